@@ -1,0 +1,51 @@
+//! Every cap on input. Each is checked before the memory or time that it guards is spent.
+
+const MIB: usize = 1 << 20;
+
+/// Bytes in a document, or in one file that it reads.
+pub const FILE_BYTES: usize = 128 * MIB;
+/// Bytes in a PNG that holds a program, its poster included.
+pub const PNG_BYTES: usize = 2047 * MIB;
+/// Bytes of inflated bytecode, and of a program's data once it is unpacked.
+pub const PAYLOAD_BYTES: usize = 128 * MIB;
+/// Keys and list elements in a program, stated or not. Data and shader text do not count.
+pub const PROGRAM_VALUES: usize = 4_000_000;
+
+/// Levels of brackets in a document.
+pub const NESTING: usize = 1024;
+/// Levels in one SJON expression.
+pub const EXPRESSION_DEPTH: usize = 256;
+/// Evaluation steps in one SJON expression.
+pub const EXPRESSION_STEPS: usize = 1 << 20;
+/// Vertices in a procedural shape.
+pub const SHAPE_VERTICES: usize = 65_536;
+
+/// Bytes of WGSL in one shader module.
+pub const WGSL_BYTES: usize = 8 * MIB;
+/// Levels in one WGSL expression; each operator of a chain is a level.
+pub const WGSL_DEPTH: usize = 512;
+/// Bytes of stack given to the threads that run recursive parsers.
+pub const STACK_BYTES: usize = 256 * MIB;
+
+/// Pixels along one side of an image.
+pub const IMAGE_SIDE: u32 = 16_384;
+/// Pixels in all of a program's images together.
+pub const IMAGE_PIXELS: u64 = 1 << 28;
+/// Pixels along one side of the canvas, unless the document raises `:max-texture-dimension-2d`.
+pub const CANVAS_SIDE: u32 = 8192;
+
+/// Instances in one pool.
+pub const POOL: u32 = 4096;
+/// GPU objects in a program, each pool instance counted.
+pub const GPU_OBJECTS: u64 = 250_000;
+/// Passes, draws, dispatches and copies in one draw of a frame, those in bundles included.
+pub const FRAME_COMMANDS: u64 = 2_000_000;
+/// The default budget for all buffers and textures, in bytes.
+pub const GPU_MEMORY: u64 = 2048 * MIB as u64;
+
+/// Bytes of memory for all of a program's WASM instances together.
+pub const WASM_MEMORY: usize = 256 * MIB;
+/// Fuel, about one unit an instruction, for all the WASM that runs while a program loads.
+pub const WASM_LOAD_FUEL: u64 = 400_000_000;
+/// Fuel for all the WASM calls of one draw.
+pub const WASM_DRAW_FUEL: u64 = 100_000_000;
