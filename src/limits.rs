@@ -24,6 +24,10 @@ pub const SHAPE_VERTICES: usize = 65_536;
 pub const WGSL_BYTES: usize = 8 * MIB;
 /// Levels in one WGSL expression; each operator of a chain is a level.
 pub const WGSL_DEPTH: usize = 512;
+/// Struct members, at any depth, that one shader module offers as settable uniforms.
+pub const WGSL_LEAVES: usize = 65_536;
+/// Bytes in the dotted name of a settable uniform.
+pub const WGSL_LEAF_NAME: usize = 1024;
 /// Bytes of stack given to the threads that run recursive parsers.
 pub const STACK_BYTES: usize = 256 * MIB;
 

@@ -1,1 +1,103 @@
-//! WGSL.
+//! WGSL: checks a shader as both wgpu and browsers would, reflects its interface, and minifies it.
+//!
+//! Spans are byte offsets into the text that was given. naga recurses, so call [`analyze`] on a
+//! thread with [`STACK_BYTES`](crate::limits::STACK_BYTES) of stack.
+
+mod interface;
+mod outline;
+mod reflect;
+
+use naga::back::pipeline_constants::process_overrides;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+pub use self::interface::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
+pub use self::outline::{Outline, identifiers, outline};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::limits::WGSL_BYTES;
+use crate::program::wgsl_depth;
+use crate::program::wgsl_names::{Role, Source};
+
+/// Core WGSL, and the two extensions that players ask for.
+const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
+    .union(Capabilities::CUBE_ARRAY_TEXTURES)
+    .union(Capabilities::LINEAR_INTERPOLATION)
+    .union(Capabilities::PRIMITIVE_INDEX)
+    .union(Capabilities::DUAL_SOURCE_BLENDING);
+
+/// The constants that a shader may use without declaring them.
+const PREDECLARED: [(&str, f64); 3] =
+    [("PI", std::f64::consts::PI), ("TAU", std::f64::consts::TAU), ("E", std::f64::consts::E)];
+
+/// A shader that compiles. Its lists are in source order.
+#[derive(Debug)]
+pub struct Module {
+    /// Text to append to the code: the declarations of `PI`, `TAU` and `E`, where it needs them.
+    pub supplied: String,
+    pub warnings: Vec<Diagnostic>,
+    pub entry_points: Vec<EntryPoint>,
+    pub variables: Vec<Variable>,
+    pub overrides: Vec<Override>,
+    /// The optional features that it turns on, as `enable` spells them.
+    pub enables: Vec<(Span, String)>,
+    ir: naga::Module,
+    info: ModuleInfo,
+}
+
+/// Checks `code` and reflects its interface.
+pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
+    if code.len() > WGSL_BYTES {
+        let message = format!("this shader has {} bytes, and the limit is {WGSL_BYTES}", code.len());
+        return Err(vec![
+            Diagnostic::error(Span::default(), message).hint("move large tables into a buffer"),
+        ]);
+    }
+    let source = Source::new(code);
+    wgsl_depth::check_source(&source).map_err(|error| {
+        vec![Diagnostic::error(source.span(source.token_at(error.offset as u32)), error.to_string())]
+    })?;
+    let supplied = supplied(&source);
+    let span =
+        |span: Option<naga::Span>| span.and_then(naga::Span::to_range).map_or_else(Span::default, Span::from);
+    let ir = naga::front::wgsl::parse_str(&format!("{code}{supplied}")).map_err(|error| {
+        vec![Diagnostic::error(span(error.labels().next().map(|label| label.0)), error.message())]
+    })?;
+    let info = Validator::new(ValidationFlags::all(), CAPABILITIES).validate(&ir).map_err(|error| {
+        vec![Diagnostic::error(span(error.spans().last().map(|label| label.0)), error.to_string())]
+    })?;
+    let (variables, overrides) = (reflect::variables(&source, &ir), reflect::overrides(&source, &ir));
+    let entry_points = reflect::entry_points(&source, &ir, &variables, &overrides);
+    let enables = reflect::enables(&source);
+    Ok(Module { supplied, warnings: Vec::new(), entry_points, variables, overrides, enables, ir, info })
+}
+
+fn supplied(source: &Source) -> String {
+    let is_free = |name| {
+        source.tokens.iter().zip(&source.roles).any(|(token, role)| *role == Role::Free && token.text == name)
+    };
+    let needed = PREDECLARED.iter().filter(|(name, _)| is_free(*name));
+    needed.map(|(name, value)| format!("\nconst {name}={value};")).collect()
+}
+
+impl Module {
+    /// The `@workgroup_size` of `entry_points[entry]`, given values for overrides by name.
+    pub fn workgroup_size(&self, entry: usize, constants: &[(&str, f64)]) -> Result<[u32; 3], String> {
+        let name = &self.entry_points[entry].name;
+        let find = |ir: &naga::Module| {
+            let entry = ir.entry_points.iter().find(|entry| entry.name == *name);
+            entry
+                .map(|entry| (entry.stage, entry.workgroup_size, entry.workgroup_size_overrides.is_some()))
+                .ok_or_else(|| format!("there is no entry point `{name}`"))
+        };
+        let (stage, size, is_overridden) = find(&self.ir)?;
+        if !is_overridden {
+            return Ok(size);
+        }
+        let keyed = constants.iter().map(|&(name, value)| {
+            let id = self.overrides.iter().find(|item| item.name == name).and_then(|item| item.id);
+            (id.map_or_else(|| name.into(), |id| id.to_string()), value)
+        });
+        let (ir, _) = process_overrides(&self.ir, &self.info, Some((stage, name)), &keyed.collect())
+            .map_err(|error| error.to_string())?;
+        Ok(find(&ir)?.1)
+    }
+}

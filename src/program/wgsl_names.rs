@@ -1,0 +1,229 @@
+//! Finds the declarations in WGSL tokens, and what each identifier refers to under the language's
+//! scoping rules. Invalid code gets a best guess.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::wgsl_tokens::{Kind, Token, tokenize};
+
+/// What a token does with a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Nothing: punctuation, a number, or a word with a fixed meaning, such as an attribute's name.
+    None,
+    /// It declares the name.
+    Declares,
+    /// It declares or selects a struct member, or is a swizzle.
+    Member,
+    /// It refers to the name that the token at this index declares.
+    Refers(usize),
+    /// It is a keyword, a predeclared name or an unknown one.
+    Free,
+}
+
+/// A module-scope declaration or directive. All positions are token indices.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// All of it, attributes included.
+    pub tokens: Range<usize>,
+    /// Its first word after the attributes: `fn`, `var`, `enable` and so on.
+    pub keyword: usize,
+    pub name: Option<usize>,
+}
+
+/// A module's tokens with their names resolved.
+pub struct Source<'a> {
+    pub code: &'a str,
+    pub tokens: Vec<Token<'a>>,
+    /// One for each token.
+    pub roles: Vec<Role>,
+    pub items: Vec<Item>,
+    /// The index in `items` of each module-scope name.
+    pub globals: HashMap<&'a str, usize>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(code: &'a str) -> Self {
+        let tokens = tokenize(code);
+        let roles = vec![Role::None; tokens.len()];
+        let mut source = Self { code, tokens, roles, items: Vec::new(), globals: HashMap::new() };
+        let mut at = 0;
+        while at < source.tokens.len() {
+            let item = source.item_from(at);
+            at = item.tokens.end;
+            if let Some(name) = item.name {
+                source.globals.entry(source.text(name)).or_insert(source.items.len());
+            }
+            source.items.push(item);
+        }
+        for item in 0..source.items.len() {
+            source.resolve(source.items[item].clone());
+        }
+        source
+    }
+
+    /// The text of a token; empty past either end.
+    pub fn text(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |token| token.text)
+    }
+
+    /// The text of the token before `at`.
+    pub fn before(&self, at: usize) -> &'a str {
+        self.text(at.wrapping_sub(1))
+    }
+
+    /// The index after the bracket that closes the one at `open`, or `open` if none opens there.
+    pub fn skip_brackets(&self, open: usize) -> usize {
+        let mut depth = 0_usize;
+        for (at, token) in self.tokens.iter().enumerate().skip(open) {
+            match token.kind {
+                Kind::Open => depth += 1,
+                _ if depth == 0 => return at,
+                Kind::Close if depth == 1 => return at + 1,
+                Kind::Close => depth -= 1,
+                _ => {}
+            }
+        }
+        self.tokens.len()
+    }
+
+    /// The item that the token at `at` refers to, if it names one.
+    pub fn item_named_by(&self, at: usize) -> Option<usize> {
+        let Role::Refers(name) = self.roles[at] else { return None };
+        self.globals.get(self.text(at)).copied().filter(|&item| self.items[item].name == Some(name))
+    }
+
+    /// The items that `item` mentions, once for each mention.
+    pub fn mentions(&self, item: usize) -> impl Iterator<Item = usize> {
+        self.items[item].tokens.clone().filter_map(|at| self.item_named_by(at))
+    }
+
+    fn item_from(&self, start: usize) -> Item {
+        let mut keyword = start;
+        while self.text(keyword) == "@" {
+            keyword = self.skip_brackets(keyword + 2);
+        }
+        let ends_in_brace = matches!(self.text(keyword), "fn" | "struct");
+        let mut depth = 0_usize;
+        let last = (keyword..self.tokens.len()).find(|&at| {
+            let text = self.text(at);
+            depth = (depth + usize::from(text == "{")).saturating_sub(usize::from(text == "}"));
+            // Functions do not nest, so one that is left open does not hide the next.
+            self.text(at + 1) == "fn" || depth == 0 && (text == ";" || ends_in_brace && text == "}")
+        });
+        let end = last.map_or(self.tokens.len(), |last| last + 1);
+        let name = match self.text(keyword) {
+            "fn" | "struct" | "alias" | "const" | "override" | "var" => self.name_after(keyword),
+            _ => None,
+        };
+        Item { tokens: start..end, keyword, name: name.filter(|&name| name < end) }
+    }
+
+    /// The name that a keyword declares, past the template list of a `var`.
+    fn name_after(&self, keyword: usize) -> Option<usize> {
+        // The list has at most an address space, an access mode and two commas.
+        let name = match self.text(keyword + 1) {
+            "<" => (keyword + 2..keyword + 7).find(|&at| self.text(at) == ">")? + 1,
+            _ => keyword + 1,
+        };
+        (self.tokens.get(name)?.kind == Kind::Word).then_some(name)
+    }
+
+    fn resolve(&mut self, item: Item) {
+        let keyword = self.text(item.keyword);
+        if matches!(keyword, "enable" | "requires" | "diagnostic") {
+            return;
+        }
+        let mut scopes = Scopes::default();
+        // Names that come into scope when their statement, or the function's header, ends.
+        let mut pending = Vec::new();
+        let mut declaring = item.name;
+        let mut fixed_until = 0;
+        for at in item.tokens {
+            let Token { text, kind, .. } = self.tokens[at];
+            match text {
+                "for" => scopes.open(true),
+                "{" | ";" => {
+                    if text == "{" {
+                        scopes.open(false);
+                    }
+                    pending.drain(..).for_each(|name| scopes.declare(self.text(name), name));
+                }
+                "}" => scopes.close(),
+                "let" | "var" | "const" if at > item.keyword => declaring = self.name_after(at),
+                _ => {}
+            }
+            if kind != Kind::Word || at < fixed_until {
+                continue;
+            }
+            let typed = self.text(at + 1) == ":";
+            self.roles[at] = if self.before(at) == "@" {
+                if matches!(text, "builtin" | "interpolate" | "diagnostic") {
+                    fixed_until = self.skip_brackets(at + 1);
+                }
+                Role::None
+            } else if self.before(at) == "." || typed && keyword == "struct" {
+                Role::Member
+            } else if Some(at) == item.name {
+                Role::Declares
+            } else if Some(at) == declaring || typed && keyword == "fn" && scopes.open.is_empty() {
+                pending.push(at);
+                Role::Declares
+            } else {
+                let global = || self.items[*self.globals.get(text)?].name;
+                scopes.visible.get(text).copied().or_else(global).map_or(Role::Free, Role::Refers)
+            };
+        }
+    }
+}
+
+/// The local names that are in scope at one point of a function.
+#[derive(Default)]
+struct Scopes<'a> {
+    visible: HashMap<&'a str, usize>,
+    /// Each name in order of declaration, with the declaration that it hides.
+    declared: Vec<(&'a str, Option<usize>)>,
+    /// For each open scope, its start in `declared` and whether it is the header of a `for`.
+    open: Vec<(usize, bool)>,
+}
+
+impl<'a> Scopes<'a> {
+    fn open(&mut self, is_header: bool) {
+        self.open.push((self.declared.len(), is_header));
+    }
+
+    fn declare(&mut self, name: &'a str, at: usize) {
+        self.declared.push((name, self.visible.insert(name, at)));
+    }
+
+    /// Closes a block, and the `for` whose body it is.
+    fn close(&mut self) {
+        let Some(block) = self.open.pop() else { return };
+        let (start, _) = self.open.pop_if(|(_, is_header)| *is_header).unwrap_or(block);
+        for (name, hidden) in self.declared.drain(start..).rev() {
+            match hidden {
+                Some(at) => self.visible.insert(name, at),
+                None => self.visible.remove(name),
+            };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_unshadowed_names_mention_an_item() {
+        let mentions = |function: &str| {
+            let code = format!("{function} var<private> u: f32;");
+            Source::new(&code).mentions(0).count()
+        };
+        assert_eq!(mentions("fn f() { let u = u; _ = u; }"), 1);
+        assert_eq!(mentions("fn f(u: f32) { _ = u; }"), 0);
+        assert_eq!(mentions("fn f() { for (var u = 0; u < 2; u++) { _ = u; } _ = u; }"), 1);
+        assert_eq!(mentions("fn f() { { var<function> u = 1; } _ = u + s.u; }"), 1);
+        assert_eq!(mentions("fn f(@builtin(u) a: u32) { switch a { case u: {} } }"), 1);
+        assert_eq!(mentions("struct S { u: f32 }"), 0);
+    }
+}

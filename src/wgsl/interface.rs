@@ -1,0 +1,127 @@
+//! What a shader module shows to the pipelines and bind groups that use it.
+
+use std::fmt;
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Vertex,
+    Fragment,
+    Compute,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Vertex => "vertex",
+            Self::Fragment => "fragment",
+            Self::Compute => "compute",
+        })
+    }
+}
+
+/// A kind of 32-bit number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    Float,
+    Sint,
+    Uint,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EntryPoint {
+    pub name: String,
+    pub stage: Stage,
+    /// Of the name.
+    pub span: Span,
+    pub inputs: Vec<Location>,
+    pub outputs: Vec<Location>,
+    /// The module's variables that it statically uses, as the WGSL specification defines that.
+    pub variables: Vec<usize>,
+    /// The module's overrides that it reaches, through defaults and `@workgroup_size` too.
+    pub overrides: Vec<usize>,
+}
+
+/// An input or output with a `@location`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub location: u32,
+    /// The parameter or member; for a bare return value, the function.
+    pub name: String,
+    pub class: Class,
+    pub components: u32,
+    pub span: Span,
+}
+
+/// A module-scope variable with a `@group` and a `@binding`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub name: String,
+    /// Of the name.
+    pub span: Span,
+    pub group: u32,
+    pub binding: u32,
+    pub resource: Resource,
+    /// Its type, as WGSL.
+    pub type_name: String,
+}
+
+/// What a [`Variable`] must be bound to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resource {
+    Buffer {
+        storage: bool,
+        writable: bool,
+        /// In bytes, counting one element of a runtime-sized array.
+        min_size: u32,
+        /// The stride of the array of structs or vectors that it is, or that its last member is.
+        element_stride: Option<u32>,
+        leaves: Vec<Leaf>,
+    },
+    Sampler {
+        comparison: bool,
+    },
+    Texture {
+        /// `None` for a depth texture.
+        class: Option<Class>,
+        dimension: wgpu::TextureViewDimension,
+        multisampled: bool,
+    },
+    StorageTexture {
+        format: wgpu::TextureFormat,
+        writable: bool,
+    },
+}
+
+/// A part of a buffer that can be set by name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    /// The path of members, joined with dots; the variable's name if it is not a struct.
+    pub name: String,
+    pub offset: u32,
+    pub element: Element,
+    /// The count and stride, if it is an array of `element`.
+    pub array: Option<(u32, u32)>,
+}
+
+/// How a list of numbers is written into a [`Leaf`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    /// This many consecutive 4-byte numbers.
+    Numbers(Class, u32),
+    Mat3,
+    Mat4,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Override {
+    pub name: String,
+    /// Of the name.
+    pub span: Span,
+    /// Its `@id`, if it states one.
+    pub id: Option<u16>,
+    /// `None` for `bool`.
+    pub scalar: Option<Class>,
+    pub has_default: bool,
+}

@@ -1,0 +1,244 @@
+//! Reads a valid module's interface from naga's IR, and its static use from the tokens.
+
+use std::collections::HashMap;
+
+use naga::common::wgsl::TypeContext as _;
+use naga::{AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension, Type, TypeInner};
+use naga::{ScalarKind, StorageAccess, VectorSize};
+use wgpu::TextureViewDimension;
+
+use super::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
+use crate::diagnostic::Span;
+use crate::limits::{WGSL_LEAF_NAME, WGSL_LEAVES};
+use crate::program::wgsl_names::{Role, Source};
+
+fn class(kind: ScalarKind) -> Option<Class> {
+    match kind {
+        ScalarKind::Float | ScalarKind::AbstractFloat => Some(Class::Float),
+        ScalarKind::Sint | ScalarKind::AbstractInt => Some(Class::Sint),
+        ScalarKind::Uint => Some(Class::Uint),
+        ScalarKind::Bool => None,
+    }
+}
+
+/// The class and count of the numbers in a scalar or a vector.
+fn numbers(ty: &TypeInner) -> Option<(Class, u32)> {
+    match *ty {
+        TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Some((class(scalar.kind)?, 1)),
+        TypeInner::Vector { size, scalar } => Some((class(scalar.kind)?, size.into())),
+        _ => None,
+    }
+}
+
+pub fn overrides(source: &Source, ir: &naga::Module) -> Vec<Override> {
+    // An array size that is an override expression is kept as an override with no name.
+    let named = ir.overrides.iter().filter_map(|(_, item)| {
+        let name = item.name.clone()?;
+        let scalar = ir.types[item.ty].inner.scalar_kind().and_then(class);
+        Some(Override {
+            span: source.name_span(&name),
+            name,
+            id: item.id,
+            scalar,
+            has_default: item.init.is_some(),
+        })
+    });
+    let mut overrides: Vec<_> = named.collect();
+    overrides.sort_by_key(|item| item.span);
+    overrides
+}
+
+pub fn variables(source: &Source, ir: &naga::Module) -> Vec<Variable> {
+    let mut budget = WGSL_LEAVES;
+    let bound = ir.global_variables.iter().filter_map(|(_, variable)| {
+        let (name, binding) = (variable.name.clone()?, variable.binding?);
+        Some(Variable {
+            span: source.name_span(&name),
+            group: binding.group,
+            binding: binding.binding,
+            resource: resource(ir, variable, &name, &mut budget)?,
+            type_name: ir.to_ctx().type_to_string(variable.ty),
+            name,
+        })
+    });
+    let mut variables: Vec<_> = bound.collect();
+    variables.sort_by_key(|variable| variable.span);
+    variables
+}
+
+fn resource(
+    ir: &naga::Module,
+    variable: &naga::GlobalVariable,
+    name: &str,
+    budget: &mut usize,
+) -> Option<Resource> {
+    Some(match ir.types[variable.ty].inner {
+        TypeInner::Sampler { comparison } => Resource::Sampler { comparison },
+        TypeInner::Image { class: ImageClass::Storage { format, access }, .. } => Resource::StorageTexture {
+            format: wgpu_naga_bridge::map_storage_format_from_naga(format),
+            writable: access.contains(StorageAccess::STORE),
+        },
+        TypeInner::Image { dim, arrayed, class: image } => Resource::Texture {
+            class: if let ImageClass::Sampled { kind, .. } = image { class(kind) } else { None },
+            dimension: match (dim, arrayed) {
+                (ImageDimension::D1, _) => TextureViewDimension::D1,
+                (ImageDimension::D2, false) => TextureViewDimension::D2,
+                (ImageDimension::D2, true) => TextureViewDimension::D2Array,
+                (ImageDimension::D3, _) => TextureViewDimension::D3,
+                (ImageDimension::Cube, false) => TextureViewDimension::Cube,
+                (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
+            },
+            multisampled: image.is_multisampled(),
+        },
+        ref ty => {
+            let mut leaves = Leaves { ir, found: Vec::new(), budget };
+            leaves.add(if matches!(ty, TypeInner::Struct { .. }) { "" } else { name }, ty, 0);
+            Resource::Buffer {
+                storage: variable.space != AddressSpace::Uniform,
+                writable: variable.space.access().contains(StorageAccess::STORE),
+                min_size: ty.try_size(ir.to_ctx())?,
+                element_stride: element_stride(ir, ty),
+                leaves: leaves.found,
+            }
+        }
+    })
+}
+
+fn element_stride(ir: &naga::Module, ty: &TypeInner) -> Option<u32> {
+    match ty {
+        TypeInner::Struct { members, .. } => element_stride(ir, &ir.types[members.last()?.ty].inner),
+        TypeInner::Array { base, stride, .. } => {
+            matches!(ir.types[*base].inner, TypeInner::Struct { .. } | TypeInner::Vector { .. })
+                .then_some(*stride)
+        }
+        _ => None,
+    }
+}
+
+struct Leaves<'a> {
+    ir: &'a naga::Module,
+    found: Vec<Leaf>,
+    /// The members that may still be visited. Nested structs have exponentially many.
+    budget: &'a mut usize,
+}
+
+impl Leaves<'_> {
+    fn add(&mut self, name: &str, ty: &TypeInner, offset: u32) {
+        let types = &self.ir.types;
+        let (element, array) = match *ty {
+            TypeInner::Struct { ref members, .. } => {
+                for member in members {
+                    let Some(left) = self.budget.checked_sub(1) else { return };
+                    *self.budget = left;
+                    let own = member.name.as_deref().unwrap_or_default();
+                    if name.len() + own.len() < WGSL_LEAF_NAME {
+                        let path = if name.is_empty() { own.into() } else { format!("{name}.{own}") };
+                        self.add(&path, &types[member.ty].inner, offset + member.offset);
+                    }
+                }
+                return;
+            }
+            TypeInner::Array { base, size: ArraySize::Constant(count), stride } => {
+                (&types[base].inner, Some((count.get(), stride)))
+            }
+            TypeInner::Array { .. } => return,
+            _ => (ty, None),
+        };
+        let element = match (element, numbers(element)) {
+            (_, Some((class, count))) => Element::Numbers(class, count),
+            (TypeInner::Matrix { columns: VectorSize::Tri, rows: VectorSize::Tri, .. }, _) => Element::Mat3,
+            (TypeInner::Matrix { columns: VectorSize::Quad, rows: VectorSize::Quad, .. }, _) => Element::Mat4,
+            _ => Element::Numbers(Class::Float, element.try_size(self.ir.to_ctx()).unwrap_or(0) / 4),
+        };
+        self.found.push(Leaf { name: name.into(), offset, element, array });
+    }
+}
+
+pub fn entry_points(
+    source: &Source,
+    ir: &naga::Module,
+    variables: &[Variable],
+    overrides: &[Override],
+) -> Vec<EntryPoint> {
+    let variables: HashMap<_, _> = variables.iter().map(|variable| variable.name.as_str()).zip(0..).collect();
+    let overrides: HashMap<_, _> = overrides.iter().map(|item| item.name.as_str()).zip(0..).collect();
+    let reflected = ir.entry_points.iter().filter_map(|entry| {
+        let item = *source.globals.get(entry.name.as_str())?;
+        let reached = source.reach([item]);
+        let used = |indices: &HashMap<&str, usize>| {
+            let names = reached.iter().filter_map(|&item| source.items[item].name);
+            names.filter_map(|name| indices.get(source.text(name)).copied()).collect()
+        };
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        for argument in &entry.function.arguments {
+            let name = argument.name.as_deref()?;
+            locations(source, ir, (&entry.name, name), argument.ty, argument.binding.as_ref(), &mut inputs);
+        }
+        if let Some(result) = &entry.function.result {
+            locations(
+                source,
+                ir,
+                (&entry.name, &entry.name),
+                result.ty,
+                result.binding.as_ref(),
+                &mut outputs,
+            );
+        }
+        let stage: Stage = source.stage(&source.items[item])?;
+        Some(EntryPoint {
+            name: entry.name.clone(),
+            stage,
+            span: source.name_span(&entry.name),
+            inputs,
+            outputs,
+            variables: used(&variables),
+            overrides: used(&overrides),
+        })
+    });
+    let mut entry_points: Vec<_> = reflected.collect();
+    entry_points.sort_by_key(|entry| entry.span);
+    entry_points
+}
+
+fn locations(
+    source: &Source,
+    ir: &naga::Module,
+    (owner, name): (&str, &str),
+    ty: Handle<Type>,
+    binding: Option<&Binding>,
+    found: &mut Vec<Location>,
+) {
+    let Type { name: type_name, inner } = &ir.types[ty];
+    if let TypeInner::Struct { members, .. } = inner {
+        for member in members {
+            let names =
+                (type_name.as_deref().unwrap_or_default(), member.name.as_deref().unwrap_or_default());
+            locations(source, ir, names, member.ty, member.binding.as_ref(), found);
+        }
+    } else if let (Some(&Binding::Location { location, .. }), Some((class, components))) =
+        (binding, numbers(inner))
+    {
+        found.push(Location {
+            location,
+            name: name.into(),
+            class,
+            components,
+            span: part_span(source, owner, name),
+        });
+    }
+}
+
+/// Where the function or struct `owner` declares the parameter or member `name`.
+pub fn part_span(source: &Source, owner: &str, name: &str) -> Span {
+    let mut tokens = source.item(owner).map_or(0..0, |item| item.tokens.clone());
+    let found = tokens
+        .find(|&at| source.text(at) == name && matches!(source.roles[at], Role::Declares | Role::Member));
+    found.map_or_else(|| source.name_span(owner), |at| source.span(at))
+}
+
+/// The extensions that `enable` directives name.
+pub fn enables(source: &Source) -> Vec<(Span, String)> {
+    let directives = source.items.iter().filter(|item| source.text(item.keyword) == "enable");
+    let names = directives.flat_map(|item| (item.keyword + 1..item.tokens.end - 1).step_by(2));
+    names.map(|at| (source.span(at), source.text(at).into())).collect()
+}
