@@ -13,10 +13,16 @@ pub const PROGRAM_VALUES: usize = 4_000_000;
 
 /// Levels of brackets in a document.
 pub const NESTING: usize = 1024;
-/// Levels in one SJON expression.
+/// Syntax errors reported in one run.
+pub const SYNTAX_ERRORS: usize = 50;
+/// Levels in one SJON expression, and in a vector that it builds.
 pub const EXPRESSION_DEPTH: usize = 256;
-/// Evaluation steps in one SJON expression.
+/// Evaluation steps in one SJON expression. Each element of a vector that it builds takes one.
 pub const EXPRESSION_STEPS: usize = 1 << 20;
+/// Evaluation steps in all of a document's expressions together.
+pub const DOCUMENT_STEPS: usize = 1 << 25;
+/// Pairs of letters compared, in one document, to find the constants that unknown names misspell.
+pub const SPELLING_WORK: usize = 1 << 24;
 /// Vertices in a procedural shape.
 pub const SHAPE_VERTICES: usize = 65_536;
 

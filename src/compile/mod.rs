@@ -1,1 +1,4 @@
 //! Tree to program.
+
+mod expr;
+mod mesh;

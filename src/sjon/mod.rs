@@ -1,5 +1,17 @@
 //! The notation: text to a tree with spans, and back. Knows nothing of WebGPU.
 
+mod lex;
+mod number;
+mod parse;
+mod print;
+mod stray;
+mod string;
+#[cfg(test)]
+mod tests;
 mod tree;
 
+pub use lex::is_symbol;
+pub use parse::parse;
+pub use print::print;
+pub use string::string_offset;
 pub use tree::{Form, Item, Kind, Node, Pair};

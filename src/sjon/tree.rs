@@ -54,6 +54,22 @@ pub struct Pair {
 }
 
 impl Node {
+    /// What kind of value this is, to follow "found" in a message.
+    pub fn describe(&self) -> &'static str {
+        match self.kind {
+            Kind::Nil => "`nil`",
+            Kind::Bool(_) => "a boolean",
+            Kind::Number(_) => "a number",
+            Kind::Quantity(..) => "a number with a unit",
+            Kind::Symbol(_) => "a symbol",
+            Kind::Keyword(_) => "a keyword",
+            Kind::String(_) => "a string",
+            Kind::Date(_) => "a date or time",
+            Kind::Vector { .. } => "a vector",
+            Kind::Form(_) => "a form",
+        }
+    }
+
     pub fn symbol(&self) -> Option<&str> {
         match &self.kind {
             Kind::Symbol(symbol) => Some(symbol),

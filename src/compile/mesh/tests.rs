@@ -1,0 +1,117 @@
+//! The geometry of each generator, and OBJ files as exporters write them.
+
+use super::*;
+
+const CONE: Cone = Cone {
+    bottom_radius: 1.0,
+    top_radius: 0.0,
+    height: 1.0,
+    radial: 24,
+    vertical: 1,
+    top_cap: true,
+    bottom_cap: true,
+    faceted: false,
+};
+
+fn dot(a: [f32; 3], b: [f32; 3]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[test]
+fn shapes_enclose_their_volume_and_face_outwards() {
+    use std::f32::consts::PI;
+    for (mesh, count, volume) in [
+        (cube(), 36, 8.0),
+        (plane(), 6, 0.0),
+        (sphere(2.0, 48, 24, false).unwrap(), 6912, 32.0 / 3.0 * PI),
+        (torus(1.0, 0.25, 48, 24, false).unwrap(), 6912, PI * PI / 8.0),
+        (cone(CONE).unwrap(), 432, PI / 3.0),
+        (cone(Cone { top_radius: 1.0, vertical: 3, faceted: true, ..CONE }).unwrap(), 720, PI),
+    ] {
+        assert_eq!(mesh.vertices.len(), count);
+        let mut enclosed = 0.0;
+        for triangle in mesh.vertices.as_chunks::<3>().0 {
+            let normal = face_normal(triangle.map(|vertex| vertex.position));
+            assert!(triangle.iter().all(|vertex| dot(vertex.normal, normal) > -1e-6));
+            enclosed += dot(triangle[0].position, normal) / 6.0;
+        }
+        assert!((enclosed - volume).abs() <= volume * 0.02, "{enclosed} is not {volume}");
+    }
+}
+
+#[test]
+fn poles_are_not_snapped() {
+    let south = sphere(1.0, 4, 2, false).unwrap().vertices[8];
+    assert_eq!((south.position, south.uv), ([-8.742278e-8, -1.0, 0.0], [0.0, 0.0]));
+}
+
+#[test]
+fn each_cap_is_at_the_end_it_names() {
+    let has_cap = |mesh: &Mesh, y| mesh.vertices.iter().any(|vertex| vertex.normal == [0.0, y, 0.0]);
+    let open_below = cone(Cone { top_radius: 0.5, bottom_cap: false, ..CONE }).unwrap();
+    assert!(has_cap(&open_below, 1.0) && !has_cap(&open_below, -1.0));
+}
+
+#[test]
+fn large_shapes_are_refused() {
+    assert_eq!(sphere(1.0, 4096, 4096, false), Err(TooManyVertices(6 << 24)));
+    assert_eq!(cone(Cone { radial: u32::MAX, vertical: u32::MAX, ..CONE }), Err(TooManyVertices(u64::MAX)));
+}
+
+#[test]
+fn the_teapot_is_whole() {
+    let Mesh { vertices, indices } = teapot();
+    let indices = indices.unwrap();
+    assert_eq!((vertices.len(), indices.len(), &indices[..6]), (792, 2976, &[0, 1, 2, 2, 3, 0][..]));
+    assert!(vertices.iter().all(|vertex| (dot(vertex.normal, vertex.normal) - 1.0).abs() < 1e-5));
+    assert!(vertices.iter().flat_map(|vertex| vertex.uv).all(|t| (0.0..=1.0).contains(&t)));
+}
+
+#[test]
+fn obj_files_load_as_exporters_write_them() {
+    let file =
+        b"\xEF\xBB\xBFv 0 0 0 1\r\n# caf\xE9\r\nmtllib gone.mtl\r\nusemtl\r\ng C:\\\r\nv 2 0 0 1 0 0 1\r\n\
+        v 2 4 0 # top\r\nv 0 4 0\r\nl 1 2\r\nf -4 -3 \\\r\n -2 -1";
+    let Mesh { vertices, indices } = obj(file).unwrap();
+    assert_eq!(indices.unwrap(), [0, 1, 2, 0, 2, 3]);
+    assert_eq!(
+        vertices[2],
+        Vertex { position: [2.0, 4.0, 0.0], normal: [0.0, 0.0, 1.0], color: WHITE, uv: [1.0; 2] }
+    );
+}
+
+#[test]
+fn obj_faces_may_differ_in_their_attributes() {
+    let file = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25\nvn 1 0 0\nf 1 2 3\nf 1//1 2//1 3//1\nf 1/1 2/1 3/1";
+    let Mesh { vertices, indices } = obj(file).unwrap();
+    assert!(indices.unwrap().into_iter().eq(0..9));
+    let (smooth, given) = ([0.0, 0.0, 1.0], [1.0, 0.0, 0.0]);
+    let seconds = [1, 4, 7].map(|index| (vertices[index].normal, vertices[index].uv));
+    assert_eq!(seconds, [(smooth, [1.0, 0.0]), (given, [1.0, 0.0]), (smooth, [0.25, 1.0])]);
+}
+
+#[test]
+fn smooth_normals_cross_texture_seams() {
+    let file = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/1\nf 1/2 4/2 2/2";
+    let vertices = obj(file).unwrap().vertices;
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    assert_eq!([vertices[0].normal, vertices[3].normal], [[0.0, half, half]; 2]);
+}
+
+#[test]
+fn bad_obj_files_name_the_line() {
+    for last in [
+        "f 1 1 2",
+        "f 0 1 1",
+        "f 1/-9 1/1 1/1",
+        "f 1//1 1//1 1//1",
+        "f 1/1 1 1",
+        "f a b c",
+        "v 1 2",
+        "v 1 2 nan",
+    ] {
+        let error = obj(format!("v 0 0 0\nvt 0 0\n{last}").as_bytes()).unwrap_err();
+        assert!(error.starts_with("line 3: "), "{last}: {error}");
+    }
+    assert!(obj(b"\x89PNG").unwrap_err().contains("no faces"));
+}

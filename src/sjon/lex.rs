@@ -1,0 +1,215 @@
+//! Text to tokens. A bad token is reported, and stands in as a value so that parsing can go on.
+
+use std::ops::Range;
+
+use super::stray::{self, Recovery};
+use super::{Kind, number, string};
+use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::limits;
+
+const BOM: char = '\u{feff}';
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Bracket {
+    Round,
+    Square,
+}
+
+pub(super) enum Token {
+    Open(Bracket),
+    Close(Bracket),
+    Atom(Kind),
+    /// A value whose error has been reported.
+    Invalid,
+}
+
+pub(super) struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    /// The indentation of the latest line that starts with a token.
+    pub indent: usize,
+    /// Whether the latest token is the first of its line.
+    pub starts_line: bool,
+    /// Whether an error has left the rest of the text unread.
+    pub stopped: bool,
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many of the diagnostics are about earlier top-level forms.
+    settled: usize,
+    /// The opener of a string in this top-level form that looks as if it ran past its intended end.
+    pub runaway: Option<Span>,
+}
+
+/// Whether `text` is exactly one symbol, and so can be a name.
+pub fn is_symbol(text: &str) -> bool {
+    let token = Lexer::new(text).token(false);
+    matches!(token, Some((Token::Atom(Kind::Symbol(symbol)), _)) if symbol.len() == text.len())
+}
+
+fn is_key_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_+*/<>=!?.%&|^~$@".contains(&byte)
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            at: if text.starts_with(BOM) { BOM.len_utf8() } else { 0 },
+            indent: 0,
+            starts_line: true,
+            stopped: false,
+            diagnostics: Vec::new(),
+            settled: 0,
+            runaway: None,
+        }
+    }
+
+    /// The next token; `None` at the end of the text, or once the lexer has stopped.
+    pub fn token(&mut self, top_level: bool) -> Option<(Token, Span)> {
+        if top_level {
+            (self.settled, self.runaway) = (self.diagnostics.len(), None);
+        }
+        self.starts_line = matches!(&self.text[..self.at], "" | "\u{feff}");
+        while !self.stopped {
+            self.skip_space();
+            let start = self.at;
+            if let Some(token) = self.scan(self.text[start..].chars().next()?, top_level) {
+                return (!self.stopped).then(|| (token, Span::from(start..self.at)));
+            }
+        }
+        None
+    }
+
+    /// Records a diagnostic. After a runaway string, code and text have swapped places, so it is the last.
+    pub fn report(&mut self, mut diagnostic: Diagnostic) {
+        if let Some(opener) = self.runaway {
+            diagnostic = diagnostic.label(opener, "this string may lack its closing quotes");
+            self.stopped = true;
+        }
+        self.diagnostics.push(diagnostic);
+        self.stopped |= self.diagnostics.len() >= limits::SYNTAX_ERRORS;
+    }
+
+    fn skip_space(&mut self) {
+        while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = self.text.as_bytes().get(self.at) {
+            if byte == b'\n' {
+                (self.starts_line, self.indent) = (true, 0);
+            } else if self.starts_line {
+                self.indent += 1;
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Consumes a token, or something that stands for white space.
+    fn scan(&mut self, first: char, top_level: bool) -> Option<Token> {
+        let rest = &self.text[self.at..];
+        let (length, token) = match *rest.as_bytes() {
+            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => self.number(rest),
+            [b'(', ..] => (1, Some(Token::Open(Bracket::Round))),
+            [b')', ..] => (1, Some(Token::Close(Bracket::Round))),
+            [b'[', ..] => (1, Some(Token::Open(Bracket::Square))),
+            [b']', ..] => (1, Some(Token::Close(Bracket::Square))),
+            [b'"', ..] => self.string(rest),
+            [b';', ..] => (rest.find('\n').unwrap_or(rest.len()), None),
+            [b'#', b'|', ..] => match rest[2..].find("|#") {
+                Some(length) => (length + 4, None),
+                None => self.unclosed("comment", "#|", "|#"),
+            },
+            [b'/', b'/' | b'*', ..] => self.stray(first, rest, top_level),
+            [b':', next, ..] if is_key_byte(next) || !next.is_ascii() => self.word(rest, 1),
+            [byte, ..] if is_key_byte(byte) => self.word(rest, 0),
+            _ => self.stray(first, rest, top_level),
+        };
+        self.at += length;
+        token
+    }
+
+    fn span(&self, range: Range<usize>) -> Span {
+        Span::from(self.at + range.start..self.at + range.end)
+    }
+
+    fn number(&mut self, rest: &str) -> (usize, Option<Token>) {
+        let (length, kind) = number::read(rest);
+        let token = kind.map(Token::Atom).unwrap_or_else(|(message, hint)| {
+            self.report(Diagnostic::error(self.span(0..length), message).hint(hint));
+            Token::Invalid
+        });
+        (length, Some(token))
+    }
+
+    /// A symbol, or with `colon` = 1 a keyword.
+    fn word(&mut self, rest: &str, colon: usize) -> (usize, Option<Token>) {
+        let continues = |&byte: &u8| is_key_byte(byte) || byte == b'#' && colon == 0;
+        let end = colon + rest.bytes().skip(colon).take_while(continues).count();
+        // A word with an accent in it is one mistake, not a word and then a stray value.
+        if let Some(letter) = rest[end..].chars().next().filter(|next| next.is_alphabetic() || end == colon) {
+            let (length, _) = self.stray_at(end, letter, &rest[end..], Severity::Error);
+            return (end + length, Some(Token::Invalid));
+        }
+        let kind = match &rest[..end] {
+            "true" => Kind::Bool(true),
+            "false" => Kind::Bool(false),
+            "nil" => Kind::Nil,
+            word if colon == 0 => Kind::Symbol(word.into()),
+            word => Kind::Keyword(word[colon..].into()),
+        };
+        (end, Some(Token::Atom(kind)))
+    }
+
+    fn string(&mut self, rest: &str) -> (usize, Option<Token>) {
+        let quotes = if rest.starts_with(string::RAW) { string::RAW } else { "\"" };
+        let Some(length) = string::length(rest) else { return self.unclosed("string", quotes, quotes) };
+        let literal = &rest[..length];
+        let token = match string::read(literal) {
+            Ok(value) => Token::Atom(Kind::String(value)),
+            Err(escape) => {
+                let error = Diagnostic::error(self.span(0..length), "this string has an invalid escape")
+                    .label(self.span(escape), "the escapes are `\\\\ \\\" \\n \\t \\r` and `\\u{…}`")
+                    .hint("write `\\\\` for a backslash, and `/` in a path");
+                self.report(error);
+                Token::Invalid
+            }
+        };
+        // A string that has swallowed its neighbours holds a line that starts like a form or a key.
+        if literal.lines().skip(1).any(|line| line.starts_with('(') || line.trim_start().starts_with(':')) {
+            self.runaway = self.runaway.or(Some(self.span(0..quotes.len())));
+        }
+        (length, Some(token))
+    }
+
+    fn unclosed(&mut self, what: &str, opener: &str, closer: &str) -> (usize, Option<Token>) {
+        let error = Diagnostic::error(self.span(0..opener.len()), format!("this {what} is never closed"));
+        self.report(error.hint(format!("end it with `{closer}`")));
+        self.stopped = true;
+        (0, None)
+    }
+
+    fn stray(&mut self, first: char, rest: &str, top_level: bool) -> (usize, Option<Token>) {
+        // Between forms, `// some words` is a run of symbols, which the language ignores.
+        let is_prose = || !rest.lines().next().unwrap_or(rest).contains(['(', ')', '[', ']', '"']);
+        let is_harmless = top_level && rest.starts_with("//") && is_prose();
+        self.stray_at(0, first, rest, if is_harmless { Severity::Warning } else { Severity::Error })
+    }
+
+    fn stray_at(&mut self, at: usize, first: char, rest: &str, severity: Severity) -> (usize, Option<Token>) {
+        let stray = stray::explain(first, rest);
+        // A habit is reported once a form. One that is only a warning is reported once in all,
+        // so that warnings alone never fill the report and stop the lexer.
+        let since = if severity == Severity::Warning { 0 } else { self.settled };
+        if !self.diagnostics[since..]
+            .iter()
+            .any(|earlier| (earlier.severity, &earlier.message) == (severity, &stray.message))
+        {
+            let error = Diagnostic::error(self.span(at..at + first.len_utf8()), stray.message);
+            self.report(Diagnostic { severity, ..error.hint(stray.hint) });
+        }
+        match stray.recovery {
+            Recovery::Blank(length) => (length, None),
+            Recovery::Value(length) => (length, Some(Token::Invalid)),
+            Recovery::Stop => {
+                self.stopped = true;
+                (0, None)
+            }
+        }
+    }
+}
