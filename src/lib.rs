@@ -1,14 +1,24 @@
 //! A GPU program that travels as one picture.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 #[cfg(feature = "compiler")]
 mod compile;
+mod container;
 #[cfg(feature = "compiler")]
 mod diagnostic;
+mod engine;
 pub mod limits;
 mod program;
 #[cfg(feature = "compiler")]
 mod sjon;
 #[cfg(feature = "compiler")]
 mod wgsl;
+mod workers;
+
+pub use wgpu;
+
+pub use self::container::{Chunk, LoadError, Png};
+pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, Gpu, Inputs, Pointer};
+pub use self::program::{Invalid, Program, Size, UnknownUniform};

@@ -46,8 +46,8 @@ pub const CANVAS_SIDE: u32 = 8192;
 
 /// Instances in one pool.
 pub const POOL: u32 = 4096;
-/// GPU objects in a program, each pool instance counted.
-pub const GPU_OBJECTS: u64 = 250_000;
+/// GPU objects in a program: each pool instance, query and bind group entry counts.
+pub const GPU_OBJECTS: u64 = 500_000;
 /// Passes, draws, dispatches and copies in one draw of a frame, those in bundles included.
 pub const FRAME_COMMANDS: u64 = 2_000_000;
 /// The default budget for all buffers and textures, in bytes.
@@ -55,6 +55,8 @@ pub const GPU_MEMORY: u64 = 2048 * MIB as u64;
 
 /// Bytes of memory for all of a program's WASM instances together.
 pub const WASM_MEMORY: usize = 256 * MIB;
+/// WASM instances in a program.
+pub const WASM_INSTANCES: usize = 10_000;
 /// Fuel, about one unit an instruction, for all the WASM that runs while a program loads.
 pub const WASM_LOAD_FUEL: u64 = 400_000_000;
 /// Fuel for all the WASM calls of one draw.

@@ -1,5 +1,88 @@
-//! The resolved document.
+//! The resolved document: plain data that mirrors WebGPU's descriptors, and its verifier.
 
-pub(crate) mod wgsl_depth;
-pub(crate) mod wgsl_names;
-pub(crate) mod wgsl_tokens;
+mod bindings;
+mod budget;
+mod data;
+pub mod declare;
+mod device;
+mod enums;
+mod forms;
+mod id;
+mod passes;
+mod pipelines;
+mod resources;
+pub mod schema;
+mod size;
+mod steps;
+mod uniforms;
+mod verify;
+pub mod wgsl_depth;
+pub mod wgsl_tokens;
+
+use std::sync::Arc;
+
+pub use self::verify::Invalid;
+pub use self::{
+    bindings::*, data::*, device::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*, size::*,
+    steps::*, uniforms::*,
+};
+
+/// A verified program, ready to run. Cloning it is cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program(Arc<Forms>);
+
+impl Program {
+    /// The only way to make one, so verification cannot be skipped.
+    pub(crate) fn verify(forms: Forms) -> Result<Self, Invalid> {
+        verify::verify(&forms)?;
+        Ok(Self(Arc::new(forms)))
+    }
+
+    pub(crate) fn forms(&self) -> &Forms {
+        &self.0
+    }
+
+    /// Whether the canvas holds premultiplied alpha. If not it is opaque, whatever alpha it holds.
+    pub fn is_premultiplied(&self) -> bool {
+        self.0.canvas.alpha_mode == AlphaMode::Premultiplied
+    }
+
+    /// Whether it has a frame to draw.
+    pub fn has_frame(&self) -> bool {
+        !self.0.frames.is_empty()
+    }
+
+    /// The names of the uniforms that can be set, in order.
+    pub fn uniforms(&self) -> impl Iterator<Item = &str> {
+        self.0.uniforms.iter().map(|uniform| uniform.name.as_str())
+    }
+
+    /// The limits that a device needs to run it.
+    pub fn required_limits(&self) -> wgpu::Limits {
+        self.0.limits.required()
+    }
+
+    /// The optional features that a device needs to run it.
+    pub fn required_features(&self) -> wgpu::Features {
+        self.0.optional_features().into_iter().map(|(_, feature)| feature).collect()
+    }
+
+    /// Refuses a canvas that is too large, or on which the buffers and textures would take more than
+    /// `memory_budget` bytes. Needs no device.
+    pub fn check_size(&self, canvas: Size, memory_budget: u64) -> Result<(), Invalid> {
+        let side = self.0.limits.max_texture_dimension_2d.unwrap_or(0).max(crate::limits::CANVAS_SIDE);
+        if ![canvas.width, canvas.height].iter().all(|length| (1..=side).contains(length)) {
+            return Err(Invalid::whole(format!("a canvas of {canvas} is outside the limit of 1 to {side} pixels a side")));
+        }
+        self.0.check_memory(canvas, memory_budget)
+    }
+
+    /// This program with another starting value for a uniform.
+    pub fn with_uniform(&self, name: &str, value: &[f64]) -> Result<Self, Invalid> {
+        let mut forms = self.forms().clone();
+        // A short value leaves the rest of an earlier one in force.
+        forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
+        forms.settings.push(Setting { name: name.into(), value: value.to_vec() });
+        Self::verify(forms)
+    }
+}

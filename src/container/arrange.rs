@@ -1,0 +1,90 @@
+//! Chooses how each blob is laid out in the bytecode. The choice depends only on the unpacked bytes and
+//! on how the program uses them, so packing an unpacked program chooses the same again.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::{deflate, wire};
+use crate::program::schema::Schema;
+use crate::program::{Blob, Forms, Table};
+
+/// Below this, the keys that describe a layout cost more than it saves.
+const SMALLEST: usize = 64;
+/// Layouts are compared on this many bytes from the start.
+const SAMPLE: usize = 128 << 10;
+
+/// `forms` with each table of numbers in whichever layout deflates best.
+pub fn blobs(forms: &Forms) -> Forms {
+    let mut strides = forms.blobs.map(|_| None);
+    for (data, stride) in forms.data.iter().zip(forms.row_sizes().iter()) {
+        if let Some(blob) = data.file {
+            strides[blob] = Some(*stride as usize);
+        }
+    }
+    let images = images(forms);
+    let arranged = forms.blobs.entries().map(|(id, blob)| match strides[id] {
+        Some(stride) if !images[id] && blob.size() >= SMALLEST => best(&blob.unpacked(), stride),
+        _ => blob.clone(),
+    });
+    Forms { blobs: arranged.collect(), ..forms.clone() }
+}
+
+/// Where the already compressed blobs lie in a payload of that length.
+pub fn compressed_ranges(forms: &Forms, payload_length: usize) -> Vec<Range<usize>> {
+    // The blobs end the payload, and a blob's bytes end the blob.
+    let images = images(forms);
+    let sizes = forms.blobs.map(|blob| wire::size(Blob::TYPE, &blob.to_value()));
+    let mut end = payload_length - sizes.iter().sum::<usize>();
+    let ranges = forms.blobs.entries().filter_map(|(id, blob)| {
+        end += sizes[id];
+        // Tiny files are mostly headers, which do deflate.
+        (images[id] && blob.bytes.len() >= 1024).then(|| end - blob.bytes.len()..end)
+    });
+    ranges.collect()
+}
+
+fn images(forms: &Forms) -> Table<Blob, bool> {
+    let mut images = forms.blobs.map(|_| false);
+    forms.images.iter().filter_map(|image| forms[image.data].file).for_each(|blob| images[blob] = true);
+    images
+}
+
+type Arrangement = fn(&[u8], usize) -> Blob;
+
+fn best(bytes: &[u8], stride: usize) -> Blob {
+    if !(2..=256).contains(&stride) || !bytes.len().is_multiple_of(stride) {
+        return plain(bytes, stride);
+    }
+    let sample = &bytes[..bytes.len().min(SAMPLE / stride * stride)];
+    let cost = |arrange: &Arrangement| deflate::estimate(&wire::encode(Blob::TYPE, &arrange(sample, stride).to_value()));
+    let candidates: [Arrangement; 3] = [plain, columns, distinct_rows];
+    candidates.into_iter().min_by_key(cost).unwrap_or(plain)(bytes, stride)
+}
+
+fn plain(bytes: &[u8], _stride: usize) -> Blob {
+    Blob::plain(bytes.into())
+}
+
+/// Each byte of a row is like the same byte of the next, and unlike its neighbours.
+fn columns(bytes: &[u8], stride: usize) -> Blob {
+    let mut planes = Vec::with_capacity(bytes.len());
+    for column in 0..stride {
+        planes.extend(bytes.chunks_exact(stride).map(|row| row[column]));
+    }
+    Blob { stride: stride as u32, ..Blob::plain(planes.into()) }
+}
+
+/// An unindexed mesh repeats each vertex about six times.
+fn distinct_rows(bytes: &[u8], stride: usize) -> Blob {
+    let mut table = Vec::new();
+    let mut positions = HashMap::new();
+    let order = bytes.chunks_exact(stride).map(|row| {
+        let next = table.len() / stride;
+        positions.get(row).and_then(|position| u8::try_from(next - position).ok()).unwrap_or_else(|| {
+            positions.insert(row, next);
+            table.extend_from_slice(row);
+            0
+        })
+    });
+    Blob { order: order.collect(), ..columns(&table, stride) }
+}

@@ -1,0 +1,137 @@
+//! A PNG as a list of chunks.
+
+use super::LoadError;
+use crate::program::{Program, Size};
+
+const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+/// Ancillary, private and safe to copy.
+const PROGRAM: [u8; 4] = *b"pnGp";
+const ORIGINAL: [u8; 4] = *b"pNGb";
+const CUT_SHORT: LoadError = LoadError::Damaged("it is cut short");
+
+/// Whether `file` starts as a PNG does, even if it is cut short or its line endings were converted.
+pub fn is_png(file: &[u8]) -> bool {
+    !file.is_empty() && SIGNATURE.starts_with(&file[..file.len().min(4)])
+}
+
+/// The name of the picture format of a file that is no PNG, such as sites convert uploads to.
+pub fn foreign_format(file: &[u8]) -> Option<&'static str> {
+    match file {
+        [0xFF, 0xD8, 0xFF, ..] => Some("JPEG"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("WebP"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("GIF"),
+        [0, _, _, _, b'f', b't', b'y', b'p', ..] => Some("HEIF, AVIF or MP4 file"),
+        _ => None,
+    }
+}
+
+/// One chunk of a PNG.
+#[derive(Clone, Copy, Debug)]
+pub struct Chunk<'a> {
+    /// Its type, such as `IDAT`.
+    pub kind: [u8; 4],
+    /// Its data, without length, type or checksum.
+    pub data: &'a [u8],
+    crc: u32,
+}
+
+impl<'a> Chunk<'a> {
+    fn new(kind: [u8; 4], data: &'a [u8]) -> Self {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(&kind);
+        hasher.update(data);
+        Self { kind, data, crc: hasher.finalize() }
+    }
+
+    fn split_from(bytes: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        let (length, rest) = bytes.split_first_chunk()?;
+        let (kind, rest) = rest.split_first_chunk()?;
+        let (data, rest) = rest.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        let (crc, rest) = rest.split_first_chunk()?;
+        Some((Self { kind: *kind, data, crc: u32::from_be_bytes(*crc) }, rest))
+    }
+
+    fn is_intact(&self) -> bool {
+        Self::new(self.kind, self.data).crc == self.crc
+    }
+
+    fn write(&self, file: &mut Vec<u8>) {
+        file.extend((self.data.len() as u32).to_be_bytes());
+        file.extend(self.kind);
+        file.extend(self.data);
+        file.extend(self.crc.to_be_bytes());
+    }
+}
+
+/// A PNG whose chunks are all there. Bytes after its last chunk are ignored.
+#[derive(Clone, Copy, Debug)]
+pub struct Png<'a> {
+    body: &'a [u8],
+    size: Size,
+}
+
+impl<'a> Png<'a> {
+    /// Finds the chunks of `file`, without decoding any.
+    pub fn parse(file: &'a [u8]) -> Result<Self, LoadError> {
+        let Some(body) = file.strip_prefix(SIGNATURE) else {
+            return Err(match foreign_format(file) {
+                Some(format) => LoadError::Foreign(format),
+                None if SIGNATURE.starts_with(file) => CUT_SHORT,
+                None if is_png(file) => LoadError::Damaged("it was sent as text, which changed its bytes"),
+                None => LoadError::NotPng,
+            });
+        };
+        let (mut chunk, mut rest) = Chunk::split_from(body).ok_or(CUT_SHORT)?;
+        let (b"IHDR", [width, height, ..]) = (&chunk.kind, chunk.data.as_chunks().0) else {
+            return Err(LoadError::Damaged("it has no header"));
+        };
+        let size = Size::new(u32::from_be_bytes(*width), u32::from_be_bytes(*height));
+        while chunk.kind != *b"IEND" {
+            (chunk, rest) = Chunk::split_from(rest).ok_or(CUT_SHORT)?;
+        }
+        Ok(Self { body: &body[..body.len() - rest.len()], size })
+    }
+
+    /// The size of the picture.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Its chunks, in order.
+    pub fn chunks(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
+        let first = Chunk::split_from(self.body);
+        std::iter::successors(first, |(_, rest)| Chunk::split_from(rest)).map(|(chunk, _)| chunk)
+    }
+
+    /// Whether it has a `pnGp` chunk, sound or not.
+    pub fn has_program(&self) -> bool {
+        self.chunks().any(|chunk| chunk.kind == PROGRAM)
+    }
+
+    /// Reads and verifies the program inside.
+    pub fn program(&self) -> Result<Program, LoadError> {
+        let corrupt = LoadError::Damaged("a checksum is wrong");
+        let mut programs = self.chunks().filter(|chunk| chunk.kind == PROGRAM);
+        match (programs.next(), programs.next()) {
+            (Some(chunk), None) if chunk.is_intact() => Program::from_chunk(chunk.data),
+            (Some(_), None) => Err(corrupt),
+            (Some(_), Some(_)) => Err(LoadError::Damaged("it holds two programs")),
+            // The damage may be to the very name of the program's chunk.
+            _ if !self.chunks().all(|chunk| chunk.is_intact()) => Err(corrupt),
+            _ if self.chunks().any(|chunk| chunk.kind == ORIGINAL) => Err(LoadError::Original),
+            _ => Err(LoadError::NoProgram),
+        }
+    }
+
+    /// The file with `data` as its program, straight after the header so that it downloads first.
+    pub(super) fn with_program(&self, data: &[u8]) -> Vec<u8> {
+        let mut file = Vec::with_capacity(self.body.len() + data.len() + 20);
+        file.extend(SIGNATURE);
+        let mut chunks = self.chunks().filter(|chunk| chunk.kind != PROGRAM);
+        let header = chunks.next();
+        for chunk in header.into_iter().chain([Chunk::new(PROGRAM, data)]).chain(chunks) {
+            chunk.write(&mut file);
+        }
+        file
+    }
+}

@@ -1,0 +1,89 @@
+//! Program to payload to PNG chunk, and back. `format-spec/` describes every byte.
+
+mod arrange;
+mod chunk;
+mod deflate;
+mod wire;
+
+pub use self::chunk::{Chunk, Png, foreign_format, is_png};
+use crate::limits;
+use crate::program::schema::Schema;
+use crate::program::{Forms, Invalid, Program};
+
+/// The first byte of the chunk.
+pub const VERSION: u8 = 1;
+
+/// Why a file gave no program.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// The file is of no format that we know.
+    #[error("this is not a PNG")]
+    NotPng,
+    /// The file is a picture in the named format.
+    #[error("this is a {0}, not a PNG: it was probably converted on the way; ask for the original file")]
+    Foreign(&'static str),
+    /// The file is an ordinary PNG.
+    #[error("there is no program inside this PNG: it was probably re-encoded; ask for the original file")]
+    NoProgram,
+    /// The file holds a `pNGb` chunk.
+    #[error("this PNG was made by the original pngine, whose bytecode differs; pack its `.sjon` document instead")]
+    Original,
+    /// The file uses a version, a key or a member that this release does not know.
+    #[error("this file was made by a newer pngine ({0}); upgrade to open it")]
+    Newer(String),
+    /// The file is cut short or corrupt.
+    #[error("the file is damaged: {0}")]
+    Damaged(&'static str),
+    /// The program is well encoded, but breaks a rule or passes a limit.
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+}
+
+impl Program {
+    /// Reads and verifies the program in a packed PNG. The picture is never decoded.
+    pub fn from_png(file: &[u8]) -> Result<Self, LoadError> {
+        Png::parse(file)?.program()
+    }
+
+    /// Reads and verifies the data of a `pnGp` chunk.
+    pub fn from_chunk(data: &[u8]) -> Result<Self, LoadError> {
+        let payload = match data.split_first() {
+            Some((&VERSION, stream)) => deflate::inflate(stream)?,
+            Some((&version, _)) if version > VERSION => {
+                return Err(LoadError::Newer(format!("format version {version}")));
+            }
+            _ => return Err(LoadError::Damaged("the program has no version")),
+        };
+        let value = wire::decode(Forms::TYPE, &payload)?;
+        drop(payload);
+        Ok(Self::verify(Forms::from_value(value))?)
+    }
+
+    /// The data of this program's `pnGp` chunk: the same bytes on any machine.
+    pub fn to_chunk(&self) -> Result<Vec<u8>, Invalid> {
+        let forms = arrange::blobs(self.forms());
+        let payload = wire::encode(Forms::TYPE, &forms.to_value());
+        if payload.len() > limits::PAYLOAD_BYTES {
+            return Err(too_large());
+        }
+        let mut data = vec![VERSION];
+        deflate::deflate(&payload, &arrange::compressed_ranges(&forms, payload.len()), &mut data);
+        Ok(data)
+    }
+
+    /// The PNG `poster` with this program inside, in place of any that it held.
+    pub fn embed(&self, poster: &[u8]) -> Result<Vec<u8>, LoadError> {
+        Ok(Png::parse(poster)?.with_program(&self.to_chunk()?))
+    }
+}
+
+fn too_large() -> Invalid {
+    Invalid::whole(format!("the program passes the limit of {} MiB of bytecode", limits::PAYLOAD_BYTES >> 20))
+}
+
+/// The bytes that a value takes in the bytecode, before it is deflated.
+#[cfg(feature = "compiler")]
+pub fn encoded_size(ty: crate::program::schema::Type, value: &crate::program::schema::Value) -> usize {
+    wire::size(ty, value)
+}

@@ -1,0 +1,65 @@
+//! Makes GPU objects one form at a time, so that each error names its form.
+
+use super::EngineError;
+use super::error::{blame, scoped};
+use crate::program::{Forms, Id, Invalid, Listed, Table};
+use crate::workers;
+
+/// The instances of a pooled object; most pools have one.
+#[derive(Clone, Debug)]
+pub struct Pool<T>(Box<[T]>);
+
+impl<T> Pool<T> {
+    /// `size` is at least 1 in a verified program.
+    pub fn new(size: u32, make: impl FnMut(u64) -> T) -> Self {
+        Self((0..size.into()).map(make).collect())
+    }
+
+    pub fn first(&self) -> &T {
+        &self.0[0]
+    }
+
+    /// Instance `turn`, counting round and round.
+    pub fn at(&self, turn: u64) -> &T {
+        &self.0[(turn % self.0.len() as u64) as usize]
+    }
+
+    pub fn instances(&self) -> &[T] {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Builder<'a> {
+    pub device: &'a wgpu::Device,
+    pub queue: &'a wgpu::Queue,
+    pub forms: &'a Forms,
+}
+
+impl Builder<'_> {
+    /// Runs `make` for the form `id`, which is blamed for whatever wgpu refuses.
+    pub fn one<T: Listed, V>(self, id: Id<T>, make: impl FnOnce() -> V) -> Result<V, EngineError> {
+        scoped(self.device, make).map_err(|error| blame(self.forms, id.into(), &error))
+    }
+
+    pub fn each<T: Listed, V>(
+        self,
+        table: &Table<T>,
+        mut make: impl FnMut(&T) -> V,
+    ) -> Result<Table<T, V>, EngineError> {
+        table.entries().map(|(id, form)| self.one(id, || make(form))).collect()
+    }
+
+    /// As [`Self::each`], on all cores.
+    pub fn parallel<T: Listed + Sync, V: Send>(
+        self,
+        table: &Table<T>,
+        make: impl Fn(&T) -> V + Sync,
+    ) -> Result<Table<T, V>, EngineError> {
+        workers::map(table, |index, form| self.one(Id::<T>::new(index), || make(form))).into_iter().collect()
+    }
+
+    pub fn refuse<T: Listed>(self, id: Id<T>, problem: impl std::fmt::Display) -> EngineError {
+        Invalid::new(self.forms, id, problem).into()
+    }
+}

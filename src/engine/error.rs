@@ -1,0 +1,84 @@
+//! What can go wrong on a device, and how wgpu's errors are pinned on forms.
+
+use std::error::Error as _;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use crate::program::{FormId, Forms, Invalid, UnknownUniform};
+
+/// Why a program could not be built or drawn.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum EngineError {
+    /// The program breaks a rule of WebGPU or passes a limit. The message names the form.
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    /// The caller named a uniform that the program lacks.
+    #[error(transparent)]
+    UnknownUniform(#[from] UnknownUniform),
+    /// The caller asked for something else that the program lacks or cannot do.
+    #[error("{0}")]
+    Request(String),
+    /// The machine has no usable GPU.
+    #[error("found no GPU adapter{0}")]
+    NoAdapter(String),
+    /// The adapter lacks a feature or a limit that the program needs.
+    #[error("this GPU cannot run the program: {0}")]
+    Unsupported(String),
+    /// The device ran out of memory.
+    #[error("the GPU ran out of memory")]
+    OutOfMemory,
+    /// The driver reset or removed the device.
+    #[error("the GPU device was lost: {0}")]
+    DeviceLost(String),
+    /// A draw did not finish.
+    #[error("frame {draw} did not finish on the GPU within {} s; a shader may loop for ever", limit.as_secs_f64())]
+    Timeout {
+        /// The draw's number, from 0.
+        draw: u64,
+        /// How long it was given.
+        limit: Duration,
+    },
+}
+
+impl EngineError {
+    /// Whether the machine is at fault, rather than the program or the caller.
+    pub fn is_machine_fault(&self) -> bool {
+        !matches!(self, Self::Invalid(_) | Self::UnknownUniform(_) | Self::Request(_))
+    }
+}
+
+/// Runs `work`, and returns the first error that it raised on `device` in place of its result.
+pub fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    // Every scope is popped, innermost first. On native back ends the answer is there at once.
+    let pop = |scope: wgpu::ErrorScopeGuard| match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(error) => error,
+        Poll::Pending => None,
+    };
+    scopes.into_iter().rev().map(pop).fold(None, Option::or).map_or(Ok(result), Err)
+}
+
+/// Blames `form` for `error`.
+pub fn blame(forms: &Forms, form: FormId, error: &wgpu::Error) -> EngineError {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => EngineError::OutOfMemory,
+        _ => Invalid::new(forms, form, reason(error)).into(),
+    }
+}
+
+/// wgpu's chain of causes on one line, less those that only name one of its own functions.
+pub fn reason(error: &wgpu::Error) -> String {
+    let causes = std::iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string);
+    let causes: Vec<_> = causes.filter(|cause| !cause.starts_with("In ")).collect();
+    one_line(&if causes.is_empty() { error.to_string() } else { causes.join(": ") })
+}
+
+/// A library's message, which may quote a stranger's text, with no line breaks or control characters.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}

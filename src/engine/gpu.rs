@@ -1,0 +1,144 @@
+//! Opening a device for a program, and waiting on it without hanging.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::EngineError;
+use crate::program::{FEATURES, Program, feature_name};
+
+/// A device and its queue, for callers that do not have their own.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The adapter that the device is on.
+    pub adapter: wgpu::Adapter,
+    /// The device.
+    pub device: wgpu::Device,
+    /// The device's queue.
+    pub queue: wgpu::Queue,
+    /// The longest that one draw may take: 10 s at first, or 100 s on a software adapter.
+    pub timeout: Duration,
+    lost: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter for `program` alone, with no window.
+    pub fn new(program: &Program) -> Result<Self, EngineError> {
+        let mut descriptor = instance_descriptor();
+        // Guarding indirect calls costs start-up time, as wgpu compiles shaders of its own for it.
+        if !program.forms().has_indirect_calls() {
+            descriptor.flags -= wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+        }
+        Self::open(Self::adapter(&wgpu::Instance::new(descriptor), None)?, program)
+    }
+
+    /// An instance for any program, which honours `WGPU_BACKEND` and wgpu's other variables.
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(instance_descriptor())
+    }
+
+    /// The fastest adapter, unless `WGPU_ADAPTER_NAME` or `WGPU_POWER_PREF` chooses another.
+    pub fn adapter(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+    ) -> Result<wgpu::Adapter, EngineError> {
+        // wgpu's own helper for this variable panics when nothing matches.
+        if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+            let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+            adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+            let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+            return match names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
+                Some(index) => Ok(adapters.swap_remove(index)),
+                None => Err(EngineError::NoAdapter(format!(" that matches WGPU_ADAPTER_NAME among {names:?}"))),
+            };
+        }
+        let request = instance.request_adapter(&wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        });
+        pollster::block_on(request).map_err(|_| {
+            let remedy = "; install your GPU's Vulkan, Metal or DX12 driver, or a software one \
+                          (on Debian or Ubuntu: apt install mesa-vulkan-drivers)";
+            EngineError::NoAdapter(remedy.into())
+        })
+    }
+
+    /// Opens a device on `adapter` that can run `program`.
+    pub fn open(adapter: wgpu::Adapter, program: &Program) -> Result<Self, EngineError> {
+        check_support(program, adapter.features(), &adapter.limits())?;
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: FEATURES & adapter.features(),
+            required_limits: program.required_limits(),
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(|e| EngineError::Unsupported(e.to_string()))?;
+        let lost = Arc::new(OnceLock::new());
+        let report = Arc::clone(&lost);
+        device.set_device_lost_callback(move |_, message| drop(report.set(message)));
+        // The engine's own calls are under error scopes. Any other error would be a panic by default.
+        let report = Arc::clone(&lost);
+        device.on_uncaptured_error(Arc::new(move |error| drop(report.set(super::error::reason(&error)))));
+        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        Ok(Self { adapter, device, queue, timeout: Duration::from_secs(if software { 100 } else { 10 }), lost })
+    }
+
+    /// Whether this device can run `program` too.
+    pub fn supports(&self, program: &Program) -> bool {
+        check_support(program, self.device.features(), &self.device.limits()).is_ok()
+    }
+
+    /// Fails if the device has been lost.
+    pub fn check(&self) -> Result<(), EngineError> {
+        self.lost.get().map_or(Ok(()), |reason| Err(EngineError::DeviceLost(reason.clone())))
+    }
+
+    /// Waits for a submission, which is part of the draw with that number, for at most [`Self::timeout`].
+    ///
+    /// After a time-out the device is leaked, since dropping it would wait for the same work.
+    pub fn wait(&self, submission: wgpu::SubmissionIndex, draw: u64) -> Result<(), EngineError> {
+        let result = wait(&self.device, Some(submission), self.timeout, draw);
+        if matches!(result, Err(EngineError::Timeout { .. })) {
+            std::mem::forget(self.clone());
+        }
+        self.check().and(result)
+    }
+}
+
+pub(super) fn wait(
+    device: &wgpu::Device,
+    submission_index: Option<wgpu::SubmissionIndex>,
+    limit: Duration,
+    draw: u64,
+) -> Result<(), EngineError> {
+    // `poll` reports a lost device by panicking.
+    let wait = wgpu::PollType::Wait { submission_index, timeout: Some(limit) };
+    match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
+        Ok(Ok(_)) => Ok(()),
+        Ok(Err(wgpu::PollError::Timeout)) => Err(EngineError::Timeout { draw, limit }),
+        Ok(Err(error)) => Err(EngineError::DeviceLost(error.to_string())),
+        Err(_) => Err(EngineError::DeviceLost("the driver stopped answering".into())),
+    }
+}
+
+fn instance_descriptor() -> wgpu::InstanceDescriptor {
+    wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::PRIMARY,
+        flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    }
+    .with_env()
+}
+
+pub(super) fn check_support(
+    program: &Program,
+    features: wgpu::Features,
+    limits: &wgpu::Limits,
+) -> Result<(), EngineError> {
+    let missing = program.required_features() - features;
+    let mut lacks: Vec<_> = missing.iter().map(|feature| format!("it lacks `{}`", feature_name(feature))).collect();
+    program.required_limits().check_limits_with_fail_fn(limits, false, |name, needed, offered| {
+        lacks.push(format!("its `{}` is {offered}, and the program needs {needed}", name.replace('_', "-")));
+    });
+    if lacks.is_empty() { Ok(()) } else { Err(EngineError::Unsupported(lacks.join("; "))) }
+}

@@ -1,0 +1,113 @@
+//! Decodes an author's PNG, JPEG or WebP as a browser would: upright, in sRGB, with straight alpha.
+
+use std::io::Cursor;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbaImage};
+
+use super::error::one_line;
+use crate::limits;
+use crate::program::{Forms, Id, Image, Size, TextureFormat};
+
+fn explain(error: ImageError) -> String {
+    match error {
+        ImageError::Unsupported(_) => "the file is not a PNG, JPEG or WebP image that can be decoded".into(),
+        ImageError::Limits(_) => format!("the image passes the limit of {} pixels a side", limits::IMAGE_SIDE),
+        other => format!("the image is damaged: {}", one_line(&other.to_string())),
+    }
+}
+
+fn open(file: &[u8]) -> Result<(impl ImageDecoder, Orientation), ImageError> {
+    let mut limits = image::Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(limits::IMAGE_SIDE), Some(limits::IMAGE_SIDE));
+    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder()?;
+    let orientation = decoder.orientation()?;
+    Ok((decoder, orientation))
+}
+
+/// The size of an image once it is upright, from its header alone.
+pub fn image_size(file: &[u8]) -> Result<Size, String> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let (decoder, orientation) = open(file).map_err(explain)?;
+    let (width, height) = decoder.dimensions();
+    let sideways = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    Ok(if sideways { Size::new(height, width) } else { Size::new(width, height) })
+}
+
+pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
+    let (mut decoder, orientation) = open(file).map_err(explain)?;
+    let profile = decoder.icc_profile().map_err(explain)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    image.apply_orientation(orientation);
+    let image = image.into_rgba8();
+    // Like a browser, take the values as sRGB if the profile is of no use.
+    Ok(profile.and_then(|profile| to_srgb(&image, &profile).ok()).unwrap_or(image))
+}
+
+fn to_srgb(image: &RgbaImage, profile: &[u8]) -> Result<RgbaImage, moxcms::CmsError> {
+    use moxcms::{ColorProfile, Layout};
+    let source = ColorProfile::new_from_slice(profile)?;
+    let transform =
+        source.create_transform_8bit(Layout::Rgba, &ColorProfile::new_srgb(), Layout::Rgba, Default::default())?;
+    let mut converted = image.clone();
+    transform.transform(image, &mut converted)?;
+    Ok(converted)
+}
+
+type Converter = fn(&[u8; 4], &mut Vec<u8>);
+
+/// How a pixel becomes a texel, for the formats that WebGPU can upload an image to.
+pub fn converter(format: TextureFormat) -> Option<Converter> {
+    fn bytes<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
+        out.extend_from_slice(&pixel[..CHANNELS]);
+    }
+    fn halves<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
+        out.extend(pixel[..CHANNELS].iter().flat_map(|value| half::f16::from_f32(unit(*value)).to_le_bytes()));
+    }
+    fn floats<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
+        out.extend(pixel[..CHANNELS].iter().flat_map(|value| unit(*value).to_le_bytes()));
+    }
+    fn unit(value: u8) -> f32 {
+        f32::from(value) / 255.0
+    }
+
+    use TextureFormat::*;
+    Some(match format {
+        R8Unorm => bytes::<1>,
+        Rg8Unorm => bytes::<2>,
+        Rgba8Unorm | Rgba8UnormSrgb => bytes::<4>,
+        Canvas | Bgra8Unorm | Bgra8UnormSrgb => |&[r, g, b, a], out| out.extend([b, g, r, a]),
+        R16Float => halves::<1>,
+        Rg16Float => halves::<2>,
+        Rgba16Float => halves::<4>,
+        R32Float => floats::<1>,
+        Rg32Float => floats::<2>,
+        Rgba32Float => floats::<4>,
+        Rgb10a2Unorm => |&[r, g, b, a], out| {
+            let scale = |value, most: f32| (unit(value) * most).round() as u32;
+            let texel = scale(r, 1023.0) | scale(g, 1023.0) << 10 | scale(b, 1023.0) << 20 | scale(a, 3.0) << 30;
+            out.extend(texel.to_le_bytes());
+        },
+        _ => return None,
+    })
+}
+
+/// An image's texels in each of `formats`.
+pub fn texels(forms: &Forms, id: Id<Image>, formats: &[TextureFormat]) -> Result<Vec<Vec<u8>>, String> {
+    let form = &forms[id];
+    let file = forms[form.data].file.map(|blob| forms[blob].unpacked()).unwrap_or_default();
+    // The stated size is what was budgeted for.
+    if image_size(&file)? != Size::new(form.width, form.height) {
+        return Err("the image is not of the size that the program states".into());
+    }
+    let image = decode_image(&file)?;
+    let convert = |format: &TextureFormat| {
+        let convert = converter(*format).ok_or("it is uploaded to a texture whose format cannot take an image")?;
+        let mut texels = Vec::with_capacity(image.len());
+        image.as_chunks().0.iter().for_each(|pixel| convert(pixel, &mut texels));
+        Ok(texels)
+    };
+    formats.iter().map(convert).collect()
+}

@@ -1,0 +1,239 @@
+//! Runs a verified program on a device that it is given. An interpreter, with no policy of its own.
+
+mod bindings;
+mod builder;
+mod draws;
+mod error;
+mod frame;
+mod gpu;
+mod host;
+pub mod images;
+mod inputs;
+mod passes;
+mod pipelines;
+mod present;
+mod readback;
+mod resources;
+mod wasm;
+
+use self::bindings::Bindings;
+use self::builder::Builder;
+pub use self::error::EngineError;
+use self::error::{blame, reason, scoped};
+use self::frame::Drawing;
+pub use self::gpu::Gpu;
+use self::host::Host;
+pub use self::inputs::{Inputs, Pointer};
+use self::pipelines::Pipelines;
+use self::present::Presenter;
+use self::resources::Resources;
+use crate::program::*;
+use crate::{limits, workers};
+
+/// The format of every program's canvas.
+pub const CANVAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
+
+/// A running program: its GPU objects, and the state that one draw leaves for the next.
+pub struct Engine {
+    program: Program,
+    objects: Objects,
+    host: Host,
+    size: Size,
+    memory_budget: u64,
+    frame: Option<Id<Frame>>,
+    /// The number of the next draw.
+    n: u64,
+    /// What a target must allow to serve as the canvas.
+    canvas_usage: wgpu::TextureUsages,
+    presenter: Option<Presenter>,
+}
+
+struct Objects {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipelines: Pipelines,
+    resources: Resources,
+    bindings: Bindings,
+}
+
+impl Engine {
+    /// Builds `program` for a canvas of that size. The device needs [`Program::required_limits`] and
+    /// [`Program::required_features`].
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, program: &Program, size: Size) -> Result<Self, EngineError> {
+        Self::with_budget(device, queue, program, size, limits::GPU_MEMORY)
+    }
+
+    /// As [`Self::new`], allowing `memory_budget` bytes of buffers and textures, now and after a resize.
+    pub fn with_budget(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        program: &Program,
+        size: Size,
+        memory_budget: u64,
+    ) -> Result<Self, EngineError> {
+        let forms = program.forms();
+        gpu::check_support(program, device.features(), &device.limits())?;
+        program.check_size(size, memory_budget)?;
+        let builder = Builder { device, queue, forms };
+        let (objects, host) = workers::deep(|| {
+            let mut host = Host::new(builder)?;
+            let resources = Resources::build(builder, &mut host.wasm, size)?;
+            let pipelines = Pipelines::build(builder)?;
+            let bindings = Bindings::build(builder, &pipelines, &resources, &resources.textures)?;
+            let (device, queue) = (device.clone(), queue.clone());
+            Ok::<_, EngineError>((Objects { device, queue, pipelines, resources, bindings }, host))
+        })?;
+        let engine = Self {
+            program: program.clone(),
+            objects,
+            host,
+            size,
+            memory_budget,
+            frame: forms.frames.ids().next(),
+            n: 0,
+            canvas_usage: canvas_usage(forms),
+            presenter: None,
+        };
+        forms.settings.iter().try_for_each(|setting| engine.set_uniform(&setting.name, &setting.value))?;
+        Ok(engine)
+    }
+
+    /// Runs the frame once, onto `target`, and submits it.
+    ///
+    /// `target` is the default view of a 2D texture that can be rendered to; if its size has changed, the
+    /// canvas is resized. A texture of [`CANVAS_FORMAT`] and [`Self::canvas_usage`] is the canvas itself,
+    /// so it keeps whatever alpha an opaque program wrote. Any other gets a converted copy, whose stored
+    /// values are the canvas's even if its format is sRGB.
+    pub fn draw(&mut self, target: &wgpu::TextureView, inputs: &Inputs) -> Result<wgpu::SubmissionIndex, EngineError> {
+        let frame = self.frame.ok_or_else(|| Invalid::whole("the program has no frame, so nothing is drawn"))?;
+        let texture = target.texture();
+        self.resize(Size::new(texture.width(), texture.height()))?;
+        let (forms, objects, previous) = (self.program.forms(), &self.objects, self.presenter.take());
+        let is_canvas = texture.format() == CANVAS_FORMAT && texture.usage().contains(self.canvas_usage);
+        self.host.wasm.refuel();
+        let drawn = scoped(&objects.device, || {
+            let opaque = !self.program.is_premultiplied();
+            self.presenter = (!is_canvas).then(|| Presenter::for_target(&objects.device, previous, texture, opaque));
+            let canvas = self.presenter.as_ref().map_or(target, |presenter| &presenter.canvas);
+            let mut drawing = Drawing::new(forms, objects, canvas, inputs, self.n);
+            drawing.frame(&mut self.host, &forms[frame])?;
+            if let Some(presenter) = &self.presenter {
+                presenter.present(drawing.encoder(), target);
+            }
+            Ok::<_, Invalid>(drawing.submit())
+        });
+        self.host.previous_time = Some(inputs.time);
+        self.n = self.n.wrapping_add(1);
+        match drawn {
+            Ok(submission) => Ok(submission?),
+            Err(wgpu::Error::OutOfMemory { .. }) => Err(EngineError::OutOfMemory),
+            // wgpu reports a frame's errors together, at its end. Find the step that is at fault.
+            Err(error) => Err(self.rehearse().into_iter().next().unwrap_or(EngineError::Request(reason(&error)))),
+        }
+    }
+
+    /// Replaces the canvas-sized textures with zeroed ones of another size, and keeps all else. On failure
+    /// the engine stays as it was.
+    pub fn resize(&mut self, size: Size) -> Result<(), EngineError> {
+        let forms = self.program.forms();
+        if size == self.size {
+            return Ok(());
+        }
+        self.program.check_size(size, self.memory_budget)?;
+        if forms.textures.iter().any(|texture| texture.size == TextureSize::Canvas) {
+            let Objects { device, queue, pipelines, resources, bindings } = &mut self.objects;
+            let builder = Builder { device, queue, forms };
+            let textures = resources.resized(builder, size)?;
+            *bindings = Bindings::build(builder, pipelines, resources, &textures)?;
+            resources.textures = textures;
+        }
+        self.size = size;
+        Ok(())
+    }
+
+    /// Sets a uniform until something overwrites it. `weights.2` is one element of the array `weights`.
+    pub fn set_uniform(&self, name: &str, value: &[f64]) -> Result<(), EngineError> {
+        let uniform = self.program.forms().uniform(name)?;
+        let buffer = self.objects.resources.buffers[uniform.buffer].first();
+        self.objects.queue.write_buffer(buffer, uniform.offset.into(), &uniform.encode(value));
+        Ok(())
+    }
+
+    /// Runs the frame of that name from now on, in place of the first.
+    pub fn select_frame(&mut self, name: &str) -> Result<(), EngineError> {
+        self.frame = Some(self.find(&self.program.forms().frames, name)?);
+        Ok(())
+    }
+
+    /// The number of the next draw, from 0. Pools take turns by it.
+    pub fn next_draw(&self) -> u64 {
+        self.n
+    }
+
+    /// Counts the draws before `draw` as done, if that provably changes no later picture. Otherwise it
+    /// does nothing, and they must be drawn. Ask again after each draw: `:init` passes hold up only the first.
+    pub fn skip_to(&mut self, draw: u64) {
+        let frame = self.frame.map(|frame| &self.program.forms()[frame]);
+        if frame.is_some_and(|frame| !frame.stateful && frame.init.iter().all(|pass| self.host.initialised[*pass])) {
+            self.n = self.n.max(draw);
+        }
+    }
+
+    /// The usage that a target needs to be drawn to with no copy.
+    pub fn canvas_usage(&self) -> wgpu::TextureUsages {
+        self.canvas_usage
+    }
+
+    /// A target of the present size that needs no copy, and that can be sampled and copied from.
+    pub fn create_canvas(&self) -> Result<wgpu::TextureView, EngineError> {
+        let device = &self.objects.device;
+        scoped(device, || present::create_canvas(device, self.size)).map_err(|_| EngineError::OutOfMemory)
+    }
+
+    /// Encodes each pass and queue on its own, whether or not a frame lists it, and returns what wgpu
+    /// refuses. Writes do land, so this is for an engine that has failed or is only being checked.
+    pub(crate) fn rehearse(&mut self) -> Vec<EngineError> {
+        let canvas = match self.create_canvas() {
+            Ok(canvas) => canvas,
+            Err(error) => return vec![error],
+        };
+        let (forms, inputs) = (self.program.forms(), Inputs::default());
+        let passes = forms.render_passes.ids().map(Step::Render).chain(forms.compute_passes.ids().map(Step::Compute));
+        self.host.wasm.refuel();
+        let failure = |step: Step| {
+            // Which instances meet in a pass depends on the draw's number.
+            (0..forms.turns(step)).find_map(|n| {
+                let rehearsed = scoped(&self.objects.device, || {
+                    let mut drawing = Drawing::new(forms, &self.objects, &canvas, &inputs, n.into());
+                    drawing.step(&mut self.host, step).map(|()| drawing.discard())
+                });
+                match rehearsed {
+                    Ok(result) => result.err().map(Into::into),
+                    Err(error) => Some(blame(forms, step.into(), &error)),
+                }
+            })
+        };
+        forms.queues.ids().map(Step::Queue).chain(passes).filter_map(failure).collect()
+    }
+
+    fn find<T: Listed>(&self, table: &Table<T>, name: &str) -> Result<Id<T>, EngineError> {
+        let found = table.ids().find(|id| self.program.forms().name((*id).into()) == name);
+        let missing = || format!("the program has no {} called `{}`", T::KIND.head(), name.escape_debug());
+        found.ok_or_else(|| EngineError::Request(missing()))
+    }
+}
+
+fn canvas_usage(forms: &Forms) -> wgpu::TextureUsages {
+    let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+    for action in forms.queues.iter().flat_map(|queue| &queue.actions) {
+        if let Action::CopyTexture(CopyTexture { source, destination }) = action {
+            if source.texture == Surface::Canvas {
+                usage |= wgpu::TextureUsages::COPY_SRC;
+            }
+            if destination.texture == Surface::Canvas {
+                usage |= wgpu::TextureUsages::COPY_DST;
+            }
+        }
+    }
+    usage
+}

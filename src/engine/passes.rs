@@ -1,0 +1,138 @@
+//! Encodes render and compute passes.
+
+use super::bindings::Draws;
+use super::draws::{Recorder, turn};
+use super::frame::Drawing;
+use crate::program::*;
+
+/// The most that the schema allows.
+const COLOR_ATTACHMENTS: usize = 8;
+
+impl Drawing<'_> {
+    pub fn render_pass(&mut self, id: Id<RenderPass>) {
+        let (objects, forms, n) = (self.objects, self.forms, self.n);
+        let form = &forms[id];
+        let mut colors = [const { None }; COLOR_ATTACHMENTS];
+        for (slot, color) in colors.iter_mut().zip(&form.color_attachments) {
+            // Each draw starts from a canvas of zeros.
+            let fresh = color.view == Surface::Canvas && !self.canvas_is_defined;
+            let load = match color.load_op {
+                LoadOp::Clear => wgpu::LoadOp::Clear(wgpu_color(color.clear_value)),
+                LoadOp::Load if fresh => wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
+                LoadOp::Load => wgpu::LoadOp::Load,
+            };
+            *slot = Some(wgpu::RenderPassColorAttachment {
+                view: self.view(color.view, n),
+                depth_slice: None,
+                resolve_target: color.resolve_target.map(|target| self.view(target, 0)),
+                ops: wgpu::Operations { load, store: color.store_op.into() },
+            });
+        }
+        self.canvas_is_defined |= form.surfaces().any(|surface| surface == Surface::Canvas);
+        let extent = form.surfaces().next().map(|surface| self.view(surface, 0).texture().size());
+        let queries = &objects.resources.query_sets;
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: label(&form.name),
+            color_attachments: &colors[..form.color_attachments.len()],
+            depth_stencil_attachment: form.depth_stencil_attachment.as_ref().map(|depth| {
+                wgpu::RenderPassDepthStencilAttachment {
+                    view: objects.resources.textures[depth.view].first(),
+                    depth_ops: operations(depth.depth_load_op, depth.depth_store_op, depth.depth_clear_value),
+                    stencil_ops: operations(depth.stencil_load_op, depth.stencil_store_op, Some(depth.stencil_clear_value)),
+                }
+            }),
+            timestamp_writes: form.timestamp_writes.as_ref().map(|writes| wgpu::RenderPassTimestampWrites {
+                query_set: &queries[writes.query_set],
+                beginning_of_pass_write_index: Some(writes.beginning_of_pass_write_index),
+                end_of_pass_write_index: Some(writes.end_of_pass_write_index),
+            }),
+            occlusion_query_set: form.occlusion_query_set.map(|set| &queries[set]),
+            multiview_mask: None,
+        };
+        let mut pass = self.encoder().begin_render_pass(&descriptor);
+        set_fixed_state(&mut pass, form, extent.unwrap_or_default());
+
+        let recorder = Recorder { forms, pipelines: &objects.pipelines, resources: &objects.resources };
+        match &objects.bindings.render[id] {
+            Draws::Replayed(bundles) => pass.execute_bundles([bundles.at(n)]),
+            Draws::Encoded(groups) => {
+                if let Some(state) = form.state() {
+                    recorder.set_state(&mut pass, state, groups, n);
+                }
+                for command in &form.commands {
+                    match command {
+                        RenderCommand::Draw(draw) => recorder.draw(&mut pass, draw),
+                        RenderCommand::Occlusion(query) => {
+                            pass.begin_occlusion_query(query.query_index);
+                            query.draws.iter().for_each(|draw| recorder.draw(&mut pass, draw));
+                            pass.end_occlusion_query();
+                        }
+                    }
+                }
+            }
+        }
+        if !form.execute_bundles.is_empty() {
+            pass.execute_bundles(form.execute_bundles.iter().map(|bundle| &objects.bindings.bundles[*bundle]));
+        }
+    }
+
+    pub fn compute_pass(&mut self, id: Id<ComputePass>) {
+        let (objects, n, canvas) = (self.objects, self.n, self.canvas.texture().size());
+        let form = &self.forms[id];
+        let descriptor = wgpu::ComputePassDescriptor { label: label(&form.name), timestamp_writes: None };
+        let mut pass = self.encoder().begin_compute_pass(&descriptor);
+        pass.set_pipeline(&objects.pipelines.compute[form.pipeline]);
+        for (slot, pool) in (0..).zip(&objects.bindings.compute[id]) {
+            pass.set_bind_group(slot, pool.at(turn(n, &form.bind_groups_pool_offsets, slot)), &[]);
+        }
+        for command in &form.commands {
+            match command {
+                ComputeCommand::Dispatch(Dispatch { workgroups, tile: [across, down] }) => {
+                    let [x, y, z] = match workgroups {
+                        Workgroups::Count(counts) => triple(counts, 1),
+                        Workgroups::Canvas => [canvas.width.div_ceil(*across), canvas.height.div_ceil(*down), 1],
+                    };
+                    pass.dispatch_workgroups(x, y, z);
+                }
+                ComputeCommand::Indirect(Indirect { buffer, offset }) => {
+                    pass.dispatch_workgroups_indirect(objects.resources.buffers[*buffer].first(), (*offset).into());
+                }
+            }
+        }
+    }
+}
+
+/// wgpu copies a pass's label on every draw, even an empty one.
+fn label(name: &str) -> Option<&str> {
+    Some(name).filter(|name| !name.is_empty())
+}
+
+fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target: wgpu::Extent3d) {
+    if form.stencil_reference != 0 {
+        pass.set_stencil_reference(form.stencil_reference);
+    }
+    // wgpu, unlike WebGPU, refuses to draw with a constant factor until this is set, even to its default.
+    pass.set_blend_constant(wgpu_color(form.blend_constant));
+    match form.viewport.as_deref() {
+        Some(&[x, y, width, height]) => pass.set_viewport(x, y, width, height, 0.0, 1.0),
+        Some(&[x, y, width, height, near, far]) => pass.set_viewport(x, y, width, height, near, far),
+        _ => {}
+    }
+    if let Some([x, y, width, height]) = form.scissor_rect {
+        let (x, y) = (x.min(target.width), y.min(target.height));
+        pass.set_scissor_rect(x, y, width.min(target.width - x), height.min(target.height - y));
+    }
+}
+
+fn operations<V: Default>(load: Option<LoadOp>, store: Option<StoreOp>, clear: Option<V>) -> Option<wgpu::Operations<V>> {
+    let load = match load? {
+        LoadOp::Clear => wgpu::LoadOp::Clear(clear.unwrap_or_default()),
+        LoadOp::Load => wgpu::LoadOp::Load,
+    };
+    Some(wgpu::Operations { load, store: store?.into() })
+}
+
+fn wgpu_color(color: [f32; 4]) -> wgpu::Color {
+    let [r, g, b, a] = color.map(f64::from);
+    wgpu::Color { r, g, b, a }
+}

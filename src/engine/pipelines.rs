@@ -1,0 +1,225 @@
+//! Shader modules, layouts and pipelines: the objects that never change.
+
+use super::EngineError;
+use super::builder::Builder;
+use crate::program::*;
+
+pub struct Pipelines {
+    group_layouts: Table<GroupLayout, wgpu::BindGroupLayout>,
+    pub render: Table<RenderPipeline, wgpu::RenderPipeline>,
+    pub compute: Table<ComputePipeline, wgpu::ComputePipeline>,
+}
+
+/// What pipelines are made from.
+struct Parts {
+    modules: Table<Shader, wgpu::ShaderModule>,
+    layouts: Table<PipelineLayout, wgpu::PipelineLayout>,
+}
+
+impl Pipelines {
+    /// Needs a deep stack.
+    pub fn build(builder: Builder<'_>) -> Result<Self, EngineError> {
+        let Builder { device, forms, .. } = builder;
+        let modules = builder.parallel(&forms.shaders, |shader| {
+            let source = wgpu::ShaderSource::Wgsl(shader.source());
+            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&shader.name), source })
+        })?;
+        let group_layouts = builder.each(&forms.group_layouts, |layout| {
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: Some(&layout.name),
+                entries: &layout.entries.iter().map(layout_entry).collect::<Vec<_>>(),
+            })
+        })?;
+        let layouts = builder.each(&forms.pipeline_layouts, |layout| {
+            let groups: Vec<_> = layout.bind_group_layouts.iter().map(|id| Some(&group_layouts[*id])).collect();
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: Some(&layout.name),
+                bind_group_layouts: &groups,
+                immediate_size: 0,
+            })
+        })?;
+        let parts = Parts { modules, layouts };
+        Ok(Self {
+            group_layouts,
+            render: builder.parallel(&forms.render_pipelines, |pipeline| parts.render(device, pipeline))?,
+            compute: builder.parallel(&forms.compute_pipelines, |pipeline| parts.compute(device, pipeline))?,
+        })
+    }
+
+    pub fn group_layout(&self, source: GroupSource, group: u32) -> wgpu::BindGroupLayout {
+        match source {
+            GroupSource::Render(pipeline) => self.render[pipeline].get_bind_group_layout(group),
+            GroupSource::Compute(pipeline) => self.compute[pipeline].get_bind_group_layout(group),
+            GroupSource::Layout(layout) => self.group_layouts[layout].clone(),
+        }
+    }
+}
+
+impl Parts {
+    fn layout(&self, layout: Layout) -> Option<&wgpu::PipelineLayout> {
+        match layout {
+            Layout::Auto => None,
+            Layout::Explicit(layout) => Some(&self.layouts[layout]),
+        }
+    }
+
+    fn compute(&self, device: &wgpu::Device, pipeline: &ComputePipeline) -> wgpu::ComputePipeline {
+        let stage = &pipeline.compute;
+        let constants = keyed(&stage.constants);
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(&pipeline.name),
+            layout: self.layout(pipeline.layout),
+            module: &self.modules[stage.module],
+            entry_point: stage.entry.as_deref(),
+            compilation_options: options(&borrowed(&constants)),
+            cache: None,
+        })
+    }
+
+    fn render(&self, device: &wgpu::Device, pipeline: &RenderPipeline) -> wgpu::RenderPipeline {
+        let RenderPipeline { vertex, fragment, multisample, .. } = pipeline;
+        let attributes: Vec<Vec<_>> =
+            vertex.buffers.iter().map(|buffer| buffer.attributes.iter().map(attribute).collect()).collect();
+        let buffers = vertex.buffers.iter().zip(&attributes).map(|(buffer, attributes)| {
+            let array_stride = buffer.array_stride.into();
+            Some(wgpu::VertexBufferLayout { array_stride, step_mode: buffer.step_mode.into(), attributes })
+        });
+        let targets: Vec<_> = pipeline.targets().iter().map(target).map(Some).collect();
+        let vertex_constants = keyed(&vertex.constants);
+        let fragment_constants = keyed(fragment.as_ref().map_or(&[], |stage| &stage.constants));
+        let fragment_constants = borrowed(&fragment_constants);
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(&pipeline.name),
+            layout: self.layout(pipeline.layout),
+            vertex: wgpu::VertexState {
+                module: &self.modules[vertex.module],
+                entry_point: vertex.entry.as_deref(),
+                compilation_options: options(&borrowed(&vertex_constants)),
+                buffers: &buffers.collect::<Vec<_>>(),
+            },
+            fragment: fragment.as_ref().map(|stage| wgpu::FragmentState {
+                module: &self.modules[stage.module],
+                entry_point: stage.entry.as_deref(),
+                compilation_options: options(&fragment_constants),
+                targets: &targets,
+            }),
+            primitive: primitive(&pipeline.primitive),
+            depth_stencil: pipeline.depth_stencil.as_ref().map(depth_stencil),
+            multisample: wgpu::MultisampleState {
+                count: multisample.count,
+                mask: multisample.mask.into(),
+                alpha_to_coverage_enabled: multisample.alpha_to_coverage_enabled,
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+fn keyed(constants: &[Constant]) -> Vec<(String, f64)> {
+    let key = |constant: &Constant| constant.id.map_or_else(|| constant.name.clone(), |id| id.to_string());
+    constants.iter().map(|constant| (key(constant), constant.value)).collect()
+}
+
+fn borrowed(constants: &[(String, f64)]) -> Vec<(&str, f64)> {
+    constants.iter().map(|(key, value)| (key.as_str(), *value)).collect()
+}
+
+fn options<'a>(constants: &'a [(&'a str, f64)]) -> wgpu::PipelineCompilationOptions<'a> {
+    wgpu::PipelineCompilationOptions { constants, ..Default::default() }
+}
+
+fn layout_entry(entry: &LayoutEntry) -> wgpu::BindGroupLayoutEntry {
+    let ty = match &entry.layout {
+        BindingLayout::Buffer(buffer) => wgpu::BindingType::Buffer {
+            ty: match buffer.ty {
+                BufferBindingType::Uniform => wgpu::BufferBindingType::Uniform,
+                BufferBindingType::Storage => wgpu::BufferBindingType::Storage { read_only: false },
+                BufferBindingType::ReadOnlyStorage => wgpu::BufferBindingType::Storage { read_only: true },
+            },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
+        BindingLayout::Sampler(sampler) => wgpu::BindingType::Sampler(sampler.ty.into()),
+        BindingLayout::Texture(texture) => wgpu::BindingType::Texture {
+            sample_type: match texture.sample_type {
+                SampleType::Float => wgpu::TextureSampleType::Float { filterable: true },
+                SampleType::UnfilterableFloat => wgpu::TextureSampleType::Float { filterable: false },
+                SampleType::Depth => wgpu::TextureSampleType::Depth,
+                SampleType::Sint => wgpu::TextureSampleType::Sint,
+                SampleType::Uint => wgpu::TextureSampleType::Uint,
+            },
+            view_dimension: texture.view_dimension.into(),
+            multisampled: texture.multisampled,
+        },
+        BindingLayout::StorageTexture(texture) => wgpu::BindingType::StorageTexture {
+            access: texture.access.into(),
+            format: texture.format.into(),
+            view_dimension: texture.view_dimension.into(),
+        },
+    };
+    let visibility = wgpu::ShaderStages::from_bits_truncate(entry.visibility.bits);
+    wgpu::BindGroupLayoutEntry { binding: entry.binding, visibility, ty, count: None }
+}
+
+fn attribute(attribute: &Attribute) -> wgpu::VertexAttribute {
+    wgpu::VertexAttribute {
+        format: attribute.format.into(),
+        offset: attribute.offset.into(),
+        shader_location: attribute.shader_location,
+    }
+}
+
+fn target(target: &Target) -> wgpu::ColorTargetState {
+    let component = |component: &BlendComponent| wgpu::BlendComponent {
+        src_factor: component.src_factor.into(),
+        dst_factor: component.dst_factor.into(),
+        operation: component.operation.into(),
+    };
+    let blend = |blend: &Blend| wgpu::BlendState { color: component(&blend.color), alpha: component(&blend.alpha) };
+    wgpu::ColorTargetState {
+        format: target.format.into(),
+        blend: target.blend.as_ref().map(blend),
+        write_mask: wgpu::ColorWrites::from_bits_truncate(target.write_mask),
+    }
+}
+
+fn primitive(primitive: &Primitive) -> wgpu::PrimitiveState {
+    wgpu::PrimitiveState {
+        topology: primitive.topology.into(),
+        strip_index_format: primitive.strip_index_format.map(Into::into),
+        front_face: primitive.front_face.into(),
+        cull_mode: match primitive.cull_mode {
+            CullMode::None => None,
+            CullMode::Front => Some(wgpu::Face::Front),
+            CullMode::Back => Some(wgpu::Face::Back),
+        },
+        unclipped_depth: primitive.unclipped_depth,
+        ..Default::default()
+    }
+}
+
+fn depth_stencil(state: &DepthStencil) -> wgpu::DepthStencilState {
+    let face = |face: &StencilFace| wgpu::StencilFaceState {
+        compare: face.compare.into(),
+        fail_op: face.fail_op.into(),
+        depth_fail_op: face.depth_fail_op.into(),
+        pass_op: face.pass_op.into(),
+    };
+    wgpu::DepthStencilState {
+        format: state.format.into(),
+        depth_write_enabled: state.depth_write_enabled,
+        depth_compare: state.depth_compare.map(Into::into),
+        stencil: wgpu::StencilState {
+            front: face(&state.stencil_front),
+            back: face(&state.stencil_back),
+            read_mask: state.stencil_read_mask,
+            write_mask: state.stencil_write_mask,
+        },
+        bias: wgpu::DepthBiasState {
+            constant: state.depth_bias,
+            slope_scale: state.depth_bias_slope_scale,
+            clamp: state.depth_bias_clamp,
+        },
+    }
+}

@@ -1,0 +1,164 @@
+//! Forms that hold bytes and code.
+
+use std::borrow::Cow;
+
+use super::declare::{choice, form};
+use super::schema::{Bytes, Spelling};
+use super::{Buffer, Forms, Id, Table};
+
+form! {
+    Shader {
+        name: String = String::new(),
+        code: String [inferred, spelled(Spelling::Quoted)],
+        /// Declarations of the `PI`, `TAU` and `E` that the code assumes; a player appends them.
+        supplied: String [derived] = String::new(),
+    }
+
+    /// Has either `file` or `wasm`.
+    Data {
+        name: String = String::new(),
+        file: Option<Id<Blob>> = None,
+        /// What the bytes are, for `unpack`. Players ignore it.
+        element: Element [derived] = Element::Byte,
+        wasm: Option<WasmData> [child("wasm-data")] = None,
+    }
+
+    WasmData {
+        file: Id<Blob>,
+        func: String,
+        returns: u32 [spelled(Spelling::TypeName), multiple_of(4), at_least(4)],
+    }
+
+    Image {
+        name: String = String::new(),
+        data: Id<Data>,
+        /// The size once upright, so that a player can budget for it before decoding.
+        width: u32 [derived, range(1, crate::limits::IMAGE_SIDE)],
+        height: u32 [derived, range(1, crate::limits::IMAGE_SIDE)],
+    }
+
+    WasmCall {
+        name: String = String::new(),
+        file: Id<Blob>,
+        func: String,
+        returns: u32 [spelled(Spelling::TypeName), multiple_of(4), range(4, 64)],
+        args: Vec<Argument> = Vec::new(),
+        /// Calls with the same `file` and `instance` share their module's memory.
+        instance: u32 [derived] = 0,
+    }
+
+    /// Bytes, perhaps rearranged so that they deflate well.
+    Blob {
+        /// Always empty: a program holds no file names.
+        name: String = String::new(),
+        /// A table with `stride` bytes to a row, stored column by column.
+        stride: u32 [range(1, 256)] = 1,
+        /// If not empty, one byte for each row of the result: 0 takes the next row of the table, and `k`
+        /// takes again the row that is `k` before the next.
+        order: Bytes = Bytes::default(),
+        bytes: Bytes,
+    }
+}
+
+choice! {
+    #[derive(Copy, Eq)]
+    Element { Byte = "byte", Float32 = "float32", Uint16 = "uint16", Uint32 = "uint32", Int32 = "int32", }
+
+    #[derive(Copy)]
+    Argument {
+        Number(f64) = "number",
+        CanvasWidth = "canvas-width",
+        CanvasHeight = "canvas-height",
+        TimeTotal = "time-total",
+        TimeDelta = "time-delta",
+    }
+}
+
+impl Blob {
+    pub fn plain(bytes: Bytes) -> Self {
+        Self { name: String::new(), stride: 1, order: Bytes::default(), bytes }
+    }
+
+    /// The length of [`Self::unpacked`].
+    pub fn size(&self) -> usize {
+        if self.order.is_empty() { self.bytes.len() } else { self.order.len() * self.stride as usize }
+    }
+
+    /// The row of the table for each entry of `order`; `None` where there is no such row.
+    pub fn picks(&self) -> impl Iterator<Item = Option<usize>> {
+        let rows = self.bytes.len() / self.stride as usize;
+        self.order.iter().scan(0_usize, move |next, &back| {
+            let row = next.checked_sub(back.into()).filter(|row| *row < rows);
+            *next += usize::from(back == 0);
+            Some(row)
+        })
+    }
+
+    pub fn unpacked(&self) -> Cow<'_, [u8]> {
+        let stride = self.stride as usize;
+        if stride == 1 && self.order.is_empty() {
+            return Cow::Borrowed(&self.bytes);
+        }
+        let rows = self.bytes.len() / stride;
+        let row = |row: usize| (0..stride).map(move |column| self.bytes[column * rows + row]);
+        let mut bytes = Vec::with_capacity(self.size());
+        if self.order.is_empty() {
+            (0..rows).for_each(|index| bytes.extend(row(index)));
+        } else {
+            self.picks().flatten().for_each(|index| bytes.extend(row(index)));
+        }
+        Cow::Owned(bytes)
+    }
+}
+
+impl Forms {
+    /// The bytes in a `data` form, before padding.
+    pub fn data_size(&self, data: Id<Data>) -> u64 {
+        match &self[data] {
+            Data { file: Some(blob), .. } => self[*blob].size() as u64,
+            Data { wasm, .. } => wasm.as_ref().map_or(0, |wasm| wasm.returns.into()),
+        }
+    }
+
+    /// The bytes in a row of each `data` form: a vertex or an index if it is drawn as such, else a word.
+    pub fn row_sizes(&self) -> Table<Data, u32> {
+        let mut sizes = self.data.map(|data| if data.element == Element::Uint16 { 2 } else { 4 });
+        for state in self.draw_states() {
+            let layouts = self[state.pipeline].vertex.buffers.iter().map(|layout| layout.array_stride);
+            let index_size = |buffer: Id<Buffer>| wgpu::IndexFormat::from(self[buffer].index_format).byte_size();
+            let indices = state.index_buffer.map(|buffer| (buffer, index_size(buffer)));
+            for (buffer, stride) in state.vertex_buffers.iter().copied().zip(layouts).chain(indices) {
+                if let (Some(data), 1..) = (self[buffer].data, stride) {
+                    sizes[data] = stride;
+                }
+            }
+        }
+        sizes
+    }
+
+    /// The bytes that a `data` form takes in a buffer.
+    pub fn padded_size(&self, data: Id<Data>) -> u64 {
+        self.data_size(data).next_multiple_of(4)
+    }
+}
+
+impl Shader {
+    /// The text that a device compiles.
+    pub fn source(&self) -> Cow<'_, str> {
+        match self.supplied.as_str() {
+            "" => Cow::Borrowed(&self.code),
+            supplied => Cow::Owned([&self.code, supplied].concat()),
+        }
+    }
+}
+
+impl Element {
+    /// The bytes in one.
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Byte => 1,
+            Self::Uint16 => 2,
+            Self::Float32 | Self::Uint32 | Self::Int32 => 4,
+        }
+    }
+}

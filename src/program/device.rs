@@ -1,0 +1,147 @@
+//! What a program asks of a device: limits and optional features.
+
+use wgpu::Features;
+
+use super::declare::form;
+use super::{
+    BindingLayout, BlendFactor, FormId, Forms, QueryType, Stage, TextureFormat, TextureUsage, wgsl_tokens,
+};
+
+/// The optional features that a program may use. A player enables those that its adapter has.
+pub const FEATURES: Features = Features::TIMESTAMP_QUERY
+    .union(Features::PRIMITIVE_INDEX)
+    .union(Features::TEXTURE_FORMAT_16BIT_NORM)
+    .union(Features::RG11B10UFLOAT_RENDERABLE)
+    .union(Features::CORE_FEATURES_AND_LIMITS)
+    .union(Features::DEPTH32FLOAT_STENCIL8)
+    .union(Features::DUAL_SOURCE_BLENDING)
+    .union(Features::DEPTH_CLIP_CONTROL);
+
+macro_rules! limits {
+    ($($limit:ident)*) => {
+        form! {
+            /// WebGPU's `requiredLimits`.
+            Limits { $($limit: Option<u32> = None,)* }
+        }
+
+        impl Limits {
+            /// WebGPU's defaults, bettered by the stated values.
+            pub fn required(&self) -> wgpu::Limits {
+                let defaults = wgpu::Limits::defaults();
+                let mut stated = defaults.clone();
+                $(stated.$limit = self.$limit.map_or(defaults.$limit, Into::into);)*
+                let mut limits = stated.or_better_values_from(&defaults);
+                normalize(&mut limits);
+                limits
+            }
+        }
+    };
+}
+
+limits! {
+    max_texture_dimension_1d
+    max_texture_dimension_2d
+    max_texture_dimension_3d
+    max_texture_array_layers
+    max_bind_groups
+    max_bind_groups_plus_vertex_buffers
+    max_bindings_per_bind_group
+    max_dynamic_uniform_buffers_per_pipeline_layout
+    max_dynamic_storage_buffers_per_pipeline_layout
+    max_sampled_textures_per_shader_stage
+    max_samplers_per_shader_stage
+    max_storage_buffers_per_shader_stage
+    max_storage_buffers_in_vertex_stage
+    max_storage_buffers_in_fragment_stage
+    max_storage_textures_per_shader_stage
+    max_storage_textures_in_vertex_stage
+    max_storage_textures_in_fragment_stage
+    max_immediate_size
+    max_uniform_buffers_per_shader_stage
+    max_uniform_buffer_binding_size
+    max_storage_buffer_binding_size
+    min_uniform_buffer_offset_alignment
+    min_storage_buffer_offset_alignment
+    max_vertex_buffers
+    max_buffer_size
+    max_vertex_attributes
+    max_vertex_buffer_array_stride
+    max_inter_stage_shader_variables
+    max_color_attachments
+    max_color_attachment_bytes_per_sample
+    max_compute_workgroup_storage_size
+    max_compute_invocations_per_workgroup
+    max_compute_workgroup_size_x
+    max_compute_workgroup_size_y
+    max_compute_workgroup_size_z
+    max_compute_workgroups_per_dimension
+}
+
+/// As WebGPU does when it makes a device, raises each per-stage limit and its one-stage twins together.
+fn normalize(limits: &mut wgpu::Limits) {
+    let level = |family: [&mut u32; 3]| {
+        let most = family.iter().map(|limit| **limit).max().unwrap_or_default();
+        family.into_iter().for_each(|limit| *limit = most);
+    };
+    level([
+        &mut limits.max_storage_buffers_per_shader_stage,
+        &mut limits.max_storage_buffers_in_vertex_stage,
+        &mut limits.max_storage_buffers_in_fragment_stage,
+    ]);
+    level([
+        &mut limits.max_storage_textures_per_shader_stage,
+        &mut limits.max_storage_textures_in_vertex_stage,
+        &mut limits.max_storage_textures_in_fragment_stage,
+    ]);
+    // wgpu's own cap on the sum, which WebGPU lacks.
+    limits.max_buffers_and_acceleration_structures_per_shader_stage = limits
+        .max_storage_buffers_per_shader_stage
+        .saturating_add(limits.max_uniform_buffers_per_shader_stage)
+        .saturating_add(limits.max_vertex_buffers);
+}
+
+/// WebGPU's name for one of [`FEATURES`].
+pub fn feature_name(feature: Features) -> &'static str {
+    match feature {
+        Features::TEXTURE_FORMAT_16BIT_NORM => "texture-formats-tier1",
+        other => other.as_str().unwrap_or("unknown"),
+    }
+}
+
+impl Forms {
+    /// Each use of an optional feature.
+    pub fn optional_features(&self) -> Vec<(FormId, Features)> {
+        let mut uses = Vec::new();
+        let mut note = |form: FormId, feature: Features, used: bool| {
+            if used && !feature.is_empty() {
+                uses.push((form, feature));
+            }
+        };
+        for (id, shader) in self.shaders.entries() {
+            for (extension, feature) in [
+                ("primitive_index", Features::PRIMITIVE_INDEX),
+                ("dual_source_blending", Features::DUAL_SOURCE_BLENDING),
+            ] {
+                note(id.into(), feature, wgsl_tokens::enables(&shader.code, extension));
+            }
+        }
+        for (id, texture) in self.textures.entries() {
+            note(id.into(), texture.format.wgpu().required_features(), true);
+            let attached = texture.usage.has(TextureUsage::RenderAttachment);
+            let packed = texture.format == TextureFormat::Rg11b10Ufloat;
+            note(id.into(), Features::RG11B10UFLOAT_RENDERABLE, attached && packed);
+        }
+        for (id, set) in self.query_sets.entries() {
+            note(id.into(), Features::TIMESTAMP_QUERY, set.ty == QueryType::Timestamp);
+        }
+        for (id, pipeline) in self.render_pipelines.entries() {
+            note(id.into(), Features::DEPTH_CLIP_CONTROL, pipeline.primitive.unclipped_depth);
+            let dual = |factor| wgpu::BlendFactor::from(factor).uses_second_blend_source();
+            let blends = pipeline.targets().iter().filter_map(|target| target.blend.as_ref());
+            let mut parts = blends.flat_map(|blend| [&blend.color, &blend.alpha]);
+            let used = parts.any(|part| dual(part.src_factor) || dual(part.dst_factor));
+            note(id.into(), Features::DUAL_SOURCE_BLENDING, used);
+        }
+        uses
+    }
+}

@@ -1,0 +1,131 @@
+//! The whole of a resolved document: a list for each kind of form.
+
+use std::ops::{Index, IndexMut};
+
+use super::declare::form;
+use super::schema::{Schema, Type, Value};
+use super::*;
+
+macro_rules! kinds {
+    ($($list:ident: $kind:ident $head:literal,)*) => {
+        /// A kind of thing that an [`Id`] can refer to.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Kind { $($kind,)* }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$kind,)*];
+
+            /// The head of its form in a document.
+            pub fn head(self) -> &'static str {
+                match self { $(Self::$kind => $head,)* }
+            }
+
+            pub fn ty(self) -> Type {
+                match self { $(Self::$kind => $kind::TYPE,)* }
+            }
+        }
+
+        form! {
+            /// A resolved document, as plain data.
+            Forms {
+                canvas: Canvas = Canvas::blank(),
+                limits: Limits = Limits::blank(),
+                uniforms: Vec<Uniform> = Vec::new(),
+                settings: Vec<Setting> = Vec::new(),
+                $($list: Table<$kind> = Table::default(),)*
+            }
+        }
+
+        impl Forms {
+            pub fn count(&self, kind: Kind) -> usize {
+                match kind { $(Kind::$kind => self.$list.len(),)* }
+            }
+
+            pub fn value(&self, form: FormId) -> Value {
+                match form.kind { $(Kind::$kind => self.$list[Id::new(form.index as usize)].to_value(),)* }
+            }
+
+            /// Appends a form of that kind.
+            pub fn add(&mut self, kind: Kind, value: Value) -> FormId {
+                match kind { $(Kind::$kind => self.$list.add($kind::from_value(value)).into(),)* }
+            }
+
+            /// The author's name for a form; empty in a minified program.
+            pub fn name(&self, form: FormId) -> &str {
+                match form.kind { $(Kind::$kind => &self.$list[Id::new(form.index as usize)].name,)* }
+            }
+
+            pub fn name_mut(&mut self, form: FormId) -> &mut String {
+                match form.kind { $(Kind::$kind => &mut self.$list[Id::new(form.index as usize)].name,)* }
+            }
+        }
+
+        $(
+            impl Listed for $kind {
+                const KIND: Kind = Kind::$kind;
+            }
+
+            impl Index<Id<$kind>> for Forms {
+                type Output = $kind;
+
+                fn index(&self, id: Id<$kind>) -> &$kind {
+                    &self.$list[id]
+                }
+            }
+
+            impl IndexMut<Id<$kind>> for Forms {
+                fn index_mut(&mut self, id: Id<$kind>) -> &mut $kind {
+                    &mut self.$list[id]
+                }
+            }
+        )*
+    };
+}
+
+// A form refers only to kinds above its own, and to blobs, which are last because they are large.
+kinds! {
+    shaders: Shader "shader-module",
+    data: Data "data",
+    images: Image "image-bitmap",
+    wasm_calls: WasmCall "wasm-call",
+    buffers: Buffer "buffer",
+    textures: Texture "texture",
+    views: View "texture-view",
+    samplers: Sampler "sampler",
+    query_sets: QuerySet "query-set",
+    group_layouts: GroupLayout "bind-group-layout",
+    pipeline_layouts: PipelineLayout "pipeline-layout",
+    render_pipelines: RenderPipeline "render-pipeline",
+    compute_pipelines: ComputePipeline "compute-pipeline",
+    groups: Group "bind-group",
+    bundles: Bundle "render-bundle",
+    queues: Queue "queue",
+    compute_passes: ComputePass "compute-pass",
+    render_passes: RenderPass "render-pass",
+    frames: Frame "frame",
+    blobs: Blob "file",
+}
+
+form! {
+    Canvas {
+        alpha_mode: AlphaMode = AlphaMode::Opaque,
+    }
+}
+
+impl Forms {
+    /// Every form, each after those that it refers to. Blobs are not forms.
+    pub fn ids(&self) -> impl Iterator<Item = FormId> + use<> {
+        let kinds = Kind::ALL.iter().filter(|kind| **kind != Kind::Blob);
+        let counts: Vec<_> = kinds.map(|&kind| (kind, self.count(kind) as u32)).collect();
+        counts.into_iter().flat_map(|(kind, count)| (0..count).map(move |index| FormId { kind, index }))
+    }
+
+    /// "buffer `particles`", or "buffer 2" if it has no name. Safe to print, whatever the name holds.
+    pub fn describe(&self, form: impl Into<FormId>) -> String {
+        let form = form.into();
+        match self.name(form) {
+            "" => format!("{} {}", form.kind.head(), form.index),
+            name => format!("{} `{}`", form.kind.head(), name.escape_debug()),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Passes and bundles. Fields mean what WebGPU's members and arguments of the same name do.
+
+use super::declare::{choice, form};
+use super::*;
+
+/// The longest cycle of pool instances that is prepared for turn by turn.
+const SHORT_PERIOD: u32 = 6;
+
+form! {
+    RenderPass {
+        name: String = String::new(),
+        pipeline: Option<Id<RenderPipeline>> = None,
+        bind_groups: Vec<Id<Group>> = Vec::new(),
+        vertex_buffers: Vec<Id<Buffer>> = Vec::new(),
+        index_buffer: Option<Id<Buffer>> = None,
+        color_attachments: Vec<ColorAttachment> [child("color-attachment"), count(0, 8)] = Vec::new(),
+        depth_stencil_attachment: Option<DepthAttachment> [child("depth-stencil-attachment")] = None,
+        commands: Vec<RenderCommand> [any_child] = Vec::new(),
+        bind_groups_pool_offsets: Vec<u32> = Vec::new(),
+        vertex_buffers_pool_offsets: Vec<u32> = Vec::new(),
+        viewport: Option<Vec<f32>> [count(4, 6)] = None,
+        scissor_rect: Option<[u32; 4]> = None,
+        stencil_reference: u32 = 0,
+        blend_constant: [f32; 4] = [0.0; 4],
+        occlusion_query_set: Option<Id<QuerySet>> = None,
+        timestamp_writes: Option<TimestampWrites> [child("timestamp-writes")] = None,
+        execute_bundles: Vec<Id<Bundle>> = Vec::new(),
+    }
+
+    ColorAttachment {
+        view: Surface,
+        load_op: LoadOp,
+        store_op: StoreOp,
+        clear_value: [f32; 4] = [0.0; 4],
+        resolve_target: Option<Surface> = None,
+    }
+
+    DepthAttachment {
+        view: Id<Texture>,
+        depth_load_op: Option<LoadOp> = None,
+        depth_store_op: Option<StoreOp> = None,
+        depth_clear_value: Option<f32> [range(0, 1)] = None,
+        stencil_load_op: Option<LoadOp> = None,
+        stencil_store_op: Option<StoreOp> = None,
+        stencil_clear_value: u32 = 0,
+    }
+
+    TimestampWrites {
+        query_set: Id<QuerySet>,
+        beginning_of_pass_write_index: u32 = 0,
+        end_of_pass_write_index: u32 = 1,
+    }
+
+    OcclusionQuery {
+        query_index: u32 = 0,
+        draws: Vec<AnyDraw> [any_child, not_empty],
+    }
+
+    Draw {
+        vertex_count: u32 [inferred],
+        instance_count: u32 = 1,
+        first_vertex: u32 = 0,
+        first_instance: u32 = 0,
+    }
+
+    DrawIndexed {
+        index_count: u32 [inferred],
+        instance_count: u32 = 1,
+        first_index: u32 = 0,
+        base_vertex: i32 = 0,
+        first_instance: u32 = 0,
+    }
+
+    Indirect {
+        buffer: Id<Buffer>,
+        offset: u32 [multiple_of(4)] = 0,
+    }
+
+    Bundle {
+        name: String = String::new(),
+        pipeline: Id<RenderPipeline>,
+        color_formats: Vec<TextureFormat> [count(1, 8)],
+        depth_stencil_format: Option<TextureFormat> = None,
+        sample_count: u32 = 1,
+        bind_groups: Vec<Id<Group>> = Vec::new(),
+        vertex_buffers: Vec<Id<Buffer>> = Vec::new(),
+        index_buffer: Option<Id<Buffer>> = None,
+        draw: AnyDraw [any_child],
+    }
+
+    ComputePass {
+        name: String = String::new(),
+        pipeline: Id<ComputePipeline>,
+        bind_groups: Vec<Id<Group>> = Vec::new(),
+        bind_groups_pool_offsets: Vec<u32> = Vec::new(),
+        commands: Vec<ComputeCommand> [any_child, not_empty],
+    }
+
+    Dispatch {
+        workgroups: Workgroups [count(1, 3)],
+        /// The pipeline's workgroup width and height, when the workgroups cover the canvas.
+        tile: [u32; 2] [derived, at_least(1)] = [1; 2],
+    }
+}
+
+choice! {
+    AnyDraw {
+        Direct(Draw) = "draw",
+        Indexed(DrawIndexed) = "draw-indexed",
+        Indirect(Indirect) = "draw-indirect",
+        IndexedIndirect(Indirect) = "draw-indexed-indirect",
+    }
+
+    RenderCommand {
+        /// Written as the draw itself.
+        Draw(AnyDraw) = "",
+        Occlusion(OcclusionQuery) = "occlusion-query",
+    }
+
+    ComputeCommand {
+        Dispatch(Dispatch) = "dispatch",
+        Indirect(Indirect) = "dispatch-indirect",
+    }
+
+    Workgroups {
+        Count(Vec<u32>) = "count",
+        Canvas = "canvas",
+    }
+}
+
+/// The state that a pass or a bundle sets before it draws.
+#[derive(Clone, Copy)]
+pub struct DrawState<'a> {
+    pub pipeline: Id<RenderPipeline>,
+    pub groups: &'a [Id<Group>],
+    pub group_offsets: &'a [u32],
+    pub vertex_buffers: &'a [Id<Buffer>],
+    pub vertex_offsets: &'a [u32],
+    pub index_buffer: Option<Id<Buffer>>,
+}
+
+impl RenderPass {
+    pub fn state(&self) -> Option<DrawState<'_>> {
+        Some(DrawState {
+            pipeline: self.pipeline?,
+            groups: &self.bind_groups,
+            group_offsets: &self.bind_groups_pool_offsets,
+            vertex_buffers: &self.vertex_buffers,
+            vertex_offsets: &self.vertex_buffers_pool_offsets,
+            index_buffer: self.index_buffer,
+        })
+    }
+
+    pub fn draws(&self) -> impl Iterator<Item = &AnyDraw> {
+        self.commands.iter().flat_map(|command| match command {
+            RenderCommand::Draw(draw) => std::slice::from_ref(draw),
+            RenderCommand::Occlusion(query) => &query.draws,
+        })
+    }
+
+    /// Everything that it draws or resolves to.
+    pub fn surfaces(&self) -> impl Iterator<Item = Surface> {
+        let colors = self.color_attachments.iter().flat_map(|color| [Some(color.view), color.resolve_target]);
+        colors.flatten().chain(self.depth_stencil_attachment.iter().map(|depth| Surface::Texture(depth.view)))
+    }
+}
+
+impl Bundle {
+    pub fn state(&self) -> DrawState<'_> {
+        DrawState {
+            pipeline: self.pipeline,
+            groups: &self.bind_groups,
+            group_offsets: &[],
+            vertex_buffers: &self.vertex_buffers,
+            vertex_offsets: &[],
+            index_buffer: self.index_buffer,
+        }
+    }
+}
+
+impl AnyDraw {
+    /// The buffer that holds its arguments.
+    pub fn indirect(&self) -> Option<&Indirect> {
+        match self {
+            Self::Indirect(arguments) | Self::IndexedIndirect(arguments) => Some(arguments),
+            Self::Direct(_) | Self::Indexed(_) => None,
+        }
+    }
+}
+
+impl Forms {
+    /// The state of every pass and bundle that has a pipeline.
+    pub fn draw_states(&self) -> impl Iterator<Item = DrawState<'_>> {
+        self.render_passes.iter().filter_map(RenderPass::state).chain(self.bundles.iter().map(Bundle::state))
+    }
+
+    /// After how many draws the pools of `pass` are all back at their first instances, if that is soon.
+    pub fn period(&self, pass: &RenderPass) -> Option<u32> {
+        let groups = pass.bind_groups.iter().map(|group| self[*group].pool);
+        let buffers = pass.vertex_buffers.iter().map(|buffer| self[*buffer].pool);
+        let attachments = pass.color_attachments.iter().map(|color| match color.view {
+            Surface::Canvas => 1,
+            Surface::Texture(texture) => self[texture].pool,
+        });
+        let pools = groups.chain(buffers).chain(attachments);
+        (1..=SHORT_PERIOD).find(|turns| pools.clone().all(|pool| turns.is_multiple_of(pool)))
+    }
+
+    /// How many draws to try `step` on, to see each way in which its pools meet, or the first few.
+    pub fn turns(&self, step: Step) -> u32 {
+        match step {
+            Step::Render(pass) => self.period(&self[pass]).unwrap_or(SHORT_PERIOD),
+            Step::Compute(pass) => {
+                self[pass].bind_groups.iter().map(|group| self[*group].pool.min(SHORT_PERIOD)).max().unwrap_or(1)
+            }
+            Step::Queue(_) => 1,
+        }
+    }
+
+    /// Whether any draw or dispatch reads its arguments from a buffer.
+    pub fn has_indirect_calls(&self) -> bool {
+        let mut draws = self.render_passes.iter().flat_map(RenderPass::draws).chain(self.bundles.iter().map(|b| &b.draw));
+        let mut dispatches = self.compute_passes.iter().flat_map(|pass| &pass.commands);
+        draws.any(|draw| draw.indirect().is_some()) || dispatches.any(|c| matches!(c, ComputeCommand::Indirect(_)))
+    }
+}

@@ -1,0 +1,353 @@
+//! The description of the program's types, as data.
+//!
+//! [`form!`] and [`choice!`] state a type once. The bytecode, the verifier, the document reader, the
+//! decompiler and the browser's decoder table are all interpreters of the [`Type`] that they derive, and
+//! work on [`Value`]s. So a new key needs no code in any of them.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::Kind;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Type {
+    Bool,
+    U32,
+    I32,
+    F32,
+    F64,
+    Text,
+    Bytes,
+    /// An index into the program's list of that kind.
+    Id(Kind),
+    /// A set of the choice's members: member `n` is bit `n`.
+    Flags(&'static ChoiceType),
+    /// Only ever the type of a field, which is absent for `None`.
+    Optional(&'static Type),
+    List(&'static Type),
+    Array(&'static Type, usize),
+    Choice(&'static ChoiceType),
+    Form(&'static FormType),
+}
+
+#[derive(Debug)]
+pub struct FormType {
+    pub name: &'static str,
+    pub fields: &'static [Field],
+}
+
+#[derive(Debug)]
+pub struct ChoiceType {
+    pub name: &'static str,
+    pub members: &'static [Member],
+}
+
+#[derive(Debug)]
+pub struct Member {
+    /// The symbol, head or key that selects it in a document.
+    pub word: &'static str,
+    pub payload: Option<Type>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// In snake case; a document's key is the same with hyphens.
+    pub name: &'static str,
+    pub ty: Type,
+    pub has_default: bool,
+    pub role: Role,
+    pub spelling: Spelling,
+    /// The least and greatest of each number in the field.
+    pub range: (f64, f64),
+    pub multiple_of: u32,
+    /// The fewest and most elements of a list.
+    pub count: (usize, usize),
+}
+
+/// How a field appears in a document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `:key value`
+    Key,
+    /// A key that the compiler fills in when the author leaves it out.
+    Inferred,
+    /// Exactly one key, out of the members of the field's choice.
+    OneKey,
+    /// Child forms with this head.
+    Child(&'static str),
+    /// Child forms whose heads are the members of the field's choice.
+    AnyChild,
+    /// Never written: the compiler works it out.
+    Derived,
+}
+
+/// How a key's value is written, where its type does not say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Plain,
+    /// Text in quotes, rather than a symbol.
+    Quoted,
+    /// A number that may also be written as this word.
+    Word(&'static str, u32),
+    /// A byte count, written as the WGSL-like type that a WASM function returns.
+    TypeName,
+    /// Bytes, written as a vector of such numbers.
+    Numbers(super::Element),
+}
+
+impl Field {
+    pub const fn new(name: &'static str, ty: Type, has_default: bool) -> Self {
+        Self {
+            name,
+            ty,
+            has_default,
+            role: Role::Key,
+            spelling: Spelling::Plain,
+            range: (f64::NEG_INFINITY, f64::INFINITY),
+            multiple_of: 1,
+            count: (0, usize::MAX),
+        }
+    }
+
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    pub const fn inferred(self) -> Self {
+        Self { role: Role::Inferred, ..self }
+    }
+
+    pub const fn one_key(self) -> Self {
+        Self { role: Role::OneKey, ..self }
+    }
+
+    pub const fn child(self, head: &'static str) -> Self {
+        Self { role: Role::Child(head), ..self }
+    }
+
+    pub const fn any_child(self) -> Self {
+        Self { role: Role::AnyChild, ..self }
+    }
+
+    pub const fn derived(self) -> Self {
+        Self { role: Role::Derived, ..self }
+    }
+
+    pub const fn spelled(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
+    pub const fn range(self, least: u32, greatest: u32) -> Self {
+        Self { range: (least as f64, greatest as f64), ..self }
+    }
+
+    pub const fn at_least(self, least: u32) -> Self {
+        Self { range: (least as f64, f64::INFINITY), ..self }
+    }
+
+    pub const fn multiple_of(self, multiple_of: u32) -> Self {
+        Self { multiple_of, ..self }
+    }
+
+    pub const fn count(self, fewest: usize, most: usize) -> Self {
+        Self { count: (fewest, most), ..self }
+    }
+
+    pub const fn not_empty(self) -> Self {
+        self.count(1, usize::MAX)
+    }
+
+    pub fn key(&self) -> String {
+        self.name.replace('_', "-")
+    }
+
+    /// Says what is wrong with `number` in this field, to follow "must be".
+    pub fn check_number(&self, number: f64) -> Result<(), String> {
+        let (least, greatest) = self.range;
+        if !number.is_finite() {
+            Err("a finite number".into())
+        } else if number < least && greatest.is_infinite() {
+            Err(format!("at least {least}"))
+        } else if number < least || number > greatest {
+            Err(format!("from {least} to {greatest}"))
+        } else if self.multiple_of > 1 && number % f64::from(self.multiple_of) != 0.0 {
+            Err(format!("a multiple of {}", self.multiple_of))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Says how many elements this field needs, if `count` is not that.
+    pub fn check_count(&self, count: usize) -> Result<(), String> {
+        match self.count {
+            (fewest, most) if (fewest..=most).contains(&count) => Ok(()),
+            (fewest, usize::MAX) => Err(format!("at least {fewest}")),
+            (fewest, most) => Err(format!("{fewest} to {most}")),
+        }
+    }
+}
+
+impl Type {
+    /// The type of the single values in a field of this type.
+    pub fn element(self) -> Self {
+        match self {
+            Self::Optional(inner) | Self::List(inner) | Self::Array(inner, _) => inner.element(),
+            other => other,
+        }
+    }
+}
+
+/// A value of any [`Type`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    /// A field that has its default, or the payload of a member that has none.
+    #[default]
+    Absent,
+    Bool(bool),
+    /// Also a set of flags.
+    U32(u32),
+    I32(i32),
+    F32(f32),
+    F64(f64),
+    Text(String),
+    Bytes(Bytes),
+    Id(Kind, u32),
+    /// Also an array.
+    List(Vec<Value>),
+    Choice(u32, Box<Value>),
+    /// One value for each field.
+    Form(Vec<Value>),
+}
+
+pub type Bytes = Arc<[u8]>;
+
+impl Value {
+    /// Calls `visit` on each id inside, in the order of the bytecode.
+    pub fn each_id(&mut self, visit: &mut impl FnMut(Kind, &mut u32)) {
+        match self {
+            Self::Id(kind, index) => visit(*kind, index),
+            Self::List(values) | Self::Form(values) => values.iter_mut().for_each(|v| v.each_id(visit)),
+            Self::Choice(_, payload) => payload.each_id(visit),
+            _ => {}
+        }
+    }
+
+    /// The elements of a list, or the fields of a form.
+    pub fn into_parts(self) -> std::vec::IntoIter<Value> {
+        match self {
+            Self::List(values) | Self::Form(values) => values.into_iter(),
+            _ => Vec::new().into_iter(),
+        }
+    }
+}
+
+/// A Rust type with a [`Type`].
+pub trait Schema: Sized {
+    const TYPE: Type;
+
+    fn to_value(&self) -> Value;
+
+    /// Values are always built by following [`Self::TYPE`], so this cannot fail. A part that is absent and
+    /// has no default becomes zero, which lets the compiler carry on past an error.
+    fn from_value(value: Value) -> Self;
+
+    /// Every field at its default, or zero.
+    fn blank() -> Self {
+        Self::from_value(Value::Absent)
+    }
+}
+
+macro_rules! scalars {
+    ($($variant:ident($rust:ty),)*) => {$(
+        impl Schema for $rust {
+            const TYPE: Type = Type::$variant;
+
+            fn to_value(&self) -> Value {
+                Value::$variant(self.to_owned())
+            }
+
+            fn from_value(value: Value) -> Self {
+                if let Value::$variant(scalar) = value { scalar } else { Self::default() }
+            }
+        }
+    )*};
+}
+
+scalars! { Bool(bool), U32(u32), I32(i32), F32(f32), F64(f64), Text(String), Bytes(Bytes), }
+
+impl<T: Schema> Schema for Option<T> {
+    const TYPE: Type = Type::Optional(&T::TYPE);
+
+    fn to_value(&self) -> Value {
+        self.as_ref().map_or(Value::Absent, T::to_value)
+    }
+
+    fn from_value(value: Value) -> Self {
+        (!matches!(value, Value::Absent)).then(|| T::from_value(value))
+    }
+}
+
+impl<T: Schema> Schema for Vec<T> {
+    const TYPE: Type = Type::List(&T::TYPE);
+
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(T::to_value).collect())
+    }
+
+    fn from_value(value: Value) -> Self {
+        value.into_parts().map(T::from_value).collect()
+    }
+}
+
+impl<T: Schema, const N: usize> Schema for [T; N] {
+    const TYPE: Type = Type::Array(&T::TYPE, N);
+
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(T::to_value).collect())
+    }
+
+    fn from_value(value: Value) -> Self {
+        let mut parts = value.into_parts();
+        std::array::from_fn(|_| T::from_value(parts.next().unwrap_or_default()))
+    }
+}
+
+/// An enum declared with [`choice!`].
+pub trait Choice {
+    const CHOICE: &'static ChoiceType;
+
+    fn index(&self) -> u32;
+
+    fn word(&self) -> &'static str {
+        Self::CHOICE.members[self.index() as usize].word
+    }
+}
+
+/// A set of `C`'s members. They are declared in the order of WebGPU's bits, so `bits` is WebGPU's value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Flags<C> {
+    pub bits: u32,
+    members: PhantomData<C>,
+}
+
+impl<C: Choice + Copy> Flags<C> {
+    pub fn has(self, member: C) -> bool {
+        self.bits & (1 << member.index()) != 0
+    }
+
+    pub fn set(&mut self, member: C, on: bool) {
+        self.bits = self.bits & !(1 << member.index()) | u32::from(on) << member.index();
+    }
+}
+
+impl<C: Choice> Schema for Flags<C> {
+    const TYPE: Type = Type::Flags(C::CHOICE);
+
+    fn to_value(&self) -> Value {
+        Value::U32(self.bits)
+    }
+
+    fn from_value(value: Value) -> Self {
+        Self { bits: u32::from_value(value), members: PhantomData }
+    }
+}

@@ -1,0 +1,116 @@
+//! Uniforms that a host sets by name.
+
+use super::declare::{choice, form};
+use super::{Buffer, Forms, Id};
+
+form! {
+    /// A named place in instance 0 of a buffer.
+    Uniform {
+        name: String,
+        buffer: Id<Buffer>,
+        offset: u32 [multiple_of(4)] = 0,
+        layout: Numbers = Numbers::F32,
+        /// How many numbers one element takes.
+        width: u32 [at_least(1)] = 1,
+        /// The length of an array; 0 if it is no array.
+        length: u32 = 0,
+        stride: u32 [multiple_of(4)] = 0,
+    }
+
+    /// The starting value of a uniform.
+    Setting {
+        name: String,
+        value: Vec<f64> [not_empty],
+    }
+}
+
+choice! {
+    #[derive(Copy)]
+    Numbers { F32 = "f32", I32 = "i32", U32 = "u32", Mat3 = "mat3x3f", Mat4 = "mat4x4f", }
+}
+
+/// No uniform has the name that was asked for.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("no uniform is called `{}`; {}", name.escape_debug(), list(known))]
+pub struct UnknownUniform {
+    /// The name that was asked for.
+    pub name: String,
+    /// The names that the program has.
+    pub known: Vec<String>,
+}
+
+fn list(known: &[String]) -> String {
+    const SHOWN: usize = 40;
+    let names: Vec<_> = known.iter().take(SHOWN).map(|name| format!("`{}`", name.escape_debug())).collect();
+    match known.len() {
+        0 => "this program has none to set".into(),
+        1..=SHOWN => format!("this program has {}", names.join(", ")),
+        all => format!("this program has {} and {} more", names.join(", "), all - SHOWN),
+    }
+}
+
+impl Uniform {
+    fn element_size(&self) -> u64 {
+        match self.layout {
+            Numbers::Mat3 => 48,
+            Numbers::Mat4 => 64,
+            _ => 4 * u64::from(self.width),
+        }
+    }
+
+    /// The bytes of its buffer that it covers.
+    pub fn range(&self) -> std::ops::Range<u64> {
+        let start = u64::from(self.offset);
+        let last = start + u64::from(self.length.saturating_sub(1)) * u64::from(self.stride);
+        start..last.saturating_add(self.element_size())
+    }
+
+    /// The bytes that setting it to `numbers` writes at its offset.
+    pub fn encode(&self, numbers: &[f64]) -> Vec<u8> {
+        if self.length == 0 {
+            return self.encode_element(numbers);
+        }
+        let mut bytes = vec![0; (self.range().end - self.range().start) as usize];
+        for (index, numbers) in numbers.chunks(self.width as usize).take(self.length as usize).enumerate() {
+            let element = self.encode_element(numbers);
+            bytes[index * self.stride as usize..][..element.len()].copy_from_slice(&element);
+        }
+        bytes
+    }
+
+    fn encode_element(&self, numbers: &[f64]) -> Vec<u8> {
+        let float = |index: usize| numbers.get(index).map_or(0.0, |number| *number as f32).to_le_bytes();
+        let given = 0..numbers.len().min(self.width as usize);
+        match self.layout {
+            Numbers::F32 => given.flat_map(float).collect(),
+            Numbers::I32 | Numbers::U32 => given.flat_map(|index| wrap(numbers[index]).to_le_bytes()).collect(),
+            Numbers::Mat4 => (0..16).flat_map(float).collect(),
+            Numbers::Mat3 if numbers.len() < 9 => vec![0; 48],
+            // Given by rows; stored as three columns, each padded to four floats.
+            Numbers::Mat3 => (0..12).flat_map(|at| if at % 4 < 3 { float(at % 4 * 3 + at / 4) } else { [0; 4] }).collect(),
+        }
+    }
+}
+
+/// A number as a 32-bit integer, as JavaScript converts it: truncated, modulo 2³², and 0 if not finite.
+pub fn wrap(number: f64) -> u32 {
+    number.trunc().rem_euclid(4_294_967_296.0) as u32
+}
+
+impl Forms {
+    /// The uniform called `name`, where `weights.2` is one element of the array `weights`.
+    pub fn uniform(&self, name: &str) -> Result<Uniform, UnknownUniform> {
+        // The verifier has checked that they are sorted.
+        let find = |name| Some(&self.uniforms[self.uniforms.binary_search_by_key(&name, |u| &u.name).ok()?]);
+        let element = || {
+            let (array, index) = name.rsplit_once('.')?;
+            let (array, index) = (find(array)?, index.parse::<u32>().ok()?);
+            (index < array.length)
+                .then(|| Uniform { offset: array.offset + index * array.stride, length: 0, ..array.clone() })
+        };
+        find(name).cloned().or_else(element).ok_or_else(|| UnknownUniform {
+            name: name.into(),
+            known: self.uniforms.iter().map(|uniform| uniform.name.clone()).collect(),
+        })
+    }
+}

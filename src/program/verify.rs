@@ -1,0 +1,161 @@
+//! The one pass that makes a stranger's program safe to index and to allocate for.
+//!
+//! WebGPU's own rules are left to wgpu, which checks them as the engine builds the program.
+
+use super::schema::{Field, Schema, Type, Value};
+use super::*;
+use crate::limits;
+
+/// A program that breaks a rule of the format, or passes a limit.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Invalid {
+    pub(crate) form: Option<FormId>,
+    pub(crate) message: String,
+}
+
+impl Invalid {
+    pub(crate) fn new(forms: &Forms, form: impl Into<FormId>, problem: impl std::fmt::Display) -> Self {
+        let form = form.into();
+        Self { form: Some(form), message: format!("{}: {problem}", forms.describe(form)) }
+    }
+
+    pub(crate) fn whole(message: impl Into<String>) -> Self {
+        Self { form: None, message: message.into() }
+    }
+
+    pub(crate) fn too_many_values() -> Self {
+        Self::whole(format!("the program passes the limit of {} keys and list elements", limits::PROGRAM_VALUES))
+    }
+}
+
+pub fn verify(forms: &Forms) -> Result<(), Invalid> {
+    let mut shapes = Shapes { forms, values: 0 };
+    let root = Field::new("program", Forms::TYPE, false);
+    shapes.check(&root, root.ty, &forms.to_value()).map_err(Invalid::whole)?;
+    if shapes.values > limits::PROGRAM_VALUES {
+        return Err(Invalid::too_many_values());
+    }
+    blobs(forms)?;
+    contents(forms)?;
+    uniforms(forms)?;
+    budget::check(forms)
+}
+
+/// Checks what the schema states: ids, ranges and counts.
+struct Shapes<'a> {
+    forms: &'a Forms,
+    values: usize,
+}
+
+impl Shapes<'_> {
+    fn check(&mut self, field: &Field, ty: Type, value: &Value) -> Result<(), String> {
+        let key = || field.key();
+        let number = |number| field.check_number(number).map_err(|rule| format!("`:{}` must be {rule}", key()));
+        let count = |count| field.check_count(count).map_err(|rule| format!("`:{}` needs {rule} items", key()));
+        match (ty, value) {
+            (Type::Optional(inner), _) => self.check(field, *inner, value),
+            (Type::Flags(choice), Value::U32(bits)) if bits >> choice.members.len() != 0 => {
+                Err(format!("`:{}` has an unknown flag", key()))
+            }
+            (Type::Flags(_), Value::U32(bits)) => count(bits.count_ones() as usize),
+            (_, Value::U32(value)) => number((*value).into()),
+            (_, Value::F32(value)) => number((*value).into()),
+            (_, Value::F64(value)) => number(*value),
+            (_, Value::Id(kind, index)) if *index as usize >= self.forms.count(*kind) => {
+                Err(format!("`:{}` refers to {} {index}, which does not exist", key(), kind.head()))
+            }
+            (Type::List(item) | Type::Array(item, _), Value::List(items)) => {
+                self.values += items.len();
+                count(items.len())?;
+                items.iter().try_for_each(|value| self.check(field, *item, value))
+            }
+            (Type::Choice(choice), Value::Choice(index, payload)) => {
+                choice.members[*index as usize].payload.map_or(Ok(()), |ty| self.check(field, ty, payload))
+            }
+            (Type::Form(form), Value::Form(values)) => {
+                self.values += values.len();
+                form.fields.iter().zip(values).try_for_each(|(field, value)| self.check(field, field.ty, value))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn blobs(forms: &Forms) -> Result<(), Invalid> {
+    for (id, blob) in forms.blobs.entries() {
+        if !blob.bytes.len().is_multiple_of(blob.stride as usize) || blob.picks().any(|row| row.is_none()) {
+            return Err(Invalid::new(forms, id, "its rows do not add up"));
+        }
+    }
+    Ok(())
+}
+
+fn contents(forms: &Forms) -> Result<(), Invalid> {
+    let require = |holds: bool, form: FormId, problem: &str| match holds {
+        true => Ok(()),
+        false => Err(Invalid::new(forms, form, problem)),
+    };
+    for (id, shader) in forms.shaders.entries() {
+        let fits = shader.code.len() <= limits::WGSL_BYTES && shader.supplied.len() <= limits::WGSL_BYTES;
+        require(fits, id.into(), &format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20))?;
+        wgsl_depth::check(&shader.source()).map_err(|error| Invalid::new(forms, id, error))?;
+    }
+    for (id, data) in forms.data.entries() {
+        require(data.file.is_some() != data.wasm.is_some(), id.into(), "it needs exactly one source")?;
+    }
+    for (id, image) in forms.images.entries() {
+        require(forms[image.data].file.is_some(), id.into(), "its data is no file")?;
+    }
+    for (id, buffer) in forms.buffers.entries() {
+        let fits = buffer.data.is_none_or(|data| forms.padded_size(data) <= buffer.size.into());
+        require(fits, id.into(), "it is smaller than its data")?;
+    }
+    for (id, queue) in forms.queues.entries() {
+        for action in &queue.actions {
+            if let Action::Write(WriteBuffer { data: Source::Data(data), .. }) = action {
+                require(forms[*data].file.is_some(), id.into(), "it writes `wasm-data`")?;
+            }
+        }
+    }
+    for (id, pass) in forms.render_passes.entries() {
+        require(pass.viewport.as_ref().is_none_or(|v| v.len() != 5), id.into(), "its viewport has 5 numbers")?;
+        require(pass.draws().all(in_range), id.into(), "a draw's first and count add up to more than 32 bits")?;
+    }
+    for (id, bundle) in forms.bundles.entries() {
+        require(in_range(&bundle.draw), id.into(), "its draw's first and count add up to more than 32 bits")?;
+    }
+    Ok(())
+}
+
+fn in_range(draw: &AnyDraw) -> bool {
+    let ranges = match draw {
+        AnyDraw::Direct(d) => [(d.first_vertex, d.vertex_count), (d.first_instance, d.instance_count)],
+        AnyDraw::Indexed(d) => [(d.first_index, d.index_count), (d.first_instance, d.instance_count)],
+        AnyDraw::Indirect(_) | AnyDraw::IndexedIndirect(_) => return true,
+    };
+    ranges.iter().all(|(first, count)| first.checked_add(*count).is_some())
+}
+
+fn uniforms(forms: &Forms) -> Result<(), Invalid> {
+    if !forms.uniforms.is_sorted_by(|a, b| a.name < b.name) {
+        return Err(Invalid::whole("the uniforms are not in order of name"));
+    }
+    for uniform in &forms.uniforms {
+        let buffer = &forms[uniform.buffer];
+        if uniform.range().end > buffer.size.into() || !buffer.usage.has(BufferUsage::CopyDst) {
+            let problem = format!("it cannot take the uniform `{}`", uniform.name.escape_debug());
+            return Err(Invalid::new(forms, uniform.buffer, problem));
+        }
+    }
+    let mut written = 0;
+    for setting in &forms.settings {
+        let range = forms.uniform(&setting.name).map_err(|error| Invalid::whole(error.to_string()))?.range();
+        written += range.end - range.start;
+    }
+    if written > limits::PAYLOAD_BYTES as u64 {
+        let limit = limits::PAYLOAD_BYTES >> 20;
+        return Err(Invalid::whole(format!("the uniforms' starting values pass the limit of {limit} MiB")));
+    }
+    Ok(())
+}
