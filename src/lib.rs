@@ -4,6 +4,8 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "compiler")]
+mod check;
+#[cfg(feature = "compiler")]
 mod compile;
 mod container;
 #[cfg(feature = "compiler")]
@@ -13,6 +15,7 @@ pub mod limits;
 mod program;
 #[cfg(feature = "compiler")]
 mod sjon;
+mod text;
 #[cfg(feature = "compiler")]
 mod wgsl;
 mod workers;
@@ -22,3 +25,9 @@ pub use wgpu;
 pub use self::container::{Chunk, LoadError, Png};
 pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, Gpu, Inputs, Pointer};
 pub use self::program::{Invalid, Program, Size, UnknownUniform};
+#[cfg(feature = "compiler")]
+pub use self::{
+    check::{Compiled, Target, compile},
+    compile::{Files, Folder, Message, Report},
+    diagnostic::Severity,
+};

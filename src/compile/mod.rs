@@ -1,4 +1,193 @@
-//! Tree to program.
+//! Tree to program: constants, sugar, names, files, shaders and the language's rules.
+//!
+//! Each stage carries on past errors. A form with an error is marked unsound, and so is every form that
+//! refers to it; those are checked no further, so one mistake gives one message.
 
+mod assets;
+mod data;
 mod expr;
+mod files;
+mod log;
+mod lower;
 mod mesh;
+mod names;
+mod place;
+mod read;
+mod reflect;
+mod report;
+mod rules;
+mod sources;
+mod state;
+mod sugar;
+mod surface;
+mod top;
+mod uniforms;
+mod wasm_globals;
+
+use std::collections::HashMap;
+
+use self::assets::Assets;
+use self::expr::{Constants, Define};
+pub use self::files::{Files, Folder, read_at_most};
+use self::log::Log;
+use self::lower::{Analysis, Lowering};
+use self::names::{Meaning, Names};
+use self::place::Place;
+use self::read::Reader;
+pub use self::report::{Message, Report};
+use self::sources::Sources;
+use self::surface::Head;
+use self::top::Top;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::program::schema::{Schema, Spelling};
+use crate::program::{FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader};
+use crate::{limits, sjon};
+
+/// Where a form came from.
+struct Origin<'a> {
+    at: Place<'a>,
+    is_generated: bool,
+    references: Vec<FormId>,
+    is_sound: bool,
+}
+
+/// A document that has been read, and is being checked.
+struct Document<'a> {
+    forms: Forms,
+    /// The data that `:index-of` makes has none.
+    origins: HashMap<FormId, Origin<'a>>,
+    shaders: HashMap<Id<Shader>, Analysis>,
+    sources: Sources,
+}
+
+impl<'a> Document<'a> {
+    fn at(&self, form: impl Into<FormId>) -> Option<Place<'a>> {
+        self.origins.get(&form.into()).map(|origin| origin.at)
+    }
+
+    fn is_sound(&self, form: impl Into<FormId>) -> bool {
+        self.origins.get(&form.into()).is_none_or(|origin| origin.is_sound)
+    }
+
+    /// Points an error that was found in the program at the form that it came from.
+    fn pin(&self, invalid: Invalid) -> Diagnostic {
+        let span = invalid.form.and_then(|form| self.at(form)).map(|at| {
+            let holder = invalid.key.and_then(|key| [at].into_iter().chain(at.all_children()).find(|at| at.has(key)));
+            holder.zip(invalid.key).map_or(at, |(holder, key)| holder.value(key)).span()
+        });
+        Diagnostic { hint: invalid.hint.map(Into::into), ..Diagnostic::error(span.unwrap_or_default(), invalid.message) }
+    }
+}
+
+/// Compiles a document. `check` has the last word on the program, and its errors too are pinned on forms.
+///
+/// Needs a deep stack.
+pub fn compile(
+    name: &str,
+    source: &[u8],
+    files: &dyn Files,
+    check: impl FnOnce(&Program) -> Vec<Invalid>,
+) -> (Option<Program>, Report) {
+    let mut sources = Sources::default();
+    let nodes = match parse(name, source, &mut sources) {
+        Ok(nodes) => nodes,
+        Err(errors) => return (None, Report::new(errors, sources)),
+    };
+    let (mut names, mut log) = (Names::default(), Log::default());
+    let written = top::classify(&nodes, &mut names, &mut log);
+    let constants = constants(&written, &mut names, &mut log);
+    let mut reader = Reader { names, constants, assets: Assets::new(files, sources), log, references: Vec::new() };
+    let sugar::Expansion { nodes: generated, shaders } = sugar::expand(&written, &mut reader);
+    let generated = top::classify(&generated, &mut reader.names, &mut reader.log);
+    let (mut document, settings) = read(&written, &generated, shaders, &mut reader);
+    let Reader { mut log, constants, assets, .. } = reader;
+    (document.forms.blobs, document.sources) = (assets.blobs, assets.sources);
+
+    rules::check(&mut document, &mut log);
+    let mut program = None;
+    if log.failures() == 0 {
+        uniforms::resolve(&mut document, settings, &mut log);
+    }
+    if log.failures() == 0 {
+        rules::lint(&document, &written, &constants, &mut log);
+        state::analyze(&mut document);
+        data::forget_elements(&mut document.forms);
+        let verified = Program::verify(document.forms.retain(|_| true));
+        let errors = verified.as_ref().map_or_else(|invalid| vec![invalid.clone()], check);
+        program = verified.ok().filter(|_| errors.is_empty());
+        log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));
+    }
+    (program, Report::new(log.into_diagnostics(), document.sources))
+}
+
+fn parse(name: &str, source: &[u8], sources: &mut Sources) -> Result<Vec<sjon::Node>, Vec<Diagnostic>> {
+    let fits = source.len() <= limits::FILE_BYTES;
+    let whole = sources.add(name.into(), if fits { source } else { &[] }).map_err(|error| vec![error])?;
+    if !fits {
+        let message = format!("the document passes the limit of {} MiB", limits::FILE_BYTES >> 20);
+        return Err(vec![Diagnostic::error(Span::default(), message)]);
+    }
+    let (nodes, errors) = sjon::parse(sources.text(whole));
+    if errors.is_empty() { Ok(nodes) } else { Err(errors) }
+}
+
+/// Declares and evaluates the `define` forms.
+fn constants(written: &[Top<'_>], names: &mut Names, log: &mut Log) -> Constants {
+    let mut defines = Vec::new();
+    for at in written.iter().filter(|top| top.head == Head::Define).map(|top| top.at) {
+        let (name, meaning) = (at.value("name"), if at.has("value") { Meaning::Constant } else { Meaning::Broken });
+        if names.declare(at, meaning, false, log) && at.has("value") {
+            let (name, name_span) = (name.0.symbol().unwrap_or_default(), name.span());
+            defines.push(Define { name, name_span, value: at.value("value").0 });
+        }
+    }
+    let mut diagnostics = Vec::new();
+    let constants = Constants::evaluate(&defines, &mut diagnostics);
+    log.extend(diagnostics);
+    constants
+}
+
+/// Numbers and names every form, then reads each after those that it may refer to.
+fn read<'a>(
+    written: &[Top<'a>],
+    generated: &[Top<'a>],
+    shaders: HashMap<String, Analysis>,
+    reader: &mut Reader<'_>,
+) -> (Document<'a>, Vec<(Setting, Place<'a>)>) {
+    // The frame of a `pass-graph` is the first.
+    let leading = generated.iter().filter(|top| top.head == Head::Listed(Kind::Frame)).count();
+    let mut counts = HashMap::<Kind, u32>::from([(Kind::Frame, leading as u32)]);
+    let mut listed = Vec::new();
+    for (top, is_generated) in written.iter().map(|top| (top, false)).chain(generated.iter().map(|top| (top, true))) {
+        if let Head::Listed(kind) = top.head {
+            let count = counts.entry(kind).or_default();
+            let index = if is_generated && kind == Kind::Frame { 0 } else { std::mem::replace(count, *count + 1) };
+            reader.names.declare(top.at, Meaning::Form(FormId { kind, index }), is_generated, &mut reader.log);
+            listed.push((FormId { kind, index }, top.at, is_generated));
+        }
+    }
+    listed.sort_by_key(|(id, ..)| *id);
+
+    let mut lowering = Lowering::new(reader, shaders);
+    let mut origins = HashMap::<FormId, Origin>::with_capacity(listed.len());
+    for (id, at, is_generated) in listed {
+        let before = lowering.reader.log.failures();
+        lowering.add(id.kind, at, |references| references.iter().all(|other| origins[other].is_sound));
+        let references = std::mem::take(&mut lowering.reader.references);
+        let is_sound = lowering.reader.log.failures() == before;
+        origins.insert(id, Origin { at, is_generated, references, is_sound });
+    }
+
+    let Lowering { mut forms, shaders, .. } = lowering;
+    let mut settings = Vec::new();
+    for &Top { head, at } in written {
+        match head {
+            Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
+            Head::Limits => forms.limits = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
+            Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
+            Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
+            Head::Init | Head::PassGraph | Head::Listed(_) => {}
+        }
+    }
+    (Document { forms, origins, shaders, sources: Sources::default() }, settings)
+}

@@ -6,6 +6,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use crate::program::{FormId, Forms, Invalid, UnknownUniform};
+use crate::text::one_line;
 
 /// Why a program could not be built or drawn.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -75,10 +76,4 @@ pub fn reason(error: &wgpu::Error) -> String {
     let causes = std::iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string);
     let causes: Vec<_> = causes.filter(|cause| !cause.starts_with("In ")).collect();
     one_line(&if causes.is_empty() { error.to_string() } else { causes.join(": ") })
-}
-
-/// A library's message, which may quote a stranger's text, with no line breaks or control characters.
-pub fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
 }

@@ -48,7 +48,7 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    pub fn submit(&mut self) -> wgpu::SubmissionIndex {
+    pub fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
         self.objects.queue.submit(self.pending.take().map(wgpu::CommandEncoder::finish))
     }
 

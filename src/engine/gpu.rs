@@ -96,8 +96,8 @@ impl Gpu {
     /// Waits for a submission, which is part of the draw with that number, for at most [`Self::timeout`].
     ///
     /// After a time-out the device is leaked, since dropping it would wait for the same work.
-    pub fn wait(&self, submission: wgpu::SubmissionIndex, draw: u64) -> Result<(), EngineError> {
-        let result = wait(&self.device, Some(submission), self.timeout, draw);
+    pub fn wait(&self, submission: Option<wgpu::SubmissionIndex>, draw: u64) -> Result<(), EngineError> {
+        let result = wait(&self.device, submission, self.timeout, draw);
         if matches!(result, Err(EngineError::Timeout { .. })) {
             std::mem::forget(self.clone());
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::builder::Builder;
 use super::wasm::Wasm;
-use super::{EngineError, Inputs, images, resources};
+use super::{EngineError, Inputs, resources};
 use crate::program::*;
 use crate::workers;
 

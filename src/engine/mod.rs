@@ -7,7 +7,6 @@ mod error;
 mod frame;
 mod gpu;
 mod host;
-pub mod images;
 mod inputs;
 mod passes;
 mod pipelines;
@@ -98,14 +97,14 @@ impl Engine {
         Ok(engine)
     }
 
-    /// Runs the frame once, onto `target`, and submits it.
+    /// Runs the frame once, onto `target`, and returns what [`wgpu::Queue::submit`] did.
     ///
     /// `target` is the default view of a 2D texture that can be rendered to; if its size has changed, the
     /// canvas is resized. A texture of [`CANVAS_FORMAT`] and [`Self::canvas_usage`] is the canvas itself,
     /// so it keeps whatever alpha an opaque program wrote. Any other gets a converted copy, whose stored
     /// values are the canvas's even if its format is sRGB.
-    pub fn draw(&mut self, target: &wgpu::TextureView, inputs: &Inputs) -> Result<wgpu::SubmissionIndex, EngineError> {
-        let frame = self.frame.ok_or_else(|| Invalid::whole("the program has no frame, so nothing is drawn"))?;
+    pub fn draw(&mut self, target: &wgpu::TextureView, inputs: &Inputs) -> Result<Option<wgpu::SubmissionIndex>, EngineError> {
+        let frame = self.frame.ok_or_else(Invalid::no_frame)?;
         let texture = target.texture();
         self.resize(Size::new(texture.width(), texture.height()))?;
         let (forms, objects, previous) = (self.program.forms(), &self.objects, self.presenter.take());

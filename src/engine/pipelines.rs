@@ -158,7 +158,7 @@ fn layout_entry(entry: &LayoutEntry) -> wgpu::BindGroupLayoutEntry {
             view_dimension: texture.view_dimension.into(),
         },
     };
-    let visibility = wgpu::ShaderStages::from_bits_truncate(entry.visibility.bits);
+    let visibility = wgpu::wgt::ShaderStagesWebGPU::from_bits_truncate(entry.visibility.bits).into();
     wgpu::BindGroupLayoutEntry { binding: entry.binding, visibility, ty, count: None }
 }
 

@@ -60,7 +60,7 @@ fn buffer(device: &wgpu::Device, form: &Buffer) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(&form.name),
         size: form.size.into(),
-        usage: wgpu::BufferUsages::from_bits_truncate(form.usage.bits),
+        usage: wgpu::wgt::BufferUsagesWebGPU::from_bits_truncate(form.usage.bits).into(),
         mapped_at_creation: false,
     })
 }

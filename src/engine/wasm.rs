@@ -62,20 +62,18 @@ pub struct Wasm {
 impl Wasm {
     pub fn new(forms: &Forms) -> Result<Self, Invalid> {
         let mut machine = Machine::default();
+        let blame = |form: FormId, key| move |problem| Invalid::new(forms, form, problem).at(key);
         let data = forms.data.entries().map(|(id, data)| {
-            let export = data.wasm.as_ref().map(|wasm| {
-                let instance = machine.instantiate(&forms[wasm.file])?;
-                machine.export(instance, &wasm.func, wasm.returns)
-            });
-            export.transpose().map_err(|problem| Invalid::new(forms, id, problem))
+            let Some(wasm) = &data.wasm else { return Ok(None) };
+            let instance = machine.instantiate(&forms[wasm.file]).map_err(blame(id.into(), "file"))?;
+            machine.export(instance, &wasm.func, wasm.returns).map(Some).map_err(blame(id.into(), "func"))
         });
         let data = data.collect::<Result<_, _>>()?;
         let mut shared = HashMap::new();
         let calls = forms.wasm_calls.entries().map(|(id, call)| {
-            let key = (call.file, call.instance);
-            let instance = shared.entry(key).or_insert_with(|| machine.instantiate(&forms[call.file])).clone();
-            let export = instance.and_then(|instance| machine.export(instance, &call.func, call.returns));
-            export.map_err(|problem| Invalid::new(forms, id, problem))
+            let instance = shared.entry((call.file, call.instance)).or_insert_with(|| machine.instantiate(&forms[call.file]));
+            let instance = instance.clone().map_err(blame(id.into(), "file"))?;
+            machine.export(instance, &call.func, call.returns).map_err(blame(id.into(), "func"))
         });
         Ok(Self { calls: calls.collect::<Result<_, _>>()?, data, machine })
     }
@@ -218,5 +216,5 @@ fn out_of_memory() -> String {
 }
 
 fn one_line(error: &wasmi::Error) -> String {
-    super::error::one_line(&error.to_string())
+    crate::text::one_line(&error.to_string())
 }

@@ -95,13 +95,27 @@ impl Group {
 }
 
 impl Forms {
+    /// The pipeline of each pass and bundle, with the groups that it binds, by slot.
+    pub fn bound_groups(&self) -> impl Iterator<Item = (GroupSource, &[Id<Group>])> {
+        let render = self.draw_states().map(|state| (GroupSource::Render(state.pipeline), state.groups));
+        render.chain(self.compute_passes.iter().map(|pass| (GroupSource::Compute(pass.pipeline), &pass.bind_groups[..])))
+    }
+
     /// Each bind group with a layout that it must be built on, its own first. Pairs may repeat.
     pub fn group_uses(&self) -> impl Iterator<Item = (Id<Group>, GroupSource)> {
-        let render = self.draw_states().map(|state| (GroupSource::Render(state.pipeline), state.groups));
-        let compute = self.compute_passes.iter().map(|p| (GroupSource::Compute(p.pipeline), &p.bind_groups[..]));
-        let twins = render.chain(compute).flat_map(move |(pipeline, groups)| {
+        let twins = self.bound_groups().flat_map(move |(pipeline, groups)| {
             groups.iter().map(move |&group| (group, self[group].layout_under(pipeline)))
         });
         self.groups.entries().map(|(id, group)| (id, group.layout)).chain(twins)
+    }
+}
+
+impl From<GroupSource> for FormId {
+    fn from(source: GroupSource) -> Self {
+        match source {
+            GroupSource::Render(pipeline) => pipeline.into(),
+            GroupSource::Compute(pipeline) => pipeline.into(),
+            GroupSource::Layout(layout) => layout.into(),
+        }
     }
 }

@@ -94,7 +94,8 @@ impl Forms {
     /// Refuses a program whose buffers and textures, or whose writes in one draw, would pass `budget`.
     pub fn check_memory(&self, canvas: Size, budget: u64) -> Result<(), Invalid> {
         let what = format!("{} MiB of GPU memory", budget >> 20);
-        within(self, budget, &what, self.memory(canvas))?;
+        within(self, budget, &what, self.memory(canvas))
+            .map_err(|invalid| invalid.hint("`--gpu-memory` raises the limit, if you trust the program"))?;
 
         // wgpu stages each write in memory of its own until the draw is done.
         let staged = self.queues.map(|queue| {

@@ -25,7 +25,7 @@ form! {
 
     WasmData {
         file: Id<Blob>,
-        func: String,
+        func: String [spelled(Spelling::Foreign)],
         returns: u32 [spelled(Spelling::TypeName), multiple_of(4), at_least(4)],
     }
 
@@ -40,7 +40,7 @@ form! {
     WasmCall {
         name: String = String::new(),
         file: Id<Blob>,
-        func: String,
+        func: String [spelled(Spelling::Foreign)],
         returns: u32 [spelled(Spelling::TypeName), multiple_of(4), range(4, 64)],
         args: Vec<Argument> = Vec::new(),
         /// Calls with the same `file` and `instance` share their module's memory.
@@ -162,3 +162,7 @@ impl Element {
         }
     }
 }
+
+/// The types that a WASM function may return, and their sizes. Of equal sizes, `unpack` writes the first.
+pub const TYPE_NAMES: [(&str, u32); 8] =
+    [("f32", 4), ("i32", 4), ("u32", 4), ("vec2", 8), ("vec3", 12), ("vec4", 16), ("mat3x3", 36), ("mat4x4", 64)];

@@ -34,7 +34,7 @@ macro_rules! form {
 
                 fn to_value(&self) -> Value {
                     Value::Form(vec![$(match &self.$field {
-                        $(value if <$ty>::eq(value, &$default) => Value::Absent,)?
+                        $(value if <$ty as PartialEq>::eq(value, &$default) => Value::Absent,)?
                         value => value.to_value(),
                     },)*])
                 }

@@ -3,9 +3,7 @@
 use wgpu::Features;
 
 use super::declare::form;
-use super::{
-    BindingLayout, BlendFactor, FormId, Forms, QueryType, Stage, TextureFormat, TextureUsage, wgsl_tokens,
-};
+use super::{FormId, Forms, QueryType, TextureFormat, TextureUsage, wgsl_tokens};
 
 /// The optional features that a program may use. A player enables those that its adapter has.
 pub const FEATURES: Features = Features::TIMESTAMP_QUERY
@@ -108,6 +106,14 @@ pub fn feature_name(feature: Features) -> &'static str {
     }
 }
 
+/// Whether `code` has an `enable` directive for `extension`.
+fn enables(code: &str, extension: &str) -> bool {
+    code.contains(extension)
+        && wgsl_tokens::tokenize(code).split(|token| token.text == ";").any(|statement| {
+            matches!(statement, [first, rest @ ..] if first.text == "enable" && rest.iter().any(|t| t.text == extension))
+        })
+}
+
 impl Forms {
     /// Each use of an optional feature.
     pub fn optional_features(&self) -> Vec<(FormId, Features)> {
@@ -122,7 +128,7 @@ impl Forms {
                 ("primitive_index", Features::PRIMITIVE_INDEX),
                 ("dual_source_blending", Features::DUAL_SOURCE_BLENDING),
             ] {
-                note(id.into(), feature, wgsl_tokens::enables(&shader.code, extension));
+                note(id.into(), feature, enables(&shader.code, extension));
             }
         }
         for (id, texture) in self.textures.entries() {

@@ -1,5 +1,6 @@
 //! The whole of a resolved document: a list for each kind of form.
 
+use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
 use super::declare::form;
@@ -42,7 +43,7 @@ macro_rules! kinds {
             }
 
             pub fn value(&self, form: FormId) -> Value {
-                match form.kind { $(Kind::$kind => self.$list[Id::new(form.index as usize)].to_value(),)* }
+                match form.kind { $(Kind::$kind => self.$list[form.typed()].to_value(),)* }
             }
 
             /// Appends a form of that kind.
@@ -52,11 +53,11 @@ macro_rules! kinds {
 
             /// The author's name for a form; empty in a minified program.
             pub fn name(&self, form: FormId) -> &str {
-                match form.kind { $(Kind::$kind => &self.$list[Id::new(form.index as usize)].name,)* }
+                match form.kind { $(Kind::$kind => &self.$list[form.typed()].name,)* }
             }
 
             pub fn name_mut(&mut self, form: FormId) -> &mut String {
-                match form.kind { $(Kind::$kind => &mut self.$list[Id::new(form.index as usize)].name,)* }
+                match form.kind { $(Kind::$kind => &mut self.$list[form.typed()].name,)* }
             }
         }
 
@@ -127,5 +128,34 @@ impl Forms {
             "" => format!("{} {}", form.kind.head(), form.index),
             name => format!("{} `{}`", form.kind.head(), name.escape_debug()),
         }
+    }
+}
+
+impl Forms {
+    /// Keeps the forms that `keep` accepts, which must include all that they refer to, and the blobs that
+    /// those use. Blobs are put in order of first use, so equal programs number them alike.
+    pub fn retain(&self, keep: impl Fn(FormId) -> bool) -> Self {
+        let mut kept = Self {
+            canvas: self.canvas.clone(),
+            limits: self.limits.clone(),
+            settings: self.settings.clone(),
+            ..Self::blank()
+        };
+        let mut moved = HashMap::<FormId, u32>::new();
+        for id in self.ids().filter(|id| keep(*id)) {
+            let mut value = self.value(id);
+            value.each_id(&mut |kind, index| {
+                let old = FormId { kind, index: *index };
+                // Only a blob can be new here: forms come after those that they refer to.
+                *index = *moved.entry(old).or_insert_with(|| kept.add(kind, self.value(old)).index);
+            });
+            moved.insert(id, kept.add(id.kind, value).index);
+        }
+        let uniforms = self.uniforms.iter().filter_map(|uniform| {
+            let buffer = Id::new(*moved.get(&uniform.buffer.into())? as usize);
+            Some(Uniform { buffer, ..uniform.clone() })
+        });
+        kept.uniforms = uniforms.collect();
+        kept
     }
 }

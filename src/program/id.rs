@@ -75,6 +75,14 @@ pub struct FormId {
     pub index: u32,
 }
 
+impl FormId {
+    /// The typed id, for a caller that has matched on the kind.
+    pub fn typed<T: Listed>(self) -> Id<T> {
+        debug_assert_eq!(self.kind, T::KIND);
+        Id(self.index, PhantomData)
+    }
+}
+
 impl<T: Listed> From<Id<T>> for FormId {
     fn from(id: Id<T>) -> Self {
         Self { kind: T::KIND, index: id.0 }

@@ -8,6 +8,7 @@ mod device;
 mod enums;
 mod forms;
 mod id;
+pub mod images;
 mod passes;
 mod pipelines;
 mod resources;
@@ -17,6 +18,7 @@ mod steps;
 mod uniforms;
 mod verify;
 pub mod wgsl_depth;
+pub mod wgsl_names;
 pub mod wgsl_tokens;
 
 use std::sync::Arc;
@@ -57,6 +59,11 @@ impl Program {
         self.0.uniforms.iter().map(|uniform| uniform.name.as_str())
     }
 
+    /// Whether each draw overwrites the uniform of that name, so that setting it is in vain.
+    pub fn overwrites(&self, uniform: &str) -> bool {
+        self.0.uniform(uniform).is_ok_and(|uniform| self.0.overwrites().touches(&uniform))
+    }
+
     /// The limits that a device needs to run it.
     pub fn required_limits(&self) -> wgpu::Limits {
         self.0.limits.required()
@@ -64,7 +71,7 @@ impl Program {
 
     /// The optional features that a device needs to run it.
     pub fn required_features(&self) -> wgpu::Features {
-        self.0.optional_features().into_iter().map(|(_, feature)| feature).collect()
+        self.0.optional_features().into_iter().fold(wgpu::Features::empty(), |all, (_, feature)| all | feature)
     }
 
     /// Refuses a canvas that is too large, or on which the buffers and textures would take more than

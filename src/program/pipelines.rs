@@ -23,26 +23,26 @@ form! {
 
     VertexStage {
         module: Id<Shader>,
-        entry: Option<String> = None,
+        entry: Option<String> [spelled(Spelling::Foreign)] = None,
         constants: Vec<Constant> [child("constant")] = Vec::new(),
         buffers: Vec<VertexBuffer> [child("vertex-buffer")] = Vec::new(),
     }
 
     FragmentStage {
         module: Id<Shader>,
-        entry: Option<String> = None,
+        entry: Option<String> [spelled(Spelling::Foreign)] = None,
         constants: Vec<Constant> [child("constant")] = Vec::new(),
         targets: Vec<Target> [child("target"), not_empty],
     }
 
     ComputeStage {
         module: Id<Shader>,
-        entry: Option<String> = None,
+        entry: Option<String> [spelled(Spelling::Foreign)] = None,
         constants: Vec<Constant> [child("constant")] = Vec::new(),
     }
 
     Constant {
-        name: String,
+        name: String [spelled(Spelling::Foreign)],
         value: f64,
         /// The override's `@id`, by which WebGPU knows it if it has one.
         id: Option<u32> [derived] = None,
@@ -144,6 +144,39 @@ macro_rules! programmable {
 }
 
 programmable!(VertexStage FragmentStage ComputeStage);
+
+#[cfg(feature = "compiler")]
+impl Forms {
+    /// The stages of a pipeline; a layout has none.
+    pub fn stages(&self, pipeline: GroupSource) -> Vec<(ShaderStage, &dyn Programmable)> {
+        match pipeline {
+            GroupSource::Render(id) => {
+                let mut stages: Vec<(_, &dyn Programmable)> = vec![(ShaderStage::Vertex, &self[id].vertex)];
+                stages.extend(self[id].fragment.iter().map(|stage| (ShaderStage::Fragment, stage as _)));
+                stages
+            }
+            GroupSource::Compute(id) => vec![(ShaderStage::Compute, &self[id].compute)],
+            GroupSource::Layout(_) => Vec::new(),
+        }
+    }
+
+    pub fn stages_mut(&mut self, pipeline: GroupSource) -> Vec<(ShaderStage, &mut dyn Programmable)> {
+        match pipeline {
+            GroupSource::Render(id) => {
+                let RenderPipeline { vertex, fragment, .. } = &mut self[id];
+                let mut stages: Vec<(_, &mut dyn Programmable)> = vec![(ShaderStage::Vertex, vertex)];
+                stages.extend(fragment.iter_mut().map(|stage| (ShaderStage::Fragment, stage as _)));
+                stages
+            }
+            GroupSource::Compute(id) => vec![(ShaderStage::Compute, &mut self[id].compute)],
+            GroupSource::Layout(_) => Vec::new(),
+        }
+    }
+
+    pub fn pipelines(&self) -> impl Iterator<Item = GroupSource> + use<> {
+        self.render_pipelines.ids().map(GroupSource::Render).chain(self.compute_pipelines.ids().map(GroupSource::Compute))
+    }
+}
 
 impl RenderPipeline {
     pub fn targets(&self) -> &[Target] {

@@ -44,7 +44,8 @@ pub struct ChoiceType {
 
 #[derive(Debug)]
 pub struct Member {
-    /// The symbol, head or key that selects it in a document.
+    /// The symbol, head or key that selects it in a document. If empty, the payload is a choice
+    /// whose own members select it.
     pub word: &'static str,
     pub payload: Option<Type>,
 }
@@ -87,6 +88,12 @@ pub enum Spelling {
     Plain,
     /// Text in quotes, rather than a symbol.
     Quoted,
+    /// A name from WGSL or WASM: a symbol, or a string if no symbol spells it.
+    Foreign,
+    /// Anything: the reader only checks that the key is there.
+    Unread,
+    /// A child that warns of keys that it does not know, rather than refusing them.
+    Lenient,
     /// A number that may also be written as this word.
     Word(&'static str, u32),
     /// A byte count, written as the WGSL-like type that a WASM function returns.
@@ -161,6 +168,28 @@ impl Field {
         self.name.replace('_', "-")
     }
 
+    /// The keys that set it in a document.
+    pub fn keys(&self) -> Vec<String> {
+        match self.role {
+            Role::Key | Role::Inferred => vec![self.key()],
+            Role::OneKey => self.ty.members().iter().map(|member| member.word.into()).collect(),
+            Role::Child(_) | Role::AnyChild | Role::Derived => Vec::new(),
+        }
+    }
+
+    /// The head and type of each child form that it takes.
+    pub fn children(&self) -> Vec<(&'static str, Type)> {
+        fn forms(choice: Type) -> Vec<(&'static str, Type)> {
+            let members = choice.members().iter().filter_map(|member| Some((member.word, member.payload?)));
+            members.flat_map(|(word, ty)| if word.is_empty() { forms(ty) } else { vec![(word, ty)] }).collect()
+        }
+        match self.role {
+            Role::Child(head) => vec![(head, self.ty.element())],
+            Role::AnyChild => forms(self.ty.element()),
+            _ => Vec::new(),
+        }
+    }
+
     /// Says what is wrong with `number` in this field, to follow "must be".
     pub fn check_number(&self, number: f64) -> Result<(), String> {
         let (least, greatest) = self.range;
@@ -188,6 +217,16 @@ impl Field {
 }
 
 impl Type {
+    /// The fields of a form; nothing else has any.
+    pub fn fields(self) -> &'static [Field] {
+        if let Self::Form(form) = self { form.fields } else { &[] }
+    }
+
+    /// The members of a choice or of a set of flags.
+    pub fn members(self) -> &'static [Member] {
+        if let Self::Choice(choice) | Self::Flags(choice) = self { choice.members } else { &[] }
+    }
+
     /// The type of the single values in a field of this type.
     pub fn element(self) -> Self {
         match self {
@@ -313,10 +352,15 @@ impl<T: Schema, const N: usize> Schema for [T; N] {
 }
 
 /// An enum declared with [`choice!`].
-pub trait Choice {
+pub trait Choice: Schema {
     const CHOICE: &'static ChoiceType;
 
     fn index(&self) -> u32;
+
+    /// Each member, with a blank payload.
+    fn all() -> impl Iterator<Item = Self> {
+        (0..Self::CHOICE.members.len() as u32).map(|index| Self::from_value(Value::Choice(index, Box::default())))
+    }
 
     fn word(&self) -> &'static str {
         Self::CHOICE.members[self.index() as usize].word
@@ -333,6 +377,11 @@ pub struct Flags<C> {
 impl<C: Choice + Copy> Flags<C> {
     pub fn has(self, member: C) -> bool {
         self.bits & (1 << member.index()) != 0
+    }
+
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        let members = C::CHOICE.members.iter().enumerate();
+        members.filter(move |(bit, _)| self.bits >> bit & 1 != 0).map(|(_, member)| member.word)
     }
 
     pub fn set(&mut self, member: C, on: bool) {

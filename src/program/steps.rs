@@ -112,6 +112,19 @@ impl From<Step> for FormId {
 }
 
 impl Forms {
+    /// The bytes of a buffer that `action` replaces.
+    pub fn buffer_written(&self, action: &Action) -> Option<(Id<Buffer>, std::ops::Range<u64>)> {
+        let (buffer, offset, size) = match action {
+            Action::Write(write) => (write.buffer, write.offset, self.source_size(write.data)),
+            Action::CopyBuffer(copy) => (copy.destination, copy.destination_offset, copy.size.into()),
+            Action::Resolve(queries) => {
+                (queries.destination, queries.destination_offset, 8 * u64::from(queries.query_count))
+            }
+            Action::CopyTexture(_) | Action::Upload(_) => return None,
+        };
+        Some((buffer, offset.into()..u64::from(offset) + size))
+    }
+
     /// The bytes that a `write-buffer` of `source` writes.
     pub fn source_size(&self, source: Source) -> u64 {
         match source {

@@ -1,7 +1,11 @@
 //! Uniforms that a host sets by name.
 
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
 use super::declare::{choice, form};
-use super::{Buffer, Forms, Id};
+use super::schema::Spelling;
+use super::{Buffer, Forms, Id, Step};
 
 form! {
     /// A named place in instance 0 of a buffer.
@@ -19,7 +23,7 @@ form! {
 
     /// The starting value of a uniform.
     Setting {
-        name: String,
+        name: String [spelled(Spelling::Foreign)],
         value: Vec<f64> [not_empty],
     }
 }
@@ -58,8 +62,13 @@ impl Uniform {
         }
     }
 
+    /// How many numbers it takes.
+    pub fn capacity(&self) -> usize {
+        self.width as usize * self.length.max(1) as usize
+    }
+
     /// The bytes of its buffer that it covers.
-    pub fn range(&self) -> std::ops::Range<u64> {
+    pub fn range(&self) -> Range<u64> {
         let start = u64::from(self.offset);
         let last = start + u64::from(self.length.saturating_sub(1)) * u64::from(self.stride);
         start..last.saturating_add(self.element_size())
@@ -97,11 +106,52 @@ pub fn wrap(number: f64) -> u32 {
     number.trunc().rem_euclid(4_294_967_296.0) as u32
 }
 
+/// The bytes of each buffer that a frame's queues write on every draw: sorted, with gaps between.
+pub struct Overwrites(HashMap<Id<Buffer>, Vec<Range<u64>>>);
+
+impl Overwrites {
+    /// The first range that ends past the start of `uniform`.
+    fn near(&self, uniform: &Uniform) -> Option<&Range<u64>> {
+        let ranges = self.0.get(&uniform.buffer)?;
+        ranges.get(ranges.partition_point(|range| range.end <= uniform.offset.into()))
+    }
+
+    pub fn touches(&self, uniform: &Uniform) -> bool {
+        self.near(uniform).is_some_and(|range| range.start < uniform.range().end)
+    }
+
+    pub fn covers(&self, uniform: &Uniform) -> bool {
+        let needed = uniform.range();
+        self.near(uniform).is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
+    }
+}
+
 impl Forms {
+    /// What the first frame overwrites.
+    pub fn overwrites(&self) -> Overwrites {
+        let steps = self.frames.iter().take(1).flat_map(|frame| frame.steps());
+        let queues: HashSet<_> = steps.filter_map(|step| if let Step::Queue(id) = step { Some(id) } else { None }).collect();
+        let mut written = HashMap::<_, Vec<Range<u64>>>::new();
+        for action in queues.into_iter().flat_map(|queue| &self[queue].actions) {
+            if let Some((buffer, range)) = self.buffer_written(action) {
+                written.entry(buffer).or_default().push(range);
+            }
+        }
+        for ranges in written.values_mut() {
+            ranges.sort_unstable_by_key(|range| range.start);
+            ranges.dedup_by(|next, kept| {
+                let joins = next.start <= kept.end;
+                kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+                joins
+            });
+        }
+        Overwrites(written)
+    }
+
     /// The uniform called `name`, where `weights.2` is one element of the array `weights`.
     pub fn uniform(&self, name: &str) -> Result<Uniform, UnknownUniform> {
         // The verifier has checked that they are sorted.
-        let find = |name| Some(&self.uniforms[self.uniforms.binary_search_by_key(&name, |u| &u.name).ok()?]);
+        let find = |name: &str| self.uniforms.get(self.uniforms.binary_search_by(|u| u.name.as_str().cmp(name)).ok()?);
         let element = || {
             let (array, index) = name.rsplit_once('.')?;
             let (array, index) = (find(array)?, index.parse::<u32>().ok()?);

@@ -11,17 +11,38 @@ use crate::limits;
 #[error("{message}")]
 pub struct Invalid {
     pub(crate) form: Option<FormId>,
+    /// The key of the form, or of a child of it, that is at fault.
+    pub(crate) key: Option<&'static str>,
     pub(crate) message: String,
+    pub(crate) hint: Option<&'static str>,
 }
 
 impl Invalid {
+    /// What to do about it, if there is something to say.
+    pub fn remedy(&self) -> Option<&'static str> {
+        self.hint
+    }
+
     pub(crate) fn new(forms: &Forms, form: impl Into<FormId>, problem: impl std::fmt::Display) -> Self {
         let form = form.into();
-        Self { form: Some(form), message: format!("{}: {problem}", forms.describe(form)) }
+        Self { form: Some(form), ..Self::whole(format!("{}: {problem}", forms.describe(form))) }
     }
 
     pub(crate) fn whole(message: impl Into<String>) -> Self {
-        Self { form: None, message: message.into() }
+        Self { form: None, key: None, message: message.into(), hint: None }
+    }
+
+    pub(crate) fn hint(self, hint: &'static str) -> Self {
+        Self { hint: Some(hint), ..self }
+    }
+
+    pub(crate) fn at(self, key: &'static str) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
+    pub(crate) fn no_frame() -> Self {
+        Self::whole("there is no frame, so there is nothing to draw")
+            .hint("add `(frame :name main :perform […])`, listing the passes and queues to run")
     }
 
     pub(crate) fn too_many_values() -> Self {

@@ -5,9 +5,9 @@ use std::io::Cursor;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbaImage};
 
-use super::error::one_line;
+use super::{Forms, Id, Image, Size, TextureFormat};
 use crate::limits;
-use crate::program::{Forms, Id, Image, Size, TextureFormat};
+use crate::text::one_line;
 
 fn explain(error: ImageError) -> String {
     match error {

@@ -1,0 +1,78 @@
+//! Builds a program on wgpu's no-op device, so that all of WebGPU's rules are checked with no GPU.
+
+use crate::compile::{self, Files, Report};
+use crate::engine::{Engine, EngineError};
+use crate::program::{FEATURES, Invalid, Program, Size};
+use crate::{limits, workers};
+
+/// What a program is checked against.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Target {
+    /// The size of the canvas.
+    pub size: Size,
+    /// The most bytes of buffers and textures.
+    pub memory_budget: u64,
+    /// Whether a program with no frame is an error.
+    pub needs_frame: bool,
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self { size: Size::DEFAULT, memory_budget: limits::GPU_MEMORY, needs_frame: true }
+    }
+}
+
+/// A document that compiles.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// Its program.
+    pub program: Program,
+    /// What the author may want to change; often nothing.
+    pub warnings: Report,
+}
+
+/// Compiles and checks an SJON document, with no GPU. Messages call it `name`.
+pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) -> Result<Compiled, Report> {
+    match workers::deep(|| compile::compile(name, source, files, |program| program.check(target))) {
+        (Some(program), warnings) => Ok(Compiled { program, warnings }),
+        (None, errors) => Err(errors),
+    }
+}
+
+impl Program {
+    /// What wgpu would refuse on any device, in every pass and queue. A compiled program has been checked.
+    pub fn check(&self, target: &Target) -> Vec<Invalid> {
+        if target.needs_frame && !self.has_frame() {
+            return vec![Invalid::no_frame()];
+        }
+        let errors = device(self).and_then(|(device, queue)| {
+            Ok(Engine::with_budget(&device, &queue, self, target.size, target.memory_budget)?.rehearse())
+        });
+        let invalid = |error| match error {
+            EngineError::Invalid(invalid) => invalid,
+            other => Invalid::whole(other.to_string()),
+        };
+        errors.unwrap_or_else(|error| vec![error]).into_iter().map(invalid).collect()
+    }
+}
+
+/// A device with exactly the features that players ask for, and the program's own limits.
+fn device(program: &Program) -> Result<(wgpu::Device, wgpu::Queue), EngineError> {
+    let limits = program.required_limits();
+    let noop = wgpu::NoopBackendOptions {
+        limits: Some(limits.clone()),
+        features: Some(FEATURES),
+        ..wgpu::NoopBackendOptions::enabled()
+    };
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::NOOP,
+        flags: wgpu::InstanceFlags::empty(),
+        backend_options: wgpu::BackendOptions { noop, ..Default::default() },
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let refused = |error: &dyn std::fmt::Display| Invalid::whole(format!("no device can have these limits: {error}"));
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).map_err(|error| refused(&error))?;
+    let descriptor = wgpu::DeviceDescriptor { required_features: FEATURES, required_limits: limits, ..Default::default() };
+    Ok(pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| refused(&error))?)
+}

@@ -1,0 +1,85 @@
+//! Reads the files that a document names, and stores equal bytes once.
+
+use std::collections::HashMap;
+
+use super::Files;
+use super::place::Place;
+use super::sources::{Code, Sources};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::limits;
+use crate::program::schema::Bytes;
+use crate::program::{Blob, Id, Table};
+
+pub struct Assets<'a> {
+    files: &'a dyn Files,
+    pub sources: Sources,
+    pub blobs: Table<Blob>,
+    by_bytes: HashMap<Bytes, Id<Blob>>,
+    by_path: HashMap<String, Id<Blob>>,
+    /// Bytes read or generated so far, repeats included, since they too cost time.
+    spent: usize,
+}
+
+impl<'a> Assets<'a> {
+    pub fn new(files: &'a dyn Files, sources: Sources) -> Self {
+        Self { files, sources, blobs: Table::default(), by_bytes: HashMap::new(), by_path: HashMap::new(), spent: 0 }
+    }
+
+    /// Draws down the budget for data, before `bytes` are made.
+    pub fn spend(&mut self, bytes: usize, span: Span) -> Result<(), Diagnostic> {
+        self.spent = self.spent.saturating_add(bytes);
+        if self.spent <= limits::PAYLOAD_BYTES {
+            return Ok(());
+        }
+        let limit = limits::PAYLOAD_BYTES >> 20;
+        Err(Diagnostic::error(span, format!("this takes the program past the limit of {limit} MiB of data and code")))
+    }
+
+    pub fn intern(&mut self, bytes: Bytes) -> Id<Blob> {
+        *self.by_bytes.entry(bytes).or_insert_with_key(|bytes| self.blobs.add(Blob::plain(bytes.clone())))
+    }
+
+    pub fn read(&mut self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
+        if path.is_empty() || path.contains(['\n', '\r']) {
+            let error = Diagnostic::error(span, "a path cannot be empty or hold a line break");
+            return Err(error.hint("separate folders with `/`; in a string, `\\n` is a line break"));
+        }
+        self.spend(0, span)?;
+        let bytes = self.files.read(path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => Diagnostic::error(span, format!("there is no file `{path}`"))
+                .hint("paths start from the document's own folder, and separate folders with `/`"),
+            _ => Diagnostic::error(span, format!("cannot read `{path}`: {error}")),
+        })?;
+        self.spend(bytes.len(), span)?;
+        Ok(bytes)
+    }
+
+    pub fn blob(&mut self, path: &str, span: Span) -> Result<Id<Blob>, Diagnostic> {
+        if let Some(blob) = self.by_path.get(path) {
+            return Ok(*blob);
+        }
+        let bytes = self.read(path, span)?;
+        let blob = self.intern(bytes.into());
+        self.by_path.insert(path.into(), blob);
+        Ok(blob)
+    }
+
+    /// The WGSL of a form that takes it from exactly one of `:code` and `file_key`.
+    pub fn code(&mut self, form: Place<'_>, file_key: &str) -> Result<Code, Diagnostic> {
+        let (inline, file) = (form.value("code").0, form.value(file_key).0);
+        match (inline.string(), file.string()) {
+            (Some(text), None) => Ok(Code::of_token(text.into(), inline.span, form.span())),
+            (None, Some(path)) => {
+                let bytes = self.read(path, file.span)?;
+                let whole = self.sources.add(self.files.label(path), &bytes)?;
+                Ok(Code::of_file(self.sources.text(whole).into(), whole, form.span()))
+            }
+            (None, None) => Err(form
+                .error(format!("this `{}` has no code", form.head()))
+                .hint(format!("add `:code \"\"\"…\"\"\"`, or `:{file_key} \"shader.wgsl\"`"))),
+            (Some(_), Some(_)) => {
+                Err(Diagnostic::error(form.key(file_key), format!("give `:code` or `:{file_key}`, not both")))
+            }
+        }
+    }
+}

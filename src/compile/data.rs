@@ -1,0 +1,144 @@
+//! The bytes of a `data` form: its numbers, or the mesh that it generates.
+
+use super::assets::Assets;
+use super::mesh::{self, Cone, Mesh, TooManyVertices, Vertex};
+use super::place::Place;
+use super::surface::{Channel, DataExtras, Generator};
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::program::schema::Bytes;
+use crate::program::{Element, Forms};
+
+/// `unpack` writes more bytes than this to a file, rather than as numbers in the document.
+const MOST_INLINE: usize = 16 << 10;
+
+pub struct Contents {
+    pub bytes: Bytes,
+    pub element: Element,
+    pub indices: Option<Indices>,
+}
+
+pub struct Indices {
+    pub bytes: Bytes,
+    pub element: Element,
+}
+
+pub fn require_one_source(at: Place<'_>) -> Result<(), Diagnostic> {
+    let pairs = at.0.form().into_iter().flat_map(|form| form.pairs());
+    let keys = pairs.filter(|pair| !matches!(&*pair.key, "name" | "mime")).map(|pair| pair.key_span);
+    let mut sources: Vec<_> = keys.chain(at.all_children().map(Place::span)).collect();
+    sources.sort_unstable();
+    match sources[..] {
+        [_] => Ok(()),
+        [] => Err(at
+            .error("this `data` has no contents")
+            .hint("add numbers such as `:float32 […]`, a `:file`, or a shape such as `(cube)`")),
+        [first, second, ..] => Err(Diagnostic::error(second, "a `data` has only one source")
+            .label(first, "it already has this")
+            .hint("give each its own `data` form")),
+    }
+}
+
+/// `None` for a file or a WASM function, which the program holds as they are.
+pub fn contents(at: Place<'_>, extras: DataExtras, assets: &mut Assets<'_>) -> Result<Option<Contents>, Diagnostic> {
+    if let (Some(generator), Some(at)) = (&extras.generator, at.all_children().next()) {
+        return generate(generator, at, assets).map(Some);
+    }
+    let numbers = [
+        (extras.float32, Element::Float32),
+        (extras.uint16, Element::Uint16),
+        (extras.uint32, Element::Uint32),
+        (extras.int32, Element::Int32),
+    ];
+    Ok(numbers.into_iter().find_map(|(bytes, element)| Some(Contents { bytes: bytes?, element, indices: None })))
+}
+
+fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Contents, Diagnostic> {
+    let too_many = |TooManyVertices(count)| {
+        at.error(format!("this shape has {count} vertices, and the limit is {}", limits::SHAPE_VERTICES))
+            .hint("use fewer subdivisions, or load an OBJ file with `(mesh :file …)`")
+    };
+    let mut load = |path: &str, at: Place<'_>| {
+        let bytes = assets.read(path, at.span())?;
+        mesh::obj(&bytes).map_err(|problem| at.error(format!("cannot use `{path}`: {problem}")))
+    };
+    macro_rules! tube {
+        ($form:ident, $bottom:expr, $top:expr) => {
+            mesh::cone(Cone {
+                bottom_radius: $bottom,
+                top_radius: $top,
+                height: $form.height,
+                radial: $form.radial_subdivisions,
+                vertical: $form.vertical_subdivisions,
+                top_cap: $form.top_cap,
+                bottom_cap: $form.bottom_cap,
+                faceted: $form.faceted,
+            })
+        };
+    }
+    let (mesh, format) = match generator {
+        Generator::Cube(shape) => (Ok(mesh::cube()), &shape.format),
+        Generator::Plane(shape) => (Ok(mesh::plane()), &shape.format),
+        Generator::Teapot(shape) => (Ok(mesh::teapot()), &shape.format),
+        Generator::Sphere(s) => (mesh::sphere(s.radius, s.segments, s.rings, s.faceted), &s.format),
+        Generator::Torus(t) => {
+            (mesh::torus(t.radius, t.thickness, t.radial_subdivisions, t.body_subdivisions, t.faceted), &t.format)
+        }
+        Generator::Cone(cone) => (tube!(cone, cone.bottom_radius, cone.top_radius), &cone.format),
+        Generator::Cylinder(tube) => (tube!(tube, tube.radius, tube.radius), &tube.format),
+        Generator::Mesh(file) => (Ok(load(&file.file, at.value("file"))?), &file.format),
+        Generator::Dragon(shape) => {
+            let hint = "the Stanford dragon is not built in, because its terms restrict commercial use: \
+                        `(dragon)` reads `dragon.obj` from beside the document";
+            (Ok(load("dragon.obj", at).map_err(|error| error.hint(hint))?), &shape.format)
+        }
+    };
+    let Mesh { vertices, indices } = mesh.map_err(too_many)?;
+    let format: &[Channel] = match (&format[..], &indices) {
+        ([], Some(_)) => &[Channel::Position3, Channel::Normal3],
+        ([], None) => &[Channel::Position4, Channel::Color4, Channel::Uv2],
+        (stated, _) => stated,
+    };
+    let floats: usize = format.iter().map(|channel| width(*channel)).sum();
+    let size = vertices.len().saturating_mul(floats * 4);
+    assets.spend(size.saturating_add(indices.as_ref().map_or(0, |indices| indices.len() * 2)), at.span())?;
+    let mut bytes = Vec::with_capacity(size);
+    for (vertex, channel) in vertices.iter().flat_map(|vertex| format.iter().map(move |channel| (vertex, *channel))) {
+        bytes.extend(attribute(vertex, channel)[..width(channel)].iter().flat_map(|float| float.to_le_bytes()));
+    }
+    // In a strip, 0xFFFF would restart it.
+    let element = if vertices.len() <= usize::from(u16::MAX) { Element::Uint16 } else { Element::Uint32 };
+    let narrowed = |index: u32| index.to_le_bytes().into_iter().take(element.size() as usize);
+    let indices = indices.map(|indices| Indices { bytes: indices.into_iter().flat_map(narrowed).collect(), element });
+    Ok(Contents { bytes: bytes.into(), element: Element::Float32, indices })
+}
+
+fn width(channel: Channel) -> usize {
+    match channel {
+        Channel::Uv2 => 2,
+        Channel::Position3 | Channel::Normal3 | Channel::Color3 => 3,
+        Channel::Position4 | Channel::Color4 => 4,
+    }
+}
+
+fn attribute(vertex: &Vertex, channel: Channel) -> [f32; 4] {
+    let [x, y, z] = match channel {
+        Channel::Position3 | Channel::Position4 => vertex.position,
+        Channel::Normal3 => vertex.normal,
+        Channel::Color3 | Channel::Color4 => vertex.color,
+        Channel::Uv2 => [vertex.uv[0], vertex.uv[1], 0.0],
+    };
+    [x, y, z, 1.0]
+}
+
+/// Marks as plain bytes the data that `unpack` will write to a file, because it is large or holds a float
+/// that has no spelling. Packing that file then gives this very program.
+pub fn forget_elements(forms: &mut Forms) {
+    for data in forms.data.iter_mut() {
+        let Some(bytes) = data.file.map(|blob| &forms.blobs[blob].bytes) else { continue };
+        let is_finite = || bytes.as_chunks().0.iter().all(|word| f32::from_le_bytes(*word).is_finite());
+        if bytes.len() > MOST_INLINE || (data.element == Element::Float32 && !is_finite()) {
+            data.element = Element::Byte;
+        }
+    }
+}

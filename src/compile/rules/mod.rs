@@ -1,0 +1,108 @@
+//! The rules that are checked by hand: the language's own, and those of WebGPU's that learners meet, where
+//! we can point at the very token. wgpu checks all the rest afterwards.
+
+mod attachments;
+mod bindings;
+mod counts;
+mod formats;
+mod lints;
+mod passes;
+mod pipelines;
+mod queues;
+mod resources;
+mod stages;
+mod variables;
+
+use std::collections::HashSet;
+
+pub use self::lints::lint;
+use super::Document;
+use super::log::Log;
+use super::place::Place;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::program::schema::{Choice, Flags};
+use crate::program::*;
+
+/// Checks each sound form, after filling in what the author may leave to the compiler.
+pub fn check(document: &mut Document<'_>, log: &mut Log) {
+    let agreed = stages::agreed_constants(document);
+    let mut checked = HashSet::new();
+    for id in document.forms.ids() {
+        let Some(origin) = document.origins.get(&id).filter(|origin| origin.is_sound) else { continue };
+        let (at, before) = (origin.at, log.failures());
+        let mut is_sound = origin.references.iter().all(|other| document.is_sound(*other)) && !log.is_full();
+        if is_sound {
+            match id.kind {
+                Kind::RenderPipeline => stages::resolve(document, GroupSource::Render(id.typed()), at, &agreed, log),
+                Kind::ComputePipeline => stages::resolve(document, GroupSource::Compute(id.typed()), at, &agreed, log),
+                Kind::RenderPass | Kind::Bundle => counts::infer_counts(document, id, at, log),
+                Kind::ComputePass => counts::infer_tiles(document, id.typed()),
+                _ => {}
+            }
+            if log.failures() == before {
+                Rules { document, forms: &document.forms, log, checked: &mut checked }.form(id, at);
+            }
+            is_sound = log.failures() == before;
+        }
+        document.origins.entry(id).and_modify(|origin| origin.is_sound = is_sound);
+    }
+}
+
+struct Rules<'r, 'a> {
+    document: &'r Document<'a>,
+    forms: &'r Forms,
+    log: &'r mut Log,
+    /// The bind groups that have been checked in a slot of a pipeline.
+    checked: &'r mut HashSet<(GroupSource, u32, Id<Group>)>,
+}
+
+impl<'a> Rules<'_, 'a> {
+    fn form(&mut self, id: FormId, at: Place<'a>) {
+        let forms = self.forms;
+        match id.kind {
+            Kind::Buffer => self.buffer(&forms.buffers[id.typed()], at),
+            Kind::Texture => self.texture(&forms.textures[id.typed()], at),
+            Kind::Sampler => self.sampler(&forms.samplers[id.typed()], at),
+            Kind::GroupLayout => self.group_layout(&forms.group_layouts[id.typed()], at),
+            Kind::RenderPipeline => self.render_pipeline(&forms.render_pipelines[id.typed()], at),
+            Kind::ComputePipeline => self.compute_pipeline(&forms.compute_pipelines[id.typed()], at),
+            Kind::Group => self.group(id.typed(), at),
+            Kind::Bundle => self.bundle(&forms.bundles[id.typed()], at),
+            Kind::Queue => self.queue(&forms.queues[id.typed()], at),
+            Kind::ComputePass => self.compute_pass(&forms.compute_passes[id.typed()], at),
+            Kind::RenderPass => self.render_pass(&forms.render_passes[id.typed()], at),
+            Kind::Frame => self.frame(&forms.frames[id.typed()], at),
+            _ => {}
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.log.push(diagnostic);
+    }
+
+    /// A span inside the declaration of another form, for a second label.
+    fn declared(&self, form: impl Into<FormId>, find: impl Fn(Place<'a>) -> Place<'a>) -> Span {
+        self.document.at(form).map(|at| find(at).span()).unwrap_or_default()
+    }
+
+    /// Reports a use, at `span`, of a buffer or texture that lacks the usage for it.
+    fn needs<U: Choice + Copy>(&mut self, form: FormId, usages: Flags<U>, usage: U, span: Span, purpose: &str) {
+        if !usages.has(usage) {
+            let (name, word) = (self.forms.describe(form), usage.word());
+            let error = Diagnostic::error(span, format!("{name} needs the usage `{word}` {purpose}"));
+            let declared = self.declared(form, |at| at.value("usage"));
+            self.report(error.label(declared, "its usages").hint(format!("add `{word}` to its `:usage`")));
+        }
+    }
+
+    fn buffer_needs(&mut self, buffer: Id<Buffer>, usage: BufferUsage, at: Place<'_>, purpose: &str) {
+        self.needs(buffer.into(), self.forms[buffer].usage, usage, at.span(), purpose);
+    }
+
+    /// The canvas has every usage that a document can ask of it.
+    fn surface_needs(&mut self, surface: Surface, usage: TextureUsage, at: Place<'_>, purpose: &str) {
+        if let Surface::Texture(texture) = surface {
+            self.needs(texture.into(), self.forms[texture].usage, usage, at.span(), purpose);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Rules for buffers, textures and samplers.
+
+use super::Rules;
+use super::formats::{PORTABLE, attaches_only_in_tier1, lacks_tier1, stores_only_in_tier1};
+use crate::compile::place::Place;
+use crate::diagnostic::Diagnostic;
+use crate::program::schema::Choice;
+use crate::program::*;
+
+impl Rules<'_, '_> {
+    pub fn buffer(&mut self, buffer: &Buffer, at: Place<'_>) {
+        let size = buffer.size;
+        let needed = buffer.data.map_or(0, |data| self.forms.padded_size(data));
+        if needed > size.into() {
+            let error = at.value("size").error(format!("this buffer has {size} bytes, but its data has {needed}"));
+            let data = at.value("data").span();
+            self.report(error.label(data, "the data").hint("leave `:size` out, and the buffer fits its data"));
+        }
+        if buffer.usage.has(BufferUsage::Uniform) && (1..16).contains(&size) && buffer.file.is_none() {
+            let error = at.value("size").error(format!("a uniform buffer needs at least 16 bytes, and this has {size}"));
+            self.report(error.hint("write `:size 16`; the shader need not use it all"));
+        }
+        use BufferUsage::{CopyDst, CopySrc, MapRead, MapWrite};
+        for (mapping, partner) in [(MapRead, CopyDst), (MapWrite, CopySrc)] {
+            let mut others = buffer.usage;
+            others.set(mapping, false);
+            others.set(partner, false);
+            if let (true, Some(extra)) = (buffer.usage.has(mapping), others.words().next()) {
+                let (mapping, partner) = (mapping.word(), partner.word());
+                let message = format!("a `{mapping}` buffer can have only `{partner}` besides, not `{extra}`");
+                let hint = match extra {
+                    "copy-dst" if needed > 0 => "a buffer with contents gains `copy-dst`, so this one cannot have any",
+                    _ => "use a second buffer for that, and `copy-buffer-to-buffer` between them",
+                };
+                return self.report(at.value("usage").word(extra).error(message).hint(hint));
+            }
+        }
+    }
+
+    pub fn texture(&mut self, texture: &Texture, at: Place<'_>) {
+        use TextureUsage::{RenderAttachment, StorageBinding};
+        let (samples, usage) = (at.value("sample-count"), at.value("usage"));
+        let multisampling = [
+            (texture.dimension != TextureDimension::D2, "must be `2d`"),
+            (texture.mip_level_count > 1, "can have only one mip level"),
+            (self.forms.extent(texture, Size::DEFAULT).depth_or_array_layers > 1, "can have only one layer"),
+            (texture.usage.has(StorageBinding), "cannot have the usage `storage-binding`"),
+            (!texture.usage.has(RenderAttachment), "needs the usage `render-attachment`"),
+        ];
+        if !matches!(texture.sample_count, 1 | 4) {
+            self.report(samples.error(format!("`:sample-count` must be 1 or 4, but it is {}", texture.sample_count)));
+        } else if let (4, Some((_, rule))) = (texture.sample_count, multisampling.iter().find(|(broken, _)| *broken)) {
+            self.report(samples.error(format!("a multisampled texture {rule}")));
+        }
+        if texture.usage.has(RenderAttachment) {
+            let at = usage.word("render-attachment");
+            if texture.dimension == TextureDimension::D1 {
+                self.report(at.error("a `1d` texture cannot be a render attachment").hint("use a `2d` texture of height 1"));
+            } else if attaches_only_in_tier1(texture.format) {
+                self.report(at.error(lacks_tier1(texture.format, "an attachment")).hint(PORTABLE));
+            }
+        }
+        if texture.usage.has(StorageBinding) && stores_only_in_tier1(texture.format) {
+            let error = usage.word("storage-binding").error(lacks_tier1(texture.format, "a storage texture"));
+            self.report(error.hint(PORTABLE));
+        }
+    }
+
+    pub fn sampler(&mut self, sampler: &Sampler, at: Place<'_>) {
+        let filters = [sampler.mag_filter.word(), sampler.min_filter.word(), sampler.mipmap_filter.word()];
+        if sampler.max_anisotropy > 1 && filters != ["linear"; 3] {
+            let error = at.value("max-anisotropy").error("`:max-anisotropy` above 1 needs all three filters to be `linear`");
+            self.report(error.hint("add `:mag-filter linear :min-filter linear :mipmap-filter linear`"));
+        }
+    }
+
+    pub fn group_layout(&mut self, layout: &GroupLayout, at: Place<'_>) {
+        for (entry, at) in layout.entries.iter().zip(at.children("entry")) {
+            if let BindingLayout::StorageTexture(StorageTextureLayout { format, .. }) = entry.layout
+                && stores_only_in_tier1(format)
+            {
+                let span = at.child("storage-texture").value("format").span();
+                self.report(Diagnostic::error(span, lacks_tier1(format, "a storage texture")).hint(PORTABLE));
+            }
+        }
+    }
+}

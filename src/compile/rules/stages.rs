@@ -1,0 +1,144 @@
+//! Resolves each stage's entry point and the values of its overrides.
+
+use std::collections::HashMap;
+
+use super::formats::scalar;
+use crate::compile::Document;
+use crate::compile::log::{Log, one_of};
+use crate::compile::lower::Analysis;
+use crate::compile::place::Place;
+use crate::compile::reflect::{entry_index, wgsl_stage};
+use crate::compile::sources::Sources;
+use crate::diagnostic::Diagnostic;
+use crate::program::schema::Choice;
+use crate::program::*;
+use crate::wgsl::{Class, Override};
+
+/// The value that all stages which state one give each override; `None` where they disagree.
+pub type Agreed = HashMap<(Id<Shader>, String), Option<f64>>;
+
+pub fn agreed_constants(document: &Document<'_>) -> Agreed {
+    let mut agreed = Agreed::new();
+    for (_, stage) in document.forms.pipelines().flat_map(|pipeline| document.forms.stages(pipeline)) {
+        let (shader, _, constants) = stage.parts();
+        for Constant { name, value, .. } in constants {
+            let common = agreed.entry((shader, name.clone())).or_insert(Some(*value));
+            *common = common.filter(|common| common == value);
+        }
+    }
+    agreed
+}
+
+pub fn resolve(document: &mut Document<'_>, pipeline: GroupSource, at: Place<'_>, agreed: &Agreed, log: &mut Log) {
+    let Document { forms, shaders, sources, .. } = document;
+    for (kind, stage) in forms.stages_mut(pipeline) {
+        let (shader, entry, constants) = stage.parts_mut();
+        let site = Site { analysis: &shaders[&shader], sources, kind, at: at.child(kind.word()) };
+        let errors: Vec<_> = constants.iter_mut().zip(site.at.children("constant")).filter_map(|(constant, at)| site.constant(constant, at).err()).collect();
+        let errors = errors.into_iter().chain(repeated(constants, site.at)).collect::<Vec<_>>();
+        match site.entry(entry.as_deref()) {
+            Ok(index) if errors.is_empty() => log.extend(site.inherit(index, constants, |name| agreed.get(&(shader, name.into())).copied())),
+            result => log.extend(errors.into_iter().chain(result.err())),
+        }
+    }
+}
+
+fn repeated(constants: &[Constant], at: Place<'_>) -> Option<Diagnostic> {
+    let mut seen = HashMap::new();
+    constants.iter().zip(at.children("constant")).find_map(|(constant, at)| {
+        let first = seen.insert(&constant.name, at.span())?;
+        Some(at.value("name").error(format!("this stage gives `{}` twice", constant.name)).label(first, "first here"))
+    })
+}
+
+struct Site<'s> {
+    analysis: &'s Analysis,
+    sources: &'s Sources,
+    kind: ShaderStage,
+    at: Place<'s>,
+}
+
+impl Site<'_> {
+    fn declared(&self, error: Diagnostic, span: crate::diagnostic::Span) -> Diagnostic {
+        error.label(self.analysis.code.locate(self.sources, span), "declared here")
+    }
+
+    fn entry(&self, name: Option<&str>) -> Result<usize, Diagnostic> {
+        let (module, stage) = (&self.analysis.module, self.kind.word());
+        if let Some(index) = entry_index(module, self.kind, name) {
+            return Ok(index);
+        }
+        let fitting = module.entry_points.iter().filter(|entry| entry.stage == wgsl_stage(self.kind));
+        let names: Vec<_> = fitting.map(|entry| &entry.name).collect();
+        let offer = match names.is_empty() {
+            true => format!("mark a function with `@{stage}`"),
+            false => format!("`:entry` can be {}", one_of(&names)),
+        };
+        let at = self.at.value("entry");
+        Err(match name.map(|name| (name, module.entry_points.iter().find(|entry| entry.name == name))) {
+            Some((name, Some(other))) => {
+                let error = at.error(format!("`{name}` is a {} entry point, not a {stage} one", other.stage));
+                self.declared(error, other.span).hint(offer)
+            }
+            Some((name, None)) => at.error(format!("the module has no entry point `{name}`")).hint(offer).suggest(name, &names),
+            None if names.is_empty() => at.error(format!("the module has no {stage} entry point")).hint(offer),
+            None if self.at.0.span == self.at.span() => {
+                at.error(format!("the module of an `init` must have one compute entry point, and this has {}", names.len()))
+                    .hint("move the others to another module")
+            }
+            None => at.error(format!("the module has {} {stage} entry points; say which", names.len())).hint(offer),
+        })
+    }
+
+    fn constant(&self, constant: &mut Constant, at: Place<'_>) -> Result<(), Diagnostic> {
+        let (overrides, name) = (&self.analysis.module.overrides, &constant.name);
+        let Some(declared) = overrides.iter().find(|item| item.name == *name) else {
+            let error = at.value("name").error(format!("the module has no `override` called `{name}`"));
+            let error = error.hint(format!("declare it in the shader, as in `override {name}: f32 = 1.0;`"));
+            return Err(error.suggest(name, overrides.iter().map(|item| &item.name)));
+        };
+        constant.id = declared.id.map(Into::into);
+        fit(declared, constant.value).map_err(|rule| {
+            let ty = declared.scalar.map_or("bool", scalar);
+            let message = format!("`{name}` is of type `{ty}`, so it takes {rule}, not {}", constant.value);
+            self.declared(at.value("value").error(message), declared.span)
+        })
+    }
+
+    /// Gives each override that the entry point reaches, and that the stage leaves out, the value on which
+    /// other stages agree.
+    fn inherit(
+        &self,
+        entry: usize,
+        constants: &mut Vec<Constant>,
+        agreed: impl Fn(&str) -> Option<Option<f64>>,
+    ) -> Vec<Diagnostic> {
+        let module = &self.analysis.module;
+        let mut errors = Vec::new();
+        for declared in module.entry_points[entry].overrides.iter().map(|index| &module.overrides[*index]) {
+            let name = &declared.name;
+            match agreed(name) {
+                _ if constants.iter().any(|constant| constant.name == *name) => {}
+                Some(Some(value)) => constants.push(Constant { name: name.clone(), value, id: declared.id.map(Into::into) }),
+                _ if declared.has_default => {}
+                others => {
+                    let why = if others.is_some() { ", and other stages disagree on it" } else { "" };
+                    let error = self.at.error(format!("this stage gives no value to the override `{name}`, which has no default{why}"));
+                    errors.push(self.declared(error, declared.span).hint(format!("add `(constant :name {name} :value …)`")));
+                }
+            }
+        }
+        errors
+    }
+}
+
+/// Says what the override takes, if not `value`.
+fn fit(declared: &Override, value: f64) -> Result<(), &'static str> {
+    let (fits, rule) = match declared.scalar {
+        None => (value == 0.0 || value == 1.0, "0 or 1"),
+        Some(Class::Float) => ((value as f32).is_finite(), "a number that fits 32 bits"),
+        Some(Class::Sint) => (f64::from(value as i32) == value, "a whole number that fits 32 bits"),
+        Some(Class::Uint) => (f64::from(value as u32) == value, "a whole number from 0 to 4294967295"),
+    };
+    if fits { Ok(()) } else { Err(rule) }
+}

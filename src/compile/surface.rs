@@ -1,0 +1,195 @@
+//! The forms and keys that exist only in documents. The compiler turns them into the program's own.
+
+use crate::program::declare::{choice, form};
+use crate::program::schema::{Bytes, Schema, Spelling, Type};
+use crate::program::{AddressMode, Canvas, Data, Element, Id, Kind, Limits, Setting, Workgroups};
+
+form! {
+    Define {
+        name: String,
+        value: f64 [spelled(Spelling::Unread)],
+    }
+
+    Init {
+        name: String,
+        buffer: String,
+        module: String,
+        workgroups: Workgroups [count(1, 3)],
+    }
+
+    PassGraph {
+        passes: Vec<Pass> [child("pass"), not_empty],
+    }
+
+    Pass {
+        name: String,
+        code: Option<String> [spelled(Spelling::Quoted)] = None,
+        code_file: Option<String> [spelled(Spelling::Quoted)] = None,
+        feedback: bool = false,
+        file: Vec<String> [spelled(Spelling::Quoted)] = Vec::new(),
+        images: Vec<String> = Vec::new(),
+        init: Option<String> [spelled(Spelling::Quoted)] = None,
+    }
+
+    ShaderExtras {
+        file: Option<String> [spelled(Spelling::Quoted)] = None,
+    }
+
+    DataExtras {
+        float32: Option<Bytes> [spelled(Spelling::Numbers(Element::Float32))] = None,
+        uint16: Option<Bytes> [spelled(Spelling::Numbers(Element::Uint16))] = None,
+        uint32: Option<Bytes> [spelled(Spelling::Numbers(Element::Uint32))] = None,
+        int32: Option<Bytes> [spelled(Spelling::Numbers(Element::Int32))] = None,
+        mime: Option<String> [spelled(Spelling::Quoted)] = None,
+        generator: Option<Generator> [any_child, spelled(Spelling::Lenient)] = None,
+    }
+
+    BufferExtras {
+        index_of: Option<Id<Data>> = None,
+    }
+
+    SamplerExtras {
+        address_mode: Option<AddressMode> = None,
+    }
+
+    Shape {
+        format: Vec<Channel> = Vec::new(),
+    }
+
+    MeshFile {
+        file: String [spelled(Spelling::Quoted)],
+        format: Vec<Channel> = Vec::new(),
+    }
+
+    Sphere {
+        format: Vec<Channel> = Vec::new(),
+        radius: f32 = 1.0,
+        segments: u32 [range(3, 4096)] = 24,
+        rings: u32 [range(2, 4096)] = 12,
+        faceted: bool = false,
+    }
+
+    Torus {
+        format: Vec<Channel> = Vec::new(),
+        radius: f32 = 1.0,
+        thickness: f32 = 0.24,
+        radial_subdivisions: u32 [range(3, 4096)] = 24,
+        body_subdivisions: u32 [range(3, 4096)] = 12,
+        faceted: bool = false,
+    }
+}
+
+/// A cone and a cylinder differ only in how they give their radii.
+macro_rules! tube {
+    ($name:ident { $($radius:ident = $default:literal),* }) => {
+        form! {
+            $name {
+                format: Vec<Channel> = Vec::new(),
+                $($radius: f32 = $default,)*
+                height: f32 = 1.0,
+                radial_subdivisions: u32 [range(3, 4096)] = 24,
+                vertical_subdivisions: u32 [range(1, 4096)] = 1,
+                top_cap: bool = true,
+                bottom_cap: bool = true,
+                faceted: bool = false,
+            }
+        }
+    };
+}
+
+tube!(TruncatedCone { bottom_radius = 1.0, top_radius = 0.0 });
+tube!(Cylinder { radius = 1.0 });
+
+choice! {
+    Generator {
+        Cube(Shape) = "cube",
+        Plane(Shape) = "plane",
+        Sphere(Sphere) = "sphere",
+        Torus(Torus) = "torus",
+        Cone(TruncatedCone) = "truncated-cone",
+        Cylinder(Cylinder) = "cylinder",
+        Teapot(Shape) = "teapot",
+        Dragon(Shape) = "dragon",
+        Mesh(MeshFile) = "mesh",
+    }
+
+    /// One attribute of a generated vertex.
+    #[derive(Copy)]
+    Channel {
+        Position3 = "position3",
+        Position4 = "position4",
+        Normal3 = "normal3",
+        Color3 = "color3",
+        Color4 = "color4",
+        Uv2 = "uv2",
+    }
+}
+
+/// What a top-level form is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Head {
+    Define,
+    Canvas,
+    Limits,
+    Uniform,
+    Init,
+    PassGraph,
+    Listed(Kind),
+}
+
+impl Head {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let listed = Kind::ALL.iter().filter(|kind| **kind != Kind::Blob).copied().map(Self::Listed);
+        listed.chain([Self::Define, Self::Canvas, Self::Limits, Self::Uniform, Self::Init, Self::PassGraph])
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Define => "define",
+            Self::Canvas => "canvas",
+            Self::Limits => "limits",
+            Self::Uniform => "uniform",
+            Self::Init => "init",
+            Self::PassGraph => "pass-graph",
+            Self::Listed(kind) => kind.head(),
+        }
+    }
+
+    /// The types whose fields are its keys and children.
+    pub fn types(self) -> Vec<Type> {
+        match self {
+            Self::Define => vec![Define::TYPE],
+            Self::Canvas => vec![Canvas::TYPE],
+            Self::Limits => vec![Limits::TYPE],
+            Self::Uniform => vec![Setting::TYPE],
+            Self::Init => vec![Init::TYPE],
+            Self::PassGraph => vec![PassGraph::TYPE],
+            Self::Listed(kind @ Kind::Shader) => vec![kind.ty(), ShaderExtras::TYPE],
+            Self::Listed(kind @ Kind::Data) => vec![kind.ty(), DataExtras::TYPE],
+            Self::Listed(kind @ Kind::Buffer) => vec![kind.ty(), BufferExtras::TYPE],
+            Self::Listed(kind @ Kind::Sampler) => vec![kind.ty(), SamplerExtras::TYPE],
+            Self::Listed(kind) => vec![kind.ty()],
+        }
+    }
+}
+
+/// A form of the language, wherever it may stand.
+pub struct Production {
+    pub head: &'static str,
+    /// The head of the form that takes it as a child.
+    pub parent: Option<&'static str>,
+    pub types: Vec<Type>,
+}
+
+/// Every form of the language, parents before their children.
+pub fn grammar() -> Vec<Production> {
+    let mut all: Vec<_> = Head::all().map(|head| Production { head: head.word(), parent: None, types: head.types() }).collect();
+    let mut next = 0;
+    while let Some(parent) = all.get(next) {
+        let children = parent.types.iter().flat_map(|ty| ty.fields()).flat_map(|field| field.children());
+        let children: Vec<_> = children.map(|(head, ty)| Production { head, parent: Some(parent.head), types: vec![ty] }).collect();
+        all.extend(children);
+        next += 1;
+    }
+    all
+}
