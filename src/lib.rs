@@ -3,15 +3,24 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(feature = "capture")]
+pub mod capture;
 #[cfg(feature = "compiler")]
 mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "compiler")]
 mod compile;
 mod container;
 #[cfg(feature = "compiler")]
+mod decompile;
+#[cfg(feature = "compiler")]
 mod diagnostic;
 mod engine;
 pub mod limits;
+#[cfg(feature = "compiler")]
+mod minify;
 mod program;
 #[cfg(feature = "compiler")]
 mod sjon;
@@ -29,5 +38,7 @@ pub use self::program::{Invalid, Program, Size, UnknownUniform};
 pub use self::{
     check::{Compiled, Target, compile},
     compile::{Files, Folder, Message, Report},
+    decompile::Unpacked,
     diagnostic::Severity,
+    minify::Minified,
 };

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `pngine` command.
+
+fn main() -> std::process::ExitCode {
+    pngine::cli::main()
+}

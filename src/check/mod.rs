@@ -7,7 +7,6 @@ use crate::{limits, workers};
 
 /// What a program is checked against.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Target {
     /// The size of the canvas.
     pub size: Size,
@@ -20,6 +19,16 @@ pub struct Target {
 impl Default for Target {
     fn default() -> Self {
         Self { size: Size::DEFAULT, memory_budget: limits::GPU_MEMORY, needs_frame: true }
+    }
+}
+
+impl Target {
+    /// The checks that need no device at all.
+    pub(crate) fn admit(&self, program: &Program) -> Result<(), Invalid> {
+        if self.needs_frame && !program.has_frame() {
+            return Err(Invalid::no_frame());
+        }
+        program.check_size(self.size, self.memory_budget)
     }
 }
 
@@ -43,8 +52,8 @@ pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) ->
 impl Program {
     /// What wgpu would refuse on any device, in every pass and queue. A compiled program has been checked.
     pub fn check(&self, target: &Target) -> Vec<Invalid> {
-        if target.needs_frame && !self.has_frame() {
-            return vec![Invalid::no_frame()];
+        if let Err(invalid) = target.admit(self) {
+            return vec![invalid];
         }
         let errors = device(self).and_then(|(device, queue)| {
             Ok(Engine::with_budget(&device, &queue, self, target.size, target.memory_budget)?.rehearse())

@@ -7,10 +7,7 @@ use super::surface::{Channel, DataExtras, Generator};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::program::schema::Bytes;
-use crate::program::{Element, Forms};
-
-/// `unpack` writes more bytes than this to a file, rather than as numbers in the document.
-const MOST_INLINE: usize = 16 << 10;
+use crate::program::{Data, Element, Forms};
 
 pub struct Contents {
     pub bytes: Bytes,
@@ -137,7 +134,7 @@ pub fn forget_elements(forms: &mut Forms) {
     for data in forms.data.iter_mut() {
         let Some(bytes) = data.file.map(|blob| &forms.blobs[blob].bytes) else { continue };
         let is_finite = || bytes.as_chunks().0.iter().all(|word| f32::from_le_bytes(*word).is_finite());
-        if bytes.len() > MOST_INLINE || (data.element == Element::Float32 && !is_finite()) {
+        if bytes.len() > Data::MOST_INLINE || (data.element == Element::Float32 && !is_finite()) {
             data.element = Element::Byte;
         }
     }

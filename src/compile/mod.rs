@@ -38,7 +38,7 @@ pub use self::report::{Message, Report};
 use self::sources::Sources;
 use self::surface::Head;
 use self::top::Top;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::program::schema::{Schema, Spelling};
 use crate::program::{FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader};
 use crate::{limits, sjon};
@@ -89,11 +89,11 @@ pub fn compile(
     check: impl FnOnce(&Program) -> Vec<Invalid>,
 ) -> (Option<Program>, Report) {
     let mut sources = Sources::default();
-    let nodes = match parse(name, source, &mut sources) {
-        Ok(nodes) => nodes,
-        Err(errors) => return (None, Report::new(errors, sources)),
-    };
     let (mut names, mut log) = (Names::default(), Log::default());
+    let nodes = parse(name, source, &mut sources, &mut log);
+    if log.failures() > 0 {
+        return (None, Report::new(log.into_diagnostics(), sources));
+    }
     let written = top::classify(&nodes, &mut names, &mut log);
     let constants = constants(&written, &mut names, &mut log);
     let mut reader = Reader { names, constants, assets: Assets::new(files, sources), log, references: Vec::new() };
@@ -120,15 +120,18 @@ pub fn compile(
     (program, Report::new(log.into_diagnostics(), document.sources))
 }
 
-fn parse(name: &str, source: &[u8], sources: &mut Sources) -> Result<Vec<sjon::Node>, Vec<Diagnostic>> {
+fn parse(name: &str, source: &[u8], sources: &mut Sources, log: &mut Log) -> Vec<sjon::Node> {
     let fits = source.len() <= limits::FILE_BYTES;
-    let whole = sources.add(name.into(), if fits { source } else { &[] }).map_err(|error| vec![error])?;
-    if !fits {
-        let message = format!("the document passes the limit of {} MiB", limits::FILE_BYTES >> 20);
-        return Err(vec![Diagnostic::error(Span::default(), message)]);
-    }
-    let (nodes, errors) = sjon::parse(sources.text(whole));
-    if errors.is_empty() { Ok(nodes) } else { Err(errors) }
+    let (nodes, diagnostics) = match sources.add(name.into(), if fits { source } else { &[] }) {
+        Ok(whole) if fits => sjon::parse(sources.text(whole)),
+        Ok(whole) => {
+            let message = format!("the document passes the limit of {} MiB", limits::FILE_BYTES >> 20);
+            (Vec::new(), vec![Diagnostic::error(whole, message)])
+        }
+        Err(error) => (Vec::new(), vec![error]),
+    };
+    log.extend(diagnostics);
+    nodes
 }
 
 /// Declares and evaluates the `define` forms.

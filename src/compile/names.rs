@@ -5,23 +5,7 @@ use std::collections::HashMap;
 use super::log::Log;
 use super::place::Place;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::{FormId, Kind};
-
-/// Symbols that mean something of their own where a name could stand.
-pub const RESERVED: [&str; 12] = [
-    "auto",
-    "canvas",
-    "context-current-texture",
-    "preferred-canvas-format",
-    "pngine-inputs",
-    "scene-time-inputs",
-    "pointer-inputs",
-    "all",
-    "canvas-width",
-    "canvas-height",
-    "time-total",
-    "time-delta",
-];
+use crate::program::{FormId, Kind, RESERVED};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {

@@ -9,20 +9,12 @@ use crate::wgsl::{self, EntryPoint, Variable};
 
 /// The entry point of `module` that a stage runs, by index: the one it names, or the only one of its kind.
 pub fn entry_index(module: &wgsl::Module, stage: ShaderStage, name: Option<&str>) -> Option<usize> {
-    let mut fitting = module.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage == wgsl_stage(stage));
+    let mut fitting = module.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage == stage.into());
     match name {
         Some(name) => fitting.find(|(_, entry)| entry.name == name),
         None => fitting.next().filter(|_| fitting.next().is_none()),
     }
     .map(|(index, _)| index)
-}
-
-pub fn wgsl_stage(stage: ShaderStage) -> wgsl::Stage {
-    match stage {
-        ShaderStage::Vertex => wgsl::Stage::Vertex,
-        ShaderStage::Fragment => wgsl::Stage::Fragment,
-        ShaderStage::Compute => wgsl::Stage::Compute,
-    }
 }
 
 /// A variable that a pipeline uses.

@@ -74,6 +74,11 @@ choice! {
     }
 }
 
+impl Data {
+    /// `unpack` writes more bytes than this to a file, rather than as numbers in the document.
+    pub const MOST_INLINE: usize = 16 << 10;
+}
+
 impl Blob {
     pub fn plain(bytes: Bytes) -> Self {
         Self { name: String::new(), stride: 1, order: Bytes::default(), bytes }

@@ -7,6 +7,22 @@ use super::declare::form;
 use super::schema::{Schema, Type, Value};
 use super::*;
 
+/// Symbols that mean something of their own where a name could stand.
+pub const RESERVED: [&str; 12] = [
+    "auto",
+    "canvas",
+    "context-current-texture",
+    "preferred-canvas-format",
+    "pngine-inputs",
+    "scene-time-inputs",
+    "pointer-inputs",
+    "all",
+    "canvas-width",
+    "canvas-height",
+    "time-total",
+    "time-delta",
+];
+
 macro_rules! kinds {
     ($($list:ident: $kind:ident $head:literal,)*) => {
         /// A kind of thing that an [`Id`] can refer to.

@@ -149,7 +149,7 @@ impl Forms {
     }
 
     /// The uniform called `name`, where `weights.2` is one element of the array `weights`.
-    pub fn uniform(&self, name: &str) -> Result<Uniform, UnknownUniform> {
+    pub fn find_uniform(&self, name: &str) -> Option<Uniform> {
         // The verifier has checked that they are sorted.
         let find = |name: &str| self.uniforms.get(self.uniforms.binary_search_by(|u| u.name.as_str().cmp(name)).ok()?);
         let element = || {
@@ -158,7 +158,11 @@ impl Forms {
             (index < array.length)
                 .then(|| Uniform { offset: array.offset + index * array.stride, length: 0, ..array.clone() })
         };
-        find(name).cloned().or_else(element).ok_or_else(|| UnknownUniform {
+        find(name).cloned().or_else(element)
+    }
+
+    pub fn uniform(&self, name: &str) -> Result<Uniform, UnknownUniform> {
+        self.find_uniform(name).ok_or_else(|| UnknownUniform {
             name: name.into(),
             known: self.uniforms.iter().map(|uniform| uniform.name.clone()).collect(),
         })

@@ -3,12 +3,23 @@
 use std::fmt;
 
 use crate::diagnostic::Span;
+use crate::program::ShaderStage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
     Vertex,
     Fragment,
     Compute,
+}
+
+impl From<ShaderStage> for Stage {
+    fn from(stage: ShaderStage) -> Self {
+        match stage {
+            ShaderStage::Vertex => Self::Vertex,
+            ShaderStage::Fragment => Self::Fragment,
+            ShaderStage::Compute => Self::Compute,
+        }
+    }
 }
 
 impl fmt::Display for Stage {

@@ -7,7 +7,7 @@ use crate::compile::Document;
 use crate::compile::log::{Log, one_of};
 use crate::compile::lower::Analysis;
 use crate::compile::place::Place;
-use crate::compile::reflect::{entry_index, wgsl_stage};
+use crate::compile::reflect::entry_index;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
@@ -68,7 +68,7 @@ impl Site<'_> {
         if let Some(index) = entry_index(module, self.kind, name) {
             return Ok(index);
         }
-        let fitting = module.entry_points.iter().filter(|entry| entry.stage == wgsl_stage(self.kind));
+        let fitting = module.entry_points.iter().filter(|entry| entry.stage == self.kind.into());
         let names: Vec<_> = fitting.map(|entry| &entry.name).collect();
         let offer = match names.is_empty() {
             true => format!("mark a function with `@{stage}`"),

@@ -1,0 +1,86 @@
+//! The flags that several verbs share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::{EngineError, Gpu, Program, Size, limits};
+
+/// How an input is read.
+#[derive(Clone, clap::Args)]
+pub struct Reading {
+    /// The folder that `:file` paths may not leave [default: the document's own]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Set a uniform, as in `--set tint=1,0.5,0`; repeatable
+    #[arg(long = "set", value_name = "NAME=V[,V...]", value_parser = setting)]
+    pub settings: Vec<(String, Vec<f64>)>,
+    /// The most memory that a program's buffers and textures may take, in MiB
+    #[arg(long, value_name = "MIB", default_value_t = (limits::GPU_MEMORY >> 20) as u32)]
+    gpu_memory: u32,
+}
+
+impl Reading {
+    pub fn memory_budget(&self) -> u64 {
+        u64::from(self.gpu_memory) << 20
+    }
+}
+
+/// How a program is run.
+#[derive(Clone, clap::Args)]
+pub struct Running {
+    /// Canvas size [default: a packed PNG's own, or 512x512]
+    #[arg(short, long, value_name = "WxH")]
+    pub size: Option<Size>,
+    /// The moment of a still [default: 1], or where a recording or play starts [default: 0], in seconds
+    #[arg(short, long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub time: Option<f64>,
+    /// Draws a second; a simulation takes one step a draw [default: 60]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    pub fps: Option<f64>,
+    /// The longest that one frame may take on the GPU, in seconds [default: 10; 100 on a software adapter]
+    #[arg(long, value_name = "S", value_parser = |text: &str| positive(text).map(Duration::from_secs_f64))]
+    pub timeout: Option<Duration>,
+}
+
+impl Running {
+    pub fn fps(&self) -> f64 {
+        self.fps.unwrap_or(60.0)
+    }
+
+    /// Opens a device with no window.
+    pub fn gpu(&self, program: &Program) -> Result<Gpu, EngineError> {
+        let mut gpu = Gpu::new(program)?;
+        gpu.timeout = self.timeout.unwrap_or(gpu.timeout);
+        Ok(gpu)
+    }
+}
+
+/// Where a result goes.
+#[derive(clap::Args)]
+pub struct Writing {
+    /// The file to write, or `-` for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace a file that `-o` does not name, even if pngine did not make it
+    #[arg(long)]
+    pub force: bool,
+}
+
+/// About thirty years: far past any use, and safe to multiply by a rate.
+const MOST_SECONDS: f64 = 1e9;
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=MOST_SECONDS).contains(number)).ok_or("expected a number from 0 to 1e9, such as 2.5")
+}
+
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    seconds(text).ok().filter(|number| *number >= 1e-6).ok_or("expected a number above 0, such as 30")
+}
+
+fn setting(text: &str) -> Result<(String, Vec<f64>), &'static str> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let parsed = text.split_once('=').and_then(|(name, values)| {
+        Some((name.trim().to_owned(), values.split(',').map(number).collect::<Option<_>>()?))
+    });
+    parsed.ok_or("expected a name and numbers, such as speed=2 or tint=1,0.5,0")
+}

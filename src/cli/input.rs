@@ -1,0 +1,121 @@
+//! Reads an INPUT: a document or a packed PNG, told apart by its bytes.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::flags::Reading;
+use super::terminal;
+use crate::compile::read_at_most;
+use crate::container::{foreign_format, is_png};
+use crate::{Folder, Png, Program, Report, Size, Target, limits};
+
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub struct Input {
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
+    /// What messages call it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    folder: Folder,
+}
+
+/// A program that is ready to run.
+pub struct Loaded {
+    pub program: Program,
+    /// The size that was asked for, or else the default for this input.
+    pub size: Size,
+    /// Only a document has any.
+    pub warnings: Option<Report>,
+}
+
+impl Input {
+    pub fn read(path: &Path, root: Option<&Path>) -> anyhow::Result<Self> {
+        let path = Some(path).filter(|path| !is_standard(path));
+        let name = path.map_or_else(|| "<stdin>".into(), |path| path.display().to_string());
+        let read = || match path {
+            Some(path) => {
+                let file = File::open(path)?;
+                let length = file.metadata()?.len();
+                read_within_limit(file, length)
+            }
+            None => read_within_limit(std::io::stdin().lock(), 0),
+        };
+        let bytes = read().with_context(|| format!("cannot read {name}"))?;
+        let mut folder = Folder::new(path.and_then(Path::parent).unwrap_or(Path::new("")));
+        if let Some(root) = root {
+            std::fs::read_dir(root).with_context(|| format!("cannot use {} as `--root`", root.display()))?;
+            folder = folder.with_root(root);
+        }
+        Ok(Self { path: path.map(Into::into), name, bytes, folder })
+    }
+
+    /// Whether it is a picture of any kind, rather than a document.
+    pub fn is_picture(&self) -> bool {
+        is_png(&self.bytes) || foreign_format(&self.bytes).is_some()
+    }
+
+    /// The input itself, and each file that loading it has asked for.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.path.iter().cloned().chain(self.folder.paths()).collect()
+    }
+
+    /// Its path with another extension; standard input goes to standard output.
+    pub fn beside(&self, extension: &str) -> PathBuf {
+        self.path.as_ref().map_or_else(|| "-".into(), |path| path.with_extension(extension))
+    }
+
+    /// Compiles or extracts the program, and applies `--set`. A document's errors are a [`Report`].
+    pub fn load(&self, reading: &Reading, size: Option<Size>, needs_frame: bool) -> anyhow::Result<Loaded> {
+        let mut target = Target { size: size.unwrap_or(Size::DEFAULT), memory_budget: reading.memory_budget(), needs_frame };
+        let (mut program, warnings) = if self.is_picture() {
+            (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None)
+        } else {
+            let compiled = crate::compile(&self.name, &self.bytes, &self.folder, &target)?;
+            (compiled.program, Some(compiled.warnings))
+        };
+        for (name, value) in &reading.settings {
+            program = program.with_uniform(name, value)?;
+            let capacity = program.forms().uniform(name)?.capacity();
+            if program.overwrites(name) {
+                terminal::warning(&format!("the frame overwrites `{name}` on every draw, so `--set` has no effect"));
+            } else if value.len() > capacity {
+                terminal::warning(&format!("`{name}` takes only {capacity} of the {} numbers given", value.len()));
+            }
+        }
+        Ok(Loaded { program, size: target.size, warnings })
+    }
+
+    /// As [`Self::load`] for a program that will be drawn, with its warnings printed.
+    pub fn load_to_draw(&self, reading: &Reading, size: Option<Size>) -> anyhow::Result<Loaded> {
+        let loaded = self.load(reading, size, true)?;
+        loaded.warnings.as_ref().inspect(|warnings| terminal::report(warnings));
+        Ok(loaded)
+    }
+
+    fn extract(&self, takes_own_size: bool, target: &mut Target) -> anyhow::Result<Program> {
+        let png = Png::parse(&self.bytes)?;
+        let program = png.program()?;
+        if takes_own_size && png.size() != Size::new(1, 1) {
+            // The poster may be any picture, larger than a canvas can be; its shape is kept.
+            let Size { width, height } = png.size();
+            let shrink = width.max(height).div_ceil(limits::CANVAS_SIDE).max(1);
+            target.size = Size::new((width / shrink).max(1), (height / shrink).max(1));
+        }
+        target.admit(&program)?;
+        Ok(program)
+    }
+}
+
+/// A PNG may be larger than a document, since its poster may be a long animation.
+fn read_within_limit(mut source: impl Read, length: u64) -> std::io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    source.by_ref().take(4).read_to_end(&mut start)?;
+    let limit = if is_png(&start) { limits::PNG_BYTES } else { limits::FILE_BYTES };
+    read_at_most(start.chain(source), length, limit)
+}

@@ -1,0 +1,241 @@
+//! `pngine inspect`
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::flags::Reading;
+use super::input::{Input, Loaded};
+use super::terminal;
+use crate::container::{VERSION, encoded_size};
+use crate::program::schema::{Choice, Schema};
+use crate::program::*;
+use crate::text::printable;
+use crate::Png;
+
+/// Show what a packed PNG or a document holds: chunks, sizes, resources, steps and uniforms
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pngine inspect art.png
+  pngine inspect art.png --json | jq -r '.uniforms[].name'")]
+pub struct Args {
+    /// A document or a packed PNG
+    input: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    file: String,
+    bytes: usize,
+    format_version: u8,
+    /// The canvas that the figures are for.
+    width: u32,
+    height: u32,
+    /// Empty for a document. Neighbours of one type are added up.
+    chunks: Vec<Part>,
+    /// The data of the `pnGp` chunk.
+    program_bytes: usize,
+    /// Of the bytecode, before it is deflated.
+    parts: Vec<Part>,
+    gpu_bytes: u64,
+    features: Vec<&'static str>,
+    resources: Vec<Item>,
+    frames: Vec<Steps>,
+    uniforms: Vec<Settable>,
+}
+
+#[derive(Serialize)]
+struct Part {
+    name: String,
+    count: usize,
+    bytes: usize,
+}
+
+#[derive(Serialize)]
+struct Item {
+    kind: &'static str,
+    name: String,
+    detail: String,
+}
+
+#[derive(Serialize)]
+struct Steps {
+    name: String,
+    stateful: bool,
+    init: Vec<Item>,
+    steps: Vec<Item>,
+}
+
+#[derive(Serialize)]
+struct Settable {
+    name: String,
+    #[serde(rename = "type")]
+    ty: String,
+    value: Option<Vec<f64>>,
+    /// Whether every draw overwrites it.
+    overwritten: bool,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let input = Input::read(&args.input, args.reading.root.as_deref())?;
+    let Loaded { program, size, .. } = input.load(&args.reading, None, false)?;
+    let forms = program.forms();
+    let chunks = Png::parse(&input.bytes).map(|png| chunks(&png)).unwrap_or_default();
+    let packed = chunks.iter().find(|chunk| chunk.name == "pnGp").map(|chunk| Ok(chunk.bytes));
+    let item = |id| item(forms, id, size);
+    let frames = forms.frames.entries().map(|(id, frame)| Steps {
+        name: name(forms, id.into()),
+        stateful: frame.stateful,
+        init: frame.init.iter().map(|pass| item((*pass).into())).collect(),
+        steps: frame.steps().map(|step| item(step.into())).collect(),
+    });
+    let is_resource = |id: &FormId| !matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Frame);
+    let summary = Summary {
+        bytes: input.bytes.len(),
+        file: input.name,
+        format_version: VERSION,
+        width: size.width,
+        height: size.height,
+        program_bytes: packed.unwrap_or_else(|| program.to_chunk().map(|data| data.len()))?,
+        chunks,
+        parts: parts(forms),
+        gpu_bytes: forms.gpu_memory(size),
+        features: program.required_features().iter().map(feature_name).collect(),
+        resources: forms.ids().filter(is_resource).map(item).collect(),
+        frames: frames.collect(),
+        uniforms: uniforms(forms),
+    };
+    if args.json { terminal::print_json(&summary) } else { terminal::print(printable(&summary.to_string()).as_bytes()) }
+}
+
+fn chunks(png: &Png<'_>) -> Vec<Part> {
+    let mut parts = Vec::<Part>::new();
+    for chunk in png.chunks() {
+        let name = chunk.kind.escape_ascii().to_string();
+        // An animation alternates two types for thousands of frames.
+        match parts.iter_mut().rev().take(3).find(|part| part.name == name) {
+            Some(part) => (part.count, part.bytes) = (part.count + 1, part.bytes + chunk.data.len()),
+            None => parts.push(Part { name, count: 1, bytes: chunk.data.len() }),
+        }
+    }
+    parts
+}
+
+fn parts(forms: &Forms) -> Vec<Part> {
+    let part = |name: &str, count, bytes| Part { name: name.into(), count, bytes };
+    let mut parts = vec![
+        part("shaders", forms.shaders.len(), forms.shaders.iter().map(|shader| shader.source().len()).sum()),
+        part("data and assets", forms.blobs.len(), forms.blobs.iter().map(|blob| blob.bytes.len() + blob.order.len()).sum()),
+        part("names", forms.ids().filter(|id| !forms.name(*id).is_empty()).count(), forms.ids().map(|id| forms.name(id).len()).sum()),
+    ];
+    let rest = encoded_size(Forms::TYPE, &forms.to_value()) - parts.iter().map(|part| part.bytes).sum::<usize>();
+    parts.push(part("forms", forms.ids().count(), rest));
+    parts
+}
+
+fn name(forms: &Forms, id: FormId) -> String {
+    Some(forms.name(id)).filter(|name| !name.is_empty()).map_or_else(|| format!("#{}", id.index), |name| name.escape_debug().to_string())
+}
+
+fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
+    let pool = |pool| if pool > 1 { format!(", pool of {pool}") } else { String::new() };
+    let detail = match id.kind {
+        Kind::Shader => format!("{} bytes", forms.shaders[id.typed()].code.len()),
+        Kind::Data => format!("{} bytes", forms.data_size(id.typed())),
+        Kind::Image => Size::new(forms.images[id.typed()].width, forms.images[id.typed()].height).to_string(),
+        Kind::Buffer => {
+            let buffer = &forms.buffers[id.typed()];
+            format!("{} bytes{}, {}", buffer.size, pool(buffer.pool), buffer.usage.words().collect::<Vec<_>>().join(" "))
+        }
+        Kind::Texture => {
+            let texture = &forms.textures[id.typed()];
+            let wgpu::Extent3d { width, height, depth_or_array_layers: depth } = forms.extent(texture, canvas);
+            let size = if texture.size == TextureSize::Canvas { "canvas".into() } else { format!("{width}x{height}x{depth}") };
+            format!("{size} {}{}", texture.format.word(), pool(texture.pool))
+        }
+        Kind::Queue => format!("actions: {}", forms.queues[id.typed()].actions.len()),
+        Kind::ComputePass => format!("dispatches: {}", forms.compute_passes[id.typed()].commands.len()),
+        Kind::RenderPass => {
+            let pass = &forms.render_passes[id.typed()];
+            format!("commands: {}", pass.commands.len() + pass.execute_bundles.len())
+        }
+        _ => String::new(),
+    };
+    Item { kind: id.kind.head(), name: name(forms, id), detail }
+}
+
+fn uniforms(forms: &Forms) -> Vec<Settable> {
+    let overwrites = forms.overwrites();
+    let values: std::collections::HashMap<_, _> = forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
+    let settable = |uniform: &Uniform| {
+        let element = match (uniform.layout, uniform.width) {
+            (layout @ (Numbers::Mat3 | Numbers::Mat4), _) | (layout, 1) => layout.word().into(),
+            (layout, width @ 2..=4) => format!("vec{width}<{}>", layout.word()),
+            (layout, width) => format!("{width} × {}", layout.word()),
+        };
+        Settable {
+            name: uniform.name.clone(),
+            ty: if uniform.length == 0 { element } else { format!("array<{element}, {}>", uniform.length) },
+            value: values.get(&uniform.name).map(|value| (*value).clone()),
+            overwritten: overwrites.touches(uniform),
+        }
+    };
+    forms.uniforms.iter().map(settable).collect()
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, bytes, format_version, width, height, program_bytes, gpu_bytes, .. } = self;
+        writeln!(f, "{file}: {bytes} bytes, with a program of {program_bytes} (format {format_version})")?;
+        writeln!(f, "GPU memory at {width}x{height}: {gpu_bytes} bytes")?;
+        if !self.features.is_empty() {
+            writeln!(f, "optional features: {}", self.features.join(", "))?;
+        }
+        section(f, "chunks", &self.chunks)?;
+        section(f, "bytecode, before deflating", &self.parts)?;
+        section(f, "resources", &self.resources)?;
+        for frame in &self.frames {
+            section(f, &format!("frame {}, once", frame.name), &frame.init)?;
+            let state = if frame.stateful { " (carries state)" } else { "" };
+            section(f, &format!("frame {}, every draw{state}", frame.name), &frame.steps)?;
+        }
+        section(f, "uniforms", &self.uniforms)
+    }
+}
+
+fn section(f: &mut fmt::Formatter<'_>, title: &str, rows: &[impl Display]) -> fmt::Result {
+    if !rows.is_empty() {
+        writeln!(f, "\n{title}")?;
+    }
+    rows.iter().try_for_each(|row| writeln!(f, "  {}", row.to_string().trim_end()))
+}
+
+impl Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:<18} {:>10} bytes in {}", self.name, self.bytes, self.count)
+    }
+}
+
+impl Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:<18} {:<24} {}", self.kind, self.name, self.detail)
+    }
+}
+
+impl Display for Settable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:<18} {:<24} ", self.name.escape_debug().to_string(), self.ty)?;
+        match (&self.value, self.overwritten) {
+            (_, true) => f.write_str("written by the frame"),
+            (Some(value), _) => write!(f, "= {}", value.iter().map(f64::to_string).collect::<Vec<_>>().join(",")),
+            (None, _) => Ok(()),
+        }
+    }
+}

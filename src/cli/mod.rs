@@ -1,0 +1,64 @@
+//! The command line: a file for each verb, and all printing, paths and exit codes.
+
+mod diff;
+mod exit;
+mod flags;
+mod input;
+mod inspect;
+mod new;
+mod output;
+mod pack;
+mod render;
+mod terminal;
+mod unpack;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+const EXAMPLES: &str = "\
+Examples:
+  pngine new art                       write art.sjon, a starter document
+  pngine play art.sjon                 play it, and reload it each time it is saved
+  pngine pack art.sjon                 write art.png: a poster with the program inside
+  pngine unpack art.png -o copy.sjon   get a document back
+  pngine render art.png --duration 5 -o art.mp4
+
+An INPUT is a document or a packed PNG. `-` is standard input, and `-o -` standard output.
+Exit codes: 0 done, 1 refused or different, 2 wrong usage, 3 the machine (GPU, display, ffmpeg).";
+
+/// A GPU program that travels as one picture.
+#[derive(Parser)]
+#[command(name = "pngine", version, after_help = EXAMPLES, max_term_width = 100)]
+enum Command {
+    New(new::Args),
+    Pack(pack::Args),
+    Unpack(unpack::Args),
+    Render(render::Args),
+    Validate(validate::Args),
+    Inspect(inspect::Args),
+    Diff(diff::Args),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  pngine completions bash > ~/.local/share/bash-completion/completions/pngine")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&error));
+    exit::code(match command {
+        Command::New(args) => new::run(&args),
+        Command::Pack(args) => pack::run(&args),
+        Command::Unpack(args) => unpack::run(&args),
+        Command::Render(args) => render::run(&args),
+        Command::Validate(args) => validate::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "pngine", &mut script);
+            terminal::print(&script)
+        }
+    })
+}

@@ -1,0 +1,52 @@
+//! `pngine new`
+
+use std::path::PathBuf;
+
+use super::input::is_standard;
+use super::output::Output;
+use super::terminal;
+
+/// Write a starter document
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pngine new art                     write art.sjon
+  pngine new spin --template mesh")]
+pub struct Args {
+    /// The document to write; `.sjon` is added
+    name: PathBuf,
+    /// What to start from
+    #[arg(long, value_enum, default_value_t = Template::Shader)]
+    template: Template,
+    /// Replace the document if there is one
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Template {
+    /// One fragment shader that fills the canvas
+    Shader,
+    /// A lit, turning mesh with a depth buffer
+    Mesh,
+    /// Particles that a compute shader moves
+    Simulation,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let text: &[u8] = match args.template {
+        Template::Shader => include_bytes!("templates/shader.sjon"),
+        Template::Mesh => include_bytes!("templates/mesh.sjon"),
+        Template::Simulation => include_bytes!("templates/simulation.sjon"),
+    };
+    let mut path = args.name.clone();
+    if !is_standard(&path) && path.extension().is_none_or(|extension| extension != "sjon") {
+        path.add_extension("sjon");
+    }
+    let output = Output::implied(&path, &[], args.force, &|old| old == text)?;
+    output.write(text)?;
+    if let Some(path) = output.path().map(|path| path.display()) {
+        terminal::note(&format!("wrote {path}; see it with `pngine play {path}`"));
+    }
+    Ok(())
+}

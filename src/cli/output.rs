@@ -1,0 +1,186 @@
+//! Writes outputs whole or not at all, and never over something that should be kept.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
+
+use anyhow::{Context, bail};
+use tempfile::NamedTempFile;
+
+use super::exit::Failure;
+use super::flags::Writing;
+use super::input::is_standard;
+
+/// A place that has been cleared for writing.
+#[derive(Clone)]
+pub struct Output {
+    /// `None` for standard output.
+    path: Option<PathBuf>,
+}
+
+/// Whether a file that is in the way, with these bytes, may be replaced.
+pub type Replaceable<'a> = &'a dyn Fn(&[u8]) -> bool;
+
+impl Output {
+    /// The path that `-o` gives, or else `default`.
+    pub fn choose(writing: &Writing, default: PathBuf, inputs: &[PathBuf], replaceable: Replaceable<'_>) -> anyhow::Result<Self> {
+        match &writing.output {
+            Some(path) => Self::named(path, inputs),
+            None => Self::implied(&default, inputs, writing.force, replaceable),
+        }
+    }
+
+    /// A path that the user gave. Whatever is there will be replaced, unless it is one of `inputs`.
+    pub fn named(path: &Path, inputs: &[PathBuf]) -> anyhow::Result<Self> {
+        if is_standard(path) {
+            return Ok(Self { path: None });
+        }
+        if path.is_dir() {
+            bail!("cannot write {}: it is a folder", path.display());
+        }
+        if path.is_file() && inputs.iter().any(|input| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)) {
+            bail!("will not write {}: it is one of this command's inputs; choose another path with `-o`", path.display());
+        }
+        // The user chose this path, so a link there is followed, as a shell would.
+        Ok(Self { path: Some(if path.is_file() { path.canonicalize()? } else { path.into() }) })
+    }
+
+    /// A path that the user did not give. A link there is replaced, never followed.
+    pub fn implied(path: &Path, inputs: &[PathBuf], force: bool, replaceable: Replaceable<'_>) -> anyhow::Result<Self> {
+        if Self::named(path, inputs)?.path.is_none() {
+            return Ok(Self { path: None });
+        }
+        let is_expendable = || path.is_file() && fs::read(path).is_ok_and(|bytes| replaceable(&bytes));
+        if path.symlink_metadata().is_ok() && (path.exists() && !path.is_file() || !force && !is_expendable()) {
+            bail!("{} is in the way; choose another path with `-o`, or replace it with `--force`", path.display());
+        }
+        Ok(Self { path: Some(path.into()) })
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Refuses a terminal.
+    pub fn for_binary(self) -> anyhow::Result<Self> {
+        if self.path.is_none() && io::stdout().is_terminal() {
+            return Err(Failure::Usage("will not write binary data to a terminal; name a file with `-o`, or use a pipe".into()).into());
+        }
+        Ok(self)
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> anyhow::Result<()> {
+        self.stage(bytes)?.commit()
+    }
+
+    /// Writes `bytes` aside, so that several files can be committed once all are safe.
+    pub fn stage(&self, bytes: &[u8]) -> anyhow::Result<Pending> {
+        let mut pending = self.begin()?;
+        pending.write_all(bytes).with_context(|| self.failure())?;
+        Ok(pending)
+    }
+
+    /// Starts a file that replaces the output when it is committed, and is removed if it is dropped.
+    pub fn begin(&self) -> anyhow::Result<Pending> {
+        let sink = match &self.path {
+            None => Ok(Sink::Stream(Box::new(io::stdout()))),
+            // A device or a pipe cannot be replaced.
+            Some(path) if path.exists() && !path.is_file() => File::create(path).map(|file| Sink::Stream(Box::new(file))),
+            Some(path) => Temporary::beside(path).map(Sink::Aside),
+        };
+        Ok(Pending { sink: sink.with_context(|| self.failure())?, output: self.clone() })
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.path().map_or("to standard output".into(), Path::to_string_lossy))
+    }
+}
+
+pub struct Pending {
+    sink: Sink,
+    output: Output,
+}
+
+enum Sink {
+    Stream(Box<dyn Write + Send>),
+    Aside(Temporary),
+}
+
+impl Pending {
+    pub fn commit(mut self) -> anyhow::Result<()> {
+        let done = self.flush().and_then(|()| match (self.sink, self.output.path()) {
+            (Sink::Aside(temporary), Some(path)) => temporary.replace(path),
+            _ => Ok(()),
+        });
+        done.with_context(|| self.output.failure())
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Stream(stream) => stream,
+            Sink::Aside(temporary) => temporary.file.as_file_mut(),
+        }
+    }
+}
+
+impl Write for Pending {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+/// A file beside an output, which is removed on Ctrl-C as well as when it is dropped.
+struct Temporary {
+    file: NamedTempFile,
+    _listed: Listed,
+}
+
+/// A path's place in [`unfinished`].
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        unfinished().remove(&self.0);
+    }
+}
+
+fn unfinished() -> MutexGuard<'static, HashSet<PathBuf>> {
+    static PATHS: LazyLock<Mutex<HashSet<PathBuf>>> = LazyLock::new(Mutex::default);
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Temporary {
+    fn beside(path: &Path) -> io::Result<Self> {
+        static HANDLER: Once = Once::new();
+        // With no handler, an interrupt still leaves the output itself untouched.
+        HANDLER.call_once(|| {
+            _ = ctrlc::set_handler(|| {
+                // The lock is held to the end, so that no other file can be started.
+                let paths = unfinished();
+                paths.iter().for_each(|path| drop(fs::remove_file(path)));
+                std::process::exit(130);
+            });
+        });
+        let mut paths = unfinished();
+        let folder = path.parent().unwrap_or(Path::new(""));
+        // `File::create_new` gives the usual permissions, where tempfile's own would be private.
+        let file = tempfile::Builder::new().prefix(".pngine-").make_in(folder, |path| File::create_new(path))?;
+        paths.insert(file.path().into());
+        Ok(Self { _listed: Listed(file.path().into()), file })
+    }
+
+    fn replace(self, path: &Path) -> io::Result<()> {
+        if let Ok(old) = path.metadata() {
+            self.file.as_file().set_permissions(old.permissions())?;
+            // The new bytes must be on the disk before the old ones go.
+            self.file.as_file().sync_all()?;
+        }
+        Ok(self.file.persist(path).map(drop)?)
+    }
+}

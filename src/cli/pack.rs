@@ -1,0 +1,82 @@
+//! `pngine pack`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+
+use super::flags::{Reading, Running, Writing};
+use super::input::Input;
+use super::output::Output;
+use super::terminal;
+use crate::container::is_png;
+use crate::program::images::decode_image;
+use crate::{Png, Program, Target, capture};
+
+/// Compile a document into a PNG: a poster with the program inside
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pngine pack art.sjon                          write art.png
+  pngine pack art.sjon -s 1280x720 -t 4 --minify
+  pngine pack art.sjon --duration 3             an animated poster
+  pngine pack art.sjon --poster none            needs no GPU")]
+pub struct Args {
+    /// The document, or a packed PNG to pack again
+    #[arg(value_name = "DOC")]
+    input: PathBuf,
+    #[command(flatten)]
+    writing: Writing,
+    /// Use this image as the poster, or `none` for one pixel; neither needs a GPU
+    #[arg(long, value_name = "FILE|none")]
+    poster: Option<PathBuf>,
+    /// Drop names and unused forms, and shrink the WGSL
+    #[arg(long)]
+    minify: bool,
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let input = Input::read(&args.input, args.reading.root.as_deref())?;
+    let loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let inputs: Vec<_> = input.files().into_iter().chain(args.poster.clone()).collect();
+    let is_packed = |bytes: &[u8]| Png::parse(bytes).is_ok_and(|png| png.has_program());
+    let output = Output::choose(&args.writing, input.beside("png"), &inputs, &is_packed)?.for_binary()?;
+
+    let budget = args.reading.memory_budget();
+    let target = Target { size: loaded.size, memory_budget: budget, needs_frame: true };
+    let program = if args.minify { minify(&loaded.program, &target)? } else { loaded.program };
+    let poster = match &args.poster {
+        Some(path) if path == Path::new("none") => capture::encode(&image::RgbaImage::new(1, 1)),
+        Some(path) => poster_from(path)?,
+        None => {
+            let fps = args.running.fps();
+            let last = (args.running.time.unwrap_or(1.0) * fps).round() as u64;
+            capture::still(&args.running.gpu(&program)?, &program, loaded.size, budget, last, fps)?
+        }
+    };
+    output.write(&program.embed(&poster)?)
+}
+
+/// Minifies, and checks the result as the document was checked.
+pub fn minify(program: &Program, target: &Target) -> anyhow::Result<Program> {
+    let minified = program.minify()?;
+    minified.warnings.iter().for_each(|warning| terminal::warning(warning));
+    Ok(match minified.program.check(target).first() {
+        None => minified.program,
+        Some(error) => {
+            terminal::warning(&format!("the program is kept as it is written, since minifying broke it: {error}"));
+            program.clone()
+        }
+    })
+}
+
+/// A PNG is used as it is, animation and all; another picture is converted.
+fn poster_from(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let file = Input::read(path, None)?;
+    let unusable = || format!("cannot use {} as a poster", file.name);
+    let image = decode_image(&file.bytes).map_err(|problem| anyhow!(problem)).with_context(unusable)?;
+    Ok(if is_png(&file.bytes) && Png::parse(&file.bytes).is_ok() { file.bytes } else { capture::encode(&image) })
+}

@@ -1,0 +1,113 @@
+//! Program to document: the author's names and shaders, with defaults left out and assets as files.
+
+mod assets;
+mod names;
+mod print;
+
+use self::assets::Assets;
+use self::print::{Printer, float, pair};
+use crate::program::schema::{Choice, Schema};
+use crate::program::*;
+use crate::sjon::{self, Form, Item, Node};
+use crate::{wgsl, workers};
+
+/// An editable document, and the files that it names.
+#[derive(Clone, Debug)]
+pub struct Unpacked {
+    /// SJON text.
+    pub document: String,
+    /// Each file's name, which has no folder in it, and its bytes. They belong beside the document.
+    pub assets: Vec<(String, Vec<u8>)>,
+}
+
+impl Program {
+    /// A document that compiles to this program. The names of its assets start with `stem`.
+    pub fn unpack(&self, stem: &str) -> Unpacked {
+        workers::deep(|| {
+            let mut forms = self.forms().clone();
+            for shader in forms.shaders.iter_mut().filter(|shader| shader.name.is_empty()) {
+                shader.code = format!("\n{}", wgsl::format(&shader.source()));
+            }
+            names::repair(&mut forms);
+            let mut printer = Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };
+            let document = sjon::print(&printer.document());
+            Unpacked { document, assets: printer.assets.files }
+        })
+    }
+}
+
+impl Printer<'_> {
+    fn document(&mut self) -> Vec<Node> {
+        let forms = self.forms;
+        let mut all = Vec::new();
+        for (head, ty, value) in [("canvas", Canvas::TYPE, forms.canvas.to_value()), ("limits", Limits::TYPE, forms.limits.to_value())] {
+            all.extend(Some(self.form(head, ty, value)).filter(|form| !form.items.is_empty()));
+        }
+        all.extend(forms.settings.iter().map(|setting| self.form("uniform", Setting::TYPE, setting.to_value())));
+        let rows = forms.row_sizes();
+        for id in forms.ids() {
+            self.owner = forms.name(id);
+            self.instance = if id.kind == Kind::WasmCall { forms.wasm_calls[id.typed()].instance } else { 0 };
+            all.push(match id.kind {
+                Kind::Data => self.data(&forms.data[id.typed()], rows[id.typed()]),
+                Kind::Buffer => self.buffer(&forms.buffers[id.typed()]),
+                Kind::Sampler => self.sampler(&forms.samplers[id.typed()]),
+                kind => self.form(kind.head(), kind.ty(), forms.value(id)),
+            });
+        }
+        all.into_iter().map(|form| sjon::Kind::Form(Box::new(form)).into()).collect()
+    }
+
+    /// Numbers are written out, `row_size` bytes to a line; other bytes go to a file.
+    fn data(&mut self, data: &Data, row_size: u32) -> Form {
+        let items = data.file.and_then(|blob| numbers(&self.forms[blob], data.element));
+        let rest = Data { file: data.file.filter(|_| items.is_none()), ..data.clone() };
+        let mut form = self.form(Kind::Data.head(), Data::TYPE, rest.to_value());
+        // A row of one number is an index, or of no known shape: triangles suit both.
+        let row = match row_size / data.element.size() {
+            0 | 1 if data.element != Element::Float32 => 12,
+            0 | 1 => 0,
+            row => row,
+        };
+        form.items.extend(items.map(|items| pair(data.element.word(), sjon::Kind::Vector { items, row }.into())));
+        form
+    }
+
+    /// Leaves out the size and the usage that its contents imply.
+    fn buffer(&mut self, buffer: &Buffer) -> Form {
+        let mut written = buffer.clone();
+        if (buffer.data.is_some() || buffer.file.is_some()) && buffer.usage.bits.count_ones() > 1 {
+            written.usage.set(BufferUsage::CopyDst, false);
+        }
+        let mut form = self.form(Kind::Buffer.head(), Buffer::TYPE, written.to_value());
+        if buffer.file.is_some() || buffer.data.is_some_and(|data| self.forms.padded_size(data) == buffer.size.into()) {
+            form.items.retain(|item| !matches!(item, Item::Pair(pair) if &*pair.key == "size"));
+        }
+        form
+    }
+
+    /// States one address mode where all three agree.
+    fn sampler(&mut self, sampler: &Sampler) -> Form {
+        let mut form = self.form(Kind::Sampler.head(), Sampler::TYPE, sampler.to_value());
+        let mode = sampler.address_mode_u;
+        if [sampler.address_mode_v, sampler.address_mode_w] == [mode; 2] && form.pair("address-mode-u").is_some() {
+            form.items.retain(|item| !matches!(item, Item::Pair(pair) if pair.key.starts_with("address-mode")));
+            form.items.push(pair("address-mode", Node::name(mode.word())));
+        }
+        form
+    }
+}
+
+/// The numbers in a blob, if it holds numbers and all have a spelling.
+fn numbers(blob: &Blob, element: Element) -> Option<Box<[Node]>> {
+    if element == Element::Byte || blob.size() > Data::MOST_INLINE {
+        return None;
+    }
+    let number = |bytes: &[u8]| -> Option<f64> { match element {
+        Element::Uint16 => Some(u16::from_le_bytes(bytes.try_into().ok()?).into()),
+        Element::Uint32 => Some(u32::from_le_bytes(bytes.try_into().ok()?).into()),
+        Element::Int32 => Some(i32::from_le_bytes(bytes.try_into().ok()?).into()),
+        _ => Some(f32::from_le_bytes(bytes.try_into().ok()?)).filter(|number| number.is_finite()).map(float),
+    }};
+    blob.unpacked().chunks(element.size() as usize).map(|bytes| Some(sjon::Kind::Number(number(bytes)?).into())).collect()
+}

@@ -1,0 +1,100 @@
+//! Turns any [`Value`] into a tree, as its [`Type`] directs.
+
+use super::assets::Assets;
+use crate::diagnostic::Span;
+use crate::program::schema::{Field, Role, Spelling, Type, Value};
+use crate::program::{self, FormId, Forms, TYPE_NAMES};
+use crate::sjon::{Form, Item, Kind, Node, Pair};
+
+pub struct Printer<'a> {
+    pub forms: &'a Forms,
+    pub assets: Assets<'a>,
+    /// The name of the top-level form that is being printed.
+    pub owner: &'a str,
+    /// The WASM instance that it calls.
+    pub instance: u32,
+}
+
+pub fn pair(key: &str, value: Node) -> Item {
+    Item::Pair(Pair { key: key.into(), key_span: Span::default(), value })
+}
+
+/// The number with the fewest digits that a document's float slot rounds to `number`.
+pub fn float(number: f32) -> f64 {
+    // A document's numbers pass through f64, and for a few of them rounding twice lands elsewhere.
+    number.to_string().parse().ok().filter(|short| *short as f32 == number).unwrap_or(number.into())
+}
+
+impl Printer<'_> {
+    /// A form with its keys first, then its children.
+    pub fn form(&mut self, head: &str, ty: Type, value: Value) -> Form {
+        let (mut items, mut children) = (Vec::new(), Vec::new());
+        for (field, value) in ty.fields().iter().zip(value.into_parts()) {
+            match (field.role, value) {
+                (Role::Derived, _) | (_, Value::Absent) => {}
+                (Role::OneKey, Value::Choice(index, payload)) => {
+                    let member = &field.ty.members()[index as usize];
+                    items.extend(member.payload.map(|ty| pair(member.word, self.value(field, ty, *payload))));
+                }
+                (Role::Key | Role::Inferred | Role::OneKey, value) => {
+                    items.push(pair(&field.key(), self.value(field, field.ty, value)));
+                }
+                (role, value) => {
+                    let head = if let Role::Child(head) = role { head } else { "" };
+                    let values = if let Value::List(values) = value { values } else { vec![value] };
+                    children.extend(values.into_iter().map(|value| self.child(head, field.ty.element(), value)));
+                }
+            }
+        }
+        items.append(&mut children);
+        Form { head: head.into(), head_span: Span::default(), items }
+    }
+
+    fn child(&mut self, head: &str, ty: Type, value: Value) -> Item {
+        match value {
+            Value::Choice(index, payload) => {
+                let member = &ty.members()[index as usize];
+                self.child(member.word, member.payload.unwrap_or(ty), *payload)
+            }
+            form => Item::Child(Kind::Form(Box::new(self.form(head, ty, form))).into()),
+        }
+    }
+
+    fn value(&mut self, field: &Field, ty: Type, value: Value) -> Node {
+        let vector = |items| Kind::Vector { items, row: 0 };
+        let kind = match (ty, value) {
+            (Type::Optional(inner), value) => return self.value(field, *inner, value),
+            (Type::Flags(choice), Value::U32(bits)) => {
+                let set = choice.members.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
+                vector(set.map(|(_, member)| Node::name(member.word)).collect())
+            }
+            (_, Value::U32(size)) if field.spelling == Spelling::TypeName => {
+                let known = TYPE_NAMES.iter().find(|(_, known)| *known == size);
+                Kind::String(known.map_or_else(|| format!("array<f32, {}>", size / 4).into(), |(name, _)| (*name).into()))
+            }
+            (_, Value::Bool(flag)) => Kind::Bool(flag),
+            (_, Value::U32(number)) => Kind::Number(number.into()),
+            (_, Value::I32(number)) => Kind::Number(number.into()),
+            (_, Value::F32(number)) => Kind::Number(float(number)),
+            (_, Value::F64(number)) => Kind::Number(number),
+            (_, Value::Text(text)) if field.spelling == Spelling::Quoted => Kind::String(text.into()),
+            (_, Value::Text(text)) => return Node::name(&text),
+            (_, Value::Id(kind @ program::Kind::Blob, index)) => {
+                Kind::String(self.assets.path(FormId { kind, index }.typed(), self.instance, self.owner).into())
+            }
+            (_, Value::Id(kind, index)) => return Node::name(self.forms.name(FormId { kind, index })),
+            (_, Value::List(items)) => vector(items.into_iter().map(|item| self.value(field, ty.element(), item)).collect()),
+            (_, Value::Choice(index, payload)) => {
+                let member = &ty.members()[index as usize];
+                match member.payload {
+                    Some(ty) => return self.value(field, ty, *payload),
+                    // The words are ours, and those such as `2d` read back as themselves.
+                    None => Kind::Symbol(member.word.into()),
+                }
+            }
+            // No key of a program's form has one of these.
+            (_, Value::Absent | Value::Bytes(_) | Value::Form(_)) => Kind::Nil,
+        };
+        kind.into()
+    }
+}

@@ -1,0 +1,115 @@
+//! Drops names and whatever the frame does not reach, and shrinks the WGSL.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::program::schema::Value;
+use crate::program::*;
+use crate::wgsl::{self, Keep};
+use crate::workers;
+
+/// A minified program.
+#[derive(Clone, Debug)]
+pub struct Minified {
+    /// It draws the same pictures, and its settable uniforms and `map-read` buffers keep their names.
+    pub program: Program,
+    /// Why any shader had to be kept as it was written.
+    pub warnings: Vec<String>,
+}
+
+impl Program {
+    /// The smallest program that draws what this one's first frame does.
+    pub fn minify(&self) -> Result<Minified, Invalid> {
+        let reached = reached(self.forms());
+        let mut forms = self.forms().retain(|id| reached.contains(&id));
+        drop_futile_uniforms(&mut forms);
+        let warnings = workers::deep(|| shrink_shaders(&mut forms));
+        for id in forms.ids() {
+            if id.kind != Kind::Buffer || !forms.buffers[id.typed()].usage.has(BufferUsage::MapRead) {
+                forms.name_mut(id).clear();
+            }
+        }
+        forms.data.iter_mut().for_each(|data| data.element = Element::Byte);
+        Ok(Minified { program: Self::verify(forms)?, warnings })
+    }
+}
+
+/// The first frame, and all that it refers to.
+fn reached(forms: &Forms) -> HashSet<FormId> {
+    let mut pending: Vec<FormId> = forms.frames.ids().take(1).map(Into::into).collect();
+    let mut reached: HashSet<_> = pending.iter().copied().collect();
+    while let Some(id) = pending.pop() {
+        Value::each_id(&mut forms.value(id), &mut |kind, &mut index| {
+            pending.extend(Some(FormId { kind, index }).filter(|id| reached.insert(*id)));
+        });
+    }
+    reached
+}
+
+/// Forgets the uniforms that every draw overwrites, and the starting values of those that are gone.
+fn drop_futile_uniforms(forms: &mut Forms) {
+    let overwrites = forms.overwrites();
+    forms.uniforms.retain(|uniform| !overwrites.covers(uniform));
+    let settings = std::mem::take(&mut forms.settings);
+    forms.settings = settings.into_iter().filter(|setting| forms.find_uniform(&setting.name).is_some()).collect();
+}
+
+/// What the pipelines ask of one module.
+#[derive(Default)]
+struct Demands {
+    entry_points: Vec<(ShaderStage, Option<String>)>,
+    overrides: Vec<String>,
+}
+
+/// A shader's new text, and the new name of each entry point; `None` for the only one of its stage.
+type Shrunk = (String, HashMap<String, Option<String>>);
+
+fn shrink_shaders(forms: &mut Forms) -> Vec<String> {
+    let mut demands = forms.shaders.map(|_| Demands::default());
+    for (kind, stage) in forms.pipelines().flat_map(|pipeline| forms.stages(pipeline)) {
+        let (shader, entry, constants) = stage.parts();
+        demands[shader].entry_points.push((kind, entry.map(Into::into)));
+        demands[shader].overrides.extend(constants.iter().map(|constant| constant.name.clone()));
+    }
+    let members: HashSet<_> = forms.uniforms.iter().flat_map(|uniform| uniform.name.split('.')).collect();
+    let results = workers::map(&forms.shaders, |index, shader| shrink(shader, &demands[Id::new(index)], &members));
+
+    let mut warnings = Vec::new();
+    let mut renames = forms.shaders.map(|_| HashMap::new());
+    for (id, result) in forms.shaders.ids().zip(results) {
+        match result {
+            Ok(shrunk) => ((forms[id].code, renames[id]), forms[id].supplied) = (shrunk, String::new()),
+            Err(reason) => warnings.push(format!("{} is kept as it is written: {reason}", forms.describe(id))),
+        }
+    }
+    for pipeline in forms.pipelines() {
+        for (_, stage) in forms.stages_mut(pipeline) {
+            let (shader, entry, _) = stage.parts_mut();
+            if let Some(renamed) = entry.as_ref().and_then(|name| renames[shader].get(name)) {
+                entry.clone_from(renamed);
+            }
+        }
+    }
+    warnings
+}
+
+fn shrink(shader: &Shader, demands: &Demands, members: &HashSet<&str>) -> Result<Shrunk, String> {
+    let is_run = |stage: wgsl::Stage, name: &str| {
+        demands.entry_points.iter().any(|(kind, entry)| stage == (*kind).into() && entry.as_ref().is_none_or(|entry| entry == name))
+    };
+    let outline = wgsl::outline(&shader.code);
+    let entry_points = outline.entry_points.iter().filter(|(stage, _, name)| is_run(*stage, name));
+    let entry_points: Vec<_> = entry_points.map(|(.., name)| name.as_str()).collect();
+    let words = wgsl_tokens::tokenize(&shader.code).into_iter().map(|token| token.text);
+    let mut names: Vec<_> = words.filter(|word| members.contains(word)).chain(demands.overrides.iter().map(String::as_str)).collect();
+    names.sort_unstable();
+    names.dedup();
+    let minified = wgsl::minify(&shader.code, &Keep { entry_points: &entry_points, names: &names })?;
+
+    let left = wgsl::outline(&minified.code).entry_points;
+    let has_rival = |name: &str| {
+        let stage = left.iter().find(|(.., other)| other == name).map(|(stage, ..)| *stage);
+        left.iter().filter(|(other, ..)| Some(*other) == stage).count() > 1
+    };
+    let renames = minified.entry_points.into_iter().map(|(old, new)| (old, Some(new).filter(|new| has_rival(new))));
+    Ok((minified.code, renames.collect()))
+}
