@@ -50,7 +50,8 @@ fn drop_futile_uniforms(forms: &mut Forms) {
     let overwrites = forms.overwrites();
     forms.uniforms.retain(|uniform| !overwrites.covers(uniform));
     let settings = std::mem::take(&mut forms.settings);
-    forms.settings = settings.into_iter().filter(|setting| forms.find_uniform(&setting.name).is_some()).collect();
+    forms.settings =
+        settings.into_iter().filter(|setting| forms.find_uniform(&setting.name).is_some()).collect();
 }
 
 /// What the pipelines ask of one module.
@@ -71,14 +72,17 @@ fn shrink_shaders(forms: &mut Forms) -> Vec<String> {
         demands[shader].overrides.extend(constants.iter().map(|constant| constant.name.clone()));
     }
     let members: HashSet<_> = forms.uniforms.iter().flat_map(|uniform| uniform.name.split('.')).collect();
-    let results = workers::map(&forms.shaders, |index, shader| shrink(shader, &demands[Id::new(index)], &members));
+    let results =
+        workers::map(&forms.shaders, |index, shader| shrink(shader, &demands[Id::new(index)], &members));
 
     let mut warnings = Vec::new();
     let mut renames = forms.shaders.map(|_| HashMap::new());
     for (id, result) in forms.shaders.ids().zip(results) {
         match result {
             Ok(shrunk) => ((forms[id].code, renames[id]), forms[id].supplied) = (shrunk, String::new()),
-            Err(reason) => warnings.push(format!("{} is kept as it is written: {reason}", forms.describe(id))),
+            Err(reason) => {
+                warnings.push(format!("{} is kept as it is written: {reason}", forms.describe(id)))
+            }
         }
     }
     for pipeline in forms.pipelines() {
@@ -94,13 +98,19 @@ fn shrink_shaders(forms: &mut Forms) -> Vec<String> {
 
 fn shrink(shader: &Shader, demands: &Demands, members: &HashSet<&str>) -> Result<Shrunk, String> {
     let is_run = |stage: wgsl::Stage, name: &str| {
-        demands.entry_points.iter().any(|(kind, entry)| stage == (*kind).into() && entry.as_ref().is_none_or(|entry| entry == name))
+        demands
+            .entry_points
+            .iter()
+            .any(|(kind, entry)| stage == (*kind).into() && entry.as_ref().is_none_or(|entry| entry == name))
     };
     let outline = wgsl::outline(&shader.code);
     let entry_points = outline.entry_points.iter().filter(|(stage, _, name)| is_run(*stage, name));
     let entry_points: Vec<_> = entry_points.map(|(.., name)| name.as_str()).collect();
     let words = wgsl_tokens::tokenize(&shader.code).into_iter().map(|token| token.text);
-    let mut names: Vec<_> = words.filter(|word| members.contains(word)).chain(demands.overrides.iter().map(String::as_str)).collect();
+    let mut names: Vec<_> = words
+        .filter(|word| members.contains(word))
+        .chain(demands.overrides.iter().map(String::as_str))
+        .collect();
     names.sort_unstable();
     names.dedup();
     let minified = wgsl::minify(&shader.code, &Keep { entry_points: &entry_points, names: &names })?;
@@ -110,6 +120,7 @@ fn shrink(shader: &Shader, demands: &Demands, members: &HashSet<&str>) -> Result
         let stage = left.iter().find(|(.., other)| other == name).map(|(stage, ..)| *stage);
         left.iter().filter(|(other, ..)| Some(*other) == stage).count() > 1
     };
-    let renames = minified.entry_points.into_iter().map(|(old, new)| (old, Some(new).filter(|new| has_rival(new))));
+    let renames =
+        minified.entry_points.into_iter().map(|(old, new)| (old, Some(new).filter(|new| has_rival(new))));
     Ok((minified.code, renames.collect()))
 }

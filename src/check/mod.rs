@@ -80,8 +80,11 @@ fn device(program: &Program) -> Result<(wgpu::Device, wgpu::Queue), EngineError>
         backend_options: wgpu::BackendOptions { noop, ..Default::default() },
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     });
-    let refused = |error: &dyn std::fmt::Display| Invalid::whole(format!("no device can have these limits: {error}"));
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).map_err(|error| refused(&error))?;
-    let descriptor = wgpu::DeviceDescriptor { required_features: FEATURES, required_limits: limits, ..Default::default() };
+    let refused =
+        |error: &dyn std::fmt::Display| Invalid::whole(format!("no device can have these limits: {error}"));
+    let adapter =
+        pollster::block_on(instance.request_adapter(&Default::default())).map_err(|error| refused(&error))?;
+    let descriptor =
+        wgpu::DeviceDescriptor { required_features: FEATURES, required_limits: limits, ..Default::default() };
     Ok(pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| refused(&error))?)
 }

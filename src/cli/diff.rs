@@ -53,7 +53,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for (pixel, other) in a.pixels_mut().zip(b.pixels()) {
         let distance = distance(pixel, other);
         let grey = pixel[1] / 4;
-        *pixel = Rgba(if distance > args.tolerance { [128 + distance / 2, 0, 0, 255] } else { [grey, grey, grey, 255] });
+        *pixel = Rgba(if distance > args.tolerance {
+            [128 + distance / 2, 0, 0, 255]
+        } else {
+            [grey, grey, grey, 255]
+        });
         differing += u64::from(distance > args.tolerance);
         greatest = greatest.max(distance);
     }
@@ -64,6 +68,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return Ok(());
     }
     let share = 100.0 * differing as f64 / (f64::from(size.width) * f64::from(size.height));
-    terminal::note(&format!("{differing} pixels ({share:.2}%) differ by more than {}; the most is {greatest}", args.tolerance));
+    terminal::note(&format!(
+        "{differing} pixels ({share:.2}%) differ by more than {}; the most is {greatest}",
+        args.tolerance
+    ));
     Err(Failure::Reported.into())
 }

@@ -52,9 +52,9 @@ pub fn show(error: &anyhow::Error) {
 
 pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
     match (error.downcast_ref::<Invalid>(), error.downcast_ref(), error.downcast_ref()) {
-        (Some(invalid), ..) | (_, Some(EngineError::Invalid(invalid)), _) | (.., Some(LoadError::Invalid(invalid))) => {
-            invalid.remedy()
-        }
+        (Some(invalid), ..)
+        | (_, Some(EngineError::Invalid(invalid)), _)
+        | (.., Some(LoadError::Invalid(invalid))) => invalid.remedy(),
         (_, Some(EngineError::Timeout { .. }), _) => Some("if it is only slow, `--timeout` gives it longer"),
         _ => None,
     }

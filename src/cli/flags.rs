@@ -70,7 +70,10 @@ pub struct Writing {
 const MOST_SECONDS: f64 = 1e9;
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| (0.0..=MOST_SECONDS).contains(number)).ok_or("expected a number from 0 to 1e9, such as 2.5")
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..=MOST_SECONDS).contains(number))
+        .ok_or("expected a number from 0 to 1e9, such as 2.5")
 }
 
 pub fn positive(text: &str) -> Result<f64, &'static str> {

@@ -72,7 +72,11 @@ impl Input {
 
     /// Compiles or extracts the program, and applies `--set`. A document's errors are a [`Report`].
     pub fn load(&self, reading: &Reading, size: Option<Size>, needs_frame: bool) -> anyhow::Result<Loaded> {
-        let mut target = Target { size: size.unwrap_or(Size::DEFAULT), memory_budget: reading.memory_budget(), needs_frame };
+        let mut target = Target {
+            size: size.unwrap_or(Size::DEFAULT),
+            memory_budget: reading.memory_budget(),
+            needs_frame,
+        };
         let (mut program, warnings) = if self.is_picture() {
             (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None)
         } else {
@@ -83,9 +87,14 @@ impl Input {
             program = program.with_uniform(name, value)?;
             let capacity = program.forms().uniform(name)?.capacity();
             if program.overwrites(name) {
-                terminal::warning(&format!("the frame overwrites `{name}` on every draw, so `--set` has no effect"));
+                terminal::warning(&format!(
+                    "the frame overwrites `{name}` on every draw, so `--set` has no effect"
+                ));
             } else if value.len() > capacity {
-                terminal::warning(&format!("`{name}` takes only {capacity} of the {} numbers given", value.len()));
+                terminal::warning(&format!(
+                    "`{name}` takes only {capacity} of the {} numbers given",
+                    value.len()
+                ));
             }
         }
         Ok(Loaded { program, size: target.size, warnings })

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::flags::Reading;
 use super::input::{Input, Loaded};
 use super::terminal;
+use crate::Png;
 use crate::container::{VERSION, encoded_size};
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;
 use crate::text::printable;
-use crate::Png;
 
 /// Show what a packed PNG or a document holds: chunks, sizes, resources, steps and uniforms
 #[derive(clap::Args)]
@@ -96,7 +96,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         init: frame.init.iter().map(|pass| item((*pass).into())).collect(),
         steps: frame.steps().map(|step| item(step.into())).collect(),
     });
-    let is_resource = |id: &FormId| !matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Frame);
+    let is_resource =
+        |id: &FormId| !matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Frame);
     let summary = Summary {
         bytes: input.bytes.len(),
         file: input.name,
@@ -112,7 +113,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         frames: frames.collect(),
         uniforms: uniforms(forms),
     };
-    if args.json { terminal::print_json(&summary) } else { terminal::print(printable(&summary.to_string()).as_bytes()) }
+    if args.json {
+        terminal::print_json(&summary)
+    } else {
+        terminal::print(printable(&summary.to_string()).as_bytes())
+    }
 }
 
 fn chunks(png: &Png<'_>) -> Vec<Part> {
@@ -132,16 +137,27 @@ fn parts(forms: &Forms) -> Vec<Part> {
     let part = |name: &str, count, bytes| Part { name: name.into(), count, bytes };
     let mut parts = vec![
         part("shaders", forms.shaders.len(), forms.shaders.iter().map(|shader| shader.source().len()).sum()),
-        part("data and assets", forms.blobs.len(), forms.blobs.iter().map(|blob| blob.bytes.len() + blob.order.len()).sum()),
-        part("names", forms.ids().filter(|id| !forms.name(*id).is_empty()).count(), forms.ids().map(|id| forms.name(id).len()).sum()),
+        part(
+            "data and assets",
+            forms.blobs.len(),
+            forms.blobs.iter().map(|blob| blob.bytes.len() + blob.order.len()).sum(),
+        ),
+        part(
+            "names",
+            forms.ids().filter(|id| !forms.name(*id).is_empty()).count(),
+            forms.ids().map(|id| forms.name(id).len()).sum(),
+        ),
     ];
-    let rest = encoded_size(Forms::TYPE, &forms.to_value()) - parts.iter().map(|part| part.bytes).sum::<usize>();
+    let rest =
+        encoded_size(Forms::TYPE, &forms.to_value()) - parts.iter().map(|part| part.bytes).sum::<usize>();
     parts.push(part("forms", forms.ids().count(), rest));
     parts
 }
 
 fn name(forms: &Forms, id: FormId) -> String {
-    Some(forms.name(id)).filter(|name| !name.is_empty()).map_or_else(|| format!("#{}", id.index), |name| name.escape_debug().to_string())
+    Some(forms.name(id))
+        .filter(|name| !name.is_empty())
+        .map_or_else(|| format!("#{}", id.index), |name| name.escape_debug().to_string())
 }
 
 fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
@@ -152,12 +168,22 @@ fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
         Kind::Image => Size::new(forms.images[id.typed()].width, forms.images[id.typed()].height).to_string(),
         Kind::Buffer => {
             let buffer = &forms.buffers[id.typed()];
-            format!("{} bytes{}, {}", buffer.size, pool(buffer.pool), buffer.usage.words().collect::<Vec<_>>().join(" "))
+            format!(
+                "{} bytes{}, {}",
+                buffer.size,
+                pool(buffer.pool),
+                buffer.usage.words().collect::<Vec<_>>().join(" ")
+            )
         }
         Kind::Texture => {
             let texture = &forms.textures[id.typed()];
-            let wgpu::Extent3d { width, height, depth_or_array_layers: depth } = forms.extent(texture, canvas);
-            let size = if texture.size == TextureSize::Canvas { "canvas".into() } else { format!("{width}x{height}x{depth}") };
+            let wgpu::Extent3d { width, height, depth_or_array_layers: depth } =
+                forms.extent(texture, canvas);
+            let size = if texture.size == TextureSize::Canvas {
+                "canvas".into()
+            } else {
+                format!("{width}x{height}x{depth}")
+            };
             format!("{size} {}{}", texture.format.word(), pool(texture.pool))
         }
         Kind::Queue => format!("actions: {}", forms.queues[id.typed()].actions.len()),
@@ -173,7 +199,8 @@ fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
 
 fn uniforms(forms: &Forms) -> Vec<Settable> {
     let overwrites = forms.overwrites();
-    let values: std::collections::HashMap<_, _> = forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
+    let values: std::collections::HashMap<_, _> =
+        forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
     let settable = |uniform: &Uniform| {
         let element = match (uniform.layout, uniform.width) {
             (layout @ (Numbers::Mat3 | Numbers::Mat4), _) | (layout, 1) => layout.word().into(),
@@ -234,7 +261,9 @@ impl Display for Settable {
         write!(f, "{:<18} {:<24} ", self.name.escape_debug().to_string(), self.ty)?;
         match (&self.value, self.overwritten) {
             (_, true) => f.write_str("written by the frame"),
-            (Some(value), _) => write!(f, "= {}", value.iter().map(f64::to_string).collect::<Vec<_>>().join(",")),
+            (Some(value), _) => {
+                write!(f, "= {}", value.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
+            }
             (None, _) => Ok(()),
         }
     }

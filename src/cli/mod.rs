@@ -40,8 +40,12 @@ enum Command {
     Inspect(inspect::Args),
     Diff(diff::Args),
     /// Print a shell's completions
-    #[command(after_help = "Example:\n  pngine completions bash > ~/.local/share/bash-completion/completions/pngine")]
-    Completions { shell: clap_complete::Shell },
+    #[command(
+        after_help = "Example:\n  pngine completions bash > ~/.local/share/bash-completion/completions/pngine"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command that the process was given.

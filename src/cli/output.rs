@@ -25,7 +25,12 @@ pub type Replaceable<'a> = &'a dyn Fn(&[u8]) -> bool;
 
 impl Output {
     /// The path that `-o` gives, or else `default`.
-    pub fn choose(writing: &Writing, default: PathBuf, inputs: &[PathBuf], replaceable: Replaceable<'_>) -> anyhow::Result<Self> {
+    pub fn choose(
+        writing: &Writing,
+        default: PathBuf,
+        inputs: &[PathBuf],
+        replaceable: Replaceable<'_>,
+    ) -> anyhow::Result<Self> {
         match &writing.output {
             Some(path) => Self::named(path, inputs),
             None => Self::implied(&default, inputs, writing.force, replaceable),
@@ -40,21 +45,37 @@ impl Output {
         if path.is_dir() {
             bail!("cannot write {}: it is a folder", path.display());
         }
-        if path.is_file() && inputs.iter().any(|input| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)) {
-            bail!("will not write {}: it is one of this command's inputs; choose another path with `-o`", path.display());
+        if path.is_file()
+            && inputs
+                .iter()
+                .any(|input| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false))
+        {
+            bail!(
+                "will not write {}: it is one of this command's inputs; choose another path with `-o`",
+                path.display()
+            );
         }
         // The user chose this path, so a link there is followed, as a shell would.
         Ok(Self { path: Some(if path.is_file() { path.canonicalize()? } else { path.into() }) })
     }
 
     /// A path that the user did not give. A link there is replaced, never followed.
-    pub fn implied(path: &Path, inputs: &[PathBuf], force: bool, replaceable: Replaceable<'_>) -> anyhow::Result<Self> {
+    pub fn implied(
+        path: &Path,
+        inputs: &[PathBuf],
+        force: bool,
+        replaceable: Replaceable<'_>,
+    ) -> anyhow::Result<Self> {
         if Self::named(path, inputs)?.path.is_none() {
             return Ok(Self { path: None });
         }
         let is_expendable = || path.is_file() && fs::read(path).is_ok_and(|bytes| replaceable(&bytes));
-        if path.symlink_metadata().is_ok() && (path.exists() && !path.is_file() || !force && !is_expendable()) {
-            bail!("{} is in the way; choose another path with `-o`, or replace it with `--force`", path.display());
+        if path.symlink_metadata().is_ok() && (path.exists() && !path.is_file() || !force && !is_expendable())
+        {
+            bail!(
+                "{} is in the way; choose another path with `-o`, or replace it with `--force`",
+                path.display()
+            );
         }
         Ok(Self { path: Some(path.into()) })
     }
@@ -66,7 +87,10 @@ impl Output {
     /// Refuses a terminal.
     pub fn for_binary(self) -> anyhow::Result<Self> {
         if self.path.is_none() && io::stdout().is_terminal() {
-            return Err(Failure::Usage("will not write binary data to a terminal; name a file with `-o`, or use a pipe".into()).into());
+            return Err(Failure::Usage(
+                "will not write binary data to a terminal; name a file with `-o`, or use a pipe".into(),
+            )
+            .into());
         }
         Ok(self)
     }
@@ -87,7 +111,9 @@ impl Output {
         let sink = match &self.path {
             None => Ok(Sink::Stream(Box::new(io::stdout()))),
             // A device or a pipe cannot be replaced.
-            Some(path) if path.exists() && !path.is_file() => File::create(path).map(|file| Sink::Stream(Box::new(file))),
+            Some(path) if path.exists() && !path.is_file() => {
+                File::create(path).map(|file| Sink::Stream(Box::new(file)))
+            }
             Some(path) => Temporary::beside(path).map(Sink::Aside),
         };
         Ok(Pending { sink: sink.with_context(|| self.failure())?, output: self.clone() })
@@ -170,7 +196,8 @@ impl Temporary {
         let mut paths = unfinished();
         let folder = path.parent().unwrap_or(Path::new(""));
         // `File::create_new` gives the usual permissions, where tempfile's own would be private.
-        let file = tempfile::Builder::new().prefix(".pngine-").make_in(folder, |path| File::create_new(path))?;
+        let file =
+            tempfile::Builder::new().prefix(".pngine-").make_in(folder, |path| File::create_new(path))?;
         paths.insert(file.path().into());
         Ok(Self { _listed: Listed(file.path().into()), file })
     }

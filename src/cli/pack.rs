@@ -67,7 +67,9 @@ pub fn minify(program: &Program, target: &Target) -> anyhow::Result<Program> {
     Ok(match minified.program.check(target).first() {
         None => minified.program,
         Some(error) => {
-            terminal::warning(&format!("the program is kept as it is written, since minifying broke it: {error}"));
+            terminal::warning(&format!(
+                "the program is kept as it is written, since minifying broke it: {error}"
+            ));
             program.clone()
         }
     })
@@ -78,5 +80,9 @@ fn poster_from(path: &Path) -> anyhow::Result<Vec<u8>> {
     let file = Input::read(path, None)?;
     let unusable = || format!("cannot use {} as a poster", file.name);
     let image = decode_image(&file.bytes).map_err(|problem| anyhow!(problem)).with_context(unusable)?;
-    Ok(if is_png(&file.bytes) && Png::parse(&file.bytes).is_ok() { file.bytes } else { capture::encode(&image) })
+    Ok(if is_png(&file.bytes) && Png::parse(&file.bytes).is_ok() {
+        file.bytes
+    } else {
+        capture::encode(&image)
+    })
 }

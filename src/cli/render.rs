@@ -27,5 +27,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let output = Output::named(&args.output, &input.files())?.for_binary()?;
     let (fps, gpu) = (args.running.fps(), args.running.gpu(&loaded.program)?);
     let last = (args.running.time.unwrap_or(1.0) * fps).round() as u64;
-    output.write(&capture::still(&gpu, &loaded.program, loaded.size, args.reading.memory_budget(), last, fps)?)
+    output.write(&capture::still(
+        &gpu,
+        &loaded.program,
+        loaded.size,
+        args.reading.memory_budget(),
+        last,
+        fps,
+    )?)
 }

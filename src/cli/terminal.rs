@@ -16,7 +16,8 @@ pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
 
 /// Writes a line of JSON, whose escapes cover what a terminal would obey.
 pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    let escape = |c: char| if crate::text::is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    let escape =
+        |c: char| if crate::text::is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
     print((serde_json::to_string(value)?.chars().map(escape).collect::<String>() + "\n").as_bytes())
 }
 

@@ -25,7 +25,9 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.image, None)?;
     let program = match Program::from_png(&input.bytes) {
-        Err(LoadError::NotPng) => bail!("{}: this is not a PNG; `unpack` takes what `pack` wrote", input.name),
+        Err(LoadError::NotPng) => {
+            bail!("{}: this is not a PNG; `unpack` takes what `pack` wrote", input.name)
+        }
         other => other.with_context(|| input.name.clone())?,
     };
     let path = args.writing.output.clone().unwrap_or_else(|| input.beside("sjon"));
@@ -39,7 +41,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     inputs.extend(document.path().map(Into::into));
     let mut files = Vec::new();
     for (name, bytes) in &unpacked.assets {
-        files.push((Output::implied(&path.with_file_name(name), &inputs, args.writing.force, &|old| old == bytes)?, &bytes[..]));
+        files.push((
+            Output::implied(&path.with_file_name(name), &inputs, args.writing.force, &|old| old == bytes)?,
+            &bytes[..],
+        ));
     }
     files.push((document, text));
     // Nothing is replaced until everything is written, and the document comes last.

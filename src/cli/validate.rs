@@ -55,10 +55,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut all_ok = true;
     for path in &args.inputs {
         let result = check(args, path);
-        let ok = result.as_ref().is_ok_and(|warnings| !args.strict || warnings.as_ref().is_none_or(Report::is_empty));
+        let ok = result
+            .as_ref()
+            .is_ok_and(|warnings| !args.strict || warnings.as_ref().is_none_or(Report::is_empty));
         all_ok &= ok;
         match (&result, args.json) {
-            (_, true) => terminal::print_json(&Verdict { file: path.display().to_string(), ok, diagnostics: entries(&result) })?,
+            (_, true) => terminal::print_json(&Verdict {
+                file: path.display().to_string(),
+                ok,
+                diagnostics: entries(&result),
+            })?,
             (Ok(warnings), false) => warnings.iter().for_each(terminal::report),
             (Err(error), false) => exit::show(error),
         }
@@ -71,7 +77,8 @@ fn check(args: &Args, path: &Path) -> anyhow::Result<Option<Report>> {
     let input = Input::read(path, args.reading.root.as_deref())?;
     let loaded = input.load(&args.reading, args.size, false)?;
     if input.is_picture() {
-        let target = Target { size: loaded.size, memory_budget: args.reading.memory_budget(), needs_frame: false };
+        let target =
+            Target { size: loaded.size, memory_budget: args.reading.memory_budget(), needs_frame: false };
         if let Some(invalid) = loaded.program.check(&target).into_iter().next() {
             return Err(anyhow::Error::new(invalid).context(input.name));
         }

@@ -22,7 +22,14 @@ pub struct Assets<'a> {
 
 impl<'a> Assets<'a> {
     pub fn new(files: &'a dyn Files, sources: Sources) -> Self {
-        Self { files, sources, blobs: Table::default(), by_bytes: HashMap::new(), by_path: HashMap::new(), spent: 0 }
+        Self {
+            files,
+            sources,
+            blobs: Table::default(),
+            by_bytes: HashMap::new(),
+            by_path: HashMap::new(),
+            spent: 0,
+        }
     }
 
     /// Draws down the budget for data, before `bytes` are made.
@@ -32,7 +39,10 @@ impl<'a> Assets<'a> {
             return Ok(());
         }
         let limit = limits::PAYLOAD_BYTES >> 20;
-        Err(Diagnostic::error(span, format!("this takes the program past the limit of {limit} MiB of data and code")))
+        Err(Diagnostic::error(
+            span,
+            format!("this takes the program past the limit of {limit} MiB of data and code"),
+        ))
     }
 
     pub fn intern(&mut self, bytes: Bytes) -> Id<Blob> {

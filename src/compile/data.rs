@@ -37,7 +37,11 @@ pub fn require_one_source(at: Place<'_>) -> Result<(), Diagnostic> {
 }
 
 /// `None` for a file or a WASM function, which the program holds as they are.
-pub fn contents(at: Place<'_>, extras: DataExtras, assets: &mut Assets<'_>) -> Result<Option<Contents>, Diagnostic> {
+pub fn contents(
+    at: Place<'_>,
+    extras: DataExtras,
+    assets: &mut Assets<'_>,
+) -> Result<Option<Contents>, Diagnostic> {
     if let (Some(generator), Some(at)) = (&extras.generator, at.all_children().next()) {
         return generate(generator, at, assets).map(Some);
     }
@@ -47,7 +51,9 @@ pub fn contents(at: Place<'_>, extras: DataExtras, assets: &mut Assets<'_>) -> R
         (extras.uint32, Element::Uint32),
         (extras.int32, Element::Int32),
     ];
-    Ok(numbers.into_iter().find_map(|(bytes, element)| Some(Contents { bytes: bytes?, element, indices: None })))
+    Ok(numbers
+        .into_iter()
+        .find_map(|(bytes, element)| Some(Contents { bytes: bytes?, element, indices: None })))
 }
 
 fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Contents, Diagnostic> {
@@ -78,9 +84,10 @@ fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Re
         Generator::Plane(shape) => (Ok(mesh::plane()), &shape.format),
         Generator::Teapot(shape) => (Ok(mesh::teapot()), &shape.format),
         Generator::Sphere(s) => (mesh::sphere(s.radius, s.segments, s.rings, s.faceted), &s.format),
-        Generator::Torus(t) => {
-            (mesh::torus(t.radius, t.thickness, t.radial_subdivisions, t.body_subdivisions, t.faceted), &t.format)
-        }
+        Generator::Torus(t) => (
+            mesh::torus(t.radius, t.thickness, t.radial_subdivisions, t.body_subdivisions, t.faceted),
+            &t.format,
+        ),
         Generator::Cone(cone) => (tube!(cone, cone.bottom_radius, cone.top_radius), &cone.format),
         Generator::Cylinder(tube) => (tube!(tube, tube.radius, tube.radius), &tube.format),
         Generator::Mesh(file) => (Ok(load(&file.file, at.value("file"))?), &file.format),
@@ -100,13 +107,18 @@ fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Re
     let size = vertices.len().saturating_mul(floats * 4);
     assets.spend(size.saturating_add(indices.as_ref().map_or(0, |indices| indices.len() * 2)), at.span())?;
     let mut bytes = Vec::with_capacity(size);
-    for (vertex, channel) in vertices.iter().flat_map(|vertex| format.iter().map(move |channel| (vertex, *channel))) {
-        bytes.extend(attribute(vertex, channel)[..width(channel)].iter().flat_map(|float| float.to_le_bytes()));
+    for (vertex, channel) in
+        vertices.iter().flat_map(|vertex| format.iter().map(move |channel| (vertex, *channel)))
+    {
+        bytes.extend(
+            attribute(vertex, channel)[..width(channel)].iter().flat_map(|float| float.to_le_bytes()),
+        );
     }
     // In a strip, 0xFFFF would restart it.
     let element = if vertices.len() <= usize::from(u16::MAX) { Element::Uint16 } else { Element::Uint32 };
     let narrowed = |index: u32| index.to_le_bytes().into_iter().take(element.size() as usize);
-    let indices = indices.map(|indices| Indices { bytes: indices.into_iter().flat_map(narrowed).collect(), element });
+    let indices =
+        indices.map(|indices| Indices { bytes: indices.into_iter().flat_map(narrowed).collect(), element });
     Ok(Contents { bytes: bytes.into(), element: Element::Float32, indices })
 }
 

@@ -80,8 +80,10 @@ impl Files for Folder {
 
 /// Reads all of `source`, which claims to have `length` bytes, unless it has more than `limit`.
 pub fn read_at_most(source: impl Read, length: u64, limit: usize) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, format!("it passes the limit of {} MiB", limit >> 20));
-    let mut bytes = Vec::with_capacity(usize::try_from(length).ok().filter(|n| *n <= limit).ok_or_else(too_large)?);
+    let too_large =
+        || io::Error::new(io::ErrorKind::FileTooLarge, format!("it passes the limit of {} MiB", limit >> 20));
+    let mut bytes =
+        Vec::with_capacity(usize::try_from(length).ok().filter(|n| *n <= limit).ok_or_else(too_large)?);
     source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
 }

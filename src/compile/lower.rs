@@ -29,7 +29,9 @@ impl Reader<'_> {
             }
             Err(errors) => (None, errors),
         };
-        self.log.extend(diagnostics.into_iter().map(|diagnostic| code.relocate(&self.assets.sources, diagnostic)));
+        self.log.extend(
+            diagnostics.into_iter().map(|diagnostic| code.relocate(&self.assets.sources, diagnostic)),
+        );
         Some(Analysis { module: module?, code })
     }
 }
@@ -117,7 +119,8 @@ impl<'r, 'a> Lowering<'r, 'a> {
             let error = at.error(format!("`{}` is not an image file", data.name));
             return Err(error.hint("an image's data is written `(data :name … :file \"picture.png\")`"));
         };
-        let size = images::image_size(&self.reader.assets.blobs[blob].bytes).map_err(|problem| at.error(problem))?;
+        let size =
+            images::image_size(&self.reader.assets.blobs[blob].bytes).map_err(|problem| at.error(problem))?;
         (self.forms[id].width, self.forms[id].height) = (size.width, size.height);
         Ok(())
     }
@@ -143,13 +146,22 @@ impl<'r, 'a> Lowering<'r, 'a> {
             self.reader.log.extend(at.ignored(&ignored, "beside `:file`"));
             let range = wasm_globals::contents(&self.reader.assets.blobs[module].bytes);
             let (start, size) = range.map_err(|problem| at.value("file").error(problem.0).hint(problem.1))?;
-            buffer = Buffer { name: buffer.name, usage: buffer.usage, file: buffer.file, start, size, ..Buffer::blank() };
+            buffer = Buffer {
+                name: buffer.name,
+                usage: buffer.usage,
+                file: buffer.file,
+                start,
+                size,
+                ..Buffer::blank()
+            };
         } else if let Some(mesh) = extras.index_of {
             self.reader.log.extend(at.ignored(&["size", "data"], "beside `:index-of`"));
             buffer.data = Some(self.index_data(mesh, at.value("index-of"))?);
         } else if buffer.data.is_none() && !at.has("size") {
             let error = at.error("this `buffer` has no size");
-            return Err(error.hint("add `:size` in bytes, or take its contents from `:data`, `:index-of` or `:file`"));
+            return Err(
+                error.hint("add `:size` in bytes, or take its contents from `:data`, `:index-of` or `:file`")
+            );
         }
         if let Some(data) = buffer.data {
             if extras.index_of.is_some() || !at.has("size") {
@@ -161,8 +173,12 @@ impl<'r, 'a> Lowering<'r, 'a> {
                 Element::Uint32 | Element::Int32 => Some(IndexFormat::Uint32),
                 Element::Byte | Element::Float32 => None,
             };
-            if let Some(format) = implied.filter(|format| *format != buffer.index_format && buffer.usage.has(BufferUsage::Index)) {
-                self.reader.log.extend(at.ignored(&["index-format"], &format!("here: the indices are `{}`", format.word())));
+            if let Some(format) = implied
+                .filter(|format| *format != buffer.index_format && buffer.usage.has(BufferUsage::Index))
+            {
+                self.reader.log.extend(
+                    at.ignored(&["index-format"], &format!("here: the indices are `{}`", format.word())),
+                );
                 buffer.index_format = format;
             }
         }
@@ -203,7 +219,9 @@ impl<'r, 'a> Lowering<'r, 'a> {
         let View { texture, format, .. } = self.forms[id];
         let texture = &mut self.forms[texture];
         // The format of one aspect of a depth texture needs no permission.
-        let differs = |format: &TextureFormat| format.wgpu() != texture.format.wgpu() && format.wgpu().has_color_aspect();
+        let differs = |format: &TextureFormat| {
+            format.wgpu() != texture.format.wgpu() && format.wgpu().has_color_aspect()
+        };
         let new = format.filter(|format| differs(format) && !texture.view_formats.contains(format));
         texture.view_formats.extend(new);
     }

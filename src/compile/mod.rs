@@ -72,10 +72,14 @@ impl<'a> Document<'a> {
     /// Points an error that was found in the program at the form that it came from.
     fn pin(&self, invalid: Invalid) -> Diagnostic {
         let span = invalid.form.and_then(|form| self.at(form)).map(|at| {
-            let holder = invalid.key.and_then(|key| [at].into_iter().chain(at.all_children()).find(|at| at.has(key)));
+            let holder =
+                invalid.key.and_then(|key| [at].into_iter().chain(at.all_children()).find(|at| at.has(key)));
             holder.zip(invalid.key).map_or(at, |(holder, key)| holder.value(key)).span()
         });
-        Diagnostic { hint: invalid.hint.map(Into::into), ..Diagnostic::error(span.unwrap_or_default(), invalid.message) }
+        Diagnostic {
+            hint: invalid.hint.map(Into::into),
+            ..Diagnostic::error(span.unwrap_or_default(), invalid.message)
+        }
     }
 }
 
@@ -96,7 +100,8 @@ pub fn compile(
     }
     let written = top::classify(&nodes, &mut names, &mut log);
     let constants = constants(&written, &mut names, &mut log);
-    let mut reader = Reader { names, constants, assets: Assets::new(files, sources), log, references: Vec::new() };
+    let mut reader =
+        Reader { names, constants, assets: Assets::new(files, sources), log, references: Vec::new() };
     let sugar::Expansion { nodes: generated, shaders } = sugar::expand(&written, &mut reader);
     let generated = top::classify(&generated, &mut reader.names, &mut reader.log);
     let (mut document, settings) = read(&written, &generated, shaders, &mut reader);
@@ -138,7 +143,8 @@ fn parse(name: &str, source: &[u8], sources: &mut Sources, log: &mut Log) -> Vec
 fn constants(written: &[Top<'_>], names: &mut Names, log: &mut Log) -> Constants {
     let mut defines = Vec::new();
     for at in written.iter().filter(|top| top.head == Head::Define).map(|top| top.at) {
-        let (name, meaning) = (at.value("name"), if at.has("value") { Meaning::Constant } else { Meaning::Broken });
+        let (name, meaning) =
+            (at.value("name"), if at.has("value") { Meaning::Constant } else { Meaning::Broken });
         if names.declare(at, meaning, false, log) && at.has("value") {
             let (name, name_span) = (name.0.symbol().unwrap_or_default(), name.span());
             defines.push(Define { name, name_span, value: at.value("value").0 });
@@ -161,11 +167,19 @@ fn read<'a>(
     let leading = generated.iter().filter(|top| top.head == Head::Listed(Kind::Frame)).count();
     let mut counts = HashMap::<Kind, u32>::from([(Kind::Frame, leading as u32)]);
     let mut listed = Vec::new();
-    for (top, is_generated) in written.iter().map(|top| (top, false)).chain(generated.iter().map(|top| (top, true))) {
+    for (top, is_generated) in
+        written.iter().map(|top| (top, false)).chain(generated.iter().map(|top| (top, true)))
+    {
         if let Head::Listed(kind) = top.head {
             let count = counts.entry(kind).or_default();
-            let index = if is_generated && kind == Kind::Frame { 0 } else { std::mem::replace(count, *count + 1) };
-            reader.names.declare(top.at, Meaning::Form(FormId { kind, index }), is_generated, &mut reader.log);
+            let index =
+                if is_generated && kind == Kind::Frame { 0 } else { std::mem::replace(count, *count + 1) };
+            reader.names.declare(
+                top.at,
+                Meaning::Form(FormId { kind, index }),
+                is_generated,
+                &mut reader.log,
+            );
             listed.push((FormId { kind, index }, top.at, is_generated));
         }
     }

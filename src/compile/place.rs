@@ -40,7 +40,10 @@ impl<'a> Place<'a> {
 
     /// The element of a vector that is this symbol.
     pub fn word(self, symbol: &str) -> Self {
-        self.0.vector().and_then(|items| items.iter().find(|item| item.symbol() == Some(symbol))).map_or(self, Self)
+        self.0
+            .vector()
+            .and_then(|items| items.iter().find(|item| item.symbol() == Some(symbol)))
+            .map_or(self, Self)
     }
 
     pub fn head(self) -> &'a str {
@@ -66,6 +69,8 @@ impl<'a> Place<'a> {
     /// A warning for each of `keys` that is written here.
     pub fn ignored(self, keys: &[&str], reason: &str) -> impl Iterator<Item = Diagnostic> {
         let written = keys.iter().filter(move |key| self.has(key));
-        written.map(move |key| Diagnostic::warning(self.key(key), format!("`:{key}` has no effect {reason}")).hint("remove it"))
+        written.map(move |key| {
+            Diagnostic::warning(self.key(key), format!("`:{key}` has no effect {reason}")).hint("remove it")
+        })
     }
 }

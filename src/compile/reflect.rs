@@ -47,7 +47,8 @@ impl Document<'_> {
     pub fn workgroup_size(&self, pipeline: &ComputePipeline) -> Result<[u32; 3], String> {
         let (shader, name, constants) = pipeline.compute.parts();
         let module = &self.shaders[&shader].module;
-        let constants: Vec<_> = constants.iter().map(|constant| (constant.name.as_str(), constant.value)).collect();
+        let constants: Vec<_> =
+            constants.iter().map(|constant| (constant.name.as_str(), constant.value)).collect();
         module.workgroup_size(entry_index(module, ShaderStage::Compute, name).unwrap_or_default(), &constants)
     }
 
@@ -60,7 +61,8 @@ impl Document<'_> {
         let mut used = Vec::new();
         for (stage, form) in self.forms.stages(pipeline) {
             let shader = form.parts().0;
-            let indices = self.entry_point(stage, form).iter().flat_map(|entry| &entry.variables).collect::<Vec<_>>();
+            let indices =
+                self.entry_point(stage, form).iter().flat_map(|entry| &entry.variables).collect::<Vec<_>>();
             let variables = indices.into_iter().map(|index| &self.shaders[&shader].module.variables[*index]);
             used.extend(variables.map(|variable| Used { shader, stage, variable }));
         }
@@ -72,7 +74,11 @@ impl Document<'_> {
         let entries = &self.forms[group].entries;
         let supply = |used: Used<'_>| entries.iter().position(|entry| entry.binding == used.variable.binding);
         let in_slot = self.variables(pipeline).into_iter().filter(|used| used.variable.group == slot);
-        in_slot.filter_map(|used| supply(used).map(|position| Supplied { used, group, position, entry: &entries[position] })).collect()
+        in_slot
+            .filter_map(|used| {
+                supply(used).map(|position| Supplied { used, group, position, entry: &entries[position] })
+            })
+            .collect()
     }
 
     /// Every meeting of a variable and an entry: under each group's own pipeline, and in each pass.

@@ -63,7 +63,8 @@ impl Report {
     /// The text for a terminal, with or without colour. Control characters from the files are replaced.
     pub fn render(&self, color: bool) -> String {
         let files = self.files();
-        let mut out = if color { term::termcolor::Buffer::ansi() } else { term::termcolor::Buffer::no_color() };
+        let mut out =
+            if color { term::termcolor::Buffer::ansi() } else { term::termcolor::Buffer::no_color() };
         for diagnostic in &self.diagnostics {
             let styled = self.styled(&files, diagnostic);
             // Writing to memory cannot fail, and each span is inside its file.
@@ -89,11 +90,16 @@ impl Report {
 
     fn position(&self, files: &SimpleFiles<String, String>, span: Span) -> (&str, usize, usize) {
         let (file, range) = self.local(span);
-        let (line, column) = files.location(file, range.start).map_or((1, 1), |at| (at.line_number, at.column_number));
+        let (line, column) =
+            files.location(file, range.start).map_or((1, 1), |at| (at.line_number, at.column_number));
         (&self.sources.0[file].name, line, column)
     }
 
-    fn styled(&self, files: &SimpleFiles<String, String>, diagnostic: &Diagnostic) -> codespan::Diagnostic<usize> {
+    fn styled(
+        &self,
+        files: &SimpleFiles<String, String>,
+        diagnostic: &Diagnostic,
+    ) -> codespan::Diagnostic<usize> {
         // A label covers at most the rest of its first line, and none is drawn on a very long one.
         let quote = |span| {
             let (file, range) = self.local(span);
@@ -114,7 +120,9 @@ impl Report {
             }
         }
         for (span, text) in &diagnostic.labels {
-            styled.labels.extend(quote(*span).map(|(file, range)| Label::secondary(file, range).with_message(printable(text))));
+            styled.labels.extend(
+                quote(*span).map(|(file, range)| Label::secondary(file, range).with_message(printable(text))),
+            );
         }
         styled.notes.extend(diagnostic.hint.iter().map(|hint| format!("hint: {}", printable(hint))));
         styled

@@ -78,10 +78,12 @@ impl Code {
         let unshift = |offset: usize| if offset > at { offset.saturating_sub(added).max(at) } else { offset };
         let (start, end) = (unshift(span.start as usize), unshift(span.end as usize).min(self.length));
         let place = |offset| {
-            let offset = if self.is_token { sjon::string_offset(sources.text(self.written), offset) } else { offset };
+            let offset =
+                if self.is_token { sjon::string_offset(sources.text(self.written), offset) } else { offset };
             self.written.start as usize + offset
         };
-        (start <= self.length && self.written.start < self.written.end).then(|| (place(start)..place(end.max(start))).into())
+        (start <= self.length && self.written.start < self.written.end)
+            .then(|| (place(start)..place(end.max(start))).into())
     }
 
     pub fn locate(&self, sources: &Sources, span: Span) -> Span {
@@ -91,7 +93,9 @@ impl Code {
     /// Moves a diagnostic about `text` to the author's file.
     pub fn relocate(&self, sources: &Sources, mut diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.span = self.locate(sources, diagnostic.span);
-        diagnostic.labels.retain_mut(|(span, _)| self.written(sources, *span).map(|written| *span = written).is_some());
+        diagnostic
+            .labels
+            .retain_mut(|(span, _)| self.written(sources, *span).map(|written| *span = written).is_some());
         diagnostic
     }
 }

@@ -13,7 +13,11 @@ enum Part {
     Bytes(u64, u64),
     /// What a copy from this texture, or from the canvas, replaces.
     CopyOf(Option<Id<Texture>>),
-    Image { image: Id<Image>, level: u32, origin: [u32; 3] },
+    Image {
+        image: Id<Image>,
+        level: u32,
+        origin: [u32; 3],
+    },
     /// Whatever a shader happens to store.
     Some,
 }
@@ -35,16 +39,25 @@ pub fn analyze(document: &mut Document<'_>) {
     let mut writers = HashMap::<_, usize>::new();
     for access in accesses.values().flatten() {
         match *access {
-            Access::Write(texture, Part::Image { level, origin, .. }) => *writers.entry((texture, Some((level, origin[2])))).or_default() += 1,
+            Access::Write(texture, Part::Image { level, origin, .. }) => {
+                *writers.entry((texture, Some((level, origin[2])))).or_default() += 1
+            }
             Access::Write(texture, _) => *writers.entry((texture, None)).or_default() += 1,
             Access::Read(_) => {}
         }
     }
     let Forms { queues, textures, frames, .. } = &mut document.forms;
     for action in queues.iter_mut().flat_map(|queue| &mut queue.actions) {
-        if let Action::Upload(Upload { destination: UploadDestination { texture, mip_level, origin }, once, .. }) = action {
+        if let Action::Upload(Upload {
+            destination: UploadDestination { texture, mip_level, origin },
+            once,
+            ..
+        }) = action
+        {
             let is_alone = writers[&((*texture).into(), Some((*mip_level, triple(origin, 0)[2])))] == 1;
-            *once = is_alone && !writers.contains_key(&((*texture).into(), None)) && textures[*texture].size != TextureSize::Canvas;
+            *once = is_alone
+                && !writers.contains_key(&((*texture).into(), None))
+                && textures[*texture].size != TextureSize::Canvas;
         }
     }
     frames.iter_mut().zip(stateful.iter()).for_each(|(frame, stateful)| frame.stateful = *stateful);
@@ -63,7 +76,8 @@ fn is_stateful(forms: &Forms, frame: &Frame, accesses: &HashMap<FormId, Vec<Acce
         }
     }
     // A write to a pool replaces one instance, and a read may be of another.
-    let is_pooled = |resource: FormId| resource.kind == Kind::Texture && forms.textures[resource.typed()].pool > 1;
+    let is_pooled =
+        |resource: FormId| resource.kind == Kind::Texture && forms.textures[resource.typed()].pool > 1;
     all().any(|access| match access {
         Access::Read(resource) => stale.get(&resource).is_some_and(|parts| !parts.is_empty()),
         Access::Write(resource, part) => {
@@ -153,15 +167,22 @@ impl Recorder<'_> {
             self.read(texture(color.view).filter(|_| color.load_op == LoadOp::Load));
         }
         if let Some(depth) = &pass.depth_stencil_attachment {
-            self.read([depth.depth_load_op, depth.stencil_load_op].contains(&Some(LoadOp::Load)).then_some(depth.view));
+            self.read(
+                [depth.depth_load_op, depth.stencil_load_op]
+                    .contains(&Some(LoadOp::Load))
+                    .then_some(depth.view),
+            );
         }
         self.write(pass.surfaces().filter_map(texture), Part::Whole);
-        let sets = pass.timestamp_writes.iter().map(|writes| writes.query_set).chain(pass.occlusion_query_set);
+        let sets =
+            pass.timestamp_writes.iter().map(|writes| writes.query_set).chain(pass.occlusion_query_set);
         self.write(sets, Part::Some);
     }
 
     fn groups(&mut self, pipeline: GroupSource, groups: &[Id<Group>]) {
-        for supplied in (0..).zip(groups).flat_map(|(slot, group)| self.document.supplied(pipeline, slot, *group)) {
+        for supplied in
+            (0..).zip(groups).flat_map(|(slot, group)| self.document.supplied(pipeline, slot, *group))
+        {
             let resource: FormId = match supplied.entry.resource {
                 Resource::Buffer(buffer) => buffer.into(),
                 Resource::Texture(texture) => texture.into(),
@@ -169,8 +190,8 @@ impl Recorder<'_> {
                 Resource::Sampler(_) => continue,
             };
             self.accesses.push(Access::Read(resource));
-            if let wgsl::Resource::Buffer { writable: true, .. } | wgsl::Resource::StorageTexture { writable: true, .. } =
-                supplied.used.variable.resource
+            if let wgsl::Resource::Buffer { writable: true, .. }
+            | wgsl::Resource::StorageTexture { writable: true, .. } = supplied.used.variable.resource
             {
                 self.accesses.push(Access::Write(resource, Part::Some));
             }

@@ -183,11 +183,14 @@ pub struct Production {
 
 /// Every form of the language, parents before their children.
 pub fn grammar() -> Vec<Production> {
-    let mut all: Vec<_> = Head::all().map(|head| Production { head: head.word(), parent: None, types: head.types() }).collect();
+    let mut all: Vec<_> =
+        Head::all().map(|head| Production { head: head.word(), parent: None, types: head.types() }).collect();
     let mut next = 0;
     while let Some(parent) = all.get(next) {
         let children = parent.types.iter().flat_map(|ty| ty.fields()).flat_map(|field| field.children());
-        let children: Vec<_> = children.map(|(head, ty)| Production { head, parent: Some(parent.head), types: vec![ty] }).collect();
+        let children: Vec<_> = children
+            .map(|(head, ty)| Production { head, parent: Some(parent.head), types: vec![ty] })
+            .collect();
         all.extend(children);
         next += 1;
     }

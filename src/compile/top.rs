@@ -51,7 +51,8 @@ fn unknown(at: Place<'_>) -> Diagnostic {
         at.error(format!("{} cannot stand at top level", a(head)))
             .hint(format!("put it inside {}; a `)` above may have closed that too early", one_of(parents)))
     } else if expr::functions().any(|function| function == head) {
-        at.error("an expression cannot stand at top level").hint("give it a name: `(define :name N :value …)`")
+        at.error("an expression cannot stand at top level")
+            .hint("give it a name: `(define :name N :value …)`")
     } else {
         let heads = || Head::all().map(Head::word);
         let short_for = heads().find(|known| head.len() > 3 && known.split('-').any(|part| part == head));
@@ -65,7 +66,8 @@ fn unknown(at: Place<'_>) -> Diagnostic {
 
 /// The heads of the forms that take `head` as a child.
 pub fn parents_of(head: &str) -> Vec<&'static str> {
-    let mut parents: Vec<_> = grammar().iter().filter(|form| form.head == head).filter_map(|form| form.parent).collect();
+    let mut parents: Vec<_> =
+        grammar().iter().filter(|form| form.head == head).filter_map(|form| form.parent).collect();
     parents.sort_unstable();
     parents.dedup();
     parents

@@ -21,7 +21,9 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
         match document.forms.uniform(name) {
             Ok(uniform) => {
                 if overwrites.touches(&uniform) {
-                    let warning = name_at.warning(format!("the frame overwrites `{name}` on every draw, so this has no effect"));
+                    let warning = name_at.warning(format!(
+                        "the frame overwrites `{name}` on every draw, so this has no effect"
+                    ));
                     log.push(warning.hint("keep the values that you set in a buffer that no queue writes"));
                 }
                 if setting.value.len() > uniform.capacity() {
@@ -29,19 +31,30 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
                     log.push(at.value("value").item(uniform.capacity()).warning(message));
                 }
             }
-            Err(UnknownUniform { known, .. }) => log.push(match fixed.iter().find(|uniform| uniform.name == *name) {
-                Some(uniform) => name_at
-                    .error(format!("`{name}` cannot be set, because {} lacks the usage `copy-dst`", document.forms.describe(uniform.buffer)))
-                    .hint("add `copy-dst` to its `:usage`"),
-                None => {
-                    let hint = match known.is_empty() {
-                        true => "a uniform is a member of a `var<uniform>` that a shader uses; there is none".into(),
-                        false => format!("name a member without its variable: {}", one_of(&known)),
-                    };
-                    let member = name.split_once('.').map_or(name.as_str(), |(_, member)| member);
-                    name_at.error(format!("no uniform is called `{name}`")).hint(hint).suggest(member, &known)
-                }
-            }),
+            Err(UnknownUniform { known, .. }) => {
+                log.push(match fixed.iter().find(|uniform| uniform.name == *name) {
+                    Some(uniform) => name_at
+                        .error(format!(
+                            "`{name}` cannot be set, because {} lacks the usage `copy-dst`",
+                            document.forms.describe(uniform.buffer)
+                        ))
+                        .hint("add `copy-dst` to its `:usage`"),
+                    None => {
+                        let hint = match known.is_empty() {
+                            true => {
+                                "a uniform is a member of a `var<uniform>` that a shader uses; there is none"
+                                    .into()
+                            }
+                            false => format!("name a member without its variable: {}", one_of(&known)),
+                        };
+                        let member = name.split_once('.').map_or(name.as_str(), |(_, member)| member);
+                        name_at
+                            .error(format!("no uniform is called `{name}`"))
+                            .hint(hint)
+                            .suggest(member, &known)
+                    }
+                })
+            }
         }
         document.forms.settings.push(setting);
         if log.is_full() {
@@ -61,20 +74,30 @@ fn offered(document: &Document<'_>, overwrites: &Overwrites, log: &mut Log) -> B
     let mut offered = BTreeMap::new();
     for supplied in variables.into_values() {
         let (used, entry) = (supplied.used, supplied.entry);
-        let (wgsl::Resource::Buffer { leaves, .. }, Resource::Buffer(buffer)) = (&used.variable.resource, entry.resource) else {
+        let (wgsl::Resource::Buffer { leaves, .. }, Resource::Buffer(buffer)) =
+            (&used.variable.resource, entry.resource)
+        else {
             continue;
         };
-        let can_set = |uniform: &Uniform| document.forms[uniform.buffer].usage.has(BufferUsage::CopyDst) && !overwrites.covers(uniform);
+        let can_set = |uniform: &Uniform| {
+            document.forms[uniform.buffer].usage.has(BufferUsage::CopyDst) && !overwrites.covers(uniform)
+        };
         for uniform in leaves.iter().map(|leaf| uniform(leaf, buffer, entry.offset)) {
             match offered.entry(uniform.name.clone()) {
                 Vacant(slot) => drop(slot.insert((uniform, used))),
                 Occupied(mut slot) if can_set(&uniform) || !can_set(&slot.get().0) => {
                     let (earlier, other) = slot.insert((uniform, used));
                     if can_set(&earlier) && earlier.buffer != buffer && other.shader != used.shader {
-                        let message = format!("two modules have a uniform called `{}`, and setting it reaches only this one", earlier.name);
+                        let message = format!(
+                            "two modules have a uniform called `{}`, and setting it reaches only this one",
+                            earlier.name
+                        );
                         log.push(
                             Diagnostic::warning(document.locate(used.shader, used.variable.span), message)
-                                .label(document.locate(other.shader, other.variable.span), "the other is in here")
+                                .label(
+                                    document.locate(other.shader, other.variable.span),
+                                    "the other is in here",
+                                )
                                 .hint("rename one of the members, or bind the same buffer to both"),
                         );
                     }

@@ -18,7 +18,10 @@ pub fn contents(module: &[u8]) -> Result<(u32, u32), Problem> {
     };
     let length = constant("l", length.ok_or_else(|| problem("the module exports no `l`"))?)?;
     if !length.is_multiple_of(4) {
-        return Err(Problem(format!("the module's `l` is {length}, which is not a multiple of 4"), "pad the data with zeros"));
+        return Err(Problem(
+            format!("the module's `l` is {length}, which is not a multiple of 4"),
+            "pad the data with zeros",
+        ));
     }
     Ok((constant("s", start.unwrap_or(Some(0)))?, length))
 }
@@ -43,7 +46,8 @@ fn globals(module: &[u8]) -> wasmparser::Result<[Option<Option<i32>>; 2]> {
                 for export in section {
                     let export = export?;
                     if let Some(slot) = ["s", "l"].iter().position(|name| *name == export.name) {
-                        let value = values.get(export.index as usize).filter(|_| export.kind == ExternalKind::Global);
+                        let value =
+                            values.get(export.index as usize).filter(|_| export.kind == ExternalKind::Global);
                         found[slot] = Some(value.copied().flatten());
                     }
                 }

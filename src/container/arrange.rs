@@ -56,7 +56,9 @@ fn best(bytes: &[u8], stride: usize) -> Blob {
         return plain(bytes, stride);
     }
     let sample = &bytes[..bytes.len().min(SAMPLE / stride * stride)];
-    let cost = |arrange: &Arrangement| deflate::estimate(&wire::encode(Blob::TYPE, &arrange(sample, stride).to_value()));
+    let cost = |arrange: &Arrangement| {
+        deflate::estimate(&wire::encode(Blob::TYPE, &arrange(sample, stride).to_value()))
+    };
     let candidates: [Arrangement; 3] = [plain, columns, distinct_rows];
     candidates.into_iter().min_by_key(cost).unwrap_or(plain)(bytes, stride)
 }

@@ -15,8 +15,11 @@ use crate::limits;
 
 /// What the stream may refer back to as if it had just been inflated. Part of the format.
 pub static DICTIONARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    [&include_bytes!("../../format-spec/dictionary.bin")[..], include_bytes!("../../format-spec/dictionary.wgsl")]
-        .concat()
+    [
+        &include_bytes!("../../format-spec/dictionary.bin")[..],
+        include_bytes!("../../format-spec/dictionary.wgsl"),
+    ]
+    .concat()
 });
 
 /// Up to this size a part gets the slowest search, and is tried with each kind of code table.
@@ -50,8 +53,15 @@ fn smallest(primer: &[u8], bytes: &[u8], end: TDEFLFlush) -> Vec<u8> {
 }
 
 /// Deflate blocks for `bytes` that start and end on a byte boundary, and may refer back to `primer`.
-fn blocks(primer: &[u8], bytes: &[u8], level: i32, strategy: CompressionStrategy, end: TDEFLFlush) -> Vec<u8> {
-    let mut compressor = Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(level, 0, strategy as i32)));
+fn blocks(
+    primer: &[u8],
+    bytes: &[u8],
+    level: i32,
+    strategy: CompressionStrategy,
+    end: TDEFLFlush,
+) -> Vec<u8> {
+    let mut compressor =
+        Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(level, 0, strategy as i32)));
     if !primer.is_empty() {
         compress_to_output(&mut compressor, primer, TDEFLFlush::Sync, |_| true);
     }

@@ -27,7 +27,9 @@ pub enum LoadError {
     #[error("there is no program inside this PNG: it was probably re-encoded; ask for the original file")]
     NoProgram,
     /// The file holds a `pNGb` chunk.
-    #[error("this PNG was made by the original pngine, whose bytecode differs; pack its `.sjon` document instead")]
+    #[error(
+        "this PNG was made by the original pngine, whose bytecode differs; pack its `.sjon` document instead"
+    )]
     Original,
     /// The file uses a version, a key or a member that this release does not know.
     #[error("this file was made by a newer pngine ({0}); upgrade to open it")]

@@ -21,7 +21,8 @@ pub fn encode(ty: Type, value: &Value) -> Vec<u8> {
 }
 
 pub fn size(ty: Type, value: &Value) -> usize {
-    postcard::serialize_with_flavor(&Typed(ty, value), postcard::ser_flavors::Size::default()).expect(INFALLIBLE)
+    postcard::serialize_with_flavor(&Typed(ty, value), postcard::ser_flavors::Size::default())
+        .expect(INFALLIBLE)
 }
 
 struct Typed<'a>(Type, &'a Value);
@@ -37,16 +38,20 @@ impl Serialize for Typed<'_> {
             (_, Value::F64(value)) => value.serialize(serializer),
             (_, Value::Text(text)) => text.serialize(serializer),
             (_, Value::Bytes(bytes)) => serializer.serialize_bytes(bytes),
-            (Type::List(item), Value::List(items)) => serializer.collect_seq(items.iter().map(|v| Typed(*item, v))),
+            (Type::List(item), Value::List(items)) => {
+                serializer.collect_seq(items.iter().map(|v| Typed(*item, v)))
+            }
             (Type::Array(item, length), Value::List(items)) => {
                 let mut tuple = serializer.serialize_tuple(length)?;
                 items.iter().try_for_each(|value| tuple.serialize_element(&Typed(*item, value)))?;
                 tuple.end()
             }
-            (Type::Choice(choice), Value::Choice(index, payload)) => match choice.members[*index as usize].payload {
-                Some(ty) => (index, Typed(ty, payload)).serialize(serializer),
-                None => index.serialize(serializer),
-            },
+            (Type::Choice(choice), Value::Choice(index, payload)) => {
+                match choice.members[*index as usize].payload {
+                    Some(ty) => (index, Typed(ty, payload)).serialize(serializer),
+                    None => index.serialize(serializer),
+                }
+            }
             (Type::Form(form), Value::Form(values)) => {
                 let fields = || form.fields.iter().zip(values);
                 let stated = |value: &Value| !matches!(value, Value::Absent);
@@ -149,7 +154,8 @@ impl<'de> de::Visitor<'de> for Seed<'_> {
 impl Seed<'_> {
     fn choice<'de, A: SeqAccess<'de>>(self, choice: &ChoiceType, mut parts: A) -> Result<Value, A::Error> {
         let index: u32 = parts.next_element()?.unwrap_or_default();
-        let unknown = || self.1.refuse(LoadError::Newer(format!("it has an unknown kind of {}", choice.name)));
+        let unknown =
+            || self.1.refuse(LoadError::Newer(format!("it has an unknown kind of {}", choice.name)));
         let payload = match choice.members.get(index as usize).ok_or_else(unknown)?.payload {
             Some(ty) => parts.next_element_seed(Seed(ty, self.1))?,
             None => None,

@@ -29,7 +29,8 @@ impl Program {
                 shader.code = format!("\n{}", wgsl::format(&shader.source()));
             }
             names::repair(&mut forms);
-            let mut printer = Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };
+            let mut printer =
+                Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };
             let document = sjon::print(&printer.document());
             Unpacked { document, assets: printer.assets.files }
         })
@@ -40,10 +41,15 @@ impl Printer<'_> {
     fn document(&mut self) -> Vec<Node> {
         let forms = self.forms;
         let mut all = Vec::new();
-        for (head, ty, value) in [("canvas", Canvas::TYPE, forms.canvas.to_value()), ("limits", Limits::TYPE, forms.limits.to_value())] {
+        for (head, ty, value) in [
+            ("canvas", Canvas::TYPE, forms.canvas.to_value()),
+            ("limits", Limits::TYPE, forms.limits.to_value()),
+        ] {
             all.extend(Some(self.form(head, ty, value)).filter(|form| !form.items.is_empty()));
         }
-        all.extend(forms.settings.iter().map(|setting| self.form("uniform", Setting::TYPE, setting.to_value())));
+        all.extend(
+            forms.settings.iter().map(|setting| self.form("uniform", Setting::TYPE, setting.to_value())),
+        );
         let rows = forms.row_sizes();
         for id in forms.ids() {
             self.owner = forms.name(id);
@@ -69,7 +75,8 @@ impl Printer<'_> {
             0 | 1 => 0,
             row => row,
         };
-        form.items.extend(items.map(|items| pair(data.element.word(), sjon::Kind::Vector { items, row }.into())));
+        form.items
+            .extend(items.map(|items| pair(data.element.word(), sjon::Kind::Vector { items, row }.into())));
         form
     }
 
@@ -80,7 +87,9 @@ impl Printer<'_> {
             written.usage.set(BufferUsage::CopyDst, false);
         }
         let mut form = self.form(Kind::Buffer.head(), Buffer::TYPE, written.to_value());
-        if buffer.file.is_some() || buffer.data.is_some_and(|data| self.forms.padded_size(data) == buffer.size.into()) {
+        if buffer.file.is_some()
+            || buffer.data.is_some_and(|data| self.forms.padded_size(data) == u64::from(buffer.size))
+        {
             form.items.retain(|item| !matches!(item, Item::Pair(pair) if &*pair.key == "size"));
         }
         form
@@ -90,8 +99,11 @@ impl Printer<'_> {
     fn sampler(&mut self, sampler: &Sampler) -> Form {
         let mut form = self.form(Kind::Sampler.head(), Sampler::TYPE, sampler.to_value());
         let mode = sampler.address_mode_u;
-        if [sampler.address_mode_v, sampler.address_mode_w] == [mode; 2] && form.pair("address-mode-u").is_some() {
-            form.items.retain(|item| !matches!(item, Item::Pair(pair) if pair.key.starts_with("address-mode")));
+        if [sampler.address_mode_v, sampler.address_mode_w] == [mode; 2]
+            && form.pair("address-mode-u").is_some()
+        {
+            form.items
+                .retain(|item| !matches!(item, Item::Pair(pair) if pair.key.starts_with("address-mode")));
             form.items.push(pair("address-mode", Node::name(mode.word())));
         }
         form
@@ -103,11 +115,18 @@ fn numbers(blob: &Blob, element: Element) -> Option<Box<[Node]>> {
     if element == Element::Byte || blob.size() > Data::MOST_INLINE {
         return None;
     }
-    let number = |bytes: &[u8]| -> Option<f64> { match element {
-        Element::Uint16 => Some(u16::from_le_bytes(bytes.try_into().ok()?).into()),
-        Element::Uint32 => Some(u32::from_le_bytes(bytes.try_into().ok()?).into()),
-        Element::Int32 => Some(i32::from_le_bytes(bytes.try_into().ok()?).into()),
-        _ => Some(f32::from_le_bytes(bytes.try_into().ok()?)).filter(|number| number.is_finite()).map(float),
-    }};
-    blob.unpacked().chunks(element.size() as usize).map(|bytes| Some(sjon::Kind::Number(number(bytes)?).into())).collect()
+    let number = |bytes: &[u8]| -> Option<f64> {
+        match element {
+            Element::Uint16 => Some(u16::from_le_bytes(bytes.try_into().ok()?).into()),
+            Element::Uint32 => Some(u32::from_le_bytes(bytes.try_into().ok()?).into()),
+            Element::Int32 => Some(i32::from_le_bytes(bytes.try_into().ok()?).into()),
+            _ => Some(f32::from_le_bytes(bytes.try_into().ok()?))
+                .filter(|number| number.is_finite())
+                .map(float),
+        }
+    };
+    blob.unpacked()
+        .chunks(element.size() as usize)
+        .map(|bytes| Some(sjon::Kind::Number(number(bytes)?).into()))
+        .collect()
 }

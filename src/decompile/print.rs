@@ -42,7 +42,8 @@ impl Printer<'_> {
                 (role, value) => {
                     let head = if let Role::Child(head) = role { head } else { "" };
                     let values = if let Value::List(values) = value { values } else { vec![value] };
-                    children.extend(values.into_iter().map(|value| self.child(head, field.ty.element(), value)));
+                    children
+                        .extend(values.into_iter().map(|value| self.child(head, field.ty.element(), value)));
                 }
             }
         }
@@ -62,39 +63,45 @@ impl Printer<'_> {
 
     fn value(&mut self, field: &Field, ty: Type, value: Value) -> Node {
         let vector = |items| Kind::Vector { items, row: 0 };
-        let kind = match (ty, value) {
-            (Type::Optional(inner), value) => return self.value(field, *inner, value),
-            (Type::Flags(choice), Value::U32(bits)) => {
-                let set = choice.members.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
-                vector(set.map(|(_, member)| Node::name(member.word)).collect())
-            }
-            (_, Value::U32(size)) if field.spelling == Spelling::TypeName => {
-                let known = TYPE_NAMES.iter().find(|(_, known)| *known == size);
-                Kind::String(known.map_or_else(|| format!("array<f32, {}>", size / 4).into(), |(name, _)| (*name).into()))
-            }
-            (_, Value::Bool(flag)) => Kind::Bool(flag),
-            (_, Value::U32(number)) => Kind::Number(number.into()),
-            (_, Value::I32(number)) => Kind::Number(number.into()),
-            (_, Value::F32(number)) => Kind::Number(float(number)),
-            (_, Value::F64(number)) => Kind::Number(number),
-            (_, Value::Text(text)) if field.spelling == Spelling::Quoted => Kind::String(text.into()),
-            (_, Value::Text(text)) => return Node::name(&text),
-            (_, Value::Id(kind @ program::Kind::Blob, index)) => {
-                Kind::String(self.assets.path(FormId { kind, index }.typed(), self.instance, self.owner).into())
-            }
-            (_, Value::Id(kind, index)) => return Node::name(self.forms.name(FormId { kind, index })),
-            (_, Value::List(items)) => vector(items.into_iter().map(|item| self.value(field, ty.element(), item)).collect()),
-            (_, Value::Choice(index, payload)) => {
-                let member = &ty.members()[index as usize];
-                match member.payload {
-                    Some(ty) => return self.value(field, ty, *payload),
-                    // The words are ours, and those such as `2d` read back as themselves.
-                    None => Kind::Symbol(member.word.into()),
+        let kind =
+            match (ty, value) {
+                (Type::Optional(inner), value) => return self.value(field, *inner, value),
+                (Type::Flags(choice), Value::U32(bits)) => {
+                    let set = choice.members.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
+                    vector(set.map(|(_, member)| Node::name(member.word)).collect())
                 }
-            }
-            // No key of a program's form has one of these.
-            (_, Value::Absent | Value::Bytes(_) | Value::Form(_)) => Kind::Nil,
-        };
+                (_, Value::U32(size)) if field.spelling == Spelling::TypeName => {
+                    let known = TYPE_NAMES.iter().find(|(_, known)| *known == size);
+                    Kind::String(known.map_or_else(
+                        || format!("array<f32, {}>", size / 4).into(),
+                        |(name, _)| (*name).into(),
+                    ))
+                }
+                (_, Value::Bool(flag)) => Kind::Bool(flag),
+                (_, Value::U32(number)) => Kind::Number(number.into()),
+                (_, Value::I32(number)) => Kind::Number(number.into()),
+                (_, Value::F32(number)) => Kind::Number(float(number)),
+                (_, Value::F64(number)) => Kind::Number(number),
+                (_, Value::Text(text)) if field.spelling == Spelling::Quoted => Kind::String(text.into()),
+                (_, Value::Text(text)) => return Node::name(&text),
+                (_, Value::Id(kind @ program::Kind::Blob, index)) => Kind::String(
+                    self.assets.path(FormId { kind, index }.typed(), self.instance, self.owner).into(),
+                ),
+                (_, Value::Id(kind, index)) => return Node::name(self.forms.name(FormId { kind, index })),
+                (_, Value::List(items)) => {
+                    vector(items.into_iter().map(|item| self.value(field, ty.element(), item)).collect())
+                }
+                (_, Value::Choice(index, payload)) => {
+                    let member = &ty.members()[index as usize];
+                    match member.payload {
+                        Some(ty) => return self.value(field, ty, *payload),
+                        // The words are ours, and those such as `2d` read back as themselves.
+                        None => Kind::Symbol(member.word.into()),
+                    }
+                }
+                // No key of a program's form has one of these.
+                (_, Value::Absent | Value::Bytes(_) | Value::Form(_)) => Kind::Nil,
+            };
         kind.into()
     }
 }

@@ -53,7 +53,9 @@ impl Bindings {
         };
         let recorder = Recorder { forms, pipelines, resources };
         Ok(Self {
-            compute: forms.compute_passes.map(|pass| slots(GroupSource::Compute(pass.pipeline), &pass.bind_groups)),
+            compute: forms
+                .compute_passes
+                .map(|pass| slots(GroupSource::Compute(pass.pipeline), &pass.bind_groups)),
             render: builder.each(&forms.render_passes, |pass| {
                 let Some(state) = pass.state() else { return Draws::Encoded(Vec::new()) };
                 let slots = slots(GroupSource::Render(state.pipeline), state.groups);
@@ -61,11 +63,20 @@ impl Bindings {
                     return Draws::Encoded(slots);
                 };
                 let target = draws::Target::of_pipeline(&pass.name, &forms[state.pipeline]);
-                Draws::Replayed(Pool::new(turns, |n| recorder.bundle(device, &target, state, &slots, n, pass.draws())))
+                Draws::Replayed(Pool::new(turns, |n| {
+                    recorder.bundle(device, &target, state, &slots, n, pass.draws())
+                }))
             })?,
             bundles: builder.each(&forms.bundles, |bundle| {
                 let slots = slots(GroupSource::Render(bundle.pipeline), &bundle.bind_groups);
-                recorder.bundle(device, &draws::Target::of_bundle(bundle), bundle.state(), &slots, 0, [&bundle.draw])
+                recorder.bundle(
+                    device,
+                    &draws::Target::of_bundle(bundle),
+                    bundle.state(),
+                    &slots,
+                    0,
+                    [&bundle.draw],
+                )
             })?,
         })
     }
@@ -106,7 +117,11 @@ impl Bound<'_> {
         instance: u64,
     ) -> wgpu::BindGroup {
         let entries: Vec<_> = form.entries.iter().map(|entry| self.entry(entry, instance)).collect();
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(&form.name), layout, entries: &entries })
+        device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(&form.name),
+            layout,
+            entries: &entries,
+        })
     }
 
     fn entry(&self, entry: &Entry, instance: u64) -> wgpu::BindGroupEntry<'_> {

@@ -48,7 +48,13 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn set_state(self, encoder: &mut impl RenderEncoder<'a>, state: DrawState<'_>, groups: &'a Slots, n: u64) {
+    pub fn set_state(
+        self,
+        encoder: &mut impl RenderEncoder<'a>,
+        state: DrawState<'_>,
+        groups: &'a Slots,
+        n: u64,
+    ) {
         let buffers = &self.resources.buffers;
         encoder.set_pipeline(&self.pipelines.render[state.pipeline]);
         for (slot, pool) in (0..).zip(groups) {
@@ -59,7 +65,8 @@ impl<'a> Recorder<'a> {
             encoder.set_vertex_buffer(slot, Some(buffer.slice(..)));
         }
         if let Some(buffer) = state.index_buffer {
-            encoder.set_index_buffer(buffers[buffer].first().slice(..), self.forms[buffer].index_format.into());
+            encoder
+                .set_index_buffer(buffers[buffer].first().slice(..), self.forms[buffer].index_format.into());
         }
     }
 
@@ -75,7 +82,9 @@ impl<'a> Recorder<'a> {
                 let instances = range(draw.first_instance, draw.instance_count);
                 encoder.draw_indexed(range(draw.first_index, draw.index_count), draw.base_vertex, instances);
             }
-            AnyDraw::Indirect(draw) => encoder.draw_indirect(buffers[draw.buffer].first(), draw.offset.into()),
+            AnyDraw::Indirect(draw) => {
+                encoder.draw_indirect(buffers[draw.buffer].first(), draw.offset.into())
+            }
             AnyDraw::IndexedIndirect(draw) => {
                 encoder.draw_indexed_indirect(buffers[draw.buffer].first(), draw.offset.into());
             }

@@ -56,7 +56,9 @@ pub fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, w
     let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
     let result = work();
     // Every scope is popped, innermost first. On native back ends the answer is there at once.
-    let pop = |scope: wgpu::ErrorScopeGuard| match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+    let pop = |scope: wgpu::ErrorScopeGuard| match pin!(scope.pop())
+        .poll(&mut Context::from_waker(Waker::noop()))
+    {
         Poll::Ready(error) => error,
         Poll::Pending => None,
     };

@@ -62,7 +62,8 @@ impl<'a> Drawing<'a> {
         let mut steps = frame.steps().peekable();
         if frame.init.iter().any(|pass| !host.initialised[*pass]) {
             // The `:init` passes see the writes that lead the frame, and its copies see them.
-            let leading = frame.steps().map_while(|step| if let Step::Queue(id) = step { Some(id) } else { None });
+            let leading =
+                frame.steps().map_while(|step| if let Step::Queue(id) = step { Some(id) } else { None });
             leading.into_iter().try_for_each(|queue| self.queue(host, queue, Part::Writes))?;
             for &pass in &frame.init {
                 if !std::mem::replace(&mut host.initialised[pass], true) {
@@ -109,7 +110,8 @@ impl<'a> Drawing<'a> {
         match action {
             Action::Write(write) => {
                 let size = self.canvas.texture().size();
-                let bytes = host.source(self.forms, write.data, self.inputs, Size::new(size.width, size.height))?;
+                let bytes =
+                    host.source(self.forms, write.data, self.inputs, Size::new(size.width, size.height))?;
                 queue.write_buffer(buffer(write.buffer), write.offset.into(), bytes);
             }
             Action::Upload(Upload { source, destination, .. }) => {

@@ -49,11 +49,14 @@ impl Gpu {
             let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
             return match names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
                 Some(index) => Ok(adapters.swap_remove(index)),
-                None => Err(EngineError::NoAdapter(format!(" that matches WGPU_ADAPTER_NAME among {names:?}"))),
+                None => {
+                    Err(EngineError::NoAdapter(format!(" that matches WGPU_ADAPTER_NAME among {names:?}")))
+                }
             };
         }
         let request = instance.request_adapter(&wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         });
@@ -72,7 +75,8 @@ impl Gpu {
             required_limits: program.required_limits(),
             ..Default::default()
         });
-        let (device, queue) = pollster::block_on(request).map_err(|e| EngineError::Unsupported(e.to_string()))?;
+        let (device, queue) =
+            pollster::block_on(request).map_err(|e| EngineError::Unsupported(e.to_string()))?;
         let lost = Arc::new(OnceLock::new());
         let report = Arc::clone(&lost);
         device.set_device_lost_callback(move |_, message| drop(report.set(message)));
@@ -80,7 +84,13 @@ impl Gpu {
         let report = Arc::clone(&lost);
         device.on_uncaptured_error(Arc::new(move |error| drop(report.set(super::error::reason(&error)))));
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        Ok(Self { adapter, device, queue, timeout: Duration::from_secs(if software { 100 } else { 10 }), lost })
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            timeout: Duration::from_secs(if software { 100 } else { 10 }),
+            lost,
+        })
     }
 
     /// Whether this device can run `program` too.
@@ -136,7 +146,8 @@ pub(super) fn check_support(
     limits: &wgpu::Limits,
 ) -> Result<(), EngineError> {
     let missing = program.required_features() - features;
-    let mut lacks: Vec<_> = missing.iter().map(|feature| format!("it lacks `{}`", feature_name(feature))).collect();
+    let mut lacks: Vec<_> =
+        missing.iter().map(|feature| format!("it lacks `{}`", feature_name(feature))).collect();
     program.required_limits().check_limits_with_fail_fn(limits, false, |name, needed, offered| {
         lacks.push(format!("its `{}` is {offered}, and the program needs {needed}", name.replace('_', "-")));
     });

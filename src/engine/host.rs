@@ -28,7 +28,8 @@ impl Host {
         for action in forms.queues.iter().flat_map(|queue| &queue.actions) {
             match *action {
                 Action::Write(WriteBuffer { data: Source::Data(id), .. }) if data[id].is_empty() => {
-                    data[id] = forms[id].file.map(|blob| resources::padded(&forms[blob]).into()).unwrap_or_default();
+                    data[id] =
+                        forms[id].file.map(|blob| resources::padded(&forms[blob]).into()).unwrap_or_default();
                 }
                 Action::Upload(Upload { source: UploadSource { image }, ref destination, .. }) => {
                     let format = forms[destination.texture].format;
@@ -50,7 +51,12 @@ impl Host {
             has_run: forms.queues.map(|_| false),
             previous_time: None,
             data,
-            texels: decoded.into_iter().collect::<Result<Vec<Vec<_>>, EngineError>>()?.into_iter().flatten().collect(),
+            texels: decoded
+                .into_iter()
+                .collect::<Result<Vec<Vec<_>>, EngineError>>()?
+                .into_iter()
+                .flatten()
+                .collect(),
             scratch: Default::default(),
         })
     }
@@ -61,10 +67,18 @@ impl Host {
     }
 
     /// The bytes that a `write-buffer` of `source` writes now.
-    pub fn source(&mut self, forms: &Forms, source: Source, inputs: &Inputs, canvas: Size) -> Result<&[u8], Invalid> {
+    pub fn source(
+        &mut self,
+        forms: &Forms,
+        source: Source,
+        inputs: &Inputs,
+        canvas: Size,
+    ) -> Result<&[u8], Invalid> {
         let (width, height) = (f64::from(canvas.width), f64::from(canvas.height));
         let floats: &[f32] = match source {
-            Source::Inputs | Source::SceneTime => &[inputs.time, width, height, width / height].map(|x| x as f32),
+            Source::Inputs | Source::SceneTime => {
+                &[inputs.time, width, height, width / height].map(|x| x as f32)
+            }
             Source::Pointer => &inputs.pointer.to_floats(),
             Source::Data(data) => return Ok(&self.data[data]),
             Source::Call(id) => {

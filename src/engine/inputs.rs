@@ -37,7 +37,22 @@ pub struct Pointer {
 
 impl Pointer {
     pub(super) fn to_floats(self) -> [f32; 12] {
-        let Self { position: [x, y], click: [click_x, click_y], delta: [dx, dy], scroll: [right, down], .. } = self;
-        [x, y, click_x, click_y, dx, dy, self.buttons.into(), self.pressure, self.modifiers.into(), right, down, 0.0]
+        let Self {
+            position: [x, y], click: [click_x, click_y], delta: [dx, dy], scroll: [right, down], ..
+        } = self;
+        [
+            x,
+            y,
+            click_x,
+            click_y,
+            dx,
+            dy,
+            self.buttons.into(),
+            self.pressure,
+            self.modifiers.into(),
+            right,
+            down,
+            0.0,
+        ]
     }
 }

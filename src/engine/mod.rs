@@ -58,7 +58,12 @@ struct Objects {
 impl Engine {
     /// Builds `program` for a canvas of that size. The device needs [`Program::required_limits`] and
     /// [`Program::required_features`].
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, program: &Program, size: Size) -> Result<Self, EngineError> {
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        program: &Program,
+        size: Size,
+    ) -> Result<Self, EngineError> {
         Self::with_budget(device, queue, program, size, limits::GPU_MEMORY)
     }
 
@@ -103,7 +108,11 @@ impl Engine {
     /// canvas is resized. A texture of [`CANVAS_FORMAT`] and [`Self::canvas_usage`] is the canvas itself,
     /// so it keeps whatever alpha an opaque program wrote. Any other gets a converted copy, whose stored
     /// values are the canvas's even if its format is sRGB.
-    pub fn draw(&mut self, target: &wgpu::TextureView, inputs: &Inputs) -> Result<Option<wgpu::SubmissionIndex>, EngineError> {
+    pub fn draw(
+        &mut self,
+        target: &wgpu::TextureView,
+        inputs: &Inputs,
+    ) -> Result<Option<wgpu::SubmissionIndex>, EngineError> {
         let frame = self.frame.ok_or_else(Invalid::no_frame)?;
         let texture = target.texture();
         self.resize(Size::new(texture.width(), texture.height()))?;
@@ -112,7 +121,8 @@ impl Engine {
         self.host.wasm.refuel();
         let drawn = scoped(&objects.device, || {
             let opaque = !self.program.is_premultiplied();
-            self.presenter = (!is_canvas).then(|| Presenter::for_target(&objects.device, previous, texture, opaque));
+            self.presenter =
+                (!is_canvas).then(|| Presenter::for_target(&objects.device, previous, texture, opaque));
             let canvas = self.presenter.as_ref().map_or(target, |presenter| &presenter.canvas);
             let mut drawing = Drawing::new(forms, objects, canvas, inputs, self.n);
             drawing.frame(&mut self.host, &forms[frame])?;
@@ -127,7 +137,9 @@ impl Engine {
             Ok(submission) => Ok(submission?),
             Err(wgpu::Error::OutOfMemory { .. }) => Err(EngineError::OutOfMemory),
             // wgpu reports a frame's errors together, at its end. Find the step that is at fault.
-            Err(error) => Err(self.rehearse().into_iter().next().unwrap_or(EngineError::Request(reason(&error)))),
+            Err(error) => {
+                Err(self.rehearse().into_iter().next().unwrap_or(EngineError::Request(reason(&error))))
+            }
         }
     }
 
@@ -173,7 +185,9 @@ impl Engine {
     /// does nothing, and they must be drawn. Ask again after each draw: `:init` passes hold up only the first.
     pub fn skip_to(&mut self, draw: u64) {
         let frame = self.frame.map(|frame| &self.program.forms()[frame]);
-        if frame.is_some_and(|frame| !frame.stateful && frame.init.iter().all(|pass| self.host.initialised[*pass])) {
+        if frame.is_some_and(|frame| {
+            !frame.stateful && frame.init.iter().all(|pass| self.host.initialised[*pass])
+        }) {
             self.n = self.n.max(draw);
         }
     }
@@ -197,7 +211,8 @@ impl Engine {
             Err(error) => return vec![error],
         };
         let (forms, inputs) = (self.program.forms(), Inputs::default());
-        let passes = forms.render_passes.ids().map(Step::Render).chain(forms.compute_passes.ids().map(Step::Compute));
+        let passes =
+            forms.render_passes.ids().map(Step::Render).chain(forms.compute_passes.ids().map(Step::Compute));
         self.host.wasm.refuel();
         let failure = |step: Step| {
             // Which instances meet in a pass depends on the draw's number.

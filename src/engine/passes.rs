@@ -38,7 +38,11 @@ impl Drawing<'_> {
                 wgpu::RenderPassDepthStencilAttachment {
                     view: objects.resources.textures[depth.view].first(),
                     depth_ops: operations(depth.depth_load_op, depth.depth_store_op, depth.depth_clear_value),
-                    stencil_ops: operations(depth.stencil_load_op, depth.stencil_store_op, Some(depth.stencil_clear_value)),
+                    stencil_ops: operations(
+                        depth.stencil_load_op,
+                        depth.stencil_store_op,
+                        Some(depth.stencil_clear_value),
+                    ),
                 }
             }),
             timestamp_writes: form.timestamp_writes.as_ref().map(|writes| wgpu::RenderPassTimestampWrites {
@@ -72,7 +76,9 @@ impl Drawing<'_> {
             }
         }
         if !form.execute_bundles.is_empty() {
-            pass.execute_bundles(form.execute_bundles.iter().map(|bundle| &objects.bindings.bundles[*bundle]));
+            pass.execute_bundles(
+                form.execute_bundles.iter().map(|bundle| &objects.bindings.bundles[*bundle]),
+            );
         }
     }
 
@@ -90,12 +96,17 @@ impl Drawing<'_> {
                 ComputeCommand::Dispatch(Dispatch { workgroups, tile: [across, down] }) => {
                     let [x, y, z] = match workgroups {
                         Workgroups::Count(counts) => triple(counts, 1),
-                        Workgroups::Canvas => [canvas.width.div_ceil(*across), canvas.height.div_ceil(*down), 1],
+                        Workgroups::Canvas => {
+                            [canvas.width.div_ceil(*across), canvas.height.div_ceil(*down), 1]
+                        }
                     };
                     pass.dispatch_workgroups(x, y, z);
                 }
                 ComputeCommand::Indirect(Indirect { buffer, offset }) => {
-                    pass.dispatch_workgroups_indirect(objects.resources.buffers[*buffer].first(), (*offset).into());
+                    pass.dispatch_workgroups_indirect(
+                        objects.resources.buffers[*buffer].first(),
+                        (*offset).into(),
+                    );
                 }
             }
         }
@@ -124,7 +135,11 @@ fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target: w
     }
 }
 
-fn operations<V: Default>(load: Option<LoadOp>, store: Option<StoreOp>, clear: Option<V>) -> Option<wgpu::Operations<V>> {
+fn operations<V: Default>(
+    load: Option<LoadOp>,
+    store: Option<StoreOp>,
+    clear: Option<V>,
+) -> Option<wgpu::Operations<V>> {
     let load = match load? {
         LoadOp::Clear => wgpu::LoadOp::Clear(clear.unwrap_or_default()),
         LoadOp::Load => wgpu::LoadOp::Load,

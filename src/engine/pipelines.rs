@@ -31,7 +31,8 @@ impl Pipelines {
             })
         })?;
         let layouts = builder.each(&forms.pipeline_layouts, |layout| {
-            let groups: Vec<_> = layout.bind_group_layouts.iter().map(|id| Some(&group_layouts[*id])).collect();
+            let groups: Vec<_> =
+                layout.bind_group_layouts.iter().map(|id| Some(&group_layouts[*id])).collect();
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some(&layout.name),
                 bind_group_layouts: &groups,
@@ -42,7 +43,8 @@ impl Pipelines {
         Ok(Self {
             group_layouts,
             render: builder.parallel(&forms.render_pipelines, |pipeline| parts.render(device, pipeline))?,
-            compute: builder.parallel(&forms.compute_pipelines, |pipeline| parts.compute(device, pipeline))?,
+            compute: builder
+                .parallel(&forms.compute_pipelines, |pipeline| parts.compute(device, pipeline))?,
         })
     }
 
@@ -176,7 +178,8 @@ fn target(target: &Target) -> wgpu::ColorTargetState {
         dst_factor: component.dst_factor.into(),
         operation: component.operation.into(),
     };
-    let blend = |blend: &Blend| wgpu::BlendState { color: component(&blend.color), alpha: component(&blend.alpha) };
+    let blend =
+        |blend: &Blend| wgpu::BlendState { color: component(&blend.color), alpha: component(&blend.alpha) };
     wgpu::ColorTargetState {
         format: target.format.into(),
         blend: target.blend.as_ref().map(blend),

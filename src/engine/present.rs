@@ -20,10 +20,17 @@ override OPAQUE: bool;
 }";
 
 /// Begins a pass that clears `view` to zeros.
-pub fn begin_cleared<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: wgpu::StoreOp::Store };
+pub fn begin_cleared<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    let ops =
+        wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(attachment)],
+        ..Default::default()
+    })
 }
 
 /// A texture that any program can draw to directly, and that can be sampled and copied afterwards.
@@ -52,7 +59,12 @@ pub struct Presenter {
 
 impl Presenter {
     /// A presenter for `target`, which reuses what it can of the previous one.
-    pub fn for_target(device: &wgpu::Device, previous: Option<Self>, target: &wgpu::Texture, opaque: bool) -> Self {
+    pub fn for_target(
+        device: &wgpu::Device,
+        previous: Option<Self>,
+        target: &wgpu::Texture,
+        opaque: bool,
+    ) -> Self {
         let format = target.format();
         let pipeline = match previous.filter(|previous| previous.format == format) {
             Some(previous) if previous.canvas.texture().size() == target.size() => return previous,
@@ -63,7 +75,10 @@ impl Presenter {
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&canvas) }],
+            entries: &[wgpu::BindGroupEntry {
+                binding: 0,
+                resource: wgpu::BindingResource::TextureView(&canvas),
+            }],
         });
         Self { canvas, format, pipeline, group }
     }
@@ -78,7 +93,8 @@ impl Presenter {
 
 fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, opaque: bool) -> wgpu::RenderPipeline {
     let source = wgpu::ShaderSource::Wgsl(SHADER.into());
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("present"), source });
+    let module =
+        &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("present"), source });
     let constants = &[("SRGB", format.has_srgb_suffix().into()), ("OPAQUE", opaque.into())];
     let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

@@ -59,7 +59,9 @@ impl Engine {
     fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>, EngineError> {
         let size = buffer.size() & !3;
         if !buffer.usage().contains(Usages::MAP_READ) {
-            let copy = |encoder: &mut wgpu::CommandEncoder, to: &_| encoder.copy_buffer_to_buffer(buffer, 0, to, 0, size);
+            let copy = |encoder: &mut wgpu::CommandEncoder, to: &_| {
+                encoder.copy_buffer_to_buffer(buffer, 0, to, 0, size)
+            };
             return self.read(&self.fill(size, Usages::MAP_READ | Usages::COPY_DST, copy)?);
         }
         let submission = self.objects.queue.submit([]);

@@ -26,7 +26,11 @@ impl Resources {
             samplers: builder.each(&forms.samplers, |form| sampler(device, form))?,
             query_sets: builder.each(&forms.query_sets, |set| {
                 let label = Some(set.name.as_str());
-                device.create_query_set(&wgpu::QuerySetDescriptor { label, ty: set.ty.into(), count: set.count })
+                device.create_query_set(&wgpu::QuerySetDescriptor {
+                    label,
+                    ty: set.ty.into(),
+                    count: set.count,
+                })
             })?,
         };
         for (id, pool) in resources.buffers.entries() {
@@ -65,7 +69,12 @@ fn buffer(device: &wgpu::Device, form: &Buffer) -> wgpu::Buffer {
     })
 }
 
-fn fill(builder: Builder<'_>, wasm: &mut Wasm, form: &Buffer, pool: &Pool<wgpu::Buffer>) -> Result<(), String> {
+fn fill(
+    builder: Builder<'_>,
+    wasm: &mut Wasm,
+    form: &Buffer,
+    pool: &Pool<wgpu::Buffer>,
+) -> Result<(), String> {
     let Builder { queue, forms, .. } = builder;
     let contents = match (form.file, form.data.map(|data| (data, forms[data].file))) {
         (Some(module), _) => Cow::Borrowed(wasm.generate(&forms[module], form.start, form.size)?),

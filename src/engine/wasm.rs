@@ -19,11 +19,21 @@ impl Allowance {
 }
 
 impl wasmi::ResourceLimiter for Allowance {
-    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool, LimiterError> {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> Result<bool, LimiterError> {
         self.take(desired.saturating_sub(current))
     }
 
-    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool, LimiterError> {
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> Result<bool, LimiterError> {
         self.take(desired.saturating_sub(current).saturating_mul(size_of::<u64>()))
     }
 
@@ -71,7 +81,9 @@ impl Wasm {
         let data = data.collect::<Result<_, _>>()?;
         let mut shared = HashMap::new();
         let calls = forms.wasm_calls.entries().map(|(id, call)| {
-            let instance = shared.entry((call.file, call.instance)).or_insert_with(|| machine.instantiate(&forms[call.file]));
+            let instance = shared
+                .entry((call.file, call.instance))
+                .or_insert_with(|| machine.instantiate(&forms[call.file]));
             let instance = instance.clone().map_err(blame(id.into(), "file"))?;
             machine.export(instance, &call.func, call.returns).map_err(blame(id.into(), "func"))
         });
@@ -137,9 +149,9 @@ impl Machine {
                     let page = Memory::new(&mut *store, MemoryType::new(1, None)).map_err(failure)?;
                     linker.define("env", "memory", *memory.insert(page))
                 }
-                ("env", "abort", Some(ty)) => {
-                    linker.func_new("env", "abort", ty.clone(), |_, _, _| Err(wasmi::Error::new("it called `abort`")))
-                }
+                ("env", "abort", Some(ty)) => linker.func_new("env", "abort", ty.clone(), |_, _, _| {
+                    Err(wasmi::Error::new("it called `abort`"))
+                }),
                 (module, name, _) => {
                     let name = format!("{module}.{name}");
                     let offer = "only `env.memory` and `env.abort` are on offer";
@@ -154,7 +166,8 @@ impl Machine {
     fn export(&mut self, (instance, imported): Running, name: &str, length: u32) -> Result<Export, String> {
         let store = &*self.store();
         let shown = name.escape_debug();
-        let func = instance.get_func(store, name).ok_or(format!("its WASM module exports no function `{shown}`"))?;
+        let func =
+            instance.get_func(store, name).ok_or(format!("its WASM module exports no function `{shown}`"))?;
         let memory = instance.get_memory(store, "memory").or(imported);
         let memory = memory.ok_or("its WASM module neither exports `memory` nor imports `env.memory`")?;
         let ty = func.ty(store);
@@ -167,7 +180,11 @@ impl Machine {
         Ok(Export { func, memory, parameters: zeros(ty.params()), length })
     }
 
-    fn call(&mut self, export: &mut Export, mut arguments: impl Iterator<Item = f64>) -> Result<&[u8], String> {
+    fn call(
+        &mut self,
+        export: &mut Export,
+        mut arguments: impl Iterator<Item = f64>,
+    ) -> Result<&[u8], String> {
         for parameter in &mut export.parameters {
             let number = arguments.next().unwrap_or(f64::NAN);
             *parameter = match parameter {

@@ -98,7 +98,11 @@ impl Forms {
     /// The pipeline of each pass and bundle, with the groups that it binds, by slot.
     pub fn bound_groups(&self) -> impl Iterator<Item = (GroupSource, &[Id<Group>])> {
         let render = self.draw_states().map(|state| (GroupSource::Render(state.pipeline), state.groups));
-        render.chain(self.compute_passes.iter().map(|pass| (GroupSource::Compute(pass.pipeline), &pass.bind_groups[..])))
+        render.chain(
+            self.compute_passes
+                .iter()
+                .map(|pass| (GroupSource::Compute(pass.pipeline), &pass.bind_groups[..])),
+        )
     }
 
     /// Each bind group with a layout that it must be built on, its own first. Pairs may repeat.

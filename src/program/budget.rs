@@ -23,7 +23,10 @@ fn within(
     Ok(())
 }
 
-fn costs<'a, T: Listed>(table: &'a Table<T>, cost: impl Fn(&T) -> u64 + 'a) -> impl Iterator<Item = (FormId, u64)> {
+fn costs<'a, T: Listed>(
+    table: &'a Table<T>,
+    cost: impl Fn(&T) -> u64 + 'a,
+) -> impl Iterator<Item = (FormId, u64)> {
     table.entries().map(move |(id, form)| (id.into(), cost(form)))
 }
 
@@ -103,7 +106,10 @@ impl Forms {
                 Action::Write(write) => self.source_size(write.data),
                 Action::Upload(upload) => {
                     let (image, texture) = (&self[upload.source.image], &self[upload.destination.texture]);
-                    texture.format.wgpu().theoretical_memory_footprint(Size::new(image.width, image.height).into())
+                    texture
+                        .format
+                        .wgpu()
+                        .theoretical_memory_footprint(Size::new(image.width, image.height).into())
                 }
                 _ => 0,
             });

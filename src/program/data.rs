@@ -130,7 +130,8 @@ impl Forms {
         let mut sizes = self.data.map(|data| if data.element == Element::Uint16 { 2 } else { 4 });
         for state in self.draw_states() {
             let layouts = self[state.pipeline].vertex.buffers.iter().map(|layout| layout.array_stride);
-            let index_size = |buffer: Id<Buffer>| wgpu::IndexFormat::from(self[buffer].index_format).byte_size();
+            let index_size =
+                |buffer: Id<Buffer>| wgpu::IndexFormat::from(self[buffer].index_format).byte_size();
             let indices = state.index_buffer.map(|buffer| (buffer, index_size(buffer)));
             for (buffer, stride) in state.vertex_buffers.iter().copied().zip(layouts).chain(indices) {
                 if let (Some(data), 1..) = (self[buffer].data, stride) {
@@ -169,5 +170,13 @@ impl Element {
 }
 
 /// The types that a WASM function may return, and their sizes. Of equal sizes, `unpack` writes the first.
-pub const TYPE_NAMES: [(&str, u32); 8] =
-    [("f32", 4), ("i32", 4), ("u32", 4), ("vec2", 8), ("vec3", 12), ("vec4", 16), ("mat3x3", 36), ("mat4x4", 64)];
+pub const TYPE_NAMES: [(&str, u32); 8] = [
+    ("f32", 4),
+    ("i32", 4),
+    ("u32", 4),
+    ("vec2", 8),
+    ("vec3", 12),
+    ("vec4", 16),
+    ("mat3x3", 36),
+    ("mat4x4", 64),
+];

@@ -128,8 +128,12 @@ macro_rules! choice {
 
 /// Its first argument: lets an optional part of a declaration choose between two expansions.
 macro_rules! first {
-    ($first:ident $(, $($rest:tt)*)?) => { $first };
-    ($first:expr $(, $($rest:tt)*)?) => { $first };
+    ($first:ident $(, $($rest:tt)*)?) => {
+        $first
+    };
+    ($first:expr $(, $($rest:tt)*)?) => {
+        $first
+    };
 }
 
 pub(crate) use {choice, first, form};

@@ -12,7 +12,9 @@ use crate::text::one_line;
 fn explain(error: ImageError) -> String {
     match error {
         ImageError::Unsupported(_) => "the file is not a PNG, JPEG or WebP image that can be decoded".into(),
-        ImageError::Limits(_) => format!("the image passes the limit of {} pixels a side", limits::IMAGE_SIDE),
+        ImageError::Limits(_) => {
+            format!("the image passes the limit of {} pixels a side", limits::IMAGE_SIDE)
+        }
         other => format!("the image is damaged: {}", one_line(&other.to_string())),
     }
 }
@@ -49,8 +51,12 @@ pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
 fn to_srgb(image: &RgbaImage, profile: &[u8]) -> Result<RgbaImage, moxcms::CmsError> {
     use moxcms::{ColorProfile, Layout};
     let source = ColorProfile::new_from_slice(profile)?;
-    let transform =
-        source.create_transform_8bit(Layout::Rgba, &ColorProfile::new_srgb(), Layout::Rgba, Default::default())?;
+    let transform = source.create_transform_8bit(
+        Layout::Rgba,
+        &ColorProfile::new_srgb(),
+        Layout::Rgba,
+        Default::default(),
+    )?;
     let mut converted = image.clone();
     transform.transform(image, &mut converted)?;
     Ok(converted)
@@ -64,7 +70,9 @@ pub fn converter(format: TextureFormat) -> Option<Converter> {
         out.extend_from_slice(&pixel[..CHANNELS]);
     }
     fn halves<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
-        out.extend(pixel[..CHANNELS].iter().flat_map(|value| half::f16::from_f32(unit(*value)).to_le_bytes()));
+        out.extend(
+            pixel[..CHANNELS].iter().flat_map(|value| half::f16::from_f32(unit(*value)).to_le_bytes()),
+        );
     }
     fn floats<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
         out.extend(pixel[..CHANNELS].iter().flat_map(|value| unit(*value).to_le_bytes()));
@@ -87,7 +95,8 @@ pub fn converter(format: TextureFormat) -> Option<Converter> {
         Rgba32Float => floats::<4>,
         Rgb10a2Unorm => |&[r, g, b, a], out| {
             let scale = |value, most: f32| (unit(value) * most).round() as u32;
-            let texel = scale(r, 1023.0) | scale(g, 1023.0) << 10 | scale(b, 1023.0) << 20 | scale(a, 3.0) << 30;
+            let texel =
+                scale(r, 1023.0) | scale(g, 1023.0) << 10 | scale(b, 1023.0) << 20 | scale(a, 3.0) << 30;
             out.extend(texel.to_le_bytes());
         },
         _ => return None,
@@ -104,7 +113,8 @@ pub fn texels(forms: &Forms, id: Id<Image>, formats: &[TextureFormat]) -> Result
     }
     let image = decode_image(&file)?;
     let convert = |format: &TextureFormat| {
-        let convert = converter(*format).ok_or("it is uploaded to a texture whose format cannot take an image")?;
+        let convert =
+            converter(*format).ok_or("it is uploaded to a texture whose format cannot take an image")?;
         let mut texels = Vec::with_capacity(image.len());
         image.as_chunks().0.iter().for_each(|pixel| convert(pixel, &mut texels));
         Ok(texels)

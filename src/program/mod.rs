@@ -25,8 +25,8 @@ use std::sync::Arc;
 
 pub use self::verify::Invalid;
 pub use self::{
-    bindings::*, data::*, device::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*, size::*,
-    steps::*, uniforms::*,
+    bindings::*, data::*, device::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*,
+    size::*, steps::*, uniforms::*,
 };
 
 /// A verified program, ready to run. Cloning it is cheap.
@@ -71,7 +71,10 @@ impl Program {
 
     /// The optional features that a device needs to run it.
     pub fn required_features(&self) -> wgpu::Features {
-        self.0.optional_features().into_iter().fold(wgpu::Features::empty(), |all, (_, feature)| all | feature)
+        self.0
+            .optional_features()
+            .into_iter()
+            .fold(wgpu::Features::empty(), |all, (_, feature)| all | feature)
     }
 
     /// Refuses a canvas that is too large, or on which the buffers and textures would take more than
@@ -79,7 +82,9 @@ impl Program {
     pub fn check_size(&self, canvas: Size, memory_budget: u64) -> Result<(), Invalid> {
         let side = self.0.limits.max_texture_dimension_2d.unwrap_or(0).max(crate::limits::CANVAS_SIDE);
         if ![canvas.width, canvas.height].iter().all(|length| (1..=side).contains(length)) {
-            return Err(Invalid::whole(format!("a canvas of {canvas} is outside the limit of 1 to {side} pixels a side")));
+            return Err(Invalid::whole(format!(
+                "a canvas of {canvas} is outside the limit of 1 to {side} pixels a side"
+            )));
         }
         self.0.check_memory(canvas, memory_budget)
     }

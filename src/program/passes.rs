@@ -210,17 +210,22 @@ impl Forms {
     pub fn turns(&self, step: Step) -> u32 {
         match step {
             Step::Render(pass) => self.period(&self[pass]).unwrap_or(SHORT_PERIOD),
-            Step::Compute(pass) => {
-                self[pass].bind_groups.iter().map(|group| self[*group].pool.min(SHORT_PERIOD)).max().unwrap_or(1)
-            }
+            Step::Compute(pass) => self[pass]
+                .bind_groups
+                .iter()
+                .map(|group| self[*group].pool.min(SHORT_PERIOD))
+                .max()
+                .unwrap_or(1),
             Step::Queue(_) => 1,
         }
     }
 
     /// Whether any draw or dispatch reads its arguments from a buffer.
     pub fn has_indirect_calls(&self) -> bool {
-        let mut draws = self.render_passes.iter().flat_map(RenderPass::draws).chain(self.bundles.iter().map(|b| &b.draw));
+        let mut draws =
+            self.render_passes.iter().flat_map(RenderPass::draws).chain(self.bundles.iter().map(|b| &b.draw));
         let mut dispatches = self.compute_passes.iter().flat_map(|pass| &pass.commands);
-        draws.any(|draw| draw.indirect().is_some()) || dispatches.any(|c| matches!(c, ComputeCommand::Indirect(_)))
+        draws.any(|draw| draw.indirect().is_some())
+            || dispatches.any(|c| matches!(c, ComputeCommand::Indirect(_)))
     }
 }

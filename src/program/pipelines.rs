@@ -174,7 +174,10 @@ impl Forms {
     }
 
     pub fn pipelines(&self) -> impl Iterator<Item = GroupSource> + use<> {
-        self.render_pipelines.ids().map(GroupSource::Render).chain(self.compute_pipelines.ids().map(GroupSource::Compute))
+        self.render_pipelines
+            .ids()
+            .map(GroupSource::Render)
+            .chain(self.compute_pipelines.ids().map(GroupSource::Compute))
     }
 }
 

@@ -181,7 +181,9 @@ impl Field {
     pub fn children(&self) -> Vec<(&'static str, Type)> {
         fn forms(choice: Type) -> Vec<(&'static str, Type)> {
             let members = choice.members().iter().filter_map(|member| Some((member.word, member.payload?)));
-            members.flat_map(|(word, ty)| if word.is_empty() { forms(ty) } else { vec![(word, ty)] }).collect()
+            members
+                .flat_map(|(word, ty)| if word.is_empty() { forms(ty) } else { vec![(word, ty)] })
+                .collect()
         }
         match self.role {
             Role::Child(head) => vec![(head, self.ty.element())],
@@ -359,7 +361,8 @@ pub trait Choice: Schema {
 
     /// Each member, with a blank payload.
     fn all() -> impl Iterator<Item = Self> {
-        (0..Self::CHOICE.members.len() as u32).map(|index| Self::from_value(Value::Choice(index, Box::default())))
+        (0..Self::CHOICE.members.len() as u32)
+            .map(|index| Self::from_value(Value::Choice(index, Box::default())))
     }
 
     fn word(&self) -> &'static str {

@@ -92,11 +92,15 @@ impl Uniform {
         let given = 0..numbers.len().min(self.width as usize);
         match self.layout {
             Numbers::F32 => given.flat_map(float).collect(),
-            Numbers::I32 | Numbers::U32 => given.flat_map(|index| wrap(numbers[index]).to_le_bytes()).collect(),
+            Numbers::I32 | Numbers::U32 => {
+                given.flat_map(|index| wrap(numbers[index]).to_le_bytes()).collect()
+            }
             Numbers::Mat4 => (0..16).flat_map(float).collect(),
             Numbers::Mat3 if numbers.len() < 9 => vec![0; 48],
             // Given by rows; stored as three columns, each padded to four floats.
-            Numbers::Mat3 => (0..12).flat_map(|at| if at % 4 < 3 { float(at % 4 * 3 + at / 4) } else { [0; 4] }).collect(),
+            Numbers::Mat3 => {
+                (0..12).flat_map(|at| if at % 4 < 3 { float(at % 4 * 3 + at / 4) } else { [0; 4] }).collect()
+            }
         }
     }
 }
@@ -130,7 +134,8 @@ impl Forms {
     /// What the first frame overwrites.
     pub fn overwrites(&self) -> Overwrites {
         let steps = self.frames.iter().take(1).flat_map(|frame| frame.steps());
-        let queues: HashSet<_> = steps.filter_map(|step| if let Step::Queue(id) = step { Some(id) } else { None }).collect();
+        let queues: HashSet<_> =
+            steps.filter_map(|step| if let Step::Queue(id) = step { Some(id) } else { None }).collect();
         let mut written = HashMap::<_, Vec<Range<u64>>>::new();
         for action in queues.into_iter().flat_map(|queue| &self[queue].actions) {
             if let Some((buffer, range)) = self.buffer_written(action) {
@@ -151,12 +156,17 @@ impl Forms {
     /// The uniform called `name`, where `weights.2` is one element of the array `weights`.
     pub fn find_uniform(&self, name: &str) -> Option<Uniform> {
         // The verifier has checked that they are sorted.
-        let find = |name: &str| self.uniforms.get(self.uniforms.binary_search_by(|u| u.name.as_str().cmp(name)).ok()?);
+        let find = |name: &str| {
+            self.uniforms.get(self.uniforms.binary_search_by(|u| u.name.as_str().cmp(name)).ok()?)
+        };
         let element = || {
             let (array, index) = name.rsplit_once('.')?;
             let (array, index) = (find(array)?, index.parse::<u32>().ok()?);
-            (index < array.length)
-                .then(|| Uniform { offset: array.offset + index * array.stride, length: 0, ..array.clone() })
+            (index < array.length).then(|| Uniform {
+                offset: array.offset + index * array.stride,
+                length: 0,
+                ..array.clone()
+            })
         };
         find(name).cloned().or_else(element)
     }

@@ -46,7 +46,10 @@ impl Invalid {
     }
 
     pub(crate) fn too_many_values() -> Self {
-        Self::whole(format!("the program passes the limit of {} keys and list elements", limits::PROGRAM_VALUES))
+        Self::whole(format!(
+            "the program passes the limit of {} keys and list elements",
+            limits::PROGRAM_VALUES
+        ))
     }
 }
 
@@ -72,8 +75,10 @@ struct Shapes<'a> {
 impl Shapes<'_> {
     fn check(&mut self, field: &Field, ty: Type, value: &Value) -> Result<(), String> {
         let key = || field.key();
-        let number = |number| field.check_number(number).map_err(|rule| format!("`:{}` must be {rule}", key()));
-        let count = |count| field.check_count(count).map_err(|rule| format!("`:{}` needs {rule} items", key()));
+        let number =
+            |number| field.check_number(number).map_err(|rule| format!("`:{}` must be {rule}", key()));
+        let count =
+            |count| field.check_count(count).map_err(|rule| format!("`:{}` needs {rule} items", key()));
         match (ty, value) {
             (Type::Optional(inner), _) => self.check(field, *inner, value),
             (Type::Flags(choice), Value::U32(bits)) if bits >> choice.members.len() != 0 => {
@@ -96,7 +101,10 @@ impl Shapes<'_> {
             }
             (Type::Form(form), Value::Form(values)) => {
                 self.values += values.len();
-                form.fields.iter().zip(values).try_for_each(|(field, value)| self.check(field, field.ty, value))
+                form.fields
+                    .iter()
+                    .zip(values)
+                    .try_for_each(|(field, value)| self.check(field, field.ty, value))
             }
             _ => Ok(()),
         }
@@ -119,7 +127,11 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
     };
     for (id, shader) in forms.shaders.entries() {
         let fits = shader.code.len() <= limits::WGSL_BYTES && shader.supplied.len() <= limits::WGSL_BYTES;
-        require(fits, id.into(), &format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20))?;
+        require(
+            fits,
+            id.into(),
+            &format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20),
+        )?;
         wgsl_depth::check(&shader.source()).map_err(|error| Invalid::new(forms, id, error))?;
     }
     for (id, data) in forms.data.entries() {
@@ -140,8 +152,16 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
         }
     }
     for (id, pass) in forms.render_passes.entries() {
-        require(pass.viewport.as_ref().is_none_or(|v| v.len() != 5), id.into(), "its viewport has 5 numbers")?;
-        require(pass.draws().all(in_range), id.into(), "a draw's first and count add up to more than 32 bits")?;
+        require(
+            pass.viewport.as_ref().is_none_or(|v| v.len() != 5),
+            id.into(),
+            "its viewport has 5 numbers",
+        )?;
+        require(
+            pass.draws().all(in_range),
+            id.into(),
+            "a draw's first and count add up to more than 32 bits",
+        )?;
     }
     for (id, bundle) in forms.bundles.entries() {
         require(in_range(&bundle.draw), id.into(), "its draw's first and count add up to more than 32 bits")?;

@@ -101,3 +101,6 @@ impl Module {
         Ok(find(&ir)?.1)
     }
 }
+
+mod pending;
+pub use pending::*;

@@ -42,7 +42,8 @@ impl Reader<'_> {
     /// After an error, the part in question is absent.
     pub fn form(&mut self, at: Place<'_>, types: &[Type], spelling: Spelling) -> Vec<Value> {
         let fields = types.iter().flat_map(|ty| ty.fields());
-        let mut slots: Vec<_> = fields.map(|field| Slot { field, value: Value::Absent, given: None }).collect();
+        let mut slots: Vec<_> =
+            fields.map(|field| Slot { field, value: Value::Absent, given: None }).collect();
         let mut items = at.0.form().map_or(&[][..], |form| &form.items).iter().peekable();
         while let Some(item) = items.next().filter(|_| !self.log.is_full()) {
             match item {
@@ -92,14 +93,18 @@ impl Reader<'_> {
         let child = children.iter().map(|(head, _)| *head).find(|head| closest(key, [head]).is_some());
         let hint = match (likely, child, children.iter().find(|(_, ty)| has_key(ty))) {
             (Some(likely), ..) => format!("did you mean `:{likely}`?"),
-            (_, Some(child), _) => format!("that is a child form: write `({child} …)`, with no key before it"),
+            (_, Some(child), _) => {
+                format!("that is a child form: write `({child} …)`, with no key before it")
+            }
             (.., Some((child, _))) => format!("it belongs inside the child form `({child} …)`"),
             _ if keys.is_empty() => "it takes no keys".into(),
             _ => format!("it takes {}", one_of(colons(keys.clone()))),
         };
         let message = format!("{} has no key `:{key}`", a(head));
         if lenient {
-            return self.log.push(Diagnostic::warning(pair.key_span, message + ", so it has no effect").hint(hint));
+            return self
+                .log
+                .push(Diagnostic::warning(pair.key_span, message + ", so it has no effect").hint(hint));
         }
         self.log.push(Diagnostic::error(pair.key_span, message).hint(hint));
         // Do not also say that the key or child which was meant is missing.
@@ -151,13 +156,16 @@ impl Reader<'_> {
 
     fn unknown_child(&mut self, parent: Place<'_>, child: Place<'_>, slots: &mut [Slot]) {
         let head = child.head();
-        let heads: Vec<_> = slots.iter().flat_map(|slot| slot.field.children()).map(|(head, _)| head).collect();
+        let heads: Vec<_> =
+            slots.iter().flat_map(|slot| slot.field.children()).map(|(head, _)| head).collect();
         let parents = parents_of(head);
         let is_top = super::surface::Head::all().any(|top| top.word() == head);
         let likely = closest(head, heads.iter().copied()).filter(|_| parents.is_empty() && !is_top);
         let hint = match likely {
             Some(likely) => format!("did you mean `{likely}`?"),
-            None if slots.iter().any(|slot| takes_key(slot.field, head)) => format!("that is a key: write `:{head} …`"),
+            None if slots.iter().any(|slot| takes_key(slot.field, head)) => {
+                format!("that is a key: write `:{head} …`")
+            }
             None if is_top && child.has("name") => {
                 child.value("name").0.symbol().inspect(|name| self.names.spoil(name, child.span()));
                 "it is a top-level form; a `)` may be missing before it".into()
@@ -175,7 +183,8 @@ impl Reader<'_> {
     /// Reports an atom where a key or a child form should be.
     fn stray(&mut self, parent: Place<'_>, atom: &Node, next: Option<&Item>, slots: &mut [Slot]) {
         let is_key = |word: &str| slots.iter().any(|slot| takes_key(slot.field, word));
-        let misplaced = || Place(atom).error(format!("expected a `:key` or a child form, found {}", atom.describe()));
+        let misplaced =
+            || Place(atom).error(format!("expected a `:key` or a child form, found {}", atom.describe()));
         let error = match (&atom.kind, next) {
             (Kind::Keyword(key), next) => {
                 let error = Place(atom).error(format!("`:{key}` has no value"));
@@ -186,7 +195,9 @@ impl Reader<'_> {
                     _ => error,
                 }
             }
-            (Kind::Symbol(word), _) if is_key(word) => misplaced().hint(format!("a key starts with a colon: `:{word}`")),
+            (Kind::Symbol(word), _) if is_key(word) => {
+                misplaced().hint(format!("a key starts with a colon: `:{word}`"))
+            }
             (Kind::Symbol(word), _) if is_key("name") && !parent.has("name") => {
                 self.names.spoil(word, atom.span);
                 misplaced().hint(format!("write `:name {word}`"))
@@ -214,7 +225,9 @@ impl Reader<'_> {
                 at.error(format!("this `{head}` needs `:{key}`"))
                     .hint(format!("add `:{key}`, which takes {}", value::expected(field, field.ty)))
             }
-            (Role::OneKey, _) => at.error(format!("this `{head}` needs one of {}", one_of(colons(field.keys())))),
+            (Role::OneKey, _) => {
+                at.error(format!("this `{head}` needs one of {}", one_of(colons(field.keys()))))
+            }
             (Role::Child(_) | Role::AnyChild, _) => {
                 let heads = one_of(field.children().iter().map(|(head, _)| format!("({head} …)")));
                 at.error(format!("this `{head}` needs a child form {heads}"))
@@ -252,5 +265,7 @@ fn takes_child(field: &Field, head: &str) -> bool {
 
 /// The index and payload of the first member of `choice` that has a payload and such a word.
 fn member(choice: Type, wanted: impl Fn(&str) -> bool) -> Option<(u32, Type)> {
-    (0..).zip(choice.members()).find_map(|(index, member)| Some((index, member.payload.filter(|_| wanted(member.word))?)))
+    (0..)
+        .zip(choice.members())
+        .find_map(|(index, member)| Some((index, member.payload.filter(|_| wanted(member.word))?)))
 }

@@ -27,17 +27,26 @@ impl Site<'_> {
     }
 
     fn mismatch(self, ty: Type) -> Diagnostic {
-        let error = self.error(format!("takes {}, but this is {}", expected(self.field, ty), self.node.describe()));
+        let error =
+            self.error(format!("takes {}, but this is {}", expected(self.field, ty), self.node.describe()));
         let wants_string = matches!(self.field.spelling, Spelling::Quoted | Spelling::TypeName)
             || matches!(ty, Type::Id(program::Kind::Blob));
         match (&self.node.kind, ty) {
             (Kind::Vector { .. }, _) => error.hint("write one value, without brackets"),
             (Kind::Symbol(word), Type::List(_) | Type::Flags(_)) => error.hint(format!("write `[{word}]`")),
-            (_, Type::List(_) | Type::Array(..) | Type::Flags(_)) => error.hint("a vector is written `[a b c]`"),
+            (_, Type::List(_) | Type::Array(..) | Type::Flags(_)) => {
+                error.hint("a vector is written `[a b c]`")
+            }
             (Kind::Symbol(word), _) if wants_string => error.hint(format!("write `\"{word}\"`")),
-            (Kind::String(word), _) if word.len() < 60 => error.hint(format!("write `{word}` without quotes")),
+            (Kind::String(word), _) if word.len() < 60 => {
+                error.hint(format!("write `{word}` without quotes"))
+            }
             (Kind::Number(number), Type::Choice(_)) => {
-                let error = if takes(ty, |ty| matches!(ty, Type::List(_))) { error.hint(format!("write `[{number}]`")) } else { error };
+                let error = if takes(ty, |ty| matches!(ty, Type::List(_))) {
+                    error.hint(format!("write `[{number}]`"))
+                } else {
+                    error
+                };
                 error.suggest(&format!("{number}d"), words(ty).filter(|word| word.len() == 2))
             }
             _ => error,
@@ -46,7 +55,9 @@ impl Site<'_> {
 
     /// Applies the field's range and alignment.
     fn check(self, number: f64) -> Result<(), Diagnostic> {
-        self.field.check_number(number).map_err(|rule| self.error(format!("must be {rule}, but it is {number}")))
+        self.field
+            .check_number(number)
+            .map_err(|rule| self.error(format!("must be {rule}, but it is {number}")))
     }
 }
 
@@ -71,16 +82,24 @@ impl Reader<'_> {
             (Type::Bool, _, Kind::Bool(flag)) => Value::Bool(*flag),
             (Type::U32, Spelling::TypeName, Kind::String(name)) => Value::U32(type_size(site, name)?),
             (Type::U32, Spelling::TypeName, _) => Err(site.mismatch(ty))?,
-            (Type::U32, Spelling::Word(word, number), Kind::Symbol(symbol)) if **symbol == *word => Value::U32(number),
+            (Type::U32, Spelling::Word(word, number), Kind::Symbol(symbol)) if **symbol == *word => {
+                Value::U32(number)
+            }
             (Type::U32, Spelling::Word(..), Kind::Symbol(_)) => Err(site.mismatch(ty))?,
             (Type::U32, ..) => Value::U32(self.integer(site, 0, u32::MAX.into())? as u32),
             (Type::I32, ..) => Value::I32(self.integer(site, i32::MIN.into(), i32::MAX.into())? as i32),
             (Type::F32, ..) => Value::F32(self.float(site)?),
             (Type::F64, ..) => Value::F64(self.real(site)?),
             (Type::Text, Spelling::Quoted, Kind::String(text))
-            | (Type::Text, Spelling::Plain | Spelling::Foreign, Kind::Symbol(text)) => Value::Text(text.to_string()),
-            (Type::Text, Spelling::Foreign, Kind::String(text)) if !sjon::is_symbol(text) => Value::Text(text.to_string()),
-            (Type::Bytes, Spelling::Numbers(element), Kind::Vector { items, .. }) => self.numbers(site, element, items)?,
+            | (Type::Text, Spelling::Plain | Spelling::Foreign, Kind::Symbol(text)) => {
+                Value::Text(text.to_string())
+            }
+            (Type::Text, Spelling::Foreign, Kind::String(text)) if !sjon::is_symbol(text) => {
+                Value::Text(text.to_string())
+            }
+            (Type::Bytes, Spelling::Numbers(element), Kind::Vector { items, .. }) => {
+                self.numbers(site, element, items)?
+            }
             (Type::Id(kind @ program::Kind::Blob), _, Kind::String(path)) => {
                 Value::Id(kind, self.assets.blob(path, node.span)?.index() as u32)
             }
@@ -88,7 +107,9 @@ impl Reader<'_> {
                 Value::Id(kind, self.reference(site, ty, name)?.index)
             }
             (Type::Flags(choice), _, Kind::Vector { items, .. }) => {
-                let Value::List(members) = self.list(site, Type::Choice(choice), items)? else { return Err(None) };
+                let Value::List(members) = self.list(site, Type::Choice(choice), items)? else {
+                    return Err(None);
+                };
                 let bit = |member: &Value| if let Value::Choice(index, _) = member { 1 << index } else { 0 };
                 Value::U32(members.iter().map(bit).fold(0, |bits, bit| bits | bit))
             }
@@ -105,7 +126,8 @@ impl Reader<'_> {
     }
 
     fn list(&mut self, site: Site<'_>, item: Type, items: &[Node]) -> Result<Value, Failure> {
-        let wrong_length = |rule| site.error(format!("takes {rule} in its vector, but this has {}", items.len()));
+        let wrong_length =
+            |rule| site.error(format!("takes {rule} in its vector, but this has {}", items.len()));
         site.field.check_count(items.len()).map_err(wrong_length)?;
         Ok(Value::List(items.iter().map(|node| self.value(site.field, site.key, item, node)).collect()))
     }
@@ -128,16 +150,23 @@ impl Reader<'_> {
                 return Ok(Value::Choice(index, Box::new(self.read(site, payload)?)));
             }
         };
-        if let Some((index, _)) = members().find(|(_, member)| member.payload.is_none() && member.word == word) {
+        if let Some((index, _)) =
+            members().find(|(_, member)| member.payload.is_none() && member.word == word)
+        {
             return Ok(Value::Choice(index, Box::default()));
         }
         if kinds(ty).is_empty() {
-            let error = Diagnostic::error(site.node.span, format!("`{word}` is not a value of `:{}`", site.key));
+            let error =
+                Diagnostic::error(site.node.span, format!("`{word}` is not a value of `:{}`", site.key));
             let is_constant = self.names.get(&word).is_some_and(|(meaning, _)| meaning == Meaning::Constant);
             return Err(Some(match is_constant && takes(ty, |_| true) {
-                true if takes(ty, |ty| matches!(ty, Type::F64)) => error.hint(format!("for the constant, write `(+ {word})`")),
+                true if takes(ty, |ty| matches!(ty, Type::F64)) => {
+                    error.hint(format!("for the constant, write `(+ {word})`"))
+                }
                 true => error.hint(format!("write `[{word}]`")),
-                false => error.hint(format!("it takes {}", expected(site.field, ty))).suggest(&word, words(ty)),
+                false => {
+                    error.hint(format!("it takes {}", expected(site.field, ty))).suggest(&word, words(ty))
+                }
             }));
         }
         let form = self.reference(site, ty, &word)?;
@@ -147,7 +176,8 @@ impl Reader<'_> {
 
     fn reference(&mut self, site: Site<'_>, ty: Type, name: &str) -> Result<FormId, Failure> {
         let kinds = kinds(ty);
-        let wrong = |what: String| site.error(format!("takes {}, but `{name}` is {what}", expected(site.field, ty)));
+        let wrong =
+            |what: String| site.error(format!("takes {}, but `{name}` is {what}", expected(site.field, ty)));
         let error = match self.names.get(name) {
             Some((Meaning::Form(form), _)) if kinds.contains(&form.kind) => {
                 self.references.push(form);
@@ -197,7 +227,8 @@ impl Reader<'_> {
 
     fn float(&self, site: Site<'_>) -> Result<f32, Failure> {
         let number = self.real(site)?;
-        let too_large = || Some(site.error(format!("takes a 32-bit float, and {number:e} is too large for one")));
+        let too_large =
+            || Some(site.error(format!("takes a 32-bit float, and {number:e} is too large for one")));
         Some(number as f32).filter(|float| float.is_finite()).ok_or_else(too_large)
     }
 
@@ -225,7 +256,9 @@ fn type_size(site: Site<'_>, name: &str) -> Result<u32, Diagnostic> {
     let takes_arrays = site.field.range.1.is_infinite();
     let array = || {
         let (element, count) = name.strip_prefix("array<")?.strip_suffix('>')?.split_once(',')?;
-        single(element.trim())?.checked_mul(count.trim().parse().ok()?).filter(|size| *size > 0 && takes_arrays)
+        single(element.trim())?
+            .checked_mul(count.trim().parse().ok()?)
+            .filter(|size| *size > 0 && takes_arrays)
     };
     single(name).or_else(array).ok_or_else(|| {
         let known = TYPE_NAMES.iter().map(|(name, _)| *name).chain(takes_arrays.then_some("array<T, N>"));
@@ -272,7 +305,12 @@ pub fn expected(field: &Field, ty: Type) -> String {
             let payloads = ty.members().iter().filter_map(|member| member.payload);
             let others = payloads.filter(|ty| !matches!(ty, Type::Id(_))).map(|ty| expected(field, ty));
             let named = (!heads.is_empty()).then(|| format!("the name of some {}", one_of(heads)));
-            let parts: Vec<_> = [one_of(words(ty))].into_iter().chain(others).chain(named).filter(|part| !part.is_empty()).collect();
+            let parts: Vec<_> = [one_of(words(ty))]
+                .into_iter()
+                .chain(others)
+                .chain(named)
+                .filter(|part| !part.is_empty())
+                .collect();
             parts.join(", or ")
         }
     }

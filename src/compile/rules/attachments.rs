@@ -21,7 +21,8 @@ impl Signature {
     pub fn of_pass(forms: &Forms, pass: &RenderPass, at: Place<'_>) -> Self {
         let colors = pass.color_attachments.iter().zip(at.children("color-attachment"));
         let depth = at.child("depth-stencil-attachment").span();
-        let first = if pass.color_attachments.is_empty() { depth } else { at.child("color-attachment").span() };
+        let first =
+            if pass.color_attachments.is_empty() { depth } else { at.child("color-attachment").span() };
         Self {
             owner: "this pass".into(),
             head: at.span(),
@@ -37,7 +38,10 @@ impl Signature {
             owner: format!("render-pipeline `{}`", pipeline.name),
             head: at.span(),
             colors: targets.map(|(target, at)| (target.format, at.value("format").span())).collect(),
-            depth: pipeline.depth_stencil.as_ref().map(|state| (state.format, at.child("depth-stencil").value("format").span())),
+            depth: pipeline
+                .depth_stencil
+                .as_ref()
+                .map(|state| (state.format, at.child("depth-stencil").value("format").span())),
             samples: (pipeline.multisample.count, at.child("multisample").value("count").span()),
         }
     }
@@ -55,18 +59,36 @@ impl Signature {
     /// The first difference from `other`, pointing at this side of it and labelling that.
     pub fn conflict(&self, other: &Self) -> Option<Diagnostic> {
         let differ = |(ours, here): (String, Span), (theirs, there): (String, Span), hint: &str| {
-            let error = Diagnostic::error(here, format!("{} has {ours}, but {} has {theirs}", self.owner, other.owner));
+            let error = Diagnostic::error(
+                here,
+                format!("{} has {ours}, but {} has {theirs}", self.owner, other.owner),
+            );
             Some(error.label(there, theirs).hint(hint))
         };
         if self.colors.len() != other.colors.len() {
             let colors = |side: &Self, other: &Self| {
-                (count(side.colors.len(), "colour target"), side.colors.get(other.colors.len()).map_or(side.head, |color| color.1))
+                (
+                    count(side.colors.len(), "colour target"),
+                    side.colors.get(other.colors.len()).map_or(side.head, |color| color.1),
+                )
             };
-            return differ(colors(self, other), colors(other, self), "each `target` of a pipeline needs one `color-attachment`, in the same order");
+            return differ(
+                colors(self, other),
+                colors(other, self),
+                "each `target` of a pipeline needs one `color-attachment`, in the same order",
+            );
         }
-        if let Some((ours, theirs)) = self.colors.iter().zip(&other.colors).find(|(a, b)| a.0.wgpu() != b.0.wgpu()) {
-            let color = |&(format, span): &(TextureFormat, Span)| (format!("the colour format {}", shown(format)), span);
-            return differ(color(ours), color(theirs), "give both the same format; the canvas's is written `preferred-canvas-format`");
+        if let Some((ours, theirs)) =
+            self.colors.iter().zip(&other.colors).find(|(a, b)| a.0.wgpu() != b.0.wgpu())
+        {
+            let color = |&(format, span): &(TextureFormat, Span)| {
+                (format!("the colour format {}", shown(format)), span)
+            };
+            return differ(
+                color(ours),
+                color(theirs),
+                "give both the same format; the canvas's is written `preferred-canvas-format`",
+            );
         }
         if self.depth.map(|depth| depth.0) != other.depth.map(|depth| depth.0) {
             let depth = |side: &Self| match side.depth {
@@ -76,7 +98,8 @@ impl Signature {
             let hint = "a pipeline's `depth-stencil` and a pass's `depth-stencil-attachment` go together, with the same format";
             return differ(depth(self), depth(other), hint);
         }
-        let samples = |side: &Self| (format!("{} a pixel", count(side.samples.0 as usize, "sample")), side.samples.1);
+        let samples =
+            |side: &Self| (format!("{} a pixel", count(side.samples.0 as usize, "sample")), side.samples.1);
         let hint = "`(multisample :count 4)` on a pipeline goes with `:sample-count 4` on each texture that it draws to";
         differ(samples(self), samples(other), hint).filter(|_| self.samples.0 != other.samples.0)
     }
@@ -96,19 +119,24 @@ impl Rules<'_, '_> {
             attached.push((Surface::Texture(depth.view), at.value("view"), true));
         }
         let Some(&(first, first_at, _)) = attached.first() else {
-            let example = "add `(color-attachment :view context-current-texture :load-op clear :store-op store)`";
+            let example =
+                "add `(color-attachment :view context-current-texture :load-op clear :store-op store)`";
             return self.report(at.error("this pass has no attachment to draw to").hint(example));
         };
         for (surface, at, is_drawn) in attached {
             self.surface_needs(surface, TextureUsage::RenderAttachment, at, "to be drawn to");
-            let (size, first_size) = (self.attachment_size(surface, at), self.attachment_size(first, first_at));
+            let (size, first_size) =
+                (self.attachment_size(surface, at), self.attachment_size(first, first_at));
             let (samples, first_samples) = (self.forms.sample_count(surface), self.forms.sample_count(first));
             let error = if size != first_size {
                 at.error(format!("this attachment is {size}, but the first is {first_size}"))
                     .hint("all attachments of a pass have one size; `:size canvas` follows the canvas when it is resized")
             } else if is_drawn && samples != first_samples {
-                at.error(format!("this attachment has {}, but the first has {first_samples}", count(samples as usize, "sample")))
-                    .hint("give each the same `:sample-count`")
+                at.error(format!(
+                    "this attachment has {}, but the first has {first_samples}",
+                    count(samples as usize, "sample")
+                ))
+                .hint("give each the same `:sample-count`")
             } else {
                 continue;
             };
@@ -123,7 +151,9 @@ impl Rules<'_, '_> {
             Surface::Canvas => None,
         };
         let extent = texture.map(|texture| self.forms.extent(texture, Size::DEFAULT)).unwrap_or_default();
-        if texture.is_some_and(|t| t.mip_level_count > 1 || t.dimension != TextureDimension::D2) || extent.depth_or_array_layers > 1 {
+        if texture.is_some_and(|t| t.mip_level_count > 1 || t.dimension != TextureDimension::D2)
+            || extent.depth_or_array_layers > 1
+        {
             let error = at.error("an attachment must be a `2d` texture with one mip level and one layer");
             self.report(error.hint("draw to such a texture, and copy from it or sample it"));
         }
@@ -144,8 +174,12 @@ impl Rules<'_, '_> {
         let (at, view) = (at.value("resolve-target"), at.value("view").span());
         let resolved = self.forms.format(target);
         let error = if resolved.wgpu() != format.wgpu() {
-            at.error(format!("the resolve target is {}, but its attachment is {}", shown(resolved), shown(format)))
-                .hint("give both the same format; the canvas's is written `preferred-canvas-format`")
+            at.error(format!(
+                "the resolve target is {}, but its attachment is {}",
+                shown(resolved),
+                shown(format)
+            ))
+            .hint("give both the same format; the canvas's is written `preferred-canvas-format`")
         } else if self.forms.sample_count(color.view) == 1 || self.forms.sample_count(target) > 1 {
             at.error("a resolve goes from a multisampled attachment to a target with one sample")
                 .hint("`:view` is the texture with `:sample-count 4`, and `:resolve-target` is where the result goes")
@@ -157,7 +191,10 @@ impl Rules<'_, '_> {
 
     fn unused_clear(&mut self, at: Place<'_>, key: &str, load: Option<LoadOp>, load_key: &str) {
         if load == Some(LoadOp::Load) && at.has(key) {
-            let error = Diagnostic::error(at.key(key), format!("`:{key}` is never used, because `:{load_key}` is `load`"));
+            let error = Diagnostic::error(
+                at.key(key),
+                format!("`:{key}` is never used, because `:{load_key}` is `load`"),
+            );
             self.report(error.hint(format!("remove it, or write `:{load_key} clear`")));
         }
     }
@@ -166,12 +203,19 @@ impl Rules<'_, '_> {
         let (format, name) = (self.forms[depth.view].format.wgpu(), shown(self.forms[depth.view].format));
         let declared = self.declared(depth.view, |at| at.value("format"));
         if !format.is_depth_stencil_format() {
-            let error = at.value("view").error(format!("a depth-stencil attachment cannot have the colour format {name}"));
-            return self.report(error.label(declared, "its format").hint("the usual choice is `depth24plus`"));
+            let error = at
+                .value("view")
+                .error(format!("a depth-stencil attachment cannot have the colour format {name}"));
+            return self
+                .report(error.label(declared, "its format").hint("the usual choice is `depth24plus`"));
         }
-        let aspects = [("depth", format.has_depth_aspect(), depth.depth_load_op), ("stencil", format.has_stencil_aspect(), depth.stencil_load_op)];
+        let aspects = [
+            ("depth", format.has_depth_aspect(), depth.depth_load_op),
+            ("stencil", format.has_stencil_aspect(), depth.stencil_load_op),
+        ];
         for (aspect, is_there, load) in aspects {
-            let [load_key, store_key, clear_key] = ["load-op", "store-op", "clear-value"].map(|key| format!("{aspect}-{key}"));
+            let [load_key, store_key, clear_key] =
+                ["load-op", "store-op", "clear-value"].map(|key| format!("{aspect}-{key}"));
             let wrong = [&load_key, &store_key].into_iter().find(|key| at.has(key) != is_there);
             match wrong {
                 Some(key) if is_there => self.report(
@@ -187,7 +231,10 @@ impl Rules<'_, '_> {
                 None => self.log.extend(at.ignored(&[&clear_key], &format!("here: {name} has no {aspect}"))),
             }
         }
-        if format.has_depth_aspect() && depth.depth_load_op == Some(LoadOp::Clear) && depth.depth_clear_value.is_none() {
+        if format.has_depth_aspect()
+            && depth.depth_load_op == Some(LoadOp::Clear)
+            && depth.depth_clear_value.is_none()
+        {
             let error = at.error("depth is cleared, so this attachment needs `:depth-clear-value`");
             self.report(error.hint("the usual choice is `:depth-clear-value 1`, the far plane"));
         }

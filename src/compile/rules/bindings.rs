@@ -22,7 +22,8 @@ impl<'a> Rules<'_, 'a> {
             self.slice(entry, at);
         }
         if matches!(group.layout, GroupSource::Layout(_)) && group.group != 0 {
-            let warning = at.value("group").warning("`:group` has no effect when `:layout` is a `bind-group-layout`");
+            let warning =
+                at.value("group").warning("`:group` has no effect when `:layout` is a `bind-group-layout`");
             self.report(warning.hint("a group's slot is its position in the pass's `:bind-groups`"));
         }
         self.fits(id, group.layout, group.group, None);
@@ -31,7 +32,10 @@ impl<'a> Rules<'_, 'a> {
     fn slice(&mut self, entry: &Entry, at: Place<'_>) {
         let Resource::Buffer(id) = entry.resource else {
             for key in ["offset", "size"].into_iter().filter(|key| at.has(key)) {
-                self.report(Diagnostic::error(at.key(key), format!("`:{key}` is only for an entry with `:buffer`")).hint("remove it"));
+                self.report(
+                    Diagnostic::error(at.key(key), format!("`:{key}` is only for an entry with `:buffer`"))
+                        .hint("remove it"),
+                );
             }
             if !matches!(entry.resource, Resource::Texture(_)) {
                 self.log.extend(at.ignored(&["ping-pong"], "here: only buffers and textures have pools"));
@@ -41,9 +45,9 @@ impl<'a> Rules<'_, 'a> {
         let (size, buffer) = (self.forms[id].size, self.forms.describe(id));
         let end = u64::from(entry.offset) + u64::from(entry.size);
         let error = match (entry.offset, entry.size) {
-            (offset @ 1.., 0) if offset >= size => {
-                at.value("offset").error(format!("nothing is left at offset {offset} of {buffer}, which has {size} bytes"))
-            }
+            (offset @ 1.., 0) if offset >= size => at
+                .value("offset")
+                .error(format!("nothing is left at offset {offset} of {buffer}, which has {size} bytes")),
             (_, 1..) if end > size.into() => {
                 at.value("size").error(format!("this slice ends at byte {end} of {buffer}, which has {size}"))
             }
@@ -59,19 +63,26 @@ impl<'a> Rules<'_, 'a> {
             GroupSource::Compute(pipeline) => self.forms[pipeline].layout,
             GroupSource::Layout(_) => Layout::Auto,
         };
-        if let Layout::Explicit(layout) = layout { Some(&self.forms[layout].bind_group_layouts) } else { None }
+        if let Layout::Explicit(layout) = layout {
+            Some(&self.forms[layout].bind_group_layouts)
+        } else {
+            None
+        }
     }
 
     /// How many groups a pipeline has.
     fn group_count(&self, pipeline: GroupSource) -> usize {
-        let used = || self.document.variables(pipeline).iter().map(|used| used.variable.group as usize + 1).max();
+        let used =
+            || self.document.variables(pipeline).iter().map(|used| used.variable.group as usize + 1).max();
         self.explicit_layouts(pipeline).map_or_else(|| used().unwrap_or(0), <[_]>::len)
     }
 
     /// Checks a group against the layout that it is built on under `pipeline`, and against the variables
     /// of `slot`. `site` is where a pass binds it.
     fn fits(&mut self, id: Id<Group>, pipeline: GroupSource, slot: u32, site: Option<Place<'_>>) {
-        let Some(at) = self.document.at(id).filter(|_| self.checked.insert((pipeline, slot, id))) else { return };
+        let Some(at) = self.document.at(id).filter(|_| self.checked.insert((pipeline, slot, id))) else {
+            return;
+        };
         let group = &self.forms[id];
         let source = group.layout_under(pipeline);
         let layout = match source {
@@ -81,10 +92,13 @@ impl<'a> Rules<'_, 'a> {
         let groups = self.group_count(source);
         let mut errors = match layout {
             Some(layout) => self.match_explicit(group, at, layout),
-            None if (group.group as usize) < groups || self.declares(source, group.group) => self.match_auto(group, at, source),
+            None if (group.group as usize) < groups || self.declares(source, group.group) => {
+                self.match_auto(group, at, source)
+            }
             None => {
                 let (name, has) = (self.forms.describe(source), count(groups, "bind group"));
-                let error = at.value("group").error(format!("{name} has {has}, so it has no group {}", group.group));
+                let error =
+                    at.value("group").error(format!("{name} has {has}, so it has no group {}", group.group));
                 vec![error.hint("`:group` is the `@group(…)` of the shader's variables, from 0")]
             }
         };
@@ -93,7 +107,10 @@ impl<'a> Rules<'_, 'a> {
             errors.iter_mut().for_each(|error| error.labels.push((site.span(), label.clone())));
         }
         if errors.is_empty() {
-            self.document.supplied(pipeline, slot, id).into_iter().for_each(|supplied| self.variable(supplied, at));
+            self.document
+                .supplied(pipeline, slot, id)
+                .into_iter()
+                .for_each(|supplied| self.variable(supplied, at));
         }
         self.log.extend(errors);
     }
@@ -102,20 +119,33 @@ impl<'a> Rules<'_, 'a> {
     fn declarations(&self, pipeline: GroupSource) -> impl Iterator<Item = Used<'_>> {
         self.forms.stages(pipeline).into_iter().flat_map(|(stage, form)| {
             let shader = form.parts().0;
-            self.document.shaders[&shader].module.variables.iter().map(move |variable| Used { shader, stage, variable })
+            self.document.shaders[&shader].module.variables.iter().map(move |variable| Used {
+                shader,
+                stage,
+                variable,
+            })
         })
     }
 
     fn declares(&self, pipeline: GroupSource, group: u32) -> bool {
-        self.explicit_layouts(pipeline).is_none() && self.declarations(pipeline).any(|used| used.variable.group == group)
+        self.explicit_layouts(pipeline).is_none()
+            && self.declarations(pipeline).any(|used| used.variable.group == group)
     }
 
     fn match_explicit(&self, group: &Group, at: Place<'_>, id: Id<GroupLayout>) -> Vec<Diagnostic> {
         let layout = self.forms.describe(id);
-        let mut wanted: BTreeMap<_, _> = self.forms[id].entries.iter().enumerate().map(|(i, entry)| (entry.binding, i)).collect();
-        let surplus = group.entries.iter().zip(at.children("entry")).filter(|(entry, _)| wanted.remove(&entry.binding).is_none());
+        let mut wanted: BTreeMap<_, _> =
+            self.forms[id].entries.iter().enumerate().map(|(i, entry)| (entry.binding, i)).collect();
+        let surplus = group
+            .entries
+            .iter()
+            .zip(at.children("entry"))
+            .filter(|(entry, _)| wanted.remove(&entry.binding).is_none());
         let mut errors: Vec<_> = surplus
-            .map(|(entry, at)| at.error(format!("{layout} has no binding {}", entry.binding)).label(self.declared(id, |at| at), "the layout"))
+            .map(|(entry, at)| {
+                at.error(format!("{layout} has no binding {}", entry.binding))
+                    .label(self.declared(id, |at| at), "the layout")
+            })
             .collect();
         errors.extend(wanted.into_iter().map(|(binding, position)| {
             at.error(format!("this group has no entry for binding {binding} of {layout}"))
@@ -129,7 +159,11 @@ impl<'a> Rules<'_, 'a> {
         let (pipeline, number) = (self.forms.describe(source), group.group);
         let used = self.document.variables(source).into_iter().filter(|used| used.variable.group == number);
         let mut wanted: BTreeMap<_, _> = used.map(|used| (used.variable.binding, used)).collect();
-        let surplus = group.entries.iter().zip(at.children("entry")).filter(|(entry, _)| wanted.remove(&entry.binding).is_none());
+        let surplus = group
+            .entries
+            .iter()
+            .zip(at.children("entry"))
+            .filter(|(entry, _)| wanted.remove(&entry.binding).is_none());
         let surplus: Vec<_> = surplus.collect();
         let mut errors = Vec::new();
         for (Entry { binding, .. }, at) in surplus {
@@ -149,16 +183,28 @@ impl<'a> Rules<'_, 'a> {
                 }
             });
         }
-        errors.extend(wanted.into_values().map(|used| self.unsupplied(used, at, &format!("bind-group `{}` has no entry for it", group.name))));
+        errors.extend(wanted.into_values().map(|used| {
+            self.unsupplied(used, at, &format!("bind-group `{}` has no entry for it", group.name))
+        }));
         errors
     }
 
-    fn unsupplied(&self, Used { shader, variable, .. }: Used<'_>, culprit: Place<'_>, why: &str) -> Diagnostic {
+    fn unsupplied(
+        &self,
+        Used { shader, variable, .. }: Used<'_>,
+        culprit: Place<'_>,
+        why: &str,
+    ) -> Diagnostic {
         let (name, group, binding) = (&variable.name, variable.group, variable.binding);
         let key = entry_key(variable);
-        Diagnostic::error(self.document.locate(shader, variable.span), format!("no bind group supplies `{name}`"))
-            .label(culprit.span(), why)
-            .hint(format!("the group at position {group} of `:bind-groups` needs `(entry :binding {binding} :{key} …)`"))
+        Diagnostic::error(
+            self.document.locate(shader, variable.span),
+            format!("no bind group supplies `{name}`"),
+        )
+        .label(culprit.span(), why)
+        .hint(format!(
+            "the group at position {group} of `:bind-groups` needs `(entry :binding {binding} :{key} …)`"
+        ))
     }
 
     /// Checks the `:bind-groups` of a pass or bundle.
@@ -166,13 +212,24 @@ impl<'a> Rules<'_, 'a> {
         let (list, before) = (at.value("bind-groups"), self.log.failures());
         for (slot, &id) in groups.iter().enumerate() {
             let (group, site) = (&self.forms[id], list.item(slot));
-            let is_misplaced = group.group as usize != slot && !matches!(group.layout, GroupSource::Layout(_));
+            let is_misplaced =
+                group.group as usize != slot && !matches!(group.layout, GroupSource::Layout(_));
             let bindings = |number| {
-                let used = self.document.variables(pipeline).into_iter().filter(move |used| used.variable.group as usize == number);
+                let used = self
+                    .document
+                    .variables(pipeline)
+                    .into_iter()
+                    .filter(move |used| used.variable.group as usize == number);
                 used.map(|used| used.variable.binding).collect::<std::collections::BTreeSet<_>>()
             };
-            if is_misplaced && self.explicit_layouts(pipeline).is_none() && bindings(slot) != bindings(group.group as usize) {
-                let error = site.error(format!("`{}` is made for group {}, but is bound as group {slot}", group.name, group.group));
+            if is_misplaced
+                && self.explicit_layouts(pipeline).is_none()
+                && bindings(slot) != bindings(group.group as usize)
+            {
+                let error = site.error(format!(
+                    "`{}` is made for group {}, but is bound as group {slot}",
+                    group.name, group.group
+                ));
                 let hint = "the position in `:bind-groups` is the shader's `@group(…)`, from 0";
                 self.report(error.label(self.declared(id, |at| at.value("group")), "made here").hint(hint));
             } else {
@@ -184,14 +241,25 @@ impl<'a> Rules<'_, 'a> {
         }
         let has_entry = |used: &Used<'_>| {
             let group = groups.get(used.variable.group as usize);
-            group.is_some_and(|group| self.forms[*group].entries.iter().any(|entry| entry.binding == used.variable.binding))
+            group.is_some_and(|group| {
+                self.forms[*group].entries.iter().any(|entry| entry.binding == used.variable.binding)
+            })
         };
-        let missing: Vec<_> = self.document.variables(pipeline).into_iter().filter(|used| !has_entry(used)).collect();
+        let missing: Vec<_> =
+            self.document.variables(pipeline).into_iter().filter(|used| !has_entry(used)).collect();
         // One message for a whole group that is not bound.
         if let Some(used) = missing.first() {
-            let candidates = self.forms.groups.iter().filter(|group| group.layout == pipeline && group.group == used.variable.group);
-            let mut error = self.unsupplied(*used, list, &format!("this binds {}", count(groups.len(), "group")));
-            if let (names @ [_, ..], true) = (&candidates.map(|group| &group.name).collect::<Vec<_>>()[..], groups.len() <= used.variable.group as usize) {
+            let candidates = self
+                .forms
+                .groups
+                .iter()
+                .filter(|group| group.layout == pipeline && group.group == used.variable.group);
+            let mut error =
+                self.unsupplied(*used, list, &format!("this binds {}", count(groups.len(), "group")));
+            if let (names @ [_, ..], true) = (
+                &candidates.map(|group| &group.name).collect::<Vec<_>>()[..],
+                groups.len() <= used.variable.group as usize,
+            ) {
                 error = error.hint(format!("list {} in `:bind-groups`", one_of(names)));
             }
             self.report(error);

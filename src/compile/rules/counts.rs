@@ -19,14 +19,19 @@ pub fn available(forms: &Forms, state: DrawState<'_>) -> (Option<u32>, Option<u3
     let vertices = stepping.and_then(|(layout, buffer)| forms[*buffer].size.checked_div(layout.array_stride));
     let indices = state.index_buffer.map(|buffer| {
         let Buffer { data, size, index_format, .. } = forms[buffer];
-        data.map_or(size, |data| forms.data_size(data) as u32) / wgpu::IndexFormat::from(index_format).byte_size()
+        data.map_or(size, |data| forms.data_size(data) as u32)
+            / wgpu::IndexFormat::from(index_format).byte_size()
     });
     (vertices, indices)
 }
 
 pub fn infer_counts(document: &mut Document<'_>, id: FormId, at: Place<'_>, log: &mut Log) {
     let forms = &mut document.forms;
-    let state = if id.kind == Kind::Bundle { Some(forms.bundles[id.typed()].state()) } else { forms.render_passes[id.typed()].state() };
+    let state = if id.kind == Kind::Bundle {
+        Some(forms.bundles[id.typed()].state())
+    } else {
+        forms.render_passes[id.typed()].state()
+    };
     // A pass with no pipeline has a worse error coming.
     let Some((vertices, indices)) = state.map(|state| available(forms, state)) else { return };
     let draws: Vec<&mut AnyDraw> = match id.kind {
@@ -46,7 +51,12 @@ pub fn infer_counts(document: &mut Document<'_>, id: FormId, at: Place<'_>, log:
     }
 }
 
-fn infer(draw: &mut AnyDraw, at: Place<'_>, vertices: Option<u32>, indices: Option<u32>) -> Result<(), Diagnostic> {
+fn infer(
+    draw: &mut AnyDraw,
+    at: Place<'_>,
+    vertices: Option<u32>,
+    indices: Option<u32>,
+) -> Result<(), Diagnostic> {
     let (count, first, held, noun, source) = match draw {
         AnyDraw::Direct(d) => (&mut d.vertex_count, d.first_vertex, vertices, "vertex", "vertex buffer"),
         AnyDraw::Indexed(d) => (&mut d.index_count, d.first_index, indices, "index", "`:index-buffer`"),
@@ -54,9 +64,11 @@ fn infer(draw: &mut AnyDraw, at: Place<'_>, vertices: Option<u32>, indices: Opti
     };
     if !at.has(if noun == "vertex" { "vertex-count" } else { "index-count" }) {
         let held = held.ok_or_else(|| {
-            at.error(format!("this `{}` needs `:{noun}-count`", at.head())).hint(format!("there is no {source} to take the count from"))
+            at.error(format!("this `{}` needs `:{noun}-count`", at.head()))
+                .hint(format!("there is no {source} to take the count from"))
         })?;
-        let past_end = || at.value(&format!("first-{noun}")).error(format!("the {source} ends before {noun} {first}"));
+        let past_end =
+            || at.value(&format!("first-{noun}")).error(format!("the {source} ends before {noun} {first}"));
         *count = held.checked_sub(first).ok_or_else(past_end)?;
     }
     Ok(())

@@ -46,7 +46,8 @@ pub fn attaches_only_in_tier1(format: TextureFormat) -> bool {
 /// Whether only `texture-formats-tier1` would let `format` be a storage texture.
 pub fn stores_only_in_tier1(format: TextureFormat) -> bool {
     let word = format.word();
-    let is_narrow = ["r8", "rg8", "r16", "rg16", "rgb10", "rg11"].iter().any(|prefix| word.starts_with(prefix));
+    let is_narrow =
+        ["r8", "rg8", "r16", "rg16", "rgb10", "rg11"].iter().any(|prefix| word.starts_with(prefix));
     is_narrow || is_16_bit_norm(format)
 }
 
@@ -56,7 +57,10 @@ fn is_16_bit_norm(format: TextureFormat) -> bool {
 
 /// The message for a use of `format` that needs `texture-formats-tier1`.
 pub fn lacks_tier1(format: TextureFormat, purpose: &str) -> String {
-    format!("{} can be {purpose} only with `texture-formats-tier1`, which the native player lacks", shown(format))
+    format!(
+        "{} can be {purpose} only with `texture-formats-tier1`, which the native player lacks",
+        shown(format)
+    )
 }
 
 pub const PORTABLE: &str = "`rgba8unorm`, `rgba16float` and `r32float` work everywhere";

@@ -31,12 +31,20 @@ fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, l
     // Only the form at the top of an unused chain is reported.
     for id in forms.ids().filter(|id| id.kind != Kind::Frame && !used.contains(id)) {
         let is_step = matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass);
-        let Some(origin) = document.origins.get(&id).filter(|origin| is_step || !origin.is_generated) else { continue };
+        let Some(origin) = document.origins.get(&id).filter(|origin| is_step || !origin.is_generated) else {
+            continue;
+        };
         let (name, at) = (forms.describe(id), origin.at.value("name"));
         log.push(match (is_step, origin.is_generated) {
-            (true, true) => at.warning(format!("init `{}` never runs", forms.name(id))).hint("list it in the frame's `:init`"),
-            (true, false) => at.warning(format!("{name} never runs")).hint("list it in the frame's `:perform`"),
-            (false, _) => at.warning(format!("nothing uses {name}")).hint("remove it, or refer to it where it is meant to be used"),
+            (true, true) => at
+                .warning(format!("init `{}` never runs", forms.name(id)))
+                .hint("list it in the frame's `:init`"),
+            (true, false) => {
+                at.warning(format!("{name} never runs")).hint("list it in the frame's `:perform`")
+            }
+            (false, _) => at
+                .warning(format!("nothing uses {name}"))
+                .hint("remove it, or refer to it where it is meant to be used"),
         });
     }
     let idle: HashSet<_> = constants.unused().collect();
@@ -51,11 +59,16 @@ fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, l
 fn blank_frames(document: &Document<'_>, log: &mut Log) {
     let forms = &document.forms;
     let passes = forms.render_passes.map(|pass| {
-        let keeps = |color: &ColorAttachment| color.view == Surface::Canvas && color.store_op == StoreOp::Store;
-        pass.color_attachments.iter().any(|color| keeps(color) || color.resolve_target == Some(Surface::Canvas))
+        let keeps =
+            |color: &ColorAttachment| color.view == Surface::Canvas && color.store_op == StoreOp::Store;
+        pass.color_attachments
+            .iter()
+            .any(|color| keeps(color) || color.resolve_target == Some(Surface::Canvas))
     });
     let queues = forms.queues.map(|queue| {
-        queue.actions.iter().any(|action| matches!(action, Action::CopyTexture(c) if c.destination.texture == Surface::Canvas))
+        queue.actions.iter().any(
+            |action| matches!(action, Action::CopyTexture(c) if c.destination.texture == Surface::Canvas),
+        )
     });
     let shows = |step| match step {
         Step::Render(pass) => passes[pass],
@@ -75,17 +88,24 @@ fn portability(document: &Document<'_>, written: &[Top<'_>], log: &mut Log) {
     for (form, feature) in document.forms.optional_features() {
         if let Some(at) = document.at(form).filter(|_| !reported.contains(feature)) {
             reported |= feature;
-            let message = format!("this needs the optional feature `{}`, which some viewers' GPUs lack", feature_name(feature));
+            let message = format!(
+                "this needs the optional feature `{}`, which some viewers' GPUs lack",
+                feature_name(feature)
+            );
             log.push(at.warning(message).hint(HINT));
         }
     }
     let Some(at) = written.iter().find(|top| top.head == Head::Limits).map(|top| top.at) else { return };
     let stated: Vec<_> = document.forms.limits.to_value().into_parts().collect();
-    for (index, field) in Limits::TYPE.fields().iter().enumerate().filter(|(index, _)| stated[*index] != Value::Absent) {
-        let alone = (0..=index).map(|other| if other == index { stated[index].clone() } else { Value::Absent });
+    for (index, field) in
+        Limits::TYPE.fields().iter().enumerate().filter(|(index, _)| stated[*index] != Value::Absent)
+    {
+        let alone =
+            (0..=index).map(|other| if other == index { stated[index].clone() } else { Value::Absent });
         let key = field.key();
         if Limits::from_value(Value::Form(alone.collect())).required() != Limits::blank().required() {
-            let message = format!("`:{key}` asks for more than WebGPU guarantees, and some viewers' GPUs will lack it");
+            let message =
+                format!("`:{key}` asks for more than WebGPU guarantees, and some viewers' GPUs will lack it");
             log.push(Diagnostic::warning(at.key(&key), message).hint(HINT));
         }
     }
@@ -98,7 +118,8 @@ fn declared(document: &Document<'_>, used: Used<'_>) -> Span {
 /// The layout of the struct that a variable is, or is an array of, without its names.
 fn layout(variable: &wgsl::Variable) -> Option<(Vec<(u32, wgsl::Element)>, Option<u32>)> {
     let wgsl::Resource::Buffer { leaves, element_stride, .. } = &variable.resource else { return None };
-    let is_struct = !variable.type_name.starts_with("array<") && leaves.iter().all(|leaf| leaf.name != variable.name);
+    let is_struct =
+        !variable.type_name.starts_with("array<") && leaves.iter().all(|leaf| leaf.name != variable.name);
     is_struct.then(|| (leaves.iter().map(|leaf| (leaf.offset, leaf.element)).collect(), *element_stride))
 }
 
@@ -109,7 +130,8 @@ fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut 
         let (Resource::Buffer(buffer), Some(at)) = (entry.resource, document.at(group)) else { continue };
         let (name, at) = (&used.variable.name, at.nth("entry", position));
         let &mut (first, first_at) = buffers.entry((used.shader, name)).or_insert((buffer, at));
-        let is_settable = |buffer: Id<Buffer>| document.forms.uniforms.iter().any(|uniform| uniform.buffer == buffer);
+        let is_settable =
+            |buffer: Id<Buffer>| document.forms.uniforms.iter().any(|uniform| uniform.buffer == buffer);
         if first != buffer && log.wants_warnings() && (is_settable(first) || is_settable(buffer)) {
             let warning = at.warning(format!("`{name}` gets different buffers from different bind groups"));
             let hint = "the passes draw as written, but setting a uniform by name reaches only the last of the buffers";
@@ -132,16 +154,24 @@ fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut 
 fn strides(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
     let forms = &document.forms;
     let mut writers = HashMap::new();
-    for &Supplied { used, entry, .. } in supplied.iter().filter(|supplied| supplied.used.stage == ShaderStage::Compute) {
-        if let (Resource::Buffer(buffer), &wgsl::Resource::Buffer { writable: true, element_stride: Some(stride), .. }) =
-            (entry.resource, &used.variable.resource)
+    for &Supplied { used, entry, .. } in
+        supplied.iter().filter(|supplied| supplied.used.stage == ShaderStage::Compute)
+    {
+        if let (
+            Resource::Buffer(buffer),
+            &wgsl::Resource::Buffer { writable: true, element_stride: Some(stride), .. },
+        ) = (entry.resource, &used.variable.resource)
         {
             writers.insert(buffer, (used, stride));
         }
     }
     for state in forms.draw_states() {
-        for (slot, (layout, buffer)) in forms[state.pipeline].vertex.buffers.iter().zip(state.vertex_buffers).enumerate() {
-            let Some((&(used, written), at)) = writers.get(buffer).zip(document.at(state.pipeline)) else { continue };
+        for (slot, (layout, buffer)) in
+            forms[state.pipeline].vertex.buffers.iter().zip(state.vertex_buffers).enumerate()
+        {
+            let Some((&(used, written), at)) = writers.get(buffer).zip(document.at(state.pipeline)) else {
+                continue;
+            };
             let read = layout.array_stride;
             // Several plain vectors may well make up one vertex.
             let is_grouped = used.variable.type_name.starts_with("array<vec") && read.is_multiple_of(written);

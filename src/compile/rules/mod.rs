@@ -33,8 +33,12 @@ pub fn check(document: &mut Document<'_>, log: &mut Log) {
         let mut is_sound = origin.references.iter().all(|other| document.is_sound(*other)) && !log.is_full();
         if is_sound {
             match id.kind {
-                Kind::RenderPipeline => stages::resolve(document, GroupSource::Render(id.typed()), at, &agreed, log),
-                Kind::ComputePipeline => stages::resolve(document, GroupSource::Compute(id.typed()), at, &agreed, log),
+                Kind::RenderPipeline => {
+                    stages::resolve(document, GroupSource::Render(id.typed()), at, &agreed, log)
+                }
+                Kind::ComputePipeline => {
+                    stages::resolve(document, GroupSource::Compute(id.typed()), at, &agreed, log)
+                }
                 Kind::RenderPass | Kind::Bundle => counts::infer_counts(document, id, at, log),
                 Kind::ComputePass => counts::infer_tiles(document, id.typed()),
                 _ => {}
@@ -86,7 +90,14 @@ impl<'a> Rules<'_, 'a> {
     }
 
     /// Reports a use, at `span`, of a buffer or texture that lacks the usage for it.
-    fn needs<U: Choice + Copy>(&mut self, form: FormId, usages: Flags<U>, usage: U, span: Span, purpose: &str) {
+    fn needs<U: Choice + Copy>(
+        &mut self,
+        form: FormId,
+        usages: Flags<U>,
+        usage: U,
+        span: Span,
+        purpose: &str,
+    ) {
         if !usages.has(usage) {
             let (name, word) = (self.forms.describe(form), usage.word());
             let error = Diagnostic::error(span, format!("{name} needs the usage `{word}` {purpose}"));

@@ -13,24 +13,41 @@ impl Rules<'_, '_> {
     pub fn render_pass(&mut self, pass: &RenderPass, at: Place<'_>) {
         let before = self.log.failures();
         self.attachments(pass, at);
-        let signature = Some(Signature::of_pass(self.forms, pass, at)).filter(|_| self.log.failures() == before);
+        let signature =
+            Some(Signature::of_pass(self.forms, pass, at)).filter(|_| self.log.failures() == before);
         if pass.viewport.as_ref().is_some_and(|viewport| viewport.len() == 5) {
             self.report(at.value("viewport").error("`:viewport` takes 4 or 6 numbers, but this has 5"));
         }
         if let (None, Some(query)) = (pass.occlusion_query_set, at.children("occlusion-query").next()) {
             let error = query.error("an `occlusion-query` needs its pass to have `:occlusion-query-set`");
-            self.report(error.hint("declare a `(query-set :name … :type occlusion :count …)`, and name it there"));
+            self.report(
+                error.hint("declare a `(query-set :name … :type occlusion :count …)`, and name it there"),
+            );
         }
         match (pass.state(), draw_places(at).next()) {
             (Some(state), _) => {
                 self.agrees(signature.as_ref(), state.pipeline);
                 self.draws(state, pass.draws(), at);
-                self.pool_offsets(at, "bind-groups", state.group_offsets, state.groups.iter().map(|id| self.forms[*id].pool).collect());
-                self.pool_offsets(at, "vertex-buffers", state.vertex_offsets, state.vertex_buffers.iter().map(|id| self.forms[*id].pool).collect());
+                self.pool_offsets(
+                    at,
+                    "bind-groups",
+                    state.group_offsets,
+                    state.groups.iter().map(|id| self.forms[*id].pool).collect(),
+                );
+                self.pool_offsets(
+                    at,
+                    "vertex-buffers",
+                    state.vertex_offsets,
+                    state.vertex_buffers.iter().map(|id| self.forms[*id].pool).collect(),
+                );
                 self.reads_attachment(pass, state, at);
             }
-            (None, Some(draw)) => self.report(draw.error("this pass has no `:pipeline` to draw with").hint("add `:pipeline` to the pass")),
-            (None, None) => self.log.extend(at.ignored(&["bind-groups", "vertex-buffers", "index-buffer"], "without `:pipeline`")),
+            (None, Some(draw)) => self.report(
+                draw.error("this pass has no `:pipeline` to draw with").hint("add `:pipeline` to the pass"),
+            ),
+            (None, None) => self.log.extend(
+                at.ignored(&["bind-groups", "vertex-buffers", "index-buffer"], "without `:pipeline`"),
+            ),
         }
         for (index, id) in pass.execute_bundles.iter().enumerate() {
             let bundle = self.document.at(*id).map(|at| Signature::of_bundle(&self.forms[*id], at));
@@ -41,12 +58,21 @@ impl Rules<'_, '_> {
     }
 
     pub fn bundle(&mut self, bundle: &Bundle, at: Place<'_>) {
-        if let Some(index) = bundle.color_formats.iter().position(|format| format.wgpu().is_depth_stencil_format()) {
-            let error = at.value("color-formats").item(index).error(format!("{} is not a colour format", shown(bundle.color_formats[index])));
+        if let Some(index) =
+            bundle.color_formats.iter().position(|format| format.wgpu().is_depth_stencil_format())
+        {
+            let error = at
+                .value("color-formats")
+                .item(index)
+                .error(format!("{} is not a colour format", shown(bundle.color_formats[index])));
             return self.report(error.hint("give it as `:depth-stencil-format`"));
         }
-        if let Some(format) = bundle.depth_stencil_format.filter(|format| !format.wgpu().is_depth_stencil_format()) {
-            let error = at.value("depth-stencil-format").error(format!("{} is not a depth or stencil format", shown(format)));
+        if let Some(format) =
+            bundle.depth_stencil_format.filter(|format| !format.wgpu().is_depth_stencil_format())
+        {
+            let error = at
+                .value("depth-stencil-format")
+                .error(format!("{} is not a depth or stencil format", shown(format)));
             return self.report(error.hint("give it in `:color-formats`"));
         }
         self.agrees(Some(&Signature::of_bundle(bundle, at)), bundle.pipeline);
@@ -59,7 +85,12 @@ impl Rules<'_, '_> {
         self.pool_offsets(at, "bind-groups", &pass.bind_groups_pool_offsets, pools);
         for (command, at) in pass.commands.iter().zip(at.all_children()) {
             if let ComputeCommand::Indirect(arguments) = command {
-                self.buffer_needs(arguments.buffer, BufferUsage::Indirect, at.value("buffer"), "to hold a dispatch's counts");
+                self.buffer_needs(
+                    arguments.buffer,
+                    BufferUsage::Indirect,
+                    at.value("buffer"),
+                    "to hold a dispatch's counts",
+                );
             }
         }
     }
@@ -75,10 +106,17 @@ impl Rules<'_, '_> {
             let at = at.item(index);
             match pools.get(index) {
                 Some(&pool @ 2..) if offset >= pool => {
-                    self.report(at.error(format!("this pool has {pool} instances, so its offset must be below that, not {offset}")));
+                    self.report(at.error(format!(
+                        "this pool has {pool} instances, so its offset must be below that, not {offset}"
+                    )));
                 }
-                Some(1) if offset > 0 => self.report(at.warning(format!("this offset has no effect: that item of `:{list}` has no `:pool`"))),
-                None => self.report(at.warning(format!("this offset has no effect: `:{list}` has {}", count(pools.len(), "item")))),
+                Some(1) if offset > 0 => self.report(
+                    at.warning(format!("this offset has no effect: that item of `:{list}` has no `:pool`")),
+                ),
+                None => self.report(at.warning(format!(
+                    "this offset has no effect: `:{list}` has {}",
+                    count(pools.len(), "item")
+                ))),
                 _ => {}
             }
         }
@@ -99,14 +137,24 @@ impl Rules<'_, '_> {
         self.bound_groups(GroupSource::Render(state.pipeline), state.groups, at);
         let (pipeline, given) = (&self.forms[state.pipeline], state.vertex_buffers.len());
         if given < pipeline.vertex.buffers.len() {
-            let (name, needed) = (self.forms.describe(state.pipeline), count(pipeline.vertex.buffers.len(), "vertex buffer"));
+            let (name, needed) =
+                (self.forms.describe(state.pipeline), count(pipeline.vertex.buffers.len(), "vertex buffer"));
             let layout = self.declared(state.pipeline, |at| at.child("vertex").nth("vertex-buffer", given));
-            let error = list.error(format!("{name} reads {needed}, but this gives it {given}")).label(layout, "this has no buffer");
-            return self.report(error.hint("list a buffer in `:vertex-buffers` for each `vertex-buffer`, in the same order"));
+            let error = list
+                .error(format!("{name} reads {needed}, but this gives it {given}"))
+                .label(layout, "this has no buffer");
+            return self.report(
+                error.hint("list a buffer in `:vertex-buffers` for each `vertex-buffer`, in the same order"),
+            );
         }
         for (draw, at) in draws {
             if let Some(arguments) = draw.indirect() {
-                self.buffer_needs(arguments.buffer, BufferUsage::Indirect, at.value("buffer"), "to hold a draw's counts");
+                self.buffer_needs(
+                    arguments.buffer,
+                    BufferUsage::Indirect,
+                    at.value("buffer"),
+                    "to hold a draw's counts",
+                );
             }
             if let Err(error) = self.draw(state, draw, at) {
                 return self.report(error);
@@ -119,11 +167,13 @@ impl Rules<'_, '_> {
         let end = |first: u32, count: u32| if count == 0 { 0 } else { u64::from(first) + u64::from(count) };
         if matches!(draw, AnyDraw::Indexed(_) | AnyDraw::IndexedIndirect(_)) {
             let buffer = state.index_buffer.ok_or_else(|| {
-                at.error("an indexed draw needs an `:index-buffer`").hint("add one to the pass, or use `draw`")
+                at.error("an indexed draw needs an `:index-buffer`")
+                    .hint("add one to the pass, or use `draw`")
             })?;
             let Primitive { topology, strip_index_format, .. } = pipeline.primitive;
             let Buffer { size, index_format, .. } = self.forms[buffer];
-            if wgpu::PrimitiveTopology::from(topology).is_strip() && strip_index_format != Some(index_format) {
+            if wgpu::PrimitiveTopology::from(topology).is_strip() && strip_index_format != Some(index_format)
+            {
                 return Err(at
                     .error("an indexed draw of a strip needs its pipeline to have the indices' `:strip-index-format`")
                     .label(self.declared(state.pipeline, |at| at.child("primitive")), "the pipeline's topology")
@@ -134,11 +184,16 @@ impl Rules<'_, '_> {
                 && end(d.first_index, d.index_count) > held.into()
             {
                 let (needed, buffer) = (end(d.first_index, d.index_count), self.forms.describe(buffer));
-                return Err(at.value("index-count").error(format!("this draws {needed} indices, but {buffer} holds {held}")).hint("leave `:index-count` out to draw them all"));
+                return Err(at
+                    .value("index-count")
+                    .error(format!("this draws {needed} indices, but {buffer} holds {held}"))
+                    .hint("leave `:index-count` out to draw them all"));
             }
         }
         let (vertices, instances) = match draw {
-            AnyDraw::Direct(d) => (end(d.first_vertex, d.vertex_count), end(d.first_instance, d.instance_count)),
+            AnyDraw::Direct(d) => {
+                (end(d.first_vertex, d.vertex_count), end(d.first_instance, d.instance_count))
+            }
             AnyDraw::Indexed(d) => (0, end(d.first_instance, d.instance_count)),
             _ => return Ok(()),
         };
@@ -147,15 +202,24 @@ impl Rules<'_, '_> {
                 StepMode::Vertex => (vertices, "vertex-count", "vertices"),
                 StepMode::Instance => (instances, "instance-count", "instances"),
             };
-            let last = layout.attributes.iter().map(|a| u64::from(a.offset) + wgpu::VertexFormat::from(a.format).size()).max();
+            let last = layout
+                .attributes
+                .iter()
+                .map(|a| u64::from(a.offset) + wgpu::VertexFormat::from(a.format).size())
+                .max();
             let (size, stride) = (u64::from(self.forms[buffer].size), u64::from(layout.array_stride));
-            let held = size.checked_sub(last.unwrap_or(0)).map_or(Some(0), |room| Some(room.checked_div(stride)? + 1));
+            let held = size
+                .checked_sub(last.unwrap_or(0))
+                .map_or(Some(0), |room| Some(room.checked_div(stride)? + 1));
             if let Some(held) = held.filter(|held| needed > *held) {
                 let name = self.forms.describe(buffer);
                 return Err(at
                     .value(key)
                     .error(format!("this draws {needed} {noun}, but {name} holds {held}"))
-                    .label(self.declared(buffer, |at| at.value("size")), format!("{size} bytes, read {stride} at a time"))
+                    .label(
+                        self.declared(buffer, |at| at.value("size")),
+                        format!("{size} bytes, read {stride} at a time"),
+                    )
                     .hint("check the count, the buffer's size and the pipeline's `:array-stride`"));
             }
         }
@@ -165,11 +229,10 @@ impl Rules<'_, '_> {
     /// Reports a texture that the pass both draws to and binds. A pool may be right; wgpu will judge that.
     fn reads_attachment(&mut self, pass: &RenderPass, state: DrawState<'_>, at: Place<'_>) {
         for (slot, &group) in state.groups.iter().enumerate() {
-            let is_attached = |entry: &Entry| {
-                matches!(entry.resource, Resource::Texture(id) if self.forms[id].pool == 1 && pass.surfaces().any(|s| s == Surface::Texture(id)))
-            };
+            let is_attached = |entry: &Entry| matches!(entry.resource, Resource::Texture(id) if self.forms[id].pool == 1 && pass.surfaces().any(|s| s == Surface::Texture(id)));
             if let Some(position) = self.forms[group].entries.iter().position(is_attached) {
-                let error = at.value("bind-groups").item(slot).error("a pass cannot read a texture that it draws to");
+                let error =
+                    at.value("bind-groups").item(slot).error("a pass cannot read a texture that it draws to");
                 let entry = self.declared(group, |at| at.nth("entry", position).value("texture"));
                 self.report(error.label(entry, "the group binds it here").hint(
                     "draw to another texture; for feedback, give the texture and the group `:pool 2`, and the entry `:ping-pong 1`",

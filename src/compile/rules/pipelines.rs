@@ -13,21 +13,32 @@ impl Rules<'_, '_> {
         let (at, limits) = (at.child("compute"), self.forms.limits.required());
         let [x, y, z] = match self.document.workgroup_size(pipeline) {
             Ok(size) => size,
-            Err(problem) => return self.report(at.error(format!("the workgroup size cannot be worked out: {problem}"))),
+            Err(problem) => {
+                return self.report(at.error(format!("the workgroup size cannot be worked out: {problem}")));
+            }
         };
         let caps = [
             (x, limits.max_compute_workgroup_size_x, "workgroup-size-x"),
             (y, limits.max_compute_workgroup_size_y, "workgroup-size-y"),
             (z, limits.max_compute_workgroup_size_z, "workgroup-size-z"),
-            (x.saturating_mul(y).saturating_mul(z), limits.max_compute_invocations_per_workgroup, "invocations-per-workgroup"),
+            (
+                x.saturating_mul(y).saturating_mul(z),
+                limits.max_compute_invocations_per_workgroup,
+                "invocations-per-workgroup",
+            ),
         ];
         let raised: Vec<_> = caps.iter().filter(|(needed, cap, _)| needed > cap).collect();
-        if let (Some((_, cap, name)), Some(entry)) = (raised.first(), self.document.entry_point(ShaderStage::Compute, &pipeline.compute)) {
-            let keys: Vec<_> = raised.iter().map(|(needed, _, name)| format!(":max-compute-{name} {needed}")).collect();
+        if let (Some((_, cap, name)), Some(entry)) =
+            (raised.first(), self.document.entry_point(ShaderStage::Compute, &pipeline.compute))
+        {
+            let keys: Vec<_> =
+                raised.iter().map(|(needed, _, name)| format!(":max-compute-{name} {needed}")).collect();
             self.report(
-                at.error(format!("a workgroup of {x} × {y} × {z} passes the limit `max-compute-{name}`, which is {cap}"))
-                    .label(self.document.locate(pipeline.compute.module, entry.span), "this entry point")
-                    .hint(format!("make it smaller, or ask for more with `(limits {})`", keys.join(" "))),
+                at.error(format!(
+                    "a workgroup of {x} × {y} × {z} passes the limit `max-compute-{name}`, which is {cap}"
+                ))
+                .label(self.document.locate(pipeline.compute.module, entry.span), "this entry point")
+                .hint(format!("make it smaller, or ask for more with `(limits {})`", keys.join(" "))),
             );
         }
     }
@@ -43,7 +54,8 @@ impl Rules<'_, '_> {
         }
         let Primitive { topology, strip_index_format, .. } = pipeline.primitive;
         if strip_index_format.is_some() && !wgpu::PrimitiveTopology::from(topology).is_strip() {
-            let message = format!("`:strip-index-format` is for strips, and the topology is `{}`", topology.word());
+            let message =
+                format!("`:strip-index-format` is for strips, and the topology is `{}`", topology.word());
             let error = Diagnostic::error(at.child("primitive").key("strip-index-format"), message);
             self.report(error.hint("remove it, or use `line-strip` or `triangle-strip`"));
         }
@@ -53,17 +65,28 @@ impl Rules<'_, '_> {
     fn vertex_inputs(&mut self, stage: &VertexStage, at: Place<'_>) {
         let buffers = stage.buffers.iter().zip(at.children("vertex-buffer"));
         let attributes: Vec<_> = buffers
-            .flat_map(|(buffer, at)| buffer.attributes.iter().zip(at.children("attribute")).map(move |(form, here)| (form, here, buffer, at)))
+            .flat_map(|(buffer, at)| {
+                buffer
+                    .attributes
+                    .iter()
+                    .zip(at.children("attribute"))
+                    .map(move |(form, here)| (form, here, buffer, at))
+            })
             .collect();
         for &(attribute, here, buffer, at) in &attributes {
             let end = u64::from(attribute.offset) + wgpu::VertexFormat::from(attribute.format).size();
             if buffer.array_stride != 0 && end > buffer.array_stride.into() {
-                let error = here.error(format!("this attribute ends at byte {end} of a vertex that has {}", buffer.array_stride));
+                let error = here.error(format!(
+                    "this attribute ends at byte {end} of a vertex that has {}",
+                    buffer.array_stride
+                ));
                 let hint = "`:offset` and `:array-stride` count bytes, and a 32-bit number takes 4";
                 self.report(error.label(at.value("array-stride").span(), "the stride").hint(hint));
             }
         }
-        for input in self.document.entry_point(ShaderStage::Vertex, stage).iter().flat_map(|entry| &entry.inputs) {
+        for input in
+            self.document.entry_point(ShaderStage::Vertex, stage).iter().flat_map(|entry| &entry.inputs)
+        {
             let (name, location, ty) = (&input.name, input.location, scalar(input.class));
             let error = match attributes.iter().find(|(attribute, ..)| attribute.shader_location == location) {
                 Some((attribute, ..)) if vertex_class(attribute.format) == input.class => continue,
@@ -81,12 +104,17 @@ impl Rules<'_, '_> {
 
     fn varyings(&mut self, pipeline: &RenderPipeline, fragment: &FragmentStage, at: Place<'_>) {
         let vertex = self.document.entry_point(ShaderStage::Vertex, &pipeline.vertex);
-        let Some((vertex, entry)) = vertex.zip(self.document.entry_point(ShaderStage::Fragment, fragment)) else { return };
+        let Some((vertex, entry)) = vertex.zip(self.document.entry_point(ShaderStage::Fragment, fragment))
+        else {
+            return;
+        };
         for input in &entry.inputs {
             let (name, location) = (&input.name, input.location);
             let output = vertex.outputs.iter().find(|output| output.location == location);
             let (problem, span, label) = match output {
-                Some(output) if (output.class, output.components) == (input.class, input.components) => continue,
+                Some(output) if (output.class, output.components) == (input.class, input.components) => {
+                    continue;
+                }
                 Some(output) => ("has another type in the vertex stage", output.span, "the vertex output"),
                 None => ("is not an output of the vertex stage", vertex.span, "the vertex entry point"),
             };
@@ -100,7 +128,8 @@ impl Rules<'_, '_> {
     }
 
     fn targets(&mut self, stage: &FragmentStage, at: Place<'_>) {
-        let outputs = self.document.entry_point(ShaderStage::Fragment, stage).map_or(&[][..], |entry| &entry.outputs);
+        let outputs =
+            self.document.entry_point(ShaderStage::Fragment, stage).map_or(&[][..], |entry| &entry.outputs);
         for output in outputs.iter().filter(|output| output.location as usize >= stage.targets.len()) {
             let (location, targets) = (output.location, count(stage.targets.len(), "target"));
             self.report(
@@ -111,7 +140,9 @@ impl Rules<'_, '_> {
         }
         for (location, (target, at)) in (0..).zip(stage.targets.iter().zip(at.children("target"))) {
             let (format, name) = (at.value("format"), shown(target.format));
-            let Some(class) = texture_class(target.format).filter(|_| target.format != TextureFormat::Rgb9e5Ufloat) else {
+            let Some(class) =
+                texture_class(target.format).filter(|_| target.format != TextureFormat::Rgb9e5Ufloat)
+            else {
                 let error = format.error(format!("{name} cannot be a colour target"));
                 self.report(error.hint("depth and stencil formats go in `(depth-stencil :format …)`"));
                 continue;
@@ -120,12 +151,17 @@ impl Rules<'_, '_> {
                 self.report(format.error(lacks_tier1(target.format, "a target")).hint(PORTABLE));
             }
             if target.blend.is_some() && class != crate::wgsl::Class::Float {
-                self.report(at.child("blend").error(format!("{name} holds integers, which cannot be blended")));
+                self.report(
+                    at.child("blend").error(format!("{name} holds integers, which cannot be blended")),
+                );
             }
             let Some(output) = outputs.iter().find(|output| output.location == location) else {
                 if target.write_mask != 0 {
-                    let error = at.error(format!("the shader writes nothing at location {location} for this target"));
-                    self.report(error.hint(format!("return a `@location({location})` value, or add `:write-mask 0`")));
+                    let error =
+                        at.error(format!("the shader writes nothing at location {location} for this target"));
+                    self.report(
+                        error.hint(format!("return a `@location({location})` value, or add `:write-mask 0`")),
+                    );
                 }
                 continue;
             };
@@ -137,14 +173,17 @@ impl Rules<'_, '_> {
             } else {
                 continue;
             };
-            self.report(format.error(problem).label(self.document.locate(stage.module, output.span), "the output"));
+            self.report(
+                format.error(problem).label(self.document.locate(stage.module, output.span), "the output"),
+            );
         }
     }
 
     fn depth_stencil(&mut self, state: &DepthStencil, topology: Topology, at: Place<'_>) {
         let (format, name) = (state.format.wgpu(), shown(state.format));
         if !format.is_depth_stencil_format() {
-            let error = at.value("format").error(format!("{name} is a colour format, not a depth or stencil one"));
+            let error =
+                at.value("format").error(format!("{name} is a colour format, not a depth or stencil one"));
             return self.report(error.hint("the usual choice is `depth24plus`"));
         }
         let faces = [(&state.stencil_front, "stencil-front"), (&state.stencil_back, "stencil-back")];
@@ -153,7 +192,9 @@ impl Rules<'_, '_> {
             let tests = writes || faces.iter().any(|(face, _)| face.depth_fail_op != StencilOperation::Keep);
             if state.depth_write_enabled.is_none() {
                 let error = at.error(format!("{name} has depth, so this needs `:depth-write-enabled`"));
-                self.report(error.hint("the usual choice is `:depth-write-enabled true :depth-compare less`"));
+                self.report(
+                    error.hint("the usual choice is `:depth-write-enabled true :depth-compare less`"),
+                );
             } else if tests && state.depth_compare.is_none() {
                 let error = at.error("this needs `:depth-compare`, since depth is written or tested");
                 self.report(error.hint("the usual choice is `:depth-compare less`"));
@@ -163,8 +204,12 @@ impl Rules<'_, '_> {
             let error = at.value(key).error(format!("{name} has no depth to write or compare"));
             self.report(error.hint(format!("remove `:{key}`, or use `depth24plus-stencil8`")));
         }
-        for (_, head) in faces.iter().filter(|(face, _)| **face != StencilFace::blank() && !format.has_stencil_aspect()) {
-            self.report(at.child(head).error(format!("{name} has no stencil")).hint("use `depth24plus-stencil8`"));
+        for (_, head) in
+            faces.iter().filter(|(face, _)| **face != StencilFace::blank() && !format.has_stencil_aspect())
+        {
+            self.report(
+                at.child(head).error(format!("{name} has no stencil")).hint("use `depth24plus-stencil8`"),
+            );
         }
         let biases = [
             (state.depth_bias != 0, "depth-bias"),
@@ -174,14 +219,17 @@ impl Rules<'_, '_> {
         let is_triangles = matches!(topology, Topology::TriangleList | Topology::TriangleStrip);
         for (_, key) in biases.iter().filter(|(is_set, _)| *is_set && !is_triangles) {
             let message = format!("`:{key}` is for triangles, and the topology is `{}`", topology.word());
-            self.report(at.value(key).error(message).hint("offset the position in the vertex shader instead"));
+            self.report(
+                at.value(key).error(message).hint("offset the position in the vertex shader instead"),
+            );
         }
     }
 
     fn multisample(&mut self, pipeline: &RenderPipeline, at: Place<'_>) {
         let Multisample { count, alpha_to_coverage_enabled, .. } = pipeline.multisample;
         if !matches!(count, 1 | 4) {
-            return self.report(at.value("count").error(format!("`:count` must be 1 or 4, but it is {count}")));
+            return self
+                .report(at.value("count").error(format!("`:count` must be 1 or 4, but it is {count}")));
         }
         let needs = match pipeline.targets().first() {
             _ if !alpha_to_coverage_enabled => return,
@@ -190,6 +238,9 @@ impl Rules<'_, '_> {
             Some(target) if target.format.wgpu().components() < 4 => "a first target with an alpha channel",
             Some(_) => return,
         };
-        self.report(Diagnostic::error(at.key("alpha-to-coverage-enabled"), format!("alpha to coverage needs {needs}")));
+        self.report(Diagnostic::error(
+            at.key("alpha-to-coverage-enabled"),
+            format!("alpha to coverage needs {needs}"),
+        ));
     }
 }

@@ -12,12 +12,17 @@ impl Rules<'_, '_> {
         let size = buffer.size;
         let needed = buffer.data.map_or(0, |data| self.forms.padded_size(data));
         if needed > size.into() {
-            let error = at.value("size").error(format!("this buffer has {size} bytes, but its data has {needed}"));
+            let error =
+                at.value("size").error(format!("this buffer has {size} bytes, but its data has {needed}"));
             let data = at.value("data").span();
-            self.report(error.label(data, "the data").hint("leave `:size` out, and the buffer fits its data"));
+            self.report(
+                error.label(data, "the data").hint("leave `:size` out, and the buffer fits its data"),
+            );
         }
         if buffer.usage.has(BufferUsage::Uniform) && (1..16).contains(&size) && buffer.file.is_none() {
-            let error = at.value("size").error(format!("a uniform buffer needs at least 16 bytes, and this has {size}"));
+            let error = at
+                .value("size")
+                .error(format!("a uniform buffer needs at least 16 bytes, and this has {size}"));
             self.report(error.hint("write `:size 16`; the shader need not use it all"));
         }
         use BufferUsage::{CopyDst, CopySrc, MapRead, MapWrite};
@@ -27,9 +32,12 @@ impl Rules<'_, '_> {
             others.set(partner, false);
             if let (true, Some(extra)) = (buffer.usage.has(mapping), others.words().next()) {
                 let (mapping, partner) = (mapping.word(), partner.word());
-                let message = format!("a `{mapping}` buffer can have only `{partner}` besides, not `{extra}`");
+                let message =
+                    format!("a `{mapping}` buffer can have only `{partner}` besides, not `{extra}`");
                 let hint = match extra {
-                    "copy-dst" if needed > 0 => "a buffer with contents gains `copy-dst`, so this one cannot have any",
+                    "copy-dst" if needed > 0 => {
+                        "a buffer with contents gains `copy-dst`, so this one cannot have any"
+                    }
                     _ => "use a second buffer for that, and `copy-buffer-to-buffer` between them",
                 };
                 return self.report(at.value("usage").word(extra).error(message).hint(hint));
@@ -48,14 +56,21 @@ impl Rules<'_, '_> {
             (!texture.usage.has(RenderAttachment), "needs the usage `render-attachment`"),
         ];
         if !matches!(texture.sample_count, 1 | 4) {
-            self.report(samples.error(format!("`:sample-count` must be 1 or 4, but it is {}", texture.sample_count)));
-        } else if let (4, Some((_, rule))) = (texture.sample_count, multisampling.iter().find(|(broken, _)| *broken)) {
+            self.report(
+                samples.error(format!("`:sample-count` must be 1 or 4, but it is {}", texture.sample_count)),
+            );
+        } else if let (4, Some((_, rule))) =
+            (texture.sample_count, multisampling.iter().find(|(broken, _)| *broken))
+        {
             self.report(samples.error(format!("a multisampled texture {rule}")));
         }
         if texture.usage.has(RenderAttachment) {
             let at = usage.word("render-attachment");
             if texture.dimension == TextureDimension::D1 {
-                self.report(at.error("a `1d` texture cannot be a render attachment").hint("use a `2d` texture of height 1"));
+                self.report(
+                    at.error("a `1d` texture cannot be a render attachment")
+                        .hint("use a `2d` texture of height 1"),
+                );
             } else if attaches_only_in_tier1(texture.format) {
                 self.report(at.error(lacks_tier1(texture.format, "an attachment")).hint(PORTABLE));
             }
@@ -69,7 +84,9 @@ impl Rules<'_, '_> {
     pub fn sampler(&mut self, sampler: &Sampler, at: Place<'_>) {
         let filters = [sampler.mag_filter.word(), sampler.min_filter.word(), sampler.mipmap_filter.word()];
         if sampler.max_anisotropy > 1 && filters != ["linear"; 3] {
-            let error = at.value("max-anisotropy").error("`:max-anisotropy` above 1 needs all three filters to be `linear`");
+            let error = at
+                .value("max-anisotropy")
+                .error("`:max-anisotropy` above 1 needs all three filters to be `linear`");
             self.report(error.hint("add `:mag-filter linear :min-filter linear :mipmap-filter linear`"));
         }
     }

@@ -29,15 +29,27 @@ pub fn agreed_constants(document: &Document<'_>) -> Agreed {
     agreed
 }
 
-pub fn resolve(document: &mut Document<'_>, pipeline: GroupSource, at: Place<'_>, agreed: &Agreed, log: &mut Log) {
+pub fn resolve(
+    document: &mut Document<'_>,
+    pipeline: GroupSource,
+    at: Place<'_>,
+    agreed: &Agreed,
+    log: &mut Log,
+) {
     let Document { forms, shaders, sources, .. } = document;
     for (kind, stage) in forms.stages_mut(pipeline) {
         let (shader, entry, constants) = stage.parts_mut();
         let site = Site { analysis: &shaders[&shader], sources, kind, at: at.child(kind.word()) };
-        let errors: Vec<_> = constants.iter_mut().zip(site.at.children("constant")).filter_map(|(constant, at)| site.constant(constant, at).err()).collect();
+        let errors: Vec<_> = constants
+            .iter_mut()
+            .zip(site.at.children("constant"))
+            .filter_map(|(constant, at)| site.constant(constant, at).err())
+            .collect();
         let errors = errors.into_iter().chain(repeated(constants, site.at)).collect::<Vec<_>>();
         match site.entry(entry.as_deref()) {
-            Ok(index) if errors.is_empty() => log.extend(site.inherit(index, constants, |name| agreed.get(&(shader, name.into())).copied())),
+            Ok(index) if errors.is_empty() => {
+                log.extend(site.inherit(index, constants, |name| agreed.get(&(shader, name.into())).copied()))
+            }
             result => log.extend(errors.into_iter().chain(result.err())),
         }
     }
@@ -47,7 +59,11 @@ fn repeated(constants: &[Constant], at: Place<'_>) -> Option<Diagnostic> {
     let mut seen = HashMap::new();
     constants.iter().zip(at.children("constant")).find_map(|(constant, at)| {
         let first = seen.insert(&constant.name, at.span())?;
-        Some(at.value("name").error(format!("this stage gives `{}` twice", constant.name)).label(first, "first here"))
+        Some(
+            at.value("name")
+                .error(format!("this stage gives `{}` twice", constant.name))
+                .label(first, "first here"),
+        )
     })
 }
 
@@ -80,13 +96,21 @@ impl Site<'_> {
                 let error = at.error(format!("`{name}` is a {} entry point, not a {stage} one", other.stage));
                 self.declared(error, other.span).hint(offer)
             }
-            Some((name, None)) => at.error(format!("the module has no entry point `{name}`")).hint(offer).suggest(name, &names),
-            None if names.is_empty() => at.error(format!("the module has no {stage} entry point")).hint(offer),
-            None if self.at.0.span == self.at.span() => {
-                at.error(format!("the module of an `init` must have one compute entry point, and this has {}", names.len()))
-                    .hint("move the others to another module")
+            Some((name, None)) => {
+                at.error(format!("the module has no entry point `{name}`")).hint(offer).suggest(name, &names)
             }
-            None => at.error(format!("the module has {} {stage} entry points; say which", names.len())).hint(offer),
+            None if names.is_empty() => {
+                at.error(format!("the module has no {stage} entry point")).hint(offer)
+            }
+            None if self.at.0.span == self.at.span() => at
+                .error(format!(
+                    "the module of an `init` must have one compute entry point, and this has {}",
+                    names.len()
+                ))
+                .hint("move the others to another module"),
+            None => at
+                .error(format!("the module has {} {stage} entry points; say which", names.len()))
+                .hint(offer),
         })
     }
 
@@ -119,12 +143,19 @@ impl Site<'_> {
             let name = &declared.name;
             match agreed(name) {
                 _ if constants.iter().any(|constant| constant.name == *name) => {}
-                Some(Some(value)) => constants.push(Constant { name: name.clone(), value, id: declared.id.map(Into::into) }),
+                Some(Some(value)) => {
+                    constants.push(Constant { name: name.clone(), value, id: declared.id.map(Into::into) })
+                }
                 _ if declared.has_default => {}
                 others => {
                     let why = if others.is_some() { ", and other stages disagree on it" } else { "" };
-                    let error = self.at.error(format!("this stage gives no value to the override `{name}`, which has no default{why}"));
-                    errors.push(self.declared(error, declared.span).hint(format!("add `(constant :name {name} :value …)`")));
+                    let error = self.at.error(format!(
+                        "this stage gives no value to the override `{name}`, which has no default{why}"
+                    ));
+                    errors.push(
+                        self.declared(error, declared.span)
+                            .hint(format!("add `(constant :name {name} :value …)`")),
+                    );
                 }
             }
         }

@@ -34,45 +34,100 @@ impl Rules<'_, '_> {
         let purpose = format!("to be bound to `{name}`");
         match (&variable.resource, entry.resource, self.seen(entry.resource)) {
             (&wgsl::Resource::Buffer { storage, min_size, .. }, Resource::Buffer(id), _) => {
-                self.buffer_needs(id, if storage { BufferUsage::Storage } else { BufferUsage::Uniform }, at, &purpose);
+                self.buffer_needs(
+                    id,
+                    if storage { BufferUsage::Storage } else { BufferUsage::Uniform },
+                    at,
+                    &purpose,
+                );
                 self.buffer_binding(entry, id, storage, min_size, variable)
             }
             (&wgsl::Resource::Sampler { comparison }, Resource::Sampler(id), _) => {
                 let sampler = self.forms.describe(id);
                 match (comparison, self.forms[id].compare) {
-                    (true, None) => Err((format!("`{name}` is a `{ty}`, but {sampler} does not compare"), "give the sampler a `:compare`, such as `less`".into())),
-                    (false, Some(_)) => Err((format!("`{name}` is a plain `sampler`, but {sampler} compares"), "remove its `:compare`, or declare a `sampler_comparison`".into())),
+                    (true, None) => Err((
+                        format!("`{name}` is a `{ty}`, but {sampler} does not compare"),
+                        "give the sampler a `:compare`, such as `less`".into(),
+                    )),
+                    (false, Some(_)) => Err((
+                        format!("`{name}` is a plain `sampler`, but {sampler} compares"),
+                        "remove its `:compare`, or declare a `sampler_comparison`".into(),
+                    )),
                     _ => Ok(()),
                 }
             }
             (&wgsl::Resource::Texture { class, dimension, multisampled }, _, Some(seen)) => {
-                self.surface_needs(Surface::Texture(seen.texture), TextureUsage::TextureBinding, at, &purpose);
+                self.surface_needs(
+                    Surface::Texture(seen.texture),
+                    TextureUsage::TextureBinding,
+                    at,
+                    &purpose,
+                );
                 self.sampled(&seen, class, dimension, multisampled).map_err(|(found, hint)| {
                     (format!("`{name}` is a `{ty}`, but {} {found}", self.forms.describe(seen.texture)), hint)
                 })
             }
             (&wgsl::Resource::StorageTexture { format, .. }, _, Some(seen)) => {
-                self.surface_needs(Surface::Texture(seen.texture), TextureUsage::StorageBinding, at, &purpose);
-                let message = format!("`{name}` is a `{ty}`, but {} is {}", self.forms.describe(seen.texture), shown(seen.format));
-                if seen.format.wgpu() == format { Ok(()) } else { Err((message, "give both the same format".into())) }
+                self.surface_needs(
+                    Surface::Texture(seen.texture),
+                    TextureUsage::StorageBinding,
+                    at,
+                    &purpose,
+                );
+                let message = format!(
+                    "`{name}` is a `{ty}`, but {} is {}",
+                    self.forms.describe(seen.texture),
+                    shown(seen.format)
+                );
+                if seen.format.wgpu() == format {
+                    Ok(())
+                } else {
+                    Err((message, "give both the same format".into()))
+                }
             }
             (_, given, _) => {
                 let (wanted, given) = (entry_key(variable), given.word());
-                Err((format!("`{name}` needs a {wanted}, but this entry binds a {given}"), "check that each `:binding` is the `@binding(…)` of its variable".into()))
+                Err((
+                    format!("`{name}` needs a {wanted}, but this entry binds a {given}"),
+                    "check that each `:binding` is the `@binding(…)` of its variable".into(),
+                ))
             }
         }
     }
 
-    fn buffer_binding(&self, entry: &Entry, id: Id<Buffer>, storage: bool, needed: u32, variable: &wgsl::Variable) -> Result<(), Problem> {
+    fn buffer_binding(
+        &self,
+        entry: &Entry,
+        id: Id<Buffer>,
+        storage: bool,
+        needed: u32,
+        variable: &wgsl::Variable,
+    ) -> Result<(), Problem> {
         let limits = self.forms.limits.required();
-        let alignment = if storage { limits.min_storage_buffer_offset_alignment } else { limits.min_uniform_buffer_offset_alignment };
-        let size = if entry.size == 0 { self.forms[id].size.saturating_sub(entry.offset) } else { entry.size };
+        let alignment = if storage {
+            limits.min_storage_buffer_offset_alignment
+        } else {
+            limits.min_uniform_buffer_offset_alignment
+        };
+        let size =
+            if entry.size == 0 { self.forms[id].size.saturating_sub(entry.offset) } else { entry.size };
         if size < needed {
             let (name, ty, buffer) = (&variable.name, &variable.type_name, self.forms.describe(id));
-            let hint = format!("give it at least {needed} bytes; WGSL aligns each `vec3` and `vec4` to 16, and pads the struct to match");
-            Err((format!("`{name}` is a `{ty}` of {needed} bytes, but this binds {size} bytes of {buffer}"), hint))
+            let hint = format!(
+                "give it at least {needed} bytes; WGSL aligns each `vec3` and `vec4` to 16, and pads the struct to match"
+            );
+            Err((
+                format!("`{name}` is a `{ty}` of {needed} bytes, but this binds {size} bytes of {buffer}"),
+                hint,
+            ))
         } else if !entry.offset.is_multiple_of(alignment.max(1)) {
-            Err((format!("a slice must start at a multiple of {alignment} bytes, and this starts at {}", entry.offset), format!("space the slices {alignment} bytes apart")))
+            Err((
+                format!(
+                    "a slice must start at a multiple of {alignment} bytes, and this starts at {}",
+                    entry.offset
+                ),
+                format!("space the slices {alignment} bytes apart"),
+            ))
         } else {
             Ok(())
         }
@@ -85,12 +140,13 @@ impl Rules<'_, '_> {
             Resource::Buffer(_) | Resource::Sampler(_) => return None,
         };
         let texture = &self.forms[id];
-        let inferred = match (texture.dimension, self.forms.extent(texture, Size::DEFAULT).depth_or_array_layers) {
-            (TextureDimension::D1, _) => ViewDimension::D1,
-            (TextureDimension::D2, 1) => ViewDimension::D2,
-            (TextureDimension::D2, _) => ViewDimension::D2Array,
-            (TextureDimension::D3, _) => ViewDimension::D3,
-        };
+        let inferred =
+            match (texture.dimension, self.forms.extent(texture, Size::DEFAULT).depth_or_array_layers) {
+                (TextureDimension::D1, _) => ViewDimension::D1,
+                (TextureDimension::D2, 1) => ViewDimension::D2,
+                (TextureDimension::D2, _) => ViewDimension::D2Array,
+                (TextureDimension::D3, _) => ViewDimension::D3,
+            };
         Some(Seen {
             texture: id,
             format: view.and_then(|view| view.format).unwrap_or(texture.format),
@@ -100,16 +156,30 @@ impl Rules<'_, '_> {
     }
 
     /// Says what the texture is, if it cannot be sampled as the variable asks.
-    fn sampled(&self, seen: &Seen, class: Option<Class>, dimension: wgpu::TextureViewDimension, multisampled: bool) -> Result<(), Problem> {
+    fn sampled(
+        &self,
+        seen: &Seen,
+        class: Option<Class>,
+        dimension: wgpu::TextureViewDimension,
+        multisampled: bool,
+    ) -> Result<(), Problem> {
         let is_stencil = seen.aspect == TextureAspect::StencilOnly || seen.format == TextureFormat::Stencil8;
         let held = if is_stencil { Some(Class::Uint) } else { texture_class(seen.format) };
         // Depth can also be read as plain floats.
         if held != class && (held, class) != (None, Some(Class::Float)) {
             let holds = held.map_or("depth".into(), |class| format!("`{}`", scalar(class)));
-            Err((format!("is {}, which holds {holds}", shown(seen.format)), "change the format, or the variable's type".into()))
+            Err((
+                format!("is {}, which holds {holds}", shown(seen.format)),
+                "change the format, or the variable's type".into(),
+            ))
         } else if seen.dimension != dimension {
-            let name = |dimension| ViewDimension::all().find(|ours| dimension == (*ours).into()).map_or("", |ours| ours.word());
-            let hint = format!("bind a `(texture-view … :dimension {})` of it with `:texture-view`", name(dimension));
+            let name = |dimension| {
+                ViewDimension::all().find(|ours| dimension == (*ours).into()).map_or("", |ours| ours.word())
+            };
+            let hint = format!(
+                "bind a `(texture-view … :dimension {})` of it with `:texture-view`",
+                name(dimension)
+            );
             Err((format!("is seen as `{}`", name(seen.dimension)), hint))
         } else if multisampled != (self.forms[seen.texture].sample_count > 1) {
             let found = if multisampled { "is not multisampled" } else { "is multisampled" };

@@ -25,7 +25,8 @@ const BLIT: &str = "
 pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
     let Some(PassGraph { passes }) = reader.typed(at, Spelling::Lenient) else { return };
     let before = reader.log.failures();
-    let mut graph = Graph { reader, out, earlier: HashMap::new(), made: HashSet::new(), frame: Steps::default() };
+    let mut graph =
+        Graph { reader, out, earlier: HashMap::new(), made: HashSet::new(), frame: Steps::default() };
     for (index, (form, at)) in passes.iter().zip(at.children("pass")).enumerate() {
         if let Some((_, first)) = graph.earlier.get(&form.name) {
             let error = at.value("name").error(format!("two passes are called `{}`", form.name));
@@ -33,16 +34,22 @@ pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
             continue;
         }
         let is_last = index + 1 == passes.len();
-        let is_pooled = graph.pass(Site { form, at, is_last, is_main: is_last || form.name == "main" }).unwrap_or_else(|error| {
-            graph.reader.log.push(error);
-            false
-        });
+        let is_pooled = graph
+            .pass(Site { form, at, is_last, is_main: is_last || form.name == "main" })
+            .unwrap_or_else(|error| {
+                graph.reader.log.push(error);
+                false
+            });
         graph.earlier.insert(form.name.clone(), (is_pooled, at.value("name").span()));
     }
     // No pass writes what a queue does, so the queues can all go first, and the frame needs one submit.
     let Steps { init, queues, passes } = graph.frame;
     if reader.log.failures() == before {
-        out.emit(at.span(), &format!("(frame :name __pass_frame :init [{init}] :perform [{queues} {passes}])"), &[]);
+        out.emit(
+            at.span(),
+            &format!("(frame :name __pass_frame :init [{init}] :perform [{queues} {passes}])"),
+            &[],
+        );
     } else {
         // What was generated is incomplete, and would only add errors of its own.
         out.nodes.retain(|node| !(at.0.span.start..at.0.span.end).contains(&node.span.start));
@@ -112,10 +119,15 @@ impl Graph<'_, '_> {
         if let Some(text) = &form.init {
             let code = Code::of_token(text.clone(), at.value("init").span(), at.span());
             let outline = wgsl::outline(text);
-            if !outline.entry_points.iter().all(|(stage, ..)| *stage == Stage::Compute) || outline.entry_points.is_empty() {
-                return Err(at.value("init").error("`:init` holds WGSL with compute entry points, and no others"));
+            if !outline.entry_points.iter().all(|(stage, ..)| *stage == Stage::Compute)
+                || outline.entry_points.is_empty()
+            {
+                return Err(at
+                    .value("init")
+                    .error("`:init` holds WGSL with compute entry points, and no others"));
             }
-            let passes = self.dispatches(site, &format!("{}__init_", form.name), code, &outline, is_pooled)?;
+            let passes =
+                self.dispatches(site, &format!("{}__init_", form.name), code, &outline, is_pooled)?;
             self.frame.init += &passes;
         }
         Ok(is_pooled)
@@ -123,21 +135,30 @@ impl Graph<'_, '_> {
 
     fn texture(&mut self, site: Site<'_>, usage: &str, pool: u32) {
         let storage = if site.form.init.is_some() { "storage-binding" } else { "" };
-        let rest = format!(":size canvas :format rgba8unorm :usage [texture-binding {usage} {storage}] :pool {pool}");
+        let rest = format!(
+            ":size canvas :format rgba8unorm :usage [texture-binding {usage} {storage}] :pool {pool}"
+        );
         self.emit(site, &format!("(texture :name {}__tex {rest})", site.form.name), &[]);
     }
 
     fn fragment(&mut self, site: Site<'_>, code: Code, outline: &Outline) -> Result<(), Diagnostic> {
         let Site { form, at, is_last, is_main } = site;
         let name = &form.name;
-        let has = |wanted| outline.entry_points.iter().any(|(stage, _, name)| *stage == Stage::Fragment && name == wanted);
+        let has = |wanted| {
+            outline.entry_points.iter().any(|(stage, _, name)| *stage == Stage::Fragment && name == wanted)
+        };
         if !has("fs") {
-            return Err(at.error("the fragment entry point of a `pass` must be called `fs`").hint("rename it"));
+            return Err(at
+                .error("the fragment entry point of a `pass` must be called `fs`")
+                .hint("rename it"));
         }
         if form.feedback && is_main {
-            return Err(at.value("feedback").error("the main pass draws to the canvas, so it cannot feed back").hint(format!(
-                "add a last pass that shows this one: `textureLoad({name}, vec2u(at.xy), 0)`"
-            )));
+            return Err(at
+                .value("feedback")
+                .error("the main pass draws to the canvas, so it cannot feed back")
+                .hint(format!(
+                    "add a last pass that shows this one: `textureLoad({name}, vec2u(at.xy), 0)`"
+                )));
         }
         let has_post = is_main && has("post");
         let earlier = &self.earlier;
@@ -146,8 +167,11 @@ impl Graph<'_, '_> {
             "postTex" if has("post") => Some(Supply::Post),
             _ if form.feedback && word.strip_prefix("prev_") == Some(name) => Some(Supply::Previous),
             _ => site.offer(word).or_else(|| {
-                let data = word.strip_prefix('D').and_then(|n| n.parse().ok()).filter(|n| *n < form.file.len());
-                let output = || earlier.get(word).map(|&(is_pooled, _)| Supply::Output { pass: word.into(), is_pooled });
+                let data =
+                    word.strip_prefix('D').and_then(|n| n.parse().ok()).filter(|n| *n < form.file.len());
+                let output = || {
+                    earlier.get(word).map(|&(is_pooled, _)| Supply::Output { pass: word.into(), is_pooled })
+                };
                 data.map(Supply::Data).or_else(output)
             }),
         };
@@ -165,9 +189,16 @@ impl Graph<'_, '_> {
                 self.draw(site, [name, &prefix, &module, "fs"], group, to_texture);
             }
         }
-        for entry in shader.analysis.module.entry_points.iter().filter(|entry| has_post && entry.name == "post") {
+        for entry in
+            shader.analysis.module.entry_points.iter().filter(|entry| has_post && entry.name == "post")
+        {
             let group = self.group(site, &prefix, "post_", &shader, entry, false)?;
-            self.draw(site, [&format!("{name}__post"), &format!("{name}__post_"), &module, "post"], group, false);
+            self.draw(
+                site,
+                [&format!("{name}__post"), &format!("{name}__post_"), &module, "post"],
+                group,
+                false,
+            );
         }
         self.module(site, module, shader);
         Ok(())
@@ -186,7 +217,12 @@ impl Graph<'_, '_> {
                  (bind-group :name {blit}_bg :layout {blit}_pipe (entry :binding 0 :texture {name}__tex))"
             );
             self.emit(site, &template, &[]);
-            self.draw(site, [&blit, &format!("{blit}_"), &format!("{blit}_shader"), "fs"], format!("{blit}_bg"), false);
+            self.draw(
+                site,
+                [&blit, &format!("{blit}_"), &format!("{blit}_shader"), "fs"],
+                format!("{blit}_bg"),
+                false,
+            );
         }
         Ok(())
     }
@@ -210,7 +246,8 @@ impl Graph<'_, '_> {
         let offer = |word: &str| if word == "screen" { Some(Supply::Screen) } else { site.offer(word) };
         let mut passes = String::new();
         let Some(shader) = prelude::complete(code, outline, offer, self.reader) else { return Ok(passes) };
-        let entries = shader.analysis.module.entry_points.iter().filter(|entry| entry.stage == Stage::Compute);
+        let entries =
+            shader.analysis.module.entry_points.iter().filter(|entry| entry.stage == Stage::Compute);
         for (index, entry) in entries.enumerate() {
             let part = format!("c{index}_");
             let group = self.group(site, prefix, &part, &shader, entry, fills_previous)?;
@@ -233,7 +270,13 @@ impl Graph<'_, '_> {
     }
 
     /// Makes a render pass that covers the pass's texture or the canvas, and its pipeline `{prefix}pipe`.
-    fn draw(&mut self, site: Site<'_>, [pass, prefix, module, entry]: [&str; 4], group: String, to_texture: bool) {
+    fn draw(
+        &mut self,
+        site: Site<'_>,
+        [pass, prefix, module, entry]: [&str; 4],
+        group: String,
+        to_texture: bool,
+    ) {
         let (view, format) = match to_texture {
             true => (format!("{}__tex", site.form.name), "rgba8unorm"),
             false => ("context-current-texture".into(), "preferred-canvas-format"),
@@ -270,7 +313,9 @@ impl Graph<'_, '_> {
             let resource = match supply {
                 Supply::Inputs => self.input(site, "u", "pngine-inputs", 16),
                 Supply::Pointer => self.input(site, "p", "pointer-inputs", 48),
-                Supply::Sampler => self.once(site, "sampler", "__pass_sampler", ":mag-filter linear :min-filter linear", &[]),
+                Supply::Sampler => {
+                    self.once(site, "sampler", "__pass_sampler", ":mag-filter linear :min-filter linear", &[])
+                }
                 Supply::Output { pass, is_pooled: true } => format!(":texture {pass}__tex :ping-pong 0"),
                 Supply::Output { pass, .. } => format!(":texture {pass}__tex"),
                 Supply::Post if entry.name == "fs" => {
@@ -281,12 +326,20 @@ impl Graph<'_, '_> {
                 Supply::Post | Supply::Screen => format!(":texture {own}__tex"),
                 Supply::Data(index) => {
                     let path = site.at.value("file").item(*index);
-                    self.once(site, "buffer", &format!("{own}__d{index}"), ":usage [storage] :file $0", &[path])
+                    self.once(
+                        site,
+                        "buffer",
+                        &format!("{own}__d{index}"),
+                        ":usage [storage] :file $0",
+                        &[path],
+                    )
                 }
                 Supply::Image(index) => self.image(site, *index),
                 Supply::Own => {
-                    let size = if let Resource::Buffer { min_size, .. } = variable.resource { min_size } else { 0 };
-                    let rest = format!(":size {} :usage [uniform copy-dst]", u64::from(size).next_multiple_of(16));
+                    let size =
+                        if let Resource::Buffer { min_size, .. } = variable.resource { min_size } else { 0 };
+                    let rest =
+                        format!(":size {} :usage [uniform copy-dst]", u64::from(size).next_multiple_of(16));
                     self.once(site, "buffer", &format!("{prefix}own"), &rest, &[])
                 }
             };
@@ -296,7 +349,11 @@ impl Graph<'_, '_> {
             return Ok(entries);
         }
         let group = format!("{prefix}{part}bg");
-        self.emit(site, &format!("(bind-group :name {group} :layout {prefix}{part}pipe :pool {pool} {entries})"), &[]);
+        self.emit(
+            site,
+            &format!("(bind-group :name {group} :layout {prefix}{part}pipe :pool {pool} {entries})"),
+            &[],
+        );
         Ok(group)
     }
 
@@ -314,13 +371,21 @@ impl Graph<'_, '_> {
     /// A buffer that is written from a built-in input on every draw. All passes share it.
     fn input(&mut self, site: Site<'_>, letter: &str, source: &str, size: u32) -> String {
         let buffer = format!("__pass_{letter}buf");
-        self.once(site, "queue", &format!("__pass_{letter}q"), &format!("(write-buffer :buffer {buffer} :data {source})"), &[]);
+        self.once(
+            site,
+            "queue",
+            &format!("__pass_{letter}q"),
+            &format!("(write-buffer :buffer {buffer} :data {source})"),
+            &[],
+        );
         self.once(site, "buffer", &buffer, &format!(":size {size} :usage [uniform copy-dst]"), &[])
     }
 
     fn image(&mut self, site: Site<'_>, index: usize) -> String {
         let (name, image) = (&site.form.images[index], [site.at.value("images").item(index)]);
-        let upload = format!("(copy-external-image-to-texture (source :image $0) (destination :texture {name}__image))");
+        let upload = format!(
+            "(copy-external-image-to-texture (source :image $0) (destination :texture {name}__image))"
+        );
         self.once(site, "queue", &format!("{name}__upload"), &upload, &image);
         let rest = ":size $0 :format rgba8unorm :usage [texture-binding copy-dst render-attachment]";
         self.once(site, "texture", &format!("{name}__image"), rest, &image)

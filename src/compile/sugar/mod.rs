@@ -59,7 +59,9 @@ impl Expansion {
 }
 
 fn settle(node: &mut Node, origin: Span, spliced: &[Place<'_>]) {
-    if let Some(place) = node.symbol().and_then(|symbol| spliced.get(symbol.strip_prefix('$')?.parse::<usize>().ok()?)) {
+    if let Some(place) =
+        node.symbol().and_then(|symbol| spliced.get(symbol.strip_prefix('$')?.parse::<usize>().ok()?))
+    {
         return node.clone_from(place.0);
     }
     node.span = origin;

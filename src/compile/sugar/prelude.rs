@@ -30,7 +30,10 @@ pub enum Supply {
     Pointer,
     Sampler,
     /// The texture of the pass with this name, as it has just been drawn.
-    Output { pass: String, is_pooled: bool },
+    Output {
+        pass: String,
+        is_pooled: bool,
+    },
     /// This pass's own texture, as the previous draw left it.
     Previous,
     /// This pass's own texture, for `post` to read.
@@ -75,7 +78,8 @@ pub fn complete(
 ) -> Option<Completed> {
     let mut seen = HashSet::new();
     let mentioned = wgsl::identifiers(&code.text).map(|(_, name)| name).filter(|name| seen.insert(*name));
-    let (names, mut supplies): (Vec<_>, Vec<_>) = mentioned.filter_map(|name| Some((name, offer(name)?))).unzip();
+    let (names, mut supplies): (Vec<_>, Vec<_>) =
+        mentioned.filter_map(|name| Some((name, offer(name)?))).unzip();
 
     let mut injected: HashSet<_> = names.iter().copied().collect();
     let mut prelude = String::from("\n");
@@ -111,7 +115,8 @@ fn clashes(code: &str, outline: &Outline, injected: &HashSet<&str>) -> Vec<Diagn
     let redeclared = outline.declared.iter().filter(|(_, name)| injected.contains(name.as_str()));
     let mut errors: Vec<_> = redeclared
         .map(|(span, name)| {
-            Diagnostic::error(*span, format!("a `pass` provides `{name}` itself")).hint("remove this declaration, or rename it")
+            Diagnostic::error(*span, format!("a `pass` provides `{name}` itself"))
+                .hint("remove this declaration, or rename it")
         })
         .collect();
     if let [(first, _), (second, _), ..] = outline.unbound_uniforms[..] {
@@ -122,7 +127,8 @@ fn clashes(code: &str, outline: &Outline, injected: &HashSet<&str>) -> Vec<Diagn
         );
     }
     let tokens = wgsl_tokens::tokenize(code);
-    let bound = tokens.windows(2).find(|pair| pair[0].text == "@" && matches!(pair[1].text, "group" | "binding"));
+    let bound =
+        tokens.windows(2).find(|pair| pair[0].text == "@" && matches!(pair[1].text, "group" | "binding"));
     if let (Some(pair), true) = (bound, errors.is_empty()) {
         errors.push(Diagnostic::error(pair[1].range().into(), "a `pass` numbers its own bindings").hint(
             "use `pngine`, `pointer`, `samp` and earlier passes without declaring them, \
@@ -135,7 +141,11 @@ fn clashes(code: &str, outline: &Outline, injected: &HashSet<&str>) -> Vec<Diagn
 /// The first argument of a `@workgroup_size` that is not a literal.
 pub fn computed_workgroup_size(code: &str) -> Option<Span> {
     let tokens = wgsl_tokens::tokenize(code);
-    let attributes = (1..tokens.len()).filter(|at| tokens[at - 1].text == "@" && tokens[*at].text == "workgroup_size");
-    let mut arguments = attributes.flat_map(|at| tokens[at + 1..].iter().skip(1).take_while(|token| token.text != ")"));
-    arguments.find(|token| token.kind != wgsl_tokens::Kind::Number && token.text != ",").map(|token| token.range().into())
+    let attributes =
+        (1..tokens.len()).filter(|at| tokens[at - 1].text == "@" && tokens[*at].text == "workgroup_size");
+    let mut arguments =
+        attributes.flat_map(|at| tokens[at + 1..].iter().skip(1).take_while(|token| token.text != ")"));
+    arguments
+        .find(|token| token.kind != wgsl_tokens::Kind::Number && token.text != ",")
+        .map(|token| token.range().into())
 }

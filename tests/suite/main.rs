@@ -1,0 +1,6 @@
+//! The tests that go through the command and the library, as one binary so that wgpu is linked once.
+//!
+//! They need a GPU adapter, Xvfb and ffmpeg, and fail without them. `make test` installs what is missing.
+
+mod fixtures;
+mod support;

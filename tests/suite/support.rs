@@ -1,0 +1,104 @@
+//! A scratch folder to run the command in, and ways to look at what it made.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+pub use image::RgbaImage;
+
+/// The path of something in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The files directly in a folder of the repository that have this extension, in order.
+pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = entries.filter(|path| path.extension().is_some_and(|e| e == extension)).collect();
+    assert!(!paths.is_empty(), "{folder} has no .{extension} files");
+    paths.sort();
+    paths
+}
+
+/// A document whose one full-screen fragment shader has this body. `at` is the pixel's position.
+pub fn shader(body: &str) -> String {
+    format!(
+        "(pass-graph (pass :name main :code \"\"\"
+        @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ {body} }}\"\"\"))"
+    )
+}
+
+#[track_caller]
+pub fn assert_near(found: [u8; 4], wanted: [u8; 4], tolerance: u8) {
+    let is_near = found.iter().zip(wanted).all(|(found, wanted)| found.abs_diff(wanted) <= tolerance);
+    assert!(is_near, "found {found:?}, wanted {wanted:?} within {tolerance}");
+}
+
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn picture(&self, name: &str) -> RgbaImage {
+        image::load_from_memory(&self.read(name)).unwrap().into_rgba8()
+    }
+
+    /// The names in the folder, hidden ones included, in order.
+    pub fn list(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// `pngine` in this folder, with arguments that are separated by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_pngine"));
+        command.current_dir(self.0.path()).args(arguments.split_whitespace()).env("NO_COLOR", "1");
+        command
+    }
+
+    /// Runs a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, arguments: &str) -> Ran {
+        finish(&mut self.command(arguments), 0)
+    }
+
+    /// Runs a command that must exit with `code`, and returns its messages.
+    #[track_caller]
+    pub fn fails(&self, code: i32, arguments: &str) -> String {
+        finish(&mut self.command(arguments), code).stderr
+    }
+}
+
+pub struct Ran {
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+/// Runs a command that must exit with `code`, and not by panicking.
+#[track_caller]
+pub fn finish(command: &mut Command, code: i32) -> Ran {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&stderr).into_owned();
+    assert!(status.code() == Some(code) && !stderr.contains("panicked"), "{command:?}: {status}\n{stderr}");
+    Ran { stdout, stderr }
+}
