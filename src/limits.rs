@@ -30,6 +30,22 @@ pub const SHAPE_VERTICES: usize = 65_536;
 pub const WGSL_BYTES: usize = 8 * MIB;
 /// Levels in one WGSL expression; each operator of a chain is a level.
 pub const WGSL_DEPTH: usize = 512;
+/// Module-scope declarations in one shader module.
+pub const WGSL_DECLARATIONS: usize = 16_384;
+/// Operands and operators in one WGSL function. Several functions share it as a sum of squares.
+pub const WGSL_TERMS: u64 = 1 << 17;
+/// Operands and operators in one shader module, with constants and structs written out at each use.
+pub const WGSL_EXPANDED_TERMS: u64 = 1 << 23;
+/// Levels of statements in a WGSL function, and of brackets in an expression, that browsers take.
+pub const WGSL_NESTING: usize = 127;
+/// Parameters of a WGSL function that browsers take.
+pub const WGSL_PARAMETERS: usize = 255;
+/// Elements that browsers take in a WGSL array outside a storage buffer.
+pub const WGSL_ARRAY_ELEMENTS: u32 = 65_535;
+/// Errors reported for one shader module.
+pub const WGSL_ERRORS: usize = 20;
+/// Bytes of WGSL that the minifier optimises. A longer shader is only stripped and renamed.
+pub const WGSL_OPTIMISED_BYTES: usize = MIB / 4;
 /// Struct members, at any depth, that one shader module offers as settable uniforms.
 pub const WGSL_LEAVES: usize = 65_536;
 /// Bytes in the dotted name of a settable uniform.

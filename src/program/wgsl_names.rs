@@ -11,8 +11,10 @@ use super::wgsl_tokens::{Kind, Token, tokenize};
 pub enum Role {
     /// Nothing: punctuation, a number, or a word with a fixed meaning, such as an attribute's name.
     None,
-    /// It declares the name.
-    Declares,
+    /// It declares a name at module scope.
+    Global,
+    /// It declares a parameter or a local name, where this many others are in scope.
+    Local(usize),
     /// It declares or selects a struct member, or is a swizzle.
     Member,
     /// It refers to the name that the token at this index declares.
@@ -29,6 +31,8 @@ pub struct Item {
     /// Its first word after the attributes: `fn`, `var`, `enable` and so on.
     pub keyword: usize,
     pub name: Option<usize>,
+    /// The items that it refers to, each once.
+    pub mentions: Vec<usize>,
 }
 
 /// A module's tokens with their names resolved.
@@ -58,6 +62,11 @@ impl<'a> Source<'a> {
         }
         for item in 0..source.items.len() {
             source.resolve(source.items[item].clone());
+            let mut mentions: Vec<_> =
+                source.items[item].tokens.clone().filter_map(|at| source.item_named_by(at)).collect();
+            mentions.sort_unstable();
+            mentions.dedup();
+            source.items[item].mentions = mentions;
         }
         source
     }
@@ -93,9 +102,20 @@ impl<'a> Source<'a> {
         self.globals.get(self.text(at)).copied().filter(|&item| self.items[item].name == Some(name))
     }
 
-    /// The items that `item` mentions, once for each mention.
-    pub fn mentions(&self, item: usize) -> impl Iterator<Item = usize> {
-        self.items[item].tokens.clone().filter_map(|at| self.item_named_by(at))
+    /// Every item, each after those that it mentions unless they form a cycle.
+    pub fn dependency_order(&self) -> Vec<&Item> {
+        let mut order = Vec::with_capacity(self.items.len());
+        let mut seen = vec![false; self.items.len()];
+        let mut stack: Vec<_> = (0..self.items.len()).rev().map(|item| (item, false)).collect();
+        while let Some((item, is_ready)) = stack.pop() {
+            if is_ready {
+                order.push(&self.items[item]);
+            } else if !std::mem::replace(&mut seen[item], true) {
+                stack.push((item, true));
+                stack.extend(self.items[item].mentions.iter().map(|&other| (other, false)));
+            }
+        }
+        order
     }
 
     fn item_from(&self, start: usize) -> Item {
@@ -116,7 +136,7 @@ impl<'a> Source<'a> {
             "fn" | "struct" | "alias" | "const" | "override" | "var" => self.name_after(keyword),
             _ => None,
         };
-        Item { tokens: start..end, keyword, name: name.filter(|&name| name < end) }
+        Item { tokens: start..end, keyword, name: name.filter(|&name| name < end), mentions: Vec::new() }
     }
 
     /// The name that a keyword declares, past the template list of a `var`.
@@ -138,7 +158,8 @@ impl<'a> Source<'a> {
         // Names that come into scope when their statement, or the function's header, ends.
         let mut pending = Vec::new();
         let mut declaring = item.name;
-        let mut fixed_until = 0;
+        // Whether this is an attribute's list of words that are not expressions.
+        let mut is_fixed = false;
         for at in item.tokens {
             let Token { text, kind, .. } = self.tokens[at];
             match text {
@@ -150,25 +171,24 @@ impl<'a> Source<'a> {
                     pending.drain(..).for_each(|name| scopes.declare(self.text(name), name));
                 }
                 "}" => scopes.close(),
+                ")" => is_fixed = false,
                 "let" | "var" | "const" if at > item.keyword => declaring = self.name_after(at),
                 _ => {}
             }
-            if kind != Kind::Word || at < fixed_until {
+            if kind != Kind::Word || is_fixed {
                 continue;
             }
             let typed = self.text(at + 1) == ":";
             self.roles[at] = if self.before(at) == "@" {
-                if matches!(text, "builtin" | "interpolate" | "diagnostic") {
-                    fixed_until = self.skip_brackets(at + 1);
-                }
+                is_fixed = matches!(text, "builtin" | "interpolate" | "diagnostic");
                 Role::None
             } else if self.before(at) == "." || typed && keyword == "struct" {
                 Role::Member
             } else if Some(at) == item.name {
-                Role::Declares
+                Role::Global
             } else if Some(at) == declaring || typed && keyword == "fn" && scopes.open.is_empty() {
                 pending.push(at);
-                Role::Declares
+                Role::Local(scopes.declared.len() + pending.len() - 1)
             } else {
                 let global = || self.items[*self.globals.get(text)?].name;
                 scopes.visible.get(text).copied().or_else(global).map_or(Role::Free, Role::Refers)
@@ -217,7 +237,8 @@ mod tests {
     fn only_unshadowed_names_mention_an_item() {
         let mentions = |function: &str| {
             let code = format!("{function} var<private> u: f32;");
-            Source::new(&code).mentions(0).count()
+            let source = Source::new(&code);
+            source.items[0].tokens.clone().filter_map(|at| source.item_named_by(at)).count()
         };
         assert_eq!(mentions("fn f() { let u = u; _ = u; }"), 1);
         assert_eq!(mentions("fn f(u: f32) { _ = u; }"), 0);

@@ -3,17 +3,27 @@
 //! Spans are byte offsets into the text that was given. naga recurses, so call [`analyze`] on a
 //! thread with [`STACK_BYTES`](crate::limits::STACK_BYTES) of stack.
 
+mod browser;
+mod explain;
+mod format;
 mod interface;
+mod ir;
+mod minify;
 mod outline;
 mod reflect;
+mod source;
+#[cfg(test)]
+mod tests;
 
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+pub use self::format::format;
 pub use self::interface::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
+pub use self::minify::{Keep, Minified, minify};
 pub use self::outline::{Outline, identifiers, outline};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::limits::WGSL_BYTES;
+use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
 use crate::program::wgsl_depth;
 use crate::program::wgsl_names::{Role, Source};
 
@@ -52,22 +62,50 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
         ]);
     }
     let source = Source::new(code);
-    wgsl_depth::check_source(&source).map_err(|error| {
-        vec![Diagnostic::error(source.span(source.token_at(error.offset as u32)), error.to_string())]
-    })?;
+    wgsl_depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
     let supplied = supplied(&source);
-    let span =
-        |span: Option<naga::Span>| span.and_then(naga::Span::to_range).map_or_else(Span::default, Span::from);
-    let ir = naga::front::wgsl::parse_str(&format!("{code}{supplied}")).map_err(|error| {
-        vec![Diagnostic::error(span(error.labels().next().map(|label| label.0)), error.message())]
-    })?;
-    let info = Validator::new(ValidationFlags::all(), CAPABILITIES).validate(&ir).map_err(|error| {
-        vec![Diagnostic::error(span(error.spans().last().map(|label| label.0)), error.to_string())]
-    })?;
+    let mut found = browser::check_tokens(&source);
+    let (ir, info) = match compile(&source, &supplied) {
+        Ok(compiled) => compiled,
+        Err(errors) => return Err(tidy(&source, explain::merge(&source, errors, found))),
+    };
+    if found.is_empty() {
+        found = browser::check_module(&source, &ir, &info);
+    }
+    let warnings = tidy(&source, found);
+    if warnings.iter().any(Diagnostic::is_error) {
+        return Err(warnings);
+    }
     let (variables, overrides) = (reflect::variables(&source, &ir), reflect::overrides(&source, &ir));
     let entry_points = reflect::entry_points(&source, &ir, &variables, &overrides);
-    let enables = reflect::enables(&source);
-    Ok(Module { supplied, warnings: Vec::new(), entry_points, variables, overrides, enables, ir, info })
+    let enables = source.extensions().map(|at| (source.span(at), source.text(at).into())).collect();
+    Ok(Module { supplied, warnings, entry_points, variables, overrides, enables, ir, info })
+}
+
+/// Does to a shader what wgpu will do.
+fn compile(source: &Source, supplied: &str) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
+    let ir = naga::front::wgsl::parse_str(&[source.code, supplied].concat())
+        .map_err(|error| explain::parse_error(source, supplied, &error))?;
+    let info = Validator::new(ValidationFlags::all(), CAPABILITIES)
+        .validate(&ir)
+        .map_err(|error| vec![explain::validation_error(source, &ir, &error)])?;
+    Ok((ir, info))
+}
+
+/// Puts errors first, each in source order, and keeps every span out of the supplied text.
+fn tidy(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let is_written = |span: Span| source.code.get(span.range()).is_some();
+    diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.span));
+    diagnostics.dedup_by_key(|diagnostic| diagnostic.span);
+    diagnostics.truncate(WGSL_ERRORS);
+    for diagnostic in &mut diagnostics {
+        if !is_written(diagnostic.span) || diagnostic.span.range().is_empty() {
+            diagnostic.span = source.span(source.token_at(diagnostic.span.start));
+        }
+        let own = diagnostic.span;
+        diagnostic.labels.retain(|&(span, _)| is_written(span) && span != own && !span.range().is_empty());
+    }
+    diagnostics
 }
 
 fn supplied(source: &Source) -> String {
@@ -97,7 +135,7 @@ impl Module {
             (id.map_or_else(|| name.into(), |id| id.to_string()), value)
         });
         let (ir, _) = process_overrides(&self.ir, &self.info, Some((stage, name)), &keyed.collect())
-            .map_err(|error| error.to_string())?;
+            .map_err(|error| explain::override_error(&error))?;
         Ok(find(&ir)?.1)
     }
 }

@@ -8,9 +8,8 @@ use naga::{ScalarKind, StorageAccess, VectorSize};
 use wgpu::TextureViewDimension;
 
 use super::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
-use crate::diagnostic::Span;
 use crate::limits::{WGSL_LEAF_NAME, WGSL_LEAVES};
-use crate::program::wgsl_names::{Role, Source};
+use crate::program::wgsl_names::Source;
 
 fn class(kind: ScalarKind) -> Option<Class> {
     match kind {
@@ -223,22 +222,7 @@ fn locations(
             name: name.into(),
             class,
             components,
-            span: part_span(source, owner, name),
+            span: source.part_span(owner, name),
         });
     }
-}
-
-/// Where the function or struct `owner` declares the parameter or member `name`.
-pub fn part_span(source: &Source, owner: &str, name: &str) -> Span {
-    let mut tokens = source.item(owner).map_or(0..0, |item| item.tokens.clone());
-    let found = tokens
-        .find(|&at| source.text(at) == name && matches!(source.roles[at], Role::Declares | Role::Member));
-    found.map_or_else(|| source.name_span(owner), |at| source.span(at))
-}
-
-/// The extensions that `enable` directives name.
-pub fn enables(source: &Source) -> Vec<(Span, String)> {
-    let directives = source.items.iter().filter(|item| source.text(item.keyword) == "enable");
-    let names = directives.flat_map(|item| (item.keyword + 1..item.tokens.end - 1).step_by(2));
-    names.map(|at| (source.span(at), source.text(at).into())).collect()
 }

@@ -1,0 +1,165 @@
+//! The specification's uniformity analysis: <https://www.w3.org/TR/WGSL/#uniformity>.
+//!
+//! Derivatives and barriers need neighbouring invocations to reach them together. Each function
+//! becomes a graph of what depends on what, and it is an error if such a call depends on something
+//! that may differ between invocations. What a function's calls and results need of its inputs is
+//! summed up for its callers.
+
+mod graph;
+mod walk;
+
+use std::collections::HashMap;
+
+use naga::diagnostic_filter::{self, FilterableTriggeringRule};
+use naga::valid::ModuleInfo;
+
+use self::graph::{Graph, Node};
+use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::limits::WGSL_ERRORS;
+use crate::program::wgsl_names::Source;
+use crate::wgsl::ir::functions;
+
+/// Where a function's graph starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Input {
+    /// Whatever may differ between invocations.
+    Varying,
+    /// The control flow at its call.
+    Flow,
+    Argument(usize),
+    /// What a pointer argument points to.
+    Contents(usize),
+}
+
+/// A call of a built-in function that needs uniformity.
+#[derive(Clone, Copy)]
+struct Need {
+    builtin: Span,
+    is_derivative: bool,
+    severity: Severity,
+}
+
+/// A node that must be uniform.
+struct Requirement {
+    node: Node,
+    need: Need,
+    /// The call in this function that leads to the built-in one, or that is it.
+    call: Span,
+    /// The argument that must be uniform; `None` for the control flow.
+    argument: Option<usize>,
+}
+
+/// What depends on one input of a function.
+struct Effect {
+    input: Input,
+    need: Option<Need>,
+    result: bool,
+    /// The pointer parameters whose contents depend on it after the call.
+    contents: Vec<usize>,
+}
+
+/// One function, as a graph.
+#[derive(Default)]
+struct Analysis {
+    graph: Graph,
+    inputs: Vec<(Input, Node)>,
+    requirements: Vec<Requirement>,
+    result: Node,
+    /// The contents of each pointer parameter when the function returns.
+    outputs: Vec<(usize, Node)>,
+    /// The nodes that are the control flow after a condition, with that condition.
+    branches: HashMap<Node, Span>,
+    /// The nodes that vary of themselves, with where and why.
+    origins: HashMap<Node, (Span, &'static str)>,
+}
+
+pub fn check(source: &Source, ir: &naga::Module, info: &ModuleInfo, found: &mut Vec<Diagnostic>) {
+    let may_need = |name: &str| {
+        ["textureSample", "dpd", "fwidth", "workgroupUniformLoad"].iter().any(|start| name.starts_with(start))
+            || name.ends_with("Barrier")
+    };
+    if !source.tokens.iter().any(|token| may_need(token.text)) {
+        return;
+    }
+    let mut summaries = Vec::new();
+    for (function, types) in functions(ir, info) {
+        let analysis = walk::analyse(source, ir, function, types, &summaries);
+        let effects = analysis.inputs.iter().map(|&(input, node)| {
+            let via = analysis.graph.spread(node);
+            let mut unmet: Vec<_> =
+                analysis.requirements.iter().filter(|it| via[it.node].is_some()).collect();
+            unmet.sort_by_key(|requirement| requirement.need.severity != Severity::Error);
+            if input == Input::Varying {
+                found.extend(unmet.drain(..).take(WGSL_ERRORS).map(|it| analysis.explain(source, it, &via)));
+            }
+            let outputs = analysis.outputs.iter().filter(|&&(_, node)| via[node].is_some());
+            Effect {
+                input,
+                need: unmet.first().map(|requirement| requirement.need),
+                result: via[analysis.result].is_some(),
+                contents: outputs.map(|&(parameter, _)| parameter).collect(),
+            }
+        });
+        summaries.push(effects.collect());
+    }
+}
+
+/// How a derivative in non-uniform control flow is reported in `function`, if at all.
+fn derivative_severity(ir: &naga::Module, function: &naga::Function) -> Option<Severity> {
+    let filters =
+        std::iter::successors(function.diagnostic_filter_leaf, |&at| ir.diagnostic_filters[at].parent);
+    let innermost = filters
+        .map(|at| &ir.diagnostic_filters[at].inner)
+        .find(|filter| matches!(filter.triggering_rule, FilterableTriggeringRule::Standard(_)));
+    match innermost.map(|filter| filter.new_severity) {
+        None | Some(diagnostic_filter::Severity::Error) => Some(Severity::Error),
+        Some(diagnostic_filter::Severity::Warning) => Some(Severity::Warning),
+        Some(diagnostic_filter::Severity::Info | diagnostic_filter::Severity::Off) => None,
+    }
+}
+
+impl Analysis {
+    fn explain(&self, source: &Source, requirement: &Requirement, via: &[Option<Node>]) -> Diagnostic {
+        let Requirement { node, need, call, argument } = *requirement;
+        let [builtin, callee] = [need.builtin, call].map(|span| source.token_at(span.start));
+        let (name, callee_name) = (source.text(builtin), source.text(callee));
+        let everyone = if need.is_derivative { "pixel" } else { "invocation" };
+        let subject = if builtin == callee {
+            format!("`{name}`")
+        } else {
+            format!("`{callee_name}` calls `{name}`, so it")
+        };
+        let (span, message) = match argument {
+            Some(index) => (
+                source.argument(call, index),
+                format!("{subject} needs this argument to be uniform: the same for every {everyone}"),
+            ),
+            None => (
+                source.span(callee),
+                format!(
+                    "{subject} must be in uniform control flow, where every {everyone} reaches it together"
+                ),
+            ),
+        };
+        let mut diagnostic = Diagnostic { severity: need.severity, ..Diagnostic::error(span, message) };
+        let path = || std::iter::successors(Some(node), |&node| via[node].filter(|&next| next != node));
+        let branch = path().filter_map(|node| self.branches.get(&node)).next();
+        if let Some(&condition) = branch {
+            diagnostic = diagnostic
+                .label(condition, format!("this condition may differ from one {everyone} to the next"));
+        }
+        if let Some(&(origin, why)) = path().find_map(|node| self.origins.get(&node)) {
+            diagnostic = diagnostic.label(origin, why);
+        }
+        let off = "or put `diagnostic(off, derivative_uniformity);` at the top of the shader";
+        diagnostic.label(source.span(builtin), "called here").hint(match name {
+            "textureSample" | "textureSampleBias" => {
+                format!("sample before the branch, use `textureSampleLevel(texture, sampler, coordinates, 0)`, {off}")
+            }
+            "textureSampleCompare" => format!("sample before the branch, use `textureSampleCompareLevel`, {off}"),
+            _ if need.is_derivative => format!("take the derivative before the branch and keep it in a `let`, {off}"),
+            _ => "let every invocation get here: put the work inside the `if`, not the barrier, and do not return early; \
+                  read a shared condition with `workgroupUniformLoad`".into(),
+        })
+    }
+}

@@ -1,0 +1,284 @@
+//! Explains what naga's validator says of variables, types and the interfaces of entry points.
+
+use naga::common::wgsl::TypeContext as _;
+use naga::valid::{Disalignment, EntryPointError, GlobalVariableError, TypeError, TypeFlags, VaryingError};
+use naga::{
+    AddressSpace, Binding, BuiltIn, EntryPoint, GlobalVariable, Handle, ShaderStage, Type, TypeInner,
+};
+
+use super::types::spelled;
+use super::{lacking, root_cause, unavailable};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::program::wgsl_names::{Role, Source};
+
+pub fn variable(
+    source: &Source,
+    ir: &naga::Module,
+    variable: &GlobalVariable,
+    error: &GlobalVariableError,
+) -> Option<Diagnostic> {
+    let name = variable.name.as_deref()?;
+    let at = source.name_span(name);
+
+    let (message, hint) = match *error {
+        GlobalVariableError::InvalidType(AddressSpace::Handle) => (
+            format!("`{name}` needs an address space"),
+            "write `var<private>` for a plain variable, or `var<uniform>` or `var<storage>` for a buffer",
+        ),
+        GlobalVariableError::InvalidBinding if variable.binding.is_none() => (
+            format!("`{name}` needs a `@group` and a `@binding`"),
+            "put `@group(0) @binding(0)` before it, for example",
+        ),
+        GlobalVariableError::InvalidBinding => (
+            format!("`{name}` cannot have a binding"),
+            "only `var<uniform>`, `var<storage>`, textures and samplers are bound",
+        ),
+        GlobalVariableError::InitializerNotAllowed(_) => (
+            format!("`{name}` cannot have an initial value"),
+            "only a `var<private>` can; a buffer gets its contents from the document",
+        ),
+        GlobalVariableError::Alignment(AddressSpace::Uniform, ..)
+            if ir.types[variable.ty].inner.is_dynamically_sized(&ir.types) =>
+        {
+            (
+                format!("the uniform `{name}` has an array of no fixed length"),
+                "give the array a length, or use `var<storage>`",
+            )
+        }
+        GlobalVariableError::Alignment(_, ty, ref problem) => {
+            return Some(layout(source, ir, at, ty, problem));
+        }
+        GlobalVariableError::MissingTypeFlags { required, seen } => {
+            let missing = required - seen;
+            let hint = if missing.contains(TypeFlags::DATA) {
+                "textures and samplers are declared with a plain `var`"
+            } else if missing.contains(TypeFlags::HOST_SHAREABLE) {
+                "a buffer cannot hold `bool`; use `u32`"
+            } else {
+                "atomics and arrays of no fixed length belong in `var<storage>`; a length from an `override` only in `var<workgroup>`"
+            };
+            (format!("the type of `{name}` is not allowed in its address space"), hint)
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::error(at, message).hint(hint))
+}
+
+/// naga holds uniform buffers to a stricter layout than browsers now do.
+fn layout(
+    source: &Source,
+    ir: &naga::Module,
+    variable: Span,
+    ty: Handle<Type>,
+    problem: &Disalignment,
+) -> Diagnostic {
+    let member = |index: u32| match &ir.types[ty] {
+        Type { name: Some(name), inner: TypeInner::Struct { members, .. } } => {
+            Some(source.part_span(name, members.get(index as usize)?.name.as_deref()?))
+        }
+        _ => None,
+    };
+    match *problem {
+        Disalignment::ArrayStride { stride, .. } => lacking(
+            variable,
+            &format!("a uniform array whose elements are {stride} bytes apart"),
+            "make each element a multiple of 16 bytes, as in `array<vec4f, N>`, or use `var<storage>`",
+        ),
+        Disalignment::MemberOffset { index, offset, .. }
+        | Disalignment::MemberOffsetAfterStruct { index, offset, .. } => lacking(
+            member(index).unwrap_or(variable),
+            &format!("a uniform with this member at byte {offset}"),
+            "put `@align(16)` before the member, or use `var<storage>`",
+        )
+        .label(variable, "the uniform"),
+        Disalignment::NonHostShareable => {
+            Diagnostic::error(variable, "a buffer cannot hold `bool`").hint("use `u32`")
+        }
+        Disalignment::UnsizedMember { .. } | Disalignment::StructSpan { .. } => {
+            Diagnostic::error(variable, root_cause(problem))
+        }
+    }
+}
+
+pub fn ty(source: &Source, ir: &naga::Module, ty: Handle<Type>, error: &TypeError) -> Option<Diagnostic> {
+    if let Some(name) = &ir.types[ty].name {
+        let TypeError::InvalidDynamicArray(member, _) = error else { return None };
+        return Some(
+            Diagnostic::error(
+                source.part_span(name, member),
+                "only the last member can be an array of no fixed length",
+            )
+            .hint("move it to the end, or give it a length"),
+        );
+    }
+    // A type with no name has no span either, so look for where it is spelled.
+    let full = ir.to_ctx().type_to_string(ty);
+    let head = full.split('<').next()?;
+    let mut uses =
+        (0..source.tokens.len()).filter(|&at| source.roles[at] == Role::Free && source.text(at) == head);
+    let is_whole = |&at: &usize| {
+        (at..source.skip_brackets(at + 1)).map(|at| source.text(at)).collect::<String>()
+            == full.replace(' ', "")
+    };
+    let at = source.span(uses.clone().take(64).find(is_whole).or_else(|| uses.next())?);
+    Some(match error {
+        TypeError::MissingCapability(_) | TypeError::WidthError(_) => unavailable(at),
+        _ => {
+            Diagnostic::error(at, format!("`{}` is not a valid type: {}", spelled(&full), root_cause(error)))
+        }
+    })
+}
+
+pub fn entry_point(
+    source: &Source,
+    ir: &naga::Module,
+    entry: &EntryPoint,
+    error: &EntryPointError,
+) -> Option<Diagnostic> {
+    let (name, function) = (entry.name.as_str(), &entry.function);
+    let at = source.name_span(name);
+    Some(match *error {
+        EntryPointError::Argument(index, ref error) => {
+            let argument = function.arguments.get(index as usize)?;
+            let at = source.part_span(name, argument.name.as_deref()?);
+            varying(source, ir, (at, argument.ty, argument.binding.as_ref()), error)?
+        }
+        EntryPointError::Result(_) | EntryPointError::UnexpectedComputeShaderEntryResult
+            if entry.stage == ShaderStage::Compute =>
+        {
+            Diagnostic::error(at, "a compute shader returns nothing")
+                .hint("write its results to a storage buffer or texture")
+        }
+        EntryPointError::Result(ref error) => {
+            let result = function.result.as_ref()?;
+            let arrow = source.item(name)?.tokens.clone().find(|&at| source.text(at) == "->")?;
+            let at = source.span_of(source.until(arrow + 1, &["{"]));
+            varying(source, ir, (at, result.ty, result.binding.as_ref()), error)?
+        }
+        EntryPointError::MissingVertexOutputPosition => {
+            Diagnostic::error(at, format!("the vertex shader `{name}` returns no position"))
+                .hint("return a `@builtin(position) vec4f`, alone or as a member of a struct")
+        }
+        EntryPointError::OutOfRangeWorkgroupSize => {
+            Diagnostic::error(at, format!("the `@workgroup_size` of `{name}` is out of range"))
+                .hint("each size is at least 1, and their product at most 256 under the default limits")
+        }
+        EntryPointError::ForbiddenStageOperations => forbidden_operation(source, entry)?,
+        EntryPointError::BindingCollision(handle) => {
+            let variable = &ir.global_variables[handle];
+            let (own, binding) = (variable.name.as_deref()?, variable.binding?);
+            let (_, other) = ir
+                .global_variables
+                .iter()
+                .find(|(at, it)| *at != handle && it.binding == variable.binding)?;
+            let message = format!(
+                "`{name}` uses two variables at `@group({}) @binding({})`",
+                binding.group, binding.binding
+            );
+            Diagnostic::error(source.name_span(own), message)
+                .label(source.name_span(other.name.as_deref()?), "the other one")
+                .hint("give each its own binding")
+        }
+        EntryPointError::InvalidGlobalUsage(handle, _) => {
+            let variable = ir.global_variables[handle].name.as_deref()?;
+            Diagnostic::error(
+                source.name_span(variable),
+                format!("`{name}` uses `{variable}` in a way that its access mode forbids"),
+            )
+            .hint("to write to it, declare it with `write` or `read_write`")
+        }
+        _ => return None,
+    })
+}
+
+fn forbidden_operation(source: &Source, entry: &EntryPoint) -> Option<Diagnostic> {
+    let reached = source.reach([*source.globals.get(entry.name.as_str())?]);
+    let mut words = reached
+        .iter()
+        .flat_map(|&item| source.items[item].tokens.clone())
+        .filter(|&at| source.roles[at] == Role::Free);
+    words.find_map(|at| {
+        let word = source.text(at);
+        let (stage, stage_name, hint) = match word {
+            "textureSample" | "textureSampleBias" => (
+                ShaderStage::Fragment,
+                "fragment",
+                "use `textureSampleLevel(texture, sampler, coordinates, 0)`",
+            ),
+            "textureSampleCompare" => (ShaderStage::Fragment, "fragment", "use `textureSampleCompareLevel`"),
+            "discard" => (ShaderStage::Fragment, "fragment", "use `return`"),
+            _ if word.starts_with("dpd") || word.starts_with("fwidth") => {
+                (ShaderStage::Fragment, "fragment", "take the difference between two nearby values")
+            }
+            _ if word.ends_with("Barrier") || word == "workgroupUniformLoad" => {
+                (ShaderStage::Compute, "compute", "remove it; other stages have no workgroups")
+            }
+            _ => return None,
+        };
+        (stage != entry.stage).then(|| {
+            Diagnostic::error(source.span(at), format!("`{word}` works only in a {stage_name} shader"))
+                .label(source.name_span(&entry.name), "it is reached from this entry point")
+                .hint(hint)
+        })
+    })
+}
+
+/// An input or output: where it is declared, its type and its attribute.
+type Varying<'a> = (Span, Handle<Type>, Option<&'a Binding>);
+
+fn varying(source: &Source, ir: &naga::Module, whole: Varying, error: &VaryingError) -> Option<Diagnostic> {
+    let parts: Vec<Varying> = match &ir.types[whole.1] {
+        Type { name: Some(name), inner: TypeInner::Struct { members, .. } } => {
+            let span = |member: &naga::StructMember| {
+                source.part_span(name, member.name.as_deref().unwrap_or_default())
+            };
+            members.iter().map(|member| (span(member), member.ty, member.binding.as_ref())).collect()
+        }
+        _ => vec![whole],
+    };
+    let find = |is_it: &dyn Fn(&Varying) -> bool| parts.iter().rfind(|part| is_it(part)).unwrap_or(&whole).0;
+    let with = |builtin| find(&|part| part.2 == Some(&Binding::BuiltIn(builtin)));
+    let (at, message, hint) = match *error {
+        VaryingError::MissingBinding | VaryingError::MemberMissingBinding(_) => (
+            find(&|part| part.2.is_none()),
+            "each input and output of an entry point needs a `@location` or a `@builtin`".into(),
+            "put `@location(0)` before it, with a number of its own".into(),
+        ),
+        VaryingError::InvalidInterpolationForInteger => (
+            find(&|&(_, ty, binding)| {
+                let is_smooth = matches!(binding, Some(Binding::Location { interpolation, .. }) if *interpolation != Some(naga::Interpolation::Flat));
+                is_smooth && ir.types[ty].inner.scalar_kind() != Some(naga::ScalarKind::Float)
+            }),
+            "integers cannot be interpolated between vertices".into(),
+            "add `@interpolate(flat)` after its `@location`".into(),
+        ),
+        VaryingError::NotIOShareableType(ty) | VaryingError::InvalidType(ty) => (
+            find(&|part| part.1 == ty),
+            format!("a value of type `{}` cannot have a `@location`", spelled(&ir.to_ctx().type_to_string(ty))),
+            "pass numbers and vectors: a matrix as its columns, a `bool` as a `u32`".into(),
+        ),
+        VaryingError::BindingCollision { location: taken } => (
+            find(&|part| matches!(part.2, Some(Binding::Location { location, .. }) if *location == taken)),
+            format!("`@location({taken})` is used twice"),
+            "give each its own number".into(),
+        ),
+        VaryingError::InvalidBuiltInStage(builtin) => (
+            with(builtin),
+            "this stage does not have this built-in value, in this direction".into(),
+            "vertex shaders take `vertex_index`, fragment shaders `position`, and compute shaders `global_invocation_id`".into(),
+        ),
+        VaryingError::InvalidBuiltInType(builtin, _) => {
+            let ty = match builtin {
+                BuiltIn::Position { .. } => "vec4f",
+                BuiltIn::FragDepth => "f32",
+                BuiltIn::FrontFacing => "bool",
+                BuiltIn::GlobalInvocationId | BuiltIn::LocalInvocationId | BuiltIn::WorkGroupId | BuiltIn::NumWorkGroups => "vec3u",
+                _ => "u32",
+            };
+            (with(builtin), format!("this built-in value has the type `{ty}`"), format!("declare it as `{ty}`, and convert it where it is used"))
+        }
+        VaryingError::UnsupportedCapability(_) => return Some(unavailable(whole.0)),
+        _ => return Some(Diagnostic::error(whole.0, root_cause(error))),
+    };
+    Some(Diagnostic::error(at, message).hint(hint))
+}

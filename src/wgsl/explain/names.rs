@@ -1,0 +1,186 @@
+//! Errors for names that nothing declares: misspellings, names out of scope, and other languages' names.
+
+use std::collections::HashSet;
+
+use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
+
+use crate::diagnostic::Diagnostic;
+use crate::limits::WGSL_ERRORS;
+use crate::program::wgsl_names::{Role, Source};
+use crate::wgsl::PREDECLARED;
+
+/// What WGSL writes for the names of GLSL and HLSL, which are separated by spaces.
+const TRANSLATIONS: &[(&str, &str)] = &[
+    ("float double half", "f32"),
+    ("int", "i32"),
+    ("uint", "u32"),
+    ("float2", "vec2f"),
+    ("float3", "vec3f"),
+    ("float4", "vec4f"),
+    ("ivec2 int2", "vec2i"),
+    ("ivec3 int3", "vec3i"),
+    ("ivec4 int4", "vec4i"),
+    ("uvec2 uint2", "vec2u"),
+    ("uvec3 uint3", "vec3u"),
+    ("uvec4 uint4", "vec4u"),
+    ("mat2 float2x2", "mat2x2f"),
+    ("mat3 float3x3", "mat3x3f"),
+    ("mat4 float4x4", "mat4x4f"),
+    ("sampler2D", "texture_2d<f32>"),
+    ("lerp", "mix"),
+    ("frac", "fract"),
+    ("fmod", "x % y"),
+    ("mod", "x - y * floor(x / y)"),
+    ("mul", "a * b"),
+    ("inversesqrt rsqrt", "inverseSqrt"),
+    ("dFdx ddx", "dpdx"),
+    ("dFdy ddy", "dpdy"),
+    ("texture texture2D", "textureSample(texture, sampler, coordinates)"),
+    ("textureLod", "textureSampleLevel(texture, sampler, coordinates, level)"),
+    ("texelFetch imageLoad", "textureLoad"),
+    ("imageStore", "textureStore"),
+    ("textureSize imageSize", "textureDimensions"),
+    ("floatBitsToUint asuint", "bitcast<u32>"),
+    ("uintBitsToFloat asfloat", "bitcast<f32>"),
+    ("lessThan", "a < b"),
+    ("greaterThan", "a > b"),
+    ("barrier", "workgroupBarrier"),
+    ("M_PI pi", "PI"),
+];
+
+const ATTRIBUTES: &str = "align binding blend_src builtin compute diagnostic fragment group id interpolate \
+                          invariant location must_use size vertex workgroup_size";
+const BUILTIN_VALUES: &str = "frag_depth front_facing global_invocation_id instance_index local_invocation_id \
+                              local_invocation_index num_workgroups position primitive_index sample_index \
+                              sample_mask vertex_index workgroup_id";
+/// The members of what built-in functions return.
+pub const RESULT_MEMBERS: [&str; 5] = ["fract", "whole", "exp", "old_value", "exchanged"];
+
+/// WGSL's spelling of another language's name.
+pub fn translation(name: &str) -> Option<&'static str> {
+    TRANSLATIONS.iter().find(|(names, _)| names.split(' ').any(|other| other == name)).map(|&(_, wgsl)| wgsl)
+}
+
+fn advice(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "gl_FragCoord" | "fragCoord" => {
+            "give the fragment function a parameter `@builtin(position) position: vec4f`"
+        }
+        "gl_FragColor" | "fragColor" => "return the colour from a function declared `-> @location(0) vec4f`",
+        "gl_Position" => "return the position from a function declared `-> @builtin(position) vec4f`",
+        "gl_VertexID" | "gl_VertexIndex" => "add a parameter `@builtin(vertex_index) index: u32`",
+        "iTime" => "in a `pass`, the time is `pngine.time`",
+        "iResolution" => "in a `pass`, the size is `vec2f(pngine.width, pngine.height)`",
+        "iMouse" => "in a `pass`, the pointer is at `vec2f(pointer.x, pointer.y)`",
+        "inverse" => "WGSL has no matrix inverse; that of a rotation is its `transpose`",
+        "pngine" | "pointer" => {
+            "only a `pass` declares it for you; in a `shader-module`, declare a `var<uniform>` and bind a buffer to it"
+        }
+        _ => return None,
+    })
+}
+
+/// The names that WGSL predeclares. naga's list lacks the short names of vectors and matrices.
+fn predeclared() -> impl Iterator<Item = String> {
+    let vectors = (2..=4).flat_map(|size| ['f', 'i', 'u', 'h'].map(|class| format!("vec{size}{class}")));
+    let matrices = (2..=4).flat_map(|columns| (2..=4).map(move |rows| format!("mat{columns}x{rows}f")));
+    let listed = BUILTIN_IDENTIFIERS.iter().copied().chain(PREDECLARED.map(|(name, _)| name));
+    listed.map(String::from).chain(vectors).chain(matrices)
+}
+
+/// An error for the unknown name at `first`, and one for each other name that nothing declares.
+pub fn unknown_names(source: &Source, first: usize) -> Vec<Diagnostic> {
+    let mut known: HashSet<_> =
+        predeclared().chain(RESERVED.iter().chain(&["_"]).map(|&word| word.into())).collect();
+    known.insert(source.text(first).into());
+    let others = (0..source.tokens.len())
+        .filter(|&at| source.roles[at] == Role::Free && known.insert(source.text(at).into()));
+    std::iter::once(first).chain(others).take(WGSL_ERRORS).map(|at| unknown_name(source, at)).collect()
+}
+
+fn unknown_name(source: &Source, at: usize) -> Diagnostic {
+    let name = source.text(at);
+    let error = Diagnostic::error(source.span(at), format!("`{name}` is not declared"));
+    let function = source.item_around(at).map_or(0..0, |item| item.tokens.clone());
+    let locals = || function.clone().filter(|&at| matches!(source.roles[at], Role::Local(_)));
+    if let Some(local) = locals().find(|&local| source.text(local) == name) {
+        let (label, hint) = if local > at {
+            ("it is declared later, here", "move the declaration above its first use")
+        } else {
+            (
+                "this declaration is not in scope there",
+                "a name lasts from the end of its declaration to the end of its block",
+            )
+        };
+        return error.label(source.span(local), label).hint(hint);
+    } else if let Some(wgsl) = translation(name) {
+        return error.hint(format!("in WGSL, write `{wgsl}`"));
+    } else if let Some(advice) = advice(name) {
+        return error.hint(advice);
+    }
+    let globals = source.items.iter().filter_map(|item| item.name);
+    let declared = locals().filter(|&local| local < at).chain(globals).map(|at| source.text(at).into());
+    let is_member = |at: usize| source.roles[at] == Role::Member && source.reads(at, &[name, ":"]);
+    let error = match (0..source.tokens.len()).find(|&at| is_member(at)) {
+        Some(member) => {
+            return error
+                .label(source.span(member), "a struct has this member")
+                .hint(format!("reach it through a variable: `variable.{name}`"))
+                .suggest(
+                    name,
+                    declared.filter(|other: &String| other.len() > 3 && !other.eq_ignore_ascii_case(name)),
+                );
+        }
+        None if source.text(at + 1) == "=" => error.hint(format!("declare it: `var {name} = …`")),
+        None => error,
+    };
+    // A short name is one letter away from too many others for a guess to help.
+    error.suggest(name, declared.chain(predeclared().filter(|_| name.len() > 2)))
+}
+
+/// The error for a member or swizzle that its value lacks.
+pub fn unknown_member(source: &Source, at: usize) -> Diagnostic {
+    let name = source.text(at);
+    let owner = match source.text(at.wrapping_sub(2)) {
+        ")" | "]" => "this value".into(),
+        owner => format!("`{owner}`"),
+    };
+    let error = Diagnostic::error(source.span(at), format!("{owner} has no member `{name}`"));
+    let is_among = |letters: &str| name.len() <= 4 && name.chars().all(|c| letters.contains(c));
+    let declared =
+        (0..source.tokens.len()).filter(|&at| source.roles[at] == Role::Member && source.before(at) != ".");
+    let members = declared.map(|at| source.text(at)).chain(RESULT_MEMBERS).filter(|member| *member != name);
+    if is_among("xyzw") || is_among("rgba") {
+        error.hint(
+            "only vectors have components: a `vec2` has `xy`, a `vec3` has `xyz` and a `vec4` has `xyzw`",
+        )
+    } else if is_among("xyzwrgba") || is_among("stpq") {
+        error.hint("a swizzle takes all its letters from `xyzw`, or all from `rgba`")
+    } else if name == "length" {
+        error.hint("write `length(vector)`, or `arrayLength(&array)`")
+    } else {
+        error.suggest(name, members)
+    }
+}
+
+/// The error for a word that is not among those which its place allows.
+pub fn unknown_word(source: &Source, at: usize, message: String) -> Diagnostic {
+    let (name, error) = (source.text(at), Diagnostic::error(source.span(at), message));
+    if source.before(at) == "@" && ATTRIBUTES.split(' ').any(|known| known == name) {
+        Diagnostic::error(error.span, format!("`@{name}` does not apply here"))
+    } else if source.before(at) == "@" {
+        error.suggest(name, ATTRIBUTES.split(' '))
+    } else if let Some(stem) =
+        name.strip_suffix("_index").filter(|stem| matches!(*stem, "global_invocation" | "workgroup"))
+    {
+        super::lacking(
+            error.span,
+            &format!("`{name}`"),
+            format!("work it out from `{stem}_id` and `num_workgroups`"),
+        )
+    } else if source.text(at.wrapping_sub(2)) == "builtin" {
+        error.suggest(name, BUILTIN_VALUES.split(' '))
+    } else {
+        error.suggest(name, BUILTIN_IDENTIFIERS)
+    }
+}

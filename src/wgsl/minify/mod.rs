@@ -1,0 +1,101 @@
+//! Makes a shader as small as it can be once deflated, without changing what it does.
+//!
+//! nagami optimises; [`print`] renames and packs tokens. Shorter text is not always smaller after
+//! deflate, so several ways are tried and measured. None is trusted: the one that is chosen has been
+//! analysed again and has the interface of the original.
+
+mod equivalence;
+mod print;
+mod rename;
+
+use std::panic::catch_unwind;
+
+use miniz_oxide::deflate::compress_to_vec;
+
+use self::print::{Expand, Style};
+use self::rename::Globals;
+use super::analyze;
+use crate::diagnostic::Diagnostic;
+use crate::limits::WGSL_OPTIMISED_BYTES;
+use crate::program::wgsl_names::Source;
+
+/// The WGSL that deflate is primed with.
+const DICTIONARY: &str = include_str!("../../../format-spec/dictionary.wgsl");
+
+/// What the rest of the program refers to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Keep<'a> {
+    /// The entry points that pipelines use. They may be renamed; the others are removed.
+    pub entry_points: &'a [&'a str],
+    /// The overrides, and the variables and members of settable uniforms, that keep their names.
+    pub names: &'a [&'a str],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Minified {
+    /// Complete in itself, with nothing to be supplied.
+    pub code: String,
+    /// The old and the new name of each entry point that was kept.
+    pub entry_points: Vec<(String, String)>,
+}
+
+/// Minifies `code`, or says why it must be kept as it is.
+pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
+    let original = analyze(code).map_err(first_message)?;
+    let whole = [code, &original.supplied].concat();
+    let source = Source::new(&whole);
+    let named = keep.entry_points.iter().copied().chain(equivalence::exposed_names(&original, keep));
+    let directives = (0..source.items.len()).filter(|&item| print::is_directive(&source, item));
+    let roots = named.filter_map(|name| source.globals.get(name).copied()).chain(directives);
+    let reached =
+        source.reach(roots).into_iter().map(|item| source.span_of(source.items[item].tokens.clone()));
+    let pruned: String = reached.map(|span| &whole[span.range()]).collect();
+
+    let is_large = pruned.len() > WGSL_OPTIMISED_BYTES;
+    let inlining = if is_large { &[][..] } else { &[true, false] };
+    let mut texts: Vec<_> = inlining.iter().filter_map(|&inlines| optimise(&pruned, keep, inlines)).collect();
+    texts.push(pruned);
+    texts.dedup();
+    let mut candidates = Vec::new();
+    for text in &texts {
+        let source = Source::new(text);
+        let expansions = if is_large {
+            &[Expand::Nothing][..]
+        } else {
+            &[Expand::Nothing, Expand::Types, Expand::Constants]
+        };
+        for &expand in expansions {
+            let styles = [Globals::Apart, Globals::Shared].map(|globals| Style { expand, globals });
+            candidates.extend(styles.map(|style| print::print(&source, keep, style)));
+        }
+    }
+    candidates.sort_by_cached_key(|candidate| {
+        compress_to_vec([DICTIONARY, &candidate.code].concat().as_bytes(), 9).len()
+    });
+
+    let mut reason = String::new();
+    for candidate in candidates {
+        let again = analyze(&candidate.code).map_err(first_message);
+        match again.and_then(|again| equivalence::check(&original, &again, &candidate.entry_points, keep)) {
+            Ok(()) => return Ok(candidate),
+            Err(error) => reason = error,
+        }
+    }
+    Err(reason)
+}
+
+fn first_message(errors: Vec<Diagnostic>) -> String {
+    errors.into_iter().next().map(|error| error.message).unwrap_or_default()
+}
+
+/// What nagami makes of `code`, unless it fails or panics. It keeps floats exact by default.
+/// `inlines` lets it copy a small function into several callers.
+fn optimise(code: &str, keep: &Keep, inlines: bool) -> Option<String> {
+    let config = nagami::config::Config {
+        profile: nagami::config::Profile::Max,
+        preserve_symbols: keep.names.iter().map(|&name| name.into()).collect(),
+        max_inline_call_sites: (!inlines).then_some(1),
+        ..Default::default()
+    };
+    catch_unwind(|| nagami::run(code, &config).ok().map(|output| output.source)).ok()?
+}

@@ -1,0 +1,111 @@
+//! Writes a module's tokens with new names and no more characters than they need.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::rename::{Globals, Names};
+use super::{Keep, Minified};
+use crate::program::wgsl_names::{Item, Role, Source};
+use crate::program::wgsl_tokens::{Kind, Token};
+
+/// The most tokens that a name is replaced by.
+const LONGEST_EXPANSION: usize = 16;
+
+/// Which names are replaced by what they stand for. A repeat often deflates better than a name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Expand {
+    Nothing,
+    Types,
+    /// Types, and constants too.
+    Constants,
+}
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub expand: Expand,
+    pub globals: Globals,
+}
+
+pub fn is_directive(source: &Source, item: usize) -> bool {
+    matches!(source.text(source.items[item].keyword), "enable" | "diagnostic")
+}
+
+pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
+    let mut expansions = HashMap::new();
+    for item in source.dependency_order() {
+        let tokens =
+            definition(source, item, style.expand).map(|tokens| expanded(source, &expansions, tokens));
+        expansions.extend(item.name.zip(tokens.filter(|tokens| tokens.len() <= LONGEST_EXPANSION)));
+    }
+    let items: Vec<_> = source
+        .items
+        .iter()
+        .filter(|item| item.name.is_none_or(|name| !expansions.contains_key(&name)))
+        .collect();
+    let mut names = Names::new(source, &items, keep, style.globals);
+    let mut minified = Minified { code: String::new(), entry_points: Vec::new() };
+    // The last token written, as its class and its start in the code.
+    let mut last = (Kind::Open, 0);
+    for item in items {
+        let tokens = expanded(source, &expansions, item.tokens.clone());
+        names.name_locals(&tokens);
+        if let Some(name) = item.name.filter(|_| source.stage(item).is_some()) {
+            minified.entry_points.push((source.text(name).into(), names.text(name).into()));
+        }
+        let code = &mut minified.code;
+        for at in tokens {
+            let kind = source.tokens[at].kind;
+            if source.text(at) == ","
+                && source.tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Close)
+            {
+                continue;
+            }
+            let text = if kind == Kind::Number { short_number(source.text(at)) } else { names.text(at) };
+            let previous = Token { text: &code[last.1..], start: 0, kind: last.0 };
+            if previous.fuses_with(&Token { text, start: 0, kind }) {
+                code.push(' ');
+            }
+            last = (kind, code.len());
+            code.push_str(text);
+        }
+    }
+    minified
+}
+
+/// The tokens that can stand for an item's name anywhere: a type, or a constant that states no
+/// type and is one number or one call.
+fn definition(source: &Source, item: &Item, expand: Expand) -> Option<Range<usize>> {
+    let value = item.name.filter(|name| source.text(name + 1) == "=")? + 2..item.tokens.end - 1;
+    let is_primary = || match source.tokens[value.start].kind {
+        Kind::Number => value.len() == 1,
+        Kind::Word => source.skip_brackets(value.start + 1) == value.end,
+        _ => false,
+    };
+    match source.text(item.keyword) {
+        "alias" if expand >= Expand::Types => Some(value),
+        "const" if expand >= Expand::Constants && is_primary() => Some(value),
+        _ => None,
+    }
+}
+
+fn expanded(source: &Source, expansions: &HashMap<usize, Vec<usize>>, tokens: Range<usize>) -> Vec<usize> {
+    let mut out = Vec::with_capacity(tokens.len());
+    for at in tokens {
+        match source.roles[at] {
+            Role::Refers(name) if expansions.contains_key(&name) => out.extend(&expansions[&name]),
+            _ => out.push(at),
+        }
+    }
+    out
+}
+
+/// A plain decimal fraction without its needless zeros; any other number as it is.
+fn short_number(text: &str) -> &str {
+    if !text.contains('.') || !text.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit()) {
+        return text;
+    }
+    match text.trim_matches('0') {
+        "." => "0.",
+        short => short,
+    }
+}
