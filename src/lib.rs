@@ -42,3 +42,11 @@ pub use self::{
     diagnostic::Severity,
     minify::Minified,
 };
+
+/// What the parser's fuzz target needs.
+#[cfg(all(fuzzing, feature = "compiler"))]
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::sjon::{parse, print};
+    pub use crate::workers::deep;
+}

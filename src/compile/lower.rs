@@ -82,7 +82,9 @@ impl<'r, 'a> Lowering<'r, 'a> {
     }
 
     fn shader(&mut self, id: Id<Shader>, at: Place<'_>) -> Result<(), Diagnostic> {
-        let analysis = match self.generated.remove(&self.forms[id].name) {
+        let is_written = at.has("code") || at.has("file");
+        let generated = if is_written { None } else { self.generated.remove(&self.forms[id].name) };
+        let analysis = match generated {
             Some(analysis) => Some(analysis),
             None => {
                 let code = self.reader.assets.code(at, "file")?;

@@ -157,8 +157,7 @@ impl Recorder<'_> {
 
     fn render(&mut self, pass: &RenderPass) {
         let bundles = pass.execute_bundles.iter().map(|bundle| &self.forms[*bundle]);
-        let draws = pass.draws().chain(bundles.clone().map(|bundle| &bundle.draw));
-        self.read(draws.filter_map(AnyDraw::indirect).map(|arguments| arguments.buffer));
+        self.read(pass.draws().filter_map(AnyDraw::indirect).map(|arguments| arguments.buffer));
         for state in pass.state().into_iter().chain(bundles.map(Bundle::state)) {
             self.read(state.vertex_buffers.iter().copied().chain(state.index_buffer));
             self.groups(GroupSource::Render(state.pipeline), state.groups);

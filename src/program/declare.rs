@@ -84,6 +84,7 @@ macro_rules! choice {
             use $crate::program::declare::first;
             use $crate::program::schema::{Choice, ChoiceType, Member, Schema, Type, Value};
 
+            #[allow(clippy::enum_variant_names)]
             enum Index { $($member,)* }
 
             impl Choice for $name {

@@ -85,7 +85,7 @@ form! {
         bind_groups: Vec<Id<Group>> = Vec::new(),
         vertex_buffers: Vec<Id<Buffer>> = Vec::new(),
         index_buffer: Option<Id<Buffer>> = None,
-        draw: AnyDraw [any_child],
+        draw: AnyDraw [any_child, first_members(2)],
     }
 
     ComputePass {
@@ -222,8 +222,7 @@ impl Forms {
 
     /// Whether any draw or dispatch reads its arguments from a buffer.
     pub fn has_indirect_calls(&self) -> bool {
-        let mut draws =
-            self.render_passes.iter().flat_map(RenderPass::draws).chain(self.bundles.iter().map(|b| &b.draw));
+        let mut draws = self.render_passes.iter().flat_map(RenderPass::draws);
         let mut dispatches = self.compute_passes.iter().flat_map(|pass| &pass.commands);
         draws.any(|draw| draw.indirect().is_some())
             || dispatches.any(|c| matches!(c, ComputeCommand::Indirect(_)))

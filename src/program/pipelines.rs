@@ -1,7 +1,7 @@
 //! Pipelines. Fields mean what WebGPU's members of the same name do.
 
 use super::declare::{choice, form};
-use super::schema::{Schema, Spelling};
+use super::schema::Spelling;
 use super::*;
 
 form! {

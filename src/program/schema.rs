@@ -63,6 +63,8 @@ pub struct Field {
     pub multiple_of: u32,
     /// The fewest and most elements of a list.
     pub count: (usize, usize),
+    /// How many members of its choice it takes, from the first.
+    pub members: usize,
 }
 
 /// How a field appears in a document.
@@ -113,6 +115,7 @@ impl Field {
             range: (f64::NEG_INFINITY, f64::INFINITY),
             multiple_of: 1,
             count: (0, usize::MAX),
+            members: usize::MAX,
         }
     }
 
@@ -160,6 +163,10 @@ impl Field {
         Self { count: (fewest, most), ..self }
     }
 
+    pub const fn first_members(self, members: usize) -> Self {
+        Self { members, ..self }
+    }
+
     pub const fn not_empty(self) -> Self {
         self.count(1, usize::MAX)
     }
@@ -187,7 +194,7 @@ impl Field {
         }
         match self.role {
             Role::Child(head) => vec![(head, self.ty.element())],
-            Role::AnyChild => forms(self.ty.element()),
+            Role::AnyChild => forms(self.ty.element()).into_iter().take(self.members).collect(),
             _ => Vec::new(),
         }
     }

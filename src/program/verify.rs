@@ -96,6 +96,9 @@ impl Shapes<'_> {
                 count(items.len())?;
                 items.iter().try_for_each(|value| self.check(field, *item, value))
             }
+            (_, Value::Choice(index, _)) if *index as usize >= field.members => {
+                Err(format!("`:{}` cannot be of that kind", key()))
+            }
             (Type::Choice(choice), Value::Choice(index, payload)) => {
                 choice.members[*index as usize].payload.map_or(Ok(()), |ty| self.check(field, ty, payload))
             }

@@ -3,4 +3,5 @@
 //! They need a GPU adapter, Xvfb and ffmpeg, and fail without them. `make test` installs what is missing.
 
 mod fixtures;
+mod generated;
 mod support;

@@ -300,6 +300,9 @@ pub fn expected(field: &Field, ty: Type) -> String {
         (Type::Flags(_), _) => format!("a vector of {}", one_of(words(ty))),
         (Type::List(item), _) => format!("a vector in which each item is {}", expected(field, *item)),
         (Type::Array(_, length), _) => format!("a vector of {length} numbers"),
+        (Type::Choice(choice), _) if choice.name.ends_with("Format") && choice.members.len() > 2 => {
+            format!("one of WebGPU's formats, such as {}", one_of(words(ty).take(2)))
+        }
         (Type::Choice(_) | Type::Form(_), _) => {
             let heads: Vec<_> = kinds(ty).iter().map(|kind| kind.head()).collect();
             let payloads = ty.members().iter().filter_map(|member| member.payload);

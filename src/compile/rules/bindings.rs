@@ -13,7 +13,7 @@ use crate::program::*;
 impl<'a> Rules<'_, 'a> {
     pub fn group(&mut self, id: Id<Group>, at: Place<'a>) {
         let group = &self.forms[id];
-        let mut seen = HashMap::new();
+        let (mut seen, before) = (HashMap::new(), self.log.failures());
         for (entry, at) in group.entries.iter().zip(at.children("entry")) {
             if let Some(first) = seen.insert(entry.binding, at.span()) {
                 let error = at.error(format!("this group has two entries for binding {}", entry.binding));
@@ -26,7 +26,9 @@ impl<'a> Rules<'_, 'a> {
                 at.value("group").warning("`:group` has no effect when `:layout` is a `bind-group-layout`");
             self.report(warning.hint("a group's slot is its position in the pass's `:bind-groups`"));
         }
-        self.fits(id, group.layout, group.group, None);
+        if self.log.failures() == before {
+            self.fits(id, group.layout, group.group, None);
+        }
     }
 
     fn slice(&mut self, entry: &Entry, at: Place<'_>) {

@@ -116,23 +116,24 @@ fn declared(document: &Document<'_>, used: Used<'_>) -> Span {
 }
 
 /// The layout of the struct that a variable is, or is an array of, without its names.
-fn layout(variable: &wgsl::Variable) -> Option<(Vec<(u32, wgsl::Element)>, Option<u32>)> {
+fn layout(variable: &wgsl::Variable) -> Option<impl Clone + PartialEq + use<>> {
     let wgsl::Resource::Buffer { leaves, element_stride, .. } = &variable.resource else { return None };
     let is_struct =
         !variable.type_name.starts_with("array<") && leaves.iter().all(|leaf| leaf.name != variable.name);
-    is_struct.then(|| (leaves.iter().map(|leaf| (leaf.offset, leaf.element)).collect(), *element_stride))
+    is_struct
+        .then(|| (leaves.iter().map(|leaf| (leaf.offset, leaf.element)).collect::<Vec<_>>(), *element_stride))
 }
 
 /// Warns where variables and buffers do not pair off one to one.
 fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
     let (mut buffers, mut structs) = (HashMap::new(), HashMap::new());
+    let settable: HashSet<_> = document.forms.uniforms.iter().map(|uniform| uniform.buffer).collect();
     for &Supplied { used, group, position, entry } in supplied {
         let (Resource::Buffer(buffer), Some(at)) = (entry.resource, document.at(group)) else { continue };
         let (name, at) = (&used.variable.name, at.nth("entry", position));
         let &mut (first, first_at) = buffers.entry((used.shader, name)).or_insert((buffer, at));
-        let is_settable =
-            |buffer: Id<Buffer>| document.forms.uniforms.iter().any(|uniform| uniform.buffer == buffer);
-        if first != buffer && log.wants_warnings() && (is_settable(first) || is_settable(buffer)) {
+
+        if first != buffer && (settable.contains(&first) || settable.contains(&buffer)) {
             let warning = at.warning(format!("`{name}` gets different buffers from different bind groups"));
             let hint = "the passes draw as written, but setting a uniform by name reaches only the last of the buffers";
             log.push(warning.label(first_at.span(), "another is bound here").hint(hint));

@@ -1,0 +1,60 @@
+//! Properties of generated programs.
+
+mod document;
+mod properties;
+
+use std::cell::RefCell;
+
+use pngine::Program;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use self::properties::{TARGET, assert_round_trip, recompile, run};
+
+fn for_programs(cases: u32, check: impl Fn(&Program)) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&prop::collection::vec(any::<u8>(), 1200), |entropy| {
+        let (text, files) = document::generate(&entropy);
+        let compiled = pngine::compile("generated.sjon", text.as_bytes(), &files, &TARGET);
+        check(&compiled.unwrap_or_else(|report| panic!("{report}")).program);
+        Ok(())
+    });
+    outcome
+        .unwrap_or_else(|failure| panic!("{}", failure.to_string().split("minimal failing").next().unwrap()));
+}
+
+#[test]
+fn every_kind_of_form_survives_a_round_trip_and_draws() {
+    let unpacked = RefCell::new(String::new());
+    for_programs(96, |program| {
+        assert_round_trip(program);
+        run(program).unwrap();
+        *unpacked.borrow_mut() += &program.unpack("generated").document;
+    });
+    let heads = "canvas limits uniform shader-module data wasm-data image-bitmap wasm-call buffer texture texture-view \
+        sampler query-set bind-group-layout storage-texture pipeline-layout render-pipeline compute-pipeline constant \
+        blend depth-stencil multisample bind-group render-bundle render-pass timestamp-writes occlusion-query draw \
+        draw-indexed draw-indirect draw-indexed-indirect compute-pass dispatch dispatch-indirect queue write-buffer \
+        copy-buffer-to-buffer copy-texture-to-texture copy-external-image-to-texture resolve-query-set frame";
+    let unpacked = unpacked.into_inner().replace('\n', " ");
+    for head in heads.split(' ') {
+        assert!(unpacked.contains(&format!("({head} ")), "no program had a `{head}`");
+    }
+}
+
+#[test]
+fn a_minified_program_is_valid_and_unpacks_to_a_valid_document() {
+    for_programs(24, |program| {
+        let minified = program.minify().unwrap();
+        assert_eq!(minified.warnings, [""; 0]);
+        assert!(minified.program.to_chunk().unwrap().len() < program.to_chunk().unwrap().len());
+        run(&minified.program).unwrap();
+        run(&recompile(&minified.program).unwrap()).unwrap();
+    });
+}

@@ -1,0 +1,52 @@
+//! What must hold of every program. The property test and the fuzz targets share it.
+
+use std::collections::HashMap;
+
+use pngine::{Program, Size, Target};
+
+/// Small, because the no-op device really allocates buffers.
+pub const TARGET: Target = Target { size: Size::new(16, 16), memory_budget: 4 << 20, needs_frame: false };
+
+/// Compiles what `unpack` gives.
+pub fn recompile(program: &Program) -> Result<Program, String> {
+    let unpacked = program.unpack("again");
+    let is_plain =
+        |name: &str| name.chars().all(|c| c.is_alphanumeric() || "-.".contains(c)) && !name.contains("..");
+    assert!(unpacked.assets.iter().all(|(name, _)| is_plain(name)));
+    let files: HashMap<_, _> = unpacked.assets.into_iter().collect();
+    let compiled = pngine::compile("again.sjon", unpacked.document.as_bytes(), &files, &TARGET);
+    compiled.map(|compiled| compiled.program).map_err(|report| format!("{report}\n{}", unpacked.document))
+}
+
+/// A compiled program is the same after it is packed, loaded, unpacked and compiled again.
+pub fn assert_round_trip(program: &Program) {
+    let chunk = program.to_chunk().unwrap();
+    let loaded = Program::from_chunk(&chunk).unwrap();
+    assert!(loaded.to_chunk().unwrap() == chunk, "loading changed the program");
+    let again = recompile(&loaded).unwrap_or_else(|report| panic!("{report}"));
+    assert!(
+        again.to_chunk().unwrap() == chunk,
+        "unpacking changed the program:\n{}",
+        loaded.unpack("again").document
+    );
+}
+
+/// Draws a few frames on the no-op device, with a resize among them.
+pub fn run(program: &Program) -> Result<(), String> {
+    use pngine::{Engine, Inputs, wgpu};
+    let (required_features, required_limits) = (program.required_features(), program.required_limits());
+    let (device, queue) = wgpu::Device::noop(&wgpu::DeviceDescriptor {
+        required_features,
+        required_limits,
+        ..Default::default()
+    });
+    let draws = || {
+        let mut engine = Engine::with_budget(&device, &queue, program, TARGET.size, TARGET.memory_budget)?;
+        for size in [TARGET.size, TARGET.size, Size::new(33, 17)] {
+            engine.resize(size)?;
+            engine.draw(&engine.create_canvas()?, &Inputs::at(0.5))?;
+        }
+        program.uniforms().take(8).try_for_each(|name| engine.set_uniform(name, &[1.0; 20]))
+    };
+    draws().map_err(|error| error.to_string())
+}
