@@ -22,6 +22,10 @@ impl Program {
         let reached = reached(self.forms());
         let mut forms = self.forms().retain(|id| reached.contains(&id));
         drop_futile_uniforms(&mut forms);
+        if has_undeclared_setting(&forms) {
+            // `unpack` could not state that value without the shader that names it.
+            forms = self.forms().clone();
+        }
         let warnings = workers::deep(|| shrink_shaders(&mut forms));
         for id in forms.ids() {
             if id.kind != Kind::Buffer || !forms.buffers[id.typed()].usage.has(BufferUsage::MapRead) {
@@ -52,6 +56,14 @@ fn drop_futile_uniforms(forms: &mut Forms) {
     let settings = std::mem::take(&mut forms.settings);
     forms.settings =
         settings.into_iter().filter(|setting| forms.find_uniform(&setting.name).is_some()).collect();
+}
+
+/// Whether a starting value is for a uniform that none of the shaders declares.
+fn has_undeclared_setting(forms: &Forms) -> bool {
+    let tokens = forms.shaders.iter().flat_map(|shader| wgsl_tokens::tokenize(&shader.code));
+    let words: HashSet<_> = tokens.map(|token| token.text).collect();
+    let mut uniforms = forms.settings.iter().filter_map(|setting| forms.find_uniform(&setting.name));
+    uniforms.any(|uniform| !uniform.name.split('.').all(|member| words.contains(member)))
 }
 
 /// What the pipelines ask of one module.

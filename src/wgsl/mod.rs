@@ -139,6 +139,3 @@ impl Module {
         Ok(find(&ir)?.1)
     }
 }
-
-mod pending;
-pub use pending::*;
