@@ -153,7 +153,7 @@ struct Size {
     depth: usize,
 }
 
-/// The size of each constant and type, by the token that declares it.
+/// The size of what each name stands for, by the token that declares it.
 type Sizes = HashMap<usize, Size>;
 
 /// Whether a token stands for about one expression in a compiler's tree.
@@ -192,14 +192,18 @@ fn declarations(source: &Source) -> Result<(), TooDeep> {
         let mut in_function = 0;
         let is_function = source.text(item.keyword) == "fn";
         let earlier = if is_function { &mut in_function } else { &mut at_module_scope };
-        // The keyword of the constant or type that is being declared.
+        // The keyword of the declaration that is being read.
         let mut declaration = None;
         for at in item.tokens.clone() {
             let (token, role) = (&source.tokens[at], source.roles[at]);
-            if matches!(token.text, "const" | "alias" | "struct") {
+            if matches!(token.text, "const" | "alias" | "struct" | "let" | "var") {
                 declaration = Some(at);
             } else if let Some(keyword) = declaration.take_if(|_| matches!(token.text, ";" | "}")) {
-                let size = size(source, &sizes, keyword..at);
+                let mut size = size(source, &sizes, keyword..at);
+                if matches!(source.text(keyword), "let" | "var") {
+                    // Its type nests like any other, but its value is never copied.
+                    size.terms = 0;
+                }
                 if size.depth > WGSL_DEPTH {
                     return Err(Limit::Depth.at(&source.tokens[keyword]));
                 }
@@ -253,6 +257,10 @@ mod tests {
             assert_eq!(passed(&code), Some(Limit::Depth), "{link}");
         }
         assert_eq!(passed(&ladder(600, "alias NEW = array<OLD, 1>;")), Some(Limit::Depth));
+        assert_eq!(
+            passed(&format!("fn f() {{ {} }}", ladder(600, "let NEW = array(OLD);"))),
+            Some(Limit::Depth)
+        );
     }
 
     #[test]

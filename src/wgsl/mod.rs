@@ -20,7 +20,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 pub use self::format::format;
 pub use self::interface::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
-pub use self::minify::{Keep, Minified, minify};
+pub use self::minify::{Keep, minify};
 pub use self::outline::{Outline, identifiers, outline};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};

@@ -106,7 +106,7 @@ fn nesting(source: &Source, item: &Item) -> Option<Diagnostic> {
             }
             _ => {}
         }
-        let (what, hint) = if brackets > WGSL_NESTING {
+        let (what, hint) = if brackets + usize::from(block > 0) > WGSL_NESTING {
             ("brackets", "name the inner parts with `let`")
         } else if level > WGSL_NESTING {
             (

@@ -142,6 +142,16 @@ impl Failure<'_> {
                 Some(at) => logical_operand(source, at),
                 None => Diagnostic::error(place, "this operator does not work on values of these types"),
             }
+        } else if self.says("failed to convert expression")
+            && self.error.notes().any(|note| note.contains("are not constant"))
+        {
+            // A float of no stated type cannot take the type of the integer beside it.
+            let operator = locate::outermost_operator(source, source.tokens_in(span))?;
+            Diagnostic::error(
+                source.span(operator),
+                format!("`{}` does not work on an integer and a float", source.text(operator)),
+            )
+            .hint("WGSL never converts between types of number by itself: put `f32(…)` around the integer")
         } else if self.says("Incompatible operands") {
             Diagnostic::error(self.place(span), "an operator here does not work on values of these types")
         } else if self.says("is out of bounds") {
@@ -295,6 +305,13 @@ impl Failure<'_> {
                 "this constant is too large for its type".into(),
                 "if integers are meant to wrap around, name one operand with `let`".into(),
             )
+        } else if self.says("invalid type for constructor component") || self.says("unexpected components") {
+            (
+                "this does not fit the value that is being made".into(),
+                "a scalar is made of one value, a vector of scalars and shorter vectors of one type".into(),
+            )
+        } else if self.says("unused expressions for template") {
+            (format!("`{name}` is one argument too many between `<` and `>`"), "remove it".into())
         } else if self.says("found a global directive") {
             (
                 format!("`{name}` must come before every declaration"),

@@ -8,11 +8,14 @@ use crate::program::wgsl_tokens::Kind;
 /// `expected` is naga's description of what may stand at the token `at`.
 pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {
     let found = source.text(at);
-    if found.is_empty() || found == "fn" || source.before(at) == "fn" && expected.starts_with("assignment") {
-        let last = if source.before(at) == "fn" { at - 1 } else { at };
-        if let Some(error) = unclosed(source, last) {
-            return error;
-        }
+    // What can only start a declaration shows that the one before it has not ended.
+    let starts_declaration = matches!(
+        (source.before(at), found),
+        (_, "" | "fn") | ("@", "vertex" | "fragment" | "compute" | "group")
+    ) || matches!(source.before(at), "fn" | "struct")
+        && expected.starts_with("assignment");
+    if let Some(error) = starts_declaration.then(|| unclosed(source, at)).flatten() {
+        return error;
     }
     let is_global = expected.starts_with("global item");
     let expected = match expected.split(" (").next().unwrap_or(expected) {
@@ -20,6 +23,10 @@ pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {
         "assignment or increment/decrement" => "an assignment or a call",
         "expression" => "a value",
         "identifier" => "a name",
+        "LHS expression" | "variable access" => "a variable",
+        "template args end" => "`>`",
+        "switch item" => "`case` or `default`",
+        "workgroup size separator" => "`,`",
         "operation" => "`=`",
         short => short,
     };
@@ -32,6 +39,7 @@ pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {
     };
     let error = Diagnostic::error(source.span(at), format!("expected {expected}, found {shown}"));
     if found == "--"
+        && !expected.contains("statement")
         && source.tokens.get(at + 1).is_some_and(|next| next.kind != Kind::Symbol && next.kind != Kind::Close)
     {
         return lacking(

@@ -160,9 +160,11 @@ impl Body<'_> {
         let keyword = source.span(source.token_at(innermost.start));
         Some(match *error {
             FunctionError::Expression { handle, source: ref error } => {
-                self.expression(span(self.function.expressions.get_span(handle)), error)?
+                self.expression(Some(handle), span(self.function.expressions.get_span(handle)), error)?
             }
-            FunctionError::InvalidImageStore(ref error) => self.expression(self.texture_store()?, error)?,
+            FunctionError::InvalidImageStore(ref error) => {
+                self.expression(None, self.texture_store()?, error)?
+            }
             FunctionError::InvalidStoreValue { actual, ref expected_ty, .. } => {
                 let wanted = named(4, shape(&spelled(&self.inner_name(expected_ty)))?.1);
                 let last = source.arguments(source.token_at(self.texture_store()?.start)).pop()?;
@@ -308,7 +310,13 @@ impl Body<'_> {
         Some(error.label(source.name_span(name), "declared here"))
     }
 
-    fn expression(&self, at: Span, error: &ExpressionError) -> Option<Diagnostic> {
+    /// `handle` is the expression at `at`, if that is not a statement.
+    fn expression(
+        &self,
+        handle: Option<Handle<Expression>>,
+        at: Span,
+        error: &ExpressionError,
+    ) -> Option<Diagnostic> {
         let source = self.source;
         let callee = source.text(source.token_at(at.start));
         let statement = locate::statement_around(source, source.token_at(at.start));
@@ -317,17 +325,24 @@ impl Body<'_> {
         };
         let expect =
             |value, wanted: &str| Some(mismatch(source, place(value), &self.type_of(value, false)?, wanted));
-        // naga sees through a `let`, where WGSL leaves the value to run time.
-        let has_let = || source.tokens_in(at).any(|at| source.declared_by(at) == Some("let"));
-        let out_of_range =
-            |message: &str, value| match self.function.named_expressions.contains_key(&value) && has_let() {
-                true => lacking(
-                    at,
-                    &format!("a `let` with which {message}"),
-                    "give it a value in range, or declare it with `var`",
-                ),
-                false => Diagnostic::error(at, message),
-            };
+        // naga sees through a `let` that names a number, where WGSL leaves the check to run time.
+        let out_of_range = |message: String, hint: &str| {
+            let is_named = |value| self.function.named_expressions.contains_key(value);
+            match self.function.expressions[handle?] {
+                Expression::Binary { right: ref value, .. } | Expression::Access { index: ref value, .. }
+                    if is_named(value) =>
+                {
+                    Some(
+                        Diagnostic::error(
+                            at,
+                            format!("the native compiler sees through the `let`: {message}"),
+                        )
+                        .hint("give it a value in range, or declare it with `var`"),
+                    )
+                }
+                _ => Some(Diagnostic::error(at, message).hint(hint)),
+            }
+        };
         Some(match *error {
             ExpressionError::InvalidBinaryOperandTypes { lhs_expr, rhs_expr, .. } => self.operands(at, lhs_expr, rhs_expr)?,
             ExpressionError::Compose(ref error) => compose(source, at, error)?,
@@ -335,10 +350,10 @@ impl Body<'_> {
             ExpressionError::InvalidBaseType(_) => Diagnostic::error(at, "only arrays, vectors and matrices can be indexed"),
             ExpressionError::NegativeIndex(_) => Diagnostic::error(at, "an index cannot be negative"),
             ExpressionError::IndexOutOfBounds(_, index) => {
-                Diagnostic::error(at, format!("index {index} is past the end")).hint("indices start at 0")
+                out_of_range(format!("index {index} is past the end"), "indices start at 0")?
             }
-            ExpressionError::ShiftAmountTooLarge { rhs_expr, .. } => out_of_range("this shifts by 32 bits or more", rhs_expr),
-            ExpressionError::DivideByZero => Diagnostic::error(at, "this divides an integer by zero").hint("check the divisor"),
+            ExpressionError::ShiftAmountTooLarge { .. } => out_of_range("this shifts by 32 bits or more".into(), "shift by 0 to 31")?,
+            ExpressionError::DivideByZero => out_of_range("this divides an integer by zero".into(), "check the divisor")?,
             ExpressionError::InvalidArrayType(_) => Diagnostic::error(at, "`arrayLength` takes a pointer to an array of no fixed length")
                 .hint("write `arrayLength(&name)`"),
             ExpressionError::InvalidPointerType(_) => Diagnostic::error(at, format!("`{}` cannot be read as a whole", source.quote(at)))
@@ -349,7 +364,8 @@ ExpressionError::SelectConditionNotABool { ref actual } => {
                 mismatch(source, source.argument(at, 2), &self.inner_name(actual), "bool")
             }
             ExpressionError::InvalidBooleanVector(value) => expect(value, "bool")?,
-            ExpressionError::InvalidDerivative => Diagnostic::error(source.argument(at, 0), format!("`{callee}` takes a float or a vector of floats"))
+            ExpressionError::InvalidDerivative if source.quote(source.argument(at, 0)).parse::<i64>().is_ok() => lacking(at, "the derivative of a whole number", "write `0.0`, which is its value"),
+ExpressionError::InvalidDerivative => Diagnostic::error(source.argument(at, 0), format!("`{callee}` takes a float or a vector of floats"))
                 .hint("convert it with `f32(…)`"),
             ExpressionError::InvalidImageCoordinateType(dimension, value) => {
                 let size = match dimension {

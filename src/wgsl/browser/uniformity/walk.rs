@@ -97,7 +97,11 @@ impl Walk<'_> {
 
     /// The graph's variable for what `pointer` points into, unless that is at module scope.
     fn variable(&self, pointer: Handle<Expression>) -> Option<usize> {
-        self.types[pointer].ty.inner_with(&self.ir.types).pointer_space()?;
+        self.types[pointer]
+            .ty
+            .inner_with(&self.ir.types)
+            .pointer_space()
+            .filter(|&it| it == AddressSpace::Function)?;
         match root(self.function, pointer)? {
             Root::Parameter(index) => Some(index),
             Root::Local(local) => Some(self.function.arguments.len() + local.index()),
