@@ -3,6 +3,7 @@
 use super::bindings::Draws;
 use super::draws::{Recorder, turn};
 use super::frame::Drawing;
+use super::pipelines::depth_stencil;
 use crate::program::*;
 
 /// The most that the schema allows.
@@ -55,6 +56,9 @@ impl Drawing<'_> {
         };
         let mut pass = self.encoder().begin_render_pass(&descriptor);
         set_fixed_state(&mut pass, form, extent.unwrap_or_default());
+        if let Some(pipeline) = stencil_reader(forms, form) {
+            pass.set_pipeline(&objects.pipelines.render[pipeline]);
+        }
 
         let recorder = Recorder { forms, pipelines: &objects.pipelines, resources: &objects.resources };
         match &objects.bindings.render[id] {
@@ -116,6 +120,17 @@ impl Drawing<'_> {
 /// wgpu copies a pass's label on every draw, even an empty one.
 fn label(name: &str) -> Option<&str> {
     Some(name).filter(|name| !name.is_empty())
+}
+
+/// A pipeline of the pass or of its bundles that reads the stencil reference. wgpu hands the reference to
+/// the driver only when the pass itself sets such a pipeline, so bundles would never see it.
+fn stencil_reader(forms: &Forms, form: &RenderPass) -> Option<Id<RenderPipeline>> {
+    form.depth_stencil_attachment.as_ref()?.stencil_load_op?;
+    let bundled = form.execute_bundles.iter().map(|bundle| forms[*bundle].pipeline);
+    form.pipeline.into_iter().chain(bundled).find(|pipeline| {
+        let stencil = forms[*pipeline].depth_stencil.as_ref().map(|state| depth_stencil(state).stencil);
+        stencil.is_some_and(|stencil| stencil.is_enabled() && stencil.needs_ref_value())
+    })
 }
 
 fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target: wgpu::Extent3d) {

@@ -202,7 +202,7 @@ fn primitive(primitive: &Primitive) -> wgpu::PrimitiveState {
     }
 }
 
-fn depth_stencil(state: &DepthStencil) -> wgpu::DepthStencilState {
+pub fn depth_stencil(state: &DepthStencil) -> wgpu::DepthStencilState {
     let face = |face: &StencilFace| wgpu::StencilFaceState {
         compare: face.compare.into(),
         fail_op: face.fail_op.into(),
