@@ -9,6 +9,7 @@ mod format;
 mod interface;
 mod ir;
 mod minify;
+mod native;
 mod outline;
 mod reflect;
 mod source;
@@ -71,6 +72,7 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     };
     if found.is_empty() {
         found = browser::check_module(&source, &ir, &info);
+        found.extend(native::check(&ir, &info));
     }
     let warnings = tidy(&source, found);
     if warnings.iter().any(Diagnostic::is_error) {

@@ -18,7 +18,7 @@ use crate::program::wgsl_depth::{Limit, TooDeep};
 use crate::program::wgsl_names::Source;
 
 /// The error for valid WGSL that naga cannot compile.
-fn lacking(span: Span, what: &str, rewrite: impl Into<String>) -> Diagnostic {
+pub fn lacking(span: Span, what: &str, rewrite: impl Into<String>) -> Diagnostic {
     Diagnostic::error(span, format!("the native compiler lacks {what}, though browsers accept it"))
         .hint(rewrite)
 }

@@ -53,8 +53,12 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
             minified.entry_points.push((source.text(name).into(), names.text(name).into()));
         }
         let code = &mut minified.code;
-        for at in tokens {
+        for (index, &at) in tokens.iter().enumerate() {
             let kind = source.tokens[at].kind;
+            if is_zero_vector(source, &tokens[..=index]) {
+                // nagami writes `vec3f()` where naga would translate it wrongly.
+                code.push('0');
+            }
             if source.text(at) == ","
                 && source.tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Close)
             {
@@ -97,6 +101,12 @@ fn expanded(source: &Source, expansions: &HashMap<usize, Vec<usize>>, tokens: Ra
         }
     }
     out
+}
+
+/// Whether `tokens` end in a call such as `vec3f()`.
+fn is_zero_vector(source: &Source, tokens: &[usize]) -> bool {
+    matches!(*tokens, [.., name, open, close] if source.roles[name] == Role::Free
+&& source.text(name).starts_with("vec") && (source.text(open), source.text(close)) == ("(", ")"))
 }
 
 /// A plain decimal fraction without its needless zeros; any other number as it is.

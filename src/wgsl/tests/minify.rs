@@ -49,6 +49,13 @@ fn a_long_shader_is_renamed_without_reserved_words() {
 }
 
 #[test]
+fn a_zero_vector_keeps_its_zero() {
+    let code = "@fragment fn fs() -> @location(0) vec4f { return vec4f(0.0, 0.0, 0.0, 1.0); }";
+    let minified = minify(code, &Keep { entry_points: &["fs"], names: &[] }).unwrap();
+    assert!(!minified.code.contains("f()"), "{}", minified.code);
+}
+
+#[test]
 fn every_valid_case_minifies() {
     for code in cases::all().iter().filter(|case| case.is_valid).map(cases::Case::shader) {
         let Ok(module) = analyze(&code) else { continue };
