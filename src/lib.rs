@@ -3,6 +3,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(test)]
+#[path = "../tests/suite/bless.rs"]
+mod bless;
 #[cfg(feature = "capture")]
 pub mod capture;
 #[cfg(feature = "compiler")]

@@ -3,6 +3,10 @@
 mod arrange;
 mod chunk;
 mod deflate;
+#[cfg(test)]
+mod spec_test;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 pub use self::chunk::{Chunk, Png, foreign_format, is_png};

@@ -20,14 +20,14 @@ macro_rules! form {
         }
 
         const _: () = {
-            use $crate::program::declare::first;
             use $crate::program::schema::{Field, FormType, Schema, Type, Value};
 
             impl Schema for $name {
                 const TYPE: Type = Type::Form(&FormType {
                     name: stringify!($name),
                     fields: &[$(
-                        Field::new(stringify!($field), <$ty>::TYPE, first!($(first!(true, $default),)? false))
+                        Field::new(stringify!($field), <$ty>::TYPE)
+                            $(.with_default(|| <$ty>::to_value(&$default)))?
                             $($(.$rule($($($argument),*)?))*)?,
                     )*],
                 });

@@ -56,6 +56,8 @@ pub struct Field {
     pub name: &'static str,
     pub ty: Type,
     pub has_default: bool,
+    /// Makes its default, if it has one.
+    pub default: fn() -> Value,
     pub role: Role,
     pub spelling: Spelling,
     /// The least and greatest of each number in the field.
@@ -105,11 +107,12 @@ pub enum Spelling {
 }
 
 impl Field {
-    pub const fn new(name: &'static str, ty: Type, has_default: bool) -> Self {
+    pub const fn new(name: &'static str, ty: Type) -> Self {
         Self {
             name,
             ty,
-            has_default,
+            has_default: false,
+            default: Value::default,
             role: Role::Key,
             spelling: Spelling::Plain,
             range: (f64::NEG_INFINITY, f64::INFINITY),
@@ -117,6 +120,10 @@ impl Field {
             count: (0, usize::MAX),
             members: usize::MAX,
         }
+    }
+
+    pub const fn with_default(self, default: fn() -> Value) -> Self {
+        Self { default, has_default: true, ..self }
     }
 
     pub const fn named(self, name: &'static str) -> Self {

@@ -55,7 +55,7 @@ impl Invalid {
 
 pub fn verify(forms: &Forms) -> Result<(), Invalid> {
     let mut shapes = Shapes { forms, values: 0 };
-    let root = Field::new("program", Forms::TYPE, false);
+    let root = Field::new("program", Forms::TYPE);
     shapes.check(&root, root.ty, &forms.to_value()).map_err(Invalid::whole)?;
     if shapes.values > limits::PROGRAM_VALUES {
         return Err(Invalid::too_many_values());

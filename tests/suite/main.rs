@@ -2,6 +2,11 @@
 //!
 //! They need a GPU adapter, Xvfb and ffmpeg, and fail without them. `make test` installs what is missing.
 
+mod bless;
+mod commands;
+mod errors;
+mod files;
 mod fixtures;
 mod generated;
+mod limits;
 mod support;

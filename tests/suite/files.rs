@@ -1,0 +1,151 @@
+//! Files as people save, send and damage them, and the paths that a document may read.
+
+use crate::support::*;
+
+const DOCUMENT: &str = "; café 漢字\n(shader-module :name code :file \"señal 色.wgsl\")
+(render-pipeline :name p :layout auto (vertex :module code)\n  (fragment :module code (target :format preferred-canvas-format)))
+(render-pass :name r :pipeline p (color-attachment :view context-current-texture :load-op clear :store-op store)
+  (draw :vertex-count 3))\n(frame :name f :perform [r])\n";
+const WGSL: &str = "// ñ 色\n@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+  return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);\n}
+@fragment fn fs() -> @location(0) vec4f { let 色 = 0.5; return vec4f(色, 1, 0, 1); }\n";
+
+const SAVINGS: [fn(&str) -> String; 5] = [
+    str::to_owned,
+    |text| format!("\u{FEFF}{text}"),
+    |text| text.replace('\n', "\r\n"),
+    |text| text.replace("  ", "\t"),
+    |text| text.trim_end().into(),
+];
+
+fn packed(sandbox: &Sandbox) -> Vec<u8> {
+    sandbox.write("art.sjon", shader("return vec4f(0, 1, 0, 1);")).ok("pack art.sjon --poster none");
+    sandbox.read("art.png")
+}
+
+#[test]
+fn however_it_is_saved_a_document_gives_the_same_picture() {
+    for save in SAVINGS {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("a.sjon", save(DOCUMENT))
+            .write("señal 色.wgsl", save(WGSL))
+            .ok("render a.sjon -s 4x4 -o a.png");
+        assert_near(sandbox.picture("a.png").get_pixel(1, 1).0, [128, 255, 0, 255], 1);
+    }
+}
+
+#[test]
+fn however_it_is_saved_errors_have_the_same_line_and_column() {
+    for save in SAVINGS {
+        let sandbox = Sandbox::new();
+        sandbox.write(
+            "a.sjon",
+            save("#| é漢 |# (sampler :name s :filter 1)\n(shader-module :name m :file \"m.wgsl\")\n"),
+        );
+        sandbox.write("m.wgsl", save("// é\n/* 漢 */ const a = b;\n"));
+        let messages = sandbox.fails(1, "validate a.sjon");
+        assert!(messages.contains("a.sjon:1:27") && messages.contains("m.wgsl:2:19"), "{messages}");
+    }
+}
+
+#[test]
+fn other_encodings_and_typography_are_named() {
+    let utf16: Vec<u8> = "\u{FEFF}(frame)".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let cases: [(&[u8], &str); 6] = [
+        (&utf16, "UTF-16"),
+        (b"; caf\xE9\n", "Latin-1"),
+        ("(data :name d :file “x”)".as_bytes(), "curly"),
+        ("(data\u{A0}:name d)".as_bytes(), "non-breaking"),
+        (b"(data :name d :float32 [.5])", "0.5"),
+        (b"(data :name d :float32 [1, 2])", "comma"),
+    ];
+    for (text, cause) in cases {
+        let messages = Sandbox::new().write("a.sjon", text).fails(1, "validate a.sjon");
+        assert!(messages.contains(cause) && messages.contains("a.sjon:1:"), "{messages}");
+    }
+}
+
+#[test]
+fn what_chat_apps_do_to_a_png_is_told_apart() {
+    let sandbox = Sandbox::new();
+    let file = packed(&sandbox);
+    for (format, name) in [(image::ImageFormat::Png, "stripped"), (image::ImageFormat::WebP, "webp")] {
+        sandbox.picture("art.png").save_with_format(sandbox.path(&format!("{name}.png")), format).unwrap();
+    }
+    for verb in ["render -o out.png", "unpack -o out.sjon", "validate", "inspect"] {
+        assert!(
+            sandbox
+                .fails(1, &format!("{verb} stripped.png"))
+                .contains("probably re-encoded; ask for the original file")
+        );
+        assert!(sandbox.fails(1, &format!("{verb} webp.png")).contains("this is a WebP"));
+    }
+    sandbox
+        .write("appended.png", [&file[..], b"tracking data"].concat())
+        .ok("render appended.png -s 2x2 -o out.png");
+    assert_eq!(sandbox.picture("out.png").get_pixel(0, 0).0, [0, 255, 0, 255]);
+}
+
+#[test]
+fn a_png_of_the_original_pngine_is_recognised() {
+    let sandbox = Sandbox::new();
+    let mut file = Vec::new();
+    let mut writer = png::Encoder::new(&mut file, 1, 1).write_header().unwrap();
+    writer.write_chunk(png::chunk::ChunkType(*b"pNGb"), b"other bytecode").unwrap();
+    writer.write_image_data(&[0]).unwrap();
+    writer.finish().unwrap();
+    let message = sandbox.write("old.png", file).fails(1, "render old.png -o out.png");
+    assert!(
+        message.contains("made by the original pngine") && message.contains("pack its `.sjon`"),
+        "{message}"
+    );
+}
+
+#[test]
+fn an_input_is_told_by_its_bytes_and_its_chunk_by_nothing_else() {
+    let (here, there) = (Sandbox::new(), Sandbox::new());
+    let file = packed(&here);
+    there
+        .write("deep/er/other.png", here.read("art.sjon"))
+        .ok("pack deep/er/other.png --poster none -o program.sjon");
+    assert!(there.read("program.sjon") == file);
+    there.ok("unpack program.sjon -o -");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_document_reads_only_regular_files_inside_its_root() {
+    let sandbox = Sandbox::new();
+    sandbox.write("secret.bin", "hush").write("art/inner/fine.bin", "fine");
+    std::os::unix::fs::symlink("../secret.bin", sandbox.path("art/link.bin")).unwrap();
+    std::os::unix::fs::symlink("..", sandbox.path("art/up")).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(sandbox.path("art/pipe")).status().unwrap().success());
+    let reading = |path: &str| sandbox.write("art/a.sjon", format!("(data :name d :file {path:?})"));
+
+    let absolute = sandbox.path("secret.bin");
+    for path in
+        ["../secret.bin", "inner/../../secret.bin", absolute.to_str().unwrap(), "link.bin", "up/secret.bin"]
+    {
+        assert!(reading(path).fails(1, "validate art/a.sjon").contains("outside the folder"), "{path}");
+        reading(path).ok("validate art/a.sjon --root .");
+    }
+    assert!(reading("../absent.bin").fails(1, "validate art/a.sjon").contains("outside the folder"));
+    for path in ["pipe", "inner"] {
+        assert!(reading(path).fails(1, "validate art/a.sjon").contains("not a regular file"), "{path}");
+    }
+    reading("inner/../inner/fine.bin").ok("validate art/a.sjon");
+}
+
+#[cfg(unix)]
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let sandbox = Sandbox::new();
+    let name = "\u{1b}]0;owned\u{7}.sjon";
+    sandbox.write(name, "(data :name d :file \"\\u{1b}[2J\\u{9b}\") ; \u{1b}[31m \u{202E} \u{7}\r!");
+    for verb in ["validate", "validate --json", "pack", "unpack", "inspect", "diff missing.png"] {
+        let Ran { stdout, stderr } = finish(sandbox.command(verb).arg(name).env_remove("NO_COLOR"), 1);
+        let all = stderr + &String::from_utf8(stdout).unwrap();
+        assert!(all.chars().all(|c| c == '\n' || !(c.is_control() || c == '\u{202E}')), "{verb}: {all:?}");
+    }
+}

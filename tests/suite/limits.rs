@@ -1,0 +1,108 @@
+//! Input past a limit is refused by name, before the memory that it asks for is taken.
+
+use crate::support::*;
+
+/// Validates with too little address space for what the input asks, if the refusal came too late.
+#[track_caller]
+fn refusal(sandbox: &Sandbox, arguments: &str) -> String {
+    if cfg!(not(target_os = "linux")) {
+        return sandbox.fails(1, arguments);
+    }
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(sandbox.path("")).env("MALLOC_ARENA_MAX", "1");
+    shell.args([
+        "-c",
+        &format!("ulimit -v 1500000; ulimit -t 20; exec \"$0\" {arguments}"),
+        env!("CARGO_BIN_EXE_pngine"),
+    ]);
+    finish(&mut shell, 1).stderr
+}
+
+#[test]
+fn each_limit_is_named() {
+    let numbered =
+        |count, form: &str| (0..count).map(|index| form.replace('#', &index.to_string())).collect::<String>();
+    let clear = "(color-attachment :view context-current-texture :load-op clear :store-op store)";
+    let cases = [
+        ("[".repeat(2000), "1024"),
+        (format!("(define :name N :value {}1{})", "(+ ".repeat(300), ")".repeat(300)), "256"),
+        (format!("(shader-module :name s :code \"const x = 1{};\")", "+1".repeat(100_000)), "512"),
+        (format!("(shader-module :name s :code \"//{}\")", " ".repeat(8 << 20)), "8388608"),
+        ("(data :name d (sphere :segments 4096 :rings 4096))".into(), "65536"),
+        (
+            format!("(data :name d (sphere :segments 100 :rings 100 :format [{}]))", "color4 ".repeat(9000)),
+            "128 MiB of data",
+        ),
+        ("(buffer :name b :size 4 :usage [vertex] :pool 4000000000)".into(), "from 1 to 4096"),
+        (numbered(200, "(buffer :name b# :size 4 :usage [vertex] :pool 4096)"), "500000 GPU objects"),
+        (numbered(9, "(buffer :name b# :size 268435456 :usage [vertex])"), "2048 MiB of GPU memory"),
+        (
+            "(texture :name t :size [8192 8192 256] :format rgba32float :usage [copy-dst])".into(),
+            "2048 MiB of GPU memory",
+        ),
+        (
+            format!(
+                "(render-pass :name p {clear} :bind-groups [{}]) (frame :name f :perform [{}])
+                 (bind-group-layout :name l) (bind-group :name g :layout l)",
+                "g ".repeat(2000),
+                "p ".repeat(2000),
+            ),
+            "2000000 commands",
+        ),
+    ];
+    for (text, limit) in cases {
+        let message = refusal(Sandbox::new().write("a.sjon", text), "validate a.sjon");
+        assert!(
+            message.contains(limit) && message.contains("a.sjon:") && message.len() < 3000,
+            "{limit}: {message:.900}"
+        );
+    }
+}
+
+#[test]
+fn huge_files_images_and_canvases_are_refused_unread() {
+    let sandbox = Sandbox::new();
+    std::fs::File::create(sandbox.path("huge")).unwrap().set_len(1 << 33).unwrap();
+    assert!(refusal(&sandbox, "validate huge").contains("limit of 128 MiB"));
+    assert!(
+        refusal(sandbox.write("a.sjon", "(data :name d :file \"huge\")"), "validate a.sjon")
+            .contains("limit of 128 MiB")
+    );
+
+    let mut file = Vec::new();
+    png::Encoder::new(&mut file, 60_000, 60_000)
+        .write_header()
+        .unwrap()
+        .write_chunk(png::chunk::IDAT, &[0x78, 1])
+        .unwrap();
+    sandbox
+        .write("wide.png", file)
+        .write("a.sjon", "(data :name d :file \"wide.png\") (image-bitmap :name i :data d)");
+    assert!(refusal(&sandbox, "validate a.sjon").contains("16384 pixels a side"));
+
+    sandbox.write("a.sjon", shader("return vec4f(1);"));
+    assert!(refusal(&sandbox, "render a.sjon -s 9000x9000 -o a.png").contains("8192 pixels a side"));
+}
+
+#[test]
+fn the_memory_budget_holds_for_a_png_and_can_be_raised() {
+    let sandbox = Sandbox::new();
+    let texture = "(texture :name t :size [8192 8192 9] :format rgba8unorm :usage [copy-dst])";
+    sandbox
+        .write("a.sjon", shader("return vec4f(1);") + texture)
+        .ok("pack a.sjon --poster none --gpu-memory 4096");
+    let message = refusal(&sandbox, "render a.png -o out.png");
+    assert!(message.contains("texture `t`") && message.contains("--gpu-memory"), "{message}");
+}
+
+#[test]
+fn the_manual_lists_every_limit() {
+    let manual = std::fs::read_to_string(repository("docs/limits.md")).unwrap();
+    let source = std::fs::read_to_string(repository("src/limits.rs")).unwrap();
+    let names: Vec<_> =
+        source.lines().filter_map(|line| line.strip_prefix("pub const ")?.split(':').next()).collect();
+    assert!(names.len() > 10);
+    for name in names {
+        assert!(manual.contains(&format!("`{name}`")), "docs/limits.md lacks {name}");
+    }
+}
