@@ -84,14 +84,13 @@ pub fn closest<S: AsRef<str>>(written: &str, known: impl IntoIterator<Item = S>)
     let letters = |word: &str| word.replace(['-', '_'], "").to_lowercase();
     let written = letters(written);
     let allowed = written.len().div_ceil(3).min(4);
-    known
-        .into_iter()
-        .filter_map(|name| {
-            let candidate = letters(name.as_ref());
-            (candidate.len().abs_diff(written.len()) <= allowed && written.len() <= 256)
-                .then(|| (strsim::osa_distance(&written, &candidate), name))
-        })
-        .filter(|(distance, _)| *distance <= allowed && *distance < written.len())
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, name)| name)
+    let distance = |candidate: &str| {
+        let is_near = candidate.len().abs_diff(written.len()) <= allowed && written.len() <= 256;
+        let typo = is_near.then(|| strsim::osa_distance(&written, candidate));
+        let typo = typo.filter(|distance| *distance <= allowed && *distance < written.len());
+        // Failing that, it may be cut short, as `rgba8` is.
+        typo.or((written.len() >= 5 && candidate.starts_with(&written)).then_some(allowed + 1))
+    };
+    let scored = known.into_iter().filter_map(|name| Some((distance(&letters(name.as_ref()))?, name)));
+    scored.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }

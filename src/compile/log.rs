@@ -57,7 +57,7 @@ impl Extend<Diagnostic> for Log {
 
 /// "`a`, `b` or `c`", cut short if it is long.
 pub fn one_of<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
-    const SHOWN: usize = 18;
+    const SHOWN: usize = 25;
     let mut words: Vec<_> =
         words.into_iter().take(SHOWN + 1).map(|word| format!("`{}`", word.as_ref())).collect();
     let last = if words.len() > SHOWN { words.pop().map(|_| "others".into()) } else { words.pop() };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::data::{self, Indices};
+use super::names::Meaning;
 use super::place::Place;
 use super::read::Reader;
 use super::sources::Code;
@@ -13,6 +14,9 @@ use crate::program::schema::{Choice, Schema, Spelling, Value};
 use crate::program::*;
 use crate::wgsl;
 
+const OUTSIDE_A_PASS: &str = "only a `pass` provides that; here, declare a `var<uniform>`, bind a buffer to it, \
+                              and fill that with `(write-buffer … :data pngine-inputs)` or `pointer-inputs`";
+
 /// A shader that compiles, and where its text is written.
 pub struct Analysis {
     pub code: Code,
@@ -20,8 +24,8 @@ pub struct Analysis {
 }
 
 impl Reader<'_> {
-    /// Checks WGSL, and reports on it in the author's own file.
-    pub fn analyze(&mut self, code: Code) -> Option<Analysis> {
+    /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
+    pub fn analyze(&mut self, code: Code, advise: impl Fn(&str) -> Option<String>) -> Option<Analysis> {
         let (module, diagnostics) = match wgsl::analyze(&code.text) {
             Ok(mut module) => {
                 let warnings = std::mem::take(&mut module.warnings);
@@ -29,9 +33,18 @@ impl Reader<'_> {
             }
             Err(errors) => (None, errors),
         };
-        self.log.extend(
-            diagnostics.into_iter().map(|diagnostic| code.relocate(&self.assets.sources, diagnostic)),
-        );
+        for mut diagnostic in diagnostics {
+            let word = code
+                .text
+                .get(diagnostic.span.range())
+                .filter(|_| diagnostic.message.ends_with("is not declared"));
+            let is_constant = |word: &&str| matches!(self.names.get(word), Some((Meaning::Constant, _)));
+            let constant = word.filter(is_constant).map(|name| {
+                format!("a `define` does not reach WGSL: declare `override {name}: f32;`, and give the stage `(constant :name {name} :value {name})`")
+            });
+            diagnostic.hint = constant.or_else(|| word.and_then(&advise)).or(diagnostic.hint);
+            self.log.push(code.relocate(&self.assets.sources, diagnostic));
+        }
         Some(Analysis { module: module?, code })
     }
 }
@@ -91,7 +104,8 @@ impl<'r, 'a> Lowering<'r, 'a> {
                 if code.text.trim().is_empty() {
                     return Err(at.value("code").error("this shader is empty"));
                 }
-                self.reader.analyze(code)
+                self.reader
+                    .analyze(code, |word| matches!(word, "pngine" | "pointer").then(|| OUTSIDE_A_PASS.into()))
             }
         };
         if let Some(analysis) = analysis {

@@ -46,7 +46,6 @@ use crate::{limits, sjon};
 /// Where a form came from.
 struct Origin<'a> {
     at: Place<'a>,
-    is_generated: bool,
     references: Vec<FormId>,
     is_sound: bool,
 }
@@ -145,7 +144,7 @@ fn constants(written: &[Top<'_>], names: &mut Names, log: &mut Log) -> Constants
     for at in written.iter().filter(|top| top.head == Head::Define).map(|top| top.at) {
         let (name, meaning) =
             (at.value("name"), if at.has("value") { Meaning::Constant } else { Meaning::Broken });
-        if names.declare(at, meaning, false, log) && at.has("value") {
+        if names.declare(at, meaning, log) && at.has("value") {
             let (name, name_span) = (name.0.symbol().unwrap_or_default(), name.span());
             defines.push(Define { name, name_span, value: at.value("value").0 });
         }
@@ -167,32 +166,28 @@ fn read<'a>(
     let leading = generated.iter().filter(|top| top.head == Head::Listed(Kind::Frame)).count();
     let mut counts = HashMap::<Kind, u32>::from([(Kind::Frame, leading as u32)]);
     let mut listed = Vec::new();
-    for (top, is_generated) in
-        written.iter().map(|top| (top, false)).chain(generated.iter().map(|top| (top, true)))
-    {
+    for top in written.iter().chain(generated) {
         if let Head::Listed(kind) = top.head {
             let count = counts.entry(kind).or_default();
-            let index =
-                if is_generated && kind == Kind::Frame { 0 } else { std::mem::replace(count, *count + 1) };
-            reader.names.declare(
-                top.at,
-                Meaning::Form(FormId { kind, index }),
-                is_generated,
-                &mut reader.log,
-            );
-            listed.push((FormId { kind, index }, top.at, is_generated));
+            let index = if top.at.is_generated() && kind == Kind::Frame {
+                0
+            } else {
+                std::mem::replace(count, *count + 1)
+            };
+            reader.names.declare(top.at, Meaning::Form(FormId { kind, index }), &mut reader.log);
+            listed.push((FormId { kind, index }, top.at));
         }
     }
     listed.sort_by_key(|(id, ..)| *id);
 
     let mut lowering = Lowering::new(reader, shaders);
     let mut origins = HashMap::<FormId, Origin>::with_capacity(listed.len());
-    for (id, at, is_generated) in listed {
+    for (id, at) in listed {
         let before = lowering.reader.log.failures();
         lowering.add(id.kind, at, |references| references.iter().all(|other| origins[other].is_sound));
         let references = std::mem::take(&mut lowering.reader.references);
         let is_sound = lowering.reader.log.failures() == before;
-        origins.insert(id, Origin { at, is_generated, references, is_sound });
+        origins.insert(id, Origin { at, references, is_sound });
     }
 
     let Lowering { mut forms, shaders, .. } = lowering;
@@ -200,7 +195,15 @@ fn read<'a>(
     for &Top { head, at } in written {
         match head {
             Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
-            Head::Limits => forms.limits = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
+            Head::Limits => {
+                forms.limits = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank);
+                reader.log.extend(
+                    forms
+                        .limits
+                        .impossible()
+                        .map(|(key, rule)| at.value(key).error(format!("`:{key}` must be {rule}"))),
+                );
+            }
             Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
             Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
             Head::Init | Head::PassGraph | Head::Listed(_) => {}

@@ -20,7 +20,7 @@ pub struct Names(HashMap<Box<str>, (Meaning, Span)>);
 
 impl Names {
     /// Declares the `:name` of `form`, and returns whether that worked. Declare written forms first.
-    pub fn declare(&mut self, form: Place<'_>, meaning: Meaning, is_generated: bool, log: &mut Log) -> bool {
+    pub fn declare(&mut self, form: Place<'_>, meaning: Meaning, log: &mut Log) -> bool {
         let at = form.value("name");
         let Some(name) = at.0.symbol() else {
             // The reader reports what is there instead. The author will still refer to it by that text.
@@ -30,7 +30,7 @@ impl Names {
             return false;
         };
         let error = if let Some(&(_, first)) = self.0.get(name) {
-            if is_generated {
+            if form.is_generated() {
                 Diagnostic::error(first, format!("`{name}` is also the name of a generated form"))
                     .label(at.span(), format!("this generates {}", super::log::a(form.head())))
             } else {

@@ -14,6 +14,11 @@ impl<'a> Place<'a> {
         self.0.form().map_or(self.0.span, |form| form.head_span)
     }
 
+    /// Whether sugar made this form: all of it then has the one span of the sugar's head.
+    pub fn is_generated(self) -> bool {
+        self.0.span == self.span()
+    }
+
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.span(), message)
     }

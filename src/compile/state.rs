@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use super::Document;
 use crate::program::*;
-use crate::wgsl;
 
 /// A part of a resource. Two parts that differ are taken to overlap without either covering the other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -189,9 +188,7 @@ impl Recorder<'_> {
                 Resource::Sampler(_) => continue,
             };
             self.accesses.push(Access::Read(resource));
-            if let wgsl::Resource::Buffer { writable: true, .. }
-            | wgsl::Resource::StorageTexture { writable: true, .. } = supplied.used.variable.resource
-            {
+            if supplied.used.variable.resource.is_writable() {
                 self.accesses.push(Access::Write(resource, Part::Some));
             }
         }

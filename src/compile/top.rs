@@ -55,12 +55,13 @@ fn unknown(at: Place<'_>) -> Diagnostic {
             .hint("give it a name: `(define :name N :value …)`")
     } else {
         let heads = || Head::all().map(Head::word);
-        let short_for = heads().find(|known| head.len() > 3 && known.split('-').any(|part| part == head));
-        let hint = match short_for {
-            Some(known) => format!("did you mean `{known}`?"),
-            None => format!("a top-level form is one of {}", one_of(heads())),
-        };
-        at.error(format!("there is no form called `{head}`")).hint(hint).suggest(head, heads())
+        let longer: Vec<_> = heads().filter(|known| known.split('-').any(|part| part == head)).collect();
+        let error = at.error(format!("there is no form called `{head}`"));
+        if longer.is_empty() {
+            error.hint(format!("a top-level form is one of {}", one_of(heads()))).suggest(head, heads())
+        } else {
+            error.hint(format!("did you mean {}?", one_of(longer)))
+        }
     }
 }
 

@@ -69,13 +69,17 @@ pub fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, w
 pub fn blame(forms: &Forms, form: FormId, error: &wgpu::Error) -> EngineError {
     match error {
         wgpu::Error::OutOfMemory { .. } => EngineError::OutOfMemory,
-        _ => Invalid::new(forms, form, reason(error)).into(),
+        _ => {
+            let reason = reason(error);
+            Invalid { hint: super::hints::hint(&reason), ..Invalid::new(forms, form, reason) }.into()
+        }
     }
 }
 
-/// wgpu's chain of causes on one line, less those that only name one of its own functions.
+/// wgpu's chain of causes on one line, less those that only say where in wgpu it happened.
 pub fn reason(error: &wgpu::Error) -> String {
     let causes = std::iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string);
-    let causes: Vec<_> = causes.filter(|cause| !cause.starts_with("In ")).collect();
+    let causes: Vec<_> =
+        causes.filter(|cause| !cause.starts_with("In ") && !cause.starts_with("Error matching")).collect();
     one_line(&if causes.is_empty() { error.to_string() } else { causes.join(": ") })
 }

@@ -6,6 +6,7 @@ mod draws;
 mod error;
 mod frame;
 mod gpu;
+mod hints;
 mod host;
 mod inputs;
 mod passes;

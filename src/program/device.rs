@@ -75,6 +75,32 @@ limits! {
     max_compute_workgroups_per_dimension
 }
 
+impl Limits {
+    /// The key of a value that no device could be opened with, and what it must be instead.
+    pub fn impossible(&self) -> Option<(&'static str, &'static str)> {
+        let is_aligned =
+            |value: Option<u32>| value.is_none_or(|value| value.is_power_of_two() && value >= 32);
+        let at_most = |value: Option<u32>, most| value.is_none_or(|value| value <= most);
+        // The last three are the sizes of wgpu's own arrays.
+        let rules = [
+            (
+                is_aligned(self.min_uniform_buffer_offset_alignment),
+                "min-uniform-buffer-offset-alignment",
+                "a power of 2, from 32",
+            ),
+            (
+                is_aligned(self.min_storage_buffer_offset_alignment),
+                "min-storage-buffer-offset-alignment",
+                "a power of 2, from 32",
+            ),
+            (at_most(self.max_bind_groups, 8), "max-bind-groups", "at most 8"),
+            (at_most(self.max_vertex_buffers, 16), "max-vertex-buffers", "at most 16"),
+            (at_most(self.max_color_attachments, 8), "max-color-attachments", "at most 8"),
+        ];
+        rules.into_iter().find(|(holds, ..)| !holds).map(|(_, key, rule)| (key, rule))
+    }
+}
+
 /// As WebGPU does when it makes a device, raises each per-stage limit and its one-stage twins together.
 fn normalize(limits: &mut wgpu::Limits) {
     let level = |family: [&mut u32; 3]| {

@@ -60,6 +60,9 @@ pub fn verify(forms: &Forms) -> Result<(), Invalid> {
     if shapes.values > limits::PROGRAM_VALUES {
         return Err(Invalid::too_many_values());
     }
+    if let Some((key, rule)) = forms.limits.impossible() {
+        return Err(Invalid::whole(format!("the limit `{key}` must be {rule}")));
+    }
     blobs(forms)?;
     contents(forms)?;
     uniforms(forms)?;

@@ -105,6 +105,12 @@ pub enum Resource {
     },
 }
 
+impl Resource {
+    pub fn is_writable(&self) -> bool {
+        matches!(self, Self::Buffer { writable: true, .. } | Self::StorageTexture { writable: true, .. })
+    }
+}
+
 /// A part of a buffer that can be set by name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Leaf {

@@ -176,7 +176,9 @@ impl Reader<'_> {
         };
         self.log.push(child.error(format!("{} cannot hold {}", a(parent.head()), a(head))).hint(hint));
         excuse(slots, child.span(), |field| {
-            takes_key(field, head) || likely.is_some_and(|likely| takes_child(field, likely))
+            takes_key(field, head)
+                || field.role == Role::AnyChild
+                || likely.is_some_and(|likely| takes_child(field, likely))
         });
     }
 

@@ -195,7 +195,11 @@ impl Reader<'_> {
         known.extend(self.names.of_kinds(&kinds));
         Err(Some(error.hint(match (closest(name, &known), kinds.first()) {
             (Some(likely), _) => format!("did you mean `{likely}`?"),
-            (None, Some(kind)) if known.is_empty() => format!("declare one with `({} :name …)`", kind.head()),
+            (None, Some(kind)) if known.len() == words(ty).count() => {
+                let instead =
+                    words(ty).next().map_or(String::new(), |_| format!(", or write {}", one_of(&known)));
+                format!("declare one with `({} :name …)`{instead}", kind.head())
+            }
             _ => format!("here you can write {}", one_of(&known)),
         })))
     }

@@ -1,11 +1,12 @@
 //! Rules for a pass's attachments, and for their agreement with pipelines and bundles.
 
 use super::Rules;
-use super::formats::shown;
+use super::formats::{shown, texture_class};
 use crate::compile::log::count;
 use crate::compile::place::Place;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::*;
+use crate::wgsl::Class;
 
 /// What a pass, a pipeline or a bundle draws to, each part with the span that states it.
 pub struct Signature {
@@ -169,6 +170,18 @@ impl Rules<'_, '_> {
         if format.wgpu().is_depth_stencil_format() {
             let error = at.value("view").error(format!("{} is not a colour format", shown(format)));
             self.report(error.hint("attach it with `depth-stencil-attachment`"));
+        }
+        let range = match texture_class(format) {
+            Some(Class::Uint) => 0.0..4_294_967_296.0,
+            Some(Class::Sint) => -2_147_483_648.0..2_147_483_648.0,
+            _ => f32::NEG_INFINITY..f32::INFINITY,
+        };
+        if let Some(index) = color.clear_value.iter().position(|value| !range.contains(value)) {
+            self.report(
+                at.value("clear-value")
+                    .item(index)
+                    .error(format!("{} cannot hold this number", shown(format))),
+            );
         }
         let Some(target) = color.resolve_target else { return };
         let (at, view) = (at.value("resolve-target"), at.value("view").span());

@@ -179,6 +179,9 @@ impl<'a> Rules<'_, 'a> {
                     let error = at.error(format!("{pipeline} has nothing at `@group({number}) @binding({binding})`"));
                     // If a binding is also missing, this entry was meant for it.
                     match wanted.pop_first() {
+                        Some((_, used)) if at.is_generated() => error
+                            .label(self.document.locate(used.shader, used.variable.span), "its buffer is here")
+                            .hint("an `init` binds its buffer at `@group(0) @binding(0)`, and nothing else"),
                         Some((meant, used)) => error.hint(format!("did you mean `:binding {meant}`, for `{}`?", used.variable.name)),
                         None => error.hint("remove the entry"),
                     }
@@ -241,6 +244,7 @@ impl<'a> Rules<'_, 'a> {
         if self.log.failures() > before {
             return;
         }
+        self.aliases(pipeline, groups, list);
         let has_entry = |used: &Used<'_>| {
             let group = groups.get(used.variable.group as usize);
             group.is_some_and(|group| {

@@ -31,11 +31,12 @@ fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, l
     // Only the form at the top of an unused chain is reported.
     for id in forms.ids().filter(|id| id.kind != Kind::Frame && !used.contains(id)) {
         let is_step = matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass);
-        let Some(origin) = document.origins.get(&id).filter(|origin| is_step || !origin.is_generated) else {
+        let Some(origin) = document.origins.get(&id).filter(|origin| is_step || !origin.at.is_generated())
+        else {
             continue;
         };
         let (name, at) = (forms.describe(id), origin.at.value("name"));
-        log.push(match (is_step, origin.is_generated) {
+        log.push(match (is_step, origin.at.is_generated()) {
             (true, true) => at
                 .warning(format!("init `{}` never runs", forms.name(id)))
                 .hint("list it in the frame's `:init`"),

@@ -102,7 +102,7 @@ impl Site<'_> {
             None if names.is_empty() => {
                 at.error(format!("the module has no {stage} entry point")).hint(offer)
             }
-            None if self.at.0.span == self.at.span() => at
+            None if self.at.is_generated() => at
                 .error(format!(
                     "the module of an `init` must have one compute entry point, and this has {}",
                     names.len()

@@ -107,7 +107,25 @@ pub fn complete(
         supplies.push(Supply::Own);
     }
     code.text += &prelude;
-    Some(Completed { analysis: reader.analyze(code)?, supplies })
+    Some(Completed { analysis: reader.analyze(code, advise)?, supplies })
+}
+
+/// What an undeclared word in a `pass` was probably meant to be.
+fn advise(word: &str) -> Option<String> {
+    let hint = match word {
+        "time" | "iTime" | "u_time" => "the time in seconds is `pngine.time`",
+        "resolution" | "iResolution" | "u_resolution" => {
+            "the canvas size is `vec2f(pngine.width, pngine.height)`"
+        }
+        "mouse" | "iMouse" | "u_mouse" => "the pointer is at `vec2f(pointer.x, pointer.y)`, from 0 to 1",
+        "screen" => "only a compute pass has `screen`; a fragment pass returns its colour",
+        "samp" => "a compute pass has `samp` only if it has `:images`",
+        _ if word.starts_with("prev_") => {
+            "a pass with `:feedback true` reads its own last picture as `prev_` and its name"
+        }
+        _ => return None,
+    };
+    Some(hint.into())
 }
 
 /// What the author wrote that the `pass` provides itself.
