@@ -1,5 +1,8 @@
 //! A GPU program that travels as one picture.
-
+//!
+//! A [`Program`] comes from a packed PNG or from an SJON document, and an [`Engine`] runs it on a wgpu device.
+//!
+#![cfg_attr(feature = "compiler", doc = include_str!("../docs/library.md"))]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 

@@ -75,7 +75,7 @@ impl Scene {
         Self {
             device,
             target,
-            draw: Box::new(move |time| drop(engine.draw(&view, &Inputs::at(time)).unwrap())),
+            draw: Box::new(move |time| _ = engine.draw(&view, &Inputs::at(time)).unwrap()),
         }
     }
 

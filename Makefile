@@ -1,0 +1,48 @@
+# `make demo` and `make test` install what they need on Debian or Ubuntu, and say so.
+
+BUILD := $(abspath $(or $(CARGO_TARGET_DIR),target))
+RELEASE := $(BUILD)/release/pngine
+DEBUG := $(BUILD)/debug/pngine
+SETUP := sh scripts/setup.sh
+
+.PHONY: demo test lint bless bench fuzz
+
+demo:
+	@$(SETUP) compiler
+	cargo build --release --locked
+	@$(SETUP) adapter $(RELEASE)
+	@sh scripts/demo.sh $(RELEASE) $(BUILD)
+
+test:
+	@$(SETUP) compiler tests
+	cargo build --locked
+	@$(SETUP) adapter $(DEBUG)
+	cargo test --locked
+	cd web && PNGINE=$(DEBUG) npm test
+
+lint:
+	@$(SETUP) compiler web
+	cargo fmt --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --no-default-features --lib --examples -- -D warnings
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(BUILD) -- -D warnings
+	cd web && npm run lint
+
+# Rewrites every generated file: expected errors, the format's tables and the browser player.
+bless:
+	@$(SETUP) compiler web
+	BLESS=1 cargo test --locked -- errors:: spec_test web_table
+	cd web && npm run build
+
+bench:
+	@$(SETUP) compiler tests
+	cargo build --release --locked
+	@$(SETUP) adapter $(RELEASE)
+	cargo bench --locked --bench '*'
+	cd web && PNGINE=$(RELEASE) npm run bench
+
+SECONDS ?= 600
+fuzz:
+	@$(SETUP) compiler fuzzer
+	sh scripts/fuzz.sh $(SECONDS)

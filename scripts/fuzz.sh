@@ -1,0 +1,32 @@
+#!/bin/sh
+# Runs each fuzz target, or those named after the first argument, for $1 seconds. Stable Rust will do.
+set -eu
+
+seconds=$1
+shift
+mkdir -p fuzz/corpus/parser fuzz/corpus/compiler fuzz/corpus/container fuzz/corpus/programs
+
+# Seeds: the documents of the fixtures and error tests, and the frozen PNGs with their bare bytecode.
+python3 - <<'PYTHON'
+import pathlib, random, zlib
+
+root = pathlib.Path(".")
+corpus = root / "fuzz/corpus"
+for path in [*root.glob("fixtures/**/*.sjon"), *root.glob("tests/errors/*.sjon")]:
+    for index, case in enumerate(path.read_bytes().split(b";;;\n")):
+        text = b"\n".join(line for line in case.splitlines() if not line.startswith(b";"))
+        for target in ("parser", "compiler"):
+            (corpus / target / f"{path.stem}-{index}").write_bytes(text)
+dictionary = b"".join((root / "format-spec" / name).read_bytes() for name in ("dictionary.bin", "dictionary.wgsl"))
+for path in root.glob("fixtures/v1/*.png"):
+    file = path.read_bytes()
+    stream = file[file.index(b"pnGp") + 5 :]
+    (corpus / "container" / path.name).write_bytes(file)
+    (corpus / "container" / path.stem).write_bytes(zlib.decompressobj(-15, dictionary).decompress(stream))
+for seed in range(20):
+    (corpus / "programs" / f"random-{seed}").write_bytes(random.Random(seed).randbytes(1200))
+PYTHON
+
+for target in ${*:-parser compiler container programs}; do
+    cargo fuzz run --release --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=16384 -timeout=60
+done
