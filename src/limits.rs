@@ -60,6 +60,11 @@ pub const IMAGE_PIXELS: u64 = 1 << 28;
 /// Pixels along one side of the canvas, unless the document raises `:max-texture-dimension-2d`.
 pub const CANVAS_SIDE: u32 = 8192;
 
+/// Frames in one recording: three days' worth at 60 a second.
+pub const RECORDING_FRAMES: u64 = 1 << 24;
+/// Bytes of ffmpeg's messages that are kept to be shown.
+pub const FFMPEG_MESSAGE_BYTES: usize = 4096;
+
 /// Instances in one pool.
 pub const POOL: u32 = 4096;
 /// GPU objects in a program: each pool instance, query and bind group entry counts.

@@ -4,6 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use super::terminal;
+use crate::capture::CaptureError;
 use crate::{EngineError, Invalid, LoadError, Report, text};
 
 /// A failure whose exit code is not told by its cause.
@@ -33,12 +34,42 @@ pub fn code(result: anyhow::Result<()>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     show(&error);
-    let is_machine = error.downcast_ref().is_some_and(EngineError::is_machine_fault);
+    if matches!(error.downcast_ref(), Some(EngineError::Timeout { .. })) {
+        at_once(3);
+    }
+    let is_machine = error.downcast_ref().is_some_and(EngineError::is_machine_fault)
+        || matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_)));
     ExitCode::from(match error.downcast_ref() {
         Some(Failure::Usage(_)) => 2,
         _ if is_machine => 3,
         _ => 1,
     })
+}
+
+/// Ends the process without its exit handlers. A driver's may wait for a busy device, or unload code that
+/// the device is still running.
+pub fn at_once(code: i32) -> ! {
+    signal_hook::low_level::exit(code)
+}
+
+/// wgpu reports a lost device by panicking. The engine catches that and says it in words, once.
+pub fn hush_lost_device() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.payload_as_str().is_some_and(|message| message.starts_with("Error in Device::poll")) {
+            report(panic);
+        }
+    }));
+}
+
+/// Gives a capture's error the form that [`code`] and [`remedy`] know it by.
+pub fn from_capture(error: CaptureError) -> anyhow::Error {
+    match error {
+        CaptureError::Engine(error) => error.into(),
+        CaptureError::Write(error) => error.into(),
+        CaptureError::Request(message) => Failure::Usage(message).into(),
+        other => other.into(),
+    }
 }
 
 /// Prints an error, with its remedy if it has one.
@@ -56,6 +87,9 @@ pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
         | (_, Some(EngineError::Invalid(invalid)), _)
         | (.., Some(LoadError::Invalid(invalid))) => invalid.remedy(),
         (_, Some(EngineError::Timeout { .. }), _) => Some("if it is only slow, `--timeout` gives it longer"),
+        _ if matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_))) => Some(
+            "install ffmpeg and put it on the PATH, or record to `.apng` or `f%04d.png`, which need none",
+        ),
         _ => None,
     }
 }

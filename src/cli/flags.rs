@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::exit;
+use crate::capture::Clip;
 use crate::{EngineError, Gpu, Program, Size, limits};
 
 /// How an input is read.
@@ -52,6 +54,26 @@ impl Running {
         let mut gpu = Gpu::new(program)?;
         gpu.timeout = self.timeout.unwrap_or(gpu.timeout);
         Ok(gpu)
+    }
+}
+
+/// Whether a program is recorded, and which of its draws are kept.
+#[derive(clap::Args)]
+pub struct Recording {
+    /// Record this many seconds, rather than take a still
+    #[arg(long, value_name = "S", value_parser = positive)]
+    duration: Option<f64>,
+    /// Keep every Nth draw as a frame [default: 2, or 1 when `--fps` is given]
+    #[arg(long, value_name = "N", requires = "duration", value_parser = clap::value_parser!(u32).range(1..))]
+    every: Option<u32>,
+}
+
+impl Recording {
+    /// `None` for a still.
+    pub fn clip(&self, running: &Running) -> anyhow::Result<Option<Clip>> {
+        let every = self.every.unwrap_or(if running.fps.is_some() { 1 } else { 2 });
+        let clip = |duration| Clip::new(running.time.unwrap_or(0.0), duration, running.fps(), every);
+        self.duration.map(clip).transpose().map_err(exit::from_capture)
     }
 }
 

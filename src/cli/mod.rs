@@ -5,9 +5,12 @@ mod exit;
 mod flags;
 mod input;
 mod inspect;
+mod interrupt;
 mod new;
 mod output;
 mod pack;
+mod pattern;
+mod progress;
 mod render;
 mod terminal;
 mod unpack;
@@ -50,6 +53,7 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
+    exit::hush_lost_device();
     let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&error));
     exit::code(match command {
         Command::New(args) => new::run(&args),

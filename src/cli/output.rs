@@ -1,10 +1,8 @@
 //! Writes outputs whole or not at all, and never over something that should be kept.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
 
 use anyhow::{Context, bail};
 use tempfile::NamedTempFile;
@@ -12,6 +10,7 @@ use tempfile::NamedTempFile;
 use super::exit::Failure;
 use super::flags::Writing;
 use super::input::is_standard;
+use super::interrupt::{self, Undo};
 
 /// A place that has been cleared for writing.
 #[derive(Clone)]
@@ -119,7 +118,8 @@ impl Output {
         Ok(Pending { sink: sink.with_context(|| self.failure())?, output: self.clone() })
     }
 
-    fn failure(&self) -> String {
+    /// What a message says when the output cannot be written.
+    pub fn failure(&self) -> String {
         format!("cannot write {}", self.path().map_or("to standard output".into(), Path::to_string_lossy))
     }
 }
@@ -143,6 +143,14 @@ impl Pending {
         done.with_context(|| self.output.failure())
     }
 
+    /// Where another program should write this file. `None` for standard output.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.sink {
+            Sink::Stream(_) => self.output.path(),
+            Sink::Aside(temporary) => Some(temporary.file.path()),
+        }
+    }
+
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.sink {
             Sink::Stream(stream) => stream,
@@ -164,42 +172,18 @@ impl Write for Pending {
 /// A file beside an output, which is removed on Ctrl-C as well as when it is dropped.
 struct Temporary {
     file: NamedTempFile,
-    _listed: Listed,
-}
-
-/// A path's place in [`unfinished`].
-struct Listed(PathBuf);
-
-impl Drop for Listed {
-    fn drop(&mut self) {
-        unfinished().remove(&self.0);
-    }
-}
-
-fn unfinished() -> MutexGuard<'static, HashSet<PathBuf>> {
-    static PATHS: LazyLock<Mutex<HashSet<PathBuf>>> = LazyLock::new(Mutex::default);
-    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+    _undo: Undo,
 }
 
 impl Temporary {
     fn beside(path: &Path) -> io::Result<Self> {
-        static HANDLER: Once = Once::new();
-        // With no handler, an interrupt still leaves the output itself untouched.
-        HANDLER.call_once(|| {
-            _ = ctrlc::set_handler(|| {
-                // The lock is held to the end, so that no other file can be started.
-                let paths = unfinished();
-                paths.iter().for_each(|path| drop(fs::remove_file(path)));
-                std::process::exit(130);
-            });
-        });
-        let mut paths = unfinished();
+        let mut unfinished = interrupt::unfinished();
         let folder = path.parent().unwrap_or(Path::new(""));
         // `File::create_new` gives the usual permissions, where tempfile's own would be private.
         let file =
             tempfile::Builder::new().prefix(".pngine-").make_in(folder, |path| File::create_new(path))?;
-        paths.insert(file.path().into());
-        Ok(Self { _listed: Listed(file.path().into()), file })
+        let path = file.path().to_owned();
+        Ok(Self { _undo: unfinished.add(move || drop(fs::remove_file(&path))), file })
     }
 
     fn replace(self, path: &Path) -> io::Result<()> {

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
-use super::flags::{Reading, Running, Writing};
+use super::flags::{Reading, Recording, Running, Writing};
 use super::input::Input;
 use super::output::Output;
+use super::render::Job;
 use super::terminal;
 use crate::container::is_png;
 use crate::program::images::decode_image;
@@ -27,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     writing: Writing,
     /// Use this image as the poster, or `none` for one pixel; neither needs a GPU
-    #[arg(long, value_name = "FILE|none")]
+    #[arg(long, value_name = "FILE|none", conflicts_with = "duration")]
     poster: Option<PathBuf>,
     /// Drop names and unused forms, and shrink the WGSL
     #[arg(long)]
@@ -35,26 +36,31 @@ pub struct Args {
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
+    recording: Recording,
+    #[command(flatten)]
     reading: Reading,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    let clip = args.recording.clip(&args.running)?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let loaded = input.load_to_draw(&args.reading, args.running.size)?;
     let inputs: Vec<_> = input.files().into_iter().chain(args.poster.clone()).collect();
     let is_packed = |bytes: &[u8]| Png::parse(bytes).is_ok_and(|png| png.has_program());
     let output = Output::choose(&args.writing, input.beside("png"), &inputs, &is_packed)?.for_binary()?;
 
-    let budget = args.reading.memory_budget();
-    let target = Target { size: loaded.size, memory_budget: budget, needs_frame: true };
+    let memory_budget = args.reading.memory_budget();
+    let target = Target { size: loaded.size, memory_budget, needs_frame: true };
     let program = if args.minify { minify(&loaded.program, &target)? } else { loaded.program };
     let poster = match &args.poster {
-        Some(path) if path == Path::new("none") => capture::encode(&image::RgbaImage::new(1, 1)),
+        Some(path) if path == Path::new("none") => capture::blank(),
         Some(path) => poster_from(path)?,
         None => {
-            let fps = args.running.fps();
-            let last = (args.running.time.unwrap_or(1.0) * fps).round() as u64;
-            capture::still(&args.running.gpu(&program)?, &program, loaded.size, budget, last, fps)?
+            let job = Job { program: &program, size: loaded.size, memory_budget, running: &args.running };
+            match &clip {
+                Some(clip) => return job.stream(&output, |capture, out| capture.packed_apng(clip, out)),
+                None => job.still()?,
+            }
         }
     };
     output.write(&program.embed(&poster)?)

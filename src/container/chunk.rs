@@ -3,9 +3,9 @@
 use super::LoadError;
 use crate::program::{Program, Size};
 
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Ancillary, private and safe to copy.
-const PROGRAM: [u8; 4] = *b"pnGp";
+pub const PROGRAM: [u8; 4] = *b"pnGp";
 const ORIGINAL: [u8; 4] = *b"pNGb";
 const CUT_SHORT: LoadError = LoadError::Damaged("it is cut short");
 
@@ -36,7 +36,7 @@ pub struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    fn new(kind: [u8; 4], data: &'a [u8]) -> Self {
+    pub(crate) fn new(kind: [u8; 4], data: &'a [u8]) -> Self {
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(&kind);
         hasher.update(data);
@@ -55,7 +55,7 @@ impl<'a> Chunk<'a> {
         Self::new(self.kind, self.data).crc == self.crc
     }
 
-    fn write(&self, file: &mut Vec<u8>) {
+    pub(crate) fn write(&self, file: &mut Vec<u8>) {
         file.extend((self.data.len() as u32).to_be_bytes());
         file.extend(self.kind);
         file.extend(self.data);

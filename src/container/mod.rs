@@ -10,6 +10,8 @@ mod tests;
 mod wire;
 
 pub use self::chunk::{Chunk, Png, foreign_format, is_png};
+#[cfg(feature = "capture")]
+pub use self::chunk::{PROGRAM, SIGNATURE};
 use crate::limits;
 use crate::program::schema::Schema;
 use crate::program::{Forms, Invalid, Program};

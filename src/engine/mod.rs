@@ -193,6 +193,11 @@ impl Engine {
         }
     }
 
+    /// Whether a draw may depend on those before it, so that [`Self::skip_to`] skips none.
+    pub fn is_stateful(&self) -> bool {
+        self.frame.is_some_and(|frame| self.program.forms()[frame].stateful)
+    }
+
     /// The usage that a target needs to be drawn to with no copy.
     pub fn canvas_usage(&self) -> wgpu::TextureUsages {
         self.canvas_usage

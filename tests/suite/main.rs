@@ -9,4 +9,6 @@ mod files;
 mod fixtures;
 mod generated;
 mod limits;
+mod recording;
+mod stills;
 mod support;

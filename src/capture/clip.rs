@@ -1,0 +1,155 @@
+//! Which draws become frames, and how long each frame is shown.
+
+use std::ops::Range;
+
+use super::CaptureError;
+use crate::limits;
+
+/// A stretch of a program's whole run.
+///
+/// The whole run makes `fps` draws a second from time 0, and keeps every `every`th as a frame. A clip is a
+/// range of those frames, so clips that meet end to end share none and miss none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip {
+    fps: f64,
+    every: u32,
+    frames: Range<u64>,
+}
+
+impl Clip {
+    /// From the frame nearest to `start` up to, but without, the frame nearest to `start + duration`.
+    /// Both are in seconds.
+    pub fn new(start: f64, duration: f64, fps: f64, every: u32) -> Result<Self, CaptureError> {
+        let rate = fps / f64::from(every);
+        let frames = nearest(start, rate)?..nearest(start + duration, rate)?;
+        nearest(start + duration, fps)?;
+        let problem = match frames.end.saturating_sub(frames.start) {
+            0 => format!("{duration} s holds no frame at {rate} frames a second; make it longer"),
+            count if count > limits::RECORDING_FRAMES => format!(
+                "{count} frames pass the limit of {} in a recording; record it in parts",
+                limits::RECORDING_FRAMES
+            ),
+            _ => return Ok(Self { fps, every, frames }),
+        };
+        Err(CaptureError::Request(problem))
+    }
+
+    /// The numbers that its frames have in the whole run.
+    pub fn frames(&self) -> Range<u64> {
+        self.frames.clone()
+    }
+
+    /// How many frames it has: one or more.
+    pub fn frame_count(&self) -> u64 {
+        self.frames.end - self.frames.start
+    }
+
+    /// Frames a second.
+    pub fn rate(&self) -> f64 {
+        self.fps / f64::from(self.every)
+    }
+
+    /// The seconds that a frame is shown for, as a numerator and a denominator from 1 to `most`.
+    pub(super) fn delay(&self, most: u32) -> Result<(u32, u32), CaptureError> {
+        fraction(self.rate().recip(), most).ok_or_else(|| {
+            CaptureError::Request(format!("this format cannot hold {} frames a second", self.rate()))
+        })
+    }
+
+    pub(super) fn schedule(&self) -> Schedule {
+        Schedule { fps: self.fps, every: self.every.into(), frames: self.frames() }
+    }
+}
+
+/// The draws to keep: `frame · every` for each of `frames`, of which there is at least one.
+#[derive(Clone)]
+pub struct Schedule {
+    pub fps: f64,
+    pub every: u64,
+    pub frames: Range<u64>,
+}
+
+impl Schedule {
+    pub fn still(time: f64, fps: f64) -> Result<Self, CaptureError> {
+        let draw = nearest(time, fps)?;
+        Ok(Self { fps, every: 1, frames: draw..draw + 1 })
+    }
+}
+
+/// The number of the tick that is nearest to `time`, at `rate` ticks a second.
+fn nearest(time: f64, rate: f64) -> Result<u64, CaptureError> {
+    /// Past this an `f64` does not hold every whole number.
+    const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    /// A time halfway between two ticks must round up however it was summed, or clips would not meet.
+    const NUDGE: f64 = 1e-6;
+
+    if time >= 0.0 && rate > 0.0 && time * rate < EXACT {
+        Ok((time * rate + NUDGE).round() as u64)
+    } else {
+        Err(CaptureError::Request(format!("cannot count to {time} s at {rate} frames a second")))
+    }
+}
+
+/// The last convergent of `value`'s continued fraction whose terms are from 1 to `most`.
+/// If `value` is such a fraction, it is that one.
+fn fraction(value: f64, most: u32) -> Option<(u32, u32)> {
+    let (mut older, mut newer, mut rest) = ((0.0, 1.0), (1.0, 0.0), value);
+    loop {
+        let whole = rest.floor();
+        let next = (whole * newer.0 + older.0, whole * newer.1 + older.1);
+        // An exact fraction ends with an infinite term, which fails this too.
+        if !(next.0 <= f64::from(most) && next.1 <= f64::from(most)) {
+            return Some((newer.0 as u32, newer.1 as u32)).filter(|(top, bottom)| *top > 0 && *bottom > 0);
+        }
+        (older, newer, rest) = (newer, next, (rest - whole).recip());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn delays_are_exact_fractions() {
+        let delay = |fps, every| Clip::new(0.0, 1e5 / fps, fps, every).unwrap().delay(65_535).ok();
+        assert_eq!(delay(60.0, 1), Some((1, 60)));
+        assert_eq!(delay(60.0, 2), Some((1, 30)));
+        assert_eq!(delay(60.0, 7), Some((7, 60)));
+        assert_eq!(delay(29.97, 1), Some((100, 2997)));
+        assert_eq!(delay(23.976, 1), Some((125, 2997)));
+        assert_eq!(delay(30_000.0 / 1001.0, 1), Some((1001, 30_000)));
+        assert_eq!(delay(0.5, 3), Some((6, 1)));
+        assert_eq!(delay(1e6, 1), None);
+        assert_eq!(delay(1e-6, 1), None);
+    }
+
+    #[test]
+    fn clips_that_meet_share_no_frame_and_miss_none() {
+        for (fps, every) in [(60.0, 2), (29.97, 1), (25.0, 1), (60.0, 3)] {
+            for hundredths in [7, 10, 25, 78] {
+                let mut next = 0;
+                for part in 0..500 {
+                    let (start, duration) = (f64::from(part * hundredths), f64::from(hundredths));
+                    let frames = Clip::new(start / 100.0, duration / 100.0, fps, every).unwrap().frames();
+                    assert_eq!(frames.start, next, "part {part} of {hundredths} at {fps}/{every}");
+                    next = frames.end;
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn senseless_clips_are_refused() {
+        for (start, duration, fps, every) in [
+            (0.0, 0.001, 60.0, 2),
+            (-1.0, 2.0, 60.0, 1),
+            (2.0, -1.0, 60.0, 1),
+            (0.0, 1.0, 60.0, 0),
+            (0.0, 1.0, f64::NAN, 1),
+            (0.0, 1e9, 60.0, 1),
+            (1e9, 1.0, 1e9, u32::MAX),
+        ] {
+            assert!(Clip::new(start, duration, fps, every).is_err(), "{start} {duration} {fps} {every}");
+        }
+    }
+}

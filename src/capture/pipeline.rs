@@ -1,0 +1,92 @@
+//! Reads and encodes frames on every core, and writes the results in order, in constant memory.
+
+use std::io;
+use std::panic::resume_unwind;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use super::CaptureError;
+use super::pixels::{Layout, Pixels, Source};
+use crate::engine::EngineError;
+
+/// Bytes of frames that may be in hand at once. Very large frames get fewer threads than there are cores.
+const FRAME_MEMORY: usize = 1 << 30;
+
+/// A frame that is ready to encode.
+pub struct Frame {
+    /// From 0, in this recording.
+    pub index: u64,
+    pub pixels: Arc<Pixels>,
+    previous: Receiver<Arc<Pixels>>,
+}
+
+impl Frame {
+    /// The frame before this one, once another thread has read it.
+    pub fn previous(&self) -> Option<Arc<Pixels>> {
+        self.previous.recv().ok()
+    }
+}
+
+struct Job<S, R> {
+    index: u64,
+    source: S,
+    pixels: Pixels,
+    previous: Receiver<Arc<Pixels>>,
+    next: Sender<Arc<Pixels>>,
+    result: Sender<R>,
+}
+
+/// Passes each of `sources` through `encode`, which has a `State` for each thread, and then to `write`.
+/// It stops at the first error.
+pub fn run<S: Source, State: Default, R: Send>(
+    layout: Layout,
+    sources: impl Iterator<Item = Result<S, EngineError>>,
+    encode: impl Fn(&mut State, Frame) -> R + Sync,
+    mut write: impl FnMut(u64, R) -> io::Result<()> + Send,
+) -> Result<(), CaptureError> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let workers = cores.min(FRAME_MEMORY / 2 / layout.bytes()).max(1);
+    let (jobs, queue) = mpsc::channel::<Job<S, R>>();
+    let queue = Mutex::new(queue);
+    let work = || {
+        let mut state = State::default();
+        // Jobs are taken in order, so the frame that a job waits for is already being read.
+        while let Some(job) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
+            let Job { index, source, mut pixels, previous, next, result } = job;
+            pixels.bytes.resize(layout.bytes(), 0);
+            source.read(layout.channels, &mut pixels.bytes);
+            let pixels = Arc::new(pixels);
+            _ = next.send(Arc::clone(&pixels));
+            drop(next);
+            _ = result.send(encode(&mut state, Frame { index, pixels, previous }));
+        }
+    };
+    thread::scope(|scope| {
+        let (results, awaited) = mpsc::sync_channel::<Receiver<R>>(2 * workers);
+        let writer = scope.spawn(move || {
+            let results = awaited.into_iter().map_while(|result| result.recv().ok());
+            (0..).zip(results).try_for_each(|(index, result)| write(index, result))
+        });
+        // A frame for each worker, the one before those, and two that are ready for whoever is free first.
+        let (home, free) = mpsc::channel();
+        (0..workers + 3).for_each(|_| drop(home.send(Vec::new())));
+        let mut previous = mpsc::channel().1;
+        let mut outcome = Ok(());
+        for (index, source) in (0..).zip(sources) {
+            let Ok(source) = source.map_err(|error| outcome = Err(error)) else { break };
+            if index < workers as u64 {
+                scope.spawn(work);
+            }
+            let (result, awaited) = mpsc::channel();
+            let (Ok(()), Ok(bytes)) = (results.send(awaited), free.recv()) else { break };
+            let (pixels, (next, following)) = (Pixels { bytes, home: home.clone() }, mpsc::channel());
+            let previous = std::mem::replace(&mut previous, following);
+            _ = jobs.send(Job { index, source, pixels, previous, next, result });
+        }
+        drop((jobs, results));
+        let written = writer.join().unwrap_or_else(|panic| resume_unwind(panic));
+        outcome?;
+        Ok(written?)
+    })
+}

@@ -1,0 +1,170 @@
+//! Frames in host memory: their layout, their conversion from the canvas's, and what changes between two.
+
+use std::ops::{Deref, Range};
+use std::sync::mpsc::Sender;
+
+use crate::program::Size;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    Rgb,
+    /// With an alpha of 255, whatever the canvas holds.
+    Rgbx,
+    /// With straight alpha, from a premultiplied canvas.
+    Rgba,
+}
+
+impl Channels {
+    pub fn count(self) -> usize {
+        if self == Self::Rgb { 3 } else { 4 }
+    }
+
+    /// Fills `row` from as many of the canvas's pixels.
+    pub fn convert(self, bgra: &[u8], row: &mut [u8]) {
+        match self {
+            Self::Rgb => drop_alpha(bgra, row),
+            Self::Rgbx => map_pixels(bgra, row, |[b, g, r, _]| [r, g, b, 255]),
+            Self::Rgba => map_pixels(bgra, row, straighten),
+        }
+    }
+}
+
+fn map_pixels<const N: usize>(from: &[u8], to: &mut [u8], convert: impl Fn([u8; 4]) -> [u8; N]) {
+    for (to, from) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        *to = convert(*from);
+    }
+}
+
+/// Moves four pixels at a time as whole words, since the baseline x86-64 cannot shuffle bytes.
+fn drop_alpha(bgra: &[u8], rgb: &mut [u8]) {
+    let ((quads, rest), (packed, packed_rest)) = (bgra.as_chunks::<16>(), rgb.as_chunks_mut::<12>());
+    for (quad, packed) in quads.iter().zip(packed) {
+        let pixel = |index: usize| u64::from(u32::from_be_bytes(quad.as_chunks().0[index]) >> 8);
+        packed[..8].copy_from_slice(&(pixel(0) | pixel(1) << 24 | pixel(2) << 48).to_le_bytes());
+        packed[8..].copy_from_slice(&((pixel(2) >> 16 | pixel(3) << 8) as u32).to_le_bytes());
+    }
+    map_pixels(rest, packed_rest, |[b, g, r, _]| [r, g, b]);
+}
+
+fn straighten([b, g, r, a]: [u8; 4]) -> [u8; 4] {
+    let divide = |value| ((u32::from(value) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8;
+    match a {
+        0 => [0; 4],
+        255 => [r, g, b, a],
+        _ => [divide(r), divide(g), divide(b), a],
+    }
+}
+
+/// Rows from the top, with no padding.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub size: Size,
+    pub channels: Channels,
+}
+
+/// A rectangle of pixels, which is never empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Region {
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
+}
+
+impl Layout {
+    pub fn row_bytes(self) -> usize {
+        self.size.width as usize * self.channels.count()
+    }
+
+    pub fn bytes(self) -> usize {
+        self.row_bytes() * self.size.height as usize
+    }
+
+    pub fn whole(self) -> Region {
+        Region { columns: 0..self.size.width as usize, rows: 0..self.size.height as usize }
+    }
+
+    /// The least region outside which two frames are the same, or one pixel if they are the same all over.
+    pub fn changed(self, before: &[u8], after: &[u8]) -> Region {
+        let row_bytes = self.row_bytes();
+        let (mut rows, mut left, mut right) = (None::<Range<usize>>, row_bytes, 0);
+        for (y, (old, new)) in before.chunks(row_bytes).zip(after.chunks(row_bytes)).enumerate() {
+            if old == new {
+                continue;
+            }
+            rows.get_or_insert(y..y).end = y + 1;
+            // Comparing slices is far quicker than searching them, and few rows widen the region.
+            let differs = |x: &usize| old[*x] != new[*x];
+            if old[..left] != new[..left] {
+                left = (0..left).find(differs).unwrap_or(left);
+            }
+            if old[right..] != new[right..] {
+                right = (right..row_bytes).rfind(differs).map_or(right, |x| x + 1);
+            }
+        }
+        let channels = self.channels.count();
+        match rows {
+            Some(rows) => Region { columns: left / channels..right.div_ceil(channels), rows },
+            None => Region { columns: 0..1, rows: 0..1 },
+        }
+    }
+}
+
+/// A frame that has yet to be read.
+pub trait Source: Send {
+    fn read(self, channels: Channels, pixels: &mut [u8]);
+}
+
+/// A frame that is in the wanted layout already.
+impl Source for &[u8] {
+    fn read(self, _: Channels, pixels: &mut [u8]) {
+        pixels.copy_from_slice(self);
+    }
+}
+
+/// A frame's bytes. They go home to be used again, since fresh pages cost more than filling them does.
+pub struct Pixels {
+    pub bytes: Vec<u8>,
+    pub home: Sender<Vec<u8>>,
+}
+
+impl Deref for Pixels {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Drop for Pixels {
+    fn drop(&mut self) {
+        _ = self.home.send(std::mem::take(&mut self.bytes));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alpha_is_dropped_at_every_width() {
+        for width in 1..10 {
+            let bgra: Vec<u8> = (0..width * 4).map(|byte| 255 - byte).collect();
+            let mut rgb = vec![0; usize::from(width) * 3];
+            Channels::Rgb.convert(&bgra, &mut rgb);
+            assert_eq!(rgb, bgra.chunks(4).flat_map(|p| [p[2], p[1], p[0]]).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn the_changed_region_is_the_least() {
+        let layout = Layout { size: Size::new(9, 7), channels: Channels::Rgb };
+        let before = vec![0; layout.bytes()];
+        let mut after = before.clone();
+        assert_eq!(layout.changed(&before, &after), Region { columns: 0..1, rows: 0..1 });
+        after[(2 * 9 + 6) * 3] = 1;
+        assert_eq!(layout.changed(&before, &after), Region { columns: 6..7, rows: 2..3 });
+        after[(5 * 9 + 1) * 3 + 2] = 1;
+        assert_eq!(layout.changed(&before, &after), Region { columns: 1..7, rows: 2..6 });
+        after[layout.bytes() - 1] = 1;
+        assert_eq!(layout.changed(&before, &after), Region { columns: 1..9, rows: 2..7 });
+    }
+}

@@ -1,0 +1,91 @@
+//! Frames from the drawing thread, with a watch kept on it.
+//!
+//! A time-out on waiting for the device is not enough. Lavapipe blocks in a submit until the one before it
+//! has run, with wgpu's locks held, so behind an endless shader any call at all may never return. The
+//! watcher therefore makes none, and abandons the thread that does.
+
+use std::panic::resume_unwind;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::Progress;
+use super::clip::Schedule;
+use super::draws::{Draws, Status};
+use super::readback::Mapped;
+use crate::engine::{Engine, EngineError, Gpu};
+
+/// How often a waiting thread looks up.
+pub const TICK: Duration = Duration::from_millis(25);
+
+pub struct Renderer<'a> {
+    /// `None` once it has ended or been abandoned. It owns a handle to the device, so that while it is stuck
+    /// nobody else runs the device's destructor.
+    thread: Option<JoinHandle<Result<(), EngineError>>>,
+    status: Arc<Status>,
+    frames: Receiver<Mapped>,
+    timeout: Duration,
+    total: u64,
+    on_progress: &'a dyn Fn(Progress),
+}
+
+impl<'a> Renderer<'a> {
+    pub fn start(
+        gpu: &Gpu,
+        engine: Engine,
+        schedule: Schedule,
+        on_progress: &'a dyn Fn(Progress),
+    ) -> Result<Self, EngineError> {
+        let Schedule { frames: kept, every, .. } = &schedule;
+        let total = if engine.is_stateful() { (kept.end - 1) * every + 1 } else { kept.end - kept.start };
+        let (status, (sender, frames)) = (Arc::<Status>::default(), mpsc::channel());
+        let draws = Draws::new(gpu, engine, Arc::clone(&status), sender)?;
+        let thread = Some(thread::spawn(move || draws.run(&schedule)));
+        Ok(Self { thread, status, frames, timeout: gpu.timeout, total, on_progress })
+    }
+
+    /// The next frame, of a schedule that has another.
+    pub fn next_frame(mut self) -> Result<Mapped, EngineError> {
+        self.next().unwrap_or_else(|| Err(EngineError::DeviceLost("it gave no picture".into())))
+    }
+}
+
+impl Iterator for Renderer<'_> {
+    type Item = Result<Mapped, EngineError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        // Ticks are counted, rather than a clock read, so that a process that was suspended does not time out.
+        let (mut watched, mut waited) = (None, Duration::ZERO);
+        while self.thread.is_some() {
+            let done = self.status.finished.load(Relaxed).min(self.total);
+            (self.on_progress)(Progress { done, total: self.total });
+            match self.frames.recv_timeout(TICK) {
+                Ok(frame) => return Some(Ok(frame)),
+                Err(RecvTimeoutError::Disconnected) => {
+                    let result = self.thread.take()?.join().unwrap_or_else(|panic| resume_unwind(panic));
+                    return result.err().map(Err);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let oldest = self.status.oldest();
+            waited = if oldest == watched { waited + TICK } else { Duration::ZERO };
+            watched = oldest;
+            if let Some(draw) = oldest.filter(|_| waited >= self.timeout) {
+                self.status.is_cancelled.store(true, Relaxed);
+                self.thread = None;
+                return Some(Err(EngineError::Timeout { draw, limit: self.timeout }));
+            }
+        }
+        None
+    }
+}
+
+/// Lets the draws in flight finish, under the same watch.
+impl Drop for Renderer<'_> {
+    fn drop(&mut self) {
+        self.status.is_cancelled.store(true, Relaxed);
+        self.for_each(drop);
+    }
+}

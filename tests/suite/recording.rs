@@ -1,0 +1,304 @@
+//! Recordings, as a second decoder sees them, and what is left when one fails.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use pngine::Png;
+
+use crate::stills::{COUNTER, pngcheck, premultiplied};
+use crate::support::*;
+
+/// A square that crosses a gradient, and then rests.
+const SLIDE: &str = "
+    let is_inside = all(abs(at.xy - vec2f(8) - min(pngine.time, 0.3) * vec2f(120, 40)) < vec2f(5));
+    return select(vec4f(at.xy / 200, 0, 0.5), vec4f(0.1, 0.2, 0.7, 0.8), is_inside);";
+
+fn sandbox(document: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", document);
+    sandbox
+}
+
+/// What ffmpeg or ffprobe prints, given those arguments and then a file.
+fn tool(sandbox: &Sandbox, program: &str, before: &str, name: &str, after: &str) -> Vec<u8> {
+    let mut command = Command::new(program);
+    command.current_dir(sandbox.path("")).args(["-v", "error"]).args(before.split_whitespace());
+    finish(command.arg("-i").arg(format!("file:{name}")).args(after.split_whitespace()), 0).stdout
+}
+
+/// Every frame's RGBA bytes, end to end.
+fn decode(sandbox: &Sandbox, name: &str) -> Vec<u8> {
+    let options = "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -";
+    tool(sandbox, "ffmpeg", "", name, options)
+}
+
+fn probe(sandbox: &Sandbox, name: &str, entries: &str) -> String {
+    let options = format!("-count_frames -show_entries stream={entries} -of csv=p=0");
+    String::from_utf8(tool(sandbox, "ffprobe", &options, name, "")).unwrap().trim().into()
+}
+
+/// Each frame's width, height, x, y and delay.
+fn controls(file: &[u8]) -> Vec<[u32; 5]> {
+    let controls = Png::parse(file).unwrap().chunks().filter(|chunk| chunk.kind == *b"fcTL");
+    controls
+        .map(|chunk| std::array::from_fn(|i| u32::from_be_bytes(chunk.data.as_chunks().0[i + 1])))
+        .collect()
+}
+
+#[test]
+fn each_frame_of_an_apng_is_the_still_at_its_time() {
+    let trails = std::fs::read_to_string(repository("fixtures/trails.sjon")).unwrap();
+    for document in [shader(SLIDE), premultiplied(SLIDE), trails] {
+        let sandbox = sandbox(&document);
+        sandbox.ok("render a.sjon -s 65x33 --duration 0.6 --fps 20 --every 2 -o a.apng");
+        pngcheck(&sandbox, "a.apng");
+        let frames = decode(&sandbox, "a.apng");
+        assert_eq!(frames.len(), 6 * 65 * 33 * 4);
+        for (index, frame) in frames.chunks(65 * 33 * 4).enumerate() {
+            sandbox.ok(&format!("render a.sjon -s 65x33 --fps 20 -t 0.{index} -o still.png"));
+            assert!(frame == sandbox.picture("still.png").as_raw(), "frame {index} of {document}");
+        }
+    }
+}
+
+#[test]
+fn an_apng_stores_only_what_changed_with_an_exact_delay() {
+    let sandbox = sandbox(&shader(SLIDE));
+    for (flags, count, (top, bottom)) in
+        [("", 30, (1, 30)), ("--fps 60", 60, (1, 60)), ("--fps 29.97", 30, (100, 2997))]
+    {
+        let frames =
+            controls(&sandbox.ok(&format!("render a.sjon -s 64x32 --duration 1 {flags} -o -")).stdout);
+        assert_eq!(frames.len(), count);
+        assert!(frames.iter().all(|frame| frame[4] == top << 16 | bottom), "{flags}");
+        assert_eq!(frames[0][..4], [64, 32, 0, 0]);
+        assert!(frames[1..].iter().all(|frame| frame[0] <= 15 && frame[1] <= 12), "{frames:?}");
+        assert_eq!(frames[count - 1][..2], [1, 1]);
+    }
+}
+
+#[test]
+fn a_split_job_gives_the_files_of_the_whole() {
+    let (whole, parts) = (sandbox(COUNTER), sandbox(COUNTER));
+    whole.ok("render a.sjon -s 3x2 --duration 1 -o f%03d.png");
+    // No cut is on a frame.
+    for range in ["-t 0.71 --duration 0.29", "--duration 0.25", "-t 0.25 --duration 0.46"] {
+        parts.ok(&format!("render a.sjon -s 3x2 {range} -o f%03d.png"));
+    }
+    assert_eq!(whole.list().len(), 31);
+    assert_eq!(parts.list(), whole.list());
+    for frame in 0..30 {
+        let name = format!("f{frame:03}.png");
+        assert_eq!(parts.read(&name), whole.read(&name));
+        assert_eq!(parts.picture(&name)[(2, 1)].0[0], frame * 2 + 1);
+    }
+    pngcheck(&parts, "f029.png");
+}
+
+#[test]
+fn an_animated_poster_is_also_a_program() {
+    let sandbox = sandbox(&shader(SLIDE));
+    sandbox.ok("pack a.sjon -s 40x20 --duration 0.2");
+    pngcheck(&sandbox, "a.png");
+    sandbox.ok("render a.png --duration 0.2 -o again.png");
+    assert_eq!(controls(&sandbox.read("a.png")).len(), 6);
+    assert!(decode(&sandbox, "a.png") == decode(&sandbox, "again.png"));
+    assert!(!Png::parse(&sandbox.read("again.png")).unwrap().has_program());
+}
+
+#[test]
+fn video_keeps_its_colours_and_says_when_it_is_padded() {
+    let sandbox = sandbox(&shader("return vec4f(0, 200, 0, 255) / 255;"));
+    for (name, width, stream) in [
+        ("a.mp4", 102, "h264,102,76,bt709,bt709,bt709,6"),
+        ("a.webm", 101, "vp9,101,75,bt709,bt709,bt709,6"),
+        ("a.GIF", 101, "gif,101,75,unknown,unknown,unknown,6"),
+    ] {
+        let said = sandbox.ok(&format!("render a.sjon -s 101x75 --duration 0.2 -o {name}")).stderr;
+        assert_eq!(said.contains("padded to 102x76"), name == "a.mp4", "{said}");
+        let entries = "codec_name,width,height,color_space,color_transfer,color_primaries,nb_read_frames";
+        assert_eq!(probe(&sandbox, name, entries), stream);
+        assert_near(decode(&sandbox, name).as_chunks().0[30 * width + 50], [0, 200, 0, 255], 3);
+    }
+}
+
+/// Two seconds of sound, of which the first is silent.
+fn write_sound(sandbox: &Sandbox, name: &str) {
+    let mut command = Command::new("ffmpeg");
+    command.args("-v error -f lavfi -i aevalsrc=gt(t\\,1)*sin(2000*t)/2:d=2 -f wav -".split(' '));
+    sandbox.write(name, finish(&mut command, 0).stdout);
+}
+
+#[test]
+fn sound_follows_the_range_and_lasts_as_long() {
+    let sandbox = sandbox(&shader(SLIDE));
+    write_sound(&sandbox, "s.wav");
+    for (range, name, wanted) in [
+        ("-t 0.5", "a.mp4", [false, true]),
+        ("-t 1.5", "a.webm", [true, false]),
+        ("-t 9", "a.mp4", [false, false]),
+    ] {
+        sandbox.ok(&format!("render a.sjon -s 16x16 {range} --duration 1 --audio s.wav -o {name}"));
+        let samples = tool(&sandbox, "ffmpeg", "", name, "-ar 8000 -ac 1 -f s8 -");
+        assert!(samples.len().abs_diff(8000) < 400, "{range}: {} samples", samples.len());
+        let is_loud = |at: usize| samples[at..at + 400].iter().any(|sample| sample.cast_signed() > 20);
+        assert_eq!([is_loud(2000), is_loud(6000)], wanted, "{range}");
+        assert_eq!(decode(&sandbox, name).len(), 30 * 16 * 16 * 4);
+    }
+}
+
+#[test]
+fn inputs_are_never_replaced() {
+    let sandbox = sandbox(&shader(SLIDE));
+    sandbox.write("s.mp4", "sound").ok("pack a.sjon --poster none -o f5.png");
+    assert!(sandbox.fails(1, "render a.sjon --duration 1 --audio s.mp4 -o s.mp4").contains("inputs"));
+    assert!(sandbox.fails(1, "render f5.png --duration 1 -o f%d.png").contains("inputs"));
+    assert_eq!(sandbox.list(), ["a.sjon", "f5.png", "s.mp4"]);
+}
+
+#[test]
+fn senseless_requests_are_wrong_usage() {
+    let sandbox = sandbox(&shader(SLIDE));
+    for (arguments, words) in [
+        ("render a.sjon -o a.jpg", ".webm"),
+        ("render a.sjon --duration 1 -o a", ".webm"),
+        ("render a.sjon -o a.mp4", "--duration"),
+        ("render a.sjon -o f%04d.png", "--duration"),
+        ("render a.sjon --every 2 -o a.png", "--duration"),
+        ("render a.sjon --duration 1 --every 0 -o a.png", "--every"),
+        ("render a.sjon --duration 0.001 -o a.png", "no frame"),
+        ("render a.sjon --duration 1e8 -o a.png", "limit"),
+        ("render a.sjon --duration 0.001 --fps 1e6 -o a.png", "cannot hold"),
+        ("render a.sjon --duration 1 --audio a.sjon -o a.gif", "no sound"),
+        ("pack a.sjon --duration 1 --poster none", "--poster"),
+    ] {
+        let said = sandbox.fails(2, arguments);
+        assert!(said.contains(words), "{arguments}: {said}");
+    }
+    assert_eq!(sandbox.list(), ["a.sjon"]);
+}
+
+#[test]
+fn a_missing_ffmpeg_is_the_machines_fault() {
+    let sandbox = sandbox(&shader(SLIDE));
+    let mut command = sandbox.command("render a.sjon --duration 1000 -o a.mp4");
+    assert!(finish(command.env("PATH", sandbox.path("")), 3).stderr.contains("install ffmpeg"));
+    assert_eq!(sandbox.list(), ["a.sjon"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_name_is_neither_an_option_nor_a_protocol() {
+    let sandbox = sandbox(&shader(SLIDE));
+    for (sound, video) in [("-i", "-y.mp4"), ("pipe:0", "pipe:1.webm"), ("concat:a|b", "md5:x/%d $(y).mp4")] {
+        write_sound(&sandbox, sound);
+        sandbox.write(video, "old");
+        let names = [format!("--audio={sound}"), format!("--output={video}")];
+        finish(sandbox.command("render a.sjon -s 16x16 --duration 0.1").args(names), 0);
+        assert_eq!(decode(&sandbox, video).len(), 3 * 16 * 16 * 4);
+    }
+    assert_eq!(sandbox.list().len(), 7);
+}
+
+#[cfg(unix)]
+#[test]
+fn when_ffmpeg_fails_its_words_are_shown_safely_and_the_old_file_stays() {
+    let sandbox = sandbox(&shader(SLIDE));
+    sandbox.write("a.mp4", "old").write("\x1b[2J\u{202e}", "no sound");
+    let said = sandbox.fails(1, "render a.sjon --duration 100 --audio \x1b[2J\u{202e} -o a.mp4");
+    assert!(said.contains("Invalid data") && !said.contains(['\x1b', '\u{202e}']), "{said}");
+    assert_eq!((sandbox.list().len(), sandbox.read("a.mp4")), (3, b"old".into()));
+}
+
+/// Starts a recording of noise that would take hours, and waits until it has written something.
+#[cfg(target_os = "linux")]
+fn begin_recording(name: &str) -> (Sandbox, std::process::Child) {
+    let sandbox = sandbox(&shader("return fract(sin(at.xyxy * at.yxxy + pngine.time) * 4375.85);"));
+    let mut command = sandbox.command(&format!("render a.sjon -s 64x64 --duration 100000 -o {name}"));
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let has_begun =
+        |name: &String| name != "a.sjon" && sandbox.path(name).metadata().is_ok_and(|it| it.len() > 0);
+    while !sandbox.list().iter().any(has_begun) {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    (sandbox, child)
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_no_partial_file() {
+    // Lavapipe keeps its memory in a file, so the limit on their size is set once it has all that it needs.
+    let (sandbox, child) = begin_recording("a.apng");
+    finish(Command::new("prlimit").args(["--fsize=100", "--pid", &child.id().to_string()]), 0);
+    let ended = child.wait_with_output().unwrap();
+    assert_eq!(ended.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("cannot write a.apng"));
+    assert_eq!(sandbox.list(), ["a.sjon"]);
+
+    std::os::unix::fs::symlink("/dev/full", sandbox.path("f1.png")).unwrap();
+    assert!(
+        sandbox.fails(1, "render a.sjon -s 8x8 --duration 1 -o f%d.png").contains("f1.png: No space left")
+    );
+    assert_eq!(sandbox.list(), ["a.sjon", "f0.png", "f1.png"]);
+
+    for name in ["full.apng", "full.mp4", "full.webm", "full.gif"] {
+        std::os::unix::fs::symlink("/dev/full", sandbox.path(name)).unwrap();
+        let said = sandbox.fails(1, &format!("render a.sjon -s 8x8 --duration 0.1 -o {name}"));
+        assert!(said.contains("No space left"), "{name}: {said}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_a_recording_quietly() {
+    let sandbox = sandbox(&shader(SLIDE));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = sandbox.command("render a.sjon -s 8x8 --duration 100000 -o -");
+    assert_eq!(finish(command.stdout(writer), 0).stderr, "");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_interrupt_leaves_no_file_and_no_ffmpeg() {
+    for (name, helpers) in [("a.apng", 0), ("a.mp4", 1)] {
+        let (sandbox, child) = begin_recording(name);
+        let id = child.id();
+        let children =
+            std::fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path()).filter(|path| {
+                std::fs::read_to_string(path.join("status"))
+                    .is_ok_and(|it| it.contains(&format!("PPid:\t{id}\n")))
+            });
+        let children: Vec<_> = children.collect();
+        assert_eq!(children.len(), helpers);
+
+        finish(Command::new("sh").args(["-c", &format!("kill -INT {id}")]), 0);
+        let ended = child.wait_with_output().unwrap();
+        assert_eq!((ended.status.code(), ended.stderr), (Some(130), vec![]));
+        assert_eq!(sandbox.list(), ["a.sjon"]);
+        assert!(!children.iter().any(|path| path.exists()));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn long_work_has_a_progress_bar_on_a_terminal() {
+    use std::io::Read;
+
+    let sandbox = sandbox(COUNTER);
+    let render = format!("exec '{}' render a.sjon -s 1x1 -t 1e6 -o a.png", env!("CARGO_BIN_EXE_pngine"));
+    let mut script = Command::new("script");
+    script.current_dir(sandbox.path("")).args(["-qc", &render, "/dev/null"]).env("TERM", "xterm");
+    let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut screen, mut shown) = (terminal.stdout.take().unwrap(), Vec::new());
+    while !shown.ends_with(b" left") {
+        let mut byte = [0];
+        screen.read_exact(&mut byte).unwrap();
+        shown.extend(byte);
+    }
+    std::io::Write::write_all(terminal.stdin.as_mut().unwrap(), b"\x03").unwrap();
+    screen.read_to_end(&mut shown).unwrap();
+    terminal.wait().unwrap();
+    assert!(String::from_utf8_lossy(&shown).contains("rendering ["));
+    assert_eq!(sandbox.list(), ["a.sjon"]);
+}

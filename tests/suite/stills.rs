@@ -1,0 +1,152 @@
+//! Stills and posters: their pixels, their time, their size, and draws that never end.
+
+use std::process::Command;
+
+use pngine::Png;
+
+use crate::support::*;
+
+/// A program that carries state: its red is the number of draws so far, and its green is 100 times the time.
+pub const COUNTER: &str = r#"
+(buffer :name count :size 4 :usage [storage])
+(buffer :name inputs :size 16 :usage [uniform copy-dst])
+(queue :name tick (write-buffer :buffer inputs :data pngine-inputs))
+(shader-module :name shader :code """
+@group(0) @binding(0) var<storage, read_write> count: u32;
+@group(0) @binding(1) var<uniform> inputs: vec4f;
+@compute @workgroup_size(1) fn advance() { count += 1; }
+@vertex fn cover(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+  return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+}
+@fragment fn paint() -> @location(0) vec4f { return vec4f(f32(count), inputs.x * 100, 0, 255) / 255; }
+""")
+(compute-pipeline :name counter :layout auto (compute :module shader))
+(render-pipeline :name painter :layout auto
+  (vertex :module shader) (fragment :module shader (target :format preferred-canvas-format)))
+(bind-group :name counted :layout counter (entry :binding 0 :buffer count))
+(bind-group :name shown :layout painter (entry :binding 0 :buffer count) (entry :binding 1 :buffer inputs))
+(compute-pass :name advance :pipeline counter :bind-groups [counted] (dispatch :workgroups [1]))
+(render-pass :name paint :pipeline painter :bind-groups [shown]
+  (color-attachment :view context-current-texture :load-op clear :store-op store)
+  (draw :vertex-count 3))
+(frame :name main :perform [tick advance paint])"#;
+
+/// Lets pngcheck judge a file, and returns its summary.
+#[track_caller]
+pub fn pngcheck(sandbox: &Sandbox, name: &str) -> String {
+    String::from_utf8(finish(Command::new("pngcheck").arg(sandbox.path(name)), 0).stdout).unwrap()
+}
+
+pub fn premultiplied(body: &str) -> String {
+    shader(body) + "(canvas :alpha-mode premultiplied)"
+}
+
+fn still(document: &str, flags: &str) -> RgbaImage {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", document).ok(&format!("render a.sjon -o a.png {flags}"));
+    pngcheck(&sandbox, "a.png");
+    sandbox.picture("a.png")
+}
+
+#[test]
+fn an_opaque_canvas_ignores_alpha_and_is_not_converted_to_srgb() {
+    assert_near(still(&shader("return vec4f(1, 0.5, 0, 0);"), "-s 2x2")[(1, 1)].0, [255, 128, 0, 255], 1);
+}
+
+#[test]
+fn a_premultiplied_canvas_gives_straight_alpha() {
+    let picture = still(&premultiplied("return vec4f(0.4, 0.2, 0, 0.4) * floor(at.x);"), "-s 2x1");
+    assert_eq!(picture[(0, 0)].0[3], 0);
+    assert_near(picture[(1, 0)].0, [255, 128, 0, 102], 1);
+}
+
+#[test]
+fn padded_rows_are_neither_sheared_nor_swapped() {
+    for (width, height) in [(1, 1), (65, 3), (101, 75)] {
+        let picture =
+            still(&shader("return vec4f(floor(at.xy), 200, 255) / 255;"), &format!("-s {width}x{height}"));
+        let wanted = RgbaImage::from_fn(width, height, |x, y| [x as u8, y as u8, 200, 255].into());
+        assert!(picture == wanted, "{width}x{height}");
+    }
+}
+
+#[test]
+fn a_canvas_larger_than_a_buffer_is_read_back() {
+    // WebGPU's largest buffer by default holds 8192x8192 pixels exactly.
+    let document = shader("return vec4f(floor(at.xy / 64), floor(at.y) % 2, 255) / 255;")
+        + "(limits :max-texture-dimension-2d 8200)";
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", document).ok("render a.sjon -s 8192x8200 --duration 1 --fps 1 -o a.apng");
+    let picture = image::load_from_memory(&sandbox.read("a.apng")).unwrap().into_rgb8();
+    for (x, y) in [(0, 0), (8191, 8191), (70, 8192), (8191, 8199)] {
+        assert_eq!(picture[(x, y)].0, [x / 64, y / 64, y % 2].map(|value| value as u8));
+    }
+}
+
+#[test]
+fn a_simulation_has_run_every_draw_up_to_the_still() {
+    assert_eq!(still(COUNTER, "-s 1x1")[(0, 0)].0, [61, 100, 0, 255]);
+    assert_eq!(still(COUNTER, "-s 1x1 -t 0")[(0, 0)].0, [1, 0, 0, 255]);
+    assert_eq!(still(COUNTER, "-s 1x1 -t 1.27 --fps 10")[(0, 0)].0, [14, 130, 0, 255]);
+}
+
+#[test]
+fn a_program_without_state_skips_to_its_time() {
+    // Drawing all 600 million would not end.
+    let picture = still(&shader("return vec4f(pngine.time / 5e7, 0, 0, 1);"), "-s 1x1 -t 1e7");
+    assert_eq!(picture[(0, 0)].0, [51, 0, 0, 255]);
+}
+
+#[test]
+fn a_poster_takes_the_least_form_that_holds_it() {
+    let sandbox = Sandbox::new();
+    let noise = "let n = fract(sin(at.xyx * at.yxx + at.xyy) * 4375.85);";
+    for (document, form) in [
+        (shader(&format!("{noise} return vec4f(n, 0.5);")), "24-bit RGB"),
+        (shader(&format!("{noise} return vec4f(round(n), 1);")), "palette"),
+        (shader("return vec4f(vec3f(at.x + at.y) / 255, 1);"), "grayscale"),
+        (premultiplied(&format!("{noise} return vec4f(n, 1) * 0.5;")), "32-bit RGB+alpha"),
+    ] {
+        sandbox.write("a.sjon", &document).ok("pack a.sjon -s 128x128");
+        let summary = pngcheck(&sandbox, "a.png");
+        assert!(summary.contains(form), "{summary} is not {form}");
+        assert!(sandbox.picture("a.png") == still(&document, "-s 128x128"));
+    }
+}
+
+#[test]
+fn no_poster_is_the_smallest_png() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", COUNTER).ok("pack a.sjon --poster none");
+    pngcheck(&sandbox, "a.png");
+    assert_eq!(sandbox.picture("a.png").dimensions(), (1, 1));
+    let file = sandbox.read("a.png");
+    let program = Png::parse(&file).unwrap().chunks().find(|chunk| chunk.kind == *b"pnGp").unwrap();
+    assert_eq!(file.len() - (program.data.len() + 12), 67);
+}
+
+#[test]
+fn a_draw_that_never_ends_is_named_and_nothing_is_written() {
+    // Some releases of lavapipe cut loops short, so the work is finite, and would take years.
+    let endless = COUNTER
+        .replace("fn advance() { count += 1; }", "fn advance() { count += 1; work[0] = select(1u, 65535u, count > 3); work[1] = work[0]; work[2] = 1; }
+            @group(0) @binding(2) var<storage, read_write> work: array<u32, 3>;
+            @compute @workgroup_size(64) fn toil() { for (var i = 0; i < 10000; i++) { count = max(count, 1); } }")
+        .replace("(compute :module shader))", "(compute :module shader :entry advance))
+            (buffer :name work :size 12 :usage [storage indirect])
+            (compute-pipeline :name toiler :layout auto (compute :module shader :entry toil))
+            (bind-group :name toiled :layout toiler (entry :binding 0 :buffer count))
+            (compute-pass :name toil :pipeline toiler :bind-groups [toiled] (dispatch-indirect :buffer work))")
+        .replace(":layout counter ", ":layout counter (entry :binding 2 :buffer work) ")
+        .replace("[tick advance paint]", "[advance toil tick paint]");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", endless);
+    for verb in ["pack a.sjon", "render a.sjon --duration 1 -o a.apng", "render a.sjon --duration 1 -o a.mp4"]
+    {
+        // A real GPU could take the desktop down with it.
+        let mut command = sandbox.command(&format!("{verb} -s 8x8 --timeout 3"));
+        let said = finish(command.env("WGPU_ADAPTER_NAME", "llvmpipe"), 3).stderr;
+        assert!(said.contains("frame 3 did not finish") && said.contains("--timeout"), "{said}");
+        assert_eq!(sandbox.list(), ["a.sjon"]);
+    }
+}
