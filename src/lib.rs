@@ -27,9 +27,12 @@ mod engine;
 pub mod limits;
 #[cfg(feature = "compiler")]
 mod minify;
+// The loader alone leaves unused what the program's types offer to the compiler and the command.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod program;
 #[cfg(feature = "compiler")]
 mod sjon;
+#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 mod text;
 #[cfg(feature = "compiler")]
 mod wgsl;

@@ -25,8 +25,13 @@ pub struct Analysis {
 
 impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
-    pub fn analyze(&mut self, code: Code, advise: impl Fn(&str) -> Option<String>) -> Option<Analysis> {
-        let (module, diagnostics) = match wgsl::analyze(&code.text) {
+    pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<String>) -> Option<Analysis> {
+        let analyzed = wgsl::analyze(&code.text).or_else(|errors| {
+            let repairs = wgsl::repairs(&code.text);
+            repairs.iter().for_each(|(offset, text)| code.insert(*offset, text));
+            if repairs.is_empty() { Err(errors) } else { wgsl::analyze(&code.text) }
+        });
+        let (module, diagnostics) = match analyzed {
             Ok(mut module) => {
                 let warnings = std::mem::take(&mut module.warnings);
                 (Some(module), warnings)

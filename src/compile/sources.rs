@@ -51,31 +51,32 @@ pub struct Code {
     is_token: bool,
     /// How many bytes of `text` the author wrote.
     length: usize,
-    /// The offset and length of text that was inserted among the author's.
-    inserted: (usize, usize),
+    /// The offset and length of each text that was inserted among the author's, as they were at the time.
+    inserted: Vec<(usize, usize)>,
     /// Where to point for text that the author did not write.
     pub owner: Span,
 }
 
 impl Code {
     pub fn of_token(text: String, token: Span, owner: Span) -> Self {
-        Self { length: text.len(), text, written: token, is_token: true, inserted: (0, 0), owner }
+        Self { length: text.len(), text, written: token, is_token: true, inserted: Vec::new(), owner }
     }
 
     pub fn of_file(text: String, file: Span, owner: Span) -> Self {
         Self { is_token: false, ..Self::of_token(text, file, owner) }
     }
 
-    /// Inserts generated text among the author's. Call it at most once.
+    /// Inserts generated text among the author's.
     pub fn insert(&mut self, offset: usize, text: &str) {
         self.text.insert_str(offset, text);
-        self.inserted = (offset, text.len());
+        self.inserted.push((offset, text.len()));
     }
 
     /// Where a span of `text` is written; `None` for generated text.
     fn written(&self, sources: &Sources, span: Span) -> Option<Span> {
-        let (at, added) = self.inserted;
-        let unshift = |offset: usize| if offset > at { offset.saturating_sub(added).max(at) } else { offset };
+        let undo =
+            |offset: usize, &(at, added): &(usize, usize)| offset.saturating_sub(added).max(at).min(offset);
+        let unshift = |offset| self.inserted.iter().rev().fold(offset, undo);
         let (start, end) = (unshift(span.start as usize), unshift(span.end as usize).min(self.length));
         let place = |offset| {
             let offset =

@@ -9,7 +9,9 @@ mod spec_test;
 mod tests;
 mod wire;
 
-pub use self::chunk::{Chunk, Png, foreign_format, is_png};
+pub use self::chunk::{Chunk, Png};
+#[cfg(feature = "cli")]
+pub use self::chunk::{foreign_format, is_png};
 #[cfg(feature = "capture")]
 pub use self::chunk::{PROGRAM, SIGNATURE};
 use crate::limits;
@@ -91,7 +93,7 @@ fn too_large() -> Invalid {
 }
 
 /// The bytes that a value takes in the bytecode, before it is deflated.
-#[cfg(feature = "compiler")]
+#[cfg(feature = "cli")]
 pub fn encoded_size(ty: crate::program::schema::Type, value: &crate::program::schema::Value) -> usize {
     wire::size(ty, value)
 }

@@ -48,8 +48,6 @@ pub struct Module {
     pub entry_points: Vec<EntryPoint>,
     pub variables: Vec<Variable>,
     pub overrides: Vec<Override>,
-    /// The optional features that it turns on, as `enable` spells them.
-    pub enables: Vec<(Span, String)>,
     ir: naga::Module,
     info: ModuleInfo,
 }
@@ -80,8 +78,16 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     }
     let (variables, overrides) = (reflect::variables(&source, &ir), reflect::overrides(&source, &ir));
     let entry_points = reflect::entry_points(&source, &ir, &variables, &overrides);
-    let enables = source.extensions().map(|at| (source.span(at), source.text(at).into())).collect();
-    Ok(Module { supplied, warnings, entry_points, variables, overrides, enables, ir, info })
+    Ok(Module { supplied, warnings, entry_points, variables, overrides, ir, info })
+}
+
+/// Insertions that keep the meaning of a shader which [`analyze`] refused, and steer it round a fault of
+/// naga's. The last offset comes first.
+pub fn repairs(code: &str) -> Vec<(usize, &'static str)> {
+    let source = Some(code).filter(|code| code.len() <= WGSL_BYTES).map(Source::new);
+    let source = source.filter(|source| wgsl_depth::check_source(source).is_ok());
+    let compiled = source.and_then(|source| compile(&source, &supplied(&source)).ok());
+    compiled.map(|(ir, info)| native::repairs(&ir, &info)).unwrap_or_default()
 }
 
 /// Does to a shader what wgpu will do.

@@ -1,17 +1,56 @@
-//! Valid WGSL that naga accepts and then translates wrongly.
+//! Valid WGSL that naga accepts and then translates wrongly: how to mend it, and what to say otherwise.
 
 use naga::proc::flatten_compose;
 use naga::valid::ModuleInfo;
-use naga::{Expression, Handle, TypeInner};
+use naga::{Arena, Expression, Handle, TypeInner};
 
 use super::explain::lacking;
 use super::ir::functions;
 use super::source::span;
 use crate::diagnostic::Diagnostic;
 
+pub fn check(ir: &naga::Module, info: &ModuleInfo) -> Vec<Diagnostic> {
+    let report = |(arena, vector): (&Arena<Expression>, _)| {
+        lacking(
+            span(arena.get_span(vector)),
+            "a constant vector made from `vec3f()` or the like, or from a `let` that names a `const`",
+            "write `vec3f(0)` for `vec3f()`, and use the `const` by its own name",
+        )
+    };
+    short_vectors(ir, info).into_iter().map(report).collect()
+}
+
+/// Where to insert a swizzle that changes nothing but makes naga spell a vector out, last offset first.
+pub fn repairs(ir: &naga::Module, info: &ModuleInfo) -> Vec<(usize, &'static str)> {
+    let mut repairs = Vec::new();
+    let mut pending = short_vectors(ir, info);
+    while let Some((arena, part)) = pending.pop() {
+        let ty = match arena[part] {
+            Expression::ZeroValue(ty) => ty,
+            Expression::Constant(constant) => ir.constants[constant].ty,
+            Expression::Compose { ref components, .. } => {
+                pending.extend(components.iter().map(|component| (arena, *component)));
+                continue;
+            }
+            _ => continue,
+        };
+        if let (TypeInner::Vector { size, .. }, Some(range)) =
+            (&ir.types[ty].inner, arena.get_span(part).to_range())
+        {
+            repairs.push((range.end, &".xyzw"[..=*size as usize]));
+        }
+    }
+    repairs.sort_unstable_by(|a, b| b.cmp(a));
+    repairs.dedup();
+    repairs
+}
+
 /// naga writes a constant vector into SPIR-V as a list of scalars, but cannot take apart `vec3f()`
 /// or a `const` behind a `let`. The list comes out short, and the driver loses the device.
-pub fn check(ir: &naga::Module, info: &ModuleInfo) -> Vec<Diagnostic> {
+fn short_vectors<'a>(
+    ir: &'a naga::Module,
+    info: &'a ModuleInfo,
+) -> Vec<(&'a Arena<Expression>, Handle<Expression>)> {
     let mut found = Vec::new();
     for arena in
         functions(ir, info).map(|(function, _)| &function.expressions).chain([&ir.global_expressions])
@@ -31,11 +70,7 @@ pub fn check(ir: &naga::Module, info: &ModuleInfo) -> Vec<Diagnostic> {
                 && constants[handle.index()]
                 && flatten_compose(ty, components, arena, &ir.types).count() < size as usize
             {
-                found.push(lacking(
-                    span(arena.get_span(handle)),
-                    "a constant vector made from `vec3f()` or the like, or from a `let` that names a `const`",
-                    "write `vec3f(0)` for `vec3f()`, and use the `const` by its own name",
-                ));
+                found.push((arena, handle));
             }
         }
     }

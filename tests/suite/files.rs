@@ -149,3 +149,16 @@ fn control_characters_never_reach_the_terminal() {
         assert!(all.chars().all(|c| c == '\n' || !(c.is_control() || c == '\u{202E}')), "{verb}: {all:?}");
     }
 }
+
+#[test]
+fn constant_vectors_that_naga_would_mistranslate_draw_right() {
+    let sandbox = Sandbox::new();
+    let body =
+        "let tint = TINT; let both = vec4f(vec3f(vec2f(), 0.25), 1); return both + BLACK + vec4f(tint, 0);";
+    let declarations = "const TINT = vec3f(1, 0.5, 0); const BLACK = vec4f(vec3f(), 0); @fragment";
+    sandbox.write("a.sjon", shader(body).replace("@fragment", declarations));
+    for flags in ["", "--minify"] {
+        assert_eq!(sandbox.ok(&format!("pack a.sjon -s 2x2 {flags}")).stderr, "");
+        assert_near(sandbox.picture("a.png").get_pixel(0, 0).0, [255, 128, 64, 255], 1);
+    }
+}
