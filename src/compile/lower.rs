@@ -27,9 +27,11 @@ impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
     pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<String>) -> Option<Analysis> {
         let analyzed = wgsl::analyze(&code.text).or_else(|errors| {
-            let repairs = wgsl::repairs(&code.text);
-            repairs.iter().for_each(|(offset, text)| code.insert(*offset, text));
-            if repairs.is_empty() { Err(errors) } else { wgsl::analyze(&code.text) }
+            let (repairs, mut repaired) = (wgsl::repairs(&code.text), code.clone());
+            repairs.iter().for_each(|(offset, text)| repaired.insert(*offset, text));
+            let module = repairs.first().and_then(|_| wgsl::analyze(&repaired.text).ok()).ok_or(errors)?;
+            code = repaired;
+            Ok::<_, Vec<_>>(module)
         });
         let (module, diagnostics) = match analyzed {
             Ok(mut module) => {

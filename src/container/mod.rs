@@ -10,10 +10,10 @@ mod tests;
 mod wire;
 
 pub use self::chunk::{Chunk, Png};
-#[cfg(feature = "cli")]
-pub use self::chunk::{foreign_format, is_png};
 #[cfg(feature = "capture")]
 pub use self::chunk::{PROGRAM, SIGNATURE};
+#[cfg(feature = "cli")]
+pub use self::chunk::{foreign_format, is_png};
 use crate::limits;
 use crate::program::schema::Schema;
 use crate::program::{Forms, Invalid, Program};

@@ -87,7 +87,7 @@ pub fn repairs(code: &str) -> Vec<(usize, &'static str)> {
     let source = Some(code).filter(|code| code.len() <= WGSL_BYTES).map(Source::new);
     let source = source.filter(|source| wgsl_depth::check_source(source).is_ok());
     let compiled = source.and_then(|source| compile(&source, &supplied(&source)).ok());
-    compiled.map(|(ir, info)| native::repairs(&ir, &info)).unwrap_or_default()
+    compiled.iter().flat_map(|(ir, info)| native::opaque_parts(ir, info)).map(|end| (end, "*1")).collect()
 }
 
 /// Does to a shader what wgpu will do.

@@ -20,9 +20,9 @@ pub fn check(ir: &naga::Module, info: &ModuleInfo) -> Vec<Diagnostic> {
     short_vectors(ir, info).into_iter().map(report).collect()
 }
 
-/// Where to insert a swizzle that changes nothing but makes naga spell a vector out, last offset first.
-pub fn repairs(ir: &naga::Module, info: &ModuleInfo) -> Vec<(usize, &'static str)> {
-    let mut repairs = Vec::new();
+/// The end of each part that naga cannot take apart, last first.
+pub fn opaque_parts(ir: &naga::Module, info: &ModuleInfo) -> Vec<usize> {
+    let mut ends = Vec::new();
     let mut pending = short_vectors(ir, info);
     while let Some((arena, part)) = pending.pop() {
         let ty = match arena[part] {
@@ -34,15 +34,13 @@ pub fn repairs(ir: &naga::Module, info: &ModuleInfo) -> Vec<(usize, &'static str
             }
             _ => continue,
         };
-        if let (TypeInner::Vector { size, .. }, Some(range)) =
-            (&ir.types[ty].inner, arena.get_span(part).to_range())
-        {
-            repairs.push((range.end, &".xyzw"[..=*size as usize]));
+        if let TypeInner::Vector { .. } = ir.types[ty].inner {
+            ends.extend(arena.get_span(part).to_range().map(|range| range.end));
         }
     }
-    repairs.sort_unstable_by(|a, b| b.cmp(a));
-    repairs.dedup();
-    repairs
+    ends.sort_unstable_by(|a, b| b.cmp(a));
+    ends.dedup();
+    ends
 }
 
 /// naga writes a constant vector into SPIR-V as a list of scalars, but cannot take apart `vec3f()`
