@@ -3,9 +3,9 @@
 use std::io::Cursor;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
-use super::{Forms, Id, Image, Size, TextureFormat};
+use super::{Forms, Id, Image, Size, TextureFormat, image_colors};
 use crate::limits;
 use crate::text::one_line;
 
@@ -24,8 +24,10 @@ fn open(file: &[u8]) -> Result<(impl ImageDecoder, Orientation), ImageError> {
     (limits.max_image_width, limits.max_image_height) = (Some(limits::IMAGE_SIDE), Some(limits::IMAGE_SIDE));
     let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
     reader.limits(limits);
+    let is_webp = reader.format() == Some(ImageFormat::WebP);
     let mut decoder = reader.into_decoder()?;
-    let orientation = decoder.orientation()?;
+    // Chromium turns a JPEG or a PNG by its EXIF data, but not a WebP.
+    let orientation = if is_webp { Orientation::NoTransforms } else { decoder.orientation()? };
     Ok((decoder, orientation))
 }
 
@@ -43,23 +45,9 @@ pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
     let profile = decoder.icc_profile().map_err(explain)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
+    let is_grey = !image.color().has_color();
     let image = image.into_rgba8();
-    // Like a browser, take the values as sRGB if the profile is of no use.
-    Ok(profile.and_then(|profile| to_srgb(&image, &profile).ok()).unwrap_or(image))
-}
-
-fn to_srgb(image: &RgbaImage, profile: &[u8]) -> Result<RgbaImage, moxcms::CmsError> {
-    use moxcms::{ColorProfile, Layout};
-    let source = ColorProfile::new_from_slice(profile)?;
-    let transform = source.create_transform_8bit(
-        Layout::Rgba,
-        &ColorProfile::new_srgb(),
-        Layout::Rgba,
-        Default::default(),
-    )?;
-    let mut converted = image.clone();
-    transform.transform(image, &mut converted)?;
-    Ok(converted)
+    Ok(image_colors::to_srgb(&image, file, profile.as_deref(), is_grey).unwrap_or(image))
 }
 
 type Converter = fn(&[u8; 4], &mut Vec<u8>);

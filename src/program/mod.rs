@@ -8,6 +8,7 @@ mod device;
 mod enums;
 mod forms;
 mod id;
+mod image_colors;
 pub mod images;
 mod passes;
 mod pipelines;

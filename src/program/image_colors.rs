@@ -1,0 +1,73 @@
+//! Converts a decoded image to sRGB from whatever its file says that its colours are, as Chromium does.
+
+use std::io::Cursor;
+
+use image::RgbaImage;
+use moxcms::{Chromaticity, ColorPrimaries, ColorProfile, DataColorSpace, Layout, ToneReprCurve};
+
+/// How far a PNG's lone `gAMA` may be from 2.2, as a fraction, and still be taken to mean sRGB.
+const GAMMA_SLACK: f32 = 0.05;
+
+/// `image`, which was decoded from `file`, in sRGB; or nothing if it is in sRGB already, or the file's
+/// description is of no use. `icc` is the file's profile.
+pub fn to_srgb(image: &RgbaImage, file: &[u8], icc: Option<&[u8]>, is_grey: bool) -> Option<RgbaImage> {
+    let png = png::Decoder::new(Cursor::new(file)).read_info().ok();
+    let chunks = png.as_ref().map(png::Reader::info);
+    // PNG's order of precedence.
+    let source = chunks
+        .and_then(from_code_points)
+        .or_else(|| from_icc(icc?, is_grey))
+        .or_else(|| from_gamma(chunks.filter(|chunks| chunks.srgb.is_none())?))?;
+    let transform = source.create_transform_8bit(
+        Layout::Rgba,
+        &ColorProfile::new_srgb(),
+        Layout::Rgba,
+        Default::default(),
+    );
+    let mut converted = image.clone();
+    transform.ok()?.transform(image, &mut converted).ok()?;
+    Some(converted)
+}
+
+fn from_code_points(chunks: &png::Info<'_>) -> Option<ColorProfile> {
+    let points = chunks.coding_independent_code_points.filter(|points| points.is_video_full_range_image)?;
+    let profile = ColorProfile::new_from_cicp(moxcms::CicpProfile {
+        color_primaries: points.color_primaries.try_into().ok()?,
+        transfer_characteristics: points.transfer_function.try_into().ok()?,
+        matrix_coefficients: moxcms::MatrixCoefficients::Identity,
+        full_range: true,
+    });
+    profile.red_trc.is_some().then_some(profile)
+}
+
+/// The decoder has made RGB of every file, so a profile for inks no longer describes the pixels.
+fn from_icc(icc: &[u8], is_grey: bool) -> Option<ColorProfile> {
+    let profile = ColorProfile::new_from_slice(icc).ok()?;
+    match profile.color_space {
+        DataColorSpace::Rgb => Some(profile),
+        DataColorSpace::Gray if is_grey => profile.gray_trc.map(with_curve),
+        _ => None,
+    }
+}
+
+fn from_gamma(chunks: &png::Info<'_>) -> Option<ColorProfile> {
+    let gamma = Some(chunks.gama_chunk?.into_value()).filter(|gamma| *gamma > 0.0)?;
+    let mut profile = with_curve(ToneReprCurve::Parametric(vec![gamma.recip()]));
+    let Some(png::SourceChromaticities { white, red, green, blue }) = chunks.chrm_chunk else {
+        return ((gamma * 2.2 - 1.0).abs() > GAMMA_SLACK).then_some(profile);
+    };
+    let points = [white, red, green, blue].map(|(x, y)| Chromaticity::new(x.into_value(), y.into_value()));
+    let [white, red, green, blue] = points;
+    profile.update_rgb_colorimetry(white.to_xyyb(), ColorPrimaries { red, green, blue });
+    points.iter().all(|point| point.y > 0.0).then_some(profile)
+}
+
+/// sRGB's primaries, with another tone curve.
+fn with_curve(curve: ToneReprCurve) -> ColorProfile {
+    let mut profile = ColorProfile::new_srgb();
+    (profile.red_trc, profile.green_trc, profile.blue_trc) =
+        (Some(curve.clone()), Some(curve.clone()), Some(curve));
+    // These code points would name sRGB's own curve.
+    profile.cicp = None;
+    profile
+}
