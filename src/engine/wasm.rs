@@ -146,6 +146,11 @@ impl Machine {
         for import in module.imports() {
             let defined = match (import.module(), import.name(), import.ty().func()) {
                 ("env", "memory", None) => {
+                    if import.ty().memory().is_none_or(|ty| ty.minimum() > 1 || ty.maximum().is_some()) {
+                        return Err("its WASM module must import `env.memory` as one page with no maximum; \
+                                    for any other size, export a `memory` of its own"
+                            .into());
+                    }
                     let page = Memory::new(&mut *store, MemoryType::new(1, None)).map_err(failure)?;
                     linker.define("env", "memory", *memory.insert(page))
                 }
