@@ -5,8 +5,12 @@
 
 mod assets;
 mod data;
+#[cfg(test)]
+mod docs_test;
 mod expr;
 mod files;
+#[cfg(test)]
+mod fixtures_test;
 mod log;
 mod lower;
 mod mesh;
