@@ -67,9 +67,11 @@ pub const FFMPEG_MESSAGE_BYTES: usize = 4096;
 
 /// Instances in one pool.
 pub const POOL: u32 = 4096;
+/// Entries in a bind group or its layout, and variables that one pipeline uses. Browsers allow fewer.
+pub const BINDINGS: usize = 512;
 /// GPU objects in a program: each pool instance, query and bind group entry counts.
 pub const GPU_OBJECTS: u64 = 500_000;
-/// Passes, draws, dispatches and copies in one draw of a frame, those in bundles included.
+/// Passes, draws, dispatches and copies in one draw of each frame, all frames together.
 pub const FRAME_COMMANDS: u64 = 2_000_000;
 /// The default budget for all buffers and textures, in bytes.
 pub const GPU_MEMORY: u64 = 2048 * MIB as u64;

@@ -44,7 +44,7 @@ use self::surface::Head;
 use self::top::Top;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::{Schema, Spelling};
-use crate::program::{FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader};
+use crate::program::{FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader, budget};
 use crate::{limits, sjon};
 
 /// Where a form came from.
@@ -117,10 +117,13 @@ pub fn compile(
         uniforms::resolve(&mut document, settings, &mut log);
     }
     if log.failures() == 0 {
-        rules::lint(&document, &written, &constants, &mut log);
-        state::analyze(&mut document);
-        data::forget_elements(&mut document.forms);
-        let verified = Program::verify(document.forms.retain(|_| true));
+        // The analyses take time in proportion to what the budgets count.
+        let verified = budget::check(&document.forms).and_then(|()| {
+            rules::lint(&document, &written, &constants, &mut log);
+            state::analyze(&mut document);
+            data::forget_elements(&mut document.forms);
+            Program::verify(document.forms.retain(|_| true))
+        });
         let errors = verified.as_ref().map_or_else(|invalid| vec![invalid.clone()], check);
         program = verified.ok().filter(|_| errors.is_empty());
         log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));

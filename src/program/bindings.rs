@@ -3,12 +3,12 @@
 use super::declare::{choice, form};
 use super::schema::Flags;
 use super::*;
-use crate::limits::POOL;
+use crate::limits::{BINDINGS, POOL};
 
 form! {
     GroupLayout {
         name: String = String::new(),
-        entries: Vec<LayoutEntry> [child("entry")] = Vec::new(),
+        entries: Vec<LayoutEntry> [child("entry"), count(0, BINDINGS)] = Vec::new(),
     }
 
     LayoutEntry {
@@ -48,7 +48,7 @@ form! {
         /// Which of a pipeline's group layouts to use.
         group: u32 = 0,
         pool: u32 [range(1, POOL)] = 1,
-        entries: Vec<Entry> [child("entry")] = Vec::new(),
+        entries: Vec<Entry> [child("entry"), count(0, BINDINGS)] = Vec::new(),
     }
 
     Entry {

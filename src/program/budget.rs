@@ -42,11 +42,11 @@ pub fn check(forms: &Forms) -> Result<(), Invalid> {
     within(forms, limits::GPU_OBJECTS, &format!("{} GPU objects", limits::GPU_OBJECTS), objects(forms))?;
 
     let commands = commands(forms);
-    let what = format!("{} commands in a frame", limits::FRAME_COMMANDS);
-    forms.frames.entries().try_for_each(|(id, frame)| {
-        let steps = frame.init.iter().copied().map(Step::Compute).chain(frame.steps());
-        within(forms, limits::FRAME_COMMANDS, &what, steps.map(|step| (id.into(), commands(step))))
-    })
+    let steps = forms.frames.entries().flat_map(|(id, frame)| {
+        frame.init.iter().copied().map(Step::Compute).chain(frame.steps()).map(move |step| (id, step))
+    });
+    let what = format!("{} commands in its frames", limits::FRAME_COMMANDS);
+    within(forms, limits::FRAME_COMMANDS, &what, steps.map(|(frame, step)| (frame.into(), commands(step))))
 }
 
 fn objects(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {

@@ -1,7 +1,7 @@
 //! The resolved document: plain data that mirrors WebGPU's descriptors, and its verifier.
 
 mod bindings;
-mod budget;
+pub mod budget;
 mod data;
 pub mod declare;
 mod device;

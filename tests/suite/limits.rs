@@ -33,6 +33,13 @@ fn each_limit_is_named() {
             format!("(data :name d (sphere :segments 100 :rings 100 :format [{}]))", "color4 ".repeat(9000)),
             "128 MiB of data",
         ),
+        (
+            format!(
+                "(bind-group-layout :name l {})",
+                numbered(513, "(entry :binding # :visibility [] (sampler))")
+            ),
+            "at most 512",
+        ),
         ("(buffer :name b :size 4 :usage [vertex] :pool 4000000000)".into(), "from 1 to 4096"),
         (numbered(200, "(buffer :name b# :size 4 :usage [vertex] :pool 4096)"), "500000 GPU objects"),
         (numbered(9, "(buffer :name b# :size 268435456 :usage [vertex])"), "2048 MiB of GPU memory"),

@@ -129,6 +129,7 @@ impl Reader<'_> {
             (Type::List(_), Value::List(items), _) if items.len() == field.count.1 => {
                 let most = items.len();
                 self.log.push(child.error(format!("{} takes at most {most} of `{head}`", a(parent.head()))));
+                items.push(value);
             }
             (Type::List(_), Value::List(items), _) => items.push(value),
             (Type::List(_), empty, _) => *empty = Value::List(vec![value]),

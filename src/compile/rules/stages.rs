@@ -10,6 +10,7 @@ use crate::compile::place::Place;
 use crate::compile::reflect::entry_index;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Diagnostic;
+use crate::limits::BINDINGS;
 use crate::program::schema::Choice;
 use crate::program::*;
 use crate::wgsl::{Class, Override};
@@ -36,6 +37,9 @@ pub fn resolve(
     agreed: &Agreed,
     log: &mut Log,
 ) {
+    if document.variables(pipeline).len() > BINDINGS {
+        return log.push(at.error(format!("this pipeline's shaders pass the limit of {BINDINGS} bindings")));
+    }
     let Document { forms, shaders, sources, .. } = document;
     for (kind, stage) in forms.stages_mut(pipeline) {
         let (shader, entry, constants) = stage.parts_mut();
