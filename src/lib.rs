@@ -36,6 +36,8 @@ mod sjon;
 mod text;
 #[cfg(feature = "compiler")]
 mod wgsl;
+#[cfg(feature = "window")]
+pub mod window;
 mod workers;
 
 pub use wgpu;

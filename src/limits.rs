@@ -10,6 +10,8 @@ pub const PNG_BYTES: usize = 2047 * MIB;
 pub const PAYLOAD_BYTES: usize = 128 * MIB;
 /// Keys and list elements in a program, stated or not. Data and shader text do not count.
 pub const PROGRAM_VALUES: usize = 4_000_000;
+/// Symbolic links followed on the way to one watched file.
+pub const LINKS: usize = 40;
 
 /// Levels of brackets in a document.
 pub const NESTING: usize = 1024;

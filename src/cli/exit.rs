@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use super::terminal;
 use crate::capture::CaptureError;
+use crate::window::DisplayError;
 use crate::{EngineError, Invalid, LoadError, Report, text};
 
 /// A failure whose exit code is not told by its cause.
@@ -41,7 +42,7 @@ pub fn code(result: anyhow::Result<()>) -> ExitCode {
         || matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_)));
     ExitCode::from(match error.downcast_ref() {
         Some(Failure::Usage(_)) => 2,
-        _ if is_machine => 3,
+        _ if is_machine || error.is::<DisplayError>() => 3,
         _ => 1,
     })
 }
@@ -90,6 +91,6 @@ pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
         _ if matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_))) => Some(
             "install ffmpeg and put it on the PATH, or record to `.apng` or `f%04d.png`, which need none",
         ),
-        _ => None,
+        _ => error.downcast_ref().and_then(DisplayError::remedy),
     }
 }

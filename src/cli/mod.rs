@@ -10,6 +10,7 @@ mod new;
 mod output;
 mod pack;
 mod pattern;
+mod play;
 mod progress;
 mod render;
 mod terminal;
@@ -36,6 +37,7 @@ Exit codes: 0 done, 1 refused or different, 2 wrong usage, 3 the machine (GPU, d
 #[command(name = "pngine", version, after_help = EXAMPLES, max_term_width = 100)]
 enum Command {
     New(new::Args),
+    Play(play::Args),
     Pack(pack::Args),
     Unpack(unpack::Args),
     Render(render::Args),
@@ -57,6 +59,7 @@ pub fn main() -> ExitCode {
     let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&error));
     exit::code(match command {
         Command::New(args) => new::run(&args),
+        Command::Play(args) => play::run(&args),
         Command::Pack(args) => pack::run(&args),
         Command::Unpack(args) => unpack::run(&args),
         Command::Render(args) => render::run(&args),

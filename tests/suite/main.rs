@@ -19,3 +19,5 @@ mod stills;
 mod support;
 mod uniforms;
 mod wasm;
+#[cfg(target_os = "linux")]
+mod window;

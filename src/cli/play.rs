@@ -1,0 +1,107 @@
+//! `pngine play`
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::flags::{Reading, Running};
+use super::input::{Input, is_standard};
+use super::output::Output;
+use super::{exit, terminal};
+use crate::window::{self, Host, Options, Origin, Piece};
+use crate::{EngineError, Gpu, Program, Size, capture};
+
+/// Play in a window, and reload whenever a file is saved
+#[derive(clap::Args)]
+#[command(after_help = window::KEYS)]
+pub struct Args {
+    /// A document or a packed PNG
+    input: PathBuf,
+    /// Close the window after this many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    frames: Option<u64>,
+    /// Fill the screen
+    #[arg(long)]
+    fullscreen: bool,
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let read_at = SystemTime::now();
+    let mut input = Input::read(&args.input, args.reading.root.as_deref())?;
+    let loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let is_stream = is_standard(&args.input) || !args.input.is_file();
+    if is_stream {
+        input.path = None;
+    }
+    let origin = Origin { name: short_name(input.name.as_ref()), files: input.files(), read_at };
+    let session = Session {
+        path: args.input.clone(),
+        stream: is_stream.then_some(input),
+        reading: args.reading.clone(),
+        size: args.running.size,
+    };
+    let options = Options {
+        start: args.running.time.unwrap_or(0.0),
+        fps: args.running.fps(),
+        frames: args.frames,
+        fullscreen: args.fullscreen,
+        timeout: args.running.timeout,
+        memory_budget: args.reading.memory_budget(),
+    };
+    let piece = Piece { program: loaded.program, size: loaded.size };
+    window::play(origin, piece, options, Arc::new(session)).map_err(|error| match error {
+        window::Error::Display(error) => error.into(),
+        window::Error::Engine(error) => error.into(),
+    })
+}
+
+/// What the window needs of the command line, for as long as it is open.
+struct Session {
+    path: PathBuf,
+    /// An input that cannot be read twice, such as a pipe. The files that it names still can.
+    stream: Option<Input>,
+    reading: Reading,
+    size: Option<Size>,
+}
+
+impl Host for Session {
+    fn load(&self, dropped: Option<&Path>) -> (Origin, Option<Piece>) {
+        let (path, mut reading) = (dropped.unwrap_or(&self.path), self.reading.clone());
+        if dropped.is_some_and(|path| !same_file::is_same_file(path, &self.path).unwrap_or(false)) {
+            // These were meant for another program.
+            (reading.root, reading.settings) = (None, Vec::new());
+        }
+        let mut origin = Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
+        let mut load = |input: &Input| {
+            let loaded = input.load_to_draw(&reading, self.size);
+            (origin.name, origin.files) = (short_name(input.name.as_ref()), input.files());
+            loaded.inspect(|_| terminal::note(&format!("loaded {}", input.name)))
+        };
+        let loaded = match self.stream.as_ref().filter(|_| dropped.is_none()) {
+            Some(input) => load(input),
+            None => Input::read(path, reading.root.as_deref()).and_then(|input| load(&input)),
+        };
+        let piece = loaded.map(|loaded| Piece { program: loaded.program, size: loaded.size });
+        (origin, piece.inspect_err(exit::show).ok())
+    }
+
+    fn screenshot(&self, name: &str, gpu: &Gpu, program: &Program, canvas: &wgpu::Texture) {
+        let _ = (name, gpu, program, canvas);
+    }
+
+    fn error(&self, error: EngineError) {
+        exit::show(&error.into());
+    }
+
+    fn warning(&self, message: &str) {
+        terminal::warning(message);
+    }
+}
+
+fn short_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}

@@ -1,0 +1,120 @@
+//! When each draw is due, and what time it shows.
+//!
+//! Both are computed from the frame's number and never summed, so neither drifts.
+
+use std::time::{Duration, Instant};
+
+/// Frames that are late by less than this are still drawn. Older ones are left out, so that time keeps up
+/// with the wall clock on a GPU that is too slow.
+const MOST_LATENESS: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy)]
+pub struct Clock {
+    /// The time of frame 0.
+    start: f64,
+    fps: f64,
+    /// The frame to draw next. It is negative after seeking to before the start.
+    next: i64,
+    /// While the clock runs, a frame and the moment when it was due.
+    anchor: Option<(i64, Instant)>,
+}
+
+impl Clock {
+    /// A clock that stands still before its first frame.
+    pub fn new(start: f64, fps: f64) -> Self {
+        Self { start, fps, next: 0, anchor: None }
+    }
+
+    /// Starts or stops the clock, unless it is so already.
+    pub fn set_running(&mut self, running: bool, now: Instant) {
+        self.anchor = running.then(|| self.anchor.unwrap_or((self.next, now)));
+    }
+
+    /// Runs on as if the frame that was taken last had been due `now`.
+    pub fn run_from_last(&mut self, now: Instant) {
+        self.anchor = Some((self.next - 1, now));
+    }
+
+    /// When the next frame is due, if the clock runs.
+    pub fn due(&self) -> Option<Instant> {
+        let (frame, moment) = self.anchor?;
+        Some(moment + Duration::from_secs_f64((self.next - frame) as f64 / self.fps))
+    }
+
+    /// Takes the next frame, and returns its time.
+    pub fn tick(&mut self, now: Instant) -> f64 {
+        if let Some((frame, moment)) = self.anchor {
+            let passed = now.saturating_duration_since(moment).saturating_sub(MOST_LATENESS);
+            self.next = self.next.max(frame + (passed.as_secs_f64() * self.fps) as i64);
+        }
+        self.next += 1;
+        self.time()
+    }
+
+    /// The time of the frame that was taken last.
+    pub fn time(&self) -> f64 {
+        (self.start + (self.next - 1) as f64 / self.fps).max(0.0)
+    }
+
+    /// Makes the next frame the one that lies `frames` from the last, but not before time 0, and stops.
+    pub fn step(&mut self, frames: i64) {
+        let earliest = (-self.start * self.fps).floor() as i64;
+        self.next = (self.next - 1 + frames).max(earliest);
+        self.anchor = None;
+    }
+
+    /// The frames in that many seconds: at least one, forwards or back.
+    pub fn frames_in(&self, seconds: f64) -> i64 {
+        (seconds * self.fps).abs().round().max(1.0).copysign(seconds) as i64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn running(start: f64, fps: f64) -> (Clock, Instant) {
+        let (mut clock, now) = (Clock::new(start, fps), Instant::now());
+        clock.set_running(true, now);
+        (clock, now)
+    }
+
+    #[test]
+    fn an_hour_of_late_draws_does_not_drift() {
+        let (mut clock, began) = running(0.0, 60.0);
+        for frame in 0..216_000 {
+            let late = clock.due().unwrap() + Duration::from_millis(frame % 40);
+            assert_eq!(clock.tick(late), frame as f64 / 60.0);
+        }
+        assert_eq!(clock.due(), Some(began + Duration::from_secs(3600)));
+    }
+
+    #[test]
+    fn a_long_stall_leaves_frames_out() {
+        let (mut clock, began) = running(2.0, 10.0);
+        assert_eq!(clock.tick(began), 2.0);
+        assert_eq!(clock.tick(began + Duration::from_millis(5150)), 7.0);
+    }
+
+    #[test]
+    fn time_stands_still_while_stopped() {
+        let (mut clock, began) = running(0.0, 4.0);
+        clock.tick(began);
+        clock.set_running(false, began);
+        assert_eq!(clock.due(), None);
+        let later = began + Duration::from_secs(60);
+        clock.set_running(true, later);
+        assert_eq!((clock.due(), clock.tick(later)), (Some(later), 0.25));
+    }
+
+    #[test]
+    fn steps_go_both_ways_and_stop_at_zero() {
+        let (mut clock, now) = running(1.1, 4.0);
+        clock.tick(now);
+        for (frames, time) in [(1, 1.35), (0, 1.35), (-1, 1.1), (clock.frames_in(-5.0), 0.0), (-1, 0.0)] {
+            clock.step(frames);
+            assert_eq!(clock.tick(now), time);
+        }
+        assert_eq!(Clock::new(0.0, 0.01).frames_in(-1.0), -1);
+    }
+}

@@ -1,0 +1,123 @@
+//! A built program, and the canvas that holds its last picture.
+//!
+//! The engine draws to this canvas and never to the window. So the picture outlives its presentation, for
+//! a pause or a screenshot; draws can outpace the monitor; and a draw that never ends is met by a wait
+//! with a time-out, where presenting would wait for ever.
+
+use super::{Host, Options, Piece};
+use crate::engine::{Engine, EngineError, Gpu, Inputs};
+use crate::program::{Program, Size};
+
+/// Builds stages, on one device for as long as that will do.
+pub struct Builder {
+    gpu: Gpu,
+    options: Options,
+}
+
+impl Builder {
+    pub fn new(adapter: wgpu::Adapter, program: &Program, options: Options) -> Result<Self, EngineError> {
+        let mut gpu = Gpu::open(adapter, program)?;
+        gpu.timeout = options.timeout.unwrap_or(gpu.timeout);
+        Ok(Self { gpu, options })
+    }
+
+    pub fn build(&mut self, piece: Piece) -> Result<Stage, EngineError> {
+        if !self.gpu.supports(&piece.program) {
+            *self = Self::new(self.gpu.adapter.clone(), &piece.program, self.options)?;
+        }
+        Stage::new(self.gpu.clone(), piece, self.options.memory_budget)
+    }
+}
+
+pub struct Stage {
+    pub gpu: Gpu,
+    pub piece: Piece,
+    pub canvas: wgpu::TextureView,
+    engine: Engine,
+    memory_budget: u64,
+    /// The size of the window when the canvas last tried to follow it.
+    window: Option<Size>,
+    /// Dragging a window's corner would otherwise warn at every step.
+    has_warned: bool,
+}
+
+impl Stage {
+    fn new(gpu: Gpu, piece: Piece, memory_budget: u64) -> Result<Self, EngineError> {
+        let engine = Engine::with_budget(&gpu.device, &gpu.queue, &piece.program, piece.size, memory_budget)?;
+        let canvas = engine.create_canvas()?;
+        Ok(Self { gpu, piece, canvas, engine, memory_budget, window: None, has_warned: false })
+    }
+
+    /// Draws once and waits for it. The canvas follows the window's size as far as the program can.
+    pub fn draw(&mut self, window: Size, inputs: &Inputs, host: &dyn Host) -> Result<(), EngineError> {
+        if self.window.replace(window) == Some(window) {
+            return self.draw_to(self.canvas.clone(), inputs);
+        }
+        let check = |size| self.piece.program.check_size(size, self.memory_budget);
+        let size = shrink_until(window, |size| check(size).is_ok()).unwrap_or(self.size());
+        if let Err(invalid) = check(window) {
+            self.warn(host, size, &invalid.into());
+        }
+        if size == self.size() {
+            return self.draw_to(self.canvas.clone(), inputs);
+        }
+        let is_first = self.engine.next_draw() == 0;
+        let canvas = self.engine.resize(size).and_then(|()| self.engine.create_canvas());
+        match canvas.and_then(|canvas| self.draw_to(canvas, inputs)) {
+            Err(error) if !is_fatal(&error) => {
+                if is_first {
+                    // The failed draw has used up the `:init` passes.
+                    let fresh = Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget)?;
+                    self.engine = fresh.engine;
+                }
+                self.draw_to(self.canvas.clone(), inputs)?;
+                self.warn(host, self.size(), &error);
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    fn draw_to(&mut self, canvas: wgpu::TextureView, inputs: &Inputs) -> Result<(), EngineError> {
+        let draw = self.engine.next_draw();
+        let drawn = self.engine.draw(&canvas, inputs);
+        // A draw that fails may have submitted some work, or have failed because the device is lost.
+        self.gpu.wait(drawn.clone().unwrap_or(None), draw)?;
+        drawn.map(|_| self.canvas = canvas)
+    }
+
+    fn size(&self) -> Size {
+        Size::new(self.canvas.texture().width(), self.canvas.texture().height())
+    }
+
+    fn warn(&mut self, host: &dyn Host, size: Size, cause: &EngineError) {
+        if !std::mem::replace(&mut self.has_warned, true) {
+            host.warning(&format!("drawing at {size}, stretched to fill the window: {cause}"));
+        }
+    }
+}
+
+/// Whether the device is of no more use.
+pub fn is_fatal(error: &EngineError) -> bool {
+    matches!(error, EngineError::DeviceLost(_) | EngineError::Timeout { .. })
+}
+
+/// The first size that `fits`, among `size` and ever smaller ones of its shape.
+fn shrink_until(size: Size, fits: impl Fn(Size) -> bool) -> Option<Size> {
+    let smaller = |side: u32| (side - side.div_ceil(8)).max(1);
+    let next = |size: &Size| Some(Size::new(smaller(size.width), smaller(size.height))).filter(|n| n != size);
+    std::iter::successors(Some(size), next).find(|size| fits(*size))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_canvas_that_is_too_large_keeps_its_shape() {
+        let size = Size::new(9600, 4800);
+        assert_eq!(shrink_until(size, |_| true), Some(size));
+        assert_eq!(shrink_until(size, |size| size.width <= 8192), Some(Size::new(7350, 3675)));
+        assert_eq!(shrink_until(size, |_| false), None);
+    }
+}

@@ -1,0 +1,91 @@
+//! Tells which changes on disk concern a set of files.
+//!
+//! Folders are watched rather than files, since a save often replaces the file, and it may not exist yet.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+
+use notify::{Config, Event, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::limits::LINKS;
+
+pub struct Watch {
+    watcher: RecommendedWatcher,
+    /// The entries that decide what the files hold. No folder in these paths is a link.
+    entries: BTreeSet<PathBuf>,
+}
+
+impl Watch {
+    pub fn new(handler: impl EventHandler) -> notify::Result<Self> {
+        // Opening and reading are left out, or each reload would cause the next.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        Ok(Self { watcher: RecommendedWatcher::new(handler, config)?, entries: BTreeSet::new() })
+    }
+
+    /// Watches these files from now on. If one folder cannot be watched, the others still are.
+    pub fn follow(&mut self, files: &[PathBuf]) -> notify::Result<()> {
+        let before = std::mem::replace(&mut self.entries, files.iter().flat_map(|f| entries(f)).collect());
+        let (before, now) = (folders(&before), folders(&self.entries));
+        // A folder that was removed took its watch with it: it cannot be unwatched, and a new folder of
+        // that name must be watched anew.
+        before.difference(&now).for_each(|folder| drop(self.watcher.unwatch(folder)));
+        now.iter().map(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive)).fold(Ok(()), Result::and)
+    }
+
+    pub fn concerns(&self, event: &Event) -> bool {
+        // Paths sort by component, so whatever lies under one comes straight after it.
+        let leads_to_entry = |path: &PathBuf| {
+            self.entries.range::<PathBuf, _>(path..).next().is_some_and(|entry| entry.starts_with(path))
+        };
+        event.need_rescan() || event.paths.iter().any(leads_to_entry)
+    }
+}
+
+fn folders(entries: &BTreeSet<PathBuf>) -> BTreeSet<&Path> {
+    entries.iter().filter_map(|entry| entry.parent()).collect()
+}
+
+/// Each link on the way to `file`, and then the file itself or the first thing that is missing.
+fn entries(file: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    let mut next = std::path::absolute(file).ok();
+    while let Some(path) = next.take().filter(|_| found.len() <= LINKS) {
+        let (mut here, mut rest) = (PathBuf::new(), path.components());
+        while let Some(component) = rest.next() {
+            match component {
+                Component::ParentDir => drop(here.pop()),
+                _ => here.push(component),
+            }
+            if let Ok(target) = here.read_link() {
+                next = Some(here.with_file_name(target).join(rest));
+                break;
+            }
+            if matches!(component, Component::Normal(_)) && !here.is_dir() {
+                break;
+            }
+        }
+        found.push(here);
+    }
+    found
+}
+
+#[cfg(all(test, unix, feature = "capture"))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn links_and_missing_folders_are_entries() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        std::fs::create_dir(root.join("real")).unwrap();
+        symlink("real", root.join("alias")).unwrap();
+        symlink("../absent/deep/a.wgsl", root.join("real/a.wgsl")).unwrap();
+        let wanted = ["alias", "real/a.wgsl", "absent"].map(|name| root.join(name));
+        assert_eq!(entries(&root.join("alias/a.wgsl")), wanted);
+
+        symlink("loop", root.join("loop")).unwrap();
+        assert!(entries(&root.join("loop")).iter().all(|entry| *entry == root.join("loop")));
+    }
+}

@@ -1,0 +1,99 @@
+//! The pointer and the keys.
+
+use super::*;
+
+/// Four bands, 25 pixels each: position, click, buttons and keys, and the sums of all moves and scrolls.
+const POINTER: &str = r#"(pass-graph
+  (pass :name sums :feedback true :code """
+    @fragment fn fs() -> @location(0) vec4f {
+      return textureLoad(prev_sums, vec2i(), 0) + vec4f(pointer.dx, pointer.scrollX / 5, pointer.scrollY / 5, 0);
+    }""")
+  (pass :name main :code """
+    @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+      var bands = array(
+        vec3f(pointer.x, pointer.y, 1),
+        vec3f(abs(pointer.clickX), abs(pointer.clickY), f32(pointer.clickX < 0)),
+        vec3f(pointer.buttons / 25.5, pointer.modifiers / 25.5, pointer.pressure),
+        textureLoad(sums, vec2i(), 0).rgb);
+      return vec4f(bands[u32(at.x) / 25], 1);
+    }"""))"#;
+
+#[test]
+fn the_pointer_reaches_the_program_on_a_double_density_display() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.write("a.sjon", POINTER).command("play a.sjon -s 100x100");
+    let desktop = Desktop::start(command.env("WINIT_X11_SCALE_FACTOR", "2"));
+    desktop.shows(0, 99, BLUE);
+    desktop.send("windowfocus --sync %1 mousemove 20 40");
+    desktop.shows(0, 0, [51, 102, 255]);
+
+    desktop.send("keydown --window 0 shift+space mousedown 1 mousedown 3");
+    desktop.shows(25, 0, [51, 102, 0]);
+    desktop.shows(50, 0, [30, 170, 128]);
+    // The drag goes on outside the window.
+    desktop.send("keyup --window 0 shift+space mousemove 300 80");
+    desktop.shows(0, 0, [255, 204, 255]);
+    desktop.send("mouseup 1 mouseup 3");
+    desktop.shows(25, 0, [51, 102, 255]);
+    desktop.shows(50, 0, [0, 0, 0]);
+}
+
+#[test]
+fn each_move_and_turn_of_the_wheel_is_seen_by_one_draw() {
+    let (_sandbox, desktop) = play(POINTER, "-s 100x100");
+    desktop.shows(0, 0, BLUE);
+    desktop.send("windowfocus --sync %1 mousemove 20 40 mousemove 60 40");
+    desktop.send("click --window 0 5 click --window 0 5 click --window 0 7");
+    desktop.send("mousemove 60 0");
+    desktop.shows(0, 0, [153, 0, 255]);
+    desktop.shows(75, 0, [102, 51, 102]);
+}
+
+#[test]
+fn a_paused_simulation_moves_only_when_it_is_told_to() {
+    let (_sandbox, desktop) = play(COUNTER, "-s 32x32 --fps 2 -t 2");
+    desktop.is_titled("fps");
+    desktop.press("p r");
+    desktop.is_titled("paused at 2.000 s");
+    desktop.shows(0, 0, [4, 16, 255]);
+
+    desktop.send("windowsize %1 90 70");
+    desktop.shows(89, 69, [4, 16, 255]);
+    desktop.send("windowunmap --sync %1");
+    desktop.shows(0, 0, [0; 3]);
+    desktop.send("windowmap --sync %1");
+    desktop.shows(89, 69, [4, 16, 255]);
+
+    desktop.press("space period period");
+    desktop.shows(0, 0, [12, 24, 255]);
+    desktop.press("comma shift+Right Left");
+    desktop.is_titled("paused at 11.500 s");
+    desktop.shows(0, 0, [24, 92, 255]);
+    desktop.press("p");
+    desktop.until("time to run on", || desktop.pixel(0, 0), |[_, time, _]| *time > 96);
+    desktop.press("Escape");
+    desktop.exits(0);
+}
+
+#[test]
+fn a_screenshot_is_the_picture_on_screen_and_replaces_nothing() {
+    let (sandbox, desktop) = play(COUNTER, "-s 33x7 --fps 2");
+    sandbox.write("a-001.png", "mine");
+    desktop.is_titled("fps");
+    desktop.press("p r");
+    desktop.is_titled("paused at 0.000 s");
+    desktop.press("period period s");
+    desktop.says("a-002.png");
+    desktop.shows(0, 0, [12, 8, 255]);
+    let picture = sandbox.picture("a-002.png");
+    assert_eq!((picture.dimensions(), picture[(32, 6)].0), ((33, 7), [12, 8, 255, 255]));
+    assert_eq!(sandbox.read("a-001.png"), b"mine");
+}
+
+#[test]
+fn help_lists_the_keys() {
+    let help = String::from_utf8(Sandbox::new().ok("play --help").stdout).unwrap();
+    for action in ["pause", "step", "seek", "restart", "full screen", "screenshot", "quit"] {
+        assert!(help.contains(action), "{action}\n{help}");
+    }
+}

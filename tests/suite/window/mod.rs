@@ -1,0 +1,137 @@
+//! `pngine play`, in a real window with real input events.
+
+mod controls;
+mod desktop;
+mod reloading;
+
+use self::desktop::{Desktop, on_display};
+use crate::support::*;
+
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+
+/// Red counts its draws, in steps of 4; green is the time in eighths of a second; blue is full.
+const COUNTER: &str = r#"
+(buffer :name count :size 4 :usage [storage])
+(buffer :name inputs :size 16 :usage [uniform copy-dst])
+(queue :name tick (write-buffer :buffer inputs :data pngine-inputs))
+(shader-module :name code :code """
+@group(0) @binding(0) var<storage, read_write> count: u32;
+@group(0) @binding(1) var<uniform> inputs: vec4f;
+@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+  return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+}
+@compute @workgroup_size(1) fn add() { count++; }
+@fragment fn fs() -> @location(0) vec4f { return vec4f(f32(count * 4 % 256), inputs.x * 8, 255, 255) / 255; }
+""")
+(compute-pipeline :name adding :layout auto (compute :module code))
+(bind-group :name addGroup :layout adding (entry :binding 0 :buffer count))
+(compute-pass :name add :pipeline adding :bind-groups [addGroup] (dispatch :workgroups [1]))
+(render-pipeline :name drawing :layout auto
+  (vertex :module code) (fragment :module code (target :format preferred-canvas-format)))
+(bind-group :name drawGroup :layout drawing (entry :binding 0 :buffer count) (entry :binding 1 :buffer inputs))
+(render-pass :name paint :pipeline drawing :bind-groups [drawGroup]
+  (color-attachment :view context-current-texture :load-op clear :store-op store)
+  (draw :vertex-count 3))
+(frame :name main :perform [tick add paint])
+"#;
+
+fn flat([red, green, blue]: [u8; 3]) -> String {
+    shader(&format!("return vec4f({red}, {green}, {blue}, 255) / 255;"))
+}
+
+/// Plays `document`, as `a.sjon`.
+fn play(document: &str, flags: &str) -> (Sandbox, Desktop) {
+    let sandbox = Sandbox::new();
+    let desktop = Desktop::play(sandbox.write("a.sjon", document), &format!("a.sjon {flags}"));
+    (sandbox, desktop)
+}
+
+#[test]
+fn a_packed_picture_plays_opaque_and_unconverted_at_its_own_size() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", shader("return vec4f(0.5, 1, 0.25, 0);")).ok("pack a.sjon -s 65x33");
+    std::fs::remove_file(sandbox.path("a.sjon")).unwrap();
+    let desktop = Desktop::play(&sandbox, "a.png");
+    desktop.shows(64, 32, [128, 255, 64]);
+    assert_eq!([desktop.pixel(65, 32), desktop.pixel(64, 33)], [[0; 3]; 2]);
+    assert!(desktop.is_titled(" fps").starts_with("a.png"));
+
+    // A paused picture is stretched, which takes another path to the screen.
+    desktop.press("p");
+    desktop.is_titled("paused");
+    desktop.send("windowsize %1 200 100");
+    desktop.shows(199, 99, [128, 255, 64]);
+    desktop.press("q");
+    assert_eq!(desktop.exits(0), "");
+}
+
+#[test]
+fn the_canvas_follows_the_window_within_the_limits() {
+    let (_sandbox, desktop) = play(&shader("return vec4f(pngine.width, pngine.height, 255, 255) / 255;"), "-s 64x48");
+    desktop.shows(0, 0, [64, 48, 255]);
+    desktop.send("windowsize %1 9000 16");
+    desktop.says("drawing at 7875x14");
+    desktop.send("windowsize %1 1 1");
+    desktop.shows(0, 0, [1, 1, 255]);
+    desktop.send("windowsize %1 201 75");
+    desktop.shows(200, 74, [201, 75, 255]);
+}
+
+#[test]
+fn a_size_that_the_program_cannot_take_is_stretched() {
+    let texture = "(texture :name big :size canvas :format rgba32float :usage [render-attachment] :pool 4)";
+    let (_sandbox, desktop) = play(&(flat(GREEN) + texture), "-s 32x32 --gpu-memory 1");
+    desktop.shows(0, 0, GREEN);
+    desktop.send("windowsize %1 320 240");
+    desktop.says("stretched");
+    desktop.shows(319, 239, GREEN);
+
+    // A pass's attachments must be of one size.
+    let fixed = r#"(texture :name depth :size [64 64] :format depth24plus :usage [render-attachment])
+        (render-pass :name wipe (color-attachment :view context-current-texture :load-op clear :store-op store)
+          (depth-stencil-attachment :view depth :depth-clear-value 1 :depth-load-op clear :depth-store-op store))"#;
+    let (_sandbox, desktop) = play(&(COUNTER.replace("[tick add", "[wipe tick add") + fixed), "-s 64x64");
+    desktop.is_titled("fps");
+    desktop.send("windowsize %1 20 20");
+    desktop.says("drawing at 64x64");
+    desktop.press("p r");
+    desktop.shows(19, 19, [4, 0, 255]);
+}
+
+#[test]
+fn it_closes_after_the_frames_asked_for_and_reads_standard_input() {
+    let sandbox = Sandbox::new();
+    let document = std::fs::File::open(sandbox.write("a.sjon", flat(RED)).path("a.sjon")).unwrap();
+    let desktop = Desktop::start(sandbox.command("play - -s 8x8 --frames 500 --fps 5000").stdin(document));
+    assert_eq!(desktop.exits(0), "");
+}
+
+#[test]
+fn it_ends_quietly_when_its_window_is_destroyed() {
+    let (_sandbox, desktop) = play(&flat(RED), "-s 8x8 --fps 0.001");
+    desktop.shows(0, 0, RED);
+    desktop.send("windowclose %1");
+    desktop.exits(0);
+}
+
+#[test]
+fn no_display_is_the_machines_fault_but_a_documents_errors_come_first() {
+    let sandbox = Sandbox::new();
+    sandbox.write("good.sjon", flat(RED)).write("bad.sjon", "(frame");
+    let said = finish(on_display(&mut sandbox.command("play good.sjon"), ""), 3).stderr;
+    assert!(said.contains("no display") && said.contains("pngine render") && !said.contains(".rs"), "{said}");
+    let said = finish(on_display(&mut sandbox.command("play bad.sjon"), ""), 1).stderr;
+    assert!(said.contains("bad.sjon:1:"), "{said}");
+}
+
+#[test]
+fn a_frame_that_never_ends_times_out() {
+    let endless = COUNTER.replace("[1]))", "[65535 65535 1000]))");
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.write("a.sjon", endless).command("play a.sjon -s 8x8 --timeout 0.5");
+    // On a real GPU, this would freeze the desktop.
+    let said = Desktop::start(command.env("WGPU_ADAPTER_NAME", "llvmpipe")).exits(3);
+    assert!(said.contains("frame 0 did not finish") && said.contains("--timeout"), "{said}");
+}
