@@ -75,7 +75,8 @@ impl Host for Session {
             // These were meant for another program.
             (reading.root, reading.settings) = (None, Vec::new());
         }
-        let mut origin = Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
+        let mut origin =
+            Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
         let mut load = |input: &Input| {
             let loaded = input.load_to_draw(&reading, self.size);
             (origin.name, origin.files) = (short_name(input.name.as_ref()), input.files());

@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use winit::application::ApplicationHandler;
 use winit::dpi::{PhysicalPosition, PhysicalSize};
-use winit::event::{DeviceEvent, DeviceId, ElementState, KeyEvent, MouseScrollDelta, StartCause, WindowEvent};
+use winit::event::{
+    DeviceEvent, DeviceId, ElementState, KeyEvent, MouseScrollDelta, StartCause, WindowEvent,
+};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
@@ -129,7 +131,7 @@ struct App {
     is_occluded: bool,
     /// What the player was last told.
     view: Option<Size>,
-    /// Whether the next event is the release of a wheel's button. Where an X11 wheel is a pair of buttons, as
+    /// Whether the next wheel event is the release of a wheel's button. Where an X11 wheel is a pair of buttons, as
     /// over VNC, winit reports both the press and the release as a turn.
     is_wheel_release: bool,
     /// Whether the player stopped before the window was closed.
@@ -156,7 +158,8 @@ impl App {
     }
 
     fn fraction(&self, at: PhysicalPosition<f64>) -> [f32; 2] {
-        [(at.x, self.size.width), (at.y, self.size.height)].map(|(at, side)| (at / f64::from(side.max(1))) as f32)
+        [(at.x, self.size.width), (at.y, self.size.height)]
+            .map(|(at, side)| (at / f64::from(side.max(1))) as f32)
     }
 
     /// A synthetic press is of a key that was already down when the window got the focus.
@@ -169,7 +172,9 @@ impl App {
             Some(Action::Control(control)) => self.send(Command::Control(control)),
             Some(Action::Fullscreen) => {
                 if let Some(window) = &self.window {
-                    window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+                    window.set_fullscreen(
+                        window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
+                    );
                 }
             }
             Some(Action::Quit) => event_loop.exit(),
@@ -225,7 +230,6 @@ impl ApplicationHandler<Notice> for App {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let is_wheel_release = std::mem::take(&mut self.is_wheel_release);
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::Destroyed => {
@@ -249,16 +253,20 @@ impl ApplicationHandler<Notice> for App {
                 }
                 self.update_view(event_loop);
             }
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.key(event_loop, &event, is_synthetic),
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                self.key(event_loop, &event, is_synthetic)
+            }
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.modifiers = modifiers.state();
                 lock(&self.pointer).modifiers(self.modifiers);
             }
-            WindowEvent::CursorMoved { position, .. } => lock(&self.pointer).mouse_moved(self.fraction(position)),
+            WindowEvent::CursorMoved { position, .. } => {
+                lock(&self.pointer).mouse_moved(self.fraction(position))
+            }
             WindowEvent::MouseInput { button, state, .. } => {
                 lock(&self.pointer).mouse_button(button, state.is_pressed());
             }
-            WindowEvent::MouseWheel { .. } if is_wheel_release => {}
+            WindowEvent::MouseWheel { .. } if self.is_wheel_release => self.is_wheel_release = false,
             // winit gives the way that the content moves, which is against the scroll.
             WindowEvent::MouseWheel { delta, .. } => lock(&self.pointer).wheel(match delta {
                 MouseScrollDelta::LineDelta(x, y) => [-f64::from(x), -f64::from(y)],

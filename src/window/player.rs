@@ -32,7 +32,11 @@ pub enum Command {
     Control(Control),
     Open(PathBuf),
     /// A file was read. With no stage, it is broken.
-    Loaded { name: String, stage: Option<Box<Stage>>, rewinds: bool },
+    Loaded {
+        name: String,
+        stage: Option<Box<Stage>>,
+        rewinds: bool,
+    },
     Restarted(Box<Stage>),
     Quit,
 }

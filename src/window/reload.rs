@@ -39,7 +39,12 @@ pub struct Reloader {
 
 impl Reloader {
     /// Changes on disk are sent to `requests`, whose other end is for [`Self::run`].
-    pub fn new(host: Arc<dyn Host>, builder: Builder, player: Sender<Command>, requests: Sender<Request>) -> Self {
+    pub fn new(
+        host: Arc<dyn Host>,
+        builder: Builder,
+        player: Sender<Command>,
+        requests: Sender<Request>,
+    ) -> Self {
         let watch = Watch::new(move |event: notify::Result<_>| {
             _ = event.map(|event| requests.send(Request::Changed(event)));
         });

@@ -79,11 +79,19 @@ impl Screen {
     }
 
     /// Clears `target` to opaque black, then draws the canvas's colour over it and leaves that alpha.
-    fn blit(&mut self, encoder: &mut wgpu::CommandEncoder, canvas: &wgpu::TextureView, target: &wgpu::Texture) {
+    fn blit(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        canvas: &wgpu::TextureView,
+        target: &wgpu::Texture,
+    ) {
         let (device, format) = (&self.gpu.device, target.format().remove_srgb_suffix());
-        let view = &target.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-        let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+        let view =
+            &target.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
+        let ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+        let attachment =
+            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
         drop(encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment)],
             ..Default::default()
@@ -115,7 +123,8 @@ fn configuration(offered: &wgpu::SurfaceCapabilities) -> Option<wgpu::SurfaceCon
     let format = offered.formats.iter().copied().min_by_key(rank)?;
     let plain = format.remove_srgb_suffix();
     let is_opaque = offered.alpha_modes.contains(&CompositeAlphaMode::Opaque);
-    let copy = if is_opaque && plain == CANVAS_FORMAT { TextureUsages::COPY_DST } else { TextureUsages::empty() };
+    let copy =
+        if is_opaque && plain == CANVAS_FORMAT { TextureUsages::COPY_DST } else { TextureUsages::empty() };
     Some(wgpu::SurfaceConfiguration {
         usage: TextureUsages::RENDER_ATTACHMENT | copy & offered.usages,
         format,
@@ -147,9 +156,15 @@ mod tests {
             Some((config.format, config.view_formats, config.usage.contains(TextureUsages::COPY_DST)))
         };
         let (opaque, blended) = (CompositeAlphaMode::Opaque, CompositeAlphaMode::PreMultiplied);
-        assert_eq!(choose(&[Bgra8UnormSrgb, Rgba8Unorm, Bgra8Unorm], opaque), Some((Bgra8Unorm, vec![], true)));
+        assert_eq!(
+            choose(&[Bgra8UnormSrgb, Rgba8Unorm, Bgra8Unorm], opaque),
+            Some((Bgra8Unorm, vec![], true))
+        );
         assert_eq!(choose(&[Bgra8Unorm], blended), Some((Bgra8Unorm, vec![], false)));
-        assert_eq!(choose(&[Rgba16Float, Rgba8UnormSrgb], opaque), Some((Rgba8UnormSrgb, vec![Rgba8Unorm], false)));
+        assert_eq!(
+            choose(&[Rgba16Float, Rgba8UnormSrgb], opaque),
+            Some((Rgba8UnormSrgb, vec![Rgba8Unorm], false))
+        );
         assert_eq!(choose(&[], opaque), None);
     }
 }

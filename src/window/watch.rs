@@ -29,7 +29,9 @@ impl Watch {
         // A folder that was removed took its watch with it: it cannot be unwatched, and a new folder of
         // that name must be watched anew.
         before.difference(&now).for_each(|folder| drop(self.watcher.unwatch(folder)));
-        now.iter().map(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive)).fold(Ok(()), Result::and)
+        now.iter()
+            .map(|folder| self.watcher.watch(folder, RecursiveMode::NonRecursive))
+            .fold(Ok(()), Result::and)
     }
 
     pub fn concerns(&self, event: &Event) -> bool {

@@ -102,7 +102,8 @@ impl Desktop {
     /// Waits for a pixel to have this colour, within 1.
     #[track_caller]
     pub fn shows(&self, x: usize, y: usize, colour: [u8; 3]) {
-        let is_near = |seen: &[u8; 3]| seen.iter().zip(colour).all(|(seen, wanted)| seen.abs_diff(wanted) <= 1);
+        let is_near =
+            |seen: &[u8; 3]| seen.iter().zip(colour).all(|(seen, wanted)| seen.abs_diff(wanted) <= 1);
         self.until(&format!("{colour:?} at {x},{y}"), || self.pixel(x, y), is_near);
     }
 

@@ -69,7 +69,8 @@ fn a_packed_picture_plays_opaque_and_unconverted_at_its_own_size() {
 
 #[test]
 fn the_canvas_follows_the_window_within_the_limits() {
-    let (_sandbox, desktop) = play(&shader("return vec4f(pngine.width, pngine.height, 255, 255) / 255;"), "-s 64x48");
+    let (_sandbox, desktop) =
+        play(&shader("return vec4f(pngine.width, pngine.height, 255, 255) / 255;"), "-s 64x48");
     desktop.shows(0, 0, [64, 48, 255]);
     desktop.send("windowsize %1 9000 16");
     desktop.says("drawing at 7875x14");
