@@ -89,11 +89,8 @@ fn a_size_that_the_program_cannot_take_is_stretched() {
     desktop.says("stretched");
     desktop.shows(319, 239, GREEN);
 
-    // A pass's attachments must be of one size.
-    let fixed = r#"(texture :name depth :size [64 64] :format depth24plus :usage [render-attachment])
-        (render-pass :name wipe (color-attachment :view context-current-texture :load-op clear :store-op store)
-          (depth-stencil-attachment :view depth :depth-clear-value 1 :depth-load-op clear :depth-store-op store))"#;
-    let (_sandbox, desktop) = play(&(COUNTER.replace("[tick add", "[wipe tick add") + fixed), "-s 64x64");
+    let levels = "(texture :name deep :size canvas :mip-level-count 7 :format r8unorm :usage [texture-binding])";
+    let (_sandbox, desktop) = play(&(COUNTER.to_owned() + levels), "-s 64x64");
     desktop.is_titled("fps");
     desktop.send("windowsize %1 20 20");
     desktop.says("drawing at 64x64");
