@@ -40,6 +40,7 @@ pub use self::clip::Clip;
 use self::clip::Schedule;
 use self::compress::Compressor;
 use self::pixels::{Channels, Layout, Source};
+use self::readback::Readback;
 use self::renderer::Renderer;
 pub use self::still::{blank, encode};
 pub use self::video::{Stopper, Video, VideoFormat};
@@ -170,6 +171,15 @@ impl<'a> Capture<'a> {
         let engine = Engine::with_budget(&gpu.device, &gpu.queue, program, size, memory_budget)?;
         Renderer::start(gpu, engine, schedule, on_progress)
     }
+}
+
+/// What `canvas` holds after the draw with that number, as a window shows it: opaque, over black.
+pub fn snapshot(gpu: &Gpu, canvas: &wgpu::Texture, draw: u64) -> Result<RgbaImage, EngineError> {
+    let readback = Readback::new(&gpu.device, canvas);
+    gpu.wait(gpu.queue.submit([readback.copy(&gpu.device, canvas)]), draw)?;
+    let mut image = RgbaImage::new(canvas.width(), canvas.height());
+    readback.open(std::sync::mpsc::channel().0)?.read(Channels::Rgbx, &mut image);
+    Ok(image)
 }
 
 /// Writes frames that the caller has made as an APNG at the rate of `clip`, as [`Capture::apng`] would.

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
 use std::time::SystemTime;
 
 use super::flags::{Reading, Running};
 use super::input::{Input, is_standard};
 use super::output::Output;
 use super::{exit, terminal};
+use crate::capture::{self, RgbaImage};
 use crate::window::{self, Host, Options, Origin, Piece};
-use crate::{EngineError, Gpu, Program, Size, capture};
+use crate::{EngineError, Gpu, Size};
 
 /// Play in a window, and reload whenever a file is saved
 #[derive(clap::Args)]
@@ -38,7 +41,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         input.path = None;
     }
     let origin = Origin { name: short_name(input.name.as_ref()), files: input.files(), read_at };
+    // Compressing takes long enough to be seen, so screenshots are saved while the program plays on.
+    let (screenshots, queue) = mpsc::channel::<Option<(String, RgbaImage)>>();
+    let saver = thread::spawn(move || {
+        for (name, image) in queue.iter().map_while(|screenshot| screenshot) {
+            save_screenshot(&name, &image).unwrap_or_else(|error| exit::show(&error));
+        }
+    });
     let session = Session {
+        screenshots: screenshots.clone(),
         path: args.input.clone(),
         stream: is_stream.then_some(input),
         reading: args.reading.clone(),
@@ -53,7 +64,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         memory_budget: args.reading.memory_budget(),
     };
     let piece = Piece { program: loaded.program, size: loaded.size };
-    window::play(origin, piece, options, Arc::new(session)).map_err(|error| match error {
+    let played = window::play(origin, piece, options, Arc::new(session));
+    _ = screenshots.send(None);
+    _ = saver.join();
+    played.map_err(|error| match error {
         window::Error::Display(error) => error.into(),
         window::Error::Engine(error) => error.into(),
     })
@@ -66,6 +80,8 @@ struct Session {
     stream: Option<Input>,
     reading: Reading,
     size: Option<Size>,
+    /// Pictures to save, each with its input's name. `None` follows the last.
+    screenshots: Sender<Option<(String, RgbaImage)>>,
 }
 
 impl Host for Session {
@@ -90,8 +106,15 @@ impl Host for Session {
         (origin, piece.inspect_err(exit::show).ok())
     }
 
-    fn screenshot(&self, name: &str, gpu: &Gpu, program: &Program, canvas: &wgpu::Texture) {
-        let _ = (name, gpu, program, canvas);
+    fn screenshot(
+        &self,
+        name: &str,
+        gpu: &Gpu,
+        canvas: &wgpu::Texture,
+        draw: u64,
+    ) -> Result<(), EngineError> {
+        _ = self.screenshots.send(Some((name.into(), capture::snapshot(gpu, canvas, draw)?)));
+        Ok(())
     }
 
     fn error(&self, error: EngineError) {
@@ -101,6 +124,18 @@ impl Host for Session {
     fn warning(&self, message: &str) {
         terminal::warning(message);
     }
+}
+
+/// Writes `image` in the current folder, under the first free name from `NAME-001.png` on.
+fn save_screenshot(name: &str, image: &RgbaImage) -> anyhow::Result<()> {
+    let bytes = capture::encode(image);
+    // Windows allows no brackets in a name, and standard input's has them.
+    let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().replace(['<', '>'], "");
+    let mut paths = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number:03}.png")));
+    let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    Output::implied(&path, &[], false, &|_| false)?.write(&bytes)?;
+    terminal::note(&format!("saved {}", path.display()));
+    Ok(())
 }
 
 fn short_name(path: &Path) -> String {

@@ -65,8 +65,9 @@ pub trait Host: Send + Sync {
     /// piece, the host has said why.
     fn load(&self, dropped: Option<&Path>) -> (Origin, Option<Piece>);
 
-    /// Saves `canvas`, which holds the last draw of `program`, as a picture named after `name`.
-    fn screenshot(&self, name: &str, gpu: &Gpu, program: &Program, canvas: &wgpu::Texture);
+    /// Saves `canvas`, which holds the draw with that number, as a picture named after `name`.
+    fn screenshot(&self, name: &str, gpu: &Gpu, canvas: &wgpu::Texture, draw: u64)
+    -> Result<(), EngineError>;
 
     /// Tells of a program that could not be built or drawn. The window stays open.
     fn error(&self, error: EngineError);

@@ -167,8 +167,8 @@ impl Player {
             Control::Seek(seconds) => self.step(self.clock.frames_in(seconds))?,
             Control::Restart => drop(self.reloader.0.send(Request::Restart(self.stage.piece.clone()))),
             Control::Screenshot => {
-                let Stage { gpu, piece, canvas, .. } = &self.stage;
-                self.host.screenshot(&self.name, gpu, &piece.program, canvas.texture());
+                let Stage { gpu, canvas, .. } = &self.stage;
+                self.host.screenshot(&self.name, gpu, canvas.texture(), self.draws.saturating_sub(1))?;
             }
         }
         Ok(())
