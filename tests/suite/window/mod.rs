@@ -89,7 +89,8 @@ fn a_size_that_the_program_cannot_take_is_stretched() {
     desktop.says("stretched");
     desktop.shows(319, 239, GREEN);
 
-    let levels = "(texture :name deep :size canvas :mip-level-count 7 :format r8unorm :usage [texture-binding])";
+    let levels =
+        "(texture :name deep :size canvas :mip-level-count 7 :format r8unorm :usage [texture-binding])";
     let (_sandbox, desktop) = play(&(COUNTER.to_owned() + levels), "-s 64x64");
     desktop.is_titled("fps");
     desktop.send("windowsize %1 20 20");

@@ -111,3 +111,28 @@ fn a_picture_reloads_when_it_is_packed_again() {
     sandbox.write("a.sjon", flat(BLUE)).ok("pack a.sjon --poster none");
     desktop.shows(0, 0, BLUE);
 }
+
+#[test]
+fn a_program_that_fails_when_it_is_drawn_does_not_end_the_player() {
+    let traps_after = |seconds: u32| {
+        let body =
+            format!("(if (f32.gt (local.get 0) (f32.const {seconds})) (then unreachable)) i32.const 0");
+        let function = format!(r#"(func (export "f") (param f32) (result i32) {body})"#);
+        wat::parse_str(format!(r#"(module (memory (export "memory") 1) {function})"#)).unwrap()
+    };
+    let call = r#"(wasm-call :name call :file "m.wasm" :func f :returns "f32" :args [time-total])
+        (queue :name ask (write-buffer :buffer inputs :data call))"#;
+    let (sandbox, desktop) = play(&flat(RED), "-s 8x8 -t 5000 --fps 2");
+    desktop.shows(0, 0, RED);
+    sandbox.write("m.wasm", traps_after(1)).write("a.sjon", COUNTER.replace("[tick", "[ask tick") + call);
+    desktop.is_titled("error");
+    let_time_pass(&desktop);
+    assert_eq!(desktop.pixel(0, 0), RED);
+
+    desktop.press("p r");
+    desktop.is_titled("paused at 5000.000 s");
+    sandbox.write("m.wasm", traps_after(5000));
+    desktop.shows(0, 0, [4, 255, 255]);
+    desktop.press("p");
+    desktop.is_titled("error, see the terminal - paused at 5000.500 s");
+}
