@@ -32,7 +32,6 @@ impl Program {
                 forms.name_mut(id).clear();
             }
         }
-        forms.data.iter_mut().for_each(|data| data.element = Element::Byte);
         Ok(Minified { program: Self::verify(forms)?, warnings })
     }
 }

@@ -5,27 +5,15 @@ use std::collections::hash_map::Entry::Vacant;
 
 use super::EngineError;
 use super::builder::{Builder, Pool};
-use super::draws::{self, Recorder};
+use super::draws::{Recorder, Run, Slots, Target};
 use super::pipelines::Pipelines;
+use super::plan::Plan;
 use super::resources::{Resources, Textures};
 use crate::program::*;
 
-/// A pass with this many draws replays them from a bundle, which wgpu validates only once.
-const BUNDLE_FROM_DRAWS: usize = 8;
-
-/// The bind groups of one pass or bundle, by slot.
-pub type Slots = Vec<Pool<wgpu::BindGroup>>;
-
 pub struct Bindings {
     pub compute: Table<ComputePass, Slots>,
-    pub render: Table<RenderPass, Draws>,
-    pub bundles: Table<Bundle, wgpu::RenderBundle>,
-}
-
-/// How a render pass issues its own draws.
-pub enum Draws {
-    Encoded(Slots),
-    Replayed(Pool<wgpu::RenderBundle>),
+    pub render: Table<RenderPass, Plan>,
 }
 
 impl Bindings {
@@ -51,40 +39,21 @@ impl Bindings {
         let slots = |pipeline, ids: &[Id<Group>]| -> Slots {
             ids.iter().map(|&id| groups[&(id, forms[id].layout_under(pipeline))].clone()).collect()
         };
-        let recorder = Recorder { forms, pipelines, resources };
+        let state_slots = |state: DrawState<'_>| slots(GroupSource::Render(state.pipeline), state.groups);
+        let recorder = Recorder { device, forms, pipelines, resources };
+        let bundles = builder.each(&forms.bundles, |form| {
+            let groups = state_slots(form.state());
+            (recorder.bundle(&Target::of_bundle(form), [Run::of_bundle(form, &groups)]), groups)
+        })?;
         Ok(Self {
             compute: forms
                 .compute_passes
                 .map(|pass| slots(GroupSource::Compute(pass.pipeline), &pass.bind_groups)),
             render: builder.each(&forms.render_passes, |pass| {
-                let Some(state) = pass.state() else { return Draws::Encoded(Vec::new()) };
-                let slots = slots(GroupSource::Render(state.pipeline), state.groups);
-                let Some(turns) = forms.period(pass).filter(|_| is_worth_bundling(pass)) else {
-                    return Draws::Encoded(slots);
-                };
-                let target = draws::Target::of_pipeline(&pass.name, &forms[state.pipeline]);
-                Draws::Replayed(Pool::new(turns, |n| {
-                    recorder.bundle(device, &target, state, &slots, n, pass.draws())
-                }))
-            })?,
-            bundles: builder.each(&forms.bundles, |bundle| {
-                let slots = slots(GroupSource::Render(bundle.pipeline), &bundle.bind_groups);
-                recorder.bundle(
-                    device,
-                    &draws::Target::of_bundle(bundle),
-                    bundle.state(),
-                    &slots,
-                    0,
-                    [&bundle.draw],
-                )
+                Plan::new(recorder, pass, pass.state().map(state_slots).unwrap_or_default(), &bundles)
             })?,
         })
     }
-}
-
-fn is_worth_bundling(pass: &RenderPass) -> bool {
-    let plain = |command: &_| matches!(command, RenderCommand::Draw(draw) if draw.indirect().is_none());
-    pass.commands.len() >= BUNDLE_FROM_DRAWS && pass.commands.iter().all(plain)
 }
 
 fn view(textures: &Textures, form: &View) -> wgpu::TextureView {

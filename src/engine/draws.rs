@@ -2,10 +2,13 @@
 
 use wgpu::util::RenderEncoder;
 
-use super::bindings::Slots;
+use super::builder::Pool;
 use super::pipelines::Pipelines;
 use super::resources::Resources;
 use crate::program::{AnyDraw, Bundle, DrawState, Forms, RenderPipeline};
+
+/// The bind groups of one pass or bundle, by slot.
+pub type Slots = Vec<Pool<wgpu::BindGroup>>;
 
 /// The turn of the pool in `slot` on draw `n`.
 pub fn turn(n: u64, offsets: &[u32], slot: u32) -> u64 {
@@ -40,8 +43,23 @@ impl<'a> Target<'a> {
     }
 }
 
+/// Draws that share their state, as they are on draw `n`.
+pub struct Run<'a> {
+    pub state: DrawState<'a>,
+    pub groups: &'a Slots,
+    pub n: u64,
+    pub draws: Vec<&'a AnyDraw>,
+}
+
+impl<'a> Run<'a> {
+    pub fn of_bundle(bundle: &'a Bundle, groups: &'a Slots) -> Self {
+        Self { state: bundle.state(), groups, n: 0, draws: vec![&bundle.draw] }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Recorder<'a> {
+    pub device: &'a wgpu::Device,
     pub forms: &'a Forms,
     pub pipelines: &'a Pipelines,
     pub resources: &'a Resources,
@@ -91,17 +109,9 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn bundle(
-        self,
-        device: &wgpu::Device,
-        target: &Target<'_>,
-        state: DrawState<'_>,
-        groups: &'a Slots,
-        n: u64,
-        draws: impl IntoIterator<Item = &'a AnyDraw>,
-    ) -> wgpu::RenderBundle {
+    pub fn bundle(self, target: &Target<'_>, runs: impl IntoIterator<Item = Run<'a>>) -> wgpu::RenderBundle {
         let label = Some(target.label);
-        let mut encoder = device.create_render_bundle_encoder(&wgpu::RenderBundleEncoderDescriptor {
+        let mut encoder = self.device.create_render_bundle_encoder(&wgpu::RenderBundleEncoderDescriptor {
             label,
             color_formats: &target.colors,
             depth_stencil: target.depth.map(|format| wgpu::RenderBundleDepthStencil {
@@ -112,8 +122,10 @@ impl<'a> Recorder<'a> {
             sample_count: target.sample_count,
             multiview: None,
         });
-        self.set_state(&mut encoder, state, groups, n);
-        draws.into_iter().for_each(|draw| self.draw(&mut encoder, draw));
+        for Run { state, groups, n, draws } in runs {
+            self.set_state(&mut encoder, state, groups, n);
+            draws.into_iter().for_each(|draw| self.draw(&mut encoder, draw));
+        }
         encoder.finish(&wgpu::RenderBundleDescriptor { label })
     }
 }

@@ -11,6 +11,7 @@ mod host;
 mod inputs;
 mod passes;
 mod pipelines;
+mod plan;
 mod present;
 mod readback;
 mod resources;

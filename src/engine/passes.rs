@@ -1,9 +1,9 @@
 //! Encodes render and compute passes.
 
-use super::bindings::Draws;
+use super::Objects;
 use super::draws::{Recorder, turn};
 use super::frame::Drawing;
-use super::pipelines::depth_stencil;
+use super::plan::Draws;
 use crate::program::*;
 
 /// The most that the schema allows.
@@ -33,7 +33,8 @@ impl Drawing<'_> {
         let extent = form.surfaces().next().map(|surface| self.view(surface, 0).texture().size());
         let queries = &objects.resources.query_sets;
         let descriptor = wgpu::RenderPassDescriptor {
-            label: label(&form.name),
+            // wgpu would copy it on every draw; errors get their names from a rehearsal.
+            label: None,
             color_attachments: &colors[..form.color_attachments.len()],
             depth_stencil_attachment: form.depth_stencil_attachment.as_ref().map(|depth| {
                 wgpu::RenderPassDepthStencilAttachment {
@@ -56,41 +57,42 @@ impl Drawing<'_> {
         };
         let mut pass = self.encoder().begin_render_pass(&descriptor);
         set_fixed_state(&mut pass, form, extent.unwrap_or_default());
-        if let Some(pipeline) = stencil_reader(forms, form) {
+        let plan = &objects.bindings.render[id];
+        if plan.reads_blend_constant {
+            pass.set_blend_constant(wgpu_color(form.blend_constant));
+        }
+        if let Some(pipeline) = plan.stencil_reader {
             pass.set_pipeline(&objects.pipelines.render[pipeline]);
         }
 
-        let recorder = Recorder { forms, pipelines: &objects.pipelines, resources: &objects.resources };
-        match &objects.bindings.render[id] {
-            Draws::Replayed(bundles) => pass.execute_bundles([bundles.at(n)]),
-            Draws::Encoded(groups) => {
-                if let Some(state) = form.state() {
-                    recorder.set_state(&mut pass, state, groups, n);
-                }
-                for command in &form.commands {
-                    match command {
-                        RenderCommand::Draw(draw) => recorder.draw(&mut pass, draw),
-                        RenderCommand::Occlusion(query) => {
-                            pass.begin_occlusion_query(query.query_index);
-                            query.draws.iter().for_each(|draw| recorder.draw(&mut pass, draw));
-                            pass.end_occlusion_query();
-                        }
-                    }
+        let (groups, bundles) = match &plan.draws {
+            Draws::Replayed(bundles) => return pass.execute_bundles([bundles.at(n)]),
+            Draws::Encoded { groups, bundles } => (groups, bundles),
+        };
+        let Objects { device, pipelines, resources, .. } = objects;
+        let recorder = Recorder { device, forms, pipelines, resources };
+        if let Some(state) = form.state() {
+            recorder.set_state(&mut pass, state, groups, n);
+        }
+        for command in &form.commands {
+            match command {
+                RenderCommand::Draw(draw) => recorder.draw(&mut pass, draw),
+                RenderCommand::Occlusion(query) => {
+                    pass.begin_occlusion_query(query.query_index);
+                    query.draws.iter().for_each(|draw| recorder.draw(&mut pass, draw));
+                    pass.end_occlusion_query();
                 }
             }
         }
-        if !form.execute_bundles.is_empty() {
-            pass.execute_bundles(
-                form.execute_bundles.iter().map(|bundle| &objects.bindings.bundles[*bundle]),
-            );
+        if !bundles.is_empty() {
+            pass.execute_bundles(bundles);
         }
     }
 
     pub fn compute_pass(&mut self, id: Id<ComputePass>) {
         let (objects, n, canvas) = (self.objects, self.n, self.canvas.texture().size());
         let form = &self.forms[id];
-        let descriptor = wgpu::ComputePassDescriptor { label: label(&form.name), timestamp_writes: None };
-        let mut pass = self.encoder().begin_compute_pass(&descriptor);
+        let mut pass = self.encoder().begin_compute_pass(&Default::default());
         pass.set_pipeline(&objects.pipelines.compute[form.pipeline]);
         for (slot, pool) in (0..).zip(&objects.bindings.compute[id]) {
             pass.set_bind_group(slot, pool.at(turn(n, &form.bind_groups_pool_offsets, slot)), &[]);
@@ -117,28 +119,10 @@ impl Drawing<'_> {
     }
 }
 
-/// wgpu copies a pass's label on every draw, even an empty one.
-fn label(name: &str) -> Option<&str> {
-    Some(name).filter(|name| !name.is_empty())
-}
-
-/// A pipeline of the pass or of its bundles that reads the stencil reference. wgpu hands the reference to
-/// the driver only when the pass itself sets such a pipeline, so bundles would never see it.
-fn stencil_reader(forms: &Forms, form: &RenderPass) -> Option<Id<RenderPipeline>> {
-    form.depth_stencil_attachment.as_ref()?.stencil_load_op?;
-    let bundled = form.execute_bundles.iter().map(|bundle| forms[*bundle].pipeline);
-    form.pipeline.into_iter().chain(bundled).find(|pipeline| {
-        let stencil = forms[*pipeline].depth_stencil.as_ref().map(|state| depth_stencil(state).stencil);
-        stencil.is_some_and(|stencil| stencil.is_enabled() && stencil.needs_ref_value())
-    })
-}
-
 fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target: wgpu::Extent3d) {
     if form.stencil_reference != 0 {
         pass.set_stencil_reference(form.stencil_reference);
     }
-    // wgpu, unlike WebGPU, refuses to draw with a constant factor until this is set, even to its default.
-    pass.set_blend_constant(wgpu_color(form.blend_constant));
     match form.viewport.as_deref() {
         Some(&[x, y, width, height]) => pass.set_viewport(x, y, width, height, 0.0, 1.0),
         Some(&[x, y, width, height, near, far]) => pass.set_viewport(x, y, width, height, near, far),

@@ -169,10 +169,7 @@ impl Forms {
         for (id, pipeline) in self.render_pipelines.entries() {
             note(id.into(), Features::DEPTH_CLIP_CONTROL, pipeline.primitive.unclipped_depth);
             let dual = |factor| wgpu::BlendFactor::from(factor).uses_second_blend_source();
-            let blends = pipeline.targets().iter().filter_map(|target| target.blend.as_ref());
-            let mut parts = blends.flat_map(|blend| [&blend.color, &blend.alpha]);
-            let used = parts.any(|part| dual(part.src_factor) || dual(part.dst_factor));
-            note(id.into(), Features::DUAL_SOURCE_BLENDING, used);
+            note(id.into(), Features::DUAL_SOURCE_BLENDING, pipeline.blend_factors().any(dual));
         }
         uses
     }

@@ -182,6 +182,13 @@ impl Forms {
 }
 
 impl RenderPipeline {
+    pub fn blend_factors(&self) -> impl Iterator<Item = BlendFactor> {
+        let blends = self.targets().iter().filter_map(|target| target.blend.as_ref());
+        blends
+            .flat_map(|blend| [&blend.color, &blend.alpha])
+            .flat_map(|part| [part.src_factor, part.dst_factor])
+    }
+
     pub fn targets(&self) -> &[Target] {
         self.fragment.as_ref().map_or(&[], |fragment| &fragment.targets)
     }
