@@ -136,6 +136,27 @@ fn start_up(what: &str) -> f64 {
     elapsed
 }
 
+/// The live heap after each quarter of an hour's frames, resized each second and rebuilt each minute.
+fn soak(program: &Program) {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let mut live = Vec::new();
+    for minute in 1..=60 {
+        let mut engine = Engine::new(&device, &queue, program, SIZE).unwrap();
+        for second in 0..60 {
+            engine.resize(Size::new(100 + minute, 100 + second)).unwrap();
+            let target = engine.create_canvas().unwrap();
+            (0..60).for_each(|_| _ = engine.draw(&target, &Inputs::default()).unwrap());
+        }
+        let stats = ALLOCATOR.stats();
+        live.extend((minute % 15 == 0).then(|| (stats.bytes_allocated - stats.bytes_deallocated) >> 10));
+    }
+    println!("\nLive heap after each 54,000 frames of the forest on the no-op device, in KiB: {live:?}");
+}
+
+fn compile(name: &str) -> Program {
+    pngine::compile(name, document(name).as_bytes(), &HashMap::new(), &Default::default()).unwrap().program
+}
+
 fn main() {
     if let Some(arguments) = child_arguments() {
         return first_frame(&arguments[0]);
@@ -144,9 +165,7 @@ fn main() {
     let adapter = real.0.adapter_info().name;
     println!("| Measure | Scene | Adapter | pngine | By hand | Ratio |\n|---|---|---|---|---|---|");
     for name in ["forest", "10,000 draws"] {
-        let program = pngine::compile(name, document(name).as_bytes(), &HashMap::new(), &Default::default())
-            .unwrap()
-            .program;
+        let program = compile(name);
         let row = |measure: &str, adapter: &str, (ours, theirs): (f64, f64), scale: f64, unit: &str| {
             let (ratio, ours, theirs) = (ours / theirs, ours * scale, theirs * scale);
             println!("| {measure} | {name} | {adapter} | {ours:.1}{unit} | {theirs:.1}{unit} | {ratio:.2} |");
@@ -196,4 +215,5 @@ fn main() {
             }
         }
     }
+    soak(&compile("forest"));
 }
