@@ -3,6 +3,7 @@
 mod diff;
 mod exit;
 mod flags;
+mod html;
 mod input;
 mod inspect;
 mod interrupt;
@@ -44,6 +45,7 @@ enum Command {
     Validate(validate::Args),
     Inspect(inspect::Args),
     Diff(diff::Args),
+    Html(html::Args),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  pngine completions bash > ~/.local/share/bash-completion/completions/pngine"
@@ -66,6 +68,7 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Html(args) => html::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "pngine", &mut script);

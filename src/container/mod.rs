@@ -10,10 +10,16 @@ mod tests;
 mod wire;
 
 pub use self::chunk::{Chunk, Png};
+#[cfg(test)]
+pub(crate) use self::deflate::DICTIONARY;
 #[cfg(feature = "capture")]
 pub use self::chunk::{PROGRAM, SIGNATURE};
+#[cfg(test)]
+pub(crate) use self::deflate::DICTIONARY;
 #[cfg(feature = "cli")]
 pub use self::chunk::{foreign_format, is_png};
+#[cfg(test)]
+pub(crate) use self::deflate::DICTIONARY;
 use crate::limits;
 use crate::program::schema::Schema;
 use crate::program::{Forms, Invalid, Program};

@@ -18,6 +18,8 @@ mod size;
 mod steps;
 mod uniforms;
 mod verify;
+#[cfg(test)]
+mod web_table;
 pub mod wgsl_depth;
 pub mod wgsl_names;
 pub mod wgsl_tokens;

@@ -1,0 +1,64 @@
+// Load to first frame: the player against hand-written WebGPU for the same scene.
+//
+// The clock runs on a fresh page, from the request for its module until the GPU has finished the first
+// submit. So the player pays for its own download and parsing, and for fetching and inflating the PNG.
+// The two sides take turns, and must give the same picture. RUNS sets how many times each loads.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+
+import { decodePng, differingShare, pngine, repository, startBrowser } from "../test/harness.js";
+import { litCube, main, triangle } from "./by-hand.js";
+
+const RUNS = Number(process.env.RUNS ?? 25);
+const SCENES = { triangle, "lit-cube": litCube };
+
+const { browser, serve, close } = await startBrowser();
+const blank = serve(`<!doctype html><canvas width="512" height="512"></canvas>`, "blank.html");
+
+/** Imports a module, and has it draw: by `load` if it is the player. Returns milliseconds, and the picture. */
+const measure = async (/** @type {string} */ module, /** @type {string=} */ png) => {
+  const page = await browser.newPage();
+  await page.goto(blank);
+  const [time, picture] = await page.evaluate(async (module, png) => {
+    // Let the new page settle.
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    const canvas = document.querySelector("canvas"), { prototype } = window.GPUQueue, { submit } = prototype;
+    const drawn = new Promise((resolve) => {
+      prototype.submit = function (commands) {
+        submit.call(this, commands);
+        resolve(this.onSubmittedWorkDone());
+      };
+    });
+    const start = performance.now();
+    await (await import(module)).load(canvas, png);
+    await drawn;
+    return [performance.now() - start, canvas.toDataURL()];
+  }, module, png);
+  await page.close();
+  return { time, picture: decodePng(Buffer.from(picture.split(",")[1], "base64")) };
+};
+
+const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+const rows = {};
+for (const [name, scene] of Object.entries(SCENES)) {
+  const document = repository(`fixtures/${name}.sjon`);
+  const code = readFileSync(document, "utf8").split('"""')[1];
+  const byHand = serve(`export const load = (canvas) => (${main})(canvas, ${JSON.stringify(code)}, ${scene});`, `${name}.js`);
+  const png = serve(await pngine("pack", document, "-o", "-"));
+  const times = { hand: [], player: [] };
+  // The first turn warms the browser up, and is not counted.
+  for (let run = 0; run <= RUNS; run++) {
+    const hand = await measure(byHand), player = await measure("/pngine.js", png);
+    if (run) {
+      times.hand.push(hand.time);
+      times.player.push(player.time);
+    } else assert.ok(differingShare(hand.picture, player.picture) < 0.001, `${name}: the pictures differ`);
+  }
+  const hand = median(times.hand), player = median(times.player);
+  rows[name] = { "by hand, ms": +hand.toFixed(1), "player, ms": +player.toFixed(1), ratio: +(player / hand).toFixed(2) };
+}
+console.log(`Load to first frame at 512x512, median of ${RUNS}, in ${await browser.version()} on SwiftShader`);
+console.table(rows);
+await close();

@@ -1,0 +1,31 @@
+// Packs the fixtures, and writes a static site that plays them to gallery/out/.
+
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+
+import { pngine, repository } from "../test/harness.js";
+
+const out = (/** @type {string} */ name) => repository(`web/gallery/out/${name}`);
+const escape = (/** @type {string} */ text) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
+
+mkdirSync(out(""), { recursive: true });
+const figures = [];
+for (const file of readdirSync(repository("fixtures")).filter((name) => name.endsWith(".sjon"))) {
+  const name = file.replace(".sjon", ""), document = repository(`fixtures/${file}`);
+  await pngine("pack", document, "-s", "640x480", "-o", out(`${name}.png`));
+  copyFileSync(document, out(file));
+  // A fixture opens with a comment whose first sentence says what it shows.
+  const comment = /^(;.*\n)*/.exec(readFileSync(document, "utf8"))[0].replace(/\s*^;\s*/gm, " ");
+  const summary = escape(comment.trim().split(/(?<=\.)\s/)[0]);
+  figures.push(`<figure>
+  <pngine-player src="${name}.png" alt="${summary}"></pngine-player>
+  <figcaption>
+    <h2>${name}</h2>
+    <p>${summary} <a href="${name}.png" download>PNG</a> · <a href="${file}">document</a></p>
+    <output></output>
+  </figcaption>
+</figure>`);
+}
+const page = readFileSync(repository("web/gallery/index.html"), "utf8");
+writeFileSync(out("index.html"), page.replace("<!-- figures -->", () => figures.join("\n")));
+copyFileSync(repository("web/dist/pngine.js"), out("pngine.js"));
+console.log(`wrote ${out("index.html")}; serve that folder over HTTP to see it`);

@@ -1,0 +1,34 @@
+// Says whether the browser's adapter is able to run a document at all.
+
+import { readFileSync } from "node:fs";
+
+/** What in a document's text calls for each optional feature. */
+const FEATURES = {
+  "primitive-index": /enable\s[^;]*primitive_index/,
+  "dual-source-blending": /enable\s[^;]*dual_source_blending/,
+  "timestamp-query": /:type timestamp/,
+  "depth-clip-control": /:unclipped-depth true/,
+  "depth32float-stencil8": /depth32float-stencil8/,
+  "texture-formats-tier1": /:format (r|rg|rgba)16[us]norm/,
+};
+
+/**
+ * The features and stated limits that the adapter lacks, in words; empty if it can run the document.
+ * @param {import("puppeteer-core").Page} page
+ * @param {string} document Its path.
+ */
+export const adapterLacks = async (page, document) => {
+  const { features, limits } = await page.evaluate(() => window.offered ??= navigator.gpu.requestAdapter().then((adapter) => {
+    const limits = {};
+    for (const name in adapter.limits) limits[name.toLowerCase()] = adapter.limits[name];
+    return { features: [...adapter.features], limits };
+  }));
+  const text = readFileSync(document, "utf8").replace(/^\s*;.*/gm, "");
+  const missing = Object.keys(FEATURES).filter((feature) => FEATURES[feature].test(text) && !features.includes(feature));
+  const stated = [...(/\(limits\s[^]*?\)/.exec(text)?.[0] ?? "").matchAll(/:(max-[\w-]+)\s+(\d+)/g)];
+  const short = stated.flatMap(([, name, needed]) => {
+    const offered = limits[name.replaceAll("-", "")];
+    return offered < +needed ? [`its ${name} is ${offered}, and the document needs ${needed}`] : [];
+  });
+  return [...missing.map((feature) => `it lacks ${feature}`), ...short].join("; ");
+};

@@ -1,0 +1,162 @@
+// `<pngine-player>`, as a visitor sees it.
+
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+
+import { pixel } from "./harness.js";
+import { assertNear, COUNTER, open, pack, screenshot, session, shader } from "./support.js";
+
+const RED = [255, 0, 0, 255], GREEN = [0, 255, 0, 255];
+
+/** Its poster, of 32 by 16 pixels, is red. Live, it is green. */
+const FLAG = shader("return select(vec4f(0, 1, 0, 1), vec4f(1, 0, 0, 1), pngine.time > 900);");
+const flag = session.serve(await pack(FLAG, ["-s", "32x16", "-t", "1000"]));
+const counter = session.serve(await pack(COUNTER));
+
+const tag = (src, rest = "") => `<pngine-player id="art" src="${src}" style="width:200px" ${rest}></pngine-player>`;
+
+/** Waits for the page's players to have fired that many events, and returns them. */
+const events = async (page, count = 1) => {
+  await page.waitForFunction(`spy.events.length >= ${count}`);
+  return page.evaluate("waitFrames(3).then(() => spy.events)");
+};
+
+/** The colour that is on screen, clear of the button. */
+const color = async (page) => pixel(await screenshot(page, 200, 100), 150, 60);
+
+const isDrawing = (page) => page.evaluate(async () => {
+  await window.waitFrames(4);
+  const { submits } = window.spy;
+  await window.waitFrames(4);
+  return window.spy.submits > submits;
+});
+
+describe("the element", () => {
+  it("takes the poster's aspect, comes alive, and keeps its text", async (test) => {
+    const page = await open(test, tag(flag, `alt="a <b>flag"`));
+    assert.deepEqual(await events(page), ["load"]);
+    assert.deepEqual(await page.evaluate("[art.clientWidth, art.clientHeight]"), [200, 100]);
+    assertNear(await color(page), GREEN);
+    assert.match(JSON.stringify(await page.accessibility.snapshot()), /"name":"a <b>flag"/);
+  });
+
+  it("shows the poster while the device is yet to open", async (test) => {
+    const prepare = (page) => page.evaluateOnNewDocument("GPU.prototype.requestAdapter = () => new Promise(() => {})");
+    assertNear(await color(await open(test, tag(flag), { prepare })), RED);
+  });
+
+  for (const script of ["delete Navigator.prototype.gpu", "GPU.prototype.requestAdapter = async () => null"]) {
+    it(`keeps the poster, and says why, after ${script}`, async (test) => {
+      const page = await open(test, tag(flag), { prepare: (page) => page.evaluateOnNewDocument(script) });
+      assert.deepEqual(await events(page), ["no WebGPU"]);
+      assertNear(await color(page), RED);
+    });
+  }
+
+  it("goes back to the poster if the program fails later", async (test) => {
+    const page = await open(test, tag(flag));
+    await events(page);
+    await page.evaluate("GPURenderPassEncoder.prototype.end = () => {}");
+    assert.match((await events(page, 2))[1], /RenderPassEncoder/);
+    assertNear(await color(page), RED);
+    assert.deepEqual(await page.evaluate("[spy.events.length, spy.alive.size, !!art.player]"), [2, 0, false]);
+  });
+
+  it("shows the page, and not the poster, through a premultiplied canvas", async (test) => {
+    const veil = `(canvas :alpha-mode premultiplied) ${FLAG.replace("vec4f(0, 1, 0, 1)", "vec4f(0, 0, 0, 0.5)")}`;
+    const page = await open(test, tag(session.serve(await pack(veil, ["-s", "32x16", "-t", "1000"]))));
+    await events(page);
+    assertNear(await color(page), [127, 127, 127, 255]);
+  });
+
+  it("follows its box and the pixel ratio", async (test) => {
+    const page = await open(test, tag(counter));
+    await events(page);
+    const size = () => page.evaluate(async () => {
+      await window.waitFrames(4);
+      const { width, height } = window.art.shadowRoot.querySelector("canvas");
+      return [width, height];
+    });
+    assert.deepEqual(await size(), [200, 200]);
+    await page.evaluate(`art.style = "width:160px;height:70px"`);
+    assert.deepEqual(await size(), [160, 70]);
+    assert.equal((await color(page))[1], 160);
+    await page.setViewport({ width: 400, height: 300, deviceScaleFactor: 1.5 });
+    assert.deepEqual(await size(), [240, 105]);
+    await page.evaluate(`art.style = "width:9000px;height:2px"`);
+    assert.deepEqual(await size(), [8192, 3]);
+  });
+
+  it("pauses off screen, and while hidden", async (test) => {
+    const page = await open(test, `${tag(counter)}<div style="height:5000px"></div>`);
+    await events(page);
+    for (const [script, wanted] of [["0", true], ["scrollTo(0, 2000)", false], ["scrollTo(0, 0)", true], ["art.hidden = true", false]]) {
+      await page.evaluate(script);
+      assert.equal(await isDrawing(page), wanted, script);
+    }
+  });
+
+  it("is paused and resumed from the keyboard", async (test) => {
+    const page = await open(test, tag(counter));
+    await events(page);
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    assert.equal(await isDrawing(page), false);
+    assert.match(JSON.stringify(await page.accessibility.snapshot()), /"role":"button",[^}]*"name":"Play"/);
+    await page.keyboard.press("Space");
+    assert.equal(await isDrawing(page), true);
+  });
+
+  it("waits on its poster for a visitor who prefers reduced motion", async (test) => {
+    const prepare = (page) => page.emulateMediaFeatures([{ name: "prefers-reduced-motion", value: "reduce" }]);
+    const page = await open(test, tag(flag), { prepare });
+    await events(page);
+    assert.equal(await isDrawing(page), false);
+    assertNear(await color(page), RED);
+    await page.mouse.click(10, 10);
+    assert.equal(await isDrawing(page), true);
+    assertNear(await color(page), GREEN);
+  });
+
+  it("shares a device, and frees what a removed one held", async (test) => {
+    const page = await open(test, tag(counter) + tag(counter).replace("art", "other"));
+    await events(page, 2);
+    assert.deepEqual(await page.evaluate("[spy.devices.length, spy.alive.size]"), [1, 6]);
+    await page.evaluate(() => {
+      const element = document.getElementById("other");
+      window.held = [element, element.shadowRoot.querySelector("canvas")].map((object) => new WeakRef(object));
+      element.remove();
+    });
+    assert.equal(await page.evaluate("spy.alive.size"), 3);
+    assert.equal(await isDrawing(page), true);
+    await (await page.createCDPSession()).send("HeapProfiler.collectGarbage");
+    assert.deepEqual(await page.evaluate("held.map((reference) => !!reference.deref())"), [false, false]);
+    await page.evaluate("art.remove()");
+    assert.equal(await page.evaluate("spy.alive.size"), 0);
+    assert.equal(await isDrawing(page), false);
+  });
+
+  it("plays only the last of several `src`s, and nothing if it is removed while it loads", async (test) => {
+    const page = await open(test, "");
+    await page.evaluate((html, flag) => {
+      document.body.innerHTML = html + html.replace("art", "other");
+      window.other.remove();
+      window.art.setAttribute("src", flag);
+    }, tag(counter), flag);
+    await events(page);
+    await page.waitForNetworkIdle({ idleTime: 200 });
+    await page.waitForFunction("spy.alive.size === 1");
+    assert.deepEqual(await events(page), ["load"]);
+    assertNear(await color(page), GREEN);
+  });
+
+  it("plays on after a lost device", async (test) => {
+    const page = await open(test, tag(flag) + tag(counter));
+    await events(page, 2);
+    await page.evaluate("spy.devices[0].destroy()");
+    await page.waitForFunction("spy.devices.length === 2");
+    assert.equal(await isDrawing(page), true);
+    assertNear(await color(page), GREEN);
+    assert.deepEqual(await events(page), ["load", "load"]);
+  });
+});

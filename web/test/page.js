@@ -1,0 +1,72 @@
+// `pngine html`: the page, opened from disk, and the rules for replacing it.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { describe, it } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { pixel, pngine, repository } from "./harness.js";
+import { assertNear, folder, open, pack, screenshot, shader, write } from "./support.js";
+
+/** Red in a poster taken at time 1000; live, it has the uniform `tint`. */
+const TINTED = `(uniform :name tint :value [0 1 0])
+  ${shader("return vec4f(select(s.tint, vec3f(1, 0, 0), pngine.time > 900), 1);", "struct S { tint: vec3f } var<uniform> s: S;")}`;
+
+/** Opens an exported page, and waits for it to play or fail. It may ask for nothing but itself. */
+const visit = async (test, path, prepare) => {
+  const page = await open(test, "", { prepare });
+  await page.setViewport({ width: 300, height: 200 });
+  const url = pathToFileURL(path).href, requests = [];
+  page.on("request", (request) => request.url().startsWith("data:") || requests.push(request.url()));
+  await page.goto(url);
+  await page.waitForFunction(() => window.spy.events.length);
+  await page.evaluate(() => window.waitFrames(3));
+  assert.equal(requests.length, 1, `${requests}`);
+  const [events, text] = await page.evaluate(() => [window.spy.events, document.body.innerText]);
+  return { page, events, text, color: pixel(await screenshot(page, 300, 200), 290, 100) };
+};
+
+describe("the exported page", () => {
+  it("plays a document from disk, minified and with a uniform set", async (test) => {
+    await pngine("html", write("tinted.sjon", TINTED), "--minify", "--set", "tint=0,0,1");
+    const { events, color } = await visit(test, `${folder}/tinted.html`);
+    assert.deepEqual(events, ["load"]);
+    assertNear(color, [0, 0, 255, 255]);
+  });
+
+  it("runs WASM and decodes images", async (test) => {
+    await pngine("html", repository("fixtures/language/pass-inputs.sjon"), "-o", `${folder}/inputs.html`);
+    assert.deepEqual((await visit(test, `${folder}/inputs.html`)).events, ["load"]);
+  });
+
+  it("shows the poster and the reason with no WebGPU", async (test) => {
+    await pngine("html", write("poster.png", await pack(TINTED, ["-s", "8x8", "-t", "1000"])));
+    const prepare = (page) => page.evaluateOnNewDocument("delete Navigator.prototype.gpu");
+    const { text, color } = await visit(test, `${folder}/poster.html`, prepare);
+    assert.equal(text, "Cannot play: no WebGPU");
+    assertNear(color, [255, 0, 0, 255]);
+  });
+
+  it("keeps a hostile name as text", async (test) => {
+    const name = `"'><img src=x onerror=ran=1><!--&amp;@PLAYER@$&é`;
+    const source = TINTED.replace("struct S", "// </script><script>ran=1</script>\nstruct S");
+    await pngine("html", write(`${name}.sjon`, source));
+    const { page, events } = await visit(test, `${folder}/${name}.html`);
+    assert.deepEqual(events, ["load"]);
+    const found = await page.evaluate(() =>
+      [document.title, document.querySelector("pngine-player").getAttribute("alt"), document.images.length, "ran" in window]);
+    assert.deepEqual(found, [name, name, 0, false]);
+  });
+
+  it("replaces an exported page, but no other unless forced, and never its input", async () => {
+    const source = write("mine.sjon", TINTED), path = write("mine.html", "<p>my own page");
+    await assert.rejects(pngine("html", source), /in the way/);
+    assert.equal(readFileSync(path, "utf8"), "<p>my own page");
+    await pngine("html", source, "--force");
+    const first = readFileSync(path);
+    assert.deepEqual(await pngine("html", source, "-o", "-"), first);
+    await pngine("html", source, "--set", "tint=1");
+    assert.notDeepEqual(readFileSync(path), first);
+    await assert.rejects(pngine("html", source, "-o", source), /one of this command's inputs/);
+  });
+});

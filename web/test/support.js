@@ -1,0 +1,139 @@
+// The browser that the tests share, and small programs and files to give it.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { crc32 } from "node:zlib";
+
+import { decodePng, pngine, scratchFolder, startBrowser } from "./harness.js";
+
+export const session = await startBrowser();
+export const folder = scratchFolder();
+
+/** Writes a file in the scratch folder, and returns its path. */
+export const write = (/** @type {string} */ name, /** @type {string | Uint8Array} */ contents) => {
+  writeFileSync(join(folder, name), contents);
+  return join(folder, name);
+};
+
+let documents = 0;
+
+/**
+ * Packs a document, with no poster unless `flags` ask for one.
+ * @param {string} text
+ * @param {string[]} [flags]
+ */
+export const pack = (text, flags = ["--poster", "none"]) =>
+  pngine("pack", write(`${documents++}.sjon`, text), "-o", "-", ...flags);
+
+/** A document whose one full-screen fragment shader has this body. `at` is the pixel's position. */
+export const shader = (/** @type {string} */ body, declarations = "", keys = "") =>
+  `(pass-graph (pass :name main ${keys} :code """${declarations}
+    @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { ${body} }"""))`;
+
+/** A simulation: red is the number of draws so far, green the canvas's width, and blue is the uniform `blue`. */
+export const COUNTER = `
+  (buffer :name state :size 4 :usage [storage])
+  (buffer :name settings :size 16 :usage [uniform copy-dst])
+  (texture :name sized :size canvas :format rgba8unorm :usage [texture-binding])
+  (shader-module :name stepping :code """
+    @group(0) @binding(0) var<storage, read_write> count: u32;
+    @compute @workgroup_size(1) fn step() { count++; }""")
+  (shader-module :name showing :code """
+    @group(0) @binding(0) var<storage> count: u32;
+    @group(0) @binding(1) var sized: texture_2d<f32>;
+    @group(0) @binding(2) var<uniform> blue: f32;
+    @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+      return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+    }
+    @fragment fn fs() -> @location(0) vec4f {
+      return vec4f(f32(count), f32(textureDimensions(sized).x), blue, 255) / 255;
+    }""")
+  (compute-pipeline :name stepper :layout auto (compute :module stepping))
+  (render-pipeline :name shower :layout auto
+    (vertex :module showing) (fragment :module showing (target :format preferred-canvas-format)))
+  (bind-group :name stepped :layout stepper (entry :binding 0 :buffer state))
+  (bind-group :name shown :layout shower
+    (entry :binding 0 :buffer state) (entry :binding 1 :texture sized) (entry :binding 2 :buffer settings))
+  (compute-pass :name step :pipeline stepper :bind-groups [stepped] (dispatch :workgroups [1]))
+  (render-pass :name show :pipeline shower :bind-groups [shown]
+    (color-attachment :view context-current-texture :load-op clear :store-op store) (draw :vertex-count 3))
+  (frame :name main :perform [step show])`;
+
+/** @typedef {[type: string, data: Uint8Array]} Chunk */
+
+/** @returns {Chunk[]} */
+export const splitPng = (/** @type {Buffer} */ file) => {
+  const chunks = [];
+  for (let at = 8; at < file.length; at += file.readUInt32BE(at) + 12) {
+    chunks.push([file.toString("latin1", at + 4, at + 8), file.subarray(at + 8, at + 8 + file.readUInt32BE(at))]);
+  }
+  return chunks;
+};
+
+/** Big-endian words. */
+export const words = (/** @type {number[]} */ ...values) => Buffer.from(Uint32Array.from(values).buffer).swap32();
+
+export const joinPng = (/** @type {Chunk[]} */ chunks) => Buffer.concat([
+  Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
+  ...chunks.flatMap(([type, data]) => {
+    const body = Buffer.concat([Buffer.from(type), data]);
+    return [words(data.length), body, words(crc32(body))];
+  }),
+]);
+
+/**
+ * Opens a page that is closed after the test, and on which nothing may go uncaught. It has `spy`, which
+ * holds the devices that were opened, the buffers and textures that are alive, and a count of submits.
+ * @param {import("node:test").TestContext} test
+ * @param {string} [body]
+ * @param {Parameters<typeof session.open>[1]} [options]
+ */
+export const open = async (test, body, options = {}) => {
+  const uncaught = [];
+  const prepare = async (page) => {
+    page.on("pageerror", (error) => uncaught.push(error.message));
+    await page.evaluateOnNewDocument(() => {
+      const spy = window.spy = { devices: [], alive: new Set(), submits: 0, events: [] };
+      const watch = ({ prototype }, method, note) => {
+        const original = prototype[method];
+        prototype[method] = function (...args) {
+          const result = original.apply(this, args);
+          note(result, this);
+          return result;
+        };
+      };
+      watch(window.GPUAdapter, "requestDevice", async (device) => spy.devices.push(await device));
+      watch(window.GPUQueue, "submit", () => spy.submits++);
+      for (const kind of ["Buffer", "Texture"]) {
+        watch(window.GPUDevice, `create${kind}`, (object) => spy.alive.add(object));
+        watch(window[`GPU${kind}`], "destroy", (_, object) => spy.alive.delete(object));
+      }
+      for (const type of ["load", "error"]) {
+        document.addEventListener(type, ({ target, message }) => {
+          if (target.localName === "pngine-player") spy.events.push(message ?? type);
+        }, true);
+      }
+      window.waitFrames = async (count) => {
+        while (count--) await new Promise(requestAnimationFrame);
+      };
+    });
+    await options.prepare?.(page);
+  };
+  const page = await session.open(body, { ...options, prepare });
+  test.after(async () => {
+    await page.close();
+    assert.deepEqual(uncaught, []);
+  });
+  return page;
+};
+
+/** What the page shows in that box. */
+export const screenshot = async (/** @type {import("puppeteer-core").Page} */ page, width = 64, height = 64) =>
+  decodePng(await page.screenshot({ clip: { x: 0, y: 0, width, height }, captureBeyondViewport: false }));
+
+export const assertNear = (/** @type {number[]} */ found, /** @type {number[]} */ wanted, tolerance = 1) =>
+  assert.ok(
+    found.length === wanted.length && found.every((value, i) => Math.abs(value - wanted[i]) <= tolerance),
+    `found ${found}, wanted ${wanted}`,
+  );
