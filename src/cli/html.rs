@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let target = Target { size: loaded.size, memory_budget: args.reading.memory_budget(), needs_frame: true };
     let program = if args.minify { pack::minify(&loaded.program, &target)? } else { loaded.program };
-    let blank = capture::encode(&image::RgbaImage::new(1, 1));
+    let blank = capture::blank();
     let png = program.embed(if input.is_picture() { &input.bytes } else { &blank })?;
     let title =
         input.path.as_deref().and_then(Path::file_stem).map_or("pngine".into(), |s| s.to_string_lossy());

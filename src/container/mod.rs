@@ -10,12 +10,8 @@ mod tests;
 mod wire;
 
 pub use self::chunk::{Chunk, Png};
-#[cfg(test)]
-pub(crate) use self::deflate::DICTIONARY;
 #[cfg(feature = "capture")]
 pub use self::chunk::{PROGRAM, SIGNATURE};
-#[cfg(test)]
-pub(crate) use self::deflate::DICTIONARY;
 #[cfg(feature = "cli")]
 pub use self::chunk::{foreign_format, is_png};
 #[cfg(test)]

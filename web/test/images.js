@@ -29,6 +29,7 @@ const png = (depth, colorType, sample, extras = [], isInterlaced = false) => {
   return joinPng([["IHDR", header], ...extras, ["IDAT", deflateSync(Buffer.from(rows))], ["IEND", Buffer.alloc(0)]]);
 };
 
+const WIDE_PRIMARIES = [31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000];
 const rgb = (x, y) => [x * 16, y * 32, 128];
 const exif = (orientation) => Buffer.from([77, 77, 0, 42, 0, 0, 0, 8, 0, 1, 1, 18, 0, 3, 0, 0, 0, 1, 0, orientation, 0, 0, 0, 0, 0, 0]);
 
@@ -79,35 +80,20 @@ describe("images", () => {
     "a JPEG with an ICC profile": [() => encoded("image/jpeg", "display-p3", ["#c63", "#c63"]), [4, 4, [204, 102, 51]]],
     "a WebP": [() => encoded("image/webp")],
     "gAMA of 1/2.2": [() => png(8, 2, rgb, [["gAMA", words(45455)]])],
-  };
-
-  /** The browser converts these to sRGB, and the native player does not. docs/web.md warns of it. */
-  const UNLIKE = {
-    "gAMA of 1": [["gAMA", words(100000)]],
-    "cHRM": [["gAMA", words(45455)], ["cHRM", words(31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000)]],
-    "cICP": [["cICP", Buffer.from([12, 13, 0, 1])]],
-  };
-
-  /** The browser's picture of an image, and its greatest difference from the native one. */
-  const compare = async (image) => {
-    write("picture.bin", image);
-    const forms = `(data :name file :file "picture.bin") (image-bitmap :name picture :data file)`;
-    const file = await pack(forms + SHOW, stillFlags(STILL));
-    const picture = await browserStill(page, session.serve(file), STILL);
-    return { picture, worst: Math.max(...decodePng(file).data.map((value, i) => Math.abs(value - picture.data[i]))) };
+    "gAMA of 1": [() => png(8, 2, rgb, [["gAMA", words(100000)]])],
+    "cHRM": [() => png(8, 2, rgb, [["gAMA", words(45455)], ["cHRM", words(...WIDE_PRIMARIES)]])],
+    "cICP": [() => png(8, 2, rgb, [["cICP", Buffer.from([12, 13, 0, 1])]])],
   };
 
   for (const [name, [make, probe]] of Object.entries(CASES)) {
     it(name, async () => {
-      const { picture, worst } = await compare(await make());
+      write("picture.bin", await make());
+      const forms = `(data :name file :file "picture.bin") (image-bitmap :name picture :data file)`;
+      const file = await pack(forms + SHOW, stillFlags(STILL));
+      const picture = await browserStill(page, session.serve(file), STILL);
       if (probe) assertNear(pixel(picture, probe[0], probe[1]).slice(0, 3), probe[2], 3);
+      const worst = Math.max(...decodePng(file).data.map((value, i) => Math.abs(value - picture.data[i])));
       assert.ok(worst <= 3, `a channel is off by ${worst}`);
-    });
-  }
-
-  for (const [name, chunks] of Object.entries(UNLIKE)) {
-    it(`${name} differs from native, as documented`, async () => {
-      assert.ok((await compare(png(8, 2, rgb, chunks))).worst > 3, "they agree now: move it to CASES, and mend the docs");
     });
   }
 });
