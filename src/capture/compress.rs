@@ -11,19 +11,20 @@ use libdeflater::CompressionLvl;
 use super::filter::Filter;
 use super::pixels::{Layout, Region};
 
-/// A sample is bands of this many rows: enough that deflate finds what one row repeats of another.
+/// A sample is bands of this many rows: about as far back as deflate looks for repeats.
 const BAND: usize = 8;
-/// One band in this many is sampled.
-const SPACING: usize = 24;
+/// Rows of a frame for each band that is sampled.
+const SPACING: usize = 256;
 
 /// How hard deflate looks for repeats. The values are libdeflate's levels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Effort {
     /// For noise, which has few repeats to find.
     Glance = 1,
-    Search = 5,
-    /// For flat pictures, where repeats are so long that finding the best costs next to nothing.
-    Scour = 6,
+    /// As good as zlib's default.
+    Search = 6,
+    /// For flat or unfiltered pictures, where it costs little more.
+    Scour = 7,
 }
 
 /// One thread's compressors and buffers.
@@ -43,24 +44,28 @@ impl Compressor {
     }
 
     fn choose(&mut self, layout: Layout, pixels: &[u8], region: &Region) -> (Filter, Effort) {
-        let sample = |this: &mut Self, filter, effort| {
-            this.filter(layout, pixels, region, filter, bands(&region.rows));
-            this.deflate(effort).len()
+        let mut sample = |filter, effort, rows| {
+            self.filter(layout, pixels, region, filter, bands(&region.rows, rows));
+            (self.deflate(effort).len(), self.filtered.len())
         };
-        let mut best = (Filter::None, sample(self, Filter::None, Effort::Glance));
-        for filter in [Filter::Sub, Filter::Up, Filter::Paeth] {
-            let size = sample(self, filter, Effort::Glance);
-            if size < best.1 {
-                best = (filter, size);
-            }
+        let [sub, up, paeth] = [Filter::Sub, Filter::Up, Filter::Paeth]
+            .map(|filter| (sample(filter, Effort::Glance, BAND), filter));
+        let ((glanced, raw), filter) = sub.min(up).min(paeth);
+
+        // Unfiltered rows compress only by repeating earlier ones, which a band's first rows lack. So what
+        // counts is the cost of making each band twice as tall.
+        let [(searched, filtered), (_, plain)] = [filter, Filter::None].map(|filter| {
+            let [short, tall] = [BAND, 2 * BAND].map(|rows| sample(filter, Effort::Search, rows).0);
+            (short, if region.rows.len() < 4 * BAND { tall } else { tall.saturating_sub(short) })
+        });
+        // Unfiltered rows are searched faster, which is worth a few bytes in a hundred.
+        if plain * 100 <= filtered * 104 {
+            return (Filter::None, Effort::Scour);
         }
-        let (filter, glanced) = best;
-        let effort = if glanced * 10 < self.filtered.len() {
-            Effort::Scour
-        } else if glanced * 100 <= sample(self, filter, Effort::Search) * 108 {
-            Effort::Glance
-        } else {
-            Effort::Search
+        let effort = match raw / glanced {
+            ..5 if glanced * 100 <= searched * 109 => Effort::Glance,
+            ..10 => Effort::Search,
+            _ => Effort::Scour,
         };
         (filter, effort)
     }
@@ -97,14 +102,12 @@ impl Compressor {
     }
 }
 
-/// The bands to sample, each in the middle of an equal share of `rows`.
-fn bands(rows: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let count = rows.len().div_ceil(BAND * SPACING).max(3).min(rows.len().div_ceil(BAND));
+/// Bands of up to `height` rows, each from the middle of an equal share of `rows`.
+fn bands(rows: &Range<usize>, height: usize) -> impl Iterator<Item = Range<usize>> {
+    let count = rows.len().div_ceil(SPACING).max(3).min(rows.len() / (2 * BAND)).max(1);
     let share = rows.len() / count;
-    let band = BAND.min(share);
-    (0..count)
-        .map(move |index| rows.start + index * share + (share - band) / 2)
-        .map(move |top| top..top + band)
+    let first = rows.start + share.saturating_sub(2 * BAND) / 2;
+    (0..count).map(move |index| first + index * share).map(move |top| top..top + height.min(share))
 }
 
 #[cfg(test)]
@@ -127,8 +130,9 @@ mod tests {
     #[test]
     fn the_choice_follows_the_picture() {
         let choose = |pixels: Vec<u8>| Compressor::default().choose(LAYOUT, &pixels, &LAYOUT.whole());
-        assert_eq!(choose(picture(|_, _| 7)).1, Effort::Scour);
-        assert_eq!(choose(picture(|x, y| noise(x + 1000 * y))).1, Effort::Glance);
+        let speckled = picture(|x, y| (noise(x / 30 + 100 * (y % 5))) >> (x % 3));
+        assert_eq!(choose(speckled), (Filter::None, Effort::Scour));
+        assert_eq!(choose(picture(|x, y| x + y + noise(x + 1000 * y) % 8)).1, Effort::Glance);
         assert_eq!(choose(picture(|x, y| noise(x) % 256 + y * y)).0, Filter::Up);
     }
 
@@ -146,7 +150,7 @@ mod tests {
     #[test]
     fn bands_stay_inside_the_region() {
         for height in 1..1000 {
-            let bands: Vec<_> = bands(&(5..5 + height)).collect();
+            let bands: Vec<_> = bands(&(5..5 + height), 2 * BAND).collect();
             assert!(bands[0].start >= 5 && !bands[0].is_empty() && bands[bands.len() - 1].end <= 5 + height);
         }
     }

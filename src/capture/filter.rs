@@ -1,7 +1,7 @@
 //! PNG's row filters, written so that the compiler vectorises them.
 
 /// What each byte is predicted from. The values are PNG's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Filter {
     None = 0,
     Sub = 1,
