@@ -38,6 +38,9 @@ pub struct Compressor {
 impl Compressor {
     /// The zlib stream of that region's filtered rows.
     pub fn compress(&mut self, layout: Layout, pixels: &[u8], region: &Region) -> &[u8] {
+        // Room for a whole frame from the start, so that memory does not creep up with the regions.
+        self.filtered.clear();
+        self.filtered.reserve_exact(layout.bytes() + layout.size.height as usize);
         let (filter, effort) = self.choose(layout, pixels, region);
         self.filter(layout, pixels, region, filter, [region.rows.clone()]);
         self.deflate(effort)
@@ -92,7 +95,7 @@ impl Compressor {
         let level = CompressionLvl::new(effort as i32).unwrap_or_default();
         let deflater =
             self.deflaters[effort as usize].get_or_insert_with(|| libdeflater::Compressor::new(level));
-        let bound = deflater.zlib_compress_bound(self.filtered.len());
+        let bound = deflater.zlib_compress_bound(self.filtered.capacity());
         if self.stream.len() < bound {
             // Fresh zeros take no memory until they are written to, and most never are.
             self.stream = vec![0; bound];

@@ -125,22 +125,35 @@ fn no_poster_is_the_smallest_png() {
     assert_eq!(file.len() - (program.data.len() + 12), 67);
 }
 
+/// From its fourth draw on, this has work for years. Some releases of lavapipe would cut an endless loop short.
+/// The write after the passes makes a second submit within the draw.
+const ENDLESS: &str = r#"
+(buffer :name count :size 4 :usage [storage])
+(buffer :name work :size 12 :usage [storage indirect])
+(buffer :name inputs :size 16 :usage [uniform copy-dst])
+(queue :name tick (write-buffer :buffer inputs :data pngine-inputs))
+(shader-module :name shader :code """
+@group(0) @binding(0) var<storage, read_write> count: u32;
+@group(0) @binding(1) var<storage, read_write> work: array<u32, 3>;
+@compute @workgroup_size(1) fn plan() {
+  count += 1;
+  let side = select(1u, 65535u, count > 3);
+  work = array(side, side, 1);
+}
+@compute @workgroup_size(64) fn toil() { for (var i = 0; i < 10000; i++) { count = max(count, 1); } }
+""")
+(compute-pipeline :name planner :layout auto (compute :module shader :entry plan))
+(compute-pipeline :name toiler :layout auto (compute :module shader :entry toil))
+(bind-group :name planned :layout planner (entry :binding 0 :buffer count) (entry :binding 1 :buffer work))
+(bind-group :name toiled :layout toiler (entry :binding 0 :buffer count))
+(compute-pass :name plan :pipeline planner :bind-groups [planned] (dispatch :workgroups [1]))
+(compute-pass :name toil :pipeline toiler :bind-groups [toiled] (dispatch-indirect :buffer work))
+(frame :name main :perform [plan toil tick])"#;
+
 #[test]
 fn a_draw_that_never_ends_is_named_and_nothing_is_written() {
-    // Some releases of lavapipe cut loops short, so the work is finite, and would take years.
-    let endless = COUNTER
-        .replace("fn advance() { count += 1; }", "fn advance() { count += 1; work[0] = select(1u, 65535u, count > 3); work[1] = work[0]; work[2] = 1; }
-            @group(0) @binding(2) var<storage, read_write> work: array<u32, 3>;
-            @compute @workgroup_size(64) fn toil() { for (var i = 0; i < 10000; i++) { count = max(count, 1); } }")
-        .replace("(compute :module shader))", "(compute :module shader :entry advance))
-            (buffer :name work :size 12 :usage [storage indirect])
-            (compute-pipeline :name toiler :layout auto (compute :module shader :entry toil))
-            (bind-group :name toiled :layout toiler (entry :binding 0 :buffer count))
-            (compute-pass :name toil :pipeline toiler :bind-groups [toiled] (dispatch-indirect :buffer work))")
-        .replace(":layout counter ", ":layout counter (entry :binding 2 :buffer work) ")
-        .replace("[tick advance paint]", "[advance toil tick paint]");
     let sandbox = Sandbox::new();
-    sandbox.write("a.sjon", endless);
+    sandbox.write("a.sjon", ENDLESS);
     for verb in ["pack a.sjon", "render a.sjon --duration 1 -o a.apng", "render a.sjon --duration 1 -o a.mp4"]
     {
         // A real GPU could take the desktop down with it.
