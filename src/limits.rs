@@ -46,6 +46,8 @@ pub const WGSL_PARAMETERS: usize = 255;
 pub const WGSL_ARRAY_ELEMENTS: u32 = 65_535;
 /// Errors reported for one shader module.
 pub const WGSL_ERRORS: usize = 20;
+/// The members of a struct that a hint lists.
+pub const LISTED_MEMBERS: usize = 16;
 /// Bytes of WGSL that the minifier optimises. A longer shader is only stripped and renamed.
 pub const WGSL_OPTIMISED_BYTES: usize = MIB / 4;
 /// Struct members, at any depth, that one shader module offers as settable uniforms.

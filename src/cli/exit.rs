@@ -16,6 +16,9 @@ pub enum Failure {
     Reported,
     #[error("{0}")]
     Usage(String),
+    /// A refusal with a way out; the code is 1.
+    #[error("{message}")]
+    Mistaken { message: String, hint: &'static str },
 }
 
 pub fn usage(error: &clap::Error) -> ! {
@@ -83,6 +86,9 @@ pub fn show(error: &anyhow::Error) {
 }
 
 pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
+    if let Some(Failure::Mistaken { hint, .. }) = error.downcast_ref() {
+        return Some(hint);
+    }
     match (error.downcast_ref::<Invalid>(), error.downcast_ref(), error.downcast_ref()) {
         (Some(invalid), ..)
         | (_, Some(EngineError::Invalid(invalid)), _)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::flags::Reading;
-use super::terminal;
+use super::{slips, terminal};
 use crate::compile::read_at_most;
 use crate::container::{foreign_format, is_png};
 use crate::{Folder, Png, Program, Report, Size, Target, limits};
@@ -38,6 +38,9 @@ impl Input {
     pub fn read(path: &Path, root: Option<&Path>) -> anyhow::Result<Self> {
         let path = Some(path).filter(|path| !is_standard(path));
         let name = path.map_or_else(|| "<stdin>".into(), |path| path.display().to_string());
+        if let Some(slip) = path.and_then(slips::unreadable) {
+            return Err(slip.into());
+        }
         let read = || match path {
             Some(path) => {
                 let file = File::open(path)?;
@@ -80,7 +83,11 @@ impl Input {
         let (mut program, warnings) = if self.is_picture() {
             (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None)
         } else {
-            let compiled = crate::compile(&self.name, &self.bytes, &self.folder, &target)?;
+            let compiled =
+                crate::compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
+                    let slip = self.path.as_deref().and_then(slips::not_a_document);
+                    slip.map_or_else(|| anyhow::Error::from(report), Into::into)
+                })?;
             (compiled.program, Some(compiled.warnings))
         };
         for (name, value) in &reading.settings {

@@ -14,6 +14,7 @@ mod pattern;
 mod play;
 mod progress;
 mod render;
+mod slips;
 mod terminal;
 mod unpack;
 mod validate;
@@ -58,7 +59,7 @@ enum Command {
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     exit::hush_lost_device();
-    let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&error));
+    let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&slips::with_tip(error)));
     exit::code(match command {
         Command::New(args) => new::run(&args),
         Command::Play(args) => play::run(&args),

@@ -72,7 +72,7 @@ impl Output {
         if path.symlink_metadata().is_ok() && (path.exists() && !path.is_file() || !force && !is_expendable())
         {
             bail!(
-                "{} is in the way; choose another path with `-o`, or replace it with `--force`",
+                "{} is in the way; give the output another name, or replace it with `--force`",
                 path.display()
             );
         }

@@ -83,6 +83,13 @@ fn check(args: &Args, path: &Path) -> anyhow::Result<Option<Report>> {
             return Err(anyhow::Error::new(invalid).context(input.name));
         }
     }
+    if loaded.program.forms().frames.is_empty() && !args.json {
+        // Such a document is valid, so this is no warning, and `--strict` lets it pass.
+        terminal::note(&format!(
+            "note: {} has no `frame` or `pass-graph`, so it cannot be drawn",
+            input.name
+        ));
+    }
     Ok(loaded.warnings)
 }
 

@@ -1,5 +1,7 @@
 //! The bytes of a `data` form: its numbers, or the mesh that it generates.
 
+use std::ops::Range;
+
 use super::assets::Assets;
 use super::mesh::{self, Cone, Mesh, TooManyVertices, Vertex};
 use super::place::Place;
@@ -13,6 +15,14 @@ pub struct Contents {
     pub bytes: Bytes,
     pub element: Element,
     pub indices: Option<Indices>,
+    pub shape: Option<VertexShape>,
+}
+
+/// How a shape lays out its vertices.
+pub struct VertexShape {
+    /// Each with its bytes in a vertex.
+    pub channels: Vec<(Channel, Range<u32>)>,
+    pub is_indexed: bool,
 }
 
 pub struct Indices {
@@ -53,7 +63,7 @@ pub fn contents(
     ];
     Ok(numbers
         .into_iter()
-        .find_map(|(bytes, element)| Some(Contents { bytes: bytes?, element, indices: None })))
+        .find_map(|(bytes, element)| Some(Contents { bytes: bytes?, element, indices: None, shape: None })))
 }
 
 fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Contents, Diagnostic> {
@@ -119,7 +129,12 @@ fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Re
     let narrowed = |index: u32| index.to_le_bytes().into_iter().take(element.size() as usize);
     let indices =
         indices.map(|indices| Indices { bytes: indices.into_iter().flat_map(narrowed).collect(), element });
-    Ok(Contents { bytes: bytes.into(), element: Element::Float32, indices })
+    let channels = format.iter().scan(0, |end, &channel| {
+        let start = std::mem::replace(end, *end + 4 * width(channel) as u32);
+        Some((channel, start..*end))
+    });
+    let shape = Some(VertexShape { channels: channels.collect(), is_indexed: indices.is_some() });
+    Ok(Contents { bytes: bytes.into(), element: Element::Float32, indices, shape })
 }
 
 fn width(channel: Channel) -> usize {

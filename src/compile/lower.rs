@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::data::{self, Indices};
+use super::data::{self, Indices, VertexShape};
 use super::names::Meaning;
 use super::place::Place;
 use super::read::Reader;
@@ -60,6 +60,7 @@ pub struct Lowering<'r, 'a> {
     pub reader: &'r mut Reader<'a>,
     pub forms: Forms,
     pub shaders: HashMap<Id<Shader>, Analysis>,
+    pub shapes: HashMap<Id<Data>, VertexShape>,
     /// Shaders that sugar has generated and analysed, by name.
     generated: HashMap<String, Analysis>,
     /// For each indexed mesh, its indices, then the `data` form that was made of them.
@@ -70,8 +71,8 @@ pub struct Lowering<'r, 'a> {
 
 impl<'r, 'a> Lowering<'r, 'a> {
     pub fn new(reader: &'r mut Reader<'a>, generated: HashMap<String, Analysis>) -> Self {
-        let (shaders, indices, instances) = Default::default();
-        Self { reader, forms: Forms::blank(), shaders, generated, indices, instances }
+        let (shaders, shapes, indices, instances) = Default::default();
+        Self { reader, forms: Forms::blank(), shaders, shapes, generated, indices, instances }
     }
 
     /// Appends the form at `at`, even if it has errors. Lower each kind before those that refer to it.
@@ -131,6 +132,7 @@ impl<'r, 'a> Lowering<'r, 'a> {
         if let Some(contents) = data::contents(at, extras, &mut self.reader.assets)? {
             self.forms[id].file = Some(self.reader.assets.intern(contents.bytes));
             self.forms[id].element = contents.element;
+            self.shapes.extend(contents.shape.map(|shape| (id, shape)));
             self.indices.extend(contents.indices.map(|indices| (id, (indices, None))));
         }
         Ok(())

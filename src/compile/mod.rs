@@ -44,7 +44,7 @@ use self::surface::Head;
 use self::top::Top;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::{Schema, Spelling};
-use crate::program::{FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader, budget};
+use crate::program::{Data, FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader, budget};
 use crate::{limits, sjon};
 
 /// Where a form came from.
@@ -60,6 +60,7 @@ struct Document<'a> {
     /// The data that `:index-of` makes has none.
     origins: HashMap<FormId, Origin<'a>>,
     shaders: HashMap<Id<Shader>, Analysis>,
+    shapes: HashMap<Id<Data>, data::VertexShape>,
     sources: Sources,
 }
 
@@ -154,6 +155,13 @@ fn constants(written: &[Top<'_>], names: &mut Names, log: &mut Log) -> Constants
         if names.declare(at, meaning, log) && at.has("value") {
             let (name, name_span) = (name.0.symbol().unwrap_or_default(), name.span());
             defines.push(Define { name, name_span, value: at.value("value").0 });
+        } else if let [sjon::Item::Child(first), sjon::Item::Child(value)] =
+            at.0.form().map_or(&[][..], |form| &form.items)
+            && let Some(name) = first.symbol().filter(|name| names.get(name).is_none())
+        {
+            // The reader refuses `(define N 4)`. Its meaning is plain, so its uses need raise no more.
+            names.spoil(name, first.span);
+            defines.push(Define { name, name_span: first.span, value });
         }
     }
     let mut diagnostics = Vec::new();
@@ -197,7 +205,7 @@ fn read<'a>(
         origins.insert(id, Origin { at, references, is_sound });
     }
 
-    let Lowering { mut forms, shaders, .. } = lowering;
+    let Lowering { mut forms, shaders, shapes, .. } = lowering;
     let mut settings = Vec::new();
     for &Top { head, at } in written {
         match head {
@@ -216,5 +224,5 @@ fn read<'a>(
             Head::Init | Head::PassGraph | Head::Listed(_) => {}
         }
     }
-    (Document { forms, origins, shaders, sources: Sources::default() }, settings)
+    (Document { forms, origins, shaders, shapes, sources: Sources::default() }, settings)
 }

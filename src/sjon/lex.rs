@@ -83,6 +83,12 @@ impl<'a> Lexer<'a> {
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
         if let Some(opener) = self.runaway {
             diagnostic = diagnostic.label(opener, "this string may lack its closing quotes");
+            let otherwise =
+                diagnostic.hint.take().map_or(String::new(), |hint| format!("; otherwise, {hint}"));
+            diagnostic = diagnostic.hint(format!(
+                "check that the string above ends with `{}`{otherwise}",
+                &self.text[opener.range()]
+            ));
             self.stopped = true;
         }
         self.diagnostics.push(diagnostic);

@@ -41,6 +41,28 @@ fn wrong_usage_is_2_and_a_missing_input_is_1() {
 }
 
 #[test]
+fn a_slip_gets_one_error_and_a_way_out() {
+    let sandbox = sandbox();
+    sandbox.write("sky.wgsl", "fn f() {}").write("box.obj", "# a box\nv 0 0 0");
+    for (code, arguments, way_out) in [
+        (2, "art.sjon", "pngine play FILE"),
+        (2, "compile art.sjon", "pngine pack FILE"),
+        (2, "pack art.sjon out.png", "put `-o` before it"),
+        (2, "pack art.sjon --width 64", "-s 1280x720"),
+        (2, "pack art.sjon --set tint=1 0 0", "no spaces"),
+        (1, "validate .", "it is a folder"),
+        (1, "validate art", "add `.sjon`"),
+        (1, "validate sky.wgsl", ":code-file"),
+        (1, "validate box.obj", "(mesh :file"),
+        (1, "new art", "--force"),
+    ] {
+        let message = sandbox.fails(code, arguments);
+        assert!(message.contains(way_out) && message.matches("error").count() == 1, "{arguments}: {message}");
+    }
+    assert!(!sandbox.fails(1, "new art").contains("-o"));
+}
+
+#[test]
 fn only_drawing_needs_a_gpu_and_its_absence_is_3() {
     let sandbox = sandbox();
     image::RgbImage::from_pixel(5, 3, image::Rgb([9, 9, 9])).save(sandbox.path("photo.jpg")).unwrap();
@@ -67,7 +89,8 @@ fn only_drawing_needs_a_gpu_and_its_absence_is_3() {
 #[test]
 fn a_document_with_no_frame_validates_but_does_not_pack() {
     let sandbox = sandbox();
-    sandbox.write("empty.sjon", "(sampler :name s)").ok("validate empty.sjon");
+    let ran = sandbox.write("empty.sjon", "(sampler :name s)").ok("validate --strict empty.sjon");
+    assert!(ran.stderr.contains("cannot be drawn"), "{}", ran.stderr);
     let message = sandbox.fails(1, "pack empty.sjon --poster none");
     assert!(message.contains("no frame") && message.contains("empty.sjon:1:1"), "{message}");
 }

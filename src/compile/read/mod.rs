@@ -1,5 +1,6 @@
 //! Reads any form into a [`Value`], as its [`Type`] directs: which keys and children it takes, and how many.
 
+mod habits;
 mod value;
 
 use super::assets::Assets;
@@ -89,14 +90,15 @@ impl Reader<'_> {
         let keys: Vec<_> = slots.iter().flat_map(|slot| slot.field.keys()).collect();
         let children: Vec<_> = slots.iter().flat_map(|slot| slot.field.children()).collect();
         let has_key = |ty: &Type| ty.fields().iter().any(|field| takes_key(field, key));
-        let likely = closest(key, &keys);
+        let likely = habits::renamed(key, &keys).or_else(|| closest(key, &keys));
         let child = children.iter().map(|(head, _)| *head).find(|head| closest(key, [head]).is_some());
-        let hint = match (likely, child, children.iter().find(|(_, ty)| has_key(ty))) {
+        let holder = children.iter().find(|(_, ty)| has_key(ty)).map(|(head, _)| *head);
+        let hint = match (likely, child, holder) {
             (Some(likely), ..) => format!("did you mean `:{likely}`?"),
             (_, Some(child), _) => {
                 format!("that is a child form: write `({child} …)`, with no key before it")
             }
-            (.., Some((child, _))) => format!("it belongs inside the child form `({child} …)`"),
+            (.., Some(child)) => format!("it belongs inside the child form `({child} …)`"),
             _ if keys.is_empty() => "it takes no keys".into(),
             _ => format!("it takes {}", one_of(colons(keys.clone()))),
         };
@@ -108,9 +110,16 @@ impl Reader<'_> {
         }
         self.log.push(Diagnostic::error(pair.key_span, message).hint(hint));
         // Do not also say that the key or child which was meant is missing.
-        let meant = |field| match (likely, child) {
+        if likely.is_some_and(|likely| likely == "name") && !at.has("name") {
+            pair.value
+                .symbol()
+                .or(pair.value.string())
+                .inspect(|name| self.names.spoil(name, pair.value.span));
+        }
+        let meant = |field: &Field| match (likely, child.or(holder)) {
             (Some(likely), _) => takes_key(field, likely),
-            (_, child) => child.is_some_and(|child| takes_child(field, child)),
+            (_, Some(child)) => takes_child(field, child),
+            (None, None) => field.role == Role::OneKey,
         };
         excuse(slots, pair.key_span, meant);
     }
@@ -186,6 +195,7 @@ impl Reader<'_> {
     /// Reports an atom where a key or a child form should be.
     fn stray(&mut self, parent: Place<'_>, atom: &Node, next: Option<&Item>, slots: &mut [Slot]) {
         let is_key = |word: &str| slots.iter().any(|slot| takes_key(slot.field, word));
+        let keys: Vec<_> = slots.iter().flat_map(|slot| slot.field.keys()).collect();
         let misplaced =
             || Place(atom).error(format!("expected a `:key` or a child form, found {}", atom.describe()));
         let error = match (&atom.kind, next) {
@@ -203,7 +213,11 @@ impl Reader<'_> {
             }
             (Kind::Symbol(word), _) if is_key("name") && !parent.has("name") => {
                 self.names.spoil(word, atom.span);
-                misplaced().hint(format!("write `:name {word}`"))
+                let rest = if is_key("value") && !parent.has("value") { " :value …" } else { "" };
+                misplaced().hint(format!("write `:name {word}{rest}`"))
+            }
+            _ if slots.iter().all(|slot| slot.given.is_none()) && !keys.is_empty() => {
+                misplaced().hint(format!("a value needs its key before it: {}", one_of(colons(keys))))
             }
             _ => misplaced().hint("each key takes one value; several go in a vector, as in `[1 2 3]`"),
         };

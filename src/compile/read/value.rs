@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Reader;
+use super::{Reader, habits};
 use crate::compile::log::{a, one_of};
 use crate::compile::names::Meaning;
 use crate::diagnostic::{Diagnostic, closest};
@@ -32,12 +32,27 @@ impl Site<'_> {
         let wants_string = matches!(self.field.spelling, Spelling::Quoted | Spelling::TypeName)
             || matches!(ty, Type::Id(program::Kind::Blob));
         match (&self.node.kind, ty) {
+            (Kind::Vector { items, .. }, _)
+                if items.len() > 1 && kinds(ty).contains(&program::Kind::Data) =>
+            {
+                error.hint("put the numbers in a `(data :name … :float32 […])`, and write its name here")
+            }
             (Kind::Vector { .. }, _) => error.hint("write one value, without brackets"),
             (Kind::Symbol(word), Type::List(_) | Type::Flags(_)) => error.hint(format!("write `[{word}]`")),
+            (Kind::Number(number), Type::List(Type::U32 | Type::F32 | Type::F64) | Type::Bytes)
+                if self.field.count.0 <= 1 =>
+            {
+                error.hint(format!("write `[{number}]`"))
+            }
             (_, Type::List(_) | Type::Array(..) | Type::Flags(_)) => {
                 error.hint("a vector is written `[a b c]`")
             }
             (Kind::Symbol(word), _) if wants_string => error.hint(format!("write `\"{word}\"`")),
+            (Kind::String(path), _)
+                if path.contains('.') && (self.key == "images" || !kinds(ty).is_empty()) =>
+            {
+                error.hint(habits::FILE_FOR_NAME)
+            }
             (Kind::String(word), _) if word.len() < 60 => {
                 error.hint(format!("write `{word}` without quotes"))
             }
@@ -164,8 +179,11 @@ impl Reader<'_> {
                     error.hint(format!("for the constant, write `(+ {word})`"))
                 }
                 true => error.hint(format!("write `[{word}]`")),
+                false if word == "|" => error.hint("separate the members of a vector with spaces only"),
                 false => {
-                    error.hint(format!("it takes {}", expected(site.field, ty))).suggest(&word, words(ty))
+                    // JavaScript has `GPUBufferUsage.VERTEX`.
+                    let member = word.rsplit('.').next().unwrap_or_default();
+                    error.hint(format!("it takes {}", expected(site.field, ty))).suggest(member, words(ty))
                 }
             }));
         }
@@ -184,7 +202,13 @@ impl Reader<'_> {
                 return Ok(form);
             }
             Some((Meaning::Broken, _)) => return Err(None),
-            Some((Meaning::Form(form), span)) => wrong(a(form.kind.head())).label(span, "declared here"),
+            Some((Meaning::Form(form), span)) => {
+                let error = wrong(a(form.kind.head())).label(span, "declared here");
+                match habits::missing_step(site.key, name, form.kind, &kinds) {
+                    Some(step) => return Err(Some(error.hint(step))),
+                    None => error,
+                }
+            }
             Some((Meaning::Constant, span)) => wrong("a constant".into()).label(span, "declared here"),
             None => {
                 let heads = one_of(kinds.iter().map(|kind| kind.head()));

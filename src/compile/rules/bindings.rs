@@ -59,7 +59,7 @@ impl<'a> Rules<'_, 'a> {
     }
 
     /// The layouts of a pipeline, unless they are `auto`.
-    fn explicit_layouts(&self, source: GroupSource) -> Option<&'_ [Id<GroupLayout>]> {
+    pub fn explicit_layouts(&self, source: GroupSource) -> Option<&'_ [Id<GroupLayout>]> {
         let layout = match source {
             GroupSource::Render(pipeline) => self.forms[pipeline].layout,
             GroupSource::Compute(pipeline) => self.forms[pipeline].layout,

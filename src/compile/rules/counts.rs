@@ -59,8 +59,11 @@ fn infer(
 ) -> Result<(), Diagnostic> {
     let (count, first, held, noun, source) = match draw {
         AnyDraw::Direct(d) => (&mut d.vertex_count, d.first_vertex, vertices, "vertex", "vertex buffer"),
-        AnyDraw::Indexed(d) => (&mut d.index_count, d.first_index, indices, "index", "`:index-buffer`"),
-        AnyDraw::Indirect(_) | AnyDraw::IndexedIndirect(_) => return Ok(()),
+        AnyDraw::Indexed(d) if indices.is_some() => {
+            (&mut d.index_count, d.first_index, indices, "index", "`:index-buffer`")
+        }
+        // With no index buffer, a count would not help, and a better error is coming.
+        _ => return Ok(()),
     };
     if !at.has(if noun == "vertex" { "vertex-count" } else { "index-count" }) {
         let held = held.ok_or_else(|| {

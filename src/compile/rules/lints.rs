@@ -15,11 +15,12 @@ use crate::wgsl;
 
 pub fn lint(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, log: &mut Log) {
     unused(document, written, constants, log);
-    blank_frames(document, log);
+    super::blanks::lint(document, log);
     portability(document, written, log);
     let supplied = document.all_supplied();
     shared_buffers(document, &supplied, log);
-    strides(document, &supplied, log);
+    super::vertices::lint(document, &supplied, log);
+    still_pools(document, &supplied, log);
 }
 
 fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, log: &mut Log) {
@@ -55,32 +56,6 @@ fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, l
             log.push(at.warning(format!("nothing uses the constant `{name}`")).hint(hint));
         }
     }
-}
-
-fn blank_frames(document: &Document<'_>, log: &mut Log) {
-    let forms = &document.forms;
-    let passes = forms.render_passes.map(|pass| {
-        let keeps =
-            |color: &ColorAttachment| color.view == Surface::Canvas && color.store_op == StoreOp::Store;
-        pass.color_attachments
-            .iter()
-            .any(|color| keeps(color) || color.resolve_target == Some(Surface::Canvas))
-    });
-    let queues = forms.queues.map(|queue| {
-        queue.actions.iter().any(
-            |action| matches!(action, Action::CopyTexture(c) if c.destination.texture == Surface::Canvas),
-        )
-    });
-    let shows = |step| match step {
-        Step::Render(pass) => passes[pass],
-        Step::Queue(queue) => queues[queue],
-        Step::Compute(_) => false,
-    };
-    let blank = forms.frames.entries().filter(|(_, frame)| !frame.steps().any(shows));
-    log.extend(blank.filter_map(|(id, _)| document.at(id)).map(|at| {
-        at.warning("this frame never draws to the canvas, so the picture is blank")
-            .hint("list a pass with `(color-attachment :view context-current-texture … :store-op store)`")
-    }));
 }
 
 fn portability(document: &Document<'_>, written: &[Top<'_>], log: &mut Log) {
@@ -152,39 +127,29 @@ fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut 
     }
 }
 
-/// Warns where a compute shader writes elements of one size, and a draw reads them at another.
-fn strides(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
+/// Warns of the only group that reads one copy of a pool and writes another, if it never turns to swap them.
+fn still_pools(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
     let forms = &document.forms;
-    let mut writers = HashMap::new();
-    for &Supplied { used, entry, .. } in
-        supplied.iter().filter(|supplied| supplied.used.stage == ShaderStage::Compute)
-    {
-        if let (
-            Resource::Buffer(buffer),
-            &wgsl::Resource::Buffer { writable: true, element_stride: Some(stride), .. },
-        ) = (entry.resource, &used.variable.resource)
-        {
-            writers.insert(buffer, (used, stride));
+    let access = |it: &Supplied<'_>| {
+        let form: FormId = match it.entry.resource {
+            Resource::Buffer(buffer) if forms[buffer].pool > 1 => buffer.into(),
+            Resource::Texture(texture) if forms[texture].pool > 1 => texture.into(),
+            _ => return None,
+        };
+        Some((form, it.group, it.used.variable.resource.is_writable()))
+    };
+    let accesses: HashSet<_> =
+        supplied.iter().filter(|it| it.entry.ping_pong.is_some()).filter_map(access).collect();
+    let mut pairings = HashMap::<_, Vec<_>>::new();
+    for &(form, group, writes) in &accesses {
+        if writes && accesses.contains(&(form, group, false)) {
+            pairings.entry(form).or_default().push(group);
         }
     }
-    for state in forms.draw_states() {
-        for (slot, (layout, buffer)) in
-            forms[state.pipeline].vertex.buffers.iter().zip(state.vertex_buffers).enumerate()
-        {
-            let Some((&(used, written), at)) = writers.get(buffer).zip(document.at(state.pipeline)) else {
-                continue;
-            };
-            let read = layout.array_stride;
-            // Several plain vectors may well make up one vertex.
-            let is_grouped = used.variable.type_name.starts_with("array<vec") && read.is_multiple_of(written);
-            if read != written && !is_grouped {
-                let at = at.child("vertex").nth("vertex-buffer", slot).value("array-stride");
-                log.push(
-                    at.warning(format!("{} is read {read} bytes at a time, but a compute shader writes it {written} at a time", forms.describe(*buffer)))
-                        .label(declared(document, used), format!("each element takes {written} bytes"))
-                        .hint(format!("WGSL aligns each `vec3` to 16 bytes and pads the struct to match: write `:array-stride {written}`, and check each `:offset`")),
-                );
-            }
-        }
-    }
+    let alone: HashSet<_> = pairings.values().filter(|groups| groups.len() == 1).flatten().collect();
+    let still = forms.groups.entries().filter(|(id, group)| group.pool == 1 && alone.contains(id));
+    log.extend(still.filter_map(|(id, _)| document.at(id)).filter(|at| !at.has("pool")).map(|at| {
+        at.warning("this group has no `:pool`, so its `:ping-pong` entries never swap")
+            .hint("give it the same `:pool` as what it binds, or `:pool 1` if they are meant to stay")
+    }));
 }

@@ -3,6 +3,7 @@
 
 mod attachments;
 mod bindings;
+mod blanks;
 mod counts;
 mod formats;
 mod lints;
@@ -12,6 +13,7 @@ mod queues;
 mod resources;
 mod stages;
 mod variables;
+mod vertices;
 
 use std::collections::HashSet;
 
@@ -26,7 +28,7 @@ use crate::program::*;
 /// Checks each sound form, after filling in what the author may leave to the compiler.
 pub fn check(document: &mut Document<'_>, log: &mut Log) {
     let agreed = stages::agreed_constants(document);
-    let mut checked = HashSet::new();
+    let (mut checked, mut lacking) = (HashSet::new(), HashSet::new());
     for id in document.forms.ids() {
         let Some(origin) = document.origins.get(&id).filter(|origin| origin.is_sound) else { continue };
         let (at, before) = (origin.at, log.failures());
@@ -44,7 +46,8 @@ pub fn check(document: &mut Document<'_>, log: &mut Log) {
                 _ => {}
             }
             if log.failures() == before {
-                Rules { document, forms: &document.forms, log, checked: &mut checked }.form(id, at);
+                Rules { document, forms: &document.forms, log, checked: &mut checked, lacking: &mut lacking }
+                    .form(id, at);
             }
             is_sound = log.failures() == before;
         }
@@ -58,6 +61,8 @@ struct Rules<'r, 'a> {
     log: &'r mut Log,
     /// The bind groups that have been checked in a slot of a pipeline.
     checked: &'r mut HashSet<(GroupSource, u32, Id<Group>)>,
+    /// The usages that have been reported missing. One edit mends every use, so each is reported once.
+    lacking: &'r mut HashSet<(FormId, &'static str)>,
 }
 
 impl<'a> Rules<'_, 'a> {
@@ -100,6 +105,9 @@ impl<'a> Rules<'_, 'a> {
     ) {
         if !usages.has(usage) {
             let (name, word) = (self.forms.describe(form), usage.word());
+            if !self.lacking.insert((form, word)) {
+                return self.log.fail_silently();
+            }
             let error = Diagnostic::error(span, format!("{name} needs the usage `{word}` {purpose}"));
             let declared = self.declared(form, |at| at.value("usage"));
             self.report(error.label(declared, "its usages").hint(format!("add `{word}` to its `:usage`")));

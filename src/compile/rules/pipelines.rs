@@ -44,6 +44,9 @@ impl Rules<'_, '_> {
     }
 
     pub fn render_pipeline(&mut self, pipeline: &RenderPipeline, at: Place<'_>) {
+        for (buffer, at) in pipeline.vertex.buffers.iter().zip(at.child("vertex").children("vertex-buffer")) {
+            self.vertex_layout(buffer, at);
+        }
         self.vertex_inputs(&pipeline.vertex, at.child("vertex"));
         if let Some(fragment) = &pipeline.fragment {
             self.varyings(pipeline, fragment, at.child("fragment"));
@@ -62,35 +65,40 @@ impl Rules<'_, '_> {
         self.multisample(pipeline, at.child("multisample"));
     }
 
-    fn vertex_inputs(&mut self, stage: &VertexStage, at: Place<'_>) {
-        let buffers = stage.buffers.iter().zip(at.children("vertex-buffer"));
-        let attributes: Vec<_> = buffers
-            .flat_map(|(buffer, at)| {
-                buffer
-                    .attributes
-                    .iter()
-                    .zip(at.children("attribute"))
-                    .map(move |(form, here)| (form, here, buffer, at))
-            })
-            .collect();
-        for &(attribute, here, buffer, at) in &attributes {
-            let end = u64::from(attribute.offset) + wgpu::VertexFormat::from(attribute.format).size();
-            if buffer.array_stride != 0 && end > buffer.array_stride.into() {
-                let error = here.error(format!(
-                    "this attribute ends at byte {end} of a vertex that has {}",
-                    buffer.array_stride
-                ));
-                let hint = "`:offset` and `:array-stride` count bytes, and a 32-bit number takes 4";
-                self.report(error.label(at.value("array-stride").span(), "the stride").hint(hint));
+    fn vertex_layout(&mut self, buffer: &VertexBuffer, at: Place<'_>) {
+        const BYTES: &str = "`:offset` and `:array-stride` count bytes, and a 32-bit number takes 4";
+        let attributes = || buffer.attributes.iter().zip(at.children("attribute"));
+        let size = |attribute: &Attribute| wgpu::VertexFormat::from(attribute.format).size();
+        // Only the last to end is reported, since it tells what the stride must be.
+        let ends = attributes().map(|(attribute, at)| (u64::from(attribute.offset) + size(attribute), at));
+        let stride = u64::from(buffer.array_stride);
+        if let Some((end, last)) =
+            ends.max_by_key(|(end, _)| *end).filter(|(end, _)| stride != 0 && *end > stride)
+        {
+            let error =
+                last.error(format!("this attribute ends at byte {end} of a vertex that has {stride}"));
+            return self.report(error.label(at.value("array-stride").span(), "the stride").hint(BYTES));
+        }
+        for (attribute, at) in attributes() {
+            let (offset, alignment) = (u64::from(attribute.offset), size(attribute).min(4));
+            if !offset.is_multiple_of(alignment) {
+                let message = format!("`:offset` must be a multiple of {alignment}, but it is {offset}");
+                self.report(at.value("offset").error(message).hint(BYTES));
             }
         }
+    }
+
+    fn vertex_inputs(&mut self, stage: &VertexStage, at: Place<'_>) {
+        let buffers = stage.buffers.iter().zip(at.children("vertex-buffer"));
+        let attributes: Vec<_> =
+            buffers.flat_map(|(buffer, at)| buffer.attributes.iter().zip(at.children("attribute"))).collect();
         for input in
             self.document.entry_point(ShaderStage::Vertex, stage).iter().flat_map(|entry| &entry.inputs)
         {
             let (name, location, ty) = (&input.name, input.location, scalar(input.class));
             let error = match attributes.iter().find(|(attribute, ..)| attribute.shader_location == location) {
                 Some((attribute, ..)) if vertex_class(attribute.format) == input.class => continue,
-                Some((attribute, at, ..)) => {
+                Some((attribute, at)) => {
                     let (format, given) = (attribute.format.word(), scalar(vertex_class(attribute.format)));
                     at.value("format").error(format!("`{format}` gives `{given}`, but the shader reads `{name}` as `{ty}`"))
                 }
@@ -118,9 +126,19 @@ impl Rules<'_, '_> {
                 Some(output) => ("has another type in the vertex stage", output.span, "the vertex output"),
                 None => ("is not an output of the vertex stage", vertex.span, "the vertex entry point"),
             };
+            let span_of_input = self.document.locate(fragment.module, input.span);
+            if at.is_generated() {
+                let error = Diagnostic::error(
+                    span_of_input,
+                    format!("nothing supplies `{name}`: a `pass` has no `@location` inputs"),
+                );
+                return self.report(error.hint(
+                    "take `@builtin(position) at: vec4f`; from 0 to 1, that is `at.xy / vec2f(pngine.width, pngine.height)`",
+                ));
+            }
             self.report(
                 at.error(format!("the fragment input `{name}`, at location {location}, {problem}"))
-                    .label(self.document.locate(fragment.module, input.span), "the fragment input")
+                    .label(span_of_input, "the fragment input")
                     .label(self.document.locate(pipeline.vertex.module, span), label)
                     .hint("let both stages use one struct for what passes between them"),
             );

@@ -137,15 +137,29 @@ impl Rules<'_, '_> {
     pub fn aliases(&mut self, pipeline: GroupSource, groups: &[Id<Group>], at: Place<'_>) {
         let supplied =
             (0..).zip(groups).flat_map(|(slot, group)| self.document.supplied(pipeline, slot, *group));
-        let writers: Vec<_> =
-            supplied.filter(|supplied| supplied.used.variable.resource.is_writable()).collect();
+        let (writers, readers): (Vec<_>, Vec<_>) =
+            supplied.partition(|supplied| supplied.used.variable.resource.is_writable());
+        // In an explicit layout it is the entry that decides on access, and wgpu judges that.
+        let readers = if self.explicit_layouts(pipeline).is_none() { &readers[..] } else { &[] };
         for (index, a) in writers.iter().enumerate() {
-            if let Some(b) = writers[..index].iter().find(|b| self.overlap(a, b)) {
+            if let Some(b) = writers[..index].iter().chain(readers).find(|b| self.overlap(a, b)) {
                 let [first, second] = [b, a].map(|side| &side.used.variable.name);
                 let [here, there] =
                     [b, a].map(|side| self.declared(side.group, |at| at.nth("entry", side.position)));
-                let error = at.error(format!("`{first}` and `{second}` can both write the same data"));
-                let hint = "bind separate buffers or slices; with a pool, give the entries `:ping-pong 0` and `:ping-pong 1`";
+                let (message, hint) = if b.used.variable.resource.is_writable() {
+                    (
+                        format!("`{first}` and `{second}` can both write the same data"),
+                        "bind separate buffers or slices; with a pool, give the entries `:ping-pong 0` and `:ping-pong 1`",
+                    )
+                } else {
+                    (
+                        format!(
+                            "`{first}` reads the same data that `{second}` writes, which one pass cannot do"
+                        ),
+                        "to swap two copies, give `:pool 2` to what is bound and to the group, and the entries `:ping-pong 0` and `:ping-pong 1`",
+                    )
+                };
+                let error = at.error(message);
                 return self.report(error.label(here, "bound here").label(there, "and here").hint(hint));
             }
         }

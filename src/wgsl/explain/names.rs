@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 
 use crate::diagnostic::Diagnostic;
-use crate::limits::WGSL_ERRORS;
+use crate::limits::{LISTED_MEMBERS, WGSL_ERRORS};
 use crate::program::wgsl_names::{Role, Source};
 use crate::wgsl::PREDECLARED;
 
@@ -132,6 +132,11 @@ fn unknown_name(source: &Source, at: usize) -> Diagnostic {
                 );
         }
         None if source.text(at + 1) == "=" => error.hint(format!("declare it: `var {name} = …`")),
+        None if source.before(at) == "(" && source.text(at.wrapping_sub(2)).starts_with("texture") => error
+            .hint(
+                "a `pass` can read each `image-bitmap` in its `:images`, and earlier passes, by name; \
+             a `shader-module` declares its textures",
+            ),
         None => error,
     };
     // A short name is one letter away from too many others for a guess to help.
@@ -158,9 +163,24 @@ pub fn unknown_member(source: &Source, at: usize) -> Diagnostic {
         error.hint("a swizzle takes all its letters from `xyzw`, or all from `rgba`")
     } else if name == "length" {
         error.hint("write `length(vector)`, or `arrayLength(&array)`")
+    } else if let Some(own) = members_of(source, at.wrapping_sub(2)) {
+        error.hint(format!("it has `{}`", own.join("`, `"))).suggest(name, own)
     } else {
         error.suggest(name, members)
     }
+}
+
+/// The members of the variable or parameter at `at`, if it is declared as a struct small enough to list.
+fn members_of<'a>(source: &Source<'a>, at: usize) -> Option<Vec<&'a str>> {
+    let Role::Refers(declaration) = *source.roles.get(at)? else { return None };
+    let ty =
+        source.globals.get(source.text(declaration + 2)).filter(|_| source.text(declaration + 1) == ":")?;
+    let members = source.items[*ty]
+        .tokens
+        .clone()
+        .filter(|&at| source.roles[at] == Role::Member && source.text(at + 1) == ":");
+    let members: Vec<_> = members.map(|at| source.text(at)).collect();
+    (1..=LISTED_MEMBERS).contains(&members.len()).then_some(members)
 }
 
 /// The error for a word that is not among those which its place allows.

@@ -105,11 +105,20 @@ fn type_first(source: &Source, at: usize, is_parameter: bool) -> Option<String> 
     })
 }
 
+/// Whether the token `at` is on a line that starts with `;`.
+fn follows_document_comment(source: &Source, at: usize) -> bool {
+    let before = source.code.get(..source.span(at).end as usize).unwrap_or_default();
+    before.lines().next_back().is_some_and(|line| line.trim_start().starts_with(';'))
+}
+
 fn habit(source: &Source, at: usize, expected: &str, is_global: bool) -> Option<String> {
     let (before, found) = (source.before(at), source.text(at));
     if let Some(hint) = type_first(source, if is_global { at } else { at.wrapping_sub(1) }, expected == "`:`")
     {
         return Some(hint);
+    }
+    if follows_document_comment(source, at) {
+        return Some("in WGSL, a comment starts with `//`, not `;`".into());
     }
     let in_struct = source.item_around(at).is_some_and(|item| source.text(item.keyword) == "struct");
     let opener = source.text(locate::statement_around(source, at).start);
@@ -137,7 +146,12 @@ fn habit(source: &Source, at: usize, expected: &str, is_global: bool) -> Option<
         (_, "let") if is_global => {
             "outside a function, write `const`, or `var<private>` for a value that changes"
         }
-        (_, "uniform") if is_global => "write `@group(0) @binding(0) var<uniform> name: type;`",
+        (_, "uniform") if is_global => {
+            "write `var<uniform> name: type;`, and outside a `pass` put `@group(0) @binding(0)` before it"
+        }
+        (_, "return" | "if" | "for" | "while" | "loop" | "switch") if is_global => {
+            "this is outside any function; a `}` above may have ended one too early"
+        }
         (_, "in" | "out" | "varying" | "attribute" | "layout") if is_global => {
             "inputs and outputs are the parameters and result of an entry point, each with a `@location`"
         }

@@ -1,0 +1,75 @@
+//! Ways out of the usual slips on the command line: a misplaced argument, or the wrong kind of input.
+
+use std::path::Path;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+use super::exit::Failure;
+
+/// Gives a usage error a tip, where clap's own would be missing or misleading.
+pub fn with_tip(mut error: clap::Error) -> clap::Error {
+    let text = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let tip = match error.kind() {
+        ErrorKind::InvalidSubcommand => verb_tip(&text(ContextKind::InvalidSubcommand)),
+        ErrorKind::UnknownArgument => argument_tip(&text(ContextKind::InvalidArg)),
+        _ => None,
+    };
+    if let Some(tip) = tip {
+        error.remove(ContextKind::SuggestedSubcommand);
+        error.remove(ContextKind::SuggestedArg);
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
+}
+
+fn verb_tip(verb: &str) -> Option<&'static str> {
+    Some(match verb {
+        "run" | "view" | "show" | "open" | "watch" => "`pngine play FILE` runs it in a window",
+        "compile" | "build" => "`pngine pack FILE` compiles it into a PNG",
+        "check" | "lint" => "`pngine validate FILE` checks it",
+        _ if verb.contains('.') => "say what to do with the file first, as in `pngine play FILE`",
+        _ => return None,
+    })
+}
+
+fn argument_tip(argument: &str) -> Option<&'static str> {
+    Some(match argument {
+        "--width" | "--height" => "the canvas size is one flag, as in `-s 1280x720`",
+        _ if argument.starts_with('-') => return None,
+        _ if argument.split(',').all(|part| part.parse::<f64>().is_ok()) => {
+            "a flag's value has no spaces, as in `--set tint=1,0.5,0` or `-s 1280x720`"
+        }
+        _ if argument.contains('.') => "to name an output, put `-o` before it",
+        _ => return None,
+    })
+}
+
+/// Why `path` cannot be read, if that is a slip which the system's own words would not mend.
+pub fn unreadable(path: &Path) -> Option<Failure> {
+    let (problem, hint) = if path.is_dir() {
+        ("it is a folder", "name a document or a packed PNG inside it")
+    } else if !path.exists() && path.with_added_extension("sjon").is_file() {
+        ("there is no such file", "add `.sjon` to the name")
+    } else {
+        return None;
+    };
+    Some(Failure::Mistaken { message: format!("cannot read {}: {problem}", path.display()), hint })
+}
+
+/// What to say instead of its syntax errors, of an input whose name shows that it was never a document.
+pub fn not_a_document(path: &Path) -> Option<Failure> {
+    let (what, hint) = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "wgsl" => {
+            ("a shader", "name it in a document: `(pass-graph (pass :name main :code-file \"….wgsl\"))`")
+        }
+        "glsl" | "frag" | "vert" | "hlsl" => {
+            ("a shader", "port it to WGSL, inside the document that `pngine new art` writes")
+        }
+        "obj" => (
+            "a model",
+            "start from `pngine new art --template mesh`, and load it with `(mesh :file \"….obj\")`",
+        ),
+        _ => return None,
+    };
+    Some(Failure::Mistaken { message: format!("{} is {what}, not a document", path.display()), hint })
+}
