@@ -38,9 +38,9 @@ export const litCube = (device, module, canvas) => {
   for (let face = 0; face < 6; face++) {
     const axis = face >> 1, side = face & 1 ? -1 : 1;
     const turn = (vector) => [0, 1, 2].map((i) => vector[(i + 3 - axis) % 3]);
+    const normal = turn([side, 0, 0]), color = normal.map((value) => value / 2 + 0.5);
     for (const [u, v] of [[-1, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]]) {
-      const position = turn([side, u * side, v]);
-      mesh.push(...position, ...turn([side, 0, 0]), ...position.map((value) => value / 2 + 0.5));
+      mesh.push(...turn([side, u * side, v]), ...normal, ...color);
     }
   }
   const filled = (numbers, usage) => {

@@ -11,8 +11,10 @@ import { domprops } from "../node_modules/terser/tools/domprops.js";
 import { fill, isFilledBy, placeholder, template } from "./names.js";
 
 const MOST_GZIPPED = 8192;
-/** About a millisecond each. Twice as many save some 25 bytes more. */
-const TRIALS = Number(process.env.TRIALS ?? 15_000);
+/** The deflated size to search for: less gzip's 18 bytes, and a margin, since implementations differ. */
+const GOAL = MOST_GZIPPED - 18 - 32;
+/** Under a millisecond each. With none, the module works but is too large. */
+const TRIALS = Number(process.env.TRIALS ?? 60_000);
 
 /** Properties of the player's own whose names the DOM or WebGPU also use, though never on the same object. */
 const OWN = new Set(
@@ -55,7 +57,7 @@ const holed = template(minified.code);
 let code = read("dist/pngine.js");
 const isCurrent = isFilledBy(holed, code), isCheck = process.argv.includes("--check");
 const size = () => gzipSync(code, { level: 9 }).length;
-if (!isCheck && (!isCurrent || size() > MOST_GZIPPED)) writeFileSync(path("dist/pngine.js"), code = fill(holed, TRIALS));
+if (!isCheck && (!isCurrent || size() > MOST_GZIPPED)) writeFileSync(path("dist/pngine.js"), code = fill(holed, GOAL, TRIALS));
 console.log(`dist/pngine.js: ${Buffer.byteLength(code)} bytes, ${size()} gzipped, of ${MOST_GZIPPED} allowed`);
 
 const problems = [

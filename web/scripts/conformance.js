@@ -6,8 +6,8 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 
+import { adapterLacks, renderOnSwiftShader } from "../test/adapter.js";
 import { browserStill, decodePng, differingShare, pngine, startBrowser } from "../test/harness.js";
-import { adapterLacks } from "../test/adapter.js";
 
 const STILL = { width: 256, height: 192, last: 5, fps: 4 };
 
@@ -22,30 +22,45 @@ const rows = readFileSync(path("frames.tsv"), "utf8").trim().split("\n").slice(1
 
 const { serve, open, close } = await startBrowser();
 const page = await open();
-const counts = { passed: 0, failed: 0, "beyond this adapter": 0 };
+const percent = (/** @type {number} */ share) => `${(share * 100).toFixed(2)}%`;
 
-/** @returns {Promise<[keyof counts, string?]>} */
-const check = async (/** @type {string[]} */ [name, block, allowed]) => {
-  const document = path(`documents/${name}.sjon`);
-  const lacks = await adapterLacks(page, document);
+/** Packs a document in both ways. */
+const pack = (/** @type {string} */ name) => Promise.all([[], ["--minify"]].map((flags) =>
+  pngine("pack", path(`documents/${name}.sjon`), "--poster", "none", "-o", "-", ...flags)));
+
+/** @returns {Promise<[outcome: keyof counts, reason?: string]>} */
+const check = async (/** @type {string[]} */ [name, block, allowed], /** @type {Promise<Buffer[]>} */ files) => {
+  const lacks = await adapterLacks(page, path(`documents/${name}.sjon`));
   if (lacks) return ["beyond this adapter", lacks];
   const wanted = decodePng(readFileSync(path(`frames/${name}.png`)));
-  const variants = [[], ["--minify"]];
-  const files = await Promise.all(variants.map((flags) => pngine("pack", document, "--poster", "none", "-o", "-", ...flags)));
-  for (const [i, file] of files.entries()) {
-    const share = differingShare(await browserStill(page, serve(file), STILL), wanted, +block);
-    if (share > +allowed) {
-      return ["failed", `${(share * 100).toFixed(2)}% differ${i ? " when minified" : ""}, and ${(allowed * 100).toFixed(2)}% may`];
-    }
+  let result = ["passed"];
+  for (const [i, file] of (await files).entries()) {
+    const picture = await browserStill(page, serve(file), STILL);
+    const share = differingShare(picture, wanted, +block);
+    if (share <= +allowed) continue;
+    // The reference comes from another driver. The native player on this one shows whose difference it is.
+    const reason = `${percent(share)} differ${i ? " when minified" : ""}, and ${percent(allowed)} may`;
+    const native = differingShare(picture, await renderOnSwiftShader(page, file, STILL), +block);
+    if (native > +allowed) return ["failed", reason];
+    result = ["off by the driver", `${reason}; ${percent(native)} differ from the native player on SwiftShader`];
   }
-  return ["passed"];
+  return result;
 };
 
-for (const row of rows.filter(([name]) => !names.length || names.includes(name))) {
-  const [outcome, reason] = await check(row).catch((error) => ["failed", error.message]);
+const counts = { passed: 0, failed: 0, "off by the driver": 0, "beyond this adapter": 0 };
+const chosen = rows.filter(([name]) => !names.length || names.includes(name));
+// Documents are packed one after another, ahead of the browser.
+let packing = Promise.resolve();
+const packed = chosen.map(([name]) => {
+  const files = packing.then(() => pack(name));
+  packing = files.catch(() => {});
+  return files;
+});
+for (const [i, row] of chosen.entries()) {
+  const [outcome, reason] = await check(row, packed[i]).catch((error) => ["failed", error.message]);
   counts[outcome]++;
   if (reason) console.log(`${row[0]}: ${outcome}: ${reason}`);
 }
 await close();
 console.log(Object.entries(counts).map(([outcome, count]) => `${count} ${outcome}`).join(", "));
-process.exitCode = counts.failed || !counts.passed ? 1 : 0;
+process.exitCode = counts.failed || !chosen.length ? 1 : 0;

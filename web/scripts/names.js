@@ -82,8 +82,13 @@ export const isFilledBy = (/** @type {Template} */ holed, /** @type {string} */ 
   return print(holed) === code && holed.all.every(isAllowed);
 };
 
-/** The template with the best names that `trials` changes find. */
-export const fill = (/** @type {Template} */ holed, /** @type {number} */ trials) => {
+/**
+ * The template with the best names found. The search ends once they deflate to `goal` bytes.
+ * @param {Template} holed
+ * @param {number} goal
+ * @param {number} trials The most changes to try.
+ */
+export const fill = (holed, goal, trials) => {
   const { parts, all } = holed;
   for (const hole of all) hole.name = undefined;
   // Busy names that clash with few others go first, so that small functions all get the same parameters.
@@ -95,7 +100,7 @@ export const fill = (/** @type {Template} */ holed, /** @type {number} */ trials
   const pick = (/** @type {any[]} */ items) => items[(seed = seed * 48271 % 2147483647) % items.length];
   const size = () => deflateRawSync(print(holed), { level: 9 }).length;
   let best = size();
-  while (trials) {
+  while (trials && best > goal) {
     const hole = pick(all), from = hole.name, to = trials % 4 ? pick(parts)[1].name : pick(LETTERS);
     if (from === to) continue;
     trials--;

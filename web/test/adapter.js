@@ -1,6 +1,10 @@
-// Says whether the browser's adapter is able to run a document at all.
+// Tells the faults of the browser's software adapter from the player's.
 
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+import { BINARY, decodePng, stillFlags } from "./harness.js";
 
 /** What in a document's text calls for each optional feature. */
 const FEATURES = {
@@ -31,4 +35,16 @@ export const adapterLacks = async (page, document) => {
     return offered < +needed ? [`its ${name} is ${offered}, and the document needs ${needed}`] : [];
   });
   return [...missing.map((feature) => `it lacks ${feature}`), ...short].join("; ");
+};
+
+/**
+ * The native player's picture on the browser's own Vulkan driver, which lies beside its executable. Linux only.
+ * @param {import("puppeteer-core").Page} page
+ * @param {Uint8Array} input A packed PNG.
+ * @param {import("./harness.js").Still} still
+ */
+export const renderOnSwiftShader = (page, input, still) => {
+  const executable = realpathSync(`/proc/${page.browser().process().pid}/exe`);
+  const env = { ...process.env, VK_DRIVER_FILES: join(dirname(executable), "vk_swiftshader_icd.json") };
+  return decodePng(execFileSync(BINARY, ["render", "-", "-o", "-", ...stillFlags(still)], { input, env, stdio: "pipe" }));
 };

@@ -19,7 +19,7 @@ import puppeteer from "puppeteer-core";
 /** The path of something in the repository. */
 export const repository = (/** @type {string} */ path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-const BINARY = resolve(process.env.PNGINE ?? repository("target/release/pngine"));
+export const BINARY = resolve(process.env.PNGINE ?? repository("target/release/pngine"));
 
 /** WebGPU on SwiftShader, so that no GPU is needed. */
 const FLAGS = [
