@@ -1,8 +1,9 @@
 // Load to first frame: the player against hand-written WebGPU for the same scene.
 //
-// The clock runs on a fresh page, from the request for its module until the GPU has finished the first
-// submit. So the player pays for its own download and parsing, and for fetching and inflating the PNG.
-// The two sides take turns, and must give the same picture. RUNS sets how many times each loads.
+// The clock runs in a fresh document, until the GPU has finished the first submit. It starts either at the
+// request for the module, so that the player also pays for its own download and for a second request, or
+// once the module and the PNG's bytes are in hand. The two sides take turns, and must give the same
+// picture. RUNS sets how many times each loads.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -10,17 +11,26 @@ import { readFileSync } from "node:fs";
 import { decodePng, differingShare, pngine, repository, startBrowser } from "../test/harness.js";
 import { litCube, main, triangle } from "./by-hand.js";
 
-const RUNS = Number(process.env.RUNS ?? 25);
+const RUNS = Number(process.env.RUNS ?? 15);
 const SCENES = { triangle, "lit-cube": litCube };
 
 const { browser, serve, close } = await startBrowser();
 const blank = serve(`<!doctype html><canvas width="512" height="512"></canvas>`, "blank.html");
+const page = await browser.newPage();
 
-/** Imports a module, and has it draw: by `load` if it is the player. Returns milliseconds, and the picture. */
-const measure = async (/** @type {string} */ module, /** @type {string=} */ png) => {
-  const page = await browser.newPage();
+/**
+ * Imports a module, and calls its `load`. Returns the milliseconds, and the picture.
+ * @param {boolean} isInHand
+ * @param {string} module
+ * @param {string} [png]
+ */
+const measure = async (isInHand, module, png) => {
   await page.goto(blank);
-  const [time, picture] = await page.evaluate(async (module, png) => {
+  const [time, picture] = await page.evaluate(async (isInHand, module, png) => {
+    if (isInHand) {
+      await import(module);
+      png &&= await (await fetch(png)).arrayBuffer();
+    }
     // Let the new page settle.
     await new Promise((resolve) => setTimeout(resolve, 100));
     const canvas = document.querySelector("canvas"), { prototype } = window.GPUQueue, { submit } = prototype;
@@ -34,8 +44,7 @@ const measure = async (/** @type {string} */ module, /** @type {string=} */ png)
     await (await import(module)).load(canvas, png);
     await drawn;
     return [performance.now() - start, canvas.toDataURL()];
-  }, module, png);
-  await page.close();
+  }, isInHand, module, png);
   return { time, picture: decodePng(Buffer.from(picture.split(",")[1], "base64")) };
 };
 
@@ -47,17 +56,20 @@ for (const [name, scene] of Object.entries(SCENES)) {
   const code = readFileSync(document, "utf8").split('"""')[1];
   const byHand = serve(`export const load = (canvas) => (${main})(canvas, ${JSON.stringify(code)}, ${scene});`, `${name}.js`);
   const png = serve(await pngine("pack", document, "-o", "-"));
-  const times = { hand: [], player: [] };
-  // The first turn warms the browser up, and is not counted.
-  for (let run = 0; run <= RUNS; run++) {
-    const hand = await measure(byHand), player = await measure("/pngine.js", png);
-    if (run) {
-      times.hand.push(hand.time);
-      times.player.push(player.time);
-    } else assert.ok(differingShare(hand.picture, player.picture) < 0.001, `${name}: the pictures differ`);
+  for (const isInHand of [true, false]) {
+    const times = { hand: [], player: [] };
+    // The first turn warms the browser up, and is not counted.
+    for (let run = 0; run <= RUNS; run++) {
+      const hand = await measure(isInHand, byHand), player = await measure(isInHand, "/pngine.js", png);
+      if (run) {
+        times.hand.push(hand.time);
+        times.player.push(player.time);
+      } else assert.ok(differingShare(hand.picture, player.picture) < 0.001, `${name}: the pictures differ`);
+    }
+    const hand = median(times.hand), player = median(times.player);
+    rows[`${name}, from ${isInHand ? "bytes in hand" : "the first request"}`] =
+      { "by hand, ms": +hand.toFixed(1), "player, ms": +player.toFixed(1), ratio: +(player / hand).toFixed(2) };
   }
-  const hand = median(times.hand), player = median(times.player);
-  rows[name] = { "by hand, ms": +hand.toFixed(1), "player, ms": +player.toFixed(1), ratio: +(player / hand).toFixed(2) };
 }
 console.log(`Load to first frame at 512x512, median of ${RUNS}, in ${await browser.version()} on SwiftShader`);
 console.table(rows);
