@@ -14,9 +14,14 @@ use crate::capture::{self, RgbaImage};
 use crate::window::{self, Host, Options, Origin, Piece};
 use crate::{EngineError, Gpu, Size};
 
+const EXAMPLES: &str = "\
+Examples:
+  pngine play art.sjon
+  pngine play art.png --fullscreen --set speed=2";
+
 /// Play in a window, and reload whenever a file is saved
 #[derive(clap::Args)]
-#[command(after_help = window::KEYS)]
+#[command(after_help = format!("{EXAMPLES}\n\n{}", window::KEYS))]
 pub struct Args {
     /// A document or a packed PNG
     input: PathBuf,

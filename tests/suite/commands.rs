@@ -171,8 +171,8 @@ fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
     };
     assert!(finish(&mut limited("trap '' XFSZ;"), 1).stderr.contains("cannot write"));
     assert_eq!((sandbox.list(), sandbox.read("out.png")), (before, b"old".into()));
-    // With the signal left alone, the process is killed in the middle of its write.
-    assert_eq!(limited("ulimit -c 0;").output().unwrap().status.code(), None);
+    // The signal would kill the process in the middle of its write, were it not caught.
+    assert!(finish(&mut limited("ulimit -c 0;"), 1).stderr.contains("cannot write"));
     assert_eq!(sandbox.read("out.png"), b"old");
     assert!(sandbox.fails(1, "pack art.sjon --poster none -o absent/out.png").contains("cannot write"));
 }
