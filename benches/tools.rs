@@ -147,7 +147,7 @@ fn sizes(documents: &[PathBuf]) {
         let program = pngine::compile("", &text, &Folder::new(path.parent().unwrap()), &Target::default())
             .unwrap()
             .program;
-        let [plain, minified] = [program.clone(), program.minify().unwrap().program]
+        let [plain, minified] = [program.clone(), program.minify(&Target::default()).program]
             .map(|program| program.to_chunk().unwrap().len());
         let source = miniz_oxide::deflate::compress_to_vec(&text, 9).len();
         println!("| {} | {source} | {plain} | {minified} |", path.file_stem().unwrap().display());

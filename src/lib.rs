@@ -24,12 +24,15 @@ mod decompile;
 #[cfg(feature = "compiler")]
 mod diagnostic;
 mod engine;
+mod images;
 pub mod limits;
 #[cfg(feature = "compiler")]
 mod minify;
 // The loader alone leaves unused what the program's types offer to the compiler and the command.
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod program;
+#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
+mod scan;
 #[cfg(feature = "compiler")]
 mod sjon;
 #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
@@ -44,7 +47,7 @@ pub use wgpu;
 
 pub use self::container::{Chunk, LoadError, Png};
 pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, Gpu, Inputs, Pointer};
-pub use self::program::{Invalid, Program, Size, UnknownUniform};
+pub use self::program::{Invalid, Program, Settable, Size, UnknownUniform};
 #[cfg(feature = "compiler")]
 pub use self::{
     check::{Compiled, Target, compile},

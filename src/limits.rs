@@ -13,6 +13,13 @@ pub const PROGRAM_VALUES: usize = 4_000_000;
 /// Symbolic links followed on the way to one watched file.
 pub const LINKS: usize = 40;
 
+/// Bytes in the name of a form, which is repeated wherever the form is referred to.
+pub const NAME_BYTES: usize = 255;
+/// Bytes in a `:file` path.
+pub const PATH_BYTES: usize = 4096;
+/// Errors, and warnings, reported for one document. Each may cost a search for a suggestion.
+pub const DIAGNOSTICS: usize = 100;
+
 /// Levels of brackets in a document.
 pub const NESTING: usize = 1024;
 /// Syntax errors reported in one run.
@@ -29,7 +36,7 @@ pub const SPELLING_WORK: usize = 1 << 24;
 pub const SHAPE_VERTICES: usize = 65_536;
 
 /// Bytes of WGSL in one shader module.
-pub const WGSL_BYTES: usize = 8 * MIB;
+pub const WGSL_BYTES: usize = 4 * MIB;
 /// Levels in one WGSL expression; each operator of a chain is a level.
 pub const WGSL_DEPTH: usize = 512;
 /// Module-scope declarations in one shader module.
@@ -55,7 +62,7 @@ pub const WGSL_LEAVES: usize = 65_536;
 /// Bytes in the dotted name of a settable uniform.
 pub const WGSL_LEAF_NAME: usize = 1024;
 /// Bytes of stack given to the threads that run recursive parsers.
-pub const STACK_BYTES: usize = 256 * MIB;
+pub const STACK_BYTES: usize = 48 * MIB;
 
 /// Pixels along one side of an image.
 pub const IMAGE_SIDE: u32 = 16_384;
@@ -73,7 +80,7 @@ pub const FFMPEG_MESSAGE_BYTES: usize = 4096;
 pub const POOL: u32 = 4096;
 /// Entries in a bind group or its layout, and variables that one pipeline uses. Browsers allow fewer.
 pub const BINDINGS: usize = 512;
-/// GPU objects in a program: each pool instance, query and bind group entry counts.
+/// GPU objects in a program: each form, pool instance, query and bind group entry counts.
 pub const GPU_OBJECTS: u64 = 500_000;
 /// Passes, draws, dispatches and copies in one draw of each frame, all frames together.
 pub const FRAME_COMMANDS: u64 = 2_000_000;

@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::check::Target;
 use crate::program::schema::Value;
 use crate::program::*;
+use crate::scan::tokens::tokenize;
 use crate::wgsl::{self, Keep};
 use crate::workers;
 
@@ -17,22 +19,37 @@ pub struct Minified {
 }
 
 impl Program {
-    /// The smallest program that draws what this one's first frame does.
-    pub fn minify(&self) -> Result<Minified, Invalid> {
-        let reached = reached(self.forms());
-        let mut forms = self.forms().retain(|id| reached.contains(&id));
-        drop_futile_uniforms(&mut forms);
-        if has_undeclared_setting(&forms) {
-            // `unpack` could not state that value without the shader that names it.
-            forms = self.forms().clone();
-        }
-        let warnings = workers::deep(|| shrink_shaders(&mut forms));
+    /// The smallest program that draws what this one's first frame does. The result is checked against
+    /// `target` again; whatever cannot be shrunk safely is kept, with a warning.
+    pub fn minify(&self, target: &Target) -> Minified {
+        let mut forms = prune(self.forms());
+        let mut warnings = workers::deep(|| shrink_shaders(&mut forms));
         for id in forms.ids() {
             if id.kind != Kind::Buffer || !forms.buffers[id.typed()].usage.has(BufferUsage::MapRead) {
                 forms.name_mut(id).clear();
             }
         }
-        Ok(Minified { program: Self::verify(forms)?, warnings })
+        let checked = Self::verify(forms)
+            .and_then(|small| small.check(target).into_iter().next().map_or(Ok(small), Err));
+        let program = checked.unwrap_or_else(|error| {
+            warnings.push(format!("the program is kept as it is written, since minifying broke it: {error}"));
+            self.clone()
+        });
+        Minified { program, warnings }
+    }
+}
+
+/// `forms` without what the first frame does not reach, unless `unpack` would then give another program.
+fn prune(forms: &Forms) -> Forms {
+    let reached = reached(forms);
+    let mut pruned = forms.retain(|id| reached.contains(&id));
+    drop_futile_uniforms(&mut pruned);
+    // A stage that states no value for an override takes its default only while other stages disagree.
+    let disputes = |forms: &Forms| forms.agreed_constants().values().filter(|value| value.is_none()).count();
+    if has_undeclared_setting(&pruned) || disputes(&pruned) < disputes(forms) {
+        forms.clone()
+    } else {
+        pruned
     }
 }
 
@@ -59,7 +76,7 @@ fn drop_futile_uniforms(forms: &mut Forms) {
 
 /// Whether a starting value is for a uniform that none of the shaders declares.
 fn has_undeclared_setting(forms: &Forms) -> bool {
-    let tokens = forms.shaders.iter().flat_map(|shader| wgsl_tokens::tokenize(&shader.code));
+    let tokens = forms.shaders.iter().flat_map(|shader| tokenize(&shader.code));
     let words: HashSet<_> = tokens.map(|token| token.text).collect();
     let mut uniforms = forms.settings.iter().filter_map(|setting| forms.find_uniform(&setting.name));
     uniforms.any(|uniform| !uniform.name.split('.').all(|member| words.contains(member)))
@@ -117,7 +134,7 @@ fn shrink(shader: &Shader, demands: &Demands, members: &HashSet<&str>) -> Result
     let outline = wgsl::outline(&shader.code);
     let entry_points = outline.entry_points.iter().filter(|(stage, _, name)| is_run(*stage, name));
     let entry_points: Vec<_> = entry_points.map(|(.., name)| name.as_str()).collect();
-    let words = wgsl_tokens::tokenize(&shader.code).into_iter().map(|token| token.text);
+    let words = tokenize(&shader.code).into_iter().map(|token| token.text);
     let mut names: Vec<_> = words
         .filter(|word| members.contains(word))
         .chain(demands.overrides.iter().map(String::as_str))

@@ -1,27 +1,40 @@
 //! Threads with stacks deep enough for recursive parsers, whatever stack the caller has.
 
+use std::cell::Cell;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use crate::limits::STACK_BYTES;
 
+thread_local! {
+    static IS_DEEP: Cell<bool> = const { Cell::new(false) };
+}
+
+/// `None` if the system has no room for another thread.
 fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
-) -> ScopedJoinHandle<'scope, T> {
+) -> Option<ScopedJoinHandle<'scope, T>> {
     // Only address space is reserved, until the stack is used.
-    let builder = thread::Builder::new().stack_size(STACK_BYTES);
-    builder.spawn_scoped(scope, work).expect("the system should have room for one more thread")
+    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+        IS_DEEP.set(true);
+        work()
+    });
+    thread.ok()
 }
 
 fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// Runs `work` on a deep stack.
+/// Runs `work` on a deep stack or, if no thread can be had, on this one.
 pub fn deep<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    thread::scope(|scope| join(spawn(scope, work)))
+    let mut work = Some(work);
+    let mut run = || work.take().map(|work| work());
+    let elsewhere =
+        if IS_DEEP.get() { None } else { thread::scope(|scope| spawn(scope, &mut run).and_then(join)) };
+    elsewhere.or_else(run).expect("the work is run exactly once")
 }
 
 /// `work` of each item, in order, shared among the cores. Call it from [`deep`]: this thread works too.
@@ -39,7 +52,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(usize, &T) -> R + Sync) 
         jobs.map_while(|index| Some((index, work(index, items.get(index)?)))).collect::<Vec<_>>()
     };
     let mut done = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads).map(|_| spawn(scope, drain)).collect();
+        let others: Vec<_> = (1..threads).map_while(|_| spawn(scope, drain)).collect();
         let mut done = drain();
         done.extend(others.into_iter().flat_map(join));
         done

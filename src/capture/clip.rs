@@ -17,11 +17,12 @@ pub struct Clip {
 }
 
 impl Clip {
-    /// From the frame nearest to `start` up to, but without, the frame nearest to `start + duration`.
-    /// Both are in seconds.
+    /// From the frame nearest to `start`, for the whole number of frames nearest to `duration`. Both are in
+    /// seconds.
     pub fn new(start: f64, duration: f64, fps: f64, every: u32) -> Result<Self, CaptureError> {
         let rate = fps / f64::from(every);
-        let frames = nearest(start, rate)?..nearest(start + duration, rate)?;
+        let first = nearest(start, rate)?;
+        let frames = first..first + nearest(duration, rate)?;
         nearest(start + duration, fps)?;
         let problem = match frames.end.saturating_sub(frames.start) {
             0 => format!("{duration} s holds no frame at {rate} frames a second; make it longer"),
@@ -80,7 +81,7 @@ impl Schedule {
 fn nearest(time: f64, rate: f64) -> Result<u64, CaptureError> {
     /// Past this an `f64` does not hold every whole number.
     const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
-    /// A time halfway between two ticks must round up however it was summed, or clips would not meet.
+    /// A time halfway between two ticks must round up however it was summed.
     const NUDGE: f64 = 1e-6;
 
     if time >= 0.0 && rate > 0.0 && time * rate < EXACT {
@@ -124,16 +125,18 @@ mod tests {
     }
 
     #[test]
-    fn clips_that_meet_share_no_frame_and_miss_none() {
+    fn a_clip_has_its_rounded_length_wherever_it_starts() {
+        let frames = |start, duration| Clip::new(start, duration, 60.0, 2).unwrap().frames();
+        assert_eq!([frames(0.02, 0.02), frames(0.25, 0.25), frames(0.71, 1.0)], [1..2, 8..16, 21..51]);
+    }
+
+    #[test]
+    fn clips_of_whole_frames_share_no_frame_and_miss_none() {
         for (fps, every) in [(60.0, 2), (29.97, 1), (25.0, 1), (60.0, 3)] {
-            for hundredths in [7, 10, 25, 78] {
-                let mut next = 0;
-                for part in 0..500 {
-                    let (start, duration) = (f64::from(part * hundredths), f64::from(hundredths));
-                    let frames = Clip::new(start / 100.0, duration / 100.0, fps, every).unwrap().frames();
-                    assert_eq!(frames.start, next, "part {part} of {hundredths} at {fps}/{every}");
-                    next = frames.end;
-                }
+            let duration = 7.0 * f64::from(every) / fps;
+            for part in 0..500 {
+                let frames = Clip::new(part as f64 * duration, duration, fps, every).unwrap().frames();
+                assert_eq!(frames, part * 7..part * 7 + 7, "at {fps}/{every}");
             }
         }
     }

@@ -56,7 +56,7 @@ impl Program {
             return vec![invalid];
         }
         let errors = device(self).and_then(|(device, queue)| {
-            Ok(Engine::with_budget(&device, &queue, self, target.size, target.memory_budget)?.rehearse())
+            Engine::with_budget(&device, &queue, self, target.size, target.memory_budget)?.rehearse()
         });
         let invalid = |error| match error {
             EngineError::Invalid(invalid) => invalid,

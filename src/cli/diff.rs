@@ -9,7 +9,7 @@ use super::exit::Failure;
 use super::input::Input;
 use super::output::Output;
 use super::terminal;
-use crate::program::images::decode_image;
+use crate::images::decode_image;
 use crate::{Size, capture};
 
 /// Compare two pictures; the exit code is 1 if they differ

@@ -7,8 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::flags::{Reading, Writing};
 use super::input::Input;
 use super::output::Output;
-use super::pack;
-use crate::{Target, capture};
+use crate::capture;
 
 const PAGE: &str = include_str!("templates/page.html");
 const PLAYER: &str = include_str!("../../web/dist/pngine.js");
@@ -42,8 +41,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let is_exported = |bytes: &[u8]| bytes.starts_with(MARK.as_bytes());
     let output = Output::choose(&args.writing, input.beside("html"), &input.files(), &is_exported)?;
 
-    let target = Target { size: loaded.size, memory_budget: args.reading.memory_budget(), needs_frame: true };
-    let program = if args.minify { pack::minify(&loaded.program, &target)? } else { loaded.program };
+    let program = loaded.finish(args.minify);
     let blank = capture::blank();
     let png = program.embed(if input.is_picture() { &input.bytes } else { &blank })?;
     let title =

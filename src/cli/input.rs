@@ -10,6 +10,7 @@ use super::flags::Reading;
 use super::{slips, terminal};
 use crate::compile::read_at_most;
 use crate::container::{foreign_format, is_png};
+use crate::program::Setting;
 use crate::{Folder, Png, Program, Report, Size, Target, limits};
 
 pub fn is_standard(path: &Path) -> bool {
@@ -28,10 +29,29 @@ pub struct Input {
 /// A program that is ready to run.
 pub struct Loaded {
     pub program: Program,
-    /// The size that was asked for, or else the default for this input.
-    pub size: Size,
+    /// Has the size that was asked for, or else the default for this input.
+    pub target: Target,
     /// Only a document has any.
     pub warnings: Option<Report>,
+    /// Warnings about `--set`.
+    pub notes: Vec<String>,
+}
+
+impl Loaded {
+    pub fn print_warnings(&self) {
+        self.warnings.iter().for_each(terminal::report);
+        self.notes.iter().for_each(|note| terminal::warning(note));
+    }
+
+    /// The program as it is to be stored.
+    pub fn finish(self, minify: bool) -> Program {
+        if !minify {
+            return self.program;
+        }
+        let minified = self.program.minify(&self.target);
+        minified.warnings.iter().for_each(|warning| terminal::warning(warning));
+        minified.program
+    }
 }
 
 impl Input {
@@ -90,27 +110,23 @@ impl Input {
                 })?;
             (compiled.program, Some(compiled.warnings))
         };
-        for (name, value) in &reading.settings {
-            program = program.with_uniform(name, value)?;
-            let capacity = program.forms().uniform(name)?.capacity();
-            if program.overwrites(name) {
-                terminal::warning(&format!(
-                    "the frame overwrites `{name}` on every draw, so `--set` has no effect"
-                ));
-            } else if value.len() > capacity {
-                terminal::warning(&format!(
-                    "`{name}` takes only {capacity} of the {} numbers given",
-                    value.len()
-                ));
-            }
+        let mut notes = Vec::new();
+        for (name, value) in reading.settings.iter().cloned() {
+            program = program.with_uniform(&name, &value)?;
+            let (uniform, overwrites) = (program.forms().uniform(&name)?, program.forms().overwrites());
+            notes.extend(
+                Setting { name, value }
+                    .waste(&uniform, &overwrites)
+                    .map(|(problem, _)| format!("`--set`: {problem}")),
+            );
         }
-        Ok(Loaded { program, size: target.size, warnings })
+        Ok(Loaded { program, target, warnings, notes })
     }
 
     /// As [`Self::load`] for a program that will be drawn, with its warnings printed.
     pub fn load_to_draw(&self, reading: &Reading, size: Option<Size>) -> anyhow::Result<Loaded> {
         let loaded = self.load(reading, size, true)?;
-        loaded.warnings.as_ref().inspect(|warnings| terminal::report(warnings));
+        loaded.print_warnings();
         Ok(loaded)
     }
 
@@ -120,7 +136,7 @@ impl Input {
         if takes_own_size && png.size() != Size::new(1, 1) {
             // The poster may be any picture, larger than a canvas can be; its shape is kept.
             let Size { width, height } = png.size();
-            let shrink = width.max(height).div_ceil(limits::CANVAS_SIDE).max(1);
+            let shrink = width.max(height).div_ceil(program.forms().canvas_side()).max(1);
             target.size = Size::new((width / shrink).max(1), (height / shrink).max(1));
         }
         target.admit(&program)?;

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::flags::Reading;
 use super::input::{Input, Loaded};
 use super::terminal;
-use crate::Png;
 use crate::container::{VERSION, encoded_size};
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;
 use crate::text::printable;
+use crate::{Png, Target};
 
 /// Show what a packed PNG or a document holds: chunks, sizes, resources, steps and uniforms
 #[derive(clap::Args)]
@@ -73,19 +73,9 @@ struct Steps {
     steps: Vec<Item>,
 }
 
-#[derive(Serialize)]
-struct Settable {
-    name: String,
-    #[serde(rename = "type")]
-    ty: String,
-    value: Option<Vec<f64>>,
-    /// Whether every draw overwrites it.
-    overwritten: bool,
-}
-
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let Loaded { program, size, .. } = input.load(&args.reading, None, false)?;
+    let Loaded { program, target: Target { size, .. }, .. } = input.load(&args.reading, None, false)?;
     let forms = program.forms();
     let chunks = Png::parse(&input.bytes).map(|png| chunks(&png)).unwrap_or_default();
     let packed = chunks.iter().find(|chunk| chunk.name == "pnGp").map(|chunk| Ok(chunk.bytes));
@@ -111,7 +101,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         features: program.required_features().iter().map(feature_name).collect(),
         resources: forms.ids().filter(is_resource).map(item).collect(),
         frames: frames.collect(),
-        uniforms: uniforms(forms),
+        uniforms: program.uniforms(),
     };
     if args.json {
         terminal::print_json(&summary)
@@ -195,26 +185,6 @@ fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
         _ => String::new(),
     };
     Item { kind: id.kind.head(), name: name(forms, id), detail }
-}
-
-fn uniforms(forms: &Forms) -> Vec<Settable> {
-    let overwrites = forms.overwrites();
-    let values: std::collections::HashMap<_, _> =
-        forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
-    let settable = |uniform: &Uniform| {
-        let element = match (uniform.layout, uniform.width) {
-            (layout @ (Numbers::Mat3 | Numbers::Mat4), _) | (layout, 1) => layout.word().into(),
-            (layout, width @ 2..=4) => format!("vec{width}<{}>", layout.word()),
-            (layout, width) => format!("{width} × {}", layout.word()),
-        };
-        Settable {
-            name: uniform.name.clone(),
-            ty: if uniform.length == 0 { element } else { format!("array<{element}, {}>", uniform.length) },
-            value: values.get(&uniform.name).map(|value| (*value).clone()),
-            overwritten: overwrites.touches(uniform),
-        }
-    };
-    forms.uniforms.iter().map(settable).collect()
 }
 
 impl Display for Summary {

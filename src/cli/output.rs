@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::exit::Failure;
 use super::flags::Writing;
@@ -99,10 +99,10 @@ impl Output {
     }
 
     /// Writes `bytes` aside, so that several files can be committed once all are safe.
-    pub fn stage(&self, bytes: &[u8]) -> anyhow::Result<Pending> {
+    pub fn stage(&self, bytes: &[u8]) -> anyhow::Result<Staged> {
         let mut pending = self.begin()?;
         pending.write_all(bytes).with_context(|| self.failure())?;
-        Ok(pending)
+        pending.close()
     }
 
     /// Starts a file that replaces the output when it is committed, and is removed if it is dropped.
@@ -135,12 +135,16 @@ enum Sink {
 }
 
 impl Pending {
-    pub fn commit(mut self) -> anyhow::Result<()> {
-        let done = self.flush().and_then(|()| match (self.sink, self.output.path()) {
-            (Sink::Aside(temporary), Some(path)) => temporary.replace(path),
-            _ => Ok(()),
+    pub fn commit(self) -> anyhow::Result<()> {
+        self.close()?.commit()
+    }
+
+    fn close(mut self) -> anyhow::Result<Staged> {
+        let closed = self.flush().and_then(|()| match (self.sink, self.output.path()) {
+            (Sink::Aside(temporary), Some(path)) => temporary.close(path).map(Some),
+            _ => Ok(None),
         });
-        done.with_context(|| self.output.failure())
+        Ok(Staged { aside: closed.with_context(|| self.output.failure())?, output: self.output })
     }
 
     /// Where another program should write this file. `None` for standard output.
@@ -169,10 +173,24 @@ impl Write for Pending {
     }
 }
 
+/// A file that is written and closed, and waits to take the output's place.
+pub struct Staged {
+    /// A stream has had its bytes already.
+    aside: Option<(TempPath, Undo)>,
+    output: Output,
+}
+
+impl Staged {
+    pub fn commit(self) -> anyhow::Result<()> {
+        let Some(((aside, _undo), path)) = self.aside.zip(self.output.path()) else { return Ok(()) };
+        aside.persist(path).map_err(io::Error::from).with_context(|| self.output.failure())
+    }
+}
+
 /// A file beside an output, which is removed on Ctrl-C as well as when it is dropped.
 struct Temporary {
     file: NamedTempFile,
-    _undo: Undo,
+    undo: Undo,
 }
 
 impl Temporary {
@@ -183,15 +201,16 @@ impl Temporary {
         let file =
             tempfile::Builder::new().prefix(".pngine-").make_in(folder, |path| File::create_new(path))?;
         let path = file.path().to_owned();
-        Ok(Self { _undo: unfinished.add(move || drop(fs::remove_file(&path))), file })
+        Ok(Self { undo: unfinished.add(move || drop(fs::remove_file(&path))), file })
     }
 
-    fn replace(self, path: &Path) -> io::Result<()> {
+    /// Readies the file to replace `path`.
+    fn close(self, path: &Path) -> io::Result<(TempPath, Undo)> {
         if let Ok(old) = path.metadata() {
             self.file.as_file().set_permissions(old.permissions())?;
             // The new bytes must be on the disk before the old ones go.
             self.file.as_file().sync_all()?;
         }
-        Ok(self.file.persist(path).map(drop)?)
+        Ok((self.file.into_temp_path(), self.undo))
     }
 }

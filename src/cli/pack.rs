@@ -8,10 +8,9 @@ use super::flags::{Reading, Recording, Running, Writing};
 use super::input::Input;
 use super::output::Output;
 use super::render::Job;
-use super::terminal;
 use crate::container::is_png;
-use crate::program::images::decode_image;
-use crate::{Png, Program, Target, capture};
+use crate::images::decode_image;
+use crate::{Png, Target, capture};
 
 /// Compile a document into a PNG: a poster with the program inside
 #[derive(clap::Args)]
@@ -49,14 +48,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let is_packed = |bytes: &[u8]| Png::parse(bytes).is_ok_and(|png| png.has_program());
     let output = Output::choose(&args.writing, input.beside("png"), &inputs, &is_packed)?.for_binary()?;
 
-    let memory_budget = args.reading.memory_budget();
-    let target = Target { size: loaded.size, memory_budget, needs_frame: true };
-    let program = if args.minify { minify(&loaded.program, &target)? } else { loaded.program };
+    let Target { size, memory_budget, .. } = loaded.target;
+    let program = loaded.finish(args.minify);
     let poster = match &args.poster {
         Some(path) if path == Path::new("none") => capture::blank(),
         Some(path) => poster_from(path)?,
         None => {
-            let job = Job { program: &program, size: loaded.size, memory_budget, running: &args.running };
+            let job = Job { program: &program, size, memory_budget, running: &args.running };
             match &clip {
                 Some(clip) => return job.stream(&output, |capture, out| capture.packed_apng(clip, out)),
                 None => job.still()?,
@@ -64,21 +62,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
     };
     output.write(&program.embed(&poster)?)
-}
-
-/// Minifies, and checks the result as the document was checked.
-pub fn minify(program: &Program, target: &Target) -> anyhow::Result<Program> {
-    let minified = program.minify()?;
-    minified.warnings.iter().for_each(|warning| terminal::warning(warning));
-    Ok(match minified.program.check(target).first() {
-        None => minified.program,
-        Some(error) => {
-            terminal::warning(&format!(
-                "the program is kept as it is written, since minifying broke it: {error}"
-            ));
-            program.clone()
-        }
-    })
 }
 
 /// A PNG is used as it is, animation and all; another picture is converted.

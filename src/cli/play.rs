@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         timeout: args.running.timeout,
         memory_budget: args.reading.memory_budget(),
     };
-    let piece = Piece { program: loaded.program, size: loaded.size };
+    let piece = Piece { program: loaded.program, size: loaded.target.size };
     let played = window::play(origin, piece, options, Arc::new(session));
     _ = screenshots.send(None);
     _ = saver.join();
@@ -107,7 +107,7 @@ impl Host for Session {
             Some(input) => load(input),
             None => Input::read(path, reading.root.as_deref()).and_then(|input| load(&input)),
         };
-        let piece = loaded.map(|loaded| Piece { program: loaded.program, size: loaded.size });
+        let piece = loaded.map(|loaded| Piece { program: loaded.program, size: loaded.target.size });
         (origin, piece.inspect_err(exit::show).ok())
     }
 

@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let output = || Output::named(&args.output, &inputs)?.for_binary();
     let job = Job {
         program: &loaded.program,
-        size: loaded.size,
+        size: loaded.target.size,
         memory_budget: args.reading.memory_budget(),
         running: &args.running,
     };

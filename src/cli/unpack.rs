@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 
 use super::flags::Writing;
 use super::input::Input;
-use super::output::{Output, Pending};
+use super::output::{Output, Staged};
 use crate::{LoadError, Program};
 
 /// Write the program in a packed PNG as an editable document, with its assets beside it
@@ -34,11 +34,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let unpacked = program.unpack(&path.file_stem().unwrap_or_default().to_string_lossy());
     let (text, mut inputs) = (unpacked.document.as_bytes(), input.files());
     let document = Output::choose(&args.writing, path.clone(), &inputs, &|old| old == text)?;
-    if document.path().is_none() && !unpacked.assets.is_empty() {
+    let file = document.path().filter(|path| path.is_file() || !path.exists());
+    if file.is_none() && !unpacked.assets.is_empty() {
         bail!("this program has assets, which go beside its document; name a file with `-o`");
     }
 
-    inputs.extend(document.path().map(Into::into));
+    let path = file.map_or(path, Into::into);
+    inputs.push(path.clone());
     let mut files = Vec::new();
     for (name, bytes) in &unpacked.assets {
         files.push((
@@ -49,5 +51,5 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     files.push((document, text));
     // Nothing is replaced until everything is written, and the document comes last.
     let staged: Vec<_> = files.iter().map(|(output, bytes)| output.stage(bytes)).collect::<Result<_, _>>()?;
-    staged.into_iter().try_for_each(Pending::commit)
+    staged.into_iter().try_for_each(Staged::commit)
 }

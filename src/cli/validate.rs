@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::exit::{self, Failure};
 use super::flags::Reading;
-use super::input::Input;
+use super::input::{Input, Loaded};
 use super::terminal;
-use crate::{Report, Severity, Size, Target};
+use crate::{Report, Severity, Size};
 
 /// Check documents or packed PNGs, with no GPU
 #[derive(clap::Args)]
@@ -55,9 +55,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut all_ok = true;
     for path in &args.inputs {
         let result = check(args, path);
-        let ok = result
-            .as_ref()
-            .is_ok_and(|warnings| !args.strict || warnings.as_ref().is_none_or(Report::is_empty));
+        let is_quiet = |loaded: &Loaded| {
+            loaded.notes.is_empty() && loaded.warnings.as_ref().is_none_or(Report::is_empty)
+        };
+        let ok = result.as_ref().is_ok_and(|loaded| !args.strict || is_quiet(loaded));
         all_ok &= ok;
         match (&result, args.json) {
             (_, true) => terminal::print_json(&Verdict {
@@ -65,41 +66,32 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 ok,
                 diagnostics: entries(&result),
             })?,
-            (Ok(warnings), false) => warnings.iter().for_each(terminal::report),
+            (Ok(loaded), false) => loaded.print_warnings(),
             (Err(error), false) => exit::show(error),
         }
     }
     if all_ok { Ok(()) } else { Err(Failure::Reported.into()) }
 }
 
-/// The warnings of an input that has no errors.
-fn check(args: &Args, path: &Path) -> anyhow::Result<Option<Report>> {
+fn check(args: &Args, path: &Path) -> anyhow::Result<Loaded> {
     let input = Input::read(path, args.reading.root.as_deref())?;
     let loaded = input.load(&args.reading, args.size, false)?;
-    if input.is_picture() {
-        let target =
-            Target { size: loaded.size, memory_budget: args.reading.memory_budget(), needs_frame: false };
-        if let Some(invalid) = loaded.program.check(&target).into_iter().next() {
-            return Err(anyhow::Error::new(invalid).context(input.name));
-        }
-    }
-    if loaded.program.forms().frames.is_empty() && !args.json {
-        // Such a document is valid, so this is no warning, and `--strict` lets it pass.
-        terminal::note(&format!(
-            "note: {} has no `frame` or `pass-graph`, so it cannot be drawn",
-            input.name
-        ));
-    }
-    Ok(loaded.warnings)
+    // A document is checked as it is compiled.
+    let errors = if input.is_picture() { loaded.program.check(&loaded.target) } else { Vec::new() };
+    errors
+        .into_iter()
+        .next()
+        .map_or(Ok(loaded), |invalid| Err(anyhow::Error::new(invalid).context(input.name)))
 }
 
-fn entries(result: &anyhow::Result<Option<Report>>) -> Vec<Entry> {
-    let report = match result {
-        Ok(warnings) => warnings.as_ref(),
-        Err(error) if error.is::<Report>() => error.downcast_ref(),
+fn entries(result: &anyhow::Result<Loaded>) -> Vec<Entry> {
+    let unplaced =
+        |severity, message, hint| Entry { severity, message, file: None, line: None, column: None, hint };
+    let (report, notes) = match result {
+        Ok(loaded) => (loaded.warnings.as_ref(), &loaded.notes[..]),
+        Err(error) if error.is::<Report>() => (error.downcast_ref(), &[][..]),
         Err(error) => {
-            let (message, hint) = (format!("{error:#}"), exit::remedy(error).map(Into::into));
-            return vec![Entry { severity: "error", message, file: None, line: None, column: None, hint }];
+            return vec![unplaced("error", format!("{error:#}"), exit::remedy(error).map(Into::into))];
         }
     };
     let entries = report.into_iter().flat_map(Report::messages).map(|message| Entry {
@@ -110,5 +102,5 @@ fn entries(result: &anyhow::Result<Option<Report>>) -> Vec<Entry> {
         column: Some(message.column),
         hint: message.hint,
     });
-    entries.collect()
+    entries.chain(notes.iter().map(|note| unplaced("warning", note.clone(), None))).collect()
 }

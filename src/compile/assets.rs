@@ -54,6 +54,12 @@ impl<'a> Assets<'a> {
             let error = Diagnostic::error(span, "a path cannot be empty or hold a line break");
             return Err(error.hint("separate folders with `/`; in a string, `\\n` is a line break"));
         }
+        if path.len() > limits::PATH_BYTES {
+            return Err(Diagnostic::error(
+                span,
+                format!("this path passes the limit of {} bytes", limits::PATH_BYTES),
+            ));
+        }
         self.spend(0, span)?;
         let bytes = self.files.read(path).map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => Diagnostic::error(span, format!("there is no file `{path}`"))

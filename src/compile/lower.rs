@@ -10,6 +10,7 @@ use super::sources::Code;
 use super::surface::{BufferExtras, DataExtras, Head, SamplerExtras};
 use super::wasm_globals;
 use crate::diagnostic::Diagnostic;
+use crate::images;
 use crate::program::schema::{Choice, Schema, Spelling, Value};
 use crate::program::*;
 use crate::wgsl;

@@ -27,6 +27,7 @@ mod surface;
 mod top;
 mod uniforms;
 mod wasm_globals;
+mod words;
 
 use std::collections::HashMap;
 

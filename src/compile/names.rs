@@ -32,7 +32,7 @@ impl Names {
         let error = if let Some(&(_, first)) = self.0.get(name) {
             if form.is_generated() {
                 Diagnostic::error(first, format!("`{name}` is also the name of a generated form"))
-                    .label(at.span(), format!("this generates {}", super::log::a(form.head())))
+                    .label(at.span(), format!("this generates {}", super::words::a(form.head())))
             } else {
                 at.error(format!("`{name}` is declared twice")).label(first, "first declared here")
             }

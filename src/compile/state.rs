@@ -155,7 +155,12 @@ impl Recorder<'_> {
     }
 
     fn render(&mut self, pass: &RenderPass) {
-        let bundles = pass.execute_bundles.iter().map(|bundle| &self.forms[*bundle]);
+        let mut seen = HashSet::new();
+        let bundles = pass
+            .execute_bundles
+            .iter()
+            .filter(|bundle| seen.insert(**bundle))
+            .map(|bundle| &self.forms[*bundle]);
         self.read(pass.draws().filter_map(AnyDraw::indirect).map(|arguments| arguments.buffer));
         for state in pass.state().into_iter().chain(bundles.map(Bundle::state)) {
             self.read(state.vertex_buffers.iter().copied().chain(state.index_buffer));

@@ -1,10 +1,11 @@
 //! Sorts a document's top-level forms by what they are.
 
 use super::expr;
-use super::log::{Log, a, one_of};
+use super::log::Log;
 use super::names::Names;
 use super::place::Place;
 use super::surface::{Head, grammar};
+use super::words::{a, one_of};
 use crate::diagnostic::Diagnostic;
 use crate::sjon::Node;
 

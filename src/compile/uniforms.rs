@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 
 use super::Document;
-use super::log::{Log, one_of};
+use super::log::Log;
 use super::place::Place;
+use super::words::one_of;
 use crate::diagnostic::Diagnostic;
 use crate::program::*;
 use crate::wgsl::{self, Class, Element, Leaf};
@@ -16,19 +17,21 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
         .into_values()
         .partition::<Vec<_>, _>(|uniform| document.forms[uniform.buffer].usage.has(BufferUsage::CopyDst));
     document.forms.uniforms = settable;
+    let mut stated = BTreeMap::new();
     for (setting, at) in settings {
         let (name, name_at) = (&setting.name, at.value("name"));
         match document.forms.uniform(name) {
             Ok(uniform) => {
-                if overwrites.touches(&uniform) {
-                    let warning = name_at.warning(format!(
-                        "the frame overwrites `{name}` on every draw, so this has no effect"
-                    ));
-                    log.push(warning.hint("keep the values that you set in a buffer that no queue writes"));
-                }
-                if setting.value.len() > uniform.capacity() {
-                    let message = format!("`{name}` takes only {} of these numbers", uniform.capacity());
-                    log.push(at.value("value").item(uniform.capacity()).warning(message));
+                log.extend(
+                    setting
+                        .waste(&uniform, &overwrites)
+                        .map(|(problem, hint)| name_at.warning(problem).hint(hint)),
+                );
+                let earlier = stated.insert(name.clone(), (setting.value.len(), name_at));
+                if let Some((_, first)) = earlier.filter(|(length, _)| *length <= setting.value.len()) {
+                    log.push(
+                        first.warning("this value has no effect").label(name_at.span(), "this replaces it"),
+                    );
                 }
             }
             Err(UnknownUniform { known, .. }) => {
@@ -87,7 +90,9 @@ fn offered(document: &Document<'_>, overwrites: &Overwrites, log: &mut Log) -> B
                 Vacant(slot) => drop(slot.insert((uniform, used))),
                 Occupied(mut slot) if can_set(&uniform) || !can_set(&slot.get().0) => {
                     let (earlier, other) = slot.insert((uniform, used));
-                    if can_set(&earlier) && earlier.buffer != buffer && other.shader != used.shader {
+                    let is_shadowed =
+                        can_set(&earlier) && earlier.buffer != buffer && other.shader != used.shader;
+                    if is_shadowed && log.wants_warnings() {
                         let message = format!(
                             "two modules have a uniform called `{}`, and setting it reaches only this one",
                             earlier.name

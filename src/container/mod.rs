@@ -7,6 +7,8 @@ mod deflate;
 mod spec_test;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod web_table;
 mod wire;
 
 pub use self::chunk::{Chunk, Png};
@@ -14,8 +16,6 @@ pub use self::chunk::{Chunk, Png};
 pub use self::chunk::{PROGRAM, SIGNATURE};
 #[cfg(feature = "cli")]
 pub use self::chunk::{foreign_format, is_png};
-#[cfg(test)]
-pub(crate) use self::deflate::DICTIONARY;
 use crate::limits;
 use crate::program::schema::Schema;
 use crate::program::{Forms, Invalid, Program};
@@ -69,7 +69,7 @@ impl Program {
         };
         let value = wire::decode(Forms::TYPE, &payload)?;
         drop(payload);
-        Ok(Self::verify(Forms::from_value(value))?)
+        Ok(Self::from_value(value)?)
     }
 
     /// The data of this program's `pnGp` chunk: the same bytes on any machine.

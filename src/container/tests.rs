@@ -142,6 +142,23 @@ fn bombs_and_false_lengths_are_refused() {
 }
 
 #[test]
+fn what_unpack_would_multiply_is_counted_at_each_use() {
+    let shared = |forms: &mut Forms| forms.blobs.add(Blob::plain(vec![0; 1 << 20].into()));
+    let message = refusal(|forms| {
+        let file = Some(shared(forms));
+        forms.data = (0..200).map(|_| Data { file, ..Data::blank() }).collect();
+    });
+    assert!(message.contains("128 MiB of data"), "{message}");
+    let message = refusal(|forms| {
+        let file = shared(forms);
+        forms.wasm_calls =
+            (0..200).map(|instance| WasmCall { file, instance, returns: 4, ..WasmCall::blank() }).collect();
+    });
+    assert!(message.contains("128 MiB of data"), "{message}");
+    assert!(refusal(|forms| forms.frames[Id::new(0)].name = "n".repeat(256)).contains("255 bytes"));
+}
+
+#[test]
 fn what_the_engine_would_trip_on_is_refused() {
     let buffer = |pool| Buffer { pool, usage: Schema::from_value(Value::U32(32)), ..Buffer::blank() };
     let expect = |message: String, part: &str| assert!(message.contains(part), "{message}");

@@ -9,7 +9,7 @@ use crate::program::*;
 
 /// Which of a queue's actions to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+pub enum Part {
     All,
     Writes,
     Commands,
@@ -62,8 +62,7 @@ impl<'a> Drawing<'a> {
         let mut steps = frame.steps().peekable();
         if frame.init.iter().any(|pass| !host.initialised[*pass]) {
             // The `:init` passes see the writes that lead the frame, and its copies see them.
-            let leading =
-                frame.steps().map_while(|step| if let Step::Queue(id) = step { Some(id) } else { None });
+            let leading = frame.steps().map_while(Step::queue);
             leading.into_iter().try_for_each(|queue| self.queue(host, queue, Part::Writes))?;
             for &pass in &frame.init {
                 if !std::mem::replace(&mut host.initialised[pass], true) {
@@ -74,24 +73,25 @@ impl<'a> Drawing<'a> {
                 self.queue(host, queue, Part::Commands)?;
             }
         }
-        steps.try_for_each(|step| self.step(host, step))?;
+        steps.try_for_each(|step| self.step(host, step, Part::All))?;
         self.define_canvas();
         Ok(())
     }
 
-    pub fn step(&mut self, host: &mut Host, step: Step) -> Result<(), Invalid> {
+    pub fn step(&mut self, host: &mut Host, step: Step, part: Part) -> Result<(), Invalid> {
         match step {
             Step::Render(pass) => self.render_pass(pass),
             Step::Compute(pass) => self.compute_pass(pass),
-            Step::Queue(queue) => self.queue(host, queue, Part::All)?,
+            Step::Queue(queue) => self.queue(host, queue, part)?,
         }
         Ok(())
     }
 
     fn queue(&mut self, host: &mut Host, id: Id<Queue>, part: Part) -> Result<(), Invalid> {
-        let has_run = std::mem::replace(&mut host.has_run[id], true);
+        let has_run = host.has_run[id];
+        host.has_run[id] |= part != Part::Commands;
         for action in &self.forms[id].actions {
-            let is_write = matches!(action, Action::Write(_) | Action::Upload(_));
+            let is_write = action.is_write();
             let is_done = has_run && matches!(action, Action::Upload(Upload { once: true, .. }));
             if is_done || part == if is_write { Part::Commands } else { Part::Writes } {
                 continue;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::builder::Builder;
 use super::wasm::Wasm;
 use super::{EngineError, Inputs, resources};
+use crate::images;
 use crate::program::*;
 use crate::workers;
 

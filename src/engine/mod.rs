@@ -14,13 +14,13 @@ mod pipelines;
 mod plan;
 mod present;
 mod readback;
+mod rehearsal;
 mod resources;
 mod wasm;
 
 use self::bindings::Bindings;
 use self::builder::Builder;
 pub use self::error::EngineError;
-use self::error::blame;
 pub(crate) use self::error::{reason, scoped};
 use self::frame::Drawing;
 pub use self::gpu::Gpu;
@@ -139,10 +139,7 @@ impl Engine {
         match drawn {
             Ok(submission) => Ok(submission?),
             Err(wgpu::Error::OutOfMemory { .. }) => Err(EngineError::OutOfMemory),
-            // wgpu reports a frame's errors together, at its end. Find the step that is at fault.
-            Err(error) => {
-                Err(self.rehearse().into_iter().next().unwrap_or(EngineError::Request(reason(&error))))
-            }
+            Err(error) => Err(self.culprit(frame, &error)),
         }
     }
 
@@ -209,33 +206,6 @@ impl Engine {
     pub fn create_canvas(&self) -> Result<wgpu::TextureView, EngineError> {
         let device = &self.objects.device;
         scoped(device, || present::create_canvas(device, self.size)).map_err(|_| EngineError::OutOfMemory)
-    }
-
-    /// Encodes each pass and queue on its own, whether or not a frame lists it, and returns what wgpu
-    /// refuses. Writes do land, so this is for an engine that has failed or is only being checked.
-    pub(crate) fn rehearse(&mut self) -> Vec<EngineError> {
-        let canvas = match self.create_canvas() {
-            Ok(canvas) => canvas,
-            Err(error) => return vec![error],
-        };
-        let (forms, inputs) = (self.program.forms(), Inputs::default());
-        let passes =
-            forms.render_passes.ids().map(Step::Render).chain(forms.compute_passes.ids().map(Step::Compute));
-        self.host.wasm.refuel();
-        let failure = |step: Step| {
-            // Which instances meet in a pass depends on the draw's number.
-            (0..forms.turns(step)).find_map(|n| {
-                let rehearsed = scoped(&self.objects.device, || {
-                    let mut drawing = Drawing::new(forms, &self.objects, &canvas, &inputs, n.into());
-                    drawing.step(&mut self.host, step).map(|()| drawing.discard())
-                });
-                match rehearsed {
-                    Ok(result) => result.err().map(Into::into),
-                    Err(error) => Some(blame(forms, step.into(), &error)),
-                }
-            })
-        };
-        forms.queues.ids().map(Step::Queue).chain(passes).filter_map(failure).collect()
     }
 
     fn find<T: Listed>(&self, table: &Table<T>, name: &str) -> Result<Id<T>, EngineError> {

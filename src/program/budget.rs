@@ -31,10 +31,14 @@ fn costs<'a, T: Listed>(
 }
 
 pub fn check(forms: &Forms) -> Result<(), Invalid> {
-    let bytes = costs(&forms.shaders, |shader| shader.code.len() as u64)
-        .chain(costs(&forms.blobs, |blob| blob.size() as u64));
+    if let Some(form) = forms.ids().find(|form| forms.name(*form).len() > limits::NAME_BYTES) {
+        let message =
+            format!("the name of a `{}` passes the limit of {} bytes", form.kind.head(), limits::NAME_BYTES);
+        return Err(Invalid { form: Some(form), ..Invalid::whole(message) }.at("name"));
+    }
+
     let what = format!("{} MiB of data and code", limits::PAYLOAD_BYTES >> 20);
-    within(forms, limits::PAYLOAD_BYTES as u64, &what, bytes)?;
+    within(forms, limits::PAYLOAD_BYTES as u64, &what, bytes(forms))?;
 
     let pixels = costs(&forms.images, |image| u64::from(image.width) * u64::from(image.height));
     within(forms, limits::IMAGE_PIXELS, &format!("{} pixels of images", limits::IMAGE_PIXELS), pixels)?;
@@ -49,6 +53,20 @@ pub fn check(forms: &Forms) -> Result<(), Invalid> {
     within(forms, limits::FRAME_COMMANDS, &what, steps.map(|(frame, step)| (frame.into(), commands(step))))
 }
 
+/// A blob counts each time that a player or `unpack` would make a copy of it, and at least once.
+fn bytes(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
+    let mut instances = HashSet::new();
+    let calls =
+        forms.wasm_calls.entries().filter(move |(_, call)| instances.insert((call.file, call.instance)));
+    let data = forms.data.entries().filter_map(|(id, data)| Some((id.into(), data.file?)));
+    let mut counted = forms.blobs.map(|_| false);
+    let uses: Vec<(FormId, _)> = data.chain(calls.map(|(id, call)| (id.into(), call.file))).collect();
+    uses.iter().for_each(|(_, blob)| counted[*blob] = true);
+    let others = forms.blobs.ids().filter(move |blob| !counted[*blob]).map(|blob| (blob.into(), blob));
+    let blobs = uses.into_iter().chain(others).map(|(form, blob)| (form, forms[blob].size() as u64));
+    costs(&forms.shaders, |shader| shader.code.len() as u64).chain(blobs)
+}
+
 fn objects(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
     let group = |group: &Group| u64::from(group.pool) * (1 + group.entries.len() as u64);
     let built = forms.group_uses().collect::<HashSet<_>>().into_iter();
@@ -58,6 +76,7 @@ fn objects(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
         .chain(costs(&forms.textures, |texture| texture.pool.into()))
         .chain(costs(&forms.query_sets, |set| set.count.into()))
         .chain(groups)
+        .chain(forms.ids().map(|form| (form, 1)))
 }
 
 /// The number of commands that each step records.
@@ -75,6 +94,11 @@ fn commands(forms: &Forms) -> impl Fn(Step) -> u64 {
 }
 
 impl Forms {
+    /// The most pixels along a side of the canvas.
+    pub fn canvas_side(&self) -> u32 {
+        self.limits.max_texture_dimension_2d.unwrap_or(0).max(limits::CANVAS_SIDE)
+    }
+
     fn memory(&self, canvas: Size) -> impl Iterator<Item = (FormId, u64)> {
         let texture = move |texture: &Texture| {
             let extent = self.extent(texture, canvas);

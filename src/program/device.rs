@@ -3,7 +3,8 @@
 use wgpu::Features;
 
 use super::declare::form;
-use super::{FormId, Forms, QueryType, TextureFormat, TextureUsage, wgsl_tokens};
+use super::{FormId, Forms, QueryType, TextureFormat, TextureUsage};
+use crate::scan::tokens::tokenize;
 
 /// The optional features that a program may use. A player enables those that its adapter has.
 pub const FEATURES: Features = Features::TIMESTAMP_QUERY
@@ -135,7 +136,7 @@ pub fn feature_name(feature: Features) -> &'static str {
 /// Whether `code` has an `enable` directive for `extension`.
 fn enables(code: &str, extension: &str) -> bool {
     code.contains(extension)
-        && wgsl_tokens::tokenize(code).split(|token| token.text == ";").any(|statement| {
+        && tokenize(code).split(|token| token.text == ";").any(|statement| {
             matches!(statement, [first, rest @ ..] if first.text == "enable" && rest.iter().any(|t| t.text == extension))
         })
 }

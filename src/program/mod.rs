@@ -8,8 +8,6 @@ mod device;
 mod enums;
 mod forms;
 mod id;
-mod image_colors;
-pub mod images;
 mod passes;
 mod pipelines;
 mod resources;
@@ -18,14 +16,10 @@ mod size;
 mod steps;
 mod uniforms;
 mod verify;
-#[cfg(test)]
-mod web_table;
-pub mod wgsl_depth;
-pub mod wgsl_names;
-pub mod wgsl_tokens;
 
 use std::sync::Arc;
 
+use self::schema::{Schema, Value};
 pub use self::verify::Invalid;
 pub use self::{
     bindings::*, data::*, device::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*,
@@ -38,9 +32,12 @@ pub struct Program(Arc<Forms>);
 
 impl Program {
     /// The only way to make one, so verification cannot be skipped.
+    pub(crate) fn from_value(value: Value) -> Result<Self, Invalid> {
+        Ok(Self(Arc::new(verify::verify(value)?)))
+    }
+
     pub(crate) fn verify(forms: Forms) -> Result<Self, Invalid> {
-        verify::verify(&forms)?;
-        Ok(Self(Arc::new(forms)))
+        Self::from_value(forms.to_value())
     }
 
     pub(crate) fn forms(&self) -> &Forms {
@@ -55,16 +52,6 @@ impl Program {
     /// Whether it has a frame to draw.
     pub fn has_frame(&self) -> bool {
         !self.0.frames.is_empty()
-    }
-
-    /// The names of the uniforms that can be set, in order.
-    pub fn uniforms(&self) -> impl Iterator<Item = &str> {
-        self.0.uniforms.iter().map(|uniform| uniform.name.as_str())
-    }
-
-    /// Whether each draw overwrites the uniform of that name, so that setting it is in vain.
-    pub fn overwrites(&self, uniform: &str) -> bool {
-        self.0.uniform(uniform).is_ok_and(|uniform| self.0.overwrites().touches(&uniform))
     }
 
     /// The limits that a device needs to run it.
@@ -83,7 +70,7 @@ impl Program {
     /// Refuses a canvas that is too large, or on which the buffers and textures would take more than
     /// `memory_budget` bytes. Needs no device.
     pub fn check_size(&self, canvas: Size, memory_budget: u64) -> Result<(), Invalid> {
-        let side = self.0.limits.max_texture_dimension_2d.unwrap_or(0).max(crate::limits::CANVAS_SIDE);
+        let side = self.0.canvas_side();
         if ![canvas.width, canvas.height].iter().all(|length| (1..=side).contains(length)) {
             return Err(Invalid::whole(format!(
                 "a canvas of {canvas} is outside the limit of 1 to {side} pixels a side"

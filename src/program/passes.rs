@@ -10,8 +10,8 @@ form! {
     RenderPass {
         name: String = String::new(),
         pipeline: Option<Id<RenderPipeline>> = None,
-        bind_groups: Vec<Id<Group>> = Vec::new(),
-        vertex_buffers: Vec<Id<Buffer>> = Vec::new(),
+        bind_groups: Vec<Id<Group>> [count(0, 8)] = Vec::new(),
+        vertex_buffers: Vec<Id<Buffer>> [count(0, 16)] = Vec::new(),
         index_buffer: Option<Id<Buffer>> = None,
         color_attachments: Vec<ColorAttachment> [child("color-attachment"), count(0, 8)] = Vec::new(),
         depth_stencil_attachment: Option<DepthAttachment> [child("depth-stencil-attachment")] = None,
@@ -82,8 +82,8 @@ form! {
         color_formats: Vec<TextureFormat> [count(1, 8)],
         depth_stencil_format: Option<TextureFormat> = None,
         sample_count: u32 = 1,
-        bind_groups: Vec<Id<Group>> = Vec::new(),
-        vertex_buffers: Vec<Id<Buffer>> = Vec::new(),
+        bind_groups: Vec<Id<Group>> [count(0, 8)] = Vec::new(),
+        vertex_buffers: Vec<Id<Buffer>> [count(0, 16)] = Vec::new(),
         index_buffer: Option<Id<Buffer>> = None,
         draw: AnyDraw [any_child, first_members(2)],
     }
@@ -91,7 +91,7 @@ form! {
     ComputePass {
         name: String = String::new(),
         pipeline: Id<ComputePipeline>,
-        bind_groups: Vec<Id<Group>> = Vec::new(),
+        bind_groups: Vec<Id<Group>> [count(0, 8)] = Vec::new(),
         bind_groups_pool_offsets: Vec<u32> = Vec::new(),
         commands: Vec<ComputeCommand> [any_child, not_empty],
     }

@@ -1,5 +1,7 @@
 //! Pipelines. Fields mean what WebGPU's members of the same name do.
 
+use std::collections::HashMap;
+
 use super::declare::{choice, form};
 use super::schema::Spelling;
 use super::*;
@@ -124,7 +126,6 @@ choice! {
 pub trait Programmable {
     fn parts(&self) -> (Id<Shader>, Option<&str>, &[Constant]);
 
-    #[cfg(feature = "compiler")]
     fn parts_mut(&mut self) -> (Id<Shader>, &mut Option<String>, &mut Vec<Constant>);
 }
 
@@ -135,7 +136,6 @@ macro_rules! programmable {
                 (self.module, self.entry.as_deref(), &self.constants)
             }
 
-            #[cfg(feature = "compiler")]
             fn parts_mut(&mut self) -> (Id<Shader>, &mut Option<String>, &mut Vec<Constant>) {
                 (self.module, &mut self.entry, &mut self.constants)
             }
@@ -145,8 +145,22 @@ macro_rules! programmable {
 
 programmable!(VertexStage FragmentStage ComputeStage);
 
-#[cfg(feature = "compiler")]
+/// The value that all stages which state one give each override; `None` where they disagree.
+pub type Agreed = HashMap<(Id<Shader>, String), Option<f64>>;
+
 impl Forms {
+    pub fn agreed_constants(&self) -> Agreed {
+        let mut agreed = Agreed::new();
+        for (_, stage) in self.pipelines().flat_map(|pipeline| self.stages(pipeline)) {
+            let (shader, _, constants) = stage.parts();
+            for Constant { name, value, .. } in constants {
+                let common = agreed.entry((shader, name.clone())).or_insert(Some(*value));
+                *common = common.filter(|common| common == value);
+            }
+        }
+        agreed
+    }
+
     /// The stages of a pipeline; a layout has none.
     pub fn stages(&self, pipeline: GroupSource) -> Vec<(ShaderStage, &dyn Programmable)> {
         match pipeline {

@@ -101,6 +101,19 @@ impl Frame {
     }
 }
 
+impl Step {
+    pub fn queue(self) -> Option<Id<Queue>> {
+        if let Self::Queue(queue) = self { Some(queue) } else { None }
+    }
+}
+
+impl Action {
+    /// Whether it goes through the queue itself, rather than a command encoder.
+    pub fn is_write(&self) -> bool {
+        matches!(self, Self::Write(_) | Self::Upload(_))
+    }
+}
+
 impl From<Step> for FormId {
     fn from(step: Step) -> Self {
         match step {

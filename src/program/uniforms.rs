@@ -1,11 +1,11 @@
 //! Uniforms that a host sets by name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::declare::{choice, form};
-use super::schema::Spelling;
-use super::{Buffer, Forms, Id, Step};
+use super::schema::{Choice, Spelling};
+use super::{Action, Buffer, Forms, Id, Program, Queue, Step};
 
 form! {
     /// A named place in instance 0 of a buffer.
@@ -47,7 +47,7 @@ fn list(known: &[String]) -> String {
     const SHOWN: usize = 40;
     let names: Vec<_> = known.iter().take(SHOWN).map(|name| format!("`{}`", name.escape_debug())).collect();
     match known.len() {
-        0 => "this program has none to set".into(),
+        0 => "this program has none to set; a uniform's buffer needs the usage `copy-dst`".into(),
         1..=SHOWN => format!("this program has {}", names.join(", ")),
         all => format!("this program has {} and {} more", names.join(", "), all - SHOWN),
     }
@@ -110,37 +110,14 @@ pub fn wrap(number: f64) -> u32 {
     number.trunc().rem_euclid(4_294_967_296.0) as u32
 }
 
-/// The bytes of each buffer that a frame's queues write on every draw: sorted, with gaps between.
-pub struct Overwrites(HashMap<Id<Buffer>, Vec<Range<u64>>>);
+/// Bytes of each buffer: sorted ranges, with gaps between.
+struct Written(HashMap<Id<Buffer>, Vec<Range<u64>>>);
 
-impl Overwrites {
-    /// The first range that ends past the start of `uniform`.
-    fn near(&self, uniform: &Uniform) -> Option<&Range<u64>> {
-        let ranges = self.0.get(&uniform.buffer)?;
-        ranges.get(ranges.partition_point(|range| range.end <= uniform.offset.into()))
-    }
-
-    pub fn touches(&self, uniform: &Uniform) -> bool {
-        self.near(uniform).is_some_and(|range| range.start < uniform.range().end)
-    }
-
-    pub fn covers(&self, uniform: &Uniform) -> bool {
-        let needed = uniform.range();
-        self.near(uniform).is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
-    }
-}
-
-impl Forms {
-    /// What the first frame overwrites.
-    pub fn overwrites(&self) -> Overwrites {
-        let steps = self.frames.iter().take(1).flat_map(|frame| frame.steps());
-        let queues: HashSet<_> =
-            steps.filter_map(|step| if let Step::Queue(id) = step { Some(id) } else { None }).collect();
+impl Written {
+    fn by<'a>(forms: &Forms, actions: impl Iterator<Item = &'a Action>) -> Self {
         let mut written = HashMap::<_, Vec<Range<u64>>>::new();
-        for action in queues.into_iter().flat_map(|queue| &self[queue].actions) {
-            if let Some((buffer, range)) = self.buffer_written(action) {
-                written.entry(buffer).or_default().push(range);
-            }
+        for (buffer, range) in actions.filter_map(|action| forms.buffer_written(action)) {
+            written.entry(buffer).or_default().push(range);
         }
         for ranges in written.values_mut() {
             ranges.sort_unstable_by_key(|range| range.start);
@@ -150,7 +127,46 @@ impl Forms {
                 joins
             });
         }
-        Overwrites(written)
+        Self(written)
+    }
+
+    /// The first range that ends past the start of `uniform`.
+    fn near(&self, uniform: &Uniform) -> Option<&Range<u64>> {
+        let ranges = self.0.get(&uniform.buffer)?;
+        ranges.get(ranges.partition_point(|range| range.end <= uniform.offset.into()))
+    }
+}
+
+/// What the first frame's queues write on every draw.
+pub struct Overwrites {
+    all: Written,
+    /// Before anything could read it.
+    leading: Written,
+}
+
+impl Overwrites {
+    /// Whether a value that is set lasts one draw at most.
+    pub fn touches(&self, uniform: &Uniform) -> bool {
+        self.all.near(uniform).is_some_and(|range| range.start < uniform.range().end)
+    }
+
+    /// Whether a value that is set is never seen at all.
+    pub fn covers(&self, uniform: &Uniform) -> bool {
+        let needed = uniform.range();
+        self.leading.near(uniform).is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
+    }
+}
+
+impl Forms {
+    pub fn overwrites(&self) -> Overwrites {
+        let steps = || self.frames.iter().take(1).flat_map(|frame| frame.steps()).map(Step::queue);
+        let actions = |queue: Id<Queue>| &self[queue].actions;
+        let leading =
+            steps().map_while(|queue| queue).flat_map(actions).take_while(|action| action.is_write());
+        Overwrites {
+            all: Written::by(self, steps().flatten().flat_map(actions)),
+            leading: Written::by(self, leading),
+        }
     }
 
     /// The uniform called `name`, where `weights.2` is one element of the array `weights`.
@@ -176,5 +192,64 @@ impl Forms {
             name: name.into(),
             known: self.uniforms.iter().map(|uniform| uniform.name.clone()).collect(),
         })
+    }
+}
+
+/// A uniform that can be set, as a host needs to know it.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Settable {
+    /// Its member's name, without the variable's.
+    pub name: String,
+    /// Such as `vec3<f32>` or `array<mat4x4f, 8>`.
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// How many numbers it takes.
+    pub numbers: usize,
+    /// The last starting value that the program stores for it.
+    pub value: Option<Vec<f64>>,
+    /// Whether every draw overwrites it.
+    pub overwritten: bool,
+}
+
+impl Program {
+    /// The uniforms that can be set, in order of name.
+    pub fn uniforms(&self) -> Vec<Settable> {
+        let (forms, overwrites) = (self.forms(), self.forms().overwrites());
+        let values: HashMap<_, _> =
+            forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
+        let settable = |uniform: &Uniform| {
+            let element = match (uniform.layout, uniform.width) {
+                (layout @ (Numbers::Mat3 | Numbers::Mat4), _) | (layout, 1) => layout.word().into(),
+                (layout, width @ 2..=4) => format!("vec{width}<{}>", layout.word()),
+                (layout, width) => format!("{width} × {}", layout.word()),
+            };
+            Settable {
+                name: uniform.name.clone(),
+                ty: if uniform.length == 0 {
+                    element
+                } else {
+                    format!("array<{element}, {}>", uniform.length)
+                },
+                numbers: uniform.capacity(),
+                value: values.get(&uniform.name).map(|value| (*value).clone()),
+                overwritten: overwrites.touches(uniform),
+            }
+        };
+        forms.uniforms.iter().map(settable).collect()
+    }
+}
+
+impl Setting {
+    /// Why some or all of this value is in vain, and a hint.
+    pub fn waste(&self, uniform: &Uniform, overwrites: &Overwrites) -> Option<(String, &'static str)> {
+        let (name, capacity) = (self.name.escape_debug(), uniform.capacity());
+        if overwrites.touches(uniform) {
+            let hint = "keep the values that you set in a buffer that no queue writes";
+            Some((format!("the frame overwrites `{name}` on every draw"), hint))
+        } else {
+            let message = || format!("`{name}` takes only {capacity} of these {} numbers", self.value.len());
+            (self.value.len() > capacity).then(|| (message(), "remove the others"))
+        }
     }
 }

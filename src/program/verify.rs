@@ -2,9 +2,12 @@
 //!
 //! WebGPU's own rules are left to wgpu, which checks them as the engine builds the program.
 
+use std::collections::BTreeMap;
+
 use super::schema::{Field, Schema, Type, Value};
 use super::*;
 use crate::limits;
+use crate::scan::depth;
 
 /// A program that breaks a rule of the format, or passes a limit.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -53,29 +56,42 @@ impl Invalid {
     }
 }
 
-pub fn verify(forms: &Forms) -> Result<(), Invalid> {
-    let mut shapes = Shapes { forms, values: 0 };
+/// Turns `value` into the forms of a program, if they are sound.
+pub fn verify(value: Value) -> Result<Forms, Invalid> {
+    let mut shapes = Shapes::default();
     let root = Field::new("program", Forms::TYPE);
-    shapes.check(&root, root.ty, &forms.to_value()).map_err(Invalid::whole)?;
+    shapes.check(&root, root.ty, &value).map_err(Invalid::whole)?;
     if shapes.values > limits::PROGRAM_VALUES {
         return Err(Invalid::too_many_values());
+    }
+    let forms = Forms::from_value(value);
+    if let Some((kind, index)) =
+        shapes.highest.into_iter().find(|(kind, index)| *index as usize >= forms.count(*kind))
+    {
+        return Err(Invalid::whole(format!(
+            "the program refers to {} {index}, which does not exist",
+            kind.head()
+        )));
     }
     if let Some((key, rule)) = forms.limits.impossible() {
         return Err(Invalid::whole(format!("the limit `{key}` must be {rule}")));
     }
-    blobs(forms)?;
-    contents(forms)?;
-    uniforms(forms)?;
-    budget::check(forms)
+    budget::check(&forms)?;
+    blobs(&forms)?;
+    contents(&forms)?;
+    uniforms(&forms)?;
+    Ok(forms)
 }
 
-/// Checks what the schema states: ids, ranges and counts.
-struct Shapes<'a> {
-    forms: &'a Forms,
+/// Checks what the schema states: ranges and counts.
+#[derive(Default)]
+struct Shapes {
     values: usize,
+    /// The highest id of each kind.
+    highest: BTreeMap<Kind, u32>,
 }
 
-impl Shapes<'_> {
+impl Shapes {
     fn check(&mut self, field: &Field, ty: Type, value: &Value) -> Result<(), String> {
         let key = || field.key();
         let number =
@@ -91,8 +107,10 @@ impl Shapes<'_> {
             (_, Value::U32(value)) => number((*value).into()),
             (_, Value::F32(value)) => number((*value).into()),
             (_, Value::F64(value)) => number(*value),
-            (_, Value::Id(kind, index)) if *index as usize >= self.forms.count(*kind) => {
-                Err(format!("`:{}` refers to {} {index}, which does not exist", key(), kind.head()))
+            (_, Value::Id(kind, index)) => {
+                let highest = self.highest.entry(*kind).or_default();
+                *highest = (*index).max(*highest);
+                Ok(())
             }
             (Type::List(item) | Type::Array(item, _), Value::List(items)) => {
                 self.values += items.len();
@@ -138,7 +156,7 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
             id.into(),
             &format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20),
         )?;
-        wgsl_depth::check(&shader.source()).map_err(|error| Invalid::new(forms, id, error))?;
+        depth::check(&shader.source()).map_err(|error| Invalid::new(forms, id, error))?;
     }
     for (id, data) in forms.data.entries() {
         require(data.file.is_some() != data.wasm.is_some(), id.into(), "it needs exactly one source")?;

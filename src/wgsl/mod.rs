@@ -25,8 +25,8 @@ pub use self::minify::{Keep, minify};
 pub use self::outline::{Outline, identifiers, outline};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
-use crate::program::wgsl_depth;
-use crate::program::wgsl_names::{Role, Source};
+use crate::scan::depth;
+use crate::scan::names::{Role, Source};
 
 /// Core WGSL, and the two extensions that players ask for.
 const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
@@ -61,7 +61,7 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
         ]);
     }
     let source = Source::new(code);
-    wgsl_depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
+    depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
     let supplied = supplied(&source);
     let mut found = browser::check_tokens(&source);
     let (ir, info) = match compile(&source, &supplied) {
@@ -85,7 +85,7 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
 /// naga's. The last offset comes first.
 pub fn repairs(code: &str) -> Vec<(usize, &'static str)> {
     let source = Some(code).filter(|code| code.len() <= WGSL_BYTES).map(Source::new);
-    let source = source.filter(|source| wgsl_depth::check_source(source).is_ok());
+    let source = source.filter(|source| depth::check_source(source).is_ok());
     let compiled = source.and_then(|source| compile(&source, &supplied(&source)).ok());
     compiled.iter().flat_map(|(ir, info)| native::opaque_parts(ir, info)).map(|end| (end, "*1")).collect()
 }

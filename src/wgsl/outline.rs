@@ -2,8 +2,8 @@
 
 use super::Stage;
 use crate::diagnostic::Span;
-use crate::program::wgsl_names::Source;
-use crate::program::wgsl_tokens::{Kind, tokenize};
+use crate::scan::names::Source;
+use crate::scan::tokens::{Kind, tokenize};
 
 /// The module-scope declarations of a shader, in source order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

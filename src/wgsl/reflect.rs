@@ -9,7 +9,7 @@ use wgpu::TextureViewDimension;
 
 use super::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
 use crate::limits::{WGSL_LEAF_NAME, WGSL_LEAVES};
-use crate::program::wgsl_names::Source;
+use crate::scan::names::Source;
 
 fn class(kind: ScalarKind) -> Option<Class> {
     match kind {

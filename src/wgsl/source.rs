@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Stage;
 use crate::diagnostic::Span;
-use crate::program::wgsl_names::{Item, Role, Source};
-use crate::program::wgsl_tokens::{Kind, Token, tokenize};
+use crate::scan::names::{Item, Role, Source};
+use crate::scan::tokens::{Kind, Token, tokenize};
 
 /// naga's span as ours. An unknown place is the default span in both.
 pub fn span(span: naga::Span) -> Span {

@@ -163,11 +163,8 @@ fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
         .collect();
     sandbox.write("table.bin", noise).write("out.png", "old");
     let before = sandbox.list();
-    let limited = |prelude: &str| {
-        let script = format!("{prelude} ulimit -f 8; exec \"$0\" pack asset.sjon --poster none -o out.png");
-        let mut shell = std::process::Command::new("sh");
-        shell.current_dir(sandbox.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_pngine")]);
-        shell
+    let limited = |prelude| {
+        sandbox.limited(&format!("{prelude} ulimit -f 8"), "pack asset.sjon --poster none -o out.png")
     };
     assert!(finish(&mut limited("trap '' XFSZ;"), 1).stderr.contains("cannot write"));
     assert_eq!((sandbox.list(), sandbox.read("out.png")), (before, b"old".into()));
@@ -230,7 +227,7 @@ fn inspect_lists_what_is_inside() {
         (&summary["chunks"][1]["name"], &summary["chunks"][1]["bytes"]),
         (&json!("pnGp"), &summary["program_bytes"])
     );
-    let tint = json!({"name": "tint", "type": "vec3<f32>", "value": [1.0, 0.5, 0.0], "overwritten": false});
+    let tint = json!({"name": "tint", "type": "vec3<f32>", "numbers": 3, "value": [1.0, 0.5, 0.0], "overwritten": false});
     assert!(summary["uniforms"].as_array().unwrap().contains(&tint));
     assert_eq!(summary["frames"][0]["steps"][1]["name"], "main");
     assert!(String::from_utf8(sandbox.ok("inspect p.sjon").stdout).unwrap().contains("render-pipeline"));
@@ -277,4 +274,18 @@ fn every_verb_has_examples_completions_and_a_place_in_the_manual() {
             assert!(manual.contains(flag), "docs/cli.md lacks {verb}'s {flag}");
         }
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn unpack_writes_more_assets_than_may_be_open_at_once() {
+    let sandbox = Sandbox::new();
+    let mut text = String::from("(frame :name main :perform [])");
+    for index in 0..100 {
+        sandbox.write(&format!("{index}.bin"), index.to_string());
+        text += &format!("(data :name d{index} :file \"{index}.bin\")");
+    }
+    sandbox.write("a.sjon", text).write("out/keep", "").ok("pack a.sjon --poster none");
+    finish(&mut sandbox.limited("ulimit -n 32", "unpack a.png -o out/b.sjon"), 0);
+    assert_eq!(sandbox.read("out/b-d99.bin"), b"99");
 }

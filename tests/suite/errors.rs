@@ -65,4 +65,8 @@ fn a_flood_of_errors_is_cut_short() {
     let text: String =
         (0..5000).map(|index| format!("(buffer :name b{index} :data missing :usage [vertex])\n")).collect();
     assert_eq!(messages(&text).len(), 100);
+    // The forms that follow are left unread, and must not be taken for sound ones.
+    let rest =
+        "(texture-view :name v :texture t) (image-bitmap :name i :data d) (init :name n) (pass-graph (pass))";
+    assert_eq!(messages(&("(unknown)\n".repeat(100) + rest)).len(), 100);
 }

@@ -8,26 +8,22 @@ fn refusal(sandbox: &Sandbox, arguments: &str) -> String {
     if cfg!(not(target_os = "linux")) {
         return sandbox.fails(1, arguments);
     }
-    let mut shell = std::process::Command::new("sh");
-    shell.current_dir(sandbox.path("")).env("MALLOC_ARENA_MAX", "1");
-    shell.args([
-        "-c",
-        &format!("ulimit -v 1500000; ulimit -t 20; exec \"$0\" {arguments}"),
-        env!("CARGO_BIN_EXE_pngine"),
-    ]);
-    finish(&mut shell, 1).stderr
+    let limits = "export MALLOC_ARENA_MAX=1; ulimit -v 800000; ulimit -t 30";
+    finish(&mut sandbox.limited(limits, arguments), 1).stderr
 }
 
 #[test]
 fn each_limit_is_named() {
     let numbered =
         |count, form: &str| (0..count).map(|index| form.replace('#', &index.to_string())).collect::<String>();
-    let clear = "(color-attachment :view context-current-texture :load-op clear :store-op store)";
     let cases = [
         ("[".repeat(2000), "1024"),
         (format!("(define :name N :value {}1{})", "(+ ".repeat(300), ")".repeat(300)), "256"),
         (format!("(shader-module :name s :code \"const x = 1{};\")", "+1".repeat(100_000)), "512"),
-        (format!("(shader-module :name s :code \"//{}\")", " ".repeat(8 << 20)), "8388608"),
+        (format!("(shader-module :name s :code \"//{}\")", " ".repeat(4 << 20)), "4194304"),
+        (format!("(sampler :name {})", "n".repeat(256)), "255 bytes"),
+        (format!("(data :name d :file \"{}\")", "a/".repeat(400_000)), "4096 bytes"),
+        (format!("(frame :name f :perform [{}])", "p ".repeat(4_000_001)), "keys and list elements"),
         ("(data :name d (sphere :segments 4096 :rings 4096))".into(), "65536"),
         (
             format!("(data :name d (sphere :segments 100 :rings 100 :format [{}]))", "color4 ".repeat(9000)),
@@ -49,9 +45,8 @@ fn each_limit_is_named() {
         ),
         (
             format!(
-                "(render-pass :name p {clear} :bind-groups [{}]) (frame :name f :perform [{}])
-                 (bind-group-layout :name l) (bind-group :name g :layout l)",
-                "g ".repeat(2000),
+                "(buffer :name b :size 16 :usage [copy-dst]) (queue :name p {}) (frame :name f :perform [{}])",
+                "(write-buffer :buffer b :data pngine-inputs)".repeat(2000),
                 "p ".repeat(2000),
             ),
             "2000000 commands",
@@ -112,4 +107,24 @@ fn the_manual_lists_every_limit() {
     for name in names {
         assert!(manual.contains(&format!("`{name}`")), "docs/limits.md lacks {name}");
     }
+}
+
+#[test]
+fn the_deepest_input_within_the_limits_does_not_overflow_the_stack() {
+    let chain = format!("x{}", " + x".repeat(380));
+    let branches = format!("if x > 0 {{}}{} else {{ y = {chain}; }}", " else if x > 1 {}".repeat(120));
+    let calls: String =
+        (1..400).map(|n| format!("fn f{n}(x: f32) -> f32 {{ return f{}(x); }}", n - 1)).collect();
+    let code =
+        format!("fn f0(x: f32) -> f32 {{ var y = x{}; {branches} return y; }} {calls}", " + x".repeat(500));
+    let define = format!("(define :name N :value {}1{})", "(+ ".repeat(250), ")".repeat(250));
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.sjon",
+        shader("return vec4f(f399(at.x));").replace("@fragment", &(code + "@fragment")) + &define,
+    );
+    sandbox.ok("pack a.sjon --poster none --minify");
+    sandbox.ok("unpack a.png -o -");
+    let nested = format!("(data :name d :float32 {}{})", "[".repeat(1020), "]".repeat(1020));
+    assert!(sandbox.write("a.sjon", nested).fails(1, "validate a.sjon").contains("takes a number"));
 }

@@ -12,6 +12,7 @@ mod images;
 mod language;
 mod library;
 mod limits;
+mod minify;
 mod recording;
 mod rig;
 mod skipping;

@@ -81,8 +81,8 @@ fn an_apng_stores_only_what_changed_with_an_exact_delay() {
 fn a_split_job_gives_the_files_of_the_whole() {
     let (whole, parts) = (sandbox(COUNTER), sandbox(COUNTER));
     whole.ok("render a.sjon -s 3x2 --duration 1 -o f%03d.png");
-    // No cut is on a frame.
-    for range in ["-t 0.71 --duration 0.29", "--duration 0.25", "-t 0.25 --duration 0.46"] {
+    // One start falls between frames.
+    for range in ["-t 0.71 --duration 0.3", "--duration 0.2", "-t 0.2 --duration 0.5"] {
         parts.ok(&format!("render a.sjon -s 3x2 {range} -o f%03d.png"));
     }
     assert_eq!(whole.list().len(), 31);

@@ -76,6 +76,14 @@ impl Sandbox {
         command
     }
 
+    /// As [`Self::command`], after a shell has run `limits`.
+    pub fn limited(&self, limits: &str, arguments: &str) -> Command {
+        let mut shell = Command::new("sh");
+        let script = format!("{limits}; exec \"$0\" {arguments}");
+        shell.current_dir(self.0.path()).args(["-c", &script, env!("CARGO_BIN_EXE_pngine")]);
+        shell
+    }
+
     /// Runs a command that must succeed.
     #[track_caller]
     pub fn ok(&self, arguments: &str) -> Ran {

@@ -93,7 +93,10 @@ fn a_struct_offers_its_leaves_and_a_runtime_array_nothing() {
     for (ty, names) in
         [("Outer", &["inner.first", "inner.second", "lead"][..]), ("Tailed", &["count"]), ("array<f32>", &[])]
     {
-        assert_eq!(compile(&document(ty)).uniforms().collect::<Vec<_>>(), names);
+        assert_eq!(
+            compile(&document(ty)).uniforms().into_iter().map(|uniform| uniform.name).collect::<Vec<_>>(),
+            names
+        );
     }
 }
 
@@ -139,7 +142,9 @@ const PARTLY_WRITTEN: &str = r#"
 #[test]
 fn a_setting_lasts_in_instance_0_unless_the_frame_overwrites_it() {
     let program = compile(PARTLY_WRITTEN);
-    assert!(program.overwrites("shade") && !program.overwrites("level"));
+    let overwritten =
+        |name: &str| program.uniforms().iter().any(|uniform| uniform.name == name && uniform.overwritten);
+    assert!(overwritten("shade") && !overwritten("level"));
     let mut rig = Rig::new(&program);
     rig.engine.set_uniform("level", &[1.0]).unwrap();
     rig.engine.set_uniform("shade", &[1.0]).unwrap();

@@ -5,10 +5,11 @@ mod value;
 
 use super::assets::Assets;
 use super::expr::Constants;
-use super::log::{Log, a, one_of};
+use super::log::Log;
 use super::names::Names;
 use super::place::Place;
 use super::top::parents_of;
+use super::words::{a, one_of};
 use crate::diagnostic::{Diagnostic, Span, closest};
 use crate::program::FormId;
 use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
@@ -58,6 +59,10 @@ impl Reader<'_> {
                     self.stray(at, stray, next, &mut slots);
                 }
             }
+        }
+        if self.log.is_full() {
+            // Some items may not have been read.
+            self.log.fail_silently();
         }
         slots.iter().for_each(|slot| self.require(at, slot));
         let mut values = slots.into_iter().map(|slot| slot.value);

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use super::{Reader, habits};
-use crate::compile::log::{a, one_of};
 use crate::compile::names::Meaning;
+use crate::compile::words::{a, one_of};
 use crate::diagnostic::{Diagnostic, closest};
+use crate::limits;
 use crate::program::schema::{Field, Spelling, Type, Value};
-use crate::program::{self, Element, FormId, TYPE_NAMES};
+use crate::program::{self, Element, FormId, Invalid, TYPE_NAMES};
 use crate::sjon::{self, Kind, Node};
 
 /// `None` if the cause has been reported elsewhere.
@@ -141,6 +142,9 @@ impl Reader<'_> {
     }
 
     fn list(&mut self, site: Site<'_>, item: Type, items: &[Node]) -> Result<Value, Failure> {
+        if items.len() > limits::PROGRAM_VALUES {
+            Err(Diagnostic::error(site.node.span, Invalid::too_many_values().message))?;
+        }
         let wrong_length =
             |rule| site.error(format!("takes {rule} in its vector, but this has {}", items.len()));
         site.field.check_count(items.len()).map_err(wrong_length)?;

@@ -2,8 +2,8 @@
 
 use super::Rules;
 use super::formats::{shown, texture_class};
-use crate::compile::log::count;
 use crate::compile::place::Place;
+use crate::compile::words::count;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::*;
 use crate::wgsl::Class;

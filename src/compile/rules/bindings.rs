@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Rules;
 use super::variables::entry_key;
-use crate::compile::log::{count, one_of};
 use crate::compile::place::Place;
 use crate::compile::reflect::Used;
+use crate::compile::words::{count, one_of};
 use crate::diagnostic::Diagnostic;
 use crate::program::*;
 
@@ -32,15 +32,20 @@ impl<'a> Rules<'_, 'a> {
     }
 
     fn slice(&mut self, entry: &Entry, at: Place<'_>) {
+        let is_pooled = match entry.resource {
+            Resource::Buffer(buffer) => self.forms[buffer].pool > 1,
+            Resource::Texture(texture) => self.forms[texture].pool > 1,
+            Resource::View(_) | Resource::Sampler(_) => false,
+        };
+        if !is_pooled {
+            self.log.extend(at.ignored(&["ping-pong"], "here: what it binds has no `:pool`"));
+        }
         let Resource::Buffer(id) = entry.resource else {
             for key in ["offset", "size"].into_iter().filter(|key| at.has(key)) {
                 self.report(
                     Diagnostic::error(at.key(key), format!("`:{key}` is only for an entry with `:buffer`"))
                         .hint("remove it"),
                 );
-            }
-            if !matches!(entry.resource, Resource::Texture(_)) {
-                self.log.extend(at.ignored(&["ping-pong"], "here: only buffers and textures have pools"));
             }
             return;
         };
@@ -213,7 +218,13 @@ impl<'a> Rules<'_, 'a> {
     }
 
     /// Checks the `:bind-groups` of a pass or bundle.
-    pub fn bound_groups(&mut self, pipeline: GroupSource, groups: &[Id<Group>], at: Place<'_>) {
+    pub fn bound_groups(
+        &mut self,
+        pipeline: GroupSource,
+        groups: &[Id<Group>],
+        offsets: &[u32],
+        at: Place<'_>,
+    ) {
         let (list, before) = (at.value("bind-groups"), self.log.failures());
         for (slot, &id) in groups.iter().enumerate() {
             let (group, site) = (&self.forms[id], list.item(slot));
@@ -244,7 +255,7 @@ impl<'a> Rules<'_, 'a> {
         if self.log.failures() > before {
             return;
         }
-        self.aliases(pipeline, groups, list);
+        self.aliases(pipeline, groups, offsets, list);
         let has_entry = |used: &Used<'_>| {
             let group = groups.get(used.variable.group as usize);
             group.is_some_and(|group| {

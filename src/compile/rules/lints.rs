@@ -116,7 +116,7 @@ fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut 
         }
         let Some(ours) = layout(used.variable) else { continue };
         let (other, theirs) = structs.entry((buffer, entry.offset)).or_insert((used, ours.clone()));
-        if other.shader != used.shader && *theirs != ours {
+        if other.shader != used.shader && *theirs != ours && log.wants_warnings() {
             let message = format!("two modules see {} as different structs", document.forms.describe(buffer));
             log.push(
                 Diagnostic::warning(declared(document, used), message)

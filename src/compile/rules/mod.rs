@@ -1,6 +1,7 @@
 //! The rules that are checked by hand: the language's own, and those of WebGPU's that learners meet, where
 //! we can point at the very token. wgpu checks all the rest afterwards.
 
+mod aliases;
 mod attachments;
 mod bindings;
 mod blanks;
@@ -27,7 +28,7 @@ use crate::program::*;
 
 /// Checks each sound form, after filling in what the author may leave to the compiler.
 pub fn check(document: &mut Document<'_>, log: &mut Log) {
-    let agreed = stages::agreed_constants(document);
+    let agreed = document.forms.agreed_constants();
     let (mut checked, mut lacking) = (HashSet::new(), HashSet::new());
     for id in document.forms.ids() {
         let Some(origin) = document.origins.get(&id).filter(|origin| origin.is_sound) else { continue };

@@ -4,8 +4,8 @@ use super::Rules;
 use super::attachments::Signature;
 use super::counts::draw_places;
 use super::formats::shown;
-use crate::compile::log::count;
 use crate::compile::place::Place;
+use crate::compile::words::count;
 use crate::diagnostic::Diagnostic;
 use crate::program::*;
 
@@ -80,7 +80,12 @@ impl Rules<'_, '_> {
     }
 
     pub fn compute_pass(&mut self, pass: &ComputePass, at: Place<'_>) {
-        self.bound_groups(GroupSource::Compute(pass.pipeline), &pass.bind_groups, at);
+        self.bound_groups(
+            GroupSource::Compute(pass.pipeline),
+            &pass.bind_groups,
+            &pass.bind_groups_pool_offsets,
+            at,
+        );
         let pools = pass.bind_groups.iter().map(|id| self.forms[*id].pool).collect();
         self.pool_offsets(at, "bind-groups", &pass.bind_groups_pool_offsets, pools);
         for (command, at) in pass.commands.iter().zip(at.all_children()) {
@@ -134,7 +139,7 @@ impl Rules<'_, '_> {
         if draws.peek().is_none() {
             return;
         }
-        self.bound_groups(GroupSource::Render(state.pipeline), state.groups, at);
+        self.bound_groups(GroupSource::Render(state.pipeline), state.groups, state.group_offsets, at);
         let (pipeline, given) = (&self.forms[state.pipeline], state.vertex_buffers.len());
         if given < pipeline.vertex.buffers.len() {
             let (name, needed) =
@@ -226,10 +231,26 @@ impl Rules<'_, '_> {
         Ok(())
     }
 
-    /// Reports a texture that the pass both draws to and binds. A pool may be right; wgpu will judge that.
+    /// Reports a texture that the pass both draws to and binds, on any draw.
     fn reads_attachment(&mut self, pass: &RenderPass, state: DrawState<'_>, at: Place<'_>) {
         for (slot, &group) in state.groups.iter().enumerate() {
-            let is_attached = |entry: &Entry| matches!(entry.resource, Resource::Texture(id) if self.forms[id].pool == 1 && pass.surfaces().any(|s| s == Surface::Texture(id)));
+            let (instances, offset) =
+                (self.forms[group].pool, state.group_offsets.get(slot).copied().unwrap_or(0));
+            let is_attached = |entry: &Entry| {
+                let Resource::Texture(id) = entry.resource else { return false };
+                let pool = self.forms[id].pool;
+                let turns = pass.color_attachments.iter().any(|color| color.view == Surface::Texture(id));
+                pass.surfaces().any(|surface| surface == Surface::Texture(id))
+                    && match entry.ping_pong.map(u64::from) {
+                        None => true,
+                        // Draw n binds (n + offset) % instances + step, and draws to n, both modulo the pool.
+                        Some(step) if turns => {
+                            (step + u64::from(offset)).is_multiple_of(gcd(instances, pool).into())
+                        }
+                        Some(step) => (0..instances.into())
+                            .any(|instance| (instance + step).is_multiple_of(pool.into())),
+                    }
+            };
             if let Some(position) = self.forms[group].entries.iter().position(is_attached) {
                 let error =
                     at.value("bind-groups").item(slot).error("a pass cannot read a texture that it draws to");
@@ -240,4 +261,8 @@ impl Rules<'_, '_> {
             }
         }
     }
+}
+
+fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -2,8 +2,8 @@
 
 use super::Rules;
 use super::formats::*;
-use crate::compile::log::count;
 use crate::compile::place::Place;
+use crate::compile::words::count;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Rules;
 use super::formats::shown;
 use crate::compile::place::Place;
+use crate::images;
 use crate::program::BufferUsage::{CopyDst, CopySrc, QueryResolve};
 use crate::program::*;
 
@@ -114,7 +115,7 @@ impl Rules<'_, '_> {
                 .hint("levels count from 0, up to its `:mip-level-count`")
         } else if let (Some(axis), false) = (outside, texture.size == TextureSize::Canvas) {
             let (size, room) = (Size::new(image.width, image.height), Size::new(level.width, level.height));
-            let layers = crate::compile::log::count(level.depth_or_array_layers as usize, "layer");
+            let layers = crate::compile::words::count(level.depth_or_array_layers as usize, "layer");
             at.value("origin").item(axis).error(format!("an image of {size} at [{x} {y} {z}] does not fit {name}, which is {room} with {layers} there"))
                 .hint(format!("an image is never scaled; `:size {}` makes a texture of its size", image.name))
         } else {
@@ -123,7 +124,37 @@ impl Rules<'_, '_> {
         self.report(error.label(self.declared(id, |at| at), "the texture"));
     }
 
+    /// Warns of the one case in which steps leave their list order: on the first draw, the writes that lead
+    /// a frame land before `:init`, and so before a copy that is listed ahead of them.
+    fn overtaken_copies(&mut self, frame: &Frame, at: Place<'_>) {
+        let leading = frame.steps().map_while(Step::queue).filter(|_| !frame.init.is_empty());
+        // Real frames lead with a handful; the rest is not worth a quadratic search.
+        let actions: Vec<_> = leading.flat_map(|queue| &self.forms[queue].actions).take(64).collect();
+        for (index, write) in actions.iter().enumerate().filter(|(_, action)| action.is_write()) {
+            let Some((buffer, written)) = self.forms.buffer_written(write) else { continue };
+            let is_overtaken = |earlier: &&Action| {
+                let Action::CopyBuffer(copy) = earlier else { return false };
+                [(copy.source, copy.source_offset), (copy.destination, copy.destination_offset)].iter().any(
+                    |&(end, offset)| {
+                        end == buffer
+                            && u64::from(offset) < written.end
+                            && written.start < u64::from(offset) + u64::from(copy.size)
+                    },
+                )
+            };
+            if actions[..index].iter().any(is_overtaken) {
+                let message = format!(
+                    "on the first draw, the write to {} lands before the copy that is listed ahead of it",
+                    self.forms.describe(buffer)
+                );
+                let hint = "leading writes land before `:init`, and copies after it; list the copy at the end of the frame instead";
+                return self.report(at.value("init").warning(message).hint(hint));
+            }
+        }
+    }
+
     pub fn frame(&mut self, frame: &Frame, at: Place<'_>) {
+        self.overtaken_copies(frame, at);
         let mut initial = HashMap::new();
         for (index, pass) in frame.init.iter().enumerate() {
             let at = at.value("init").item(index);

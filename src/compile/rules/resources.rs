@@ -25,6 +25,9 @@ impl Rules<'_, '_> {
                 .error(format!("a uniform buffer needs at least 16 bytes, and this has {size}"));
             self.report(error.hint("write `:size 16`; the shader need not use it all"));
         }
+        if !buffer.usage.has(BufferUsage::Index) && buffer.file.is_none() {
+            self.log.extend(at.ignored(&["index-format"], "without the usage `index`"));
+        }
         use BufferUsage::{CopyDst, CopySrc, MapRead, MapWrite};
         for (mapping, partner) in [(MapRead, CopyDst), (MapWrite, CopySrc)] {
             let mut others = buffer.usage;

@@ -4,31 +4,17 @@ use std::collections::HashMap;
 
 use super::formats::scalar;
 use crate::compile::Document;
-use crate::compile::log::{Log, one_of};
+use crate::compile::log::Log;
 use crate::compile::lower::Analysis;
 use crate::compile::place::Place;
 use crate::compile::reflect::entry_index;
 use crate::compile::sources::Sources;
+use crate::compile::words::one_of;
 use crate::diagnostic::Diagnostic;
 use crate::limits::BINDINGS;
 use crate::program::schema::Choice;
 use crate::program::*;
 use crate::wgsl::{Class, Override};
-
-/// The value that all stages which state one give each override; `None` where they disagree.
-pub type Agreed = HashMap<(Id<Shader>, String), Option<f64>>;
-
-pub fn agreed_constants(document: &Document<'_>) -> Agreed {
-    let mut agreed = Agreed::new();
-    for (_, stage) in document.forms.pipelines().flat_map(|pipeline| document.forms.stages(pipeline)) {
-        let (shader, _, constants) = stage.parts();
-        for Constant { name, value, .. } in constants {
-            let common = agreed.entry((shader, name.clone())).or_insert(Some(*value));
-            *common = common.filter(|common| common == value);
-        }
-    }
-    agreed
-}
 
 pub fn resolve(
     document: &mut Document<'_>,

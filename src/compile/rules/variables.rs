@@ -133,56 +133,6 @@ impl Rules<'_, '_> {
         }
     }
 
-    /// Reports two variables that would write the same bytes or texture. wgpu allows it; browsers do not.
-    pub fn aliases(&mut self, pipeline: GroupSource, groups: &[Id<Group>], at: Place<'_>) {
-        let supplied =
-            (0..).zip(groups).flat_map(|(slot, group)| self.document.supplied(pipeline, slot, *group));
-        let (writers, readers): (Vec<_>, Vec<_>) =
-            supplied.partition(|supplied| supplied.used.variable.resource.is_writable());
-        // In an explicit layout it is the entry that decides on access, and wgpu judges that.
-        let readers = if self.explicit_layouts(pipeline).is_none() { &readers[..] } else { &[] };
-        for (index, a) in writers.iter().enumerate() {
-            if let Some(b) = writers[..index].iter().chain(readers).find(|b| self.overlap(a, b)) {
-                let [first, second] = [b, a].map(|side| &side.used.variable.name);
-                let [here, there] =
-                    [b, a].map(|side| self.declared(side.group, |at| at.nth("entry", side.position)));
-                let (message, hint) = if b.used.variable.resource.is_writable() {
-                    (
-                        format!("`{first}` and `{second}` can both write the same data"),
-                        "bind separate buffers or slices; with a pool, give the entries `:ping-pong 0` and `:ping-pong 1`",
-                    )
-                } else {
-                    (
-                        format!(
-                            "`{first}` reads the same data that `{second}` writes, which one pass cannot do"
-                        ),
-                        "to swap two copies, give `:pool 2` to what is bound and to the group, and the entries `:ping-pong 0` and `:ping-pong 1`",
-                    )
-                };
-                let error = at.error(message);
-                return self.report(error.label(here, "bound here").label(there, "and here").hint(hint));
-            }
-        }
-    }
-
-    /// Whether two different entries bind the same data on the first draw.
-    fn overlap(&self, a: &Supplied<'_>, b: &Supplied<'_>) -> bool {
-        let pool = match a.entry.resource {
-            Resource::Buffer(buffer) => self.forms[buffer].pool,
-            Resource::Texture(texture) => self.forms[texture].pool,
-            Resource::View(_) | Resource::Sampler(_) => 1,
-        };
-        let instance = |side: &Supplied<'_>| side.entry.ping_pong.unwrap_or(0) % pool;
-        let end =
-            |entry: &Entry| if entry.size == 0 { u32::MAX } else { entry.offset.saturating_add(entry.size) };
-        let place = |side: &Supplied<'_>| (side.used.variable.group, side.used.variable.binding);
-        // Different groups may turn with different offsets.
-        let same_instance =
-            pool == 1 || (a.group == b.group && place(a).0 == place(b).0 && instance(a) == instance(b));
-        let same_bytes = a.entry.offset < end(b.entry) && b.entry.offset < end(a.entry);
-        place(a) != place(b) && a.entry.resource == b.entry.resource && same_instance && same_bytes
-    }
-
     fn seen(&self, resource: Resource) -> Option<Seen> {
         let (id, view) = match resource {
             Resource::Texture(texture) => (texture, None),

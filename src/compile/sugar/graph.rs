@@ -104,6 +104,9 @@ impl Graph<'_, '_> {
     fn pass(&mut self, site: Site<'_>) -> Result<bool, Diagnostic> {
         let Site { form, at, .. } = site;
         let code = self.reader.assets.code(at, "code-file")?;
+        let texts = [&code.text].into_iter().chain(&form.init);
+        let words: HashSet<String> =
+            texts.flat_map(|text| wgsl::identifiers(text).map(|(_, word)| word.into())).collect();
         let outline = wgsl::outline(&code.text);
         let has = |wanted| outline.entry_points.iter().any(|(stage, ..)| *stage == wanted);
         let is_pooled = match (has(Stage::Fragment), has(Stage::Compute)) {
@@ -116,6 +119,15 @@ impl Graph<'_, '_> {
                 .error("this `pass` has no fragment or compute entry point")
                 .hint("add `@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { … }`"))?,
         };
+        // What no entry point uses is made all the same, so that it is checked like the rest.
+        for (index, name) in form.images.iter().enumerate() {
+            self.image(site, index);
+            self.unmentioned(&words, name, at.value("images").item(index));
+        }
+        for index in (0..form.file.len()).filter(|_| has(Stage::Fragment)) {
+            self.data(site, index);
+            self.unmentioned(&words, &format!("D{index}"), at.value("file").item(index));
+        }
         if let Some(text) = &form.init {
             let code = Code::of_token(text.clone(), at.value("init").span(), at.span());
             let outline = wgsl::outline(text);
@@ -159,6 +171,11 @@ impl Graph<'_, '_> {
                 .hint(format!(
                     "add a last pass that shows this one: `textureLoad({name}, vec2u(at.xy), 0)`"
                 )));
+        }
+        if !form.feedback {
+            self.reader
+                .log
+                .extend(at.ignored(&["init"], "without `:feedback true`: the pass starts each draw afresh"));
         }
         let has_post = is_main && has("post");
         let earlier = &self.earlier;
@@ -324,16 +341,7 @@ impl Graph<'_, '_> {
                 Supply::Previous => format!(":texture {own}__tex :ping-pong 1"),
                 Supply::Screen if fills_previous => format!(":texture {own}__tex :ping-pong 1"),
                 Supply::Post | Supply::Screen => format!(":texture {own}__tex"),
-                Supply::Data(index) => {
-                    let path = site.at.value("file").item(*index);
-                    self.once(
-                        site,
-                        "buffer",
-                        &format!("{own}__d{index}"),
-                        ":usage [storage] :file $0",
-                        &[path],
-                    )
-                }
+                Supply::Data(index) => self.data(site, *index),
                 Supply::Image(index) => self.image(site, *index),
                 Supply::Own => {
                     let size =
@@ -379,6 +387,19 @@ impl Graph<'_, '_> {
             &[],
         );
         self.once(site, "buffer", &buffer, &format!(":size {size} :usage [uniform copy-dst]"), &[])
+    }
+
+    fn unmentioned(&mut self, words: &HashSet<String>, variable: &str, at: Place<'_>) {
+        if !words.contains(variable) {
+            self.reader
+                .log
+                .push(at.warning(format!("this pass never mentions `{variable}`, so this has no effect")));
+        }
+    }
+
+    fn data(&mut self, site: Site<'_>, index: usize) -> String {
+        let name = format!("{}__d{index}", site.form.name);
+        self.once(site, "buffer", &name, ":usage [storage] :file $0", &[site.at.value("file").item(index)])
     }
 
     fn image(&mut self, site: Site<'_>, index: usize) -> String {

@@ -10,7 +10,7 @@ use crate::compile::lower::Analysis;
 use crate::compile::read::Reader;
 use crate::compile::sources::Code;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_tokens;
+use crate::scan::tokens::{Kind, tokenize};
 use crate::wgsl::{self, Outline, Stage};
 
 /// One triangle that covers the target.
@@ -76,8 +76,13 @@ pub fn complete(
     offer: impl Fn(&str) -> Option<Supply>,
     reader: &mut Reader<'_>,
 ) -> Option<Completed> {
+    // So an earlier pass may be called `mix`, and a later one still call the function.
+    let is_call = |word: Span| code.text[word.end as usize..].trim_start().starts_with('(');
     let mut seen = HashSet::new();
-    let mentioned = wgsl::identifiers(&code.text).map(|(_, name)| name).filter(|name| seen.insert(*name));
+    let mentioned = wgsl::identifiers(&code.text)
+        .filter(|(span, _)| !is_call(*span))
+        .map(|(_, name)| name)
+        .filter(|name| seen.insert(*name));
     let (names, mut supplies): (Vec<_>, Vec<_>) =
         mentioned.filter_map(|name| Some((name, offer(name)?))).unzip();
 
@@ -144,7 +149,7 @@ fn clashes(code: &str, outline: &Outline, injected: &HashSet<&str>) -> Vec<Diagn
                 .hint("make them members of one struct"),
         );
     }
-    let tokens = wgsl_tokens::tokenize(code);
+    let tokens = tokenize(code);
     let bound =
         tokens.windows(2).find(|pair| pair[0].text == "@" && matches!(pair[1].text, "group" | "binding"));
     if let (Some(pair), true) = (bound, errors.is_empty()) {
@@ -158,12 +163,10 @@ fn clashes(code: &str, outline: &Outline, injected: &HashSet<&str>) -> Vec<Diagn
 
 /// The first argument of a `@workgroup_size` that is not a literal.
 pub fn computed_workgroup_size(code: &str) -> Option<Span> {
-    let tokens = wgsl_tokens::tokenize(code);
+    let tokens = tokenize(code);
     let attributes =
         (1..tokens.len()).filter(|at| tokens[at - 1].text == "@" && tokens[*at].text == "workgroup_size");
     let mut arguments =
         attributes.flat_map(|at| tokens[at + 1..].iter().skip(1).take_while(|token| token.text != ")"));
-    arguments
-        .find(|token| token.kind != wgsl_tokens::Kind::Number && token.text != ",")
-        .map(|token| token.range().into())
+    arguments.find(|token| token.kind != Kind::Number && token.text != ",").map(|token| token.range().into())
 }

@@ -5,7 +5,7 @@ use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Expression, Statement};
 
 use crate::diagnostic::Diagnostic;
-use crate::program::wgsl_names::Source;
+use crate::scan::names::Source;
 use crate::wgsl::ir::{Root, functions, root, statements};
 
 pub fn check(source: &Source, ir: &naga::Module, info: &ModuleInfo, found: &mut Vec<Diagnostic>) {

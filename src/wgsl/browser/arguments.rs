@@ -6,8 +6,8 @@ use naga::{Arena, Expression, Function, Handle, ImageClass, ImageDimension, Lite
 use naga::{SampleLevel, ScalarKind, StorageAccess, TypeInner};
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_names::Source;
-use crate::program::wgsl_tokens::Kind;
+use crate::scan::names::Source;
+use crate::scan::tokens::Kind;
 use crate::wgsl::source::span;
 
 /// The largest finite `f16`.

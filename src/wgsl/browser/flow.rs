@@ -3,7 +3,7 @@
 use naga::{Block, Function, Statement};
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_names::{Role, Source};
+use crate::scan::names::{Role, Source};
 use crate::wgsl::ir::{Behavior, blocks, statements};
 use crate::wgsl::source::span;
 

@@ -2,9 +2,9 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::limits::{WGSL_ERRORS, WGSL_NESTING, WGSL_PARAMETERS};
-use crate::program::wgsl_depth::precedence;
-use crate::program::wgsl_names::{Item, Role, Source};
-use crate::program::wgsl_tokens::Kind;
+use crate::scan::depth::precedence;
+use crate::scan::names::{Item, Role, Source};
+use crate::scan::tokens::Kind;
 
 /// The extensions whose features players request.
 pub const EXTENSIONS: [&str; 2] = ["dual_source_blending", "primitive_index"];

@@ -15,7 +15,7 @@ pub use self::flow::missing_return;
 pub use self::grammar::{EXTENSIONS, check as check_tokens};
 use super::ir::functions;
 use crate::diagnostic::Diagnostic;
-use crate::program::wgsl_names::Source;
+use crate::scan::names::Source;
 
 /// Checks a module that naga has validated and that [`check_tokens`] has passed.
 pub fn check_module(source: &Source, ir: &naga::Module, info: &ModuleInfo) -> Vec<Diagnostic> {

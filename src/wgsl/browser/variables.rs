@@ -7,7 +7,7 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, ImageClass, StorageAccess, S
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::WGSL_ARRAY_ELEMENTS;
-use crate::program::wgsl_names::{Role, Source};
+use crate::scan::names::{Role, Source};
 use crate::wgsl::Stage;
 use crate::wgsl::ir::functions;
 use crate::wgsl::source::span;

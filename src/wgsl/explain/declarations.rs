@@ -9,7 +9,7 @@ use naga::{
 use super::types::spelled;
 use super::{lacking, root_cause, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_names::{Role, Source};
+use crate::scan::names::{Role, Source};
 
 pub fn variable(
     source: &Source,

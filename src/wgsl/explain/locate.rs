@@ -5,9 +5,9 @@
 use std::ops::Range;
 
 use crate::diagnostic::Span;
-use crate::program::wgsl_depth::precedence;
-use crate::program::wgsl_names::{Role, Source};
-use crate::program::wgsl_tokens::Kind;
+use crate::scan::depth::precedence;
+use crate::scan::names::{Role, Source};
+use crate::scan::tokens::Kind;
 
 /// The tokens around `at` up to the nearest semicolons or braces.
 pub fn statement_around(source: &Source, at: usize) -> Range<usize> {

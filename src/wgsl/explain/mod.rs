@@ -14,8 +14,8 @@ pub use self::names::RESULT_MEMBERS;
 pub use self::parse::parse_error;
 pub use self::validation::validation_error;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_depth::{Limit, TooDeep};
-use crate::program::wgsl_names::Source;
+use crate::scan::depth::{Limit, TooDeep};
+use crate::scan::names::Source;
 
 /// The error for valid WGSL that naga cannot compile.
 pub fn lacking(span: Span, what: &str, rewrite: impl Into<String>) -> Diagnostic {

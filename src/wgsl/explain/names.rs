@@ -6,7 +6,7 @@ use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 
 use crate::diagnostic::Diagnostic;
 use crate::limits::{LISTED_MEMBERS, WGSL_ERRORS};
-use crate::program::wgsl_names::{Role, Source};
+use crate::scan::names::{Role, Source};
 use crate::wgsl::PREDECLARED;
 
 /// What WGSL writes for the names of GLSL and HLSL, which are separated by spaces.

@@ -6,7 +6,7 @@ use naga::front::wgsl::ParseError;
 use super::types::{conversion, mismatch, named, shape, spelled};
 use super::{lacking, locate, names, reword, syntax, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_names::{Role, Source};
+use crate::scan::names::{Role, Source};
 use crate::wgsl::source::span;
 
 pub fn parse_error(source: &Source, supplied: &str, error: &ParseError) -> Vec<Diagnostic> {

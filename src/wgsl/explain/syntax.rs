@@ -2,8 +2,8 @@
 
 use super::{lacking, locate, names};
 use crate::diagnostic::Diagnostic;
-use crate::program::wgsl_names::Source;
-use crate::program::wgsl_tokens::Kind;
+use crate::scan::names::Source;
+use crate::scan::tokens::Kind;
 
 /// `expected` is naga's description of what may stand at the token `at`.
 pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {

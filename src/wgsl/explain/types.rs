@@ -1,7 +1,7 @@
 //! Spells types as authors do, and says how to get from one to another.
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_names::Source;
+use crate::scan::names::Source;
 
 /// `text` with naga's names for types replaced by the usual ones: `vec3f` for `vec3<f32>`.
 pub fn spelled(text: &str) -> String {

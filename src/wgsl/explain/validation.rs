@@ -13,7 +13,7 @@ use super::parse::logical_operand;
 use super::types::{conversion, mismatch, named, shape, spelled};
 use super::{declarations, lacking, locate, root_cause, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::wgsl_names::{Item, Source};
+use crate::scan::names::{Item, Source};
 use crate::wgsl::browser::missing_return;
 use crate::wgsl::ir::statements;
 use crate::wgsl::source::span;

@@ -17,7 +17,7 @@ use self::rename::Globals;
 use super::analyze;
 use crate::diagnostic::Diagnostic;
 use crate::limits::WGSL_OPTIMISED_BYTES;
-use crate::program::wgsl_names::Source;
+use crate::scan::names::Source;
 
 /// The WGSL that deflate is primed with.
 const DICTIONARY: &str = include_str!("../../../format-spec/dictionary.wgsl");

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::rename::{Globals, Names};
 use super::{Keep, Minified};
-use crate::program::wgsl_names::{Item, Role, Source};
-use crate::program::wgsl_tokens::{Kind, Token};
+use crate::scan::names::{Item, Role, Source};
+use crate::scan::tokens::{Kind, Token};
 
 /// The most tokens that a name is replaced by.
 const LONGEST_EXPANSION: usize = 16;

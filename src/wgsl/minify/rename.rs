@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 
 use super::Keep;
-use crate::program::wgsl_names::{Item, Role, Source};
+use crate::scan::names::{Item, Role, Source};
 use crate::wgsl::explain::RESULT_MEMBERS;
 
 /// Letters that WGSL's own words use most come first, since they have the shortest codes.

@@ -9,7 +9,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::{analyze, format, identifiers, outline};
-use crate::program::wgsl_tokens::tokenize;
+use crate::scan::tokens::tokenize;
 
 fn texts(code: &str) -> Vec<&str> {
     tokenize(code).iter().map(|token| token.text).collect()

@@ -51,7 +51,7 @@ fn every_kind_of_form_survives_a_round_trip_and_draws() {
 #[test]
 fn a_minified_program_is_valid_and_unpacks_to_a_valid_document() {
     for_programs(24, |program| {
-        let minified = program.minify().unwrap();
+        let minified = program.minify(&TARGET);
         assert_eq!(minified.warnings, [""; 0]);
         assert!(minified.program.to_chunk().unwrap().len() < program.to_chunk().unwrap().len());
         run(&minified.program).unwrap();

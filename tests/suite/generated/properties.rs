@@ -46,7 +46,11 @@ pub fn run(program: &Program) -> Result<(), String> {
             engine.resize(size)?;
             engine.draw(&engine.create_canvas()?, &Inputs::at(0.5))?;
         }
-        program.uniforms().take(8).try_for_each(|name| engine.set_uniform(name, &[1.0; 20]))
+        program
+            .uniforms()
+            .iter()
+            .take(8)
+            .try_for_each(|uniform| engine.set_uniform(&uniform.name, &[1.0; 20]))
     };
     draws().map_err(|error| error.to_string())
 }

@@ -16,7 +16,7 @@ use naga::valid::ModuleInfo;
 use self::graph::{Graph, Node};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::limits::WGSL_ERRORS;
-use crate::program::wgsl_names::Source;
+use crate::scan::names::Source;
 use crate::wgsl::ir::functions;
 
 /// Where a function's graph starts.

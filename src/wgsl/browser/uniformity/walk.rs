@@ -9,7 +9,7 @@ use naga::{StorageAccess, Type, TypeInner};
 use super::graph::{Join, Node};
 use super::{Analysis, Effect, Input, Need, Requirement, derivative_severity};
 use crate::diagnostic::{Severity, Span};
-use crate::program::wgsl_names::Source;
+use crate::scan::names::Source;
 use crate::wgsl::ir::{Behavior, Root, operands, root, statements};
 use crate::wgsl::source::span;
 

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::wgsl_tokens::{Kind, Token, tokenize};
+use super::tokens::{Kind, Token, tokenize};
 
 /// What a token does with a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,8 +7,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::wgsl_names::{Role, Source};
-use super::wgsl_tokens::{Kind, Token};
+use super::names::{Role, Source};
+use super::tokens::{Kind, Token};
 use crate::limits::{WGSL_DECLARATIONS, WGSL_DEPTH, WGSL_EXPANDED_TERMS, WGSL_TERMS};
 
 /// WGSL that is past a limit.

@@ -5,10 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::schema::{Choice, ChoiceType, Field, FormType, Schema, Type};
-use super::*;
-use crate::container::{DICTIONARY, VERSION};
+use super::VERSION;
+use super::deflate::DICTIONARY;
 use crate::limits;
+use crate::program::schema::{Choice, ChoiceType, Field, FormType, Schema, Type};
+use crate::program::*;
 
 /// Fields and members that WebGPU knows by another name, and one that would share a name with WebGPU's.
 const RENAMED: &[(&str, &str, &str)] = &[
