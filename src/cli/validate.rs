@@ -76,6 +76,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn check(args: &Args, path: &Path) -> anyhow::Result<Loaded> {
     let input = Input::read(path, args.reading.root.as_deref())?;
     let loaded = input.load(&args.reading, args.size, false)?;
+    if !loaded.program.has_frame() && !args.json {
+        // Such a document is valid, so this is no warning, and `--strict` lets it pass.
+        terminal::note(&format!(
+            "note: {} has no `frame` or `pass-graph`, so it cannot be drawn",
+            input.name
+        ));
+    }
     // A document is checked as it is compiled.
     let errors = if input.is_picture() { loaded.program.check(&loaded.target) } else { Vec::new() };
     errors

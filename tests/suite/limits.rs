@@ -114,14 +114,14 @@ fn the_deepest_input_within_the_limits_does_not_overflow_the_stack() {
     let chain = format!("x{}", " + x".repeat(380));
     let branches = format!("if x > 0 {{}}{} else {{ y = {chain}; }}", " else if x > 1 {}".repeat(120));
     let calls: String =
-        (1..400).map(|n| format!("fn f{n}(x: f32) -> f32 {{ return f{}(x); }}", n - 1)).collect();
+        (1..400).map(|n| format!("fn g{n}(x: f32) -> f32 {{ return g{}(x); }}", n - 1)).collect();
     let code =
-        format!("fn f0(x: f32) -> f32 {{ var y = x{}; {branches} return y; }} {calls}", " + x".repeat(500));
+        format!("fn g0(x: f32) -> f32 {{ var y = x{}; {branches} return y; }} {calls}", " + x".repeat(500));
     let define = format!("(define :name N :value {}1{})", "(+ ".repeat(250), ")".repeat(250));
     let sandbox = Sandbox::new();
     sandbox.write(
         "a.sjon",
-        shader("return vec4f(f399(at.x));").replace("@fragment", &(code + "@fragment")) + &define,
+        shader("return vec4f(g399(at.x));").replace("@fragment", &(code + "@fragment")) + &define,
     );
     sandbox.ok("pack a.sjon --poster none --minify");
     sandbox.ok("unpack a.png -o -");

@@ -47,7 +47,7 @@ const ELEMENTS: [(&str, usize, usize); 3] = [("v", 3, 3), ("vt", 1, 2), ("vn", 3
 fn geometry(text: &str) -> Result<String, String> {
     let mut geometry = Geometry::default();
     let mut words = Vec::new();
-    for (index, line) in text.lines().enumerate() {
+    for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
         let line = line.split('#').next().unwrap_or(line).trim_end();
         words.extend(line.trim_end_matches('\\').split_whitespace());
         // A name may end in a backslash without being continued.

@@ -115,3 +115,11 @@ fn bad_obj_files_name_the_line() {
     }
     assert!(obj(b"\x89PNG").unwrap_err().contains("no faces"));
 }
+
+#[test]
+fn an_obj_file_may_end_its_lines_in_any_way() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = ["# a triangle", "v 0 0 0", "v 1 0 0", "v 0 1 0", "f 1 2 3", ""].join(end);
+        assert_eq!(obj(text.as_bytes()).unwrap().indices, Some(vec![0, 1, 2]));
+    }
+}

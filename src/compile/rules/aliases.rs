@@ -75,9 +75,11 @@ impl Rules<'_, '_> {
             Resource::Texture(id) => (id.into(), self.forms[id].pool, [all(), all()]),
             Resource::View(id) => {
                 let view = &self.forms[id];
-                // A `2d` view has one layer unless it says otherwise.
-                let layers =
-                    view.array_layer_count.or((view.dimension == Some(ViewDimension::D2)).then_some(1));
+                let layers = view.array_layer_count.or(match view.dimension {
+                    Some(ViewDimension::D2) => Some(1),
+                    Some(ViewDimension::Cube) => Some(6),
+                    _ => None,
+                });
                 (
                     view.texture.into(),
                     1,

@@ -38,7 +38,10 @@ impl<'a> Rules<'_, 'a> {
             Resource::View(_) | Resource::Sampler(_) => false,
         };
         if !is_pooled {
-            self.log.extend(at.ignored(&["ping-pong"], "here: what it binds has no `:pool`"));
+            let warnings = at.ignored(&["ping-pong"], "here: what it binds has no `:pool`");
+            self.log.extend(
+                warnings.map(|warning| warning.hint("give the buffer or texture `:pool 2`, or remove this")),
+            );
         }
         let Resource::Buffer(id) = entry.resource else {
             for key in ["offset", "size"].into_iter().filter(|key| at.has(key)) {
