@@ -11,7 +11,7 @@ export interface Player {
   /** Draws one step, at `time` or else where the clock stands. Resolves once the device has accepted it. */
   draw(time?: number): Promise<void>;
   /** Sets a uniform, which the next draw sees. `weights.2` is one element of an array. Throws for an unknown name. */
-  set(name: string, value: number | ArrayLike<number | number[]> & Iterable<number | number[]>): void;
+  set(name: string, value: number | (ArrayLike<number | number[]> & Iterable<number | number[]>)): void;
   /** Stops for good, and frees all that the program held. */
   destroy(): void;
 }

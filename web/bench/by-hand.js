@@ -24,7 +24,9 @@ export const triangle = (device, module, canvas) => {
   });
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginRenderPass({
-    colorAttachments: [{ view: canvas.createView(), loadOp: "clear", clearValue: [0.05, 0.05, 0.09, 1], storeOp: "store" }],
+    colorAttachments: [
+      { view: canvas.createView(), loadOp: "clear", clearValue: [0.05, 0.05, 0.09, 1], storeOp: "store" },
+    ],
   });
   pass.setPipeline(pipeline);
   pass.draw(3);
@@ -36,10 +38,19 @@ export const triangle = (device, module, canvas) => {
 export const litCube = (device, module, canvas) => {
   const mesh = [];
   for (let face = 0; face < 6; face++) {
-    const axis = face >> 1, side = face & 1 ? -1 : 1;
+    const axis = face >> 1,
+      side = face & 1 ? -1 : 1;
     const turn = (vector) => [0, 1, 2].map((i) => vector[(i + 3 - axis) % 3]);
-    const normal = turn([side, 0, 0]), color = normal.map((value) => value / 2 + 0.5);
-    for (const [u, v] of [[-1, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]]) {
+    const normal = turn([side, 0, 0]),
+      color = normal.map((value) => value / 2 + 0.5);
+    for (const [u, v] of [
+      [-1, -1],
+      [1, -1],
+      [1, 1],
+      [-1, -1],
+      [1, 1],
+      [-1, 1],
+    ]) {
       mesh.push(...turn([side, u * side, v]), ...normal, ...color);
     }
   }
@@ -50,7 +61,9 @@ export const litCube = (device, module, canvas) => {
   };
   const { width, height } = canvas;
   const attachment = (format) =>
-    device.createTexture({ size: [width, height], format, sampleCount: 4, usage: GPUTextureUsage.RENDER_ATTACHMENT }).createView();
+    device
+      .createTexture({ size: [width, height], format, sampleCount: 4, usage: GPUTextureUsage.RENDER_ATTACHMENT })
+      .createView();
   const attributes = [0, 1, 2].map((i) => ({ shaderLocation: i, offset: i * 12, format: "float32x3" }));
   const pipeline = device.createRenderPipeline({
     layout: "auto",
@@ -65,14 +78,21 @@ export const litCube = (device, module, canvas) => {
   const entries = [{ binding: 0, resource: { buffer: inputs } }];
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginRenderPass({
-    colorAttachments: [{
-      view: attachment(canvas.format),
-      resolveTarget: canvas.createView(),
-      loadOp: "clear",
-      clearValue: [0.05, 0.055, 0.09, 1],
-      storeOp: "discard",
-    }],
-    depthStencilAttachment: { view: attachment("depth24plus"), depthLoadOp: "clear", depthClearValue: 1, depthStoreOp: "discard" },
+    colorAttachments: [
+      {
+        view: attachment(canvas.format),
+        resolveTarget: canvas.createView(),
+        loadOp: "clear",
+        clearValue: [0.05, 0.055, 0.09, 1],
+        storeOp: "discard",
+      },
+    ],
+    depthStencilAttachment: {
+      view: attachment("depth24plus"),
+      depthLoadOp: "clear",
+      depthClearValue: 1,
+      depthStoreOp: "discard",
+    },
   });
   pass.setPipeline(pipeline);
   pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));

@@ -26,25 +26,32 @@ const page = await browser.newPage();
  */
 const measure = async (isInHand, module, png) => {
   await page.goto(blank);
-  const [time, picture] = await page.evaluate(async (isInHand, module, png) => {
-    if (isInHand) {
-      await import(module);
-      png &&= await (await fetch(png)).arrayBuffer();
-    }
-    // Let the new page settle.
-    await new Promise((resolve) => setTimeout(resolve, 100));
-    const canvas = document.querySelector("canvas"), { prototype } = window.GPUQueue, { submit } = prototype;
-    const drawn = new Promise((resolve) => {
-      prototype.submit = function (commands) {
-        submit.call(this, commands);
-        resolve(this.onSubmittedWorkDone());
-      };
-    });
-    const start = performance.now();
-    await (await import(module)).load(canvas, png);
-    await drawn;
-    return [performance.now() - start, canvas.toDataURL()];
-  }, isInHand, module, png);
+  const [time, picture] = await page.evaluate(
+    async (isInHand, module, png) => {
+      if (isInHand) {
+        await import(module);
+        png &&= await (await fetch(png)).arrayBuffer();
+      }
+      // Let the new page settle.
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      const canvas = document.querySelector("canvas"),
+        { prototype } = window.GPUQueue,
+        { submit } = prototype;
+      const drawn = new Promise((resolve) => {
+        prototype.submit = function (commands) {
+          submit.call(this, commands);
+          resolve(this.onSubmittedWorkDone());
+        };
+      });
+      const start = performance.now();
+      await (await import(module)).load(canvas, png);
+      await drawn;
+      return [performance.now() - start, canvas.toDataURL()];
+    },
+    isInHand,
+    module,
+    png,
+  );
   return { time, picture: decodePng(Buffer.from(picture.split(",")[1], "base64")) };
 };
 
@@ -54,21 +61,31 @@ const rows = {};
 for (const [name, scene] of Object.entries(SCENES)) {
   const document = repository(`fixtures/${name}.sjon`);
   const code = readFileSync(document, "utf8").split('"""')[1];
-  const byHand = serve(`export const load = (canvas) => (${main})(canvas, ${JSON.stringify(code)}, ${scene});`, `${name}.js`);
+  const byHand = serve(
+    `export const load = (canvas) => (${main})(canvas, ${JSON.stringify(code)}, ${scene});`,
+    `${name}.js`,
+  );
   const png = serve(await pngine("pack", document, "-o", "-"));
-  for (const isInHand of [true, false]) {
-    const times = { hand: [], player: [] };
-    // The first turn warms the browser up, and is not counted.
-    for (let run = 0; run <= RUNS; run++) {
-      const hand = await measure(isInHand, byHand), player = await measure(isInHand, "/pngine.js", png);
-      if (run) {
-        times.hand.push(hand.time);
-        times.player.push(player.time);
-      } else assert.ok(differingShare(hand.picture, player.picture) < 0.001, `${name}: the pictures differ`);
-    }
-    const hand = median(times.hand), player = median(times.player);
-    rows[`${name}, from ${isInHand ? "bytes in hand" : "the first request"}`] =
-      { "by hand, ms": +hand.toFixed(1), "player, ms": +player.toFixed(1), ratio: +(player / hand).toFixed(2) };
+  const cases = [true, false].flatMap((isInHand) => [
+    [isInHand, byHand],
+    [isInHand, "/pngine.js", png],
+  ]);
+  const times = cases.map(() => []);
+  // The first turn warms the browser up, and is not counted.
+  const [wanted, found] = [await measure(...cases[0]), await measure(...cases[1])];
+  assert.ok(differingShare(wanted.picture, found.picture) < 0.001, `${name}: the pictures differ`);
+  for (let run = 0; run < RUNS; run++) {
+    // The order alternates, since each load also pays a little for the end of the one before.
+    const order = run % 2 ? [3, 2, 1, 0] : [2, 3, 0, 1];
+    for (const i of order) times[i].push((await measure(...cases[i])).time);
+  }
+  for (const [i, start] of ["bytes in hand", "the first request"].entries()) {
+    const [hand, player] = times.slice(i * 2, i * 2 + 2).map(median);
+    rows[`${name}, from ${start}`] = {
+      "by hand, ms": +hand.toFixed(1),
+      "player, ms": +player.toFixed(1),
+      ratio: +(player / hand).toFixed(2),
+    };
   }
 }
 console.log(`Load to first frame at 512x512, median of ${RUNS}, in ${await browser.version()} on SwiftShader`);

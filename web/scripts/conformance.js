@@ -18,15 +18,23 @@ if (!folder) {
 }
 // npm runs scripts in the package's folder, and keeps the caller's in INIT_CWD.
 const path = (/** @type {string} */ name) => resolve(process.env.INIT_CWD ?? ".", folder, name);
-const rows = readFileSync(path("frames.tsv"), "utf8").trim().split("\n").slice(1).map((line) => line.split("\t"));
+const rows = readFileSync(path("frames.tsv"), "utf8")
+  .trim()
+  .split("\n")
+  .slice(1)
+  .map((line) => line.split("\t"));
 
 const { serve, open, close } = await startBrowser();
 const page = await open();
 const percent = (/** @type {number} */ share) => `${(share * 100).toFixed(2)}%`;
 
 /** Packs a document in both ways. */
-const pack = (/** @type {string} */ name) => Promise.all([[], ["--minify"]].map((flags) =>
-  pngine("pack", path(`documents/${name}.sjon`), "--poster", "none", "-o", "-", ...flags)));
+const pack = (/** @type {string} */ name) =>
+  Promise.all(
+    [[], ["--minify"]].map((flags) =>
+      pngine("pack", path(`documents/${name}.sjon`), "--poster", "none", "-o", "-", ...flags),
+    ),
+  );
 
 /** @returns {Promise<[outcome: keyof counts, reason?: string]>} */
 const check = async (/** @type {string[]} */ [name, block, allowed], /** @type {Promise<Buffer[]>} */ files) => {
@@ -62,5 +70,9 @@ for (const [i, row] of chosen.entries()) {
   if (reason) console.log(`${row[0]}: ${outcome}: ${reason}`);
 }
 await close();
-console.log(Object.entries(counts).map(([outcome, count]) => `${count} ${outcome}`).join(", "));
+console.log(
+  Object.entries(counts)
+    .map(([outcome, count]) => `${count} ${outcome}`)
+    .join(", "),
+);
 process.exitCode = counts.failed || !chosen.length ? 1 : 0;

@@ -10,7 +10,8 @@ const escape = (/** @type {string} */ text) => text.replace(/[&<>"]/g, (c) => `&
 mkdirSync(out(""), { recursive: true });
 const figures = [];
 for (const file of readdirSync(repository("fixtures")).filter((name) => name.endsWith(".sjon"))) {
-  const name = file.replace(".sjon", ""), document = repository(`fixtures/${file}`);
+  const name = file.replace(".sjon", ""),
+    document = repository(`fixtures/${file}`);
   await pngine("pack", document, "-s", "640x480", "-o", out(`${name}.png`));
   copyFileSync(document, out(file));
   // A fixture opens with a comment whose first sentence says what it shows.
@@ -26,6 +27,9 @@ for (const file of readdirSync(repository("fixtures")).filter((name) => name.end
 </figure>`);
 }
 const page = readFileSync(repository("web/gallery/index.html"), "utf8");
-writeFileSync(out("index.html"), page.replace("<!-- figures -->", () => figures.join("\n")));
+writeFileSync(
+  out("index.html"),
+  page.replace("<!-- figures -->", () => figures.join("\n")),
+);
 copyFileSync(repository("web/dist/pngine.js"), out("pngine.js"));
 console.log(`wrote ${out("index.html")}; serve that folder over HTTP to see it`);

@@ -58,16 +58,19 @@ export const template = (code) => {
   }
 
   let done = 0;
-  const parts = [...holes].sort(([a], [b]) => a - b).map(([start, [end, hole]]) => {
-    const text = code.slice(done, start);
-    done = end;
-    hole.uses++;
-    return [text, hole];
-  });
+  const parts = [...holes]
+    .sort(([a], [b]) => a - b)
+    .map(([start, [end, hole]]) => {
+      const text = code.slice(done, start);
+      done = end;
+      hole.uses++;
+      return [text, hole];
+    });
   return { parts, end: code.slice(done), all: [...all.values()] };
 };
 
-const print = (/** @type {Template} */ { parts, end }) => parts.reduce((code, [text, { name }]) => code + text + name, "") + end;
+const print = (/** @type {Template} */ { parts, end }) =>
+  parts.reduce((code, [text, { name }]) => code + text + name, "") + end;
 
 const isAllowed = (/** @type {Named} */ { name, isProperty, clashes }) =>
   !(isProperty && NOT_PROPERTIES.has(name)) && [...clashes].every((other) => other.name !== name);
@@ -76,7 +79,7 @@ const isAllowed = (/** @type {Named} */ { name, isProperty, clashes }) =>
 export const isFilledBy = (/** @type {Template} */ holed, /** @type {string} */ code) => {
   let at = 0;
   for (const [text, hole] of holed.parts) {
-    hole.name = /^[\w$]*/.exec(code.slice(at += text.length, at + 3))[0];
+    hole.name = /^[\w$]*/.exec(code.slice((at += text.length), at + 3))[0];
     at += hole.name.length;
   }
   return print(holed) === code && holed.all.every(isAllowed);
@@ -97,17 +100,19 @@ export const fill = (holed, goal, trials) => {
   }
 
   let seed = 1;
-  const pick = (/** @type {any[]} */ items) => items[(seed = seed * 48271 % 2147483647) % items.length];
+  const pick = (/** @type {any[]} */ items) => items[(seed = (seed * 48271) % 2147483647) % items.length];
   const size = () => deflateRawSync(print(holed), { level: 9 }).length;
   let best = size();
   while (trials && best > goal) {
-    const hole = pick(all), from = hole.name, to = trials % 4 ? pick(parts)[1].name : pick(LETTERS);
+    const hole = pick(all),
+      from = hole.name,
+      to = trials % 4 ? pick(parts)[1].name : pick(LETTERS);
     if (from === to) continue;
     trials--;
     // Swapping two names throughout a chain of clashes leaves no clash unsettled.
     const chain = new Set([hole]);
     for (const link of chain) for (const other of link.clashes) if ([from, to].includes(other.name)) chain.add(other);
-    const swap = () => chain.forEach((link) => link.name = link.name === from ? to : from);
+    const swap = () => chain.forEach((link) => (link.name = link.name === from ? to : from));
     swap();
     const tried = [...chain].every(isAllowed) ? size() : Infinity;
     if (tried <= best) best = tried;

@@ -8,14 +8,17 @@ import { fail } from "./refuse.js";
 let shared;
 
 const openDevice = async () => {
-  const adapter = await navigator.gpu?.requestAdapter() ?? fail("no WebGPU");
+  const adapter = (await navigator.gpu?.requestAdapter()) ?? fail("no WebGPU");
   /** @type {any} */
   const requiredLimits = {};
   for (const name in adapter.limits) requiredLimits[name] = adapter.limits[/** @type {"maxBindGroups"} */ (name)];
-  const device = await adapter.requestDevice({ requiredLimits, requiredFeatures: /** @type {any} */ (adapter.features) });
-  device.lost.then(() => shared = undefined);
+  const device = await adapter.requestDevice({
+    requiredLimits,
+    requiredFeatures: /** @type {any} */ (adapter.features),
+  });
+  device.lost.then(() => (shared = undefined));
   return device;
 };
 
 /** The present device. Once it is lost, the next call opens another. */
-export const getDevice = () => shared ??= openDevice();
+export const getDevice = () => (shared ??= openDevice());

@@ -17,7 +17,7 @@ const CANVAS_USAGE = 16 | 2 | 1;
 
 /** The bytes in a texel, from the name of its format. Packed and depth formats count as 4. */
 const texelBytes = (/** @type {string} */ format, /** @type {any} */ parts = /^([rgba]+)(8|16|32)/.exec(format)) =>
-  parts ? parts[1].length * parts[2] / 8 : 4;
+  parts ? (parts[1].length * parts[2]) / 8 : 4;
 
 const free = (/** @type {Pooled<{ destroy(): void }>} */ pool) => pool.instances.map((instance) => instance.destroy());
 
@@ -36,7 +36,9 @@ export const createEngine = (device, canvas, program) => {
 
   /** The number of this draw. */
   let n = 0;
-  let width = 0, height = 0, previousTime = 0;
+  let width = 0,
+    height = 0,
+    previousTime = 0;
   /** @type {Record<string, any>} This draw's built-in sources and arguments. */
   let inputs;
   /** @type {GPUTexture} The canvas's texture. */
@@ -54,7 +56,7 @@ export const createEngine = (device, canvas, program) => {
     items.map(run);
   };
 
-  const encoder = () => pending ??= device.createCommandEncoder();
+  const encoder = () => (pending ??= device.createCommandEncoder());
 
   // A queue write lands before the commands of the next submit, so it first submits what is pending.
   const submit = () => {
@@ -100,9 +102,11 @@ export const createEngine = (device, canvas, program) => {
 
   /** @type {(source: any) => GPUAllowSharedBufferSource} The bytes of a `wasm-call`, a `data` or a built-in. */
   const contents = (source) =>
-    source.args ? runWasm(source, ...source.args.map((/** @type {string} */ argument) => inputs[argument] ?? argument))
-    : source.wasm ? runWasm(source.wasm)
-    : program.blobs[source.file]?.buffer ?? inputs[source];
+    source.args
+      ? runWasm(source, ...source.args.map((/** @type {string} */ argument) => inputs[argument] ?? argument))
+      : source.wasm
+        ? runWasm(source.wasm)
+        : (program.blobs[source.file]?.buffer ?? inputs[source]);
 
   /** @type {(pass: any, state: DrawState, turn: number) => void} Sets what a pass or a bundle draws with. */
   const bind = (pass, state, turn) => {
@@ -110,9 +114,11 @@ export const createEngine = (device, canvas, program) => {
     if (!pipeline) return;
     pass.setPipeline(pipeline);
     each(state.bindGroups, (group, slot) =>
-      pass.setBindGroup(slot, pick(group(pipeline), turn + (state.bindGroupsPoolOffsets?.[slot] ?? 0))));
+      pass.setBindGroup(slot, pick(group(pipeline), turn + (state.bindGroupsPoolOffsets?.[slot] ?? 0))),
+    );
     each(state.vertexBuffers ?? [], (buffer, slot) =>
-      pass.setVertexBuffer(slot, pick(buffer, turn + (state.vertexBuffersPoolOffsets?.[slot] ?? 0))));
+      pass.setVertexBuffer(slot, pick(buffer, turn + (state.vertexBuffersPoolOffsets?.[slot] ?? 0))),
+    );
     if (indexBuffer) pass.setIndexBuffer(indexBuffer, indexBuffer.indexFormat);
   };
 
@@ -145,7 +151,9 @@ export const createEngine = (device, canvas, program) => {
         spendMemory(-old.bytes);
       }
       // A list of sides, an image, or the canvas.
-      const size = /** @type {unknown} */ (form.size.map) ? form.size : [form.size.width ?? width, form.size.height ?? height];
+      const size = /** @type {unknown} */ (form.size.map)
+        ? form.size
+        : [form.size.width ?? width, form.size.height ?? height];
       const levels = form.mipLevelCount > 1 ? 4 / 3 : 1;
       const bytes = size.reduce((all, side) => all * side, texelBytes(form.format) * form.sampleCount * levels);
       return allocate(form, bytes, () => device.createTexture({ ...form, size }));
@@ -155,19 +163,28 @@ export const createEngine = (device, canvas, program) => {
 
     // An `auto` layout fits only its own pipeline, so a group gets a twin under each that uses it.
     groups: (form) => {
-      const twins = new Map(), layout = /** @type {any} */ (form.layout);
+      const twins = new Map(),
+        layout = /** @type {any} */ (form.layout);
       return (pipeline) => {
         if (!twins.get(pipeline)) {
-          twins.set(pipeline, allocate(form, 0, (i) => device.createBindGroup({
-            ...form,
-            layout: layout.getBindGroupLayout ? pipeline.getBindGroupLayout(form.group) : layout,
-            entries: form.entries.map((entry) => {
-              // Samplers and views are no pools. With no `:ping-pong` the sum is NaN, which stands for 0.
-              const resource = /** @type {any} */ (entry.resource);
-              const picked = resource.instances && pick(resource, i + entry.pingPong || 0);
-              return { ...entry, resource: picked ? picked.createView?.() ?? { ...entry, buffer: picked } : resource };
-            }),
-          })));
+          twins.set(
+            pipeline,
+            allocate(form, 0, (i) =>
+              device.createBindGroup({
+                ...form,
+                layout: layout.getBindGroupLayout ? pipeline.getBindGroupLayout(form.group) : layout,
+                entries: form.entries.map((entry) => {
+                  // Samplers and views are no pools. With no `:ping-pong` the sum is NaN, which stands for 0.
+                  const resource = /** @type {any} */ (entry.resource);
+                  const picked = resource.instances && pick(resource, i + entry.pingPong || 0);
+                  return {
+                    ...entry,
+                    resource: picked ? (picked.createView?.() ?? { ...entry, buffer: picked }) : resource,
+                  };
+                }),
+              }),
+            ),
+          );
         }
         return twins.get(pipeline);
       };
@@ -180,21 +197,23 @@ export const createEngine = (device, canvas, program) => {
       return bundle.finish(form);
     },
 
-    queues: (form) => () => each(form.actions, (action) => {
-      const { buffer, source, destination } = action;
-      if (buffer) write(buffer, action.offset, contents(action.data));
-      else if (!source) action(encoder());
-      else if (source.texture) {
-        const from = pick(source.texture, 0), to = pick(destination.texture, 0);
-        const size = [Math.min(from.width, to.width), Math.min(from.height, to.height)];
-        encoder().copyTextureToTexture({ texture: from }, { texture: to }, size);
-      } else if (!(action.once && n)) {
-        // There is one frame, so a queue's first run is in the first draw.
-        spendWrites(source.image.width * source.image.height * 4);
-        submit();
-        device.queue.copyExternalImageToTexture({ source: source.image }, destination, source.image);
-      }
-    }),
+    queues: (form) => () =>
+      each(form.actions, (action) => {
+        const { buffer, source, destination } = action;
+        if (buffer) write(buffer, action.offset, contents(action.data));
+        else if (!source) action(encoder());
+        else if (source.texture) {
+          const from = pick(source.texture, 0),
+            to = pick(destination.texture, 0);
+          const size = [Math.min(from.width, to.width), Math.min(from.height, to.height)];
+          encoder().copyTextureToTexture({ texture: from }, { texture: to }, size);
+        } else if (!(action.once && n)) {
+          // There is one frame, so a queue's first run is in the first draw.
+          spendWrites(source.image.width * source.image.height * 4);
+          submit();
+          device.queue.copyExternalImageToTexture({ source: source.image }, destination, source.image);
+        }
+      }),
 
     computePasses: (form) => () => {
       const pass = encoder().beginComputePass(form);
@@ -203,9 +222,9 @@ export const createEngine = (device, canvas, program) => {
         if (!command.tile) command(pass);
         else {
           const cover = [width, height].map((side, axis) => Math.ceil(side / command.tile[axis]));
-          pass.dispatchWorkgroups(.../** @type {[number]} */ (
-            /** @type {unknown} */ (command.workgroups.map) ? command.workgroups : cover
-          ));
+          pass.dispatchWorkgroups(
+            .../** @type {[number]} */ (/** @type {unknown} */ (command.workgroups.map) ? command.workgroups : cover),
+          );
         }
       });
       pass.end();
@@ -231,7 +250,8 @@ export const createEngine = (device, canvas, program) => {
         // The attachments are all of one size.
         const surface = pick((colorAttachments[0] ?? depth).view, 0);
         const [x, y, across, down] = scissorRect;
-        const left = Math.min(x, surface.width), top = Math.min(y, surface.height);
+        const left = Math.min(x, surface.width),
+          top = Math.min(y, surface.height);
         pass.setScissorRect(left, top, Math.min(across, surface.width - left), Math.min(down, surface.height - top));
       }
       bind(pass, form, n);
@@ -287,7 +307,7 @@ export const createEngine = (device, canvas, program) => {
     if (!n) {
       Object.values(program.settings).map(set);
       // The `:init` passes are encoded first, and submitted after the writes that lead the frame.
-      each([...new Set(frame.init)], (pass) => isHolding = (pass(), 1));
+      each([...new Set(frame.init)], (pass) => (isHolding = (pass(), 1)));
     }
     each([...frame.before, ...frame.perform], (step) => step());
     isHolding = 0;

@@ -16,7 +16,7 @@ const SLACK = 3;
 const FILTERS = ["validation", "out-of-memory"];
 
 /** The pixels of canvas for a side of that many CSS pixels. */
-const pixels = (/** @type {number} */ side) => Math.min(side * devicePixelRatio + 0.5 | 0, CANVAS_SIDE) || 1;
+const pixels = (/** @type {number} */ side) => Math.min((side * devicePixelRatio + 0.5) | 0, CANVAS_SIDE) || 1;
 
 const download = async (/** @type {any} */ source) => {
   const response = await fetch(source);
@@ -36,7 +36,8 @@ export const load = async (canvas, /** @type {any} */ source, { fit, fps = 60, o
   /** The pending animation frame; 0 while paused. */
   let request = 0;
   /** When the next draw is due, and when the clock last moved, in the page's milliseconds. */
-  let due = 0, last = 0;
+  let due = 0,
+    last = 0;
 
   /** @type {(error: any) => void} While loading, an error is the caller's. */
   let report = (error) => fail(error.message);
@@ -44,18 +45,29 @@ export const load = async (canvas, /** @type {any} */ source, { fit, fps = 60, o
   const draw = async (time = player.time) => {
     player.time = time;
     try {
-      const current = program && await getDevice();
+      const current = program && (await getDevice());
       if (!program) return;
       // What was on a lost device is gone, so a simulation starts again. The clock runs on.
       if (device !== current) {
-        engine = createEngine(device = current, canvas, program);
+        engine = createEngine((device = current), canvas, program);
         device.lost.then(() => draw());
       }
       // If `run` throws, these scopes stay open, which is harmless: every later draw opens its own.
       FILTERS.map((filter) => device.pushErrorScope(filter));
-      engine.run(time, takePointer(), fit ? [canvas.clientWidth, canvas.clientHeight].map(pixels) : [canvas.width, canvas.height]);
+      engine.run(
+        time,
+        takePointer(),
+        fit ? [canvas.clientWidth, canvas.clientHeight].map(pixels) : [canvas.width, canvas.height],
+      );
       // A lost device may refuse to answer.
-      await Promise.all(FILTERS.map(() => device.popErrorScope().then((error) => error && fail(error.message), () => {})));
+      await Promise.all(
+        FILTERS.map(() =>
+          device.popErrorScope().then(
+            (error) => error && fail(error.message),
+            () => {},
+          ),
+        ),
+      );
     } catch (error) {
       const tell = report;
       player.destroy();

@@ -1,6 +1,11 @@
 // Keeps the twelve floats of `pointer-inputs` up to date.
 
-const CLICK = 2, DELTA = 4, BUTTONS = 6, PRESSURE = 7, MODIFIERS = 8, SCROLL = 9;
+const CLICK = 2,
+  DELTA = 4,
+  BUTTONS = 6,
+  PRESSURE = 7,
+  MODIFIERS = 8,
+  SCROLL = 9;
 
 /** 16 while Space is down, wherever the focus is. */
 let space = 0;
@@ -13,9 +18,10 @@ addEventListener("keyup", (event) => event.key === " " && (space = 0));
  */
 export const trackPointer = (canvas) => {
   const state = new Float32Array(12);
-  let modifiers = 0, hasMoved = 0;
+  let modifiers = 0,
+    hasMoved = 0;
 
-  const point = canvas.onpointermove = (/** @type {any} */ event, /** @type {unknown} */ isPress = 0) => {
+  const point = (canvas.onpointermove = (/** @type {any} */ event, /** @type {unknown} */ isPress = 0) => {
     [event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight].map((fraction, axis) => {
       fraction = Math.min(Math.max(fraction, 0), 1);
       if (isPress) state[CLICK + axis] = fraction;
@@ -24,9 +30,9 @@ export const trackPointer = (canvas) => {
     });
     hasMoved = 1;
     state[BUTTONS] = event.buttons;
-    state[PRESSURE] = event.pressure || event.buttons && 0.5;
+    state[PRESSURE] = event.pressure || (event.buttons && 0.5);
     modifiers = event.shiftKey + event.ctrlKey * 2 + event.altKey * 4 + event.metaKey * 8;
-  };
+  });
 
   canvas.onpointerdown = (event) => {
     point(event, 1);

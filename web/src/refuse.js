@@ -17,6 +17,8 @@ export const newer = () => fail("the file needs a newer pngine");
  * @param {number} limit
  * @param {string} what
  */
-export const budget = (limit, what, spent = 0) => (/** @type {number} */ amount) =>
-  // Written so that NaN, which an overlong integer decodes to, is refused too.
-  (spent += amount) <= limit || fail(`the program passes the limit of ${limit} ${what}`);
+export const budget =
+  (limit, what, spent = 0) =>
+  (/** @type {number} */ amount) =>
+    // Written so that NaN, which an overlong integer decodes to, is refused too.
+    (spent += amount) <= limit || fail(`the program passes the limit of ${limit} ${what}`);

@@ -10,13 +10,16 @@ export type Field = Reader<unknown> | readonly [Reader<unknown>] | readonly [Rea
  * out: WebGPU takes it for its own default, and the player tests the few that it reads.
  */
 export type Decoded<F> = {
-  -readonly [K in keyof F]: F[K] extends readonly [Reader<infer T>, ...unknown[]] ? T
-    : F[K] extends Reader<infer T> ? T
-    : never;
+  -readonly [K in keyof F]: F[K] extends readonly [Reader<infer T>, ...unknown[]]
+    ? T
+    : F[K] extends Reader<infer T>
+      ? T
+      : never;
 };
 
 /** A member of a choice. It may be asked for any member's field, which is `undefined` on the others. */
-export type OneOf<T> = (T extends unknown ? (member: T) => void : never) extends (member: infer All) => void ? All
+export type OneOf<T> = (T extends unknown ? (member: T) => void : never) extends (member: infer All) => void
+  ? All
   : never;
 
 /** The first instance of a pool, which stands for it wherever instance 0 is meant. */

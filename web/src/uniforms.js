@@ -15,15 +15,16 @@ export const writeUniform = (uniforms, { name, value }, write) => {
   const { buffer, offset, layout, width, length, stride } =
     uniforms.find((uniform) => uniform.name === base && !(index >= uniform.length)) ?? fail("no uniform " + name);
   const count = index ? 0 : length;
-  const span = count && (count - 1) * stride / 4;
+  const span = count && ((count - 1) * stride) / 4;
   // Arrays and matrices are written whole. A short value leaves the rest of a vector alone.
   const last = layout === MAT3 ? 12 : count || layout === MAT4 ? width : Math.min(width, value.length);
   const words = new (layout === I32 || layout === U32 ? Int32Array : Float32Array)(span + last);
   value.slice(0, (count || 1) * width).map((number, i) => {
-    const part = i % width, start = (i - part) / width * stride / 4;
+    const part = i % width,
+      start = (((i - part) / width) * stride) / 4;
     // A mat3x3 comes by rows, and all or nothing.
     if (layout !== MAT3) words[start + part] = number;
-    else if (i - part + 8 < value.length) words[start + part % 3 * 4 + (part / 3 | 0)] = number;
+    else if (i - part + 8 < value.length) words[start + (part % 3) * 4 + ((part / 3) | 0)] = number;
   });
   write(buffer, offset + (index ?? 0) * stride, words);
 };

@@ -16,7 +16,7 @@ export const createWasm = (blobs) => {
 
   // The form is a `wasm-call`, a `wasm-data`, or a buffer with `:file`, which has no `func`.
   return (/** @type {WasmCall} */ form, /** @type {number[]} */ ...args) => {
-    const owner = form.args ? firsts[form.file + " " + form.instance] ??= form : form;
+    const owner = form.args ? (firsts[form.file + " " + form.instance] ??= form) : form;
     if (!owner.running) {
       const env = { memory: new WebAssembly.Memory({ initial: 1 }), abort: () => fail("WASM abort") };
       const module = new WebAssembly.Module(blobs[form.file]);

@@ -46,8 +46,9 @@ export const text = () => new TextDecoder().decode(bytes());
  * @param {number} [fixed] The length of an array. A list states its own.
  * @returns {Reader<T[]>}
  */
-export const list = (read, fixed) => (length = fixed ?? uint()) => 
-  (spend(length), [...Array(length)].map(() => read()));
+export const list =
+  (read, fixed) =>
+  (length = fixed ?? uint()) => (spend(length), [...Array(length)].map(() => read()));
 
 /**
  * A list that is empty if it is absent.
@@ -64,19 +65,21 @@ export const many = (read) => [list(read), []];
  * @param {Reader<number>} readMask Gives a bit for each field that may be absent.
  * @returns {Reader<Decoded<F>>}
  */
-export const form = (fields, readMask = uint) => (mask = readMask()) => {
-  /** @type {any} */
-  const values = {};
-  for (const name in fields) {
+export const form =
+  (fields, readMask = uint) =>
+  (mask = readMask()) => {
     /** @type {any} */
-    const field = fields[key = name];
-    // A mask may have more than 32 bits, so it is shifted by halving.
-    const isStated = field.length === 1 || (mask /= 2) % 1 >= 0.5;
-    spend(1);
-    values[name] = isStated ? (field[0] ?? field)() : field[1];
-  }
-  return mask < 1 ? values : newer();
-};
+    const values = {};
+    for (const name in fields) {
+      /** @type {any} */
+      const field = fields[(key = name)];
+      // A mask may have more than 32 bits, so it is shifted by halving.
+      const isStated = field.length === 1 || (mask /= 2) % 1 >= 0.5;
+      spend(1);
+      values[name] = isStated ? (field[0] ?? field)() : field[1];
+    }
+    return mask < 1 ? values : newer();
+  };
 
 /**
  * A choice, as an object in which only the chosen member is defined.
@@ -91,8 +94,10 @@ export const tagged = (members) => form(members, () => 2 ** uint());
  * @param {M[]} members
  * @returns {Reader<OneOf<M extends Reader<infer T> ? T : string>>}
  */
-export const choice = (members) => (/** @type {any} */ member = members[uint()] ?? newer()) =>
-  member.call ? member() : member;
+export const choice =
+  (members) =>
+  (/** @type {any} */ member = members[uint()] ?? newer()) =>
+    member.call ? member() : member;
 
 /** @type {(words: string) => Reader<any>} One of WebGPU's enums. */
 export const words = (spaced) => choice(spaced.split(" "));
@@ -103,18 +108,23 @@ export const words = (spaced) => choice(spaced.split(" "));
  * @param {Field[]} fields
  * @returns {Reader<(encoder: any) => void>}
  */
-export const call = (method, fields) => (values = Object.values(form(fields)())) => (encoder) =>
-  encoder[method](...values);
+export const call =
+  (method, fields) =>
+  (values = Object.values(form(fields)())) =>
+  (encoder) =>
+    encoder[method](...values);
 
 /**
  * A stage's constants, keyed as WebGPU wants them.
  * @param {Reader<{ name: string, value: number, id?: number }>} read
  * @returns {Reader<Record<string, number>>}
  */
-export const overrides = (read) => (/** @type {Record<string, number>} */ values = {}) => {
-  list(read)().map((constant) => values[constant.id ?? constant.name] = constant.value);
-  return values;
-};
+export const overrides =
+  (read) =>
+  (/** @type {Record<string, number>} */ values = {}) => {
+    list(read)().map((constant) => (values[constant.id ?? constant.name] = constant.value));
+    return values;
+  };
 
 /**
  * @template {keyof Built} K
@@ -129,8 +139,11 @@ export const id = (kind) => () => lists[kind]?.[uint()] ?? damaged();
  * @param {F} fields All but the name, which comes first in every kind.
  * @returns {[Reader<(Decoded<F> & { label?: string })[]>, []]}
  */
-export const table = (fields) => [(kind = key, forms = list(form({ label: text, ...fields }))()) =>
-  lists[kind] = makers[kind] ? forms.map(makers[kind]) : lists[kind] ?? forms, []];
+export const table = (fields) => [
+  (kind = key, forms = list(form({ label: text, ...fields }))()) =>
+    (lists[kind] = makers[kind] ? forms.map(makers[kind]) : (lists[kind] ?? forms)),
+  [],
+];
 
 /**
  * Runs `read` on `source`. A list with no maker is kept from `made`, or else left as plain forms.

@@ -22,13 +22,18 @@ const FEATURES = {
  * @param {string} document Its path.
  */
 export const adapterLacks = async (page, document) => {
-  const { features, limits } = await page.evaluate(() => window.offered ??= navigator.gpu.requestAdapter().then((adapter) => {
-    const limits = {};
-    for (const name in adapter.limits) limits[name.toLowerCase()] = adapter.limits[name];
-    return { features: [...adapter.features], limits };
-  }));
+  const { features, limits } = await page.evaluate(
+    () =>
+      (window.offered ??= navigator.gpu.requestAdapter().then((adapter) => {
+        const limits = {};
+        for (const name in adapter.limits) limits[name.toLowerCase()] = adapter.limits[name];
+        return { features: [...adapter.features], limits };
+      })),
+  );
   const text = readFileSync(document, "utf8").replace(/^\s*;.*/gm, "");
-  const missing = Object.keys(FEATURES).filter((feature) => FEATURES[feature].test(text) && !features.includes(feature));
+  const missing = Object.keys(FEATURES).filter(
+    (feature) => FEATURES[feature].test(text) && !features.includes(feature),
+  );
   const stated = [...(/\(limits\s[^]*?\)/.exec(text)?.[0] ?? "").matchAll(/:(max-[\w-]+)\s+(\d+)/g)];
   const short = stated.flatMap(([, name, needed]) => {
     const offered = limits[name.replaceAll("-", "")];
@@ -46,5 +51,7 @@ export const adapterLacks = async (page, document) => {
 export const renderOnSwiftShader = (page, input, still) => {
   const executable = realpathSync(`/proc/${page.browser().process().pid}/exe`);
   const env = { ...process.env, VK_DRIVER_FILES: join(dirname(executable), "vk_swiftshader_icd.json") };
-  return decodePng(execFileSync(BINARY, ["render", "-", "-o", "-", ...stillFlags(still)], { input, env, stdio: "pipe" }));
+  return decodePng(
+    execFileSync(BINARY, ["render", "-", "-o", "-", ...stillFlags(still)], { input, env, stdio: "pipe" }),
+  );
 };

@@ -11,9 +11,13 @@ const counter = session.serve(await pack(COUNTER));
 /** Opens a page with `url` loaded as `player`, on a `canvas` of 100 by 50 CSS pixels. */
 const loaded = async (test, url, options = {}) => {
   const page = await open(test, `<canvas id="canvas" width="12" height="1" style="width:100px;height:50px"></canvas>`);
-  await page.evaluate(async (url, options) => {
-    window.player = await window.pngine.load(window.canvas, url, options);
-  }, url, options);
+  await page.evaluate(
+    async (url, options) => {
+      window.player = await window.pngine.load(window.canvas, url, options);
+    },
+    url,
+    options,
+  );
   return page;
 };
 
@@ -27,7 +31,11 @@ describe("the API", () => {
   it("stores 0.5 as 128, and ignores an opaque canvas's alpha, at awkward sizes", async (test) => {
     const page = await open(test);
     const url = session.serve(await pack(shader("return vec4f(1, 0.5, (at.x - 0.5) / 255, 0);")));
-    for (const [width, height] of [[1, 1], [65, 3], [101, 75]]) {
+    for (const [width, height] of [
+      [1, 1],
+      [65, 3],
+      [101, 75],
+    ]) {
       const picture = await browserStill(page, url, { width, height, last: 0, fps: 1 });
       assertNear(pixel(picture, width - 1, height - 1), [255, 128, width - 1, 255]);
     }
@@ -35,16 +43,23 @@ describe("the API", () => {
 
   it("loads from bytes, even a view into a larger buffer with more after the PNG", async (test) => {
     const page = await open(test, `<canvas id="canvas" width="7"></canvas>`);
-    const picture = await shown(page, `
+    const picture = await shown(
+      page,
+      `
       const file = new Uint8Array(await (await fetch("${counter}")).arrayBuffer());
       await pngine.load(document.createElement("canvas"), file.buffer);
-      await pngine.load(canvas, new Uint8Array([9, ...file, 9, 9]).subarray(1))`);
+      await pngine.load(canvas, new Uint8Array([9, ...file, 9, 9]).subarray(1))`,
+    );
     assertNear(pixel(picture), [1, 7, 0, 255], 0);
   });
 
   it("draws one step at a time, and seeks", async (test) => {
     const page = await loaded(test, counter);
-    assertNear(pixel(await shown(page, "await waitFrames(3); await player.draw(); await player.draw()")), [3, 12, 0, 255], 0);
+    assertNear(
+      pixel(await shown(page, "await waitFrames(3); await player.draw(); await player.draw()")),
+      [3, 12, 0, 255],
+      0,
+    );
     const clock = await loaded(test, session.serve(await pack(shader("return vec4f(pngine.time / 255);"))));
     assert.equal(pixel(await shown(clock, "await player.seek(40)"))[0], 40);
     assert.equal(await clock.evaluate("player.time"), 40);
@@ -62,12 +77,13 @@ describe("the API", () => {
   it("paces draws at `fps` whatever the display's rate, and holds the clock while paused", async (test) => {
     const page = await loaded(test, counter);
     const seconds = await page.evaluate(async () => {
-      let next, now = 1000;
-      window.requestAnimationFrame = (callback) => (next = callback, 1);
+      let next,
+        now = 1000;
+      window.requestAnimationFrame = (callback) => ((next = callback), 1);
       const second = async (rate) => {
         const [submits, time] = [window.spy.submits, window.player.time];
         window.player.play();
-        for (let frame = 0; frame < rate; frame++) await next(now += 1000 / rate);
+        for (let frame = 0; frame < rate; frame++) await next((now += 1000 / rate));
         window.player.pause();
         await window.player.draw();
         now += 5000;
@@ -75,25 +91,50 @@ describe("the API", () => {
       };
       return [await second(60), await second(144), await second(75), await second(30)];
     });
-    assertNear(seconds.map(([draws]) => draws), [60, 60, 60, 30]);
-    assertNear(seconds.map(([, time]) => time), [1, 1, 1, 1], 0.05);
+    assertNear(
+      seconds.map(([draws]) => draws),
+      [60, 60, 60, 30],
+    );
+    assertNear(
+      seconds.map(([, time]) => time),
+      [1, 1, 1, 1],
+      0.05,
+    );
   });
 
   it("sets uniforms of each shape, and refuses an unknown name", async (test) => {
     const declarations = "struct S { gain: f32, tint: vec3f, n: i32, stops: array<vec4f, 2> } var<uniform> s: S;";
-    const body = "return vec4f(array(s.tint, vec3(s.gain, f32(-s.n), 0), s.stops[0].xyz, s.stops[1].xyz)[u32(at.x) % 4] / 255, 1);";
-    const page = await loaded(test, session.serve(await pack(`(uniform :name tint :value [1 2 3]) ${shader(body, declarations)}`)));
-    const picture = await shown(page, `
+    const body =
+      "return vec4f(array(s.tint, vec3(s.gain, f32(-s.n), 0), s.stops[0].xyz, s.stops[1].xyz)[u32(at.x) % 4] / 255, 1);";
+    const page = await loaded(
+      test,
+      session.serve(await pack(`(uniform :name tint :value [1 2 3]) ${shader(body, declarations)}`)),
+    );
+    const picture = await shown(
+      page,
+      `
       player.set("tint", new Float32Array([10, 20]));
       player.set("gain", 30);
       player.set("n", -40.9);
       player.set("stops", [[1, 2, 3, 4], [5, 6, 7, 8]]);
       player.set("stops.1", [50]);
-      await player.draw()`);
-    assert.deepEqual([0, 1, 2, 3].map((x) => pixel(picture, x).slice(0, 3)), [[10, 20, 3], [30, 40, 0], [1, 2, 3], [50, 6, 7]]);
+      await player.draw()`,
+    );
+    assert.deepEqual(
+      [0, 1, 2, 3].map((x) => pixel(picture, x).slice(0, 3)),
+      [
+        [10, 20, 3],
+        [30, 40, 0],
+        [1, 2, 3],
+        [50, 6, 7],
+      ],
+    );
     assert.ok((await page.evaluate("player.uniforms")).includes("stops"));
     for (const name of ["missing", "stops.2", "gain.0", "constructor"]) {
-      await assert.rejects(page.evaluate((name) => window.player.set(name, 1), name), { message: new RegExp(`no uniform ${name}`) });
+      await assert.rejects(
+        page.evaluate((name) => window.player.set(name, 1), name),
+        { message: new RegExp(`no uniform ${name}`) },
+      );
     }
   });
 
@@ -118,7 +159,11 @@ describe("the API", () => {
     const expect = async (stated) => {
       const picture = await shown(page, "await waitFrames(2); await player.draw()");
       const found = fields.map((_, k) => (pixel(picture, k)[0] - 128) / 4 / (k < 6 || k === 7 ? 20 : 1));
-      assertNear(found, fields.map((field) => stated[field] ?? 0), 0.02);
+      assertNear(
+        found,
+        fields.map((field) => stated[field] ?? 0),
+        0.02,
+      );
     };
     await expect({});
     await page.mouse.move(25, 25);

@@ -6,7 +6,8 @@ import { describe, it } from "node:test";
 import { pixel } from "./harness.js";
 import { assertNear, COUNTER, open, pack, screenshot, session, shader } from "./support.js";
 
-const RED = [255, 0, 0, 255], GREEN = [0, 255, 0, 255];
+const RED = [255, 0, 0, 255],
+  GREEN = [0, 255, 0, 255];
 
 /** Its poster, of 32 by 16 pixels, is red. Live, it is green. */
 const FLAG = shader("return select(vec4f(0, 1, 0, 1), vec4f(1, 0, 0, 1), pngine.time > 900);");
@@ -24,12 +25,13 @@ const events = async (page, count = 1) => {
 /** The colour that is on screen, clear of the button. */
 const color = async (page) => pixel(await screenshot(page, 200, 100), 150, 60);
 
-const isDrawing = (page) => page.evaluate(async () => {
-  await window.waitFrames(4);
-  const { submits } = window.spy;
-  await window.waitFrames(4);
-  return window.spy.submits > submits;
-});
+const isDrawing = (page) =>
+  page.evaluate(async () => {
+    await window.waitFrames(4);
+    const { submits } = window.spy;
+    await window.waitFrames(4);
+    return window.spy.submits > submits;
+  });
 
 describe("the element", () => {
   it("takes the poster's aspect, comes alive, and keeps its text", async (test) => {
@@ -72,11 +74,12 @@ describe("the element", () => {
   it("follows its box and the pixel ratio", async (test) => {
     const page = await open(test, tag(counter));
     await events(page);
-    const size = () => page.evaluate(async () => {
-      await window.waitFrames(4);
-      const { width, height } = window.art.shadowRoot.querySelector("canvas");
-      return [width, height];
-    });
+    const size = () =>
+      page.evaluate(async () => {
+        await window.waitFrames(4);
+        const { width, height } = window.art.shadowRoot.querySelector("canvas");
+        return [width, height];
+      });
     assert.deepEqual(await size(), [200, 200]);
     await page.evaluate(`art.style = "width:160px;height:70px"`);
     assert.deepEqual(await size(), [160, 70]);
@@ -90,7 +93,12 @@ describe("the element", () => {
   it("pauses off screen, and while hidden", async (test) => {
     const page = await open(test, `${tag(counter)}<div style="height:5000px"></div>`);
     await events(page);
-    for (const [script, wanted] of [["0", true], ["scrollTo(0, 2000)", false], ["scrollTo(0, 0)", true], ["art.hidden = true", false]]) {
+    for (const [script, wanted] of [
+      ["0", true],
+      ["scrollTo(0, 2000)", false],
+      ["scrollTo(0, 0)", true],
+      ["art.hidden = true", false],
+    ]) {
       await page.evaluate(script);
       assert.equal(await isDrawing(page), wanted, script);
     }
@@ -138,11 +146,15 @@ describe("the element", () => {
 
   it("plays only the last of several `src`s, and nothing if it is removed while it loads", async (test) => {
     const page = await open(test, "");
-    await page.evaluate((html, flag) => {
-      document.body.innerHTML = html + html.replace("art", "other");
-      window.other.remove();
-      window.art.setAttribute("src", flag);
-    }, tag(counter), flag);
+    await page.evaluate(
+      (html, flag) => {
+        document.body.innerHTML = html + html.replace("art", "other");
+        window.other.remove();
+        window.art.setAttribute("src", flag);
+      },
+      tag(counter),
+      flag,
+    );
     await events(page);
     await page.waitForNetworkIdle({ idleTime: 200 });
     await page.waitForFunction("spy.alive.size === 1");

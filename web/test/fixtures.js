@@ -17,7 +17,7 @@ const FOLDERS = [
 for (const { name, still, block, tolerance, allowed } of FOLDERS) {
   describe(name, () => {
     let page;
-    before(async () => page = await session.open());
+    before(async () => (page = await session.open()));
     after(() => page.close());
 
     for (const file of readdirSync(repository(name)).filter((each) => each.endsWith(".sjon"))) {

@@ -23,8 +23,11 @@ export const BINARY = resolve(process.env.PNGINE ?? repository("target/release/p
 
 /** WebGPU on SwiftShader, so that no GPU is needed. */
 const FLAGS = [
-  "--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader", "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader", "--use-angle=swiftshader",
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
   // Chromium's sandbox does not start as root, as in most containers.
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
@@ -47,7 +50,9 @@ export const scratchFolder = () => {
 
 const findChromium = () => {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((f) => join(f, name)));
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((f) => join(f, name)),
+  );
   const found = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
   if (!found) throw Error("no chromium on PATH; install it, or name one in CHROMIUM");
   return found;
@@ -59,7 +64,10 @@ export const startBrowser = async () => {
   const files = new Map([["/pngine.js", { body: readFileSync(repository("web/dist/pngine.js")) }]]);
   const server = createServer((request, response) => {
     const file = files.get(request.url);
-    response.writeHead(file ? 200 : 404, { "content-type": TYPES[extname(request.url)] ?? "text/plain", ...file?.headers });
+    response.writeHead(file ? 200 : 404, {
+      "content-type": TYPES[extname(request.url)] ?? "text/plain",
+      ...file?.headers,
+    });
     response.end(file?.body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -101,8 +109,14 @@ export const startBrowser = async () => {
 export const decodePng = (/** @type {Uint8Array} */ file) => PNG.sync.read(Buffer.from(file));
 
 /** The flags with which `pngine` draws that still. */
-export const stillFlags = (/** @type {Still} */ { width, height, last, fps }) =>
-  ["-s", `${width}x${height}`, "-t", `${last / fps}`, "--fps", `${fps}`];
+export const stillFlags = (/** @type {Still} */ { width, height, last, fps }) => [
+  "-s",
+  `${width}x${height}`,
+  "-t",
+  `${last / fps}`,
+  "--fps",
+  `${fps}`,
+];
 
 /**
  * Draws a still in the browser. Rejects with the player's error, if it has one.
@@ -112,19 +126,24 @@ export const stillFlags = (/** @type {Still} */ { width, height, last, fps }) =>
  * @param {Record<string, unknown>} [uniforms] Set after the first draw.
  */
 export const browserStill = async (page, url, still, uniforms = {}) => {
-  const dataUrl = await page.evaluate(async (url, { width, height, last, fps }, uniforms) => {
-    const canvas = Object.assign(document.createElement("canvas"), { width, height });
-    let failure;
-    const player = await window.pngine.load(canvas, url, { onerror: (error) => failure = error });
-    for (const [name, value] of Object.entries(uniforms)) player.set(name, value);
-    await Promise.all(Array.from({ length: last }, (_, k) => player.draw((k + 1) / fps)));
-    if (failure) throw failure;
-    const picture = canvas.toDataURL();
-    // Destroying it later keeps the device open for the next.
-    window.previous?.destroy();
-    window.previous = player;
-    return picture;
-  }, url, still, uniforms);
+  const dataUrl = await page.evaluate(
+    async (url, { width, height, last, fps }, uniforms) => {
+      const canvas = Object.assign(document.createElement("canvas"), { width, height });
+      let failure;
+      const player = await window.pngine.load(canvas, url, { onerror: (error) => (failure = error) });
+      for (const [name, value] of Object.entries(uniforms)) player.set(name, value);
+      await Promise.all(Array.from({ length: last }, (_, k) => player.draw((k + 1) / fps)));
+      if (failure) throw failure;
+      const picture = canvas.toDataURL();
+      // Destroying it later keeps the device open for the next.
+      window.previous?.destroy();
+      window.previous = player;
+      return picture;
+    },
+    url,
+    still,
+    uniforms,
+  );
   return decodePng(Buffer.from(dataUrl.split(",")[1], "base64"));
 };
 
@@ -136,7 +155,8 @@ export const browserStill = async (page, url, still, uniforms = {}) => {
 export const differingShare = (a, b, block = 1, tolerance = 8) => {
   if (a.width !== b.width || a.height !== b.height) return 1;
   const mean = (/** @type {Picture} */ { width, height, data }, left, top, channel) => {
-    let sum = 0, count = 0;
+    let sum = 0,
+      count = 0;
     for (let y = top; y < Math.min(top + block, height); y++) {
       for (let x = left; x < Math.min(left + block, width); x++, count++) {
         const at = (y * width + x) * 4;
@@ -145,7 +165,8 @@ export const differingShare = (a, b, block = 1, tolerance = 8) => {
     }
     return Math.round(sum / count);
   };
-  let differing = 0, all = 0;
+  let differing = 0,
+    all = 0;
   for (let y = 0; y < a.height; y += block) {
     for (let x = 0; x < a.width; x += block, all++) {
       if ([0, 1, 2, 3].some((c) => Math.abs(mean(a, x, y, c) - mean(b, x, y, c)) > tolerance)) differing++;
@@ -155,5 +176,6 @@ export const differingShare = (a, b, block = 1, tolerance = 8) => {
 };
 
 /** The RGBA of one pixel. */
-export const pixel = (/** @type {Picture} */ { width, data }, x = 0, y = 0) =>
-  [...data.subarray((y * width + x) * 4, (y * width + x + 1) * 4)];
+export const pixel = (/** @type {Picture} */ { width, data }, x = 0, y = 0) => [
+  ...data.subarray((y * width + x) * 4, (y * width + x + 1) * 4),
+];

@@ -16,7 +16,8 @@ const TINTED = `(uniform :name tint :value [0 1 0])
 const visit = async (test, path, prepare) => {
   const page = await open(test, "", { prepare });
   await page.setViewport({ width: 300, height: 200 });
-  const url = pathToFileURL(path).href, requests = [];
+  const url = pathToFileURL(path).href,
+    requests = [];
   page.on("request", (request) => request.url().startsWith("data:") || requests.push(request.url()));
   await page.goto(url);
   await page.waitForFunction(() => window.spy.events.length);
@@ -53,13 +54,18 @@ describe("the exported page", () => {
     await pngine("html", write(`${name}.sjon`, source));
     const { page, events } = await visit(test, `${folder}/${name}.html`);
     assert.deepEqual(events, ["load"]);
-    const found = await page.evaluate(() =>
-      [document.title, document.querySelector("pngine-player").getAttribute("alt"), document.images.length, "ran" in window]);
+    const found = await page.evaluate(() => [
+      document.title,
+      document.querySelector("pngine-player").getAttribute("alt"),
+      document.images.length,
+      "ran" in window,
+    ]);
     assert.deepEqual(found, [name, name, 0, false]);
   });
 
   it("replaces an exported page, but no other unless forced, and never its input", async () => {
-    const source = write("mine.sjon", TINTED), path = write("mine.html", "<p>my own page");
+    const source = write("mine.sjon", TINTED),
+      path = write("mine.html", "<p>my own page");
     await assert.rejects(pngine("html", source), /in the way/);
     assert.equal(readFileSync(path, "utf8"), "<p>my own page");
     await pngine("html", source, "--force");

@@ -12,36 +12,102 @@ import { COUNTER, joinPng, open, pack, session, shader, splitPng, words, write }
 const good = await pack(COUNTER);
 
 const withChunk = (data) => joinPng(splitPng(good).map(([type, old]) => [type, type === "pnGp" ? data : old]));
-const withPayload = (payload) => withChunk(Buffer.concat([Buffer.from([VERSION]), deflateRawSync(payload, { level: 1 })]));
+const withPayload = (payload) =>
+  withChunk(Buffer.concat([Buffer.from([VERSION]), deflateRawSync(payload, { level: 1 })]));
 const chunkOf = (file) => splitPng(file).find(([type]) => type === "pnGp")[1];
-const payloadOf = (file) => inflateRawSync(chunkOf(file).subarray(1), { dictionary: Buffer.from(PRIMER.slice(5), "latin1") });
+const payloadOf = (file) =>
+  inflateRawSync(chunkOf(file).subarray(1), { dictionary: Buffer.from(PRIMER.slice(5), "latin1") });
 
 /** @returns {number[]} */
-const varint = (number) => number < 128 ? [number] : [number % 128 + 128, ...varint(Math.floor(number / 128))];
+const varint = (number) => (number < 128 ? [number] : [(number % 128) + 128, ...varint(Math.floor(number / 128))]);
 
 /** Packs a document, and then changes numbers or text in its bytecode to what the compiler would refuse. */
-const forged = async (text, ...changes) => withPayload(changes.reduce((payload, change) => {
-  const [from, to] = change.map((part) => Buffer.from(typeof part === "number" ? varint(part) : part).toString("latin1"));
-  assert.ok(payload.includes(from, "latin1"), `${change[0]} is not in the bytecode`);
-  return Buffer.from(payload.toString("latin1").split(from).join(to), "latin1");
-}, payloadOf(await pack(text))));
+const forged = async (text, ...changes) =>
+  withPayload(
+    changes.reduce(
+      (payload, change) => {
+        const [from, to] = change.map((part) =>
+          Buffer.from(typeof part === "number" ? varint(part) : part).toString("latin1"),
+        );
+        assert.ok(payload.includes(from, "latin1"), `${change[0]} is not in the bytecode`);
+        return Buffer.from(payload.toString("latin1").split(from).join(to), "latin1");
+      },
+      payloadOf(await pack(text)),
+    ),
+  );
 
 /** The message with which each file is refused; "plays" if it is not. */
-const outcomes = (page, files) => page.evaluate(async (urls) => {
-  const results = [];
-  for (const url of urls) {
-    const loading = window.pngine.load(Object.assign(document.createElement("canvas"), { width: 4, height: 4 }), url);
-    results.push(await loading.then((player) => (player.destroy(), "plays"), (error) => error.message));
-    if (window.spy.alive.size) throw Error(`${url} left GPU objects behind`);
-  }
-  return results;
-}, files.map((file) => typeof file === "string" ? file : session.serve(file)));
+const outcomes = (page, files) =>
+  page.evaluate(
+    async (urls) => {
+      const results = [];
+      for (const url of urls) {
+        const loading = window.pngine.load(
+          Object.assign(document.createElement("canvas"), { width: 4, height: 4 }),
+          url,
+        );
+        results.push(
+          await loading.then(
+            (player) => (player.destroy(), "plays"),
+            (error) => error.message,
+          ),
+        );
+        if (window.spy.alive.size) throw Error(`${url} left GPU objects behind`);
+      }
+      return results;
+    },
+    files.map((file) => (typeof file === "string" ? file : session.serve(file))),
+  );
 
 /** A module whose `f(time)` runs `body` and returns address 0 of the memory that it exports. */
-const wasm = (...body) => Buffer.from([
-  0, 97, 115, 109, 1, 0, 0, 0, 1, 6, 1, 96, 1, 125, 1, 127, 3, 2, 1, 0, 5, 3, 1, 0, 1,
-  7, 14, 2, 1, 102, 0, 0, 6, ...Buffer.from("memory"), 2, 0, 10, body.length + 6, 1, body.length + 4, 0, ...body, 65, 0, 11,
-]);
+const wasm = (...body) =>
+  Buffer.from([
+    0,
+    97,
+    115,
+    109,
+    1,
+    0,
+    0,
+    0,
+    1,
+    6,
+    1,
+    96,
+    1,
+    125,
+    1,
+    127,
+    3,
+    2,
+    1,
+    0,
+    5,
+    3,
+    1,
+    0,
+    1,
+    7,
+    14,
+    2,
+    1,
+    102,
+    0,
+    0,
+    6,
+    ...Buffer.from("memory"),
+    2,
+    0,
+    10,
+    body.length + 6,
+    1,
+    body.length + 4,
+    0,
+    ...body,
+    65,
+    0,
+    11,
+  ]);
 const NOPS = [1, 1, 1, 1, 1, 1];
 write("call.wasm", wasm(...NOPS));
 const CALLER = `(wasm-call :name call :file "call.wasm" :func f :returns "f32" :args [time-total])
@@ -58,8 +124,14 @@ const DAMAGED = /^the file is damaged$/;
 const CASES = {
   "a missing file": [/^HTTP 404$/, () => "/missing.png"],
   "a WebP": [/not a PNG; ask for the original/, () => Buffer.from("RIFF\0\0\0\0WEBPVP8 ")],
-  "a PNG whose chunk was stripped": [/has no program; ask for the original/, () => joinPng(splitPng(good).filter(([type]) => type !== "pnGp"))],
-  "a chunk of a false length": [DAMAGED, () => Buffer.concat([good.subarray(0, 33), words(0xfffffff0), good.subarray(37)])],
+  "a PNG whose chunk was stripped": [
+    /has no program; ask for the original/,
+    () => joinPng(splitPng(good).filter(([type]) => type !== "pnGp")),
+  ],
+  "a chunk of a false length": [
+    DAMAGED,
+    () => Buffer.concat([good.subarray(0, 33), words(0xfffffff0), good.subarray(37)]),
+  ],
   "a later version": [/needs a newer pngine/, () => withChunk(Buffer.from([VERSION + 1, 0]))],
   "an unknown key": [/needs a newer pngine/, () => withPayload(Buffer.from(varint(2 ** 40)))],
   "a stream that is cut short": [DAMAGED, () => withChunk(chunkOf(good).subarray(0, -9))],
@@ -69,28 +141,56 @@ const CASES = {
   "a list of a false length": [/limit of \d+ values/, () => withPayload(Buffer.from([4, ...varint(2 ** 31)]))],
   "an overlong integer": [/limit of \d+ values/, () => withPayload(Buffer.from([4, ...Array(200).fill(128), 0]))],
   "text of a false length": [DAMAGED, () => forged(COUNTER, ["\x08stepping", [...varint(2 ** 31)]])],
-  "a huge pool": [/limit of 4096 in a pool/, () => forged(`(buffer :name b :size 4 :pool 4001 :usage [storage]) ${COUNTER}`, [4001, 2 ** 31])],
-  "too many objects": [/GPU objects/, () => forged(`(query-set :name q :type occlusion :count 4001) ${COUNTER}`, [4001, 600_000])],
-  "a buffer pool past the memory budget": [/limit of 2147483648 bytes of GPU memory/, () =>
-    forged(`(buffer :name b :size 4004 :pool 16 :usage [storage]) ${COUNTER}`, [4004, 2 ** 28])],
-  "a texture past the memory budget": [/bytes of GPU memory/, () =>
-    forged(`(texture :name t :size [401 401 3] :format rgba32float :usage [texture-binding]) ${COUNTER}`, [401, 8192])],
-  "an image of a false size": [/limit of \d+ pixels/, () =>
-    forged(PICTURE, ["quadImage\0\x02\x02", [...Buffer.from("quadImage\0"), ...varint(20_000), ...varint(20_000)]])],
+  "a huge pool": [
+    /limit of 4096 in a pool/,
+    () => forged(`(buffer :name b :size 4 :pool 4001 :usage [storage]) ${COUNTER}`, [4001, 2 ** 31]),
+  ],
+  "too many objects": [
+    /GPU objects/,
+    () => forged(`(query-set :name q :type occlusion :count 4001) ${COUNTER}`, [4001, 600_000]),
+  ],
+  "a buffer pool past the memory budget": [
+    /limit of 2147483648 bytes of GPU memory/,
+    () => forged(`(buffer :name b :size 4004 :pool 16 :usage [storage]) ${COUNTER}`, [4004, 2 ** 28]),
+  ],
+  "a texture past the memory budget": [
+    /bytes of GPU memory/,
+    () =>
+      forged(
+        `(texture :name t :size [401 401 3] :format rgba32float :usage [texture-binding]) ${COUNTER}`,
+        [401, 8192],
+      ),
+  ],
+  "an image of a false size": [
+    /limit of \d+ pixels/,
+    () =>
+      forged(PICTURE, ["quadImage\0\x02\x02", [...Buffer.from("quadImage\0"), ...varint(20_000), ...varint(20_000)]]),
+  ],
   "a damaged image": [/could not be decoded/, () => forged(PICTURE, ["IHDR", "XXXX"])],
   "WASM that traps": [/unreachable/, () => forged(CALLER, [NOPS, [0, 1, 1, 1, 1, 1]])],
-  "WASM that takes too much memory": [/bytes of WASM memory/, () => forged(CALLER, [NOPS, [65, 0x80, 0x20, 64, 0, 26]])],
-  "WGSL that the browser refuses": [/:\d+:\d+ error: unresolved call target 'nonesuch'/, () =>
-    forged(shader("return vec4f(saturate(at.x));"), ["saturate", "nonesuch"])],
-  "a limit that the adapter lacks": [/workgroup/i, () => forged(COUNTER, ["@workgroup_size(1) fn step() { count++; }", "@workgroup_size(9999)fn step(){count++; }"])],
-  "too many commands": [/limit of \d+ commands/, () => {
-    const queues = `(buffer :name b :size 16 :usage [copy-dst]) (queue :name idle (write-buffer :buffer b :data pngine-inputs))
+  "WASM that takes too much memory": [
+    /bytes of WASM memory/,
+    () => forged(CALLER, [NOPS, [65, 0x80, 0x20, 64, 0, 26]]),
+  ],
+  "WGSL that the browser refuses": [
+    /:\d+:\d+ error: unresolved call target 'nonesuch'/,
+    () => forged(shader("return vec4f(saturate(at.x));"), ["saturate", "nonesuch"]),
+  ],
+  "a limit that the adapter lacks": [
+    /workgroup/i,
+    () => forged(COUNTER, ["@workgroup_size(1) fn step() { count++; }", "@workgroup_size(9999)fn step(){count++; }"]),
+  ],
+  "too many commands": [
+    /limit of \d+ commands/,
+    () => {
+      const queues = `(buffer :name b :size 16 :usage [copy-dst]) (queue :name idle (write-buffer :buffer b :data pngine-inputs))
       (render-pass :name busy :pipeline shower :bind-groups [shown]
         (color-attachment :view context-current-texture :load-op clear :store-op store) ${repeated(1500, "(draw :vertex-count 0)")})`;
-    const text = COUNTER.replace("[step show]", `[${repeated(1500, "idle")}]`) + queues;
-    // Each step becomes render pass 1, in place of queue 0.
-    return forged(text, [Array(1500).fill([2, 0]).flat(), Array(1500).fill([0, 1]).flat()]);
-  }],
+      const text = COUNTER.replace("[step show]", `[${repeated(1500, "idle")}]`) + queues;
+      // Each step becomes render pass 1, in place of queue 0.
+      return forged(text, [Array(1500).fill([2, 0]).flat(), Array(1500).fill([0, 1]).flat()]);
+    },
+  ],
 };
 
 describe("refusals", () => {
@@ -99,20 +199,27 @@ describe("refusals", () => {
     for (const [name, [wanted, make]] of Object.entries(CASES)) {
       await test.test(name, async () => assert.match((await outcomes(page, [await make()]))[0], wanted));
     }
-    assert.deepEqual(await outcomes(page, [good, withPayload(payloadOf(good)), await pack(CALLER)]), ["plays", "plays", "plays"]);
+    assert.deepEqual(await outcomes(page, [good, withPayload(payloadOf(good)), await pack(CALLER)]), [
+      "plays",
+      "plays",
+      "plays",
+    ]);
   });
 
   it("a file that is cut short, or has a bit flipped in its program, is damaged", async (test) => {
     const end = 33 + 12 + chunkOf(good).length;
-    const places = Array.from({ length: 20 }, (_, i) => 41 + Math.floor(i * (end - 42) / 19));
-    const files = [0, 20, ...places].map((at) => good.subarray(0, at))
-      .concat(places.map((at) => good.map((byte, i) => i === at ? byte ^ 4 : byte)));
+    const places = Array.from({ length: 20 }, (_, i) => 41 + Math.floor((i * (end - 42)) / 19));
+    const files = [0, 20, ...places]
+      .map((at) => good.subarray(0, at))
+      .concat(places.map((at) => good.map((byte, i) => (i === at ? byte ^ 4 : byte))));
     for (const message of await outcomes(await open(test), files)) assert.match(message, DAMAGED);
   });
 
   it("bytecode with a byte changed plays or is refused, and harms no other player", async (test) => {
     const payload = payloadOf(await pack(COUNTER, ["--poster", "none", "--minify"]));
-    const files = Array.from({ length: 60 }, (_, i) => withPayload(payload.map((byte, at) => at === payload.length - 1 - i * 2 ? byte + 1 + i % 3 : byte)));
+    const files = Array.from({ length: 60 }, (_, i) =>
+      withPayload(payload.map((byte, at) => (at === payload.length - 1 - i * 2 ? byte + 1 + (i % 3) : byte))),
+    );
     const results = await outcomes(await open(test), [...files, good]);
     assert.ok(new Set(results).size > 4);
     assert.equal(results.at(-1), "plays");
@@ -121,7 +228,10 @@ describe("refusals", () => {
   it("a page whose policy forbids WASM refuses it, and plays the rest", async (test) => {
     const page = await open(test, "", { headers: { "content-security-policy": "script-src 'self' 'unsafe-inline'" } });
     const endless = await forged(CALLER, [NOPS, [3, 64, 12, 0, 11, 1]]);
-    await page.evaluate((url) => document.body.innerHTML = `<pngine-player src="${url}"></pngine-player>`, session.serve(endless));
+    await page.evaluate(
+      (url) => (document.body.innerHTML = `<pngine-player src="${url}"></pngine-player>`),
+      session.serve(endless),
+    );
     await page.waitForFunction(() => window.spy.events.length);
     assert.match(await page.evaluate(() => window.spy.events[0]), /Content Security/i);
     assert.deepEqual(await outcomes(page, [good]), ["plays"]);

@@ -74,13 +74,14 @@ export const splitPng = (/** @type {Buffer} */ file) => {
 /** Big-endian words. */
 export const words = (/** @type {number[]} */ ...values) => Buffer.from(Uint32Array.from(values).buffer).swap32();
 
-export const joinPng = (/** @type {Chunk[]} */ chunks) => Buffer.concat([
-  Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
-  ...chunks.flatMap(([type, data]) => {
-    const body = Buffer.concat([Buffer.from(type), data]);
-    return [words(data.length), body, words(crc32(body))];
-  }),
-]);
+export const joinPng = (/** @type {Chunk[]} */ chunks) =>
+  Buffer.concat([
+    Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
+    ...chunks.flatMap(([type, data]) => {
+      const body = Buffer.concat([Buffer.from(type), data]);
+      return [words(data.length), body, words(crc32(body))];
+    }),
+  ]);
 
 /**
  * Opens a page that is closed after the test, and on which nothing may go uncaught. It has `spy`, which
@@ -94,7 +95,7 @@ export const open = async (test, body, options = {}) => {
   const prepare = async (page) => {
     page.on("pageerror", (error) => uncaught.push(error.message));
     await page.evaluateOnNewDocument(() => {
-      const spy = window.spy = { devices: [], alive: new Set(), submits: 0, events: [] };
+      const spy = (window.spy = { devices: [], alive: new Set(), submits: 0, events: [] });
       const watch = ({ prototype }, method, note) => {
         const original = prototype[method];
         prototype[method] = function (...args) {
@@ -110,9 +111,13 @@ export const open = async (test, body, options = {}) => {
         watch(window[`GPU${kind}`], "destroy", (_, object) => spy.alive.delete(object));
       }
       for (const type of ["load", "error"]) {
-        document.addEventListener(type, ({ target, message }) => {
-          if (target.localName === "pngine-player") spy.events.push(message ?? type);
-        }, true);
+        document.addEventListener(
+          type,
+          ({ target, message }) => {
+            if (target.localName === "pngine-player") spy.events.push(message ?? type);
+          },
+          true,
+        );
       }
       window.waitFrames = async (count) => {
         while (count--) await new Promise(requestAnimationFrame);
