@@ -46,7 +46,7 @@ fn input(what: &str, amount: usize) -> (String, Vec<u8>) {
         "shader bytes" => {
             let code = numbered(
                 1000,
-                "fn f#(p: vec3f) -> f32 { let q = abs(p) - vec3f(#.5); return length(max(q, vec3f(0))) - 0.#; }\n",
+                "fn shape#(p: vec3f) -> f32 { let q = abs(p) - vec3f(#.5); return length(max(q, vec3f(0))) - 0.#; }\n",
             );
             numbered(amount / code.len(), &format!("(shader-module :name s# :code \"{code}const id = #;\")"))
         }

@@ -30,7 +30,7 @@ pub struct Message {
 }
 
 /// All that the compiler had to say about a document. It prints as rustc's diagnostics do.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
     /// Empty if there is nothing to say.
@@ -146,6 +146,13 @@ fn defused(text: &str) -> String {
 impl std::fmt::Display for Report {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.render(false).trim_end())
+    }
+}
+
+/// The same as it displays, since `unwrap` would otherwise print every file whole.
+impl std::fmt::Debug for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
     }
 }
 

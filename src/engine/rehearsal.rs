@@ -4,7 +4,7 @@
 use super::error::{blame, reason, scoped};
 use super::frame::{Drawing, Part};
 use super::{Engine, EngineError, Inputs};
-use crate::program::{Frame, Id, Step};
+use crate::program::{Frame, Id, Invalid, Step};
 
 impl Engine {
     /// What wgpu refuses in any pass or queue, whether or not a frame lists it. Writes do land, so this is
@@ -15,18 +15,24 @@ impl Engine {
         let forms = program.forms();
         let passes =
             forms.render_passes.ids().map(Step::Render).chain(forms.compute_passes.ids().map(Step::Compute));
+        // Which instances meet in a pass depends on the draw's number.
+        let turns = |step| (0..forms.turns(step)).map(move |n| (step, u64::from(n)));
+        let trials: Vec<_> = forms.queues.ids().map(Step::Queue).chain(passes).flat_map(turns).collect();
+        let mut errors = Vec::new();
         self.host.wasm.refuel();
-        let failure = |step: Step| {
-            // Which instances meet in a pass depends on the draw's number.
-            let error =
-                (0..forms.turns(step)).find_map(|n| self.attempt(&canvas, step, n.into(), Part::All).err());
-            if step.queue().is_some() {
-                // Frees what was staged. Anything that is wrong with it has been found already.
-                _ = scoped(&self.objects.device, || self.objects.queue.submit([]));
+        // Each encoder costs wgpu time in proportion to all of the device's resources, so steps share one
+        // until something is wrong. Each batch also frees what its writes staged.
+        for batch in trials.chunks(64) {
+            if self.attempt(&canvas, batch, Part::All).is_err() {
+                let steps = batch.chunk_by(|(a, _), (b, _)| a == b);
+                errors.extend(steps.filter_map(|turns| self.attempt(&canvas, turns, Part::All).err()));
             }
-            error
-        };
-        Ok(forms.queues.ids().map(Step::Queue).chain(passes).filter_map(failure).collect())
+            _ = scoped(&self.objects.device, || self.objects.queue.submit([]));
+            if errors.len() >= crate::limits::DIAGNOSTICS {
+                break;
+            }
+        }
+        Ok(errors)
     }
 
     /// Finds the step that made the last draw fail with `error`, and changes nothing.
@@ -36,24 +42,29 @@ impl Engine {
         let mut steps = form.init.iter().copied().map(Step::Compute).chain(form.steps());
         let found = self
             .create_canvas()
-            .map(|canvas| steps.find_map(|step| self.attempt(&canvas, step, n, Part::Commands).err()));
+            .map(|canvas| steps.find_map(|step| self.attempt(&canvas, &[(step, n)], Part::Commands).err()));
         // If no command is at fault, it was a write or the caller's target.
         let unplaced = || EngineError::Request(format!("{}: {}", forms.describe(frame), reason(error)));
         found.unwrap_or_else(Some).unwrap_or_else(unplaced)
     }
 
+    /// Encodes each step as it is on the draw of that number. The first is blamed for what wgpu refuses.
     fn attempt(
         &mut self,
         canvas: &wgpu::TextureView,
-        step: Step,
-        n: u64,
+        trials: &[(Step, u64)],
         part: Part,
     ) -> Result<(), EngineError> {
         let (forms, inputs) = (self.program.forms(), Inputs::default());
         let attempted = scoped(&self.objects.device, || {
-            let mut drawing = Drawing::new(forms, &self.objects, canvas, &inputs, n);
-            drawing.step(&mut self.host, step, part).map(|()| drawing.discard())
+            let mut drawing = Drawing::new(forms, &self.objects, canvas, &inputs, 0);
+            for &(step, n) in trials {
+                drawing.n = n;
+                drawing.step(&mut self.host, step, part)?;
+            }
+            drawing.discard();
+            Ok::<_, Invalid>(())
         });
-        Ok(attempted.map_err(|error| blame(forms, step.into(), &error))??)
+        Ok(attempted.map_err(|error| blame(forms, trials[0].0.into(), &error))??)
     }
 }
