@@ -61,7 +61,10 @@ pub fn padded(blob: &Blob) -> Cow<'_, [u8]> {
 }
 
 fn buffer(device: &wgpu::Device, form: &Buffer) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
+    // Dropping a buffer makes wgpu scan all that were made through the same handle to the device, which is
+    // quadratic: minutes, for a large pool. So each is made through a handle of its own.
+    let handle = device.as_core().map(wgpu::Device::from_core);
+    handle.as_ref().unwrap_or(device).create_buffer(&wgpu::BufferDescriptor {
         label: Some(&form.name),
         size: form.size.into(),
         usage: wgpu::wgt::BufferUsagesWebGPU::from_bits_truncate(form.usage.bits).into(),

@@ -53,6 +53,7 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
             minified.entry_points.push((source.text(name).into(), names.text(name).into()));
         }
         let code = &mut minified.code;
+        let blanks = blank_loop_variables(source, &tokens);
         for (index, &at) in tokens.iter().enumerate() {
             let kind = source.tokens[at].kind;
             if is_zero_vector(source, &tokens[..=index]) {
@@ -64,7 +65,11 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
             {
                 continue;
             }
-            let text = if kind == Kind::Number { short_number(source.text(at)) } else { names.text(at) };
+            let text = match (kind, blanks.get(&index)) {
+                (_, Some(text)) => text,
+                (Kind::Number, None) => short_number(source.text(at)),
+                _ => names.text(at),
+            };
             let previous = Token { text: &code[last.1..], start: 0, kind: last.0 };
             if previous.fuses_with(&Token { text, start: 0, kind }) {
                 code.push(' ');
@@ -101,6 +106,21 @@ fn expanded(source: &Source, expansions: &HashMap<usize, Vec<usize>>, tokens: Ra
         }
     }
     out
+}
+
+/// Replacements, by position in `tokens`, that turn each `var a:T;` from the first loop on into
+/// `var a=T();`. nagami drops an initial value of zero, and Chromium 156 then keeps the value from the
+/// loop's previous turn.
+fn blank_loop_variables(source: &Source, tokens: &[usize]) -> HashMap<usize, &'static str> {
+    let text = |index: usize| tokens.get(index).map_or("", |at| source.text(*at));
+    let looped = (0..tokens.len()).skip_while(|index| !matches!(text(*index), "for" | "while" | "loop"));
+    let colons =
+        looped.filter(|index| text(*index) == "var" && text(index + 2) == ":").map(|index| index + 2);
+    let blanks = colons.filter_map(|colon| {
+        let end = (colon..tokens.len()).find(|index| matches!(text(*index), ";" | "="))?;
+        (text(end) == ";").then_some([(colon, "="), (end, "();")])
+    });
+    blanks.flatten().collect()
 }
 
 /// Whether `tokens` end in a call such as `vec3f()`.

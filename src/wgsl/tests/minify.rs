@@ -70,3 +70,19 @@ fn a_missing_entry_point_is_a_reason_to_keep_the_source() {
     let reason = minify(SHADER, &Keep { entry_points: &["absent"], names: &[] }).unwrap_err();
     assert_eq!(reason, "minifying would lose the entry point `absent`");
 }
+
+#[test]
+fn a_variable_in_a_loop_keeps_its_initial_value() {
+    let code = "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+        var all = 0.0;
+        for (var i = 0; i < i32(at.x); i++) {
+            var part = 0.0;
+            for (var j = 0; j < i; j++) { part += at.y; }
+            all += part * part;
+        }
+        return vec4f(all);
+    }";
+    let minified = minify(code, &Keep { entry_points: &["fs"], names: &[] }).unwrap().code;
+    let mut declarations = minified.split_once("for(").unwrap().1.split("var ").skip(1);
+    assert!(declarations.all(|rest| rest.split(';').next().unwrap().contains('=')), "{minified}");
+}
