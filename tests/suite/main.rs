@@ -7,6 +7,7 @@ mod commands;
 mod errors;
 mod files;
 mod fixtures;
+mod frozen;
 mod generated;
 mod images;
 mod language;
