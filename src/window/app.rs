@@ -19,6 +19,7 @@ use super::keys::{self, Action};
 use super::player::{Command, Plan, Player};
 use super::pointer::Tracker;
 use super::title::Title;
+use super::watchdog::Watchdog;
 use super::{DisplayError, Error, Host, Options, Origin, Piece};
 use crate::engine::Pointer;
 use crate::program::Size;
@@ -54,12 +55,17 @@ pub fn play(origin: Origin, piece: Piece, options: Options, host: Arc<dyn Host>)
         failure: None,
     };
     let proxy = event_loop.create_proxy();
-    let link = Link { proxy: proxy.clone(), pointer: Arc::clone(&app.pointer), title };
     let (plan, (finish, outcome)) = (Plan { origin, piece, options, host }, mpsc::channel());
+    let end = move |result| {
+        _ = finish.send(result);
+        _ = proxy.send_event(Notice::Ended);
+    };
+    let give_up = end.clone();
+    let watchdog = Watchdog::new(move |error| give_up(Ok(Err(error.into()))));
+    let link = Link { proxy: event_loop.create_proxy(), pointer: Arc::clone(&app.pointer), title, watchdog };
     // The driver loads while the window opens.
     thread::spawn(move || {
-        _ = finish.send(catch_unwind(AssertUnwindSafe(|| Player::new(plan, link, commands)?.run(&inbox))));
-        _ = proxy.send_event(Notice::Ended);
+        end(catch_unwind(AssertUnwindSafe(|| Player::new(plan, link, commands)?.run(&inbox))))
     });
     let ran = event_loop.run_app(&mut app);
     app.send(Command::Quit);
@@ -93,6 +99,7 @@ pub struct Link {
     proxy: EventLoopProxy<Notice>,
     pointer: Arc<Mutex<Tracker>>,
     title: String,
+    pub watchdog: Watchdog,
 }
 
 impl Link {

@@ -13,6 +13,7 @@ mod screen;
 mod stage;
 mod title;
 mod watch;
+mod watchdog;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};

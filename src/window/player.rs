@@ -190,7 +190,8 @@ impl Player {
         let Some((mut stage, rewinds)) = self.successor.take() else { return Ok(()) };
         let mut clock = if rewinds { Clock::new(self.options.start, self.options.fps) } else { self.clock };
         let time = if self.is_paused && !rewinds { clock.time() } else { clock.tick(Instant::now()) };
-        match stage.draw(window, &Inputs { time, pointer: self.link.take_pointer() }, &*self.host) {
+        let inputs = Inputs { time, pointer: self.link.take_pointer() };
+        match stage.draw(window, &inputs, &*self.host, &self.link.watchdog) {
             Ok(()) => {
                 (self.stage, self.clock) = (*stage, clock);
                 self.count_draw();
@@ -229,7 +230,7 @@ impl Player {
     fn draw(&mut self) -> Result<(), EngineError> {
         let Some(window) = self.view.filter(|_| !self.is_done()) else { return Ok(()) };
         let inputs = Inputs { time: self.clock.tick(Instant::now()), pointer: self.link.take_pointer() };
-        match self.stage.draw(window, &inputs, &*self.host) {
+        match self.stage.draw(window, &inputs, &*self.host, &self.link.watchdog) {
             Ok(()) => self.count_draw(),
             // There is no picture to keep, or a script is waiting for the end.
             Err(error) if self.draws == 0 || self.options.frames.is_some() => return Err(error),

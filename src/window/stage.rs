@@ -4,6 +4,7 @@
 //! a pause or a screenshot; draws can outpace the monitor; and a draw that never ends is met by a wait
 //! with a time-out, where presenting would wait for ever.
 
+use super::watchdog::Watchdog;
 use super::{Host, Options, Piece};
 use crate::engine::{Engine, EngineError, Gpu, Inputs};
 use crate::program::{Program, Size};
@@ -48,8 +49,19 @@ impl Stage {
         Ok(Self { gpu, piece, canvas, engine, memory_budget, window: None, has_warned: false })
     }
 
-    /// Draws once and waits for it. The canvas follows the window's size as far as the program can.
-    pub fn draw(&mut self, window: Size, inputs: &Inputs, host: &dyn Host) -> Result<(), EngineError> {
+    /// Draws once and waits for it.
+    pub fn draw(
+        &mut self,
+        window: Size,
+        inputs: &Inputs,
+        host: &dyn Host,
+        watchdog: &Watchdog,
+    ) -> Result<(), EngineError> {
+        watchdog.watch(self.engine.next_draw(), self.gpu.timeout, || self.follow(window, inputs, host))
+    }
+
+    /// Draws on a canvas that follows the window's size as far as the program can.
+    fn follow(&mut self, window: Size, inputs: &Inputs, host: &dyn Host) -> Result<(), EngineError> {
         if self.window.replace(window) == Some(window) {
             return self.draw_to(self.canvas.clone(), inputs);
         }

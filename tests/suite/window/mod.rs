@@ -134,3 +134,20 @@ fn a_frame_that_never_ends_times_out() {
     let said = Desktop::start(command.env("WGPU_ADAPTER_NAME", "llvmpipe")).exits(3);
     assert!(said.contains("frame 0 did not finish") && said.contains("--timeout"), "{said}");
 }
+
+#[test]
+fn so_does_one_that_submits_again_behind_the_endless_pass() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.sjon",
+        "(buffer :name cell :size 16 :usage [storage copy-dst])
+         (shader-module :name code :code \"@group(0) @binding(0) var<storage, read_write> cell: u32;
+           @compute @workgroup_size(64) fn toil() { for (var i = 0; i < 10000; i++) { cell = max(cell, 1); } }\")
+         (init :name toil :buffer cell :module code :workgroups [65535 65535])
+         (queue :name tick (write-buffer :buffer cell :data pngine-inputs))
+         (frame :name main :perform [toil tick toil tick toil tick toil])",
+    );
+    let mut command = sandbox.command("play a.sjon --timeout 0.5");
+    let said = Desktop::start(command.env("WGPU_ADAPTER_NAME", "llvmpipe")).exits(3);
+    assert!(said.contains("frame 0 did not finish"), "{said}");
+}
