@@ -73,6 +73,8 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pngine"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace()).env("NO_COLOR", "1");
+        // Mesa looks for a Wayland display, and complains on standard error if this is not set.
+        command.env("XDG_RUNTIME_DIR", self.0.path());
         command
     }
 
