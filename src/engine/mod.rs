@@ -21,7 +21,9 @@ mod wasm;
 use self::bindings::Bindings;
 use self::builder::Builder;
 pub use self::error::EngineError;
-pub(crate) use self::error::{reason, scoped};
+#[cfg(feature = "window")]
+pub(crate) use self::error::reason;
+pub(crate) use self::error::scoped;
 use self::frame::Drawing;
 pub use self::gpu::Gpu;
 use self::host::Host;
