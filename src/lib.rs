@@ -58,7 +58,7 @@ pub use self::{
 };
 
 /// What the parser's fuzz target needs.
-#[cfg(all(fuzzing, feature = "compiler"))]
+#[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing {
     pub use crate::sjon::{parse, print};

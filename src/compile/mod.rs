@@ -33,7 +33,9 @@ use std::collections::HashMap;
 
 use self::assets::Assets;
 use self::expr::{Constants, Define};
-pub use self::files::{Files, Folder, read_at_most};
+#[cfg(feature = "cli")]
+pub use self::files::read_at_most;
+pub use self::files::{Files, Folder};
 use self::log::Log;
 use self::lower::{Analysis, Lowering};
 use self::names::{Meaning, Names};
