@@ -158,7 +158,7 @@ impl<'a> Drawing<'a> {
     fn define_canvas(&mut self) {
         if !std::mem::replace(&mut self.canvas_is_defined, true) {
             let canvas = self.canvas;
-            super::present::begin_cleared(self.encoder(), canvas);
+            super::present::begin_cleared(self.encoder(), canvas, wgpu::Color::TRANSPARENT);
         }
     }
 }

@@ -30,6 +30,8 @@ use self::host::Host;
 pub use self::inputs::{Inputs, Pointer};
 use self::pipelines::Pipelines;
 use self::present::Presenter;
+#[cfg(feature = "window")]
+pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
 use crate::program::*;
 use crate::{limits, workers};

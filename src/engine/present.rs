@@ -19,13 +19,13 @@ override OPAQUE: bool;
     return vec4f(select(stored.rgb, linear, SRGB), select(stored.a, 1, OPAQUE));
 }";
 
-/// Begins a pass that clears `view` to zeros.
+/// Begins a pass that clears `view` to `color`.
 pub fn begin_cleared<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     view: &wgpu::TextureView,
+    color: wgpu::Color,
 ) -> wgpu::RenderPass<'a> {
-    let ops =
-        wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: wgpu::StoreOp::Store };
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(color), store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(attachment)],
@@ -84,7 +84,7 @@ impl Presenter {
     }
 
     pub fn present(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        let mut pass = begin_cleared(encoder, target);
+        let mut pass = begin_cleared(encoder, target, wgpu::Color::TRANSPARENT);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.group, &[]);
         pass.draw(0..3, 0..1);

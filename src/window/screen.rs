@@ -4,7 +4,7 @@ use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
 use super::DisplayError;
-use crate::engine::{CANVAS_FORMAT, Gpu, reason, scoped};
+use crate::engine::{CANVAS_FORMAT, Gpu, begin_cleared, reason, scoped};
 use crate::program::Size;
 
 /// Why a picture was not shown.
@@ -88,14 +88,7 @@ impl Screen {
         let (device, format) = (&self.gpu.device, target.format().remove_srgb_suffix());
         let view =
             &target.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
-        let ops =
-            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-        let attachment =
-            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-        drop(encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        }));
+        drop(begin_cleared(encoder, view, wgpu::Color::BLACK));
         let blitter = self.blitter.get_or_insert_with(|| {
             let alpha = wgpu::BlendComponent {
                 src_factor: wgpu::BlendFactor::Zero,
