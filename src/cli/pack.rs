@@ -8,9 +8,8 @@ use super::flags::{Reading, Recording, Running, Writing};
 use super::input::Input;
 use super::output::Output;
 use super::render::Job;
-use crate::container::is_png;
 use crate::images::decode_image;
-use crate::{Png, Target, capture};
+use crate::{Png, capture};
 
 /// Compile a document into a PNG: a poster with the program inside
 #[derive(clap::Args)]
@@ -48,13 +47,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let is_packed = |bytes: &[u8]| Png::parse(bytes).is_ok_and(|png| png.has_program());
     let output = Output::choose(&args.writing, input.beside("png"), &inputs, &is_packed)?.for_binary()?;
 
-    let Target { size, memory_budget, .. } = loaded.target;
+    let target = loaded.target;
     let program = loaded.finish(args.minify);
     let poster = match &args.poster {
         Some(path) if path == Path::new("none") => capture::blank(),
         Some(path) => poster_from(path)?,
         None => {
-            let job = Job { program: &program, size, memory_budget, running: &args.running };
+            let job = Job { program: &program, target, running: &args.running };
             match &clip {
                 Some(clip) => return job.stream(&output, |capture, out| capture.packed_apng(clip, out)),
                 None => job.still()?,
@@ -69,9 +68,5 @@ fn poster_from(path: &Path) -> anyhow::Result<Vec<u8>> {
     let file = Input::read(path, None)?;
     let unusable = || format!("cannot use {} as a poster", file.name);
     let image = decode_image(&file.bytes).map_err(|problem| anyhow!(problem)).with_context(unusable)?;
-    Ok(if is_png(&file.bytes) && Png::parse(&file.bytes).is_ok() {
-        file.bytes
-    } else {
-        capture::encode(&image)
-    })
+    Ok(if Png::parse(&file.bytes).is_ok() { file.bytes } else { capture::encode(&image) })
 }

@@ -13,7 +13,7 @@ use super::pattern::Pattern;
 use super::progress::Bar;
 use super::{interrupt, terminal};
 use crate::capture::{self, Capture, CaptureError, Clip, Video, VideoFormat};
-use crate::{Program, Size};
+use crate::{Program, Target};
 
 /// Render a still or a recording, with no program inside
 #[derive(clap::Args)]
@@ -82,12 +82,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let loaded = input.load_to_draw(&args.reading, args.running.size)?;
     let inputs: Vec<_> = input.files().into_iter().chain(args.audio.clone()).collect();
     let output = || Output::named(&args.output, &inputs)?.for_binary();
-    let job = Job {
-        program: &loaded.program,
-        size: loaded.target.size,
-        memory_budget: args.reading.memory_budget(),
-        running: &args.running,
-    };
+    let job = Job { program: &loaded.program, target: loaded.target, running: &args.running };
     match kind {
         Kind::Still => output()?.write(&job.still()?),
         Kind::Apng(clip) => job.stream(&output()?, |capture, out| capture.apng(&clip, out)),
@@ -99,8 +94,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 /// A program to be drawn as the flags say.
 pub struct Job<'a> {
     pub program: &'a Program,
-    pub size: Size,
-    pub memory_budget: u64,
+    pub target: Target,
     pub running: &'a Running,
 }
 
@@ -160,7 +154,7 @@ impl Job<'_> {
         if !said.is_empty() {
             terminal::warning(&format!("ffmpeg says: {said}"));
         }
-        let (size, padded) = (self.size, format.padded(self.size));
+        let (size, padded) = (self.target.size, format.padded(self.target.size));
         if padded != size {
             terminal::warning(&format!(
                 "H.264 needs even sides, so {size} was padded to {padded} with black"
@@ -180,7 +174,8 @@ impl Job<'_> {
         work: impl FnOnce(Capture<'_>) -> Result<T, CaptureError>,
     ) -> Result<T, CaptureError> {
         let (gpu, bar) = (self.running.gpu(self.program)?, Bar::new());
-        let capture = Capture::new(&gpu, self.program, self.size).with_budget(self.memory_budget);
+        let capture =
+            Capture::new(&gpu, self.program, self.target.size).with_budget(self.target.memory_budget);
         work(capture.with_progress(&|progress| bar.update(progress)))
     }
 }
