@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use pngine::Png;
 
-use crate::stills::{COUNTER, pngcheck, premultiplied};
+use crate::stills::{counter, pngcheck, premultiplied};
 use crate::support::*;
 
 /// A square that crosses a gradient, and then rests.
@@ -79,7 +79,7 @@ fn an_apng_stores_only_what_changed_with_an_exact_delay() {
 
 #[test]
 fn a_split_job_gives_the_files_of_the_whole() {
-    let (whole, parts) = (sandbox(COUNTER), sandbox(COUNTER));
+    let (whole, parts) = (sandbox(&counter()), sandbox(&counter()));
     whole.ok("render a.sjon -s 3x2 --duration 1 -o f%03d.png");
     // One start falls between frames.
     for range in ["-t 0.71 --duration 0.3", "--duration 0.2", "-t 0.2 --duration 0.5"] {
@@ -285,7 +285,7 @@ fn an_interrupt_leaves_no_file_and_no_ffmpeg() {
 fn long_work_has_a_progress_bar_on_a_terminal() {
     use std::io::Read;
 
-    let sandbox = sandbox(COUNTER);
+    let sandbox = sandbox(&counter());
     let render =
         format!("echo $$ > id; exec '{}' render a.sjon -s 1x1 -t 1e6 -o a.png", env!("CARGO_BIN_EXE_pngine"));
     let mut script = Command::new("script");

@@ -7,29 +7,9 @@ use pngine::Png;
 use crate::support::*;
 
 /// A program that carries state: its red is the number of draws so far, and its green is 100 times the time.
-pub const COUNTER: &str = r#"
-(buffer :name count :size 4 :usage [storage])
-(buffer :name inputs :size 16 :usage [uniform copy-dst])
-(queue :name tick (write-buffer :buffer inputs :data pngine-inputs))
-(shader-module :name shader :code """
-@group(0) @binding(0) var<storage, read_write> count: u32;
-@group(0) @binding(1) var<uniform> inputs: vec4f;
-@compute @workgroup_size(1) fn advance() { count += 1; }
-@vertex fn cover(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
-  return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+pub fn counter() -> String {
+    counting("f32(count), inputs.x * 100, 0, 255")
 }
-@fragment fn paint() -> @location(0) vec4f { return vec4f(f32(count), inputs.x * 100, 0, 255) / 255; }
-""")
-(compute-pipeline :name counter :layout auto (compute :module shader))
-(render-pipeline :name painter :layout auto
-  (vertex :module shader) (fragment :module shader (target :format preferred-canvas-format)))
-(bind-group :name counted :layout counter (entry :binding 0 :buffer count))
-(bind-group :name shown :layout painter (entry :binding 0 :buffer count) (entry :binding 1 :buffer inputs))
-(compute-pass :name advance :pipeline counter :bind-groups [counted] (dispatch :workgroups [1]))
-(render-pass :name paint :pipeline painter :bind-groups [shown]
-  (color-attachment :view context-current-texture :load-op clear :store-op store)
-  (draw :vertex-count 3))
-(frame :name main :perform [tick advance paint])"#;
 
 /// Lets pngcheck judge a file, and returns its summary.
 #[track_caller]
@@ -85,9 +65,9 @@ fn a_canvas_larger_than_a_buffer_is_read_back() {
 
 #[test]
 fn a_simulation_has_run_every_draw_up_to_the_still() {
-    assert_eq!(still(COUNTER, "-s 1x1")[(0, 0)].0, [61, 100, 0, 255]);
-    assert_eq!(still(COUNTER, "-s 1x1 -t 0")[(0, 0)].0, [1, 0, 0, 255]);
-    assert_eq!(still(COUNTER, "-s 1x1 -t 1.27 --fps 10")[(0, 0)].0, [14, 130, 0, 255]);
+    assert_eq!(still(&counter(), "-s 1x1")[(0, 0)].0, [61, 100, 0, 255]);
+    assert_eq!(still(&counter(), "-s 1x1 -t 0")[(0, 0)].0, [1, 0, 0, 255]);
+    assert_eq!(still(&counter(), "-s 1x1 -t 1.27 --fps 10")[(0, 0)].0, [14, 130, 0, 255]);
 }
 
 #[test]
@@ -117,7 +97,7 @@ fn a_poster_takes_the_least_form_that_holds_it() {
 #[test]
 fn no_poster_is_the_smallest_png() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.sjon", COUNTER).ok("pack a.sjon --poster none");
+    sandbox.write("a.sjon", counter()).ok("pack a.sjon --poster none");
     pngcheck(&sandbox, "a.png");
     assert_eq!(sandbox.picture("a.png").dimensions(), (1, 1));
     let file = sandbox.read("a.png");

@@ -27,6 +27,37 @@ pub fn shader(body: &str) -> String {
     )
 }
 
+/// A document that counts its draws and paints `color`: four channels out of 255, which may read `count` and
+/// the time, `inputs.x`.
+pub fn counting(color: &str) -> String {
+    format!(
+        r#"
+(buffer :name count :size 4 :usage [storage])
+(buffer :name inputs :size 16 :usage [uniform copy-dst])
+(queue :name tick (write-buffer :buffer inputs :data pngine-inputs))
+(shader-module :name code :code """
+@group(0) @binding(0) var<storage, read_write> count: u32;
+@group(0) @binding(1) var<uniform> inputs: vec4f;
+@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {{
+  return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+}}
+@compute @workgroup_size(1) fn add() {{ count++; }}
+@fragment fn fs() -> @location(0) vec4f {{ return vec4f({color}) / 255; }}
+""")
+(compute-pipeline :name adding :layout auto (compute :module code))
+(bind-group :name addGroup :layout adding (entry :binding 0 :buffer count))
+(compute-pass :name add :pipeline adding :bind-groups [addGroup] (dispatch :workgroups [1]))
+(render-pipeline :name drawing :layout auto
+  (vertex :module code) (fragment :module code (target :format preferred-canvas-format)))
+(bind-group :name drawGroup :layout drawing (entry :binding 0 :buffer count) (entry :binding 1 :buffer inputs))
+(render-pass :name paint :pipeline drawing :bind-groups [drawGroup]
+  (color-attachment :view context-current-texture :load-op clear :store-op store)
+  (draw :vertex-count 3))
+(frame :name main :perform [tick add paint])
+"#
+    )
+}
+
 #[track_caller]
 pub fn assert_near(found: [u8; 4], wanted: [u8; 4], tolerance: u8) {
     let is_near = found.iter().zip(wanted).all(|(found, wanted)| found.abs_diff(wanted) <= tolerance);

@@ -51,7 +51,7 @@ fn each_move_and_turn_of_the_wheel_is_seen_by_one_draw() {
 
 #[test]
 fn a_paused_simulation_moves_only_when_it_is_told_to() {
-    let (_sandbox, desktop) = play(COUNTER, "-s 32x32 --fps 2 -t 2");
+    let (_sandbox, desktop) = play(&counter(), "-s 32x32 --fps 2 -t 2");
     desktop.is_titled("fps");
     desktop.press("p r");
     desktop.is_titled("paused at 2.000 s");
@@ -77,7 +77,7 @@ fn a_paused_simulation_moves_only_when_it_is_told_to() {
 
 #[test]
 fn a_screenshot_is_the_picture_on_screen_and_replaces_nothing() {
-    let (sandbox, desktop) = play(COUNTER, "-s 33x7 --fps 2");
+    let (sandbox, desktop) = play(&counter(), "-s 33x7 --fps 2");
     sandbox.write("a-001.png", "mine");
     desktop.is_titled("fps");
     desktop.press("p r");

@@ -12,30 +12,9 @@ const GREEN: [u8; 3] = [0, 255, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 
 /// Red counts its draws, in steps of 4; green is the time in eighths of a second; blue is full.
-const COUNTER: &str = r#"
-(buffer :name count :size 4 :usage [storage])
-(buffer :name inputs :size 16 :usage [uniform copy-dst])
-(queue :name tick (write-buffer :buffer inputs :data pngine-inputs))
-(shader-module :name code :code """
-@group(0) @binding(0) var<storage, read_write> count: u32;
-@group(0) @binding(1) var<uniform> inputs: vec4f;
-@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
-  return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+fn counter() -> String {
+    counting("f32(count * 4 % 256), inputs.x * 8, 255, 255")
 }
-@compute @workgroup_size(1) fn add() { count++; }
-@fragment fn fs() -> @location(0) vec4f { return vec4f(f32(count * 4 % 256), inputs.x * 8, 255, 255) / 255; }
-""")
-(compute-pipeline :name adding :layout auto (compute :module code))
-(bind-group :name addGroup :layout adding (entry :binding 0 :buffer count))
-(compute-pass :name add :pipeline adding :bind-groups [addGroup] (dispatch :workgroups [1]))
-(render-pipeline :name drawing :layout auto
-  (vertex :module code) (fragment :module code (target :format preferred-canvas-format)))
-(bind-group :name drawGroup :layout drawing (entry :binding 0 :buffer count) (entry :binding 1 :buffer inputs))
-(render-pass :name paint :pipeline drawing :bind-groups [drawGroup]
-  (color-attachment :view context-current-texture :load-op clear :store-op store)
-  (draw :vertex-count 3))
-(frame :name main :perform [tick add paint])
-"#;
 
 fn flat([red, green, blue]: [u8; 3]) -> String {
     shader(&format!("return vec4f({red}, {green}, {blue}, 255) / 255;"))
@@ -91,7 +70,7 @@ fn a_size_that_the_program_cannot_take_is_stretched() {
 
     let levels =
         "(texture :name deep :size canvas :mip-level-count 7 :format r8unorm :usage [texture-binding])";
-    let (_sandbox, desktop) = play(&(COUNTER.to_owned() + levels), "-s 64x64");
+    let (_sandbox, desktop) = play(&(counter() + levels), "-s 64x64");
     desktop.is_titled("fps");
     desktop.send("windowsize %1 20 20");
     desktop.says("drawing at 64x64");
@@ -127,7 +106,7 @@ fn no_display_is_the_machines_fault_but_a_documents_errors_come_first() {
 
 #[test]
 fn a_frame_that_never_ends_times_out() {
-    let endless = COUNTER.replace("[1]))", "[65535 65535 1000]))");
+    let endless = counter().replace("[1]))", "[65535 65535 1000]))");
     let sandbox = Sandbox::new();
     let mut command = sandbox.write("a.sjon", endless).command("play a.sjon -s 8x8 --timeout 0.5");
     // On a real GPU, this would freeze the desktop.

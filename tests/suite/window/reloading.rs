@@ -33,7 +33,7 @@ fn each_save_by_rename_gives_one_rebuild() {
 
 #[test]
 fn the_last_good_program_outlives_a_broken_empty_or_missing_file() {
-    let (sandbox, desktop) = play(COUNTER, "-s 8x8");
+    let (sandbox, desktop) = play(&counter(), "-s 8x8");
     desktop.is_titled("fps");
     sandbox.write("a.sjon", "\n(frame :name");
     desktop.says("a.sjon:2:");
@@ -124,7 +124,7 @@ fn a_program_that_fails_when_it_is_drawn_does_not_end_the_player() {
         (queue :name ask (write-buffer :buffer inputs :data call))"#;
     let (sandbox, desktop) = play(&flat(RED), "-s 8x8 -t 5000 --fps 2");
     desktop.shows(0, 0, RED);
-    sandbox.write("m.wasm", traps_after(1)).write("a.sjon", COUNTER.replace("[tick", "[ask tick") + call);
+    sandbox.write("m.wasm", traps_after(1)).write("a.sjon", counter().replace("[tick", "[ask tick") + call);
     desktop.is_titled("error");
     let_time_pass(&desktop);
     assert_eq!(desktop.pixel(0, 0), RED);
