@@ -47,7 +47,7 @@ pub use wgpu;
 
 pub use self::container::{Chunk, LoadError, Png};
 pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, Gpu, Inputs, Pointer};
-pub use self::program::{Invalid, Program, Settable, Size, UnknownUniform};
+pub use self::program::{Control, Invalid, Program, Settable, Size, UnknownUniform, Widget};
 #[cfg(feature = "compiler")]
 pub use self::{
     check::{Compiled, Target, compile},

@@ -87,6 +87,15 @@ pub const FRAME_COMMANDS: u64 = 2_000_000;
 /// The default budget for all buffers and textures, in bytes.
 pub const GPU_MEMORY: u64 = 2048 * MIB as u64;
 
+/// Controls in a program.
+pub const CONTROLS: usize = 256;
+/// Numbers in one control.
+pub const CONTROL_NUMBERS: usize = 64;
+/// Options in one `choice` control.
+pub const CONTROL_OPTIONS: usize = 256;
+/// Bytes in a control's label, or in one of its options.
+pub const LABEL_BYTES: usize = 255;
+
 /// Bytes of memory for all of a program's WASM instances together.
 pub const WASM_MEMORY: usize = 256 * MIB;
 /// WASM instances in a program.

@@ -69,6 +69,7 @@ fn reached(forms: &Forms) -> HashSet<FormId> {
 fn drop_futile_uniforms(forms: &mut Forms) {
     let overwrites = forms.overwrites();
     forms.uniforms.retain(|uniform| !overwrites.covers(uniform));
+    forms.mark_repeated_uniforms();
     let settings = std::mem::take(&mut forms.settings);
     forms.settings =
         settings.into_iter().filter(|setting| forms.find_uniform(&setting.name).is_some()).collect();

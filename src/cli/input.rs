@@ -115,7 +115,7 @@ impl Input {
             program = program.with_uniform(&name, &value)?;
             let (uniform, overwrites) = (program.forms().uniform(&name)?, program.forms().overwrites());
             notes.extend(
-                Setting { name, value }
+                Setting::plain(&name, &value)
                     .waste(&uniform, &overwrites)
                     .map(|(problem, _)| format!("`--set`: {problem}")),
             );

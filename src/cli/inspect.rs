@@ -14,7 +14,7 @@ use crate::program::*;
 use crate::text::printable;
 use crate::{Png, Target};
 
-/// Show what a packed PNG or a document holds: chunks, sizes, resources, steps and uniforms
+/// Show what a packed PNG or a document holds: chunks, sizes, resources, steps, uniforms and controls
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -49,6 +49,7 @@ struct Summary {
     resources: Vec<Item>,
     frames: Vec<Steps>,
     uniforms: Vec<Settable>,
+    controls: Vec<Control>,
 }
 
 #[derive(Serialize)]
@@ -102,6 +103,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         resources: forms.ids().filter(is_resource).map(item).collect(),
         frames: frames.collect(),
         uniforms: program.uniforms(),
+        controls: program.controls(),
     };
     if args.json {
         terminal::print_json(&summary)
@@ -203,7 +205,8 @@ impl Display for Summary {
             let state = if frame.stateful { " (carries state)" } else { "" };
             section(f, &format!("frame {}, every draw{state}", frame.name), &frame.steps)?;
         }
-        section(f, "uniforms", &self.uniforms)
+        section(f, "uniforms", &self.uniforms)?;
+        section(f, "controls", &self.controls)
     }
 }
 
@@ -223,6 +226,23 @@ impl Display for Part {
 impl Display for Item {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:<18} {:<24} {}", self.kind, self.name, self.detail)
+    }
+}
+
+impl Display for Control {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, [low, high]) = (self.name.escape_debug().to_string(), self.range);
+        write!(f, "{name:<18} {:<24} ", self.widget.word())?;
+        match (self.widget, self.step) {
+            (Widget::Choice, _) => write!(f, "{:?}", self.options)?,
+            (Widget::Toggle, _) => f.write_str("0 or 1")?,
+            (_, Some(step)) => write!(f, "{low} to {high} by {step}")?,
+            (_, None) => write!(f, "{low} to {high}")?,
+        }
+        if self.label != self.name {
+            write!(f, ", labelled {:?}", self.label)?;
+        }
+        Ok(())
     }
 }
 

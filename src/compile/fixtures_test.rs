@@ -82,6 +82,7 @@ const NEVER_STORED: &[&str] = &[
     "TextureAspect all",
     "TextureDimension 2d",
     "Topology triangle-list",
+    "Widget slider",
 ];
 
 #[test]

@@ -4,6 +4,7 @@
 //! refers to it; those are checked no further, so one mistake gives one message.
 
 mod assets;
+mod controls;
 mod data;
 #[cfg(test)]
 mod docs_test;

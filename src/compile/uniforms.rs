@@ -1,117 +1,159 @@
 //! Works out which uniforms can be set by name, and checks their starting values.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry::{Occupied, Vacant};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Document;
 use super::log::Log;
 use super::place::Place;
+use super::reflect::Used;
 use super::words::one_of;
+use super::{Document, controls};
 use crate::diagnostic::Diagnostic;
-use crate::program::*;
+use crate::limits;
+use crate::program::{Buffer, BufferUsage, Forms, Id, Numbers, Overwrites, Resource, Setting, Uniform};
 use crate::wgsl::{self, Class, Element, Leaf};
 
 pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>, log: &mut Log) {
     let overwrites = document.forms.overwrites();
-    let (settable, fixed) = offered(document, &overwrites, log)
-        .into_values()
+    let controls: Vec<_> = settings.iter().filter(|(setting, _)| setting.is_control()).collect();
+    if let Some((_, at)) = controls.get(limits::CONTROLS) {
+        return log.push(at.error(format!("the document passes the limit of {} controls", limits::CONTROLS)));
+    }
+    let controls = controls.iter().map(|(setting, _)| setting.name.as_str()).collect();
+    let (settable, fixed) = offered(document, &overwrites, &controls, log)
+        .into_iter()
         .partition::<Vec<_>, _>(|uniform| document.forms[uniform.buffer].usage.has(BufferUsage::CopyDst));
     document.forms.uniforms = settable;
-    let mut stated = BTreeMap::new();
-    for (setting, at) in settings {
-        let (name, name_at) = (&setting.name, at.value("name"));
-        match document.forms.uniform(name) {
-            Ok(uniform) => {
-                log.extend(
-                    setting
-                        .waste(&uniform, &overwrites)
-                        .map(|(problem, hint)| name_at.warning(problem).hint(hint)),
-                );
-                let earlier = stated.insert(name.clone(), (setting.value.len(), name_at));
-                if let Some((_, first)) = earlier.filter(|(length, _)| *length <= setting.value.len()) {
-                    log.push(
-                        first.warning("this value has no effect").label(name_at.span(), "this replaces it"),
-                    );
-                }
-            }
-            Err(UnknownUniform { known, .. }) => {
-                log.push(match fixed.iter().find(|uniform| uniform.name == *name) {
-                    Some(uniform) => name_at
-                        .error(format!(
-                            "`{name}` cannot be set, because {} lacks the usage `copy-dst`",
-                            document.forms.describe(uniform.buffer)
-                        ))
-                        .hint("add `copy-dst` to its `:usage`"),
-                    None => {
-                        let hint = match known.is_empty() {
-                            true => {
-                                "a uniform is a member of a `var<uniform>` that a shader uses; there is none"
-                                    .into()
-                            }
-                            false => format!("name a member without its variable: {}", one_of(&known)),
-                        };
-                        let member = name.split_once('.').map_or(name.as_str(), |(_, member)| member);
-                        name_at
-                            .error(format!("no uniform is called `{name}`"))
-                            .hint(hint)
-                            .suggest(member, &known)
-                    }
-                })
-            }
-        }
-        document.forms.settings.push(setting);
+    document.forms.mark_repeated_uniforms();
+
+    let forms = &mut document.forms;
+    // For each name, the latest of its settings and where that names it.
+    let mut stated = HashMap::<String, (usize, Place<'_>)>::new();
+    for (mut setting, at) in settings {
         if log.is_full() {
             break;
         }
+        controls::check(&mut setting, at, log);
+        let name_at = at.value("name");
+        let Some(uniform) = forms.find_uniform(&setting.name) else {
+            log.push(unknown(forms, &fixed, &setting, name_at));
+            continue;
+        };
+        controls::fit_to_type(&mut setting, &uniform);
+        let waste = setting.waste(&uniform, &overwrites);
+        log.extend(waste.map(|(problem, hint)| name_at.warning(problem).hint(hint)));
+        if let Some((index, first)) = stated.insert(setting.name.clone(), (forms.settings.len(), name_at)) {
+            log.extend(stated_twice((&forms.settings[index], first), (&setting, name_at)));
+        }
+        forms.settings.push(setting);
     }
 }
 
-/// Each leaf of each bound buffer variable. A later module or binding takes a name from an earlier one,
-/// unless the frame would overwrite it.
-fn offered(document: &Document<'_>, overwrites: &Overwrites, log: &mut Log) -> BTreeMap<String, Uniform> {
+/// What to say of a name that has two `uniform` forms.
+fn stated_twice(first: (&Setting, Place<'_>), second: (&Setting, Place<'_>)) -> Option<Diagnostic> {
+    let ((first, first_at), (second, second_at)) = (first, second);
+    if first.is_control() || second.is_control() {
+        let error = second_at.error(format!("the control `{}` is stated twice", second.name));
+        return Some(error.label(first_at.span(), "it is also here").hint("merge the two forms"));
+    }
+    (first.value.len() <= second.value.len())
+        .then(|| first_at.warning("this value has no effect").label(second_at.span(), "this replaces it"))
+}
+
+/// What to say of a setting whose name cannot be set. `fixed` are the uniforms that nothing can write.
+fn unknown(forms: &Forms, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -> Diagnostic {
+    let name = &setting.name;
+    if let Some(uniform) = fixed.iter().find(|uniform| uniform.name == *name) {
+        let buffer = forms.describe(uniform.buffer);
+        return at
+            .error(format!("`{name}` cannot be set, because {buffer} lacks the usage `copy-dst`"))
+            .hint("add `copy-dst` to its `:usage`");
+    }
+    let known = forms.uniform_names();
+    let member = name.split_once('.').map_or(name.as_str(), |(_, member)| member);
+    let diagnostic = if setting.is_control() {
+        // Commenting out the last use of a control should not stop the piece from playing.
+        let hint = format!("read it in a pass as `params.{member}`, or make it a member of a `var<uniform>`");
+        at.warning(format!("no shader reads the control `{name}`, so it is left out")).hint(hint)
+    } else {
+        at.error(format!("no uniform is called `{name}`")).hint(if known.is_empty() {
+            "a uniform is a member of a `var<uniform>` that a shader uses; there is none".into()
+        } else {
+            format!("name a member without its variable: {}", one_of(&known))
+        })
+    };
+    diagnostic.suggest(member, &known)
+}
+
+/// Each leaf of each bound buffer variable, in order of name.
+///
+/// Modules that have a name in common share it, so it is listed once for each of their buffers. But a later
+/// variable takes the name from an earlier one that is in the same module, or that has contents of its own
+/// and is no control. A place that can be set always wins over one that cannot.
+fn offered(
+    document: &Document<'_>,
+    overwrites: &Overwrites,
+    controls: &HashSet<&str>,
+    log: &mut Log,
+) -> Vec<Uniform> {
+    let forms = &document.forms;
+    let can_set = |uniform: &Uniform| {
+        forms[uniform.buffer].usage.has(BufferUsage::CopyDst) && !overwrites.covers(uniform)
+    };
+    let has_own_contents = |uniform: &Uniform, used: Used<'_>| {
+        let is_storage = matches!(used.variable.resource, wgsl::Resource::Buffer { storage: true, .. });
+        is_storage || forms[uniform.buffer].data.is_some() || forms[uniform.buffer].file.is_some()
+    };
+    let mut offered = BTreeMap::<String, Vec<(Uniform, Used<'_>)>>::new();
+    for (uniform, used) in leaves(document) {
+        let places = offered.entry(uniform.name.clone()).or_default();
+        if let Some((earlier, other)) = places.pop() {
+            if can_set(&earlier) && !can_set(&uniform) {
+                places.push((earlier, other));
+                continue;
+            }
+            if can_set(&earlier) && earlier.buffer != uniform.buffer && other.shader != used.shader {
+                if controls.contains(uniform.name.as_str()) || !has_own_contents(&earlier, other) {
+                    places.push((earlier, other));
+                } else if log.wants_warnings() {
+                    log.push(shadowed(document, &uniform.name, other, used));
+                }
+            }
+        }
+        places.push((uniform, used));
+    }
+    let distinct = |places: Vec<(Uniform, Used<'_>)>| {
+        let mut seen = HashSet::new();
+        let uniforms = places.into_iter().map(|(uniform, _)| uniform);
+        uniforms.filter(|uniform| seen.insert((uniform.buffer, uniform.offset))).collect::<Vec<_>>()
+    };
+    offered.into_values().flat_map(distinct).collect()
+}
+
+fn shadowed(document: &Document<'_>, name: &str, earlier: Used<'_>, later: Used<'_>) -> Diagnostic {
+    let span = |used: Used<'_>| document.locate(used.shader, used.variable.span);
+    let message = format!("two modules have a uniform called `{name}`, and setting it reaches only this one");
+    Diagnostic::warning(span(later), message)
+        .label(span(earlier), "the other is in here")
+        .hint("rename one of the members, or bind the same buffer to both")
+}
+
+/// The leaves of the bound buffer variables, by module and then by binding.
+fn leaves<'d>(document: &'d Document<'_>) -> Vec<(Uniform, Used<'d>)> {
     let mut variables = BTreeMap::new();
     for supplied in document.all_supplied() {
         let (shader, variable) = (supplied.used.shader, supplied.used.variable);
         variables.insert((shader.index(), variable.group, variable.binding, variable.span), supplied);
     }
-    let mut offered = BTreeMap::new();
+    let mut all = Vec::new();
     for supplied in variables.into_values() {
         let (used, entry) = (supplied.used, supplied.entry);
-        let (wgsl::Resource::Buffer { leaves, .. }, Resource::Buffer(buffer)) =
+        if let (wgsl::Resource::Buffer { leaves, .. }, Resource::Buffer(buffer)) =
             (&used.variable.resource, entry.resource)
-        else {
-            continue;
-        };
-        let can_set = |uniform: &Uniform| {
-            document.forms[uniform.buffer].usage.has(BufferUsage::CopyDst) && !overwrites.covers(uniform)
-        };
-        for uniform in leaves.iter().map(|leaf| uniform(leaf, buffer, entry.offset)) {
-            match offered.entry(uniform.name.clone()) {
-                Vacant(slot) => drop(slot.insert((uniform, used))),
-                Occupied(mut slot) if can_set(&uniform) || !can_set(&slot.get().0) => {
-                    let (earlier, other) = slot.insert((uniform, used));
-                    let is_shadowed =
-                        can_set(&earlier) && earlier.buffer != buffer && other.shader != used.shader;
-                    if is_shadowed && log.wants_warnings() {
-                        let message = format!(
-                            "two modules have a uniform called `{}`, and setting it reaches only this one",
-                            earlier.name
-                        );
-                        log.push(
-                            Diagnostic::warning(document.locate(used.shader, used.variable.span), message)
-                                .label(
-                                    document.locate(other.shader, other.variable.span),
-                                    "the other is in here",
-                                )
-                                .hint("rename one of the members, or bind the same buffer to both"),
-                        );
-                    }
-                }
-                Occupied(_) => {}
-            }
+        {
+            all.extend(leaves.iter().map(|leaf| (uniform(leaf, buffer, entry.offset), used)));
         }
     }
-    offered.into_iter().map(|(name, (uniform, _))| (name, uniform)).collect()
+    all
 }
 
 fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Uniform {
@@ -123,5 +165,6 @@ fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Uniform {
         Element::Mat4 => (Numbers::Mat4, 16),
     };
     let (length, stride) = leaf.array.unwrap_or_default();
-    Uniform { name: leaf.name.clone(), buffer, offset: base + leaf.offset, layout, width, length, stride }
+    let (name, offset) = (leaf.name.clone(), base + leaf.offset);
+    Uniform { name, buffer, offset, layout, width, length, stride, repeats: false }
 }

@@ -168,9 +168,12 @@ impl Engine {
 
     /// Sets a uniform until something overwrites it. `weights.2` is one element of the array `weights`.
     pub fn set_uniform(&self, name: &str, value: &[f64]) -> Result<(), EngineError> {
-        let uniform = self.program.forms().uniform(name)?;
-        let buffer = self.objects.resources.buffers[uniform.buffer].first();
-        self.objects.queue.write_buffer(buffer, uniform.offset.into(), &uniform.encode(value));
+        let forms = self.program.forms();
+        forms.uniform(name)?;
+        for place in forms.places_of(name) {
+            let buffer = self.objects.resources.buffers[place.buffer].first();
+            self.objects.queue.write_buffer(buffer, place.offset.into(), &place.encode(value));
+        }
         Ok(())
     }
 

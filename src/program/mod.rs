@@ -2,6 +2,7 @@
 
 mod bindings;
 pub mod budget;
+mod controls;
 mod data;
 pub mod declare;
 mod device;
@@ -19,6 +20,7 @@ mod verify;
 
 use std::sync::Arc;
 
+pub use self::controls::Control;
 use self::schema::{Schema, Value};
 pub use self::verify::Invalid;
 pub use self::{
@@ -79,12 +81,16 @@ impl Program {
         self.0.check_memory(canvas, memory_budget)
     }
 
-    /// This program with another starting value for a uniform.
+    /// This program with another starting value for a uniform. A control's must be inside its range.
     pub fn with_uniform(&self, name: &str, value: &[f64]) -> Result<Self, Invalid> {
         let mut forms = self.forms().clone();
         // A short value leaves the rest of an earlier one in force.
-        forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
-        forms.settings.push(Setting { name: name.into(), value: value.to_vec() });
+        if let Some(control) = forms.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
+            control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
+        } else {
+            forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
+            forms.settings.push(Setting::plain(name, value));
+        }
         Self::verify(forms)
     }
 }

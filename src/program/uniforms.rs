@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::declare::{choice, form};
-use super::schema::{Choice, Spelling};
+use super::schema::{Choice, Schema, Spelling};
 use super::{Action, Buffer, Forms, Id, Program, Queue, Step};
+use crate::limits;
 
 form! {
     /// A named place in instance 0 of a buffer.
@@ -19,18 +20,46 @@ form! {
         /// The length of an array; 0 if it is no array.
         length: u32 = 0,
         stride: u32 [multiple_of(4)] = 0,
+        /// Whether it has the name of the one before it. Setting a name writes to each of its places.
+        repeats: bool = false,
     }
 
-    /// The starting value of a uniform.
+    /// The starting value of a uniform. With a range or a widget, the uniform is a control.
     Setting {
         name: String [spelled(Spelling::Foreign)],
         value: Vec<f64> [not_empty],
+        /// The least and the greatest that each number may be.
+        range: Option<[f64; 2]> = None,
+        /// The distance between the values that the control stops at.
+        step: Option<f64> = None,
+        /// How the control is shown.
+        widget: Widget = Widget::Slider,
+        /// The texts of a `choice`.
+        options: Vec<String> [spelled(Spelling::Quoted), count(1, limits::CONTROL_OPTIONS)] = Vec::new(),
+        /// What a person reads, in place of the name.
+        label: Option<String> [spelled(Spelling::Quoted)] = None,
     }
 }
 
 choice! {
     #[derive(Copy)]
     Numbers { F32 = "f32", I32 = "i32", U32 = "u32", Mat3 = "mat3x3f", Mat4 = "mat4x4f", }
+
+    /// How a control is shown.
+    #[derive(Copy, Eq)]
+    #[non_exhaustive]
+    Widget {
+        /// A slider for each number.
+        Slider = "slider",
+        /// Red, green, blue and perhaps alpha, each from none at the start of the range to full at its end.
+        Color = "color",
+        /// 0 for off, or 1 for on.
+        Toggle = "toggle",
+        /// A place in a square: x rises to the right and y downwards, as they do on the canvas.
+        Point = "point",
+        /// The position of one of its options, from 0.
+        Choice = "choice",
+    }
 }
 
 /// No uniform has the name that was asked for.
@@ -169,29 +198,45 @@ impl Forms {
         }
     }
 
-    /// The uniform called `name`, where `weights.2` is one element of the array `weights`.
-    pub fn find_uniform(&self, name: &str) -> Option<Uniform> {
+    /// Each place that setting `name` writes to, where `weights.2` is one element of the array `weights`.
+    pub fn places_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Uniform> + 'a {
         // The verifier has checked that they are sorted.
-        let find = |name: &str| {
-            self.uniforms.get(self.uniforms.binary_search_by(|u| u.name.as_str().cmp(name)).ok()?)
+        let called = |name: &'a str| {
+            let start = self.uniforms.partition_point(|uniform| uniform.name.as_str() < name);
+            self.uniforms[start..].iter().take_while(move |uniform| uniform.name == name)
         };
-        let element = || {
-            let (array, index) = name.rsplit_once('.')?;
-            let (array, index) = (find(array)?, index.parse::<u32>().ok()?);
-            (index < array.length).then(|| Uniform {
+        let element = name.rsplit_once('.').filter(|_| called(name).next().is_none());
+        let element = element.and_then(|(array, index)| Some((array, index.parse::<u32>().ok()?)));
+        let elements = element.into_iter().flat_map(move |(array, index)| {
+            called(array).filter(move |array| index < array.length).map(move |array| Uniform {
                 offset: array.offset + index * array.stride,
                 length: 0,
                 ..array.clone()
             })
-        };
-        find(name).cloned().or_else(element)
+        });
+        called(name).cloned().chain(elements)
+    }
+
+    /// The first of [`Self::places_of`].
+    pub fn find_uniform(&self, name: &str) -> Option<Uniform> {
+        self.places_of(name).next()
     }
 
     pub fn uniform(&self, name: &str) -> Result<Uniform, UnknownUniform> {
-        self.find_uniform(name).ok_or_else(|| UnknownUniform {
-            name: name.into(),
-            known: self.uniforms.iter().map(|uniform| uniform.name.clone()).collect(),
-        })
+        self.find_uniform(name)
+            .ok_or_else(|| UnknownUniform { name: name.into(), known: self.uniform_names() })
+    }
+
+    pub fn uniform_names(&self) -> Vec<String> {
+        self.uniforms.iter().filter(|uniform| !uniform.repeats).map(|uniform| uniform.name.clone()).collect()
+    }
+
+    /// Sets [`Uniform::repeats`] throughout, after the list has changed.
+    pub fn mark_repeated_uniforms(&mut self) {
+        for index in 0..self.uniforms.len() {
+            let repeats = index > 0 && self.uniforms[index - 1].name == self.uniforms[index].name;
+            self.uniforms[index].repeats = repeats;
+        }
     }
 }
 
@@ -236,11 +281,16 @@ impl Program {
                 overwritten: overwrites.touches(uniform),
             }
         };
-        forms.uniforms.iter().map(settable).collect()
+        forms.uniforms.iter().filter(|uniform| !uniform.repeats).map(settable).collect()
     }
 }
 
 impl Setting {
+    /// A starting value that is no control.
+    pub fn plain(name: &str, value: &[f64]) -> Self {
+        Self { name: name.into(), value: value.to_vec(), ..Self::blank() }
+    }
+
     /// Why some or all of this value is in vain, and a hint.
     pub fn waste(&self, uniform: &Uniform, overwrites: &Overwrites) -> Option<(String, &'static str)> {
         let (name, capacity) = (self.name.escape_debug(), uniform.capacity());

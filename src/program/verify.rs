@@ -203,7 +203,9 @@ fn in_range(draw: &AnyDraw) -> bool {
 }
 
 fn uniforms(forms: &Forms) -> Result<(), Invalid> {
-    if !forms.uniforms.is_sorted_by(|a, b| a.name < b.name) {
+    let is_in_order = |a: &Uniform, b: &Uniform| if b.repeats { a.name == b.name } else { a.name < b.name };
+    if !forms.uniforms.is_sorted_by(is_in_order) || forms.uniforms.first().is_some_and(|first| first.repeats)
+    {
         return Err(Invalid::whole("the uniforms are not in order of name"));
     }
     for uniform in &forms.uniforms {
@@ -213,14 +215,21 @@ fn uniforms(forms: &Forms) -> Result<(), Invalid> {
             return Err(Invalid::new(forms, uniform.buffer, problem));
         }
     }
+    // Without a least cost, a small file could ask for millions of writes: settings times places.
+    const LEAST_COST_OF_A_REPEAT: u64 = 1024;
     let mut written = 0;
     for setting in &forms.settings {
-        let range = forms.uniform(&setting.name).map_err(|error| Invalid::whole(error.to_string()))?.range();
-        written += range.end - range.start;
+        forms.uniform(&setting.name).map_err(|error| Invalid::whole(error.to_string()))?;
+        for place in forms.places_of(&setting.name) {
+            let bytes = place.range().end - place.range().start;
+            written += if place.repeats { bytes.max(LEAST_COST_OF_A_REPEAT) } else { bytes };
+        }
+        if written > limits::PAYLOAD_BYTES as u64 {
+            let limit = limits::PAYLOAD_BYTES >> 20;
+            return Err(Invalid::whole(format!(
+                "the uniforms' starting values pass the limit of {limit} MiB"
+            )));
+        }
     }
-    if written > limits::PAYLOAD_BYTES as u64 {
-        let limit = limits::PAYLOAD_BYTES >> 20;
-        return Err(Invalid::whole(format!("the uniforms' starting values pass the limit of {limit} MiB")));
-    }
-    Ok(())
+    forms.check_controls()
 }

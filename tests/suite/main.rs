@@ -4,6 +4,7 @@
 
 mod bless;
 mod commands;
+mod controls;
 mod errors;
 mod files;
 mod fixtures;

@@ -1,0 +1,177 @@
+//! Controls: uniforms that a person moves with a slider or another widget while the program runs.
+
+use std::collections::HashSet;
+
+use super::schema::Choice;
+use super::{Forms, Invalid, Program, Setting, Widget};
+use crate::limits;
+
+/// A control, as a host needs to know it to draw its own. [`Engine::set_uniform`](crate::Engine::set_uniform)
+/// moves it.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Control {
+    /// The name of its uniform.
+    pub name: String,
+    /// What a person reads. It is the author's text, so show it as text.
+    pub label: String,
+    /// How it is shown.
+    pub widget: Widget,
+    /// Its starting value.
+    pub value: Vec<f64>,
+    /// The least and the greatest that each number may be.
+    pub range: [f64; 2],
+    /// The distance between the values that it stops at, from the start of its range. With none it is smooth.
+    pub step: Option<f64>,
+    /// The texts of a [`Widget::Choice`]. The value is a position in this list, from 0.
+    pub options: Vec<String>,
+}
+
+impl serde::Serialize for Widget {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.word())
+    }
+}
+
+impl Program {
+    /// The controls, in the order that the document gives them.
+    pub fn controls(&self) -> Vec<Control> {
+        let describe = |setting: &Setting| Control {
+            name: setting.name.clone(),
+            label: setting.label.clone().unwrap_or_else(|| setting.name.clone()),
+            widget: setting.widget,
+            value: setting.value.clone(),
+            range: setting.bounds(),
+            step: if setting.widget.is_discrete() { Some(1.0) } else { setting.step },
+            options: setting.options.clone(),
+        };
+        self.forms().controls().map(describe).collect()
+    }
+}
+
+impl Widget {
+    /// Whether it picks one of a few states, so that it has no use for a range or a step.
+    pub(crate) fn is_discrete(self) -> bool {
+        matches!(self, Self::Toggle | Self::Choice)
+    }
+}
+
+/// A rule that a control breaks.
+pub struct Fault {
+    /// The key of `uniform` that is at fault, and the item of its vector if only one is.
+    pub key: &'static str,
+    pub item: Option<usize>,
+    pub problem: String,
+    pub hint: &'static str,
+}
+
+impl Setting {
+    /// Whether it is a control, and not only a starting value.
+    pub fn is_control(&self) -> bool {
+        self.range.is_some() || self.widget != Widget::Slider
+    }
+
+    /// The least and the greatest that each of a control's numbers may be.
+    fn bounds(&self) -> [f64; 2] {
+        match self.widget {
+            Widget::Toggle => [0.0, 1.0],
+            Widget::Choice => [0.0, self.options.len().saturating_sub(1) as f64],
+            Widget::Slider | Widget::Color | Widget::Point => self.range.unwrap_or([0.0, 1.0]),
+        }
+    }
+
+    /// Checks the rules of a control.
+    pub fn check_control(&self) -> Result<(), Fault> {
+        self.check_keys()?;
+        self.check_count()?;
+        let [low, high] = self.bounds();
+        let is_allowed = |number: &f64| {
+            (low..=high).contains(number) && (!self.widget.is_discrete() || number.fract() == 0.0)
+        };
+        let Some(item) = self.value.iter().position(|number| !is_allowed(number)) else { return Ok(()) };
+        let (allowed, hint) = match self.widget {
+            Widget::Toggle => ("0 or 1".into(), "0 is off, and 1 is on"),
+            Widget::Choice => {
+                (format!("a whole number from 0 to {high}"), "it is a position in `:options`, from 0")
+            }
+            _ if self.range.is_some() => {
+                (format!("from {low} to {high}"), "choose a value inside its `:range`, or widen that")
+            }
+            _ => ("from 0 to 1".into(), "give it a `:range` that holds the value, such as `:range [0 255]`"),
+        };
+        let (name, number) = (self.name.escape_debug(), self.value[item]);
+        let problem = format!("`{name}` must be {allowed}, but it is {number}");
+        Err(Fault { key: "value", item: Some(item), problem, hint })
+    }
+
+    fn check_keys(&self) -> Result<(), Fault> {
+        let fault = |key, problem: &str, hint| Err(Fault { key, item: None, problem: problem.into(), hint });
+        if let Some([low, high]) = self.range {
+            if low >= high {
+                return fault("range", "a range must rise", "write `:range [low high]`, the lower first");
+            }
+            if !(low as f32).is_finite() || !(high as f32).is_finite() {
+                return fault("range", "this range is too wide for 32-bit floats", "narrow it");
+            }
+        }
+        let [low, high] = self.bounds();
+        if self.step.is_some_and(|step| step <= 0.0 || step > high - low) {
+            let problem = "a step must be above 0, and no longer than the range";
+            return fault("step", problem, "leave `:step` out for a control that moves smoothly");
+        }
+        if self.widget == Widget::Choice && self.options.is_empty() {
+            return fault("widget", "a `choice` needs options", "add `:options [\"first\" \"second\"]`");
+        }
+        for (key, texts) in [("label", self.label.as_slice()), ("options", &self.options)] {
+            if let Some(item) = texts.iter().position(|text| text.len() > limits::LABEL_BYTES) {
+                let problem = format!("this text passes the limit of {} bytes", limits::LABEL_BYTES);
+                return Err(Fault { key, item: Some(item), problem, hint: "shorten it" });
+            }
+        }
+        Ok(())
+    }
+
+    fn check_count(&self) -> Result<(), Fault> {
+        let (counts, hint) = match self.widget {
+            Widget::Slider => (1..=limits::CONTROL_NUMBERS, "a control has a slider for each number"),
+            Widget::Color => (3..=4, "write red, green, blue and, if it has one, alpha"),
+            Widget::Point => (2..=2, "write x and y, as in `:value [0.5 0.5]`"),
+            Widget::Toggle => (1..=1, "write `:value [0]` for off, or `:value [1]` for on"),
+            Widget::Choice => (1..=1, "write the position of one option, as in `:value [0]`"),
+        };
+        if counts.contains(&self.value.len()) {
+            return Ok(());
+        }
+        let wanted = match counts.into_inner() {
+            (1, 1) => "1 number".into(),
+            (fewest, most) if fewest == most => format!("{most} numbers"),
+            (fewest, most) => format!("{fewest} to {most} numbers"),
+        };
+        let problem = format!("a `{}` takes {wanted}, but this has {}", self.widget.word(), self.value.len());
+        Err(Fault { key: "value", item: None, problem, hint })
+    }
+}
+
+impl Forms {
+    pub fn controls(&self) -> impl Iterator<Item = &Setting> {
+        self.settings.iter().filter(|setting| setting.is_control())
+    }
+
+    /// The verifier's part: each control is sound, and no other setting has its name.
+    pub fn check_controls(&self) -> Result<(), Invalid> {
+        if self.controls().count() > limits::CONTROLS {
+            return Err(Invalid::whole(format!(
+                "the program passes the limit of {} controls",
+                limits::CONTROLS
+            )));
+        }
+        for control in self.controls() {
+            control.check_control().map_err(|fault| Invalid::whole(fault.problem).hint(fault.hint))?;
+        }
+        let names: HashSet<_> = self.controls().map(|control| &control.name).collect();
+        if self.settings.iter().filter(|setting| names.contains(&setting.name)).count() > names.len() {
+            return Err(Invalid::whole("a control has more than one starting value"));
+        }
+        Ok(())
+    }
+}
