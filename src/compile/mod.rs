@@ -110,8 +110,10 @@ pub fn compile(
     let constants = constants(&written, &mut names, &mut log);
     let mut reader =
         Reader { names, constants, assets: Assets::new(files, sources), log, references: Vec::new() };
-    let sugar::Expansion { nodes: generated, shaders } = sugar::expand(&written, &mut reader);
-    let generated = top::classify(&generated, &mut reader.names, &mut reader.log);
+    let mut expansion = sugar::expand(&written, &mut reader);
+    let shaders = std::mem::take(&mut expansion.shaders);
+    let written = expansion.amended(&written);
+    let generated = top::classify(&expansion.nodes, &mut reader.names, &mut reader.log);
     let (mut document, settings) = read(&written, &generated, shaders, &mut reader);
     let Reader { mut log, constants, assets, .. } = reader;
     (document.forms.blobs, document.sources) = (assets.blobs, assets.sources);

@@ -11,7 +11,7 @@ use crate::compile::sources::Code;
 use crate::compile::surface::{Pass, PassGraph};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::schema::Spelling;
-use crate::sjon::Node;
+use crate::sjon::{self, Item, Kind, Node};
 use crate::wgsl::{self, EntryPoint, Outline, Resource, Stage};
 
 const BLIT: &str = "
@@ -410,5 +410,42 @@ impl Graph<'_, '_> {
         self.once(site, "queue", &format!("{name}__upload"), &upload, &image);
         let rest = ":size $0 :format rgba8unorm :usage [texture-binding copy-dst render-attachment]";
         self.once(site, "texture", &format!("{name}__image"), rest, &image)
+    }
+}
+
+impl Expansion {
+    /// Adds the forms of `template`, as if they were written at `origin`. The symbol `$0` stands for the
+    /// first of `spliced`, and so on; those keep their own places, so their errors point at the author's text.
+    fn emit(&mut self, origin: Span, template: &str, spliced: &[Place<'_>]) {
+        let (mut nodes, errors) = sjon::parse(template);
+        debug_assert!(errors.is_empty(), "{errors:?} in {template}");
+        nodes.iter_mut().for_each(|node| settle(node, origin, spliced));
+        self.nodes.append(&mut nodes);
+    }
+}
+
+fn settle(node: &mut Node, origin: Span, spliced: &[Place<'_>]) {
+    if let Some(place) =
+        node.symbol().and_then(|symbol| spliced.get(symbol.strip_prefix('$')?.parse::<usize>().ok()?))
+    {
+        return node.clone_from(place.0);
+    }
+    node.span = origin;
+    match &mut node.kind {
+        Kind::Vector { items, .. } => items.iter_mut().for_each(|item| settle(item, origin, spliced)),
+        Kind::Form(form) => {
+            form.head_span = origin;
+            for item in &mut form.items {
+                let value = match item {
+                    Item::Child(child) => child,
+                    Item::Pair(pair) => {
+                        pair.key_span = origin;
+                        &mut pair.value
+                    }
+                };
+                settle(value, origin, spliced);
+            }
+        }
+        _ => {}
     }
 }

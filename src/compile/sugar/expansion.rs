@@ -1,0 +1,141 @@
+//! Collects what sugar generates, and fits it into the document's frames.
+
+use std::collections::{HashMap, HashSet};
+
+use super::build::{Form, Spell, form};
+use crate::compile::lower::Analysis;
+use crate::compile::place::Place;
+use crate::compile::surface::Head;
+use crate::compile::top::Top;
+use crate::diagnostic::Span;
+use crate::program::Kind;
+use crate::sjon::{self, Item, Node};
+
+/// The queue that starts every frame, with the writes that sugar needs.
+const WRITES: &str = "__writes";
+
+#[derive(Default)]
+pub struct Expansion {
+    /// The generated forms.
+    pub nodes: Vec<Node>,
+    /// The analysis of each generated shader module that has no `:code`, by name.
+    pub shaders: HashMap<String, Analysis>,
+    /// The uniforms that the passes of a graph may read, by name.
+    pub(super) offers: HashMap<String, Offered>,
+    /// The names of the forms that are generated on first use, and have been.
+    claimed: HashSet<String>,
+    writes: Vec<Node>,
+    /// The steps that run before those of each frame.
+    opening: Vec<String>,
+    /// Changed copies of written forms, by the span of the original.
+    amended: HashMap<Span, Node>,
+}
+
+/// A uniform buffer that a pass can read without declaring it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offered {
+    /// The name of the `buffer`.
+    pub buffer: String,
+    /// The WGSL type of its contents.
+    pub ty: String,
+    /// The WGSL that declares that type.
+    pub declaration: String,
+}
+
+impl Expansion {
+    /// Adds a top-level form, as if it were written at `origin`.
+    pub fn add(&mut self, origin: Span, form: Form) {
+        self.nodes.push(form.at(origin));
+    }
+
+    /// Whether this is the first call with that name, so that the caller should now generate the form.
+    pub fn claim(&mut self, name: &str) -> bool {
+        self.claimed.insert(name.into())
+    }
+
+    /// Adds a write or an upload to the queue that starts every frame.
+    pub fn write_each_draw(&mut self, origin: Span, action: Form) {
+        self.writes.push(action.at(origin));
+    }
+
+    /// Runs a step in every frame, after the queues that lead the frame and before its first pass.
+    pub fn before_each_frame(&mut self, step: impl Into<String>) {
+        self.opening.push(step.into());
+    }
+
+    /// The name of a uniform buffer of `size` bytes, which every draw fills from a built-in input such as
+    /// `pointer-inputs`. All sugar shares one for each input.
+    pub fn input(&mut self, origin: Span, input: &str, size: u32) -> String {
+        let name = format!("__{}", input.trim_end_matches("-inputs"));
+        if self.claim(&name) {
+            self.add(origin, uniform_buffer(&name, size));
+            self.write_each_draw(origin, form("write-buffer").key("buffer", &name).key("data", input));
+        }
+        name
+    }
+
+    /// Lets the passes of a graph read a uniform buffer as `name`. A generated texture needs no such offer.
+    pub fn offer(&mut self, name: &str, offered: Offered) {
+        self.offers.insert(name.into(), offered);
+    }
+
+    /// The written forms, with sugar's changes.
+    pub fn amended<'a>(&'a self, written: &[Top<'a>]) -> Vec<Top<'a>> {
+        let amend =
+            |top: &Top<'a>| Top { at: self.amended.get(&top.at.0.span).map_or(top.at, Place), ..*top };
+        written.iter().map(amend).collect()
+    }
+
+    /// The copy of a written form that will be compiled in its place.
+    pub(super) fn amend(&mut self, at: Place<'_>) -> &mut Node {
+        self.amended.entry(at.0.span).or_insert_with(|| at.0.clone())
+    }
+
+    /// Puts the writes and the opening steps into every frame.
+    pub(super) fn finish(&mut self, written: &[Top<'_>]) {
+        let writes = std::mem::take(&mut self.writes);
+        let first = writes.first().map(|write| write.span).map(|origin| {
+            self.add(origin, form("queue").key("name", WRITES).children(writes));
+            WRITES
+        });
+        let opening = std::mem::take(&mut self.opening);
+        if first.is_none() && opening.is_empty() {
+            return;
+        }
+        let of_kind = |kind| written.iter().filter(move |top| top.head == Head::Listed(kind));
+        let queues: HashSet<_> =
+            of_kind(Kind::Queue).filter_map(|top| top.at.value("name").0.symbol()).collect();
+        let open = |frame: &mut Node| {
+            let origin = Place(frame).span();
+            let step = |name: &str| Node { span: origin, ..name.spell() };
+            edit_vector(frame, "perform", |steps| {
+                let is_queue = |step: &&Node| step.symbol().is_some_and(|name| queues.contains(name));
+                let leading = steps.iter().take_while(is_queue).count();
+                steps.splice(leading..leading, opening.iter().map(|name| step(name)));
+                steps.splice(..0, first.map(step));
+            });
+        };
+        of_kind(Kind::Frame).for_each(|top| open(self.amend(top.at)));
+        self.nodes.iter_mut().filter(|node| Place(node).head() == "frame").for_each(open);
+    }
+}
+
+/// A buffer for a `var<uniform>` of `size` bytes, which queues and hosts can write.
+pub fn uniform_buffer(name: &str, size: u32) -> Form {
+    let size = f64::from(size.div_ceil(16)) * 16.0;
+    form("buffer").key("name", name).key("size", size).key("usage", ["uniform", "copy-dst"])
+}
+
+/// Changes the value of `key` in a form, if that is a vector.
+pub(super) fn edit_vector(form: &mut Node, key: &str, edit: impl FnOnce(&mut Vec<Node>)) {
+    let sjon::Kind::Form(form) = &mut form.kind else { return };
+    let value = form.items.iter_mut().find_map(|item| match item {
+        Item::Pair(pair) if &*pair.key == key => Some(&mut pair.value.kind),
+        _ => None,
+    });
+    if let Some(sjon::Kind::Vector { items, .. }) = value {
+        let mut edited = std::mem::take(items).into_vec();
+        edit(&mut edited);
+        *items = edited.into();
+    }
+}
