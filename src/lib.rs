@@ -51,7 +51,7 @@ pub use self::program::{Control, Invalid, Program, Settable, Size, UnknownUnifor
 #[cfg(feature = "compiler")]
 pub use self::{
     check::{Compiled, Target, compile},
-    compile::{Files, Folder, Message, Report},
+    compile::{Files, Fix, Folder, Location, Message, Report},
     decompile::Unpacked,
     diagnostic::Severity,
     minify::Minified,
@@ -61,6 +61,6 @@ pub use self::{
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing {
-    pub use crate::sjon::{parse, print};
+    pub use crate::sjon::{Parsed, parse, print};
     pub use crate::workers::deep;
 }

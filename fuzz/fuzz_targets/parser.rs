@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use pngine::fuzzing::{deep, parse, print};
+use pngine::fuzzing::{Parsed, deep, parse, print};
 
 libfuzzer_sys::fuzz_target!(|text: &str| deep(|| {
-    let (nodes, diagnostics) = parse(text);
+    let Parsed { nodes, diagnostics, .. } = parse(text);
     assert!(diagnostics.iter().all(|diagnostic| text.get(diagnostic.span.range()).is_some()));
     if diagnostics.is_empty() {
         let printed = print(&nodes);
-        let (nodes, diagnostics) = parse(&printed);
+        let Parsed { nodes, diagnostics, .. } = parse(&printed);
         assert!(diagnostics.iter().all(|diagnostic| !diagnostic.is_error()), "{printed}");
         assert_eq!(print(&nodes), printed);
     }

@@ -8,7 +8,8 @@ use super::exit::{self, Failure};
 use super::flags::Reading;
 use super::input::{Input, Loaded};
 use super::terminal;
-use crate::{Report, Severity, Size};
+use crate::diagnostic::ErrorCode;
+use crate::{Fix, Report, Severity, Size};
 
 /// Check documents or packed PNGs, with no GPU
 #[derive(clap::Args)]
@@ -43,12 +44,44 @@ struct Verdict {
 #[derive(Serialize)]
 struct Entry {
     severity: &'static str,
+    code: &'static str,
     message: String,
-    /// The input, or a WGSL file that it names.
+    #[serde(flatten)]
+    at: Place,
+    hint: Option<String>,
+    fix: Option<Edit>,
+}
+
+/// A range of text. Each field is null for a message that is not about text.
+#[derive(Default, Serialize)]
+struct Place {
+    /// The input, or a shader file that it names.
     file: Option<String>,
     line: Option<usize>,
     column: Option<usize>,
-    hint: Option<String>,
+    end_line: Option<usize>,
+    end_column: Option<usize>,
+}
+
+impl Place {
+    fn new(file: String, start: (usize, usize), end: (usize, usize)) -> Self {
+        let [line, column, end_line, end_column] = [start.0, start.1, end.0, end.1].map(Some);
+        Self { file: Some(file), line, column, end_line, end_column }
+    }
+}
+
+#[derive(Serialize)]
+struct Edit {
+    title: String,
+    #[serde(flatten)]
+    at: Place,
+    text: String,
+}
+
+impl From<Fix> for Edit {
+    fn from(Fix { title, at, text }: Fix) -> Self {
+        Self { title, at: Place::new(at.file, (at.line, at.column), (at.end_line, at.end_column)), text }
+    }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -92,8 +125,9 @@ fn check(args: &Args, path: &Path) -> anyhow::Result<Loaded> {
 }
 
 fn entries(result: &anyhow::Result<Loaded>) -> Vec<Entry> {
+    let code = ErrorCode::Input.word();
     let unplaced =
-        |severity, message, hint| Entry { severity, message, file: None, line: None, column: None, hint };
+        |severity, message, hint| Entry { severity, code, message, at: Place::default(), hint, fix: None };
     let (report, notes) = match result {
         Ok(loaded) => (loaded.warnings.as_ref(), &loaded.notes[..]),
         Err(error) if error.is::<Report>() => (error.downcast_ref(), &[][..]),
@@ -103,11 +137,11 @@ fn entries(result: &anyhow::Result<Loaded>) -> Vec<Entry> {
     };
     let entries = report.into_iter().flat_map(Report::messages).map(|message| Entry {
         severity: if message.severity == Severity::Error { "error" } else { "warning" },
+        code: message.code,
         message: message.text,
-        file: Some(message.file),
-        line: Some(message.line),
-        column: Some(message.column),
+        at: Place::new(message.file, (message.line, message.column), (message.end_line, message.end_column)),
         hint: message.hint,
+        fix: message.fix.map(Edit::from),
     });
     entries.chain(notes.iter().map(|note| unplaced("warning", note.clone(), None))).collect()
 }

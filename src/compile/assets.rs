@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Files;
 use super::place::Place;
 use super::sources::{Code, Sources};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 use crate::program::schema::Bytes;
 use crate::program::{Blob, Id, Table};
@@ -42,7 +42,8 @@ impl<'a> Assets<'a> {
         Err(Diagnostic::error(
             span,
             format!("this takes the program past the limit of {limit} MiB of data and code"),
-        ))
+        )
+        .code(ErrorCode::Limit))
     }
 
     pub fn intern(&mut self, bytes: Bytes) -> Id<Blob> {
@@ -51,21 +52,24 @@ impl<'a> Assets<'a> {
 
     pub fn read(&mut self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
         if path.is_empty() || path.contains(['\n', '\r']) {
-            let error = Diagnostic::error(span, "a path cannot be empty or hold a line break");
+            let error =
+                Diagnostic::error(span, "a path cannot be empty or hold a line break").code(ErrorCode::File);
             return Err(error.hint("separate folders with `/`; in a string, `\\n` is a line break"));
         }
         if path.len() > limits::PATH_BYTES {
             return Err(Diagnostic::error(
                 span,
                 format!("this path passes the limit of {} bytes", limits::PATH_BYTES),
-            ));
+            )
+            .code(ErrorCode::Limit));
         }
         self.spend(0, span)?;
         let bytes = self.files.read(path).map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => Diagnostic::error(span, format!("there is no file `{path}`"))
                 .hint("paths start from the document's own folder, and separate folders with `/`"),
             _ => Diagnostic::error(span, format!("cannot read `{path}`: {error}")),
-        })?;
+        });
+        let bytes = bytes.map_err(|error| error.code(ErrorCode::File))?;
         self.spend(bytes.len(), span)?;
         Ok(bytes)
     }
@@ -92,9 +96,11 @@ impl<'a> Assets<'a> {
             }
             (None, None) => Err(form
                 .error(format!("this `{}` has no code", form.head()))
+                .code(ErrorCode::Missing)
                 .hint(format!("add `:code \"\"\"…\"\"\"`, or `:{file_key} \"shader.wgsl\"`"))),
             (Some(_), Some(_)) => {
-                Err(Diagnostic::error(form.key(file_key), format!("give `:code` or `:{file_key}`, not both")))
+                Err(Diagnostic::error(form.key(file_key), format!("give `:code` or `:{file_key}`, not both"))
+                    .code(ErrorCode::Repeated))
             }
         }
     }

@@ -126,7 +126,7 @@ fn together_they_write_every_form_and_key() {
     let mut missing: BTreeSet<_> =
         grammar.iter().flat_map(|form| words(form.head, &form.types, |_| true)).collect();
     for source in documents() {
-        let (nodes, _) = sjon::parse(&format!("(document {source}\n)"));
+        let nodes = sjon::parse(&format!("(document {source}\n)")).nodes;
         for head in Head::all() {
             for at in Place(&nodes[0]).children(head.word()) {
                 strike_form(head.word(), &head.types(), at, &mut missing);

@@ -1,7 +1,9 @@
 //! Collects diagnostics.
 
-use crate::diagnostic::Diagnostic;
+use super::damage::Damage;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits::DIAGNOSTICS;
+use crate::program::Kind;
 
 #[derive(Default)]
 pub struct Log {
@@ -9,18 +11,45 @@ pub struct Log {
     /// Counts repeated and silent ones too, so comparing it before and after tells whether a step failed.
     failures: usize,
     errors: usize,
+    /// The code for diagnostics that have none.
+    topic: Option<ErrorCode>,
+    damage: Damage,
 }
 
 impl Log {
+    /// Gives `code` to each diagnostic from now on that does not have its own.
+    pub fn about(&mut self, code: ErrorCode) {
+        self.topic = Some(code);
+    }
+
+    /// As [`Self::about`], for the rules of one kind of form.
+    pub fn about_kind(&mut self, kind: Kind) {
+        self.about(match kind {
+            Kind::Shader => ErrorCode::Wgsl,
+            Kind::RenderPipeline | Kind::ComputePipeline => ErrorCode::Pipeline,
+            Kind::Group | Kind::GroupLayout | Kind::PipelineLayout => ErrorCode::Binding,
+            Kind::Bundle | Kind::Queue | Kind::ComputePass | Kind::RenderPass | Kind::Frame => {
+                ErrorCode::Step
+            }
+            _ => ErrorCode::Resource,
+        });
+    }
+
+    /// Says nothing more about the text that syntax errors have damaged. Errors there still count as failures.
+    pub fn overlook(&mut self, damage: Damage) {
+        self.damage = damage;
+    }
+
     /// Records `diagnostic`, unless it repeats another, as happens when sugar uses a value twice.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         let is_error = diagnostic.is_error();
         self.failures += usize::from(is_error);
         let so_far = if is_error { self.errors } else { self.diagnostics.len() - self.errors };
         let same = |other: &Diagnostic| other.span == diagnostic.span && other.message == diagnostic.message;
-        if so_far < DIAGNOSTICS && !self.diagnostics.iter().any(same) {
+        if so_far < DIAGNOSTICS && !self.damage.covers(diagnostic.span) && !self.diagnostics.iter().any(same)
+        {
             self.errors += usize::from(is_error);
-            self.diagnostics.push(diagnostic);
+            self.diagnostics.push(Diagnostic { code: diagnostic.code.or(self.topic), ..diagnostic });
         }
     }
 

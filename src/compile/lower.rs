@@ -9,7 +9,7 @@ use super::read::Reader;
 use super::sources::Code;
 use super::surface::{BufferExtras, DataExtras, Head, SamplerExtras};
 use super::wasm_globals;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::images;
 use crate::program::schema::{Choice, Schema, Spelling, Value};
 use crate::program::*;
@@ -50,8 +50,10 @@ impl Reader<'_> {
             let constant = word.filter(is_constant).map(|name| {
                 format!("a `define` does not reach WGSL: declare `override {name}: f32;`, and give the stage `(constant :name {name} :value {name})`")
             });
-            diagnostic.hint = constant.or_else(|| word.and_then(&advise)).or(diagnostic.hint);
-            self.log.push(code.relocate(&self.assets.sources, diagnostic));
+            if let Some(hint) = constant.or_else(|| word.and_then(&advise)) {
+                diagnostic = diagnostic.hint(hint);
+            }
+            self.log.push(code.relocate(&self.assets.sources, diagnostic.or_code(ErrorCode::Wgsl)));
         }
         Some(Analysis { module: module?, code })
     }

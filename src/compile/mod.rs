@@ -5,6 +5,7 @@
 
 mod assets;
 mod controls;
+mod damage;
 mod data;
 #[cfg(test)]
 mod docs_test;
@@ -33,6 +34,7 @@ mod words;
 use std::collections::HashMap;
 
 use self::assets::Assets;
+use self::damage::Damage;
 use self::expr::{Constants, Define};
 #[cfg(feature = "cli")]
 pub use self::files::read_at_most;
@@ -42,11 +44,11 @@ use self::lower::{Analysis, Lowering};
 use self::names::{Meaning, Names};
 use self::place::Place;
 use self::read::Reader;
-pub use self::report::{Message, Report};
+pub use self::report::{Fix, Location, Message, Report};
 use self::sources::Sources;
 use self::surface::Head;
 use self::top::Top;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Schema, Spelling};
 use crate::program::{Data, FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader, budget};
 use crate::{limits, sjon};
@@ -103,13 +105,11 @@ pub fn compile(
     let mut sources = Sources::default();
     let (mut names, mut log) = (Names::default(), Log::default());
     let nodes = parse(name, source, &mut sources, &mut log);
-    if log.failures() > 0 {
-        return (None, Report::new(log.into_diagnostics(), sources));
-    }
     let written = top::classify(&nodes, &mut names, &mut log);
     let constants = constants(&written, &mut names, &mut log);
     let mut reader =
         Reader { names, constants, assets: Assets::new(files, sources), log, references: Vec::new() };
+    reader.log.about(ErrorCode::Expansion);
     let mut expansion = sugar::expand(&written, &mut reader);
     let shaders = std::mem::take(&mut expansion.shaders);
     let written = expansion.amended(&written);
@@ -121,6 +121,7 @@ pub fn compile(
     rules::check(&mut document, &mut log);
     let mut program = None;
     if log.failures() == 0 {
+        log.about(ErrorCode::Uniform);
         uniforms::resolve(&mut document, settings, &mut log);
     }
     if log.failures() == 0 {
@@ -133,6 +134,7 @@ pub fn compile(
         });
         let errors = verified.as_ref().map_or_else(|invalid| vec![invalid.clone()], check);
         program = verified.ok().filter(|_| errors.is_empty());
+        log.about(ErrorCode::Program);
         log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));
     }
     (program, Report::new(log.into_diagnostics(), document.sources))
@@ -140,16 +142,22 @@ pub fn compile(
 
 fn parse(name: &str, source: &[u8], sources: &mut Sources, log: &mut Log) -> Vec<sjon::Node> {
     let fits = source.len() <= limits::FILE_BYTES;
-    let (nodes, diagnostics) = match sources.add(name.into(), if fits { source } else { &[] }) {
-        Ok(whole) if fits => sjon::parse(sources.text(whole)),
+    let refusal = match sources.add(name.into(), if fits { source } else { &[] }) {
+        Ok(whole) if fits => {
+            let parsed = sjon::parse(sources.text(whole));
+            let damage = Damage::of(sources.text(whole), &parsed);
+            log.extend(parsed.diagnostics);
+            log.overlook(damage);
+            return parsed.nodes;
+        }
         Ok(whole) => {
             let message = format!("the document passes the limit of {} MiB", limits::FILE_BYTES >> 20);
-            (Vec::new(), vec![Diagnostic::error(whole, message)])
+            Diagnostic::error(whole, message).code(ErrorCode::Limit)
         }
-        Err(error) => (Vec::new(), vec![error]),
+        Err(error) => error,
     };
-    log.extend(diagnostics);
-    nodes
+    log.push(refusal);
+    Vec::new()
 }
 
 /// Declares and evaluates the `define` forms.
@@ -172,6 +180,7 @@ fn constants(written: &[Top<'_>], names: &mut Names, log: &mut Log) -> Constants
     }
     let mut diagnostics = Vec::new();
     let constants = Constants::evaluate(&defines, &mut diagnostics);
+    log.about(ErrorCode::Expression);
     log.extend(diagnostics);
     constants
 }
@@ -205,6 +214,7 @@ fn read<'a>(
     let mut origins = HashMap::<FormId, Origin>::with_capacity(listed.len());
     for (id, at) in listed {
         let before = lowering.reader.log.failures();
+        lowering.reader.log.about_kind(id.kind);
         lowering.add(id.kind, at, |references| references.iter().all(|other| origins[other].is_sound));
         let references = std::mem::take(&mut lowering.reader.references);
         let is_sound = lowering.reader.log.failures() == before;
@@ -213,6 +223,7 @@ fn read<'a>(
 
     let Lowering { mut forms, shaders, shapes, .. } = lowering;
     let mut settings = Vec::new();
+    reader.log.about(ErrorCode::InvalidValue);
     for &Top { head, at } in written {
         match head {
             Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::log::Log;
 use super::place::Place;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::{FormId, Kind, RESERVED};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl Names {
             self.0.insert(name.into(), (meaning, at.span()));
             return true;
         };
-        log.push(error);
+        log.push(error.code(ErrorCode::NameTaken));
         self.spoil(name, at.span());
         false
     }

@@ -1,6 +1,6 @@
 //! Finds the token that a rule points at.
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon::Node;
 
 /// A cursor in the tree. A step to something that is not written stays where it is, so a rule about a
@@ -75,7 +75,10 @@ impl<'a> Place<'a> {
     pub fn ignored(self, keys: &[&str], reason: &str) -> impl Iterator<Item = Diagnostic> {
         let written = keys.iter().filter(move |key| self.has(key));
         written.map(move |key| {
-            Diagnostic::warning(self.key(key), format!("`:{key}` has no effect {reason}")).hint("remove it")
+            let warning = Diagnostic::warning(self.key(key), format!("`:{key}` has no effect {reason}"));
+            let warning = warning.code(ErrorCode::NoEffect).hint("remove it");
+            let pair = Span { start: self.key(key).start, end: self.value(key).0.span.end };
+            if self.is_generated() { warning } else { warning.replace(pair, "") }
         })
     }
 }

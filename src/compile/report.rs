@@ -1,11 +1,13 @@
 //! Diagnostics as people and tools read them.
 
+use std::ops::Range;
+
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFiles};
 use codespan_reporting::term;
 
 use super::sources::Sources;
-use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Remedy, Severity, Span};
 use crate::text::{is_unprintable, printable};
 
 /// A line with more bytes than this is not quoted.
@@ -17,16 +19,58 @@ const LONGEST_LINE: usize = 600;
 pub struct Message {
     /// Whether it stopped the compilation.
     pub severity: Severity,
+    /// The kind of mistake, such as `unknown-key`. `docs/diagnostics.md` lists the codes.
+    pub code: &'static str,
     /// What is wrong.
     pub text: String,
-    /// The document, or a WGSL file that it names.
+    /// The document, or a shader file that it names.
     pub file: String,
     /// From 1.
     pub line: usize,
     /// From 1, in characters.
     pub column: usize,
+    /// The line on which the text in question ends.
+    pub end_line: usize,
+    /// The column just after it.
+    pub end_column: usize,
+    /// The same text as bytes of the file, not counting a byte-order mark.
+    pub bytes: Range<usize>,
     /// What to write instead.
     pub hint: Option<String>,
+    /// The hint as an edit, if a tool can follow it with no judgement.
+    pub fix: Option<Fix>,
+    /// The other parties to a conflict, each with what it has to do with this.
+    pub related: Vec<(Location, String)>,
+}
+
+/// A range of text in a file. Its fields count as those of a [`Message`] do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The document, or a shader file that it names.
+    pub file: String,
+    /// The line on which it starts.
+    pub line: usize,
+    /// The column at which it starts.
+    pub column: usize,
+    /// The line on which it ends.
+    pub end_line: usize,
+    /// The column just after it.
+    pub end_column: usize,
+    /// The same range in bytes.
+    pub bytes: Range<usize>,
+}
+
+/// An edit that mends what a [`Message`] is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What it does, for a menu.
+    pub title: String,
+    /// The text to replace, which is empty for an insertion.
+    pub at: Location,
+    /// What to put there.
+    pub text: String,
 }
 
 /// All that the compiler had to say about a document. It prints as rustc's diagnostics do.
@@ -53,9 +97,23 @@ impl Report {
     pub fn messages(&self) -> Vec<Message> {
         let files = self.files();
         let message = |diagnostic: &Diagnostic| {
-            let (file, line, column) = self.position(&files, diagnostic.span);
-            let Diagnostic { severity, message, hint, .. } = diagnostic.clone();
-            Message { severity, text: message, file: file.into(), line, column, hint }
+            let Location { file, line, column, end_line, end_column, bytes } =
+                self.location(&files, diagnostic.span);
+            let related = diagnostic.labels.iter().filter(|(span, _)| *span != Span::default());
+            Message {
+                severity: diagnostic.severity,
+                code: code(diagnostic),
+                text: diagnostic.message.clone(),
+                file,
+                line,
+                column,
+                end_line,
+                end_column,
+                bytes,
+                hint: diagnostic.hint.clone(),
+                fix: self.fix(&files, diagnostic),
+                related: related.map(|(span, text)| (self.location(&files, *span), text.clone())).collect(),
+            }
         };
         self.diagnostics.iter().map(message).collect()
     }
@@ -81,18 +139,37 @@ impl Report {
         files
     }
 
-    fn local(&self, span: Span) -> (usize, std::ops::Range<usize>) {
+    fn local(&self, span: Span) -> (usize, Range<usize>) {
         let index = self.sources.find(span);
         let file = &self.sources.0[index];
         let clip = |offset: u32| file.text.floor_char_boundary(offset as usize - file.base);
         (index, clip(span.start)..clip(span.end.max(span.start)))
     }
 
-    fn position(&self, files: &SimpleFiles<String, String>, span: Span) -> (&str, usize, usize) {
-        let (file, range) = self.local(span);
-        let (line, column) =
-            files.location(file, range.start).map_or((1, 1), |at| (at.line_number, at.column_number));
-        (&self.sources.0[file].name, line, column)
+    fn location(&self, files: &SimpleFiles<String, String>, span: Span) -> Location {
+        let (index, bytes) = self.local(span);
+        let position =
+            |offset| files.location(index, offset).map_or((1, 1), |at| (at.line_number, at.column_number));
+        let ((line, column), (end_line, end_column)) = (position(bytes.start), position(bytes.end));
+        Location { file: self.sources.0[index].name.clone(), line, column, end_line, end_column, bytes }
+    }
+
+    fn fix(&self, files: &SimpleFiles<String, String>, diagnostic: &Diagnostic) -> Option<Fix> {
+        let (span, text) = match diagnostic.remedy.as_deref()? {
+            Remedy::Replace { span, text } => (*span, text),
+            Remedy::Respell { written, meant } => {
+                let found = find_word(self.sources.text(diagnostic.span), written)?;
+                let start = diagnostic.span.range().start + found;
+                (Span::from(start..start + written.len()), meant)
+            }
+        };
+        let title = match (brief(self.sources.text(span)), brief(text)) {
+            (None, None) => return None,
+            (None, Some(new)) => format!("Insert {new}"),
+            (Some(old), None) => format!("Remove {old}"),
+            (Some(old), Some(new)) => format!("Replace {old} with {new}"),
+        };
+        Some(Fix { title, at: self.location(files, span), text: text.clone() })
     }
 
     fn styled(
@@ -115,8 +192,8 @@ impl Report {
         match quote(diagnostic.span) {
             Some((file, range)) => styled.labels.push(Label::primary(file, range)),
             None => {
-                let (file, line, column) = self.position(files, diagnostic.span);
-                styled.notes.push(format!("at {}:{line}:{column}", printable(file)));
+                let Location { file, line, column, .. } = self.location(files, diagnostic.span);
+                styled.notes.push(format!("at {}:{line}:{column}", printable(&file)));
             }
         }
         for (span, text) in &diagnostic.labels {
@@ -126,6 +203,30 @@ impl Report {
         }
         styled.notes.extend(diagnostic.hint.iter().map(|hint| format!("hint: {}", printable(hint))));
         styled
+    }
+}
+
+fn code(diagnostic: &Diagnostic) -> &'static str {
+    diagnostic.code.unwrap_or(ErrorCode::Program).word()
+}
+
+/// Where `word` first stands in `text`, other than as a part of a longer word.
+fn find_word(text: &str, word: &str) -> Option<usize> {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    let mut starts = text.match_indices(word).map(|(start, _)| start);
+    starts.find(|&start| {
+        !text[..start].ends_with(is_letter) && !text[start + word.len()..].starts_with(is_letter)
+    })
+}
+
+/// How the title of a fix refers to `text`, unless that is empty.
+fn brief(text: &str) -> Option<String> {
+    let shown = text.trim();
+    match shown.len() {
+        _ if text.is_empty() => None,
+        0 if text == " " => Some("a space".into()),
+        1..=40 if !shown.contains(is_unprintable) => Some(format!("`{shown}`")),
+        _ => Some("this".into()),
     }
 }
 

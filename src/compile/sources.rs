@@ -1,6 +1,6 @@
 //! The text files of one compilation, and the way back from a shader's text to its place in them.
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon;
 
 #[derive(Clone, Debug)]
@@ -26,6 +26,7 @@ impl Sources {
             Err(error) => {
                 let at = base + error.valid_up_to();
                 Err(Diagnostic::error((at..at).into(), "this file is not UTF-8 text")
+                    .code(ErrorCode::Encoding)
                     .hint("it may have been saved as UTF-16 or Latin-1; save it as UTF-8"))
             }
         }

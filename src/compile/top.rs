@@ -6,7 +6,7 @@ use super::names::Names;
 use super::place::Place;
 use super::surface::{Head, grammar};
 use super::words::{a, one_of};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::sjon::Node;
 
 #[derive(Clone, Copy)]
@@ -22,12 +22,14 @@ pub fn classify<'a>(nodes: &'a [Node], names: &mut Names, log: &mut Log) -> Vec<
     for at in nodes.iter().map(Place) {
         if at.0.form().is_none() {
             let message = format!("{} outside any form has no effect", at.0.describe());
-            log.push(at.warning(message).hint("remove it, or start a comment with `;`"));
+            log.push(
+                at.warning(message).code(ErrorCode::NoEffect).hint("remove it, or start a comment with `;`"),
+            );
             continue;
         }
         let Some(head) = Head::all().find(|head| head.word() == at.head()) else {
             if !log.is_full() {
-                log.push(unknown(at));
+                log.push(unknown(at).or_code(ErrorCode::Misplaced));
             }
             at.value("name").0.symbol().inspect(|name| names.spoil(name, at.span()));
             continue;
@@ -35,7 +37,12 @@ pub fn classify<'a>(nodes: &'a [Node], names: &mut Names, log: &mut Log) -> Vec<
         if matches!(head, Head::Canvas | Head::Limits | Head::PassGraph) {
             if let Some(first) = singles.iter().find(|first| first.head == head) {
                 let error = at.error(format!("a document may have only one `{}`", head.word()));
-                log.push(error.label(first.at.span(), "the first is here").hint("merge them"));
+                log.push(
+                    error
+                        .code(ErrorCode::Repeated)
+                        .label(first.at.span(), "the first is here")
+                        .hint("merge them"),
+                );
                 continue;
             }
             singles.push(Top { head, at });
@@ -57,11 +64,13 @@ fn unknown(at: Place<'_>) -> Diagnostic {
     } else {
         let heads = || Head::all().map(Head::word);
         let longer: Vec<_> = heads().filter(|known| known.split('-').any(|part| part == head)).collect();
-        let error = at.error(format!("there is no form called `{head}`"));
-        if longer.is_empty() {
-            error.hint(format!("a top-level form is one of {}", one_of(heads()))).suggest(head, heads())
-        } else {
-            error.hint(format!("did you mean {}?", one_of(longer)))
+        let error = at.error(format!("there is no form called `{head}`")).code(ErrorCode::UnknownForm);
+        match longer[..] {
+            [] => {
+                error.hint(format!("a top-level form is one of {}", one_of(heads()))).suggest(head, heads())
+            }
+            [only] => error.meant(head, only),
+            _ => error.hint(format!("did you mean {}?", one_of(longer))),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::stray::{self, Recovery};
 use super::{Kind, number, string};
-use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Severity, Span};
 use crate::limits;
 
 const BOM: char = '\u{feff}';
@@ -19,8 +19,14 @@ pub(super) enum Token {
     Open(Bracket),
     Close(Bracket),
     Atom(Kind),
-    /// A value whose error has been reported.
-    Invalid,
+    /// Text that cannot be read, as far as the next top-level form. Its error has been reported.
+    Skipped,
+}
+
+/// A string that seems to have run past its intended end, and the error that followed from that.
+pub(super) struct Runaway {
+    opener: Span,
+    error: Diagnostic,
 }
 
 pub(super) struct Lexer<'a> {
@@ -30,19 +36,30 @@ pub(super) struct Lexer<'a> {
     pub indent: usize,
     /// Whether the latest token is the first of its line.
     pub starts_line: bool,
+    /// Whether the latest token, or the space before it, has an error.
+    pub slipped: bool,
     /// Whether an error has left the rest of the text unread.
     pub stopped: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// How many of the diagnostics are about earlier top-level forms.
     settled: usize,
     /// The opener of a string in this top-level form that looks as if it ran past its intended end.
-    pub runaway: Option<Span>,
+    suspect: Option<Span>,
+    /// The suspect, once an error has followed it. The lexer then stops.
+    pub runaway: Option<Runaway>,
+    /// The runaway strings that earlier attempts found. Each is cut short at the next top-level form.
+    known: &'a [Runaway],
 }
 
 /// Whether `text` is exactly one symbol, and so can be a name.
 pub fn is_symbol(text: &str) -> bool {
-    let token = Lexer::new(text).token(false);
+    let token = Lexer::new(text, &[]).token(false);
     matches!(token, Some((Token::Atom(Kind::Symbol(symbol)), _)) if symbol.len() == text.len())
+}
+
+/// Whether `character` may stand in a symbol, after the first.
+pub fn is_symbol_char(character: char) -> bool {
+    character == '#' || u8::try_from(character).is_ok_and(is_key_byte)
 }
 
 fn is_key_byte(byte: u8) -> bool {
@@ -50,24 +67,28 @@ fn is_key_byte(byte: u8) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str, known: &'a [Runaway]) -> Self {
         Self {
             text,
             at: if text.starts_with(BOM) { BOM.len_utf8() } else { 0 },
             indent: 0,
             starts_line: true,
+            slipped: false,
             stopped: false,
             diagnostics: Vec::new(),
             settled: 0,
+            suspect: None,
             runaway: None,
+            known,
         }
     }
 
     /// The next token; `None` at the end of the text, or once the lexer has stopped.
     pub fn token(&mut self, top_level: bool) -> Option<(Token, Span)> {
         if top_level {
-            (self.settled, self.runaway) = (self.diagnostics.len(), None);
+            (self.settled, self.suspect) = (self.diagnostics.len(), None);
         }
+        self.slipped = false;
         self.starts_line = matches!(&self.text[..self.at], "" | "\u{feff}");
         while !self.stopped {
             self.skip_space();
@@ -81,7 +102,7 @@ impl<'a> Lexer<'a> {
 
     /// Records a diagnostic. After a runaway string, code and text have swapped places, so it is the last.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
-        if let Some(opener) = self.runaway {
+        if let Some(opener) = self.suspect.take() {
             diagnostic = diagnostic.label(opener, "this string may lack its closing quotes");
             let otherwise =
                 diagnostic.hint.take().map_or(String::new(), |hint| format!("; otherwise, {hint}"));
@@ -89,6 +110,7 @@ impl<'a> Lexer<'a> {
                 "check that the string above ends with `{}`{otherwise}",
                 &self.text[opener.range()]
             ));
+            self.runaway = Some(Runaway { opener, error: diagnostic.clone() });
             self.stopped = true;
         }
         self.diagnostics.push(diagnostic);
@@ -119,7 +141,7 @@ impl<'a> Lexer<'a> {
             [b';', ..] => (rest.find('\n').unwrap_or(rest.len()), None),
             [b'#', b'|', ..] => match rest[2..].find("|#") {
                 Some(length) => (length + 4, None),
-                None => self.unclosed("comment", "#|", "|#"),
+                None => self.unclosed(rest, "comment", "#|", "|#"),
             },
             [b'/', b'/' | b'*', ..] => self.stray(first, rest, top_level),
             [b':', next, ..] if is_key_byte(next) || !next.is_ascii() => self.word(rest, 1),
@@ -136,11 +158,12 @@ impl<'a> Lexer<'a> {
 
     fn number(&mut self, rest: &str) -> (usize, Option<Token>) {
         let (length, kind) = number::read(rest);
-        let token = kind.map(Token::Atom).unwrap_or_else(|(message, hint)| {
-            self.report(Diagnostic::error(self.span(0..length), message).hint(hint));
-            Token::Invalid
+        let kind = kind.unwrap_or_else(|(message, hint)| {
+            let error = Diagnostic::error(self.span(0..length), message);
+            self.report(error.code(ErrorCode::InvalidLiteral).hint(hint));
+            Kind::Error
         });
-        (length, Some(token))
+        (length, Some(Token::Atom(kind)))
     }
 
     /// A symbol, or with `colon` = 1 a keyword.
@@ -149,8 +172,8 @@ impl<'a> Lexer<'a> {
         let end = colon + rest.bytes().skip(colon).take_while(continues).count();
         // A word with an accent in it is one mistake, not a word and then a stray value.
         if let Some(letter) = rest[end..].chars().next().filter(|next| next.is_alphabetic() || end == colon) {
-            let (length, _) = self.stray_at(end, letter, &rest[end..], Severity::Error);
-            return (end + length, Some(Token::Invalid));
+            let (length, token) = self.stray_at(end, letter, &rest[end..], Severity::Error);
+            return (end + length, token.or(Some(Token::Atom(Kind::Error))));
         }
         let kind = match &rest[..end] {
             "true" => Kind::Bool(true),
@@ -164,30 +187,34 @@ impl<'a> Lexer<'a> {
 
     fn string(&mut self, rest: &str) -> (usize, Option<Token>) {
         let quotes = if rest.starts_with(string::RAW) { string::RAW } else { "\"" };
-        let Some(length) = string::length(rest) else { return self.unclosed("string", quotes, quotes) };
+        if let Some(runaway) = self.known.iter().find(|known| known.opener.range().start == self.at) {
+            self.diagnostics.push(runaway.error.clone());
+            return skip_form(rest);
+        }
+        let Some(length) = string::length(rest) else { return self.unclosed(rest, "string", quotes, quotes) };
         let literal = &rest[..length];
         let token = match string::read(literal) {
             Ok(value) => Token::Atom(Kind::String(value)),
             Err(escape) => {
                 let error = Diagnostic::error(self.span(0..length), "this string has an invalid escape")
+                    .code(ErrorCode::InvalidLiteral)
                     .label(self.span(escape), "the escapes are `\\\\ \\\" \\n \\t \\r` and `\\u{…}`")
                     .hint("write `\\\\` for a backslash, and `/` in a path");
                 self.report(error);
-                Token::Invalid
+                Token::Atom(Kind::Error)
             }
         };
         // A string that has swallowed its neighbours holds a line that starts like a form or a key.
         if literal.lines().skip(1).any(|line| line.starts_with('(') || line.trim_start().starts_with(':')) {
-            self.runaway = self.runaway.or(Some(self.span(0..quotes.len())));
+            self.suspect = self.suspect.or(Some(self.span(0..quotes.len())));
         }
         (length, Some(token))
     }
 
-    fn unclosed(&mut self, what: &str, opener: &str, closer: &str) -> (usize, Option<Token>) {
+    fn unclosed(&mut self, rest: &str, what: &str, opener: &str, closer: &str) -> (usize, Option<Token>) {
         let error = Diagnostic::error(self.span(0..opener.len()), format!("this {what} is never closed"));
-        self.report(error.hint(format!("end it with `{closer}`")));
-        self.stopped = true;
-        (0, None)
+        self.report(error.code(ErrorCode::Unclosed).hint(format!("end it with `{closer}`")));
+        skip_form(rest)
     }
 
     fn stray(&mut self, first: char, rest: &str, top_level: bool) -> (usize, Option<Token>) {
@@ -207,15 +234,33 @@ impl<'a> Lexer<'a> {
             .any(|earlier| (earlier.severity, &earlier.message) == (severity, &stray.message))
         {
             let error = Diagnostic::error(self.span(at..at + first.len_utf8()), stray.message);
-            self.report(Diagnostic { severity, ..error.hint(stray.hint) });
+            let mut error = error.code(ErrorCode::StrayCharacter).hint(stray.hint);
+            if let Some((length, meant)) = stray::replacement(first, rest, &stray.recovery) {
+                error = error.replace(self.span(at..at + length), meant);
+            }
+            self.report(Diagnostic { severity, ..error });
         }
+        self.slipped |= severity == Severity::Error;
         match stray.recovery {
             Recovery::Blank(length) => (length, None),
-            Recovery::Value(length) => (length, Some(Token::Invalid)),
+            Recovery::Value(length) => (length, Some(Token::Atom(Kind::Error))),
+            Recovery::SkipForm => skip_form(rest),
             Recovery::Stop => {
                 self.stopped = true;
                 (0, None)
             }
         }
     }
+}
+
+/// Skips to the next line that starts as a top-level form does: `(`, a head, then a key or a child.
+fn skip_form(rest: &str) -> (usize, Option<Token>) {
+    let starts_form = |line: &str| {
+        let after_head = line.trim_start_matches(|c: char| c.is_ascii_lowercase() || "-/".contains(c));
+        after_head.len() < line.len()
+            && after_head.starts_with(char::is_whitespace)
+            && after_head.trim_start().starts_with([':', '(', ';'])
+    };
+    let mut lines = rest.match_indices("\n(").map(|(at, _)| at);
+    (lines.find(|at| starts_form(&rest[at + 2..])).unwrap_or(rest.len()), Some(Token::Skipped))
 }

@@ -1,5 +1,6 @@
 //! The notation: text to a tree with spans, and back. Knows nothing of WebGPU.
 
+mod form;
 mod lex;
 mod number;
 mod parse;
@@ -10,8 +11,8 @@ mod string;
 mod tests;
 mod tree;
 
-pub use lex::is_symbol;
-pub use parse::parse;
+pub use lex::{is_symbol, is_symbol_char};
+pub use parse::{Parsed, parse};
 pub use print::print;
 pub use string::string_offset;
 pub use tree::{Form, Item, Kind, Node, Pair};

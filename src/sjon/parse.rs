@@ -1,37 +1,47 @@
-//! Tokens to a tree: brackets, heads and key pairing.
+//! Tokens to a tree. Any text gives one, so that a half-typed document can still be checked and edited.
+//!
+//! A bad token damages the form that holds it. A bad bracket damages its whole *paragraph*: the top-level
+//! form, and whatever a `)` that came too soon has left outside it. Other forms are unharmed.
+//!
+//! That a bracket or a string is never closed shows only later, once it has swallowed its neighbours. The
+//! parser then starts again, and this time ends it where the layout of the text says that it should end.
 
-use std::collections::HashMap;
-
-use super::lex::{Bracket, Lexer, Token};
-use super::{Form, Item, Kind, Node, Pair};
-use crate::diagnostic::{Diagnostic, Span};
+use super::form::{self, is_keyword};
+use super::lex::{Bracket, Lexer, Runaway, Token};
+use super::{Item, Kind, Node};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 
-/// The top-level values of a document, and what is wrong with its text, in written order.
-/// If there is an error, the tree may have gaps, and has `nil` in place of bad values.
-pub fn parse(text: &str) -> (Vec<Node>, Vec<Diagnostic>) {
-    let mut parser = Parser {
-        lexer: Lexer::new(text),
-        open: Vec::new(),
-        top: Vec::new(),
-        errors: Vec::new(),
-        invalid: Vec::new(),
-        dedent: None,
-        early_close: None,
-    };
-    if let Err((since, error)) = parser.run() {
-        // Where brackets are wrong, keys and values have landed in the wrong forms.
-        parser.errors.retain(|error| error.span.start < since.start);
-        parser.lexer.report(error);
+/// How many runaway strings are cut short. Each costs up to two more readings of the text.
+const MOST_RUNAWAYS: usize = 3;
+
+/// A document's tree, and what is wrong with its text.
+#[derive(Debug)]
+pub struct Parsed {
+    /// The top-level values.
+    pub nodes: Vec<Node>,
+    /// In written order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The parts of the text in which the tree may not be what the author meant. They may overlap.
+    pub damaged: Vec<Span>,
+}
+
+/// Parses a document. The text is read once, unless a bracket or a string is never closed.
+pub fn parse(text: &str) -> Parsed {
+    let (mut runaways, mut unclosed) = (Vec::new(), None);
+    loop {
+        let mut parser = Parser::new(text, &runaways, unclosed.as_deref().unwrap_or_default());
+        parser.run();
+        let may_retry = runaways.len() < MOST_RUNAWAYS;
+        if let Some(runaway) = parser.lexer.runaway.take().filter(|_| may_retry) {
+            runaways.push(runaway);
+            unclosed = None;
+        } else if unclosed.is_none() && !parser.left_open.is_empty() {
+            unclosed = Some(parser.left_open);
+        } else {
+            return parser.finish(text);
+        }
     }
-    if let Some(string) = parser.lexer.runaway.filter(|_| parser.lexer.stopped) {
-        parser.errors.retain(|error| error.span.start < string.start);
-    }
-    let mut diagnostics = parser.lexer.diagnostics;
-    diagnostics.append(&mut parser.errors);
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    diagnostics.truncate(limits::SYNTAX_ERRORS);
-    (parser.top, diagnostics)
 }
 
 /// A bracket that awaits its partner.
@@ -41,24 +51,52 @@ struct Open {
     /// The indentation of its line.
     indent: usize,
     nodes: Vec<Node>,
+    is_damaged: bool,
+}
+
+/// A top-level form, and what follows it before the next starts at the margin.
+#[derive(Default)]
+struct Paragraph {
+    start: u32,
+    /// Where its nodes start among the top-level ones.
+    first_node: usize,
+    /// Whether its brackets are wrong. That is reported once.
+    is_unbalanced: bool,
+    /// Whether anything in it may have landed in the wrong form, or in none.
+    is_damaged: bool,
+    dedent: Option<Dedent>,
+    /// The bracket that ended a top-level form which, by its indentation, goes on.
+    early_close: Option<Span>,
+}
+
+/// The first place in a paragraph at which indentation says that an open bracket is closed.
+#[derive(Clone, Copy)]
+struct Dedent {
+    bracket: Bracket,
+    opener: Span,
+    /// The token that says so.
+    evidence: Span,
+    /// The end of the token before that one.
+    gap: u32,
 }
 
 struct Parser<'a> {
     lexer: Lexer<'a>,
     open: Vec<Open>,
     top: Vec<Node>,
+    paragraph: Paragraph,
+    /// The indentation of the first token.
+    margin: Option<usize>,
+    /// Where the last token that was dealt with ends.
+    end: u32,
     /// Errors that hold only if the brackets around them balance.
     errors: Vec<Diagnostic>,
-    /// Where bad tokens start, in order.
-    invalid: Vec<u32>,
-    /// In this top-level form, the first bracket that indentation says is closed, and the token that says so.
-    dedent: Option<(Span, Span)>,
-    /// The bracket that ended a top-level form which, by its indentation, goes on.
-    early_close: Option<Span>,
+    damaged: Vec<Span>,
+    /// Where the brackets start that the last attempt left open, in order.
+    unclosed: &'a [u32],
+    /// The same, of this attempt.
+    left_open: Vec<u32>,
 }
-
-/// An error in the brackets, with the place from which the tree cannot be trusted.
-type Unbalanced = (Span, Diagnostic);
 
 impl Bracket {
     fn pair(self) -> (char, char) {
@@ -69,114 +107,189 @@ impl Bracket {
     }
 }
 
-impl Parser<'_> {
-    fn run(&mut self) -> Result<(), Unbalanced> {
-        while let Some((token, span)) = self.lexer.token(self.open.is_empty()) {
-            self.watch_indentation(&token, span);
-            match token {
-                Token::Atom(kind) => self.push(Node { span, kind }),
-                Token::Invalid => {
-                    self.invalid.push(span.start);
-                    self.push(Node { span, kind: Kind::Nil });
-                }
-                Token::Open(_) if self.open.len() == limits::NESTING => {
-                    let message = format!("brackets nest more than {} deep", limits::NESTING);
-                    return Err((self.open[0].span, Diagnostic::error(span, message)));
-                }
-                Token::Open(bracket) => {
-                    self.open.push(Open { bracket, span, indent: self.lexer.indent, nodes: Vec::new() });
-                }
-                Token::Close(bracket) => self.close(bracket, span)?,
-            }
-        }
-        match self.open.last() {
-            Some(innermost) if !self.lexer.stopped => Err((self.open[0].span, self.unclosed(innermost))),
-            _ => Ok(()),
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, runaways: &'a [Runaway], unclosed: &'a [u32]) -> Self {
+        Self {
+            lexer: Lexer::new(text, runaways),
+            open: Vec::new(),
+            top: Vec::new(),
+            paragraph: Paragraph::default(),
+            margin: None,
+            end: 0,
+            errors: Vec::new(),
+            damaged: Vec::new(),
+            unclosed,
+            left_open: Vec::new(),
         }
     }
 
-    /// Notes where indentation and brackets disagree, in case the brackets turn out not to balance.
-    fn watch_indentation(&mut self, token: &Token, span: Span) {
-        let Lexer { starts_line, indent, .. } = self.lexer;
-        match (self.open.last(), token) {
-            (_, Token::Close(_)) => {}
-            (Some(open), Token::Open(Bracket::Round) | Token::Atom(Kind::Keyword(_))) => {
-                if starts_line && indent <= open.indent {
-                    self.dedent = self.dedent.or(Some((open.span, span)));
+    fn run(&mut self) {
+        while let Some((token, span)) = self.lexer.token(self.open.is_empty()) {
+            if self.lexer.slipped {
+                self.damage_innermost();
+            }
+            self.watch_indentation(&token, span);
+            match token {
+                Token::Atom(kind) => self.push(Node { span, kind }),
+                Token::Open(_) if self.open.len() == limits::NESTING => {
+                    let message = format!("brackets nest more than {} deep", limits::NESTING);
+                    self.unbalance(Some(Diagnostic::error(span, message).code(ErrorCode::Limit)));
+                    self.lexer.stopped = true;
+                }
+                Token::Open(bracket) => {
+                    let indent = self.lexer.indent;
+                    self.open.push(Open { bracket, span, indent, nodes: Vec::new(), is_damaged: false });
+                }
+                Token::Close(bracket) => self.close(bracket, span),
+                Token::Skipped => {
+                    self.push(Node { span, kind: Kind::Error });
+                    self.end = span.end;
+                    self.unbalance(None);
+                    self.abandon_open_brackets();
                 }
             }
-            (Some(_), _) => {}
-            (None, _) if starts_line && indent == 0 => (self.dedent, self.early_close) = (None, None),
-            (None, _) => {
-                let form = self.top.last().filter(|node| node.form().is_some());
-                let closer = form.map(|form| Span { start: form.span.end - 1, end: form.span.end });
-                (self.dedent, self.early_close) = (None, self.early_close.or(closer));
+            self.end = span.end;
+        }
+        if !self.open.is_empty() {
+            // An attempt that first finds a bracket open cannot tell what it has swallowed; the next can.
+            let error = (!self.lexer.stopped && !self.unclosed.is_empty()).then(|| self.never_closed(0));
+            self.unbalance(error);
+            self.abandon_open_brackets();
+        }
+        self.end_paragraph(self.end);
+    }
+
+    fn finish(mut self, text: &str) -> Parsed {
+        if self.lexer.stopped {
+            // Any form might have been completed or explained by the part that was not read.
+            self.damaged = vec![(0..text.len()).into()];
+        }
+        let mut diagnostics = self.lexer.diagnostics;
+        diagnostics.append(&mut self.errors);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        diagnostics.truncate(limits::SYNTAX_ERRORS);
+        Parsed { nodes: self.top, diagnostics, damaged: self.damaged }
+    }
+
+    /// Finds paragraphs, and notes where indentation and brackets disagree, in case the brackets turn out
+    /// not to balance. A bracket that is known to be left open is closed there.
+    fn watch_indentation(&mut self, token: &Token, span: Span) {
+        let Lexer { starts_line, indent, .. } = self.lexer;
+        let margin = *self.margin.get_or_insert(indent);
+        let opens_form = matches!(token, Token::Open(Bracket::Round));
+        let is_key = matches!(token, Token::Atom(Kind::Keyword(_)));
+        let is_outside = |open: &&Open| starts_line && (opens_form || is_key) && indent <= open.indent;
+        if let Some(open) = self.open.last().filter(is_outside) {
+            let dedent = Dedent { bracket: open.bracket, opener: open.span, evidence: span, gap: self.end };
+            self.paragraph.dedent.get_or_insert(dedent);
+            let is_unclosed =
+                |open: &&Open| opens_form && self.unclosed.binary_search(&open.span.start).is_ok();
+            let ended = self.open.iter().rev().take_while(is_outside).take_while(is_unclosed).count();
+            if ended > 0 {
+                let depth = self.open.len() - ended;
+                self.unbalance(Some(self.never_closed(depth)));
+                self.close_down_to(depth);
             }
+        }
+        if !self.open.is_empty() || matches!(token, Token::Close(_)) {
+            return;
+        }
+        let form = self.top.last().filter(|node| node.form().is_some());
+        if starts_line && indent <= margin && (opens_form || form.is_some() && !is_key) {
+            self.end_paragraph(span.start);
+        } else {
+            let closer = form.map(|form| Span { start: form.span.end - 1, end: form.span.end });
+            self.paragraph.early_close = self.paragraph.early_close.or(closer);
+            self.paragraph.dedent = None;
+        }
+    }
+
+    fn end_paragraph(&mut self, next_start: u32) {
+        let next = Paragraph { start: next_start, first_node: self.top.len(), ..Paragraph::default() };
+        let ended = std::mem::replace(&mut self.paragraph, next);
+        if ended.is_unbalanced {
+            // Keys and values have landed in the wrong forms.
+            self.errors.retain(|error| error.span.start < ended.start);
+        }
+        if ended.is_damaged {
+            self.damaged.push(Span { start: ended.start, end: self.end });
+            self.top[ended.first_node..].iter_mut().for_each(mark);
+        }
+    }
+
+    /// Gives up on the brackets of this paragraph, and reports `error` if that is news.
+    fn unbalance(&mut self, error: Option<Diagnostic>) {
+        if let Some(error) = error.filter(|_| !self.paragraph.is_unbalanced) {
+            self.lexer.report(error);
+        }
+        (self.paragraph.is_unbalanced, self.paragraph.is_damaged) = (true, true);
+    }
+
+    fn damage_innermost(&mut self) {
+        if let Some(open) = self.open.last_mut() {
+            open.is_damaged = true;
         }
     }
 
     fn push(&mut self, node: Node) {
+        if node.kind == Kind::Error {
+            self.damaged.push(node.span);
+            self.damage_innermost();
+        }
         if let Some(open) = self.open.last_mut() {
             return open.nodes.push(node);
         }
-        match self.top.pop_if(|last| is_keyword(last) && !is_keyword(&node)) {
-            Some(key) => self.error(
-                Diagnostic::error(key.span, "this key is outside any form")
-                    .hint("move it inside the form it belongs to, before that form's `)`"),
-            ),
-            None => self.top.push(node),
+        if let Some(key) = self.top.last().filter(|last| is_keyword(last) && !is_keyword(&node)) {
+            let error =
+                Diagnostic::error(key.span, "this key is outside any form").code(ErrorCode::Misplaced);
+            self.error(error.hint("move it inside the form it belongs to, before that form's `)`"));
+            self.paragraph.is_damaged = true;
         }
+        self.top.push(node);
     }
 
-    fn close(&mut self, bracket: Bracket, closer: Span) -> Result<(), Unbalanced> {
-        let Some(open) = self.open.pop_if(|open| open.bracket == bracket) else {
-            return Err(self.unmatched(bracket, closer));
-        };
-        let span = Span { start: open.span.start, end: closer.end };
+    /// A closer of the wrong shape also ends the bracket around the innermost, if it fits that one.
+    fn close(&mut self, bracket: Bracket, closer: Span) {
+        if self.open.last().is_none_or(|open| open.bracket != bracket) {
+            self.unbalance(Some(self.unmatched(bracket, closer)));
+            match self.open.as_slice() {
+                [.., outer, _] if outer.bracket == bracket => self.close_down_to(self.open.len() - 1),
+                _ => return,
+            }
+        }
+        self.close_innermost(closer.end);
+    }
+
+    fn close_innermost(&mut self, end: u32) {
+        let Some(Open { bracket, span: opener, nodes, mut is_damaged, .. }) = self.open.pop() else { return };
         let kind = match bracket {
-            Bracket::Square => Kind::Vector { items: open.nodes.into(), row: 0 },
-            Bracket::Round => {
-                self.form(open.span, open.nodes).map_or(Kind::Nil, |form| Kind::Form(form.into()))
-            }
+            Bracket::Square => Kind::Vector { items: nodes.into(), row: 0 },
+            Bracket::Round => form::assemble(opener, nodes, &mut |error| {
+                is_damaged = true;
+                self.error(error);
+            }),
         };
-        self.push(Node { span, kind });
-        Ok(())
+        let mut node = Node { span: Span { start: opener.start, end }, kind };
+        if is_damaged {
+            self.damaged.push(node.span);
+            mark(&mut node);
+        }
+        if is_damaged && bracket == Bracket::Square {
+            self.damage_innermost();
+        }
+        self.push(node);
     }
 
-    fn form(&mut self, opener: Span, nodes: Vec<Node>) -> Option<Form> {
-        let mut nodes = nodes.into_iter().peekable();
-        let (head, head_span) = match nodes.next() {
-            Some(Node { kind: Kind::Symbol(head), span }) => (head, span),
-            Some(first) if self.invalid.binary_search(&first.span.start).is_ok() => return None,
-            first => {
-                self.error(headless(opener, first.as_ref(), nodes.peek()));
-                return None;
-            }
-        };
-        let mut items = Vec::new();
-        while let Some(node) = nodes.next() {
-            let value = nodes.next_if(|next| is_keyword(&node) && !is_keyword(next));
-            items.push(match (node, value) {
-                (Node { kind: Kind::Keyword(key), span }, Some(value)) => {
-                    Item::Pair(Pair { key, key_span: span, value })
-                }
-                (child, _) => Item::Child(child),
-            });
+    /// Ends brackets at the last token, as if it were followed by their closers, until `depth` are open.
+    fn close_down_to(&mut self, depth: usize) {
+        while self.open.len() > depth {
+            self.close_innermost(self.end);
         }
-        let form = Form { head, head_span, items };
-        self.refuse_repeated_keys(&form);
-        Some(form)
     }
 
-    fn refuse_repeated_keys(&mut self, form: &Form) {
-        let mut seen = HashMap::new();
-        for Pair { key, key_span, .. } in form.pairs() {
-            let first = *seen.entry(key).or_insert(*key_span);
-            if first != *key_span {
-                let error = Diagnostic::error(*key_span, format!("`:{key}` is given twice"));
-                self.error(error.label(first, "first given here").hint("keep one of them"));
-            }
-        }
+    fn abandon_open_brackets(&mut self) {
+        self.left_open.extend(self.open.iter().map(|open| open.span.start));
+        self.close_down_to(0);
     }
 
     fn error(&mut self, error: Diagnostic) {
@@ -185,46 +298,44 @@ impl Parser<'_> {
         }
     }
 
-    fn unclosed(&self, open: &Open) -> Diagnostic {
-        let (opener, closer) = open.bracket.pair();
-        let error = Diagnostic::error(open.span, format!("this `{opener}` is never closed"));
-        let Some((suspect, evidence)) = self.dedent else {
-            return error.hint(format!("add the missing `{closer}`"));
-        };
-        let error = error.label(evidence, "by its indentation, the missing bracket belongs before this");
-        if suspect == open.span { error } else { error.label(suspect, "probably this is what lacks it") }
+    /// The error for the open brackets past the first `depth`, of which there is at least one.
+    fn never_closed(&self, depth: usize) -> Diagnostic {
+        let innermost = &self.open[self.open.len() - 1];
+        let closers: String = self.open[depth..].iter().rev().map(|open| open.bracket.pair().1).collect();
+        let (opener, closer) = innermost.bracket.pair();
+        let error = Diagnostic::error(innermost.span, format!("this `{opener}` is never closed"))
+            .code(ErrorCode::Unclosed)
+            .hint(format!("add the missing `{closer}`"));
+        let Some(dedent) = self.paragraph.dedent else { return error.replace(Span::at(self.end), closers) };
+        let error =
+            error.label(dedent.evidence, "by its indentation, the missing bracket belongs before this");
+        if dedent.opener == innermost.span {
+            error.replace(Span::at(dedent.gap), closers)
+        } else {
+            let error = error.label(dedent.opener, "probably this is what lacks it");
+            error.replace(Span::at(dedent.gap), dedent.bracket.pair().1)
+        }
     }
 
-    fn unmatched(&self, bracket: Bracket, span: Span) -> Unbalanced {
+    fn unmatched(&self, bracket: Bracket, span: Span) -> Diagnostic {
         let (_, closer) = bracket.pair();
+        let error = |message: String| Diagnostic::error(span, message).code(ErrorCode::UnmatchedBracket);
         if let Some(open) = self.open.last() {
             let (opener, wanted) = open.bracket.pair();
-            let error = Diagnostic::error(span, format!("expected `{wanted}`, found `{closer}`"));
-            return (self.open[0].span, error.label(open.span, format!("this `{opener}` is still open")));
+            return error(format!("expected `{wanted}`, found `{closer}`"))
+                .label(open.span, format!("this `{opener}` is still open"));
         }
-        let error = Diagnostic::error(span, format!("this `{closer}` closes nothing"));
-        match self.early_close {
-            Some(early) => (early, error.label(early, "the form ends here, probably too soon")),
-            None => (span, error.hint("delete it")),
+        let error = error(format!("this `{closer}` closes nothing"));
+        match self.paragraph.early_close {
+            Some(early) => error.label(early, "the form ends here, probably too soon"),
+            None => error.hint("delete it").replace(span, ""),
         }
     }
 }
 
-fn is_keyword(node: &Node) -> bool {
-    matches!(node.kind, Kind::Keyword(_))
-}
-
-fn headless(opener: Span, first: Option<&Node>, second: Option<&Node>) -> Diagnostic {
-    let Some(first) = first else {
-        return Diagnostic::error(opener, "this form is empty").hint("an empty vector is `[]`");
-    };
-    let hint = match (&first.kind, second.and_then(Node::symbol)) {
-        (_, Some(operator @ ("+" | "-" | "*" | "/"))) => {
-            format!("the operator comes first: `({operator} a b)`")
-        }
-        (Kind::Keyword(_), _) => "say what the form is before its keys, like `(buffer :name …)`".into(),
-        (Kind::Form(_), _) => "remove the outer pair of brackets".into(),
-        _ => "a list of values goes in square brackets: `[1 2 3]`".into(),
-    };
-    Diagnostic::error(opener, format!("a form starts with a symbol, not {}", first.describe())).hint(hint)
+/// Ends a damaged form with an empty error node.
+fn mark(node: &mut Node) {
+    if let Kind::Form(form) = &mut node.kind {
+        form.items.push(Item::Child(Node { span: Span::at(node.span.end - 1), kind: Kind::Error }));
+    }
 }

@@ -172,7 +172,7 @@ fn opener_width(node: &Node) -> usize {
 
 fn atom(kind: &Kind) -> Option<String> {
     Some(match kind {
-        Kind::Nil => "nil".into(),
+        Kind::Nil | Kind::Error => "nil".into(),
         Kind::Bool(value) => value.to_string(),
         Kind::Number(value) => number::write(*value),
         Kind::Quantity(value, unit) => number::write_quantity(*value, unit),

@@ -12,6 +12,8 @@ pub(super) enum Recovery {
     Blank(usize),
     /// This many bytes stand for one value.
     Value(usize),
+    /// The rest of this top-level form cannot be trusted.
+    SkipForm,
     /// Nothing after it can be trusted.
     Stop,
 }
@@ -21,7 +23,7 @@ const QUOTES: &str = "a string goes between straight double quotes, like `\"this
 
 /// Explains the start of `text`, whose first character is `first`.
 pub(super) fn explain(first: char, text: &str) -> Stray {
-    use Recovery::{Blank, Stop, Value};
+    use Recovery::{Blank, SkipForm, Stop, Value};
     let stray = |message: &str, hint, recovery| Stray { message: message.into(), hint, recovery };
     let width = first.len_utf8();
     let after = &text[width..];
@@ -32,7 +34,7 @@ pub(super) fn explain(first: char, text: &str) -> Stray {
         let end = until(|next| "\n'`\"‘’“”«»".contains(next));
         match text[end..].chars().next() {
             Some(closer) if closer != '\n' && end > width => Value(end + closer.len_utf8()),
-            _ => Stop,
+            _ => SkipForm,
         }
     };
     let code = format!("U+{:04X}", u32::from(first));
@@ -42,7 +44,7 @@ pub(super) fn explain(first: char, text: &str) -> Stray {
             stray("`//` does not start a comment outside WGSL", COMMENTS, line())
         }
         '/' => {
-            let recovery = after.find("*/").map_or(Stop, |at| Blank(at + 3));
+            let recovery = after.find("*/").map_or(SkipForm, |at| Blank(at + 3));
             stray("`/*` does not start a comment outside WGSL", COMMENTS, recovery)
         }
         '#' if after.starts_with(|next: char| next.is_ascii_hexdigit()) => {
@@ -56,7 +58,7 @@ pub(super) fn explain(first: char, text: &str) -> Stray {
         '{' | '}' => stray(
             "a brace outside a string",
             "forms use `( )` and vectors `[ ]`; WGSL goes between `\"\"\"` and `\"\"\"`",
-            Stop,
+            SkipForm,
         ),
         '\\' => stray("a backslash outside a string", "a form may run over several lines as it is", Blank(1)),
         '\'' => stray("single quotes do not make a string", QUOTES, quoted()),
@@ -86,5 +88,25 @@ pub(super) fn explain(first: char, text: &str) -> Stray {
             "names and keys are ASCII; other characters may appear in strings and comments",
             Value(word()),
         ),
+    }
+}
+
+/// The length of the stray text that starts `text`, and what was meant by it, where there is no doubt.
+pub(super) fn replacement(first: char, text: &str, recovery: &Recovery) -> Option<(usize, String)> {
+    let width = first.len_utf8();
+    let space = if text[width..].starts_with(char::is_whitespace) { "" } else { " " };
+    match (first, recovery) {
+        ('/', _) if text.starts_with("//") => Some((2, ";".into())),
+        ('#', Recovery::Blank(_)) => Some((width, ";".into())),
+        (',' | '，', _) => Some((width, space.into())),
+        ('\u{2010}'..='\u{2015}' | '\u{2212}', _) => Some((width, "-".into())),
+        ('\'' | '`' | '‘' | '’' | '“' | '”' | '„' | '«' | '»', &Recovery::Value(length)) => {
+            let mut inside = text[width..length].chars();
+            inside.next_back();
+            Some((length, super::string::write(inside.as_str())))
+        }
+        (_, Recovery::Blank(_)) if first.is_whitespace() => Some((width, " ".into())),
+        (_, Recovery::Blank(_)) if first.is_control() || !first.is_ascii() => Some((width, String::new())),
+        _ => None,
     }
 }

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
 
 fn nodes(text: &str) -> Vec<Node> {
-    let (nodes, diagnostics) = parse(text);
+    let Parsed { nodes, diagnostics, .. } = parse(text);
     assert_eq!(diagnostics, [], "in {text}");
     nodes
 }
@@ -18,7 +18,7 @@ fn kinds(text: &str) -> Vec<Kind> {
 }
 
 fn only_error(text: &str) -> Diagnostic {
-    let (_, mut diagnostics) = parse(text);
+    let mut diagnostics = parse(text).diagnostics;
     assert!(diagnostics.len() == 1 && diagnostics[0].is_error(), "in {text}: {diagnostics:#?}");
     diagnostics.remove(0)
 }
@@ -135,7 +135,7 @@ fn one_mistake_gives_one_error_that_names_it() {
 
 #[test]
 fn slashes_between_forms_only_warn() {
-    let (nodes, diagnostics) = parse(&"// a note\n(a)\n".repeat(100));
+    let Parsed { nodes, diagnostics, .. } = parse(&"// a note\n(a)\n".repeat(100));
     assert_eq!((nodes.len(), diagnostics.len()), (100, 1));
     assert!(!diagnostics[0].is_error());
 }
@@ -157,9 +157,35 @@ fn labels_find_the_cause() {
 }
 
 #[test]
+fn the_forms_after_a_broken_one_are_whole() {
+    for broken in [
+        "(a :v [1 2",
+        "(a :v [1 2)",
+        "(a :v 1])",
+        "(a (b :n 1)",
+        "(a :n 1)\n  :m 2)",
+        "a :n 1)",
+        "(a :file \"x.png)",
+        "(a :code \"\"\"fn f() {}",
+        "(a {:n 1})",
+        "(a :n 1 #| note",
+    ] {
+        let whole = "(z :code \"\"\"fn g() {}\"\"\")";
+        let text = format!("{broken}\n{whole}\n{broken}\n{whole}");
+        let Parsed { nodes: found, diagnostics, damaged } = parse(&text);
+        assert_eq!(diagnostics.len(), 2, "in {text}: {diagnostics:#?}");
+        let wholes: Vec<_> = found.iter().filter(|node| bare(node) == bare(&nodes(whole)[0])).collect();
+        assert_eq!(wholes.len(), 2, "in {text}");
+        let is_clear =
+            |node: &&Node| damaged.iter().all(|it| it.end <= node.span.start || it.start >= node.span.end);
+        assert!(wholes.iter().all(is_clear), "in {text}: {damaged:?}");
+    }
+}
+
+#[test]
 fn errors_and_nesting_are_capped() {
-    assert_eq!(parse("(a 0x) () (b :c 1 :c 2)").1.len(), 3);
-    assert_eq!(parse(&"(a 0x) ()".repeat(99)).1.len(), limits::SYNTAX_ERRORS);
+    assert_eq!(parse("(a 0x) () (b :c 1 :c 2)").diagnostics.len(), 3);
+    assert_eq!(parse(&"(a 0x) ()".repeat(99)).diagnostics.len(), limits::SYNTAX_ERRORS);
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
     assert_eq!(nodes(&nested(limits::NESTING)).len(), 1);
     assert_eq!(only_error(&nested(limits::NESTING + 1)).span.range().start, limits::NESTING);
@@ -241,7 +267,7 @@ proptest! {
 
     #[test]
     fn any_text_gives_spans_inside_it(text in "[]\\[()\"\\\\:;#|/*0-2xeu{}.,'é“\u{a0}\u{feff} \n-]{0,40}") {
-        for diagnostic in parse(&text).1 {
+        for diagnostic in parse(&text).diagnostics {
             prop_assert!(text.get(diagnostic.span.range()).is_some());
         }
     }

@@ -28,6 +28,9 @@ pub enum Kind {
         row: u32,
     },
     Form(Box<Form>),
+    /// Text that is no value, whose error has been reported. A form that has a syntax error anywhere among
+    /// its own items ends with an empty one, so that nothing takes the form for sound.
+    Error,
 }
 
 /// `(head :key value child …)`, its items in written order.
@@ -72,6 +75,7 @@ impl Node {
             Kind::Date(_) => "a date or time",
             Kind::Vector { .. } => "a vector",
             Kind::Form(_) => "a form",
+            Kind::Error => "a syntax error",
         }
     }
 
@@ -100,6 +104,27 @@ impl Node {
         match &self.kind {
             Kind::Form(form) => Some(form),
             _ => None,
+        }
+    }
+
+    /// This node and every node inside it, in written order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || {
+            let node = stack.pop()?;
+            stack.extend(node.vector().unwrap_or_default().iter().rev());
+            stack.extend(node.form().into_iter().flat_map(|form| form.items.iter().rev().map(Item::node)));
+            Some(node)
+        })
+    }
+}
+
+impl Item {
+    /// The child, or the key's value.
+    pub fn node(&self) -> &Node {
+        match self {
+            Self::Pair(pair) => &pair.value,
+            Self::Child(child) => child,
         }
     }
 }

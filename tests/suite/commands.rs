@@ -199,7 +199,12 @@ fn validate_reports_each_input_and_strict_fails_on_warnings() {
     assert_eq!(lines[0], json!({"file": "art.sjon", "ok": true, "diagnostics": []}));
     let expected = json!([{
         "severity": "error", "message": "there is no form called `bufer`", "file": "bad.sjon",
-        "line": 2, "column": 3, "hint": "did you mean `buffer`?",
+        "line": 2, "column": 3, "end_line": 2, "end_column": 8,
+        "code": "unknown-form", "hint": "did you mean `buffer`?",
+        "fix": {
+            "title": "Replace `bufer` with `buffer`", "text": "buffer", "file": "bad.sjon",
+            "line": 2, "column": 3, "end_line": 2, "end_column": 8,
+        },
     }]);
     assert_eq!(
         (&lines[1]["ok"], &lines[1]["diagnostics"], &lines[2]["ok"]),

@@ -70,3 +70,69 @@ fn a_flood_of_errors_is_cut_short() {
         "(texture-view :name v :texture t) (image-bitmap :name i :data d) (init :name n) (pass-graph (pass))";
     assert_eq!(messages(&("(unknown)\n".repeat(100) + rest)).len(), 100);
 }
+
+/// `text` with the fix of `message` made.
+fn mended(text: &str, message: &Message) -> String {
+    let fix = message.fix.as_ref().unwrap_or_else(|| panic!("`{}` has no fix", message.text));
+    [&text[..fix.at.bytes.start], &fix.text, &text[fix.at.bytes.end..]].concat()
+}
+
+#[test]
+fn a_half_typed_document_gets_one_message_for_each_mistake() {
+    let text = "\
+(buffer :name cells :size 64 :usage [storage
+(data :name é :float32 [1])
+(data :name photo :file \"pho
+(image-bitmap :name picture :data photo)
+(buffer name: other :size 4 :usage [vertex])
+(texture :name t :size [4 4] :format rgba8unrom :usage [copy-dst])
+(queue :name q (copy-buffer-to-buffer :source cells :destination other :size 4))
+(frame :name main :perform [q drawing]";
+    let found: Vec<_> = messages(text).iter().map(|message| (message.line, message.code)).collect();
+    let wanted = [
+        (1, "unclosed"),
+        (2, "stray-character"),
+        (3, "unclosed"),
+        (5, "stray-character"),
+        (6, "invalid-value"),
+        (8, "unclosed"),
+    ];
+    assert_eq!(found, wanted);
+}
+
+#[test]
+fn any_one_bracket_that_is_left_out_gives_one_message() {
+    let text = counting("vec4f(f32(count), inputs.xyz)");
+    let outside_wgsl = |(at, _): &(usize, &str)| text[..*at].matches("\"\"\"").count() % 2 == 0;
+    for (at, _) in text.match_indices(['(', ')', '[', ']']).filter(outside_wgsl) {
+        let broken = [&text[..at], " ", &text[at + 1..]].concat();
+        assert_eq!(messages(&broken).len(), 1, "{:#?}", messages(&broken));
+    }
+}
+
+#[test]
+fn a_fix_makes_the_edit_that_its_hint_describes() {
+    for (written, meant) in [
+        ("(bufer :name b :size 4 :usage [vertex])", "(buffer :name b :size 4 :usage [vertex])"),
+        ("(buffer :name b :sise 4 :usage [vertex])", "(buffer :name b :size 4 :usage [vertex])"),
+        ("(buffer :name b :size 4kb :usage [vertex])", "(buffer :name b :size (* 4 1024) :usage [vertex])"),
+        ("(buffer :name b :size 4 :usage vertex)", "(buffer :name b :size 4 :usage [vertex])"),
+        (
+            "(buffer :name b :size 4 :usage [GPUBufferUsage.VERTEX])",
+            "(buffer :name b :size 4 :usage [vertex])",
+        ),
+        (
+            "(buffer :name b :size 4 :usage [vertex\n(canvas )",
+            "(buffer :name b :size 4 :usage [vertex])\n(canvas )",
+        ),
+        ("(data :name d :float32 [1,2])", "(data :name d :float32 [1 2])"),
+        ("(data :name d :float32 [.5])", "(data :name d :float32 [0.5])"),
+        ("(data :name d :file “broken.wgsl”)", "(data :name d :file \"broken.wgsl\")"),
+        ("(canvas :alpha-mode \"opaque\")", "(canvas :alpha-mode opaque)"),
+        ("(canvas :alpha-mode :opaque)", "(canvas :alpha-mode opaque)"),
+        (&shader("/* 🎨 */ return vec4f(lenght(at));"), &shader("/* 🎨 */ return vec4f(length(at));")),
+    ] {
+        assert_eq!(mended(written, &messages(written)[0]), meant);
+        assert_eq!(messages(meant), []);
+    }
+}

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::eval::{Evaluator, Stop};
 use super::resolve::{Expr, Resolver};
 use super::value::{Value, canonical};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 use crate::sjon::{Kind, Node};
 
@@ -98,7 +98,11 @@ impl Constants {
     pub fn number(&self, node: &Node) -> Result<f64, Option<Diagnostic>> {
         match node.kind {
             Kind::Number(value) => Ok(value),
-            _ => self.run(&Resolver::new(self).slot(node)?, node.span),
+            _ => {
+                let expr = Resolver::new(self).slot(node).map_err(Some);
+                let value = expr.and_then(|expr| self.run(&expr, node.span));
+                value.map_err(|error| error.map(|error| error.or_code(ErrorCode::Expression)))
+            }
         }
     }
 

@@ -1,22 +1,30 @@
 //! Errors for what is not a number, a constant or a function, with a guess at what was meant.
 
 use super::{Constants, functions, library};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon::{Form, Kind, Node};
 
 const OPERATORS: [&str; 4] = ["+", "-", "*", "/"];
 
 pub(super) fn not_a_number(node: &Node) -> Diagnostic {
     let error = Diagnostic::error(node.span, format!("expected a number, found {}", node.describe()));
+    let error = error.code(ErrorCode::WrongType);
     match &node.kind {
-        Kind::Quantity(value, unit) => error.hint(match unit.to_ascii_lowercase().as_str() {
-            "k" | "kb" | "kib" => format!("sizes are in bytes: write `(* {value} 1024)`"),
-            "m" | "mb" | "mib" => format!("sizes are in bytes: write `(* {value} 1024 1024)`"),
-            "deg" => format!("write `(radians {value})`"),
-            "%" => format!("write `{}`", value / 100.0),
-            _ => format!("write `{value}`, without `{unit}`"),
-        }),
-        Kind::String(text) if text.parse::<f64>().is_ok() => error.hint("remove the quotes"),
+        Kind::Quantity(value, unit) => {
+            let (reason, meant, remark) = match unit.to_ascii_lowercase().as_str() {
+                "k" | "kb" | "kib" => ("sizes are in bytes: ", format!("(* {value} 1024)"), String::new()),
+                "m" | "mb" | "mib" => {
+                    ("sizes are in bytes: ", format!("(* {value} 1024 1024)"), String::new())
+                }
+                "deg" => return error.rewrite(format!("(radians {value})")),
+                "%" => return error.rewrite((value / 100.0).to_string()),
+                _ => ("", value.to_string(), format!(", without `{unit}`")),
+            };
+            error.hint(format!("{reason}write `{meant}`{remark}")).replace(node.span, meant)
+        }
+        Kind::String(text) if text.parse::<f64>().is_ok() => {
+            error.hint("remove the quotes").replace(node.span, &**text)
+        }
         Kind::Vector { items, .. } if items.len() == 1 => error.hint("remove the square brackets"),
         _ => error,
     }
@@ -28,7 +36,8 @@ pub(super) fn unknown_name<'a>(
     binders: impl Iterator<Item = &'a str>,
     constants: &'a Constants,
 ) -> Diagnostic {
-    let error = Diagnostic::error(span, format!("there is no constant named `{name}`"));
+    let error =
+        Diagnostic::error(span, format!("there is no constant named `{name}`")).code(ErrorCode::UnknownName);
     let unsigned = name.trim_start_matches(['+', '-']);
     let hint = match name {
         _ if unsigned.starts_with(|c: char| c == '.' || c.is_ascii_digit())
@@ -36,10 +45,12 @@ pub(super) fn unknown_name<'a>(
         {
             let sign = if name.starts_with('-') { "-" } else { "" };
             let zero = if unsigned.starts_with('.') { "0" } else { "" };
-            format!("a number starts with a digit, or `-` and a digit: write `{sign}{zero}{unsigned}`")
+            let meant = format!("{sign}{zero}{unsigned}");
+            let hint = format!("a number starts with a digit, or `-` and a digit: write `{meant}`");
+            return error.hint(hint).replace(span, meant);
         }
         _ if name.parse::<f64>().is_ok() => "infinity and NaN cannot be written".into(),
-        "PI" | "pi" | "TAU" | "tau" => format!("write `({})`", name.to_lowercase()),
+        "PI" | "pi" | "TAU" | "tau" => return error.rewrite(format!("({})", name.to_lowercase())),
         "canvas-width" | "canvas-height" | "time-total" | "time-delta" => {
             "numbers are fixed when the document is compiled; a shader gets the time and the canvas size \
              from `pngine-inputs`"
@@ -48,7 +59,9 @@ pub(super) fn unknown_name<'a>(
         _ if library::find(name).is_some() => {
             format!("a function comes first, inside brackets: `({name} …)`")
         }
-        _ if name.starts_with('-') && constants.has(unsigned) => format!("write `(- {unsigned})`"),
+        _ if name.starts_with('-') && constants.has(unsigned) => {
+            return error.rewrite(format!("(- {unsigned})"));
+        }
         _ if name.contains(['+', '*', '/']) => {
             "arithmetic goes in brackets, operator first: `(* N 4)`".into()
         }
@@ -77,7 +90,7 @@ pub(super) fn unknown_function(form: &Form, constants: &Constants) -> Diagnostic
     };
     match (operator, known_as) {
         (Some(operator), _) => error.hint(format!("the operator comes first: `({operator} {head} …)`")),
-        (_, Some(name)) => error.hint(format!("did you mean `{name}`?")),
+        (_, Some(name)) => error.meant(head, name),
         _ if constants.has(head) => error.hint(format!("a constant needs no brackets: write `{head}`")),
         _ => error.hint("a number goes here, or an expression such as `(* 4 16)`").suggest(head, functions()),
     }

@@ -6,7 +6,7 @@ use crate::limits;
 use crate::sjon::{self, Node};
 
 fn nodes(text: &str) -> Vec<Node> {
-    let (nodes, diagnostics) = sjon::parse(text);
+    let sjon::Parsed { nodes, diagnostics, .. } = sjon::parse(text);
     assert_eq!(diagnostics, []);
     nodes
 }
@@ -23,7 +23,7 @@ fn define(text: &str) -> (Constants, Vec<Diagnostic>) {
 }
 
 fn number(text: &str) -> Result<f64, Option<Diagnostic>> {
-    define("N 4 WIDTH 640").0.number(&nodes(text)[0])
+    crate::workers::deep(|| define("N 4 WIDTH 640").0.number(&nodes(text)[0]))
 }
 
 fn error(text: &str) -> Diagnostic {

@@ -10,7 +10,7 @@ use super::names::Names;
 use super::place::Place;
 use super::top::parents_of;
 use super::words::{a, one_of};
-use crate::diagnostic::{Diagnostic, Span, closest};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span, closest};
 use crate::program::FormId;
 use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
 use crate::sjon::{Item, Kind, Node, Pair};
@@ -79,7 +79,8 @@ impl Reader<'_> {
             slot.value = self.value(field, key, field.ty, &pair.value);
         } else if let (Some(first), Value::Choice(..)) = (slot.given, &slot.value) {
             let message = format!("{} takes only one of {}", a(at.head()), one_of(colons(field.keys())));
-            self.log.push(Diagnostic::error(pair.key_span, message).label(first, "it already has this"));
+            let error = Diagnostic::error(pair.key_span, message).code(ErrorCode::Repeated);
+            self.log.push(error.label(first, "it already has this"));
         } else if let Some((index, ty)) = member(field.ty, |word| word == key) {
             slot.value = Value::Choice(index, Box::new(self.value(field, key, ty, &pair.value)));
         }
@@ -108,12 +109,19 @@ impl Reader<'_> {
             _ => format!("it takes {}", one_of(colons(keys.clone()))),
         };
         let message = format!("{} has no key `:{key}`", a(head));
+        let diagnostic = if lenient {
+            Diagnostic::warning(pair.key_span, message + ", so it has no effect")
+        } else {
+            Diagnostic::error(pair.key_span, message)
+        };
+        let diagnostic = diagnostic.code(ErrorCode::UnknownKey).hint(hint);
+        self.log.push(match likely {
+            Some(likely) if !at.has(likely) => diagnostic.respell(key, likely),
+            _ => diagnostic,
+        });
         if lenient {
-            return self
-                .log
-                .push(Diagnostic::warning(pair.key_span, message + ", so it has no effect").hint(hint));
+            return;
         }
-        self.log.push(Diagnostic::error(pair.key_span, message).hint(hint));
         // Do not also say that the key or child which was meant is missing.
         if likely.is_some_and(|likely| likely == "name") && !at.has("name") {
             pair.value
@@ -142,7 +150,8 @@ impl Reader<'_> {
         match (field.ty, &mut slot.value, slot.given) {
             (Type::List(_), Value::List(items), _) if items.len() == field.count.1 => {
                 let most = items.len();
-                self.log.push(child.error(format!("{} takes at most {most} of `{head}`", a(parent.head()))));
+                let error = child.error(format!("{} takes at most {most} of `{head}`", a(parent.head())));
+                self.log.push(error.code(ErrorCode::Repeated));
                 items.push(value);
             }
             (Type::List(_), Value::List(items), _) => items.push(value),
@@ -151,7 +160,7 @@ impl Reader<'_> {
             (_, _, Some(first)) => {
                 let heads = one_of(field.children().iter().map(|(head, _)| head));
                 let error = child.error(format!("{} takes only one {heads}", a(parent.head())));
-                self.log.push(error.label(first, "it already has this"));
+                self.log.push(error.code(ErrorCode::Repeated).label(first, "it already has this"));
             }
         }
         slot.given.get_or_insert(child.span());
@@ -185,11 +194,14 @@ impl Reader<'_> {
                 child.value("name").0.symbol().inspect(|name| self.names.spoil(name, child.span()));
                 "it is a top-level form; a `)` may be missing before it".into()
             }
-            None if !parents.is_empty() => format!("it belongs inside {}", one_of(parents)),
+            None if !parents.is_empty() => format!("it belongs inside {}", one_of(&parents)),
             None if heads.is_empty() => "it takes no child forms; a value needs its `:key` before it".into(),
             None => format!("it takes {}", one_of(&heads)),
         };
-        self.log.push(child.error(format!("{} cannot hold {}", a(parent.head()), a(head))).hint(hint));
+        let code = if parents.is_empty() && !is_top { ErrorCode::UnknownForm } else { ErrorCode::Misplaced };
+        let error =
+            child.error(format!("{} cannot hold {}", a(parent.head()), a(head))).code(code).hint(hint);
+        self.log.push(if let Some(likely) = likely { error.respell(head, likely) } else { error });
         excuse(slots, child.span(), |field| {
             takes_key(field, head)
                 || field.role == Role::AnyChild
@@ -205,28 +217,29 @@ impl Reader<'_> {
             || Place(atom).error(format!("expected a `:key` or a child form, found {}", atom.describe()));
         let error = match (&atom.kind, next) {
             (Kind::Keyword(key), next) => {
-                let error = Place(atom).error(format!("`:{key}` has no value"));
+                let error = Place(atom).error(format!("`:{key}` has no value")).code(ErrorCode::Missing);
                 match next {
-                    Some(Item::Child(Node { kind: Kind::Keyword(word), .. })) if !is_key(word) => {
-                        error.hint(format!("a value has no colon: write `:{key} {word}`"))
-                    }
+                    Some(Item::Child(Node { kind: Kind::Keyword(word), span })) if !is_key(word) => error
+                        .hint(format!("a value has no colon: write `:{key} {word}`"))
+                        .replace(*span, &**word),
                     _ => error,
                 }
             }
-            (Kind::Symbol(word), _) if is_key(word) => {
-                misplaced().hint(format!("a key starts with a colon: `:{word}`"))
-            }
+            (Kind::Symbol(word), _) if is_key(word) => misplaced()
+                .hint(format!("a key starts with a colon: `:{word}`"))
+                .respell(word, format!(":{word}")),
             (Kind::Symbol(word), _) if is_key("name") && !parent.has("name") => {
                 self.names.spoil(word, atom.span);
                 let rest = if is_key("value") && !parent.has("value") { " :value …" } else { "" };
-                misplaced().hint(format!("write `:name {word}{rest}`"))
+                let error = misplaced().hint(format!("write `:name {word}{rest}`"));
+                if rest.is_empty() { error.respell(word, format!(":name {word}")) } else { error }
             }
             _ if slots.iter().all(|slot| slot.given.is_none()) && !keys.is_empty() => {
                 misplaced().hint(format!("a value needs its key before it: {}", one_of(colons(keys))))
             }
             _ => misplaced().hint("each key takes one value; several go in a vector, as in `[1 2 3]`"),
         };
-        self.log.push(error);
+        self.log.push(error.or_code(ErrorCode::Misplaced));
         excuse(slots, atom.span, |field| !field.keys().is_empty());
     }
 
@@ -255,7 +268,7 @@ impl Reader<'_> {
                 at.error(format!("this `{head}` needs a child form {heads}"))
             }
         };
-        self.log.push(error);
+        self.log.push(error.code(ErrorCode::Missing));
     }
 }
 

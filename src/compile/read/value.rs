@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Reader, habits};
 use crate::compile::names::Meaning;
 use crate::compile::words::{a, one_of};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::{Diagnostic, ErrorCode, closest};
 use crate::limits;
 use crate::program::schema::{Field, Spelling, Type, Value};
 use crate::program::{self, Element, FormId, Invalid, TYPE_NAMES};
@@ -30,6 +30,7 @@ impl Site<'_> {
     fn mismatch(self, ty: Type) -> Diagnostic {
         let error =
             self.error(format!("takes {}, but this is {}", expected(self.field, ty), self.node.describe()));
+        let error = error.code(ErrorCode::WrongType);
         let wants_string = matches!(self.field.spelling, Spelling::Quoted | Spelling::TypeName)
             || matches!(ty, Type::Id(program::Kind::Blob));
         match (&self.node.kind, ty) {
@@ -39,31 +40,37 @@ impl Site<'_> {
                 error.hint("put the numbers in a `(data :name … :float32 […])`, and write its name here")
             }
             (Kind::Vector { .. }, _) => error.hint("write one value, without brackets"),
-            (Kind::Symbol(word), Type::List(_) | Type::Flags(_)) => error.hint(format!("write `[{word}]`")),
+            (Kind::Symbol(word), Type::List(_) | Type::Flags(_)) => error.rewrite(format!("[{word}]")),
             (Kind::Number(number), Type::List(Type::U32 | Type::F32 | Type::F64) | Type::Bytes)
                 if self.field.count.0 <= 1 =>
             {
-                error.hint(format!("write `[{number}]`"))
+                error.rewrite(format!("[{number}]"))
             }
             (_, Type::List(_) | Type::Array(..) | Type::Flags(_)) => {
                 error.hint("a vector is written `[a b c]`")
             }
-            (Kind::Symbol(word), _) if wants_string => error.hint(format!("write `\"{word}\"`")),
+            (Kind::Symbol(word), _) if wants_string => error.rewrite(format!("\"{word}\"")),
             (Kind::String(path), _)
                 if path.contains('.') && (self.key == "images" || !kinds(ty).is_empty()) =>
             {
                 error.hint(habits::FILE_FOR_NAME)
             }
             (Kind::String(word), _) if word.len() < 60 => {
-                error.hint(format!("write `{word}` without quotes"))
+                let error = error.hint(format!("write `{word}` without quotes"));
+                let is_one_value =
+                    sjon::is_symbol(word) || word.parse::<f64>().is_ok() || words(ty).any(|it| it == &**word);
+                if is_one_value { error.replace(self.node.span, &**word) } else { error }
             }
             (Kind::Number(number), Type::Choice(_)) => {
                 let error = if takes(ty, |ty| matches!(ty, Type::List(_))) {
-                    error.hint(format!("write `[{number}]`"))
+                    error.rewrite(format!("[{number}]"))
                 } else {
                     error
                 };
-                error.suggest(&format!("{number}d"), words(ty).filter(|word| word.len() == 2))
+                match closest(&format!("{number}d"), words(ty).filter(|word| word.len() == 2)) {
+                    Some(dimension) => error.meant(&number.to_string(), dimension),
+                    None => error,
+                }
             }
             _ => error,
         }
@@ -83,7 +90,7 @@ impl Reader<'_> {
         let read = if self.log.is_full() { Err(None) } else { self.read(Site { field, key, node }, ty) };
         read.unwrap_or_else(|failure| {
             match failure {
-                Some(diagnostic) => self.log.push(diagnostic),
+                Some(diagnostic) => self.log.push(diagnostic.or_code(ErrorCode::InvalidValue)),
                 None => self.log.fail_silently(),
             }
             Value::Absent
@@ -143,7 +150,7 @@ impl Reader<'_> {
 
     fn list(&mut self, site: Site<'_>, item: Type, items: &[Node]) -> Result<Value, Failure> {
         if items.len() > limits::PROGRAM_VALUES {
-            Err(Diagnostic::error(site.node.span, Invalid::too_many_values().message))?;
+            Err(Diagnostic::error(site.node.span, Invalid::too_many_values().message).code(ErrorCode::Limit))?;
         }
         let wrong_length =
             |rule| site.error(format!("takes {rule} in its vector, but this has {}", items.len()));
@@ -179,15 +186,20 @@ impl Reader<'_> {
                 Diagnostic::error(site.node.span, format!("`{word}` is not a value of `:{}`", site.key));
             let is_constant = self.names.get(&word).is_some_and(|(meaning, _)| meaning == Meaning::Constant);
             return Err(Some(match is_constant && takes(ty, |_| true) {
-                true if takes(ty, |ty| matches!(ty, Type::F64)) => {
-                    error.hint(format!("for the constant, write `(+ {word})`"))
+                true if takes(ty, |ty| matches!(ty, Type::F64)) => error
+                    .hint(format!("for the constant, write `(+ {word})`"))
+                    .respell(&word, format!("(+ {word})")),
+                true => error.rewrite(format!("[{word}]")),
+                false if word == "|" => {
+                    error.hint("separate the members of a vector with spaces only").respell("|", "")
                 }
-                true => error.hint(format!("write `[{word}]`")),
-                false if word == "|" => error.hint("separate the members of a vector with spaces only"),
                 false => {
                     // JavaScript has `GPUBufferUsage.VERTEX`.
                     let member = word.rsplit('.').next().unwrap_or_default();
-                    error.hint(format!("it takes {}", expected(site.field, ty))).suggest(member, words(ty))
+                    match closest(member, words(ty)) {
+                        Some(likely) => error.meant(&word, likely),
+                        None => error.hint(format!("it takes {}", expected(site.field, ty))),
+                    }
                 }
             }));
         }
@@ -198,8 +210,10 @@ impl Reader<'_> {
 
     fn reference(&mut self, site: Site<'_>, ty: Type, name: &str) -> Result<FormId, Failure> {
         let kinds = kinds(ty);
-        let wrong =
-            |what: String| site.error(format!("takes {}, but `{name}` is {what}", expected(site.field, ty)));
+        let wrong = |what: String| {
+            let problem = format!("takes {}, but `{name}` is {what}", expected(site.field, ty));
+            site.error(problem).code(ErrorCode::WrongType)
+        };
         let error = match self.names.get(name) {
             Some((Meaning::Form(form), _)) if kinds.contains(&form.kind) => {
                 self.references.push(form);
@@ -217,13 +231,16 @@ impl Reader<'_> {
             None => {
                 let heads = one_of(kinds.iter().map(|kind| kind.head()));
                 Diagnostic::error(site.node.span, format!("there is no {heads} called `{name}`"))
+                    .code(ErrorCode::UnknownName)
             }
         };
         let mut known: Vec<&str> = words(ty).collect();
         known.extend(self.names.of_kinds(&kinds));
-        Err(Some(error.hint(match (closest(name, &known), kinds.first()) {
-            (Some(likely), _) => format!("did you mean `{likely}`?"),
-            (None, Some(kind)) if known.len() == words(ty).count() => {
+        if let Some(likely) = closest(name, &known) {
+            return Err(Some(error.meant(name, likely)));
+        }
+        Err(Some(error.hint(match kinds.first() {
+            Some(kind) if known.len() == words(ty).count() => {
                 let instead =
                     words(ty).next().map_or(String::new(), |_| format!(", or write {}", one_of(&known)));
                 format!("declare one with `({} :name …)`{instead}", kind.head())

@@ -8,15 +8,18 @@ use crate::compile::log::Log;
 use crate::compile::reflect::{Supplied, Used};
 use crate::compile::surface::Head;
 use crate::compile::top::Top;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::schema::{Schema, Value};
 use crate::program::*;
 use crate::wgsl;
 
 pub fn lint(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, log: &mut Log) {
+    log.about(ErrorCode::Unused);
     unused(document, written, constants, log);
-    super::blanks::lint(document, log);
+    log.about(ErrorCode::Portability);
     portability(document, written, log);
+    log.about(ErrorCode::Suspicious);
+    super::blanks::lint(document, log);
     let supplied = document.all_supplied();
     shared_buffers(document, &supplied, log);
     super::vertices::lint(document, &supplied, log);

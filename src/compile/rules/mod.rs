@@ -22,7 +22,7 @@ pub use self::lints::lint;
 use super::Document;
 use super::log::Log;
 use super::place::Place;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::schema::{Choice, Flags};
 use crate::program::*;
 
@@ -35,6 +35,7 @@ pub fn check(document: &mut Document<'_>, log: &mut Log) {
         let (at, before) = (origin.at, log.failures());
         let mut is_sound = origin.references.iter().all(|other| document.is_sound(*other)) && !log.is_full();
         if is_sound {
+            log.about_kind(id.kind);
             match id.kind {
                 Kind::RenderPipeline => {
                     stages::resolve(document, GroupSource::Render(id.typed()), at, &agreed, log)
@@ -111,7 +112,13 @@ impl<'a> Rules<'_, 'a> {
             }
             let error = Diagnostic::error(span, format!("{name} needs the usage `{word}` {purpose}"));
             let declared = self.declared(form, |at| at.value("usage"));
-            self.report(error.label(declared, "its usages").hint(format!("add `{word}` to its `:usage`")));
+            let error = error.code(ErrorCode::MissingUsage).label(declared, "its usages");
+            let error = error.hint(format!("add `{word}` to its `:usage`"));
+            let written = self.document.at(form).filter(|at| !at.is_generated());
+            self.report(match written.and_then(|at| at.value("usage").0.vector()?.last()) {
+                Some(last) => error.replace(Span::at(last.span.end), format!(" {word}")),
+                None => error,
+            });
         }
     }
 

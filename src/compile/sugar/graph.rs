@@ -417,7 +417,7 @@ impl Expansion {
     /// Adds the forms of `template`, as if they were written at `origin`. The symbol `$0` stands for the
     /// first of `spliced`, and so on; those keep their own places, so their errors point at the author's text.
     fn emit(&mut self, origin: Span, template: &str, spliced: &[Place<'_>]) {
-        let (mut nodes, errors) = sjon::parse(template);
+        let sjon::Parsed { mut nodes, diagnostics: errors, .. } = sjon::parse(template);
         debug_assert!(errors.is_empty(), "{errors:?} in {template}");
         nodes.iter_mut().for_each(|node| settle(node, origin, spliced));
         self.nodes.append(&mut nodes);

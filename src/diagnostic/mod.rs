@@ -1,6 +1,10 @@
 //! What the compiler has to say about a place in the author's text.
 
+mod code;
+
 use std::ops::Range;
+
+pub use self::code::ErrorCode;
 
 /// A range of bytes. The files of one compilation are laid end to end, so a span names its file too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,6 +16,11 @@ pub struct Span {
 impl Span {
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// The empty span at `offset`.
+    pub fn at(offset: u32) -> Self {
+        Self { start: offset, end: offset }
     }
 }
 
@@ -41,11 +50,26 @@ pub struct Diagnostic {
     pub labels: Vec<(Span, String)>,
     /// What to write instead.
     pub hint: Option<String>,
+    /// If `None`, the stage of the compiler that reports it supplies its own.
+    pub code: Option<ErrorCode>,
+    /// The hint as an edit, if a tool can follow it with no judgement.
+    pub remedy: Option<Box<Remedy>>,
+}
+
+/// An edit that mends what a diagnostic is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Remedy {
+    /// Replaces the word `written` inside the diagnostic's own span. It follows a diagnostic that is moved
+    /// from a shader to its document, and lapses if the author did not write the word there.
+    Respell { written: String, meant: String },
+    /// Replaces a span of the author's files.
+    Replace { span: Span, text: String },
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), labels: Vec::new(), hint: None }
+        let (severity, message) = (Severity::Error, message.into());
+        Self { severity, span, message, labels: Vec::new(), hint: None, code: None, remedy: None }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
@@ -59,16 +83,55 @@ impl Diagnostic {
     }
 
     #[must_use]
-    pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(hint.into());
-        self
+    pub fn code(self, code: ErrorCode) -> Self {
+        Self { code: Some(code), ..self }
+    }
+
+    /// Gives it `code`, unless it has one.
+    #[must_use]
+    pub fn or_code(self, code: ErrorCode) -> Self {
+        Self { code: self.code.or(Some(code)), ..self }
+    }
+
+    /// Replaces the hint, and drops the remedy that went with the old one.
+    #[must_use]
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), remedy: None, ..self }
+    }
+
+    /// Offers to replace `written`, a word inside its span, with `meant`. Give the hint first.
+    #[must_use]
+    pub fn respell(self, written: &str, meant: impl Into<String>) -> Self {
+        Self {
+            remedy: Some(Box::new(Remedy::Respell { written: written.into(), meant: meant.into() })),
+            ..self
+        }
+    }
+
+    /// Offers to replace `span` of the document with `text`. Give the hint first.
+    #[must_use]
+    pub fn replace(self, span: Span, text: impl Into<String>) -> Self {
+        Self { remedy: Some(Box::new(Remedy::Replace { span, text: text.into() })), ..self }
+    }
+
+    /// Hints that `text` belongs in place of all that it points at, in the document, and offers that edit.
+    #[must_use]
+    pub fn rewrite(self, text: impl Into<String>) -> Self {
+        let (span, text) = (self.span, text.into());
+        self.hint(format!("write `{text}`")).replace(span, text)
+    }
+
+    /// Replaces the hint with "did you mean", and offers to make that change.
+    #[must_use]
+    pub fn meant(self, written: &str, meant: &str) -> Self {
+        self.hint(format!("did you mean `{meant}`?")).respell(written, meant)
     }
 
     /// Replaces the hint with "did you mean", if one of `known` is a likely spelling of `written`.
     #[must_use]
     pub fn suggest<S: AsRef<str>>(self, written: &str, known: impl IntoIterator<Item = S>) -> Self {
         match closest(written, known) {
-            Some(name) => self.hint(format!("did you mean `{}`?", name.as_ref())),
+            Some(name) => self.meant(written, name.as_ref()),
             None => self,
         }
     }
