@@ -8,6 +8,7 @@ mod explain;
 mod format;
 mod interface;
 mod ir;
+mod library;
 mod minify;
 mod native;
 mod outline;
@@ -21,12 +22,13 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 pub use self::format::format;
 pub use self::interface::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
+pub use self::library::built_ins;
 pub use self::minify::{Keep, minify};
 pub use self::outline::{Outline, identifiers, outline};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
 use crate::scan::depth;
-use crate::scan::names::{Role, Source};
+use crate::scan::names::Source;
 
 /// Core WGSL, and the two extensions that players ask for.
 const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
@@ -35,14 +37,10 @@ const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
     .union(Capabilities::PRIMITIVE_INDEX)
     .union(Capabilities::DUAL_SOURCE_BLENDING);
 
-/// The constants that a shader may use without declaring them.
-const PREDECLARED: [(&str, f64); 3] =
-    [("PI", std::f64::consts::PI), ("TAU", std::f64::consts::TAU), ("E", std::f64::consts::E)];
-
 /// A shader that compiles. Its lists are in source order.
 #[derive(Debug)]
 pub struct Module {
-    /// Text to append to the code: the declarations of `PI`, `TAU` and `E`, where it needs them.
+    /// Text to append to the code: the declarations of the built-ins that it uses.
     pub supplied: String,
     pub warnings: Vec<Diagnostic>,
     pub entry_points: Vec<EntryPoint>,
@@ -62,7 +60,7 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     }
     let source = Source::new(code);
     depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
-    let supplied = supplied(&source);
+    let supplied = library::supply(&source).map_err(|error| vec![error])?;
     let mut found = browser::check_tokens(&source);
     let (ir, info) = match compile(&source, &supplied) {
         Ok(compiled) => compiled,
@@ -86,7 +84,7 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
 pub fn repairs(code: &str) -> Vec<(usize, &'static str)> {
     let source = Some(code).filter(|code| code.len() <= WGSL_BYTES).map(Source::new);
     let source = source.filter(|source| depth::check_source(source).is_ok());
-    let compiled = source.and_then(|source| compile(&source, &supplied(&source)).ok());
+    let compiled = source.and_then(|source| compile(&source, &library::supply(&source).ok()?).ok());
     compiled.iter().flat_map(|(ir, info)| native::opaque_parts(ir, info)).map(|end| (end, "*1")).collect()
 }
 
@@ -114,14 +112,6 @@ fn tidy(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         diagnostic.labels.retain(|&(span, _)| is_written(span) && span != own && !span.range().is_empty());
     }
     diagnostics
-}
-
-fn supplied(source: &Source) -> String {
-    let is_free = |name| {
-        source.tokens.iter().zip(&source.roles).any(|(token, role)| *role == Role::Free && token.text == name)
-    };
-    let needed = PREDECLARED.iter().filter(|(name, _)| is_free(*name));
-    needed.map(|(name, value)| format!("\nconst {name}={value};")).collect()
 }
 
 impl Module {

@@ -3,6 +3,7 @@
 //! They need a GPU adapter, Xvfb and ffmpeg, and fail without them. `make test` installs what is missing.
 
 mod bless;
+mod built_ins;
 mod commands;
 mod controls;
 mod errors;

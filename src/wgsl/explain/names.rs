@@ -7,7 +7,7 @@ use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 use crate::diagnostic::Diagnostic;
 use crate::limits::{LISTED_MEMBERS, WGSL_ERRORS};
 use crate::scan::names::{Role, Source};
-use crate::wgsl::PREDECLARED;
+use crate::wgsl::built_ins;
 
 /// What WGSL writes for the names of GLSL and HLSL, which are separated by spaces.
 const TRANSLATIONS: &[(&str, &str)] = &[
@@ -84,7 +84,7 @@ fn advice(name: &str) -> Option<&'static str> {
 fn predeclared() -> impl Iterator<Item = String> {
     let vectors = (2..=4).flat_map(|size| ['f', 'i', 'u', 'h'].map(|class| format!("vec{size}{class}")));
     let matrices = (2..=4).flat_map(|columns| (2..=4).map(move |rows| format!("mat{columns}x{rows}f")));
-    let listed = BUILTIN_IDENTIFIERS.iter().copied().chain(PREDECLARED.map(|(name, _)| name));
+    let listed = BUILTIN_IDENTIFIERS.iter().copied().chain(built_ins().map(|built_in| built_in.name));
     listed.map(String::from).chain(vectors).chain(matrices)
 }
 
