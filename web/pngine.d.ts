@@ -1,23 +1,33 @@
-/** A program on a canvas. */
-export interface Player {
+/** A packed PNG, or its URL. */
+export type Source = string | URL | Blob | ArrayBuffer | Uint8Array;
+
+/** A number, or a list of them at any depth. Text, as a form field holds it, may have several with commas between. */
+export type Value = number | boolean | string | ArrayLike<Value>;
+
+/** A program on a canvas. It fires `play`, `pause`, `draw` (after each) and `destroy`. */
+export interface Player extends EventTarget {
   /** The clock, in seconds. It runs only while playing. */
   time: number;
+  readonly paused: boolean;
   /** The names that `set` takes. */
-  uniforms: readonly string[];
+  readonly uniforms: readonly string[];
   play(): void;
   pause(): void;
   /** Moves the clock, and draws. A simulation keeps its state, and takes one step. */
-  seek(time: number): Promise<void>;
+  seek(time: number | string): Promise<void>;
   /** Draws one step, at `time` or else where the clock stands. Resolves once the device has accepted it. */
-  draw(time?: number): Promise<void>;
-  /** Sets a uniform, which the next draw sees. `weights.2` is one element of an array. Throws for an unknown name. */
-  set(name: string, value: number | (ArrayLike<number | number[]> & Iterable<number | number[]>)): void;
+  draw(time?: number | string): Promise<void>;
+  /**
+   * Sets a uniform, which the next draw sees. `weights.2` is one element of an array.
+   * Throws for an unknown name, and for text that is not a number.
+   */
+  set(name: string, value: Value): void;
   /** Stops for good, and frees all that the program held. */
   destroy(): void;
 }
 
 export interface Options {
-  /** Before each draw, give the canvas one pixel for each that its box covers. CSS must size the box. */
+  /** Before each draw, give the canvas one pixel for each that its box covers. */
   fit?: boolean;
   /** Draws a second while playing, or the display's rate if that is lower. The default is 60. */
   fps?: number;
@@ -26,14 +36,19 @@ export interface Options {
 }
 
 /** Loads a packed PNG onto a canvas, and draws it at time 0. The player starts paused. */
-export function load(
-  canvas: HTMLCanvasElement,
-  source: string | URL | ArrayBuffer | Uint8Array,
-  options?: Options,
-): Promise<Player>;
+export function load(canvas: HTMLCanvasElement, source: Source, options?: Options): Promise<Player>;
 
-/** `<pngine-player src alt paused>`. It fires `load` when it is ready, and an `ErrorEvent` called `error`. */
+/**
+ * `<pngine-player>`, around an `<img>` or with a `src` of its own. It fires `load` when it is ready, `play` and
+ * `pause`, and an `ErrorEvent` called `error`.
+ */
 export interface PnginePlayerElement extends HTMLElement {
+  /** The packed PNG's URL. */
+  src: string;
+  alt: string;
+  paused: boolean;
+  play(): Promise<void>;
+  pause(): void;
   /** Defined from the `load` event until an error, a new `src` or removal. */
   readonly player: Player | undefined;
 }

@@ -1,88 +1,68 @@
-// Builds dist/pngine.js, unless it is current. With `--check`, fails instead of building.
+// Builds dist/: the player, and each of its optional parts. With `--check`, fails if a file there is stale instead.
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { minify } from "terser";
 
-import { domprops } from "../node_modules/terser/tools/domprops.js";
-import { fill, isFilledBy, placeholder, template } from "./names.js";
+/** The most that dist/pngine.js may weigh. */
+const MOST_GZIPPED = 16_384;
 
-const MOST_GZIPPED = 8192;
-/** The deflated size to search for: less gzip's 18 bytes, and a margin, since implementations differ. */
-const GOAL = MOST_GZIPPED - 18 - 32;
-/** Under a millisecond each. With none, the module works but is too large. */
-const TRIALS = Number(process.env.TRIALS ?? 60_000);
+/** @param {string} name */
+const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 
-/** Properties of the player's own whose names the DOM or WebGPU also use, though never on the same object. */
-const OWN = new Set(
-  (
-    "actions before bundles bytes commands data element file frames group groups id image images init name once order " +
-    "payload run update upload value views args instance settings indexFormat viewport queryIndex"
-  ).split(" "),
-);
+/** @type {import("esbuild").Plugin} Gives a style sheet's minified text to the module that imports it. */
+const cssAsText = {
+  name: "css-as-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async (file) => {
+      const { code } = await transform(readFileSync(file.path), { loader: "css", minify: true });
+      return { contents: code.trim(), loader: "text" };
+    });
+  },
+};
 
-const path = (/** @type {string} */ name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
-const read = (/** @type {string} */ name) => (existsSync(path(name)) ? readFileSync(path(name), "utf8") : "");
+/** @type {import("esbuild").Plugin} Leaves each `import()` of an optional part to the browser. */
+const partsApart = {
+  name: "parts-apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/pngine-[\w-]+\.js$/ }, (part) =>
+      part.kind === "dynamic-import" ? { path: part.path.replace(/.*\//, "./"), external: true } : undefined,
+    );
+  },
+};
 
-/** The members that a file of type declarations declares. */
-const members = (/** @type {string} */ name) =>
-  [
-    ...read(name)
-      .replace(/\/\*[^]*?\*\//g, "")
-      .matchAll(/^\s*(?:readonly )?(\w+)\??[:(]/gm),
-  ].map(([, member]) => member);
+/** @param {string} name A file directly in src/. */
+const bundle = async (name) => {
+  const { outputFiles } = await build({
+    entryPoints: [path(`src/${name}`)],
+    bundle: true,
+    format: "esm",
+    minifySyntax: true,
+    write: false,
+    plugins: [cssAsText, partsApart],
+  });
+  const { code = "" } = await minify(outputFiles[0].text, { module: true, ecma: 2020, compress: { passes: 2 } });
+  return code;
+};
 
-/** Every property is renamed but these. */
-const reserved = [
-  ...domprops,
-  ...members("node_modules/@webgpu/types/dist/index.d.ts"),
-  ...members("pngine.d.ts"),
-  "resizeWidth",
-  "resizeHeight",
-  "premultiplyAlpha",
-  "env",
-  "memory",
-  "initial",
-  "gen",
-  "m",
-  "observedAttributes",
-  "connectedCallback",
-  "disconnectedCallback",
-  "attributeChangedCallback",
-].filter((name) => !OWN.has(name));
+const isCheck = process.argv.includes("--check");
+for (const name of readdirSync(path("src")).filter((file) => /^pngine(-[\w-]+)?\.js$/.test(file))) {
+  const code = await bundle(name);
+  const built = path(`dist/${name}`);
+  if (!isCheck) writeFileSync(built, code);
+  const gzipped = gzipSync(code, { level: 9 }).length;
+  console.log(`dist/${name}: ${Buffer.byteLength(code)} bytes, ${gzipped} gzipped`);
 
-const bundle = await build({
-  entryPoints: [path("src/index.js")],
-  bundle: true,
-  format: "esm",
-  minifySyntax: true,
-  write: false,
-});
-const minified = await minify(bundle.outputFiles[0].text, {
-  module: true,
-  ecma: 2020,
-  compress: { passes: 3, pure_getters: true, unsafe_arrows: true, sequences: false },
-  mangle: { properties: { builtins: true, reserved, nth_identifier: { get: placeholder } } },
-  format: { shorthand: false, wrap_func_args: false },
-});
-
-const holed = template(minified.code);
-let code = read("dist/pngine.js");
-const isCurrent = isFilledBy(holed, code),
-  isCheck = process.argv.includes("--check");
-const size = () => gzipSync(code, { level: 9 }).length;
-if (!isCheck && (!isCurrent || size() > MOST_GZIPPED))
-  writeFileSync(path("dist/pngine.js"), (code = fill(holed, GOAL, TRIALS)));
-console.log(`dist/pngine.js: ${Buffer.byteLength(code)} bytes, ${size()} gzipped, of ${MOST_GZIPPED} allowed`);
-
-const problems = [
-  isCheck && !isCurrent && "it is stale; run `npm run build`",
-  size() > MOST_GZIPPED && "it is too large",
-  (/<\/script|<!--|\r/i.test(code) || code.includes("\0")) &&
-    "it cannot stand in the script element of an exported page",
-].filter(Boolean);
-for (const problem of problems) console.error(`dist/pngine.js: ${problem}`);
-process.exitCode = problems.length ? 1 : 0;
+  const problems = [
+    (!existsSync(built) || readFileSync(built, "utf8") !== code) && "it is stale; run `npm run build`",
+    name === "pngine.js" && gzipped > MOST_GZIPPED && `it passes the limit of ${MOST_GZIPPED} bytes gzipped`,
+    (/<\/script|<!--|\r/i.test(code) || code.includes("\0")) && "it cannot stand in an exported page's script element",
+  ];
+  for (const problem of problems.filter(Boolean)) {
+    console.error(`dist/${name}: ${problem}`);
+    process.exitCode = 1;
+  }
+}

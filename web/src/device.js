@@ -2,23 +2,48 @@
 //
 // It has every feature and the best limits of its adapter, so it suits any program that the adapter can run.
 
-import { fail } from "./refuse.js";
+import { fail } from "./errors.js";
 
 /** @type {Promise<GPUDevice> | undefined} */
 let shared;
 
 const openDevice = async () => {
   const adapter = (await navigator.gpu?.requestAdapter()) ?? fail("no WebGPU");
-  /** @type {any} */
+  /** @type {Record<string, number>} */
   const requiredLimits = {};
-  for (const name in adapter.limits) requiredLimits[name] = adapter.limits[/** @type {"maxBindGroups"} */ (name)];
-  const device = await adapter.requestDevice({
-    requiredLimits,
-    requiredFeatures: /** @type {any} */ (adapter.features),
-  });
-  device.lost.then(() => (shared = undefined));
-  return device;
+  for (const name in adapter.limits) requiredLimits[name] = Reflect.get(adapter.limits, name);
+  const requiredFeatures = /** @type {GPUFeatureName[]} */ ([...adapter.features]);
+  return adapter.requestDevice({ requiredLimits, requiredFeatures });
 };
 
-/** The present device. Once it is lost, the next call opens another. */
-export const getDevice = () => (shared ??= openDevice());
+/** The present device. Once it is lost, or has failed to open, the next call opens another. */
+export const getDevice = () => {
+  if (!shared) {
+    const forget = () => (shared = undefined);
+    shared = openDevice();
+    shared.then((device) => device.lost.then(forget), forget);
+  }
+  return shared;
+};
+
+/** @type {GPUErrorFilter[]} */
+const ERROR_FILTERS = ["validation", "out-of-memory", "internal"];
+
+/**
+ * Calls `work`, and rejects if the device refuses anything that it asked for.
+ * @param {GPUDevice} device
+ * @param {() => void} work
+ */
+export const checked = async (device, work) => {
+  for (const filter of ERROR_FILTERS) device.pushErrorScope(filter);
+  let answers;
+  try {
+    work();
+  } finally {
+    // A lost device may refuse to answer, which is no fault of the program's.
+    answers = ERROR_FILTERS.map(() => device.popErrorScope().catch(() => null));
+  }
+  for (const error of await Promise.all(answers)) {
+    if (error) fail(error.message);
+  }
+};

@@ -1,117 +1,221 @@
-// A program on a canvas: its clock, its pacing, and its life from loading to destruction.
+// A program on a canvas: its clock, its input, and its life from loading to destruction.
 
-import { CANVAS_SIDE } from "./constants.js";
-import { openPng } from "./container.js";
-import { getDevice } from "./device.js";
-import { createEngine } from "./engine.js";
+import { checked, getDevice } from "./device.js";
+import { Engine } from "./engine/engine.js";
+import { fail } from "./errors.js";
+import { fitToBox, pinNaturalSize } from "./fit.js";
+import { openProgram } from "./format/program.js";
 import { trackPointer } from "./pointer.js";
-import { fail } from "./refuse.js";
+import { readSource, toNumber, toNumbers } from "./values.js";
 
-/** @import { Player } from "../pngine.js" */
+/** @import { Options, Player as PublicPlayer, Source, Value } from "../pngine.js" */
+/** @import { Assignment } from "./engine/uniforms.js" */
+/** @import { Program } from "./format/program.js" */
+
+/**
+ * @typedef {object} Host What the element adds to a player.
+ * @property {HTMLElement} [surface] Takes the pointer's events in place of the canvas.
+ * @property {() => boolean} [isVisible] While this is false, a playing player neither draws nor moves its clock.
+ * @property {() => void} [beforeDraw] May change the canvas's box.
+ */
 
 /** A frame that comes this many milliseconds early is on time, as a display's clock jitters. */
 const SLACK = 3;
 
-/** @type {GPUErrorFilter[]} */
-const FILTERS = ["validation", "out-of-memory"];
+/** @implements {PublicPlayer} */
+export class Player extends EventTarget {
+  /** @type {{ canvas: HTMLCanvasElement, program: Program, takePointer: ReturnType<typeof trackPointer> } | undefined} */
+  #stage;
+  #options;
+  #host;
+  #lifetime = new AbortController();
+  /** @type {GPUDevice | undefined} */
+  #device;
+  /** @type {Engine | undefined} */
+  #engine;
+  /** @type {Assignment[]} The file's starting values and then the host's, to be set again on a new device. */
+  #assignments;
 
-/** The pixels of canvas for a side of that many CSS pixels. */
-const pixels = (/** @type {number} */ side) => Math.min((side * devicePixelRatio + 0.5) | 0, CANVAS_SIDE) || 1;
+  #time = 0;
+  #isPaused = true;
+  /** The pending animation frame, or 0. */
+  #request = 0;
+  /** When the next draw is due, in the page's milliseconds. */
+  #due = 0;
+  /** @type {number | undefined} When the clock last moved, if it is running. */
+  #lastTick;
 
-const download = async (/** @type {any} */ source) => {
-  const response = await fetch(source);
-  return response.ok ? response.arrayBuffer() : fail("HTTP " + response.status);
-};
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Program} program
+   * @param {Options} options
+   * @param {Host} host
+   */
+  constructor(canvas, program, options, host) {
+    super();
+    const takePointer = trackPointer(host.surface ?? canvas, canvas, this.#lifetime.signal);
+    this.#stage = { canvas, program, takePointer };
+    this.#options = options;
+    this.#host = host;
+    this.#assignments = program.forms.settings;
+    this.uniforms = [...new Set(program.forms.uniforms.map(({ name }) => name))];
+    if (options.fit) pinNaturalSize(canvas);
+  }
+
+  /**
+   * Opens a file, and makes draw 0. The element calls this in place of `load`, and also gets the program.
+   * @param {HTMLCanvasElement} canvas
+   * @param {Source} source
+   * @param {Options} options
+   * @param {Host} host
+   */
+  static async open(canvas, source, options, host = {}) {
+    // The device opens while the file arrives. If both fail, the file's fault is the one to tell.
+    const opening = getDevice();
+    const program = await openProgram(await readSource(source));
+    await opening;
+    const player = new Player(canvas, program, options, host);
+    try {
+      await player.#drawAt(0);
+    } catch (error) {
+      player.destroy();
+      throw error;
+    }
+    return { player, program };
+  }
+
+  get time() {
+    return this.#time;
+  }
+
+  set time(time) {
+    this.#time = toNumber(time);
+  }
+
+  get paused() {
+    return this.#isPaused;
+  }
+
+  play() {
+    this.#setPaused(false);
+  }
+
+  pause() {
+    this.#setPaused(true);
+  }
+
+  /** @param {number | string} time */
+  seek(time) {
+    return this.draw(time);
+  }
+
+  /** @param {number | string} time */
+  async draw(time = this.#time) {
+    this.#time = toNumber(time);
+    try {
+      await this.#drawAt(this.#time);
+    } catch (error) {
+      // Several draws may be under way, and only the first failure is told.
+      if (!this.#stage) return;
+      const { onerror = reportError } = this.#options;
+      this.destroy();
+      onerror(/** @type {Error} */ (error));
+    }
+  }
+
+  /**
+   * @param {string} name
+   * @param {Value} given
+   */
+  set(name, given) {
+    const value = toNumbers(given);
+    this.#engine?.set({ name, value });
+    // A short value leaves the rest of an earlier one in force.
+    const kept = this.#assignments.filter((earlier) => earlier.name !== name || earlier.value.length > value.length);
+    this.#assignments = [...kept, { name, value }];
+  }
+
+  destroy() {
+    if (!this.#stage) return;
+    this.#engine?.destroy();
+    // The default reason is an error, whose stack would keep the element that called.
+    this.#lifetime.abort(null);
+    this.#isPaused = true;
+    this.wake();
+    // The page may keep the player, which should not keep the program or the element.
+    this.#stage = this.#engine = undefined;
+    this.#options = this.#host = {};
+    this.dispatchEvent(new Event("destroy"));
+  }
+
+  /** Starts or stops the animation frames. The element calls this when its visibility changes. */
+  wake() {
+    if (!this.#isPaused && (this.#host.isVisible?.() ?? true)) {
+      this.#request ||= requestAnimationFrame((now) => this.#tick(now));
+    } else {
+      cancelAnimationFrame(this.#request);
+      this.#request = 0;
+      this.#lastTick = undefined;
+    }
+  }
+
+  /** @param {boolean} isPaused */
+  #setPaused(isPaused) {
+    if (!this.#stage || this.#isPaused === isPaused) return;
+    this.#isPaused = isPaused;
+    this.wake();
+    this.dispatchEvent(new Event(isPaused ? "pause" : "play"));
+  }
+
+  /** @param {number} now */
+  #tick(now) {
+    this.#request = 0;
+    this.wake();
+    if (now + SLACK <= this.#due) return;
+    // A late draw is not made up for.
+    this.#due = Math.max(this.#due + 1000 / (this.#options.fps ?? 60), now);
+    const elapsed = (now - (this.#lastTick ?? now)) / 1000;
+    this.#lastTick = now;
+    this.draw(this.#time + elapsed);
+  }
+
+  /** @param {number} time */
+  async #drawAt(time) {
+    const device = this.#stage && (await getDevice());
+    // It may have been destroyed meanwhile.
+    if (!device || !this.#stage) return;
+    const { canvas, program, takePointer } = this.#stage;
+    await checked(device, () => {
+      // What was on a lost device is gone, so a simulation starts again. The clock runs on.
+      if (this.#device !== device) this.#build(device, canvas, program);
+      this.#host.beforeDraw?.();
+      if (this.#options.fit) fitToBox(canvas);
+      this.#engine?.draw({ time, pointer: takePointer() });
+    });
+    this.dispatchEvent(new Event("draw"));
+  }
+
+  /**
+   * @param {GPUDevice} device
+   * @param {HTMLCanvasElement} canvas
+   * @param {Program} program
+   */
+  #build(device, canvas, program) {
+    const context = canvas.getContext("webgpu") ?? fail("the canvas already has a context of another kind");
+    this.#device = device;
+    this.#engine = new Engine(device, context, program);
+    for (const assignment of this.#assignments) this.#engine.set(assignment);
+    this.#redrawOnceLost(device);
+  }
+
+  /**
+   * This is a method of its own so that the device, which outlives the player, holds nothing but the player.
+   * @param {GPUDevice} device
+   */
+  #redrawOnceLost(device) {
+    device.lost.then(() => this.draw());
+  }
+}
 
 /** @type {typeof import("../pngine.js").load} */
-export const load = async (canvas, /** @type {any} */ source, { fit, fps = 60, onerror = reportError } = {}) => {
-  // The device opens while the file arrives. If it cannot, the first draw says so.
-  getDevice().catch(() => {});
-  let program = await openPng(new Uint8Array(source.byteLength >= 0 ? source : await download(source)));
-  let takePointer = trackPointer(canvas);
-  /** @type {GPUDevice} */
-  let device;
-  /** @type {ReturnType<typeof createEngine>} */
-  let engine;
-  /** The pending animation frame; 0 while paused. */
-  let request = 0;
-  /** When the next draw is due, and when the clock last moved, in the page's milliseconds. */
-  let due = 0,
-    last = 0;
-
-  /** @type {(error: any) => void} While loading, an error is the caller's. */
-  let report = (error) => fail(error.message);
-
-  const draw = async (time = player.time) => {
-    player.time = time;
-    try {
-      const current = program && (await getDevice());
-      if (!program) return;
-      // What was on a lost device is gone, so a simulation starts again. The clock runs on.
-      if (device !== current) {
-        engine = createEngine((device = current), canvas, program);
-        device.lost.then(() => draw());
-      }
-      // If `run` throws, these scopes stay open, which is harmless: every later draw opens its own.
-      FILTERS.map((filter) => device.pushErrorScope(filter));
-      engine.run(
-        time,
-        takePointer(),
-        fit ? [canvas.clientWidth, canvas.clientHeight].map(pixels) : [canvas.width, canvas.height],
-      );
-      // A lost device may refuse to answer.
-      await Promise.all(
-        FILTERS.map(() =>
-          device.popErrorScope().then(
-            (error) => error && fail(error.message),
-            () => {},
-          ),
-        ),
-      );
-    } catch (error) {
-      const tell = report;
-      player.destroy();
-      tell?.(error);
-    }
-  };
-
-  const tick = (/** @type {number} */ now) => {
-    request = requestAnimationFrame(tick);
-    if (now + SLACK > due) {
-      // A late draw is not made up for.
-      due = Math.max(due + 1000 / fps, now);
-      draw(player.time + (last && now - last) / 1000);
-      last = now;
-    }
-  };
-
-  /** @type {Player} */
-  const player = {
-    time: 0,
-    uniforms: program.uniforms.map((uniform) => uniform.name),
-    play() {
-      request ||= program && requestAnimationFrame(tick);
-    },
-    pause() {
-      cancelAnimationFrame(request);
-      request = last = 0;
-    },
-    seek: draw,
-    draw,
-    set(name, /** @type {any} */ value) {
-      const setting = { name, value: value.length ? [...value].flat() : [value] };
-      engine.set(setting);
-      program.settings[name] = setting;
-    },
-    destroy() {
-      player.pause();
-      engine?.free();
-      // The shared device keeps this closure until it is lost, so empty it.
-      engine = program = canvas = takePointer = source = onerror = report = /** @type {any} */ (undefined);
-    },
-  };
-
-  await draw();
-  report = onerror;
-  return player;
-};
+export const load = async (canvas, source, options = {}) => (await Player.open(canvas, source, options)).player;

@@ -133,7 +133,7 @@ describe("the API", () => {
     for (const name of ["missing", "stops.2", "gain.0", "constructor"]) {
       await assert.rejects(
         page.evaluate((name) => window.player.set(name, 1), name),
-        { message: new RegExp(`no uniform ${name}`) },
+        { message: new RegExp(`no uniform is called \`${name}\``) },
       );
     }
   });
@@ -180,9 +180,10 @@ describe("the API", () => {
     await expect({ x: 1, y: 0.5, dx: 0.5, dy: 0.3, ...pressed });
     await page.mouse.up();
     await expect({ x: 1, y: 0.5, clickX: -0.5, clickY: -0.2 });
+    // Coming back is not a move.
     await page.mouse.move(75, 25);
     await page.mouse.wheel({ deltaX: -3, deltaY: 120 });
-    await expect({ x: 0.75, y: 0.5, dx: -0.25, clickX: -0.5, clickY: -0.2, scrollX: -1, scrollY: 1 });
+    await expect({ x: 0.75, y: 0.5, clickX: -0.5, clickY: -0.2, scrollX: -1, scrollY: 1 });
   });
 
   it("survives a lost device, with its uniforms and its clock", async (test) => {

@@ -1,9 +1,9 @@
 // What the tests, the benchmark and the conformance run share: the `pngine` binary, a server on localhost,
-// one headless Chromium, and a way to compare pictures.
+// one headless browser, and a way to compare pictures.
 
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, extname, join, resolve } from "node:path";
@@ -21,7 +21,10 @@ export const repository = (/** @type {string} */ path) => fileURLToPath(new URL(
 
 export const BINARY = resolve(process.env.PNGINE ?? repository("target/release/pngine"));
 
-/** WebGPU on SwiftShader, so that no GPU is needed. */
+/** `ENGINE=firefox` chooses Firefox, which uses the system's Vulkan driver. The default is Chromium. */
+export const IS_FIREFOX = process.env.ENGINE === "firefox";
+
+/** Chromium's WebGPU on SwiftShader, so that no GPU is needed. */
 const FLAGS = [
   "--enable-unsafe-webgpu",
   "--use-webgpu-adapter=swiftshader",
@@ -48,31 +51,48 @@ export const scratchFolder = () => {
   return folder;
 };
 
-const findChromium = () => {
+/**
+ * @param {string} variable The environment variable that may name the program.
+ * @param {string[]} names
+ */
+const findProgram = (variable, names) => {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((f) => join(f, name)),
-  );
-  const found = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
-  if (!found) throw Error("no chromium on PATH; install it, or name one in CHROMIUM");
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = process.env[variable] ?? candidates.find((path) => existsSync(path));
+  if (!found) throw Error(`no ${names[0]} on PATH; install it, or name one in ${variable}`);
   return found;
 };
+
+const launchOptions = () =>
+  IS_FIREFOX
+    ? {
+        browser: "firefox",
+        executablePath: findProgram("FIREFOX", ["firefox-esr", "firefox"]),
+        extraPrefsFirefox: { "dom.webgpu.enabled": true, "gfx.webgpu.ignore-blocklist": true },
+      }
+    : { executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]), args: FLAGS };
 
 /** Starts the browser, and a server that has the built player and whatever is passed to `serve`. */
 export const startBrowser = async () => {
   /** @type {Map<string, { body: string | Uint8Array, headers?: object }>} */
-  const files = new Map([["/pngine.js", { body: readFileSync(repository("web/dist/pngine.js")) }]]);
-  const server = createServer((request, response) => {
-    const file = files.get(request.url);
-    response.writeHead(file ? 200 : 404, {
-      "content-type": TYPES[extname(request.url)] ?? "text/plain",
-      ...file?.headers,
+  const files = new Map();
+  for (const name of readdirSync(repository("web/dist"))) {
+    files.set(`/${name}`, { body: readFileSync(repository(`web/dist/${name}`)) });
+  }
+  const listen = async () => {
+    const server = createServer((request, response) => {
+      const path = request.url.split("?")[0];
+      const file = files.get(path);
+      response.writeHead(file ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "text/plain", ...file?.headers });
+      response.end(file?.body);
     });
-    response.end(file?.body);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const origin = `http://127.0.0.1:${server.address().port}`;
-  const browser = await puppeteer.launch({ executablePath: findChromium(), args: FLAGS, protocolTimeout: 120_000 });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    return server;
+  };
+  // Two ports make two origins.
+  const servers = [await listen(), await listen()];
+  const [origin, otherOrigin] = servers.map((server) => `http://127.0.0.1:${server.address().port}`);
+  const browser = await puppeteer.launch({ ...launchOptions(), timeout: 120_000, protocolTimeout: 120_000 });
 
   /**
    * Returns the file's URL.
@@ -92,6 +112,7 @@ export const startBrowser = async () => {
    */
   const open = async (body = "", { headers, prepare } = {}) => {
     const page = await browser.newPage();
+    page.setDefaultTimeout(90_000);
     await prepare?.(page);
     const script = `<script type="module">import * as all from "/pngine.js"; window.pngine = all;</script>`;
     await page.goto(serve(`<!doctype html><body style="margin:0">${body}${script}`, `${files.size}.html`, headers));
@@ -100,9 +121,13 @@ export const startBrowser = async () => {
 
   const close = async () => {
     await browser.close();
-    server.close();
+    for (const server of servers) server.close();
   };
-  return { browser, serve, open, close };
+  /** As `serve`, but on an origin other than the pages'. */
+  const serveElsewhere = (/** @type {Parameters<typeof serve>} */ ...args) =>
+    serve(...args).replace(origin, otherOrigin);
+
+  return { browser, serve, serveElsewhere, open, close };
 };
 
 /** @returns {Picture} */

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 
-import { PAYLOAD_BYTES, PRIMER, VERSION } from "../src/constants.js";
+import { PAYLOAD_BYTES, PRIMER, VERSION } from "../src/format/constants.js";
 import { repository } from "./harness.js";
 import { COUNTER, joinPng, open, pack, session, shader, splitPng, words, write } from "./support.js";
 
@@ -60,55 +60,13 @@ const outcomes = (page, files) =>
   );
 
 /** A module whose `f(time)` runs `body` and returns address 0 of the memory that it exports. */
-const wasm = (...body) =>
-  Buffer.from([
-    0,
-    97,
-    115,
-    109,
-    1,
-    0,
-    0,
-    0,
-    1,
-    6,
-    1,
-    96,
-    1,
-    125,
-    1,
-    127,
-    3,
-    2,
-    1,
-    0,
-    5,
-    3,
-    1,
-    0,
-    1,
-    7,
-    14,
-    2,
-    1,
-    102,
-    0,
-    0,
-    6,
-    ...Buffer.from("memory"),
-    2,
-    0,
-    10,
-    body.length + 6,
-    1,
-    body.length + 4,
-    0,
-    ...body,
-    65,
-    0,
-    11,
-  ]);
+const wasm = (...body) => {
+  const sections = "0061736d01000000 01060160017d017f 03020100 0503010001 070e0201660000066d656d6f72790200";
+  const code = [10, body.length + 6, 1, body.length + 4, 0, ...body, 65, 0, 11];
+  return Buffer.concat([Buffer.from(sections.replaceAll(" ", ""), "hex"), Buffer.from(code)]);
+};
 const NOPS = [1, 1, 1, 1, 1, 1];
+const ENDLESS = [3, 64, 12, 0, 11, 1];
 write("call.wasm", wasm(...NOPS));
 const CALLER = `(wasm-call :name call :file "call.wasm" :func f :returns "f32" :args [time-total])
   (buffer :name result :size 4 :usage [copy-dst])
@@ -118,28 +76,39 @@ write("quad.png", readFileSync(repository("fixtures/language/assets/quad.png")))
 const PICTURE = `(data :name file :file "quad.png") (image-bitmap :name quadImage :data file) ${COUNTER}`;
 const repeated = (count, text) => Array.from({ length: count }, (_, i) => text.replaceAll("#", i)).join(" ");
 
-const DAMAGED = /^the file is damaged$/;
+const DAMAGED = /^the file is damaged: /;
 
 /** @type {Record<string, [RegExp, () => unknown]>} */
 const CASES = {
-  "a missing file": [/^HTTP 404$/, () => "/missing.png"],
-  "a WebP": [/not a PNG; ask for the original/, () => Buffer.from("RIFF\0\0\0\0WEBPVP8 ")],
+  "a missing file": [/could not be fetched: HTTP 404$/, () => "/missing.png"],
+  "a WebP": [/^this is a WebP, not a PNG: .* ask for the original file$/, () => Buffer.from("RIFF\0\0\0\0WEBPVP8 ")],
   "a PNG whose chunk was stripped": [
-    /has no program; ask for the original/,
+    /^there is no program inside this PNG: .* ask for the original file$/,
     () => joinPng(splitPng(good).filter(([type]) => type !== "pnGp")),
+  ],
+  "a PNG of the original pngine": [
+    /made by the original pngine/,
+    () => joinPng(splitPng(good).map(([type, data]) => [type === "pnGp" ? "pNGb" : type, data])),
+  ],
+  "a PNG that was sent as text": [/sent as text/, () => good.filter((byte) => byte !== 13)],
+  "a web page": [/^this is not a PNG$/, () => Buffer.from("<!doctype html>")],
+  "another origin with no CORS": [/another origin needs the CORS header/, () => session.serveElsewhere(good)],
+  "two programs": [
+    /it holds two programs/,
+    () => joinPng(splitPng(good).flatMap((chunk) => (chunk[0] === "pnGp" ? [chunk, chunk] : [chunk]))),
   ],
   "a chunk of a false length": [
     DAMAGED,
     () => Buffer.concat([good.subarray(0, 33), words(0xfffffff0), good.subarray(37)]),
   ],
-  "a later version": [/needs a newer pngine/, () => withChunk(Buffer.from([VERSION + 1, 0]))],
-  "an unknown key": [/needs a newer pngine/, () => withPayload(Buffer.from(varint(2 ** 40)))],
+  "a later version": [/made by a newer pngine/, () => withChunk(Buffer.from([VERSION + 1, 0]))],
+  "an unknown key": [/made by a newer pngine/, () => withPayload(Buffer.from(varint(2 ** 40)))],
   "a stream that is cut short": [DAMAGED, () => withChunk(chunkOf(good).subarray(0, -9))],
   "bytes after the stream": [DAMAGED, () => withChunk(Buffer.concat([chunkOf(good), Buffer.from([0])]))],
   "bytes after the bytecode": [DAMAGED, () => withPayload(Buffer.concat([payloadOf(good), Buffer.from([0])]))],
   "a deflate bomb": [/limit of 134217728 bytes/, () => withPayload(Buffer.alloc(PAYLOAD_BYTES + 1))],
   "a list of a false length": [/limit of \d+ values/, () => withPayload(Buffer.from([4, ...varint(2 ** 31)]))],
-  "an overlong integer": [/limit of \d+ values/, () => withPayload(Buffer.from([4, ...Array(200).fill(128), 0]))],
+  "an overlong integer": [DAMAGED, () => withPayload(Buffer.from([4, ...Array(200).fill(128), 0]))],
   "text of a false length": [DAMAGED, () => forged(COUNTER, ["\x08stepping", [...varint(2 ** 31)]])],
   "a huge pool": [
     /limit of 4096 in a pool/,
@@ -168,6 +137,7 @@ const CASES = {
   ],
   "a damaged image": [/could not be decoded/, () => forged(PICTURE, ["IHDR", "XXXX"])],
   "WASM that traps": [/unreachable/, () => forged(CALLER, [NOPS, [0, 1, 1, 1, 1, 1]])],
+  "WASM that never ends": [/limit on fuel/, () => forged(CALLER, [NOPS, ENDLESS])],
   "WASM that takes too much memory": [
     /bytes of WASM memory/,
     () => forged(CALLER, [NOPS, [65, 0x80, 0x20, 64, 0, 26]]),
@@ -227,7 +197,7 @@ describe("refusals", () => {
 
   it("a page whose policy forbids WASM refuses it, and plays the rest", async (test) => {
     const page = await open(test, "", { headers: { "content-security-policy": "script-src 'self' 'unsafe-inline'" } });
-    const endless = await forged(CALLER, [NOPS, [3, 64, 12, 0, 11, 1]]);
+    const endless = await forged(CALLER, [NOPS, ENDLESS]);
     await page.evaluate(
       (url) => (document.body.innerHTML = `<pngine-player src="${url}"></pngine-player>`),
       session.serve(endless),

@@ -2,6 +2,7 @@
 
 export const VERSION = 1;
 
+// The limits, which src/limits.rs describes.
 export const PAYLOAD_BYTES = 134217728;
 export const PROGRAM_VALUES = 4000000;
 export const IMAGE_PIXELS = 268435456;
@@ -11,13 +12,9 @@ export const GPU_OBJECTS = 500000;
 export const FRAME_COMMANDS = 2000000;
 export const GPU_MEMORY = 2147483648;
 export const WASM_MEMORY = 268435456;
-
-// The layouts of a uniform.
-export const F32 = 0;
-export const I32 = 1;
-export const U32 = 2;
-export const MAT3X3F = 3;
-export const MAT4X4F = 4;
+export const WASM_INSTANCES = 10000;
+export const WASM_LOAD_FUEL = 400000000;
+export const WASM_DRAW_FUEL = 100000000;
 
 /** The preset dictionary as a stored deflate block, one character for each byte. */
 export const PRIMER = "\x00\xce\x071\xf8__pass_ubuf\x10H\x01\x03__pipe__shader__bg__tex__pass_frame\x06aspect\x00\x0c\x01\x06height\x00\x08\x00\x04time\x00\x01\x05width\x00\x04\x01\x01PngineInputs pngine.timef32(i & 1) * 4 - 1, f32(i >> 1)\x01\x00\x10H\x01\x02\x00\x00\x00\x00\x00\x01\x00\x00\x01\x08\x00\x00\x01\x00\x00\x00\x00\x01\x00\x01\x00\x00\x00\x00\x01\xa6\x01\x00\x00\x80?\x01\x00\x00\x00\x03\x01\x00\x02\x02\x00\x00\x00\x01\x02\x00\x02\x02\x18(\x00\x00\x10H\x01\x00\x00.\x10\x01\x0e\x00\x04\x00\x01\x00\x18\x02\x00\x00\x00\x02\x00\x01\x0c\x02\x00\x00\x01\x00\x00\x04\x02\x03.\x01\x01\x01\x08\x00\x00\x01\x00\x00\x00\x01\x01\x00\x01\x00\x00\x01\x00\x01\xee\x01\x00\x01\x00\x01\x00\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x80?\x07\x00\x00\x00\x00\x00\x80?\x01\x00\x00\x00\x01\x01\x00\x02\x02\x00\x00\x00\x01\x00diagnostic(off,derivative_uniformity);override switch default:continue;discard;break;}while(true falseatomicAdd(&atomic<u32>workgroupBarrier();var<private>var<workgroup>local_invocation_texture_depth_2d;sampler_comparison;texture_storage_2d<rgba8unorm,write>;textureStore(textureDimensions(textureLoad(textureSampleLevel(arrayLength(&bitcast<transpose(reflect(distance(atan2(exp(pow(sqrt(cross(select(floor(fract(abs(min(max(clamp(smoothstep(mix(length(normalize(dot(struct Uniforms {\n  time: f32,\n  width: f32,\n  height: f32,\n  aspect: f32,\n}\n\n@group(0) @binding(0) var<uniform> uniforms: Uniforms;\nstruct VertexOutput {\n  @builtin(position) position: vec4f,\n  @location(0) color: vec3f,\n  @location(1) uv: vec2<f32>,\n}\n\n@vertex\nfn main(@builtin(vertex_index) index: u32) -> VertexOutput {\n  var output: \n    // the normal = vec3f(0.0, 1.0, 0.5);\n    let \n  return output;\n}\n\n@fragment\nfn fs(input) -> @location(0) vec4f {\n  return vec4f(const 3.14159265,6.2831853;for(var i=0u;i<;i++){if }else{mat3x3f(vec2i(vec2u(f32(u32(i32(@interpolate(flat)@builtin(instance_index)@group(0)@binding(2)var<storage,read_write>C:array<A>;@compute@workgroup_size(64)fn D(@builtin(global_invocation_id)e:vec3u){let t=e.x;@group(0)@binding(1)var B:sampler;var C:texture_2d<f32>;textureSample(mat4x4f(1,0,0,0,0,1,0,0,cos(t),sin(t),.xyz*vec3f(.xy);let r=;var n=struct A{e:f32,t:f32,r:f32,n:f32}struct B{@builtin(position)e:vec4f,@location(0)t:vec3f,@location(1)r:vec2f}@group(0)@binding(0)var<uniform>@vertex fn A(@builtin(vertex_index)e:u32)->@builtin(position)vec4f{var t=array(vec2f(-1,-1),vec2f(3,-1),vec2f(-1,3));return vec4f(t[e],0,1);}@fragment fn B(@builtin(position)e:vec4f)->@location(0)vec4f{return vec4f(";

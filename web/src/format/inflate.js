@@ -1,0 +1,44 @@
+// Inflates a stranger's bytes within a budget.
+
+import { damaged } from "../errors.js";
+
+/** @import { Spend } from "../errors.js" */
+/** @import { Bytes } from "./types.js" */
+
+/** Deflate grows at most 1032-fold, so feeding it slices of this size cannot overshoot a budget by much. */
+const SLICE = 8192;
+
+/** @param {ArrayLike<number>[]} pieces */
+export const concat = (pieces) => {
+  const all = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    all.set(piece, at);
+    at += piece.length;
+  }
+  return all;
+};
+
+/**
+ * @param {Bytes[]} pieces One stream, in parts.
+ * @param {CompressionFormat} format
+ * @param {Spend} spend
+ */
+export const inflate = async (pieces, format, spend) => {
+  const source = new ReadableStream({
+    start(slices) {
+      for (const piece of pieces) {
+        for (let at = 0; at < piece.length; at += SLICE) slices.enqueue(piece.subarray(at, at + SLICE));
+      }
+      slices.close();
+    },
+  });
+  const reader = source.pipeThrough(new DecompressionStream(format)).getReader();
+  const output = [];
+  for (;;) {
+    const { value } = await reader.read().catch(() => damaged("it cannot be inflated"));
+    if (!value) return concat(output);
+    spend(value.length);
+    output.push(value);
+  }
+};

@@ -1,0 +1,82 @@
+// From the bytes of a packed PNG to a program that no GPU has seen yet.
+
+import { budget, damaged, malformed, newer } from "../errors.js";
+import { IMAGE_PIXELS, PAYLOAD_BYTES, PRIMER, VERSION } from "./constants.js";
+import { inflate } from "./inflate.js";
+import { programChunk } from "./png.js";
+import { readForms } from "./schema.js";
+import { decode } from "./wire.js";
+
+/** @import { Spend } from "../errors.js" */
+/** @import * as Schema from "./schema.js" */
+/** @import { Bytes } from "./types.js" */
+
+/**
+ * @typedef {object} Program A file's contents, which outlive a device.
+ * @property {Schema.Forms} forms
+ * @property {Bytes[]} blobs The contents of each blob. Its `buffer` is the same, padded with zeros to whole words.
+ * @property {ImageBitmap[]} images
+ * @property {Set<Schema.Source["kind"]>} inputs What its queues write to buffers, such as `pointer-inputs`.
+ */
+
+/** The bytes that open a stored deflate block. */
+const BLOCK_HEADER = 5;
+
+/**
+ * The bytecode in a `pnGp` chunk. Browsers take no preset dictionary, so it is inflated first, and then dropped.
+ * @param {Bytes} chunk
+ */
+const inflatePayload = async (chunk) => {
+  if (chunk[0] > VERSION) newer();
+  if (chunk[0] !== VERSION) damaged("the program has no version");
+  const primer = Uint8Array.from(PRIMER, (character) => character.charCodeAt(0));
+  const dictionaryLength = primer.length - BLOCK_HEADER;
+  const spend = budget(PAYLOAD_BYTES, "bytes of bytecode");
+  spend(-dictionaryLength);
+  return (await inflate([primer, chunk.subarray(1)], "deflate-raw", spend)).subarray(dictionaryLength);
+};
+
+/**
+ * A blob is a table that is stored column by column, and `order` may repeat its rows.
+ * @param {Schema.Blob} blob
+ * @param {Spend} spend
+ */
+const unpackBlob = ({ stride, order, bytes }, spend) => {
+  const rows = bytes.length / stride;
+  if (!Number.isInteger(rows)) malformed();
+  const size = (order.length || rows) * stride;
+  spend(size);
+  const contents = new Uint8Array(new ArrayBuffer(Math.ceil(size / 4) * 4), 0, size);
+  for (let at = 0, next = 0, i = 0; at < size; i++) {
+    const row = order[i] ? next - order[i] : next++;
+    if (row < 0 || row >= rows) malformed();
+    for (let column = 0; column < stride; column++) contents[at++] = bytes[column * rows + row];
+  }
+  return contents;
+};
+
+/**
+ * @param {Bytes} file
+ * @returns {Promise<Program>}
+ */
+export const openProgram = async (file) => {
+  const forms = decode(await inflatePayload(programChunk(file)), readForms);
+
+  const spendBytes = budget(PAYLOAD_BYTES, "bytes of data");
+  const blobs = forms.blobs.map((blob) => unpackBlob(blob, spendBytes));
+
+  const spendPixels = budget(IMAGE_PIXELS, "pixels");
+  const images = forms.images.map(async ({ data, width, height }) => {
+    spendPixels(width * height);
+    // The stated size is what was budgeted for, so it is also what the browser is asked for.
+    return createImageBitmap(new Blob([blobs[forms.data[data].file ?? malformed()]]), {
+      resizeWidth: width,
+      resizeHeight: height,
+      premultiplyAlpha: "none",
+    });
+  });
+
+  const actions = forms.queues.flatMap((queue) => queue.actions);
+  const inputs = new Set(actions.flatMap(({ kind, value }) => (kind === "write-buffer" ? [value.data.kind] : [])));
+  return { forms, blobs, images: await Promise.all(images), inputs };
+};

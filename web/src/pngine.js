@@ -1,0 +1,11 @@
+// The package's entry: the API, and the element, which importing it defines.
+//
+// format/ turns a PNG into plain data, engine/ runs that on a device, player.js gives it a clock and input, and
+// element/ puts it in a page. Each `pngine-NAME.js` beside this file is an optional part, which is built on its own
+// and fetched with `import()` by the programs that need it.
+
+import { defineElement } from "./element/element.js";
+
+export { load } from "./player.js";
+
+defineElement();
