@@ -8,6 +8,7 @@ use image::{Rgba, RgbaImage};
 use super::exit::Failure;
 use super::input::Input;
 use super::output::Output;
+use super::replace::Purpose;
 use super::terminal;
 use crate::images::decode_image;
 use crate::{Size, capture};
@@ -28,6 +29,9 @@ pub struct Args {
     /// Write a picture of the difference: red where pixels differ, brighter where they differ more
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Replace the output even if it has a program inside, or is no picture
+    #[arg(long, requires = "output")]
+    force: bool,
 }
 
 fn read(path: &Path) -> anyhow::Result<RgbaImage> {
@@ -43,7 +47,8 @@ fn distance(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs = [args.a.clone(), args.b.clone()];
-    let output = args.output.as_ref().map(|path| Output::named(path, &inputs)?.for_binary()).transpose()?;
+    let purpose = Purpose::picture(&inputs, args.force);
+    let output = args.output.as_ref().map(|path| Output::named(path, purpose)?.for_binary()).transpose()?;
     let (mut a, b) = (read(&args.a)?, read(&args.b)?);
     let [size, other] = [&a, &b].map(|image| Size::new(image.width(), image.height()));
     if size != other {

@@ -77,17 +77,6 @@ impl Recording {
     }
 }
 
-/// Where a result goes.
-#[derive(clap::Args)]
-pub struct Writing {
-    /// The file to write, or `-` for standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// Replace a file that `-o` does not name, even if pngine did not make it
-    #[arg(long)]
-    pub force: bool,
-}
-
 /// About thirty years: far past any use, and safe to multiply by a rate.
 const MOST_SECONDS: f64 = 1e9;
 

@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::flags::{Reading, Writing};
+use super::flags::Reading;
 use super::input::Input;
-use super::output::Output;
+use super::replace::{PAGE_MARK, Product};
+use super::writing::Writing;
 use crate::capture;
 
 const PAGE: &str = include_str!("templates/page.html");
 const PLAYER: &str = include_str!("../../web/dist/pngine.js");
-/// How a page that this command wrote begins, in every release.
-const MARK: &str = "<!doctype html>\n<!-- Exported by pngine html. -->\n";
 
 /// Export one self-contained web page that plays the program
 #[derive(clap::Args)]
@@ -38,8 +37,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let loaded = input.load_to_draw(&args.reading, None)?;
-    let is_exported = |bytes: &[u8]| bytes.starts_with(MARK.as_bytes());
-    let output = Output::choose(&args.writing, input.beside("html"), &input.files(), &is_exported)?;
+    let output = args.writing.output(&input.beside("html"), Product::Page, &args.input, &input.files())?;
 
     let program = loaded.finish(args.minify);
     let blank = capture::blank();
@@ -50,7 +48,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 fn page(title: &str, png: &[u8]) -> String {
-    let mut page = String::from(MARK);
+    let mut page = format!("<!doctype html>\n{PAGE_MARK}\n");
     // One pass, so that a title which looks like a slot is not filled in turn.
     for part in PAGE.split('@') {
         match part {

@@ -21,7 +21,7 @@ pub fn unfinished() -> MutexGuard<'static, Unfinished> {
 
     // With no handlers, an interrupt still leaves the outputs themselves untouched.
     HANDLERS.call_once(|| {
-        _ = ctrlc::set_handler(|| {
+        _ = on_interrupt(|| {
             // The lock is held to the end, so that nothing else can be started.
             let unfinished = unfinished();
             unfinished.undos.values().rev().for_each(|undo| undo());
@@ -32,6 +32,26 @@ pub fn unfinished() -> MutexGuard<'static, Unfinished> {
         drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()));
     });
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+fn on_interrupt(handler: fn()) -> anyhow::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    // `nohup` works by ignoring SIGHUP, which a handler would undo. Only Linux tells, without `unsafe`, whether a
+    // signal is ignored; elsewhere SIGHUP is left alone, and at worst a temporary file stays.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let hangup = ignored.filter(|mask| mask >> (SIGHUP - 1) & 1 == 0).map(|_| SIGHUP);
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hangup))?;
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler()))?;
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn on_interrupt(handler: fn()) -> anyhow::Result<()> {
+    Ok(ctrlc::set_handler(handler)?)
 }
 
 impl Unfinished {

@@ -13,11 +13,14 @@ mod pack;
 mod pattern;
 mod play;
 mod progress;
+mod receipt;
 mod render;
+mod replace;
 mod slips;
 mod terminal;
 mod unpack;
 mod validate;
+mod writing;
 
 use std::process::ExitCode;
 

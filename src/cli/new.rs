@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::input::is_standard;
 use super::output::Output;
+use super::replace::{Product, Purpose};
 use super::terminal;
 
 /// Write a starter document
@@ -43,7 +44,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if !is_standard(&path) && path.extension().is_none_or(|extension| extension != "sjon") {
         path.add_extension("sjon");
     }
-    let output = Output::implied(&path, &[], args.force, &|old| old == text)?;
+    let purpose = Purpose { product: Product::Editable(text), origin: None, inputs: &[], force: args.force };
+    let output = Output::implied(&path, purpose)?;
     output.write(text)?;
     if let Some(path) = output.path().map(|path| path.display()) {
         terminal::note(&format!("wrote {path}; see it with `pngine play {path}`"));

@@ -8,88 +8,77 @@ use anyhow::{Context, bail};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::exit::Failure;
-use super::flags::Writing;
 use super::input::is_standard;
 use super::interrupt::{self, Undo};
+use super::receipt::Receipt;
+use super::replace::{self, Fate, Purpose};
+use super::terminal;
 
 /// A place that has been cleared for writing.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Output {
     /// `None` for standard output.
     path: Option<PathBuf>,
+    /// Whether the file that is there now must be kept under another name.
+    sets_aside: bool,
+    /// For its [`Receipt`]: the kind of output, and what it is made from.
+    receipt: Option<(&'static str, PathBuf)>,
 }
 
-/// Whether a file that is in the way, with these bytes, may be replaced.
-pub type Replaceable<'a> = &'a dyn Fn(&[u8]) -> bool;
-
 impl Output {
-    /// The path that `-o` gives, or else `default`.
-    pub fn choose(
-        writing: &Writing,
-        default: PathBuf,
-        inputs: &[PathBuf],
-        replaceable: Replaceable<'_>,
-    ) -> anyhow::Result<Self> {
-        match &writing.output {
-            Some(path) => Self::named(path, inputs),
-            None => Self::implied(&default, inputs, writing.force, replaceable),
-        }
-    }
-
-    /// A path that the user gave. Whatever is there will be replaced, unless it is one of `inputs`.
-    pub fn named(path: &Path, inputs: &[PathBuf]) -> anyhow::Result<Self> {
-        if is_standard(path) {
-            return Ok(Self { path: None });
-        }
-        if path.is_dir() {
-            bail!("cannot write {}: it is a folder", path.display());
-        }
-        if path.is_file()
-            && inputs
-                .iter()
-                .any(|input| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false))
-        {
-            bail!(
-                "will not write {}: it is one of this command's inputs; choose another path with `-o`",
-                path.display()
-            );
-        }
-        // The user chose this path, so a link there is followed, as a shell would.
-        Ok(Self { path: Some(if path.is_file() { path.canonicalize()? } else { path.into() }) })
+    /// A path that the user gave. A link there is followed, as a shell would.
+    pub fn named(path: &Path, purpose: Purpose<'_>) -> anyhow::Result<Self> {
+        // Unlike the standard library, dunce spares Windows the `\\?\` that ffmpeg and people trip over.
+        let is_link = path.is_symlink() && path.is_file();
+        Self::clear(&if is_link { dunce::canonicalize(path)? } else { path.into() }, purpose, true)
     }
 
     /// A path that the user did not give. A link there is replaced, never followed.
-    pub fn implied(
-        path: &Path,
-        inputs: &[PathBuf],
-        force: bool,
-        replaceable: Replaceable<'_>,
-    ) -> anyhow::Result<Self> {
-        if Self::named(path, inputs)?.path.is_none() {
-            return Ok(Self { path: None });
+    pub fn implied(path: &Path, purpose: Purpose<'_>) -> anyhow::Result<Self> {
+        Self::clear(path, purpose, false)
+    }
+
+    fn clear(path: &Path, purpose: Purpose<'_>, is_named: bool) -> anyhow::Result<Self> {
+        if is_standard(path) {
+            return Ok(Self::default());
         }
-        let is_expendable = || path.is_file() && fs::read(path).is_ok_and(|bytes| replaceable(&bytes));
-        if path.symlink_metadata().is_ok() && (path.exists() && !path.is_file() || !force && !is_expendable())
-        {
-            bail!(
-                "{} is in the way; give the output another name, or replace it with `--force`",
-                path.display()
-            );
+        let (name, folder) = (path.display(), path.parent().filter(|folder| *folder != Path::new("")));
+        if path.is_dir() {
+            bail!("cannot write {name}: it is a folder");
         }
-        Ok(Self { path: Some(path.into()) })
+        if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+            bail!("cannot write {name}: there is no folder {}", folder.display());
+        }
+        if path.is_file() && purpose.reads(path) {
+            bail!("will not write {name}: it is one of this command's inputs; choose another path with `-o`");
+        }
+        let is_link_to_nothing = path.is_symlink() && !path.exists();
+        let fate = match (path.is_file(), is_named) {
+            (true, _) => purpose.fate(path, is_named),
+            (false, false) if path.exists() || is_link_to_nothing && !purpose.force => Fate::Refuse(""),
+            (false, _) => Fate::Replace,
+        };
+        if let Fate::Refuse(reason) = fate {
+            bail!("{name} is in the way{reason}; give the output another name, or replace it with `--force`");
+        }
+        let receipt = purpose.origin.map(|origin| (purpose.product.word(), origin.into()));
+        Ok(Self { path: Some(path.into()), sets_aside: fate == Fate::SetAside, receipt })
     }
 
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
 
-    /// Refuses a terminal.
+    /// Refuses a terminal, and finds out before any long work whether a file can be made here.
     pub fn for_binary(self) -> anyhow::Result<Self> {
         if self.path.is_none() && io::stdout().is_terminal() {
             return Err(Failure::Usage(
                 "will not write binary data to a terminal; name a file with `-o`, or use a pipe".into(),
             )
             .into());
+        }
+        if let Some(path) = self.path().filter(|path| path.is_file() || !path.exists()) {
+            Temporary::beside(path).with_context(|| self.failure())?;
         }
         Ok(self)
     }
@@ -183,7 +172,21 @@ pub struct Staged {
 impl Staged {
     pub fn commit(self) -> anyhow::Result<()> {
         let Some(((aside, _undo), path)) = self.aside.zip(self.output.path()) else { return Ok(()) };
-        aside.persist(path).map_err(io::Error::from).with_context(|| self.output.failure())
+        let kept = if self.output.sets_aside { replace::set_aside(path, &aside) } else { Ok(None) };
+        let kept = kept.with_context(|| format!("cannot keep the old {}", path.display()))?;
+        aside.persist(path).map_err(io::Error::from).with_context(|| self.output.failure())?;
+        if let Some(kept) = kept {
+            terminal::warning(&format!(
+                "the old {} may be the only copy of somebody's work, so it is kept as {}",
+                path.display(),
+                kept.display()
+            ));
+        }
+        if let Some((product, origin)) = &self.output.receipt {
+            // With no receipt, the next command only takes more care.
+            _ = Receipt::issue(path, product, origin);
+        }
+        Ok(())
     }
 }
 

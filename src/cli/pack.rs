@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
-use super::flags::{Reading, Recording, Running, Writing};
+use super::flags::{Reading, Recording, Running};
 use super::input::Input;
-use super::output::Output;
 use super::render::Job;
+use super::replace::Product;
+use super::writing::Writing;
 use crate::images::decode_image;
 use crate::{Png, capture};
 
@@ -44,8 +45,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let loaded = input.load_to_draw(&args.reading, args.running.size)?;
     let inputs: Vec<_> = input.files().into_iter().chain(args.poster.clone()).collect();
-    let is_packed = |bytes: &[u8]| Png::parse(bytes).is_ok_and(|png| png.has_program());
-    let output = Output::choose(&args.writing, input.beside("png"), &inputs, &is_packed)?.for_binary()?;
+    let output =
+        args.writing.output(&input.beside("png"), Product::Piece, &args.input, &inputs)?.for_binary()?;
 
     let target = loaded.target;
     let program = loaded.finish(args.minify);

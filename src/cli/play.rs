@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use super::flags::{Reading, Running};
 use super::input::{Input, is_standard};
 use super::output::Output;
+use super::replace::Purpose;
 use super::{exit, terminal};
 use crate::capture::{self, RgbaImage};
 use crate::window::{self, Host, Options, Origin, Piece};
@@ -138,7 +139,7 @@ fn save_screenshot(name: &str, image: &RgbaImage) -> anyhow::Result<()> {
     let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().replace(['<', '>'], "");
     let mut paths = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number:03}.png")));
     let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-    Output::implied(&path, &[], false, &|_| false)?.write(&bytes)?;
+    Output::implied(&path, Purpose::picture(&[], false))?.write(&bytes)?;
     terminal::note(&format!("saved {}", path.display()));
     Ok(())
 }

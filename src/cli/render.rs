@@ -11,6 +11,7 @@ use super::input::{Input, is_standard};
 use super::output::{Output, Pending};
 use super::pattern::Pattern;
 use super::progress::Bar;
+use super::replace::Purpose;
 use super::{interrupt, terminal};
 use crate::capture::{self, Capture, CaptureError, Clip, Video, VideoFormat};
 use crate::{Program, Target};
@@ -32,6 +33,9 @@ pub struct Args {
     /// A .png, or `-` for standard output; with `--duration` also .apng, .mp4, .webm, .gif or f%04d.png
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Replace the output even if it has a program inside
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     recording: Recording,
     /// Add sound to an MP4 or a WebM; it starts at the same time as the recording does
@@ -81,12 +85,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let loaded = input.load_to_draw(&args.reading, args.running.size)?;
     let inputs: Vec<_> = input.files().into_iter().chain(args.audio.clone()).collect();
-    let output = || Output::named(&args.output, &inputs)?.for_binary();
+    let purpose = Purpose::picture(&inputs, args.force);
+    let output = || Output::named(&args.output, purpose)?.for_binary();
     let job = Job { program: &loaded.program, target: loaded.target, running: &args.running };
     match kind {
         Kind::Still => output()?.write(&job.still()?),
         Kind::Apng(clip) => job.stream(&output()?, |capture, out| capture.apng(&clip, out)),
-        Kind::Numbered(clip, pattern) => job.numbered(&clip, &pattern, &inputs),
+        Kind::Numbered(clip, pattern) => job.numbered(&clip, &pattern, purpose),
         Kind::Video(clip, format) => job.video(&clip, format, args.audio.as_deref(), &output()?),
     }
 }
@@ -120,8 +125,9 @@ impl Job<'_> {
     }
 
     /// Each file is whole. Those that are finished stay if a later one fails, so that a job can be resumed.
-    fn numbered(&self, clip: &Clip, pattern: &Pattern, inputs: &[PathBuf]) -> anyhow::Result<()> {
-        let output = |number| Output::named(&pattern.path(number), inputs);
+    fn numbered(&self, clip: &Clip, pattern: &Pattern, purpose: Purpose<'_>) -> anyhow::Result<()> {
+        let output = |number| Output::named(&pattern.path(number), purpose);
+        output(clip.frames().start)?.for_binary()?;
         clip.frames().try_for_each(|number| output(number).map(drop))?;
         let save = |number, file: &[u8]| {
             let written = output(number).and_then(|output| output.write(file));

@@ -25,6 +25,25 @@ pub fn foreign_format(file: &[u8]) -> Option<&'static str> {
     }
 }
 
+/// Whether a file is a PNG with a program's chunk in it, however damaged or long the rest of it is.
+#[cfg(feature = "cli")]
+pub fn holds_program(file: &mut (impl std::io::Read + std::io::Seek)) -> bool {
+    let mut head = [[0; 4]; 2];
+    if file.read_exact(head.as_flattened_mut()).is_err() || head.as_flattened() != SIGNATURE {
+        return false;
+    }
+    while file.read_exact(head.as_flattened_mut()).is_ok() {
+        let [length, kind] = head;
+        if matches!(kind, PROGRAM | ORIGINAL) {
+            return true;
+        }
+        if kind == *b"IEND" || file.seek_relative(i64::from(u32::from_be_bytes(length)) + 4).is_err() {
+            break;
+        }
+    }
+    false
+}
+
 /// One chunk of a PNG.
 #[derive(Clone, Copy, Debug)]
 pub struct Chunk<'a> {

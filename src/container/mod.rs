@@ -15,7 +15,7 @@ pub use self::chunk::{Chunk, Png};
 #[cfg(feature = "capture")]
 pub use self::chunk::{PROGRAM, SIGNATURE};
 #[cfg(feature = "cli")]
-pub use self::chunk::{foreign_format, is_png};
+pub use self::chunk::{foreign_format, holds_program, is_png};
 use crate::limits;
 use crate::program::schema::Schema;
 use crate::program::{Forms, Invalid, Program};

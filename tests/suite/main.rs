@@ -17,6 +17,7 @@ mod library;
 mod limits;
 mod minify;
 mod recording;
+mod replacing;
 mod rig;
 mod skipping;
 mod stills;

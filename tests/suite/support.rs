@@ -106,6 +106,8 @@ impl Sandbox {
         command.current_dir(self.0.path()).args(arguments.split_whitespace()).env("NO_COLOR", "1");
         // Mesa looks for a Wayland display, and complains on standard error if this is not set.
         command.env("XDG_RUNTIME_DIR", self.0.path());
+        // Receipts for the outputs stay out of the user's own state folder.
+        command.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

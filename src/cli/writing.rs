@@ -1,0 +1,65 @@
+//! The flags that say where a result goes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+
+use super::output::{Output, Staged};
+use super::replace::{Product, Purpose};
+
+/// Where a result goes.
+#[derive(clap::Args)]
+pub struct Writing {
+    /// The file to write, or `-` for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace a file that is in the way, and keep no copy of it
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl Writing {
+    /// Clears the way for a `product` of the command's input, `origin`. `inputs` are all the files that it read.
+    pub fn output(
+        &self,
+        default: &Path,
+        product: Product<'_>,
+        origin: &Path,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<Output> {
+        let purpose = Purpose { product, origin: Some(origin), inputs, force: self.force };
+        match &self.output {
+            Some(path) => Output::named(path, purpose),
+            None => Output::implied(default, purpose),
+        }
+    }
+
+    /// Writes a document, and its assets beside it. Nothing is replaced until everything is written.
+    pub fn save_document(
+        &self,
+        default: &Path,
+        text: &str,
+        assets: &[(String, Vec<u8>)],
+        origin: &Path,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<()> {
+        let document = self.output(default, Product::Editable(text.as_bytes()), origin, inputs)?;
+        let mut files = Vec::new();
+        if !assets.is_empty() {
+            let Some(path) = document.path().filter(|path| path.is_file() || !path.exists()) else {
+                bail!("this program has assets, which go beside its document; name a file with `-o`");
+            };
+            let inputs = &[inputs, &[path.into()]].concat();
+            for (name, bytes) in assets {
+                let product = Product::Editable(bytes);
+                let purpose = Purpose { product, origin: Some(origin), inputs, force: self.force };
+                files.push((Output::implied(&path.with_file_name(name), purpose)?, &bytes[..]));
+            }
+        }
+        // The document comes last, so that it never names a file that is not there.
+        files.push((document, text.as_bytes()));
+        let staged: Vec<_> =
+            files.iter().map(|(output, bytes)| output.stage(bytes)).collect::<Result<_, _>>()?;
+        staged.into_iter().try_for_each(Staged::commit)
+    }
+}
