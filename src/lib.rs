@@ -46,7 +46,7 @@ mod workers;
 pub use wgpu;
 
 pub use self::container::{Chunk, LoadError, Png};
-pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, Gpu, Inputs, Pointer};
+pub use self::engine::{CANVAS_FORMAT, Date, Engine, EngineError, Gpu, Inputs, Keyboard, Pointer};
 pub use self::program::{Control, Invalid, Program, Settable, Size, UnknownUniform, Widget};
 #[cfg(feature = "compiler")]
 pub use self::{

@@ -78,6 +78,8 @@ pub const FFMPEG_MESSAGE_BYTES: usize = 4096;
 
 /// Instances in one pool.
 pub const POOL: u32 = 4096;
+/// Runs of one sequence in a draw.
+pub const REPEATS: u32 = 65_536;
 /// Entries in a bind group or its layout, and variables that one pipeline uses. Browsers allow fewer.
 pub const BINDINGS: usize = 512;
 /// GPU objects in a program: each form, pool instance, query and bind group entry counts.

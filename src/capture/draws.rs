@@ -116,7 +116,8 @@ impl Draws {
         if self.flights.is_empty() {
             self.status.set_oldest(Some(draw));
         }
-        let drawn = self.engine.draw(&self.canvas, &Inputs::at(draw as f64 / fps));
+        let drawn =
+            self.engine.draw(&self.canvas, &Inputs { delta: 1.0 / fps, ..Inputs::at(draw as f64 / fps) });
         // Even a draw that failed may have submitted a part of its work; `None` waits for all there is.
         let mut flight = Flight { draw, submission: drawn.clone().unwrap_or(None), readback: None };
         if let (Ok(_), Some(readback)) = (&drawn, readback) {

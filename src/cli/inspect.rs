@@ -84,11 +84,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let frames = forms.frames.entries().map(|(id, frame)| Steps {
         name: name(forms, id.into()),
         stateful: frame.stateful,
-        init: frame.init.iter().map(|pass| item((*pass).into())).collect(),
+        init: frame.init_steps().map(|step| item(step.into())).collect(),
         steps: frame.steps().map(|step| item(step.into())).collect(),
     });
-    let is_resource =
-        |id: &FormId| !matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Frame);
+    let is_resource = |id: &FormId| {
+        !matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Sequence | Kind::Frame)
+    };
     let summary = Summary {
         bytes: input.bytes.len(),
         file: input.name,
@@ -162,21 +163,24 @@ fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
             let buffer = &forms.buffers[id.typed()];
             format!(
                 "{} bytes{}, {}",
-                buffer.size,
+                buffer.length(canvas),
                 pool(buffer.pool),
                 buffer.usage.words().collect::<Vec<_>>().join(" ")
             )
         }
         Kind::Texture => {
             let texture = &forms.textures[id.typed()];
-            let wgpu::Extent3d { width, height, depth_or_array_layers: depth } =
-                forms.extent(texture, canvas);
-            let size = if texture.size == TextureSize::Canvas {
-                "canvas".into()
-            } else {
-                format!("{width}x{height}x{depth}")
+            let Extent { width, height, depth } = forms.extent(texture, canvas);
+            let size = match texture.scale {
+                _ if !texture.follows_canvas() => format!("{width}x{height}x{depth}"),
+                1.0 => "canvas".into(),
+                scale => format!("{scale} of the canvas"),
             };
             format!("{size} {}{}", texture.format.word(), pool(texture.pool))
+        }
+        Kind::Sequence => {
+            let Sequence { perform, when, repeat, .. } = &forms.sequences[id.typed()];
+            format!("steps: {}, runs: {repeat}, when: {}", perform.len(), when.word())
         }
         Kind::Queue => format!("actions: {}", forms.queues[id.typed()].actions.len()),
         Kind::ComputePass => format!("dispatches: {}", forms.compute_passes[id.typed()].commands.len()),

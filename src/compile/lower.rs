@@ -99,7 +99,10 @@ impl<'r, 'a> Lowering<'r, 'a> {
             Kind::Buffer => self.buffer(id.typed(), at, &BufferExtras::from_value(extras))?,
             Kind::WasmCall => self.wasm_call(id.typed(), at),
             Kind::Sampler => self.sampler(id.typed(), at, &SamplerExtras::from_value(extras)),
-            Kind::View => self.view(id.typed()),
+            Kind::View => self.forms.complete_view(id.typed()),
+            Kind::Queue => self.forms.complete_queue(id.typed(), at)?,
+            Kind::RenderPass => self.forms.complete_render_pass(id.typed()),
+            Kind::Frame => self.forms.frames[id.typed()].compact(),
             _ => {}
         }
         Ok(())
@@ -169,7 +172,13 @@ impl<'r, 'a> Lowering<'r, 'a> {
 
     fn buffer(&mut self, id: Id<Buffer>, at: Place<'_>, extras: &BufferExtras) -> Result<(), Diagnostic> {
         let mut buffer = self.forms[id].clone();
-        if let Some(module) = buffer.file {
+        if buffer.follows_canvas() {
+            if let Some(key) = ["data", "index-of", "file"].into_iter().find(|key| at.has(key)) {
+                let message = format!("a resize zeroes a `:per-pixel` buffer, so it cannot have `:{key}`");
+                let hint = "fill it with a compute pass, in a `(sequence … :when resized)`";
+                return Err(Diagnostic::error(at.key(key), message).hint(hint));
+            }
+        } else if let Some(module) = buffer.file {
             let ignored = ["size", "data", "index-of", "index-format", "pool"];
             self.reader.log.extend(at.ignored(&ignored, "beside `:file`"));
             let range = wasm_globals::contents(&self.reader.assets.blobs[module].bytes);
@@ -241,16 +250,5 @@ impl<'r, 'a> Lowering<'r, 'a> {
         for (mode, key) in [(u, "address-mode-u"), (v, "address-mode-v"), (w, "address-mode-w")] {
             *mode = extras.address_mode.filter(|_| !at.has(key)).unwrap_or(*mode);
         }
-    }
-
-    fn view(&mut self, id: Id<View>) {
-        let View { texture, format, .. } = self.forms[id];
-        let texture = &mut self.forms[texture];
-        // The format of one aspect of a depth texture needs no permission.
-        let differs = |format: &TextureFormat| {
-            format.wgpu() != texture.format.wgpu() && format.wgpu().has_color_aspect()
-        };
-        let new = format.filter(|format| differs(format) && !texture.view_formats.contains(format));
-        texture.view_formats.extend(new);
     }
 }

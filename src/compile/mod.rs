@@ -11,8 +11,10 @@ mod data;
 mod docs_test;
 mod expr;
 mod files;
+mod filtering;
 #[cfg(test)]
 mod fixtures_test;
+mod implied;
 mod log;
 mod lower;
 mod mesh;
@@ -127,6 +129,7 @@ pub fn compile(
     if log.failures() == 0 {
         // The analyses take time in proportion to what the budgets count.
         let verified = budget::check(&document.forms).and_then(|()| {
+            filtering::mark(&mut document);
             rules::lint(&document, &written, &constants, &mut log);
             state::analyze(&mut document);
             data::forget_elements(&mut document.forms);

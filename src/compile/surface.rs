@@ -14,7 +14,7 @@ form! {
         name: String,
         buffer: String,
         module: String,
-        workgroups: Workgroups [count(1, 3)],
+        workgroups: Workgroups [spelled(Spelling::Unread)],
     }
 
     PassGraph {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{deflate, wire};
-use crate::program::schema::Schema;
-use crate::program::{Blob, Forms, Table};
+use crate::program::schema::{Schema, Value};
+use crate::program::{Blob, Forms, Id, Kind, Table};
 
 /// Below this, the keys that describe a layout cost more than it saves.
 const SMALLEST: usize = 64;
@@ -21,32 +21,41 @@ pub fn blobs(forms: &Forms) -> Forms {
             strides[blob] = Some(*stride as usize);
         }
     }
-    let images = images(forms);
+    let is_compressed = compressed(forms);
     let arranged = forms.blobs.entries().map(|(id, blob)| match strides[id] {
-        Some(stride) if !images[id] && blob.size() >= SMALLEST => best(&blob.unpacked(), stride),
+        Some(stride) if !is_compressed[id] && blob.size() >= SMALLEST => best(&blob.unpacked(), stride),
         _ => blob.clone(),
     });
     Forms { blobs: arranged.collect(), ..forms.clone() }
 }
 
-/// Where the already compressed blobs lie in a payload of that length.
-pub fn compressed_ranges(forms: &Forms, payload_length: usize) -> Vec<Range<usize>> {
-    // The blobs end the payload, and a blob's bytes end the blob.
-    let images = images(forms);
+/// Where the already compressed blobs lie in the bytecode. `value` is `forms` as a value.
+pub fn compressed_ranges(forms: &Forms, value: &Value) -> Vec<Range<usize>> {
+    let is_compressed = compressed(forms);
     let sizes = forms.blobs.map(|blob| wire::size(Blob::TYPE, &blob.to_value()));
-    let mut end = payload_length - sizes.iter().sum::<usize>();
+    let mut end = wire::end_of_field(Forms::TYPE, value, Kind::Blob.list()) - sizes.iter().sum::<usize>();
     let ranges = forms.blobs.entries().filter_map(|(id, blob)| {
+        // A blob's bytes are its last field.
         end += sizes[id];
         // Tiny files are mostly headers, which do deflate.
-        (images[id] && blob.bytes.len() >= 1024).then(|| end - blob.bytes.len()..end)
+        (is_compressed[id] && blob.bytes.len() >= 1024).then(|| end - blob.bytes.len()..end)
     });
     ranges.collect()
 }
 
-fn images(forms: &Forms) -> Table<Blob, bool> {
-    let mut images = forms.blobs.map(|_| false);
-    forms.images.iter().filter_map(|image| forms[image.data].file).for_each(|blob| images[blob] = true);
-    images
+/// Which blobs some field says are compressed already.
+fn compressed(forms: &Forms) -> Table<Blob, bool> {
+    let mut is_compressed = forms.blobs.map(|_| false);
+    for id in forms.ids().filter(|id| id.kind.ty().fields().iter().any(|field| field.is_compressed)) {
+        let fields = id.kind.ty().fields().iter().zip(forms.value(id).into_parts());
+        let blobs = fields.filter(|(field, _)| field.is_compressed).filter_map(|(_, value)| match value {
+            Value::Id(Kind::Blob, index) => Some(Id::new(index as usize)),
+            Value::Id(Kind::Data, index) => forms.data[Id::new(index as usize)].file,
+            _ => None,
+        });
+        blobs.for_each(|blob| is_compressed[blob] = true);
+    }
+    is_compressed
 }
 
 type Arrangement = fn(&[u8], usize) -> Blob;

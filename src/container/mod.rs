@@ -75,12 +75,13 @@ impl Program {
     /// The data of this program's `pnGp` chunk: the same bytes on any machine.
     pub fn to_chunk(&self) -> Result<Vec<u8>, Invalid> {
         let forms = arrange::blobs(self.forms());
-        let payload = wire::encode(Forms::TYPE, &forms.to_value());
+        let value = forms.to_value();
+        let payload = wire::encode(Forms::TYPE, &value);
         if payload.len() > limits::PAYLOAD_BYTES {
             return Err(too_large());
         }
         let mut data = vec![VERSION];
-        deflate::deflate(&payload, &arrange::compressed_ranges(&forms, payload.len()), &mut data);
+        deflate::deflate(&payload, &arrange::compressed_ranges(&forms, &value), &mut data);
         Ok(data)
     }
 

@@ -42,10 +42,10 @@ fn the_specification_lists_every_type() {
 }
 
 #[test]
-fn each_form_refers_only_to_earlier_kinds_and_its_mask_fits() {
+fn each_form_refers_only_to_kinds_built_before_it_and_its_mask_fits() {
     fn check(ty: Type, owner: Kind) {
         match ty.element() {
-            Type::Id(kind) => assert!(kind < owner || kind == Kind::Blob, "{owner:?} refers to {kind:?}"),
+            Type::Id(kind) => assert!(kind < owner, "{owner:?} refers to {kind:?}"),
             Type::Form(form) => {
                 // JavaScript's integers end at 2⁵³.
                 assert!(form.fields.len() <= 53);
@@ -90,13 +90,14 @@ fn shown(ty: Type, value: &Value) -> String {
         Value::U32(number) => number.to_string(),
         Value::I32(number) => number.to_string(),
         Value::F32(number) => number.to_string(),
+        Value::F64(number) => number.to_string(),
         Value::List(items) if !items.is_empty() => {
             items.iter().map(|item| shown(ty, item)).collect::<Vec<_>>().join(" ")
         }
         Value::List(_) | Value::Text(_) | Value::Bytes(_) => "empty".into(),
         Value::Choice(index, _) => format!("`{}`", ty.members()[*index as usize].word),
         Value::Form(_) => "its defaults".into(),
-        Value::F64(_) | Value::Id(..) => unreachable!("no such field has a default"),
+        Value::Id(..) => unreachable!("no such field has a default"),
     }
 }
 

@@ -25,6 +25,13 @@ pub fn size(ty: Type, value: &Value) -> usize {
         .expect(INFALLIBLE)
 }
 
+/// Where the field called `name` ends, in the encoding of a form.
+pub fn end_of_field(ty: Type, form: &Value, name: &str) -> usize {
+    let values = if let Value::Form(values) = form { &values[..] } else { &[] };
+    let later = ty.fields().iter().zip(values).skip_while(|(field, _)| field.name != name).skip(1);
+    size(ty, form) - later.map(|(field, value)| size(field.ty, value)).sum::<usize>()
+}
+
 struct Typed<'a>(Type, &'a Value);
 
 impl Serialize for Typed<'_> {

@@ -88,6 +88,7 @@ impl Printer<'_> {
         }
         let mut form = self.form(Kind::Buffer.head(), Buffer::TYPE, written.to_value());
         if buffer.file.is_some()
+            || (buffer.follows_canvas() && buffer.size == 0)
             || buffer.data.is_some_and(|data| self.forms.padded_size(data) == u64::from(buffer.size))
         {
             form.items.retain(|item| !matches!(item, Item::Pair(pair) if &*pair.key == "size"));

@@ -29,7 +29,15 @@ impl Printer<'_> {
     /// A form with its keys first, then its children.
     pub fn form(&mut self, head: &str, ty: Type, value: Value) -> Form {
         let (mut items, mut children) = (Vec::new(), Vec::new());
-        for (field, value) in ty.fields().iter().zip(value.into_parts()) {
+        let values = value.into_parts();
+        let stated = ty.fields().iter().zip(values.as_slice()).filter(|(_, value)| **value != Value::Absent);
+        let stated: Vec<_> = stated.map(|(field, _)| field.name).collect();
+        for (field, value) in ty.fields().iter().zip(values) {
+            if let Some(key) = field.written_as.filter(|key| value != Value::Absent && !stated.contains(key))
+            {
+                items.push(pair(key, self.value(field, field.ty, value)));
+                continue;
+            }
             match (field.role, value) {
                 (Role::Derived, _) | (_, Value::Absent) => {}
                 (Role::OneKey, Value::Choice(index, payload)) => {

@@ -1,19 +1,25 @@
-//! Views, bind groups and bundles: the objects that a resize rebuilds, as they may refer to a texture.
+//! Views, bind groups and bundles: the objects that a resize rebuilds, as they may refer to what it replaces.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::Vacant;
 
 use super::EngineError;
 use super::builder::{Builder, Pool};
-use super::draws::{Recorder, Run, Slots, Target};
+use super::draws::{Recorder, Run, Target};
+use super::groups::{Slots, Variants};
+use super::mipmaps::Chains;
 use super::pipelines::Pipelines;
 use super::plan::Plan;
-use super::resources::{Resources, Textures};
-use crate::program::*;
+use super::resources::Resources;
+use crate::program::schema::Schema;
+use crate::program::{
+    ComputePass, DrawState, Forms, Group, GroupSource, Id, RenderPass, Surface, Table, View, ViewDimension,
+};
 
 pub struct Bindings {
     pub compute: Table<ComputePass, Slots>,
     pub render: Table<RenderPass, Plan>,
+    pub chains: Chains,
 }
 
 impl Bindings {
@@ -21,18 +27,21 @@ impl Bindings {
         builder: Builder<'_>,
         pipelines: &Pipelines,
         resources: &Resources,
-        textures: &Textures,
     ) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
-        let views = builder.each(&forms.views, |form| view(textures, form))?;
+        let views = builder.each(&forms.views, |form| view(forms, resources, form))?;
         let mut groups = HashMap::new();
         for (id, source) in forms.group_uses() {
             if let Vacant(slot) = groups.entry((id, source)) {
                 let form = &forms[id];
                 slot.insert(builder.one(id, || {
-                    let layout = pipelines.group_layout(source, form.group);
-                    let bound = Bound { resources, textures, views: &views };
-                    Pool::new(form.pool, |instance| bound.group(device, form, &layout, instance))
+                    Variants::new(
+                        builder,
+                        resources,
+                        &views,
+                        form,
+                        &pipelines.group_layout(source, form.group),
+                    )
                 })?);
             }
         }
@@ -40,24 +49,61 @@ impl Bindings {
             ids.iter().map(|&id| groups[&(id, forms[id].layout_under(pipeline))].clone()).collect()
         };
         let state_slots = |state: DrawState<'_>| slots(GroupSource::Render(state.pipeline), state.groups);
-        let recorder = Recorder { device, forms, pipelines, resources };
+        // Nothing that is recorded here binds a texture that swaps.
+        let swaps = &Table::default();
+        let recorder = Recorder { device, forms, pipelines, resources, swaps };
         let bundles = builder.each(&forms.bundles, |form| {
             let groups = state_slots(form.state());
             (recorder.bundle(&Target::of_bundle(form), [Run::of_bundle(form, &groups)]), groups)
+        })?;
+        let mut attachments = HashMap::new();
+        let render = builder.each(&forms.render_passes, |pass| {
+            let attached = |surface| {
+                attachments.entry(surface).or_insert_with(|| attachment(forms, resources, surface)).clone()
+            };
+            let groups = pass.state().map(state_slots).unwrap_or_default();
+            Plan::new(recorder, pass, pass.surfaces().map(attached).collect(), groups, &bundles)
         })?;
         Ok(Self {
             compute: forms
                 .compute_passes
                 .map(|pass| slots(GroupSource::Compute(pass.pipeline), &pass.bind_groups)),
-            render: builder.each(&forms.render_passes, |pass| {
-                Plan::new(recorder, pass, pass.state().map(state_slots).unwrap_or_default(), &bundles)
-            })?,
+            render,
+            chains: pipelines.mipmapper.chains(builder, resources)?,
         })
     }
 }
 
-fn view(textures: &Textures, form: &View) -> wgpu::TextureView {
-    textures[form.texture].first().texture().create_view(&wgpu::TextureViewDescriptor {
+/// A view is of instance 0 of a pool, or of both pictures of a texture with feedback.
+fn view(forms: &Forms, resources: &Resources, form: &View) -> Pool<wgpu::TextureView> {
+    let instances = if forms[form.texture].feedback { 2 } else { 1 };
+    Pool::new(instances, |instance| {
+        create_view(resources.textures[form.texture].at(instance).texture(), form)
+    })
+}
+
+/// What a pass draws to for each instance of a surface: one level of one layer. `None` for the canvas.
+fn attachment(forms: &Forms, resources: &Resources, surface: Surface) -> Option<Pool<wgpu::TextureView>> {
+    match surface {
+        Surface::Canvas => None,
+        Surface::Texture(id) if !forms[id].has_levels() => Some(resources.textures[id].clone()),
+        Surface::Texture(id) => {
+            let first_level = View { mip_level_count: Some(1), ..View::blank() };
+            let instances = &resources.textures[id];
+            Some(Pool::new(forms[id].instances(), |turn| {
+                create_view(instances.at(turn).texture(), &first_level)
+            }))
+        }
+        Surface::View(id) => {
+            let plane =
+                View { dimension: Some(ViewDimension::D2), mip_level_count: Some(1), ..forms[id].clone() };
+            Some(view(forms, resources, &plane))
+        }
+    }
+}
+
+fn create_view(texture: &wgpu::Texture, form: &View) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
         label: Some(&form.name),
         format: form.format.map(Into::into),
         dimension: form.dimension.map(Into::into),
@@ -68,43 +114,4 @@ fn view(textures: &Textures, form: &View) -> wgpu::TextureView {
         array_layer_count: form.array_layer_count,
         ..Default::default()
     })
-}
-
-/// Everything that an entry can bind.
-struct Bound<'a> {
-    resources: &'a Resources,
-    textures: &'a Textures,
-    views: &'a Table<View, wgpu::TextureView>,
-}
-
-impl Bound<'_> {
-    fn group(
-        &self,
-        device: &wgpu::Device,
-        form: &Group,
-        layout: &wgpu::BindGroupLayout,
-        instance: u64,
-    ) -> wgpu::BindGroup {
-        let entries: Vec<_> = form.entries.iter().map(|entry| self.entry(entry, instance)).collect();
-        device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(&form.name),
-            layout,
-            entries: &entries,
-        })
-    }
-
-    fn entry(&self, entry: &Entry, instance: u64) -> wgpu::BindGroupEntry<'_> {
-        let turn = entry.ping_pong.map_or(0, |offset| instance + u64::from(offset));
-        let resource = match entry.resource {
-            Resource::Buffer(buffer) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                buffer: self.resources.buffers[buffer].at(turn),
-                offset: entry.offset.into(),
-                size: wgpu::BufferSize::new(entry.size.into()),
-            }),
-            Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(&self.resources.samplers[sampler]),
-            Resource::Texture(texture) => wgpu::BindingResource::TextureView(self.textures[texture].at(turn)),
-            Resource::View(view) => wgpu::BindingResource::TextureView(&self.views[view]),
-        };
-        wgpu::BindGroupEntry { binding: entry.binding, resource }
-    }
 }

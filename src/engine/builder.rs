@@ -1,13 +1,15 @@
 //! Makes GPU objects one form at a time, so that each error names its form.
 
+use std::sync::Arc;
+
 use super::EngineError;
 use super::error::{blame, scoped};
 use crate::program::{Forms, Id, Invalid, Listed, Table};
 use crate::workers;
 
-/// The instances of a pooled object; most pools have one.
+/// The instances of a pooled object; most pools have one. Cloning it is cheap.
 #[derive(Clone, Debug)]
-pub struct Pool<T>(Box<[T]>);
+pub struct Pool<T>(Arc<[T]>);
 
 impl<T> Pool<T> {
     /// `size` is at least 1 in a verified program.

@@ -2,13 +2,11 @@
 
 use wgpu::util::RenderEncoder;
 
-use super::builder::Pool;
+use super::groups::Slots;
+use super::history::Swaps;
 use super::pipelines::Pipelines;
 use super::resources::Resources;
 use crate::program::{AnyDraw, Bundle, DrawState, Forms, RenderPipeline};
-
-/// The bind groups of one pass or bundle, by slot.
-pub type Slots = Vec<Pool<wgpu::BindGroup>>;
 
 /// The turn of the pool in `slot` on draw `n`.
 pub fn turn(n: u64, offsets: &[u32], slot: u32) -> u64 {
@@ -63,6 +61,7 @@ pub struct Recorder<'a> {
     pub forms: &'a Forms,
     pub pipelines: &'a Pipelines,
     pub resources: &'a Resources,
+    pub swaps: &'a Swaps,
 }
 
 impl<'a> Recorder<'a> {
@@ -75,8 +74,8 @@ impl<'a> Recorder<'a> {
     ) {
         let buffers = &self.resources.buffers;
         encoder.set_pipeline(&self.pipelines.render[state.pipeline]);
-        for (slot, pool) in (0..).zip(groups) {
-            encoder.set_bind_group(slot, Some(pool.at(turn(n, state.group_offsets, slot))), &[]);
+        for (slot, group) in (0..).zip(groups) {
+            encoder.set_bind_group(slot, Some(group.at(turn(n, state.group_offsets, slot), self.swaps)), &[]);
         }
         for (slot, buffer) in (0..).zip(state.vertex_buffers) {
             let buffer = buffers[*buffer].at(turn(n, state.vertex_offsets, slot));

@@ -6,7 +6,7 @@ const HINTS: &[(&str, &str)] = &[
     ("is not blendable", "32-bit float targets cannot be blended; `rgba16float` can"),
     (
         "filterable: true",
-        "only `textureLoad` can read 32-bit floats and depth as plain floats; to filter, use `rgba16float`",
+        "only `textureLoad` can read depth as plain floats; to filter it, use a comparison sampler",
     ),
     (
         "conflicting usages",

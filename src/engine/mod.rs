@@ -1,14 +1,19 @@
 //! Runs a verified program on a device that it is given. An interpreter, with no policy of its own.
 
+mod actions;
 mod bindings;
 mod builder;
 mod draws;
 mod error;
 mod frame;
 mod gpu;
+mod groups;
 mod hints;
+mod history;
 mod host;
 mod inputs;
+mod mipmaps;
+mod objects;
 mod passes;
 mod pipelines;
 mod plan;
@@ -26,8 +31,10 @@ pub(crate) use self::error::reason;
 pub(crate) use self::error::scoped;
 use self::frame::Drawing;
 pub use self::gpu::Gpu;
+use self::history::History;
 use self::host::Host;
-pub use self::inputs::{Inputs, Pointer};
+pub use self::inputs::{Date, Inputs, Keyboard, Pointer};
+use self::objects::Objects;
 use self::pipelines::Pipelines;
 use self::present::Presenter;
 #[cfg(feature = "window")]
@@ -47,19 +54,10 @@ pub struct Engine {
     size: Size,
     memory_budget: u64,
     frame: Option<Id<Frame>>,
-    /// The number of the next draw.
-    n: u64,
+    history: History,
     /// What a target must allow to serve as the canvas.
     canvas_usage: wgpu::TextureUsages,
     presenter: Option<Presenter>,
-}
-
-struct Objects {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    pipelines: Pipelines,
-    resources: Resources,
-    bindings: Bindings,
 }
 
 impl Engine {
@@ -90,7 +88,7 @@ impl Engine {
             let mut host = Host::new(builder)?;
             let resources = Resources::build(builder, &mut host.wasm, size)?;
             let pipelines = Pipelines::build(builder)?;
-            let bindings = Bindings::build(builder, &pipelines, &resources, &resources.textures)?;
+            let bindings = Bindings::build(builder, &pipelines, &resources)?;
             let (device, queue) = (device.clone(), queue.clone());
             Ok::<_, EngineError>((Objects { device, queue, pipelines, resources, bindings }, host))
         })?;
@@ -101,7 +99,7 @@ impl Engine {
             size,
             memory_budget,
             frame: forms.frames.ids().next(),
-            n: 0,
+            history: History::new(forms),
             canvas_usage: canvas_usage(forms),
             presenter: None,
         };
@@ -126,20 +124,20 @@ impl Engine {
         let (forms, objects, previous) = (self.program.forms(), &self.objects, self.presenter.take());
         let is_canvas = texture.format() == CANVAS_FORMAT && texture.usage().contains(self.canvas_usage);
         self.host.wasm.refuel();
+        self.history.drag.follow(&inputs.pointer);
         let drawn = scoped(&objects.device, || {
             let opaque = !self.program.is_premultiplied();
             self.presenter =
                 (!is_canvas).then(|| Presenter::for_target(&objects.device, previous, texture, opaque));
             let canvas = self.presenter.as_ref().map_or(target, |presenter| &presenter.canvas);
-            let mut drawing = Drawing::new(forms, objects, canvas, inputs, self.n);
-            drawing.frame(&mut self.host, &forms[frame])?;
+            let mut drawing = Drawing::new(forms, objects, &mut self.host, &mut self.history, canvas, inputs);
+            drawing.frame(frame)?;
             if let Some(presenter) = &self.presenter {
-                presenter.present(drawing.encoder(), target);
+                presenter.present(drawing.pending.encoder(), target);
             }
-            Ok::<_, Invalid>(drawing.submit())
+            Ok::<_, Invalid>(drawing.pending.submit())
         });
-        self.host.previous_time = Some(inputs.time);
-        self.n = self.n.wrapping_add(1);
+        self.history.end_draw(forms, frame, inputs);
         match drawn {
             Ok(submission) => Ok(submission?),
             Err(wgpu::Error::OutOfMemory { .. }) => Err(EngineError::OutOfMemory),
@@ -147,21 +145,24 @@ impl Engine {
         }
     }
 
-    /// Replaces the canvas-sized textures with zeroed ones of another size, and keeps all else. On failure
-    /// the engine stays as it was.
+    /// Gives the canvas another size. The textures that follow it keep the texels that still fit, and the
+    /// buffers that follow it are zeroed. On failure the engine stays as it was.
     pub fn resize(&mut self, size: Size) -> Result<(), EngineError> {
         let forms = self.program.forms();
         if size == self.size {
             return Ok(());
         }
         self.program.check_size(size, self.memory_budget)?;
-        if forms.textures.iter().any(|texture| texture.size == TextureSize::Canvas) {
+        if forms.follows_canvas() {
             let Objects { device, queue, pipelines, resources, bindings } = &mut self.objects;
             let builder = Builder { device, queue, forms };
-            let textures = resources.resized(builder, size)?;
-            *bindings = Bindings::build(builder, pipelines, resources, &textures)?;
-            resources.textures = textures;
+            let resized = resources.resized(builder, size)?;
+            let rebuilt = Bindings::build(builder, pipelines, &resized)?;
+            scoped(device, || resized.keep_texels(builder, resources))
+                .map_err(|_| EngineError::OutOfMemory)?;
+            (*resources, *bindings) = (resized, rebuilt);
         }
+        self.history.resize(forms);
         self.size = size;
         Ok(())
     }
@@ -185,17 +186,14 @@ impl Engine {
 
     /// The number of the next draw, from 0. Pools take turns by it.
     pub fn next_draw(&self) -> u64 {
-        self.n
+        self.history.n
     }
 
     /// Counts the draws before `draw` as done, if that provably changes no later picture. Otherwise it
-    /// does nothing, and they must be drawn. Ask again after each draw: `:init` passes hold up only the first.
+    /// does nothing, and they must be drawn. Ask again after each draw: what runs once holds up only the first.
     pub fn skip_to(&mut self, draw: u64) {
-        let frame = self.frame.map(|frame| &self.program.forms()[frame]);
-        if frame.is_some_and(|frame| {
-            !frame.stateful && frame.init.iter().all(|pass| self.host.initialised[*pass])
-        }) {
-            self.n = self.n.max(draw);
+        if let Some(frame) = self.frame {
+            self.history.skip_to(self.program.forms(), frame, draw);
         }
     }
 
@@ -224,7 +222,7 @@ impl Engine {
 
 fn canvas_usage(forms: &Forms) -> wgpu::TextureUsages {
     let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-    for action in forms.queues.iter().flat_map(|queue| &queue.actions) {
+    for action in forms.actions() {
         if let Action::CopyTexture(CopyTexture { source, destination }) = action {
             if source.texture == Surface::Canvas {
                 usage |= wgpu::TextureUsages::COPY_SRC;

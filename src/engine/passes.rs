@@ -1,8 +1,8 @@
 //! Encodes render and compute passes.
 
-use super::Objects;
 use super::draws::{Recorder, turn};
 use super::frame::Drawing;
+use super::objects::Objects;
 use super::plan::Draws;
 use crate::program::*;
 
@@ -11,8 +11,18 @@ const COLOR_ATTACHMENTS: usize = 8;
 
 impl Drawing<'_> {
     pub fn render_pass(&mut self, id: Id<RenderPass>) {
-        let (objects, forms, n) = (self.objects, self.forms, self.n);
-        let form = &forms[id];
+        let (objects, forms, n) = (self.objects, self.forms, self.history.n);
+        let (form, plan) = (&forms[id], &objects.bindings.render[id]);
+        // To be called for each of the pass's surfaces, in order.
+        let mut attachments = plan.attachments.iter();
+        let mut view = |surface, turn| match attachments
+            .next()
+            .and_then(Option::as_ref)
+            .zip(forms.texture_of(surface))
+        {
+            Some((views, texture)) => views.at(self.instance(texture, turn)),
+            None => self.canvas,
+        };
         let mut colors = [const { None }; COLOR_ATTACHMENTS];
         for (slot, color) in colors.iter_mut().zip(&form.color_attachments) {
             // Each draw starts from a canvas of zeros.
@@ -23,14 +33,12 @@ impl Drawing<'_> {
                 LoadOp::Load => wgpu::LoadOp::Load,
             };
             *slot = Some(wgpu::RenderPassColorAttachment {
-                view: self.view(color.view, n),
+                view: view(color.view, n),
                 depth_slice: None,
-                resolve_target: color.resolve_target.map(|target| self.view(target, 0)),
+                resolve_target: color.resolve_target.map(|target| view(target, 0)),
                 ops: wgpu::Operations { load, store: color.store_op.into() },
             });
         }
-        self.canvas_is_defined |= form.surfaces().any(|surface| surface == Surface::Canvas);
-        let extent = form.surfaces().next().map(|surface| self.view(surface, 0).texture().size());
         let queries = &objects.resources.query_sets;
         let descriptor = wgpu::RenderPassDescriptor {
             // wgpu would copy it on every draw; errors get their names from a rehearsal.
@@ -38,7 +46,7 @@ impl Drawing<'_> {
             color_attachments: &colors[..form.color_attachments.len()],
             depth_stencil_attachment: form.depth_stencil_attachment.as_ref().map(|depth| {
                 wgpu::RenderPassDepthStencilAttachment {
-                    view: objects.resources.textures[depth.view].first(),
+                    view: view(depth.surface(), 0),
                     depth_ops: operations(depth.depth_load_op, depth.depth_store_op, depth.depth_clear_value),
                     stencil_ops: operations(
                         depth.stencil_load_op,
@@ -55,9 +63,12 @@ impl Drawing<'_> {
             occlusion_query_set: form.occlusion_query_set.map(|set| &queries[set]),
             multiview_mask: None,
         };
-        let mut pass = self.encoder().begin_render_pass(&descriptor);
-        set_fixed_state(&mut pass, form, extent.unwrap_or_default());
-        let plan = &objects.bindings.render[id];
+        self.canvas_is_defined |= plan.attachments.iter().any(Option::is_none);
+        let canvas = self.canvas_size();
+        let size =
+            || form.surfaces().next().map_or(canvas, |first| forms.surface_extent(first, canvas).size());
+        let mut pass = self.pending.encoder().begin_render_pass(&descriptor);
+        set_fixed_state(&mut pass, form, size);
         if plan.reads_blend_constant {
             pass.set_blend_constant(wgpu_color(form.blend_constant));
         }
@@ -70,7 +81,7 @@ impl Drawing<'_> {
             Draws::Encoded { groups, bundles } => (groups, bundles),
         };
         let Objects { device, pipelines, resources, .. } = objects;
-        let recorder = Recorder { device, forms, pipelines, resources };
+        let recorder = Recorder { device, forms, pipelines, resources, swaps: &self.history.swaps };
         if let Some(state) = form.state() {
             recorder.set_state(&mut pass, state, groups, n);
         }
@@ -90,22 +101,18 @@ impl Drawing<'_> {
     }
 
     pub fn compute_pass(&mut self, id: Id<ComputePass>) {
-        let (objects, n, canvas) = (self.objects, self.n, self.canvas.texture().size());
+        let (objects, n, canvas) = (self.objects, self.history.n, self.canvas_size());
         let form = &self.forms[id];
-        let mut pass = self.encoder().begin_compute_pass(&Default::default());
+        let mut pass = self.pending.encoder().begin_compute_pass(&Default::default());
         pass.set_pipeline(&objects.pipelines.compute[form.pipeline]);
-        for (slot, pool) in (0..).zip(&objects.bindings.compute[id]) {
-            pass.set_bind_group(slot, pool.at(turn(n, &form.bind_groups_pool_offsets, slot)), &[]);
+        for (slot, group) in (0..).zip(&objects.bindings.compute[id]) {
+            let turn = turn(n, &form.bind_groups_pool_offsets, slot);
+            pass.set_bind_group(slot, group.at(turn, &self.history.swaps), &[]);
         }
         for command in &form.commands {
             match command {
-                ComputeCommand::Dispatch(Dispatch { workgroups, tile: [across, down] }) => {
-                    let [x, y, z] = match workgroups {
-                        Workgroups::Count(counts) => triple(counts, 1),
-                        Workgroups::Canvas => {
-                            [canvas.width.div_ceil(*across), canvas.height.div_ceil(*down), 1]
-                        }
-                    };
+                ComputeCommand::Dispatch(dispatch) => {
+                    let [x, y, z] = self.forms.workgroup_counts(dispatch, canvas);
                     pass.dispatch_workgroups(x, y, z);
                 }
                 ComputeCommand::Indirect(Indirect { buffer, offset }) => {
@@ -119,7 +126,7 @@ impl Drawing<'_> {
     }
 }
 
-fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target: wgpu::Extent3d) {
+fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target_size: impl Fn() -> Size) {
     if form.stencil_reference != 0 {
         pass.set_stencil_reference(form.stencil_reference);
     }
@@ -129,6 +136,7 @@ fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target: w
         _ => {}
     }
     if let Some([x, y, width, height]) = form.scissor_rect {
+        let target = target_size();
         let (x, y) = (x.min(target.width), y.min(target.height));
         pass.set_scissor_rect(x, y, width.min(target.width - x), height.min(target.height - y));
     }

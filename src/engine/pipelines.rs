@@ -2,12 +2,14 @@
 
 use super::EngineError;
 use super::builder::Builder;
+use super::mipmaps::Mipmapper;
 use crate::program::*;
 
 pub struct Pipelines {
     group_layouts: Table<GroupLayout, wgpu::BindGroupLayout>,
     pub render: Table<RenderPipeline, wgpu::RenderPipeline>,
     pub compute: Table<ComputePipeline, wgpu::ComputePipeline>,
+    pub mipmapper: Mipmapper,
 }
 
 /// What pipelines are made from.
@@ -45,6 +47,7 @@ impl Pipelines {
             render: builder.parallel(&forms.render_pipelines, |pipeline| parts.render(device, pipeline))?,
             compute: builder
                 .parallel(&forms.compute_pipelines, |pipeline| parts.compute(device, pipeline))?,
+            mipmapper: Mipmapper::build(builder)?,
         })
     }
 

@@ -1,11 +1,14 @@
 //! Works out once how each render pass will be encoded, so that a draw has nothing to decide.
 
 use super::builder::Pool;
-use super::draws::{Recorder, Run, Slots, Target};
+use super::draws::{Recorder, Run, Target};
+use super::groups::{Slots, Variants};
 use super::pipelines::depth_stencil;
 use crate::program::*;
 
 pub struct Plan {
+    /// The views for each of [`RenderPass::surfaces`]; `None` for the canvas.
+    pub attachments: Vec<Option<Pool<wgpu::TextureView>>>,
     pub draws: Draws,
     /// A pipeline that reads the stencil reference. wgpu hands the reference to the driver only when the
     /// pass itself sets such a pipeline, so bundles would never see it.
@@ -26,14 +29,21 @@ pub type Bundles = Table<Bundle, (wgpu::RenderBundle, Slots)>;
 
 impl Plan {
     /// `groups` are those that the pass itself binds.
-    pub fn new(recorder: Recorder<'_>, pass: &RenderPass, groups: Slots, bundles: &Bundles) -> Self {
+    pub fn new(
+        recorder: Recorder<'_>,
+        pass: &RenderPass,
+        attachments: Vec<Option<Pool<wgpu::TextureView>>>,
+        groups: Slots,
+        bundles: &Bundles,
+    ) -> Self {
         let forms = recorder.forms;
         let executed = || pass.execute_bundles.iter().map(|id| (&forms[*id], &bundles[*id]));
         let pipelines = || pass.pipeline.into_iter().chain(executed().map(|(form, _)| form.pipeline));
         let is_plain =
             |command: &_| matches!(command, RenderCommand::Draw(draw) if draw.indirect().is_none());
-        let is_worth_it =
-            pass.commands.len() + pass.execute_bundles.len() > 1 && pass.commands.iter().all(is_plain);
+        let is_worth_it = pass.commands.len() + pass.execute_bundles.len() > 1
+            && pass.commands.iter().all(is_plain)
+            && !groups.iter().any(Variants::swaps);
 
         let draws = match (forms.period(pass).filter(|_| is_worth_it), pipelines().next()) {
             (Some(turns), Some(pipeline)) => {
@@ -55,6 +65,7 @@ impl Plan {
             },
         };
         Self {
+            attachments,
             draws,
             stencil_reader: pipelines().find(|id| reads_stencil_reference(&forms[*id])),
             reads_blend_constant: pipelines().any(|id| reads_blend_constant(&forms[id])),

@@ -7,11 +7,14 @@ use super::builder::{Builder, Pool};
 use super::wasm::Wasm;
 use crate::program::*;
 
+#[derive(Clone)]
 pub struct Resources {
     pub buffers: Table<Buffer, Pool<wgpu::Buffer>>,
     pub textures: Textures,
     pub samplers: Table<Sampler, wgpu::Sampler>,
     pub query_sets: Table<QuerySet, wgpu::QuerySet>,
+    /// The `u32`s from 0 up, which sequences copy to their counters. `None` if no sequence has one.
+    pub run_numbers: Option<wgpu::Buffer>,
 }
 
 /// The default view of each instance; a view leads to its texture.
@@ -21,7 +24,7 @@ impl Resources {
     pub fn build(builder: Builder<'_>, wasm: &mut Wasm, canvas: Size) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
         let resources = Self {
-            buffers: builder.each(&forms.buffers, |form| Pool::new(form.pool, |_| buffer(device, form)))?,
+            buffers: builder.each(&forms.buffers, |form| buffers(device, form, canvas))?,
             textures: builder.each(&forms.textures, |form| texture(builder, form, canvas))?,
             samplers: builder.each(&forms.samplers, |form| sampler(device, form))?,
             query_sets: builder.each(&forms.query_sets, |set| {
@@ -32,6 +35,7 @@ impl Resources {
                     count: set.count,
                 })
             })?,
+            run_numbers: run_numbers(builder)?,
         };
         for (id, pool) in resources.buffers.entries() {
             let filled = builder.one(id, || fill(builder, wasm, &forms[id], pool))?;
@@ -40,13 +44,38 @@ impl Resources {
         Ok(resources)
     }
 
-    /// The textures for a canvas of another size: new where they follow it, and the same elsewhere.
-    pub fn resized(&self, builder: Builder<'_>, canvas: Size) -> Result<Textures, EngineError> {
-        let textures = builder.forms.textures.entries().map(|(id, form)| match form.size {
-            TextureSize::Canvas => builder.one(id, || texture(builder, form, canvas)),
-            _ => Ok(self.textures[id].clone()),
-        });
-        textures.collect()
+    /// The resources for a canvas of another size: new and blank where they follow it, and the same elsewhere.
+    pub fn resized(&self, builder: Builder<'_>, canvas: Size) -> Result<Self, EngineError> {
+        let mut resized = self.clone();
+        for (id, form) in builder.forms.buffers.entries().filter(|(_, form)| form.follows_canvas()) {
+            resized.buffers[id] = builder.one(id, || buffers(builder.device, form, canvas))?;
+        }
+        for (id, form) in builder.forms.textures.entries().filter(|(_, form)| form.follows_canvas()) {
+            resized.textures[id] = builder.one(id, || texture(builder, form, canvas))?;
+        }
+        Ok(resized)
+    }
+
+    /// Copies the texels that still fit from the textures that these have replaced.
+    pub fn keep_texels(&self, builder: Builder<'_>, old: &Self) {
+        let mut encoder = builder.device.create_command_encoder(&Default::default());
+        for (id, _) in builder.forms.textures.entries().filter(|(_, form)| form.survives_resize()) {
+            for (from, to) in old.textures[id].instances().iter().zip(self.textures[id].instances()) {
+                copy_common_texels(&mut encoder, from.texture(), to.texture());
+            }
+        }
+        builder.queue.submit([encoder.finish()]);
+    }
+}
+
+/// Copies the top left part that both textures have, in each mip level that both have.
+pub fn copy_common_texels(encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture) {
+    let common = Size::new(from.width().min(to.width()), from.height().min(to.height()));
+    for mip_level in 0..from.mip_level_count().min(to.mip_level_count()) {
+        let [from, to] =
+            [from, to].map(|end| wgpu::TexelCopyTextureInfo { mip_level, ..end.as_image_copy() });
+        let side = |side: u32| (side >> mip_level).max(1);
+        encoder.copy_texture_to_texture(from, to, Size::new(side(common.width), side(common.height)).into());
     }
 }
 
@@ -60,15 +89,33 @@ pub fn padded(blob: &Blob) -> Cow<'_, [u8]> {
     bytes
 }
 
-fn buffer(device: &wgpu::Device, form: &Buffer) -> wgpu::Buffer {
+fn buffers(device: &wgpu::Device, form: &Buffer, canvas: Size) -> Pool<wgpu::Buffer> {
+    Pool::new(form.pool, |_| buffer(device, form, canvas))
+}
+
+fn buffer(device: &wgpu::Device, form: &Buffer, canvas: Size) -> wgpu::Buffer {
     // Dropping a buffer makes wgpu scan all that were made through the same handle to the device, which is
     // quadratic: minutes, for a large pool. So each is made through a handle of its own.
     let handle = device.as_core().map(wgpu::Device::from_core);
     handle.as_ref().unwrap_or(device).create_buffer(&wgpu::BufferDescriptor {
         label: Some(&form.name),
-        size: form.size.into(),
+        size: form.length(canvas),
         usage: wgpu::wgt::BufferUsagesWebGPU::from_bits_truncate(form.usage.bits).into(),
         mapped_at_creation: false,
+    })
+}
+
+fn run_numbers(builder: Builder<'_>) -> Result<Option<wgpu::Buffer>, EngineError> {
+    let counted = builder.forms.sequences.entries().filter(|(_, sequence)| sequence.counter.is_some());
+    let Some((id, longest)) = counted.max_by_key(|(_, sequence)| sequence.repeat) else { return Ok(None) };
+    let numbers: Vec<u8> = (0..longest.repeat).flat_map(u32::to_le_bytes).collect();
+    builder.one(id, || {
+        let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+        let size = numbers.len() as u64;
+        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        let buffer = builder.device.create_buffer(&descriptor);
+        builder.queue.write_buffer(&buffer, 0, &numbers);
+        Some(buffer)
     })
 }
 
@@ -95,18 +142,24 @@ fn fill(
 }
 
 fn texture(builder: Builder<'_>, form: &Texture, canvas: Size) -> Pool<wgpu::TextureView> {
+    let mut usage = wgpu::TextureUsages::from_bits_truncate(form.usage.bits);
+    if form.survives_resize() {
+        usage |= wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
+    }
     let descriptor = wgpu::TextureDescriptor {
         label: Some(&form.name),
-        size: builder.forms.extent(form, canvas),
-        mip_level_count: form.mip_level_count,
+        size: builder.forms.extent(form, canvas).into(),
+        mip_level_count: builder.forms.level_count(form, canvas),
         sample_count: form.sample_count,
         dimension: form.dimension.into(),
         format: form.format.into(),
-        usage: wgpu::TextureUsages::from_bits_truncate(form.usage.bits),
+        usage,
         view_formats: &form.view_formats.iter().map(|format| format.wgpu()).collect::<Vec<_>>(),
         texture_binding_view_dimension: None,
     };
-    Pool::new(form.pool, |_| builder.device.create_texture(&descriptor).create_view(&Default::default()))
+    Pool::new(form.instances(), |_| {
+        builder.device.create_texture(&descriptor).create_view(&Default::default())
+    })
 }
 
 fn sampler(device: &wgpu::Device, form: &Sampler) -> wgpu::Sampler {

@@ -58,6 +58,8 @@ form! {
         offset: u32 = 0,
         /// 0 means to the end of the buffer.
         size: u32 = 0,
+        /// Whether it binds the previous picture of a texture that has `feedback`, not the current one.
+        previous: bool = false,
     }
 }
 
@@ -95,6 +97,24 @@ impl Group {
 }
 
 impl Forms {
+    /// The texture behind a resource, if it is a texture or a view.
+    pub fn bound_texture(&self, resource: Resource) -> Option<Id<Texture>> {
+        match resource {
+            Resource::Texture(texture) => Some(texture),
+            Resource::View(view) => Some(self[view].texture),
+            Resource::Buffer(_) | Resource::Sampler(_) => None,
+        }
+    }
+
+    /// The textures with `feedback` that a group binds, each once.
+    pub fn feedback_textures(&self, group: &Group) -> Vec<Id<Texture>> {
+        let bound = group.entries.iter().filter_map(|entry| self.bound_texture(entry.resource));
+        let mut textures: Vec<_> = bound.filter(|texture| self[*texture].feedback).collect();
+        textures.sort_unstable_by_key(|texture| texture.index());
+        textures.dedup();
+        textures
+    }
+
     /// The pipeline of each pass and bundle, with the groups that it binds, by slot.
     pub fn bound_groups(&self) -> impl Iterator<Item = (GroupSource, &[Id<Group>])> {
         let render = self.draw_states().map(|state| (GroupSource::Render(state.pipeline), state.groups));

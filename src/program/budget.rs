@@ -45,10 +45,11 @@ pub fn check(forms: &Forms) -> Result<(), Invalid> {
 
     within(forms, limits::GPU_OBJECTS, &format!("{} GPU objects", limits::GPU_OBJECTS), objects(forms))?;
 
-    let commands = commands(forms);
-    let steps = forms.frames.entries().flat_map(|(id, frame)| {
-        frame.init.iter().copied().map(Step::Compute).chain(frame.steps()).map(move |step| (id, step))
-    });
+    let commands = forms.step_costs(commands(forms));
+    let steps = forms
+        .frames
+        .entries()
+        .flat_map(|(id, frame)| frame.init_steps().chain(frame.steps()).map(move |step| (id, step)));
     let what = format!("{} commands in its frames", limits::FRAME_COMMANDS);
     within(forms, limits::FRAME_COMMANDS, &what, steps.map(|(frame, step)| (frame.into(), commands(step))))
 }
@@ -68,28 +69,47 @@ fn bytes(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
 }
 
 fn objects(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
-    let group = |group: &Group| u64::from(group.pool) * (1 + group.entries.len() as u64);
+    // A group is built for each way in which its textures may have been swapped.
+    let group_costs = forms.groups.map(|group| {
+        let ways = 2_u64.saturating_pow(forms.feedback_textures(group).len() as u32);
+        ways.saturating_mul(u64::from(group.pool) * (1 + group.entries.len() as u64))
+    });
+    // Each mip level that is generated has two views and a group.
+    let mipmapped = forms.mipmapped_textures().into_iter();
+    let levels = mipmapped.map(|id| (id.into(), mipmap_passes(forms, id).saturating_mul(6)));
     let built = forms.group_uses().collect::<HashSet<_>>().into_iter();
-    let mut groups: Vec<_> = built.map(|(id, _)| (id.into(), group(&forms[id]))).collect();
+    let mut groups: Vec<_> = built.map(|(id, _)| (id.into(), group_costs[id])).collect();
     groups.sort_unstable();
     costs(&forms.buffers, |buffer| buffer.pool.into())
-        .chain(costs(&forms.textures, |texture| texture.pool.into()))
+        .chain(costs(&forms.textures, |texture| texture.instances().into()))
         .chain(costs(&forms.query_sets, |set| set.count.into()))
         .chain(groups)
+        .chain(levels)
         .chain(forms.ids().map(|form| (form, 1)))
 }
 
-/// The number of commands that each step records.
-fn commands(forms: &Forms) -> impl Fn(Step) -> u64 {
+/// The most passes that it can take to generate a texture's mipmaps, on any canvas.
+fn mipmap_passes(forms: &Forms, texture: Id<Texture>) -> u64 {
+    let largest = Size::new(forms.canvas_side(), forms.canvas_side());
+    let (levels, extent) =
+        (forms.level_count(&forms[texture], largest), forms.extent(&forms[texture], largest));
+    u64::from(levels - 1) * u64::from(extent.depth)
+}
+
+/// The number of commands that each pass and queue records.
+fn commands(forms: &Forms) -> impl Fn(Task) -> u64 {
     let render = forms.render_passes.map(|pass| {
         pass.draws().count() + pass.execute_bundles.len() + pass.bind_groups.len() + pass.vertex_buffers.len()
     });
-    move |step| {
-        1 + match step {
-            Step::Render(pass) => render[pass],
-            Step::Compute(pass) => forms[pass].commands.len() + forms[pass].bind_groups.len(),
-            Step::Queue(queue) => forms[queue].actions.len(),
-        } as u64
+    let action = |action: &Action| match action {
+        Action::GenerateMipmaps(generate) => mipmap_passes(forms, generate.texture).max(1),
+        _ => 1,
+    };
+    let queues = forms.queues.map(|queue| queue.actions.iter().map(action).fold(1, u64::saturating_add));
+    move |task| match task {
+        Task::Render(pass) => 1 + render[pass] as u64,
+        Task::Compute(pass) => 1 + (forms[pass].commands.len() + forms[pass].bind_groups.len()) as u64,
+        Task::Queue(queue) => queues[queue],
     }
 }
 
@@ -101,15 +121,12 @@ impl Forms {
 
     fn memory(&self, canvas: Size) -> impl Iterator<Item = (FormId, u64)> {
         let texture = move |texture: &Texture| {
-            let extent = self.extent(texture, canvas);
-            let one = wgpu::Extent3d::default();
-            let texel = texture.format.wgpu().theoretical_memory_footprint(one);
-            let factors = [extent.width, extent.height, extent.depth_or_array_layers, texture.sample_count];
-            let base = factors.into_iter().fold(texel, |bytes, factor| bytes.saturating_mul(factor.into()));
-            let levels = if texture.mip_level_count > 1 { base / 3 } else { 0 };
-            base.saturating_add(levels).saturating_mul(texture.pool.into())
+            let texel = u64::from(texture.format.texel_size()) * u64::from(texture.sample_count);
+            let base = self.extent(texture, canvas).texels().saturating_mul(texel);
+            let levels = if texture.has_levels() { base / 3 } else { 0 };
+            base.saturating_add(levels).saturating_mul(texture.instances().into())
         };
-        costs(&self.buffers, |buffer| u64::from(buffer.size) * u64::from(buffer.pool))
+        costs(&self.buffers, move |buffer| buffer.length(canvas).saturating_mul(buffer.pool.into()))
             .chain(costs(&self.textures, texture))
     }
 
@@ -130,21 +147,22 @@ impl Forms {
                 Action::Write(write) => self.source_size(write.data),
                 Action::Upload(upload) => {
                     let (image, texture) = (&self[upload.source.image], &self[upload.destination.texture]);
-                    texture
-                        .format
-                        .wgpu()
-                        .theoretical_memory_footprint(Size::new(image.width, image.height).into())
+                    u64::from(image.width) * u64::from(image.height) * u64::from(texture.format.texel_size())
+                }
+                Action::WriteTexture(write) => {
+                    // wgpu pads each row.
+                    let Extent { width, height, depth } = write.extent();
+                    let row = u64::from(width) * u64::from(self[write.texture].format.texel_size());
+                    row.next_multiple_of(256).saturating_mul(u64::from(height) * u64::from(depth))
                 }
                 _ => 0,
             });
             sizes.fold(0, u64::saturating_add)
         });
         within(self, budget, &what, staged.entries().map(|(id, bytes)| (id.into(), *bytes)))?;
+        let staged = self.step_costs(|task| Step::from(task).queue().map_or(0, |queue| staged[queue]));
         self.frames.entries().try_for_each(|(id, frame)| {
-            let writes = frame.steps().filter_map(|step| match step {
-                Step::Queue(queue) => Some((id.into(), staged[queue])),
-                _ => None,
-            });
+            let writes = frame.init_steps().chain(frame.steps()).map(|step| (id.into(), staged(step)));
             within(self, budget, &what, writes)
         })
     }

@@ -31,7 +31,7 @@ form! {
 
     Image {
         name: String = String::new(),
-        data: Id<Data>,
+        data: Id<Data> [compressed],
         /// The size once upright, so that a player can budget for it before decoding.
         width: u32 [derived, range(1, crate::limits::IMAGE_SIDE)],
         height: u32 [derived, range(1, crate::limits::IMAGE_SIDE)],

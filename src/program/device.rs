@@ -14,7 +14,8 @@ pub const FEATURES: Features = Features::TIMESTAMP_QUERY
     .union(Features::CORE_FEATURES_AND_LIMITS)
     .union(Features::DEPTH32FLOAT_STENCIL8)
     .union(Features::DUAL_SOURCE_BLENDING)
-    .union(Features::DEPTH_CLIP_CONTROL);
+    .union(Features::DEPTH_CLIP_CONTROL)
+    .union(Features::FLOAT32_FILTERABLE);
 
 macro_rules! limits {
     ($($limit:ident)*) => {
@@ -160,6 +161,7 @@ impl Forms {
         }
         for (id, texture) in self.textures.entries() {
             note(id.into(), texture.format.wgpu().required_features(), true);
+            note(id.into(), Features::FLOAT32_FILTERABLE, texture.filtered);
             let attached = texture.usage.has(TextureUsage::RenderAttachment);
             let packed = texture.format == TextureFormat::Rg11b10Ufloat;
             note(id.into(), Features::RG11B10UFLOAT_RENDERABLE, attached && packed);

@@ -144,4 +144,14 @@ impl TextureFormat {
     pub fn wgpu(self) -> wgpu::TextureFormat {
         self.into()
     }
+
+    /// The bytes in one texel, as near as can be known for depth formats.
+    pub fn texel_size(self) -> u32 {
+        self.wgpu().theoretical_memory_footprint(wgpu::Extent3d::default()) as u32
+    }
+
+    /// Whether filtering it needs the feature `float32-filterable`.
+    pub fn is_float32(self) -> bool {
+        matches!(self, Self::R32Float | Self::Rg32Float | Self::Rgba32Float)
+    }
 }

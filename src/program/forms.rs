@@ -1,7 +1,9 @@
 //! The whole of a resolved document: a list for each kind of form.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
+use std::sync::LazyLock;
 
 use super::declare::form;
 use super::schema::{Schema, Type, Value};
@@ -25,16 +27,22 @@ pub const RESERVED: [&str; 12] = [
 
 macro_rules! kinds {
     ($($list:ident: $kind:ident $head:literal,)*) => {
-        /// A kind of thing that an [`Id`] can refer to.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        /// A kind of thing that an [`Id`] can refer to. Kinds sort in [build order](Self::in_build_order).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Kind { $($kind,)* }
 
         impl Kind {
+            /// In the order of the bytecode.
             pub const ALL: &[Self] = &[$(Self::$kind,)*];
 
             /// The head of its form in a document.
             pub fn head(self) -> &'static str {
                 match self { $(Self::$kind => $head,)* }
+            }
+
+            /// The name of the field of [`Forms`] that lists it.
+            pub fn list(self) -> &'static str {
+                match self { $(Self::$kind => stringify!($list),)* }
             }
 
             pub fn ty(self) -> Type {
@@ -56,6 +64,18 @@ macro_rules! kinds {
         impl Forms {
             pub fn count(&self, kind: Kind) -> usize {
                 match kind { $(Kind::$kind => self.$list.len(),)* }
+            }
+
+            /// A copy of all but the lists of forms. It names every field, so a new one cannot be forgotten.
+            fn without_lists(&self) -> Self {
+                let Self { canvas, limits, uniforms, settings, $($list: _,)* } = self;
+                Self {
+                    canvas: canvas.clone(),
+                    limits: limits.clone(),
+                    uniforms: uniforms.clone(),
+                    settings: settings.clone(),
+                    $($list: Table::default(),)*
+                }
             }
 
             pub fn value(&self, form: FormId) -> Value {
@@ -99,7 +119,8 @@ macro_rules! kinds {
     };
 }
 
-// A form refers only to kinds above its own, and to blobs, which are last because they are large.
+// This order is the file format, so a new kind goes last. A form may refer to any kind, earlier or later,
+// as long as no kind comes to refer to itself.
 kinds! {
     shaders: Shader "shader-module",
     data: Data "data",
@@ -121,6 +142,7 @@ kinds! {
     render_passes: RenderPass "render-pass",
     frames: Frame "frame",
     blobs: Blob "file",
+    sequences: Sequence "sequence",
 }
 
 form! {
@@ -129,10 +151,40 @@ form! {
     }
 }
 
+impl Kind {
+    /// Every kind, each after those that it can refer to, and otherwise in the order of the bytecode.
+    pub fn in_build_order() -> &'static [Self] {
+        static ORDER: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+            let mut order = vec![Kind::Blob];
+            let mut waiting: Vec<_> = Kind::ALL.iter().filter(|kind| **kind != Kind::Blob).collect();
+            while !waiting.is_empty() {
+                let is_ready = |kind: &&Kind| kind.ty().kinds().iter().all(|other| order.contains(other));
+                let next = waiting.iter().position(is_ready).expect("no kind of form should refer to itself");
+                order.push(*waiting.remove(next));
+            }
+            order
+        });
+        &ORDER
+    }
+}
+
+impl Ord for Kind {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |kind| Self::in_build_order().iter().position(|known| known == kind);
+        if self == other { Ordering::Equal } else { rank(self).cmp(&rank(other)) }
+    }
+}
+
+impl PartialOrd for Kind {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl Forms {
     /// Every form, each after those that it refers to. Blobs are not forms.
     pub fn ids(&self) -> impl Iterator<Item = FormId> + use<> {
-        let kinds = Kind::ALL.iter().filter(|kind| **kind != Kind::Blob);
+        let kinds = Kind::in_build_order().iter().filter(|kind| **kind != Kind::Blob);
         let counts: Vec<_> = kinds.map(|&kind| (kind, self.count(kind) as u32)).collect();
         counts.into_iter().flat_map(|(kind, count)| (0..count).map(move |index| FormId { kind, index }))
     }
@@ -151,12 +203,7 @@ impl Forms {
     /// Keeps the forms that `keep` accepts, which must include all that they refer to, and the blobs that
     /// those use. Blobs are put in order of first use, so equal programs number them alike.
     pub fn retain(&self, keep: impl Fn(FormId) -> bool) -> Self {
-        let mut kept = Self {
-            canvas: self.canvas.clone(),
-            limits: self.limits.clone(),
-            settings: self.settings.clone(),
-            ..Self::blank()
-        };
+        let mut kept = self.without_lists();
         let mut moved = HashMap::<FormId, u32>::new();
         for id in self.ids().filter(|id| keep(*id)) {
             let mut value = self.value(id);
@@ -167,11 +214,10 @@ impl Forms {
             });
             moved.insert(id, kept.add(id.kind, value).index);
         }
-        let uniforms = self.uniforms.iter().filter_map(|uniform| {
-            let buffer = Id::new(*moved.get(&uniform.buffer.into())? as usize);
-            Some(Uniform { buffer, ..uniform.clone() })
+        kept.uniforms.retain_mut(|uniform| {
+            let buffer = moved.get(&uniform.buffer.into());
+            buffer.inspect(|index| uniform.buffer = Id::new(**index as usize)).is_some()
         });
-        kept.uniforms = uniforms.collect();
         kept
     }
 }

@@ -9,19 +9,27 @@ mod device;
 mod enums;
 mod forms;
 mod id;
+pub mod inputs;
 mod passes;
 mod pipelines;
+mod queues;
 mod resources;
 pub mod schema;
 mod size;
 mod steps;
+mod textures;
 mod uniforms;
 mod verify;
 
 use std::sync::Arc;
 
 pub use self::controls::Control;
+pub use self::queues::{
+    Action, CopyBuffer, CopyTexture, GenerateMipmaps, Queue, Source, SwapTexture, Upload, UploadDestination,
+    UploadSource, WriteBuffer, WriteTexture,
+};
 use self::schema::{Schema, Value};
+pub use self::textures::{Surface, Texture, View, triple};
 pub use self::verify::Invalid;
 pub use self::{
     bindings::*, data::*, device::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*,

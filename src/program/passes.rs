@@ -36,13 +36,16 @@ form! {
     }
 
     DepthAttachment {
-        view: Id<Texture>,
+        /// The texture that it draws to, whether directly or through `view`.
+        texture: Id<Texture> [written_as("view")],
         depth_load_op: Option<LoadOp> = None,
         depth_store_op: Option<StoreOp> = None,
         depth_clear_value: Option<f32> [range(0, 1)] = None,
         stencil_load_op: Option<LoadOp> = None,
         stencil_store_op: Option<StoreOp> = None,
         stencil_clear_value: u32 = 0,
+        /// A texture or a view. The bytecode holds it only if it is a view.
+        view: Option<DepthView> [required] = None,
     }
 
     TimestampWrites {
@@ -98,8 +101,10 @@ form! {
 
     Dispatch {
         workgroups: Workgroups [count(1, 3)],
-        /// The pipeline's workgroup width and height, when the workgroups cover the canvas.
+        /// The pipeline's workgroup width and height, when the workgroups cover the canvas or a texture.
         tile: [u32; 2] [derived, at_least(1)] = [1; 2],
+        /// Its workgroup depth, when they cover a texture.
+        tile_depth: u32 [derived, at_least(1)] = 1,
     }
 }
 
@@ -125,6 +130,14 @@ choice! {
     Workgroups {
         Count(Vec<u32>) = "count",
         Canvas = "canvas",
+        Texture(Id<Texture>) = "texture",
+        View(Id<View>) = "texture-view",
+    }
+
+    #[derive(Copy)]
+    DepthView {
+        Texture(Id<Texture>) = "texture",
+        View(Id<View>) = "texture-view",
     }
 }
 
@@ -161,7 +174,17 @@ impl RenderPass {
     /// Everything that it draws or resolves to.
     pub fn surfaces(&self) -> impl Iterator<Item = Surface> {
         let colors = self.color_attachments.iter().flat_map(|color| [Some(color.view), color.resolve_target]);
-        colors.flatten().chain(self.depth_stencil_attachment.iter().map(|depth| Surface::Texture(depth.view)))
+        colors.flatten().chain(self.depth_stencil_attachment.iter().map(DepthAttachment::surface))
+    }
+}
+
+impl DepthAttachment {
+    pub fn surface(&self) -> Surface {
+        match self.view {
+            Some(DepthView::View(view)) => Surface::View(view),
+            Some(DepthView::Texture(texture)) => Surface::Texture(texture),
+            None => Surface::Texture(self.texture),
+        }
     }
 }
 
@@ -199,11 +222,24 @@ impl Forms {
         let groups = pass.bind_groups.iter().map(|group| self[*group].pool);
         let buffers = pass.vertex_buffers.iter().map(|buffer| self[*buffer].pool);
         let attachments = pass.color_attachments.iter().map(|color| match color.view {
-            Surface::Canvas => 1,
+            Surface::Canvas | Surface::View(_) => 1,
             Surface::Texture(texture) => self[texture].pool,
         });
         let pools = groups.chain(buffers).chain(attachments);
         (1..=SHORT_PERIOD).find(|turns| pools.clone().all(|pool| turns.is_multiple_of(pool)))
+    }
+
+    /// The workgroups of a dispatch along each axis, on a canvas of that size.
+    pub fn workgroup_counts(&self, dispatch: &Dispatch, canvas: Size) -> [u32; 3] {
+        let covered = match dispatch.workgroups {
+            Workgroups::Count(ref counts) => return triple(counts, 1),
+            Workgroups::Canvas => Surface::Canvas,
+            Workgroups::Texture(texture) => Surface::Texture(texture),
+            Workgroups::View(view) => Surface::View(view),
+        };
+        let Extent { width, height, depth } = self.surface_extent(covered, canvas);
+        let [across, down] = dispatch.tile;
+        [width.div_ceil(across), height.div_ceil(down), depth.div_ceil(dispatch.tile_depth)]
     }
 
     /// How many draws to try `step` on, to see each way in which its pools meet, or the first few.
@@ -216,7 +252,7 @@ impl Forms {
                 .map(|group| self[*group].pool.min(SHORT_PERIOD))
                 .max()
                 .unwrap_or(1),
-            Step::Queue(_) => 1,
+            Step::Queue(_) | Step::Sequence(_) => 1,
         }
     }
 

@@ -1,8 +1,11 @@
-//! Buffers, textures, samplers and query sets. Fields mean what WebGPU's members of the same name do.
+//! Buffers, samplers and query sets. Fields mean what WebGPU's members of the same name do.
 
-use super::declare::{choice, form};
+use super::declare::form;
 use super::schema::Flags;
-use super::*;
+use super::{
+    AddressMode, Blob, BufferUsage, CompareFunction, Data, FilterMode, Forms, Id, IndexFormat,
+    MipmapFilterMode, QueryType, Size, Texture,
+};
 use crate::limits::POOL;
 
 form! {
@@ -16,30 +19,8 @@ form! {
         /// A WASM module whose memory holds the contents, from `start`.
         file: Option<Id<Blob>> = None,
         start: u32 [derived] = 0,
-    }
-
-    Texture {
-        name: String = String::new(),
-        size: TextureSize [at_least(1), count(1, 3)],
-        format: TextureFormat,
-        usage: Flags<TextureUsage> [not_empty],
-        pool: u32 [range(1, POOL)] = 1,
-        sample_count: u32 = 1,
-        mip_level_count: u32 [at_least(1)] = 1,
-        dimension: TextureDimension = TextureDimension::D2,
-        view_formats: Vec<TextureFormat> [derived] = Vec::new(),
-    }
-
-    View {
-        name: String = String::new(),
-        texture: Id<Texture>,
-        dimension: Option<ViewDimension> = None,
-        format: Option<TextureFormat> = None,
-        aspect: TextureAspect = TextureAspect::All,
-        base_mip_level: u32 = 0,
-        mip_level_count: Option<u32> [at_least(1)] = None,
-        base_array_layer: u32 = 0,
-        array_layer_count: Option<u32> [at_least(1)] = None,
+        /// Bytes that it has for each pixel of the canvas, beyond `size`. A resize then zeroes it.
+        per_pixel: u32 [multiple_of(4)] = 0,
     }
 
     Sampler {
@@ -63,48 +44,21 @@ form! {
     }
 }
 
-choice! {
-    TextureSize {
-        Canvas = "canvas",
-        Extent(Vec<u32>) = "extent",
-        Image(Id<Image>) = "image",
+impl Buffer {
+    /// Its length in bytes, on a canvas of that size.
+    pub fn length(&self, canvas: Size) -> u64 {
+        let pixels = u64::from(canvas.width) * u64::from(canvas.height);
+        pixels.saturating_mul(self.per_pixel.into()).saturating_add(self.size.into())
     }
 
-    /// Something that a pass draws to, or that a copy reads or writes.
-    #[derive(Copy)]
-    Surface {
-        Canvas = "context-current-texture",
-        Texture(Id<Texture>) = "texture",
+    pub fn follows_canvas(&self) -> bool {
+        self.per_pixel > 0
     }
-}
-
-/// The first three of `values`, with `filler` for those that are missing.
-pub fn triple(values: &[u32], filler: u32) -> [u32; 3] {
-    std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(filler))
 }
 
 impl Forms {
-    /// A texture's width, height and depth or layers, on a canvas of that size.
-    pub fn extent(&self, texture: &Texture, canvas: Size) -> wgpu::Extent3d {
-        let [width, height, depth_or_array_layers] = match &texture.size {
-            TextureSize::Canvas => [canvas.width, canvas.height, 1],
-            TextureSize::Extent(extent) => triple(extent, 1),
-            TextureSize::Image(image) => [self[*image].width, self[*image].height, 1],
-        };
-        wgpu::Extent3d { width, height, depth_or_array_layers }
-    }
-
-    pub fn format(&self, surface: Surface) -> TextureFormat {
-        match surface {
-            Surface::Canvas => TextureFormat::Canvas,
-            Surface::Texture(texture) => self[texture].format,
-        }
-    }
-
-    pub fn sample_count(&self, surface: Surface) -> u32 {
-        match surface {
-            Surface::Canvas => 1,
-            Surface::Texture(texture) => self[texture].sample_count,
-        }
+    /// Whether a resize changes any buffer or texture.
+    pub fn follows_canvas(&self) -> bool {
+        self.buffers.iter().any(Buffer::follows_canvas) || self.textures.iter().any(Texture::follows_canvas)
     }
 }

@@ -68,6 +68,12 @@ pub struct Field {
     pub count: (usize, usize),
     /// How many members of its choice it takes, from the first.
     pub members: usize,
+    /// A document must give it, though the bytecode may leave it out.
+    pub is_required: bool,
+    /// The key that it is printed under while the later field of that name, which can say more, is absent.
+    pub written_as: Option<&'static str>,
+    /// It refers to a blob, or to a `data` form, whose bytes are compressed already.
+    pub is_compressed: bool,
 }
 
 /// How a field appears in a document.
@@ -120,6 +126,9 @@ impl Field {
             multiple_of: 1,
             count: (0, usize::MAX),
             members: usize::MAX,
+            is_required: false,
+            written_as: None,
+            is_compressed: false,
         }
     }
 
@@ -149,6 +158,20 @@ impl Field {
 
     pub const fn derived(self) -> Self {
         Self { role: Role::Derived, ..self }
+    }
+
+    /// For a field that a later one has outgrown. A released field cannot change its type, so the compiler
+    /// reads `key` into the later field, and moves the value here if it fits.
+    pub const fn written_as(self, key: &'static str) -> Self {
+        Self { written_as: Some(key), ..self.derived() }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    pub const fn compressed(self) -> Self {
+        Self { is_compressed: true, ..self }
     }
 
     pub const fn spelled(self, spelling: Spelling) -> Self {
@@ -242,6 +265,17 @@ impl Type {
     /// The members of a choice or of a set of flags.
     pub fn members(self) -> &'static [Member] {
         if let Self::Choice(choice) | Self::Flags(choice) = self { choice.members } else { &[] }
+    }
+
+    /// The kinds of form that a value of this type can refer to, at any depth. A kind may be repeated.
+    pub fn kinds(self) -> Vec<Kind> {
+        match self.element() {
+            Self::Id(kind) => vec![kind],
+            Self::Form(form) => form.fields.iter().flat_map(|field| field.ty.kinds()).collect(),
+            other => {
+                other.members().iter().filter_map(|member| member.payload).flat_map(Self::kinds).collect()
+            }
+        }
     }
 
     /// The type of the single values in a field of this type.

@@ -1,4 +1,4 @@
-//! The size of a canvas.
+//! The sizes of canvases and textures.
 
 use std::fmt;
 use std::str::FromStr;
@@ -22,9 +22,54 @@ impl Size {
     }
 }
 
+/// The size of a texture, or of a part of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub width: u32,
+    pub height: u32,
+    /// The depth of a volume, or the number of layers.
+    pub depth: u32,
+}
+
+impl Extent {
+    /// Saturates, since the numbers may be a stranger's.
+    pub fn texels(self) -> u64 {
+        (u64::from(self.width) * u64::from(self.height)).saturating_mul(self.depth.into())
+    }
+
+    /// The size of one layer.
+    pub fn size(self) -> Size {
+        Size::new(self.width, self.height)
+    }
+}
+
+impl From<[u32; 3]> for Extent {
+    fn from([width, height, depth]: [u32; 3]) -> Self {
+        Self { width, height, depth }
+    }
+}
+
+impl From<Extent> for [u32; 3] {
+    fn from(extent: Extent) -> Self {
+        [extent.width, extent.height, extent.depth]
+    }
+}
+
+impl From<Size> for Extent {
+    fn from(size: Size) -> Self {
+        Self { width: size.width, height: size.height, depth: 1 }
+    }
+}
+
+impl From<Extent> for wgpu::Extent3d {
+    fn from(extent: Extent) -> Self {
+        Self { width: extent.width, height: extent.height, depth_or_array_layers: extent.depth }
+    }
+}
+
 impl From<Size> for wgpu::Extent3d {
     fn from(size: Size) -> Self {
-        Self { width: size.width, height: size.height, depth_or_array_layers: 1 }
+        Extent::from(size).into()
     }
 }
 

@@ -1,103 +1,81 @@
-//! Queues, and the frames that list what a draw does.
+//! Frames and sequences: the lists that say what a draw does, and in which order.
 
 use super::declare::{choice, form};
-use super::*;
+use super::{Buffer, ComputePass, FormId, Forms, Id, Queue, RenderPass};
+use crate::limits::REPEATS;
 
 form! {
-    Queue {
-        name: String = String::new(),
-        actions: Vec<Action> [any_child],
-    }
-
-    WriteBuffer {
-        buffer: Id<Buffer>,
-        offset: u32 [multiple_of(4)] = 0,
-        data: Source,
-    }
-
-    CopyBuffer {
-        source: Id<Buffer>,
-        source_offset: u32 [multiple_of(4)] = 0,
-        destination: Id<Buffer>,
-        destination_offset: u32 [multiple_of(4)] = 0,
-        size: u32 [multiple_of(4)],
-    }
-
-    CopyTexture {
-        source: CopyEnd [child("source")],
-        destination: CopyEnd [child("destination")],
-    }
-
-    CopyEnd {
-        texture: Surface,
-    }
-
-    Upload {
-        source: UploadSource [child("source")],
-        destination: UploadDestination [child("destination")],
-        /// Nothing else writes those texels, so only the queue's first run needs to.
-        once: bool [derived] = false,
-    }
-
-    UploadSource {
-        image: Id<Image>,
-    }
-
-    UploadDestination {
-        texture: Id<Texture>,
-        mip_level: u32 = 0,
-        origin: Vec<u32> [count(0, 3)] = Vec::new(),
-    }
-
-    ResolveQueries {
-        query_set: Id<QuerySet>,
-        first_query: u32 = 0,
-        query_count: u32,
-        destination: Id<Buffer>,
-        destination_offset: u32 [multiple_of(256)] = 0,
-    }
-
     Frame {
         name: String = String::new(),
-        init: Vec<Id<ComputePass>> = Vec::new(),
+        /// Holds `:init` when that lists only compute passes, which is all that the first files could say.
+        init_passes: Vec<Id<ComputePass>> [written_as("init")] = Vec::new(),
         before: Vec<Id<Queue>> = Vec::new(),
         perform: Vec<Step>,
         /// A draw may see what the one before it left. If not, a player may skip all but the first.
         stateful: bool [derived] = false,
+        /// The steps that run once, after loading.
+        init: Vec<Step> = Vec::new(),
+    }
+
+    /// Passes and queues that run several times in a draw, or only in some draws.
+    Sequence {
+        name: String = String::new(),
+        perform: Vec<Task> [not_empty],
+        /// The draws in which it runs.
+        when: When = When::Always,
+        /// How many times it runs in such a draw.
+        repeat: u32 [range(1, REPEATS)] = 1,
+        /// Before each run, this buffer is given the number of the run, as a `u32` from 0.
+        counter: Option<Id<Buffer>> = None,
+        counter_offset: u32 [multiple_of(4)] = 0,
     }
 }
 
 choice! {
-    Action {
-        Write(WriteBuffer) = "write-buffer",
-        CopyBuffer(CopyBuffer) = "copy-buffer-to-buffer",
-        CopyTexture(CopyTexture) = "copy-texture-to-texture",
-        Upload(Upload) = "copy-external-image-to-texture",
-        Resolve(ResolveQueries) = "resolve-query-set",
-    }
-
-    /// What a `write-buffer` writes.
-    #[derive(Copy)]
-    Source {
-        Inputs = "pngine-inputs",
-        SceneTime = "scene-time-inputs",
-        Pointer = "pointer-inputs",
-        Data(Id<Data>) = "data",
-        Call(Id<WasmCall>) = "wasm-call",
-    }
-
-    #[derive(Copy)]
+    /// What a frame lists.
+    #[derive(Copy, Eq, Hash)]
     Step {
         Render(Id<RenderPass>) = "render-pass",
         Compute(Id<ComputePass>) = "compute-pass",
         Queue(Id<Queue>) = "queue",
+        Sequence(Id<Sequence>) = "sequence",
+    }
+
+    /// A step that holds no other steps.
+    #[derive(Copy, Eq, Hash)]
+    Task {
+        Render(Id<RenderPass>) = "render-pass",
+        Compute(Id<ComputePass>) = "compute-pass",
+        Queue(Id<Queue>) = "queue",
+    }
+
+    #[derive(Copy, Eq, Hash)]
+    When {
+        Always = "always",
+        /// In the first draw.
+        Once = "once",
+        /// In the first draw at each size of the canvas.
+        Resized = "resized",
     }
 }
 
 impl Frame {
+    /// What runs once, after loading.
+    pub fn init_steps(&self) -> impl Iterator<Item = Step> + Clone {
+        self.init_passes.iter().copied().map(Step::Compute).chain(self.init.iter().copied())
+    }
+
     /// What every draw does, in order.
     pub fn steps(&self) -> impl Iterator<Item = Step> + Clone {
         self.before.iter().copied().map(Step::Queue).chain(self.perform.iter().copied())
+    }
+
+    /// Moves `init` to `init_passes` if that can hold it.
+    pub fn compact(&mut self) {
+        let pass = |step: &Step| if let Step::Compute(pass) = step { Some(*pass) } else { None };
+        if let Some(passes) = self.init.iter().map(pass).collect() {
+            (self.init_passes, self.init) = (passes, Vec::new());
+        }
     }
 }
 
@@ -105,12 +83,19 @@ impl Step {
     pub fn queue(self) -> Option<Id<Queue>> {
         if let Self::Queue(queue) = self { Some(queue) } else { None }
     }
+
+    pub fn sequence(self) -> Option<Id<Sequence>> {
+        if let Self::Sequence(sequence) = self { Some(sequence) } else { None }
+    }
 }
 
-impl Action {
-    /// Whether it goes through the queue itself, rather than a command encoder.
-    pub fn is_write(&self) -> bool {
-        matches!(self, Self::Write(_) | Self::Upload(_))
+impl From<Task> for Step {
+    fn from(task: Task) -> Self {
+        match task {
+            Task::Render(pass) => Self::Render(pass),
+            Task::Compute(pass) => Self::Compute(pass),
+            Task::Queue(queue) => Self::Queue(queue),
+        }
     }
 }
 
@@ -120,32 +105,53 @@ impl From<Step> for FormId {
             Step::Render(pass) => pass.into(),
             Step::Compute(pass) => pass.into(),
             Step::Queue(queue) => queue.into(),
+            Step::Sequence(sequence) => sequence.into(),
         }
     }
 }
 
+impl From<Task> for FormId {
+    fn from(task: Task) -> Self {
+        Step::from(task).into()
+    }
+}
+
 impl Forms {
-    /// The bytes of a buffer that `action` replaces.
-    pub fn buffer_written(&self, action: &Action) -> Option<(Id<Buffer>, std::ops::Range<u64>)> {
-        let (buffer, offset, size) = match action {
-            Action::Write(write) => (write.buffer, write.offset, self.source_size(write.data)),
-            Action::CopyBuffer(copy) => (copy.destination, copy.destination_offset, copy.size.into()),
-            Action::Resolve(queries) => {
-                (queries.destination, queries.destination_offset, 8 * u64::from(queries.query_count))
-            }
-            Action::CopyTexture(_) | Action::Upload(_) => return None,
+    /// The passes and queues of one run of `step`.
+    pub fn tasks(&self, step: Step) -> impl Iterator<Item = Task> + Clone {
+        let (own, listed) = match step {
+            Step::Render(pass) => (Some(Task::Render(pass)), &[][..]),
+            Step::Compute(pass) => (Some(Task::Compute(pass)), &[][..]),
+            Step::Queue(queue) => (Some(Task::Queue(queue)), &[][..]),
+            Step::Sequence(sequence) => (None, &self[sequence].perform[..]),
         };
-        Some((buffer, offset.into()..u64::from(offset) + size))
+        own.into_iter().chain(listed.iter().copied())
     }
 
-    /// The bytes that a `write-buffer` of `source` writes.
-    pub fn source_size(&self, source: Source) -> u64 {
-        match source {
-            Source::Inputs => 16,
-            Source::SceneTime => 12,
-            Source::Pointer => 48,
-            Source::Data(data) => self.padded_size(data),
-            Source::Call(call) => self[call].returns.into(),
+    /// Every queue and pass, whether or not a frame lists it.
+    pub fn all_tasks(&self) -> impl Iterator<Item = Task> + use<> {
+        let queues = self.queues.ids().map(Task::Queue);
+        queues
+            .chain(self.render_passes.ids().map(Task::Render))
+            .chain(self.compute_passes.ids().map(Task::Compute))
+    }
+
+    /// The draws in which `step` runs, if a frame lists it in `:perform`.
+    pub fn when(&self, step: Step) -> When {
+        step.sequence().map_or(When::Always, |sequence| self[sequence].when)
+    }
+
+    /// Turns the cost of each task into the cost of each step, with all its runs.
+    pub fn step_costs(&self, cost: impl Fn(Task) -> u64) -> impl Fn(Step) -> u64 {
+        let sequences = self.sequences.map(|sequence| {
+            let run = sequence.perform.iter().map(|task| cost(*task)).fold(0, u64::saturating_add);
+            run.saturating_mul(sequence.repeat.into())
+        });
+        move |step| match step {
+            Step::Render(pass) => cost(Task::Render(pass)),
+            Step::Compute(pass) => cost(Task::Compute(pass)),
+            Step::Queue(queue) => cost(Task::Queue(queue)),
+            Step::Sequence(sequence) => sequences[sequence],
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::declare::{choice, form};
 use super::schema::{Choice, Schema, Spelling};
-use super::{Action, Buffer, Forms, Id, Program, Queue, Step};
+use super::{Action, Buffer, Forms, Id, Program, Queue, Step, When};
 use crate::limits;
 
 form! {
@@ -188,14 +188,12 @@ impl Overwrites {
 
 impl Forms {
     pub fn overwrites(&self) -> Overwrites {
-        let steps = || self.frames.iter().take(1).flat_map(|frame| frame.steps()).map(Step::queue);
+        let steps = || self.frames.iter().take(1).flat_map(|frame| frame.steps());
         let actions = |queue: Id<Queue>| &self[queue].actions;
-        let leading =
-            steps().map_while(|queue| queue).flat_map(actions).take_while(|action| action.is_write());
-        Overwrites {
-            all: Written::by(self, steps().flatten().flat_map(actions)),
-            leading: Written::by(self, leading),
-        }
+        let leading = steps().map_while(Step::queue).flat_map(actions).take_while(|action| action.is_write());
+        let tasks = steps().filter(|step| self.when(*step) == When::Always).flat_map(|step| self.tasks(step));
+        let queues = tasks.filter_map(|task| Step::from(task).queue());
+        Overwrites { all: Written::by(self, queues.flat_map(actions)), leading: Written::by(self, leading) }
     }
 
     /// Each place that setting `name` writes to, where `weights.2` is one element of the array `weights`.

@@ -167,13 +167,34 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
     for (id, buffer) in forms.buffers.entries() {
         let fits = buffer.data.is_none_or(|data| forms.padded_size(data) <= buffer.size.into());
         require(fits, id.into(), "it is smaller than its data")?;
+        let has_contents = buffer.data.is_some() || buffer.file.is_some();
+        require(
+            !has_contents || !buffer.follows_canvas(),
+            id.into(),
+            "it has contents, which a resize would lose",
+        )?;
     }
     for (id, queue) in forms.queues.entries() {
         for action in &queue.actions {
-            if let Action::Write(WriteBuffer { data: Source::Data(data), .. }) = action {
-                require(forms[*data].file.is_some(), id.into(), "it writes `wasm-data`")?;
+            require(
+                action.data().is_none_or(|data| forms[data].file.is_some()),
+                id.into(),
+                "it writes `wasm-data`",
+            )?;
+            if let Action::SwapTexture(swap) = action {
+                require(forms[swap.texture].feedback, id.into(), "it swaps a texture that has no feedback")?;
             }
         }
+    }
+    for (id, frame) in forms.frames.entries() {
+        require(
+            frame.init.is_empty() || frame.init_passes.is_empty(),
+            id.into(),
+            "it has two `:init` lists",
+        )?;
+    }
+    for (id, texture) in forms.textures.entries() {
+        require(!texture.feedback || texture.pool == 1, id.into(), "it has both feedback and a pool")?;
     }
     for (id, pass) in forms.render_passes.entries() {
         require(
@@ -188,6 +209,8 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
         )?;
     }
     for (id, bundle) in forms.bundles.entries() {
+        let swaps = |group: &Id<Group>| !forms.feedback_textures(&forms[*group]).is_empty();
+        require(!bundle.bind_groups.iter().any(swaps), id.into(), "it binds a texture that has feedback")?;
         require(in_range(&bundle.draw), id.into(), "its draw's first and count add up to more than 32 bits")?;
     }
     Ok(())

@@ -50,6 +50,8 @@ pub struct EntryPoint {
     pub outputs: Vec<Location>,
     /// The module's variables that it statically uses, as the WGSL specification defines that.
     pub variables: Vec<usize>,
+    /// The group and binding of each texture that it reads through a sampler.
+    pub sampled: Vec<(u32, u32)>,
     /// The module's overrides that it reaches, through defaults and `@workgroup_size` too.
     pub overrides: Vec<usize>,
 }

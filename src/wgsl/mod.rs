@@ -75,7 +75,7 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
         return Err(warnings);
     }
     let (variables, overrides) = (reflect::variables(&source, &ir), reflect::overrides(&source, &ir));
-    let entry_points = reflect::entry_points(&source, &ir, &variables, &overrides);
+    let entry_points = reflect::entry_points(&source, &ir, &info, &variables, &overrides);
     Ok(Module { supplied, warnings, entry_points, variables, overrides, ir, info })
 }
 

@@ -156,12 +156,13 @@ impl Leaves<'_> {
 pub fn entry_points(
     source: &Source,
     ir: &naga::Module,
+    info: &naga::valid::ModuleInfo,
     variables: &[Variable],
     overrides: &[Override],
 ) -> Vec<EntryPoint> {
     let variables: HashMap<_, _> = variables.iter().map(|variable| variable.name.as_str()).zip(0..).collect();
     let overrides: HashMap<_, _> = overrides.iter().map(|item| item.name.as_str()).zip(0..).collect();
-    let reflected = ir.entry_points.iter().filter_map(|entry| {
+    let reflected = ir.entry_points.iter().enumerate().filter_map(|(index, entry)| {
         let item = *source.globals.get(entry.name.as_str())?;
         let reached = source.reach([item]);
         let used = |indices: &HashMap<&str, usize>| {
@@ -184,6 +185,8 @@ pub fn entry_points(
             );
         }
         let stage: Stage = source.stage(&source.items[item])?;
+        let pairs = info.get_entry_point(index).sampling_set.iter();
+        let sampled = pairs.filter_map(|pair| ir.global_variables[pair.image].binding);
         Some(EntryPoint {
             name: entry.name.clone(),
             stage,
@@ -191,6 +194,7 @@ pub fn entry_points(
             inputs,
             outputs,
             variables: used(&variables),
+            sampled: sampled.map(|place| (place.group, place.binding)).collect(),
             overrides: used(&overrides),
         })
     });

@@ -190,7 +190,7 @@ impl Player {
         let Some((mut stage, rewinds)) = self.successor.take() else { return Ok(()) };
         let mut clock = if rewinds { Clock::new(self.options.start, self.options.fps) } else { self.clock };
         let time = if self.is_paused && !rewinds { clock.time() } else { clock.tick(Instant::now()) };
-        let inputs = Inputs { time, pointer: self.link.take_pointer() };
+        let inputs = Inputs { pointer: self.link.take_pointer(), ..Inputs::at(time) };
         match stage.draw(window, &inputs, &*self.host, &self.link.watchdog) {
             Ok(()) => {
                 (self.stage, self.clock) = (*stage, clock);
@@ -229,7 +229,8 @@ impl Player {
 
     fn draw(&mut self) -> Result<(), EngineError> {
         let Some(window) = self.view.filter(|_| !self.is_done()) else { return Ok(()) };
-        let inputs = Inputs { time: self.clock.tick(Instant::now()), pointer: self.link.take_pointer() };
+        let inputs =
+            Inputs { pointer: self.link.take_pointer(), ..Inputs::at(self.clock.tick(Instant::now())) };
         match self.stage.draw(window, &inputs, &*self.host, &self.link.watchdog) {
             Ok(()) => self.count_draw(),
             // There is no picture to keep, or a script is waiting for the end.

@@ -92,7 +92,7 @@ const COUNTERS: &str = r#"
     (frame :name main :init [seed] :perform [tick left right])"#;
 
 #[test]
-fn a_resize_blanks_canvas_textures_and_keeps_all_else() {
+fn a_resize_keeps_the_texels_that_still_fit_and_all_else() {
     let mut rig = Rig::new(&compile(COUNTERS));
     rig.draw(0.0);
     rig.retarget(64, 64, CANVAS_FORMAT);
@@ -101,11 +101,12 @@ fn a_resize_blanks_canvas_textures_and_keeps_all_else() {
     rig.retarget(101, 75, CANVAS_FORMAT);
     let grown = rig.draw(0.0);
     assert_eq!([grown[(0, 74)].0, grown[(89, 74)].0], [[1, 103, 3, 255]; 2]);
+    assert_eq!([grown[(63, 63)][0], grown[(64, 63)][0], grown[(63, 64)][0]], [3, 1, 1]);
     assert_eq!([grown[(8, 0)].0, grown[(90, 0)].0], [[0; 4]; 2], "scissors are not scaled");
 
     // The second scissor now lies wholly outside.
     rig.retarget(5, 1, CANVAS_FORMAT);
-    assert_eq!(rig.draw(0.0)[(4, 0)].0, [1, 104, 4, 255]);
+    assert_eq!(rig.draw(0.0)[(4, 0)].0, [4, 104, 4, 255]);
     assert_eq!((rig.engine.next_draw(), rig.words("count")), (4, vec![104]));
 }
 
@@ -121,12 +122,11 @@ fn a_refused_resize_changes_nothing() {
 }
 
 #[test]
-fn feedback_starts_blank_after_a_resize_and_its_init_does_not_run_again() {
+fn feedback_carries_on_after_a_resize_and_its_init_does_not_run_again() {
     let mut rig = fixture("feedback");
     assert_eq!(rig.draw(0.0)[(12, 4)].0, [105, 200, 0, 255]);
     rig.retarget(32, 32, CANVAS_FORMAT);
-    let picture = rig.draw(0.0);
-    assert_eq!([picture[(4, 4)].0, picture[(12, 4)].0], [[10, 0, 0, 1], [5, 0, 0, 0]]);
+    assert_eq!(rig.draw(0.0)[(12, 4)].0, [110, 200, 0, 255]);
 }
 
 #[test]
@@ -161,7 +161,9 @@ fn the_inputs_are_laid_out_as_documented() {
         modifiers: 17,
         scroll: [-1.0, 2.0],
     };
-    rig.engine.draw(&rig.target, &Inputs { time: 2.5, pointer }).unwrap();
+    let mut inputs = Inputs::at(2.5);
+    inputs.pointer = pointer;
+    rig.engine.draw(&rig.target, &inputs).unwrap();
     let seen: Vec<_> = rig.words("seen").into_iter().map(f32::from_bits).collect();
     assert_eq!(seen, [2.5, 30.0, 20.0, 1.5, 0.1, 0.2, -0.3, -0.4, 0.5, 0.6, 5.0, 0.7, 17.0, -1.0, 2.0, 0.0]);
 }

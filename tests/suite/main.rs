@@ -20,6 +20,7 @@ mod recording;
 mod replacing;
 mod rig;
 mod skipping;
+mod steps;
 mod stills;
 mod support;
 mod uniforms;

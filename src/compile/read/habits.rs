@@ -18,9 +18,8 @@ pub fn renamed<'k>(member: &str, keys: &'k [String]) -> Option<&'k String> {
 pub fn missing_step(key: &str, name: &str, found: Kind, wanted: &[Kind]) -> Option<String> {
     let wants = |kind| wanted.contains(&kind);
     Some(match found {
-        Kind::Queue if key == "init" => {
-            "list it in `:before`; an image is still uploaded only once, unless something overwrites it"
-                .into()
+        Kind::Sequence if key == "perform" => {
+            "one sequence cannot hold another; list its passes and queues here instead".into()
         }
         Kind::Image if wants(Kind::Texture) => format!(
             "name a `(texture … :size {name})`, and fill it in a queue with `copy-external-image-to-texture`"

@@ -176,9 +176,11 @@ impl Reader<'_> {
                 return Ok(Value::Choice(index, Box::new(self.read(site, payload)?)));
             }
         };
-        if let Some((index, _)) =
-            members().find(|(_, member)| member.payload.is_none() && member.word == word)
-        {
+        // A form that the author has declared wins over a built-in word, unless that word is reserved.
+        let is_declared =
+            matches!(self.names.get(&word), Some((Meaning::Form(form), _)) if kinds(ty).contains(&form.kind));
+        let built_in = members().find(|(_, member)| member.payload.is_none() && member.word == word);
+        if let Some((index, _)) = built_in.filter(|_| !is_declared) {
             return Ok(Value::Choice(index, Box::default()));
         }
         if kinds(ty).is_empty() {

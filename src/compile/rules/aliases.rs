@@ -59,6 +59,7 @@ impl Rules<'_, '_> {
         let draws = self.forms[a.group].pool.saturating_mul(self.forms[b.group].pool).min(64);
         place(a) != place(b)
             && ours.resource == theirs.resource
+            && a.entry.previous == b.entry.previous
             && ours.spans.iter().zip(&theirs.spans).all(|(a, b)| a.start < b.end && b.start < a.end)
             && (0..draws).any(|n| instance(a, &ours, n) == instance(b, &theirs, n))
     }

@@ -28,7 +28,7 @@ impl Signature {
             owner: "this pass".into(),
             head: at.span(),
             colors: colors.map(|(color, at)| (forms.format(color.view), at.span())).collect(),
-            depth: pass.depth_stencil_attachment.as_ref().map(|form| (forms[form.view].format, depth)),
+            depth: pass.depth_stencil_attachment.as_ref().map(|form| (forms.format(form.surface()), depth)),
             samples: (pass.surfaces().next().map_or(1, |surface| forms.sample_count(surface)), first),
         }
     }
@@ -117,7 +117,7 @@ impl Rules<'_, '_> {
         if let Some(depth) = &pass.depth_stencil_attachment {
             let at = at.child("depth-stencil-attachment");
             self.depth_attachment(depth, at);
-            attached.push((Surface::Texture(depth.view), at.value("view"), true));
+            attached.push((depth.surface(), at.value("view"), true));
         }
         let Some(&(first, first_at, _)) = attached.first() else {
             let example =
@@ -147,20 +147,27 @@ impl Rules<'_, '_> {
 
     /// The size of an attachment, in words.
     fn attachment_size(&mut self, surface: Surface, at: Place<'_>) -> String {
-        let texture = match surface {
-            Surface::Texture(texture) => Some(&self.forms[texture]),
-            Surface::Canvas => None,
+        const CANVAS: &str = "the size of the canvas";
+        let Some(texture) = self.forms.texture_of(surface).map(|id| &self.forms[id]) else {
+            return CANVAS.into();
         };
-        let extent = texture.map(|texture| self.forms.extent(texture, Size::DEFAULT)).unwrap_or_default();
-        if texture.is_some_and(|t| t.mip_level_count > 1 || t.dimension != TextureDimension::D2)
-            || extent.depth_or_array_layers > 1
-        {
-            let error = at.error("an attachment must be a `2d` texture with one mip level and one layer");
-            self.report(error.hint("draw to such a texture, and copy from it or sample it"));
+        let extent = self.forms.surface_extent(surface, Size::DEFAULT);
+        let view = if let Surface::View(view) = surface { Some(&self.forms[view]) } else { None };
+        if texture.dimension != TextureDimension::D2 || extent.depth > 1 {
+            let error = at.error("an attachment must be one layer of a `2d` texture");
+            self.report(error.hint("name a `(texture-view … :dimension 2d :base-array-layer …)` of it"));
+        } else if view.is_some_and(|view| view.mip_level_count.is_some_and(|count| count > 1)) {
+            let error = at.error("an attachment must be one mip level, and this view has several");
+            self.report(error.hint("draw to a view with `:mip-level-count 1`"));
         }
-        match texture.map(|texture| &texture.size) {
-            None | Some(TextureSize::Canvas) => "the size of the canvas".into(),
-            Some(_) => Size::new(extent.width, extent.height).to_string(),
+        let share = match texture.scale {
+            _ if !texture.follows_canvas() => return extent.size().to_string(),
+            1.0 => CANVAS.into(),
+            scale => format!("{scale} of {CANVAS}"),
+        };
+        match view.map_or(0, |view| view.base_mip_level) {
+            0 => share,
+            level => format!("mip level {level} of {share}"),
         }
     }
 
@@ -213,8 +220,9 @@ impl Rules<'_, '_> {
     }
 
     fn depth_attachment(&mut self, depth: &DepthAttachment, at: Place<'_>) {
-        let (format, name) = (self.forms[depth.view].format.wgpu(), shown(self.forms[depth.view].format));
-        let declared = self.declared(depth.view, |at| at.value("format"));
+        let format = self.forms.format(depth.surface());
+        let (format, name) = (format.wgpu(), shown(format));
+        let declared = self.declared(depth.texture, |at| at.value("format"));
         if !format.is_depth_stencil_format() {
             let error = at
                 .value("view")

@@ -43,6 +43,12 @@ impl<'a> Rules<'_, 'a> {
                 warnings.map(|warning| warning.hint("give the buffer or texture `:pool 2`, or remove this")),
             );
         }
+        if entry.previous
+            && !self.forms.bound_texture(entry.resource).is_some_and(|id| self.forms[id].feedback)
+        {
+            let error = at.value("previous").error("what this entry binds has no previous picture");
+            self.report(error.hint("`:previous` is for a texture with `:feedback true`, or a view of one"));
+        }
         let Resource::Buffer(id) = entry.resource else {
             for key in ["offset", "size"].into_iter().filter(|key| at.has(key)) {
                 self.report(
@@ -52,13 +58,13 @@ impl<'a> Rules<'_, 'a> {
             }
             return;
         };
-        let (size, buffer) = (self.forms[id].size, self.forms.describe(id));
+        let (size, buffer) = (self.forms[id].length(Size::DEFAULT), self.forms.describe(id));
         let end = u64::from(entry.offset) + u64::from(entry.size);
         let error = match (entry.offset, entry.size) {
-            (offset @ 1.., 0) if offset >= size => at
+            (offset @ 1.., 0) if u64::from(offset) >= size => at
                 .value("offset")
                 .error(format!("nothing is left at offset {offset} of {buffer}, which has {size} bytes")),
-            (_, 1..) if end > size.into() => {
+            (_, 1..) if end > size => {
                 at.value("size").error(format!("this slice ends at byte {end} of {buffer}, which has {size}"))
             }
             _ => return,

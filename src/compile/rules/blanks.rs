@@ -15,7 +15,7 @@ pub fn lint(document: &Document<'_>, log: &mut Log) {
     blank_frames(document, log);
     let mut attached = HashMap::<_, usize>::new();
     for depth in forms.render_passes.iter().filter_map(|pass| pass.depth_stencil_attachment.as_ref()) {
-        *attached.entry(depth.view).or_default() += 1;
+        *attached.entry(depth.texture).or_default() += 1;
     }
     for (id, pass) in forms.render_passes.entries() {
         let Some((pipeline, at)) = pass.pipeline.zip(document.at(id)) else { continue };
@@ -28,7 +28,7 @@ pub fn lint(document: &Document<'_>, log: &mut Log) {
         log.extend(pass.draws().zip(draw_places(at)).filter_map(|(draw, at)| too_few(draw, topology, at)));
         if let Some(depth) = &pass.depth_stencil_attachment {
             let at = at.child("depth-stencil-attachment");
-            log.extend(hopeless_depth(document, pipeline, depth, attached[&depth.view] == 1, at));
+            log.extend(hopeless_depth(document, pipeline, depth, attached[&depth.texture] == 1, at));
         }
     }
     let empty = forms.queues.entries().filter(|(_, queue)| queue.actions.is_empty());
@@ -51,11 +51,12 @@ fn blank_frames(document: &Document<'_>, log: &mut Log) {
             |action| matches!(action, Action::CopyTexture(c) if c.destination.texture == Surface::Canvas),
         )
     });
-    let shows = |step| match step {
-        Step::Render(pass) => passes[pass],
-        Step::Queue(queue) => queues[queue],
-        Step::Compute(_) => false,
-    };
+    let showings = forms.step_costs(|task| match task {
+        Task::Render(pass) => passes[pass].into(),
+        Task::Queue(queue) => queues[queue].into(),
+        Task::Compute(_) => 0,
+    });
+    let shows = |step| showings(step) > 0;
     let blank = forms.frames.entries().filter(|(_, frame)| !frame.steps().any(shows));
     log.extend(blank.filter_map(|(id, _)| document.at(id)).map(|at| {
         at.warning("this frame never draws to the canvas, so the picture is blank")
@@ -94,7 +95,7 @@ fn hopeless_depth(
     // With a stencil, failing may be the purpose.
     let state = forms[pipeline].depth_stencil.as_ref().filter(|it| !it.format.wgpu().has_stencil_aspect())?;
     let compare = state.depth_compare?;
-    let stays_zero = is_alone && !forms[depth.view].usage.has(TextureUsage::CopyDst);
+    let stays_zero = is_alone && !forms[depth.texture].usage.has(TextureUsage::CopyDst);
     let (key, start, hint) = match (depth.depth_load_op?, depth.depth_clear_value, compare) {
         (LoadOp::Clear, Some(0.0), CompareFunction::Less) => {
             ("depth-clear-value", "is cleared to 0", "0 is nearest and 1 farthest: clear to 1")

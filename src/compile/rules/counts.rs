@@ -16,6 +16,7 @@ pub fn draw_places(at: Place<'_>) -> impl Iterator<Item = Place<'_>> {
 pub fn available(forms: &Forms, state: DrawState<'_>) -> (Option<u32>, Option<u32>) {
     let mut slots = forms[state.pipeline].vertex.buffers.iter().zip(state.vertex_buffers);
     let stepping = slots.find(|(layout, _)| layout.step_mode == StepMode::Vertex);
+    let stepping = stepping.filter(|(_, buffer)| !forms[**buffer].follows_canvas());
     let vertices = stepping.and_then(|(layout, buffer)| forms[*buffer].size.checked_div(layout.array_stride));
     let indices = state.index_buffer.map(|buffer| {
         let Buffer { data, size, index_format, .. } = forms[buffer];
@@ -78,14 +79,19 @@ fn infer(
 }
 
 pub fn infer_tiles(document: &mut Document<'_>, id: Id<ComputePass>) {
-    let covers = |command: &ComputeCommand| matches!(command, ComputeCommand::Dispatch(d) if d.workgroups == Workgroups::Canvas);
+    let covers = |dispatch: &Dispatch| !matches!(dispatch.workgroups, Workgroups::Count(_));
     let pass = &document.forms[id];
-    if !pass.commands.iter().any(covers) {
+    if !pass.commands.iter().any(|command| matches!(command, ComputeCommand::Dispatch(it) if covers(it))) {
         return;
     }
     // The pipeline is sound, so its size is known.
-    let [x, y, _] = document.workgroup_size(&document.forms[pass.pipeline]).unwrap_or([1; 3]);
-    for command in document.forms[id].commands.iter_mut().filter(|command| covers(command)) {
-        *command = ComputeCommand::Dispatch(Dispatch { workgroups: Workgroups::Canvas, tile: [x, y] });
+    let [x, y, z] = document.workgroup_size(&document.forms[pass.pipeline]).unwrap_or([1; 3]);
+    for command in &mut document.forms[id].commands {
+        if let ComputeCommand::Dispatch(dispatch) = command
+            && covers(dispatch)
+        {
+            dispatch.tile = [x, y];
+            dispatch.tile_depth = if dispatch.workgroups == Workgroups::Canvas { 1 } else { z };
+        }
     }
 }

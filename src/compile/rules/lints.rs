@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::compile::Document;
 use crate::compile::expr::Constants;
 use crate::compile::log::Log;
+use crate::compile::place::Place;
 use crate::compile::reflect::{Supplied, Used};
 use crate::compile::surface::Head;
 use crate::compile::top::Top;
@@ -34,7 +35,7 @@ fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, l
     let used: HashSet<_> = document.origins.values().flat_map(|origin| &origin.references).collect();
     // Only the form at the top of an unused chain is reported.
     for id in forms.ids().filter(|id| id.kind != Kind::Frame && !used.contains(id)) {
-        let is_step = matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass);
+        let is_step = matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Sequence);
         let Some(origin) = document.origins.get(&id).filter(|origin| is_step || !origin.at.is_generated())
         else {
             continue;
@@ -65,7 +66,9 @@ fn portability(document: &Document<'_>, written: &[Top<'_>], log: &mut Log) {
     const HINT: &str = "the picture will not play for them; do without it to reach everyone";
     let mut reported = wgpu::Features::empty();
     for (form, feature) in document.forms.optional_features() {
-        if let Some(at) = document.at(form).filter(|_| !reported.contains(feature)) {
+        // The language promises that a pass's picture can be filtered, whatever its format.
+        let is_promised = |at: &Place<'_>| at.is_generated() && feature == wgpu::Features::FLOAT32_FILTERABLE;
+        if let Some(at) = document.at(form).filter(|at| !reported.contains(feature) && !is_promised(at)) {
             reported |= feature;
             let message = format!(
                 "this needs the optional feature `{}`, which some viewers' GPUs lack",

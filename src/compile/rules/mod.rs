@@ -7,12 +7,14 @@ mod bindings;
 mod blanks;
 mod counts;
 mod formats;
+mod frames;
 mod lints;
 mod passes;
 mod pipelines;
 mod queues;
 mod resources;
 mod stages;
+mod transfers;
 mod variables;
 mod vertices;
 
@@ -82,6 +84,7 @@ impl<'a> Rules<'_, 'a> {
             Kind::Queue => self.queue(&forms.queues[id.typed()], at),
             Kind::ComputePass => self.compute_pass(&forms.compute_passes[id.typed()], at),
             Kind::RenderPass => self.render_pass(&forms.render_passes[id.typed()], at),
+            Kind::Sequence => self.sequence(&forms.sequences[id.typed()], at),
             Kind::Frame => self.frame(&forms.frames[id.typed()], at),
             _ => {}
         }
@@ -128,7 +131,7 @@ impl<'a> Rules<'_, 'a> {
 
     /// The canvas has every usage that a document can ask of it.
     fn surface_needs(&mut self, surface: Surface, usage: TextureUsage, at: Place<'_>, purpose: &str) {
-        if let Surface::Texture(texture) = surface {
+        if let Some(texture) = self.forms.texture_of(surface) {
             self.needs(texture.into(), self.forms[texture].usage, usage, at.span(), purpose);
         }
     }

@@ -75,6 +75,15 @@ impl Rules<'_, '_> {
                 .error(format!("{} is not a depth or stencil format", shown(format)));
             return self.report(error.hint("give it in `:color-formats`"));
         }
+        let swaps = |group: &Id<Group>| !self.forms.feedback_textures(&self.forms[*group]).is_empty();
+        if let Some(slot) = bundle.bind_groups.iter().position(swaps) {
+            let error = at
+                .value("bind-groups")
+                .item(slot)
+                .error("a bundle cannot bind a texture that has `:feedback`");
+            return self
+                .report(error.hint("a bundle is recorded once, so make this draw in the pass itself"));
+        }
         self.agrees(Some(&Signature::of_bundle(bundle, at)), bundle.pipeline);
         self.draws(bundle.state(), [&bundle.draw].into_iter(), at);
     }
@@ -212,7 +221,7 @@ impl Rules<'_, '_> {
                 .iter()
                 .map(|a| u64::from(a.offset) + wgpu::VertexFormat::from(a.format).size())
                 .max();
-            let (size, stride) = (u64::from(self.forms[buffer].size), u64::from(layout.array_stride));
+            let (size, stride) = (self.forms[buffer].length(Size::DEFAULT), u64::from(layout.array_stride));
             let held = size
                 .checked_sub(last.unwrap_or(0))
                 .map_or(Some(0), |room| Some(room.checked_div(stride)? + 1));
@@ -237,7 +246,7 @@ impl Rules<'_, '_> {
             let (instances, offset) =
                 (self.forms[group].pool, state.group_offsets.get(slot).copied().unwrap_or(0));
             let is_attached = |entry: &Entry| {
-                let Resource::Texture(id) = entry.resource else { return false };
+                let (Resource::Texture(id), false) = (entry.resource, entry.previous) else { return false };
                 let pool = self.forms[id].pool;
                 let turns = pass.color_attachments.iter().any(|color| color.view == Surface::Texture(id));
                 pass.surfaces().any(|surface| surface == Surface::Texture(id))
@@ -256,7 +265,7 @@ impl Rules<'_, '_> {
                     at.value("bind-groups").item(slot).error("a pass cannot read a texture that it draws to");
                 let entry = self.declared(group, |at| at.nth("entry", position).value("texture"));
                 self.report(error.label(entry, "the group binds it here").hint(
-                    "draw to another texture; for feedback, give the texture and the group `:pool 2`, and the entry `:ping-pong 1`",
+                    "draw to another texture; or give it `:feedback true`, the entry `:previous true`, and the frame a `swap-texture`",
                 ));
             }
         }

@@ -53,8 +53,8 @@ impl Rules<'_, '_> {
         let (samples, usage) = (at.value("sample-count"), at.value("usage"));
         let multisampling = [
             (texture.dimension != TextureDimension::D2, "must be `2d`"),
-            (texture.mip_level_count > 1, "can have only one mip level"),
-            (self.forms.extent(texture, Size::DEFAULT).depth_or_array_layers > 1, "can have only one layer"),
+            (texture.has_levels(), "can have only one mip level"),
+            (self.forms.extent(texture, Size::DEFAULT).depth > 1, "can have only one layer"),
             (texture.usage.has(StorageBinding), "cannot have the usage `storage-binding`"),
             (!texture.usage.has(RenderAttachment), "needs the usage `render-attachment`"),
         ];
@@ -66,6 +66,21 @@ impl Rules<'_, '_> {
             (texture.sample_count, multisampling.iter().find(|(broken, _)| *broken))
         {
             self.report(samples.error(format!("a multisampled texture {rule}")));
+        }
+        if at.has("scale") && !texture.follows_canvas() {
+            let error = Diagnostic::error(
+                at.key("scale"),
+                "`:scale` is a share of the canvas, but this size is fixed",
+            );
+            self.report(error.hint("write `:size canvas`, or remove `:scale`"));
+        } else if texture.scale == 0.0 {
+            self.report(
+                at.value("scale").error("`:scale` must be above 0").hint("half the size is `:scale 0.5`"),
+            );
+        }
+        if texture.feedback && texture.pool > 1 {
+            let error = at.value("pool").error("a texture cannot have both `:feedback` and a `:pool`");
+            self.report(error.hint("remove `:pool`: feedback already gives it a second picture"));
         }
         if texture.usage.has(RenderAttachment) {
             let at = usage.word("render-attachment");

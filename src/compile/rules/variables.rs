@@ -109,9 +109,9 @@ impl Rules<'_, '_> {
         } else {
             limits.min_uniform_buffer_offset_alignment
         };
-        let size =
-            if entry.size == 0 { self.forms[id].size.saturating_sub(entry.offset) } else { entry.size };
-        if size < needed {
+        let rest = self.forms[id].length(Size::DEFAULT).saturating_sub(entry.offset.into());
+        let size = if entry.size == 0 { rest } else { entry.size.into() };
+        if size < needed.into() {
             let (name, ty, buffer) = (&variable.name, &variable.type_name, self.forms.describe(id));
             let hint = format!(
                 "give it at least {needed} bytes; WGSL aligns each `vec3` and `vec4` to 16, and pads the struct to match"
@@ -140,13 +140,12 @@ impl Rules<'_, '_> {
             Resource::Buffer(_) | Resource::Sampler(_) => return None,
         };
         let texture = &self.forms[id];
-        let inferred =
-            match (texture.dimension, self.forms.extent(texture, Size::DEFAULT).depth_or_array_layers) {
-                (TextureDimension::D1, _) => ViewDimension::D1,
-                (TextureDimension::D2, 1) => ViewDimension::D2,
-                (TextureDimension::D2, _) => ViewDimension::D2Array,
-                (TextureDimension::D3, _) => ViewDimension::D3,
-            };
+        let inferred = match (texture.dimension, self.forms.extent(texture, Size::DEFAULT).depth) {
+            (TextureDimension::D1, _) => ViewDimension::D1,
+            (TextureDimension::D2, 1) => ViewDimension::D2,
+            (TextureDimension::D2, _) => ViewDimension::D2Array,
+            (TextureDimension::D3, _) => ViewDimension::D3,
+        };
         Some(Seen {
             texture: id,
             format: view.and_then(|view| view.format).unwrap_or(texture.format),

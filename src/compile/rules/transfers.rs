@@ -1,0 +1,141 @@
+//! Rules for the actions of a queue that change a texture.
+
+use super::Rules;
+use super::formats::{shown, texture_class};
+use crate::compile::place::Place;
+use crate::compile::words::count;
+use crate::diagnostic::Diagnostic;
+use crate::images;
+use crate::program::{
+    CopyTexture, GenerateMipmaps, Id, Size, Surface, SwapTexture, Texture, TextureDimension, TextureUsage,
+    Upload, UploadDestination, WriteTexture, triple,
+};
+use crate::wgsl::Class;
+
+impl Rules<'_, '_> {
+    pub fn copy_texture(&mut self, copy: &CopyTexture, at: Place<'_>) {
+        let (from, to) = (at.child("source").value("texture"), at.child("destination").value("texture"));
+        for (end, at) in [(&copy.source, from), (&copy.destination, to)] {
+            if let Surface::View(view) = end.texture {
+                let texture = &self.forms[self.forms[view].texture].name;
+                let error = at.error("a copy takes a texture, not a view of one");
+                return self.report(error.hint(format!("write `{texture}`")));
+            }
+        }
+        self.surface_needs(copy.source.texture, TextureUsage::CopySrc, from, "to be copied from");
+        self.surface_needs(copy.destination.texture, TextureUsage::CopyDst, to, "to be copied to");
+        let [source, destination] =
+            [&copy.source, &copy.destination].map(|end| self.forms.format(end.texture));
+        if source.wgpu().remove_srgb_suffix() != destination.wgpu().remove_srgb_suffix() {
+            let error =
+                to.error(format!("a copy cannot convert {} to {}", shown(source), shown(destination)));
+            let hint = "give both the same format; the canvas's is written `preferred-canvas-format`";
+            self.report(error.label(from.span(), "the source").hint(hint));
+        }
+    }
+
+    /// `at` is the upload's destination.
+    pub fn upload(&mut self, upload: &Upload, at: Place<'_>) {
+        let UploadDestination { texture: id, mip_level, ref origin } = upload.destination;
+        let (texture, image) = (&self.forms[id], &self.forms[upload.source.image]);
+        for usage in [TextureUsage::CopyDst, TextureUsage::RenderAttachment] {
+            self.surface_needs(Surface::Texture(id), usage, at.value("texture"), "to take an image");
+        }
+        let checked =
+            if images::converter(texture.format).is_none() || texture.dimension != TextureDimension::D2 {
+                Err(at
+                    .value("texture")
+                    .error(format!("WebGPU cannot upload an image to {}", self.forms.describe(id)))
+                    .hint("use a `2d` texture of format `rgba8unorm`"))
+            } else {
+                let size = Size::new(image.width, image.height);
+                let region = Region { texture: id, mip_level, origin, size: [size.width, size.height, 1] };
+                let hint =
+                    format!("an image is never scaled; `:size {}` makes a texture of its size", image.name);
+                self.region(&region, &format!("an image of {size}"), &hint, at)
+            };
+        self.report_about(id, checked);
+    }
+
+    pub fn write_texture(&mut self, write: &WriteTexture, at: Place<'_>) {
+        let WriteTexture { texture: id, mip_level, ref origin, .. } = *write;
+        self.surface_needs(
+            Surface::Texture(id),
+            TextureUsage::CopyDst,
+            at.value("texture"),
+            "to be written to",
+        );
+        let (format, [width, height, depth]) = (self.forms[id].format, write.extent().into());
+        let region = Region { texture: id, mip_level, origin, size: [width, height, depth] };
+        let what = format!("a block of {width}x{height}x{depth} texels");
+        let checked =
+            self.region(&region, &what, "make `:size` smaller, or move `:origin`", at).and_then(|()| {
+                let texels = write.extent().texels().saturating_mul(format.texel_size().into());
+                let (needed, held) =
+                    (texels.saturating_add(write.offset.into()), self.forms.data_size(write.data));
+                if needed <= held {
+                    return Ok(());
+                }
+                let data = self.forms.describe(write.data);
+                let message =
+                    format!("{what} of {} ends at byte {needed}, but {data} has {held}", shown(format));
+                Err(at.value("data").error(message).hint("to write a part of the texture, give its `:size`"))
+            });
+        self.report_about(id, checked);
+    }
+
+    pub fn swap_texture(&mut self, swap: &SwapTexture, at: Place<'_>) {
+        if !self.forms[swap.texture].feedback {
+            let message =
+                format!("{} has no previous picture to swap with", self.forms.describe(swap.texture));
+            let error = at.value("texture").error(message).hint("give it `:feedback true`");
+            self.report_about(swap.texture, Err(error));
+        }
+    }
+
+    pub fn generate_mipmaps(&mut self, generate: &GenerateMipmaps, at: Place<'_>) {
+        let (texture, name) = (&self.forms[generate.texture], self.forms.describe(generate.texture));
+        let at = at.value("texture");
+        let error = if !texture.has_levels() {
+            at.error(format!("{name} has only one mip level")).hint("give it `:mipmaps true`")
+        } else if texture_class(texture.format) != Some(Class::Float) {
+            at.error(format!("the texels of {} cannot be averaged", shown(texture.format)))
+                .hint("use a `unorm` or `float` colour format")
+        } else {
+            return;
+        };
+        self.report_about(generate.texture, Err(error));
+    }
+
+    /// Checks that a region exists. One of a texture that follows the canvas is checked when the size is known.
+    fn region(&self, region: &Region<'_>, what: &str, hint: &str, at: Place<'_>) -> Result<(), Diagnostic> {
+        let (texture, name) = (&self.forms[region.texture], self.forms.describe(region.texture));
+        if region.mip_level >= self.forms.level_count(texture, Size::DEFAULT) {
+            let error = at.value("mip-level").error(format!("{name} has no mip level {}", region.mip_level));
+            return Err(error.hint("levels count from 0, up to its `:mip-level-count`"));
+        }
+        let level = self.forms.level_extent(texture, region.mip_level, Size::DEFAULT);
+        let (origin @ [x, y, z], room) = (triple(region.origin, 0), <[u32; 3]>::from(level));
+        let outside = (0..3).find(|&axis| origin[axis].saturating_add(region.size[axis]) > room[axis]);
+        let Some(axis) = outside.filter(|_| !texture.follows_canvas()) else { return Ok(()) };
+        let (size, layers) = (level.size(), count(level.depth as usize, "layer"));
+        let message =
+            format!("{what} at [{x} {y} {z}] does not fit {name}, which is {size} with {layers} there");
+        Err(at.value("origin").item(axis).error(message).hint(hint))
+    }
+
+    /// Reports an error, if there is one, with a label on the texture that it is about.
+    fn report_about(&mut self, texture: Id<Texture>, checked: Result<(), Diagnostic>) {
+        if let Err(error) = checked {
+            self.report(error.label(self.declared(texture, |at| at), "the texture"));
+        }
+    }
+}
+
+/// A box of texels in one mip level of a texture.
+struct Region<'a> {
+    texture: Id<Texture>,
+    mip_level: u32,
+    origin: &'a [u32],
+    size: [u32; 3],
+}

@@ -1,0 +1,148 @@
+//! Carries out the actions of queues: writes, uploads and copies.
+
+use super::frame::Drawing;
+use crate::program::inputs::{FrameInputs, PngineInputs, SceneTimeInputs};
+use crate::program::{
+    Action, Argument, CopyTexture, Extent, GenerateMipmaps, Id, Image, Invalid, Size, Source, Surface,
+    SwapTexture, Texture, Upload, WriteBuffer, triple,
+};
+
+impl<'a> Drawing<'a> {
+    pub fn action(&mut self, action: &Action) -> Result<(), Invalid> {
+        let resources = &self.objects.resources;
+        let buffer = |id| resources.buffers[id].first();
+        match action {
+            Action::Write(write) => self.write_buffer(write)?,
+            Action::Upload(Upload { source, destination: to, .. }) => {
+                let Image { width, height, .. } = self.forms[source.image];
+                let texels = self.host.texels(source.image, self.forms[to.texture].format);
+                self.write_texels(
+                    to.texture,
+                    to.mip_level,
+                    &to.origin,
+                    Size::new(width, height).into(),
+                    texels,
+                );
+                self.history.has_mipmaps[to.texture] = false;
+            }
+            Action::WriteTexture(to) => {
+                let texels = self.host.data[to.data].get(to.offset as usize..).unwrap_or_default();
+                self.write_texels(to.texture, to.mip_level, &to.origin, to.extent(), texels);
+                self.history.has_mipmaps[to.texture] = false;
+            }
+            Action::CopyBuffer(copy) => self.pending.encoder().copy_buffer_to_buffer(
+                buffer(copy.source),
+                copy.source_offset.into(),
+                buffer(copy.destination),
+                copy.destination_offset.into(),
+                u64::from(copy.size),
+            ),
+            Action::CopyTexture(copy) => self.copy_texture(copy),
+            Action::Resolve(resolve) => self.pending.encoder().resolve_query_set(
+                &resources.query_sets[resolve.query_set],
+                resolve.first_query..resolve.first_query.saturating_add(resolve.query_count),
+                buffer(resolve.destination),
+                resolve.destination_offset.into(),
+            ),
+            &Action::SwapTexture(SwapTexture { texture }) => self.history.swaps[texture] ^= true,
+            &Action::GenerateMipmaps(GenerateMipmaps { texture, .. }) => {
+                if let Some(chains) = &self.objects.bindings.chains[texture] {
+                    chains.at(self.instance(texture, 0)).encode(self.pending.encoder());
+                }
+                self.history.has_mipmaps[texture] = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// The instance of a texture that queues work on.
+    fn texture(&self, id: Id<Texture>) -> &'a wgpu::Texture {
+        self.objects.resources.textures[id].at(self.instance(id, 0)).texture()
+    }
+
+    fn write_buffer(&mut self, write: &WriteBuffer) -> Result<(), Invalid> {
+        let size = match write.size_of {
+            Some(texture) => Size::new(self.texture(texture).width(), self.texture(texture).height()),
+            None => self.canvas_size(),
+        };
+        let objects = self.objects;
+        let buffer = objects.resources.buffers[write.buffer].first();
+        objects.queue.write_buffer(buffer, write.offset.into(), self.source(write.data, size)?);
+        Ok(())
+    }
+
+    /// The bytes that `source` gives now, for a picture of that size.
+    fn source(&mut self, source: Source, size: Size) -> Result<&[u8], Invalid> {
+        let (inputs, history) = (self.inputs, &*self.history);
+        let (time, width, height) = (inputs.time as f32, size.width as f32, size.height as f32);
+        let aspect = width / height;
+        let bytes = &mut self.host.scratch;
+        bytes.clear();
+        match source {
+            Source::Inputs => PngineInputs { time, width, height, aspect }.write(bytes),
+            Source::SceneTime => SceneTimeInputs { time, width, height }.write(bytes),
+            Source::Frame => {
+                let (frame, delta, resized) =
+                    (history.n as u32, inputs.delta as f32, history.is_resized.into());
+                FrameInputs { time, width, height, aspect, frame, iteration: 0, delta, resized }.write(bytes);
+            }
+            Source::Pointer => inputs.pointer.input().write(bytes),
+            Source::Keyboard => inputs.keyboard.input().write(bytes),
+            Source::Date => inputs.date.input().write(bytes),
+            Source::Drag => history.drag.input(size).write(bytes),
+            Source::Data(data) => return Ok(&self.host.data[data]),
+            Source::Call(id) => {
+                let arguments = self.forms[id].args.iter().map(|argument| match argument {
+                    Argument::Number(number) => *number,
+                    Argument::CanvasWidth => size.width.into(),
+                    Argument::CanvasHeight => size.height.into(),
+                    Argument::TimeTotal => inputs.time,
+                    Argument::TimeDelta => {
+                        history.previous_time.map_or(0.0, |previous| inputs.time - previous)
+                    }
+                });
+                return self
+                    .host
+                    .wasm
+                    .call(id, arguments)
+                    .map_err(|problem| Invalid::new(self.forms, id, problem));
+            }
+        }
+        Ok(&self.host.scratch)
+    }
+
+    /// Writes texels that have no gap between their rows.
+    fn write_texels(
+        &self,
+        texture: Id<Texture>,
+        mip_level: u32,
+        origin: &[u32],
+        size: Extent,
+        texels: &[u8],
+    ) {
+        let [x, y, z] = triple(origin, 0);
+        let target = wgpu::TexelCopyTextureInfo {
+            texture: self.texture(texture),
+            mip_level,
+            origin: wgpu::Origin3d { x, y, z },
+            aspect: wgpu::TextureAspect::All,
+        };
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(size.width.saturating_mul(self.forms[texture].format.texel_size())),
+            rows_per_image: Some(size.height),
+        };
+        self.objects.queue.write_texture(target, texels, layout, size.into());
+    }
+
+    fn copy_texture(&mut self, CopyTexture { source, destination }: &CopyTexture) {
+        let ends = [source.texture, destination.texture];
+        if ends.contains(&Surface::Canvas) {
+            self.define_canvas();
+        }
+        let [from, to] =
+            ends.map(|end| self.forms.texture_of(end).map_or(self.canvas.texture(), |id| self.texture(id)));
+        let size = Size::new(from.width().min(to.width()), from.height().min(to.height()));
+        self.pending.encoder().copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), size.into());
+    }
+}

@@ -1,0 +1,90 @@
+//! All that one draw leaves for the next on the host's side. The rest is in buffers, textures and WASM memory.
+
+use std::collections::HashSet;
+
+use super::inputs::{Drag, Inputs};
+use crate::program::{Forms, Frame, Id, Queue, Sequence, Step, Table, Texture, When};
+
+/// For each texture with feedback, whether instance 1 is the current picture.
+pub type Swaps = Table<Texture, bool>;
+
+#[derive(Clone)]
+pub struct History {
+    /// The number of the next draw.
+    pub n: u64,
+    /// The time of the draw before it.
+    pub previous_time: Option<f64>,
+    /// Whether no draw has been made at the canvas's present size.
+    pub is_resized: bool,
+    pub drag: Drag,
+    pub swaps: Swaps,
+    /// Whether each queue has made its writes at least once.
+    pub has_written: Table<Queue, bool>,
+    /// Whether each texture's mipmaps have been generated since a queue last filled any of it.
+    pub has_mipmaps: Table<Texture, bool>,
+    /// The steps that an `:init` has run.
+    initialised: HashSet<Step>,
+    /// Whether all of each frame's `:init` is known to be in `initialised`.
+    is_ready: Table<Frame, bool>,
+    /// Whether each sequence is to run in the next draw.
+    is_due: Table<Sequence, bool>,
+}
+
+impl History {
+    pub fn new(forms: &Forms) -> Self {
+        Self {
+            n: 0,
+            previous_time: None,
+            is_resized: true,
+            drag: Drag::default(),
+            swaps: forms.textures.map(|_| false),
+            has_written: forms.queues.map(|_| false),
+            has_mipmaps: forms.textures.map(|_| false),
+            initialised: Default::default(),
+            is_ready: forms.frames.map(|_| false),
+            is_due: forms.sequences.map(|_| true),
+        }
+    }
+
+    /// Whether any step of the frame's `:init` has yet to run.
+    pub fn needs_init(&self, forms: &Forms, frame: Id<Frame>) -> bool {
+        !self.is_ready[frame] && forms[frame].init_steps().any(|step| !self.initialised.contains(&step))
+    }
+
+    /// Notes that an `:init` runs `step`, and returns whether none has before.
+    pub fn initialise(&mut self, step: Step) -> bool {
+        self.initialised.insert(step)
+    }
+
+    pub fn is_due(&self, sequence: Id<Sequence>) -> bool {
+        self.is_due[sequence]
+    }
+
+    pub fn resize(&mut self, forms: &Forms) {
+        self.is_resized = true;
+        for (id, sequence) in forms.sequences.entries() {
+            self.is_due[id] |= sequence.when == When::Resized;
+        }
+    }
+
+    pub fn end_draw(&mut self, forms: &Forms, frame: Id<Frame>, inputs: &Inputs) {
+        self.is_ready[frame] = !self.needs_init(forms, frame);
+        for sequence in forms[frame].perform.iter().filter_map(|step| step.sequence()) {
+            self.is_due[sequence] = forms[sequence].when == When::Always;
+        }
+        self.n = self.n.wrapping_add(1);
+        self.previous_time = Some(inputs.time);
+        self.is_resized = false;
+    }
+
+    /// Counts the draws before `draw` as done, unless a later picture could tell.
+    pub fn skip_to(&mut self, forms: &Forms, frame: Id<Frame>, draw: u64) {
+        let mut sequences = forms[frame].perform.iter().filter_map(|step| step.sequence());
+        let is_waiting = sequences.any(|id| self.is_due[id] && forms[id].when != When::Always);
+        if draw > self.n && !forms[frame].stateful && !is_waiting && !self.needs_init(forms, frame) {
+            self.n = draw;
+            self.is_resized = false;
+            self.drag.skip();
+        }
+    }
+}
