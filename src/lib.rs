@@ -24,6 +24,8 @@ mod decompile;
 #[cfg(feature = "compiler")]
 mod diagnostic;
 mod engine;
+#[cfg(feature = "compiler")]
+mod glsl;
 mod images;
 pub mod limits;
 #[cfg(feature = "compiler")]

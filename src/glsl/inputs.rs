@@ -1,0 +1,159 @@
+//! The variables whose values come from the player, and the WGSL that gives each its value.
+//!
+//! That WGSL mentions `pngine` and `pointer` as the code of any pass does, and also [`DATE`] and [`DRAG`].
+
+use std::rc::Rc;
+
+use super::options::{CHANNELS, Entry, Options, channel_names};
+use super::types::{Shape, Type};
+
+/// A `vec4f` that the caller declares, with the value of `iDate`.
+pub const DATE: &str = "glsl_date";
+/// A `vec4f` that the caller declares, with the value of `iMouse`.
+pub const DRAG: &str = "glsl_drag";
+/// Samples a second, of all sound.
+const SAMPLE_RATE: &str = "44100.0";
+
+/// The channels that Shadertoy has, and so the length of its arrays about them.
+const SHADERTOY_CHANNELS: usize = 4;
+
+pub struct Input {
+    pub name: &'static str,
+    ty: &'static str,
+    /// The length, if it is an array of `ty`.
+    length: Option<usize>,
+    value: Source,
+}
+
+enum Source {
+    Wgsl(&'static str),
+    Computed(fn(&Options) -> String),
+    /// The width and height of this channel.
+    ChannelSize(usize),
+}
+
+const fn input(name: &'static str, ty: &'static str, wgsl: &'static str) -> Input {
+    Input { name, ty, length: None, value: Source::Wgsl(wgsl) }
+}
+
+const fn channel_size(name: &'static str, channel: usize) -> Input {
+    Input { name, ty: "vec2", length: None, value: Source::ChannelSize(channel) }
+}
+
+/// A name's first row applies, unless the author declares it with the type of a later one.
+static PICTURES: [Input; 28] = [
+    Input { name: "gl_FragCoord", ty: "vec4", length: None, value: Source::Computed(fragment_position) },
+    input("gl_FrontFacing", "bool", "true"),
+    input("gl_PointCoord", "vec2", "vec2f(0.0)"),
+    input("iResolution", "vec3", "vec3f(pngine.width, pngine.height, 1.0)"),
+    input("iResolution", "vec2", "vec2f(pngine.width, pngine.height)"),
+    input("iTime", "float", "pngine.time"),
+    input("iTimeDelta", "float", "pngine.delta"),
+    input("iFrame", "int", "i32(pngine.frame)"),
+    input("iFrameRate", "float", "1.0 / pngine.delta"),
+    input("iMouse", "vec4", DRAG),
+    Input {
+        name: "iChannelTime",
+        ty: "float",
+        length: Some(SHADERTOY_CHANNELS),
+        value: Source::Computed(channel_times),
+    },
+    input("u_time", "float", "pngine.time"),
+    input("u_delta", "float", "pngine.delta"),
+    input("u_frame", "int", "i32(pngine.frame)"),
+    input("u_frame", "float", "f32(pngine.frame)"),
+    input("u_date", "vec4", DATE),
+    input("u_resolution", "vec2", "vec2f(pngine.width, pngine.height)"),
+    input("u_resolution", "vec3", "vec3f(pngine.width, pngine.height, 1.0)"),
+    input("u_mouse", "vec2", HOVER),
+    input("u_mouse", "vec4", DRAG),
+    channel_size("u_tex0Resolution", 0),
+    channel_size("u_tex1Resolution", 1),
+    channel_size("u_tex2Resolution", 2),
+    channel_size("u_tex3Resolution", 3),
+    channel_size("u_tex4Resolution", 4),
+    channel_size("u_tex5Resolution", 5),
+    channel_size("u_tex6Resolution", 6),
+    channel_size("u_tex7Resolution", 7),
+];
+
+static EVERYWHERE: [Input; 3] = [
+    input("iDate", "vec4", DATE),
+    input("iSampleRate", "float", SAMPLE_RATE),
+    Input {
+        name: "iChannelResolution",
+        ty: "vec3",
+        length: Some(SHADERTOY_CHANNELS),
+        value: Source::Computed(channel_sizes),
+    },
+];
+
+static SOUND: [Input; 2] =
+    [input("gl_Sample", "int", "i32(glsl_sample)"), input("gl_Time", "float", "glsl_time")];
+
+static CUBEMAP: [Input; 1] = [input("gl_Direction", "vec3", "normalize(glsl_direction)")];
+
+/// What any `vec2` that a vertex shader would have passed on holds: the place in the picture, from 0 to 1.
+pub static COORDINATES: Input =
+    Input { name: "", ty: "vec2", length: None, value: Source::Computed(texture_coordinates) };
+
+/// Where the pointer is, in pixels from the bottom left. It is all zeros until the pointer has moved.
+const HOVER: &str = "vec2f(pointer.x * pngine.width, \
+                     select(0.0, (1.0 - pointer.y) * pngine.height, pointer.x != 0.0 || pointer.y != 0.0))";
+
+/// The inputs of a shader that makes `entry`.
+pub fn inputs(entry: Entry) -> impl Iterator<Item = &'static Input> {
+    let own: [&[Input]; 2] = match entry {
+        Entry::Image | Entry::BottomUpImage => [&PICTURES, &[]],
+        Entry::Cubemap => [&PICTURES, &CUBEMAP],
+        Entry::Sound => [&SOUND, &[]],
+    };
+    own.into_iter().flatten().chain(&EVERYWHERE)
+}
+
+impl Input {
+    pub fn ty(&self) -> Type {
+        let ty = Type::named(self.ty).expect("the tables name only built-in types");
+        self.length.map_or_else(|| ty.clone(), |length| Type::Array(Rc::new(ty.clone()), length))
+    }
+
+    /// Its value, as an expression in the entry point.
+    pub fn wgsl(&self, options: &Options) -> String {
+        match self.value {
+            Source::Wgsl(wgsl) => wgsl.into(),
+            Source::Computed(compute) => compute(options),
+            Source::ChannelSize(channel) => size(options, channel).unwrap_or_else(|| "vec2f(0.0)".into()),
+        }
+    }
+}
+
+fn fragment_position(options: &Options) -> String {
+    let y = if options.entry == Entry::Image { "pngine.height - glsl_position.y" } else { "glsl_position.y" };
+    format!("vec4f(glsl_position.x, {y}, 0.5, 1.0)")
+}
+
+fn texture_coordinates(options: &Options) -> String {
+    format!("{}.xy / vec2f(pngine.width, pngine.height)", fragment_position(options))
+}
+
+/// The width and height of a channel, if something is bound to it.
+fn size(options: &Options, channel: usize) -> Option<String> {
+    const { assert!(CHANNELS == 8, "each channel has a `u_texNResolution`") };
+    let [texture, _] = channel_names(channel);
+    let sides = if options.channels[channel]?.shape == Shape::Volume { ".xy" } else { "" };
+    Some(format!("vec2f(textureDimensions({texture}){sides})"))
+}
+
+fn channel_sizes(options: &Options) -> String {
+    let each =
+        |channel| size(options, channel).map_or("vec3f(0.0)".into(), |size| format!("vec3f({size}, 1.0)"));
+    format!("array({})", (0..SHADERTOY_CHANNELS).map(each).collect::<Vec<String>>().join(", "))
+}
+
+fn channel_times(options: &Options) -> String {
+    let each = options.channels.map(|channel| match channel {
+        Some(channel) if channel.is_playing => "pngine.time",
+        _ => "0.0",
+    });
+    format!("array<f32, {SHADERTOY_CHANNELS}>({})", each[..SHADERTOY_CHANNELS].join(", "))
+}

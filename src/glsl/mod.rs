@@ -1,0 +1,155 @@
+//! Compiles a GLSL fragment shader to WGSL: Shadertoy's GLSL ES 3.00, GLSL ES 1.00, or desktop GLSL 3.30.
+//!
+//! ```text
+//! texts --token--> tokens --preprocess--> tokens --parse, check--> Shader --write--> WGSL
+//! ```
+//!
+//! This stage knows nothing of documents or files. Its output is the code of a pass: it mentions `pngine`,
+//! `pointer`, [`DATE`], [`DRAG`] and the [`channel_names`], and the caller declares those.
+//!
+//! # Why not a library
+//!
+//! naga's GLSL front end refuses about one real shader in seven. glsl-lang parses them, but it has no
+//! bounds on macro expansion or nesting, and its generated parser reports a mistake as a list of every token
+//! that could have come next. Since GLSL can be typed as it is read, parsing adds little to the checks that
+//! must be written anyway, and no second tree is built.
+//!
+//! # Leniency
+//!
+//! What any of the three versions allows is accepted in all, where that cannot change the meaning of a
+//! valid shader. The one exception is that `#version 100` and `#version 300 es` turn implicit conversions off.
+//!
+//! The parser and the writer recurse, up to [`GLSL_DEPTH`](crate::limits::GLSL_DEPTH) levels, so call
+//! [`compile`] on a deep stack.
+
+mod builtins;
+mod check;
+mod inputs;
+mod linear;
+mod number;
+mod options;
+mod parse;
+mod preprocess;
+mod token;
+mod tree;
+mod types;
+mod write;
+
+use self::check::Rules;
+pub use self::inputs::{DATE, DRAG};
+pub use self::options::{CHANNELS, Channel, Entry, Includes, Options, Text, channel_names};
+use self::parse::Parser;
+use self::preprocess::Preprocessor;
+use self::token::{At, Token};
+pub use self::types::Shape;
+use self::types::Type;
+pub use self::write::Wgsl;
+use crate::diagnostic::{Diagnostic, Span};
+
+/// Compiles `texts`, which are read as one; the last is the shader's own.
+///
+/// There is WGSL unless one of the diagnostics is an error.
+pub fn compile(
+    texts: &[Text],
+    includes: &mut dyn Includes,
+    options: &Options,
+) -> (Option<Wgsl>, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let wgsl = translate(texts, includes, options, &mut diagnostics).map_err(|error| diagnostics.push(error));
+    (wgsl.ok().flatten(), diagnostics)
+}
+
+/// Returns an error that ends the work, and adds to `diagnostics` those that do not.
+fn translate(
+    texts: &[Text],
+    includes: &mut dyn Includes,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Option<Wgsl>, Diagnostic> {
+    let mut preprocessor = Preprocessor::new(includes);
+    // Derivatives are an extension of GLSL ES 1.00, which shaders with a `main` test for and Shadertoy lacks.
+    if !texts.iter().any(|text| text.text.contains(main_function(options.entry).0)) {
+        preprocessor.predefine("GL_OES_standard_derivatives", "1");
+    }
+    let tokens = preprocessor.run(texts)?;
+    let own_start = texts.last().map_or(0, |text| text.start);
+    let top = At { span: Span::from(own_start..own_start), in_macro: None };
+    let mut parser = Parser::new(options, Rules { is_strict: preprocessor.is_strict });
+    let end = tokens.last().map_or(top, |last| last.at);
+    parser.declarations(tokens, end);
+    diagnostics.append(&mut parser.diagnostics);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Ok(None);
+    }
+    let main = call_main(&mut parser, &mut preprocessor, options.entry, top)?;
+    write::write(&parser.finish()?, options, main.span).map(Some)
+}
+
+/// The name of the function that Shadertoy calls for `entry`, and how that is declared.
+fn main_function(entry: Entry) -> (&'static str, &'static str) {
+    match entry {
+        Entry::Image | Entry::BottomUpImage => {
+            ("mainImage", "void mainImage(out vec4 fragColor, in vec2 fragCoord)")
+        }
+        Entry::Cubemap => (
+            "mainCubemap",
+            "void mainCubemap(out vec4 fragColor, in vec2 fragCoord, in vec3 origin, in vec3 direction)",
+        ),
+        Entry::Sound => ("mainSound", "vec2 mainSound(int samp, float time)"),
+    }
+}
+
+/// Has the entry point call the author's main function, and returns where that is.
+fn call_main(
+    parser: &mut Parser<'_>,
+    preprocessor: &mut Preprocessor<'_>,
+    entry: Entry,
+    top: At,
+) -> Result<At, Diagnostic> {
+    let (name, declaration) = main_function(entry);
+    let is_image = matches!(entry, Entry::Image | Entry::BottomUpImage);
+    if let Some((at, _)) = parser.defined("main").filter(|_| is_image) {
+        let copy = parser.output().map_or_else(String::new, |output| match output.ty {
+            Type::Vector(_, size) => {
+                format!("gl_FragColor.a = 1.; gl_FragColor.{} = {};", &"rgba"[..size], output.name)
+            }
+            _ => format!("gl_FragColor = {}[0];", output.name),
+        });
+        let tokens = ours(&format!("main(); {copy}"), at)?;
+        return parser.start(tokens, at).map(|()| at).map_err(|_| at.error("declare this as `void main()`"));
+    }
+    let defined = parser.defined(name);
+    let call = match entry {
+        Entry::Image | Entry::BottomUpImage => "mainImage(gl_FragColor, gl_FragCoord.xy);",
+        Entry::Cubemap => "mainCubemap(gl_FragColor, gl_FragCoord.xy, vec3(0), gl_Direction);",
+        // Shadertoy's first sound shaders had no parameter for the sample.
+        Entry::Sound if defined.is_some_and(|(_, types)| types.len() == 1) => {
+            "gl_FragColor.xy = mainSound(gl_Time);"
+        }
+        Entry::Sound => "gl_FragColor.xy = mainSound(gl_Sample, gl_Time);",
+    };
+    match defined {
+        Some((at, _)) => {
+            let wrong = |_| at.error(format!("declare this as `{declaration}`"));
+            parser.start(ours(call, at)?, at).map(|()| at).map_err(wrong)
+        }
+        // The shortest shaders save characters by making it a macro.
+        None if preprocessor.is_defined(name) => {
+            let tokens = preprocessor.expand_tokens(ours(&format!("void main() {{ {call} }}"), top)?)?;
+            parser.declarations(tokens, top);
+            match parser.diagnostics.pop() {
+                Some(error) => Err(error),
+                None => parser.start(ours("main();", top)?, top).map(|()| top),
+            }
+        }
+        None => {
+            let other = if is_image { ", or `void main()`" } else { "" };
+            Err(top.error(format!("this shader has no `{name}`")).hint(format!("add `{declaration}`{other}")))
+        }
+    }
+}
+
+/// The tokens of GLSL that the compiler adds, as if they were written at `at`.
+fn ours(text: &str, at: At) -> Result<Vec<Token>, Diagnostic> {
+    Ok(token::tokenize(text, 0, usize::MAX)?.into_iter().map(|token| Token { at, ..token }).collect())
+}

@@ -1,0 +1,65 @@
+//! What the caller tells the compiler about a shader and its surroundings.
+
+use std::rc::Rc;
+
+use super::types::Shape;
+use crate::diagnostic::{Diagnostic, Span};
+
+/// How many channels a shader has.
+pub const CHANNELS: usize = 8;
+
+/// A piece of GLSL. The caller lays the texts of one shader end to end, with a gap after each.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub text: Rc<str>,
+    /// The offset that spans give to its first byte.
+    pub start: usize,
+}
+
+/// Supplies the files that `#include` names.
+pub trait Includes {
+    /// The file at `path`, which is written at `at`. One file must always have one [`Text::start`].
+    fn include(&mut self, path: &str, at: Span) -> Result<Text, Diagnostic>;
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub entry: Entry,
+    /// Whether the alpha that the shader gives a picture is replaced by 1.
+    pub is_opaque: bool,
+    /// `None` for a channel that nothing is bound to.
+    pub channels: [Option<Channel>; CHANNELS],
+}
+
+/// What the shader makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Entry {
+    /// A picture, from `mainImage` or `main`. The WGSL has the fragment entry point `fs`.
+    #[default]
+    Image,
+    /// The same, written with its bottom row first, as OpenGL stores it.
+    BottomUpImage,
+    /// A face of a cube map, from `mainCubemap`. The WGSL has the entry points `vs` and `fs`, and the
+    /// number of the instance that is drawn is the face.
+    Cubemap,
+    /// Sound, from `mainSound`. The WGSL has `fn sound(sample: u32, time: f32) -> vec2f`, which any stage
+    /// may call, once in an invocation.
+    Sound,
+}
+
+/// The texture behind an `iChannelN`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Channel {
+    pub shape: Shape,
+    /// Whether its first row is at the top, so that reads must be turned over. Only for a flat one.
+    pub is_top_down: bool,
+    /// Whether it is sampled at levels other than the first.
+    pub has_mipmaps: bool,
+    /// Whether it is a sound that plays, so that its `iChannelTime` runs.
+    pub is_playing: bool,
+}
+
+/// The WGSL names of the texture and the sampler of a channel, which the caller declares.
+pub fn channel_names(index: usize) -> [String; 2] {
+    [format!("iChannel{index}"), format!("iChannel{index}_sampler")]
+}

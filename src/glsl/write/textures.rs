@@ -1,0 +1,133 @@
+//! Writes the functions that read textures.
+
+use super::Writer;
+use super::code::Code;
+use crate::glsl::number::{Number, Operator};
+use crate::glsl::options::{Channel, Entry, channel_names};
+use crate::glsl::tree::{Expression, Lookup, LookupKind, Storage};
+use crate::glsl::types::{Scalar, Shape, Type};
+
+/// The offsets, in texels, that WGSL's sampling functions take.
+const OFFSETS: std::ops::RangeInclusive<f64> = -8.0..=7.0;
+
+impl Writer<'_> {
+    /// The channel that a sampler reads. An expression of that type can only be a variable.
+    pub(super) fn channel(&self, sampler: &Expression) -> usize {
+        let channel = sampler.root().and_then(|id| match self.shader.variables[id].storage {
+            Storage::Channel(index) => Some(index),
+            _ => self.samplers.get(&id).copied(),
+        });
+        channel.unwrap_or_default()
+    }
+
+    pub(super) fn texture(&mut self, lookup: Lookup, call: &Expression) -> Code {
+        let (index, operands) = (self.channel(&call.operands[0]), &call.operands[1..]);
+        let arguments = self.values(operands);
+        let Some(channel) = self.options.channels[index] else {
+            // A channel with nothing bound is one black texel.
+            let value = match lookup.kind {
+                LookupKind::Size => self.constant(&[Number::Int(1)], &call.ty),
+                _ => self.constant(&[0.0, 0.0, 0.0, 1.0].map(Number::Float), &call.ty),
+            };
+            return self.opaque(value, &call.ty);
+        };
+        match lookup.kind {
+            LookupKind::Size => {
+                let [texture, _] = channel_names(index).map(Code::stable);
+                let size = Code::call("textureDimensions", &[texture, arguments[0].clone()]);
+                Code::call(&self.type_name(&call.ty), &[size])
+            }
+            LookupKind::Fetch => self.fetch(index, channel, operands, arguments),
+            _ => self.sample(lookup, index, channel, operands, arguments),
+        }
+    }
+
+    /// `texelFetch`, which in WebGL gives zeros outside the texture.
+    fn fetch(
+        &mut self,
+        index: usize,
+        channel: Channel,
+        operands: &[Expression],
+        mut arguments: Vec<Code>,
+    ) -> Code {
+        if let Some(offset) = arguments.pop_if(|_| operands.len() == 3) {
+            // Both may be constants, whose sum WGSL would refuse if it overflowed.
+            arguments[0] = arguments[0].infix(Operator::Add, &self.opaque(offset, &operands[2].ty));
+        }
+        let is_first_level = operands[1].value().is_some_and(|level| level[0].is_zero());
+        arguments.truncate(if is_first_level { 1 } else { 2 });
+        let [texture, _] = channel_names(index);
+        let (level, has_level) = match is_first_level {
+            true => ("0", String::new()),
+            false => ("b", format!(" && u32(b) < textureNumLevels({texture})")),
+        };
+        let unsigned = self.type_name(&Type::Vector(Scalar::Uint, operands[0].ty.components()));
+        let texel = if channel.is_top_down { "vec2i(a.x, i32(size.y) - 1 - a.y)" } else { "a" };
+        let body = format!(
+            "let size = textureDimensions({texture}, {level});\n  \
+             let is_inside = all({unsigned}(a) < size){has_level};\n  \
+             return select(vec4f(0.0), textureLoad({texture}, {texel}, {level}), is_inside);"
+        );
+        let types: Vec<_> = operands[..arguments.len()].iter().map(|operand| &operand.ty).collect();
+        self.helper(&format!("texelFetch_{texture}"), &types, &Type::floats(4), &arguments, |_| body)
+    }
+
+    fn sample(
+        &mut self,
+        lookup: Lookup,
+        index: usize,
+        channel: Channel,
+        operands: &[Expression],
+        mut arguments: Vec<Code>,
+    ) -> Code {
+        let [texture, sampler] = channel_names(index).map(Code::stable);
+        let ty = Type::floats(if channel.shape == Shape::Flat { 2 } else { 3 });
+        let offset_at = if lookup.kind == LookupKind::Sample { 1 } else { operands.len() - 1 };
+        let offset = lookup.has_offset.then(|| arguments.remove(offset_at));
+        let mut place = arguments.remove(0);
+        if lookup.is_projective {
+            let (given, kept) = (&operands[0].ty, &"xyz"[..ty.components()]);
+            let body = |_: &mut Self| format!("return a.{kept} / a[{}];", given.components() - 1);
+            place = self.helper("project", &[given], &ty, &[place], body);
+        }
+        let mut native_offset = None;
+        if let Some(offset) = offset {
+            let Expression { ty: offset_type, .. } = &operands[offset_at];
+            let mut texels = operands[offset_at].value().map(|value| value.to_vec());
+            if let Some(texels) = texels.as_mut().filter(|_| channel.is_top_down) {
+                texels[1] = texels[1].negated();
+            }
+            match texels.filter(|texels| texels.iter().all(|texel| OFFSETS.contains(&texel.wide()))) {
+                Some(texels) => native_offset = Some(self.constant(&texels, offset_type)),
+                None => {
+                    let (floats, size) = (
+                        self.type_name(&ty),
+                        Code::call("textureDimensions", std::slice::from_ref(&texture)),
+                    );
+                    let shift =
+                        Code::call(&floats, &[offset]).infix(Operator::Divide, &Code::call(&floats, &[size]));
+                    place = place.infix(Operator::Add, &shift);
+                }
+            }
+        }
+        if channel.is_top_down {
+            place =
+                self.helper("turn_over", &[&ty], &ty, &[place], |_| "return vec2f(a.x, 1.0 - a.y);".into());
+        }
+        let name = match lookup.kind {
+            LookupKind::Level if channel.has_mipmaps => "textureSampleLevel",
+            LookupKind::Gradient if channel.has_mipmaps => "textureSampleGrad",
+            _ if channel.has_mipmaps && self.options.entry != Entry::Sound => {
+                self.uses_derivatives = true;
+                if arguments.is_empty() { "textureSample" } else { "textureSampleBias" }
+            }
+            _ => {
+                arguments = vec![Code::stable("0.0")];
+                "textureSampleLevel"
+            }
+        };
+        let arguments: Vec<_> =
+            [texture, sampler, place].into_iter().chain(arguments).chain(native_offset).collect();
+        Code::call(name, &arguments)
+    }
+}
