@@ -69,6 +69,7 @@ const NEVER_STORED: &[&str] = &[
     "BlendOperation add",
     "BufferBindingType uniform",
     "CullMode none",
+    "DepthView texture",
     "Element byte",
     "FilterMode nearest",
     "FrontFace ccw",
@@ -82,6 +83,7 @@ const NEVER_STORED: &[&str] = &[
     "TextureAspect all",
     "TextureDimension 2d",
     "Topology triangle-list",
+    "When always",
     "Widget slider",
 ];
 
