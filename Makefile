@@ -5,7 +5,7 @@ RELEASE := $(BUILD)/release/pngine
 DEBUG := $(BUILD)/debug/pngine
 SETUP := sh scripts/setup.sh
 
-.PHONY: demo test lint bless bench fuzz
+.PHONY: demo test lint cross bless bench fuzz
 
 demo:
 	@$(SETUP) compiler
@@ -28,6 +28,17 @@ lint:
 	cargo clippy --locked --no-default-features --lib --examples -- -D warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(BUILD) -- -D warnings
 	cd web && npm run lint
+
+# Type-checks the code for the systems that the tests do not run on. libdeflate's C needs each system's own
+# headers, so an empty result stands in for its build script.
+CROSS := --locked --target-dir $(BUILD)/cross
+cross:
+	@$(SETUP) compiler
+	sh scripts/cargo-for.sh wasm32-unknown-unknown check $(CROSS) --lib --no-default-features --features compiler
+	for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
+	    sh scripts/cargo-for.sh $$target check $(CROSS) \
+	        --config "target.$$target.libdeflate.rustc-link-lib = []" || exit; \
+	done
 
 # Rewrites every generated file: expected errors, the format's tables and the browser player.
 bless:
