@@ -16,6 +16,7 @@ mod progress;
 mod receipt;
 mod render;
 mod replace;
+mod save_controls;
 mod slips;
 mod terminal;
 mod unpack;

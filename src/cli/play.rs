@@ -7,13 +7,13 @@ use std::thread;
 use std::time::SystemTime;
 
 use super::flags::{Reading, Running};
-use super::input::{Input, is_standard};
+use super::input::{Input, Loaded, is_standard};
 use super::output::Output;
 use super::replace::Purpose;
-use super::{exit, terminal};
+use super::{exit, save_controls, terminal};
 use crate::capture::{self, RgbaImage};
-use crate::window::{self, Host, Options, Origin, Piece};
-use crate::{EngineError, Gpu, Size};
+use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
+use crate::{EngineError, Gpu, Report, Severity, Size};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,6 +47,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         input.path = None;
     }
     let origin = Origin { name: short_name(input.name.as_ref()), files: input.files(), read_at };
+    let piece = piece(&input, loaded);
     // Compressing takes long enough to be seen, so screenshots are saved while the program plays on.
     let (screenshots, queue) = mpsc::channel::<Option<(String, RgbaImage)>>();
     let saver = thread::spawn(move || {
@@ -66,10 +67,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         fps: args.running.fps(),
         frames: args.frames,
         fullscreen: args.fullscreen,
+        has_exact_size: args.running.size.is_some(),
         timeout: args.running.timeout,
         memory_budget: args.reading.memory_budget(),
     };
-    let piece = Piece { program: loaded.program, size: loaded.target.size };
     let played = window::play(origin, piece, options, Arc::new(session));
     _ = screenshots.send(None);
     _ = saver.join();
@@ -91,7 +92,7 @@ struct Session {
 }
 
 impl Host for Session {
-    fn load(&self, dropped: Option<&Path>) -> (Origin, Option<Piece>) {
+    fn load(&self, dropped: Option<&Path>) -> (Origin, Result<Piece, Problem>) {
         let (path, mut reading) = (dropped.unwrap_or(&self.path), self.reading.clone());
         if dropped.is_some_and(|path| !same_file::is_same_file(path, &self.path).unwrap_or(false)) {
             // These were meant for another program.
@@ -102,14 +103,15 @@ impl Host for Session {
         let mut load = |input: &Input| {
             let loaded = input.load_to_draw(&reading, self.size);
             (origin.name, origin.files) = (short_name(input.name.as_ref()), input.files());
-            loaded.inspect(|_| terminal::note(&format!("loaded {}", input.name)))
+            let piece = piece(input, loaded?);
+            terminal::note(&format!("loaded {}", input.name));
+            Ok(piece)
         };
         let loaded = match self.stream.as_ref().filter(|_| dropped.is_none()) {
             Some(input) => load(input),
             None => Input::read(path, reading.root.as_deref()).and_then(|input| load(&input)),
         };
-        let piece = loaded.map(|loaded| Piece { program: loaded.program, size: loaded.target.size });
-        (origin, piece.inspect_err(exit::show).ok())
+        (origin, loaded.map_err(|error| show(&error)))
     }
 
     fn screenshot(
@@ -123,12 +125,42 @@ impl Host for Session {
         Ok(())
     }
 
-    fn error(&self, error: EngineError) {
-        exit::show(&error.into());
+    fn save_controls(&self, document: &Path, moved: &[Moved]) -> Result<(), String> {
+        save_controls::save(document, moved).map_err(|error| show(&error).message)
+    }
+
+    fn error(&self, error: EngineError) -> Problem {
+        show(&error.into())
     }
 
     fn warning(&self, message: &str) {
         terminal::warning(message);
+    }
+
+    fn exiting(&self, error: DisplayError) {
+        exit::show(&error.into());
+        exit::at_once(3);
+    }
+}
+
+fn piece(input: &Input, loaded: Loaded) -> Piece {
+    let document = input.path.clone().filter(|_| !input.is_picture());
+    Piece { program: loaded.program, size: loaded.target.size, title: None, document }
+}
+
+/// Prints all of `error`, and returns its first message for the window.
+fn show(error: &anyhow::Error) -> Problem {
+    exit::show(error);
+    let messages = error.downcast_ref().map(Report::messages).unwrap_or_default();
+    match messages.into_iter().find(|message| message.severity == Severity::Error) {
+        Some(first) => Problem {
+            place: Some(format!("{}:{}:{}", short_name(first.file.as_ref()), first.line, first.column)),
+            message: first.text,
+            hint: first.hint,
+        },
+        None => {
+            Problem { place: None, message: format!("{error:#}"), hint: exit::remedy(error).map(Into::into) }
+        }
     }
 }
 

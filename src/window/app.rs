@@ -1,166 +1,116 @@
 //! The window's own thread: it turns events into commands, and never waits for the GPU.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
-use winit::dpi::{PhysicalPosition, PhysicalSize};
-use winit::event::{
-    DeviceEvent, DeviceId, ElementState, KeyEvent, MouseScrollDelta, StartCause, WindowEvent,
-};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
+use winit::event::{DeviceEvent, DeviceId, ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
-use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
+use winit::window::{Fullscreen, Window, WindowId};
 
+use super::error::{DisplayError, cause};
+use super::host::Options;
 use super::keys::{self, Action};
-use super::player::{Command, Plan, Player};
-use super::pointer::Tracker;
+use super::link::{Notice, Shared};
+use super::overlay::Overlay;
+use super::player::{Command, Plan};
 use super::title::Title;
-use super::watchdog::Watchdog;
-use super::{DisplayError, Error, Host, Options, Origin, Piece};
-use crate::engine::Pointer;
+use super::wayland::FrameCallbacks;
 use crate::program::Size;
 
-/// How long a closed window waits for a draw or a build that is under way.
-const GRACE: Duration = Duration::from_secs(2);
 /// How often a minimised window asks whether it still is. X11 has no event for it.
 const WHILE_MINIMISED: Duration = Duration::from_millis(500);
 
-/// Plays `piece` until the window is closed. Call it once, on the main thread.
-pub fn play(origin: Origin, piece: Piece, options: Options, host: Arc<dyn Host>) -> Result<(), Error> {
-    // winit panics when a library that it loads is not installed.
-    let event_loop = catch_unwind(|| EventLoop::with_user_event().build())
-        .map_err(|_| DisplayError::Library)?
-        .map_err(|error| DisplayError::Missing(cause(&error)))?;
-    let title = Title { name: &origin.name, paused_at: None, rate: None, is_broken: false }.to_string();
-    let attributes = Window::default_attributes()
-        .with_title(&title)
-        .with_inner_size(PhysicalSize::new(piece.size.width, piece.size.height))
-        .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
-    let (commands, inbox) = mpsc::channel();
-    let mut app = App {
-        attributes,
-        window: None,
-        player: commands.clone(),
-        pointer: Arc::default(),
-        modifiers: ModifiersState::empty(),
-        size: piece.size,
-        is_occluded: false,
-        view: None,
-        is_wheel_release: false,
-        has_ended: false,
-        failure: None,
-    };
-    let proxy = event_loop.create_proxy();
-    let (plan, (finish, outcome)) = (Plan { origin, piece, options, host }, mpsc::channel());
-    let end = move |result| {
-        _ = finish.send(result);
-        _ = proxy.send_event(Notice::Ended);
-    };
-    let give_up = end.clone();
-    let watchdog = Watchdog::new(move |error| give_up(Ok(Err(error.into()))));
-    let link = Link { proxy: event_loop.create_proxy(), pointer: Arc::clone(&app.pointer), title, watchdog };
-    // The driver loads while the window opens.
-    thread::spawn(move || {
-        end(catch_unwind(AssertUnwindSafe(|| Player::new(plan, link, commands)?.run(&inbox))))
-    });
-    let ran = event_loop.run_app(&mut app);
-    app.send(Command::Quit);
-    let outcome = outcome.recv_timeout(GRACE);
-    ran.map_err(|error| DisplayError::Window(cause(&error)))?;
-    match (app.failure, outcome) {
-        (Some(failure), _) => Err(failure.into()),
-        (None, Ok(Err(panic))) => resume_unwind(panic),
-        (None, Ok(Ok(result))) if app.has_ended => result,
-        // The user closed the window, so what became of the last draw does not matter.
-        (None, _) => Ok(()),
-    }
-}
-
-/// winit's message, less the place in its source that it starts with.
-fn cause(error: &dyn std::error::Error) -> String {
-    let message = error.to_string();
-    let located = message.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));
-    located.map_or(&*message, |(_, cause)| cause).trim_end_matches('.').into()
-}
-
-enum Notice {
-    Title(String),
-    /// Some systems make surfaces only on the window's thread.
-    Surface(wgpu::Instance, Sender<Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError>>),
-    Ended,
-}
-
-/// The player's way to the window.
-pub struct Link {
-    proxy: EventLoopProxy<Notice>,
-    pointer: Arc<Mutex<Tracker>>,
-    title: String,
-    pub watchdog: Watchdog,
-}
-
-impl Link {
-    pub fn surface(&self, instance: &wgpu::Instance) -> Result<wgpu::Surface<'static>, DisplayError> {
-        let (reply, surface) = mpsc::channel();
-        _ = self.proxy.send_event(Notice::Surface(instance.clone(), reply));
-        let surface = surface.recv().map_err(|_| DisplayError::Window("it has been closed".into()))?;
-        surface.map_err(|error| DisplayError::Window(error.to_string()))
-    }
-
-    pub fn take_pointer(&self) -> Pointer {
-        lock(&self.pointer).take()
-    }
-
-    pub fn set_title(&mut self, title: &Title<'_>) {
-        let title = title.to_string();
-        if title != self.title {
-            self.title.clone_from(&title);
-            _ = self.proxy.send_event(Notice::Title(title));
-        }
-    }
-}
-
-fn lock(pointer: &Mutex<Tracker>) -> MutexGuard<'_, Tracker> {
-    pointer.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-struct App {
-    attributes: WindowAttributes,
+pub struct App {
+    options: Options,
+    first_title: String,
     window: Option<Arc<Window>>,
+    /// winit panics if it is asked about a window that is gone.
+    is_destroyed: bool,
     player: Sender<Command>,
-    pointer: Arc<Mutex<Tracker>>,
+    shared: Shared,
+    overlay: Overlay,
     modifiers: ModifiersState,
     /// In physical pixels, as the canvas and the pointer's positions are.
     size: Size,
     is_occluded: bool,
+    /// While the window is minimised, when to ask again.
+    next_look: Option<Instant>,
     /// What the player was last told.
     view: Option<Size>,
     /// Whether the next wheel event is the release of a wheel's button. Where an X11 wheel is a pair of buttons, as
     /// over VNC, winit reports both the press and the release as a turn.
     is_wheel_release: bool,
     /// Whether the player stopped before the window was closed.
-    has_ended: bool,
-    failure: Option<DisplayError>,
+    pub has_ended: bool,
+    pub failure: Option<DisplayError>,
 }
 
 impl App {
+    pub fn new(plan: &Plan, player: Sender<Command>, shared: Shared) -> Self {
+        let name = plan.piece.title.as_ref().unwrap_or(&plan.origin.name);
+        Self {
+            options: plan.options,
+            first_title: Title { name, paused_at: None, rate: None, is_broken: false }.to_string(),
+            window: None,
+            is_destroyed: false,
+            player,
+            overlay: Overlay::new(Arc::clone(&plan.host), shared.clone()),
+            shared,
+            modifiers: ModifiersState::empty(),
+            size: plan.piece.size,
+            is_occluded: false,
+            next_look: None,
+            view: None,
+            is_wheel_release: false,
+            has_ended: false,
+            failure: None,
+        }
+    }
+
+    pub fn stop_player(&self) {
+        self.send(Command::Quit);
+    }
+
     /// If the player has stopped, [`Notice::Ended`] is on its way.
     fn send(&self, command: Command) {
         _ = self.player.send(command);
     }
 
+    fn window(&self) -> Option<Arc<Window>> {
+        self.window.clone().filter(|_| !self.is_destroyed)
+    }
+
+    fn first_size(&self, event_loop: &ActiveEventLoop) -> winit::dpi::Size {
+        let Size { width, height } = self.size;
+        if self.options.has_exact_size {
+            return PhysicalSize::new(width, height).into();
+        }
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let share = monitor.map_or(1.0, |monitor| {
+            magnification(self.size, monitor.size(), monitor.scale_factor()) / monitor.scale_factor()
+        });
+        LogicalSize::new(f64::from(width) * share, f64::from(height) * share).into()
+    }
+
     /// Tells the player if the window's size or visibility has changed.
-    fn update_view(&mut self, event_loop: &ActiveEventLoop) {
-        let is_minimised = self.window.as_ref().and_then(|window| window.is_minimized()).unwrap_or(false);
-        let flow = if is_minimised { ControlFlow::wait_duration(WHILE_MINIMISED) } else { ControlFlow::Wait };
-        event_loop.set_control_flow(flow);
+    fn update_view(&mut self) {
+        let is_minimised = self.window().and_then(|window| window.is_minimized()).unwrap_or(false);
+        self.next_look = is_minimised.then(|| Instant::now() + WHILE_MINIMISED);
         let is_hidden = is_minimised || self.is_occluded || self.size.width == 0 || self.size.height == 0;
         let view = (!is_hidden).then_some(self.size);
         if std::mem::replace(&mut self.view, view) != view {
             self.send(Command::View(view));
+        }
+    }
+
+    fn lay_out_overlay(&mut self, window: &Window) {
+        if self.overlay.due().is_some_and(|due| due <= Instant::now()) {
+            let layer = self.overlay.lay_out(window);
+            self.send(Command::Overlay(layer));
         }
     }
 
@@ -170,24 +120,50 @@ impl App {
     }
 
     /// A synthetic press is of a key that was already down when the window got the focus.
-    fn key(&self, event_loop: &ActiveEventLoop, event: &KeyEvent, is_synthetic: bool) {
-        let (key, is_down) = (event.logical_key.as_ref(), event.state.is_pressed());
-        if key == Key::Named(NamedKey::Space) {
-            lock(&self.pointer).space(is_down);
+    fn key(&mut self, event_loop: &ActiveEventLoop, window: &Window, event: &KeyEvent, is_synthetic: bool) {
+        let is_down = event.state.is_pressed();
+        if event.logical_key == Key::Named(NamedKey::Space) {
+            self.shared.lock().pointer.space(is_down);
         }
+        let key = keys::as_latin(event.logical_key.as_ref(), event.physical_key);
         match keys::action(key, self.modifiers, event.repeat).filter(|_| is_down && !is_synthetic) {
-            Some(Action::Control(control)) => self.send(Command::Control(control)),
+            Some(Action::Playback(playback)) => self.send(Command::Playback(playback)),
+            Some(Action::Panel) => self.overlay.toggle_panel(),
             Some(Action::Fullscreen) => {
-                if let Some(window) = &self.window {
-                    window.set_fullscreen(
-                        window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
-                    );
-                }
+                window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
             }
             Some(Action::Quit) => event_loop.exit(),
             None => {}
         }
     }
+
+    fn point(&self, event: &WindowEvent) {
+        let pointer = &mut self.shared.lock().pointer;
+        match *event {
+            WindowEvent::CursorEntered { .. } | WindowEvent::CursorLeft { .. } => pointer.mouse_crossed(),
+            WindowEvent::CursorMoved { position, .. } => pointer.mouse_moved(self.fraction(position)),
+            WindowEvent::MouseInput { button, state, .. } => pointer.mouse_button(button, state.is_pressed()),
+            // winit gives the way that the content moves, which is against the scroll.
+            WindowEvent::MouseWheel { delta, .. } => pointer.wheel(match delta {
+                MouseScrollDelta::LineDelta(x, y) => [-f64::from(x), -f64::from(y)],
+                MouseScrollDelta::PixelDelta(by) => [-by.x, -by.y],
+            }),
+            WindowEvent::Touch(touch) => {
+                let force = touch.force.map(|force| force.normalized() as f32);
+                pointer.touch(touch.id, touch.phase, self.fraction(touch.location), force);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Physical pixels to each pixel of a default size: the screen's density, or less if the window would then
+/// not fit the screen, but never less than 1.
+fn magnification(size: Size, screen: PhysicalSize<u32>, density: f64) -> f64 {
+    /// Leaves room for the window's frame and the desktop's bars.
+    const MOST_OF_THE_SCREEN: f64 = 0.9;
+    let room = |screen: u32, side: u32| f64::from(screen) * MOST_OF_THE_SCREEN / f64::from(side);
+    density.min(room(screen.width, size.width)).min(room(screen.height, size.height)).max(1.0)
 }
 
 impl ApplicationHandler<Notice> for App {
@@ -195,11 +171,15 @@ impl ApplicationHandler<Notice> for App {
         if self.window.is_some() {
             return;
         }
-        match event_loop.create_window(self.attributes.clone()) {
+        let attributes = Window::default_attributes()
+            .with_title(&self.first_title)
+            .with_inner_size(self.first_size(event_loop))
+            .with_fullscreen(self.options.fullscreen.then_some(Fullscreen::Borderless(None)));
+        match event_loop.create_window(attributes) {
             Ok(window) => {
                 let size = window.inner_size();
                 (self.window, self.size) = (Some(Arc::new(window)), Size::new(size.width, size.height));
-                self.update_view(event_loop);
+                self.update_view();
             }
             Err(error) => {
                 self.failure = Some(DisplayError::Window(cause(&error)));
@@ -208,26 +188,33 @@ impl ApplicationHandler<Notice> for App {
         }
     }
 
-    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
-        if matches!(cause, StartCause::ResumeTimeReached { .. }) {
-            self.update_view(event_loop);
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(window) = self.window() else { return };
+        if self.next_look.is_some_and(|moment| moment <= Instant::now()) {
+            self.update_view();
         }
+        self.lay_out_overlay(&window);
+        let wake = self.next_look.into_iter().chain(self.overlay.due()).min();
+        event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, notice: Notice) {
-        match (notice, &self.window) {
+        match (notice, self.window()) {
             (Notice::Title(title), Some(window)) => {
                 window.set_title(&title);
-                self.update_view(event_loop);
+                self.update_view();
             }
+            (Notice::Problem(problem), _) => self.overlay.set_problem(problem),
+            (Notice::Swapped, _) => self.overlay.refresh(),
             (Notice::Surface(instance, reply), Some(window)) => {
-                _ = reply.send(instance.create_surface(Arc::clone(window)));
+                let callbacks = FrameCallbacks::new(&window);
+                _ = reply.send(instance.create_surface(window).map(|surface| (surface, callbacks)));
             }
             (Notice::Ended, _) => {
                 self.has_ended = !event_loop.exiting();
                 event_loop.exit();
             }
-            (_, None) => {}
+            (Notice::Title(_) | Notice::Surface(..), None) => {}
         }
     }
 
@@ -237,53 +224,61 @@ impl ApplicationHandler<Notice> for App {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(window) = self.window() else { return };
         match event {
-            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::RedrawRequested => return self.send(Command::Expose),
             WindowEvent::Destroyed => {
-                // winit panics if it is asked about a window that is gone.
-                self.window = None;
-                event_loop.exit();
+                self.is_destroyed = true;
+                return event_loop.exit();
             }
-            WindowEvent::RedrawRequested => self.send(Command::Expose),
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.is_wheel_release) => return,
+            _ => {}
+        }
+        let is_taken = self.overlay.take_event(&window, &event);
+        self.lay_out_overlay(&window);
+        match event {
+            // To the program, the panel lies outside the window.
+            WindowEvent::CursorMoved { position, .. } if is_taken => {
+                self.shared.lock().pointer.mouse_covered(self.fraction(position));
+            }
+            _ if is_taken => {}
+            WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::DroppedFile(path) => self.send(Command::Open(path)),
             WindowEvent::Resized(size) => {
                 self.size = Size::new(size.width, size.height);
-                self.update_view(event_loop);
+                self.update_view();
             }
             WindowEvent::Occluded(is_occluded) => {
                 self.is_occluded = is_occluded;
-                self.update_view(event_loop);
+                self.update_view();
             }
             WindowEvent::Focused(has_focus) => {
                 if !has_focus {
-                    lock(&self.pointer).cancel();
+                    self.shared.lock().pointer.cancel();
                 }
-                self.update_view(event_loop);
+                self.update_view();
             }
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
-                self.key(event_loop, &event, is_synthetic)
+                self.key(event_loop, &window, &event, is_synthetic);
             }
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.modifiers = modifiers.state();
-                lock(&self.pointer).modifiers(self.modifiers);
+                self.shared.lock().pointer.modifiers(self.modifiers);
             }
-            WindowEvent::CursorMoved { position, .. } => {
-                lock(&self.pointer).mouse_moved(self.fraction(position))
-            }
-            WindowEvent::MouseInput { button, state, .. } => {
-                lock(&self.pointer).mouse_button(button, state.is_pressed());
-            }
-            WindowEvent::MouseWheel { .. } if self.is_wheel_release => self.is_wheel_release = false,
-            // winit gives the way that the content moves, which is against the scroll.
-            WindowEvent::MouseWheel { delta, .. } => lock(&self.pointer).wheel(match delta {
-                MouseScrollDelta::LineDelta(x, y) => [-f64::from(x), -f64::from(y)],
-                MouseScrollDelta::PixelDelta(by) => [-by.x, -by.y],
-            }),
-            WindowEvent::Touch(touch) => {
-                let force = touch.force.map(|force| force.normalized() as f32);
-                lock(&self.pointer).touch(touch.id, touch.phase, self.fraction(touch.location), force);
-            }
-            _ => {}
+            other => self.point(&other),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_default_size_follows_the_density_as_far_as_the_screen_allows() {
+        let screen = PhysicalSize::new(3000, 2000);
+        assert_eq!(magnification(Size::new(512, 512), screen, 2.0), 2.0);
+        assert_eq!(magnification(Size::new(1800, 900), screen, 2.0), 1.5);
+        assert_eq!(magnification(Size::new(4000, 4000), screen, 2.0), 1.0);
     }
 }

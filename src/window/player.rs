@@ -2,18 +2,21 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::app::Link;
 use super::clock::Clock;
-use super::keys::Control;
-use super::reload::{Reloader, Request};
+use super::error::{DisplayError, Error};
+use super::host::{Host, Options, Origin, Piece, Problem};
+use super::keys::Playback;
+use super::link::{Link, Notice};
+use super::overlay::Layer;
+use super::reload::{Made, Reloader};
 use super::screen::{Missed, Screen};
 use super::stage::{Builder, Stage, is_fatal};
 use super::title::{Meter, Title};
-use super::{DisplayError, Error, Host, Options, Origin, Piece};
+use super::tuning::Tuning;
+use super::watchdog::Watchdog;
 use crate::engine::{EngineError, Gpu, Inputs};
 use crate::program::Size;
 
@@ -29,15 +32,11 @@ pub enum Command {
     View(Option<Size>),
     /// The window needs its picture again.
     Expose,
-    Control(Control),
+    /// What to paint over the picture from now on. A control may have moved.
+    Overlay(Option<Layer>),
+    Playback(Playback),
     Open(PathBuf),
-    /// A file was read. With no stage, it is broken.
-    Loaded {
-        name: String,
-        stage: Option<Box<Stage>>,
-        rewinds: bool,
-    },
-    Restarted(Box<Stage>),
+    Made(Made),
     Quit,
 }
 
@@ -49,16 +48,29 @@ pub struct Plan {
     pub host: Arc<dyn Host>,
 }
 
+/// How much a stage keeps of the one that it replaces. Each keeps less than the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Succession {
+    /// After a save: the time and the moved controls.
+    Reload,
+    /// The moved controls.
+    Restart,
+    /// Another file was opened.
+    Anew,
+}
+
 pub struct Player {
     instance: wgpu::Instance,
     link: Link,
+    watchdog: Watchdog,
     host: Arc<dyn Host>,
     options: Options,
-    reloader: (Sender<Request>, JoinHandle<()>),
+    reloader: Reloader,
     stage: Stage,
-    /// A stage that takes over if its first draw works, and whether time then starts anew.
-    successor: Option<(Box<Stage>, bool)>,
+    /// A stage that takes over if its first draw works.
+    successor: Option<(Box<Stage>, Succession)>,
     screen: Option<Screen>,
+    overlay: Option<Layer>,
     view: Option<Size>,
     clock: Clock,
     draws: u64,
@@ -69,30 +81,37 @@ pub struct Player {
     retry: Option<Instant>,
     failures: u32,
     name: String,
-    is_broken: bool,
+    /// Why the file, as it was last saved, does not play.
+    problem: Option<Problem>,
+    /// Why the latest draw failed.
+    fault: Option<Problem>,
     meter: Meter,
 }
 
 impl Player {
     /// Opens a device and builds the first program. `commands` leads to [`Self::run`].
-    pub fn new(plan: Plan, link: Link, commands: Sender<Command>) -> Result<Self, Error> {
+    pub fn new(plan: Plan, link: Link, watchdog: Watchdog, commands: Sender<Command>) -> Result<Self, Error> {
         let Plan { origin, piece, options, host } = plan;
+        link.shared.lock().tuning = Tuning::default().carried_to(&piece);
+        link.send(Notice::Swapped);
         let instance = Gpu::instance();
         let surface = link.surface(&instance)?;
-        let mut builder = Builder::new(Gpu::adapter(&instance, Some(&surface))?, &piece.program, options)?;
+        let mut builder = Builder::new(Gpu::adapter(&instance, Some(&surface.0))?, &piece.program, options)?;
         let stage = builder.build(piece)?;
         let screen = Some(Screen::new(surface, &stage.gpu)?);
-        let (name, (requests, inbox)) = (origin.name.clone(), mpsc::channel());
-        let reloader = Reloader::new(Arc::clone(&host), builder, commands, requests.clone());
+        let deliver = move |made| _ = commands.send(Command::Made(made));
         Ok(Self {
             instance,
             link,
+            watchdog,
+            name: origin.name.clone(),
+            reloader: Reloader::start(Arc::clone(&host), builder, origin, deliver),
             host,
             options,
-            reloader: (requests, thread::spawn(move || reloader.run(&origin, &inbox))),
             stage,
             successor: None,
             screen,
+            overlay: None,
             view: None,
             clock: Clock::new(options.start, options.fps),
             draws: 0,
@@ -100,8 +119,8 @@ impl Player {
             is_stale: false,
             retry: None,
             failures: 0,
-            name,
-            is_broken: false,
+            problem: None,
+            fault: None,
             meter: Meter::default(),
         })
     }
@@ -113,42 +132,39 @@ impl Player {
             std::mem::forget(self);
             return Err(error);
         }
-        // A driver may crash if the process ends while it is building a pipeline.
-        _ = self.reloader.0.send(Request::Quit);
-        _ = self.reloader.1.join();
+        self.reloader.stop();
         Ok(())
     }
 
     fn play(&mut self, commands: &Receiver<Command>) -> Result<(), Error> {
         while !self.is_done() {
             let wake = self.view.and(self.retry).or(self.clock.due());
-            for command in receive(commands, wake, Command::Quit).into_iter().chain(commands.try_iter()) {
+            for command in receive(commands, wake).into_iter().chain(commands.try_iter()) {
                 match command {
                     Command::View(view) => (self.view, self.is_stale) = (view, true),
-                    Command::Expose => self.is_stale = true,
-                    Command::Control(control) => {
-                        self.control(control)?;
+                    Command::Expose => {
+                        let is_answer = self.screen.as_mut().is_some_and(|it| it.callbacks.stop_waiting());
+                        self.is_stale |= !is_answer;
+                    }
+                    Command::Overlay(layer) => (self.overlay, self.is_stale) = (layer, true),
+                    Command::Playback(playback) => {
+                        self.obey(playback)?;
                         self.show()?;
                     }
-                    Command::Open(path) => drop(self.reloader.0.send(Request::Open(path))),
-                    Command::Loaded { name, stage, rewinds } => {
-                        (self.name, self.is_broken) = (name, stage.is_none());
-                        stage.into_iter().for_each(|stage| self.appoint(stage, rewinds));
-                    }
-                    Command::Restarted(stage) => self.appoint(stage, true),
+                    Command::Open(path) => self.reloader.open(path),
+                    Command::Made(made) => self.accept(made),
                     Command::Quit => return Ok(()),
                 }
             }
             self.hand_over()?;
+            // Another draw would take a simulation a step on, so that shows a moved control only when it next runs.
+            if self.is_paused && !self.stage.is_stateful() && self.link.shared.lock().tuning.has_pending() {
+                self.step(0)?;
+            }
             self.draw_due()?;
             self.show()?;
             self.keep_pace();
-            self.link.set_title(&Title {
-                name: &self.name,
-                paused_at: self.is_paused.then(|| self.clock.time()),
-                rate: self.meter.rate,
-                is_broken: self.is_broken,
-            });
+            self.report();
         }
         Ok(())
     }
@@ -157,16 +173,27 @@ impl Player {
         self.options.frames.is_some_and(|frames| self.draws >= frames)
     }
 
-    fn control(&mut self, control: Control) -> Result<(), EngineError> {
-        match control {
-            Control::Pause => self.is_paused = !self.is_paused,
-            Control::Step(frames) => {
+    fn report(&mut self) {
+        let problem = self.problem.as_ref().or(self.fault.as_ref());
+        self.link.set_problem(problem);
+        self.link.set_title(&Title {
+            name: self.stage.piece.title.as_ref().unwrap_or(&self.name),
+            paused_at: self.is_paused.then(|| self.clock.time()),
+            rate: self.meter.rate,
+            is_broken: problem.is_some(),
+        });
+    }
+
+    fn obey(&mut self, playback: Playback) -> Result<(), EngineError> {
+        match playback {
+            Playback::Pause => self.is_paused = !self.is_paused,
+            Playback::Step(frames) => {
                 self.is_paused = true;
                 self.step(frames)?;
             }
-            Control::Seek(seconds) => self.step(self.clock.frames_in(seconds))?,
-            Control::Restart => drop(self.reloader.0.send(Request::Restart(self.stage.piece.clone()))),
-            Control::Screenshot => {
+            Playback::Seek(seconds) => self.step(self.clock.frames_in(seconds))?,
+            Playback::Restart => self.reloader.restart(self.stage.piece.clone()),
+            Playback::Screenshot => {
                 let Stage { gpu, canvas, .. } = &self.stage;
                 self.host.screenshot(&self.name, gpu, canvas.texture(), self.draws.saturating_sub(1))?;
             }
@@ -179,31 +206,67 @@ impl Player {
         self.draw()
     }
 
-    fn appoint(&mut self, stage: Box<Stage>, rewinds: bool) {
-        let was_to_rewind = self.successor.take().is_some_and(|(_, rewinds)| rewinds);
-        self.successor = Some((stage, rewinds || was_to_rewind));
+    fn accept(&mut self, made: Made) {
+        match made {
+            Made::Loaded { name, stage, is_new } => {
+                (self.name, self.problem) = (name, stage.as_ref().err().cloned());
+                if let Ok(stage) = stage {
+                    self.appoint(stage, if is_new { Succession::Anew } else { Succession::Reload });
+                }
+            }
+            Made::Restarted(stage) => self.appoint(stage, Succession::Restart),
+        }
+    }
+
+    fn appoint(&mut self, stage: Box<Stage>, succession: Succession) {
+        let earlier = self.successor.take().map_or(succession, |(_, earlier)| earlier);
+        self.successor = Some((stage, succession.max(earlier)));
     }
 
     /// Lets a successor draw the present moment, paused or not, and keeps the old stage if it cannot.
     fn hand_over(&mut self) -> Result<(), EngineError> {
         let Some(window) = self.view.filter(|_| !self.is_done()) else { return Ok(()) };
-        let Some((mut stage, rewinds)) = self.successor.take() else { return Ok(()) };
+        let Some((mut stage, succession)) = self.successor.take() else { return Ok(()) };
+        let rewinds = succession != Succession::Reload;
         let mut clock = if rewinds { Clock::new(self.options.start, self.options.fps) } else { self.clock };
         let time = if self.is_paused && !rewinds { clock.time() } else { clock.tick(Instant::now()) };
-        let inputs = Inputs { pointer: self.link.take_pointer(), ..Inputs::at(time) };
-        match stage.draw(window, &inputs, &*self.host, &self.link.watchdog) {
-            Ok(()) => {
-                (self.stage, self.clock) = (*stage, clock);
-                self.count_draw();
-                Ok(())
-            }
-            Err(error) => self.survive(error),
+        let carry = |tuning: &Tuning, piece: &Piece| match succession {
+            Succession::Reload | Succession::Restart => tuning.carried_to(piece),
+            Succession::Anew => Tuning::default().carried_to(piece),
+        };
+        let moved = carry(&self.link.shared.lock().tuning, &stage.piece).take_pending();
+        stage.tune(&moved)?;
+        if let Err(error) = stage.draw(window, &self.inputs(time), &*self.host, &self.watchdog) {
+            self.problem = Some(self.survive(error)?);
+            return Ok(());
+        }
+        (self.stage, self.clock) = (*stage, clock);
+        self.count_draw();
+        // Controls may have moved during the draw, so they are carried over only now.
+        let tuning = &mut self.link.shared.lock().tuning;
+        let had_pending = tuning.has_pending();
+        *tuning = carry(tuning, &self.stage.piece);
+        if !had_pending {
+            tuning.take_pending();
+        }
+        self.link.send(Notice::Swapped);
+        Ok(())
+    }
+
+    /// Takes what has been gathered for a draw at `time`.
+    fn inputs(&self, time: f64) -> Inputs {
+        Inputs {
+            delta: self.options.fps.recip(),
+            pointer: self.link.shared.lock().pointer.take(),
+            ..Inputs::at(time)
         }
     }
 
     /// Runs the clock only while its frames can be seen.
     fn keep_pace(&mut self) {
-        let is_running = (!self.is_paused || self.draws == 0) && self.view.is_some() && self.retry.is_none();
+        let is_hidden = self.screen.as_ref().is_some_and(|screen| screen.callbacks.is_hidden());
+        let is_seen = self.view.is_some() && self.retry.is_none() && !is_hidden;
+        let is_running = is_seen && (!self.is_paused || self.draws == 0);
         self.clock.set_running(is_running, Instant::now());
         if !is_running {
             self.meter = Meter::default();
@@ -229,15 +292,16 @@ impl Player {
 
     fn draw(&mut self) -> Result<(), EngineError> {
         let Some(window) = self.view.filter(|_| !self.is_done()) else { return Ok(()) };
-        let inputs =
-            Inputs { pointer: self.link.take_pointer(), ..Inputs::at(self.clock.tick(Instant::now())) };
-        match self.stage.draw(window, &inputs, &*self.host, &self.link.watchdog) {
+        let moved = self.link.shared.lock().tuning.take_pending();
+        self.stage.tune(&moved)?;
+        let time = self.clock.tick(Instant::now());
+        match self.stage.draw(window, &self.inputs(time), &*self.host, &self.watchdog) {
             Ok(()) => self.count_draw(),
             // There is no picture to keep, or a script is waiting for the end.
             Err(error) if self.draws == 0 || self.options.frames.is_some() => return Err(error),
             Err(error) => {
                 self.is_paused = true;
-                self.survive(error)?;
+                self.fault = Some(self.survive(error)?);
             }
         }
         Ok(())
@@ -250,30 +314,27 @@ impl Player {
             self.clock.run_from_last(Instant::now());
         }
         self.draws += 1;
+        self.fault = None;
         self.is_stale = true;
         self.meter.count(Instant::now());
     }
 
-    /// Reports an error that the next save may mend, and returns any other.
-    fn survive(&mut self, error: EngineError) -> Result<(), EngineError> {
-        if is_fatal(&error) {
-            return Err(error);
-        }
-        self.is_broken = true;
-        self.host.error(error);
-        Ok(())
+    /// Reports an error that the next save may mend, and fails with any other.
+    fn survive(&self, error: EngineError) -> Result<Problem, EngineError> {
+        if is_fatal(&error) { Err(error) } else { Ok(self.host.error(error)) }
     }
 
     fn show(&mut self) -> Result<(), Error> {
         let is_time = self.is_stale && self.retry.is_none_or(|retry| retry <= Instant::now());
-        let Some(window) = self.view.filter(|_| is_time) else { return Ok(()) };
+        let is_waiting = self.screen.as_ref().is_some_and(|screen| screen.callbacks.is_waiting());
+        let Some(window) = self.view.filter(|_| is_time && !is_waiting) else { return Ok(()) };
         let gpu = &self.stage.gpu;
         // A window takes one surface at a time, so the old one goes first.
         let screen = match self.screen.take().filter(|screen| screen.gpu.device == gpu.device) {
             Some(screen) => screen,
             None => Screen::new(self.link.surface(&self.instance)?, gpu)?,
         };
-        let shown = self.screen.insert(screen).show(&self.stage.canvas, window);
+        let shown = self.screen.insert(screen).show(&self.stage.canvas, self.overlay.as_ref(), window);
         gpu.check()?;
         self.is_stale = shown.is_err();
         let (failures, cause) = match shown {
@@ -294,12 +355,12 @@ impl Player {
     }
 }
 
-/// The next message, or `None` once `deadline` has come. With no sender left, the message is `last`.
-pub fn receive<T>(inbox: &Receiver<T>, deadline: Option<Instant>, last: T) -> Option<T> {
+/// The next command, or `None` once `deadline` has come.
+fn receive(inbox: &Receiver<Command>, deadline: Option<Instant>) -> Option<Command> {
     let wait = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
     match inbox.recv_timeout(wait) {
-        Ok(message) => Some(message),
+        Ok(command) => Some(command),
         Err(RecvTimeoutError::Timeout) => None,
-        Err(RecvTimeoutError::Disconnected) => Some(last),
+        Err(RecvTimeoutError::Disconnected) => Some(Command::Quit),
     }
 }

@@ -7,6 +7,8 @@ use crate::engine::Pointer;
 
 const PRIMARY: u8 = 1;
 const SPACE: u8 = 16;
+/// Of a press on a device that cannot tell.
+const UNKNOWN_PRESSURE: f32 = 0.5;
 
 /// Positions are fractions of the window, and may lie outside it during a drag.
 #[derive(Default)]
@@ -14,6 +16,11 @@ pub struct Tracker {
     state: Pointer,
     /// Where the mouse is. A finger moves the pointer, but not this.
     mouse: Option<[f32; 2]>,
+    /// Whether the mouse has come to where it is by a way that the program saw. If not, its next move is a jump.
+    is_followed: bool,
+    /// The buttons, and the Space among the modifiers, that have gone down since the last draw.
+    new_buttons: u8,
+    new_modifiers: u8,
     /// What the mouse's latest move added to the next draw's `delta`.
     latest_move: [f32; 2],
     /// The finger that is the pointer: the first one down.
@@ -23,11 +30,31 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// The state for one draw. Moves and wheel events then count from zero.
+    /// The state for one draw. Moves and wheel events then count from zero. A tap that has come and gone since the
+    /// last draw is still down in this one.
     pub fn take(&mut self) -> Pointer {
-        let state = self.state;
+        let mut state = self.state;
+        if state.buttons == 0 && self.new_buttons != 0 {
+            (state.click, state.pressure) = (state.click.map(f32::abs), UNKNOWN_PRESSURE);
+        }
+        state.buttons |= std::mem::take(&mut self.new_buttons);
+        state.modifiers |= std::mem::take(&mut self.new_modifiers);
         (self.state.delta, self.state.scroll, self.latest_move) = Default::default();
         state
+    }
+
+    pub fn is_down(&self) -> bool {
+        self.state.buttons != 0
+    }
+
+    /// The mouse has entered or left the window. Only a drag is followed outside.
+    pub fn mouse_crossed(&mut self) {
+        self.is_followed &= self.is_down();
+    }
+
+    /// The mouse has moved to a place that the panel covers.
+    pub fn mouse_covered(&mut self, at: [f32; 2]) {
+        (self.mouse, self.is_followed) = (Some(at), false);
     }
 
     pub fn mouse_moved(&mut self, to: [f32; 2]) {
@@ -35,8 +62,9 @@ impl Tracker {
         if to != clamped(to) && self.state.buttons == 0 {
             return;
         }
-        // The first event says where the mouse is, not that it came from the corner.
-        if self.mouse.replace(to).is_none() {
+        self.mouse = Some(to);
+        // Such an event says where the mouse is, not that it came from where it was last seen.
+        if !std::mem::replace(&mut self.is_followed, true) {
             self.state.position = clamped(to);
         }
         self.latest_move = self.move_to(to, None);
@@ -86,6 +114,7 @@ impl Tracker {
     }
 
     pub fn space(&mut self, is_down: bool) {
+        self.new_modifiers |= if is_down { SPACE } else { 0 };
         self.state.modifiers = self.state.modifiers & !SPACE | if is_down { SPACE } else { 0 };
     }
 
@@ -94,11 +123,13 @@ impl Tracker {
         self.finger = None;
         self.release(u8::MAX);
         self.space(false);
+        (self.new_buttons, self.new_modifiers) = (0, 0);
     }
 
     fn press(&mut self, button: u8, at: [f32; 2], force: Option<f32>) {
         (self.state.position, self.state.click) = (clamped(at), clamped(at));
         self.state.buttons |= button;
+        self.new_buttons |= button;
         self.set_pressure(force);
         self.sample_modifiers();
     }
@@ -123,7 +154,7 @@ impl Tracker {
     }
 
     fn set_pressure(&mut self, force: Option<f32>) {
-        let unknown = if self.state.buttons == 0 { 0.0 } else { 0.5 };
+        let unknown = if self.state.buttons == 0 { 0.0 } else { UNKNOWN_PRESSURE };
         self.state.pressure = force.filter(|force| *force > 0.0).map_or(unknown, |force| force.min(1.0));
     }
 
@@ -175,6 +206,29 @@ mod tests {
         assert_eq!(after(MouseButton::Forward, true), (17, [0.25, 0.5], 0.5));
         assert_eq!(after(MouseButton::Left, false), (16, [0.25, 0.5], 0.5));
         assert_eq!(after(MouseButton::Forward, false), (0, [-0.25, -0.5], 0.0));
+    }
+
+    #[test]
+    fn a_tap_between_two_draws_is_down_in_one() {
+        let mut tracker = Tracker::default();
+        tracker.mouse_moved([0.25, 0.5]);
+        for is_down in [true, false] {
+            tracker.mouse_button(MouseButton::Left, is_down);
+            tracker.space(is_down);
+        }
+        let (position, up) = ([0.25, 0.5], Pointer::default());
+        let down = Pointer { position, click: position, buttons: 1, pressure: 0.5, modifiers: 16, ..up };
+        assert_eq!(tracker.take(), down);
+        assert_eq!(tracker.take(), Pointer { position, click: [-0.25, -0.5], ..up });
+    }
+
+    #[test]
+    fn entering_the_window_is_no_move() {
+        let mut tracker = Tracker::default();
+        tracker.mouse_moved([0.0, 0.5]);
+        tracker.mouse_crossed();
+        [[1.0, 0.0], [0.75, 0.25]].into_iter().for_each(|to| tracker.mouse_moved(to));
+        assert_eq!(tracker.take().delta, [-0.25, 0.25]);
     }
 
     #[test]

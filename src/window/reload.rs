@@ -2,94 +2,141 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::player::{Command, receive};
+use super::host::{Host, Origin, Piece, Problem};
 use super::stage::{Builder, Stage};
-use super::watch::Watch;
-use super::{Host, Origin, Piece};
+use super::watch::{Change, Watch};
 
-/// A save is over when its files have been still for this long.
+/// Where the system does not say that a save is over, it is over when its files have been still for this long.
 const QUIET: Duration = Duration::from_millis(50);
 /// Files that are never still are read this often.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-pub enum Request {
+/// What the reloader has made for the player.
+pub enum Made {
+    /// A file was read. If it `is_new`, it was dropped on the window and has not played yet.
+    Loaded {
+        name: String,
+        stage: Result<Box<Stage>, Problem>,
+        is_new: bool,
+    },
+    Restarted(Box<Stage>),
+}
+
+enum Request {
     Changed(notify::Event),
-    /// Play and watch this file instead.
     Open(PathBuf),
-    /// Build this again, without reading anything.
     Restart(Piece),
     Quit,
 }
 
+/// The player's handle on the thread.
 pub struct Reloader {
-    host: Arc<dyn Host>,
-    builder: Builder,
-    player: Sender<Command>,
-    /// `None` if the system has no watcher to spare.
-    watch: Option<Watch>,
-    dropped: Option<PathBuf>,
-    /// Whether the dropped file has yet to play. Its time starts anew when it does.
-    is_new: bool,
-    /// When the first and the latest change came, of those that have not been read.
-    changes: Option<(Instant, Instant)>,
+    requests: Sender<Request>,
+    thread: JoinHandle<()>,
 }
 
 impl Reloader {
-    /// Changes on disk are sent to `requests`, whose other end is for [`Self::run`].
-    pub fn new(
+    /// Starts to watch the files of `first`. `deliver` is called on the new thread.
+    pub fn start(
         host: Arc<dyn Host>,
         builder: Builder,
-        player: Sender<Command>,
-        requests: Sender<Request>,
+        first: Origin,
+        deliver: impl Fn(Made) + Send + 'static,
     ) -> Self {
+        let (requests, inbox) = mpsc::channel();
+        let changes = requests.clone();
         let watch = Watch::new(move |event: notify::Result<_>| {
-            _ = event.map(|event| requests.send(Request::Changed(event)));
+            _ = event.map(|event| changes.send(Request::Changed(event)));
         });
         let watch = watch.inspect_err(|error| cannot_watch(&*host, error)).ok();
-        Self { host, builder, player, watch, dropped: None, is_new: false, changes: None }
+        let deliver = Box::new(deliver);
+        let worker = Worker { host, builder, deliver, watch, dropped: None, is_new: false, unread: None };
+        Self { requests, thread: thread::spawn(move || worker.run(&first, &inbox)) }
     }
 
-    pub fn run(mut self, first: &Origin, requests: &Receiver<Request>) {
+    /// Plays and watches this file instead.
+    pub fn open(&self, path: PathBuf) {
+        _ = self.requests.send(Request::Open(path));
+    }
+
+    /// Builds this again, without reading anything.
+    pub fn restart(&self, piece: Piece) {
+        _ = self.requests.send(Request::Restart(piece));
+    }
+
+    /// Waits for a build that is under way. A driver may crash if the process ends in the middle of one.
+    pub fn stop(self) {
+        _ = self.requests.send(Request::Quit);
+        _ = self.thread.join();
+    }
+}
+
+/// Changes that have not been read.
+#[derive(Clone, Copy)]
+struct Unread {
+    /// When the first of them came.
+    since: Instant,
+    /// When to read them, unless more come.
+    due: Instant,
+}
+
+struct Worker {
+    host: Arc<dyn Host>,
+    builder: Builder,
+    deliver: Box<dyn Fn(Made) + Send>,
+    /// `None` if the system has no watcher to spare.
+    watch: Option<Watch>,
+    dropped: Option<PathBuf>,
+    /// Whether the dropped file has yet to play.
+    is_new: bool,
+    unread: Option<Unread>,
+}
+
+impl Worker {
+    fn run(mut self, first: &Origin, requests: &Receiver<Request>) {
         self.follow(first);
         loop {
-            let settled = self.changes.map(|(first, latest)| (latest + QUIET).min(first + PATIENCE));
-            if settled.is_some_and(|moment| moment <= Instant::now()) {
-                self.reload();
-                continue;
-            }
-            match receive(requests, settled, Request::Quit) {
-                Some(Request::Changed(event)) if self.watch.as_ref().is_some_and(|w| w.concerns(&event)) => {
-                    self.note_change();
+            let now = Instant::now();
+            let wait = self.unread.map_or(Duration::MAX, |unread| unread.due.saturating_duration_since(now));
+            match requests.recv_timeout(wait) {
+                Ok(Request::Changed(event)) => {
+                    if let Some(change) = self.watch.as_ref().and_then(|watch| watch.change(&event)) {
+                        self.note(change);
+                    }
+                    if self.unread.is_some_and(|unread| unread.since.elapsed() >= PATIENCE) {
+                        self.reload();
+                    }
                 }
-                Some(Request::Changed(_)) | None => {}
-                Some(Request::Open(path)) => {
+                Ok(Request::Open(path)) => {
                     (self.dropped, self.is_new) = (Some(path), true);
                     self.reload();
                 }
-                Some(Request::Restart(piece)) => {
-                    if let Some(stage) = self.build(piece) {
-                        _ = self.player.send(Command::Restarted(stage));
+                Ok(Request::Restart(piece)) => {
+                    if let Ok(stage) = self.build(piece) {
+                        (self.deliver)(Made::Restarted(stage));
                     }
                 }
-                Some(Request::Quit) => return,
+                Err(RecvTimeoutError::Timeout) => self.reload(),
+                Ok(Request::Quit) | Err(RecvTimeoutError::Disconnected) => return,
             }
         }
     }
 
     fn reload(&mut self) {
-        self.changes = None;
+        self.unread = None;
         let (origin, piece) = self.host.load(self.dropped.as_deref());
         self.follow(&origin);
         let stage = piece.and_then(|piece| self.build(piece));
-        let rewinds = stage.is_some() && std::mem::take(&mut self.is_new);
-        _ = self.player.send(Command::Loaded { name: origin.name, stage, rewinds });
+        let is_new = stage.is_ok() && std::mem::take(&mut self.is_new);
+        (self.deliver)(Made::Loaded { name: origin.name, stage, is_new });
     }
 
-    fn build(&mut self, piece: Piece) -> Option<Box<Stage>> {
-        self.builder.build(piece).map(Box::new).map_err(|error| self.host.error(error)).ok()
+    fn build(&mut self, piece: Piece) -> Result<Box<Stage>, Problem> {
+        self.builder.build(piece).map(Box::new).map_err(|error| self.host.error(error))
     }
 
     fn follow(&mut self, origin: &Origin) {
@@ -100,13 +147,17 @@ impl Reloader {
         let unwatched = origin.read_at..SystemTime::now();
         let mut saves = origin.files.iter().filter_map(|file| file.metadata().ok()?.modified().ok());
         if saves.any(|saved| unwatched.contains(&saved)) {
-            self.note_change();
+            self.note(Change::UnderWay);
         }
     }
 
-    fn note_change(&mut self) {
+    fn note(&mut self, change: Change) {
         let now = Instant::now();
-        self.changes = Some((self.changes.map_or(now, |(first, _)| first), now));
+        let due = match change {
+            Change::UnderWay => now + QUIET,
+            Change::Finished => now,
+        };
+        self.unread = Some(Unread { since: self.unread.map_or(now, |unread| unread.since), due });
     }
 }
 

@@ -3,7 +3,10 @@
 use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
-use super::DisplayError;
+use super::error::DisplayError;
+use super::link::Surface;
+use super::overlay::{Layer, Painter};
+use super::wayland::FrameCallbacks;
 use crate::engine::{CANVAS_FORMAT, Gpu, begin_cleared, reason, scoped};
 use crate::program::Size;
 
@@ -20,30 +23,54 @@ pub enum Missed {
 /// A surface, tied for good to one device.
 pub struct Screen {
     surface: wgpu::Surface<'static>,
+    pub callbacks: FrameCallbacks,
     pub gpu: Gpu,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     /// Built when a plain copy first will not do.
     blitter: Option<TextureBlitter>,
+    /// Built when there is first an overlay to paint.
+    painter: Option<Painter>,
 }
 
 impl Screen {
-    pub fn new(surface: wgpu::Surface<'static>, gpu: &Gpu) -> Result<Self, DisplayError> {
+    pub fn new((surface, callbacks): Surface, gpu: &Gpu) -> Result<Self, DisplayError> {
         let config = configuration(&surface.get_capabilities(&gpu.adapter))
             .ok_or_else(|| DisplayError::Window("the GPU cannot draw to this display".into()))?;
-        Ok(Self { surface, gpu: gpu.clone(), config, is_configured: false, blitter: None })
+        Ok(Self {
+            surface,
+            callbacks,
+            gpu: gpu.clone(),
+            config,
+            is_configured: false,
+            blitter: None,
+            painter: None,
+        })
     }
 
-    /// Shows `canvas`, stretched if need be, in a window of that size.
-    pub fn show(&mut self, canvas: &wgpu::TextureView, window: Size) -> Result<(), Missed> {
+    /// Shows `canvas`, stretched if need be, in a window of that size, with `overlay` on top.
+    pub fn show(
+        &mut self,
+        canvas: &wgpu::TextureView,
+        overlay: Option<&Layer>,
+        window: Size,
+    ) -> Result<(), Missed> {
         let device = self.gpu.device.clone();
-        let shown = scoped(&device, || self.present(canvas, window));
+        let shown = scoped(&device, || self.present(canvas, overlay, window));
         let shown = shown.unwrap_or_else(|error| Err(Missed::Outdated(reason(&error))));
+        if shown.is_err() {
+            self.callbacks.stop_waiting();
+        }
         self.is_configured &= !matches!(shown, Err(Missed::Outdated(_)));
         shown
     }
 
-    fn present(&mut self, canvas: &wgpu::TextureView, window: Size) -> Result<(), Missed> {
+    fn present(
+        &mut self,
+        canvas: &wgpu::TextureView,
+        overlay: Option<&Layer>,
+        window: Size,
+    ) -> Result<(), Missed> {
         let side = self.gpu.device.limits().max_texture_dimension_2d;
         let size = Size::new(window.width.min(side), window.height.min(side));
         if !self.is_configured || size != Size::new(self.config.width, self.config.height) {
@@ -71,9 +98,15 @@ impl Screen {
         if target.usage().contains(TextureUsages::COPY_DST) && source.size() == target.size() {
             encoder.copy_texture_to_texture(source.as_image_copy(), target.as_image_copy(), source.size());
         } else {
-            self.blit(&mut encoder, canvas, target);
+            self.blit(&mut encoder, canvas, &plain_view(target));
+        }
+        if let Some(layer) = overlay {
+            let format = target.format().remove_srgb_suffix();
+            let painter = self.painter.get_or_insert_with(|| Painter::new(&self.gpu, format));
+            painter.paint(&mut encoder, &plain_view(target), layer);
         }
         self.gpu.queue.submit([encoder.finish()]);
+        self.callbacks.ask();
         self.gpu.queue.present(frame);
         Ok(())
     }
@@ -83,12 +116,10 @@ impl Screen {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         canvas: &wgpu::TextureView,
-        target: &wgpu::Texture,
+        target: &wgpu::TextureView,
     ) {
-        let (device, format) = (&self.gpu.device, target.format().remove_srgb_suffix());
-        let view =
-            &target.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
-        drop(begin_cleared(encoder, view, wgpu::Color::BLACK));
+        let (device, format) = (&self.gpu.device, target.texture().format().remove_srgb_suffix());
+        drop(begin_cleared(encoder, target, wgpu::Color::BLACK));
         let blitter = self.blitter.get_or_insert_with(|| {
             let alpha = wgpu::BlendComponent {
                 src_factor: wgpu::BlendFactor::Zero,
@@ -100,8 +131,14 @@ impl Screen {
                 .blend_state(wgpu::BlendState { color: wgpu::BlendComponent::REPLACE, alpha })
                 .build()
         });
-        blitter.copy(device, encoder, canvas, view);
+        blitter.copy(device, encoder, canvas, target);
     }
+}
+
+/// A view through which values are stored as they are, even if the surface's format is sRGB.
+fn plain_view(target: &wgpu::Texture) -> wgpu::TextureView {
+    let format = Some(target.format().remove_srgb_suffix());
+    target.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() })
 }
 
 /// The best that a surface offers, less its size. It has `COPY_DST` only if a canvas's bytes, copied as they

@@ -4,8 +4,8 @@
 //! a pause or a screenshot; draws can outpace the monitor; and a draw that never ends is met by a wait
 //! with a time-out, where presenting would wait for ever.
 
+use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
-use super::{Host, Options, Piece};
 use crate::engine::{Engine, EngineError, Gpu, Inputs};
 use crate::program::{Program, Size};
 
@@ -47,6 +47,15 @@ impl Stage {
         let engine = Engine::with_budget(&gpu.device, &gpu.queue, &piece.program, piece.size, memory_budget)?;
         let canvas = engine.create_canvas()?;
         Ok(Self { gpu, piece, canvas, engine, memory_budget, window: None, has_warned: false })
+    }
+
+    pub fn is_stateful(&self) -> bool {
+        self.engine.is_stateful()
+    }
+
+    /// Gives each control, by name, its value.
+    pub fn tune(&self, values: &[(String, Vec<f64>)]) -> Result<(), EngineError> {
+        values.iter().try_for_each(|(name, value)| self.engine.set_uniform(name, value))
     }
 
     /// Draws once and waits for it.

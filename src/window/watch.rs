@@ -5,9 +5,21 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use notify::{Config, Event, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::{
+    Config, Event, EventHandler, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
+};
 
 use crate::limits::LINKS;
+
+/// What an event says of a save.
+#[derive(Clone, Copy)]
+pub enum Change {
+    /// More may be written.
+    UnderWay,
+    /// The file was closed after writing, or was moved into place.
+    Finished,
+}
 
 pub struct Watch {
     watcher: RecommendedWatcher,
@@ -18,7 +30,7 @@ pub struct Watch {
 impl Watch {
     pub fn new(handler: impl EventHandler) -> notify::Result<Self> {
         // Opening and reading are left out, or each reload would cause the next.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         Ok(Self { watcher: RecommendedWatcher::new(handler, config)?, entries: BTreeSet::new() })
     }
 
@@ -34,7 +46,19 @@ impl Watch {
             .fold(Ok(()), Result::and)
     }
 
-    pub fn concerns(&self, event: &Event) -> bool {
+    /// `None` if the event does not concern the files.
+    pub fn change(&self, event: &Event) -> Option<Change> {
+        let change = match event.kind {
+            // This repeats the two events before it.
+            EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => None,
+            EventKind::Modify(ModifyKind::Name(RenameMode::To))
+            | EventKind::Access(AccessKind::Close(AccessMode::Write)) => Some(Change::Finished),
+            _ => Some(Change::UnderWay),
+        };
+        change.filter(|_| self.concerns(event))
+    }
+
+    fn concerns(&self, event: &Event) -> bool {
         // Paths sort by component, so whatever lies under one comes straight after it.
         let leads_to_entry = |path: &PathBuf| {
             self.entries.range::<PathBuf, _>(path..).next().is_some_and(|entry| entry.starts_with(path))

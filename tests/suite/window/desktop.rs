@@ -16,6 +16,12 @@ struct Running(Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Running {
+    fn stop(&mut self) {
         // Asked rather than killed, so that Xvfb removes its socket.
         if let Ok(None) = self.0.try_wait() {
             _ = Command::new("sh").args(["-c", "kill $0", &self.0.id().to_string()]).status();
@@ -27,7 +33,7 @@ impl Drop for Running {
 /// With no window manager, the window lies at the screen's top left.
 pub struct Desktop {
     player: Running,
-    _server: Running,
+    server: Running,
     display: String,
     /// Holds the screen's pixels and the player's messages.
     scratch: Sandbox,
@@ -52,7 +58,16 @@ impl Desktop {
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
         let display = format!(":{}", number.expect("Xvfb should start").unwrap());
         on_display(command, &display).stderr(File::create(scratch.path("messages")).unwrap());
-        Self { player: Running(command.spawn().unwrap()), _server: server, display, scratch }
+        Self { player: Running(command.spawn().unwrap()), server, display, scratch }
+    }
+
+    pub fn stop_server(&mut self) {
+        self.server.stop();
+    }
+
+    /// Gives the keyboard the layout that XKB has this name for.
+    pub fn set_layout(&self, layout: &str) {
+        finish(on_display(Command::new("setxkbmap").arg(layout), &self.display), 0);
     }
 
     /// Runs xdotool's commands, in which `%1` is the window, and returns what they print.

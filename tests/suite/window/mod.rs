@@ -1,7 +1,8 @@
 //! `pngine play`, in a real window with real input events.
 
-mod controls;
 mod desktop;
+mod input;
+mod panel;
 mod reloading;
 
 use self::desktop::{Desktop, on_display};
@@ -92,6 +93,24 @@ fn it_ends_quietly_when_its_window_is_destroyed() {
     desktop.shows(0, 0, RED);
     desktop.send("windowclose %1");
     desktop.exits(0);
+}
+
+#[test]
+fn losing_the_display_is_the_machines_fault() {
+    let (_sandbox, mut desktop) = play(&flat(RED), "-s 8x8 --fps 0.001");
+    desktop.shows(0, 0, RED);
+    desktop.stop_server();
+    let said = desktop.exits(3);
+    assert!(said.contains("cannot show the window"), "{said}");
+}
+
+#[test]
+fn a_default_size_grows_on_a_dense_display() {
+    let sandbox = Sandbox::new();
+    let size = shader("return vec4f(pngine.width, pngine.height, 255, 255) / 255;");
+    sandbox.write("a.sjon", size).ok("pack a.sjon -s 60x40");
+    let desktop = Desktop::start(sandbox.command("play a.png").env("WINIT_X11_SCALE_FACTOR", "2"));
+    desktop.shows(119, 79, [120, 80, 255]);
 }
 
 #[test]

@@ -50,6 +50,43 @@ fn each_move_and_turn_of_the_wheel_is_seen_by_one_draw() {
 }
 
 #[test]
+fn a_tap_between_two_draws_is_seen_by_one() {
+    let (_sandbox, desktop) = play(POINTER, "-s 100x100");
+    desktop.is_titled("fps");
+    desktop.press("p");
+    desktop.is_titled("paused");
+    desktop.send("mousemove 20 40 click --window 0 1");
+    desktop.press("space period");
+    desktop.shows(50, 0, [10, 160, 128]);
+    desktop.press("period");
+    desktop.shows(25, 0, [51, 102, 255]);
+    desktop.shows(50, 0, [0, 0, 0]);
+}
+
+#[test]
+fn leaving_on_one_side_and_entering_on_another_is_no_move() {
+    let (_sandbox, desktop) = play(POINTER, "-s 100x100");
+    desktop.shows(0, 0, BLUE);
+    desktop.send("mousemove 20 40 mousemove 20 200 mousemove 200 40 mousemove 60 40 mousemove 80 40");
+    desktop.shows(0, 0, [204, 102, 255]);
+    desktop.shows(75, 0, [51, 0, 0]);
+}
+
+#[test]
+fn the_shortcuts_work_on_a_russian_layout() {
+    let (_sandbox, desktop) = play(&counter(), "-s 8x8");
+    desktop.is_titled("fps");
+    // The first key binds the fake keyboard, which would undo a layout that was set before it.
+    desktop.press("shift");
+    desktop.set_layout("ru");
+    // These are X's key codes for the places of P and Q.
+    desktop.press("33");
+    desktop.is_titled("paused");
+    desktop.press("24");
+    desktop.exits(0);
+}
+
+#[test]
 fn a_paused_simulation_moves_only_when_it_is_told_to() {
     let (_sandbox, desktop) = play(&counter(), "-s 32x32 --fps 2 -t 2");
     desktop.is_titled("fps");

@@ -1,0 +1,96 @@
+//! What the window is given by its caller, and what it asks of it.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::error::DisplayError;
+use crate::engine::{EngineError, Gpu};
+use crate::program::{Program, Size};
+
+/// How to play.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The time of the first draw, in seconds.
+    pub start: f64,
+    /// Draws a second.
+    pub fps: f64,
+    /// Closes the window after this many draws.
+    pub frames: Option<u64>,
+    /// Whether the window starts by filling the screen.
+    pub fullscreen: bool,
+    /// Whether the window has exactly the first piece's size in physical pixels. If not, it grows with the
+    /// screen's density.
+    pub has_exact_size: bool,
+    /// Replaces [`Gpu::timeout`].
+    pub timeout: Option<Duration>,
+    /// The most bytes of buffers and textures.
+    pub memory_budget: u64,
+}
+
+/// A program that is ready to be built.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// The program.
+    pub program: Program,
+    /// A canvas size at which it is known to run. The first piece's is the window's.
+    pub size: Size,
+    /// The title that its author gave it.
+    pub title: Option<String>,
+    /// The document that its controls can be saved into.
+    pub document: Option<PathBuf>,
+}
+
+/// Where a piece came from, or failed to.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The name of its file.
+    pub name: String,
+    /// Each file that was asked for, whether or not it exists.
+    pub files: Vec<PathBuf>,
+    /// When reading began. A file saved since then is read again.
+    pub read_at: SystemTime,
+}
+
+/// An error, as the window shows it over the last good picture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// Such as `art.sjon:12:5`.
+    pub place: Option<String>,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub hint: Option<String>,
+}
+
+/// A control that a person has moved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Moved {
+    /// The name of its uniform.
+    pub name: String,
+    /// Each of its numbers, or `None` for one that still has its starting value.
+    pub numbers: Vec<Option<f64>>,
+}
+
+/// The files and the terminal, which the window leaves to its caller.
+pub trait Host: Send + Sync {
+    /// Reads the file that was dropped on the window or, with none, the first input again. If that gives no
+    /// piece, the host has told the whole of why, and returns the first error.
+    fn load(&self, dropped: Option<&Path>) -> (Origin, Result<Piece, Problem>);
+
+    /// Saves `canvas`, which holds the draw with that number, as a picture named after `name`.
+    fn screenshot(&self, name: &str, gpu: &Gpu, canvas: &wgpu::Texture, draw: u64)
+    -> Result<(), EngineError>;
+
+    /// Writes the numbers of `moved` into `document`, or says why it cannot.
+    fn save_controls(&self, document: &Path, moved: &[Moved]) -> Result<(), String>;
+
+    /// Tells of a program that could not be built or drawn, and returns the same for the window to show.
+    fn error(&self, error: EngineError) -> Problem;
+
+    /// Tells of something that the player has worked around.
+    fn warning(&self, message: &str);
+
+    /// Called when a system library is ending the process, so that [`play`](super::play) cannot return.
+    /// It is the last chance to tell of `error` and to choose the exit code.
+    fn exiting(&self, error: DisplayError);
+}

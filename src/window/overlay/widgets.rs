@@ -1,0 +1,196 @@
+//! A widget for each kind of control.
+
+use egui::{
+    Align, Button, Color32, ComboBox, DragValue, Label, Layout, Pos2, RichText, Sense, Slider,
+    SliderClamping, Stroke, Ui, lerp, vec2,
+};
+
+use super::theme;
+use crate::program::{Control, Widget};
+use crate::text::one_line;
+use crate::window::tuning::Knob;
+
+/// The height of a point's square, in points.
+const SQUARE: f32 = 112.0;
+
+pub fn show(ui: &mut Ui, knob: &mut Knob) {
+    let mut editor = Editor { control: &knob.control, value: knob.value().to_vec() };
+    let label = one_line(&knob.control.label);
+    match knob.control.widget {
+        Widget::Slider if editor.value.len() == 1 => editor.slider(ui, &label, 0),
+        Widget::Slider => {
+            for index in 0..editor.value.len() {
+                editor.slider(ui, &format!("{label} {}", part_name(index, editor.value.len())), index);
+            }
+        }
+        Widget::Color => {
+            editor.row(ui, &label, 0..3, Editor::color);
+            if editor.value.len() == 4 {
+                editor.slider(ui, &format!("{label} alpha"), 3);
+            }
+        }
+        Widget::Toggle => editor.row(ui, &label, 0..1, Editor::toggle),
+        Widget::Choice => editor.row(ui, &label, 0..1, Editor::choice),
+        Widget::Point => {
+            editor.row(ui, &label, 0..2, |editor, ui| {
+                [1, 0].into_iter().for_each(|axis| editor.number(ui, axis))
+            });
+            editor.square(ui);
+        }
+    }
+    let value = editor.value;
+    knob.set(value);
+}
+
+fn part_name(index: usize, count: usize) -> String {
+    if count <= 4 { ["x", "y", "z", "w"][index].into() } else { index.to_string() }
+}
+
+/// A control's numbers, while its widgets change them.
+struct Editor<'a> {
+    control: &'a Control,
+    value: Vec<f64>,
+}
+
+impl Editor<'_> {
+    /// Sets a number to the nearest value that the control stops at.
+    fn set(&mut self, index: usize, number: f64) {
+        if !number.is_nan() {
+            self.value[index] = nearest_stop(number, self.control.range, self.control.step);
+        }
+    }
+
+    /// How far along the range a number lies, from 0 to 1.
+    fn share(&self, index: usize) -> f32 {
+        let [low, high] = self.control.range;
+        ((self.value[index] - low) / (high - low)) as f32
+    }
+
+    /// Sets a number from a place that the pointer picked, with no more digits than that can mean.
+    fn set_share(&mut self, index: usize, share: f32) {
+        let [low, high] = self.control.range;
+        let unit = 10_f64.powf((high - low).log10().floor() - 3.0);
+        self.set(index, (lerp(low..=high, f64::from(share)) / unit).round() * unit);
+    }
+
+    /// A line with the label at its left and `widgets`, from the right, at its right. If any of `numbers` has been
+    /// moved, a button beside the widgets resets them.
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        label: &str,
+        numbers: std::ops::Range<usize>,
+        widgets: impl FnOnce(&mut Self, &mut Ui),
+    ) {
+        let line = vec2(ui.available_width(), 22.0);
+        ui.allocate_ui_with_layout(line, Layout::right_to_left(Align::Center), |ui| {
+            widgets(self, ui);
+            let start = &self.control.value[numbers.clone()];
+            let reset = Button::new(RichText::new("⟲").color(theme::ACCENT)).frame(false);
+            // It is there even when unseen, so that the widgets after it keep their ids during a drag.
+            if ui.add_visible(self.value[numbers.clone()] != *start, reset).on_hover_text("Reset").clicked() {
+                self.value[numbers].copy_from_slice(start);
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(label).truncate()));
+        });
+    }
+
+    fn slider(&mut self, ui: &mut Ui, label: &str, index: usize) {
+        self.row(ui, label, index..index + 1, |editor, ui| editor.number(ui, index));
+        let ([low, high], mut number) = (self.control.range, self.value[index]);
+        let slider = Slider::new(&mut number, low..=high).clamping(SliderClamping::Edits).show_value(false);
+        let response = ui.scope(|ui| {
+            ui.spacing_mut().slider_width = ui.available_width() - 2.0;
+            ui.add(slider)
+        });
+        if response.inner.changed() {
+            self.set(index, number);
+        }
+    }
+
+    /// The number itself, which can be dragged, or clicked and typed.
+    fn number(&mut self, ui: &mut Ui, index: usize) {
+        let ([low, high], mut number) = (self.control.range, self.value[index]);
+        let field = DragValue::new(&mut number)
+            .range(low..=high)
+            .speed((high - low) / 300.0)
+            .update_while_editing(false)
+            .custom_formatter(|number, _| (number as f32).to_string());
+        if ui.add(field).changed() {
+            self.set(index, number);
+        }
+    }
+
+    fn color(&mut self, ui: &mut Ui) {
+        let mut bytes = [0, 1, 2].map(|channel| (self.share(channel) * 255.0).round() as u8);
+        ui.spacing_mut().interact_size.x = 56.0;
+        if ui.color_edit_button_srgb(&mut bytes).changed() {
+            (0..3).for_each(|channel| self.set_share(channel, f32::from(bytes[channel]) / 255.0));
+        }
+    }
+
+    fn toggle(&mut self, ui: &mut Ui) {
+        let (track, response) = ui.allocate_exact_size(vec2(34.0, 18.0), Sense::click());
+        if response.clicked() {
+            self.value[0] = 1.0 - self.value[0];
+        }
+        let (is_on, radius) = (self.value[0] == 1.0, track.height() / 2.0);
+        let x =
+            lerp(track.left() + radius..=track.right() - radius, ui.ctx().animate_bool(response.id, is_on));
+        ui.painter().rect_filled(track, radius, if is_on { theme::ACCENT } else { theme::LINE });
+        ui.painter().circle_filled(Pos2::new(x, track.center().y), radius - 2.5, Color32::WHITE);
+    }
+
+    fn choice(&mut self, ui: &mut Ui) {
+        let (options, mut chosen) = (&self.control.options, self.value[0] as usize);
+        let width = ui.available_width() * 0.55;
+        ui.allocate_ui(vec2(width, ui.available_height()), |ui| {
+            let list = ComboBox::from_id_salt("options").width(width).truncate();
+            list.show_index(ui, &mut chosen, options.len(), |index| one_line(&options[index]))
+        });
+        self.value[0] = chosen as f64;
+    }
+
+    fn square(&mut self, ui: &mut Ui) {
+        let (square, response) = ui.allocate_exact_size(vec2(ui.available_width(), SQUARE), Sense::drag());
+        let field = square.shrink(7.0);
+        if let Some(at) = response.interact_pointer_pos() {
+            let shares = (at - field.min) / field.size();
+            (0..2).for_each(|axis| self.set_share(axis, shares[axis]));
+        }
+        let (painter, line) = (ui.painter(), Stroke::new(1.0_f32, theme::LINE));
+        let at = field.min + field.size() * vec2(self.share(0), self.share(1));
+        painter.rect_filled(square, 6, theme::WELL.gamma_multiply(0.6));
+        painter.hline(square.x_range(), at.y, line);
+        painter.vline(at.x, square.y_range(), line);
+        painter.circle(at, 5.5, theme::ACCENT, Stroke::new(1.5_f32, theme::TEXT));
+    }
+}
+
+/// The value nearest to `number` that a control with this range and step stops at.
+fn nearest_stop(number: f64, [low, high]: [f64; 2], step: Option<f64>) -> f64 {
+    let number = number.clamp(low, high);
+    let stop = step.map_or(number, |step| {
+        // The slack counts a last step that falls short only by rounding, as 0.3 / 0.1 does.
+        let last = ((high - low) / step + 1e-9).floor();
+        low + ((number - low) / step).round().min(last) * step
+    });
+    // Twelve digits of the range hide the error of binary fractions, which would otherwise be saved.
+    let decimals = (12.0 - low.abs().max(high.abs()).log10()).clamp(0.0, 60.0) as usize;
+    // Adding 0 turns -0 into 0.
+    format!("{stop:.decimals$}").parse().unwrap_or(stop).clamp(low, high) + 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stops_are_tidy_numbers_inside_the_range() {
+        assert_eq!(nearest_stop(0.31, [0.0, 1.0], Some(0.1)), 0.3);
+        assert_eq!(nearest_stop(0.01, [-0.3, 0.3], Some(0.1)).to_string(), "0");
+        assert_eq!(nearest_stop(9.0, [0.0, 0.3], Some(0.1)), 0.3);
+        assert_eq!(nearest_stop(1.0, [0.0, 1.0], Some(0.4)), 0.8);
+        assert_eq!(nearest_stop(0.123_456, [0.0, 1.0], None), 0.123_456);
+    }
+}

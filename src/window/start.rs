@@ -1,0 +1,59 @@
+//! Starts the window and the player, and decides what their end means.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use winit::event_loop::EventLoop;
+
+use super::app::App;
+use super::error::{DisplayError, Error, cause};
+use super::host::{Host, Options, Origin, Piece};
+use super::link::{Link, Notice, Shared};
+use super::player::{Plan, Player};
+use super::watchdog::Watchdog;
+use super::xlib::ExitWatch;
+
+/// How long a closed window waits for a draw or a build that is under way.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Plays `piece` until the window is closed. Call it once, on the main thread.
+pub fn play(origin: Origin, piece: Piece, options: Options, host: Arc<dyn Host>) -> Result<(), Error> {
+    let _watch = ExitWatch::new(&host);
+    // winit panics when a library that it loads is not installed.
+    let event_loop = catch_unwind(|| EventLoop::with_user_event().build())
+        .map_err(|_| DisplayError::Library)?
+        .map_err(|error| DisplayError::Missing(cause(&error)))?;
+    let (plan, shared) = (Plan { origin, piece, options, host }, Shared::default());
+    let (commands, inbox) = mpsc::channel();
+    // The app holds the window until the player has let go of it. On macOS a window that is dropped on another
+    // thread waits for the event loop, which has ended by then.
+    let mut app = App::new(&plan, commands.clone(), shared.clone());
+
+    let (proxy, (finish, outcome)) = (event_loop.create_proxy(), mpsc::channel());
+    let end = move |result| {
+        _ = finish.send(result);
+        _ = proxy.send_event(Notice::Ended);
+    };
+    let give_up = end.clone();
+    let watchdog = Watchdog::new(move |error| give_up(Ok(Err(error.into()))));
+    let link = Link::new(event_loop.create_proxy(), shared);
+    // The driver loads while the window opens.
+    thread::spawn(move || {
+        let _watch = ExitWatch::new(&plan.host);
+        end(catch_unwind(AssertUnwindSafe(|| Player::new(plan, link, watchdog, commands)?.run(&inbox))));
+    });
+
+    let ran = event_loop.run_app(&mut app);
+    app.stop_player();
+    let outcome = outcome.recv_timeout(GRACE);
+    ran.map_err(|error| DisplayError::Window(cause(&error)))?;
+    match (app.failure.take(), outcome) {
+        (Some(failure), _) => Err(failure.into()),
+        (None, Ok(Err(panic))) => resume_unwind(panic),
+        (None, Ok(Ok(result))) if app.has_ended => result,
+        // The user closed the window, so what became of the last draw does not matter.
+        (None, _) => Ok(()),
+    }
+}
