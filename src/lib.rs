@@ -24,12 +24,15 @@ mod decompile;
 #[cfg(feature = "compiler")]
 mod diagnostic;
 mod engine;
+mod formats;
 #[cfg(feature = "compiler")]
 mod glsl;
 mod images;
 pub mod limits;
 #[cfg(feature = "compiler")]
 mod minify;
+#[cfg(feature = "compiler")]
+pub mod page;
 // The loader alone leaves unused what the program's types offer to the compiler and the command.
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod program;
@@ -49,7 +52,7 @@ pub use wgpu;
 
 pub use self::container::{Chunk, LoadError, Png};
 pub use self::engine::{CANVAS_FORMAT, Date, Engine, EngineError, Gpu, Inputs, Keyboard, Pointer};
-pub use self::program::{Control, Invalid, Program, Settable, Size, UnknownUniform, Widget};
+pub use self::program::{Control, Invalid, Meta, Program, Settable, Size, UnknownUniform, Widget};
 #[cfg(feature = "compiler")]
 pub use self::{
     check::{Compiled, Target, compile},

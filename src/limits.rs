@@ -17,6 +17,8 @@ pub const LINKS: usize = 40;
 pub const NAME_BYTES: usize = 255;
 /// Bytes in a `:file` path.
 pub const PATH_BYTES: usize = 4096;
+/// Bytes in each part of a `meta` form.
+pub const META_BYTES: usize = 64 << 10;
 /// Errors, and warnings, reported for one document. Each may cost a search for a suggestion.
 pub const DIAGNOSTICS: usize = 100;
 

@@ -29,7 +29,8 @@ impl Program {
                 forms.name_mut(id).clear();
             }
         }
-        let checked = Self::verify(forms)
+        let checked = self
+            .with_forms(forms)
             .and_then(|small| small.check(target).into_iter().next().map_or(Ok(small), Err));
         let program = checked.unwrap_or_else(|error| {
             warnings.push(format!("the program is kept as it is written, since minifying broke it: {error}"));

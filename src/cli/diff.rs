@@ -10,7 +10,7 @@ use super::input::Input;
 use super::output::Output;
 use super::replace::Purpose;
 use super::terminal;
-use crate::images::decode_image;
+use crate::images::decode_file;
 use crate::{Size, capture};
 
 /// Compare two pictures; the exit code is 1 if they differ
@@ -36,7 +36,7 @@ pub struct Args {
 
 fn read(path: &Path) -> anyhow::Result<RgbaImage> {
     let input = Input::read(path, None)?;
-    decode_image(&input.bytes).map_err(|problem| anyhow!("{}: {problem}", input.name))
+    decode_file(&input.bytes).map_err(|problem| anyhow!("{}: {problem}", input.name))
 }
 
 /// The greatest difference in any channel. A pixel that cannot be seen has no colour to compare.

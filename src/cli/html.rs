@@ -2,16 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::flags::Reading;
 use super::input::Input;
-use super::replace::{PAGE_MARK, Product};
+use super::replace::Product;
 use super::writing::Writing;
-use crate::capture;
-
-const PAGE: &str = include_str!("templates/page.html");
-const PLAYER: &str = include_str!("../../web/dist/pngine.js");
+use crate::{capture, page};
 
 /// Export one self-contained web page that plays the program
 #[derive(clap::Args)]
@@ -42,31 +37,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let program = loaded.finish(args.minify);
     let blank = capture::blank();
     let png = program.embed(if input.is_picture() { &input.bytes } else { &blank })?;
-    let title =
+    let name =
         input.path.as_deref().and_then(Path::file_stem).map_or("pngine".into(), |s| s.to_string_lossy());
-    output.write(page(&title, &png).as_bytes())
-}
-
-fn page(title: &str, png: &[u8]) -> String {
-    let mut page = format!("<!doctype html>\n{PAGE_MARK}\n");
-    // One pass, so that a title which looks like a slot is not filled in turn.
-    for part in PAGE.split('@') {
-        match part {
-            "TITLE" => page.push_str(&escape(title)),
-            "PNG" => BASE64_STANDARD.encode_string(png, &mut page),
-            "PLAYER" => page.push_str(PLAYER),
-            markup => page.push_str(markup),
-        }
-    }
-    page
-}
-
-/// `text` as HTML that means the same in an element and in a quoted attribute.
-fn escape(text: &str) -> String {
-    let escape = |c: char| match c {
-        '&' | '<' | '>' | '"' | '\'' => format!("&#{};", u32::from(c)),
-        _ if crate::text::is_unprintable(c) => c.escape_default().to_string(),
-        _ => c.into(),
-    };
-    text.chars().map(escape).collect()
+    output.write(page::export(&program, &png, &name).as_bytes())
 }

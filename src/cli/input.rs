@@ -1,17 +1,18 @@
-//! Reads an INPUT: a document or a packed PNG, told apart by its bytes.
+//! Reads an INPUT: a document, a packed PNG or an exported page, told apart by its bytes.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 
 use super::flags::Reading;
 use super::{slips, terminal};
 use crate::compile::read_at_most;
-use crate::container::{foreign_format, is_png};
+use crate::container::is_png;
+use crate::formats::Format;
 use crate::program::Setting;
-use crate::{Folder, Png, Program, Report, Size, Target, limits};
+use crate::{Folder, Png, Program, Report, Size, Target, limits, page};
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -22,6 +23,7 @@ pub struct Input {
     pub path: Option<PathBuf>,
     /// What messages call it.
     pub name: String,
+    /// For an exported page, the PNG inside it.
     pub bytes: Vec<u8>,
     folder: Folder,
 }
@@ -69,7 +71,10 @@ impl Input {
             }
             None => read_within_limit(std::io::stdin().lock(), 0),
         };
-        let bytes = read().with_context(|| format!("cannot read {name}"))?;
+        let mut bytes = read().with_context(|| format!("cannot read {name}"))?;
+        if Format::of(&bytes) == Some(Format::PAGE) {
+            bytes = page::extract(&bytes).with_context(|| name.clone())?;
+        }
         let mut folder = Folder::new(path.and_then(Path::parent).unwrap_or(Path::new("")));
         if let Some(root) = root {
             std::fs::read_dir(root).with_context(|| format!("cannot use {} as `--root`", root.display()))?;
@@ -80,7 +85,27 @@ impl Input {
 
     /// Whether it is a picture of any kind, rather than a document.
     pub fn is_picture(&self) -> bool {
-        is_png(&self.bytes) || foreign_format(&self.bytes).is_some()
+        is_png(&self.bytes) || Format::of(&self.bytes).is_some_and(Format::is_picture)
+    }
+
+    /// Refuses what is plainly no document, so that the compiler does not have to say so line by line.
+    fn require_document(&self) -> anyhow::Result<()> {
+        let extension = self.path.as_deref().and_then(Path::extension);
+        let is_named_png = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+        match Format::of(&self.bytes) {
+            Some(format) if !format.is_text() => {
+                bail!("{}: this is {format}, not a document or a packed PNG", self.name)
+            }
+            // A failed download leaves nothing, or a few words from the server.
+            None if is_named_png && !self.bytes.contains(&b'(') => {
+                bail!(
+                    "{}: this is {}, not a PNG",
+                    self.name,
+                    if self.bytes.is_empty() { "empty" } else { "text" }
+                )
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The input itself, and each file that loading it has asked for.
@@ -103,6 +128,7 @@ impl Input {
         let (mut program, warnings) = if self.is_picture() {
             (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None)
         } else {
+            self.require_document()?;
             let compiled =
                 crate::compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
                     let slip = self.path.as_deref().and_then(slips::not_a_document);
@@ -144,10 +170,11 @@ impl Input {
     }
 }
 
-/// A PNG may be larger than a document, since its poster may be a long animation.
+/// A PNG, and the page around one, may be larger than a document, since the poster may be a long animation.
 fn read_within_limit(mut source: impl Read, length: u64) -> std::io::Result<Vec<u8>> {
     let mut start = Vec::new();
-    source.by_ref().take(4).read_to_end(&mut start)?;
-    let limit = if is_png(&start) { limits::PNG_BYTES } else { limits::FILE_BYTES };
+    source.by_ref().take(64).read_to_end(&mut start)?;
+    let has_poster = is_png(&start) || Format::of(&start) == Some(Format::PAGE);
+    let limit = if has_poster { limits::PNG_BYTES } else { limits::FILE_BYTES };
     read_at_most(start.chain(source), length, limit)
 }

@@ -9,7 +9,7 @@ use super::input::Input;
 use super::render::Job;
 use super::replace::Product;
 use super::writing::Writing;
-use crate::images::decode_image;
+use crate::images::decode_file;
 use crate::{Png, capture};
 
 /// Compile a document into a PNG: a poster with the program inside
@@ -64,10 +64,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     output.write(&program.embed(&poster)?)
 }
 
-/// A PNG is used as it is, animation and all; another picture is converted.
+/// A PNG keeps its pixels as they are encoded, animation and all; another picture is converted.
 fn poster_from(path: &Path) -> anyhow::Result<Vec<u8>> {
     let file = Input::read(path, None)?;
     let unusable = || format!("cannot use {} as a poster", file.name);
-    let image = decode_image(&file.bytes).map_err(|problem| anyhow!(problem)).with_context(unusable)?;
+    let image = decode_file(&file.bytes).map_err(|problem| anyhow!(problem)).with_context(unusable)?;
     Ok(if Png::parse(&file.bytes).is_ok() { file.bytes } else { capture::encode(&image) })
 }

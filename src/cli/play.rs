@@ -145,7 +145,8 @@ impl Host for Session {
 
 fn piece(input: &Input, loaded: Loaded) -> Piece {
     let document = input.path.clone().filter(|_| !input.is_picture());
-    Piece { program: loaded.program, size: loaded.target.size, title: None, document }
+    let title = Some(loaded.program.meta().title.clone()).filter(|title| !title.is_empty());
+    Piece { program: loaded.program, size: loaded.target.size, title, document }
 }
 
 /// Prints all of `error`, and returns its first message for the window.

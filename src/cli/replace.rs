@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::receipt::{Digest, Receipt};
 use crate::container::holds_program;
-
-/// The second line of an exported page, in every release.
-pub const PAGE_MARK: &str = "<!-- Exported by pngine html. -->";
+use crate::page;
 
 /// What a command writes.
 #[derive(Clone, Copy)]
@@ -58,7 +56,7 @@ impl Contents {
         let start = String::from_utf8_lossy(file.fill_buf()?);
         Ok(if start.is_empty() {
             Self::Nothing
-        } else if start.contains(PAGE_MARK) {
+        } else if start.contains(page::MARK) {
             Self::Page
         } else if holds_program(&mut file) {
             Self::Piece

@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 
 use super::input::Input;
 use super::writing::Writing;
+use crate::formats::Format;
 use crate::{LoadError, Program};
 
 /// Write the program in a packed PNG as an editable document, with its assets beside it
@@ -25,7 +26,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.image, None)?;
     let program = match Program::from_png(&input.bytes) {
         Err(LoadError::NotPng) => {
-            bail!("{}: this is not a PNG; `unpack` takes what `pack` wrote", input.name)
+            let what = Format::of(&input.bytes).map_or(String::new(), |format| format!("{format}, "));
+            bail!("{}: this is {what}not a PNG; `unpack` takes what `pack` or `html` wrote", input.name)
         }
         other => other.with_context(|| input.name.clone())?,
     };

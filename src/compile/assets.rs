@@ -8,12 +8,22 @@ use super::sources::{Code, Sources};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 use crate::program::schema::Bytes;
-use crate::program::{Blob, Id, Table};
+use crate::program::{Blob, Coding, Id, Size, Table};
+
+/// An image file as it is stored.
+#[derive(Clone, Copy)]
+pub struct Prepared {
+    pub blob: Id<Blob>,
+    pub coding: Coding,
+    pub size: Size,
+}
 
 pub struct Assets<'a> {
     files: &'a dyn Files,
     pub sources: Sources,
     pub blobs: Table<Blob>,
+    /// What each image file has been turned into.
+    pub images: HashMap<Id<Blob>, Prepared>,
     by_bytes: HashMap<Bytes, Id<Blob>>,
     by_path: HashMap<String, Id<Blob>>,
     /// Bytes read or generated so far, repeats included, since they too cost time.
@@ -26,6 +36,7 @@ impl<'a> Assets<'a> {
             files,
             sources,
             blobs: Table::default(),
+            images: HashMap::new(),
             by_bytes: HashMap::new(),
             by_path: HashMap::new(),
             spent: 0,

@@ -68,6 +68,7 @@ const NEVER_STORED: &[&str] = &[
     "AlphaMode opaque",
     "BlendOperation add",
     "BufferBindingType uniform",
+    "Coding common",
     "CullMode none",
     "DepthView texture",
     "Element byte",

@@ -10,7 +10,6 @@ use super::sources::Code;
 use super::surface::{BufferExtras, DataExtras, Head, SamplerExtras};
 use super::wasm_globals;
 use crate::diagnostic::{Diagnostic, ErrorCode};
-use crate::images;
 use crate::program::schema::{Choice, Schema, Spelling, Value};
 use crate::program::*;
 use crate::wgsl;
@@ -95,7 +94,7 @@ impl<'r, 'a> Lowering<'r, 'a> {
         match id.kind {
             Kind::Shader => self.shader(id.typed(), at)?,
             Kind::Data => self.data(id.typed(), at, DataExtras::from_value(extras))?,
-            Kind::Image => self.image(id.typed(), at)?,
+            Kind::Image => super::images::lower(&mut self.forms, id.typed(), at, &mut self.reader.assets)?,
             Kind::Buffer => self.buffer(id.typed(), at, &BufferExtras::from_value(extras))?,
             Kind::WasmCall => self.wasm_call(id.typed(), at),
             Kind::Sampler => self.sampler(id.typed(), at, &SamplerExtras::from_value(extras)),
@@ -141,18 +140,6 @@ impl<'r, 'a> Lowering<'r, 'a> {
             self.shapes.extend(contents.shape.map(|shape| (id, shape)));
             self.indices.extend(contents.indices.map(|indices| (id, (indices, None))));
         }
-        Ok(())
-    }
-
-    fn image(&mut self, id: Id<Image>, at: Place<'_>) -> Result<(), Diagnostic> {
-        let (at, data) = (at.value("data"), &self.forms[self.forms[id].data]);
-        let Some(blob) = data.file.filter(|_| data.element == Element::Byte) else {
-            let error = at.error(format!("`{}` is not an image file", data.name));
-            return Err(error.hint("an image's data is written `(data :name … :file \"picture.png\")`"));
-        };
-        let size =
-            images::image_size(&self.reader.assets.blobs[blob].bytes).map_err(|problem| at.error(problem))?;
-        (self.forms[id].width, self.forms[id].height) = (size.width, size.height);
         Ok(())
     }
 

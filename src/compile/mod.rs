@@ -14,10 +14,12 @@ mod files;
 mod filtering;
 #[cfg(test)]
 mod fixtures_test;
+mod images;
 mod implied;
 mod log;
 mod lower;
 mod mesh;
+mod meta;
 mod names;
 mod place;
 mod read;
@@ -28,6 +30,7 @@ mod sources;
 mod state;
 mod sugar;
 mod surface;
+mod tidy;
 mod top;
 mod uniforms;
 mod wasm_globals;
@@ -52,7 +55,7 @@ use self::surface::Head;
 use self::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Schema, Spelling};
-use crate::program::{Data, FormId, Forms, Id, Invalid, Kind, Program, Setting, Shader, budget};
+use crate::program::{Data, FormId, Forms, Id, Invalid, Kind, Meta, Program, Setting, Shader, budget};
 use crate::{limits, sjon};
 
 /// Where a form came from.
@@ -70,6 +73,7 @@ struct Document<'a> {
     shaders: HashMap<Id<Shader>, Analysis>,
     shapes: HashMap<Id<Data>, data::VertexShape>,
     sources: Sources,
+    meta: Meta,
 }
 
 impl<'a> Document<'a> {
@@ -136,7 +140,8 @@ pub fn compile(
             Program::verify(document.forms.retain(|_| true))
         });
         let errors = verified.as_ref().map_or_else(|invalid| vec![invalid.clone()], check);
-        program = verified.ok().filter(|_| errors.is_empty());
+        let checked = verified.ok().filter(|_| errors.is_empty());
+        program = checked.map(|program| tidy::without_unused(program).with_meta(document.meta.clone()));
         log.about(ErrorCode::Program);
         log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));
     }
@@ -225,7 +230,11 @@ fn read<'a>(
     }
 
     let Lowering { mut forms, shaders, shapes, .. } = lowering;
-    let mut settings = Vec::new();
+    if reader.log.failures() == 0 {
+        let place = |id| origins.get(&id).map(|origin| origin.at);
+        reader.log.extend(images::deepen(&mut forms, &mut reader.assets, place).err());
+    }
+    let (mut settings, mut meta) = (Vec::new(), Meta::default());
     reader.log.about(ErrorCode::InvalidValue);
     for &Top { head, at } in written {
         match head {
@@ -239,10 +248,11 @@ fn read<'a>(
                         .map(|(key, rule)| at.value(key).error(format!("`:{key}` must be {rule}"))),
                 );
             }
+            Head::Meta => meta = meta::read(at, reader),
             Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
             Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
             Head::Init | Head::PassGraph | Head::Listed(_) => {}
         }
     }
-    (Document { forms, origins, shaders, shapes, sources: Sources::default() }, settings)
+    (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)
 }

@@ -2,7 +2,7 @@
 
 use crate::program::declare::{choice, form};
 use crate::program::schema::{Bytes, Schema, Spelling, Type};
-use crate::program::{AddressMode, Canvas, Data, Element, Id, Kind, Limits, Setting, Workgroups};
+use crate::program::{AddressMode, Canvas, Data, Element, Id, Kind, Limits, Meta, Setting, Workgroups};
 
 form! {
     Define {
@@ -131,6 +131,7 @@ pub enum Head {
     Define,
     Canvas,
     Limits,
+    Meta,
     Uniform,
     Init,
     PassGraph,
@@ -140,7 +141,15 @@ pub enum Head {
 impl Head {
     pub fn all() -> impl Iterator<Item = Self> {
         let listed = Kind::ALL.iter().filter(|kind| **kind != Kind::Blob).copied().map(Self::Listed);
-        listed.chain([Self::Define, Self::Canvas, Self::Limits, Self::Uniform, Self::Init, Self::PassGraph])
+        listed.chain([
+            Self::Define,
+            Self::Canvas,
+            Self::Limits,
+            Self::Meta,
+            Self::Uniform,
+            Self::Init,
+            Self::PassGraph,
+        ])
     }
 
     pub fn word(self) -> &'static str {
@@ -148,6 +157,7 @@ impl Head {
             Self::Define => "define",
             Self::Canvas => "canvas",
             Self::Limits => "limits",
+            Self::Meta => "meta",
             Self::Uniform => "uniform",
             Self::Init => "init",
             Self::PassGraph => "pass-graph",
@@ -161,6 +171,7 @@ impl Head {
             Self::Define => vec![Define::TYPE],
             Self::Canvas => vec![Canvas::TYPE],
             Self::Limits => vec![Limits::TYPE],
+            Self::Meta => vec![Meta::TYPE],
             Self::Uniform => vec![Setting::TYPE],
             Self::Init => vec![Init::TYPE],
             Self::PassGraph => vec![PassGraph::TYPE],

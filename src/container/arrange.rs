@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{deflate, wire};
 use crate::program::schema::{Schema, Value};
-use crate::program::{Blob, Forms, Id, Kind, Table};
+use crate::program::{Blob, Coding, Forms, Id, Kind, Table};
 
 /// Below this, the keys that describe a layout cost more than it saves.
 const SMALLEST: usize = 64;
@@ -55,6 +55,9 @@ fn compressed(forms: &Forms) -> Table<Blob, bool> {
         });
         blobs.for_each(|blob| is_compressed[blob] = true);
     }
+    // A Radiance file is stored flat, and deflates well channel by channel.
+    let flat = forms.images.iter().filter(|image| image.coding == Coding::Rgbe);
+    flat.filter_map(|image| forms[image.data].file).for_each(|blob| is_compressed[blob] = false);
     is_compressed
 }
 

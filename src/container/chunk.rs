@@ -1,7 +1,8 @@
 //! A PNG as a list of chunks.
 
 use super::LoadError;
-use crate::program::{Program, Size};
+use crate::formats::Format;
+use crate::program::Size;
 
 pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Ancillary, private and safe to copy.
@@ -12,17 +13,6 @@ const CUT_SHORT: LoadError = LoadError::Damaged("it is cut short");
 /// Whether `file` starts as a PNG does, even if it is cut short or its line endings were converted.
 pub fn is_png(file: &[u8]) -> bool {
     !file.is_empty() && SIGNATURE.starts_with(&file[..file.len().min(4)])
-}
-
-/// The name of the picture format of a file that is no PNG, such as sites convert uploads to.
-pub fn foreign_format(file: &[u8]) -> Option<&'static str> {
-    match file {
-        [0xFF, 0xD8, 0xFF, ..] => Some("JPEG"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("WebP"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("GIF"),
-        [0, _, _, _, b'f', b't', b'y', b'p', ..] => Some("HEIF, AVIF or MP4 file"),
-        _ => None,
-    }
 }
 
 /// Whether a file is a PNG with a program's chunk in it, however damaged or long the rest of it is.
@@ -70,7 +60,7 @@ impl<'a> Chunk<'a> {
         Some((Self { kind: *kind, data, crc: u32::from_be_bytes(*crc) }, rest))
     }
 
-    fn is_intact(&self) -> bool {
+    pub(super) fn is_intact(&self) -> bool {
         Self::new(self.kind, self.data).crc == self.crc
     }
 
@@ -93,11 +83,11 @@ impl<'a> Png<'a> {
     /// Finds the chunks of `file`, without decoding any.
     pub fn parse(file: &'a [u8]) -> Result<Self, LoadError> {
         let Some(body) = file.strip_prefix(SIGNATURE) else {
-            return Err(match foreign_format(file) {
-                Some(format) => LoadError::Foreign(format),
-                None if SIGNATURE.starts_with(file) => CUT_SHORT,
-                None if is_png(file) => LoadError::Damaged("it was sent as text, which changed its bytes"),
-                None => LoadError::NotPng,
+            return Err(match Format::of(file) {
+                _ if SIGNATURE.starts_with(file) => CUT_SHORT,
+                _ if is_png(file) => LoadError::Damaged("it was sent as text, which changed its bytes"),
+                Some(format) if format.is_picture() => LoadError::Foreign(format.name),
+                _ => LoadError::NotPng,
             });
         };
         let (mut chunk, mut rest) = Chunk::split_from(body).ok_or(CUT_SHORT)?;
@@ -127,12 +117,12 @@ impl<'a> Png<'a> {
         self.chunks().any(|chunk| chunk.kind == PROGRAM)
     }
 
-    /// Reads and verifies the program inside.
-    pub fn program(&self) -> Result<Program, LoadError> {
+    /// The data of its one `pnGp` chunk.
+    pub(super) fn program_chunk(&self) -> Result<&'a [u8], LoadError> {
         let corrupt = LoadError::Damaged("a checksum is wrong");
         let mut programs = self.chunks().filter(|chunk| chunk.kind == PROGRAM);
         match (programs.next(), programs.next()) {
-            (Some(chunk), None) if chunk.is_intact() => Program::from_chunk(chunk.data),
+            (Some(chunk), None) if chunk.is_intact() => Ok(chunk.data),
             (Some(_), None) => Err(corrupt),
             (Some(_), Some(_)) => Err(LoadError::Damaged("it holds two programs")),
             // The damage may be to the very name of the program's chunk.
@@ -140,17 +130,5 @@ impl<'a> Png<'a> {
             _ if self.chunks().any(|chunk| chunk.kind == ORIGINAL) => Err(LoadError::Original),
             _ => Err(LoadError::NoProgram),
         }
-    }
-
-    /// The file with `data` as its program, straight after the header so that it downloads first.
-    pub(super) fn with_program(&self, data: &[u8]) -> Vec<u8> {
-        let mut file = Vec::with_capacity(self.body.len() + data.len() + 20);
-        file.extend(SIGNATURE);
-        let mut chunks = self.chunks().filter(|chunk| chunk.kind != PROGRAM);
-        let header = chunks.next();
-        for chunk in header.into_iter().chain([Chunk::new(PROGRAM, data)]).chain(chunks) {
-            chunk.write(&mut file);
-        }
-        file
     }
 }

@@ -2,7 +2,9 @@
 
 mod arrange;
 mod chunk;
+mod credit;
 mod deflate;
+mod picture;
 #[cfg(test)]
 mod spec_test;
 #[cfg(test)]
@@ -11,11 +13,16 @@ mod tests;
 mod web_table;
 mod wire;
 
-pub use self::chunk::{Chunk, Png};
 #[cfg(feature = "capture")]
-pub use self::chunk::{PROGRAM, SIGNATURE};
+pub use self::chunk::PROGRAM;
+#[cfg(any(feature = "capture", feature = "compiler"))]
+pub use self::chunk::SIGNATURE;
+pub use self::chunk::{Chunk, Png};
 #[cfg(feature = "cli")]
-pub use self::chunk::{foreign_format, holds_program, is_png};
+pub use self::chunk::{holds_program, is_png};
+#[cfg(feature = "compiler")]
+pub use self::picture::{Frames, orientation_only};
+use crate::formats::with_article;
 use crate::limits;
 use crate::program::schema::Schema;
 use crate::program::{Forms, Invalid, Program};
@@ -31,7 +38,10 @@ pub enum LoadError {
     #[error("this is not a PNG")]
     NotPng,
     /// The file is a picture in the named format.
-    #[error("this is a {0}, not a PNG: it was probably converted on the way; ask for the original file")]
+    #[error(
+        "this is {}, not a PNG: it was probably converted on the way; ask for the original file",
+        with_article(.0)
+    )]
     Foreign(&'static str),
     /// The file is an ordinary PNG.
     #[error("there is no program inside this PNG: it was probably re-encoded; ask for the original file")]
@@ -85,9 +95,25 @@ impl Program {
         Ok(data)
     }
 
-    /// The PNG `poster` with this program inside, in place of any that it held.
+    /// The PNG `poster` with this program and its credit inside. Nothing else of the poster is kept but its
+    /// picture, which may be an animation: its metadata may be private.
     pub fn embed(&self, poster: &[u8]) -> Result<Vec<u8>, LoadError> {
-        Ok(Png::parse(poster)?.with_program(&self.to_chunk()?))
+        Ok(Png::parse(poster)?.stripped(picture::Frames::Keep, &self.png_chunks()?))
+    }
+
+    /// All the chunks that make a PNG a packed one, whole and in order.
+    pub(crate) fn png_chunks(&self) -> Result<Vec<u8>, Invalid> {
+        let mut chunks = Vec::new();
+        Chunk::new(chunk::PROGRAM, &self.to_chunk()?).write(&mut chunks);
+        credit::write(self.meta(), &mut chunks);
+        Ok(chunks)
+    }
+}
+
+impl Png<'_> {
+    /// Reads and verifies the program inside, with its credit.
+    pub fn program(&self) -> Result<Program, LoadError> {
+        Ok(Program::from_chunk(self.program_chunk()?)?.with_meta(credit::read(self)))
     }
 }
 

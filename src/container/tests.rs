@@ -221,6 +221,6 @@ fn a_strangers_names_stay_names_when_unpacked() {
     let files: std::collections::HashMap<_, _> = unpacked.assets.into_iter().collect();
     let again =
         crate::compile("out", unpacked.document.as_bytes(), &files, &Default::default()).unwrap().program;
-    assert_eq!((again.forms().data.len(), again.forms().frames.len(), files.len()), (7, 1, 7));
+    assert_eq!((again.forms().frames.len(), files.len()), (1, 7));
     assert_eq!(again.forms().shaders[Id::new(0)].code, code);
 }

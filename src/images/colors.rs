@@ -8,22 +8,35 @@ use moxcms::{Chromaticity, ColorPrimaries, ColorProfile, DataColorSpace, Layout,
 /// How far a PNG's lone `gAMA` may be from 2.2, as a fraction, and still be taken to mean sRGB.
 const GAMMA_SLACK: f32 = 0.05;
 
-/// `image`, which was decoded from `file`, in sRGB; or nothing if it is in sRGB already, or the file's
-/// description is of no use. `icc` is the file's profile.
-pub fn to_srgb(image: &RgbaImage, file: &[u8], icc: Option<&[u8]>, is_grey: bool) -> Option<RgbaImage> {
+/// What the colours of `file` are; nothing if they are sRGB already, or its description is of no use. `icc` is
+/// the file's profile.
+pub fn profile(file: &[u8], icc: Option<&[u8]>, is_grey: bool) -> Option<ColorProfile> {
     let png = png::Decoder::new(Cursor::new(file)).read_info().ok();
     let chunks = png.as_ref().map(png::Reader::info);
     // PNG's order of precedence.
-    let source = chunks
+    chunks
         .and_then(from_code_points)
         .or_else(|| from_icc(icc?, is_grey))
-        .or_else(|| from_gamma(chunks.filter(|chunks| chunks.srgb.is_none())?))?;
-    let transform = source.create_transform_8bit(
-        Layout::Rgba,
-        &ColorProfile::new_srgb(),
-        Layout::Rgba,
-        Default::default(),
-    );
+        .or_else(|| from_gamma(chunks.filter(|chunks| chunks.srgb.is_none())?))
+}
+
+/// `image` in sRGB, if there is a way there from `source`.
+pub fn to_srgb(image: &RgbaImage, source: &ColorProfile) -> Option<RgbaImage> {
+    let srgb = ColorProfile::new_srgb();
+    let transform = source.create_transform_8bit(Layout::Rgba, &srgb, Layout::Rgba, Default::default());
+    let mut converted = image.clone();
+    transform.ok()?.transform(image, &mut converted).ok()?;
+    Some(converted)
+}
+
+#[cfg(feature = "compiler")]
+type DeepImage = image::ImageBuffer<image::Rgba<u16>, Vec<u16>>;
+
+/// As [`to_srgb`], for 16 bits a channel.
+#[cfg(feature = "compiler")]
+pub fn deep_to_srgb(image: &DeepImage, source: &ColorProfile) -> Option<DeepImage> {
+    let srgb = ColorProfile::new_srgb();
+    let transform = source.create_transform_16bit(Layout::Rgba, &srgb, Layout::Rgba, Default::default());
     let mut converted = image.clone();
     transform.ok()?.transform(image, &mut converted).ok()?;
     Some(converted)

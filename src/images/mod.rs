@@ -1,23 +1,32 @@
-//! Decodes an author's PNG, JPEG or WebP as a browser would: upright, in sRGB, with straight alpha.
+//! Decodes an author's image as a browser would: upright, in sRGB, with straight alpha.
 
 mod colors;
+#[cfg(feature = "compiler")]
+mod prepare;
 mod texels;
 
 use std::io::Cursor;
 
+use image::codecs::hdr::HdrDecoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
-#[cfg(feature = "compiler")]
-pub use self::texels::converter;
 pub use self::texels::texels;
+#[cfg(feature = "compiler")]
+pub use self::{
+    prepare::{growth, is_png16, plain_png16, prepare},
+    texels::{is_deep, takes_images},
+};
+use crate::formats::Format;
 use crate::limits;
 use crate::program::Size;
 use crate::text::one_line;
 
 fn explain(error: ImageError) -> String {
     match error {
-        ImageError::Unsupported(_) => "the file is not a PNG, JPEG or WebP image that can be decoded".into(),
+        ImageError::Unsupported(error) => {
+            format!("the image cannot be decoded: {}", one_line(&error.to_string()))
+        }
         ImageError::Limits(_) => {
             format!("the image passes the limit of {} pixels a side", limits::IMAGE_SIDE)
         }
@@ -25,33 +34,72 @@ fn explain(error: ImageError) -> String {
     }
 }
 
-fn open(file: &[u8]) -> Result<(impl ImageDecoder, Orientation), ImageError> {
+/// What to say of a file in none of the formats that are read.
+fn unreadable(file: &[u8]) -> String {
+    const READ: &str = "a PNG, JPEG, WebP or Radiance image";
+    match Format::of(file) {
+        Some(format) if format.is_picture() => format!("this is {format}, not {READ}; convert it to PNG"),
+        Some(format) => format!("this is {format}, not {READ}"),
+        None if file.is_empty() => format!("the file is empty, so it is not {READ}"),
+        None => format!("the file is not {READ}"),
+    }
+}
+
+fn open(file: &[u8]) -> Result<(Box<dyn ImageDecoder + '_>, Orientation), String> {
     let mut limits = image::Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(limits::IMAGE_SIDE), Some(limits::IMAGE_SIDE));
-    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
-    reader.limits(limits);
-    let is_webp = reader.format() == Some(ImageFormat::WebP);
-    let mut decoder = reader.into_decoder()?;
+    let format = match Format::of(file) {
+        Some(Format::PNG) => ImageFormat::Png,
+        Some(Format::JPEG) => ImageFormat::Jpeg,
+        Some(Format::WEBP) => ImageFormat::WebP,
+        Some(Format::RADIANCE) => ImageFormat::Hdr,
+        _ => return Err(unreadable(file)),
+    };
+    let mut decoder: Box<dyn ImageDecoder> = if format == ImageFormat::Hdr {
+        // The strict decoder refuses the signature `#?RGBE`, which many programs write.
+        let mut decoder = HdrDecoder::new_nonstrict(file).map_err(explain)?;
+        decoder.set_limits(limits).map_err(explain)?;
+        Box::new(decoder)
+    } else {
+        let mut reader = ImageReader::with_format(Cursor::new(file), format);
+        reader.limits(limits);
+        Box::new(reader.into_decoder().map_err(explain)?)
+    };
     // Chromium turns a JPEG or a PNG by its EXIF data, but not a WebP.
-    let orientation = if is_webp { Orientation::NoTransforms } else { decoder.orientation()? };
+    let orientation = match format {
+        ImageFormat::WebP => Orientation::NoTransforms,
+        _ => decoder.orientation().map_err(explain)?,
+    };
     Ok((decoder, orientation))
 }
 
 /// The size of an image once it is upright, from its header alone.
 pub fn image_size(file: &[u8]) -> Result<Size, String> {
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-    let (decoder, orientation) = open(file).map_err(explain)?;
+    let (decoder, orientation) = open(file)?;
     let (width, height) = decoder.dimensions();
+    if width == 0 || height == 0 {
+        return Err("the image has no pixels".into());
+    }
     let sideways = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
     Ok(if sideways { Size::new(height, width) } else { Size::new(width, height) })
 }
 
-pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
-    let (mut decoder, orientation) = open(file).map_err(explain)?;
-    let profile = decoder.icc_profile().map_err(explain)?;
+fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
+    let (mut decoder, orientation) = open(file)?;
+    let icc = decoder.icc_profile().map_err(explain)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
-    let is_grey = !image.color().has_color();
+    let profile = colors::profile(file, icc.as_deref(), !image.color().has_color());
     let image = image.into_rgba8();
-    Ok(colors::to_srgb(&image, file, profile.as_deref(), is_grey).unwrap_or(image))
+    Ok(profile.and_then(|profile| colors::to_srgb(&image, &profile)).unwrap_or(image))
+}
+
+/// The picture in a file that the user names, under the same rules as an image in a document.
+#[cfg(feature = "cli")]
+pub fn decode_file(file: &[u8]) -> Result<RgbaImage, String> {
+    if Format::of(file) == Some(Format::RADIANCE) {
+        return Err("a Radiance image holds light rather than colours for a screen; convert it to PNG".into());
+    }
+    decode_image(&prepare(file)?.0)
 }

@@ -1,47 +1,89 @@
 //! Turns a program's images into the texels of the textures that they are uploaded to.
 
-use super::{decode_image, image_size};
-use crate::program::{Forms, Id, Image, Size, TextureFormat};
+use image::DynamicImage;
 
-type Converter = fn(&[u8; 4], &mut Vec<u8>);
+use super::{decode_image, explain, image_size, open};
+use crate::program::{Coding, Forms, Id, Image, Size, TextureFormat};
+
+/// One channel of a decoded pixel.
+trait Sample: Copy {
+    /// From 0 to 1, or beyond 1 in a Radiance file.
+    fn float(self) -> f32;
+
+    fn byte(self) -> u8 {
+        scaled(self, 255.0) as u8
+    }
+}
+
+impl Sample for u8 {
+    fn float(self) -> f32 {
+        f32::from(self) / 255.0
+    }
+
+    fn byte(self) -> u8 {
+        self
+    }
+}
+
+impl Sample for f32 {
+    fn float(self) -> f32 {
+        self
+    }
+}
+
+fn scaled(sample: impl Sample, most: f32) -> u32 {
+    (sample.float().min(1.0) * most).round() as u32
+}
+
+type Converter<S> = fn([S; 4], &mut Vec<u8>);
 
 /// How a pixel becomes a texel, for the formats that WebGPU can upload an image to.
-pub fn converter(format: TextureFormat) -> Option<Converter> {
-    fn bytes<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
-        out.extend_from_slice(&pixel[..CHANNELS]);
+fn converter<S: Sample>(format: TextureFormat) -> Option<Converter<S>> {
+    fn bytes<S: Sample, const CHANNELS: usize>(pixel: [S; 4], out: &mut Vec<u8>) {
+        out.extend_from_slice(&pixel.map(S::byte)[..CHANNELS]);
     }
-    fn halves<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
-        out.extend(
-            pixel[..CHANNELS].iter().flat_map(|value| half::f16::from_f32(unit(*value)).to_le_bytes()),
-        );
+    fn halves<S: Sample, const CHANNELS: usize>(pixel: [S; 4], out: &mut Vec<u8>) {
+        // A sun too bright for 16 bits must not become an infinity, which would spread through every filter.
+        let half = |sample: &S| half::f16::from_f32(sample.float().min(half::f16::MAX.into()));
+        out.extend(pixel[..CHANNELS].iter().flat_map(|sample| half(sample).to_le_bytes()));
     }
-    fn floats<const CHANNELS: usize>(pixel: &[u8; 4], out: &mut Vec<u8>) {
-        out.extend(pixel[..CHANNELS].iter().flat_map(|value| unit(*value).to_le_bytes()));
-    }
-    fn unit(value: u8) -> f32 {
-        f32::from(value) / 255.0
+    fn floats<S: Sample, const CHANNELS: usize>(pixel: [S; 4], out: &mut Vec<u8>) {
+        out.extend(pixel[..CHANNELS].iter().flat_map(|sample| sample.float().to_le_bytes()));
     }
 
-    use TextureFormat::*;
     Some(match format {
-        R8Unorm => bytes::<1>,
-        Rg8Unorm => bytes::<2>,
-        Rgba8Unorm | Rgba8UnormSrgb => bytes::<4>,
-        Canvas | Bgra8Unorm | Bgra8UnormSrgb => |&[r, g, b, a], out| out.extend([b, g, r, a]),
-        R16Float => halves::<1>,
-        Rg16Float => halves::<2>,
-        Rgba16Float => halves::<4>,
-        R32Float => floats::<1>,
-        Rg32Float => floats::<2>,
-        Rgba32Float => floats::<4>,
-        Rgb10a2Unorm => |&[r, g, b, a], out| {
-            let scale = |value, most: f32| (unit(value) * most).round() as u32;
-            let texel =
-                scale(r, 1023.0) | scale(g, 1023.0) << 10 | scale(b, 1023.0) << 20 | scale(a, 3.0) << 30;
-            out.extend(texel.to_le_bytes());
+        TextureFormat::R8Unorm => bytes::<S, 1>,
+        TextureFormat::Rg8Unorm => bytes::<S, 2>,
+        TextureFormat::Rgba8Unorm | TextureFormat::Rgba8UnormSrgb => bytes::<S, 4>,
+        TextureFormat::Canvas | TextureFormat::Bgra8Unorm | TextureFormat::Bgra8UnormSrgb => {
+            |[r, g, b, a], out| bytes::<S, 4>([b, g, r, a], out)
+        }
+        TextureFormat::R16Float => halves::<S, 1>,
+        TextureFormat::Rg16Float => halves::<S, 2>,
+        TextureFormat::Rgba16Float => halves::<S, 4>,
+        TextureFormat::R32Float => floats::<S, 1>,
+        TextureFormat::Rg32Float => floats::<S, 2>,
+        TextureFormat::Rgba32Float => floats::<S, 4>,
+        TextureFormat::Rgb10a2Unorm => |[r, g, b, a], out| {
+            let [r, g, b] = [r, g, b].map(|sample| scaled(sample, 1023.0));
+            out.extend((r | g << 10 | b << 20 | scaled(a, 3.0) << 30).to_le_bytes());
         },
         _ => return None,
     })
+}
+
+/// Whether an image can be uploaded to a texture of this format.
+#[cfg(feature = "compiler")]
+pub fn takes_images(format: TextureFormat) -> bool {
+    converter::<u8>(format).is_some()
+}
+
+/// Whether it can, and keeps more than 8 bits of a channel.
+#[cfg(feature = "compiler")]
+pub fn is_deep(format: TextureFormat) -> bool {
+    let format_of_wgpu = format.wgpu();
+    let is_wide = format_of_wgpu.block_copy_size(None) > Some(format_of_wgpu.components().into());
+    takes_images(format) && is_wide || format == TextureFormat::Rgb10a2Unorm
 }
 
 /// An image's texels in each of `formats`.
@@ -52,12 +94,39 @@ pub fn texels(forms: &Forms, id: Id<Image>, formats: &[TextureFormat]) -> Result
     if image_size(&file)? != Size::new(form.width, form.height) {
         return Err("the image is not of the size that the program states".into());
     }
-    let image = decode_image(&file)?;
+    match form.coding {
+        Coding::Common => convert(decode_image(&file)?.as_chunks().0.iter().copied(), formats),
+        Coding::Png16 => {
+            let image = DynamicImage::from_decoder(open(&file)?.0).map_err(explain)?.into_rgba16();
+            let unit = |sample: u16| f32::from(sample) / 65535.0;
+            convert(image.as_chunks::<4>().0.iter().map(|pixel| pixel.map(unit)), formats)
+        }
+        Coding::Rgbe => {
+            let pixels = file.as_rchunks().1;
+            let header = pixels.len().checked_sub(form.width as usize * form.height as usize);
+            let pixels = &pixels[header.ok_or("the image is damaged: it is cut short")?..];
+            convert(pixels.iter().map(radiance), formats)
+        }
+    }
+}
+
+/// Three mantissas that share an exponent.
+fn radiance(&[red, green, blue, exponent]: &[u8; 4]) -> [f32; 4] {
+    // An f64 holds 2^(exponent − 136) exactly, and its own exponent is biased by 1023.
+    let scale = if exponent == 0 { 0.0 } else { f64::from_bits((u64::from(exponent) + 1023 - 136) << 52) };
+    let [red, green, blue] = [red, green, blue].map(|mantissa| (f64::from(mantissa) * scale) as f32);
+    [red, green, blue, 1.0]
+}
+
+fn convert<S: Sample>(
+    pixels: impl ExactSizeIterator<Item = [S; 4]> + Clone,
+    formats: &[TextureFormat],
+) -> Result<Vec<Vec<u8>>, String> {
     let convert = |format: &TextureFormat| {
         let convert =
             converter(*format).ok_or("it is uploaded to a texture whose format cannot take an image")?;
-        let mut texels = Vec::with_capacity(image.len());
-        image.as_chunks().0.iter().for_each(|pixel| convert(pixel, &mut texels));
+        let mut texels = Vec::with_capacity(pixels.len() * 4);
+        pixels.clone().for_each(|pixel| convert(pixel, &mut texels));
         Ok(texels)
     };
     formats.iter().map(convert).collect()

@@ -35,6 +35,7 @@ form! {
         /// The size once upright, so that a player can budget for it before decoding.
         width: u32 [derived, range(1, crate::limits::IMAGE_SIDE)],
         height: u32 [derived, range(1, crate::limits::IMAGE_SIDE)],
+        coding: Coding [derived] = Coding::Common,
     }
 
     WasmCall {
@@ -63,6 +64,17 @@ form! {
 choice! {
     #[derive(Copy, Eq)]
     Element { Byte = "byte", Float32 = "float32", Uint16 = "uint16", Uint32 = "uint32", Int32 = "int32", }
+
+    /// How a player decodes an image's file.
+    #[derive(Copy, Eq)]
+    Coding {
+        /// A PNG, JPEG or WebP, to 8 bits a channel, as a browser decodes it.
+        Common = "common",
+        /// A plain PNG of 16 bits a sample, with every bit kept.
+        Png16 = "png16",
+        /// A Radiance file with no run-length coding.
+        Rgbe = "rgbe",
+    }
 
     #[derive(Copy)]
     Argument {

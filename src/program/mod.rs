@@ -10,6 +10,7 @@ mod enums;
 mod forms;
 mod id;
 pub mod inputs;
+mod meta;
 mod passes;
 mod pipelines;
 mod queues;
@@ -24,6 +25,7 @@ mod verify;
 use std::sync::Arc;
 
 pub use self::controls::Control;
+pub use self::meta::Meta;
 pub use self::queues::{
     Action, CopyBuffer, CopyTexture, GenerateMipmaps, Queue, Source, SwapTexture, Upload, UploadDestination,
     UploadSource, WriteBuffer, WriteTexture,
@@ -37,41 +39,66 @@ pub use self::{
 };
 
 /// A verified program, ready to run. Cloning it is cheap.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Program(Arc<Forms>);
+///
+/// Two are equal if their bytecode is. Credit is no part of that: it travels in chunks of its own.
+#[derive(Clone, Debug)]
+pub struct Program {
+    forms: Arc<Forms>,
+    meta: Arc<Meta>,
+}
+
+impl PartialEq for Program {
+    fn eq(&self, other: &Self) -> bool {
+        self.forms == other.forms
+    }
+}
 
 impl Program {
     /// The only way to make one, so verification cannot be skipped.
     pub(crate) fn from_value(value: Value) -> Result<Self, Invalid> {
-        Ok(Self(Arc::new(verify::verify(value)?)))
+        Ok(Self { forms: Arc::new(verify::verify(value)?), meta: Arc::default() })
     }
 
     pub(crate) fn verify(forms: Forms) -> Result<Self, Invalid> {
         Self::from_value(forms.to_value())
     }
 
+    /// Another version of this program, with the same credit.
+    pub(crate) fn with_forms(&self, forms: Forms) -> Result<Self, Invalid> {
+        Ok(Self { forms: Self::verify(forms)?.forms, ..self.clone() })
+    }
+
+    pub(crate) fn with_meta(self, meta: Meta) -> Self {
+        Self { meta: Arc::new(meta), ..self }
+    }
+
+    /// Its title, author and licence, as far as its document states them.
+    pub fn meta(&self) -> &Meta {
+        &self.meta
+    }
+
     pub(crate) fn forms(&self) -> &Forms {
-        &self.0
+        &self.forms
     }
 
     /// Whether the canvas holds premultiplied alpha. If not it is opaque, whatever alpha it holds.
     pub fn is_premultiplied(&self) -> bool {
-        self.0.canvas.alpha_mode == AlphaMode::Premultiplied
+        self.forms.canvas.alpha_mode == AlphaMode::Premultiplied
     }
 
     /// Whether it has a frame to draw.
     pub fn has_frame(&self) -> bool {
-        !self.0.frames.is_empty()
+        !self.forms.frames.is_empty()
     }
 
     /// The limits that a device needs to run it.
     pub fn required_limits(&self) -> wgpu::Limits {
-        self.0.limits.required()
+        self.forms.limits.required()
     }
 
     /// The optional features that a device needs to run it.
     pub fn required_features(&self) -> wgpu::Features {
-        self.0
+        self.forms
             .optional_features()
             .into_iter()
             .fold(wgpu::Features::empty(), |all, (_, feature)| all | feature)
@@ -80,13 +107,13 @@ impl Program {
     /// Refuses a canvas that is too large, or on which the buffers and textures would take more than
     /// `memory_budget` bytes. Needs no device.
     pub fn check_size(&self, canvas: Size, memory_budget: u64) -> Result<(), Invalid> {
-        let side = self.0.canvas_side();
+        let side = self.forms.canvas_side();
         if ![canvas.width, canvas.height].iter().all(|length| (1..=side).contains(length)) {
             return Err(Invalid::whole(format!(
                 "a canvas of {canvas} is outside the limit of 1 to {side} pixels a side"
             )));
         }
-        self.0.check_memory(canvas, memory_budget)
+        self.forms.check_memory(canvas, memory_budget)
     }
 
     /// This program with another starting value for a uniform. A control's must be inside its range.
@@ -99,6 +126,6 @@ impl Program {
             forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
             forms.settings.push(Setting::plain(name, value));
         }
-        Self::verify(forms)
+        self.with_forms(forms)
     }
 }

@@ -289,6 +289,7 @@ fn unpack_writes_more_assets_than_may_be_open_at_once() {
     for index in 0..100 {
         sandbox.write(&format!("{index}.bin"), index.to_string());
         text += &format!("(data :name d{index} :file \"{index}.bin\")");
+        text += &format!("(buffer :name b{index} :usage [storage] :data d{index})");
     }
     sandbox.write("a.sjon", text).write("out/keep", "").ok("pack a.sjon --poster none");
     finish(&mut sandbox.limited("ulimit -n 32", "unpack a.png -o out/b.sjon"), 0);

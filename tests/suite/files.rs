@@ -10,8 +10,9 @@ const WGSL: &str = "// ñ 色\n@vertex fn vs(@builtin(vertex_index) i: u32) -> @
   return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);\n}
 @fragment fn fs() -> @location(0) vec4f { let 色 = 0.5; return vec4f(色, 1, 0, 1); }\n";
 
-const SAVINGS: [fn(&str) -> String; 5] = [
+const SAVINGS: [fn(&str) -> String; 6] = [
     str::to_owned,
+    |text| text.replace('\n', "\r"),
     |text| format!("\u{FEFF}{text}"),
     |text| text.replace('\n', "\r\n"),
     |text| text.replace("  ", "\t"),
@@ -85,6 +86,50 @@ fn what_chat_apps_do_to_a_png_is_told_apart() {
         .write("appended.png", [&file[..], b"tracking data"].concat())
         .ok("render appended.png -s 2x2 -o out.png");
     assert_eq!(sandbox.picture("out.png").get_pixel(0, 0).0, [0, 255, 0, 255]);
+}
+
+#[test]
+fn a_file_of_another_kind_is_named_and_never_quoted() {
+    let cases: [(&[u8], &str); 6] = [
+        (b"<!DOCTYPE html>\n<html><body>Sign in</body></html>", "this is a web page, not a PNG"),
+        (b"BM\x46\0\0\0\0\0\0\0\x36\0", "a BMP"),
+        (b"PK\x03\x04\x14\0\x9A", "a zip archive"),
+        (b"\x01\x9A\xF3\x02", "a binary file"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "a Git LFS pointer"),
+        (b"Not Found", "not a PNG"),
+    ];
+    for (bytes, name) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.write("art.png", bytes);
+        for verb in ["validate", "inspect", "pack -o out.png", "unpack", "html", "render -o out.png", "play"]
+        {
+            let message = sandbox.fails(1, &format!("{verb} art.png"));
+            assert!(message.contains(name) && message.lines().count() == 1, "{verb}: {message}");
+        }
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", "(shader-module :name m :file \"m.wgsl\")").write("m.wgsl", cases[2].0);
+    let message = sandbox.fails(1, "validate a.sjon");
+    assert!(message.contains("a zip archive") && !message.contains("PK"), "{message}");
+}
+
+#[test]
+fn an_exported_page_is_taken_wherever_a_png_is() {
+    let sandbox = Sandbox::new();
+    packed(&sandbox);
+    sandbox.ok("html art.png");
+    let page = String::from_utf8(sandbox.read("art.html")).unwrap();
+    sandbox
+        .write("saved.htm", format!("\u{FEFF}{}", page.replace('\n', "\r\n").replace(" src=", "\r\n  src=")));
+    for verb in
+        ["validate", "inspect", "unpack", "html -o b.html", "render -s 2x2 -o out.png", "diff art.png"]
+    {
+        sandbox.ok(&format!("{verb} saved.htm"));
+    }
+    sandbox.ok("pack saved.htm --poster none");
+    assert!(sandbox.read("saved.png") == sandbox.read("art.png"));
+    sandbox.write("cut.html", &page[..page.find("base64,").unwrap() + 40]);
+    assert!(sandbox.fails(1, "validate cut.html").contains("cut short"));
 }
 
 #[test]

@@ -20,7 +20,6 @@ const OUTSIDE: [u8; 4] = [255, 0, 255, 0];
 #[track_caller]
 fn texels(file: &[u8]) -> RgbaImage {
     let program = try_compile(DOCUMENT, &[("a.png", file)]).unwrap_or_else(|errors| panic!("{errors}"));
-    assert!(program.unpack("a").assets.iter().any(|(_, bytes)| bytes == file), "it is stored as it is");
     Rig::new(&program).draw(0.0)
 }
 
@@ -199,12 +198,50 @@ fn a_profile_that_cannot_be_read_is_ignored() {
 }
 
 #[test]
+fn an_animated_png_is_stored_as_its_still_picture() {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 1, 1);
+    encoder.set_animated(1, 0).and_then(|()| encoder.set_sep_def_img(true)).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_image_data(&[10]).and_then(|()| writer.write_image_data(&[200])).unwrap();
+    writer.finish().unwrap();
+    assert_eq!(texels(&file)[(0, 0)].0, [10, 10, 10, 255]);
+    let stored = &try_compile(DOCUMENT, &[("a.png", &file)]).unwrap().unpack("a").assets[0].1;
+    let kinds: Vec<_> = pngine::Png::parse(stored).unwrap().chunks().map(|chunk| chunk.kind).collect();
+    assert_eq!(kinds, [*b"IHDR", *b"IDAT", *b"IEND"]);
+}
+
+#[test]
+fn a_deep_png_that_is_turned_or_tagged_is_converted_with_its_low_bits() {
+    let pixels =
+        image::ImageBuffer::from_fn(2, 1, |x, _| image::Luma([if x == 0 { 100_u16 } else { 20_000 }]));
+    let linear = moxcms::ColorProfile::new_gray_with_gamma(1.0).encode().unwrap();
+    // In sRGB, 100/65535 of linear light is 12.92 times that, which is 5/255. Its high byte alone would give 0.
+    let picture = texels(&encode(Format::Png, &pixels.into(), &exif(6), &linear));
+    assert_near(picture[(0, 0)].0, [5, 5, 5, 255], 0);
+    assert_near(picture[(0, 1)].0, [150, 150, 150, 255], 1);
+}
+
+#[test]
 fn what_is_no_image_is_refused_at_its_name() {
     let whole = encode(Format::Png, &flag(), &[], &[]);
     let wide = encode(Format::Png, &image::GrayImage::new(20_000, 1).into(), &[], &[]);
+    let (jpeg, webp) = (encode(Format::Jpeg, &flag(), &[], &[]), encode(Format::WebP, &flag(), &[], &[]));
+    let mut arithmetic = jpeg.clone();
+    arithmetic[jpeg.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap() + 1] = 0xC9;
     let cases = [
-        (&b"GIF89a\x01\0\x01\0\0\0\0;"[..], "not a PNG, JPEG or WebP"),
-        (b"", "not a PNG, JPEG or WebP"),
+        (&b"GIF89a\x01\0\x01\0\0\0\0;"[..], "this is a GIF"),
+        (b"BM\x46\0\0\0\0\0\0\0\x36\0", "this is a BMP"),
+        (b"II*\0\x08\0\0\0", "this is a TIFF"),
+        (b"\0\0\0\x1CftypavifX", "this is an AVIF"),
+        (b"\0\0\0\x18ftypheicX", "this is a HEIC"),
+        (b"PK\x03\x04\x14\0", "this is a zip archive"),
+        (b"", "empty"),
+        (&jpeg[..jpeg.len() - 20], "cut short"),
+        (&webp[..webp.len() - 4], "cut short"),
+        (&arithmetic, "arithmetic coding"),
+        (b"#?RADIANCE\n\n-Y 2 +X 2\n\x80\x80\x80\x80", "damaged"),
+        (b"#?RADIANCE\n\n-Y 16000 +X 16000\n", "limit"),
         (&whole[..whole.len() - 30], "damaged"),
         (&wide, "16384 pixels a side"),
     ];

@@ -7,6 +7,10 @@ use super::{Mesh, Vertex, WHITE, face_normal, planar_projection};
 /// Loads an OBJ file. Polygons become fans of triangles, and vertices come in order of first use.
 /// Missing normals are smooth, and missing texture coordinates are projected along z.
 pub fn obj(bytes: &[u8]) -> Result<Mesh, String> {
+    if let Some(format) = crate::formats::Format::of(bytes) {
+        let remedy = if format.is_text() { "save it as UTF-8" } else { "export the model as one" };
+        return Err(format!("this is {format}, not a Wavefront OBJ file; {remedy}"));
+    }
     // Geometry is ASCII; names and comments come in any encoding, and are dropped.
     let geometry = geometry(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'))?;
     let options = tobj::LoadOptions { single_index: true, triangulate: true, ..Default::default() };

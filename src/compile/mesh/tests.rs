@@ -113,7 +113,7 @@ fn bad_obj_files_name_the_line() {
         let error = obj(format!("v 0 0 0\nvt 0 0\n{last}").as_bytes()).unwrap_err();
         assert!(error.starts_with("line 3: "), "{last}: {error}");
     }
-    assert!(obj(b"\x89PNG").unwrap_err().contains("no faces"));
+    assert!(obj(b"v 0 0 0").unwrap_err().contains("no faces"));
 }
 
 #[test]

@@ -41,19 +41,18 @@ impl Rules<'_, '_> {
         for usage in [TextureUsage::CopyDst, TextureUsage::RenderAttachment] {
             self.surface_needs(Surface::Texture(id), usage, at.value("texture"), "to take an image");
         }
-        let checked =
-            if images::converter(texture.format).is_none() || texture.dimension != TextureDimension::D2 {
-                Err(at
-                    .value("texture")
-                    .error(format!("WebGPU cannot upload an image to {}", self.forms.describe(id)))
-                    .hint("use a `2d` texture of format `rgba8unorm`"))
-            } else {
-                let size = Size::new(image.width, image.height);
-                let region = Region { texture: id, mip_level, origin, size: [size.width, size.height, 1] };
-                let hint =
-                    format!("an image is never scaled; `:size {}` makes a texture of its size", image.name);
-                self.region(&region, &format!("an image of {size}"), &hint, at)
-            };
+        let checked = if !images::takes_images(texture.format) || texture.dimension != TextureDimension::D2 {
+            Err(at
+                .value("texture")
+                .error(format!("WebGPU cannot upload an image to {}", self.forms.describe(id)))
+                .hint("use a `2d` texture of format `rgba8unorm`"))
+        } else {
+            let size = Size::new(image.width, image.height);
+            let region = Region { texture: id, mip_level, origin, size: [size.width, size.height, 1] };
+            let hint =
+                format!("an image is never scaled; `:size {}` makes a texture of its size", image.name);
+            self.region(&region, &format!("an image of {size}"), &hint, at)
+        };
         self.report_about(id, checked);
     }
 

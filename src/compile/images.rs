@@ -1,0 +1,84 @@
+//! Gives each `image-bitmap` the bytes that are to travel, and the precision that its textures can hold.
+
+use std::collections::HashMap;
+
+use super::assets::{Assets, Prepared};
+use super::place::Place;
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::program::{Action, Blob, Coding, Element, FormId, Forms, Id, Image, TextureFormat};
+use crate::{images, limits};
+
+/// Replaces the file that the image `id` names by its prepared form, and notes its size.
+pub fn lower(
+    forms: &mut Forms,
+    id: Id<Image>,
+    at: Place<'_>,
+    assets: &mut Assets<'_>,
+) -> Result<(), Diagnostic> {
+    let (at, data) = (at.value("data"), forms[id].data);
+    let Some(file) = forms[data].file.filter(|_| forms[data].element == Element::Byte) else {
+        let error = at.error(format!("`{}` is not an image file", forms[data].name));
+        return Err(error.hint("an image's data is written `(data :name … :file \"picture.png\")`"));
+    };
+    let prepared = match assets.images.get(&file) {
+        Some(prepared) => *prepared,
+        None => prepare(file, at, assets)?,
+    };
+    assets.images.extend([(file, prepared), (prepared.blob, prepared)]);
+    forms[data].file = Some(prepared.blob);
+    let image = &mut forms[id];
+    (image.width, image.height, image.coding) = (prepared.size.width, prepared.size.height, prepared.coding);
+    Ok(())
+}
+
+fn prepare(file: Id<Blob>, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Prepared, Diagnostic> {
+    let refuse = |problem: String| at.error(problem).code(ErrorCode::File);
+    let file = assets.blobs[file].bytes.clone();
+    if let Some(bytes) = images::growth(&file).map_err(refuse)? {
+        assets.spend(bytes, at.span())?;
+    }
+    let (bytes, coding) = images::prepare(&file).map_err(refuse)?;
+    let size = images::image_size(&bytes).map_err(refuse)?;
+    Ok(Prepared { blob: assets.intern(bytes.into()), coding, size })
+}
+
+/// Keeps the low bits of each deep image that goes to a texture with room for them. The textures that sugar makes
+/// for such images are given that room. `place` says where a form is written.
+pub fn deepen<'a>(
+    forms: &mut Forms,
+    assets: &mut Assets<'_>,
+    place: impl Fn(FormId) -> Option<Place<'a>>,
+) -> Result<(), Diagnostic> {
+    let pixels = forms.images.iter().map(|image| u64::from(image.width) * u64::from(image.height));
+    if pixels.sum::<u64>() > limits::IMAGE_PIXELS {
+        // The budgets refuse this program, and nothing should be decoded first.
+        return Ok(());
+    }
+    let actions = forms.queues.iter().flat_map(|queue| &queue.actions);
+    let uploads = actions.filter_map(|action| match action {
+        Action::Upload(upload) => Some((upload.source.image, upload.destination.texture)),
+        _ => None,
+    });
+    let mut plain = HashMap::new();
+    for (id, texture) in uploads.collect::<Vec<_>>() {
+        let (data, is_radiance) = (forms[id].data, forms[id].coding == Coding::Rgbe);
+        let Some((blob, at)) = forms[data].file.zip(place(id.into())) else { continue };
+        let file = assets.blobs[blob].bytes.clone();
+        if !is_radiance && !images::is_png16(&file) {
+            continue;
+        }
+        let format = &mut forms[texture].format;
+        if *format == TextureFormat::Rgba8Unorm && place(texture.into()).is_some_and(Place::is_generated) {
+            *format = TextureFormat::Rgba16Float;
+        }
+        if !is_radiance && images::is_deep(*format) {
+            if !plain.contains_key(&blob) {
+                let bytes = images::plain_png16(&file).map_err(|problem| at.value("data").error(problem))?;
+                let made = assets.intern(bytes.into());
+                plain.extend([(blob, made), (made, made)]);
+            }
+            (forms[data].file, forms[id].coding) = (Some(plain[&blob]), Coding::Png16);
+        }
+    }
+    Ok(())
+}

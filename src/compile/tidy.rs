@@ -1,0 +1,32 @@
+//! Leaves out of a checked program the files that nothing in it reads.
+
+use std::collections::HashSet;
+
+use crate::program::{FormId, Forms, Kind, Program};
+
+pub fn without_unused(program: Program) -> Program {
+    let unused = unused(program.forms());
+    if unused.is_empty() {
+        return program;
+    }
+    let kept = program.forms().retain(|id| !unused.contains(&id));
+    program.with_forms(kept).expect("a program should stay sound without the forms that nothing refers to")
+}
+
+/// The forms that only hold a file or stand for one, and that no other form uses. A file that the author
+/// forgot in a document may be private, so it must not travel. A document with no frame is unfinished, and
+/// keeps everything.
+fn unused(forms: &Forms) -> HashSet<FormId> {
+    let is_file = |id: &FormId| matches!(id.kind, Kind::Data | Kind::Image | Kind::WasmCall);
+    let mut unused: HashSet<_> = forms.ids().filter(|id| is_file(id) && !forms.frames.is_empty()).collect();
+    // Backwards, each form is met after all that could use it.
+    for id in forms.ids().collect::<Vec<_>>().into_iter().rev() {
+        if unused.is_empty() {
+            break;
+        }
+        if !unused.contains(&id) {
+            forms.value(id).each_id(&mut |kind, &mut index| _ = unused.remove(&FormId { kind, index }));
+        }
+    }
+    unused
+}

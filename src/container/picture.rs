@@ -1,0 +1,68 @@
+//! Strips a PNG of all that does not change its pixels: places, names, dates, thumbnails and programs.
+
+use image::metadata::Orientation;
+
+use super::chunk::{Chunk, Png, SIGNATURE};
+
+/// The chunks that say what the pixels are. Decoders heed them only before the pixels themselves.
+const DESCRIPTIONS: [&[u8; 4]; 10] =
+    [b"IHDR", b"PLTE", b"tRNS", b"gAMA", b"cHRM", b"sRGB", b"cICP", b"mDCV", b"cLLI", b"sBIT"];
+const ANIMATION: [&[u8; 4]; 3] = [b"acTL", b"fcTL", b"fdAT"];
+
+/// What becomes of an animated PNG's frames.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Frames {
+    Keep,
+    /// Leaves the picture that a viewer with no APNG support shows.
+    #[cfg(feature = "compiler")]
+    Drop,
+}
+
+impl Png<'_> {
+    /// The file with only its picture, which is not encoded again. `inserted`, which is whole chunks, comes
+    /// as early as it can, so that it downloads first.
+    pub(crate) fn stripped(&self, frames: Frames, inserted: &[u8]) -> Vec<u8> {
+        let mut file = SIGNATURE.to_vec();
+        // ffmpeg takes a file for a still unless `acTL` is in its first 2 KB.
+        let control = self.chunks().find(|chunk| chunk.kind == *b"acTL" && frames == Frames::Keep);
+        self.chunks().take(1).chain(control).for_each(|chunk| chunk.write(&mut file));
+        file.extend(inserted);
+        let mut is_before_pixels = true;
+        for chunk in self.chunks().skip(1) {
+            is_before_pixels &= chunk.kind != *b"IDAT";
+            match &chunk.kind {
+                b"IDAT" => chunk.write(&mut file),
+                b"acTL" => {}
+                kind if ANIMATION.contains(&kind) && frames == Frames::Keep => chunk.write(&mut file),
+                _ if !is_before_pixels => {}
+                kind if DESCRIPTIONS.contains(&kind) => chunk.write(&mut file),
+                _ => anonymous(chunk).iter().for_each(|data| Chunk::new(chunk.kind, data).write(&mut file)),
+            }
+        }
+        Chunk::new(*b"IEND", &[]).write(&mut file);
+        file
+    }
+}
+
+/// The part of a chunk that changes pixels, for the chunks that also hold other things.
+fn anonymous(chunk: Chunk<'_>) -> Option<Vec<u8>> {
+    match &chunk.kind {
+        b"eXIf" if chunk.is_intact() => orientation_only(chunk.data),
+        // The profile's name is free text, and often the path of a file.
+        b"iCCP" if chunk.is_intact() => {
+            let name_length = chunk.data.iter().position(|byte| *byte == 0)?;
+            Some([b"_", &chunk.data[name_length..]].concat())
+        }
+        _ => None,
+    }
+}
+
+/// EXIF data that holds nothing but the orientation that `exif` gives; `None` if that is upright.
+pub fn orientation_only(exif: &[u8]) -> Option<Vec<u8>> {
+    /// A little-endian TIFF header, then a directory of one entry: tag 0x112, one 16-bit number.
+    const BEFORE: &[u8] = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0";
+
+    let orientation = Orientation::from_exif_chunk(exif).filter(|it| *it != Orientation::NoTransforms)?;
+    // The number is padded to four bytes, and four more say that no directory follows.
+    Some([BEFORE, &u64::from(orientation.to_exif()).to_le_bytes()].concat())
+}

@@ -1,0 +1,41 @@
+//! Readies an author's image file to travel in a program.
+//!
+//! Whatever does not change a pixel is left behind, since a photo's metadata tells where it was taken and by
+//! whom. So is whatever decoders disagree on, such as the frames of an animation. Preparing a file that has
+//! been prepared changes nothing, so an unpacked program packs to the same bytes.
+
+mod deep;
+mod jpeg;
+mod webp;
+
+pub use self::deep::{is_png16, plain_png16};
+use super::{image_size, unreadable};
+use crate::container::{Frames, LoadError, Png};
+use crate::formats::Format;
+use crate::program::Coding;
+
+const CUT_SHORT: &str = "the image is damaged: it is cut short";
+
+/// The bytes to store for `file`, and how a player is to decode them.
+pub fn prepare(file: &[u8]) -> Result<(Vec<u8>, Coding), String> {
+    Ok(match Format::of(file) {
+        Some(Format::PNG) => (png(file)?.stripped(Frames::Drop, &[]), Coding::Common),
+        Some(Format::JPEG) => (jpeg::stripped(file)?, Coding::Common),
+        Some(Format::WEBP) => (webp::stripped(file)?, Coding::Common),
+        Some(Format::RADIANCE) => (deep::flat_radiance(file)?, Coding::Rgbe),
+        _ => return Err(unreadable(file)),
+    })
+}
+
+/// The bytes that [`prepare`] will make, if they can be far more than the file has.
+pub fn growth(file: &[u8]) -> Result<Option<usize>, String> {
+    let size = (Format::of(file) == Some(Format::RADIANCE)).then(|| image_size(file)).transpose()?;
+    Ok(size.map(|size| size.width as usize * size.height as usize * 4))
+}
+
+fn png(file: &[u8]) -> Result<Png<'_>, String> {
+    Png::parse(file).map_err(|error| match error {
+        LoadError::Damaged(how) => format!("the image is damaged: {how}"),
+        other => other.to_string(),
+    })
+}
