@@ -13,6 +13,7 @@ use winit::window::{Fullscreen, Window, WindowId};
 
 use super::error::{DisplayError, cause};
 use super::host::Options;
+use super::key_codes::key_code;
 use super::keys::{self, Action};
 use super::link::{Notice, Shared};
 use super::overlay::Overlay;
@@ -122,11 +123,20 @@ impl App {
     /// A synthetic press is of a key that was already down when the window got the focus.
     fn key(&mut self, event_loop: &ActiveEventLoop, window: &Window, event: &KeyEvent, is_synthetic: bool) {
         let is_down = event.state.is_pressed();
+        let mut gathered = self.shared.lock();
         if event.logical_key == Key::Named(NamedKey::Space) {
-            self.shared.lock().pointer.space(is_down);
+            gathered.pointer.space(is_down);
         }
         let key = keys::as_latin(event.logical_key.as_ref(), event.physical_key);
-        match keys::action(key, self.modifiers, event.repeat).filter(|_| is_down && !is_synthetic) {
+        let action = keys::action(key, self.modifiers, event.repeat, gathered.wants_keys);
+        let is_programs = gathered.wants_keys && action.is_none() && !is_synthetic && !event.repeat;
+        match key_code(event.physical_key) {
+            Some(code) if !is_down => gathered.keyboard.release(code),
+            Some(code) if is_programs => gathered.keyboard.press(code),
+            _ => {}
+        }
+        drop(gathered);
+        match action.filter(|_| is_down && !is_synthetic) {
             Some(Action::Playback(playback)) => self.send(Command::Playback(playback)),
             Some(Action::Panel) => self.overlay.toggle_panel(),
             Some(Action::Fullscreen) => {
@@ -254,7 +264,9 @@ impl ApplicationHandler<Notice> for App {
             }
             WindowEvent::Focused(has_focus) => {
                 if !has_focus {
-                    self.shared.lock().pointer.cancel();
+                    let mut gathered = self.shared.lock();
+                    gathered.pointer.cancel();
+                    gathered.keyboard.release_all();
                 }
                 self.update_view();
             }

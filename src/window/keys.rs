@@ -13,6 +13,7 @@ Keys:
   F, F11        full screen
   S, F12        save a screenshot in the current folder
   Q, Escape     quit
+If the program reads the keyboard, these need Ctrl, except Tab, Escape, F11 and F12.
 Space and the pointer belong to the program. Drop a document or a PNG on the window to play it.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,10 +56,24 @@ pub fn as_latin(typed: Key<&str>, place: PhysicalKey) -> Key<&str> {
     })
 }
 
-/// What pressing `key` does. Only steps and seeks repeat while it is held.
-pub fn action(key: Key<&str>, modifiers: ModifiersState, is_repeat: bool) -> Option<Action> {
-    // Such chords are meant for the desktop, or for an editor that has just lost the focus.
-    if !(modifiers - ModifiersState::SHIFT).is_empty() {
+/// What pressing `key` does. Only steps and seeks repeat while it is held. If the program `wants_keys`, most
+/// need Ctrl.
+pub fn action(
+    key: Key<&str>,
+    modifiers: ModifiersState,
+    is_repeat: bool,
+    wants_keys: bool,
+) -> Option<Action> {
+    let chord = modifiers - ModifiersState::SHIFT;
+    let is_reserved =
+        matches!(key, Key::Named(NamedKey::Tab | NamedKey::Escape | NamedKey::F11 | NamedKey::F12));
+    // Any other chord is meant for the desktop, or for an editor that has just lost the focus.
+    let is_players = if chord.is_empty() {
+        is_reserved || !wants_keys
+    } else {
+        wants_keys && chord == ModifiersState::CONTROL
+    };
+    if !is_players {
         return None;
     }
     let seconds = if modifiers.shift_key() { 10.0 } else { 1.0 };
@@ -100,9 +115,9 @@ mod tests {
     #[test]
     fn space_chords_and_held_toggles_do_nothing() {
         let none = ModifiersState::empty();
-        assert_eq!(action(Key::Named(NamedKey::Space), none, false), None);
-        assert_eq!(action(Key::Character("s"), ModifiersState::CONTROL, false), None);
-        assert_eq!(action(Key::Character("p"), none, true), None);
-        assert_eq!(action(Key::Character("."), none, true), Some(Action::Playback(Playback::Step(1))));
+        assert_eq!(action(Key::Named(NamedKey::Space), none, false, false), None);
+        assert_eq!(action(Key::Character("s"), ModifiersState::CONTROL, false, false), None);
+        assert_eq!(action(Key::Character("p"), none, true, false), None);
+        assert_eq!(action(Key::Character("."), none, true, false), Some(Action::Playback(Playback::Step(1))));
     }
 }

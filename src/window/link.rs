@@ -11,11 +11,15 @@ use super::pointer::Tracker;
 use super::title::Title;
 use super::tuning::Tuning;
 use super::wayland::FrameCallbacks;
+use crate::engine::Keyboard;
 
 /// What the window's thread gathers between draws, and the player takes at each.
 #[derive(Default)]
 pub struct Gathered {
     pub pointer: Tracker,
+    pub keyboard: Keyboard,
+    /// Whether the program reads the keyboard, so that plain keys are its own.
+    pub wants_keys: bool,
     pub tuning: Tuning,
 }
 

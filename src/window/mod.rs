@@ -15,6 +15,7 @@ mod app;
 mod clock;
 mod error;
 mod host;
+mod key_codes;
 mod keys;
 mod link;
 mod overlay;

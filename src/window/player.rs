@@ -17,7 +17,7 @@ use super::stage::{Builder, Stage, is_fatal};
 use super::title::{Meter, Title};
 use super::tuning::Tuning;
 use super::watchdog::Watchdog;
-use crate::engine::{EngineError, Gpu, Inputs};
+use crate::engine::{Date, EngineError, Gpu, Inputs, Keyboard};
 use crate::program::Size;
 
 /// How long draws may go on catching up before one of them is shown.
@@ -93,6 +93,7 @@ impl Player {
     pub fn new(plan: Plan, link: Link, watchdog: Watchdog, commands: Sender<Command>) -> Result<Self, Error> {
         let Plan { origin, piece, options, host } = plan;
         link.shared.lock().tuning = Tuning::default().carried_to(&piece);
+        link.shared.lock().wants_keys = piece.program.reads_keyboard();
         link.send(Notice::Swapped);
         let instance = Gpu::instance();
         let surface = link.surface(&instance)?;
@@ -236,14 +237,20 @@ impl Player {
         };
         let moved = carry(&self.link.shared.lock().tuning, &stage.piece).take_pending();
         stage.tune(&moved)?;
-        if let Err(error) = stage.draw(window, &self.inputs(time), &*self.host, &self.watchdog) {
+        if rewinds {
+            self.link.shared.lock().keyboard = Keyboard::default();
+        }
+        let inputs = self.inputs(&stage, time);
+        if let Err(error) = stage.draw(window, &inputs, &*self.host, &self.watchdog) {
             self.problem = Some(self.survive(error)?);
             return Ok(());
         }
         (self.stage, self.clock) = (*stage, clock);
         self.count_draw();
         // Controls may have moved during the draw, so they are carried over only now.
-        let tuning = &mut self.link.shared.lock().tuning;
+        let mut gathered = self.link.shared.lock();
+        gathered.wants_keys = self.stage.piece.program.reads_keyboard();
+        let tuning = &mut gathered.tuning;
         let had_pending = tuning.has_pending();
         *tuning = carry(tuning, &self.stage.piece);
         if !had_pending {
@@ -253,13 +260,14 @@ impl Player {
         Ok(())
     }
 
-    /// Takes what has been gathered for a draw at `time`.
-    fn inputs(&self, time: f64) -> Inputs {
-        Inputs {
-            delta: self.options.fps.recip(),
-            pointer: self.link.shared.lock().pointer.take(),
-            ..Inputs::at(time)
-        }
+    /// Takes what has been gathered for a draw of `stage` at `time`.
+    fn inputs(&self, stage: &Stage, time: f64) -> Inputs {
+        // Finding the time zone reads files, so only a program that asks for the date pays for it.
+        let date = if stage.reads_date { today() } else { Date::DEFAULT };
+        let mut gathered = self.link.shared.lock();
+        let (pointer, keyboard) = (gathered.pointer.take(), gathered.keyboard);
+        gathered.keyboard.end_draw();
+        Inputs { time, delta: self.options.fps.recip(), pointer, keyboard, date }
     }
 
     /// Runs the clock only while its frames can be seen.
@@ -295,7 +303,8 @@ impl Player {
         let moved = self.link.shared.lock().tuning.take_pending();
         self.stage.tune(&moved)?;
         let time = self.clock.tick(Instant::now());
-        match self.stage.draw(window, &self.inputs(time), &*self.host, &self.watchdog) {
+        let inputs = self.inputs(&self.stage, time);
+        match self.stage.draw(window, &inputs, &*self.host, &self.watchdog) {
             Ok(()) => self.count_draw(),
             // There is no picture to keep, or a script is waiting for the end.
             Err(error) if self.draws == 0 || self.options.frames.is_some() => return Err(error),
@@ -353,6 +362,13 @@ impl Player {
         (self.failures, self.retry) = (failures, self.is_stale.then(|| Instant::now() + wait));
         Ok(())
     }
+}
+
+/// The local date and time.
+fn today() -> Date {
+    let now = jiff::ZonedDateTime::now();
+    let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+    Date::new(now.year(), now.month().unsigned_abs(), now.day().unsigned_abs(), seconds)
 }
 
 /// The next command, or `None` once `deadline` has come.

@@ -34,6 +34,7 @@ pub struct Stage {
     pub gpu: Gpu,
     pub piece: Piece,
     pub canvas: wgpu::TextureView,
+    pub reads_date: bool,
     engine: Engine,
     memory_budget: u64,
     /// The size of the window when the canvas last tried to follow it.
@@ -46,7 +47,8 @@ impl Stage {
     fn new(gpu: Gpu, piece: Piece, memory_budget: u64) -> Result<Self, EngineError> {
         let engine = Engine::with_budget(&gpu.device, &gpu.queue, &piece.program, piece.size, memory_budget)?;
         let canvas = engine.create_canvas()?;
-        Ok(Self { gpu, piece, canvas, engine, memory_budget, window: None, has_warned: false })
+        let reads_date = piece.program.reads_date();
+        Ok(Self { gpu, piece, canvas, reads_date, engine, memory_budget, window: None, has_warned: false })
     }
 
     pub fn is_stateful(&self) -> bool {

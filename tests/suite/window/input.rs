@@ -86,6 +86,57 @@ fn the_shortcuts_work_on_a_russian_layout() {
     desktop.exits(0);
 }
 
+/// A document that shows `color`, which may read the input `source` as `input`, and counts in `sum`.
+fn reading(source: &str, ty: &str, sum: &str, color: &str) -> String {
+    counting(color)
+        .replace(":size 16", ":size 96")
+        .replace("pngine-inputs", source)
+        .replace("inputs: vec4f", &format!("input: {ty}"))
+        .replace("count++", &format!("count += {sum}"))
+        .replace(":buffer count))", ":buffer count) (entry :binding 1 :buffer inputs))")
+}
+
+#[test]
+fn a_program_that_reads_the_keyboard_has_the_plain_keys_by_their_places() {
+    // Q is code 81: bit 17 of word 2, in the sets of keys that are down, pressed and toggled.
+    let bit = |set: u32| format!("((input[{}].z >> 17) & 1)", set * 2);
+    let color = format!("vec4u(count * 10, {} * 255, {} * 255, 255)", bit(0), bit(2));
+    let (_sandbox, desktop) = play(&reading("keyboard-inputs", "array<vec4u, 6>", &bit(1), &color), "-s 8x8");
+    desktop.is_titled("fps");
+    desktop.press("shift");
+    // On a French keyboard, the place of Q types A.
+    desktop.set_layout("fr");
+    desktop.send("keydown --window 0 24");
+    desktop.shows(0, 0, [10, 255, 255]);
+    desktop.send("keyup --window 0 24");
+    desktop.shows(0, 0, [10, 0, 255]);
+
+    desktop.press("q ctrl+p");
+    desktop.is_titled("paused");
+    desktop.press("24 ctrl+Right ctrl+Right");
+    desktop.shows(0, 0, [20, 0, 0]);
+    desktop.press("Escape");
+    desktop.exits(0);
+}
+
+#[test]
+fn the_date_is_the_local_one() {
+    let sandbox = Sandbox::new();
+    let color = "input.x - 2000, floor(input.w / 3600), f32(min(count, 255)), 255";
+    let document = reading("date-inputs", "vec4f", "u32(input.x)", color);
+    let mut command = sandbox.write("a.sjon", document).command("play a.sjon -s 8x8");
+    let desktop = Desktop::start(command.env("TZ", "XXX-11"));
+    let zone = jiff::tz::TimeZone::fixed(jiff::tz::offset(11));
+    desktop.until(
+        "the year and the hour",
+        || desktop.pixel(0, 0),
+        |seen| {
+            let now = jiff::Timestamp::now().to_zoned(zone.clone());
+            *seen == [(now.year() - 2000) as u8, now.hour() as u8, 255]
+        },
+    );
+}
+
 #[test]
 fn a_paused_simulation_moves_only_when_it_is_told_to() {
     let (_sandbox, desktop) = play(&counter(), "-s 32x32 --fps 2 -t 2");
