@@ -71,6 +71,14 @@ pub fn blame(forms: &Forms, form: FormId, error: &wgpu::Error) -> EngineError {
         wgpu::Error::OutOfMemory { .. } => EngineError::OutOfMemory,
         _ => {
             let reason = reason(error);
+            // On DX12, wgpu falls back to this compiler if the current one is not installed.
+            if reason.contains("FXC D3DCompile error") {
+                return EngineError::Unsupported(format!(
+                    "Windows' old shader compiler, FXC, cannot build {}; put Microsoft's `dxcompiler.dll` on the \
+                     PATH, or install your GPU's Vulkan driver ({reason})",
+                    forms.describe(form)
+                ));
+            }
             Invalid { hint: super::hints::hint(&reason), ..Invalid::new(forms, form, reason) }.into()
         }
     }

@@ -3,7 +3,7 @@
 use wgpu::Features;
 
 use super::declare::form;
-use super::{FormId, Forms, QueryType, TextureFormat, TextureUsage};
+use super::{BindingLayout, FormId, Forms, QueryType, TextureFormat, TextureUsage};
 use crate::scan::tokens::tokenize;
 
 /// The optional features that a program may use. A player enables those that its adapter has.
@@ -143,6 +143,36 @@ fn enables(code: &str, extension: &str) -> bool {
 }
 
 impl Forms {
+    /// The limits that a device needs.
+    pub fn required_limits(&self) -> wgpu::Limits {
+        let mut limits = self.limits.required();
+        // Metal has 29 slots for all of a stage's buffers. Raising one kind's limit must not shut it out, so
+        // more than the default is asked for only if the program may use more.
+        let sum = &mut limits.max_buffers_and_acceleration_structures_per_shader_stage;
+        let default = wgpu::Limits::defaults().max_buffers_and_acceleration_structures_per_shader_stage;
+        if *sum > default {
+            *sum = u32::try_from(self.most_stage_buffers()).unwrap_or(u32::MAX).clamp(default, *sum);
+        }
+        limits
+    }
+
+    /// No shader stage has more uniform, storage and vertex buffers together than this.
+    fn most_stage_buffers(&self) -> usize {
+        let declared = self.shaders.iter().map(|shader| {
+            let tokens = tokenize(&shader.code);
+            let declares = |var: &str, space: &str| var == "var" && matches!(space, "uniform" | "storage");
+            tokens.windows(3).filter(|words| declares(words[0].text, words[2].text)).count()
+        });
+        let groups = self.group_layouts.map(|layout| {
+            layout.entries.iter().filter(|entry| matches!(entry.layout, BindingLayout::Buffer(_))).count()
+        });
+        let layouts = self.pipeline_layouts.iter();
+        let laid_out = layouts.map(|layout| layout.bind_group_layouts.iter().map(|id| groups[*id]).sum());
+        let bound = declared.chain(groups.iter().copied()).chain(laid_out).max();
+        let vertex = self.render_pipelines.iter().map(|pipeline| pipeline.vertex.buffers.len()).max();
+        bound.unwrap_or(0) + vertex.unwrap_or(0)
+    }
+
     /// Each use of an optional feature.
     pub fn optional_features(&self) -> Vec<(FormId, Features)> {
         let mut uses = Vec::new();

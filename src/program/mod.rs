@@ -93,7 +93,7 @@ impl Program {
 
     /// The limits that a device needs to run it.
     pub fn required_limits(&self) -> wgpu::Limits {
-        self.forms.limits.required()
+        self.forms.required_limits()
     }
 
     /// The optional features that a device needs to run it.

@@ -22,6 +22,9 @@ pub enum DisplayError {
     /// winit could not load a library of the system's.
     #[error("cannot open a window: a system library is missing")]
     Library,
+    /// The display server has ended, or has closed the connection.
+    #[error("cannot show the window: the connection to the display was lost")]
+    Lost,
     /// The window could not be opened or drawn to.
     #[error("cannot show the window: {0}")]
     Window(String),
@@ -35,7 +38,7 @@ impl DisplayError {
                 "run it on a desktop, where DISPLAY or WAYLAND_DISPLAY is set; `pngine render` needs no display",
             ),
             Self::Library => Some("on Debian or Ubuntu: apt install libxkbcommon-x11-0"),
-            Self::Window(_) => None,
+            Self::Lost | Self::Window(_) => None,
         }
     }
 }

@@ -48,7 +48,8 @@ pub fn play(origin: Origin, piece: Piece, options: Options, host: Arc<dyn Host>)
     let ran = event_loop.run_app(&mut app);
     app.stop_player();
     let outcome = outcome.recv_timeout(GRACE);
-    ran.map_err(|error| DisplayError::Window(cause(&error)))?;
+    // The loop fails only when its connection does, and says no more than a number.
+    ran.map_err(|_| DisplayError::Lost)?;
     match (app.failure.take(), outcome) {
         (Some(failure), _) => Err(failure.into()),
         (None, Ok(Err(panic))) => resume_unwind(panic),

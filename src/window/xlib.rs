@@ -15,7 +15,7 @@ struct Alarm(RefCell<Option<Arc<dyn Host>>>);
 impl Drop for Alarm {
     fn drop(&mut self) {
         if let Some(host) = self.0.take() {
-            host.exiting(DisplayError::Window("the connection to the display was lost".into()));
+            host.exiting(DisplayError::Lost);
         }
     }
 }

@@ -128,3 +128,18 @@ fn the_deepest_input_within_the_limits_does_not_overflow_the_stack() {
     let nested = format!("(data :name d :float32 {}{})", "[".repeat(1020), "]".repeat(1020));
     assert!(sandbox.write("a.sjon", nested).fails(1, "validate a.sjon").contains("takes a number"));
 }
+
+#[test]
+fn a_raised_buffer_limit_passes_metals_sum_only_if_the_buffers_do() {
+    let sum = |count: u32| {
+        let entry =
+            |binding| format!("(entry :binding {binding} :visibility [compute] (buffer :type storage))");
+        let entries: String = (0..count).map(entry).collect();
+        let program = crate::rig::compile(&format!(
+            "(limits :max-storage-buffers-per-shader-stage 40) (bind-group-layout :name many {entries}) {}",
+            shader("return vec4f();")
+        ));
+        program.required_limits().max_buffers_and_acceleration_structures_per_shader_stage
+    };
+    assert_eq!([sum(10), sum(35)], [28, 35]);
+}

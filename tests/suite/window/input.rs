@@ -131,7 +131,7 @@ fn the_date_is_the_local_one() {
         "the year and the hour",
         || desktop.pixel(0, 0),
         |seen| {
-            let now = jiff::Timestamp::now().to_zoned(zone.clone());
+            let now = zone.to_datetime(jiff::Timestamp::now());
             *seen == [(now.year() - 2000) as u8, now.hour() as u8, 255]
         },
     );
