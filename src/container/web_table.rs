@@ -1,14 +1,15 @@
-//! Writes the browser player's decoder table and constants, in `web/src/format/`.
+//! Writes the browser player's decoder table, its types and its constants, in `web/src/format/`.
 //!
-//! The table is [`Forms::TYPE`] spelled with the readers of `web/src/format/wire.js`. It names no form or field
-//! of its own accord, so a new one needs no change here. TypeScript infers each form's type from its reader.
+//! The table is [`Forms::TYPE`] spelled with the readers of `web/src/format/wire.js`. This file names no form or
+//! field, so a new one needs no change here.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::VERSION;
 use super::deflate::DICTIONARY;
+use super::{VERSION, wire};
 use crate::limits;
-use crate::program::schema::{ChoiceType, FormType, Schema, Type, Value};
+use crate::program::inputs::INPUTS;
+use crate::program::schema::{ChoiceType, Field, Schema, Type, Value};
 use crate::program::{Forms, Kind};
 
 /// The JavaScript name of a field.
@@ -18,12 +19,9 @@ fn camel_case(name: &str) -> String {
     words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
 }
 
-/// The field of [`Forms`] that lists a kind.
-fn list_of(kind: Kind) -> String {
-    let form_name = |ty| if let Type::Form(form) = ty { Some(form.name) } else { None };
-    let mut fields = Forms::TYPE.fields().iter();
-    let list = fields.find(|field| form_name(field.ty.element()) == form_name(kind.ty()));
-    camel_case(list.expect("each kind has a list").name)
+/// Which field of [`Forms`] lists a kind.
+fn list_position(kind: Kind) -> usize {
+    Forms::TYPE.fields().iter().position(|field| field.name == kind.list()).expect("each kind has a list")
 }
 
 /// Whether a choice decodes to a bare word, as WebGPU's enums do.
@@ -31,111 +29,173 @@ fn is_enum(choice: &ChoiceType) -> bool {
     choice.members.iter().all(|member| member.payload.is_none())
 }
 
-/// A value as the JavaScript that its reader would give.
-fn literal(ty: Type, value: &Value) -> String {
-    match (ty, value) {
-        (_, Value::Absent) => "undefined".into(),
-        (Type::Optional(inner), _) => literal(*inner, value),
-        (_, Value::Bool(value)) => value.to_string(),
-        (_, Value::U32(value) | Value::Id(_, value)) => value.to_string(),
-        (_, Value::I32(value)) => value.to_string(),
-        (_, Value::F32(value)) => f64::from(*value).to_string(),
-        (_, Value::F64(value)) => value.to_string(),
-        (_, Value::Text(text)) => format!("{text:?}"),
-        (_, Value::Bytes(bytes)) => format!("new Uint8Array({bytes:?})"),
-        (Type::List(item) | Type::Array(item, _), Value::List(items)) => {
-            format!("[{}]", items.iter().map(|value| literal(*item, value)).collect::<Vec<_>>().join(", "))
-        }
-        (Type::Choice(choice), Value::Choice(index, payload)) => {
-            let member = &choice.members[*index as usize];
-            match member.payload {
-                _ if is_enum(choice) => format!("{:?}", member.word),
-                None => format!("{{ kind: {:?}, value: undefined }}", member.word),
-                Some(ty) if member.word.is_empty() => literal(ty, payload),
-                Some(ty) => format!("{{ kind: {:?}, value: {} }}", member.word, literal(ty, payload)),
-            }
-        }
-        (Type::Form(form), Value::Form(values)) => {
-            let fields = form.fields.iter().zip(values).filter_map(|(field, value)| {
-                let value = if *value == Value::Absent { &(field.default)() } else { value };
-                let is_present = *value != Value::Absent;
-                is_present.then(|| format!("{}: {}", camel_case(field.name), literal(field.ty, value)))
-            });
-            format!("{{ {} }}", fields.collect::<Vec<_>>().join(", ")).replace("{  }", "{}")
-        }
-        _ => panic!("{value:?} is not of its type"),
-    }
-}
-
-/// The module so far. Each form and choice is declared once, before its first use.
+/// The forms and choices inside a type.
 #[derive(Default)]
-struct Table {
-    declared: HashSet<&'static str>,
-    text: String,
+struct Named {
+    /// Each after those that it holds.
+    in_order: Vec<(&'static str, Type)>,
+    uses: HashMap<&'static str, usize>,
 }
 
-impl Table {
-    /// An expression that reads a value of that type.
-    fn reader(&mut self, ty: Type) -> String {
+impl Named {
+    fn collect(&mut self, ty: Type) {
+        let (name, parts): (_, Vec<_>) = match ty.element() {
+            Type::Form(form) => (form.name, form.fields.iter().map(|field| field.ty).collect()),
+            Type::Choice(choice) => (choice.name, choice.members.iter().filter_map(|m| m.payload).collect()),
+            _ => return,
+        };
+        let uses = self.uses.entry(name).or_default();
+        *uses += 1;
+        if *uses == 1 {
+            parts.into_iter().for_each(|part| self.collect(part));
+            self.in_order.push((name, ty.element()));
+        }
+    }
+
+    /// An expression that reads a value. A form or a choice that is used only once is written in place.
+    fn reader(&self, ty: Type) -> String {
         match ty {
-            Type::Bool => "wire.bool".into(),
-            Type::U32 | Type::Flags(_) => "wire.u32".into(),
-            Type::I32 => "wire.i32".into(),
-            Type::F32 => "wire.f32".into(),
-            Type::F64 => "wire.f64".into(),
-            Type::Text => "wire.text".into(),
-            Type::Bytes => "wire.bytes".into(),
-            Type::Id(kind) => format!("wire.id({:?})", list_of(kind)),
+            Type::Bool => "bool".into(),
+            Type::U32 | Type::Flags(_) => "u32".into(),
+            Type::I32 => "i32".into(),
+            Type::F32 => "f32".into(),
+            Type::F64 => "f64".into(),
+            Type::Text => "text".into(),
+            Type::Bytes => "bytes".into(),
+            Type::Id(kind) => format!("id({} /* {} */)", list_position(kind), camel_case(kind.list())),
             Type::Optional(inner) => self.reader(*inner),
-            Type::List(item) => format!("wire.list({})", self.reader(*item)),
-            Type::Array(item, length) => format!("wire.list({}, {length})", self.reader(*item)),
-            Type::Choice(choice) => self.declare(choice.name, |table| table.choice(choice)),
-            Type::Form(form) => self.declare(form.name, |table| table.form(form)),
+            Type::List(item) => format!("list({})", self.reader(*item)),
+            Type::Array(item, length) => format!("list({}, {length})", self.reader(*item)),
+            Type::Form(form) if self.uses[form.name] > 1 => format!("read{}", form.name),
+            Type::Choice(choice) if self.uses[choice.name] > 1 => format!("read{}", choice.name),
+            Type::Form(_) | Type::Choice(_) => self.definition(ty),
         }
     }
 
-    fn declare(&mut self, name: &'static str, write: impl FnOnce(&mut Self) -> String) -> String {
-        if self.declared.insert(name) {
-            let reader = write(self);
-            self.text += &format!(
-                "\n/** @typedef {{ReturnType<typeof read{name}>}} {name} */\nexport const read{name} = {reader};\n"
-            );
-        }
-        format!("read{name}")
-    }
-
-    fn choice(&mut self, choice: &ChoiceType) -> String {
-        let words: Vec<_> = choice.members.iter().map(|member| member.word).collect();
-        if is_enum(choice) {
-            return format!("wire.words({:?})", words.join(" "));
-        }
-        assert_eq!(words.iter().collect::<HashSet<_>>().len(), words.len(), "the words are an object's keys");
-        let members = choice.members.iter().map(|member| {
-            let payload = member.payload.map_or("wire.nothing".into(), |ty| self.reader(ty));
-            format!("  {:?}: {payload},\n", member.word)
-        });
-        format!("wire.choice({{\n{}}})", members.collect::<String>())
-    }
-
-    fn form(&mut self, form: &FormType) -> String {
-        let fields = form.fields.iter().map(|field| {
-            let (name, reader) = (camel_case(field.name), self.reader(field.ty));
-            match (field.default)() {
-                _ if !field.has_default => format!("  {name}: {reader},\n"),
-                Value::Absent => format!("  {name}: wire.optional({reader}),\n"),
-                default => {
-                    format!("  {name}: wire.withDefault({reader}, {}),\n", literal(field.ty, &default))
-                }
+    /// The reader of a form or a choice, written out.
+    fn definition(&self, ty: Type) -> String {
+        let (function, names, mut parts): (_, Vec<_>, Vec<_>) = match ty {
+            Type::Choice(choice) => {
+                let payloads = choice.members.iter().map(|member| member.payload.map(|ty| self.reader(ty)));
+                (
+                    "choice",
+                    choice.members.iter().map(|member| member.word.into()).collect(),
+                    payloads.collect(),
+                )
             }
-        });
-        format!("wire.form({{\n{}}})", fields.collect::<String>())
+            _ => {
+                let fields = ty.fields().iter().map(|field| Some(self.field(field)));
+                ("form", ty.fields().iter().map(|field| camel_case(field.name)).collect(), fields.collect())
+            }
+        };
+        while parts.pop_if(|part| part.is_none()).is_some() {}
+        let arguments = parts.iter().map(|part| part.as_deref().unwrap_or("undefined").replace('\n', "\n  "));
+        let lines: String = arguments.map(|argument| format!(",\n  {argument}")).collect();
+        format!("{function}({:?}{lines})", names.join(" "))
+    }
+
+    fn field(&self, field: &Field) -> String {
+        let reader = self.reader(field.ty);
+        match (field.default)() {
+            _ if !field.has_default => reader,
+            Value::Absent => format!("optional({reader})"),
+            default => {
+                let mut encoded = wire::encode(field.ty, &default);
+                assert!(encoded.len() <= 64, "`withDefault` pads to 64 bytes");
+                while encoded.pop_if(|byte| *byte == 0).is_some() {}
+                let bytes: String = encoded.iter().map(|byte| format!(", {byte}")).collect();
+                format!("withDefault({reader}{bytes})")
+            }
+        }
     }
 }
 
-fn schema() -> String {
-    let mut table = Table::default();
-    table.reader(Forms::TYPE);
-    format!("import * as wire from \"./wire.js\";\n{}", table.text)
+fn named_types() -> Named {
+    let mut named = Named::default();
+    named.collect(Forms::TYPE);
+    named
+}
+
+fn table() -> String {
+    let named = named_types();
+    let mut text = String::from(
+        "import { bool, bytes, choice, f32, f64, form, i32, id, list, optional, text, u32, withDefault } \
+         from \"./wire.js\";\n\n",
+    );
+    for (name, ty) in named.in_order.iter().filter(|(name, _)| named.uses[name] > 1) {
+        text += &format!("const read{name} = {};\n\n", named.definition(*ty));
+    }
+    text += &format!("export const readForms = {};\n\n", named.reader(Forms::TYPE));
+    text += "export const INPUT_LAYOUTS = {\n";
+    for input in INPUTS {
+        let word_type = |ty| if ty == "f32" { "f32" } else { "u32" };
+        let fields = input.fields.iter().map(|field| format!("{}: {:?}", field.name, word_type(field.ty)));
+        text += &format!("  {:?}: {{ {} }},\n", input.word, fields.collect::<Vec<_>>().join(", "));
+    }
+    text + "};\n"
+}
+
+/// The TypeScript type of a decoded value.
+fn type_name(ty: Type) -> String {
+    match ty {
+        Type::Bool => "boolean".into(),
+        Type::U32 | Type::I32 | Type::F32 | Type::F64 | Type::Flags(_) => "number".into(),
+        Type::Text => "string".into(),
+        Type::Bytes => "Bytes".into(),
+        Type::Id(kind) => format!("Id<{:?}>", camel_case(kind.list())),
+        Type::Optional(inner) => format!("{} | undefined", type_name(*inner)),
+        Type::List(item) | Type::Array(item, _) => format!("{}[]", type_name(*item)),
+        Type::Choice(choice) => choice.name.into(),
+        Type::Form(form) => form.name.into(),
+    }
+}
+
+/// A TypeScript interface with those names and types.
+fn interface(name: &str, members: impl Iterator<Item = (String, String)>) -> String {
+    let lines: String = members.map(|(name, ty)| format!("  {name}: {ty};\n")).collect();
+    format!("\nexport interface {name} {{\n{lines}}}\n")
+}
+
+/// A choice as a TypeScript union: of words if it is an enum, and else of tagged objects.
+fn union(choice: &ChoiceType) -> String {
+    let words: HashSet<_> = choice.members.iter().map(|member| member.word).collect();
+    assert_eq!(words.len(), choice.members.len(), "the words of {} are its tags", choice.name);
+    let members = choice.members.iter().map(|member| match member.payload {
+        _ if is_enum(choice) => format!("{:?}", member.word),
+        Some(ty) if member.word.is_empty() => type_name(ty),
+        ty => format!("{{ kind: {:?}; value: {} }}", member.word, ty.map_or("undefined".into(), type_name)),
+    });
+    let lines: String = members.map(|member| format!("\n  | {member}")).collect();
+    format!("\nexport type {} ={lines};\n", choice.name)
+}
+
+fn types() -> String {
+    let mut text = String::from(
+        "import type { Reader } from \"./wire.js\";\n\n\
+         export const readForms: Reader<Forms>;\n\n\
+         /** The fields of each input, in order. One that is a list is that many words. */\n\
+         export const INPUT_LAYOUTS: Record<keyof Inputs, Record<string, \"f32\" | \"u32\">>;\n\n\
+         export type Bytes = Uint8Array<ArrayBuffer>;\n\n\
+         /** A position in that list of the Forms. */\n\
+         export type Id<_List extends keyof Forms> = number;\n",
+    );
+    for (name, ty) in named_types().in_order {
+        text += &match ty {
+            Type::Choice(choice) => union(choice),
+            _ => {
+                interface(name, ty.fields().iter().map(|field| (camel_case(field.name), type_name(field.ty))))
+            }
+        };
+    }
+    for input in INPUTS {
+        let type_of = |size| if size == 4 { "number" } else { "number[]" };
+        let fields = input.fields.iter().map(|field| (field.name.into(), type_of(field.size).into()));
+        text += &interface(input.wgsl_name, fields);
+    }
+    text + &interface(
+        "Inputs",
+        INPUTS.iter().map(|input| (format!("{:?}", input.word), input.wgsl_name.into())),
+    )
 }
 
 /// The dictionary as a stored deflate block, one character for each byte.
@@ -159,7 +219,7 @@ fn constants() -> String {
     }
     let limits = limits! {
         PAYLOAD_BYTES PROGRAM_VALUES IMAGE_PIXELS CANVAS_SIDE POOL GPU_OBJECTS FRAME_COMMANDS GPU_MEMORY
-        WASM_MEMORY WASM_INSTANCES WASM_LOAD_FUEL WASM_DRAW_FUEL
+        WASM_MEMORY
     };
     format!(
         "export const VERSION = {VERSION};\n\n// The limits, which src/limits.rs describes.\n{limits}\n\
@@ -173,7 +233,8 @@ fn constants() -> String {
 fn the_browser_table_is_current() {
     for (name, purpose, body) in [
         ("constants.js", "The format's limits and dictionary", constants()),
-        ("schema.js", "A reader and a type for each form and choice", schema()),
+        ("schema.js", "The decoder table, and the layouts of the inputs", table()),
+        ("schema.d.ts", "The types of what the decoder gives", types()),
     ] {
         let path = format!("{}/web/src/format/{name}", env!("CARGO_MANIFEST_DIR"));
         let module = format!("// {purpose}. Generated by src/container/web_table.rs: do not edit.\n\n{body}");

@@ -42,9 +42,11 @@ const bundle = async (name) => {
     format: "esm",
     minifySyntax: true,
     write: false,
+    loader: { ".wgsl": "text" },
     plugins: [cssAsText, partsApart],
   });
-  const { code = "" } = await minify(outputFiles[0].text, { module: true, ecma: 2020, compress: { passes: 2 } });
+  const compress = { passes: 3, pure_getters: true };
+  const { code = "" } = await minify(outputFiles[0].text, { module: true, ecma: 2020, compress });
   return code;
 };
 

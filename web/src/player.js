@@ -1,9 +1,9 @@
 // A program on a canvas: its clock, its input, and its life from loading to destruction.
 
-import { checked, getDevice } from "./device.js";
-import { Engine } from "./engine/engine.js";
-import { fail } from "./errors.js";
-import { fitToBox, pinNaturalSize } from "./fit.js";
+import { getDevice } from "./device.js";
+import { createEngine } from "./engine/engine.js";
+import { uniformWrites } from "./engine/uniforms.js";
+import { fittedSize } from "./fit.js";
 import { openProgram } from "./format/program.js";
 import { trackPointer } from "./pointer.js";
 import { readSource, toNumber, toNumbers } from "./values.js";
@@ -13,8 +13,8 @@ import { readSource, toNumber, toNumbers } from "./values.js";
 /** @import { Program } from "./format/program.js" */
 
 /**
- * @typedef {object} Host What the element adds to a player.
- * @property {HTMLElement} [surface] Takes the pointer's events in place of the canvas.
+ * @typedef {object} Host What the element adds to a player's options.
+ * @property {HTMLElement} [surface] Takes the pointer's events and the focus in place of the canvas.
  * @property {() => boolean} [isVisible] While this is false, a playing player neither draws nor moves its clock.
  * @property {() => void} [beforeDraw] May change the canvas's box.
  */
@@ -22,20 +22,33 @@ import { readSource, toNumber, toNumbers } from "./values.js";
 /** A frame that comes this many milliseconds early is on time, as a display's clock jitters. */
 const SLACK = 3;
 
+/**
+ * All that a player holds until it is destroyed.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Program} program
+ * @param {Options & Host} options
+ */
+const createStage = (canvas, program, { surface = canvas, fps = 60, ...options }) => {
+  const lifetime = new AbortController();
+  return {
+    ...options,
+    canvas,
+    program,
+    fps,
+    lifetime,
+    takePointer: trackPointer(surface, canvas, lifetime.signal),
+    takeKeyboard: program.keyboard?.trackKeyboard(surface, lifetime.signal),
+    /** @type {ReturnType<typeof createEngine> | undefined} */
+    engine: undefined,
+  };
+};
+
 /** @implements {PublicPlayer} */
 export class Player extends EventTarget {
-  /** @type {{ canvas: HTMLCanvasElement, program: Program, takePointer: ReturnType<typeof trackPointer> } | undefined} */
+  /** @type {ReturnType<typeof createStage> | undefined} */
   #stage;
-  #options;
-  #host;
-  #lifetime = new AbortController();
-  /** @type {GPUDevice | undefined} */
-  #device;
-  /** @type {Engine | undefined} */
-  #engine;
-  /** @type {Assignment[]} The file's starting values and then the host's, to be set again on a new device. */
+  /** @type {Assignment[]} The file's starting values and then the host's. */
   #assignments;
-
   #time = 0;
   #isPaused = true;
   /** The pending animation frame, or 0. */
@@ -45,43 +58,37 @@ export class Player extends EventTarget {
   /** @type {number | undefined} When the clock last moved, if it is running. */
   #lastTick;
 
-  /**
-   * @param {HTMLCanvasElement} canvas
-   * @param {Program} program
-   * @param {Options} options
-   * @param {Host} host
-   */
-  constructor(canvas, program, options, host) {
+  /** @param {ReturnType<typeof createStage>} stage */
+  constructor(stage) {
     super();
-    const takePointer = trackPointer(host.surface ?? canvas, canvas, this.#lifetime.signal);
-    this.#stage = { canvas, program, takePointer };
-    this.#options = options;
-    this.#host = host;
-    this.#assignments = program.forms.settings;
-    this.uniforms = [...new Set(program.forms.uniforms.map(({ name }) => name))];
-    if (options.fit) pinNaturalSize(canvas);
+    const { settings, uniforms } = stage.program.forms;
+    this.#stage = stage;
+    this.#assignments = settings;
+    this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
   }
 
   /**
-   * Opens a file, and makes draw 0. The element calls this in place of `load`, and also gets the program.
+   * Opens a file, and makes draw 0.
    * @param {HTMLCanvasElement} canvas
    * @param {Source} source
-   * @param {Options} options
-   * @param {Host} host
+   * @param {Options & Host} options
    */
-  static async open(canvas, source, options, host = {}) {
+  static async open(canvas, source, options = {}) {
     // The device opens while the file arrives. If both fail, the file's fault is the one to tell.
     const opening = getDevice();
     const program = await openProgram(await readSource(source));
     await opening;
-    const player = new Player(canvas, program, options, host);
-    try {
-      await player.#drawAt(0);
-    } catch (error) {
+    const player = new Player(createStage(canvas, program, options));
+    await player.#drawNow().catch((error) => {
       player.destroy();
       throw error;
-    }
-    return { player, program };
+    });
+    return player;
+  }
+
+  /** For the element and the optional parts. It is no part of the public API. */
+  get program() {
+    return this.#stage?.program;
   }
 
   get time() {
@@ -112,15 +119,13 @@ export class Player extends EventTarget {
   /** @param {number | string} time */
   async draw(time = this.#time) {
     this.#time = toNumber(time);
-    try {
-      await this.#drawAt(this.#time);
-    } catch (error) {
+    await this.#drawNow().catch((error) => {
       // Several draws may be under way, and only the first failure is told.
       if (!this.#stage) return;
-      const { onerror = reportError } = this.#options;
+      const { onerror = reportError } = this.#stage;
       this.destroy();
-      onerror(/** @type {Error} */ (error));
-    }
+      onerror(error);
+    });
   }
 
   /**
@@ -129,28 +134,28 @@ export class Player extends EventTarget {
    */
   set(name, given) {
     const value = toNumbers(given);
-    this.#engine?.set({ name, value });
+    // This throws now for a name that the next draw would not find.
+    if (this.#stage) uniformWrites(this.#stage.program.forms.uniforms, { name, value });
     // A short value leaves the rest of an earlier one in force.
     const kept = this.#assignments.filter((earlier) => earlier.name !== name || earlier.value.length > value.length);
     this.#assignments = [...kept, { name, value }];
   }
 
   destroy() {
-    if (!this.#stage) return;
-    this.#engine?.destroy();
-    // The default reason is an error, whose stack would keep the element that called.
-    this.#lifetime.abort(null);
+    const stage = this.#stage;
+    if (!stage) return;
+    this.#stage = undefined;
     this.#isPaused = true;
     this.wake();
-    // The page may keep the player, which should not keep the program or the element.
-    this.#stage = this.#engine = undefined;
-    this.#options = this.#host = {};
+    stage.engine?.destroy();
+    // The default reason is an error, whose stack would keep the element that called.
+    stage.lifetime.abort(null);
     this.dispatchEvent(new Event("destroy"));
   }
 
   /** Starts or stops the animation frames. The element calls this when its visibility changes. */
   wake() {
-    if (!this.#isPaused && (this.#host.isVisible?.() ?? true)) {
+    if (!this.#isPaused && this.#stage?.isVisible?.() !== false) {
       this.#request ||= requestAnimationFrame((now) => this.#tick(now));
     } else {
       cancelAnimationFrame(this.#request);
@@ -171,41 +176,37 @@ export class Player extends EventTarget {
   #tick(now) {
     this.#request = 0;
     this.wake();
-    if (now + SLACK <= this.#due) return;
+    if (!this.#stage || now + SLACK <= this.#due || this.#stage.engine?.isWaiting()) return;
     // A late draw is not made up for.
-    this.#due = Math.max(this.#due + 1000 / (this.#options.fps ?? 60), now);
-    const elapsed = (now - (this.#lastTick ?? now)) / 1000;
+    this.#due = Math.max(this.#due + 1000 / this.#stage.fps, now);
+    this.draw(this.#time + (now - (this.#lastTick ?? now)) / 1000);
     this.#lastTick = now;
-    this.draw(this.#time + elapsed);
   }
 
-  /** @param {number} time */
-  async #drawAt(time) {
+  async #drawNow() {
+    const [time, assignments] = [this.#time, this.#assignments];
     const device = this.#stage && (await getDevice());
     // It may have been destroyed meanwhile.
-    if (!device || !this.#stage) return;
-    const { canvas, program, takePointer } = this.#stage;
-    await checked(device, () => {
+    const stage = this.#stage;
+    if (!device || !stage) return;
+    if (stage.engine?.device !== device) {
       // What was on a lost device is gone, so a simulation starts again. The clock runs on.
-      if (this.#device !== device) this.#build(device, canvas, program);
-      this.#host.beforeDraw?.();
-      if (this.#options.fit) fitToBox(canvas);
-      this.#engine?.draw({ time, pointer: takePointer() });
-    });
+      stage.engine?.destroy();
+      stage.engine = createEngine(device, stage.canvas, stage.program);
+      this.#redrawOnceLost(device);
+    }
+    stage.beforeDraw?.();
+    const { width, height } = stage.fit ? fittedSize(stage.canvas) : stage.canvas;
+    const given = {
+      time,
+      delta: 1 / stage.fps,
+      width,
+      height,
+      ...stage.takePointer(),
+      keyboard: stage.takeKeyboard?.(),
+    };
+    await stage.engine.draw(given, assignments);
     this.dispatchEvent(new Event("draw"));
-  }
-
-  /**
-   * @param {GPUDevice} device
-   * @param {HTMLCanvasElement} canvas
-   * @param {Program} program
-   */
-  #build(device, canvas, program) {
-    const context = canvas.getContext("webgpu") ?? fail("the canvas already has a context of another kind");
-    this.#device = device;
-    this.#engine = new Engine(device, context, program);
-    for (const assignment of this.#assignments) this.#engine.set(assignment);
-    this.#redrawOnceLost(device);
   }
 
   /**
@@ -218,4 +219,4 @@ export class Player extends EventTarget {
 }
 
 /** @type {typeof import("../pngine.js").load} */
-export const load = async (canvas, source, options = {}) => (await Player.open(canvas, source, options)).player;
+export const load = Player.open;

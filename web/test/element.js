@@ -110,7 +110,7 @@ describe("the element", () => {
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     assert.equal(await isDrawing(page), false);
-    assert.match(JSON.stringify(await page.accessibility.snapshot()), /"role":"button",[^}]*"name":"Play \d+.png"/);
+    assert.match(JSON.stringify(await page.accessibility.snapshot()), /"role":"button",[^}]*"name":"Play"/);
     await page.keyboard.press("Space");
     assert.equal(await isDrawing(page), true);
   });

@@ -137,7 +137,7 @@ const CASES = {
   ],
   "a damaged image": [/could not be decoded/, () => forged(PICTURE, ["IHDR", "XXXX"])],
   "WASM that traps": [/unreachable/, () => forged(CALLER, [NOPS, [0, 1, 1, 1, 1, 1]])],
-  "WASM that never ends": [/limit on fuel/, () => forged(CALLER, [NOPS, ENDLESS])],
+  "WASM that never ends": [/its WASM failed: it ran for more than/, () => forged(CALLER, [NOPS, ENDLESS])],
   "WASM that takes too much memory": [
     /bytes of WASM memory/,
     () => forged(CALLER, [NOPS, [65, 0x80, 0x20, 64, 0, 26]]),

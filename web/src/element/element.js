@@ -7,11 +7,8 @@ import { View } from "./view.js";
 
 const TAG = "pngine-player";
 
-/** On a server there is no `HTMLElement`, and importing the module must not throw. */
-const Base = globalThis.HTMLElement ?? Object;
-
 /** @implements {PnginePlayerElement} */
-class PlayerElement extends Base {
+class PlayerElement extends HTMLElement {
   static observedAttributes = ["src", "alt", "paused", "style", "class"];
 
   #view = new View(this);
@@ -145,8 +142,7 @@ class PlayerElement extends Base {
     const view = this.#view;
     if (this.#player && (this.#hasMoved || !this.paused || !view.hasPicture)) view.show("live");
     else view.show(this.paused && view.hasPicture ? "still" : "poster");
-    const fileName = /^https?:.*?([^/?#]+)(?:[?#].*)?$/.exec(this.src)?.[1] ?? "";
-    view.button.ariaLabel = `${this.paused ? "Play" : "Pause"} ${this.alt || fileName}`.trim();
+    view.button.ariaLabel = `${this.paused ? "Play" : "Pause"} ${this.alt}`.trim();
     view.button.hidden = !this.#player;
   }
 
@@ -163,15 +159,14 @@ class PlayerElement extends Base {
       if (!signal.aborted) this.dispatchEvent(new ErrorEvent("error", { error, message: error.message }));
     };
     const host = { surface: poster, isVisible: () => this.#isOnScreen, beforeDraw: () => view.layOut() };
-    const opened = await Player.open(view.canvas, src, { fit: true, onerror }, host).catch(onerror);
-    if (!opened) return;
-    const { player, program } = opened;
+    const player = await Player.open(view.canvas, src, { fit: true, onerror, ...host }).catch(onerror);
+    if (!player) return;
     if (signal.aborted) return player.destroy();
 
     signal.addEventListener("abort", () => player.destroy());
     this.#follow(player, signal);
     // A drag is the program's if it reads the pointer. Otherwise it drags the picture, as on any image.
-    if (program.inputs.has("pointer-inputs")) {
+    if (player.program?.uses.has("pointer-inputs") || player.program?.uses.has("drag-inputs")) {
       poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
     }
     this.#update();
@@ -201,7 +196,7 @@ class PlayerElement extends Base {
   }
 }
 
-/** Does nothing on a server, or if another copy of the module came first. */
+/** Does nothing if another copy of the module came first. */
 export const defineElement = () => {
-  if (globalThis.customElements && !customElements.get(TAG)) customElements.define(TAG, PlayerElement);
+  if (!customElements.get(TAG)) customElements.define(TAG, PlayerElement);
 };

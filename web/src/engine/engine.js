@@ -1,105 +1,170 @@
 // Runs a program on a device: the twin of the crate's src/engine/, and like it an interpreter with no policy.
-//
-// The device checks WebGPU's own rules, under the caller's error scopes.
 
-import { fail } from "../errors.js";
-import { Bindings } from "./bindings.js";
-import { Drawing } from "./drawing.js";
-import { runFrame } from "./frame.js";
-import { Allocator, CANVAS_FORMAT } from "./objects.js";
-import { createPipelines } from "./pipelines.js";
-import { Resources } from "./resources.js";
+import { checked } from "../device.js";
+import { budget, fail } from "../errors.js";
+import { FRAME_COMMANDS, GPU_MEMORY, POOL } from "../format/constants.js";
+import { runCommand, writeBuffer } from "./commands.js";
+import { argumentValue } from "./inputs.js";
+import { buildPipelines } from "./pipelines.js";
+import { planDraw } from "./plan.js";
+import { buildResources, destroyResources } from "./resources.js";
+import { CANVAS_FORMAT, emptyScene, ifPresent } from "./scene.js";
+import { extentOf } from "./textures.js";
 import { uniformWrites } from "./uniforms.js";
-import { Wasm } from "./wasm.js";
+import { createWasm } from "./wasm.js";
 
 /** @import { Program } from "../format/program.js" */
-/** @import { Inputs } from "./inputs.js" */
-/** @import { Pipelines } from "./pipelines.js" */
+/** @import * as Schema from "../format/schema.js" */
+/** @import { Given, Inputs } from "./inputs.js" */
+/** @import { Scene } from "./scene.js" */
 /** @import { Assignment } from "./uniforms.js" */
 
 /**
- * @typedef {Program & {
- *   device: GPUDevice, allocator: Allocator, wasm: Wasm, pipelines: Pipelines, resources: Resources
- * }} Scene A program, and what has been built from it.
+ * @typedef {object} Draw
+ * @property {GPUTexture} canvas
+ * @property {number} turn How far the pools have turned, which is once for each draw.
+ * @property {Iterator<Schema.Bytes, undefined>} results Those of its WASM calls, in order.
+ * @property {(write: Schema.WriteBuffer) => Inputs} inputsOf
+ * @property {() => GPUCommandEncoder} encoder
+ * @property {(bytes: number) => GPUQueue} queueFor The queue, for a write of that size that follows what is encoded.
+ * @property {<T>(commands: T[], run: (command: T) => unknown) => void} each Runs each, within the limit on commands.
+ * @property {(action: object) => boolean} hasRun Whether this was asked of that action before.
  */
 
-export class Engine {
-  /** @type {Scene} */
-  #scene;
-  #context;
-  /** @type {Bindings | undefined} */
-  #bindings;
-  /** @type {Drawing | undefined} */
-  #previous;
+/** @typedef {Scene & Draw} Drawing One draw in progress. */
 
-  /**
-   * @param {GPUDevice} device
-   * @param {GPUCanvasContext} context
-   * @param {Program} program
-   */
-  constructor(device, context, program) {
-    const allocator = new Allocator();
-    const wasm = new Wasm(program.blobs);
-    try {
-      const pipelines = createPipelines(device, program.forms);
-      const resources = new Resources(device, program, allocator, wasm);
-      this.#scene = { ...program, device, allocator, wasm, pipelines, resources };
-    } catch (error) {
-      allocator.destroyAll();
-      throw error;
-    }
-    this.#context = context;
-  }
+/**
+ * What each instance of each buffer starts with.
+ * @param {Program} program
+ * @param {ReturnType<typeof createWasm>} wasm
+ */
+const bufferContents = ({ forms, blobs }, wasm) =>
+  Promise.all(
+    forms.buffers.map(async ({ pool, data: dataId, file, start, size }, id) => {
+      budget(POOL, "in a pool")(pool);
+      const instances = Array(pool);
+      const data = ifPresent(dataId, (index) => forms.data[index]);
+      if (data?.wasm) return wasm.run(instances.fill({ ...data.wasm, instance: `data ${dataId}` }));
+      if (file === undefined) return instances.fill(ifPresent(data?.file, (blob) => blobs[blob].buffer));
+      const [generated] = await wasm.run([{ file, instance: `buffer ${id}`, start, returns: size }]);
+      return instances.fill(generated);
+    }),
+  );
 
-  /** @param {Assignment} assignment */
-  set(assignment) {
-    const { device, forms, resources } = this.#scene;
-    for (const { buffer, offset, words } of uniformWrites(forms.uniforms, assignment)) {
-      device.queue.writeBuffer(resources.buffers[buffer][0], offset, words);
-    }
-  }
+/**
+ * @param {GPUDevice} device
+ * @param {HTMLCanvasElement} canvas
+ * @param {Program} program
+ */
+export const createEngine = (device, canvas, program) => {
+  const { forms } = program;
+  const frame = forms.frames[0] ?? fail("the program has no frame to draw");
+  const context = canvas.getContext("webgpu") ?? fail("the canvas has a context of another kind");
+  const scene = emptyScene(device, program);
+  const wasm = createWasm(program.blobs);
+  const contents = bufferContents(program, wasm);
+  /** The assignments and the once-only actions that have been carried out. */
+  const done = new WeakSet();
+  /** @type {Inputs | undefined} */
+  let previous;
+  /** @type {GPUTexture | undefined} */
+  let target;
+  let isDestroyed = false;
 
-  /**
-   * Runs the first frame once, at the size that the canvas has now.
-   * @param {Pick<Inputs, "time" | "pointer">} given
-   */
-  draw(given) {
-    const scene = this.#scene;
-    const frame = scene.forms.frames[0] ?? fail("the program has no frame to draw");
-    const { width, height } = this.#context.canvas;
-    const last = this.#previous?.inputs;
-    if (!this.#bindings || last?.width !== width || last.height !== height) {
-      this.#bindings?.release();
-      scene.resources.resize([width, height]);
-      this.#bindings = new Bindings(scene);
-    }
-    const inputs = {
-      ...given,
-      width,
-      height,
-      frame: last ? last.frame + 1 : 0,
-      timeDelta: last ? given.time - last.time : 0,
-    };
-    scene.wasm.refuel();
-    this.#previous = new Drawing(scene, this.#bindings, this.#blankCanvas(), inputs);
-    runFrame(this.#previous, frame);
-  }
-
-  destroy() {
-    this.#scene.allocator.destroyAll();
-  }
+  /** @param {object} task */
+  const hasRun = (task) => done.has(task) || !done.add(task);
 
   /** A canvas keeps its texture until the page is painted or it is configured again, but a draw starts from zeros. */
-  #blankCanvas() {
-    const context = this.#context;
-    if (!this.#previous || this.#previous.canvas === context.getCurrentTexture()) {
-      context.configure({
-        ...this.#scene.forms.canvas,
-        device: this.#scene.device,
-        format: CANVAS_FORMAT,
-        usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST,
-      });
+  const blankCanvas = () => {
+    if (!target || target === context.getCurrentTexture()) {
+      const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
+      context.configure({ ...forms.canvas, device, format: CANVAS_FORMAT, usage });
     }
-    return context.getCurrentTexture();
-  }
-}
+    return (target = context.getCurrentTexture());
+  };
+
+  /**
+   * Runs the program's first frame once. The first call builds the program. Rejects if the device refuses anything.
+   * @param {Given} given
+   * @param {Assignment[]} assignments Every value that the uniforms have been given, in order.
+   */
+  const draw = async (given, assignments) => {
+    const { width, height, time } = given;
+    const isFirst = !previous;
+    const isResized = previous?.width !== width || previous.height !== height;
+    /** @type {Inputs} */
+    const inputs = {
+      ...given,
+      frame: previous ? previous.frame + 1 : 0,
+      timeDelta: previous ? time - previous.time : 0,
+      resized: Number(isResized),
+    };
+    previous = inputs;
+
+    /** @param {Schema.WriteBuffer} write */
+    const inputsOf = ({ sizeOf }) => {
+      if (sizeOf === undefined) return inputs;
+      const [across, down] = extentOf(forms, forms.textures[sizeOf], inputs);
+      return { ...inputs, width: across, height: down };
+    };
+
+    const spendCommands = budget(FRAME_COMMANDS, "commands");
+    const commands = planDraw(forms, frame, { always: true, once: isFirst, resized: isResized }, spendCommands);
+
+    // The WASM calls come first, since nothing may wait once the canvas's texture has been taken.
+    const calls = commands.flatMap(({ kind, value }) => {
+      if (kind !== "write-buffer" || value.data.kind !== "wasm-call") return [];
+      const call = forms.wasmCalls[value.data.value];
+      return { ...call, args: call.args.map((argument) => argumentValue(argument, inputsOf(value))) };
+    });
+    const [initial, results] = await Promise.all([contents, wasm.run(calls)]);
+    if (isDestroyed) return;
+
+    await checked(device, () => {
+      if (isFirst) buildPipelines(scene);
+      if (isResized) buildResources(scene, inputs, initial);
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+
+      /** @type {GPUCommandEncoder | undefined} */
+      let pending;
+      const submit = () => {
+        if (pending) device.queue.submit([pending.finish()]);
+        pending = undefined;
+      };
+      const spendWrites = budget(GPU_MEMORY, "bytes of GPU memory");
+      /** @type {Drawing} */
+      const drawing = {
+        ...scene,
+        canvas: blankCanvas(),
+        turn: inputs.frame,
+        results: results.values(),
+        inputsOf,
+        hasRun,
+        encoder: () => (pending ??= device.createCommandEncoder()),
+        queueFor(bytes) {
+          spendWrites(bytes);
+          // A write lands before the commands of the next submit, whenever those were encoded.
+          submit();
+          return device.queue;
+        },
+        each(list, run) {
+          spendCommands(list.length);
+          list.forEach(run);
+        },
+      };
+      for (const assignment of assignments.filter((each) => !hasRun(each))) {
+        for (const write of uniformWrites(forms.uniforms, assignment)) writeBuffer(drawing, write, write.words);
+      }
+      for (const command of commands) runCommand(drawing, command);
+      submit();
+    });
+  };
+
+  const destroy = () => {
+    isDestroyed = true;
+    wasm.stop();
+    destroyResources(scene);
+  };
+
+  return { device, draw, destroy, isWaiting: () => wasm.waiting.length > 0 };
+};

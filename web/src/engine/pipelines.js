@@ -1,10 +1,9 @@
-// Shaders, layouts and pipelines. Their forms are WebGPU's descriptors, once ids are replaced by objects.
+// Shaders, layouts, pipelines and samplers. Their forms are WebGPU's descriptors, once ids are replaced by objects.
 
-import { gpuFormat, ifPresent, labelled } from "./objects.js";
+import { gpuFormat, ifPresent } from "./scene.js";
 
 /** @import * as Schema from "../format/schema.js" */
-
-/** @typedef {ReturnType<typeof createPipelines>} Pipelines */
+/** @import { Scene } from "./scene.js" */
 
 /** @type {<T extends { format: Schema.TextureFormat }>(form: T) => Omit<T, "format"> & { format: GPUTextureFormat }} */
 const withGpuFormat = (form) => ({ ...form, format: gpuFormat(form.format) });
@@ -13,39 +12,45 @@ const withGpuFormat = (form) => ({ ...form, format: gpuFormat(form.format) });
  * @param {Schema.LayoutEntry} entry
  * @returns {GPUBindGroupLayoutEntry}
  */
-const layoutEntry = ({ binding, visibility, layout: { kind, value } }) =>
-  kind === "storage-texture"
-    ? { binding, visibility, storageTexture: withGpuFormat(value) }
-    : { binding, visibility, [kind]: value };
+const layoutEntry = (entry) => {
+  const { kind, value } = entry.layout;
+  return kind === "storage-texture" ? { ...entry, storageTexture: withGpuFormat(value) } : { ...entry, [kind]: value };
+};
 
 /**
- * @param {GPUDevice} device
- * @param {Schema.Forms} forms
+ * Builds the objects that hold no memory of their own, and that a resize leaves alone.
+ * @param {Scene} scene
  */
-export const createPipelines = (device, forms) => {
-  const shaders = forms.shaders.map(({ name, code, supplied }) =>
-    device.createShaderModule({ label: name, code: code + supplied }),
+export const buildPipelines = (scene) => {
+  const { device, forms } = scene;
+  const shaders = forms.shaders.map((form) =>
+    device.createShaderModule({ label: form.name, code: form.code + form.supplied }),
   );
-  const groupLayouts = forms.groupLayouts.map(({ name, entries }) =>
-    device.createBindGroupLayout({ label: name, entries: entries.map(layoutEntry) }),
+  scene.samplers = forms.samplers.map((form) => device.createSampler({ ...form, label: form.name }));
+  scene.groupLayouts = forms.groupLayouts.map((form) =>
+    device.createBindGroupLayout({ label: form.name, entries: form.entries.map(layoutEntry) }),
   );
-  const layouts = forms.pipelineLayouts.map(({ name, bindGroupLayouts }) =>
-    device.createPipelineLayout({ label: name, bindGroupLayouts: bindGroupLayouts.map((id) => groupLayouts[id]) }),
+  const layouts = forms.pipelineLayouts.map((form) =>
+    device.createPipelineLayout({
+      label: form.name,
+      bindGroupLayouts: form.bindGroupLayouts.map((id) => scene.groupLayouts[id]),
+    }),
   );
 
   /** @param {Schema.Layout} layout */
   const layoutOf = ({ kind, value }) => (kind === "auto" ? kind : layouts[value]);
 
-  /** @param {Schema.ComputeStage} stage */
-  const programmable = ({ module, entry, constants }) => ({
-    module: shaders[module],
-    entryPoint: entry,
-    constants: Object.fromEntries(constants.map(({ id, name, value }) => [id ?? name, value])),
+  /** @param {Schema.ComputeStage} stage What every kind of stage has. */
+  const programmable = (stage) => ({
+    module: shaders[stage.module],
+    entryPoint: stage.entry,
+    constants: Object.fromEntries(stage.constants.map(({ id, name, value }) => [id ?? name, value])),
   });
 
-  const render = forms.renderPipelines.map((form) =>
+  scene.renderPipelines = forms.renderPipelines.map((form) =>
     device.createRenderPipeline({
-      ...labelled(form),
+      ...form,
+      label: form.name,
       layout: layoutOf(form.layout),
       vertex: { ...programmable(form.vertex), buffers: form.vertex.buffers },
       fragment: ifPresent(form.fragment, (stage) => ({
@@ -55,8 +60,11 @@ export const createPipelines = (device, forms) => {
       depthStencil: ifPresent(form.depthStencil, withGpuFormat),
     }),
   );
-  const compute = forms.computePipelines.map(({ name, layout, compute: stage }) =>
-    device.createComputePipeline({ label: name, layout: layoutOf(layout), compute: programmable(stage) }),
+  scene.computePipelines = forms.computePipelines.map((form) =>
+    device.createComputePipeline({
+      label: form.name,
+      layout: layoutOf(form.layout),
+      compute: programmable(form.compute),
+    }),
   );
-  return { groupLayouts, render, compute };
 };

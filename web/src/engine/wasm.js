@@ -1,125 +1,102 @@
-// Runs a program's WASM modules, all within one allowance of fuel and of memory.
+// Runs a program's WASM modules in a worker, because only a worker can be stopped if a call never ends.
 
-import { budget, fail } from "../errors.js";
-import { WASM_DRAW_FUEL, WASM_INSTANCES, WASM_LOAD_FUEL, WASM_MEMORY } from "../format/constants.js";
-import { FUEL_EXPORT, withFuel } from "./fuel.js";
+import { fail } from "../errors.js";
+import { WASM_MEMORY } from "../format/constants.js";
 
-/** @import * as Schema from "../format/schema.js" */
-/** @import { Bytes } from "../format/types.js" */
+/** @import { Bytes } from "../format/schema.js" */
 
-/** @typedef {{ members: Record<string, any>, paidBytes: number }} Instance `members` has its imports and exports. */
+/**
+ * @typedef {object} Call
+ * @property {number} file
+ * @property {string | number} instance Calls with the same `file` and `instance` share their module's memory.
+ * @property {string} [func] Returns the address of the result. Without it, the module is one that fills a buffer.
+ * @property {unknown[]} [args]
+ * @property {number} [start] Where the result is, if there is no `func`.
+ * @property {number} returns The bytes in the result.
+ */
 
-/** The native player counts fuel a little differently, and what it plays must not be refused here. */
-const FUEL_MARGIN = 2;
+/** How long a batch of calls may take. The native player's fuel lasts a browser well under a second. */
+const SECONDS = 4;
 
-/** @type {() => never} */
-const outOfFuel = () => fail("its WASM passes the limit on fuel");
+/**
+ * The whole of the worker's script, so it can use nothing else in this module. Its first message is the blobs.
+ * @param {number} memoryLimit
+ */
+const serve = (memoryLimit) => {
+  /** @type {Bytes[]} */
+  let blobs;
+  /** @type {Record<string, Record<string, any>>} Each instance's imports and exports. */
+  const instances = {};
+  /** @type {Record<string, number>} The bytes of memory that each was last seen to have. */
+  const sizes = {};
+  let spent = 0;
 
-export class Wasm {
-  #blobs;
-  #fuel = WASM_LOAD_FUEL * FUEL_MARGIN;
-  #spendMemory = budget(WASM_MEMORY, "bytes of WASM memory");
-  #spendInstances = budget(WASM_INSTANCES, "WASM instances");
-  /** @type {Map<unknown, Instance>} */
-  #instances = new Map();
-
-  /** @param {Bytes[]} blobs */
-  constructor(blobs) {
-    this.#blobs = blobs;
-  }
-
-  /** Starts a draw with a full tank. */
-  refuel() {
-    this.#fuel = WASM_DRAW_FUEL * FUEL_MARGIN;
-  }
-
-  /**
-   * The result of a `wasm-data`.
-   * @param {Schema.WasmData} form
-   */
-  data(form) {
-    return this.#result(this.#instance(form.file, form), form, []);
-  }
-
-  /**
-   * The result of a `wasm-call`.
-   * @param {Schema.WasmCall} form
-   * @param {number[]} args
-   */
-  call(form, args) {
-    return this.#result(this.#instance(form.file, `${form.file} ${form.instance}`), form, args);
-  }
-
-  /**
-   * The contents of a buffer with `:file`.
-   * @param {number} file
-   * @param {Schema.Buffer} form
-   */
-  generate(file, form) {
-    const instance = this.#instance(file, form);
-    if (instance.members.gen) this.#run(instance, "gen", []);
-    return this.#read(instance, "m", form.start, form.size);
-  }
-
-  /**
-   * @param {number} file
-   * @param {unknown} owner Uses with the same owner share an instance.
-   */
-  #instance(file, owner) {
-    let instance = this.#instances.get(owner);
-    if (!instance) {
-      this.#spendInstances(1);
-      this.#spendMemory(this.#blobs[file].length);
-      const env = { memory: new WebAssembly.Memory({ initial: 1 }), abort: () => fail("its WASM called `abort`") };
-      const { exports } = new WebAssembly.Instance(withFuel(this.#blobs[file], this.#fuel), { env });
-      instance = { members: { ...env, ...exports }, paidBytes: 0 };
-      // Its start function may have used some.
-      this.#fuel = instance.members[FUEL_EXPORT].value;
-      this.#instances.set(owner, instance);
+  /** @param {Call} call */
+  const run = ({ file, instance, func, args = [], start, returns }) => {
+    const key = `${file} ${instance}`;
+    if (!instances[key]) {
+      const abort = () => {
+        throw new Error("it called `abort`");
+      };
+      const env = { memory: new WebAssembly.Memory({ initial: 1 }), abort };
+      instances[key] = { ...env, ...new WebAssembly.Instance(new WebAssembly.Module(blobs[file]), { env }).exports };
     }
-    return instance;
-  }
-
-  /**
-   * @param {Instance} instance
-   * @param {{ func: string, returns: number }} form
-   * @param {number[]} args
-   */
-  #result(instance, { func, returns }, args) {
-    return this.#read(instance, "memory", this.#run(instance, func, args) >>> 0, returns);
-  }
-
-  /**
-   * @param {Instance} instance
-   * @param {string} func
-   * @param {number[]} args
-   * @returns {number}
-   */
-  #run({ members }, func, args) {
-    const tank = members[FUEL_EXPORT];
-    tank.value = this.#fuel;
-    try {
-      return members[func](...args);
-    } catch (error) {
-      if (tank.value < 0) outOfFuel();
-      throw error;
-    } finally {
-      this.#fuel = tank.value;
-    }
-  }
-
-  /**
-   * @param {Instance} instance
-   * @param {string} memory
-   * @param {number} address
-   * @param {number} length
-   */
-  #read(instance, memory, address, length) {
-    /** @type {ArrayBuffer} */
-    const buffer = instance.members[memory].buffer;
+    const members = instances[key];
+    const address = func ? members[func](...args) : members.gen?.();
+    const { buffer } = members[func ? "memory" : "m"];
     // A browser cannot be told to refuse growth, so it is paid for afterwards.
-    this.#spendMemory(buffer.byteLength - instance.paidBytes);
-    instance.paidBytes = buffer.byteLength;
-    return new Uint8Array(buffer, address, length);
-  }
-}
+    spent += buffer.byteLength - (sizes[key] ?? 0);
+    sizes[key] = buffer.byteLength;
+    if (spent > memoryLimit) throw new Error(`it passes the limit of ${memoryLimit} bytes of WASM memory`);
+    return new Uint8Array(buffer, start ?? address, returns).slice();
+  };
+
+  onmessage = ({ data }) => {
+    try {
+      if (blobs) postMessage(data.map(run));
+      else blobs = data;
+    } catch (error) {
+      postMessage(`${error}`);
+    }
+  };
+};
+
+/**
+ * The worker starts at the first call, so a program with no WASM has none.
+ * @param {Bytes[]} blobs
+ */
+export const createWasm = (blobs) => {
+  /** @type {Worker | undefined} */
+  let worker;
+  /** @type {((answer: Bytes[] | string) => void)[]} The batches under way. A string says why one failed. */
+  const waiting = [];
+
+  const start = () => {
+    const url = URL.createObjectURL(new Blob([`(${serve})(${WASM_MEMORY})`], { type: "text/javascript" }));
+    const started = new Worker(url);
+    URL.revokeObjectURL(url);
+    started.onmessage = ({ data }) => waiting.shift()?.(data);
+    started.onerror = () => waiting.shift()?.("the page's Content Security Policy needs `worker-src blob:`");
+    started.postMessage(blobs);
+    return started;
+  };
+
+  return {
+    waiting,
+    stop: () => worker?.terminate(),
+    /**
+     * Makes the calls in order, and gives their results.
+     * @param {Call[]} calls
+     */
+    async run(calls) {
+      if (calls.length === 0) return [];
+      (worker ??= start()).postMessage(calls);
+      /** @type {Bytes[] | string} */
+      const answer = await new Promise((resolve) => {
+        waiting.push(resolve);
+        setTimeout(resolve, SECONDS * 1000, `it ran for more than ${SECONDS} seconds`);
+      });
+      return typeof answer === "string" ? fail(`its WASM failed: ${answer}`) : answer;
+    },
+  };
+};

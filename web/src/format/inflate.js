@@ -3,13 +3,13 @@
 import { damaged } from "../errors.js";
 
 /** @import { Spend } from "../errors.js" */
-/** @import { Bytes } from "./types.js" */
+/** @import { Bytes } from "./schema.js" */
 
 /** Deflate grows at most 1032-fold, so feeding it slices of this size cannot overshoot a budget by much. */
 const SLICE = 8192;
 
 /** @param {ArrayLike<number>[]} pieces */
-export const concat = (pieces) => {
+const concat = (pieces) => {
   const all = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
   let at = 0;
   for (const piece of pieces) {

@@ -2,7 +2,7 @@
 
 import { damaged, fail } from "../errors.js";
 
-/** @import { Bytes } from "./types.js" */
+/** @import { Bytes } from "./schema.js" */
 
 /** @typedef {{ type: string, data: Bytes, checked: Bytes, crc: number }} Chunk `checked` is its type and data. */
 

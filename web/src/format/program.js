@@ -9,14 +9,16 @@ import { decode } from "./wire.js";
 
 /** @import { Spend } from "../errors.js" */
 /** @import * as Schema from "./schema.js" */
-/** @import { Bytes } from "./types.js" */
+/** @import { Bytes } from "./schema.js" */
 
 /**
  * @typedef {object} Program A file's contents, which outlive a device.
  * @property {Schema.Forms} forms
  * @property {Bytes[]} blobs The contents of each blob. Its `buffer` is the same, padded with zeros to whole words.
  * @property {ImageBitmap[]} images
- * @property {Set<Schema.Source["kind"]>} inputs What its queues write to buffers, such as `pointer-inputs`.
+ * @property {Set<string>} uses The kinds of action in its queues, and the inputs that they write.
+ * @property {typeof import("../pngine-keyboard.js")} [keyboard] The optional parts that it needs.
+ * @property {typeof import("../pngine-mipmaps.js")} [mipmaps]
  */
 
 /** The bytes that open a stored deflate block. */
@@ -77,6 +79,11 @@ export const openProgram = async (file) => {
   });
 
   const actions = forms.queues.flatMap((queue) => queue.actions);
-  const inputs = new Set(actions.flatMap(({ kind, value }) => (kind === "write-buffer" ? [value.data.kind] : [])));
-  return { forms, blobs, images: await Promise.all(images), inputs };
+  const uses = new Set(actions.map(({ kind, value }) => (kind === "write-buffer" ? value.data.kind : kind)));
+  const [keyboard, mipmaps, ...decoded] = await Promise.all([
+    uses.has("keyboard-inputs") ? import("../pngine-keyboard.js") : undefined,
+    uses.has("generate-mipmaps") ? import("../pngine-mipmaps.js") : undefined,
+    ...images,
+  ]);
+  return { forms, blobs, images: decoded, uses, keyboard, mipmaps };
 };

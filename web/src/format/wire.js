@@ -1,45 +1,37 @@
 // Readers for the bytecode, from which schema.js is put together. format-spec/README.md describes the encoding.
 //
 // A form decodes to an object with every default filled in, an enum to its word, any other choice to
-// `{ kind, value }`, and an id to a position in one of the program's lists.
+// `{ kind, value }`, and an id to a position in one of the program's lists. schema.d.ts has the resulting types.
 
-import { budget, damaged, malformed, newer } from "../errors.js";
+import { budget, malformed, newer } from "../errors.js";
 import { PROGRAM_VALUES } from "./constants.js";
 
-/** @import { Bytes, Choice, Field, Form, Reader, Words } from "./types.js" */
+/** @import { Bytes } from "./schema.js" */
 
-/** A position in some bytes, which only moves forward. */
-export class Cursor {
-  at = 0;
-  spendValues = budget(PROGRAM_VALUES, "values");
-  /** @type {Map<string, number>} The highest id read so far into each list. */
-  highestIds = new Map();
+/** @typedef {ReturnType<typeof openInput>} Input */
+/**
+ * @template [T=unknown]
+ * @typedef {(input: Input) => T} Reader
+ */
 
-  /** @param {Bytes} bytes */
-  constructor(bytes) {
-    this.bytes = bytes;
-  }
+/** @param {Bytes} bytes */
+const openInput = (bytes) => ({
+  bytes,
+  at: 0,
+  spend: budget(PROGRAM_VALUES, "values"),
+  /** @type {number[]} For each field of the Forms that is a list, the highest id read so far. */
+  highestIds: [],
+});
 
-  get isDone() {
-    return this.at === this.bytes.length;
-  }
-
-  byte() {
-    return this.bytes[this.at++] ?? malformed();
-  }
-
-  /** @param {number} length */
-  take(length) {
-    if (this.at + length > this.bytes.length) malformed();
-    return this.bytes.subarray(this.at, (this.at += length));
-  }
-}
+/** @type {(input: Input, length: number) => Bytes} */
+const take = (input, length) =>
+  input.at + length > input.bytes.length ? malformed() : input.bytes.subarray(input.at, (input.at += length));
 
 /** @type {Reader<number>} A varint. A mask has up to 53 bits, so this avoids the 32-bit operators. */
 export const u32 = (input) => {
   let value = 0;
-  for (let shift = 0; shift < 70; shift += 7) {
-    const byte = input.byte();
+  for (let shift = 0; shift < 56; shift += 7) {
+    const [byte] = take(input, 1);
     value += (byte & 127) * 2 ** shift;
     if (byte < 128) return value;
   }
@@ -53,86 +45,84 @@ export const i32 = (input) => {
 };
 
 /** @type {Reader<boolean>} */
-export const bool = (input) => input.byte() > 0;
+export const bool = (input) => u32(input) > 0;
 
 /** @type {Reader<number>} */
-export const f32 = (input) => new Float32Array(input.take(4).slice().buffer)[0];
+export const f32 = (input) => new Float32Array(take(input, 4).slice().buffer)[0];
 
 /** @type {Reader<number>} */
-export const f64 = (input) => new Float64Array(input.take(8).slice().buffer)[0];
+export const f64 = (input) => new Float64Array(take(input, 8).slice().buffer)[0];
 
 /** @type {Reader<Bytes>} */
-export const bytes = (input) => input.take(u32(input));
+export const bytes = (input) => take(input, u32(input));
 
 /** @type {Reader<string>} */
 export const text = (input) => new TextDecoder().decode(bytes(input));
 
-/** The payload of a member that has none. */
-export const nothing = () => undefined;
-
-/** @type {(listName: string) => Reader<number>} Its list may come later, so `decode` checks it at the end. */
-export const id = (listName) => (input) => {
+/** @type {(list: number) => Reader<number>} Its list may come later, so `decode` checks it at the end. */
+export const id = (list) => (input) => {
   const index = u32(input);
-  input.highestIds.set(listName, Math.max(index, input.highestIds.get(listName) ?? 0));
+  input.highestIds[list] = Math.max(index, input.highestIds[list] ?? 0);
   return index;
 };
 
 /** @type {<T>(readItem: Reader<T>, fixedLength?: number) => Reader<T[]>} */
 export const list = (readItem, fixedLength) => (input) => {
   const length = fixedLength ?? u32(input);
-  input.spendValues(length);
+  input.spend(length);
   return Array.from({ length }, () => readItem(input));
 };
 
-/** @type {<T>(read: Reader<T>, fallback: NoInfer<T> | Partial<NoInfer<T>>) => Field<T>} */
-export const withDefault = (read, fallback) => ({ read, fallback });
+/** @typedef {{ read: Reader, fallback?: unknown }} Field It has a bit in its form's mask. */
 
-/** @type {<T>(read: Reader<T>) => Field<T | undefined>} */
+/** @type {(read: Reader) => Field} A field that is `undefined` unless it is stated. */
 export const optional = (read) => ({ read });
 
-/** @type {<F extends Record<string, Reader<unknown> | Field<unknown>>>(fields: F) => Reader<Form<F>>} */
-export const form = (fields) => (input) => {
-  let mask = u32(input);
-  /** @type {any} */
-  const values = {};
-  for (const [name, field] of Object.entries(fields)) {
-    input.spendValues(1);
-    if (typeof field === "function") {
-      values[name] = field(input);
-    } else {
-      values[name] = mask % 2 ? field.read(input) : field.fallback;
+/** @type {(read: Reader, ...encoded: number[]) => Field} The default is given as bytecode, less its trailing zeros. */
+export const withDefault = (read, ...encoded) => {
+  const padded = new Uint8Array(64);
+  padded.set(encoded);
+  return { read, fallback: read(openInput(padded)) };
+};
+
+/** @type {(names: string, ...fields: (Reader | Field)[]) => Reader<object>} `names` has a space between each two. */
+export const form = (names, ...fields) => {
+  const keys = names.split(" ");
+  return (input) => {
+    input.spend(fields.length);
+    let mask = u32(input);
+    const entries = fields.map((field, index) => {
+      if (typeof field === "function") return [keys[index], field(input)];
+      const isStated = mask % 2;
       mask = Math.floor(mask / 2);
-    }
-  }
-  return mask ? newer() : values;
+      return [keys[index], isStated ? field.read(input) : field.fallback];
+    });
+    return mask ? newer() : Object.fromEntries(entries);
+  };
 };
 
-/** @type {<const S extends string>(spaced: S) => Reader<Words<S>>} One of WebGPU's enums. */
-export const words = (spaced) => {
-  const members = /** @type {any[]} */ (spaced.split(" "));
-  return (input) => members[u32(input)] ?? newer();
-};
-
-/** @type {<M extends Record<string, Reader<any>>>(members: M) => Reader<Choice<M>>} */
-export const choice = (members) => (input) => {
-  const kind = Object.keys(members)[u32(input)] ?? newer();
-  const value = members[kind](input);
-  // A member with no word holds another choice, which is tagged already.
-  return kind ? { kind, value } : value;
+/** @type {(names: string, ...payloads: (Reader | undefined)[]) => Reader} With no payloads at all, it is an enum. */
+export const choice = (names, ...payloads) => {
+  const kinds = names.split(" ");
+  return (input) => {
+    const index = u32(input);
+    const kind = kinds[index] ?? newer();
+    if (payloads.length === 0) return kind;
+    const value = payloads[index]?.(input);
+    // A member with no word holds another choice, which is tagged already.
+    return kind ? { kind, value } : value;
+  };
 };
 
 /**
  * Reads the whole of `payload`. Every id in the result is inside its list.
- * @template {Record<string, any>} T
+ * @template {object} T
  * @param {Bytes} payload
  * @param {Reader<T>} read
  */
 export const decode = (payload, read) => {
-  const input = new Cursor(payload);
+  const input = openInput(payload);
   const forms = read(input);
-  if (!input.isDone) damaged("bytes follow the end of the bytecode");
-  for (const [listName, index] of input.highestIds) {
-    if (index >= forms[listName].length) malformed();
-  }
-  return forms;
+  const hasStrayId = Object.values(forms).some((field, index) => input.highestIds[index] >= field.length);
+  return hasStrayId || input.at < payload.length ? malformed() : forms;
 };

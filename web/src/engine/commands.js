@@ -1,0 +1,91 @@
+// Runs the commands of a draw: passes, and the actions of queues.
+
+import { malformed } from "../errors.js";
+import { inputBytes } from "./inputs.js";
+import { encodeComputePass, encodeRenderPass, surfacePart } from "./passes.js";
+import { texelBytes } from "./resources.js";
+import { copyOverlap } from "./textures.js";
+
+/** @import { Drawing } from "./engine.js" */
+/** @import { Command } from "./plan.js" */
+
+/** @type {(drawing: Drawing, data: number) => ArrayBuffer} The contents of a `data` form, padded to whole words. */
+const dataBytes = ({ forms, blobs }, data) => blobs[forms.data[data].file ?? malformed()].buffer;
+
+/**
+ * @param {Drawing} drawing
+ * @param {{ buffer: number, offset: number }} place
+ * @param {GPUAllowSharedBufferSource} bytes
+ */
+export const writeBuffer = (drawing, { buffer, offset }, bytes) =>
+  drawing.queueFor(bytes.byteLength).writeBuffer(drawing.buffers[buffer][0], offset, bytes);
+
+/**
+ * @param {Drawing} drawing
+ * @param {Command} command
+ * @returns {unknown}
+ */
+export const runCommand = (drawing, { kind, value }) => {
+  const { forms, buffers, textures, mipmapped } = drawing;
+  switch (kind) {
+    case "render-pass":
+      return encodeRenderPass(drawing, forms.renderPasses[value]);
+
+    case "compute-pass":
+      return encodeComputePass(drawing, forms.computePasses[value]);
+
+    case "count":
+      return writeBuffer(drawing, value, Uint32Array.of(value.run));
+
+    case "write-buffer": {
+      const { data } = value;
+      if (data.kind === "data") return writeBuffer(drawing, value, dataBytes(drawing, data.value));
+      if (data.kind === "wasm-call") return writeBuffer(drawing, value, drawing.results.next().value ?? malformed());
+      return writeBuffer(drawing, value, inputBytes(data.kind, drawing.inputsOf(value)));
+    }
+
+    case "write-texture": {
+      if (value.once && drawing.hasRun(value)) return;
+      const [texture] = textures[value.texture];
+      const [width, height = 1] = value.size;
+      const bytes = dataBytes(drawing, value.data);
+      const layout = { offset: value.offset, bytesPerRow: width * texelBytes(texture.format), rowsPerImage: height };
+      mipmapped.delete(value.texture);
+      return drawing.queueFor(bytes.byteLength).writeTexture({ ...value, texture }, bytes, layout, value.size);
+    }
+
+    case "copy-external-image-to-texture": {
+      if (value.once && drawing.hasRun(value)) return;
+      const source = drawing.images[value.source.image];
+      const destination = { ...value.destination, texture: textures[value.destination.texture][0] };
+      mipmapped.delete(value.destination.texture);
+      return drawing
+        .queueFor(source.width * source.height * 4)
+        .copyExternalImageToTexture({ source }, destination, [source.width, source.height]);
+    }
+
+    case "copy-buffer-to-buffer": {
+      const [from, to] = [buffers[value.source][0], buffers[value.destination][0]];
+      return drawing.encoder().copyBufferToBuffer(from, value.sourceOffset, to, value.destinationOffset, value.size);
+    }
+
+    case "copy-texture-to-texture": {
+      const [from, to] = [value.source, value.destination].map((end) => surfacePart(drawing, end.texture).texture);
+      return copyOverlap(drawing.encoder(), from, to);
+    }
+
+    case "resolve-query-set": {
+      const [from, to] = [drawing.querySets[value.querySet][0], buffers[value.destination][0]];
+      return drawing.encoder().resolveQuerySet(from, value.firstQuery, value.queryCount, to, value.destinationOffset);
+    }
+
+    case "swap-texture":
+      drawing.swaps[value.texture] = !drawing.swaps[value.texture];
+      return textures[value.texture].reverse();
+
+    case "generate-mipmaps":
+      if (value.once && mipmapped.has(value.texture)) return;
+      mipmapped.add(value.texture);
+      return drawing.mipmaps?.generateMipmaps(drawing, textures[value.texture][0]);
+  }
+};

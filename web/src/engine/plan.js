@@ -1,0 +1,63 @@
+// Lists what one draw does, in the order that format-spec/playing.md gives.
+
+/** @import { Spend } from "../errors.js" */
+/** @import * as Schema from "../format/schema.js" */
+
+/**
+ * @typedef {Schema.Action
+ *   | { kind: "render-pass", value: number }
+ *   | { kind: "compute-pass", value: number }
+ *   | { kind: "count", value: { buffer: number, offset: number, run: number } }
+ * } Command A pass, one action of a queue, or the write of a sequence's counter.
+ */
+
+/** @type {(command: Command) => boolean} Whether it goes through the queue itself, rather than a command encoder. */
+const isWrite = ({ kind }) => /^write-|^copy-external/.test(kind);
+
+/**
+ * @param {Schema.Forms} forms
+ * @param {Schema.Frame} frame
+ * @param {Record<Schema.When, boolean>} isDue Which sequences run in this draw. The first is the one that has `once`.
+ * @param {Spend} spend
+ */
+export const planDraw = (forms, frame, isDue, spend) => {
+  /** @type {(step: Schema.Step) => Command[]} */
+  const expand = (step) => {
+    if (step.kind === "sequence") return expandSequence(forms.sequences[step.value]);
+    const commands = step.kind === "queue" ? forms.queues[step.value].actions : [step];
+    spend(commands.length || 1);
+    return commands;
+  };
+
+  /** @type {(sequence: Schema.Sequence) => Command[]} */
+  const expandSequence = ({ perform, when, repeat, counter, counterOffset }) => {
+    /** @type {Command[][]} */
+    const runs = [];
+    for (let run = 0; isDue[when] && run < repeat; run++) {
+      spend(1);
+      if (counter !== undefined) runs.push([{ kind: "count", value: { buffer: counter, offset: counterOffset, run } }]);
+      runs.push(perform.flatMap(expand));
+    }
+    return runs.flat();
+  };
+
+  /** @type {Schema.Step[]} */
+  const steps = [...frame.before.map((value) => ({ kind: /** @type {const} */ ("queue"), value })), ...frame.perform];
+  /** @type {Schema.Step[]} */
+  const init = [
+    ...frame.initPasses.map((value) => ({ kind: /** @type {const} */ ("compute-pass"), value })),
+    ...frame.init,
+  ];
+  if (!isDue.once || init.length === 0) return steps.flatMap(expand);
+
+  // The init steps see the writes of the queues that lead the frame, and those queues' copies see them.
+  const firstPass = steps.findIndex(({ kind }) => kind !== "queue");
+  const leading = steps.splice(0, firstPass < 0 ? steps.length : firstPass).flatMap(expand);
+  const distinctInit = new Map(init.map((step) => [step.kind + step.value, step])).values();
+  return [
+    ...leading.filter(isWrite),
+    ...[...distinctInit].flatMap(expand),
+    ...leading.filter((command) => !isWrite(command)),
+    ...steps.flatMap(expand),
+  ];
+};

@@ -1,0 +1,56 @@
+// A program and the GPU objects that have been built from it, which the other modules of the engine share.
+
+import { budget } from "../errors.js";
+import { GPU_OBJECTS } from "../format/constants.js";
+
+/** @import { Program } from "../format/program.js" */
+/** @import * as Schema from "../format/schema.js" */
+
+/** @typedef {{ width: number, height: number }} Size */
+
+/**
+ * Each list is indexed by its forms' ids. One of lists holds pools, with an object for each instance.
+ * @typedef {ReturnType<typeof emptyScene>} Scene
+ */
+
+/**
+ * @param {GPUDevice} device
+ * @param {Program} program
+ */
+export const emptyScene = (device, program) => ({
+  ...program,
+  device,
+  /** @type {GPUBindGroupLayout[]} */
+  groupLayouts: [],
+  /** @type {GPURenderPipeline[]} */
+  renderPipelines: [],
+  /** @type {GPUComputePipeline[]} */
+  computePipelines: [],
+  /** @type {GPUSampler[]} */
+  samplers: [],
+  /** @type {GPUQuerySet[][]} */
+  querySets: [],
+  /** @type {GPUBuffer[][]} */
+  buffers: [],
+  /** @type {GPUTexture[][]} A texture with feedback has its current picture first. */
+  textures: [],
+  /** @type {boolean[]} Whether each texture's two pictures have changed places. */
+  swaps: [],
+  /** @type {Map<string, GPUBindGroup>} Built as passes ask for them, and forgotten by a resize. */
+  groups: new Map(),
+  /** @type {Set<number>} The textures whose mipmaps were generated after a queue last filled them. */
+  mipmapped: new Set(),
+  spendObjects: budget(GPU_OBJECTS, "GPU objects"),
+});
+
+/** The canvas's format on every device, so that a program's bytes mean the same everywhere. */
+export const CANVAS_FORMAT = "bgra8unorm";
+
+/** @param {Schema.TextureFormat} format */
+export const gpuFormat = (format) => (format === "preferred-canvas-format" ? CANVAS_FORMAT : format);
+
+/** @type {<T>(pool: T[], turn: number) => T} A pool's instances are used in rotation. */
+export const instanceAt = (pool, turn) => pool[turn % pool.length];
+
+/** @type {<T, R>(value: T | undefined, convert: (value: T) => R) => R | undefined} */
+export const ifPresent = (value, convert) => (value === undefined ? undefined : convert(value));

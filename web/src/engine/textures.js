@@ -1,0 +1,78 @@
+// The sizes of textures, and the parts of them that forms refer to.
+
+import { gpuFormat, ifPresent, instanceAt } from "./scene.js";
+
+/** @import * as Schema from "../format/schema.js" */
+/** @import { Scene, Size } from "./scene.js" */
+
+/**
+ * A texture's width, height and depth or layers, on a canvas of that size.
+ * @param {Schema.Forms} forms
+ * @param {Schema.Texture} form
+ * @param {Size} canvas
+ */
+export const extentOf = (forms, { size: { kind, value }, scale, mipLevelCount }, canvas) => {
+  if (kind === "extent") return [value[0], value[1] ?? 1, value[2] ?? 1];
+  if (kind === "image") return [forms.images[value].width, forms.images[value].height, 1];
+  const extent = [canvas.width, canvas.height].map((side) => Math.max(Math.ceil(side * scale - 1e-6), 1));
+  const longer = extent[1] > extent[0] ? 1 : 0;
+  extent[longer] = Math.max(extent[longer], 2 ** (mipLevelCount - 1));
+  return [...extent, 1];
+};
+
+/** @type {(side: number, level: number) => number} */
+export const atLevel = (side, level) => Math.max(side >> level, 1);
+
+/**
+ * Copies the part of a level that two textures have in common.
+ * @param {GPUCommandEncoder} encoder
+ * @param {GPUTexture} from
+ * @param {GPUTexture} to
+ */
+export const copyOverlap = (encoder, from, to, mipLevel = 0) =>
+  encoder.copyTextureToTexture({ texture: from, mipLevel }, { texture: to, mipLevel }, [
+    atLevel(Math.min(from.width, to.width), mipLevel),
+    atLevel(Math.min(from.height, to.height), mipLevel),
+  ]);
+
+/** @typedef {Exclude<Schema.Surface, { kind: "context-current-texture" }>} TextureOrView */
+/** @typedef {{ texture: GPUTexture, view?: GPUTextureViewDescriptor }} Part With no `view`, it is the whole. */
+
+/**
+ * @param {Schema.Forms} forms
+ * @param {TextureOrView} reference
+ */
+export const textureIdOf = (forms, { kind, value }) => (kind === "texture" ? value : forms.views[value].texture);
+
+/**
+ * The instance of a texture that a reference stands for, and how to view it.
+ * @param {Scene} scene
+ * @param {TextureOrView} reference
+ * @param {number} turn Of a pool. A view is always of instance 0.
+ * @param {boolean} [previous] Whether it is the previous picture of a texture with feedback.
+ * @returns {Part}
+ */
+export const partOf = ({ forms, textures }, reference, turn, previous) => {
+  const id = textureIdOf(forms, reference);
+  const view = reference.kind === "texture" ? undefined : forms.views[reference.value];
+  const instance = previous ? 1 : view || forms.textures[id].feedback ? 0 : turn;
+  return {
+    texture: instanceAt(textures[id], instance),
+    view: view && { ...view, label: view.name, format: ifPresent(view.format, gpuFormat) },
+  };
+};
+
+/**
+ * The size of the first level that a part shows, with as many layers as it shows.
+ * @param {Part} part
+ */
+export const partExtent = ({ texture, view = {} }) => {
+  const { baseMipLevel = 0, baseArrayLayer = 0, dimension } = view;
+  const allLayers = dimension === "2d" ? 1 : dimension === "cube" ? 6 : texture.depthOrArrayLayers - baseArrayLayer;
+  const layers = view.arrayLayerCount ?? allLayers;
+  return [
+    atLevel(texture.width, baseMipLevel),
+    atLevel(texture.height, baseMipLevel),
+    atLevel(layers, texture.dimension === "3d" ? baseMipLevel : 0),
+  ];
+};
