@@ -38,6 +38,8 @@ pub mod page;
 mod program;
 #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 mod scan;
+#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
+mod simplify;
 #[cfg(feature = "compiler")]
 mod sjon;
 #[cfg_attr(not(feature = "compiler"), allow(dead_code))]

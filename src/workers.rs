@@ -1,7 +1,8 @@
-//! Threads with stacks deep enough for recursive parsers, whatever stack the caller has.
+//! Threads with stacks deep enough for recursive parsers, whatever stack the caller has, and a way to outlive
+//! a panic in a library.
 
 use std::cell::Cell;
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
@@ -9,6 +10,36 @@ use crate::limits::STACK_BYTES;
 
 thread_local! {
     static IS_DEEP: Cell<bool> = const { Cell::new(false) };
+    static IS_SURVIVING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The message of a panic.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Panic(String);
+
+impl Panic {
+    /// What to tell the author of a shader on which naga has panicked.
+    pub const HINT: &str =
+        "this is a fault of pngine's, so please report it; writing the code another way may avoid it";
+}
+
+/// Runs `work`, which calls a library that may panic on some input, and returns such a panic as an error.
+pub fn survive<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+    let was_surviving = IS_SURVIVING.replace(true);
+    let result = catch_unwind(AssertUnwindSafe(work));
+    IS_SURVIVING.set(was_surviving);
+    result.map_err(|payload| {
+        let message =
+            payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+        Panic(crate::text::one_line(message.unwrap_or("it panicked")))
+    })
+}
+
+/// Whether a panic on this thread would be returned by [`survive`], so that it need not be printed.
+#[cfg(feature = "cli")]
+pub fn is_surviving() -> bool {
+    IS_SURVIVING.get()
 }
 
 /// `None` if the system has no room for another thread.

@@ -56,11 +56,11 @@ pub fn at_once(code: i32) -> ! {
     signal_hook::low_level::exit(code)
 }
 
-/// wgpu reports a lost device by panicking. The engine catches that and says it in words, once.
-pub fn hush_lost_device() {
+/// wgpu reports a lost device by panicking, and naga panics on some shaders. Those are said in words, once.
+pub fn hush_caught_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !panic.payload_as_str().is_some_and(|message| message.starts_with("Error in Device::poll")) {
+        if !crate::workers::is_surviving() {
             report(panic);
         }
     }));

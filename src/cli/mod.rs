@@ -62,7 +62,7 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    exit::hush_lost_device();
+    exit::hush_caught_panics();
     let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&slips::with_tip(error)));
     exit::code(match command {
         Command::New(args) => new::run(&args),

@@ -26,14 +26,8 @@ pub struct Analysis {
 impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
     pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<String>) -> Option<Analysis> {
-        let analyzed = wgsl::analyze(&code.text).or_else(|errors| {
-            let (repairs, mut repaired) = (wgsl::repairs(&code.text), code.clone());
-            repairs.iter().for_each(|(offset, text)| repaired.insert(*offset, text));
-            let module = repairs.first().and_then(|_| wgsl::analyze(&repaired.text).ok()).ok_or(errors)?;
-            code = repaired;
-            Ok::<_, Vec<_>>(module)
-        });
-        let (module, diagnostics) = match analyzed {
+        wgsl::stated_zeros(&code.text).iter().rev().for_each(|(offset, text)| code.insert(*offset, text));
+        let (module, diagnostics) = match wgsl::analyze(&code.text) {
             Ok(mut module) => {
                 let warnings = std::mem::take(&mut module.warnings);
                 (Some(module), warnings)

@@ -52,13 +52,13 @@ impl Builder<'_> {
         table.entries().map(|(id, form)| self.one(id, || make(form))).collect()
     }
 
-    /// As [`Self::each`], on all cores.
+    /// As [`Self::each`], on all cores, for a `make` that has errors of its own.
     pub fn parallel<T: Listed + Sync, V: Send>(
         self,
         table: &Table<T>,
-        make: impl Fn(&T) -> V + Sync,
+        make: impl Fn(&T) -> Result<V, EngineError> + Sync,
     ) -> Result<Table<T, V>, EngineError> {
-        workers::map(table, |index, form| self.one(Id::<T>::new(index), || make(form))).into_iter().collect()
+        workers::map(table, |index, form| self.one(Id::<T>::new(index), || make(form))?).into_iter().collect()
     }
 
     pub fn refuse<T: Listed>(self, id: Id<T>, problem: impl std::fmt::Display) -> EngineError {

@@ -1,11 +1,11 @@
 //! Opening a device for a program, and waiting on it without hanging.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::EngineError;
 use crate::program::{FEATURES, Program, feature_name};
+use crate::workers;
 
 /// A device and its queue, for callers that do not have their own.
 #[derive(Clone, Debug)]
@@ -123,7 +123,7 @@ pub(super) fn wait(
 ) -> Result<(), EngineError> {
     // `poll` reports a lost device by panicking.
     let wait = wgpu::PollType::Wait { submission_index, timeout: Some(limit) };
-    match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
+    match workers::survive(|| device.poll(wait)) {
         Ok(Ok(_)) => Ok(()),
         Ok(Err(wgpu::PollError::Timeout)) => Err(EngineError::Timeout { draw, limit }),
         Ok(Err(error)) => Err(EngineError::DeviceLost(error.to_string())),

@@ -21,6 +21,7 @@ mod present;
 mod readback;
 mod rehearsal;
 mod resources;
+mod shaders;
 mod wasm;
 
 use self::bindings::Bindings;

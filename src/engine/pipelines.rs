@@ -3,6 +3,7 @@
 use super::EngineError;
 use super::builder::Builder;
 use super::mipmaps::Mipmapper;
+use super::shaders::Shaders;
 use crate::program::*;
 
 pub struct Pipelines {
@@ -13,8 +14,8 @@ pub struct Pipelines {
 }
 
 /// What pipelines are made from.
-struct Parts {
-    modules: Table<Shader, wgpu::ShaderModule>,
+struct Parts<'a> {
+    shaders: Shaders<'a>,
     layouts: Table<PipelineLayout, wgpu::PipelineLayout>,
 }
 
@@ -22,10 +23,6 @@ impl Pipelines {
     /// Needs a deep stack.
     pub fn build(builder: Builder<'_>) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
-        let modules = builder.parallel(&forms.shaders, |shader| {
-            let source = wgpu::ShaderSource::Wgsl(shader.source());
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&shader.name), source })
-        })?;
         let group_layouts = builder.each(&forms.group_layouts, |layout| {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
                 label: Some(&layout.name),
@@ -41,7 +38,7 @@ impl Pipelines {
                 immediate_size: 0,
             })
         })?;
-        let parts = Parts { modules, layouts };
+        let parts = Parts { shaders: Shaders::new(builder), layouts };
         Ok(Self {
             group_layouts,
             render: builder.parallel(&forms.render_pipelines, |pipeline| parts.render(device, pipeline))?,
@@ -60,7 +57,7 @@ impl Pipelines {
     }
 }
 
-impl Parts {
+impl Parts<'_> {
     fn layout(&self, layout: Layout) -> Option<&wgpu::PipelineLayout> {
         match layout {
             Layout::Auto => None,
@@ -68,20 +65,28 @@ impl Parts {
         }
     }
 
-    fn compute(&self, device: &wgpu::Device, pipeline: &ComputePipeline) -> wgpu::ComputePipeline {
-        let stage = &pipeline.compute;
-        let constants = keyed(&stage.constants);
-        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+    fn compute(
+        &self,
+        device: &wgpu::Device,
+        pipeline: &ComputePipeline,
+    ) -> Result<wgpu::ComputePipeline, EngineError> {
+        let stage = self.shaders.module(ShaderStage::Compute, &pipeline.compute)?;
+        let descriptor = wgpu::ComputePipelineDescriptor {
             label: Some(&pipeline.name),
             layout: self.layout(pipeline.layout),
-            module: &self.modules[stage.module],
-            entry_point: stage.entry.as_deref(),
-            compilation_options: options(&borrowed(&constants)),
+            module: &stage.module,
+            entry_point: None,
+            compilation_options: Default::default(),
             cache: None,
-        })
+        };
+        self.shaders.translating(&[pipeline.compute.module], || device.create_compute_pipeline(&descriptor))
     }
 
-    fn render(&self, device: &wgpu::Device, pipeline: &RenderPipeline) -> wgpu::RenderPipeline {
+    fn render(
+        &self,
+        device: &wgpu::Device,
+        pipeline: &RenderPipeline,
+    ) -> Result<wgpu::RenderPipeline, EngineError> {
         let RenderPipeline { vertex, fragment, multisample, .. } = pipeline;
         let attributes: Vec<Vec<_>> =
             vertex.buffers.iter().map(|buffer| buffer.attributes.iter().map(attribute).collect()).collect();
@@ -90,22 +95,32 @@ impl Parts {
             Some(wgpu::VertexBufferLayout { array_stride, step_mode: buffer.step_mode.into(), attributes })
         });
         let targets: Vec<_> = pipeline.targets().iter().map(target).map(Some).collect();
-        let vertex_constants = keyed(&vertex.constants);
-        let fragment_constants = keyed(fragment.as_ref().map_or(&[], |stage| &stage.constants));
-        let fragment_constants = borrowed(&fragment_constants);
-        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        let (vertex_stage, fragment_stage) = match (fragment, pipeline.layout) {
+            (Some(fragment), Layout::Auto) => {
+                let [vertex, fragment] = self.shaders.pair(vertex, fragment)?;
+                (vertex, Some(fragment))
+            }
+            _ => (
+                self.shaders.module(ShaderStage::Vertex, vertex)?,
+                fragment
+                    .as_ref()
+                    .map(|stage| self.shaders.module(ShaderStage::Fragment, stage))
+                    .transpose()?,
+            ),
+        };
+        let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(&pipeline.name),
             layout: self.layout(pipeline.layout),
             vertex: wgpu::VertexState {
-                module: &self.modules[vertex.module],
-                entry_point: vertex.entry.as_deref(),
-                compilation_options: options(&borrowed(&vertex_constants)),
+                module: &vertex_stage.module,
+                entry_point: None,
+                compilation_options: Default::default(),
                 buffers: &buffers.collect::<Vec<_>>(),
             },
-            fragment: fragment.as_ref().map(|stage| wgpu::FragmentState {
-                module: &self.modules[stage.module],
-                entry_point: stage.entry.as_deref(),
-                compilation_options: options(&fragment_constants),
+            fragment: fragment_stage.as_ref().map(|stage| wgpu::FragmentState {
+                module: &stage.module,
+                entry_point: None,
+                compilation_options: Default::default(),
                 targets: &targets,
             }),
             primitive: primitive(&pipeline.primitive),
@@ -117,21 +132,10 @@ impl Parts {
             },
             multiview_mask: None,
             cache: None,
-        })
+        };
+        let shaders: Vec<_> = fragment.iter().map(|stage| stage.module).chain([vertex.module]).collect();
+        self.shaders.translating(&shaders, || device.create_render_pipeline(&descriptor))
     }
-}
-
-fn keyed(constants: &[Constant]) -> Vec<(String, f64)> {
-    let key = |constant: &Constant| constant.id.map_or_else(|| constant.name.clone(), |id| id.to_string());
-    constants.iter().map(|constant| (key(constant), constant.value)).collect()
-}
-
-fn borrowed(constants: &[(String, f64)]) -> Vec<(&str, f64)> {
-    constants.iter().map(|(key, value)| (key.as_str(), *value)).collect()
-}
-
-fn options<'a>(constants: &'a [(&'a str, f64)]) -> wgpu::PipelineCompilationOptions<'a> {
-    wgpu::PipelineCompilationOptions { constants, ..Default::default() }
 }
 
 fn layout_entry(entry: &LayoutEntry) -> wgpu::BindGroupLayoutEntry {

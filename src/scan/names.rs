@@ -1,7 +1,7 @@
 //! Finds the declarations in WGSL tokens, and what each identifier refers to under the language's
 //! scoping rules. Invalid code gets a best guess.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::tokens::{Kind, Token, tokenize};
@@ -81,6 +81,22 @@ impl<'a> Source<'a> {
         self.text(at.wrapping_sub(1))
     }
 
+    /// The bytes from the first of `tokens` to the last; those of the last token if they are past the end.
+    pub fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
+        let token = |at: usize| self.tokens.get(at).or(self.tokens.last()).map_or(0..0, Token::range);
+        token(tokens.start).start..token(tokens.end.max(tokens.start + 1) - 1).end
+    }
+
+    /// Some bytes of the code for use in a message, or an ellipsis if they are too long for one.
+    pub fn quote_bytes(&self, bytes: Range<usize>) -> &'a str {
+        let fits = |text: &&str| (1..=40).contains(&text.len()) && !text.contains(char::is_control);
+        self.code.get(bytes).filter(fits).unwrap_or("…")
+    }
+
+    pub fn quote_tokens(&self, tokens: Range<usize>) -> &'a str {
+        self.quote_bytes(self.bytes(tokens))
+    }
+
     /// The index after the bracket that closes the one at `open`, or `open` if none opens there.
     pub fn skip_brackets(&self, open: usize) -> usize {
         let mut depth = 0_usize;
@@ -100,6 +116,43 @@ impl<'a> Source<'a> {
     pub fn item_named_by(&self, at: usize) -> Option<usize> {
         let Role::Refers(name) = self.roles[at] else { return None };
         self.globals.get(self.text(at)).copied().filter(|&item| self.items[item].name == Some(name))
+    }
+
+    /// The item that holds the token at `at`.
+    pub fn item_around(&self, at: usize) -> Option<&Item> {
+        self.items.get(self.items.partition_point(|item| item.tokens.end <= at))
+    }
+
+    /// The tokens that name an item's attributes.
+    pub fn attributes(&self, item: &Item) -> impl Iterator<Item = usize> {
+        (item.tokens.start..item.keyword).filter(|&at| self.before(at) == "@")
+    }
+
+    /// `vertex`, `fragment` or `compute`, if the item is an entry point.
+    pub fn stage_word(&self, item: &Item) -> Option<&'a str> {
+        let mut words = self.attributes(item).map(|at| self.text(at));
+        let stage = words.find(|word| matches!(*word, "vertex" | "fragment" | "compute"));
+        stage.filter(|_| self.text(item.keyword) == "fn")
+    }
+
+    /// The tokens that name extensions in `enable` directives.
+    pub fn extensions(&self) -> impl Iterator<Item = usize> {
+        let directives = self.items.iter().filter(|item| self.text(item.keyword) == "enable");
+        directives
+            .flat_map(|item| item.keyword + 1..item.tokens.end)
+            .filter(|&at| self.tokens[at].kind == Kind::Word)
+    }
+
+    /// The items that `roots` mention, directly or not, and the roots themselves, in source order.
+    pub fn reach(&self, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut reached = BTreeSet::new();
+        let mut queue = Vec::from_iter(roots);
+        while let Some(item) = queue.pop() {
+            if reached.insert(item) {
+                queue.extend(&self.items[item].mentions);
+            }
+        }
+        reached.into_iter().collect()
     }
 
     /// Every item, each after those that it mentions unless they form a cycle.

@@ -54,6 +54,8 @@ pub struct EntryPoint {
     pub sampled: Vec<(u32, u32)>,
     /// The module's overrides that it reaches, through defaults and `@workgroup_size` too.
     pub overrides: Vec<usize>,
+    /// Its `@workgroup_size`, unless that depends on an override.
+    pub workgroup_size: Option<[u32; 3]>,
 }
 
 /// An input or output with a `@location`.

@@ -3,10 +3,7 @@
 use std::ops::BitOr;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Statement};
-
-use super::source::span;
-use crate::diagnostic::Span;
+use naga::{Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Span, Statement};
 
 /// Every function with its validation results. Callees come before their callers and entry points
 /// last, so a [`Handle<Function>`] indexes a list that is built in this order.
@@ -35,7 +32,7 @@ pub fn blocks(statement: &Statement) -> Vec<&Block> {
 pub fn statements(block: &Block) -> Vec<(&Statement, Span)> {
     fn collect<'a>(block: &'a Block, found: &mut Vec<(&'a Statement, Span)>) {
         for (statement, &at) in block.span_iter() {
-            found.push((statement, span(at)));
+            found.push((statement, at));
             blocks(statement).into_iter().for_each(|inner| collect(inner, found));
         }
     }
@@ -113,12 +110,10 @@ impl Behavior {
     pub const BREAK: Self = Self(4);
     pub const CONTINUE: Self = Self(8);
 
-    pub fn of_block(block: &Block) -> Self {
+    pub fn of_block(block: &[Statement]) -> Self {
         let mut behavior = Self::NEXT;
-        for (statement, at) in block.span_iter() {
-            // naga ends each function with a `return` of its own, which has no span.
-            let is_written = at.is_defined() || !matches!(statement, Statement::Return { .. });
-            if is_written && behavior.may(Self::NEXT) {
+        for statement in block {
+            if behavior.may(Self::NEXT) {
                 behavior = behavior.without(Self::NEXT) | Self::of(statement);
             }
         }

@@ -10,14 +10,13 @@ mod interface;
 mod ir;
 mod library;
 mod minify;
-mod native;
 mod outline;
 mod reflect;
 mod source;
 #[cfg(test)]
 mod tests;
+mod zeros;
 
-use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 pub use self::format::format;
@@ -25,15 +24,19 @@ pub use self::interface::{Class, Element, EntryPoint, Leaf, Location, Override, 
 pub use self::library::built_ins;
 pub use self::minify::{Keep, minify};
 pub use self::outline::{Outline, identifiers, outline};
+pub use self::zeros::stated_zeros;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
 use crate::scan::depth;
 use crate::scan::names::Source;
+use crate::simplify::{self, Simplified};
+use crate::workers;
 
-/// Core WGSL, and the two extensions that players ask for.
+/// Core WGSL, and the extensions that players ask for.
 const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
     .union(Capabilities::CUBE_ARRAY_TEXTURES)
     .union(Capabilities::LINEAR_INTERPOLATION)
+    .union(Capabilities::SHADER_FLOAT16)
     .union(Capabilities::PRIMITIVE_INDEX)
     .union(Capabilities::DUAL_SOURCE_BLENDING);
 
@@ -46,8 +49,8 @@ pub struct Module {
     pub entry_points: Vec<EntryPoint>,
     pub variables: Vec<Variable>,
     pub overrides: Vec<Override>,
-    ir: naga::Module,
-    info: ModuleInfo,
+    /// The code with what is supplied.
+    whole: String,
 }
 
 /// Checks `code` and reflects its interface.
@@ -61,14 +64,20 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     let source = Source::new(code);
     depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
     let supplied = library::supply(&source).map_err(|error| vec![error])?;
+    let whole = [code, &supplied].concat();
+    let simplified = match supplied.is_empty() {
+        true => simplify::module(&source),
+        false => simplify::module(&Source::new(&whole)),
+    };
     let mut found = browser::check_tokens(&source);
-    let (ir, info) = match compile(&source, &supplied) {
+    let compiled = workers::survive(|| compile(&source, &simplified))
+        .unwrap_or_else(|panic| Err(vec![explain::crashed(&panic)]));
+    let (ir, info) = match compiled {
         Ok(compiled) => compiled,
         Err(errors) => return Err(tidy(&source, explain::merge(&source, errors, found))),
     };
     if found.is_empty() {
-        found = browser::check_module(&source, &ir, &info);
-        found.extend(native::check(&ir, &info));
+        found = browser::check_module(&source, &simplified, &ir, &info);
     }
     let warnings = tidy(&source, found);
     if warnings.iter().any(Diagnostic::is_error) {
@@ -76,25 +85,21 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     }
     let (variables, overrides) = (reflect::variables(&source, &ir), reflect::overrides(&source, &ir));
     let entry_points = reflect::entry_points(&source, &ir, &info, &variables, &overrides);
-    Ok(Module { supplied, warnings, entry_points, variables, overrides, ir, info })
+    Ok(Module { supplied, warnings, entry_points, variables, overrides, whole })
 }
 
-/// Insertions that keep the meaning of a shader which [`analyze`] refused, and steer it round a fault of
-/// naga's. The last offset comes first.
-pub fn repairs(code: &str) -> Vec<(usize, &'static str)> {
-    let source = Some(code).filter(|code| code.len() <= WGSL_BYTES).map(Source::new);
-    let source = source.filter(|source| depth::check_source(source).is_ok());
-    let compiled = source.and_then(|source| compile(&source, &library::supply(&source).ok()?).ok());
-    compiled.iter().flat_map(|(ir, info)| native::opaque_parts(ir, info)).map(|end| (end, "*1")).collect()
-}
-
-/// Does to a shader what wgpu will do.
-fn compile(source: &Source, supplied: &str) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
-    let ir = naga::front::wgsl::parse_str(&[source.code, supplied].concat())
-        .map_err(|error| explain::parse_error(source, supplied, &error))?;
+/// Reports the problems of a simplified shader, or else does to it what wgpu will do.
+fn compile(source: &Source, simplified: &Simplified) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
+    let Simplified { text, problems, .. } = simplified;
+    let parsed = naga::front::wgsl::parse_str(text.code());
+    let ir = match (parsed, problems.is_empty()) {
+        (Ok(ir), true) => ir,
+        (Ok(_), false) => return Err(explain::problems(source, problems)),
+        (Err(error), _) => return Err(explain::parse_errors(source, simplified, &error)),
+    };
     let info = Validator::new(ValidationFlags::all(), CAPABILITIES)
         .validate(&ir)
-        .map_err(|error| vec![explain::validation_error(source, &ir, &error)])?;
+        .map_err(|error| vec![explain::validation_error(source, text, &ir, &error)])?;
     Ok((ir, info))
 }
 
@@ -115,25 +120,30 @@ fn tidy(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 }
 
 impl Module {
+    /// The errors that `entry_points[entry]` has once its overrides are given these values, by name.
+    pub fn check_overrides(&self, entry: usize, constants: &[(&str, f64)]) -> Vec<Diagnostic> {
+        if self.entry_points[entry].overrides.is_empty() {
+            return Vec::new();
+        }
+        let source = Source::new(&self.whole);
+        explain::problems(&source, &self.stage(&source, entry, constants).problems)
+    }
+
     /// The `@workgroup_size` of `entry_points[entry]`, given values for overrides by name.
     pub fn workgroup_size(&self, entry: usize, constants: &[(&str, f64)]) -> Result<[u32; 3], String> {
-        let name = &self.entry_points[entry].name;
-        let find = |ir: &naga::Module| {
-            let entry = ir.entry_points.iter().find(|entry| entry.name == *name);
-            entry
-                .map(|entry| (entry.stage, entry.workgroup_size, entry.workgroup_size_overrides.is_some()))
-                .ok_or_else(|| format!("there is no entry point `{name}`"))
-        };
-        let (stage, size, is_overridden) = find(&self.ir)?;
-        if !is_overridden {
+        if let Some(size) = self.entry_points[entry].workgroup_size {
             return Ok(size);
         }
-        let keyed = constants.iter().map(|&(name, value)| {
-            let id = self.overrides.iter().find(|item| item.name == name).and_then(|item| item.id);
-            (id.map_or_else(|| name.into(), |id| id.to_string()), value)
-        });
-        let (ir, _) = process_overrides(&self.ir, &self.info, Some((stage, name)), &keyed.collect())
-            .map_err(|error| explain::override_error(&error))?;
-        Ok(find(&ir)?.1)
+        let Simplified { problems, workgroup_size, .. } =
+            self.stage(&Source::new(&self.whole), entry, constants);
+        match problems.into_iter().next() {
+            Some(problem) => Err(problem.message),
+            None => Ok(workgroup_size.unwrap_or_default()),
+        }
+    }
+
+    fn stage(&self, source: &Source, entry: usize, constants: &[(&str, f64)]) -> Simplified {
+        let entry = source.globals[self.entry_points[entry].name.as_str()];
+        simplify::stage(source, simplify::Stage { entry, constants, samplings: &[] })
     }
 }

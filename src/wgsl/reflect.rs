@@ -196,6 +196,7 @@ pub fn entry_points(
             variables: used(&variables),
             sampled: sampled.map(|place| (place.group, place.binding)).collect(),
             overrides: used(&overrides),
+            workgroup_size: entry.workgroup_size_overrides.is_none().then_some(entry.workgroup_size),
         })
     });
     let mut entry_points: Vec<_> = reflected.collect();

@@ -6,10 +6,11 @@ use super::Stage;
 use crate::diagnostic::Span;
 use crate::scan::names::{Item, Role, Source};
 use crate::scan::tokens::{Kind, Token, tokenize};
+use crate::simplify::Text;
 
-/// naga's span as ours. An unknown place is the default span in both.
-pub fn span(span: naga::Span) -> Span {
-    span.to_range().map_or_else(Span::default, Span::from)
+/// The author's span for one of naga's in `text`. An unknown place is the default span in both.
+pub fn origin(text: &Text, span: naga::Span) -> Span {
+    span.to_range().map_or_else(Span::default, |range| text.origin(range).into())
 }
 
 impl<'a> Source<'a> {
@@ -40,54 +41,21 @@ impl<'a> Source<'a> {
 
     /// The stage of an item that is an entry point.
     pub(super) fn stage(&self, item: &Item) -> Option<Stage> {
-        let stage = self.attributes(item).find_map(|at| match self.text(at) {
-            "vertex" => Some(Stage::Vertex),
-            "fragment" => Some(Stage::Fragment),
-            "compute" => Some(Stage::Compute),
-            _ => None,
-        });
-        stage.filter(|_| self.text(item.keyword) == "fn")
-    }
-
-    /// The items that `roots` mention, directly or not, and the roots themselves, in source order.
-    pub(super) fn reach(&self, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        let mut reached = std::collections::BTreeSet::new();
-        let mut queue = Vec::from_iter(roots);
-        while let Some(item) = queue.pop() {
-            if reached.insert(item) {
-                queue.extend(&self.items[item].mentions);
-            }
-        }
-        reached.into_iter().collect()
-    }
-
-    /// The tokens that name an item's attributes.
-    pub(super) fn attributes(&self, item: &Item) -> impl Iterator<Item = usize> {
-        (item.tokens.start..item.keyword).filter(|&at| self.before(at) == "@")
+        self.stage_word(item).map(|word| match word {
+            "vertex" => Stage::Vertex,
+            "fragment" => Stage::Fragment,
+            _ => Stage::Compute,
+        })
     }
 
     /// The span from the first of `tokens` to the last.
     pub(super) fn span_of(&self, tokens: Range<usize>) -> Span {
-        Span {
-            start: self.span(tokens.start).start,
-            end: self.span(tokens.end.max(tokens.start + 1) - 1).end,
-        }
-    }
-
-    /// The tokens that `span` touches.
-    pub(super) fn tokens_in(&self, span: Span) -> Range<usize> {
-        self.token_at(span.start)..self.tokens.partition_point(|token| token.start < span.end as usize)
+        self.bytes(tokens).into()
     }
 
     /// The code at `span` for use in a hint, or an ellipsis if it is too long for one.
     pub(super) fn quote(&self, span: Span) -> &'a str {
-        let fits = |text: &&str| (1..=40).contains(&text.len()) && !text.contains(char::is_control);
-        self.code.get(span.range()).filter(fits).unwrap_or("…")
-    }
-
-    /// The item that holds the token at `at`.
-    pub(super) fn item_around(&self, at: usize) -> Option<&Item> {
-        self.items.get(self.items.partition_point(|item| item.tokens.end <= at))
+        self.quote_bytes(span.range())
     }
 
     /// The keyword that declares the name which the token at `at` refers to.
@@ -132,14 +100,6 @@ impl<'a> Source<'a> {
         let found = tokens
             .find(|&at| self.text(at) == name && matches!(self.roles[at], Role::Local(_) | Role::Member));
         found.map_or_else(|| self.name_span(owner), |at| self.span(at))
-    }
-
-    /// The tokens that name extensions in `enable` directives.
-    pub(super) fn extensions(&self) -> impl Iterator<Item = usize> {
-        let directives = self.items.iter().filter(|item| self.text(item.keyword) == "enable");
-        directives
-            .flat_map(|item| item.keyword + 1..item.tokens.end)
-            .filter(|&at| self.tokens[at].kind == Kind::Word)
     }
 }
 

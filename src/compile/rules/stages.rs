@@ -38,7 +38,9 @@ pub fn resolve(
         let errors = errors.into_iter().chain(repeated(constants, site.at)).collect::<Vec<_>>();
         match site.entry(entry.as_deref()) {
             Ok(index) if errors.is_empty() => {
-                log.extend(site.inherit(index, constants, |name| agreed.get(&(shader, name.into())).copied()))
+                let missing =
+                    site.inherit(index, constants, |name| agreed.get(&(shader, name.into())).copied());
+                log.extend(if missing.is_empty() { site.evaluate(index, constants) } else { missing });
             }
             result => log.extend(errors.into_iter().chain(result.err())),
         }
@@ -117,6 +119,17 @@ impl Site<'_> {
             let message = format!("`{name}` is of type `{ty}`, so it takes {rule}, not {}", constant.value);
             self.declared(at.value("value").error(message), declared.span)
         })
+    }
+
+    /// The errors in the shader's override expressions, which have values only now.
+    fn evaluate(&self, entry: usize, constants: &[Constant]) -> Vec<Diagnostic> {
+        let values: Vec<_> =
+            constants.iter().map(|constant| (constant.name.as_str(), constant.value)).collect();
+        let errors = self.analysis.module.check_overrides(entry, &values).into_iter();
+        let errors = errors.map(|error| self.analysis.code.relocate(self.sources, error));
+        errors
+            .map(|error| error.label(self.at.span(), "with the overrides as they are in this stage"))
+            .collect()
     }
 
     /// Gives each override that the entry point reaches, and that the stage leaves out, the value on which

@@ -4,28 +4,33 @@ use naga::{Block, Function, Statement};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::scan::names::{Role, Source};
+use crate::simplify::Text;
 use crate::wgsl::ir::{Behavior, blocks, statements};
-use crate::wgsl::source::span;
+use crate::wgsl::source::origin;
 
-pub fn check(source: &Source, function: &Function, found: &mut Vec<Diagnostic>) {
-    found.extend(missing_return(source, function));
+pub fn check(source: &Source, text: &Text, function: &Function, found: &mut Vec<Diagnostic>) {
+    found.extend(missing_return(source, text, function));
     for (statement, at) in statements(&function.body) {
         let Statement::Loop { body, .. } = statement else { continue };
-        let keyword = source.token_at(at.start);
+        let keyword = source.token_at(origin(text, at).start);
         if Behavior::of(statement) == Behavior::NEVER {
             let error = Diagnostic::error(source.span(keyword), "this loop never ends");
             found.push(error.hint("give it a way out, such as `if done { break; }`"));
         } else if source.text(keyword) == "loop" {
-            found.extend(first_continue(body).and_then(|jump| skipped_declaration(source, keyword, jump)));
+            let jump = first_continue(body).map(|jump| origin(text, jump));
+            found.extend(jump.and_then(|jump| skipped_declaration(source, keyword, jump)));
         }
     }
 }
 
 /// The error for a function that has a result and can reach its closing brace.
-pub fn missing_return(source: &Source, function: &Function) -> Option<Diagnostic> {
-    let name = function.name.as_deref()?;
-    let end = source.item(name)?.tokens.end - 1;
-    (function.result.is_some() && Behavior::of_block(&function.body).may(Behavior::NEXT)).then(|| {
+fn missing_return(source: &Source, text: &Text, function: &Function) -> Option<Diagnostic> {
+    function.result.as_ref()?;
+    // The last statement is a `return` that stands in the place of that brace.
+    let (_, written) = function.body.split_last()?;
+    let end = source.token_at(origin(text, *function.body.span_iter().last()?.1).start);
+    let name = source.text(source.item_around(end)?.name?);
+    Behavior::of_block(written).may(Behavior::NEXT).then(|| {
         Diagnostic::error(source.span(end), format!("`{name}` can reach its end without returning a value"))
             .label(source.name_span(name), "declared to return one")
             .hint("add a `return` before this brace; one is needed even after `discard` or a `while`")
@@ -33,9 +38,9 @@ pub fn missing_return(source: &Source, function: &Function) -> Option<Diagnostic
 }
 
 /// The first `continue` of the loop whose body is `block`.
-fn first_continue(block: &Block) -> Option<Span> {
+fn first_continue(block: &Block) -> Option<naga::Span> {
     block.span_iter().find_map(|(statement, &at)| match statement {
-        Statement::Continue => Some(span(at)),
+        Statement::Continue => Some(at),
         Statement::Loop { .. } => None,
         _ => blocks(statement).into_iter().find_map(first_continue),
     })

@@ -7,7 +7,7 @@ use crate::scan::names::{Item, Role, Source};
 use crate::scan::tokens::Kind;
 
 /// The extensions whose features players request.
-pub const EXTENSIONS: [&str; 2] = ["dual_source_blending", "primitive_index"];
+pub const EXTENSIONS: [&str; 3] = ["dual_source_blending", "f16", "primitive_index"];
 
 pub fn check(source: &Source) -> Vec<Diagnostic> {
     let mut found = Vec::new();
@@ -17,7 +17,6 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
         found.extend(attributes(source, item));
         if source.text(item.keyword) == "fn" {
             found.extend(parameters(source, item));
-            found.extend(case_selectors(source, item));
         }
         found.extend(nesting(source, item));
     }
@@ -27,12 +26,8 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
 fn extension(source: &Source, at: usize) -> Option<Diagnostic> {
     let name = source.text(at);
     (!EXTENSIONS.contains(&name)).then(|| {
-        let hint = match name {
-            "f16" => "use `f32`; `pack2x16float` and `unpack2x16float` store numbers at half size".into(),
-            _ => format!("a shader may enable `{}`", EXTENSIONS.join("` and `")),
-        };
         Diagnostic::error(source.span(at), format!("players do not offer the extension `{name}`"))
-            .hint(hint)
+            .hint(format!("a shader may enable `{}`", EXTENSIONS.join("`, `")))
             .suggest(name, EXTENSIONS)
     })
 }
@@ -64,17 +59,6 @@ fn parameters(source: &Source, function: &Item) -> Option<Diagnostic> {
     let extra = function.tokens.clone().take_while(|&at| source.text(at) != "{").find(is_extra)?;
     let message = format!("browsers take at most {WGSL_PARAMETERS} parameters");
     Some(Diagnostic::error(source.span(extra), message).hint("pass a struct or an array"))
-}
-
-fn case_selectors(source: &Source, function: &Item) -> Option<Diagnostic> {
-    let mut in_selector = false;
-    let at = function.tokens.clone().find(|&at| {
-        in_selector = source.text(at) == "case" || in_selector && source.text(at) != "{";
-        in_selector && source.declared_by(at) == Some("let")
-    })?;
-    let name = source.text(at);
-    let message = format!("a `case` needs a constant, and `{name}` is declared with `let`");
-    Some(Diagnostic::error(source.span(at), message).hint(format!("declare it with `const {name}`")))
 }
 
 /// Chrome counts a level for each statement and each block, and one more for each `else if`.

@@ -45,6 +45,9 @@ pub fn variable(
                 "give the array a length, or use `var<storage>`",
             )
         }
+        GlobalVariableError::UnsupportedCapability(_) => {
+            return Some(unavailable(at, &ir.to_ctx().type_to_string(variable.ty)));
+        }
         GlobalVariableError::Alignment(_, ty, ref problem) => {
             return Some(layout(source, ir, at, ty, problem));
         }
@@ -55,7 +58,8 @@ pub fn variable(
             } else if missing.contains(TypeFlags::HOST_SHAREABLE) {
                 "a buffer cannot hold `bool`; use `u32`"
             } else {
-                "atomics and arrays of no fixed length belong in `var<storage>`; a length from an `override` only in `var<workgroup>`"
+                "atomics and arrays of no fixed length belong in `var<storage>`; \
+                 a length from an `override` only in `var<workgroup>`"
             };
             (format!("the type of `{name}` is not allowed in its address space"), hint)
         }
@@ -122,7 +126,7 @@ pub fn ty(source: &Source, ir: &naga::Module, ty: Handle<Type>, error: &TypeErro
     };
     let at = source.span(uses.clone().take(64).find(is_whole).or_else(|| uses.next())?);
     Some(match error {
-        TypeError::MissingCapability(_) | TypeError::WidthError(_) => unavailable(at),
+        TypeError::MissingCapability(_) | TypeError::WidthError(_) => unavailable(at, &spelled(&full)),
         _ => {
             Diagnostic::error(at, format!("`{}` is not a valid type: {}", spelled(&full), root_cause(error)))
         }
@@ -223,6 +227,25 @@ fn forbidden_operation(source: &Source, entry: &EntryPoint) -> Option<Diagnostic
     })
 }
 
+fn builtin_type(builtin: BuiltIn) -> &'static str {
+    match builtin {
+        BuiltIn::Position { .. } => "vec4f",
+        BuiltIn::FragDepth => "f32",
+        BuiltIn::FrontFacing => "bool",
+        BuiltIn::GlobalInvocationId
+        | BuiltIn::LocalInvocationId
+        | BuiltIn::WorkGroupId
+        | BuiltIn::NumWorkGroups => "vec3u",
+        _ => "u32",
+    }
+}
+
+fn is_interpolated_integer(ir: &naga::Module, &(_, ty, binding): &Varying) -> bool {
+    let Some(Binding::Location { interpolation, .. }) = binding else { return false };
+    let is_float = ir.types[ty].inner.scalar_kind() == Some(naga::ScalarKind::Float);
+    !is_float && *interpolation != Some(naga::Interpolation::Flat)
+}
+
 /// An input or output: where it is declared, its type and its attribute.
 type Varying<'a> = (Span, Handle<Type>, Option<&'a Binding>);
 
@@ -245,18 +268,19 @@ fn varying(source: &Source, ir: &naga::Module, whole: Varying, error: &VaryingEr
             "put `@location(0)` before it, with a number of its own".into(),
         ),
         VaryingError::InvalidInterpolationForInteger => (
-            find(&|&(_, ty, binding)| {
-                let is_smooth = matches!(binding, Some(Binding::Location { interpolation, .. }) if *interpolation != Some(naga::Interpolation::Flat));
-                is_smooth && ir.types[ty].inner.scalar_kind() != Some(naga::ScalarKind::Float)
-            }),
+            find(&|part| is_interpolated_integer(ir, part)),
             "integers cannot be interpolated between vertices".into(),
             "add `@interpolate(flat)` after its `@location`".into(),
         ),
-        VaryingError::NotIOShareableType(ty) | VaryingError::InvalidType(ty) => (
-            find(&|part| part.1 == ty),
-            format!("a value of type `{}` cannot have a `@location`", spelled(&ir.to_ctx().type_to_string(ty))),
-            "pass numbers and vectors: a matrix as its columns, a `bool` as a `u32`".into(),
-        ),
+        VaryingError::NotIOShareableType(ty) | VaryingError::InvalidType(ty) => {
+            let name = spelled(&ir.to_ctx().type_to_string(ty));
+            let hint = "pass numbers and vectors: a matrix as its columns, a `bool` as a `u32`";
+            (
+                find(&|part| part.1 == ty),
+                format!("a value of type `{name}` cannot have a `@location`"),
+                hint.into(),
+            )
+        }
         VaryingError::BindingCollision { location: taken } => (
             find(&|part| matches!(part.2, Some(Binding::Location { location, .. }) if *location == taken)),
             format!("`@location({taken})` is used twice"),
@@ -265,19 +289,19 @@ fn varying(source: &Source, ir: &naga::Module, whole: Varying, error: &VaryingEr
         VaryingError::InvalidBuiltInStage(builtin) => (
             with(builtin),
             "this stage does not have this built-in value, in this direction".into(),
-            "vertex shaders take `vertex_index`, fragment shaders `position`, and compute shaders `global_invocation_id`".into(),
+            "vertex shaders take `vertex_index`, fragment shaders `position`, \
+             and compute shaders `global_invocation_id`"
+                .into(),
         ),
         VaryingError::InvalidBuiltInType(builtin, _) => {
-            let ty = match builtin {
-                BuiltIn::Position { .. } => "vec4f",
-                BuiltIn::FragDepth => "f32",
-                BuiltIn::FrontFacing => "bool",
-                BuiltIn::GlobalInvocationId | BuiltIn::LocalInvocationId | BuiltIn::WorkGroupId | BuiltIn::NumWorkGroups => "vec3u",
-                _ => "u32",
-            };
-            (with(builtin), format!("this built-in value has the type `{ty}`"), format!("declare it as `{ty}`, and convert it where it is used"))
+            let ty = builtin_type(builtin);
+            (
+                with(builtin),
+                format!("this built-in value has the type `{ty}`"),
+                format!("declare it as `{ty}`, and convert it where it is used"),
+            )
         }
-        VaryingError::UnsupportedCapability(_) => return Some(unavailable(whole.0)),
+        VaryingError::UnsupportedCapability(_) => return Some(unavailable(whole.0, source.quote(whole.0))),
         _ => return Some(Diagnostic::error(whole.0, root_cause(error))),
     };
     Some(Diagnostic::error(at, message).hint(hint))

@@ -1,32 +1,44 @@
 //! Turns naga's errors into diagnostics in the author's words, at the right token, with a way out.
 
 mod declarations;
-mod locate;
 mod names;
 mod parse;
+mod problems;
 mod syntax;
 mod types;
 mod validation;
 
-use naga::back::pipeline_constants::PipelineConstantError;
+use std::ops::Range;
 
 pub use self::names::RESULT_MEMBERS;
-pub use self::parse::parse_error;
+pub use self::parse::parse_errors;
+pub use self::problems::problems;
 pub use self::validation::validation_error;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::scan::depth::{Limit, TooDeep};
 use crate::scan::names::Source;
+use crate::workers::Panic;
 
 /// The error for valid WGSL that naga cannot compile.
-pub fn lacking(span: Span, what: &str, rewrite: impl Into<String>) -> Diagnostic {
+fn lacking(span: Span, what: &str, rewrite: impl Into<String>) -> Diagnostic {
     Diagnostic::error(span, format!("the native compiler lacks {what}, though browsers accept it"))
         .hint(rewrite)
 }
 
 /// The error for something that needs a feature which players do not request.
-fn unavailable(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "this needs a GPU feature that players do not offer")
-        .hint("keep to core WGSL: `f32`, `i32`, `u32` and `bool`, in buffers and ordinary textures")
+fn unavailable(span: Span, name: &str) -> Diagnostic {
+    let error =
+        Diagnostic::error(span, format!("`{name}` is not supported: players do not offer its GPU feature"));
+    error.hint(match name {
+        "texture_external" => "it is for video that a page supplies; declare a `texture_2d<f32>`",
+        _ => "keep to core WGSL: `f32`, `f16`, `i32`, `u32` and `bool`, in buffers and ordinary textures",
+    })
+}
+
+/// The tokens around `at` up to the nearest semicolons or braces.
+fn statement_around(source: &Source, at: usize) -> Range<usize> {
+    let is_boundary = |&at: &usize| matches!(source.text(at), ";" | "{" | "}" | "");
+    (0..at).rfind(is_boundary).map_or(0, |before| before + 1)..(at..).find(is_boundary).unwrap_or(at)
 }
 
 /// A sentence of naga's, without its capital letter, its IR handles and its debug output.
@@ -50,6 +62,12 @@ fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| reword(&error.to_string()), root_cause)
 }
 
+/// The error for a panic in naga.
+pub fn crashed(panic: &Panic) -> Diagnostic {
+    Diagnostic::error(Span::default(), format!("the native compiler failed on this shader: {panic}"))
+        .hint(Panic::HINT)
+}
+
 pub fn too_deep(source: &Source, error: TooDeep) -> Diagnostic {
     let at = source.token_at(Span::from(error.offset..error.offset).start);
     Diagnostic::error(source.span(at), error.to_string()).hint(match error.limit {
@@ -59,24 +77,11 @@ pub fn too_deep(source: &Source, error: TooDeep) -> Diagnostic {
     })
 }
 
-/// Why values for overrides cannot be applied.
-pub fn override_error(error: &PipelineConstantError) -> String {
-    match error {
-        PipelineConstantError::MissingValue(name) => format!("the override `{name}` has no value"),
-        PipelineConstantError::NotFound(name) => format!("the shader has no override `{name}`"),
-        PipelineConstantError::NegativeWorkgroupSize => "each `@workgroup_size` must be at least 1".into(),
-        PipelineConstantError::SrcNeedsToBeFinite | PipelineConstantError::DstRangeTooSmall => {
-            "a constant does not fit the type of its override".into()
-        }
-        _ => root_cause(error),
-    }
-}
-
-/// Joins naga's errors with those of the browsers' grammar. Where both blame one statement, the
-/// grammar's is the cause: naga has grouped the operators wrongly, or gone on with an extension.
+/// Joins other errors with those of the browsers' grammar. Where both blame one statement, the grammar's is
+/// the cause: the operators have been grouped wrongly, or an extension has been taken for granted.
 pub fn merge(source: &Source, mut errors: Vec<Diagnostic>, grammar: Vec<Diagnostic>) -> Vec<Diagnostic> {
     errors.retain(|error| {
-        let statement = locate::statement_around(source, source.token_at(error.span.start));
+        let statement = statement_around(source, source.token_at(error.span.start));
         let is_cause = |other: &Diagnostic| statement.contains(&source.token_at(other.span.start));
         let is_placed = error.span != Span::default() || grammar.is_empty();
         is_placed && !grammar.iter().any(is_cause)

@@ -1,11 +1,9 @@
 //! Errors for names that nothing declares: misspellings, names out of scope, and other languages' names.
 
-use std::collections::HashSet;
-
-use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 
 use crate::diagnostic::Diagnostic;
-use crate::limits::{LISTED_MEMBERS, WGSL_ERRORS};
+use crate::limits::LISTED_MEMBERS;
 use crate::scan::names::{Role, Source};
 use crate::wgsl::built_ins;
 
@@ -80,6 +78,13 @@ fn advice(name: &str) -> Option<&'static str> {
     })
 }
 
+/// Whether `name` belongs to an extension of WGSL, or to naga, that players do not offer.
+fn is_unavailable(name: &str) -> bool {
+    let families = ["subgroup", "quadBroadcast", "quadSwap", "rayQuery", "textureAtomic"];
+    matches!(name, "texture_external" | "binding_array" | "immediate" | "f64" | "i64" | "u64")
+        || families.iter().any(|family| name.starts_with(family))
+}
+
 /// The names that WGSL predeclares. naga's list lacks the short names of vectors and matrices.
 fn predeclared() -> impl Iterator<Item = String> {
     let vectors = (2..=4).flat_map(|size| ['f', 'i', 'u', 'h'].map(|class| format!("vec{size}{class}")));
@@ -88,17 +93,8 @@ fn predeclared() -> impl Iterator<Item = String> {
     listed.map(String::from).chain(vectors).chain(matrices)
 }
 
-/// An error for the unknown name at `first`, and one for each other name that nothing declares.
-pub fn unknown_names(source: &Source, first: usize) -> Vec<Diagnostic> {
-    let mut known: HashSet<_> =
-        predeclared().chain(RESERVED.iter().chain(&["_"]).map(|&word| word.into())).collect();
-    known.insert(source.text(first).into());
-    let others = (0..source.tokens.len())
-        .filter(|&at| source.roles[at] == Role::Free && known.insert(source.text(at).into()));
-    std::iter::once(first).chain(others).take(WGSL_ERRORS).map(|at| unknown_name(source, at)).collect()
-}
-
-fn unknown_name(source: &Source, at: usize) -> Diagnostic {
+/// The error for a name that neither the shader nor core WGSL declares.
+pub fn unknown_name(source: &Source, at: usize) -> Diagnostic {
     let name = source.text(at);
     let error = Diagnostic::error(source.span(at), format!("`{name}` is not declared"));
     let function = source.item_around(at).map_or(0..0, |item| item.tokens.clone());
@@ -117,6 +113,8 @@ fn unknown_name(source: &Source, at: usize) -> Diagnostic {
         return error.hint(format!("in WGSL, write `{wgsl}`"));
     } else if let Some(advice) = advice(name) {
         return error.hint(advice);
+    } else if is_unavailable(name) {
+        return super::unavailable(error.span, name);
     }
     let globals = source.items.iter().filter_map(|item| item.name);
     let declared = locals().filter(|&local| local < at).chain(globals).map(|at| source.text(at).into());
@@ -132,19 +130,19 @@ fn unknown_name(source: &Source, at: usize) -> Diagnostic {
                 );
         }
         None if source.text(at + 1) == "=" => error.hint(format!("declare it: `var {name} = …`")),
-        None if source.before(at) == "(" && source.text(at.wrapping_sub(2)).starts_with("texture") => error
-            .hint(
-                "a `pass` can read each `image-bitmap` in its `:images`, and earlier passes, by name; \
-             a `shader-module` declares its textures",
-            ),
+        None if source.before(at) == "(" && source.text(at.wrapping_sub(2)).starts_with("texture") => {
+            let hint = "a `pass` can read the document's textures and images, and earlier passes, by name; \
+                        a `shader-module` declares its textures";
+            error.hint(hint)
+        }
         None => error,
     };
     // A short name is one letter away from too many others for a guess to help.
     error.suggest(name, declared.chain(predeclared().filter(|_| name.len() > 2)))
 }
 
-/// The error for a member or swizzle that its value lacks.
-pub fn unknown_member(source: &Source, at: usize) -> Diagnostic {
+/// The error for a member or swizzle that its value lacks. `members` is empty unless the value is a struct.
+pub fn unknown_member(source: &Source, at: usize, members: &[String]) -> Diagnostic {
     let name = source.text(at);
     let owner = match source.text(at.wrapping_sub(2)) {
         ")" | "]" => "this value".into(),
@@ -152,10 +150,11 @@ pub fn unknown_member(source: &Source, at: usize) -> Diagnostic {
     };
     let error = Diagnostic::error(source.span(at), format!("{owner} has no member `{name}`"));
     let is_among = |letters: &str| name.len() <= 4 && name.chars().all(|c| letters.contains(c));
-    let declared =
-        (0..source.tokens.len()).filter(|&at| source.roles[at] == Role::Member && source.before(at) != ".");
-    let members = declared.map(|at| source.text(at)).chain(RESULT_MEMBERS).filter(|member| *member != name);
-    if is_among("xyzw") || is_among("rgba") {
+    if members.len() > LISTED_MEMBERS {
+        error.suggest(name, members)
+    } else if !members.is_empty() {
+        error.hint(format!("it has `{}`", members.join("`, `"))).suggest(name, members)
+    } else if is_among("xyzw") || is_among("rgba") {
         error.hint(
             "only vectors have components: a `vec2` has `xy`, a `vec3` has `xyz` and a `vec4` has `xyzw`",
         )
@@ -163,24 +162,9 @@ pub fn unknown_member(source: &Source, at: usize) -> Diagnostic {
         error.hint("a swizzle takes all its letters from `xyzw`, or all from `rgba`")
     } else if name == "length" {
         error.hint("write `length(vector)`, or `arrayLength(&array)`")
-    } else if let Some(own) = members_of(source, at.wrapping_sub(2)) {
-        error.hint(format!("it has `{}`", own.join("`, `"))).suggest(name, own)
     } else {
-        error.suggest(name, members)
+        error
     }
-}
-
-/// The members of the variable or parameter at `at`, if it is declared as a struct small enough to list.
-fn members_of<'a>(source: &Source<'a>, at: usize) -> Option<Vec<&'a str>> {
-    let Role::Refers(declaration) = *source.roles.get(at)? else { return None };
-    let ty =
-        source.globals.get(source.text(declaration + 2)).filter(|_| source.text(declaration + 1) == ":")?;
-    let members = source.items[*ty]
-        .tokens
-        .clone()
-        .filter(|&at| source.roles[at] == Role::Member && source.text(at + 1) == ":");
-    let members: Vec<_> = members.map(|at| source.text(at)).collect();
-    (1..=LISTED_MEMBERS).contains(&members.len()).then_some(members)
 }
 
 /// The error for a word that is not among those which its place allows.

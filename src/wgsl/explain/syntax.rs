@@ -1,6 +1,6 @@
 //! Errors for a token that the grammar does not allow, with hints for the habits of other languages.
 
-use super::{lacking, locate, names};
+use super::{names, statement_around};
 use crate::diagnostic::Diagnostic;
 use crate::scan::names::Source;
 use crate::scan::tokens::Kind;
@@ -38,16 +38,6 @@ pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {
         Some(_) => format!("`{found}`"),
     };
     let error = Diagnostic::error(source.span(at), format!("expected {expected}, found {shown}"));
-    if found == "--"
-        && !expected.contains("statement")
-        && source.tokens.get(at + 1).is_some_and(|next| next.kind != Kind::Symbol && next.kind != Kind::Close)
-    {
-        return lacking(
-            error.span,
-            "`--` as two minus signs",
-            "put a space between them; to count down, write `i--;`",
-        );
-    }
     match habit(source, at, expected, is_global) {
         Some(hint) => error.hint(hint),
         None if expected == "`;`"
@@ -121,7 +111,7 @@ fn habit(source: &Source, at: usize, expected: &str, is_global: bool) -> Option<
         return Some("in WGSL, a comment starts with `//`, not `;`".into());
     }
     let in_struct = source.item_around(at).is_some_and(|item| source.text(item.keyword) == "struct");
-    let opener = source.text(locate::statement_around(source, at).start);
+    let opener = source.text(statement_around(source, at).start);
     let hint = match (before, found) {
         (_, "?") => "WGSL has no `?:`; write `select(if_false, if_true, condition)`",
         (_, "#") => "WGSL has no preprocessor; write `const NAME = value;`, or a function",

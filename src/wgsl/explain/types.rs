@@ -1,11 +1,8 @@
 //! Spells types as authors do, and says how to get from one to another.
 
-use crate::diagnostic::{Diagnostic, Span};
-use crate::scan::names::Source;
-
 /// `text` with naga's names for types replaced by the usual ones: `vec3f` for `vec3<f32>`.
 pub fn spelled(text: &str) -> String {
-    let mut text = text.replace("{AbstractFloat}", "f32").replace("{AbstractInt}", "i32");
+    let mut text = text.to_owned();
     for size in 2..=4 {
         for class in ['f', 'i', 'u'] {
             text = text.replace(&format!("vec{size}<{class}32>"), &format!("vec{size}{class}"));
@@ -21,6 +18,7 @@ pub fn shape(ty: &str) -> Option<(usize, char)> {
         [class @ (b'f' | b'i' | b'u'), b'3', b'2'] | [class @ b'b', b'o', b'o', b'l'] => {
             Some((1, class.into()))
         }
+        [b'f', b'1', b'6'] => Some((1, 'h')),
         [b'v', b'e', b'c', size @ b'2'..=b'4', class]
         | [b'v', b'e', b'c', size @ b'2'..=b'4', b'<', class, ..] => {
             Some(((size - b'0').into(), class.into()))
@@ -33,6 +31,7 @@ pub fn shape(ty: &str) -> Option<(usize, char)> {
 pub fn named(size: usize, class: char) -> String {
     match (size, class) {
         (1, 'b') => "bool".into(),
+        (1, 'h') => "f16".into(),
         (1, _) => format!("{class}32"),
         (_, 'b') => format!("vec{size}<bool>"),
         _ => format!("vec{size}{class}"),
@@ -45,9 +44,6 @@ pub fn conversion(value: &str, found: &str, wanted: &str) -> Option<String> {
         return Some("pass a pointer to a `var`, written `&name`".into());
     } else if found.starts_with("ptr<") && !wanted.starts_with("ptr<") {
         return Some(format!("read through the pointer: `*{value}`"));
-    }
-    if wanted.starts_with("atomic<") {
-        return Some("write to an atomic with `atomicStore(&name, value)`".into());
     }
     let ((have, from), (want, to)) = (shape(found)?, shape(wanted)?);
     let is_simple = value.chars().all(|c| c.is_alphanumeric() || "._…".contains(c));
@@ -69,11 +65,4 @@ pub fn conversion(value: &str, found: &str, wanted: &str) -> Option<String> {
         _ if have > want => format!("pick the components that you need: `{operand}.{}`", &"xyzw"[..want]),
         _ => format!("add what is missing: `{wanted}({value}, {}1)`", "0, ".repeat(want - have - 1)),
     })
-}
-
-/// The error for the value at `span` having the wrong type.
-pub fn mismatch(source: &Source, span: Span, found: &str, wanted: &str) -> Diagnostic {
-    let (found, wanted) = (spelled(found), spelled(wanted));
-    let error = Diagnostic::error(span, format!("expected `{wanted}`, found `{found}`"));
-    Diagnostic { hint: conversion(source.quote(span), &found, &wanted), ..error }
 }

@@ -8,8 +8,6 @@ mod equivalence;
 mod print;
 mod rename;
 
-use std::panic::catch_unwind;
-
 use miniz_oxide::deflate::compress_to_vec;
 
 use self::print::{Expand, Style};
@@ -18,6 +16,7 @@ use super::analyze;
 use crate::diagnostic::Diagnostic;
 use crate::limits::WGSL_OPTIMISED_BYTES;
 use crate::scan::names::Source;
+use crate::{simplify, workers};
 
 /// The WGSL that deflate is primed with.
 const DICTIONARY: &str = include_str!("../../../format-spec/dictionary.wgsl");
@@ -53,7 +52,10 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
 
     let is_large = pruned.len() > WGSL_OPTIMISED_BYTES;
     let inlining = if is_large { &[][..] } else { &[true, false] };
-    let mut texts: Vec<_> = inlining.iter().filter_map(|&inlines| optimise(&pruned, keep, inlines)).collect();
+    // nagami reads WGSL with naga, and would bake in its faults.
+    let simplified = simplify::module(&Source::new(&pruned)).text;
+    let mut texts: Vec<_> =
+        inlining.iter().filter_map(|&inlines| optimise(simplified.code(), keep, inlines)).collect();
     texts.push(pruned);
     texts.dedup();
     let mut candidates = Vec::new();
@@ -97,5 +99,5 @@ fn optimise(code: &str, keep: &Keep, inlines: bool) -> Option<String> {
         max_inline_call_sites: (!inlines).then_some(1),
         ..Default::default()
     };
-    catch_unwind(|| nagami::run(code, &config).ok().map(|output| output.source)).ok()?
+    workers::survive(|| nagami::run(code, &config).ok().map(|output| output.source)).ok()?
 }

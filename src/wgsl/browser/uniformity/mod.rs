@@ -8,15 +8,17 @@
 mod graph;
 mod walk;
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::ops::Range;
 
-use naga::diagnostic_filter::{self, FilterableTriggeringRule};
 use naga::valid::ModuleInfo;
 
 use self::graph::{Graph, Node};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::limits::WGSL_ERRORS;
 use crate::scan::names::Source;
+use crate::simplify::Simplified;
 use crate::wgsl::ir::functions;
 
 /// Where a function's graph starts.
@@ -73,7 +75,13 @@ struct Analysis {
     origins: HashMap<Node, (Span, &'static str)>,
 }
 
-pub fn check(source: &Source, ir: &naga::Module, info: &ModuleInfo, found: &mut Vec<Diagnostic>) {
+pub fn check(
+    source: &Source,
+    simplified: &Simplified,
+    ir: &naga::Module,
+    info: &ModuleInfo,
+    found: &mut Vec<Diagnostic>,
+) {
     let may_need = |name: &str| {
         ["textureSample", "dpd", "fwidth", "workgroupUniformLoad"].iter().any(|start| name.starts_with(start))
             || name.ends_with("Barrier")
@@ -81,9 +89,9 @@ pub fn check(source: &Source, ir: &naga::Module, info: &ModuleInfo, found: &mut 
     if !source.tokens.iter().any(|token| may_need(token.text)) {
         return;
     }
-    let mut summaries = Vec::new();
+    let (filters, mut summaries) = (filters(source, simplified), Vec::new());
     for (function, types) in functions(ir, info) {
-        let analysis = walk::analyse(source, ir, function, types, &summaries);
+        let analysis = walk::analyse(source, &simplified.text, &filters, ir, function, types, &summaries);
         let effects = analysis.inputs.iter().map(|&(input, node)| {
             let via = analysis.graph.spread(node);
             let mut unmet: Vec<_> =
@@ -104,18 +112,33 @@ pub fn check(source: &Source, ir: &naga::Module, info: &ModuleInfo, found: &mut 
     }
 }
 
-/// How a derivative in non-uniform control flow is reported in `function`, if at all.
-fn derivative_severity(ir: &naga::Module, function: &naga::Function) -> Option<Severity> {
-    let filters =
-        std::iter::successors(function.diagnostic_filter_leaf, |&at| ir.diagnostic_filters[at].parent);
-    let innermost = filters
-        .map(|at| &ir.diagnostic_filters[at].inner)
-        .find(|filter| matches!(filter.triggering_rule, FilterableTriggeringRule::Standard(_)));
-    match innermost.map(|filter| filter.new_severity) {
-        None | Some(diagnostic_filter::Severity::Error) => Some(Severity::Error),
-        Some(diagnostic_filter::Severity::Warning) => Some(Severity::Warning),
-        Some(diagnostic_filter::Severity::Info | diagnostic_filter::Severity::Off) => None,
-    }
+/// How a derivative in non-uniform control flow is reported, if at all, and the bytes where that holds.
+type Filter = (Range<usize>, Option<Severity>);
+
+/// The shader's `diagnostic` directives and attributes for derivatives, each before those that are around it.
+fn filters(source: &Source, simplified: &Simplified) -> Vec<Filter> {
+    let is_filter = |&at: &usize| {
+        source.reads(at, &["diagnostic", "("]) && source.text(at + 4) == "derivative_uniformity"
+    };
+    let filters = (0..source.tokens.len()).filter(is_filter).filter_map(|at| {
+        let item = source.item_around(at)?;
+        let start = source.tokens[at].start;
+        let range = match at.cmp(&item.keyword) {
+            Ordering::Less => source.bytes(item.tokens.clone()),
+            Ordering::Equal => 0..usize::MAX,
+            Ordering::Greater => {
+                let earlier = simplified.filtered.partition_point(|range| range.start <= start);
+                simplified.filtered.get(earlier.checked_sub(1)?)?.clone()
+            }
+        };
+        let severity = match source.text(at + 2) {
+            "error" => Some(Severity::Error),
+            "warning" => Some(Severity::Warning),
+            _ => None,
+        };
+        Some((range, severity))
+    });
+    filters.rev().collect()
 }
 
 impl Analysis {
@@ -151,15 +174,22 @@ impl Analysis {
         if let Some(&(origin, why)) = path().find_map(|node| self.origins.get(&node)) {
             diagnostic = diagnostic.label(origin, why);
         }
-        let off = "or put `diagnostic(off, derivative_uniformity);` at the top of the shader";
-        diagnostic.label(source.span(builtin), "called here").hint(match name {
-            "textureSample" | "textureSampleBias" => {
-                format!("sample before the branch, use `textureSampleLevel(texture, sampler, coordinates, 0)`, {off}")
-            }
-            "textureSampleCompare" => format!("sample before the branch, use `textureSampleCompareLevel`, {off}"),
-            _ if need.is_derivative => format!("take the derivative before the branch and keep it in a `let`, {off}"),
-            _ => "let every invocation get here: put the work inside the `if`, not the barrier, and do not return early; \
-                  read a shared condition with `workgroupUniformLoad`".into(),
-        })
+        diagnostic.label(source.span(builtin), "called here").hint(remedy(name, need.is_derivative))
+    }
+}
+
+fn remedy(builtin: &str, is_derivative: bool) -> String {
+    const OFF: &str = "or put `diagnostic(off, derivative_uniformity);` at the top of the shader";
+    const TOGETHER: &str = "let every invocation get here: put the work inside the `if`, not the barrier, \
+                            and do not return early; read a shared condition with `workgroupUniformLoad`";
+    match builtin {
+        "textureSample" | "textureSampleBias" => {
+            format!(
+                "sample before the branch, use `textureSampleLevel(texture, sampler, coordinates, 0)`, {OFF}"
+            )
+        }
+        "textureSampleCompare" => format!("sample before the branch, use `textureSampleCompareLevel`, {OFF}"),
+        _ if is_derivative => format!("take the derivative before the branch and keep it in a `let`, {OFF}"),
+        _ => TOGETHER.into(),
     }
 }

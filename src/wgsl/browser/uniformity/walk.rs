@@ -7,14 +7,17 @@ use naga::{AddressSpace, Binding, Block, BuiltIn, Expression, Function, Handle, 
 use naga::{StorageAccess, Type, TypeInner};
 
 use super::graph::{Join, Node};
-use super::{Analysis, Effect, Input, Need, Requirement, derivative_severity};
+use super::{Analysis, Effect, Filter, Input, Need, Requirement};
 use crate::diagnostic::{Severity, Span};
 use crate::scan::names::Source;
+use crate::simplify::Text;
 use crate::wgsl::ir::{Behavior, Root, operands, root, statements};
-use crate::wgsl::source::span;
+use crate::wgsl::source::origin;
 
 struct Walk<'a> {
     source: &'a Source<'a>,
+    text: &'a Text,
+    filters: &'a [Filter],
     ir: &'a naga::Module,
     function: &'a Function,
     types: &'a FunctionInfo,
@@ -31,6 +34,8 @@ struct Walk<'a> {
 
 pub fn analyse(
     source: &Source,
+    text: &Text,
+    filters: &[Filter],
     ir: &naga::Module,
     function: &Function,
     types: &FunctionInfo,
@@ -42,7 +47,20 @@ pub fn analyse(
     out.result = result;
     let values = vec![uniform; function.expressions.len()];
     let (breaks, continues) = (Vec::new(), Vec::new());
-    let mut walk = Walk { source, ir, function, types, summaries, out, varying, values, breaks, continues };
+    let mut walk = Walk {
+        source,
+        text,
+        filters,
+        ir,
+        function,
+        types,
+        summaries,
+        out,
+        varying,
+        values,
+        breaks,
+        continues,
+    };
     walk.parameters();
     function.local_variables.iter().for_each(|_| walk.out.graph.declare(uniform));
     walk.block(flow, &function.body);
@@ -143,7 +161,7 @@ impl Walk<'_> {
 
     fn evaluate(&mut self, flow: Node, handle: Handle<Expression>) {
         let expression = &self.function.expressions[handle];
-        let at = span(self.function.expressions.get_span(handle));
+        let at = origin(self.text, self.function.expressions.get_span(handle));
         if let Expression::Load { pointer } = *expression {
             self.values[handle.index()] = self.contents(flow, pointer, at);
             return;
@@ -167,7 +185,8 @@ impl Walk<'_> {
         };
         if is_derivative {
             self.vary(node, at, "because it depends on this result");
-            if let Some(severity) = derivative_severity(self.ir, self.function) {
+            let filter = self.filters.iter().find(|(range, _)| range.contains(&(at.start as usize)));
+            if let Some(severity) = filter.map_or(Some(Severity::Error), |filter| filter.1) {
                 let need = Need { builtin: at, is_derivative, severity };
                 self.out.requirements.push(Requirement { node: flow, need, call: at, argument: None });
             }
@@ -183,7 +202,7 @@ impl Walk<'_> {
     fn branch(&mut self, flow: Node, condition: Handle<Expression>, at: Span) -> Node {
         let node = self.value(flow, condition);
         let keyword = self.source.token_at(at.start);
-        let own = span(self.function.expressions.get_span(condition));
+        let own = origin(self.text, self.function.expressions.get_span(condition));
         // A condition that is a name has the span of its declaration.
         let is_within = at.start <= own.start && own.end <= at.end;
         let shown = match self.source.text(keyword) {
@@ -198,7 +217,7 @@ impl Walk<'_> {
     fn block(&mut self, mut flow: Node, block: &Block) -> Node {
         for (statement, &at) in block.span_iter() {
             let behavior = Behavior::of(statement);
-            let after = self.statement(flow, statement, span(at));
+            let after = self.statement(flow, statement, origin(self.text, at));
             // Invocations that can only go on to the next statement meet again there.
             if behavior != Behavior::NEXT {
                 flow = after;

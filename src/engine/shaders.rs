@@ -1,0 +1,142 @@
+//! Shader modules. Each stage gets a module of its own, [simplified](crate::simplify) for its entry point and its
+//! overrides. Stages that are alike share one.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::EngineError;
+use super::builder::Builder;
+use crate::program::schema::Choice as _;
+use crate::program::{Id, Invalid, Programmable, Shader, ShaderStage};
+use crate::scan::names::Source;
+use crate::simplify::{self, Binding, Kind, Problem, Sampling};
+use crate::workers::{self, Panic};
+
+/// A stage's module, which has one entry point and no overrides.
+pub struct Module {
+    pub module: wgpu::ShaderModule,
+    samplings: Vec<Sampling>,
+    unsampled: Vec<Binding>,
+}
+
+/// All that decides a stage's module.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    shader: Id<Shader>,
+    stage_word: &'static str,
+    entry: Option<String>,
+    /// Each override's name, and the bits of its value.
+    constants: Vec<(String, u64)>,
+    samplings: Vec<Sampling>,
+}
+
+type Built = Result<Arc<Module>, EngineError>;
+
+/// Makes modules as pipelines ask for them, from any thread that has a deep stack.
+pub struct Shaders<'a> {
+    builder: Builder<'a>,
+    built: Mutex<HashMap<Key, Arc<OnceLock<Built>>>>,
+}
+
+impl<'a> Shaders<'a> {
+    pub fn new(builder: Builder<'a>) -> Self {
+        Self { builder, built: Mutex::default() }
+    }
+
+    pub fn module(&self, kind: ShaderStage, stage: &dyn Programmable) -> Built {
+        self.module_beside(kind, stage, &[])
+    }
+
+    /// The modules of a render pipeline with an `auto` layout, made to agree on which textures are sampled.
+    pub fn pair(
+        &self,
+        vertex: &dyn Programmable,
+        fragment: &dyn Programmable,
+    ) -> Result<[Arc<Module>; 2], EngineError> {
+        let alone =
+            [self.module(ShaderStage::Vertex, vertex)?, self.module(ShaderStage::Fragment, fragment)?];
+        let missing = |own: &Module, other: &Module| -> Vec<_> {
+            other.samplings.iter().copied().filter(|it| own.unsampled.contains(&it.texture)).collect()
+        };
+        Ok([
+            self.module_beside(ShaderStage::Vertex, vertex, &missing(&alone[0], &alone[1]))?,
+            self.module_beside(ShaderStage::Fragment, fragment, &missing(&alone[1], &alone[0]))?,
+        ])
+    }
+
+    /// Runs `work`, in which naga translates `shaders`. A panic becomes an error that names them.
+    pub fn translating<T>(&self, shaders: &[Id<Shader>], work: impl FnOnce() -> T) -> Result<T, EngineError> {
+        workers::survive(work).map_err(|panic| {
+            let forms = self.builder.forms;
+            let others = shaders[1..].iter().filter(|other| **other != shaders[0]);
+            let others: String = others.map(|other| format!(" or on {}", forms.describe(*other))).collect();
+            let problem = format!("the native compiler failed on it{others}: {panic}");
+            Invalid::new(forms, shaders[0], problem).hint(Panic::HINT).into()
+        })
+    }
+
+    fn module_beside(&self, kind: ShaderStage, stage: &dyn Programmable, samplings: &[Sampling]) -> Built {
+        let (shader, entry, constants) = stage.parts();
+        let key = Key {
+            shader,
+            stage_word: kind.word(),
+            entry: entry.map(Into::into),
+            constants: constants.iter().map(|it| (it.name.clone(), it.value.to_bits())).collect(),
+            samplings: samplings.into(),
+        };
+        let slot =
+            Arc::clone(self.built.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+        slot.get_or_init(|| self.translating(&[shader], || self.build(kind, stage, samplings))?).clone()
+    }
+
+    fn build(&self, kind: ShaderStage, stage: &dyn Programmable, samplings: &[Sampling]) -> Built {
+        let Self { builder, .. } = *self;
+        let (id, entry, constants) = stage.parts();
+        let code = builder.forms[id].source();
+        let source = Source::new(&code);
+        let entry = entry_point(&source, kind, entry).map_err(|problem| builder.refuse(id, problem))?;
+        let constants: Vec<_> = constants.iter().map(|it| (it.name.as_str(), it.value)).collect();
+        let is_override = |name| {
+            source.globals.get(name).is_some_and(|&it| source.text(source.items[it].keyword) == "override")
+        };
+        if let Some((name, _)) = constants.iter().find(|(name, _)| !is_override(name)) {
+            return Err(builder.refuse(id, format!("it has no override `{}`", name.escape_debug())));
+        }
+
+        let simplified =
+            simplify::stage(&source, simplify::Stage { entry, constants: &constants, samplings });
+        let refuse = |problem: &Problem| {
+            let line = 1 + code[..problem.span.start].matches('\n').count();
+            builder.refuse(id, format!("at line {line}, {}", problem.message))
+        };
+        if let Some(problem) = simplified.problems.iter().find(|problem| problem.kind != Kind::Tolerable) {
+            return Err(refuse(problem));
+        }
+        let descriptor = wgpu::ShaderModuleDescriptor {
+            label: Some(&builder.forms[id].name),
+            source: wgpu::ShaderSource::Wgsl(simplified.text.code().into()),
+        };
+        let module = builder.one(id, || builder.device.create_shader_module(descriptor));
+        // If naga does not tolerate a problem after all, that is the cause.
+        let module = module.map_err(|error| simplified.problems.first().map_or(error, refuse))?;
+        Ok(Arc::new(Module { module, samplings: simplified.samplings, unsampled: simplified.unsampled }))
+    }
+}
+
+/// The item of the entry point with that name, or of the only one for its stage.
+fn entry_point(source: &Source, kind: ShaderStage, name: Option<&str>) -> Result<usize, String> {
+    let stage = kind.word();
+    let mut fitting = (0..source.items.len()).filter(|&index| {
+        let item = &source.items[index];
+        let own = item.name.map(|at| source.text(at));
+        source.stage_word(item) == Some(stage) && own.is_some() && (name.is_none() || own == name)
+    });
+    match (fitting.next(), fitting.next(), name) {
+        (Some(only), None, _) => Ok(only),
+        (None, _, Some(name)) => Err(format!("it has no {stage} entry point `{}`", name.escape_debug())),
+        (None, _, None) => Err(format!("it has no {stage} entry point")),
+        (Some(_), Some(_), _) => {
+            Err(format!("it has several {stage} entry points, and the stage does not say which"))
+        }
+    }
+}

@@ -1,0 +1,384 @@
+//! WGSL's types, with their sizes and their automatic conversions.
+
+use std::fmt;
+use std::rc::Rc;
+
+/// The type of one number. The abstract ones belong to constants that state no type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Bool,
+    AbstractInt,
+    AbstractFloat,
+    I32,
+    U32,
+    F32,
+    F16,
+}
+
+impl Scalar {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::AbstractFloat | Self::F32 | Self::F16)
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::AbstractInt | Self::I32 | Self::U32)
+    }
+
+    pub fn is_abstract(self) -> bool {
+        matches!(self, Self::AbstractInt | Self::AbstractFloat)
+    }
+
+    /// The type that it takes when nothing around it decides.
+    pub fn concrete(self) -> Self {
+        match self {
+            Self::AbstractInt => Self::I32,
+            Self::AbstractFloat => Self::F32,
+            other => other,
+        }
+    }
+
+    /// Whether WGSL converts it to `other` without being asked.
+    pub fn converts_to(self, other: Self) -> bool {
+        match self {
+            Self::AbstractInt => other != Self::Bool,
+            Self::AbstractFloat => other.is_float(),
+            _ => self == other,
+        }
+    }
+
+    /// Whichever of the two the other converts to.
+    pub fn common(self, other: Self) -> Option<Self> {
+        if self.converts_to(other) { Some(other) } else { other.converts_to(self).then_some(self) }
+    }
+
+    /// The letter that ends the short names of its vectors, and its literals.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::I32 => "i",
+            Self::U32 => "u",
+            Self::F32 => "f",
+            Self::F16 => "h",
+            Self::Bool | Self::AbstractInt | Self::AbstractFloat => "",
+        }
+    }
+
+    pub fn of_suffix(suffix: &str) -> Option<Self> {
+        [Self::I32, Self::U32, Self::F32, Self::F16].into_iter().find(|scalar| scalar.suffix() == suffix)
+    }
+
+    pub fn bytes(self) -> u64 {
+        if self == Self::F16 { 2 } else { 4 }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bool => "bool",
+            Self::AbstractInt | Self::I32 => "i32",
+            Self::U32 => "u32",
+            Self::AbstractFloat | Self::F32 => "f32",
+            Self::F16 => "f16",
+        })
+    }
+}
+
+/// Where a variable lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Function,
+    Private,
+    Workgroup,
+    Uniform,
+    Storage { is_writable: bool },
+}
+
+impl Space {
+    pub fn is_writable(self) -> bool {
+        !matches!(self, Self::Uniform | Self::Storage { is_writable: false })
+    }
+
+    /// Whether each invocation has its own copy of such a variable.
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::Function | Self::Private)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    Fixed(u32),
+    /// It depends on an override whose value is not known yet.
+    Override,
+    /// As many elements as the buffer holds.
+    Runtime,
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    /// The names of what built-in functions return start with `__`, which an author's cannot.
+    pub name: String,
+    pub members: Vec<(String, Type)>,
+    bytes: u64,
+    is_constructible: bool,
+    longest_array: u32,
+}
+
+impl Struct {
+    pub fn is_built_in(&self) -> bool {
+        self.name.starts_with("__")
+    }
+}
+
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && (!self.is_built_in() || self.members == other.members)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dimension {
+    One,
+    Two,
+    Three,
+    Cube,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Texels {
+    Sampled,
+    Depth,
+    Storage { is_readable: bool, is_writable: bool },
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Texture {
+    /// The whole type, as WGSL.
+    pub spelling: String,
+    pub dimension: Dimension,
+    pub is_arrayed: bool,
+    pub is_multisampled: bool,
+    pub texels: Texels,
+    pub scalar: Scalar,
+}
+
+impl Texture {
+    /// How many coordinates select a texel of one layer.
+    pub fn coordinates(&self) -> usize {
+        match self.dimension {
+            Dimension::One => 1,
+            Dimension::Two => 2,
+            Dimension::Three | Dimension::Cube => 3,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    /// The type of something that has been reported as wrong. Nothing more is said about it.
+    Unknown,
+    /// A vector of this many numbers, or a scalar if that is 1.
+    Numbers(usize, Scalar),
+    /// Columns, then rows.
+    Matrix(usize, usize, Scalar),
+    Array(Rc<Type>, Length),
+    Struct(Rc<Struct>),
+    Atomic(Scalar),
+    Pointer(Space, Rc<Type>),
+    Texture(Rc<Texture>),
+    Sampler {
+        compares: bool,
+    },
+}
+
+impl Type {
+    pub const BOOL: Self = Self::Numbers(1, Scalar::Bool);
+
+    pub fn structure(name: impl Into<String>, members: Vec<(String, Self)>) -> Self {
+        let bytes = members.iter().fold(0_u64, |sum, (_, ty)| sum.saturating_add(ty.bytes()));
+        let is_constructible = members.iter().all(|(_, ty)| ty.is_constructible());
+        let longest_array = members.iter().map(|(_, ty)| ty.longest_array()).max().unwrap_or(0);
+        Self::Struct(Rc::new(Struct { name: name.into(), members, bytes, is_constructible, longest_array }))
+    }
+
+    /// What a built-in function returns that has two results.
+    pub fn result(name: &str, members: [(&str, Self); 2]) -> Self {
+        Self::structure(format!("__{name}_result"), members.map(|(name, ty)| (name.into(), ty)).into())
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown)
+    }
+
+    /// Whether it is an array or a struct.
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self, Self::Array(..) | Self::Struct(_))
+    }
+
+    /// Whether its values can be made, copied and returned.
+    pub fn is_constructible(&self) -> bool {
+        match self {
+            Self::Unknown | Self::Numbers(..) | Self::Matrix(..) => true,
+            Self::Array(element, length) => matches!(length, Length::Fixed(_)) && element.is_constructible(),
+            Self::Struct(declared) => declared.is_constructible,
+            Self::Atomic(_) | Self::Pointer(..) | Self::Texture(_) | Self::Sampler { .. } => false,
+        }
+    }
+
+    /// The bytes of its numbers. Padding is not counted, since drivers need none outside buffers.
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Numbers(size, scalar) => *size as u64 * scalar.bytes(),
+            Self::Matrix(columns, rows, scalar) => (columns * rows) as u64 * scalar.bytes(),
+            Self::Array(element, Length::Fixed(count)) => element.bytes().saturating_mul((*count).into()),
+            Self::Struct(declared) => declared.bytes,
+            _ => 0,
+        }
+    }
+
+    /// The length of the longest array in it, at any depth.
+    pub fn longest_array(&self) -> u32 {
+        match self {
+            Self::Array(element, Length::Fixed(count)) => element.longest_array().max(*count),
+            Self::Struct(declared) => declared.longest_array,
+            _ => 0,
+        }
+    }
+
+    /// The type of the numbers that automatic conversions change.
+    pub fn scalar(&self) -> Option<Scalar> {
+        match self {
+            Self::Numbers(_, scalar) | Self::Matrix(.., scalar) => Some(*scalar),
+            Self::Array(element, _) => element.scalar(),
+            Self::Struct(declared) if declared.is_built_in() => declared.members[0].1.scalar(),
+            _ => None,
+        }
+    }
+
+    /// The same shape, of other numbers.
+    pub fn with_scalar(&self, scalar: Scalar) -> Self {
+        match self {
+            Self::Numbers(size, _) => Self::Numbers(*size, scalar),
+            Self::Matrix(columns, rows, _) => Self::Matrix(*columns, *rows, scalar),
+            Self::Array(element, length) => Self::Array(Rc::new(element.with_scalar(scalar)), *length),
+            Self::Struct(declared)
+                if self.scalar() == Some(Scalar::AbstractFloat) && !scalar.is_abstract() =>
+            {
+                // The exponent that `frexp` returns stays an integer.
+                let member = |(name, ty): &(String, Self)| match ty.scalar() {
+                    Some(Scalar::AbstractFloat) => (name.clone(), ty.with_scalar(scalar)),
+                    _ => (name.clone(), ty.concrete()),
+                };
+                Self::structure(&declared.name, declared.members.iter().map(member).collect())
+            }
+            other => other.clone(),
+        }
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.scalar().is_some_and(Scalar::is_abstract)
+    }
+
+    pub fn concrete(&self) -> Self {
+        match self.scalar() {
+            Some(scalar) if scalar.is_abstract() => self.with_scalar(scalar.concrete()),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether WGSL converts it to `other` without being asked.
+    pub fn converts_to(&self, other: &Self) -> bool {
+        self == other
+            || matches!((self.scalar(), other.scalar()),
+                (Some(from), Some(to)) if from.converts_to(to) && self.with_scalar(to) == *other)
+    }
+
+    /// The type of the element, column, component or member at `index`.
+    pub fn part(&self, index: usize) -> Option<Self> {
+        match self {
+            Self::Numbers(2.., scalar) => Some(Self::Numbers(1, *scalar)),
+            Self::Matrix(_, rows, scalar) => Some(Self::Numbers(*rows, *scalar)),
+            Self::Array(element, _) => Some(Self::clone(element)),
+            Self::Struct(declared) => Some(declared.members.get(index)?.1.clone()),
+            _ => None,
+        }
+    }
+
+    /// How many parts it has, if that is fixed.
+    pub fn part_count(&self) -> Option<usize> {
+        match self {
+            Self::Numbers(count, _) | Self::Matrix(count, ..) => Some(*count),
+            Self::Array(_, Length::Fixed(count)) => Some(*count as usize),
+            Self::Struct(declared) => Some(declared.members.len()),
+            _ => None,
+        }
+    }
+}
+
+/// As authors spell it. An abstract type is shown as the concrete one that it would become.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown => f.write_str("?"),
+            Self::Numbers(1, scalar) => scalar.fmt(f),
+            Self::Numbers(size, Scalar::Bool) => write!(f, "vec{size}<bool>"),
+            Self::Numbers(size, scalar) => write!(f, "vec{size}{}", scalar.concrete().suffix()),
+            Self::Matrix(columns, rows, scalar) => {
+                write!(f, "mat{columns}x{rows}{}", scalar.concrete().suffix())
+            }
+            Self::Array(element, Length::Fixed(count)) => write!(f, "array<{element}, {count}>"),
+            Self::Array(element, Length::Override) => write!(f, "array<{element}, …>"),
+            Self::Array(element, Length::Runtime) => write!(f, "array<{element}>"),
+            Self::Struct(declared) => f.write_str(&declared.name),
+            Self::Atomic(scalar) => write!(f, "atomic<{scalar}>"),
+            Self::Pointer(space, target) => match space {
+                Space::Function => write!(f, "ptr<function, {target}>"),
+                Space::Private => write!(f, "ptr<private, {target}>"),
+                Space::Workgroup => write!(f, "ptr<workgroup, {target}>"),
+                Space::Uniform => write!(f, "ptr<uniform, {target}>"),
+                Space::Storage { is_writable: false } => write!(f, "ptr<storage, {target}>"),
+                Space::Storage { is_writable: true } => write!(f, "ptr<storage, {target}, read_write>"),
+            },
+            Self::Texture(texture) => f.write_str(&texture.spelling),
+            Self::Sampler { compares: false } => f.write_str("sampler"),
+            Self::Sampler { compares: true } => f.write_str("sampler_comparison"),
+        }
+    }
+}
+
+/// What the name of a predeclared scalar, vector or matrix type says.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Numeric {
+    Whole(Type),
+    /// A name such as `vec3`, which leaves the numbers open. The type has abstract integers for them.
+    Open(Type),
+}
+
+impl Numeric {
+    pub fn named(name: &str) -> Option<Self> {
+        let size = |digit: u8| usize::from(digit - b'0');
+        let (shape, suffix) = match *name.as_bytes() {
+            [b'v', b'e', b'c', count @ b'2'..=b'4', ..] => {
+                (Type::Numbers(size(count), Scalar::AbstractInt), &name[4..])
+            }
+            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4', ..] => {
+                (Type::Matrix(size(columns), size(rows), Scalar::AbstractInt), &name[6..])
+            }
+            _ => {
+                let scalar = match name {
+                    "bool" => Scalar::Bool,
+                    "i32" => Scalar::I32,
+                    "u32" => Scalar::U32,
+                    "f32" => Scalar::F32,
+                    "f16" => Scalar::F16,
+                    _ => return None,
+                };
+                return Some(Self::Whole(Type::Numbers(1, scalar)));
+            }
+        };
+        if suffix.is_empty() {
+            return Some(Self::Open(shape));
+        }
+        let fits = |scalar: &Scalar| scalar.is_float() || matches!(shape, Type::Numbers(..));
+        Some(Self::Whole(shape.with_scalar(Scalar::of_suffix(suffix).filter(fits)?)))
+    }
+}

@@ -1,0 +1,82 @@
+//! Keeps the names in new text apart from the author's.
+
+use std::collections::HashSet;
+
+use super::{Piece, Walk};
+use crate::scan::names::{Item, Role, Source};
+use crate::scan::tokens::Kind;
+use crate::simplify::types::Numeric;
+
+pub struct Naming {
+    /// No word of the shader starts with it.
+    prefix: String,
+    count: usize,
+    /// The declarations that hide a type which new text may spell. They get the prefix.
+    renamed: HashSet<usize>,
+}
+
+impl Naming {
+    pub fn new(source: &Source) -> Self {
+        let words =
+            source.tokens.iter().filter(|token| token.kind == Kind::Word && token.text.starts_with("pn"));
+        let stems: HashSet<_> = words.filter_map(|token| token.text.split('_').next()).collect();
+        let stem = (0..).map(|number| format!("pn{number}")).find(|stem| !stems.contains(stem.as_str()));
+        let is_predeclared = |at: usize| {
+            let name = source.text(at);
+            Numeric::named(name).is_some() || matches!(name, "array" | "ptr" | "function" | "private")
+        };
+        let is_struct = |at: usize| {
+            source
+                .globals
+                .get(source.text(at))
+                .is_some_and(|&it| source.text(source.items[it].keyword) == "struct")
+        };
+        let locals = (0..source.tokens.len()).filter(|&at| matches!(source.roles[at], Role::Local(_)));
+        // The rest of the program knows entry points, overrides and bound variables by their names.
+        let is_private =
+            |item: &&Item| item.tokens.start == item.keyword && source.text(item.keyword) != "override";
+        let globals = source.items.iter().filter(is_private).filter_map(|item| item.name);
+        let renamed = locals.filter(|&at| is_predeclared(at) || is_struct(at));
+        Self {
+            prefix: stem.unwrap_or_default() + "_",
+            count: 0,
+            renamed: renamed.chain(globals.filter(|&at| is_predeclared(at))).collect(),
+        }
+    }
+
+    /// A name that nothing else has.
+    pub fn fresh(&mut self) -> String {
+        self.count += 1;
+        format!("{}{}", self.prefix, self.count)
+    }
+
+    /// The name of the function through which an entry point uses its resources.
+    pub fn uses(&self) -> String {
+        format!("{}0", self.prefix)
+    }
+}
+
+impl Walk<'_> {
+    /// What new text calls the name at the token `at`.
+    pub(super) fn name(&self, at: usize) -> String {
+        let prefix = if self.is_renamed(at) { self.naming.prefix.as_str() } else { "" };
+        [prefix, self.source.text(at)].concat()
+    }
+
+    fn is_renamed(&self, at: usize) -> bool {
+        let declaration =
+            if let Role::Refers(declaration) = self.source.roles[at] { declaration } else { at };
+        self.naming.renamed.contains(&declaration)
+    }
+
+    pub(super) fn rename(&mut self, item: &Item) {
+        if self.naming.renamed.is_empty() {
+            return;
+        }
+        for at in item.tokens.clone() {
+            if self.is_renamed(at) {
+                self.replace(at..at + 1, &[Piece::New(self.name(at))]);
+            }
+        }
+    }
+}

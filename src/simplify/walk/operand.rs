@@ -1,0 +1,262 @@
+//! What is known of an expression, and the steps that every use of one takes.
+//!
+//! An expression with a value keeps its text until it is *settled*: until whatever uses it turns out to have
+//! no value. So only the largest constant expressions are written out, in the type that their use gives them.
+
+use std::ops::Range;
+
+use super::pointers::{Access, Place};
+use super::{Kind, Piece, Walk};
+use crate::simplify::types::{Scalar, Space, Type};
+use crate::simplify::value::{Number, Value};
+
+/// When an expression is evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Constant,
+    /// When a pipeline is built.
+    Override,
+    Runtime,
+}
+
+#[derive(Clone)]
+pub struct Operand {
+    pub ty: Type,
+    pub tokens: Range<usize>,
+    pub phase: Phase,
+    /// `None` at run time, for an override with no value yet, and after an error.
+    pub value: Option<Value>,
+    /// The declaration of the constant that it names, if it is only a name.
+    pub constant: Option<usize>,
+    /// If it is a part of a variable that has not been read yet: where that variable lives.
+    pub reference: Option<Space>,
+    /// The variable or parameter behind a reference, a pointer, a texture or a sampler.
+    pub place: Option<Place>,
+    /// If it is a swizzle of a reference: the tokens of that vector, and the components.
+    pub swizzle: Option<(Range<usize>, Vec<usize>)>,
+    /// Whether naga can trace some of it to a constant, though WGSL leaves it to run time.
+    pub looks_constant: bool,
+}
+
+impl Operand {
+    pub fn runtime(tokens: Range<usize>, ty: Type) -> Self {
+        Self {
+            ty,
+            tokens,
+            phase: Phase::Runtime,
+            value: None,
+            constant: None,
+            reference: None,
+            place: None,
+            swizzle: None,
+            looks_constant: false,
+        }
+    }
+
+    pub fn unknown(tokens: Range<usize>) -> Self {
+        Self::constant(tokens, Type::Unknown, None)
+    }
+
+    pub fn constant(tokens: Range<usize>, ty: Type, value: Option<Value>) -> Self {
+        Self { phase: Phase::Constant, value, ..Self::runtime(tokens, ty) }
+    }
+
+    /// The numbers of its value; none if it has no value.
+    pub fn numbers(&self) -> &[Number] {
+        self.value.as_ref().map_or(&[], Value::numbers)
+    }
+}
+
+pub fn are_constant(operands: &[Operand]) -> bool {
+    operands.iter().all(|operand| operand.phase == Phase::Constant)
+}
+
+pub fn any_unknown(operands: &[Operand]) -> bool {
+    operands.iter().any(|operand| operand.ty.is_unknown())
+}
+
+/// A number with the digits that its author would have written.
+pub fn shown(number: Number) -> String {
+    match number {
+        Number::Integer(value) => value.to_string(),
+        Number::Float(value) if f64::from(value as f32) == value => {
+            format!("{:?}", value as f32).replace(".0e", "e")
+        }
+        Number::Float(value) => format!("{value:?}"),
+    }
+    .trim_end_matches(".0")
+    .into()
+}
+
+impl Walk<'_> {
+    /// Reads the variable that `operand` refers to, if it refers to one.
+    pub(super) fn load(&mut self, operand: Operand) -> Operand {
+        if operand.reference.is_none() {
+            return operand;
+        }
+        let quoted = self.source.quote_tokens(operand.tokens.clone());
+        if let Type::Atomic(_) = operand.ty {
+            self.error(operand.tokens.clone(), "an atomic cannot be read or written directly")
+                .hint(format!("pass a pointer to an atomic function: `atomicLoad(&{quoted})`"));
+            return Operand::unknown(operand.tokens);
+        } else if !operand.ty.is_constructible() {
+            self.error(operand.tokens.clone(), format!("`{quoted}` cannot be read as a whole")).hint(
+                "it has atomics or no fixed length: read one element, or pass a pointer, as in `arrayLength(&name)`",
+            );
+            return Operand::unknown(operand.tokens);
+        }
+        self.note_access(&operand, Access::READ);
+        self.count_copy(&operand.ty);
+        Operand::runtime(operand.tokens, operand.ty)
+    }
+
+    /// Converts `operand` to `wanted`, if WGSL does that by itself.
+    pub(super) fn try_convert(&mut self, operand: &mut Operand, wanted: &Type) -> bool {
+        if operand.ty == *wanted || operand.ty.is_unknown() || wanted.is_unknown() {
+            return true;
+        } else if !operand.ty.converts_to(wanted) {
+            return false;
+        }
+        self.cast(operand, wanted);
+        true
+    }
+
+    /// Gives `operand` another type of the same shape.
+    pub(super) fn cast(&mut self, operand: &mut Operand, to: &Type) {
+        operand.value = match operand.value.as_ref().map(|value| value.convert(&operand.ty, to)) {
+            Some(Ok(value)) => Some(value),
+            Some(Err(_)) if self.is_skipped => Some(Value::zero(to)),
+            Some(Err(number)) => {
+                let scalar = to.scalar().unwrap_or(Scalar::F32);
+                self.too_large(operand.tokens.clone(), &shown(number), scalar);
+                self.settle(operand);
+                None
+            }
+            None => None,
+        };
+        operand.ty = to.clone();
+    }
+
+    pub(super) fn too_large(&mut self, tokens: Range<usize>, number: &str, scalar: Scalar) {
+        let hint = match scalar {
+            Scalar::F32 => "the largest is a little over 3.4028234e38",
+            Scalar::F16 => "the largest is 65504",
+            Scalar::I32 => {
+                "an integer of no stated type is an `i32`, up to 2147483647; `u32(…)` goes to 4294967295"
+            }
+            Scalar::U32 => "it holds 0 to 4294967295",
+            _ => "no type of WGSL holds it",
+        };
+        self.out_of_range(tokens, format!("{number} does not fit in the type `{scalar}`"), hint);
+    }
+
+    /// Converts `operand` to `wanted`, or reports that it has another type.
+    pub(super) fn convert(&mut self, operand: &mut Operand, wanted: &Type) {
+        if !self.try_convert(operand, wanted) {
+            self.mismatch(operand, wanted);
+            *operand = Operand::unknown(operand.tokens.clone());
+        }
+    }
+
+    pub(super) fn mismatch(&mut self, operand: &Operand, wanted: &Type) {
+        self.refuse(operand, wanted, format!("expected `{wanted}`, found `{}`", operand.ty));
+    }
+
+    /// Reports that `operand` should be a `wanted`, in the words of `message`.
+    pub(super) fn refuse(&mut self, operand: &Operand, wanted: &Type, message: String) {
+        let kind = Kind::Mismatch { found: operand.ty.to_string(), wanted: wanted.to_string() };
+        self.report(operand.tokens.clone(), kind, message);
+    }
+
+    pub(super) fn make_concrete(&mut self, operand: &mut Operand) {
+        self.convert(operand, &operand.ty.concrete());
+    }
+
+    /// Makes `operand` an `i32`, unless it is a `u32`.
+    pub(super) fn make_integer(&mut self, operand: &mut Operand) {
+        if operand.ty != Type::Numbers(1, Scalar::U32) {
+            self.convert(operand, &Type::Numbers(1, Scalar::I32));
+        }
+    }
+
+    /// Converts and settles `operand`.
+    pub(super) fn settle_as(&mut self, operand: &mut Operand, wanted: &Type) {
+        self.convert(operand, wanted);
+        self.settle(operand);
+    }
+
+    /// Writes the value of `operand`, if it has one, in place of its text.
+    pub(super) fn settle(&mut self, operand: &Operand) {
+        let Some(value) = operand.value.as_ref().filter(|_| !self.is_skipped) else { return };
+        let written = || {
+            let mut code = String::new();
+            value.write(&operand.ty, &mut code);
+            code
+        };
+        self.count_copy(&operand.ty);
+        let code = match operand.constant.filter(|_| matches!(operand.ty, Type::Array(..))) {
+            // A table may be long and used often, so it is written once.
+            Some(constant) => {
+                let key = (constant, format!("{} {}", operand.ty, operand.ty.is_abstract()));
+                let name = self.tables.entry(key).or_insert_with(|| {
+                    let name = self.naming.fresh();
+                    let origin = self.source.bytes(constant..constant + 1);
+                    self.added.write(&format!("const {name}={};\n", written()), origin);
+                    name
+                });
+                name.clone()
+            }
+            None => written(),
+        };
+        let code = if code.starts_with('-') { format!("({code})") } else { code };
+        self.replace(operand.tokens.clone(), &[Piece::New(code)]);
+    }
+
+    /// Keeps naga from checking an integer that WGSL leaves to run time, as it would check a constant.
+    pub(super) fn disguise(&mut self, operand: &Operand) {
+        if operand.looks_constant && operand.ty.scalar().is_some_and(Scalar::is_integer) {
+            self.replace(
+                operand.tokens.clone(),
+                &["(".into(), Piece::Kept(operand.tokens.clone()), "+0)".into()],
+            );
+        }
+    }
+
+    /// The result of an operation on `operands`. If they all have values, `evaluate` gives its value, or
+    /// else `explain` says why there is none.
+    pub(super) fn apply(
+        &mut self,
+        tokens: Range<usize>,
+        ty: Type,
+        operands: &[Operand],
+        evaluate: impl FnOnce(&[&Value]) -> Option<Value>,
+        explain: impl FnOnce(&mut Self),
+    ) -> Operand {
+        if any_unknown(operands) {
+            return Operand::unknown(tokens);
+        }
+        let phase = operands.iter().map(|operand| operand.phase).max().unwrap_or(Phase::Constant);
+        let values: Option<Vec<_>> = operands.iter().map(|operand| operand.value.as_ref()).collect();
+        let value = values.and_then(|values| {
+            evaluate(&values).or_else(|| {
+                explain(self);
+                self.is_skipped.then(|| Value::zero(&ty))
+            })
+        });
+        if value.is_none() {
+            operands.iter().for_each(|operand| self.settle(operand));
+        }
+        Operand { phase, value, ..Operand::runtime(tokens, ty) }
+    }
+
+    /// Reports `operand` if it is evaluated later than `latest`.
+    pub(super) fn require_phase(&mut self, operand: &mut Operand, latest: Phase) {
+        if operand.phase > latest {
+            self.error(operand.tokens.clone(), "a constant is needed here, and this is not one").hint(
+                "constants are made of numbers, built-in functions and other `const`s; \
+                 anything else needs a `let` in a function",
+            );
+            *operand = Operand::unknown(operand.tokens.clone());
+        }
+    }
+}

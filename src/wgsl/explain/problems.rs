@@ -1,0 +1,80 @@
+//! Adds labels and hints to what [`simplify`](crate::simplify) finds.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::names;
+use super::types::{conversion, named, shape};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::scan::names::{Role, Source};
+use crate::simplify::{Kind, Problem};
+
+/// An unknown name is reported only where it is first used.
+pub fn problems(source: &Source, problems: &[Problem]) -> Vec<Diagnostic> {
+    let mut unknown = HashSet::new();
+    let is_news =
+        |problem: &&Problem| problem.kind != Kind::Undeclared || unknown.insert(problem.message.clone());
+    problems.iter().filter(is_news).map(|problem| explain(source, problem)).collect()
+}
+
+fn explain(source: &Source, problem: &Problem) -> Diagnostic {
+    let span = Span::from(problem.span.clone());
+    let at = source.token_at(span.start);
+    let plain = Diagnostic { hint: problem.hint.clone(), ..Diagnostic::error(span, &problem.message) };
+    match &problem.kind {
+        _ if at >= source.tokens.len() => plain,
+        Kind::Undeclared => names::unknown_name(source, at),
+        Kind::NoMember(members) => names::unknown_member(source, at, members),
+        Kind::Mismatch { found, wanted } => {
+            Diagnostic { hint: conversion(source.quote(span), found, wanted), ..plain }
+        }
+        Kind::Operands(sides) => operands(source, plain, sides),
+        Kind::Immutable => immutable(source, span, at).unwrap_or(plain),
+        Kind::Call(declaration) => plain.label(declaration.clone().into(), "declared here"),
+        Kind::Syntax | Kind::Tolerable | Kind::Other => plain,
+    }
+}
+
+fn operands(source: &Source, error: Diagnostic, sides: &[(Range<usize>, String); 2]) -> Diagnostic {
+    let [(left, a), (right, b)] = sides.clone().map(|(bytes, ty)| (Span::from(bytes), ty));
+    let (first, second) = (source.quote(left), source.quote(right));
+    let hint = match (shape(&a), shape(&b)) {
+        _ if a == b => None,
+        // Convert towards floats, and scalars towards vectors.
+        (Some((size, from)), Some((_, 'f'))) if from != 'f' => conversion(first, &a, &named(size, 'f')),
+        (Some((_, to)), Some((size, from))) if from != to => conversion(second, &b, &named(size, to)),
+        (Some((1, _)), Some(_)) => conversion(first, &a, &b),
+        (Some((size, _)), Some((_, class))) => conversion(second, &b, &named(size, class)),
+        _ if a.starts_with("mat") || b.starts_with("mat") => {
+            let rules = "a `matCxR` times a `vecC` gives a `vecR`; \
+                         matrices also add to their own type, and multiply by a float";
+            Some(rules.into())
+        }
+        _ => None,
+    };
+    Diagnostic { hint, ..error }.label(left, format!("of type `{a}`")).label(right, format!("of type `{b}`"))
+}
+
+/// Why the name at the token `at`, which starts the target of an assignment, cannot be changed.
+fn immutable(source: &Source, target: Span, at: usize) -> Option<Diagnostic> {
+    let name = source.text(at);
+    let error = |why: &str| {
+        let error = Diagnostic::error(target, format!("`{name}` cannot be changed, because it is {why}"));
+        match source.roles[at] {
+            Role::Refers(declaration) => error.label(source.span(declaration), "declared here"),
+            _ => error,
+        }
+    };
+    match source.declared_by(at) {
+        Some(keyword @ ("let" | "const" | "override")) => {
+            let hint = "declare it with `var`; outside a function, with `var<private>`";
+            Some(error(&format!("declared with `{keyword}`")).hint(hint))
+        }
+        Some("(" | "," | ")") => {
+            let hint = format!("change a copy: `var my_{name} = {name};`; or `*{name}` if it is a pointer");
+            Some(error("a parameter").hint(hint))
+        }
+        None if source.roles[at] == Role::Free => Some(error("a constant")),
+        _ => None,
+    }
+}
