@@ -34,6 +34,8 @@ pub const EXPRESSION_STEPS: usize = 1 << 20;
 pub const DOCUMENT_STEPS: usize = 1 << 25;
 /// Pairs of letters compared, in one document, to find the constants that unknown names misspell.
 pub const SPELLING_WORK: usize = 1 << 24;
+/// Levels of snippets that include other snippets.
+pub const INCLUDE_DEPTH: usize = 64;
 /// Vertices in a procedural shape.
 pub const SHAPE_VERTICES: usize = 65_536;
 

@@ -59,9 +59,6 @@ pub fn unreadable(path: &Path) -> Option<Failure> {
 /// What to say instead of its syntax errors, of an input whose name shows that it was never a document.
 pub fn not_a_document(path: &Path) -> Option<Failure> {
     let (what, hint) = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "wgsl" => {
-            ("a shader", "name it in a document: `(pass-graph (pass :name main :code-file \"….wgsl\"))`")
-        }
         "glsl" | "frag" | "vert" | "hlsl" => {
             ("a shader", "port it to WGSL, inside the document that `pngine new art` writes")
         }

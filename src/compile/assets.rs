@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::Files;
+use super::code::Code;
 use super::place::Place;
-use super::sources::{Code, Sources};
+use super::sources::Sources;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 use crate::program::schema::Bytes;
@@ -26,6 +27,8 @@ pub struct Assets<'a> {
     pub images: HashMap<Id<Blob>, Prepared>,
     by_bytes: HashMap<Bytes, Id<Blob>>,
     by_path: HashMap<String, Id<Blob>>,
+    /// Where each text file lies among the sources, by path.
+    texts: HashMap<String, Span>,
     /// Bytes read or generated so far, repeats included, since they too cost time.
     spent: usize,
 }
@@ -39,6 +42,7 @@ impl<'a> Assets<'a> {
             images: HashMap::new(),
             by_bytes: HashMap::new(),
             by_path: HashMap::new(),
+            texts: HashMap::new(),
             spent: 0,
         }
     }
@@ -95,15 +99,34 @@ impl<'a> Assets<'a> {
         Ok(blob)
     }
 
+    /// Makes `path` stand for the text that is being compiled, which is a bare shader.
+    pub fn name_own_text(&mut self, path: &str) {
+        let length = self.sources.0.first().map_or(0, |file| file.text.len());
+        self.texts.insert(path.into(), (0..length).into());
+    }
+
+    /// The text of a file. It joins the sources once, so an error in it is reported once.
+    pub fn text_file(&mut self, path: &str, span: Span) -> Result<Code, Diagnostic> {
+        let whole = match self.texts.get(path) {
+            Some(&whole) => self.spend(whole.range().len(), span).map(|()| whole)?,
+            None => {
+                let bytes = self.read(path, span)?;
+                self.sources.add(self.files.label(path), &bytes)?
+            }
+        };
+        self.texts.insert(path.into(), whole);
+        Ok(Code::of_file(self.sources.text(whole).into(), whole, span))
+    }
+
     /// The WGSL of a form that takes it from exactly one of `:code` and `file_key`.
     pub fn code(&mut self, form: Place<'_>, file_key: &str) -> Result<Code, Diagnostic> {
         let (inline, file) = (form.value("code").0, form.value(file_key).0);
         match (inline.string(), file.string()) {
             (Some(text), None) => Ok(Code::of_token(text.into(), inline.span, form.span())),
             (None, Some(path)) => {
-                let bytes = self.read(path, file.span)?;
-                let whole = self.sources.add(self.files.label(path), &bytes)?;
-                Ok(Code::of_file(self.sources.text(whole).into(), whole, form.span()))
+                let mut code = self.text_file(path, file.span)?;
+                code.owner = form.span();
+                Ok(code)
             }
             (None, None) => Err(form
                 .error(format!("this `{}` has no code", form.head()))

@@ -7,7 +7,7 @@ use super::{expr, surface};
 use crate::program::schema::{Role, Type};
 use crate::{Target, compile};
 
-const REFERENCE: &str = include_str!("../../docs/language.md");
+const REFERENCE: &str = concat!(include_str!("../../docs/language.md"), include_str!("../../docs/passes.md"));
 
 /// The pictures, meshes and shaders that examples name are left to the reader, so those are fenced as
 /// `sjon-fragment`.
@@ -56,5 +56,5 @@ fn the_reference_names_every_form_key_member_and_function() {
     for word in code.flat_map(|code| code.split([' ', '(', ')', '[', ']'])) {
         wanted.remove(word);
     }
-    assert!(wanted.is_empty(), "docs/language.md does not mention {wanted:?}");
+    assert!(wanted.is_empty(), "the manual does not mention {wanted:?}");
 }

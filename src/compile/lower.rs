@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::code::Code;
 use super::data::{self, Indices, VertexShape};
 use super::names::Meaning;
 use super::place::Place;
 use super::read::Reader;
-use super::sources::Code;
 use super::surface::{BufferExtras, DataExtras, Head, SamplerExtras};
 use super::wasm_globals;
 use crate::diagnostic::{Diagnostic, ErrorCode};
@@ -26,7 +26,7 @@ pub struct Analysis {
 impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
     pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<String>) -> Option<Analysis> {
-        wgsl::stated_zeros(&code.text).iter().rev().for_each(|(offset, text)| code.insert(*offset, text));
+        code.insert(wgsl::stated_zeros(&code.text));
         let (module, diagnostics) = match wgsl::analyze(&code.text) {
             Ok(mut module) => {
                 let warnings = std::mem::take(&mut module.warnings);
@@ -107,7 +107,7 @@ impl<'r, 'a> Lowering<'r, 'a> {
         let analysis = match generated {
             Some(analysis) => Some(analysis),
             None => {
-                let code = self.reader.assets.code(at, "file")?;
+                let Some(code) = self.reader.module_code(at) else { return Ok(()) };
                 if code.text.trim().is_empty() {
                     return Err(at.value("code").error("this shader is empty"));
                 }

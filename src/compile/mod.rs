@@ -4,6 +4,8 @@
 //! refers to it; those are checked no further, so one mistake gives one message.
 
 mod assets;
+mod bare;
+mod code;
 mod controls;
 mod damage;
 mod data;
@@ -16,6 +18,7 @@ mod filtering;
 mod fixtures_test;
 mod images;
 mod implied;
+mod includes;
 mod log;
 mod lower;
 mod mesh;
@@ -26,6 +29,7 @@ mod read;
 mod reflect;
 mod report;
 mod rules;
+mod snippets;
 mod sources;
 mod state;
 mod sugar;
@@ -50,6 +54,7 @@ use self::names::{Meaning, Names};
 use self::place::Place;
 use self::read::Reader;
 pub use self::report::{Fix, Location, Message, Report};
+use self::snippets::Snippets;
 use self::sources::Sources;
 use self::surface::Head;
 use self::top::Top;
@@ -110,18 +115,24 @@ pub fn compile(
 ) -> (Option<Program>, Report) {
     let mut sources = Sources::default();
     let (mut names, mut log) = (Names::default(), Log::default());
-    let nodes = parse(name, source, &mut sources, &mut log);
+    let bare = bare::document(name);
+    let nodes = parse(name, source, bare.as_ref(), &mut sources, &mut log);
     let written = top::classify(&nodes, &mut names, &mut log);
     let constants = constants(&written, &mut names, &mut log);
+    let mut assets = Assets::new(files, sources);
+    if bare.is_some() {
+        assets.name_own_text(name);
+    }
     let mut reader =
-        Reader { names, constants, assets: Assets::new(files, sources), log, references: Vec::new() };
+        Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
     reader.log.about(ErrorCode::Expansion);
+    reader.read_snippets(&written);
     let mut expansion = sugar::expand(&written, &mut reader);
     let shaders = std::mem::take(&mut expansion.shaders);
     let written = expansion.amended(&written);
     let generated = top::classify(&expansion.nodes, &mut reader.names, &mut reader.log);
     let (mut document, settings) = read(&written, &generated, shaders, &mut reader);
-    let Reader { mut log, constants, assets, .. } = reader;
+    let Reader { mut log, constants, assets, snippets, .. } = reader;
     (document.forms.blobs, document.sources) = (assets.blobs, assets.sources);
 
     rules::check(&mut document, &mut log);
@@ -135,6 +146,7 @@ pub fn compile(
         let verified = budget::check(&document.forms).and_then(|()| {
             filtering::mark(&mut document);
             rules::lint(&document, &written, &constants, &mut log);
+            log.extend(snippets.unused());
             state::analyze(&mut document);
             data::forget_elements(&mut document.forms);
             Program::verify(document.forms.retain(|_| true))
@@ -148,9 +160,17 @@ pub fn compile(
     (program, Report::new(log.into_diagnostics(), document.sources))
 }
 
-fn parse(name: &str, source: &[u8], sources: &mut Sources, log: &mut Log) -> Vec<sjon::Node> {
+/// The forms in `source`. If it is a bare shader, they are those of its `bare` document.
+fn parse(
+    name: &str,
+    source: &[u8],
+    bare: Option<&sjon::Node>,
+    sources: &mut Sources,
+    log: &mut Log,
+) -> Vec<sjon::Node> {
     let fits = source.len() <= limits::FILE_BYTES;
     let refusal = match sources.add(name.into(), if fits { source } else { &[] }) {
+        Ok(_) if fits && bare.is_some() => return Vec::from_iter(bare.cloned()),
         Ok(whole) if fits => {
             let parsed = sjon::parse(sources.text(whole));
             let damage = Damage::of(sources.text(whole), &parsed);
@@ -251,7 +271,7 @@ fn read<'a>(
             Head::Meta => meta = meta::read(at, reader),
             Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
             Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
-            Head::Init | Head::PassGraph | Head::Listed(_) => {}
+            Head::Init | Head::PassGraph | Head::Snippet | Head::Listed(_) => {}
         }
     }
     (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)

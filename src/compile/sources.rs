@@ -1,8 +1,7 @@
-//! The text files of one compilation, and the way back from a shader's text to its place in them.
+//! The text files of one compilation.
 
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::formats::Format;
-use crate::sjon;
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -56,63 +55,4 @@ impl Sources {
 fn with_line_feeds(text: &str) -> String {
     let lines = text.split("\r\n").map(|lines| lines.replace('\r', "\n"));
     lines.collect::<Vec<_>>().join("\r\n")
-}
-
-/// WGSL, and where the author wrote it.
-#[derive(Clone, Debug)]
-pub struct Code {
-    pub text: String,
-    /// The string token or the whole file.
-    written: Span,
-    is_token: bool,
-    /// How many bytes of `text` the author wrote.
-    length: usize,
-    /// The offset and length of each text that was inserted among the author's, as they were at the time.
-    inserted: Vec<(usize, usize)>,
-    /// Where to point for text that the author did not write.
-    pub owner: Span,
-}
-
-impl Code {
-    pub fn of_token(text: String, token: Span, owner: Span) -> Self {
-        Self { length: text.len(), text, written: token, is_token: true, inserted: Vec::new(), owner }
-    }
-
-    pub fn of_file(text: String, file: Span, owner: Span) -> Self {
-        Self { is_token: false, ..Self::of_token(text, file, owner) }
-    }
-
-    /// Inserts generated text among the author's.
-    pub fn insert(&mut self, offset: usize, text: &str) {
-        self.text.insert_str(offset, text);
-        self.inserted.push((offset, text.len()));
-    }
-
-    /// Where a span of `text` is written; `None` for generated text.
-    fn written(&self, sources: &Sources, span: Span) -> Option<Span> {
-        let undo =
-            |offset: usize, &(at, added): &(usize, usize)| offset.saturating_sub(added).max(at).min(offset);
-        let unshift = |offset| self.inserted.iter().rev().fold(offset, undo);
-        let (start, end) = (unshift(span.start as usize), unshift(span.end as usize).min(self.length));
-        let place = |offset| {
-            let offset =
-                if self.is_token { sjon::string_offset(sources.text(self.written), offset) } else { offset };
-            self.written.start as usize + offset
-        };
-        (start <= self.length && self.written.start < self.written.end)
-            .then(|| (place(start)..place(end.max(start))).into())
-    }
-
-    pub fn locate(&self, sources: &Sources, span: Span) -> Span {
-        self.written(sources, span).unwrap_or(self.owner)
-    }
-
-    /// Moves a diagnostic about `text` to the author's file.
-    pub fn relocate(&self, sources: &Sources, mut diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.span = self.locate(sources, diagnostic.span);
-        diagnostic
-            .labels
-            .retain_mut(|(span, _)| self.written(sources, *span).map(|written| *span = written).is_some());
-        diagnostic
-    }
 }

@@ -1,8 +1,12 @@
 //! The forms and keys that exist only in documents. The compiler turns them into the program's own.
 
+use crate::limits;
 use crate::program::declare::{choice, form};
 use crate::program::schema::{Bytes, Schema, Spelling, Type};
-use crate::program::{AddressMode, Canvas, Data, Element, Id, Kind, Limits, Meta, Setting, Workgroups};
+use crate::program::{
+    AddressMode, Canvas, Data, Element, FilterMode, Id, Kind, Limits, Meta, Setting, TextureFormat,
+    Workgroups,
+};
 
 form! {
     Define {
@@ -18,6 +22,7 @@ form! {
     }
 
     PassGraph {
+        include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
         passes: Vec<Pass> [child("pass"), not_empty],
     }
 
@@ -29,10 +34,29 @@ form! {
         file: Vec<String> [spelled(Spelling::Quoted)] = Vec::new(),
         images: Vec<String> = Vec::new(),
         init: Option<String> [spelled(Spelling::Quoted)] = None,
+        include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
+        format: TextureFormat = TextureFormat::Rgba8Unorm,
+        scale: f64 [range(0, 16)] = 1.0,
+        size: Option<[u32; 2]> [at_least(1)] = None,
+        mipmaps: bool = false,
+        cube: bool = false,
+        wrap: AddressMode = AddressMode::ClampToEdge,
+        filter: FilterMode = FilterMode::Linear,
+        workgroups: Workgroups [spelled(Spelling::Unread)] = Workgroups::Canvas,
+        once: bool = false,
+        repeat: u32 [range(1, limits::REPEATS)] = 1,
+    }
+
+    Snippet {
+        name: String,
+        code: Option<String> [spelled(Spelling::Quoted)] = None,
+        code_file: Option<String> [spelled(Spelling::Quoted)] = None,
+        include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
     }
 
     ShaderExtras {
         file: Option<String> [spelled(Spelling::Quoted)] = None,
+        include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
     }
 
     DataExtras {
@@ -135,6 +159,7 @@ pub enum Head {
     Uniform,
     Init,
     PassGraph,
+    Snippet,
     Listed(Kind),
 }
 
@@ -149,6 +174,7 @@ impl Head {
             Self::Uniform,
             Self::Init,
             Self::PassGraph,
+            Self::Snippet,
         ])
     }
 
@@ -161,6 +187,7 @@ impl Head {
             Self::Uniform => "uniform",
             Self::Init => "init",
             Self::PassGraph => "pass-graph",
+            Self::Snippet => "snippet",
             Self::Listed(kind) => kind.head(),
         }
     }
@@ -175,6 +202,7 @@ impl Head {
             Self::Uniform => vec![Setting::TYPE],
             Self::Init => vec![Init::TYPE],
             Self::PassGraph => vec![PassGraph::TYPE],
+            Self::Snippet => vec![Snippet::TYPE],
             Self::Listed(kind @ Kind::Shader) => vec![kind.ty(), ShaderExtras::TYPE],
             Self::Listed(kind @ Kind::Data) => vec![kind.ty(), DataExtras::TYPE],
             Self::Listed(kind @ Kind::Buffer) => vec![kind.ty(), BufferExtras::TYPE],

@@ -92,6 +92,8 @@ pub enum Resource {
         min_size: u32,
         /// The stride of the array of structs or vectors that it is, or that its last member is.
         element_stride: Option<u32>,
+        /// The array with no length that it ends in.
+        tail: Option<Tail>,
         leaves: Vec<Leaf>,
     },
     Sampler {
@@ -107,6 +109,13 @@ pub enum Resource {
         format: wgpu::TextureFormat,
         writable: bool,
     },
+}
+
+/// An array that runs to the end of its buffer. Both numbers are in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tail {
+    pub offset: u32,
+    pub stride: u32,
 }
 
 impl Resource {

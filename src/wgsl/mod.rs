@@ -10,20 +10,26 @@ mod interface;
 mod ir;
 mod library;
 mod minify;
+mod needs;
 mod outline;
 mod reflect;
 mod source;
 #[cfg(test)]
 mod tests;
+mod trim;
 mod zeros;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 pub use self::format::format;
-pub use self::interface::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
+pub use self::interface::{
+    Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Tail, Variable,
+};
 pub use self::library::built_ins;
 pub use self::minify::{Keep, minify};
-pub use self::outline::{Outline, identifiers, outline};
+pub use self::needs::{Needs, Space, Unbound, is_identifier};
+pub use self::outline::outline;
+pub use self::trim::{is_well_divided, trim};
 pub use self::zeros::stated_zeros;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};

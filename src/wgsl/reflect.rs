@@ -7,7 +7,7 @@ use naga::{AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension,
 use naga::{ScalarKind, StorageAccess, VectorSize};
 use wgpu::TextureViewDimension;
 
-use super::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Variable};
+use super::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Tail, Variable};
 use crate::limits::{WGSL_LEAF_NAME, WGSL_LEAVES};
 use crate::scan::names::Source;
 
@@ -97,6 +97,7 @@ fn resource(
                 writable: variable.space.access().contains(StorageAccess::STORE),
                 min_size: ty.try_size(ir.to_ctx())?,
                 element_stride: element_stride(ir, ty),
+                tail: tail(ir, ty),
                 leaves: leaves.found,
             }
         }
@@ -109,6 +110,19 @@ fn element_stride(ir: &naga::Module, ty: &TypeInner) -> Option<u32> {
         TypeInner::Array { base, stride, .. } => {
             matches!(ir.types[*base].inner, TypeInner::Struct { .. } | TypeInner::Vector { .. })
                 .then_some(*stride)
+        }
+        _ => None,
+    }
+}
+
+fn tail(ir: &naga::Module, ty: &TypeInner) -> Option<Tail> {
+    match ty {
+        TypeInner::Struct { members, .. } => {
+            let last = members.last()?;
+            Some(Tail { offset: last.offset, ..tail(ir, &ir.types[last.ty].inner)? })
+        }
+        TypeInner::Array { size: ArraySize::Dynamic, stride, .. } => {
+            Some(Tail { offset: 0, stride: *stride })
         }
         _ => None,
     }

@@ -16,6 +16,7 @@ mod language;
 mod library;
 mod limits;
 mod minify;
+mod passes;
 mod privacy;
 mod recording;
 mod replacing;

@@ -8,6 +8,7 @@ use super::expr::Constants;
 use super::log::Log;
 use super::names::Names;
 use super::place::Place;
+use super::snippets::Snippets;
 use super::top::parents_of;
 use super::words::{a, one_of};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span, closest};
@@ -19,6 +20,7 @@ pub struct Reader<'a> {
     pub names: Names,
     pub constants: Constants,
     pub assets: Assets<'a>,
+    pub snippets: Snippets,
     pub log: Log,
     /// The forms that have been referred to since this was last emptied.
     pub references: Vec<FormId>,

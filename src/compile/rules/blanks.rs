@@ -58,7 +58,8 @@ fn blank_frames(document: &Document<'_>, log: &mut Log) {
     });
     let shows = |step| showings(step) > 0;
     let blank = forms.frames.entries().filter(|(_, frame)| !frame.steps().any(shows));
-    log.extend(blank.filter_map(|(id, _)| document.at(id)).map(|at| {
+    // A graph says so of its own frame.
+    log.extend(blank.filter_map(|(id, _)| document.at(id)).filter(|at| !at.is_generated()).map(|at| {
         at.warning("this frame never draws to the canvas, so the picture is blank")
             .hint("list a pass with `(color-attachment :view context-current-texture … :store-op store)`")
     }));

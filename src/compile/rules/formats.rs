@@ -1,7 +1,7 @@
 //! Facts about formats, in the terms that messages use.
 
 use crate::program::schema::Choice;
-use crate::program::{TextureFormat, VertexFormat};
+use crate::program::{FEATURES, TextureFormat, VertexFormat};
 use crate::wgsl::Class;
 
 /// The class that a shader reads from or writes to a colour format; `None` for depth and stencil.
@@ -49,6 +49,22 @@ pub fn stores_only_in_tier1(format: TextureFormat) -> bool {
     let is_narrow =
         ["r8", "rg8", "r16", "rg16", "rgb10", "rg11"].iter().any(|prefix| word.starts_with(prefix));
     is_narrow || is_16_bit_norm(format)
+}
+
+/// Whether a fragment shader can draw colours in `format`, in every player.
+pub fn can_draw_colour(format: TextureFormat) -> bool {
+    let is_drawable =
+        allows(format, wgpu::TextureUsages::RENDER_ATTACHMENT) && !attaches_only_in_tier1(format);
+    is_drawable && format.wgpu().has_color_aspect()
+}
+
+/// Whether a shader can write a storage texture of `format`, in every player.
+pub fn can_store(format: TextureFormat) -> bool {
+    allows(format, wgpu::TextureUsages::STORAGE_BINDING) && !stores_only_in_tier1(format)
+}
+
+fn allows(format: TextureFormat, usage: wgpu::TextureUsages) -> bool {
+    format.wgpu().guaranteed_format_features(FEATURES).allowed_usages.contains(usage)
 }
 
 fn is_16_bit_norm(format: TextureFormat) -> bool {

@@ -36,8 +36,9 @@ fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, l
     // Only the form at the top of an unused chain is reported.
     for id in forms.ids().filter(|id| id.kind != Kind::Frame && !used.contains(id)) {
         let is_step = matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Sequence);
-        let Some(origin) = document.origins.get(&id).filter(|origin| is_step || !origin.at.is_generated())
-        else {
+        // Of generated forms, only the pass of an `init` has a name that the author wrote.
+        let is_named = |at: Place<'_>| !at.is_generated() || is_step && at.value("name").span() != at.span();
+        let Some(origin) = document.origins.get(&id).filter(|origin| is_named(origin.at)) else {
             continue;
         };
         let (name, at) = (forms.describe(id), origin.at.value("name"));

@@ -6,7 +6,7 @@ mod attachments;
 mod bindings;
 mod blanks;
 mod counts;
-mod formats;
+pub mod formats;
 mod frames;
 mod lints;
 mod passes;

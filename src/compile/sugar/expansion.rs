@@ -8,7 +8,8 @@ use crate::compile::place::Place;
 use crate::compile::surface::Head;
 use crate::compile::top::Top;
 use crate::diagnostic::Span;
-use crate::program::Kind;
+use crate::program::schema::Choice;
+use crate::program::{Kind, Source};
 use crate::sjon::{self, Item, Node};
 
 /// The queue that starts every frame, with the writes that sugar needs.
@@ -29,6 +30,8 @@ pub struct Expansion {
     opening: Vec<String>,
     /// Changed copies of written forms, by the span of the original.
     amended: HashMap<Span, Node>,
+    /// The span of the written frame that is to run, if that need not be the first.
+    first_frame: Option<Span>,
 }
 
 /// A uniform buffer that a pass can read without declaring it.
@@ -63,9 +66,10 @@ impl Expansion {
         self.opening.push(step.into());
     }
 
-    /// The name of a uniform buffer of `size` bytes, which every draw fills from a built-in input such as
-    /// `pointer-inputs`. All sugar shares one for each input.
-    pub fn input(&mut self, origin: Span, input: &str, size: u32) -> String {
+    /// The name of a uniform buffer which every draw fills from a built-in input.
+    /// All sugar shares one for each input.
+    pub fn input(&mut self, origin: Span, source: Source) -> String {
+        let (input, size) = (source.word(), source.input().map_or(0, |input| input.size()));
         let name = format!("__{}", input.trim_end_matches("-inputs"));
         if self.claim(&name) {
             self.add(origin, uniform_buffer(&name, size));
@@ -83,7 +87,14 @@ impl Expansion {
     pub fn amended<'a>(&'a self, written: &[Top<'a>]) -> Vec<Top<'a>> {
         let amend =
             |top: &Top<'a>| Top { at: self.amended.get(&top.at.0.span).map_or(top.at, Place), ..*top };
-        written.iter().map(amend).collect()
+        let mut amended: Vec<_> = written.iter().map(amend).collect();
+        amended.sort_by_key(|top| Some(top.at.0.span) != self.first_frame);
+        amended
+    }
+
+    /// Makes a written frame the one that players run.
+    pub(super) fn run_first(&mut self, frame: Place<'_>) {
+        self.first_frame = Some(frame.0.span);
     }
 
     /// The copy of a written form that will be compiled in its place.

@@ -3,11 +3,10 @@
 //! Each kind of sugar reads its form as a typed value, then adds forms to the [`Expansion`] with the builder
 //! in [`build`]. The pass graph goes last, since its passes may read what the others generate.
 
-mod build;
+pub mod build;
 mod expansion;
 mod graph;
 mod init;
-mod prelude;
 
 pub use self::expansion::Expansion;
 use super::read::Reader;
@@ -24,7 +23,7 @@ pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
         }
     }
     if let Some(graph) = written.iter().find(|top| top.head == Head::PassGraph) {
-        graph::expand(graph.at, reader, &mut out);
+        graph::expand(graph.at, written, reader, &mut out);
     }
     out.finish(written);
     out

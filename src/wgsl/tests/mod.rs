@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use super::{analyze, format, identifiers, outline};
+use super::{Needs, analyze, format, is_well_divided, outline, trim};
 use crate::scan::tokens::tokenize;
 
 fn texts(code: &str) -> Vec<&str> {
@@ -37,7 +37,9 @@ proptest! {
         }
         let code = tokens.join(" ");
         outline(&code);
-        prop_assert!(identifiers(&code).all(|(span, name)| &code[span.range()] == name));
+        prop_assert!(Needs::of(&code).declared.iter().all(|(name, span)| code[span.range()] == *name));
+        prop_assert!(trim(&code, code.len(), |_| true).into_iter().all(|piece| code.get(piece).is_some()));
+        prop_assert!(is_well_divided(&code) || analyze(&code).is_err());
         match analyze(&code) {
             Ok(_) => {
                 let formatted = format(&code);

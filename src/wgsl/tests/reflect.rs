@@ -1,20 +1,20 @@
 //! What `outline` and `analyze` tell the compiler about a shader.
 
-use crate::wgsl::{Class, Element, Resource, Stage, analyze, identifiers, outline};
+use crate::wgsl::{Class, Element, Needs, Resource, Stage, Tail, analyze, outline};
 
 #[test]
 fn an_outline_needs_no_declarations() {
     let code = "var<uniform> knobs: Knobs; @binding(0) @group(0) var<uniform> bound: f32; // fn hidden() {}
                 @workgroup_size(f(8)) @compute fn step() { let local = screen.size; } @fragment fn fs() {}";
-    let outline = outline(code);
-    let declared: Vec<_> = outline.declared.iter().map(|(span, _)| &code[span.range()]).collect();
+    let (outline, needs) = (outline(code), Needs::of(code));
+    let declared: Vec<_> = needs.declared.iter().map(|(_, span)| &code[span.range()]).collect();
     assert_eq!(declared, ["knobs", "bound", "step", "fs"]);
     let stages: Vec<_> =
         outline.entry_points.iter().map(|(stage, _, name)| (*stage, name.as_str())).collect();
     assert_eq!(stages, [(Stage::Compute, "step"), (Stage::Fragment, "fs")]);
-    assert_eq!(outline.unbound_uniforms, [((0..3).into(), "knobs".to_owned())]);
-    let mentions = |wanted| identifiers(code).any(|(_, name)| name == wanted);
-    assert_eq!(["screen", "size", "hidden"].map(mentions), [true, false, false]);
+    assert_eq!(Vec::from_iter(needs.unbound.iter().map(|variable| &variable.name)), ["knobs"]);
+    assert_eq!(needs.values, ["screen"]);
+    assert!(needs.reads("screen", "size"));
 }
 
 #[test]
@@ -65,12 +65,13 @@ fn leaves_follow_the_layout_rules() {
          @group(0) @binding(0) var<storage, read_write> scene: Scene;",
     )
     .unwrap();
-    let Resource::Buffer { storage, writable, min_size, element_stride, ref leaves } =
+    let Resource::Buffer { storage, writable, min_size, element_stride, tail, ref leaves } =
         module.variables[0].resource
     else {
         panic!("not a buffer");
     };
     assert_eq!((storage, writable, min_size, element_stride), (true, true, 144, Some(16)));
+    assert_eq!(tail, Some(Tail { offset: 128, stride: 16 }));
     let leaves: Vec<_> =
         leaves.iter().map(|it| (it.name.as_str(), it.offset, it.element, it.array)).collect();
     let expected = [

@@ -1,0 +1,47 @@
+//! The document's shared source, and the references to it.
+
+use std::collections::HashMap;
+
+use super::code::Code;
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
+use crate::limits;
+
+/// One item of an `:include`.
+#[derive(Clone)]
+pub struct Include {
+    pub target: Target,
+    pub span: Span,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Target {
+    Snippet(String),
+    File(String),
+}
+
+/// The document's snippets, by name.
+#[derive(Default)]
+pub struct Snippets(pub HashMap<String, Snippet>);
+
+pub struct Snippet {
+    /// Of the name.
+    pub span: Span,
+    /// `None` if the form has an error.
+    pub code: Option<Code>,
+    pub includes: Vec<Include>,
+    pub is_used: bool,
+}
+
+impl Snippets {
+    /// A warning for each snippet that nothing includes.
+    pub fn unused(&self) -> Vec<Diagnostic> {
+        let mut unused: Vec<_> = self.0.iter().filter(|(_, snippet)| !snippet.is_used).collect();
+        unused.sort_unstable_by_key(|(_, snippet)| snippet.span);
+        let warn = |(name, snippet): (&String, &Snippet)| {
+            Diagnostic::warning(snippet.span, format!("nothing includes the snippet `{name}`"))
+                .code(ErrorCode::Unused)
+                .hint(format!("add `:include [{name}]` to a `pass`, the `pass-graph` or a `shader-module`"))
+        };
+        unused.into_iter().take(limits::DIAGNOSTICS).map(warn).collect()
+    }
+}

@@ -1,0 +1,171 @@
+//! Builds the bind groups of a pass, and on first use the buffers, samplers and images that they bind.
+
+use super::emit::Emitter;
+use super::model::{Pass, Sampling, Size, storage_buffer};
+use super::named::{Named, Resource};
+use super::plan::{Keeping, StorageSize};
+use super::prelude::Shader;
+use super::scope::Supply;
+use crate::compile::sugar::build::{Form, Spell, form};
+use crate::compile::sugar::expansion::uniform_buffer;
+use crate::program::schema::Choice;
+use crate::wgsl::{EntryPoint, Variable};
+
+impl Emitter<'_> {
+    /// Makes the bind group of `entry`, on the pass's pipeline `{prefix}pipe`. There is none if it binds nothing.
+    pub fn group(&mut self, prefix: &str, shader: &Shader, entry: &EntryPoint) -> Option<String> {
+        let pass = self.pass();
+        let bind = |(variable, supply)| self.entry(variable, supply, prefix);
+        let entries: Vec<_> = shader.used_by(entry).map(bind).collect();
+        if entries.is_empty() {
+            return None;
+        }
+        let (name, pipeline) = (pass.part(&format!("{prefix}bg")), pass.part(&format!("{prefix}pipe")));
+        self.add(form("bind-group").key("name", &name).key("layout", pipeline).children(entries));
+        Some(name)
+    }
+
+    fn entry(&mut self, variable: &Variable, supply: &Supply, prefix: &str) -> Form {
+        let (scope, pass) = (self.scope, self.pass());
+        let entry = form("entry").key("binding", variable.binding);
+        let size = StorageSize::of(variable).bytes;
+        match supply {
+            // `post` draws to the canvas, once.
+            Supply::Frame if prefix == "post_" => {
+                entry.key("buffer", self.out.input(pass.at.span(), scope.frame))
+            }
+            Supply::Frame => entry.key("buffer", self.inputs()),
+            Supply::Input(source) => entry.key("buffer", self.out.input(pass.at.span(), *source)),
+            Supply::Params => entry.key("buffer", self.uniform("__params".into(), size)),
+            Supply::Offered(offered) => entry.key("buffer", &offered.buffer),
+            Supply::Uniform => {
+                let script = if prefix.starts_with("init_") { "init_" } else { "" };
+                entry.key("buffer", self.uniform(pass.part(&format!("{script}u{}", variable.binding)), size))
+            }
+            Supply::Storage => entry.key("buffer", storage_buffer(&variable.name)),
+            Supply::Data(index) => entry.key("buffer", self.data(*index)),
+            Supply::Sampler(sampling) => entry.key("sampler", self.sampler(*sampling)),
+            Supply::Screen if pass.picture.mipmaps => entry.key("texture-view", pass.part("level0")),
+            Supply::Screen | Supply::Post => picture(entry, pass),
+            Supply::Picture(other) => picture(entry, &scope.graph.passes[*other]),
+            Supply::Previous(other) => self.previous(entry, *other),
+            Supply::Named(Named { name, kind }) => match kind {
+                Resource::Texture(_) => entry.key("texture", name),
+                Resource::View(_) => entry.key("texture-view", name),
+                Resource::Sampler { .. } => entry.key("sampler", name),
+                Resource::Buffer { .. } => entry.key("buffer", name),
+                Resource::Image => entry.key("texture", self.image(name)),
+            },
+        }
+    }
+
+    /// Binds the picture that the pass at `position` made the time before.
+    fn previous(&self, entry: Form, position: usize) -> Form {
+        let (other, plan) = (&self.scope.graph.passes[position], self.plan.passes[position]);
+        let is_own = position == self.position;
+        // Until a pass has run in this draw, its texture still holds the last draw's picture.
+        let is_unchanged = position > self.position || other.once && !is_own;
+        match plan.keeping {
+            Keeping::SwappedFirst => picture(entry, other).key("previous", true),
+            _ if is_unchanged => picture(entry, other),
+            _ if plan.keeps_last_draw && !is_own => entry.key("texture", other.part("last")),
+            Keeping::Copied => entry.key("texture", other.part("prev")),
+            Keeping::Swapped | Keeping::None => picture(entry, other).key("previous", true),
+        }
+    }
+
+    /// Whether the pass reads any of these members of `pngine`.
+    fn reads(&self, members: &[&str]) -> bool {
+        self.pass().scripts().any(|script| members.iter().any(|member| script.needs.reads("pngine", member)))
+    }
+
+    /// The buffer behind `pngine`. A pass has its own only if it would see a difference.
+    fn inputs(&mut self) -> String {
+        let (pass, source) = (self.pass(), self.scope.frame);
+        let is_sized = pass.size != Size::CANVAS && self.reads(&["width", "height", "aspect"]);
+        let name = match pass.size {
+            _ if self.counts() => pass.part("inputs"),
+            Size::Scaled(scale) if is_sized => format!("__inputs_{scale}"),
+            Size::Fixed([width, height]) if is_sized => format!("__inputs_{width}x{height}"),
+            _ => return self.out.input(pass.at.span(), source),
+        };
+        if self.out.claim(&name) {
+            self.add(uniform_buffer(&name, source.input().map_or(0, |input| input.size())));
+            let write = form("write-buffer").key("buffer", &name).key("data", source.word());
+            self.out
+                .write_each_draw(pass.at.span(), write.maybe("size-of", is_sized.then(|| pass.texture())));
+        }
+        name
+    }
+
+    /// Whether the pass's runs must be counted.
+    fn counts(&self) -> bool {
+        self.pass().repeat > 1 && self.reads(&["iteration"])
+    }
+
+    /// The buffer and the offset at which to count the pass's runs, if it needs that.
+    pub fn counter(&mut self) -> Option<(String, u32)> {
+        let offset = self.scope.frame.input()?.offset("iteration").filter(|_| self.counts())?;
+        Some((self.inputs(), offset))
+    }
+
+    fn uniform(&mut self, name: String, size: u32) -> String {
+        if self.out.claim(&name) {
+            self.add(uniform_buffer(&name, size));
+        }
+        name
+    }
+
+    pub fn sampler(&mut self, sampling: Sampling) -> String {
+        let (filter, wrap) = (sampling.filter.word(), sampling.wrap.word());
+        let name = match sampling {
+            Sampling::DEFAULT => "__samp".into(),
+            Sampling { blends_levels: true, .. } => format!("__{filter}_{wrap}_mips"),
+            Sampling { blends_levels: false, .. } => format!("__{filter}_{wrap}"),
+        };
+        if self.out.claim(&name) {
+            let sampler = form("sampler").key("name", &name).key("address-mode", wrap);
+            let sampler = sampler.key("mag-filter", filter).key("min-filter", filter);
+            self.add(sampler.maybe("mipmap-filter", sampling.blends_levels.then_some("linear")));
+        }
+        name
+    }
+
+    /// The buffer that holds the module at this position of `:file`.
+    pub fn data(&mut self, index: usize) -> String {
+        let pass = self.pass();
+        let name = pass.part(&format!("d{index}"));
+        if self.out.claim(&name) {
+            let path = pass.at.value("file").item(index);
+            self.add(form("buffer").key("name", &name).key("usage", ["storage"]).key("file", path));
+        }
+        name
+    }
+
+    /// The texture that holds an `image-bitmap`.
+    pub fn image(&mut self, image: &str) -> String {
+        let at = self.pass().at;
+        let name = format!("{image}__image");
+        if self.out.claim(&name) {
+            // If `:images` names it, an error in the name belongs there.
+            let listed = Some(at.value("images").word(image)).filter(|item| item.0.symbol().is_some());
+            let image = listed.map_or_else(|| image.spell(), Spell::spell);
+            let texture =
+                form("texture").key("name", &name).key("size", image.clone()).key("format", "rgba8unorm");
+            self.add(texture.key("usage", ["texture-binding", "copy-dst", "render-attachment"]));
+            let upload = form("copy-external-image-to-texture")
+                .child(form("source").key("image", image))
+                .child(form("destination").key("texture", &name));
+            self.out.write_each_draw(at.span(), upload);
+        }
+        name
+    }
+}
+
+/// Binds the latest picture of a pass.
+fn picture(entry: Form, pass: &Pass<'_>) -> Form {
+    match pass.picture.is_cube {
+        true => entry.key("texture-view", pass.part("cube")),
+        false => entry.key("texture", pass.texture()),
+    }
+}

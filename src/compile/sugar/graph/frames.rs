@@ -1,0 +1,202 @@
+//! Joins a graph to the written forms that name its passes and its storage, and gives it a frame.
+//!
+//! The name of a pass means its steps in a frame and its texture elsewhere. The written forms are amended to
+//! say so with the generated names, which keep the spans of what the author wrote.
+
+use std::collections::{HashMap, HashSet};
+
+use super::model::{Graph, storage_buffer};
+use crate::compile::place::Place;
+use crate::compile::read::Reader;
+use crate::compile::sugar::build::{Spell, form};
+use crate::compile::sugar::expansion::{Expansion, edit_vector};
+use crate::compile::surface::Head;
+use crate::compile::top::Top;
+use crate::diagnostic::{ErrorCode, Span};
+use crate::limits;
+use crate::program::Kind;
+use crate::sjon::{self, Item, Node};
+
+/// The keys that list steps, name textures and name buffers.
+const STEP_KEYS: [&str; 2] = ["init", "perform"];
+const TEXTURE_KEYS: [&str; 5] = ["texture", "view", "resolve-target", "workgroups", "size-of"];
+const BUFFER_KEYS: [&str; 6] =
+    ["buffer", "source", "destination", "vertex-buffers", "index-buffer", "counter"];
+
+/// The names of the steps that run one pass.
+#[derive(Default)]
+pub struct Steps {
+    /// Before the first draw.
+    pub init: Vec<String>,
+    /// In every draw.
+    pub perform: Vec<String>,
+}
+
+/// How the written forms use a graph.
+#[derive(Default)]
+pub struct Mixing<'a> {
+    /// The positions of the passes that are named as textures.
+    pub textures: HashSet<usize>,
+    /// The storage that is named as a buffer.
+    pub buffers: HashSet<&'a str>,
+    /// The position of the pass that each step names, by the span of that step.
+    listed: HashMap<Span, usize>,
+    /// The frames and sequences that list passes.
+    listing: Vec<Top<'a>>,
+    /// The generated name for each other use, by its span.
+    renamed: HashMap<Span, String>,
+    /// The forms that have such uses.
+    naming: Vec<Place<'a>>,
+}
+
+impl<'a> Mixing<'a> {
+    /// A written form wins a name from the graph, wherever it could stand.
+    pub fn find(graph: &Graph<'_>, written: &[Top<'a>]) -> Self {
+        let names = |kinds: &[Kind]| -> HashSet<_> {
+            let fits = |top: &&Top<'_>| matches!(top.head, Head::Listed(kind) if kinds.contains(&kind));
+            written.iter().filter(fits).filter_map(|top| top.at.value("name").0.symbol()).collect()
+        };
+        let steps = names(&[Kind::Queue, Kind::ComputePass, Kind::RenderPass, Kind::Sequence]);
+        let (textures, buffers) = (names(&[Kind::Texture, Kind::View]), names(&[Kind::Buffer]));
+        let storage: HashSet<_> = graph.storage_names().collect();
+
+        let mut mixing = Self::default();
+        for top in written.iter().filter(|top| matches!(top.head, Head::Listed(_))) {
+            let (listed, renamed) = (mixing.listed.len(), mixing.renamed.len());
+            each_name(top.at.0, "", &mut |key, name, span| {
+                let position = graph.positions.get(name).copied();
+                if STEP_KEYS.contains(&key) && !steps.contains(name) {
+                    mixing.listed.extend(position.map(|position| (span, position)));
+                } else if TEXTURE_KEYS.contains(&key) && !textures.contains(name) {
+                    let pass = position.map(|position| &graph.passes[position]).filter(|it| it.has_picture());
+                    mixing.renamed.extend(pass.map(|pass| (span, pass.texture())));
+                    mixing.textures.extend(position);
+                } else if BUFFER_KEYS.contains(&key) && !buffers.contains(name) && storage.contains(name) {
+                    mixing.renamed.insert(span, storage_buffer(name));
+                    mixing.buffers.insert(name);
+                }
+            });
+            mixing.listing.extend(Some(*top).filter(|_| mixing.listed.len() > listed));
+            mixing.naming.extend(Some(top.at).filter(|_| mixing.renamed.len() > renamed));
+        }
+        mixing
+    }
+
+    /// Whether the document runs the passes in frames of its own.
+    pub fn lists_passes(&self) -> bool {
+        !self.listing.is_empty()
+    }
+
+    /// Amends the written forms, and makes the graph's frame if they have none for it.
+    pub fn apply(
+        &self,
+        graph: &Graph<'_>,
+        steps: &[Steps],
+        written: &[Top<'_>],
+        reader: &mut Reader<'_>,
+        out: &mut Expansion,
+    ) {
+        self.naming.iter().for_each(|at| rename(out.amend(*at), &self.renamed));
+        if self.lists_passes() {
+            return self.list_in_written_frames(graph, steps, reader, out);
+        }
+        let init: Vec<_> = steps.iter().flat_map(|steps| &steps.init).collect();
+        let perform: Vec<_> = steps.iter().flat_map(|steps| &steps.perform).collect();
+        out.add(
+            graph.at.span(),
+            form("frame").key("name", "__graph").key("init", init).key("perform", perform),
+        );
+
+        let names: Vec<_> = graph.passes.iter().take(8).map(|pass| pass.name.as_str()).collect();
+        for frame in written.iter().filter(|top| top.head == Head::Listed(Kind::Frame)) {
+            let warning =
+                frame.at.warning("this frame never runs, because the pass graph has a frame of its own");
+            reader.log.push(warning.code(ErrorCode::Unused).label(graph.at.span(), "the graph").hint(
+                format!(
+                    "to run both, list the graph's passes in this frame's `:perform`: `{}`",
+                    names.join(" ")
+                ),
+            ));
+        }
+    }
+
+    fn list_in_written_frames(
+        &self,
+        graph: &Graph<'_>,
+        steps: &[Steps],
+        reader: &mut Reader<'_>,
+        out: &mut Expansion,
+    ) {
+        let total: usize = self.listed.values().map(|&position| steps[position].perform.len()).sum();
+        if total as u64 > limits::FRAME_COMMANDS {
+            let message = format!("the frames pass the limit of {} commands", limits::FRAME_COMMANDS);
+            return reader.log.push(self.listing[0].at.error(message).code(ErrorCode::Limit));
+        }
+        let expand = |step: Node| match self.listed.get(&step.span) {
+            Some(&position) => {
+                steps[position].perform.iter().map(|name| Node { span: step.span, ..name.spell() }).collect()
+            }
+            None => vec![step],
+        };
+        for (top, key) in self.listing.iter().flat_map(|top| STEP_KEYS.map(|key| (top, key))) {
+            edit_vector(out.amend(top.at), key, |list| *list = list.drain(..).flat_map(expand).collect());
+        }
+        if let Some(frame) = self.listing.iter().find(|top| top.head == Head::Listed(Kind::Frame)) {
+            out.run_first(frame.at);
+        }
+
+        let listed: HashSet<_> = self.listed.values().collect();
+        for (position, (pass, steps)) in graph.passes.iter().zip(steps).enumerate() {
+            if !listed.contains(&position) {
+                let warning = pass.at.value("name").warning(format!("the pass `{}` never runs", pass.name));
+                reader.log.push(warning.code(ErrorCode::Unused).hint("list it in the frame's `:perform`"));
+            } else if !steps.init.is_empty() {
+                let name = pass.part("init");
+                let sequence = form("sequence").key("name", &name).key("when", "once");
+                out.add(pass.at.span(), sequence.key("perform", steps.init.clone()));
+                out.before_each_frame(name);
+            }
+        }
+    }
+}
+
+/// Calls `visit` with each symbol inside `node`, the key that it is a value of, and its span.
+fn each_name<'a>(node: &'a Node, key: &str, visit: &mut impl FnMut(&str, &'a str, Span)) {
+    match &node.kind {
+        sjon::Kind::Symbol(name) => visit(key, name, node.span),
+        // The numbers of a dispatch may be constants.
+        sjon::Kind::Vector { items, .. } if key != "workgroups" => {
+            items.iter().for_each(|item| each_name(item, key, visit));
+        }
+        sjon::Kind::Form(form) => {
+            form.pairs().for_each(|pair| each_name(&pair.value, &pair.key, visit));
+            form.children().for_each(|child| each_name(child, "", visit));
+        }
+        _ => {}
+    }
+}
+
+fn rename(node: &mut Node, names: &HashMap<Span, String>) {
+    match &mut node.kind {
+        sjon::Kind::Symbol(name) => {
+            if let Some(new) = names.get(&node.span) {
+                *name = new.as_str().into();
+            }
+        }
+        sjon::Kind::Vector { items, .. } => items.iter_mut().for_each(|item| rename(item, names)),
+        sjon::Kind::Form(form) => form.items.iter_mut().for_each(|item| match item {
+            Item::Pair(pair) => rename(&mut pair.value, names),
+            Item::Child(child) => rename(child, names),
+        }),
+        _ => {}
+    }
+}
+
+/// After an error in a graph, keeps the written forms that name its passes or `storage` from adding their own.
+pub fn spoil_names(graph: Place<'_>, storage: &[String], written: &[Top<'_>], reader: &mut Reader<'_>) {
+    let taken: HashSet<_> = written.iter().filter_map(|top| top.at.value("name").0.symbol()).collect();
+    let passes = graph.children("pass").filter_map(|pass| pass.value("name").0.symbol());
+    for name in passes.chain(storage.iter().map(String::as_str)).filter(|name| !taken.contains(name)) {
+        reader.names.spoil(name, graph.span());
+    }
+}

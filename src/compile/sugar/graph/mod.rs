@@ -1,0 +1,64 @@
+//! Expands a `pass-graph`: shaders that name what they read, for which the compiler makes all the rest.
+//!
+//! | Stage | Does |
+//! |---|---|
+//! | [`read`] | Reads the form as a typed [`Graph`](model::Graph), with each pass's whole source |
+//! | [`scope`] | Says what each undeclared name in a pass stands for: its [`Supply`](scope::Supply) |
+//! | [`prelude`] | Declares those names, and compiles the shader |
+//! | [`plan`] | Works out the textures and buffers from what the entry points really use |
+//! | [`emit`] | Builds the forms, and gives the steps of each pass |
+//! | [`frames`] | Lists those steps in a frame of the graph's own, or in the document's |
+
+mod bind;
+mod emit;
+mod frames;
+mod hints;
+mod keyboard;
+mod model;
+mod named;
+mod params;
+mod plan;
+mod prelude;
+mod read;
+mod scope;
+mod screen;
+
+use self::frames::Mixing;
+use self::plan::Plan;
+use self::scope::Scope;
+use super::expansion::Expansion;
+use crate::compile::place::Place;
+use crate::compile::read::Reader;
+use crate::compile::top::Top;
+
+pub fn expand(at: Place<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
+    let mut storage = Vec::new();
+    if try_expand(at, written, reader, out, &mut storage).is_none() {
+        frames::spoil_names(at, &storage, written, reader);
+    }
+}
+
+/// Generates nothing if the graph has an error. Adds to `storage` the names of the buffers that it shares.
+fn try_expand(
+    at: Place<'_>,
+    written: &[Top<'_>],
+    reader: &mut Reader<'_>,
+    out: &mut Expansion,
+    storage: &mut Vec<String>,
+) -> Option<()> {
+    let before = reader.log.failures();
+    let graph = read::graph(at, reader)?;
+    storage.extend(graph.storage_names().map(String::from));
+    let scope = Scope::new(&graph, written, reader, out);
+    let shaders: Vec<_> =
+        (0..graph.passes.len()).map(|pass| prelude::complete(&scope, pass, reader)).collect();
+    let shaders = shaders.into_iter().collect::<Option<Vec<_>>>()?;
+    let mixing = Mixing::find(&graph, written);
+    let plan = Plan::new(&scope, &shaders, &mixing, reader);
+    if reader.log.failures() > before {
+        return None;
+    }
+    let steps = emit::graph(&scope, &plan, shaders, out);
+    mixing.apply(&graph, &steps, written, reader, out);
+    Some(())
+}

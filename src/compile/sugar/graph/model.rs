@@ -1,0 +1,126 @@
+//! A pass graph as typed data.
+
+use std::collections::HashMap;
+
+use crate::compile::code::Code;
+use crate::compile::place::Place;
+use crate::program::{AddressMode, FilterMode, TextureFormat};
+use crate::wgsl::{Needs, Space, Stage};
+
+pub struct Graph<'a> {
+    pub at: Place<'a>,
+    /// In the order in which they run. Elsewhere a pass is known by its position here.
+    pub passes: Vec<Pass<'a>>,
+    /// The position of each pass, by name.
+    pub positions: HashMap<String, usize>,
+}
+
+pub struct Pass<'a> {
+    pub at: Place<'a>,
+    pub name: String,
+    /// `None` if it has an error.
+    pub script: Option<Script>,
+    /// Compute code that runs before the first draw.
+    pub init: Option<Script>,
+    pub picture: Picture,
+    pub size: Size,
+    /// Of `samp`.
+    pub sampling: Sampling,
+    pub feedback: bool,
+    pub once: bool,
+    pub repeat: u32,
+    /// The `:workgroups` of a compute pass that does not cover its size.
+    pub workgroups: Option<Place<'a>>,
+    /// The names in `:images`.
+    pub images: Vec<String>,
+    /// How many paths `:file` has.
+    pub files: usize,
+}
+
+/// WGSL with all that it includes, which may use names that it does not declare.
+pub struct Script {
+    pub code: Code,
+    pub needs: Needs,
+}
+
+/// What a pass's picture is like, if it has one.
+#[derive(Clone, Copy)]
+pub struct Picture {
+    pub format: TextureFormat,
+    pub mipmaps: bool,
+    /// Whether it is the six faces of a cube.
+    pub is_cube: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Size {
+    /// This share of the canvas's width and height.
+    Scaled(f64),
+    Fixed([u32; 2]),
+}
+
+impl Size {
+    pub const CANVAS: Self = Self::Scaled(1.0);
+}
+
+/// A sampler that the graph makes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampling {
+    pub filter: FilterMode,
+    pub wrap: AddressMode,
+    /// Whether it blends between mip levels.
+    pub blends_levels: bool,
+}
+
+impl Sampling {
+    pub const DEFAULT: Self =
+        Self { filter: FilterMode::Linear, wrap: AddressMode::ClampToEdge, blends_levels: false };
+}
+
+impl Script {
+    pub fn new(code: Code) -> Self {
+        Self { needs: Needs::of(&code.text), code }
+    }
+}
+
+impl Pass<'_> {
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.script.iter().chain(&self.init)
+    }
+
+    pub fn is_compute(&self) -> bool {
+        self.script.as_ref().is_some_and(|script| script.needs.stages.contains(&Stage::Compute))
+    }
+
+    /// A compute pass has a picture only if it names `screen`.
+    pub fn has_picture(&self) -> bool {
+        !self.is_compute() || self.scripts().any(|script| script.needs.mentions("screen"))
+    }
+
+    /// The name of one of the forms that are generated for it.
+    pub fn part(&self, part: &str) -> String {
+        format!("{}__{part}", self.name)
+    }
+
+    /// The name of the texture that holds its picture.
+    pub fn texture(&self) -> String {
+        self.part("tex")
+    }
+}
+
+impl Graph<'_> {
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.passes.iter().flat_map(Pass::scripts)
+    }
+
+    /// The names of the storage variables that the passes declare, with repeats.
+    pub fn storage_names(&self) -> impl Iterator<Item = &str> {
+        let unbound = self.scripts().flat_map(|script| &script.needs.unbound);
+        unbound.filter(|variable| variable.space == Space::Storage).map(|variable| variable.name.as_str())
+    }
+}
+
+/// The name of the buffer that holds the storage variable `name`, if the document has no such buffer.
+pub fn storage_buffer(name: &str) -> String {
+    format!("{name}__buf")
+}

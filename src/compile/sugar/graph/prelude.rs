@@ -1,0 +1,253 @@
+//! Completes the WGSL of a pass: declares what it mentions, numbers its bindings and adds a vertex stage.
+//!
+//! The declarations go after the author's text. WGSL does not mind the order, and directives stay first.
+
+use std::fmt::Write;
+
+use super::model::{Pass, Script};
+use super::named::{Named, Resource};
+use super::scope::{Scope, Supply};
+use super::{hints, keyboard, screen};
+use crate::compile::lower::Analysis;
+use crate::compile::read::Reader;
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::limits;
+use crate::program::schema::Choice;
+use crate::program::{FilterMode, Source};
+use crate::wgsl::{EntryPoint, Space, Stage, Unbound, Variable};
+
+/// The compiled code of one pass.
+pub struct Shaders {
+    pub main: Shader,
+    pub init: Option<Shader>,
+}
+
+/// A completed script, and what each of its bindings needs.
+pub struct Shader {
+    pub analysis: Analysis,
+    /// By binding number.
+    supplies: Vec<Supply>,
+}
+
+impl Shader {
+    pub fn entry_points(&self, stage: Stage) -> impl Iterator<Item = &EntryPoint> {
+        self.analysis.module.entry_points.iter().filter(move |entry| entry.stage == stage)
+    }
+
+    pub fn fragment(&self, name: &str) -> Option<&EntryPoint> {
+        self.entry_points(Stage::Fragment).find(|entry| entry.name == name)
+    }
+
+    /// Each variable that it declares, with what that is bound to.
+    pub fn variables(&self) -> impl Iterator<Item = (&Variable, &Supply)> {
+        self.analysis.module.variables.iter().map(|variable| self.supplied(variable))
+    }
+
+    /// Those of them that `entry` uses.
+    pub fn used_by(&self, entry: &EntryPoint) -> impl Iterator<Item = (&Variable, &Supply)> {
+        entry.variables.iter().map(|&index| self.supplied(&self.analysis.module.variables[index]))
+    }
+
+    fn supplied<'s>(&'s self, variable: &'s Variable) -> (&'s Variable, &'s Supply) {
+        (variable, &self.supplies[variable.binding as usize])
+    }
+}
+
+/// Completes and checks the scripts of the pass at `position`.
+pub fn complete(scope: &Scope<'_>, position: usize, reader: &mut Reader<'_>) -> Option<Shaders> {
+    let pass = &scope.graph.passes[position];
+    let script = pass.script.as_ref().filter(|_| !reader.log.is_full())?;
+    let main = shader(scope, position, script, reader);
+    let init = pass.init.as_ref().map(|init| shader(scope, position, init, reader));
+    let main = main?;
+    if let Err(error) = check_entry_points(pass, &main, reader) {
+        reader.log.push(error);
+        return None;
+    }
+    let init = match init {
+        Some(init) => Some(init?),
+        None => None,
+    };
+    Some(Shaders { main, init })
+}
+
+fn shader(scope: &Scope<'_>, position: usize, script: &Script, reader: &mut Reader<'_>) -> Option<Shader> {
+    let mut code = script.code.clone();
+    let prelude = Prelude::new(scope, position, script)
+        .map_err(|error| code.relocate(&reader.assets.sources, error))
+        .and_then(|prelude| reader.assets.spend(prelude.text.len(), code.owner).map(|()| prelude));
+    let Prelude { text, supplies, .. } = prelude.map_err(|error| reader.log.push(error)).ok()?;
+    // The author's own variables have the last numbers.
+    let unbound = script.needs.unbound.iter().zip(supplies.len() - script.needs.unbound.len()..);
+    code.insert(
+        unbound.map(|(variable, binding)| (variable.start, format!("@group(0) @binding({binding}) "))),
+    );
+    code.text += &text;
+    let analysis = reader.analyze(code, |word| hints::advise(scope, position, word))?;
+    Some(Shader { analysis, supplies })
+}
+
+/// The text that completes a script. Its errors have spans in the script's text.
+struct Prelude<'p> {
+    scope: &'p Scope<'p>,
+    position: usize,
+    script: &'p Script,
+    text: String,
+    supplies: Vec<Supply>,
+    /// The names that `text` declares, other than those that the script asked for.
+    taken: Vec<String>,
+}
+
+impl<'p> Prelude<'p> {
+    fn new(scope: &'p Scope<'p>, position: usize, script: &'p Script) -> Result<Self, Diagnostic> {
+        let needs = &script.needs;
+        if let Some(span) = needs.numbered {
+            return Err(Diagnostic::error(span, "a `pass` numbers its own bindings").hint(
+                "remove `@group(…)` and `@binding(…)`; `pngine`, `pointer`, `samp` and earlier passes need no \
+                 declaration at all",
+            ));
+        }
+        let (text, supplies, taken) = ("\n".into(), Vec::new(), Vec::new());
+        let mut prelude = Self { scope, position, script, text, supplies, taken };
+        for name in &needs.values {
+            if let Some(supply) = scope.supply(position, needs, name) {
+                prelude.declare(name, supply);
+            }
+        }
+        if keyboard::is_read(needs) {
+            prelude.declare(keyboard::VARIABLE, Supply::Input(Source::Keyboard));
+            prelude.taken.push(keyboard::VARIABLE.into());
+        }
+        prelude.text += &keyboard::declarations(needs);
+        if needs.stages.contains(&Stage::Fragment) {
+            prelude.text += screen::vertex_stage(scope.graph.passes[position].picture.is_cube);
+            prelude.taken.push("vs".into());
+        }
+        for (index, variable) in needs.unbound.iter().enumerate() {
+            if index == limits::BINDINGS {
+                let message = format!("a `pass` may declare at most {} bound variables", limits::BINDINGS);
+                return Err(Diagnostic::error(variable.span, message).code(ErrorCode::Limit));
+            }
+            prelude.supplies.push(prelude.supply_own(variable)?);
+        }
+        prelude.blend_levels();
+        match needs.declared.iter().find(|(name, _)| prelude.taken.contains(name)) {
+            Some((name, span)) => Err(Diagnostic::error(*span, format!("a `pass` provides `{name}` itself"))
+                .code(ErrorCode::NameTaken)
+                .hint("remove this declaration, or rename it")),
+            None => Ok(prelude),
+        }
+    }
+
+    /// Declares the variable `name` at the next binding.
+    fn declare(&mut self, name: &str, supply: Supply) {
+        let scope = self.scope;
+        let (space, ty) = match &supply {
+            // Its type has one name, whichever input fills it.
+            Supply::Frame => ("<uniform>", self.input_struct(scope.frame, Some("PngineInputs"))),
+            Supply::Input(source) => ("<uniform>", self.input_struct(*source, None)),
+            Supply::Params => {
+                let members = scope.params.iter().map(|(name, ty)| (name.as_str(), ty.as_str()));
+                ("<uniform>", self.declare_type("PngineParams", &wgsl_struct("PngineParams", members)))
+            }
+            Supply::Offered(offered) => ("<uniform>", self.declare_type(&offered.ty, &offered.declaration)),
+            Supply::Data(_) => ("<storage>", "array<f32>".into()),
+            Supply::Screen => {
+                let format = scope.graph.passes[self.position].picture.format.word();
+                ("", format!("texture_storage_2d<{format}, write>"))
+            }
+            Supply::Named(Named { kind: Resource::Sampler { compares: true }, .. }) => {
+                ("", "sampler_comparison".into())
+            }
+            other => ("", scope.shape(self.position, other).map_or("sampler".into(), |shape| shape.wgsl())),
+        };
+        _ = writeln!(self.text, "@group(0) @binding({}) var{space} {name}: {ty};", self.supplies.len());
+        self.supplies.push(supply);
+    }
+
+    fn input_struct(&mut self, source: Source, name: Option<&str>) -> String {
+        let Some(input) = source.input() else { return String::new() };
+        let name = name.unwrap_or(input.wgsl_name);
+        self.declare_type(name, &wgsl_struct(name, input.fields.iter().map(|field| (field.name, field.ty))))
+    }
+
+    /// Adds the declaration of the type `name` unless it is there, and returns the name.
+    fn declare_type(&mut self, name: &str, declaration: &str) -> String {
+        if !self.taken.iter().any(|taken| taken == name) {
+            self.taken.push(name.into());
+            _ = writeln!(self.text, "{declaration}");
+        }
+        name.into()
+    }
+
+    /// What to bind to a variable that the author declares. It is the resource of its name, if there is one.
+    fn supply_own(&self, variable: &Unbound) -> Result<Supply, Diagnostic> {
+        let Unbound { name, span, space, .. } = variable;
+        let offered = self.scope.supply(self.position, &self.script.needs, name);
+        let buffer = self.scope.resource(name).filter(|it| matches!(it.kind, Resource::Buffer { .. }));
+        let is_buffer = |supply: &Supply| {
+            matches!(
+                supply,
+                Supply::Frame | Supply::Input(_) | Supply::Params | Supply::Offered(_) | Supply::Data(_)
+            )
+        };
+        match (space, buffer) {
+            (Space::Uniform, Some(it)) if it.kind == (Resource::Buffer { is_uniform: true }) => {
+                Ok(Supply::Named(it.clone()))
+            }
+            // A shader that was written for a `shader-module` declares these, and means the same by them.
+            (Space::Uniform, _) => Ok(offered
+                .filter(|it| matches!(it, Supply::Frame | Supply::Input(_)))
+                .unwrap_or(Supply::Uniform)),
+            (Space::Storage, Some(it)) => Ok(Supply::Named(it.clone())),
+            (Space::Storage, None) => {
+                Ok(offered.filter(|it| matches!(it, Supply::Data(_))).unwrap_or(Supply::Storage))
+            }
+            (Space::Handle, _) => offered.filter(|it| !is_buffer(it)).ok_or_else(|| {
+                let hint = hints::advise(self.scope, self.position, name).unwrap_or_else(|| {
+                    "give it the name of an earlier pass, or of a `texture`, `sampler` or `image-bitmap`"
+                        .into()
+                });
+                let error =
+                    Diagnostic::error(*span, format!("there is nothing called `{name}` to bind here"));
+                error.code(ErrorCode::UnknownName).hint(hint)
+            }),
+        }
+    }
+
+    /// Makes `samp` blend between mip levels, if the script has a texture with some.
+    fn blend_levels(&mut self) {
+        let mut shapes = self.supplies.iter().filter_map(|supply| self.scope.shape(self.position, supply));
+        let has_levels = shapes.any(|shape| shape.has_levels);
+        for supply in &mut self.supplies {
+            if let Supply::Sampler(sampling) = supply {
+                sampling.blends_levels = has_levels && sampling.filter == FilterMode::Linear;
+            }
+        }
+    }
+}
+
+fn wgsl_struct<'m>(name: &str, members: impl Iterator<Item = (&'m str, &'m str)>) -> String {
+    let members: String = members.flat_map(|(name, ty)| ["  ", name, ": ", ty, ",\n"]).collect();
+    format!("struct {name} {{\n{members}}}\n")
+}
+
+/// Checks that a shader which compiles has the entry points that a pass runs.
+fn check_entry_points(pass: &Pass<'_>, shader: &Shader, reader: &Reader<'_>) -> Result<(), Diagnostic> {
+    let locate = |span| shader.analysis.code.locate(&reader.assets.sources, span);
+    match (shader.fragment("fs"), shader.entry_points(Stage::Fragment).next()) {
+        _ if pass.is_compute() => Ok(()),
+        (None, None) => Err(pass
+            .at
+            .error("this `pass` has no fragment or compute entry point")
+            .hint("add `@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { … }`")),
+        (None, Some(other)) => {
+            let message = "the fragment entry point of a `pass` must be called `fs`";
+            Err(Diagnostic::error(locate(other.span), message).hint("rename it").respell(&other.name, "fs"))
+        }
+        (Some(fs), _) if shader.used_by(fs).any(|(_, supply)| *supply == Supply::Post) => Err(
+            Diagnostic::error(locate(fs.span), "`postTex` is what `fs` draws, so only `post` can read it"),
+        ),
+        (Some(_), _) => Ok(()),
+    }
+}

@@ -1,0 +1,161 @@
+//! Says what each name that a pass leaves undeclared stands for.
+
+use std::collections::{HashMap, HashSet};
+
+use super::model::{Graph, Pass, Sampling};
+use super::named::{self, Named, Resource, Shape};
+use super::params;
+use crate::compile::place::Place;
+use crate::compile::read::Reader;
+use crate::compile::rules::formats::texture_class;
+use crate::compile::sugar::expansion::{Expansion, Offered};
+use crate::compile::surface::Head;
+use crate::compile::top::Top;
+use crate::program::{Source, ViewDimension};
+use crate::wgsl::{Class, Needs, Stage};
+
+/// What a variable is bound to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Supply {
+    /// `pngine`, whose size and iteration are those of the pass.
+    Frame,
+    /// A built-in input that is the same for all passes.
+    Input(Source),
+    Params,
+    Offered(Offered),
+    Sampler(Sampling),
+    /// The latest picture of the pass at this position.
+    Picture(usize),
+    /// The picture that the pass at this position made the time before.
+    Previous(usize),
+    /// This pass's own picture, for a compute entry point to write.
+    Screen,
+    /// This pass's own picture, for `post` to read.
+    Post,
+    /// The module at this position of `:file`.
+    Data(usize),
+    Named(Named),
+    /// A `var<uniform>` that the author declares, which gets a buffer of its own.
+    Uniform,
+    /// A `var<storage>` that the author declares, whose buffer all passes share by its name.
+    Storage,
+}
+
+/// All that the passes of a graph can name.
+pub struct Scope<'s> {
+    pub graph: &'s Graph<'s>,
+    /// What `pngine` holds: `pngine-inputs`, unless a pass reads more than that has.
+    pub frame: Source,
+    /// The name and the WGSL type of each member of `params`.
+    pub params: Vec<(String, String)>,
+    /// The document's resources, written and generated.
+    pub named: HashMap<String, Named>,
+    /// The name of each `uniform` form.
+    pub uniforms: HashSet<String>,
+    /// The name of each other written form.
+    pub written: HashSet<String>,
+    offers: HashMap<String, Offered>,
+    /// The document's names that have a hyphen, by their spelling in WGSL, which has `_` in its place.
+    respelled: HashMap<String, String>,
+}
+
+impl<'s> Scope<'s> {
+    pub fn new(graph: &'s Graph<'s>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &Expansion) -> Self {
+        let forms = written.iter().map(|top| top.at).chain(out.nodes.iter().map(Place));
+        let named = named::resources(forms, &reader.constants);
+        let names = named.keys().chain(graph.positions.keys()).chain(out.offers.keys());
+        let mut respelled: Vec<_> = names.filter(|name| name.contains('-')).collect();
+        respelled.sort_unstable();
+        let names_of = |is_uniform: bool| {
+            let forms = written.iter().filter(|top| (top.head == Head::Uniform) == is_uniform);
+            forms.filter_map(|top| top.at.value("name").0.symbol()).map(String::from).collect()
+        };
+        let reads_frame = graph.scripts().any(|script| reads_beyond_basics(&script.needs));
+        Self {
+            graph,
+            frame: if reads_frame { Source::Frame } else { Source::Inputs },
+            params: params::members(graph, written, reader),
+            respelled: respelled.into_iter().map(|name| (name.replace('-', "_"), name.clone())).collect(),
+            uniforms: names_of(true),
+            written: names_of(false),
+            offers: out.offers.clone(),
+            named,
+        }
+    }
+
+    /// What `word` stands for in a script of the pass at `position`.
+    pub fn supply(&self, position: usize, needs: &Needs, word: &str) -> Option<Supply> {
+        let pass = &self.graph.passes[position];
+        let is_own_sampler =
+            || matches!(self.resource(word), Some(Named { kind: Resource::Sampler { .. }, .. }));
+        let has_post = || needs.declared.iter().any(|(name, _)| name == "post");
+        match word {
+            "pngine" => return Some(Supply::Frame),
+            "pointer" => return Some(Supply::Input(Source::Pointer)),
+            "samp" if !is_own_sampler() => return Some(Supply::Sampler(pass.sampling)),
+            "screen" if needs.stages.contains(&Stage::Compute) => return Some(Supply::Screen),
+            "postTex" if has_post() => return Some(Supply::Post),
+            _ => {}
+        }
+        let previous = self.pass_named_by_previous(word).filter(|(_, it)| it.feedback && it.has_picture());
+        let image = pass.images.iter().find(|name| name.replace('-', "_") == word);
+        let data = word.strip_prefix('D').and_then(|n| n.parse().ok()).filter(|n| *n < pass.files);
+        let earlier = self.pass(word).filter(|&(other, it)| other < position && it.has_picture());
+        let readable = self.resource(word).filter(|it| !matches!(it.kind, Resource::Buffer { .. }));
+        previous
+            .map(|(other, _)| Supply::Previous(other))
+            .or_else(|| image.map(|name| Supply::Named(Named { name: name.clone(), kind: Resource::Image })))
+            .or(data.map(Supply::Data))
+            .or(earlier.map(|(other, _)| Supply::Picture(other)))
+            .or_else(|| self.look_up(&self.offers, word).cloned().map(Supply::Offered))
+            .or_else(|| readable.cloned().map(Supply::Named))
+            .or((word == "params" && !self.params.is_empty()).then_some(Supply::Params))
+    }
+
+    /// The pass that WGSL calls `word`, and its position.
+    pub fn pass(&self, word: &str) -> Option<(usize, &Pass<'s>)> {
+        self.look_up(&self.graph.positions, word).map(|&position| (position, &self.graph.passes[position]))
+    }
+
+    /// The pass whose name follows `prev_` in `word`.
+    pub fn pass_named_by_previous(&self, word: &str) -> Option<(usize, &Pass<'s>)> {
+        self.pass(word.strip_prefix("prev_")?)
+    }
+
+    /// The document's resource that WGSL calls `word`.
+    pub fn resource(&self, word: &str) -> Option<&Named> {
+        self.look_up(&self.named, word)
+    }
+
+    fn look_up<'t, T>(&self, table: &'t HashMap<String, T>, word: &str) -> Option<&'t T> {
+        table.get(word).or_else(|| table.get(self.respelled.get(word)?))
+    }
+
+    /// How the pass at `position` sees the texture that `supply` stands for, if it is one that can be read.
+    pub fn shape(&self, position: usize, supply: &Supply) -> Option<Shape> {
+        let picture = match supply {
+            Supply::Picture(other) | Supply::Previous(other) => self.graph.passes[*other].picture,
+            Supply::Post => self.graph.passes[position].picture,
+            Supply::Named(Named { kind: Resource::Texture(shape) | Resource::View(shape), .. }) => {
+                return Some(*shape);
+            }
+            Supply::Named(Named { kind: Resource::Image, .. }) => return Some(Shape::FLAT),
+            _ => return None,
+        };
+        Some(Shape {
+            class: texture_class(picture.format).or(Some(Class::Float)),
+            dimension: if picture.is_cube { ViewDimension::Cube } else { ViewDimension::D2 },
+            has_levels: picture.mipmaps,
+            is_multisampled: false,
+        })
+    }
+}
+
+/// Whether a shader reads a member of `pngine` that `pngine-inputs` lacks. A misspelt one counts, so that its
+/// error can suggest any member.
+fn reads_beyond_basics(needs: &Needs) -> bool {
+    let fields = |source: Source| source.input().into_iter().flat_map(|input| input.fields).map(|it| it.name);
+    let is_extra = |member: &str| fields(Source::Inputs).all(|basic| basic != member);
+    needs.selected("pngine").any(is_extra)
+        || fields(Source::Frame).any(|member| is_extra(member) && needs.reads("pngine", member))
+}
