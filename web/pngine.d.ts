@@ -4,13 +4,33 @@ export type Source = string | URL | Blob | ArrayBuffer | Uint8Array;
 /** A number, or a list of them at any depth. Text, as a form field holds it, may have several with commas between. */
 export type Value = number | boolean | string | ArrayLike<Value>;
 
-/** A program on a canvas. It fires `play`, `pause`, `draw` (after each) and `destroy`. */
+/** A uniform that the author wants people to move. `Player.set` moves it. */
+export interface Control {
+  readonly name: string;
+  /** What a person reads. It is the author's text, so show it as text. */
+  readonly label: string;
+  readonly widget: "slider" | "color" | "toggle" | "point" | "choice";
+  /** Its starting value. */
+  readonly initial: readonly number[];
+  /** Its present value. `set` replaces the list; assigning to this moves nothing. */
+  value: readonly number[];
+  /** The least and the greatest that each number should be. */
+  readonly range: readonly number[];
+  /** The distance between the values that it stops at, from the start of its range. With none it is smooth. */
+  readonly step: number | undefined;
+  /** The texts of a `choice`. Its value is a position in this list. */
+  readonly options: readonly string[];
+}
+
+/** A program on a canvas. It fires `play`, `pause`, `draw` (after each), `change` (of a control) and `destroy`. */
 export interface Player extends EventTarget {
   /** The clock, in seconds. It runs only while playing. */
   time: number;
   readonly paused: boolean;
   /** The names that `set` takes. */
   readonly uniforms: readonly string[];
+  /** In the author's order. */
+  readonly controls: readonly Control[];
   play(): void;
   pause(): void;
   /** Moves the clock, and draws. A simulation keeps its state, and takes one step. */
@@ -47,6 +67,8 @@ export interface PnginePlayerElement extends HTMLElement {
   src: string;
   alt: string;
   paused: boolean;
+  /** Whether it shows form elements for the program's controls. */
+  controls: boolean;
   play(): Promise<void>;
   pause(): void;
   /** Defined from the `load` event until an error, a new `src` or removal. */

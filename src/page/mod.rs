@@ -8,6 +8,32 @@ use crate::text::{is_unprintable, one_line};
 const TEMPLATE: &str = include_str!("page.html");
 const PLAYER: &str = include_str!("../../web/dist/pngine.js");
 
+/// An optional part of the player, which a page holds only if its program needs it.
+struct Part {
+    /// As the player imports it.
+    path: &'static str,
+    code: &'static str,
+    is_needed: fn(&Program) -> bool,
+}
+
+const PARTS: &[Part] = &[
+    Part {
+        path: "./pngine-controls.js",
+        code: include_str!("../../web/dist/pngine-controls.js"),
+        is_needed: |program| !program.controls().is_empty(),
+    },
+    Part {
+        path: "./pngine-keyboard.js",
+        code: include_str!("../../web/dist/pngine-keyboard.js"),
+        is_needed: Program::reads_keyboard,
+    },
+    Part {
+        path: "./pngine-mipmaps.js",
+        code: include_str!("../../web/dist/pngine-mipmaps.js"),
+        is_needed: |program| !program.forms().mipmapped_textures().is_empty(),
+    },
+];
+
 /// The second line of an exported page, in every release.
 pub(crate) const MARK: &str = "<!-- Exported by pngine html. -->";
 
@@ -30,10 +56,19 @@ pub fn export(program: &Program, png: &[u8], name: &str) -> String {
             }
             "PNG" => BASE64_STANDARD.encode_string(png, &mut page),
             "PLAYER" => page.push_str(PLAYER),
+            "PARTS" => page.push_str(&import_map(program)),
             markup => page.push_str(markup),
         }
     }
     page
+}
+
+/// The entries of an import map, which gives each part that `program` needs as a `data:` URL.
+fn import_map(program: &Program) -> String {
+    let entry = |part: &Part| {
+        format!(r#""{}": "data:text/javascript;base64,{}""#, part.path, BASE64_STANDARD.encode(part.code))
+    };
+    PARTS.iter().filter(|part| (part.is_needed)(program)).map(entry).collect::<Vec<_>>().join(", ")
 }
 
 /// Why a page gave no PNG.

@@ -1,5 +1,6 @@
 // A program on a canvas: its clock, its input, and its life from loading to destruction.
 
+import { describeControls } from "./controls/describe.js";
 import { getDevice } from "./device.js";
 import { createEngine } from "./engine/engine.js";
 import { uniformWrites } from "./engine/uniforms.js";
@@ -65,6 +66,7 @@ export class Player extends EventTarget {
     this.#stage = stage;
     this.#assignments = settings;
     this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
+    this.controls = describeControls(settings);
   }
 
   /**
@@ -139,6 +141,10 @@ export class Player extends EventTarget {
     // A short value leaves the rest of an earlier one in force.
     const kept = this.#assignments.filter((earlier) => earlier.name !== name || earlier.value.length > value.length);
     this.#assignments = [...kept, { name, value }];
+    const control = this.controls.find((other) => other.name === name);
+    if (!control) return;
+    control.value = control.value.map((number, index) => value[index] ?? number);
+    this.dispatchEvent(new Event("change"));
   }
 
   destroy() {

@@ -18,7 +18,7 @@ const visit = async (test, path, prepare) => {
   await page.setViewport({ width: 300, height: 200 });
   const url = pathToFileURL(path).href,
     requests = [];
-  page.on("request", (request) => request.url().startsWith("data:") || requests.push(request.url()));
+  page.on("request", (request) => /^(data|blob):/.test(request.url()) || requests.push(request.url()));
   await page.goto(url);
   await page.waitForFunction(() => window.spy.events.length);
   await page.evaluate(() => window.waitFrames(3));

@@ -9,7 +9,7 @@ const TAG = "pngine-player";
 
 /** @implements {PnginePlayerElement} */
 class PlayerElement extends HTMLElement {
-  static observedAttributes = ["src", "alt", "paused", "style", "class"];
+  static observedAttributes = ["src", "alt", "paused", "controls", "style", "class"];
 
   #view = new View(this);
   /** @type {{ src: string, poster: HTMLImageElement, lifetime: AbortController } | undefined} What is being played. */
@@ -18,6 +18,8 @@ class PlayerElement extends HTMLElement {
   #player;
   /** Whether it has drawn since loading. Until then the poster is a better still than the frame at time 0. */
   #hasMoved = false;
+  /** @type {(() => void) | undefined} Fetches and shows the piece's controls, if it has any that are yet to be. */
+  #addControls;
   #isOnScreen = false;
   #wasConnected = false;
 
@@ -67,6 +69,14 @@ class PlayerElement extends HTMLElement {
     this.toggleAttribute("paused", Boolean(isPaused));
   }
 
+  get controls() {
+    return this.hasAttribute("controls");
+  }
+
+  set controls(areShown) {
+    this.toggleAttribute("controls", Boolean(areShown));
+  }
+
   async play() {
     this.paused = false;
   }
@@ -104,7 +114,7 @@ class PlayerElement extends HTMLElement {
 
   /** A property that a script set before the element was defined hides the class's own. */
   #adoptEarlyProperties() {
-    for (const name of ["src", "alt", "paused"]) {
+    for (const name of ["src", "alt", "paused", "controls"]) {
       const early = Object.getOwnPropertyDescriptor(this, name);
       if (early && Reflect.deleteProperty(this, name)) Reflect.set(this, name, early.value);
     }
@@ -135,6 +145,7 @@ class PlayerElement extends HTMLElement {
     }
     if (this.paused) this.#player?.pause();
     else this.#player?.play();
+    if (this.controls) this.#addControls?.();
     this.#render();
   }
 
@@ -165,6 +176,13 @@ class PlayerElement extends HTMLElement {
 
     signal.addEventListener("abort", () => player.destroy());
     this.#follow(player, signal);
+    const addControls = () => {
+      this.#addControls = undefined;
+      import("../pngine-controls.js")
+        .then((part) => this.#player === player && part.addControls(view, player))
+        .catch(onerror);
+    };
+    if (player.controls.length > 0) this.#addControls = addControls;
     // A drag is the program's if it reads the pointer. Otherwise it drags the picture, as on any image.
     if (player.program?.uses.has("pointer-inputs") || player.program?.uses.has("drag-inputs")) {
       poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
@@ -189,7 +207,7 @@ class PlayerElement extends HTMLElement {
     };
     player.addEventListener("draw", onFirstMove, { signal, once: true });
     const onDestroy = () => {
-      this.#player = undefined;
+      this.#player = this.#addControls = undefined;
       this.#render();
     };
     player.addEventListener("destroy", onDestroy, { once: true });

@@ -1,0 +1,43 @@
+// An optional part: form elements for a program's controls, which the tag shows while it has `controls`.
+
+import css from "./controls/style.css";
+import { element, WIDGETS } from "./controls/widgets.js";
+
+/** @import { Player } from "./player.js" */
+/** @import { View } from "./element/view.js" */
+
+/**
+ * Lays a panel over the picture, until the player is destroyed.
+ * @param {View} view
+ * @param {Player} player
+ */
+export const addControls = (view, player) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+
+  /** @type {(name: string, value: readonly number[]) => void} */
+  const set = (name, value) => {
+    player.set(name, value);
+    // Another draw would take a simulation a step on, so that shows the move only when it next runs.
+    if (player.paused && !player.program?.forms.frames[0].stateful) player.draw();
+  };
+  const widgets = player.controls.map((control) => WIDGETS[control.widget](control, (to) => set(control.name, to)));
+  const reset = element("input", { type: "button", value: "Reset" });
+  reset.onclick = () => player.controls.forEach(({ name, initial }) => set(name, initial));
+  const list = element("div", { className: "list" }, ...widgets.map(({ node }) => node), reset);
+  const panel = element("details", { open: true }, element("summary", { textContent: "Controls" }), list);
+  panel.part.add("controls");
+  const layer = element("div", { className: "controls" }, panel);
+
+  // A script may set a control too, so the elements show whatever the player has.
+  const refresh = () => player.controls.forEach(({ value }, index) => widgets[index].show(value));
+  player.addEventListener("change", refresh);
+  refresh();
+
+  view.root.adoptedStyleSheets.push(sheet);
+  view.frame.append(layer);
+  player.addEventListener("destroy", () => {
+    layer.remove();
+    view.root.adoptedStyleSheets = view.root.adoptedStyleSheets.filter((other) => other !== sheet);
+  });
+};
