@@ -26,6 +26,8 @@ pub const DIAGNOSTICS: usize = 100;
 pub const NESTING: usize = 1024;
 /// Syntax errors reported in one run.
 pub const SYNTAX_ERRORS: usize = 50;
+/// Bytes of text in all the copies that a document's `repeat` forms make.
+pub const REPEATED_BYTES: usize = 4 * MIB;
 /// Levels in one SJON expression, and in a vector that it builds.
 pub const EXPRESSION_DEPTH: usize = 256;
 /// Evaluation steps in one SJON expression. Each element of a vector that it builds takes one.

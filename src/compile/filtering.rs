@@ -1,7 +1,7 @@
 //! Finds the textures of 32-bit floats that are filtered, since that needs an optional feature.
 
 use super::Document;
-use crate::program::{BindingLayout, Entry, GroupSource, Id, Layout, SampleType, Texture, TextureLayout};
+use crate::program::{BindingLayout, Entry, Group, GroupSource, Id, SampleType, Texture, TextureLayout};
 
 /// Sets [`Texture::filtered`] wherever a bind group's layout says that the texture may be filtered.
 pub fn mark(document: &mut Document<'_>) {
@@ -11,25 +11,16 @@ pub fn mark(document: &mut Document<'_>) {
         let group = &forms[id];
         for entry in &group.entries {
             let texture = forms.bound_texture(entry.resource).filter(|id| forms[*id].format.is_float32());
-            filtered.extend(texture.filter(|_| is_filterable(document, source, group.group, entry)));
+            filtered.extend(texture.filter(|_| is_filterable(document, source, group, entry)));
         }
     }
     filtered.into_iter().for_each(|texture| document.forms[texture].filtered = true);
 }
 
-/// Whether the layout of group `number` of `source` has a filterable texture at the binding of `entry`.
-fn is_filterable(document: &Document<'_>, source: GroupSource, number: u32, entry: &Entry) -> bool {
+/// Whether the layout of `group` under `source` has a filterable texture at the binding of `entry`.
+fn is_filterable(document: &Document<'_>, source: GroupSource, group: &Group, entry: &Entry) -> bool {
     let forms = &document.forms;
-    let of_pipeline = |layout| match layout {
-        Layout::Auto => None,
-        Layout::Explicit(layout) => forms[layout].bind_group_layouts.get(number as usize).copied(),
-    };
-    let stated = match source {
-        GroupSource::Layout(layout) => Some(layout),
-        GroupSource::Render(pipeline) => of_pipeline(forms[pipeline].layout),
-        GroupSource::Compute(pipeline) => of_pipeline(forms[pipeline].layout),
-    };
-    match stated {
+    match forms.explicit_layout(group, source) {
         Some(layout) => forms[layout].entries.iter().any(|stated| {
             let is_float = matches!(
                 stated.layout,
@@ -40,7 +31,7 @@ fn is_filterable(document: &Document<'_>, source: GroupSource, number: u32, entr
         // An `auto` layout makes a texture filterable if a shader reads it through a sampler.
         None => forms.stages(source).into_iter().any(|(kind, stage)| {
             let entry_point = document.entry_point(kind, stage);
-            entry_point.is_some_and(|entry_point| entry_point.sampled.contains(&(number, entry.binding)))
+            entry_point.is_some_and(|entry_point| entry_point.sampled.contains(&(group.group, entry.binding)))
         }),
     }
 }

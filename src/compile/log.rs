@@ -28,9 +28,12 @@ impl Log {
             Kind::Shader => ErrorCode::Wgsl,
             Kind::RenderPipeline | Kind::ComputePipeline => ErrorCode::Pipeline,
             Kind::Group | Kind::GroupLayout | Kind::PipelineLayout => ErrorCode::Binding,
-            Kind::Bundle | Kind::Queue | Kind::ComputePass | Kind::RenderPass | Kind::Frame => {
-                ErrorCode::Step
-            }
+            Kind::Bundle
+            | Kind::Queue
+            | Kind::ComputePass
+            | Kind::RenderPass
+            | Kind::Sequence
+            | Kind::Frame => ErrorCode::Step,
             _ => ErrorCode::Resource,
         });
     }

@@ -27,6 +27,7 @@ mod names;
 mod place;
 mod read;
 mod reflect;
+mod repeat;
 mod report;
 mod rules;
 mod snippets;
@@ -117,14 +118,19 @@ pub fn compile(
     let (mut names, mut log) = (Names::default(), Log::default());
     let bare = bare::document(name);
     let nodes = parse(name, source, bare.as_ref(), &mut sources, &mut log);
-    let written = top::classify(&nodes, &mut names, &mut log);
-    let constants = constants(&written, &mut names, &mut log);
+    let constants = constants(&nodes, &mut names, &mut log);
     let mut assets = Assets::new(files, sources);
     if bare.is_some() {
         assets.name_own_text(name);
     }
     let mut reader =
         Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
+    let (nodes, copies) = repeat::expand(nodes, &mut reader);
+    let Some(nodes) = nodes else {
+        // Every form that refers to a missing copy would only add an error of its own.
+        return (None, Report::new(copies.restore(reader.log.into_diagnostics()), reader.assets.sources));
+    };
+    let written = top::classify(&nodes, &mut reader.names, &mut reader.log);
     reader.log.about(ErrorCode::Expansion);
     reader.read_snippets(&written);
     let mut expansion = sugar::expand(&written, &mut reader);
@@ -148,6 +154,7 @@ pub fn compile(
             rules::lint(&document, &written, &constants, &mut log);
             log.extend(snippets.unused());
             state::analyze(&mut document);
+            document.forms.compact_commands();
             data::forget_elements(&mut document.forms);
             Program::verify(document.forms.retain(|_| true))
         });
@@ -157,7 +164,7 @@ pub fn compile(
         log.about(ErrorCode::Program);
         log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));
     }
-    (program, Report::new(log.into_diagnostics(), document.sources))
+    (program, Report::new(copies.restore(log.into_diagnostics()), document.sources))
 }
 
 /// The forms in `source`. If it is a bare shader, they are those of its `bare` document.
@@ -189,9 +196,9 @@ fn parse(
 }
 
 /// Declares and evaluates the `define` forms.
-fn constants(written: &[Top<'_>], names: &mut Names, log: &mut Log) -> Constants {
+fn constants(nodes: &[sjon::Node], names: &mut Names, log: &mut Log) -> Constants {
     let mut defines = Vec::new();
-    for at in written.iter().filter(|top| top.head == Head::Define).map(|top| top.at) {
+    for at in nodes.iter().map(Place).filter(|at| at.head() == Head::Define.word()) {
         let (name, meaning) =
             (at.value("name"), if at.has("value") { Meaning::Constant } else { Meaning::Broken });
         if names.declare(at, meaning, log) && at.has("value") {
@@ -271,7 +278,7 @@ fn read<'a>(
             Head::Meta => meta = meta::read(at, reader),
             Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
             Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
-            Head::Init | Head::PassGraph | Head::Snippet | Head::Listed(_) => {}
+            Head::Repeat | Head::Init | Head::PassGraph | Head::Snippet | Head::Listed(_) => {}
         }
     }
     (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)

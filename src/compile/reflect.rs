@@ -69,6 +69,12 @@ impl Document<'_> {
         used
     }
 
+    /// How many groups a pipeline has.
+    pub fn group_count(&self, pipeline: GroupSource) -> usize {
+        let used = || self.variables(pipeline).iter().map(|used| used.variable.group as usize + 1).max();
+        self.forms.explicit_layouts(pipeline).map_or_else(|| used().unwrap_or(0), <[_]>::len)
+    }
+
     /// What `group` supplies to `pipeline` when it is in `slot`.
     pub fn supplied(&self, pipeline: GroupSource, slot: u32, group: Id<Group>) -> Vec<Supplied<'_>> {
         let entries = &self.forms[group].entries;
@@ -84,7 +90,7 @@ impl Document<'_> {
     /// Every meeting of a variable and an entry: under each group's own pipeline, and in each pass.
     pub fn all_supplied(&self) -> Vec<Supplied<'_>> {
         let own = self.forms.groups.entries().map(|(id, group)| (group.layout, group.group, id));
-        let bound = self.forms.bound_groups().flat_map(|(pipeline, groups)| {
+        let bound = self.forms.bound_groups().flat_map(|Bound { pipeline, groups, .. }| {
             (0..).zip(groups).map(move |(slot, group)| (pipeline, slot, *group))
         });
         let mut seen = HashSet::new();

@@ -14,6 +14,18 @@ form! {
         value: f64 [spelled(Spelling::Unread)],
     }
 
+    /// Its children are copied once for each value of its index.
+    Repeat {
+        /// The name of the index. In the children, `$name` is its value, alone or as a part of a name.
+        index: String,
+        /// How many copies to make.
+        count: u32,
+        /// The first value of the index.
+        from: i32 = 0,
+        /// More variables: names, each followed by an expression.
+        lets: f64 [named("let"), spelled(Spelling::Unread)] = 0.0,
+    }
+
     Init {
         name: String,
         buffer: String,
@@ -157,6 +169,7 @@ pub enum Head {
     Limits,
     Meta,
     Uniform,
+    Repeat,
     Init,
     PassGraph,
     Snippet,
@@ -172,6 +185,7 @@ impl Head {
             Self::Limits,
             Self::Meta,
             Self::Uniform,
+            Self::Repeat,
             Self::Init,
             Self::PassGraph,
             Self::Snippet,
@@ -185,6 +199,7 @@ impl Head {
             Self::Limits => "limits",
             Self::Meta => "meta",
             Self::Uniform => "uniform",
+            Self::Repeat => "repeat",
             Self::Init => "init",
             Self::PassGraph => "pass-graph",
             Self::Snippet => "snippet",
@@ -200,6 +215,7 @@ impl Head {
             Self::Limits => vec![Limits::TYPE],
             Self::Meta => vec![Meta::TYPE],
             Self::Uniform => vec![Setting::TYPE],
+            Self::Repeat => vec![Repeat::TYPE],
             Self::Init => vec![Init::TYPE],
             Self::PassGraph => vec![PassGraph::TYPE],
             Self::Snippet => vec![Snippet::TYPE],

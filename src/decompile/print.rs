@@ -33,19 +33,17 @@ impl Printer<'_> {
         let stated = ty.fields().iter().zip(values.as_slice()).filter(|(_, value)| **value != Value::Absent);
         let stated: Vec<_> = stated.map(|(field, _)| field.name).collect();
         for (field, value) in ty.fields().iter().zip(values) {
-            if let Some(key) = field.written_as.filter(|key| value != Value::Absent && !stated.contains(key))
-            {
-                items.push(pair(key, self.value(field, field.ty, value)));
-                continue;
-            }
-            match (field.role, value) {
+            // A field that a later one has outgrown is printed as that one would be.
+            let later = field.written_as.filter(|name| !stated.contains(name));
+            let shown = ty.fields().iter().find(|other| Some(other.name) == later).unwrap_or(field);
+            match (shown.role, value) {
                 (Role::Derived, _) | (_, Value::Absent) => {}
                 (Role::OneKey, Value::Choice(index, payload)) => {
                     let member = &field.ty.members()[index as usize];
                     items.extend(member.payload.map(|ty| pair(member.word, self.value(field, ty, *payload))));
                 }
                 (Role::Key | Role::Inferred | Role::OneKey, value) => {
-                    items.push(pair(&field.key(), self.value(field, field.ty, value)));
+                    items.push(pair(&shown.key(), self.value(field, field.ty, value)));
                 }
                 (role, value) => {
                     let head = if let Role::Child(head) = role { head } else { "" };

@@ -3,7 +3,7 @@
 use super::frame::Drawing;
 use crate::program::inputs::{FrameInputs, PngineInputs, SceneTimeInputs};
 use crate::program::{
-    Action, Argument, CopyTexture, Extent, GenerateMipmaps, Id, Image, Invalid, Size, Source, Surface,
+    Action, Argument, BufferEnd, ClearBuffer, CopyEnd, Extent, GenerateMipmaps, Id, Invalid, Size, Source,
     SwapTexture, Texture, Upload, WriteBuffer, triple,
 };
 
@@ -13,16 +13,11 @@ impl<'a> Drawing<'a> {
         let buffer = |id| resources.buffers[id].first();
         match action {
             Action::Write(write) => self.write_buffer(write)?,
-            Action::Upload(Upload { source, destination: to, .. }) => {
-                let Image { width, height, .. } = self.forms[source.image];
-                let texels = self.host.texels(source.image, self.forms[to.texture].format);
-                self.write_texels(
-                    to.texture,
-                    to.mip_level,
-                    &to.origin,
-                    Size::new(width, height).into(),
-                    texels,
-                );
+            Action::Upload(upload @ Upload { destination: to, .. }) => {
+                if let Some(size) = self.forms.uploaded(upload) {
+                    let texels = self.host.texels(self.forms, upload, size);
+                    self.write_texels(to.texture, to.mip_level, &to.origin, size.into(), &texels);
+                }
                 self.history.has_mipmaps[to.texture] = false;
             }
             Action::WriteTexture(to) => {
@@ -37,7 +32,30 @@ impl<'a> Drawing<'a> {
                 copy.destination_offset.into(),
                 u64::from(copy.size),
             ),
-            Action::CopyTexture(copy) => self.copy_texture(copy),
+            Action::CopyTexture(copy) => {
+                let (from, to) = (self.texture_end(&copy.source), self.texture_end(&copy.destination));
+                let size = self.forms.copied(copy, self.canvas_size());
+                self.pending.encoder().copy_texture_to_texture(from, to, size.into());
+            }
+            Action::CopyBufferToTexture(copy) => {
+                let (from, to) = (self.buffer_end(&copy.source), self.texture_end(&copy.destination));
+                self.pending.encoder().copy_buffer_to_texture(
+                    from,
+                    to,
+                    Extent::from(triple(&copy.size, 1)).into(),
+                );
+            }
+            Action::CopyTextureToBuffer(copy) => {
+                let (from, to) = (self.texture_end(&copy.source), self.buffer_end(&copy.destination));
+                self.pending.encoder().copy_texture_to_buffer(
+                    from,
+                    to,
+                    Extent::from(triple(&copy.size, 1)).into(),
+                );
+            }
+            &Action::ClearBuffer(ClearBuffer { buffer: id, offset, size }) => {
+                self.pending.encoder().clear_buffer(buffer(id), offset.into(), size.map(u64::from));
+            }
             Action::Resolve(resolve) => self.pending.encoder().resolve_query_set(
                 &resources.query_sets[resolve.query_set],
                 resolve.first_query..resolve.first_query.saturating_add(resolve.query_count),
@@ -135,14 +153,24 @@ impl<'a> Drawing<'a> {
         self.objects.queue.write_texture(target, texels, layout, size.into());
     }
 
-    fn copy_texture(&mut self, CopyTexture { source, destination }: &CopyTexture) {
-        let ends = [source.texture, destination.texture];
-        if ends.contains(&Surface::Canvas) {
-            self.define_canvas();
+    fn texture_end(&mut self, end: &CopyEnd) -> wgpu::TexelCopyTextureInfo<'a> {
+        let texture = match self.forms.texture_of(end.texture) {
+            Some(texture) => self.texture(texture),
+            None => {
+                self.define_canvas();
+                self.canvas.texture()
+            }
+        };
+        let [x, y, z] = triple(&end.origin, 0);
+        let origin = wgpu::Origin3d { x, y, z };
+        wgpu::TexelCopyTextureInfo { texture, mip_level: end.mip_level, origin, aspect: end.aspect.into() }
+    }
+
+    fn buffer_end(&self, end: &BufferEnd) -> wgpu::TexelCopyBufferInfo<'a> {
+        let BufferEnd { buffer, offset, bytes_per_row, rows_per_image } = *end;
+        wgpu::TexelCopyBufferInfo {
+            buffer: self.objects.resources.buffers[buffer].first(),
+            layout: wgpu::TexelCopyBufferLayout { offset: offset.into(), bytes_per_row, rows_per_image },
         }
-        let [from, to] =
-            ends.map(|end| self.forms.texture_of(end).map_or(self.canvas.texture(), |id| self.texture(id)));
-        let size = Size::new(from.width().min(to.width()), from.height().min(to.height()));
-        self.pending.encoder().copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), size.into());
     }
 }

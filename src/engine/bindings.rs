@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry::Vacant;
 
 use super::EngineError;
 use super::builder::{Builder, Pool};
-use super::draws::{Recorder, Run, Target};
+use super::draws::{Recorder, Recording, Target};
 use super::groups::{Slots, Variants};
 use super::mipmaps::Chains;
 use super::pipelines::Pipelines;
@@ -13,11 +13,12 @@ use super::plan::Plan;
 use super::resources::Resources;
 use crate::program::schema::Schema;
 use crate::program::{
-    ComputePass, DrawState, Forms, Group, GroupSource, Id, RenderPass, Surface, Table, View, ViewDimension,
+    Bound, ComputePass, DrawRun, Forms, RenderPass, Surface, Table, TextureDimension, View, ViewDimension,
 };
 
 pub struct Bindings {
-    pub compute: Table<ComputePass, Slots>,
+    /// The groups of each run.
+    pub compute: Table<ComputePass, Vec<Slots>>,
     pub render: Table<RenderPass, Plan>,
     pub chains: Chains,
 }
@@ -45,29 +46,27 @@ impl Bindings {
                 })?);
             }
         }
-        let slots = |pipeline, ids: &[Id<Group>]| -> Slots {
+        let slots = |Bound { pipeline, groups: ids, .. }: Bound<'_>| -> Slots {
             ids.iter().map(|&id| groups[&(id, forms[id].layout_under(pipeline))].clone()).collect()
         };
-        let state_slots = |state: DrawState<'_>| slots(GroupSource::Render(state.pipeline), state.groups);
+        let run_slots = |run: DrawRun<'_>| run.state.map(|state| slots(state.bound)).unwrap_or_default();
         // Nothing that is recorded here binds a texture that swaps.
         let swaps = &Table::default();
         let recorder = Recorder { device, forms, pipelines, resources, swaps };
         let bundles = builder.each(&forms.bundles, |form| {
-            let groups = state_slots(form.state());
-            (recorder.bundle(&Target::of_bundle(form), [Run::of_bundle(form, &groups)]), groups)
+            let groups: Vec<_> = form.runs().map(run_slots).collect();
+            (recorder.bundle(&Target::of_bundle(form), Recording::of_bundle(form, &groups), 0), groups)
         })?;
         let mut attachments = HashMap::new();
         let render = builder.each(&forms.render_passes, |pass| {
             let attached = |surface| {
                 attachments.entry(surface).or_insert_with(|| attachment(forms, resources, surface)).clone()
             };
-            let groups = pass.state().map(state_slots).unwrap_or_default();
+            let groups = pass.runs().map(run_slots).collect();
             Plan::new(recorder, pass, pass.surfaces().map(attached).collect(), groups, &bundles)
         })?;
         Ok(Self {
-            compute: forms
-                .compute_passes
-                .map(|pass| slots(GroupSource::Compute(pass.pipeline), &pass.bind_groups)),
+            compute: forms.compute_passes.map(|pass| pass.runs().map(|run| slots(run.bound)).collect()),
             render,
             chains: pipelines.mipmapper.chains(builder, resources)?,
         })
@@ -95,8 +94,12 @@ fn attachment(forms: &Forms, resources: &Resources, surface: Surface) -> Option<
             }))
         }
         Surface::View(id) => {
-            let plane =
-                View { dimension: Some(ViewDimension::D2), mip_level_count: Some(1), ..forms[id].clone() };
+            let is_flat = forms[forms[id].texture].dimension == TextureDimension::D2;
+            let plane = View {
+                dimension: is_flat.then_some(ViewDimension::D2),
+                mip_level_count: Some(1),
+                ..forms[id].clone()
+            };
             Some(view(forms, resources, &plane))
         }
     }
@@ -107,6 +110,7 @@ fn create_view(texture: &wgpu::Texture, form: &View) -> wgpu::TextureView {
         label: Some(&form.name),
         format: form.format.map(Into::into),
         dimension: form.dimension.map(Into::into),
+        usage: form.usage.map(|usage| wgpu::TextureUsages::from_bits_truncate(usage.bits)),
         aspect: form.aspect.into(),
         base_mip_level: form.base_mip_level,
         mip_level_count: form.mip_level_count,

@@ -6,52 +6,64 @@ use super::groups::Slots;
 use super::history::Swaps;
 use super::pipelines::Pipelines;
 use super::resources::Resources;
-use crate::program::{AnyDraw, Bundle, DrawState, Forms, RenderPipeline};
+use crate::program::{AnyDraw, Bundle, DrawRun, DrawState, Forms, RenderPass, RenderPipeline, offset_at};
 
 /// The turn of the pool in `slot` on draw `n`.
-pub fn turn(n: u64, offsets: &[u32], slot: u32) -> u64 {
-    n.wrapping_add(offsets.get(slot as usize).copied().unwrap_or(0).into())
+pub fn turn(n: u64, pool_offsets: &[u32], slot: usize) -> u64 {
+    n.wrapping_add(offset_at(pool_offsets, slot).into())
 }
 
 /// The attachments that a bundle is recorded for.
 pub struct Target<'a> {
     label: &'a str,
     colors: Vec<Option<wgpu::TextureFormat>>,
-    depth: Option<wgpu::TextureFormat>,
+    depth_stencil: Option<wgpu::RenderBundleDepthStencil>,
     sample_count: u32,
 }
 
 impl<'a> Target<'a> {
     pub fn of_bundle(bundle: &'a Bundle) -> Self {
+        let Bundle { depth_read_only, stencil_read_only, .. } = *bundle;
         Self {
             label: &bundle.name,
             colors: bundle.color_formats.iter().map(|format| Some(format.wgpu())).collect(),
-            depth: bundle.depth_stencil_format.map(Into::into),
+            depth_stencil: bundle.depth_stencil_format.map(|format| wgpu::RenderBundleDepthStencil {
+                format: format.into(),
+                depth_read_only,
+                stencil_read_only,
+            }),
             sample_count: bundle.sample_count,
         }
     }
 
-    pub fn of_pipeline(label: &'a str, pipeline: &RenderPipeline) -> Self {
+    /// `pipeline` is any that the pass draws with.
+    pub fn of_pass(pass: &'a RenderPass, pipeline: &RenderPipeline) -> Self {
+        let attached = pass.depth_stencil_attachment.as_ref();
         Self {
-            label,
+            label: &pass.name,
             colors: pipeline.targets().iter().map(|target| Some(target.format.wgpu())).collect(),
-            depth: pipeline.depth_stencil.as_ref().map(|state| state.format.wgpu()),
+            depth_stencil: pipeline.depth_stencil.as_ref().map(|state| wgpu::RenderBundleDepthStencil {
+                format: state.format.into(),
+                depth_read_only: attached.is_some_and(|depth| depth.depth_read_only),
+                stencil_read_only: attached.is_some_and(|depth| depth.stencil_read_only),
+            }),
             sample_count: pipeline.multisample.count,
         }
     }
 }
 
-/// Draws that share their state, as they are on draw `n`.
-pub struct Run<'a> {
-    pub state: DrawState<'a>,
+/// A run that is to be recorded in a bundle.
+#[derive(Clone, Copy)]
+pub struct Recording<'a> {
+    pub run: DrawRun<'a>,
     pub groups: &'a Slots,
-    pub n: u64,
-    pub draws: Vec<&'a AnyDraw>,
+    /// Whether its pools take turns. Those of an author's bundle stay as they are in draw 0.
+    pub has_turns: bool,
 }
 
-impl<'a> Run<'a> {
-    pub fn of_bundle(bundle: &'a Bundle, groups: &'a Slots) -> Self {
-        Self { state: bundle.state(), groups, n: 0, draws: vec![&bundle.draw] }
+impl<'a> Recording<'a> {
+    pub fn of_bundle(bundle: &'a Bundle, groups: &'a [Slots]) -> impl Iterator<Item = Self> {
+        bundle.runs().zip(groups).map(|(run, groups)| Self { run, groups, has_turns: false })
     }
 }
 
@@ -74,16 +86,17 @@ impl<'a> Recorder<'a> {
     ) {
         let buffers = &self.resources.buffers;
         encoder.set_pipeline(&self.pipelines.render[state.pipeline]);
-        for (slot, group) in (0..).zip(groups) {
-            encoder.set_bind_group(slot, Some(group.at(turn(n, state.group_offsets, slot), self.swaps)), &[]);
+        for (slot, group) in groups.iter().enumerate() {
+            let group = group.at(turn(n, state.bound.pool_offsets, slot), self.swaps);
+            encoder.set_bind_group(slot as u32, Some(group), state.bound.dynamic_offsets_at(slot));
         }
-        for (slot, buffer) in (0..).zip(state.vertex_buffers) {
-            let buffer = buffers[*buffer].at(turn(n, state.vertex_offsets, slot));
-            encoder.set_vertex_buffer(slot, Some(buffer.slice(..)));
+        for (slot, buffer) in state.vertex_buffers.iter().enumerate() {
+            let buffer = buffers[*buffer].at(turn(n, state.vertex_pool_offsets, slot));
+            encoder.set_vertex_buffer(slot as u32, Some(rest(buffer, offset_at(state.vertex_offsets, slot))));
         }
         if let Some(buffer) = state.index_buffer {
-            encoder
-                .set_index_buffer(buffers[buffer].first().slice(..), self.forms[buffer].index_format.into());
+            let indices = rest(buffers[buffer].first(), state.index_offset);
+            encoder.set_index_buffer(indices, self.forms[buffer].index_format.into());
         }
     }
 
@@ -108,23 +121,33 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn bundle(self, target: &Target<'_>, runs: impl IntoIterator<Item = Run<'a>>) -> wgpu::RenderBundle {
+    /// Records runs as they are in draw `n`.
+    pub fn bundle(
+        self,
+        target: &Target<'_>,
+        runs: impl Iterator<Item = Recording<'a>>,
+        n: u64,
+    ) -> wgpu::RenderBundle {
         let label = Some(target.label);
         let mut encoder = self.device.create_render_bundle_encoder(&wgpu::RenderBundleEncoderDescriptor {
             label,
             color_formats: &target.colors,
-            depth_stencil: target.depth.map(|format| wgpu::RenderBundleDepthStencil {
-                format,
-                depth_read_only: false,
-                stencil_read_only: false,
-            }),
+            depth_stencil: target.depth_stencil,
             sample_count: target.sample_count,
             multiview: None,
         });
-        for Run { state, groups, n, draws } in runs {
-            self.set_state(&mut encoder, state, groups, n);
-            draws.into_iter().for_each(|draw| self.draw(&mut encoder, draw));
+        for Recording { run, groups, has_turns } in runs {
+            if let Some(state) = run.state {
+                self.set_state(&mut encoder, state, groups, if has_turns { n } else { 0 });
+            }
+            run.draws().for_each(|draw| self.draw(&mut encoder, draw));
         }
         encoder.finish(&wgpu::RenderBundleDescriptor { label })
     }
+}
+
+/// A buffer from `offset` on. wgpu panics at an offset past the end, so that gives an empty slice, which a
+/// draw then finds too short.
+fn rest(buffer: &wgpu::Buffer, offset: u32) -> wgpu::BufferSlice<'_> {
+    buffer.slice(u64::from(offset).min(buffer.size())..)
 }

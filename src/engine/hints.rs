@@ -3,7 +3,6 @@
 //! `tests/errors/wgpu.sjon` provokes each one, so an upgrade that rewords a message is noticed.
 
 const HINTS: &[(&str, &str)] = &[
-    ("is not blendable", "32-bit float targets cannot be blended; `rgba16float` can"),
     (
         "filterable: true",
         "only `textureLoad` can read depth as plain floats; to filter it, use a comparison sampler",

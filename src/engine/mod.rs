@@ -223,14 +223,12 @@ impl Engine {
 
 fn canvas_usage(forms: &Forms) -> wgpu::TextureUsages {
     let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-    for action in forms.actions() {
-        if let Action::CopyTexture(CopyTexture { source, destination }) = action {
-            if source.texture == Surface::Canvas {
-                usage |= wgpu::TextureUsages::COPY_SRC;
-            }
-            if destination.texture == Surface::Canvas {
-                usage |= wgpu::TextureUsages::COPY_DST;
-            }
+    for (source, destination) in forms.actions().map(Action::texture_ends) {
+        if source.is_some_and(|end| end.texture == Surface::Canvas) {
+            usage |= wgpu::TextureUsages::COPY_SRC;
+        }
+        if destination.is_some_and(|end| end.texture == Surface::Canvas) {
+            usage |= wgpu::TextureUsages::COPY_DST;
         }
     }
     usage

@@ -3,8 +3,11 @@
 use super::draws::{Recorder, turn};
 use super::frame::Drawing;
 use super::objects::Objects;
-use super::plan::Draws;
-use crate::program::*;
+use super::plan::{Draws, Plan};
+use crate::program::{
+    ComputeCommand, ComputePass, Id, Indirect, LoadOp, RenderCommand, RenderPass, SetRender, Size, StoreOp,
+    Surface,
+};
 
 /// The most that the schema allows.
 const COLOR_ATTACHMENTS: usize = 8;
@@ -34,7 +37,7 @@ impl Drawing<'_> {
             };
             *slot = Some(wgpu::RenderPassColorAttachment {
                 view: view(color.view, n),
-                depth_slice: None,
+                depth_slice: color.depth_slice,
                 resolve_target: color.resolve_target.map(|target| view(target, 0)),
                 ops: wgpu::Operations { load, store: color.store_op.into() },
             });
@@ -65,81 +68,162 @@ impl Drawing<'_> {
         };
         self.canvas_is_defined |= plan.attachments.iter().any(Option::is_none);
         let canvas = self.canvas_size();
-        let size =
-            || form.surfaces().next().map_or(canvas, |first| forms.surface_extent(first, canvas).size());
         let mut pass = self.pending.encoder().begin_render_pass(&descriptor);
-        set_fixed_state(&mut pass, form, size);
-        if plan.reads_blend_constant {
-            pass.set_blend_constant(wgpu_color(form.blend_constant));
-        }
-        if let Some(pipeline) = plan.stencil_reader {
-            pass.set_pipeline(&objects.pipelines.render[pipeline]);
-        }
-
-        let (groups, bundles) = match &plan.draws {
-            Draws::Replayed(bundles) => return pass.execute_bundles([bundles.at(n)]),
-            Draws::Encoded { groups, bundles } => (groups, bundles),
-        };
         let Objects { device, pipelines, resources, .. } = objects;
         let recorder = Recorder { device, forms, pipelines, resources, swaps: &self.history.swaps };
-        if let Some(state) = form.state() {
-            recorder.set_state(&mut pass, state, groups, n);
-        }
-        for command in &form.commands {
-            match command {
-                RenderCommand::Draw(draw) => recorder.draw(&mut pass, draw),
-                RenderCommand::Occlusion(query) => {
-                    pass.begin_occlusion_query(query.query_index);
-                    query.draws.iter().for_each(|draw| recorder.draw(&mut pass, draw));
-                    pass.end_occlusion_query();
-                }
-            }
-        }
-        if !bundles.is_empty() {
-            pass.execute_bundles(bundles);
-        }
+        Encoding { recorder, form, plan, canvas }.encode(&mut pass, n);
     }
 
     pub fn compute_pass(&mut self, id: Id<ComputePass>) {
         let (objects, n, canvas) = (self.objects, self.history.n, self.canvas_size());
         let form = &self.forms[id];
-        let mut pass = self.pending.encoder().begin_compute_pass(&Default::default());
-        pass.set_pipeline(&objects.pipelines.compute[form.pipeline]);
-        for (slot, group) in (0..).zip(&objects.bindings.compute[id]) {
-            let turn = turn(n, &form.bind_groups_pool_offsets, slot);
-            pass.set_bind_group(slot, group.at(turn, &self.history.swaps), &[]);
-        }
-        for command in &form.commands {
-            match command {
-                ComputeCommand::Dispatch(dispatch) => {
-                    let [x, y, z] = self.forms.workgroup_counts(dispatch, canvas);
-                    pass.dispatch_workgroups(x, y, z);
-                }
-                ComputeCommand::Indirect(Indirect { buffer, offset }) => {
-                    pass.dispatch_workgroups_indirect(
-                        objects.resources.buffers[*buffer].first(),
-                        (*offset).into(),
-                    );
+        let mut pass = self.pending.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes: form.timestamp_writes.as_ref().map(|writes| wgpu::ComputePassTimestampWrites {
+                query_set: &objects.resources.query_sets[writes.query_set],
+                beginning_of_pass_write_index: Some(writes.beginning_of_pass_write_index),
+                end_of_pass_write_index: Some(writes.end_of_pass_write_index),
+            }),
+        });
+        for (run, groups) in form.runs().zip(&objects.bindings.compute[id]) {
+            if run.commands.is_empty() {
+                continue;
+            }
+            pass.set_pipeline(&objects.pipelines.compute[run.pipeline]);
+            for (slot, group) in groups.iter().enumerate() {
+                let group = group.at(turn(n, run.bound.pool_offsets, slot), &self.history.swaps);
+                pass.set_bind_group(slot as u32, group, run.bound.dynamic_offsets_at(slot));
+            }
+            for command in run.commands {
+                match command {
+                    ComputeCommand::Dispatch(dispatch) => {
+                        let [x, y, z] = self.forms.workgroup_counts(dispatch, canvas);
+                        pass.dispatch_workgroups(x, y, z);
+                    }
+                    &ComputeCommand::Indirect(Indirect { buffer, offset }) => {
+                        pass.dispatch_workgroups_indirect(
+                            objects.resources.buffers[buffer].first(),
+                            offset.into(),
+                        );
+                    }
+                    ComputeCommand::Set(_) => {}
                 }
             }
         }
     }
 }
 
-fn set_fixed_state(pass: &mut wgpu::RenderPass<'_>, form: &RenderPass, target_size: impl Fn() -> Size) {
-    if form.stencil_reference != 0 {
-        pass.set_stencil_reference(form.stencil_reference);
+/// A render pass that has begun.
+struct Encoding<'a> {
+    recorder: Recorder<'a>,
+    form: &'a RenderPass,
+    plan: &'a Plan,
+    canvas: Size,
+}
+
+impl<'a> Encoding<'a> {
+    fn encode(&self, pass: &mut wgpu::RenderPass<'a>, n: u64) {
+        let Self { recorder, form, plan, .. } = *self;
+        self.set_area(pass, &form.viewport, &form.viewport_share, form.scissor_rect);
+        self.set_references(
+            pass,
+            Some(form.stencil_reference).filter(|reference| *reference != 0),
+            plan.reads_blend_constant.then_some(form.blend_constant),
+        );
+        let (groups, bundles) = match &plan.draws {
+            Draws::Encoded { groups, bundles } => (groups, bundles),
+            Draws::Replayed(stretches) => {
+                for stretch in stretches {
+                    stretch.set.iter().for_each(|set| self.set(pass, set));
+                    self.execute(pass, [stretch.bundles.at(n)]);
+                }
+                return;
+            }
+        };
+        for (run, groups) in form.runs().zip(groups) {
+            run.set.into_iter().for_each(|set| self.set(pass, set));
+            if let Some(state) = run.state {
+                recorder.set_state(pass, state, groups, n);
+            }
+            for command in run.commands {
+                match command {
+                    RenderCommand::Draw(draw) => recorder.draw(pass, draw),
+                    RenderCommand::Occlusion(query) => {
+                        pass.begin_occlusion_query(query.query_index);
+                        query.draws.iter().for_each(|draw| recorder.draw(pass, draw));
+                        pass.end_occlusion_query();
+                    }
+                    RenderCommand::Set(_) => {}
+                }
+            }
+        }
+        if !bundles.is_empty() {
+            self.execute(pass, bundles);
+        }
     }
-    match form.viewport.as_deref() {
-        Some(&[x, y, width, height]) => pass.set_viewport(x, y, width, height, 0.0, 1.0),
-        Some(&[x, y, width, height, near, far]) => pass.set_viewport(x, y, width, height, near, far),
-        _ => {}
+
+    fn execute(
+        &self,
+        pass: &mut wgpu::RenderPass<'a>,
+        bundles: impl IntoIterator<Item = &'a wgpu::RenderBundle>,
+    ) {
+        if let Some(pipeline) = self.plan.stencil_reader {
+            pass.set_pipeline(&self.recorder.pipelines.render[pipeline]);
+        }
+        pass.execute_bundles(bundles);
     }
-    if let Some([x, y, width, height]) = form.scissor_rect {
-        let target = target_size();
-        let (x, y) = (x.min(target.width), y.min(target.height));
-        pass.set_scissor_rect(x, y, width.min(target.width - x), height.min(target.height - y));
+
+    /// Applies the part of a `set` that belongs to the pass, rather than to its draws.
+    fn set(&self, pass: &mut wgpu::RenderPass<'_>, set: &SetRender) {
+        self.set_area(pass, &set.viewport, &set.viewport_share, set.scissor_rect);
+        self.set_references(pass, set.stencil_reference, set.blend_constant);
     }
+
+    fn set_area(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        viewport: &Option<Vec<f32>>,
+        share: &Option<Vec<f32>>,
+        scissor: Option<[u32; 4]>,
+    ) {
+        let target = || {
+            let first = self.form.surfaces().next().unwrap_or(Surface::Canvas);
+            self.recorder.forms.surface_extent(first, self.canvas)
+        };
+        let depths = |rest: &[f32]| if let [near, far] = *rest { (near, far) } else { (0.0, 1.0) };
+        if let Some(&[x, y, width, height, ref rest @ ..]) = viewport.as_deref() {
+            let (near, far) = depths(rest);
+            pass.set_viewport(x, y, width, height, near, far);
+        }
+        if let Some(&[x, y, width, height, ref rest @ ..]) = share.as_deref() {
+            let (target, (near, far)) = (target(), depths(rest));
+            let ((x, width), (y, height)) =
+                (pixels(x, width, target.width), pixels(y, height, target.height));
+            pass.set_viewport(x, y, width, height, near, far);
+        }
+        if let Some([x, y, width, height]) = scissor {
+            let target = target();
+            let (x, y) = (x.min(target.width), y.min(target.height));
+            pass.set_scissor_rect(x, y, width.min(target.width - x), height.min(target.height - y));
+        }
+    }
+
+    fn set_references(&self, pass: &mut wgpu::RenderPass<'_>, stencil: Option<u32>, blend: Option<[f32; 4]>) {
+        if let Some(reference) = stencil {
+            pass.set_stencil_reference(reference);
+        }
+        if let Some(color) = blend {
+            pass.set_blend_constant(wgpu_color(color));
+        }
+    }
+}
+
+/// The start and the length, in pixels, of a share of a side. Each edge goes to the nearest pixel, so that
+/// neighbours meet exactly.
+fn pixels(start: f32, length: f32, side: u32) -> (f32, f32) {
+    let edge = |share: f64| (share * f64::from(side)).round() as f32;
+    let first = edge(start.into());
+    (first, edge(f64::from(start) + f64::from(length)) - first)
 }
 
 fn operations<V: Default>(

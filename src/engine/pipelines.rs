@@ -146,8 +146,8 @@ fn layout_entry(entry: &LayoutEntry) -> wgpu::BindGroupLayoutEntry {
                 BufferBindingType::Storage => wgpu::BufferBindingType::Storage { read_only: false },
                 BufferBindingType::ReadOnlyStorage => wgpu::BufferBindingType::Storage { read_only: true },
             },
-            has_dynamic_offset: false,
-            min_binding_size: None,
+            has_dynamic_offset: buffer.has_dynamic_offset,
+            min_binding_size: wgpu::BufferSize::new(buffer.min_binding_size.into()),
         },
         BindingLayout::Sampler(sampler) => wgpu::BindingType::Sampler(sampler.ty.into()),
         BindingLayout::Texture(texture) => wgpu::BindingType::Texture {

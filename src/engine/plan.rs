@@ -1,10 +1,10 @@
 //! Works out once how each render pass will be encoded, so that a draw has nothing to decide.
 
 use super::builder::Pool;
-use super::draws::{Recorder, Run, Target};
+use super::draws::{Recorder, Recording, Target};
 use super::groups::{Slots, Variants};
 use super::pipelines::depth_stencil;
-use crate::program::*;
+use crate::program::{BlendFactor, Bundle, Id, RenderCommand, RenderPass, RenderPipeline, SetRender, Table};
 
 pub struct Plan {
     /// The views for each of [`RenderPass::surfaces`]; `None` for the canvas.
@@ -18,50 +18,48 @@ pub struct Plan {
 }
 
 pub enum Draws {
-    /// Command by command, and then the author's bundles.
-    Encoded { groups: Slots, bundles: Vec<wgpu::RenderBundle> },
-    /// All of that as one bundle for each turn of the pools, which wgpu validates only once.
-    Replayed(Pool<wgpu::RenderBundle>),
+    /// Command by command, with the groups of each run, and then the author's bundles.
+    Encoded { groups: Vec<Slots>, bundles: Vec<wgpu::RenderBundle> },
+    /// All of that as bundles, which wgpu validates only once.
+    Replayed(Vec<Stretch>),
 }
 
-/// An author's bundle, and the groups that it binds.
-pub type Bundles = Table<Bundle, (wgpu::RenderBundle, Slots)>;
+/// The draws up to the next change of viewport, scissor, stencil reference or blend constant, which no bundle
+/// can make.
+pub struct Stretch {
+    /// The change that starts it.
+    pub set: Option<SetRender>,
+    /// One for each turn of the pools.
+    pub bundles: Pool<wgpu::RenderBundle>,
+}
+
+/// An author's bundle, and the groups of each of its runs.
+pub type Bundles = Table<Bundle, (wgpu::RenderBundle, Vec<Slots>)>;
 
 impl Plan {
-    /// `groups` are those that the pass itself binds.
+    /// `groups` are those of each of the pass's own runs.
     pub fn new(
         recorder: Recorder<'_>,
         pass: &RenderPass,
         attachments: Vec<Option<Pool<wgpu::TextureView>>>,
-        groups: Slots,
+        groups: Vec<Slots>,
         bundles: &Bundles,
     ) -> Self {
         let forms = recorder.forms;
-        let executed = || pass.execute_bundles.iter().map(|id| (&forms[*id], &bundles[*id]));
-        let pipelines = || pass.pipeline.into_iter().chain(executed().map(|(form, _)| form.pipeline));
-        let is_plain =
-            |command: &_| matches!(command, RenderCommand::Draw(draw) if draw.indirect().is_none());
-        let is_worth_it = pass.commands.len() + pass.execute_bundles.len() > 1
-            && pass.commands.iter().all(is_plain)
-            && !groups.iter().any(Variants::swaps);
-
-        let draws = match (forms.period(pass).filter(|_| is_worth_it), pipelines().next()) {
-            (Some(turns), Some(pipeline)) => {
-                let target = Target::of_pipeline(&pass.name, &forms[pipeline]);
-                Draws::Replayed(Pool::new(turns, |n| {
-                    let own = pass.state().map(|state| Run {
-                        state,
-                        groups: &groups,
-                        n,
-                        draws: pass.draws().collect(),
-                    });
-                    let rest = executed().map(|(form, (_, groups))| Run::of_bundle(form, groups));
-                    recorder.bundle(&target, own.into_iter().chain(rest))
-                }))
+        let runs = pass.runs().chain(pass.execute_bundles.iter().flat_map(|id| forms[*id].runs()));
+        let pipelines = || runs.clone().filter_map(|run| Some(run.state?.pipeline));
+        let is_worth_it = pass.draws().count() + pass.execute_bundles.len() > 1
+            && !pass.commands.iter().any(|command| matches!(command, RenderCommand::Occlusion(_)))
+            && pass.draws().all(|draw| draw.indirect().is_none())
+            && !groups.iter().flatten().any(Variants::swaps);
+        let draws = match forms.period(pass).zip(pipelines().last()).filter(|_| is_worth_it) {
+            Some((turns, pipeline)) => {
+                let target = Target::of_pass(pass, &forms[pipeline]);
+                Draws::Replayed(stretches(recorder, pass, &groups, bundles, &target, turns))
             }
-            _ => Draws::Encoded {
+            None => Draws::Encoded {
                 groups,
-                bundles: executed().map(|(_, (bundle, _))| bundle.clone()).collect(),
+                bundles: pass.execute_bundles.iter().map(|id| bundles[*id].0.clone()).collect(),
             },
         };
         Self {
@@ -71,6 +69,28 @@ impl Plan {
             reads_blend_constant: pipelines().any(|id| reads_blend_constant(&forms[id])),
         }
     }
+}
+
+fn stretches(
+    recorder: Recorder<'_>,
+    pass: &RenderPass,
+    groups: &[Slots],
+    bundles: &Bundles,
+    target: &Target<'_>,
+    turns: u32,
+) -> Vec<Stretch> {
+    let own = pass.runs().zip(groups).map(|(run, groups)| Recording { run, groups, has_turns: true });
+    let executed = pass
+        .execute_bundles
+        .iter()
+        .flat_map(|id| Recording::of_bundle(&recorder.forms[*id], &bundles[*id].1));
+    let all: Vec<_> = own.chain(executed).collect();
+    let change = |recording: &Recording<'_>| recording.run.set.filter(|set| set.changes_the_pass()).cloned();
+    let stretch = |runs: &[Recording<'_>]| Stretch {
+        set: change(&runs[0]),
+        bundles: Pool::new(turns, |n| recorder.bundle(target, runs.iter().copied(), n)),
+    };
+    all.chunk_by(|_, next| change(next).is_none()).map(stretch).collect()
 }
 
 fn reads_stencil_reference(pipeline: &RenderPipeline) -> bool {

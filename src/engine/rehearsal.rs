@@ -42,7 +42,7 @@ impl Engine {
     pub(super) fn culprit(&mut self, frame: Id<Frame>, error: &wgpu::Error) -> EngineError {
         let (program, n) = (self.program.clone(), self.history.n.wrapping_sub(1));
         let (forms, form) = (program.forms(), &program.forms()[frame]);
-        let listed = form.init_steps().chain(form.steps());
+        let listed = form.all_steps();
         let mut steps = listed
             .flat_map(|step| forms.tasks(step).map(Step::from).chain(step.sequence().map(Step::Sequence)));
         let history = self.history.clone();

@@ -11,7 +11,7 @@ use image::codecs::hdr::HdrDecoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
-pub use self::texels::texels;
+pub use self::texels::{Conversion, texels};
 #[cfg(feature = "compiler")]
 pub use self::{
     prepare::{growth, is_png16, plain_png16, prepare},

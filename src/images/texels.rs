@@ -3,7 +3,7 @@
 use image::DynamicImage;
 
 use super::{decode_image, explain, image_size, open};
-use crate::program::{Coding, Forms, Id, Image, Size, TextureFormat};
+use crate::program::{Coding, Forms, Id, Image, Size, TextureFormat, Upload};
 
 /// One channel of a decoded pixel.
 trait Sample: Copy {
@@ -86,8 +86,22 @@ pub fn is_deep(format: TextureFormat) -> bool {
     takes_images(format) && is_wide || format == TextureFormat::Rgb10a2Unorm
 }
 
-/// An image's texels in each of `formats`.
-pub fn texels(forms: &Forms, id: Id<Image>, formats: &[TextureFormat]) -> Result<Vec<Vec<u8>>, String> {
+/// How an upload wants the pixels of its image.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Conversion {
+    pub format: TextureFormat,
+    pub is_premultiplied: bool,
+}
+
+impl Conversion {
+    pub fn of(forms: &Forms, upload: &Upload) -> Self {
+        let to = &upload.destination;
+        Self { format: forms[to.texture].format, is_premultiplied: to.premultiplied_alpha }
+    }
+}
+
+/// An image's texels in each of `conversions`, top row first.
+pub fn texels(forms: &Forms, id: Id<Image>, conversions: &[Conversion]) -> Result<Vec<Vec<u8>>, String> {
     let form = &forms[id];
     let file = forms[form.data].file.map(|blob| forms[blob].unpacked()).unwrap_or_default();
     // The stated size is what was budgeted for.
@@ -95,17 +109,17 @@ pub fn texels(forms: &Forms, id: Id<Image>, formats: &[TextureFormat]) -> Result
         return Err("the image is not of the size that the program states".into());
     }
     match form.coding {
-        Coding::Common => convert(decode_image(&file)?.as_chunks().0.iter().copied(), formats),
+        Coding::Common => convert(decode_image(&file)?.as_chunks().0.iter().copied(), conversions),
         Coding::Png16 => {
             let image = DynamicImage::from_decoder(open(&file)?.0).map_err(explain)?.into_rgba16();
             let unit = |sample: u16| f32::from(sample) / 65535.0;
-            convert(image.as_chunks::<4>().0.iter().map(|pixel| pixel.map(unit)), formats)
+            convert(image.as_chunks::<4>().0.iter().map(|pixel| pixel.map(unit)), conversions)
         }
         Coding::Rgbe => {
             let pixels = file.as_rchunks().1;
             let header = pixels.len().checked_sub(form.width as usize * form.height as usize);
             let pixels = &pixels[header.ok_or("the image is damaged: it is cut short")?..];
-            convert(pixels.iter().map(radiance), formats)
+            convert(pixels.iter().map(radiance), conversions)
         }
     }
 }
@@ -120,14 +134,25 @@ fn radiance(&[red, green, blue, exponent]: &[u8; 4]) -> [f32; 4] {
 
 fn convert<S: Sample>(
     pixels: impl ExactSizeIterator<Item = [S; 4]> + Clone,
-    formats: &[TextureFormat],
+    conversions: &[Conversion],
 ) -> Result<Vec<Vec<u8>>, String> {
-    let convert = |format: &TextureFormat| {
-        let convert =
-            converter(*format).ok_or("it is uploaded to a texture whose format cannot take an image")?;
-        let mut texels = Vec::with_capacity(pixels.len() * 4);
-        pixels.clone().for_each(|pixel| convert(pixel, &mut texels));
-        Ok(texels)
+    let premultiplied = |pixel: [S; 4]| {
+        let [r, g, b, a] = pixel.map(S::float);
+        [r * a, g * a, b * a, a]
     };
-    formats.iter().map(convert).collect()
+    let convert = |&Conversion { format, is_premultiplied }: &Conversion| match is_premultiplied {
+        true => encode(pixels.clone().map(premultiplied), format),
+        false => encode(pixels.clone(), format),
+    };
+    conversions.iter().map(convert).collect()
+}
+
+fn encode<S: Sample>(
+    pixels: impl ExactSizeIterator<Item = [S; 4]>,
+    format: TextureFormat,
+) -> Result<Vec<u8>, String> {
+    let convert = converter(format).ok_or("it is uploaded to a texture whose format cannot take an image")?;
+    let mut texels = Vec::with_capacity(pixels.len() * 4);
+    pixels.for_each(|pixel| convert(pixel, &mut texels));
+    Ok(texels)
 }

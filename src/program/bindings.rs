@@ -19,6 +19,10 @@ form! {
 
     BufferLayout {
         ty: BufferBindingType [named("type")] = BufferBindingType::Uniform,
+        /// Whether a pass adds one of its `dynamic_offsets` to the entry's offset.
+        has_dynamic_offset: bool = false,
+        /// The fewest bytes that an entry may bind.
+        min_binding_size: u32 = 0,
     }
 
     SamplerLayout {
@@ -115,19 +119,36 @@ impl Forms {
         textures
     }
 
-    /// The pipeline of each pass and bundle, with the groups that it binds, by slot.
-    pub fn bound_groups(&self) -> impl Iterator<Item = (GroupSource, &[Id<Group>])> {
-        let render = self.draw_states().map(|state| (GroupSource::Render(state.pipeline), state.groups));
-        render.chain(
-            self.compute_passes
-                .iter()
-                .map(|pass| (GroupSource::Compute(pass.pipeline), &pass.bind_groups[..])),
-        )
+    /// The layouts of a pipeline, unless they are `auto`.
+    pub fn explicit_layouts(&self, source: GroupSource) -> Option<&[Id<GroupLayout>]> {
+        let layout = match source {
+            GroupSource::Render(pipeline) => self[pipeline].layout,
+            GroupSource::Compute(pipeline) => self[pipeline].layout,
+            GroupSource::Layout(_) => Layout::Auto,
+        };
+        if let Layout::Explicit(layout) = layout { Some(&self[layout].bind_group_layouts) } else { None }
+    }
+
+    /// The layout that a group is built on under `pipeline`, unless that is an `auto` one.
+    pub fn explicit_layout(&self, group: &Group, pipeline: GroupSource) -> Option<Id<GroupLayout>> {
+        match group.layout_under(pipeline) {
+            GroupSource::Layout(layout) => Some(layout),
+            source => self.explicit_layouts(source)?.get(group.group as usize).copied(),
+        }
+    }
+
+    /// The bindings of a group that take a dynamic offset under `pipeline`, in the order of those offsets.
+    pub fn dynamic_bindings(&self, group: &Group, pipeline: GroupSource) -> Vec<u32> {
+        let entries = self.explicit_layout(group, pipeline).map_or(&[][..], |layout| &self[layout].entries);
+        let is_dynamic = |entry: &&LayoutEntry| matches!(&entry.layout, BindingLayout::Buffer(it) if it.has_dynamic_offset);
+        let mut bindings: Vec<_> = entries.iter().filter(is_dynamic).map(|entry| entry.binding).collect();
+        bindings.sort_unstable();
+        bindings
     }
 
     /// Each bind group with a layout that it must be built on, its own first. Pairs may repeat.
     pub fn group_uses(&self) -> impl Iterator<Item = (Id<Group>, GroupSource)> {
-        let twins = self.bound_groups().flat_map(move |(pipeline, groups)| {
+        let twins = self.bound_groups().flat_map(move |Bound { pipeline, groups, .. }| {
             groups.iter().map(move |&group| (group, self[group].layout_under(pipeline)))
         });
         self.groups.entries().map(|(id, group)| (id, group.layout)).chain(twins)

@@ -45,11 +45,17 @@ pub fn check(forms: &Forms) -> Result<(), Invalid> {
 
     within(forms, limits::GPU_OBJECTS, &format!("{} GPU objects", limits::GPU_OBJECTS), objects(forms))?;
 
+    // A player records each pass as it loads, whether or not a frame lists it.
     let commands = forms.step_costs(commands(forms));
-    let steps = forms
-        .frames
-        .entries()
-        .flat_map(|(id, frame)| frame.init_steps().chain(frame.steps()).map(move |step| (id, step)));
+    let passes = forms.render_passes.ids().map(|pass| (pass.into(), commands(Step::Render(pass))));
+    within(
+        forms,
+        limits::FRAME_COMMANDS,
+        &format!("{} commands in its passes", limits::FRAME_COMMANDS),
+        passes,
+    )?;
+
+    let steps = forms.frames.entries().flat_map(|(id, frame)| frame.all_steps().map(move |step| (id, step)));
     let what = format!("{} commands in its frames", limits::FRAME_COMMANDS);
     within(forms, limits::FRAME_COMMANDS, &what, steps.map(|(frame, step)| (frame.into(), commands(step))))
 }
@@ -98,8 +104,19 @@ fn mipmap_passes(forms: &Forms, texture: Id<Texture>) -> u64 {
 
 /// The number of commands that each pass and queue records.
 fn commands(forms: &Forms) -> impl Fn(Task) -> u64 {
+    let run = |run: DrawRun<'_>| {
+        let slots = run.state.map_or(0, |state| state.bound.groups.len() + state.vertex_buffers.len());
+        (usize::from(run.set.is_some()) + slots + run.draws().count()) as u64
+    };
+    let bundles = forms.bundles.map(|bundle| match bundle.commands.is_empty() {
+        true => 1,
+        false => bundle.runs().map(run).sum(),
+    });
     let render = forms.render_passes.map(|pass| {
-        pass.draws().count() + pass.execute_bundles.len() + pass.bind_groups.len() + pass.vertex_buffers.len()
+        pass.runs().map(run).chain(pass.execute_bundles.iter().map(|bundle| bundles[*bundle])).sum::<u64>()
+    });
+    let compute = forms.compute_passes.map(|pass| {
+        (pass.commands.len() + pass.runs().map(|run| run.bound.groups.len()).sum::<usize>()) as u64
     });
     let action = |action: &Action| match action {
         Action::GenerateMipmaps(generate) => mipmap_passes(forms, generate.texture).max(1),
@@ -107,8 +124,8 @@ fn commands(forms: &Forms) -> impl Fn(Task) -> u64 {
     };
     let queues = forms.queues.map(|queue| queue.actions.iter().map(action).fold(1, u64::saturating_add));
     move |task| match task {
-        Task::Render(pass) => 1 + render[pass] as u64,
-        Task::Compute(pass) => 1 + (forms[pass].commands.len() + forms[pass].bind_groups.len()) as u64,
+        Task::Render(pass) => 1 + render[pass],
+        Task::Compute(pass) => 1 + compute[pass],
         Task::Queue(queue) => queues[queue],
     }
 }
@@ -162,7 +179,7 @@ impl Forms {
         within(self, budget, &what, staged.entries().map(|(id, bytes)| (id.into(), *bytes)))?;
         let staged = self.step_costs(|task| Step::from(task).queue().map_or(0, |queue| staged[queue]));
         self.frames.entries().try_for_each(|(id, frame)| {
-            let writes = frame.init_steps().chain(frame.steps()).map(|step| (id.into(), staged(step)));
+            let writes = frame.all_steps().map(|step| (id.into(), staged(step)));
             within(self, budget, &what, writes)
         })
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::declare::{choice, form};
 use super::schema::{Bytes, Spelling};
-use super::{Buffer, Forms, Id, Table};
+use super::{Forms, Id, Table};
 
 form! {
     Shader {
@@ -142,9 +142,7 @@ impl Forms {
         let mut sizes = self.data.map(|data| if data.element == Element::Uint16 { 2 } else { 4 });
         for state in self.draw_states() {
             let layouts = self[state.pipeline].vertex.buffers.iter().map(|layout| layout.array_stride);
-            let index_size =
-                |buffer: Id<Buffer>| wgpu::IndexFormat::from(self[buffer].index_format).byte_size();
-            let indices = state.index_buffer.map(|buffer| (buffer, index_size(buffer)));
+            let indices = state.index_buffer.map(|buffer| (buffer, self[buffer].index_format.size()));
             for (buffer, stride) in state.vertex_buffers.iter().copied().zip(layouts).chain(indices) {
                 if let (Some(data), 1..) = (self[buffer].data, stride) {
                     sizes[data] = stride;

@@ -15,7 +15,10 @@ pub const FEATURES: Features = Features::TIMESTAMP_QUERY
     .union(Features::DEPTH32FLOAT_STENCIL8)
     .union(Features::DUAL_SOURCE_BLENDING)
     .union(Features::DEPTH_CLIP_CONTROL)
-    .union(Features::FLOAT32_FILTERABLE);
+    .union(Features::FLOAT32_FILTERABLE)
+    .union(Features::FLOAT32_BLENDABLE)
+    .union(Features::BGRA8UNORM_STORAGE)
+    .union(Features::INDIRECT_FIRST_INSTANCE);
 
 macro_rules! limits {
     ($($limit:ident)*) => {
@@ -192,6 +195,9 @@ impl Forms {
         for (id, texture) in self.textures.entries() {
             note(id.into(), texture.format.wgpu().required_features(), true);
             note(id.into(), Features::FLOAT32_FILTERABLE, texture.filtered);
+            let is_stored = texture.usage.has(TextureUsage::StorageBinding);
+            let is_bgra = matches!(texture.format, TextureFormat::Canvas | TextureFormat::Bgra8Unorm);
+            note(id.into(), Features::BGRA8UNORM_STORAGE, is_stored && is_bgra);
             let attached = texture.usage.has(TextureUsage::RenderAttachment);
             let packed = texture.format == TextureFormat::Rg11b10Ufloat;
             note(id.into(), Features::RG11B10UFLOAT_RENDERABLE, attached && packed);
@@ -201,6 +207,9 @@ impl Forms {
         }
         for (id, pipeline) in self.render_pipelines.entries() {
             note(id.into(), Features::DEPTH_CLIP_CONTROL, pipeline.primitive.unclipped_depth);
+            let blends_floats =
+                pipeline.targets().iter().any(|it| it.blend.is_some() && it.format.is_float32());
+            note(id.into(), Features::FLOAT32_BLENDABLE, blends_floats);
             let dual = |factor| wgpu::BlendFactor::from(factor).uses_second_blend_source();
             note(id.into(), Features::DUAL_SOURCE_BLENDING, pipeline.blend_factors().any(dual));
         }

@@ -139,6 +139,16 @@ choice! {
     AlphaMode { Opaque = "opaque", Premultiplied = "premultiplied", }
 }
 
+impl IndexFormat {
+    /// The bytes in one index.
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Uint16 => 2,
+            Self::Uint32 => 4,
+        }
+    }
+}
+
 impl TextureFormat {
     /// wgpu's format, which knows its aspects and size. Compare these: the canvas format has two names.
     pub fn wgpu(self) -> wgpu::TextureFormat {
@@ -150,7 +160,16 @@ impl TextureFormat {
         self.wgpu().theoretical_memory_footprint(wgpu::Extent3d::default()) as u32
     }
 
-    /// Whether filtering it needs the feature `float32-filterable`.
+    /// The bytes that one texel of that aspect takes in a buffer.
+    pub fn aspect_size(self, aspect: TextureAspect) -> u32 {
+        match (self, aspect) {
+            (_, TextureAspect::StencilOnly) => 1,
+            (Self::Depth32FloatStencil8, _) => 4,
+            _ => self.texel_size(),
+        }
+    }
+
+    /// Whether filtering or blending it needs an optional feature.
     pub fn is_float32(self) -> bool {
         matches!(self, Self::R32Float | Self::Rg32Float | Self::Rgba32Float)
     }

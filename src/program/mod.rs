@@ -15,6 +15,7 @@ mod passes;
 mod pipelines;
 mod queues;
 mod resources;
+mod runs;
 pub mod schema;
 mod size;
 mod steps;
@@ -27,9 +28,10 @@ use std::sync::Arc;
 pub use self::controls::Control;
 pub use self::meta::Meta;
 pub use self::queues::{
-    Action, CopyBuffer, CopyTexture, GenerateMipmaps, Queue, Source, SwapTexture, Upload, UploadDestination,
-    UploadSource, WriteBuffer, WriteTexture,
+    Action, BufferEnd, ClearBuffer, CopyBuffer, CopyEnd, CopyTexture, GenerateMipmaps, Queue, Source,
+    SwapTexture, Upload, UploadDestination, WriteBuffer, WriteTexture,
 };
+pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
 pub use self::textures::{Surface, Texture, View, triple};
 pub use self::verify::Invalid;

@@ -1,7 +1,10 @@
 //! Passes and bundles. Fields mean what WebGPU's members and arguments of the same name do.
 
 use super::declare::{choice, form};
-use super::*;
+use super::{
+    Buffer, ComputePipeline, Extent, Forms, Group, Id, LoadOp, QuerySet, RenderPipeline, Size, Step, StoreOp,
+    Surface, Texture, TextureFormat, View, triple,
+};
 
 /// The longest cycle of pool instances that is prepared for turn by turn.
 const SHORT_PERIOD: u32 = 6;
@@ -25,6 +28,36 @@ form! {
         occlusion_query_set: Option<Id<QuerySet>> = None,
         timestamp_writes: Option<TimestampWrites> [child("timestamp-writes")] = None,
         execute_bundles: Vec<Id<Bundle>> = Vec::new(),
+        /// For each group, an offset for each of its dynamic buffers, in the order of their bindings.
+        dynamic_offsets: Vec<Vec<u32>> [count(0, 32)] = Vec::new(),
+        /// The byte at which each vertex buffer is read from.
+        vertex_buffer_offsets: Vec<u32> [multiple_of(4)] = Vec::new(),
+        /// The byte at which the index buffer is read from.
+        index_buffer_offset: u32 [multiple_of(2)] = 0,
+        /// A viewport whose first four numbers are shares of the target's width and height.
+        viewport_share: Option<Vec<f32>> [count(4, 6), range(0, 1)] = None,
+    }
+
+    /// Changes the state between draws. If any draw follows, the compiler fills in all that it keeps.
+    SetRender {
+        pipeline: Option<Id<RenderPipeline>> = None,
+        bind_groups: Vec<Id<Group>> [count(0, 8)] = Vec::new(),
+        vertex_buffers: Vec<Id<Buffer>> [count(0, 16)] = Vec::new(),
+        index_buffer: Option<Id<Buffer>> = None,
+        /// For each group, an offset for each of its dynamic buffers, in the order of their bindings.
+        dynamic_offsets: Vec<Vec<u32>> [count(0, 32)] = Vec::new(),
+        /// The byte at which each vertex buffer is read from.
+        vertex_buffer_offsets: Vec<u32> [multiple_of(4)] = Vec::new(),
+        /// The byte at which the index buffer is read from.
+        index_buffer_offset: u32 [multiple_of(2)] = 0,
+        bind_groups_pool_offsets: Vec<u32> = Vec::new(),
+        vertex_buffers_pool_offsets: Vec<u32> = Vec::new(),
+        viewport: Option<Vec<f32>> [count(4, 6)] = None,
+        /// A viewport whose first four numbers are shares of the target's width and height.
+        viewport_share: Option<Vec<f32>> [count(4, 6), range(0, 1)] = None,
+        scissor_rect: Option<[u32; 4]> = None,
+        stencil_reference: Option<u32> = None,
+        blend_constant: Option<[f32; 4]> = None,
     }
 
     ColorAttachment {
@@ -33,6 +66,8 @@ form! {
         store_op: StoreOp,
         clear_value: [f32; 4] = [0.0; 4],
         resolve_target: Option<Surface> = None,
+        /// The slice of a `3d` texture to draw to.
+        depth_slice: Option<u32> = None,
     }
 
     DepthAttachment {
@@ -46,6 +81,10 @@ form! {
         stencil_clear_value: u32 = 0,
         /// A texture or a view. The bytecode holds it only if it is a view.
         view: Option<DepthView> [required] = None,
+        /// Whether depth is tested but never written, so that shaders may read it meanwhile.
+        depth_read_only: bool = false,
+        /// The same for the stencil.
+        stencil_read_only: bool = false,
     }
 
     TimestampWrites {
@@ -82,13 +121,23 @@ form! {
     Bundle {
         name: String = String::new(),
         pipeline: Id<RenderPipeline>,
-        color_formats: Vec<TextureFormat> [count(1, 8)],
+        color_formats: Vec<TextureFormat> [count(0, 8)],
         depth_stencil_format: Option<TextureFormat> = None,
         sample_count: u32 = 1,
         bind_groups: Vec<Id<Group>> [count(0, 8)] = Vec::new(),
         vertex_buffers: Vec<Id<Buffer>> [count(0, 16)] = Vec::new(),
         index_buffer: Option<Id<Buffer>> = None,
-        draw: AnyDraw [any_child, first_members(2)],
+        /// Holds its only draw, which is all that the first files could say, unless it has `commands`.
+        draw: AnyDraw [written_as("commands"), first_members(2)],
+        commands: Vec<RenderCommand> [any_child, required, not_empty] = Vec::new(),
+        /// For each group, an offset for each of its dynamic buffers, in the order of their bindings.
+        dynamic_offsets: Vec<Vec<u32>> [count(0, 32)] = Vec::new(),
+        /// The byte at which each vertex buffer is read from.
+        vertex_buffer_offsets: Vec<u32> [multiple_of(4)] = Vec::new(),
+        /// The byte at which the index buffer is read from.
+        index_buffer_offset: u32 [multiple_of(2)] = 0,
+        depth_read_only: bool = false,
+        stencil_read_only: bool = false,
     }
 
     ComputePass {
@@ -97,6 +146,18 @@ form! {
         bind_groups: Vec<Id<Group>> [count(0, 8)] = Vec::new(),
         bind_groups_pool_offsets: Vec<u32> = Vec::new(),
         commands: Vec<ComputeCommand> [any_child, not_empty],
+        /// For each group, an offset for each of its dynamic buffers, in the order of their bindings.
+        dynamic_offsets: Vec<Vec<u32>> [count(0, 32)] = Vec::new(),
+        timestamp_writes: Option<TimestampWrites> [child("timestamp-writes")] = None,
+    }
+
+    /// Changes the state between dispatches. The compiler fills in all that it keeps.
+    SetCompute {
+        pipeline: Id<ComputePipeline> [inferred],
+        bind_groups: Vec<Id<Group>> [count(0, 8)] = Vec::new(),
+        /// For each group, an offset for each of its dynamic buffers, in the order of their bindings.
+        dynamic_offsets: Vec<Vec<u32>> [count(0, 32)] = Vec::new(),
+        bind_groups_pool_offsets: Vec<u32> = Vec::new(),
     }
 
     Dispatch {
@@ -120,11 +181,13 @@ choice! {
         /// Written as the draw itself.
         Draw(AnyDraw) = "",
         Occlusion(OcclusionQuery) = "occlusion-query",
+        Set(SetRender) = "set",
     }
 
     ComputeCommand {
         Dispatch(Dispatch) = "dispatch",
         Indirect(Indirect) = "dispatch-indirect",
+        Set(SetCompute) = "set",
     }
 
     Workgroups {
@@ -141,36 +204,7 @@ choice! {
     }
 }
 
-/// The state that a pass or a bundle sets before it draws.
-#[derive(Clone, Copy)]
-pub struct DrawState<'a> {
-    pub pipeline: Id<RenderPipeline>,
-    pub groups: &'a [Id<Group>],
-    pub group_offsets: &'a [u32],
-    pub vertex_buffers: &'a [Id<Buffer>],
-    pub vertex_offsets: &'a [u32],
-    pub index_buffer: Option<Id<Buffer>>,
-}
-
 impl RenderPass {
-    pub fn state(&self) -> Option<DrawState<'_>> {
-        Some(DrawState {
-            pipeline: self.pipeline?,
-            groups: &self.bind_groups,
-            group_offsets: &self.bind_groups_pool_offsets,
-            vertex_buffers: &self.vertex_buffers,
-            vertex_offsets: &self.vertex_buffers_pool_offsets,
-            index_buffer: self.index_buffer,
-        })
-    }
-
-    pub fn draws(&self) -> impl Iterator<Item = &AnyDraw> {
-        self.commands.iter().flat_map(|command| match command {
-            RenderCommand::Draw(draw) => std::slice::from_ref(draw),
-            RenderCommand::Occlusion(query) => &query.draws,
-        })
-    }
-
     /// Everything that it draws or resolves to.
     pub fn surfaces(&self) -> impl Iterator<Item = Surface> {
         let colors = self.color_attachments.iter().flat_map(|color| [Some(color.view), color.resolve_target]);
@@ -188,20 +222,21 @@ impl DepthAttachment {
     }
 }
 
-impl Bundle {
-    pub fn state(&self) -> DrawState<'_> {
-        DrawState {
-            pipeline: self.pipeline,
-            groups: &self.bind_groups,
-            group_offsets: &[],
-            vertex_buffers: &self.vertex_buffers,
-            vertex_offsets: &[],
-            index_buffer: self.index_buffer,
+impl RenderCommand {
+    pub fn draws_mut(&mut self) -> &mut [AnyDraw] {
+        match self {
+            Self::Draw(draw) => std::slice::from_mut(draw),
+            Self::Occlusion(query) => &mut query.draws,
+            Self::Set(_) => &mut [],
         }
     }
 }
 
 impl AnyDraw {
+    pub fn is_indexed(&self) -> bool {
+        matches!(self, Self::Indexed(_) | Self::IndexedIndirect(_))
+    }
+
     /// The buffer that holds its arguments.
     pub fn indirect(&self) -> Option<&Indirect> {
         match self {
@@ -212,15 +247,11 @@ impl AnyDraw {
 }
 
 impl Forms {
-    /// The state of every pass and bundle that has a pipeline.
-    pub fn draw_states(&self) -> impl Iterator<Item = DrawState<'_>> {
-        self.render_passes.iter().filter_map(RenderPass::state).chain(self.bundles.iter().map(Bundle::state))
-    }
-
     /// After how many draws the pools of `pass` are all back at their first instances, if that is soon.
     pub fn period(&self, pass: &RenderPass) -> Option<u32> {
-        let groups = pass.bind_groups.iter().map(|group| self[*group].pool);
-        let buffers = pass.vertex_buffers.iter().map(|buffer| self[*buffer].pool);
+        let states = pass.runs().filter_map(|run| run.state);
+        let groups = states.clone().flat_map(|state| state.bound.groups).map(|group| self[*group].pool);
+        let buffers = states.flat_map(|state| state.vertex_buffers).map(|buffer| self[*buffer].pool);
         let attachments = pass.color_attachments.iter().map(|color| match color.view {
             Surface::Canvas | Surface::View(_) => 1,
             Surface::Texture(texture) => self[texture].pool,
@@ -247,8 +278,8 @@ impl Forms {
         match step {
             Step::Render(pass) => self.period(&self[pass]).unwrap_or(SHORT_PERIOD),
             Step::Compute(pass) => self[pass]
-                .bind_groups
-                .iter()
+                .runs()
+                .flat_map(|run| run.bound.groups)
                 .map(|group| self[*group].pool.min(SHORT_PERIOD))
                 .max()
                 .unwrap_or(1),
@@ -258,7 +289,7 @@ impl Forms {
 
     /// Whether any draw or dispatch reads its arguments from a buffer.
     pub fn has_indirect_calls(&self) -> bool {
-        let mut draws = self.render_passes.iter().flat_map(RenderPass::draws);
+        let mut draws = self.draw_runs().flat_map(|run| run.draws());
         let mut dispatches = self.compute_passes.iter().flat_map(|pass| &pass.commands);
         draws.any(|draw| draw.indirect().is_some())
             || dispatches.any(|c| matches!(c, ComputeCommand::Indirect(_)))

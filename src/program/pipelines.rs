@@ -34,7 +34,7 @@ form! {
         module: Id<Shader>,
         entry: Option<String> [spelled(Spelling::Foreign)] = None,
         constants: Vec<Constant> [child("constant")] = Vec::new(),
-        targets: Vec<Target> [child("target"), not_empty],
+        targets: Vec<Target> [child("target")],
     }
 
     ComputeStage {

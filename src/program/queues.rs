@@ -5,7 +5,10 @@ use std::ops::Range;
 use super::declare::{choice, form};
 use super::inputs::{INPUTS, Input};
 use super::schema::Choice;
-use super::{Buffer, Data, Extent, Forms, Id, Image, Program, QuerySet, Surface, Texture, WasmCall, triple};
+use super::{
+    Buffer, Data, Extent, Forms, Id, Image, Program, QuerySet, Size, Surface, Texture, TextureAspect,
+    WasmCall, triple,
+};
 
 form! {
     Queue {
@@ -32,10 +35,44 @@ form! {
     CopyTexture {
         source: CopyEnd [child("source")],
         destination: CopyEnd [child("destination")],
+        /// The texels to copy. By default, as much of one layer as both ends have from their origins on.
+        size: Vec<u32> [count(1, 3)] = Vec::new(),
+    }
+
+    CopyBufferToTexture {
+        source: BufferEnd [child("source")],
+        destination: CopyEnd [child("destination")],
+        size: Vec<u32> [count(1, 3)],
+    }
+
+    CopyTextureToBuffer {
+        source: CopyEnd [child("source")],
+        destination: BufferEnd [child("destination")],
+        size: Vec<u32> [count(1, 3)],
+    }
+
+    /// Where texels lie in a buffer.
+    BufferEnd {
+        buffer: Id<Buffer>,
+        offset: u32 = 0,
+        /// Needed for more than one row.
+        bytes_per_row: Option<u32> [multiple_of(256)] = None,
+        /// Needed for more than one layer.
+        rows_per_image: Option<u32> = None,
+    }
+
+    ClearBuffer {
+        buffer: Id<Buffer>,
+        offset: u32 [multiple_of(4)] = 0,
+        /// By default, to the end of the buffer.
+        size: Option<u32> [multiple_of(4)] = None,
     }
 
     CopyEnd {
         texture: Surface [first_members(2)],
+        mip_level: u32 = 0,
+        origin: Vec<u32> [count(0, 3)] = Vec::new(),
+        aspect: TextureAspect = TextureAspect::All,
     }
 
     Upload {
@@ -43,16 +80,24 @@ form! {
         destination: UploadDestination [child("destination")],
         /// Nothing else writes those texels, so only the queue's first run needs to.
         once: bool [derived] = false,
+        /// The width and height to copy. By default, all of the image from its origin on.
+        size: Option<[u32; 2]> [at_least(1)] = None,
     }
 
     UploadSource {
         image: Id<Image>,
+        /// The top left pixel of the part to copy, whether or not it is flipped.
+        origin: [u32; 2] = [0; 2],
+        /// Whether the part's bottom row is written first.
+        flip_y: bool = false,
     }
 
     UploadDestination {
         texture: Id<Texture>,
         mip_level: u32 = 0,
         origin: Vec<u32> [count(0, 3)] = Vec::new(),
+        /// Whether colours are multiplied by their alpha.
+        premultiplied_alpha: bool = false,
     }
 
     ResolveQueries {
@@ -100,6 +145,9 @@ choice! {
         SwapTexture(SwapTexture) = "swap-texture",
         GenerateMipmaps(GenerateMipmaps) = "generate-mipmaps",
         WriteTexture(WriteTexture) = "write-texture",
+        CopyBufferToTexture(CopyBufferToTexture) = "copy-buffer-to-texture",
+        CopyTextureToBuffer(CopyTextureToBuffer) = "copy-texture-to-buffer",
+        ClearBuffer(ClearBuffer) = "clear-buffer",
     }
 
     /// What a `write-buffer` writes.
@@ -121,6 +169,16 @@ impl Action {
     /// Whether it goes through the queue itself, rather than a command encoder.
     pub fn is_write(&self) -> bool {
         matches!(self, Self::Write(_) | Self::Upload(_) | Self::WriteTexture(_))
+    }
+
+    /// The texture that it copies from, and the one that it copies to.
+    pub fn texture_ends(&self) -> (Option<&CopyEnd>, Option<&CopyEnd>) {
+        match self {
+            Self::CopyTexture(copy) => (Some(&copy.source), Some(&copy.destination)),
+            Self::CopyBufferToTexture(copy) => (None, Some(&copy.destination)),
+            Self::CopyTextureToBuffer(copy) => (Some(&copy.source), None),
+            _ => (None, None),
+        }
     }
 
     /// The `data` form whose bytes it writes.
@@ -152,7 +210,43 @@ impl Forms {
         self.queues.iter().flat_map(|queue| &queue.actions)
     }
 
-    /// The bytes of a buffer that `action` replaces.
+    /// The size of the part of its image that an upload copies, unless that reaches outside the image.
+    pub fn uploaded(&self, upload: &Upload) -> Option<Size> {
+        let (image, [x, y]) = (&self[upload.source.image], upload.source.origin);
+        let rest = [image.width.checked_sub(x)?, image.height.checked_sub(y)?];
+        let [width, height] = upload.size.unwrap_or(rest);
+        ((1..=rest[0]).contains(&width) && (1..=rest[1]).contains(&height))
+            .then_some(Size::new(width, height))
+    }
+
+    /// The texels that an end of a copy has from its origin on, on a canvas of that size.
+    pub fn room(&self, end: &CopyEnd, canvas: Size) -> [u32; 3] {
+        let level =
+            self.texture_of(end.texture).map(|id| self.level_extent(&self[id], end.mip_level, canvas));
+        let (level, origin) = (<[u32; 3]>::from(level.unwrap_or(canvas.into())), triple(&end.origin, 0));
+        std::array::from_fn(|axis| level[axis].saturating_sub(origin[axis]))
+    }
+
+    /// The texels that a copy between textures moves, on a canvas of that size.
+    pub fn copied(&self, copy: &CopyTexture, canvas: Size) -> Extent {
+        let ([from_x, from_y, _], [to_x, to_y, _]) =
+            (self.room(&copy.source, canvas), self.room(&copy.destination, canvas));
+        if copy.size.is_empty() { [from_x.min(to_x), from_y.min(to_y), 1] } else { triple(&copy.size, 1) }
+            .into()
+    }
+
+    /// The bytes of its buffer that a copy of `size` texels to or from `texture` spans.
+    pub fn bytes_spanned(&self, end: &BufferEnd, texture: &CopyEnd, size: &[u32]) -> Range<u64> {
+        let [width, height, depth] = triple(size, 1).map(u64::from);
+        let row = width * u64::from(self.format(texture.texture).aspect_size(texture.aspect));
+        let rows = depth.saturating_sub(1) * end.rows_per_image.map_or(height, u64::from);
+        let before_last = rows
+            .saturating_add(height.saturating_sub(1))
+            .saturating_mul(end.bytes_per_row.map_or(row, u64::from));
+        end.offset.into()..before_last.saturating_add(row).saturating_add(end.offset.into())
+    }
+
+    /// The bytes of a buffer that `action` writes to.
     pub fn buffer_written(&self, action: &Action) -> Option<(Id<Buffer>, Range<u64>)> {
         let (buffer, offset, size) = match action {
             Action::Write(write) => (write.buffer, write.offset, self.source_size(write.data)),
@@ -160,7 +254,15 @@ impl Forms {
             Action::Resolve(queries) => {
                 (queries.destination, queries.destination_offset, 8 * u64::from(queries.query_count))
             }
+            Action::CopyTextureToBuffer(CopyTextureToBuffer { source, destination, size }) => {
+                return Some((destination.buffer, self.bytes_spanned(destination, source, size)));
+            }
+            &Action::ClearBuffer(ClearBuffer { buffer, offset, size }) => {
+                let rest = self[buffer].length(Size::DEFAULT).saturating_sub(offset.into());
+                (buffer, offset, size.map_or(rest, u64::from))
+            }
             Action::CopyTexture(_)
+            | Action::CopyBufferToTexture(_)
             | Action::Upload(_)
             | Action::SwapTexture(_)
             | Action::GenerateMipmaps(_)

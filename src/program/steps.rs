@@ -70,6 +70,11 @@ impl Frame {
         self.before.iter().copied().map(Step::Queue).chain(self.perform.iter().copied())
     }
 
+    /// Both of those.
+    pub fn all_steps(&self) -> impl Iterator<Item = Step> {
+        self.init_steps().chain(self.steps())
+    }
+
     /// Moves `init` to `init_passes` if that can hold it.
     pub fn compact(&mut self) {
         let pass = |step: &Step| if let Step::Compute(pass) = step { Some(*pass) } else { None };

@@ -39,6 +39,8 @@ form! {
         mip_level_count: Option<u32> [at_least(1)] = None,
         base_array_layer: u32 = 0,
         array_layer_count: Option<u32> [at_least(1)] = None,
+        /// Those of the texture's usages that it has. By default, all.
+        usage: Option<Flags<TextureUsage>> [not_empty] = None,
     }
 }
 

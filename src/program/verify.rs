@@ -181,6 +181,13 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
                 id.into(),
                 "it writes `wasm-data`",
             )?;
+            if let Action::Upload(upload) = action {
+                require(
+                    forms.uploaded(upload).is_some(),
+                    id.into(),
+                    "it uploads a part that its image lacks",
+                )?;
+            }
             if let Action::SwapTexture(swap) = action {
                 require(forms[swap.texture].feedback, id.into(), "it swaps a texture that has no feedback")?;
             }
@@ -197,23 +204,46 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
         require(!texture.feedback || texture.pool == 1, id.into(), "it has both feedback and a pool")?;
     }
     for (id, pass) in forms.render_passes.entries() {
-        require(
-            pass.viewport.as_ref().is_none_or(|v| v.len() != 5),
-            id.into(),
-            "its viewport has 5 numbers",
-        )?;
-        require(
-            pass.draws().all(in_range),
-            id.into(),
-            "a draw's first and count add up to more than 32 bits",
-        )?;
+        viewports([&pass.viewport, &pass.viewport_share])
+            .map_err(|problem| Invalid::new(forms, id, problem))?;
+        pass.runs().try_for_each(run).map_err(|problem| Invalid::new(forms, id, problem))?;
     }
+    let swaps = forms.groups.map(|group| !forms.feedback_textures(group).is_empty());
     for (id, bundle) in forms.bundles.entries() {
-        let swaps = |group: &Id<Group>| !forms.feedback_textures(&forms[*group]).is_empty();
-        require(!bundle.bind_groups.iter().any(swaps), id.into(), "it binds a texture that has feedback")?;
-        require(in_range(&bundle.draw), id.into(), "its draw's first and count add up to more than 32 bits")?;
+        bundle.runs().try_for_each(run).map_err(|problem| Invalid::new(forms, id, problem))?;
+        let is_for_passes = |command: &RenderCommand| match command {
+            RenderCommand::Draw(_) => false,
+            RenderCommand::Occlusion(_) => true,
+            RenderCommand::Set(set) => set.changes_the_pass(),
+        };
+        require(
+            !bundle.commands.iter().any(is_for_passes),
+            id.into(),
+            "it has a command that only a pass can",
+        )?;
+        let mut groups = bundle.runs().filter_map(|run| run.state).flat_map(|state| state.bound.groups);
+        require(!groups.any(|group| swaps[*group]), id.into(), "it binds a texture that has feedback")?;
     }
     Ok(())
+}
+
+fn viewports(viewports: [&Option<Vec<f32>>; 2]) -> Result<(), &'static str> {
+    let has_five = viewports.into_iter().flatten().any(|viewport| viewport.len() == 5);
+    if has_five { Err("a viewport has 5 numbers") } else { Ok(()) }
+}
+
+fn run(run: DrawRun<'_>) -> Result<(), &'static str> {
+    if let Some(set) = run.set {
+        viewports([&set.viewport, &set.viewport_share])?;
+        if set.pipeline.is_none() && run.draws().next().is_some() {
+            return Err("a draw follows a `set` that has no pipeline");
+        }
+    }
+    if run.draws().all(in_range) {
+        Ok(())
+    } else {
+        Err("a draw's first and count add up to more than 32 bits")
+    }
 }
 
 fn in_range(draw: &AnyDraw) -> bool {

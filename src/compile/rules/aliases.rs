@@ -16,15 +16,16 @@ struct Reach {
 }
 
 impl Rules<'_, '_> {
-    pub fn aliases(&mut self, pipeline: GroupSource, groups: &[Id<Group>], offsets: &[u32], at: Place<'_>) {
+    pub fn aliases(&mut self, bound: Bound<'_>, at: Place<'_>) {
+        let Bound { pipeline, groups, .. } = bound;
         let supplied =
             (0..).zip(groups).flat_map(|(slot, group)| self.document.supplied(pipeline, slot, *group));
         let (writers, readers): (Vec<_>, Vec<_>) =
             supplied.partition(|supplied| supplied.used.variable.resource.is_writable());
         // In an explicit layout it is the entry that decides on access, and wgpu judges that.
-        let readers = if self.explicit_layouts(pipeline).is_none() { &readers[..] } else { &[] };
+        let readers = if self.forms.explicit_layouts(pipeline).is_none() { &readers[..] } else { &[] };
         for (index, a) in writers.iter().enumerate() {
-            if let Some(b) = writers[..index].iter().chain(readers).find(|b| self.overlap(a, b, offsets)) {
+            if let Some(b) = writers[..index].iter().chain(readers).find(|b| self.overlap(a, b, bound)) {
                 let [first, second] = [b, a].map(|side| &side.used.variable.name);
                 let [here, there] =
                     [b, a].map(|side| self.declared(side.group, |at| at.nth("entry", side.position)));
@@ -48,11 +49,11 @@ impl Rules<'_, '_> {
     }
 
     /// Whether two different entries bind the same data on one of the first draws.
-    fn overlap(&self, a: &Supplied<'_>, b: &Supplied<'_>, offsets: &[u32]) -> bool {
-        let Some((ours, theirs)) = self.reach(a.entry).zip(self.reach(b.entry)) else { return false };
+    fn overlap(&self, a: &Supplied<'_>, b: &Supplied<'_>, bound: Bound<'_>) -> bool {
+        let Some((ours, theirs)) = self.reach(a, bound).zip(self.reach(b, bound)) else { return false };
         let place = |side: &Supplied<'_>| (side.used.variable.group, side.used.variable.binding);
         let instance = |side: &Supplied<'_>, reach: &Reach, n: u32| {
-            let offset = offsets.get(place(side).0 as usize).copied().unwrap_or(0);
+            let offset = offset_at(bound.pool_offsets, place(side).0 as usize);
             let turn = (u64::from(n) + u64::from(offset)) % u64::from(self.forms[side.group].pool);
             side.entry.ping_pong.map_or(0, |step| (turn + u64::from(step)) % u64::from(reach.pool))
         };
@@ -64,14 +65,20 @@ impl Rules<'_, '_> {
             && (0..draws).any(|n| instance(a, &ours, n) == instance(b, &theirs, n))
     }
 
-    fn reach(&self, entry: &Entry) -> Option<Reach> {
+    fn reach(&self, supplied: &Supplied<'_>, bound: Bound<'_>) -> Option<Reach> {
+        let (entry, offsets) =
+            (supplied.entry, bound.dynamic_offsets_at(supplied.used.variable.group as usize));
+        let dynamic = || self.forms.dynamic_bindings(&self.forms[supplied.group], bound.pipeline);
+        let position =
+            offsets.first().and_then(|_| dynamic().iter().position(|binding| *binding == entry.binding));
+        let offset = entry.offset.saturating_add(position.map_or(0, |position| offset_at(offsets, position)));
         let span = |start: u32, count: Option<u32>| start..start.saturating_add(count.unwrap_or(u32::MAX));
         let all = || span(0, None);
         let (resource, pool, spans) = match entry.resource {
             Resource::Buffer(id) => (
                 id.into(),
                 self.forms[id].pool,
-                [span(entry.offset, Some(entry.size).filter(|size| *size > 0)), all()],
+                [span(offset, Some(entry.size).filter(|size| *size > 0)), all()],
             ),
             Resource::Texture(id) => (id.into(), self.forms[id].pool, [all(), all()]),
             Resource::View(id) => {

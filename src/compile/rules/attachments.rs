@@ -153,7 +153,7 @@ impl Rules<'_, '_> {
         };
         let extent = self.forms.surface_extent(surface, Size::DEFAULT);
         let view = if let Surface::View(view) = surface { Some(&self.forms[view]) } else { None };
-        if texture.dimension != TextureDimension::D2 || extent.depth > 1 {
+        if texture.dimension == TextureDimension::D2 && extent.depth > 1 {
             let error = at.error("an attachment must be one layer of a `2d` texture");
             self.report(error.hint("name a `(texture-view … :dimension 2d :base-array-layer …)` of it"));
         } else if view.is_some_and(|view| view.mip_level_count.is_some_and(|count| count > 1)) {
@@ -178,6 +178,7 @@ impl Rules<'_, '_> {
             let error = at.value("view").error(format!("{} is not a colour format", shown(format)));
             self.report(error.hint("attach it with `depth-stencil-attachment`"));
         }
+        self.depth_slice(color, at);
         let range = match texture_class(format) {
             Some(Class::Uint) => 0.0..4_294_967_296.0,
             Some(Class::Sint) => -2_147_483_648.0..2_147_483_648.0,
@@ -209,6 +210,30 @@ impl Rules<'_, '_> {
         self.report(error.label(view, "the attachment"));
     }
 
+    fn depth_slice(&mut self, color: &ColorAttachment, at: Place<'_>) {
+        let is_volume = self
+            .forms
+            .texture_of(color.view)
+            .is_some_and(|id| self.forms[id].dimension == TextureDimension::D3);
+        let slices = self.forms.surface_extent(color.view, Size::DEFAULT).depth;
+        let error = match color.depth_slice {
+            None if is_volume => {
+                at.error("a pass draws to one slice of a `3d` texture").hint("add `:depth-slice`, from 0")
+            }
+            Some(_) if !is_volume => {
+                Diagnostic::error(at.key("depth-slice"), "only a `3d` texture has slices")
+                    .hint("for a layer, name a `(texture-view … :dimension 2d :base-array-layer …)`")
+            }
+            Some(slice) if slice >= slices => {
+                let has = count(slices as usize, "slice");
+                at.value("depth-slice")
+                    .error(format!("this attachment has {has}, so there is no slice {slice}"))
+            }
+            _ => return,
+        };
+        self.report(error);
+    }
+
     fn unused_clear(&mut self, at: Place<'_>, key: &str, load: Option<LoadOp>, load_key: &str) {
         if load == Some(LoadOp::Load) && at.has(key) {
             let error = Diagnostic::error(
@@ -231,12 +256,19 @@ impl Rules<'_, '_> {
                 .report(error.label(declared, "its format").hint("the usual choice is `depth24plus`"));
         }
         let aspects = [
-            ("depth", format.has_depth_aspect(), depth.depth_load_op),
-            ("stencil", format.has_stencil_aspect(), depth.stencil_load_op),
+            ("depth", format.has_depth_aspect(), depth.depth_read_only, depth.depth_load_op),
+            ("stencil", format.has_stencil_aspect(), depth.stencil_read_only, depth.stencil_load_op),
         ];
-        for (aspect, is_there, load) in aspects {
+        for (aspect, is_there, is_read_only, load) in aspects {
             let [load_key, store_key, clear_key] =
                 ["load-op", "store-op", "clear-value"].map(|key| format!("{aspect}-{key}"));
+            if is_read_only && is_there {
+                if let Some(key) = [&load_key, &store_key, &clear_key].into_iter().find(|key| at.has(key)) {
+                    let message = format!("the {aspect} is read-only here, so `:{key}` is refused");
+                    self.report(Diagnostic::error(at.key(key), message).hint("remove it"));
+                }
+                continue;
+            }
             let wrong = [&load_key, &store_key].into_iter().find(|key| at.has(key) != is_there);
             match wrong {
                 Some(key) if is_there => self.report(

@@ -72,27 +72,6 @@ impl<'a> Rules<'_, 'a> {
         self.report(error.label(self.declared(id, |at| at.value("size")), "its size"));
     }
 
-    /// The layouts of a pipeline, unless they are `auto`.
-    pub fn explicit_layouts(&self, source: GroupSource) -> Option<&'_ [Id<GroupLayout>]> {
-        let layout = match source {
-            GroupSource::Render(pipeline) => self.forms[pipeline].layout,
-            GroupSource::Compute(pipeline) => self.forms[pipeline].layout,
-            GroupSource::Layout(_) => Layout::Auto,
-        };
-        if let Layout::Explicit(layout) = layout {
-            Some(&self.forms[layout].bind_group_layouts)
-        } else {
-            None
-        }
-    }
-
-    /// How many groups a pipeline has.
-    fn group_count(&self, pipeline: GroupSource) -> usize {
-        let used =
-            || self.document.variables(pipeline).iter().map(|used| used.variable.group as usize + 1).max();
-        self.explicit_layouts(pipeline).map_or_else(|| used().unwrap_or(0), <[_]>::len)
-    }
-
     /// Checks a group against the layout that it is built on under `pipeline`, and against the variables
     /// of `slot`. `site` is where a pass binds it.
     fn fits(&mut self, id: Id<Group>, pipeline: GroupSource, slot: u32, site: Option<Place<'_>>) {
@@ -101,11 +80,8 @@ impl<'a> Rules<'_, 'a> {
         };
         let group = &self.forms[id];
         let source = group.layout_under(pipeline);
-        let layout = match source {
-            GroupSource::Layout(layout) => Some(layout),
-            _ => self.explicit_layouts(source).and_then(|layouts| layouts.get(group.group as usize).copied()),
-        };
-        let groups = self.group_count(source);
+        let (layout, groups) =
+            (self.forms.explicit_layout(group, pipeline), self.document.group_count(source));
         let mut errors = match layout {
             Some(layout) => self.match_explicit(group, at, layout),
             None if (group.group as usize) < groups || self.declares(source, group.group) => {
@@ -144,7 +120,7 @@ impl<'a> Rules<'_, 'a> {
     }
 
     fn declares(&self, pipeline: GroupSource, group: u32) -> bool {
-        self.explicit_layouts(pipeline).is_none()
+        self.forms.explicit_layouts(pipeline).is_none()
             && self.declarations(pipeline).any(|used| used.variable.group == group)
     }
 
@@ -227,13 +203,8 @@ impl<'a> Rules<'_, 'a> {
     }
 
     /// Checks the `:bind-groups` of a pass or bundle.
-    pub fn bound_groups(
-        &mut self,
-        pipeline: GroupSource,
-        groups: &[Id<Group>],
-        offsets: &[u32],
-        at: Place<'_>,
-    ) {
+    pub fn bound_groups(&mut self, bound: Bound<'_>, at: Place<'_>) {
+        let Bound { pipeline, groups, .. } = bound;
         let (list, before) = (at.value("bind-groups"), self.log.failures());
         for (slot, &id) in groups.iter().enumerate() {
             let (group, site) = (&self.forms[id], list.item(slot));
@@ -248,7 +219,7 @@ impl<'a> Rules<'_, 'a> {
                 used.map(|used| used.variable.binding).collect::<std::collections::BTreeSet<_>>()
             };
             if is_misplaced
-                && self.explicit_layouts(pipeline).is_none()
+                && self.forms.explicit_layouts(pipeline).is_none()
                 && bindings(slot) != bindings(group.group as usize)
             {
                 let error = site.error(format!(
@@ -264,7 +235,8 @@ impl<'a> Rules<'_, 'a> {
         if self.log.failures() > before {
             return;
         }
-        self.aliases(pipeline, groups, offsets, list);
+        self.dynamic_offsets(bound, at);
+        self.aliases(bound, list);
         let has_entry = |used: &Used<'_>| {
             let group = groups.get(used.variable.group as usize);
             group.is_some_and(|group| {

@@ -18,14 +18,19 @@ pub fn lint(document: &Document<'_>, log: &mut Log) {
         *attached.entry(depth.texture).or_default() += 1;
     }
     for (id, pass) in forms.render_passes.entries() {
-        let Some((pipeline, at)) = pass.pipeline.zip(document.at(id)) else { continue };
+        let Some(at) = document.at(id) else { continue };
+        let mut places = draw_places(at);
+        for (run, state) in pass.runs().filter_map(|run| Some((run, run.state?))) {
+            let topology = forms[state.pipeline].primitive.topology;
+            log.extend(run.draws().zip(&mut places).filter_map(|(draw, at)| too_few(draw, topology, at)));
+        }
+        // With a `set`, the pass's own pipeline may not be the one that matters.
+        let Some(pipeline) = pass.pipeline.filter(|_| pass.runs().count() == 1) else { continue };
         if pass.commands.is_empty() && pass.execute_bundles.is_empty() {
             let warning = at.warning("this pass has a `:pipeline`, but draws nothing with it");
             log.push(warning.hint("add `(draw …)` or `(draw-indexed …)`; to only clear, remove `:pipeline`"));
             continue;
         }
-        let topology = forms[pipeline].primitive.topology;
-        log.extend(pass.draws().zip(draw_places(at)).filter_map(|(draw, at)| too_few(draw, topology, at)));
         if let Some(depth) = &pass.depth_stencil_attachment {
             let at = at.child("depth-stencil-attachment");
             log.extend(hopeless_depth(document, pipeline, depth, attached[&depth.texture] == 1, at));
@@ -47,9 +52,8 @@ fn blank_frames(document: &Document<'_>, log: &mut Log) {
             .any(|color| keeps(color) || color.resolve_target == Some(Surface::Canvas))
     });
     let queues = forms.queues.map(|queue| {
-        queue.actions.iter().any(
-            |action| matches!(action, Action::CopyTexture(c) if c.destination.texture == Surface::Canvas),
-        )
+        let mut destinations = queue.actions.iter().filter_map(|action| action.texture_ends().1);
+        destinations.any(|end| end.texture == Surface::Canvas)
     });
     let showings = forms.step_costs(|task| match task {
         Task::Render(pass) => passes[pass].into(),

@@ -13,6 +13,8 @@ mod passes;
 mod pipelines;
 mod queues;
 mod resources;
+mod runs;
+mod sets;
 mod stages;
 mod transfers;
 mod variables;
@@ -45,8 +47,18 @@ pub fn check(document: &mut Document<'_>, log: &mut Log) {
                 Kind::ComputePipeline => {
                     stages::resolve(document, GroupSource::Compute(id.typed()), at, &agreed, log)
                 }
-                Kind::RenderPass | Kind::Bundle => counts::infer_counts(document, id, at, log),
-                Kind::ComputePass => counts::infer_tiles(document, id.typed()),
+                Kind::RenderPass => {
+                    sets::complete_render_pass(document, id.typed(), at);
+                    counts::infer_counts(document, id, at, log);
+                }
+                Kind::Bundle => {
+                    sets::complete_bundle(document, id.typed(), at);
+                    counts::infer_counts(document, id, at, log);
+                }
+                Kind::ComputePass => {
+                    sets::complete_compute_pass(document, id.typed(), at);
+                    counts::infer_tiles(document, id.typed());
+                }
                 _ => {}
             }
             if log.failures() == before {

@@ -1,13 +1,19 @@
-//! Rules for passes and bundles: their state, draws and dispatches.
+//! Rules for passes and bundles as a whole.
 
 use super::Rules;
 use super::attachments::Signature;
-use super::counts::draw_places;
+use super::counts::{draw_places, run_places};
 use super::formats::shown;
 use crate::compile::place::Place;
-use crate::compile::words::count;
 use crate::diagnostic::Diagnostic;
-use crate::program::*;
+use crate::program::{
+    Bound, BufferUsage, Bundle, ComputeCommand, ComputePass, DrawRun, Entry, Group, Id, RenderPass,
+    RenderPipeline, Resource, Surface, offset_at,
+};
+
+/// The keys of a `set` that only a pass can obey.
+const PASS_KEYS: [&str; 5] =
+    ["viewport", "viewport-share", "scissor-rect", "stencil-reference", "blend-constant"];
 
 impl Rules<'_, '_> {
     pub fn render_pass(&mut self, pass: &RenderPass, at: Place<'_>) {
@@ -15,39 +21,21 @@ impl Rules<'_, '_> {
         self.attachments(pass, at);
         let signature =
             Some(Signature::of_pass(self.forms, pass, at)).filter(|_| self.log.failures() == before);
-        if pass.viewport.as_ref().is_some_and(|viewport| viewport.len() == 5) {
-            self.report(at.value("viewport").error("`:viewport` takes 4 or 6 numbers, but this has 5"));
-        }
+        run_places(at).for_each(|at| self.viewport(at));
         if let (None, Some(query)) = (pass.occlusion_query_set, at.children("occlusion-query").next()) {
             let error = query.error("an `occlusion-query` needs its pass to have `:occlusion-query-set`");
             self.report(
                 error.hint("declare a `(query-set :name … :type occlusion :count …)`, and name it there"),
             );
         }
-        match (pass.state(), draw_places(at).next()) {
-            (Some(state), _) => {
-                self.agrees(signature.as_ref(), state.pipeline);
-                self.draws(state, pass.draws(), at);
-                self.pool_offsets(
-                    at,
-                    "bind-groups",
-                    state.group_offsets,
-                    state.groups.iter().map(|id| self.forms[*id].pool).collect(),
-                );
-                self.pool_offsets(
-                    at,
-                    "vertex-buffers",
-                    state.vertex_offsets,
-                    state.vertex_buffers.iter().map(|id| self.forms[*id].pool).collect(),
-                );
-                self.reads_attachment(pass, state, at);
-            }
-            (None, Some(draw)) => self.report(
-                draw.error("this pass has no `:pipeline` to draw with").hint("add `:pipeline` to the pass"),
-            ),
-            (None, None) => self.log.extend(
+        self.runs(pass.runs(), signature.as_ref(), at);
+        for (run, at) in pass.runs().zip(run_places(at)) {
+            run.state.into_iter().for_each(|state| self.reads_attachment(pass, state.bound, at));
+        }
+        if pass.pipeline.is_none() && pass.commands.is_empty() {
+            self.log.extend(
                 at.ignored(&["bind-groups", "vertex-buffers", "index-buffer"], "without `:pipeline`"),
-            ),
+            );
         }
         for (index, id) in pass.execute_bundles.iter().enumerate() {
             let bundle = self.document.at(*id).map(|at| Signature::of_bundle(&self.forms[*id], at));
@@ -76,36 +64,86 @@ impl Rules<'_, '_> {
             return self.report(error.hint("give it in `:color-formats`"));
         }
         let swaps = |group: &Id<Group>| !self.forms.feedback_textures(&self.forms[*group]).is_empty();
-        if let Some(slot) = bundle.bind_groups.iter().position(swaps) {
-            let error = at
-                .value("bind-groups")
-                .item(slot)
-                .error("a bundle cannot bind a texture that has `:feedback`");
-            return self
-                .report(error.hint("a bundle is recorded once, so make this draw in the pass itself"));
+        for (run, at) in bundle.runs().zip(run_places(at)) {
+            if let Some(slot) = run.state.and_then(|state| state.bound.groups.iter().position(swaps)) {
+                let error = at
+                    .value("bind-groups")
+                    .item(slot)
+                    .error("a bundle cannot bind a texture that has `:feedback`");
+                return self
+                    .report(error.hint("a bundle is recorded once, so make this draw in the pass itself"));
+            }
+            if let Some(key) = PASS_KEYS.into_iter().find(|key| at.has(key)) {
+                let error = Diagnostic::error(at.key(key), format!("a bundle cannot change `:{key}`"));
+                return self.report(error.hint("set it in the pass that executes the bundle"));
+            }
         }
-        self.agrees(Some(&Signature::of_bundle(bundle, at)), bundle.pipeline);
-        self.draws(bundle.state(), [&bundle.draw].into_iter(), at);
+        if let Some(query) = at.children("occlusion-query").next() {
+            let error = query.error("a bundle cannot hold an `occlusion-query`");
+            return self.report(error.hint("make this draw in the pass itself"));
+        }
+        if draw_places(at).next().is_none() {
+            return self
+                .report(at.error("this bundle draws nothing").hint("add `(draw …)` or `(draw-indexed …)`"));
+        }
+        self.runs(bundle.runs(), Some(&Signature::of_bundle(bundle, at)), at);
     }
 
     pub fn compute_pass(&mut self, pass: &ComputePass, at: Place<'_>) {
-        self.bound_groups(
-            GroupSource::Compute(pass.pipeline),
-            &pass.bind_groups,
-            &pass.bind_groups_pool_offsets,
-            at,
-        );
-        let pools = pass.bind_groups.iter().map(|id| self.forms[*id].pool).collect();
-        self.pool_offsets(at, "bind-groups", &pass.bind_groups_pool_offsets, pools);
-        for (command, at) in pass.commands.iter().zip(at.all_children()) {
-            if let ComputeCommand::Indirect(arguments) = command {
-                self.buffer_needs(
-                    arguments.buffer,
-                    BufferUsage::Indirect,
-                    at.value("buffer"),
-                    "to hold a dispatch's counts",
-                );
+        for (run, at) in pass.runs().zip(run_places(at)).filter(|(run, _)| !run.commands.is_empty()) {
+            self.bound_groups(run.bound, at);
+            let pools = run.bound.groups.iter().map(|id| self.forms[*id].pool).collect();
+            self.pool_offsets(at, "bind-groups", run.bound.pool_offsets, pools);
+        }
+        let buffers = pass.commands.iter().filter_map(|command| match command {
+            ComputeCommand::Indirect(arguments) => Some(arguments.buffer),
+            ComputeCommand::Dispatch(_) | ComputeCommand::Set(_) => None,
+        });
+        for (buffer, at) in buffers.zip(at.children("dispatch-indirect")) {
+            self.buffer_needs(
+                buffer,
+                BufferUsage::Indirect,
+                at.value("buffer"),
+                "to hold a dispatch's counts",
+            );
+        }
+    }
+
+    fn runs<'r>(
+        &mut self,
+        runs: impl Iterator<Item = DrawRun<'r>>,
+        signature: Option<&Signature>,
+        at: Place<'_>,
+    ) {
+        let mut places = draw_places(at);
+        for (run, at) in runs.zip(run_places(at)) {
+            let draws: Vec<_> = run.draws().zip(&mut places).collect();
+            match (run.state, draws.first()) {
+                (Some(state), _) => {
+                    self.agrees(signature, state.pipeline);
+                    self.draws(state, &draws, at);
+                }
+                (None, Some((_, draw))) => {
+                    let error = draw.error("this pass has no `:pipeline` to draw with");
+                    return self.report(error.hint("add `:pipeline` to the pass"));
+                }
+                (None, None) => {}
             }
+        }
+    }
+
+    /// `at` is a pass or a `set`.
+    fn viewport(&mut self, at: Place<'_>) {
+        for key in ["viewport", "viewport-share"] {
+            if at.value(key).0.vector().is_some_and(|numbers| numbers.len() == 5) {
+                self.report(at.value(key).error(format!("`:{key}` takes 4 or 6 numbers, but this has 5")));
+            }
+        }
+        if at.has("viewport") && at.has("viewport-share") {
+            let error = Diagnostic::error(at.key("viewport-share"), "there is only one viewport");
+            self.report(
+                error.label(at.key("viewport"), "this gives it too").hint("remove one of the two keys"),
+            );
         }
     }
 
@@ -114,142 +152,19 @@ impl Rules<'_, '_> {
         self.log.extend(signature.zip(pipeline).and_then(|(ours, pipeline)| ours.conflict(&pipeline)));
     }
 
-    fn pool_offsets(&mut self, at: Place<'_>, list: &str, offsets: &[u32], pools: Vec<u32>) {
-        let at = at.value(&format!("{list}-pool-offsets"));
-        for (index, &offset) in offsets.iter().enumerate() {
-            let at = at.item(index);
-            match pools.get(index) {
-                Some(&pool @ 2..) if offset >= pool => {
-                    self.report(at.error(format!(
-                        "this pool has {pool} instances, so its offset must be below that, not {offset}"
-                    )));
-                }
-                Some(1) if offset > 0 => self.report(
-                    at.warning(format!("this offset has no effect: that item of `:{list}` has no `:pool`")),
-                ),
-                None => self.report(at.warning(format!(
-                    "this offset has no effect: `:{list}` has {}",
-                    count(pools.len(), "item")
-                ))),
-                _ => {}
-            }
-        }
-    }
-
-    fn draws<'d>(&mut self, state: DrawState<'_>, draws: impl Iterator<Item = &'d AnyDraw>, at: Place<'_>) {
-        let list = at.value("vertex-buffers");
-        for (slot, buffer) in state.vertex_buffers.iter().enumerate() {
-            self.buffer_needs(*buffer, BufferUsage::Vertex, list.item(slot), "to hold vertices");
-        }
-        if let Some(buffer) = state.index_buffer {
-            self.buffer_needs(buffer, BufferUsage::Index, at.value("index-buffer"), "to hold indices");
-        }
-        let mut draws = draws.zip(draw_places(at)).peekable();
-        if draws.peek().is_none() {
-            return;
-        }
-        self.bound_groups(GroupSource::Render(state.pipeline), state.groups, state.group_offsets, at);
-        let (pipeline, given) = (&self.forms[state.pipeline], state.vertex_buffers.len());
-        if given < pipeline.vertex.buffers.len() {
-            let (name, needed) =
-                (self.forms.describe(state.pipeline), count(pipeline.vertex.buffers.len(), "vertex buffer"));
-            let layout = self.declared(state.pipeline, |at| at.child("vertex").nth("vertex-buffer", given));
-            let error = list
-                .error(format!("{name} reads {needed}, but this gives it {given}"))
-                .label(layout, "this has no buffer");
-            return self.report(
-                error.hint("list a buffer in `:vertex-buffers` for each `vertex-buffer`, in the same order"),
-            );
-        }
-        for (draw, at) in draws {
-            if let Some(arguments) = draw.indirect() {
-                self.buffer_needs(
-                    arguments.buffer,
-                    BufferUsage::Indirect,
-                    at.value("buffer"),
-                    "to hold a draw's counts",
-                );
-            }
-            if let Err(error) = self.draw(state, draw, at) {
-                return self.report(error);
-            }
-        }
-    }
-
-    fn draw(&self, state: DrawState<'_>, draw: &AnyDraw, at: Place<'_>) -> Result<(), Diagnostic> {
-        let pipeline = &self.forms[state.pipeline];
-        let end = |first: u32, count: u32| if count == 0 { 0 } else { u64::from(first) + u64::from(count) };
-        if matches!(draw, AnyDraw::Indexed(_) | AnyDraw::IndexedIndirect(_)) {
-            let buffer = state.index_buffer.ok_or_else(|| {
-                at.error("an indexed draw needs an `:index-buffer`")
-                    .hint("add one to the pass, or use `draw`")
-            })?;
-            let Primitive { topology, strip_index_format, .. } = pipeline.primitive;
-            let Buffer { size, index_format, .. } = self.forms[buffer];
-            if wgpu::PrimitiveTopology::from(topology).is_strip() && strip_index_format != Some(index_format)
-            {
-                return Err(at
-                    .error("an indexed draw of a strip needs its pipeline to have the indices' `:strip-index-format`")
-                    .label(self.declared(state.pipeline, |at| at.child("primitive")), "the pipeline's topology")
-                    .hint(format!("add `:strip-index-format {}` there", schema::Choice::word(&index_format))));
-            }
-            let held = size / wgpu::IndexFormat::from(index_format).byte_size();
-            if let AnyDraw::Indexed(d) = draw
-                && end(d.first_index, d.index_count) > held.into()
-            {
-                let (needed, buffer) = (end(d.first_index, d.index_count), self.forms.describe(buffer));
-                return Err(at
-                    .value("index-count")
-                    .error(format!("this draws {needed} indices, but {buffer} holds {held}"))
-                    .hint("leave `:index-count` out to draw them all"));
-            }
-        }
-        let (vertices, instances) = match draw {
-            AnyDraw::Direct(d) => {
-                (end(d.first_vertex, d.vertex_count), end(d.first_instance, d.instance_count))
-            }
-            AnyDraw::Indexed(d) => (0, end(d.first_instance, d.instance_count)),
-            _ => return Ok(()),
-        };
-        for (layout, &buffer) in pipeline.vertex.buffers.iter().zip(state.vertex_buffers) {
-            let (needed, key, noun) = match layout.step_mode {
-                StepMode::Vertex => (vertices, "vertex-count", "vertices"),
-                StepMode::Instance => (instances, "instance-count", "instances"),
-            };
-            let last = layout
-                .attributes
-                .iter()
-                .map(|a| u64::from(a.offset) + wgpu::VertexFormat::from(a.format).size())
-                .max();
-            let (size, stride) = (self.forms[buffer].length(Size::DEFAULT), u64::from(layout.array_stride));
-            let held = size
-                .checked_sub(last.unwrap_or(0))
-                .map_or(Some(0), |room| Some(room.checked_div(stride)? + 1));
-            if let Some(held) = held.filter(|held| needed > *held) {
-                let name = self.forms.describe(buffer);
-                return Err(at
-                    .value(key)
-                    .error(format!("this draws {needed} {noun}, but {name} holds {held}"))
-                    .label(
-                        self.declared(buffer, |at| at.value("size")),
-                        format!("{size} bytes, read {stride} at a time"),
-                    )
-                    .hint("check the count, the buffer's size and the pipeline's `:array-stride`"));
-            }
-        }
-        Ok(())
-    }
-
     /// Reports a texture that the pass both draws to and binds, on any draw.
-    fn reads_attachment(&mut self, pass: &RenderPass, state: DrawState<'_>, at: Place<'_>) {
-        for (slot, &group) in state.groups.iter().enumerate() {
-            let (instances, offset) =
-                (self.forms[group].pool, state.group_offsets.get(slot).copied().unwrap_or(0));
+    fn reads_attachment(&mut self, pass: &RenderPass, bound: Bound<'_>, at: Place<'_>) {
+        // Shaders may read a depth attachment that the pass does not write.
+        let depth = pass.depth_stencil_attachment.as_ref();
+        let read_only = depth.filter(|it| it.depth_read_only || it.stencil_read_only).map(|it| it.texture);
+        for (slot, &group) in bound.groups.iter().enumerate() {
+            let (instances, offset) = (self.forms[group].pool, offset_at(bound.pool_offsets, slot));
             let is_attached = |entry: &Entry| {
                 let (Resource::Texture(id), false) = (entry.resource, entry.previous) else { return false };
                 let pool = self.forms[id].pool;
                 let turns = pass.color_attachments.iter().any(|color| color.view == Surface::Texture(id));
                 pass.surfaces().any(|surface| surface == Surface::Texture(id))
+                    && read_only != Some(id)
                     && match entry.ping_pong.map(u64::from) {
                         None => true,
                         // Draw n binds (n + offset) % instances + step, and draws to n, both modulo the pool.

@@ -3,7 +3,7 @@
 use super::Rules;
 use crate::compile::place::Place;
 use crate::program::BufferUsage::{CopyDst, CopySrc, QueryResolve};
-use crate::program::{Action, Buffer, CopyBuffer, Id, Queue, Size, Source, WriteBuffer};
+use crate::program::{Action, Buffer, CopyBuffer, Id, Queue, Size, Source, WriteBuffer, triple};
 
 impl Rules<'_, '_> {
     pub fn queue(&mut self, queue: &Queue, at: Place<'_>) {
@@ -22,13 +22,34 @@ impl Rules<'_, '_> {
                     self.buffer_needs(queries.destination, QueryResolve, at, "to take query results");
                 }
                 Action::CopyTexture(copy) => self.copy_texture(copy, at),
-                Action::Upload(upload) => self.upload(upload, at.child("destination")),
+                Action::CopyBufferToTexture(copy) => {
+                    self.buffer_needs(
+                        copy.source.buffer,
+                        CopySrc,
+                        at.child("source").value("buffer"),
+                        "to be copied from",
+                    );
+                    self.copy_end(&copy.destination, triple(&copy.size, 1), at, "destination");
+                    self.rows(&copy.source, &copy.destination, &copy.size, at, "source");
+                    let bytes = self.forms.bytes_spanned(&copy.source, &copy.destination, &copy.size);
+                    self.within(copy.source.buffer, bytes.end, at.value("size"));
+                }
+                Action::CopyTextureToBuffer(copy) => {
+                    let buffer_at = at.child("destination").value("buffer");
+                    self.buffer_needs(copy.destination.buffer, CopyDst, buffer_at, "to be copied to");
+                    self.copy_end(&copy.source, triple(&copy.size, 1), at, "source");
+                    self.rows(&copy.destination, &copy.source, &copy.size, at, "destination");
+                }
+                Action::ClearBuffer(clear) => {
+                    self.buffer_needs(clear.buffer, CopyDst, at.value("buffer"), "to be cleared")
+                }
+                Action::Upload(upload) => self.upload(upload, at),
                 Action::SwapTexture(swap) => self.swap_texture(swap, at),
                 Action::GenerateMipmaps(generate) => self.generate_mipmaps(generate, at),
                 Action::WriteTexture(write) => self.write_texture(write, at),
             }
             if let Some((buffer, range)) = self.forms.buffer_written(action) {
-                let length = ["data", "size", "query-count"].into_iter().find(|key| at.has(key));
+                let length = ["data", "size", "query-count", "offset"].into_iter().find(|key| at.has(key));
                 self.within(buffer, range.end, length.map_or(at, |key| at.value(key)));
             }
         }

@@ -7,23 +7,23 @@ use crate::compile::words::count;
 use crate::diagnostic::Diagnostic;
 use crate::images;
 use crate::program::{
-    CopyTexture, GenerateMipmaps, Id, Size, Surface, SwapTexture, Texture, TextureDimension, TextureUsage,
-    Upload, UploadDestination, WriteTexture, triple,
+    BufferEnd, CopyEnd, CopyTexture, GenerateMipmaps, Id, Size, Surface, SwapTexture, Texture,
+    TextureDimension, TextureUsage, Upload, UploadDestination, WriteTexture, triple,
 };
 use crate::wgsl::Class;
+
+const SHRINK: &str = "make `:size` smaller, or move `:origin`";
+
+fn block([width, height, depth]: [u32; 3]) -> String {
+    format!("a block of {width}x{height}x{depth} texels")
+}
 
 impl Rules<'_, '_> {
     pub fn copy_texture(&mut self, copy: &CopyTexture, at: Place<'_>) {
         let (from, to) = (at.child("source").value("texture"), at.child("destination").value("texture"));
-        for (end, at) in [(&copy.source, from), (&copy.destination, to)] {
-            if let Surface::View(view) = end.texture {
-                let texture = &self.forms[self.forms[view].texture].name;
-                let error = at.error("a copy takes a texture, not a view of one");
-                return self.report(error.hint(format!("write `{texture}`")));
-            }
-        }
-        self.surface_needs(copy.source.texture, TextureUsage::CopySrc, from, "to be copied from");
-        self.surface_needs(copy.destination.texture, TextureUsage::CopyDst, to, "to be copied to");
+        let size = self.forms.copied(copy, Size::DEFAULT).into();
+        self.copy_end(&copy.source, size, at, "source");
+        self.copy_end(&copy.destination, size, at, "destination");
         let [source, destination] =
             [&copy.source, &copy.destination].map(|end| self.forms.format(end.texture));
         if source.wgpu().remove_srgb_suffix() != destination.wgpu().remove_srgb_suffix() {
@@ -34,10 +34,63 @@ impl Rules<'_, '_> {
         }
     }
 
-    /// `at` is the upload's destination.
+    /// Checks the texture that `size` texels are copied from or to. `side` is the head of that child of `copy`.
+    pub fn copy_end(&mut self, end: &CopyEnd, size: [u32; 3], copy: Place<'_>, side: &str) {
+        let at = copy.child(side);
+        if let Surface::View(view) = end.texture {
+            let texture = &self.forms[self.forms[view].texture].name;
+            let error = at.value("texture").error("a copy takes a texture, not a view of one");
+            return self.report(
+                error.hint(format!("write `{texture}`, and choose a part with `:mip-level` and `:origin`")),
+            );
+        }
+        let (usage, purpose) = match side {
+            "source" => (TextureUsage::CopySrc, "to be copied from"),
+            _ => (TextureUsage::CopyDst, "to be copied to"),
+        };
+        self.surface_needs(end.texture, usage, at.value("texture"), purpose);
+        if let Surface::Texture(texture) = end.texture {
+            let region = Region { texture, mip_level: end.mip_level, origin: &end.origin, size };
+            self.report_about(texture, self.region(&region, &block(size), SHRINK, at));
+        }
+    }
+
+    /// Checks how texels are laid out in a buffer. `side` is the head of that child of `copy`.
+    pub fn rows(&mut self, end: &BufferEnd, texture: &CopyEnd, size: &[u32], copy: Place<'_>, side: &str) {
+        let ([width, height, depth], at) = (triple(size, 1), copy.child(side));
+        let row =
+            u64::from(width) * u64::from(self.forms.format(texture.texture).aspect_size(texture.aspect));
+        let write_row = format!(
+            "write `:bytes-per-row {}`; rows start a multiple of 256 bytes apart",
+            row.next_multiple_of(256)
+        );
+        let error = match (end.bytes_per_row, end.rows_per_image) {
+            (None, _) if height > 1 || depth > 1 => {
+                at.error("a copy of several rows needs `:bytes-per-row`").hint(write_row)
+            }
+            (Some(bytes), _) if u64::from(bytes) < row => at
+                .value("bytes-per-row")
+                .error(format!("a row of {width} texels takes {row} bytes"))
+                .hint(write_row),
+            (_, None) if depth > 1 => at
+                .error("a copy of several layers needs `:rows-per-image`")
+                .hint(format!("write `:rows-per-image {height}`")),
+            _ => return,
+        };
+        self.report(error);
+    }
+
     pub fn upload(&mut self, upload: &Upload, at: Place<'_>) {
-        let UploadDestination { texture: id, mip_level, ref origin } = upload.destination;
+        let UploadDestination { texture: id, mip_level, ref origin, .. } = upload.destination;
         let (texture, image) = (&self.forms[id], &self.forms[upload.source.image]);
+        let Some(size) = self.forms.uploaded(upload) else {
+            let (name, size) =
+                (self.forms.describe(upload.source.image), Size::new(image.width, image.height));
+            let at = if at.has("size") { at.value("size") } else { at.child("source").value("origin") };
+            return self
+                .report(at.error(format!("this part reaches outside {name}, which is {size}")).hint(SHRINK));
+        };
+        let at = at.child("destination");
         for usage in [TextureUsage::CopyDst, TextureUsage::RenderAttachment] {
             self.surface_needs(Surface::Texture(id), usage, at.value("texture"), "to take an image");
         }
@@ -47,7 +100,6 @@ impl Rules<'_, '_> {
                 .error(format!("WebGPU cannot upload an image to {}", self.forms.describe(id)))
                 .hint("use a `2d` texture of format `rgba8unorm`"))
         } else {
-            let size = Size::new(image.width, image.height);
             let region = Region { texture: id, mip_level, origin, size: [size.width, size.height, 1] };
             let hint =
                 format!("an image is never scaled; `:size {}` makes a texture of its size", image.name);
@@ -64,22 +116,20 @@ impl Rules<'_, '_> {
             at.value("texture"),
             "to be written to",
         );
-        let (format, [width, height, depth]) = (self.forms[id].format, write.extent().into());
-        let region = Region { texture: id, mip_level, origin, size: [width, height, depth] };
-        let what = format!("a block of {width}x{height}x{depth} texels");
-        let checked =
-            self.region(&region, &what, "make `:size` smaller, or move `:origin`", at).and_then(|()| {
-                let texels = write.extent().texels().saturating_mul(format.texel_size().into());
-                let (needed, held) =
-                    (texels.saturating_add(write.offset.into()), self.forms.data_size(write.data));
-                if needed <= held {
-                    return Ok(());
-                }
-                let data = self.forms.describe(write.data);
-                let message =
-                    format!("{what} of {} ends at byte {needed}, but {data} has {held}", shown(format));
-                Err(at.value("data").error(message).hint("to write a part of the texture, give its `:size`"))
-            });
+        let format = self.forms[id].format;
+        let region = Region { texture: id, mip_level, origin, size: write.extent().into() };
+        let what = block(region.size);
+        let checked = self.region(&region, &what, SHRINK, at).and_then(|()| {
+            let texels = write.extent().texels().saturating_mul(format.texel_size().into());
+            let (needed, held) =
+                (texels.saturating_add(write.offset.into()), self.forms.data_size(write.data));
+            if needed <= held {
+                return Ok(());
+            }
+            let data = self.forms.describe(write.data);
+            let message = format!("{what} of {} ends at byte {needed}, but {data} has {held}", shown(format));
+            Err(at.value("data").error(message).hint("to write a part of the texture, give its `:size`"))
+        });
         self.report_about(id, checked);
     }
 

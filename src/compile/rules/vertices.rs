@@ -84,9 +84,9 @@ fn float_indices(document: &Document<'_>, buffer: Id<Buffer>) -> Option<Diagnost
 
 /// A pass that has indices, or triangles that need them, and uses none.
 fn unindexed(document: &Document<'_>, pass: &RenderPass, at: Place<'_>) -> Option<Diagnostic> {
-    let pipeline = &document.forms[pass.pipeline?];
+    let pipeline = &document.forms[pass.pipeline.filter(|_| pass.runs().count() == 1)?];
     let at = super::counts::draw_places(at).next()?;
-    if pass.draws().any(|draw| matches!(draw, AnyDraw::Indexed(_) | AnyDraw::IndexedIndirect(_))) {
+    if pass.draws().any(AnyDraw::is_indexed) {
         return None;
     } else if pass.index_buffer.is_some() {
         let warning = at.warning(format!("`{}` ignores the pass's `:index-buffer`", at.head()));

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use crate::compile::Document;
 use crate::program::{
-    Action, AnyDraw, Buffer, Bundle, ComputeCommand, ComputePass, CopyTexture, FormId, Forms, Group,
-    GroupSource, Id, Listed, LoadOp, RenderPass, Resource, Sequence, Size, Source, Surface, Task, Texture,
-    TextureDimension, Upload, View, WriteBuffer, triple,
+    Action, AnyDraw, Bound, Buffer, Bundle, ClearBuffer, ComputeCommand, ComputePass, CopyEnd, FormId, Forms,
+    Group, GroupSource, Id, Listed, LoadOp, RenderPass, Resource, Sequence, Size, Source, Surface, Task,
+    Texture, TextureAspect, TextureDimension, Upload, View, WriteBuffer, triple,
 };
 
 #[derive(Clone, Copy)]
@@ -20,8 +20,14 @@ pub enum Access {
 pub enum Part {
     Whole,
     Bytes(u64, u64),
-    /// What a copy from this texture, or from the canvas, replaces.
-    CopyOf(Option<Id<Texture>>),
+    /// What a copy replaces. `size` is as on the default canvas, and changes with the canvas only as `bound` does.
+    Copy {
+        level: u32,
+        origin: [u32; 3],
+        size: [u32; 3],
+        bound: Option<Id<Texture>>,
+        aspect: TextureAspect,
+    },
     /// What an upload or a `write-texture` fills.
     Texels {
         level: u32,
@@ -65,9 +71,9 @@ impl Levels {
         let has_level = |level| (self.first..=self.last).contains(&level);
         match part {
             Part::Plane { level, layer } => has_level(level) && self.layer.is_none_or(|own| own == layer),
-            Part::Texels { level, .. } => has_level(level),
+            Part::Texels { level, .. } | Part::Copy { level, .. } => has_level(level),
             Part::LowerLevels => self.last > 0,
-            Part::Whole | Part::Bytes(..) | Part::CopyOf(_) | Part::Some => true,
+            Part::Whole | Part::Bytes(..) | Part::Some => true,
         }
     }
 }
@@ -82,7 +88,8 @@ impl Access {
 
 /// What a task reads and writes, in order. The canvas starts each draw afresh, so it is left out.
 pub fn accesses(document: &Document<'_>, task: Task) -> Vec<Access> {
-    let mut recorder = Recorder { document, forms: &document.forms, accesses: Vec::new() };
+    let mut recorder =
+        Recorder { document, forms: &document.forms, accesses: Vec::new(), bound: HashSet::new() };
     match task {
         Task::Queue(queue) => document.forms[queue].actions.iter().for_each(|action| recorder.action(action)),
         Task::Compute(pass) => recorder.compute(&document.forms[pass]),
@@ -95,6 +102,7 @@ struct Recorder<'r> {
     document: &'r Document<'r>,
     forms: &'r Forms,
     accesses: Vec<Access>,
+    bound: HashSet<(GroupSource, Vec<Id<Group>>)>,
 }
 
 impl Recorder<'_> {
@@ -116,13 +124,20 @@ impl Recorder<'_> {
             Action::Write(_) => {}
             Action::CopyBuffer(copy) => self.read([copy.source]),
             Action::Resolve(queries) => self.read([queries.query_set]),
-            Action::CopyTexture(CopyTexture { source, destination }) => {
-                let [from, to] = [source, destination].map(|end| self.forms.texture_of(end.texture));
-                self.read(from);
-                self.write(to, Part::CopyOf(from));
+            Action::CopyTexture(copy) => {
+                self.read_end(&copy.source);
+                let (from, size) =
+                    (self.forms.texture_of(copy.source.texture), self.forms.copied(copy, Size::DEFAULT));
+                self.write_end(&copy.destination, size.into(), from.filter(|_| copy.size.is_empty()));
             }
-            Action::Upload(Upload { source, destination: to, .. }) => {
-                let size = [self.forms[source.image].width, self.forms[source.image].height, 1];
+            Action::CopyBufferToTexture(copy) => {
+                self.read([copy.source.buffer]);
+                self.write_end(&copy.destination, triple(&copy.size, 1), None);
+            }
+            Action::CopyTextureToBuffer(copy) => self.read_end(&copy.source),
+            Action::ClearBuffer(_) => {}
+            Action::Upload(upload @ Upload { destination: to, .. }) => {
+                let size = self.forms.uploaded(upload).map_or([0; 3], |size| [size.width, size.height, 1]);
                 self.write(
                     [to.texture],
                     Part::Texels { level: to.mip_level, origin: triple(&to.origin, 0), size },
@@ -140,17 +155,34 @@ impl Recorder<'_> {
         }
         if let Some((buffer, range)) = self.forms.buffer_written(action) {
             let Buffer { size, pool, per_pixel, .. } = self.forms[buffer];
-            let is_whole = range == (0..size.into()) && pool == 1 && per_pixel == 0;
+            let is_whole = pool == 1
+                && match action {
+                    Action::ClearBuffer(ClearBuffer { offset: 0, size: None, .. }) => true,
+                    // It may leave gaps between rows.
+                    Action::CopyTextureToBuffer(_) => false,
+                    _ => range == (0..size.into()) && per_pixel == 0,
+                };
             self.write([buffer], if is_whole { Part::Whole } else { Part::Bytes(range.start, range.end) });
         }
+    }
+
+    fn read_end(&mut self, end: &CopyEnd) {
+        let levels = Levels { first: end.mip_level, last: end.mip_level, layer: None };
+        self.accesses.extend(self.forms.texture_of(end.texture).map(|id| Access::Read(id.into(), levels)));
+    }
+
+    fn write_end(&mut self, end: &CopyEnd, size: [u32; 3], bound: Option<Id<Texture>>) {
+        let (level, origin, aspect) = (end.mip_level, triple(&end.origin, 0), end.aspect);
+        self.write(self.forms.texture_of(end.texture), Part::Copy { level, origin, size, bound, aspect });
     }
 
     fn compute(&mut self, pass: &ComputePass) {
         self.read(pass.commands.iter().filter_map(|command| match command {
             ComputeCommand::Indirect(arguments) => Some(arguments.buffer),
-            ComputeCommand::Dispatch(_) => None,
+            ComputeCommand::Dispatch(_) | ComputeCommand::Set(_) => None,
         }));
-        self.groups(GroupSource::Compute(pass.pipeline), &pass.bind_groups);
+        pass.runs().for_each(|run| self.groups(run.bound));
+        self.write(pass.timestamp_writes.as_ref().map(|writes| writes.query_set), Part::Some);
     }
 
     fn render(&mut self, pass: &RenderPass) {
@@ -160,25 +192,33 @@ impl Recorder<'_> {
             .iter()
             .filter(|bundle| seen.insert(**bundle))
             .map(|bundle| &self.forms[*bundle]);
-        self.read(pass.draws().filter_map(AnyDraw::indirect).map(|arguments| arguments.buffer));
-        for state in pass.state().into_iter().chain(bundles.map(Bundle::state)) {
-            self.read(state.vertex_buffers.iter().copied().chain(state.index_buffer));
-            self.groups(GroupSource::Render(state.pipeline), state.groups);
+        for run in pass.runs().chain(bundles.flat_map(Bundle::runs)) {
+            self.read(run.draws().filter_map(AnyDraw::indirect).map(|arguments| arguments.buffer));
+            if let Some(state) = run.state {
+                self.read(state.vertex_buffers.iter().copied().chain(state.index_buffer));
+                self.groups(state.bound);
+            }
         }
         for color in &pass.color_attachments {
-            self.attachment(color.view, color.load_op == LoadOp::Load);
-            color.resolve_target.into_iter().for_each(|target| self.attachment(target, false));
+            self.attachment(color.view, color.depth_slice, color.load_op == LoadOp::Load);
+            color.resolve_target.into_iter().for_each(|target| self.attachment(target, None, false));
         }
         if let Some(depth) = &pass.depth_stencil_attachment {
             let loads = [depth.depth_load_op, depth.stencil_load_op].contains(&Some(LoadOp::Load));
-            self.attachment(depth.surface(), loads);
+            // A pass that leaves one aspect alone does not replace the whole texture.
+            let is_read_only = depth.depth_read_only || depth.stencil_read_only;
+            if depth.depth_load_op.or(depth.stencil_load_op).is_some() {
+                self.attachment(depth.surface(), None, loads || is_read_only);
+            } else {
+                self.read([depth.texture]);
+            }
         }
         let sets =
             pass.timestamp_writes.iter().map(|writes| writes.query_set).chain(pass.occlusion_query_set);
         self.write(sets, Part::Some);
     }
 
-    fn attachment(&mut self, surface: Surface, loads: bool) {
+    fn attachment(&mut self, surface: Surface, slice: Option<u32>, loads: bool) {
         let (id, level, layer) = match surface {
             Surface::Canvas => return,
             Surface::Texture(texture) => (texture, 0, 0),
@@ -187,6 +227,7 @@ impl Recorder<'_> {
                 (texture, base_mip_level, base_array_layer)
             }
         };
+        let layer = slice.unwrap_or(layer);
         if loads {
             self.accesses
                 .push(Access::Read(id.into(), Levels { first: level, last: level, layer: Some(layer) }));
@@ -196,7 +237,11 @@ impl Recorder<'_> {
         self.write([id], if is_whole { Part::Whole } else { Part::Plane { level, layer } });
     }
 
-    fn groups(&mut self, pipeline: GroupSource, groups: &[Id<Group>]) {
+    fn groups(&mut self, Bound { pipeline, groups, .. }: Bound<'_>) {
+        // Binding the same groups again reads and writes nothing new.
+        if !self.bound.insert((pipeline, groups.to_vec())) {
+            return;
+        }
         for supplied in
             (0..).zip(groups).flat_map(|(slot, group)| self.document.supplied(pipeline, slot, *group))
         {
