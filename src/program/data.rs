@@ -1,6 +1,7 @@
 //! Forms that hold bytes and code.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use super::declare::{choice, form};
 use super::schema::{Bytes, Spelling};
@@ -134,6 +135,16 @@ impl Forms {
         match &self[data] {
             Data { file: Some(blob), .. } => self[*blob].size() as u64,
             Data { wasm, .. } => wasm.as_ref().map_or(0, |wasm| wasm.returns.into()),
+        }
+    }
+
+    /// Numbers the instances of each WASM module from 0, in order of first use, as the compiler does.
+    pub fn number_wasm_instances(&mut self) {
+        let mut numbers = HashMap::<_, HashMap<u32, u32>>::new();
+        for call in self.wasm_calls.iter_mut() {
+            let known = numbers.entry(call.file).or_default();
+            let next = known.len() as u32;
+            call.instance = *known.entry(call.instance).or_insert(next);
         }
     }
 

@@ -218,6 +218,7 @@ impl Forms {
             let buffer = moved.get(&uniform.buffer.into());
             buffer.inspect(|index| uniform.buffer = Id::new(**index as usize)).is_some()
         });
+        kept.number_wasm_instances();
         kept
     }
 }
