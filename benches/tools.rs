@@ -62,12 +62,7 @@ fn input(what: &str, amount: usize) -> (String, Vec<u8>) {
 fn stage(name: &str, folder: &str) {
     let read = |file: &str| std::fs::read(PathBuf::from(folder).join(file)).unwrap();
     let compile = |text: &[u8]| {
-        pngine::compile(
-            "input",
-            text,
-            &Folder::new(folder),
-            &Target { needs_frame: false, ..Target::default() },
-        )
+        pngine::compile("input", text, &Folder::new(folder), &Target::default().without_frame())
     };
     let elapsed = match name {
         "compile" => seconds(|| compile(&read("input")).unwrap().program.to_chunk().unwrap()),

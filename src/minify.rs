@@ -11,6 +11,7 @@ use crate::workers;
 
 /// A minified program.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Minified {
     /// It draws the same pictures, and its settable uniforms and `map-read` buffers keep their names.
     pub program: Program,

@@ -1,12 +1,15 @@
 //! Builds a program on wgpu's no-op device, so that all of WebGPU's rules are checked with no GPU.
 
+mod miniature;
+
 use crate::compile::{self, Files, Report};
 use crate::engine::{Engine, EngineError};
 use crate::program::{FEATURES, Invalid, Program, Size};
 use crate::{limits, workers};
 
-/// What a program is checked against.
+/// What a program is checked against. Start from [`Target::default`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Target {
     /// The size of the canvas.
     pub size: Size,
@@ -23,6 +26,21 @@ impl Default for Target {
 }
 
 impl Target {
+    /// This target with a canvas of that size.
+    pub fn with_size(self, size: Size) -> Self {
+        Self { size, ..self }
+    }
+
+    /// This target with that many bytes for buffers and textures.
+    pub fn with_budget(self, memory_budget: u64) -> Self {
+        Self { memory_budget, ..self }
+    }
+
+    /// This target, accepting a program that has no frame.
+    pub fn without_frame(self) -> Self {
+        Self { needs_frame: false, ..self }
+    }
+
     /// The checks that need no device at all.
     pub(crate) fn admit(&self, program: &Program) -> Result<(), Invalid> {
         if self.needs_frame && !program.has_frame() {
@@ -34,6 +52,7 @@ impl Target {
 
 /// A document that compiles.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Compiled {
     /// Its program.
     pub program: Program,
@@ -56,7 +75,9 @@ impl Program {
             return vec![invalid];
         }
         let errors = device(self).and_then(|(device, queue)| {
-            Engine::with_budget(&device, &queue, self, target.size, target.memory_budget)?.rehearse()
+            let small = workers::deep(|| miniature::of(self, target.size, &device.limits()));
+            let program = small.as_ref().unwrap_or(self);
+            Engine::with_budget(&device, &queue, program, target.size, target.memory_budget)?.rehearse()
         });
         let invalid = |error| match error {
             EngineError::Invalid(invalid) => invalid,

@@ -17,7 +17,7 @@ fn every_example_compiles() {
     let pages = [root.to_path_buf(), root.join("docs")].into_iter().flat_map(|at| at.read_dir().unwrap());
     let pages =
         pages.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("md".as_ref()));
-    let target = Target { needs_frame: false, ..Target::default() };
+    let target = Target::default().without_frame();
     let mut count = 0;
     for page in pages {
         let text = std::fs::read_to_string(&page).unwrap();

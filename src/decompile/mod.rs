@@ -13,6 +13,7 @@ use crate::{wgsl, workers};
 
 /// An editable document, and the files that it names.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Unpacked {
     /// SJON text.
     pub document: String,

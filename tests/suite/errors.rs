@@ -11,7 +11,7 @@ use crate::bless::expect_file;
 use crate::support::*;
 
 fn messages(text: &str) -> Vec<Message> {
-    let target = Target { needs_frame: false, ..Target::default() };
+    let target = Target::default().without_frame();
     match pngine::compile("case.sjon", text.as_bytes(), &Folder::new(repository("tests/errors")), &target) {
         Ok(compiled) => compiled.warnings.messages(),
         Err(report) => report.messages(),

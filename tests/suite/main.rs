@@ -4,6 +4,7 @@
 
 mod bless;
 mod built_ins;
+mod checking;
 mod commands;
 mod controls;
 mod errors;

@@ -1,11 +1,13 @@
 //! What must hold of every program. The property test and the fuzz targets share it.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use pngine::{Program, Size, Target};
 
 /// Small, because the no-op device really allocates buffers.
-pub const TARGET: Target = Target { size: Size::new(16, 16), memory_budget: 4 << 20, needs_frame: false };
+pub static TARGET: LazyLock<Target> =
+    LazyLock::new(|| Target::default().with_size(Size::new(16, 16)).with_budget(4 << 20).without_frame());
 
 /// Compiles what `unpack` gives.
 pub fn recompile(program: &Program) -> Result<Program, String> {

@@ -1,0 +1,58 @@
+//! Checking a program with large buffers gives the verdicts that running it would, without allocating them.
+
+use pngine::{Program, Target};
+
+use crate::rig::{compile, try_compile};
+use crate::support::{Sandbox, finish};
+
+/// Every use of a buffer that can be long: a binding, a copy, a clear, and draws of vertices and indices.
+const LARGE: &str = r#"
+    (define :name BYTES :value (* 120 1024 1024))
+    (buffer :name points :size BYTES :usage [storage vertex copy-src] :pool 8)
+    (buffer :name indices :size BYTES :usage [index copy-dst] :pool 8)
+    (shader-module :name code :code """
+      struct Points { head: array<vec4f, 1000>, rest: array<vec4f> }
+      @group(0) @binding(0) var<storage, read_write> points: Points;
+      @compute @workgroup_size(1) fn cs() { points.rest[0] = points.head[1]; }
+      @vertex fn vs(@location(0) at: vec4f) -> @builtin(position) vec4f { return at; }
+      @fragment fn fs() -> @location(0) vec4f { return vec4f(1); }""")
+    (init :name move :buffer points :module code :workgroups [1])
+    (queue :name copy
+      (clear-buffer :buffer indices :size BYTES)
+      (copy-buffer-to-buffer :source points :destination indices :size BYTES))
+    (render-pipeline :name dots :layout auto
+      (vertex :module code (vertex-buffer :array-stride 16 (attribute :shader-location 0 :offset 0 :format float32x4)))
+      (fragment :module code (target :format preferred-canvas-format)))
+    (render-bundle :name indexed :pipeline dots :color-formats [bgra8unorm] :vertex-buffers [points] :index-buffer indices
+      (draw-indexed))
+    (render-pass :name show :pipeline dots :vertex-buffers [points] :execute-bundles [indexed]
+      (color-attachment :view context-current-texture :load-op clear :store-op store)
+      (draw))
+    (frame :name main :perform [move copy show])"#;
+
+#[test]
+#[cfg(target_os = "linux")]
+fn two_gigabytes_of_buffers_are_checked_in_less_than_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("large.sjon", LARGE);
+    // The limit on data also counts the stacks of threads, which are only reserved.
+    finish(&mut sandbox.limited("-d 900000", "validate large.sjon"), 0);
+}
+
+#[test]
+fn a_large_program_is_still_refused_with_its_own_numbers() {
+    let refusal =
+        |from: &str, to: &str| try_compile(&LARGE.replace(":pool 8", "").replace(from, to), &[]).unwrap_err();
+    let too_long = refusal(":size BYTES :usage [index", ":size (* 3 BYTES) :usage [index");
+    assert!(too_long.contains("377487360") && too_long.contains("maximum buffer size"), "{too_long}");
+    let unbindable = refusal(":size BYTES :usage [storage", ":size (+ BYTES 9000000) :usage [storage");
+    assert!(unbindable.contains("134829120"), "{unbindable}");
+    let ragged = refusal(":size BYTES :usage [storage", ":size (+ BYTES 2) :usage [storage");
+    assert!(ragged.contains("125829122"), "{ragged}");
+}
+
+#[test]
+fn a_packed_program_is_checked_alike() {
+    let loaded = Program::from_chunk(&compile(LARGE).to_chunk().unwrap()).unwrap();
+    assert!(loaded.check(&Target::default()).is_empty());
+}
