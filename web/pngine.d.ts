@@ -1,5 +1,5 @@
 /** A packed PNG, or its URL. */
-export type Source = string | URL | Blob | ArrayBuffer | Uint8Array;
+export type Source = string | URL | ArrayBuffer | Uint8Array;
 
 /** A number, or a list of them at any depth. Text, as a form field holds it, may have several with commas between. */
 export type Value = number | boolean | string | ArrayLike<Value>;
@@ -65,7 +65,6 @@ export function load(canvas: HTMLCanvasElement, source: Source, options?: Option
 export interface PnginePlayerElement extends HTMLElement {
   /** The packed PNG's URL. */
   src: string;
-  alt: string;
   paused: boolean;
   /** Whether it shows form elements for the program's controls. */
   controls: boolean;

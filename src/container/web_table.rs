@@ -1,7 +1,7 @@
 //! Writes the browser player's decoder table, its types and its constants, in `web/src/format/`.
 //!
-//! The table is [`Forms::TYPE`] spelled with the readers of `web/src/format/wire.js`. This file names no form or
-//! field, so a new one needs no change here.
+//! The table is [`Forms::TYPE`] spelled with the readers of `web/src/format/wire.js`. A new form, field or
+//! member needs no change here.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,6 +11,10 @@ use crate::limits;
 use crate::program::inputs::INPUTS;
 use crate::program::schema::{ChoiceType, Field, Schema, Type, Value};
 use crate::program::{Forms, Kind};
+
+/// The one form that the player only steps over, since its device has the best limits of the adapter. Its fields'
+/// long names would be a sixtieth of the player, so it is given none, and its type is `unknown`.
+const UNREAD: &str = "Limits";
 
 /// The JavaScript name of a field.
 fn camel_case(name: &str) -> String {
@@ -74,7 +78,7 @@ impl Named {
 
     /// The reader of a form or a choice, written out.
     fn definition(&self, ty: Type) -> String {
-        let (function, names, mut parts): (_, Vec<_>, Vec<_>) = match ty {
+        let (function, names, mut parts): (_, Vec<String>, Vec<_>) = match ty {
             Type::Choice(choice) => {
                 let payloads = choice.members.iter().map(|member| member.payload.map(|ty| self.reader(ty)));
                 (
@@ -88,10 +92,15 @@ impl Named {
                 ("form", ty.fields().iter().map(|field| camel_case(field.name)).collect(), fields.collect())
             }
         };
+        let names = if matches!(ty, Type::Form(form) if form.name == UNREAD) {
+            String::new()
+        } else {
+            names.join(" ")
+        };
         while parts.pop_if(|part| part.is_none()).is_some() {}
         let arguments = parts.iter().map(|part| part.as_deref().unwrap_or("undefined").replace('\n', "\n  "));
         let lines: String = arguments.map(|argument| format!(",\n  {argument}")).collect();
-        format!("{function}({:?}{lines})", names.join(" "))
+        format!("{function}({names:?}{lines})")
     }
 
     fn field(&self, field: &Field) -> String {
@@ -182,6 +191,7 @@ fn types() -> String {
     for (name, ty) in named_types().in_order {
         text += &match ty {
             Type::Choice(choice) => union(choice),
+            _ if name == UNREAD => format!("\nexport type {name} = unknown;\n"),
             _ => {
                 interface(name, ty.fields().iter().map(|field| (camel_case(field.name), type_name(field.ty))))
             }

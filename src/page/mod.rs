@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::Program;
+use crate::program::{Action, Coding, Source};
 use crate::text::{is_unprintable, one_line};
 
 const TEMPLATE: &str = include_str!("page.html");
@@ -23,14 +24,26 @@ const PARTS: &[Part] = &[
         is_needed: |program| !program.controls().is_empty(),
     },
     Part {
-        path: "./pngine-keyboard.js",
-        code: include_str!("../../web/dist/pngine-keyboard.js"),
-        is_needed: Program::reads_keyboard,
+        path: "./pngine-inputs.js",
+        code: include_str!("../../web/dist/pngine-inputs.js"),
+        is_needed: |program| {
+            [Source::Keyboard, Source::Date, Source::Drag]
+                .into_iter()
+                .any(|input| program.forms().reads(input))
+        },
     },
     Part {
-        path: "./pngine-mipmaps.js",
-        code: include_str!("../../web/dist/pngine-mipmaps.js"),
-        is_needed: |program| !program.forms().mipmapped_textures().is_empty(),
+        path: "./pngine-textures.js",
+        code: include_str!("../../web/dist/pngine-textures.js"),
+        is_needed: |program| {
+            let mut actions = program.forms().actions();
+            actions.any(|action| matches!(action, Action::WriteTexture(_) | Action::GenerateMipmaps(_)))
+        },
+    },
+    Part {
+        path: "./pngine-deep-images.js",
+        code: include_str!("../../web/dist/pngine-deep-images.js"),
+        is_needed: |program| program.forms().images.iter().any(|image| image.coding != Coding::Common),
     },
 ];
 

@@ -38,7 +38,7 @@ const createStage = (canvas, program, { surface = canvas, fps = 60, ...options }
     fps,
     lifetime,
     takePointer: trackPointer(surface, canvas, lifetime.signal),
-    takeKeyboard: program.keyboard?.trackKeyboard(surface, lifetime.signal),
+    takeInputs: program.inputsPart?.trackInputs(surface, program.uses, lifetime.signal),
     /** @type {ReturnType<typeof createEngine> | undefined} */
     engine: undefined,
   };
@@ -88,7 +88,7 @@ export class Player extends EventTarget {
     return player;
   }
 
-  /** For the element and the optional parts. It is no part of the public API. */
+  /** For the optional parts. It is no part of the public API. */
   get program() {
     return this.#stage?.program;
   }
@@ -203,15 +203,9 @@ export class Player extends EventTarget {
     }
     stage.beforeDraw?.();
     const { width, height } = stage.fit ? fittedSize(stage.canvas) : stage.canvas;
-    const given = {
-      time,
-      delta: 1 / stage.fps,
-      width,
-      height,
-      ...stage.takePointer(),
-      keyboard: stage.takeKeyboard?.(),
-    };
-    await stage.engine.draw(given, assignments);
+    const pointer = stage.takePointer();
+    const sources = { "pointer-inputs": () => pointer, ...stage.takeInputs?.(pointer) };
+    await stage.engine.draw({ time, delta: 1 / stage.fps, width, height, sources }, assignments);
     this.dispatchEvent(new Event("draw"));
   }
 

@@ -6,7 +6,7 @@ import { inflate } from "./format/inflate.js";
 import { readChunks } from "./format/png.js";
 
 /** @import * as Schema from "./format/schema.js" */
-/** @import { Bytes } from "./format/types.js" */
+/** @import { Bytes } from "./format/schema.js" */
 
 /** @typedef {(pixel: number, channel: number) => number} Samples Red, green, blue and alpha, in reading order. */
 
@@ -89,7 +89,8 @@ const decodeRgbe = (file, { width, height }) => {
   const start = file.length - 4 * width * height;
   if (start < 0) damaged("an image is cut short");
   const scales = Float64Array.from({ length: 256 }, (_, exponent) => (exponent ? 2 ** (exponent - 136) : 0));
-  return (pixel, channel) => (channel === 3 ? 1 : file[start + 4 * pixel + channel] * scales[file[start + 4 * pixel + 3]]);
+  return (pixel, channel) =>
+    channel === 3 ? 1 : file[start + 4 * pixel + channel] * scales[file[start + 4 * pixel + 3]];
 };
 
 /**

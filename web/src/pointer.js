@@ -1,10 +1,9 @@
-// Turns pointer, wheel and key events into what `pointer-inputs` and `drag-inputs` write.
+// Turns pointer, wheel and key events into what `pointer-inputs` writes.
 
 import { contentBox, zoomOf } from "./box.js";
 
-/** @import { Given } from "./engine/inputs.js" */
+/** @import { PointerInputs } from "./format/schema.js" */
 
-const PRIMARY = 1;
 const SPACE = 16;
 
 /** How many presses and releases may wait for their draws, so that clicks during a pause are not replayed at length. */
@@ -18,7 +17,7 @@ const MOST_WAITING = 4;
 const locate = (canvas, { clientX, clientY }) => {
   // Only an event's offsets undo every CSS transform, and they are measured from its target. Chromium keeps
   // fractions of a pixel only for the types of real pointer events, and this is the one that nobody listens to.
-  const probe = new PointerEvent("pointerrawupdate", { clientX, clientY });
+  const probe = new PointerEvent("pointerrawupdate", { clientX, clientY, view: window });
   canvas.dispatchEvent(probe);
   const { left, top, width, height } = contentBox(canvas);
   /** @type {(offset: number, padding: number, side: number) => number} */
@@ -31,7 +30,7 @@ const locate = (canvas, { clientX, clientY }) => {
  * @param {HTMLElement} surface What the visitor points at: the canvas, or something that lies over it.
  * @param {HTMLCanvasElement} canvas
  * @param {AbortSignal} signal
- * @returns {() => Pick<Given, "pointer" | "drag">}
+ * @returns {() => PointerInputs}
  */
 export const trackPointer = (surface, canvas, signal) => {
   const motion = { x: 0, y: 0, dx: 0, dy: 0, scrollX: 0, scrollY: 0 };
@@ -42,8 +41,6 @@ export const trackPointer = (surface, canvas, signal) => {
   let space = 0;
   /** @type {PointerEvent | undefined} The latest event, while the pointer is over the surface or drags from it. */
   let latest;
-  /** @type {Given["drag"]} */
-  let drag;
 
   /** @param {MouseEvent} event */
   const noteModifiers = ({ shiftKey, ctrlKey, altKey, metaKey }) => {
@@ -114,10 +111,6 @@ export const trackPointer = (surface, canvas, signal) => {
   return () => {
     const pointer = { ...motion, ...(waiting.shift() ?? press), modifiers: modifiers + space, _pad: 0 };
     motion.dx = motion.dy = motion.scrollX = motion.scrollY = 0;
-    drag =
-      pointer.buttons & PRIMARY
-        ? { ...pointer, startX: pointer.clickX, startY: pointer.clickY, isDown: true, isNew: !drag?.isDown }
-        : drag && { ...drag, isDown: false, isNew: false };
-    return { pointer, drag };
+    return pointer;
   };
 };

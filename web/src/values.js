@@ -4,22 +4,16 @@ import { fail } from "./errors.js";
 
 /** @import { Source, Value } from "../pngine.js" */
 
-/** @param {string | URL} url */
-const download = async (url) => {
-  const response = await fetch(url).catch(() => {
-    // A browser does not say why a request failed.
-    const { protocol, origin } = new URL(url, document.baseURI);
-    if (protocol === "file:") fail("a page that is opened from disk cannot read files; export one with `pngine html`");
-    const remedy = "; a file on another origin needs the CORS header `Access-Control-Allow-Origin`";
-    return fail(`the file could not be fetched${origin === location.origin ? "" : remedy}`);
-  });
-  return response.ok ? response.arrayBuffer() : fail(`the file could not be fetched: HTTP ${response.status}`);
-};
+/** A browser does not say why a request failed, so this names the usual cause. */
+const unreachable = () =>
+  fail("the file could not be fetched; one on another origin needs CORS, and a page on disk cannot read any");
 
 /** @param {Source} source */
 export const readSource = async (source) => {
-  if (typeof source === "string" || source instanceof URL) return new Uint8Array(await download(source));
-  return new Uint8Array(source instanceof Blob ? await source.arrayBuffer() : source);
+  if (typeof source === "object" && "byteLength" in source) return new Uint8Array(source);
+  const response = await fetch(source).catch(unreachable);
+  if (!response.ok) fail(`the file could not be fetched: HTTP ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
 };
 
 /** @param {unknown} value */

@@ -3,29 +3,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
-import { browserStill, decodePng, pixel } from "./harness.js";
-import { assertNear, COUNTER, open, pack, session, shader } from "./support.js";
+import { browserStill, pixel } from "./harness.js";
+import { assertNear, COUNTER, loaded, open, pack, session, shader, shown } from "./support.js";
 
 const counter = session.serve(await pack(COUNTER));
-
-/** Opens a page with `url` loaded as `player`, on a `canvas` of 100 by 50 CSS pixels. */
-const loaded = async (test, url, options = {}) => {
-  const page = await open(test, `<canvas id="canvas" width="12" height="1" style="width:100px;height:50px"></canvas>`);
-  await page.evaluate(
-    async (url, options) => {
-      window.player = await window.pngine.load(window.canvas, url, options);
-    },
-    url,
-    options,
-  );
-  return page;
-};
-
-/** The canvas's picture, after running `script` in the page. */
-const shown = async (page, script = "") => {
-  const url = await page.evaluate(`(async () => { ${script}; return canvas.toDataURL(); })()`);
-  return decodePng(Buffer.from(url.split(",")[1], "base64"));
-};
 
 describe("the API", () => {
   it("stores 0.5 as 128, and ignores an opaque canvas's alpha, at awkward sizes", async (test) => {
@@ -150,40 +131,79 @@ describe("the API", () => {
     assert.equal(await page.evaluate("spy.alive.size"), 3);
   });
 
-  it("reports the pointer", async (test) => {
-    // Pixel k shows float k, as 128 + 4 times its value; the fractions are scaled up by 20.
-    const fields = "x y clickX clickY dx dy buttons pressure modifiers scrollX scrollY".split(" ");
-    const scaled = fields.map((field, k) => `pointer.${field} * ${k < 6 || k === 7 ? 20 : 1}`);
-    const url = session.serve(await pack(shader(`return vec4f((128 + 4 * array(${scaled}, 0)[u32(at.x)]) / 255);`)));
+  it("keeps the texels that still fit through a resize", async (test) => {
+    const body =
+      "return select(textureLoad(prev_trail, vec2u(at.xy), 0), vec4f((at.x + 9.5) / 255), pngine.time == 0);";
+    const graph = `(pass-graph
+      (pass :name trail :feedback true :code """
+        @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { ${body} }""")
+      (pass :name main :code """
+        @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { return textureLoad(trail, vec2u(at.xy), 0); }"""))`;
+    const page = await loaded(test, session.serve(await pack(graph)));
+    const picture = await shown(
+      page,
+      "canvas.width = 8; await player.draw(1); canvas.width = 20; await player.draw(2)",
+    );
+    assert.deepEqual(
+      [0, 7, 8, 19].map((x) => pixel(picture, x)[0]),
+      [10, 17, 0, 0],
+    );
+  });
+
+  it("takes numbers as the text of a form field, and refuses other text", async (test) => {
+    const body = "return vec4f(s.gain, s.pair.y, pngine.time, 255) / 255;";
+    const url = session.serve(await pack(shader(body, "struct S { gain: f32, pair: vec2f } var<uniform> s: S;")));
     const page = await loaded(test, url);
-    const expect = async (stated) => {
-      const picture = await shown(page, "await waitFrames(2); await player.draw()");
-      const found = fields.map((_, k) => (pixel(picture, k)[0] - 128) / 4 / (k < 6 || k === 7 ? 20 : 1));
-      assertNear(
-        found,
-        fields.map((field) => stated[field] ?? 0),
-        0.02,
-      );
-    };
-    await expect({});
-    await page.mouse.move(25, 25);
-    await page.mouse.move(50, 10);
-    await expect({ x: 0.5, y: 0.2, dx: 0.25, dy: -0.3 });
-    await page.keyboard.down("Shift");
-    await page.mouse.down();
-    await page.keyboard.down("Space");
-    const pressed = { clickX: 0.5, clickY: 0.2, buttons: 1, pressure: 0.5 };
-    await expect({ x: 0.5, y: 0.2, ...pressed, modifiers: 17 });
-    await page.keyboard.up("Shift");
-    await page.keyboard.up("Space");
-    await page.mouse.move(300, 25);
-    await expect({ x: 1, y: 0.5, dx: 0.5, dy: 0.3, ...pressed });
-    await page.mouse.up();
-    await expect({ x: 1, y: 0.5, clickX: -0.5, clickY: -0.2 });
-    // Coming back is not a move.
-    await page.mouse.move(75, 25);
-    await page.mouse.wheel({ deltaX: -3, deltaY: 120 });
-    await expect({ x: 0.75, y: 0.5, clickX: -0.5, clickY: -0.2, scrollX: -1, scrollY: 1 });
+    const picture = await shown(
+      page,
+      `player.set("gain", "12.0"); player.set("pair", "1, 34"); await player.seek("56")`,
+    );
+    assertNear(pixel(picture), [12, 34, 56, 255], 0);
+    assert.equal(await page.evaluate("player.time"), 56);
+    for (const script of [`player.set("gain", "fast")`, `player.set("gain", "")`, `player.seek("soon")`]) {
+      await assert.rejects(page.evaluate(script), /is not a number/);
+    }
+  });
+
+  it("fits a canvas to its box on a dense screen, whether or not CSS gives it a size", async (test) => {
+    const page = await open(test);
+    await page.setViewport({ width: 400, height: 300, deviceScaleFactor: 2 });
+    const sizes = await page.evaluate(async (url) => {
+      const found = [];
+      for (const style of ["", "width:100px", "height:30px", "width:90px;height:20px;padding:5px", "zoom:2"]) {
+        const canvas = Object.assign(document.createElement("canvas"), { width: 60, height: 30, style });
+        const player = await window.pngine.load(document.body.appendChild(canvas), url, { fit: true });
+        for (let draws = 0; draws < 3; draws++) await player.draw();
+        found.push(`${canvas.width}x${canvas.height}`);
+      }
+      return found;
+    }, counter);
+    assert.deepEqual(sizes, ["120x60", "200x100", "120x60", "180x40", "240x120"]);
+  });
+
+  it("asks for the device again after a request fails", async (test) => {
+    const page = await open(test, `<canvas id="canvas"></canvas>`);
+    await page.evaluate(() => {
+      navigator.gpu.requestAdapter = async () => (delete navigator.gpu.requestAdapter, null);
+    });
+    await assert.rejects(page.evaluate(`pngine.load(canvas, "${counter}")`), /no WebGPU/);
+    assert.equal(pixel(await shown(page, `await pngine.load(canvas, "${counter}")`))[0], 1);
+  });
+
+  it("works when the module is loaded twice", async (test) => {
+    const page = await open(test, `<canvas id="canvas"></canvas>`);
+    assert.equal(pixel(await shown(page, `await (await import("/pngine.js?again")).load(canvas, "${counter}")`))[0], 1);
+  });
+
+  it("fetches no optional part for a program that needs none", async (test) => {
+    const page = await loaded(test, counter);
+    const paths = await page.evaluate(
+      `performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname)`,
+    );
+    assert.deepEqual(
+      paths.filter((path) => path.endsWith(".js")),
+      ["/pngine.js"],
+    );
   });
 
   it("survives a lost device, with its uniforms and its clock", async (test) => {

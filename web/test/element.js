@@ -3,35 +3,33 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
-import { pixel } from "./harness.js";
-import { assertNear, COUNTER, open, pack, screenshot, session, shader } from "./support.js";
+import { IS_FIREFOX, pixel } from "./harness.js";
+import {
+  accessibleName,
+  assertNear,
+  COUNTER,
+  events,
+  FLAG,
+  GREEN,
+  isDrawing,
+  open,
+  pack,
+  RED,
+  reduceMotion,
+  screenshot,
+  session,
+  shader,
+} from "./support.js";
 
-const RED = [255, 0, 0, 255],
-  GREEN = [0, 255, 0, 255];
+const BUTTON = `art.shadowRoot.querySelector("button")`;
 
-/** Its poster, of 32 by 16 pixels, is red. Live, it is green. */
-const FLAG = shader("return select(vec4f(0, 1, 0, 1), vec4f(1, 0, 0, 1), pngine.time > 900);");
 const flag = session.serve(await pack(FLAG, ["-s", "32x16", "-t", "1000"]));
 const counter = session.serve(await pack(COUNTER));
 
 const tag = (src, rest = "") => `<pngine-player id="art" src="${src}" style="width:200px" ${rest}></pngine-player>`;
 
-/** Waits for the page's players to have fired that many events, and returns them. */
-const events = async (page, count = 1) => {
-  await page.waitForFunction(`spy.events.length >= ${count}`);
-  return page.evaluate("waitFrames(3).then(() => spy.events)");
-};
-
 /** The colour that is on screen, clear of the button. */
 const color = async (page) => pixel(await screenshot(page, 200, 100), 150, 60);
-
-const isDrawing = (page) =>
-  page.evaluate(async () => {
-    await window.waitFrames(4);
-    const { submits } = window.spy;
-    await window.waitFrames(4);
-    return window.spy.submits > submits;
-  });
 
 describe("the element", () => {
   it("takes the poster's aspect, comes alive, and keeps its text", async (test) => {
@@ -39,7 +37,7 @@ describe("the element", () => {
     assert.deepEqual(await events(page), ["load"]);
     assert.deepEqual(await page.evaluate("[art.clientWidth, art.clientHeight]"), [200, 100]);
     assertNear(await color(page), GREEN);
-    assert.match(JSON.stringify(await page.accessibility.snapshot()), /"name":"a <b>flag"/);
+    assert.equal(await accessibleName(page, `art.shadowRoot.querySelector("img")`), "a <b>flag");
   });
 
   it("shows the poster while the device is yet to open", async (test) => {
@@ -59,7 +57,7 @@ describe("the element", () => {
     const page = await open(test, tag(flag));
     await events(page);
     await page.evaluate("GPURenderPassEncoder.prototype.end = () => {}");
-    assert.match((await events(page, 2))[1], /RenderPassEncoder/);
+    assert.match((await events(page, 2))[1], /encoder/i);
     assertNear(await color(page), RED);
     assert.deepEqual(await page.evaluate("[spy.events.length, spy.alive.size, !!art.player]"), [2, 0, false]);
   });
@@ -110,19 +108,88 @@ describe("the element", () => {
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     assert.equal(await isDrawing(page), false);
-    assert.match(JSON.stringify(await page.accessibility.snapshot()), /"role":"button",[^}]*"name":"Play"/);
+    assert.equal(await accessibleName(page, BUTTON), "Play");
     await page.keyboard.press("Space");
     assert.equal(await isDrawing(page), true);
   });
 
   it("waits on its poster for a visitor who prefers reduced motion", async (test) => {
-    const prepare = (page) => page.emulateMediaFeatures([{ name: "prefers-reduced-motion", value: "reduce" }]);
-    const page = await open(test, tag(flag), { prepare });
+    const page = await open(test, tag(flag), { prepare: reduceMotion });
     await events(page);
     assert.equal(await isDrawing(page), false);
     assertNear(await color(page), RED);
     await page.mouse.click(10, 10);
     assert.equal(await isDrawing(page), true);
+    assertNear(await color(page), GREEN);
+  });
+
+  it("holds an animated poster still while it is paused, even with no WebGPU", async (test) => {
+    const blinking = shader("return vec4f(1, 0, fract(pngine.time * 5) * 2, 1);");
+    const url = session.serve(await pack(blinking, ["-s", "32x16", "--duration", "0.2", "--fps", "10"]));
+    const prepare = async (page) => {
+      await reduceMotion(page);
+      await page.evaluateOnNewDocument("delete Navigator.prototype.gpu");
+    };
+    const page = await open(test, tag(url), { prepare });
+    await events(page);
+    for (let look = 0; look < 6; look++) assertNear(await color(page), RED);
+  });
+
+  it("has the properties, methods and events of a video, and agrees with its player", async (test) => {
+    const page = await open(test, tag(counter));
+    await events(page);
+    await page.evaluate(`told = []; art.onplay = art.onpause = ({ type }) => told.push(type)`);
+    for (const [script, isPaused] of [
+      ["art.paused = true", true],
+      ["art.play()", false],
+      ["art.player.pause()", true],
+      ["art.player.play()", false],
+      ["art.pause()", true],
+      ["art.paused = false", false],
+    ]) {
+      await page.evaluate(script);
+      const state = await page.evaluate(`[art.paused, art.player.paused, art.hasAttribute("paused")]`);
+      assert.deepEqual([...state, !(await isDrawing(page))], Array(4).fill(isPaused), script);
+    }
+    assert.equal(await page.evaluate("told.join()"), "pause,play,pause,play,pause,play");
+    await page.evaluate(`art.src = "${new URL(flag).pathname}"`);
+    await events(page, 2);
+    assert.equal(await page.evaluate("art.src"), flag);
+    assertNear(await color(page), GREEN);
+  });
+
+  it("takes properties that were set before it was defined", async (test) => {
+    const page = await open(test, `${tag(counter)}<script>art.src = "${flag}"; art.paused = true</script>`);
+    assert.deepEqual(await events(page), ["load"]);
+    assertNear(await color(page), RED);
+  });
+
+  it("has a button that a finger can hit, and that names its piece", async (test) => {
+    const page = await open(test, tag(flag, `alt="A flag"`));
+    await events(page);
+    assert.deepEqual(await page.evaluate(`[${BUTTON}.offsetWidth, ${BUTTON}.offsetHeight]`), [44, 44]);
+    assert.equal(await accessibleName(page, BUTTON), "Pause A flag");
+    await page.touchscreen.tap(45, 45);
+    await page.waitForFunction("art.paused");
+    assert.equal(await accessibleName(page, BUTTON), "Play A flag");
+  });
+
+  it("offers the packed PNG to a right click while it plays", async (test) => {
+    const page = await open(test, `${tag(flag)}<pngine-player><img src="${flag}" width="200"></pngine-player>`);
+    await events(page, 2);
+    await page.evaluate(() => {
+      window.offered = [];
+      window.oncontextmenu = (event) => (window.offered.push(event.composedPath()[0].currentSrc), false);
+    });
+    for (const y of [60, 160]) await page.mouse.click(150, y, { button: "right" });
+    await page.waitForFunction("offered.length === 2");
+    assert.deepEqual(await page.evaluate("offered"), [flag, flag]);
+  });
+
+  it("needs no inline style, and makes no markup from text", async (test) => {
+    const headers = { "content-security-policy": "style-src 'none'; require-trusted-types-for 'script'" };
+    const page = await open(test, `<pngine-player><img src="${flag}" width="200"></pngine-player>`, { headers });
+    assert.deepEqual(await events(page), ["load"]);
     assertNear(await color(page), GREEN);
   });
 
@@ -137,8 +204,11 @@ describe("the element", () => {
     });
     assert.equal(await page.evaluate("spy.alive.size"), 3);
     assert.equal(await isDrawing(page), true);
-    await (await page.createCDPSession()).send("HeapProfiler.collectGarbage");
-    assert.deepEqual(await page.evaluate("held.map((reference) => !!reference.deref())"), [false, false]);
+    // Only Chromium can be told to collect garbage.
+    if (!IS_FIREFOX) {
+      await (await page.createCDPSession()).send("HeapProfiler.collectGarbage");
+      assert.deepEqual(await page.evaluate("held.map((reference) => !!reference.deref())"), [false, false]);
+    }
     await page.evaluate("art.remove()");
     assert.equal(await page.evaluate("spy.alive.size"), 0);
     assert.equal(await isDrawing(page), false);

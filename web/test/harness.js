@@ -155,7 +155,7 @@ export const browserStill = async (page, url, still, uniforms = {}) => {
     async (url, { width, height, last, fps }, uniforms) => {
       const canvas = Object.assign(document.createElement("canvas"), { width, height });
       let failure;
-      const player = await window.pngine.load(canvas, url, { onerror: (error) => (failure = error) });
+      const player = await window.pngine.load(canvas, url, { fps, onerror: (error) => (failure = error) });
       for (const [name, value] of Object.entries(uniforms)) player.set(name, value);
       await Promise.all(Array.from({ length: last }, (_, k) => player.draw((k + 1) / fps)));
       if (failure) throw failure;

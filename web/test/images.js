@@ -4,8 +4,10 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { deflateSync } from "node:zlib";
 
+import { PNG } from "pngjs";
+
 import { browserStill, decodePng, pixel, stillFlags } from "./harness.js";
-import { assertNear, joinPng, pack, session, shader, words, write } from "./support.js";
+import { assertNear, joinPng, pack, session, shader, splitPng, words, write } from "./support.js";
 
 const STILL = { width: 32, height: 64, last: 0, fps: 1 };
 
@@ -43,6 +45,16 @@ const png = (depth, colorType, sample, extras = [], isInterlaced = false) => {
 
 const WIDE_PRIMARIES = [31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000];
 const rgb = (x, y) => [x * 16, y * 32, 128];
+
+/** Its default image is `rgb`, and its one frame is black. */
+const animated = () => {
+  const [header, pixels, end] = splitPng(png(8, 2, rgb));
+  const [, [, black]] = splitPng(png(8, 2, () => [0, 0, 0]));
+  const control = Buffer.concat([words(0, 16, 8, 0, 0, 0x10001), Buffer.alloc(2)]);
+  const frame = Buffer.concat([words(1), black]);
+  return joinPng([header, ["acTL", words(1, 0)], pixels, ["fcTL", control], ["fdAT", frame], end]);
+};
+
 const exif = (orientation) =>
   Buffer.from([77, 77, 0, 42, 0, 0, 0, 8, 0, 1, 1, 18, 0, 3, 0, 0, 0, 1, 0, orientation, 0, 0, 0, 0, 0, 0]);
 
@@ -109,18 +121,70 @@ describe("images", () => {
           ["cHRM", words(...WIDE_PRIMARIES)],
         ]),
     ],
+    "an APNG whose first frame is not its default image": [animated, [1, 1, [16, 32, 128]]],
     cICP: [() => png(8, 2, rgb, [["cICP", Buffer.from([12, 13, 0, 1])]])],
   };
 
+  /** Shows a file with a document that reads `picture`, and compares that with the native player's poster. */
+  const compare = async (image, document, probe) => {
+    write("picture.bin", image);
+    const file = await pack(`(data :name file :file "picture.bin") ${document}`, stillFlags(STILL));
+    const picture = await browserStill(page, session.serve(file), STILL);
+    if (probe) assertNear(pixel(picture, probe[0], probe[1]).slice(0, 3), probe[2], 3);
+    const worst = Math.max(...decodePng(file).data.map((value, i) => Math.abs(value - picture.data[i])));
+    assert.ok(worst <= 3, `a channel is off by ${worst}`);
+  };
+
   for (const [name, [make, probe]] of Object.entries(CASES)) {
-    it(name, async () => {
-      write("picture.bin", await make());
-      const forms = `(data :name file :file "picture.bin") (image-bitmap :name picture :data file)`;
-      const file = await pack(forms + SHOW, stillFlags(STILL));
-      const picture = await browserStill(page, session.serve(file), STILL);
-      if (probe) assertNear(pixel(picture, probe[0], probe[1]).slice(0, 3), probe[2], 3);
-      const worst = Math.max(...decodePng(file).data.map((value, i) => Math.abs(value - picture.data[i])));
-      assert.ok(worst <= 3, `a channel is off by ${worst}`);
-    });
+    it(name, async () => compare(await make(), `(image-bitmap :name picture :data file) ${SHOW}`, probe));
+  }
+
+  /** A document that uploads the image to a texture of that format, and shows `color` of each `texel`. */
+  const through = (format, color) => `(image-bitmap :name bitmap :data file)
+    (texture :name picture :size bitmap :format ${format} :usage [texture-binding copy-dst render-attachment])
+    (queue :name upload (copy-external-image-to-texture (source :image bitmap) (destination :texture picture)))
+    (shader-module :name code :code """
+      @group(0) @binding(0) var picture: texture_2d<f32>;
+      @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+        return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+      }
+      @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+        let stored = textureLoad(picture, vec2u(at.xy) % textureDimensions(picture), 0);
+        let texel = select(stored.rgb, stored.aaa, at.y > 32);
+        return vec4f(${color}, 1);
+      }""")
+    (render-pipeline :name showing :layout auto (vertex :module code) (fragment :module code (target :format preferred-canvas-format)))
+    (bind-group :name shown :layout showing (entry :binding 0 :texture picture))
+    (render-pass :name show :pipeline showing :bind-groups [shown]
+      (color-attachment :view context-current-texture :load-op clear :store-op store) (draw :vertex-count 3))
+    (frame :name main :perform [upload show])`;
+
+  const LOW_BYTE = "(round(texel * 65535) % 256) / 255";
+  const deep = (x, y) => [...rgb(x, y), 255 - x].flatMap((high, channel) => [high, x * 15 + channel * 7]);
+  const radiance = () =>
+    Buffer.concat([
+      Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 3\n"),
+      Buffer.from([200, 100, 50, 132, 128, 0, 255, 120, 255, 255, 255, 200]),
+    ]);
+  /** Sixteen bits, with the filter of each row chosen by an encoder. */
+  const filtered = (filterType) => {
+    const data = Buffer.from(Uint16Array.from({ length: 16 * 8 * 4 }, (_, i) => i * i * 31).buffer);
+    return PNG.sync.write({ width: 16, height: 8, data }, { bitDepth: 16, filterType });
+  };
+
+  const UPLOADS = {
+    "8 bits to rgb10a2unorm": [() => png(8, 6, (x, y) => [...rgb(x, y), 255]), "rgb10a2unorm", "texel"],
+    "8 bits to rgba16float": [() => png(8, 6, (x, y) => [...rgb(x, y), x * 8]), "rgba16float", "texel"],
+    "16 bits keep their low byte": [() => png(16, 6, deep), "rgba32float", LOW_BYTE, [2, 1, [30, 37, 44]]],
+    "16 bits of grey": [() => png(16, 0, (x, y) => [y, x * 9]), "r32float", LOW_BYTE, [2, 1, [18, 0, 0]]],
+    "16 bits to half floats": [() => png(16, 6, deep), "rgba16float", "fract(texel * 63.5)"],
+    "16 bits to rgb10a2unorm": [() => png(16, 6, deep), "rgb10a2unorm", "(round(texel * 1023) % 4) / 3"],
+    "16 bits with the average filter": [() => filtered(3), "rgba32float", LOW_BYTE],
+    "16 bits with the Paeth filter": [() => filtered(4), "rgba32float", LOW_BYTE],
+    "Radiance above 1": [radiance, "rgba16float", "texel / 16", [0, 0, [199, 100, 50]]],
+  };
+
+  for (const [name, [make, format, color, probe]] of Object.entries(UPLOADS)) {
+    it(name, () => compare(make(), through(format, color), probe));
   }
 });

@@ -6,7 +6,7 @@ import { describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { pixel, pngine, repository } from "./harness.js";
-import { assertNear, folder, open, pack, screenshot, shader, write } from "./support.js";
+import { assertNear, folder, open, pack, reduceMotion, screenshot, shader, write } from "./support.js";
 
 /** Red in a poster taken at time 1000; live, it has the uniform `tint`. */
 const TINTED = `(uniform :name tint :value [0 1 0])
@@ -38,6 +38,30 @@ describe("the exported page", () => {
   it("runs WASM and decodes images", async (test) => {
     await pngine("html", repository("fixtures/language/pass-inputs.sjon"), "-o", `${folder}/inputs.html`);
     assert.deepEqual((await visit(test, `${folder}/inputs.html`)).events, ["load"]);
+  });
+
+  it("shows a still of a document, which has no poster, to a visitor who prefers reduced motion", async (test) => {
+    await pngine("html", write("still.sjon", TINTED));
+    const { page, color } = await visit(test, `${folder}/still.html`, reduceMotion);
+    assertNear(color, [0, 255, 0, 255]);
+    assert.equal(await page.evaluate("spy.submits"), 1);
+  });
+
+  for (const [part, fixture] of Object.entries({ inputs: "sizes", textures: "mipmaps" })) {
+    it(`holds the optional part for ${part}`, async (test) => {
+      await pngine("html", repository(`fixtures/language/${fixture}.sjon`), "-o", `${folder}/${part}.html`);
+      assert.deepEqual((await visit(test, `${folder}/${part}.html`)).events, ["load"]);
+    });
+  }
+
+  it("holds the optional part for deep images", async (test) => {
+    write("sun.hdr", Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\0\x80\0\x81", "latin1"));
+    const show = shader("return textureLoad(sun, vec2(0), 0);", "", ":images [sun]");
+    await pngine(
+      "html",
+      write("sun.sjon", `(data :name file :file "sun.hdr") (image-bitmap :name sun :data file) ${show}`),
+    );
+    assertNear((await visit(test, `${folder}/sun.html`)).color, [0, 255, 0, 255]);
   });
 
   it("shows the poster and the reason with no WebGPU", async (test) => {

@@ -7,7 +7,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 
 import { PAYLOAD_BYTES, PRIMER, VERSION } from "../src/format/constants.js";
 import { repository } from "./harness.js";
-import { COUNTER, joinPng, open, pack, session, shader, splitPng, words, write } from "./support.js";
+import { COUNTER, events, joinPng, open, pack, session, shader, splitPng, words, write } from "./support.js";
 
 const good = await pack(COUNTER);
 
@@ -73,7 +73,8 @@ const CALLER = `(wasm-call :name call :file "call.wasm" :func f :returns "f32" :
   (queue :name calling (write-buffer :buffer result :data call)) (frame :name main :perform [calling])`;
 
 write("quad.png", readFileSync(repository("fixtures/language/assets/quad.png")));
-const PICTURE = `(data :name file :file "quad.png") (image-bitmap :name quadImage :data file) ${COUNTER}`;
+const PICTURE = `(data :name file :file "quad.png") (image-bitmap :name quadImage :data file)
+  ${shader("return textureLoad(quadImage, vec2(0), 0);", "", ":images [quadImage]")}`;
 const repeated = (count, text) => Array.from({ length: count }, (_, i) => text.replaceAll("#", i)).join(" ");
 
 const DAMAGED = /^the file is damaged: /;
@@ -81,7 +82,7 @@ const DAMAGED = /^the file is damaged: /;
 /** @type {Record<string, [RegExp, () => unknown]>} */
 const CASES = {
   "a missing file": [/could not be fetched: HTTP 404$/, () => "/missing.png"],
-  "a WebP": [/^this is a WebP, not a PNG: .* ask for the original file$/, () => Buffer.from("RIFF\0\0\0\0WEBPVP8 ")],
+  "a WebP": [/^this is not a PNG: .* ask for the original file$/, () => Buffer.from("RIFF\0\0\0\0WEBPVP8 ")],
   "a PNG whose chunk was stripped": [
     /^there is no program inside this PNG: .* ask for the original file$/,
     () => joinPng(splitPng(good).filter(([type]) => type !== "pnGp")),
@@ -90,9 +91,8 @@ const CASES = {
     /made by the original pngine/,
     () => joinPng(splitPng(good).map(([type, data]) => [type === "pnGp" ? "pNGb" : type, data])),
   ],
-  "a PNG that was sent as text": [/sent as text/, () => good.filter((byte) => byte !== 13)],
-  "a web page": [/^this is not a PNG$/, () => Buffer.from("<!doctype html>")],
-  "another origin with no CORS": [/another origin needs the CORS header/, () => session.serveElsewhere(good)],
+  "a PNG that was sent as text": [/converted on the way/, () => good.filter((byte) => byte !== 13)],
+  "another origin with no CORS": [/another origin needs CORS/, () => session.serveElsewhere(good)],
   "two programs": [
     /it holds two programs/,
     () => joinPng(splitPng(good).flatMap((chunk) => (chunk[0] === "pnGp" ? [chunk, chunk] : [chunk]))),
@@ -137,7 +137,6 @@ const CASES = {
   ],
   "a damaged image": [/could not be decoded/, () => forged(PICTURE, ["IHDR", "XXXX"])],
   "WASM that traps": [/unreachable/, () => forged(CALLER, [NOPS, [0, 1, 1, 1, 1, 1]])],
-  "WASM that never ends": [/its WASM failed: it ran for more than/, () => forged(CALLER, [NOPS, ENDLESS])],
   "WASM that takes too much memory": [
     /bytes of WASM memory/,
     () => forged(CALLER, [NOPS, [65, 0x80, 0x20, 64, 0, 26]]),
@@ -193,6 +192,14 @@ describe("refusals", () => {
     const results = await outcomes(await open(test), [...files, good]);
     assert.ok(new Set(results).size > 4);
     assert.equal(results.at(-1), "plays");
+  });
+
+  it("a WASM call that never ends leaves the poster, an error and a page that still runs", async (test) => {
+    const url = session.serve(await forged(CALLER, [NOPS, ENDLESS]));
+    const page = await open(test, `<pngine-player id="art" src="${url}"></pngine-player>`);
+    assert.match((await events(page))[0], /its WASM failed: it ran for more than/);
+    assert.equal(await page.evaluate("art.player"), undefined);
+    assert.deepEqual(await outcomes(page, [await pack(CALLER)]), ["plays"]);
   });
 
   it("a page whose policy forbids WASM refuses it, and plays the rest", async (test) => {

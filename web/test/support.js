@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 
-import { decodePng, pngine, scratchFolder, startBrowser } from "./harness.js";
+import { decodePng, IS_FIREFOX, pngine, scratchFolder, startBrowser } from "./harness.js";
 
 export const session = await startBrowser();
 export const folder = scratchFolder();
@@ -142,3 +142,59 @@ export const assertNear = (/** @type {number[]} */ found, /** @type {number[]} *
     found.length === wanted.length && found.every((value, i) => Math.abs(value - wanted[i]) <= tolerance),
     `found ${found}, wanted ${wanted}`,
   );
+
+/** Opens a page with `url` loaded as `player`, on a `canvas` of 12 by 1 pixels and 100 by 50 CSS pixels. */
+export const loaded = async (test, url, options = {}, style = "") => {
+  const page = await open(
+    test,
+    `<canvas id="canvas" width="12" height="1" style="display:block;width:100px;height:50px;${style}"></canvas>`,
+  );
+  await page.evaluate(
+    async (url, options) => {
+      window.player = await window.pngine.load(window.canvas, url, options);
+    },
+    url,
+    options,
+  );
+  return page;
+};
+
+/** The picture on the page's `canvas`, after running `script` there. */
+export const shown = async (page, script = "") => {
+  const url = await page.evaluate(`(async () => { ${script}; return canvas.toDataURL(); })()`);
+  return decodePng(Buffer.from(url.split(",")[1], "base64"));
+};
+
+/** Waits for the page's tags to have fired that many events, and returns them. */
+export const events = async (page, count = 1) => {
+  await page.waitForFunction(`spy.events.length >= ${count}`);
+  return page.evaluate("waitFrames(3).then(() => spy.events)");
+};
+
+export const isDrawing = (page) =>
+  page.evaluate(async () => {
+    await window.waitFrames(4);
+    const { submits } = window.spy;
+    await window.waitFrames(4);
+    return window.spy.submits > submits;
+  });
+
+/** A `prepare` for `open`. Only Chromium can be told to prefer reduced motion, so Firefox's answer is replaced. */
+export const reduceMotion = (page) =>
+  IS_FIREFOX
+    ? page.evaluateOnNewDocument(() => (window.matchMedia = (query) => ({ matches: query.includes("reduced-motion") })))
+    : page.emulateMediaFeatures([{ name: "prefers-reduced-motion", value: "reduce" }]);
+
+/** The name that a screen reader gives the element that `expression` finds. Only Chromium shows its own tree. */
+export const accessibleName = async (page, expression) => {
+  const root = await page.evaluateHandle(expression);
+  if (IS_FIREFOX) return root.evaluate((element) => element.ariaLabel ?? element.alt);
+  return (await page.accessibility.snapshot({ root, interestingOnly: false })).name;
+};
+
+export const RED = [255, 0, 0, 255];
+export const GREEN = [0, 255, 0, 255];
+export const WHITE = [255, 255, 255, 255];
+
+/** Red after time 900, and so in a poster taken then. Live, it is green. */
+export const FLAG = shader("return select(vec4f(0, 1, 0, 1), vec4f(1, 0, 0, 1), pngine.time > 900);");

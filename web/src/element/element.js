@@ -21,7 +21,6 @@ class PlayerElement extends HTMLElement {
   /** @type {(() => void) | undefined} Fetches and shows the piece's controls, if it has any that are yet to be. */
   #addControls;
   #isOnScreen = false;
-  #wasConnected = false;
 
   constructor() {
     super();
@@ -53,14 +52,6 @@ class PlayerElement extends HTMLElement {
     this.setAttribute("src", src);
   }
 
-  get alt() {
-    return this.getAttribute("alt") ?? this.#view.poster.alt;
-  }
-
-  set alt(alt) {
-    this.setAttribute("alt", alt);
-  }
-
   get paused() {
     return this.hasAttribute("paused");
   }
@@ -86,11 +77,11 @@ class PlayerElement extends HTMLElement {
   }
 
   connectedCallback() {
-    if (!this.#wasConnected) {
-      this.#wasConnected = true;
-      if (matchMedia("(prefers-reduced-motion)").matches) this.paused = true;
-      this.#adoptEarlyProperties();
-    }
+    // A property that a script set before the element was defined hides the class's own, so it is set again.
+    const early = { ...this };
+    for (const name in early) delete this[name];
+    Object.assign(this, early);
+    if (matchMedia("(prefers-reduced-motion)").matches) this.paused = true;
     this.#update();
   }
 
@@ -104,20 +95,8 @@ class PlayerElement extends HTMLElement {
    * @param {string | null} value
    */
   attributeChangedCallback(name, before, value) {
-    if (name === "style" || name === "class") return this.#view.layOut();
-    if (this.#wasConnected) this.#update();
-    else this.#copyAttributes();
-    if (name === "paused" && (before === null) !== (value === null) && this.#wasConnected) {
-      this.dispatchEvent(new Event(value === null ? "play" : "pause"));
-    }
-  }
-
-  /** A property that a script set before the element was defined hides the class's own. */
-  #adoptEarlyProperties() {
-    for (const name of ["src", "alt", "paused", "controls"]) {
-      const early = Object.getOwnPropertyDescriptor(this, name);
-      if (early && Reflect.deleteProperty(this, name)) Reflect.set(this, name, early.value);
-    }
+    this.#update();
+    if (name === "paused" && before !== value) this.dispatchEvent(new Event(this.paused ? "pause" : "play"));
   }
 
   /** The tag's `src` and `alt` are its poster's. An `<img>` inside keeps its own where the tag has none. */
@@ -153,7 +132,7 @@ class PlayerElement extends HTMLElement {
     const view = this.#view;
     if (this.#player && (this.#hasMoved || !this.paused || !view.hasPicture)) view.show("live");
     else view.show(this.paused && view.hasPicture ? "still" : "poster");
-    view.button.ariaLabel = `${this.paused ? "Play" : "Pause"} ${this.alt}`.trim();
+    view.button.ariaLabel = `${this.paused ? "Play" : "Pause"} ${view.poster.alt}`.trim();
     view.button.hidden = !this.#player;
   }
 
@@ -183,10 +162,8 @@ class PlayerElement extends HTMLElement {
         .catch(onerror);
     };
     if (player.controls.length > 0) this.#addControls = addControls;
-    // A drag is the program's if it reads the pointer. Otherwise it drags the picture, as on any image.
-    if (player.program?.uses.has("pointer-inputs") || player.program?.uses.has("drag-inputs")) {
-      poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
-    }
+    // A drag is the program's, and must not pick the poster up.
+    poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
     this.#update();
     this.dispatchEvent(new Event("load"));
   }
@@ -198,9 +175,8 @@ class PlayerElement extends HTMLElement {
    */
   #follow(player, signal) {
     this.#player = player;
-    for (const type of ["play", "pause"]) {
-      player.addEventListener(type, () => (this.paused = player.paused), { signal });
-    }
+    player.addEventListener("play", () => this.play(), { signal });
+    player.addEventListener("pause", () => this.pause(), { signal });
     const onFirstMove = () => {
       this.#hasMoved = true;
       this.#render();

@@ -3,14 +3,10 @@
 import { malformed } from "../errors.js";
 import { inputBytes } from "./inputs.js";
 import { encodeComputePass, encodeRenderPass, surfacePart } from "./passes.js";
-import { texelBytes } from "./resources.js";
 import { copyOverlap } from "./textures.js";
 
 /** @import { Drawing } from "./engine.js" */
 /** @import { Command } from "./plan.js" */
-
-/** @type {(drawing: Drawing, data: number) => ArrayBuffer} The contents of a `data` form, padded to whole words. */
-const dataBytes = ({ forms, blobs }, data) => blobs[forms.data[data].file ?? malformed()].buffer;
 
 /**
  * @param {Drawing} drawing
@@ -25,8 +21,9 @@ export const writeBuffer = (drawing, { buffer, offset }, bytes) =>
  * @param {Command} command
  * @returns {unknown}
  */
-export const runCommand = (drawing, { kind, value }) => {
-  const { forms, buffers, textures, mipmapped } = drawing;
+export const runCommand = (drawing, command) => {
+  const { forms, buffers, textures } = drawing;
+  const { kind, value } = command;
   switch (kind) {
     case "render-pass":
       return encodeRenderPass(drawing, forms.renderPasses[value]);
@@ -39,29 +36,20 @@ export const runCommand = (drawing, { kind, value }) => {
 
     case "write-buffer": {
       const { data } = value;
-      if (data.kind === "data") return writeBuffer(drawing, value, dataBytes(drawing, data.value));
+      if (data.kind === "data")
+        return writeBuffer(drawing, value, drawing.blobs[forms.data[data.value].file ?? malformed()].buffer);
       if (data.kind === "wasm-call") return writeBuffer(drawing, value, drawing.results.next().value ?? malformed());
       return writeBuffer(drawing, value, inputBytes(data.kind, drawing.inputsOf(value)));
-    }
-
-    case "write-texture": {
-      if (value.once && drawing.hasRun(value)) return;
-      const [texture] = textures[value.texture];
-      const [width, height = 1] = value.size;
-      const bytes = dataBytes(drawing, value.data);
-      const layout = { offset: value.offset, bytesPerRow: width * texelBytes(texture.format), rowsPerImage: height };
-      mipmapped.delete(value.texture);
-      return drawing.queueFor(bytes.byteLength).writeTexture({ ...value, texture }, bytes, layout, value.size);
     }
 
     case "copy-external-image-to-texture": {
       if (value.once && drawing.hasRun(value)) return;
       const source = drawing.images[value.source.image];
       const destination = { ...value.destination, texture: textures[value.destination.texture][0] };
-      mipmapped.delete(value.destination.texture);
-      return drawing
-        .queueFor(source.width * source.height * 4)
-        .copyExternalImageToTexture({ source }, destination, [source.width, source.height]);
+      drawing.mipmapped.delete(destination.texture);
+      const queue = drawing.queueFor(source.width * source.height * 4);
+      if ("upload" in source) return source.upload(queue, destination);
+      return queue.copyExternalImageToTexture({ source }, destination, [source.width, source.height]);
     }
 
     case "copy-buffer-to-buffer": {
@@ -83,9 +71,7 @@ export const runCommand = (drawing, { kind, value }) => {
       drawing.swaps[value.texture] = !drawing.swaps[value.texture];
       return textures[value.texture].reverse();
 
-    case "generate-mipmaps":
-      if (value.once && mipmapped.has(value.texture)) return;
-      mipmapped.add(value.texture);
-      return drawing.mipmaps?.generateMipmaps(drawing, textures[value.texture][0]);
+    default:
+      return drawing.texturesPart?.runAction(drawing, command);
   }
 };

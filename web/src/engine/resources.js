@@ -3,19 +3,10 @@
 import { budget } from "../errors.js";
 import { GPU_MEMORY, GPU_OBJECTS, POOL } from "../format/constants.js";
 import { gpuFormat } from "./scene.js";
-import { copyOverlap, extentOf } from "./textures.js";
+import { copyOverlap, extentOf, texelBytes } from "./textures.js";
 
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Scene, Size } from "./scene.js" */
-
-/**
- * The bytes in a texel, from the name of its format. Packed and depth formats count as 4.
- * @param {GPUTextureFormat} format
- */
-export const texelBytes = (format) => {
-  const [, channels, bits] = /^([rgba]+)(8|16|32)/.exec(format) ?? [];
-  return channels ? (channels.length * Number(bits)) / 8 : 4;
-};
 
 /**
  * @param {GPUDevice} device
@@ -57,7 +48,6 @@ export const buildResources = (scene, canvas, contents) => {
   const spendMemory = budget(GPU_MEMORY, "bytes of GPU memory");
   scene.spendObjects = budget(GPU_OBJECTS, "GPU objects");
   scene.groups.clear();
-  scene.mipmapped.clear();
 
   /**
    * @template {{ destroy(): void }} T

@@ -38,8 +38,8 @@ export const emptyScene = (device, program) => ({
   swaps: [],
   /** @type {Map<string, GPUBindGroup>} Built as passes ask for them, and forgotten by a resize. */
   groups: new Map(),
-  /** @type {Set<number>} The textures whose mipmaps were generated after a queue last filled them. */
-  mipmapped: new Set(),
+  /** @type {WeakSet<GPUTexture>} Those whose mipmaps were generated after a queue last filled them. */
+  mipmapped: new WeakSet(),
   spendObjects: budget(GPU_OBJECTS, "GPU objects"),
 });
 

@@ -20,6 +20,15 @@ export const extentOf = (forms, { size: { kind, value }, scale, mipLevelCount },
   return [...extent, 1];
 };
 
+/**
+ * The bytes in a texel, from the name of its format. Packed and depth formats count as 4.
+ * @param {GPUTextureFormat} format
+ */
+export const texelBytes = (format) => {
+  const [, channels, bits] = /^([rgba]+)(8|16|32)/.exec(format) ?? [];
+  return channels ? (channels.length * Number(bits)) / 8 : 4;
+};
+
 /** @type {(side: number, level: number) => number} */
 export const atLevel = (side, level) => Math.max(side >> level, 1);
 

@@ -61,6 +61,9 @@ const serve = (memoryLimit) => {
   };
 };
 
+/** @type {string | undefined} The URL of the worker's script. */
+let script;
+
 /**
  * The worker starts at the first call, so a program with no WASM has none.
  * @param {Bytes[]} blobs
@@ -72,9 +75,7 @@ export const createWasm = (blobs) => {
   const waiting = [];
 
   const start = () => {
-    const url = URL.createObjectURL(new Blob([`(${serve})(${WASM_MEMORY})`], { type: "text/javascript" }));
-    const started = new Worker(url);
-    URL.revokeObjectURL(url);
+    const started = new Worker((script ??= URL.createObjectURL(new Blob([`(${serve})(${WASM_MEMORY})`]))));
     started.onmessage = ({ data }) => waiting.shift()?.(data);
     started.onerror = () => waiting.shift()?.("the page's Content Security Policy needs `worker-src blob:`");
     started.postMessage(blobs);

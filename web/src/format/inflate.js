@@ -8,17 +8,6 @@ import { damaged } from "../errors.js";
 /** Deflate grows at most 1032-fold, so feeding it slices of this size cannot overshoot a budget by much. */
 const SLICE = 8192;
 
-/** @param {ArrayLike<number>[]} pieces */
-const concat = (pieces) => {
-  const all = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
-  let at = 0;
-  for (const piece of pieces) {
-    all.set(piece, at);
-    at += piece.length;
-  }
-  return all;
-};
-
 /**
  * @param {Bytes[]} pieces One stream, in parts.
  * @param {CompressionFormat} format
@@ -37,7 +26,7 @@ export const inflate = async (pieces, format, spend) => {
   const output = [];
   for (;;) {
     const { value } = await reader.read().catch(() => damaged("it cannot be inflated"));
-    if (!value) return concat(output);
+    if (!value) return new Uint8Array(await new Blob(output).arrayBuffer());
     spend(value.length);
     output.push(value);
   }

@@ -8,34 +8,17 @@ import { damaged, fail } from "../errors.js";
 
 const SIGNATURE = "\x89PNG\r\n\x1a\n";
 
-/** The formats that sites convert uploads to, by how their files begin. */
-const FOREIGN = { JPEG: /^\xff\xd8\xff/, WebP: /^RIFF.{4}WEBP/s, GIF: /^GIF8/, "HEIF, AVIF or MP4 file": /^.{4}ftyp/s };
-
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, crc) => {
-  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  return crc;
-});
-
 /** @param {Bytes} bytes */
 const latin1 = (bytes) => String.fromCharCode(...bytes);
 
-/** @param {Chunk} chunk */
-const checkCrc = ({ checked, crc }) => {
-  const found = ~checked.reduce((sum, byte) => CRC_TABLE[(sum ^ byte) & 255] ^ (sum >>> 8), -1);
-  if (found >>> 0 !== crc) damaged("a checksum is wrong");
-};
-
-/** @param {Bytes} file */
-const checkSignature = (file) => {
-  const start = latin1(file.subarray(0, 12));
-  if (SIGNATURE.startsWith(start.slice(0, 8))) return;
-  if (start.slice(1, 4) === "PNG") damaged("it was sent as text, which changed its bytes");
-  for (const [format, pattern] of Object.entries(FOREIGN)) {
-    if (pattern.test(start)) {
-      fail(`this is a ${format}, not a PNG: it was probably converted on the way; ask for the original file`);
-    }
+/** @param {Bytes} bytes */
+const crc32 = (bytes) => {
+  let crc = -1;
+  for (const byte of bytes) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (-(crc & 1) & 0xedb88320);
   }
-  fail("this is not a PNG");
+  return ~crc >>> 0;
 };
 
 /**
@@ -43,7 +26,9 @@ const checkSignature = (file) => {
  * @param {Bytes} file
  */
 export const readChunks = (file) => {
-  checkSignature(file);
+  if (!SIGNATURE.startsWith(latin1(file.subarray(0, SIGNATURE.length)))) {
+    fail("this is not a PNG: it was probably converted on the way; ask for the original file");
+  }
   const view = new DataView(file.buffer, file.byteOffset);
   /** @param {number} at */
   const word = (at) => (at + 4 <= file.length ? view.getUint32(at) : damaged("it is cut short"));
@@ -65,12 +50,7 @@ export const programChunk = (file) => {
   const chunks = readChunks(file);
   const [program, second] = chunks.filter(({ type }) => type === "pnGp");
   if (second) damaged("it holds two programs");
-  if (program) {
-    checkCrc(program);
-    return program.data;
-  }
-  // The damage may be to the very name of the program's chunk.
-  chunks.forEach(checkCrc);
+  if (program) return crc32(program.checked) === program.crc ? program.data : damaged("a checksum is wrong");
   return fail(
     chunks.some(({ type }) => type === "pNGb")
       ? "this PNG was made by the original pngine, whose bytecode differs; pack its `.sjon` document instead"

@@ -1,6 +1,6 @@
 // From the bytes of a packed PNG to a program that no GPU has seen yet.
 
-import { budget, damaged, malformed, newer } from "../errors.js";
+import { budget, malformed, newer } from "../errors.js";
 import { IMAGE_PIXELS, PAYLOAD_BYTES, PRIMER, VERSION } from "./constants.js";
 import { inflate } from "./inflate.js";
 import { programChunk } from "./png.js";
@@ -15,10 +15,10 @@ import { decode } from "./wire.js";
  * @typedef {object} Program A file's contents, which outlive a device.
  * @property {Schema.Forms} forms
  * @property {Bytes[]} blobs The contents of each blob. Its `buffer` is the same, padded with zeros to whole words.
- * @property {ImageBitmap[]} images
+ * @property {(ImageBitmap | import("../pngine-deep-images.js").DeepImage)[]} images
  * @property {Set<string>} uses The kinds of action in its queues, and the inputs that they write.
- * @property {typeof import("../pngine-keyboard.js")} [keyboard] The optional parts that it needs.
- * @property {typeof import("../pngine-mipmaps.js")} [mipmaps]
+ * @property {typeof import("../pngine-inputs.js")} [inputsPart] The optional parts that it needs.
+ * @property {typeof import("../pngine-textures.js")} [texturesPart]
  */
 
 /** The bytes that open a stored deflate block. */
@@ -30,7 +30,7 @@ const BLOCK_HEADER = 5;
  */
 const inflatePayload = async (chunk) => {
   if (chunk[0] > VERSION) newer();
-  if (chunk[0] !== VERSION) damaged("the program has no version");
+  if (chunk[0] !== VERSION) malformed();
   const primer = Uint8Array.from(PRIMER, (character) => character.charCodeAt(0));
   const dictionaryLength = primer.length - BLOCK_HEADER;
   const spend = budget(PAYLOAD_BYTES, "bytes of bytecode");
@@ -68,10 +68,13 @@ export const openProgram = async (file) => {
   const blobs = forms.blobs.map((blob) => unpackBlob(blob, spendBytes));
 
   const spendPixels = budget(IMAGE_PIXELS, "pixels");
-  const images = forms.images.map(async ({ data, width, height }) => {
+  const images = forms.images.map(async (form) => {
+    const { width, height } = form;
+    const image = blobs[forms.data[form.data].file ?? malformed()];
     spendPixels(width * height);
+    if (form.coding !== "common") return (await import("../pngine-deep-images.js")).decodeDeepImage(image, form);
     // The stated size is what was budgeted for, so it is also what the browser is asked for.
-    return createImageBitmap(new Blob([blobs[forms.data[data].file ?? malformed()]]), {
+    return createImageBitmap(new Blob([image]), {
       resizeWidth: width,
       resizeHeight: height,
       premultiplyAlpha: "none",
@@ -79,11 +82,14 @@ export const openProgram = async (file) => {
   });
 
   const actions = forms.queues.flatMap((queue) => queue.actions);
+  /** @type {Set<string>} */
   const uses = new Set(actions.map(({ kind, value }) => (kind === "write-buffer" ? value.data.kind : kind)));
-  const [keyboard, mipmaps, ...decoded] = await Promise.all([
-    uses.has("keyboard-inputs") ? import("../pngine-keyboard.js") : undefined,
-    uses.has("generate-mipmaps") ? import("../pngine-mipmaps.js") : undefined,
+  /** @param {(Schema.Action | Schema.Source)["kind"][]} kinds */
+  const usesAny = (...kinds) => kinds.some((kind) => uses.has(kind)) || undefined;
+  const [inputsPart, texturesPart, ...decoded] = await Promise.all([
+    usesAny("keyboard-inputs", "date-inputs", "drag-inputs") && import("../pngine-inputs.js"),
+    usesAny("write-texture", "generate-mipmaps") && import("../pngine-textures.js"),
     ...images,
   ]);
-  return { forms, blobs, images: decoded, uses, keyboard, mipmaps };
+  return { forms, blobs, images: decoded, uses, inputsPart, texturesPart };
 };

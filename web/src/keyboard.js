@@ -1,4 +1,4 @@
-// The optional part that turns key events into what `keyboard-inputs` writes.
+// Turns key events into what `keyboard-inputs` writes.
 
 /** @import { KeyboardInputs } from "./format/schema.js" */
 

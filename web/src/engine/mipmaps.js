@@ -1,9 +1,9 @@
-// The optional part that fills a texture's mip levels, each from the one above it.
+// Fills a texture's mip levels, each from the one above it.
 
-import code from "../../format-spec/mipmaps.wgsl";
-import { atLevel } from "./engine/textures.js";
+import code from "../../../format-spec/mipmaps.wgsl";
+import { atLevel } from "./textures.js";
 
-/** @import { Drawing } from "./engine/engine.js" */
+/** @import { Drawing } from "./engine.js" */
 
 /** @typedef {{ group: GPUBindGroup, view: GPUTextureView, slice?: number }} Link Draws a layer or a slice of a level. */
 

@@ -1,0 +1,192 @@
+// The pointer and the keyboard, as a program reads them.
+
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+
+import { pixel } from "./harness.js";
+import { assertNear, events, loaded, open, pack, session, shown } from "./support.js";
+
+/** A program whose pixel k has the kth of `values` as its red. They may read the uniform `input`, of that type. */
+const probe = async (source, type, values) =>
+  session.serve(
+    await pack(`(buffer :name inputs :size 96 :usage [uniform copy-dst])
+      (queue :name tick (write-buffer :buffer inputs :data ${source}))
+      (shader-module :name code :code """
+        @group(0) @binding(0) var<uniform> input: ${type};
+        @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+          return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+        }
+        @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+          let values = array(${values});
+          return vec4f(values[min(u32(at.x), ${values.length - 1})] / 255);
+        }""")
+      (render-pipeline :name showing :layout auto
+        (vertex :module code) (fragment :module code (target :format preferred-canvas-format)))
+      (bind-group :name shown :layout showing (entry :binding 0 :buffer inputs))
+      (render-pass :name show :pipeline showing :bind-groups [shown]
+        (color-attachment :view context-current-texture :load-op clear :store-op store) (draw :vertex-count 3))
+      (frame :name main :perform [tick show])`),
+  );
+
+/** Draws once, and returns the reds of the first pixels. */
+const draw = async (page, count) => {
+  const picture = await shown(page, "await waitFrames(2); await player.draw()");
+  return Array.from({ length: count }, (_, x) => pixel(picture, x)[0]);
+};
+
+const FIELDS = "x y clickX clickY dx dy buttons pressure modifiers scrollX scrollY".split(" ");
+/** Fractions are shown in hundredths, and counts in fourths. */
+const scale = (k) => (k < 6 || k === 7 ? 100 : 4);
+const pointer = await probe(
+  "pointer-inputs",
+  "array<vec4f, 3>",
+  FIELDS.map((_, k) => `128 + input[${k >> 2}][${k % 4}] * ${scale(k)}`),
+);
+
+/** Draws once, and checks the fields that are stated. With `others`, it checks that the rest have that value. */
+const expectPointer = async (page, stated, others) => {
+  const found = (await draw(page, FIELDS.length)).map((red, k) => (red - 128) / scale(k));
+  assertNear(
+    found,
+    FIELDS.map((field, k) => stated[field] ?? others ?? found[k]),
+    0.011,
+  );
+};
+
+/** Makes the `player` and the `canvas` of a paused tag the page's. */
+const openTag = async (test, url, style, after = "") => {
+  const page = await open(
+    test,
+    `<pngine-player id="art" paused src="${url}" style="${style}"></pngine-player>${after}`,
+  );
+  await events(page);
+  await page.evaluate(`player = art.player; canvas = art.shadowRoot.querySelector("canvas"); 0`);
+  return page;
+};
+
+describe("the pointer", () => {
+  it("moves, presses, drags outside and scrolls", async (test) => {
+    const page = await loaded(test, pointer);
+    await expectPointer(page, {}, 0);
+    await page.mouse.move(25, 25);
+    await page.mouse.move(50, 10);
+    await expectPointer(page, { x: 0.5, y: 0.2, dx: 0.25, dy: -0.3 }, 0);
+    await page.keyboard.down("Shift");
+    await page.mouse.down();
+    await page.keyboard.down("Space");
+    const pressed = { clickX: 0.5, clickY: 0.2, buttons: 1, pressure: 0.5 };
+    await expectPointer(page, { x: 0.5, y: 0.2, ...pressed, modifiers: 17 }, 0);
+    await page.keyboard.up("Shift");
+    await page.keyboard.up("Space");
+    await page.mouse.move(300, 25);
+    await expectPointer(page, { x: 1, y: 0.5, dx: 0.5, dy: 0.3, ...pressed }, 0);
+    await page.mouse.up();
+    await page.mouse.move(301, 25);
+    await expectPointer(page, { x: 1, y: 0.5, clickX: -0.5, clickY: -0.2 }, 0);
+    // Coming back is not a move.
+    await page.mouse.move(75, 25);
+    await page.mouse.wheel({ deltaX: -3, deltaY: 120 });
+    await expectPointer(page, { x: 0.75, y: 0.5, clickX: -0.5, clickY: -0.2, scrollX: -1, scrollY: 1 }, 0);
+  });
+
+  it("is exact under zoom, padding, borders and transforms", async (test) => {
+    const page = await loaded(test, pointer);
+    for (const [style, x, y] of [
+      ["zoom:2", 150, 20],
+      ["padding:10px;border:5px solid", 90, 25],
+      ["zoom:2;padding:10px;box-sizing:border-box", 140, 32],
+      ["scale:3;transform-origin:0 0", 225, 30],
+      ["rotate:180deg", 25, 40],
+    ]) {
+      await page.evaluate(`canvas.style = "display:block;width:100px;height:50px;${style}"`);
+      await page.mouse.move(x, y);
+      await expectPointer(page, { x: 0.75, y: 0.2 });
+    }
+  });
+
+  it("follows a page that the wheel scrolls under it", async (test) => {
+    const page = await openTag(test, pointer, "width:200px;height:400px", `<div style="height:3000px"></div>`);
+    await page.mouse.move(100, 100);
+    await page.mouse.wheel({ deltaY: 100 });
+    await page.waitForFunction("scrollY >= 100");
+    await expectPointer(page, { x: 0.5, y: 0.5, scrollY: 1 });
+  });
+
+  it("is the first finger, whatever a second one does", async (test) => {
+    const page = await openTag(test, pointer, "width:200px;height:200px;touch-action:none");
+    const first = await page.touchscreen.touchStart(100, 150);
+    const second = await page.touchscreen.touchStart(180, 60);
+    await second.move(160, 20);
+    await second.end();
+    await expectPointer(page, { x: 0.5, y: 0.75, dx: 0, dy: 0, clickX: 0.5, buttons: 1 });
+    await first.end();
+    await expectPointer(page, { x: 0.5, y: 0.75, clickX: -0.5, buttons: 0 });
+  });
+
+  it("shows each click between two draws, and drags on a tag rather than dragging its picture", async (test) => {
+    const page = await openTag(test, pointer, "width:200px;height:200px");
+    await page.mouse.click(100, 150);
+    await page.mouse.click(150, 100);
+    for (const clickX of [0.5, -0.5, 0.75, -0.75]) await expectPointer(page, { clickX, buttons: +(clickX > 0) });
+    await page.mouse.down();
+    await page.mouse.move(50, 150, { steps: 4 });
+    await expectPointer(page, { x: 0.25, y: 0.75, buttons: 1 });
+  });
+
+  it("gives Shadertoy's numbers for a drag", async (test) => {
+    const values = [0, 1, 2, 3].map((k) => `128 + input[${k}]`);
+    const page = await loaded(test, await probe("drag-inputs", "vec4f", values), { fit: true });
+    const expectDrag = async (...wanted) =>
+      assert.deepEqual(
+        (await draw(page, 4)).map((red) => red - 128),
+        wanted,
+      );
+    await page.mouse.move(25, 25);
+    await expectDrag(0, 0, 0, 0);
+    await page.mouse.down();
+    await expectDrag(25, 25, 25, 25);
+    await page.mouse.move(75, 0);
+    await expectDrag(75, 50, 25, -25);
+    await page.mouse.up();
+    await page.mouse.move(10, 10);
+    await expectDrag(75, 50, -25, -25);
+  });
+});
+
+describe("the keyboard", async () => {
+  /** Whether each of Q and the left arrow is down, pressed and toggled. */
+  const bits = [81, 37].flatMap((key) =>
+    [0, 2, 4].map((set) => `f32((input[${set}][${key >> 5}] >> ${key % 32}) & 1)`),
+  );
+  const keyboard = await probe("keyboard-inputs", "array<vec4u, 6>", bits);
+  const keys = async (page) => (await draw(page, 6)).join("");
+
+  it("reaches a tag only while it has the focus, and shows a short press in exactly one draw", async (test) => {
+    const page = await openTag(test, keyboard, "width:200px", `<input id="field"><div style="height:3000px"></div>`);
+    await page.keyboard.press("q");
+    assert.equal(await keys(page), "000000");
+    await page.mouse.click(150, 150);
+    await page.keyboard.press("q");
+    await page.keyboard.down("ArrowLeft");
+    assert.equal(await keys(page), "111111");
+    assert.equal(await keys(page), "001101");
+    await page.keyboard.press("Space");
+    await page.focus("#field");
+    await page.keyboard.press("q");
+    assert.equal(await keys(page), "001001");
+    assert.deepEqual(await page.evaluate("[field.value, scrollY]"), ["q", 0]);
+  });
+
+  it("goes by a key's place and not its letter, and lets Tab through", async (test) => {
+    const page = await loaded(test, keyboard);
+    await page.evaluate(`document.body.append(document.createElement("input"))`);
+    await page.keyboard.press("Tab");
+    // That place is A on a French keyboard.
+    await page.evaluate(
+      `document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { code: "KeyQ", key: "a" }))`,
+    );
+    assert.equal(await keys(page), "111000");
+    await page.keyboard.press("Tab");
+    assert.equal(await page.evaluate("document.activeElement.localName"), "input");
+  });
+});
