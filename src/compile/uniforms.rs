@@ -166,5 +166,6 @@ fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Uniform {
     };
     let (length, stride) = leaf.array.unwrap_or_default();
     let (name, offset) = (leaf.name.clone(), base + leaf.offset);
-    Uniform { name, buffer, offset, layout, width, length, stride, repeats: false }
+    let integers = leaf.integers.iter().map(|range| [range.start, range.end]).collect();
+    Uniform { name, buffer, offset, layout, width, length, stride, repeats: false, integers }
 }

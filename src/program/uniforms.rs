@@ -22,6 +22,8 @@ form! {
         stride: u32 [multiple_of(4)] = 0,
         /// Whether it has the name of the one before it. Setting a name writes to each of its places.
         repeats: bool = false,
+        /// Where an `f32` element that is a struct has integers: the start and the end of each range of them.
+        integers: Vec<[u32; 2]> = Vec::new(),
     }
 
     /// The starting value of a uniform. With a range or a widget, the uniform is a control.
@@ -116,11 +118,22 @@ impl Uniform {
         bytes
     }
 
+    /// Whether the number at `index` of an element lies in the first range of `integers` that ends after it.
+    fn is_integer(&self, index: usize) -> bool {
+        let next = self.integers.partition_point(|&[_, end]| end as usize <= index);
+        self.integers.get(next).is_some_and(|&[start, _]| start as usize <= index)
+    }
+
     fn encode_element(&self, numbers: &[f64]) -> Vec<u8> {
         let float = |index: usize| numbers.get(index).map_or(0.0, |number| *number as f32).to_le_bytes();
         let given = 0..numbers.len().min(self.width as usize);
         match self.layout {
-            Numbers::F32 => given.flat_map(float).collect(),
+            Numbers::F32 => {
+                let word = |index| {
+                    if self.is_integer(index) { wrap(numbers[index]).to_le_bytes() } else { float(index) }
+                };
+                given.flat_map(word).collect()
+            }
             Numbers::I32 | Numbers::U32 => {
                 given.flat_map(|index| wrap(numbers[index]).to_le_bytes()).collect()
             }

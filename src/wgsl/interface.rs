@@ -1,6 +1,7 @@
 //! What a shader module shows to the pipelines and bind groups that use it.
 
 use std::fmt;
+use std::ops::Range;
 
 use crate::diagnostic::Span;
 use crate::program::ShaderStage;
@@ -133,6 +134,8 @@ pub struct Leaf {
     pub element: Element,
     /// The count and stride, if it is an array of `element`.
     pub array: Option<(u32, u32)>,
+    /// Where a struct or an array that is its element has integers: ranges of its numbers, in order.
+    pub integers: Vec<Range<u32>>,
 }
 
 /// How a list of numbers is written into a [`Leaf`].

@@ -1,6 +1,7 @@
 //! Reads a valid module's interface from naga's IR, and its static use from the tokens.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use naga::common::wgsl::TypeContext as _;
 use naga::{AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension, Type, TypeInner};
@@ -157,13 +158,54 @@ impl Leaves<'_> {
             TypeInner::Array { .. } => return,
             _ => (ty, None),
         };
+        let integers = if numbers(element).is_some() { Some(Vec::new()) } else { self.integers(element) };
+        let Some(integers) = integers else { return };
         let element = match (element, numbers(element)) {
             (_, Some((class, count))) => Element::Numbers(class, count),
             (TypeInner::Matrix { columns: VectorSize::Tri, rows: VectorSize::Tri, .. }, _) => Element::Mat3,
             (TypeInner::Matrix { columns: VectorSize::Quad, rows: VectorSize::Quad, .. }, _) => Element::Mat4,
             _ => Element::Numbers(Class::Float, element.try_size(self.ir.to_ctx()).unwrap_or(0) / 4),
         };
-        self.found.push(Leaf { name: name.into(), offset, element, array });
+        self.found.push(Leaf { name: name.into(), offset, element, array, integers });
+    }
+
+    /// The ranges of 4-byte words that are integers in a value of `ty`; `None` if the budget runs out.
+    fn integers(&mut self, ty: &TypeInner) -> Option<Vec<Range<u32>>> {
+        let types = &self.ir.types;
+        let mut found = Vec::new();
+        match *ty {
+            TypeInner::Struct { ref members, .. } => {
+                for member in members {
+                    let inner = self.integers(&types[member.ty].inner)?;
+                    self.extend(&mut found, &inner, member.offset / 4)?;
+                }
+            }
+            TypeInner::Array { base, size: ArraySize::Constant(count), stride } => {
+                match (&self.integers(&types[base].inner)?[..], stride / 4) {
+                    ([], _) => {}
+                    ([whole], words) if *whole == (0..words) => {
+                        found.push(0..words.checked_mul(count.get())?)
+                    }
+                    (inner, words) => {
+                        (0..count.get())
+                            .try_for_each(|index| self.extend(&mut found, inner, index * words))?;
+                    }
+                }
+            }
+            _ => found
+                .extend(numbers(ty).filter(|(class, _)| *class != Class::Float).map(|(_, count)| 0..count)),
+        }
+        Some(found)
+    }
+
+    /// Adds `ranges`, moved along by `shift`, and joins those that touch.
+    fn extend(&mut self, found: &mut Vec<Range<u32>>, ranges: &[Range<u32>], shift: u32) -> Option<()> {
+        *self.budget = self.budget.checked_sub(ranges.len().max(1))?;
+        for range in ranges {
+            let start = found.pop_if(|last| last.end == range.start + shift).map(|last| last.start);
+            found.push(start.unwrap_or(range.start + shift)..range.end + shift);
+        }
+        Some(())
     }
 }
 

@@ -32,15 +32,21 @@ const elementWords = ({ layout }, numbers) => {
  */
 const encode = (uniform, numbers) => {
   const { layout, width, length, stride } = uniform;
-  const Words = layout === "i32" || layout === "u32" ? Int32Array : Float32Array;
   /** @param {number} index */
   const element = (index) => elementWords(uniform, numbers.slice(index * width, (index + 1) * width));
-  if (length === 0) return new Words(element(0));
-  const words = new Words(((length - 1) * stride) / 4 + Math.max(width, element(0).length));
-  for (let index = 0; index < length && index * width < numbers.length; index++) {
-    words.set(element(index), (index * stride) / 4);
+  const first = element(0);
+  const words = new Float32Array(length ? ((length - 1) * stride) / 4 + Math.max(width, first.length) : first.length);
+  const integers = new Int32Array(words.buffer);
+  // The array through which each word of an element is written. A struct has integers among its floats.
+  let range = 0;
+  const views = first.map((_, word) => {
+    while (uniform.integers[range]?.[1] <= word) range++;
+    return layout === "i32" || layout === "u32" || uniform.integers[range]?.[0] <= word ? integers : words;
+  });
+  for (let index = 0; index === 0 || (index < length && index * width < numbers.length); index++) {
+    element(index).forEach((number, word) => (views[word][(index * stride) / 4 + word] = number));
   }
-  return words;
+  return integers;
 };
 
 /**

@@ -38,6 +38,7 @@ export interface Uniform {
   length: number;
   stride: number;
   repeats: boolean;
+  integers: number[][];
 }
 
 export type Widget =
