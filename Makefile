@@ -3,9 +3,10 @@
 BUILD := $(abspath $(or $(CARGO_TARGET_DIR),target))
 RELEASE := $(BUILD)/release/pngine
 DEBUG := $(BUILD)/debug/pngine
+NEOVIM := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pngine/neovim/bin
 SETUP := sh scripts/setup.sh
 
-.PHONY: demo test lint cross bless bench fuzz
+.PHONY: demo test lint cross editors vsix bless bench fuzz
 
 demo:
 	@$(SETUP) compiler
@@ -39,6 +40,18 @@ cross:
 	    sh scripts/cargo-for.sh $$target check $(CROSS) \
 	        --config "target.$$target.libdeflate.rustc-link-lib = []" || exit; \
 	done
+
+# Drives the language server with Neovim, and checks and packages the VS Code extension.
+editors: vsix
+	@$(SETUP) compiler neovim
+	cargo build --locked
+	PATH="$(dir $(DEBUG)):$(NEOVIM):$$PATH" nvim --clean -l editors/neovim/test.lua
+	cd editors/vscode && npm run lint && npm test
+
+vsix:
+	@$(SETUP) vscode
+	mkdir -p $(BUILD)
+	cd editors/vscode && npm run package -- --out $(BUILD)/pngine.vsix
 
 # Rewrites every generated file: expected errors, the format's tables and the browser player.
 bless:

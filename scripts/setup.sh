@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what is missing for each need that is named, and nothing else:
-#   compiler | tests | web | fuzzer | window | adapter PNGINE
+#   compiler | tests | web | vscode | neovim | fuzzer | window | adapter PNGINE
 set -eu
 
 missing=""
@@ -36,13 +36,14 @@ x11_libraries() {
     library_from libX11-xcb.so libx11-xcb1
 }
 
-web_tools() {
+# Installs the npm packages of the folder $1.
+packages_of() {
     command_from node nodejs
     command_from npm npm
     install
-    if [ ! -e web/node_modules/.package-lock.json ] || [ -n "$(find web/package-lock.json -newer web/node_modules/.package-lock.json)" ]; then
-        echo "setup: installing the browser player's development packages"
-        (cd web && npm ci --silent)
+    if [ ! -e "$1/node_modules/.package-lock.json" ] || [ -n "$(find "$1/package-lock.json" -newer "$1/node_modules/.package-lock.json")" ]; then
+        echo "setup: installing the development packages of $1"
+        (cd "$1" && npm ci --silent)
     fi
 }
 
@@ -50,7 +51,16 @@ while [ $# -gt 0 ]; do
     case $1 in
     compiler) command_from cc build-essential ;;
     window) [ -z "${DISPLAY:-}" ] || x11_libraries ;;
-    web) web_tools ;;
+    web) packages_of web ;;
+    vscode) packages_of editors/vscode ;;
+    neovim)
+        # Debian 12's is older than the 0.11 that editors/neovim needs.
+        neovim=${XDG_CACHE_HOME:-$HOME/.cache}/pngine/neovim
+        if ! PATH="$neovim/bin:$PATH" nvim --clean --headless "+if has('nvim-0.11') | quit | else | cquit | endif" 2>/dev/null; then
+            echo "setup: installing Neovim from conda-forge with micromamba, in $neovim"
+            micromamba create --quiet --yes --prefix "$neovim" --channel conda-forge 'nvim>=0.11'
+        fi
+        ;;
     tests)
         command_from Xvfb xvfb
         command_from xdotool xdotool
@@ -58,7 +68,7 @@ while [ $# -gt 0 ]; do
         command_from pngcheck pngcheck
         command_from "${CHROMIUM:-chromium}" chromium
         x11_libraries
-        web_tools
+        packages_of web
         ;;
     fuzzer)
         command_from c++ g++

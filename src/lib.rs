@@ -23,6 +23,8 @@ mod container;
 mod decompile;
 #[cfg(feature = "compiler")]
 mod diagnostic;
+#[cfg(feature = "compiler")]
+pub mod editor;
 mod engine;
 mod formats;
 #[cfg(feature = "compiler")]

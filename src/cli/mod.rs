@@ -7,6 +7,7 @@ mod html;
 mod input;
 mod inspect;
 mod interrupt;
+mod lsp;
 mod new;
 mod output;
 mod pack;
@@ -51,6 +52,7 @@ enum Command {
     Inspect(inspect::Args),
     Diff(diff::Args),
     Html(html::Args),
+    Lsp(lsp::Args),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  pngine completions bash > ~/.local/share/bash-completion/completions/pngine"
@@ -74,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Inspect(args) => inspect::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Html(args) => html::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "pngine", &mut script);

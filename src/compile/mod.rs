@@ -31,20 +31,21 @@ mod repeat;
 mod report;
 mod rules;
 mod snippets;
-mod sources;
+pub mod sources;
 mod state;
 mod sugar;
-mod surface;
+pub mod surface;
 mod tidy;
 mod top;
 mod uniforms;
 mod wasm_globals;
-mod words;
+pub mod words;
 
 use std::collections::HashMap;
 
 use self::assets::Assets;
 use self::damage::Damage;
+pub use self::expr::functions;
 use self::expr::{Constants, Define};
 #[cfg(feature = "cli")]
 pub use self::files::read_at_most;
@@ -54,9 +55,11 @@ use self::lower::{Analysis, Lowering};
 use self::names::{Meaning, Names};
 use self::place::Place;
 use self::read::Reader;
+pub use self::read::expected;
 pub use self::report::{Fix, Location, Message, Report};
 use self::snippets::Snippets;
 use self::sources::Sources;
+pub use self::sugar::key_constants;
 use self::surface::Head;
 use self::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode};

@@ -45,6 +45,12 @@ impl Sources {
         self.0.partition_point(|file| file.base <= span.start as usize).saturating_sub(1)
     }
 
+    /// The span of all of the file of that name.
+    pub fn whole(&self, name: &str) -> Option<Span> {
+        let file = self.0.iter().find(|file| file.name == name)?;
+        Some((file.base..file.base + file.text.len()).into())
+    }
+
     pub fn text(&self, span: Span) -> &str {
         let file = &self.0[self.find(span)];
         file.text.get(span.start as usize - file.base..span.end as usize - file.base).unwrap_or_default()

@@ -5,6 +5,7 @@ mod names;
 mod print;
 
 use self::assets::Assets;
+pub use self::print::written_default;
 use self::print::{Printer, float, pair};
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;

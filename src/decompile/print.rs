@@ -2,7 +2,7 @@
 
 use super::assets::Assets;
 use crate::diagnostic::Span;
-use crate::program::schema::{Field, Role, Spelling, Type, Value};
+use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
 use crate::program::{self, FormId, Forms, TYPE_NAMES};
 use crate::sjon::{Form, Item, Kind, Node, Pair};
 
@@ -23,6 +23,15 @@ pub fn pair(key: &str, value: Node) -> Item {
 pub fn float(number: f32) -> f64 {
     // A document's numbers pass through f64, and for a few of them rounding twice lands elsewhere.
     number.to_string().parse().ok().filter(|short| *short as f32 == number).unwrap_or(number.into())
+}
+
+/// A key's default as a document would write it, unless that is nothing or empty.
+pub fn written_default(field: &Field) -> Option<String> {
+    let forms = Forms::blank();
+    let mut printer = Printer { forms: &forms, assets: Assets::new(&forms, ""), owner: "", instance: 0 };
+    let default = Some((field.default)()).filter(|default| *default != Value::Absent)?;
+    let written = crate::sjon::print(&[printer.value(field, field.ty, default)]).trim_end().to_owned();
+    (!matches!(written.as_str(), "[]" | "\"\"" | "nil")).then_some(written)
 }
 
 impl Printer<'_> {

@@ -18,6 +18,11 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    /// Whether a cursor at `offset` is in it, or at either end.
+    pub fn touches(self, offset: u32) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
     /// The empty span at `offset`.
     pub fn at(offset: u32) -> Self {
         Self { start: offset, end: offset }

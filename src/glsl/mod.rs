@@ -33,6 +33,7 @@ mod preprocess;
 mod token;
 mod tree;
 mod types;
+pub mod words;
 mod write;
 
 use self::check::Rules;

@@ -57,7 +57,6 @@ pub struct Field {
     pub ty: Type,
     pub has_default: bool,
     /// Makes its default, if it has one.
-    #[cfg_attr(not(test), expect(dead_code, reason = "it is for the files that tests generate"))]
     pub default: fn() -> Value,
     pub role: Role,
     pub spelling: Spelling,

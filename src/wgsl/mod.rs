@@ -21,6 +21,7 @@ mod zeros;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+pub use self::explain::{ATTRIBUTES, BUILTIN_VALUES, predeclared};
 pub use self::format::format;
 pub use self::interface::{
     Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Tail, Variable,

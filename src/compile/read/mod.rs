@@ -3,6 +3,7 @@
 mod habits;
 mod value;
 
+pub use self::value::expected;
 use super::assets::Assets;
 use super::expr::Constants;
 use super::log::Log;

@@ -9,6 +9,7 @@ mod graph;
 mod init;
 
 pub use self::expansion::Expansion;
+pub use self::graph::key_constants;
 use super::read::Reader;
 use super::surface::Head;
 use super::top::Top;

@@ -23,7 +23,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits::{GLSL_DEPTH, GLSL_ERRORS};
 
 /// The words that can never be names. Newer keywords are left out, since older GLSL may use them as names.
-const KEYWORDS: [&str; 26] = [
+pub const KEYWORDS: [&str; 26] = [
     "attribute",
     "break",
     "case",

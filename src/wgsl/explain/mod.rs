@@ -10,7 +10,7 @@ mod validation;
 
 use std::ops::Range;
 
-pub use self::names::RESULT_MEMBERS;
+pub use self::names::{ATTRIBUTES, BUILTIN_VALUES, RESULT_MEMBERS, predeclared};
 pub use self::parse::parse_errors;
 pub use self::problems::problems;
 pub use self::validation::validation_error;

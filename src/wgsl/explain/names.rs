@@ -46,9 +46,9 @@ const TRANSLATIONS: &[(&str, &str)] = &[
     ("M_PI pi", "PI"),
 ];
 
-const ATTRIBUTES: &str = "align binding blend_src builtin compute diagnostic fragment group id interpolate \
+pub const ATTRIBUTES: &str = "align binding blend_src builtin compute diagnostic fragment group id interpolate \
                           invariant location must_use size vertex workgroup_size";
-const BUILTIN_VALUES: &str = "frag_depth front_facing global_invocation_id instance_index local_invocation_id \
+pub const BUILTIN_VALUES: &str = "frag_depth front_facing global_invocation_id instance_index local_invocation_id \
                               local_invocation_index num_workgroups position primitive_index sample_index \
                               sample_mask vertex_index workgroup_id";
 /// The members of what built-in functions return.
@@ -86,7 +86,7 @@ fn is_unavailable(name: &str) -> bool {
 }
 
 /// The names that WGSL predeclares. naga's list lacks the short names of vectors and matrices.
-fn predeclared() -> impl Iterator<Item = String> {
+pub fn predeclared() -> impl Iterator<Item = String> {
     let vectors = (2..=4).flat_map(|size| ['f', 'i', 'u', 'h'].map(|class| format!("vec{size}{class}")));
     let matrices = (2..=4).flat_map(|columns| (2..=4).map(move |rows| format!("mat{columns}x{rows}f")));
     let listed = BUILTIN_IDENTIFIERS.iter().copied().chain(built_ins().map(|built_in| built_in.name));

@@ -24,6 +24,7 @@ mod scope;
 mod screen;
 
 use self::frames::Mixing;
+pub use self::keyboard::constants as key_constants;
 use self::plan::Plan;
 use self::scope::Scope;
 use super::expansion::Expansion;

@@ -1,0 +1,45 @@
+// Starts `pngine lsp` for documents and shaders, and starts it again when its settings change.
+
+import { commands, window, workspace } from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+
+/** @type {LanguageClient | undefined} */
+let client;
+
+/** @param {import("vscode").ExtensionContext} context */
+export async function activate(context) {
+  context.subscriptions.push(
+    commands.registerCommand("pngine.restart", restart),
+    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("pngine") && restart()),
+  );
+  await restart();
+}
+
+export async function deactivate() {
+  if (client?.isRunning()) await client.dispose();
+}
+
+async function restart() {
+  await deactivate();
+  const settings = workspace.getConfiguration("pngine");
+  const command = settings.get("command", "pngine");
+  const root = settings.get("root", "");
+  // The server tells a shader by its extension, which a file that has never been saved lacks.
+  const documentSelector = [
+    { language: "sjon" },
+    { language: "wgsl", scheme: "file" },
+    { language: "glsl", scheme: "file" },
+  ];
+  client = new LanguageClient(
+    "pngine",
+    { command, args: root ? ["lsp", "--root", root] : ["lsp"] },
+    { documentSelector },
+  );
+  try {
+    await client.start();
+  } catch {
+    window.showErrorMessage(
+      "pngine's language server did not start. Install pngine, or give its path in the setting pngine.command.",
+    );
+  }
+}

@@ -1,0 +1,143 @@
+//! Keeps the diagnostics of the open files up to date.
+//!
+//! What is compiled is a *root*: an open document, a document that names an open shader, or an open shader that
+//! no document names.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use lsp_types::{CodeAction, CodeActionKind, Diagnostic, PublishDiagnosticsParams, Range};
+
+use super::convert::{self, Places};
+use super::workspace::Workspace;
+use crate::editor;
+
+pub const PANICKED: &str = "pngine failed on this text; that is a fault of pngine's, so please report it";
+
+#[derive(Default)]
+pub struct Checks {
+    /// By root.
+    checked: BTreeMap<String, Checked>,
+}
+
+struct Checked {
+    /// The other files that it depends on.
+    reads: BTreeSet<String>,
+    problems: Vec<Problem>,
+}
+
+struct Problem {
+    file: String,
+    diagnostic: Diagnostic,
+    fix: Option<CodeAction>,
+}
+
+impl Checks {
+    /// The roots that `file` is a part of. There is at least one.
+    pub fn roots(&self, workspace: &Workspace, file: &str) -> Vec<String> {
+        let is_reader = |(root, checked): &(&String, &Checked)| {
+            workspace.open.contains_key(*root) && checked.reads.contains(file) && editor::is_shader(file)
+        };
+        let readers = self.checked.iter().filter(is_reader).map(|(root, _)| root);
+        let nearby = workspace.open.get(file).into_iter().flat_map(|file| &file.documents);
+        let roots: BTreeSet<_> = readers.chain(nearby).filter(|root| *root != file).cloned().collect();
+        if roots.is_empty() { vec![file.into()] } else { roots.into_iter().collect() }
+    }
+
+    /// Checks each root that has changed, and gives the diagnostics of each file that this may affect.
+    pub fn refresh(&mut self, workspace: &mut Workspace) -> Vec<PublishDiagnosticsParams> {
+        let changed = std::mem::take(&mut workspace.changed);
+        if changed.is_empty() {
+            return Vec::new();
+        }
+        let mut affected: BTreeSet<_> =
+            changed.iter().filter(|file| workspace.open.contains_key(*file)).cloned().collect();
+        let mut wanted = BTreeSet::new();
+        // Documents go first, since they settle which shaders stand alone.
+        let mut open: Vec<_> = workspace.open.keys().collect();
+        open.sort_by_key(|file| editor::is_shader(file));
+        for file in open {
+            for root in self.roots(workspace, file) {
+                let is_fresh = |it: &Checked| !changed.contains(&root) && it.reads.is_disjoint(&changed);
+                if wanted.insert(root.clone()) && !self.checked.get(&root).is_some_and(is_fresh) {
+                    let checked = check(workspace, &root);
+                    affected.extend(checked.files().chain([root.clone()]));
+                    affected.extend(self.checked.insert(root, checked).iter().flat_map(Checked::files));
+                }
+            }
+        }
+        for (_, dropped) in self.checked.extract_if(.., |root, _| !wanted.contains(root)) {
+            affected.extend(dropped.files());
+        }
+        let publication = |file: String| {
+            let diagnostics = self.problems(&file).into_iter().map(|it| it.diagnostic.clone()).collect();
+            let version = workspace.open.get(&file).map(|file| file.version);
+            Some(PublishDiagnosticsParams { uri: workspace.uri(&file)?, diagnostics, version })
+        };
+        affected.into_iter().filter_map(publication).collect()
+    }
+
+    /// The fixes for the diagnostics that touch `range` of `file`.
+    pub fn fixes(&self, file: &str, range: Range) -> Vec<CodeAction> {
+        let touches =
+            |it: &&Problem| it.diagnostic.range.start <= range.end && range.start <= it.diagnostic.range.end;
+        self.problems(file).into_iter().filter(touches).filter_map(|problem| problem.fix.clone()).collect()
+    }
+
+    /// What several roots say about a shader that they share is given once.
+    fn problems(&self, file: &str) -> Vec<&Problem> {
+        let mut problems = Vec::<&Problem>::new();
+        for problem in self.checked.values().flat_map(|checked| &checked.problems) {
+            if problem.file == file && problems.iter().all(|known| known.diagnostic != problem.diagnostic) {
+                problems.push(problem);
+            }
+        }
+        problems
+    }
+}
+
+impl Checked {
+    /// The files that it has something to say about.
+    fn files(&self) -> impl Iterator<Item = String> {
+        self.problems.iter().map(|problem| problem.file.clone())
+    }
+}
+
+fn check(workspace: &Workspace, root: &str) -> Checked {
+    let (text, files) = (workspace.text(root).unwrap_or_default(), workspace.files(root));
+    let problems = match catch_unwind(AssertUnwindSafe(|| editor::diagnose(root, &text, &files))) {
+        Ok(messages) => problems(workspace, root, &messages),
+        Err(_) => {
+            let diagnostic = Diagnostic::new_simple(Range::default(), PANICKED.into());
+            vec![Problem { file: root.into(), diagnostic, fix: None }]
+        }
+    };
+    Checked { reads: files.into_asked(), problems }
+}
+
+fn problems(workspace: &Workspace, root: &str, messages: &[crate::Message]) -> Vec<Problem> {
+    let others = messages
+        .iter()
+        .flat_map(|it| it.related.iter().map(|(at, _)| at).chain(it.fix.iter().map(|fix| &fix.at)));
+    let names: BTreeSet<_> = messages.iter().map(|it| &it.file).chain(others.map(|at| &at.file)).collect();
+    let texts: Vec<_> =
+        names.into_iter().filter_map(|name| Some((name.as_str(), workspace.text(name)?))).collect();
+    let places = Places::new(workspace, texts.iter().map(|(name, text)| (*name, &**text)));
+    let problem = |message: &crate::Message| {
+        let diagnostic = places.diagnostic(message);
+        let fix = message.fix.as_ref().map(|fix| CodeAction {
+            title: fix.title.clone(),
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![diagnostic.clone()]),
+            edit: Some(convert::edit(
+                places.location(&fix.at.file, &fix.at.bytes).map(|at| (at, fix.text.clone())),
+            )),
+            is_preferred: Some(true),
+            ..CodeAction::default()
+        });
+        // A file that can no longer be read has no place to show it.
+        let is_readable = texts.iter().any(|(name, _)| *name == message.file);
+        Problem { file: if is_readable { message.file.clone() } else { root.into() }, diagnostic, fix }
+    };
+    messages.iter().map(problem).collect()
+}

@@ -1,0 +1,189 @@
+//! The editor library's values as the protocol's.
+
+use std::collections::HashMap;
+use std::ops;
+
+use lsp_types::{
+    CompletionItem, CompletionItemKind, CompletionTextEdit, Diagnostic, DiagnosticRelatedInformation,
+    DiagnosticSeverity, DiagnosticTag, DocumentSymbol, Documentation, InsertTextFormat, Location,
+    MarkupContent, MarkupKind, NumberOrString, Position, Range, SemanticToken, SymbolKind, TextEdit,
+    WorkspaceEdit,
+};
+
+use super::workspace::Workspace;
+use crate::diagnostic::ErrorCode;
+use crate::editor::{self, Completion, Kind, Lines, Symbol};
+use crate::{Message, Severity};
+
+/// The protocol's name for each kind of highlight. A token gives its position in this list.
+pub const TOKEN_TYPES: [(Kind, &str); 14] = [
+    (Kind::Form, "keyword"),
+    (Kind::Key, "property"),
+    (Kind::Member, "enumMember"),
+    (Kind::Name, "variable"),
+    (Kind::Constant, "macro"),
+    (Kind::Function, "function"),
+    (Kind::Variable, "variable"),
+    (Kind::Field, "property"),
+    (Kind::Type, "type"),
+    (Kind::Keyword, "keyword"),
+    (Kind::Attribute, "decorator"),
+    (Kind::Number, "number"),
+    (Kind::String, "string"),
+    (Kind::Comment, "comment"),
+];
+
+pub fn offset(lines: &Lines<'_>, Position { line, character }: Position) -> usize {
+    lines.offset(editor::Position { line, column: character })
+}
+
+pub fn bytes(lines: &Lines<'_>, range: Range) -> ops::Range<usize> {
+    offset(lines, range.start)..offset(lines, range.end.max(range.start))
+}
+
+pub fn range(lines: &Lines<'_>, bytes: &ops::Range<usize>) -> Range {
+    let [start, end] = [bytes.start, bytes.end].map(|offset| lines.position(offset));
+    Range::new(Position::new(start.line, start.column), Position::new(end.line, end.column))
+}
+
+pub fn markdown(value: String) -> MarkupContent {
+    MarkupContent { kind: MarkupKind::Markdown, value }
+}
+
+/// The lines of several files, by name.
+pub struct Places<'a> {
+    workspace: &'a Workspace,
+    lines: HashMap<&'a str, Lines<'a>>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(workspace: &'a Workspace, texts: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        Self { workspace, lines: texts.map(|(name, text)| (name, Lines::new(text))).collect() }
+    }
+
+    pub fn location(&self, file: &str, bytes: &ops::Range<usize>) -> Option<Location> {
+        Some(Location::new(self.workspace.uri(file)?, range(self.lines.get(file)?, bytes)))
+    }
+
+    pub fn diagnostic(&self, message: &Message) -> Diagnostic {
+        let related = message.related.iter().filter_map(|(at, message)| {
+            Some(DiagnosticRelatedInformation {
+                location: self.location(&at.file, &at.bytes)?,
+                message: message.clone(),
+            })
+        });
+        let hint = message.hint.as_ref().map(|hint| format!("\nhint: {hint}"));
+        Diagnostic {
+            range: self.location(&message.file, &message.bytes).map(|at| at.range).unwrap_or_default(),
+            severity: Some(match message.severity {
+                Severity::Error => DiagnosticSeverity::ERROR,
+                Severity::Warning => DiagnosticSeverity::WARNING,
+            }),
+            code: Some(NumberOrString::String(message.code.into())),
+            source: Some("pngine".into()),
+            message: message.text.clone() + &hint.unwrap_or_default(),
+            related_information: Some(related.collect()).filter(|related: &Vec<_>| !related.is_empty()),
+            tags: (message.code == ErrorCode::Unused.word()).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            ..Diagnostic::default()
+        }
+    }
+}
+
+/// One edit that makes each replacement once.
+pub fn edit(replacements: impl IntoIterator<Item = (Location, String)>) -> WorkspaceEdit {
+    let mut replacements = Vec::from_iter(replacements);
+    replacements.sort_by(|(a, _), (b, _)| order(a).cmp(&order(b)));
+    replacements.dedup();
+    let files = replacements.chunk_by(|(a, _), (b, _)| a.uri == b.uri);
+    let edits = |file: &[(Location, String)]| {
+        file.iter().map(|(at, text)| TextEdit::new(at.range, text.clone())).collect()
+    };
+    WorkspaceEdit::new(files.map(|file| (file[0].0.uri.clone(), edits(file))).collect())
+}
+
+/// What locations are sorted by.
+pub fn order(location: &Location) -> (&str, Position) {
+    (location.uri.as_str(), location.range.start)
+}
+
+/// `rank` is its place in the list, and `range` what it replaces.
+pub fn completion(item: Completion, rank: usize, range: Range, takes_snippets: bool) -> CompletionItem {
+    let snippet = item.snippet.filter(|_| takes_snippets);
+    CompletionItem {
+        kind: Some(match item.kind {
+            Kind::Form => CompletionItemKind::CLASS,
+            Kind::Key => CompletionItemKind::PROPERTY,
+            Kind::Member => CompletionItemKind::ENUM_MEMBER,
+            Kind::Name => CompletionItemKind::REFERENCE,
+            Kind::Constant => CompletionItemKind::CONSTANT,
+            Kind::Function => CompletionItemKind::FUNCTION,
+            Kind::Variable => CompletionItemKind::VARIABLE,
+            Kind::Field => CompletionItemKind::FIELD,
+            Kind::Type => CompletionItemKind::STRUCT,
+            Kind::Keyword | Kind::Attribute => CompletionItemKind::KEYWORD,
+            Kind::Number | Kind::String | Kind::Comment => CompletionItemKind::TEXT,
+        }),
+        detail: Some(item.detail).filter(|detail| !detail.is_empty()),
+        documentation: Some(item.documentation)
+            .filter(|text| !text.is_empty())
+            .map(markdown)
+            .map(Documentation::MarkupContent),
+        sort_text: Some(format!("{rank:05}")),
+        insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
+        text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(
+            range,
+            snippet.unwrap_or_else(|| item.label.clone()),
+        ))),
+        label: item.label,
+        ..CompletionItem::default()
+    }
+}
+
+#[expect(deprecated, reason = "lsp-types has no way to leave out the deprecated field")]
+pub fn symbol(lines: &Lines<'_>, entry: Symbol) -> DocumentSymbol {
+    DocumentSymbol {
+        kind: match entry.kind {
+            Kind::Constant => SymbolKind::CONSTANT,
+            Kind::Function => SymbolKind::FUNCTION,
+            Kind::Variable => SymbolKind::VARIABLE,
+            Kind::Field => SymbolKind::FIELD,
+            Kind::Type => SymbolKind::STRUCT,
+            _ => SymbolKind::OBJECT,
+        },
+        name: entry.name,
+        detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
+        range: range(lines, &entry.bytes),
+        selection_range: range(lines, &entry.name_bytes),
+        children: Some(entry.children.into_iter().map(|child| symbol(lines, child)).collect()),
+        tags: None,
+        deprecated: None,
+    }
+}
+
+/// A token may not pass the end of its line, and gives its position from the start of the one before.
+pub fn semantic_tokens(text: &str, highlights: Vec<(ops::Range<usize>, Kind)>) -> Vec<SemanticToken> {
+    let lines = Lines::new(text);
+    let (mut tokens, mut previous) = (Vec::new(), Position::default());
+    for (bytes, kind) in highlights {
+        let token_type = TOKEN_TYPES.iter().position(|(known, _)| *known == kind).unwrap_or_default() as u32;
+        let mut next = bytes.start;
+        for line in text[bytes].split(['\r', '\n']) {
+            let Range { start, end } = range(&lines, &(next..next + line.len()));
+            next += line.len() + 1;
+            if !line.is_empty() {
+                let delta_line = start.line - previous.line;
+                let delta_start = start.character - if delta_line == 0 { previous.character } else { 0 };
+                let length = end.character - start.character;
+                tokens.push(SemanticToken {
+                    delta_line,
+                    delta_start,
+                    length,
+                    token_type,
+                    token_modifiers_bitset: 0,
+                });
+                previous = start;
+            }
+        }
+    }
+    tokens
+}

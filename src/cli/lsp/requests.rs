@@ -1,0 +1,226 @@
+//! Answers what an editor asks about a file.
+
+use lsp_server::ErrorCode;
+use lsp_types::request::{self as asked, Request};
+use lsp_types::{
+    ClientCapabilities, CodeActionParams, CompletionItem, CompletionParams, CompletionTriggerKind,
+    DocumentHighlight, DocumentSymbol, DocumentSymbolParams, Hover, HoverContents, Location, Range,
+    ReferenceParams, RenameParams, SemanticTokens, SemanticTokensParams, TextDocumentPositionParams,
+    WorkspaceEdit,
+};
+use serde_json::{Value, from_value, json};
+
+use super::checks::Checks;
+use super::convert::{self, Places};
+use super::uri;
+use super::workspace::Workspace;
+use crate::editor::{CannotRename, Excerpt, Kind, Lines, Project};
+
+/// An error to answer with.
+pub struct Refusal {
+    pub code: ErrorCode,
+    pub message: String,
+}
+
+impl Refusal {
+    pub fn new(code: ErrorCode, message: impl ToString) -> Self {
+        Self { code, message: message.to_string() }
+    }
+}
+
+impl From<serde_json::Error> for Refusal {
+    fn from(error: serde_json::Error) -> Self {
+        Self::new(ErrorCode::InvalidParams, error)
+    }
+}
+
+impl From<CannotRename> for Refusal {
+    fn from(reason: CannotRename) -> Self {
+        Self::new(ErrorCode::RequestFailed, reason)
+    }
+}
+
+/// What the server tells an editor that it can do.
+pub fn capabilities() -> Value {
+    json!({
+        "positionEncoding": "utf-16",
+        // Whole texts, so that one message that is skipped does not spoil every later one.
+        "textDocumentSync": {"openClose": true, "change": 1, "save": true},
+        "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+        "completionProvider": {"triggerCharacters": ["(", "[", ":", ".", "@"]},
+        "hoverProvider": true,
+        "definitionProvider": true,
+        "referencesProvider": true,
+        "documentHighlightProvider": true,
+        "renameProvider": {"prepareProvider": true},
+        "documentSymbolProvider": true,
+        "semanticTokensProvider": {
+            "legend": {"tokenTypes": convert::TOKEN_TYPES.map(|(_, name)| name), "tokenModifiers": []},
+            "full": true,
+        },
+    })
+}
+
+/// All that a request is answered from.
+pub struct Desk<'s> {
+    pub workspace: &'s Workspace,
+    pub checks: &'s Checks,
+    pub client: &'s ClientCapabilities,
+}
+
+/// A file, as one of its roots sees it.
+struct View<'v> {
+    project: &'v Project<'v>,
+    places: Places<'v>,
+    file: &'v str,
+    text: &'v str,
+    lines: Lines<'v>,
+}
+
+impl View<'_> {
+    fn offset(&self, at: &TextDocumentPositionParams) -> usize {
+        convert::offset(&self.lines, at.position)
+    }
+
+    fn locations(&self, excerpts: &[Excerpt]) -> Vec<Location> {
+        excerpts.iter().filter_map(|it| self.places.location(&it.file, &it.bytes)).collect()
+    }
+}
+
+impl Desk<'_> {
+    pub fn answer(&self, method: &str, params: Value) -> Result<Value, Refusal> {
+        Ok(match method {
+            asked::Completion::METHOD => json!(self.complete(&from_value(params)?)),
+            asked::HoverRequest::METHOD => json!(self.hover(&from_value(params)?)),
+            asked::GotoDefinition::METHOD => json!(self.definitions(&from_value(params)?)),
+            asked::References::METHOD => {
+                let ReferenceParams { text_document_position: at, context, .. } = from_value(params)?;
+                json!(self.references(&at, context.include_declaration))
+            }
+            asked::DocumentHighlightRequest::METHOD => {
+                let ranges = self.mentions_in_file(&from_value(params)?).into_iter();
+                json!(Vec::from_iter(ranges.map(|range| DocumentHighlight { range, kind: None })))
+            }
+            asked::PrepareRenameRequest::METHOD => json!(self.prepare_rename(&from_value(params)?)?),
+            asked::Rename::METHOD => json!(self.rename(&from_value(params)?)?),
+            asked::DocumentSymbolRequest::METHOD => json!(self.outline(&from_value(params)?)),
+            asked::SemanticTokensFullRequest::METHOD => json!(self.highlight(&from_value(params)?)),
+            asked::CodeActionRequest::METHOD => {
+                let CodeActionParams { text_document, range, .. } = from_value(params)?;
+                json!(self.checks.fixes(&uri::to_name(&text_document.uri), range))
+            }
+            _ => {
+                return Err(Refusal::new(
+                    ErrorCode::MethodNotFound,
+                    format!("there is no method `{method}`"),
+                ));
+            }
+        })
+    }
+
+    /// What `work` makes of the file at `uri`, for each root that it is a part of.
+    fn views<T>(&self, uri: &lsp_types::Uri, work: impl Fn(&View<'_>) -> T) -> impl Iterator<Item = T> {
+        let file = uri::to_name(uri);
+        self.checks.roots(self.workspace, &file).into_iter().filter_map(move |root| {
+            self.workspace.project(&root, |project| {
+                let (file, text) = project.texts().find(|(name, _)| *name == file)?;
+                let places = Places::new(self.workspace, project.texts());
+                Some(work(&View { project, places, file, text, lines: Lines::new(text) }))
+            })?
+        })
+    }
+
+    fn complete(&self, params: &CompletionParams) -> Option<Vec<CompletionItem>> {
+        let at = &params.text_document_position;
+        let snippets = || {
+            self.client.text_document.as_ref()?.completion.as_ref()?.completion_item.as_ref()?.snippet_support
+        };
+        let is_unasked = params
+            .context
+            .as_ref()
+            .is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
+        let complete = |view: &View<'_>| {
+            let mut completions = view.project.complete(view.file, view.offset(at));
+            // A bracket in a document calls for a list. In a shader it would bring up the whole language.
+            if is_unasked && completions.items.iter().any(|item| item.kind == Kind::Keyword) {
+                completions.items.clear();
+            }
+            let range = convert::range(&view.lines, &completions.bytes);
+            let items = completions.items.into_iter().enumerate();
+            items
+                .map(|(rank, item)| convert::completion(item, rank, range, snippets() == Some(true)))
+                .collect()
+        };
+        self.views(&at.text_document.uri, complete).next()
+    }
+
+    fn hover(&self, at: &TextDocumentPositionParams) -> Option<Hover> {
+        let hover = |view: &View<'_>| {
+            let hover = view.project.hover(view.file, view.offset(at))?;
+            let contents = HoverContents::Markup(convert::markdown(hover.markdown));
+            Some(Hover { contents, range: Some(convert::range(&view.lines, &hover.bytes)) })
+        };
+        self.views(&at.text_document.uri, hover).flatten().next()
+    }
+
+    fn locations(
+        &self,
+        at: &TextDocumentPositionParams,
+        find: impl Fn(&View<'_>) -> Vec<Excerpt>,
+    ) -> Vec<Location> {
+        let mut found: Vec<_> =
+            self.views(&at.text_document.uri, |view| view.locations(&find(view))).flatten().collect();
+        found.sort_by(|a, b| convert::order(a).cmp(&convert::order(b)));
+        found.dedup();
+        found
+    }
+
+    fn definitions(&self, at: &TextDocumentPositionParams) -> Vec<Location> {
+        self.locations(at, |view| view.project.definitions(view.file, view.offset(at)))
+    }
+
+    fn references(&self, at: &TextDocumentPositionParams, with_declarations: bool) -> Vec<Location> {
+        self.locations(at, |view| view.project.references(view.file, view.offset(at), with_declarations))
+    }
+
+    fn mentions_in_file(&self, at: &TextDocumentPositionParams) -> Vec<Range> {
+        let references = self.references(at, true).into_iter();
+        references.filter(|it| it.uri == at.text_document.uri).map(|it| it.range).collect()
+    }
+
+    fn prepare_rename(&self, at: &TextDocumentPositionParams) -> Result<Range, CannotRename> {
+        let mut mentions = self.mentions_in_file(at).into_iter();
+        mentions.find(|range| (range.start..=range.end).contains(&at.position)).ok_or(CannotRename::NotAName)
+    }
+
+    fn rename(&self, params: &RenameParams) -> Result<WorkspaceEdit, CannotRename> {
+        let at = &params.text_document_position;
+        let rename = |view: &View<'_>| {
+            let edits = view.project.rename(view.file, view.offset(at), &params.new_name)?.into_iter();
+            Ok(edits
+                .filter_map(|(it, text)| Some((view.places.location(&it.file, &it.bytes)?, text)))
+                .collect())
+        };
+        let edits = self.views(&at.text_document.uri, rename).collect::<Result<Vec<Vec<_>>, _>>()?;
+        Ok(convert::edit(edits.into_iter().flatten()))
+    }
+
+    fn outline(&self, params: &DocumentSymbolParams) -> Option<Vec<DocumentSymbol>> {
+        let outline = |view: &View<'_>| {
+            view.project
+                .outline(view.file)
+                .into_iter()
+                .map(|symbol| convert::symbol(&view.lines, symbol))
+                .collect()
+        };
+        self.views(&params.text_document.uri, outline).next()
+    }
+
+    fn highlight(&self, params: &SemanticTokensParams) -> Option<SemanticTokens> {
+        let tokens =
+            |view: &View<'_>| convert::semantic_tokens(view.text, view.project.highlights(view.file));
+        self.views(&params.text_document.uri, tokens)
+            .next()
+            .map(|data| SemanticTokens { result_id: None, data })
+    }
+}

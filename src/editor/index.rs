@@ -1,0 +1,196 @@
+//! Which declaration each name in a document and its shaders refers to.
+//!
+//! A name may have several: code in a snippet means something else in each shader that includes it, and a
+//! `uniform` form sets every variable of its name. Names that are linked in any such way form one family.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::document::Document;
+use super::provided;
+use super::shader::{Code, Language, Shader};
+use super::walk::{self, Key, Owner, Site};
+use crate::diagnostic::Span;
+use crate::program::schema::Spelling;
+use crate::scan::names::Role;
+
+/// What comes before the name of a pass, to mean its last picture.
+const PREVIOUS: &str = "prev_";
+/// The longest dotted name of a uniform that is followed into structs, in bytes.
+const LONGEST_PATH: usize = 128;
+
+pub struct Index<'d> {
+    document: &'d Document,
+    /// Each name as it is written, with the name in a declaration that it refers to. A declaration refers to itself.
+    references: Vec<(Span, Span)>,
+    /// The names that a document can borrow from its shaders: globals by their form, and what can be set.
+    globals: HashMap<(Span, String), Span>,
+    settable: HashMap<String, Vec<Span>>,
+    /// The forms, by their names as WGSL spells them.
+    forms: HashMap<String, Span>,
+    /// The first `var<storage>` of each name in any pass. Passes share those.
+    storage: HashMap<String, Span>,
+}
+
+/// The names that stand or fall together, in order.
+#[derive(Default)]
+pub struct Family {
+    pub mentions: BTreeSet<Span>,
+    pub declarations: BTreeSet<Span>,
+}
+
+impl<'d> Index<'d> {
+    pub fn new(document: &'d Document) -> Self {
+        let readable = provided::readable_forms(document);
+        let buffers = document.named.iter().filter(|form| form.head == "buffer");
+        let mut index = Self {
+            document,
+            references: Vec::new(),
+            globals: HashMap::new(),
+            settable: HashMap::new(),
+            forms: readable.map(|form| (provided::in_wgsl(&form.name), form.span)).collect(),
+            storage: buffers.map(|form| (provided::in_wgsl(&form.name), form.span)).collect(),
+        };
+        for shader in &document.shaders {
+            let text = shader.text(&document.sources);
+            index.shader(shader, &Code::new(shader.language, &text));
+        }
+        walk::walk(&document.nodes, &mut |span, site| index.site(span, site));
+        index
+    }
+
+    /// The declarations of the name at `cursor`. If that is one itself, they are the others that it leads to.
+    pub fn definitions(&self, cursor: u32) -> Vec<Span> {
+        if let Some((_, file)) = self.document.links.iter().find(|(path, _)| path.touches(cursor)) {
+            return vec![Span::at(file.start)];
+        }
+        let Some(name) = self.name_at(cursor) else { return Vec::new() };
+        let targets = self.references.iter().filter(|(from, to)| *from == name && *to != name);
+        let targets: BTreeSet<_> = targets.map(|(_, to)| *to).collect();
+        if targets.is_empty() { vec![name] } else { targets.into_iter().collect() }
+    }
+
+    pub fn family(&self, cursor: u32) -> Family {
+        let mut neighbours = HashMap::<_, Vec<_>>::new();
+        for &(from, to) in &self.references {
+            neighbours.entry(from).or_default().push(to);
+            neighbours.entry(to).or_default().push(from);
+        }
+        let mut family = Family::default();
+        let mut pending = Vec::from_iter(self.name_at(cursor));
+        while let Some(span) = pending.pop() {
+            if family.mentions.insert(span) {
+                pending.extend(&neighbours[&span]);
+            }
+        }
+        let targets = self.references.iter().map(|(_, to)| *to);
+        family.declarations = targets.filter(|to| family.mentions.contains(to)).collect();
+        family
+    }
+
+    fn name_at(&self, cursor: u32) -> Option<Span> {
+        // The name of a pass is all that `prev_NAME` refers with, but the cursor may be anywhere in that.
+        let is_previous = |span: &Span| {
+            let prefix = Span { start: span.start.saturating_sub(PREVIOUS.len() as u32), end: span.start };
+            prefix.touches(cursor) && self.document.sources.text(prefix) == PREVIOUS
+        };
+        self.references
+            .iter()
+            .map(|(from, _)| *from)
+            .filter(|span| span.touches(cursor) || is_previous(span))
+            .max()
+    }
+
+    fn refer(&mut self, from: Span, to: impl IntoIterator<Item = Span>) {
+        self.references.extend(to.into_iter().map(|to| (from, to)));
+    }
+
+    fn site(&mut self, span: Span, site: Site<'_, '_>) {
+        let document = self.document;
+        match site {
+            Site::Operand { word, binders } => {
+                let local = binders.iter().rfind(|(name, _)| *name == word).map(|(_, span)| *span);
+                self.refer(span, local.or_else(|| Some(document.find(word)?.span)));
+            }
+            Site::Value { owner, key, node, .. } => match (node.symbol(), key.field.spelling) {
+                (None, _) => {}
+                (Some(word), Spelling::Foreign) => self.foreign(span, owner, key, word),
+                (Some(word), _) => self.refer(span, document.referent(key, word).map(|form| form.span)),
+            },
+            _ => {}
+        }
+    }
+
+    /// A name of a shader's that the document spells: an entry point, an override or a uniform.
+    fn foreign(&mut self, span: Span, owner: Owner<'_, '_>, key: Key<'_>, word: &str) {
+        if (owner.production.head, key.word) != ("uniform", "name") {
+            let module = self.document.module_of(owner);
+            return self
+                .refer(span, module.and_then(|module| self.globals.get(&(module, word.into())).copied()));
+        }
+        // Each part of `light.color` is a name of its own.
+        for (dot, _) in word.match_indices('.').chain([(word.len(), "")]) {
+            let start = word[..dot].rfind('.').map_or(0, |before| before + 1);
+            let part = Span { start: span.start + start as u32, end: span.start + dot as u32 };
+            let declared = self.settable.get(&word[..dot]).cloned();
+            self.refer(part, declared.unwrap_or_else(|| vec![part]));
+        }
+    }
+
+    fn shader(&mut self, shader: &Shader, code: &Code<'_>) {
+        let span = |at: usize| shader.span(code.tokens[at].range());
+        let mut first = HashMap::new();
+        for at in code.globals() {
+            let name = code.word(at);
+            // GLSL's overloads, prototypes and the two sides of an `#if` declare one name several times.
+            self.refer(span(at), [*first.entry(name).or_insert(span(at))]);
+            self.globals.entry((shader.form, name.into())).or_insert(span(at));
+            let has = |word| code.is_marked(at, word);
+            if has("storage") && provided::sees_forms(shader) {
+                let shared = *self.storage.entry(name.into()).or_insert(span(at));
+                self.refer(span(at), [shared]);
+            }
+            // A struct of WGSL's offers its members, with no prefix.
+            match code.struct_of(at).filter(|_| shader.language == Language::Wgsl) {
+                _ if !has("uniform") && !has("storage") => {}
+                Some(owner) => code.members(owner).for_each(|member| self.offer(shader, code, "", member)),
+                None => self.offer(shader, code, "", at),
+            }
+        }
+        for at in (0..code.tokens.len()).filter(|at| code.is_word(*at)) {
+            match code.declaration(at) {
+                Some(declaration) => self.refer(span(at), [span(declaration)]),
+                None if provided::sees_forms(shader) => self.provided(code, at, span(at)),
+                None => {}
+            }
+        }
+    }
+
+    /// Notes the variable or member at `at` as settable, and those inside it that a `uniform` form names.
+    fn offer(&mut self, shader: &Shader, code: &Code<'_>, prefix: &str, at: usize) {
+        let path = format!("{prefix}{}", code.word(at));
+        let prefix = format!("{path}.");
+        self.settable.entry(path).or_default().push(shader.span(code.tokens[at].range()));
+        let is_wanted = self.document.settings.iter().any(|setting| setting.name.starts_with(&prefix));
+        if let Some(owner) = code.struct_of(at).filter(|_| is_wanted && prefix.len() <= LONGEST_PATH) {
+            code.members(owner).for_each(|member| self.offer(shader, code, &prefix, member));
+        }
+    }
+
+    /// A word of a pass that its code does not declare.
+    fn provided(&mut self, code: &Code<'_>, at: usize, span: Span) {
+        let word = code.word(at);
+        let is_value = code.roles[at] == Role::Free && code.word(at + 1) != "(";
+        if code.is_selected(at) && code.word(at.wrapping_sub(2)) == "params" {
+            let setting =
+                self.document.settings.iter().find(|setting| provided::in_wgsl(&setting.name) == word);
+            self.refer(span, setting.map(|setting| setting.span));
+        } else if let Some(form) = self.forms.get(word).filter(|_| is_value) {
+            self.refer(span, [*form]);
+        } else if let Some(pass) = word.strip_prefix(PREVIOUS).and_then(|name| self.forms.get(name)) {
+            self.refer(
+                Span { start: span.start + PREVIOUS.len() as u32, ..span },
+                [*pass].into_iter().filter(|_| is_value),
+            );
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! What an editor does for a document and its shaders: diagnostics, completion, hover, navigation and renaming.
+//!
+//! There is no protocol here. `pngine lsp` and the playground both translate for this one library.
+//!
+//! ```
+//! use std::collections::HashMap;
+//!
+//! let text = "(buffer :name cells :usage [sto";
+//! let files = HashMap::new();
+//! let project = pngine::editor::Project::new("art.sjon", text, &files);
+//! let completions = project.complete("art.sjon", text.len());
+//! assert!(completions.items.iter().any(|item| item.label == "storage"));
+//! ```
+//!
+//! A place is a file and a byte offset in it, not counting a byte-order mark; [`Lines`] converts to lines and
+//! columns. The document goes by the name that it was given, and any other file by its [`Files::label`].
+//!
+//! Every feature works on half-typed text, so none but [`diagnose`] runs the compiler. They walk the parser's
+//! tree beside the schema, and read shaders as tokens. What they say in words comes from the manual.
+
+mod complete;
+mod describe;
+mod diagnose;
+mod document;
+mod highlight;
+mod hover;
+mod index;
+mod lines;
+mod manual;
+mod outline;
+mod provided;
+mod rename;
+mod shader;
+mod walk;
+
+use std::ops::Range;
+
+pub use self::complete::{Completion, Completions};
+pub use self::diagnose::diagnose;
+use self::document::Document;
+pub use self::hover::Hover;
+pub use self::lines::{Lines, Position};
+pub use self::outline::Symbol;
+pub use self::rename::CannotRename;
+use crate::Files;
+
+/// What a word is, for an editor to choose an icon or a colour by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// The head of a form.
+    Form,
+    /// A key of a form.
+    Key,
+    /// A member of an enum.
+    Member,
+    /// The name of a form.
+    Name,
+    /// A constant, or a GLSL macro.
+    Constant,
+    /// A function of an expression or of a shader.
+    Function,
+    /// A variable or a parameter.
+    Variable,
+    /// A member of a struct.
+    Field,
+    /// A type in a shader.
+    Type,
+    /// A keyword in a shader, or a boolean.
+    Keyword,
+    /// A WGSL attribute, or a GLSL directive.
+    Attribute,
+    /// A number.
+    Number,
+    /// A string that is not a shader.
+    String,
+    /// A comment.
+    Comment,
+}
+
+/// A range of bytes in one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    /// The document's name, or the label of a file that it names.
+    pub file: String,
+    /// Where in that file.
+    pub bytes: Range<usize>,
+}
+
+/// A document or a bare shader, with the shader files that it names. Make a new one after each edit.
+pub struct Project<'a> {
+    document: Document,
+    files: &'a dyn Files,
+}
+
+impl<'a> Project<'a> {
+    /// Parses `text`, and reads its shader files. The extension of `name` tells a bare shader from a document.
+    pub fn new(name: &str, text: &str, files: &'a dyn Files) -> Self {
+        Self { document: Document::new(name, text, files), files }
+    }
+
+    /// The name and text of the document, then of each shader file.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.document.sources.0.iter().map(|file| (file.name.as_str(), file.text.as_str()))
+    }
+
+    /// What may be written at `offset`. The editor filters the list by what has been typed.
+    pub fn complete(&self, file: &str, offset: usize) -> Completions {
+        let cursor = self.document.cursor(file, offset);
+        cursor.and_then(|cursor| complete::complete(&self.document, cursor)).unwrap_or_default()
+    }
+
+    /// An explanation of the word at `offset`.
+    pub fn hover(&self, file: &str, offset: usize) -> Option<Hover> {
+        hover::hover(&self.document, self.document.cursor(file, offset)?)
+    }
+
+    /// Where the name at `offset` is declared; or, for the path of a shader file, the start of that file.
+    pub fn definitions(&self, file: &str, offset: usize) -> Vec<Excerpt> {
+        let cursor = self.document.cursor(file, offset);
+        let spans = cursor.map(|cursor| index::Index::new(&self.document).definitions(cursor));
+        spans.into_iter().flatten().map(|span| self.document.excerpt(span)).collect()
+    }
+
+    /// Each place that spells the name at `offset` and means the same thing by it, in order.
+    pub fn references(&self, file: &str, offset: usize, with_declarations: bool) -> Vec<Excerpt> {
+        let Some(cursor) = self.document.cursor(file, offset) else { return Vec::new() };
+        let family = index::Index::new(&self.document).family(cursor);
+        let wanted =
+            family.mentions.iter().filter(|span| with_declarations || !family.declarations.contains(span));
+        wanted.map(|span| self.document.excerpt(*span)).collect()
+    }
+
+    /// The replacements that rename what is at `offset` to `name`, and keep the program's meaning.
+    pub fn rename(
+        &self,
+        file: &str,
+        offset: usize,
+        name: &str,
+    ) -> Result<Vec<(Excerpt, String)>, CannotRename> {
+        let cursor = self.document.cursor(file, offset).ok_or(CannotRename::NotAName)?;
+        let edits = rename::rename(&self.document, self.files, cursor, name)?;
+        Ok(edits.into_iter().map(|(span, text)| (self.document.excerpt(span), text)).collect())
+    }
+
+    /// The forms of the document, or the declarations of a shader file, as a tree.
+    pub fn outline(&self, file: &str) -> Vec<Symbol> {
+        self.document
+            .sources
+            .whole(file)
+            .map(|file| outline::outline(&self.document, file))
+            .unwrap_or_default()
+    }
+
+    /// The ranges of `file` that deserve a colour, in order. None overlap.
+    pub fn highlights(&self, file: &str) -> Vec<(Range<usize>, Kind)> {
+        let spans = self.document.sources.whole(file).map(|file| highlight::highlight(&self.document, file));
+        spans.into_iter().flatten().map(|(span, kind)| (self.document.bytes(span), kind)).collect()
+    }
+}
+
+/// Whether the extension of `name` is that of a WGSL or GLSL file.
+pub fn is_shader(name: &str) -> bool {
+    shader::Language::of_file(name).is_some()
+}

@@ -1,0 +1,153 @@
+//! Finds the shaders in a document, and reads the files that they name.
+
+use std::collections::HashMap;
+
+use super::{Language, Part, Shader};
+use crate::compile::Files;
+use crate::compile::sources::Sources;
+use crate::diagnostic::Span;
+use crate::editor::walk::{self, Owner, Site};
+use crate::sjon::{Kind, Node};
+
+/// The features see no more shader files than this in a document, and no more parts in a shader.
+const MOST_FILES: usize = 1024;
+const MOST_PARTS: usize = 256;
+
+/// The keys that hold a shader, and those that hold the path of one.
+const INLINE: [(&str, Language); 3] =
+    [("code", Language::Wgsl), ("init", Language::Wgsl), ("glsl", Language::Glsl)];
+const PATHS: [(&str, Language); 2] = [("code-file", Language::Wgsl), ("glsl-file", Language::Glsl)];
+
+/// Whether the value of `key`, if it is a string, is a shader.
+pub fn holds_code(key: &str) -> bool {
+    INLINE.iter().any(|(known, _)| *known == key)
+}
+
+/// Source as it is written: where, and what its form includes.
+#[derive(Clone)]
+struct Written<'a> {
+    part: Part,
+    /// Empty for a string.
+    path: String,
+    includes: Vec<&'a Node>,
+}
+
+/// The shaders of `nodes`, or else the one that is `bare`; and each path among them, with the span of its file.
+pub fn find(
+    nodes: &[Node],
+    bare: Option<(Language, Span)>,
+    sources: &mut Sources,
+    files: &dyn Files,
+) -> (Vec<Shader>, Vec<(Span, Span)>) {
+    let mut finder = Finder { sources, files, read: HashMap::new(), links: Vec::new() };
+    let mut found = Vec::new();
+    if let Some((language, span)) = bare {
+        let own =
+            Written { part: Part { span, has_escapes: false }, path: String::new(), includes: Vec::new() };
+        found.push((language, "pass", span, own));
+    }
+    let mut snippets = HashMap::new();
+    walk::walk(nodes, &mut |_, site| {
+        let Site::Head(owner) = site else { return };
+        for pair in owner.form.pairs() {
+            let Some((language, mut own)) = finder.code(owner, &pair.key, &pair.value) else { continue };
+            let holders = owner.parent.into_iter().chain([&owner]);
+            own.includes
+                .extend(holders.filter_map(|holder| holder.form.value("include")?.vector()).flatten());
+            let head = owner.production.head;
+            if let Some(name) = owner.form.value("name").and_then(Node::symbol).filter(|_| head == "snippet")
+            {
+                snippets.insert(name, own.clone());
+            }
+            found.push((language, head, owner.node.span, own));
+        }
+    });
+    let shaders = found.into_iter().map(|(language, head, form, own)| Shader {
+        language,
+        head,
+        form,
+        own: own.part,
+        included: finder.included(language, own, &snippets),
+    });
+    (shaders.collect(), finder.links)
+}
+
+struct Finder<'f> {
+    sources: &'f mut Sources,
+    files: &'f dyn Files,
+    /// By path; `None` for a file that cannot be read as text.
+    read: HashMap<String, Option<Span>>,
+    links: Vec<(Span, Span)>,
+}
+
+impl Finder<'_> {
+    /// The shader that `node` holds or names as the value of `key`.
+    fn code<'a>(&mut self, owner: Owner<'_, '_>, key: &str, node: &Node) -> Option<(Language, Written<'a>)> {
+        let language =
+            |keys: &[(&str, Language)]| keys.iter().find(|(known, _)| *known == key).map(|(_, it)| *it);
+        if let Some(language) = language(&INLINE) {
+            let part = inside_quotes(self.sources.text(node.span), node)?;
+            return Some((language, Written { part, path: String::new(), includes: Vec::new() }));
+        }
+        let is_module = (owner.production.head, key) == ("shader-module", "file");
+        let language = language(&PATHS).or(is_module.then_some(Language::Wgsl))?;
+        Some((language, self.file(node.string()?, node.span)?))
+    }
+
+    fn file<'a>(&mut self, path: &str, named_at: Span) -> Option<Written<'a>> {
+        if !self.read.contains_key(path) && self.read.len() < MOST_FILES {
+            let label = self.files.label(path);
+            let whole = self.sources.whole(&label);
+            let whole = whole.or_else(|| self.sources.add(label, &self.files.read(path).ok()?).ok());
+            self.read.insert(path.into(), whole);
+        }
+        let span = (*self.read.get(path)?)?;
+        self.links.push((named_at, span));
+        Some(Written { part: Part { span, has_escapes: false }, path: path.into(), includes: Vec::new() })
+    }
+
+    /// All that `own` includes, directly or not, each part once.
+    fn included<'a>(
+        &mut self,
+        language: Language,
+        own: Written<'a>,
+        snippets: &HashMap<&str, Written<'a>>,
+    ) -> Vec<Part> {
+        let (mut parts, mut pending) = (Vec::new(), vec![own]);
+        while let Some(next) = pending.pop().filter(|_| parts.len() < MOST_PARTS) {
+            if parts.contains(&next.part) {
+                continue;
+            }
+            parts.push(next.part);
+            pending.extend(next.includes.iter().filter_map(|include| match include.string() {
+                Some(path) => self.file(path, include.span),
+                None => snippets.get(include.symbol()?).cloned(),
+            }));
+            if language == Language::Glsl {
+                pending.extend(self.directives(&next));
+            }
+        }
+        parts.into_iter().skip(1).rev().collect()
+    }
+
+    /// The files that the `#include` lines of GLSL name. Their paths start from the folder of its own.
+    fn directives<'a>(&mut self, glsl: &Written<'_>) -> Vec<Written<'a>> {
+        let text = self.sources.text(glsl.part.span).to_owned();
+        let folder = &glsl.path[..glsl.path.rfind('/').map_or(0, |slash| slash + 1)];
+        let file = |(at, directive): (usize, &str)| {
+            let rest = text[at + directive.len()..].trim_start_matches([' ', '\t']);
+            let (path, _) = rest.strip_prefix('"')?.split_once('"')?;
+            let start = glsl.part.span.range().end - rest.len();
+            self.file(&format!("{folder}{path}"), (start..start + path.len() + 2).into())
+        };
+        text.match_indices("#include").filter_map(file).collect()
+    }
+}
+
+/// The inside of the string `node`, which is written as `literal` and may not be closed yet.
+fn inside_quotes(literal: &str, node: &Node) -> Option<Part> {
+    let quotes = ["\"\"\"", "\""].into_iter().find(|quotes| literal.starts_with(quotes))?.len() as u32;
+    let closer = if node.kind == Kind::Error { 0 } else { quotes };
+    let span = Span { start: node.span.start + quotes, end: node.span.end - closer };
+    Some(Part { span, has_escapes: quotes == 1 })
+}

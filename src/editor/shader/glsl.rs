@@ -1,0 +1,218 @@
+//! The declarations of GLSL, from its tokens alone.
+//!
+//! The compiler's parser needs valid code, and sees it after macros have been expanded. This reads the text as it
+//! is written: a name that follows a type is a declaration, and both sides of an `#if` count.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::code::{Code, Declaration, Typed};
+use crate::editor::Kind;
+use crate::limits::GLSL_DEPTH;
+use crate::scan::names::Role;
+use crate::scan::tokens::tokenize;
+
+/// The words that a name may follow without being declared by them.
+const NOT_TYPES: [&str; 11] =
+    ["return", "else", "case", "do", "lowp", "mediump", "highp", "in", "out", "inout", "const"];
+
+pub fn resolve(text: &str) -> Code<'_> {
+    let tokens = tokenize(text);
+    let code = Code { text, roles: vec![Role::None; tokens.len()], tokens, declarations: BTreeMap::new() };
+    let mut resolver = Resolver { code, ..Resolver::default() };
+    let mut at = 0;
+    while at < resolver.code.tokens.len() {
+        at = if resolver.code.word(at) == "#" { resolver.directive(at) } else { resolver.token(at) };
+    }
+    resolver.end_block_owner(at);
+
+    // A macro or a prototype may name a global that comes later.
+    let Resolver { mut code, globals, .. } = resolver;
+    for (role, token) in code.roles.iter_mut().zip(&code.tokens).filter(|(role, _)| **role == Role::Free) {
+        *role = globals.get(token.text).map_or(Role::Free, |name| Role::Refers(*name));
+    }
+    code
+}
+
+/// The names of a block, or of the header of a function or a `for`.
+struct Scope<'a> {
+    is_header: bool,
+    names: HashMap<&'a str, usize>,
+}
+
+#[derive(Default)]
+struct Resolver<'a> {
+    code: Code<'a>,
+    globals: HashMap<&'a str, usize>,
+    /// The innermost is last.
+    scopes: Vec<Scope<'a>>,
+    /// How many braces are open, and how many other brackets inside the innermost.
+    braces: usize,
+    brackets: usize,
+    /// Where this statement, or this parameter, starts.
+    start: usize,
+    /// The type of the declaration in this statement, and how many brackets were open around it.
+    declaring: Option<(usize, usize)>,
+    /// The function or global struct whose header or block this is.
+    block_owner: Option<usize>,
+}
+
+impl Resolver<'_> {
+    /// Reads the token at `at`, and returns where the next is.
+    fn token(&mut self, at: usize) -> usize {
+        match self.code.word(at) {
+            "for" => self.open_scope(true),
+            "(" | "[" => self.brackets += 1,
+            ")" | "]" => self.brackets = self.brackets.saturating_sub(1),
+            "{" => {
+                self.open_scope(false);
+                (self.braces, self.brackets) = (self.braces + 1, 0);
+            }
+            "}" => {
+                while self.scopes.pop().is_some_and(|scope| scope.is_header) {}
+                (self.braces, self.brackets) = (self.braces.saturating_sub(1), 0);
+            }
+            _ => {}
+        }
+        let is_parameter = self.braces == 0 && self.brackets == 1 && matches!(self.code.word(at), "(" | ",");
+        if is_parameter || matches!(self.code.word(at), ";" | "{" | "}") {
+            (self.start, self.declaring) = (at + 1, None);
+        }
+        if self.brackets == 0 && matches!(self.code.word(at), ";" | "}") {
+            // A header ends with the statement or the block that follows it.
+            while self.scopes.pop_if(|scope| scope.is_header).is_some() {}
+            if self.braces == 0 {
+                self.end_block_owner(at + 1);
+            }
+        }
+        if self.code.is_word(at) {
+            match self.type_of(at) {
+                Some(ty) => self.declare_typed(at, ty),
+                None => self.refer(at),
+            }
+        }
+        at + 1
+    }
+
+    /// Where the type is, if the word at `at` is being declared.
+    fn type_of(&self, at: usize) -> Option<usize> {
+        let code = &self.code;
+        if at == self.start || !matches!(code.word(at + 1), "(" | "=" | ";" | "," | ")" | "[" | "{") {
+            return None;
+        }
+        match code.word(at - 1) {
+            "," => self.declaring.filter(|(_, brackets)| *brackets == self.brackets).map(|(ty, _)| ty),
+            "]" => (at.saturating_sub(8)..at).rfind(|at| code.word(*at) == "[")?.checked_sub(1),
+            before => Some(at - 1).filter(|ty| code.is_word(*ty) && !NOT_TYPES.contains(&before)),
+        }
+    }
+
+    fn declare_typed(&mut self, at: usize, ty: usize) {
+        let owner = self.block_owner.map(|owner| self.code.declarations[&owner].kind);
+        let (kind, typed) = match (self.code.word(ty), self.code.word(at + 1)) {
+            ("struct", _) => (Kind::Type, Typed::Itself),
+            (_, "(") if self.braces == 0 => (Kind::Function, Typed::Spelled(ty..ty + 1)),
+            (_, "(" | "{") => return self.refer(at),
+            _ if owner == Some(Kind::Type) => (Kind::Field, Typed::Spelled(ty..ty + 1)),
+            _ if self.code.word(self.start) == "const" => (Kind::Constant, Typed::Spelled(ty..ty + 1)),
+            _ => (Kind::Variable, Typed::Spelled(ty..ty + 1)),
+        };
+        let has_block = matches!(kind, Kind::Type | Kind::Function) && self.braces == 0;
+        if has_block {
+            self.end_block_owner(self.start);
+        }
+        let end = if kind == Kind::Function { self.header_end(at) } else { at + 1 };
+        self.declare(at, Declaration { kind, whole: self.start..end, header: self.start..end, ty: typed });
+        self.declaring = Some((ty, self.brackets));
+        if has_block {
+            self.block_owner = Some(at);
+        }
+        if kind == Kind::Function {
+            self.open_scope(true);
+        }
+    }
+
+    /// The position after the parameters of the function whose name is at `at`.
+    fn header_end(&self, at: usize) -> usize {
+        let last = (at + 2..).find(|at| matches!(self.code.word(*at), "(" | ")" | "{" | ";" | ""));
+        last.map_or(at + 1, |last| last + usize::from(self.code.word(last) == ")"))
+    }
+
+    fn declare(&mut self, at: usize, declaration: Declaration) {
+        let name = self.code.word(at);
+        self.code.roles[at] = if declaration.kind == Kind::Field {
+            Role::Member
+        } else if self.braces == 0 && self.block_owner.is_none() {
+            self.globals.entry(name).or_insert(at);
+            Role::Global
+        } else {
+            self.scopes.last_mut().map(|scope| scope.names.insert(name, at));
+            Role::Local(0)
+        };
+        self.code.declarations.insert(at, declaration);
+    }
+
+    fn open_scope(&mut self, is_header: bool) {
+        self.scopes.push(Scope { is_header, names: HashMap::new() });
+    }
+
+    fn refer(&mut self, at: usize) {
+        let mut scopes = self.scopes.iter().rev().take(GLSL_DEPTH);
+        let local = scopes.find_map(|scope| scope.names.get(self.code.word(at))).copied();
+        self.code.roles[at] =
+            if self.code.is_selected(at) { Role::Member } else { local.map_or(Role::Free, Role::Refers) };
+    }
+
+    fn end_block_owner(&mut self, end: usize) {
+        if let Some(owner) = self.block_owner.take().and_then(|owner| self.code.declarations.get_mut(&owner))
+        {
+            owner.whole.end = end.max(owner.whole.end);
+            if owner.kind == Kind::Type {
+                owner.header = owner.whole.clone();
+            }
+        }
+    }
+
+    /// Reads the line of the `#` at `hash`, and returns where the next token is.
+    fn directive(&mut self, hash: usize) -> usize {
+        let Code { text, tokens, .. } = &self.code;
+        let starts_line = |at: &usize| {
+            tokens[at - 1].text != "\\" && text[tokens[at - 1].range().end..tokens[*at].start].contains('\n')
+        };
+        let end = (hash + 1..tokens.len()).find(starts_line).unwrap_or(tokens.len());
+        let declaration = |kind, whole: std::ops::Range<usize>| Declaration {
+            kind,
+            header: whole.clone(),
+            whole,
+            ty: Typed::Spelled(0..0),
+        };
+        let (name, mut body) = (hash + 2, hash + 2);
+        let mut parameters = HashMap::new();
+        match self.code.word(hash + 1) {
+            "define" if name < end && self.code.is_word(name) => {
+                let has_parameters = text[tokens[name].range().end..].starts_with('(');
+                let kind = if has_parameters { Kind::Function } else { Kind::Constant };
+                self.declare(name, declaration(kind, hash..end));
+                body = name + 1;
+                while has_parameters && body < end && self.code.word(body) != ")" {
+                    if self.code.is_word(body) {
+                        parameters.insert(self.code.word(body), body);
+                        self.code.roles[body] = Role::Local(0);
+                        self.code.declarations.insert(body, declaration(Kind::Variable, body..body + 1));
+                    }
+                    body += 1;
+                }
+            }
+            "if" | "elif" | "ifdef" | "ifndef" | "undef" => {}
+            _ => body = end,
+        }
+        for at in body..end {
+            match parameters.get(self.code.word(at)) {
+                Some(parameter) => self.code.roles[at] = Role::Refers(*parameter),
+                None if self.code.is_word(at) => self.refer(at),
+                None => {}
+            }
+        }
+        self.start = end;
+        end
+    }
+}

@@ -1,0 +1,26 @@
+//! The words that GLSL knows without a declaration, for an editor to offer.
+
+use super::inputs::inputs;
+use super::options::{CHANNELS, Entry};
+use super::parse::KEYWORDS;
+use super::types::Type;
+
+pub use super::check::builtin_names;
+
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.into_iter()
+}
+
+pub fn type_names() -> impl Iterator<Item = String> {
+    let stems = "void bool int uint float vec ivec uvec bvec mat mat2x mat3x mat4x sampler".split(' ');
+    let spellings =
+        stems.flat_map(|stem| ["", "2", "3", "4", "2D", "3D", "Cube"].map(|end| [stem, end].concat()));
+    spellings.filter(|name| Type::named(name).is_some())
+}
+
+/// The name of each input of a picture's shader, with its declaration.
+pub fn input_names() -> impl Iterator<Item = (String, String)> {
+    let channels = (0..CHANNELS).map(|index| (format!("iChannel{index}"), "sampler2D".into()));
+    let others = inputs(Entry::Image).map(|input| (input.name.into(), input.ty().to_string()));
+    others.chain(channels).map(|(name, ty): (String, String)| (name.clone(), format!("{ty} {name}")))
+}

@@ -1,0 +1,178 @@
+//! `pngine lsp` as an editor sees it. What the features answer is tested in `editor.rs`, and with a real editor
+//! by `make editors`.
+
+use std::io::{BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, shader};
+
+struct Session {
+    sandbox: Sandbox,
+    server: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Session {
+    fn new() -> Self {
+        let sandbox = Sandbox::new();
+        let mut command = sandbox.command("lsp");
+        // With no backend, any use of a GPU would fail.
+        command
+            .env("WGPU_BACKEND", "none")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut server = command.spawn().unwrap();
+        let mut session = Self { sandbox, output: BufReader::new(server.stdout.take().unwrap()), server };
+        session.ask("initialize", json!({"capabilities": {}})).unwrap();
+        session.tell("initialized", json!({}));
+        session
+    }
+
+    fn uri(&self, name: &str) -> String {
+        format!("file://{}", self.sandbox.path(name).display()).replace(' ', "%20")
+    }
+
+    fn send(&mut self, message: impl Into<Message>) {
+        message.into().write(self.server.stdin.as_mut().unwrap()).unwrap();
+    }
+
+    fn tell(&mut self, method: &str, params: Value) {
+        self.send(Notification::new(method.into(), params));
+    }
+
+    fn wait_for<T>(&mut self, wanted: impl Fn(Message) -> Option<T>) -> T {
+        std::iter::from_fn(|| Message::read(&mut self.output).unwrap())
+            .find_map(wanted)
+            .expect("the server exited")
+    }
+
+    /// The result, or the code of the error.
+    fn ask(&mut self, method: &str, params: Value) -> Result<Value, i32> {
+        self.send(Request::new(1.into(), method.into(), params));
+        self.wait_for(|message| match message {
+            Message::Response(response) => Some(response.response_result.map_err(|error| error.code)),
+            _ => None,
+        })
+    }
+
+    fn open(&mut self, name: &str, text: &str) {
+        let file = json!({"uri": self.uri(name), "languageId": "", "version": 1, "text": text});
+        self.tell("textDocument/didOpen", json!({"textDocument": file}));
+    }
+
+    fn change(&mut self, name: &str, change: Value) {
+        let file = json!({"uri": self.uri(name), "version": 2});
+        self.tell("textDocument/didChange", json!({"textDocument": file, "contentChanges": [change]}));
+    }
+
+    /// The next diagnostics that are published for a file.
+    fn diagnostics(&mut self, name: &str) -> Vec<Value> {
+        let uri = self.uri(name);
+        self.wait_for(|message| match message {
+            Message::Notification(it) if it.params["uri"] == uri => {
+                it.params["diagnostics"].as_array().cloned()
+            }
+            _ => None,
+        })
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // Waiting closes its input, at which it must exit.
+        self.server.wait().unwrap();
+    }
+}
+
+fn range(line: u32, start: u32, end: u32) -> Value {
+    json!({"start": {"line": line, "character": start}, "end": {"line": line, "character": end}})
+}
+
+#[test]
+fn a_diagnostic_and_its_fix_are_placed_after_emoji_and_crlf() {
+    let mut session = Session::new();
+    session.open("my art.sjon", "\u{feff}; 🎨\r\n#| 🎨é |# (bufer :name b :size 4 :usage [vertex])\r\n");
+    let found = session.diagnostics("my art.sjon");
+    assert_eq!(
+        (found.len(), &found[0]["range"], &found[0]["code"]),
+        (1, &range(1, 11, 16), &json!("unknown-form"))
+    );
+
+    let uri = session.uri("my art.sjon");
+    let params =
+        json!({"textDocument": {"uri": uri}, "range": range(1, 12, 12), "context": {"diagnostics": []}});
+    let actions = session.ask("textDocument/codeAction", params).unwrap();
+    assert_eq!(
+        actions[0]["edit"]["changes"][&uri],
+        json!([{"range": range(1, 11, 16), "newText": "buffer"}])
+    );
+    session.change("my art.sjon", json!({"range": range(1, 11, 16), "text": "buffer"}));
+    assert!(session.diagnostics("my art.sjon").is_empty());
+}
+
+#[test]
+fn a_shader_is_checked_unsaved_as_a_part_of_the_document_that_names_it() {
+    let mut session = Session::new();
+    let code = "@compute @workgroup_size(1) fn cs() { _ = 1; }";
+    session.sandbox.write("art.sjon", "(shader-module :name s :file \"shaders/../shaders/a.wgsl\")");
+    session.sandbox.write("shaders/a.wgsl", code);
+    // A bare shader would have `pngine`, and a module has not.
+    session.open("shaders/a.wgsl", &code.replace("= 1", "= pngine"));
+    assert_eq!(session.diagnostics("shaders/a.wgsl")[0]["range"], range(0, 42, 48));
+    session.tell("textDocument/didClose", json!({"textDocument": {"uri": session.uri("shaders/a.wgsl")}}));
+    assert!(session.diagnostics("shaders/a.wgsl").is_empty());
+
+    session.open("alone.wgsl", "@fragment fn fs() -> @location(0) vec4f { return vec4f(pngine.time); }");
+    assert!(session.diagnostics("alone.wgsl").is_empty());
+}
+
+#[test]
+fn a_document_is_checked_again_when_a_file_that_it_names_appears() {
+    let mut session = Session::new();
+    session.open("art.sjon", "(data :name d :file \"numbers.bin\")");
+    assert_eq!(session.diagnostics("art.sjon")[0]["code"], "file");
+    session.sandbox.write("numbers.bin", [0; 4]);
+    session.tell(
+        "workspace/didChangeWatchedFiles",
+        json!({"changes": [{"uri": session.uri("numbers.bin"), "type": 1}]}),
+    );
+    assert!(session.diagnostics("art.sjon").is_empty());
+}
+
+#[test]
+fn a_document_cannot_read_an_open_file_outside_its_folder() {
+    let mut session = Session::new();
+    session.sandbox.write("inner/art.sjon", "");
+    session.open("secret.wgsl", "const secret = 1;");
+    session.open("inner/art.sjon", "(shader-module :name s :file \"../secret.wgsl\")");
+    assert!(session.diagnostics("inner/art.sjon")[0]["message"].as_str().unwrap().contains("outside"));
+}
+
+#[test]
+fn bad_text_and_bad_messages_do_not_end_the_session() {
+    let mut session = Session::new();
+    session.open("art.sjon", "");
+    let at =
+        json!({"textDocument": {"uri": session.uri("art.sjon")}, "position": {"line": 0, "character": 9999}});
+    for text in ["(".repeat(9999), "\0\"\"\"🎨".into(), shader(&"(".repeat(9999)), "(a :b ".repeat(999)] {
+        session.change("art.sjon", json!({"text": text}));
+        for method in ["completion", "hover", "definition", "documentSymbol", "semanticTokens/full"] {
+            assert!(session.ask(&format!("textDocument/{method}"), at.clone()).is_ok(), "{method}");
+        }
+    }
+    let half_a_character = br#"{"method": "textDocument/didChange", "params": "\ud83c"}"#;
+    let input = session.server.stdin.as_mut().unwrap();
+    write!(input, "Content-Length: {}\r\n\r\n", half_a_character.len()).unwrap();
+    input.write_all(half_a_character).unwrap();
+    session.tell("textDocument/didOpen", json!(7));
+    assert_eq!(session.ask("textDocument/hover", json!(7)), Err(-32602));
+    assert_eq!(session.ask("no/such", json!({})), Err(-32601));
+
+    assert_eq!(session.ask("shutdown", Value::Null), Ok(Value::Null));
+    session.tell("exit", Value::Null);
+    assert!(session.server.wait().unwrap().success());
+}
