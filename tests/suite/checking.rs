@@ -36,7 +36,7 @@ fn two_gigabytes_of_buffers_are_checked_in_less_than_one() {
     let sandbox = Sandbox::new();
     sandbox.write("large.sjon", LARGE);
     // The limit on data also counts the stacks of threads, which are only reserved.
-    finish(&mut sandbox.limited("-d 900000", "validate large.sjon"), 0);
+    finish(&mut sandbox.limited("ulimit -d 900000", "validate large.sjon"), 0);
 }
 
 #[test]
