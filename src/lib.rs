@@ -30,6 +30,8 @@ mod formats;
 #[cfg(feature = "compiler")]
 mod glsl;
 mod images;
+#[cfg(feature = "compiler")]
+pub mod import;
 pub mod limits;
 #[cfg(feature = "compiler")]
 mod minify;

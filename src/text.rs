@@ -1,4 +1,4 @@
-//! Keeps other people's text from acting on a terminal.
+//! Keeps other people's text from acting on a terminal or a file system.
 
 /// Whether a terminal would obey `c` rather than show it: a control character, or one that reorders text.
 pub fn is_unprintable(c: char) -> bool {
@@ -19,4 +19,12 @@ pub fn printable(text: &str) -> String {
         if is_unprintable(c) && c != '\n' { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     shown
+}
+
+/// A name for a file, made from `text`. It has letters, digits and `-` alone, so that it can neither reach
+/// another folder nor be taken for an option.
+pub fn file_stem(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let joined = words.collect::<Vec<_>>().join("-");
+    joined[..joined.floor_char_boundary(80)].into()
 }

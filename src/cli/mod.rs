@@ -4,6 +4,7 @@ mod diff;
 mod exit;
 mod flags;
 mod html;
+mod import;
 mod input;
 mod inspect;
 mod interrupt;
@@ -47,6 +48,7 @@ enum Command {
     Play(play::Args),
     Pack(pack::Args),
     Unpack(unpack::Args),
+    Import(import::Args),
     Render(render::Args),
     Validate(validate::Args),
     Inspect(inspect::Args),
@@ -71,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Play(args) => play::run(&args),
         Command::Pack(args) => pack::run(&args),
         Command::Unpack(args) => unpack::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Validate(args) => validate::run(&args),
         Command::Inspect(args) => inspect::run(&args),

@@ -59,9 +59,7 @@ pub fn unreadable(path: &Path) -> Option<Failure> {
 /// What to say instead of its syntax errors, of an input whose name shows that it was never a document.
 pub fn not_a_document(path: &Path) -> Option<Failure> {
     let (what, hint) = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "glsl" | "frag" | "vert" | "hlsl" => {
-            ("a shader", "port it to WGSL, inside the document that `pngine new art` writes")
-        }
+        "vert" | "hlsl" => ("a shader", "port it to WGSL, inside the document that `pngine new art` writes"),
         "obj" => (
             "a model",
             "start from `pngine new art --template mesh`, and load it with `(mesh :file \"….obj\")`",

@@ -29,6 +29,8 @@ pub struct Assets<'a> {
     by_path: HashMap<String, Id<Blob>>,
     /// Where each text file lies among the sources, by path.
     texts: HashMap<String, Span>,
+    /// The path of each of them, by its position among the sources.
+    paths: HashMap<usize, String>,
     /// Bytes read or generated so far, repeats included, since they too cost time.
     spent: usize,
 }
@@ -43,6 +45,7 @@ impl<'a> Assets<'a> {
             by_bytes: HashMap::new(),
             by_path: HashMap::new(),
             texts: HashMap::new(),
+            paths: HashMap::new(),
             spent: 0,
         }
     }
@@ -111,29 +114,38 @@ impl<'a> Assets<'a> {
             Some(&whole) => self.spend(whole.range().len(), span).map(|()| whole)?,
             None => {
                 let bytes = self.read(path, span)?;
-                self.sources.add(self.files.label(path), &bytes)?
+                let whole = self.sources.add(self.files.label(path), &bytes)?;
+                self.paths.insert(self.sources.find(whole), path.into());
+                whole
             }
         };
         self.texts.insert(path.into(), whole);
         Ok(Code::of_file(self.sources.text(whole).into(), whole, span))
     }
 
-    /// The WGSL of a form that takes it from exactly one of `:code` and `file_key`.
+    /// The path of the text file that holds `span`. It is empty for the text that is being compiled.
+    pub fn path_of(&self, span: Span) -> &str {
+        self.paths.get(&self.sources.find(span)).map_or("", String::as_str)
+    }
+
+    /// The code of a form that takes it from exactly one of `:code`, `file_key`, `:glsl` and `:glsl-file`.
     pub fn code(&mut self, form: Place<'_>, file_key: &str) -> Result<Code, Diagnostic> {
-        let (inline, file) = (form.value("code").0, form.value(file_key).0);
-        match (inline.string(), file.string()) {
-            (Some(text), None) => Ok(Code::of_token(text.into(), inline.span, form.span())),
-            (None, Some(path)) => {
-                let mut code = self.text_file(path, file.span)?;
+        let keys = ["code", file_key, "glsl", "glsl-file"].into_iter();
+        let mut given =
+            keys.filter_map(|key| Some((key, form.value(key).0.string()?, form.value(key).0.span)));
+        match (given.next(), given.next()) {
+            (Some(("code" | "glsl", text, span)), None) => Ok(Code::of_token(text.into(), span, form.span())),
+            (Some((_, path, span)), None) => {
+                let mut code = self.text_file(path, span)?;
                 code.owner = form.span();
                 Ok(code)
             }
-            (None, None) => Err(form
+            (None, _) => Err(form
                 .error(format!("this `{}` has no code", form.head()))
                 .code(ErrorCode::Missing)
                 .hint(format!("add `:code \"\"\"…\"\"\"`, or `:{file_key} \"shader.wgsl\"`"))),
-            (Some(_), Some(_)) => {
-                Err(Diagnostic::error(form.key(file_key), format!("give `:code` or `:{file_key}`, not both"))
+            (Some((first, ..)), Some((second, ..))) => {
+                Err(Diagnostic::error(form.key(second), format!("give `:{first}` or `:{second}`, not both"))
                     .code(ErrorCode::Repeated))
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::sources::Sources;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon;
 
 /// Source text made of pieces that the author wrote, with generated text between them.
@@ -15,16 +15,26 @@ pub struct Code {
     pieces: Vec<Piece>,
     /// Where to point for text that the author did not write.
     pub owner: Span,
+    /// Whether it was made from GLSL.
+    is_translated: bool,
 }
 
-/// A stretch of the text that the author wrote.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Home {
+    Token,
+    File,
+    /// The name of the GLSL declaration that the piece was made from.
+    Glsl,
+}
+
+/// A stretch of the text that the author wrote, or that was made from their GLSL.
 #[derive(Clone, Debug)]
 struct Piece {
     /// Its bytes in the text.
     range: Range<usize>,
-    /// The string token or the whole file that it comes from.
+    /// What it comes from.
     home: Span,
-    is_token: bool,
+    kind: Home,
     /// Where it starts in the value of that token, or in that file.
     offset: usize,
 }
@@ -40,8 +50,11 @@ impl Piece {
     /// Where a byte of the text is written.
     fn place(&self, sources: &Sources, byte: usize) -> usize {
         let offset = self.offset + byte.clamp(self.range.start, self.range.end) - self.range.start;
-        let offset =
-            if self.is_token { sjon::string_offset(sources.text(self.home), offset) } else { offset };
+        let offset = if self.kind == Home::Token {
+            sjon::string_offset(sources.text(self.home), offset)
+        } else {
+            offset
+        };
         self.home.start as usize + offset
     }
 }
@@ -49,20 +62,37 @@ impl Piece {
 impl Code {
     /// Text that nobody wrote, so that every error in it points at `owner`.
     pub fn generated(text: impl Into<String>, owner: Span) -> Self {
-        Self { text: text.into(), pieces: Vec::new(), owner }
+        Self { text: text.into(), pieces: Vec::new(), owner, is_translated: false }
     }
 
     /// The value of the string at `token`. If sugar generated the string, `token` is `owner`.
     pub fn of_token(text: String, token: Span, owner: Span) -> Self {
-        if token == owner { Self::generated(text, owner) } else { Self::written(text, token, true, owner) }
+        if token == owner {
+            Self::generated(text, owner)
+        } else {
+            Self::written(text, token, Home::Token, owner)
+        }
     }
 
     pub fn of_file(text: String, file: Span, owner: Span) -> Self {
-        Self::written(text, file, false, owner)
+        Self::written(text, file, Home::File, owner)
     }
 
-    fn written(text: String, home: Span, is_token: bool, owner: Span) -> Self {
-        Self { pieces: vec![Piece { range: 0..text.len(), home, is_token, offset: 0 }], text, owner }
+    fn written(text: String, home: Span, kind: Home, owner: Span) -> Self {
+        Self {
+            pieces: vec![Piece { range: 0..text.len(), home, kind, offset: 0 }],
+            ..Self::generated(text, owner)
+        }
+    }
+
+    /// WGSL that was made from GLSL. `origins` has the name of the declaration that each range was made from.
+    pub fn translated(
+        text: String,
+        origins: impl Iterator<Item = (Range<usize>, Span)>,
+        owner: Span,
+    ) -> Self {
+        let pieces = origins.map(|(range, home)| Piece { range, home, kind: Home::Glsl, offset: 0 });
+        Self { text, pieces: pieces.collect(), owner, is_translated: true }
     }
 
     /// Adds a range of another text to the end of this one.
@@ -79,6 +109,7 @@ impl Code {
     /// Inserts generated text among the author's. The offsets are those before the call, in rising order.
     pub fn insert(&mut self, insertions: impl IntoIterator<Item = (usize, String)>) {
         let old = std::mem::replace(self, Self::generated("", self.owner));
+        self.is_translated = old.is_translated;
         let mut start = 0;
         for (offset, text) in insertions {
             self.append(&old, start..offset);
@@ -95,6 +126,9 @@ impl Code {
         let next = self.pieces.partition_point(|piece| piece.range.start <= start);
         let holder = self.pieces[..next].last().filter(|piece| start <= piece.range.end);
         let first = holder.or(self.pieces.get(next).filter(|piece| piece.range.start < end))?;
+        if first.kind == Home::Glsl {
+            return Some(first.home);
+        }
         let touched = self.pieces[next..].iter().take_while(|piece| piece.range.start < end);
         let last = touched.take_while(|piece| piece.home == first.home).last().unwrap_or(first);
         let start = first.place(sources, start);
@@ -111,6 +145,21 @@ impl Code {
         diagnostic
             .labels
             .retain_mut(|(span, _)| self.find(sources, *span).map(|found| *span = found).is_some());
-        diagnostic
+        if self.is_translated { about_glsl(diagnostic) } else { diagnostic }
     }
+
+    pub fn is_translated(&self) -> bool {
+        self.is_translated
+    }
+}
+
+/// Rewords an error in WGSL that the author never saw. Unless it is about a limit, it is a fault of ours.
+fn about_glsl(error: Diagnostic) -> Diagnostic {
+    if error.code == Some(ErrorCode::Limit) {
+        return Diagnostic::error(error.span, error.message).code(ErrorCode::Limit);
+    }
+    let message =
+        "this is a fault in pngine, and not in your shader: it made WGSL from this that is not valid";
+    let hint = format!("please report it, with the shader and these words: {}", error.message);
+    Diagnostic::error(error.span, message).code(ErrorCode::Glsl).hint(hint)
 }

@@ -7,7 +7,11 @@ use super::{expr, surface};
 use crate::program::schema::{Role, Type};
 use crate::{Target, compile};
 
-const REFERENCE: &str = concat!(include_str!("../../docs/language.md"), include_str!("../../docs/passes.md"));
+const REFERENCE: &str = concat!(
+    include_str!("../../docs/language.md"),
+    include_str!("../../docs/passes.md"),
+    include_str!("../../docs/glsl.md")
+);
 
 /// The pictures, meshes and shaders that examples name are left to the reader, so those are fenced as
 /// `sjon-fragment`.

@@ -35,7 +35,8 @@ impl Reader<'_> {
             let includes = includes.unwrap_or_default();
             let name = at.value("name");
             let Some(symbol) = name.0.symbol() else { continue };
-            let snippet = Snippet { span: name.span(), code, includes, is_used: false };
+            let snippet =
+                Snippet { span: name.span(), code, includes, is_glsl: at.has_glsl(), is_used: false };
             if let Some(first) = self.snippets.0.insert(symbol.into(), snippet) {
                 let error = name.error(format!("two snippets are called `{symbol}`"));
                 self.log.push(error.code(ErrorCode::NameTaken).label(first.span, "the first is here"));

@@ -30,7 +30,8 @@ impl Reader<'_> {
         let (module, diagnostics) = match wgsl::analyze(&code.text) {
             Ok(mut module) => {
                 let warnings = std::mem::take(&mut module.warnings);
-                (Some(module), warnings)
+                // Nobody can act on a warning about WGSL that was made from GLSL.
+                (Some(module), if code.is_translated() { Vec::new() } else { warnings })
             }
             Err(errors) => (None, errors),
         };

@@ -16,6 +16,7 @@ mod files;
 mod filtering;
 #[cfg(test)]
 mod fixtures_test;
+mod glsl;
 mod images;
 mod implied;
 mod includes;
@@ -266,7 +267,7 @@ fn read<'a>(
     }
     let (mut settings, mut meta) = (Vec::new(), Meta::default());
     reader.log.about(ErrorCode::InvalidValue);
-    for &Top { head, at } in written {
+    for &Top { head, at } in written.iter().chain(generated) {
         match head {
             Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
             Head::Limits => {

@@ -27,6 +27,11 @@ impl<'a> Place<'a> {
         Diagnostic::warning(self.span(), message)
     }
 
+    /// Whether the form gives its code as GLSL.
+    pub fn has_glsl(self) -> bool {
+        self.has("glsl") || self.has("glsl-file")
+    }
+
     pub fn has(self, key: &str) -> bool {
         self.0.form().is_some_and(|form| form.pair(key).is_some())
     }

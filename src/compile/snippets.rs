@@ -29,10 +29,26 @@ pub struct Snippet {
     /// `None` if the form has an error.
     pub code: Option<Code>,
     pub includes: Vec<Include>,
+    /// Whether it gives its text as `:glsl` or `:glsl-file`.
+    pub is_glsl: bool,
     pub is_used: bool,
 }
 
+/// The extensions of GLSL files.
+pub const GLSL_EXTENSIONS: [&str; 3] = ["glsl", "frag", "fs"];
+
 impl Snippets {
+    /// Whether what `include` names is GLSL or WGSL, if its key or its extension says.
+    pub fn is_glsl(&self, include: &Include) -> Option<bool> {
+        match &include.target {
+            Target::Snippet(name) => self.0.get(name)?.is_glsl.then_some(true),
+            Target::File(path) => match &*path.rsplit_once('.')?.1.to_ascii_lowercase() {
+                "wgsl" => Some(false),
+                other => GLSL_EXTENSIONS.contains(&other).then_some(true),
+            },
+        }
+    }
+
     /// A warning for each snippet that nothing includes.
     pub fn unused(&self) -> Vec<Diagnostic> {
         let mut unused: Vec<_> = self.0.iter().filter(|(_, snippet)| !snippet.is_used).collect();

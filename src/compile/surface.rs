@@ -1,12 +1,12 @@
 //! The forms and keys that exist only in documents. The compiler turns them into the program's own.
 
-use crate::limits;
 use crate::program::declare::{choice, form};
 use crate::program::schema::{Bytes, Schema, Spelling, Type};
 use crate::program::{
     AddressMode, Canvas, Data, Element, FilterMode, Id, Kind, Limits, Meta, Setting, TextureFormat,
     Workgroups,
 };
+use crate::{glsl, limits};
 
 form! {
     Define {
@@ -57,10 +57,27 @@ form! {
         workgroups: Workgroups [spelled(Spelling::Unread)] = Workgroups::Canvas,
         once: bool = false,
         repeat: u32 [range(1, limits::REPEATS)] = 1,
+        glsl: Option<String> [spelled(Spelling::Quoted)] = None,
+        glsl_file: Option<String> [spelled(Spelling::Quoted)] = None,
+        channels: Vec<ChannelForm> [child("channel")] = Vec::new(),
+    }
+
+    ChannelForm {
+        index: u32 [range(0, glsl::CHANNELS as u32 - 1)],
+        from: Option<String> = None,
+        file: Option<String> [spelled(Spelling::Quoted)] = None,
+        faces: Vec<String> [spelled(Spelling::Quoted)] = Vec::new(),
+        volume: Option<String> [spelled(Spelling::Quoted)] = None,
+        format: Option<TextureFormat> = None,
+        filter: Option<ChannelFilter> = None,
+        wrap: Option<ChannelWrap> = None,
+        flip: bool = false,
     }
 
     Snippet {
         name: String,
+        glsl: Option<String> [spelled(Spelling::Quoted)] = None,
+        glsl_file: Option<String> [spelled(Spelling::Quoted)] = None,
         code: Option<String> [spelled(Spelling::Quoted)] = None,
         code_file: Option<String> [spelled(Spelling::Quoted)] = None,
         include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
@@ -147,6 +164,23 @@ choice! {
         Teapot(Shape) = "teapot",
         Dragon(Shape) = "dragon",
         Mesh(MeshFile) = "mesh",
+    }
+
+    /// How a `channel` is sampled.
+    #[derive(Copy)]
+    ChannelFilter {
+        Nearest = "nearest",
+        Linear = "linear",
+        Mipmap = "mipmap",
+    }
+
+    /// A sampler's address modes, and Shadertoy's word for the first.
+    #[derive(Copy)]
+    ChannelWrap {
+        ClampToEdge = "clamp-to-edge",
+        Repeat = "repeat",
+        MirrorRepeat = "mirror-repeat",
+        Clamp = "clamp",
     }
 
     /// One attribute of a generated vertex.

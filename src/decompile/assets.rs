@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::program::{Blob, Forms, Id};
+use crate::text::file_stem;
 
 pub struct Assets<'a> {
     forms: &'a Forms,
@@ -11,13 +12,6 @@ pub struct Assets<'a> {
     named: HashMap<(Id<Blob>, u32), String>,
     /// In lower case, since some file systems ignore it.
     taken: HashSet<String>,
-}
-
-/// Letters, digits and `-` alone, so that no name can reach another folder or be taken for an option.
-fn plain(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let joined = words.collect::<Vec<_>>().join("-");
-    joined[..joined.floor_char_boundary(80)].into()
 }
 
 fn extension(bytes: &[u8]) -> &'static str {
@@ -30,7 +24,7 @@ fn extension(bytes: &[u8]) -> &'static str {
 
 impl<'a> Assets<'a> {
     pub fn new(forms: &'a Forms, stem: &str) -> Self {
-        let stem = Some(plain(stem)).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "asset".into());
+        let stem = Some(file_stem(stem)).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "asset".into());
         Self { forms, stem, files: Vec::new(), named: HashMap::new(), taken: HashSet::new() }
     }
 
@@ -39,7 +33,7 @@ impl<'a> Assets<'a> {
     pub fn path(&mut self, blob: Id<Blob>, instance: u32, owner: &str) -> &str {
         self.named.entry((blob, instance)).or_insert_with(|| {
             let bytes = self.forms[blob].unpacked().into_owned();
-            let mut name = format!("{}-{}", self.stem, plain(owner));
+            let mut name = format!("{}-{}", self.stem, file_stem(owner));
             while !self.taken.insert(name.to_lowercase()) {
                 name = format!("{name}-{}", self.files.len());
             }

@@ -63,6 +63,8 @@ codes! {
     File = "file",
     /// A shader is not valid WGSL, or not every player can run it
     Wgsl = "wgsl",
+    /// A shader is not valid GLSL
+    Glsl = "glsl",
     /// A form such as `pass-graph` or `init` cannot be expanded into core forms
     Expansion = "expansion",
     /// A rule of data, meshes, images, buffers, textures or samplers is broken

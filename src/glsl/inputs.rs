@@ -7,9 +7,9 @@ use std::rc::Rc;
 use super::options::{CHANNELS, Entry, Options, channel_names};
 use super::types::{Shape, Type};
 
-/// A `vec4f` that the caller declares, with the value of `iDate`.
+/// The variable that the caller declares for `date-inputs`.
 pub const DATE: &str = "glsl_date";
-/// A `vec4f` that the caller declares, with the value of `iMouse`.
+/// The variable that the caller declares for `drag-inputs`.
 pub const DRAG: &str = "glsl_drag";
 /// Samples a second, of all sound.
 const SAMPLE_RATE: &str = "44100.0";
@@ -51,7 +51,7 @@ static PICTURES: [Input; 28] = [
     input("iTimeDelta", "float", "pngine.delta"),
     input("iFrame", "int", "i32(pngine.frame)"),
     input("iFrameRate", "float", "1.0 / pngine.delta"),
-    input("iMouse", "vec4", DRAG),
+    input("iMouse", "vec4", MOUSE),
     Input {
         name: "iChannelTime",
         ty: "float",
@@ -62,11 +62,11 @@ static PICTURES: [Input; 28] = [
     input("u_delta", "float", "pngine.delta"),
     input("u_frame", "int", "i32(pngine.frame)"),
     input("u_frame", "float", "f32(pngine.frame)"),
-    input("u_date", "vec4", DATE),
+    input("u_date", "vec4", TODAY),
     input("u_resolution", "vec2", "vec2f(pngine.width, pngine.height)"),
     input("u_resolution", "vec3", "vec3f(pngine.width, pngine.height, 1.0)"),
     input("u_mouse", "vec2", HOVER),
-    input("u_mouse", "vec4", DRAG),
+    input("u_mouse", "vec4", MOUSE),
     channel_size("u_tex0Resolution", 0),
     channel_size("u_tex1Resolution", 1),
     channel_size("u_tex2Resolution", 2),
@@ -78,7 +78,7 @@ static PICTURES: [Input; 28] = [
 ];
 
 static EVERYWHERE: [Input; 3] = [
-    input("iDate", "vec4", DATE),
+    input("iDate", "vec4", TODAY),
     input("iSampleRate", "float", SAMPLE_RATE),
     Input {
         name: "iChannelResolution",
@@ -97,6 +97,8 @@ static CUBEMAP: [Input; 1] = [input("gl_Direction", "vec3", "normalize(glsl_dire
 pub static COORDINATES: Input =
     Input { name: "", ty: "vec2", length: None, value: Source::Computed(texture_coordinates) };
 
+const TODAY: &str = "vec4f(glsl_date.year, glsl_date.month, glsl_date.day, glsl_date.seconds)";
+const MOUSE: &str = "vec4f(glsl_drag.x, glsl_drag.y, glsl_drag.startX, glsl_drag.startY)";
 /// Where the pointer is, in pixels from the bottom left. It is all zeros until the pointer has moved.
 const HOVER: &str = "vec2f(pointer.x * pngine.width, \
                      select(0.0, (1.0 - pointer.y) * pngine.height, pointer.x != 0.0 || pointer.y != 0.0))";

@@ -44,7 +44,7 @@ use self::preprocess::Preprocessor;
 use self::token::{At, Token};
 pub use self::types::Shape;
 use self::types::Type;
-pub use self::write::Wgsl;
+pub use self::write::{Uniform, Wgsl};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Compiles `texts`, which are read as one; the last is the shader's own.

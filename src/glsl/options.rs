@@ -25,8 +25,6 @@ pub trait Includes {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub entry: Entry,
-    /// Whether the alpha that the shader gives a picture is replaced by 1.
-    pub is_opaque: bool,
     /// `None` for a channel that nothing is bound to.
     pub channels: [Option<Channel>; CHANNELS],
 }
@@ -39,8 +37,7 @@ pub enum Entry {
     Image,
     /// The same, written with its bottom row first, as OpenGL stores it.
     BottomUpImage,
-    /// A face of a cube map, from `mainCubemap`. The WGSL has the entry points `vs` and `fs`, and the
-    /// number of the instance that is drawn is the face.
+    /// A face of a cube map, from `mainCubemap`. `fs` takes the direction at location 0.
     Cubemap,
     /// Sound, from `mainSound`. The WGSL has `fn sound(sample: u32, time: f32) -> vec2f`, which any stage
     /// may call, once in an invocation.
@@ -51,8 +48,10 @@ pub enum Entry {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Channel {
     pub shape: Shape,
-    /// Whether its first row is at the top, so that reads must be turned over. Only for a flat one.
-    pub is_top_down: bool,
+    /// Whether reads are turned upside down, as those of a picture whose first row is at the top must be.
+    pub is_flipped: bool,
+    /// Whether its sampler takes the nearest texel.
+    pub is_nearest: bool,
     /// Whether it is sampled at levels other than the first.
     pub has_mipmaps: bool,
     /// Whether it is a sound that plays, so that its `iChannelTime` runs.

@@ -14,7 +14,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rg
 pub use self::texels::{Conversion, texels};
 #[cfg(feature = "compiler")]
 pub use self::{
-    prepare::{growth, is_png16, plain_png16, prepare},
+    prepare::{growth, is_png16, plain_png16, prepare, without_color_profile},
     texels::{is_deep, takes_images},
 };
 use crate::formats::Format;

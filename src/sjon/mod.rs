@@ -14,5 +14,5 @@ mod tree;
 pub use lex::{is_symbol, is_symbol_char};
 pub use parse::{Parsed, parse};
 pub use print::print;
-pub use string::string_offset;
+pub use string::{string_offset, write as quote};
 pub use tree::{Form, Item, Kind, Node, Pair};

@@ -85,7 +85,7 @@ pub(super) fn suits_raw(value: &str) -> bool {
         && value.char_indices().all(is_plain)
 }
 
-pub(super) fn write(value: &str) -> String {
+pub fn write(value: &str) -> String {
     if suits_raw(value) {
         return [RAW, value, RAW].concat();
     }

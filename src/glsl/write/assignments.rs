@@ -45,7 +45,11 @@ impl Writer<'_> {
             Some(operator @ (Operator::Add | Operator::Subtract)) if is_one && target.ty.is_scalar() => {
                 self.line(format!("{}{}", place.reference.primary(), operator.symbol().repeat(2)));
             }
-            Some(operator) if is_whole && is_native(operator, [&target.ty, &value.ty]) => {
+            Some(operator)
+                if is_whole
+                    && operator != Operator::Remainder
+                    && is_native(operator, [&target.ty, &value.ty]) =>
+            {
                 let code = self.right_operand(operator, value, code);
                 self.line(format!("{} {}= {code}", place.reference, operator.symbol()));
             }

@@ -48,6 +48,20 @@ impl Writer<'_> {
         operands.iter().enumerate().map(each).collect()
     }
 
+    /// The values of an operator's operands. GLSL leaves their order open, and short shaders rely on WebGL's:
+    /// a variable on the left is read only after the right side has been evaluated.
+    fn operand_values(&mut self, left: &Expression, right: &Expression) -> [Code; 2] {
+        let left = match (right.has_effects, left.root()) {
+            (true, Some(_)) => self.place(left, true).read(),
+            (true, None) => {
+                let code = self.value(left);
+                self.keep(code)
+            }
+            (false, _) => self.value(left),
+        };
+        [left, self.value(right)]
+    }
+
     /// The value that `code` has now, whatever is assigned later.
     pub(super) fn keep(&mut self, code: Code) -> Code {
         if code.is_stable { code } else { self.temporary("let", &code) }
@@ -114,8 +128,8 @@ impl Writer<'_> {
                 self.short_circuit(operator, operands)
             }
             Operation::Binary(operator) => {
-                let codes = self.values(operands);
-                self.operate(operator, operands, [codes[0].clone(), codes[1].clone()])
+                let codes = self.operand_values(&operands[0], &operands[1]);
+                self.operate(operator, operands, codes)
             }
             Operation::Choose => self.choose(expression),
             Operation::Sequence => {
@@ -164,23 +178,43 @@ impl Writer<'_> {
     fn may_be_negative(&self, integer: &Expression) -> bool {
         let any_operand = || integer.operands.iter().any(|operand| self.may_be_negative(operand));
         match integer.operation {
-            _ if integer.ty != Type::INT => false,
-            Operation::Constant(ref value, _) => value[0].wide() < 0.0,
+            _ if integer.ty.scalar() != Some(Scalar::Int) => false,
+            Operation::Constant(ref value, _) => is_negative(value),
             Operation::Variable(id) => {
                 let variable = &self.shader.variables[id];
                 let starts_at_or_above_zero =
-                    variable.initial.as_ref().is_some_and(|value| value[0].wide() >= 0.0);
+                    variable.initial.as_ref().is_some_and(|value| !is_negative(value));
                 let is_counter = matches!(variable.storage, Storage::Local) && variable.writes != Writes::Any;
                 !(is_counter && starts_at_or_above_zero)
             }
-            Operation::Binary(
-                Operator::Add | Operator::Multiply | Operator::Divide | Operator::Remainder,
-            ) => any_operand(),
+            Operation::Binary(Operator::Remainder) => self.may_be_negative(&integer.operands[1]),
+            Operation::Binary(Operator::Add | Operator::Multiply | Operator::Divide) => any_operand(),
             Operation::Binary(Operator::BitAnd) => {
                 integer.operands.iter().all(|each| self.may_be_negative(each))
             }
             _ => true,
         }
+    }
+
+    fn may_differ_in_sign(&self, operands: &[Expression]) -> bool {
+        operands.iter().any(|operand| self.may_be_negative(operand))
+    }
+
+    /// GLSL leaves `%` open for negative numbers. WebGL gives it the sign of the divisor, and WGSL that of the
+    /// dividend.
+    fn remainder(&mut self, operands: &[Expression], [left, right]: [Code; 2]) -> Code {
+        let types = [&operands[0].ty, &operands[1].ty];
+        if let (&Type::INT, Some(&[Number::Int(divisor @ 1..)])) =
+            (types[0], operands[1].value().map(|it| &**it))
+            && divisor.cast_unsigned().is_power_of_two()
+        {
+            return left.infix(Operator::BitAnd, &Code::stable((divisor - 1).to_string()));
+        }
+        let result = types[usize::from(types[0].is_scalar())];
+        self.helper("remainder", &types, result, &[left, right], |writer| {
+            let zero = writer.zero(result);
+            format!("let r = a % b;\n  return select(r, r + b, sign(r) * sign(b) < {zero});")
+        })
     }
 
     /// Applies an operator to `codes`, which are the values of `operands`.
@@ -190,6 +224,9 @@ impl Writer<'_> {
         match operator {
             Operator::Equal => self.equal(types[0], [left, right]),
             Operator::NotEqual if !types[0].is_scalar() => self.equal(types[0], [left, right]).prefixed("!"),
+            Operator::Remainder if self.may_differ_in_sign(operands) => {
+                self.remainder(operands, [left, right])
+            }
             _ if !is_native(operator, types) => self.by_column(operator, types, &[left, right]),
             _ => {
                 // A bare number would leave the type of a shift open.
@@ -262,6 +299,10 @@ pub fn is_native(operator: Operator, [left, right]: [&Type; 2]) -> bool {
         Operator::Divide => !left.is_matrix() && !right.is_matrix(),
         _ => true,
     }
+}
+
+fn is_negative(value: &[Number]) -> bool {
+    value.iter().any(|number| number.wide() < 0.0)
 }
 
 /// The condition under which the right side of `&&` or `||` is evaluated.

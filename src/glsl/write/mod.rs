@@ -19,6 +19,7 @@ mod uniforms;
 mod values;
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use self::lines::Line;
 use self::names::Names;
@@ -30,35 +31,18 @@ use super::types::Type;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{WGSL_BYTES, WGSL_NESTING};
 
-/// One triangle that covers a face of a cube, with the direction from the centre to each corner.
-const CUBE_VERTEX_STAGE: &str = "\
-struct glsl_Corner {
-  @builtin(position) position: vec4f,
-  @location(0) direction: vec3f,
-}
-
-@vertex fn vs(@builtin(vertex_index) i: u32, @builtin(instance_index) face: u32) -> glsl_Corner {
-  let x = f32(i & 1) * 4 - 1;
-  let y = f32(i >> 1) * 4 - 1;
-  let faces = array(
-    vec3f(1, y, -x), vec3f(-1, y, x), vec3f(x, 1, -y), vec3f(x, -1, y), vec3f(x, y, 1), vec3f(-x, y, -1));
-  return glsl_Corner(vec4f(x, y, 0, 1), faces[face]);
-}
-";
-
 #[derive(Debug, Default)]
 pub struct Wgsl {
     pub text: String,
     /// The uniforms of the author's own. They are the members of one `var<uniform>` that has no binding.
     pub uniforms: Vec<Uniform>,
-    /// Where each declaration starts in `text`, and where its name is in the GLSL.
-    origins: Vec<(usize, Option<Span>)>,
+    /// The bytes of `text` that were made from each of the author's declarations, and where its name is.
+    pub origins: Vec<(Range<usize>, Span)>,
 }
 
 impl Wgsl {
-    /// The name of the GLSL declaration that the byte at `offset` was made from.
-    pub fn origin(&self, offset: usize) -> Option<Span> {
-        self.origins[..self.origins.partition_point(|(start, _)| *start <= offset)].last()?.1
+    fn add_ours(&mut self, text: String) {
+        self.add(Declaration { text, origin: None });
     }
 
     fn add(&mut self, Declaration { text, origin }: Declaration) {
@@ -66,7 +50,7 @@ impl Wgsl {
         if !self.text.is_empty() && !follows_one_line {
             self.text.push('\n');
         }
-        self.origins.push((self.text.len(), origin));
+        self.origins.extend(origin.map(|name| (self.text.len()..self.text.len() + text.len(), name)));
         self.text += &text;
     }
 }
@@ -125,16 +109,19 @@ pub fn write(shader: &Shader, options: &Options, main: Span) -> Result<Wgsl, Dia
     let entry = writer.entry(body, main)?;
 
     let mut wgsl = Wgsl { uniforms, ..Wgsl::default() };
-    let ours = |text| Declaration { text, origin: None };
     // GLSL allows derivatives in any flow of control, and leaves their values open where pixels part ways.
     let directive = writer.uses_derivatives.then(|| "diagnostic(off, derivative_uniformity);\n".into());
-    let vertex_stage = (options.entry == Entry::Cubemap).then(|| CUBE_VERTEX_STAGE.into());
-    let declarations = (directive.map(ours).into_iter().chain(writer.struct_declarations().map(ours)))
-        .chain(uniform_block.into_iter().map(ours))
-        .chain(globals)
+    directive
+        .into_iter()
+        .chain(writer.struct_declarations())
+        .chain(uniform_block)
+        .for_each(|text| wgsl.add_ours(text));
+    globals
+        .into_iter()
         .chain(functions.into_iter().map(|(function, _)| function))
-        .chain(writer.helpers.into_iter().chain(vertex_stage).map(ours));
-    declarations.chain([entry]).for_each(|declaration| wgsl.add(declaration));
+        .for_each(|it| wgsl.add(it));
+    writer.helpers.into_iter().for_each(|text| wgsl.add_ours(text));
+    wgsl.add(entry);
     Ok(wgsl)
 }
 
@@ -250,9 +237,6 @@ impl<'a> Writer<'a> {
             format!("@fragment fn fs(@builtin(position) glsl_position: vec4f{more}) -> @location(0) vec4f")
         };
         let (head, value) = match self.options.entry {
-            Entry::Image | Entry::BottomUpImage if self.options.is_opaque => {
-                (fragment(""), format!("vec4f({result}.rgb, 1.0)"))
-            }
             Entry::Image | Entry::BottomUpImage => (fragment(""), result.clone()),
             Entry::Cubemap => (fragment(", @location(0) glsl_direction: vec3f"), result.clone()),
             Entry::Sound => {

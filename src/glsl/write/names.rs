@@ -8,8 +8,19 @@ use crate::glsl::tree::Shader;
 use crate::glsl::types::Type;
 
 /// The entry points, and what a pass declares around the code.
-const PROVIDED: [&str; 9] =
-    ["fs", "vs", "sound", "pngine", "pointer", "params", "PngineInputs", "FrameInputs", "PointerInputs"];
+const PROVIDED: [&str; 11] = [
+    "fs",
+    "vs",
+    "sound",
+    "pngine",
+    "pointer",
+    "params",
+    "PngineInputs",
+    "PngineFace",
+    "PointerInputs",
+    "DateInputs",
+    "DragInputs",
+];
 
 pub struct Names<'a> {
     /// Every name in the GLSL, which no invented name may equal.

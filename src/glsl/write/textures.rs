@@ -62,7 +62,11 @@ impl Writer<'_> {
             false => ("b", format!(" && u32(b) < textureNumLevels({texture})")),
         };
         let unsigned = self.type_name(&Type::Vector(Scalar::Uint, operands[0].ty.components()));
-        let texel = if channel.is_top_down { "vec2i(a.x, i32(size.y) - 1 - a.y)" } else { "a" };
+        let texel = match channel.shape {
+            _ if !channel.is_flipped => "a",
+            Shape::Flat => "vec2i(a.x, i32(size.y) - 1 - a.y)",
+            _ => "vec3i(a.x, i32(size.y) - 1 - a.y, a.z)",
+        };
         let body = format!(
             "let size = textureDimensions({texture}, {level});\n  \
              let is_inside = all({unsigned}(a) < size){has_level};\n  \
@@ -90,29 +94,14 @@ impl Writer<'_> {
             let body = |_: &mut Self| format!("return a.{kept} / a[{}];", given.components() - 1);
             place = self.helper("project", &[given], &ty, &[place], body);
         }
-        let mut native_offset = None;
-        if let Some(offset) = offset {
-            let Expression { ty: offset_type, .. } = &operands[offset_at];
-            let mut texels = operands[offset_at].value().map(|value| value.to_vec());
-            if let Some(texels) = texels.as_mut().filter(|_| channel.is_top_down) {
-                texels[1] = texels[1].negated();
-            }
-            match texels.filter(|texels| texels.iter().all(|texel| OFFSETS.contains(&texel.wide()))) {
-                Some(texels) => native_offset = Some(self.constant(&texels, offset_type)),
-                None => {
-                    let (floats, size) = (
-                        self.type_name(&ty),
-                        Code::call("textureDimensions", std::slice::from_ref(&texture)),
-                    );
-                    let shift =
-                        Code::call(&floats, &[offset]).infix(Operator::Divide, &Code::call(&floats, &[size]));
-                    place = place.infix(Operator::Add, &shift);
-                }
-            }
+        let stated_offset = offset.as_ref().and_then(|_| self.constant_offset(channel, &operands[offset_at]));
+        if let (Some(offset), None) = (offset, &stated_offset) {
+            let size = Code::call("textureDimensions", std::slice::from_ref(&texture));
+            let [offset, size] = [offset, size].map(|texels| Code::call(&self.type_name(&ty), &[texels]));
+            place = place.infix(Operator::Add, &offset.infix(Operator::Divide, &size));
         }
-        if channel.is_top_down {
-            place =
-                self.helper("turn_over", &[&ty], &ty, &[place], |_| "return vec2f(a.x, 1.0 - a.y);".into());
+        if channel.is_flipped {
+            place = self.flip(&texture, channel, &ty, place);
         }
         let name = match lookup.kind {
             LookupKind::Level if channel.has_mipmaps => "textureSampleLevel",
@@ -127,7 +116,31 @@ impl Writer<'_> {
             }
         };
         let arguments: Vec<_> =
-            [texture, sampler, place].into_iter().chain(arguments).chain(native_offset).collect();
+            [texture, sampler, place].into_iter().chain(arguments).chain(stated_offset).collect();
         Code::call(name, &arguments)
+    }
+
+    /// An offset in texels, if it is one that WGSL's sampling functions take.
+    fn constant_offset(&mut self, channel: Channel, offset: &Expression) -> Option<Code> {
+        let mut texels = offset.value()?.to_vec();
+        if channel.is_flipped {
+            texels[1] = texels[1].negated();
+        }
+        texels.iter().all(|texel| OFFSETS.contains(&texel.wide())).then(|| self.constant(&texels, &offset.ty))
+    }
+
+    /// Turns a place in a texture upside down.
+    fn flip(&mut self, texture: &Code, channel: Channel, ty: &Type, place: Code) -> Code {
+        let (job, setup, y) = match channel.shape {
+            Shape::Cube => ("flip_cube".into(), String::new(), "-a.y"),
+            // On the edge between two rows the higher number wins, so there `1 - y` would take the wrong one.
+            _ if channel.is_nearest => {
+                let setup = format!("let rows = f32(textureDimensions({texture}).y);\n  ");
+                (format!("flip_{texture}"), setup, "1.0 - (floor(a.y * rows) + 0.5) / rows")
+            }
+            _ => ("flip".into(), String::new(), "1.0 - a.y"),
+        };
+        let (name, z) = (self.type_name(ty), if channel.shape == Shape::Flat { "" } else { ", a.z" });
+        self.helper(&job, &[ty], ty, &[place], |_| format!("{setup}return {name}(a.x, {y}{z});"))
     }
 }

@@ -15,9 +15,10 @@ const APP2: u8 = 0xE2;
 const APP14: u8 = 0xEE;
 const APP15: u8 = 0xEF;
 const COMMENT: u8 = 0xFE;
+pub const ICC: &[u8] = b"ICC_PROFILE\0";
 const EXIF: &[u8] = b"Exif\0\0";
 
-pub fn stripped(file: &[u8]) -> Result<Vec<u8>, String> {
+pub fn stripped(file: &[u8], keeps_profile: bool) -> Result<Vec<u8>, String> {
     let mut out = vec![0xFF, START_OF_IMAGE];
     let (mut rest, mut has_exif) = (file, false);
     loop {
@@ -42,7 +43,7 @@ pub fn stripped(file: &[u8]) -> Result<Vec<u8>, String> {
             APP1 if data.starts_with(EXIF) && !std::mem::replace(&mut has_exif, true) => {
                 orientation_only(&data[EXIF.len()..]).map(|exif| [EXIF, &exif].concat())
             }
-            APP2 if data.starts_with(b"ICC_PROFILE\0") => Some(data.into()),
+            APP2 if keeps_profile && data.starts_with(ICC) => Some(data.into()),
             // Adobe's segment says whether the colours are RGB, YCbCr or CMYK.
             APP14 if data.starts_with(b"Adobe") => data.get(..12).map(Into::into),
             APP0..=APP15 | COMMENT => None,

@@ -10,7 +10,7 @@ mod webp;
 
 pub use self::deep::{is_png16, plain_png16};
 use super::{image_size, unreadable};
-use crate::container::{Frames, LoadError, Png};
+use crate::container::{Frames, LoadError, Png, SIGNATURE};
 use crate::formats::Format;
 use crate::program::Coding;
 
@@ -20,11 +20,26 @@ const CUT_SHORT: &str = "the image is damaged: it is cut short";
 pub fn prepare(file: &[u8]) -> Result<(Vec<u8>, Coding), String> {
     Ok(match Format::of(file) {
         Some(Format::PNG) => (png(file)?.stripped(Frames::Drop, &[]), Coding::Common),
-        Some(Format::JPEG) => (jpeg::stripped(file)?, Coding::Common),
+        Some(Format::JPEG) => (jpeg::stripped(file, true)?, Coding::Common),
         Some(Format::WEBP) => (webp::stripped(file)?, Coding::Common),
         Some(Format::RADIANCE) => (deep::flat_radiance(file)?, Coding::Rgbe),
         _ => return Err(unreadable(file)),
     })
+}
+
+/// A PNG or a JPEG with no word on what its colours are, so that its numbers reach a texture as they are.
+/// `None` if there is nothing to remove.
+pub fn without_color_profile(file: &[u8]) -> Option<Vec<u8>> {
+    const COLOR_CHUNKS: [&[u8; 4]; 4] = [b"iCCP", b"gAMA", b"cHRM", b"cICP"];
+    if Format::of(file) == Some(Format::JPEG) {
+        let has_profile = file.windows(jpeg::ICC.len()).any(|bytes| bytes == jpeg::ICC);
+        return has_profile.then(|| jpeg::stripped(file, false).ok())?;
+    }
+    let (colors, others): (Vec<_>, Vec<_>) =
+        png(file).ok()?.chunks().partition(|chunk| COLOR_CHUNKS.contains(&&chunk.kind));
+    let mut plain = SIGNATURE.to_vec();
+    others.iter().for_each(|chunk| chunk.write(&mut plain));
+    (!colors.is_empty()).then_some(plain)
 }
 
 /// The bytes that [`prepare`] will make, if they can be far more than the file has.

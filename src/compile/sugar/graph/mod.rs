@@ -3,6 +3,7 @@
 //! | Stage | Does |
 //! |---|---|
 //! | [`read`] | Reads the form as a typed [`Graph`](model::Graph), with each pass's whole source |
+//! | [`glsl`] | Turns each GLSL pass into WGSL, with what its [`channels`] read |
 //! | [`scope`] | Says what each undeclared name in a pass stands for: its [`Supply`](scope::Supply) |
 //! | [`prelude`] | Declares those names, and compiles the shader |
 //! | [`plan`] | Works out the textures and buffers from what the entry points really use |
@@ -10,8 +11,10 @@
 //! | [`frames`] | Lists those steps in a frame of the graph's own, or in the document's |
 
 mod bind;
+mod channels;
 mod emit;
 mod frames;
+mod glsl;
 mod hints;
 mod keyboard;
 mod model;
@@ -22,6 +25,7 @@ mod prelude;
 mod read;
 mod scope;
 mod screen;
+mod textures;
 
 use self::frames::Mixing;
 pub use self::keyboard::constants as key_constants;
@@ -48,7 +52,8 @@ fn try_expand(
     storage: &mut Vec<String>,
 ) -> Option<()> {
     let before = reader.log.failures();
-    let graph = read::graph(at, reader)?;
+    let mut graph = read::graph(at, reader)?;
+    glsl::translate(&mut graph, written, reader, out);
     storage.extend(graph.storage_names().map(String::from));
     let scope = Scope::new(&graph, written, reader, out);
     let shaders: Vec<_> =

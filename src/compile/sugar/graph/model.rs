@@ -2,8 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::named::Named;
 use crate::compile::code::Code;
 use crate::compile::place::Place;
+use crate::compile::snippets::Include;
+use crate::compile::surface::ChannelForm;
+use crate::glsl;
 use crate::program::{AddressMode, FilterMode, TextureFormat};
 use crate::wgsl::{Needs, Space, Stage};
 
@@ -18,8 +22,12 @@ pub struct Graph<'a> {
 pub struct Pass<'a> {
     pub at: Place<'a>,
     pub name: String,
-    /// `None` if it has an error.
+    /// `None` if it has an error, or is GLSL that has not been translated yet.
     pub script: Option<Script>,
+    /// Its GLSL, until that is translated.
+    pub glsl: Option<GlslSource>,
+    /// What it reads, if its script was made from GLSL.
+    pub channels: Option<Vec<Channel>>,
     /// Compute code that runs before the first draw.
     pub init: Option<Script>,
     pub picture: Picture,
@@ -41,6 +49,30 @@ pub struct Pass<'a> {
 pub struct Script {
     pub code: Code,
     pub needs: Needs,
+}
+
+/// What a GLSL pass has besides its own text.
+pub struct GlslSource {
+    pub includes: Vec<Include>,
+    pub channels: Vec<ChannelForm>,
+}
+
+/// An input of a GLSL pass.
+pub struct Channel {
+    pub index: usize,
+    pub feed: Feed,
+    pub sampling: Sampling,
+    /// What the GLSL compiler is told of it, leaving aside which way up a pass's picture is stored.
+    pub seen: glsl::Channel,
+}
+
+pub enum Feed {
+    /// The latest finished picture of a pass, or the one before its latest run.
+    Pass {
+        position: usize,
+        is_previous: bool,
+    },
+    Named(Named),
 }
 
 /// What a pass's picture is like, if it has one.
@@ -111,6 +143,19 @@ impl Pass<'_> {
 impl Graph<'_> {
     pub fn scripts(&self) -> impl Iterator<Item = &Script> {
         self.passes.iter().flat_map(Pass::scripts)
+    }
+
+    /// For each pass, whether its picture goes to the canvas. `is_listed` if the document has its own frames.
+    pub fn shown(&self, is_listed: bool) -> Vec<bool> {
+        let can_show = |pass: &Pass<'_>| pass.has_picture() && !pass.picture.is_cube;
+        let last = self.passes.iter().rposition(can_show);
+        // In the graph's own frame, the last pass covers whatever `main` has drawn.
+        let is_main = |pass: &Pass<'_>| is_listed && pass.name == "main" && can_show(pass);
+        self.passes
+            .iter()
+            .enumerate()
+            .map(|(position, pass)| Some(position) == last || is_main(pass))
+            .collect()
     }
 
     /// The names of the storage variables that the passes declare, with repeats.

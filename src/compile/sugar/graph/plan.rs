@@ -80,14 +80,10 @@ struct Readers {
 impl Plan {
     pub fn new(scope: &Scope<'_>, shaders: &[Shaders], mixing: &Mixing<'_>, reader: &mut Reader<'_>) -> Self {
         let passes = &scope.graph.passes;
-        let can_show = |pass: &Pass<'_>| pass.has_picture() && !pass.picture.is_cube;
-        let last = passes.iter().rposition(can_show);
+        let shown = scope.graph.shown(mixing.lists_passes());
         let mut plans: Vec<_> = (0..passes.len())
             .map(|position| {
-                let pass = &passes[position];
-                // In the graph's own frame, the last pass covers whatever `main` has drawn.
-                let is_main = mixing.lists_passes() && pass.name == "main" && can_show(pass);
-                let is_shown = Some(position) == last || is_main;
+                let is_shown = shown[position];
                 PassPlan {
                     is_shown,
                     has_post: is_shown && shaders[position].main.fragment("post").is_some(),
@@ -119,7 +115,7 @@ impl Plan {
         for ((plan, pass), readers) in plans.iter_mut().zip(passes).zip(readers) {
             plan.settle(pass, readers, mixing.lists_passes());
         }
-        if last.is_none() && !mixing.lists_passes() {
+        if !shown.contains(&true) && !mixing.lists_passes() {
             let warning =
                 scope.graph.at.warning("no pass of this graph draws to the canvas, so the picture is blank");
             reader.log.push(warning.hint("add a fragment pass, or write to `screen` in a compute pass"));

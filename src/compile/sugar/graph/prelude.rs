@@ -130,7 +130,9 @@ impl<'p> Prelude<'p> {
             }
             prelude.supplies.push(prelude.supply_own(variable)?);
         }
-        prelude.blend_levels();
+        if scope.graph.passes[position].channels.is_none() {
+            prelude.blend_levels();
+        }
         match needs.declared.iter().find(|(name, _)| prelude.taken.contains(name)) {
             Some((name, span)) => Err(Diagnostic::error(*span, format!("a `pass` provides `{name}` itself"))
                 .code(ErrorCode::NameTaken)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::model::{Graph, Pass, Picture, Sampling, Script, Size};
+use super::model::{GlslSource, Graph, Pass, Picture, Sampling, Script, Size};
 use crate::compile::code::Code;
 use crate::compile::log::Log;
 use crate::compile::place::Place;
@@ -58,14 +58,24 @@ fn pass<'a>(
     shared: Option<&[Include]>,
     reader: &mut Reader<'_>,
 ) -> Pass<'a> {
-    let includes = shared.and_then(|shared| Some([shared, &reader.includes(at)?].concat()));
-    let includes = includes.as_deref();
+    let is_glsl = at.has_glsl();
+    // What the graph includes may be in either language, and a pass takes what is not plainly the other's.
+    let shared =
+        shared.map(|all| all.iter().filter(|it| reader.snippets.is_glsl(it) != Some(!is_glsl)).cloned());
+    let shared = shared.map(Vec::from_iter);
+    let includes = shared.and_then(|shared| Some([shared, reader.includes(at)?].concat()));
+    let (glsl, includes) = match is_glsl {
+        true => (includes.map(|includes| GlslSource { includes, channels: form.channels }), None),
+        false => (None, includes.as_deref()),
+    };
     let init = form.init.map(|text| Code::of_token(text, at.value("init").span(), at.span()));
     let covers = !at.has("workgroups") || at.value("workgroups").0.symbol() == Some("canvas");
     let mut pass = Pass {
         at,
         name: form.name,
         script: includes.and_then(|includes| script(reader.code(at, "code-file")?, includes, reader)),
+        glsl,
+        channels: None,
         init: init.and_then(|code| script(code, includes?, reader)),
         picture: Picture { format: form.format, mipmaps: form.mipmaps, is_cube: form.cube },
         size: form.size.map_or(Size::Scaled(form.scale), Size::Fixed),
@@ -77,12 +87,13 @@ fn pass<'a>(
         images: form.images,
         files: form.file.len(),
     };
-    if pass.script.is_some() {
-        match check_stages(&pass).and_then(|()| check_size(&pass)).and_then(|()| check_format(&pass)) {
+    if pass.script.is_some() || pass.glsl.is_some() {
+        let checks = [check_language, check_stages, check_size, check_format];
+        match checks.iter().try_for_each(|check| check(&pass)) {
             Ok(()) => warn_of_idle_keys(&pass, &mut reader.log),
             Err(error) => {
                 reader.log.push(error);
-                pass.script = None;
+                (pass.script, pass.glsl) = (None, None);
             }
         }
     }
@@ -93,6 +104,22 @@ fn script(code: Code, includes: &[Include], reader: &mut Reader<'_>) -> Option<S
     // Shared source may hold entry points for other shaders, so a pass takes them only if it has none.
     let lacks_entry = !includes.is_empty() && Needs::of(&code.text).stages.is_empty();
     reader.link(code, includes, |stage| lacks_entry && stage != Stage::Vertex).map(Script::new)
+}
+
+/// Refuses what only a pass in the other language can have.
+fn check_language(pass: &Pass<'_>) -> Result<(), Diagnostic> {
+    let error = if pass.glsl.is_some() {
+        let key = ["images", "file", "init"].into_iter().find(|key| pass.at.has(key));
+        key.map(|key| {
+            Diagnostic::error(pass.at.key(key), format!("a GLSL pass cannot have `:{key}`"))
+                .hint("GLSL reads its inputs through children such as `(channel :index 0 :from NAME)`")
+        })
+    } else {
+        pass.at.children("channel").next().map(|channel| {
+            channel.error("only a GLSL pass has channels").hint("WGSL reads a pass or a texture by its name")
+        })
+    };
+    error.map_or(Ok(()), |error| Err(error.code(ErrorCode::Misplaced)))
 }
 
 fn check_stages(pass: &Pass<'_>) -> Result<(), Diagnostic> {

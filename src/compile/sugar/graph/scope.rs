@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::model::{Graph, Pass, Sampling};
+use super::model::{Channel, Feed, Graph, Pass, Sampling};
 use super::named::{self, Named, Resource, Shape};
 use super::params;
 use crate::compile::place::Place;
@@ -11,6 +11,7 @@ use crate::compile::rules::formats::texture_class;
 use crate::compile::sugar::expansion::{Expansion, Offered};
 use crate::compile::surface::Head;
 use crate::compile::top::Top;
+use crate::glsl;
 use crate::program::{Source, ViewDimension};
 use crate::wgsl::{Class, Needs, Stage};
 
@@ -92,6 +93,7 @@ impl<'s> Scope<'s> {
         match word {
             "pngine" => return Some(Supply::Frame),
             "pointer" => return Some(Supply::Input(Source::Pointer)),
+            _ if pass.channels.is_some() => return glsl_supply(position, pass.channels.as_ref()?, word),
             "samp" if !is_own_sampler() => return Some(Supply::Sampler(pass.sampling)),
             "screen" if needs.stages.contains(&Stage::Compute) => return Some(Supply::Screen),
             "postTex" if has_post() => return Some(Supply::Post),
@@ -148,6 +150,24 @@ impl<'s> Scope<'s> {
             has_levels: picture.mipmaps,
             is_multisampled: false,
         })
+    }
+}
+
+/// What `word` stands for in the WGSL that was made from the GLSL of the pass at `own`.
+fn glsl_supply(own: usize, channels: &[Channel], word: &str) -> Option<Supply> {
+    let of_channel = |channel: &Channel| match (glsl::channel_names(channel.index), &channel.feed) {
+        ([_, sampler], _) if word == sampler => Some(Supply::Sampler(channel.sampling)),
+        ([texture, _], _) if word != texture => None,
+        (_, &Feed::Pass { position, is_previous: false }) if position < own => {
+            Some(Supply::Picture(position))
+        }
+        (_, &Feed::Pass { position, .. }) => Some(Supply::Previous(position)),
+        (_, Feed::Named(named)) => Some(Supply::Named(named.clone())),
+    };
+    match word {
+        glsl::DATE => Some(Supply::Input(Source::Date)),
+        glsl::DRAG => Some(Supply::Input(Source::Drag)),
+        _ => channels.iter().find_map(of_channel),
     }
 }
 

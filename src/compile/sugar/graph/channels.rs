@@ -1,0 +1,249 @@
+//! Finds or makes the texture that each `channel` of a GLSL pass reads.
+
+use std::collections::{HashMap, HashSet};
+
+use super::model::{Channel, Feed, Graph, Sampling};
+use super::named::{self, Named, Resource, Shape};
+use super::textures::{self, Texture};
+use crate::compile::place::Place;
+use crate::compile::read::Reader;
+use crate::compile::rules::formats::texture_class;
+use crate::compile::sugar::build::{Spell, form};
+use crate::compile::sugar::expansion::Expansion;
+use crate::compile::surface::{self, ChannelFilter, ChannelWrap};
+use crate::compile::top::Top;
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
+use crate::glsl;
+use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
+use crate::wgsl::Class;
+
+/// The keys that say what a channel reads.
+const SOURCES: [&str; 4] = ["from", "file", "faces", "volume"];
+/// What `:from` may name besides the document's own forms.
+const BUILT_IN: [&str; 3] = ["keyboard", "black", "silence"];
+
+pub struct Channels {
+    named: HashMap<String, Named>,
+    /// The names of the `audio` forms.
+    sounds: HashSet<String>,
+    /// The textures that have been made, by a description of what each holds.
+    made: HashMap<String, Named>,
+}
+
+/// What a channel reads, and how that lies.
+struct Source {
+    feed: Feed,
+    shape: Shape,
+    /// Whether it is a picture of the document's, with its top row first.
+    is_top_down: bool,
+}
+
+impl Channels {
+    pub fn new(written: &[Top<'_>], reader: &Reader<'_>, out: &Expansion) -> Self {
+        let forms = written.iter().map(|top| top.at);
+        let sounds = forms.clone().filter(|at| at.head() == "audio");
+        Self {
+            named: named::resources(forms.chain(out.nodes.iter().map(Place)), &reader.constants),
+            sounds: sounds.filter_map(|at| at.value("name").0.symbol().map(String::from)).collect(),
+            made: HashMap::new(),
+        }
+    }
+
+    /// Binds the channels of the pass at `position`.
+    pub fn bind(
+        &mut self,
+        graph: &Graph<'_>,
+        position: usize,
+        forms: Vec<surface::ChannelForm>,
+        reader: &mut Reader<'_>,
+        out: &mut Expansion,
+    ) -> Option<Vec<Channel>> {
+        let (pass, before) = (&graph.passes[position], reader.log.failures());
+        let (mut channels, mut taken) = (Vec::new(), HashMap::new());
+        for (form, at) in forms.into_iter().zip(pass.at.children("channel")) {
+            if let Some(first) = taken.insert(form.index, at.value("index").span()) {
+                let error = at
+                    .value("index")
+                    .error(format!("this pass has two channels with the index {}", form.index));
+                reader.log.push(error.code(ErrorCode::Repeated).label(first, "the first is here"));
+            }
+            match self.source(graph, &form, at, reader, out) {
+                Ok(source) => channels.push(self.channel(&form, source, pass.sampling)),
+                Err(error) => reader.log.push(error),
+            }
+        }
+        (reader.log.failures() == before).then_some(channels)
+    }
+
+    fn channel(&self, form: &surface::ChannelForm, source: Source, default: Sampling) -> Channel {
+        let filter = match form.filter {
+            None => default.filter,
+            Some(ChannelFilter::Nearest) => FilterMode::Nearest,
+            Some(ChannelFilter::Linear | ChannelFilter::Mipmap) => FilterMode::Linear,
+        };
+        let wrap = match form.wrap {
+            None => default.wrap,
+            Some(ChannelWrap::Clamp | ChannelWrap::ClampToEdge) => AddressMode::ClampToEdge,
+            Some(ChannelWrap::Repeat) => AddressMode::Repeat,
+            Some(ChannelWrap::MirrorRepeat) => AddressMode::MirrorRepeat,
+        };
+        let has_mipmaps = form.filter == Some(ChannelFilter::Mipmap);
+        let is_playing = form.from.as_ref().is_some_and(|name| self.sounds.contains(name));
+        let seen = glsl::Channel {
+            shape: match source.shape.dimension {
+                ViewDimension::Cube => glsl::Shape::Cube,
+                ViewDimension::D3 => glsl::Shape::Volume,
+                _ => glsl::Shape::Flat,
+            },
+            // The rows of a sound's texture are numbered, and have no top or bottom.
+            is_flipped: form.flip != (source.is_top_down && !is_playing),
+            is_nearest: filter == FilterMode::Nearest,
+            has_mipmaps,
+            is_playing,
+        };
+        let sampling = Sampling { filter, wrap, blends_levels: has_mipmaps };
+        Channel { index: form.index as usize, feed: source.feed, sampling, seen }
+    }
+
+    fn source(
+        &mut self,
+        graph: &Graph<'_>,
+        form: &surface::ChannelForm,
+        at: Place<'_>,
+        reader: &mut Reader<'_>,
+        out: &mut Expansion,
+    ) -> Result<Source, Diagnostic> {
+        let key = match SOURCES.into_iter().filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
+            [key] => key,
+            [] => {
+                let error = at.error("this `channel` has nothing to read").code(ErrorCode::Missing);
+                return Err(error.hint("add `:from` and the name of a pass, or `:file \"picture.png\"`"));
+            }
+            [first, second, ..] => {
+                let error =
+                    Diagnostic::error(at.key(second), format!("give `:{first}` or `:{second}`, not both"));
+                return Err(error.code(ErrorCode::Repeated));
+            }
+        };
+        let (value, mipmaps) = (at.value(key), form.filter == Some(ChannelFilter::Mipmap));
+        let description =
+            format!("{:?}", (&form.from, &form.file, &form.faces, &form.volume, form.format, mipmaps));
+        let texture = Texture { name: format!("__channel{}", self.made.len()), origin: at.span(), mipmaps };
+        let format = || match form.format {
+            Some(format) if texture_class(format) != Some(Class::Float) => {
+                Err(unreadable(at.value("format")))
+            }
+            format => Ok(format.unwrap_or(TextureFormat::Rgba8Unorm)),
+        };
+        let named = form.from.as_ref().and_then(|name| self.named.get(name));
+        let is_image = named.is_some_and(|named| named.kind == Resource::Image);
+        if !is_image && !matches!(key, "file" | "faces") {
+            reader.log.extend(at.ignored(&["format"], "unless the channel reads an image"));
+        }
+        let found = match (key, self.made.get(&description)) {
+            (_, Some(made)) => made.clone(),
+            ("from", _) if is_image && (mipmaps || form.format.is_some()) => {
+                texture.of_image(value.spell(), format()?, out)
+            }
+            ("from", _) => match named.is_none().then(|| pass(graph, value)).transpose()?.flatten() {
+                Some(source) => return Ok(source),
+                None => self.resource(graph, value, texture, out)?,
+            },
+            ("file", _) => texture.of_files(&[value], format()?, reader, out)?,
+            ("faces", _) if form.faces.len() != 6 => {
+                let error = value.error(format!("a cube has 6 faces, and this names {}", form.faces.len()));
+                return Err(error.code(ErrorCode::InvalidValue).hint("they are +x, -x, +y, -y, +z and -z"));
+            }
+            ("faces", _) => {
+                texture.of_files(&[0, 1, 2, 3, 4, 5].map(|face| value.item(face)), format()?, reader, out)?
+            }
+            _ => texture.of_volume(value, reader, out)?,
+        };
+        self.made.insert(description, found.clone());
+        let shape = match found.kind {
+            Resource::Texture(shape) | Resource::View(shape) => shape,
+            _ => Shape::FLAT,
+        };
+        let is_top_down = shape.dimension == ViewDimension::D2 && (key == "file" || named.is_some());
+        Ok(Source { feed: Feed::Named(found), shape, is_top_down })
+    }
+
+    /// The texture that `:from` names, if that is no pass.
+    fn resource(
+        &self,
+        graph: &Graph<'_>,
+        at: Place<'_>,
+        texture: Texture,
+        out: &mut Expansion,
+    ) -> Result<Named, Diagnostic> {
+        let name = at.0.symbol().unwrap_or_default();
+        let Some(named) = self.named.get(name) else {
+            return match name {
+                "keyboard" => Ok(textures::keyboard(at.span(), out)),
+                "black" => Ok(textures::black(at.span(), out)),
+                "silence" => Ok(textures::silence(at.span(), out)),
+                _ => Err(self.unknown(graph, name, at.span())),
+            };
+        };
+        let is_plain = |shape: Shape| shape.class == Some(Class::Float) && !shape.is_multisampled;
+        match named.kind {
+            Resource::Image => Ok(named.clone()),
+            Resource::Texture(shape) if is_plain(shape) && shape.dimension == ViewDimension::D2Array => {
+                let view = form("texture-view")
+                    .key("name", &texture.name)
+                    .key("texture", at)
+                    .key("dimension", "cube");
+                out.add(at.span(), view);
+                Ok(Named {
+                    name: texture.name,
+                    kind: Resource::View(Shape { dimension: ViewDimension::Cube, ..shape }),
+                })
+            }
+            Resource::Texture(shape) | Resource::View(shape)
+                if is_plain(shape)
+                    && matches!(
+                        shape.dimension,
+                        ViewDimension::D2 | ViewDimension::Cube | ViewDimension::D3
+                    ) =>
+            {
+                Ok(named.clone())
+            }
+            _ => Err(unreadable(at)),
+        }
+    }
+
+    fn unknown(&self, graph: &Graph<'_>, name: &str, span: Span) -> Diagnostic {
+        let mut known: Vec<_> =
+            graph.positions.keys().chain(self.named.keys()).map(String::as_str).chain(BUILT_IN).collect();
+        known.sort_unstable();
+        Diagnostic::error(span, format!("there is nothing called `{name}` for a channel to read"))
+            .code(ErrorCode::UnknownName)
+            .hint("name a pass, a `texture`, an `image-bitmap`, an `audio` or `keyboard`")
+            .suggest(name, known)
+    }
+}
+
+/// The picture that `:from` names, if it names a pass or `prev_` and a pass.
+fn pass(graph: &Graph<'_>, at: Place<'_>) -> Result<Option<Source>, Diagnostic> {
+    let name = at.0.symbol().unwrap_or_default();
+    let latest = graph.positions.get(name).map(|position| (*position, false));
+    let previous = || Some((*graph.positions.get(name.strip_prefix("prev_")?)?, true));
+    let Some((position, is_previous)) = latest.or_else(previous) else { return Ok(None) };
+    let pass = &graph.passes[position];
+    if !pass.has_picture() {
+        return Err(
+            at.error(format!("the pass `{}` has no picture, since it never names `screen`", pass.name))
+        );
+    }
+    if texture_class(pass.picture.format) != Some(Class::Float) {
+        return Err(unreadable(at));
+    }
+    let dimension = if pass.picture.is_cube { ViewDimension::Cube } else { ViewDimension::D2 };
+    let feed = Feed::Pass { position, is_previous };
+    Ok(Some(Source { feed, shape: Shape { dimension, ..Shape::FLAT }, is_top_down: false }))
+}
+
+fn unreadable(at: Place<'_>) -> Diagnostic {
+    let error = at.error("a channel cannot read this").code(ErrorCode::WrongType);
+    error.hint("it takes a picture, a cube or a volume, in a `unorm` or `float` format and with one sample")
+}

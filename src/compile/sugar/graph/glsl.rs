@@ -1,0 +1,77 @@
+//! Gives each GLSL pass its WGSL, once it is known what its channels read and which way up each picture is.
+//!
+//! WGSL stores a picture top row first, and OpenGL bottom row first. A picture that only GLSL touches is
+//! stored in OpenGL's way, so that it is never turned, and a resize keeps the corner that Shadertoy keeps.
+//! Any other is turned as GLSL writes and reads it.
+
+use std::collections::HashSet;
+
+use super::channels::Channels;
+use super::frames::Mixing;
+use super::model::{Feed, Graph, Script};
+use crate::compile::read::Reader;
+use crate::compile::sugar::build::form;
+use crate::compile::sugar::expansion::Expansion;
+use crate::compile::surface::Head;
+use crate::compile::top::Top;
+use crate::glsl::{self, Entry, Options};
+
+pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
+    if graph.passes.iter().all(|pass| pass.glsl.is_none()) {
+        return;
+    }
+    let bottom_up = bottom_up(graph, written);
+    let mut channels = Channels::new(written, reader, out);
+    let uniforms = written.iter().filter(|top| top.head == Head::Uniform);
+    let mut valued: HashSet<_> =
+        uniforms.filter_map(|top| top.at.value("name").0.symbol().map(String::from)).collect();
+    for position in 0..graph.passes.len() {
+        let Some(source) = graph.passes[position].glsl.take().filter(|_| !reader.log.is_full()) else {
+            continue;
+        };
+        let Some(bound) = channels.bind(graph, position, source.channels, reader, out) else { continue };
+        let mut options = Options::default();
+        for channel in &bound {
+            let mut seen = channel.seen;
+            if let Feed::Pass { position: other, .. } = channel.feed {
+                let picture = &mut graph.passes[other].picture;
+                picture.mipmaps |= seen.has_mipmaps;
+                seen.is_flipped ^= !picture.is_cube && !bottom_up[other];
+            }
+            options.channels[channel.index] = Some(seen);
+        }
+        let pass = &mut graph.passes[position];
+        options.entry = match (pass.picture.is_cube, bottom_up[position]) {
+            (true, _) => Entry::Cubemap,
+            (false, true) => Entry::BottomUpImage,
+            (false, false) => Entry::Image,
+        };
+        let Some(translated) = reader.translate(pass.at, &source.includes, &options) else { continue };
+        for glsl::Uniform { name, initial } in translated.uniforms {
+            if let Some(value) = initial.filter(|_| valued.insert(name.clone())) {
+                out.add(pass.at.span(), form("uniform").key("name", name).key("value", value));
+            }
+        }
+        pass.script = Some(Script::new(translated.code));
+        pass.channels = Some(bound);
+    }
+}
+
+/// For each pass, whether it is GLSL whose picture only GLSL reads.
+fn bottom_up(graph: &Graph<'_>, written: &[Top<'_>]) -> Vec<bool> {
+    let mixing = Mixing::find(graph, written);
+    let words = graph.scripts().flat_map(|script| {
+        let declared = script.needs.unbound.iter().map(|variable| &variable.name);
+        script.needs.values.iter().chain(declared)
+    });
+    let in_wgsl: HashSet<_> =
+        words.flat_map(|word| [word, word.strip_prefix("prev_").unwrap_or(word)]).collect();
+    let each = graph.passes.iter().zip(graph.shown(mixing.lists_passes())).enumerate().map(
+        |(position, (pass, is_shown))| {
+            let is_read =
+                in_wgsl.contains(&*pass.name.replace('-', "_")) || mixing.textures.contains(&position);
+            pass.glsl.is_some() && !is_shown && !is_read
+        },
+    );
+    each.collect()
+}

@@ -1,0 +1,35 @@
+//! What an import gives, or why it cannot.
+
+/// An editable document, and the files that it names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Imported {
+    /// SJON text.
+    pub document: String,
+    /// Each file's name, which has no folder in it, and its bytes. They belong beside the document.
+    pub assets: Vec<(String, Vec<u8>)>,
+    /// What could not be brought over. The document has a comment for each.
+    pub warnings: Vec<String>,
+}
+
+/// Why something cannot be imported. The texts may quote a stranger's.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    /// The input is not what it should be.
+    #[error("{0}")]
+    Invalid(String),
+    /// The input names files that were not supplied.
+    #[error("{} of the files that it uses {} missing", .0.len(), if .0.len() == 1 { "is" } else { "are" })]
+    Missing(Vec<Missing>),
+}
+
+/// A file that an import needs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Missing {
+    /// The name under which it was looked for.
+    pub file: String,
+    /// Where it can be downloaded.
+    pub address: String,
+}

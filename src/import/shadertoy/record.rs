@@ -1,0 +1,173 @@
+//! Shadertoy's JSON, in the spellings of both its API and its site's export.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::import::result::ImportError;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Record {
+    #[serde(default)]
+    pub info: Info,
+    #[serde(rename = "renderpass")]
+    pub tabs: Vec<Tab>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Info {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub username: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Tab {
+    /// Missing in the oldest records, which have only an image.
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    name: Option<String>,
+    pub code: String,
+    #[serde(default)]
+    pub inputs: Vec<Input>,
+    #[serde(default)]
+    outputs: Vec<Output>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Output {
+    #[serde(default)]
+    id: Value,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Input {
+    pub channel: usize,
+    #[serde(default)]
+    id: Value,
+    ctype: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    src: Option<String>,
+    filepath: Option<String>,
+    #[serde(default)]
+    pub sampler: Sampler,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Sampler {
+    pub filter: Option<String>,
+    pub wrap: Option<String>,
+    /// `"true"` in Shadertoy's own JSON, and `true` in that of some other tools.
+    #[serde(default)]
+    vflip: Value,
+}
+
+/// What a tab is for. Tabs run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Common,
+    /// Buffer A is 0.
+    Buffer(u8),
+    Cube,
+    Image,
+    Sound,
+}
+
+/// The ids of the tabs that can be read, in the API and in the site's export.
+const IDS: [(Role, u64, &str); 5] = [
+    (Role::Buffer(0), 257, "4dXGR8"),
+    (Role::Buffer(1), 258, "XsXGR8"),
+    (Role::Buffer(2), 259, "4sXGR8"),
+    (Role::Buffer(3), 260, "XdfGR8"),
+    (Role::Cube, 41, "4dX3Rr"),
+];
+
+impl Role {
+    fn with_id(id: &Value) -> Option<Self> {
+        let is_it =
+            |(_, number, text): &&(Self, u64, &str)| id == number || id == text || *id == number.to_string();
+        IDS.iter().find(is_it).map(|(role, ..)| *role)
+    }
+
+    /// The name of its pass, and of its file.
+    pub fn name(self) -> String {
+        match self {
+            Self::Common => "common".into(),
+            Self::Buffer(index) => format!("buffer-{}", char::from(b'a' + index)),
+            Self::Cube => "cube-a".into(),
+            Self::Image => "image".into(),
+            Self::Sound => "sound".into(),
+        }
+    }
+}
+
+impl Tab {
+    pub fn role(&self) -> Result<Role, ImportError> {
+        let by_id = self.outputs.first().and_then(|output| Role::with_id(&output.id));
+        let letter = self.name.as_deref().and_then(|name| "ABCD".find(name.chars().next_back()?));
+        match self.kind.as_deref().unwrap_or("image") {
+            "common" => Ok(Role::Common),
+            "buffer" => by_id
+                .filter(|role| *role != Role::Cube)
+                .or(letter.map(|index| Role::Buffer(index as u8)))
+                .ok_or_else(|| ImportError::Invalid("it has a buffer that is none of Buffers A to D".into())),
+            "cubemap" => Ok(Role::Cube),
+            "image" => Ok(Role::Image),
+            "sound" => Ok(Role::Sound),
+            other => Err(ImportError::Invalid(format!("it has a tab of the unknown type `{other}`"))),
+        }
+    }
+}
+
+impl Input {
+    pub fn kind(&self) -> &str {
+        self.ctype.as_deref().or(self.kind.as_deref()).unwrap_or_default()
+    }
+
+    /// The path of its file on the site, or a whole address.
+    pub fn source(&self) -> &str {
+        self.src.as_deref().or(self.filepath.as_deref()).unwrap_or_default()
+    }
+
+    /// The tab that it reads. Where the id is unknown, the name of its preview tells.
+    pub fn tab(&self) -> Option<Role> {
+        let preview = self.source().rsplit('/').next().unwrap_or_default();
+        let by_preview = match preview.as_bytes() {
+            [start @ .., digit @ b'0'..=b'3', b'.', b'p', b'n', b'g'] if start == b"buffer0" => {
+                Some(Role::Buffer(digit - b'0'))
+            }
+            b"cubemap00.png" => Some(Role::Cube),
+            _ => None,
+        };
+        Role::with_id(&self.id).or(by_preview)
+    }
+}
+
+impl Sampler {
+    pub fn flips(&self) -> bool {
+        self.vflip == "true" || self.vflip == true
+    }
+}
+
+/// The shaders in a record of the API, in an export of one shader or many, or in a list of records.
+pub fn parse(json: &[u8]) -> Result<Vec<Record>, ImportError> {
+    let invalid =
+        |problem: String| ImportError::Invalid(format!("this is not a Shadertoy record: {problem}"));
+    let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
+    let mut whole: Value = serde_json::from_slice(json).map_err(|error| invalid(error.to_string()))?;
+    if let Some(message) = whole.get("Error").and_then(Value::as_str) {
+        return Err(invalid(format!("it is the API's message \"{message}\"")));
+    }
+    // The export of a whole account wraps its list.
+    let list = match whole.get_mut("shaders").map(Value::take).unwrap_or(whole) {
+        Value::Array(list) if list.is_empty() => return Err(invalid("its list of shaders is empty".into())),
+        Value::Array(list) => list,
+        one => vec![one],
+    };
+    let read = |mut value: Value| {
+        let inner = value.get_mut("Shader").map(Value::take).unwrap_or(value);
+        Record::deserialize(inner).map_err(|error| invalid(error.to_string()))
+    };
+    list.into_iter().map(read).collect()
+}

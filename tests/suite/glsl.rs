@@ -1,0 +1,223 @@
+//! GLSL: the language, bare files, channels, and the limits on a stranger's shader.
+
+use std::collections::HashMap;
+
+use image::Rgba;
+use pngine::Target;
+
+use crate::support::{RgbaImage, Sandbox, assert_near, files};
+
+const RED: [u8; 4] = [255, 0, 0, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
+
+/// The picture of a shader or a document at 4x4 pixels, after draws 0 to 2.
+fn draw(sandbox: &Sandbox, arguments: &str) -> RgbaImage {
+    let ran = sandbox.ok(&format!("render {arguments} -s 4x4 -t 0.5 --fps 4 -o out.png --force"));
+    assert_eq!(ran.stderr, "");
+    sandbox.picture("out.png")
+}
+
+/// A `pass` whose `mainImage` has this body, in which `c` is the colour and `p` the pixel.
+fn pass(name: &str, body: &str, rest: &str) -> String {
+    format!("(pass :name {name} :glsl \"void mainImage(out vec4 c, vec2 p) {{ {body} }}\" {rest})")
+}
+
+/// Saves a picture that is red above and green below.
+fn save_flag(sandbox: &Sandbox, name: &str) {
+    RgbaImage::from_fn(4, 4, |_, y| Rgba(if y < 2 { RED } else { GREEN })).save(sandbox.path(name)).unwrap();
+}
+
+#[track_caller]
+fn assert_red_above_green(picture: &RgbaImage) {
+    assert_eq!([0, 1, 2, 3].map(|y| picture.get_pixel(1, y).0), [RED, RED, GREEN, GREEN]);
+}
+
+#[test]
+fn each_shader_that_checks_itself_passes_plain_and_minified() {
+    let sandbox = Sandbox::new();
+    for path in files("fixtures/glsl", "frag") {
+        sandbox.ok(&format!("pack {} --minify --poster none -o small.png --force", path.display()));
+        for input in [path.to_str().unwrap(), "small.png"] {
+            let [low, high, has_run, _] = draw(&sandbox, input).get_pixel(0, 0).0;
+            let line = u16::from_le_bytes([low, high]);
+            assert_eq!((line, has_run), (0, 255), "a check fails at that line of {path:?}, run as {input}");
+        }
+    }
+}
+
+#[test]
+fn a_main_gets_the_inputs_of_other_viewers_in_each_version() {
+    let sandbox = Sandbox::new();
+    let inputs = "uniform vec2 u_resolution, u_mouse; uniform float u_time;";
+    let color = "vec4(gl_FragCoord.y / u_resolution.y, u_time, u_mouse.y, 0.)";
+    let old = format!(
+        "#ifdef GL_ES\r\nprecision mediump float;\r\n#endif\r\n{inputs} void main() {{ gl_FragColor = {color}; }}"
+    );
+    let new = format!(
+        "\u{FEFF}#version 300 es\n{inputs} layout(location = 0) out vec3 o; void main() {{ o = {color}.rgb; }}"
+    );
+    let data = format!("#version 100\nvoid main()\u{A0}{{ gl_FragData[0] = {color}; }}");
+    for (name, text) in [("old.frag", old), ("new.FS", new), ("data.glsl", data)] {
+        assert_near(draw(sandbox.write(name, text), name).get_pixel(0, 0).0, [223, 128, 0, 255], 1);
+    }
+}
+
+#[test]
+fn a_shaders_own_uniforms_can_be_set() {
+    let sandbox = Sandbox::new();
+    let text = "struct Lamp { bool on; float power; }; uniform Lamp lamp; uniform float level = .2, target;
+        void main() { gl_FragColor = vec4(level, lamp.on ? lamp.power : 0., target, 1); }";
+    sandbox.write("a.frag", text);
+    assert_eq!(draw(&sandbox, "a.frag").get_pixel(0, 0).0, [51, 0, 0, 255]);
+    let set = "a.frag --set level=1 --set lamp.on=1 --set lamp.power=0.4 --set target_=0.6";
+    assert_eq!(draw(&sandbox, set).get_pixel(0, 0).0, [255, 102, 153, 255]);
+    let document = "(uniform :name level :value [0.8] :range [0 1]) (pass-graph (pass :name main :glsl-file \"a.frag\"))";
+    assert_eq!(draw(sandbox.write("a.sjon", document), "a.sjon").get_pixel(0, 0).0, [204, 0, 0, 255]);
+}
+
+#[test]
+fn includes_start_from_their_own_folder_and_errors_point_into_them() {
+    let sandbox = Sandbox::new();
+    let main =
+        "#include \"lib/a.glsl\"\n#include \"./lib/../lib/b.glsl\"\nvoid main() { gl_FragColor = color; }";
+    sandbox
+        .write("art/main.frag", main)
+        .write("art/lib/a.glsl", "#include \"b.glsl\"\nvec4 color = vec4(R, 0, 0, 1);");
+    sandbox.write("art/lib/b.glsl", "#pragma once\nconst float R = 1.;");
+    assert_eq!(draw(&sandbox, "art/main.frag").get_pixel(0, 0).0, RED);
+
+    sandbox.write("art/lib/b.glsl", "#pragma once\n\n#define R bright");
+    let message = sandbox.fails(1, "validate art/main.frag");
+    assert!(message.contains("a.glsl:2:19") && message.contains("b.glsl:3:11"), "{message}");
+    sandbox.write("art/lib/b.glsl", "#include \"a.glsl\"");
+    assert!(sandbox.fails(1, "validate art/main.frag").contains("includes itself"));
+    sandbox
+        .write("art/lib/b.glsl", "#pragma once\n#include \"../../far.glsl\"")
+        .write("far.glsl", "#define R 1");
+    assert!(sandbox.fails(1, "validate art/main.frag").contains("outside"));
+    sandbox.ok("validate art/main.frag --root .");
+}
+
+#[test]
+fn glsl_and_wgsl_see_each_picture_the_right_way_up() {
+    let sandbox = Sandbox::new();
+    save_flag(&sandbox, "flag.png");
+    let wgsl = |name: &str, from: &str| {
+        let code = format!(
+            "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ return textureLoad({from}, vec2u(at.xy), 0); }}"
+        );
+        format!("(pass :name {name} :code \"{code}\")")
+    };
+    let (sample, fetch) = ("c = texture(iChannel0, p / 4.);", "c = texelFetch(iChannel0, ivec2(p), 0);");
+    let passes = [
+        pass("a", sample, "(channel :index 0 :file \"flag.png\")"),
+        pass("b", fetch, "(channel :index 0 :from a)"),
+        wgsl("c", "b"),
+        // The corner of a pixel lies on the edge between two texels, and belongs to the upper one.
+        pass("d", "c = texture(iChannel0, floor(p) / 4.);", "(channel :index 0 :from c :filter nearest)"),
+        pass("e", sample, "(channel :index 0 :from d :flip true)"),
+        pass("f", "c = texelFetch(iChannel0, ivec2(p.x, 4. - p.y), 0);", "(channel :index 0 :from e)"),
+    ];
+    for count in [1, 2, 3, 4, 6] {
+        sandbox.write("a.sjon", format!("(pass-graph {})", passes[..count].concat()));
+        assert_red_above_green(&draw(&sandbox, "a.sjon"));
+    }
+}
+
+#[test]
+fn a_channel_reads_the_latest_finished_picture() {
+    let read = |index| format!("texelFetch(iChannel{index}, ivec2(0), 0).r");
+    let passes = [
+        pass("early", &format!("c.r = {};", read(0)), ":format rgba32float (channel :index 0 :from count)"),
+        pass(
+            "count",
+            &format!("c.r = {} + 1.;", read(0)),
+            ":format rgba32float (channel :index 0 :from count)",
+        ),
+        pass(
+            "main",
+            &format!("c = vec4({}, {}, {}, 0) * 10. / 255.;", read(0), read(1), read(2)),
+            "(channel :index 0 :from early) (channel :index 1 :from count) (channel :index 2 :from prev_early)",
+        ),
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", format!("(pass-graph {})", passes.concat()));
+    assert_eq!(draw(&sandbox, "a.sjon").get_pixel(0, 0).0, [20, 30, 10, 255]);
+}
+
+#[test]
+fn each_texture_function_and_kind_of_channel_gives_its_texels() {
+    let sandbox = Sandbox::new();
+    save_flag(&sandbox, "flag.png");
+    RgbaImage::from_pixel(4, 4, Rgba([0, 0, 255, 255])).save(sandbox.path("blue.png")).unwrap();
+    let header = [b"BIN\n", &[1, 0, 0, 0], &[1, 0, 0, 0], &[2, 0, 0, 0], &[1, 0, 0, 0]].map(|word| *word);
+    sandbox.write("two.bin", [header.as_flattened(), &[51, 255]].concat());
+    sandbox.write("check.glsl", include_str!("../../fixtures/glsl/check.glsl"));
+    sandbox.write("a.glsl", include_str!("../../fixtures/glsl/channels.glsl"));
+    let document = r#"(pass-graph
+      (pass :name sky :cube true :size [8 8] :format rgba16float
+        :glsl "void mainCubemap(out vec4 c, vec2 p, vec3 origin, vec3 ray) { c = vec4(ray, iResolution.x); }")
+      (pass :name main :glsl-file "a.glsl"
+        (channel :index 0 :file "flag.png" :filter mipmap :wrap repeat)
+        (channel :index 1 :faces ["flag.png" "blue.png" "blue.png" "flag.png" "flag.png" "flag.png"] :flip true)
+        (channel :index 2 :volume "two.bin" :filter mipmap)
+        (channel :index 4 :from sky)
+        (channel :index 5 :from silence)
+        (channel :index 6 :file "flag.png" :format r8unorm :flip true)
+        (channel :index 7 :from keyboard)))"#;
+    assert_eq!(draw(sandbox.write("a.sjon", document), "a.sjon").get_pixel(0, 0).0, [0, 0, 255, 255]);
+}
+
+#[test]
+fn the_main_function_may_be_a_macro_or_be_wrapped_by_one() {
+    let sandbox = Sandbox::new();
+    let wrapped = "#define mainImage inner(out vec4, vec2); void mainImage(out vec4 c, vec2 p) { inner(c, p); c = c.grba; } void inner
+        void mainImage(out vec4 c, vec2 p) { c = p.y > 2. ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1); }";
+    for text in ["#define mainImage(c, p) c[int(p.y < 2.)]++", wrapped] {
+        assert_red_above_green(&draw(sandbox.write("a.glsl", text), "a.glsl"));
+    }
+}
+
+#[test]
+fn a_shader_that_would_stall_the_compiler_is_refused() {
+    let levels = |line: &dyn Fn(usize) -> String, count| (0..count).map(line).collect::<String>();
+    let main = |body: String| format!("void main() {{ {body} }}");
+    let doubling = levels(&|n| format!("#define M{n} M{0} M{0}\n", n + 1), 60);
+    let samplers = levels(&|n| format!("sampler2D s{n}, "), 14);
+    let calls = |last: &str| {
+        format!("{}(s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12, s13, {last}, 0);", "NEXT")
+    };
+    let spread = |n: usize| {
+        let body =
+            levels(&|channel| calls(&format!("iChannel{channel}")), 4).replace("NEXT", &format!("f{n}"));
+        format!("void f{}({samplers}int k) {{ {body} }}\n", n + 1)
+    };
+    let cases = [
+        format!("{doubling}#define M60\nM0"),
+        format!("#define F(x) x x\n{}1{}", "F(".repeat(60), ")".repeat(60)),
+        format!("#define F(x) x\n{}1{}", "F(".repeat(50_000), ")".repeat(50_000)),
+        format!("#define P(x) x ## x\n#define Q(x) P(x)\n{}a{}", "Q(".repeat(60), ")".repeat(60)),
+        format!("#if {}1\n#endif", "(".repeat(50_000)),
+        main(format!("{}1;", "(".repeat(50_000))),
+        main("{".repeat(50_000)),
+        main(format!("{}1.;", "- ".repeat(50_000))),
+        main(format!("{}1.;", "iTime + ".repeat(50_000))),
+        main(format!("{}discard;", "if (iTime > 0.) ".repeat(100))),
+        main("float a[100000000];".into()),
+        format!(
+            "struct S0 {{ float a; }};{}",
+            levels(&|n| format!("struct S{} {{ S{n} a, b, c, d; }};", n + 1), 40)
+        ),
+        format!(
+            "void f0({samplers}int k) {{ discard; }}{}{}",
+            levels(&spread, 14),
+            main(format!("f14({}0);", "iChannel0, ".repeat(14)))
+        ),
+    ];
+    for text in cases {
+        let report =
+            pngine::compile("a.frag", text.as_bytes(), &HashMap::new(), &Target::default()).unwrap_err();
+        let first = &report.messages()[0];
+        assert!(first.text.contains("limit"), "{}: {}", &text[..40], first.text);
+    }
+}

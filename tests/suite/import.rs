@@ -1,0 +1,152 @@
+//! `pngine import`, on Shadertoy records that are written here.
+
+use image::Rgba;
+use serde_json::{Value, json};
+
+use crate::support::{RgbaImage, Sandbox};
+
+const RED_ONLY: &str = "0a40562300000000000000000000000000000000000000000000000000000000.png";
+
+fn input(channel: u32, ctype: &str, id: u32, src: &str) -> Value {
+    let sampler = json!({"filter": "nearest", "wrap": "clamp", "vflip": "true", "srgb": "false"});
+    json!({"channel": channel, "ctype": ctype, "id": id, "src": src, "sampler": sampler})
+}
+
+fn tab(kind: &str, output: u32, code: &str, inputs: &[Value]) -> Value {
+    json!({"type": kind, "name": "", "code": code, "inputs": inputs, "outputs": [{"id": output, "channel": 0}]})
+}
+
+fn shader(id: &str, name: &str, tabs: &[Value]) -> Value {
+    json!({"info": {"id": id, "name": name, "username": "ada", "description": "One\r\ntwo"}, "renderpass": tabs})
+}
+
+/// A shader whose tabs are listed out of order. After three draws it is (30, 60, 100).
+fn with_buffers() -> Value {
+    let image = "void mainImage(out vec4 c, vec2 p) {\r\n c = vec4(AT(0).r, AT(1).r, AT(2).r * 255. + AT(2).g, 0) / 255.; }";
+    let inputs = [
+        input(0, "buffer", 257, ""),
+        input(1, "buffer", 258, ""),
+        input(2, "texture", 8, &format!("/media/a/{RED_ONLY}")),
+    ];
+    let tabs = [
+        tab("image", 37, image, &inputs),
+        tab("buffer", 258, "void mainImage(out vec4 c, vec2 p) { c = AT(0) * 2.; }", &inputs[..1]),
+        tab("common", 0, "// CC0\n#define AT(n) texelFetch(iChannel##n, ivec2(0), 0) // no line end", &[]),
+        tab("buffer", 257, "void mainImage(out vec4 c, vec2 p) { c = AT(0) + 10.; }", &inputs[..1]),
+    ];
+    shader("abc123", "A \"toy\") (frame", &tabs)
+}
+
+fn save_media(sandbox: &Sandbox, folder: &str) {
+    let picture = RgbaImage::from_fn(1, 2, |_, y| Rgba([50 + 50 * y as u8, 255, 0, 255]));
+    std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+    picture.save(sandbox.path(folder).join(RED_ONLY)).unwrap();
+}
+
+fn first_pixel(sandbox: &Sandbox, document: &str) -> [u8; 4] {
+    sandbox.ok(&format!("render {document} -s 2x2 -t 2 --fps 1 -o out.png --force"));
+    sandbox.picture("out.png").get_pixel(0, 0).0
+}
+
+#[test]
+fn a_record_becomes_a_short_document_with_its_tabs_untouched() {
+    let (sandbox, toy) = (Sandbox::new(), with_buffers());
+    save_media(sandbox.write("toy.json", json!({"Shader": toy}).to_string()), "stock");
+    assert_eq!(sandbox.ok("import toy.json --media stock").stderr, "");
+    let document = r#"(meta
+  :title "A \"toy\") (frame"
+  :author "ada"
+  :url "https://www.shadertoy.com/view/abc123"
+  :license "CC0 1.0"
+  :description """One
+two""")
+
+(pass-graph
+  (pass :name buffer-a :glsl-file "toy-buffer-a.glsl" :include ["toy-common.glsl"] :format rgba32float
+    (channel :index 0 :filter nearest :from buffer-a))
+  (pass :name buffer-b :glsl-file "toy-buffer-b.glsl" :include ["toy-common.glsl"] :format rgba32float
+    (channel :index 0 :filter nearest :from buffer-a))
+  (pass :name image :glsl-file "toy-image.glsl" :include ["toy-common.glsl"]
+    (channel :index 0 :filter nearest :from buffer-a)
+    (channel :index 1 :filter nearest :from buffer-b)
+    (channel :index 2 :filter nearest :file "media-0a405623.png" :format r8unorm)))
+"#;
+    assert_eq!(String::from_utf8(sandbox.read("toy.sjon")).unwrap(), document);
+    assert_eq!(sandbox.read("toy-image.glsl"), toy["renderpass"][0]["code"].as_str().unwrap().as_bytes());
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [30, 60, 100, 255]);
+
+    sandbox.write("toy-image.glsl", "// my work");
+    assert!(sandbox.fails(1, "import toy.json --media stock").contains("toy-image.glsl is in the way"));
+    assert_eq!(sandbox.read("toy-image.glsl"), b"// my work");
+}
+
+#[test]
+fn the_sites_export_gives_a_document_for_each_shader() {
+    let spelled =
+        with_buffers().to_string().replace("\"ctype\"", "\"type\"").replace("\"src\"", "\"filepath\"");
+    let spelled = spelled.replace(":257", ":\"4dXGR8\"").replace(":258", ":\"XsXGR8\"");
+    let plain =
+        shader("x", "../Plain", &[tab("image", 37, "void mainImage(out vec4 c, vec2 p) { c.b = 1.; }", &[])]);
+    let sandbox = Sandbox::new();
+    save_media(sandbox.write("all.json", format!("\u{FEFF}[{spelled}, {plain}, {plain}]")), "");
+    sandbox.ok("import all.json -o pieces");
+    assert_eq!(first_pixel(&sandbox, "pieces/a-toy-frame.sjon"), [30, 60, 100, 255]);
+    assert_eq!(first_pixel(&sandbox, "pieces/plain.sjon"), [0, 0, 255, 255]);
+    assert!(String::from_utf8(sandbox.read("pieces/3-plain.sjon")).unwrap().contains("CC BY-NC-SA 3.0"));
+    sandbox.ok("import all.json --only abc123 -o one.sjon");
+    assert_eq!(first_pixel(&sandbox, "one.sjon"), [30, 60, 100, 255]);
+}
+
+#[test]
+fn missing_media_is_listed_and_nothing_is_written() {
+    let inputs = [input(0, "texture", 1, "/media/a/wood.jpg"), input(1, "cubemap", 2, "/media/a/sky.png")];
+    let sandbox = Sandbox::new();
+    sandbox.write("toy.json", shader("x", "", &[tab("image", 37, "", &inputs)]).to_string());
+    let message = sandbox.fails(1, "import toy.json");
+    for file in ["wood.jpg", "sky.png", "sky_5.png"] {
+        assert!(message.contains(&format!("https://www.shadertoy.com/media/a/{file}")), "{message}");
+    }
+    assert_eq!(sandbox.list(), ["toy.json"]);
+}
+
+#[test]
+fn live_inputs_become_black_or_silent_with_a_warning() {
+    let inputs =
+        [input(0, "video", 1, "/media/a/x.webm\n(frame"), input(1, "webcam", 2, ""), input(2, "mic", 3, "")];
+    let code = "void mainImage(out vec4 c, vec2 p) {
+        c = texture(iChannel0, p).argb + texture(iChannel1, p).rgba + texture(iChannel2, vec2(.75)).ggrg; }";
+    let sandbox = Sandbox::new();
+    sandbox.write("toy.json", shader("x", "", &[tab("image", 37, code, &inputs)]).to_string());
+    assert_eq!(sandbox.ok("import toy.json").stderr.matches("warning").count(), 3);
+    assert_eq!(String::from_utf8(sandbox.read("toy.sjon")).unwrap().matches("; This was").count(), 3);
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [255, 0, 128, 255]);
+}
+
+#[test]
+fn a_colour_profile_does_not_change_a_textures_numbers() {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 1, 1);
+    encoder.set_source_gamma(png::ScaledFloat::new(1.0));
+    encoder.write_header().unwrap().write_image_data(&[100]).unwrap();
+    let code = "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p); }";
+    let record = shader("x", "", &[tab("image", 37, code, &[input(0, "texture", 1, "/media/a/noise.png")])]);
+    let sandbox = Sandbox::new();
+    sandbox.write("noise.png", file).write("toy.json", record.to_string()).ok("import toy.json");
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [100, 100, 100, 255]);
+}
+
+#[test]
+fn what_is_no_record_is_refused_by_its_cause() {
+    let cases = [
+        (r#"{"Error": "Shader not found"}"#, "Shader not found"),
+        (r#"{"Shader": {"info": {"#, "line 1 column"),
+        (r#"{"name": "package"}"#, "renderpass"),
+        ("[]", "empty"),
+        (r#"{"renderpass": [{"type": "hologram", "code": ""}]}"#, "hologram"),
+    ];
+    let sandbox = Sandbox::new();
+    for (text, cause) in cases {
+        let message = sandbox.write("toy.json", text).fails(1, "import toy.json");
+        assert!(message.contains(cause), "{message}");
+    }
+}
