@@ -152,7 +152,7 @@ fn keys(owner: Owner<'_, '_>) -> Vec<Completion> {
         Some(Completion {
             snippet: (!has_value).then(|| pair(key, 1)),
             detail: compile::expected(key.field, key.ty).replace('`', ""),
-            documentation: describe::key(owner.production.head, key),
+            documentation: describe::key(owner.production, key),
             ..Completion::new(format!(":{word}"), Kind::Key)
         })
     };
@@ -206,7 +206,7 @@ fn wanted_heads(document: &Document, owner: Owner<'_, '_>, key: Key<'_>) -> Hash
         document.named.iter().map(|form| form.head).filter(|head| *head != "define").collect();
     let heads = || walk::forms_in(None).into_iter().map(|form| form.head).chain(all.iter().copied());
     let stem = key.word.trim_end_matches('s');
-    let meaning = manual::key(owner.production.head, key.word).unwrap_or_default();
+    let meaning = manual::key(owner.production, key.word).unwrap_or_default();
     let called: HashSet<_> = heads().filter(|head| head.split('-').any(|part| part == stem)).collect();
     let named = heads().filter(|head| manual::mentions(meaning, head)).collect();
     [called, named].into_iter().find(|heads| !heads.is_empty()).unwrap_or(all)

@@ -16,12 +16,12 @@ pub fn form(production: &Production) -> String {
     let children = walk::forms_in(Some(production)).iter().map(|child| format!("`{}`", child.head)).collect();
     let lists = [("Needs", keys(true)), ("Takes", keys(false)), ("Holds", children)];
     let lists = lists.iter().filter(|(_, list)| !list.is_empty());
-    let meaning = manual::form(production.head, production.parent).map(String::from);
+    let meaning = manual::form(production).map(String::from);
     paragraphs(meaning.into_iter().chain(lists.map(|(verb, list)| format!("{verb} {}.", list.join(", ")))))
 }
 
 /// A key's meaning, values and default, in Markdown.
-pub fn key(head: &str, key: Key<'_>) -> String {
+pub fn key(form: &Production, key: Key<'_>) -> String {
     let Key { word, field, ty } = key;
     let mut takes = format!("Takes {}", expected(field, ty));
     // The rule that no number at all keeps is the whole range.
@@ -37,7 +37,7 @@ pub fn key(head: &str, key: Key<'_>) -> String {
         (Some(default), _) => format!(" Default: `{default}`."),
         (None, _) => " Optional.".into(),
     };
-    paragraphs(manual::key(head, word).map(String::from).into_iter().chain([format!("{takes}.{absent}")]))
+    paragraphs(manual::key(form, word).map(String::from).into_iter().chain([format!("{takes}.{absent}")]))
 }
 
 /// Whether a document must give this key. A name is optional only in the bytecode.

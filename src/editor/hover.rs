@@ -36,13 +36,12 @@ fn in_form(document: &Document, span: Span, site: Site<'_, '_>) -> Option<String
         }
         Site::Key { owner, word } => {
             let (head, key) = (owner.production.head, walk::key(owner.production, word)?);
-            titled(format!("({head} :{word} …)"), describe::key(head, key))
+            titled(format!("({head} :{word} …)"), describe::key(owner.production, key))
         }
         Site::Function(name) => titled(format!("({name} …)"), manual::function(name)?),
         Site::Value { owner, key, .. } if key.words().contains(&document.sources.text(span)) => {
             let word = document.sources.text(span);
-            let meaning =
-                manual::member(key.word, word).or_else(|| manual::key(owner.production.head, key.word));
+            let meaning = manual::member(key.word, word).or_else(|| manual::key(owner.production, key.word));
             titled(format!(":{} {word}", key.word), meaning?.into())
         }
         Site::Value { .. } | Site::Operand { .. } => declaration(document, span),

@@ -6,6 +6,8 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use crate::compile::surface::{self, Production};
+
 /// The pages that describe the language, one after another. `build.rs` gathers them.
 const PAGES: &str = include_str!(concat!(env!("OUT_DIR"), "/manual.md"));
 
@@ -105,22 +107,27 @@ fn sentences() -> impl Iterator<Item = &'static str> {
 }
 
 /// What a form is.
-pub fn form(head: &str, parent: Option<&str>) -> Option<&'static str> {
+pub fn form(&Production { head, parent, .. }: &Production) -> Option<&'static str> {
     let is_here = |row: &&Row| parent.map_or(row.cells[1].is_empty(), |parent| row.is_about(parent));
-    let mut glossary = rows().filter(|row| row.header.starts_with("| Form | In |") && row.explains(head));
+    let glossary = || rows().filter(|row| row.header.starts_with("| Form | In |") && row.explains(head));
     let introduces = |sentence: &&str| {
         let opening = sentence.split('`').next().unwrap_or_default();
         matches!(opening, "" | "A " | "An ") && words(sentence).next() == Some(head)
     };
     let is_listed = |row: &&Row| words(&row.cells[0]).next() == Some(head) && row.explains(head);
-    (glossary.find(is_here).map(Row::meaning))
+    (glossary().find(is_here).or_else(|| glossary().next()).map(Row::meaning))
         .or_else(|| sentences().find(introduces))
         .or_else(|| rows().find(is_listed).map(Row::meaning))
         .or_else(|| sentences().find(|sentence| mentions(sentence, head)))
 }
 
-/// What a key of a form means.
-pub fn key(head: &str, key: &str) -> Option<&'static str> {
+/// What a key of a form means. A child such as `set` may borrow the keys of the forms around it.
+pub fn key(form: &Production, key: &str) -> Option<&'static str> {
+    let grandparent = || surface::grammar().into_iter().find(|it| Some(it.head) == form.parent)?.parent;
+    key_of(form.head, key).or_else(|| key_of(form.parent?, key)).or_else(|| key_of(grandparent()?, key))
+}
+
+fn key_of(head: &str, key: &str) -> Option<&'static str> {
     let key = format!(":{key}");
     let mentioning = || SECTIONS.iter().filter(|section| section.words.contains(&key));
     let sections = || mentioning().filter(|section| section.words.contains(head));
@@ -203,11 +210,12 @@ mod tests {
     fn the_manual_explains_every_form_key_and_function() {
         let mut unexplained: Vec<_> =
             functions().filter(|it| super::function(it).is_none()).map(String::from).collect();
-        for surface::Production { head, parent, types } in surface::grammar() {
-            unexplained.extend(super::form(head, parent).is_none().then(|| head.into()));
+        for form in &surface::grammar() {
+            let surface::Production { head, types, .. } = form;
+            unexplained.extend(super::form(form).is_none().then(|| head.to_string()));
             // The name of a limit says all that there is to say.
-            let fields = types.iter().flat_map(|ty| ty.fields()).filter(|_| head != "limits");
-            let keys = fields.flat_map(|field| field.keys()).filter(|key| super::key(head, key).is_none());
+            let fields = types.iter().flat_map(|ty| ty.fields()).filter(|_| *head != "limits");
+            let keys = fields.flat_map(|field| field.keys()).filter(|key| super::key(form, key).is_none());
             unexplained.extend(keys.map(|key| format!("{head} :{key}")));
         }
         assert!(unexplained.is_empty(), "docs/editors.md says how to explain {unexplained:?}");
