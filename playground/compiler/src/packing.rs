@@ -1,0 +1,92 @@
+//! Pieces to PNGs and pages, and other files to pieces, as the command's verbs of those names do it.
+
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail};
+use pngine::import::{ImportError, Imported, Shadertoy};
+use pngine::{Meta, Png, Program, Target, editor, page};
+use serde_json::{Value, json};
+
+use crate::editing;
+use crate::piece::Piece;
+
+/// JSON, and the buffers that go with it.
+pub type Answer = (Value, Vec<Vec<u8>>);
+
+/// The diagnostics and, if there is a program, a PNG that holds it.
+pub fn compile(piece: &Piece) -> anyhow::Result<Answer> {
+    Ok(match piece.compile() {
+        Ok(compiled) => {
+            (editing::diagnostics(piece, &compiled.warnings), vec![compiled.program.embed(&one_pixel()?)?])
+        }
+        Err(report) => (editing::diagnostics(piece, &report), Vec::new()),
+    })
+}
+
+fn one_pixel() -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    png::Encoder::new(&mut file, 1, 1).write_header()?.write_image_data(&[0])?;
+    Ok(file)
+}
+
+pub fn pack(piece: &Piece, poster: &[u8], minify: bool) -> anyhow::Result<Answer> {
+    let compiled = piece.compile()?;
+    let program = if minify { compiled.program.minify(&Target::default()).program } else { compiled.program };
+    Ok((Value::Null, vec![program.embed(poster)?]))
+}
+
+pub fn page(png: &[u8], name: &str) -> anyhow::Result<String> {
+    Ok(page::export(&Program::from_png(png)?, png, name))
+}
+
+pub fn unpack(file: &[u8], stem: &str) -> anyhow::Result<Answer> {
+    let is_page = Png::parse(file).is_err() && file.trim_ascii_start().starts_with(b"<");
+    let program = if is_page { Program::from_png(&page::extract(file)?) } else { Program::from_png(file) }?;
+    let unpacked = program.unpack(stem);
+    let (mut json, buffers) = files((format!("{stem}.sjon"), unpacked.document.into()), unpacked.assets, &[]);
+    let Meta { title, author, license, url, description, .. } = program.meta();
+    json["meta"] =
+        json!({"title": title, "author": author, "license": license, "url": url, "description": description});
+    Ok((json, buffers))
+}
+
+/// Imports the main file of `given`.
+pub fn import(mut given: Piece) -> anyhow::Result<Answer> {
+    let name = given.main.clone();
+    let bytes = given.files.remove(&name).context("there is no file to import")?;
+    // A bare shader is a piece as it stands.
+    if editor::is_shader(&name) {
+        return Ok(files((name, bytes), given.files.into_iter().collect(), &[]));
+    }
+    let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
+    let Imported { document, assets, warnings, .. } = shadertoy(&bytes, &stem, &given)?;
+    Ok(files((format!("{stem}.sjon"), document.into()), assets, &warnings))
+}
+
+fn shadertoy(record: &[u8], stem: &str, media: &Piece) -> anyhow::Result<Imported> {
+    let toys = Shadertoy::parse(record)?;
+    let Some(first) = toys.first() else { bail!("it holds no shader") };
+    let mut imported = first.import(stem, media).map_err(|error| match error {
+        ImportError::Missing(files) => {
+            let list: String = files.iter().map(|it| format!("\n{} ({})", it.file, it.address)).collect();
+            anyhow!("download these files, and drop them together with it:{list}")
+        }
+        other => other.into(),
+    })?;
+    if toys.len() > 1 {
+        imported
+            .warnings
+            .push(format!("this is the first of {} shaders; `pngine import` takes them all", toys.len()));
+    }
+    Ok(imported)
+}
+
+/// A piece: a list of its files with the main one first, and a buffer for each.
+fn files(main: (String, Vec<u8>), others: Vec<(String, Vec<u8>)>, notes: &[String]) -> Answer {
+    let entry = |(name, bytes): (String, Vec<u8>)| {
+        let is_text = (name.ends_with(".sjon") || editor::is_shader(&name)) && str::from_utf8(&bytes).is_ok();
+        (json!({"name": name, "isText": is_text}), bytes)
+    };
+    let (listed, buffers): (Vec<_>, _) = [main].into_iter().chain(others).map(entry).unzip();
+    (json!({"files": listed, "notes": notes}), buffers)
+}
