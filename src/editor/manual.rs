@@ -121,10 +121,15 @@ pub fn form(&Production { head, parent, .. }: &Production) -> Option<&'static st
         .or_else(|| sentences().find(|sentence| mentions(sentence, head)))
 }
 
-/// What a key of a form means. A child such as `set` may borrow the keys of the forms around it.
+/// What a key of a form means. A child such as `set` may borrow the keys of a form that can hold it.
 pub fn key(form: &Production, key: &str) -> Option<&'static str> {
-    let grandparent = || surface::grammar().into_iter().find(|it| Some(it.head) == form.parent)?.parent;
-    key_of(form.head, key).or_else(|| key_of(form.parent?, key)).or_else(|| key_of(grandparent()?, key))
+    let anywhere = || {
+        surface::grammar()
+            .into_iter()
+            .filter(|it| it.head == form.head)
+            .find_map(|it| key_of(it.parent?, key))
+    };
+    key_of(form.head, key).or_else(|| key_of(form.parent?, key)).or_else(anywhere)
 }
 
 fn key_of(head: &str, key: &str) -> Option<&'static str> {
