@@ -110,6 +110,10 @@ pub const CANVAS_SIDE: u32 = 8192;
 
 /// Frames in one recording: three days' worth at 60 a second.
 pub const RECORDING_FRAMES: u64 = 1 << 24;
+/// How many times as large, each way, the canvas of a supersampled picture may be.
+pub const SUPERSAMPLING: u32 = 16;
+/// Moments that motion blur may average into one frame.
+pub const BLUR_MOMENTS: u32 = 1024;
 /// Bytes of ffmpeg's messages that are kept to be shown.
 pub const FFMPEG_MESSAGE_BYTES: usize = 4096;
 

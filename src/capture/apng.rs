@@ -1,31 +1,52 @@
-//! Writes the chunks of an APNG, or of one frame alone, as a stream.
+//! Writes the chunks of an APNG as a stream.
 //!
-//! A frame replaces the region that changed and leaves the rest, so nothing is blended or disposed of.
-//! The number of frames is known at the start, so the output need not be able to seek.
+//! A frame covers the region that changed and leaves the rest, so nothing is disposed of. The number of frames is
+//! known at the start, so the output need not be able to seek.
 
 use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
 
 use super::compress::Compressor;
+use super::palette::{CLEAR, Palette};
 use super::pipeline::{self, Frame};
-use super::pixels::{Layout, Source};
+use super::pixels::{Channels, Layout, Region, Source};
+use super::png::{self, words};
+use super::screen::{self, Screen};
 use super::{CaptureError, Clip};
-use crate::container::{Chunk, PROGRAM, SIGNATURE};
+use crate::container::Chunk;
 use crate::engine::EngineError;
 use crate::limits;
 
-pub struct Animation {
+/// What a frame does to the pixels under it. The values are APNG's.
+#[derive(Clone, Copy)]
+enum Blend {
+    Replace = 0,
+    Over = 1,
+}
+
+pub struct Animation<'a> {
+    /// Of the frames that it is given.
     layout: Layout,
     frames: u32,
     /// A numerator and a denominator of 16 bits each.
     delay: u32,
-    program: Option<Vec<u8>>,
+    /// The program's chunks, if it is a packed file.
+    program: &'a [u8],
+    palette: Option<&'a Palette>,
+    screen: Mutex<Screen>,
 }
 
-impl Animation {
-    /// `program` is the data of a `pnGp` chunk.
-    pub fn new(layout: Layout, clip: &Clip, program: Option<Vec<u8>>) -> Result<Self, CaptureError> {
+impl<'a> Animation<'a> {
+    /// A lossless animation, with the finished chunks of `program` in it.
+    pub fn new(layout: Layout, clip: &Clip, program: &'a [u8]) -> Result<Self, CaptureError> {
         let (numerator, denominator) = clip.delay(u16::MAX.into())?;
-        Ok(Self { layout, frames: clip.frame_count() as u32, delay: numerator << 16 | denominator, program })
+        let (frames, delay) = (clip.frame_count() as u32, numerator << 16 | denominator);
+        Ok(Self { layout, frames, delay, program, palette: None, screen: Mutex::default() })
+    }
+
+    /// Reduces the frames, which must have four bytes to a pixel, to those colours.
+    pub fn with_palette(self, palette: &'a Palette) -> Self {
+        Self { palette: Some(palette), ..self }
     }
 
     pub fn write(
@@ -36,38 +57,32 @@ impl Animation {
         let mut written = 0_usize;
         let write = |_, chunks: Vec<u8>| {
             written = written.saturating_add(chunks.len());
-            if self.program.is_some() && written > limits::PNG_BYTES {
+            if !self.program.is_empty() && written > limits::PNG_BYTES {
                 let limit = limits::PNG_BYTES >> 20;
                 let message = format!("it passes the limit of {limit} MiB for a packed PNG; make it shorter");
                 return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
             }
             out.write_all(&chunks)
         };
-        pipeline::run(self.layout, frames, |compressor, frame| self.chunks(compressor, &frame), write)?;
+        pipeline::run(self.layout, frames, |compressor, frame| self.chunks(compressor, frame), write)?;
         Ok(out.flush()?)
     }
 
     /// A frame's part of the file. The first has the header too, and the last has the end.
-    fn chunks(&self, compressor: &mut Compressor, frame: &Frame) -> Vec<u8> {
-        const LOOP_FOR_EVER: u32 = 0;
-        const KEEP_AND_REPLACE: [u8; 2] = [0, 0];
+    fn chunks(&self, compressor: &mut Compressor, frame: Frame) -> Vec<u8> {
+        const DISPOSE_OF_NOTHING: u8 = 0;
 
-        let (layout, index) = (self.layout, frame.index as u32);
-        let region = frame.previous().map_or(layout.whole(), |before| layout.changed(&before, &frame.pixels));
-        let stream = compressor.compress(layout, &frame.pixels, &region);
-        let mut file = Vec::with_capacity(stream.len() + 128);
-        if index == 0 {
-            start(layout, &mut file);
-            self.program.iter().for_each(|program| Chunk::new(PROGRAM, program).write(&mut file));
-            Chunk::new(*b"acTL", &words([self.frames, LOOP_FOR_EVER])).write(&mut file);
-        }
+        let index = frame.index as u32;
+        let (region, blend, stream) = self.compress(compressor, frame);
+        let mut file = if index == 0 { self.head() } else { Vec::new() };
+        file.reserve(stream.len() + 128);
         // `fcTL` and `fdAT` chunks share one count, which the first frame's `IDAT` has no part in.
         let sequence = (2 * index).saturating_sub(1);
         let [width, height, x, y] =
             [region.columns.len(), region.rows.len(), region.columns.start, region.rows.start]
                 .map(|pixels| pixels as u32);
         let mut control = words([sequence, width, height, x, y, self.delay]);
-        control.extend(KEEP_AND_REPLACE);
+        control.extend([DISPOSE_OF_NOTHING, blend as u8]);
         Chunk::new(*b"fcTL", &control).write(&mut file);
         match index {
             0 => Chunk::new(*b"IDAT", stream).write(&mut file),
@@ -78,33 +93,54 @@ impl Animation {
         }
         file
     }
+
+    /// The layout of the pixels in the file.
+    fn stored(&self) -> Layout {
+        Layout { channels: self.palette.map_or(self.layout.channels, |_| Channels::Byte), ..self.layout }
+    }
+
+    fn head(&self) -> Vec<u8> {
+        const LOOP_FOR_EVER: u32 = 0;
+
+        let mut file = png::start(&png::header(self.stored()));
+        // ffmpeg takes a file for a still unless it finds `acTL` in the first bytes.
+        Chunk::new(*b"acTL", &words([self.frames, LOOP_FOR_EVER])).write(&mut file);
+        file.extend(self.program);
+        file.extend(png::srgb_chunk());
+        if let Some(palette) = self.palette {
+            let alphas: Vec<_> = palette.colors.iter().map(|color| color[3]).collect();
+            Chunk::new(*b"PLTE", &palette.rgb()).write(&mut file);
+            Chunk::new(*b"tRNS", &alphas).write(&mut file);
+        }
+        file
+    }
+
+    fn compress<'c>(&self, compressor: &'c mut Compressor, mut frame: Frame) -> (Region, Blend, &'c [u8]) {
+        let (layout, stored) = (self.layout, self.stored());
+        let (pixels, before) = (frame.pixels.clone(), frame.previous());
+        let changed = || before.as_ref().map_or(layout.whole(), |before| layout.changed(before, &pixels));
+        let (region, blend, indices) = match self.palette {
+            None => (changed(), Blend::Replace, None),
+            // Painting over a pixel cannot make it transparent again.
+            Some(palette) if layout.channels == Channels::Rgba => {
+                (changed(), Blend::Replace, Some(screen::draft(palette, pixels.colors(), None)))
+            }
+            Some(palette) => {
+                let before = before.as_ref().map(|before| before.colors());
+                let mut indices = screen::draft(palette, pixels.colors(), before);
+                frame.in_order(|| {
+                    let mut screen = self.screen.lock().unwrap_or_else(PoisonError::into_inner);
+                    screen.paint(&mut indices, palette, pixels.colors());
+                });
+                (stored.changed(&vec![CLEAR; indices.len()], &indices), Blend::Over, Some(indices))
+            }
+        };
+        let stream = compressor.compress(stored, indices.as_deref().unwrap_or(&pixels), &region);
+        (region, blend, stream)
+    }
 }
 
 /// One frame as a plain PNG.
 pub fn single(layout: Layout, compressor: &mut Compressor, pixels: &[u8]) -> Vec<u8> {
-    still(&header(layout), compressor.compress(layout, pixels, &layout.whole()))
-}
-
-/// A PNG with that header and that zlib stream.
-pub fn still(header: &[u8], stream: &[u8]) -> Vec<u8> {
-    let mut file = SIGNATURE.to_vec();
-    for chunk in [Chunk::new(*b"IHDR", header), Chunk::new(*b"IDAT", stream), Chunk::new(*b"IEND", &[])] {
-        chunk.write(&mut file);
-    }
-    file
-}
-
-fn start(layout: Layout, file: &mut Vec<u8>) {
-    file.extend(SIGNATURE);
-    Chunk::new(*b"IHDR", &header(layout)).write(file);
-}
-
-/// Eight bits a channel, not interlaced.
-pub fn header(Layout { size, channels }: Layout) -> Vec<u8> {
-    let color_type = if channels.count() == 3 { 2 } else { 6 };
-    [words([size.width, size.height]), vec![8, color_type, 0, 0, 0]].concat()
-}
-
-fn words<const N: usize>(words: [u32; N]) -> Vec<u8> {
-    words.into_iter().flat_map(u32::to_be_bytes).collect()
+    png::tagged(png::still(&png::header(layout), compressor.compress(layout, pixels, &layout.whole())))
 }

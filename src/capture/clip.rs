@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::CaptureError;
+use crate::engine::{Date, Inputs};
 use crate::limits;
 
 /// A stretch of a program's whole run.
@@ -52,13 +53,23 @@ impl Clip {
 
     /// The seconds that a frame is shown for, as a numerator and a denominator from 1 to `most`.
     pub(super) fn delay(&self, most: u32) -> Result<(u32, u32), CaptureError> {
-        fraction(self.rate().recip(), most).ok_or_else(|| {
-            CaptureError::Request(format!("this format cannot hold {} frames a second", self.rate()))
-        })
+        fraction(self.rate().recip(), most).ok_or_else(|| self.unfit_rate())
+    }
+
+    pub(super) fn unfit_rate(&self) -> CaptureError {
+        CaptureError::Request(format!("this format cannot hold {} frames a second", self.rate()))
+    }
+
+    /// The same stretch with one frame for each `step` of these, if that gives it the very same length.
+    pub(super) fn thinned(&self, step: u32) -> Option<Self> {
+        let (every, step) = (self.every.checked_mul(step)?, u64::from(step));
+        let first = self.frames.start / step;
+        let frames = first..first + self.frame_count() / step;
+        self.frame_count().is_multiple_of(step).then_some(Self { fps: self.fps, every, frames })
     }
 
     pub(super) fn schedule(&self) -> Schedule {
-        Schedule { fps: self.fps, every: self.every.into(), frames: self.frames() }
+        Schedule { fps: self.fps, every: self.every.into(), frames: self.frames(), date: Date::DEFAULT }
     }
 }
 
@@ -68,12 +79,20 @@ pub struct Schedule {
     pub fps: f64,
     pub every: u64,
     pub frames: Range<u64>,
+    /// At time 0.
+    pub date: Date,
 }
 
 impl Schedule {
     pub fn still(time: f64, fps: f64) -> Result<Self, CaptureError> {
         let draw = nearest(time, fps)?;
-        Ok(Self { fps, every: 1, frames: draw..draw + 1 })
+        Ok(Self { fps, every: 1, frames: draw..draw + 1, date: Date::DEFAULT })
+    }
+
+    /// What a draw is told, `delay` seconds after its own time.
+    pub fn inputs(&self, draw: u64, delay: f64) -> Inputs {
+        let time = draw as f64 / self.fps + delay;
+        Inputs { delta: 1.0 / self.fps, date: self.date.after(time), ..Inputs::at(time) }
     }
 }
 

@@ -116,8 +116,8 @@ fn bands(rows: &Range<usize>, height: usize) -> impl Iterator<Item = Range<usize
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::capture::apng;
     use crate::capture::pixels::Channels;
+    use crate::capture::png;
     use crate::program::Size;
 
     const LAYOUT: Layout = Layout { size: Size::new(200, 120), channels: Channels::Rgb };
@@ -142,10 +142,10 @@ mod tests {
     #[test]
     fn every_filter_decodes_to_the_picture() {
         let pixels = picture(|x, y| noise(x + 1000 * y));
-        for filter in [Filter::None, Filter::Sub, Filter::Up, Filter::Paeth] {
+        for filter in [Filter::None, Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth] {
             let (mut compressor, whole) = (Compressor::default(), LAYOUT.whole());
             compressor.filter(LAYOUT, &pixels, &whole, filter, [whole.rows.clone()]);
-            let file = apng::still(&apng::header(LAYOUT), compressor.deflate(Effort::Glance));
+            let file = png::still(&png::header(LAYOUT), compressor.deflate(Effort::Glance));
             assert!(image::load_from_memory(&file).unwrap().into_bytes() == pixels, "{filter:?}");
         }
     }

@@ -5,11 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use super::clip::Schedule;
+use super::film::{Exposure, Film};
 use super::readback::{Mapped, Readback};
-use crate::engine::{Engine, EngineError, Gpu, Inputs};
+use crate::engine::{Engine, EngineError, Gpu, scoped};
 
+/// How often a waiting thread looks up.
+pub const TICK: Duration = Duration::from_millis(25);
 /// Draws that a GPU is given before the first of them is waited for.
 const IN_FLIGHT: usize = 4;
 /// The most frames that are on their way from the GPU at once, and the memory that more than two may take.
@@ -37,6 +41,15 @@ impl Status {
     }
 }
 
+/// What becomes of a draw's picture.
+enum Use {
+    Nothing,
+    /// It is one of a frame's blurred moments.
+    Moment,
+    /// It completes a frame.
+    Frame(Readback),
+}
+
 struct Flight {
     draw: u64,
     submission: Option<wgpu::SubmissionIndex>,
@@ -46,7 +59,8 @@ struct Flight {
 pub struct Draws {
     gpu: Gpu,
     engine: Engine,
-    canvas: wgpu::TextureView,
+    film: Film,
+    moments: u32,
     status: Arc<Status>,
     frames: Sender<Mapped>,
     flights: VecDeque<Flight>,
@@ -61,11 +75,13 @@ impl Draws {
     pub fn new(
         gpu: &Gpu,
         engine: Engine,
+        exposure: Exposure,
         status: Arc<Status>,
         frames: Sender<Mapped>,
     ) -> Result<Self, EngineError> {
         let canvas = engine.create_canvas()?;
-        let frame_bytes = u64::from(canvas.texture().width()) * u64::from(canvas.texture().height()) * 4;
+        let film = scoped(&gpu.device, || Film::new(&gpu.device, canvas, exposure));
+        let frame_bytes = u64::from(exposure.size.width) * u64::from(exposure.size.height) * 4;
         // A software adapter gains nothing from a queue, and one that blocks in a submit would hide which
         // of the draws before it never ended.
         let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
@@ -73,7 +89,8 @@ impl Draws {
         Ok(Self {
             gpu: gpu.clone(),
             engine,
-            canvas,
+            film: film.map_err(|_| EngineError::OutOfMemory)?,
+            moments: exposure.moments,
             status,
             frames,
             flights: VecDeque::new(),
@@ -100,30 +117,58 @@ impl Draws {
                 if self.status.is_cancelled.load(Relaxed) {
                     return Ok(());
                 }
-                if self.flights.len() == self.most_flights {
-                    self.land()?;
-                }
                 self.engine.skip_to(kept);
-                let draw = self.engine.next_draw();
-                let readback = if draw == kept { self.readback()? } else { None };
-                self.submit(draw, schedule.fps, readback)?;
+                if self.engine.next_draw() < kept {
+                    self.submit(schedule, 0.0, Use::Nothing)?;
+                    continue;
+                }
+                if self.moments > 1 {
+                    self.submit_later_moments(schedule)?;
+                }
+                self.make_room()?;
+                let Some(readback) = self.readback()? else { return Ok(()) };
+                self.submit(schedule, 0.0, Use::Frame(readback))?;
             }
         }
         Ok(())
     }
 
-    fn submit(&mut self, draw: u64, fps: f64, readback: Option<Readback>) -> Result<(), EngineError> {
+    /// Draws each moment of a blurred frame but the first, and takes it back. The first moment then follows as an
+    /// ordinary draw, so a simulation runs exactly as it does with no blur.
+    fn submit_later_moments(&mut self, schedule: &Schedule) -> Result<(), EngineError> {
+        let half_frame = schedule.every as f64 / schedule.fps / 2.0;
+        let checkpoint = self.engine.checkpoint()?;
+        for moment in 1..self.moments {
+            self.submit(schedule, half_frame * f64::from(moment) / f64::from(self.moments), Use::Moment)?;
+            self.engine.rewind(&checkpoint);
+        }
+        Ok(())
+    }
+
+    fn make_room(&mut self) -> Result<(), EngineError> {
+        if self.flights.len() == self.most_flights { self.land() } else { Ok(()) }
+    }
+
+    /// Makes the next draw, `delay` seconds after its own time.
+    fn submit(&mut self, schedule: &Schedule, delay: f64, purpose: Use) -> Result<(), EngineError> {
+        self.make_room()?;
+        let draw = self.engine.next_draw();
         if self.flights.is_empty() {
             self.status.set_oldest(Some(draw));
         }
-        let drawn =
-            self.engine.draw(&self.canvas, &Inputs { delta: 1.0 / fps, ..Inputs::at(draw as f64 / fps) });
+        let drawn = self.engine.draw(&self.film.canvas, &schedule.inputs(draw, delay));
         // Even a draw that failed may have submitted a part of its work; `None` waits for all there is.
         let mut flight = Flight { draw, submission: drawn.clone().unwrap_or(None), readback: None };
-        if let (Ok(_), Some(readback)) = (&drawn, readback) {
+        if drawn.is_ok() && !matches!(purpose, Use::Nothing) {
             // The queue runs in order, so the next draw can have the same canvas.
-            let copy = readback.copy(&self.gpu.device, self.canvas.texture());
-            flight = Flight { draw, submission: self.gpu.queue.submit([copy]), readback: Some(readback) };
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            if let Use::Frame(readback) = purpose {
+                self.film.develop(&mut encoder);
+                flight.readback.insert(readback).copy(&mut encoder);
+            } else {
+                self.film.expose(&mut encoder);
+            }
+            flight.submission = self.gpu.queue.submit([encoder.finish()]);
         }
         self.flights.push_back(flight);
         drawn.map(drop)
@@ -145,11 +190,14 @@ impl Draws {
     fn readback(&mut self) -> Result<Option<Readback>, EngineError> {
         if self.unmade > 0 {
             self.unmade -= 1;
-            return Ok(Some(Readback::new(&self.gpu.device, self.canvas.texture())));
+            return Ok(Some(Readback::new(
+                &self.gpu.device,
+                self.film.planes.iter().map(|plane| plane.texture()),
+            )));
         }
         while !self.status.is_cancelled.load(Relaxed) {
             // Only an idle device may be left unwatched, or a slow reader would look like an endless draw.
-            let patience = if self.flights.is_empty() { super::renderer::TICK } else { Default::default() };
+            let patience = if self.flights.is_empty() { TICK } else { Default::default() };
             match self.returned.recv_timeout(patience) {
                 Ok(readback) => return Ok(Some(readback.close())),
                 Err(_) => self.land()?,

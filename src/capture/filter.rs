@@ -6,6 +6,7 @@ pub enum Filter {
     None = 0,
     Sub = 1,
     Up = 2,
+    Average = 3,
     Paeth = 4,
 }
 
@@ -23,6 +24,7 @@ impl Filter {
             Self::None => out.extend_from_slice(row),
             Self::Sub => subtract(row, above, step, out, |left, _, _| left),
             Self::Up => subtract(row, above, step, out, |_, up, _| up),
+            Self::Average => subtract(row, above, step, out, |left, up, _| left.midpoint(up)),
             Self::Paeth => subtract(row, above, step, out, paeth),
         }
     }

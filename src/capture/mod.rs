@@ -1,4 +1,4 @@
-//! Stills and recordings: runs a program with no window, and turns its frames into PNG, APNG or video.
+//! Stills and recordings: runs a program with no window, and turns its frames into PNG, APNG, GIF or video.
 //!
 //! ```no_run
 //! use pngine::capture::{self, Capture, Clip};
@@ -20,31 +20,45 @@
 //! busy, a thread for each core reads frames back and compresses them, and one more writes them in order.
 
 mod apng;
+mod bands;
 mod clip;
 mod compress;
 mod draws;
+mod film;
 mod filter;
+mod fit;
+mod gif;
+mod palette;
+mod pass;
 mod pipeline;
 mod pixels;
+mod png;
 mod readback;
 mod renderer;
+mod screen;
 mod still;
 mod video;
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
+use bytesize::ByteSize;
 pub use image::RgbaImage;
 
 use self::apng::Animation;
 pub use self::clip::Clip;
 use self::clip::Schedule;
 use self::compress::Compressor;
+use self::film::{Exposure, Readout};
+pub use self::fit::{Fitted, packed_still_within};
+pub use self::gif::GIF_RATE;
 use self::pixels::{Channels, Layout, Source};
 use self::readback::Readback;
 use self::renderer::Renderer;
 pub use self::still::{blank, encode};
 pub use self::video::{Stopper, Video, VideoFormat};
-use crate::engine::{Engine, EngineError, Gpu};
+use crate::engine::{Date, Engine, EngineError, Gpu};
 use crate::limits;
 use crate::program::{Program, Size};
 
@@ -61,12 +75,27 @@ pub enum CaptureError {
     /// The output could not be written.
     #[error(transparent)]
     Write(#[from] io::Error),
-    /// ffmpeg could not be started.
-    #[error("cannot run ffmpeg, which writes MP4, WebM and GIF: {0}")]
+    /// ffmpeg could not be started, or lacks an encoder.
+    #[error("cannot run ffmpeg, which writes MP4 and WebM: {0}")]
     NoFfmpeg(io::Error),
     /// ffmpeg gave up. Its words may hold control characters from a file's name or contents.
     #[error("ffmpeg failed: {0}")]
     Ffmpeg(String),
+    /// The file that was given as a sound track has no sound in it.
+    #[error("{} has no sound", .0.display())]
+    NoSound(PathBuf),
+    /// No poster is small enough.
+    #[error(
+        "no poster of that size fits in {}, of which the program takes {}",
+        ByteSize(*.bytes).display().si(),
+        ByteSize(*.program).display().si()
+    )]
+    TooLarge {
+        /// What the whole file had to fit in.
+        bytes: u64,
+        /// What the program takes of that.
+        program: u64,
+    },
 }
 
 /// How far the drawing has come, in steps that each take about as long.
@@ -88,18 +117,47 @@ pub struct Capture<'a> {
     program: &'a Program,
     size: Size,
     memory_budget: u64,
+    supersample: u32,
+    moments: u32,
+    date: Date,
     on_progress: &'a dyn Fn(Progress),
 }
 
 impl<'a> Capture<'a> {
     /// `program` on a canvas of that size.
     pub fn new(gpu: &'a Gpu, program: &'a Program, size: Size) -> Self {
-        Self { gpu, program, size, memory_budget: limits::GPU_MEMORY, on_progress: &|_| () }
+        Self {
+            gpu,
+            program,
+            size,
+            memory_budget: limits::GPU_MEMORY,
+            supersample: 1,
+            moments: 1,
+            date: Date::DEFAULT,
+            on_progress: &|_| (),
+        }
     }
 
     /// Allows the program that many bytes of buffers and textures.
     pub fn with_budget(self, memory_budget: u64) -> Self {
         Self { memory_budget, ..self }
+    }
+
+    /// Draws on a canvas that is `factor` times as large each way, and averages its pixels in linear light.
+    pub fn with_supersampling(self, factor: u32) -> Self {
+        Self { supersample: factor, ..self }
+    }
+
+    /// Averages that many moments, in linear light, over the half frame that starts at each frame's time.
+    ///
+    /// A simulation still takes one step for each draw: every moment starts from the same state.
+    pub fn with_motion_blur(self, moments: u32) -> Self {
+        Self { moments, ..self }
+    }
+
+    /// Makes `date` the date at time 0, in place of [`Date::DEFAULT`].
+    pub fn with_date(self, date: Date) -> Self {
+        Self { date, ..self }
     }
 
     /// Has `on_progress` called on the caller's thread, many times a second, while the program is drawn.
@@ -111,23 +169,26 @@ impl<'a> Capture<'a> {
     ///
     /// It is opaque, unless the canvas is premultiplied; then it has straight alpha.
     pub fn still(&self, time: f64, fps: f64) -> Result<RgbaImage, CaptureError> {
-        let frame = self.start(Schedule::still(time, fps)?)?.next_frame()?;
+        let frame = self.start(Schedule::still(time, fps)?, Readout::Canvas)?.next_frame()?;
         let mut image = RgbaImage::new(self.size.width, self.size.height);
-        frame.read(if self.program.is_premultiplied() { Channels::Rgba } else { Channels::Rgbx }, &mut image);
+        frame.read(self.color_layout(), &mut image);
         Ok(image)
     }
 
     /// Writes `clip` as an APNG that loops.
     pub fn apng(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
-        let animation = Animation::new(self.layout(true), clip, None)?;
-        animation.write(self.start(clip.schedule())?, out)
+        Animation::new(self.layout(), clip, &[])?.write(self.record(clip)?, out)
     }
 
     /// As [`Self::apng`], with the program inside: one file that is both an animation and a program.
     pub fn packed_apng(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
-        let chunk = self.program.to_chunk().map_err(EngineError::from)?;
-        let animation = Animation::new(self.layout(true), clip, Some(chunk))?;
-        animation.write(self.start(clip.schedule())?, out)
+        Animation::new(self.layout(), clip, &self.program.png_chunks().map_err(EngineError::from)?)?
+            .write(self.record(clip)?, out)
+    }
+
+    /// Writes `clip` as a GIF that loops, keeping at most [`GIF_RATE`] of its frames a second.
+    pub fn gif(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
+        gif::write(self.color_layout(), clip, self.record(clip)?, out)
     }
 
     /// Gives `save` each frame of `clip` in order, as its number in the whole run and a PNG file.
@@ -136,10 +197,10 @@ impl<'a> Capture<'a> {
         clip: &Clip,
         mut save: impl FnMut(u64, &[u8]) -> io::Result<()> + Send,
     ) -> Result<(), CaptureError> {
-        let (layout, first) = (self.layout(true), clip.frames().start);
+        let (layout, first) = (self.layout(), clip.frames().start);
         pipeline::run(
             layout,
-            self.start(clip.schedule())?,
+            self.record(clip)?,
             |compressor: &mut Compressor, frame| apng::single(layout, compressor, &frame.pixels),
             |index, file| save(first + index, &file),
         )
@@ -149,36 +210,104 @@ impl<'a> Capture<'a> {
     ///
     /// On failure ffmpeg has been stopped, and the caller should remove what it wrote.
     pub fn video(&self, clip: &Clip, video: &Video) -> Result<String, CaptureError> {
-        let layout = self.layout(video.format.has_alpha());
-        video.encode(layout, clip, |input| {
+        let (layout, readout) = match video.format {
+            VideoFormat::Gif if video.audio.is_some() => {
+                return Err(CaptureError::Request("a GIF has no sound".into()));
+            }
+            VideoFormat::Gif => return self.gif(clip, File::create(&video.path)?).map(|()| String::new()),
+            VideoFormat::WebM => (self.layout(), Readout::Canvas),
+            VideoFormat::Mp4 => {
+                // The plane of chroma follows that of luma, with rows as long and half as many.
+                let Size { width, height } = video.format.padded(self.size);
+                (
+                    Layout { size: Size::new(width, height + height / 2), channels: Channels::Byte },
+                    Readout::Nv12,
+                )
+            }
+        };
+        video.encode(self.size, layout.channels, clip, |input| {
             pipeline::run(
                 layout,
-                self.start(clip.schedule())?,
+                self.start(clip.schedule(), readout)?,
                 |(): &mut (), frame| frame.pixels,
                 |_, pixels| input.write_all(&pixels),
             )
         })
     }
 
-    /// Without its alpha, a premultiplied canvas is the picture over black.
-    fn layout(&self, keeps_alpha: bool) -> Layout {
-        let has_alpha = keeps_alpha && self.program.is_premultiplied();
-        Layout { size: self.size, channels: if has_alpha { Channels::Rgba } else { Channels::Rgb } }
+    /// Frames with alpha only if the canvas has it.
+    fn layout(&self) -> Layout {
+        Layout {
+            size: self.size,
+            channels: if self.program.is_premultiplied() { Channels::Rgba } else { Channels::Rgb },
+        }
     }
 
-    fn start(&self, schedule: Schedule) -> Result<Renderer<'a>, EngineError> {
-        let Self { gpu, program, size, memory_budget, on_progress } = *self;
-        let engine = Engine::with_budget(&gpu.device, &gpu.queue, program, size, memory_budget)?;
-        Renderer::start(gpu, engine, schedule, on_progress)
+    /// Frames with four bytes to a pixel.
+    fn color_layout(&self) -> Layout {
+        Layout {
+            size: self.size,
+            channels: if self.program.is_premultiplied() { Channels::Rgba } else { Channels::Rgbx },
+        }
+    }
+
+    fn record(&self, clip: &Clip) -> Result<Renderer<'a>, CaptureError> {
+        self.start(clip.schedule(), Readout::Canvas)
+    }
+
+    fn start(&self, schedule: Schedule, readout: Readout) -> Result<Renderer<'a>, CaptureError> {
+        let Self { gpu, size, supersample, moments, memory_budget, .. } = *self;
+        let (program, canvas) = (self.program_to_draw()?, self.canvas_size()?);
+        let engine = Engine::with_budget(&gpu.device, &gpu.queue, &program, canvas, memory_budget)?;
+        let exposure =
+            Exposure { size, supersample, moments, is_opaque: !program.is_premultiplied(), readout };
+        Ok(Renderer::start(
+            gpu,
+            engine,
+            exposure,
+            Schedule { date: self.date, ..schedule },
+            self.on_progress,
+        )?)
+    }
+
+    fn canvas_size(&self) -> Result<Size, CaptureError> {
+        let (Size { width, height }, factor) = (self.size, self.supersample);
+        if !(1..=limits::SUPERSAMPLING).contains(&factor) {
+            let most = limits::SUPERSAMPLING;
+            return Err(CaptureError::Request(format!("supersampling is by a factor from 1 to {most}")));
+        }
+        let canvas = Size::new(width.saturating_mul(factor), height.saturating_mul(factor));
+        match self.program.check_size(canvas, self.memory_budget) {
+            Err(invalid) if factor > 1 => {
+                Err(CaptureError::Request(format!("cannot supersample {} by {factor}: {invalid}", self.size)))
+            }
+            _ => Ok(canvas),
+        }
+    }
+
+    fn program_to_draw(&self) -> Result<Program, CaptureError> {
+        let refuse = |problem: String| CaptureError::Request(format!("motion blur {problem}"));
+        match self.moments {
+            1 => Ok(self.program.clone()),
+            2..=limits::BLUR_MOMENTS => {
+                let rewindable = self.program.rewindable().map_err(EngineError::from)?;
+                rewindable
+                    .ok_or_else(|| refuse("takes draws back, and a `wasm-call` cannot be taken back".into()))
+            }
+            _ => Err(refuse(format!("takes from 1 to {} moments", limits::BLUR_MOMENTS))),
+        }
     }
 }
 
 /// What `canvas` holds after the draw with that number, as a window shows it: opaque, over black.
 pub fn snapshot(gpu: &Gpu, canvas: &wgpu::Texture, draw: u64) -> Result<RgbaImage, EngineError> {
-    let readback = Readback::new(&gpu.device, canvas);
-    gpu.wait(gpu.queue.submit([readback.copy(&gpu.device, canvas)]), draw)?;
+    let readback = Readback::new(&gpu.device, [canvas]);
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    readback.copy(&mut encoder);
+    gpu.wait(gpu.queue.submit([encoder.finish()]), draw)?;
+    let layout = Layout { size: Size::new(canvas.width(), canvas.height()), channels: Channels::Rgbx };
     let mut image = RgbaImage::new(canvas.width(), canvas.height());
-    readback.open(std::sync::mpsc::channel().0)?.read(Channels::Rgbx, &mut image);
+    readback.open(std::sync::mpsc::channel().0)?.read(layout, &mut image);
     Ok(image)
 }
 
@@ -194,5 +323,5 @@ pub fn encode_apng(rgb: &[u8], size: Size, clip: &Clip, out: impl Write + Send) 
         let message = format!("{} bytes are not {} RGB frames of {size}", rgb.len(), clip.frame_count());
         return Err(CaptureError::Request(message));
     }
-    Animation::new(layout, clip, None)?.write(rgb.chunks(layout.bytes()).map(Ok), out)
+    Animation::new(layout, clip, &[])?.write(rgb.chunks(layout.bytes()).map(Ok), out)
 }

@@ -19,12 +19,27 @@ pub struct Frame {
     pub index: u64,
     pub pixels: Arc<Pixels>,
     previous: Receiver<Arc<Pixels>>,
+    turn: Turn,
+}
+
+/// A place in a line. Nothing is sent: the turn comes when the frame before drops its end of the channel.
+struct Turn {
+    wait: Receiver<()>,
+    pass: Option<Sender<()>>,
 }
 
 impl Frame {
     /// The frame before this one, once another thread has read it.
     pub fn previous(&self) -> Option<Arc<Pixels>> {
         self.previous.recv().ok()
+    }
+
+    /// Does `work` once the frame before this one has done its own. Every frame must call it, or none.
+    pub fn in_order<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        _ = self.turn.wait.recv();
+        let result = work();
+        self.turn.pass = None;
+        result
     }
 }
 
@@ -34,6 +49,7 @@ struct Job<S, R> {
     pixels: Pixels,
     previous: Receiver<Arc<Pixels>>,
     next: Sender<Arc<Pixels>>,
+    turn: Turn,
     result: Sender<R>,
 }
 
@@ -53,13 +69,13 @@ pub fn run<S: Source, State: Default, R: Send>(
         let mut state = State::default();
         // Jobs are taken in order, so the frame that a job waits for is already being read.
         while let Some(job) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-            let Job { index, source, mut pixels, previous, next, result } = job;
+            let Job { index, source, mut pixels, previous, next, turn, result } = job;
             pixels.bytes.resize(layout.bytes(), 0);
-            source.read(layout.channels, &mut pixels.bytes);
+            source.read(layout, &mut pixels.bytes);
             let pixels = Arc::new(pixels);
             _ = next.send(Arc::clone(&pixels));
             drop(next);
-            _ = result.send(encode(&mut state, Frame { index, pixels, previous }));
+            _ = result.send(encode(&mut state, Frame { index, pixels, previous, turn }));
         }
     };
     thread::scope(|scope| {
@@ -71,7 +87,7 @@ pub fn run<S: Source, State: Default, R: Send>(
         // A frame for each worker, the one before those, and two that are ready for whoever is free first.
         let (home, free) = mpsc::channel();
         (0..workers + 3).for_each(|_| drop(home.send(Vec::new())));
-        let mut previous = mpsc::channel().1;
+        let (mut previous, mut wait) = (mpsc::channel().1, mpsc::channel().1);
         let mut outcome = Ok(());
         for (index, source) in (0..).zip(sources) {
             let Ok(source) = source.map_err(|error| outcome = Err(error)) else { break };
@@ -82,7 +98,9 @@ pub fn run<S: Source, State: Default, R: Send>(
             let (Ok(()), Ok(bytes)) = (results.send(awaited), free.recv()) else { break };
             let (pixels, (next, following)) = (Pixels { bytes, home: home.clone() }, mpsc::channel());
             let previous = std::mem::replace(&mut previous, following);
-            _ = jobs.send(Job { index, source, pixels, previous, next, result });
+            let (pass, following) = mpsc::channel();
+            let turn = Turn { wait: std::mem::replace(&mut wait, following), pass: Some(pass) };
+            _ = jobs.send(Job { index, source, pixels, previous, next, turn, result });
         }
         drop((jobs, results));
         let written = writer.join().unwrap_or_else(|panic| resume_unwind(panic));

@@ -12,11 +12,17 @@ pub enum Channels {
     Rgbx,
     /// With straight alpha, from a premultiplied canvas.
     Rgba,
+    /// One byte that needs no conversion: an entry of a palette, or a sample of a video's plane.
+    Byte,
 }
 
 impl Channels {
     pub fn count(self) -> usize {
-        if self == Self::Rgb { 3 } else { 4 }
+        match self {
+            Self::Byte => 1,
+            Self::Rgb => 3,
+            Self::Rgbx | Self::Rgba => 4,
+        }
     }
 
     /// Fills `row` from as many of the canvas's pixels.
@@ -25,6 +31,7 @@ impl Channels {
             Self::Rgb => drop_alpha(bgra, row),
             Self::Rgbx => map_pixels(bgra, row, |[b, g, r, _]| [r, g, b, 255]),
             Self::Rgba => map_pixels(bgra, row, straighten),
+            Self::Byte => row.copy_from_slice(bgra),
         }
     }
 }
@@ -110,12 +117,12 @@ impl Layout {
 
 /// A frame that has yet to be read.
 pub trait Source: Send {
-    fn read(self, channels: Channels, pixels: &mut [u8]);
+    fn read(self, layout: Layout, pixels: &mut [u8]);
 }
 
 /// A frame that is in the wanted layout already.
 impl Source for &[u8] {
-    fn read(self, _: Channels, pixels: &mut [u8]) {
+    fn read(self, _: Layout, pixels: &mut [u8]) {
         pixels.copy_from_slice(self);
     }
 }
@@ -124,6 +131,13 @@ impl Source for &[u8] {
 pub struct Pixels {
     pub bytes: Vec<u8>,
     pub home: Sender<Vec<u8>>,
+}
+
+impl Pixels {
+    /// The pixels of a frame that has four bytes to each.
+    pub fn colors(&self) -> &[[u8; 4]] {
+        self.bytes.as_chunks().0
+    }
 }
 
 impl Deref for Pixels {

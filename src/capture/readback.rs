@@ -1,60 +1,72 @@
-//! Buffers that carry a canvas from the GPU to the host.
+//! Buffers that carry a frame from the GPU to the host.
 
 use std::sync::mpsc::Sender;
 
-use super::pixels::{Channels, Source};
+use super::pixels::{Layout, Source};
 use crate::engine::EngineError;
 
-/// Room for one frame, in bands of whole rows, since a canvas may be larger than a buffer can be.
+/// Room for one frame, in bands of whole rows, since a texture may be larger than a buffer can be.
+#[derive(Default)]
 pub struct Readback {
-    bands: Vec<wgpu::Buffer>,
-    width: u32,
-    /// Bytes from one row to the next.
+    bands: Vec<Band>,
+}
+
+struct Band {
+    buffer: wgpu::Buffer,
+    texture: wgpu::Texture,
+    /// The row of the texture at which it starts.
+    top: u32,
+    row_bytes: u32,
+    /// Bytes from one row to the next in the buffer.
     stride: u32,
 }
 
 impl Readback {
-    pub fn new(device: &wgpu::Device, canvas: &wgpu::Texture) -> Self {
-        let (width, height) = (canvas.width(), canvas.height());
-        let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let band_rows = (device.limits().max_buffer_size / u64::from(stride)).clamp(1, height.into()) as u32;
-        let band = |top: u32| {
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("readback"),
-                size: u64::from(stride) * u64::from(band_rows.min(height - top)),
-                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            })
-        };
-        Self { bands: (0..height).step_by(band_rows as usize).map(band).collect(), width, stride }
+    /// Room for those textures, one after another.
+    pub fn new<'a>(device: &wgpu::Device, planes: impl IntoIterator<Item = &'a wgpu::Texture>) -> Self {
+        let mut bands = Vec::new();
+        for texture in planes {
+            let height = texture.height();
+            let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(1);
+            let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+            let band_rows =
+                (device.limits().max_buffer_size / u64::from(stride)).clamp(1, height.into()) as u32;
+            for top in (0..height).step_by(band_rows as usize) {
+                let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+                    label: Some("readback"),
+                    size: u64::from(stride) * u64::from(band_rows.min(height - top)),
+                    usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+                    mapped_at_creation: false,
+                });
+                bands.push(Band { buffer, texture: texture.clone(), top, row_bytes, stride });
+            }
+        }
+        Self { bands }
     }
 
-    /// Commands that copy `canvas` here. Once they have run, [`Self::open`] may be called.
-    pub fn copy(&self, device: &wgpu::Device, canvas: &wgpu::Texture) -> wgpu::CommandBuffer {
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let layout =
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(self.stride), rows_per_image: None };
-        let mut from = canvas.as_image_copy();
-        for buffer in &self.bands {
-            let height = (buffer.size() / u64::from(self.stride)) as u32;
-            let extent = wgpu::Extent3d { height, ..canvas.size() };
+    /// Encodes the copy of the textures to here. Once it has run, [`Self::open`] may be called.
+    pub fn copy(&self, encoder: &mut wgpu::CommandEncoder) {
+        for Band { buffer, texture, top, stride, .. } in &self.bands {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(*stride), ..Default::default() };
+            let extent =
+                wgpu::Extent3d { height: (buffer.size() / u64::from(*stride)) as u32, ..texture.size() };
+            let mut from = texture.as_image_copy();
+            from.origin.y = *top;
             encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer, layout }, extent);
             encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
-            from.origin.y += height;
         }
-        encoder.finish()
     }
 
     /// The frame, for any thread to read. This is sent `home` afterwards, to be [`Self::close`]d.
     pub fn open(self, home: Sender<Self>) -> Result<Mapped, EngineError> {
-        let views = self.bands.iter().map(|band| band.get_mapped_range(..)).collect::<Result<_, _>>();
+        let views = self.bands.iter().map(|band| band.buffer.get_mapped_range(..)).collect::<Result<_, _>>();
         let views = views.map_err(|error| EngineError::DeviceLost(error.to_string()))?;
         Ok(Mapped { views, readback: self, home })
     }
 
     /// Makes it ready for another copy.
     pub fn close(self) -> Self {
-        self.bands.iter().for_each(wgpu::Buffer::unmap);
+        self.bands.iter().for_each(|band| band.buffer.unmap());
         self
     }
 }
@@ -67,17 +79,23 @@ pub struct Mapped {
 }
 
 impl Source for Mapped {
-    fn read(self, channels: Channels, pixels: &mut [u8]) {
-        let Self { views, readback, home } = self;
-        let width = readback.width as usize;
-        let rows = views.iter().flat_map(|view| view.chunks(readback.stride as usize));
+    fn read(self, layout: Layout, pixels: &mut [u8]) {
+        let rows = self.views.iter().zip(&self.readback.bands).flat_map(|(view, band)| {
+            view.chunks(band.stride as usize).map(|row| &row[..band.row_bytes as usize])
+        });
         // Mapped memory may be uncached, so it is read once, by the widest loads that there are.
-        let mut bgra = vec![0; width * 4];
-        for (mapped, row) in rows.zip(pixels.chunks_mut(width * channels.count())) {
-            bgra.copy_from_slice(&mapped[..width * 4]);
-            channels.convert(&bgra, row);
+        let mut cached = Vec::new();
+        for (mapped, row) in rows.zip(pixels.chunks_mut(layout.row_bytes())) {
+            mapped.clone_into(&mut cached);
+            layout.channels.convert(&cached, row);
         }
-        drop(views);
-        _ = home.send(readback);
+    }
+}
+
+/// The buffers go home whether or not the frame was read.
+impl Drop for Mapped {
+    fn drop(&mut self) {
+        self.views.clear();
+        _ = self.home.send(std::mem::take(&mut self.readback));
     }
 }

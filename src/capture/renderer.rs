@@ -13,12 +13,10 @@ use std::time::Duration;
 
 use super::Progress;
 use super::clip::Schedule;
-use super::draws::{Draws, Status};
+use super::draws::{Draws, Status, TICK};
+use super::film::Exposure;
 use super::readback::Mapped;
 use crate::engine::{Engine, EngineError, Gpu};
-
-/// How often a waiting thread looks up.
-pub const TICK: Duration = Duration::from_millis(25);
 
 pub struct Renderer<'a> {
     /// `None` once it has ended or been abandoned. It owns a handle to the device, so that while it is stuck
@@ -35,13 +33,16 @@ impl<'a> Renderer<'a> {
     pub fn start(
         gpu: &Gpu,
         engine: Engine,
+        exposure: Exposure,
         schedule: Schedule,
         on_progress: &'a dyn Fn(Progress),
     ) -> Result<Self, EngineError> {
         let Schedule { frames: kept, every, .. } = &schedule;
-        let total = if engine.is_stateful() { (kept.end - 1) * every + 1 } else { kept.end - kept.start };
+        let frames = kept.end - kept.start;
+        let steps = if engine.is_stateful() { (kept.end - 1) * every + 1 } else { frames };
+        let total = steps + frames * u64::from(exposure.moments - 1);
         let (status, (sender, frames)) = (Arc::<Status>::default(), mpsc::channel());
-        let draws = Draws::new(gpu, engine, Arc::clone(&status), sender)?;
+        let draws = Draws::new(gpu, engine, exposure, Arc::clone(&status), sender)?;
         let thread = Some(thread::spawn(move || draws.run(&schedule)));
         Ok(Self { thread, status, frames, timeout: gpu.timeout, total, on_progress })
     }
@@ -57,7 +58,7 @@ impl Iterator for Renderer<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         // Ticks are counted, rather than a clock read, so that a process that was suspended does not time out.
-        let (mut watched, mut waited) = (None, Duration::ZERO);
+        let (mut watched, mut waited) = ((None, 0), Duration::ZERO);
         while self.thread.is_some() {
             let done = self.status.finished.load(Relaxed).min(self.total);
             (self.on_progress)(Progress { done, total: self.total });
@@ -69,9 +70,10 @@ impl Iterator for Renderer<'_> {
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            let oldest = self.status.oldest();
-            waited = if oldest == watched { waited + TICK } else { Duration::ZERO };
-            watched = oldest;
+            // The moments of one frame share a draw's number, so the count of finished draws is watched too.
+            let (oldest, finished) = (self.status.oldest(), self.status.finished.load(Relaxed));
+            waited = if (oldest, finished) == watched { waited + TICK } else { Duration::ZERO };
+            watched = (oldest, finished);
             if let Some(draw) = oldest.filter(|_| waited >= self.timeout) {
                 self.status.is_cancelled.store(true, Relaxed);
                 self.thread = None;

@@ -1,28 +1,65 @@
 //! One picture as a small PNG.
 
+use std::collections::HashSet;
+
 use image::RgbaImage;
 use oxipng::{BitDepth, ColorType, Deflater, Options, RawImage};
 
-use super::apng;
+use super::pixels::{Channels, Layout};
+use super::{bands, png};
+use crate::program::Size;
 
-/// `image` without loss: with no alpha if it is opaque, and as grey or with a palette if that is smaller.
+/// Up to this many pixels, one core compresses a picture quickly enough.
+const SMALL: u64 = 256 * 256;
+/// Past each of these many pixels, a picture trades some bytes for time.
+const LARGE: u64 = 1920 * 1200;
+const HUGE: u64 = 4096 * 2400;
+
+/// `image` without loss, tagged as sRGB: with no alpha if it is opaque, and as grey or with a palette if that is
+/// smaller.
 ///
-/// Up to 1920x1200 it is as small as `oxipng -o2` makes it. Larger pictures trade some bytes for time.
 /// PNG cannot hold a picture with no pixels, so that gives [`blank`].
 pub fn encode(image: &RgbaImage) -> Vec<u8> {
-    let (width, height) = image.dimensions();
-    let options = match u64::from(width) * u64::from(height) {
+    let pixels = u64::from(image.width()) * u64::from(image.height());
+    let level = match pixels {
         0 => return blank(),
-        pixels if pixels <= 1920 * 1200 => Options::from_preset(2),
-        pixels if pixels <= 4096 * 2400 => {
-            Options { deflater: Deflater::Libdeflater { compression: 7 }, ..Options::from_preset(2) }
-        }
+        ..=LARGE => 10,
+        _ if pixels <= HUGE => 7,
+        _ => 5,
+    };
+    png::tagged(if pixels <= SMALL || fits_a_palette(image) {
+        reduced(image, level)
+    } else {
+        in_bands(image, level)
+    })
+}
+
+fn fits_a_palette(image: &RgbaImage) -> bool {
+    let mut colors = HashSet::new();
+    let runs = image.as_chunks::<4>().0.chunk_by(PartialEq::eq);
+    runs.into_iter().all(|run| !colors.insert(run[0]) || colors.len() <= 256)
+}
+
+/// In the least form that holds the picture.
+fn reduced(image: &RgbaImage, level: u8) -> Vec<u8> {
+    let options = match level {
+        10.. => Options::from_preset(2),
+        7.. => Options { deflater: Deflater::Libdeflater { compression: level }, ..Options::from_preset(2) },
         _ => Options::from_preset(0),
     };
     let bytes = image.pixels().flat_map(|pixel| pixel.0).collect();
-    RawImage::new(width, height, ColorType::RGBA, BitDepth::Eight, bytes)
+    RawImage::new(image.width(), image.height(), ColorType::RGBA, BitDepth::Eight, bytes)
         .and_then(|raw| raw.create_optimized_png(&options))
         .expect("oxipng should take any whole RGBA picture, given no deadline")
+}
+
+fn in_bands(image: &RgbaImage, level: u8) -> Vec<u8> {
+    let is_opaque = image.pixels().all(|pixel| pixel[3] == u8::MAX);
+    let channels = if is_opaque { Channels::Rgb } else { Channels::Rgba };
+    let layout = Layout { size: Size::new(image.width(), image.height()), channels };
+    let mut pixels = Vec::with_capacity(layout.bytes());
+    image.pixels().for_each(|pixel| pixels.extend_from_slice(&pixel.0[..channels.count()]));
+    png::still(&png::header(layout), &bands::compress(layout, &pixels, level.into()))
 }
 
 /// The smallest PNG there is: one black pixel, in 67 bytes.
@@ -31,5 +68,5 @@ pub fn blank() -> Vec<u8> {
     const HEADER: [u8; 13] = [0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 0];
     /// Two zeros, a filter and a pixel, in deflate's fixed codes. libdeflate would store them, which is longer.
     const STREAM: [u8; 10] = [0x78, 0x01, 0x63, 0x60, 0x00, 0x00, 0x00, 0x02, 0x00, 0x01];
-    apng::still(&HEADER, &STREAM)
+    png::still(&HEADER, &STREAM)
 }

@@ -1,4 +1,4 @@
-//! MP4, WebM and GIF, by piping raw frames to the user's ffmpeg.
+//! MP4 and WebM, by piping raw frames to the user's ffmpeg.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -8,12 +8,12 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::pixels::Layout;
+use super::pixels::Channels;
 use super::{CaptureError, Clip};
 use crate::limits;
 use crate::program::Size;
 
-/// A kind of file that ffmpeg writes.
+/// A kind of video file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VideoFormat {
@@ -21,7 +21,7 @@ pub enum VideoFormat {
     Mp4,
     /// VP9, with alpha, and Opus.
     WebM,
-    /// 256 colours for each frame, transparency that is all or nothing, and no sound.
+    /// As [`Capture::gif`](super::Capture::gif) writes it, with no sound and no need of ffmpeg.
     Gif,
 }
 
@@ -34,37 +34,25 @@ impl VideoFormat {
         }
     }
 
-    pub(super) fn has_alpha(self) -> bool {
-        self != Self::Mp4
+    /// The options that choose the container and the codecs, separated by spaces.
+    fn options(self, has_alpha: bool) -> String {
+        // The values are a canvas's, which are sRGB: its primaries are BT.709's, but its transfer is its own.
+        const TAGS: &str = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
+                            -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+
+        if self == Self::Mp4 {
+            return format!("-vf {TAGS} -c:v libx264 -crf 18 -c:a aac -b:a 192k -movflags +faststart -f mp4");
+        }
+        // Left alone, ffmpeg converts with BT.601's matrix whatever the tags say.
+        let planes = if has_alpha { "yuva420p" } else { "yuv420p" };
+        format!(
+            "-vf scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format={planes},{TAGS} \
+             -c:v libvpx-vp9 -crf 24 -b:v 0 -row-mt 1 -cpu-used 4 -c:a libopus -b:a 160k -f webm"
+        )
     }
 
-    /// The options that choose the container and the codecs, separated by spaces.
-    fn options(self, layout: Layout) -> String {
-        // Left alone, ffmpeg converts with BT.601's matrix whatever the tags say.
-        let bt709 = |format: &str| {
-            let Size { width, height } = self.padded(layout.size);
-            format!(
-                "-vf pad={width}:{height},scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,\
-                 format={format},setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709 \
-                 -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
-            )
-        };
-        match self {
-            Self::Mp4 => {
-                format!(
-                    "{} -c:v libx264 -crf 18 -c:a aac -b:a 192k -movflags +faststart -f mp4",
-                    bt709("yuv420p")
-                )
-            }
-            Self::WebM => format!(
-                "{} -c:v libvpx-vp9 -crf 24 -b:v 0 -row-mt 1 -cpu-used 4 -c:a libopus -b:a 160k -f webm",
-                bt709(if layout.channels.count() == 4 { "yuva420p" } else { "yuv420p" })
-            ),
-            // One palette for the whole clip would have ffmpeg hold every frame until the last.
-            Self::Gif => "-vf split[a][b];[a]palettegen=stats_mode=single[p];\
-                          [b][p]paletteuse=new=1:dither=bayer:bayer_scale=4 -loop 0 -f gif"
-                .into(),
-        }
+    fn encoders(self) -> &'static str {
+        if self == Self::Mp4 { "libx264" } else { "libvpx or libopus" }
     }
 }
 
@@ -135,11 +123,12 @@ impl Video {
     /// Runs ffmpeg on the frames that `feed` writes, and returns its messages.
     pub(super) fn encode(
         &self,
-        layout: Layout,
+        size: Size,
+        channels: Channels,
         clip: &Clip,
         feed: impl FnOnce(&mut ChildStdin) -> Result<(), CaptureError>,
     ) -> Result<String, CaptureError> {
-        let (mut input, messages) = self.stopper.spawn(&mut self.command(layout, clip)?)?;
+        let (mut input, messages) = self.stopper.spawn(&mut self.command(size, channels, clip)?)?;
         let listener = thread::spawn(|| listen(messages));
         match feed(&mut input) {
             // If ffmpeg has stopped reading, then its own words say why.
@@ -155,7 +144,7 @@ impl Video {
                 match status.filter(|status| fed.is_err() || is_cut || !status.success()) {
                     None => Ok(said),
                     Some(status) if said.is_empty() => Err(CaptureError::Ffmpeg(status.to_string())),
-                    Some(_) => Err(CaptureError::Ffmpeg(said)),
+                    Some(_) => Err(self.explain(said)),
                 }
             }
             Err(error) => {
@@ -165,31 +154,52 @@ impl Video {
         }
     }
 
-    fn command(&self, layout: Layout, clip: &Clip) -> Result<Command, CaptureError> {
+    /// The error for what ffmpeg said as it failed.
+    fn explain(&self, said: String) -> CaptureError {
+        // An option that only a missing encoder has is refused before the encoder is looked for.
+        let lacks_encoder =
+            ["Unknown encoder", "Unrecognized option"].iter().any(|words| said.contains(words));
+        match &self.audio {
+            _ if lacks_encoder => CaptureError::NoFfmpeg(io::Error::other(format!(
+                "it was built without {}",
+                self.format.encoders()
+            ))),
+            Some(audio) if said.contains("matches no streams") => CaptureError::NoSound(audio.clone()),
+            _ => CaptureError::Ffmpeg(said),
+        }
+    }
+
+    fn command(&self, size: Size, channels: Channels, clip: &Clip) -> Result<Command, CaptureError> {
         /// The largest term that ffmpeg keeps in a rate.
         const MOST: u32 = 1_001_000;
 
         let (seconds, frames) = clip.delay(MOST)?;
-        let pixels = if layout.channels.count() == 4 { "rgba" } else { "rgb24" };
+        let pixels = match channels {
+            Channels::Byte => "nv12",
+            Channels::Rgb => "rgb24",
+            Channels::Rgbx | Channels::Rgba => "rgba",
+        };
         let mut command = Command::new("ffmpeg");
         let options = |command: &mut Command, options: &str| _ = command.args(options.split(' '));
         options(&mut command, "-hide_banner -nostdin -loglevel error -y -f rawvideo");
-        let size = layout.size;
+        let size = self.format.padded(size);
         options(
             &mut command,
             &format!("-pix_fmt {pixels} -s {size} -framerate {frames}/{seconds} -i pipe:0"),
         );
         if let Some(audio) = &self.audio {
-            if self.format == VideoFormat::Gif {
-                return Err(CaptureError::Request("a GIF has no sound".into()));
-            }
             let [start, length] = [clip.frames().start, clip.frame_count()].map(|n| n as f64 / clip.rate());
             // The sound may be a playlist, which must not reach the network.
             options(&mut command, &format!("-protocol_whitelist file -ss {start:.6} -i"));
             command.arg(file_url(audio));
-            options(&mut command, &format!("-map 0:v -map 1:a:0 -af apad,atrim=duration={length:.6}"));
+            // Opus takes only these layouts, and not, for one, the 5.1 with side speakers that AC-3 has.
+            let layouts = "aformat=channel_layouts=mono|stereo|quad|5.1|7.1";
+            options(
+                &mut command,
+                &format!("-map 0:v -map 1:a:0 -af {layouts},apad,atrim=duration={length:.6}"),
+            );
         }
-        options(&mut command, &self.format.options(layout));
+        options(&mut command, &self.format.options(channels == Channels::Rgba));
         command.arg(file_url(&self.path)).env("AV_LOG_FORCE_NOCOLOR", "1");
         Ok(command)
     }

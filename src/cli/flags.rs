@@ -57,7 +57,7 @@ impl Running {
     }
 }
 
-/// Whether a program is recorded, and which of its draws are kept.
+/// Whether a program is recorded, and how its draws become frames.
 #[derive(clap::Args)]
 pub struct Recording {
     /// Record this many seconds, rather than take a still
@@ -66,6 +66,15 @@ pub struct Recording {
     /// Keep every Nth draw as a frame [default: 2, or 1 when `--fps` is given]
     #[arg(long, value_name = "N", requires = "duration", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
+    /// Draw N times as large each way, and average: smooth edges
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true)]
+    pub supersample: u32,
+    /// Average N moments over the half frame that starts at each frame's time
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true)]
+    pub motion_blur: u32,
+    /// The date that a program sees at time 0, as in 2031-05-04 or 2031-05-04T18:30 [default: 2000-01-01]
+    #[arg(long, value_name = "DATE")]
+    pub date: Option<jiff::civil::DateTime>,
 }
 
 impl Recording {

@@ -8,6 +8,7 @@ mod import;
 mod input;
 mod inspect;
 mod interrupt;
+mod job;
 mod lsp;
 mod new;
 mod output;

@@ -107,6 +107,11 @@ impl Output {
         Ok(Pending { sink: sink.with_context(|| self.failure())?, output: self.clone() })
     }
 
+    /// What a message calls it.
+    pub fn name(&self) -> String {
+        self.path().map_or("the output".into(), |path| path.display().to_string())
+    }
+
     /// What a message says when the output cannot be written.
     pub fn failure(&self) -> String {
         format!("cannot write {}", self.path().map_or("to standard output".into(), Path::to_string_lossy))

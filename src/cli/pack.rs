@@ -1,14 +1,19 @@
 //! `pngine pack`
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use bytesize::ByteSize;
 
 use super::flags::{Reading, Recording, Running};
 use super::input::Input;
-use super::render::Job;
+use super::job::Job;
+use super::output::Output;
 use super::replace::Product;
 use super::writing::Writing;
+use super::{exit, terminal};
+use crate::capture::{Clip, Fitted};
 use crate::images::decode_file;
 use crate::{Png, capture};
 
@@ -19,6 +24,7 @@ Examples:
   pngine pack art.sjon                          write art.png
   pngine pack art.sjon -s 1280x720 -t 4 --minify
   pngine pack art.sjon --duration 3             an animated poster
+  pngine pack art.sjon --duration 3 --fit 5MB   one that a site will accept
   pngine pack art.sjon --poster none            needs no GPU")]
 pub struct Args {
     /// The document, or a packed PNG to pack again
@@ -27,8 +33,11 @@ pub struct Args {
     #[command(flatten)]
     writing: Writing,
     /// Use this image as the poster, or `none` for one pixel; neither needs a GPU
-    #[arg(long, value_name = "FILE|none", conflicts_with = "duration")]
+    #[arg(long, value_name = "FILE|none", conflicts_with_all = ["duration", "fit", "supersample", "motion_blur"])]
     poster: Option<PathBuf>,
+    /// Make the file at most this large, as in `--fit 5MB`, with fewer colours or frames in the poster if need be
+    #[arg(long, value_name = "SIZE")]
+    fit: Option<ByteSize>,
     /// Drop names and unused forms, and shrink the WGSL
     #[arg(long)]
     minify: bool,
@@ -54,14 +63,56 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(path) if path == Path::new("none") => capture::blank(),
         Some(path) => poster_from(path)?,
         None => {
-            let job = Job { program: &program, target, running: &args.running };
-            match &clip {
-                Some(clip) => return job.stream(&output, |capture, out| capture.packed_apng(clip, out)),
-                None => job.still()?,
+            let job = Job { program: &program, target, running: &args.running, recording: &args.recording };
+            match (&clip, args.fit) {
+                (clip, Some(size)) => return fit(&job, clip.as_ref(), size, &output),
+                (Some(clip), None) => return animate(&job, clip, &output),
+                (None, None) => capture::encode(&job.still()?),
             }
         }
     };
     output.write(&program.embed(&poster)?)
+}
+
+/// An animated poster is often larger than a site will take, so its weight is told.
+fn animate(job: &Job<'_>, clip: &Clip, output: &Output) -> anyhow::Result<()> {
+    let mut bytes = 0;
+    job.stream(output, |capture, file| capture.packed_apng(clip, Counted { file, bytes: &mut bytes }))?;
+    terminal::note(&format!("{}; `--fit SIZE` makes it fit a limit", weight(output, bytes)));
+    Ok(())
+}
+
+fn fit(job: &Job<'_>, clip: Option<&Clip>, size: ByteSize, output: &Output) -> anyhow::Result<()> {
+    let fitted = match clip {
+        Some(clip) => job.capture(|capture| capture.packed_apng_within(clip, size.as_u64())),
+        None => capture::packed_still_within(job.program, &job.still()?, size.as_u64()),
+    };
+    let Fitted { file, colors, rate, .. } = fitted.map_err(exit::from_capture)?;
+    output.write(&file)?;
+    let colors = colors.map(|colors| format!(", with {colors} colours")).unwrap_or_default();
+    let rate = rate.map(|rate| format!(" and {rate:.1} frames a second")).unwrap_or_default();
+    terminal::note(&format!("{}{colors}{rate}", weight(output, file.len())));
+    Ok(())
+}
+
+fn weight(output: &Output, bytes: usize) -> String {
+    format!("{} weighs {}", output.name(), ByteSize(bytes as u64).display().si())
+}
+
+/// Counts what is written through it.
+struct Counted<'a, W> {
+    file: W,
+    bytes: &'a mut usize,
+}
+
+impl<W: Write> Write for Counted<'_, W> {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        self.file.write(more).inspect(|written| *self.bytes += written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 /// A PNG keeps its pixels as they are encoded, animation and all; another picture is converted.

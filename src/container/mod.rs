@@ -13,8 +13,6 @@ mod tests;
 mod web_table;
 mod wire;
 
-#[cfg(feature = "capture")]
-pub use self::chunk::PROGRAM;
 #[cfg(any(feature = "capture", feature = "compiler"))]
 pub use self::chunk::SIGNATURE;
 pub use self::chunk::{Chunk, Png};

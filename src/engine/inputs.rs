@@ -147,6 +147,22 @@ impl Date {
         Self { year, month, day, seconds }
     }
 
+    /// This date, that many seconds later. One that no calendar has stays as it is.
+    #[cfg(feature = "capture")]
+    pub(crate) fn after(self, seconds: f64) -> Self {
+        let later = || {
+            let day = jiff::civil::Date::new(self.year, self.month.cast_signed(), self.day.cast_signed())?;
+            day.at(0, 0, 0, 0).checked_add(jiff::SignedDuration::try_from_secs_f64(self.seconds + seconds)?)
+        };
+        later().map_or(self, Self::from_civil)
+    }
+
+    #[cfg(any(feature = "capture", feature = "window"))]
+    pub(crate) fn from_civil(moment: jiff::civil::DateTime) -> Self {
+        let seconds = moment.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+        Self::new(moment.year(), moment.month().cast_unsigned(), moment.day().cast_unsigned(), seconds)
+    }
+
     pub(super) fn input(self) -> DateInputs {
         let Self { year, month, day, seconds } = self;
         DateInputs {

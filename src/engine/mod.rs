@@ -3,6 +3,8 @@
 mod actions;
 mod bindings;
 mod builder;
+#[cfg(feature = "capture")]
+mod checkpoint;
 mod draws;
 mod error;
 mod frame;

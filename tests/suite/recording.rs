@@ -27,7 +27,7 @@ fn tool(sandbox: &Sandbox, program: &str, before: &str, name: &str, after: &str)
 }
 
 /// Every frame's RGBA bytes, end to end.
-fn decode(sandbox: &Sandbox, name: &str) -> Vec<u8> {
+pub fn decode(sandbox: &Sandbox, name: &str) -> Vec<u8> {
     let options = "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -";
     tool(sandbox, "ffmpeg", "", name, options)
 }
@@ -102,6 +102,9 @@ fn an_animated_poster_is_also_a_program() {
     pngcheck(&sandbox, "a.png");
     sandbox.ok("render a.png --duration 0.2 -o again.png");
     assert_eq!(controls(&sandbox.read("a.png")).len(), 6);
+    let kinds: Vec<_> =
+        Png::parse(&sandbox.read("a.png")).unwrap().chunks().map(|chunk| chunk.kind).collect();
+    assert!(kinds.starts_with(&[*b"IHDR", *b"acTL", *b"pnGp"]) && kinds.contains(b"sRGB"));
     assert!(decode(&sandbox, "a.png") == decode(&sandbox, "again.png"));
     assert!(!Png::parse(&sandbox.read("again.png")).unwrap().has_program());
 }
@@ -110,8 +113,8 @@ fn an_animated_poster_is_also_a_program() {
 fn video_keeps_its_colours_and_says_when_it_is_padded() {
     let sandbox = sandbox(&shader("return vec4f(0, 200, 0, 255) / 255;"));
     for (name, width, stream) in [
-        ("a.mp4", 102, "h264,102,76,bt709,bt709,bt709,6"),
-        ("a.webm", 101, "vp9,101,75,bt709,bt709,bt709,6"),
+        ("a.mp4", 102, "h264,102,76,bt709,iec61966-2-1,bt709,6"),
+        ("a.webm", 101, "vp9,101,75,bt709,iec61966-2-1,bt709,6"),
         ("a.GIF", 101, "gif,101,75,unknown,unknown,unknown,6"),
     ] {
         let said = sandbox.ok(&format!("render a.sjon -s 101x75 --duration 0.2 -o {name}")).stderr;
@@ -145,6 +148,31 @@ fn sound_follows_the_range_and_lasts_as_long() {
         assert_eq!([is_loud(2000), is_loud(6000)], wanted, "{range}");
         assert_eq!(decode(&sandbox, name).len(), 30 * 16 * 16 * 4);
     }
+}
+
+#[test]
+fn surround_sound_goes_into_webm_and_a_silent_file_is_named() {
+    let sandbox = sandbox(&shader(SLIDE));
+    let mut command = Command::new("ffmpeg");
+    command.args("-v error -f lavfi -i sine=d=1 -af aformat=channel_layouts=5.1(side) -f ac3 -".split(' '));
+    sandbox.write("s.ac3", finish(&mut command, 0).stdout);
+    sandbox.ok("render a.sjon -s 16x16 --duration 0.2 --audio s.ac3 -o a.webm");
+    assert!(probe(&sandbox, "a.webm", "codec_name,channels").contains("opus,6"));
+
+    sandbox.ok("render a.sjon -s 16x16 --duration 0.2 -o silent.mp4");
+    let said = sandbox.fails(1, "render a.sjon -s 16x16 --duration 0.2 --audio silent.mp4 -o b.mp4");
+    assert!(said.contains("silent.mp4 has no sound"), "{said}");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ffmpeg_without_the_encoder_is_the_machines_fault() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = sandbox(&shader(SLIDE));
+    sandbox.write("bin/ffmpeg", "#!/bin/sh\necho \"Unknown encoder 'libx264'\" >&2; exit 1");
+    std::fs::set_permissions(sandbox.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = sandbox.command("render a.sjon -s 8x8 --duration 1 -o a.mp4");
+    assert!(finish(command.env("PATH", sandbox.path("bin")), 3).stderr.contains("without libx264"));
 }
 
 #[test]

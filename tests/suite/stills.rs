@@ -95,6 +95,18 @@ fn a_poster_takes_the_least_form_that_holds_it() {
 }
 
 #[test]
+fn a_picture_of_many_bands_is_whole_and_tagged_as_srgb() {
+    let document = shader("return vec4f(floor(at.xy) % 256, floor(at.x + at.y) % 251, 255) / 255;");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", document).ok("render a.sjon -s 700x400 -o a.png");
+    pngcheck(&sandbox, "a.png");
+    let wanted =
+        RgbaImage::from_fn(700, 400, |x, y| [x as u8, y as u8, ((x + y + 1) % 251) as u8, 255].into());
+    assert!(sandbox.picture("a.png") == wanted);
+    assert!(Png::parse(&sandbox.read("a.png")).unwrap().chunks().any(|chunk| chunk.kind == *b"sRGB"));
+}
+
+#[test]
 fn no_poster_is_the_smallest_png() {
     let sandbox = Sandbox::new();
     sandbox.write("a.sjon", counter()).ok("pack a.sjon --poster none");

@@ -1,0 +1,113 @@
+//! Compresses one large picture on every core: bands of rows are deflated apart, and their streams are joined.
+//!
+//! The bands depend on the picture alone, so it gives the same bytes on any number of cores.
+
+use std::ops::Range;
+
+use libdeflater::{CompressionLvl, Compressor};
+use miniz_oxide::inflate::TINFLStatus;
+use miniz_oxide::inflate::core::inflate_flags::{
+    TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY, TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF,
+};
+use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
+use rayon::prelude::{IntoParallelIterator as _, ParallelIterator as _};
+
+use super::filter::Filter;
+use super::pixels::Layout;
+
+/// A band cannot repeat the one above it, so smaller bands would cost bytes; larger ones would leave cores idle.
+const BAND_BYTES: usize = 384 << 10;
+/// The level at which each filter is tried.
+const TRIAL_LEVEL: i32 = 3;
+/// Deflate with a 32 KiB window, at its best.
+const ZLIB_HEADER: [u8; 2] = [0x78, 0xda];
+/// The last block of a stream: fixed codes, and nothing in it.
+const EMPTY_FINAL_BLOCK: [u8; 2] = [0x03, 0x00];
+
+/// The zlib stream of a picture's filtered rows, at that level of libdeflate's.
+pub fn compress(layout: Layout, pixels: &[u8], level: i32) -> Vec<u8> {
+    let (height, band_rows) = (layout.size.height as usize, BAND_BYTES.div_ceil(layout.row_bytes()));
+    let band = |index: usize| {
+        let filtered = best_filtered(layout, pixels, index * band_rows..height.min((index + 1) * band_rows));
+        (left_open(deflate(&filtered, level), filtered.len()), filtered)
+    };
+    let bands: Vec<_> = (0..height.div_ceil(band_rows)).into_par_iter().map(band).collect();
+    let (mut stream, mut checksum) = (ZLIB_HEADER.to_vec(), libdeflater::Adler32::new());
+    for (blocks, filtered) in bands {
+        stream.extend(blocks);
+        checksum.update(&filtered);
+    }
+    stream.extend(EMPTY_FINAL_BLOCK);
+    stream.extend(checksum.sum().to_be_bytes());
+    stream
+}
+
+/// Those rows, under whichever filter makes them deflate best.
+fn best_filtered(layout: Layout, pixels: &[u8], rows: Range<usize>) -> Vec<u8> {
+    let row = |y: usize| &pixels[y * layout.row_bytes()..][..layout.row_bytes()];
+    let filtered =
+        [Filter::None, Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth].into_iter().map(|filter| {
+            let mut filtered = Vec::with_capacity(rows.len() * (layout.row_bytes() + 1));
+            for y in rows.clone() {
+                filter.apply(row(y), y.checked_sub(1).map(row), layout.channels.count(), &mut filtered);
+            }
+            filtered
+        });
+    filtered.min_by_key(|filtered| deflate(filtered, TRIAL_LEVEL).len()).unwrap_or_default()
+}
+
+fn deflate(bytes: &[u8], level: i32) -> Vec<u8> {
+    let mut compressor = Compressor::new(CompressionLvl::new(level).unwrap_or_default());
+    let mut stream = vec![0; compressor.deflate_compress_bound(bytes.len())];
+    let length = compressor.deflate_compress(bytes, &mut stream);
+    stream.truncate(length.expect("libdeflate's own bound should be room enough"));
+    stream
+}
+
+/// Turns a whole deflate stream of `length` bytes into blocks that another stream can follow.
+///
+/// libdeflate always ends its stream. So this clears each block's "final" bit, inflating to find where the next one
+/// starts, and then fills the last byte with an empty stored block, as zlib's sync flush does.
+fn left_open(mut stream: Vec<u8>, length: usize) -> Vec<u8> {
+    const FLAGS: u32 = TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+
+    let mut inflated = vec![0; length];
+    let (mut inflater, mut read, mut written, mut bit) = (DecompressorOxide::new(), 0, 0, 0);
+    while written < length {
+        stream[bit / 8] &= !(1 << (bit % 8));
+        // The inflater may hold the block's first bits already, with the one that has just been cleared.
+        if let Some(mut boundary) = inflater.block_boundary_state() {
+            boundary.bit_buf &= !1;
+            inflater = DecompressorOxide::from_block_boundary_state(&boundary);
+        }
+        let (status, consumed, produced) =
+            decompress(&mut inflater, &stream[read..], &mut inflated, written, FLAGS);
+        let boundary = inflater.block_boundary_state().filter(|_| status == TINFLStatus::BlockBoundary);
+        let unread_bits = boundary.expect("libdeflate's blocks should inflate").num_bits;
+        (read, written) = (read + consumed, written + produced);
+        bit = read * 8 - usize::from(unread_bits);
+    }
+    // A stored block starts with three bits of zeros, as the padding does, and then goes on from a whole byte.
+    stream.resize((bit + 3).div_ceil(8), 0);
+    stream.extend([0x00, 0x00, 0xff, 0xff]);
+    stream
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn open_streams_join_wherever_their_blocks_end() {
+        let noise = |seed: usize| crc32fast::hash(&(seed * seed).to_le_bytes());
+        let (mut joined, mut whole) = (Vec::new(), Vec::new());
+        for length in (1..40).chain([700_000]) {
+            // The kind of data changes as it goes, which makes libdeflate start new blocks.
+            let bytes: Vec<_> = (0..length).map(|at| (noise(at) % (2 << (at / 70_000 % 8))) as u8).collect();
+            joined.extend(left_open(deflate(&bytes, length as i32 % 7), length));
+            whole.extend(bytes);
+        }
+        joined.extend(EMPTY_FINAL_BLOCK);
+        assert!(miniz_oxide::inflate::decompress_to_vec(&joined).unwrap() == whole);
+    }
+}

@@ -1,0 +1,154 @@
+//! Writes a GIF as a stream, with a palette for each frame.
+//!
+//! There is no dithering: it would double the bytes, and a palette made for one frame's changes leaves little
+//! banding.
+
+use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
+
+use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
+
+use super::palette::{CLEAR, Census, Color, MOST_COLORS, Palette};
+use super::pipeline::{self, Frame};
+use super::pixels::{Channels, Layout, Region, Source};
+use super::screen::{self, Screen};
+use super::{CaptureError, Clip};
+use crate::engine::EngineError;
+
+/// The most frames a second that a GIF keeps. Browsers show a frame that asks for less than a fiftieth of a second
+/// for a tenth.
+pub const GIF_RATE: f64 = 50.0;
+
+/// Writes `frames`, which are those of `clip` with four bytes to a pixel.
+pub fn write(
+    layout: Layout,
+    clip: &Clip,
+    frames: impl Iterator<Item = Result<impl Source, EngineError>>,
+    mut out: impl Write + Send,
+) -> Result<(), CaptureError> {
+    let timing = Timing::new(clip)?;
+    let (Ok(width), Ok(height)) = (layout.size.width.try_into(), layout.size.height.try_into()) else {
+        return Err(CaptureError::Request(format!("a GIF cannot be as large as {}", layout.size)));
+    };
+    // The encoder makes many small writes, and would end the file even after a failure, so it has a buffer.
+    let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
+    encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
+    let (screen, cutout) = (Mutex::default(), Mutex::default());
+    let encode = |(): &mut (), frame: Frame| {
+        let mut image = match layout.channels {
+            Channels::Rgba => transparent(layout, frame, &cutout),
+            _ => opaque(layout, frame, &screen),
+        };
+        image.make_lzw_pre_encoded();
+        image
+    };
+    let kept = (0..).zip(frames).filter(|(index, frame)| frame.is_err() || timing.keeps(*index));
+    pipeline::run(layout, kept.map(|(_, frame)| frame), encode, |index, image| {
+        let image = gif::Frame { delay: timing.delay(index), ..image };
+        encoder.write_lzw_pre_encoded_frame(&image).map_err(io::Error::other::<EncodingError>)?;
+        out.write_all(&std::mem::take(encoder.get_mut()))
+    })?;
+    out.write_all(&encoder.into_inner().map_err(io::Error::other)?)?;
+    Ok(out.flush()?)
+}
+
+/// A frame that lies over the one before it.
+fn opaque(layout: Layout, mut frame: Frame, screen: &Mutex<Screen>) -> gif::Frame<'static> {
+    let (pixels, before) = (frame.pixels.clone(), frame.previous());
+    let (colors, before) = (pixels.colors(), before.as_ref().map(|before| before.colors()));
+    let mut census = Census::default();
+    census.add(screen::changes(colors, before).flatten());
+    let palette = Palette::new(&census, MOST_COLORS);
+    let mut indices = screen::draft(&palette, colors, before);
+    frame.in_order(|| {
+        screen.lock().unwrap_or_else(PoisonError::into_inner).paint(&mut indices, &palette, colors)
+    });
+    image(layout, &indices, palette.rgb(), DisposalMethod::Keep)
+}
+
+/// A frame that replaces the one before it, since painting over a pixel cannot make it transparent again.
+///
+/// `shown` is that earlier frame as a viewer shows it. A pixel that has not changed takes its colour from there, so
+/// that it does not shimmer, and the changed pixels share what is left of the palette.
+fn transparent(layout: Layout, mut frame: Frame, shown: &Mutex<Vec<Color>>) -> gif::Frame<'static> {
+    /// The most entries that still pixels take. Past it the whole frame starts afresh, with room to grow.
+    const MOST_HELD: usize = 224;
+    const FRESH_COLORS: usize = 160;
+
+    let (pixels, before) = (frame.pixels.clone(), frame.previous());
+    let all_or_nothing = |[r, g, b, a]: Color| if a < 128 { [0; 4] } else { [r, g, b, 255] };
+    let (indices, colors) = frame.in_order(|| {
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        shown.resize(pixels.colors().len(), [0; 4]);
+        let changes = |before| screen::changes(pixels.colors(), before).map(|new| new.map(all_or_nothing));
+        let mut before = before.as_ref().map(|before| before.colors());
+        let mut still = Census::default();
+        still.add(changes(before).zip(shown.iter()).filter(|(new, _)| new.is_none()).map(|(_, old)| *old));
+        let mut held = Palette::new(&still, MOST_COLORS);
+        if held.colors.len() > MOST_HELD {
+            (before, held) = (None, Palette::new(&Census::default(), 0));
+        }
+        let mut moving = Census::default();
+        moving.add(changes(before).flatten());
+        let skipped = held.colors.len() - 1;
+        let fresh = Palette::new(&moving, FRESH_COLORS.min(MOST_COLORS - skipped));
+        let colors = [&held.colors, &fresh.colors[1..]].concat();
+        let choose = |(new, shown): (Option<Color>, &mut Color)| {
+            let index = match new.map(|color| fresh.index(color)) {
+                None => held.index(*shown),
+                Some(CLEAR) => CLEAR,
+                Some(index) => index + skipped as u8,
+            };
+            *shown = colors[usize::from(index)];
+            index
+        };
+        (changes(before).zip(shown.iter_mut()).map(choose).collect::<Vec<_>>(), colors)
+    });
+    let rgb = colors.iter().flat_map(|color| &color[..3]).copied().collect();
+    image(layout, &indices, rgb, DisposalMethod::Background)
+}
+
+/// The least rectangle of `indices` that holds all their paint.
+fn image(layout: Layout, indices: &[u8], palette: Vec<u8>, dispose: DisposalMethod) -> gif::Frame<'static> {
+    let layout = Layout { channels: Channels::Byte, ..layout };
+    let Region { columns, rows } = layout.changed(&vec![CLEAR; indices.len()], indices);
+    let lines = indices.chunks(layout.row_bytes()).take(rows.end).skip(rows.start);
+    gif::Frame {
+        buffer: lines.map(|line| &line[columns.clone()]).collect::<Vec<_>>().concat().into(),
+        left: columns.start as u16,
+        top: rows.start as u16,
+        width: columns.len() as u16,
+        height: rows.len() as u16,
+        palette: Some(palette),
+        transparent: Some(CLEAR),
+        dispose,
+        ..Default::default()
+    }
+}
+
+/// Fits a clip's frames to GIF's clock, which counts in hundredths of a second.
+struct Timing {
+    clip_rate: f64,
+    rate: f64,
+}
+
+impl Timing {
+    fn new(clip: &Clip) -> Result<Self, CaptureError> {
+        if 100.0 / clip.rate() > f64::from(u16::MAX) {
+            return Err(clip.unfit_rate());
+        }
+        Ok(Self { clip_rate: clip.rate(), rate: clip.rate().min(GIF_RATE) })
+    }
+
+    /// Whether the clip's frame is the first since the GIF's last one was due.
+    fn keeps(&self, index: u64) -> bool {
+        let due = |index: u64| (index as f64 * self.rate / self.clip_rate + 1e-6) as u64;
+        index == 0 || due(index) > due(index - 1)
+    }
+
+    /// It is each frame's start that is rounded, not its length, so no error builds up.
+    fn delay(&self, index: u64) -> u16 {
+        let start = |index: u64| (index as f64 * 100.0 / self.rate).round();
+        (start(index + 1) - start(index)) as u16
+    }
+}

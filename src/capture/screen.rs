@@ -1,0 +1,50 @@
+//! Follows what a viewer shows of an opaque animation with a palette, so that a frame repaints only what it must.
+//!
+//! A pixel that has not changed is never repainted, so still areas do not shimmer as palettes come and go.
+
+use super::palette::{CLEAR, Color, Palette, distance};
+
+/// How much worse than its own entry a pixel may be, if that lengthens a run, as a multiple of the palette's mean
+/// error. Runs are what compress; past this, a smaller palette saves more bytes for the same loss.
+const SLACK: f64 = 1.0;
+
+/// The colour of each pixel, after the frames so far.
+#[derive(Default)]
+pub struct Screen(Vec<Color>);
+
+/// The pixels of `frame` that differ from those `before` it; `None` for each of the others.
+pub fn changes<'a>(frame: &'a [Color], before: Option<&'a [Color]>) -> impl Iterator<Item = Option<Color>> {
+    frame
+        .iter()
+        .enumerate()
+        .map(move |(at, color)| before.is_none_or(|old| old[at] != *color).then_some(*color))
+}
+
+/// The entry for each pixel of `frame` that has changed, and [`CLEAR`] for the others.
+pub fn draft(palette: &Palette, frame: &[Color], before: Option<&[Color]>) -> Vec<u8> {
+    changes(frame, before).map(|color| color.map_or(CLEAR, |color| palette.index(color))).collect()
+}
+
+impl Screen {
+    /// Shows a [`draft`] of `frame`, after changing each entry to its left neighbour's, or to [`CLEAR`], where that
+    /// looks about as good.
+    pub fn paint(&mut self, indices: &mut [u8], palette: &Palette, frame: &[Color]) {
+        self.0.resize(frame.len(), [0; 4]);
+        let slack = (palette.error * SLACK) as u32;
+        let mut left = CLEAR;
+        for ((index, shown), wanted) in indices.iter_mut().zip(&mut self.0).zip(frame) {
+            if *index != CLEAR {
+                let allowed = distance(palette.color(*index), *wanted) + slack;
+                if left != CLEAR && distance(palette.color(left), *wanted) <= allowed {
+                    *index = left;
+                } else if shown[3] > 0 && distance(*shown, *wanted) <= allowed {
+                    *index = CLEAR;
+                }
+            }
+            if *index != CLEAR {
+                *shown = palette.color(*index);
+            }
+            left = *index;
+        }
+    }
+}

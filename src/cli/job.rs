@@ -1,0 +1,111 @@
+//! Draws a program with no window, for the verbs that write pictures.
+
+use std::io;
+use std::path::Path;
+
+use anyhow::Context;
+
+use super::flags::{Recording, Running};
+use super::output::{Output, Pending};
+use super::pattern::Pattern;
+use super::progress::Bar;
+use super::replace::Purpose;
+use super::{exit, interrupt, terminal};
+use crate::capture::{Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat};
+use crate::{Date, Program, Target};
+
+/// A program to be drawn as the flags say.
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub target: Target,
+    pub running: &'a Running,
+    pub recording: &'a Recording,
+}
+
+impl Job<'_> {
+    /// The still at `--time`.
+    pub fn still(&self) -> anyhow::Result<RgbaImage> {
+        let (time, fps) = (self.running.time.unwrap_or(1.0), self.running.fps());
+        self.capture(|capture| capture.still(time, fps)).map_err(exit::from_capture)
+    }
+
+    /// Replaces `output` with all that `record` writes, or with nothing.
+    pub fn stream(
+        &self,
+        output: &Output,
+        record: impl FnOnce(Capture<'_>, &mut Pending) -> Result<(), CaptureError>,
+    ) -> anyhow::Result<()> {
+        let mut pending = output.begin()?;
+        match self.capture(|capture| record(capture, &mut pending)) {
+            Ok(()) => pending.commit(),
+            Err(CaptureError::Write(error)) => Err(error).context(output.failure()),
+            Err(error) => Err(exit::from_capture(error)),
+        }
+    }
+
+    /// Each file is whole. Those that are finished stay if a later one fails, so that a job can be resumed.
+    pub fn numbered(&self, clip: &Clip, pattern: &Pattern, purpose: Purpose<'_>) -> anyhow::Result<()> {
+        let output = |number| Output::named(&pattern.path(number), purpose);
+        output(clip.frames().start)?.for_binary()?;
+        clip.frames().try_for_each(|number| output(number).map(drop))?;
+        let save = |number, file: &[u8]| {
+            let written = output(number).and_then(|output| output.write(file));
+            written.map_err(|error| io::Error::other(format!("{error:#}")))
+        };
+        self.capture(|capture| capture.pngs(clip, save)).map_err(exit::from_capture)
+    }
+
+    pub fn gif(&self, clip: &Clip, output: &Output) -> anyhow::Result<()> {
+        self.stream(output, |capture, out| capture.gif(clip, out))?;
+        if clip.rate() > GIF_RATE {
+            terminal::warning(&format!(
+                "browsers slow down a faster GIF, so this keeps {GIF_RATE} frames a second"
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn video(
+        &self,
+        clip: &Clip,
+        format: VideoFormat,
+        audio: Option<&Path>,
+        output: &Output,
+    ) -> anyhow::Result<()> {
+        if let Some(audio) = audio {
+            audio.metadata().with_context(|| format!("cannot read {}", audio.display()))?;
+        }
+        let pending = output.begin()?;
+        let mut video = Video::new(format, pending.path().context("a video needs a file")?);
+        video.audio = audio.map(Into::into);
+        let stopper = video.stopper();
+        let _undo = interrupt::unfinished().add(move || stopper.stop());
+        let said = self.capture(|capture| capture.video(clip, &video)).map_err(exit::from_capture)?;
+        pending.commit()?;
+
+        if !said.is_empty() {
+            terminal::warning(&format!("ffmpeg says: {said}"));
+        }
+        let (size, padded) = (self.target.size, format.padded(self.target.size));
+        if padded != size {
+            terminal::warning(&format!(
+                "H.264 needs even sides, so {size} was padded to {padded} with black"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Opens a device for `work`, and shows its progress.
+    pub fn capture<T>(
+        &self,
+        work: impl FnOnce(Capture<'_>) -> Result<T, CaptureError>,
+    ) -> Result<T, CaptureError> {
+        let (gpu, bar) = (self.running.gpu(self.program)?, Bar::new());
+        let capture = Capture::new(&gpu, self.program, self.target.size)
+            .with_budget(self.target.memory_budget)
+            .with_supersampling(self.recording.supersample)
+            .with_motion_blur(self.recording.motion_blur)
+            .with_date(self.recording.date.map_or(Date::DEFAULT, Date::from_civil));
+        work(capture.with_progress(&|progress| bar.update(progress)))
+    }
+}
