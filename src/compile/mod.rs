@@ -282,7 +282,7 @@ fn read<'a>(
             Head::Meta => meta = meta::read(at, reader),
             Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
             Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
-            Head::Repeat | Head::Init | Head::PassGraph | Head::Snippet | Head::Listed(_) => {}
+            Head::Repeat | Head::Init | Head::PassGraph | Head::Snippet | Head::Camera | Head::Listed(_) => {}
         }
     }
     (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)

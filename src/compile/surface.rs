@@ -74,6 +74,17 @@ form! {
         flip: bool = false,
     }
 
+    Camera {
+        name: String,
+        position: [f32; 3] = [0.0, 0.0, 5.0],
+        target: [f32; 3] = [0.0; 3],
+        fov: f32 = 45.0,
+        near: Option<f32> = None,
+        far: Option<f32> = None,
+        orbit: bool = false,
+        spin: f32 = 0.0,
+    }
+
     Snippet {
         name: String,
         glsl: Option<String> [spelled(Spelling::Quoted)] = None,
@@ -207,6 +218,7 @@ pub enum Head {
     Init,
     PassGraph,
     Snippet,
+    Camera,
     Listed(Kind),
 }
 
@@ -223,6 +235,7 @@ impl Head {
             Self::Init,
             Self::PassGraph,
             Self::Snippet,
+            Self::Camera,
         ])
     }
 
@@ -237,6 +250,7 @@ impl Head {
             Self::Init => "init",
             Self::PassGraph => "pass-graph",
             Self::Snippet => "snippet",
+            Self::Camera => "camera",
             Self::Listed(kind) => kind.head(),
         }
     }
@@ -253,6 +267,7 @@ impl Head {
             Self::Init => vec![Init::TYPE],
             Self::PassGraph => vec![PassGraph::TYPE],
             Self::Snippet => vec![Snippet::TYPE],
+            Self::Camera => vec![Camera::TYPE],
             Self::Listed(kind @ Kind::Shader) => vec![kind.ty(), ShaderExtras::TYPE],
             Self::Listed(kind @ Kind::Data) => vec![kind.ty(), DataExtras::TYPE],
             Self::Listed(kind @ Kind::Buffer) => vec![kind.ty(), BufferExtras::TYPE],

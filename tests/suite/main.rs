@@ -4,6 +4,7 @@
 
 mod bless;
 mod built_ins;
+mod camera;
 mod checking;
 mod commands;
 mod controls;

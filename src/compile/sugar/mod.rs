@@ -4,6 +4,7 @@
 //! in [`build`]. The pass graph goes last, since its passes may read what the others generate.
 
 pub mod build;
+mod camera;
 mod expansion;
 mod graph;
 mod init;
@@ -17,9 +18,9 @@ use super::top::Top;
 pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
     let mut out = Expansion::default();
     for &Top { head, at } in written {
-        #[allow(clippy::single_match)]
         match head {
             Head::Init => init::expand(at, reader, &mut out),
+            Head::Camera => camera::expand(at, reader, &mut out),
             _ => {}
         }
     }

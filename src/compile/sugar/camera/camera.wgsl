@@ -1,0 +1,19 @@
+@group(0) @binding(0) var<storage, read_write> camera: PngineCamera;
+@group(0) @binding(1) var<uniform> inputs: PngineInputs;
+
+// `turned` is how far the viewer has gone round and up, in radians, and out, in powers of two.
+fn place(turned: vec3f) {
+  let yaw = YAW + turned.x + SPIN * inputs.time;
+  let pitch = PITCH + turned.y;
+  let axes = rotate_y(yaw) * rotate_x(-pitch);
+  camera.position = CENTRE + axes[2] * DISTANCE * exp2(turned.z);
+  let view = transform(transpose(axes), -camera.position * axes);
+  camera.projection = perspective(FOV, inputs.aspect, NEAR, FAR);
+  let both = camera.projection * view;
+  camera.moved = 0;
+  for (var column = 0; column < 4; column++) {
+    camera.moved |= u32(any(both[column] != camera.view_projection[column]));
+  }
+  camera.view = view;
+  camera.view_projection = both;
+}

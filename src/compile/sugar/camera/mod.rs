@@ -1,0 +1,99 @@
+//! Expands a `camera`: a uniform buffer, and a compute pass that fills it at the start of every draw.
+
+use super::build::{Text, form};
+use super::expansion::{Expansion, Offered};
+use crate::compile::place::Place;
+use crate::compile::read::Reader;
+use crate::compile::surface::Camera;
+use crate::diagnostic::Diagnostic;
+use crate::program::Source;
+use crate::program::schema::Spelling;
+
+const TYPE: &str = "PngineCamera";
+const MEMBERS: &str =
+    "view: mat4x4f, projection: mat4x4f, view_projection: mat4x4f, position: vec3f, moved: u32";
+/// The size of a struct with those members.
+const BYTES: u32 = 208;
+const FIXED_ENTRY: &str = "\n@compute @workgroup_size(1) fn main() { place(vec3f(0)); }\n";
+
+pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
+    // Even a camera with an error is offered, so that the passes which read it raise no more.
+    if let Some(name) = at.value("name").0.symbol() {
+        let declaration = format!("struct {TYPE} {{ {MEMBERS} }}");
+        out.offer(name, Offered { buffer: name.into(), ty: TYPE.into(), declaration });
+    }
+    let camera = reader.typed::<Camera>(at, Spelling::Plain);
+    let code =
+        camera.as_ref().and_then(|camera| code(camera, at).map_err(|error| reader.log.push(error)).ok());
+    let Some((Camera { name, orbit, .. }, code)) = camera.zip(code) else {
+        at.value("name").0.symbol().inspect(|name| reader.names.spoil(name, at.span()));
+        return;
+    };
+    let [module, state, pipeline, group, pass] =
+        ["shader", "orbit", "pipe", "bg", "place"].map(|part| format!("{name}__{part}"));
+    let origin = at.span();
+    let mut buffers = vec![name, out.input(origin, Source::Inputs)];
+    if orbit {
+        out.add(origin, form("buffer").key("name", &state).key("size", 16).key("usage", ["storage"]));
+        buffers.extend([out.input(origin, Source::Pointer), state]);
+    }
+    let entries =
+        (0..).zip(buffers).map(|(binding, name)| form("entry").key("binding", binding).key("buffer", name));
+    let forms = [
+        form("buffer").key("name", at.value("name")).key("size", BYTES).key("usage", ["uniform", "storage"]),
+        form("shader-module").key("name", &module).key("code", Text(code)),
+        form("compute-pipeline")
+            .key("name", &pipeline)
+            .key("layout", "auto")
+            .child(form("compute").key("module", &module)),
+        form("bind-group").key("name", &group).key("layout", &pipeline).children(entries),
+        form("compute-pass")
+            .key("name", &pass)
+            .key("pipeline", &pipeline)
+            .key("bind-groups", [&group])
+            .child(form("dispatch").key("workgroups", [1])),
+    ];
+    forms.into_iter().for_each(|form| out.add(origin, form));
+    out.before_each_frame(pass);
+}
+
+/// The WGSL that places that camera.
+fn code(camera: &Camera, at: Place<'_>) -> Result<String, Diagnostic> {
+    let [x, y, z] = [0, 1, 2].map(|axis| camera.position[axis] - camera.target[axis]);
+    let distance = (x * x + y * y + z * z).sqrt();
+    if !distance.is_normal() {
+        let problem =
+            if distance.is_finite() { "is at its `:target`" } else { "is too far from its `:target`" };
+        return Err(at.value("position").error(format!("this camera {problem}, so it looks nowhere")));
+    }
+    if !(0.01..180.0).contains(&camera.fov) {
+        return Err(at.value("fov").error("`:fov` is an angle in degrees, above 0 and below 180"));
+    }
+    let near = camera.near.unwrap_or(distance / 100.0);
+    let far = camera.far.unwrap_or(distance * 1000.0);
+    if !(0.0 < near && near < far) {
+        let key = if at.has("near") { "near" } else { "far" };
+        return Err(at
+            .value(key)
+            .error(format!("a camera needs 0 < `:near` < `:far`; these are {near} and {far}")));
+    }
+    let numbers = [
+        ("YAW", libm::atan2f(x, z)),
+        ("PITCH", libm::atan2f(y, libm::hypotf(x, z))),
+        ("DISTANCE", distance),
+        ("SPIN", camera.spin.to_radians()),
+        ("FOV", camera.fov.to_radians()),
+        ("NEAR", near),
+        ("FAR", far),
+    ];
+    let [x, y, z] = camera.target;
+    let mut code = format!("\nconst CENTRE = vec3f({x:?}, {y:?}, {z:?});\n");
+    code.extend(numbers.map(|(name, value)| format!("const {name} = {value:?};\n")));
+    code += &format!("struct {TYPE} {{ {MEMBERS} }}\n");
+    let sources = [Source::Inputs].into_iter().chain(camera.orbit.then_some(Source::Pointer));
+    code.extend(sources.filter_map(Source::input).map(|input| input.wgsl_struct() + "\n"));
+    let entry = if camera.orbit { include_str!("orbit.wgsl") } else { FIXED_ENTRY };
+    let lines = include_str!("camera.wgsl").split_inclusive('\n').chain(entry.split_inclusive('\n'));
+    code.extend(lines.filter(|line| !line.starts_with("//")));
+    Ok(code)
+}
