@@ -23,7 +23,7 @@ pub fn encode(image: &RgbaImage) -> Vec<u8> {
     let pixels = u64::from(image.width()) * u64::from(image.height());
     let level = match pixels {
         0 => return blank(),
-        ..=LARGE => 10,
+        1..=LARGE => 10,
         _ if pixels <= HUGE => 7,
         _ => 5,
     };
