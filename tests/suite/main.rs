@@ -33,6 +33,7 @@ mod smoothing;
 mod steps;
 mod stills;
 mod support;
+mod techniques;
 mod uniforms;
 mod wasm;
 #[cfg(target_os = "linux")]
