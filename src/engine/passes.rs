@@ -86,9 +86,6 @@ impl Drawing<'_> {
             }),
         });
         for (run, groups) in form.runs().zip(&objects.bindings.compute[id]) {
-            if run.commands.is_empty() {
-                continue;
-            }
             pass.set_pipeline(&objects.pipelines.compute[run.pipeline]);
             for (slot, group) in groups.iter().enumerate() {
                 let group = group.at(turn(n, run.bound.pool_offsets, slot), &self.history.swaps);

@@ -36,8 +36,16 @@ const PARTS: &[Part] = &[
         path: "./pngine-textures.js",
         code: include_str!("../../web/dist/pngine-textures.js"),
         is_needed: |program| {
-            let mut actions = program.forms().actions();
-            actions.any(|action| matches!(action, Action::WriteTexture(_) | Action::GenerateMipmaps(_)))
+            program.forms().actions().any(|action| {
+                matches!(
+                    action,
+                    Action::WriteTexture(_)
+                        | Action::GenerateMipmaps(_)
+                        | Action::CopyBufferToTexture(_)
+                        | Action::CopyTextureToBuffer(_)
+                        | Action::ClearBuffer(_)
+                )
+            })
         },
     },
     Part {

@@ -141,7 +141,7 @@ const encodeTexels = (samples, count, format) => {
 /** A decoded image, which takes the place of an `ImageBitmap`. */
 export class DeepImage {
   #samples;
-  /** @type {Map<GPUTextureFormat, ArrayBufferView<ArrayBuffer>>} An upload may run in every draw. */
+  /** @type {Map<Schema.UploadSource, ArrayBufferView<ArrayBuffer>>} An upload may run in every draw. */
   #texels = new Map();
 
   /**
@@ -155,14 +155,23 @@ export class DeepImage {
   }
 
   /**
+   * Does what `copyExternalImageToTexture` would.
    * @param {GPUQueue} queue
-   * @param {GPUTexelCopyTextureInfo} destination
+   * @param {Schema.UploadSource} source
+   * @param {GPUCopyExternalImageDestInfo} destination
+   * @param {number[]} size
    */
-  upload(queue, destination) {
-    const { width, height } = this;
-    const { format } = destination.texture;
-    const texels = this.#texels.get(format) ?? encodeTexels(this.#samples, width * height, format);
-    this.#texels.set(format, texels);
+  upload(queue, source, destination, [width, height]) {
+    const [left, top] = source.origin;
+    if (left + width > this.width || top + height > this.height) malformed();
+    /** @type {Samples} */
+    const samples = (pixel, channel) => {
+      const row = Math.floor(pixel / width);
+      const at = (top + (source.flipY ? height - 1 - row : row)) * this.width + left + (pixel % width);
+      return this.#samples(at, channel) * (destination.premultipliedAlpha && channel < 3 ? this.#samples(at, 3) : 1);
+    };
+    const texels = this.#texels.get(source) ?? encodeTexels(samples, width * height, destination.texture.format);
+    this.#texels.set(source, texels);
     queue.writeTexture(destination, texels, { bytesPerRow: texels.byteLength / height }, [width, height]);
   }
 }

@@ -13,6 +13,7 @@ const FEATURES = {
   "timestamp-query": /:type timestamp/,
   "depth-clip-control": /:unclipped-depth true/,
   "depth32float-stencil8": /depth32float-stencil8/,
+  "float32-blendable": /:format (r|rg|rgba)32float \(blend/,
   "texture-formats-tier1": /:format (r|rg|rgba)16[us]norm/,
 };
 

@@ -1,7 +1,8 @@
 //! Writes the whole state into each `set`, so that a player need not remember any.
 //!
 //! As in WebGPU, a slot keeps its group or buffer until another is set there, and a pipeline ignores the slots
-//! that it has no use for.
+//! that it has no use for. Only state that a draw or a dispatch uses is kept, since the rest need not be valid: a
+//! pass that starts with a `set` hands its own groups and buffers over to that.
 
 use crate::compile::Document;
 use crate::compile::place::Place;
@@ -76,7 +77,14 @@ pub fn complete_render_pass(document: &mut Document<'_>, id: Id<RenderPass>, at:
         },
     };
     complete_draws(document, own, &mut commands, at);
-    document.forms[id].commands = commands;
+    let form = &mut document.forms[id];
+    if commands.first().is_some_and(|first| first.set().is_some()) {
+        (form.bind_groups, form.bind_groups_pool_offsets, form.dynamic_offsets) = Default::default();
+        (form.vertex_buffers, form.vertex_buffers_pool_offsets, form.vertex_buffer_offsets) =
+            Default::default();
+        (form.index_buffer, form.index_buffer_offset) = Default::default();
+    }
+    form.commands = commands;
 }
 
 pub fn complete_bundle(document: &mut Document<'_>, id: Id<Bundle>, at: Place<'_>) {
@@ -94,7 +102,13 @@ pub fn complete_bundle(document: &mut Document<'_>, id: Id<Bundle>, at: Place<'_
         },
     };
     complete_draws(document, own, &mut commands, at);
-    document.forms[id].commands = commands;
+    let form = &mut document.forms[id];
+    if commands.first().is_some_and(|first| first.set().is_some()) {
+        (form.bind_groups, form.dynamic_offsets) = Default::default();
+        (form.vertex_buffers, form.vertex_buffer_offsets) = Default::default();
+        (form.index_buffer, form.index_buffer_offset) = Default::default();
+    }
+    form.commands = commands;
 }
 
 /// The state of a render pass or a bundle, so far.
@@ -181,7 +195,11 @@ pub fn complete_compute_pass(document: &mut Document<'_>, id: Id<ComputePass>, a
             dynamic_offsets: offsets,
         };
     }
-    document.forms[id].commands = commands;
+    let form = &mut document.forms[id];
+    if commands.first().is_some_and(|first| first.set().is_some()) {
+        (form.bind_groups, form.bind_groups_pool_offsets, form.dynamic_offsets) = Default::default();
+    }
+    form.commands = commands;
 }
 
 impl Forms {

@@ -2,8 +2,8 @@
 
 import { malformed } from "../errors.js";
 import { inputBytes } from "./inputs.js";
-import { encodeComputePass, encodeRenderPass, surfacePart } from "./passes.js";
-import { copyOverlap } from "./textures.js";
+import { encodeComputePass, encodeRenderPass } from "./passes.js";
+import { overlap, textureEnd } from "./textures.js";
 
 /** @import { Drawing } from "./engine.js" */
 /** @import { Command } from "./plan.js" */
@@ -48,8 +48,10 @@ export const runCommand = (drawing, command) => {
       const destination = { ...value.destination, texture: textures[value.destination.texture][0] };
       drawing.mipmapped.delete(destination.texture);
       const queue = drawing.queueFor(source.width * source.height * 4);
-      if ("upload" in source) return source.upload(queue, destination);
-      return queue.copyExternalImageToTexture({ source }, destination, [source.width, source.height]);
+      const [x, y] = value.source.origin;
+      const size = value.size ?? [source.width - x, source.height - y];
+      if ("upload" in source) return source.upload(queue, value.source, destination, size);
+      return queue.copyExternalImageToTexture({ ...value.source, source }, destination, size);
     }
 
     case "copy-buffer-to-buffer": {
@@ -58,8 +60,8 @@ export const runCommand = (drawing, command) => {
     }
 
     case "copy-texture-to-texture": {
-      const [from, to] = [value.source, value.destination].map((end) => surfacePart(drawing, end.texture).texture);
-      return copyOverlap(drawing.encoder(), from, to);
+      const [from, to] = [textureEnd(drawing, value.source), textureEnd(drawing, value.destination)];
+      return drawing.encoder().copyTextureToTexture(from, to, value.size.length ? value.size : overlap(from, to));
     }
 
     case "resolve-query-set": {

@@ -27,7 +27,7 @@ import { createWasm } from "./wasm.js";
  * @property {(write: Schema.WriteBuffer) => Inputs} inputsOf
  * @property {() => GPUCommandEncoder} encoder
  * @property {(bytes: number) => GPUQueue} queueFor The queue, for a write of that size that follows what is encoded.
- * @property {<T>(commands: T[], run: (command: T) => unknown) => void} each Runs each, within the limit on commands.
+ * @property {<T>(commands: T[], run: (command: T, index: number) => unknown) => void} each Runs each, within the limit on commands.
  * @property {(action: object) => boolean} hasRun Whether this was asked of that action before.
  */
 

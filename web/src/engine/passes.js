@@ -2,37 +2,51 @@
 
 import { groupFor } from "./groups.js";
 import { ifPresent, instanceAt } from "./scene.js";
-import { partExtent, partOf } from "./textures.js";
+import { partExtent, partOf, surfacePart } from "./textures.js";
 
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Drawing } from "./engine.js" */
 /** @import { Part } from "./textures.js" */
 
+/** @type {(part: Part) => GPUTextureView} A pass draws to one level of one layer, or of a volume. */
+const attachment = ({ texture, view }) =>
+  texture.createView({ ...view, dimension: texture.dimension, mipLevelCount: 1, arrayLayerCount: 1 });
+
+/** @type {(drawing: Drawing, form: Schema.RenderPass | Schema.ComputePass) => GPURenderPassTimestampWrites | undefined} */
+const timestampWrites = ({ querySets }, form) =>
+  ifPresent(form.timestampWrites, (writes) => ({ ...writes, querySet: querySets[writes.querySet][0] }));
+
 /**
  * @param {Drawing} drawing
- * @param {Schema.Surface} surface
- * @returns {Part}
+ * @param {GPUBindingCommandsMixin} pass
+ * @param {Pick<Schema.SetCompute, "bindGroups" | "dynamicOffsets"> & Partial<Schema.SetCompute>} state
+ * @param {number} turn
+ * @param {GPURenderPipeline | GPUComputePipeline} pipeline
+ * @param {string} pipelineKey
  */
-export const surfacePart = (drawing, surface, turn = 0) =>
-  surface.kind === "context-current-texture" ? { texture: drawing.canvas } : partOf(drawing, surface, turn);
-
-/** @type {(part: Part) => GPUTextureView} A pass draws to one level of one layer. */
-const attachment = ({ texture, view }) =>
-  texture.createView({ ...view, dimension: "2d", mipLevelCount: 1, arrayLayerCount: 1 });
+const setGroups = (drawing, pass, state, turn, pipeline, pipelineKey) =>
+  drawing.each(state.bindGroups, (id, slot) => {
+    const group = groupFor(drawing, id, turn + (state.bindGroupsPoolOffsets?.[slot] ?? 0), pipeline, pipelineKey);
+    pass.setBindGroup(slot, group, state.dynamicOffsets[slot]);
+  });
 
 /**
  * @param {Drawing} drawing
  * @param {Schema.ComputePass} form
  */
 export const encodeComputePass = (drawing, form) => {
-  const pipeline = drawing.computePipelines[form.pipeline];
-  const pass = drawing.encoder().beginComputePass({ label: form.name });
-  pass.setPipeline(pipeline);
-  form.bindGroups.forEach((id, slot) => {
-    const turn = drawing.turn + (form.bindGroupsPoolOffsets[slot] ?? 0);
-    pass.setBindGroup(slot, groupFor(drawing, id, turn, pipeline, `compute ${form.pipeline}`));
-  });
+  const pass = drawing
+    .encoder()
+    .beginComputePass({ label: form.name, timestampWrites: timestampWrites(drawing, form) });
+  /** @param {Schema.SetCompute} state */
+  const setState = (state) => {
+    const pipeline = drawing.computePipelines[state.pipeline];
+    pass.setPipeline(pipeline);
+    setGroups(drawing, pass, state, drawing.turn, pipeline, `compute ${state.pipeline}`);
+  };
+  setState(form);
   drawing.each(form.commands, ({ kind, value }) => {
+    if (kind === "set") return setState(value);
     if (kind === "dispatch-indirect") {
       return pass.dispatchWorkgroupsIndirect(drawing.buffers[value.buffer][0], value.offset);
     }
@@ -50,35 +64,58 @@ export const encodeComputePass = (drawing, form) => {
 };
 
 /**
- * Sets the pipeline, groups and buffers of a pass or a bundle.
+ * Sets whatever state a pass, a bundle or a `set` has.
  * @param {Drawing} drawing
  * @param {GPURenderPassEncoder} pass
- * @param {Pick<Schema.RenderPass, "bindGroups" | "vertexBuffers"> & Partial<Schema.RenderPass>} state
+ * @param {Schema.SetRender | (Schema.Bundle & Partial<Schema.SetRender>)} state
  * @param {number} turn
+ * @param {number[]} extent The width and height of the attachments.
  */
-const setState = (drawing, pass, state, turn) => {
+const setState = (drawing, pass, state, turn, [right, bottom]) => {
+  const { viewport, viewportShare, scissorRect } = state;
+  ifPresent(state.stencilReference, (reference) => pass.setStencilReference(reference));
+  ifPresent(state.blendConstant, (color) => pass.setBlendConstant(color));
+  if (viewport) {
+    const [x, y, width, height, near = 0, far = 1] = viewport;
+    pass.setViewport(x, y, width, height, near, far);
+  }
+  if (viewportShare) {
+    const [x, y, width, height, near = 0, far = 1] = viewportShare;
+    const [left, top] = [Math.round(x * right), Math.round(y * bottom)];
+    pass.setViewport(
+      left,
+      top,
+      Math.round((x + width) * right) - left,
+      Math.round((y + height) * bottom) - top,
+      near,
+      far,
+    );
+  }
+  if (scissorRect) {
+    const [x, y, width, height] = scissorRect;
+    const [left, top] = [Math.min(x, right), Math.min(y, bottom)];
+    pass.setScissorRect(left, top, Math.min(width, right - left), Math.min(height, bottom - top));
+  }
   if (state.pipeline === undefined) return;
   const pipeline = drawing.renderPipelines[state.pipeline];
   pass.setPipeline(pipeline);
-  state.bindGroups.forEach((id, slot) => {
-    const groupTurn = turn + (state.bindGroupsPoolOffsets?.[slot] ?? 0);
-    pass.setBindGroup(slot, groupFor(drawing, id, groupTurn, pipeline, `render ${state.pipeline}`));
+  setGroups(drawing, pass, state, turn, pipeline, `render ${state.pipeline}`);
+  drawing.each(state.vertexBuffers, (id, slot) => {
+    const buffer = instanceAt(drawing.buffers[id], turn + (state.vertexBuffersPoolOffsets?.[slot] ?? 0));
+    pass.setVertexBuffer(slot, buffer, state.vertexBufferOffsets[slot]);
   });
-  state.vertexBuffers.forEach((id, slot) =>
-    pass.setVertexBuffer(slot, instanceAt(drawing.buffers[id], turn + (state.vertexBuffersPoolOffsets?.[slot] ?? 0))),
-  );
   ifPresent(state.indexBuffer, (id) =>
-    pass.setIndexBuffer(drawing.buffers[id][0], drawing.forms.buffers[id].indexFormat),
+    pass.setIndexBuffer(drawing.buffers[id][0], drawing.forms.buffers[id].indexFormat, state.indexBufferOffset),
   );
 };
 
 /**
  * @param {Drawing} drawing
  * @param {GPURenderPassEncoder} pass
- * @param {Schema.RenderCommand} command
+ * @param {Exclude<Schema.RenderCommand, { kind: "set" }>} command
  * @returns {undefined}
  */
-const encodeCommand = (drawing, pass, { kind, value }) => {
+const encodeDraw = (drawing, pass, { kind, value }) => {
   switch (kind) {
     case "draw":
       return pass.draw(value.vertexCount, value.instanceCount, value.firstVertex, value.firstInstance);
@@ -96,7 +133,7 @@ const encodeCommand = (drawing, pass, { kind, value }) => {
       return pass.drawIndexedIndirect(drawing.buffers[value.buffer][0], value.offset);
     case "occlusion-query":
       pass.beginOcclusionQuery(value.queryIndex);
-      drawing.each(value.draws, (draw) => encodeCommand(drawing, pass, draw));
+      drawing.each(value.draws, (draw) => encodeDraw(drawing, pass, draw));
       return pass.endOcclusionQuery();
   }
 };
@@ -119,32 +156,25 @@ export const encodeRenderPass = (drawing, form) => {
     })),
     depthStencilAttachment: depthPart && { ...depth, view: attachment(depthPart) },
     occlusionQuerySet: ifPresent(form.occlusionQuerySet, (id) => querySets[id][0]),
-    timestampWrites: ifPresent(form.timestampWrites, (writes) => ({
-      ...writes,
-      querySet: querySets[writes.querySet][0],
-    })),
+    timestampWrites: timestampWrites(drawing, form),
   });
-  pass.setStencilReference(form.stencilReference);
-  pass.setBlendConstant(form.blendConstant);
-  if (form.viewport) {
-    const [x, y, width, height, near = 0, far = 1] = form.viewport;
-    pass.setViewport(x, y, width, height, near, far);
-  }
-  if (form.scissorRect) {
-    const [x, y, width, height] = form.scissorRect;
-    // The attachments are all of one size.
-    const [right, bottom] = partExtent(depthPart ?? colors[0]);
-    const [left, top] = [Math.min(x, right), Math.min(y, bottom)];
-    pass.setScissorRect(left, top, Math.min(width, right - left), Math.min(height, bottom - top));
-  }
-  setState(drawing, pass, form, turn);
-  drawing.each(form.commands, (command) => encodeCommand(drawing, pass, command));
+  // The attachments are all of one size.
+  const extent = partExtent(depthPart ?? colors[0]);
+  /** @type {(state: Parameters<typeof setState>[2], commands: Schema.RenderCommand[], turn: number) => void} */
+  const encode = (state, commands, poolTurn) => {
+    setState(drawing, pass, state, poolTurn, extent);
+    drawing.each(commands, (command) =>
+      command.kind === "set"
+        ? setState(drawing, pass, command.value, poolTurn, extent)
+        : encodeDraw(drawing, pass, command),
+    );
+  };
+  encode(form, form.commands, turn);
   // A bundle is encoded in place. It draws the same, it sees which picture of a texture with feedback is current,
   // and Firefox gives a real bundle no stencil reference.
   drawing.each(form.executeBundles, (id) => {
     const bundle = drawing.forms.bundles[id];
-    setState(drawing, pass, bundle, 0);
-    encodeCommand(drawing, pass, bundle.draw);
+    encode(bundle, bundle.commands.length ? bundle.commands : [bundle.draw], 0);
   });
   pass.end();
 };

@@ -3,7 +3,7 @@
 import { budget } from "../errors.js";
 import { GPU_MEMORY, GPU_OBJECTS, POOL } from "../format/constants.js";
 import { gpuFormat } from "./scene.js";
-import { copyOverlap, extentOf, texelBytes } from "./textures.js";
+import { extentOf, overlap, texelBytes } from "./textures.js";
 
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Scene, Size } from "./scene.js" */
@@ -29,8 +29,9 @@ const createTexture = (device, form, size, old) => {
   });
   if (old && keepsTexels) {
     const encoder = device.createCommandEncoder();
-    for (let level = 0; level < Math.min(old.mipLevelCount, texture.mipLevelCount); level++) {
-      copyOverlap(encoder, old, texture, level);
+    for (let mipLevel = 0; mipLevel < Math.min(old.mipLevelCount, texture.mipLevelCount); mipLevel++) {
+      const [from, to] = [old, texture].map((end) => ({ texture: end, mipLevel }));
+      encoder.copyTextureToTexture(from, to, overlap(from, to));
     }
     device.queue.submit([encoder.finish()]);
   }

@@ -3,6 +3,7 @@
 import { gpuFormat, ifPresent, instanceAt } from "./scene.js";
 
 /** @import * as Schema from "../format/schema.js" */
+/** @import { Drawing } from "./engine.js" */
 /** @import { Scene, Size } from "./scene.js" */
 
 /**
@@ -32,17 +33,21 @@ export const texelBytes = (format) => {
 /** @type {(side: number, level: number) => number} */
 export const atLevel = (side, level) => Math.max(side >> level, 1);
 
+/** @typedef {{ texture: GPUTexture, mipLevel: number, origin?: number[] }} TextureEnd */
+
 /**
- * Copies the part of a level that two textures have in common.
- * @param {GPUCommandEncoder} encoder
- * @param {GPUTexture} from
- * @param {GPUTexture} to
+ * The width and height that both ends of a copy have, from their origins on.
+ * @param {...TextureEnd} ends
  */
-export const copyOverlap = (encoder, from, to, mipLevel = 0) =>
-  encoder.copyTextureToTexture({ texture: from, mipLevel }, { texture: to, mipLevel }, [
-    atLevel(Math.min(from.width, to.width), mipLevel),
-    atLevel(Math.min(from.height, to.height), mipLevel),
-  ]);
+export const overlap = (...ends) =>
+  [0, 1].map((axis) =>
+    Math.min(
+      ...ends.map(
+        ({ texture, mipLevel, origin }) =>
+          atLevel(axis ? texture.height : texture.width, mipLevel) - (origin?.[axis] ?? 0),
+      ),
+    ),
+  );
 
 /** @typedef {Exclude<Schema.Surface, { kind: "context-current-texture" }>} TextureOrView */
 /** @typedef {{ texture: GPUTexture, view?: GPUTextureViewDescriptor }} Part With no `view`, it is the whole. */
@@ -85,3 +90,14 @@ export const partExtent = ({ texture, view = {} }) => {
     atLevel(layers, texture.dimension === "3d" ? baseMipLevel : 0),
   ];
 };
+
+/**
+ * @param {Drawing} drawing
+ * @param {Schema.Surface} surface
+ * @returns {Part}
+ */
+export const surfacePart = (drawing, surface, turn = 0) =>
+  surface.kind === "context-current-texture" ? { texture: drawing.canvas } : partOf(drawing, surface, turn);
+
+/** @type {(drawing: Drawing, end: Schema.CopyEnd) => TextureEnd} */
+export const textureEnd = (drawing, end) => ({ ...end, texture: surfacePart(drawing, end.texture).texture });

@@ -88,7 +88,8 @@ export const openProgram = async (file) => {
   const usesAny = (...kinds) => kinds.some((kind) => uses.has(kind)) || undefined;
   const [inputsPart, texturesPart, ...decoded] = await Promise.all([
     usesAny("keyboard-inputs", "date-inputs", "drag-inputs") && import("../pngine-inputs.js"),
-    usesAny("write-texture", "generate-mipmaps") && import("../pngine-textures.js"),
+    usesAny("write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer") &&
+      import("../pngine-textures.js"),
     ...images,
   ]);
   return { forms, blobs, images: decoded, uses, inputsPart, texturesPart };

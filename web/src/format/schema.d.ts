@@ -230,6 +230,7 @@ export interface View {
   mipLevelCount: number | undefined;
   baseArrayLayer: number;
   arrayLayerCount: number | undefined;
+  usage: number | undefined;
 }
 
 export type FilterMode =
@@ -286,6 +287,8 @@ export type BufferBindingType =
 
 export interface BufferLayout {
   type: BufferBindingType;
+  hasDynamicOffset: boolean;
+  minBindingSize: number;
 }
 
 export type SamplerBindingType =
@@ -605,6 +608,33 @@ export type AnyDraw =
   | { kind: "draw-indirect"; value: Indirect }
   | { kind: "draw-indexed-indirect"; value: Indirect };
 
+export interface OcclusionQuery {
+  queryIndex: number;
+  draws: AnyDraw[];
+}
+
+export interface SetRender {
+  pipeline: Id<"renderPipelines"> | undefined;
+  bindGroups: Id<"groups">[];
+  vertexBuffers: Id<"buffers">[];
+  indexBuffer: Id<"buffers"> | undefined;
+  dynamicOffsets: number[][];
+  vertexBufferOffsets: number[];
+  indexBufferOffset: number;
+  bindGroupsPoolOffsets: number[];
+  vertexBuffersPoolOffsets: number[];
+  viewport: number[] | undefined;
+  viewportShare: number[] | undefined;
+  scissorRect: number[] | undefined;
+  stencilReference: number | undefined;
+  blendConstant: number[] | undefined;
+}
+
+export type RenderCommand =
+  | AnyDraw
+  | { kind: "occlusion-query"; value: OcclusionQuery }
+  | { kind: "set"; value: SetRender };
+
 export interface Bundle {
   name: string;
   pipeline: Id<"renderPipelines">;
@@ -615,6 +645,12 @@ export interface Bundle {
   vertexBuffers: Id<"buffers">[];
   indexBuffer: Id<"buffers"> | undefined;
   draw: AnyDraw;
+  commands: RenderCommand[];
+  dynamicOffsets: number[][];
+  vertexBufferOffsets: number[];
+  indexBufferOffset: number;
+  depthReadOnly: boolean;
+  stencilReadOnly: boolean;
 }
 
 export type Source =
@@ -650,27 +686,35 @@ export type Surface =
 
 export interface CopyEnd {
   texture: Surface;
+  mipLevel: number;
+  origin: number[];
+  aspect: TextureAspect;
 }
 
 export interface CopyTexture {
   source: CopyEnd;
   destination: CopyEnd;
+  size: number[];
 }
 
 export interface UploadSource {
   image: Id<"images">;
+  origin: number[];
+  flipY: boolean;
 }
 
 export interface UploadDestination {
   texture: Id<"textures">;
   mipLevel: number;
   origin: number[];
+  premultipliedAlpha: boolean;
 }
 
 export interface Upload {
   source: UploadSource;
   destination: UploadDestination;
   once: boolean;
+  size: number[] | undefined;
 }
 
 export interface ResolveQueries {
@@ -700,6 +744,31 @@ export interface WriteTexture {
   once: boolean;
 }
 
+export interface BufferEnd {
+  buffer: Id<"buffers">;
+  offset: number;
+  bytesPerRow: number | undefined;
+  rowsPerImage: number | undefined;
+}
+
+export interface CopyBufferToTexture {
+  source: BufferEnd;
+  destination: CopyEnd;
+  size: number[];
+}
+
+export interface CopyTextureToBuffer {
+  source: CopyEnd;
+  destination: BufferEnd;
+  size: number[];
+}
+
+export interface ClearBuffer {
+  buffer: Id<"buffers">;
+  offset: number;
+  size: number | undefined;
+}
+
 export type Action =
   | { kind: "write-buffer"; value: WriteBuffer }
   | { kind: "copy-buffer-to-buffer"; value: CopyBuffer }
@@ -708,7 +777,10 @@ export type Action =
   | { kind: "resolve-query-set"; value: ResolveQueries }
   | { kind: "swap-texture"; value: SwapTexture }
   | { kind: "generate-mipmaps"; value: GenerateMipmaps }
-  | { kind: "write-texture"; value: WriteTexture };
+  | { kind: "write-texture"; value: WriteTexture }
+  | { kind: "copy-buffer-to-texture"; value: CopyBufferToTexture }
+  | { kind: "copy-texture-to-buffer"; value: CopyTextureToBuffer }
+  | { kind: "clear-buffer"; value: ClearBuffer };
 
 export interface Queue {
   name: string;
@@ -727,9 +799,23 @@ export interface Dispatch {
   tileDepth: number;
 }
 
+export interface SetCompute {
+  pipeline: Id<"computePipelines">;
+  bindGroups: Id<"groups">[];
+  dynamicOffsets: number[][];
+  bindGroupsPoolOffsets: number[];
+}
+
 export type ComputeCommand =
   | { kind: "dispatch"; value: Dispatch }
-  | { kind: "dispatch-indirect"; value: Indirect };
+  | { kind: "dispatch-indirect"; value: Indirect }
+  | { kind: "set"; value: SetCompute };
+
+export interface TimestampWrites {
+  querySet: Id<"querySets">;
+  beginningOfPassWriteIndex: number;
+  endOfPassWriteIndex: number;
+}
 
 export interface ComputePass {
   name: string;
@@ -737,6 +823,8 @@ export interface ComputePass {
   bindGroups: Id<"groups">[];
   bindGroupsPoolOffsets: number[];
   commands: ComputeCommand[];
+  dynamicOffsets: number[][];
+  timestampWrites: TimestampWrites | undefined;
 }
 
 export type LoadOp =
@@ -753,6 +841,7 @@ export interface ColorAttachment {
   storeOp: StoreOp;
   clearValue: number[];
   resolveTarget: Surface | undefined;
+  depthSlice: number | undefined;
 }
 
 export type DepthView =
@@ -768,21 +857,8 @@ export interface DepthAttachment {
   stencilStoreOp: StoreOp | undefined;
   stencilClearValue: number;
   view: DepthView | undefined;
-}
-
-export interface OcclusionQuery {
-  queryIndex: number;
-  draws: AnyDraw[];
-}
-
-export type RenderCommand =
-  | AnyDraw
-  | { kind: "occlusion-query"; value: OcclusionQuery };
-
-export interface TimestampWrites {
-  querySet: Id<"querySets">;
-  beginningOfPassWriteIndex: number;
-  endOfPassWriteIndex: number;
+  depthReadOnly: boolean;
+  stencilReadOnly: boolean;
 }
 
 export interface RenderPass {
@@ -803,6 +879,10 @@ export interface RenderPass {
   occlusionQuerySet: Id<"querySets"> | undefined;
   timestampWrites: TimestampWrites | undefined;
   executeBundles: Id<"bundles">[];
+  dynamicOffsets: number[][];
+  vertexBufferOffsets: number[];
+  indexBufferOffset: number;
+  viewportShare: number[] | undefined;
 }
 
 export type Step =
