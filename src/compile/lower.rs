@@ -36,10 +36,9 @@ impl Reader<'_> {
             Err(errors) => (None, errors),
         };
         for mut diagnostic in diagnostics {
-            let word = code
-                .text
-                .get(diagnostic.span.range())
-                .filter(|_| diagnostic.message.ends_with("is not declared"));
+            let is_unknown =
+                ["is not declared", "is not a value"].iter().any(|end| diagnostic.message.ends_with(end));
+            let word = code.text.get(diagnostic.span.range()).filter(|_| is_unknown);
             let is_constant = |word: &&str| matches!(self.names.get(word), Some((Meaning::Constant, _)));
             let constant = word.filter(is_constant).map(|name| {
                 format!("a `define` does not reach WGSL: declare `override {name}: f32;`, and give the stage `(constant :name {name} :value {name})`")

@@ -115,6 +115,8 @@ pub fn unknown_name(source: &Source, at: usize) -> Diagnostic {
         return error.hint(advice);
     } else if is_unavailable(name) {
         return super::unavailable(error.span, name);
+    } else if predeclared().any(|known| known == name) {
+        return error.hint("WGSL has a word of that name, but not one that can stand here; declare your own");
     }
     let globals = source.items.iter().filter_map(|item| item.name);
     let declared = locals().filter(|&local| local < at).chain(globals).map(|at| source.text(at).into());
