@@ -30,8 +30,18 @@ enum Template {
     Shader,
     /// A lit, turning mesh with a depth buffer
     Mesh,
-    /// Particles that a compute shader moves
+    /// Particles that a compute shader moves, with each binding written out
     Simulation,
+    /// Reaction and diffusion, with controls and a brush
+    Reaction,
+    /// A million particles, splatted with atomics
+    Particles,
+    /// A fluid, with repeated pressure steps
+    Fluid,
+    /// A path tracer, with an orbit camera and bloom
+    PathTracer,
+    /// A game on the arrow keys, with a score
+    Game,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -39,6 +49,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Template::Shader => include_bytes!("templates/shader.sjon"),
         Template::Mesh => include_bytes!("templates/mesh.sjon"),
         Template::Simulation => include_bytes!("templates/simulation.sjon"),
+        Template::Reaction => include_bytes!("../../fixtures/coral.sjon"),
+        Template::Particles => include_bytes!("../../fixtures/silk.sjon"),
+        Template::Fluid => include_bytes!("../../fixtures/ink.sjon"),
+        Template::PathTracer => include_bytes!("../../fixtures/lanterns.sjon"),
+        Template::Game => include_bytes!("../../fixtures/bricks.sjon"),
     };
     let mut path = args.name.clone();
     if !is_standard(&path) && path.extension().is_none_or(|extension| extension != "sjon") {

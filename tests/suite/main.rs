@@ -24,6 +24,7 @@ mod limits;
 mod lsp;
 mod minify;
 mod passes;
+mod pieces;
 mod privacy;
 mod recording;
 mod replacing;

@@ -1,5 +1,6 @@
-//! What `fixtures/language` cannot show of pass graphs: bare shaders, included files and the way to the canvas.
+//! What `fixtures/language` cannot show of pass graphs: bare shaders, included files, resizes and keys.
 
+use crate::rig::{Rig, compile};
 use crate::support::*;
 
 const FS: &str = "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f";
@@ -84,4 +85,45 @@ fn a_discarded_pixel_is_opaque_black() {
          (pass :name main :code \"{FS} {{ return textureLoad(holed, vec2u(), 0).argb; }}\")"
     ));
     assert_eq!(picture[(1, 1)].0, [255, 0, 0, 255]);
+}
+
+#[test]
+fn a_resize_runs_again_only_the_once_passes_that_follow_the_canvas() {
+    let counter = |name: &str, keys: &str| {
+        let code = format!("{FS} {{ return textureLoad(prev_{name}, vec2u(), 0) + 1.0 / 255; }}");
+        format!("(pass :name {name} :once true :feedback true {keys} :code \"{code}\")")
+    };
+    let mut rig = Rig::new(&compile(&format!(
+        "(pass-graph {} {}
+           (pass :name fill :once true :workgroups [1] :code \"var<storage, read_write> cells: array<u32>;
+             @compute @workgroup_size(1) fn main() {{ cells[0] += arrayLength(&cells) / 64; }}\")
+           (pass :name main :code \"var<storage> cells: array<u32>; {FS} {{
+             let runs = vec2f(textureLoad(scaled, vec2u(), 0).x, textureLoad(fixed, vec2u(), 0).x);
+             return vec4f(runs, f32(cells[0] + pngine.resized) / 255, 1); }}\"))",
+        counter("scaled", ":scale 0.5"),
+        counter("fixed", ":size [2 2]"),
+    )));
+    assert_eq!([0.0, 1.0].map(|time| rig.draw(time)[(0, 0)].0), [[1, 1, 65, 255], [1, 1, 64, 255]]);
+    rig.retarget(64, 8, pngine::CANVAS_FORMAT);
+    rig.engine.resize(pngine::Size::new(64, 8)).unwrap();
+    assert_eq!([2.0, 3.0].map(|time| rig.draw(time)[(0, 0)].0), [[2, 1, 9, 255], [2, 1, 8, 255]]);
+}
+
+#[test]
+fn the_key_functions_tell_a_hold_from_a_press_and_a_toggle() {
+    let keys = "vec3(key_down(KEY_QUOTE), key_pressed(KEY_QUOTE), key_toggled(KEY_QUOTE))";
+    let code = format!("{FS} {{ return vec4f(vec3f({keys}), 1); }}");
+    let mut rig = Rig::new(&compile(&format!("(pass-graph (pass :name main :code \"{code}\"))")));
+    let mut inputs = pngine::Inputs::at(0.0);
+    let mut draw = |act: fn(&mut pngine::Keyboard)| {
+        act(&mut inputs.keyboard);
+        rig.engine.draw(&rig.target, &inputs).unwrap();
+        inputs.keyboard.end_draw();
+        let [down, pressed, toggled, _] = rig.picture()[(0, 0)].0;
+        [down, pressed, toggled].map(|channel| channel / 255)
+    };
+    assert_eq!(draw(|keys| keys.press(222)), [1, 1, 1]);
+    assert_eq!(draw(|_| {}), [1, 0, 1]);
+    assert_eq!(draw(|keys| keys.release(222)), [0, 0, 1]);
+    assert_eq!(draw(|keys| keys.press(222)), [1, 1, 0]);
 }

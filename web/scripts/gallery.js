@@ -1,6 +1,6 @@
 // Packs the fixtures, and writes a static site that plays them to gallery/out/.
 
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 import { pngine, repository } from "../test/harness.js";
 
@@ -18,7 +18,7 @@ for (const file of readdirSync(repository("fixtures")).filter((name) => name.end
   const comment = /^(;.*\n)*/.exec(readFileSync(document, "utf8"))[0].replace(/\s*^;\s*/gm, " ");
   const summary = escape(comment.trim().split(/(?<=\.)\s/)[0]);
   figures.push(`<figure>
-  <pngine-player src="${name}.png" alt="${summary}"></pngine-player>
+  <pngine-player src="${name}.png" alt="${summary}" controls></pngine-player>
   <figcaption>
     <h2>${name}</h2>
     <p>${summary} <a href="${name}.png" download>PNG</a> · <a href="${file}">document</a></p>
@@ -31,5 +31,6 @@ writeFileSync(
   out("index.html"),
   page.replace("<!-- figures -->", () => figures.join("\n")),
 );
-copyFileSync(repository("web/dist/pngine.js"), out("pngine.js"));
+// The player loads its optional parts from beside itself.
+cpSync(repository("web/dist"), out(""), { recursive: true });
 console.log(`wrote ${out("index.html")}; serve that folder over HTTP to see it`);
