@@ -5,22 +5,13 @@ use std::f32::consts::TAU;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureUsages};
 
+use crate::gpu::buffer;
 use crate::{FOREST, SIZE, SPECKS, SPECKS_WGSL};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth24Plus;
 const CONES: u32 = 8000;
 const GROUND_CELLS: u32 = 80;
-
-pub fn device() -> (wgpu::Device, wgpu::Queue) {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let options = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::HighPerformance,
-        ..Default::default()
-    };
-    let adapter = pollster::block_on(instance.request_adapter(&options)).unwrap();
-    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
-}
 
 pub fn texture(
     device: &wgpu::Device,
@@ -40,10 +31,6 @@ pub fn texture(
         texture_binding_view_dimension: None,
     });
     texture.create_view(&Default::default())
-}
-
-pub fn buffer(device: &wgpu::Device, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }
 
 fn module(device: &wgpu::Device, code: &str) -> wgpu::ShaderModule {

@@ -3,6 +3,8 @@
 mod by_hand;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/gpu.rs"]
+mod gpu;
 
 use std::alloc::System;
 use std::collections::HashMap;
@@ -96,20 +98,7 @@ impl Scene {
 
     fn pixels(&mut self) -> Vec<u8> {
         self.frame();
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer = &by_hand::buffer(&self.device, u64::from(SIZE.width * SIZE.height * 4), usage);
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIZE.width * 4), ..Default::default() };
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            self.target.texture().as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer, layout },
-            SIZE.into(),
-        );
-        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
-        self.device.queue().submit([encoder.finish()]);
-        self.frame();
-        buffer.get_mapped_range(..).unwrap().to_vec()
+        gpu::pixels(&self.device, self.target.texture())
     }
 }
 
@@ -120,7 +109,7 @@ fn first_frame(what: &str) {
         let Gpu { device, queue, .. } = Gpu::new(&program).unwrap();
         Scene::engine(&program, (device, queue))
     } else {
-        Scene::by_hand(what, by_hand::device())
+        Scene::by_hand(what, gpu::device())
     };
     scene.frame();
     println!();
@@ -161,7 +150,7 @@ fn main() {
     if let Some(arguments) = child_arguments() {
         return first_frame(&arguments[0]);
     }
-    let (folder, real) = (tempfile::tempdir().unwrap(), by_hand::device());
+    let (folder, real) = (tempfile::tempdir().unwrap(), gpu::device());
     let adapter = real.0.adapter_info().name;
     println!("| Measure | Scene | Adapter | pngine | By hand | Ratio |\n|---|---|---|---|---|---|");
     for name in ["forest", "10,000 draws"] {
@@ -172,12 +161,7 @@ fn main() {
         };
 
         let pixels = Scene::engine(&program, real.clone()).pixels();
-        let other = Scene::by_hand(name, real.clone()).pixels();
-        let differing = pixels.iter().zip(&other).filter(|(a, b)| a.abs_diff(**b) > 8).count();
-        assert!(
-            differing < pixels.len() / 200 && pixels.iter().any(|byte| *byte > 100),
-            "the two sides must draw the same"
-        );
+        gpu::assert_same(&pixels, &Scene::by_hand(name, real.clone()).pixels());
         let mut poster = std::io::Cursor::new(Vec::new());
         image::RgbaImage::from_raw(SIZE.width, SIZE.height, pixels)
             .unwrap()
