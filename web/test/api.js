@@ -170,7 +170,13 @@ describe("the API", () => {
     await page.setViewport({ width: 400, height: 300, deviceScaleFactor: 2 });
     const sizes = await page.evaluate(async (url) => {
       const found = [];
-      for (const style of ["", "width:100px", "height:30px", "width:90px;height:20px;padding:5px", "zoom:2"]) {
+      for (const style of [
+        "",
+        "width:100px",
+        "height:30px",
+        "width:90px;height:20px;padding:5px",
+        "zoom:2;width:60px",
+      ]) {
         const canvas = Object.assign(document.createElement("canvas"), { width: 60, height: 30, style });
         const player = await window.pngine.load(document.body.appendChild(canvas), url, { fit: true });
         for (let draws = 0; draws < 3; draws++) await player.draw();
@@ -208,7 +214,7 @@ describe("the API", () => {
 
   it("survives a lost device, with its uniforms and its clock", async (test) => {
     const page = await loaded(test, counter);
-    await page.evaluate(`player.set("blue", 77); player.seek(3)`);
+    await page.evaluate(`player.set("blue", 77); player.seek(3).then(() => waitFrames(3))`);
     const submits = await page.evaluate("spy.devices[0].destroy(), spy.submits");
     await page.waitForFunction(`spy.submits > ${submits}`);
     assertNear(pixel(await shown(page, "await player.draw()")), [2, 12, 77, 255], 0);

@@ -35,7 +35,7 @@ const band = async (page, index) => {
 describe("controls", () => {
   it("are described by the player, and cost no request until the tag asks for them", async (test) => {
     const page = await openTag(test, "");
-    const controls = await page.evaluate("art.player.controls");
+    const controls = await page.evaluate("JSON.stringify(art.player.controls)").then(JSON.parse);
     const level = { name: "level", label: "Level (both passes)", widget: "slider", range: [0.5, 1], step: 0.05 };
     assert.deepEqual(controls[0], { ...level, options: [], initial: [0.8], value: [0.8] });
     const summary = controls.slice(1).map(({ label, widget, range, step }) => `${label} ${widget} ${range} ${step}`);

@@ -109,7 +109,7 @@ describe("the element", () => {
     await page.keyboard.press("Enter");
     assert.equal(await isDrawing(page), false);
     assert.equal(await accessibleName(page, BUTTON), "Play");
-    await page.keyboard.press("Space");
+    await page.keyboard.press(" ");
     assert.equal(await isDrawing(page), true);
   });
 
@@ -235,7 +235,15 @@ describe("the element", () => {
   it("plays on after a lost device", async (test) => {
     const page = await open(test, tag(flag) + tag(counter));
     await events(page, 2);
-    await page.evaluate("spy.devices[0].destroy()");
+    // Firefox stops painting a page that destroys its device in the middle of a frame, so the tags rest meanwhile.
+    await page.evaluate(async () => {
+      const tags = document.querySelectorAll("pngine-player");
+      for (const each of tags) each.pause();
+      await window.waitFrames(3);
+      window.spy.devices[0].destroy();
+      await window.spy.devices[0].lost;
+      for (const each of tags) each.play();
+    });
     await page.waitForFunction("spy.devices.length === 2");
     assert.equal(await isDrawing(page), true);
     assertNear(await color(page), GREEN);

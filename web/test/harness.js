@@ -112,7 +112,7 @@ export const startBrowser = async () => {
    */
   const open = async (body = "", { headers, prepare } = {}) => {
     const page = await browser.newPage();
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(60_000);
     await prepare?.(page);
     const script = `<script type="module">import * as all from "/pngine.js"; window.pngine = all;</script>`;
     await page.goto(serve(`<!doctype html><body style="margin:0">${body}${script}`, `${files.size}.html`, headers));

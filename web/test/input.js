@@ -73,11 +73,11 @@ describe("the pointer", () => {
     await expectPointer(page, { x: 0.5, y: 0.2, dx: 0.25, dy: -0.3 }, 0);
     await page.keyboard.down("Shift");
     await page.mouse.down();
-    await page.keyboard.down("Space");
+    await page.keyboard.down(" ");
     const pressed = { clickX: 0.5, clickY: 0.2, buttons: 1, pressure: 0.5 };
     await expectPointer(page, { x: 0.5, y: 0.2, ...pressed, modifiers: 17 }, 0);
     await page.keyboard.up("Shift");
-    await page.keyboard.up("Space");
+    await page.keyboard.up(" ");
     await page.mouse.move(300, 25);
     await expectPointer(page, { x: 1, y: 0.5, dx: 0.5, dy: 0.3, ...pressed }, 0);
     await page.mouse.up();
@@ -170,7 +170,7 @@ describe("the keyboard", async () => {
     await page.keyboard.down("ArrowLeft");
     assert.equal(await keys(page), "111111");
     assert.equal(await keys(page), "001101");
-    await page.keyboard.press("Space");
+    await page.keyboard.press(" ");
     await page.focus("#field");
     await page.keyboard.press("q");
     assert.equal(await keys(page), "001001");

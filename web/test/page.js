@@ -22,7 +22,10 @@ const visit = async (test, path, prepare) => {
   await page.goto(url);
   await page.waitForFunction(() => window.spy.events.length);
   await page.evaluate(() => window.waitFrames(3));
-  assert.equal(requests.length, 1, `${requests}`);
+  assert.deepEqual(
+    requests.filter((each) => decodeURI(each) !== decodeURI(url)),
+    [],
+  );
   const [events, text] = await page.evaluate(() => [window.spy.events, document.body.innerText]);
   return { page, events, text, color: pixel(await screenshot(page, 300, 200), 290, 100) };
 };

@@ -93,7 +93,8 @@ export const joinPng = (/** @type {Chunk[]} */ chunks) =>
 export const open = async (test, body, options = {}) => {
   const uncaught = [];
   const prepare = async (page) => {
-    page.on("pageerror", (error) => uncaught.push(error.message));
+    // Firefox reports the requests that it blocks in the same way as errors.
+    page.on("pageerror", ({ message }) => /^(Content-Security|Cross-Origin)/.test(message) || uncaught.push(message));
     await page.evaluateOnNewDocument(() => {
       const spy = (window.spy = { devices: [], alive: new Set(), submits: 0, events: [] });
       const watch = ({ prototype }, method, note) => {
@@ -104,6 +105,8 @@ export const open = async (test, body, options = {}) => {
           return result;
         };
       };
+      // The blank page that a tab starts with has no WebGPU in Firefox.
+      if (!window.GPUAdapter) return;
       watch(window.GPUAdapter, "requestDevice", async (device) => spy.devices.push(await device));
       watch(window.GPUQueue, "submit", () => spy.submits++);
       for (const kind of ["Buffer", "Texture"]) {

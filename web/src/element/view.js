@@ -107,9 +107,11 @@ export class View {
     if (poster.getClientRects().length === 0) return;
     const { borderRadius, objectFit } = getComputedStyle(poster);
     // An inline tag is no reliable origin, so the frame is moved by how far it is from the poster.
+    // Firefox measures a floating or block poster from where it measures the tag itself.
+    const origin = poster.offsetParent === this.#host ? { offsetLeft: 0, offsetTop: 0 } : this.#host;
     Object.assign(frame.style, {
-      left: `${parseFloat(frame.style.left) + poster.offsetLeft + poster.clientLeft + left - frame.offsetLeft}px`,
-      top: `${parseFloat(frame.style.top) + poster.offsetTop + poster.clientTop + top - frame.offsetTop}px`,
+      left: `${parseFloat(frame.style.left) + poster.offsetLeft + poster.clientLeft + left - frame.offsetLeft - origin.offsetLeft}px`,
+      top: `${parseFloat(frame.style.top) + poster.offsetTop + poster.clientTop + top - frame.offsetTop - origin.offsetTop}px`,
       width: `${width}px`,
       height: `${height}px`,
       borderRadius,
