@@ -254,6 +254,9 @@ async function download(url) {
 function pieceIn({ result, buffers }) {
   /** @type {{ name: string, isText: boolean }[]} */
   const listed = result.files;
-  const files = listed.map(({ name, isText }, at) => [name, isText ? new TextDecoder().decode(buffers[at]) : buffers[at]]);
+  const files = listed.map(({ name, isText }, at) => [
+    name,
+    isText ? new TextDecoder().decode(buffers[at]) : buffers[at],
+  ]);
   return { main: listed[0].name, files: Object.fromEntries(files) };
 }

@@ -35,7 +35,7 @@ const FLAGS = [
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".png": "image/png" };
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".png": "image/png" };
 
 /**
  * Runs `pngine`, and returns its standard output. Rejects if it fails.

@@ -1,0 +1,62 @@
+// The pieces that come with the site: which they are, and the files that each is made of.
+
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { isSourceName, stemOf } from "../src/piece.js";
+
+/** @param {string} path */
+const repository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+/** These lead the strip in this order, and the site opens on the first. The other pieces of the gallery follow. */
+const LEADING = ["aurora"];
+
+/** What a new piece may start from. */
+const STARTERS = [
+  { path: "playground/starters/shader.wgsl", title: "WGSL shader" },
+  { path: "playground/starters/shader.glsl", title: "GLSL shader" },
+  { path: "src/cli/templates/shader.sjon", title: "Document" },
+  { path: "src/cli/templates/mesh.sjon", title: "Mesh" },
+];
+
+/**
+ * A document, and the files beside it that it names.
+ * @param {string} path
+ * @returns {import("../src/compiler.js").Piece}
+ */
+const pieceAt = (path) => {
+  const text = readFileSync(path, "utf8");
+  const files = { [basename(path)]: text };
+  for (const [, name] of text.matchAll(/"([\w./-]+\.\w+)"/g)) {
+    const file = join(dirname(path), name);
+    if (existsSync(file) && statSync(file).isFile())
+      files[name] = readFileSync(file, isSourceName(name) ? "utf8" : null);
+  }
+  return { main: basename(path), files };
+};
+
+/** @param {string} text A source opens with a comment, whose first sentence says what it shows. */
+const summaryOf = (text) => {
+  const comment = /^((;|\/\/).*\n)*/.exec(text)[0].replace(/\s*^(;+|\/\/)\s*/gm, " ");
+  return comment
+    .trim()
+    .split(/(?<=\.)\s/)[0]
+    .replaceAll("`", "");
+};
+
+/** @type {(name: string, title: string, path: string) => object} */
+const describe = (name, title, path) => {
+  const piece = pieceAt(path);
+  return { name, title, path, piece, summary: summaryOf(piece.files[piece.main]) };
+};
+
+export const listExamples = () => {
+  const all = readdirSync(repository("fixtures")).filter((file) => file.endsWith(".sjon"));
+  return [...new Set([...LEADING, ...all.map(stemOf)])].map((name) =>
+    describe(name, name[0].toUpperCase() + name.slice(1).replaceAll("-", " "), repository(`fixtures/${name}.sjon`)),
+  );
+};
+
+export const listStarters = () =>
+  STARTERS.map(({ path, title }) => describe(`new-${basename(path).replace(".", "-")}`, title, repository(path)));

@@ -1,0 +1,47 @@
+// The bar under the picture: pause, restart, the clock, the credit and full screen.
+
+import { creditIn } from "./credit.js";
+import { element, find } from "./dom.js";
+
+/** @import { Stage } from "./stage.js" */
+
+const CLOCK_MILLISECONDS = 100;
+
+/** @param {Record<string, string>} credit A stranger may have written it. */
+const creditLine = ({ Title, Author, Copyright, Source = "" }) => {
+  const isWebAddress = /^https?:\/\//i.test(Source);
+  const parts = [
+    Title && element("strong", {}, Title),
+    Author && `by ${Author}`,
+    Copyright && `· ${Copyright}`,
+    isWebAddress && element("a", { href: Source, target: "_blank", rel: "noopener noreferrer" }, "source"),
+  ];
+  return parts.flatMap((part) => (part ? [part, " "] : []));
+};
+
+/** @param {Stage} stage */
+export const addTransport = (stage) => {
+  const togglePause = () => (stage.paused = !stage.paused);
+  find("#pause").onclick = togglePause;
+  find("#restart").onclick = () => stage.restart();
+  find("#full").hidden = !document.fullscreenEnabled;
+  find("#full").onclick = () => find("#stage").requestFullscreen();
+
+  addEventListener("keydown", (event) => {
+    // On some layouts AltGr, which counts as Ctrl and Alt, types letters with these keys.
+    if (!event.altKey || event.ctrlKey || event.metaKey || !["KeyP", "KeyR"].includes(event.code)) return;
+    event.preventDefault();
+    if (event.code === "KeyP") togglePause();
+    else stage.restart();
+  });
+
+  const refresh = () => {
+    find("#pause").ariaLabel = stage.paused ? "Play" : "Pause";
+    const credit = stage.png ? creditIn(stage.png) : {};
+    find("#credit").replaceChildren(...creditLine(credit));
+    find("#credit").title = [find("#credit").textContent, credit.Description].filter(Boolean).join("\n");
+  };
+  stage.addEventListener("change", refresh);
+  refresh();
+  setInterval(() => (find("#clock").textContent = stage.time?.toFixed(1).concat(" s") ?? ""), CLOCK_MILLISECONDS);
+};
