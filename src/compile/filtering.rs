@@ -18,7 +18,7 @@ pub fn mark(document: &mut Document<'_>) {
 }
 
 /// Whether the layout of `group` under `source` has a filterable texture at the binding of `entry`.
-fn is_filterable(document: &Document<'_>, source: GroupSource, group: &Group, entry: &Entry) -> bool {
+pub fn is_filterable(document: &Document<'_>, source: GroupSource, group: &Group, entry: &Entry) -> bool {
     let forms = &document.forms;
     match forms.explicit_layout(group, source) {
         Some(layout) => forms[layout].entries.iter().any(|stated| {

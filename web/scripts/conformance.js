@@ -6,10 +6,13 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 
-import { adapterLacks, renderOnSwiftShader } from "../test/adapter.js";
+import { adapterLacks, renderOnSameDriver } from "../test/adapter.js";
 import { browserStill, decodePng, differingShare, pngine, startBrowser } from "../test/harness.js";
 
 const STILL = { width: 256, height: 192, last: 5, fps: 4 };
+
+/** `EVERY=4` takes every fourth document. */
+const EVERY = Number(process.env.EVERY ?? 1);
 
 const [folder, ...names] = process.argv.slice(2);
 if (!folder) {
@@ -48,15 +51,15 @@ const check = async (/** @type {string[]} */ [name, block, allowed], /** @type {
     if (share <= +allowed) continue;
     // The reference comes from another driver. The native player on this one shows whose difference it is.
     const reason = `${percent(share)} differ${i ? " when minified" : ""}, and ${percent(allowed)} may`;
-    const native = differingShare(picture, await renderOnSwiftShader(page, file, STILL), +block);
+    const native = differingShare(picture, await renderOnSameDriver(page, file, STILL), +block);
     if (native > +allowed) return ["failed", reason];
-    result = ["off by the driver", `${reason}; ${percent(native)} differ from the native player on SwiftShader`];
+    result = ["off by the driver", `${reason}; ${percent(native)} differ from the native player on this driver`];
   }
   return result;
 };
 
 const counts = { passed: 0, failed: 0, "off by the driver": 0, "beyond this adapter": 0 };
-const chosen = rows.filter(([name]) => !names.length || names.includes(name));
+const chosen = rows.filter(([name]) => !names.length || names.includes(name)).filter((_, index) => index % EVERY === 0);
 // Documents are packed one after another, ahead of the browser.
 let packing = Promise.resolve();
 const packed = chosen.map(([name]) => {

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-import { BINARY, decodePng, stillFlags } from "./harness.js";
+import { BINARY, decodePng, IS_FIREFOX, stillFlags } from "./harness.js";
 
 /** What in a document's text calls for each optional feature. */
 const FEATURES = {
@@ -44,14 +44,16 @@ export const adapterLacks = async (page, document) => {
 };
 
 /**
- * The native player's picture on the browser's own Vulkan driver, which lies beside its executable. Linux only.
+ * The native player's picture on the browser's Vulkan driver. Firefox uses the system's, and Chromium's lies beside its
+ * executable. Linux only.
  * @param {import("puppeteer-core").Page} page
  * @param {Uint8Array} input A packed PNG.
  * @param {import("./harness.js").Still} still
  */
-export const renderOnSwiftShader = (page, input, still) => {
+export const renderOnSameDriver = (page, input, still) => {
   const executable = realpathSync(`/proc/${page.browser().process().pid}/exe`);
-  const env = { ...process.env, VK_DRIVER_FILES: join(dirname(executable), "vk_swiftshader_icd.json") };
+  const swiftShader = { VK_DRIVER_FILES: join(dirname(executable), "vk_swiftshader_icd.json") };
+  const env = { ...process.env, ...(IS_FIREFOX ? {} : swiftShader) };
   return decodePng(
     execFileSync(BINARY, ["render", "-", "-o", "-", ...stillFlags(still)], { input, env, stdio: "pipe" }),
   );

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Rules;
 use super::variables::entry_key;
+use crate::compile::filtering::is_filterable;
 use crate::compile::place::Place;
 use crate::compile::reflect::Used;
 use crate::compile::words::{count, one_of};
 use crate::diagnostic::Diagnostic;
+use crate::program::schema::Choice;
 use crate::program::*;
 
 impl<'a> Rules<'_, 'a> {
@@ -94,6 +96,9 @@ impl<'a> Rules<'_, 'a> {
                 vec![error.hint("`:group` is the `@group(…)` of the shader's variables, from 0")]
             }
         };
+        if errors.is_empty() {
+            errors.extend(self.filtered_norms(group, at, source));
+        }
         if let Some(site) = site {
             let label = format!("bound here, under {}", self.forms.describe(pipeline));
             errors.iter_mut().for_each(|error| error.labels.push((site.span(), label.clone())));
@@ -105,6 +110,21 @@ impl<'a> Rules<'_, 'a> {
                 .for_each(|supplied| self.variable(supplied, at));
         }
         self.log.extend(errors);
+    }
+
+    /// wgpu filters the 16-bit `unorm` and `snorm` formats, but WebGPU gives them only `unfilterable-float`.
+    fn filtered_norms(&self, group: &Group, at: Place<'_>, source: GroupSource) -> Vec<Diagnostic> {
+        use TextureFormat::{R16Snorm, R16Unorm, Rg16Snorm, Rg16Unorm, Rgba16Snorm, Rgba16Unorm};
+        let refuse = |(entry, at): (&Entry, Place<'_>)| {
+            let format = self.forms[self.forms.bound_texture(entry.resource)?].format;
+            let is_norm =
+                matches!(format, R16Unorm | R16Snorm | Rg16Unorm | Rg16Snorm | Rgba16Unorm | Rgba16Snorm);
+            (is_norm && is_filterable(self.document, source, group, entry)).then(|| {
+                let error = at.error(format!("WebGPU cannot filter a texture of format `{}`", format.word()));
+                error.hint("use a 16-bit `float` format, or read it with `textureLoad`")
+            })
+        };
+        group.entries.iter().zip(at.children("entry")).filter_map(refuse).collect()
     }
 
     /// The variables that a pipeline's modules declare, used or not.

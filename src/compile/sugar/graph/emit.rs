@@ -30,7 +30,8 @@ pub fn graph(scope: &Scope<'_>, plan: &Plan, shaders: Vec<Shaders>, out: &mut Ex
     for (name, storage) in &plan.storage {
         let StorageSize { bytes, per_pixel } = storage.size;
         let others = ["vertex", "index", "indirect", "copy-dst"];
-        let usage = ["storage", "copy-src"].into_iter().chain(others.into_iter().filter(|_| storage.is_exported));
+        let usage =
+            ["storage", "copy-src"].into_iter().chain(others.into_iter().filter(|_| storage.is_exported));
         let buffer = form("buffer").key("name", storage_buffer(name)).key("usage", Vec::from_iter(usage));
         out.add(
             storage.span,
