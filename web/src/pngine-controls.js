@@ -6,12 +6,17 @@ import { element, WIDGETS } from "./controls/widgets.js";
 /** @import { Player } from "./player.js" */
 /** @import { View } from "./element/view.js" */
 
+/** @type {WeakSet<Player>} */
+const withPanels = new WeakSet();
+
 /**
- * Lays a panel over the picture, until the player is destroyed.
+ * Lays a panel over the picture, until the player is destroyed. It does nothing if the player has one or needs none.
  * @param {View} view
- * @param {Player} player
+ * @param {Player | undefined} player
  */
 export const addControls = (view, player) => {
+  if (!player?.controls.length || withPanels.has(player)) return;
+  withPanels.add(player);
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
 

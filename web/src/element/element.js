@@ -18,8 +18,6 @@ class PlayerElement extends HTMLElement {
   #player;
   /** Whether it has drawn since loading. Until then the poster is a better still than the frame at time 0. */
   #hasMoved = false;
-  /** @type {(() => void) | undefined} Fetches and shows the piece's controls, if it has any that are yet to be. */
-  #addControls;
   #isOnScreen = false;
 
   constructor() {
@@ -124,7 +122,9 @@ class PlayerElement extends HTMLElement {
     }
     if (this.paused) this.#player?.pause();
     else this.#player?.play();
-    if (this.controls) this.#addControls?.();
+    if (this.controls && this.#player?.controls.length) {
+      import("../pngine-controls.js").then((part) => part.addControls(this.#view, this.#player));
+    }
     this.#render();
   }
 
@@ -155,13 +155,6 @@ class PlayerElement extends HTMLElement {
 
     signal.addEventListener("abort", () => player.destroy());
     this.#follow(player, signal);
-    const addControls = () => {
-      this.#addControls = undefined;
-      import("../pngine-controls.js")
-        .then((part) => this.#player === player && part.addControls(view, player))
-        .catch(onerror);
-    };
-    if (player.controls.length > 0) this.#addControls = addControls;
     // A drag is the program's, and must not pick the poster up.
     poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
     this.#update();
@@ -183,7 +176,7 @@ class PlayerElement extends HTMLElement {
     };
     player.addEventListener("draw", onFirstMove, { signal, once: true });
     const onDestroy = () => {
-      this.#player = this.#addControls = undefined;
+      this.#player = undefined;
       this.#render();
     };
     player.addEventListener("destroy", onDestroy, { once: true });

@@ -19,8 +19,6 @@ const openInput = (bytes) => ({
   bytes,
   at: 0,
   spend: budget(PROGRAM_VALUES, "values"),
-  /** @type {number[]} For each field of the Forms that is a list, the highest id read so far. */
-  highestIds: [],
 });
 
 /** @type {(input: Input, length: number) => Bytes} */
@@ -58,13 +56,6 @@ export const bytes = (input) => take(input, u32(input));
 
 /** @type {Reader<string>} */
 export const text = (input) => new TextDecoder().decode(bytes(input));
-
-/** @type {(list: number) => Reader<number>} Its list may come later, so `decode` checks it at the end. */
-export const id = (list) => (input) => {
-  const index = u32(input);
-  input.highestIds[list] = Math.max(index, input.highestIds[list] ?? 0);
-  return index;
-};
 
 /** @type {<T>(readItem: Reader<T>, fixedLength?: number) => Reader<T[]>} */
 export const list = (readItem, fixedLength) => (input) => {
@@ -123,6 +114,5 @@ export const choice = (names, ...payloads) => {
 export const decode = (payload, read) => {
   const input = openInput(payload);
   const forms = read(input);
-  const hasStrayId = Object.values(forms).some((field, index) => input.highestIds[index] >= field.length);
-  return hasStrayId || input.at < payload.length ? malformed() : forms;
+  return input.at < payload.length ? malformed() : forms;
 };
