@@ -23,9 +23,25 @@ pub struct Analysis {
     pub module: wgsl::Module,
 }
 
+/// What to say about a word that a shader does not declare.
+pub enum Advice {
+    Hint(String),
+    /// It is probably a misspelling of this.
+    Meant(String),
+}
+
+impl Advice {
+    pub fn give(self, error: Diagnostic, word: &str) -> Diagnostic {
+        match self {
+            Self::Hint(hint) => error.hint(hint),
+            Self::Meant(name) => error.meant(word, &name),
+        }
+    }
+}
+
 impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
-    pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<String>) -> Option<Analysis> {
+    pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<Advice>) -> Option<Analysis> {
         code.insert(wgsl::stated_zeros(&code.text));
         let (module, diagnostics) = match wgsl::analyze(&code.text) {
             Ok(mut module) => {
@@ -43,8 +59,8 @@ impl Reader<'_> {
             let constant = word.filter(is_constant).map(|name| {
                 format!("a `define` does not reach WGSL: declare `override {name}: f32;`, and give the stage `(constant :name {name} :value {name})`")
             });
-            if let Some(hint) = constant.or_else(|| word.and_then(&advise)) {
-                diagnostic = diagnostic.hint(hint);
+            if let Some(advice) = constant.map(Advice::Hint).or_else(|| word.and_then(&advise)) {
+                diagnostic = advice.give(diagnostic, word.unwrap_or_default());
             }
             self.log.push(code.relocate(&self.assets.sources, diagnostic.or_code(ErrorCode::Wgsl)));
         }
@@ -111,8 +127,9 @@ impl<'r, 'a> Lowering<'r, 'a> {
                 if code.text.trim().is_empty() {
                     return Err(at.value("code").error("this shader is empty"));
                 }
-                self.reader
-                    .analyze(code, |word| matches!(word, "pngine" | "pointer").then(|| OUTSIDE_A_PASS.into()))
+                self.reader.analyze(code, |word| {
+                    matches!(word, "pngine" | "pointer").then(|| Advice::Hint(OUTSIDE_A_PASS.into()))
+                })
             }
         };
         if let Some(analysis) = analysis {

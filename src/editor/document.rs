@@ -9,7 +9,7 @@ use super::walk::{self, Key, Owner, Site};
 use crate::compile::Files;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Span;
-use crate::program::schema::{Spelling, Type};
+use crate::program::schema::Spelling;
 use crate::sjon::{self, Node};
 
 /// A form that has a name.
@@ -77,12 +77,6 @@ impl Document {
 
     pub fn find(&self, name: &str) -> Option<&Named> {
         self.by_name.get(name).map(|index| &self.named[*index])
-    }
-
-    /// The form that `word` names as a value of `key`, unless it means something else there.
-    pub fn referent(&self, key: Key<'_>, word: &str) -> Option<&Named> {
-        let is_name = key.field.spelling != Spelling::Foreign && !key.words().contains(&word);
-        self.find(word).filter(|_| is_name && !matches!(key.ty.element(), Type::Flags(_)))
     }
 
     /// The span of the `:module` of `owner`, or of the form that holds it.

@@ -27,7 +27,7 @@ pub struct Index<'d> {
     settable: HashMap<String, Vec<Span>>,
     /// The forms, by their names as WGSL spells them.
     forms: HashMap<String, Span>,
-    /// The first `var<storage>` of each name in any pass. Passes share those.
+    /// The first `var<storage>` of each name in any pass. Passes share those, and forms may name them as buffers.
     storage: HashMap<String, Span>,
 }
 
@@ -112,9 +112,12 @@ impl<'d> Index<'d> {
                 self.refer(span, local.or_else(|| Some(document.find(word)?.span)));
             }
             Site::Value { owner, key, node, .. } => match (node.symbol(), key.field.spelling) {
-                (None, _) => {}
                 (Some(word), Spelling::Foreign) => self.foreign(span, owner, key, word),
-                (Some(word), _) => self.refer(span, document.referent(key, word).map(|form| form.span)),
+                (Some(word), _) if key.may_name(word) => {
+                    let form = document.find(word).map(|form| form.span);
+                    self.refer(span, form.or_else(|| self.storage.get(word).copied()));
+                }
+                _ => {}
             },
             _ => {}
         }

@@ -65,6 +65,11 @@ impl Key<'_> {
         plain.chain(special).collect()
     }
 
+    /// Whether `word` is the name of something here, rather than a member of an enum.
+    pub fn may_name(self, word: &str) -> bool {
+        !matches!(self.ty.element(), Type::Flags(_)) && !self.words().contains(&word)
+    }
+
     /// Whether a constant or an expression may stand here, as the value or as an element of it.
     pub fn takes_numbers(self) -> bool {
         let is_number =

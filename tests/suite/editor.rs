@@ -174,6 +174,7 @@ fn renaming_changes_each_mention_and_nothing_that_only_looks_like_one() {
         ),
         (graph("", "_ = §; _ = prev_§; { let sky = 1; }").replace(":name sky", ":name §"), "sky"),
         (graph(look, "_ = look.§ + Other().gain;").replace(":name speed", ":name §"), "gain"),
+        (graph("var<storage> §: f32;", "_ = §;") + "(queue :name q (write-buffer :buffer §))", "shared_"),
         (graph("", "_ = params.§;").replace(":name speed", ":name §"), "speed"),
         (glsl("float §(float f); float §(float f) { return f; } void main() { §(1.); }"), "f"),
     ] {

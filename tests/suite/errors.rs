@@ -130,6 +130,10 @@ fn a_fix_makes_the_edit_that_its_hint_describes() {
         ("(data :name d :file “broken.wgsl”)", "(data :name d :file \"broken.wgsl\")"),
         ("(canvas :alpha-mode \"opaque\")", "(canvas :alpha-mode opaque)"),
         ("(canvas :alpha-mode :opaque)", "(canvas :alpha-mode opaque)"),
+        (&shader("return vec4f(pngien.time);"), &shader("return vec4f(pngine.time);")),
+        (&shader("let a = at return a;"), &shader("let a = at; return a;")),
+        (&shader("return frac(at);"), &shader("return fract(at);")),
+        (&shader("let a: u32 = at.x; return at;"), &shader("let a: u32 = u32(at.x); return at;")),
         (&shader("/* 🎨 */ return vec4f(lenght(at));"), &shader("/* 🎨 */ return vec4f(length(at));")),
     ] {
         assert_eq!(mended(written, &messages(written)[0]), meant);

@@ -110,7 +110,9 @@ pub fn unknown_name(source: &Source, at: usize) -> Diagnostic {
         };
         return error.label(source.span(local), label).hint(hint);
     } else if let Some(wgsl) = translation(name) {
-        return error.hint(format!("in WGSL, write `{wgsl}`"));
+        let error = error.hint(format!("in WGSL, write `{wgsl}`"));
+        // A translation with a space in it also rearranges the arguments.
+        return if wgsl.contains(' ') { error } else { error.respell(name, wgsl) };
     } else if let Some(advice) = advice(name) {
         return error.hint(advice);
     } else if is_unavailable(name) {

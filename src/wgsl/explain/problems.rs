@@ -26,7 +26,11 @@ fn explain(source: &Source, problem: &Problem) -> Diagnostic {
         Kind::Undeclared => names::unknown_name(source, at),
         Kind::NoMember(members) => names::unknown_member(source, at, members),
         Kind::Mismatch { found, wanted } => {
-            Diagnostic { hint: conversion(source.quote(span), found, wanted), ..plain }
+            let value = source.quote(span);
+            let (hint, converted) = (conversion(value, found, wanted), format!("{wanted}({value})"));
+            let is_plain_conversion = hint.as_ref().is_some_and(|hint| hint.contains(&converted));
+            let error = Diagnostic { hint, ..plain };
+            if is_plain_conversion { error.respell(value, converted) } else { error }
         }
         Kind::Operands(sides) => operands(source, plain, sides),
         Kind::Immutable => immutable(source, span, at).unwrap_or(plain),

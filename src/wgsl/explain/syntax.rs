@@ -46,6 +46,7 @@ pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {
             let message = format!("expected `;` after `{}`", source.before(at));
             Diagnostic::error(source.span(at.saturating_sub(1)), message)
                 .hint("end each statement with a semicolon")
+                .respell(source.before(at), format!("{};", source.before(at)))
         }
         None if is_global => error
             .hint("a shader is a list of `fn`, `struct`, `var`, `const`, `override` and `alias` declarations")

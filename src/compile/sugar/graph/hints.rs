@@ -3,13 +3,15 @@
 use super::keyboard;
 use super::named::Resource;
 use super::scope::Scope;
+use crate::compile::lower::Advice;
 use crate::diagnostic::closest;
 
 /// The hint for `word`, which nothing supplies to the pass at `position`.
-pub fn advise(scope: &Scope<'_>, position: usize, word: &str) -> Option<String> {
+pub fn advise(scope: &Scope<'_>, position: usize, word: &str) -> Option<Advice> {
     about_passes(scope, position, word)
         .or_else(|| about_document(scope, word))
         .or_else(|| habit(word).map(String::from))
+        .map(Advice::Hint)
         .or_else(|| misspelling(scope, position, word))
 }
 
@@ -66,7 +68,7 @@ fn habit(word: &str) -> Option<&'static str> {
     })
 }
 
-fn misspelling(scope: &Scope<'_>, position: usize, word: &str) -> Option<String> {
+fn misspelling(scope: &Scope<'_>, position: usize, word: &str) -> Option<Advice> {
     let passes = &scope.graph.passes;
     let earlier = passes[..position].iter().filter(|pass| pass.has_picture()).map(|pass| pass.name.clone());
     let previous = passes.iter().filter(|pass| pass.feedback).map(|pass| format!("prev_{}", pass.name));
@@ -79,10 +81,10 @@ fn misspelling(scope: &Scope<'_>, position: usize, word: &str) -> Option<String>
     // A short name is one letter away from too many others for a guess to help.
     let known = known.map(|name| name.replace('-', "_")).filter(|name| name != word && word.len() > 3);
     match closest(word, known) {
-        Some(likely) => Some(format!("did you mean `{likely}`?")),
-        None if word.starts_with("prev_") => {
-            Some("the last picture of a pass with `:feedback true` is `prev_` and its name".into())
-        }
+        Some(likely) => Some(Advice::Meant(likely)),
+        None if word.starts_with("prev_") => Some(Advice::Hint(
+            "the last picture of a pass with `:feedback true` is `prev_` and its name".into(),
+        )),
         None => None,
     }
 }

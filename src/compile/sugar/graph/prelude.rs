@@ -8,7 +8,7 @@ use super::model::{Pass, Script};
 use super::named::{Named, Resource};
 use super::scope::{Scope, Supply};
 use super::{hints, keyboard, screen};
-use crate::compile::lower::Analysis;
+use crate::compile::lower::{Advice, Analysis};
 use crate::compile::read::Reader;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits;
@@ -206,13 +206,13 @@ impl<'p> Prelude<'p> {
                 Ok(offered.filter(|it| matches!(it, Supply::Data(_))).unwrap_or(Supply::Storage))
             }
             (Space::Handle, _) => offered.filter(|it| !is_buffer(it)).ok_or_else(|| {
-                let hint = hints::advise(self.scope, self.position, name).unwrap_or_else(|| {
-                    "give it the name of an earlier pass, or of a `texture`, `sampler` or `image-bitmap`"
-                        .into()
-                });
+                let hint =
+                    "give it the name of an earlier pass, or of a `texture`, `sampler` or `image-bitmap`";
+                let advice =
+                    hints::advise(self.scope, self.position, name).unwrap_or(Advice::Hint(hint.into()));
                 let error =
                     Diagnostic::error(*span, format!("there is nothing called `{name}` to bind here"));
-                error.code(ErrorCode::UnknownName).hint(hint)
+                advice.give(error.code(ErrorCode::UnknownName), name)
             }),
         }
     }
