@@ -26,8 +26,8 @@ if ! has_target rustc && { [ -d "$toolchain" ] || ! timeout 120 rustup target ad
         echo "setup: installing Rust $version for $target from conda-forge, in $toolchain" >&2
         action=$([ -d "$toolchain/conda-meta" ] && echo install || echo create)
         # The system's own C compiler links build scripts, so conda's is left out.
-        micromamba "$action" --quiet --yes --no-deps --prefix "$toolchain" --channel conda-forge \
-            "rust=$version" "rust-std-$(rustc --print host-tuple)=$version" "rust-std-$target=$version" >&2
+        micromamba "$action" --yes --no-deps --prefix "$toolchain" --channel conda-forge \
+            "rust=$version" "rust-std-$(rustc --print host-tuple)=$version" "rust-std-$target=$version" >/dev/null
     fi
     PATH=$toolchain/bin:$PATH
 fi

@@ -58,7 +58,7 @@ while [ $# -gt 0 ]; do
         neovim=${XDG_CACHE_HOME:-$HOME/.cache}/pngine/neovim
         if ! PATH="$neovim/bin:$PATH" nvim --clean --headless "+if has('nvim-0.11') | quit | else | cquit | endif" 2>/dev/null; then
             echo "setup: installing Neovim from conda-forge with micromamba, in $neovim"
-            micromamba create --quiet --yes --prefix "$neovim" --channel conda-forge 'nvim>=0.11'
+            micromamba create --yes --prefix "$neovim" --channel conda-forge 'nvim>=0.11' >/dev/null
         fi
         ;;
     tests)
