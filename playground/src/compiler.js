@@ -131,8 +131,8 @@ export class Compiler {
    * @param {Piece} piece
    * @param {Uint8Array} poster A PNG.
    */
-  async pack(piece, poster, { minify = false } = {}) {
-    return (await this.#call({ method: "pack", minify }, [poster], piece)).buffers[0];
+  async pack(piece, poster) {
+    return (await this.#call({ method: "pack" }, [poster], piece)).buffers[0];
   }
 
   /**

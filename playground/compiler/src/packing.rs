@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
 use pngine::import::{ImportError, Imported, Shadertoy};
-use pngine::{Meta, Png, Program, Target, editor, page};
+use pngine::{Meta, Png, Program, editor, page};
 use serde_json::{Value, json};
 
 use crate::editing;
@@ -29,10 +29,8 @@ fn one_pixel() -> Result<Vec<u8>, png::EncodingError> {
     Ok(file)
 }
 
-pub fn pack(piece: &Piece, poster: &[u8], minify: bool) -> anyhow::Result<Answer> {
-    let compiled = piece.compile()?;
-    let program = if minify { compiled.program.minify(&Target::default()).program } else { compiled.program };
-    Ok((Value::Null, vec![program.embed(poster)?]))
+pub fn pack(piece: &Piece, poster: &[u8]) -> anyhow::Result<Answer> {
+    Ok((Value::Null, vec![piece.compile()?.program.embed(poster)?]))
 }
 
 pub fn page(png: &[u8], name: &str) -> anyhow::Result<String> {

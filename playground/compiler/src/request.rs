@@ -26,9 +26,7 @@ enum Request {
         file: String,
     },
     /// The buffer is the poster.
-    Pack {
-        minify: bool,
-    },
+    Pack,
     /// The buffer is a packed PNG.
     Page {
         name: String,
@@ -63,7 +61,7 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
         Request::Hover(cursor) => plain(editing::hover(piece, &cursor)),
         Request::Definitions(cursor) => plain(editing::definitions(piece, &cursor)),
         Request::Highlights { file } => plain(editing::highlights(piece, &file)),
-        Request::Pack { minify } => packing::pack(piece, &next()?, minify)?,
+        Request::Pack => packing::pack(piece, &next()?)?,
         Request::Page { name } => plain(packing::page(&next()?, &name)?.into()),
         Request::Unpack { stem } => packing::unpack(&next()?, &stem)?,
         Request::Import { name, files } => {

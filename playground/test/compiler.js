@@ -1,0 +1,110 @@
+// The compiler as WebAssembly, against the native command. PNGINE and PNGINE_WASM say where the two are.
+// Node has no web workers, so a stand-in runs the module on this thread.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, readdirSync } from "node:fs";
+import { join, relative } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { Compiler, CompilerCrash } from "../src/compiler.js";
+import { call } from "../src/worker-wasm.js";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const command = process.env.PNGINE ?? join(root, "target/debug/pngine");
+const wasm = process.env.PNGINE_WASM ?? join(root, "target/wasm32-unknown-unknown/playground/pngine_playground.wasm");
+
+let isStuck = false;
+globalThis.fetch = async () => new Response(readFileSync(wasm));
+globalThis.Worker = class {
+  postMessage(data) {
+    if (data instanceof WebAssembly.Module) this.instance = new WebAssembly.Instance(data);
+    else if (!isStuck) this.onmessage({ data: call(this.instance, data.request, data.buffers) });
+  }
+  terminate() {}
+};
+
+const compiler = new Compiler();
+const native = (...args) => new Uint8Array(execFileSync(command, [...args, "-o", "-"], { stdio: "pipe" }));
+const posterPath = join(root, "docs/forest.png");
+const poster = readFileSync(posterPath);
+const single = (text, main = "art.sjon") => ({ main, files: { [main]: text } });
+const shader = (body) => single(`@fragment fn fs() -> @location(0) vec4f { ${body} }`, "a.wgsl");
+
+/** A document, with every file in its folder and below. */
+function pieceAt(folder, main) {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = entries.map((entry) => join(entry.parentPath, entry.name));
+  return { main, files: Object.fromEntries(paths.map((path) => [relative(folder, path), readFileSync(path)])) };
+}
+
+test("every fixture packs to the very bytes that the command writes", async () => {
+  for (const folder of ["fixtures", "fixtures/language"].map((folder) => join(root, folder))) {
+    const piece = pieceAt(folder, "");
+    for (const main of readdirSync(folder).filter((name) => name.endsWith(".sjon"))) {
+      const wanted = native("pack", join(folder, main), "--poster", posterPath);
+      const packed = await compiler.pack({ ...piece, main }, poster);
+      assert.ok(Buffer.from(packed).equals(wanted), main);
+    }
+  }
+});
+
+test("places count UTF-16, and a piece with an error has no program", async () => {
+  const text = "; 🎨\n(bufer :name b :size 4 :usage [vertex])";
+  const { diagnostics, png } = await compiler.compile(single(text));
+  const [{ from, to, code, fix }] = diagnostics;
+  assert.deepEqual([text.slice(from, to), code, fix.text, png], ["bufer", "unknown-form", "buffer", null]);
+
+  const piece = shader("/* 🎨 */ let a = 1; return vec4f(pngine.time * a);");
+  const wgsl = piece.files["a.wgsl"];
+  const offered = await compiler.complete(piece, "a.wgsl", wgsl.indexOf("me *"));
+  assert.ok(wgsl.slice(offered.from, offered.to) === "ti" && offered.items.some((item) => item.label === "time"));
+  assert.match((await compiler.hover(piece, "a.wgsl", wgsl.indexOf("time"))).markdown, /Seconds/);
+  assert.equal((await compiler.definitions(piece, "a.wgsl", wgsl.indexOf("a);")))[0].from, wgsl.indexOf("a = 1"));
+  const coloured = (await compiler.highlights(piece, "a.wgsl")).map(
+    ([from, to, kind]) => `${wgsl.slice(from, to)} ${kind}`,
+  );
+  assert.ok(coloured.includes("let keyword") && coloured.includes("/* 🎨 */ comment"));
+});
+
+test("a PNG and its page open as pieces that compile", async () => {
+  const piece = single(`(meta :title "Red") (pass-graph (pass :name main :code-file "./a.wgsl"))`);
+  Object.assign(piece.files, shader("return vec4f(1, 0, 0, 1);").files);
+  const png = await compiler.pack(piece, poster);
+  for (const file of [png, new TextEncoder().encode(await compiler.page(png, "red"))]) {
+    const opened = await compiler.unpack(file, "red");
+    assert.deepEqual([opened.meta.title, await compiler.diagnose(opened.piece)], ["Red", []]);
+  }
+  await assert.rejects(compiler.unpack(new Uint8Array(9), "nothing"), /not a PNG/);
+});
+
+test("a Shadertoy record is imported", async () => {
+  const code = "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime); }";
+  const record = JSON.stringify({ info: { name: "Grey" }, renderpass: [{ type: "image", code }] });
+  const { piece } = await compiler.import("grey.json", new TextEncoder().encode(record));
+  assert.ok(Object.values(piece.files).some((text) => text.includes(code)) && (await compiler.compile(piece)).png);
+});
+
+test("input as deep as the limits allow fits the stack", async () => {
+  const nested = (open, inside, close, depth) => open.repeat(depth) + inside + close.repeat(depth);
+  assert.deepEqual(
+    await compiler.diagnose(shader(`var a = 1.0; return vec4f(${nested("(a + ", "a", ")", 100)});`)),
+    [],
+  );
+  for (const piece of [
+    shader(`var a = 1.0; return vec4f(a${" + a".repeat(500)});`),
+    single(`(define :name N :value ${nested("(+ 1 ", "1", ")", 255)}) ${nested("(a ", "", ")", 1023)}`),
+    single(`void mainImage(out vec4 c, vec2 p) { c = vec4(${nested("(p.x + ", "1.", ")", 100)}); }`, "a.glsl"),
+  ]) {
+    assert.ok(Array.isArray(await compiler.diagnose(piece)));
+  }
+});
+
+test("after a call that never ends, a new worker is given the whole piece", async () => {
+  const [impatient, piece] = [new Compiler({ timeout: 1 }), shader("return vec4f();")];
+  assert.deepEqual(await impatient.diagnose(piece), []);
+  isStuck = true;
+  await assert.rejects(impatient.diagnose(piece), CompilerCrash);
+  isStuck = false;
+  assert.ok((await impatient.compile(piece)).png);
+});
