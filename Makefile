@@ -53,10 +53,12 @@ vsix:
 	mkdir -p $(BUILD)
 	cd editors/vscode && npm run package -- --out $(BUILD)/pngine.vsix
 
-# Rewrites every generated file: expected errors, the format's tables and the browser player.
+# Rewrites every generated file: expected messages, the tables of the format and the manual, and the browser player.
+# All of the library's own tests run, so that none that writes a file can be left out.
 bless:
 	@$(SETUP) compiler web
-	BLESS=1 cargo test --locked -- errors:: spec_test web_table
+	BLESS=1 cargo test --locked --lib
+	BLESS=1 cargo test --locked --test suite -- errors::
 	cd web && npm run build
 
 bench:

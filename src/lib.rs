@@ -48,6 +48,7 @@ mod simplify;
 mod sjon;
 #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 mod text;
+mod webgpu;
 #[cfg(feature = "compiler")]
 mod wgsl;
 #[cfg(feature = "window")]

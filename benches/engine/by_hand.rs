@@ -1,4 +1,4 @@
-//! The two scenes in plain wgpu, as someone would write them without pngine.
+//! The scenes in plain wgpu, as someone would write them without pngine.
 
 use std::f32::consts::TAU;
 
@@ -218,10 +218,15 @@ pub fn forest(device: wgpu::Device, queue: wgpu::Queue, target: wgpu::TextureVie
     }
 }
 
-pub fn specks(device: wgpu::Device, queue: wgpu::Queue, target: wgpu::TextureView) -> impl FnMut(f64) {
+pub fn specks(
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    target: wgpu::TextureView,
+    has_sets: bool,
+) -> impl FnMut(f64) {
     let pipeline = device.create_render_pipeline(&pipeline(&module(&device, SPECKS_WGSL), "vs", "fs"));
     let inputs = buffer(&device, 16, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-    let bindings = group(&device, &pipeline.get_bind_group_layout(0), &inputs);
+    let bindings = [(); 2].map(|()| group(&device, &pipeline.get_bind_group_layout(0), &inputs));
     move |time| {
         write_inputs(&queue, &inputs, time as f32);
         let mut encoder = device.create_command_encoder(&Default::default());
@@ -236,8 +241,11 @@ pub fn specks(device: wgpu::Device, queue: wgpu::Queue, target: wgpu::TextureVie
             ..Default::default()
         });
         pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
+        pass.set_bind_group(0, &bindings[0], &[]);
         for (first_vertex, instance) in (0..SPECKS).map(crate::speck) {
+            if has_sets {
+                pass.set_bind_group(0, &bindings[instance as usize % 2], &[]);
+            }
             pass.draw(first_vertex..first_vertex + 3, instance..instance + 1);
         }
         drop(pass);

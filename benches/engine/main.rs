@@ -22,6 +22,8 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 const SIZE: Size = Size::DEFAULT;
 const FOREST: &str = include_str!("../../fixtures/forest.sjon");
 const SPECKS: u32 = 10_000;
+/// The scene in which each draw has a `set` of its own.
+const SETS: &str = "10,000 sets and draws";
 const SPECKS_WGSL: &str = "
 @group(0) @binding(0) var<uniform> inputs: vec4f;
 @vertex fn vs(@builtin(vertex_index) v: u32, @builtin(instance_index) i: u32) -> @builtin(position) vec4f {
@@ -40,14 +42,16 @@ fn document(scene: &str) -> String {
         return FOREST.into();
     }
     let draw = |(vertex, instance)| {
-        format!("(draw :vertex-count 3 :first-vertex {vertex} :first-instance {instance})\n")
+        let set =
+            if scene == SETS { format!("(set :bind-groups [g{}])", instance % 2) } else { String::new() };
+        format!("{set} (draw :vertex-count 3 :first-vertex {vertex} :first-instance {instance})\n")
     };
     format!(
         "(shader-module :name code :code \"{SPECKS_WGSL}\") (buffer :name inputs :size 16 :usage [uniform copy-dst])
          (render-pipeline :name p :layout auto (vertex :module code) (fragment :module code (target :format bgra8unorm)))
-         (bind-group :name g :layout p (entry :binding 0 :buffer inputs))
+         (repeat :index i :count 2 (bind-group :name g$i :layout p (entry :binding 0 :buffer inputs)))
          (queue :name tick (write-buffer :buffer inputs :data pngine-inputs)) (frame :name main :perform [tick paint])
-         (render-pass :name paint :pipeline p :bind-groups [g] {}
+         (render-pass :name paint :pipeline p :bind-groups [g0] {}
            (color-attachment :view context-current-texture :load-op clear :store-op store))",
         (0..SPECKS).map(speck).map(draw).collect::<String>(),
     )
@@ -65,7 +69,7 @@ impl Scene {
         let target = by_hand::texture(&device, by_hand::FORMAT, 1, wgpu::TextureUsages::COPY_SRC);
         let draw: Box<dyn FnMut(f64)> = match name {
             "forest" => Box::new(by_hand::forest(device.clone(), queue, target.clone())),
-            _ => Box::new(by_hand::specks(device.clone(), queue, target.clone())),
+            _ => Box::new(by_hand::specks(device.clone(), queue, target.clone(), name == SETS)),
         };
         Self { device, target, draw }
     }
@@ -153,7 +157,7 @@ fn main() {
     let (folder, real) = (tempfile::tempdir().unwrap(), gpu::device());
     let adapter = real.0.adapter_info().name;
     println!("| Measure | Scene | Adapter | pngine | By hand | Ratio |\n|---|---|---|---|---|---|");
-    for name in ["forest", "10,000 draws"] {
+    for name in ["forest", "10,000 draws", SETS] {
         let program = compile(name);
         let row = |measure: &str, adapter: &str, (ours, theirs): (f64, f64), scale: f64, unit: &str| {
             let (ratio, ours, theirs) = (ours / theirs, ours * scale, theirs * scale);

@@ -84,7 +84,7 @@ impl Draws {
         let frame_bytes = u64::from(exposure.size.width) * u64::from(exposure.size.height) * 4;
         // A software adapter gains nothing from a queue, and one that blocks in a submit would hide which
         // of the draws before it never ended.
-        let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let is_software = gpu.is_software();
         let (home, returned) = mpsc::channel();
         Ok(Self {
             gpu: gpu.clone(),

@@ -4,8 +4,8 @@ mod miniature;
 
 use crate::compile::{self, Files, Report};
 use crate::engine::{Engine, EngineError};
-use crate::program::{FEATURES, Invalid, Program, Size};
-use crate::{limits, workers};
+use crate::program::{Invalid, Program, Size};
+use crate::{limits, webgpu, workers};
 
 /// What a program is checked against. Start from [`Target::default`].
 #[derive(Clone, Copy, Debug)]
@@ -89,10 +89,16 @@ impl Program {
 
 /// A device with exactly the features that players ask for, and the program's own limits.
 fn device(program: &Program) -> Result<(wgpu::Device, wgpu::Queue), EngineError> {
-    let limits = program.required_limits();
+    // Whether a GPU can hold a buffer for each pixel of a large canvas is known only when it plays.
+    let largest = wgpu::Limits {
+        max_buffer_size: u32::MAX.into(),
+        max_storage_buffer_binding_size: (u32::MAX - 3).into(),
+        ..wgpu::Limits::defaults()
+    };
+    let limits = program.best_limits(&largest);
     let noop = wgpu::NoopBackendOptions {
         limits: Some(limits.clone()),
-        features: Some(FEATURES),
+        features: Some(webgpu::FEATURES),
         ..wgpu::NoopBackendOptions::enabled()
     };
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
@@ -105,7 +111,10 @@ fn device(program: &Program) -> Result<(wgpu::Device, wgpu::Queue), EngineError>
         |error: &dyn std::fmt::Display| Invalid::whole(format!("no device can have these limits: {error}"));
     let adapter =
         pollster::block_on(instance.request_adapter(&Default::default())).map_err(|error| refused(&error))?;
-    let descriptor =
-        wgpu::DeviceDescriptor { required_features: FEATURES, required_limits: limits, ..Default::default() };
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: webgpu::FEATURES,
+        required_limits: limits,
+        ..Default::default()
+    };
     Ok(pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| refused(&error))?)
 }

@@ -12,6 +12,7 @@ use crate::container::{VERSION, encoded_size};
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;
 use crate::text::printable;
+use crate::webgpu::feature_name;
 use crate::{Png, Target};
 
 /// Show what a packed PNG or a document holds: chunks, sizes, resources, steps, uniforms and controls

@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::EngineError;
-use crate::program::{FEATURES, Program, feature_name};
+use crate::program::Program;
+use crate::webgpu::{FEATURES, feature_name};
 use crate::workers;
 
 /// A device and its queue, for callers that do not have their own.
@@ -72,7 +73,7 @@ impl Gpu {
         check_support(program, adapter.features(), &adapter.limits())?;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: FEATURES & adapter.features(),
-            required_limits: program.required_limits(),
+            required_limits: program.best_limits(&adapter.limits()),
             ..Default::default()
         });
         let (device, queue) =
@@ -83,7 +84,7 @@ impl Gpu {
         // The engine's own calls are under error scopes. Any other error would be a panic by default.
         let report = Arc::clone(&lost);
         device.on_uncaptured_error(Arc::new(move |error| drop(report.set(super::error::reason(&error)))));
-        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let software = is_software(&adapter);
         Ok(Self {
             adapter,
             device,
@@ -96,6 +97,11 @@ impl Gpu {
     /// Whether this device can run `program` too.
     pub fn supports(&self, program: &Program) -> bool {
         check_support(program, self.device.features(), &self.device.limits()).is_ok()
+    }
+
+    /// Whether the adapter draws on the CPU.
+    pub fn is_software(&self) -> bool {
+        is_software(&self.adapter)
     }
 
     /// Fails if the device has been lost.
@@ -129,6 +135,10 @@ pub(super) fn wait(
         Ok(Err(error)) => Err(EngineError::DeviceLost(error.to_string())),
         Err(_) => Err(EngineError::DeviceLost("the driver stopped answering".into())),
     }
+}
+
+fn is_software(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_info().device_type == wgpu::DeviceType::Cpu
 }
 
 fn instance_descriptor() -> wgpu::InstanceDescriptor {

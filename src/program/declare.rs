@@ -51,24 +51,9 @@ macro_rules! form {
     )*};
 }
 
-/// Declares enums. A member reads `Name = "word"` or `Name(Payload) = "word"`. With `as wgpu::Twin`, the
-/// enum converts to the wgpu enum whose members have the same names, or those given by `Name as Other`.
+/// Declares enums. A member reads `Name = "word"` or `Name(Payload) = "word"`.
 macro_rules! choice {
     () => {};
-    (
-        $(#[$meta:meta])*
-        $name:ident as $twin:ty { $($member:ident $(as $other:ident)? = $word:literal,)* }
-        $($rest:tt)*
-    ) => {
-        impl From<$name> for $twin {
-            fn from(choice: $name) -> Self {
-                use $crate::program::declare::first;
-                match choice { $($name::$member => first!($(Self::$other,)? Self::$member),)* }
-            }
-        }
-
-        choice! { $(#[$meta])* #[derive(Copy, Eq, Hash)] $name { $($member = $word,)* } $($rest)* }
-    };
     (
         $(#[$meta:meta])*
         $name:ident { $($(#[$member_meta:meta])* $member:ident $(($payload:ty))? = $word:literal,)* }

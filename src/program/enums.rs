@@ -1,8 +1,9 @@
 //! WebGPU's enums, under WebGPU's own names.
 //!
-//! They are ours rather than wgpu's because their order is the file format.
+//! They are ours rather than wgpu's because their order is the file format. `webgpu/enums.rs` converts them.
 
 use super::declare::choice;
+use super::schema::Choice;
 
 choice! {
     #[derive(Copy, Eq)]
@@ -21,8 +22,9 @@ choice! {
     #[derive(Copy, Eq)]
     ShaderStage { Vertex = "vertex", Fragment = "fragment", Compute = "compute", }
 
-    TextureFormat as wgpu::TextureFormat {
-        Canvas as Bgra8Unorm = "preferred-canvas-format",
+    #[derive(Copy, Eq, Hash)]
+    TextureFormat {
+        Canvas = "preferred-canvas-format",
         Rgba8Unorm = "rgba8unorm", Rgba8UnormSrgb = "rgba8unorm-srgb",
         Rgba8Snorm = "rgba8snorm", Rgba8Uint = "rgba8uint", Rgba8Sint = "rgba8sint",
         Bgra8Unorm = "bgra8unorm", Bgra8UnormSrgb = "bgra8unorm-srgb", R8Unorm = "r8unorm",
@@ -41,7 +43,8 @@ choice! {
         Depth32FloatStencil8 = "depth32float-stencil8",
     }
 
-    VertexFormat as wgpu::VertexFormat {
+    #[derive(Copy, Eq, Hash)]
+    VertexFormat {
         Float32 = "float32", Float32x2 = "float32x2", Float32x3 = "float32x3", Float32x4 = "float32x4",
         Uint32 = "uint32", Uint32x2 = "uint32x2", Uint32x3 = "uint32x3", Uint32x4 = "uint32x4",
         Sint32 = "sint32", Sint32x2 = "sint32x2", Sint32x3 = "sint32x3", Sint32x4 = "sint32x4",
@@ -55,36 +58,45 @@ choice! {
         Unorm8x4Bgra = "unorm8x4-bgra",
     }
 
-    TextureDimension as wgpu::TextureDimension { D1 = "1d", D2 = "2d", D3 = "3d", }
+    #[derive(Copy, Eq, Hash)]
+    TextureDimension { D1 = "1d", D2 = "2d", D3 = "3d", }
 
-    ViewDimension as wgpu::TextureViewDimension {
+    #[derive(Copy, Eq, Hash)]
+    ViewDimension {
         D1 = "1d", D2 = "2d", D2Array = "2d-array", Cube = "cube", CubeArray = "cube-array", D3 = "3d",
     }
 
-    TextureAspect as wgpu::TextureAspect {
+    #[derive(Copy, Eq, Hash)]
+    TextureAspect {
         All = "all", StencilOnly = "stencil-only", DepthOnly = "depth-only",
     }
 
-    AddressMode as wgpu::AddressMode {
+    #[derive(Copy, Eq, Hash)]
+    AddressMode {
         ClampToEdge = "clamp-to-edge", Repeat = "repeat", MirrorRepeat = "mirror-repeat",
     }
 
-    FilterMode as wgpu::FilterMode { Nearest = "nearest", Linear = "linear", }
+    #[derive(Copy, Eq, Hash)]
+    FilterMode { Nearest = "nearest", Linear = "linear", }
 
-    MipmapFilterMode as wgpu::MipmapFilterMode { Nearest = "nearest", Linear = "linear", }
+    #[derive(Copy, Eq, Hash)]
+    MipmapFilterMode { Nearest = "nearest", Linear = "linear", }
 
-    CompareFunction as wgpu::CompareFunction {
+    #[derive(Copy, Eq, Hash)]
+    CompareFunction {
         Never = "never", Less = "less", Equal = "equal", LessEqual = "less-equal", Greater = "greater",
         NotEqual = "not-equal", GreaterEqual = "greater-equal", Always = "always",
     }
 
-    StencilOperation as wgpu::StencilOperation {
+    #[derive(Copy, Eq, Hash)]
+    StencilOperation {
         Keep = "keep", Zero = "zero", Replace = "replace", Invert = "invert",
         IncrementClamp = "increment-clamp", DecrementClamp = "decrement-clamp",
         IncrementWrap = "increment-wrap", DecrementWrap = "decrement-wrap",
     }
 
-    BlendFactor as wgpu::BlendFactor {
+    #[derive(Copy, Eq, Hash)]
+    BlendFactor {
         Zero = "zero", One = "one", Src = "src", OneMinusSrc = "one-minus-src", SrcAlpha = "src-alpha",
         OneMinusSrcAlpha = "one-minus-src-alpha", Dst = "dst", OneMinusDst = "one-minus-dst",
         DstAlpha = "dst-alpha", OneMinusDstAlpha = "one-minus-dst-alpha",
@@ -93,11 +105,13 @@ choice! {
         Src1Alpha = "src1-alpha", OneMinusSrc1Alpha = "one-minus-src1-alpha",
     }
 
-    BlendOperation as wgpu::BlendOperation {
+    #[derive(Copy, Eq, Hash)]
+    BlendOperation {
         Add = "add", Subtract = "subtract", ReverseSubtract = "reverse-subtract", Min = "min", Max = "max",
     }
 
-    Topology as wgpu::PrimitiveTopology {
+    #[derive(Copy, Eq, Hash)]
+    Topology {
         PointList = "point-list", LineList = "line-list", LineStrip = "line-strip",
         TriangleList = "triangle-list", TriangleStrip = "triangle-strip",
     }
@@ -105,23 +119,29 @@ choice! {
     #[derive(Copy, Eq)]
     CullMode { None = "none", Front = "front", Back = "back", }
 
-    FrontFace as wgpu::FrontFace { Ccw = "ccw", Cw = "cw", }
+    #[derive(Copy, Eq, Hash)]
+    FrontFace { Ccw = "ccw", Cw = "cw", }
 
-    IndexFormat as wgpu::IndexFormat { Uint16 = "uint16", Uint32 = "uint32", }
+    #[derive(Copy, Eq, Hash)]
+    IndexFormat { Uint16 = "uint16", Uint32 = "uint32", }
 
-    StepMode as wgpu::VertexStepMode { Vertex = "vertex", Instance = "instance", }
+    #[derive(Copy, Eq, Hash)]
+    StepMode { Vertex = "vertex", Instance = "instance", }
 
     #[derive(Copy, Eq)]
     LoadOp { Clear = "clear", Load = "load", }
 
-    StoreOp as wgpu::StoreOp { Store = "store", Discard = "discard", }
+    #[derive(Copy, Eq, Hash)]
+    StoreOp { Store = "store", Discard = "discard", }
 
-    QueryType as wgpu::QueryType { Occlusion = "occlusion", Timestamp = "timestamp", }
+    #[derive(Copy, Eq, Hash)]
+    QueryType { Occlusion = "occlusion", Timestamp = "timestamp", }
 
     #[derive(Copy, Eq)]
     BufferBindingType { Uniform = "uniform", Storage = "storage", ReadOnlyStorage = "read-only-storage", }
 
-    SamplerBindingType as wgpu::SamplerBindingType {
+    #[derive(Copy, Eq, Hash)]
+    SamplerBindingType {
         Filtering = "filtering", NonFiltering = "non-filtering", Comparison = "comparison",
     }
 
@@ -131,7 +151,8 @@ choice! {
         Uint = "uint",
     }
 
-    StorageAccess as wgpu::StorageTextureAccess {
+    #[derive(Copy, Eq, Hash)]
+    StorageAccess {
         WriteOnly = "write-only", ReadOnly = "read-only", ReadWrite = "read-write",
     }
 
@@ -150,14 +171,36 @@ impl IndexFormat {
 }
 
 impl TextureFormat {
-    /// wgpu's format, which knows its aspects and size. Compare these: the canvas format has two names.
-    pub fn wgpu(self) -> wgpu::TextureFormat {
-        self.into()
+    /// The bytes in one texel. Those of a depth format are what a GPU is likely to use.
+    pub fn texel_size(self) -> u32 {
+        let word = self.word();
+        match self {
+            Self::Stencil8 => 1,
+            Self::Depth16Unorm => 2,
+            Self::Depth32FloatStencil8 => 8,
+            Self::Canvas
+            | Self::Rgb9e5Ufloat
+            | Self::Rgb10a2Uint
+            | Self::Rgb10a2Unorm
+            | Self::Rg11b10Ufloat => 4,
+            _ if self.is_depth_or_stencil() => 4,
+            // Any other name is a letter for each channel, and then the bits in a channel.
+            _ => {
+                let channels = word.find(|c: char| c.is_ascii_digit()).unwrap_or(0);
+                let bytes = if word.contains("32") {
+                    4
+                } else if word.contains("16") {
+                    2
+                } else {
+                    1
+                };
+                channels as u32 * bytes
+            }
+        }
     }
 
-    /// The bytes in one texel, as near as can be known for depth formats.
-    pub fn texel_size(self) -> u32 {
-        self.wgpu().theoretical_memory_footprint(wgpu::Extent3d::default()) as u32
+    pub fn is_depth_or_stencil(self) -> bool {
+        self == Self::Stencil8 || self.word().starts_with("depth")
     }
 
     /// The bytes that one texel of that aspect takes in a buffer.

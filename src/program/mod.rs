@@ -5,7 +5,6 @@ pub mod budget;
 mod controls;
 mod data;
 pub mod declare;
-mod device;
 mod enums;
 mod forms;
 mod id;
@@ -14,6 +13,7 @@ mod meta;
 mod passes;
 mod pipelines;
 mod queues;
+mod requirements;
 mod resources;
 mod runs;
 pub mod schema;
@@ -31,13 +31,15 @@ pub use self::queues::{
     Action, BufferEnd, ClearBuffer, CopyBuffer, CopyEnd, CopyTexture, GenerateMipmaps, Queue, Source,
     SwapTexture, Upload, UploadDestination, WriteBuffer, WriteTexture,
 };
+pub use self::requirements::Limits;
+pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
 pub use self::textures::{Surface, Texture, View, triple};
 pub use self::verify::Invalid;
 pub use self::{
-    bindings::*, data::*, device::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*,
-    size::*, steps::*, uniforms::*,
+    bindings::*, data::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*, size::*,
+    steps::*, uniforms::*,
 };
 
 /// A verified program, ready to run. Cloning it is cheap.
@@ -91,19 +93,6 @@ impl Program {
     /// Whether it has a frame to draw.
     pub fn has_frame(&self) -> bool {
         !self.forms.frames.is_empty()
-    }
-
-    /// The limits that a device needs to run it.
-    pub fn required_limits(&self) -> wgpu::Limits {
-        self.forms.required_limits()
-    }
-
-    /// The optional features that a device needs to run it.
-    pub fn required_features(&self) -> wgpu::Features {
-        self.forms
-            .optional_features()
-            .into_iter()
-            .fold(wgpu::Features::empty(), |all, (_, feature)| all | feature)
     }
 
     /// Refuses a canvas that is too large, or on which the buffers and textures would take more than

@@ -61,18 +61,6 @@ impl From<Size> for Extent {
     }
 }
 
-impl From<Extent> for wgpu::Extent3d {
-    fn from(extent: Extent) -> Self {
-        Self { width: extent.width, height: extent.height, depth_or_array_layers: extent.depth }
-    }
-}
-
-impl From<Size> for wgpu::Extent3d {
-    fn from(size: Size) -> Self {
-        Extent::from(size).into()
-    }
-}
-
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{}", self.width, self.height)

@@ -72,7 +72,7 @@ impl Texture {
 
     /// Whether a resize replaces it and keeps its texels. WebGPU copies depth and multisampled textures only whole.
     pub fn survives_resize(&self) -> bool {
-        self.follows_canvas() && self.sample_count == 1 && !self.format.wgpu().is_depth_stencil_format()
+        self.follows_canvas() && self.sample_count == 1 && !self.format.is_depth_or_stencil()
     }
 
     /// Whether it can have more than one mip level.

@@ -1,6 +1,6 @@
 //! Checking a program with large buffers gives the verdicts that running it would, without allocating them.
 
-use pngine::{Program, Target};
+use pngine::{Program, Size, Target};
 
 use crate::rig::{compile, try_compile};
 use crate::support::{Sandbox, finish};
@@ -55,4 +55,16 @@ fn a_large_program_is_still_refused_with_its_own_numbers() {
 fn a_packed_program_is_checked_alike() {
     let loaded = Program::from_chunk(&compile(LARGE).to_chunk().unwrap()).unwrap();
     assert!(loaded.check(&Target::default()).is_empty());
+}
+
+#[test]
+fn a_buffer_for_each_pixel_may_outgrow_the_default_limits() {
+    let source = r#"
+        (buffer :name pixels :per-pixel 64 :usage [storage])
+        (shader-module :name code :code """
+          @group(0) @binding(0) var<storage, read_write> words: array<u32>;
+          @compute @workgroup_size(1) fn main() { words[0]++; }""")
+        (init :name count :buffer pixels :module code :workgroups [1])
+        (frame :name main :perform [count])"#;
+    assert!(compile(source).check(&Target::default().with_size(Size::new(3840, 2160))).is_empty());
 }

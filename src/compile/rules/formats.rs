@@ -1,7 +1,8 @@
 //! Facts about formats, in the terms that messages use.
 
 use crate::program::schema::Choice;
-use crate::program::{FEATURES, TextureFormat, VertexFormat};
+use crate::program::{TextureFormat, VertexFormat};
+use crate::webgpu::FEATURES;
 use crate::wgsl::Class;
 
 /// The class that a shader reads from or writes to a colour format; `None` for depth and stencil.

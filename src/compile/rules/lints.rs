@@ -12,6 +12,7 @@ use crate::compile::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::schema::{Schema, Value};
 use crate::program::*;
+use crate::webgpu::feature_name;
 use crate::wgsl;
 
 pub fn lint(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, log: &mut Log) {

@@ -2,8 +2,9 @@
 
 use wgpu::Features;
 
-use super::declare::form;
-use super::{BindingLayout, FormId, Forms, QueryType, TextureFormat, TextureUsage};
+use crate::program::{
+    BindingLayout, Buffer, FormId, Forms, Limits, Program, QueryType, TextureFormat, TextureUsage, each_limit,
+};
 use crate::scan::tokens::tokenize;
 
 /// The optional features that a program may use. A player enables those that its adapter has.
@@ -20,13 +21,8 @@ pub const FEATURES: Features = Features::TIMESTAMP_QUERY
     .union(Features::BGRA8UNORM_STORAGE)
     .union(Features::INDIRECT_FIRST_INSTANCE);
 
-macro_rules! limits {
+macro_rules! required {
     ($($limit:ident)*) => {
-        form! {
-            /// WebGPU's `requiredLimits`.
-            Limits { $($limit: Option<u32> = None,)* }
-        }
-
         impl Limits {
             /// WebGPU's defaults, bettered by the stated values.
             pub fn required(&self) -> wgpu::Limits {
@@ -41,70 +37,7 @@ macro_rules! limits {
     };
 }
 
-limits! {
-    max_texture_dimension_1d
-    max_texture_dimension_2d
-    max_texture_dimension_3d
-    max_texture_array_layers
-    max_bind_groups
-    max_bind_groups_plus_vertex_buffers
-    max_bindings_per_bind_group
-    max_dynamic_uniform_buffers_per_pipeline_layout
-    max_dynamic_storage_buffers_per_pipeline_layout
-    max_sampled_textures_per_shader_stage
-    max_samplers_per_shader_stage
-    max_storage_buffers_per_shader_stage
-    max_storage_buffers_in_vertex_stage
-    max_storage_buffers_in_fragment_stage
-    max_storage_textures_per_shader_stage
-    max_storage_textures_in_vertex_stage
-    max_storage_textures_in_fragment_stage
-    max_immediate_size
-    max_uniform_buffers_per_shader_stage
-    max_uniform_buffer_binding_size
-    max_storage_buffer_binding_size
-    min_uniform_buffer_offset_alignment
-    min_storage_buffer_offset_alignment
-    max_vertex_buffers
-    max_buffer_size
-    max_vertex_attributes
-    max_vertex_buffer_array_stride
-    max_inter_stage_shader_variables
-    max_color_attachments
-    max_color_attachment_bytes_per_sample
-    max_compute_workgroup_storage_size
-    max_compute_invocations_per_workgroup
-    max_compute_workgroup_size_x
-    max_compute_workgroup_size_y
-    max_compute_workgroup_size_z
-    max_compute_workgroups_per_dimension
-}
-
-impl Limits {
-    /// The key of a value that no device could be opened with, and what it must be instead.
-    pub fn impossible(&self) -> Option<(&'static str, &'static str)> {
-        let is_aligned =
-            |value: Option<u32>| value.is_none_or(|value| value.is_power_of_two() && value >= 32);
-        let at_most = |value: Option<u32>, most| value.is_none_or(|value| value <= most);
-        // The last three are the sizes of wgpu's own arrays.
-        let rules = [
-            (
-                is_aligned(self.min_uniform_buffer_offset_alignment),
-                "min-uniform-buffer-offset-alignment",
-                "a power of 2, from 32",
-            ),
-            (
-                is_aligned(self.min_storage_buffer_offset_alignment),
-                "min-storage-buffer-offset-alignment",
-                "a power of 2, from 32",
-            ),
-            (at_most(self.max_bind_groups, 8), "max-bind-groups", "at most 8"),
-            (at_most(self.max_vertex_buffers, 16), "max-vertex-buffers", "at most 16"),
-            (at_most(self.max_color_attachments, 8), "max-color-attachments", "at most 8"),
-        ];
-        rules.into_iter().find(|(holds, ..)| !holds).map(|(_, key, rule)| (key, rule))
-    }
-}
+each_limit!(required);
 
 /// As WebGPU does when it makes a device, raises each per-stage limit and its one-stage twins together.
 fn normalize(limits: &mut wgpu::Limits) {
@@ -143,6 +76,33 @@ fn enables(code: &str, extension: &str) -> bool {
         && tokenize(code).split(|token| token.text == ";").any(|statement| {
             matches!(statement, [first, rest @ ..] if first.text == "enable" && rest.iter().any(|t| t.text == extension))
         })
+}
+
+impl Program {
+    /// The limits that a device needs to run it.
+    pub fn required_limits(&self) -> wgpu::Limits {
+        self.forms().required_limits()
+    }
+
+    /// The optional features that a device needs to run it.
+    pub fn required_features(&self) -> wgpu::Features {
+        self.forms()
+            .optional_features()
+            .into_iter()
+            .fold(wgpu::Features::empty(), |all, (_, feature)| all | feature)
+    }
+
+    /// The limits to open a device with, if it can have `offered`. A buffer with an element for each pixel
+    /// outgrows WebGPU's defaults on a large canvas, so such a program takes the largest buffers there are.
+    pub(crate) fn best_limits(&self, offered: &wgpu::Limits) -> wgpu::Limits {
+        let mut limits = self.required_limits();
+        if self.forms().buffers.iter().any(Buffer::follows_canvas) {
+            limits.max_buffer_size = limits.max_buffer_size.max(offered.max_buffer_size);
+            limits.max_storage_buffer_binding_size =
+                limits.max_storage_buffer_binding_size.max(offered.max_storage_buffer_binding_size);
+        }
+        limits
+    }
 }
 
 impl Forms {
