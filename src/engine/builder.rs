@@ -52,13 +52,20 @@ impl Builder<'_> {
         table.entries().map(|(id, form)| self.one(id, || make(form))).collect()
     }
 
-    /// As [`Self::each`], on all cores, for a `make` that has errors of its own.
+    /// As [`Self::each`], on all cores, for a `make` that has errors of its own. What `find` has is not made.
     pub fn parallel<T: Listed + Sync, V: Send>(
         self,
         table: &Table<T>,
+        find: impl FnMut(Id<T>) -> Option<V>,
         make: impl Fn(&T) -> Result<V, EngineError> + Sync,
     ) -> Result<Table<T, V>, EngineError> {
-        workers::map(table, |index, form| self.one(Id::<T>::new(index), || make(form))?).into_iter().collect()
+        let mut all: Table<T, _> = table.ids().map(find).collect();
+        let missing: Vec<_> = all.entries().filter(|(_, found)| found.is_none()).map(|(id, _)| id).collect();
+        let made = workers::map(&missing, |_, &id| self.one(id, || make(&table[id]))?);
+        for (id, made) in missing.into_iter().zip(made) {
+            all[id] = Some(made?);
+        }
+        Ok(all.iter_mut().filter_map(Option::take).collect())
     }
 
     pub fn refuse<T: Listed>(self, id: Id<T>, problem: impl std::fmt::Display) -> EngineError {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::inputs::{Drag, Inputs};
-use crate::program::{Forms, Frame, Id, Queue, Sequence, Step, Table, Texture, When};
+use crate::program::{FormId, Forms, Frame, Id, Matching, Queue, Sequence, Step, Table, Texture, When};
 
 /// For each texture with feedback, whether instance 1 is the current picture.
 pub type Swaps = Table<Texture, bool>;
@@ -44,6 +44,27 @@ impl History {
             is_ready: forms.frames.map(|_| false),
             is_due: forms.sequences.map(|_| true),
         }
+    }
+
+    /// Carries on from the history of an earlier version of the program. What has run once does not run again,
+    /// though it may have been edited.
+    pub fn inherit(&mut self, old: &Self, forms: &Forms, matching: &Matching) {
+        (self.n, self.previous_time) = (old.n, old.previous_time);
+        (self.is_resized, self.drag) = (old.is_resized, old.drag);
+        for (id, twin) in forms.textures.ids().filter_map(|id| Some((id, matching.unchanged(id)?))) {
+            (self.swaps[id], self.has_mipmaps[id]) = (old.swaps[twin], old.has_mipmaps[twin]);
+        }
+        for id in forms.queues.ids() {
+            self.has_written[id] = matching.unchanged(id).is_some_and(|twin| old.has_written[twin]);
+        }
+        for (id, sequence) in forms.sequences.entries() {
+            let was_due = matching.namesake(id).is_none_or(|twin| old.is_due[twin]);
+            self.is_due[id] = was_due || sequence.when == When::Always;
+        }
+        let initialised: HashSet<FormId> = old.initialised.iter().map(|step| (*step).into()).collect();
+        let has_run =
+            |step: &Step| matching.namesake_form((*step).into()).is_some_and(|it| initialised.contains(&it));
+        self.initialised = forms.frames.iter().flat_map(Frame::init_steps).filter(has_run).collect();
     }
 
     /// Whether any step of the frame's `:init` has yet to run.

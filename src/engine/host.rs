@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::builder::Builder;
 use super::wasm::Wasm;
@@ -10,17 +11,24 @@ use crate::images::{self, Conversion};
 use crate::program::{Action, Data, Forms, Id, Image, Size, Table, Upload};
 use crate::workers;
 
+/// One image, in each form that a queue uploads it in.
+pub type Texels = Arc<HashMap<Conversion, Vec<u8>>>;
+
 pub struct Host {
     pub wasm: Wasm,
     /// Empty for data that no queue writes.
     pub data: Table<Data, Vec<u8>>,
     /// Where an input is put together.
     pub scratch: Vec<u8>,
-    texels: HashMap<(Id<Image>, Conversion), Vec<u8>>,
+    pub texels: Table<Image, Texels>,
 }
 
 impl Host {
-    pub fn new(builder: Builder<'_>) -> Result<Self, EngineError> {
+    /// `earlier` gives what an image has been decoded to already.
+    pub fn new<'a>(
+        builder: Builder<'_>,
+        earlier: impl Fn(Id<Image>) -> Option<&'a Texels>,
+    ) -> Result<Self, EngineError> {
         let forms = builder.forms;
         let mut data = forms.data.map(|_| Vec::new());
         let mut conversions = forms.images.map(|_| Vec::new());
@@ -37,31 +45,24 @@ impl Host {
                 }
             }
         }
+        let mut texels: Table<Image, Texels> =
+            forms.images.ids().map(|id| earlier(id).cloned().unwrap_or_default()).collect();
         // An image that nothing uploads is never decoded.
-        let uploaded: Vec<_> =
-            conversions.entries().filter(|(_, conversions)| !conversions.is_empty()).collect();
-        let decoded = workers::map(&uploaded, |_, &(id, conversions)| {
-            let texels =
-                images::texels(forms, id, conversions).map_err(|problem| builder.refuse(id, problem))?;
-            Ok(conversions.iter().map(|conversion| (id, *conversion)).zip(texels).collect())
-        });
-        Ok(Self {
-            wasm: Wasm::new(forms)?,
-            data,
-            texels: decoded
-                .into_iter()
-                .collect::<Result<Vec<Vec<_>>, EngineError>>()?
-                .into_iter()
-                .flatten()
-                .collect(),
-            scratch: Default::default(),
-        })
+        let is_lacking =
+            |(id, wanted): &(Id<Image>, &Vec<_>)| wanted.iter().any(|it| !texels[*id].contains_key(it));
+        let lacking: Vec<_> = conversions.entries().filter(is_lacking).collect();
+        let decoded = workers::map(&lacking, |_, &(id, wanted)| images::texels(forms, id, wanted));
+        for ((id, wanted), decoded) in lacking.into_iter().zip(decoded) {
+            let decoded = decoded.map_err(|problem| builder.refuse(id, problem))?;
+            texels[id] = Arc::new(wanted.iter().copied().zip(decoded).collect());
+        }
+        Ok(Self { wasm: Wasm::new(forms)?, data, texels, scratch: Default::default() })
     }
 
     /// The texels that an upload writes, with no gap between rows. `size` is that of the part that it copies.
     pub fn texels(&self, forms: &Forms, upload: &Upload, size: Size) -> Cow<'_, [u8]> {
         let (source, conversion) = (&upload.source, Conversion::of(forms, upload));
-        let (image, all) = (&forms[source.image], &self.texels[&(source.image, conversion)]);
+        let (image, all) = (&forms[source.image], &self.texels[source.image][&conversion]);
         if size == Size::new(image.width, image.height) && !source.flip_y {
             return Cow::Borrowed(all);
         }

@@ -10,6 +10,7 @@ use crate::program::{Id, Table, Texture, TextureDimension, TextureFormat};
 const SHADER: &str = include_str!("../../format-spec/mipmaps.wgsl");
 
 /// A pipeline for each format and dimension of texture that the program generates mipmaps for.
+#[derive(Clone)]
 pub struct Mipmapper(HashMap<(TextureFormat, TextureDimension), wgpu::RenderPipeline>);
 
 /// The passes that fill all the levels of one instance of a texture, in order.
@@ -30,20 +31,22 @@ struct Link {
 pub type Chains = Table<Texture, Option<Pool<Chain>>>;
 
 impl Mipmapper {
-    pub fn build(builder: Builder<'_>) -> Result<Self, EngineError> {
+    pub fn build(builder: Builder<'_>, earlier: Option<&Self>) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
-        let (mut pipelines, mut module) = (HashMap::new(), None);
+        let (mut pipelines, mut module) =
+            (earlier.map(|earlier| earlier.0.clone()).unwrap_or_default(), None);
         for id in forms.mipmapped_textures() {
             let Texture { format, dimension, .. } = forms[id];
+            if pipelines.contains_key(&(format, dimension)) {
+                continue;
+            }
             builder.one(id, || {
                 let module = module.get_or_insert_with(|| {
                     let source = wgpu::ShaderSource::Wgsl(SHADER.into());
                     device
                         .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("mipmaps"), source })
                 });
-                pipelines
-                    .entry((format, dimension))
-                    .or_insert_with(|| pipeline(device, module, format, dimension));
+                pipelines.insert((format, dimension), pipeline(device, module, format, dimension));
             })?;
         }
         Ok(Self(pipelines))

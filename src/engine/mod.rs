@@ -22,7 +22,9 @@ mod plan;
 mod present;
 mod readback;
 mod rehearsal;
+mod reload;
 mod resources;
+mod salvage;
 mod shaders;
 mod wasm;
 
@@ -43,6 +45,8 @@ use self::present::Presenter;
 #[cfg(feature = "window")]
 pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
+use self::salvage::Reusable;
+pub(crate) use self::salvage::Salvage;
 use crate::program::*;
 use crate::{limits, workers};
 
@@ -83,14 +87,27 @@ impl Engine {
         size: Size,
         memory_budget: u64,
     ) -> Result<Self, EngineError> {
+        Self::build(device, queue, program, size, memory_budget, None)
+    }
+
+    /// As [`Self::with_budget`], with whatever in `salvage` still serves.
+    pub(crate) fn build(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        program: &Program,
+        size: Size,
+        memory_budget: u64,
+        salvage: Option<&Salvage>,
+    ) -> Result<Self, EngineError> {
         let forms = program.forms();
         gpu::check_support(program, device.features(), &device.limits())?;
         program.check_size(size, memory_budget)?;
         let builder = Builder { device, queue, forms };
         let (objects, host) = workers::deep(|| {
-            let mut host = Host::new(builder)?;
+            let reusable = Reusable::new(salvage, device, forms);
+            let mut host = Host::new(builder, |image| reusable.texels(image))?;
             let resources = Resources::build(builder, &mut host.wasm, size)?;
-            let pipelines = Pipelines::build(builder)?;
+            let pipelines = Pipelines::build(builder, reusable.pipelines())?;
             let bindings = Bindings::build(builder, &pipelines, &resources)?;
             let (device, queue) = (device.clone(), queue.clone());
             Ok::<_, EngineError>((Objects { device, queue, pipelines, resources, bindings }, host))

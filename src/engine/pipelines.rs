@@ -6,6 +6,7 @@ use super::mipmaps::Mipmapper;
 use super::shaders::Shaders;
 use crate::program::*;
 
+#[derive(Clone)]
 pub struct Pipelines {
     group_layouts: Table<GroupLayout, wgpu::BindGroupLayout>,
     pub render: Table<RenderPipeline, wgpu::RenderPipeline>,
@@ -20,8 +21,8 @@ struct Parts<'a> {
 }
 
 impl Pipelines {
-    /// Needs a deep stack.
-    pub fn build(builder: Builder<'_>) -> Result<Self, EngineError> {
+    /// Takes from `earlier` each pipeline that is unchanged. Needs a deep stack.
+    pub fn build(builder: Builder<'_>, earlier: Option<(&Self, &Matching)>) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
         let group_layouts = builder.each(&forms.group_layouts, |layout| {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -39,12 +40,16 @@ impl Pipelines {
             })
         })?;
         let parts = Parts { shaders: Shaders::new(builder), layouts };
+        let render =
+            |id| earlier.and_then(|(old, matching)| Some(old.render[matching.unchanged(id)?].clone()));
+        let compute =
+            |id| earlier.and_then(|(old, matching)| Some(old.compute[matching.unchanged(id)?].clone()));
         Ok(Self {
             group_layouts,
-            render: builder.parallel(&forms.render_pipelines, |pipeline| parts.render(device, pipeline))?,
+            render: builder.parallel(&forms.render_pipelines, render, |form| parts.render(device, form))?,
             compute: builder
-                .parallel(&forms.compute_pipelines, |pipeline| parts.compute(device, pipeline))?,
-            mipmapper: Mipmapper::build(builder)?,
+                .parallel(&forms.compute_pipelines, compute, |form| parts.compute(device, form))?,
+            mipmapper: Mipmapper::build(builder, earlier.map(|(old, _)| &old.mipmapper))?,
         })
     }
 

@@ -9,6 +9,7 @@ mod enums;
 mod forms;
 mod id;
 pub mod inputs;
+mod matching;
 mod meta;
 mod passes;
 mod pipelines;
@@ -26,6 +27,7 @@ mod verify;
 use std::sync::Arc;
 
 pub use self::controls::Control;
+pub use self::matching::Matching;
 pub use self::meta::Meta;
 pub use self::queues::{
     Action, BufferEnd, ClearBuffer, CopyBuffer, CopyEnd, CopyTexture, GenerateMipmaps, Queue, Source,

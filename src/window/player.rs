@@ -51,7 +51,7 @@ pub struct Plan {
 /// How much a stage keeps of the one that it replaces. Each keeps less than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Succession {
-    /// After a save: the time and the moved controls.
+    /// After a save: the time, the buffers and textures, and the moved controls.
     Reload,
     /// The moved controls.
     Restart,
@@ -236,12 +236,13 @@ impl Player {
             Succession::Anew => Tuning::default().carried_to(piece),
         };
         let moved = carry(&self.link.shared.lock().tuning, &stage.piece).take_pending();
-        stage.tune(&moved)?;
         if rewinds {
             self.link.shared.lock().keyboard = Keyboard::default();
         }
         let inputs = self.inputs(&stage, time);
-        if let Err(error) = stage.draw(window, &inputs, &*self.host, &self.watchdog) {
+        let inherited = if rewinds { Ok(()) } else { stage.inherit(&mut self.stage) };
+        let tuned = inherited.and_then(|()| stage.tune(&moved));
+        if let Err(error) = tuned.and_then(|()| stage.draw(window, &inputs, &*self.host, &self.watchdog)) {
             self.problem = Some(self.survive(error)?);
             return Ok(());
         }

@@ -6,27 +6,31 @@
 
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
-use crate::engine::{Engine, EngineError, Gpu, Inputs};
+use crate::engine::{Engine, EngineError, Gpu, Inputs, Salvage};
 use crate::program::{Program, Size};
 
 /// Builds stages, on one device for as long as that will do.
 pub struct Builder {
     gpu: Gpu,
     options: Options,
+    /// Of the stage that was built last.
+    salvage: Option<Salvage>,
 }
 
 impl Builder {
     pub fn new(adapter: wgpu::Adapter, program: &Program, options: Options) -> Result<Self, EngineError> {
         let mut gpu = Gpu::open(adapter, program)?;
         gpu.timeout = options.timeout.unwrap_or(gpu.timeout);
-        Ok(Self { gpu, options })
+        Ok(Self { gpu, options, salvage: None })
     }
 
     pub fn build(&mut self, piece: Piece) -> Result<Stage, EngineError> {
         if !self.gpu.supports(&piece.program) {
             *self = Self::new(self.gpu.adapter.clone(), &piece.program, self.options)?;
         }
-        Stage::new(self.gpu.clone(), piece, self.options.memory_budget)
+        let stage = Stage::new(self.gpu.clone(), piece, self.options.memory_budget, self.salvage.as_ref())?;
+        self.salvage = Some(stage.engine.salvage());
+        Ok(stage)
     }
 }
 
@@ -44,11 +48,25 @@ pub struct Stage {
 }
 
 impl Stage {
-    fn new(gpu: Gpu, piece: Piece, memory_budget: u64) -> Result<Self, EngineError> {
-        let engine = Engine::with_budget(&gpu.device, &gpu.queue, &piece.program, piece.size, memory_budget)?;
+    fn new(
+        gpu: Gpu,
+        piece: Piece,
+        memory_budget: u64,
+        salvage: Option<&Salvage>,
+    ) -> Result<Self, EngineError> {
+        let engine =
+            Engine::build(&gpu.device, &gpu.queue, &piece.program, piece.size, memory_budget, salvage)?;
         let canvas = engine.create_canvas()?;
         let reads_date = piece.program.reads_date();
         Ok(Self { gpu, piece, canvas, reads_date, engine, memory_budget, window: None, has_warned: false })
+    }
+
+    /// Carries on from the buffers and textures of `old`, unless the edit that lies between them rules that out.
+    pub fn inherit(&mut self, old: &mut Self) -> Result<(), EngineError> {
+        if self.engine.inherit(&mut old.engine)? {
+            (self.canvas, self.has_warned) = (self.engine.create_canvas()?, old.has_warned);
+        }
+        Ok(())
     }
 
     pub fn is_stateful(&self) -> bool {
@@ -90,8 +108,9 @@ impl Stage {
             Err(error) if !is_fatal(&error) => {
                 if is_first {
                     // The failed draw has used up the `:init` passes.
-                    let fresh = Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget)?;
-                    self.engine = fresh.engine;
+                    let salvage = Some(&self.engine.salvage());
+                    self.engine =
+                        Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget, salvage)?.engine;
                 }
                 self.draw_to(self.canvas.clone(), inputs)?;
                 self.warn(host, self.size(), &error);

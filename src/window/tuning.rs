@@ -41,7 +41,7 @@ impl Knob {
     /// author has just edited wins.
     fn suits(&self, control: &Control) -> bool {
         let [low, high] = control.range;
-        (&control.name, &control.value) == (&self.control.name, &self.control.value)
+        control.value == self.control.value
             && control.widget == self.control.widget
             && self.value.iter().all(|number| (low..=high).contains(number))
     }
@@ -50,11 +50,12 @@ impl Knob {
 impl Tuning {
     /// The controls of `piece`, with those values of these that still hold.
     pub fn carried_to(&self, piece: &Piece) -> Self {
-        let knob = |control: Control| match self.knobs.iter().find(|knob| knob.suits(&control)) {
-            Some(old) => {
-                Knob { control, value: old.value.clone(), is_pending: old.is_pending || old.is_moved() }
-            }
-            None => Knob { value: control.value.clone(), control, is_pending: false },
+        let knob = |control: Control| {
+            let old = self.knobs.iter().find(|knob| knob.control.name == control.name);
+            let value =
+                old.filter(|old| old.suits(&control)).map_or(&control.value, |old| &old.value).clone();
+            // A buffer that is kept has the old value in it, and a fresh one has the starting value.
+            Knob { control, value, is_pending: old.is_some_and(|old| old.is_pending || old.is_moved()) }
         };
         Self {
             knobs: piece.program.controls().into_iter().map(knob).collect(),

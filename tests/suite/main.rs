@@ -27,6 +27,7 @@ mod passes;
 mod pieces;
 mod privacy;
 mod recording;
+mod reload;
 mod replacing;
 mod rig;
 mod skipping;

@@ -69,6 +69,27 @@ fn a_reload_keeps_the_time_and_the_settings_and_may_raise_the_limits() {
 }
 
 #[test]
+fn a_simulation_runs_on_through_a_save_of_an_included_file_until_it_is_restarted() {
+    let document = r#"(pass-graph :include ["step.wgsl"] (pass :name main :feedback true :code """
+        @fragment fn fs() -> @location(0) vec4f { return textureLoad(prev_main, vec2u(), 0) + STEP / 255; }"""))"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", document).write("step.wgsl", "const STEP = vec4f(10, 0, 0, 255);");
+    let desktop = Desktop::play(&sandbox, "a.sjon -s 8x8");
+    desktop.is_titled("fps");
+    desktop.press("p r");
+    desktop.shows(0, 0, [10, 0, 0]);
+    // The window no longer has the size that a reload builds for.
+    desktop.send("windowsize %1 40 30");
+    desktop.shows(39, 29, [10, 0, 0]);
+    desktop.press("period");
+    desktop.shows(0, 0, [20, 0, 0]);
+    sandbox.write("step.wgsl", "const STEP = vec4f(0, 30, 0, 255);");
+    desktop.shows(39, 29, [20, 30, 0]);
+    desktop.press("r");
+    desktop.shows(0, 0, [0, 30, 0]);
+}
+
+#[test]
 fn a_file_is_watched_before_it_exists_and_through_a_link() {
     let code = |colour: &str| {
         "@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {

@@ -1,0 +1,70 @@
+//! Pairs the forms of a program with those of an earlier version of it, to find what an edit has left alone.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{FormId, Forms, Id, Kind, Listed};
+
+#[derive(Default)]
+pub struct Matching {
+    /// For a new form, the old one of its kind and name. Forms with no names are paired in order.
+    namesakes: HashMap<FormId, FormId>,
+    /// The new forms that equal their namesakes, as does all that they refer to.
+    unchanged: HashSet<FormId>,
+}
+
+impl Matching {
+    pub fn new(old: &Forms, new: &Forms) -> Self {
+        let mut matching = Self::default();
+        // A blob has no name, so it is known by its contents.
+        let blobs: HashMap<_, _> = old.blobs.entries().map(|(id, blob)| (&blob.bytes, id)).collect();
+        for (id, blob) in new.blobs.entries() {
+            if let Some(&twin) = blobs.get(&blob.bytes).filter(|twin| old[**twin] == *blob) {
+                matching.namesakes.insert(id.into(), twin.into());
+                matching.unchanged.insert(id.into());
+            }
+        }
+        let named: HashMap<_, _> = numbered_names(old).collect();
+        // Each form comes after those that it refers to.
+        for (name, id) in numbered_names(new) {
+            let Some(&namesake) = named.get(&name) else { continue };
+            matching.namesakes.insert(id, namesake);
+            let (mut value, mut is_unchanged) = (new.value(id), true);
+            value.each_id(&mut |kind, index| match matching.unchanged_form(FormId { kind, index: *index }) {
+                Some(twin) => *index = twin.index,
+                None => is_unchanged = false,
+            });
+            if is_unchanged && value == old.value(namesake) {
+                matching.unchanged.insert(id);
+            }
+        }
+        matching
+    }
+
+    /// The old form with the name of `id`.
+    pub fn namesake_form(&self, id: FormId) -> Option<FormId> {
+        self.namesakes.get(&id).copied()
+    }
+
+    /// The old form that `id` is in every way.
+    pub fn unchanged_form(&self, id: FormId) -> Option<FormId> {
+        self.namesake_form(id).filter(|_| self.unchanged.contains(&id))
+    }
+
+    pub fn namesake<T: Listed>(&self, id: Id<T>) -> Option<Id<T>> {
+        self.namesake_form(id.into()).map(FormId::typed)
+    }
+
+    pub fn unchanged<T: Listed>(&self, id: Id<T>) -> Option<Id<T>> {
+        self.unchanged_form(id.into()).map(FormId::typed)
+    }
+}
+
+/// Each form with its kind, its name, and how many forms before it have both.
+fn numbered_names(forms: &Forms) -> impl Iterator<Item = ((Kind, &str, usize), FormId)> {
+    let mut counts = HashMap::<_, usize>::new();
+    forms.ids().map(move |id| {
+        let count = counts.entry((id.kind, forms.name(id))).or_default();
+        *count += 1;
+        ((id.kind, forms.name(id), *count - 1), id)
+    })
+}
