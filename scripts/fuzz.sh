@@ -4,9 +4,9 @@ set -eu
 
 seconds=$1
 shift
-mkdir -p fuzz/corpus/parser fuzz/corpus/compiler fuzz/corpus/container fuzz/corpus/programs
+mkdir -p fuzz/corpus/parser fuzz/corpus/compiler fuzz/corpus/glsl fuzz/corpus/container fuzz/corpus/programs
 
-# Seeds: the documents of the fixtures and error tests, and the frozen PNGs with their bare bytecode.
+# Seeds: the documents of the fixtures and error tests, the GLSL fixtures, and the frozen PNGs with their bare bytecode.
 python3 - <<'PYTHON'
 import pathlib, random, zlib
 
@@ -17,6 +17,8 @@ for path in [*root.glob("fixtures/**/*.sjon"), *root.glob("tests/errors/*.sjon")
         text = b"\n".join(line for line in case.splitlines() if not line.startswith(b";"))
         for target in ("parser", "compiler"):
             (corpus / target / f"{path.stem}-{index}").write_bytes(text)
+for path in root.glob("fixtures/glsl/*.frag"):
+    (corpus / "glsl" / path.name).write_bytes(path.read_bytes())
 dictionary = b"".join((root / "format-spec" / name).read_bytes() for name in ("dictionary.bin", "dictionary.wgsl"))
 for path in root.glob("fixtures/v1/*.png"):
     file = path.read_bytes()
@@ -27,6 +29,6 @@ for seed in range(20):
     (corpus / "programs" / f"random-{seed}").write_bytes(random.Random(seed).randbytes(1200))
 PYTHON
 
-for target in ${*:-parser compiler container programs}; do
+for target in ${*:-parser compiler glsl container programs}; do
     cargo fuzz run --release --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=16384 -timeout=60
 done

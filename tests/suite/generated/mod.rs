@@ -9,7 +9,8 @@ use pngine::Program;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use self::properties::{TARGET, assert_round_trip, recompile, run};
+use self::properties::{TARGET, assert_glsl_is_judged, assert_round_trip, recompile, run};
+use crate::support::{files, repository};
 
 fn for_programs(cases: u32, check: impl Fn(&Program)) {
     let config = Config {
@@ -57,4 +58,28 @@ fn a_minified_program_is_valid_and_unpacks_to_a_valid_document() {
         run(&minified.program).unwrap();
         run(&recompile(&minified.program).unwrap()).unwrap();
     });
+}
+
+#[test]
+fn glsl_with_a_word_or_a_symbol_swapped_is_accepted_or_refused_in_its_own_terms() {
+    let texts: Vec<_> =
+        files("fixtures/glsl", "frag").iter().map(|path| std::fs::read(path).unwrap()).collect();
+    let (folder, accepted) = (pngine::Folder::new(repository("fixtures/glsl")), RefCell::new(0));
+    let config =
+        Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let outcome = TestRunner::new(config).run(&any::<[prop::sample::Index; 3]>(), |[text, target, model]| {
+        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let mut parts: Vec<_> = text.get(&texts).chunk_by(|a, b| is_word(a) && is_word(b)).collect();
+        // A part gives way to one of its own kind, so that many of the results still parse.
+        let kind =
+            |part: &[u8]| (part[0].is_ascii_digit(), is_word(&part[0]), b"+-*/%<>&|^".contains(&part[0]));
+        let solid: Vec<_> = (0..parts.len()).filter(|at| !parts[*at][0].is_ascii_whitespace()).collect();
+        let target = *target.get(&solid);
+        let alike: Vec<_> = parts.iter().copied().filter(|part| kind(part) == kind(parts[target])).collect();
+        parts[target] = alike[model.index(alike.len())];
+        *accepted.borrow_mut() += u32::from(assert_glsl_is_judged(&parts.concat(), &folder));
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!((30..270).contains(&accepted.into_inner()));
 }

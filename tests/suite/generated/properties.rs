@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use pngine::{Program, Size, Target};
+use pngine::{Files, Program, Size, Target};
 
 /// Small, because the no-op device really allocates buffers.
 pub static TARGET: LazyLock<Target> =
@@ -31,6 +31,16 @@ pub fn assert_round_trip(program: &Program) {
         "unpacking changed the program:\n{}",
         loaded.unpack("again").document
     );
+}
+
+/// Compiles GLSL, and returns whether it was accepted. A refusal must be printable, and must be about the GLSL
+/// rather than the WGSL that was made from it.
+pub fn assert_glsl_is_judged(source: &[u8], files: &dyn Files) -> bool {
+    let Err(report) = pngine::compile("a.frag", source, files, &TARGET) else { return true };
+    let (text, messages) = (report.render(false), report.messages());
+    assert!(!messages.is_empty() && text.chars().all(|c| c == '\n' || !c.is_control()));
+    assert!(!messages.iter().any(|message| message.text.starts_with("this is a fault in pngine")), "{text}");
+    false
 }
 
 /// Draws a few frames on the no-op device, with a resize among them.
