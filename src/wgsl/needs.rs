@@ -1,6 +1,6 @@
 //! What a shader leaves for the compiler to declare or bind, told from its tokens alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use naga::keywords::wgsl::RESERVED_SET;
 
@@ -14,6 +14,8 @@ use crate::scan::tokens::Kind;
 pub struct Needs {
     /// Each undeclared name that stands where a variable or a constant could, once.
     pub values: Vec<String>,
+    /// For each of `values`, the byte after each of its mentions.
+    pub ends: HashMap<String, Vec<usize>>,
     /// Each undeclared name that is called.
     pub functions: HashSet<String>,
     /// Each variable that must be bound, but has no `@group` or `@binding`.
@@ -65,7 +67,7 @@ impl Needs {
 
     /// Whether it uses `name` as a value, or declares it with no binding.
     pub fn mentions(&self, name: &str) -> bool {
-        self.values.iter().any(|value| value == name) || self.unbound.iter().any(|it| it.name == name)
+        self.ends.contains_key(name) || self.unbound.iter().any(|it| it.name == name)
     }
 
     /// Whether it may read `member` of the undeclared struct `variable`.
@@ -80,7 +82,6 @@ impl Needs {
     }
 
     fn read_tokens(&mut self, source: &Source) {
-        let mut seen = HashSet::new();
         let mut templates = 0_usize;
         for (at, token) in source.tokens.iter().enumerate() {
             match (source.before(at), token.text, token.kind) {
@@ -96,17 +97,19 @@ impl Needs {
                 (":" | "->", ..) => {}
                 _ if source.roles[at] != Role::Free || templates > 0 => {}
                 (_, name, _) if source.text(at + 1) == "(" => drop(self.functions.insert(name.into())),
-                (_, name, _) if is_identifier(name) => self.read_value(source, at, &mut seen),
+                (_, name, _) if is_identifier(name) => self.read_value(source, at),
                 _ => {}
             }
         }
     }
 
-    fn read_value<'a>(&mut self, source: &Source<'a>, at: usize, seen: &mut HashSet<&'a str>) {
+    fn read_value(&mut self, source: &Source, at: usize) {
         let name = source.text(at);
-        if seen.insert(name) {
+        let ends = self.ends.entry(name.into()).or_default();
+        if ends.is_empty() {
             self.values.push(name.into());
         }
+        ends.push(source.tokens[at].range().end);
         if source.text(at + 1) == "." {
             self.selections.insert((name.into(), source.text(at + 2).into()));
         } else {

@@ -79,6 +79,15 @@ fn the_canvas_gets_the_last_pass_that_has_a_picture() {
 }
 
 #[test]
+fn a_pass_may_have_the_name_of_a_function_that_its_reader_calls() {
+    let picture = graph(&format!(
+        "(pass :name step :code \"{FS} {{ return vec4f(0.2); }}\")
+         (pass :name main :code \"{FS} {{ return textureLoad(step, vec2u(), 0) * step(0, at.x); }}\")"
+    ));
+    assert_eq!(picture[(1, 1)].0, [51, 51, 51, 255]);
+}
+
+#[test]
 fn a_discarded_pixel_is_opaque_black() {
     let picture = graph(&format!(
         "(pass :name holed :code \"{FS} {{ discard; return vec4f(); }}\")

@@ -162,7 +162,10 @@ impl<'e> Emitter<'e> {
             usages.into_iter().filter(|(_, is_needed)| *is_needed).map(|(word, _)| word).collect();
         let texture =
             self.sized_texture(&name, format).key("usage", usage).key("mipmaps", pass.picture.mipmaps);
-        self.add(texture.key("feedback", matches!(plan.keeping, Keeping::Swapped | Keeping::SwappedFirst)));
+        let is_swapped = matches!(plan.keeping, Keeping::Swapped | Keeping::SwappedFirst);
+        // What a device can still refuse of it is its size.
+        let origin = pass.at.value(if pass.at.has("size") { "size" } else { "scale" }).span();
+        self.out.add(origin, texture.key("feedback", is_swapped));
 
         let view = |part: &str| form("texture-view").key("name", pass.part(part)).key("texture", &name);
         if pass.picture.is_cube {

@@ -10,11 +10,15 @@ use super::scope::{Scope, Supply};
 use super::{hints, keyboard, screen};
 use crate::compile::lower::{Advice, Analysis};
 use crate::compile::read::Reader;
+use crate::compile::rules::formats::{scalar, texture_class};
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits;
 use crate::program::schema::Choice;
 use crate::program::{FilterMode, Source};
-use crate::wgsl::{EntryPoint, Space, Stage, Unbound, Variable};
+use crate::wgsl::{Class, EntryPoint, Space, Stage, Unbound, Variable};
+
+/// Tells a resource from a function of the same name.
+const RESOURCE_SUFFIX: &str = "_resource";
 
 /// The compiled code of one pass.
 pub struct Shaders {
@@ -76,12 +80,10 @@ fn shader(scope: &Scope<'_>, position: usize, script: &Script, reader: &mut Read
     let prelude = Prelude::new(scope, position, script)
         .map_err(|error| code.relocate(&reader.assets.sources, error))
         .and_then(|prelude| reader.assets.spend(prelude.text.len(), code.owner).map(|()| prelude));
-    let Prelude { text, supplies, .. } = prelude.map_err(|error| reader.log.push(error)).ok()?;
-    // The author's own variables have the last numbers.
-    let unbound = script.needs.unbound.iter().zip(supplies.len() - script.needs.unbound.len()..);
-    code.insert(
-        unbound.map(|(variable, binding)| (variable.start, format!("@group(0) @binding({binding}) "))),
-    );
+    let Prelude { text, mut insertions, supplies, .. } =
+        prelude.map_err(|error| reader.log.push(error)).ok()?;
+    insertions.sort_unstable();
+    code.insert(insertions);
     code.text += &text;
     let analysis = reader.analyze(code, |word| hints::advise(scope, position, word))?;
     Some(Shader { analysis, supplies })
@@ -92,7 +94,10 @@ struct Prelude<'p> {
     scope: &'p Scope<'p>,
     position: usize,
     script: &'p Script,
+    /// What goes after the script.
     text: String,
+    /// What goes into it, at byte offsets.
+    insertions: Vec<(usize, String)>,
     supplies: Vec<Supply>,
     /// The names that `text` declares, other than those that the script asked for.
     taken: Vec<String>,
@@ -107,10 +112,16 @@ impl<'p> Prelude<'p> {
                  declaration at all",
             ));
         }
-        let (text, supplies, taken) = ("\n".into(), Vec::new(), Vec::new());
-        let mut prelude = Self { scope, position, script, text, supplies, taken };
+        let (insertions, supplies, taken) = Default::default();
+        let mut prelude = Self { scope, position, script, text: "\n".into(), insertions, supplies, taken };
         for name in &needs.values {
-            if let Some(supply) = scope.supply(position, needs, name) {
+            let Some(supply) = scope.supply(position, needs, name) else { continue };
+            // A pass may be called `step`, and the shader that reads it may still call that function.
+            if needs.functions.contains(name) {
+                let suffixes = needs.ends[name].iter().map(|&end| (end, RESOURCE_SUFFIX.into()));
+                prelude.insertions.extend(suffixes);
+                prelude.declare(&format!("{name}{RESOURCE_SUFFIX}"), supply);
+            } else {
                 prelude.declare(name, supply);
             }
         }
@@ -128,6 +139,8 @@ impl<'p> Prelude<'p> {
                 let message = format!("a `pass` may declare at most {} bound variables", limits::BINDINGS);
                 return Err(Diagnostic::error(variable.span, message).code(ErrorCode::Limit));
             }
+            let binding = format!("@group(0) @binding({}) ", prelude.supplies.len());
+            prelude.insertions.push((variable.start, binding));
             prelude.supplies.push(prelude.supply_own(variable)?);
         }
         if scope.graph.passes[position].channels.is_none() {
@@ -197,6 +210,7 @@ impl<'p> Prelude<'p> {
             (Space::Uniform, Some(it)) if it.kind == (Resource::Buffer { is_uniform: true }) => {
                 Ok(Supply::Named(it.clone()))
             }
+            (Space::Uniform, _) if self.scope.uniforms.contains(name) => Ok(Supply::Uniform),
             // A shader that was written for a `shader-module` declares these, and means the same by them.
             (Space::Uniform, _) => Ok(offered
                 .filter(|it| matches!(it, Supply::Frame | Supply::Input(_)))
@@ -250,6 +264,20 @@ fn check_entry_points(pass: &Pass<'_>, shader: &Shader, reader: &Reader<'_>) -> 
         (Some(fs), _) if shader.used_by(fs).any(|(_, supply)| *supply == Supply::Post) => Err(
             Diagnostic::error(locate(fs.span), "`postTex` is what `fs` draws, so only `post` can read it"),
         ),
-        (Some(_), _) => Ok(()),
+        (Some(fs), _) => match (fs.outputs.first(), texture_class(pass.picture.format)) {
+            (Some(output), Some(class)) if output.class != class => {
+                let (format, held, given) = (pass.picture.format.word(), scalar(class), scalar(output.class));
+                let message = format!("the format `{format}` holds `{held}`, but `fs` returns `{given}`");
+                let fitting = match output.class {
+                    Class::Float => "rgba16float",
+                    Class::Sint => "rgba32sint",
+                    Class::Uint => "rgba32uint",
+                };
+                let error =
+                    pass.at.value("format").error(message).label(locate(output.span), "this entry point");
+                Err(error.hint(format!("return a `vec4<{held}>`, or give the pass `:format {fitting}`")))
+            }
+            _ => Ok(()),
+        },
     }
 }
