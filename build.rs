@@ -1,4 +1,5 @@
-//! Gathers the pages of the manual that describe the language, for the editor's hover and completion to quote.
+//! Gathers the pages of the manual that describe the language, for the editor's hover and completion to
+//! quote.
 
 use std::path::PathBuf;
 use std::{env, fs, io};

@@ -1,4 +1,5 @@
-//! How long the language server takes over a keystroke in a document of 2,000 lines, beside one `validate` of it.
+//! How long the language server takes over a keystroke in a document of 2,000 lines, beside one `validate` of
+//! it.
 
 #[expect(dead_code, reason = "the benchmarks share these, and this one starts no copy of itself")]
 mod common;
@@ -69,18 +70,20 @@ fn main() {
 
     let mut server = pngine().arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut editor = Editor { output: BufReader::new(server.stdout.take().unwrap()), server };
-    let file = json!({"uri": format!("file://{}", path.display()), "languageId": "sjon", "version": 0, "text": text});
+    let uri = format!("file://{}", path.display());
+    let file = json!({"uri": uri, "languageId": "sjon", "version": 0, "text": text});
     editor.exchange(Request::new(0.into(), "initialize".into(), json!({"capabilities": {}})));
     editor.exchange(Notification::new("textDocument/didOpen".into(), json!({"textDocument": file})));
     let (editor, typed) = (RefCell::new(editor), RefCell::new(text.clone()));
-    let id = json!({"uri": file["uri"], "version": 1});
+    let id = json!({"uri": uri, "version": 1});
 
     println!("| In {} lines | Server | `validate` | Ratio |\n|---|---|---|---|", text.lines().count());
     let row = |what: &str, answer: &dyn Fn()| {
         let (ours, theirs) = compare(RUNS, || seconds(answer), validate);
         println!("| {what} | {:.1} ms | {:.1} ms | {:.2}× |", ours * 1e3, theirs * 1e3, ours / theirs);
     };
-    // Each keystroke adds a digit to a number in a shader, so the whole document stays valid and is checked in full.
+    // Each keystroke adds a digit to a number in a shader, so the whole document stays valid and is checked
+    // in full.
     let digit = text.find("- 0.50)").unwrap() + "- 0.50".len();
     row("Keystroke to diagnostics", &|| {
         typed.borrow_mut().insert(digit, '1');
@@ -89,8 +92,9 @@ fn main() {
         assert_eq!(answer["params"]["diagnostics"], json!([]));
     });
     let in_shader = json!({"line": 1010, "character": 41});
+    let context = json!({"triggerKind": 1, "includeDeclaration": true});
     for method in ["completion", "hover", "references", "semanticTokens/full"] {
-        let params = json!({"textDocument": id, "position": in_shader, "context": {"triggerKind": 1, "includeDeclaration": true}});
+        let params = json!({"textDocument": id, "position": in_shader, "context": context});
         row(&format!("`{method}`"), &|| {
             let answer = editor.borrow_mut().exchange(Request::new(
                 1.into(),

@@ -1,4 +1,5 @@
-//! Gives the module a stack deep enough for the parsers. Natively a thread supplies that, and wasm32 has none.
+//! Gives the module a stack deep enough for the parsers. Natively a thread supplies that, and wasm32 has
+//! none.
 
 const STACK_BYTES: usize = 16 << 20;
 

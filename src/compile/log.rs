@@ -38,7 +38,8 @@ impl Log {
         });
     }
 
-    /// Says nothing more about the text that syntax errors have damaged. Errors there still count as failures.
+    /// Says nothing more about the text that syntax errors have damaged. Errors there still count as
+    /// failures.
     pub fn overlook(&mut self, damage: Damage) {
         self.damage = damage;
     }

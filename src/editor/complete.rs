@@ -8,7 +8,7 @@ use super::provided::{self, Provided};
 use super::shader::{Code, Language, Shader};
 use super::walk::{self, Binder, Key, Owner, Site};
 use super::{Kind, describe, manual};
-use crate::compile::surface::Production;
+use crate::compile::surface::{Head, Production};
 use crate::diagnostic::Span;
 use crate::program::schema::{Spelling, Type};
 use crate::sjon::{self, Form};
@@ -88,7 +88,12 @@ fn in_forms(document: &Document, cursor: u32) -> Option<(u32, Vec<Completion>)> 
         let items = match site {
             Site::UnknownHead { form, parent } => heads(parent, form),
             Site::Key { owner, .. } => keys(owner),
-            Site::Stray(owner) => owner.map(keys).into_iter().flatten().chain(whole_forms(owner)).collect(),
+            Site::Stray(owner) => owner
+                .map(keys)
+                .into_iter()
+                .flatten()
+                .chain(whole_forms(owner.as_ref().and_then(Owner::holder).copied()))
+                .collect(),
             Site::Value { key, .. } if typed.starts_with('"') => quoted(key),
             Site::Value { owner, key, vector, .. } => values(document, owner, key, vector),
             Site::Function(_) => compile::functions().map(function).collect(),
@@ -99,6 +104,15 @@ fn in_forms(document: &Document, cursor: u32) -> Option<(u32, Vec<Completion>)> 
     })
 }
 
+/// The forms that may be written in `parent`, or at top level. Any form that has children may repeat them.
+fn allowed_in(parent: Option<Owner<'_, '_>>) -> Vec<Production> {
+    let mut forms = walk::forms_in(parent.map(|parent| parent.production));
+    if parent.is_some() && !forms.is_empty() {
+        forms.extend(walk::forms_in(None).into_iter().filter(|form| form.head == Head::Repeat.word()));
+    }
+    forms
+}
+
 fn heads(parent: Option<Owner<'_, '_>>, form: &Form) -> Vec<Completion> {
     let is_empty = form.items.iter().all(|item| item.node().kind == sjon::Kind::Error);
     let offer = |production: &Production| Completion {
@@ -106,7 +120,7 @@ fn heads(parent: Option<Owner<'_, '_>>, form: &Form) -> Vec<Completion> {
         documentation: describe::form(production),
         ..Completion::new(production.head, Kind::Form)
     };
-    walk::forms_in(parent.map(|parent| parent.production)).iter().map(offer).collect()
+    allowed_in(parent).iter().map(offer).collect()
 }
 
 /// The forms that may stand in `parent`, with their brackets.
@@ -116,7 +130,7 @@ fn whole_forms(parent: Option<Owner<'_, '_>>) -> Vec<Completion> {
         documentation: describe::form(production),
         ..Completion::new(format!("({})", production.head), Kind::Form)
     };
-    walk::forms_in(parent.map(|parent| parent.production)).iter().map(offer).collect()
+    allowed_in(parent).iter().map(offer).collect()
 }
 
 /// A form's head and required keys, as a snippet.
@@ -194,14 +208,15 @@ fn values(document: &Document, owner: Owner<'_, '_>, key: Key<'_>, vector: &[sjo
 /// The heads of the forms that `key` can name.
 fn wanted_heads(document: &Document, owner: Owner<'_, '_>, key: Key<'_>) -> HashSet<&'static str> {
     let is_name = matches!(key.ty.element(), Type::Text) && key.field.spelling != Spelling::Quoted;
-    if !is_name || key.word == "name" {
+    if !is_name || matches!(key.word, "name" | "index") {
         let kinds = key.alternatives().into_iter().filter_map(|ty| match ty {
             Type::Id(kind) => Some(kind.head()),
             _ => None,
         });
         return kinds.chain(key.takes_numbers().then_some("define")).collect();
     }
-    // Sugar takes names as text. Its key is called after the form that it wants, or else the manual names that.
+    // Sugar takes names as text. Its key is called after the form that it wants, or else the manual names
+    // that.
     let all: HashSet<_> =
         document.named.iter().map(|form| form.head).filter(|head| *head != "define").collect();
     let heads = || walk::forms_in(None).into_iter().map(|form| form.head).chain(all.iter().copied());

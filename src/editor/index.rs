@@ -20,14 +20,16 @@ const LONGEST_PATH: usize = 128;
 
 pub struct Index<'d> {
     document: &'d Document,
-    /// Each name as it is written, with the name in a declaration that it refers to. A declaration refers to itself.
+    /// Each name as it is written, with the name in a declaration that it refers to. A declaration refers to
+    /// itself.
     references: Vec<(Span, Span)>,
     /// The names that a document can borrow from its shaders: globals by their form, and what can be set.
     globals: HashMap<(Span, String), Span>,
     settable: HashMap<String, Vec<Span>>,
     /// The forms, by their names as WGSL spells them.
     forms: HashMap<String, Span>,
-    /// The first `var<storage>` of each name in any pass. Passes share those, and forms may name them as buffers.
+    /// The first `var<storage>` of each name in any pass. Passes share those, and forms may name them as
+    /// buffers.
     storage: HashMap<String, Span>,
 }
 

@@ -1,7 +1,8 @@
 //! Looks words up in the manual, so that the editor explains whatever the manual does.
 //!
-//! A table row explains the words that its first cell sets as code. A sentence explains those that it mentions.
-//! A key counts as a form's if the row, its table's header or, failing those, its section mentions that form.
+//! A table row explains the words that its first cell sets as code. A sentence explains those that it
+//! mentions. A key counts as a form's if the row, its table's header or, failing those, its section mentions
+//! that form.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -169,8 +170,8 @@ pub fn function(name: &str) -> Option<String> {
     Some(format!("Arguments: {}\n\n{}", row.cells[1], row.cells[2..].concat()).trim_end().into())
 }
 
-/// What a name means in a shader, such as `samp`, `pngine.frame` or `key_down`. The second part is how the manual
-/// writes it, with any arguments.
+/// What a name means in a shader, such as `samp`, `pngine.frame` or `key_down`. The second part is how the
+/// manual writes it, with any arguments.
 pub fn name(name: &str) -> Option<(&'static str, &'static str)> {
     let is_it = |code: &&str| code.split(['(', '[']).next() == Some(name);
     let mut tables = rows().filter(|row| !row.header.starts_with("| Functions |"));

@@ -1,4 +1,5 @@
-//! What an editor does for a document and its shaders: diagnostics, completion, hover, navigation and renaming.
+//! What an editor does for a document and its shaders: diagnostics, completion, hover, navigation and
+//! renaming.
 //!
 //! There is no protocol here. `pngine lsp` and the playground both translate for this one library.
 //!
@@ -94,7 +95,8 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// Parses `text`, and reads its shader files. The extension of `name` tells a bare shader from a document.
+    /// Parses `text`, and reads its shader files. The extension of `name` tells a bare shader from a
+    /// document.
     pub fn new(name: &str, text: &str, files: &'a dyn Files) -> Self {
         Self { document: Document::new(name, text, files), files }
     }

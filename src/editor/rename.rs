@@ -48,7 +48,8 @@ pub fn rename(
     }
     let (in_code, in_forms): (BTreeSet<_>, BTreeSet<_>) =
         family.mentions.iter().partition(|span| document.shader_at(span.start).is_some());
-    // A form's name may have hyphens, which are underscores in a shader. A shader's name is the same everywhere.
+    // A form's name may have hyphens, which are underscores in a shader. A shader's name is the same
+    // everywhere.
     let is_forms = family.declarations.iter().any(|span| in_forms.contains(span));
     let spelling = if is_forms { provided::in_wgsl(name) } else { name.into() };
     if !in_forms.is_empty() {
@@ -114,7 +115,8 @@ fn check_shader(
         (0..code.tokens.len()).filter(|at| code.word(*at) == name && code.roles[*at] != Role::None).collect();
     let clashes = |at: usize| {
         let declaration = code.declaration(at);
-        // A member competes with those of its struct, a local with the words of its function, and the rest with all.
+        // A member competes with those of its struct, a local with the words of its function, and the rest
+        // with all.
         let scope =
             declaration.filter(|it| code.roles[*it] != Role::Global).and_then(|it| code.global_around(it));
         let is_member = |at: usize| code.roles[at] == Role::Member;

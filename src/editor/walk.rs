@@ -11,6 +11,7 @@ pub struct Owner<'a, 'w> {
     pub node: &'a Node,
     pub form: &'a Form,
     pub production: &'w Production,
+    /// The nearest form around it that is not a `repeat`.
     pub parent: Option<&'w Owner<'a, 'w>>,
 }
 
@@ -43,6 +44,13 @@ pub enum Site<'a, 'w> {
     Function(&'a str),
     /// A symbol inside an expression, with the binders in scope, the innermost last.
     Operand { word: &'a str, binders: &'w [Binder<'a>] },
+}
+
+impl<'a, 'w> Owner<'a, 'w> {
+    /// The form that its children belong to. Those of a `repeat` belong to the form around that, or to none.
+    pub fn holder(&'w self) -> Option<&'w Self> {
+        if self.production.head == Head::Repeat.word() { self.parent } else { Some(self) }
+    }
 }
 
 impl Key<'_> {
@@ -145,6 +153,19 @@ impl<'a> Walker<'a, '_> {
                 _ => (self.visit)(node.span, Site::Stray(parent.copied())),
             };
         };
+        self.form(parent.and_then(Owner::holder), node, form, |walker, owner, child| {
+            walker.child(Some(owner), child)
+        });
+    }
+
+    /// Walks a form's head and keys, and gives each of its children to `child`.
+    fn form(
+        &mut self,
+        parent: Option<&Owner<'a, '_>>,
+        node: &'a Node,
+        form: &'a Form,
+        child: impl Fn(&mut Self, &Owner<'a, '_>, &'a Node),
+    ) {
         // A top-level form is known even inside another, where a missing bracket may have left it.
         let children = parent.map(|parent| forms_in(Some(parent.production))).unwrap_or_default();
         let mut known = children.iter().chain(self.top_level);
@@ -155,7 +176,7 @@ impl<'a> Walker<'a, '_> {
         (self.visit)(form.head_span, Site::Head(owner));
         for item in &form.items {
             match item {
-                Item::Child(child) => self.child(Some(&owner), child),
+                Item::Child(node) => child(self, &owner, node),
                 Item::Pair(pair) => {
                     (self.visit)(pair.key_span, Site::Key { owner, word: &pair.key });
                     if let Some(key) = key(production, &pair.key) {
@@ -170,6 +191,11 @@ impl<'a> Walker<'a, '_> {
         match &node.kind {
             Kind::Number(_) => {}
             Kind::Vector { items, .. } => items.iter().for_each(|item| self.value(owner, key, item, items)),
+            Kind::Form(form) if form.head_in("pngine") == Head::Repeat.word() => {
+                self.form(Some(&owner), node, form, |walker, _, child| {
+                    walker.value(owner, key, child, vector)
+                });
+            }
             Kind::Form(_) => self.expression(node),
             _ => (self.visit)(node.span, Site::Value { owner, key, node, vector }),
         }

@@ -65,7 +65,7 @@ impl<'a> Source<'a> {
     }
 
     /// The tokens from `start` up to the first of `ends` outside brackets, or to the closing bracket.
-    pub fn until(&self, start: usize, ends: &[&str]) -> Range<usize> {
+    pub(super) fn until(&self, start: usize, ends: &[&str]) -> Range<usize> {
         let mut at = start;
         while self
             .tokens

@@ -75,6 +75,8 @@ fn forms_keys_and_members_are_offered_where_they_belong() {
     assert_offers("(buffer :name b :usage [vertex ‸", "index storage", "vertex texture-binding");
     assert_offers("(texture :name t :dimension 2‸)", "2d 3d", "cube");
     assert_offers("(define :name N :value 1) (buffer :size (let [a 1] (* ‸ 2)))", "a N", "");
+    assert_offers("(render-pass (repeat :index i (‸)))", "draw repeat", "buffer");
+    assert_offers("(queue :name q$i) (frame :perform [(repeat :index i ‸)])", "q$i", ":name");
     assert_offers("(buffer :size (‸))", "ceil lerp", "buffer");
     assert!(labels("(buffer :name b ; ‸\n)").is_empty() && labels("(data :name ‸)").is_empty());
 
@@ -99,6 +101,8 @@ fn a_shader_is_offered_what_is_in_its_scope() {
     let body = "for (var i = 0; i < 2; i++) { let gone = 1; } let near = 1; ‸ let later = 1;";
     let wanted = "near at twice sky prev_sky pngine samp key_down KEY_A noise2 textureLoad vec4f let";
     assert_offers(&graph("", body), wanted, "i gone later x main");
+    assert_eq!(labels("(snippet :name s) (buffer :name b) (pass-graph :include [‸])"), ["s"]);
+    assert_offers(&(graph("", "eye.‸") + "(camera :name eye)"), "view position", "time");
     assert_offers(&graph("", "pngine.‸"), "time frame", "x");
     assert_offers(&graph("", "pointer.cl‸"), "clickX", "_pad time");
     assert_eq!(labels(&graph("", "params.‸")), ["speed"]);
@@ -255,7 +259,10 @@ fn columns_count_utf16_and_any_line_end() {
 fn every_feature_copes_with_a_document_that_is_cut_or_torn_anywhere() {
     let mut texts: Vec<_> =
         files("fixtures", "sjon").iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    texts.push(glsl("#define F(a) a /* é */\nstruct S { float[2] a, b; } s; float f(in S s) { for (int i;;) return s.a[0]; }"));
+    texts.push(glsl(
+        "#define F(a) a /* é */
+        struct S { float[2] a, b; } s; float f(in S s) { for (int i;;) return s.a[0]; }",
+    ));
     for text in texts {
         for cursor in (1..=12).map(|step| text.floor_char_boundary(text.len() * step / 13)) {
             let torn = text.ceil_char_boundary(cursor + 7);

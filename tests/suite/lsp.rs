@@ -1,5 +1,5 @@
-//! `pngine lsp` as an editor sees it. What the features answer is tested in `editor.rs`, and with a real editor
-//! by `make editors`.
+//! `pngine lsp` as an editor sees it. What the features answer is tested in `editor.rs`, and with a real
+//! editor by `make editors`.
 
 use std::io::{BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
@@ -60,7 +60,8 @@ impl Session {
     }
 
     fn open(&mut self, name: &str, text: &str) {
-        let file = json!({"uri": self.uri(name), "languageId": "", "version": 1, "text": text});
+        let language = if name.ends_with(".vert") { "glsl" } else { "" };
+        let file = json!({"uri": self.uri(name), "languageId": language, "version": 1, "text": text});
         self.tell("textDocument/didOpen", json!({"textDocument": file}));
     }
 
@@ -128,6 +129,8 @@ fn a_shader_is_checked_unsaved_as_a_part_of_the_document_that_names_it() {
 
     session.open("alone.wgsl", "@fragment fn fs() -> @location(0) vec4f { return vec4f(pngine.time); }");
     assert!(session.diagnostics("alone.wgsl").is_empty());
+    session.open("foreign.vert", "void main() { gl_Position = vec4(0); }");
+    assert!(session.diagnostics("foreign.vert").is_empty());
 }
 
 #[test]

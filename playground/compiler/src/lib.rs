@@ -1,8 +1,10 @@
-//! pngine's compiler as a WebAssembly module with no imports. `playground/src/worker-wasm.js` is its other half.
+//! pngine's compiler as a WebAssembly module with no imports. `playground/src/worker-wasm.js` is its other
+//! half.
 //!
-//! A request and its answer are each a list of buffers: JSON, then any bytes that the JSON stands for. The caller
-//! fills each buffer that [`reserve`] gives it, calls [`run`], and reads the answer through [`answer_count`],
-//! [`answer_address`] and [`answer_length`]. That is all that crosses, so no generator of bindings is needed.
+//! A request and its answer are each a list of buffers: JSON, then any bytes that the JSON stands for. The
+//! caller fills each buffer that [`reserve`] gives it, calls [`run`], and reads the answer through
+//! [`answer_count`], [`answer_address`] and [`answer_length`]. That is all that crosses, so no generator of
+//! bindings is needed.
 
 mod editing;
 mod packing;

@@ -1,7 +1,7 @@
 //! Keeps the diagnostics of the open files up to date.
 //!
-//! What is compiled is a *root*: an open document, a document that names an open shader, or an open shader that
-//! no document names.
+//! What is compiled is a *root*: an open document, a document that names an open shader, or an open shader
+//! that no document names.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -33,15 +33,18 @@ struct Problem {
 }
 
 impl Checks {
-    /// The roots that `file` is a part of. There is at least one.
+    /// The roots that `file` is a part of.
     pub fn roots(&self, workspace: &Workspace, file: &str) -> Vec<String> {
+        let is_shader = workspace.open.get(file).is_some_and(|file| file.is_shader);
         let is_reader = |(root, checked): &(&String, &Checked)| {
-            workspace.open.contains_key(*root) && checked.reads.contains(file) && editor::is_shader(file)
+            workspace.open.contains_key(*root) && checked.reads.contains(file) && is_shader
         };
         let readers = self.checked.iter().filter(is_reader).map(|(root, _)| root);
         let nearby = workspace.open.get(file).into_iter().flat_map(|file| &file.documents);
         let roots: BTreeSet<_> = readers.chain(nearby).filter(|root| *root != file).cloned().collect();
-        if roots.is_empty() { vec![file.into()] } else { roots.into_iter().collect() }
+        // A vertex shader, say, is neither a document nor a bare shader.
+        let can_stand_alone = !is_shader || editor::is_shader(file);
+        if roots.is_empty() && can_stand_alone { vec![file.into()] } else { roots.into_iter().collect() }
     }
 
     /// Checks each root that has changed, and gives the diagnostics of each file that this may affect.
@@ -55,7 +58,7 @@ impl Checks {
         let mut wanted = BTreeSet::new();
         // Documents go first, since they settle which shaders stand alone.
         let mut open: Vec<_> = workspace.open.keys().collect();
-        open.sort_by_key(|file| editor::is_shader(file));
+        open.sort_by_key(|file| workspace.open[*file].is_shader);
         for file in open {
             for root in self.roots(workspace, file) {
                 let is_fresh = |it: &Checked| !changed.contains(&root) && it.reads.is_disjoint(&changed);

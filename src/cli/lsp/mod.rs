@@ -1,7 +1,7 @@
 //! `pngine lsp`: the [editor's features](crate::editor), in the words of the Language Server Protocol.
 //!
-//! Messages are handled in order, on one thread. Documents are checked only when no message waits, so a burst of
-//! keystrokes costs one check.
+//! Messages are handled in order, on one thread. Documents are checked only when no message waits, so a burst
+//! of keystrokes costs one check.
 
 mod checks;
 mod convert;

@@ -1,4 +1,5 @@
-//! The protocol's URIs as the names by which the server knows files: absolute paths, or else the URIs themselves.
+//! The protocol's URIs as the names by which the server knows files: absolute paths, or else the URIs
+//! themselves.
 
 use std::path::{Component, Path, PathBuf};
 

@@ -31,6 +31,8 @@ pub struct Open {
     uri: Uri,
     pub version: i32,
     text: String,
+    /// By its extension, or because the editor says so.
+    pub is_shader: bool,
     /// For a shader, the documents nearby that named it when one of them was last saved.
     pub documents: Vec<String>,
 }
@@ -42,8 +44,16 @@ impl Workspace {
 
     pub fn open(&mut self, DidOpenTextDocumentParams { text_document: file }: DidOpenTextDocumentParams) {
         let name = uri::to_name(&file.uri);
-        let (text, documents) = (without_mark(file.text), self.documents_naming(&name));
-        self.open.insert(name.clone(), Open { uri: file.uri, version: file.version, text, documents });
+        let is_shader = editor::is_shader(&name) || matches!(file.language_id.as_str(), "wgsl" | "glsl");
+        let documents = if is_shader { self.documents_naming(&name) } else { Vec::new() };
+        let open = Open {
+            uri: file.uri,
+            version: file.version,
+            text: without_mark(file.text),
+            is_shader,
+            documents,
+        };
+        self.open.insert(name.clone(), open);
         self.changed.insert(name);
     }
 
@@ -78,8 +88,17 @@ impl Workspace {
     fn changed_on_disk<'u>(&mut self, uris: impl IntoIterator<Item = &'u Uri>) {
         let names: Vec<_> = uris.into_iter().map(uri::to_name).collect();
         if names.iter().any(|name| is_document(Path::new(name))) {
-            let found: Vec<_> = self.open.keys().map(|name| self.documents_naming(name)).collect();
-            self.open.values_mut().zip(found).for_each(|(file, documents)| file.documents = documents);
+            let found: Vec<_> = self
+                .open
+                .iter()
+                .filter(|(_, file)| file.is_shader)
+                .map(|(name, _)| self.documents_naming(name))
+                .collect();
+            self.open
+                .values_mut()
+                .filter(|file| file.is_shader)
+                .zip(found)
+                .for_each(|(file, documents)| file.documents = documents);
         }
         self.changed.extend(names);
     }
@@ -87,7 +106,7 @@ impl Workspace {
     /// The documents in the folders around the shader `name` that name it.
     fn documents_naming(&self, name: &str) -> Vec<String> {
         let folders = Path::new(name).ancestors().skip(1).take(SEARCHED_FOLDERS);
-        let folders = folders.filter(|folder| editor::is_shader(name) && folder.is_absolute());
+        let folders = folders.filter(|folder| folder.is_absolute());
         let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
         let paths = entries.map(|entry| entry.path()).filter(|path| is_document(path));
         let names_it = |document: &String| {

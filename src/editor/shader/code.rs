@@ -1,6 +1,8 @@
-//! A shader's tokens with their names resolved, in one shape for WGSL and GLSL. Invalid code gets a best guess.
+//! A shader's tokens with their names resolved, in one shape for WGSL and GLSL. Invalid code gets a best
+//! guess.
 //!
-//! Positions are indices of tokens, unless they are called offsets. A declaration goes by the position of its name.
+//! Positions are indices of tokens, unless they are called offsets. A declaration goes by the position of its
+//! name.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

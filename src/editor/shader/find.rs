@@ -32,7 +32,8 @@ struct Written<'a> {
     includes: Vec<&'a Node>,
 }
 
-/// The shaders of `nodes`, or else the one that is `bare`; and each path among them, with the span of its file.
+/// The shaders of `nodes`, or else the one that is `bare`; and each path among them, with the span of its
+/// file.
 pub fn find(
     nodes: &[Node],
     bare: Option<(Language, Span)>,

@@ -1,7 +1,7 @@
 //! The declarations of GLSL, from its tokens alone.
 //!
-//! The compiler's parser needs valid code, and sees it after macros have been expanded. This reads the text as it
-//! is written: a name that follows a type is a declaration, and both sides of an `#if` count.
+//! The compiler's parser needs valid code, and sees it after macros have been expanded. This reads the text
+//! as it is written: a name that follows a type is a declaration, and both sides of an `#if` count.
 
 use std::collections::{BTreeMap, HashMap};
 

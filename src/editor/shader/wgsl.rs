@@ -3,9 +3,10 @@
 use super::code::{Code, Declaration, Typed};
 use crate::editor::Kind;
 use crate::scan::names::{Role, Source};
+use crate::scan::tokens;
 
-/// What ends a declaration that has no body. The keywords do so while its `;` is still to be typed.
-const ENDS: [&str; 7] = [";", ",", "{", "let", "var", "const", "fn"];
+/// The most tokens of a declaration that are read after its name.
+const LONGEST_HEADER: usize = 256;
 
 pub fn resolve(text: &str) -> Code<'_> {
     let source = Source::new(text);
@@ -22,7 +23,7 @@ fn declaration(source: &Source, at: usize) -> Option<Declaration> {
         Role::Member if source.before(at) == "." => return None,
         Role::Member | Role::Local(_) => {
             let has_keyword = matches!(source.before(at), "let" | "var" | "const");
-            (source.before(at), at - usize::from(has_keyword)..source.until(at, &ENDS).end)
+            (source.before(at), at - usize::from(has_keyword)..end_of_header(source, at))
         }
         _ => return None,
     };
@@ -36,15 +37,31 @@ fn declaration(source: &Source, at: usize) -> Option<Declaration> {
     let (header, ty) = match (keyword, source.text(at + 1)) {
         ("struct", _) => (whole.clone(), Typed::Itself),
         ("fn", _) => {
-            let body = source.until(at, &ENDS).end.min(whole.end);
-            (whole.start..body, Typed::Spelled(source.skip_brackets(at + 1)..body))
+            let body = end_of_header(source, at).min(whole.end);
+            (
+                whole.start..body,
+                Typed::Spelled((at..body).rfind(|at| source.text(*at) == "->").unwrap_or(body)..body),
+            )
         }
         (_, next) => {
-            let end = source.until(at, &ENDS).end;
+            let end = end_of_header(source, at);
             let is_inferred = next == "=" && keyword != "alias";
             let ty = if is_inferred { Typed::Like(end - 1) } else { Typed::Spelled(at + 1..end) };
             (whole.start..end, ty)
         }
     };
     Some(Declaration { kind, whole, header, ty })
+}
+
+/// Where the declaration of the name at `name` ends, or its body starts.
+fn end_of_header(source: &Source, name: usize) -> usize {
+    let limit = source.tokens.len().min(name + LONGEST_HEADER);
+    let mut depth = 0;
+    let is_end = |at: &usize| {
+        let tokens::Token { text, kind, .. } = source.tokens[*at];
+        depth += i32::from(kind == tokens::Kind::Open) - i32::from(kind == tokens::Kind::Close);
+        // A keyword ends a declaration whose `;` is still to be typed.
+        depth < 0 || depth == 0 && text == "," || matches!(text, ";" | "{" | "let" | "var" | "const" | "fn")
+    };
+    (name + 1..limit).find(is_end).unwrap_or(limit)
 }
