@@ -52,9 +52,11 @@ pub const WGSL_TERMS: u64 = 1 << 17;
 /// Operands and operators in one shader module, with constants and structs written out at each use.
 pub const WGSL_EXPANDED_TERMS: u64 = 1 << 23;
 /// Operands and statements in one WGSL entry point, with each function written out at each call.
-pub const WGSL_INLINED_TERMS: u64 = 1 << 20;
+pub const WGSL_INLINED_TERMS: u64 = 1 << 19;
 /// Bytes of private variables, and of functions' arrays and structs at each call, for one WGSL entry point.
-pub const WGSL_VARIABLE_BYTES: u64 = 128 << 10;
+pub const WGSL_VARIABLE_BYTES: u64 = 512 << 10;
+/// Bytes in one value of a WGSL function, or in one private variable, that browsers take.
+pub const WGSL_VALUE_BYTES: u64 = 65_536;
 /// Steps to follow one shader module's pointer and texture arguments, and tokens in the functions copied for them.
 pub const WGSL_POINTER_WORK: usize = 1 << 20;
 /// Levels of statements in a WGSL function, and of brackets in an expression, that browsers take.

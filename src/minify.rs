@@ -23,8 +23,34 @@ impl Program {
     /// The smallest program that draws what this one's first frame does. The result is checked against
     /// `target` again; whatever cannot be shrunk safely is kept, with a warning.
     pub fn minify(&self, target: &Target) -> Minified {
+        self.minify_keeping(target, false)
+    }
+
+    /// As [`Self::minify`], but gives only a program of which `draws_the_same` approves. It tries optimised
+    /// shaders, then shaders that are only stripped and renamed, and failing both gives this program.
+    pub fn minify_checked<E>(
+        &self,
+        target: &Target,
+        mut draws_the_same: impl FnMut(&Self) -> Result<bool, E>,
+    ) -> Result<Minified, E> {
+        let optimised = self.minify(target);
+        if draws_the_same(&optimised.program)? {
+            return Ok(optimised);
+        }
+        let mut renamed = self.minify_keeping(target, true);
+        if draws_the_same(&renamed.program)? {
+            renamed
+                .warnings
+                .push("the shaders are only renamed, since optimising them changed the picture".into());
+            return Ok(renamed);
+        }
+        let warning = "the program is kept as it is written, since minifying changed the picture";
+        Ok(Minified { program: self.clone(), warnings: vec![warning.into()] })
+    }
+
+    fn minify_keeping(&self, target: &Target, statements: bool) -> Minified {
         let mut forms = prune(self.forms());
-        let mut warnings = workers::deep(|| shrink_shaders(&mut forms));
+        let mut warnings = workers::deep(|| shrink_shaders(&mut forms, statements));
         for id in forms.ids() {
             if id.kind != Kind::Buffer || !forms.buffers[id.typed()].usage.has(BufferUsage::MapRead) {
                 forms.name_mut(id).clear();
@@ -95,7 +121,8 @@ struct Demands {
 /// A shader's new text, and the new name of each entry point; `None` for the only one of its stage.
 type Shrunk = (String, HashMap<String, Option<String>>);
 
-fn shrink_shaders(forms: &mut Forms) -> Vec<String> {
+/// `statements` is as in [`Keep`].
+fn shrink_shaders(forms: &mut Forms, statements: bool) -> Vec<String> {
     let mut demands = forms.shaders.map(|_| Demands::default());
     for (kind, stage) in forms.pipelines().flat_map(|pipeline| forms.stages(pipeline)) {
         let (shader, entry, constants) = stage.parts();
@@ -103,8 +130,9 @@ fn shrink_shaders(forms: &mut Forms) -> Vec<String> {
         demands[shader].overrides.extend(constants.iter().map(|constant| constant.name.clone()));
     }
     let members: HashSet<_> = forms.uniforms.iter().flat_map(|uniform| uniform.name.split('.')).collect();
-    let results =
-        workers::map(&forms.shaders, |index, shader| shrink(shader, &demands[Id::new(index)], &members));
+    let results = workers::map(&forms.shaders, |index, shader| {
+        shrink(shader, &demands[Id::new(index)], &members, statements)
+    });
 
     let mut warnings = Vec::new();
     let mut renames = forms.shaders.map(|_| HashMap::new());
@@ -127,7 +155,12 @@ fn shrink_shaders(forms: &mut Forms) -> Vec<String> {
     warnings
 }
 
-fn shrink(shader: &Shader, demands: &Demands, members: &HashSet<&str>) -> Result<Shrunk, String> {
+fn shrink(
+    shader: &Shader,
+    demands: &Demands,
+    members: &HashSet<&str>,
+    statements: bool,
+) -> Result<Shrunk, String> {
     let is_run = |stage: wgsl::Stage, name: &str| {
         demands
             .entry_points
@@ -144,7 +177,8 @@ fn shrink(shader: &Shader, demands: &Demands, members: &HashSet<&str>) -> Result
         .collect();
     names.sort_unstable();
     names.dedup();
-    let minified = wgsl::minify(&shader.code, &Keep { entry_points: &entry_points, names: &names })?;
+    let minified =
+        wgsl::minify(&shader.code, &Keep { entry_points: &entry_points, names: &names, statements })?;
 
     let left = wgsl::outline(&minified.code).entry_points;
     let has_rival = |name: &str| {

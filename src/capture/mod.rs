@@ -258,9 +258,11 @@ impl<'a> Capture<'a> {
     fn start(&self, schedule: Schedule, readout: Readout) -> Result<Renderer<'a>, CaptureError> {
         let Self { gpu, size, supersample, moments, memory_budget, .. } = *self;
         let (program, canvas) = (self.program_to_draw()?, self.canvas_size()?);
-        let engine = Engine::with_budget(&gpu.device, &gpu.queue, &program, canvas, memory_budget)?;
         let exposure =
             Exposure { size, supersample, moments, is_opaque: !program.is_premultiplied(), readout };
+        let engine = gpu.build_in_time(move |gpu| {
+            Engine::with_budget(&gpu.device, &gpu.queue, &program, canvas, memory_budget)
+        })?;
         Ok(Renderer::start(
             gpu,
             engine,

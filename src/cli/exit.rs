@@ -38,7 +38,7 @@ pub fn code(result: anyhow::Result<()>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     show(&error);
-    if matches!(error.downcast_ref(), Some(EngineError::Timeout { .. })) {
+    if matches!(error.downcast_ref(), Some(EngineError::Timeout { .. } | EngineError::BuildTimeout(_))) {
         at_once(3);
     }
     let is_machine = error.downcast_ref().is_some_and(EngineError::is_machine_fault)
@@ -93,7 +93,9 @@ pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
         (Some(invalid), ..)
         | (_, Some(EngineError::Invalid(invalid)), _)
         | (.., Some(LoadError::Invalid(invalid))) => invalid.remedy(),
-        (_, Some(EngineError::Timeout { .. }), _) => Some("if it is only slow, `--timeout` gives it longer"),
+        (_, Some(EngineError::Timeout { .. } | EngineError::BuildTimeout(_)), _) => {
+            Some("if it is only slow, `--timeout` gives it longer")
+        }
         _ if matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_))) => Some(
             "install ffmpeg and put it on the PATH, or record to `.apng` or `f%04d.png`, which need none",
         ),

@@ -39,7 +39,7 @@ pub struct Running {
     /// Draws a second; a simulation takes one step a draw [default: 60]
     #[arg(long, value_name = "N", value_parser = positive)]
     pub fps: Option<f64>,
-    /// The longest that one frame may take on the GPU, in seconds [default: 10; 100 on a software adapter]
+    /// The longest that building the pipelines, or one frame, may take, in seconds [default: 10; 100 on a software adapter]
     #[arg(long, value_name = "S", value_parser = |text: &str| positive(text).map(Duration::from_secs_f64))]
     pub timeout: Option<Duration>,
 }

@@ -134,7 +134,10 @@ impl<'r, 'a> Lowering<'r, 'a> {
         };
         if let Some(analysis) = analysis {
             self.forms[id].code.clone_from(&analysis.code.text);
-            self.forms[id].supplied.clone_from(&analysis.module.supplied);
+            match &analysis.module.rewritten {
+                Some(code) => self.forms[id].code.clone_from(code),
+                None => self.forms[id].supplied.clone_from(&analysis.module.supplied),
+            }
             self.shaders.insert(id, analysis);
         }
         Ok(())

@@ -25,6 +25,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
     document.forms.uniforms = settable;
     document.forms.mark_repeated_uniforms();
 
+    let halves = halves(document);
     let forms = &mut document.forms;
     // For each name, the latest of its settings and where that names it.
     let mut stated = HashMap::<String, (usize, Place<'_>)>::new();
@@ -34,6 +35,11 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
         }
         controls::check(&mut setting, at, log);
         let name_at = at.value("name");
+        if halves.contains(&setting.name) {
+            let error = name_at.error(format!("`{}` is of type `f16`, which cannot be set", setting.name));
+            log.push(error.hint("declare it with `f32`, and convert it where it is used"));
+            continue;
+        }
         let Some(uniform) = forms.find_uniform(&setting.name) else {
             log.push(unknown(forms, &fixed, &setting, name_at));
             continue;
@@ -46,6 +52,16 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
         }
         forms.settings.push(setting);
     }
+}
+
+/// The names of the leaves that hold `f16`.
+fn halves(document: &Document<'_>) -> HashSet<String> {
+    let variables = document.shaders.values().flat_map(|shader| &shader.module.variables);
+    let leaves = variables.flat_map(|variable| match &variable.resource {
+        wgsl::Resource::Buffer { leaves, .. } => &leaves[..],
+        _ => &[],
+    });
+    leaves.filter(|leaf| leaf.element == Element::Halves).map(|leaf| leaf.name.clone()).collect()
 }
 
 /// What to say of a name that has two `uniform` forms.
@@ -150,22 +166,24 @@ fn leaves<'d>(document: &'d Document<'_>) -> Vec<(Uniform, Used<'d>)> {
         if let (wgsl::Resource::Buffer { leaves, .. }, Resource::Buffer(buffer)) =
             (&used.variable.resource, entry.resource)
         {
-            all.extend(leaves.iter().map(|leaf| (uniform(leaf, buffer, entry.offset), used)));
+            all.extend(leaves.iter().filter_map(|leaf| Some((uniform(leaf, buffer, entry.offset)?, used))));
         }
     }
     all
 }
 
-fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Uniform {
+/// `None` if the leaf cannot be set.
+fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Option<Uniform> {
     let (layout, width) = match leaf.element {
         Element::Numbers(Class::Float, width) => (Numbers::F32, width),
         Element::Numbers(Class::Sint, width) => (Numbers::I32, width),
         Element::Numbers(Class::Uint, width) => (Numbers::U32, width),
         Element::Mat3 => (Numbers::Mat3, 9),
         Element::Mat4 => (Numbers::Mat4, 16),
+        Element::Halves => return None,
     };
     let (length, stride) = leaf.array.unwrap_or_default();
     let (name, offset) = (leaf.name.clone(), base + leaf.offset);
     let integers = leaf.integers.iter().map(|range| [range.start, range.end]).collect();
-    Uniform { name, buffer, offset, layout, width, length, stride, repeats: false, integers }
+    Some(Uniform { name, buffer, offset, layout, width, length, stride, repeats: false, integers })
 }

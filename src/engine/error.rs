@@ -41,6 +41,9 @@ pub enum EngineError {
         /// How long it was given.
         limit: Duration,
     },
+    /// The driver did not finish compiling the program's shaders in the time that it was given.
+    #[error("the program's pipelines were not built within {} s", .0.as_secs_f64())]
+    BuildTimeout(Duration),
 }
 
 impl EngineError {

@@ -1,6 +1,9 @@
 //! Opening a device for a program, and waiting on it without hanging.
 
+use std::panic::resume_unwind;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::Duration;
 
 use super::EngineError;
@@ -17,7 +20,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// The device's queue.
     pub queue: wgpu::Queue,
-    /// The longest that one draw may take: 10 s at first, or 100 s on a software adapter.
+    /// The longest that one draw, or building a program, may take: 10 s at first, or 100 s on a software adapter.
     pub timeout: Duration,
     lost: Arc<OnceLock<String>>,
 }
@@ -92,6 +95,30 @@ impl Gpu {
             timeout: Duration::from_secs(if software { 100 } else { 10 }),
             lost,
         })
+    }
+
+    /// Runs `build`, which makes pipelines on this device, for at most [`Self::timeout`].
+    ///
+    /// A driver cannot be interrupted, so after a time-out the thread that runs it is abandoned.
+    pub fn build_in_time<T: Send + 'static>(
+        &self,
+        build: impl FnOnce(&Self) -> Result<T, EngineError> + Send + 'static,
+    ) -> Result<T, EngineError> {
+        const TICK: Duration = Duration::from_millis(25);
+
+        let (gpu, (sender, built)) = (self.clone(), mpsc::channel());
+        let thread = thread::spawn(move || drop(sender.send(build(&gpu))));
+        // Ticks are counted, rather than a clock read, so that a process that was suspended does not time out.
+        for _ in 0..self.timeout.as_nanos().div_ceil(TICK.as_nanos()) {
+            match built.recv_timeout(TICK) {
+                Ok(result) => return result,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    resume_unwind(thread.join().expect_err("a thread that does not answer has panicked"))
+                }
+            }
+        }
+        Err(EngineError::BuildTimeout(self.timeout))
     }
 
     /// Whether this device can run `program` too.

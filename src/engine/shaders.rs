@@ -103,8 +103,9 @@ impl<'a> Shaders<'a> {
             return Err(builder.refuse(id, format!("it has no override `{}`", name.escape_debug())));
         }
 
-        let simplified =
-            simplify::stage(&source, simplify::Stage { entry, constants: &constants, samplings });
+        let has_private_tables = builder.device.adapter_info().backend == wgpu::Backend::Vulkan;
+        let stage = simplify::Stage { entry, constants: &constants, samplings, has_private_tables };
+        let simplified = simplify::stage(&source, stage);
         let refuse = |problem: &Problem| {
             let line = 1 + code[..problem.span.start].matches('\n').count();
             builder.refuse(id, format!("at line {line}, {}", problem.message))
@@ -138,5 +139,23 @@ fn entry_point(source: &Source, kind: ShaderStage, name: Option<&str>) -> Result
         (Some(_), Some(_), _) => {
             Err(format!("it has several {stage} entry points, and the stage does not say which"))
         }
+    }
+}
+
+#[cfg(all(test, feature = "compiler"))]
+mod tests {
+    use super::*;
+    use crate::{Target, compile};
+
+    #[test]
+    fn a_panic_in_naga_is_an_error_that_names_the_shader() {
+        let (document, target) = (b"(shader-module :name sky :code \"fn f() {}\")", Target::default());
+        let files = HashMap::<String, Vec<u8>>::new();
+        let program =
+            compile("a", document, &files, &Target { needs_frame: false, ..target }).unwrap().program;
+        let (device, queue) = wgpu::Device::noop(&Default::default());
+        let shaders = Shaders::new(Builder { device: &device, queue: &queue, forms: program.forms() });
+        let error = shaders.translating::<()>(&[Id::new(0)], || panic!("not cached")).unwrap_err();
+        assert_eq!(error.to_string(), "shader-module `sky`: the native compiler failed on it: not cached");
     }
 }

@@ -3,7 +3,7 @@
 use super::types::Scalar;
 use super::value::Number;
 
-/// The type of a literal, and its value unless that is too large for the type. `None` if it is malformed.
+/// The type of a literal, and its value unless the type cannot hold that. `None` if it is malformed.
 pub fn read(text: &str) -> Option<(Scalar, Option<Number>)> {
     let hex = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
     let body = hex.unwrap_or(text);
@@ -26,7 +26,9 @@ pub fn read(text: &str) -> Option<(Scalar, Option<Number>)> {
         (false, Some(_)) => Some(Number::Float(hex_float(digits)?)),
         (false, None) => Some(Number::Float(digits.parse().ok()?)),
     };
-    Some((scalar, number.and_then(|number| number.convert(Scalar::AbstractInt, scalar))))
+    let converted = number.and_then(|number| number.convert(Scalar::AbstractInt, scalar));
+    // A hexadecimal float is not rounded.
+    Some((scalar, converted.filter(|_| hex.is_none() || converted == number)))
 }
 
 fn hex_float(text: &str) -> Option<f64> {

@@ -8,12 +8,13 @@
 //! | A constant or override expression | Its value by the specification, as literals of a stated type |
 //! | A pointer argument, unless it is to a whole `function` or `private` variable | A copy of the callee that takes the variable and the indices |
 //! | An assignment to a swizzle | One assignment for each component |
+//! | A `let` that holds a texture or a sampler | The name of that texture or sampler |
 //! | A divisor, shift or index that only looks constant, such as a `let` | The same plus 0 |
 //! | A function whose last statement is no `return` | One more, which is never reached |
 //! | `--` between values; `const_assert`; `@diagnostic` on a statement | Nothing of the kind |
 //!
 //! The compiler and the native player both do this just before they call naga. A packed file holds the
-//! author's text, which is what browsers get.
+//! author's text, unless a browser needs the same help.
 //!
 //! There is no syntax tree: one recursive descent over the tokens types each expression, evaluates it if
 //! it is constant, and notes edits. Call it with [`STACK_BYTES`](crate::limits::STACK_BYTES) of stack, on
@@ -54,6 +55,9 @@ pub struct Stage<'a> {
     /// What the pipeline's other stage samples. wgpu refuses an `auto` layout for a float texture that both
     /// stages use and only one samples, so this stage is made to sample it too, in code that never runs.
     pub samplings: &'a [Sampling],
+    /// Whether constant arrays become private variables. In SPIR-V, naga copies a constant array each time that it
+    /// is indexed, which makes a driver several times slower to compile it.
+    pub has_private_tables: bool,
 }
 
 #[derive(Debug, Default)]
@@ -61,6 +65,8 @@ pub struct Simplified {
     /// Of use only if every problem is [`Kind::Tolerable`].
     pub text: Text,
     pub problems: Vec<Problem>,
+    /// Whether the shader has something that naga accepts and translates wrongly, or that is optional in WGSL.
+    pub is_needed: bool,
     /// The bytes of each statement or block that starts with a `@diagnostic`, which `text` lacks, in order.
     pub filtered: Vec<Range<usize>>,
     /// Of a [`stage`]: its `@workgroup_size`, if it has one.
@@ -71,12 +77,17 @@ pub struct Simplified {
     pub unsampled: Vec<Binding>,
 }
 
-/// A whole module. Its overrides stay, since their values are not known yet.
+/// A whole module, to be checked and never run. Its overrides stay, since their values are not known yet.
+pub fn to_check(source: &Source) -> Simplified {
+    walk::run(source, None, true)
+}
+
+/// A whole module, with its overrides.
 pub fn module(source: &Source) -> Simplified {
-    walk::run(source, None)
+    walk::run(source, None, false)
 }
 
 /// What one entry point needs of a module, with values in place of its overrides.
 pub fn stage(source: &Source, stage: Stage<'_>) -> Simplified {
-    walk::run(source, Some(stage))
+    walk::run(source, Some(stage), false)
 }

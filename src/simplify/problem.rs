@@ -35,6 +35,7 @@ pub enum Kind {
     /// Browsers refuse it, but it has a type and naga may well give it a meaning: a constant out of range,
     /// for example. Players go on, so that a file which once played still does.
     Tolerable,
+    Limit,
     Other,
 }
 

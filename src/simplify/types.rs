@@ -107,10 +107,37 @@ impl Space {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
     Fixed(u32),
-    /// It depends on an override whose value is not known yet.
-    Override,
+    /// It depends on an override whose value is not known yet. This token tells it from other such lengths.
+    Override(usize),
     /// As many elements as the buffer holds.
     Runtime,
+}
+
+/// The size and the alignment of a type, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub size: u64,
+    pub alignment: u64,
+}
+
+impl Layout {
+    /// The distance between two of them in an array.
+    fn stride(self) -> u64 {
+        self.size.checked_next_multiple_of(self.alignment).unwrap_or(u64::MAX)
+    }
+
+    fn repeated(self, count: u64) -> Self {
+        Self { size: self.stride().saturating_mul(count), ..self }
+    }
+
+    /// That of a struct whose members have these layouts.
+    pub fn of_members(members: impl IntoIterator<Item = Self>) -> Self {
+        let add = |before: Self, member: Self| Self {
+            size: Self { alignment: member.alignment, ..before }.stride().saturating_add(member.size),
+            alignment: before.alignment.max(member.alignment),
+        };
+        members.into_iter().fold(Self { size: 0, alignment: 1 }, add).repeated(1)
+    }
 }
 
 #[derive(Debug)]
@@ -118,7 +145,7 @@ pub struct Struct {
     /// The names of what built-in functions return start with `__`, which an author's cannot.
     pub name: String,
     pub members: Vec<(String, Type)>,
-    bytes: u64,
+    layout: Layout,
     is_constructible: bool,
     longest_array: u32,
 }
@@ -193,20 +220,29 @@ pub enum Type {
 impl Type {
     pub const BOOL: Self = Self::Numbers(1, Scalar::Bool);
 
-    pub fn structure(name: impl Into<String>, members: Vec<(String, Self)>) -> Self {
-        let bytes = members.iter().fold(0_u64, |sum, (_, ty)| sum.saturating_add(ty.bytes()));
+    pub fn structure(name: impl Into<String>, members: Vec<(String, Self)>, layout: Layout) -> Self {
         let is_constructible = members.iter().all(|(_, ty)| ty.is_constructible());
         let longest_array = members.iter().map(|(_, ty)| ty.longest_array()).max().unwrap_or(0);
-        Self::Struct(Rc::new(Struct { name: name.into(), members, bytes, is_constructible, longest_array }))
+        Self::Struct(Rc::new(Struct { name: name.into(), members, layout, is_constructible, longest_array }))
     }
 
     /// What a built-in function returns that has two results.
     pub fn result(name: &str, members: [(&str, Self); 2]) -> Self {
-        Self::structure(format!("__{name}_result"), members.map(|(name, ty)| (name.into(), ty)).into())
+        let layout = Layout::of_members(members.iter().map(|(_, ty)| ty.layout()));
+        Self::structure(
+            format!("__{name}_result"),
+            members.map(|(name, ty)| (name.into(), ty)).into(),
+            layout,
+        )
     }
 
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unknown)
+    }
+
+    /// Whether it is a texture or a sampler.
+    pub fn is_handle(&self) -> bool {
+        matches!(self, Self::Texture(_) | Self::Sampler { .. })
     }
 
     /// Whether it is an array or a struct.
@@ -224,15 +260,24 @@ impl Type {
         }
     }
 
-    /// The bytes of its numbers. Padding is not counted, since drivers need none outside buffers.
-    pub fn bytes(&self) -> u64 {
-        match self {
-            Self::Numbers(size, scalar) => *size as u64 * scalar.bytes(),
-            Self::Matrix(columns, rows, scalar) => (columns * rows) as u64 * scalar.bytes(),
-            Self::Array(element, Length::Fixed(count)) => element.bytes().saturating_mul((*count).into()),
-            Self::Struct(declared) => declared.bytes,
-            _ => 0,
+    /// What has no fixed size is given none.
+    pub fn layout(&self) -> Layout {
+        match *self {
+            Self::Numbers(count, scalar) => {
+                let size = count as u64 * scalar.bytes();
+                Layout { size, alignment: size.next_power_of_two() }
+            }
+            Self::Matrix(columns, rows, scalar) => {
+                Self::Numbers(rows, scalar).layout().repeated(columns as u64)
+            }
+            Self::Array(ref element, Length::Fixed(count)) => element.layout().repeated(count.into()),
+            Self::Struct(ref declared) => declared.layout,
+            _ => Layout { size: 0, alignment: 1 },
         }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.layout().size
     }
 
     /// The length of the longest array in it, at any depth.
@@ -268,7 +313,11 @@ impl Type {
                     Some(Scalar::AbstractFloat) => (name.clone(), ty.with_scalar(scalar)),
                     _ => (name.clone(), ty.concrete()),
                 };
-                Self::structure(&declared.name, declared.members.iter().map(member).collect())
+                Self::structure(
+                    &declared.name,
+                    declared.members.iter().map(member).collect(),
+                    declared.layout,
+                )
             }
             other => other.clone(),
         }
@@ -326,7 +375,7 @@ impl fmt::Display for Type {
                 write!(f, "mat{columns}x{rows}{}", scalar.concrete().suffix())
             }
             Self::Array(element, Length::Fixed(count)) => write!(f, "array<{element}, {count}>"),
-            Self::Array(element, Length::Override) => write!(f, "array<{element}, …>"),
+            Self::Array(element, Length::Override(_)) => write!(f, "array<{element}, …>"),
             Self::Array(element, Length::Runtime) => write!(f, "array<{element}>"),
             Self::Struct(declared) => f.write_str(&declared.name),
             Self::Atomic(scalar) => write!(f, "atomic<{scalar}>"),

@@ -60,6 +60,11 @@ impl Number {
             (_, Scalar::F32) if self.float().abs() > f32::MAX.into() => None,
             (_, Scalar::F16) if self.float().abs() > f16::MAX.to_f64() => None,
             (_, Scalar::AbstractFloat | Scalar::F32 | Scalar::F16) => Self::rounded(self.float(), to),
+            // An `f32` that is too large becomes the largest integer that an `f32` can hold.
+            (Self::Float(value), _) if from == Scalar::F32 => {
+                let largest = if to == Scalar::U32 { 4_294_967_040.0 } else { 2_147_483_520.0 };
+                Self::Float(value.min(largest)).convert(Scalar::AbstractFloat, to)
+            }
             (Self::Float(value), Scalar::U32) => Some(Self::Integer((value as u32).into())),
             (Self::Float(value), _) => Some(Self::Integer((value as i32).into())),
             (Self::Integer(value), _) => Some(Self::wrapped(value, to))
@@ -76,6 +81,10 @@ impl Number {
             (Scalar::AbstractInt, i64::MIN) => write!(out, "(-{}-1)", i64::MAX),
             (Scalar::AbstractInt | Scalar::I32 | Scalar::U32, value) => write!(out, "{value}{suffix}"),
             (Scalar::AbstractFloat, _) => write!(out, "{:?}", self.float()),
+            // The shortest digits for the largest `f32` are a little past it, and browsers refuse them.
+            (Scalar::F32, _) if self.float().abs() == f64::from(f32::MAX) => {
+                write!(out, "{:?}f", self.float())
+            }
             (Scalar::F32 | Scalar::F16, _) => write!(out, "{:?}{suffix}", self.float() as f32),
         };
     }

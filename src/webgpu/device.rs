@@ -10,6 +10,7 @@ use crate::scan::tokens::tokenize;
 /// The optional features that a program may use. A player enables those that its adapter has.
 pub const FEATURES: Features = Features::TIMESTAMP_QUERY
     .union(Features::PRIMITIVE_INDEX)
+    .union(Features::SHADER_F16)
     .union(Features::TEXTURE_FORMAT_16BIT_NORM)
     .union(Features::RG11B10UFLOAT_RENDERABLE)
     .union(Features::CORE_FEATURES_AND_LIMITS)
@@ -146,6 +147,7 @@ impl Forms {
         };
         for (id, shader) in self.shaders.entries() {
             for (extension, feature) in [
+                ("f16", Features::SHADER_F16),
                 ("primitive_index", Features::PRIMITIVE_INDEX),
                 ("dual_source_blending", Features::DUAL_SOURCE_BLENDING),
             ] {

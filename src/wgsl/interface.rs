@@ -33,7 +33,7 @@ impl fmt::Display for Stage {
     }
 }
 
-/// A kind of 32-bit number.
+/// A kind of number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     Float,
@@ -145,6 +145,8 @@ pub enum Element {
     Numbers(Class, u32),
     Mat3,
     Mat4,
+    /// Numbers of type `f16`, which cannot be set.
+    Halves,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

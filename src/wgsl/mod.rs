@@ -12,6 +12,7 @@ mod library;
 mod minify;
 mod needs;
 mod outline;
+mod portable;
 mod reflect;
 mod source;
 #[cfg(test)]
@@ -52,16 +53,26 @@ const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
 pub struct Module {
     /// Text to append to the code: the declarations of the built-ins that it uses.
     pub supplied: String,
+    /// What to ship in place of the code and `supplied`, if some browser could not take those.
+    pub rewritten: Option<String>,
     pub warnings: Vec<Diagnostic>,
     pub entry_points: Vec<EntryPoint>,
     pub variables: Vec<Variable>,
     pub overrides: Vec<Override>,
     /// The code with what is supplied.
     whole: String,
+    /// As in [`Simplified`].
+    needs_simplifying: bool,
 }
 
 /// Checks `code` and reflects its interface.
 pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
+    let module = check(code)?;
+    Ok(Module { rewritten: portable::rewritten(&module, |code| check(code).ok()), ..module })
+}
+
+/// As [`analyze`], but with nothing rewritten.
+fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
     if code.len() > WGSL_BYTES {
         let message = format!("this shader has {} bytes, and the limit is {WGSL_BYTES}", code.len());
         return Err(vec![
@@ -73,8 +84,8 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     let supplied = library::supply(&source).map_err(|error| vec![error])?;
     let whole = [code, &supplied].concat();
     let simplified = match supplied.is_empty() {
-        true => simplify::module(&source),
-        false => simplify::module(&Source::new(&whole)),
+        true => simplify::to_check(&source),
+        false => simplify::to_check(&Source::new(&whole)),
     };
     let mut found = browser::check_tokens(&source);
     let compiled = workers::survive(|| compile(&source, &simplified))
@@ -92,7 +103,17 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     }
     let (variables, overrides) = (reflect::variables(&source, &ir), reflect::overrides(&source, &ir));
     let entry_points = reflect::entry_points(&source, &ir, &info, &variables, &overrides);
-    Ok(Module { supplied, warnings, entry_points, variables, overrides, whole })
+    let needs_simplifying = simplified.is_needed;
+    Ok(Module {
+        supplied,
+        rewritten: None,
+        warnings,
+        entry_points,
+        variables,
+        overrides,
+        whole,
+        needs_simplifying,
+    })
 }
 
 /// Reports the problems of a simplified shader, or else does to it what wgpu will do.
@@ -151,6 +172,9 @@ impl Module {
 
     fn stage(&self, source: &Source, entry: usize, constants: &[(&str, f64)]) -> Simplified {
         let entry = source.globals[self.entry_points[entry].name.as_str()];
-        simplify::stage(source, simplify::Stage { entry, constants, samplings: &[] })
+        simplify::stage(
+            source,
+            simplify::Stage { entry, constants, samplings: &[], has_private_tables: false },
+        )
     }
 }

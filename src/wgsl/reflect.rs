@@ -52,6 +52,8 @@ pub fn variables(source: &Source, ir: &naga::Module) -> Vec<Variable> {
     let mut budget = WGSL_LEAVES;
     let bound = ir.global_variables.iter().filter_map(|(_, variable)| {
         let (name, binding) = (variable.name.clone()?, variable.binding?);
+        // The author did not declare the stand-ins that `simplify` adds.
+        source.item(&name)?;
         Some(Variable {
             span: source.name_span(&name),
             group: binding.group,
@@ -129,6 +131,16 @@ fn tail(ir: &naga::Module, ty: &TypeInner) -> Option<Tail> {
     }
 }
 
+fn holds_halves(ir: &naga::Module, ty: &TypeInner) -> bool {
+    match ty {
+        TypeInner::Struct { members, .. } => {
+            members.iter().any(|it| holds_halves(ir, &ir.types[it.ty].inner))
+        }
+        TypeInner::Array { base, .. } => holds_halves(ir, &ir.types[*base].inner),
+        _ => ty.scalar() == Some(naga::Scalar::F16),
+    }
+}
+
 struct Leaves<'a> {
     ir: &'a naga::Module,
     found: Vec<Leaf>,
@@ -161,6 +173,7 @@ impl Leaves<'_> {
         let integers = if numbers(element).is_some() { Some(Vec::new()) } else { self.integers(element) };
         let Some(integers) = integers else { return };
         let element = match (element, numbers(element)) {
+            _ if holds_halves(self.ir, element) => Element::Halves,
             (_, Some((class, count))) => Element::Numbers(class, count),
             (TypeInner::Matrix { columns: VectorSize::Tri, rows: VectorSize::Tri, .. }, _) => Element::Mat3,
             (TypeInner::Matrix { columns: VectorSize::Quad, rows: VectorSize::Quad, .. }, _) => Element::Mat4,

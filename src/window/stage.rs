@@ -54,8 +54,10 @@ impl Stage {
         memory_budget: u64,
         salvage: Option<&Salvage>,
     ) -> Result<Self, EngineError> {
-        let engine =
-            Engine::build(&gpu.device, &gpu.queue, &piece.program, piece.size, memory_budget, salvage)?;
+        let (program, size, salvage) = (piece.program.clone(), piece.size, salvage.cloned());
+        let engine = gpu.build_in_time(move |gpu| {
+            Engine::build(&gpu.device, &gpu.queue, &program, size, memory_budget, salvage.as_ref())
+        })?;
         let canvas = engine.create_canvas()?;
         let reads_date = piece.program.reads_date();
         Ok(Self { gpu, piece, canvas, reads_date, engine, memory_budget, window: None, has_warned: false })

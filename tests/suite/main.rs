@@ -30,6 +30,7 @@ mod recording;
 mod reload;
 mod replacing;
 mod rig;
+mod shaders;
 mod skipping;
 mod smoothing;
 mod steps;

@@ -10,6 +10,7 @@ import { BINARY, decodePng, IS_FIREFOX, stillFlags } from "./harness.js";
 const FEATURES = {
   "primitive-index": /enable\s[^;]*primitive_index/,
   "dual-source-blending": /enable\s[^;]*dual_source_blending/,
+  "shader-f16": /enable\s[^;]*f16/,
   "timestamp-query": /:type timestamp/,
   "depth-clip-control": /:unclipped-depth true/,
   "depth32float-stencil8": /depth32float-stencil8/,

@@ -1,11 +1,11 @@
 // Each fixture gives the native picture, packed by default and minified.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
 
 import { adapterLacks } from "./adapter.js";
-import { browserStill, decodePng, differingShare, pngine, repository, stillFlags } from "./harness.js";
+import { browserStill, decodePng, differingShare, IS_FIREFOX, pngine, repository, stillFlags } from "./harness.js";
 import { session } from "./support.js";
 
 // The two sides have different rasterisers. Scenes may differ along edges, and the language's flat colours not at all.
@@ -25,6 +25,8 @@ for (const { name, still, block, tolerance, allowed } of FOLDERS) {
         const document = repository(`${name}/${file}`);
         const lacks = await adapterLacks(page, document);
         if (lacks) return test.skip(`beyond this adapter: ${lacks}`);
+        const fault = /^; Firefox cannot play this: .*/m.exec(readFileSync(document, "utf8"));
+        if (fault && IS_FIREFOX) return test.skip(fault[0].slice(2));
         const [plain, minified] = await Promise.all([
           pngine("pack", document, "-o", "-", ...stillFlags(still)),
           pngine("pack", document, "-o", "-", "--poster", "none", "--minify"),

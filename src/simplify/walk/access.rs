@@ -19,7 +19,7 @@ impl Walk<'_> {
     /// Applies each `[…]` and `.name` that follows `base`.
     pub(super) fn accesses(&mut self, mut base: Operand) -> Parsed<Operand> {
         while matches!(self.peek(), "[" | ".") {
-            self.body.terms += 1;
+            self.count_term();
             // `pointer.member` is short for `(*pointer).member`.
             let is_pointer = matches!(base.ty, Type::Pointer(..));
             if is_pointer {
@@ -65,10 +65,18 @@ impl Walk<'_> {
         }
         if base.reference.is_some() {
             self.settle(&index);
-            return base.into_part(tokens, ty, Step::Index(index.tokens));
+            let picked = base
+                .swizzle
+                .as_ref()
+                .and_then(|(vector, lanes)| Some((vector.clone(), vec![*lanes.get(position? as usize)?])));
+            let is_lost = base.swizzle.is_some() && picked.is_none();
+            let mut part = base.into_part(tokens, ty, Step::Index(index.tokens));
+            part.place.iter_mut().for_each(|place| place.is_assignable &= !is_lost);
+            return Operand { swizzle: picked, ..part };
         }
         if position.is_none() && base.value.is_none() {
-            self.count_variable(&base.ty);
+            // naga keeps the value in a variable, in order to index it.
+            self.count_variable(base.tokens.start, &base.ty);
         }
         let whole = base.ty.clone();
         let within =
@@ -179,8 +187,6 @@ impl Operand {
         let mut place = self.place;
         if let Some(place) = &mut place {
             place.is_in_vector |= matches!(self.ty, Type::Numbers(..));
-            // What is indexed after a swizzle is a copy.
-            place.is_assignable &= self.swizzle.is_none() || matches!(step, Step::Member(_));
             place.steps.push(step);
         }
         Self { reference: self.reference, place, ..Self::runtime(tokens, ty) }

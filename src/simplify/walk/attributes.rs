@@ -3,12 +3,14 @@
 use super::operand::{Operand, Phase};
 use super::{Kind, Parsed, Walk};
 use crate::simplify::Binding;
-use crate::simplify::types::{Scalar, Type};
+use crate::simplify::types::{Layout, Scalar, Type};
 
 #[derive(Default)]
 pub struct Attributes {
     group: Option<u32>,
     binding: Option<u32>,
+    size: Option<u32>,
+    alignment: Option<u32>,
     pub must_use: bool,
     pub is_entry_point: bool,
 }
@@ -16,6 +18,15 @@ pub struct Attributes {
 impl Attributes {
     pub fn binding(&self) -> Option<Binding> {
         self.group.zip(self.binding)
+    }
+
+    /// The layout of a member of type `ty` that has these attributes.
+    pub fn layout(&self, ty: &Type) -> Layout {
+        let Layout { size, alignment } = ty.layout();
+        Layout {
+            size: size.max(self.size.unwrap_or(0).into()),
+            alignment: alignment.max(self.alignment.unwrap_or(1).into()),
+        }
     }
 }
 
@@ -27,7 +38,9 @@ impl Walk<'_> {
             match self.source.text(at) {
                 "group" => attributes.group = self.whole_number()?,
                 "binding" => attributes.binding = self.whole_number()?,
-                "align" | "size" | "location" | "id" | "blend_src" => _ = self.whole_number()?,
+                "size" => attributes.size = self.whole_number()?,
+                "align" => attributes.alignment = self.whole_number()?,
+                "location" | "id" | "blend_src" => _ = self.whole_number()?,
                 "workgroup_size" => self.workgroup_size()?,
                 "must_use" => attributes.must_use = true,
                 "vertex" | "fragment" | "compute" => attributes.is_entry_point = true,

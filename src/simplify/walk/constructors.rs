@@ -23,6 +23,7 @@ impl Walk<'_> {
             Spelled::Shape(shape) => self.inferred(tokens.clone(), Some(shape), &arguments),
             Spelled::Array => self.inferred(tokens.clone(), None, &arguments),
         };
+        self.limit_arrays(tokens.clone(), &ty);
         if !ty.is_constructible() {
             self.error(tokens.clone(), format!("a value of type `{ty}` cannot be made"))
                 .hint("an array needs a length, and atomics, pointers and textures are only declared");
@@ -56,7 +57,9 @@ impl Walk<'_> {
         };
         let made = self.apply(tokens, ty.clone(), &arguments, evaluate, |_| {});
         let has_constant_part = arguments.iter().any(|it| it.value.is_some() || it.looks_constant);
-        Operand { looks_constant: has_constant_part && made.value.is_none(), ..made }
+        let is_vector = |ty: &Type| matches!(ty, Type::Numbers(2.., _));
+        let is_nested = is_vector(&ty) && arguments.iter().any(|argument| is_vector(&argument.ty));
+        Operand { looks_constant: has_constant_part && made.value.is_none(), is_nested, ..made }
     }
 
     /// The type of `vec3(…)`, `mat2x2(…)` or the like, or of `array(…)` if there is no `shape`.

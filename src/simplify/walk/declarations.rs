@@ -1,11 +1,10 @@
 //! Declarations of types, constants, overrides and variables.
 
 use super::operand::{Operand, Phase};
-use super::pointers::Place;
+use super::pointers::{Place, Route};
 use super::{Parsed, Symbol, Unexpected, Walk};
-use crate::limits::WGSL_ARRAY_ELEMENTS;
 use crate::scan::names::Item;
-use crate::simplify::types::{Scalar, Space, Type};
+use crate::simplify::types::{Layout, Scalar, Space, Type};
 use crate::simplify::value::{Number, Value};
 
 impl Walk<'_> {
@@ -54,14 +53,20 @@ impl Walk<'_> {
         self.at += 1;
         let name = self.word()?;
         self.expect("{")?;
+        let mut layouts = Vec::new();
         let members = self.list("}", |walk| {
-            walk.attributes()?;
+            let attributes = walk.attributes()?;
             let member = walk.source.text(walk.word()?);
             walk.expect(":")?;
-            Ok((member.to_owned(), walk.ty()?))
+            let ty = walk.ty()?;
+            layouts.push(attributes.layout(&ty));
+            Ok((member.to_owned(), ty))
         })?;
         if !members.iter().any(|(_, ty)| ty.is_unknown()) {
-            self.symbols.insert(name, Symbol::Type(Type::structure(self.name(name), members)));
+            self.symbols.insert(
+                name,
+                Symbol::Type(Type::structure(self.name(name), members, Layout::of_members(layouts))),
+            );
         }
         Ok(())
     }
@@ -81,7 +86,7 @@ impl Walk<'_> {
         Ok(Operand { ty, ..value })
     }
 
-    /// A `const`. Each use gets its value, so the declaration stays only for naga to check the name.
+    /// A `const`. Each use gets its value, so the declaration is not needed.
     pub(super) fn constant(&mut self) -> Parsed {
         self.at += 1;
         let (name, ty) = self.typed_name()?;
@@ -92,10 +97,21 @@ impl Walk<'_> {
             self.convert(&mut value, &ty);
         }
         if value.value.is_some() {
-            self.replace(name + 1..self.at, &["=0".into()]);
+            self.drop_declaration(name);
         }
         self.symbols.insert(name, Symbol::Value(Operand { constant: Some(name), ..value }));
         Ok(())
+    }
+
+    /// Drops the `const` or `let` of `name` that has just been read. For checks the name stays, as naga knows
+    /// which names are reserved or taken.
+    pub(super) fn drop_declaration(&mut self, name: usize) {
+        if self.is_for_checks {
+            self.replace(name + 1..self.at, &["=0".into()]);
+        } else {
+            let is_in_header = self.source.before(name - 1) == "(";
+            self.replace(name - 1..self.at + usize::from(!is_in_header && self.peek() == ";"), &[]);
+        }
     }
 
     /// A `const_assert`, with its semicolon.
@@ -109,7 +125,7 @@ impl Walk<'_> {
         if claim.numbers().iter().any(|holds| !holds.is_true()) {
             self.error(claim.tokens, "this `const_assert` is false");
         }
-        self.replace(start..self.at, &["const_assert true;".into()]);
+        self.replace(start..self.at, &[if self.is_for_checks { "const_assert true;" } else { "" }.into()]);
         Ok(())
     }
 
@@ -185,7 +201,6 @@ impl Walk<'_> {
             ty = Some(self.initial_value(ty.as_ref(), latest)?.ty);
         }
         let ty = ty.ok_or(Unexpected)?;
-        let is_handle = matches!(ty, Type::Texture(_) | Type::Sampler { .. });
         let symbol = match space {
             _ if is_local && !ty.is_constructible() => {
                 self.error(name..name + 1, format!("a local `var` cannot have the type `{ty}`"))
@@ -193,17 +208,16 @@ impl Walk<'_> {
                 Symbol::Unknown
             }
             Some(space) => {
-                if ty.longest_array() > WGSL_ARRAY_ELEMENTS && !matches!(space, Space::Storage { .. }) {
-                    let message = format!(
-                        "browsers take at most {WGSL_ARRAY_ELEMENTS} elements in an array outside storage"
-                    );
-                    self.error(name..name + 1, message).hint("keep it in a `var<storage>` buffer");
+                if !matches!(space, Space::Storage { .. }) {
+                    self.limit_arrays(name..name + 1, &ty);
                 }
                 if is_local {
-                    self.count_variable(&ty);
+                    self.count_variable(name, &ty);
                 }
-                let place = Some(Place::of_variable(name, space, &ty, format!("&{}", self.name(name))));
-                let reference = (!is_handle).then_some(space);
+                let own = self.name(name);
+                let route = if is_local { Route::Pointer(format!("&{own}")) } else { Route::Global(own) };
+                let place = Some(Place::new(name, space, &ty, route));
+                let reference = (!ty.is_handle()).then_some(space);
                 Symbol::Value(Operand { reference, place, ..Operand::runtime(name..name + 1, ty) })
             }
             None => Symbol::Unknown,

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::builtins::is_function;
-use super::operand::{Operand, any_unknown, are_constant};
-use super::spelling::is_type;
+use super::operand::{Operand, Phase, any_unknown, are_constant};
+use super::pointers::Place;
 use super::{Kind, Parsed, Symbol, Walk};
 use crate::scan::depth::precedence;
 use crate::scan::names::Role;
@@ -48,6 +47,10 @@ impl Walk<'_> {
             let right = right?;
             left = match written {
                 _ if decides && right.ty == Type::BOOL => {
+                    if self.is_for_checks && (right.phase == Phase::Runtime || !right.skipped.is_empty()) {
+                        self.settle(&right);
+                        left.skipped.push(right.tokens.clone());
+                    }
                     Operand { tokens: left.tokens.start..right.tokens.end, constant: None, ..left }
                 }
                 "--" if !self.takes(at, "-", &right) => Operand::unknown(left.tokens.start..right.tokens.end),
@@ -186,7 +189,7 @@ impl Walk<'_> {
 
     fn primary(&mut self) -> Parsed<Operand> {
         let (at, text) = (self.at, self.peek());
-        self.body.terms += 1;
+        self.count_term();
         match self.peek_kind() {
             Some(tokens::Kind::Number) => self.literal(),
             Some(tokens::Kind::Word) if matches!(text, "true" | "false") => {
@@ -225,7 +228,10 @@ impl Walk<'_> {
             return Ok(Operand::unknown(tokens));
         };
         self.require_extension(tokens.clone(), scalar);
-        if number.is_none() {
+        if number.is_none() && scalar.is_float() && text.contains(['x', 'X']) {
+            let message = format!("the type `{scalar}` cannot hold this number exactly");
+            self.out_of_range(tokens.clone(), message, "leave out its suffix, and it is rounded");
+        } else if number.is_none() {
             self.too_large(tokens.clone(), self.source.quote_tokens(tokens.clone()), scalar);
         }
         Ok(Operand::constant(tokens, Type::Numbers(1, scalar), number.map(Value::from)))
@@ -245,10 +251,16 @@ impl Walk<'_> {
     fn named(&mut self, at: usize) -> Operand {
         let (tokens, name) = (at..at + 1, self.source.text(at));
         match self.symbol(at) {
-            Some(Symbol::Value(operand)) if !operand.ty.is_unknown() => return Operand { tokens, ..operand },
+            Some(Symbol::Value(operand)) if !operand.ty.is_unknown() => {
+                let handle = operand.place.as_ref().filter(|_| operand.ty.is_handle()).and_then(Place::name);
+                if let Some(handle) = handle.filter(|handle| *handle != name) {
+                    self.replace(tokens.clone(), &[handle.into()]);
+                }
+                return Operand { tokens, ..operand };
+            }
             Some(Symbol::Value(_) | Symbol::Unknown) => {}
-            None if !is_type(name) && !is_function(name) => self.undeclared(at),
-            _ => {
+            None => self.undeclared(at),
+            Some(Symbol::Type(_) | Symbol::Function(_)) => {
                 self.error(tokens.clone(), format!("`{name}` is not a value"))
                     .hint(format!("call it: `{name}(…)`"));
             }

@@ -1,25 +1,24 @@
-//! Functions, and what they cost once a driver has inlined every call.
+//! Functions.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::attributes::Attributes;
+use super::cost::Cost;
 use super::operand::Operand;
 use super::pointers::Access;
 use super::{Parsed, Piece, Symbol, Walk};
-use crate::limits::{WGSL_INLINED_TERMS, WGSL_VARIABLE_BYTES};
 use crate::scan::names::Item;
-use crate::simplify::types::{Space, Type};
+use crate::simplify::types::Type;
 
 /// What is learnt from reading a function. Variables and parameters are known by the tokens that declare them.
 #[derive(Default)]
 pub struct Body {
     pub name: usize,
     pub result: Option<Type>,
-    /// Its operands and statements, and those of its callees at each call.
-    pub terms: u64,
-    /// The bytes of its arrays and structs, and those of its callees at each call.
-    pub bytes: u64,
+    pub cost: Cost,
+    /// The semicolon of the latest `return`.
+    pub last_return: usize,
     /// What it does to the variables that pointers may reach, and through its own pointer parameters.
     pub accesses: BTreeMap<usize, Access>,
     /// Each texture and sampler that it uses together, if one of them is a parameter.
@@ -51,6 +50,9 @@ impl Walk<'_> {
         let is_foreign = |(_, ty): &(usize, Type)| matches!(ty, Type::Pointer(space, _) if !space.is_own());
         let is_replaced = parameters.iter().any(is_foreign) && !attributes.is_entry_point;
         self.body = Body { name, result: result.clone(), is_replaced, ..Body::default() };
+        if attributes.must_use && result.is_none() {
+            self.error(name..name + 1, "only a function that returns a value can be `@must_use`");
+        }
         let mut opening = self.at;
         self.filtered(|walk| {
             opening = walk.at;
@@ -62,6 +64,7 @@ impl Walk<'_> {
                 self.replace(opening..opening + 1, &[Piece::New(format!("{{{}();", self.naming.uses()))]);
             }
         } else if is_replaced {
+            self.copy_to_check(name, &parameters);
             // The name stays, for naga to check.
             self.replace(item.tokens.clone(), &["fn".into(), Piece::Kept(name..name + 1), "(){}".into()]);
         }
@@ -73,11 +76,16 @@ impl Walk<'_> {
         Ok(())
     }
 
+    pub(super) fn is_in_function(&self) -> bool {
+        self.source.item_around(self.end - 1).is_some_and(|item| self.source.text(item.keyword) == "fn")
+    }
+
     fn parameter(&mut self) -> Parsed<(usize, Type)> {
         self.attributes()?;
         let name = self.word()?;
         self.expect(":")?;
         let ty = self.ty()?;
+        self.limit_arrays(name..name + 1, &ty);
         let place = self.parameter_place(name, &ty, self.name(name));
         self.symbols
             .insert(name, Symbol::Value(Operand { place, ..Operand::runtime(name..name + 1, ty.clone()) }));
@@ -89,58 +97,11 @@ impl Walk<'_> {
         self.statements()?;
         // naga wants a `return` even after a loop that never ends without one. The compiler refuses a
         // function that can reach this one.
-        if let Some(result) = self.body.result.as_ref().filter(|ty| ty.is_constructible()) {
+        let is_wanted = self.is_for_checks || self.body.last_return + 2 != self.at;
+        if let Some(result) = self.body.result.as_ref().filter(|ty| is_wanted && ty.is_constructible()) {
             let closing = self.at - 1..self.at;
             self.replace(closing, &[Piece::New(format!("return {result}();}}"))]);
         }
         Ok(())
-    }
-
-    /// A driver moves an array or a struct one number at a time.
-    pub(super) fn count_copy(&mut self, ty: &Type) {
-        if ty.is_aggregate() {
-            self.body.terms = self.body.terms.saturating_add(ty.bytes() / 16);
-        }
-    }
-
-    /// Scalars, vectors and matrices live in registers, and are counted as terms.
-    pub(super) fn count_variable(&mut self, ty: &Type) {
-        if ty.is_aggregate() {
-            self.body.bytes = self.body.bytes.saturating_add(ty.bytes());
-        }
-        self.count_copy(ty);
-    }
-
-    pub(super) fn count_call(&mut self, callee: &Function) {
-        self.body.terms = self.body.terms.saturating_add(callee.body.terms).min(WGSL_INLINED_TERMS + 1);
-        self.body.bytes = self.body.bytes.saturating_add(callee.body.bytes);
-    }
-
-    /// Holds the entry point that has just been read to the limits.
-    fn check_cost(&mut self) {
-        let (source, at) = (self.source, self.body.name);
-        let name = source.text(at);
-        let reached = source.reach(source.globals.get(name).copied());
-        let private =
-            reached.iter().filter_map(|&item| match self.symbols.get(&source.items[item].name?)? {
-                Symbol::Value(Operand { reference: Some(Space::Private), ty, .. }) => Some(ty.bytes()),
-                _ => None,
-            });
-        let bytes = private.fold(self.body.bytes, u64::saturating_add);
-        if bytes > WGSL_VARIABLE_BYTES {
-            let message = format!(
-                "`{name}` needs {bytes} bytes of private and function variables, and the limit is {WGSL_VARIABLE_BYTES}"
-            );
-            self.error(at..at + 1, message).hint(
-                "each invocation has its own, and a function's count again at each call; \
-                 keep large arrays in a `var<storage>` buffer",
-            );
-        } else if self.body.terms > WGSL_INLINED_TERMS {
-            let message = format!(
-                "`{name}` passes the limit of {WGSL_INLINED_TERMS} terms once every call is written out in place"
-            );
-            self.error(at..at + 1, message)
-                .hint("drivers inline every call; call a large function from one place, in a loop");
-        }
     }
 }

@@ -5,6 +5,7 @@ mod attributes;
 mod builtins;
 mod calls;
 mod constructors;
+mod cost;
 mod declarations;
 mod expressions;
 mod functions;
@@ -14,6 +15,7 @@ mod pointers;
 mod resources;
 mod spelling;
 mod statements;
+mod tables;
 mod textures;
 
 use std::collections::{BTreeSet, HashMap};
@@ -24,6 +26,7 @@ use self::functions::{Body, Function};
 use self::naming::Naming;
 use self::operand::Operand;
 use self::pointers::Copies;
+use self::tables::Tables;
 use super::text::{Edits, Piece, Text};
 use super::types::Type;
 use super::{Binding, Kind, Problem, Simplified, Stage};
@@ -49,6 +52,8 @@ enum Symbol {
 struct Walk<'a> {
     source: &'a Source<'a>,
     stage: Option<Stage<'a>>,
+    /// Whether the new text is only checked, and so keeps code that would never run.
+    is_for_checks: bool,
     /// The next token, and the end of the declaration that it is in.
     at: usize,
     end: usize,
@@ -65,8 +70,7 @@ struct Walk<'a> {
     edits: Edits,
     /// New declarations, which follow the author's.
     added: Text,
-    /// The name in `added` of each constant array or struct, by its declaration and its type.
-    tables: HashMap<(usize, String), String>,
+    tables: Tables,
     /// The declarations of each texture and sampler that are used together.
     samplings: BTreeSet<(usize, usize)>,
     out: Simplified,
@@ -74,10 +78,11 @@ struct Walk<'a> {
     unreported: Option<Problem>,
 }
 
-pub fn run<'a>(source: &'a Source<'a>, stage: Option<Stage<'a>>) -> Simplified {
+pub fn run<'a>(source: &'a Source<'a>, stage: Option<Stage<'a>>, is_for_checks: bool) -> Simplified {
     let mut walk = Walk {
         source,
         stage,
+        is_for_checks,
         at: 0,
         end: 0,
         symbols: HashMap::new(),
@@ -89,7 +94,7 @@ pub fn run<'a>(source: &'a Source<'a>, stage: Option<Stage<'a>>) -> Simplified {
         copies: Copies::new(source),
         edits: Edits::default(),
         added: Text::default(),
-        tables: HashMap::new(),
+        tables: Tables::default(),
         samplings: BTreeSet::new(),
         out: Simplified::default(),
         unreported: None,
@@ -216,6 +221,10 @@ impl<'a> Walk<'a> {
 
     fn error(&mut self, tokens: Range<usize>, message: impl Into<String>) -> &mut Problem {
         self.report(tokens, Kind::Other, message)
+    }
+
+    fn past_limit(&mut self, tokens: Range<usize>, message: String) -> &mut Problem {
+        self.report(tokens, Kind::Limit, message)
     }
 
     /// Reports a constant that is out of range, unless it is never evaluated.

@@ -11,7 +11,7 @@ pub struct Naming {
     /// No word of the shader starts with it.
     prefix: String,
     count: usize,
-    /// The declarations that hide a type which new text may spell. They get the prefix.
+    /// The declarations that hide a type or a texture which new text may name. They get the prefix.
     renamed: HashSet<usize>,
 }
 
@@ -36,7 +36,16 @@ impl Naming {
         let is_private =
             |item: &&Item| item.tokens.start == item.keyword && source.text(item.keyword) != "override";
         let globals = source.items.iter().filter(is_private).filter_map(|item| item.name);
-        let renamed = locals.filter(|&at| is_predeclared(at) || is_struct(at));
+        // After `let a = b;`, where `b` is a texture, new text says `b` for `a`. Nothing may then hide `b`.
+        let copies =
+            (0..source.tokens.len()).filter(|&at| source.before(at) == "=" && source.text(at + 1) == ";");
+        let is_handle =
+            |at: usize| ["texture", "sampler"].iter().any(|word| source.text(at + 2).starts_with(word));
+        let is_copied_handle =
+            |&at: &usize| matches!(source.roles[at], Role::Refers(name) if is_handle(name));
+        let handles: HashSet<_> = copies.filter(is_copied_handle).map(|at| source.text(at)).collect();
+        let hides_handle = |at: usize| handles.contains(source.text(at)) && !is_handle(at);
+        let renamed = locals.filter(|&at| is_predeclared(at) || is_struct(at) || hides_handle(at));
         Self {
             prefix: stem.unwrap_or_default() + "_",
             count: 0,

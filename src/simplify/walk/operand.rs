@@ -36,6 +36,11 @@ pub struct Operand {
     pub swizzle: Option<(Range<usize>, Vec<usize>)>,
     /// Whether naga can trace some of it to a constant, though WGSL leaves it to run time.
     pub looks_constant: bool,
+    /// Whether it is a constant vector that is made of other vectors. naga computes wrongly with those.
+    pub is_nested: bool,
+    /// The conditions in it that need run time and are never evaluated, as after `false &&`. Browsers still
+    /// count them in the analysis of uniformity.
+    pub skipped: Vec<Range<usize>>,
 }
 
 impl Operand {
@@ -50,6 +55,8 @@ impl Operand {
             place: None,
             swizzle: None,
             looks_constant: false,
+            is_nested: false,
+            skipped: Vec::new(),
         }
     }
 
@@ -106,7 +113,7 @@ impl Walk<'_> {
             return Operand::unknown(operand.tokens);
         }
         self.note_access(&operand, Access::READ);
-        self.count_copy(&operand.ty);
+        self.count_copy(&operand);
         Operand::runtime(operand.tokens, operand.ty)
     }
 
@@ -187,29 +194,29 @@ impl Walk<'_> {
 
     /// Writes the value of `operand`, if it has one, in place of its text.
     pub(super) fn settle(&mut self, operand: &Operand) {
-        let Some(value) = operand.value.as_ref().filter(|_| !self.is_skipped) else { return };
-        let written = || {
-            let mut code = String::new();
+        let Some(value) = &operand.value else { return };
+        let is_indexed = self.source.text(operand.tokens.end) == "[";
+        if !is_indexed {
+            self.count_copy(operand);
+        }
+        let is_table =
+            matches!(operand.ty, Type::Array(..)) && !operand.ty.is_abstract() && self.is_in_function();
+        let mut code = String::new();
+        if is_table && (is_indexed || operand.constant.is_some()) {
+            code = self.table(operand, value);
+        } else {
             value.write(&operand.ty, &mut code);
-            code
-        };
-        self.count_copy(&operand.ty);
-        let code = match operand.constant.filter(|_| matches!(operand.ty, Type::Array(..))) {
-            // A table may be long and used often, so it is written once.
-            Some(constant) => {
-                let key = (constant, format!("{} {}", operand.ty, operand.ty.is_abstract()));
-                let name = self.tables.entry(key).or_insert_with(|| {
-                    let name = self.naming.fresh();
-                    let origin = self.source.bytes(constant..constant + 1);
-                    self.added.write(&format!("const {name}={};\n", written()), origin);
-                    name
-                });
-                name.clone()
-            }
-            None => written(),
-        };
+        }
         let code = if code.starts_with('-') { format!("({code})") } else { code };
-        self.replace(operand.tokens.clone(), &[Piece::New(code)]);
+        let mut pieces = vec![Piece::New(code.clone())];
+        if matches!(operand.ty, Type::Numbers(..)) && !operand.skipped.is_empty() {
+            pieces = vec![Piece::New(format!("select({code},{code},false"))];
+            for condition in &operand.skipped {
+                pieces.extend(["|(".into(), Piece::Kept(condition.clone()), ")".into()]);
+            }
+            pieces.push(")".into());
+        }
+        self.replace(operand.tokens.clone(), &pieces);
     }
 
     /// Keeps naga from checking an integer that WGSL leaves to run time, as it would check a constant.
@@ -236,6 +243,7 @@ impl Walk<'_> {
             return Operand::unknown(tokens);
         }
         let phase = operands.iter().map(|operand| operand.phase).max().unwrap_or(Phase::Constant);
+        self.out.is_needed |= phase != Phase::Runtime && operands.iter().any(|operand| operand.is_nested);
         let values: Option<Vec<_>> = operands.iter().map(|operand| operand.value.as_ref()).collect();
         let value = values.and_then(|values| {
             evaluate(&values).or_else(|| {
@@ -246,11 +254,15 @@ impl Walk<'_> {
         if value.is_none() {
             operands.iter().for_each(|operand| self.settle(operand));
         }
-        Operand { phase, value, ..Operand::runtime(tokens, ty) }
+        let skipped = operands.iter().filter(|_| value.is_some()).flat_map(|it| it.skipped.clone()).collect();
+        Operand { phase, value, skipped, ..Operand::runtime(tokens, ty) }
     }
 
     /// Reports `operand` if it is evaluated later than `latest`.
     pub(super) fn require_phase(&mut self, operand: &mut Operand, latest: Phase) {
+        if latest < Phase::Runtime {
+            operand.skipped.clear();
+        }
         if operand.phase > latest {
             self.error(operand.tokens.clone(), "a constant is needed here, and this is not one").hint(
                 "constants are made of numbers, built-in functions and other `const`s; \

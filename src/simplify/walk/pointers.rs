@@ -18,7 +18,7 @@ use super::operand::Operand;
 use super::{Edits, Kind, Piece, Symbol, Walk};
 use crate::limits::WGSL_POINTER_WORK;
 use crate::scan::names::{Role, Source};
-use crate::simplify::types::{Space, Type};
+use crate::simplify::types::{Length, Space, Type};
 
 /// What is done to a variable.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,11 +43,21 @@ pub struct Place {
     space: Space,
     /// The type of the whole.
     whole: Type,
-    /// WGSL for a pointer to the whole. `None` if there is none here.
-    pointer: Option<String>,
+    route: Route,
     pub steps: Vec<Step>,
     pub is_in_vector: bool,
     pub is_assignable: bool,
+}
+
+/// How new text reaches the whole of a variable.
+#[derive(Clone)]
+pub enum Route {
+    /// By this name at module scope, from any function.
+    Global(String),
+    /// Through this pointer, or this name of a texture or sampler, from the present function.
+    Pointer(String),
+    /// Not at all, since the indices on the way could not be saved.
+    Lost,
 }
 
 #[derive(Clone)]
@@ -61,9 +71,21 @@ pub enum Step {
 }
 
 impl Place {
-    pub fn of_variable(root: usize, space: Space, whole: &Type, pointer: String) -> Self {
-        let (whole, pointer) = (whole.clone(), Some(pointer));
-        Self { root, space, whole, pointer, steps: Vec::new(), is_in_vector: false, is_assignable: true }
+    pub fn new(root: usize, space: Space, whole: &Type, route: Route) -> Self {
+        let whole = whole.clone();
+        Self { root, space, whole, route, steps: Vec::new(), is_in_vector: false, is_assignable: true }
+    }
+
+    /// The name by which the present function reaches a texture or a sampler.
+    pub fn name(&self) -> Option<&str> {
+        match &self.route {
+            Route::Global(name) | Route::Pointer(name) => Some(name),
+            Route::Lost => None,
+        }
+    }
+
+    fn pointer_type(&self) -> Type {
+        Type::Pointer(self.space, self.whole.clone().into())
     }
 
     fn naga_can_pass(&self) -> bool {
@@ -110,7 +132,7 @@ impl Walk<'_> {
         let was_within = self.copies.work <= WGSL_POINTER_WORK;
         self.copies.work = self.copies.work.saturating_add(work);
         if was_within && self.copies.work > WGSL_POINTER_WORK {
-            self.error(
+            self.past_limit(
                 tokens,
                 format!("following this shader's pointers passes the limit of {WGSL_POINTER_WORK} steps"),
             )
@@ -131,7 +153,7 @@ impl Walk<'_> {
                 .filter(|place| matches!(argument.ty, Type::Pointer(..)) && !place.naga_can_pass())
         };
         let places: Vec<_> = call.arguments.iter().map(place).collect();
-        if places.iter().any(Option::is_some) && !self.body.is_replaced && !self.is_skipped {
+        if places.iter().any(Option::is_some) && !self.body.is_replaced {
             self.call_copy(callee, call, places);
         }
     }
@@ -160,24 +182,45 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether a function can name the variable of `place` itself, and need not be given it.
-    fn is_global(&self, place: &Place) -> bool {
-        self.source.roles[place.root] == Role::Global
+    /// Asks for a copy of a function that naga cannot have as it is, with stand-ins for what it points to. So
+    /// naga checks its body even if nothing calls it.
+    pub(super) fn copy_to_check(&mut self, callee: usize, parameters: &[(usize, Type)]) {
+        let is_open = |ty: &Type| matches!(ty, Type::Pointer(_, it) if matches!(**it, Type::Array(_, Length::Override(_))));
+        if !self.is_for_checks || parameters.iter().any(|(_, ty)| ty.is_unknown() || is_open(ty)) {
+            return;
+        }
+        let places = parameters.iter().map(|(at, ty)| {
+            let Type::Pointer(space, target) = ty else { return None };
+            let keyword = match space {
+                Space::Function | Space::Private => return None,
+                Space::Workgroup => "var<workgroup>",
+                Space::Uniform | Space::Storage { .. } => "@group(0)@binding(0)var<storage,read_write>",
+            };
+            let name = self.naming.fresh();
+            self.added.write(&format!("{keyword} {name}:{target};"), self.source.tokens[*at].range());
+            Some(Place::new(*at, *space, target, Route::Global(name)))
+        });
+        let places = places.collect();
+        self.copies.pending.push((callee, self.naming.fresh(), places));
     }
 
     fn call_copy(&mut self, callee: &Function, call: &Call, places: Vec<Option<Place>>) {
+        self.out.is_needed = true;
         let mut arguments = Vec::new();
         for (argument, place) in call.arguments.iter().zip(&places) {
             let Some(place) = place else {
                 arguments.extend([Piece::Kept(argument.tokens.clone()), ",".into()]);
                 continue;
             };
-            let Some(pointer) = &place.pointer else {
-                let message = "the native compiler cannot pass on a pointer that the header of a `for` declares, \
-                               though browsers can";
-                return self.error(argument.tokens.clone(), message).hint("declare it before the loop");
-            };
-            arguments.extend((!self.is_global(place)).then(|| Piece::New(format!("{pointer},"))));
+            match &place.route {
+                Route::Global(_) => {}
+                Route::Pointer(pointer) => arguments.push(Piece::New(format!("{pointer},"))),
+                Route::Lost => {
+                    let message = "the native compiler lacks passing on a pointer that the header of a `for` \
+                                   declares, though browsers accept it";
+                    return self.error(argument.tokens.clone(), message).hint("declare it before the loop");
+                }
+            }
             for step in &place.steps {
                 match step {
                     Step::Member(_) => {}
@@ -190,8 +233,10 @@ impl Walk<'_> {
         }
         let route = |place: &Option<Place>| {
             let Some(place) = place else { return String::new() };
-            let start =
-                if self.is_global(place) { self.name(place.root) } else { place.pointer_type().to_string() };
+            let start = match &place.route {
+                Route::Global(name) => name.clone(),
+                _ => place.pointer_type().to_string(),
+            };
             start + &self.path(place.steps.iter().map(|step| (step, "")))
         };
         let key = (callee.body.name, places.iter().map(route).collect());
@@ -219,14 +264,12 @@ impl Walk<'_> {
         let is_pointer = self.copies.is_needed && matches!(value.ty, Type::Pointer(..));
         let Some(place) = value.place.as_mut().filter(|_| is_pointer) else { return };
         if is_in_header {
-            place.pointer = None;
+            place.route = Route::Lost;
             return;
         }
         let mut pieces = Vec::new();
         // The variable's name may be hidden later.
-        if let Some(pointer) =
-            place.pointer.as_mut().filter(|_| self.source.roles[place.root] != Role::Global)
-        {
+        if let Route::Pointer(pointer) = &mut place.route {
             let name = self.naming.fresh();
             pieces.push(Piece::New(format!("let {name}={pointer};")));
             *pointer = name;
@@ -234,9 +277,6 @@ impl Walk<'_> {
         let (mut statement, mut rest) = (Vec::new(), start);
         for step in &mut place.steps {
             let Step::Index(index) = step.clone() else { continue };
-            if index.start < start {
-                continue;
-            }
             let name = self.naming.fresh();
             pieces.extend([
                 Piece::New(format!("let {name}=u32(")),
@@ -291,12 +331,14 @@ impl Walk<'_> {
                     (value, place)
                 }
                 Some(mut place) => {
-                    let mut whole = self.name(place.root);
-                    if !self.is_global(&place) {
-                        let pointer = parameter(self, &place.pointer_type());
-                        (whole, place.root, place.pointer) =
-                            (format!("(*{pointer})"), declaration, Some(pointer));
-                    }
+                    let whole = match &place.route {
+                        Route::Global(name) => name.clone(),
+                        _ => {
+                            let pointer = parameter(self, &place.pointer_type());
+                            (place.root, place.route) = (declaration, Route::Pointer(pointer.clone()));
+                            format!("(*{pointer})")
+                        }
+                    };
                     for step in place.steps.iter_mut().filter(|step| !matches!(step, Step::Member(_))) {
                         *step = Step::Saved(parameter(self, &"u32"));
                     }
@@ -309,7 +351,9 @@ impl Walk<'_> {
                     (value, Some(place))
                 }
             };
-            names += &format!("let {}={value};", self.name(declaration));
+            if !ty.is_handle() {
+                names += &format!("let {}={value};", self.name(declaration));
+            }
             let operand = Operand { place, ..Operand::runtime(declaration..declaration + 1, ty.clone()) };
             self.symbols.insert(declaration, Symbol::Value(operand));
         }
@@ -319,15 +363,9 @@ impl Walk<'_> {
     /// What the parameter that the token `at` declares stands for, if it is a pointer, a texture or a sampler.
     pub(super) fn parameter_place(&self, at: usize, ty: &Type, name: String) -> Option<Place> {
         match ty {
-            Type::Pointer(space, target) => Some(Place::of_variable(at, *space, target, name)),
-            Type::Texture(_) | Type::Sampler { .. } => Some(Place::of_variable(at, Space::Private, ty, name)),
+            Type::Pointer(space, target) => Some(Place::new(at, *space, target, Route::Pointer(name))),
+            _ if ty.is_handle() => Some(Place::new(at, Space::Private, ty, Route::Pointer(name))),
             _ => None,
         }
-    }
-}
-
-impl Place {
-    fn pointer_type(&self) -> Type {
-        Type::Pointer(self.space, self.whole.clone().into())
     }
 }

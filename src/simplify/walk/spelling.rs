@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::operand::Phase;
-use super::{Kind, Parsed, Symbol, Unexpected, Walk};
+use super::{Parsed, Symbol, Unexpected, Walk};
+use crate::limits::WGSL_ARRAY_ELEMENTS;
 use crate::simplify::types::{Dimension, Length, Numeric, Scalar, Space, Texels, Texture, Type};
 
 /// A type as it is written before the arguments of a constructor, where the arguments may decide a part of it.
@@ -164,7 +165,12 @@ impl Walk<'_> {
             length = match count.numbers().first().map(|number| number.integer()) {
                 _ if count.ty.is_unknown() => None,
                 Some(count @ 1..) => Some(Length::Fixed(count as u32)),
-                None if count.phase == Phase::Override => Some(Length::Override),
+                None if count.phase == Phase::Override => {
+                    // Lengths are the same only if each is the bare name of one override.
+                    let at = count.tokens.start;
+                    let named = self.source.item_named_by(at).filter(|_| count.tokens.len() == 1);
+                    Some(Length::Override(named.map_or(at, |item| self.source.items[item].keyword)))
+                }
                 _ => {
                     self.error(count.tokens, "the length of an array must be at least 1");
                     None
@@ -224,10 +230,19 @@ impl Walk<'_> {
         Ok(Some(space))
     }
 
+    /// Reports an array that is too long for a value, or for a variable outside storage.
+    pub(super) fn limit_arrays(&mut self, tokens: Range<usize>, ty: &Type) {
+        if ty.longest_array() > WGSL_ARRAY_ELEMENTS {
+            let message =
+                format!("browsers take at most {WGSL_ARRAY_ELEMENTS} elements in an array outside storage");
+            self.past_limit(tokens, message).hint("keep it in a `var<storage>` buffer");
+        }
+    }
+
     /// Reports a use of `f16` in a shader that does not enable it.
     pub(super) fn require_extension(&mut self, tokens: Range<usize>, scalar: Scalar) {
         if scalar == Scalar::F16 && !self.has_f16 {
-            self.report(tokens, Kind::Other, "this needs the extension `f16`")
+            self.error(tokens, "this needs the extension `f16`")
                 .hint("put `enable f16;` at the top of the shader");
         }
     }

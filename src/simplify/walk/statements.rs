@@ -5,6 +5,7 @@ use super::pointers::Access;
 use super::{Kind, Parsed, Piece, Symbol, Walk};
 use crate::scan::tokens;
 use crate::simplify::types::{Scalar, Type};
+use crate::simplify::value::Value;
 
 impl Walk<'_> {
     /// Reads statements up to and with a closing brace.
@@ -41,7 +42,7 @@ impl Walk<'_> {
     }
 
     fn statement(&mut self) -> Parsed {
-        self.body.terms += 1;
+        self.count_term();
         match self.peek() {
             "@" => {
                 return self
@@ -150,6 +151,7 @@ impl Walk<'_> {
         let (keyword, name) = (self.at, self.source.text(self.body.name));
         self.at += 1;
         let value = if self.peek() == ";" { None } else { Some(self.value()?) };
+        self.body.last_return = self.at;
         match (value, self.body.result.clone()) {
             (Some(mut value), Some(ty)) => self.settle_as(&mut value, &ty),
             (Some(value), None) if !value.ty.is_unknown() => self
@@ -175,6 +177,10 @@ impl Walk<'_> {
                 self.expect("=")?;
                 let mut value = self.initial_value(ty.as_ref(), Phase::Runtime)?;
                 self.name_pointer(start, &mut value, is_in_header);
+                if value.ty.is_handle() {
+                    self.out.is_needed = true;
+                    self.drop_declaration(name);
+                }
                 let looks_constant = value.looks_constant || value.value.is_some();
                 let named = Operand {
                     place: value.place,
@@ -187,7 +193,14 @@ impl Walk<'_> {
             "_" => {
                 self.at += 1;
                 self.expect("=")?;
-                self.initial_value(None, Phase::Runtime).map(drop)
+                let mut dropped = self.value()?;
+                // A constant that is dropped never takes a concrete type, and so need not fit one.
+                if dropped.ty.is_abstract() && dropped.value.is_some() {
+                    dropped.value = Some(Value::zero(&dropped.ty));
+                    self.make_concrete(&mut dropped);
+                }
+                self.settle(&Operand { constant: None, ..dropped });
+                Ok(())
             }
             _ if self.peek_kind() == Some(tokens::Kind::Word) && self.is_call() => self.call_statement(),
             "*" | "&" | "(" => self.assignment(is_in_header),
@@ -219,11 +232,13 @@ impl Walk<'_> {
                     self.mismatch(&written, &target.ty);
                 }
             }
-            _ if matches!(target.ty, Type::Numbers(1, Scalar::I32 | Scalar::U32)) => {}
+            _ if matches!(target.ty, Type::Numbers(1, Scalar::I32 | Scalar::U32))
+                && target.swizzle.is_none() => {}
             _ => {
                 let quoted = self.source.quote_tokens(target.tokens.clone());
                 self.error(target.tokens.clone(), "`++` and `--` work only on integer variables")
                     .hint(format!("write `{quoted} {}= 1`", &written[..1]));
+                return Ok(());
             }
         }
         if target.swizzle.is_some() {
@@ -245,6 +260,9 @@ impl Walk<'_> {
                 .error(tokens, format!("a value of type `{}` cannot be assigned", target.ty))
                 .hint("write to an atomic with `atomicStore(&name, value)`, and to an array one element at a time"),
             (Some(_), Some(_)) => return true,
+            (Some(_), None) => self
+                .error(tokens, "the native compiler lacks assignment to an element of a swizzle, though browsers accept it")
+                .hint("index the vector itself"),
             _ => _ = self.report(tokens, Kind::Immutable, "this is not something that can be assigned to"),
         }
         false
@@ -265,10 +283,7 @@ impl Walk<'_> {
         }
         let (pointer, new) = (self.naming.fresh(), self.naming.fresh());
         let letters: String = lanes.iter().map(|&lane| &"xyzw"[lane..=lane]).collect();
-        let (operator, value) = match self.source.text(at) {
-            written @ ("++" | "--") => (&written[..1], Piece::from("1")),
-            written => (&written[..written.len() - 1], Piece::Kept(at + 1..self.at)),
-        };
+        let operator = self.source.text(at).trim_end_matches('=');
         let old =
             if operator.is_empty() { String::new() } else { format!("(*{pointer}).{letters}{operator}") };
         let stores = letters.chars().enumerate().map(|(index, letter)| match lanes.len() {
@@ -279,7 +294,7 @@ impl Walk<'_> {
             Piece::New(format!("{{let {pointer}=&(")),
             Piece::Kept(vector),
             Piece::New(format!(");let {new}={old}(")),
-            value,
+            Piece::Kept(at + 1..self.at),
             Piece::New(format!(");{}}}", stores.collect::<String>())),
         ];
         self.replace(target.tokens.start..self.at, &pieces);

@@ -190,9 +190,9 @@ impl Walk<'_> {
             Parameter::Component => (integers(1), Some(("a component", 0, 3))),
             Parameter::Offset(size) => (Type::Numbers(size, Scalar::I32), Some(("an offset", -8, 7))),
         };
+        self.require_phase(argument, if bounds.is_some() { Phase::Constant } else { Phase::Runtime });
         self.settle_as(argument, &wanted);
         let Some((what, low, high)) = bounds else { return };
-        self.require_phase(argument, Phase::Constant);
         if let Some(found) =
             argument.numbers().iter().map(|it| it.integer()).find(|it| !(low..=high).contains(it))
         {

@@ -4,6 +4,7 @@
 
 mod flow;
 mod grammar;
+mod members;
 mod uniformity;
 mod variables;
 
@@ -23,6 +24,7 @@ pub fn check_module(
     info: &ModuleInfo,
 ) -> Vec<Diagnostic> {
     let mut found = Vec::new();
+    members::check(source, ir, &mut found);
     variables::check(source, ir, &mut found);
     for (function, _) in functions(ir, info) {
         flow::check(source, &simplified.text, function, &mut found);

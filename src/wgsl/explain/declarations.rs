@@ -14,12 +14,11 @@ use crate::scan::names::{Role, Source};
 pub fn variable(
     source: &Source,
     ir: &naga::Module,
+    at: Span,
     variable: &GlobalVariable,
     error: &GlobalVariableError,
 ) -> Option<Diagnostic> {
-    let name = variable.name.as_deref()?;
-    let at = source.name_span(name);
-
+    let name = source.quote(at);
     let (message, hint) = match *error {
         GlobalVariableError::InvalidType(AddressSpace::Handle) => (
             format!("`{name}` needs an address space"),
@@ -227,7 +226,7 @@ fn forbidden_operation(source: &Source, entry: &EntryPoint) -> Option<Diagnostic
     })
 }
 
-fn builtin_type(builtin: BuiltIn) -> &'static str {
+pub fn builtin_type(builtin: BuiltIn) -> &'static str {
     match builtin {
         BuiltIn::Position { .. } => "vec4f",
         BuiltIn::FragDepth => "f32",

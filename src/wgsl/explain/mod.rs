@@ -10,9 +10,11 @@ mod validation;
 
 use std::ops::Range;
 
+pub use self::declarations::builtin_type;
 pub use self::names::{ATTRIBUTES, BUILTIN_VALUES, RESULT_MEMBERS, predeclared};
 pub use self::parse::parse_errors;
 pub use self::problems::problems;
+pub use self::types::spelled;
 pub use self::validation::validation_error;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::scan::depth::{Limit, TooDeep};
@@ -43,7 +45,7 @@ fn statement_around(source: &Source, at: usize) -> Range<usize> {
 
 /// A sentence of naga's, without its capital letter, its IR handles and its debug output.
 fn reword(message: &str) -> String {
-    let message = types::spelled(message).replace(['"', '\''], "`").replace("an image", "a texture");
+    let message = spelled(message).replace(['"', '\''], "`").replace("an image", "a texture");
     let message =
         message.replace("can`t", "cannot").replace("n`t", "n't").replace("const-expression", "constant");
     let message = message.split(" {").next().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::names;
 use super::types::{conversion, named, shape};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::scan::names::{Role, Source};
 use crate::simplify::{Kind, Problem};
 
@@ -35,6 +35,7 @@ fn explain(source: &Source, problem: &Problem) -> Diagnostic {
         Kind::Operands(sides) => operands(source, plain, sides),
         Kind::Immutable => immutable(source, span, at).unwrap_or(plain),
         Kind::Call(declaration) => plain.label(declaration.clone().into(), "declared here"),
+        Kind::Limit => plain.code(ErrorCode::Limit),
         Kind::Syntax | Kind::Tolerable | Kind::Other => plain,
     }
 }

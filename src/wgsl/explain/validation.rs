@@ -34,7 +34,8 @@ pub fn validation_error(
             (Some(name), explained)
         }
         ValidationError::GlobalVariable { handle, name, source: error } => {
-            (Some(name), declarations::variable(source, ir, &ir.global_variables[*handle], error))
+            let at = source.item(name).map_or(innermost, |_| source.name_span(name));
+            (Some(name), declarations::variable(source, ir, at, &ir.global_variables[*handle], error))
         }
         ValidationError::Type { handle, name, source: error } => {
             (Some(name), declarations::ty(source, ir, *handle, error))

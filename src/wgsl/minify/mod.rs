@@ -12,7 +12,8 @@ use miniz_oxide::deflate::compress_to_vec;
 
 use self::print::{Expand, Style};
 use self::rename::Globals;
-use super::analyze;
+use super::check;
+use super::portable::is_portable;
 use crate::diagnostic::Diagnostic;
 use crate::limits::WGSL_OPTIMISED_BYTES;
 use crate::scan::names::Source;
@@ -21,13 +22,15 @@ use crate::{simplify, workers};
 /// The WGSL that deflate is primed with.
 const DICTIONARY: &str = include_str!("../../../format-spec/dictionary.wgsl");
 
-/// What the rest of the program refers to.
+/// What must stay as it is.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keep<'a> {
     /// The entry points that pipelines use. They may be renamed; the others are removed.
     pub entry_points: &'a [&'a str],
     /// The overrides, and the variables and members of settable uniforms, that keep their names.
     pub names: &'a [&'a str],
+    /// Whether the code stays as it is but for names and white space, and is not optimised.
+    pub statements: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +43,7 @@ pub struct Minified {
 
 /// Minifies `code`, or says why it must be kept as it is.
 pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
-    let original = analyze(code).map_err(first_message)?;
+    let original = check(code).map_err(first_message)?;
     let whole = [code, &original.supplied].concat();
     let source = Source::new(&whole);
     let named = keep.entry_points.iter().copied().chain(equivalence::exposed_names(&original, keep));
@@ -51,7 +54,7 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     let pruned: String = reached.map(|span| &whole[span.range()]).collect();
 
     let is_large = pruned.len() > WGSL_OPTIMISED_BYTES;
-    let inlining = if is_large { &[][..] } else { &[true, false] };
+    let inlining = if is_large || keep.statements { &[][..] } else { &[true, false] };
     // nagami reads WGSL with naga, and would bake in its faults.
     let simplified = simplify::module(&Source::new(&pruned)).text;
     let mut texts: Vec<_> =
@@ -77,7 +80,10 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
 
     let mut reason = String::new();
     for candidate in candidates {
-        let again = analyze(&candidate.code).map_err(first_message);
+        let again = check(&candidate.code).map_err(first_message).and_then(|again| {
+            let is_worse = !is_portable(&again) && is_portable(&original);
+            if is_worse { Err("some browsers could not take it minified".into()) } else { Ok(again) }
+        });
         match again.and_then(|again| equivalence::check(&original, &again, &candidate.entry_points, keep)) {
             Ok(()) => return Ok(candidate),
             Err(error) => reason = error,

@@ -7,6 +7,7 @@ use super::rename::{Globals, Names};
 use super::{Keep, Minified};
 use crate::scan::names::{Item, Role, Source};
 use crate::scan::tokens::{Kind, Token};
+use crate::wgsl::zeros::blank_loop_variables;
 
 /// The most tokens that a name is replaced by.
 const LONGEST_EXPANSION: usize = 16;
@@ -44,6 +45,7 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
         .collect();
     let mut names = Names::new(source, &items, keep, style.globals);
     let mut minified = Minified { code: String::new(), entry_points: Vec::new() };
+    let zeros = stated_zeros(source);
     // The last token written, as its class and its start in the code.
     let mut last = (Kind::Open, 0);
     for item in items {
@@ -53,11 +55,10 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
             minified.entry_points.push((source.text(name).into(), names.text(name).into()));
         }
         let code = &mut minified.code;
-        let blanks = blank_loop_variables(source, &tokens);
         for (index, &at) in tokens.iter().enumerate() {
             let kind = source.tokens[at].kind;
             if is_zero_vector(source, &tokens[..=index]) {
-                // nagami writes `vec3f()` where naga would translate it wrongly.
+                // nagami writes `vec3f()` where Firefox, which uses naga, would translate it wrongly.
                 code.push('0');
             }
             if source.text(at) == ","
@@ -65,7 +66,7 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
             {
                 continue;
             }
-            let text = match (kind, blanks.get(&index)) {
+            let text = match (kind, zeros.get(&at)) {
                 (_, Some(text)) => text,
                 (Kind::Number, None) => short_number(source.text(at)),
                 _ => names.text(at),
@@ -108,19 +109,10 @@ fn expanded(source: &Source, expansions: &HashMap<usize, Vec<usize>>, tokens: Ra
     out
 }
 
-/// Replacements, by position in `tokens`, that turn each `var a:T;` from the first loop on into
-/// `var a=T();`. nagami drops an initial value of zero, and Chromium 156 then keeps the value from the
-/// loop's previous turn.
-fn blank_loop_variables(source: &Source, tokens: &[usize]) -> HashMap<usize, &'static str> {
-    let text = |index: usize| tokens.get(index).map_or("", |at| source.text(*at));
-    let looped = (0..tokens.len()).skip_while(|index| !matches!(text(*index), "for" | "while" | "loop"));
-    let colons =
-        looped.filter(|index| text(*index) == "var" && text(index + 2) == ":").map(|index| index + 2);
-    let blanks = colons.filter_map(|colon| {
-        let end = (colon..tokens.len()).find(|index| matches!(text(*index), ";" | "="))?;
-        (text(end) == ";").then_some([(colon, "="), (end, "();")])
-    });
-    blanks.flatten().collect()
+/// Replacements, by token, that turn each `var a:T;` in a loop into `var a=T();`. nagami drops an initial value
+/// of zero, which browsers need.
+fn stated_zeros(source: &Source) -> HashMap<usize, &'static str> {
+    blank_loop_variables(source).into_iter().flat_map(|ty| [(ty.start - 1, "="), (ty.end, "();")]).collect()
 }
 
 /// Whether `tokens` end in a call such as `vec3f()`.

@@ -1,45 +1,10 @@
-//! Runs `cases.txt`: small shaders, each with Chromium's verdict and with what we say about it.
-//!
-//! A case is one line: `accepts` or `refuses`; `fragment`, `compute` or `module`; and the code. The
-//! first two kinds go into the body of the `.wgsl` file of that name, with whatever precedes ` ## `
-//! put at its top. Our diagnostics follow, indented. `BLESS=1` writes them again.
+//! Holds the compiler to the verdicts and the diagnostics in `cases.txt`. `BLESS=1` writes the diagnostics again.
 
 use std::fmt::Write as _;
 
+use super::corpus::{CASES, all};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::wgsl::analyze;
-
-const CASES: &str = include_str!("cases.txt");
-
-pub struct Case {
-    line: &'static str,
-    pub is_valid: bool,
-    kind: &'static str,
-    code: &'static str,
-}
-
-pub fn all() -> Vec<Case> {
-    let lines = CASES.lines().filter(|line| !line.is_empty() && !line.starts_with(' '));
-    let cases = lines.map(|line| {
-        let (verdict, rest) = line.split_once(' ').unwrap();
-        let (kind, code) = rest.split_once(": ").unwrap();
-        assert!(matches!(verdict, "accepts" | "refuses"), "{line}");
-        Case { line, is_valid: verdict == "accepts", kind, code }
-    });
-    cases.collect()
-}
-
-impl Case {
-    pub fn shader(&self) -> String {
-        let frame = match self.kind {
-            "fragment" => include_str!("fragment.wgsl"),
-            "compute" => include_str!("compute.wgsl"),
-            _ => return self.code.into(),
-        };
-        let (top, body) = self.code.split_once(" ## ").unwrap_or(("", self.code));
-        format!("{top}\n{}", frame.replace("// body", body))
-    }
-}
 
 fn report(out: &mut String, code: &str, diagnostic: &Diagnostic) {
     let place = |span: Span| {

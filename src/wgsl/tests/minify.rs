@@ -1,6 +1,6 @@
 //! What `minify` keeps and what it drops.
 
-use super::cases;
+use super::corpus;
 use crate::limits::WGSL_OPTIMISED_BYTES;
 use crate::wgsl::{Keep, Resource, analyze, minify};
 
@@ -20,7 +20,8 @@ override never_read: u32 = 4;
 
 #[test]
 fn the_interface_stays_and_the_rest_goes() {
-    let keep = Keep { entry_points: &["wanted"], names: &["brightness", "gain", "never_read"] };
+    let keep =
+        Keep { entry_points: &["wanted"], names: &["brightness", "gain", "never_read"], ..Keep::default() };
     let minified = minify(SHADER, &keep).unwrap();
     for gone in ["777", "padding", "pixel", "comment", "TAU", "wanted"] {
         assert!(!minified.code.contains(gone), "{gone} is in {}", minified.code);
@@ -43,7 +44,7 @@ fn a_long_shader_is_renamed_without_reserved_words() {
     let lets: String = (0..count).map(|n| format!("let {name}{} = {name}{n};", n + 1)).collect();
     let code = format!("@fragment fn fs(@location(0) {name}0: f32) {{ {lets} }}");
     assert!(code.len() > WGSL_OPTIMISED_BYTES);
-    let minified = minify(&code, &Keep { entry_points: &["fs"], names: &[] }).unwrap();
+    let minified = minify(&code, &Keep { entry_points: &["fs"], names: &[], ..Keep::default() }).unwrap();
     assert_eq!(minified.code.matches("let ").count(), count);
     assert!(minified.code.len() < 12 * count);
 }
@@ -51,23 +52,24 @@ fn a_long_shader_is_renamed_without_reserved_words() {
 #[test]
 fn a_zero_vector_keeps_its_zero() {
     let code = "@fragment fn fs() -> @location(0) vec4f { return vec4f(0.0, 0.0, 0.0, 1.0); }";
-    let minified = minify(code, &Keep { entry_points: &["fs"], names: &[] }).unwrap();
+    let minified = minify(code, &Keep { entry_points: &["fs"], names: &[], ..Keep::default() }).unwrap();
     assert!(!minified.code.contains("f()"), "{}", minified.code);
 }
 
 #[test]
 fn every_valid_case_minifies() {
-    for code in cases::all().iter().filter(|case| case.is_valid).map(cases::Case::shader) {
+    for code in corpus::all().iter().filter(|case| case.is_valid).map(corpus::Case::shader) {
         let Ok(module) = analyze(&code) else { continue };
         let entry_points: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();
-        let minified = minify(&code, &Keep { entry_points: &entry_points, names: &[] });
+        let minified = minify(&code, &Keep { entry_points: &entry_points, names: &[], ..Keep::default() });
         assert!(minified.as_ref().is_ok_and(|it| it.code.len() < code.len()), "{code}: {minified:?}");
     }
 }
 
 #[test]
 fn a_missing_entry_point_is_a_reason_to_keep_the_source() {
-    let reason = minify(SHADER, &Keep { entry_points: &["absent"], names: &[] }).unwrap_err();
+    let reason =
+        minify(SHADER, &Keep { entry_points: &["absent"], names: &[], ..Keep::default() }).unwrap_err();
     assert_eq!(reason, "minifying would lose the entry point `absent`");
 }
 
@@ -82,7 +84,7 @@ fn a_variable_in_a_loop_keeps_its_initial_value() {
         }
         return vec4f(all);
     }";
-    let minified = minify(code, &Keep { entry_points: &["fs"], names: &[] }).unwrap().code;
+    let minified = minify(code, &Keep { entry_points: &["fs"], names: &[], ..Keep::default() }).unwrap().code;
     let mut declarations = minified.split_once("for(").unwrap().1.split("var ").skip(1);
     assert!(declarations.all(|rest| rest.split(';').next().unwrap().contains('=')), "{minified}");
 }

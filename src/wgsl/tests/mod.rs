@@ -1,6 +1,7 @@
 //! Tests of the whole module, through its public functions.
 
 mod cases;
+mod corpus;
 mod minify;
 mod reflect;
 
@@ -29,7 +30,7 @@ proptest! {
         case: Index,
         edits in prop::collection::vec(any::<(Index, Index)>(), 1..4),
     ) {
-        let shader = case.get(&cases::all()).shader();
+        let shader = case.get(&corpus::all()).shader();
         let mut tokens = texts(&shader);
         let spares = [&tokens[..], &["", "", "", "é", "\u{a0}", "/*", "PI", "{", "}", "<"]].concat();
         for (at, spare) in edits {

@@ -165,9 +165,11 @@ impl StorageSize {
     pub fn of(variable: &Variable) -> Self {
         match variable.resource {
             wgsl::Resource::Buffer { tail: Some(Tail { offset, stride }), .. } => {
-                Self { bytes: offset, per_pixel: stride }
+                Self { bytes: offset.next_multiple_of(4), per_pixel: stride.next_multiple_of(4) }
             }
-            wgsl::Resource::Buffer { min_size, .. } => Self { bytes: min_size, per_pixel: 0 },
+            wgsl::Resource::Buffer { min_size, .. } => {
+                Self { bytes: min_size.next_multiple_of(4), per_pixel: 0 }
+            }
             _ => Self { bytes: 0, per_pixel: 0 },
         }
     }

@@ -354,8 +354,8 @@ impl Walk<'_> {
             self.out.graph.depend(top, flow);
             tops.iter()
                 .for_each(|&(variable, top)| self.out.graph.depend(top, self.out.graph.value(variable)));
-        } else if self.source.text(self.source.token_at(at.start)) != "loop" {
-            // Chrome takes a `for` or a `while` to repeat even if its body always leaves.
+        } else if self.source.text(self.source.token_at(at.start)) == "while" {
+            // Chrome takes a `while` to repeat even if its body always leaves.
             self.out.graph.depend(top, flow);
         }
         self.breaks.pop().into_iter().for_each(|end| self.out.graph.resume(end));
