@@ -70,5 +70,6 @@ bench:
 
 SECONDS ?= 600
 fuzz:
-	@$(SETUP) compiler fuzzer
+	@$(SETUP) compiler fuzzer tests
 	sh scripts/fuzz.sh $(SECONDS)
+	PARITY_SECONDS=$(SECONDS) cargo test --locked --test suite -- parity::generated --nocapture
