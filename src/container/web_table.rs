@@ -8,9 +8,9 @@ use std::collections::{HashMap, HashSet};
 use super::deflate::DICTIONARY;
 use super::{VERSION, wire};
 use crate::limits;
+use crate::program::Forms;
 use crate::program::inputs::INPUTS;
 use crate::program::schema::{ChoiceType, Field, Schema, Type, Value};
-use crate::program::{Forms, Kind};
 
 /// The one form that the player only steps over, since its device has the best limits of the adapter. Its fields'
 /// long names would be a sixtieth of the player, so it is given none, and its type is `unknown`.
@@ -21,11 +21,6 @@ fn camel_case(name: &str) -> String {
     let mut words = name.split('_');
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
-}
-
-/// Which field of [`Forms`] lists a kind.
-fn list_position(kind: Kind) -> usize {
-    Forms::TYPE.fields().iter().position(|field| field.name == kind.list()).expect("each kind has a list")
 }
 
 /// Whether a choice decodes to a bare word, as WebGPU's enums do.
@@ -60,13 +55,12 @@ impl Named {
     fn reader(&self, ty: Type) -> String {
         match ty {
             Type::Bool => "bool".into(),
-            Type::U32 | Type::Flags(_) => "u32".into(),
+            Type::U32 | Type::Flags(_) | Type::Id(_) => "u32".into(),
             Type::I32 => "i32".into(),
             Type::F32 => "f32".into(),
             Type::F64 => "f64".into(),
             Type::Text => "text".into(),
             Type::Bytes => "bytes".into(),
-            Type::Id(kind) => format!("id({} /* {} */)", list_position(kind), camel_case(kind.list())),
             Type::Optional(inner) => self.reader(*inner),
             Type::List(item) => format!("list({})", self.reader(*item)),
             Type::Array(item, length) => format!("list({}, {length})", self.reader(*item)),
@@ -128,7 +122,7 @@ fn named_types() -> Named {
 fn table() -> String {
     let named = named_types();
     let mut text = String::from(
-        "import { bool, bytes, choice, f32, f64, form, i32, id, list, optional, text, u32, withDefault } \
+        "import { bool, bytes, choice, f32, f64, form, i32, list, optional, text, u32, withDefault } \
          from \"./wire.js\";\n\n",
     );
     for (name, ty) in named.in_order.iter().filter(|(name, _)| named.uses[name] > 1) {

@@ -53,6 +53,12 @@ const PARTS: &[Part] = &[
         code: include_str!("../../web/dist/pngine-deep-images.js"),
         is_needed: |program| program.forms().images.iter().any(|image| image.coding != Coding::Common),
     },
+    // It explains a shader's errors too, so any program may need it.
+    Part {
+        path: "./pngine-firefox.js",
+        code: include_str!("../../web/dist/pngine-firefox.js"),
+        is_needed: |_| true,
+    },
 ];
 
 /// The second line of an exported page, in every release.

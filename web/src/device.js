@@ -4,6 +4,8 @@
 
 import { fail } from "./errors.js";
 
+/** @import { Forms } from "./format/schema.js" */
+
 /** @type {Promise<GPUDevice> | undefined} */
 let shared;
 
@@ -26,15 +28,20 @@ export const getDevice = () => {
   return shared;
 };
 
+/** The optional part that makes up for Firefox's differences. No other browser needs it, and Firefox plays without. */
+export const firefoxPart = () =>
+  /Firefox/.test(navigator.userAgent) ? import("./pngine-firefox.js").catch(() => undefined) : undefined;
+
 /** @type {GPUErrorFilter[]} */
 const ERROR_FILTERS = ["validation", "out-of-memory", "internal"];
 
 /**
  * Calls `work`, and rejects if the device refuses anything that it asked for.
  * @param {GPUDevice} device
+ * @param {Forms} forms The program's.
  * @param {() => void} work
  */
-export const checked = async (device, work) => {
+export const checked = async (device, forms, work) => {
   for (const filter of ERROR_FILTERS) device.pushErrorScope(filter);
   let answers;
   try {
@@ -44,6 +51,6 @@ export const checked = async (device, work) => {
     answers = ERROR_FILTERS.map(() => device.popErrorScope().catch(() => null));
   }
   for (const error of await Promise.all(answers)) {
-    if (error) fail(error.message);
+    if (error) fail((await (await firefoxPart())?.shaderError(device, forms)) ?? error.message);
   }
 };

@@ -1,6 +1,5 @@
 // A program on a canvas: its clock, its input, and its life from loading to destruction.
 
-import { describeControls } from "./controls/describe.js";
 import { getDevice } from "./device.js";
 import { createEngine } from "./engine/engine.js";
 import { uniformWrites } from "./engine/uniforms.js";
@@ -66,7 +65,7 @@ export class Player extends EventTarget {
     this.#stage = stage;
     this.#assignments = settings;
     this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
-    this.controls = describeControls(settings);
+    this.controls = stage.program.controlsPart?.describeControls(settings) ?? [];
   }
 
   /**
@@ -135,16 +134,15 @@ export class Player extends EventTarget {
    * @param {Value} given
    */
   set(name, given) {
-    const value = toNumbers(given);
+    const { program } = this;
+    if (!program) return;
+    const assignment = { name, value: toNumbers(given) };
     // This throws now for a name that the next draw would not find.
-    if (this.#stage) uniformWrites(this.#stage.program.forms.uniforms, { name, value });
+    uniformWrites(program.forms.uniforms, assignment);
     // A short value leaves the rest of an earlier one in force.
-    const kept = this.#assignments.filter((earlier) => earlier.name !== name || earlier.value.length > value.length);
-    this.#assignments = [...kept, { name, value }];
-    const control = this.controls.find((other) => other.name === name);
-    if (!control) return;
-    control.value = control.value.map((number, index) => value[index] ?? number);
-    this.dispatchEvent(new Event("change"));
+    const kept = this.#assignments.filter((old) => old.name !== name || old.value.length > assignment.value.length);
+    this.#assignments = [...kept, assignment];
+    program.controlsPart?.noteValue(this, assignment);
   }
 
   destroy() {

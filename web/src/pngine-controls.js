@@ -1,4 +1,4 @@
-// An optional part: form elements for a program's controls, which the tag shows while it has `controls`.
+// The optional part for a program's controls: their descriptions, and the form elements that a tag shows for them.
 
 import css from "./controls/style.css";
 import { element, WIDGETS } from "./controls/widgets.js";
@@ -6,17 +6,14 @@ import { element, WIDGETS } from "./controls/widgets.js";
 /** @import { Player } from "./player.js" */
 /** @import { View } from "./element/view.js" */
 
-/** @type {WeakSet<Player>} */
-const withPanels = new WeakSet();
+export { describeControls, noteValue } from "./controls/values.js";
 
 /**
- * Lays a panel over the picture, until the player is destroyed. It does nothing if the player has one or needs none.
+ * Lays a panel over the picture, until the player is destroyed. It shows while the tag has `controls`.
  * @param {View} view
- * @param {Player | undefined} player
+ * @param {Player} player
  */
 export const addControls = (view, player) => {
-  if (!player?.controls.length || withPanels.has(player)) return;
-  withPanels.add(player);
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
 

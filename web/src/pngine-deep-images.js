@@ -156,12 +156,12 @@ export class DeepImage {
 
   /**
    * Does what `copyExternalImageToTexture` would.
-   * @param {GPUQueue} queue
+   * @param {GPUDevice} device
    * @param {Schema.UploadSource} source
    * @param {GPUCopyExternalImageDestInfo} destination
    * @param {number[]} size
    */
-  upload(queue, source, destination, [width, height]) {
+  upload({ queue }, source, destination, [width, height]) {
     const [left, top] = source.origin;
     if (left + width > this.width || top + height > this.height) malformed();
     /** @type {Samples} */

@@ -33,7 +33,7 @@ const band = async (page, index) => {
 };
 
 describe("controls", () => {
-  it("are described by the player, and cost no request until the tag asks for them", async (test) => {
+  it("are described by the player, and shown only while the tag asks for them", async (test) => {
     const page = await openTag(test, "");
     const controls = await page.evaluate("JSON.stringify(art.player.controls)").then(JSON.parse);
     const level = { name: "level", label: "Level (both passes)", widget: "slider", range: [0.5, 1], step: 0.05 };
@@ -46,9 +46,6 @@ describe("controls", () => {
       "shape choice 0,2 1",
       "petals slider 1,12 1",
     ]);
-    const requests = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-    assert.doesNotMatch(requests.join(), /pngine-controls/);
-
     await page.evaluate("art.controls = true");
     const slider = await field(page, "[name=level]");
     assert.ok(await slider.isVisible());

@@ -142,7 +142,7 @@ const CASES = {
     () => forged(CALLER, [NOPS, [65, 0x80, 0x20, 64, 0, 26]]),
   ],
   "WGSL that the browser refuses": [
-    /:\d+:\d+ error: unresolved call target 'nonesuch'/,
+    /:\d+:\d+[^]*nonesuch/,
     () => forged(shader("return vec4f(saturate(at.x));"), ["saturate", "nonesuch"]),
   ],
   "a limit that the adapter lacks": [

@@ -9,7 +9,7 @@ const TAG = "pngine-player";
 
 /** @implements {PnginePlayerElement} */
 class PlayerElement extends HTMLElement {
-  static observedAttributes = ["src", "alt", "paused", "controls", "style", "class"];
+  static observedAttributes = ["src", "alt", "paused", "style", "class"];
 
   #view = new View(this);
   /** @type {{ src: string, poster: HTMLImageElement, lifetime: AbortController } | undefined} What is being played. */
@@ -122,9 +122,6 @@ class PlayerElement extends HTMLElement {
     }
     if (this.paused) this.#player?.pause();
     else this.#player?.play();
-    if (this.controls && this.#player?.controls.length) {
-      import("../pngine-controls.js").then((part) => part.addControls(this.#view, this.#player));
-    }
     this.#render();
   }
 
@@ -155,6 +152,7 @@ class PlayerElement extends HTMLElement {
 
     signal.addEventListener("abort", () => player.destroy());
     this.#follow(player, signal);
+    player.program?.controlsPart?.addControls(view, player);
     // A drag is the program's, and must not pick the poster up.
     poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
     this.#update();

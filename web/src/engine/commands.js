@@ -50,7 +50,7 @@ export const runCommand = (drawing, command) => {
       const queue = drawing.queueFor(source.width * source.height * 4);
       const [x, y] = value.source.origin;
       const size = value.size ?? [source.width - x, source.height - y];
-      if ("upload" in source) return source.upload(queue, value.source, destination, size);
+      if ("upload" in source) return source.upload(drawing.device, value.source, destination, size);
       return queue.copyExternalImageToTexture({ ...value.source, source }, destination, size);
     }
 

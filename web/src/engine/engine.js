@@ -120,7 +120,7 @@ export const createEngine = (device, canvas, program) => {
     const [initial, results] = await Promise.all([contents, wasm.run(calls)]);
     if (isDestroyed) return;
 
-    await checked(device, () => {
+    await checked(device, forms, () => {
       if (isFirst) buildPipelines(scene);
       if (isResized) buildResources(scene, inputs, initial);
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });

@@ -1,5 +1,6 @@
 // From the bytes of a packed PNG to a program that no GPU has seen yet.
 
+import { firefoxPart } from "../device.js";
 import { budget, malformed, newer } from "../errors.js";
 import { IMAGE_PIXELS, PAYLOAD_BYTES, PRIMER, VERSION } from "./constants.js";
 import { inflate } from "./inflate.js";
@@ -11,13 +12,16 @@ import { decode } from "./wire.js";
 /** @import * as Schema from "./schema.js" */
 /** @import { Bytes } from "./schema.js" */
 
+/** @typedef {Pick<import("../pngine-deep-images.js").DeepImage, "width" | "height" | "upload">} Uploader */
+
 /**
  * @typedef {object} Program A file's contents, which outlive a device.
  * @property {Schema.Forms} forms
  * @property {Bytes[]} blobs The contents of each blob. Its `buffer` is the same, padded with zeros to whole words.
- * @property {(ImageBitmap | import("../pngine-deep-images.js").DeepImage)[]} images
+ * @property {(ImageBitmap | Uploader)[]} images
  * @property {Set<string>} uses The kinds of action in its queues, and the inputs that they write.
  * @property {typeof import("../pngine-inputs.js")} [inputsPart] The optional parts that it needs.
+ * @property {typeof import("../pngine-controls.js")} [controlsPart]
  * @property {typeof import("../pngine-textures.js")} [texturesPart]
  */
 
@@ -73,12 +77,14 @@ export const openProgram = async (file) => {
     const image = blobs[forms.data[form.data].file ?? malformed()];
     spendPixels(width * height);
     if (form.coding !== "common") return (await import("../pngine-deep-images.js")).decodeDeepImage(image, form);
+    const blob = new Blob([image]);
     // The stated size is what was budgeted for, so it is also what the browser is asked for.
-    return createImageBitmap(new Blob([image]), {
+    const bitmap = await createImageBitmap(blob, {
       resizeWidth: width,
       resizeHeight: height,
       premultiplyAlpha: "none",
     });
+    return (await firefoxPart())?.exactImage(blob, bitmap) ?? bitmap;
   });
 
   const actions = forms.queues.flatMap((queue) => queue.actions);
@@ -86,11 +92,15 @@ export const openProgram = async (file) => {
   const uses = new Set(actions.map(({ kind, value }) => (kind === "write-buffer" ? value.data.kind : kind)));
   /** @param {(Schema.Action | Schema.Source)["kind"][]} kinds */
   const usesAny = (...kinds) => kinds.some((kind) => uses.has(kind)) || undefined;
-  const [inputsPart, texturesPart, ...decoded] = await Promise.all([
+  const [controlsPart, inputsPart, texturesPart, ...decoded] = await Promise.all([
+    // A piece plays without this part, so a page that lacks the file loses only the controls.
+    forms.settings.some(({ range, widget }) => range || widget !== "slider")
+      ? import("../pngine-controls.js").catch(() => undefined)
+      : undefined,
     usesAny("keyboard-inputs", "date-inputs", "drag-inputs") && import("../pngine-inputs.js"),
     usesAny("write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer") &&
       import("../pngine-textures.js"),
     ...images,
   ]);
-  return { forms, blobs, images: decoded, uses, inputsPart, texturesPart };
+  return { forms, blobs, images: decoded, uses, controlsPart, inputsPart, texturesPart };
 };

@@ -106,7 +106,7 @@ export const choice = (names, ...payloads) => {
 };
 
 /**
- * Reads the whole of `payload`. Every id in the result is inside its list.
+ * Reads the whole of `payload`. Ids are not checked: in JavaScript a stray one finds `undefined`, and the draw fails.
  * @template {object} T
  * @param {Bytes} payload
  * @param {Reader<T>} read

@@ -1,0 +1,36 @@
+// What a host needs to know of a program's controls, and their present values.
+
+/** @import { Control } from "../../pngine.js" */
+/** @import { Assignment } from "../engine/uniforms.js" */
+/** @import { Player } from "../player.js" */
+/** @import { Setting } from "../format/schema.js" */
+
+/**
+ * @param {Setting[]} settings
+ * @returns {Control[]}
+ */
+export const describeControls = (settings) =>
+  settings
+    .filter(({ range, widget }) => range || widget !== "slider")
+    .map(({ name, label = name, widget, value, range = [0, 1], step, options }) => ({
+      name,
+      label,
+      widget,
+      initial: value,
+      value,
+      range: widget === "choice" ? [0, options.length - 1] : range,
+      step: widget === "choice" || widget === "toggle" ? 1 : step,
+      options,
+    }));
+
+/**
+ * Keeps a control's description up to date with a value that has been set, if the name is a control's.
+ * @param {Player} player
+ * @param {Assignment} assignment
+ */
+export const noteValue = (player, { name, value }) => {
+  const control = player.controls.find((other) => other.name === name);
+  if (!control) return;
+  control.value = control.value.map((number, index) => value[index] ?? number);
+  player.dispatchEvent(new Event("change"));
+};
