@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what is missing for each need that is named, and nothing else:
-#   compiler | tests | web | vscode | neovim | fuzzer | window | adapter PNGINE
+#   compiler | tests | web | playground | firefox | vscode | neovim | fuzzer | window | adapter PNGINE
 set -eu
 
 missing=""
@@ -52,6 +52,8 @@ while [ $# -gt 0 ]; do
     compiler) command_from cc build-essential ;;
     window) [ -z "${DISPLAY:-}" ] || x11_libraries ;;
     web) packages_of web ;;
+    playground) packages_of playground ;;
+    firefox) [ -n "${FIREFOX:-}" ] || command -v firefox >/dev/null || command_from firefox-esr firefox-esr ;;
     vscode) packages_of editors/vscode ;;
     neovim)
         # Debian 12's is older than the 0.11 that editors/neovim needs.

@@ -10,7 +10,7 @@ import { isSourceName, stemOf } from "../src/piece.js";
 const repository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 /** These lead the strip in this order, and the site opens on the first. The other pieces of the gallery follow. */
-const LEADING = ["aurora"];
+const LEADING = ["aurora", "silk", "ink", "lanterns", "coral", "forest", "bricks", "neon", "cloud", "flock", "teapot"];
 
 /** What a new piece may start from. */
 const STARTERS = [

@@ -46,7 +46,7 @@ export const addDownloads = ({ compiler, stage }, currentPiece) => {
     // Where there is no picture, the poster is the compiler's single pixel.
     const frame = await stage.frame();
     const poster = frame ? new Uint8Array(await frame.arrayBuffer()) : png;
-    return compiler.pack(piece, poster, { minify: /** @type {HTMLInputElement} */ (find("#minify")).checked });
+    return compiler.pack(piece, poster);
   };
 
   /** @param {(piece: Piece, stem: string) => unknown} make */

@@ -172,11 +172,7 @@ export class Stage extends EventTarget {
   #reveal(tag) {
     // A panel of controls stays as the visitor left it. At first it is shut, as it would hide much of the picture.
     const wasOpen = this.#shown?.shadowRoot?.querySelector("details")?.open ?? false;
-    const shut = () => tag.shadowRoot?.querySelector("details")?.toggleAttribute("open", wasOpen);
-    if (shut() === undefined && tag.shadowRoot) {
-      const arrivals = new MutationObserver(() => shut() !== undefined && arrivals.disconnect());
-      arrivals.observe(tag.shadowRoot, { childList: true, subtree: true });
-    }
+    tag.shadowRoot?.querySelector("details")?.toggleAttribute("open", wasOpen);
     this.#clear();
     this.#shown = Object.assign(tag, { className: "", inert: false, paused: this.#isPaused });
     this.#loading = undefined;

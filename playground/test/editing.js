@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { flat, SITE, visit } from "./support.js";
+import { flat, HOME, SITE, visit } from "./support.js";
 
 const gzipped = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
 
@@ -26,7 +26,7 @@ describe("the site", () => {
         request.continue();
       });
     };
-    const { page } = await visit(test, { prepare });
+    const { page } = await visit(test, { url: HOME, prepare });
     await page.waitForFunction(`parseFloat(document.querySelector("#clock").innerText) > 0`);
     assert.ok(gzipped([...fetched]) < 100_000, `${gzipped([...fetched])} bytes: ${[...fetched]}`);
   });
@@ -122,7 +122,7 @@ describe("editing", () => {
       await page.setViewport({ width: 360, height: 700, isMobile: true, hasTouch: true });
       await page.evaluateOnNewDocument("delete Navigator.prototype.gpu");
     };
-    const tab = await visit(test, { prepare });
+    const tab = await visit(test, { url: HOME, prepare });
     await tab.shows("#veil", "no WebGPU");
     await tab.status();
     await tab.paste("(pas-graph)");

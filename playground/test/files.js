@@ -39,17 +39,13 @@ describe("downloads", () => {
     await stranger.sees([255, 0, 255]);
   });
 
-  it("the forest's program is the command's, plain and minified", async (test) => {
+  it("the forest's program is the command's, even with no WebGPU", async (test) => {
     const tab = await visit(test, { prepare: (page) => page.evaluateOnNewDocument("delete Navigator.prototype.gpu") });
     const document = repository("fixtures/forest.sjon");
     await tab.press("Forest");
     await tab.shows("#tabs", "forest.sjon");
-    const packed = (...flags) => pngine("pack", document, "--poster", "none", "-o", "-", ...flags);
-    assert.deepEqual(programOf(readFileSync(await tab.download("PNG", "forest.png"))), programOf(await packed()));
-    await tab.page.$eval("#minify", (box) => box.click());
-    const page = readFileSync(await tab.download("Web page", "forest.html"), "utf8");
-    const minified = Buffer.from(/data:image\/png;base64,([^"]+)/.exec(page)[1], "base64");
-    assert.deepEqual(programOf(minified), programOf(await packed("--minify")));
+    const packed = await pngine("pack", document, "--poster", "none", "-o", "-");
+    assert.deepEqual(programOf(readFileSync(await tab.download("PNG", "forest.png"))), programOf(packed));
   });
 });
 
@@ -63,7 +59,9 @@ describe("drops", () => {
     await tab.sees([0, 255, 255]);
     await tab.drop({ "My photo.png": orange });
     await tab.shows("#notices", "my_photo_image");
-    await tab.paste("@fragment fn fs() -> @location(0) vec4f { return textureSample(my_photo_image, samp, vec2(0.5)); }");
+    await tab.paste(
+      "@fragment fn fs() -> @location(0) vec4f { return textureSample(my_photo_image, samp, vec2(0.5)); }",
+    );
     await tab.sees([255, 128, 0]);
 
     const sources = unzipSync(readFileSync(await tab.download("Sources", "glow.zip")));

@@ -2,12 +2,8 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { deflateRawSync } from "node:zlib";
 
-import { flat, HOME, visit } from "./support.js";
-
-const link = (json) => `${HOME}#piece=${deflateRawSync(json).toString("base64url")}`;
-const linkTo = (name, text) => link(JSON.stringify([[name, text]]));
+import { flat, link, linkTo, visit } from "./support.js";
 
 describe("work", () => {
   it("survives a reload, and the opening of an example, a link and a file", async (test) => {
@@ -63,7 +59,9 @@ describe("work", () => {
     await tab.sees([255, 0, 0]);
 
     // A browser that ends such a shader takes the device away.
-    await tab.page.$eval("pngine-player >>> canvas", (it) => it.getContext("webgpu").getConfiguration().device.destroy());
+    await tab.page.$eval("pngine-player >>> canvas", (it) =>
+      it.getContext("webgpu").getConfiguration().device.destroy(),
+    );
     await tab.shows("#veil", "hung the GPU");
     assert.equal(await tab.page.$("pngine-player"), null);
   });
@@ -92,7 +90,10 @@ describe("a stranger's link", () => {
     await tab.sees([255, 0, 0]);
     await tab.shows("#credit", markup);
     await tab.shows("#tabs", markup);
-    assert.deepEqual(await tab.page.evaluate(`["ran" in window, document.querySelectorAll("[src=x], a").length]`), [false, 0]);
+    assert.deepEqual(await tab.page.evaluate(`["ran" in window, document.querySelectorAll("[src=x], a").length]`), [
+      false,
+      0,
+    ]);
   });
 
   it("is refused in words if it is damaged, huge, or names a path outside its folder", async (test) => {

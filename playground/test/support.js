@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { deflateRawSync } from "node:zlib";
 
 import { decodePng, pixel, repository, scratchFolder, startBrowser } from "../../web/test/harness.js";
 
@@ -26,6 +27,11 @@ export const write = (name, contents) => {
 /** A document that fills the canvas with one colour. */
 export const flat = (color, forms = "") => `${forms}(pass-graph (pass :name main :code """
 @fragment fn fs() -> @location(0) vec4f { return vec4f(${color}, 1); }"""))`;
+
+/** The address of a link that holds that JSON. */
+export const link = (json) => `${HOME}#piece=${deflateRawSync(json).toString("base64url")}`;
+
+export const linkTo = (name, text) => link(JSON.stringify([[name, text]]));
 
 /** One tab, with the steps that the tests share. */
 class Visit {
@@ -72,12 +78,12 @@ class Visit {
     await (await this.page.waitForFunction(find, {}, text)).click();
   }
 
-  /** Waits for the picture to have that colour near its bottom left, as the visitor sees it. */
+  /** Waits for the picture to have that colour near its top left, as the visitor sees it. */
   async sees(wanted) {
     let found;
     for (let looks = 0; looks < 150; looks++) {
-      const { x, y, height } = await (await this.page.$("#stage")).boundingBox();
-      const clip = { x: x + 20, y: y + height * 0.6, width: 1, height: 1 };
+      const { x, y } = await (await this.page.$("#stage")).boundingBox();
+      const clip = { x: x + 20, y: y + 20, width: 1, height: 1 };
       found = pixel(decodePng(await this.page.screenshot({ clip, captureBeyondViewport: false }))).slice(0, 3);
       if (found.every((value, channel) => Math.abs(value - wanted[channel]) <= 2)) return;
       await sleep(100);
@@ -100,8 +106,11 @@ class Visit {
   async download(kind, name) {
     await this.page.click("#download");
     await this.press(kind);
-    for (let looks = 0; looks < 600 && !readdirSync(this.downloads).includes(name); looks++) await sleep(50);
-    return join(this.downloads, name);
+    for (let looks = 0; looks < 400; looks++) {
+      if (readdirSync(this.downloads).includes(name)) return join(this.downloads, name);
+      await sleep(50);
+    }
+    assert.fail(`${name} was not saved: ${await this.read("#notices")}`);
   }
 
   async reload() {
@@ -112,9 +121,9 @@ class Visit {
 
 /**
  * Opens the site in a browser profile of its own. Nothing may go uncaught there, or be asked of another origin.
- * `another` opens a second tab in the same profile.
+ * It starts on a link to a plain piece, as the examples are slow to draw on a CPU. `another` opens a second tab in the same profile.
  */
-export const visit = async (test, { url = HOME, prepare } = {}) => {
+export const visit = async (test, { url = linkTo("black.sjon", flat("0, 0, 0")), prepare } = {}) => {
   const downloadPath = mkdtempSync(join(folder, "downloads-"));
   const profile = await session.browser.createBrowserContext({ downloadBehavior: { policy: "allow", downloadPath } });
   const faults = [];
