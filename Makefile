@@ -6,7 +6,7 @@ DEBUG := $(BUILD)/debug/pngine
 NEOVIM := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pngine/neovim/bin
 SETUP := sh scripts/setup.sh
 
-.PHONY: demo test lint cross editors vsix bless bench fuzz
+.PHONY: demo test firefox playground playground-test lint cross editors vsix bless bench fuzz
 
 demo:
 	@$(SETUP) compiler
@@ -20,6 +20,27 @@ test:
 	@$(SETUP) adapter $(DEBUG)
 	cargo test --locked
 	cd web && PNGINE=$(DEBUG) npm test
+
+# The browser player's tests again, in Firefox.
+firefox:
+	@$(SETUP) compiler web firefox
+	cargo build --locked
+	@$(SETUP) adapter $(DEBUG)
+	cd web && ENGINE=firefox PNGINE=$(DEBUG) npm test
+
+# The playground, as a static site. The command packs its examples and draws their thumbnails.
+SITE := $(BUILD)/playground/site
+COMPILER := $(BUILD)/wasm32-unknown-unknown/playground/pngine_playground.wasm
+playground:
+	@$(SETUP) compiler playground
+	cargo build --locked
+	@$(SETUP) adapter $(DEBUG)
+	sh scripts/cargo-for.sh wasm32-unknown-unknown build --locked -p pngine-playground --profile playground
+	cd playground && npm run --silent build -- $(DEBUG) $(COMPILER) $(SITE)
+
+playground-test: playground
+	@$(SETUP) tests
+	cd playground && npm run lint && SITE=$(SITE) PNGINE=$(DEBUG) PNGINE_WASM=$(COMPILER) npm test
 
 lint:
 	@$(SETUP) compiler web
