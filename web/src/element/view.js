@@ -103,11 +103,12 @@ export class View {
   layOut() {
     const { poster, frame } = this;
     this.#setState("boxed", this.isBare || this.#isSizedByPage());
+    const { borderRadius, objectFit, display, float } = getComputedStyle(poster);
+    this.#setState("block", display === "block" && float === "none");
     const { left, top, width, height } = contentBox(poster);
-    if (poster.getClientRects().length === 0) return;
-    const { borderRadius, objectFit } = getComputedStyle(poster);
+    if (!width) return;
     // An inline tag is no reliable origin, so the frame is moved by how far it is from the poster.
-    // Firefox measures a floating or block poster from where it measures the tag itself.
+    // Firefox measures a floating poster from where it measures the tag itself.
     const origin = poster.offsetParent === this.#host ? { offsetLeft: 0, offsetTop: 0 } : this.#host;
     Object.assign(frame.style, {
       left: `${parseFloat(frame.style.left) + poster.offsetLeft + poster.clientLeft + left - frame.offsetLeft - origin.offsetLeft}px`,
