@@ -1,6 +1,6 @@
-//! The two scenes in plain wgpu, as someone would write them without pngine: one write and one submit a frame.
+//! The two scenes in plain wgpu, as one would write them without pngine: one write and one submit a frame.
 //!
-//! The shaders are the documents' own, with their bindings declared here, so that both sides do the same work.
+//! The shaders are the documents' own, with their bindings declared here, so both sides do the same work.
 
 use pngine::{CANVAS_FORMAT, Size};
 use wgpu::TextureFormat::{Rgba16Float, Rgba32Float};
@@ -15,8 +15,10 @@ const COMMON: &str = concat!(
     include_str!("../../src/wgsl/library/constants.wgsl"),
     include_str!("../../src/wgsl/library/color.wgsl"),
     include_str!("../../src/wgsl/library/space.wgsl"),
-    "struct Frame { time: f32, width: f32, height: f32, aspect: f32, frame: u32, iteration: u32, delta: f32, resized: u32 }
-     struct Pointer { x: f32, y: f32, clickX: f32, clickY: f32, dx: f32, dy: f32, buttons: f32, pressure: f32 }
+    "struct Frame { time: f32, width: f32, height: f32, aspect: f32,
+                    frame: u32, iteration: u32, delta: f32, resized: u32 }
+     struct Pointer { x: f32, y: f32, clickX: f32, clickY: f32,
+                      dx: f32, dy: f32, buttons: f32, pressure: f32 }
      struct Inputs { frame: Frame, pointer: Pointer }
      @group(0) @binding(0) var<uniform> inputs: Inputs;
      @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {

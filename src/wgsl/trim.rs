@@ -48,7 +48,7 @@ pub fn trim(code: &str, own: usize, keeps: impl Fn(Stage) -> bool) -> Vec<Range<
 
 /// Whether `code` falls cleanly into declarations, as [`trim`] needs. If not, it has a syntax error.
 pub fn is_well_divided(code: &str) -> bool {
-    // A comment that is never closed would swallow this mark, and a declaration that never ends would take it.
+    // A comment or a declaration that never ends would swallow this mark.
     let marked = format!("{code}\n;");
     let source = Source::new(&marked);
     let is_whole = |item: &Item| {

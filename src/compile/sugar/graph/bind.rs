@@ -12,7 +12,8 @@ use crate::program::schema::Choice;
 use crate::wgsl::{EntryPoint, Variable};
 
 impl Emitter<'_> {
-    /// Makes the bind group of `entry`, on the pass's pipeline `{prefix}pipe`. There is none if it binds nothing.
+    /// Makes the bind group of `entry`, on the pass's pipeline `{prefix}pipe`. It has none if it binds
+    /// nothing.
     pub fn group(&mut self, prefix: &str, shader: &Shader, entry: &EntryPoint) -> Option<String> {
         let pass = self.pass();
         let bind = |(variable, supply)| self.entry(variable, supply, prefix);

@@ -251,7 +251,8 @@ impl<'e> Emitter<'e> {
         self.pass().script.iter().any(|script| script.needs.discards)
     }
 
-    /// Makes a compute pass of each entry point. Each `covers` the pass's size, or else has its `:workgroups`.
+    /// Makes a compute pass of each entry point. If `covers`, each is dispatched over the pass's size, and
+    /// otherwise by its `:workgroups`.
     fn dispatches(&mut self, prefix: &str, shader: &Shader, covers: bool) -> Vec<String> {
         let pass = self.pass();
         let workgroups = match pass.workgroups {

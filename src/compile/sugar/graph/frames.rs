@@ -192,7 +192,8 @@ fn rename(node: &mut Node, names: &HashMap<Span, String>) {
     }
 }
 
-/// After an error in a graph, keeps the written forms that name its passes or `storage` from adding their own.
+/// After an error in a graph, keeps the written forms that name its passes or `storage` from adding errors of
+/// their own.
 pub fn spoil_names(graph: Place<'_>, storage: &[String], written: &[Top<'_>], reader: &mut Reader<'_>) {
     let taken: HashSet<_> = written.iter().filter_map(|top| top.at.value("name").0.symbol()).collect();
     let passes = graph.children("pass").filter_map(|pass| pass.value("name").0.symbol());

@@ -11,6 +11,7 @@ use crate::compile::rules::formats;
 use crate::compile::snippets::Include;
 use crate::compile::surface;
 use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::limits;
 use crate::program::TextureFormat;
 use crate::program::schema::{Choice, Schema, Spelling};
 use crate::wgsl::{Class, Needs, Stage};
@@ -88,7 +89,7 @@ fn pass<'a>(
         files: form.file.len(),
     };
     if pass.script.is_some() || pass.glsl.is_some() {
-        let checks = [check_language, check_stages, check_size, check_format];
+        let checks = [check_language, check_counts, check_stages, check_size, check_format];
         match checks.iter().try_for_each(|check| check(&pass)) {
             Ok(()) => warn_of_idle_keys(&pass, &mut reader.log),
             Err(error) => {
@@ -120,6 +121,14 @@ fn check_language(pass: &Pass<'_>) -> Result<(), Diagnostic> {
         })
     };
     error.map_or(Ok(()), |error| Err(error.code(ErrorCode::Misplaced)))
+}
+
+fn check_counts(pass: &Pass<'_>) -> Result<(), Diagnostic> {
+    let counts = [("images", pass.images.len()), ("file", pass.files)];
+    counts.into_iter().find(|(_, count)| *count > limits::BINDINGS).map_or(Ok(()), |(key, _)| {
+        let message = format!("`:{key}` passes the limit of {} bindings", limits::BINDINGS);
+        Err(pass.at.value(key).error(message).code(ErrorCode::Limit))
+    })
 }
 
 fn check_stages(pass: &Pass<'_>) -> Result<(), Diagnostic> {
