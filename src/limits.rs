@@ -100,6 +100,8 @@ pub const GLSL_UNIFORM_COMPONENTS: usize = 4096;
 pub const GLSL_OVERLOADS: usize = 256;
 /// Numbers in all the constants that are worked out for one GLSL shader.
 pub const GLSL_FOLDED: usize = 1 << 22;
+/// Bytes of tokens, constants and WGSL that are handled for all of a document's GLSL together.
+pub const GLSL_DOCUMENT_WORK: usize = 256 * MIB;
 /// Errors and warnings reported for one GLSL shader.
 pub const GLSL_ERRORS: usize = 20;
 

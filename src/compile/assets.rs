@@ -33,6 +33,8 @@ pub struct Assets<'a> {
     paths: HashMap<usize, String>,
     /// Bytes read or generated so far, repeats included, since they too cost time.
     spent: usize,
+    /// The bytes that the GLSL compiler has handled so far.
+    pub glsl_work: usize,
 }
 
 impl<'a> Assets<'a> {
@@ -47,6 +49,7 @@ impl<'a> Assets<'a> {
             texts: HashMap::new(),
             paths: HashMap::new(),
             spent: 0,
+            glsl_work: 0,
         }
     }
 

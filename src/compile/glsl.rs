@@ -9,6 +9,7 @@ use super::read::Reader;
 use super::snippets::Include;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::glsl::{self, Options, Text, Uniform};
+use crate::limits::GLSL_DOCUMENT_WORK;
 
 /// The WGSL that a form's GLSL compiles to.
 pub struct Translated {
@@ -24,10 +25,16 @@ impl Reader<'_> {
         includes: &[Include],
         options: &Options,
     ) -> Option<Translated> {
+        if self.assets.glsl_work > GLSL_DOCUMENT_WORK {
+            let message = "the GLSL before this has used up the limit on one document's macros and constants";
+            self.log.push(form.error(message).code(ErrorCode::Limit));
+            return None;
+        }
         let (own, parts) = (self.code(form, "code-file"), self.gather(includes));
         let mut layout = Layout { assets: &mut self.assets, parts: Vec::new(), positions: HashMap::new() };
         let texts: Vec<_> = parts?.into_iter().chain([own?]).map(|code| layout.add(code)).collect();
-        let (wgsl, diagnostics) = glsl::compile(&texts, &mut layout, options);
+        let glsl::Compiled { wgsl, diagnostics, work } = glsl::compile(&texts, &mut layout, options);
+        layout.assets.glsl_work += work;
         for mut diagnostic in diagnostics {
             diagnostic.span = layout.locate(diagnostic.span);
             diagnostic.labels.iter_mut().for_each(|(span, _)| *span = layout.locate(*span));

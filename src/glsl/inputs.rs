@@ -50,7 +50,7 @@ static PICTURES: [Input; 28] = [
     input("iTime", "float", "pngine.time"),
     input("iTimeDelta", "float", "pngine.delta"),
     input("iFrame", "int", "i32(pngine.frame)"),
-    input("iFrameRate", "float", "1.0 / pngine.delta"),
+    input("iFrameRate", "float", FRAME_RATE),
     input("iMouse", "vec4", MOUSE),
     Input {
         name: "iChannelTime",
@@ -97,6 +97,8 @@ static CUBEMAP: [Input; 1] = [input("gl_Direction", "vec3", "normalize(glsl_dire
 pub static COORDINATES: Input =
     Input { name: "", ty: "vec2", length: None, value: Source::Computed(texture_coordinates) };
 
+/// Rounded, so that a whole number of draws a second comes out whole.
+const FRAME_RATE: &str = "round(1024.0 / pngine.delta) / 1024.0";
 const TODAY: &str = "vec4f(glsl_date.year, glsl_date.month, glsl_date.day, glsl_date.seconds)";
 const MOUSE: &str = "vec4f(glsl_drag.x, glsl_drag.y, glsl_drag.startX, glsl_drag.startY)";
 /// Where the pointer is, in pixels from the bottom left. It is all zeros until the pointer has moved.

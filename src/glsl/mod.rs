@@ -38,6 +38,7 @@ mod write;
 
 use self::check::Rules;
 pub use self::inputs::{DATE, DRAG};
+use self::number::Number;
 pub use self::options::{CHANNELS, Channel, Entry, Includes, Options, Text, channel_names};
 use self::parse::Parser;
 use self::preprocess::Preprocessor;
@@ -46,28 +47,34 @@ pub use self::types::Shape;
 use self::types::Type;
 pub use self::write::{Uniform, Wgsl};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::limits::WGSL_BYTES;
 
-/// Compiles `texts`, which are read as one; the last is the shader's own.
-///
-/// There is WGSL unless one of the diagnostics is an error.
-pub fn compile(
-    texts: &[Text],
-    includes: &mut dyn Includes,
-    options: &Options,
-) -> (Option<Wgsl>, Vec<Diagnostic>) {
-    let mut diagnostics = Vec::new();
-    let wgsl = translate(texts, includes, options, &mut diagnostics).map_err(|error| diagnostics.push(error));
-    (wgsl.ok().flatten(), diagnostics)
+#[derive(Default)]
+pub struct Compiled {
+    /// `None` if one of the diagnostics is an error.
+    pub wgsl: Option<Wgsl>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Roughly how many bytes were handled on the way, so that a caller with many shaders can bound them all.
+    pub work: usize,
 }
 
-/// Returns an error that ends the work, and adds to `diagnostics` those that do not.
+/// Compiles `texts`, which are read as one; the last is the shader's own.
+pub fn compile(texts: &[Text], includes: &mut dyn Includes, options: &Options) -> Compiled {
+    let (mut compiled, mut preprocessor) = (Compiled::default(), Preprocessor::new(includes));
+    if let Err(error) = translate(texts, &mut preprocessor, options, &mut compiled) {
+        compiled.diagnostics.push(error);
+    }
+    compiled.work += preprocessor.steps * size_of::<Token>();
+    compiled
+}
+
+/// Fills `compiled` in, and returns an error that ends the work.
 fn translate(
     texts: &[Text],
-    includes: &mut dyn Includes,
+    preprocessor: &mut Preprocessor<'_>,
     options: &Options,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Option<Wgsl>, Diagnostic> {
-    let mut preprocessor = Preprocessor::new(includes);
+    compiled: &mut Compiled,
+) -> Result<(), Diagnostic> {
     // Derivatives are an extension of GLSL ES 1.00, which shaders with a `main` test for and Shadertoy lacks.
     if !texts.iter().any(|text| text.text.contains(main_function(options.entry).0)) {
         preprocessor.predefine("GL_OES_standard_derivatives", "1");
@@ -78,12 +85,16 @@ fn translate(
     let mut parser = Parser::new(options, Rules { is_strict: preprocessor.is_strict });
     let end = tokens.last().map_or(top, |last| last.at);
     parser.declarations(tokens, end);
-    diagnostics.append(&mut parser.diagnostics);
-    if diagnostics.iter().any(Diagnostic::is_error) {
-        return Ok(None);
+    compiled.work += parser.folded.get() * size_of::<Number>();
+    compiled.diagnostics.append(&mut parser.diagnostics);
+    if compiled.diagnostics.iter().any(Diagnostic::is_error) {
+        return Ok(());
     }
-    let main = call_main(&mut parser, &mut preprocessor, options.entry, top)?;
-    write::write(&parser.finish()?, options, main.span).map(Some)
+    let main = call_main(&mut parser, preprocessor, options.entry, top)?;
+    let written = write::write(&parser.finish()?, options, main.span);
+    compiled.work += written.as_ref().map_or(WGSL_BYTES, |wgsl| wgsl.text.len());
+    compiled.wgsl = Some(written?);
+    Ok(())
 }
 
 /// The name of the function that Shadertoy calls for `entry`, and how that is declared.

@@ -4,6 +4,8 @@ mod colors;
 #[cfg(feature = "compiler")]
 mod prepare;
 mod texels;
+#[cfg(feature = "compiler")]
+mod volume;
 
 use std::io::Cursor;
 
@@ -16,6 +18,7 @@ pub use self::texels::{Conversion, texels};
 pub use self::{
     prepare::{growth, is_png16, plain_png16, prepare, without_color_profile},
     texels::{is_deep, takes_images},
+    volume::Volume,
 };
 use crate::formats::Format;
 use crate::limits;

@@ -146,6 +146,27 @@ fn a_channel_reads_the_latest_finished_picture() {
 }
 
 #[test]
+fn a_pixel_that_a_buffer_discards_keeps_its_value() {
+    let once = pass("once", "if (iFrame > 0) discard; c.g = 1.;", "");
+    let main =
+        pass("main", "c = texture(iChannel0, p); if (p.y > 2.) discard;", "(channel :index 0 :from once)");
+    let picture = draw(Sandbox::new().write("a.sjon", format!("(pass-graph {once} {main})")), "a.sjon");
+    assert_eq!([0, 3].map(|y| picture.get_pixel(0, y).0), [[0, 0, 0, 255], GREEN]);
+}
+
+#[test]
+fn many_passes_cannot_multiply_a_costly_macro() {
+    let doubling: String = (0..18).map(|n| format!("#define M{n} M{0} M{0}\n", n + 1)).collect();
+    let passes: String =
+        (0..1000).map(|n| format!("(pass :name p{n} :glsl \"M0 void main() {{}}\")")).collect();
+    let text = format!(
+        "(snippet :name m :glsl \"\"\"{doubling}#define M18\"\"\") (pass-graph :include [m] {passes})"
+    );
+    let report = pngine::compile("a.sjon", text.as_bytes(), &HashMap::new(), &Target::default()).unwrap_err();
+    assert!(report.messages()[0].text.contains("limit on one document"));
+}
+
+#[test]
 fn each_texture_function_and_kind_of_channel_gives_its_texels() {
     let sandbox = Sandbox::new();
     save_flag(&sandbox, "flag.png");

@@ -136,6 +136,17 @@ fn a_colour_profile_does_not_change_a_textures_numbers() {
 }
 
 #[test]
+fn a_volume_of_three_channels_gains_an_alpha() {
+    let header = [*b"BIN\n", [1, 0, 0, 0], [1, 0, 0, 0], [2, 0, 0, 0], [3, 0, 0, 0]];
+    let code = "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel0, ivec3(0, 0, 1), 0).rbaa; }";
+    let record = shader("x", "", &[tab("image", 37, code, &[input(0, "volume", 1, "/media/a/fog.bin")])]);
+    let sandbox = Sandbox::new();
+    sandbox.write("fog.bin", [header.as_flattened(), &[1, 2, 3, 4, 5, 6]].concat());
+    sandbox.write("toy.json", record.to_string()).ok("import toy.json");
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [4, 6, 255, 255]);
+}
+
+#[test]
 fn what_is_no_record_is_refused_by_its_cause() {
     let cases = [
         (r#"{"Error": "Shader not found"}"#, "Shader not found"),

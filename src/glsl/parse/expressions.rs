@@ -264,10 +264,6 @@ impl Parser<'_> {
                 .label(later[1].at.span, "it is declared later, here")
                 .hint("move that above its first use");
         }
-        let declared = self.scopes.iter().flat_map(|scope| scope.keys()).map(|name| &**name);
-        let mut known: Vec<&str> = declared.collect();
-        known.extend(builtin_names().filter(|_| kind == "function").map(|name| -> &str { name }));
-        known.sort_unstable();
-        error.suggest(&name.text, known)
+        self.suggest(error, name, |_| true, builtin_names().filter(|_| kind == "function"))
     }
 }

@@ -82,7 +82,7 @@ pub struct Parser<'a> {
     /// How deeply the parser has recursed.
     depth: usize,
     /// How many numbers have gone into constants.
-    folded: Cell<usize>,
+    pub folded: Cell<usize>,
     /// The samplers that the author has declared under names that say no channel's number.
     unnumbered_samplers: usize,
     /// The author's `out` variable.
@@ -276,6 +276,26 @@ impl<'a> Parser<'a> {
 
     fn lookup(&self, name: &str) -> Option<&Symbol> {
         self.scopes.iter().rev().find_map(|scope| scope.get(name))
+    }
+
+    /// Adds a guess at what `written` misspells: a name in scope whose meaning `fits`, or one of `built_in`.
+    fn suggest(
+        &self,
+        error: Diagnostic,
+        written: &Token,
+        fits: impl Fn(&Symbol) -> bool,
+        built_in: impl Iterator<Item = &'static str>,
+    ) -> Diagnostic {
+        /// Among more names than this, the search would take too long.
+        const MOST_NAMES: usize = 2048;
+        if self.scopes.iter().map(HashMap::len).sum::<usize>() > MOST_NAMES {
+            return error;
+        }
+        let mut known: Vec<&str> = built_in.collect();
+        known
+            .extend(self.scopes.iter().flatten().filter(|(_, symbol)| fits(symbol)).map(|(name, _)| &**name));
+        known.sort_unstable();
+        error.suggest(&written.text, known)
     }
 
     /// Gives `name` a meaning in the innermost scope.

@@ -117,10 +117,7 @@ impl Parser<'_> {
         if token.text.contains("sampler") {
             return error.hint("a channel is a `sampler2D`, a `samplerCube` or a `sampler3D`");
         }
-        let structs = self.scopes.iter().flatten().filter(|(_, symbol)| matches!(symbol, Symbol::Struct(..)));
-        let mut known: Vec<&str> = structs.map(|(name, _)| &**name).chain(TYPE_NAMES.split(' ')).collect();
-        known.sort_unstable();
-        error.suggest(&token.text, known)
+        self.suggest(error, token, |symbol| matches!(symbol, Symbol::Struct(..)), TYPE_NAMES.split(' '))
     }
 
     /// Makes `written` an array if `[` follows.

@@ -42,7 +42,8 @@ pub struct Preprocessor<'a> {
     /// The starts of the texts that have said `#pragma once`.
     once: HashSet<usize>,
     branches: Vec<Branch>,
-    steps: usize,
+    /// The tokens that have been read or copied.
+    pub steps: usize,
     /// How many macro arguments are being expanded, one inside another.
     depth: usize,
     /// Whether a `#version` has named GLSL ES, which converts no type unless it is asked to.

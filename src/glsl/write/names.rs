@@ -31,6 +31,8 @@ pub struct Names<'a> {
     open: Vec<String>,
     /// The last number that was put after each stem.
     numbers: HashMap<String, usize>,
+    /// What temporaries are called before their numbers: `tmp`, with more `p`s than any name like that has.
+    temporary_stem: String,
     temporaries: usize,
 }
 
@@ -39,8 +41,15 @@ impl<'a> Names<'a> {
         let variables = shader.variables.iter().map(|variable| &*variable.name);
         let functions = shader.functions.iter().map(|function| &*function.name);
         let structs = shader.structs.iter().map(|declared| &*declared.name);
+        let written: HashSet<_> = variables.chain(functions).chain(structs).collect();
+        let numbered = written.iter().filter(|name| name.ends_with(char::is_numeric));
+        let stems = numbered.map(|name| name.trim_end_matches(char::is_numeric));
+        let alike = stems
+            .filter_map(|stem| stem.strip_prefix("tm"))
+            .filter(|end| end.bytes().all(|byte| byte == b'p'));
         Self {
-            written: variables.chain(functions).chain(structs).collect(),
+            temporary_stem: format!("tmp{}", alike.max().unwrap_or_default()),
+            written,
             taken: HashSet::new(),
             open: Vec::new(),
             numbers: HashMap::new(),
@@ -79,18 +88,12 @@ impl<'a> Names<'a> {
 
     /// A name for an intermediate value, which is unique in its function.
     pub fn temporary(&mut self) -> String {
-        loop {
-            self.temporaries += 1;
-            let name = format!("tmp{}", self.temporaries);
-            if !self.written.contains(&*name) {
-                return name;
-            }
-        }
+        self.temporaries += 1;
+        format!("{}{}", self.temporary_stem, self.temporaries)
     }
 
     pub fn start_function(&mut self) {
         self.temporaries = 0;
-        self.numbers.clear();
     }
 
     /// Opens a scope, and returns what [`Self::close`] needs.

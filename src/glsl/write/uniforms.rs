@@ -89,6 +89,9 @@ impl Writer<'_> {
 
     /// The author's value, from its mirror at `place`.
     fn mirrored_value(&mut self, place: Code, ty: &Type) -> Code {
+        if !self.spend(place.text.len()) {
+            return place;
+        }
         let part = |(at, part): (usize, Type)| {
             let place = match ty {
                 Type::Struct(_) => self.member(&place, ty, at),
@@ -102,7 +105,6 @@ impl Writer<'_> {
                 let parts: Vec<_> = ty.parts().into_iter().enumerate().map(part).collect();
                 Code::call(&self.type_name(ty), &parts)
             }
-            _ if !self.spend(place.text.len()) => Code::stable(""),
             Type::Vector(Scalar::Bool, size) => {
                 place.infix(Operator::NotEqual, &self.zero(&Type::Vector(Scalar::Uint, size)))
             }

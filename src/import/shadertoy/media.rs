@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::ErrorKind;
 
 use crate::compile::Files;
-use crate::images::without_color_profile;
+use crate::images::{Volume, without_color_profile};
 use crate::import::result::{ImportError, Missing};
 use crate::text::file_stem;
 
@@ -66,8 +66,12 @@ impl<'a> Media<'a> {
         while self.copies.iter().any(|(taken, _)| taken.eq_ignore_ascii_case(&name)) {
             name.insert(0, '_');
         }
-        // Shadertoy gives a shader the numbers that are in the file, and pngine would convert them to sRGB.
-        self.copies.push((name.clone(), without_color_profile(&bytes).unwrap_or(bytes)));
+        let changed = match extension.as_str() {
+            "bin" => Volume::parse(&bytes).ok().and_then(|volume| volume.with_alpha()),
+            // Shadertoy gives a shader the numbers that are in the file, and pngine would convert them to sRGB.
+            _ => without_color_profile(&bytes),
+        };
+        self.copies.push((name.clone(), changed.unwrap_or(bytes)));
         self.names.insert(source.into(), name.clone());
         Ok(Some(name))
     }

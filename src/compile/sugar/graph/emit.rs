@@ -5,7 +5,7 @@ use super::model::{Pass, Sampling, Size, storage_buffer};
 use super::plan::{Keeping, PassPlan, Plan, StorageSize};
 use super::prelude::{Shader, Shaders};
 use super::scope::{Scope, Supply};
-use super::screen::{self, Blit, Draw};
+use super::screen::{self, Blit, Draw, Unwritten};
 use crate::compile::rules::formats;
 use crate::compile::sugar::build::{Form, Spell, Text, form};
 use crate::compile::sugar::expansion::Expansion;
@@ -232,7 +232,7 @@ impl<'e> Emitter<'e> {
         let pipeline = pass.part("pipe");
         self.add(screen::pipeline(&pipeline, &pass.part("shader"), "fs", format));
         let group = self.group("", shader, fs);
-        let draw = Draw { pipeline: &pipeline, group: group.as_deref(), discards: self.discards() };
+        let draw = Draw { pipeline: &pipeline, group: group.as_deref(), unwritten: self.unwritten() };
         if pass.picture.is_cube {
             let draw_face = |face| {
                 let name = pass.part(&format!("draw{face}"));
@@ -247,8 +247,13 @@ impl<'e> Emitter<'e> {
         vec![name]
     }
 
-    fn discards(&self) -> bool {
-        self.pass().script.iter().any(|script| script.needs.discards)
+    fn unwritten(&self) -> Unwritten {
+        let pass = self.pass();
+        match pass.script.iter().any(|script| script.needs.discards) {
+            false => Unwritten::None,
+            true if pass.channels.is_some() && !self.own_plan().is_shown => Unwritten::Kept,
+            true => Unwritten::Black,
+        }
     }
 
     /// Makes a compute pass of each entry point. If `covers`, each is dispatched over the pass's size, and
@@ -280,7 +285,7 @@ impl<'e> Emitter<'e> {
         let (name, pipeline) = (pass.part("post"), pass.part("post_pipe"));
         self.add(screen::pipeline(&pipeline, &pass.part("shader"), "post", TextureFormat::Canvas));
         let group = self.group("post_", shader, post);
-        let draw = Draw { pipeline: &pipeline, group: group.as_deref(), discards: self.discards() };
+        let draw = Draw { pipeline: &pipeline, group: group.as_deref(), unwritten: self.unwritten() };
         self.add(draw.pass(&name, CANVAS, None));
         name
     }
@@ -301,7 +306,8 @@ impl<'e> Emitter<'e> {
             form("bind-group").key("name", &group).key("layout", &pipeline).child(picture).children(sampler),
         );
         self.add(
-            Draw { pipeline: &pipeline, group: Some(&group), discards: false }.pass(&name, CANVAS, None),
+            Draw { pipeline: &pipeline, group: Some(&group), unwritten: Unwritten::None }
+                .pass(&name, CANVAS, None),
         );
         name
     }

@@ -84,8 +84,17 @@ pub fn pipeline(name: &str, module: &str, entry: &str, format: TextureFormat) ->
 pub struct Draw<'d> {
     pub pipeline: &'d str,
     pub group: Option<&'d str>,
-    /// Whether the shader may leave pixels out. Those are then opaque black.
-    pub discards: bool,
+    pub unwritten: Unwritten,
+}
+
+/// What becomes of the pixels that a shader discards.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unwritten {
+    /// It discards none.
+    None,
+    Black,
+    /// They keep what the texture held, as in OpenGL.
+    Kept,
 }
 
 impl Draw<'_> {
@@ -93,9 +102,9 @@ impl Draw<'_> {
     pub fn pass(&self, name: &str, view: &str, face: Option<u32>) -> Form {
         let attachment = form("color-attachment")
             .key("view", view)
-            .key("load-op", "clear")
+            .key("load-op", if self.unwritten == Unwritten::Kept { "load" } else { "clear" })
             .key("store-op", "store")
-            .maybe("clear-value", self.discards.then_some([0, 0, 0, 1]));
+            .maybe("clear-value", (self.unwritten == Unwritten::Black).then_some([0, 0, 0, 1]));
         form("render-pass")
             .key("name", name)
             .key("pipeline", self.pipeline)

@@ -1,19 +1,16 @@
 //! Makes the textures that only channels read: those from files, the keyboard, and stand-ins.
 
 use super::named::{Named, Resource, Shape};
-use super::screen::{self, Draw};
+use super::screen::{self, Draw, Unwritten};
 use crate::compile::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::sugar::build::{Form, Spell, Text, form};
 use crate::compile::sugar::expansion::Expansion;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::images::image_size;
+use crate::images::{Volume, image_size};
 use crate::program::schema::Choice;
 use crate::program::{Source, TextureFormat, ViewDimension};
 use crate::sjon::Node;
-
-/// The bytes before the texels in a volume file.
-const VOLUME_HEADER: usize = 20;
 
 /// Draws a texel for each key: down in row 0, pressed in row 1 and toggled in row 2.
 const KEYBOARD: &str = "
@@ -85,17 +82,20 @@ impl Texture {
         out: &mut Expansion,
     ) -> Result<Named, Diagnostic> {
         let file = reader.assets.read(path.0.string().unwrap_or_default(), path.span())?;
-        let (size, format) = volume_header(&file).map_err(|problem| {
-            path.error(format!("this is not a volume as Shadertoy stores one: {problem}"))
-                .code(ErrorCode::File)
-        })?;
+        let refuse = |problem: &str| {
+            path.error(format!("this volume cannot be read: {problem}")).code(ErrorCode::File)
+        };
+        let volume = Volume::parse(&file).map_err(refuse)?;
+        let format =
+            volume.format().ok_or_else(|| refuse("it has 3 channels, and a texture has 1, 2 or 4"))?;
         let data = format!("{}_file", self.name);
         out.add(self.origin, form("data").key("name", &data).key("file", path));
-        let texture = form("texture").key("size", size).key("dimension", "3d").key("format", format.word());
+        let texture =
+            form("texture").key("size", volume.size).key("dimension", "3d").key("format", format.word());
         let write = form("write-texture").key("texture", &self.name).key("data", data);
         self.add(
             texture.key("usage", ["texture-binding", "copy-dst"]),
-            [write.key("offset", VOLUME_HEADER as u32)],
+            [write.key("offset", Volume::HEADER_BYTES as u32)],
             out,
         );
         Ok(self.named(ViewDimension::D3))
@@ -131,31 +131,6 @@ fn cube_side(paths: &[Place<'_>], reader: &mut Reader<'_>) -> Result<u32, Diagno
         }
     }
     Ok(side.unwrap_or_default())
-}
-
-/// The size and the format of a volume: after four bytes of signature come three sides, the number of
-/// channels, a byte that is not used, and 0 for bytes or 10 for floats.
-fn volume_header(file: &[u8]) -> Result<([u32; 3], TextureFormat), String> {
-    let (header, texels) = file.split_first_chunk::<VOLUME_HEADER>().ok_or("it is cut short")?;
-    let size = [4, 8, 12].map(|at| u32::from_le_bytes([0, 1, 2, 3].map(|byte| header[at + byte])));
-    let (channels, coding) = (header[16], u16::from_le_bytes([header[18], header[19]]));
-    let format = match (channels, coding) {
-        (1, 0) => TextureFormat::R8Unorm,
-        (2, 0) => TextureFormat::Rg8Unorm,
-        (4, 0) => TextureFormat::Rgba8Unorm,
-        (1, 10) => TextureFormat::R32Float,
-        (2, 10) => TextureFormat::Rg32Float,
-        (4, 10) => TextureFormat::Rgba32Float,
-        (_, 0 | 10) => return Err(format!("it has {channels} channels, and a texture has 1, 2 or 4")),
-        _ => return Err("its texels are neither bytes nor floats".into()),
-    };
-    let texel_bytes = u128::from(channels) * if coding == 0 { 1 } else { 4 };
-    let needed = size.iter().map(|side| u128::from(*side)).product::<u128>() * texel_bytes;
-    match needed {
-        0 => Err("it has no texels".into()),
-        _ if needed > texels.len() as u128 => Err("it is cut short".into()),
-        _ => Ok((size, format)),
-    }
 }
 
 /// A texture with a red channel only, which starts as opaque black. `fill` is called when it is first made.
@@ -200,7 +175,10 @@ pub fn keyboard(origin: Span, out: &mut Expansion) -> Named {
         out.add(origin, form("shader-module").key("name", module).key("code", Text(code)));
         out.add(origin, screen::pipeline(pipeline, module, "fs", TextureFormat::R8Unorm));
         out.add(origin, form("bind-group").key("name", group).key("layout", pipeline).child(entry));
-        out.add(origin, Draw { pipeline, group: Some(group), discards: false }.pass(pass, "__keys", None));
+        out.add(
+            origin,
+            Draw { pipeline, group: Some(group), unwritten: Unwritten::None }.pass(pass, "__keys", None),
+        );
         out.before_each_frame(pass);
     })
 }
