@@ -69,6 +69,8 @@ pub const WGSL_ARRAY_ELEMENTS: u32 = 65_535;
 pub const WGSL_ERRORS: usize = 20;
 /// The members of a struct that a hint lists.
 pub const LISTED_MEMBERS: usize = 16;
+/// Bytes of WGSL on which the minifier tries every way that it has. A longer shader gets the likeliest.
+pub const WGSL_SEARCHED_BYTES: usize = 32 << 10;
 /// Bytes of WGSL that the minifier optimises. A longer shader is only stripped and renamed.
 pub const WGSL_OPTIMISED_BYTES: usize = MIB / 4;
 /// Struct members, at any depth, that one shader module offers as settable uniforms.

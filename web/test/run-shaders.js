@@ -16,7 +16,12 @@ const attempt = async ({ code, run }) => {
   device.pushErrorScope("validation");
   const module = device.createShaderModule({ code });
   const refusal = await device.popErrorScope();
-  if (refusal || !run) return refusal?.message ?? [];
+  if (refusal) {
+    // Firefox gives the cause only here.
+    const { messages } = await module.getCompilationInfo();
+    return [refusal, ...messages].map(({ message }) => message).join("\n");
+  }
+  if (!run) return [];
 
   const compute = { module, constants: Object.fromEntries(run.constants) };
   const pipeline = await device.createComputePipelineAsync({ layout: "auto", compute });

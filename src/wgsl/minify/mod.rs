@@ -15,7 +15,7 @@ use self::rename::Globals;
 use super::check;
 use super::portable::is_portable;
 use crate::diagnostic::Diagnostic;
-use crate::limits::WGSL_OPTIMISED_BYTES;
+use crate::limits::{WGSL_OPTIMISED_BYTES, WGSL_SEARCHED_BYTES};
 use crate::scan::names::Source;
 use crate::{simplify, workers};
 
@@ -53,22 +53,23 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
         source.reach(roots).into_iter().map(|item| source.span_of(source.items[item].tokens.clone()));
     let pruned: String = reached.map(|span| &whole[span.range()]).collect();
 
-    let is_large = pruned.len() > WGSL_OPTIMISED_BYTES;
-    let inlining = if is_large || keep.statements { &[][..] } else { &[true, false] };
-    // nagami reads WGSL with naga, and would bake in its faults.
-    let simplified = simplify::module(&Source::new(&pruned)).text;
-    let mut texts: Vec<_> =
-        inlining.iter().filter_map(|&inlines| optimise(simplified.code(), keep, inlines)).collect();
+    // The optimiser's time grows faster than its input, so a longer shader gets fewer tries.
+    let (inlining, expansions): (&[bool], &[Expand]) = match pruned.len() {
+        ..=WGSL_SEARCHED_BYTES => (&[true, false], &[Expand::Nothing, Expand::Types, Expand::Constants]),
+        length if length <= WGSL_OPTIMISED_BYTES => (&[true], &[Expand::Types]),
+        _ => (&[], &[Expand::Nothing]),
+    };
+    let mut texts = Vec::new();
+    if !keep.statements && !inlining.is_empty() {
+        // nagami reads WGSL with naga, and would bake in its faults.
+        let simplified = simplify::module(&Source::new(&pruned)).text;
+        texts.extend(inlining.iter().filter_map(|&inlines| optimise(simplified.code(), keep, inlines)));
+    }
     texts.push(pruned);
     texts.dedup();
     let mut candidates = Vec::new();
     for text in &texts {
         let source = Source::new(text);
-        let expansions = if is_large {
-            &[Expand::Nothing][..]
-        } else {
-            &[Expand::Nothing, Expand::Types, Expand::Constants]
-        };
         for &expand in expansions {
             let styles = [Globals::Apart, Globals::Shared].map(|globals| Style { expand, globals });
             candidates.extend(styles.map(|style| print::print(&source, keep, style)));

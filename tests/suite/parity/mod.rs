@@ -1,7 +1,7 @@
 //! Generated shaders must get the same verdict and compute the same values natively, minified and in a browser.
 //!
 //! `PARITY_SECONDS` makes the test go on for that long, from the seed `PARITY_SEED` or else from the clock.
-//! `make fuzz` sets it. A shader on which they disagree is printed, cut down to the lines that matter.
+//! `make fuzz` sets it. `ENGINE=firefox` chooses the other browser. A shader on which they disagree is printed, cut down to the lines that matter.
 
 #[path = "../../../src/wgsl/tests/corpus.rs"]
 mod corpus;
@@ -92,17 +92,17 @@ impl Comparison {
                 // The manual lists what the native compiler lacks, and the error says what to write instead.
                 let is_known =
                     ["native compiler lacks", "players do not offer"].iter().any(|it| error.contains(it));
+                // Firefox accepts much that is not valid.
+                if is_known || std::env::var("ENGINE").is_ok_and(|engine| engine == "firefox") {
+                    return Ok(false);
+                }
                 return match self.browser.run(code, constants) {
-                    Ok(_) if !is_known => {
-                        Err(Disagreement { parties: "only the browser accepts it", detail: error })
-                    }
+                    Ok(_) => Err(Disagreement { parties: "only the browser accepts it", detail: error }),
                     _ => Ok(false),
                 };
             }
         };
-        let in_browser = self
-            .browser
-            .run(&if constants.is_some() { shipped_code(&program) } else { code.into() }, constants);
+        let in_browser = self.browser.run(&shipped_code(&program), constants);
         if let Err(detail) = in_browser {
             return Err(Disagreement { parties: "only the browser refuses it", detail });
         } else if constants.is_some() {
@@ -163,6 +163,7 @@ impl Comparison {
                     && given.iter().all(|(name, _)| code.contains(&format!("override {name}:")))
             });
             if is_whole
+                && !code.trim().is_empty()
                 && let Err(again) = self.check(&code, constants)
                 && again.parties == found.parties
             {
