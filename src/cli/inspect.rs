@@ -10,7 +10,7 @@ use super::input::{Input, Loaded};
 use super::terminal;
 use crate::container::{VERSION, encoded_size};
 use crate::program::schema::{Choice, Schema};
-use crate::program::*;
+use crate::program::{Control, Extent, FormId, Forms, Kind, Sequence, Settable, Size, Widget};
 use crate::text::printable;
 use crate::webgpu::feature_name;
 use crate::{Png, Target};

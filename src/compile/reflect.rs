@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::Document;
 use crate::diagnostic::Span;
-use crate::program::*;
+use crate::program::{
+    Bound, ComputePipeline, Entry, Group, GroupSource, Id, Programmable, Shader, ShaderStage,
+};
 use crate::wgsl::{self, EntryPoint, Variable};
 
 /// The entry point of `module` that a stage runs, by index: the one it names, or the only one of its kind.

@@ -47,7 +47,7 @@ pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
 use self::salvage::Reusable;
 pub(crate) use self::salvage::Salvage;
-use crate::program::*;
+use crate::program::{Action, Forms, Frame, Id, Invalid, Listed, Program, Size, Surface, Table};
 use crate::{limits, workers};
 
 /// The format of every program's canvas.

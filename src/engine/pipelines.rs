@@ -4,7 +4,11 @@ use super::EngineError;
 use super::builder::Builder;
 use super::mipmaps::Mipmapper;
 use super::shaders::Shaders;
-use crate::program::*;
+use crate::program::{
+    Attribute, BindingLayout, Blend, BlendComponent, BufferBindingType, ComputePipeline, CullMode,
+    DepthStencil, GroupLayout, GroupSource, Layout, LayoutEntry, Matching, PipelineLayout, Primitive,
+    RenderPipeline, SampleType, ShaderStage, StencilFace, Table, Target,
+};
 
 #[derive(Clone)]
 pub struct Pipelines {

@@ -6,6 +6,10 @@ use super::groups::{Slots, Variants};
 use super::pipelines::depth_stencil;
 use crate::program::{BlendFactor, Bundle, Id, RenderCommand, RenderPass, RenderPipeline, SetRender, Table};
 
+/// The fewest draws that a further bundle must hold, on average, for a pass to be replayed. A bundle for each
+/// draw would save nothing.
+const DRAWS_A_STRETCH: usize = 8;
+
 pub struct Plan {
     /// The views for each of [`RenderPass::surfaces`]; `None` for the canvas.
     pub attachments: Vec<Option<Pool<wgpu::TextureView>>>,
@@ -48,7 +52,10 @@ impl Plan {
         let forms = recorder.forms;
         let runs = pass.runs().chain(pass.execute_bundles.iter().flat_map(|id| forms[*id].runs()));
         let pipelines = || runs.clone().filter_map(|run| Some(run.state?.pipeline));
-        let is_worth_it = pass.draws().count() + pass.execute_bundles.len() > 1
+        let changes =
+            pass.commands.iter().filter_map(RenderCommand::set).filter(|set| set.changes_the_pass());
+        let is_worth_it = pass.draws().count() + pass.execute_bundles.len()
+            > 1 + DRAWS_A_STRETCH * changes.count()
             && !pass.commands.iter().any(|command| matches!(command, RenderCommand::Occlusion(_)))
             && pass.draws().all(|draw| draw.indirect().is_none())
             && !groups.iter().flatten().any(Variants::swaps);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::EngineError;
 use super::builder::{Builder, Pool};
 use super::wasm::Wasm;
-use crate::program::*;
+use crate::program::{Blob, Buffer, QuerySet, Sampler, Size, Table, Texture};
 
 #[derive(Clone)]
 pub struct Resources {

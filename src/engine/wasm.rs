@@ -6,7 +6,7 @@ use wasmi::errors::LimiterError;
 use wasmi::{Func, Instance, Linker, Memory, MemoryType, Module, Store, TrapCode, Val, ValType};
 
 use crate::limits;
-use crate::program::*;
+use crate::program::{Blob, Data, FormId, Forms, Id, Invalid, Table, WasmCall, wrap};
 
 /// Bytes of memory that the modules may still take.
 struct Allowance(usize);

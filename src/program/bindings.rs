@@ -2,7 +2,10 @@
 
 use super::declare::{choice, form};
 use super::schema::Flags;
-use super::*;
+use super::{
+    Bound, Buffer, BufferBindingType, ComputePipeline, FormId, Forms, Id, Layout, RenderPipeline, SampleType,
+    Sampler, SamplerBindingType, ShaderStage, StorageAccess, Texture, TextureFormat, View, ViewDimension,
+};
 use crate::limits::{BINDINGS, POOL};
 
 form! {

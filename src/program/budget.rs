@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::*;
+use super::{Action, DrawRun, Extent, FormId, Forms, Id, Invalid, Listed, Size, Step, Table, Task, Texture};
 use crate::limits;
 
 /// Adds up `costs`, and blames the form that takes the sum past `limit`.

@@ -7,7 +7,11 @@ use std::sync::LazyLock;
 
 use super::declare::form;
 use super::schema::{Schema, Type, Value};
-use super::*;
+use super::{
+    AlphaMode, Blob, Buffer, Bundle, ComputePass, ComputePipeline, Data, FormId, Frame, Group, GroupLayout,
+    Id, Image, Limits, Listed, PipelineLayout, QuerySet, Queue, RenderPass, RenderPipeline, Sampler,
+    Sequence, Setting, Shader, Table, Texture, Uniform, View, WasmCall,
+};
 
 /// Symbols that mean something of their own where a name could stand.
 pub const RESERVED: [&str; 12] = [

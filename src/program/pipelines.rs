@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use super::declare::{choice, form};
 use super::schema::Spelling;
-use super::*;
+use super::{
+    BlendFactor, BlendOperation, CompareFunction, CullMode, Forms, FrontFace, GroupSource, Id, IndexFormat,
+    PipelineLayout, Shader, ShaderStage, StencilOperation, StepMode, TextureFormat, Topology, VertexFormat,
+};
 
 form! {
     RenderPipeline {

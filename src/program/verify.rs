@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::schema::{Field, Schema, Type, Value};
-use super::*;
+use super::{Action, AnyDraw, BufferUsage, DrawRun, FormId, Forms, Kind, RenderCommand, Uniform, budget};
 use crate::limits;
 use crate::scan::depth;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Rules;
 use crate::compile::place::Place;
 use crate::compile::reflect::Supplied;
-use crate::program::*;
+use crate::program::{Bound, FormId, Resource, ViewDimension, offset_at};
 
 /// The data that an entry binds.
 struct Reach {

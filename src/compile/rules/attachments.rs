@@ -5,7 +5,10 @@ use super::formats::{shown, texture_class};
 use crate::compile::place::Place;
 use crate::compile::words::count;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::*;
+use crate::program::{
+    Bundle, ColorAttachment, DepthAttachment, Forms, LoadOp, RenderPass, RenderPipeline, Size, Surface,
+    TextureDimension, TextureFormat, TextureUsage,
+};
 use crate::wgsl::Class;
 
 /// What a pass, a pipeline or a bundle draws to, each part with the span that states it.

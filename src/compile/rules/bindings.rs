@@ -10,7 +10,7 @@ use crate::compile::reflect::Used;
 use crate::compile::words::{count, one_of};
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
-use crate::program::*;
+use crate::program::{Bound, Entry, Group, GroupLayout, GroupSource, Id, Resource, Size, TextureFormat};
 
 impl<'a> Rules<'_, 'a> {
     pub fn group(&mut self, id: Id<Group>, at: Place<'a>) {

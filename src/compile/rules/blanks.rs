@@ -8,7 +8,10 @@ use crate::compile::log::Log;
 use crate::compile::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
-use crate::program::*;
+use crate::program::{
+    AnyDraw, ColorAttachment, CompareFunction, DepthAttachment, Id, LoadOp, RenderPipeline, StoreOp, Surface,
+    Task, TextureUsage, Topology,
+};
 
 pub fn lint(document: &Document<'_>, log: &mut Log) {
     let forms = &document.forms;

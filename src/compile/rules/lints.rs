@@ -11,7 +11,7 @@ use crate::compile::surface::Head;
 use crate::compile::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::schema::{Schema, Value};
-use crate::program::*;
+use crate::program::{FormId, Kind, Limits, Resource};
 use crate::webgpu::feature_name;
 use crate::wgsl;
 

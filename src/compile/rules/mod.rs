@@ -28,7 +28,9 @@ use super::log::Log;
 use super::place::Place;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::schema::{Choice, Flags};
-use crate::program::*;
+use crate::program::{
+    Buffer, BufferUsage, FormId, Forms, Group, GroupSource, Id, Kind, Surface, TextureUsage,
+};
 
 /// Checks each sound form, after filling in what the author may leave to the compiler.
 pub fn check(document: &mut Document<'_>, log: &mut Log) {

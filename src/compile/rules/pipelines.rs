@@ -1,12 +1,18 @@
 //! Rules for pipelines.
 
 use super::Rules;
-use super::formats::*;
+use super::formats::{
+    PORTABLE, attaches_only_in_tier1, lacks_tier1, scalar, shown, texture_class, vertex_class,
+};
 use crate::compile::place::Place;
 use crate::compile::words::count;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::{Choice, Schema};
-use crate::program::*;
+use crate::program::{
+    Attribute, CompareFunction, ComputePipeline, DepthStencil, FragmentStage, Multisample, Primitive,
+    RenderPipeline, ShaderStage, StencilFace, StencilOperation, TextureFormat, Topology, VertexBuffer,
+    VertexStage,
+};
 
 impl Rules<'_, '_> {
     pub fn compute_pipeline(&mut self, pipeline: &ComputePipeline, at: Place<'_>) {

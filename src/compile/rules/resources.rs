@@ -5,7 +5,10 @@ use super::formats::{PORTABLE, attaches_only_in_tier1, lacks_tier1, stores_only_
 use crate::compile::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
-use crate::program::*;
+use crate::program::{
+    BindingLayout, Buffer, BufferUsage, GroupLayout, Sampler, Size, StorageTextureLayout, Texture,
+    TextureDimension, TextureUsage,
+};
 
 impl Rules<'_, '_> {
     pub fn buffer(&mut self, buffer: &Buffer, at: Place<'_>) {

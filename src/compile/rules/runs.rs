@@ -41,9 +41,12 @@ impl Rules<'_, '_> {
         let list = at.value("vertex-buffers");
         for (slot, buffer) in state.vertex_buffers.iter().enumerate() {
             self.buffer_needs(*buffer, BufferUsage::Vertex, list.item(slot), "to hold vertices");
+            let offset = offset_at(state.vertex_offsets, slot);
+            self.within(*buffer, offset.into(), at.value("vertex-buffer-offsets").item(slot));
         }
         if let Some(buffer) = state.index_buffer {
             self.buffer_needs(buffer, BufferUsage::Index, at.value("index-buffer"), "to hold indices");
+            self.within(buffer, state.index_offset.into(), at.value("index-buffer-offset"));
         }
         if draws.is_empty() {
             return;

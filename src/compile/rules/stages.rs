@@ -13,7 +13,7 @@ use crate::compile::words::one_of;
 use crate::diagnostic::Diagnostic;
 use crate::limits::BINDINGS;
 use crate::program::schema::Choice;
-use crate::program::*;
+use crate::program::{Agreed, Constant, GroupSource, ShaderStage};
 use crate::wgsl::{Class, Override};
 
 pub fn resolve(

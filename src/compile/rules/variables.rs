@@ -5,7 +5,10 @@ use super::formats::{scalar, shown, texture_class};
 use crate::compile::place::Place;
 use crate::compile::reflect::Supplied;
 use crate::program::schema::Choice;
-use crate::program::*;
+use crate::program::{
+    Buffer, BufferUsage, Entry, Id, Resource, Size, Surface, Texture, TextureAspect, TextureDimension,
+    TextureFormat, TextureUsage, ViewDimension,
+};
 use crate::wgsl::{self, Class};
 
 /// A message and a hint.

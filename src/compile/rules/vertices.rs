@@ -9,7 +9,9 @@ use crate::compile::place::Place;
 use crate::compile::reflect::Supplied;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
-use crate::program::*;
+use crate::program::{
+    AnyDraw, Buffer, Element, Id, RenderPass, Resource, ShaderStage, StepMode, Topology, VertexBuffer,
+};
 use crate::wgsl;
 
 pub fn lint(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
