@@ -37,16 +37,12 @@ pub mod limits;
 mod minify;
 #[cfg(feature = "compiler")]
 pub mod page;
-// The loader alone leaves unused what the program's types offer to the compiler and the command.
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod program;
-#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 mod scan;
 #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 mod simplify;
 #[cfg(feature = "compiler")]
 mod sjon;
-#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 mod text;
 mod webgpu;
 #[cfg(feature = "compiler")]

@@ -13,6 +13,7 @@ pub fn one_line(text: &str) -> String {
 
 /// `text` with an escape such as `\u{1b}` in place of each character that a terminal would obey.
 /// Line feeds stay.
+#[cfg(feature = "compiler")]
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
@@ -23,6 +24,7 @@ pub fn printable(text: &str) -> String {
 
 /// A name for a file, made from `text`. It has letters, digits and `-` alone, so that it can neither reach
 /// another folder nor be taken for an option.
+#[cfg(feature = "compiler")]
 pub fn file_stem(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let joined = words.collect::<Vec<_>>().join("-");

@@ -42,7 +42,7 @@ pub use self::inputs::{Date, Inputs, Keyboard, Pointer};
 use self::objects::Objects;
 use self::pipelines::Pipelines;
 use self::present::Presenter;
-#[cfg(feature = "window")]
+#[cfg(any(feature = "capture", feature = "window"))]
 pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
 use self::salvage::Reusable;

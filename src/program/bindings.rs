@@ -1,9 +1,11 @@
 //! Layouts and bind groups. Fields mean what WebGPU's members of the same name do.
 
+#[cfg(feature = "compiler")]
+use super::Layout;
 use super::declare::{choice, form};
 use super::schema::Flags;
 use super::{
-    Bound, Buffer, BufferBindingType, ComputePipeline, FormId, Forms, Id, Layout, RenderPipeline, SampleType,
+    Bound, Buffer, BufferBindingType, ComputePipeline, FormId, Forms, Id, RenderPipeline, SampleType,
     Sampler, SamplerBindingType, ShaderStage, StorageAccess, Texture, TextureFormat, View, ViewDimension,
 };
 use crate::limits::{BINDINGS, POOL};
@@ -123,6 +125,7 @@ impl Forms {
     }
 
     /// The layouts of a pipeline, unless they are `auto`.
+    #[cfg(feature = "compiler")]
     pub fn explicit_layouts(&self, source: GroupSource) -> Option<&[Id<GroupLayout>]> {
         let layout = match source {
             GroupSource::Render(pipeline) => self[pipeline].layout,
@@ -133,6 +136,7 @@ impl Forms {
     }
 
     /// The layout that a group is built on under `pipeline`, unless that is an `auto` one.
+    #[cfg(feature = "compiler")]
     pub fn explicit_layout(&self, group: &Group, pipeline: GroupSource) -> Option<Id<GroupLayout>> {
         match group.layout_under(pipeline) {
             GroupSource::Layout(layout) => Some(layout),
@@ -141,6 +145,7 @@ impl Forms {
     }
 
     /// The bindings of a group that take a dynamic offset under `pipeline`, in the order of those offsets.
+    #[cfg(feature = "compiler")]
     pub fn dynamic_bindings(&self, group: &Group, pipeline: GroupSource) -> Vec<u32> {
         let entries = self.explicit_layout(group, pipeline).map_or(&[][..], |layout| &self[layout].entries);
         let is_dynamic = |entry: &&LayoutEntry| matches!(&entry.layout, BindingLayout::Buffer(it) if it.has_dynamic_offset);

@@ -148,6 +148,7 @@ impl Forms {
     }
 
     /// The bytes in all buffers and textures, on a canvas of that size.
+    #[cfg(feature = "cli")]
     pub fn gpu_memory(&self, canvas: Size) -> u64 {
         self.memory(canvas).fold(0, |total, (_, bytes)| total.saturating_add(bytes))
     }

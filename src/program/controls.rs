@@ -57,6 +57,7 @@ impl Widget {
 }
 
 /// A rule that a control breaks.
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler points at keys"))]
 pub struct Fault {
     /// The key of `uniform` that is at fault, and the item of its vector if only one is.
     pub key: &'static str,

@@ -1,6 +1,7 @@
 //! Forms that hold bytes and code.
 
 use std::borrow::Cow;
+#[cfg(feature = "compiler")]
 use std::collections::HashMap;
 
 use super::declare::{choice, form};
@@ -89,6 +90,7 @@ choice! {
 
 impl Data {
     /// `unpack` writes more bytes than this to a file, rather than as numbers in the document.
+    #[cfg(feature = "compiler")]
     pub const MOST_INLINE: usize = 16 << 10;
 }
 
@@ -139,6 +141,7 @@ impl Forms {
     }
 
     /// Numbers the instances of each WASM module from 0, in order of first use, as the compiler does.
+    #[cfg(feature = "compiler")]
     pub fn number_wasm_instances(&mut self) {
         let mut numbers = HashMap::<_, HashMap<u32, u32>>::new();
         for call in self.wasm_calls.iter_mut() {
@@ -181,6 +184,7 @@ impl Shader {
 
 impl Element {
     /// The bytes in one.
+    #[cfg(feature = "compiler")]
     pub fn size(self) -> u32 {
         match self {
             Self::Byte => 1,
@@ -191,6 +195,7 @@ impl Element {
 }
 
 /// The types that a WASM function may return, and their sizes. Of equal sizes, `unpack` writes the first.
+#[cfg(feature = "compiler")]
 pub const TYPE_NAMES: [(&str, u32); 8] = [
     ("f32", 4),
     ("i32", 4),

@@ -1,6 +1,7 @@
 //! The whole of a resolved document: a list for each kind of form.
 
 use std::cmp::Ordering;
+#[cfg(feature = "compiler")]
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 use std::sync::LazyLock;
@@ -14,6 +15,7 @@ use super::{
 };
 
 /// Symbols that mean something of their own where a name could stand.
+#[cfg(feature = "compiler")]
 pub const RESERVED: [&str; 12] = [
     "auto",
     "canvas",
@@ -71,6 +73,7 @@ macro_rules! kinds {
             }
 
             /// A copy of all but the lists of forms. It names every field, so a new one cannot be forgotten.
+            #[cfg(feature = "compiler")]
             fn without_lists(&self) -> Self {
                 let Self { canvas, limits, uniforms, settings, $($list: _,)* } = self;
                 Self {
@@ -87,6 +90,7 @@ macro_rules! kinds {
             }
 
             /// Appends a form of that kind.
+            #[cfg(feature = "compiler")]
             pub fn add(&mut self, kind: Kind, value: Value) -> FormId {
                 match kind { $(Kind::$kind => self.$list.add($kind::from_value(value)).into(),)* }
             }
@@ -96,6 +100,7 @@ macro_rules! kinds {
                 match form.kind { $(Kind::$kind => &self.$list[form.typed()].name,)* }
             }
 
+            #[cfg(feature = "compiler")]
             pub fn name_mut(&mut self, form: FormId) -> &mut String {
                 match form.kind { $(Kind::$kind => &mut self.$list[form.typed()].name,)* }
             }
@@ -206,6 +211,7 @@ impl Forms {
 impl Forms {
     /// Keeps the forms that `keep` accepts, which must include all that they refer to, and the blobs that
     /// those use. Blobs are put in order of first use, so equal programs number them alike.
+    #[cfg(feature = "compiler")]
     pub fn retain(&self, keep: impl Fn(FormId) -> bool) -> Self {
         let mut kept = self.without_lists();
         let mut moved = HashMap::<FormId, u32>::new();

@@ -12,12 +12,14 @@ pub struct Input {
     /// Its name in a document, as in `:data pngine-inputs`.
     pub word: &'static str,
     /// The name of its struct in WGSL.
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader writes no WGSL"))]
     pub wgsl_name: &'static str,
     /// They follow each other with no padding.
     pub fields: &'static [InputField],
 }
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader needs only sizes"))]
 pub struct InputField {
     /// Its name in WGSL and in JavaScript.
     pub name: &'static str,
@@ -34,12 +36,14 @@ impl Input {
     }
 
     /// Where the field of that name starts, in bytes.
+    #[cfg(feature = "compiler")]
     pub fn offset(&self, name: &str) -> Option<u32> {
         let position = self.fields.iter().position(|field| field.name == name)?;
         Some(self.fields[..position].iter().map(|field| field.size).sum())
     }
 
     /// The declaration of its struct in WGSL, on one line.
+    #[cfg(feature = "compiler")]
     pub fn wgsl_struct(&self) -> String {
         let members: Vec<_> =
             self.fields.iter().map(|field| format!("{}: {}", field.name, field.ty)).collect();

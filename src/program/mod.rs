@@ -30,9 +30,10 @@ pub use self::controls::Control;
 pub use self::matching::Matching;
 pub use self::meta::Meta;
 pub use self::queues::{
-    Action, BufferEnd, ClearBuffer, CopyBuffer, CopyEnd, CopyTexture, GenerateMipmaps, Queue, Source,
-    SwapTexture, Upload, UploadDestination, WriteBuffer, WriteTexture,
+    Action, BufferEnd, ClearBuffer, CopyEnd, GenerateMipmaps, Queue, Source, SwapTexture, Upload, WriteBuffer,
 };
+#[cfg(feature = "compiler")]
+pub use self::queues::{CopyBuffer, CopyTexture, UploadDestination, WriteTexture};
 pub use self::requirements::Limits;
 pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};

@@ -1,8 +1,10 @@
 //! Passes and bundles. Fields mean what WebGPU's members and arguments of the same name do.
 
+#[cfg(feature = "compiler")]
+use super::Step;
 use super::declare::{choice, form};
 use super::{
-    Buffer, ComputePipeline, Extent, Forms, Group, Id, LoadOp, QuerySet, RenderPipeline, Size, Step, StoreOp,
+    Buffer, ComputePipeline, Extent, Forms, Group, Id, LoadOp, QuerySet, RenderPipeline, Size, StoreOp,
     Surface, Texture, TextureFormat, View, triple,
 };
 
@@ -223,6 +225,7 @@ impl DepthAttachment {
 }
 
 impl RenderCommand {
+    #[cfg(feature = "compiler")]
     pub fn draws_mut(&mut self) -> &mut [AnyDraw] {
         match self {
             Self::Draw(draw) => std::slice::from_mut(draw),
@@ -233,6 +236,7 @@ impl RenderCommand {
 }
 
 impl AnyDraw {
+    #[cfg(feature = "compiler")]
     pub fn is_indexed(&self) -> bool {
         matches!(self, Self::Indexed(_) | Self::IndexedIndirect(_))
     }
@@ -274,6 +278,7 @@ impl Forms {
     }
 
     /// How many draws to try `step` on, to see each way in which its pools meet, or the first few.
+    #[cfg(feature = "compiler")]
     pub fn turns(&self, step: Step) -> u32 {
         match step {
             Step::Render(pass) => self.period(&self[pass]).unwrap_or(SHORT_PERIOD),

@@ -1,13 +1,16 @@
 //! Pipelines. Fields mean what WebGPU's members of the same name do.
 
+#[cfg(feature = "compiler")]
 use std::collections::HashMap;
 
 use super::declare::{choice, form};
 use super::schema::Spelling;
 use super::{
-    BlendFactor, BlendOperation, CompareFunction, CullMode, Forms, FrontFace, GroupSource, Id, IndexFormat,
-    PipelineLayout, Shader, ShaderStage, StencilOperation, StepMode, TextureFormat, Topology, VertexFormat,
+    BlendFactor, BlendOperation, CompareFunction, CullMode, Forms, FrontFace, Id, IndexFormat,
+    PipelineLayout, Shader, StencilOperation, StepMode, TextureFormat, Topology, VertexFormat,
 };
+#[cfg(feature = "compiler")]
+use super::{GroupSource, ShaderStage};
 
 form! {
     RenderPipeline {
@@ -129,6 +132,7 @@ choice! {
 pub trait Programmable {
     fn parts(&self) -> (Id<Shader>, Option<&str>, &[Constant]);
 
+    #[cfg(feature = "compiler")]
     fn parts_mut(&mut self) -> (Id<Shader>, &mut Option<String>, &mut Vec<Constant>);
 }
 
@@ -139,6 +143,7 @@ macro_rules! programmable {
                 (self.module, self.entry.as_deref(), &self.constants)
             }
 
+            #[cfg(feature = "compiler")]
             fn parts_mut(&mut self) -> (Id<Shader>, &mut Option<String>, &mut Vec<Constant>) {
                 (self.module, &mut self.entry, &mut self.constants)
             }
@@ -149,9 +154,11 @@ macro_rules! programmable {
 programmable!(VertexStage FragmentStage ComputeStage);
 
 /// The value that all stages which state one give each override; `None` where they disagree.
+#[cfg(feature = "compiler")]
 pub type Agreed = HashMap<(Id<Shader>, String), Option<f64>>;
 
 impl Forms {
+    #[cfg(feature = "compiler")]
     pub fn agreed_constants(&self) -> Agreed {
         let mut agreed = Agreed::new();
         for (_, stage) in self.pipelines().flat_map(|pipeline| self.stages(pipeline)) {
@@ -165,6 +172,7 @@ impl Forms {
     }
 
     /// The stages of a pipeline; a layout has none.
+    #[cfg(feature = "compiler")]
     pub fn stages(&self, pipeline: GroupSource) -> Vec<(ShaderStage, &dyn Programmable)> {
         match pipeline {
             GroupSource::Render(id) => {
@@ -177,6 +185,7 @@ impl Forms {
         }
     }
 
+    #[cfg(feature = "compiler")]
     pub fn stages_mut(&mut self, pipeline: GroupSource) -> Vec<(ShaderStage, &mut dyn Programmable)> {
         match pipeline {
             GroupSource::Render(id) => {
@@ -190,6 +199,7 @@ impl Forms {
         }
     }
 
+    #[cfg(feature = "compiler")]
     pub fn pipelines(&self) -> impl Iterator<Item = GroupSource> + use<> {
         self.render_pipelines
             .ids()

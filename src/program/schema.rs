@@ -51,6 +51,7 @@ pub struct Member {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader reads no documents"))]
 pub struct Field {
     /// In snake case; a document's key is the same with hyphens.
     pub name: &'static str,
@@ -94,6 +95,7 @@ pub enum Role {
 
 /// How a key's value is written, where its type does not say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader reads no documents"))]
 pub enum Spelling {
     Plain,
     /// Text in quotes, rather than a symbol.
@@ -206,6 +208,7 @@ impl Field {
     }
 
     /// The keys that set it in a document.
+    #[cfg(feature = "compiler")]
     pub fn keys(&self) -> Vec<String> {
         match self.role {
             Role::Key | Role::Inferred => vec![self.key()],
@@ -215,6 +218,7 @@ impl Field {
     }
 
     /// The head and type of each child form that it takes.
+    #[cfg(feature = "compiler")]
     pub fn children(&self) -> Vec<(&'static str, Type)> {
         fn forms(choice: Type) -> Vec<(&'static str, Type)> {
             let members = choice.members().iter().filter_map(|member| Some((member.word, member.payload?)));
@@ -408,6 +412,7 @@ pub trait Choice: Schema {
     fn index(&self) -> u32;
 
     /// Each member, with a blank payload.
+    #[cfg(feature = "compiler")]
     fn all() -> impl Iterator<Item = Self> {
         (0..Self::CHOICE.members.len() as u32)
             .map(|index| Self::from_value(Value::Choice(index, Box::default())))
@@ -430,11 +435,13 @@ impl<C: Choice + Copy> Flags<C> {
         self.bits & (1 << member.index()) != 0
     }
 
+    #[cfg(feature = "compiler")]
     pub fn words(self) -> impl Iterator<Item = &'static str> {
         let members = C::CHOICE.members.iter().enumerate();
         members.filter(move |(bit, _)| self.bits >> bit & 1 != 0).map(|(_, member)| member.word)
     }
 
+    #[cfg(any(feature = "capture", feature = "compiler"))]
     pub fn set(&mut self, member: C, on: bool) {
         self.bits = self.bits & !(1 << member.index()) | u32::from(on) << member.index();
     }

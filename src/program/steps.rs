@@ -76,6 +76,7 @@ impl Frame {
     }
 
     /// Moves `init` to `init_passes` if that can hold it.
+    #[cfg(feature = "compiler")]
     pub fn compact(&mut self) {
         let pass = |step: &Step| if let Step::Compute(pass) = step { Some(*pass) } else { None };
         if let Some(passes) = self.init.iter().map(pass).collect() {
@@ -134,6 +135,7 @@ impl Forms {
     }
 
     /// Every queue and pass, whether or not a frame lists it.
+    #[cfg(feature = "compiler")]
     pub fn all_tasks(&self) -> impl Iterator<Item = Task> + use<> {
         let queues = self.queues.ids().map(Task::Queue);
         queues

@@ -166,6 +166,7 @@ impl Forms {
         }
     }
 
+    #[cfg(feature = "compiler")]
     pub fn sample_count(&self, surface: Surface) -> u32 {
         self.texture_of(surface).map_or(1, |texture| self[texture].sample_count)
     }

@@ -183,6 +183,7 @@ impl Written {
 pub struct Overwrites {
     all: Written,
     /// Before anything could read it.
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler drops uniforms"))]
     leading: Written,
 }
 
@@ -193,6 +194,7 @@ impl Overwrites {
     }
 
     /// Whether a value that is set is never seen at all.
+    #[cfg(feature = "compiler")]
     pub fn covers(&self, uniform: &Uniform) -> bool {
         let needed = uniform.range();
         self.leading.near(uniform).is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
@@ -243,6 +245,7 @@ impl Forms {
     }
 
     /// Sets [`Uniform::repeats`] throughout, after the list has changed.
+    #[cfg(feature = "compiler")]
     pub fn mark_repeated_uniforms(&mut self) {
         for index in 0..self.uniforms.len() {
             let repeats = index > 0 && self.uniforms[index - 1].name == self.uniforms[index].name;
@@ -303,6 +306,7 @@ impl Setting {
     }
 
     /// Why some or all of this value is in vain, and a hint.
+    #[cfg(feature = "compiler")]
     pub fn waste(&self, uniform: &Uniform, overwrites: &Overwrites) -> Option<(String, &'static str)> {
         let (name, capacity) = (self.name.escape_debug(), uniform.capacity());
         if overwrites.touches(uniform) {
