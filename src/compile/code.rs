@@ -156,7 +156,8 @@ impl Code {
 /// Rewords an error in WGSL that the author never saw. Unless it is about a limit, it is a fault of ours.
 fn about_glsl(error: Diagnostic) -> Diagnostic {
     if error.code == Some(ErrorCode::Limit) {
-        return Diagnostic::error(error.span, error.message).code(ErrorCode::Limit);
+        let message = format!("in the WGSL that is made from this, {}", error.message);
+        return Diagnostic::error(error.span, message).code(ErrorCode::Limit);
     }
     let message =
         "this is a fault in pngine, and not in your shader: it made WGSL from this that is not valid";

@@ -33,7 +33,7 @@ pub use self::needs::{Needs, Space, Unbound, is_identifier};
 pub use self::outline::outline;
 pub use self::trim::{is_well_divided, trim};
 pub use self::zeros::stated_zeros;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
 use crate::scan::depth;
 use crate::scan::names::Source;
@@ -76,7 +76,9 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
     if code.len() > WGSL_BYTES {
         let message = format!("this shader has {} bytes, and the limit is {WGSL_BYTES}", code.len());
         return Err(vec![
-            Diagnostic::error(Span::default(), message).hint("move large tables into a buffer"),
+            Diagnostic::error(Span::default(), message)
+                .code(ErrorCode::Limit)
+                .hint("move large tables into a buffer"),
         ]);
     }
     let source = Source::new(code);

@@ -16,7 +16,7 @@ pub use self::parse::parse_errors;
 pub use self::problems::problems;
 pub use self::types::spelled;
 pub use self::validation::validation_error;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::scan::depth::{Limit, TooDeep};
 use crate::scan::names::Source;
 use crate::workers::Panic;
@@ -72,7 +72,7 @@ pub fn crashed(panic: &Panic) -> Diagnostic {
 
 pub fn too_deep(source: &Source, error: TooDeep) -> Diagnostic {
     let at = source.token_at(Span::from(error.offset..error.offset).start);
-    Diagnostic::error(source.span(at), error.to_string()).hint(match error.limit {
+    Diagnostic::error(source.span(at), error.to_string()).code(ErrorCode::Limit).hint(match error.limit {
         Limit::Depth => "split it up: name parts with `let`, or use a loop",
         Limit::Declarations => "split it into several modules",
         Limit::Terms | Limit::ExpandedTerms => "split long functions, and move large tables into a buffer",
