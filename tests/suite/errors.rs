@@ -103,7 +103,7 @@ fn a_half_typed_document_gets_one_message_for_each_mistake() {
 #[test]
 fn any_one_bracket_that_is_left_out_gives_one_message() {
     let text = counting("vec4f(f32(count), inputs.xyz)");
-    let outside_wgsl = |(at, _): &(usize, &str)| text[..*at].matches("\"\"\"").count() % 2 == 0;
+    let outside_wgsl = |(at, _): &(usize, &str)| text[..*at].matches("\"\"\"").count().is_multiple_of(2);
     for (at, _) in text.match_indices(['(', ')', '[', ']']).filter(outside_wgsl) {
         let broken = [&text[..at], " ", &text[at + 1..]].concat();
         assert_eq!(messages(&broken).len(), 1, "{:#?}", messages(&broken));
