@@ -44,7 +44,7 @@ playground-test: playground
 
 lint:
 	@$(SETUP) compiler web
-	cargo fmt --check
+	cargo fmt --all --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features --lib --examples -- -D warnings

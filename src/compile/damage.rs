@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use crate::diagnostic::Span;
+use crate::scan::tokens::tokenize;
 use crate::sjon::{self, Node, Parsed};
 
 /// Spans in order, none of which overlap.
@@ -16,16 +17,8 @@ impl Damage {
     /// What the parser found damaged in `text`, and each use of a name that may be declared in there.
     pub fn of(text: &str, parsed: &Parsed) -> Self {
         let mut spans = merged(parsed.damaged.clone());
-        let damaged = spans.iter().filter_map(|span| text.get(span.range()));
-        let mut doubtful: HashSet<_> =
-            damaged.flat_map(|text| text.split(|c| !sjon::is_symbol_char(c))).collect();
-        if !doubtful.is_empty() {
-            for name in parsed.nodes.iter().filter_map(|node| node.form()?.value("name")?.symbol()) {
-                doubtful.remove(name);
-            }
-            let symbols = parsed.nodes.iter().flat_map(Node::descendants);
-            let uses = symbols.filter(|node| node.symbol().is_some_and(|name| doubtful.contains(name)));
-            spans.extend(uses.map(|node| node.span));
+        if !spans.is_empty() {
+            spans.extend(doubtful_uses(text, &parsed.nodes, &spans));
         }
         Self(merged(spans))
     }
@@ -35,6 +28,36 @@ impl Damage {
         let next = self.0.partition_point(|damaged| damaged.end <= span.start);
         self.0.get(next).is_some_and(|damaged| damaged.start <= span.start)
     }
+}
+
+/// A symbol is in doubt if damaged text has that word and no top-level form has it as its name. A word of a
+/// shader is in doubt if damaged text gives it as a name.
+fn doubtful_uses(text: &str, nodes: &[Node], damaged: &[Span]) -> Vec<Span> {
+    let damaged = damaged.iter().filter_map(|span| text.get(span.range()));
+    let words =
+        damaged.flat_map(|text| text.split(|c| !sjon::is_symbol_char(c))).filter(|word| !word.is_empty());
+    let names: HashSet<_> = words
+        .clone()
+        .zip(words.clone().skip(1))
+        .filter(|(key, _)| *key == "name")
+        .map(|(_, name)| name)
+        .collect();
+    let mut words: HashSet<_> = words.collect();
+    for name in nodes.iter().filter_map(|node| node.form()?.value("name")?.symbol()) {
+        words.remove(name);
+    }
+    let mut uses = Vec::new();
+    for node in nodes.iter().flat_map(Node::descendants) {
+        if node.symbol().is_some_and(|symbol| words.contains(symbol)) {
+            uses.push(node.span);
+        } else if node.string().is_some() {
+            let start = node.span.range().start;
+            let tokens =
+                tokenize(&text[node.span.range()]).into_iter().filter(|token| names.contains(token.text));
+            uses.extend(tokens.map(|token| Span::from(start + token.start..start + token.range().end)));
+        }
+    }
+    uses
 }
 
 fn merged(mut spans: Vec<Span>) -> Vec<Span> {

@@ -204,8 +204,7 @@ impl<'a> Lexer<'a> {
                 Token::Atom(Kind::Error)
             }
         };
-        // A string that has swallowed its neighbours holds a line that starts like a form or a key.
-        if literal.lines().skip(1).any(|line| line.starts_with('(') || line.trim_start().starts_with(':')) {
+        if has_run_away(&literal[quotes.len()..length - quotes.len()]) {
             self.suspect = self.suspect.or(Some(self.span(0..quotes.len())));
         }
         (length, Some(token))
@@ -263,4 +262,13 @@ fn skip_form(rest: &str) -> (usize, Option<Token>) {
     };
     let mut lines = rest.match_indices("\n(").map(|(at, _)| at);
     (lines.find(|at| starts_form(&rest[at + 2..])).unwrap_or(rest.len()), Some(Token::Skipped))
+}
+
+/// Whether a string seems to have swallowed its neighbours: a line of it starts like a form or a key, or its
+/// closing quotes follow a key, and so were meant to open that key's value.
+fn has_run_away(inside: &str) -> bool {
+    let follows_key = inside.ends_with(' ')
+        && inside.split_whitespace().next_back().is_some_and(|word| word.starts_with(':'));
+    follows_key
+        || inside.lines().skip(1).any(|line| line.starts_with('(') || line.trim_start().starts_with(':'))
 }

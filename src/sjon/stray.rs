@@ -33,6 +33,8 @@ pub(super) fn explain(first: char, text: &str) -> Stray {
     let quoted = || {
         let end = until(|next| "\n'`\"‘’“”«»".contains(next));
         match text[end..].chars().next() {
+            // That one opens a real string.
+            Some('"') if text[..end].ends_with(' ') => SkipForm,
             Some(closer) if closer != '\n' && end > width => Value(end + closer.len_utf8()),
             _ => SkipForm,
         }

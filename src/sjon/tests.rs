@@ -168,6 +168,8 @@ fn the_forms_after_a_broken_one_are_whole() {
         "(a :file \"x.png)",
         "(a :code \"\"\"fn f() {}",
         "(a {:n 1})",
+        "(a\n  (b :code \"\"\"x)\n  (c :code \"\"\"fn f(a: u32, b: u32) {}\"\"\"))",
+        "(a ' :code \"\"\"fn f(a: u32) {}\"\"\")",
         "(a :n 1 #| note",
     ] {
         let whole = "(z :code \"\"\"fn g() {}\"\"\")";
