@@ -43,6 +43,8 @@ mod scan;
 mod simplify;
 #[cfg(feature = "compiler")]
 mod sjon;
+#[cfg(feature = "compiler")]
+mod source;
 mod text;
 mod webgpu;
 #[cfg(feature = "compiler")]
@@ -63,6 +65,7 @@ pub use self::{
     decompile::Unpacked,
     diagnostic::Severity,
     minify::Minified,
+    source::{Comments, Source, SourceError},
 };
 
 /// What the parser's fuzz target needs.

@@ -10,6 +10,10 @@ pub const PNG_BYTES: usize = 2047 * MIB;
 pub const PAYLOAD_BYTES: usize = 128 * MIB;
 /// Keys and list elements in a program, stated or not. Data and shader text do not count.
 pub const PROGRAM_VALUES: usize = 4_000_000;
+/// Bytes of text, in a document and the files that it reads, that can travel as a program's source.
+pub const SOURCE_BYTES: usize = 16 * MIB;
+/// Places in that text where a shader, a path or a form is filled in from the program.
+pub const SOURCE_HOLES: usize = 1 << 18;
 /// Symbolic links followed on the way to one watched file.
 pub const LINKS: usize = 40;
 
@@ -40,6 +44,14 @@ pub const SPELLING_WORK: usize = 1 << 24;
 pub const INCLUDE_DEPTH: usize = 64;
 /// Vertices in a procedural shape.
 pub const SHAPE_VERTICES: usize = 65_536;
+/// Bytes in all the model files that a document reads, with their buffers and images.
+pub const MODEL_BYTES: usize = 256 * MIB;
+/// Primitives in a glTF scene, each instance counted.
+pub const MODEL_PRIMITIVES: usize = 1 << 18;
+/// Morph targets of one glTF primitive whose weights at rest are not zero.
+pub const MORPH_TARGETS: usize = 256;
+/// Corners of one face in an OBJ file.
+pub const FACE_CORNERS: usize = 16_384;
 
 /// Bytes of WGSL in one shader module.
 pub const WGSL_BYTES: usize = 4 * MIB;

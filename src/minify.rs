@@ -61,7 +61,7 @@ impl Program {
             .and_then(|small| small.check(target).into_iter().next().map_or(Ok(small), Err));
         let program = checked.unwrap_or_else(|error| {
             warnings.push(format!("the program is kept as it is written, since minifying broke it: {error}"));
-            self.clone()
+            self.clone().with_source_chunk(None)
         });
         Minified { program, warnings }
     }

@@ -5,6 +5,7 @@ mod miniature;
 use crate::compile::{self, Files, Report};
 use crate::engine::{Engine, EngineError};
 use crate::program::{Invalid, Program, Size};
+use crate::source::{Recorder, Source};
 use crate::{limits, webgpu, workers};
 
 /// What a program is checked against. Start from [`Target::default`].
@@ -58,12 +59,17 @@ pub struct Compiled {
     pub program: Program,
     /// What the author may want to change; often nothing.
     pub warnings: Report,
+    /// The text that it was compiled from, for [`Program::with_source`].
+    pub source: Source,
 }
 
 /// Compiles and checks an SJON document, with no GPU. Messages call it `name`.
 pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) -> Result<Compiled, Report> {
-    match workers::deep(|| compile::compile(name, source, files, |program| program.check(target))) {
-        (Some(program), warnings) => Ok(Compiled { program, warnings }),
+    let files = Recorder::new(files);
+    match workers::deep(|| compile::compile(name, source, &files, |program| program.check(target))) {
+        (Some(program), warnings) => {
+            Ok(Compiled { program, source: files.finish(name, &warnings), warnings })
+        }
         (None, errors) => Err(errors),
     }
 }

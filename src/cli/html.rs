@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::flags::Reading;
 use super::input::Input;
 use super::replace::Product;
-use super::writing::Writing;
+use super::writing::{Storing, Writing};
 use crate::{capture, page};
 
 /// Export one self-contained web page that plays the program
@@ -22,9 +22,8 @@ pub struct Args {
     input: PathBuf,
     #[command(flatten)]
     writing: Writing,
-    /// Drop names and unused forms, and shrink the WGSL
-    #[arg(long)]
-    minify: bool,
+    #[command(flatten)]
+    storing: Storing,
     #[command(flatten)]
     reading: Reading,
 }
@@ -34,7 +33,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let loaded = input.load_to_draw(&args.reading, None)?;
     let output = args.writing.output(&input.beside("html"), Product::Page, &args.input, &input.files())?;
 
-    let program = loaded.finish(args.minify);
+    let program = loaded.finish(&args.storing);
     let blank = capture::blank();
     let png = program.embed(if input.is_picture() { &input.bytes } else { &blank })?;
     let name =

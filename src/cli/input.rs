@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use super::flags::Reading;
+use super::writing::Storing;
 use super::{slips, terminal};
 use crate::compile::read_at_most;
 use crate::container::is_png;
 use crate::formats::Format;
 use crate::program::Setting;
-use crate::{Folder, Png, Program, Report, Size, Target, limits, page};
+use crate::{Comments, Folder, Png, Program, Report, Size, Source, Target, limits, page};
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -35,6 +36,8 @@ pub struct Loaded {
     pub target: Target,
     /// Only a document has any.
     pub warnings: Option<Report>,
+    /// Only a document has one.
+    source: Option<Source>,
     /// Warnings about `--set`.
     pub notes: Vec<String>,
 }
@@ -46,9 +49,13 @@ impl Loaded {
     }
 
     /// The program as it is to be stored.
-    pub fn finish(self, minify: bool) -> Program {
-        if !minify {
-            return self.program;
+    pub fn finish(self, storing: &Storing) -> Program {
+        if !storing.minify {
+            let comments = if storing.comments { Comments::Keep } else { Comments::Omit };
+            return match &self.source {
+                Some(source) => self.program.with_source(source, comments),
+                None => self.program,
+            };
         }
         let minified = self.program.minify(&self.target);
         minified.warnings.iter().for_each(|warning| terminal::warning(warning));
@@ -125,8 +132,8 @@ impl Input {
             memory_budget: reading.memory_budget(),
             needs_frame,
         };
-        let (mut program, warnings) = if self.is_picture() {
-            (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None)
+        let (mut program, warnings, source) = if self.is_picture() {
+            (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None, None)
         } else {
             self.require_document()?;
             let compiled =
@@ -134,7 +141,7 @@ impl Input {
                     let slip = self.path.as_deref().and_then(slips::not_a_document);
                     slip.map_or_else(|| anyhow::Error::from(report), Into::into)
                 })?;
-            (compiled.program, Some(compiled.warnings))
+            (compiled.program, Some(compiled.warnings), Some(compiled.source))
         };
         let mut notes = Vec::new();
         for (name, value) in reading.settings.iter().cloned() {
@@ -146,7 +153,7 @@ impl Input {
                     .map(|(problem, _)| format!("`--set`: {problem}")),
             );
         }
-        Ok(Loaded { program, target, warnings, notes })
+        Ok(Loaded { program, target, warnings, source, notes })
     }
 
     /// As [`Self::load`] for a program that will be drawn, with its warnings printed.

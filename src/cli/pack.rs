@@ -11,7 +11,7 @@ use super::input::Input;
 use super::job::Job;
 use super::output::Output;
 use super::replace::Product;
-use super::writing::Writing;
+use super::writing::{Storing, Writing};
 use super::{exit, terminal};
 use crate::capture::{Clip, Fitted};
 use crate::images::decode_file;
@@ -38,9 +38,8 @@ pub struct Args {
     /// Make the file at most this large, as in `--fit 5MB`, with fewer colours or frames in the poster if need be
     #[arg(long, value_name = "SIZE")]
     fit: Option<ByteSize>,
-    /// Drop names and unused forms, and shrink the WGSL
-    #[arg(long)]
-    minify: bool,
+    #[command(flatten)]
+    storing: Storing,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
@@ -58,7 +57,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         args.writing.output(&input.beside("png"), Product::Piece, &args.input, &inputs)?.for_binary()?;
 
     let target = loaded.target;
-    let program = loaded.finish(args.minify);
+    let program = loaded.finish(&args.storing);
     let poster = match &args.poster {
         Some(path) if path == Path::new("none") => capture::blank(),
         Some(path) => poster_from(path)?,

@@ -1,9 +1,11 @@
 //! Reads the files that a document names, and stores equal bytes once.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::Files;
 use super::code::Code;
+use super::mesh::Model;
 use super::place::Place;
 use super::sources::Sources;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
@@ -25,6 +27,10 @@ pub struct Assets<'a> {
     pub blobs: Table<Blob>,
     /// What each image file has been turned into.
     pub images: HashMap<Id<Blob>, Prepared>,
+    /// Each model that has been opened, or why it could not be, by path.
+    pub models: HashMap<String, Result<Rc<Model>, Diagnostic>>,
+    /// Bytes of model files read so far. Only what is taken out of them is `spent`.
+    model_bytes: usize,
     by_bytes: HashMap<Bytes, Id<Blob>>,
     by_path: HashMap<String, Id<Blob>>,
     /// Where each text file lies among the sources, by path.
@@ -44,6 +50,8 @@ impl<'a> Assets<'a> {
             sources,
             blobs: Table::default(),
             images: HashMap::new(),
+            models: HashMap::new(),
+            model_bytes: 0,
             by_bytes: HashMap::new(),
             by_path: HashMap::new(),
             texts: HashMap::new(),
@@ -56,7 +64,12 @@ impl<'a> Assets<'a> {
     /// Draws down the budget for data, before `bytes` are made.
     pub fn spend(&mut self, bytes: usize, span: Span) -> Result<(), Diagnostic> {
         self.spent = self.spent.saturating_add(bytes);
-        if self.spent <= limits::PAYLOAD_BYTES {
+        self.afford(0, span)
+    }
+
+    /// Checks that `bytes` more would be within the budget, and spends nothing.
+    pub fn afford(&self, bytes: usize, span: Span) -> Result<(), Diagnostic> {
+        if self.spent.saturating_add(bytes) <= limits::PAYLOAD_BYTES {
             return Ok(());
         }
         let limit = limits::PAYLOAD_BYTES >> 20;
@@ -72,6 +85,25 @@ impl<'a> Assets<'a> {
     }
 
     pub fn read(&mut self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
+        let bytes = self.fetch(path, span)?;
+        self.spend(bytes.len(), span)?;
+        Ok(bytes)
+    }
+
+    /// Reads a model's file, or one that it names.
+    pub fn read_model(&mut self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
+        if self.model_bytes <= limits::MODEL_BYTES {
+            let bytes = self.fetch(path, span)?;
+            self.model_bytes += bytes.len();
+            if self.model_bytes <= limits::MODEL_BYTES {
+                return Ok(bytes);
+            }
+        }
+        let message = format!("the document's models pass the limit of {} MiB", limits::MODEL_BYTES >> 20);
+        Err(Diagnostic::error(span, message).code(ErrorCode::Limit))
+    }
+
+    fn fetch(&self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
         if path.is_empty() || path.contains(['\n', '\r']) {
             let error =
                 Diagnostic::error(span, "a path cannot be empty or hold a line break").code(ErrorCode::File);
@@ -84,15 +116,13 @@ impl<'a> Assets<'a> {
             )
             .code(ErrorCode::Limit));
         }
-        self.spend(0, span)?;
+        self.afford(0, span)?;
         let bytes = self.files.read(path).map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => Diagnostic::error(span, format!("there is no file `{path}`"))
                 .hint("paths start from the document's own folder, and separate folders with `/`"),
             _ => Diagnostic::error(span, format!("cannot read `{path}`: {error}")),
         });
-        let bytes = bytes.map_err(|error| error.code(ErrorCode::File))?;
-        self.spend(bytes.len(), span)?;
-        Ok(bytes)
+        bytes.map_err(|error| error.code(ErrorCode::File))
     }
 
     pub fn blob(&mut self, path: &str, span: Span) -> Result<Id<Blob>, Diagnostic> {

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use super::assets::Assets;
+use super::log::Log;
 use super::mesh::{self, Cone, Mesh, TooManyVertices, Vertex};
+use super::models;
 use super::place::Place;
-use super::surface::{Channel, DataExtras, Generator};
+use super::surface::{Channel, DataExtras, Generator, MeshFile};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::program::schema::Bytes;
+use crate::program::schema::{Bytes, Schema};
 use crate::program::{Data, Element, Forms};
 
 pub struct Contents {
@@ -51,9 +53,10 @@ pub fn contents(
     at: Place<'_>,
     extras: DataExtras,
     assets: &mut Assets<'_>,
+    log: &mut Log,
 ) -> Result<Option<Contents>, Diagnostic> {
     if let (Some(generator), Some(at)) = (&extras.generator, at.all_children().next()) {
-        return generate(generator, at, assets).map(Some);
+        return generate(generator, at, assets, log).map(Some);
     }
     let numbers = [
         (extras.float32, Element::Float32),
@@ -66,14 +69,19 @@ pub fn contents(
         .find_map(|(bytes, element)| Some(Contents { bytes: bytes?, element, indices: None, shape: None })))
 }
 
-fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Contents, Diagnostic> {
+fn generate(
+    generator: &Generator,
+    at: Place<'_>,
+    assets: &mut Assets<'_>,
+    log: &mut Log,
+) -> Result<Contents, Diagnostic> {
     let too_many = |TooManyVertices(count)| {
         at.error(format!("this shape has {count} vertices, and the limit is {}", limits::SHAPE_VERTICES))
-            .hint("use fewer subdivisions, or load an OBJ file with `(mesh :file …)`")
+            .hint("use fewer subdivisions, or load a model with `(mesh :file …)`")
     };
-    let mut load = |path: &str, at: Place<'_>| {
-        let bytes = assets.read(path, at.span())?;
-        mesh::obj(&bytes).map_err(|problem| at.error(format!("cannot use `{path}`: {problem}")))
+    let mut load = |form: &MeshFile| {
+        let format = stated_or_default(&form.format, true);
+        models::mesh(form, at, (vertex_bytes(format), format.contains(&Channel::Tangent4)), assets, log)
     };
     macro_rules! tube {
         ($form:ident, $bottom:expr, $top:expr) => {
@@ -100,21 +108,48 @@ fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Re
         ),
         Generator::Cone(cone) => (tube!(cone, cone.bottom_radius, cone.top_radius), &cone.format),
         Generator::Cylinder(tube) => (tube!(tube, tube.radius, tube.radius), &tube.format),
-        Generator::Mesh(file) => (Ok(load(&file.file, at.value("file"))?), &file.format),
+        Generator::Mesh(file) => (Ok(load(file)?), &file.format),
+        Generator::MeshImage(image) => {
+            let bytes = models::image(image, at, assets, log)?.into();
+            return Ok(Contents { bytes, element: Element::Byte, indices: None, shape: None });
+        }
         Generator::Dragon(shape) => {
             let hint = "the Stanford dragon is not built in, because its terms restrict commercial use: \
                         `(dragon)` reads `dragon.obj` from beside the document";
-            (Ok(load("dragon.obj", at).map_err(|error| error.hint(hint))?), &shape.format)
+            let file =
+                MeshFile { file: "dragon.obj".into(), format: shape.format.clone(), ..Schema::blank() };
+            (Ok(load(&file).map_err(|error| error.hint(hint))?), &shape.format)
         }
     };
-    let Mesh { vertices, indices } = mesh.map_err(too_many)?;
-    let format: &[Channel] = match (&format[..], &indices) {
-        ([], Some(_)) => &[Channel::Position3, Channel::Normal3],
-        ([], None) => &[Channel::Position4, Channel::Color4, Channel::Uv2],
-        (stated, _) => stated,
-    };
-    let floats: usize = format.iter().map(|channel| width(*channel)).sum();
-    let size = vertices.len().saturating_mul(floats * 4);
+    let mut mesh = mesh.map_err(too_many)?;
+    let format = stated_or_default(format, mesh.indices.is_some());
+    if format.contains(&Channel::Tangent4) && !matches!(generator, Generator::Mesh(_) | Generator::Dragon(_))
+    {
+        mesh::tangents::generate(&mut mesh, false);
+    }
+    interleave(mesh, format, at, assets)
+}
+
+fn stated_or_default(format: &[Channel], is_indexed: bool) -> &[Channel] {
+    match format {
+        [] if is_indexed => &[Channel::Position3, Channel::Normal3],
+        [] => &[Channel::Position4, Channel::Color4, Channel::Uv2],
+        stated => stated,
+    }
+}
+
+fn vertex_bytes(format: &[Channel]) -> usize {
+    format.iter().map(|channel| 4 * width(*channel)).sum()
+}
+
+fn interleave(
+    mesh: Mesh,
+    format: &[Channel],
+    at: Place<'_>,
+    assets: &mut Assets<'_>,
+) -> Result<Contents, Diagnostic> {
+    let Mesh { vertices, indices } = mesh;
+    let size = vertices.len().saturating_mul(vertex_bytes(format));
     assets.spend(size.saturating_add(indices.as_ref().map_or(0, |indices| indices.len() * 2)), at.span())?;
     let mut bytes = Vec::with_capacity(size);
     for (vertex, channel) in
@@ -139,20 +174,22 @@ fn generate(generator: &Generator, at: Place<'_>, assets: &mut Assets<'_>) -> Re
 
 fn width(channel: Channel) -> usize {
     match channel {
-        Channel::Uv2 => 2,
+        Channel::Uv2 | Channel::SecondUv2 => 2,
         Channel::Position3 | Channel::Normal3 | Channel::Color3 => 3,
-        Channel::Position4 | Channel::Color4 => 4,
+        Channel::Position4 | Channel::Color4 | Channel::Tangent4 => 4,
     }
 }
 
 fn attribute(vertex: &Vertex, channel: Channel) -> [f32; 4] {
-    let [x, y, z] = match channel {
-        Channel::Position3 | Channel::Position4 => vertex.position,
-        Channel::Normal3 => vertex.normal,
-        Channel::Color3 | Channel::Color4 => vertex.color,
-        Channel::Uv2 => [vertex.uv[0], vertex.uv[1], 0.0],
+    let ([x, y, z], w) = match channel {
+        Channel::Position3 | Channel::Position4 => (vertex.position, 1.0),
+        Channel::Normal3 => (vertex.normal, 0.0),
+        Channel::Color3 | Channel::Color4 => (vertex.color, vertex.alpha),
+        Channel::Uv2 => ([vertex.uv[0], vertex.uv[1], 0.0], 0.0),
+        Channel::SecondUv2 => ([vertex.second_uv[0], vertex.second_uv[1], 0.0], 0.0),
+        Channel::Tangent4 => return vertex.tangent,
     };
-    [x, y, z, 1.0]
+    [x, y, z, w]
 }
 
 /// Marks as plain bytes the data that `unpack` will write to a file, because it is large or holds a float

@@ -37,7 +37,7 @@ fn prepare(file: Id<Blob>, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Pre
     if let Some(bytes) = images::growth(&file).map_err(refuse)? {
         assets.spend(bytes, at.span())?;
     }
-    let (bytes, coding) = images::prepare(&file).map_err(refuse)?;
+    let (bytes, coding) = images::prepare(&file, images::Colors::Heed).map_err(refuse)?;
     let size = images::image_size(&bytes).map_err(refuse)?;
     Ok(Prepared { blob: assets.intern(bytes.into()), coding, size })
 }

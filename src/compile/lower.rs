@@ -148,7 +148,7 @@ impl<'r, 'a> Lowering<'r, 'a> {
             self.reader.log.extend(at.ignored(&["mime"], "without `:file`"));
         }
         data::require_one_source(at)?;
-        if let Some(contents) = data::contents(at, extras, &mut self.reader.assets)? {
+        if let Some(contents) = data::contents(at, extras, &mut self.reader.assets, &mut self.reader.log)? {
             self.forms[id].file = Some(self.reader.assets.intern(contents.bytes));
             self.forms[id].element = contents.element;
             self.shapes.extend(contents.shape.map(|shape| (id, shape)));

@@ -22,8 +22,9 @@ mod implied;
 mod includes;
 mod log;
 mod lower;
-mod mesh;
+pub mod mesh;
 mod meta;
+mod models;
 mod names;
 mod place;
 mod read;
@@ -45,6 +46,7 @@ pub mod words;
 use std::collections::HashMap;
 
 use self::assets::Assets;
+pub use self::bare::document as bare_document;
 use self::damage::Damage;
 pub use self::expr::functions;
 use self::expr::{Constants, Define};

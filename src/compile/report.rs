@@ -77,15 +77,18 @@ pub struct Fix {
 #[derive(Clone)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
-    /// Empty if there is nothing to say.
     sources: Sources,
 }
 
 impl Report {
     pub(crate) fn new(mut diagnostics: Vec<Diagnostic>, sources: Sources) -> Self {
         diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        let sources = if diagnostics.is_empty() { Sources::default() } else { sources };
         Self { diagnostics, sources }
+    }
+
+    /// The name and the text of each file that was compiled, with the document first.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.sources.0.iter().map(|file| (&*file.name, &*file.text))
     }
 
     /// Whether there is neither an error nor a warning.

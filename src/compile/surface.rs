@@ -123,6 +123,13 @@ form! {
     MeshFile {
         file: String [spelled(Spelling::Quoted)],
         format: Vec<Channel> = Vec::new(),
+        primitive: Option<u32> = None,
+        material: Option<u32> = None,
+    }
+
+    MeshImage {
+        file: String [spelled(Spelling::Quoted)],
+        image: u32 = 0,
     }
 
     Sphere {
@@ -175,6 +182,7 @@ choice! {
         Teapot(Shape) = "teapot",
         Dragon(Shape) = "dragon",
         Mesh(MeshFile) = "mesh",
+        MeshImage(MeshImage) = "mesh-image",
     }
 
     /// How a `channel` is sampled.
@@ -203,6 +211,8 @@ choice! {
         Color3 = "color3",
         Color4 = "color4",
         Uv2 = "uv2",
+        Tangent4 = "tangent4",
+        SecondUv2 = "second-uv2",
     }
 }
 

@@ -7,6 +7,8 @@ use crate::program::Size;
 pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Ancillary, private and safe to copy.
 pub const PROGRAM: [u8; 4] = *b"pnGp";
+/// Ancillary, private and safe to copy, as the program is.
+pub const SOURCE: [u8; 4] = *b"pnGs";
 const ORIGINAL: [u8; 4] = *b"pNGb";
 const CUT_SHORT: LoadError = LoadError::Damaged("it is cut short");
 

@@ -38,6 +38,12 @@ pub fn deflate(payload: &[u8], stored: &[Range<usize>], out: &mut Vec<u8>) {
     out.extend(smallest(primer, &payload[done..], TDEFLFlush::Finish));
 }
 
+/// A whole stream of `bytes`, which may refer back to `primer`.
+#[cfg(feature = "compiler")]
+pub fn deflate_after(primer: &[u8], bytes: &[u8]) -> Vec<u8> {
+    smallest(primer, bytes, TDEFLFlush::Finish)
+}
+
 /// About how many bytes `bytes` deflate to.
 pub fn estimate(bytes: &[u8]) -> usize {
     blocks(&[], bytes, 6, CompressionStrategy::Default, TDEFLFlush::Finish).len()
@@ -73,10 +79,15 @@ fn blocks(
     out
 }
 
-pub fn inflate(mut stream: &[u8]) -> Result<Vec<u8>, LoadError> {
-    let most = DICTIONARY.len() + limits::PAYLOAD_BYTES + 1;
+pub fn inflate(stream: &[u8]) -> Result<Vec<u8>, LoadError> {
+    inflate_after(&DICTIONARY, stream, limits::PAYLOAD_BYTES)
+}
+
+/// Inflates a stream that may refer back to `primer`, unless it holds more than `limit` bytes.
+pub fn inflate_after(primer: &[u8], mut stream: &[u8], limit: usize) -> Result<Vec<u8>, LoadError> {
+    let most = primer.len() + limit + 1;
     let mut inflater = Box::<DecompressorOxide>::default();
-    let mut out = DICTIONARY.clone();
+    let mut out = primer.to_vec();
     let mut filled = out.len();
     loop {
         out.resize((filled * 2).max(filled + stream.len()).min(most), 0);
@@ -93,6 +104,6 @@ pub fn inflate(mut stream: &[u8]) -> Result<Vec<u8>, LoadError> {
         }
     }
     out.truncate(filled);
-    out.drain(..DICTIONARY.len());
+    out.drain(..primer.len());
     Ok(out)
 }

@@ -19,7 +19,10 @@ pub use self::chunk::{Chunk, Png};
 #[cfg(feature = "cli")]
 pub use self::chunk::{holds_program, is_png};
 #[cfg(feature = "compiler")]
-pub use self::picture::{Frames, orientation_only};
+pub use self::{
+    deflate::{deflate_after, inflate_after},
+    picture::{Frames, orientation_only},
+};
 use crate::formats::with_article;
 use crate::limits;
 use crate::program::schema::Schema;
@@ -93,7 +96,7 @@ impl Program {
         Ok(data)
     }
 
-    /// The PNG `poster` with this program and its credit inside. Nothing else of the poster is kept but its
+    /// The PNG `poster` with this program inside, and its credit and source if it has them. Nothing else of the poster is kept but its
     /// picture, which may be an animation: its metadata may be private.
     pub fn embed(&self, poster: &[u8]) -> Result<Vec<u8>, LoadError> {
         Ok(Png::parse(poster)?.stripped(picture::Frames::Keep, &self.png_chunks()?))
@@ -104,14 +107,22 @@ impl Program {
         let mut chunks = Vec::new();
         Chunk::new(chunk::PROGRAM, &self.to_chunk()?).write(&mut chunks);
         credit::write(self.meta(), &mut chunks);
+        if let Some(source) = self.source_chunk().filter(|source| !source.is_empty()) {
+            Chunk::new(chunk::SOURCE, source).write(&mut chunks);
+        }
         Ok(chunks)
     }
 }
 
 impl Png<'_> {
-    /// Reads and verifies the program inside, with its credit.
+    /// Reads and verifies the program inside, with its credit and its source.
     pub fn program(&self) -> Result<Program, LoadError> {
-        Ok(Program::from_chunk(self.program_chunk()?)?.with_meta(credit::read(self)))
+        let program = Program::from_chunk(self.program_chunk()?)?.with_meta(credit::read(self));
+        // A source that is damaged or too large is kept as an empty one, so that `unpack` can say so.
+        let is_usable = |chunk: &Chunk<'_>| chunk.data.len() <= limits::SOURCE_BYTES && chunk.is_intact();
+        let source = self.chunks().find(|chunk| chunk.kind == chunk::SOURCE);
+        Ok(program
+            .with_source_chunk(source.map(|chunk| if is_usable(&chunk) { chunk.data } else { &[] }.into())))
     }
 }
 

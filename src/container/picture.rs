@@ -42,6 +42,17 @@ impl Png<'_> {
         Chunk::new(*b"IEND", &[]).write(&mut file);
         file
     }
+
+    /// The file with only the chunks that hold its samples.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn samples_only(&self) -> Vec<u8> {
+        let mut file = SIGNATURE.to_vec();
+        let kept = self
+            .chunks()
+            .filter(|chunk| matches!(&chunk.kind, b"IHDR" | b"PLTE" | b"tRNS" | b"IDAT" | b"IEND"));
+        kept.for_each(|chunk| chunk.write(&mut file));
+        file
+    }
 }
 
 /// The part of a chunk that changes pixels, for the chunks that also hold other things.

@@ -1,10 +1,13 @@
 //! Program to document: the author's names and shaders, with defaults left out and assets as files.
 
 mod assets;
+mod excerpts;
 mod names;
 mod print;
 
 use self::assets::Assets;
+pub use self::assets::Unpacked;
+pub use self::excerpts::{Excerpts, print as print_value};
 pub use self::print::written_default;
 use self::print::{Printer, float, pair};
 use crate::program::schema::{Choice, Schema};
@@ -12,19 +15,9 @@ use crate::program::*;
 use crate::sjon::{self, Form, Item, Node};
 use crate::{wgsl, workers};
 
-/// An editable document, and the files that it names.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Unpacked {
-    /// SJON text.
-    pub document: String,
-    /// Each file's name, which has no folder in it, and its bytes. They belong beside the document.
-    pub assets: Vec<(String, Vec<u8>)>,
-}
-
 impl Program {
-    /// A document that compiles to this program. The names of its assets start with `stem`.
-    pub fn unpack(&self, stem: &str) -> Unpacked {
+    /// The forms that the program is made of, with constants worked out and no graph, snippet or GLSL left.
+    pub fn unpack_expanded(&self, stem: &str) -> Unpacked {
         workers::deep(|| {
             let mut forms = self.forms().clone();
             for shader in forms.shaders.iter_mut().filter(|shader| shader.name.is_empty()) {
@@ -54,17 +47,21 @@ impl Printer<'_> {
             forms.settings.iter().map(|setting| self.form("uniform", Setting::TYPE, setting.to_value())),
         );
         let rows = forms.row_sizes();
-        for id in forms.ids() {
-            self.owner = forms.name(id);
-            self.instance = if id.kind == Kind::WasmCall { forms.wasm_calls[id.typed()].instance } else { 0 };
-            all.push(match id.kind {
-                Kind::Data => self.data(&forms.data[id.typed()], rows[id.typed()]),
-                Kind::Buffer => self.buffer(&forms.buffers[id.typed()]),
-                Kind::Sampler => self.sampler(&forms.samplers[id.typed()]),
-                kind => self.form(kind.head(), kind.ty(), forms.value(id)),
-            });
-        }
+        all.extend(forms.ids().map(|id| self.listed(id, &rows)));
         all.into_iter().map(|form| sjon::Kind::Form(Box::new(form)).into()).collect()
+    }
+
+    /// One of the program's forms. `rows` is its [`Forms::row_sizes`].
+    fn listed(&mut self, id: FormId, rows: &Table<Data, u32>) -> Form {
+        let forms = self.forms;
+        self.owner = forms.name(id);
+        self.instance = if id.kind == Kind::WasmCall { forms.wasm_calls[id.typed()].instance } else { 0 };
+        match id.kind {
+            Kind::Data => self.data(&forms.data[id.typed()], rows[id.typed()]),
+            Kind::Buffer => self.buffer(&forms.buffers[id.typed()]),
+            Kind::Sampler => self.sampler(&forms.samplers[id.typed()]),
+            kind => self.form(kind.head(), kind.ty(), forms.value(id)),
+        }
     }
 
     /// Numbers are written out, `row_size` bytes to a line; other bytes go to a file.

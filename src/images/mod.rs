@@ -16,7 +16,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rg
 pub use self::texels::{Conversion, texels};
 #[cfg(feature = "compiler")]
 pub use self::{
-    prepare::{growth, is_png16, plain_png16, prepare, without_color_profile},
+    prepare::{Colors, growth, is_png16, plain_png16, prepare, without_color_profile},
     texels::{is_deep, takes_images},
     volume::Volume,
 };
@@ -104,5 +104,5 @@ pub fn decode_file(file: &[u8]) -> Result<RgbaImage, String> {
     if Format::of(file) == Some(Format::RADIANCE) {
         return Err("a Radiance image holds light rather than colours for a screen; convert it to PNG".into());
     }
-    decode_image(&prepare(file)?.0)
+    decode_image(&prepare(file, Colors::Heed)?.0)
 }

@@ -47,11 +47,13 @@ pub use self::{
 
 /// A verified program, ready to run. Cloning it is cheap.
 ///
-/// Two are equal if their bytecode is. Credit is no part of that: it travels in chunks of its own.
+/// Two are equal if their bytecode is. Credit and source are no part of that: they travel in chunks of their own.
 #[derive(Clone, Debug)]
 pub struct Program {
     forms: Arc<Forms>,
     meta: Arc<Meta>,
+    /// The data of its `pnGs` chunk, which only `unpack` reads.
+    source: Option<Arc<[u8]>>,
 }
 
 impl PartialEq for Program {
@@ -63,20 +65,28 @@ impl PartialEq for Program {
 impl Program {
     /// The only way to make one, so verification cannot be skipped.
     pub(crate) fn from_value(value: Value) -> Result<Self, Invalid> {
-        Ok(Self { forms: Arc::new(verify::verify(value)?), meta: Arc::default() })
+        Ok(Self { forms: Arc::new(verify::verify(value)?), meta: Arc::default(), source: None })
     }
 
     pub(crate) fn verify(forms: Forms) -> Result<Self, Invalid> {
         Self::from_value(forms.to_value())
     }
 
-    /// Another version of this program, with the same credit.
+    /// Another version of this program, with the same credit. Its source would no longer be true, so it has none.
     pub(crate) fn with_forms(&self, forms: Forms) -> Result<Self, Invalid> {
-        Ok(Self { forms: Self::verify(forms)?.forms, ..self.clone() })
+        Ok(Self { meta: self.meta.clone(), ..Self::verify(forms)? })
     }
 
     pub(crate) fn with_meta(self, meta: Meta) -> Self {
         Self { meta: Arc::new(meta), ..self }
+    }
+
+    pub(crate) fn with_source_chunk(self, source: Option<Arc<[u8]>>) -> Self {
+        Self { source, ..self }
+    }
+
+    pub(crate) fn source_chunk(&self) -> Option<&[u8]> {
+        self.source.as_deref()
     }
 
     /// Its title, author and licence, as far as its document states them.
@@ -120,6 +130,7 @@ impl Program {
             forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
             forms.settings.push(Setting::plain(name, value));
         }
-        self.with_forms(forms)
+        // `unpack` writes the new value into the source.
+        Ok(self.with_forms(forms)?.with_source_chunk(self.source.clone()))
     }
 }

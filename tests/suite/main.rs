@@ -34,6 +34,7 @@ mod rig;
 mod shaders;
 mod skipping;
 mod smoothing;
+mod source;
 mod steps;
 mod stills;
 mod support;

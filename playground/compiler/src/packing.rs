@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
 use pngine::import::{ImportError, Imported, Shadertoy};
-use pngine::{Meta, Png, Program, editor, page};
+use pngine::{Comments, Meta, Png, Program, editor, page};
 use serde_json::{Value, json};
 
 use crate::editing;
@@ -30,7 +30,8 @@ fn one_pixel() -> Result<Vec<u8>, png::EncodingError> {
 }
 
 pub fn pack(piece: &Piece, poster: &[u8]) -> anyhow::Result<Answer> {
-    Ok((Value::Null, vec![piece.compile()?.program.embed(poster)?]))
+    let compiled = piece.compile()?;
+    Ok((Value::Null, vec![compiled.program.with_source(&compiled.source, Comments::Omit).embed(poster)?]))
 }
 
 pub fn page(png: &[u8], name: &str) -> anyhow::Result<String> {

@@ -3,13 +3,17 @@
 //! All arithmetic is in `f32`, in the order written, with `libm`'s trigonometry: the bytes are the
 //! same on every machine. Seams and poles are not snapped, and zeros keep their signs.
 
-mod obj;
+pub mod gltf;
+mod model;
+pub mod obj;
+mod polygon;
 mod shapes;
+pub mod tangents;
 mod teapot;
 #[cfg(test)]
 mod tests;
 
-pub use obj::obj;
+pub use model::Model;
 pub use shapes::{Cone, TooManyVertices, cone, cube, plane, sphere, torus};
 pub use teapot::teapot;
 
@@ -19,7 +23,18 @@ pub struct Vertex {
     pub position: [f32; 3],
     pub normal: [f32; 3],
     pub color: [f32; 3],
+    pub alpha: f32,
     pub uv: [f32; 2],
+    pub second_uv: [f32; 2],
+    /// Zero until it is read from a file or [generated](tangents).
+    pub tangent: [f32; 4],
+}
+
+impl Vertex {
+    /// White and opaque.
+    fn new(position: [f32; 3], normal: [f32; 3], uv: [f32; 2]) -> Self {
+        Self { position, normal, color: [1.0; 3], alpha: 1.0, uv, second_uv: uv, tangent: [0.0; 4] }
+    }
 }
 
 /// A triangle list, counter-clockwise seen from outside.
@@ -29,7 +44,11 @@ pub struct Mesh {
     pub indices: Option<Vec<u32>>,
 }
 
-const WHITE: [f32; 3] = [1.0; 3];
+/// `vector` at a length of 1, unless it has no direction.
+fn unit(vector @ [x, y, z]: [f64; 3]) -> Option<[f32; 3]> {
+    let length = libm::sqrt(x * x + y * y + z * z);
+    length.is_normal().then(|| vector.map(|part| (part / length) as f32))
+}
 
 /// (b − a) × (c − a): it faces outwards, and its length is twice the triangle's area.
 fn face_normal([a, b, c]: [[f32; 3]; 3]) -> [f32; 3] {
@@ -38,14 +57,19 @@ fn face_normal([a, b, c]: [[f32; 3]; 3]) -> [f32; 3] {
     [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i])
 }
 
-/// Texture coordinates that stretch over the xy bounding box of `positions`.
-fn planar_projection(positions: impl Iterator<Item = [f32; 3]> + Clone) -> impl Fn([f32; 3]) -> [f32; 2] {
-    let axes = [0, 1].map(|axis| {
-        let along = positions.clone().map(|position| position[axis]);
-        let least = along.clone().min_by(f32::total_cmp).unwrap_or(0.0);
-        let scale = 1.0 / (along.max_by(f32::total_cmp).unwrap_or(0.0) - least);
-        // A mesh may be flat along this axis.
-        (least, if scale.is_finite() { scale } else { 0.0 })
-    });
-    move |position| [0, 1].map(|axis| (position[axis] - axes[axis].0) * axes[axis].1)
+/// The least and greatest corners of the box around `positions`.
+pub fn bounds(positions: impl IntoIterator<Item = [f32; 3]>) -> [[f32; 3]; 2] {
+    positions.into_iter().fold([[f32::INFINITY; 3], [f32::NEG_INFINITY; 3]], |[least, greatest], position| {
+        [
+            [0, 1, 2].map(|axis| std::cmp::min_by(least[axis], position[axis], f32::total_cmp)),
+            [0, 1, 2].map(|axis| std::cmp::max_by(greatest[axis], position[axis], f32::total_cmp)),
+        ]
+    })
+}
+
+/// Texture coordinates that stretch over the x and y of these [`bounds`].
+fn planar_projection([least, greatest]: [[f32; 3]; 2]) -> impl Fn([f32; 3]) -> [f32; 2] {
+    // A mesh may be flat along an axis.
+    let scales = [0, 1].map(|axis| Some(1.0 / (greatest[axis] - least[axis])).filter(|it| it.is_finite()));
+    move |position| [0, 1].map(|axis| (position[axis] - least[axis]) * scales[axis].unwrap_or(0.0))
 }

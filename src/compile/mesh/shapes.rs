@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use libm::{atan2f, cosf, sinf, sqrtf};
 
-use super::{Mesh, Vertex, WHITE, face_normal};
+use super::{Mesh, Vertex, face_normal};
 use crate::limits;
 
 /// A shape would have this many vertices, which is more than [`limits::SHAPE_VERTICES`].
@@ -49,10 +49,8 @@ pub fn cube() -> Mesh {
 
     let vertices = FACES.into_iter().zip(COLORS).flat_map(|((normal, corners), color)| {
         [0, 1, 2, 3, 0, 2].map(|corner| Vertex {
-            position: corners[corner].map(f32::from),
-            normal: normal.map(f32::from),
             color,
-            uv: UVS[corner],
+            ..Vertex::new(corners[corner].map(f32::from), normal.map(f32::from), UVS[corner])
         })
     });
     Mesh { vertices: vertices.collect(), indices: None }
@@ -61,12 +59,7 @@ pub fn cube() -> Mesh {
 /// A unit square that faces +z.
 pub fn plane() -> Mesh {
     let uvs = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
-    let vertex = |uv @ [u, v]: [f32; 2]| Vertex {
-        position: [u - 0.5, v - 0.5, 0.0],
-        normal: [0.0, 0.0, 1.0],
-        color: WHITE,
-        uv,
-    };
+    let vertex = |uv @ [u, v]: [f32; 2]| Vertex::new([u - 0.5, v - 0.5, 0.0], [0.0, 0.0, 1.0], uv);
     Mesh { vertices: uvs.map(vertex).into(), indices: None }
 }
 
@@ -148,7 +141,7 @@ fn ratio(part: u32, whole: u32) -> f32 {
 
 /// A vertex whose texture coordinates wrap around the y axis.
 fn round_vertex(position @ [x, y, z]: [f32; 3], normal: [f32; 3]) -> Vertex {
-    Vertex { position, normal, color: WHITE, uv: [atan2f(z, x) / TAU + 0.5, y * 0.5 + 0.5] }
+    Vertex::new(position, normal, [atan2f(z, x) / TAU + 0.5, y * 0.5 + 0.5])
 }
 
 /// The two triangles that `quad` gives for each row and column, row by row.

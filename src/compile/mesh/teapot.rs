@@ -8,7 +8,7 @@
 //! product of its edges p₁ − p₀ and p₂ − p₀, each normalised; the sums are then normalised. The file's
 //! SHA-256 is `6b74d17253f4da148897540977dc14db0676f6dc1b8b250d0416f44845eedd81`.
 
-use super::{Mesh, Vertex, WHITE, planar_projection};
+use super::{Mesh, Vertex, bounds, planar_projection};
 
 const FILE: &[u8] = include_bytes!("teapot.bin");
 const HEADER_BYTES: usize = 12;
@@ -18,8 +18,8 @@ pub fn teapot() -> Mesh {
     let (floats, indices) = FILE[HEADER_BYTES..].split_at(2 * VERTICES * size_of::<[f32; 3]>());
     let floats: Vec<_> = floats.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
     let (positions, normals) = floats.as_chunks().0.split_at(VERTICES);
-    let project = planar_projection(positions.iter().copied());
-    let vertex = |(&position, &normal)| Vertex { position, normal, color: WHITE, uv: project(position) };
+    let project = planar_projection(bounds(positions.iter().copied()));
+    let vertex = |(&position, &normal)| Vertex::new(position, normal, project(position));
     Mesh {
         vertices: positions.iter().zip(normals).map(vertex).collect(),
         indices: Some(indices.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes).into()).collect()),

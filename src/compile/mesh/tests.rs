@@ -2,6 +2,11 @@
 
 use super::*;
 
+fn obj(bytes: &[u8]) -> Result<Mesh, String> {
+    let model = Model::open(bytes, &mut |_| Err("no such file".into()))?;
+    model.mesh(&Vec::from_iter(0..model.materials().len()), false)
+}
+
 const CONE: Cone = Cone {
     bottom_radius: 1.0,
     top_radius: 0.0,
@@ -74,10 +79,7 @@ fn obj_files_load_as_exporters_write_them() {
         v 2 4 0 # top\r\nv 0 4 0\r\nl 1 2\r\nf -4 -3 \\\r\n -2 -1";
     let Mesh { vertices, indices } = obj(file).unwrap();
     assert_eq!(indices.unwrap(), [0, 1, 2, 0, 2, 3]);
-    assert_eq!(
-        vertices[2],
-        Vertex { position: [2.0, 4.0, 0.0], normal: [0.0, 0.0, 1.0], color: WHITE, uv: [1.0; 2] }
-    );
+    assert_eq!(vertices[2], Vertex::new([2.0, 4.0, 0.0], [0.0, 0.0, 1.0], [1.0; 2]));
 }
 
 #[test]
@@ -122,4 +124,43 @@ fn an_obj_file_may_end_its_lines_in_any_way() {
         let text = ["# a triangle", "v 0 0 0", "v 1 0 0", "v 0 1 0", "f 1 2 3", ""].join(end);
         assert_eq!(obj(text.as_bytes()).unwrap().indices, Some(vec![0, 1, 2]));
     }
+}
+
+#[test]
+fn a_concave_face_covers_just_its_area_whichever_way_it_faces() {
+    const U: [[i8; 2]; 8] = [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]];
+    for (axis, sign, first) in [(0, 1.0, 0), (1, -1.0, 3), (2, 1.0, 4), (2, -1.0, 7)] {
+        let mut file = String::new();
+        for [a, b] in U.iter().cycle().skip(first).take(8).map(|corner| corner.map(f32::from)) {
+            let mut position = [0.0, a, sign * b];
+            position.rotate_right(axis);
+            file += &format!("v {} {} {}\n", position[0], position[1], position[2]);
+        }
+        let Mesh { vertices, indices } = obj((file + "f 1 2 3 4 5 6 7 8").as_bytes()).unwrap();
+        let area = |triangle: &[u32; 3]| {
+            face_normal(triangle.map(|at| vertices[at as usize].position))[axis] * sign / 2.0
+        };
+        let areas: Vec<_> = indices.unwrap().as_chunks().0.iter().map(area).collect();
+        assert!(areas.iter().all(|area| *area >= 0.0) && areas.iter().sum::<f32>() == 7.0, "{areas:?}");
+    }
+}
+
+#[test]
+fn obj_colours_may_be_fractions_or_bytes_and_some_may_be_missing() {
+    for (first, second) in [("1 0 0.2", "0 1 0 0.2"), ("255 0 51", "0 255 0 51")] {
+        let vertices =
+            obj(format!("v 0 0 0 {first}\nv 1 0 0 {second}\nv 0 1 0\nf 1 2 3").as_bytes()).unwrap().vertices;
+        let colors: Vec<_> = vertices.iter().map(|vertex| (vertex.color, vertex.alpha)).collect();
+        assert_eq!(colors, [([1.0, 0.0, 0.2], 1.0), ([0.0, 1.0, 0.0], 0.2), ([1.0; 3], 1.0)]);
+    }
+}
+
+#[test]
+fn a_vertex_on_the_fold_of_a_mirrored_texture_is_split() {
+    let file = b"v 0 0 0\nv 0 1 0\nv 1 0 0\nv -1 0 0\nvt 0 0\nvt 0 1\nvt 1 0\nf 1/1 3/3 2/2\nf 1/1 2/2 4/3";
+    let mut mesh = obj(file).unwrap();
+    tangents::generate(&mut mesh, false);
+    let found: Vec<_> = mesh.indices.unwrap().iter().map(|at| mesh.vertices[*at as usize].tangent).collect();
+    assert_eq!((mesh.vertices.len(), &found[..3]), (6, &[[1.0, 0.0, 0.0, 1.0]; 3][..]));
+    assert_eq!(found[3..], [[-1.0, 0.0, 0.0, -1.0]; 3]);
 }

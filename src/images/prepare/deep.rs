@@ -29,10 +29,7 @@ pub fn plain_png16(file: &[u8]) -> Result<Vec<u8>, String> {
     let is_interlaced = file.get(INTERLACING_AT) != Some(&0);
     let needs_decoding = |chunk: Chunk<'_>| matches!(&chunk.kind, b"tRNS" | b"eXIf");
     if profile.is_none() && !is_interlaced && !png.chunks().any(needs_decoding) {
-        let mut plain = SIGNATURE.to_vec();
-        let kept = png.chunks().filter(|chunk| matches!(&chunk.kind, b"IHDR" | b"IDAT" | b"IEND"));
-        kept.for_each(|chunk| chunk.write(&mut plain));
-        return Ok(plain);
+        return Ok(png.samples_only());
     }
 
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;

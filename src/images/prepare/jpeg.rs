@@ -18,7 +18,8 @@ const COMMENT: u8 = 0xFE;
 pub const ICC: &[u8] = b"ICC_PROFILE\0";
 const EXIF: &[u8] = b"Exif\0\0";
 
-pub fn stripped(file: &[u8], keeps_profile: bool) -> Result<Vec<u8>, String> {
+/// `keeps_colors` keeps the picture's profile and its orientation.
+pub fn stripped(file: &[u8], keeps_colors: bool) -> Result<Vec<u8>, String> {
     let mut out = vec![0xFF, START_OF_IMAGE];
     let (mut rest, mut has_exif) = (file, false);
     loop {
@@ -40,10 +41,11 @@ pub fn stripped(file: &[u8], keeps_profile: bool) -> Result<Vec<u8>, String> {
         let kept = match marker {
             // JFIF says that the colours are YCbCr. Its last two bytes are the size of a thumbnail.
             APP0 if data.starts_with(b"JFIF\0") => data.get(..12).map(|header| [header, &[0, 0]].concat()),
+            APP1 | APP2 if !keeps_colors => None,
             APP1 if data.starts_with(EXIF) && !std::mem::replace(&mut has_exif, true) => {
                 orientation_only(&data[EXIF.len()..]).map(|exif| [EXIF, &exif].concat())
             }
-            APP2 if keeps_profile && data.starts_with(ICC) => Some(data.into()),
+            APP2 if data.starts_with(ICC) => Some(data.into()),
             // Adobe's segment says whether the colours are RGB, YCbCr or CMYK.
             APP14 if data.starts_with(b"Adobe") => data.get(..12).map(Into::into),
             APP0..=APP15 | COMMENT => None,

@@ -16,12 +16,22 @@ use crate::program::Coding;
 
 const CUT_SHORT: &str = "the image is damaged: it is cut short";
 
+/// What becomes of a file's orientation and of its description of its colours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Colors {
+    Heed,
+    /// The samples are taken as they are stored, as glTF requires.
+    Ignore,
+}
+
 /// The bytes to store for `file`, and how a player is to decode them.
-pub fn prepare(file: &[u8]) -> Result<(Vec<u8>, Coding), String> {
+pub fn prepare(file: &[u8], colors: Colors) -> Result<(Vec<u8>, Coding), String> {
+    let keeps_colors = colors == Colors::Heed;
     Ok(match Format::of(file) {
-        Some(Format::PNG) => (png(file)?.stripped(Frames::Drop, &[]), Coding::Common),
-        Some(Format::JPEG) => (jpeg::stripped(file, true)?, Coding::Common),
-        Some(Format::WEBP) => (webp::stripped(file)?, Coding::Common),
+        Some(Format::PNG) if keeps_colors => (png(file)?.stripped(Frames::Drop, &[]), Coding::Common),
+        Some(Format::PNG) => (png(file)?.samples_only(), Coding::Common),
+        Some(Format::JPEG) => (jpeg::stripped(file, keeps_colors)?, Coding::Common),
+        Some(Format::WEBP) => (webp::stripped(file, keeps_colors)?, Coding::Common),
         Some(Format::RADIANCE) => (deep::flat_radiance(file)?, Coding::Rgbe),
         _ => return Err(unreadable(file)),
     })

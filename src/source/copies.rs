@@ -1,0 +1,60 @@
+//! Finds the runs of a text that the program's shaders hold already.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::template::{Hole, Piece};
+
+/// A shorter run costs less as text.
+const SHORTEST: usize = 24;
+/// The most places in the shaders that are indexed. In longer shaders, only longer runs are found.
+const MOST_PLACES: usize = 1 << 18;
+
+pub struct Finder<'a> {
+    shaders: &'a str,
+    /// Where each run of [`SHORTEST`] bytes first appears.
+    places: HashMap<&'a [u8], usize>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(shaders: &'a str) -> Self {
+        let step = shaders.len().div_ceil(MOST_PLACES).max(1);
+        let windows = shaders.as_bytes().windows(SHORTEST).enumerate().step_by(step);
+        Self { shaders, places: windows.rev().map(|(at, window)| (window, at)).collect() }
+    }
+
+    /// `text` as pieces, with a hole for each run.
+    pub fn split(&self, text: &str) -> Vec<Piece> {
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for (run, from) in self.runs(text) {
+            pieces.push(Piece::Text(text[done..run.start].into()));
+            pieces.push(Piece::Hole(Hole::Shader(from..from + run.len())));
+            done = run.end;
+        }
+        pieces.push(Piece::Text(text[done..].into()));
+        pieces
+    }
+
+    /// Each run in `text`, in order, and where it starts in the shaders.
+    fn runs(&self, text: &str) -> Vec<(Range<usize>, usize)> {
+        let (ours, theirs) = (text.as_bytes(), self.shaders.as_bytes());
+        let mut runs = Vec::<(Range<usize>, usize)>::new();
+        let mut at = 0;
+        while let Some(window) = ours.get(at..at + SHORTEST) {
+            let Some(&place) = self.places.get(window) else {
+                at += 1;
+                continue;
+            };
+            let before =
+                ours[..at].iter().rev().zip(theirs[..place].iter().rev()).take_while(|(a, b)| a == b).count();
+            let after = ours[at..].iter().zip(&theirs[place..]).take_while(|(a, b)| a == b).count();
+            // Shaders often begin alike, so this run may take in one that was found in the wrong shader.
+            while runs.pop_if(|(earlier, _)| earlier.start >= at - before).is_some() {}
+            let start =
+                text.ceil_char_boundary((at - before).max(runs.last().map_or(0, |(last, _)| last.end)));
+            runs.push((start..text.floor_char_boundary(at + after), place + start - at));
+            at += after;
+        }
+        runs
+    }
+}

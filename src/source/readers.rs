@@ -1,0 +1,33 @@
+//! Tells which parts of a document read files.
+
+use super::repeats;
+use crate::sjon::{Form, Node};
+
+/// Whether `form` is a `data` whose bytes are taken out of a model's file.
+pub fn reads_model(form: &Form) -> bool {
+    let is_reader = |child: &Form| match child.head_in("pngine") {
+        "wasm-data" => false,
+        head => head == "dragon" || child.pair("file").is_some(),
+    };
+    form.head_in("pngine") == "data" && form.children().filter_map(Node::form).any(is_reader)
+}
+
+/// The strings in `form` itself that are paths.
+pub fn path_tokens(form: &Form) -> Vec<&Node> {
+    fn strings(node: &Node) -> Vec<&Node> {
+        match node.vector() {
+            Some(items) => items.iter().flat_map(repeats::copied).flat_map(strings).collect(),
+            None => node.string().map(|_| node).into_iter().collect(),
+        }
+    }
+    let pairs = form.pairs().filter(|pair| {
+        matches!(&*pair.key, "file" | "include" | "faces" | "volume") || pair.key.ends_with("-file")
+    });
+    pairs.flat_map(|pair| strings(&pair.value)).collect()
+}
+
+/// The paths in `form` and its children.
+pub fn paths_in(form: &Form) -> Vec<&str> {
+    let own = path_tokens(form).into_iter().filter_map(Node::string);
+    own.chain(form.children().filter_map(Node::form).flat_map(paths_in)).collect()
+}

@@ -1,0 +1,182 @@
+//! `unpack` gives back what the author wrote, with nothing private in it, and only if it is true.
+
+use pngine::{Comments, Png, Program, SourceError, Target};
+
+use crate::support::*;
+
+const WRITTEN: &str = r#"(meta :title "Waves")
+
+(define :name SIDE :value (* 4 4))
+(uniform :name speed :value [(/ 1 2)] :range [0 2])
+(snippet :name common :code """fn wave(x: f32) -> f32 { return sin(x * params.speed); } // ; stays""")
+
+(pass-graph :include [common]
+  (pass :name main
+    :size [SIDE SIDE]
+    :code """
+      @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { return vec4f(wave(at.x)); }
+    """))
+"#;
+
+fn text(sandbox: &Sandbox, arguments: &str) -> String {
+    let ran = sandbox.ok(arguments);
+    assert_eq!(ran.stderr, "", "{arguments}");
+    String::from_utf8(ran.stdout).unwrap()
+}
+
+/// `file` with `data` in its `pnGs` chunk.
+fn with_source(file: &[u8], data: &[u8]) -> Vec<u8> {
+    let mut changed = file[..8].to_vec();
+    for chunk in Png::parse(file).unwrap().chunks() {
+        let body = [&chunk.kind, if chunk.kind == *b"pnGs" { data } else { chunk.data }].concat();
+        changed.extend((body.len() as u32 - 4).to_be_bytes());
+        changed.extend([&body[..], &crc32fast::hash(&body).to_be_bytes()].concat());
+    }
+    changed
+}
+
+/// A chunk that holds `stream`, and refers to no primer.
+fn chunk(stream: &[u8]) -> Vec<u8> {
+    [&[1], &miniz_oxide::deflate::compress_to_vec(stream, 1)[..]].concat()
+}
+
+#[test]
+fn the_document_comes_back_as_written_and_its_comments_only_on_request() {
+    let commented = format!("; by Jane\n\n{WRITTEN}\n// a stray note\n")
+        .replace("(define", "#| two\nlines |#\n(define")
+        .replace("[SIDE SIDE]", "[SIDE #| wide |#SIDE] ; high")
+        .replace("  (pass :name", "  ; the only pass\n  (pass :name");
+    for ending in ["\n", "\r\n"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.sjon", commented.replace('\n', ending)).ok("pack a.sjon --poster none");
+        assert_eq!(text(&sandbox, "unpack a.png -o -").replace(ending, "\n").trim_end(), WRITTEN.trim_end());
+        sandbox.ok("html a.sjon --comments");
+        assert_eq!(text(&sandbox, "unpack a.html -o -"), commented.replace('\n', ending));
+
+        sandbox.ok("pack a.sjon --poster none --minify -o small.png");
+        for arguments in ["unpack a.png --expanded -o -", "unpack small.png -o -"] {
+            let expanded = text(&sandbox, arguments);
+            assert!(expanded.contains("(render-pipeline") && !expanded.contains("pass-graph"), "{expanded}");
+        }
+        assert!(Png::parse(&sandbox.read("small.png")).unwrap().chunks().all(|chunk| chunk.kind != *b"pnGs"));
+    }
+}
+
+#[test]
+fn every_file_comes_back_under_a_new_name() {
+    let sandbox = Sandbox::new();
+    for index in 0..2 {
+        let path = sandbox.path(&format!("jane-{index}.png"));
+        image::RgbImage::from_pixel(2, 2, image::Rgb([index; 3])).save(path).unwrap();
+    }
+    let document = r#"(snippet :name idle :include ["jane/never-read.wgsl"] :code "fn idle() {}")
+        (data :name forgotten :file "jane/notes.txt")
+        (repeat :index i :count 2
+          (data :name file$i :file "jane-$i.png")
+          (image-bitmap :name photo$i :data file$i))
+        (pass-graph
+          (pass :name toy :glsl-file "jane/toy.frag" (channel :index 0 :file "jane-0.png"))
+          (pass :name main :include ["jane/lib.wgsl" "jane/lib.wgsl"] :code-file "jane/main.wgsl"))"#;
+    let main = "@fragment fn fs() -> @location(0) vec4f { return load(toy) + load(photo0) + load(photo1); }";
+    let toy = "#include \"parts/../parts/jane.h\"\n#if 0\n#include \"jane/old.h\"\n#endif\n\
+               void mainImage(out vec4 c, vec2 p) { c = TINT * texture(iChannel0, p); }";
+    sandbox
+        .write("a.sjon", document)
+        .write("jane/notes.txt", "jane's diary")
+        .write("jane/main.wgsl", main)
+        .write("jane/lib.wgsl", "fn load(t: texture_2d<f32>) -> vec4f { return textureLoad(t, vec2u(), 0); }")
+        .write("jane/toy.frag", toy)
+        .write("jane/parts/jane.h", "#define TINT 0.5")
+        .write("out/.keep", "")
+        .ok("pack a.sjon --poster none");
+    let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack_as_written("b").unwrap();
+    let names: Vec<_> = unpacked.assets.iter().map(|(name, _)| &**name).collect();
+    assert_eq!(names.len(), 7, "{names:?}");
+    for text in unpacked
+        .assets
+        .iter()
+        .map(|(_, bytes)| String::from_utf8_lossy(bytes))
+        .chain([unpacked.document.into()])
+    {
+        assert!(!text.contains("jane"), "{text}");
+    }
+    assert_eq!(sandbox.ok("unpack a.png -o out/b.sjon").stderr, "");
+    assert!(sandbox.read("out/b-toy.frag").starts_with(b"#include \"b-toy-"));
+    sandbox.ok("pack out/b.sjon --poster none");
+    assert!(sandbox.read("out/b.png") == sandbox.read("a.png"));
+}
+
+#[test]
+fn a_bare_shader_comes_back_inside_a_document() {
+    let wgsl = "// \"\"\" \\\n@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
+    let glsl = "void mainImage(out vec4 color, vec2 at) { color = vec4(at, 0, 1); }\n";
+    for (name, code, wanted) in [("jane.wgsl", wgsl, "@fragment fn fs()"), ("jane.glsl", glsl, glsl)] {
+        let sandbox = Sandbox::new();
+        sandbox.write(name, code).ok(&format!("pack {name} --poster none -o a.png"));
+        let document = text(&sandbox, "unpack a.png -o -");
+        assert!(
+            document.starts_with("(pass-graph") && document.contains(wanted) && !document.contains("jane")
+        );
+    }
+}
+
+#[test]
+fn values_that_were_set_are_written_into_the_document() {
+    let sandbox = Sandbox::new();
+    let code = "struct P { a: vec2f, b: f32, c: f32 } var<uniform> p: P; @fragment";
+    let body = shader("return vec4f(p.a, p.b, p.c) * params.speed;").replace("@fragment", code);
+    let uniforms = "(uniform :name a :value [1 2]) (uniform :name speed :value [1] :range [0 2]) (uniform :name b :value [3])";
+    sandbox.write("a.sjon", body + uniforms).ok("pack a.sjon --poster none --set speed=1.5 --set a=5,6");
+    sandbox.ok("pack a.png --poster none --set c=7 -o b.png");
+    let document = text(&sandbox, "unpack b.png -o -");
+    for wanted in
+        ["(pass-graph", "speed :value [1.5] :range", "a :value [5 6]", "b :value [3]", "c :value [7]"]
+    {
+        assert!(document.contains(wanted), "{wanted} is not in {document}");
+    }
+}
+
+#[test]
+fn a_source_that_lies_or_is_too_large_is_not_used() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", WRITTEN).ok("pack a.sjon --poster none");
+    let (file, expanded) = (sandbox.read("a.png"), text(&sandbox, "unpack a.png --expanded -o -"));
+    let cases = [
+        (chunk(WRITTEN.replace("sin", "cos").as_bytes()), "does not compile to the program"),
+        (chunk(WRITTEN.replace("Waves", "Mine").as_bytes()), "its credit"),
+        (chunk(format!("{WRITTEN}(data :name d :file \"a.sjon\")").as_bytes()), "does not compile"),
+        (chunk(format!("{WRITTEN}; \u{1b}[2J").as_bytes()), "control characters"),
+        (chunk(&vec![b' '; pngine::limits::SOURCE_BYTES + 1]), "limit"),
+        // Each hole steps back by 200 bytes, and copies them again.
+        (chunk(&[&[0xF8, 0, 0xC8, 1][..], &[0xF8, 0x8F, 3, 0xC8, 1].repeat(200_000)].concat()), "limit"),
+        (chunk(&[0xFA, 9, 0]), "damaged"),
+        (vec![1, 2, 3], "damaged"),
+        (vec![2], "newer"),
+    ];
+    for (data, reason) in cases {
+        let ran = sandbox.write("lie.png", with_source(&file, &data)).ok("unpack lie.png -o -");
+        assert!(ran.stderr.contains(reason) && ran.stdout == expanded.as_bytes(), "{reason}: {}", ran.stderr);
+        sandbox.ok("validate lie.png");
+    }
+    let planted = chunk(&[WRITTEN.as_bytes(), b"\xFF../run.sh\nrm -r ~"].concat());
+    assert!(
+        Program::from_png(&with_source(&file, &planted))
+            .unwrap()
+            .unpack_as_written("a")
+            .unwrap()
+            .assets
+            .is_empty()
+    );
+}
+
+#[test]
+fn the_library_packs_what_the_command_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", WRITTEN).ok("pack a.sjon -s 4x4");
+    let compiled =
+        pngine::compile("other.sjon", WRITTEN.as_bytes(), &pngine::Folder::new("."), &Target::default())
+            .unwrap();
+    assert_eq!(compiled.program.unpack_as_written("a").unwrap_err(), SourceError::Absent);
+    let file = sandbox.read("a.png");
+    assert!(compiled.program.with_source(&compiled.source, Comments::Omit).embed(&file).unwrap() == file);
+}
