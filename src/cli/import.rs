@@ -11,21 +11,22 @@ use super::exit::Failure;
 use super::input::{Input, is_standard};
 use super::terminal;
 use super::writing::Writing;
-use crate::import::{ImportError, Imported, Missing, Shadertoy};
+use crate::import::{ImportError, Imported, Missing, Model, Shadertoy};
 use crate::text::{file_stem, one_line};
 use crate::{Files, Folder};
 
-/// Write an editable document, with its assets beside it, from a Shadertoy record
+/// Write an editable document, with its assets beside it, from a Shadertoy record or a model
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   pngine import toy.json                    write toy.sjon, and a .glsl file for each tab
   pngine import toy.json --media ~/stock    take Shadertoy's textures from that folder
   pngine import all.json -o pieces          write a document for each shader of an export
+  pngine import robot.glb                   write robot.sjon, which shows that model
 
-It never uses the network. If a texture is missing, it writes nothing and gives the address of each.")]
+It never uses the network. If a Shadertoy texture is missing, it writes nothing and gives the address of each.")]
 pub struct Args {
-    /// A record of Shadertoy's API, or the site's export of one shader or many
+    /// A record of Shadertoy's API, or the site's export of one shader or many; or a glTF or OBJ model
     file: PathBuf,
     /// A folder with the files that it names; those beside FILE are found too
     #[arg(long, value_name = "DIR")]
@@ -44,7 +45,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let beside = input.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
     let media = Folders(args.media.as_deref().into_iter().chain([beside]).map(Folder::new).collect());
-    let documents = shadertoy(args, &input, &media).with_context(|| input.name.clone())?;
+    let documents = match Model::new(&input.name, &input.bytes) {
+        Some(found) => model(args, &input, found, &media).map(|document| vec![document]),
+        None => shadertoy(args, &input, &media),
+    };
+    let documents = documents.with_context(|| input.name.clone())?;
     let inputs: Vec<_> = input.files().into_iter().chain(media.0.iter().flat_map(Folder::paths)).collect();
     save(args, documents, &inputs)
 }
@@ -59,6 +64,40 @@ impl Files for Folders {
         let found = self.0.iter().map(|folder| folder.read(path)).find(is_there);
         found.unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
     }
+}
+
+/// The model's document, with its path.
+fn model(
+    args: &Args,
+    input: &Input,
+    model: Model<'_>,
+    media: &Folders,
+) -> anyhow::Result<(PathBuf, Imported)> {
+    let beside = input.beside("sjon");
+    let path = match &args.writing.output {
+        Some(folder) if folder.is_dir() => folder.join(beside.file_name().unwrap_or_default()),
+        Some(path) => path.clone(),
+        None => beside,
+    };
+    if is_standard(&path) {
+        return Err(
+            Failure::Usage("the model's files go beside its document; name one with `-o`".into()).into()
+        );
+    }
+    // A model that lies inside the document's folder is read from there. Any other is copied.
+    let place =
+        input.path.as_deref().filter(|_| args.media.is_none()).and_then(|model| path_within(&path, model));
+    let model = place.as_deref().map_or(model, |place| model.at(place));
+    let imported = model.import(&path.file_stem().unwrap_or_default().to_string_lossy(), media)?;
+    Ok((path, imported))
+}
+
+/// The path by which `document` can name `file`, if that is a plain file in its folder or below.
+fn path_within(document: &Path, file: &Path) -> Option<String> {
+    let folder = Path::new(".").join(document).parent()?.canonicalize().ok()?;
+    let file = Some(file).filter(|file| file.is_file() && !file.is_symlink())?.canonicalize().ok()?;
+    let steps: Option<Vec<_>> = file.strip_prefix(folder).ok()?.iter().map(|step| step.to_str()).collect();
+    Some(steps?.join("/"))
 }
 
 /// Each shader's document, with its path.

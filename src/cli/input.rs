@@ -100,7 +100,8 @@ impl Input {
         let extension = self.path.as_deref().and_then(Path::extension);
         let is_named_png = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         match Format::of(&self.bytes) {
-            Some(format) if !format.is_text() => {
+            // A model gets a way out, once the compiler has refused it.
+            Some(format) if !format.is_text() && format != Format::GLB => {
                 bail!("{}: this is {format}, not a document or a packed PNG", self.name)
             }
             // A failed download leaves nothing, or a few words from the server.

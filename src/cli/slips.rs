@@ -60,9 +60,9 @@ pub fn unreadable(path: &Path) -> Option<Failure> {
 pub fn not_a_document(path: &Path) -> Option<Failure> {
     let (what, hint) = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "vert" | "hlsl" => ("a shader", "port it to WGSL, inside the document that `pngine new art` writes"),
-        "obj" => (
+        "obj" | "gltf" | "glb" => (
             "a model",
-            "start from `pngine new art --template mesh`, and load it with `(mesh :file \"….obj\")`",
+            "`pngine import` writes a document that shows it, and `(mesh :file \"…\")` reads it in your own",
         ),
         _ => return None,
     };

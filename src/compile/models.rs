@@ -83,10 +83,7 @@ pub fn mesh(
     if extent.indices == 0 {
         return Err(refuse("there is no triangle in it".into()));
     }
-    assets.afford(
-        extent.vertices.saturating_mul(vertex_bytes).saturating_add(extent.indices.saturating_mul(2)),
-        at.span(),
-    )?;
+    assets.afford(extent.bytes(vertex_bytes), at.span())?;
     model.mesh(&chosen, wants_tangents).map_err(refuse)
 }
 

@@ -14,8 +14,10 @@
 //! # Ok::<(), pngine::import::ImportError>(())
 //! ```
 
+mod model;
 mod result;
 mod shadertoy;
 
+pub use self::model::Model;
 pub use self::result::{ImportError, Imported, Missing};
 pub use self::shadertoy::Shadertoy;

@@ -108,8 +108,7 @@ fn credit_is_the_pngs_own_text_and_survives_everything() {
                 :description \"\"\"Two\r\nlines\"\"\")";
     sandbox.write("a.sjon", shader("return vec4f(1);") + meta);
     for arguments in [
-        "render a.sjon -s 2x2 --duration 0.1 -o clip.apng",
-        "pack a.sjon --poster clip.apng --minify",
+        "pack a.sjon -s 2x2 --duration 0.1 --minify",
         "html a.png",
         "unpack a.html -o b.sjon",
         "pack b.sjon --poster none",

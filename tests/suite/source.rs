@@ -28,7 +28,7 @@ fn text(sandbox: &Sandbox, arguments: &str) -> String {
 fn with_source(file: &[u8], data: &[u8]) -> Vec<u8> {
     let mut changed = file[..8].to_vec();
     for chunk in Png::parse(file).unwrap().chunks() {
-        let body = [&chunk.kind, if chunk.kind == *b"pnGs" { data } else { chunk.data }].concat();
+        let body = [&chunk.kind[..], if chunk.kind == *b"pnGs" { data } else { chunk.data }].concat();
         changed.extend((body.len() as u32 - 4).to_be_bytes());
         changed.extend([&body[..], &crc32fast::hash(&body).to_be_bytes()].concat());
     }

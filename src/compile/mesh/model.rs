@@ -17,6 +17,13 @@ pub struct Extent {
     pub indices: usize,
 }
 
+impl Extent {
+    /// The least that it can take, with that many bytes in a vertex.
+    pub fn bytes(self, vertex_bytes: usize) -> usize {
+        self.vertices.saturating_mul(vertex_bytes).saturating_add(self.indices.saturating_mul(2))
+    }
+}
+
 impl Model {
     /// Tells the kind by the bytes. `read` supplies the buffers that a `.gltf` names.
     pub fn open(bytes: &[u8], read: Reader<'_>) -> Result<Self, String> {
