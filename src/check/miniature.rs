@@ -1,9 +1,10 @@
 //! A copy of a program with small buffers, which wgpu accepts exactly when it accepts the program.
 //!
-//! The no-op device keeps buffers in main memory and fills them with zeros, so checking the program itself would
-//! cost as much as its buffers. Here each buffer keeps only the bytes that some rule of WebGPU looks at, and a
-//! long draw or copy that is in range becomes a short one. A buffer that is used out of range, or in a way that
-//! this file does not know, keeps its length, so wgpu's message about it has the author's numbers.
+//! The no-op device keeps buffers in main memory and fills them with zeros, so checking the program itself
+//! would cost as much as its buffers. Here each buffer keeps only the bytes that some rule of WebGPU looks
+//! at, and a long draw or copy that is in range becomes a short one. A buffer that is used out of range, or
+//! in a way that this file does not know, keeps its length, so wgpu's message about it has the author's
+//! numbers.
 
 use std::collections::HashMap;
 

@@ -18,7 +18,8 @@ const HINTS: &[(&str, &str)] = &[
     ),
     (
         "dispatch group size",
-        "`:workgroups` counts workgroups, not invocations: divide by the `@workgroup_size`, or use a second axis",
+        "`:workgroups` counts workgroups, not invocations: \
+         divide by the `@workgroup_size`, or use a second axis",
     ),
     ("maximum buffer size", "split it, or ask for more with `(limits :max-buffer-size …)`"),
     ("binding_size", "bind a part of it with `:size`, or ask for more in `(limits …)`"),

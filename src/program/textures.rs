@@ -70,7 +70,8 @@ impl Texture {
         self.size == TextureSize::Canvas
     }
 
-    /// Whether a resize replaces it and keeps its texels. WebGPU copies depth and multisampled textures only whole.
+    /// Whether a resize replaces it and keeps its texels. WebGPU copies depth and multisampled textures only
+    /// whole.
     pub fn survives_resize(&self) -> bool {
         self.follows_canvas() && self.sample_count == 1 && !self.format.is_depth_or_stencil()
     }

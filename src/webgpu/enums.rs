@@ -3,8 +3,8 @@
 use crate::program::declare::first;
 use crate::program::{self, Extent, Size, TextureFormat};
 
-/// Converts each of our enums to the one of wgpu's that follows `as`. A member becomes the one of the same name,
-/// or the one that follows its own `as`. A member that is left out does not compile.
+/// Converts each of our enums to the one of wgpu's that follows `as`. A member becomes the one of the same
+/// name, or the one that follows its own `as`. A member that is left out does not compile.
 macro_rules! twins {
     ($($ours:ident as $theirs:ident { $($member:ident $(as $other:ident)?),* })*) => {$(
         impl From<program::$ours> for wgpu::$theirs {

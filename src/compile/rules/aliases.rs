@@ -32,14 +32,16 @@ impl Rules<'_, '_> {
                 let (message, hint) = if b.used.variable.resource.is_writable() {
                     (
                         format!("`{first}` and `{second}` can both write the same data"),
-                        "bind separate buffers or slices; with a pool, give the entries `:ping-pong 0` and `:ping-pong 1`",
+                        "bind separate buffers or slices; with a pool, \
+                         give the entries `:ping-pong 0` and `:ping-pong 1`",
                     )
                 } else {
                     (
                         format!(
                             "`{first}` reads the same data that `{second}` writes, which one pass cannot do"
                         ),
-                        "to swap two copies, give `:pool 2` to what is bound and to the group, and the entries `:ping-pong 0` and `:ping-pong 1`",
+                        "to swap two copies, give `:pool 2` to what is bound and to the group, \
+                         and the entries `:ping-pong 0` and `:ping-pong 1`",
                     )
                 };
                 let error = at.error(message);

@@ -99,12 +99,14 @@ impl Signature {
                 Some((format, span)) => (format!("the depth-stencil format {}", shown(format)), span),
                 None => ("no depth or stencil".into(), side.head),
             };
-            let hint = "a pipeline's `depth-stencil` and a pass's `depth-stencil-attachment` go together, with the same format";
+            let hint = "a pipeline's `depth-stencil` and a pass's \
+                        `depth-stencil-attachment` go together, with the same format";
             return differ(depth(self), depth(other), hint);
         }
         let samples =
             |side: &Self| (format!("{} a pixel", count(side.samples.0 as usize, "sample")), side.samples.1);
-        let hint = "`(multisample :count 4)` on a pipeline goes with `:sample-count 4` on each texture that it draws to";
+        let hint = "`(multisample :count 4)` on a pipeline goes with \
+                    `:sample-count 4` on each texture that it draws to";
         differ(samples(self), samples(other), hint).filter(|_| self.samples.0 != other.samples.0)
     }
 }
@@ -133,8 +135,10 @@ impl Rules<'_, '_> {
                 (self.attachment_size(surface, at), self.attachment_size(first, first_at));
             let (samples, first_samples) = (self.forms.sample_count(surface), self.forms.sample_count(first));
             let error = if size != first_size {
-                at.error(format!("this attachment is {size}, but the first is {first_size}"))
-                    .hint("all attachments of a pass have one size; `:size canvas` follows the canvas when it is resized")
+                at.error(format!("this attachment is {size}, but the first is {first_size}")).hint(
+                    "all attachments of a pass have one size; \
+                     `:size canvas` follows the canvas when it is resized",
+                )
             } else if is_drawn && samples != first_samples {
                 at.error(format!(
                     "this attachment has {}, but the first has {first_samples}",
@@ -205,8 +209,10 @@ impl Rules<'_, '_> {
             ))
             .hint("give both the same format; the canvas's is written `preferred-canvas-format`")
         } else if self.forms.sample_count(color.view) == 1 || self.forms.sample_count(target) > 1 {
-            at.error("a resolve goes from a multisampled attachment to a target with one sample")
-                .hint("`:view` is the texture with `:sample-count 4`, and `:resolve-target` is where the result goes")
+            at.error("a resolve goes from a multisampled attachment to a target with one sample").hint(
+                "`:view` is the texture with `:sample-count 4`, \
+                 and `:resolve-target` is where the result goes",
+            )
         } else {
             return;
         };

@@ -181,18 +181,34 @@ impl<'a> Rules<'_, 'a> {
         for (Entry { binding, .. }, at) in surplus {
             let same = |used: &Used<'_>| (used.variable.group, used.variable.binding) == (number, *binding);
             errors.push(match self.declarations(source).find(same) {
-                Some(Used { shader, variable, .. }) => at
-                    .error(format!("the shader of {pipeline} no longer uses `{}`, so this entry for binding {binding} is refused", variable.name))
-                    .label(self.document.locate(shader, variable.span), "declared, but its entry points never use it")
-                    .hint(format!("`:layout auto` has only the bindings that are used: remove the entry, or add `_ = {};` to the entry point", reference(variable))),
+                Some(Used { shader, variable, .. }) => {
+                    let (name, declared) = (&variable.name, self.document.locate(shader, variable.span));
+                    let message = format!(
+                        "the shader of {pipeline} no longer uses `{name}`, \
+                         so this entry for binding {binding} is refused"
+                    );
+                    let hint = format!(
+                        "`:layout auto` has only the bindings that are used: remove the entry, \
+                         or add `_ = {};` to the entry point",
+                        reference(variable)
+                    );
+                    at.error(message)
+                        .label(declared, "declared, but its entry points never use it")
+                        .hint(hint)
+                }
                 None => {
-                    let error = at.error(format!("{pipeline} has nothing at `@group({number}) @binding({binding})`"));
+                    let error =
+                        at.error(format!("{pipeline} has nothing at `@group({number}) @binding({binding})`"));
                     // If a binding is also missing, this entry was meant for it.
                     match wanted.pop_first() {
                         Some((_, used)) if at.is_generated() => error
-                            .label(self.document.locate(used.shader, used.variable.span), "its buffer is here")
+                            .label(
+                                self.document.locate(used.shader, used.variable.span),
+                                "its buffer is here",
+                            )
                             .hint("an `init` binds its buffer at `@group(0) @binding(0)`, and nothing else"),
-                        Some((meant, used)) => error.hint(format!("did you mean `:binding {meant}`, for `{}`?", used.variable.name)),
+                        Some((meant, used)) => error
+                            .hint(format!("did you mean `:binding {meant}`, for `{}`?", used.variable.name)),
                         None => error.hint("remove the entry"),
                     }
                 }

@@ -38,7 +38,8 @@ impl Rules<'_, '_> {
                     "on the first draw, the write to {} lands before the copy that is listed ahead of it",
                     self.forms.describe(buffer)
                 );
-                let hint = "leading writes land before `:init`, and copies after it; list the copy at the end of the frame instead";
+                let hint = "leading writes land before `:init`, and copies after it; \
+                            list the copy at the end of the frame instead";
                 return self.report(at.value("init").warning(message).hint(hint));
             }
         }

@@ -180,7 +180,8 @@ impl Rules<'_, '_> {
                     at.value("bind-groups").item(slot).error("a pass cannot read a texture that it draws to");
                 let entry = self.declared(group, |at| at.nth("entry", position).value("texture"));
                 self.report(error.label(entry, "the group binds it here").hint(
-                    "draw to another texture; or give it `:feedback true`, the entry `:previous true`, and the frame a `swap-texture`",
+                    "draw to another texture; or give it `:feedback true`, \
+                     the entry `:previous true`, and the frame a `swap-texture`",
                 ));
             }
         }

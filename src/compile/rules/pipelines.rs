@@ -102,15 +102,22 @@ impl Rules<'_, '_> {
             self.document.entry_point(ShaderStage::Vertex, stage).iter().flat_map(|entry| &entry.inputs)
         {
             let (name, location, ty) = (&input.name, input.location, scalar(input.class));
-            let error = match attributes.iter().find(|(attribute, ..)| attribute.shader_location == location) {
+            let error = match attributes.iter().find(|(attribute, ..)| attribute.shader_location == location)
+            {
                 Some((attribute, ..)) if vertex_class(attribute.format) == input.class => continue,
                 Some((attribute, at)) => {
                     let (format, given) = (attribute.format.word(), scalar(vertex_class(attribute.format)));
-                    at.value("format").error(format!("`{format}` gives `{given}`, but the shader reads `{name}` as `{ty}`"))
+                    at.value("format").error(format!(
+                        "`{format}` gives `{given}`, \
+                         but the shader reads `{name}` as `{ty}`"
+                    ))
                 }
                 None => at
                     .error(format!("no attribute supplies `{name}`, the vertex input at location {location}"))
-                    .hint(format!("add `(attribute :shader-location {location} :offset … :format …)` to a `vertex-buffer`")),
+                    .hint(format!(
+                        "add `(attribute :shader-location {location} :offset … :format …)` \
+                         to a `vertex-buffer`"
+                    )),
             };
             self.report(error.label(self.document.locate(stage.module, input.span), "the input"));
         }
@@ -139,7 +146,8 @@ impl Rules<'_, '_> {
                     format!("nothing supplies `{name}`: a `pass` has no `@location` inputs"),
                 );
                 return self.report(error.hint(
-                    "take `@builtin(position) at: vec4f`; from 0 to 1, that is `at.xy / vec2f(pngine.width, pngine.height)`",
+                    "take `@builtin(position) at: vec4f`; from 0 to 1, \
+                     that is `at.xy / vec2f(pngine.width, pngine.height)`",
                 ));
             }
             self.report(

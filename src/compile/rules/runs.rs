@@ -91,7 +91,8 @@ impl Rules<'_, '_> {
             let Buffer { size, index_format, .. } = self.forms[buffer];
             if wgpu::PrimitiveTopology::from(topology).is_strip() && strip_index_format != Some(index_format)
             {
-                let message = "an indexed draw of a strip needs its pipeline to have the indices' `:strip-index-format`";
+                let message = "an indexed draw of a strip needs its pipeline \
+                               to have the indices' `:strip-index-format`";
                 let primitive = self.declared(state.pipeline, |at| at.child("primitive"));
                 let hint = format!("add `:strip-index-format {}` there", index_format.word());
                 return Err(at.error(message).label(primitive, "the pipeline's topology").hint(hint));

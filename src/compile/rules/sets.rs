@@ -1,8 +1,8 @@
 //! Writes the whole state into each `set`, so that a player need not remember any.
 //!
-//! As in WebGPU, a slot keeps its group or buffer until another is set there, and a pipeline ignores the slots
-//! that it has no use for. Only state that a draw or a dispatch uses is kept, since the rest need not be valid: a
-//! pass that starts with a `set` hands its own groups and buffers over to that.
+//! As in WebGPU, a slot keeps its group or buffer until another is set there, and a pipeline ignores the
+//! slots that it has no use for. Only state that a draw or a dispatch uses is kept, since the rest need not
+//! be valid: a pass that starts with a `set` hands its own groups and buffers over to that.
 
 use crate::compile::Document;
 use crate::compile::place::Place;

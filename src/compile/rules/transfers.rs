@@ -34,7 +34,8 @@ impl Rules<'_, '_> {
         }
     }
 
-    /// Checks the texture that `size` texels are copied from or to. `side` is the head of that child of `copy`.
+    /// Checks the texture that `size` texels are copied from or to. `side` is the head of that child of
+    /// `copy`.
     pub fn copy_end(&mut self, end: &CopyEnd, size: [u32; 3], copy: Place<'_>, side: &str) {
         let at = copy.child(side);
         if let Surface::View(view) = end.texture {
@@ -156,7 +157,8 @@ impl Rules<'_, '_> {
         self.report_about(generate.texture, Err(error));
     }
 
-    /// Checks that a region exists. One of a texture that follows the canvas is checked when the size is known.
+    /// Checks that a region exists. One of a texture that follows the canvas is checked when the size is
+    /// known.
     fn region(&self, region: &Region<'_>, what: &str, hint: &str, at: Place<'_>) -> Result<(), Diagnostic> {
         let (texture, name) = (&self.forms[region.texture], self.forms.describe(region.texture));
         if region.mip_level >= self.forms.level_count(texture, Size::DEFAULT) {

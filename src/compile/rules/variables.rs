@@ -117,7 +117,8 @@ impl Rules<'_, '_> {
         if size < needed.into() {
             let (name, ty, buffer) = (&variable.name, &variable.type_name, self.forms.describe(id));
             let hint = format!(
-                "give it at least {needed} bytes; WGSL aligns each `vec3` and `vec4` to 16, and pads the struct to match"
+                "give it at least {needed} bytes; WGSL aligns each \
+                 `vec3` and `vec4` to 16, and pads the struct to match"
             );
             Err((
                 format!("`{name}` is a `{ty}` of {needed} bytes, but this binds {size} bytes of {buffer}"),
@@ -185,7 +186,12 @@ impl Rules<'_, '_> {
             Err((format!("is seen as `{}`", name(seen.dimension)), hint))
         } else if multisampled != (self.forms[seen.texture].sample_count > 1) {
             let found = if multisampled { "is not multisampled" } else { "is multisampled" };
-            Err((found.into(), "a multisampled texture is read as `texture_multisampled_2d`, or through its `:resolve-target`".into()))
+            Err((
+                found.into(),
+                "a multisampled texture is read as `texture_multisampled_2d`, \
+                 or through its `:resolve-target`"
+                    .into(),
+            ))
         } else {
             Ok(())
         }

@@ -101,7 +101,10 @@ fn unindexed(document: &Document<'_>, pass: &RenderPass, at: Place<'_>) -> Optio
     (pipeline.primitive.topology == Topology::TriangleList).then(|| {
         at.warning("this draws an indexed shape without its indices, so its triangles are jumbled")
             .label(source.span(), "the shape")
-            .hint("give the pass an `:index-buffer`, made with `(buffer … :usage [index] :index-of …)`, and use `draw-indexed`")
+            .hint(
+                "give the pass an `:index-buffer`, \
+                 made with `(buffer … :usage [index] :index-of …)`, and use `draw-indexed`",
+            )
     })
 }
 
@@ -132,10 +135,19 @@ fn strides(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
             let is_grouped = used.variable.type_name.starts_with("array<vec") && read.is_multiple_of(written);
             if read != written && !is_grouped {
                 let at = at.child("vertex").nth("vertex-buffer", slot).value("array-stride");
+                let message = format!(
+                    "{} is read {read} bytes at a time, but a compute shader writes it {written} at a time",
+                    forms.describe(*buffer)
+                );
+                let hint = format!(
+                    "WGSL aligns each `vec3` to 16 bytes and pads the struct to match: \
+                     write `:array-stride {written}`, and check each `:offset`"
+                );
+                let declared = document.locate(used.shader, used.variable.span);
                 log.push(
-                    at.warning(format!("{} is read {read} bytes at a time, but a compute shader writes it {written} at a time", forms.describe(*buffer)))
-                        .label(document.locate(used.shader, used.variable.span), format!("each element takes {written} bytes"))
-                        .hint(format!("WGSL aligns each `vec3` to 16 bytes and pads the struct to match: write `:array-stride {written}`, and check each `:offset`")),
+                    at.warning(message)
+                        .label(declared, format!("each element takes {written} bytes"))
+                        .hint(hint),
                 );
             }
         }

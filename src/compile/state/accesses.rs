@@ -20,7 +20,8 @@ pub enum Access {
 pub enum Part {
     Whole,
     Bytes(u64, u64),
-    /// What a copy replaces. `size` is as on the default canvas, and changes with the canvas only as `bound` does.
+    /// What a copy replaces. `size` is as on the default canvas, and changes with the canvas only as `bound`
+    /// does.
     Copy {
         level: u32,
         origin: [u32; 3],
