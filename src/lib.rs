@@ -39,7 +39,6 @@ mod minify;
 pub mod page;
 mod program;
 mod scan;
-#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 mod simplify;
 #[cfg(feature = "compiler")]
 mod sjon;

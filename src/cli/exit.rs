@@ -85,6 +85,9 @@ pub fn show(error: &anyhow::Error) {
     }
 }
 
+/// What the command says in place of [`Invalid::RAISE_THE_BUDGET`].
+pub const MORE_MEMORY: &str = "`--gpu-memory` raises the limit, if you trust the program";
+
 pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
     if let Some(Failure::Mistaken { hint, .. }) = error.downcast_ref() {
         return Some(hint);
@@ -92,7 +95,13 @@ pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
     match (error.downcast_ref::<Invalid>(), error.downcast_ref(), error.downcast_ref()) {
         (Some(invalid), ..)
         | (_, Some(EngineError::Invalid(invalid)), _)
-        | (.., Some(LoadError::Invalid(invalid))) => invalid.remedy(),
+        | (.., Some(LoadError::Invalid(invalid))) => {
+            if invalid.is_over_budget() {
+                Some(MORE_MEMORY)
+            } else {
+                invalid.remedy()
+            }
+        }
         (_, Some(EngineError::Timeout { .. } | EngineError::BuildTimeout(_)), _) => {
             Some("if it is only slow, `--timeout` gives it longer")
         }

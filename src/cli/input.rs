@@ -8,12 +8,12 @@ use anyhow::{Context, bail};
 
 use super::flags::Reading;
 use super::writing::Storing;
-use super::{slips, terminal};
+use super::{exit, slips, terminal};
 use crate::compile::read_at_most;
 use crate::container::is_png;
 use crate::formats::Format;
 use crate::program::Setting;
-use crate::{Comments, Folder, Png, Program, Report, Size, Source, Target, limits, page};
+use crate::{Comments, Folder, Invalid, Png, Program, Report, Size, Source, Target, limits, page};
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -82,7 +82,8 @@ impl Input {
         if Format::of(&bytes) == Some(Format::PAGE) {
             bytes = page::extract(&bytes).with_context(|| name.clone())?;
         }
-        let mut folder = Folder::new(path.and_then(Path::parent).unwrap_or(Path::new("")));
+        let mut folder = Folder::new(path.and_then(Path::parent).unwrap_or(Path::new("")))
+            .with_advice("; `--root` sets that folder");
         if let Some(root) = root {
             std::fs::read_dir(root).with_context(|| format!("cannot use {} as `--root`", root.display()))?;
             folder = folder.with_root(root);
@@ -139,20 +140,21 @@ impl Input {
             self.require_document()?;
             let compiled =
                 crate::compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
+                    let report = report.with_hint_replaced(Invalid::RAISE_THE_BUDGET, exit::MORE_MEMORY);
                     let slip = self.path.as_deref().and_then(slips::not_a_document);
                     slip.map_or_else(|| anyhow::Error::from(report), Into::into)
                 })?;
             (compiled.program, Some(compiled.warnings), Some(compiled.source))
         };
         let mut notes = Vec::new();
-        for (name, value) in reading.settings.iter().cloned() {
-            program = program.with_uniform(&name, &value)?;
-            let (uniform, overwrites) = (program.forms().uniform(&name)?, program.forms().overwrites());
-            notes.extend(
-                Setting::plain(&name, &value)
-                    .waste(&uniform, &overwrites)
-                    .map(|(problem, _)| format!("`--set`: {problem}")),
-            );
+        if !reading.settings.is_empty() {
+            program =
+                program.with_uniforms(reading.settings.iter().map(|(name, value)| (&**name, &**value)))?;
+            let overwrites = program.forms().overwrites();
+            for (name, value) in &reading.settings {
+                let waste = Setting::plain(name, value).waste(&program.forms().uniform(name)?, &overwrites);
+                notes.extend(waste.map(|(problem, _)| format!("`--set`: {problem}")));
+            }
         }
         Ok(Loaded { program, target, warnings, source, notes })
     }

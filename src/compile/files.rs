@@ -30,6 +30,8 @@ impl Files for HashMap<String, Vec<u8>> {
 pub struct Folder {
     base: PathBuf,
     root: PathBuf,
+    /// What follows the refusal of a path outside the root.
+    advice: &'static str,
     asked: Mutex<Vec<PathBuf>>,
 }
 
@@ -37,13 +39,19 @@ impl Folder {
     /// Paths start from `base`, the document's folder, and may not leave it.
     pub fn new(base: impl Into<PathBuf>) -> Self {
         let base = base.into();
-        Self { root: base.clone(), base, asked: Mutex::default() }
+        Self { root: base.clone(), base, advice: "", asked: Mutex::default() }
     }
 
     /// Lets paths go anywhere inside `root` instead.
     #[must_use]
     pub fn with_root(self, root: impl Into<PathBuf>) -> Self {
         Self { root: root.into(), ..self }
+    }
+
+    /// Has the refusal of a path outside the root end with `advice`, which says how the host's user sets it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_advice(self, advice: &'static str) -> Self {
+        Self { advice, ..self }
     }
 
     /// Each path that has been asked for so far, whether or not it could be read.
@@ -61,7 +69,7 @@ impl Files for Folder {
         let here = Path::new(".").join(&path);
         let real = here.ancestors().find_map(|path| path.canonicalize().ok());
         if !real.is_some_and(|real| real.starts_with(&root)) {
-            let message = "it lies outside the folder that the document may read; `--root` sets that folder";
+            let message = format!("it lies outside the folder that the document may read{}", self.advice);
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
         }
         self.asked.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());

@@ -96,6 +96,14 @@ impl Report {
         self.diagnostics.is_empty()
     }
 
+    /// This report with `new` in place of each hint that reads `old`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_hint_replaced(mut self, old: &str, new: &str) -> Self {
+        let hints = self.diagnostics.iter_mut().filter_map(|diagnostic| diagnostic.hint.as_mut());
+        hints.filter(|hint| *hint == old).for_each(|hint| *hint = new.into());
+        self
+    }
+
     /// The errors and warnings, in the order of the text.
     pub fn messages(&self) -> Vec<Message> {
         let files = self.files();

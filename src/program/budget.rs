@@ -157,7 +157,7 @@ impl Forms {
     pub fn check_memory(&self, canvas: Size, budget: u64) -> Result<(), Invalid> {
         let what = format!("{} MiB of GPU memory", budget >> 20);
         within(self, budget, &what, self.memory(canvas))
-            .map_err(|invalid| invalid.hint("`--gpu-memory` raises the limit, if you trust the program"))?;
+            .map_err(|invalid| invalid.hint(Invalid::RAISE_THE_BUDGET))?;
 
         // wgpu stages each write in memory of its own until the draw is done.
         let staged = self.queues.map(|queue| {

@@ -122,13 +122,23 @@ impl Program {
 
     /// This program with another starting value for a uniform. A control's must be inside its range.
     pub fn with_uniform(&self, name: &str, value: &[f64]) -> Result<Self, Invalid> {
+        self.with_uniforms([(name, value)])
+    }
+
+    /// As [`Self::with_uniform`] for each value in turn, verifying the program only once.
+    pub fn with_uniforms<'a>(
+        &self,
+        values: impl IntoIterator<Item = (&'a str, &'a [f64])>,
+    ) -> Result<Self, Invalid> {
         let mut forms = self.forms().clone();
-        // A short value leaves the rest of an earlier one in force.
-        if let Some(control) = forms.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
-            control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
-        } else {
-            forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
-            forms.settings.push(Setting::plain(name, value));
+        for (name, value) in values {
+            // A short value leaves the rest of an earlier one in force.
+            if let Some(control) = forms.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
+                control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
+            } else {
+                forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
+                forms.settings.push(Setting::plain(name, value));
+            }
         }
         // `unpack` writes the new value into the source.
         Ok(self.with_forms(forms)?.with_source_chunk(self.source.clone()))

@@ -21,6 +21,14 @@ pub struct Invalid {
 }
 
 impl Invalid {
+    /// The hint for a program that passes the budget of GPU memory. The command puts its flag in its place.
+    pub(crate) const RAISE_THE_BUDGET: &str = "raise the memory budget, if you trust the program";
+
+    /// Whether the program would pass with a larger budget of GPU memory.
+    pub fn is_over_budget(&self) -> bool {
+        self.hint == Some(Self::RAISE_THE_BUDGET)
+    }
+
     /// What to do about it, if there is something to say.
     pub fn remedy(&self) -> Option<&'static str> {
         self.hint

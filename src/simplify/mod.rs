@@ -78,11 +78,13 @@ pub struct Simplified {
 }
 
 /// A whole module, to be checked and never run. Its overrides stay, since their values are not known yet.
+#[cfg(feature = "compiler")]
 pub fn to_check(source: &Source) -> Simplified {
     walk::run(source, None, true)
 }
 
 /// A whole module, with its overrides.
+#[cfg(feature = "compiler")]
 pub fn module(source: &Source) -> Simplified {
     walk::run(source, None, false)
 }

@@ -7,6 +7,7 @@ use crate::scan::names::Source;
 
 /// The start of a piece of rewritten text.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler points at WGSL"))]
 struct Mark {
     start: usize,
     /// The bytes of the original that the piece stands for.
@@ -27,6 +28,7 @@ impl Text {
     }
 
     /// The bytes of the original that `range` of this text stands for.
+    #[cfg(feature = "compiler")]
     pub fn origin(&self, range: Range<usize>) -> Range<usize> {
         let mark = |offset| self.marks[..self.marks.partition_point(|mark| mark.start <= offset)].last();
         let (Some(first), Some(last)) = (mark(range.start), mark(range.end.max(range.start + 1) - 1)) else {

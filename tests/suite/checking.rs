@@ -68,3 +68,14 @@ fn a_buffer_for_each_pixel_may_outgrow_the_default_limits() {
         (frame :name main :perform [count])"#;
     assert!(compile(source).check(&Target::default().with_size(Size::new(3840, 2160))).is_empty());
 }
+
+#[test]
+fn only_the_command_names_its_flags() {
+    let refusal = compile(LARGE).check(&Target::default().with_budget(1 << 20)).remove(0);
+    assert!(refusal.is_over_budget() && refusal.remedy().is_some_and(|hint| !hint.contains("--")));
+
+    let sandbox = Sandbox::new();
+    sandbox.write("large.sjon", LARGE).write("far.sjon", "(data :name d :file \"../elsewhere\")");
+    assert!(sandbox.fails(1, "validate large.sjon --gpu-memory 1").contains("`--gpu-memory`"));
+    assert!(sandbox.fails(1, "validate far.sjon").contains("`--root`"));
+}
