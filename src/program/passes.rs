@@ -183,7 +183,7 @@ choice! {
         /// Written as the draw itself.
         Draw(AnyDraw) = "",
         Occlusion(OcclusionQuery) = "occlusion-query",
-        Set(SetRender) = "set",
+        Set(Box<SetRender>) = "set",
     }
 
     ComputeCommand {

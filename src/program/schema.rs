@@ -380,6 +380,18 @@ impl<T: Schema> Schema for Option<T> {
     }
 }
 
+impl<T: Schema> Schema for Box<T> {
+    const TYPE: Type = T::TYPE;
+
+    fn to_value(&self) -> Value {
+        T::to_value(self)
+    }
+
+    fn from_value(value: Value) -> Self {
+        Self::new(T::from_value(value))
+    }
+}
+
 impl<T: Schema> Schema for Vec<T> {
     const TYPE: Type = Type::List(&T::TYPE);
 

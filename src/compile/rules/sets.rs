@@ -168,7 +168,7 @@ fn complete_draws(document: &Document<'_>, mut held: Held, commands: &mut [Rende
             (whole.index_buffer, whole.index_buffer_offset) =
                 (held.rest.index_buffer, held.rest.index_buffer_offset);
         }
-        *set = whole;
+        **set = whole;
     }
 }
 
@@ -206,7 +206,7 @@ impl Forms {
     /// Drops each `set` that has nothing left to do, and stores a bundle of one draw as the first files did.
     /// Commands no longer match their places in the document afterwards.
     pub fn compact_commands(&mut self) {
-        let idle = RenderCommand::Set(SetRender::blank());
+        let idle = RenderCommand::Set(Box::blank());
         self.render_passes.iter_mut().for_each(|pass| pass.commands.retain(|command| *command != idle));
         for bundle in self.bundles.iter_mut() {
             bundle.commands.retain(|command| *command != idle);
