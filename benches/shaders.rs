@@ -5,7 +5,7 @@ use std::process::Command;
 
 use self::common::{compare, seconds};
 
-#[allow(dead_code, reason = "each benchmark uses a part of it")]
+#[allow(dead_code, reason = "this benchmark starts no copy of itself")]
 mod common;
 
 /// A way for a shader to grow: what is added at module scope and what in the entry point, with `#` for a count.

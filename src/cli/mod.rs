@@ -10,6 +10,7 @@ mod inspect;
 mod interrupt;
 mod job;
 mod lsp;
+mod minifying;
 mod new;
 mod output;
 mod pack;

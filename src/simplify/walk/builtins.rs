@@ -35,6 +35,13 @@ pub fn is_function(name: &str) -> bool {
     name == "bitcast" || family(name).is_some()
 }
 
+/// Whether the naga of Firefox 153, which is older than ours, cannot evaluate a constant call of `name`.
+fn is_beyond_firefox(name: &str) -> bool {
+    matches!(name, "determinant" | "faceForward" | "reflect" | "refract" | "quantizeToF16")
+        || matches!(name, "frexp" | "ldexp" | "modf" | "extractBits" | "insertBits")
+        || name.contains("pack")
+}
+
 impl Walk<'_> {
     pub(super) fn call_builtin(&mut self, call: Call) -> Option<Operand> {
         match family(call.name) {
@@ -69,6 +76,7 @@ impl Walk<'_> {
             self.settle(&call.arguments[0]);
             return Some(Operand::runtime(call.tokens, overload.result));
         }
+        self.out.is_needed |= are_constant(&call.arguments) && is_beyond_firefox(name);
         let is_sound = self.check_constant_arguments(&call, overload.scalar);
         let explain = |walk: &mut Self| match name {
             _ if !is_sound => {}

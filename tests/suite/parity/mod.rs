@@ -24,6 +24,11 @@ const VERDICTS: usize = 10;
 /// The seeds of a quick run.
 const QUICK_SEEDS: u64 = 16;
 
+/// Words of the errors for what browsers compile and pngine does not. The manual lists the first two kinds. No
+/// device takes a workgroup of the third, but browsers say so only when a pipeline is made.
+const KNOWN_REFUSALS: [&str; 3] =
+    ["native compiler lacks", "players do not offer", "the `@workgroup_size` of"];
+
 /// `code` cut into words, numbers, operators and single other characters.
 fn words(code: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
@@ -89,9 +94,7 @@ impl Comparison {
         let program = match compile(code, constants) {
             Ok(program) => program,
             Err(error) => {
-                // The manual lists what the native compiler lacks, and the error says what to write instead.
-                let is_known =
-                    ["native compiler lacks", "players do not offer"].iter().any(|it| error.contains(it));
+                let is_known = KNOWN_REFUSALS.iter().any(|it| error.contains(it));
                 // Firefox accepts much that is not valid.
                 if is_known || std::env::var("ENGINE").is_ok_and(|engine| engine == "firefox") {
                     return Ok(false);

@@ -37,7 +37,10 @@ pub fn compile(code: &str, constants: Option<&[(String, f64)]>) -> Result<Progra
         );
     }
     let numbers = inputs().into_iter().flat_map(f32::to_le_bytes).collect();
-    let files = HashMap::from([("shader.wgsl".to_owned(), code.into()), ("numbers.bin".to_owned(), numbers)]);
+    let files = HashMap::from([
+        ("shader.wgsl".to_owned(), format!("{code}\n").into()),
+        ("numbers.bin".to_owned(), numbers),
+    ]);
     let mut target = Target::default();
     target.needs_frame = false;
     let compiled = pngine::compile("parity.sjon", document.as_bytes(), &files, &target);
