@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use super::flags::{Reading, Recording, Running};
 use super::input::Input;
 use super::job::Job;
+use super::minifying;
 use super::output::Output;
 use super::replace::Product;
 use super::writing::{Storing, Writing};
@@ -57,16 +58,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         args.writing.output(&input.beside("png"), Product::Piece, &args.input, &inputs)?.for_binary()?;
 
     let target = loaded.target;
-    let program = loaded.finish(&args.storing);
+    let (running, recording) = (&args.running, &args.recording);
+    let (program, still) = if args.storing.minify && args.poster.is_none() {
+        let (program, still) =
+            minifying::checked(&Job { program: &loaded.program, target, running, recording })?;
+        (program, Some(still))
+    } else {
+        (loaded.finish(&args.storing), None)
+    };
     let poster = match &args.poster {
         Some(path) if path == Path::new("none") => capture::blank(),
         Some(path) => poster_from(path)?,
         None => {
-            let job = Job { program: &program, target, running: &args.running, recording: &args.recording };
+            let job = Job { program: &program, target, running, recording };
             match (&clip, args.fit) {
                 (clip, Some(size)) => return fit(&job, clip.as_ref(), size, &output),
                 (Some(clip), None) => return animate(&job, clip, &output),
-                (None, None) => capture::encode(&job.still()?),
+                (None, None) => capture::encode(&still.map_or_else(|| job.still(), Ok)?),
             }
         }
     };
