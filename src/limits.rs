@@ -69,8 +69,8 @@ pub const WGSL_INLINED_TERMS: u64 = 1 << 19;
 pub const WGSL_VARIABLE_BYTES: u64 = 512 << 10;
 /// Bytes in one value of a WGSL function, or in one private variable, that browsers take.
 pub const WGSL_VALUE_BYTES: u64 = 65_536;
-/// Steps to follow one shader module's pointer and texture arguments, and tokens in the functions copied for them.
-pub const WGSL_POINTER_WORK: usize = 1 << 20;
+/// Steps to rewrite one shader module: pointers followed, tokens of functions copied, and constant numbers written.
+pub const WGSL_REWRITING_WORK: usize = 1 << 20;
 /// Levels of statements in a WGSL function, and of brackets in an expression, that browsers take.
 pub const WGSL_NESTING: usize = 127;
 /// Parameters of a WGSL function that browsers take.

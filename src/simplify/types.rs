@@ -250,6 +250,17 @@ impl Type {
         matches!(self, Self::Array(..) | Self::Struct(_))
     }
 
+    /// Whether it is an array or a struct that WGSL has a name for.
+    pub fn is_nameable(&self) -> bool {
+        match self {
+            Self::Array(element, _) => {
+                !self.is_abstract() && (!element.is_aggregate() || element.is_nameable())
+            }
+            Self::Struct(declared) => !declared.is_built_in(),
+            _ => false,
+        }
+    }
+
     /// Whether its values can be made, copied and returned.
     pub fn is_constructible(&self) -> bool {
         match self {

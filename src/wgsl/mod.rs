@@ -85,14 +85,16 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
     depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
     let supplied = library::supply(&source).map_err(|error| vec![error])?;
     let whole = [code, &supplied].concat();
-    let simplified = match supplied.is_empty() {
-        true => simplify::to_check(&source),
-        false => simplify::to_check(&Source::new(&whole)),
-    };
     let mut found = browser::check_tokens(&source);
-    let compiled = workers::survive(|| compile(&source, &simplified))
-        .unwrap_or_else(|panic| Err(vec![explain::crashed(&panic)]));
-    let (ir, info) = match compiled {
+    let compiled = workers::survive(|| {
+        let simplified = match supplied.is_empty() {
+            true => simplify::to_check(&source),
+            false => simplify::to_check(&Source::new(&whole)),
+        };
+        Ok((compile(&source, &simplified)?, simplified))
+    });
+    let ((ir, info), simplified) = match compiled.unwrap_or_else(|panic| Err(vec![explain::crashed(&panic)]))
+    {
         Ok(compiled) => compiled,
         Err(errors) => return Err(tidy(&source, explain::merge(&source, errors, found))),
     };
@@ -121,6 +123,9 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
 /// Reports the problems of a simplified shader, or else does to it what wgpu will do.
 fn compile(source: &Source, simplified: &Simplified) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
     let Simplified { text, problems, .. } = simplified;
+    if problems.iter().any(|problem| problem.kind == simplify::Kind::Limit) {
+        return Err(explain::problems(source, problems));
+    }
     let parsed = naga::front::wgsl::parse_str(text.code());
     let ir = match (parsed, problems.is_empty()) {
         (Ok(ir), true) => ir,

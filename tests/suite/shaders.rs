@@ -124,6 +124,15 @@ fn an_entry_point_is_limited_as_it_is_once_calls_are_inlined() {
     assert!(refusal(&local, &["f(at.x)"; 9].join("+")).contains(&all));
 }
 
+#[test]
+fn a_table_counts_once_and_what_multiplies_tables_is_refused() {
+    let table =
+        format!("struct T {{ a: array<vec4f, 2000> }} const A = T(array({}));", "vec4f(0.5),".repeat(2000));
+    assert!(try_compile(&pass(&table, &["A.a[i32(at.x)]"; 20].join("+")), &[]).is_ok());
+    let multiplied = format!("{table} fn unused() {{ let b = array({}); }}", "A,".repeat(200));
+    assert!(try_compile(&pass(&multiplied, "1"), &[]).unwrap_err().contains("constants pass the limit"));
+}
+
 /// The packed program of `document`, with `from` in its bytecode changed to `to`, which is as long.
 fn tampered(document: &str, from: &str, to: &str) -> Vec<u8> {
     let dictionary =

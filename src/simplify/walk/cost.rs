@@ -1,9 +1,11 @@
 //! What an entry point costs once a driver has inlined every call, and the limits on that.
 
+use std::ops::Range;
+
 use super::functions::Function;
 use super::operand::Operand;
 use super::{Symbol, Walk};
-use crate::limits::{WGSL_INLINED_TERMS, WGSL_VALUE_BYTES, WGSL_VARIABLE_BYTES};
+use crate::limits::{WGSL_INLINED_TERMS, WGSL_REWRITING_WORK, WGSL_VALUE_BYTES, WGSL_VARIABLE_BYTES};
 use crate::simplify::types::{Space, Type};
 
 /// The cost of a function, with that of its callees at each call.
@@ -57,6 +59,19 @@ impl Walk<'_> {
 
     pub(super) fn count_call(&mut self, callee: &Function) {
         self.count(callee.body.cost);
+    }
+
+    /// Whether `work` more steps of rewriting are within the limit. The first that is not is reported.
+    pub(super) fn can_afford(&mut self, work: usize, tokens: Range<usize>) -> bool {
+        let was_within = self.work <= WGSL_REWRITING_WORK;
+        self.work = self.work.saturating_add(work);
+        if was_within && self.work > WGSL_REWRITING_WORK {
+            let message =
+                format!("this shader's pointers and constants pass the limit of {WGSL_REWRITING_WORK} steps");
+            self.past_limit(tokens, message)
+                .hint("pass indices rather than pointers, and keep large tables in a buffer");
+        }
+        self.work <= WGSL_REWRITING_WORK
     }
 
     /// Holds the entry point that has just been read to the limits.

@@ -71,6 +71,8 @@ struct Walk<'a> {
     /// New declarations, which follow the author's.
     added: Text,
     tables: Tables,
+    /// The steps so far of the work that can grow faster than the text.
+    work: usize,
     /// The declarations of each texture and sampler that are used together.
     samplings: BTreeSet<(usize, usize)>,
     out: Simplified,
@@ -95,6 +97,7 @@ pub fn run<'a>(source: &'a Source<'a>, stage: Option<Stage<'a>>, is_for_checks: 
         edits: Edits::default(),
         added: Text::default(),
         tables: Tables::default(),
+        work: 0,
         samplings: BTreeSet::new(),
         out: Simplified::default(),
         unreported: None,

@@ -199,14 +199,11 @@ impl Walk<'_> {
         if !is_indexed {
             self.count_copy(operand);
         }
-        let is_table =
-            matches!(operand.ty, Type::Array(..)) && !operand.ty.is_abstract() && self.is_in_function();
-        let mut code = String::new();
-        if is_table && (is_indexed || operand.constant.is_some()) {
-            code = self.table(operand, value);
-        } else {
-            value.write(&operand.ty, &mut code);
-        }
+        let is_named = self.source.text(operand.tokens.end - 1) != ")" || operand.constant.is_some();
+        let code = match operand.ty.is_nameable() && (is_indexed || is_named) && self.is_in_function() {
+            true => self.table(operand, value),
+            false => self.written(operand, value),
+        };
         let code = if code.starts_with('-') { format!("({code})") } else { code };
         let mut pieces = vec![Piece::New(code.clone())];
         if matches!(operand.ty, Type::Numbers(..)) && !operand.skipped.is_empty() {
@@ -217,6 +214,17 @@ impl Walk<'_> {
             pieces.push(")".into());
         }
         self.replace(operand.tokens.clone(), &pieces);
+    }
+
+    /// `value`, which is that of `operand`, as WGSL.
+    pub(super) fn written(&mut self, operand: &Operand, value: &Value) -> String {
+        let numbers = if matches!(value, Value::Parts(_)) { operand.ty.bytes() / 4 } else { 0 };
+        let is_affordable = self.can_afford(numbers.try_into().unwrap_or(usize::MAX), operand.tokens.clone());
+        let mut code = String::new();
+        if is_affordable {
+            value.write(&operand.ty, &mut code);
+        }
+        code
     }
 
     /// Keeps naga from checking an integer that WGSL leaves to run time, as it would check a constant.

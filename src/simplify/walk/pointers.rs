@@ -16,7 +16,6 @@ use super::calls::Call;
 use super::functions::{Body, Function};
 use super::operand::Operand;
 use super::{Edits, Kind, Piece, Symbol, Walk};
-use crate::limits::WGSL_POINTER_WORK;
 use crate::scan::names::{Role, Source};
 use crate::simplify::types::{Length, Space, Type};
 
@@ -103,8 +102,6 @@ pub struct Copies {
     names: HashMap<(usize, Vec<String>), String>,
     /// The copies that have been named and not yet written: the callee, the name, and a place for each argument.
     pending: Vec<(usize, String, Vec<Option<Place>>)>,
-    /// The tokens copied and the accesses inherited, which a chain of calls can multiply.
-    work: usize,
 }
 
 impl Copies {
@@ -113,7 +110,7 @@ impl Copies {
         let operands =
             (0..source.tokens.len()).filter(|&at| is_needed && matches!(source.before(at), "&" | "("));
         let addressed = operands.filter_map(|at| source.items[source.item_named_by(at)?].name).collect();
-        Self { is_needed, addressed, names: HashMap::new(), pending: Vec::new(), work: 0 }
+        Self { is_needed, addressed, names: HashMap::new(), pending: Vec::new() }
     }
 }
 
@@ -125,20 +122,6 @@ impl Walk<'_> {
             let noted = self.body.accesses.entry(place.root).or_default();
             *noted = access.max(*noted);
         }
-    }
-
-    /// Whether `work` more steps are within the limit. The first that is not is reported.
-    pub(super) fn can_afford(&mut self, work: usize, tokens: Range<usize>) -> bool {
-        let was_within = self.copies.work <= WGSL_POINTER_WORK;
-        self.copies.work = self.copies.work.saturating_add(work);
-        if was_within && self.copies.work > WGSL_POINTER_WORK {
-            self.past_limit(
-                tokens,
-                format!("following this shader's pointers passes the limit of {WGSL_POINTER_WORK} steps"),
-            )
-            .hint("use variables by their names inside functions, and pass indices");
-        }
-        self.copies.work <= WGSL_POINTER_WORK
     }
 
     pub(super) fn pass_pointers(&mut self, callee: &Function, call: &Call) {
@@ -263,7 +246,7 @@ impl Walk<'_> {
     pub(super) fn name_pointer(&mut self, start: usize, value: &mut Operand, is_in_header: bool) {
         let is_pointer = self.copies.is_needed && matches!(value.ty, Type::Pointer(..));
         let Some(place) = value.place.as_mut().filter(|_| is_pointer) else { return };
-        if is_in_header {
+        if is_in_header || matches!(place.route, Route::Lost) {
             place.route = Route::Lost;
             return;
         }
