@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use super::flags::Reading;
 use super::writing::Storing;
 use super::{exit, slips, terminal};
-use crate::compile::read_at_most;
+use crate::compile::{read_at_most, scrubbed};
 use crate::container::is_png;
 use crate::formats::Format;
 use crate::program::Setting;
@@ -49,7 +49,10 @@ impl Loaded {
     }
 
     /// The program as it is to be stored.
-    pub fn finish(self, storing: &Storing) -> Program {
+    pub fn finish(mut self, storing: &Storing) -> Program {
+        if self.source.is_none() {
+            self.program = scrubbed(self.program);
+        }
         if !storing.minify {
             let comments = if storing.comments { Comments::Keep } else { Comments::Omit };
             return match &self.source {

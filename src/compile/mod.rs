@@ -64,6 +64,8 @@ use self::snippets::Snippets;
 use self::sources::Sources;
 pub use self::sugar::key_constants;
 use self::surface::Head;
+#[cfg(feature = "cli")]
+pub use self::tidy::scrubbed;
 use self::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Schema, Spelling};

@@ -1,8 +1,29 @@
-//! Leaves out of a checked program the files that nothing in it reads.
+//! Leaves out of a checked program what its author did not mean to publish.
 
 use std::collections::HashSet;
 
 use crate::program::{FormId, Forms, Kind, Program};
+
+/// A program from a file, as its document would be compiled now. Earlier releases packed images with their
+/// metadata, and files that nothing used, and a new file or page must not pass those on.
+#[cfg(feature = "cli")]
+pub fn scrubbed(program: Program) -> Program {
+    use crate::images::{Colors, prepare};
+    use crate::program::{Blob, Coding};
+
+    let mut forms = program.forms().clone();
+    let images = forms.images.iter().filter(|image| image.coding == Coding::Common);
+    for blob in images.filter_map(|image| forms[image.data].file).collect::<HashSet<_>>() {
+        let file = forms[blob].unpacked().into_owned();
+        if let Ok((stripped, Coding::Common)) = prepare(&file, Colors::Heed)
+            && stripped != file
+        {
+            forms[blob] = Blob::plain(stripped.into());
+        }
+    }
+    let changed = (forms != *program.forms()).then(|| program.with_forms(forms).ok()).flatten();
+    without_unused(changed.unwrap_or(program))
+}
 
 pub fn without_unused(program: Program) -> Program {
     let unused = unused(program.forms());

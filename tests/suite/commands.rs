@@ -52,7 +52,7 @@ fn a_slip_gets_one_error_and_a_way_out() {
         (2, "pack art.sjon --set tint=1 0 0", "no spaces"),
         (1, "validate .", "it is a folder"),
         (1, "validate art", "add `.sjon`"),
-        (1, "validate sky.wgsl", ":code-file"),
+        (1, "validate sky.wgsl", "@fragment fn fs"),
         (1, "validate box.obj", "(mesh :file"),
         (1, "new art", "--force"),
     ] {

@@ -138,3 +138,16 @@ fn credit_is_the_pngs_own_text_and_survives_everything() {
             .contains("U+0007")
     );
 }
+
+#[test]
+fn a_file_from_an_earlier_release_loses_its_secrets_when_it_is_packed_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.png", std::fs::read(repository("fixtures/source/leaky.png")).unwrap());
+    assert!(tells(&sandbox.read("old.png")));
+    sandbox.ok("pack old.png --poster none -o new.png");
+    sandbox.ok("html old.png");
+    assert!(
+        !tells(&sandbox.read("new.png"))
+            && !tells(&pngine::page::extract(&sandbox.read("old.html")).unwrap())
+    );
+}

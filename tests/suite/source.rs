@@ -180,3 +180,12 @@ fn the_library_packs_what_the_command_does() {
     let file = sandbox.read("a.png");
     assert!(compiled.program.with_source(&compiled.source, Comments::Omit).embed(&file).unwrap() == file);
 }
+
+/// The chunk is deflated against an outline of the program, so this fails if that outline changes. Never make
+/// the file again.
+#[test]
+fn a_stored_source_can_still_be_read() {
+    let program =
+        Program::from_png(&std::fs::read(repository("fixtures/source/lit-cube.png")).unwrap()).unwrap();
+    assert!(program.unpack_as_written("a").unwrap().document.contains("(cube :format ["));
+}

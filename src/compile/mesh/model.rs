@@ -36,10 +36,14 @@ impl Model {
                 (false, _) => Ok(Self::Gltf(Box::new(gltf), scene)),
             };
         }
+        let parse = || Obj::parse(bytes).map(|obj| Self::Obj(Box::new(obj)));
+        let refusal = |format| format!("this is {format}, not a glTF or Wavefront OBJ model");
         match Format::of(bytes) {
+            None => parse(),
+            // Some exporters leave a stray zero in a comment or a name.
+            Some(Format::BINARY) => parse().map_err(|_| refusal(Format::BINARY)),
             Some(format) if format.is_text() => Err(format!("this is {format}; save it as UTF-8")),
-            Some(format) => Err(format!("this is {format}, not a glTF or Wavefront OBJ model")),
-            None => Ok(Self::Obj(Box::new(Obj::parse(bytes)?))),
+            Some(format) => Err(refusal(format)),
         }
     }
 

@@ -116,7 +116,7 @@ impl Scene<'_> {
         let license =
             Some(self.license).filter(|it| !it.is_empty()).map(|it| format!(" :license {}", quoted(it)));
         format!(
-            "{}(meta :title {}{})\n\n\
+            "; A model under a studio's light, as `pngine import` shows it.\n{}\n(meta :title {}{})\n\n\
              ; Drag to turn it, and scroll to come closer. `:spin 20` makes it turn by itself.\n\
              (camera :name eye :position [{}] :target [{}] :fov {FOV} :near {} :orbit true)",
             join(self.warnings.iter().map(|warning| format!("; Note: {}\n", one_line(warning))), ""),

@@ -2,8 +2,8 @@
 
 use super::material::{Alpha, Map, Material, Slot};
 
-/// WGSL in which a line that ends in `//if NEED` is kept only for a model with that need. `PLACE` stands for the
-/// texture coordinates of the map on its line, and `MAPS` for the number of maps.
+/// WGSL in which a line that ends in `//if NEED…` is kept only for a model with all those needs. On a line that
+/// needs a map, `OWN_UV` stands for its texture coordinates, and `ROW` ends the number of its row of `mappings`.
 const SHADER: &str = include_str!("shader.txt");
 /// The name of each [`Slot`]'s texture in it.
 const MAPS: [&str; Slot::ALL.len()] =
@@ -52,26 +52,35 @@ impl Needs {
         all.into_iter().filter_map(|(is_needed, attribute)| is_needed.then_some(attribute)).collect()
     }
 
+    fn has(&self, need: &str) -> bool {
+        match need {
+            "colors" => self.has_colors,
+            "uv" => !self.slots.is_empty(),
+            "moved" => self.has_moved_maps,
+            "unmoved" => !self.slots.is_empty() && !self.has_moved_maps,
+            "second_uv" => self.has_second_uv,
+            "masked" => self.has_masks,
+            "unlit" => self.has_unlit,
+            map => self.slots.iter().any(|slot| MAPS[*slot as usize] == map),
+        }
+    }
+
     pub fn shader(&self) -> String {
-        let line = |line: &str| {
-            let (code, need) = line.split_once(" //if ").unwrap_or((line, ""));
-            let map = self.slots.iter().position(|slot| MAPS[*slot as usize] == need);
-            let is_kept = match need {
-                "" => true,
-                "colors" => self.has_colors,
-                "uv" => !self.slots.is_empty(),
-                "moved" => self.has_moved_maps,
-                "second_uv" => self.has_second_uv,
-                "only_first_uv" => self.has_moved_maps && !self.has_second_uv,
-                "masked" => self.has_masks,
-                "unlit" => self.has_unlit,
-                _ => map.is_some(),
-            };
-            let place =
-                map.filter(|_| self.has_moved_maps).map_or("in.uv".into(), |map| format!("place(in, {map})"));
-            is_kept
-                .then(|| code.replace("PLACE", &place).replace("MAPS", &self.slots.len().to_string()) + "\n")
-        };
-        SHADER.lines().filter_map(line).collect()
+        let mut shader = String::new();
+        for line in SHADER.lines() {
+            let (code, needs) = line.split_once(" //if ").unwrap_or((line, ""));
+            if !needs.split_whitespace().all(|need| self.has(need)) {
+                continue;
+            }
+            let mut code = code.replace("SECOND_UV", if self.has_second_uv { "second_uv" } else { "uv" });
+            let mut maps = self.slots.iter().map(|slot| MAPS[*slot as usize]).enumerate();
+            if let Some((row, map)) = maps.find(|(_, map)| needs.contains(map)) {
+                let own_uv = if self.has_moved_maps { map.replace("_map", "_uv") } else { "uv".into() };
+                code =
+                    code.replace("OWN_UV", &own_uv).replace("ROW", &format!("{} + {row}", self.slots.len()));
+            }
+            shader.extend([&code, "\n"]);
+        }
+        shader
     }
 }

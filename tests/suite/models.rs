@@ -1,0 +1,278 @@
+//! glTF as exporters write it, and what `import` makes of models.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, try_compile};
+use crate::support::*;
+
+/// Builds a model with one buffer, which starts as a unit square in the xy plane, facing +z.
+struct Builder {
+    json: Value,
+    bytes: Vec<u8>,
+}
+
+const SQUARE: [f32; 12] = [0., 0., 0., 1., 0., 0., 1., 1., 0., 0., 1., 0.];
+
+fn floats(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+impl Builder {
+    fn new() -> Self {
+        let json = json!({
+            "asset": {"version": "2.0"}, "scene": 1, "scenes": [{}, {"nodes": [0]}], "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+            "accessors": [], "bufferViews": [],
+        });
+        let mut builder = Self { json, bytes: Vec::new() };
+        builder.accessor(&floats(&SQUARE), 5126, "VEC3", 4);
+        builder.accessor(&[0, 1, 2, 0, 2, 3], 5121, "SCALAR", 6);
+        builder
+    }
+
+    fn push(&mut self, list: &str, item: Value) -> usize {
+        let list = self.json[list].as_array_mut().unwrap();
+        list.push(item);
+        list.len() - 1
+    }
+
+    fn view(&mut self, bytes: &[u8]) -> usize {
+        let view = json!({"buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len()});
+        self.bytes.extend(bytes);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        self.push("bufferViews", view)
+    }
+
+    fn accessor(&mut self, bytes: &[u8], component: u32, ty: &str, count: usize) -> usize {
+        let view = self.view(bytes);
+        self.push(
+            "accessors",
+            json!({"bufferView": view, "componentType": component, "type": ty, "count": count}),
+        )
+    }
+
+    fn primitive(&mut self) -> &mut Value {
+        &mut self.json["meshes"][0]["primitives"][0]
+    }
+
+    fn gltf(&self, uri: Option<&str>) -> Vec<u8> {
+        let embedded =
+            format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&self.bytes));
+        let mut json = self.json.clone();
+        json["buffers"] = json!([{"byteLength": self.bytes.len(), "uri": uri.unwrap_or(&embedded)}]);
+        json.to_string().into()
+    }
+
+    /// Each corner of each triangle: a position, a normal and a colour.
+    fn corners(&self) -> Result<Vec<[f32; 10]>, String> {
+        let document = r#"(data :name d (mesh :file "m" :format [position3 normal3 color4]))
+            (buffer :name v :usage [copy-src] :data d) (buffer :name i :usage [copy-src] :index-of d) (frame :name f :perform [])"#;
+        let mut rig = Rig::new(&try_compile(document, &[("m", &self.gltf(None))])?);
+        let vertices: Vec<_> = rig.words("v").into_iter().map(f32::from_bits).collect();
+        let mut indices: Vec<_> =
+            rig.words("i").into_iter().flat_map(|word| [word & 0xFFFF, word >> 16]).collect();
+        indices.truncate(indices.len() / 3 * 3);
+        Ok(indices.into_iter().map(|index| vertices.as_chunks().0[index as usize]).collect())
+    }
+
+    /// Checks the box around the mesh, its area, and that each triangle's winding and normals face `normal`.
+    #[track_caller]
+    fn assert_is(&self, [least, greatest]: [[f32; 3]; 2], area: f32, normal: [f32; 3]) {
+        let corners = self.corners().unwrap();
+        let is_near = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-4);
+        let extreme = |pick: fn(f32, f32) -> f32| {
+            [0, 1, 2].map(|axis| corners.iter().map(|it| it[axis]).reduce(pick).unwrap())
+        };
+        assert!(is_near(&extreme(f32::min), &least) && is_near(&extreme(f32::max), &greatest), "{corners:?}");
+        assert!(corners.iter().all(|corner| is_near(&corner[3..6], &normal)), "{corners:?}");
+        let facing_area = |[a, b, c]: &[[f32; 10]; 3]| {
+            let cross = |i: usize, j: usize| (b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i]);
+            (cross(1, 2) * normal[0] + cross(2, 0) * normal[1] + cross(0, 1) * normal[2]) / 2.0
+        };
+        assert!(is_near(&[corners.as_chunks().0.iter().map(facing_area).sum()], &[area]), "{corners:?}");
+    }
+}
+
+const UNIT: [[f32; 3]; 2] = [[0.0; 3], [1.0, 1.0, 0.0]];
+const FRONT: [f32; 3] = [0.0, 0.0, 1.0];
+
+#[test]
+fn node_transforms_are_applied_and_a_mirror_keeps_the_outside_out() {
+    let mut model = Builder::new();
+    model.primitive()["attributes"]["NORMAL"] =
+        model.accessor(&floats(&FRONT.repeat(4)), 5126, "VEC3", 4).into();
+    let quarter_turn_about_y = [0.0, 0.5_f32.sqrt(), 0.0, 0.5_f32.sqrt()];
+    model.json["nodes"] = json!([
+        {"children": [1], "translation": [10, 0, 0], "rotation": quarter_turn_about_y},
+        {"mesh": 0, "scale": [2, 3, -1]},
+        {"mesh": 0, "translation": [99, 0, 0]},
+    ]);
+    model.assert_is([[10.0, 0.0, -2.0], [10.0, 3.0, 0.0]], 6.0, [-1.0, 0.0, 0.0]);
+    // A shear tilts the surface one way, and a direction along its normal not at all.
+    model.json["nodes"] = json!([{"mesh": 0, "matrix": [1, 0, 0.75, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]}]);
+    model.assert_is([[0.0; 3], [1.0, 1.0, 0.75]], 1.25, [-0.6, 0.0, 0.8]);
+}
+
+#[test]
+fn strips_and_fans_keep_their_winding() {
+    for (mode, indices) in [(5, [0, 1, 3, 2]), (6, [0, 1, 2, 3])] {
+        let mut model = Builder::new();
+        model.primitive()["indices"] = model.accessor(&indices, 5121, "SCALAR", 4).into();
+        model.primitive()["mode"] = mode.into();
+        model.assert_is(UNIT, 1.0, FRONT);
+    }
+}
+
+#[test]
+fn accessors_may_be_interleaved_quantised_and_sparse() {
+    let mut model = Builder::new();
+    // Each vertex is three normalised shorts and two bytes of padding, then four bytes of colour.
+    let vertex = |xyz: &[f32; 3]| {
+        [&xyz.map(|x| (x as i16 * i16::MAX).to_le_bytes()).concat()[..], &[9, 9, 255, 51, 0, 102]].concat()
+    };
+    let view = model.view(&SQUARE.as_chunks().0.iter().flat_map(vertex).collect::<Vec<_>>());
+    model.json["bufferViews"][view]["byteStride"] = 12.into();
+    model.json["accessors"][0] =
+        json!({"bufferView": view, "componentType": 5122, "normalized": true, "type": "VEC3", "count": 4});
+    let colors = json!({"bufferView": view, "byteOffset": 8, "componentType": 5121, "normalized": true, "type": "VEC4", "count": 4});
+    model.primitive()["attributes"]["COLOR_0"] = model.push("accessors", colors).into();
+    model.json["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
+    model.assert_is(UNIT, 1.0, FRONT);
+    assert_eq!(model.corners().unwrap()[0][6..], [1.0, 0.2, 0.0, 0.4]);
+
+    let (indices, values) = (model.view(&[1, 2, 3]), model.view(&floats(&SQUARE[3..])));
+    let sparse = json!({"count": 3, "indices": {"bufferView": indices, "componentType": 5121}, "values": {"bufferView": values}});
+    model.json["accessors"][0] = json!({"componentType": 5126, "type": "VEC3", "count": 4, "sparse": sparse});
+    model.assert_is(UNIT, 1.0, FRONT);
+}
+
+#[test]
+fn skins_and_morphs_are_at_rest_and_instances_are_placed() {
+    let mut model = Builder::new();
+    let offsets = model.accessor(&floats(&FRONT.repeat(4)), 5126, "VEC3", 4);
+    model.json["nodes"][0]["extensions"] =
+        json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": offsets}}});
+    model.assert_is([[0.0, 0.0, 1.0], [1.0; 3]], 4.0, FRONT);
+
+    model.primitive()["targets"] = json!([{"POSITION": offsets}]);
+    model.primitive()["attributes"]["JOINTS_0"] = model.accessor(&[0; 16], 5121, "VEC4", 4).into();
+    model.primitive()["attributes"]["WEIGHTS_0"] =
+        model.accessor(&floats(&[1., 0., 0., 0.].repeat(4)), 5126, "VEC4", 4).into();
+    model.json["nodes"] =
+        json!([{"mesh": 0, "skin": 0, "weights": [0.5], "scale": [9, 9, 9]}, {"translation": [2, 0, 0]}]);
+    model.json["skins"] = json!([{"joints": [1]}]);
+    model.assert_is([[2.0, 0.0, 0.5], [3.0, 1.0, 0.5]], 1.0, FRONT);
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", "(data :name d (mesh :file \"m\"))").write("m", model.gltf(None));
+    assert!(sandbox.ok("validate a.sjon").stderr.contains("skins are left at rest"));
+}
+
+#[test]
+fn a_model_that_cannot_be_read_is_told_why() {
+    let cases = [
+        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "without Draco"),
+        ("/asset/version", json!("1.0"), "glTF 2.0"),
+        ("/meshes/0/primitives/0/mode", json!(1), "only points and lines"),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "accessor 7 does not exist"),
+        ("/accessors/0/count", json!(3), "uses vertex 3, of 3"),
+        ("/accessors/0/count", json!(u64::MAX), "past the end"),
+        ("/accessors/1", json!({"componentType": 5125, "type": "SCALAR", "count": 1_u64 << 40}), "limit"),
+        ("/nodes/0", json!({"mesh": 0, "children": [0]}), "loop"),
+        ("/nodes/0", json!({"mesh": 0, "scale": [1e38, 1, 1], "translation": [3e38, 0, 0]}), "not finite"),
+    ];
+    for (pointer, value, wanted) in cases {
+        let mut model = Builder::new();
+        model.json["extensionsRequired"] = json!([]);
+        model.primitive()["mode"] = 4.into();
+        *model.json.pointer_mut(pointer).unwrap() = value;
+        let message = model.corners().unwrap_err();
+        assert!(message.contains(wanted) && message.contains("test.sjon:1:"), "{pointer}: {message}");
+    }
+    let (sandbox, model) = (Sandbox::new(), Builder::new());
+    sandbox.write("art/a.sjon", "(data :name d (mesh :file \"in/m.gltf\"))");
+    sandbox.write("art/in/my data.bin", &model.bytes).write("outside.bin", &model.bytes);
+    sandbox.write("art/in/m.gltf", model.gltf(Some("my%20data.bin"))).ok("validate art/a.sjon");
+    sandbox.write("art/in/m.gltf", model.gltf(Some("../../outside.bin")));
+    assert!(sandbox.fails(1, "validate art/a.sjon").contains("outside the folder"));
+    sandbox.write("art/in/m.gltf", &std::fs::read(repository("fixtures/models/vase.glb")).unwrap()[..5000]);
+    assert!(sandbox.fails(1, "validate art/a.sjon").contains("cut short"));
+}
+
+/// The middle pixel of an imported model's picture.
+#[track_caller]
+fn imported(sandbox: &Sandbox, name: &str) -> [u8; 4] {
+    sandbox.write("out/.keep", "").ok(&format!("import {name} -o out/a.sjon"));
+    assert_eq!(sandbox.ok("render out/a.sjon -s 33x33 -o a.png").stderr, "");
+    sandbox.picture("a.png")[(16, 16)].0
+}
+
+#[test]
+fn an_import_shows_alpha_modes_sides_and_moved_textures() {
+    const BACKGROUND: [u8; 4] = [33, 36, 41, 255];
+    let sandbox = Sandbox::new();
+    let texels = |x, _| image::Rgb(if x < 8 { [200, 100, 50] } else { [20, 40, 60] });
+    image::RgbImage::from_fn(16, 1, texels).save(sandbox.path("my map.png")).unwrap();
+    let moved = |u: f32| json!({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [u, 0], "scale": [0, 0]}}});
+    let faint = json!({"baseColorFactor": [1, 1, 1, 0.4]});
+    for (mut material, depth, wanted) in [
+        (json!({"pbrMetallicRoughness": faint}), 1, [255; 4]),
+        (json!({"pbrMetallicRoughness": faint, "alphaMode": "MASK"}), 1, BACKGROUND),
+        (json!({"pbrMetallicRoughness": faint, "alphaMode": "MASK", "alphaCutoff": 0.3}), 1, [255; 4]),
+        (
+            json!({"pbrMetallicRoughness": faint, "alphaMode": "BLEND", "doubleSided": true}),
+            1,
+            [122, 124, 127, 255],
+        ),
+        (json!({}), -1, BACKGROUND),
+        (json!({"doubleSided": true}), -1, [255; 4]),
+        (json!({"pbrMetallicRoughness": {"baseColorTexture": moved(0.25)}}), 1, [200, 100, 50, 255]),
+        (json!({"pbrMetallicRoughness": {"baseColorTexture": moved(0.75)}}), 1, [20, 40, 60, 255]),
+    ] {
+        let mut model = Builder::new();
+        material["extensions"] = json!({"KHR_materials_unlit": {}});
+        (model.json["materials"], model.primitive()["material"]) = (json!([{}, material]), 1.into());
+        (model.json["textures"], model.json["images"]) =
+            (json!([{"source": 0}]), json!([{"uri": "my%20map.png"}]));
+        model.json["nodes"][0]["scale"] = json!([1, 1, depth]);
+        sandbox.write("m.gltf", model.gltf(Some("m.bin"))).write("m.bin", &model.bytes);
+        assert_near(imported(&sandbox, "m.gltf"), wanted, 2);
+    }
+}
+
+#[test]
+fn an_obj_import_takes_its_materials_and_says_what_it_lacks() {
+    let sandbox = Sandbox::new();
+    image::RgbImage::from_pixel(2, 2, image::Rgb([0, 255, 0])).save(sandbox.path("leaf.png")).unwrap();
+    sandbox.write("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nusemtl a b\nf 1 2 3 4");
+    for (statements, channel) in
+        [("Kd 1 0 0\nnorm gone.png", 0), ("Kd 1 0 0\nmap_Kd -s 1 1 1 C:\\jane\\leaf.png", 1)]
+    {
+        let pixel = imported(sandbox.write("m.mtl", format!("newmtl a b\r\n{statements}")), "m.obj");
+        assert!(pixel[channel] > 200 && pixel[1 - channel] < 100 && pixel[2] < 100, "{pixel:?}");
+    }
+    std::fs::remove_file(sandbox.path("leaf.png")).unwrap();
+    assert!(sandbox.ok("import m.obj").stderr.contains("leaf.png` is left out"));
+    assert!(String::from_utf8(sandbox.read("m.sjon")).unwrap().contains("(mesh :file \"m.obj\""));
+}
+
+#[test]
+fn the_vase_is_what_import_writes_and_shows_its_glaze_and_gold() {
+    let sandbox = Sandbox::new();
+    let fixture = |name: &str| std::fs::read(repository(&format!("fixtures/{name}"))).unwrap();
+    sandbox.write("models/vase.glb", fixture("models/vase.glb")).ok("import models/vase.glb -o vase.sjon");
+    let spinning =
+        String::from_utf8(sandbox.read("vase.sjon")).unwrap().replace(":orbit true", ":orbit true :spin 20");
+    sandbox.write("vase.sjon", spinning);
+    for name in ["vase.sjon", "vase-lighting.wgsl"] {
+        assert!(sandbox.read(name) == fixture(name), "import the vase again, and add `:spin 20`");
+    }
+    sandbox.ok("pack vase.sjon -s 256x256");
+    let picture = sandbox.picture("vase.png");
+    let belly: Vec<_> =
+        (100..156).flat_map(|x| (110..160).map(move |y| (x, y))).map(|at| picture[at].0).collect();
+    let share = |is: fn(&&[u8; 4]) -> bool| belly.iter().filter(is).count() * 100 / belly.len();
+    let (blue, gold) = (share(|[r, _, b, _]| *b / 2 > *r), share(|[r, _, b, _]| *r > *b));
+    assert!(blue > 15 && gold > 15, "{blue}% is blue, and {gold}% gold");
+    assert_eq!(sandbox.ok("unpack vase.png -o again.sjon").stderr, "");
+}
