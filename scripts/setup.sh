@@ -67,6 +67,8 @@ while [ $# -gt 0 ]; do
         command_from Xvfb xvfb
         command_from xdotool xdotool
         command_from ffmpeg ffmpeg
+        command_from pulseaudio pulseaudio
+        command_from parec pulseaudio-utils
         command_from pngcheck pngcheck
         command_from "${CHROMIUM:-chromium}" chromium
         x11_libraries

@@ -24,6 +24,12 @@ impl Format {
         self.is_picture
     }
 
+    /// Whether it is a kind of sound file, a container that may hold one, or of no known kind.
+    #[cfg(feature = "sound")]
+    pub fn may_be_sound(self) -> bool {
+        self == Self::BINARY || ["sound", "Ogg", "MP4"].iter().any(|word| self.name.contains(word))
+    }
+
     /// Whether it is plain text in another encoding than UTF-8.
     #[cfg(feature = "compiler")]
     pub fn is_text(self) -> bool {

@@ -42,6 +42,8 @@ mod scan;
 mod simplify;
 #[cfg(feature = "compiler")]
 mod sjon;
+#[cfg(feature = "sound")]
+mod sound;
 #[cfg(feature = "compiler")]
 mod source;
 mod text;
@@ -55,7 +57,9 @@ mod workers;
 pub use wgpu;
 
 pub use self::container::{Chunk, LoadError, Png};
-pub use self::engine::{CANVAS_FORMAT, Date, Engine, EngineError, Gpu, Inputs, Keyboard, Pointer};
+pub use self::engine::{
+    CANVAS_FORMAT, Date, Engine, EngineError, Gpu, Inputs, Keyboard, Pointer, Soundtrack,
+};
 pub use self::program::{Control, Invalid, Meta, Program, Settable, Size, UnknownUniform, Widget};
 #[cfg(feature = "compiler")]
 pub use self::{

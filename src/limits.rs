@@ -148,6 +148,13 @@ pub const FRAME_COMMANDS: u64 = 2_000_000;
 /// The default budget for all buffers and textures, in bytes.
 pub const GPU_MEMORY: u64 = 2048 * MIB as u64;
 
+/// Sounds in a program.
+pub const TRACKS: usize = 16;
+/// Samples in one sound, at 44,100 a second: four hours.
+pub const TRACK_SAMPLES: u32 = 4 * 3600 * 44_100;
+/// Samples a second in a sound file.
+pub const SOUND_RATES: std::ops::RangeInclusive<u32> = 4000..=384_000;
+
 /// Controls in a program.
 pub const CONTROLS: usize = 256;
 /// Numbers in one control.

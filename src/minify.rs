@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::check::Target;
-use crate::program::schema::Value;
 use crate::program::*;
 use crate::scan::tokens::tokenize;
 use crate::wgsl::{self, Keep};
@@ -69,7 +68,8 @@ impl Program {
 
 /// `forms` without what the first frame does not reach, unless `unpack` would then give another program.
 fn prune(forms: &Forms) -> Forms {
-    let reached = reached(forms);
+    let first_frame = forms.frames.ids().take(1).map(FormId::from);
+    let reached = forms.reached(first_frame.chain(forms.tracks.ids().map(FormId::from)));
     let mut pruned = forms.retain(|id| reached.contains(&id));
     drop_futile_uniforms(&mut pruned);
     // A stage that states no value for an override takes its default only while other stages disagree.
@@ -79,18 +79,6 @@ fn prune(forms: &Forms) -> Forms {
     } else {
         pruned
     }
-}
-
-/// The first frame, and all that it refers to.
-fn reached(forms: &Forms) -> HashSet<FormId> {
-    let mut pending: Vec<FormId> = forms.frames.ids().take(1).map(Into::into).collect();
-    let mut reached: HashSet<_> = pending.iter().copied().collect();
-    while let Some(id) = pending.pop() {
-        Value::each_id(&mut forms.value(id), &mut |kind, &mut index| {
-            pending.extend(Some(FormId { kind, index }).filter(|id| reached.insert(*id)));
-        });
-    }
-    reached
 }
 
 /// Forgets the uniforms that every draw overwrites, and the starting values of those that are gone.

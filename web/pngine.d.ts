@@ -27,6 +27,11 @@ export interface Player extends EventTarget {
   /** The clock, in seconds. It runs only while playing. */
   time: number;
   readonly paused: boolean;
+  /**
+   * Defined if the program has sound, and true at first. A browser lets sound start only in answer to the visitor, so
+   * set it from a click. A change fires `volumechange`.
+   */
+  muted?: boolean;
   /** The names that `set` takes. */
   readonly uniforms: readonly string[];
   /** In the author's order. */

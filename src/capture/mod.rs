@@ -36,11 +36,12 @@ mod png;
 mod readback;
 mod renderer;
 mod screen;
+mod sound;
 mod still;
 mod video;
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
@@ -206,7 +207,8 @@ impl<'a> Capture<'a> {
         )
     }
 
-    /// Has the `ffmpeg` on the `PATH` write `clip` as `video`, and returns whatever it had to say.
+    /// Has the `ffmpeg` on the `PATH` write `clip` as `video`, and returns whatever it had to say. It has the
+    /// program's sound, unless [`Video::audio`] gives another.
     ///
     /// On failure ffmpeg has been stopped, and the caller should remove what it wrote.
     pub fn video(&self, clip: &Clip, video: &Video) -> Result<String, CaptureError> {
@@ -225,7 +227,16 @@ impl<'a> Capture<'a> {
                 )
             }
         };
-        video.encode(self.size, layout.channels, clip, |input| {
+        let sound = match video.audio {
+            None if self.program.sound_duration().is_some() => {
+                let (mut file, frames) = (tempfile::tempfile()?, clip.frames());
+                self.wav(frames.start as f64 / clip.rate()..frames.end as f64 / clip.rate(), &file)?;
+                file.rewind()?;
+                Some(file)
+            }
+            _ => None,
+        };
+        video.encode(self.size, layout.channels, clip, sound, |input| {
             pipeline::run(
                 layout,
                 self.start(clip.schedule(), readout)?,

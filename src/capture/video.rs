@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -102,7 +103,7 @@ impl Stopper {
         if process.is_stopped {
             return Err(CaptureError::Ffmpeg("it was stopped".into()));
         }
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+        let child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let child = process.child.insert(child.map_err(CaptureError::NoFfmpeg)?);
         let pipes = child.stdin.take().zip(child.stderr.take());
         pipes.ok_or_else(|| CaptureError::NoFfmpeg(io::ErrorKind::BrokenPipe.into()))
@@ -110,7 +111,7 @@ impl Stopper {
 }
 
 impl Video {
-    /// A video with no sound.
+    /// A video with the program's own sound, if it has any.
     pub fn new(format: VideoFormat, path: impl Into<PathBuf>) -> Self {
         Self { format, path: path.into(), audio: None, stopper: Stopper::default() }
     }
@@ -120,15 +121,17 @@ impl Video {
         self.stopper.clone()
     }
 
-    /// Runs ffmpeg on the frames that `feed` writes, and returns its messages.
+    /// Runs ffmpeg on the frames that `feed` writes, and returns its messages. `sound` is a WAV file that is as long as
+    /// the clip.
     pub(super) fn encode(
         &self,
         size: Size,
         channels: Channels,
         clip: &Clip,
+        sound: Option<File>,
         feed: impl FnOnce(&mut ChildStdin) -> Result<(), CaptureError>,
     ) -> Result<String, CaptureError> {
-        let (mut input, messages) = self.stopper.spawn(&mut self.command(size, channels, clip)?)?;
+        let (mut input, messages) = self.stopper.spawn(&mut self.command(size, channels, clip, sound)?)?;
         let listener = thread::spawn(|| listen(messages));
         match feed(&mut input) {
             // If ffmpeg has stopped reading, then its own words say why.
@@ -169,7 +172,13 @@ impl Video {
         }
     }
 
-    fn command(&self, size: Size, channels: Channels, clip: &Clip) -> Result<Command, CaptureError> {
+    fn command(
+        &self,
+        size: Size,
+        channels: Channels,
+        clip: &Clip,
+        sound: Option<File>,
+    ) -> Result<Command, CaptureError> {
         /// The largest term that ffmpeg keeps in a rate.
         const MOST: u32 = 1_001_000;
 
@@ -187,6 +196,12 @@ impl Video {
             &mut command,
             &format!("-pix_fmt {pixels} -s {size} -framerate {frames}/{seconds} -i pipe:0"),
         );
+        if sound.is_some() {
+            // The file has no name, so that nothing can leave it behind. It goes in place of standard output, the one
+            // other handle that every system passes on.
+            options(&mut command, "-f wav -i pipe:1");
+        }
+        command.stdout(sound.map_or_else(Stdio::null, Stdio::from));
         if let Some(audio) = &self.audio {
             let [start, length] = [clip.frames().start, clip.frame_count()].map(|n| n as f64 / clip.rate());
             // The sound may be a playlist, which must not reach the network.

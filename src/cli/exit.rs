@@ -38,7 +38,7 @@ pub fn code(result: anyhow::Result<()>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     show(&error);
-    if matches!(error.downcast_ref(), Some(EngineError::Timeout { .. } | EngineError::BuildTimeout(_))) {
+    if error.downcast_ref().is_some_and(EngineError::is_timeout) {
         at_once(3);
     }
     let is_machine = error.downcast_ref().is_some_and(EngineError::is_machine_fault)
@@ -102,7 +102,7 @@ pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
                 invalid.remedy()
             }
         }
-        (_, Some(EngineError::Timeout { .. } | EngineError::BuildTimeout(_)), _) => {
+        (_, Some(error), _) if EngineError::is_timeout(error) => {
             Some("if it is only slow, `--timeout` gives it longer")
         }
         _ if matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_))) => Some(

@@ -62,7 +62,7 @@ impl Running {
 pub struct Recording {
     /// Record this many seconds, rather than take a still
     #[arg(long, value_name = "S", value_parser = positive)]
-    duration: Option<f64>,
+    pub duration: Option<f64>,
     /// Keep every Nth draw as a frame [default: 2, or 1 when `--fps` is given]
     #[arg(long, value_name = "N", requires = "duration", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,

@@ -48,6 +48,15 @@ impl Loaded {
         self.notes.iter().for_each(|note| terminal::warning(note));
     }
 
+    /// Puts the sound file at `path` in place of the program's first `audio`.
+    pub fn stand_in(&mut self, path: &Path) -> anyhow::Result<()> {
+        let read =
+            File::open(path).and_then(|file| read_at_most(&file, file.metadata()?.len(), limits::FILE_BYTES));
+        let file = read.with_context(|| format!("cannot read {}", path.display()))?;
+        self.program = self.program.with_audio(&file).with_context(|| path.display().to_string())?;
+        Ok(())
+    }
+
     /// The program as it is to be stored.
     pub fn finish(mut self, storing: &Storing) -> Program {
         if self.source.is_none() {

@@ -10,7 +10,7 @@ use super::input::{Input, Loaded};
 use super::terminal;
 use crate::container::{VERSION, encoded_size};
 use crate::program::schema::{Choice, Schema};
-use crate::program::{Control, Extent, FormId, Forms, Kind, Sequence, Settable, Size, Widget};
+use crate::program::{Control, Extent, FormId, Forms, Kind, SAMPLE_RATE, Sequence, Settable, Size, Widget};
 use crate::text::printable;
 use crate::webgpu::feature_name;
 use crate::{Png, Target};
@@ -182,6 +182,11 @@ fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
         Kind::Sequence => {
             let Sequence { perform, when, repeat, .. } = &forms.sequences[id.typed()];
             format!("steps: {}, runs: {repeat}, when: {}", perform.len(), when.word())
+        }
+        Kind::Track => {
+            let track = &forms.tracks[id.typed()];
+            let looped = if track.repeats { ", looped" } else { "" };
+            format!("{:.1} s{looped}", f64::from(track.samples) / f64::from(SAMPLE_RATE))
         }
         Kind::Queue => format!("actions: {}", forms.queues[id.typed()].actions.len()),
         Kind::ComputePass => format!("dispatches: {}", forms.compute_passes[id.typed()].commands.len()),

@@ -32,6 +32,12 @@ pub struct Args {
     /// Fill the screen
     #[arg(long)]
     fullscreen: bool,
+    /// Play this sound in place of the program's first `audio`
+    #[arg(long, value_name = "FILE")]
+    audio: Option<PathBuf>,
+    /// Make no sound; the picture still moves to it
+    #[arg(long)]
+    mute: bool,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
@@ -41,12 +47,17 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let read_at = SystemTime::now();
     let mut input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let mut loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    args.audio.iter().try_for_each(|path| loaded.stand_in(path))?;
     let is_stream = is_standard(&args.input) || !args.input.is_file();
     if is_stream {
         input.path = None;
     }
-    let origin = Origin { name: short_name(input.name.as_ref()), files: input.files(), read_at };
+    let origin = Origin {
+        name: short_name(input.name.as_ref()),
+        files: input.files().into_iter().chain(args.audio.clone()).collect(),
+        read_at,
+    };
     let piece = piece(&input, loaded);
     // Compressing takes long enough to be seen, so screenshots are saved while the program plays on.
     let (screenshots, queue) = mpsc::channel::<Option<(String, RgbaImage)>>();
@@ -61,12 +72,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         stream: is_stream.then_some(input),
         reading: args.reading.clone(),
         size: args.running.size,
+        audio: args.audio.clone(),
     };
     let options = Options {
         start: args.running.time.unwrap_or(0.0),
         fps: args.running.fps(),
         frames: args.frames,
         fullscreen: args.fullscreen,
+        is_muted: args.mute,
         has_exact_size: args.running.size.is_some(),
         timeout: args.running.timeout,
         memory_budget: args.reading.memory_budget(),
@@ -87,6 +100,7 @@ struct Session {
     stream: Option<Input>,
     reading: Reading,
     size: Option<Size>,
+    audio: Option<PathBuf>,
     /// Pictures to save, each with its input's name. `None` follows the last.
     screenshots: Sender<Option<(String, RgbaImage)>>,
 }
@@ -103,7 +117,10 @@ impl Host for Session {
         let mut load = |input: &Input| {
             let loaded = input.load_to_draw(&reading, self.size);
             (origin.name, origin.files) = (short_name(input.name.as_ref()), input.files());
-            let piece = piece(input, loaded?);
+            origin.files.extend(self.audio.clone());
+            let mut loaded = loaded?;
+            self.audio.iter().try_for_each(|path| loaded.stand_in(path))?;
+            let piece = piece(input, loaded);
             terminal::note(&format!("loaded {}", input.name));
             Ok(piece)
         };

@@ -20,13 +20,14 @@ Examples:
   pngine render art.sjon --duration 4 -o art.apng              30 frames a second
   pngine render art.sjon --duration 4 --every 3 -o art.gif     20 frames a second
   pngine render art.png --duration 60 --fps 60 --audio song.ogg -o art.mp4
+  pngine render art.sjon -o art.wav                            its sound alone
   pngine render art.sjon -t 10 --duration 10 -o f%04d.png      f0300.png to f0599.png
 
 MP4 and WebM need ffmpeg on the PATH.")]
 pub struct Args {
     /// A document or a packed PNG
     input: PathBuf,
-    /// A .png, or `-` for standard output; with `--duration` also .apng, .mp4, .webm, .gif or f%04d.png
+    /// A .png or a .wav, or `-` for standard output; with `--duration` also .apng, .mp4, .webm, .gif or f%04d.png
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Replace the output even if it has a program inside
@@ -34,8 +35,8 @@ pub struct Args {
     force: bool,
     #[command(flatten)]
     recording: Recording,
-    /// Add sound to an MP4 or a WebM; it starts at the same time as the recording does
-    #[arg(long, value_name = "FILE", requires = "duration")]
+    /// Use this sound in place of the program's first `audio`; with none, add it to an MP4, a WebM or a WAV
+    #[arg(long, value_name = "FILE")]
     audio: Option<PathBuf>,
     #[command(flatten)]
     running: Running,
@@ -50,15 +51,17 @@ enum Kind {
     Gif(Clip),
     Numbered(Clip, Pattern),
     Video(Clip, VideoFormat),
+    Wav,
 }
 
 impl Kind {
-    fn of(path: &Path, clip: Option<Clip>, has_audio: bool) -> Result<Self, Failure> {
+    fn of(path: &Path, clip: Option<Clip>) -> Result<Self, Failure> {
         let refuse = |problem: &str| Err(Failure::Usage(format!("{}: {problem}", path.display())));
         let is_stream = is_standard(path) || path.exists() && !path.is_file();
         let extension = path.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
         let extension = extension.as_deref().or(is_stream.then_some("png"));
-        let kind = match (extension, clip, Pattern::parse(path)) {
+        Ok(match (extension, clip, Pattern::parse(path)) {
+            (Some("wav"), ..) => Self::Wav,
             (Some("png"), None, None) => Self::Still,
             (Some("png"), Some(clip), Some(pattern)) => Self::Numbered(clip, pattern),
             (Some("png" | "apng"), Some(clip), _) => Self::Apng(clip),
@@ -68,19 +71,28 @@ impl Kind {
             (Some("png" | "apng" | "mp4" | "webm" | "gif"), None, _) => {
                 return refuse("this names a recording; say how long it is, as in `--duration 5`");
             }
-            _ => return refuse("the name must end in .png, .apng, .mp4, .webm or .gif"),
-        };
-        if has_audio && !matches!(kind, Self::Video(..)) {
-            return refuse("this format has no sound; `--audio` needs .mp4 or .webm");
-        }
-        Ok(kind)
+            _ => return refuse("the name must end in .png, .apng, .mp4, .webm, .gif or .wav"),
+        })
     }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let kind = Kind::of(&args.output, args.recording.clip(&args.running)?, args.audio.is_some())?;
+    let kind = Kind::of(&args.output, args.recording.clip(&args.running)?)?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let mut loaded = input.load(&args.reading, args.running.size, !matches!(kind, Kind::Wav))?;
+    loaded.print_warnings();
+    // Where no shader hears the file, ffmpeg reads it, since that knows more formats.
+    let mut laid_over = None;
+    match (&args.audio, &kind, loaded.program.sound_duration()) {
+        (None, ..) => {}
+        (Some(path), Kind::Video(..), None) => laid_over = Some(&**path),
+        (Some(path), Kind::Wav, _) | (Some(path), _, Some(_)) => loaded.stand_in(path)?,
+        (Some(_), ..) => {
+            let problem =
+                "this format has no sound, and the program no `audio`; `--audio` needs .mp4, .webm or .wav";
+            return Err(Failure::Usage(format!("{}: {problem}", args.output.display())).into());
+        }
+    }
     let inputs: Vec<_> = input.files().into_iter().chain(args.audio.clone()).collect();
     let purpose = Purpose::picture(&inputs, args.force);
     let output = || Output::named(&args.output, purpose)?.for_binary();
@@ -95,6 +107,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Kind::Apng(clip) => job.stream(&output()?, |capture, out| capture.apng(&clip, out)),
         Kind::Gif(clip) => job.gif(&clip, &output()?),
         Kind::Numbered(clip, pattern) => job.numbered(&clip, &pattern, purpose),
-        Kind::Video(clip, format) => job.video(&clip, format, args.audio.as_deref(), &output()?),
+        Kind::Video(clip, format) => job.video(&clip, format, laid_over, &output()?),
+        Kind::Wav => {
+            let length = loaded.program.sound_duration().ok_or_else(|| Failure::Mistaken {
+                message: format!("{} has no sound", input.name),
+                hint: "give it an `(audio :name … :file \"song.mp3\")`, or a sound shader",
+            })?;
+            let start = args.running.time.unwrap_or(0.0);
+            let end = args.recording.duration.map_or(length.max(start), |duration| start + duration);
+            job.stream(&output()?, |capture, out| capture.wav(start..end, out))
+        }
     }
 }

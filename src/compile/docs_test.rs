@@ -10,7 +10,8 @@ use crate::{Target, compile};
 const REFERENCE: &str = concat!(
     include_str!("../../docs/language.md"),
     include_str!("../../docs/passes.md"),
-    include_str!("../../docs/glsl.md")
+    include_str!("../../docs/glsl.md"),
+    include_str!("../../docs/sound.md")
 );
 
 /// The pictures, meshes and shaders that examples name are left to the reader, so those are fenced as

@@ -39,6 +39,7 @@ mod sugar;
 pub mod surface;
 mod tidy;
 mod top;
+mod tracks;
 mod uniforms;
 mod wasm_globals;
 pub mod words;
@@ -286,7 +287,13 @@ fn read<'a>(
             Head::Meta => meta = meta::read(at, reader),
             Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
             Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
-            Head::Repeat | Head::Init | Head::PassGraph | Head::Snippet | Head::Camera | Head::Listed(_) => {}
+            Head::Repeat
+            | Head::Init
+            | Head::PassGraph
+            | Head::Audio
+            | Head::Snippet
+            | Head::Camera
+            | Head::Listed(_) => {}
         }
     }
     (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)

@@ -94,6 +94,20 @@ form! {
         include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
     }
 
+    Audio {
+        name: String,
+        file: Option<String> [spelled(Spelling::Quoted)] = None,
+        code: Option<String> [spelled(Spelling::Quoted)] = None,
+        code_file: Option<String> [spelled(Spelling::Quoted)] = None,
+        glsl: Option<String> [spelled(Spelling::Quoted)] = None,
+        glsl_file: Option<String> [spelled(Spelling::Quoted)] = None,
+        include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
+        duration: f64 = 180.0,
+        repeats: bool [named("loop")] = true,
+        volume: f64 [range(0, 100)] = 1.0,
+        smoothing: f32 [range(0, 1)] = 0.8,
+    }
+
     ShaderExtras {
         file: Option<String> [spelled(Spelling::Quoted)] = None,
         include: Vec<String> [spelled(Spelling::Unread)] = Vec::new(),
@@ -229,6 +243,7 @@ pub enum Head {
     PassGraph,
     Snippet,
     Camera,
+    Audio,
     Listed(Kind),
 }
 
@@ -246,6 +261,7 @@ impl Head {
             Self::PassGraph,
             Self::Snippet,
             Self::Camera,
+            Self::Audio,
         ])
     }
 
@@ -261,6 +277,7 @@ impl Head {
             Self::PassGraph => "pass-graph",
             Self::Snippet => "snippet",
             Self::Camera => "camera",
+            Self::Audio => "audio",
             Self::Listed(kind) => kind.head(),
         }
     }
@@ -278,6 +295,7 @@ impl Head {
             Self::PassGraph => vec![PassGraph::TYPE],
             Self::Snippet => vec![Snippet::TYPE],
             Self::Camera => vec![Camera::TYPE],
+            Self::Audio => vec![Audio::TYPE],
             Self::Listed(kind @ Kind::Shader) => vec![kind.ty(), ShaderExtras::TYPE],
             Self::Listed(kind @ Kind::Data) => vec![kind.ty(), DataExtras::TYPE],
             Self::Listed(kind @ Kind::Buffer) => vec![kind.ty(), BufferExtras::TYPE],

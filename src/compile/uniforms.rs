@@ -9,7 +9,9 @@ use super::words::one_of;
 use super::{Document, controls};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::program::{Buffer, BufferUsage, Forms, Id, Numbers, Overwrites, Resource, Setting, Uniform};
+use crate::program::{
+    Action, Buffer, BufferUsage, Forms, Id, Numbers, Overwrites, Resource, Setting, Uniform,
+};
 use crate::wgsl::{self, Class, Element, Leaf};
 
 pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>, log: &mut Log) {
@@ -153,18 +155,24 @@ fn shadowed(document: &Document<'_>, name: &str, earlier: Used<'_>, later: Used<
         .hint("rename one of the members, or bind the same buffer to both")
 }
 
-/// The leaves of the bound buffer variables, by module and then by binding.
+/// The leaves of the bound buffer variables, by module and then by binding. A buffer that takes a sound has none.
 fn leaves<'d>(document: &'d Document<'_>) -> Vec<(Uniform, Used<'d>)> {
     let mut variables = BTreeMap::new();
     for supplied in document.all_supplied() {
         let (shader, variable) = (supplied.used.shader, supplied.used.variable);
         variables.insert((shader.index(), variable.group, variable.binding, variable.span), supplied);
     }
+    let heard = document.forms.actions().filter_map(|action| match action {
+        Action::CopySamples(copy) => Some(copy.buffer),
+        _ => None,
+    });
+    let heard: HashSet<_> = heard.collect();
     let mut all = Vec::new();
     for supplied in variables.into_values() {
         let (used, entry) = (supplied.used, supplied.entry);
         if let (wgsl::Resource::Buffer { leaves, .. }, Resource::Buffer(buffer)) =
             (&used.variable.resource, entry.resource)
+            && !heard.contains(&buffer)
         {
             all.extend(leaves.iter().filter_map(|leaf| Some((uniform(leaf, buffer, entry.offset)?, used))));
         }

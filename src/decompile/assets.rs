@@ -30,7 +30,7 @@ fn extension(bytes: &[u8]) -> &'static str {
     match image::guess_format(bytes) {
         Ok(format) if format.reading_enabled() => format.extensions_str()[0],
         _ if bytes.starts_with(b"\0asm") => "wasm",
-        _ => "bin",
+        _ => crate::sound::extension(bytes).unwrap_or("bin"),
     }
 }
 

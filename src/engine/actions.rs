@@ -3,8 +3,8 @@
 use super::frame::Drawing;
 use crate::program::inputs::{FrameInputs, PngineInputs, SceneTimeInputs};
 use crate::program::{
-    Action, Argument, BufferEnd, ClearBuffer, CopyEnd, Extent, GenerateMipmaps, Id, Invalid, Size, Source,
-    SwapTexture, Texture, Upload, WriteBuffer, triple,
+    Action, Argument, BufferEnd, ClearBuffer, CopyEnd, CopySamples, Extent, GenerateMipmaps, Id, Invalid,
+    Size, Source, SwapTexture, Texture, Upload, WriteBuffer, sample_at, triple,
 };
 
 impl<'a> Drawing<'a> {
@@ -55,6 +55,13 @@ impl<'a> Drawing<'a> {
             }
             &Action::ClearBuffer(ClearBuffer { buffer: id, offset, size }) => {
                 self.pending.encoder().clear_buffer(buffer(id), offset.into(), size.map(u64::from));
+            }
+            Action::CopySamples(copy) => {
+                let (voice, encoder) = (&mut self.host.voices[copy.track], self.pending.encoder());
+                let first = sample_at(self.inputs.time) - CopySamples::COUNT as i64;
+                let filled = voice.fill(self.forms, &self.objects.queue, encoder, first, CopySamples::COUNT);
+                filled.map_err(|problem| Invalid::new(self.forms, copy.track, problem))?;
+                encoder.copy_buffer_to_buffer(&voice.buffer, 0, buffer(copy.buffer), 0, CopySamples::BYTES);
             }
             Action::Resolve(resolve) => self.pending.encoder().resolve_query_set(
                 &resources.query_sets[resolve.query_set],

@@ -33,6 +33,9 @@ pub enum EngineError {
     /// The driver reset or removed the device.
     #[error("the GPU device was lost: {0}")]
     DeviceLost(String),
+    /// A sound shader did not finish a part of its sound in the time that it was given.
+    #[error("the sound was not made within {} s; its shader may loop for ever", .0.as_secs_f64())]
+    SoundTimeout(Duration),
     /// A draw did not finish.
     #[error("frame {draw} did not finish on the GPU within {} s; a shader may loop for ever", limit.as_secs_f64())]
     Timeout {
@@ -47,6 +50,11 @@ pub enum EngineError {
 }
 
 impl EngineError {
+    /// Whether the GPU or its driver ran out of time. It may still be at work, and dropping the device may wait for it.
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Timeout { .. } | Self::BuildTimeout(_) | Self::SoundTimeout(_))
+    }
+
     /// Whether the machine is at fault, rather than the program or the caller.
     pub fn is_machine_fault(&self) -> bool {
         !matches!(self, Self::Invalid(_) | Self::UnknownUniform(_) | Self::Request(_))

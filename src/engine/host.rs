@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::builder::Builder;
+use super::tracks::Voice;
 use super::wasm::Wasm;
 use super::{EngineError, resources};
 use crate::images::{self, Conversion};
-use crate::program::{Action, Data, Forms, Id, Image, Size, Table, Upload};
+use crate::program::{Action, Data, Forms, Id, Image, Size, Table, Track, Upload};
 use crate::workers;
 
 /// One image, in each form that a queue uploads it in.
@@ -20,6 +21,8 @@ pub struct Host {
     pub data: Table<Data, Vec<u8>>,
     /// Where an input is put together.
     pub scratch: Vec<u8>,
+    /// Empty until the pipelines have been built.
+    pub voices: Table<Track, Voice>,
     pub texels: Table<Image, Texels>,
 }
 
@@ -56,7 +59,13 @@ impl Host {
             let decoded = decoded.map_err(|problem| builder.refuse(id, problem))?;
             texels[id] = Arc::new(wanted.iter().copied().zip(decoded).collect());
         }
-        Ok(Self { wasm: Wasm::new(forms)?, data, texels, scratch: Default::default() })
+        Ok(Self {
+            wasm: Wasm::new(forms)?,
+            data,
+            texels,
+            voices: Table::default(),
+            scratch: Default::default(),
+        })
     }
 
     /// The texels that an upload writes, with no gap between rows. `size` is that of the part that it copies.

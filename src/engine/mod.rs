@@ -26,6 +26,8 @@ mod reload;
 mod resources;
 mod salvage;
 mod shaders;
+mod soundtrack;
+mod tracks;
 mod wasm;
 
 use self::bindings::Bindings;
@@ -47,7 +49,8 @@ pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
 use self::salvage::Reusable;
 pub(crate) use self::salvage::Salvage;
-use crate::program::{Action, Forms, Frame, Id, Invalid, Listed, Program, Size, Surface, Table};
+pub use self::soundtrack::Soundtrack;
+use crate::program::{Action, CopySamples, Forms, Frame, Id, Invalid, Listed, Program, Size, Surface, Table};
 use crate::{limits, workers};
 
 /// The format of every program's canvas.
@@ -108,6 +111,7 @@ impl Engine {
             let mut host = Host::new(builder, |image| reusable.texels(image))?;
             let resources = Resources::build(builder, &mut host.wasm, size)?;
             let pipelines = Pipelines::build(builder, reusable.pipelines())?;
+            host.voices = pipelines.voices(builder, CopySamples::COUNT)?;
             let bindings = Bindings::build(builder, &pipelines, &resources)?;
             let (device, queue) = (device.clone(), queue.clone());
             Ok::<_, EngineError>((Objects { device, queue, pipelines, resources, bindings }, host))

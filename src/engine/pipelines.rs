@@ -4,10 +4,11 @@ use super::EngineError;
 use super::builder::Builder;
 use super::mipmaps::Mipmapper;
 use super::shaders::Shaders;
+use super::tracks::Voice;
 use crate::program::{
     Attribute, BindingLayout, Blend, BlendComponent, BufferBindingType, ComputePipeline, CullMode,
     DepthStencil, GroupLayout, GroupSource, Layout, LayoutEntry, Matching, PipelineLayout, Primitive,
-    RenderPipeline, SampleType, ShaderStage, StencilFace, Table, Target,
+    RenderPipeline, SampleType, ShaderStage, StencilFace, Table, Target, Track,
 };
 
 #[derive(Clone)]
@@ -55,6 +56,17 @@ impl Pipelines {
                 .parallel(&forms.compute_pipelines, compute, |form| parts.compute(device, form))?,
             mipmapper: Mipmapper::build(builder, earlier.map(|(old, _)| &old.mipmapper))?,
         })
+    }
+
+    /// A voice for each track, which makes that many samples at a time.
+    pub fn voices(&self, builder: Builder<'_>, capacity: usize) -> Result<Table<Track, Voice>, EngineError> {
+        let pipeline = |track: &Track| track.pipeline.map(|id| &self.compute[id]);
+        builder
+            .forms
+            .tracks
+            .entries()
+            .map(|(id, track)| Voice::new(builder, id, pipeline(track), capacity))
+            .collect()
     }
 
     pub fn group_layout(&self, source: GroupSource, group: u32) -> wgpu::BindGroupLayout {

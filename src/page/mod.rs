@@ -53,6 +53,11 @@ const PARTS: &[Part] = &[
         code: include_str!("../../web/dist/pngine-deep-images.js"),
         is_needed: |program| program.forms().images.iter().any(|image| image.coding != Coding::Common),
     },
+    Part {
+        path: "./pngine-sound.js",
+        code: include_str!("../../web/dist/pngine-sound.js"),
+        is_needed: |program| !program.forms().tracks.is_empty(),
+    },
     // It explains a shader's errors too, so any program may need it.
     Part {
         path: "./pngine-firefox.js",

@@ -163,6 +163,7 @@ impl Forms {
         let staged = self.queues.map(|queue| {
             let sizes = queue.actions.iter().map(|action| match action {
                 Action::Write(write) => self.source_size(write.data),
+                Action::CopySamples(_) => super::CopySamples::BYTES,
                 Action::Upload(upload) => {
                     let (image, texture) = (&self[upload.source.image], &self[upload.destination.texture]);
                     u64::from(image.width) * u64::from(image.height) * u64::from(texture.format.texel_size())

@@ -114,6 +114,15 @@ impl Blob {
         })
     }
 
+    /// As [`Self::unpacked`], for keeping.
+    #[cfg(feature = "sound")]
+    pub fn shared(&self) -> Bytes {
+        match self.unpacked() {
+            Cow::Borrowed(_) => self.bytes.clone(),
+            Cow::Owned(bytes) => bytes.into(),
+        }
+    }
+
     pub fn unpacked(&self) -> Cow<'_, [u8]> {
         let stride = self.stride as usize;
         if stride == 1 && self.order.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 #[cfg(feature = "compiler")]
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut};
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ use super::schema::{Schema, Type, Value};
 use super::{
     AlphaMode, Blob, Buffer, Bundle, ComputePass, ComputePipeline, Data, FormId, Frame, Group, GroupLayout,
     Id, Image, Limits, Listed, PipelineLayout, QuerySet, Queue, RenderPass, RenderPipeline, Sampler,
-    Sequence, Setting, Shader, Table, Texture, Uniform, View, WasmCall,
+    Sequence, Setting, Shader, Table, Texture, Track, Uniform, View, WasmCall,
 };
 
 /// Symbols that mean something of their own where a name could stand.
@@ -152,6 +152,7 @@ kinds! {
     frames: Frame "frame",
     blobs: Blob "file",
     sequences: Sequence "sequence",
+    tracks: Track "track",
 }
 
 form! {
@@ -209,6 +210,19 @@ impl Forms {
 }
 
 impl Forms {
+    /// `roots`, and all that they refer to.
+    #[cfg(feature = "compiler")]
+    pub fn reached(&self, roots: impl Iterator<Item = FormId>) -> HashSet<FormId> {
+        let mut pending: Vec<_> = roots.collect();
+        let mut reached: HashSet<_> = pending.iter().copied().collect();
+        while let Some(id) = pending.pop() {
+            self.value(id).each_id(&mut |kind, &mut index| {
+                pending.extend(Some(FormId { kind, index }).filter(|id| reached.insert(*id)));
+            });
+        }
+        reached
+    }
+
     /// Keeps the forms that `keep` accepts, which must include all that they refer to, and the blobs that
     /// those use. Blobs are put in order of first use, so equal programs number them alike.
     #[cfg(feature = "compiler")]

@@ -94,7 +94,7 @@ impl<T: Listed> From<Id<T>> for FormId {
 pub struct Table<T, V = T>(Vec<V>, PhantomData<fn() -> T>);
 
 impl<T, V> Table<T, V> {
-    #[cfg(feature = "compiler")]
+    #[cfg(feature = "sound")]
     pub fn add(&mut self, value: V) -> Id<T> {
         self.0.push(value);
         Id::new(self.0.len() - 1)

@@ -21,6 +21,7 @@ pub mod schema;
 mod size;
 mod steps;
 mod textures;
+mod tracks;
 mod uniforms;
 mod verify;
 
@@ -39,6 +40,7 @@ pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
 pub use self::textures::{Surface, Texture, View, triple};
+pub use self::tracks::{CopySamples, SAMPLE_RATE, Track, sample_at};
 pub use self::verify::Invalid;
 pub use self::{
     bindings::*, data::*, enums::*, forms::*, id::*, passes::*, pipelines::*, resources::*, size::*,

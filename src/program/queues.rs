@@ -6,8 +6,8 @@ use super::declare::{choice, form};
 use super::inputs::{INPUTS, Input};
 use super::schema::Choice;
 use super::{
-    Buffer, Data, Extent, Forms, Id, Image, Program, QuerySet, Size, Surface, Texture, TextureAspect,
-    WasmCall, triple,
+    Buffer, CopySamples, Data, Extent, Forms, Id, Image, Program, QuerySet, Size, Surface, Texture,
+    TextureAspect, WasmCall, triple,
 };
 
 form! {
@@ -148,6 +148,7 @@ choice! {
         CopyBufferToTexture(CopyBufferToTexture) = "copy-buffer-to-texture",
         CopyTextureToBuffer(CopyTextureToBuffer) = "copy-texture-to-buffer",
         ClearBuffer(ClearBuffer) = "clear-buffer",
+        CopySamples(CopySamples) = "copy-samples",
     }
 
     /// What a `write-buffer` writes.
@@ -251,6 +252,7 @@ impl Forms {
         let (buffer, offset, size) = match action {
             Action::Write(write) => (write.buffer, write.offset, self.source_size(write.data)),
             Action::CopyBuffer(copy) => (copy.destination, copy.destination_offset, copy.size.into()),
+            Action::CopySamples(copy) => (copy.buffer, 0, CopySamples::BYTES),
             Action::Resolve(queries) => {
                 (queries.destination, queries.destination_offset, 8 * u64::from(queries.query_count))
             }

@@ -86,6 +86,7 @@ pub fn verify(value: Value) -> Result<Forms, Invalid> {
     }
     budget::check(&forms)?;
     blobs(&forms)?;
+    forms.check_tracks()?;
     contents(&forms)?;
     uniforms(&forms)?;
     Ok(forms)

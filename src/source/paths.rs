@@ -123,7 +123,9 @@ impl<'a> Paths<'a> {
     /// The blob that the form called `name` refers to.
     pub fn blob_of(&self, name: &str) -> Option<Id<Blob>> {
         let mut blob = None;
-        self.forms.value(*self.by_name.get(name)?).each_id(&mut |kind, index| {
+        // An `audio` gives its own name to its texture, and its file to a track.
+        let form = self.by_name.get(&*format!("{name}__track")).or_else(|| self.by_name.get(name))?;
+        self.forms.value(*form).each_id(&mut |kind, index| {
             if kind == Kind::Blob {
                 blob = Some(Id::new(*index as usize));
             }

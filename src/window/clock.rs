@@ -8,6 +8,24 @@ use std::time::{Duration, Instant};
 /// with the wall clock on a GPU that is too slow.
 const MOST_LATENESS: Duration = Duration::from_millis(100);
 
+/// How a program's time stands to the machine's.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Timeline {
+    /// The time that it runs from, or stands at.
+    pub time: f64,
+    /// When that time is due, if it runs.
+    pub at: Option<Instant>,
+}
+
+impl Timeline {
+    /// The time at `moment`, if it runs.
+    pub fn time_at(self, moment: Instant) -> Option<f64> {
+        let at = self.at?;
+        let (after, before) = (moment.saturating_duration_since(at), at.saturating_duration_since(moment));
+        Some(self.time + after.as_secs_f64() - before.as_secs_f64())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Clock {
     /// The time of frame 0.
@@ -33,6 +51,20 @@ impl Clock {
     /// Runs on as if the frame that was taken last had been due `now`.
     pub fn run_from_last(&mut self, now: Instant) {
         self.anchor = Some((self.next - 1, now));
+    }
+
+    pub fn timeline(&self) -> Timeline {
+        let (frame, at) = self.anchor.unzip();
+        Timeline { time: self.start + frame.unwrap_or(self.next) as f64 / self.fps, at }
+    }
+
+    /// Makes up a part of the `lead`, in seconds, that the sound has. Called once a frame, it takes about a sixth of a
+    /// second over it, which evens out the jitter in what a sound device reports.
+    pub fn catch_up(&mut self, lead: f64) {
+        let by = Duration::from_secs_f64(lead.abs() * (6.0 / self.fps).min(1.0));
+        if let Some((_, moment)) = &mut self.anchor {
+            *moment = if lead > 0.0 { moment.checked_sub(by).unwrap_or(*moment) } else { *moment + by };
+        }
     }
 
     /// When the next frame is due, if the clock runs.

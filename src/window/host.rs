@@ -21,6 +21,8 @@ pub struct Options {
     /// Whether the window has exactly the first piece's size in physical pixels. If not, it grows with the
     /// screen's density.
     pub has_exact_size: bool,
+    /// Whether to open no sound device.
+    pub is_muted: bool,
     /// Replaces [`Gpu::timeout`].
     pub timeout: Option<Duration>,
     /// The most bytes of buffers and textures.

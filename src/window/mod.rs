@@ -9,7 +9,8 @@
 //! | The reloader's | `reload` | Watches files, compiles them, and builds pipelines |
 //!
 //! Each imports only those below it in the table. The player answers the window through a `link`, and the
-//! reloader answers the player through a function that it is given.
+//! reloader answers the player through a function that it is given. A program with sound also gets the threads of a
+//! `speaker`.
 
 mod app;
 mod clock;
@@ -23,6 +24,7 @@ mod player;
 mod pointer;
 mod reload;
 mod screen;
+mod speaker;
 mod stage;
 mod start;
 mod title;

@@ -13,6 +13,7 @@ use super::link::{Link, Notice};
 use super::overlay::Layer;
 use super::reload::{Made, Reloader};
 use super::screen::{Missed, Screen};
+use super::speaker::Speaker;
 use super::stage::{Builder, Stage, is_fatal};
 use super::title::{Meter, Title};
 use super::tuning::Tuning;
@@ -71,13 +72,15 @@ pub struct Player {
     successor: Option<(Box<Stage>, Succession)>,
     screen: Option<Screen>,
     overlay: Option<Layer>,
+    /// Opened for the first program that has sound.
+    speaker: Option<Speaker>,
     view: Option<Size>,
     clock: Clock,
     draws: u64,
     is_paused: bool,
     /// Whether the window lacks the canvas's picture.
     is_stale: bool,
-    /// After a picture could not be shown, when to try again. Nothing is drawn until it has been.
+    /// After a picture could not be shown, when to try again. If that fails too, nothing is drawn until it works.
     retry: Option<Instant>,
     failures: u32,
     name: String,
@@ -113,6 +116,7 @@ impl Player {
             successor: None,
             screen,
             overlay: None,
+            speaker: None,
             view: None,
             clock: Clock::new(options.start, options.fps),
             draws: 0,
@@ -138,6 +142,7 @@ impl Player {
     }
 
     fn play(&mut self, commands: &Receiver<Command>) -> Result<(), Error> {
+        self.load_sound()?;
         while !self.is_done() {
             let wake = self.view.and(self.retry).or(self.clock.due());
             for command in receive(commands, wake).into_iter().chain(commands.try_iter()) {
@@ -165,6 +170,7 @@ impl Player {
             self.draw_due()?;
             self.show()?;
             self.keep_pace();
+            self.keep_sound_in_step();
             self.report();
         }
         Ok(())
@@ -246,7 +252,11 @@ impl Player {
             self.problem = Some(self.survive(error)?);
             return Ok(());
         }
+        let sounds_the_same = stage.piece.program.sounds_like(&self.stage.piece.program);
         (self.stage, self.clock) = (*stage, clock);
+        if !sounds_the_same {
+            self.load_sound()?;
+        }
         self.count_draw();
         // Controls may have moved during the draw, so they are carried over only now.
         let mut gathered = self.link.shared.lock();
@@ -271,12 +281,36 @@ impl Player {
         Inputs { time, delta: self.options.fps.recip(), pointer, keyboard, date }
     }
 
+    /// Gives the speaker the sound of the present stage.
+    fn load_sound(&mut self) -> Result<(), EngineError> {
+        let soundtrack = if self.options.is_muted { None } else { self.stage.soundtrack()? };
+        if soundtrack.is_some() || self.speaker.is_some() {
+            let speaker = self.speaker.get_or_insert_with(|| Speaker::open(&self.host));
+            speaker.follow(self.clock.timeline());
+            speaker.load(soundtrack);
+        }
+        Ok(())
+    }
+
+    fn keep_sound_in_step(&mut self) {
+        // Until the first draw has ended, it is not known when the clock starts.
+        if let Some(speaker) = self.speaker.as_ref().filter(|_| self.draws > 0) {
+            self.clock.catch_up(speaker.lead(self.clock.timeline()));
+            speaker.follow(self.clock.timeline());
+        }
+    }
+
+    /// The first moment at which both the picture and the sound can start.
+    fn soonest(&self) -> Instant {
+        Instant::now() + self.speaker.as_ref().map_or(Duration::ZERO, Speaker::delay)
+    }
+
     /// Runs the clock only while its frames can be seen.
     fn keep_pace(&mut self) {
         let is_hidden = self.screen.as_ref().is_some_and(|screen| screen.callbacks.is_hidden());
-        let is_seen = self.view.is_some() && self.retry.is_none() && !is_hidden;
+        let is_seen = self.view.is_some() && (self.retry.is_none() || self.failures == 1) && !is_hidden;
         let is_running = is_seen && (!self.is_paused || self.draws == 0);
-        self.clock.set_running(is_running, Instant::now());
+        self.clock.set_running(is_running, if self.draws == 0 { Instant::now() } else { self.soonest() });
         if !is_running {
             self.meter = Meter::default();
         }
@@ -321,7 +355,7 @@ impl Player {
         // Drivers finish compiling in the first draw, which should not make the next ones late. A draw out
         // of turn, after a seek or a restart, sets the pace too.
         if self.draws == 0 || self.clock.due().is_none() {
-            self.clock.run_from_last(Instant::now());
+            self.clock.run_from_last(self.soonest());
         }
         self.draws += 1;
         self.fault = None;

@@ -6,7 +6,7 @@
 
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
-use crate::engine::{Engine, EngineError, Gpu, Inputs, Salvage};
+use crate::engine::{Engine, EngineError, Gpu, Inputs, Salvage, Soundtrack};
 use crate::program::{Program, Size};
 
 /// Builds stages, on one device for as long as that will do.
@@ -69,6 +69,12 @@ impl Stage {
             (self.canvas, self.has_warned) = (self.engine.create_canvas()?, old.has_warned);
         }
         Ok(())
+    }
+
+    pub fn soundtrack(&self) -> Result<Option<Soundtrack>, EngineError> {
+        let mut soundtrack = self.engine.soundtrack()?;
+        soundtrack.iter_mut().for_each(|soundtrack| soundtrack.timeout = self.gpu.timeout);
+        Ok(soundtrack)
     }
 
     pub fn is_stateful(&self) -> bool {

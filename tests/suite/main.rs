@@ -35,6 +35,7 @@ mod rig;
 mod shaders;
 mod skipping;
 mod smoothing;
+mod sound;
 mod source;
 mod steps;
 mod stills;

@@ -203,6 +203,7 @@ export class Player extends EventTarget {
     const { width, height } = stage.fit ? fittedSize(stage.canvas) : stage.canvas;
     const pointer = stage.takePointer();
     const sources = { "pointer-inputs": () => pointer, ...stage.takeInputs?.(pointer) };
+    await stage.program.sound?.prepare(this, stage.engine.scene, time);
     await stage.engine.draw({ time, delta: 1 / stage.fps, width, height, sources }, assignments);
     this.dispatchEvent(new Event("draw"));
   }

@@ -43,6 +43,9 @@ impl Rules<'_, '_> {
                 Action::ClearBuffer(clear) => {
                     self.buffer_needs(clear.buffer, CopyDst, at.value("buffer"), "to be cleared")
                 }
+                Action::CopySamples(copy) => {
+                    self.buffer_needs(copy.buffer, CopyDst, at.value("buffer"), "to be copied to");
+                }
                 Action::Upload(upload) => self.upload(upload, at),
                 Action::SwapTexture(swap) => self.swap_texture(swap, at),
                 Action::GenerateMipmaps(generate) => self.generate_mipmaps(generate, at),

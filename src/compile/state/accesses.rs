@@ -136,7 +136,7 @@ impl Recorder<'_> {
                 self.write_end(&copy.destination, triple(&copy.size, 1), None);
             }
             Action::CopyTextureToBuffer(copy) => self.read_end(&copy.source),
-            Action::ClearBuffer(_) => {}
+            Action::ClearBuffer(_) | Action::CopySamples(_) => {}
             Action::Upload(upload @ Upload { destination: to, .. }) => {
                 let size = self.forms.uploaded(upload).map_or([0; 3], |size| [size.width, size.height, 1]);
                 self.write(

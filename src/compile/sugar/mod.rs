@@ -3,6 +3,7 @@
 //! Each kind of sugar reads its form as a typed value, then adds forms to the [`Expansion`] with the builder
 //! in [`build`]. The pass graph goes last, since its passes may read what the others generate.
 
+mod audio;
 pub mod build;
 mod camera;
 mod expansion;
@@ -17,16 +18,19 @@ use super::top::Top;
 
 pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
     let mut out = Expansion::default();
+    let mut sounds = Vec::new();
     for &Top { head, at } in written {
         match head {
             Head::Init => init::expand(at, reader, &mut out),
             Head::Camera => camera::expand(at, reader, &mut out),
+            Head::Audio => sounds.extend(audio::expand(at, reader, &mut out)),
             _ => {}
         }
     }
     if let Some(graph) = written.iter().find(|top| top.head == Head::PassGraph) {
         graph::expand(graph.at, written, reader, &mut out);
     }
+    sounds.into_iter().for_each(|sound| sound.finish(written, &mut out));
     out.finish(written);
     out
 }

@@ -132,11 +132,11 @@ impl Writer<'_> {
     }
 
     fn sound(&mut self) -> Result<String, ImportError> {
-        if !self.tabs.contains_key(&Role::Sound) {
-            return Ok(String::new());
+        let Some(tab) = self.tabs.get(&Role::Sound) else { return Ok(String::new()) };
+        if !tab.inputs.is_empty() && tab.code.contains("iChannel") {
+            self.warnings.push("a sound shader has no channels, so those of the Sound tab read as 0".into());
         }
-        self.warnings.push("the Sound tab is not played".into());
-        Ok(format!("; The Sound tab, {}, is not played.\n", self.file(Role::Sound)))
+        Ok(format!("(audio :name sound {} :loop false)\n", self.code(Role::Sound)))
     }
 
     /// The keys that give a tab its code.
@@ -214,6 +214,16 @@ impl Writer<'_> {
             ("webcam", _) => return Ok(Source::lacking("black", format!("the webcam, and {STILL}"))),
             ("mic", _) => return Ok(Source::lacking("silence", "the microphone, and is silent".into())),
             ("music" | "musicstream", _) => {
+                if input.kind() == "music"
+                    && let Some(file) = self.media.find(path)?
+                {
+                    let name = format!(
+                        "music-{}",
+                        file_stem(file.rsplit_once('.').map_or(&*file, |(stem, _)| stem))
+                    );
+                    self.declare(&format!("(audio :name {name} :file {})", quote(&file)));
+                    return Ok(Some(Source { keys: format!(":from {name}"), lack: None }));
+                }
                 return Ok(Source::lacking("silence", format!("the music {}, and is silent", link())));
             }
             (other, _) => {

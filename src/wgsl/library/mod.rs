@@ -23,6 +23,7 @@ static CODE: LazyLock<String> = LazyLock::new(|| {
         include_str!("color.wgsl"),
         include_str!("space.wgsl"),
         include_str!("shapes.wgsl"),
+        include_str!("audio.wgsl"),
         include_str!("text.wgsl"),
     ];
     files.concat() + &text::font()

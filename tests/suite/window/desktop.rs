@@ -12,7 +12,7 @@ use crate::support::*;
 const PATIENCE: Duration = Duration::from_secs(45);
 
 /// A process that ends with its test.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -148,7 +148,7 @@ pub fn on_display<'a>(command: &'a mut Command, display: &str) -> &'a mut Comman
     command.env("DISPLAY", display).env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET")
 }
 
-fn poll<T>(mut look: impl FnMut() -> T, is_wanted: impl Fn(&T) -> bool) -> Result<T, T> {
+pub fn poll<T>(mut look: impl FnMut() -> T, is_wanted: impl Fn(&T) -> bool) -> Result<T, T> {
     let began = Instant::now();
     loop {
         match look() {

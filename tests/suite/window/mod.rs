@@ -4,6 +4,7 @@ mod desktop;
 mod input;
 mod panel;
 mod reloading;
+mod sound;
 
 use self::desktop::{Desktop, on_display};
 use crate::support::*;

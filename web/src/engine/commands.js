@@ -73,6 +73,9 @@ export const runCommand = (drawing, command) => {
       drawing.swaps[value.texture] = !drawing.swaps[value.texture];
       return textures[value.texture].reverse();
 
+    case "copy-samples":
+      return drawing.sound?.copySamples(drawing, value);
+
     default:
       return drawing.texturesPart?.runAction(drawing, command);
   }

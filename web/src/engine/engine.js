@@ -22,6 +22,7 @@ import { createWasm } from "./wasm.js";
 /**
  * @typedef {object} Draw
  * @property {GPUTexture} canvas
+ * @property {number} time The clock.
  * @property {number} turn How far the pools have turned, which is once for each draw.
  * @property {Iterator<Schema.Bytes, undefined>} results Those of its WASM calls, in order.
  * @property {(write: Schema.WriteBuffer) => Inputs} inputsOf
@@ -136,6 +137,7 @@ export const createEngine = (device, canvas, program) => {
       const drawing = {
         ...scene,
         canvas: blankCanvas(),
+        time,
         turn: inputs.frame,
         results: results.values(),
         inputsOf,
@@ -166,5 +168,5 @@ export const createEngine = (device, canvas, program) => {
     destroyResources(scene);
   };
 
-  return { device, draw, destroy, isWaiting: () => wasm.waiting.length > 0 };
+  return { device, scene, draw, destroy, isWaiting: () => wasm.waiting.length > 0 };
 };

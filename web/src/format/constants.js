@@ -11,6 +11,7 @@ export const POOL = 4096;
 export const GPU_OBJECTS = 500000;
 export const FRAME_COMMANDS = 2000000;
 export const GPU_MEMORY = 2147483648;
+export const TRACKS = 16;
 export const WASM_MEMORY = 268435456;
 
 /** The preset dictionary as a stored deflate block, one character for each byte. */

@@ -23,6 +23,7 @@ import { decode } from "./wire.js";
  * @property {typeof import("../pngine-inputs.js")} [inputsPart] The optional parts that it needs.
  * @property {typeof import("../pngine-controls.js")} [controlsPart]
  * @property {typeof import("../pngine-textures.js")} [texturesPart]
+ * @property {import("../pngine-sound.js").Sound} [sound]
  */
 
 /** The bytes that open a stored deflate block. */
@@ -92,7 +93,7 @@ export const openProgram = async (file) => {
   const uses = new Set(actions.map(({ kind, value }) => (kind === "write-buffer" ? value.data.kind : kind)));
   /** @param {(Schema.Action | Schema.Source)["kind"][]} kinds */
   const usesAny = (...kinds) => kinds.some((kind) => uses.has(kind)) || undefined;
-  const [controlsPart, inputsPart, texturesPart, ...decoded] = await Promise.all([
+  const [controlsPart, inputsPart, texturesPart, sound, ...decoded] = await Promise.all([
     // A piece plays without this part, so a page that lacks the file loses only the controls.
     forms.settings.some(({ range, widget }) => range || widget !== "slider")
       ? import("../pngine-controls.js").catch(() => undefined)
@@ -100,7 +101,8 @@ export const openProgram = async (file) => {
     usesAny("keyboard-inputs", "date-inputs", "drag-inputs") && import("../pngine-inputs.js"),
     usesAny("write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer") &&
       import("../pngine-textures.js"),
+    forms.tracks[0] && import("../pngine-sound.js").then((part) => part.openSound(forms, blobs)),
     ...images,
   ]);
-  return { forms, blobs, images: decoded, uses, controlsPart, inputsPart, texturesPart };
+  return { forms, blobs, images: decoded, uses, controlsPart, inputsPart, texturesPart, sound };
 };

@@ -769,6 +769,11 @@ export interface ClearBuffer {
   size: number | undefined;
 }
 
+export interface CopySamples {
+  track: Id<"tracks">;
+  buffer: Id<"buffers">;
+}
+
 export type Action =
   | { kind: "write-buffer"; value: WriteBuffer }
   | { kind: "copy-buffer-to-buffer"; value: CopyBuffer }
@@ -780,7 +785,8 @@ export type Action =
   | { kind: "write-texture"; value: WriteTexture }
   | { kind: "copy-buffer-to-texture"; value: CopyBufferToTexture }
   | { kind: "copy-texture-to-buffer"; value: CopyTextureToBuffer }
-  | { kind: "clear-buffer"; value: ClearBuffer };
+  | { kind: "clear-buffer"; value: ClearBuffer }
+  | { kind: "copy-samples"; value: CopySamples };
 
 export interface Queue {
   name: string;
@@ -926,6 +932,17 @@ export interface Sequence {
   counterOffset: number;
 }
 
+export interface Track {
+  name: string;
+  file: Id<"blobs"> | undefined;
+  pipeline: Id<"computePipelines"> | undefined;
+  samples: number;
+  loop: boolean;
+  volume: number;
+  lead: number;
+  tail: number;
+}
+
 export interface Forms {
   canvas: Canvas;
   limits: Limits;
@@ -952,6 +969,7 @@ export interface Forms {
   frames: Frame[];
   blobs: Blob[];
   sequences: Sequence[];
+  tracks: Track[];
 }
 
 export interface PngineInputs {

@@ -1,0 +1,47 @@
+//! A program's sound as a WAV file.
+
+use std::io::Write;
+use std::ops::Range;
+
+use super::{Capture, CaptureError, Progress};
+use crate::engine::Engine;
+use crate::program::{SAMPLE_RATE, sample_at};
+use crate::sound::{Depth, Wav};
+
+impl Capture<'_> {
+    /// Writes the program's sound between two times, in seconds, as a 16-bit stereo WAV file. It draws nothing.
+    ///
+    /// Ranges that meet give samples that meet.
+    pub fn wav(&self, seconds: Range<f64>, mut out: impl Write) -> Result<(), CaptureError> {
+        const BLOCK: i64 = 1 << 16;
+
+        let Self { gpu, program, size, memory_budget, on_progress, .. } = *self;
+        let (first, end) = (sample_at(seconds.start), sample_at(seconds.end));
+        let wav = Wav { rate: SAMPLE_RATE, is_mono: false, depth: Depth::Int16 };
+        let header = u64::try_from(end - first).ok().and_then(|frames| wav.header(frames));
+        let header =
+            header.ok_or_else(|| CaptureError::Request("a WAV file holds at most 6.7 hours".into()))?;
+        // Leaving the picture out saves building it, but takes a part of the compiler.
+        #[cfg(feature = "compiler")]
+        let program = &program.sound_alone().map_err(crate::EngineError::from)?;
+        let program = program.clone();
+        let soundtrack = gpu.build_in_time(move |gpu| {
+            Engine::with_budget(&gpu.device, &gpu.queue, &program, size, memory_budget)?.soundtrack()
+        })?;
+        let mut soundtrack =
+            soundtrack.ok_or_else(|| CaptureError::Request("the program has no sound".into()))?;
+        soundtrack.timeout = gpu.timeout;
+
+        out.write_all(&header)?;
+        let (mut bytes, total) = (Vec::new(), ((end - first) / BLOCK + 1) as u64);
+        for (done, start) in (1..).zip((first..end).step_by(BLOCK as usize)) {
+            let mut samples = vec![[0.0; 2]; (end - start).min(BLOCK) as usize];
+            soundtrack.read(start, &mut samples)?;
+            bytes.clear();
+            wav.append(samples.into_iter(), &mut bytes);
+            out.write_all(&bytes)?;
+            on_progress(Progress { done, total });
+        }
+        Ok(())
+    }
+}

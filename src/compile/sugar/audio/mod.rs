@@ -1,0 +1,214 @@
+//! Expands an `audio`: a track, and, if a shader reads it, a pass that makes its texture at the start of every draw.
+//!
+//! A sound shader becomes the track's pipeline. The analysis sees only samples, wherever they come from.
+
+use super::build::{Form, Text, form};
+use super::expansion::Expansion;
+use crate::compile::code::Code;
+use crate::compile::lower::{Advice, Analysis};
+use crate::compile::place::Place;
+use crate::compile::read::Reader;
+use crate::compile::surface::Audio;
+use crate::compile::top::Top;
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::glsl::{self, Entry, Options};
+use crate::limits::TRACK_SAMPLES;
+use crate::program::schema::Spelling;
+use crate::program::{CopySamples, SAMPLE_RATE, Source, sample_at};
+use crate::scan::tokens::tokenize;
+use crate::sjon::{Kind, Node};
+
+const SOURCES: [&str; 5] = ["file", "code", "code-file", "glsl", "glsl-file"];
+const SIGNATURE: &str = "fn sound(sample: u32, time: f32) -> vec2f";
+/// The width of its texture.
+const BINS: u32 = 512;
+
+/// An `audio` whose texture may yet prove to be unused.
+pub struct Pending<'a> {
+    at: Place<'a>,
+    audio: Audio,
+}
+
+/// Adds the track and the texture.
+pub fn expand<'a>(at: Place<'a>, reader: &mut Reader<'_>, out: &mut Expansion) -> Option<Pending<'a>> {
+    let texture =
+        form("texture").key("name", at.value("name")).key("size", [BINS, 2]).key("format", "rgba16float");
+    // Even after an error there is a texture, so that the passes which read it raise no more.
+    if at.value("name").0.symbol().is_some() {
+        out.add(at.span(), texture.key("usage", ["texture-binding", "storage-binding", "copy-src"]));
+    }
+    let audio = reader.typed::<Audio>(at, Spelling::Plain)?;
+    check(&audio, at).map_err(|error| reader.log.push(error)).ok()?;
+    let track = form("track")
+        .key("name", part(&audio, "track"))
+        .key("loop", audio.repeats)
+        .key("volume", audio.volume);
+    let track = if audio.file.is_some() {
+        reader.log.extend(at.ignored(&["duration", "include"], "beside `:file`"));
+        track.key("file", at.value("file"))
+    } else {
+        let samples = sample_at(audio.duration).max(1) as u32;
+        let [module, pipeline] = ["synth", "synth_pipe"].map(|name| part(&audio, name));
+        out.shaders.insert(module.clone(), synthesiser(at, samples, audio.repeats, reader)?);
+        out.add(at.span(), form("shader-module").key("name", &module));
+        out.add(at.span(), compute_pipeline(&pipeline, &module));
+        track.key("pipeline", pipeline).key("samples", samples)
+    };
+    out.add(at.span(), track);
+    Some(Pending { at, audio })
+}
+
+fn part(audio: &Audio, name: &str) -> String {
+    format!("{}__{name}", audio.name)
+}
+
+fn compute_pipeline(name: &str, module: &str) -> Form {
+    form("compute-pipeline")
+        .key("name", name)
+        .key("layout", "auto")
+        .child(form("compute").key("module", module))
+}
+
+fn check(audio: &Audio, at: Place<'_>) -> Result<(), Diagnostic> {
+    match SOURCES.into_iter().filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
+        [] => {
+            let error = at.error("this `audio` has no sound").code(ErrorCode::Missing);
+            return Err(error.hint(format!("add `:file \"song.mp3\"`, or `:code` with `{SIGNATURE}`")));
+        }
+        [first, second, ..] => {
+            let error =
+                Diagnostic::error(at.key(second), format!("give `:{first}` or `:{second}`, not both"));
+            return Err(error.code(ErrorCode::Repeated));
+        }
+        [_] => {}
+    }
+    let longest = TRACK_SAMPLES / SAMPLE_RATE;
+    if audio.duration <= 0.0 || audio.duration > longest.into() {
+        let message = format!("`:duration` is in seconds, above 0 and at most {longest}");
+        return Err(at.value("duration").error(message).code(ErrorCode::Limit));
+    }
+    Ok(())
+}
+
+/// The author's `sound`, and an entry point that calls it for each sample.
+fn synthesiser(at: Place<'_>, samples: u32, repeats: bool, reader: &mut Reader<'_>) -> Option<Analysis> {
+    let includes = reader.includes(at)?;
+    if !at.has_glsl() {
+        // The entry point comes before the linking, which keeps only what is used.
+        let mut own = reader.code(at, "code-file")?;
+        own.text += &entry_point(samples, repeats);
+        let code = reader.link(own, &includes, |_| false)?;
+        return if require_sound(&code, at, reader) { analyze(code, reader) } else { None };
+    }
+    let options = Options { entry: Entry::Sound, ..Options::default() };
+    let mut code = reader.translate(at, &includes, &options)?.code;
+    // Sound depends on the clock alone, so its date is the one that a render starts from.
+    if let Some(date) = Source::Date.input().filter(|_| code.text.contains(glsl::DATE)) {
+        code.text +=
+            &format!("\n{}\nconst {} = {}(2000, 0, 1, 0);", date.wgsl_struct(), glsl::DATE, date.wgsl_name);
+    }
+    code.text += &entry_point(samples, repeats);
+    analyze(code, reader)
+}
+
+fn entry_point(samples: u32, repeats: bool) -> String {
+    let bound = if repeats { String::new() } else { format!(" && at < {samples}") };
+    let text = uncommented(include_str!("synthesiser.wgsl"));
+    text.replace("/*BOUND*/", &bound).replace("LENGTH", &samples.to_string())
+}
+
+fn uncommented(text: &str) -> String {
+    text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
+}
+
+/// Whether the code declares a `sound` with two parameters and a result. If not, that is reported.
+fn require_sound(code: &Code, at: Place<'_>, reader: &mut Reader<'_>) -> bool {
+    let tokens = tokenize(&code.text);
+    let start = tokens.windows(2).position(|pair| pair[0].text == "fn" && pair[1].text == "sound");
+    let Some(start) = start else {
+        let error = at.error("this sound shader has no function `sound`").code(ErrorCode::Missing);
+        reader.log.push(error.hint(format!("write `{SIGNATURE}`, which gives left and right from -1 to 1")));
+        return false;
+    };
+    let header: Vec<_> =
+        tokens[start..].iter().map(|token| token.text).take_while(|text| *text != "{").collect();
+    let is_scalar = header.ends_with(&["->", "f32"]) || !header.contains(&"->");
+    let fits = header.iter().filter(|text| **text == ":").count() == 2 && !is_scalar;
+    if !fits {
+        let error =
+            Diagnostic::error(tokens[start + 1].range().into(), "`sound` has the wrong parameters or result");
+        let error = error.code(ErrorCode::Wgsl).hint(format!("write `{SIGNATURE}`"));
+        reader.log.push(code.relocate(&reader.assets.sources, error));
+    }
+    fits
+}
+
+fn analyze(code: Code, reader: &mut Reader<'_>) -> Option<Analysis> {
+    const ALONE: &str =
+        "a sound depends on `sample` and `time` alone, so that it can be made ahead of the picture";
+    let analysis = reader.analyze(code, |word| {
+        matches!(word, "pngine" | "pointer" | "params").then(|| Advice::Hint(ALONE.into()))
+    })?;
+    let module = &analysis.module;
+    let foreign = module.variables.iter().find(|variable| !variable.name.starts_with("pngine_"));
+    if let Some(variable) = foreign {
+        let error =
+            Diagnostic::error(variable.span, format!("a sound shader cannot read `{}`", variable.name));
+        let error = error.code(ErrorCode::Wgsl).hint(ALONE);
+        reader.log.push(analysis.code.relocate(&reader.assets.sources, error));
+        return None;
+    }
+    Some(analysis)
+}
+
+impl Pending<'_> {
+    /// Adds the pass that fills the texture if anything reads that, and otherwise takes the texture away.
+    pub fn finish(self, written: &[Top<'_>], out: &mut Expansion) {
+        let Self { at, audio } = self;
+        let name = &audio.name;
+        let mut forms = written.iter().map(|top| top.at.0).chain(&out.nodes);
+        if !forms.any(|node| reads_texture(node, name)) {
+            out.nodes.retain(|node| Place(node).value("name").span() != at.value("name").span());
+            return;
+        }
+        let [track, samples, history, queue, module, pipeline, group, pass] =
+            ["track", "samples", "history", "hear", "shader", "pipe", "bg", "analyse"]
+                .map(|it| part(&audio, it));
+        let buffer = |name, size: u32| form("buffer").key("name", name).key("size", size);
+        let entry = |binding: u32, key, name| form("entry").key("binding", binding).key(key, name);
+        let code = format!(
+            "\nconst SMOOTHING = {:?};\n{}",
+            audio.smoothing,
+            uncommented(include_str!("analysis.wgsl"))
+        );
+        let forms = [
+            buffer(&samples, CopySamples::BYTES as u32).key("usage", ["storage", "copy-dst"]),
+            buffer(&history, BINS * 4).key("usage", ["storage"]),
+            form("queue")
+                .key("name", &queue)
+                .child(form("copy-samples").key("track", track).key("buffer", &samples)),
+            form("shader-module").key("name", &module).key("code", Text(code)),
+            compute_pipeline(&pipeline, &module),
+            form("bind-group").key("name", &group).key("layout", &pipeline).children([
+                entry(0, "buffer", &samples),
+                entry(1, "buffer", &history),
+                entry(2, "texture", name),
+            ]),
+            form("compute-pass")
+                .key("name", &pass)
+                .key("pipeline", &pipeline)
+                .key("bind-groups", [&group])
+                .child(form("dispatch").key("workgroups", [1])),
+        ];
+        forms.into_iter().for_each(|form| out.add(at.span(), form));
+        out.before_each_frame(queue);
+        out.before_each_frame(pass);
+    }
+}
+
+/// Whether a `:texture` key in `node` has that name.
+fn reads_texture(node: &Node, name: &str) -> bool {
+    let Kind::Form(form) = &node.kind else { return false };
+    form.value("texture").and_then(Node::symbol) == Some(name)
+        || form.children().any(|it| reads_texture(it, name))
+}

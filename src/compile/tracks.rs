@@ -1,0 +1,27 @@
+//! Gives each `track` the bytes that are to travel, and the length of its file.
+
+use super::assets::Assets;
+use super::place::Place;
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::program::Track;
+use crate::sound;
+
+pub fn lower(track: &mut Track, at: Place<'_>, assets: &mut Assets<'_>) -> Result<(), Diagnostic> {
+    match (track.file, track.pipeline) {
+        (Some(file), None) => {
+            let stripped = sound::strip(&assets.blobs[file].bytes)
+                .map_err(|problem| at.value("file").error(problem).code(ErrorCode::File))?;
+            stripped.fill(track, assets.intern(stripped.bytes.clone()));
+            Ok(())
+        }
+        (None, Some(_)) if at.has("samples") => Ok(()),
+        (None, Some(_)) => {
+            let error = at.error("this `track` needs `:samples`").code(ErrorCode::Missing);
+            Err(error.hint("give its length, at 44,100 samples a second"))
+        }
+        _ => {
+            let error = at.error("a `track` takes either `:file` or `:pipeline`");
+            Err(error.hint("for a sound shader, write `(audio :name … :code \"…\")`"))
+        }
+    }
+}

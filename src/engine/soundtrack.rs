@@ -1,0 +1,109 @@
+//! All of a program's sound, mixed, for a host to play or to record.
+
+use std::time::Duration;
+
+use super::builder::Builder;
+use super::error::scoped;
+use super::tracks::Voice;
+use super::{Engine, EngineError, gpu};
+use crate::program::{Id, Program, SAMPLE_RATE, Table, Track};
+
+/// The most samples that are made at a time.
+const BLOCK: usize = 1 << 15;
+
+/// A program's sound, which can be read at any place and on any thread. It depends on no draw.
+pub struct Soundtrack {
+    /// The longest that a sound shader may take over a part of a second. At first 100 s.
+    pub timeout: Duration,
+    program: Program,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    voices: Table<Track, Voice>,
+    readback: wgpu::Buffer,
+}
+
+impl Engine {
+    /// The program's sound, or `None` if it has none.
+    pub fn soundtrack(&self) -> Result<Option<Soundtrack>, EngineError> {
+        let (device, queue, forms) = (&self.objects.device, &self.objects.queue, self.program.forms());
+        if forms.tracks.is_empty() {
+            return Ok(None);
+        }
+        let readback = wgpu::BufferDescriptor {
+            label: Some("sound"),
+            size: BLOCK as u64 * 8,
+            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        };
+        Ok(Some(Soundtrack {
+            timeout: Duration::from_secs(100),
+            program: self.program.clone(),
+            device: device.clone(),
+            queue: queue.clone(),
+            voices: self.objects.pipelines.voices(Builder { device, queue, forms }, BLOCK)?,
+            readback: scoped(device, || device.create_buffer(&readback))
+                .map_err(|_| EngineError::OutOfMemory)?,
+        }))
+    }
+}
+
+impl Soundtrack {
+    /// Samples a second. Sample `k` plays at `k / RATE` seconds on the program's clock.
+    pub const RATE: u32 = SAMPLE_RATE;
+
+    /// Fills `samples` from the sample `first` on, with left and right each from −1 to 1.
+    ///
+    /// A sound shader runs on the device, so this waits for it, and for the draws that were submitted before.
+    pub fn read(&mut self, first: i64, samples: &mut [[f32; 2]]) -> Result<(), EngineError> {
+        for (start, mixed) in (first..).step_by(BLOCK).zip(samples.chunks_mut(BLOCK)) {
+            mixed.fill([0.0; 2]);
+            for id in self.voices.ids() {
+                let volume = self.program.forms()[id].volume;
+                let own = self.samples_of(id, start, mixed.len())?;
+                for (sum, sample) in mixed.as_flattened_mut().iter_mut().zip(own.as_flattened()) {
+                    // A stranger's pipeline may write anything.
+                    *sum += if sample.is_finite() { sample * volume } else { 0.0 };
+                }
+            }
+            let limit = |sum: &mut f32| *sum = if sum.is_nan() { 0.0 } else { sum.clamp(-1.0, 1.0) };
+            mixed.as_flattened_mut().iter_mut().for_each(limit);
+        }
+        Ok(())
+    }
+
+    fn samples_of(&mut self, id: Id<Track>, first: i64, count: usize) -> Result<Vec<[f32; 2]>, EngineError> {
+        let (device, queue, forms) = (&self.device, &self.queue, self.program.forms());
+        let (builder, voice) = (Builder { device, queue, forms }, &mut self.voices[id]);
+        let mut samples = vec![[0.0; 2]; count];
+        if let Some(file) = voice.file() {
+            file.read(forms, &forms[id], first, &mut samples)
+                .map_err(|problem| builder.refuse(id, problem))?;
+            return Ok(samples);
+        }
+        let (sender, mapped) = std::sync::mpsc::channel();
+        let submitted = builder.one(id, || {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            voice.fill(forms, queue, &mut encoder, first, count)?;
+            encoder.copy_buffer_to_buffer(&voice.buffer, 0, &self.readback, 0, count as u64 * 8);
+            let submission = queue.submit([encoder.finish()]);
+            self.readback.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+            Ok::<_, String>(submission)
+        });
+        let submission = submitted?.map_err(|problem| builder.refuse(id, problem))?;
+        if let Err(error) = gpu::wait(device, submission, self.timeout, 0) {
+            // Dropping the device would wait for the same work.
+            std::mem::forget((device.clone(), queue.clone()));
+            let is_late = matches!(error, EngineError::Timeout { .. });
+            return Err(if is_late { EngineError::SoundTimeout(self.timeout) } else { error });
+        }
+        // The thread that draws may have seen the work end first, and be about to make the call.
+        let lost = || EngineError::DeviceLost("it gave back no sound".into());
+        mapped.recv_timeout(self.timeout).map_err(|_| lost())?.map_err(|_| lost())?;
+        let bytes = self.readback.get_mapped_range(..).map_err(|_| lost())?;
+        let numbers = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes);
+        samples.as_flattened_mut().iter_mut().zip(numbers).for_each(|(sample, number)| *sample = number);
+        drop(bytes);
+        self.readback.unmap();
+        Ok(samples)
+    }
+}

@@ -1,0 +1,95 @@
+//! Tracks: the sound that plays by the program's clock.
+
+use super::declare::form;
+use super::{Blob, Buffer, ComputePipeline, Forms, Id, Invalid, Program};
+use crate::limits::{TRACK_SAMPLES, TRACKS};
+
+/// Samples a second, of all sound.
+pub const SAMPLE_RATE: u32 = 44_100;
+
+form! {
+    /// A sound that plays from time 0. It has either `file` or `pipeline`.
+    Track {
+        name: String = String::new(),
+        /// A sound file.
+        file: Option<Id<Blob>> [compressed] = None,
+        /// A pipeline that computes the samples.
+        pipeline: Option<Id<ComputePipeline>> = None,
+        /// Its length in samples, at 44,100 a second. A file has its own.
+        samples: u32 [inferred, range(1, TRACK_SAMPLES)],
+        /// Whether it starts again when it ends.
+        repeats: bool [named("loop")] = true,
+        /// What its samples are multiplied by as they are played.
+        volume: f32 [range(0, 100)] = 1.0,
+        /// The samples that its file decodes to before the track's own, and after them.
+        lead: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
+        tail: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
+    }
+
+    /// Puts in a buffer the samples of a track that lead up to the draw's time.
+    CopySamples {
+        track: Id<Track>,
+        buffer: Id<Buffer>,
+    }
+}
+
+impl CopySamples {
+    pub const COUNT: usize = 2048;
+    /// Each sample is a `vec2f`.
+    pub const BYTES: u64 = Self::COUNT as u64 * 8;
+}
+
+/// The number of the sample that starts at `time`, in seconds.
+pub fn sample_at(time: f64) -> i64 {
+    // The bound keeps sums of such numbers from overflowing.
+    (time * f64::from(SAMPLE_RATE)).round().clamp(-1e18, 1e18) as i64
+}
+
+impl Track {
+    /// The least number that stands for the sample `first` of the clock, and for those that follow it.
+    pub fn reduce(&self, first: i64) -> i32 {
+        let length = i64::from(self.samples);
+        let reduced = if first >= 0 && self.repeats { first % length } else { first.min(length) };
+        reduced.max(-i64::from(TRACK_SAMPLES)) as i32
+    }
+}
+
+impl Forms {
+    /// The verifier's part.
+    pub fn check_tracks(&self) -> Result<(), Invalid> {
+        for (id, track) in self.tracks.entries() {
+            if id.index() == TRACKS {
+                return Err(Invalid::new(self, id, format!("it passes the limit of {TRACKS} sounds")));
+            }
+            if track.file.is_some() == track.pipeline.is_some() {
+                return Err(Invalid::new(self, id, "it needs either `:file` or `:pipeline`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Program {
+    /// The length in seconds of its longest sound, if it has any.
+    pub fn sound_duration(&self) -> Option<f64> {
+        let samples = self.forms().tracks.iter().map(|track| track.samples).max()?;
+        Some(f64::from(samples) / f64::from(SAMPLE_RATE))
+    }
+
+    /// The part of it that makes its sound.
+    #[cfg(all(feature = "capture", feature = "compiler"))]
+    pub(crate) fn sound_alone(&self) -> Result<Self, Invalid> {
+        let reached = self.forms().reached(self.forms().tracks.ids().map(Into::into));
+        self.with_forms(Forms { settings: Vec::new(), ..self.forms().retain(|id| reached.contains(&id)) })
+    }
+
+    /// Whether it sounds just as `earlier`, another version of it, does.
+    #[cfg(feature = "window")]
+    pub(crate) fn sounds_like(&self, earlier: &Self) -> bool {
+        let (old, new) = (earlier.forms(), self.forms());
+        let is_unchanged =
+            |matching: super::Matching| new.tracks.ids().all(|id| matching.unchanged(id).is_some());
+        old.tracks.len() == new.tracks.len()
+            && (new.tracks.is_empty() || is_unchanged(super::Matching::new(old, new)))
+    }
+}

@@ -1,0 +1,102 @@
+//! Gives the frames of a sound file at any place, and holds only a few seconds of them.
+
+use std::collections::VecDeque;
+
+use symphonia::core::formats::{SeekMode, SeekTo};
+use symphonia::core::units::Timestamp;
+
+use super::open::Opened;
+use crate::program::schema::Bytes;
+
+pub struct Decoder {
+    file: Bytes,
+    sound: Opened,
+    /// The frames that were decoded last, and the number of the first of them.
+    recent: VecDeque<[f32; 2]>,
+    start: i64,
+    /// The first second, once it has been decoded. A loop reads from both ends for a while.
+    opening: Option<Vec<[f32; 2]>>,
+}
+
+impl Decoder {
+    pub fn new(file: Bytes) -> Result<Self, String> {
+        Ok(Self { sound: Opened::new(&file)?, file, recent: VecDeque::new(), start: 0, opening: None })
+    }
+
+    /// Frames a second.
+    pub fn rate(&self) -> i64 {
+        self.sound.rate.into()
+    }
+
+    /// Fills `frames` from the frame `first` on. What lies outside the file, or does not decode, is silent.
+    pub fn read(&mut self, first: i64, frames: &mut [[f32; 2]]) {
+        let (before, frames) = frames.split_at_mut((first.min(0).unsigned_abs() as usize).min(frames.len()));
+        before.fill([0.0; 2]);
+        let (first, second) = (first.max(0), self.sound.rate as usize);
+        if first + frames.len() as i64 > self.rate() {
+            return self.decode(first, frames);
+        }
+        let opening = self.opening.take().unwrap_or_else(|| {
+            let mut opening = vec![[0.0; 2]; second];
+            self.decode(0, &mut opening);
+            opening
+        });
+        frames.copy_from_slice(&self.opening.insert(opening)[first as usize..][..frames.len()]);
+    }
+
+    fn end(&self) -> i64 {
+        self.start + self.recent.len() as i64
+    }
+
+    fn decode(&mut self, first: i64, frames: &mut [[f32; 2]]) {
+        // A packet may lean on those before it, so decoding starts this much early: an MP3 needs up to 10 of them.
+        let run_up = (self.rate() / 4).max(16_384);
+        if first < self.start || first > self.end() + 2 * run_up {
+            self.seek(first - run_up);
+            (self.start, self.recent) = (first, VecDeque::new());
+        }
+        let last = first + frames.len() as i64;
+        while self.end() < last {
+            let Ok(Some(packet)) = self.sound.next_packet() else { break };
+            let at = packet.pts.get();
+            if at.saturating_add_unsigned(packet.dur.get()) < first - run_up {
+                continue;
+            }
+            // A damaged file may leap ahead. Only the gap that is read need be filled.
+            self.recent.resize(
+                self.recent.len().max(at.min(last).saturating_sub(self.start).max(0) as usize),
+                [0.0; 2],
+            );
+            let overlap = self.end().saturating_sub(at).max(0) as usize;
+            if let Ok(decoded) = self.sound.decode(&packet) {
+                self.recent.extend(decoded.skip(overlap).map(|frame| frame.map(finite)));
+            }
+        }
+        let from = (first - self.start) as usize;
+        let known = self.recent.range(from.min(self.recent.len())..).copied();
+        frames
+            .iter_mut()
+            .zip(known.chain(std::iter::repeat([0.0; 2])))
+            .for_each(|(frame, value)| *frame = value);
+        // A second is kept behind, for a step back and for the next draw, whose samples overlap this one's.
+        let old = from.saturating_sub(self.sound.rate as usize).min(self.recent.len());
+        self.recent.drain(..old);
+        self.start += old as i64;
+    }
+
+    /// Goes to the packet that has `frame`, or to one before it.
+    fn seek(&mut self, frame: i64) {
+        let to = SeekTo::Timestamp { ts: Timestamp::new(frame), track_id: self.sound.track.id };
+        if frame > 0 && self.sound.reader.seek(SeekMode::Accurate, to).is_ok() {
+            self.sound.decoder.reset();
+        } else if let Ok(sound) = Opened::new(&self.file) {
+            // symphonia will not seek past the length that it has guessed. From the start, packets are passed over.
+            self.sound = sound;
+        }
+    }
+}
+
+/// A file of floats can hold anything.
+fn finite(sample: f32) -> f32 {
+    if sample.is_nan() { 0.0 } else { sample.clamp(-16.0, 16.0) }
+}

@@ -1,0 +1,45 @@
+//! Sound files: what of them travels in a program, and their samples at any place.
+//!
+//! The compiler [strips](strip()) a file down to its packets, in the plainest container that browsers decode. A player
+//! [reads](FileTrack) that a little at a time, so memory does not grow with its length.
+
+mod decode;
+mod mp4;
+mod ogg;
+mod open;
+mod resample;
+mod strip;
+mod tags;
+mod wav;
+
+pub use self::resample::FileTrack;
+#[cfg(feature = "compiler")]
+pub use self::strip::extension;
+pub use self::strip::{Stripped, strip};
+#[cfg(feature = "capture")]
+pub use self::wav::{Depth, Wav};
+use crate::program::schema::Schema;
+use crate::program::{Blob, Id, Invalid, Program, Track};
+
+impl Stripped {
+    /// Makes `track` play this file, which is the blob `file`.
+    pub fn fill(&self, track: &mut Track, file: Id<Blob>) {
+        (track.file, track.pipeline) = (Some(file), None);
+        (track.samples, track.lead, track.tail) = (self.samples, self.lead, self.tail);
+    }
+}
+
+impl Program {
+    /// This program with a sound file in place of its first `audio`, for the ear and for its shaders. If it has
+    /// none, the file plays once.
+    pub fn with_audio(&self, file: &[u8]) -> Result<Self, Invalid> {
+        let stripped = strip(file).map_err(Invalid::whole)?;
+        let mut forms = self.forms().clone();
+        if forms.tracks.is_empty() {
+            forms.tracks.add(Track { name: "audio".into(), repeats: false, ..Track::blank() });
+        }
+        let blob = forms.blobs.add(Blob::plain(stripped.bytes.clone()));
+        stripped.fill(&mut forms.tracks[Id::new(0)], blob);
+        self.with_forms(forms)
+    }
+}

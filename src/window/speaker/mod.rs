@@ -1,0 +1,81 @@
+//! Plays a program's sound in step with its clock.
+//!
+//! A `feeder` thread keeps a second of samples ready, ahead of the clock. The device's thread takes them through a
+//! `fader`, which smooths over every start, stop and jump. The device's crystal and the machine's clock drift apart,
+//! so the fader tells when its samples are heard, and the player moves the picture's clock to match.
+
+#[cfg(any(windows, target_os = "macos"))]
+#[path = "cpal.rs"]
+mod device;
+#[cfg(not(any(windows, target_os = "macos")))]
+#[path = "pulse.rs"]
+mod device;
+mod fader;
+mod feeder;
+mod state;
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use self::fader::{Fader, MOST_DRIFT};
+use self::state::Shared;
+use super::clock::Timeline;
+use super::host::Host;
+use crate::engine::Soundtrack;
+
+/// The longest that the picture waits for its sound to start.
+const MOST_DELAY: Duration = Duration::from_millis(400);
+
+pub struct Speaker {
+    shared: Shared,
+    feeder: Option<JoinHandle<()>>,
+}
+
+impl Speaker {
+    /// Opens the sound device, on another thread. If there is none, `host` is told, and the speaker does nothing.
+    pub fn open(host: &Arc<dyn Host>) -> Self {
+        let shared = Shared::default();
+        let (device_host, device_shared) = (Arc::clone(host), shared.clone());
+        thread::spawn(move || {
+            if let Err(reason) = device::play(Fader::new(device_shared.clone())) {
+                device_shared.change(|state| state.is_closed = true);
+                device_host.warning(&format!("playing with no sound: {reason}"));
+            }
+        });
+        let (host, feeder_shared) = (Arc::clone(host), shared.clone());
+        Self { shared, feeder: Some(thread::spawn(move || feeder::run(&feeder_shared, &*host))) }
+    }
+
+    /// Plays this from now on, at the same place. The old sound goes on until the new is ready.
+    pub fn load(&self, soundtrack: Option<Soundtrack>) {
+        self.shared.change(|state| state.replacement = Some(soundtrack));
+    }
+
+    pub fn follow(&self, timeline: Timeline) {
+        if self.shared.lock().timeline != timeline {
+            self.shared.change(|state| state.timeline = timeline);
+        }
+    }
+
+    /// How long it takes for a sound to start.
+    pub fn delay(&self) -> Duration {
+        self.shared.lock().delay.min(MOST_DELAY)
+    }
+
+    /// The seconds by which the sound that is heard is ahead of `timeline`. It is 0 while none is, and after a jump.
+    pub fn lead(&self, timeline: Timeline) -> f64 {
+        let now = Instant::now();
+        let heard = self.shared.lock().heard.time_at(now);
+        let lead = heard.zip(timeline.time_at(now)).map(|(heard, shown)| heard - shown);
+        lead.filter(|lead| lead.abs() <= MOST_DRIFT).unwrap_or(0.0)
+    }
+}
+
+impl Drop for Speaker {
+    /// A driver may crash if the process ends while a sound shader runs.
+    fn drop(&mut self) {
+        self.shared.change(|state| state.is_closed = true);
+        drop(self.feeder.take().map(JoinHandle::join));
+    }
+}

@@ -1,0 +1,114 @@
+//! Plays through PulseAudio, or through PipeWire, which speaks its protocol. That needs no library of the system's.
+
+use std::error::Error;
+use std::io::BufReader;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant, SystemTime};
+
+use pulseaudio::protocol::{self, Command, CommandReply, stream};
+
+use super::fader::{Fader, duration_of};
+use crate::program::SAMPLE_RATE;
+
+/// Of one sample: left and right, as floats.
+const BYTES: usize = 8;
+/// The bytes that the server keeps ahead of what is heard: 80 ms.
+const BUFFERED: u32 = SAMPLE_RATE * 80 / 1000 * BYTES as u32;
+/// Tells the server to choose.
+const ANY: u32 = u32::MAX;
+
+/// Plays until the process ends, or says why it cannot.
+pub fn play(fader: Fader) -> Result<(), String> {
+    let path = pulseaudio::socket_path_from_env().ok_or("found no PulseAudio or PipeWire server")?;
+    let socket =
+        UnixStream::connect(&path).map_err(|error| format!("cannot reach {}: {error}", path.display()))?;
+    let server = Server { socket: BufReader::new(socket), version: protocol::MAX_VERSION };
+    server.stream(fader).map_err(|error| format!("the sound server failed: {error}"))
+}
+
+struct Server {
+    socket: BufReader<UnixStream>,
+    version: u16,
+}
+
+impl Server {
+    fn send(&mut self, command: &Command) -> Result<(), Box<dyn Error>> {
+        // Only one command is ever awaiting its reply, so they need no numbers.
+        Ok(protocol::write_command_message(self.socket.get_mut(), 0, command, self.version)?)
+    }
+
+    fn ask<R: CommandReply>(&mut self, command: &Command) -> Result<R, Box<dyn Error>> {
+        self.send(command)?;
+        Ok(protocol::read_reply_message(&mut self.socket, self.version)?.1)
+    }
+
+    fn open(&mut self) -> Result<protocol::CreatePlaybackStreamReply, Box<dyn Error>> {
+        let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
+        // A server that knows its user by the socket still wants a cookie of the right length.
+        let cookie = cookie.unwrap_or_else(|| vec![0; 256]);
+        let greeting = protocol::AuthParams {
+            version: self.version,
+            supports_shm: false,
+            supports_memfd: false,
+            cookie,
+        };
+        self.version = self.version.min(self.ask::<protocol::AuthReply>(&Command::Auth(greeting))?.version);
+        let mut props = protocol::Props::new();
+        props.set(protocol::Prop::ApplicationName, c"pngine");
+        props.set(protocol::Prop::MediaName, c"pngine");
+        self.ask::<protocol::SetClientNameReply>(&Command::SetClientName(props.clone()))?;
+        self.ask(&Command::CreatePlaybackStream(protocol::PlaybackStreamParams {
+            sample_spec: protocol::SampleSpec {
+                format: protocol::SampleFormat::Float32Le,
+                channels: 2,
+                sample_rate: SAMPLE_RATE,
+            },
+            channel_map: protocol::ChannelMap::stereo(),
+            buffer_attr: stream::BufferAttr {
+                max_length: ANY,
+                target_length: BUFFERED,
+                pre_buffering: ANY,
+                minimum_request_length: BUFFERED / 8,
+                fragment_size: ANY,
+            },
+            flags: stream::StreamFlags { adjust_latency: true, ..Default::default() },
+            props,
+            ..Default::default()
+        }))
+    }
+
+    /// Meets each request for samples, once the server has said how long those before them will last.
+    fn stream(mut self, mut fader: Fader) -> Result<(), Box<dyn Error>> {
+        let opened = self.open()?;
+        let (channel, mut owed, mut is_asking) = (opened.channel, opened.requested_bytes as usize, false);
+        loop {
+            if owed >= BYTES && !std::mem::replace(&mut is_asking, true) {
+                self.send(&Command::GetPlaybackLatency(protocol::LatencyParams {
+                    channel,
+                    now: SystemTime::now(),
+                }))?;
+            }
+            match protocol::read_command_message(&mut self.socket, self.version)?.1 {
+                Command::Request(request) => owed += request.length as usize,
+                Command::Reply => {
+                    let timing: protocol::PlaybackLatency =
+                        protocol::TagStructReader::new(&mut self.socket, self.version).read()?;
+                    let queued =
+                        timing.write_offset.saturating_sub(timing.read_offset).max(0) as usize / BYTES;
+                    let latency = Duration::from_micros(timing.sink_usec) + duration_of(queued);
+                    // This thread may have been kept waiting since the server answered.
+                    let age = timing.remote_time.elapsed().unwrap_or_default().min(latency);
+                    let mut samples = vec![[0.0; 2]; owed / BYTES];
+                    fader.fill(&mut samples, Instant::now(), latency - age);
+                    let bytes: Vec<_> =
+                        samples.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
+                    protocol::write_memblock(self.socket.get_mut(), channel, &bytes, 0)?;
+                    (owed, is_asking) = (owed % BYTES, false);
+                }
+                Command::PlaybackStreamKilled(_) => return Err("it ended the stream".into()),
+                Command::Error(error) => return Err(format!("{error:?}").into()),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a sound server of the test's own receives from the player.
+
+use std::fs::File;
+use std::process::{Command, Stdio};
+
+use super::desktop::{Desktop, Running, poll};
+use crate::support::{Sandbox, shader};
+
+/// Its left channel is the time in hundreds of seconds, and its right is `level`. Red is the time in tenths.
+fn document(level: f32) -> String {
+    let code =
+        format!("fn sound(sample: u32, time: f32) -> vec2f {{ return vec2f(time / 100, {level:?}); }}");
+    format!("(audio :name clock :code \"{code}\")")
+        + &shader("return vec4f(pngine.time * 10 / 255, 0, 1, 1);")
+}
+
+/// PulseAudio with a sink that plays to nothing, and a recorder of that, which writes floats to `heard`.
+fn server(sandbox: &Sandbox) -> [Running; 2] {
+    let start = |program: &str, arguments: &[&str], output: Stdio| {
+        let mut command = Command::new(program);
+        command.args(arguments).env_remove("PULSE_SERVER").stdout(output).stderr(Stdio::null());
+        command.env("XDG_RUNTIME_DIR", sandbox.path("")).env("HOME", sandbox.path(""));
+        Running(command.spawn().expect("this test needs PulseAudio"))
+    };
+    let sink = "module-null-sink sink_name=nowhere format=float32le rate=44100";
+    let socket = "module-native-protocol-unix auth-anonymous=1";
+    let server = start("pulseaudio", &["-n", "--exit-idle-time=-1", "-L", sink, "-L", socket], Stdio::null());
+    poll(|| sandbox.path("pulse/native").exists(), |is_there| *is_there).expect("PulseAudio should start");
+    let options = ["-d", "nowhere.monitor", "--format=float32le", "--rate=44100", "--latency-msec=20"];
+    [start("parec", &options, File::create(sandbox.path("heard")).unwrap().into()), server]
+}
+
+fn heard(sandbox: &Sandbox) -> Vec<[f32; 2]> {
+    let numbers: Vec<_> =
+        sandbox.read("heard").as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+    numbers.as_chunks().0.to_vec()
+}
+
+#[test]
+fn the_sound_follows_a_pause_a_seek_a_save_and_a_restart() {
+    let sandbox = Sandbox::new();
+    let _server = server(&sandbox);
+    let mut command = sandbox.write("a.sjon", document(0.5)).command("play a.sjon -s 8x8 --fps 10 -t 2");
+    let desktop = Desktop::start(command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH"));
+    // Waits for the latest sample to be at full strength and to lie within these seconds.
+    let hears = |level: f32, seconds: std::ops::Range<f32>| {
+        let latest = || heard(&sandbox).last().copied().unwrap_or_default();
+        desktop.until("a sound", latest, |[time, right]| *right == level && seconds.contains(&(time * 100.0)))
+            [0]
+            * 100.0
+    };
+    hears(0.5, 2.0..50.0);
+    desktop.press("p");
+    hears(0.0, 0.0..0.001);
+    desktop.press("r");
+    desktop.is_titled("paused at 2.000 s");
+    desktop.press("shift+Right shift+Right shift+Right shift+Right shift+Right");
+    desktop.is_titled("paused at 52.000 s");
+    desktop.press("p");
+    let resumed = hears(0.5, 52.0..100.0);
+    sandbox.write("a.sjon", document(0.25));
+    hears(0.25, resumed..100.0);
+    desktop.press("r");
+    hears(0.25, 2.0..50.0);
+    assert_eq!(desktop.messages(), "loaded a.sjon\n");
+}
+
+#[test]
+fn with_no_sound_device_it_plays_and_says_so_once_unless_it_is_muted() {
+    let sandbox = Sandbox::new();
+    let play = |flags: &str| {
+        let mut command =
+            sandbox.write("a.sjon", document(0.5)).command(&format!("play a.sjon -s 8x8 {flags}"));
+        Desktop::start(command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH"))
+    };
+    let desktop = play("");
+    desktop.says("playing with no sound");
+    sandbox.write("a.sjon", document(0.25));
+    desktop.says("loaded");
+    desktop.until("time to run on", || desktop.pixel(0, 0), |[time, ..]| *time > 10);
+    desktop.press("q");
+    assert_eq!(desktop.exits(0).matches("no sound").count(), 1);
+    assert_eq!(play("--mute --frames 10").exits(0), "");
+}

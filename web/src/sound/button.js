@@ -1,0 +1,33 @@
+// The tag's button that turns the sound on and off.
+
+import css from "./style.css";
+
+/** @import { Player } from "../../pngine.js" */
+/** @import { View } from "../element/view.js" */
+
+/**
+ * It stays until the player is destroyed.
+ * @param {View} view
+ * @param {Player} player
+ */
+export const addButton = (view, player) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  const button = Object.assign(document.createElement("button"), { className: "sound", ariaLabel: "Sound" });
+  button.part.add("sound");
+  button.onclick = (event) => {
+    // The tag may be inside a link.
+    event.preventDefault();
+    player.muted = !player.muted;
+  };
+  const refresh = () => (button.ariaPressed = `${!player.muted}`);
+  player.addEventListener("volumechange", refresh);
+  refresh();
+
+  view.root.adoptedStyleSheets.push(sheet);
+  view.button.after(button);
+  player.addEventListener("destroy", () => {
+    button.remove();
+    view.root.adoptedStyleSheets = view.root.adoptedStyleSheets.filter((other) => other !== sheet);
+  });
+};

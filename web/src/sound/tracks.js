@@ -1,0 +1,170 @@
+// A program's tracks, as samples at any place: the twin of the crate's src/engine/tracks.rs and soundtrack.rs.
+
+import { fail } from "../errors.js";
+import { TRACKS } from "../format/constants.js";
+
+/** @import { Scene } from "../engine/scene.js" */
+/** @import * as Schema from "../format/schema.js" */
+
+/** Samples a second, of all sound. */
+export const RATE = 44_100;
+
+/** The speaker of each channel, for one channel and up, as in the crate's src/sound/open.rs. */
+const LAYOUTS = ["M", "LR", "LRC", "LRlr", "LRClr", "LRC-lr", "LRC-Clr", "LRC-lrlr"];
+const HALF = Math.SQRT1_2;
+/** @type {Record<string, number[]>} What each speaker gives to the left and to the right. */
+const WEIGHTS = { M: [1, 1], L: [1, 0], R: [0, 1], C: [HALF, HALF], l: [HALF, 0], r: [0, HALF], "-": [0, 0] };
+
+/** @typedef {{ channels: Float32Array[], start: number }} Decoded `start` is where the track's first sample is. */
+
+/**
+ * @param {Schema.Track} track
+ * @param {Schema.Bytes} file
+ * @returns {Promise<Decoded>}
+ */
+const decode = async ({ name, samples, tail }, file) => {
+  // Only an MP3 or AAC has an ID3 tag, the compiler's own. Firefox would take it as the mark of an MP3.
+  const isTagged = String.fromCharCode(...file.subarray(0, 3)) === "ID3";
+  const decoding = new OfflineAudioContext(1, 1, RATE).decodeAudioData(file.slice(isTagged ? 10 + file[9] : 0).buffer);
+  const buffer = await decoding.catch(() => fail(`this browser cannot decode the sound \`${name}\``));
+  const channels = Array.from({ length: buffer.numberOfChannels }, (_, index) => buffer.getChannelData(index));
+  // Decoders drop different amounts from the start of those, but none from the end.
+  return { channels, start: isTagged ? buffer.length - tail - samples : 0 };
+};
+
+/** @type {(track: Schema.Track, first: number) => number} The least number that stands for that sample of the clock. */
+const reduce = ({ samples, loop }, first) => (first >= 0 && loop ? first % samples : Math.min(first, samples));
+
+export class Tracks {
+  #forms;
+  /** @type {(Decoded | undefined)[]} */
+  #decoded = [];
+  /** @type {WeakMap<GPUDevice, Map<string, { samples: GPUBuffer, first: GPUBuffer, group?: GPUBindGroup }>>} */
+  #buffers = new WeakMap();
+  /** @type {Error | undefined} Why a file could not be decoded. */
+  failure;
+
+  /**
+   * @param {Schema.Forms} forms
+   * @param {Schema.Bytes[]} blobs
+   */
+  constructor(forms, blobs) {
+    if (forms.tracks.length > TRACKS) fail(`the program passes the limit of ${TRACKS} sounds`);
+    this.#forms = forms;
+    const all = forms.tracks.map(async (track, id) => {
+      if (track.file !== undefined) this.#decoded[id] = await decode(track, blobs[track.file]);
+    });
+    /** Resolves once every file has been decoded, or one has failed. */
+    this.decoding = Promise.all(all).catch((error) => (this.failure = error));
+  }
+
+  /**
+   * Left and right by turns, from the clock's sample `first` on.
+   * @param {number} id Of a track that has a file.
+   * @param {number} first
+   * @param {number} count
+   */
+  #read(id, first, count) {
+    const [track, samples] = [this.#forms.tracks[id], new Float32Array(count * 2)];
+    const { channels = [], start = 0 } = this.#decoded[id] ?? {};
+    channels.forEach((channel, index) => {
+      const [left, right] = WEIGHTS[LAYOUTS[channels.length - 1]?.[index] ?? "-"];
+      for (let i = Math.max(-first, 0); i < count; i++) {
+        const at = reduce(track, first + i);
+        const sample = (at < track.samples && channel[start + at]) || 0;
+        samples[i * 2] += sample * left;
+        samples[i * 2 + 1] += sample * right;
+      }
+    });
+    return samples;
+  }
+
+  /**
+   * Gives a buffer that holds `count` samples from `first` on, for the commands that follow in `encoder`.
+   * Between two submits, calls with one `count` must have one `first`.
+   * @param {Scene} scene
+   * @param {GPUCommandEncoder} encoder
+   * @param {number} id
+   * @param {number} first
+   * @param {number} count A multiple of 64.
+   */
+  fill(scene, encoder, id, first, count) {
+    const [{ device }, track] = [scene, this.#forms.tracks[id]];
+    const own = this.#buffersFor(scene, id, count);
+    if (track.pipeline === undefined) {
+      device.queue.writeBuffer(own.samples, 0, this.#read(id, first, count));
+    } else {
+      device.queue.writeBuffer(own.first, 0, Int32Array.of(reduce(track, Math.max(first, -count))));
+      const pass = encoder.beginComputePass();
+      pass.setPipeline(scene.computePipelines[track.pipeline]);
+      pass.setBindGroup(0, own.group);
+      pass.dispatchWorkgroups(count / 64);
+      pass.end();
+    }
+    return own.samples;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {number} id
+   * @param {number} count
+   */
+  #buffersFor({ device, computePipelines }, id, count) {
+    const [known, key] = [this.#buffers.get(device) ?? new Map(), `${id} ${count}`];
+    this.#buffers.set(device, known);
+    if (!known.has(key)) {
+      const { STORAGE, UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
+      const samples = device.createBuffer({ size: count * 8, usage: STORAGE | COPY_SRC | COPY_DST });
+      const first = device.createBuffer({ size: 16, usage: UNIFORM | COPY_DST });
+      const { pipeline } = this.#forms.tracks[id];
+      const layout = pipeline === undefined ? undefined : computePipelines[pipeline].getBindGroupLayout(0);
+      const entries = [samples, first].map((buffer, binding) => ({ binding, resource: { buffer } }));
+      known.set(key, { samples, first, group: layout && device.createBindGroup({ layout, entries }) });
+    }
+    return known.get(key);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {number} id Of a track that has a pipeline.
+   * @param {number} first
+   * @param {number} count
+   */
+  async #synthesise(scene, id, first, count) {
+    const { device } = scene;
+    const readback = device.createBuffer({ size: count * 8, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+    const encoder = device.createCommandEncoder();
+    encoder.copyBufferToBuffer(this.fill(scene, encoder, id, first, count), 0, readback, 0, count * 8);
+    device.queue.submit([encoder.finish()]);
+    await readback.mapAsync(GPUMapMode.READ);
+    const samples = new Float32Array(readback.getMappedRange()).slice();
+    readback.destroy();
+    return samples;
+  }
+
+  /**
+   * All tracks together, as they are heard from the clock's sample `first` on.
+   * @param {Scene} scene
+   * @param {number} first
+   * @param {number} count A multiple of 64.
+   */
+  async mix(scene, first, count) {
+    await this.decoding;
+    const { tracks } = this.#forms;
+    const all = await Promise.all(
+      tracks.map(async ({ pipeline }, id) =>
+        pipeline === undefined ? this.#read(id, first, count) : this.#synthesise(scene, id, first, count),
+      ),
+    );
+    const buffer = new AudioBuffer({ length: count, numberOfChannels: 2, sampleRate: RATE });
+    for (const side of [0, 1]) {
+      const channel = buffer.getChannelData(side);
+      for (let i = 0; i < count; i++) {
+        const sum = all.reduce((total, samples, id) => total + samples[i * 2 + side] * tracks[id].volume, 0);
+        // A stranger's pipeline may write anything.
+        channel[i] = Math.min(Math.max(sum, -1), 1) || 0;
+      }
+    }
+    return buffer;
+  }
+}

@@ -1,0 +1,126 @@
+// Sound: what shaders read of it, and what the visitor hears.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { browserStill, decodePng, IS_FIREFOX, pngine, stillFlags } from "./harness.js";
+import { assertNear, folder, open, pack, session, shader, write } from "./support.js";
+
+/** Makes a sound file from one of ffmpeg's expressions, and returns its bytes. */
+const record = (name, expression, ...options) => {
+  const source = ["-f", "lavfi", "-i", `aevalsrc='${expression}':d=2`];
+  execFileSync("ffmpeg", ["-v", "error", "-y", ...source, ...options, join(folder, name)]);
+  return readFileSync(join(folder, name));
+};
+
+/** A document that shows the texture of that file. */
+const showing = (name) =>
+  `(audio :name song :file "${name}" :smoothing 0) ${shader("return textureLoad(song, vec2u(at.xy), 0);")}`;
+const AFTER_A_SECOND = { width: 512, height: 2, last: 1, fps: 1 };
+const row = ({ data }, y) => Array.from({ length: 512 }, (_, x) => data[(y * 512 + x) * 4]);
+const SWEEP = "0.4*sin(2*PI*(200+300*t)*t)";
+
+/** Left is a tone at all times. */
+const TONE = `(audio :name tone :code """
+  fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0.5 * sin(TAU * f32(sample % 100) / 100), 0); }""")
+  ${shader("return vec4f(1);")}`;
+
+/** A `prepare` that keeps each sound device that is opened, and each block that is scheduled. */
+const listen = (page) =>
+  page.evaluateOnNewDocument(() => {
+    const heard = (window.heard = { contexts: [], blocks: [] });
+    window.AudioContext = class extends AudioContext {
+      constructor(options) {
+        super(options);
+        heard.contexts.push(this);
+      }
+    };
+    const { start } = AudioBufferSourceNode.prototype;
+    AudioBufferSourceNode.prototype.start = function (when, offset) {
+      heard.blocks.push({ at: when - offset, buffer: this.buffer });
+      start.call(this, when, offset);
+    };
+  });
+
+const soundButton = (page) =>
+  page.waitForFunction(`document.querySelector("pngine-player").shadowRoot?.querySelector("[part=sound]")`);
+
+describe("sound", () => {
+  it("has the spectrum that the browser's own analyser gives", async (test) => {
+    const page = await open(test);
+    const signals = { tones: "0.01*sin(6500*t)+0.02*sin(30000*t)", sweep: SWEEP, noise: "0.2*(random(0)-0.5)" };
+    for (const [name, expression] of Object.entries(signals)) {
+      const file = record(`${name}.wav`, expression, "-c:a", "pcm_f32le");
+      // An offline context renders whole blocks of 128 samples.
+      const samples = 128 * 441;
+      const still = { ...AFTER_A_SECOND, fps: 44_100 / samples };
+      const picture = await browserStill(page, session.serve(await pack(showing(`${name}.wav`))), still);
+      const wanted = await page.evaluate(
+        async (url, length) => {
+          const context = new OfflineAudioContext(1, length, 44_100);
+          const buffer = await context.decodeAudioData(await (await fetch(url)).arrayBuffer());
+          const source = new AudioBufferSourceNode(context, { buffer });
+          const analyser = source.connect(new AnalyserNode(context, { fftSize: 2048, smoothingTimeConstant: 0 }));
+          analyser.connect(context.destination);
+          source.start();
+          await context.startRendering();
+          const levels = new Uint8Array(512);
+          analyser.getByteFrequencyData(levels);
+          return [...levels];
+        },
+        session.serve(file),
+        samples,
+      );
+      assertNear(row(picture, 0), wanted, 2);
+    }
+  });
+
+  for (const [name, ...options] of [["a.flac"], ["a.ogg"], ["a.mp3"], ["b.mp3", "-ar", "48000"], ["a.m4a"]]) {
+    it(`has the wave of ${name} where the native player has it`, async (test) => {
+      record(name, SWEEP, ...options);
+      const packed = await pack(showing(name));
+      const flags = stillFlags(AFTER_A_SECOND);
+      const native = decodePng(await pngine("render", write(`${name}.png`, packed), "-o", "-", ...flags));
+      const picture = await browserStill(await open(test), session.serve(packed), AFTER_A_SECOND);
+      // The wave moves by up to 6 from one sample to the next.
+      assertNear(row(picture, 1), row(native, 1), 8);
+    });
+  }
+
+  // Firefox starts no context on a machine that has no sound device.
+  it("waits for its button, and then plays blocks end to end", { skip: IS_FIREFOX }, async (test) => {
+    const tag = `<pngine-player id="art" src="${session.serve(await pack(TONE))}" style="width:200px">`;
+    const page = await open(test, tag, { prepare: listen });
+    const button = await soundButton(page);
+    await page.evaluate("waitFrames(5)");
+    assert.deepEqual(await page.evaluate("[art.player.muted, heard.contexts.length]"), [true, 0]);
+
+    await button.click();
+    assert.equal(await button.evaluate((element) => element.ariaPressed), "true");
+    // A busy machine may break a run, so any two blocks that meet will do.
+    const joint = await page.waitForFunction(() => {
+      const meets = ({ at }, i, all) => i && Math.abs(at - all[i - 1].at - all[i - 1].buffer.duration) < 1e-6;
+      const index = window.heard.blocks.findIndex(meets);
+      const left = (i) => window.heard.blocks[i].buffer.getChannelData(0);
+      return index > 0 && [[...left(index - 1)].slice(-100), [...left(index)].slice(0, 100)];
+    });
+    const [before, after] = await joint.jsonValue();
+    assertNear(after, before, 1e-4);
+    assertNear([Math.max(...after)], [0.5], 1e-3);
+
+    await page.evaluate("art.remove()");
+    await page.waitForFunction(`heard.contexts[0].state === "closed"`);
+  });
+
+  it("is in an exported page", async (test) => {
+    const path = join(folder, "tone.html");
+    await pngine("html", write("tone.sjon", TONE), "-o", path);
+    const page = await open(test);
+    await page.goto(pathToFileURL(path).href);
+    await soundButton(page);
+  });
+});
