@@ -63,7 +63,7 @@ pub use self::engine::{
 pub use self::program::{Control, Invalid, Meta, Program, Settable, Size, UnknownUniform, Widget};
 #[cfg(feature = "compiler")]
 pub use self::{
-    check::{Compiled, Target, compile},
+    check::{Compiled, Compiler, Target, compile},
     compile::{Files, Fix, Folder, Location, Message, Report},
     decompile::Unpacked,
     diagnostic::Severity,

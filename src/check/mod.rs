@@ -2,8 +2,8 @@
 
 mod miniature;
 
-use crate::compile::{self, Files, Report};
-use crate::engine::{Engine, EngineError};
+use crate::compile::{self, Analyses, Files, Report};
+use crate::engine::{Engine, EngineError, Salvage};
 use crate::program::{Invalid, Program, Size};
 use crate::source::{Recorder, Source};
 use crate::{limits, webgpu, workers};
@@ -65,43 +65,102 @@ pub struct Compiled {
 
 /// Compiles and checks an SJON document, with no GPU. Messages call it `name`.
 pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) -> Result<Compiled, Report> {
-    let files = Recorder::new(files);
-    match workers::deep(|| compile::compile(name, source, &files, |program| program.check(target))) {
-        (Some(program), warnings) => {
-            Ok(Compiled { program, source: files.finish(name, &warnings), warnings })
+    Compiler::new().compile(name, source, files, target)
+}
+
+/// Compiles one version of a document after another. It checks again only the shaders and pipelines that have changed.
+#[derive(Default)]
+pub struct Compiler {
+    analyses: Analyses,
+    checker: Checker,
+}
+
+impl Compiler {
+    /// A compiler that remembers nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives just what [`compile()`] gives.
+    pub fn compile(
+        &mut self,
+        name: &str,
+        source: &[u8],
+        files: &dyn Files,
+        target: &Target,
+    ) -> Result<Compiled, Report> {
+        let (Self { analyses, checker }, files) = (self, Recorder::new(files));
+        let check = |program: &Program| checker.check(program, target);
+        match workers::deep(|| compile::compile(name, source, &files, analyses, check)) {
+            (Some(program), warnings) => {
+                // A broken version may stop short of shaders that the next one still has.
+                analyses.forget_unused();
+                Ok(Compiled { program, source: files.finish(name, &warnings), warnings })
+            }
+            (None, errors) => Err(errors),
         }
-        (None, errors) => Err(errors),
+    }
+}
+
+impl std::fmt::Debug for Compiler {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Compiler").finish_non_exhaustive()
     }
 }
 
 impl Program {
     /// What wgpu would refuse on any device, in every pass and queue. A compiled program has been checked.
     pub fn check(&self, target: &Target) -> Vec<Invalid> {
-        if let Err(invalid) = target.admit(self) {
+        Checker::default().check(self, target)
+    }
+}
+
+/// Keeps the device of the last program that passed, with what was built on it.
+#[derive(Default)]
+struct Checker(Option<Passed>);
+
+struct Passed {
+    limits: wgpu::Limits,
+    device: (wgpu::Device, wgpu::Queue),
+    salvage: Salvage,
+}
+
+impl Checker {
+    fn check(&mut self, program: &Program, target: &Target) -> Vec<Invalid> {
+        if let Err(invalid) = target.admit(program) {
             return vec![invalid];
         }
-        let errors = device(self).and_then(|(device, queue)| {
-            let small = workers::deep(|| miniature::of(self, target.size, &device.limits()));
-            let program = small.as_ref().unwrap_or(self);
-            Engine::with_budget(&device, &queue, program, target.size, target.memory_budget)?.rehearse()
-        });
         let invalid = |error| match error {
             EngineError::Invalid(invalid) => invalid,
             other => Invalid::whole(other.to_string()),
         };
-        errors.unwrap_or_else(|error| vec![error]).into_iter().map(invalid).collect()
+        self.rehearse(program, target).unwrap_or_else(|error| vec![error]).into_iter().map(invalid).collect()
+    }
+
+    fn rehearse(&mut self, program: &Program, target: &Target) -> Result<Vec<EngineError>, EngineError> {
+        // Whether a GPU can hold a buffer for each pixel of a large canvas is known only when it plays.
+        let limits = program.best_limits(&wgpu::Limits {
+            max_buffer_size: u32::MAX.into(),
+            max_storage_buffer_binding_size: (u32::MAX - 3).into(),
+            ..wgpu::Limits::defaults()
+        });
+        let earlier = self.0.as_ref().filter(|earlier| earlier.limits == limits);
+        let (device, queue) =
+            earlier.map_or_else(|| device(&limits), |earlier| Ok(earlier.device.clone()))?;
+        let small = workers::deep(|| miniature::of(program, target.size, &device.limits()));
+        let (program, salvage) = (small.as_ref().unwrap_or(program), earlier.map(|earlier| &earlier.salvage));
+        let engine = Engine::build(&device, &queue, program, target.size, target.memory_budget, salvage)?;
+        let salvage = engine.salvage();
+        let errors = engine.rehearse()?;
+        if errors.is_empty() {
+            self.0 = Some(Passed { limits, device: (device, queue), salvage });
+        }
+        Ok(errors)
     }
 }
 
-/// A device with exactly the features that players ask for, and the program's own limits.
-fn device(program: &Program) -> Result<(wgpu::Device, wgpu::Queue), EngineError> {
-    // Whether a GPU can hold a buffer for each pixel of a large canvas is known only when it plays.
-    let largest = wgpu::Limits {
-        max_buffer_size: u32::MAX.into(),
-        max_storage_buffer_binding_size: (u32::MAX - 3).into(),
-        ..wgpu::Limits::defaults()
-    };
-    let limits = program.best_limits(&largest);
+/// A device with exactly the features that players ask for, and those limits.
+fn device(limits: &wgpu::Limits) -> Result<(wgpu::Device, wgpu::Queue), EngineError> {
     let noop = wgpu::NoopBackendOptions {
         limits: Some(limits.clone()),
         features: Some(webgpu::FEATURES),
@@ -119,7 +178,7 @@ fn device(program: &Program) -> Result<(wgpu::Device, wgpu::Queue), EngineError>
         pollster::block_on(instance.request_adapter(&Default::default())).map_err(|error| refused(&error))?;
     let descriptor = wgpu::DeviceDescriptor {
         required_features: webgpu::FEATURES,
-        required_limits: limits,
+        required_limits: limits.clone(),
         ..Default::default()
     };
     Ok(pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| refused(&error))?)

@@ -13,7 +13,7 @@ use crate::compile::{read_at_most, scrubbed};
 use crate::container::is_png;
 use crate::formats::Format;
 use crate::program::Setting;
-use crate::{Comments, Folder, Invalid, Png, Program, Report, Size, Source, Target, limits, page};
+use crate::{Comments, Compiler, Folder, Invalid, Png, Program, Report, Size, Source, Target, limits, page};
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -141,6 +141,17 @@ impl Input {
 
     /// Compiles or extracts the program, and applies `--set`. A document's errors are a [`Report`].
     pub fn load(&self, reading: &Reading, size: Option<Size>, needs_frame: bool) -> anyhow::Result<Loaded> {
+        self.load_with(&mut Compiler::new(), reading, size, needs_frame)
+    }
+
+    /// As [`Self::load`], with a compiler that may have seen an earlier version.
+    pub fn load_with(
+        &self,
+        compiler: &mut Compiler,
+        reading: &Reading,
+        size: Option<Size>,
+        needs_frame: bool,
+    ) -> anyhow::Result<Loaded> {
         let mut target = Target {
             size: size.unwrap_or(Size::DEFAULT),
             memory_budget: reading.memory_budget(),
@@ -151,7 +162,7 @@ impl Input {
         } else {
             self.require_document()?;
             let compiled =
-                crate::compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
+                compiler.compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
                     let report = report.with_hint_replaced(Invalid::RAISE_THE_BUDGET, exit::MORE_MEMORY);
                     let slip = self.path.as_deref().and_then(slips::not_a_document);
                     slip.map_or_else(|| anyhow::Error::from(report), Into::into)

@@ -1,8 +1,8 @@
 //! `pngine play`
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::SystemTime;
 
@@ -13,7 +13,7 @@ use super::replace::Purpose;
 use super::{exit, save_controls, terminal};
 use crate::capture::{self, RgbaImage};
 use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
-use crate::{EngineError, Gpu, Report, Severity, Size};
+use crate::{Compiler, EngineError, Gpu, Report, Severity, Size};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +47,9 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let read_at = SystemTime::now();
     let mut input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let mut loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let mut compiler = Compiler::new();
+    let mut loaded = input.load_with(&mut compiler, &args.reading, args.running.size, true)?;
+    loaded.print_warnings();
     args.audio.iter().try_for_each(|path| loaded.stand_in(path))?;
     let is_stream = is_standard(&args.input) || !args.input.is_file();
     if is_stream {
@@ -73,6 +75,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         reading: args.reading.clone(),
         size: args.running.size,
         audio: args.audio.clone(),
+        compiler: Mutex::new(compiler),
     };
     let options = Options {
         start: args.running.time.unwrap_or(0.0),
@@ -101,6 +104,7 @@ struct Session {
     reading: Reading,
     size: Option<Size>,
     audio: Option<PathBuf>,
+    compiler: Mutex<Compiler>,
     /// Pictures to save, each with its input's name. `None` follows the last.
     screenshots: Sender<Option<(String, RgbaImage)>>,
 }
@@ -115,7 +119,9 @@ impl Host for Session {
         let mut origin =
             Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
         let mut load = |input: &Input| {
-            let loaded = input.load_to_draw(&reading, self.size);
+            let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
+            let loaded =
+                input.load_with(&mut compiler, &reading, self.size, true).inspect(Loaded::print_warnings);
             (origin.name, origin.files) = (short_name(input.name.as_ref()), input.files());
             origin.files.extend(self.audio.clone());
             let mut loaded = loaded?;

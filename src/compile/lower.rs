@@ -1,6 +1,7 @@
 //! Reads the program's own forms, and folds into each the keys that exist only in documents.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::code::Code;
 use super::data::{self, Indices, VertexShape};
@@ -20,7 +21,7 @@ const OUTSIDE_A_PASS: &str = "only a `pass` provides that; here, declare a `var<
 /// A shader that compiles, and where its text is written.
 pub struct Analysis {
     pub code: Code,
-    pub module: wgsl::Module,
+    pub module: Arc<wgsl::Module>,
 }
 
 /// What to say about a word that a shader does not declare.
@@ -42,12 +43,11 @@ impl Advice {
 impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
     pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<Advice>) -> Option<Analysis> {
-        code.insert(wgsl::stated_zeros(&code.text));
-        let (module, diagnostics) = match wgsl::analyze(&code.text) {
-            Ok(mut module) => {
-                let warnings = std::mem::take(&mut module.warnings);
+        let (module, diagnostics) = match self.analyses.analyze(&mut code) {
+            Ok(module) => {
                 // Nobody can act on a warning about WGSL that was made from GLSL.
-                (Some(module), if code.is_translated() { Vec::new() } else { warnings })
+                let warnings = if code.is_translated() { Vec::new() } else { module.warnings.clone() };
+                (Some(module), warnings)
             }
             Err(errors) => (None, errors),
         };

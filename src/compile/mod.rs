@@ -3,6 +3,7 @@
 //! Each stage carries on past errors. A form with an error is marked unsound, and so is every form that
 //! refers to it; those are checked no further, so one mistake gives one message.
 
+mod analyses;
 mod assets;
 mod bare;
 mod code;
@@ -46,6 +47,7 @@ pub mod words;
 
 use std::collections::HashMap;
 
+pub use self::analyses::Analyses;
 use self::assets::Assets;
 pub use self::bare::document as bare_document;
 use self::damage::Damage;
@@ -121,6 +123,7 @@ pub fn compile(
     name: &str,
     source: &[u8],
     files: &dyn Files,
+    analyses: &mut Analyses,
     check: impl FnOnce(&Program) -> Vec<Invalid>,
 ) -> (Option<Program>, Report) {
     let mut sources = Sources::default();
@@ -132,8 +135,15 @@ pub fn compile(
     if bare.is_some() {
         assets.name_own_text(name);
     }
-    let mut reader =
-        Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
+    let mut reader = Reader {
+        names,
+        constants,
+        assets,
+        analyses,
+        snippets: Snippets::default(),
+        log,
+        references: Vec::new(),
+    };
     let (nodes, copies) = repeat::expand(nodes, &mut reader);
     let Some(nodes) = nodes else {
         // Every form that refers to a missing copy would only add an error of its own.

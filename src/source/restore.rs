@@ -30,8 +30,10 @@ pub fn restore(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, 
 
     let shelf: HashMap<_, _> = assets.iter().cloned().collect();
     let files = Recorder::new(&shelf);
-    let build =
-        |document: &str| compile::compile("source.sjon", document.as_bytes(), &files, |_| Vec::new()).0;
+    let mut analyses = compile::Analyses::default();
+    let mut build = |document: &str| {
+        compile::compile("source.sjon", document.as_bytes(), &files, &mut analyses, |_| Vec::new()).0
+    };
     let mut compiled = build(&document).ok_or(UNTRUE)?;
     if compiled.forms().settings != program.forms().settings {
         // The file was packed with `--set`.

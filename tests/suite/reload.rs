@@ -1,6 +1,8 @@
 //! What `Engine::reload` keeps of a running program, and that a `Compiler` gives what `compile` does.
 
-use pngine::CANVAS_FORMAT;
+use std::collections::HashMap;
+
+use pngine::{CANVAS_FORMAT, Compiler, Target};
 
 use crate::rig::{Rig, compile, try_compile};
 use crate::support::{counting, files};
@@ -120,5 +122,24 @@ fn reloading_any_fixture_in_the_middle_changes_no_picture() {
             assert!(plain.draw(draw.into()) == reloaded.draw(draw.into()), "{path:?}, draw {draw}");
             assert!(reloaded.engine.reload(&program).unwrap(), "{path:?}");
         }
+    }
+}
+
+#[test]
+fn a_compiler_that_remembers_says_what_a_fresh_one_does() {
+    let (mut compiler, files, target) = (Compiler::new(), HashMap::new(), Target::default());
+    let looped =
+        GRAPH.replace("seeds += 1;", "for (var i = 0; i < 2; i++) { var zero: u32; seeds += zero; }");
+    let broken = GRAPH.replace("seeds += 1;", "seeds += 1.5;");
+    let raised = format!("\n\n(limits :max-bind-groups 5){looped}");
+    for source in [GRAPH, &looped, &broken, &raised, &looped, GRAPH] {
+        let [remembered, fresh] = [
+            compiler.compile("a.sjon", source.as_bytes(), &files, &target),
+            pngine::compile("a.sjon", source.as_bytes(), &files, &target),
+        ]
+        .map(|result| {
+            result.map(|it| (it.program, it.warnings.messages())).map_err(|report| report.messages())
+        });
+        assert!(remembered == fresh, "{source}");
     }
 }
