@@ -31,10 +31,18 @@ pub struct Pending<'a> {
 
 /// Adds the track and the texture.
 pub fn expand<'a>(at: Place<'a>, reader: &mut Reader<'_>, out: &mut Expansion) -> Option<Pending<'a>> {
-    let texture =
-        form("texture").key("name", at.value("name")).key("size", [BINS, 2]).key("format", "rgba16float");
+    let name = at.value("name");
+    let mut names = out.nodes.iter().map(|node| Place(node).value("name"));
+    if let Some(symbol) = name.0.symbol()
+        && let Some(first) = names.find(|other| other.0.symbol() == Some(symbol))
+    {
+        let error = name.error(format!("`{symbol}` is declared twice"));
+        reader.log.push(error.label(first.span(), "first declared here"));
+        return None;
+    }
+    let texture = form("texture").key("name", name).key("size", [BINS, 2]).key("format", "rgba16float");
     // Even after an error there is a texture, so that the passes which read it raise no more.
-    if at.value("name").0.symbol().is_some() {
+    if name.0.symbol().is_some() {
         out.add(at.span(), texture.key("usage", ["texture-binding", "storage-binding", "copy-src"]));
     }
     let audio = reader.typed::<Audio>(at, Spelling::Plain)?;
