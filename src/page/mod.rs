@@ -33,10 +33,10 @@ const PARTS: &[Part] = &[
         },
     },
     Part {
-        path: "./pngine-textures.js",
-        code: include_str!("../../web/dist/pngine-textures.js"),
+        path: "./pngine-steps.js",
+        code: include_str!("../../web/dist/pngine-steps.js"),
         is_needed: |program| {
-            program.forms().actions().any(|action| {
+            let is_rare = |action: &Action| {
                 matches!(
                     action,
                     Action::WriteTexture(_)
@@ -45,7 +45,8 @@ const PARTS: &[Part] = &[
                         | Action::CopyTextureToBuffer(_)
                         | Action::ClearBuffer(_)
                 )
-            })
+            };
+            !program.forms().sequences.is_empty() || program.forms().actions().any(is_rare)
         },
     },
     Part {
@@ -57,6 +58,12 @@ const PARTS: &[Part] = &[
         path: "./pngine-sound.js",
         code: include_str!("../../web/dist/pngine-sound.js"),
         is_needed: |program| !program.forms().tracks.is_empty(),
+    },
+    // Any visitor may prefer reduced motion.
+    Part {
+        path: "./pngine-poster.js",
+        code: include_str!("../../web/dist/pngine-poster.js"),
+        is_needed: |_| true,
     },
     // It explains a shader's errors too, so any program may need it.
     Part {

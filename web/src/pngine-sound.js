@@ -43,7 +43,13 @@ export const openSound = (forms, blobs) => {
     },
 
     copySamples(drawing, { track, buffer }) {
-      const source = tracks.fill(drawing, drawing.encoder(), track, Math.round(drawing.time * RATE) - COPIED, COPIED);
+      const source = tracks.fill(
+        drawing,
+        drawing.encoder(),
+        track,
+        Math.round(drawing.inputs.time * RATE) - COPIED,
+        COPIED,
+      );
       drawing.encoder().copyBufferToBuffer(source, 0, drawing.buffers[buffer][0], 0, COPIED * 8);
     },
   };

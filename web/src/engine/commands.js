@@ -31,9 +31,6 @@ export const runCommand = (drawing, command) => {
     case "compute-pass":
       return encodeComputePass(drawing, forms.computePasses[value]);
 
-    case "count":
-      return writeBuffer(drawing, value, Uint32Array.of(value.run));
-
     case "write-buffer": {
       const { data } = value;
       if (data.kind === "data")
@@ -46,7 +43,6 @@ export const runCommand = (drawing, command) => {
       if (value.once && drawing.hasRun(value)) return;
       const source = drawing.images[value.source.image];
       const destination = { ...value.destination, texture: textures[value.destination.texture][0] };
-      drawing.mipmapped.delete(destination.texture);
       const queue = drawing.queueFor(source.width * source.height * 4);
       const [x, y] = value.source.origin;
       const size = value.size ?? [source.width - x, source.height - y];
@@ -77,6 +73,6 @@ export const runCommand = (drawing, command) => {
       return drawing.sound?.copySamples(drawing, value);
 
     default:
-      return drawing.texturesPart?.runAction(drawing, command);
+      return drawing.stepsPart?.runAction(drawing, command);
   }
 };

@@ -8,7 +8,7 @@ import { argumentValue } from "./inputs.js";
 import { buildPipelines } from "./pipelines.js";
 import { planDraw } from "./plan.js";
 import { buildResources, destroyResources } from "./resources.js";
-import { CANVAS_FORMAT, emptyScene, ifPresent } from "./scene.js";
+import { CANVAS_FORMAT, CANVAS_USAGE, emptyScene, ifPresent } from "./scene.js";
 import { extentOf } from "./textures.js";
 import { uniformWrites } from "./uniforms.js";
 import { createWasm } from "./wasm.js";
@@ -22,8 +22,7 @@ import { createWasm } from "./wasm.js";
 /**
  * @typedef {object} Draw
  * @property {GPUTexture} canvas
- * @property {number} time The clock.
- * @property {number} turn How far the pools have turned, which is once for each draw.
+ * @property {Inputs} inputs Pools turn once for each draw, so its `frame` is also how far they have turned.
  * @property {Iterator<Schema.Bytes, undefined>} results Those of its WASM calls, in order.
  * @property {(write: Schema.WriteBuffer) => Inputs} inputsOf
  * @property {() => GPUCommandEncoder} encoder
@@ -78,8 +77,7 @@ export const createEngine = (device, canvas, program) => {
   /** A canvas keeps its texture until the page is painted or it is configured again, but a draw starts from zeros. */
   const blankCanvas = () => {
     if (!target || target === context.getCurrentTexture()) {
-      const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
-      context.configure({ ...forms.canvas, device, format: CANVAS_FORMAT, usage });
+      context.configure({ ...forms.canvas, device, format: CANVAS_FORMAT, usage: CANVAS_USAGE });
     }
     return (target = context.getCurrentTexture());
   };
@@ -110,7 +108,7 @@ export const createEngine = (device, canvas, program) => {
     };
 
     const spendCommands = budget(FRAME_COMMANDS, "commands");
-    const commands = planDraw(forms, frame, { always: true, once: isFirst, resized: isResized }, spendCommands);
+    const commands = planDraw(program, frame, inputs, spendCommands);
 
     // The WASM calls come first, since nothing may wait once the canvas's texture has been taken.
     const calls = commands.flatMap(({ kind, value }) => {
@@ -137,8 +135,7 @@ export const createEngine = (device, canvas, program) => {
       const drawing = {
         ...scene,
         canvas: blankCanvas(),
-        time,
-        turn: inputs.frame,
+        inputs,
         results: results.values(),
         inputsOf,
         hasRun,

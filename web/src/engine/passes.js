@@ -42,7 +42,7 @@ export const encodeComputePass = (drawing, form) => {
   const setState = (state) => {
     const pipeline = drawing.computePipelines[state.pipeline];
     pass.setPipeline(pipeline);
-    setGroups(drawing, pass, state, drawing.turn, pipeline, `compute ${state.pipeline}`);
+    setGroups(drawing, pass, state, drawing.inputs.frame, pipeline, `compute ${state.pipeline}`);
   };
   setState(form);
   drawing.each(form.commands, ({ kind, value }) => {
@@ -143,7 +143,8 @@ const encodeDraw = (drawing, pass, { kind, value }) => {
  * @param {Schema.RenderPass} form
  */
 export const encodeRenderPass = (drawing, form) => {
-  const { querySets, turn } = drawing;
+  const { querySets } = drawing;
+  const turn = drawing.inputs.frame;
   const colors = form.colorAttachments.map((color) => surfacePart(drawing, color.view, turn));
   const depth = form.depthStencilAttachment;
   const depthPart = depth && surfacePart(drawing, depth.view ?? { kind: "texture", value: depth.texture });

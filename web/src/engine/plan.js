@@ -1,7 +1,9 @@
 // Lists what one draw does, in the order that format-spec/playing.md gives.
 
 /** @import { Spend } from "../errors.js" */
+/** @import { Program } from "../format/program.js" */
 /** @import * as Schema from "../format/schema.js" */
+/** @import { Inputs } from "./inputs.js" */
 
 /**
  * @typedef {Schema.Action
@@ -15,30 +17,19 @@
 const isWrite = ({ kind }) => /^write-|^copy-external/.test(kind);
 
 /**
- * @param {Schema.Forms} forms
+ * @param {Program} program
  * @param {Schema.Frame} frame
- * @param {Record<Schema.When, boolean>} isDue Which sequences run in this draw. The first is the one that has `once`.
+ * @param {Inputs} inputs
  * @param {Spend} spend
  */
-export const planDraw = (forms, frame, isDue, spend) => {
+export const planDraw = ({ forms, stepsPart }, frame, inputs, spend) => {
   /** @type {(step: Schema.Step) => Command[]} */
   const expand = (step) => {
-    if (step.kind === "sequence") return expandSequence(forms.sequences[step.value]);
+    if (step.kind === "sequence")
+      return stepsPart?.planSequence(forms.sequences[step.value], inputs, expand, spend) ?? [];
     const commands = step.kind === "queue" ? forms.queues[step.value].actions : [step];
     spend(commands.length || 1);
     return commands;
-  };
-
-  /** @type {(sequence: Schema.Sequence) => Command[]} */
-  const expandSequence = ({ perform, when, repeat, counter, counterOffset }) => {
-    /** @type {Command[][]} */
-    const runs = [];
-    for (let run = 0; isDue[when] && run < repeat; run++) {
-      spend(1);
-      if (counter !== undefined) runs.push([{ kind: "count", value: { buffer: counter, offset: counterOffset, run } }]);
-      runs.push(perform.flatMap(expand));
-    }
-    return runs.flat();
   };
 
   /** @type {Schema.Step[]} */
@@ -48,7 +39,7 @@ export const planDraw = (forms, frame, isDue, spend) => {
     ...frame.initPasses.map((value) => ({ kind: /** @type {const} */ ("compute-pass"), value })),
     ...frame.init,
   ];
-  if (!isDue.once || init.length === 0) return steps.flatMap(expand);
+  if (inputs.frame > 0 || init.length === 0) return steps.flatMap(expand);
 
   // The init steps see the writes of the queues that lead the frame, and those queues' copies see them.
   const firstPass = steps.findIndex(({ kind }) => kind !== "queue");

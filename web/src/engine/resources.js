@@ -2,7 +2,7 @@
 
 import { budget } from "../errors.js";
 import { GPU_MEMORY, GPU_OBJECTS, POOL } from "../format/constants.js";
-import { gpuFormat } from "./scene.js";
+import { COPY_USAGE, gpuFormat } from "./scene.js";
 import { extentOf, overlap, texelBytes } from "./textures.js";
 
 /** @import * as Schema from "../format/schema.js" */
@@ -25,7 +25,7 @@ const createTexture = (device, form, size, old) => {
     format: gpuFormat(form.format),
     viewFormats: form.viewFormats.map(gpuFormat),
     mipLevelCount: form.mipmaps && form.dimension !== "1d" ? 32 - Math.clz32(longest) : form.mipLevelCount,
-    usage: form.usage | (keepsTexels ? GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST : 0),
+    usage: form.usage | (keepsTexels ? COPY_USAGE : 0),
   });
   if (old && keepsTexels) {
     const encoder = device.createCommandEncoder();

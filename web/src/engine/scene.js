@@ -38,13 +38,17 @@ export const emptyScene = (device, program) => ({
   swaps: [],
   /** @type {Map<string, GPUBindGroup>} Built as passes ask for them, and forgotten by a resize. */
   groups: new Map(),
-  /** @type {WeakSet<GPUTexture>} Those whose mipmaps were generated after a queue last filled them. */
-  mipmapped: new WeakSet(),
   spendObjects: budget(GPU_OBJECTS, "GPU objects"),
 });
 
 /** The canvas's format on every device, so that a program's bytes mean the same everywhere. */
 export const CANVAS_FORMAT = "bgra8unorm";
+
+/** `GPUTextureUsage`'s `COPY_SRC` and `COPY_DST`. */
+export const COPY_USAGE = 0x01 | 0x02;
+
+/** The canvas is also a `RENDER_ATTACHMENT`. */
+export const CANVAS_USAGE = COPY_USAGE | 0x10;
 
 /** @param {Schema.TextureFormat} format */
 export const gpuFormat = (format) => (format === "preferred-canvas-format" ? CANVAS_FORMAT : format);

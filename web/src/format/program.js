@@ -22,7 +22,7 @@ import { decode } from "./wire.js";
  * @property {Set<string>} uses The kinds of action in its queues, and the inputs that they write.
  * @property {typeof import("../pngine-inputs.js")} [inputsPart] The optional parts that it needs.
  * @property {typeof import("../pngine-controls.js")} [controlsPart]
- * @property {typeof import("../pngine-textures.js")} [texturesPart]
+ * @property {typeof import("../pngine-steps.js")} [stepsPart]
  * @property {import("../pngine-sound.js").Sound} [sound]
  */
 
@@ -92,17 +92,18 @@ export const openProgram = async (file) => {
   /** @type {Set<string>} */
   const uses = new Set(actions.map(({ kind, value }) => (kind === "write-buffer" ? value.data.kind : kind)));
   /** @param {(Schema.Action | Schema.Source)["kind"][]} kinds */
-  const usesAny = (...kinds) => kinds.some((kind) => uses.has(kind)) || undefined;
-  const [controlsPart, inputsPart, texturesPart, sound, ...decoded] = await Promise.all([
+  const usesAny = (...kinds) => kinds.some((kind) => uses.has(kind));
+  const hasControls = forms.settings.some(({ range, widget }) => range || widget !== "slider");
+  const [controlsPart, inputsPart, stepsPart, sound, ...decoded] = await Promise.all([
     // A piece plays without this part, so a page that lacks the file loses only the controls.
-    forms.settings.some(({ range, widget }) => range || widget !== "slider")
-      ? import("../pngine-controls.js").catch(() => undefined)
+    hasControls ? import("../pngine-controls.js").catch(() => undefined) : undefined,
+    usesAny("keyboard-inputs", "date-inputs", "drag-inputs") ? import("../pngine-inputs.js") : undefined,
+    usesAny("write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer") ||
+    forms.sequences.length > 0
+      ? import("../pngine-steps.js")
       : undefined,
-    usesAny("keyboard-inputs", "date-inputs", "drag-inputs") && import("../pngine-inputs.js"),
-    usesAny("write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer") &&
-      import("../pngine-textures.js"),
-    forms.tracks[0] && import("../pngine-sound.js").then((part) => part.openSound(forms, blobs)),
+    forms.tracks.length > 0 ? import("../pngine-sound.js").then((part) => part.openSound(forms, blobs)) : undefined,
     ...images,
   ]);
-  return { forms, blobs, images: decoded, uses, controlsPart, inputsPart, texturesPart, sound };
+  return { forms, blobs, images: decoded, uses, controlsPart, inputsPart, stepsPart, sound };
 };
