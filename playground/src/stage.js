@@ -1,5 +1,6 @@
 // The picture. Each version of a piece loads behind the one before, and takes its place only if it draws.
 
+import { programChunk } from "../../web/src/format/png.js";
 import { element, find, withCode } from "./dom.js";
 import { isMarked, setMark, watchDevice } from "./hangs.js";
 
@@ -12,8 +13,11 @@ const NO_WEBGPU =
   "and a site on HTTPS or localhost. You can still edit, check and download your piece.";
 const HUNG = "This piece hung the GPU when it last ran, so it has not been started. Look for a loop that never ends.";
 
-/** @type {(a: Png | undefined, b: Png) => boolean} */
-const isSame = (a, b) => a?.length === b.length && a.every((byte, at) => byte === b[at]);
+/** @type {(a: Png, b: Png) => boolean} Whatever else the two files hold, such as comments in their sources. */
+const isSameProgram = (a, b) => {
+  const [first, second] = [a, b].map(programChunk);
+  return first.length === second.length && first.every((byte, at) => byte === second[at]);
+};
 
 /** @param {PnginePlayerElement} tag */
 const canvasOf = (tag) => /** @type {HTMLCanvasElement} */ (tag.shadowRoot?.querySelector("canvas"));
@@ -121,10 +125,10 @@ export class Stage extends EventTarget {
    * @param {Png} png
    */
   async show(png) {
-    if (isSame(this.png, png)) return;
+    const isPlaying = this.png && isSameProgram(this.png, png);
     this.png = png;
     this.dispatchEvent(new Event("change"));
-    await this.#load(png, true);
+    if (!isPlaying) await this.#load(png, true);
   }
 
   restart() {

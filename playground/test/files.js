@@ -11,7 +11,7 @@ import { decodePng, pixel, pngine, repository } from "../../web/test/harness.js"
 import { flat, visit, write } from "./support.js";
 
 const programOf = (file) => Buffer.from(programChunk(new Uint8Array(file)));
-const render = async (path) => pixel(decodePng(await pngine("render", path, "-s", "4x4", "-o", "-")));
+const render = async (path) => pixel(decodePng(await pngine("render", path, "-s", "4x4", "-t", "0", "-o", "-")));
 
 describe("downloads", () => {
   it("a PNG has the present frame, the command's very program, plays natively, and opens again", async (test) => {
