@@ -50,7 +50,7 @@ class App {
     rememberPlace({ example: example.name });
     dropLink();
     // It plays at once, even while the compiler is still on its way.
-    if (png) await this.stage.show(png);
+    if (png) this.stage.show(png);
   }
 
   /** @param {Draft} draft */
