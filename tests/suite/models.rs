@@ -68,7 +68,7 @@ impl Builder {
     fn corners(&self) -> Result<Vec<[f32; 10]>, String> {
         let document = r#"(data :name d (mesh :file "m" :format [position3 normal3 color4]))
             (buffer :name v :usage [copy-src] :data d) (buffer :name i :usage [copy-src] :index-of d) (frame :name f :perform [])"#;
-        let mut rig = Rig::new(&try_compile(document, &[("m", &self.gltf(None))])?);
+        let rig = Rig::new(&try_compile(document, &[("m", &self.gltf(None))])?);
         let vertices: Vec<_> = rig.words("v").into_iter().map(f32::from_bits).collect();
         let mut indices: Vec<_> =
             rig.words("i").into_iter().flat_map(|word| [word & 0xFFFF, word >> 16]).collect();
