@@ -29,7 +29,7 @@ const discard = (tag) => {
 };
 
 /**
- * The new version goes on from the old one's time, with the controls that the visitor has moved.
+ * The new version goes on from the old one's time, with the controls that the visitor has moved and its sound on.
  * @param {PnginePlayerElement["player"]} old
  * @param {NonNullable<PnginePlayerElement["player"]>} player
  * @param {boolean} keepsTime
@@ -40,6 +40,8 @@ const carryOver = (old, player, keepsTime) => {
     const twin = player.controls.find((control) => control.name === name);
     if (`${twin?.initial}` === `${initial}`) player.set(name, value);
   }
+  // `muted` is defined only for a piece with sound.
+  if (old?.muted === false && player.muted) player.muted = false;
   return player.draw(keepsTime ? old?.time : 0);
 };
 

@@ -77,7 +77,7 @@ describe("drops", () => {
     await (await visit(test, { url })).sees([255, 128, 0]);
   });
 
-  it("a Shadertoy export is imported, and a file of another kind is named", async (test) => {
+  it("a Shadertoy export and a model are imported, and a file of another kind is named", async (test) => {
     const code = "void mainImage(out vec4 color, in vec2 at) { color = vec4(1, 1, 0, 1); }";
     const pass = { type: "image", name: "Image", inputs: [], outputs: [], code };
     const record = { info: { id: "abc123", name: "Yolk", username: "someone" }, renderpass: [pass] };
@@ -89,5 +89,8 @@ describe("drops", () => {
     await tab.drop({ "notes.pdf": "%PDF" });
     await tab.shows("#notices", "notes.pdf is not a piece");
     await tab.sees([255, 255, 0]);
+    await tab.drop({ "squares.gltf": readFileSync(repository("fixtures/language/assets/squares.gltf")) });
+    await tab.shows(".cm-content", "(mesh");
+    await tab.status();
   });
 });

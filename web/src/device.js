@@ -14,7 +14,7 @@ const openDevice = async () => {
   /** @type {Record<string, number>} */
   const requiredLimits = {};
   for (const name in adapter.limits) requiredLimits[name] = Reflect.get(adapter.limits, name);
-  const requiredFeatures = /** @type {GPUFeatureName[]} */ ([...adapter.features]);
+  const requiredFeatures = /** @type {Set<GPUFeatureName>} */ (adapter.features);
   return adapter.requestDevice({ requiredLimits, requiredFeatures });
 };
 
@@ -33,7 +33,7 @@ export const firefoxPart = () =>
   /Firefox/.test(navigator.userAgent) ? import("./pngine-firefox.js").catch(() => undefined) : undefined;
 
 /** @type {GPUErrorFilter[]} */
-const ERROR_FILTERS = ["validation", "out-of-memory", "internal"];
+const ERROR_FILTERS = ["validation", "out-of-memory"];
 
 /**
  * Calls `work`, and rejects if the device refuses anything that it asked for.

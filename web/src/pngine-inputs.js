@@ -38,13 +38,13 @@ const dragInputs = (drag, { width, height }) => {
 /**
  * Returns a function that gives these inputs for one draw, from the pointer's state in it.
  * @param {HTMLElement} surface
- * @param {Set<string>} uses The inputs that the program reads.
+ * @param {string} uses The inputs that the program reads.
  * @param {AbortSignal} signal Ends the listening.
  * @returns {(pointer: PointerInputs) => Sources}
  */
 export const trackInputs = (surface, uses, signal) => {
   // Only a program that reads keys takes the focus.
-  const takeKeyboard = uses.has("keyboard-inputs") ? trackKeyboard(surface, signal) : undefined;
+  const takeKeyboard = uses.includes("keyboard-inputs") ? trackKeyboard(surface, signal) : undefined;
   /** @type {Drag | undefined} */
   let latest;
   return (pointer) => {

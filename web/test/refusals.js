@@ -197,7 +197,7 @@ describe("refusals", () => {
   it("a WASM call that never ends leaves the poster, an error and a page that still runs", async (test) => {
     const url = session.serve(await forged(CALLER, [NOPS, ENDLESS]));
     const page = await open(test, `<pngine-player id="art" src="${url}"></pngine-player>`);
-    assert.match((await events(page))[0], /its WASM failed: it ran for more than/);
+    assert.match((await events(page))[0], /its WASM failed: it passes the limit of 4 seconds/);
     assert.equal(await page.evaluate("art.player"), undefined);
     assert.deepEqual(await outcomes(page, [await pack(CALLER)]), ["plays"]);
   });

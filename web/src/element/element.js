@@ -33,7 +33,7 @@ class PlayerElement extends HTMLElement {
       attributeFilter: ["src", "alt"],
     });
     new IntersectionObserver((entries) => {
-      this.#isOnScreen = entries[entries.length - 1].isIntersecting;
+      for (const entry of entries) this.#isOnScreen = entry.isIntersecting;
       this.#player?.wake();
     }).observe(this.#view.frame);
   }
@@ -145,8 +145,13 @@ class PlayerElement extends HTMLElement {
     const onerror = (error) => {
       if (!signal.aborted) this.dispatchEvent(new ErrorEvent("error", { error, message: error.message }));
     };
-    const host = { surface: poster, isVisible: () => this.#isOnScreen, beforeDraw: () => view.layOut() };
-    const player = await Player.open(view.canvas, src, { fit: true, onerror, ...host }).catch(onerror);
+    const player = await Player.open(view.canvas, src, {
+      fit: true,
+      onerror,
+      surface: poster,
+      isVisible: () => this.#isOnScreen,
+      beforeDraw: () => view.layOut(),
+    }).catch(onerror);
     if (!player) return;
     if (signal.aborted) return player.destroy();
 

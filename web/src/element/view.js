@@ -22,7 +22,7 @@ export class View {
   #states;
   /** The poster of a tag that has no `<img>` inside. */
   #ownPoster = create("img", "poster");
-  #probe = create("div", "probe");
+  #slot = create("slot");
   #resizes = new ResizeObserver(() => this.layOut());
   /** Where the frame has been put. */
   #left = 0;
@@ -36,9 +36,9 @@ export class View {
     this.#states = host.attachInternals().states;
     this.root = host.attachShadow({ mode: "open" });
     this.root.adoptedStyleSheets = [sheet];
-    this.button.part.add("button");
+    this.button.part = "button";
     this.frame.append(this.canvas, this.button);
-    this.root.append(this.#ownPoster, create("slot"), this.frame, this.#probe);
+    this.root.append(this.#ownPoster, this.#slot, this.frame);
   }
 
   /** @returns {HTMLImageElement} The `<img>` inside the tag, or else one in the shadow tree. */
@@ -115,7 +115,7 @@ export class View {
   }
 
   #isSizedByPage() {
-    const { width, height, maxWidth, maxHeight, aspectRatio, padding } = getComputedStyle(this.#probe);
+    const { width, height, maxWidth, maxHeight, aspectRatio, padding } = getComputedStyle(this.#slot);
     return /[1-9]/.test(width + height + maxWidth + maxHeight + aspectRatio + padding);
   }
 }

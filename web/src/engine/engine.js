@@ -2,12 +2,12 @@
 
 import { checked } from "../device.js";
 import { budget, fail } from "../errors.js";
-import { FRAME_COMMANDS, GPU_MEMORY, POOL } from "../format/constants.js";
+import { FRAME_COMMANDS, GPU_MEMORY } from "../format/constants.js";
 import { runCommand, writeBuffer } from "./commands.js";
 import { argumentValue } from "./inputs.js";
 import { buildPipelines } from "./pipelines.js";
 import { planDraw } from "./plan.js";
-import { buildResources, destroyResources } from "./resources.js";
+import { buildResources, checkPool, destroyResources } from "./resources.js";
 import { CANVAS_FORMAT, CANVAS_USAGE, emptyScene, ifPresent } from "./scene.js";
 import { extentOf } from "./textures.js";
 import { uniformWrites } from "./uniforms.js";
@@ -41,7 +41,7 @@ import { createWasm } from "./wasm.js";
 const bufferContents = ({ forms, blobs }, wasm) =>
   Promise.all(
     forms.buffers.map(async ({ pool, data: dataId, file, start, size }, id) => {
-      budget(POOL, "in a pool")(pool);
+      checkPool(pool);
       const instances = Array(pool);
       const data = ifPresent(dataId, (index) => forms.data[index]);
       if (data?.wasm) return wasm.run(instances.fill({ ...data.wasm, instance: `data ${dataId}` }));
@@ -58,8 +58,8 @@ const bufferContents = ({ forms, blobs }, wasm) =>
  */
 export const createEngine = (device, canvas, program) => {
   const { forms } = program;
-  const frame = forms.frames[0] ?? fail("the program has no frame to draw");
-  const context = canvas.getContext("webgpu") ?? fail("the canvas has a context of another kind");
+  const frame = forms.frames[0] ?? fail("the program has no frame");
+  const context = canvas.getContext("webgpu") ?? fail("the canvas has another context");
   const scene = emptyScene(device, program);
   const wasm = createWasm(program.blobs);
   const contents = bufferContents(program, wasm);
@@ -122,7 +122,8 @@ export const createEngine = (device, canvas, program) => {
     await checked(device, forms, () => {
       if (isFirst) buildPipelines(scene);
       if (isResized) buildResources(scene, inputs, initial);
-      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      if (canvas.width !== width) canvas.width = width;
+      if (canvas.height !== height) canvas.height = height;
 
       /** @type {GPUCommandEncoder | undefined} */
       let pending;

@@ -32,13 +32,10 @@ export const planDraw = ({ forms, stepsPart }, frame, inputs, spend) => {
     return commands;
   };
 
-  /** @type {Schema.Step[]} */
-  const steps = [...frame.before.map((value) => ({ kind: /** @type {const} */ ("queue"), value })), ...frame.perform];
-  /** @type {Schema.Step[]} */
-  const init = [
-    ...frame.initPasses.map((value) => ({ kind: /** @type {const} */ ("compute-pass"), value })),
-    ...frame.init,
-  ];
+  /** @type {(kind: "queue" | "compute-pass", ids: number[]) => Schema.Step[]} */
+  const stepsOf = (kind, ids) => ids.map((value) => ({ kind, value }));
+  const steps = [...stepsOf("queue", frame.before), ...frame.perform];
+  const init = [...stepsOf("compute-pass", frame.initPasses), ...frame.init];
   if (inputs.frame > 0 || init.length === 0) return steps.flatMap(expand);
 
   // The init steps see the writes of the queues that lead the frame, and those queues' copies see them.

@@ -8,6 +8,9 @@ import { extentOf, overlap, texelBytes } from "./textures.js";
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Scene, Size } from "./scene.js" */
 
+/** @param {number} length */
+export const checkPool = (length) => budget(POOL, "in a pool")(length);
+
 /**
  * @param {GPUDevice} device
  * @param {Schema.Texture} form
@@ -57,7 +60,7 @@ export const buildResources = (scene, canvas, contents) => {
    * @param {(instance: number) => T} create
    */
   const buildPool = (old, { length, bytes, followsCanvas }, create) => {
-    budget(POOL, "in a pool")(length);
+    checkPool(length);
     scene.spendObjects(length);
     spendMemory(length * bytes);
     if (old && !followsCanvas) return old;
@@ -68,7 +71,7 @@ export const buildResources = (scene, canvas, contents) => {
 
   forms.querySets.forEach((form, id) => {
     scene.spendObjects(form.count);
-    scene.querySets[id] ??= [device.createQuerySet({ ...form, label: form.name })];
+    scene.querySets[id] ??= [device.createQuerySet(form)];
   });
   forms.buffers.forEach((form, id) => {
     const size = form.size + form.perPixel * canvas.width * canvas.height;

@@ -1,6 +1,6 @@
 // Inflates a stranger's bytes within a budget.
 
-import { damaged } from "../errors.js";
+import { malformed } from "../errors.js";
 
 /** @import { Spend } from "../errors.js" */
 /** @import { Bytes } from "./schema.js" */
@@ -25,7 +25,7 @@ export const inflate = async (pieces, format, spend) => {
   const reader = source.pipeThrough(new DecompressionStream(format)).getReader();
   const output = [];
   for (;;) {
-    const { value } = await reader.read().catch(() => damaged("it cannot be inflated"));
+    const { value } = await reader.read().catch(malformed);
     if (!value) return new Uint8Array(await new Blob(output).arrayBuffer());
     spend(value.length);
     output.push(value);

@@ -19,7 +19,7 @@ import { decode } from "./wire.js";
  * @property {Schema.Forms} forms
  * @property {Bytes[]} blobs The contents of each blob. Its `buffer` is the same, padded with zeros to whole words.
  * @property {(ImageBitmap | Uploader)[]} images
- * @property {Set<string>} uses The kinds of action in its queues, and the inputs that they write.
+ * @property {string} uses The kinds of action in its queues, and the inputs that they write, with commas between.
  * @property {typeof import("../pngine-inputs.js")} [inputsPart] The optional parts that it needs.
  * @property {typeof import("../pngine-controls.js")} [controlsPart]
  * @property {typeof import("../pngine-steps.js")} [stepsPart]
@@ -34,11 +34,10 @@ const BLOCK_HEADER = 5;
  * @param {Bytes} chunk
  */
 const inflatePayload = async (chunk) => {
-  if (chunk[0] > VERSION) newer();
-  if (chunk[0] !== VERSION) malformed();
+  if (chunk[0] !== VERSION) newer();
   const primer = Uint8Array.from(PRIMER, (character) => character.charCodeAt(0));
   const dictionaryLength = primer.length - BLOCK_HEADER;
-  const spend = budget(PAYLOAD_BYTES, "bytes of bytecode");
+  const spend = budget(PAYLOAD_BYTES, "bytes");
   spend(-dictionaryLength);
   return (await inflate([primer, chunk.subarray(1)], "deflate-raw", spend)).subarray(dictionaryLength);
 };
@@ -50,7 +49,7 @@ const inflatePayload = async (chunk) => {
  */
 const unpackBlob = ({ stride, order, bytes }, spend) => {
   const rows = bytes.length / stride;
-  if (!Number.isInteger(rows)) malformed();
+  if (rows % 1 !== 0) malformed();
   const size = (order.length || rows) * stride;
   spend(size);
   const contents = new Uint8Array(new ArrayBuffer(Math.ceil(size / 4) * 4), 0, size);
@@ -69,7 +68,7 @@ const unpackBlob = ({ stride, order, bytes }, spend) => {
 export const openProgram = async (file) => {
   const forms = decode(await inflatePayload(programChunk(file)), readForms);
 
-  const spendBytes = budget(PAYLOAD_BYTES, "bytes of data");
+  const spendBytes = budget(PAYLOAD_BYTES, "bytes");
   const blobs = forms.blobs.map((blob) => unpackBlob(blob, spendBytes));
 
   const spendPixels = budget(IMAGE_PIXELS, "pixels");
@@ -89,17 +88,13 @@ export const openProgram = async (file) => {
   });
 
   const actions = forms.queues.flatMap((queue) => queue.actions);
-  /** @type {Set<string>} */
-  const uses = new Set(actions.map(({ kind, value }) => (kind === "write-buffer" ? value.data.kind : kind)));
-  /** @param {(Schema.Action | Schema.Source)["kind"][]} kinds */
-  const usesAny = (...kinds) => kinds.some((kind) => uses.has(kind));
+  const uses = actions.map(({ kind, value }) => (kind === "write-buffer" ? value.data.kind : kind)).join();
   const hasControls = forms.settings.some(({ range, widget }) => range || widget !== "slider");
   const [controlsPart, inputsPart, stepsPart, sound, ...decoded] = await Promise.all([
     // A piece plays without this part, so a page that lacks the file loses only the controls.
     hasControls ? import("../pngine-controls.js").catch(() => undefined) : undefined,
-    usesAny("keyboard-inputs", "date-inputs", "drag-inputs") ? import("../pngine-inputs.js") : undefined,
-    usesAny("write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer") ||
-    forms.sequences.length > 0
+    /keyboard|date|drag/.test(uses) ? import("../pngine-inputs.js") : undefined,
+    /write-texture|mipmaps|buffer-to-texture|texture-to-buffer|clear/.test(uses) || forms.sequences.length > 0
       ? import("../pngine-steps.js")
       : undefined,
     forms.tracks.length > 0 ? import("../pngine-sound.js").then((part) => part.openSound(forms, blobs)) : undefined,

@@ -85,7 +85,7 @@ export const form = (names, ...fields) => {
     const entries = fields.map((field, index) => {
       if (typeof field === "function") return [keys[index], field(input)];
       const isStated = mask % 2;
-      mask = Math.floor(mask / 2);
+      mask = (mask - isStated) / 2;
       return [keys[index], isStated ? field.read(input) : field.fallback];
     });
     return mask ? newer() : Object.fromEntries(entries);
