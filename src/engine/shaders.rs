@@ -103,7 +103,8 @@ impl<'a> Shaders<'a> {
             return Err(builder.refuse(id, format!("it has no override `{}`", name.escape_debug())));
         }
 
-        let has_private_tables = builder.device.adapter_info().backend == wgpu::Backend::Vulkan;
+        let backend = builder.device.adapter_info().backend;
+        let has_private_tables = backend == wgpu::Backend::Vulkan;
         let stage = simplify::Stage { entry, constants: &constants, samplings, has_private_tables };
         let simplified = simplify::stage(&source, stage);
         let refuse = |problem: &Problem| {
@@ -113,9 +114,11 @@ impl<'a> Shaders<'a> {
         if let Some(problem) = simplified.problems.iter().find(|problem| problem.kind != Kind::Tolerable) {
             return Err(refuse(problem));
         }
+        let text = simplified.text.code();
+        let unrolled = (backend != wgpu::Backend::Noop).then(|| simplify::unroll(text)).flatten();
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(&builder.forms[id].name),
-            source: wgpu::ShaderSource::Wgsl(simplified.text.code().into()),
+            source: wgpu::ShaderSource::Wgsl(unrolled.as_deref().unwrap_or(text).into()),
         };
         let module = builder.one(id, || builder.device.create_shader_module(descriptor));
         // If naga does not tolerate a problem after all, that is the cause.

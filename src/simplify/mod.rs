@@ -26,6 +26,7 @@ mod literal;
 mod problem;
 mod text;
 mod types;
+mod unroll;
 mod value;
 mod walk;
 
@@ -33,6 +34,7 @@ use std::ops::Range;
 
 pub use self::problem::{Kind, Problem};
 pub use self::text::Text;
+pub use self::unroll::unroll;
 use crate::scan::names::Source;
 
 /// The `@group` and the `@binding` of a variable.
