@@ -1,4 +1,4 @@
-//! What GLSL costs: on the GPU against the driver's own OpenGL, and to compile against the WGSL that it becomes.
+//! What GLSL costs: GPU time against the driver's own OpenGL, and compile time against its WGSL.
 //!
 //! | Variable | Names |
 //! |---|---|
@@ -92,7 +92,9 @@ impl Ours {
 
     fn draw(&mut self, frames: u32) -> f64 {
         seconds(|| {
-            (0..frames).for_each(|_| drop(self.engine.draw(&self.target, &Inputs::at(TIME)).unwrap()));
+            for _ in 0..frames {
+                self.engine.draw(&self.target, &Inputs::at(TIME)).unwrap();
+            }
             self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
         })
     }

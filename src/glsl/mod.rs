@@ -17,7 +17,7 @@
 //! # Leniency
 //!
 //! What any of the three versions allows is accepted in all, where that cannot change the meaning of a
-//! valid shader. The one exception is that `#version 100` and `#version 300 es` turn implicit conversions off.
+//! valid shader. The exception is that `#version 100` and `#version 300 es` turn implicit conversions off.
 //!
 //! The parser and the writer recurse, up to [`GLSL_DEPTH`](crate::limits::GLSL_DEPTH) levels, so call
 //! [`compile`] on a deep stack.

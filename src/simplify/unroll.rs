@@ -191,7 +191,8 @@ mod tests {
     /// How many rounds are written out for a loop with this head and body.
     fn rounds(head: &str, body: &str) -> usize {
         let code = format!(
-            "const N = 3; fn spins() {{ while true {{}} }} fn f(m: i32) {{ var n = 5; for ({head}) {{ _ = 7; {body} }} }}"
+            "const N = 3; fn spins() {{ while true {{}} }}
+            fn f(m: i32) {{ var n = 5; for ({head}) {{ _ = 7; {body} }} }}"
         );
         unroll(&code).map_or(0, |text| text.matches("_ = 7").count() - 1)
     }

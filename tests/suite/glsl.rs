@@ -51,10 +51,12 @@ fn a_main_gets_the_inputs_of_other_viewers_in_each_version() {
     let inputs = "uniform vec2 u_resolution, u_mouse; uniform float u_time;";
     let color = "vec4(gl_FragCoord.y / u_resolution.y, u_time, u_mouse.y, 0.)";
     let old = format!(
-        "#ifdef GL_ES\r\nprecision mediump float;\r\n#endif\r\n{inputs} void main() {{ gl_FragColor = {color}; }}"
+        "#ifdef GL_ES\r\nprecision mediump float;\r\n#endif\r\n{inputs}
+        void main() {{ gl_FragColor = {color}; }}"
     );
     let new = format!(
-        "\u{FEFF}#version 300 es\n{inputs} layout(location = 0) out vec3 o; void main() {{ o = {color}.rgb; }}"
+        "\u{FEFF}#version 300 es\n{inputs} layout(location = 0) out vec3 o;
+        void main() {{ o = {color}.rgb; }}"
     );
     let data = format!("#version 100\nvoid main()\u{A0}{{ gl_FragData[0] = {color}; }}");
     for (name, text) in [("old.frag", old), ("new.FS", new), ("data.glsl", data)] {
@@ -71,7 +73,8 @@ fn a_shaders_own_uniforms_can_be_set() {
     assert_eq!(draw(&sandbox, "a.frag").get_pixel(0, 0).0, [51, 0, 0, 255]);
     let set = "a.frag --set level=1 --set lamp.on=1 --set lamp.power=0.4 --set target_=0.6";
     assert_eq!(draw(&sandbox, set).get_pixel(0, 0).0, [255, 102, 153, 255]);
-    let document = "(uniform :name level :value [0.8] :range [0 1]) (pass-graph (pass :name main :glsl-file \"a.frag\"))";
+    let document = "(uniform :name level :value [0.8] :range [0 1])
+        (pass-graph (pass :name main :glsl-file \"a.frag\"))";
     assert_eq!(draw(sandbox.write("a.sjon", document), "a.sjon").get_pixel(0, 0).0, [204, 0, 0, 255]);
 }
 
@@ -104,7 +107,8 @@ fn glsl_and_wgsl_see_each_picture_the_right_way_up() {
     save_flag(&sandbox, "flag.png");
     let wgsl = |name: &str, from: &str| {
         let code = format!(
-            "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ return textureLoad({from}, vec2u(at.xy), 0); }}"
+            "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{
+              return textureLoad({from}, vec2u(at.xy), 0); }}"
         );
         format!("(pass :name {name} :code \"{code}\")")
     };
@@ -137,7 +141,8 @@ fn a_channel_reads_the_latest_finished_picture() {
         pass(
             "main",
             &format!("c = vec4({}, {}, {}, 0) * 10. / 255.;", read(0), read(1), read(2)),
-            "(channel :index 0 :from early) (channel :index 1 :from count) (channel :index 2 :from prev_early)",
+            "(channel :index 0 :from early) (channel :index 1 :from count)
+             (channel :index 2 :from prev_early)",
         ),
     ];
     let sandbox = Sandbox::new();
@@ -180,7 +185,8 @@ fn each_texture_function_and_kind_of_channel_gives_its_texels() {
         :glsl "void mainCubemap(out vec4 c, vec2 p, vec3 origin, vec3 ray) { c = vec4(ray, iResolution.x); }")
       (pass :name main :glsl-file "a.glsl"
         (channel :index 0 :file "flag.png" :filter mipmap :wrap repeat)
-        (channel :index 1 :faces ["flag.png" "blue.png" "blue.png" "flag.png" "flag.png" "flag.png"] :flip true)
+        (channel :index 1 :faces ["flag.png" "blue.png" "blue.png" "flag.png" "flag.png" "flag.png"]
+          :flip true)
         (channel :index 2 :volume "two.bin" :filter mipmap)
         (channel :index 4 :from sky)
         (channel :index 5 :from silence)
@@ -192,7 +198,8 @@ fn each_texture_function_and_kind_of_channel_gives_its_texels() {
 #[test]
 fn the_main_function_may_be_a_macro_or_be_wrapped_by_one() {
     let sandbox = Sandbox::new();
-    let wrapped = "#define mainImage inner(out vec4, vec2); void mainImage(out vec4 c, vec2 p) { inner(c, p); c = c.grba; } void inner
+    let wrapped = "#define mainImage inner(out vec4, vec2); \
+        void mainImage(out vec4 c, vec2 p) { inner(c, p); c = c.grba; } void inner
         void mainImage(out vec4 c, vec2 p) { c = p.y > 2. ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1); }";
     for text in ["#define mainImage(c, p) c[int(p.y < 2.)]++", wrapped] {
         assert_red_above_green(&draw(sandbox.write("a.glsl", text), "a.glsl"));

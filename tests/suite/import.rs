@@ -13,16 +13,19 @@ fn input(channel: u32, ctype: &str, id: u32, src: &str) -> Value {
 }
 
 fn tab(kind: &str, output: u32, code: &str, inputs: &[Value]) -> Value {
-    json!({"type": kind, "name": "", "code": code, "inputs": inputs, "outputs": [{"id": output, "channel": 0}]})
+    let outputs = json!([{"id": output, "channel": 0}]);
+    json!({"type": kind, "name": "", "code": code, "inputs": inputs, "outputs": outputs})
 }
 
 fn shader(id: &str, name: &str, tabs: &[Value]) -> Value {
-    json!({"info": {"id": id, "name": name, "username": "ada", "description": "One\r\ntwo"}, "renderpass": tabs})
+    let info = json!({"id": id, "name": name, "username": "ada", "description": "One\r\ntwo"});
+    json!({"info": info, "renderpass": tabs})
 }
 
 /// A shader whose tabs are listed out of order. After three draws it is (30, 60, 100).
 fn with_buffers() -> Value {
-    let image = "void mainImage(out vec4 c, vec2 p) {\r\n c = vec4(AT(0).r, AT(1).r, AT(2).r * 255. + AT(2).g, 0) / 255.; }";
+    let image = "void mainImage(out vec4 c, vec2 p) {\r
+        c = vec4(AT(0).r, AT(1).r, AT(2).r * 255. + AT(2).g, 0) / 255.; }";
     let inputs = [
         input(0, "buffer", 257, ""),
         input(1, "buffer", 258, ""),

@@ -59,7 +59,7 @@ impl Writer<'_> {
                     let code = self.value(operand);
                     if at < last_effect { self.keep(code) } else { code }
                 }
-                // GLSL copies in and out. A pointer does the same if the function has no other way to the variable.
+                // GLSL copies in and out. A pointer does the same if the callee has no other way to it.
                 (_, Some((id, storage @ (Storage::Local | Storage::Parameter(_))))) => {
                     lent.push(id);
                     let is_pointer = matches!(storage, Storage::Parameter(Direction::Out | Direction::InOut));

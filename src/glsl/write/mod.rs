@@ -90,7 +90,7 @@ struct Writer<'a> {
     depth: usize,
     /// The bytes of the functions that are finished.
     printed: usize,
-    /// Those, and roughly the bytes of the one that is being written. Past the limit, nothing more is written.
+    /// Those, and roughly the bytes of the one that is being written. Past the limit, writing stops.
     bytes: usize,
 }
 

@@ -5,7 +5,7 @@
 /// What Shadertoy's terms give a shader that states none.
 pub const DEFAULT: &str = "CC BY-NC-SA 3.0";
 
-/// Words that name a licence, and its name. The text is searched in lower case, with only spaces between words.
+/// Words that name a licence, and its name. They are sought in lower case, with only spaces between.
 const NAMED: [(&str, &str); 21] = [
     ("cc0", "CC0 1.0"),
     ("publicdomain zero", "CC0 1.0"),

@@ -68,7 +68,7 @@ impl<'a> Media<'a> {
         }
         let changed = match extension.as_str() {
             "bin" => Volume::parse(&bytes).ok().and_then(|volume| volume.with_alpha()),
-            // Shadertoy gives a shader the numbers that are in the file, and pngine would convert them to sRGB.
+            // Shadertoy gives a shader the file's own numbers, where pngine would convert them to sRGB.
             _ => without_color_profile(&bytes),
         };
         self.copies.push((name.clone(), changed.unwrap_or(bytes)));

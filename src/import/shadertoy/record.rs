@@ -85,8 +85,8 @@ const IDS: [(Role, u64, &str); 5] = [
 
 impl Role {
     fn with_id(id: &Value) -> Option<Self> {
-        let is_it =
-            |(_, number, text): &&(Self, u64, &str)| id == number || id == text || *id == number.to_string();
+        let numeric = id.as_u64().or_else(|| id.as_str()?.parse().ok());
+        let is_it = |(_, number, text): &&(Self, u64, &str)| numeric == Some(*number) || id == text;
         IDS.iter().find(is_it).map(|(role, ..)| *role)
     }
 
