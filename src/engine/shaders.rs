@@ -1,5 +1,5 @@
-//! Shader modules. Each stage gets a module of its own, [simplified](crate::simplify) for its entry point and its
-//! overrides. Stages that are alike share one.
+//! Shader modules. Each stage gets a module of its own, [simplified](crate::simplify) for its entry point and
+//! its overrides. Stages that are alike share one.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

@@ -25,6 +25,7 @@ mod evaluate;
 mod literal;
 mod problem;
 mod text;
+mod type_names;
 mod types;
 mod unroll;
 mod value;
@@ -57,8 +58,8 @@ pub struct Stage<'a> {
     /// What the pipeline's other stage samples. wgpu refuses an `auto` layout for a float texture that both
     /// stages use and only one samples, so this stage is made to sample it too, in code that never runs.
     pub samplings: &'a [Sampling],
-    /// Whether constant arrays become private variables. In SPIR-V, naga copies a constant array each time that it
-    /// is indexed, which makes a driver several times slower to compile it.
+    /// Whether constant arrays become private variables. In SPIR-V, naga copies a constant array each time
+    /// that it is indexed, which makes a driver several times slower to compile it.
     pub has_private_tables: bool,
 }
 
@@ -67,7 +68,8 @@ pub struct Simplified {
     /// Of use only if every problem is [`Kind::Tolerable`].
     pub text: Text,
     pub problems: Vec<Problem>,
-    /// Whether the shader has something that naga accepts and translates wrongly, or that is optional in WGSL.
+    /// Whether the shader has something that naga accepts and translates wrongly, or that is optional in
+    /// WGSL.
     pub is_needed: bool,
     /// The bytes of each statement or block that starts with a `@diagnostic`, which `text` lacks, in order.
     pub filtered: Vec<Range<usize>>,

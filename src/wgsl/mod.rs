@@ -40,7 +40,10 @@ use crate::scan::names::Source;
 use crate::simplify::{self, Simplified};
 use crate::workers;
 
-/// Core WGSL, and the extensions that players ask for.
+/// The extensions whose features players request.
+const EXTENSIONS: [&str; 3] = ["dual_source_blending", "f16", "primitive_index"];
+
+/// Core WGSL, and those extensions.
 const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
     .union(Capabilities::CUBE_ARRAY_TEXTURES)
     .union(Capabilities::LINEAR_INTERPOLATION)

@@ -1,7 +1,7 @@
 //! Decides what text browsers get.
 //!
-//! Most shaders ship as they are written. But Firefox compiles with naga, and some things that Chromium takes are
-//! optional in WGSL. A shader that meets one of naga's faults, or that uses such a thing, ships
+//! Most shaders ship as they are written. But Firefox compiles with naga, and some things that Chromium takes
+//! are optional in WGSL. A shader that meets one of naga's faults, or that uses such a thing, ships
 //! [simplified](crate::simplify).
 
 use naga::proc::flatten_compose;
@@ -18,7 +18,8 @@ pub fn is_portable(module: &Module) -> bool {
     !module.needs_simplifying && workers::survive(|| naga_translates(&module.whole)).unwrap_or(false)
 }
 
-/// The text to ship in place of a shader and of what is supplied to it, if it needs one. `check` analyses a text.
+/// The text to ship in place of a shader and of what is supplied to it, if it needs one. `check` analyses a
+/// text.
 pub fn rewritten(module: &Module, check: impl FnOnce(&str) -> Option<Module>) -> Option<String> {
     if is_portable(module) {
         return None;
@@ -40,8 +41,8 @@ fn naga_translates(code: &str) -> bool {
     !arenas.any(|arena| has_short_vector(&ir, arena))
 }
 
-/// naga writes a constant vector into SPIR-V as a list of scalars, but cannot take apart `vec3f()` or a `const`
-/// behind a `let`. The list comes out short, and the driver loses the device.
+/// naga writes a constant vector into SPIR-V as a list of scalars, but cannot take apart `vec3f()` or a
+/// `const` behind a `let`. The list comes out short, and the driver loses the device.
 fn has_short_vector(ir: &naga::Module, arena: &Arena<Expression>) -> bool {
     // Which expressions that back end writes as constants.
     let mut constants: Vec<bool> = Vec::with_capacity(arena.len());

@@ -1,7 +1,7 @@
 //! Finds the variables whose initial value must be stated for the sake of browsers.
 //!
-//! WGSL zeroes a `var` each time that its declaration is reached. Chromium 156 and Firefox 153 do so only once
-//! for each call of the function, so in a loop the variable keeps its value from the turn before.
+//! WGSL zeroes a `var` each time that its declaration is reached. Chromium 156 and Firefox 153 do so only
+//! once for each call of the function, so in a loop the variable keeps its value from the turn before.
 
 use std::ops::Range;
 

@@ -97,7 +97,8 @@ impl Walk<'_> {
             self.past_limit(value..value + 1, message).hint(remedy);
         } else if bytes > WGSL_VARIABLE_BYTES {
             let message = format!(
-                "`{name}` needs {bytes} bytes of private and function memory, and the limit is {WGSL_VARIABLE_BYTES}"
+                "`{name}` needs {bytes} bytes of private and function memory, \
+                 and the limit is {WGSL_VARIABLE_BYTES}"
             );
             self.past_limit(at..at + 1, message)
                 .hint(format!("a function's variables count again at each call; {remedy}"));

@@ -23,8 +23,8 @@ impl Walk<'_> {
         Ok(self.load(operand))
     }
 
-    /// An expression whose operators bind at least as tightly as `loosest`. They have the precedence that they
-    /// have in C, as in naga; the compiler refuses the mixtures for which WGSL has none.
+    /// An expression whose operators bind at least as tightly as `loosest`. They have the precedence that
+    /// they have in C, as in naga; the compiler refuses the mixtures for which WGSL has none.
     fn binary(&mut self, loosest: usize) -> Parsed<Operand> {
         let mut left = self.unary()?;
         loop {
@@ -125,7 +125,8 @@ impl Walk<'_> {
         if matches!(operator, "&&" | "||") {
             let each = &operator[..1];
             self.error(at..at + 1, format!("`{operator}` takes one `bool` on each side")).hint(format!(
-                "for vectors, write `{each}`, or reduce each with `all(…)` or `any(…)`; compare a number with 0"
+                "for vectors, write `{each}`, or reduce each with `all(…)` or `any(…)`; \
+                 compare a number with 0"
             ));
         } else if let ("<<" | ">>", &Type::Numbers(size, scalar)) = (operator, &left.ty)
             && scalar.is_integer()

@@ -11,7 +11,8 @@ use super::{Parsed, Piece, Symbol, Walk};
 use crate::scan::names::Item;
 use crate::simplify::types::Type;
 
-/// What is learnt from reading a function. Variables and parameters are known by the tokens that declare them.
+/// What is learnt from reading a function. Variables and parameters are known by the tokens that declare
+/// them.
 #[derive(Default)]
 pub struct Body {
     pub name: usize,

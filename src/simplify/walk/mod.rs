@@ -1,4 +1,5 @@
-//! The recursive descent. [`Walk`] holds its state, and each submodule adds the rules for one part of the grammar.
+//! The recursive descent. [`Walk`] holds its state, and each submodule adds the rules for one part of the
+//! grammar.
 
 mod access;
 mod attributes;
@@ -41,6 +42,7 @@ type Parsed<T = ()> = Result<T, Unexpected>;
 
 /// What a declared name stands for.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "most symbols are values, and each use clones one")]
 enum Symbol {
     Value(Operand),
     Type(Type),

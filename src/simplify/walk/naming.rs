@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Piece, Walk};
 use crate::scan::names::{Item, Role, Source};
 use crate::scan::tokens::Kind;
-use crate::simplify::types::Numeric;
+use crate::simplify::type_names::Numeric;
 
 pub struct Naming {
     /// No word of the shader starts with it.

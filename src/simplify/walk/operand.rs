@@ -108,7 +108,8 @@ impl Walk<'_> {
             return Operand::unknown(operand.tokens);
         } else if !operand.ty.is_constructible() {
             self.error(operand.tokens.clone(), format!("`{quoted}` cannot be read as a whole")).hint(
-                "it has atomics or no fixed length: read one element, or pass a pointer, as in `arrayLength(&name)`",
+                "it has atomics or no fixed length: read one element, \
+                 or pass a pointer, as in `arrayLength(&name)`",
             );
             return Operand::unknown(operand.tokens);
         }

@@ -100,7 +100,8 @@ pub struct Copies {
     addressed: HashSet<usize>,
     /// The name of each copy, by its callee and the routes to its pointers.
     names: HashMap<(usize, Vec<String>), String>,
-    /// The copies that have been named and not yet written: the callee, the name, and a place for each argument.
+    /// The copies that have been named and not yet written: the callee, the name, and a place for each
+    /// argument.
     pending: Vec<(usize, String, Vec<Option<Place>>)>,
 }
 
@@ -168,7 +169,11 @@ impl Walk<'_> {
     /// Asks for a copy of a function that naga cannot have as it is, with stand-ins for what it points to. So
     /// naga checks its body even if nothing calls it.
     pub(super) fn copy_to_check(&mut self, callee: usize, parameters: &[(usize, Type)]) {
-        let is_open = |ty: &Type| matches!(ty, Type::Pointer(_, it) if matches!(**it, Type::Array(_, Length::Override(_))));
+        // A length that depends on an override cannot be spelled here.
+        let is_open = |ty: &Type| match ty {
+            Type::Pointer(_, target) => matches!(**target, Type::Array(_, Length::Override(_))),
+            _ => false,
+        };
         if !self.is_for_checks || parameters.iter().any(|(_, ty)| ty.is_unknown() || is_open(ty)) {
             return;
         }
@@ -343,7 +348,8 @@ impl Walk<'_> {
         (parameters, pointers + &names)
     }
 
-    /// What the parameter that the token `at` declares stands for, if it is a pointer, a texture or a sampler.
+    /// What the parameter that the token `at` declares stands for, if it is a pointer, a texture or a
+    /// sampler.
     pub(super) fn parameter_place(&self, at: usize, ty: &Type, name: String) -> Option<Place> {
         match ty {
             Type::Pointer(space, target) => Some(Place::new(at, *space, target, Route::Pointer(name))),

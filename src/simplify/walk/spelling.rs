@@ -6,9 +6,11 @@ use std::rc::Rc;
 use super::operand::Phase;
 use super::{Parsed, Symbol, Unexpected, Walk};
 use crate::limits::WGSL_ARRAY_ELEMENTS;
-use crate::simplify::types::{Dimension, Length, Numeric, Scalar, Space, Texels, Texture, Type};
+use crate::simplify::type_names::Numeric;
+use crate::simplify::types::{Dimension, Length, Scalar, Space, Texels, Texture, Type};
 
-/// A type as it is written before the arguments of a constructor, where the arguments may decide a part of it.
+/// A type as it is written before the arguments of a constructor, where the arguments may decide a part of
+/// it.
 pub enum Spelled {
     Whole(Type),
     /// A vector or a matrix of this shape.

@@ -251,20 +251,31 @@ impl Walk<'_> {
     fn is_assignable(&mut self, target: &Operand) -> bool {
         let tokens = target.tokens.clone();
         let place = target.place.as_ref().filter(|place| place.is_assignable);
-        match (target.reference, place) {
-            _ if target.ty.is_unknown() => {}
-            (Some(space), Some(place)) if !space.is_writable() => self
-                .error(tokens, format!("`{}` is read-only", self.source.text(place.root)))
-                .hint("change a copy in a local `var`; a buffer that a shader writes to is a `var<storage, read_write>`"),
-            (Some(_), Some(_)) if !target.ty.is_constructible() => self
-                .error(tokens, format!("a value of type `{}` cannot be assigned", target.ty))
-                .hint("write to an atomic with `atomicStore(&name, value)`, and to an array one element at a time"),
+        let (message, hint) = match (target.reference, place) {
+            _ if target.ty.is_unknown() => return false,
+            (Some(space), Some(place)) if !space.is_writable() => (
+                format!("`{}` is read-only", self.source.text(place.root)),
+                "change a copy in a local `var`; \
+                 a buffer that a shader writes to is a `var<storage, read_write>`",
+            ),
+            (Some(_), Some(_)) if !target.ty.is_constructible() => (
+                format!("a value of type `{}` cannot be assigned", target.ty),
+                "write to an atomic with `atomicStore(&name, value)`, \
+                 and to an array one element at a time",
+            ),
             (Some(_), Some(_)) => return true,
-            (Some(_), None) => self
-                .error(tokens, "the native compiler lacks assignment to an element of a swizzle, though browsers accept it")
-                .hint("index the vector itself"),
-            _ => _ = self.report(tokens, Kind::Immutable, "this is not something that can be assigned to"),
-        }
+            (Some(_), None) => (
+                "the native compiler lacks assignment to an element of a swizzle, \
+                 though browsers accept it"
+                    .into(),
+                "index the vector itself",
+            ),
+            (None, _) => {
+                self.report(tokens, Kind::Immutable, "this is not something that can be assigned to");
+                return false;
+            }
+        };
+        self.error(tokens, message).hint(hint);
         false
     }
 

@@ -1,5 +1,5 @@
-//! Constant arrays and structs that are used at run time. Each is declared once at module scope, however often it
-//! is used.
+//! Constant arrays and structs that are used at run time. Each is declared once at module scope, however
+//! often it is used.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;

@@ -5,9 +5,7 @@ use crate::limits::{WGSL_ERRORS, WGSL_NESTING, WGSL_PARAMETERS};
 use crate::scan::depth::precedence;
 use crate::scan::names::{Item, Role, Source};
 use crate::scan::tokens::Kind;
-
-/// The extensions whose features players request.
-pub const EXTENSIONS: [&str; 3] = ["dual_source_blending", "f16", "primitive_index"];
+use crate::wgsl::EXTENSIONS;
 
 pub fn check(source: &Source) -> Vec<Diagnostic> {
     let mut found = Vec::new();

@@ -1,4 +1,5 @@
-//! Rules for the attributes of a struct's members. naga applies them only once an entry point uses the struct.
+//! Rules for the attributes of a struct's members. naga applies them only once an entry point uses the
+//! struct.
 
 use std::collections::HashSet;
 

@@ -10,7 +10,7 @@ mod variables;
 
 use naga::valid::ModuleInfo;
 
-pub use self::grammar::{EXTENSIONS, check as check_tokens};
+pub use self::grammar::check as check_tokens;
 use super::ir::functions;
 use crate::diagnostic::Diagnostic;
 use crate::scan::names::Source;

@@ -71,7 +71,8 @@ fn forbidden(
     };
     (stage == Stage::Vertex && access.contains(StorageAccess::STORE)).then_some((
         "but a vertex shader cannot use writable storage",
-        "declare a second variable with `read` access for the vertex shader, and bind the same resource to it",
+        "declare a second variable with `read` access for the vertex shader, \
+         and bind the same resource to it",
     ))
 }
 

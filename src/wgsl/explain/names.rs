@@ -46,11 +46,11 @@ const TRANSLATIONS: &[(&str, &str)] = &[
     ("M_PI pi", "PI"),
 ];
 
-pub const ATTRIBUTES: &str = "align binding blend_src builtin compute diagnostic fragment group id interpolate \
-                          invariant location must_use size vertex workgroup_size";
-pub const BUILTIN_VALUES: &str = "frag_depth front_facing global_invocation_id instance_index local_invocation_id \
-                              local_invocation_index num_workgroups position primitive_index sample_index \
-                              sample_mask vertex_index workgroup_id";
+pub const ATTRIBUTES: &str = "align binding blend_src builtin compute diagnostic fragment group id \
+                              interpolate invariant location must_use size vertex workgroup_size";
+pub const BUILTIN_VALUES: &str = "frag_depth front_facing global_invocation_id instance_index \
+                                  local_invocation_id local_invocation_index num_workgroups position \
+                                  primitive_index sample_index sample_mask vertex_index workgroup_id";
 /// The members of what built-in functions return.
 pub const RESULT_MEMBERS: [&str; 5] = ["fract", "whole", "exp", "old_value", "exchanged"];
 
@@ -70,9 +70,9 @@ fn advice(name: &str) -> Option<&'static str> {
         "iTime" => "in a `pass`, the time is `pngine.time`",
         "iResolution" => "in a `pass`, the size is `vec2f(pngine.width, pngine.height)`",
         "iMouse" => "in a `pass`, the pointer is at `vec2f(pointer.x, pointer.y)`",
-        "inverse" => "WGSL has no matrix inverse; that of a rotation is its `transpose`",
         "pngine" | "pointer" => {
-            "only a `pass` declares it for you; in a `shader-module`, declare a `var<uniform>` and bind a buffer to it"
+            "only a `pass` declares it for you; \
+             in a `shader-module`, declare a `var<uniform>` and bind a buffer to it"
         }
         _ => return None,
     })

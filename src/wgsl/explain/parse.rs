@@ -1,7 +1,7 @@
 //! Explains the errors of naga's front end.
 //!
-//! naga offers them only as text. Every match on that text is a row of [`READINGS`], and a test holds each row
-//! to a shader that must select it, so a new wording cannot go unnoticed.
+//! naga offers them only as text. Every match on that text is a row of [`READINGS`], and a test holds each
+//! row to a shader that must select it, so a new wording cannot go unnoticed.
 
 use naga::front::wgsl::ParseError;
 
@@ -9,7 +9,7 @@ use super::{lacking, names, reword, syntax, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::scan::names::Source;
 use crate::simplify::{Kind, Problem, Simplified};
-use crate::wgsl::browser::EXTENSIONS;
+use crate::wgsl::EXTENSIONS;
 use crate::wgsl::source::origin;
 
 /// One kind of error.

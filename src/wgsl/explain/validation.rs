@@ -1,6 +1,7 @@
 //! Explains the errors of naga's validator, by looking up what their handles stand for.
 //!
-//! The types of expressions have been checked before naga runs, so these are about declarations and control flow.
+//! The types of expressions have been checked before naga runs, so these are about declarations and control
+//! flow.
 
 use naga::valid::{EntryPointError, FunctionError, ValidationError};
 use naga::{Function, Statement, WithSpan};

@@ -109,8 +109,8 @@ fn expanded(source: &Source, expansions: &HashMap<usize, Vec<usize>>, tokens: Ra
     out
 }
 
-/// Replacements, by token, that turn each `var a:T;` in a loop into `var a=T();`. nagami drops an initial value
-/// of zero, which browsers need.
+/// Replacements, by token, that turn each `var a:T;` in a loop into `var a=T();`. nagami drops an initial
+/// value of zero, which browsers need.
 fn stated_zeros(source: &Source) -> HashMap<usize, &'static str> {
     blank_loop_variables(source).into_iter().flat_map(|ty| [(ty.start - 1, "="), (ty.end, "();")]).collect()
 }

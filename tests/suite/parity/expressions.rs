@@ -83,8 +83,8 @@ pub struct Function {
 
 /// Forms of expression, in which `T` is an expression of the type that is wanted, and `E` one of its scalar.
 /// `F`, `I`, `U` and `B` are floats, signed and unsigned integers and `bool`s of its size; `X` is one `u32`
-/// and `Y` one `bool`. `V`, `J` and `M` are a float vector, an integer vector and a square matrix of one size.
-/// `N` is the name of the type that is wanted.
+/// and `Y` one `bool`. `V`, `J` and `M` are a float vector, an integer vector and a square matrix of one
+/// size. `N` is the name of the type that is wanted.
 const ANY: &str = "select(T, T, Y); select(T, T, B); N(T); N(B); (T)";
 const NUMBERS: &str = "\
     (T + T); (T - T); (T * T); (T * E); (E - T); min(T, T); max(T, T); abs(T); clamp(T, N(1), N(3))";

@@ -1,4 +1,5 @@
-//! Generated shaders must get the same verdict and compute the same values natively, minified and in a browser.
+//! Generated shaders must get the same verdict and compute the same values natively, minified and in a
+//! browser.
 //!
 //! `PARITY_SECONDS` makes the test go on for that long, from the seed `PARITY_SEED` or else from the clock.
 //! `make fuzz` sets it. `ENGINE=firefox` chooses the other browser. A shader on which they disagree is printed, cut down to the lines that matter.
@@ -24,8 +25,8 @@ const VERDICTS: usize = 10;
 /// The seeds of a quick run.
 const QUICK_SEEDS: u64 = 16;
 
-/// Words of the errors for what browsers compile and pngine does not. The manual lists the first two kinds. No
-/// device takes a workgroup of the third, but browsers say so only when a pipeline is made.
+/// Words of the errors for what browsers compile and pngine does not. The manual lists the first two kinds.
+/// No device takes a workgroup of the third, but browsers say so only when a pipeline is made.
 const KNOWN_REFUSALS: [&str; 3] =
     ["native compiler lacks", "players do not offer", "the `@workgroup_size` of"];
 
@@ -48,7 +49,8 @@ fn words(code: &str) -> Vec<&str> {
     words
 }
 
-/// Whether a browser can judge `code` as it stands: it needs no optional feature, and nothing that pngine supplies.
+/// Whether a browser can judge `code` as it stands: it needs no optional feature, and nothing that pngine
+/// supplies.
 fn is_portable(code: &str) -> bool {
     !words(code).iter().any(|word| matches!(*word, "enable" | "PI" | "TAU" | "E" | "inverse"))
 }
