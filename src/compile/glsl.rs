@@ -25,6 +25,17 @@ impl Reader<'_> {
         includes: &[Include],
         options: &Options,
     ) -> Option<Translated> {
+        self.translate_with_advice(form, includes, options, |_| None)
+    }
+
+    /// As [`translate`](Self::translate). `advise` may have a hint for a variable that is not declared.
+    pub fn translate_with_advice(
+        &mut self,
+        form: Place<'_>,
+        includes: &[Include],
+        options: &Options,
+        advise: impl Fn(&str) -> Option<String>,
+    ) -> Option<Translated> {
         if self.assets.glsl_work > GLSL_DOCUMENT_WORK {
             let message = "the GLSL before this has used up the limit on one document's macros and constants";
             self.log.push(form.error(message).code(ErrorCode::Limit));
@@ -36,6 +47,10 @@ impl Reader<'_> {
         let glsl::Compiled { wgsl, diagnostics, work } = glsl::compile(&texts, &mut layout, options);
         layout.assets.glsl_work += work;
         for mut diagnostic in diagnostics {
+            let unknown = diagnostic.message.strip_prefix("there is no variable `");
+            if let Some(hint) = unknown.and_then(|rest| advise(rest.trim_end_matches('`'))) {
+                diagnostic = diagnostic.hint(hint);
+            }
             diagnostic.span = layout.locate(diagnostic.span);
             diagnostic.labels.iter_mut().for_each(|(span, _)| *span = layout.locate(*span));
             self.log.push(diagnostic.or_code(ErrorCode::Glsl));

@@ -106,6 +106,11 @@ impl Reader<'_> {
         }
         let name = match target {
             Target::Snippet(name) => name,
+            Target::File(path) if self.snippets.0.contains_key(path) && !path.contains('.') => {
+                let error =
+                    Diagnostic::error(*span, format!("in quotes this is a path, but `{path}` is a snippet"));
+                return Err(error.code(ErrorCode::WrongType).rewrite(path));
+            }
             Target::File(path) => {
                 gathering.parts.push(self.assets.text_file(path, *span)?);
                 return Ok(());

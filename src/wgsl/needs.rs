@@ -29,6 +29,10 @@ pub struct Needs {
     /// The names that its buffer variables offer to be set.
     pub settable: HashSet<String>,
     pub discards: bool,
+    /// For each undeclared name that `textureStore` writes to, a place where it does.
+    pub stored: HashMap<String, Span>,
+    /// The same for `textureLoad`.
+    pub loaded: HashMap<String, Span>,
     /// Each undeclared name that a member is selected from, with that member.
     selections: HashSet<(String, String)>,
     /// The undeclared names that are also used whole.
@@ -110,6 +114,16 @@ impl Needs {
             self.values.push(name.into());
         }
         ends.push(source.tokens[at].range().end);
+        let is_call_of = |function| {
+            source.before(at) == "("
+                && source.before(at - 1) == function
+                && source.roles[at - 2] == Role::Free
+        };
+        for (function, places) in [("textureStore", &mut self.stored), ("textureLoad", &mut self.loaded)] {
+            if is_call_of(function) {
+                places.insert(name.into(), source.span(at));
+            }
+        }
         if source.text(at + 1) == "." {
             self.selections.insert((name.into(), source.text(at + 2).into()));
         } else {

@@ -32,6 +32,18 @@ fn its_matrices_are_those_of_the_built_in_functions_at_the_canvas_aspect() {
 }
 
 #[test]
+fn it_is_in_place_for_init_and_has_still_moved_in_the_first_draw() {
+    let mut rig = Rig::new(&rig::compile(
+        "(camera :name eye)
+         (pass-graph (pass :name main
+           :init \"var<storage, read_write> z: f32; @compute @workgroup_size(1) fn cs() { z = eye.position.z; }\"
+           :code \"var<storage> z: f32;
+             @fragment fn fs() -> @location(0) vec4f { return vec4f(z / 255, f32(eye.moved), 0, 1); }\"))",
+    ));
+    assert_eq!([0.0, 1.0].map(|time| rig.draw(time)[(0, 0)].0), [[5, 255, 0, 255], [5, 0, 0, 255]]);
+}
+
+#[test]
 fn it_spins_with_the_clock() {
     assert_near(rig(":position [0 2 5] :spin 45", POSITION).draw(2.0)[(0, 0)].0, [178, 148, 128, 255], 1);
 }

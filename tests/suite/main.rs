@@ -23,6 +23,7 @@ mod library;
 mod limits;
 mod lsp;
 mod minify;
+mod mixing;
 mod models;
 mod parity;
 mod passes;

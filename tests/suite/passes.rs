@@ -88,6 +88,16 @@ fn a_pass_may_have_the_name_of_a_function_that_its_reader_calls() {
 }
 
 #[test]
+fn a_name_that_authors_often_take_does_not_break_the_built_ins() {
+    let picture = graph(&format!(
+        "(pass :name mix :code \"{FS} {{ return vec4f(0.2); }}\")
+         (pass :name main :code \"fn saturate(x: f32) -> f32 {{ return x; }} {FS} {{
+           return textureLoad(mix, vec2u(), 0) * vec4f(hsv_to_rgb(vec3f(noise2(vec2f()), 1, saturate(1))), 1); }}\")"
+    ));
+    assert_eq!(picture[(1, 1)].0, [51, 0, 0, 255]);
+}
+
+#[test]
 fn a_discarded_pixel_is_opaque_black() {
     let picture = graph(&format!(
         "(pass :name holed :code \"{FS} {{ discard; return vec4f(); }}\")

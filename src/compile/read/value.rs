@@ -46,6 +46,9 @@ impl Site<'_> {
             {
                 error.rewrite(format!("[{number}]"))
             }
+            (Kind::String(path), Type::List(_)) if self.key == "file" && !path.ends_with(".wasm") => {
+                error.hint("a pass takes the path of its shader as `:code-file`, or as `:glsl-file`")
+            }
             (_, Type::List(_) | Type::Array(..) | Type::Flags(_)) => {
                 error.hint("a vector is written `[a b c]`")
             }
@@ -241,6 +244,8 @@ impl Reader<'_> {
         if let Some(likely) = closest(name, &known) {
             return Err(Some(error.meant(name, likely)));
         }
+        // The names that sugar generates are not for authors to write.
+        known.retain(|name| !name.contains("__"));
         Err(Some(error.hint(match kinds.first() {
             Some(kind) if known.len() == words(ty).count() => {
                 let instead =

@@ -28,6 +28,8 @@ pub struct Expansion {
     writes: Vec<Node>,
     /// The steps that run before those of each frame.
     opening: Vec<String>,
+    /// The steps that run before those of each frame's `:init`, by name. They are left out if no frame has any.
+    preparing: Vec<(String, Node)>,
     /// Changed copies of written forms, by the span of the original.
     amended: HashMap<Span, Node>,
     /// The span of the written frame that is to run, if that need not be the first.
@@ -64,6 +66,11 @@ impl Expansion {
     /// Runs a step in every frame, after the queues that lead the frame and before its first pass.
     pub fn before_each_frame(&mut self, step: impl Into<String>) {
         self.opening.push(step.into());
+    }
+
+    /// Gives a step that name, and runs it before the `:init` of every frame that has one.
+    pub fn before_init(&mut self, origin: Span, name: &str, step: Form) {
+        self.preparing.push((name.into(), step.key("name", name).at(origin)));
     }
 
     /// The name of a uniform buffer which every draw fills from a built-in input.
@@ -110,15 +117,23 @@ impl Expansion {
             WRITES
         });
         let opening = std::mem::take(&mut self.opening);
+        let preparing = std::mem::take(&mut self.preparing);
         if first.is_none() && opening.is_empty() {
             return;
         }
         let of_kind = |kind| written.iter().filter(move |top| top.head == Head::Listed(kind));
         let queues: HashSet<_> =
             of_kind(Kind::Queue).filter_map(|top| top.at.value("name").0.symbol()).collect();
-        let open = |frame: &mut Node| {
+        let mut has_init = false;
+        let mut open = |frame: &mut Node| {
             let origin = Place(frame).span();
             let step = |name: &str| Node { span: origin, ..name.spell() };
+            edit_vector(frame, "init", |steps| {
+                if !steps.is_empty() {
+                    steps.splice(..0, preparing.iter().map(|(name, _)| step(name)));
+                    has_init = true;
+                }
+            });
             edit_vector(frame, "perform", |steps| {
                 let is_queue = |step: &&Node| step.symbol().is_some_and(|name| queues.contains(name));
                 let leading = steps.iter().take_while(is_queue).count();
@@ -128,6 +143,9 @@ impl Expansion {
         };
         of_kind(Kind::Frame).for_each(|top| open(self.amend(top.at)));
         self.nodes.iter_mut().filter(|node| Place(node).head() == "frame").for_each(open);
+        if has_init {
+            self.nodes.extend(preparing.into_iter().map(|(_, step)| step));
+        }
     }
 }
 

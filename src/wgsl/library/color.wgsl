@@ -12,7 +12,7 @@ fn linear_to_srgb(light: vec3f) -> vec3f {
 
 /// The colour of a hue, a saturation and a value, each from 0 to 1. Hues wrap round.
 fn hsv_to_rgb(hsv: vec3f) -> vec3f {
-  let hue = saturate(abs(fract(hsv.x + vec3f(0, 2, 1) / 3) * 6 - 3) - 1);
+  let hue = clamp(abs(fract(hsv.x + vec3f(0, 2, 1) / 3) * 6 - 3) - 1, vec3f(0), vec3f(1));
   return hsv.z * mix(vec3f(1), hue, hsv.y);
 }
 
@@ -62,5 +62,5 @@ fn oklab_to_linear(lab: vec3f) -> vec3f {
 /// curve. Pass the result to `linear_to_srgb`.
 fn tone_map(light: vec3f) -> vec3f {
   let x = clamp(light, vec3f(0), vec3f(100));
-  return saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
+  return clamp(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), vec3f(0), vec3f(1));
 }

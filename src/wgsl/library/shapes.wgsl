@@ -54,7 +54,7 @@ fn sd_torus(p: vec3f, radius: f32, tube: f32) -> f32 {
 
 /// The signed distance to a rod with round ends, from `a` to `b`.
 fn sd_capsule(p: vec3f, a: vec3f, b: vec3f, radius: f32) -> f32 {
-  let along = saturate(dot(p - a, b - a) / max(dot(b - a, b - a), 1e-30));
+  let along = clamp(dot(p - a, b - a) / max(dot(b - a, b - a), 1e-30), 0, 1);
   return distance(p, mix(a, b, along)) - radius;
 }
 

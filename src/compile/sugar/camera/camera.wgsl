@@ -1,5 +1,5 @@
 @group(0) @binding(0) var<storage, read_write> camera: PngineCamera;
-@group(0) @binding(1) var<uniform> inputs: PngineInputs;
+@group(0) @binding(1) var<uniform> inputs: FrameInputs;
 
 // `turned` is how far the viewer has gone round and up, in radians, and out, in powers of two.
 fn place(turned: vec3f) {
@@ -10,7 +10,8 @@ fn place(turned: vec3f) {
   let view = transform(transpose(axes), -camera.position * axes);
   camera.projection = perspective(FOV, inputs.aspect, NEAR, FAR);
   let both = camera.projection * view;
-  camera.moved = 0;
+  // In the first draw this may run twice, for the sake of `:init`.
+  camera.moved = inputs.resized;
   for (var column = 0; column < 4; column++) {
     camera.moved |= u32(any(both[column] != camera.view_projection[column]));
   }

@@ -29,16 +29,20 @@ pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
         at.value("name").0.symbol().inspect(|name| reader.names.spoil(name, at.span()));
         return;
     };
-    let [module, state, pipeline, group, pass] =
-        ["shader", "orbit", "pipe", "bg", "place"].map(|part| format!("{name}__{part}"));
+    let [module, state, pipeline, group, pass, first] =
+        ["shader", "orbit", "pipe", "bg", "place", "first"].map(|part| format!("{name}__{part}"));
     let origin = at.span();
-    let mut buffers = vec![name, out.input(origin, Source::Inputs)];
+    let mut buffers = vec![name, out.input(origin, Source::Frame)];
     if orbit {
         out.add(origin, form("buffer").key("name", &state).key("size", 16).key("usage", ["storage"]));
         buffers.extend([out.input(origin, Source::Pointer), state]);
     }
     let entries =
         (0..).zip(buffers).map(|(binding, name)| form("entry").key("binding", binding).key("buffer", name));
+    let place = || {
+        let step = form("compute-pass").key("pipeline", &pipeline).key("bind-groups", [&group]);
+        step.child(form("dispatch").key("workgroups", [1]))
+    };
     let forms = [
         form("buffer").key("name", at.value("name")).key("size", BYTES).key("usage", ["uniform", "storage"]),
         form("shader-module").key("name", &module).key("code", Text(code)),
@@ -47,13 +51,10 @@ pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
             .key("layout", "auto")
             .child(form("compute").key("module", &module)),
         form("bind-group").key("name", &group).key("layout", &pipeline).children(entries),
-        form("compute-pass")
-            .key("name", &pass)
-            .key("pipeline", &pipeline)
-            .key("bind-groups", [&group])
-            .child(form("dispatch").key("workgroups", [1])),
+        place().key("name", &pass),
     ];
     forms.into_iter().for_each(|form| out.add(origin, form));
+    out.before_init(origin, &first, place());
     out.before_each_frame(pass);
 }
 
@@ -90,10 +91,10 @@ fn code(camera: &Camera, at: Place<'_>) -> Result<String, Diagnostic> {
     let mut code = format!("\nconst CENTRE = vec3f({x:?}, {y:?}, {z:?});\n");
     code.extend(numbers.map(|(name, value)| format!("const {name} = {value:?};\n")));
     code += &format!("struct {TYPE} {{ {MEMBERS} }}\n");
-    let sources = [Source::Inputs].into_iter().chain(camera.orbit.then_some(Source::Pointer));
+    let sources = [Source::Frame].into_iter().chain(camera.orbit.then_some(Source::Pointer));
     code.extend(sources.filter_map(Source::input).map(|input| input.wgsl_struct() + "\n"));
     let entry = if camera.orbit { include_str!("orbit.wgsl") } else { FIXED_ENTRY };
     let lines = include_str!("camera.wgsl").split_inclusive('\n').chain(entry.split_inclusive('\n'));
-    code.extend(lines.filter(|line| !line.starts_with("//")));
+    code.extend(lines.filter(|line| !line.trim_start().starts_with("//")));
     Ok(code)
 }

@@ -65,7 +65,8 @@ impl Emitter<'_> {
         let (other, plan) = (&self.scope.graph.passes[position], self.plan.passes[position]);
         let is_own = position == self.position;
         // Until a pass has run in this draw, its texture still holds the last draw's picture.
-        let is_unchanged = position > self.position || other.once && !is_own;
+        let is_unchanged =
+            self.scope.graph.schedule.precedes(self.position, position) || other.once && !is_own;
         match plan.keeping {
             Keeping::SwappedFirst => picture(entry, other).key("previous", true),
             _ if is_unchanged => picture(entry, other),

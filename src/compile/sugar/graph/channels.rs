@@ -39,14 +39,25 @@ struct Source {
 }
 
 impl Channels {
-    pub fn new(written: &[Top<'_>], reader: &Reader<'_>, out: &Expansion) -> Self {
+    pub fn new(graph: &Graph<'_>, written: &[Top<'_>], reader: &Reader<'_>, out: &Expansion) -> Self {
         let forms = written.iter().map(|top| top.at);
         let sounds = forms.clone().filter(|at| at.head() == "audio");
         Self {
-            named: named::resources(forms.chain(out.nodes.iter().map(Place)), &reader.constants),
+            named: named::resources(
+                forms.chain(out.nodes.iter().map(Place)),
+                |name| graph.shape_named(name),
+                &reader.constants,
+            ),
             sounds: sounds.filter_map(|at| at.value("name").0.symbol().map(String::from)).collect(),
             made: HashMap::new(),
         }
+    }
+
+    /// Whether the document has a texture or an image of that name.
+    pub fn can_read(&self, name: &str) -> bool {
+        self.named
+            .get(name)
+            .is_some_and(|it| matches!(it.kind, Resource::Texture(_) | Resource::View(_) | Resource::Image))
     }
 
     /// Binds the channels of the pass at `position`.
@@ -226,9 +237,7 @@ impl Channels {
 /// The picture that `:from` names, if it names a pass or `prev_` and a pass.
 fn pass(graph: &Graph<'_>, at: Place<'_>) -> Result<Option<Source>, Diagnostic> {
     let name = at.0.symbol().unwrap_or_default();
-    let latest = graph.positions.get(name).map(|position| (*position, false));
-    let previous = || Some((*graph.positions.get(name.strip_prefix("prev_")?)?, true));
-    let Some((position, is_previous)) = latest.or_else(previous) else { return Ok(None) };
+    let Some((position, is_previous)) = graph.picture_named(name) else { return Ok(None) };
     let pass = &graph.passes[position];
     if !pass.has_picture() {
         return Err(
@@ -238,9 +247,8 @@ fn pass(graph: &Graph<'_>, at: Place<'_>) -> Result<Option<Source>, Diagnostic> 
     if texture_class(pass.picture.format) != Some(Class::Float) {
         return Err(unreadable(at));
     }
-    let dimension = if pass.picture.is_cube { ViewDimension::Cube } else { ViewDimension::D2 };
     let feed = Feed::Pass { position, is_previous };
-    Ok(Some(Source { feed, shape: Shape { dimension, ..Shape::FLAT }, is_top_down: false }))
+    Ok(Some(Source { feed, shape: pass.picture.shape(), is_top_down: false }))
 }
 
 fn unreadable(at: Place<'_>) -> Diagnostic {

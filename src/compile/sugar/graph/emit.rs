@@ -91,7 +91,7 @@ impl<'e> Emitter<'e> {
 
         let mut steps = Steps::default();
         if plan.keeps_last_draw {
-            steps.perform.push(self.copy("last"));
+            steps.opening = Some(self.copy("last"));
         }
         if pass.once || pass.repeat > 1 {
             steps.perform.push(self.sequence(run, &shaders.main));
@@ -241,7 +241,7 @@ impl<'e> Emitter<'e> {
             };
             return (0..6).map(draw_face).collect();
         }
-        let is_taken = self.scope.written.contains(&pass.name) || RESERVED.contains(&pass.name.as_str());
+        let is_taken = self.scope.written.contains_key(&pass.name) || RESERVED.contains(&pass.name.as_str());
         let name = if is_taken { pass.part("draw") } else { pass.name.clone() };
         self.add(draw.pass(&name, &view, None));
         vec![name]

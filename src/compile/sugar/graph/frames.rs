@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::model::{Graph, storage_buffer};
+use super::schedule::{names_of, written_steps};
 use crate::compile::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::sugar::build::{Spell, form};
@@ -28,6 +29,8 @@ const BUFFER_KEYS: [&str; 6] =
 pub struct Steps {
     /// Before the first draw.
     pub init: Vec<String>,
+    /// At the start of every draw, wherever the pass stands in the frame.
+    pub opening: Option<String>,
     /// In every draw.
     pub perform: Vec<String>,
 }
@@ -37,6 +40,8 @@ pub struct Steps {
 pub struct Mixing<'a> {
     /// The positions of the passes that are named as textures.
     pub textures: HashSet<usize>,
+    /// The positions of those whose last picture is named, as `prev_NAME`.
+    pub previous: HashSet<usize>,
     /// The storage that is named as a buffer.
     pub buffers: HashSet<&'a str>,
     /// The position of the pass that each step names, by the span of that step.
@@ -52,12 +57,9 @@ pub struct Mixing<'a> {
 impl<'a> Mixing<'a> {
     /// A written form wins a name from the graph, wherever it could stand.
     pub fn find(graph: &Graph<'_>, written: &[Top<'a>]) -> Self {
-        let names = |kinds: &[Kind]| -> HashSet<_> {
-            let fits = |top: &&Top<'_>| matches!(top.head, Head::Listed(kind) if kinds.contains(&kind));
-            written.iter().filter(fits).filter_map(|top| top.at.value("name").0.symbol()).collect()
-        };
-        let steps = names(&[Kind::Queue, Kind::ComputePass, Kind::RenderPass, Kind::Sequence]);
-        let (textures, buffers) = (names(&[Kind::Texture, Kind::View]), names(&[Kind::Buffer]));
+        let steps = written_steps(written);
+        let textures = names_of(written, &[Kind::Texture, Kind::View]);
+        let buffers = names_of(written, &[Kind::Buffer]);
         let storage: HashSet<_> = graph.storage_names().collect();
 
         let mut mixing = Self::default();
@@ -68,9 +70,7 @@ impl<'a> Mixing<'a> {
                 if STEP_KEYS.contains(&key) && !steps.contains(name) {
                     mixing.listed.extend(position.map(|position| (span, position)));
                 } else if TEXTURE_KEYS.contains(&key) && !textures.contains(name) {
-                    let pass = position.map(|position| &graph.passes[position]).filter(|it| it.has_picture());
-                    mixing.renamed.extend(pass.map(|pass| (span, pass.texture())));
-                    mixing.textures.extend(position);
+                    mixing.name_texture(graph, name, span);
                 } else if BUFFER_KEYS.contains(&key) && !buffers.contains(name) && storage.contains(name) {
                     mixing.renamed.insert(span, storage_buffer(name));
                     mixing.buffers.insert(name);
@@ -80,6 +80,33 @@ impl<'a> Mixing<'a> {
             mixing.naming.extend(Some(top.at).filter(|_| mixing.renamed.len() > renamed));
         }
         mixing
+    }
+
+    /// Notes that `name` stands where a texture does, in case it means a pass's picture.
+    fn name_texture(&mut self, graph: &Graph<'_>, name: &str, span: Span) {
+        let Some((position, is_previous)) = graph.picture_named(name) else { return };
+        let pass = &graph.passes[position];
+        if pass.has_picture() && !is_previous {
+            self.textures.insert(position);
+            self.renamed.insert(span, pass.texture());
+        } else if pass.has_picture() && !pass.picture.is_cube {
+            self.previous.insert(position);
+            self.renamed.insert(span, pass.part("last"));
+        }
+    }
+
+    /// Refuses a pass in a `sequence` if the pass is one itself, since sequences do not nest.
+    pub fn check_sequences(&self, graph: &Graph<'_>, reader: &mut Reader<'_>) {
+        let sequences = self.listing.iter().filter(|top| top.head == Head::Listed(Kind::Sequence));
+        for step in sequences.filter_map(|top| top.at.value("perform").0.vector()).flatten() {
+            let pass = self.listed.get(&step.span).map(|&position| &graph.passes[position]);
+            let Some(pass) = pass.filter(|pass| pass.once || pass.repeat > 1) else { continue };
+            let (name, key) = (&pass.name, if pass.once { "once" } else { "repeat" });
+            let error = Place(step).error(format!("a `sequence` cannot hold a pass that has `:{key}`"));
+            reader.log.push(error.label(pass.at.key(key), "here").hint(format!(
+                "list `{name}` in the frame; to list it several times, write `(repeat :index i :count 3 {name})`"
+            )));
+        }
     }
 
     /// Whether the document runs the passes in frames of its own.
@@ -98,8 +125,20 @@ impl<'a> Mixing<'a> {
     ) {
         self.naming.iter().for_each(|at| rename(out.amend(*at), &self.renamed));
         if self.lists_passes() {
-            return self.list_in_written_frames(graph, steps, reader, out);
+            self.list_in_written_frames(graph, steps, reader, out);
+        } else {
+            Self::add_own_frame(graph, steps, written, reader, out);
         }
+        steps.iter().flat_map(|steps| &steps.opening).for_each(|step| out.before_each_frame(step));
+    }
+
+    fn add_own_frame(
+        graph: &Graph<'_>,
+        steps: &[Steps],
+        written: &[Top<'_>],
+        reader: &mut Reader<'_>,
+        out: &mut Expansion,
+    ) {
         let init: Vec<_> = steps.iter().flat_map(|steps| &steps.init).collect();
         let perform: Vec<_> = steps.iter().flat_map(|steps| &steps.perform).collect();
         out.add(
@@ -197,7 +236,8 @@ fn rename(node: &mut Node, names: &HashMap<Span, String>) {
 pub fn spoil_names(graph: Place<'_>, storage: &[String], written: &[Top<'_>], reader: &mut Reader<'_>) {
     let taken: HashSet<_> = written.iter().filter_map(|top| top.at.value("name").0.symbol()).collect();
     let passes = graph.children("pass").filter_map(|pass| pass.value("name").0.symbol());
-    for name in passes.chain(storage.iter().map(String::as_str)).filter(|name| !taken.contains(name)) {
-        reader.names.spoil(name, graph.span());
+    let pictures = passes.flat_map(|name| [name.into(), format!("prev_{name}")]);
+    for name in pictures.chain(storage.iter().cloned()).filter(|name| !taken.contains(name.as_str())) {
+        reader.names.spoil(&name, graph.span());
     }
 }

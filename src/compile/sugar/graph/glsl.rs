@@ -21,7 +21,7 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
         return;
     }
     let bottom_up = bottom_up(graph, written);
-    let mut channels = Channels::new(written, reader, out);
+    let mut channels = Channels::new(graph, written, reader, out);
     let uniforms = written.iter().filter(|top| top.head == Head::Uniform);
     let mut valued: HashSet<_> =
         uniforms.filter_map(|top| top.at.value("name").0.symbol().map(String::from)).collect();
@@ -40,13 +40,29 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
             }
             options.channels[channel.index] = Some(seen);
         }
-        let pass = &mut graph.passes[position];
+        let advise = |word: &str| {
+            if word == "params" || valued.contains(word) {
+                let name = if word == "params" { "NAME" } else { word };
+                Some(format!("GLSL declares each uniform that it reads, as in `uniform float {name};`"))
+            } else if graph.picture_named(word).is_some() || channels.can_read(word) {
+                Some(format!(
+                    "give this pass the child `(channel :index 0 :from {word})`, and read `iChannel0`"
+                ))
+            } else {
+                None
+            }
+        };
+        let pass = &graph.passes[position];
         options.entry = match (pass.picture.is_cube, bottom_up[position]) {
             (true, _) => Entry::Cubemap,
             (false, true) => Entry::BottomUpImage,
             (false, false) => Entry::Image,
         };
-        let Some(translated) = reader.translate(pass.at, &source.includes, &options) else { continue };
+        let Some(translated) = reader.translate_with_advice(pass.at, &source.includes, &options, advise)
+        else {
+            continue;
+        };
+        let pass = &mut graph.passes[position];
         for glsl::Uniform { name, initial } in translated.uniforms {
             if let Some(value) = initial.filter(|_| valued.insert(name.clone())) {
                 out.add(pass.at.span(), form("uniform").key("name", name).key("value", value));
@@ -68,8 +84,9 @@ fn bottom_up(graph: &Graph<'_>, written: &[Top<'_>]) -> Vec<bool> {
         words.flat_map(|word| [word, word.strip_prefix("prev_").unwrap_or(word)]).collect();
     let each = graph.passes.iter().zip(graph.shown(mixing.lists_passes())).enumerate().map(
         |(position, (pass, is_shown))| {
-            let is_read =
-                in_wgsl.contains(&*pass.name.replace('-', "_")) || mixing.textures.contains(&position);
+            let is_read = in_wgsl.contains(&*pass.name.replace('-', "_"))
+                || mixing.textures.contains(&position)
+                || mixing.previous.contains(&position);
             pass.glsl.is_some() && !is_shown && !is_read
         },
     );

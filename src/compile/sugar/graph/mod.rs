@@ -3,6 +3,7 @@
 //! | Stage | Does |
 //! |---|---|
 //! | [`read`] | Reads the form as a typed [`Graph`](model::Graph), with each pass's whole source |
+//! | [`schedule`] | Finds the order in which the passes run |
 //! | [`glsl`] | Turns each GLSL pass into WGSL, with what its [`channels`] read |
 //! | [`scope`] | Says what each undeclared name in a pass stands for: its [`Supply`](scope::Supply) |
 //! | [`prelude`] | Declares those names, and compiles the shader |
@@ -17,12 +18,14 @@ mod frames;
 mod glsl;
 mod hints;
 mod keyboard;
+mod language;
 mod model;
 mod named;
 mod params;
 mod plan;
 mod prelude;
 mod read;
+mod schedule;
 mod scope;
 mod screen;
 mod textures;
@@ -30,6 +33,7 @@ mod textures;
 use self::frames::Mixing;
 pub use self::keyboard::constants as key_constants;
 use self::plan::Plan;
+use self::schedule::Schedule;
 use self::scope::Scope;
 use super::expansion::Expansion;
 use crate::compile::place::Place;
@@ -53,6 +57,7 @@ fn try_expand(
 ) -> Option<()> {
     let before = reader.log.failures();
     let mut graph = read::graph(at, reader)?;
+    graph.schedule = Schedule::new(&graph.positions, written);
     glsl::translate(&mut graph, written, reader, out);
     storage.extend(graph.storage_names().map(String::from));
     let scope = Scope::new(&graph, written, reader, out);
@@ -60,6 +65,7 @@ fn try_expand(
         (0..graph.passes.len()).map(|pass| prelude::complete(&scope, pass, reader)).collect();
     let shaders = shaders.into_iter().collect::<Option<Vec<_>>>()?;
     let mixing = Mixing::find(&graph, written);
+    mixing.check_sequences(&graph, reader);
     let plan = Plan::new(&scope, &shaders, &mixing, reader);
     if reader.log.failures() > before {
         return None;

@@ -2,21 +2,24 @@
 
 use std::collections::HashMap;
 
-use super::named::Named;
+use super::named::{Named, Shape};
+use super::schedule::Schedule;
 use crate::compile::code::Code;
 use crate::compile::place::Place;
+use crate::compile::rules::formats::texture_class;
 use crate::compile::snippets::Include;
 use crate::compile::surface::ChannelForm;
 use crate::glsl;
-use crate::program::{AddressMode, FilterMode, TextureFormat};
-use crate::wgsl::{Needs, Space, Stage};
+use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
+use crate::wgsl::{Class, Needs, Space, Stage};
 
 pub struct Graph<'a> {
     pub at: Place<'a>,
-    /// In the order in which they run. Elsewhere a pass is known by its position here.
+    /// As they are written. Elsewhere a pass is known by its position here.
     pub passes: Vec<Pass<'a>>,
     /// The position of each pass, by name.
     pub positions: HashMap<String, usize>,
+    pub schedule: Schedule,
 }
 
 pub struct Pass<'a> {
@@ -82,6 +85,18 @@ pub struct Picture {
     pub mipmaps: bool,
     /// Whether it is the six faces of a cube.
     pub is_cube: bool,
+}
+
+impl Picture {
+    /// How a shader sees it.
+    pub fn shape(self) -> Shape {
+        Shape {
+            class: texture_class(self.format).or(Some(Class::Float)),
+            dimension: if self.is_cube { ViewDimension::Cube } else { ViewDimension::D2 },
+            has_levels: self.mipmaps,
+            is_multisampled: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -151,11 +166,28 @@ impl Graph<'_> {
         let last = self.passes.iter().rposition(can_show);
         // In the graph's own frame, the last pass covers whatever `main` has drawn.
         let is_main = |pass: &Pass<'_>| is_listed && pass.name == "main" && can_show(pass);
-        self.passes
-            .iter()
-            .enumerate()
-            .map(|(position, pass)| Some(position) == last || is_main(pass))
-            .collect()
+        let passes = || self.passes.iter().enumerate();
+        let mut shown: Vec<_> =
+            passes().map(|(position, pass)| Some(position) == last || is_main(pass)).collect();
+        // A frame that leaves those out shows the last of the pictures that it does list.
+        let listed = || passes().filter(|&(position, pass)| self.schedule.lists(position) && can_show(pass));
+        if !listed().any(|(position, _)| shown[position])
+            && let Some((position, _)) = listed().next_back()
+        {
+            shown[position] = true;
+        }
+        shown
+    }
+
+    /// The position of the pass that `name` stands for, and whether it is `prev_` and that pass's name.
+    pub fn picture_named(&self, name: &str) -> Option<(usize, bool)> {
+        let previous = || Some((*self.positions.get(name.strip_prefix("prev_")?)?, true));
+        self.positions.get(name).map(|position| (*position, false)).or_else(previous)
+    }
+
+    /// How a shader sees the picture that `name` stands for.
+    pub fn shape_named(&self, name: &str) -> Option<Shape> {
+        self.picture_named(name).map(|(position, _)| self.passes[position].picture.shape())
     }
 
     /// The names of the storage variables that the passes declare, with repeats.

@@ -59,9 +59,10 @@ impl Shape {
     }
 }
 
-/// The resources among `forms`, by name.
+/// The resources among `forms`, by name. `picture` gives the shape of a pass, which a view may show.
 pub fn resources<'a>(
     forms: impl Iterator<Item = Place<'a>> + Clone,
+    picture: impl Fn(&str) -> Option<Shape>,
     constants: &Constants,
 ) -> HashMap<String, Named> {
     let name = |at: Place<'a>| at.value("name").0.symbol();
@@ -72,8 +73,12 @@ pub fn resources<'a>(
         let kind = match at.head() {
             "texture" => Resource::Texture(*textures.get(name(at)?)?),
             "texture-view" => {
-                let whole = at.value("texture").0.symbol().and_then(|name| textures.get(name));
-                Resource::View(view(at, whole.copied().unwrap_or(Shape::FLAT)))
+                let whole = at
+                    .value("texture")
+                    .0
+                    .symbol()
+                    .and_then(|name| textures.get(name).copied().or_else(|| picture(name)));
+                Resource::View(view(at, whole.unwrap_or(Shape::FLAT)))
             }
             "sampler" => Resource::Sampler { compares: at.has("compare") },
             "image-bitmap" => Resource::Image,

@@ -50,13 +50,19 @@ pub fn members(graph: &Graph<'_>, written: &[Top<'_>], reader: &mut Reader<'_>) 
                 width.div_ceil(WIDEST)
             ))
         } else {
-            members.push((member, if width > 1 { format!("vec{width}f") } else { "f32".into() }));
+            members.push((member, wgsl_type(width)));
             continue;
         };
         // One that no pass reads is reported later, as a uniform that does not exist.
         if is_read {
             reader.log.push(error.code(ErrorCode::Uniform));
+            // A stand-in keeps the passes that read it from adding errors of their own.
+            members.extend(is_identifier(&member).then(|| (member, wgsl_type(width.min(WIDEST)))));
         }
     }
     members
+}
+
+fn wgsl_type(width: usize) -> String {
+    if width > 1 { format!("vec{width}f") } else { "f32".into() }
 }

@@ -32,7 +32,8 @@ pub struct PassPlan {
     pub is_exported: bool,
     /// How it is kept from one run to the next.
     pub keeping: Keeping,
-    /// Whether it is also copied before all the runs of a draw, for later passes to read as the last draw's.
+    /// Whether it is also copied at the start of each draw, for later passes or written forms to read as the
+    /// last draw's.
     pub keeps_last_draw: bool,
 }
 
@@ -88,6 +89,7 @@ impl Plan {
                     is_shown,
                     has_post: is_shown && shaders[position].main.fragment("post").is_some(),
                     is_exported: mixing.textures.contains(&position),
+                    keeps_last_draw: mixing.previous.contains(&position),
                     ..PassPlan::default()
                 }
             })
@@ -103,7 +105,8 @@ impl Plan {
                     let is_previous = matches!(supply, Supply::Previous(_));
                     readers[other].any = true;
                     readers[other].own_previous |= is_previous && other == position;
-                    readers[other].later_previous |= is_previous && other < position;
+                    readers[other].later_previous |=
+                        is_previous && scope.graph.schedule.precedes(other, position);
                 }
             }
         }
@@ -128,7 +131,7 @@ impl PassPlan {
     fn settle(&mut self, pass: &Pass<'_>, readers: Readers, is_mixed: bool) {
         // A pass that runs once has the same picture in every draw.
         let later = readers.later_previous && !pass.once;
-        self.keeps_last_draw = later && pass.repeat > 1 && !pass.picture.is_cube;
+        self.keeps_last_draw |= later && pass.repeat > 1 && !pass.picture.is_cube;
         let is_kept = readers.own_previous || later && !self.keeps_last_draw;
         self.keeping = match pass.is_compute() {
             true if is_kept => Keeping::Copied,
@@ -139,8 +142,12 @@ impl PassPlan {
         // The canvas has four channels, and shows what is written to these formats as it is.
         use TextureFormat::{Canvas, Rgba8Unorm, Rgba16Float, Rgba32Float};
         let suits_canvas = matches!(pass.picture.format, Canvas | Rgba8Unorm | Rgba16Float | Rgba32Float);
-        let needs_texture =
-            readers.any || self.is_exported || self.has_post || pass.once || pass.init.is_some();
+        let needs_texture = readers.any
+            || self.is_exported
+            || self.keeps_last_draw
+            || self.has_post
+            || pass.once
+            || pass.init.is_some();
         self.is_direct = self.is_shown
             && suits_canvas
             && !needs_texture

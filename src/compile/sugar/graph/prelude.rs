@@ -4,6 +4,8 @@
 
 use std::fmt::Write;
 
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
+
 use super::model::{Pass, Script};
 use super::named::{Named, Resource};
 use super::scope::{Scope, Supply};
@@ -15,7 +17,7 @@ use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits;
 use crate::program::schema::Choice;
 use crate::program::{FilterMode, Source};
-use crate::wgsl::{Class, EntryPoint, Space, Stage, Unbound, Variable};
+use crate::wgsl::{Class, EntryPoint, Needs, Space, Stage, Unbound, Variable, built_ins};
 
 /// Tells a resource from a function of the same name.
 const RESOURCE_SUFFIX: &str = "_resource";
@@ -115,9 +117,11 @@ impl<'p> Prelude<'p> {
         let (insertions, supplies, taken) = Default::default();
         let mut prelude = Self { scope, position, script, text: "\n".into(), insertions, supplies, taken };
         for name in &needs.values {
-            let Some(supply) = scope.supply(position, needs, name) else { continue };
+            let supply = scope.supply(position, needs, name);
+            hints::check_use(scope, position, needs, name, supply.as_ref())?;
+            let Some(supply) = supply else { continue };
             // A pass may be called `step`, and the shader that reads it may still call that function.
-            if needs.functions.contains(name) {
+            if needs.functions.contains(name) || built_ins_may_call(needs, name) {
                 let suffixes = needs.ends[name].iter().map(|&end| (end, RESOURCE_SUFFIX.into()));
                 prelude.insertions.extend(suffixes);
                 prelude.declare(&format!("{name}{RESOURCE_SUFFIX}"), supply);
@@ -241,6 +245,11 @@ impl<'p> Prelude<'p> {
             }
         }
     }
+}
+
+/// Whether `name` is one of WGSL's own, in a script that calls built-ins of ours, which may need it.
+fn built_ins_may_call(needs: &Needs, name: &str) -> bool {
+    BUILTIN_IDENTIFIERS.contains(&name) && built_ins().any(|it| needs.functions.contains(it.name))
 }
 
 fn wgsl_struct<'m>(name: &str, members: impl Iterator<Item = (&'m str, &'m str)>) -> String {

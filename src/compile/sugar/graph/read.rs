@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::language;
 use super::model::{GlslSource, Graph, Pass, Picture, Sampling, Script, Size};
+use super::schedule::Schedule;
 use crate::compile::code::Code;
 use crate::compile::log::Log;
 use crate::compile::place::Place;
@@ -28,9 +30,18 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
         }
     };
     let shared = reader.includes(at)?;
-    let mut graph = Graph { at, passes: Vec::new(), positions: HashMap::new() };
+    let has_both =
+        [true, false].iter().all(|&is_glsl| at.children("pass").any(|it| it.has_glsl() == is_glsl));
+    // What the graph includes may be in either language, and a pass takes what is not plainly the other's.
+    let [for_wgsl, for_glsl] = [false, true].map(|is_glsl| {
+        let kept = shared.iter().filter(|it| reader.snippets.is_glsl(it) != Some(!is_glsl));
+        Vec::from_iter(kept.filter(|it| !has_both || language::suits(it, is_glsl, &reader.snippets)).cloned())
+    });
+    let mut graph =
+        Graph { at, passes: Vec::new(), positions: HashMap::new(), schedule: Schedule::default() };
     for (form, at) in forms.into_iter().zip(at.children("pass")) {
-        let is_sound = form.is_some();
+        let is_sound =
+            form.is_some() && language::check_key(at).map_err(|error| reader.log.push(error)).is_ok();
         let form = match form {
             Some(form) => form,
             None => stand_in(at)?,
@@ -41,7 +52,8 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
             reader.log.push(error.code(ErrorCode::NameTaken).label(first, "the first is here"));
         } else if !reader.log.is_full() {
             graph.positions.insert(form.name.clone(), graph.passes.len());
-            graph.passes.push(pass(form, at, is_sound.then_some(&shared), reader));
+            let shared = if at.has_glsl() { &for_glsl } else { &for_wgsl };
+            graph.passes.push(pass(form, at, is_sound.then_some(shared), reader));
         }
     }
     Some(graph)
@@ -52,7 +64,7 @@ fn stand_in(at: Place<'_>) -> Option<surface::Pass> {
     Some(surface::Pass { name: at.value("name").0.symbol()?.into(), feedback: true, ..Schema::blank() })
 }
 
-/// `shared` is what the graph includes, or `None` if the pass's code is not to be read.
+/// `shared` is what the graph includes for it, or `None` if the pass's code is not to be read.
 fn pass<'a>(
     form: surface::Pass,
     at: Place<'a>,
@@ -60,11 +72,7 @@ fn pass<'a>(
     reader: &mut Reader<'_>,
 ) -> Pass<'a> {
     let is_glsl = at.has_glsl();
-    // What the graph includes may be in either language, and a pass takes what is not plainly the other's.
-    let shared =
-        shared.map(|all| all.iter().filter(|it| reader.snippets.is_glsl(it) != Some(!is_glsl)).cloned());
-    let shared = shared.map(Vec::from_iter);
-    let includes = shared.and_then(|shared| Some([shared, reader.includes(at)?].concat()));
+    let includes = shared.and_then(|shared| Some([shared, &reader.includes(at)?].concat()));
     let (glsl, includes) = match is_glsl {
         true => (includes.map(|includes| GlslSource { includes, channels: form.channels }), None),
         false => (None, includes.as_deref()),

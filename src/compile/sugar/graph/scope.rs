@@ -1,19 +1,20 @@
 //! Says what each name that a pass leaves undeclared stands for.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::model::{Channel, Feed, Graph, Pass, Sampling};
 use super::named::{self, Named, Resource, Shape};
 use super::params;
+use super::schedule::Schedule;
 use crate::compile::place::Place;
 use crate::compile::read::Reader;
-use crate::compile::rules::formats::texture_class;
 use crate::compile::sugar::expansion::{Expansion, Offered};
 use crate::compile::surface::Head;
 use crate::compile::top::Top;
 use crate::glsl;
-use crate::program::{Source, ViewDimension};
-use crate::wgsl::{Class, Needs, Stage};
+use crate::program::Source;
+use crate::wgsl::{Needs, Stage};
 
 /// What a variable is bound to.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,9 +54,13 @@ pub struct Scope<'s> {
     pub named: HashMap<String, Named>,
     /// The name of each `uniform` form.
     pub uniforms: HashSet<String>,
-    /// The name of each other written form.
-    pub written: HashSet<String>,
-    offers: HashMap<String, Offered>,
+    /// The head of each other written form, by its name.
+    pub written: HashMap<String, Head>,
+    /// The name and the text of each snippet, in written order.
+    snippets: Vec<(String, String)>,
+    /// The first of those to declare each name. Only hints need it.
+    declarers: OnceCell<HashMap<String, usize>>,
+    pub offers: HashMap<String, Offered>,
     /// The document's names that have a hyphen, by their spelling in WGSL, which has `_` in its place.
     respelled: HashMap<String, String>,
 }
@@ -63,22 +68,32 @@ pub struct Scope<'s> {
 impl<'s> Scope<'s> {
     pub fn new(graph: &'s Graph<'s>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &Expansion) -> Self {
         let forms = written.iter().map(|top| top.at).chain(out.nodes.iter().map(Place));
-        let named = named::resources(forms, &reader.constants);
+        let named = named::resources(forms, |name| graph.shape_named(name), &reader.constants);
         let names = named.keys().chain(graph.positions.keys()).chain(out.offers.keys());
         let mut respelled: Vec<_> = names.filter(|name| name.contains('-')).collect();
         respelled.sort_unstable();
-        let names_of = |is_uniform: bool| {
-            let forms = written.iter().filter(|top| (top.head == Head::Uniform) == is_uniform);
-            forms.filter_map(|top| top.at.value("name").0.symbol()).map(String::from).collect()
-        };
+        let heads =
+            written.iter().filter_map(|top| Some((top.at.value("name").0.symbol()?.into(), top.head)));
+        let mut snippets: Vec<_> = reader.snippets.0.iter().collect();
+        snippets.sort_unstable_by_key(|(_, snippet)| snippet.span);
+        let texts = snippets
+            .into_iter()
+            .filter_map(|(name, it)| Some((name.clone(), it.code.as_ref()?.text.clone())));
+        let snippets = texts.collect();
         let reads_frame = graph.scripts().any(|script| reads_beyond_basics(&script.needs));
         Self {
             graph,
             frame: if reads_frame { Source::Frame } else { Source::Inputs },
             params: params::members(graph, written, reader),
             respelled: respelled.into_iter().map(|name| (name.replace('-', "_"), name.clone())).collect(),
-            uniforms: names_of(true),
-            written: names_of(false),
+            uniforms: heads
+                .clone()
+                .filter(|(_, head)| *head == Head::Uniform)
+                .map(|(name, _)| name)
+                .collect(),
+            written: heads.filter(|(_, head)| *head != Head::Uniform).collect(),
+            snippets,
+            declarers: OnceCell::new(),
             offers: out.offers.clone(),
             named,
         }
@@ -93,7 +108,9 @@ impl<'s> Scope<'s> {
         match word {
             "pngine" => return Some(Supply::Frame),
             "pointer" => return Some(Supply::Input(Source::Pointer)),
-            _ if pass.channels.is_some() => return glsl_supply(position, pass.channels.as_ref()?, word),
+            _ if pass.channels.is_some() => {
+                return glsl_supply(&self.graph.schedule, position, pass.channels.as_ref()?, word);
+            }
             "samp" if !is_own_sampler() => return Some(Supply::Sampler(pass.sampling)),
             "screen" if needs.stages.contains(&Stage::Compute) => return Some(Supply::Screen),
             "postTex" if has_post() => return Some(Supply::Post),
@@ -102,7 +119,10 @@ impl<'s> Scope<'s> {
         let previous = self.pass_named_by_previous(word).filter(|(_, it)| it.feedback && it.has_picture());
         let image = pass.images.iter().find(|name| name.replace('-', "_") == word);
         let data = word.strip_prefix('D').and_then(|n| n.parse().ok()).filter(|n| *n < pass.files);
-        let earlier = self.pass(word).filter(|&(other, it)| other < position && it.has_picture());
+        let schedule = &self.graph.schedule;
+        let is_earlier =
+            |other| other < position || schedule.lists(position) && schedule.precedes(other, position);
+        let earlier = self.pass(word).filter(|&(other, it)| is_earlier(other) && it.has_picture());
         let readable = self.resource(word).filter(|it| !matches!(it.kind, Resource::Buffer { .. }));
         previous
             .map(|(other, _)| Supply::Previous(other))
@@ -129,6 +149,17 @@ impl<'s> Scope<'s> {
         self.look_up(&self.named, word)
     }
 
+    /// The name of a snippet that declares `word`.
+    pub fn snippet_declaring(&self, word: &str) -> Option<&str> {
+        let declarers = self.declarers.get_or_init(|| {
+            let declared = |(index, (_, text)): (usize, &(String, String))| {
+                Needs::of(text).declared.into_iter().map(move |(name, _)| (name, index))
+            };
+            self.snippets.iter().enumerate().rev().flat_map(declared).collect()
+        });
+        Some(&self.snippets[*declarers.get(word)?].0)
+    }
+
     fn look_up<'t, T>(&self, table: &'t HashMap<String, T>, word: &str) -> Option<&'t T> {
         table.get(word).or_else(|| table.get(self.respelled.get(word)?))
     }
@@ -144,21 +175,16 @@ impl<'s> Scope<'s> {
             Supply::Named(Named { kind: Resource::Image, .. }) => return Some(Shape::FLAT),
             _ => return None,
         };
-        Some(Shape {
-            class: texture_class(picture.format).or(Some(Class::Float)),
-            dimension: if picture.is_cube { ViewDimension::Cube } else { ViewDimension::D2 },
-            has_levels: picture.mipmaps,
-            is_multisampled: false,
-        })
+        Some(picture.shape())
     }
 }
 
 /// What `word` stands for in the WGSL that was made from the GLSL of the pass at `own`.
-fn glsl_supply(own: usize, channels: &[Channel], word: &str) -> Option<Supply> {
+fn glsl_supply(schedule: &Schedule, own: usize, channels: &[Channel], word: &str) -> Option<Supply> {
     let of_channel = |channel: &Channel| match (glsl::channel_names(channel.index), &channel.feed) {
         ([_, sampler], _) if word == sampler => Some(Supply::Sampler(channel.sampling)),
         ([texture, _], _) if word != texture => None,
-        (_, &Feed::Pass { position, is_previous: false }) if position < own => {
+        (_, &Feed::Pass { position, is_previous: false }) if schedule.precedes(position, own) => {
             Some(Supply::Picture(position))
         }
         (_, &Feed::Pass { position, .. }) => Some(Supply::Previous(position)),

@@ -1,0 +1,68 @@
+//! The order in which the passes of a graph run: as they are written, unless a `frame` lists them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::compile::place::Place;
+use crate::compile::surface::Head;
+use crate::compile::top::Top;
+use crate::program::Kind;
+
+#[derive(Default)]
+pub struct Schedule {
+    /// For the position of each pass that the running frame performs, how many others it starts after.
+    /// It is empty if the graph has a frame of its own.
+    turns: HashMap<usize, usize>,
+}
+
+impl Schedule {
+    /// Follows the first frame that performs any of the passes, whose positions are given by name.
+    pub fn new(positions: &HashMap<String, usize>, written: &[Top<'_>]) -> Self {
+        let of_kind =
+            |kind| written.iter().filter(move |top| top.head == Head::Listed(kind)).map(|top| top.at);
+        let mut sequences: HashMap<_, _> =
+            of_kind(Kind::Sequence).filter_map(|at| Some((at.value("name").0.symbol()?, at))).collect();
+        let own_steps = written_steps(written);
+        let mut turns = HashMap::new();
+        for frame in of_kind(Kind::Frame) {
+            // A sequence adds nothing the second time that it is met, so it is followed only once.
+            let steps = performed(frame)
+                .flat_map(|step| sequences.remove(step).into_iter().flat_map(performed).chain([step]));
+            for &position in
+                steps.filter(|step| !own_steps.contains(step)).filter_map(|step| positions.get(step))
+            {
+                let turn = turns.len();
+                turns.entry(position).or_insert(turn);
+            }
+            if !turns.is_empty() {
+                break;
+            }
+        }
+        Self { turns }
+    }
+
+    /// Whether, in each draw, the pass at `position` has run by the time that the one at `other` starts.
+    pub fn precedes(&self, position: usize, other: usize) -> bool {
+        let rank = |position| (self.turns.get(&position).copied().unwrap_or(usize::MAX), position);
+        rank(position) < rank(other)
+    }
+
+    /// Whether a written frame runs the pass at `position` in each draw.
+    pub fn lists(&self, position: usize) -> bool {
+        self.turns.contains_key(&position)
+    }
+}
+
+/// The names of the document's own steps. In a frame, each wins over a pass of the same name.
+pub fn written_steps<'a>(written: &[Top<'a>]) -> HashSet<&'a str> {
+    names_of(written, &[Kind::Queue, Kind::ComputePass, Kind::RenderPass, Kind::Sequence])
+}
+
+/// The names of the written forms of those kinds.
+pub fn names_of<'a>(written: &[Top<'a>], kinds: &[Kind]) -> HashSet<&'a str> {
+    let fits = |top: &&Top<'_>| matches!(top.head, Head::Listed(kind) if kinds.contains(&kind));
+    written.iter().filter(fits).filter_map(|top| top.at.value("name").0.symbol()).collect()
+}
+
+fn performed(at: Place<'_>) -> impl Iterator<Item = &str> {
+    at.value("perform").0.vector().into_iter().flatten().filter_map(|step| step.symbol())
+}
