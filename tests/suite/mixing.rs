@@ -1,6 +1,7 @@
 //! Pass graphs among written forms, and with both languages in them.
 
 use crate::rig::{Rig, compile};
+use crate::support::Sandbox;
 
 /// A fragment pass whose colour, from 0 to 255, is that expression.
 fn pass(name: &str, keys: &str, colour: &str) -> String {
@@ -69,6 +70,23 @@ fn a_view_of_a_pass_has_the_type_of_its_picture() {
         third_draw(&format!("(pass-graph {ids} {main}) (texture-view :name view :texture ids)")),
         [7; 3]
     );
+}
+
+#[test]
+fn what_sugar_binds_draws_no_warning() {
+    let document = "(camera :name eye)
+        (pass-graph (pass :name main :scale 0.5 :code \"
+          @fragment fn fs() -> @location(0) vec4f { return vec4f(pngine.width); }
+          @fragment fn post() -> @location(0) vec4f { return textureLoad(postTex, vec2u(), 0) / pngine.width; }\"))
+        (shader-module :name code :code \"struct Eye { view: mat4x4f } @group(0) @binding(0) var<uniform> eye: Eye;
+          @compute @workgroup_size(1) fn cs() { _ = eye.view; }\")
+        (compute-pipeline :name pipeline :layout auto (compute :module code))
+        (bind-group :name group :layout pipeline (entry :binding 0 :buffer eye))
+        (compute-pass :name look :pipeline pipeline :bind-groups [group] (dispatch :workgroups [1]))
+        (frame :name draw :init [look] :perform [main])";
+    let sandbox = Sandbox::new();
+    sandbox.write("art.sjon", document);
+    sandbox.ok("validate --strict art.sjon");
 }
 
 #[test]

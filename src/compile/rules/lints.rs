@@ -100,7 +100,7 @@ fn declared(document: &Document<'_>, used: Used<'_>) -> Span {
 }
 
 /// The layout of the struct that a variable is, or is an array of, without its names.
-fn layout(variable: &wgsl::Variable) -> Option<impl Clone + PartialEq + use<>> {
+fn layout(variable: &wgsl::Variable) -> Option<(Vec<(u32, wgsl::Element)>, Option<u32>)> {
     let wgsl::Resource::Buffer { leaves, element_stride, .. } = &variable.resource else { return None };
     let is_struct =
         !variable.type_name.starts_with("array<") && leaves.iter().all(|leaf| leaf.name != variable.name);
@@ -117,14 +117,21 @@ fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut 
         let (name, at) = (&used.variable.name, at.nth("entry", position));
         let &mut (first, first_at) = buffers.entry((used.shader, name)).or_insert((buffer, at));
 
-        if first != buffer && (settable.contains(&first) || settable.contains(&buffer)) {
+        let is_settable = settable.contains(&first) || settable.contains(&buffer);
+        // A pass gives `fs` and `post` the inputs for their own sizes on purpose.
+        if first != buffer && is_settable && !at.is_generated() {
             let warning = at.warning(format!("`{name}` gets different buffers from different bind groups"));
             let hint = "the passes draw as written, but setting a uniform by name reaches only the last of the buffers";
             log.push(warning.label(first_at.span(), "another is bound here").hint(hint));
         }
         let Some(ours) = layout(used.variable) else { continue };
         let (other, theirs) = structs.entry((buffer, entry.offset)).or_insert((used, ours.clone()));
-        if other.shader != used.shader && *theirs != ours && log.wants_warnings() {
+        // A shader may declare only the first members of a buffer that sugar fills, such as a camera.
+        let is_start = || {
+            let is_generated = document.at(buffer).is_some_and(Place::is_generated);
+            is_generated && (theirs.0.starts_with(&ours.0) || ours.0.starts_with(&theirs.0))
+        };
+        if other.shader != used.shader && *theirs != ours && !is_start() && log.wants_warnings() {
             let message = format!("two modules see {} as different structs", document.forms.describe(buffer));
             log.push(
                 Diagnostic::warning(declared(document, used), message)
