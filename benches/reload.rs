@@ -111,7 +111,7 @@ fn main() {
     let next_salt = || salt.replace(salt.get() + 1);
 
     println!("| Shader | Save to picture | One pipeline | Ratio |\n|---|---|---|---|");
-    for shapes in [2, 16, 64] {
+    for shapes in [2, 16] {
         let mut compiler = Compiler::new();
         let mut compile = |text: &[u8]| {
             compiler.compile("art.sjon", text, &Folder::new(folder.path()), &target).unwrap().program
