@@ -16,7 +16,7 @@ pub struct Voice {
 }
 
 enum Maker {
-    File(FileReader),
+    File(Box<FileReader>),
     Pipeline { pipeline: wgpu::ComputePipeline, group: wgpu::BindGroup, first: wgpu::Buffer },
 }
 
@@ -38,7 +38,7 @@ impl Voice {
         builder.one(id, || {
             let buffer = create(capacity as u64 * 8, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST);
             let maker = match pipeline {
-                None => Maker::File(FileReader::default()),
+                None => Maker::File(Box::default()),
                 Some(pipeline) => {
                     let first = create(16, Usages::UNIFORM | Usages::COPY_DST);
                     let entry = |binding, buffer| wgpu::BindGroupEntry {
