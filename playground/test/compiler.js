@@ -85,6 +85,11 @@ test("a Shadertoy record is imported", async () => {
   assert.ok(Object.values(piece.files).some((text) => text.includes(code)) && (await compiler.compile(piece)).png);
 });
 
+test("a model is imported", async () => {
+  const { piece } = await compiler.import("shard.obj", new TextEncoder().encode("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"));
+  assert.ok(piece.main === "shard.sjon" && (await compiler.compile(piece)).png);
+});
+
 test("input as deep as the limits allow fits the stack", async () => {
   const nested = (open, inside, close, depth) => open.repeat(depth) + inside + close.repeat(depth);
   assert.deepEqual(

@@ -1,10 +1,12 @@
 //! Pieces to PNGs and pages, and other files to pieces, as the command's verbs of those names do it.
 
+use std::collections::HashMap;
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
-use pngine::import::{ImportError, Imported, Shadertoy};
-use pngine::{Comments, Meta, Png, Program, editor, page};
+use pngine::import::{ImportError, Imported, Model, Shadertoy};
+use pngine::{Comments, Files, Meta, Png, Program, SourceError, editor, page};
 use serde_json::{Value, json};
 
 use crate::editing;
@@ -41,28 +43,46 @@ pub fn page(png: &[u8], name: &str) -> anyhow::Result<String> {
 pub fn unpack(file: &[u8], stem: &str) -> anyhow::Result<Answer> {
     let is_page = Png::parse(file).is_err() && file.trim_ascii_start().starts_with(b"<");
     let program = if is_page { Program::from_png(&page::extract(file)?) } else { Program::from_png(file) }?;
-    let unpacked = program.unpack(stem);
-    let (mut json, buffers) = files((format!("{stem}.sjon"), unpacked.document.into()), unpacked.assets, &[]);
+    let (unpacked, note) = match program.unpack_as_written(stem) {
+        Ok(written) => (written, None),
+        Err(SourceError::Absent) => (program.unpack_expanded(stem), None),
+        Err(reason) => {
+            (program.unpack_expanded(stem), Some(format!("these are the expanded forms: {reason}")))
+        }
+    };
+    let (mut json, buffers) =
+        files((format!("{stem}.sjon"), unpacked.document.into()), unpacked.assets, note.as_slice());
     let Meta { title, author, license, url, description, .. } = program.meta();
     json["meta"] =
         json!({"title": title, "author": author, "license": license, "url": url, "description": description});
     Ok((json, buffers))
 }
 
-/// Imports the main file of `given`.
-pub fn import(mut given: Piece) -> anyhow::Result<Answer> {
-    let name = given.main.clone();
-    let bytes = given.files.remove(&name).context("there is no file to import")?;
-    // A bare shader is a piece as it stands.
-    if editor::is_shader(&name) {
-        return Ok(files((name, bytes), given.files.into_iter().collect(), &[]));
+/// Files that were dropped on the page together. They have lost their folders.
+pub struct Dropped(pub HashMap<String, Vec<u8>>);
+
+impl Files for Dropped {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.0.read(path).or_else(|_| self.0.read(path.rsplit('/').next().unwrap_or(path)))
     }
-    let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
-    let Imported { document, assets, warnings, .. } = shadertoy(&bytes, &stem, &given)?;
+}
+
+/// Imports the file called `name`, which is among those `dropped`.
+pub fn import(name: &str, mut dropped: Dropped) -> anyhow::Result<Answer> {
+    let bytes = dropped.0.remove(name).context("there is no file to import")?;
+    // A bare shader is a piece as it stands.
+    if editor::is_shader(name) {
+        return Ok(files((name.into(), bytes), dropped.0.into_iter().collect(), &[]));
+    }
+    let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
+    let Imported { document, assets, warnings, .. } = match Model::new(name, &bytes) {
+        Some(model) => model.import(&stem, &dropped)?,
+        None => shadertoy(&bytes, &stem, &dropped)?,
+    };
     Ok(files((format!("{stem}.sjon"), document.into()), assets, &warnings))
 }
 
-fn shadertoy(record: &[u8], stem: &str, media: &Piece) -> anyhow::Result<Imported> {
+fn shadertoy(record: &[u8], stem: &str, media: &Dropped) -> anyhow::Result<Imported> {
     let toys = Shadertoy::parse(record)?;
     let Some(first) = toys.first() else { bail!("it holds no shader") };
     let mut imported = first.import(stem, media).map_err(|error| match error {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::editing::{self, Cursor};
-use crate::packing::{self, Answer};
+use crate::packing::{self, Answer, Dropped};
 use crate::piece::Piece;
 
 #[derive(Deserialize)]
@@ -65,7 +65,7 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
         Request::Page { name } => plain(packing::page(&next()?, &name)?.into()),
         Request::Unpack { stem } => packing::unpack(&next()?, &stem)?,
         Request::Import { name, files } => {
-            packing::import(Piece { main: name, files: files.into_iter().zip(buffers).collect() })?
+            packing::import(&name, Dropped(files.into_iter().zip(buffers).collect()))?
         }
     })
 }
