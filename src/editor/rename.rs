@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 
-use super::diagnose::diagnose;
+use super::diagnose::Checker;
 use super::document::{Document, Named};
 use super::index::{Family, Index};
 use super::shader::{Code, Shader};
@@ -134,10 +134,11 @@ fn check_result(
     files: &dyn Files,
     edits: &[(Span, String)],
 ) -> Result<(), CannotRename> {
-    let errors = |edits: &[(Span, String)]| {
+    let mut checker = Checker::default();
+    let mut errors = |edits: &[(Span, String)]| {
         let edited = Edited::new(document, files, edits);
         let name = &document.sources.0[0].name;
-        let mut messages = diagnose(name, &edited.texts[name.as_str()], &edited);
+        let mut messages = checker.diagnose(name, &edited.texts[name.as_str()], &edited);
         messages.retain(|message| message.severity == Severity::Error);
         messages
     };

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io;
+use std::sync::{Mutex, PoisonError};
 
-use pngine::editor::Project;
+use pngine::editor::{Checker, Project};
 use pngine::{Compiled, Files, Report, Target, limits};
 
 #[derive(Default)]
@@ -12,6 +13,7 @@ pub struct Piece {
     /// The name of the document, or of the bare shader.
     pub main: String,
     pub files: HashMap<String, Vec<u8>>,
+    checker: Mutex<Checker>,
 }
 
 impl Piece {
@@ -28,7 +30,8 @@ impl Piece {
     }
 
     pub fn compile(&self) -> Result<Compiled, Report> {
-        pngine::compile(&self.main, self.bytes(&self.main), self, &Target::default())
+        let mut checker = self.checker.lock().unwrap_or_else(PoisonError::into_inner);
+        checker.compile(&self.main, self.bytes(&self.main), self, &Target::default())
     }
 }
 

@@ -10,7 +10,7 @@ use lsp_types::{CodeAction, CodeActionKind, Diagnostic, PublishDiagnosticsParams
 
 use super::convert::{self, Places};
 use super::workspace::Workspace;
-use crate::editor;
+use crate::editor::{self, Checker};
 
 pub const PANICKED: &str = "pngine failed on this text; that is a fault of pngine's, so please report it";
 
@@ -21,6 +21,7 @@ pub struct Checks {
 }
 
 struct Checked {
+    checker: Checker,
     /// The other files that it depends on.
     reads: BTreeSet<String>,
     problems: Vec<Problem>,
@@ -63,9 +64,11 @@ impl Checks {
             for root in self.roots(workspace, file) {
                 let is_fresh = |it: &Checked| !changed.contains(&root) && it.reads.is_disjoint(&changed);
                 if wanted.insert(root.clone()) && !self.checked.get(&root).is_some_and(is_fresh) {
-                    let checked = check(workspace, &root);
+                    let earlier = self.checked.remove(&root);
+                    affected.extend(earlier.iter().flat_map(Checked::files));
+                    let checked = check(workspace, &root, earlier.map(|it| it.checker).unwrap_or_default());
                     affected.extend(checked.files().chain([root.clone()]));
-                    affected.extend(self.checked.insert(root, checked).iter().flat_map(Checked::files));
+                    self.checked.insert(root, checked);
                 }
             }
         }
@@ -106,16 +109,16 @@ impl Checked {
     }
 }
 
-fn check(workspace: &Workspace, root: &str) -> Checked {
+fn check(workspace: &Workspace, root: &str, mut checker: Checker) -> Checked {
     let (text, files) = (workspace.text(root).unwrap_or_default(), workspace.files(root));
-    let problems = match catch_unwind(AssertUnwindSafe(|| editor::diagnose(root, &text, &files))) {
+    let problems = match catch_unwind(AssertUnwindSafe(|| checker.diagnose(root, &text, &files))) {
         Ok(messages) => problems(workspace, root, &messages),
         Err(_) => {
             let diagnostic = Diagnostic::new_simple(Range::default(), PANICKED.into());
             vec![Problem { file: root.into(), diagnostic, fix: None }]
         }
     };
-    Checked { reads: files.into_asked(), problems }
+    Checked { checker, reads: files.into_asked(), problems }
 }
 
 fn problems(workspace: &Workspace, root: &str, messages: &[crate::Message]) -> Vec<Problem> {
