@@ -16,7 +16,7 @@
 //! A place is a file and a byte offset in it, not counting a byte-order mark; [`Lines`] converts to lines and
 //! columns. The document goes by the name that it was given, and any other file by its [`Files::label`].
 //!
-//! Every feature works on half-typed text, so only a [`Checker`] and a rename run the compiler. They walk the parser's
+//! Every feature works on half-typed text, so only [`diagnose`] and a rename run the compiler. They walk the parser's
 //! tree beside the schema, and read shaders as tokens. What they say in words comes from the manual.
 
 mod complete;
@@ -37,7 +37,7 @@ mod walk;
 use std::ops::Range;
 
 pub use self::complete::{Completion, Completions};
-pub use self::diagnose::Checker;
+pub use self::diagnose::diagnose;
 use self::document::Document;
 pub use self::hover::Hover;
 pub use self::lines::{Lines, Position};

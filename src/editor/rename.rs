@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 
-use super::diagnose::Checker;
+use super::diagnose::diagnose;
 use super::document::{Document, Named};
 use super::index::{Family, Index};
 use super::shader::{Code, Shader};
@@ -13,7 +13,7 @@ use crate::diagnostic::Span;
 use crate::program::RESERVED;
 use crate::scan::names::Role;
 use crate::scan::tokens::{self, tokenize};
-use crate::{Files, Severity, sjon};
+use crate::{Compiler, Files, Severity, sjon};
 
 /// Why a name was not changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -134,11 +134,11 @@ fn check_result(
     files: &dyn Files,
     edits: &[(Span, String)],
 ) -> Result<(), CannotRename> {
-    let mut checker = Checker::default();
+    let mut compiler = Compiler::new();
     let mut errors = |edits: &[(Span, String)]| {
         let edited = Edited::new(document, files, edits);
         let name = &document.sources.0[0].name;
-        let mut messages = checker.diagnose(name, &edited.texts[name.as_str()], &edited);
+        let mut messages = diagnose(&mut compiler, name, &edited.texts[name.as_str()], &edited);
         messages.retain(|message| message.severity == Severity::Error);
         messages
     };

@@ -9,7 +9,6 @@ mod format;
 mod interface;
 mod ir;
 mod library;
-mod memo;
 mod minify;
 mod needs;
 mod outline;
@@ -29,7 +28,6 @@ pub use self::interface::{
     Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Tail, Variable,
 };
 pub use self::library::built_ins;
-pub use self::memo::Memo;
 pub use self::minify::{Keep, minify};
 pub use self::needs::{Needs, Space, Unbound, is_identifier};
 pub use self::outline::outline;
@@ -54,7 +52,7 @@ const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
     .union(Capabilities::DUAL_SOURCE_BLENDING);
 
 /// A shader that compiles. Its lists are in source order.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Module {
     /// Text to append to the code: the declarations of the built-ins that it uses.
     pub supplied: String,
@@ -72,10 +70,6 @@ pub struct Module {
 
 /// Checks `code` and reflects its interface.
 pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
-    memo::recall(code, analyze_afresh)
-}
-
-fn analyze_afresh(code: &str) -> Result<Module, Vec<Diagnostic>> {
     let module = check(code)?;
     Ok(Module { rewritten: portable::rewritten(&module, |code| check(code).ok()), ..module })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pngine::editor::{CannotRename, Checker, Excerpt, Kind, Lines, Position, Project, Symbol};
+use pngine::editor::{CannotRename, Excerpt, Kind, Lines, Position, Project, Symbol};
 
 use crate::support::{counting, files};
 
@@ -285,16 +285,5 @@ fn every_feature_copes_with_a_document_that_is_cut_or_torn_anywhere() {
                 });
             }
         }
-    }
-}
-
-#[test]
-fn a_checker_that_remembers_shaders_says_what_a_new_one_does() {
-    let (mut checker, files) = (Checker::default(), HashMap::new());
-    let (sound, broken) = (counting("f32(count), inputs.xyz"), counting("nothing"));
-    for (text, count) in [(sound.clone(), 0), (broken.clone(), 1), (format!("; 🎨\n{broken}"), 1), (sound, 0)]
-    {
-        let messages = checker.diagnose(NAME, &text, &files);
-        assert_eq!((messages.len(), &messages), (count, &Checker::default().diagnose(NAME, &text, &files)));
     }
 }

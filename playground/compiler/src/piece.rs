@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use pngine::editor::{Checker, Project};
-use pngine::{Compiled, Files, Report, Target, limits};
+use pngine::editor::Project;
+use pngine::{Compiled, Compiler, Files, Report, Target, limits};
 
 #[derive(Default)]
 pub struct Piece {
     /// The name of the document, or of the bare shader.
     pub main: String,
     pub files: HashMap<String, Vec<u8>>,
-    checker: Mutex<Checker>,
+    compiler: Mutex<Compiler>,
 }
 
 impl Piece {
@@ -30,8 +30,8 @@ impl Piece {
     }
 
     pub fn compile(&self) -> Result<Compiled, Report> {
-        let mut checker = self.checker.lock().unwrap_or_else(PoisonError::into_inner);
-        checker.compile(&self.main, self.bytes(&self.main), self, &Target::default())
+        let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
+        compiler.compile(&self.main, self.bytes(&self.main), self, &Target::default())
     }
 }
 

@@ -10,7 +10,7 @@ use lsp_types::{CodeAction, CodeActionKind, Diagnostic, PublishDiagnosticsParams
 
 use super::convert::{self, Places};
 use super::workspace::Workspace;
-use crate::editor::{self, Checker};
+use crate::{Compiler, editor};
 
 pub const PANICKED: &str = "pngine failed on this text; that is a fault of pngine's, so please report it";
 
@@ -21,7 +21,7 @@ pub struct Checks {
 }
 
 struct Checked {
-    checker: Checker,
+    compiler: Compiler,
     /// The other files that it depends on.
     reads: BTreeSet<String>,
     problems: Vec<Problem>,
@@ -66,7 +66,7 @@ impl Checks {
                 if wanted.insert(root.clone()) && !self.checked.get(&root).is_some_and(is_fresh) {
                     let earlier = self.checked.remove(&root);
                     affected.extend(earlier.iter().flat_map(Checked::files));
-                    let checked = check(workspace, &root, earlier.map(|it| it.checker).unwrap_or_default());
+                    let checked = check(workspace, &root, earlier.map(|it| it.compiler).unwrap_or_default());
                     affected.extend(checked.files().chain([root.clone()]));
                     self.checked.insert(root, checked);
                 }
@@ -109,16 +109,17 @@ impl Checked {
     }
 }
 
-fn check(workspace: &Workspace, root: &str, mut checker: Checker) -> Checked {
+fn check(workspace: &Workspace, root: &str, mut compiler: Compiler) -> Checked {
     let (text, files) = (workspace.text(root).unwrap_or_default(), workspace.files(root));
-    let problems = match catch_unwind(AssertUnwindSafe(|| checker.diagnose(root, &text, &files))) {
-        Ok(messages) => problems(workspace, root, &messages),
-        Err(_) => {
-            let diagnostic = Diagnostic::new_simple(Range::default(), PANICKED.into());
-            vec![Problem { file: root.into(), diagnostic, fix: None }]
-        }
-    };
-    Checked { checker, reads: files.into_asked(), problems }
+    let problems =
+        match catch_unwind(AssertUnwindSafe(|| editor::diagnose(&mut compiler, root, &text, &files))) {
+            Ok(messages) => problems(workspace, root, &messages),
+            Err(_) => {
+                let diagnostic = Diagnostic::new_simple(Range::default(), PANICKED.into());
+                vec![Problem { file: root.into(), diagnostic, fix: None }]
+            }
+        };
+    Checked { compiler, reads: files.into_asked(), problems }
 }
 
 fn problems(workspace: &Workspace, root: &str, messages: &[crate::Message]) -> Vec<Problem> {
