@@ -11,8 +11,7 @@ import { build } from "esbuild";
 import { stringifyPiece } from "../src/piece.js";
 import { listExamples, listStarters } from "./examples.js";
 
-/** A thumbnail is drawn at this size, two seconds in, so that a simulation has got going. */
-const THUMBNAIL = ["-s", "256x144", "-t", "2"];
+const THUMBNAIL = ["render", "-s", "256x144"];
 
 /** @param {string} path */
 const here = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -35,7 +34,15 @@ for (const { name, path } of examples) {
   // Drawing is the slow part of the build, so a thumbnail is kept until its document changes.
   const thumbnail = join(site, `examples/${name}-thumbnail.png`);
   if (!existsSync(thumbnail) || statSync(thumbnail).mtimeMs < statSync(path).mtimeMs) {
-    writeFileSync(thumbnail, run("render", ...THUMBNAIL));
+    try {
+      // Two seconds in, a simulation has got going.
+      writeFileSync(thumbnail, run(...THUMBNAIL, "-t", "2", "--timeout", "15"));
+    } catch (error) {
+      // The status says that the GPU failed, as an old software driver may by being very slow at one frame.
+      if (error.status !== 3) throw error;
+      console.warn(`${name}: this GPU could not draw two seconds of it in time, so its thumbnail is its first frame`);
+      writeFileSync(thumbnail, run(...THUMBNAIL, "-t", "0"));
+    }
   }
 }
 

@@ -32,12 +32,14 @@ describe("work", () => {
     const first = await visit(test, { url: linkTo("a.sjon", flat("0, 0, 0")) });
     await first.status();
     await first.paste("; base");
-    await first.shows("#saved", "draft saved");
+    await first.saved();
     const second = await first.another();
     await second.shows(".cm-content", "; base");
     await second.paste("; second");
+    await second.saved();
     await first.page.bringToFront();
     await first.paste("; first");
+    await first.saved();
     await first.page.click("#open");
     await first.page.waitForSelector("#drafts li:nth-child(2)");
     await first.page.click("#drafts li:last-child button");

@@ -113,8 +113,15 @@ class Visit {
     assert.fail(`${name} was not saved: ${await this.read("#notices")}`);
   }
 
-  async reload() {
+  /** Waits until nothing is left to save, which is when the page no longer objects to being left. */
+  async saved() {
     await this.shows("#saved", "draft saved");
+    const mayLeave = () => dispatchEvent(new Event("beforeunload", { cancelable: true }));
+    await this.page.waitForFunction(mayLeave, { polling: 50 });
+  }
+
+  async reload() {
+    await this.saved();
     await this.page.reload();
   }
 }
