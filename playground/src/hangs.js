@@ -16,9 +16,33 @@ const keyOf = (id) => `pngine hang ${id}`;
 /** @param {string} id A piece's. */
 export const isMarked = (id) => Boolean(ifStorage(() => localStorage.getItem(keyOf(id))));
 
+/** @type {Map<string, number>} When each piece that is marked only for having just started did so. */
+const starts = new Map();
+
 /** @type {(id: string, isSuspect: boolean) => void} */
-export const setMark = (id, isSuspect) =>
+export const setMark = (id, isSuspect) => {
+  starts.delete(id);
   ifStorage(() => (isSuspect ? localStorage.setItem(keyOf(id), "yes") : localStorage.removeItem(keyOf(id))));
+};
+
+/** @param {string} id A piece that is about to run. */
+export const markStart = (id) => {
+  setMark(id, true);
+  starts.set(id, performance.now());
+};
+
+/** @param {string} id A piece that is being left. It has done no harm if its first answer is not yet late. */
+export const forgive = (id) => {
+  if (performance.now() - (starts.get(id) ?? -Infinity) < LATE_MILLISECONDS) setMark(id, false);
+};
+
+/** @type {(from: string, to: string) => void} Gives a piece's mark to its new id. */
+export const moveMark = (from, to) => {
+  const start = starts.get(from);
+  setMark(to, isMarked(from));
+  if (start !== undefined) starts.set(to, start);
+  forgive(from);
+};
 
 /**
  * Keeps a piece's mark true for as long as it runs.

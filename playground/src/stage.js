@@ -2,7 +2,7 @@
 
 import { programChunk } from "../../web/src/format/png.js";
 import { element, find, withCode } from "./dom.js";
-import { isMarked, setMark, watchDevice } from "./hangs.js";
+import { forgive, isMarked, markStart, moveMark, setMark, watchDevice } from "./hangs.js";
 
 /** @import { PnginePlayerElement } from "../../web/pngine.js" */
 
@@ -66,6 +66,7 @@ export class Stage extends EventTarget {
 
   constructor() {
     super();
+    addEventListener("pagehide", () => forgive(this.#id));
     find("#veil button").onclick = () => {
       this.#isHeld = false;
       this.restart();
@@ -92,8 +93,7 @@ export class Stage extends EventTarget {
    */
   begin(id) {
     if (id === this.#id) return;
-    // The piece that is left has done no harm, unless it is marked for an earlier run.
-    if (!this.#isHeld) setMark(this.#id, false);
+    forgive(this.#id);
     this.#id = id;
     this.#isHeld = isMarked(id);
     this.#isOfAnother = true;
@@ -110,8 +110,7 @@ export class Stage extends EventTarget {
    * @param {string} id
    */
   rename(id) {
-    setMark(id, isMarked(this.#id));
-    if (!this.#isHeld) setMark(this.#id, false);
+    moveMark(this.#id, id);
     this.#id = id;
   }
 
@@ -156,7 +155,7 @@ export class Stage extends EventTarget {
     tag.toggleAttribute("controls", true);
     tag.toggleAttribute("paused", true);
     tag.setAttribute("src", URL.createObjectURL(new Blob([png], { type: "image/png" })));
-    setMark(this.#id, true);
+    markStart(this.#id);
     await new Promise((settle) => {
       tag.addEventListener("load", settle);
       tag.addEventListener("error", ({ message }) => settle(this.#fail(tag, message)));

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { flat, link, linkTo, visit } from "./support.js";
 
@@ -53,6 +54,8 @@ describe("work", () => {
     await tab.page.evaluate("GPUQueue.prototype.onSubmittedWorkDone = () => new Promise(() => {})");
     await tab.paste(flat("1, 0, 0"));
     await tab.sees([255, 0, 0]);
+    // An answer counts as late after two seconds.
+    await sleep(2000);
     await tab.reload();
     await tab.status();
     await tab.shows("#veil", "hung the GPU");
