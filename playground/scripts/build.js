@@ -34,15 +34,8 @@ for (const { name, path } of examples) {
   // Drawing is the slow part of the build, so a thumbnail is kept until its document changes.
   const thumbnail = join(site, `examples/${name}-thumbnail.png`);
   if (!existsSync(thumbnail) || statSync(thumbnail).mtimeMs < statSync(path).mtimeMs) {
-    try {
-      // Two seconds in, a simulation has got going.
-      writeFileSync(thumbnail, run(...THUMBNAIL, "-t", "2", "--timeout", "15"));
-    } catch (error) {
-      // The status says that the GPU failed, as an old software driver may by being very slow at one frame.
-      if (error.status !== 3) throw error;
-      console.warn(`${name}: this GPU could not draw two seconds of it in time, so its thumbnail is its first frame`);
-      writeFileSync(thumbnail, run(...THUMBNAIL, "-t", "0"));
-    }
+    // Two seconds in, a simulation has got going.
+    writeFileSync(thumbnail, run(...THUMBNAIL, "-t", "2"));
   }
 }
 

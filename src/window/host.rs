@@ -5,10 +5,12 @@ use std::time::{Duration, SystemTime};
 
 use super::error::DisplayError;
 use crate::engine::{EngineError, Gpu};
+use crate::limits;
 use crate::program::{Program, Size};
 
-/// How to play.
+/// How to play. Start from the default, and set the fields that should differ.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// The time of the first draw, in seconds.
     pub start: f64,
@@ -29,8 +31,24 @@ pub struct Options {
     pub memory_budget: u64,
 }
 
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            start: 0.0,
+            fps: 60.0,
+            frames: None,
+            fullscreen: false,
+            has_exact_size: false,
+            is_muted: false,
+            timeout: None,
+            memory_budget: limits::GPU_MEMORY,
+        }
+    }
+}
+
 /// A program that is ready to be built.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Piece {
     /// The program.
     pub program: Program,
@@ -40,6 +58,13 @@ pub struct Piece {
     pub title: Option<String>,
     /// The document that its controls can be saved into.
     pub document: Option<PathBuf>,
+}
+
+impl Piece {
+    /// `program` at that size, with no title and no document.
+    pub fn new(program: Program, size: Size) -> Self {
+        Self { program, size, title: None, document: None }
+    }
 }
 
 /// Where a piece came from, or failed to.

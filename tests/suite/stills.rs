@@ -113,8 +113,9 @@ fn no_poster_is_the_smallest_png() {
     pngcheck(&sandbox, "a.png");
     assert_eq!(sandbox.picture("a.png").dimensions(), (1, 1));
     let file = sandbox.read("a.png");
-    let program = Png::parse(&file).unwrap().chunks().find(|chunk| chunk.kind == *b"pnGp").unwrap();
-    assert_eq!(file.len() - (program.data.len() + 12), 67);
+    // The program and its source are in private chunks, whose names have a small second letter.
+    let ours = Png::parse(&file).unwrap().chunks().filter(|chunk| chunk.kind[1].is_ascii_lowercase());
+    assert_eq!(file.len() - ours.map(|chunk| chunk.data.len() + 12).sum::<usize>(), 67);
 }
 
 /// From its fourth draw on, this has work for years. Some releases of lavapipe would cut an endless loop short.

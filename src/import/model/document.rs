@@ -233,7 +233,7 @@ impl Scene<'_> {
             } else {
                 format!(":address-mode-u {u} :address-mode-v {v}")
             };
-            let near = if is_sharp { "" } else { " :mag-filter linear :max-anisotropy 8" };
+            let near = if is_sharp { "" } else { " :mag-filter linear" };
             text += &format!(
                 "\n(sampler :name sampler{number} {wrap} :min-filter linear :mipmap-filter linear{near})"
             );

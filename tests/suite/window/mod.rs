@@ -70,9 +70,10 @@ fn a_size_that_the_program_cannot_take_is_stretched() {
     desktop.says("stretched");
     desktop.shows(319, 239, GREEN);
 
-    let levels =
-        "(texture :name deep :size canvas :mip-level-count 7 :format r8unorm :usage [texture-binding])";
-    let (_sandbox, desktop) = play(&(counter() + levels), "-s 64x64");
+    let far_texel = "(texture :name wide :size canvas :format rgba8unorm :usage [copy-dst])
+        (data :name texel :uint32 [1])
+        (queue :name far (write-texture :texture wide :data texel :origin [40 40] :size [1 1]))";
+    let (_sandbox, desktop) = play(&(counter().replace("[tick", "[far tick") + far_texel), "-s 64x64");
     desktop.is_titled("fps");
     desktop.send("windowsize %1 20 20");
     desktop.says("drawing at 64x64");
