@@ -7,7 +7,10 @@ macro_rules! codes {
     ($($(#[doc = $meaning:literal])+ $name:ident = $word:literal,)*) => {
         /// What kind of mistake a diagnostic is about.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command reports an `Input`"))]
+        #[cfg_attr(
+            not(any(feature = "cli", feature = "fuzzing")),
+            expect(dead_code, reason = "only the command reports an `Input`")
+        )]
         pub enum ErrorCode {
             $($(#[doc = $meaning])+ $name,)*
         }
