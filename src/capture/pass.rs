@@ -1,12 +1,7 @@
 //! A fragment shader that fills one texture from others.
 
-use crate::engine::begin_cleared;
+use crate::engine::{begin_cleared, cover};
 use crate::program::Size;
-
-const VERTEX_STAGE: &str = "
-@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
-}";
 
 /// The fragment entry points of one piece of WGSL.
 pub struct Shader<'a> {
@@ -17,37 +12,15 @@ pub struct Shader<'a> {
 
 impl<'a> Shader<'a> {
     pub fn new(device: &'a wgpu::Device, code: &str, constants: &'a [(&'a str, f64)]) -> Self {
-        let source = wgpu::ShaderSource::Wgsl([code, VERTEX_STAGE].concat().into());
+        let source = wgpu::ShaderSource::Wgsl([code, cover::VERTEX_STAGE].concat().into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         Self { device, module, constants }
     }
 
     /// The pass that draws `entry` to a texture of that format.
     pub fn pass(&self, entry: &str, format: wgpu::TextureFormat) -> Pass {
-        let Self { device, module, constants } = self;
-        let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(entry),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: compilation_options.clone(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(entry),
-                compilation_options,
-                targets: &[Some(format.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
-        Pass { device: (*device).clone(), pipeline }
+        let pipeline = cover::pipeline(self.device, &self.module, entry, self.constants, format);
+        Pass { device: self.device.clone(), pipeline }
     }
 }
 

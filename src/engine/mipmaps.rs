@@ -128,25 +128,6 @@ fn pipeline(
     format: TextureFormat,
     dimension: TextureDimension,
 ) -> wgpu::RenderPipeline {
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("mipmaps"),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(if dimension == TextureDimension::D3 { "halve_volume" } else { "halve_plane" }),
-            compilation_options: Default::default(),
-            targets: &[Some(format.wgpu().into())],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
+    let entry = if dimension == TextureDimension::D3 { "halve_volume" } else { "halve_plane" };
+    super::cover::pipeline(device, module, entry, &[], format.wgpu())
 }

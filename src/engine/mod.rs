@@ -5,6 +5,7 @@ mod bindings;
 mod builder;
 #[cfg(feature = "capture")]
 mod checkpoint;
+pub(crate) mod cover;
 mod draws;
 mod error;
 mod frame;

@@ -1,16 +1,12 @@
 //! Shows the canvas on a target that cannot be the canvas itself.
 
-use super::CANVAS_FORMAT;
+use super::{CANVAS_FORMAT, cover};
 use crate::program::Size;
 
 const SHADER: &str = "
 override SRGB: bool;
 override OPAQUE: bool;
 @group(0) @binding(0) var canvas: texture_2d<f32>;
-
-@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
-}
 
 @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let stored = textureLoad(canvas, vec2u(at.xy), 0);
@@ -92,30 +88,9 @@ impl Presenter {
 }
 
 fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat, opaque: bool) -> wgpu::RenderPipeline {
-    let source = wgpu::ShaderSource::Wgsl(SHADER.into());
+    let source = wgpu::ShaderSource::Wgsl([SHADER, cover::VERTEX_STAGE].concat().into());
     let module =
         &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("present"), source });
     let constants = &[("SRGB", format.has_srgb_suffix().into()), ("OPAQUE", opaque.into())];
-    let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("present"),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: None,
-            compilation_options: compilation_options.clone(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: None,
-            compilation_options,
-            targets: &[Some(format.into())],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
+    cover::pipeline(device, module, "fs", constants, format)
 }
