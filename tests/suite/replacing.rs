@@ -115,10 +115,12 @@ fn a_missing_folder_is_found_before_a_gpu_is_opened() {
 fn a_hangup_ends_a_job_cleanly_unless_it_is_under_nohup() {
     use std::process::{Command, Stdio};
 
-    for (prelude, code) in [("trap '' HUP", 0), ("true", 130)] {
+    // The tests themselves may run under `nohup`, and a shell cannot undo that, so `env` sets up both cases.
+    for (hangup, code) in [("--ignore-signal=HUP", 0), ("--default-signal=HUP", 130)] {
         let sandbox = sandbox();
         // The poster comes through a pipe, so the job waits there with its handlers set.
-        let mut job = sandbox.limited(prelude, "pack art.sjon --poster - -o out.png");
+        let prelude = format!("exec env {hangup} \"$0\" pack art.sjon --poster - -o out.png");
+        let mut job = sandbox.limited(&prelude, "");
         let mut job = job.stdin(Stdio::piped()).spawn().unwrap();
         let has_handlers = || {
             let status = std::fs::read_to_string(format!("/proc/{}/status", job.id())).unwrap();
@@ -134,7 +136,7 @@ fn a_hangup_ends_a_job_cleanly_unless_it_is_under_nohup() {
         if code == 0 {
             std::io::Write::write_all(&mut pipe.take().unwrap(), &sandbox.read("theirs.png")).unwrap();
         }
-        assert_eq!(job.wait().unwrap().code(), Some(code), "{prelude}");
+        assert_eq!(job.wait().unwrap().code(), Some(code), "{hangup}");
         assert_eq!(sandbox.path("out.png").exists(), code == 0);
     }
 }
