@@ -4,10 +4,14 @@
 override SIDE: u32;
 override MOMENTS: f32;
 override OPAQUE: bool;
+// Whether the mean goes to the host, which takes a pixel's bytes in the canvas's order.
+override BLUE_FIRST: bool;
 
-@group(0) @binding(0) var canvas: texture_2d<f32>;
+@group(0) @binding(0) var total: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(0) var mean: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(1) var canvas: texture_2d<f32>;
 // The sum of the earlier moments. For the first moment it is one texel of zeros.
-@group(0) @binding(1) var earlier: texture_2d<f32>;
+@group(0) @binding(2) var earlier: texture_2d<f32>;
 
 fn sum_at(pixel: vec2u) -> vec4f {
     var sum = textureLoad(earlier, min(pixel, textureDimensions(earlier) - 1), 0);
@@ -22,12 +26,17 @@ fn sum_at(pixel: vec2u) -> vec4f {
     return sum;
 }
 
-@fragment fn add(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    return sum_at(vec2u(at.xy));
+@compute @workgroup_size(TILE, TILE) fn add(@builtin(global_invocation_id) at: vec3u) {
+    if all(at.xy < textureDimensions(total)) {
+        textureStore(total, at.xy, sum_at(at.xy));
+    }
 }
 
 // Adds the last moment, and gives the mean as a canvas would hold it.
-@fragment fn finish(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let sum = sum_at(vec2u(at.xy));
-    return vec4f(linear_to_srgb(sum.rgb / max(sum.a, 1e-6)), 1) * sum.a / (f32(SIDE * SIDE) * MOMENTS);
+@compute @workgroup_size(TILE, TILE) fn finish(@builtin(global_invocation_id) at: vec3u) {
+    if all(at.xy < textureDimensions(mean)) {
+        let sum = sum_at(at.xy);
+        let color = vec4f(linear_to_srgb(sum.rgb / max(sum.a, 1e-6)), 1) * sum.a / (f32(SIDE * SIDE) * MOMENTS);
+        textureStore(mean, at.xy, select(color, color.bgra, BLUE_FIRST));
+    }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::clip::Schedule;
 use super::film::{Exposure, Film};
 use super::readback::{Mapped, Readback};
-use crate::engine::{Engine, EngineError, Gpu, scoped};
+use crate::engine::{Checkpoint, Engine, EngineError, Gpu, scoped};
 
 /// How often a waiting thread looks up.
 pub const TICK: Duration = Duration::from_millis(25);
@@ -42,10 +42,10 @@ impl Status {
 }
 
 /// What becomes of a draw's picture.
-enum Use {
+enum Use<'a> {
     Nothing,
-    /// It is one of a frame's blurred moments.
-    Moment,
+    /// It is one of a frame's blurred moments, and is then taken back.
+    Moment(&'a Checkpoint),
     /// It completes a frame.
     Frame(Readback),
 }
@@ -112,6 +112,7 @@ impl Draws {
     }
 
     fn submit_all(&mut self, schedule: &Schedule) -> Result<(), EngineError> {
+        let mut checkpoint = None;
         for kept in schedule.frames.clone().map(|frame| frame * schedule.every) {
             while self.engine.next_draw() <= kept {
                 if self.status.is_cancelled.load(Relaxed) {
@@ -123,7 +124,8 @@ impl Draws {
                     continue;
                 }
                 if self.moments > 1 {
-                    self.submit_later_moments(schedule)?;
+                    let saved = self.engine.checkpoint(checkpoint.take())?;
+                    self.submit_later_moments(schedule, checkpoint.insert(saved))?;
                 }
                 self.make_room()?;
                 let Some(readback) = self.readback()? else { return Ok(()) };
@@ -135,12 +137,16 @@ impl Draws {
 
     /// Draws each moment of a blurred frame but the first, and takes it back. The first moment then follows as an
     /// ordinary draw, so a simulation runs exactly as it does with no blur.
-    fn submit_later_moments(&mut self, schedule: &Schedule) -> Result<(), EngineError> {
+    fn submit_later_moments(
+        &mut self,
+        schedule: &Schedule,
+        checkpoint: &Checkpoint,
+    ) -> Result<(), EngineError> {
         let half_frame = schedule.every as f64 / schedule.fps / 2.0;
-        let checkpoint = self.engine.checkpoint()?;
         for moment in 1..self.moments {
-            self.submit(schedule, half_frame * f64::from(moment) / f64::from(self.moments), Use::Moment)?;
-            self.engine.rewind(&checkpoint);
+            let delay = half_frame * f64::from(moment) / f64::from(self.moments);
+            self.submit(schedule, delay, Use::Moment(checkpoint))?;
+            self.engine.rewind(checkpoint);
         }
         Ok(())
     }
@@ -150,27 +156,31 @@ impl Draws {
     }
 
     /// Makes the next draw, `delay` seconds after its own time.
-    fn submit(&mut self, schedule: &Schedule, delay: f64, purpose: Use) -> Result<(), EngineError> {
+    fn submit(&mut self, schedule: &Schedule, delay: f64, purpose: Use<'_>) -> Result<(), EngineError> {
         self.make_room()?;
         let draw = self.engine.next_draw();
         if self.flights.is_empty() {
             self.status.set_oldest(Some(draw));
         }
-        let drawn = self.engine.draw(&self.film.canvas, &schedule.inputs(draw, delay));
-        // Even a draw that failed may have submitted a part of its work; `None` waits for all there is.
-        let mut flight = Flight { draw, submission: drawn.clone().unwrap_or(None), readback: None };
-        if drawn.is_ok() && !matches!(purpose, Use::Nothing) {
-            // The queue runs in order, so the next draw can have the same canvas.
-            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            if let Use::Frame(readback) = purpose {
-                self.film.develop(&mut encoder);
-                flight.readback.insert(readback).copy(&mut encoder);
-            } else {
-                self.film.expose(&mut encoder);
+        // The queue runs in order, so the next draw can have the same canvas.
+        let canvas = self.film.canvas.clone();
+        let drawn = self.engine.draw_then(&canvas, &schedule.inputs(draw, delay), |pending| match &purpose {
+            Use::Nothing => {}
+            Use::Moment(checkpoint) => {
+                self.film.expose(pending.encoder());
+                checkpoint.restore(pending.encoder());
             }
-            flight.submission = self.gpu.queue.submit([encoder.finish()]);
-        }
-        self.flights.push_back(flight);
+            Use::Frame(readback) => {
+                self.film.develop(pending.encoder());
+                readback.copy(pending.encoder());
+            }
+        });
+        let readback = match purpose {
+            Use::Frame(readback) if drawn.is_ok() => Some(readback),
+            _ => None,
+        };
+        // Even a draw that failed may have submitted a part of its work; `None` waits for all there is.
+        self.flights.push_back(Flight { draw, submission: drawn.clone().unwrap_or(None), readback });
         drawn.map(drop)
     }
 

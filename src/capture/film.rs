@@ -4,7 +4,6 @@
 use wgpu::TextureFormat;
 
 use super::pass::{self, Pass, Shader};
-use crate::engine::CANVAS_FORMAT;
 use crate::program::Size;
 
 /// How frames are made from draws.
@@ -43,13 +42,10 @@ impl Film {
         let mut film = Self { canvas, planes: Vec::new(), average, conversions: Vec::new() };
         if exposure.readout == Readout::Nv12 {
             let shader = Shader::new(device, include_str!("nv12.wgsl"), &[]);
-            let half = Size::new(exposure.size.width.div_ceil(2), exposure.size.height.div_ceil(2));
-            let whole = Size::new(half.width * 2, half.height * 2);
-            for (entry, size, format) in
-                [("luma", whole, TextureFormat::R8Unorm), ("chroma", half, TextureFormat::Rg8Unorm)]
-            {
-                film.conversions.push(shader.pass(entry, format));
-                film.planes.push(pass::texture(device, size, format));
+            let (texels, row_pairs) = (exposure.size.width.div_ceil(4), exposure.size.height.div_ceil(2));
+            for (entry, rows) in [("luma", row_pairs * 2), ("chroma", row_pairs)] {
+                film.conversions.push(shader.pass(entry));
+                film.planes.push(pass::texture(device, Size::new(texels, rows), TextureFormat::Rgba8Unorm));
             }
         } else {
             film.planes.push(film.picture().clone());
@@ -83,7 +79,7 @@ impl Film {
 struct Average {
     finish: Pass,
     mean: wgpu::TextureView,
-    /// Motion blur's pass, and the two sums that it writes in turn, since 32-bit floats cannot always be blended.
+    /// Motion blur's pass, and the two sums that it writes in turn, since not every GPU can update such a texel in place.
     adding: Option<(Pass, [wgpu::TextureView; 2])>,
     zero: wgpu::TextureView,
     /// The sum of the frame's moments so far.
@@ -92,18 +88,21 @@ struct Average {
 
 impl Average {
     fn new(device: &wgpu::Device, exposure: Exposure) -> Self {
-        let Exposure { size, supersample, moments, is_opaque, .. } = exposure;
-        let constants =
-            [("SIDE", supersample.into()), ("MOMENTS", moments.into()), ("OPAQUE", is_opaque.into())];
+        let Exposure { size, supersample, moments, is_opaque, readout } = exposure;
+        let constants = [
+            ("SIDE", supersample.into()),
+            ("MOMENTS", moments.into()),
+            ("OPAQUE", is_opaque.into()),
+            ("BLUE_FIRST", (readout == Readout::Canvas).into()),
+        ];
         let code = concat!(include_str!("average.wgsl"), include_str!("../wgsl/library/color.wgsl"));
         let shader = Shader::new(device, code, &constants);
         let sum = |size| pass::texture(device, size, TextureFormat::Rgba32Float);
         let zero = sum(Size::new(1, 1));
         Self {
-            finish: shader.pass("finish", CANVAS_FORMAT),
-            mean: pass::texture(device, size, CANVAS_FORMAT),
-            adding: (moments > 1)
-                .then(|| (shader.pass("add", TextureFormat::Rgba32Float), [sum(size), sum(size)])),
+            finish: shader.pass("finish"),
+            mean: pass::texture(device, size, TextureFormat::Rgba8Unorm),
+            adding: (moments > 1).then(|| (shader.pass("add"), [sum(size), sum(size)])),
             earlier: zero.clone(),
             zero,
         }

@@ -22,12 +22,12 @@ struct Band {
 }
 
 impl Readback {
-    /// Room for those textures, one after another.
+    /// Room for those textures, one after another. Each has four bytes to a texel.
     pub fn new<'a>(device: &wgpu::Device, planes: impl IntoIterator<Item = &'a wgpu::Texture>) -> Self {
         let mut bands = Vec::new();
         for texture in planes {
             let height = texture.height();
-            let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(1);
+            let row_bytes = texture.width() * 4;
             let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
             let band_rows =
                 (device.limits().max_buffer_size / u64::from(stride)).clamp(1, height.into()) as u32;

@@ -1,8 +1,10 @@
 //! Takes back a draw, so that the same step of a simulation can be seen at several moments.
 
+use std::collections::HashSet;
+
 use super::history::History;
 use super::{Engine, EngineError, scoped};
-use crate::program::{Buffer, BufferUsage, Invalid, Program, Texture, TextureUsage};
+use crate::program::{Buffer, BufferUsage, Forms, Id, Invalid, Program, RenderPass, Texture, TextureUsage};
 
 /// An engine's state between two draws.
 pub struct Checkpoint {
@@ -10,11 +12,34 @@ pub struct Checkpoint {
     spares: Spares,
 }
 
-/// Each resource that a draw may change, and a spare that holds its contents.
+/// Each resource that a draw may leave changed for the next, and a spare that holds its contents.
 #[derive(Default)]
 struct Spares {
     buffers: Vec<[wgpu::Buffer; 2]>,
     textures: Vec<[wgpu::Texture; 2]>,
+}
+
+impl Checkpoint {
+    /// Encodes the copies that put the engine's buffers and textures back. [`Engine::rewind`] does the rest.
+    pub fn restore(&self, encoder: &mut wgpu::CommandEncoder) {
+        self.spares.copy(encoder, [1, 0]);
+    }
+}
+
+impl Spares {
+    fn copy(&self, encoder: &mut wgpu::CommandEncoder, [from, to]: [usize; 2]) {
+        for pair in &self.buffers {
+            encoder.copy_buffer_to_buffer(&pair[from], 0, &pair[to], 0, pair[from].size() & !3);
+        }
+        for pair in &self.textures {
+            for mip_level in 0..pair[from].mip_level_count() {
+                let level =
+                    |end: usize| wgpu::TexelCopyTextureInfo { mip_level, ..pair[end].as_image_copy() };
+                let extent = pair[from].size().mip_level_size(mip_level, pair[from].dimension());
+                encoder.copy_texture_to_texture(level(from), level(to), extent);
+            }
+        }
+    }
 }
 
 fn buffer_may_change(buffer: &Buffer) -> bool {
@@ -22,9 +47,17 @@ fn buffer_may_change(buffer: &Buffer) -> bool {
     (has(BufferUsage::Storage) || has(BufferUsage::CopyDst)) && !has(BufferUsage::MapRead)
 }
 
-fn texture_may_change(texture: &Texture) -> bool {
-    let writes = [TextureUsage::RenderAttachment, TextureUsage::StorageBinding, TextureUsage::CopyDst];
-    writes.into_iter().any(|usage| texture.usage.has(usage))
+/// The textures that a draw may change, and that a later pass may read.
+fn changing_textures(forms: &Forms) -> Vec<Id<Texture>> {
+    let loaded = forms.render_passes.iter().flat_map(RenderPass::loaded_surfaces);
+    let loaded: HashSet<_> = loaded.filter_map(|surface| forms.texture_of(surface)).collect();
+    let is_changing = |(id, texture): &(Id<Texture>, &Texture)| {
+        use TextureUsage::{CopyDst, CopySrc, RenderAttachment, StorageBinding, TextureBinding};
+        let has_any = |usages: [_; 3]| usages.into_iter().any(|usage| texture.usage.has(usage));
+        has_any([RenderAttachment, StorageBinding, CopyDst])
+            && (has_any([TextureBinding, StorageBinding, CopySrc]) || loaded.contains(id))
+    };
+    forms.textures.entries().filter(is_changing).map(|(id, _)| id).collect()
 }
 
 impl Program {
@@ -39,46 +72,36 @@ impl Program {
             buffer.usage.set(BufferUsage::CopySrc, true);
             buffer.usage.set(BufferUsage::CopyDst, true);
         }
-        for texture in forms.textures.iter_mut().filter(|texture| texture_may_change(texture)) {
-            texture.usage.set(TextureUsage::CopySrc, true);
-            texture.usage.set(TextureUsage::CopyDst, true);
+        for id in changing_textures(&forms) {
+            forms[id].usage.set(TextureUsage::CopySrc, true);
+            forms[id].usage.set(TextureUsage::CopyDst, true);
         }
         Self::verify(forms).map(Some)
     }
 }
 
 impl Engine {
-    /// The present state. The program must be [`Program::rewindable`].
-    pub(crate) fn checkpoint(&self) -> Result<Checkpoint, EngineError> {
+    /// The present state, in the spares of an `earlier` checkpoint if there is one. The program must be
+    /// [`Program::rewindable`], and the canvas must keep its size.
+    pub(crate) fn checkpoint(&self, earlier: Option<Checkpoint>) -> Result<Checkpoint, EngineError> {
+        let (device, history) = (&self.objects.device, self.history.clone());
         // What runs only once may read what it writes, even in a program whose draws cannot see each other.
-        let needs_spares = self.is_stateful() || self.next_draw() == 0;
-        let spares =
-            scoped(&self.objects.device, || if needs_spares { self.spares() } else { Spares::default() });
-        let spares = spares.map_err(|_| EngineError::OutOfMemory)?;
-        self.copy_state(&spares, [0, 1]);
-        Ok(Checkpoint { history: self.history.clone(), spares })
+        if !self.is_stateful() && self.next_draw() > 0 {
+            return Ok(Checkpoint { history, spares: Spares::default() });
+        }
+        let spares = match earlier {
+            Some(earlier) => earlier.spares,
+            None => scoped(device, || self.spares()).map_err(|_| EngineError::OutOfMemory)?,
+        };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        spares.copy(&mut encoder, [0, 1]);
+        self.objects.queue.submit([encoder.finish()]);
+        Ok(Checkpoint { history, spares })
     }
 
-    /// Goes back to `checkpoint`. The canvas must have kept its size since.
+    /// Goes back to `checkpoint`, after a draw that ended with [`Checkpoint::restore`].
     pub(crate) fn rewind(&mut self, checkpoint: &Checkpoint) {
         self.history.clone_from(&checkpoint.history);
-        self.copy_state(&checkpoint.spares, [1, 0]);
-    }
-
-    fn copy_state(&self, spares: &Spares, [from, to]: [usize; 2]) {
-        let mut encoder = self.objects.device.create_command_encoder(&Default::default());
-        for pair in &spares.buffers {
-            encoder.copy_buffer_to_buffer(&pair[from], 0, &pair[to], 0, pair[from].size() & !3);
-        }
-        for pair in &spares.textures {
-            for mip_level in 0..pair[from].mip_level_count() {
-                let level =
-                    |end: usize| wgpu::TexelCopyTextureInfo { mip_level, ..pair[end].as_image_copy() };
-                let extent = pair[from].size().mip_level_size(mip_level, pair[from].dimension());
-                encoder.copy_texture_to_texture(level(from), level(to), extent);
-            }
-        }
-        self.objects.queue.submit([encoder.finish()]);
     }
 
     fn spares(&self) -> Spares {
@@ -91,8 +114,8 @@ impl Engine {
                 wgpu::BufferDescriptor { label: None, size: buffer.size(), usage, mapped_at_creation: false };
             [buffer.clone(), device.create_buffer(&spare)]
         });
-        let textures = forms.textures.entries().filter(|(_, form)| texture_may_change(form));
-        let textures = textures.flat_map(|(id, _)| resources.textures[id].instances()).map(|view| {
+        let textures = changing_textures(forms).into_iter();
+        let textures = textures.flat_map(|id| resources.textures[id].instances()).map(|view| {
             let texture = view.texture();
             let spare = device.create_texture(&wgpu::TextureDescriptor {
                 label: None,

@@ -1,4 +1,4 @@
-//! Pipelines that cover their whole target with one triangle, for the engine's and the recorder's own passes.
+//! Pipelines that cover their whole target with one triangle, for the engine's own passes.
 
 /// The WGSL that makes the triangle, from three vertices.
 pub const VERTEX_STAGE: &str = "

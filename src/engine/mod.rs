@@ -5,7 +5,7 @@ mod bindings;
 mod builder;
 #[cfg(feature = "capture")]
 mod checkpoint;
-pub(crate) mod cover;
+mod cover;
 mod draws;
 mod error;
 mod frame;
@@ -33,11 +33,13 @@ mod wasm;
 
 use self::bindings::Bindings;
 use self::builder::Builder;
+#[cfg(feature = "capture")]
+pub(crate) use self::checkpoint::Checkpoint;
 pub use self::error::EngineError;
 #[cfg(feature = "window")]
 pub(crate) use self::error::reason;
 pub(crate) use self::error::scoped;
-use self::frame::Drawing;
+use self::frame::{Drawing, Pending};
 pub use self::gpu::Gpu;
 use self::history::History;
 use self::host::Host;
@@ -45,7 +47,7 @@ pub use self::inputs::{Date, Inputs, Keyboard, Pointer};
 use self::objects::Objects;
 use self::pipelines::Pipelines;
 use self::present::Presenter;
-#[cfg(any(feature = "capture", feature = "window"))]
+#[cfg(feature = "window")]
 pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
 use self::salvage::Reusable;
@@ -143,6 +145,16 @@ impl Engine {
         target: &wgpu::TextureView,
         inputs: &Inputs,
     ) -> Result<Option<wgpu::SubmissionIndex>, EngineError> {
+        self.draw_then(target, inputs, |_| ())
+    }
+
+    /// As [`Self::draw`], with whatever `then` encodes in the same submit.
+    pub(crate) fn draw_then(
+        &mut self,
+        target: &wgpu::TextureView,
+        inputs: &Inputs,
+        then: impl FnOnce(&mut Pending<'_>),
+    ) -> Result<Option<wgpu::SubmissionIndex>, EngineError> {
         let frame = self.frame.ok_or_else(Invalid::no_frame)?;
         let texture = target.texture();
         self.resize(Size::new(texture.width(), texture.height()))?;
@@ -160,6 +172,7 @@ impl Engine {
             if let Some(presenter) = &self.presenter {
                 presenter.present(drawing.pending.encoder(), target);
             }
+            then(&mut drawing.pending);
             Ok::<_, Invalid>(drawing.pending.submit())
         });
         self.history.end_draw(forms, frame, inputs);

@@ -212,9 +212,27 @@ impl RenderPass {
         let colors = self.color_attachments.iter().flat_map(|color| [Some(color.view), color.resolve_target]);
         colors.flatten().chain(self.depth_stencil_attachment.iter().map(DepthAttachment::surface))
     }
+
+    /// The surfaces whose earlier contents it may see.
+    #[cfg(feature = "capture")]
+    pub fn loaded_surfaces(&self) -> impl Iterator<Item = Surface> {
+        let colors = self.color_attachments.iter().filter(|color| color.load_op == LoadOp::Load);
+        let depth = self.depth_stencil_attachment.iter().filter(|depth| depth.keeps_any());
+        colors.map(|color| color.view).chain(depth.map(DepthAttachment::surface))
+    }
 }
 
 impl DepthAttachment {
+    /// Whether the pass starts with any of what the texture held: it loads an aspect, or leaves one alone.
+    #[cfg(any(feature = "capture", feature = "compiler"))]
+    pub fn keeps_any(&self) -> bool {
+        let load_ops = [self.depth_load_op, self.stencil_load_op];
+        load_ops.contains(&Some(LoadOp::Load))
+            || load_ops == [None; 2]
+            || self.depth_read_only
+            || self.stencil_read_only
+    }
+
     pub fn surface(&self) -> Surface {
         match self.view {
             Some(DepthView::View(view)) => Surface::View(view),

@@ -205,11 +205,8 @@ impl Recorder<'_> {
             color.resolve_target.into_iter().for_each(|target| self.attachment(target, None, false));
         }
         if let Some(depth) = &pass.depth_stencil_attachment {
-            let loads = [depth.depth_load_op, depth.stencil_load_op].contains(&Some(LoadOp::Load));
-            // A pass that leaves one aspect alone does not replace the whole texture.
-            let is_read_only = depth.depth_read_only || depth.stencil_read_only;
             if depth.depth_load_op.or(depth.stencil_load_op).is_some() {
-                self.attachment(depth.surface(), None, loads || is_read_only);
+                self.attachment(depth.surface(), None, depth.keeps_any());
             } else {
                 self.read([depth.texture]);
             }
