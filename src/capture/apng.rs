@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use super::compress::Compressor;
-use super::palette::{CLEAR, Palette};
+use super::palette::{self, Palette};
 use super::pipeline::{self, Frame};
 use super::pixels::{Channels, Layout, Region, Source};
 use super::png::{self, words};
@@ -109,7 +109,7 @@ impl<'a> Animation<'a> {
         file.extend(png::srgb_chunk());
         if let Some(palette) = self.palette {
             let alphas: Vec<_> = palette.colors.iter().map(|color| color[3]).collect();
-            Chunk::new(*b"PLTE", &palette.rgb()).write(&mut file);
+            Chunk::new(*b"PLTE", &palette::rgb(&palette.colors)).write(&mut file);
             Chunk::new(*b"tRNS", &alphas).write(&mut file);
         }
         file
@@ -132,7 +132,7 @@ impl<'a> Animation<'a> {
                     let mut screen = self.screen.lock().unwrap_or_else(PoisonError::into_inner);
                     screen.paint(&mut indices, palette, pixels.colors());
                 });
-                (stored.changed(&vec![CLEAR; indices.len()], &indices), Blend::Over, Some(indices))
+                (screen::painted(layout.size, &indices), Blend::Over, Some(indices))
             }
         };
         let stream = compressor.compress(stored, indices.as_deref().unwrap_or(&pixels), &region);

@@ -1,6 +1,7 @@
 //! Makes a poster fit a number of bytes, by giving up colours and then frames. Its size in pixels is the program's
 //! default canvas, so that stays.
 
+use std::cell::LazyCell;
 use std::io::{self, Write};
 
 use image::RgbaImage;
@@ -52,8 +53,11 @@ pub fn packed_still_within(
     bytes: u64,
 ) -> Result<Fitted, CaptureError> {
     let program = program.png_chunks().map_err(EngineError::from)?;
-    let mut census = Census::default();
-    census.add(poster.pixels().map(|pixel| pixel.0));
+    let census = LazyCell::new(|| {
+        let mut census = Census::default();
+        census.add(poster.pixels().map(|pixel| pixel.0));
+        census
+    });
     for colors in [None].into_iter().chain(COLORS.map(Some)) {
         let mut picture = poster.clone();
         if let Some(palette) = colors.map(|colors| Palette::new(&census, colors)) {
@@ -71,7 +75,8 @@ impl Capture<'_> {
     /// As [`Self::packed_apng`], in at most `bytes`. The clip is drawn again for each attempt, as far as it fits.
     pub fn packed_apng_within(&self, clip: &Clip, bytes: u64) -> Result<Fitted, CaptureError> {
         let program = self.program.png_chunks().map_err(EngineError::from)?;
-        if let Some(file) = within(bytes, |out| self.packed_apng(clip, out))? {
+        let lossless = Animation::new(self.layout(), clip, &program)?;
+        if let Some(file) = within(bytes, |out| lossless.write(self.record(clip)?, out))? {
             return Ok(Fitted { file, colors: None, rate: None });
         }
         let census = self.census(clip)?;

@@ -1,14 +1,14 @@
 //! Writes a GIF as a stream, with a palette for each frame.
 //!
-//! There is no dithering: it would double the bytes, and a palette made for one frame's changes leaves little
-//! banding.
+//! There is no dithering: it breaks the runs that compress, and lowers the PSNR. The price is that a wide gradient may
+//! show bands.
 
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 
-use super::palette::{CLEAR, Census, Color, MOST_COLORS, Palette};
+use super::palette::{self, CLEAR, Census, Color, MOST_COLORS, Palette};
 use super::pipeline::{self, Frame};
 use super::pixels::{Channels, Layout, Region, Source};
 use super::screen::{self, Screen};
@@ -63,7 +63,7 @@ fn opaque(layout: Layout, mut frame: Frame, screen: &Mutex<Screen>) -> gif::Fram
     frame.in_order(|| {
         screen.lock().unwrap_or_else(PoisonError::into_inner).paint(&mut indices, &palette, colors)
     });
-    image(layout, &indices, palette.rgb(), DisposalMethod::Keep)
+    image(layout, &indices, &palette.colors, DisposalMethod::Keep)
 }
 
 /// A frame that replaces the one before it, since painting over a pixel cannot make it transparent again.
@@ -104,22 +104,20 @@ fn transparent(layout: Layout, mut frame: Frame, shown: &Mutex<Vec<Color>>) -> g
         };
         (changes(before).zip(shown.iter_mut()).map(choose).collect::<Vec<_>>(), colors)
     });
-    let rgb = colors.iter().flat_map(|color| &color[..3]).copied().collect();
-    image(layout, &indices, rgb, DisposalMethod::Background)
+    image(layout, &indices, &colors, DisposalMethod::Background)
 }
 
 /// The least rectangle of `indices` that holds all their paint.
-fn image(layout: Layout, indices: &[u8], palette: Vec<u8>, dispose: DisposalMethod) -> gif::Frame<'static> {
-    let layout = Layout { channels: Channels::Byte, ..layout };
-    let Region { columns, rows } = layout.changed(&vec![CLEAR; indices.len()], indices);
-    let lines = indices.chunks(layout.row_bytes()).take(rows.end).skip(rows.start);
+fn image(layout: Layout, indices: &[u8], colors: &[Color], dispose: DisposalMethod) -> gif::Frame<'static> {
+    let Region { columns, rows } = screen::painted(layout.size, indices);
+    let lines = indices.chunks(layout.size.width as usize).take(rows.end).skip(rows.start);
     gif::Frame {
         buffer: lines.map(|line| &line[columns.clone()]).collect::<Vec<_>>().concat().into(),
         left: columns.start as u16,
         top: rows.start as u16,
         width: columns.len() as u16,
         height: rows.len() as u16,
-        palette: Some(palette),
+        palette: Some(palette::rgb(colors)),
         transparent: Some(CLEAR),
         dispose,
         ..Default::default()

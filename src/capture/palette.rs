@@ -150,11 +150,11 @@ impl Palette {
     pub fn color(&self, index: u8) -> Color {
         self.colors[usize::from(index)]
     }
+}
 
-    /// The red, green and blue of each entry, as GIF and PNG store them.
-    pub fn rgb(&self) -> Vec<u8> {
-        self.colors.iter().flat_map(|color| &color[..3]).copied().collect()
-    }
+/// The red, green and blue of each entry, as GIF and PNG store a palette.
+pub fn rgb(colors: &[Color]) -> Vec<u8> {
+    colors.iter().flat_map(|color| &color[..3]).copied().collect()
 }
 
 /// Moves the colours whose `channel` is at most `limit` to the front, and returns how many they are.

@@ -3,6 +3,8 @@
 //! A pixel that has not changed is never repainted, so still areas do not shimmer as palettes come and go.
 
 use super::palette::{CLEAR, Color, Palette, distance};
+use super::pixels::{Channels, Layout, Region};
+use crate::program::Size;
 
 /// How much worse than its own entry a pixel may be, if that lengthens a run, as a multiple of the palette's mean
 /// error. Runs are what compress; past this, a smaller palette saves more bytes for the same loss.
@@ -23,6 +25,11 @@ pub fn changes<'a>(frame: &'a [Color], before: Option<&'a [Color]>) -> impl Iter
 /// The entry for each pixel of `frame` that has changed, and [`CLEAR`] for the others.
 pub fn draft(palette: &Palette, frame: &[Color], before: Option<&[Color]>) -> Vec<u8> {
     changes(frame, before).map(|color| color.map_or(CLEAR, |color| palette.index(color))).collect()
+}
+
+/// The least region that holds all the paint of a frame of that size.
+pub fn painted(size: Size, indices: &[u8]) -> Region {
+    Layout { size, channels: Channels::Byte }.changed(&vec![CLEAR; indices.len()], indices)
 }
 
 impl Screen {

@@ -14,7 +14,7 @@ use super::output::Output;
 use super::replace::Product;
 use super::writing::{Storing, Writing};
 use super::{exit, terminal};
-use crate::capture::{Clip, Fitted};
+use crate::capture::{CaptureError, Clip, Fitted};
 use crate::images::decode_file;
 use crate::{Png, capture};
 
@@ -71,10 +71,19 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(path) => poster_from(path)?,
         None => {
             let job = Job { program: &program, target, running, recording };
-            match (&clip, args.fit) {
-                (clip, Some(size)) => return fit(&job, clip.as_ref(), size, &output),
+            let still = || still.map_or_else(|| job.still(), Ok);
+            match (&clip, args.fit.map(|size| size.as_u64())) {
+                (None, None) => capture::encode(&still()?),
+                (None, Some(bytes)) => {
+                    return write_fitted(capture::packed_still_within(&program, &still()?, bytes), &output);
+                }
                 (Some(clip), None) => return animate(&job, clip, &output),
-                (None, None) => capture::encode(&still.map_or_else(|| job.still(), Ok)?),
+                (Some(clip), Some(bytes)) => {
+                    return write_fitted(
+                        job.capture(|capture| capture.packed_apng_within(clip, bytes)),
+                        &output,
+                    );
+                }
             }
         }
     };
@@ -89,11 +98,7 @@ fn animate(job: &Job<'_>, clip: &Clip, output: &Output) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn fit(job: &Job<'_>, clip: Option<&Clip>, size: ByteSize, output: &Output) -> anyhow::Result<()> {
-    let fitted = match clip {
-        Some(clip) => job.capture(|capture| capture.packed_apng_within(clip, size.as_u64())),
-        None => capture::packed_still_within(job.program, &job.still()?, size.as_u64()),
-    };
+fn write_fitted(fitted: Result<Fitted, CaptureError>, output: &Output) -> anyhow::Result<()> {
     let Fitted { file, colors, rate, .. } = fitted.map_err(exit::from_capture)?;
     output.write(&file)?;
     let colors = colors.map(|colors| format!(", with {colors} colours")).unwrap_or_default();

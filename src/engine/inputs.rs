@@ -157,7 +157,7 @@ impl Date {
         later().map_or(self, Self::from_civil)
     }
 
-    #[cfg(feature = "capture")]
+    #[cfg(any(feature = "capture", feature = "window"))]
     pub(crate) fn from_civil(moment: jiff::civil::DateTime) -> Self {
         let seconds = moment.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
         Self::new(moment.year(), moment.month().cast_unsigned(), moment.day().cast_unsigned(), seconds)

@@ -401,9 +401,7 @@ impl Player {
 
 /// The local date and time.
 fn today() -> Date {
-    let now = jiff::ZonedDateTime::now();
-    let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
-    Date::new(now.year(), now.month().unsigned_abs(), now.day().unsigned_abs(), seconds)
+    Date::from_civil(jiff::ZonedDateTime::now().datetime())
 }
 
 /// The next command, or `None` once `deadline` has come.
