@@ -58,6 +58,7 @@ use self::pixels::{Channels, Layout, Source};
 use self::readback::Readback;
 use self::renderer::Renderer;
 pub use self::still::{blank, encode};
+use self::video::Encoding;
 pub use self::video::{Stopper, Video, VideoFormat};
 use crate::engine::{Date, Engine, EngineError, Gpu};
 use crate::limits;
@@ -212,20 +213,27 @@ impl<'a> Capture<'a> {
     ///
     /// On failure ffmpeg has been stopped, and the caller should remove what it wrote.
     pub fn video(&self, clip: &Clip, video: &Video) -> Result<String, CaptureError> {
-        let (layout, readout) = match video.format {
+        match video.format {
             VideoFormat::Gif if video.audio.is_some() => {
-                return Err(CaptureError::Request("a GIF has no sound".into()));
+                Err(CaptureError::Request("a GIF has no sound".into()))
             }
-            VideoFormat::Gif => return self.gif(clip, File::create(&video.path)?).map(|()| String::new()),
-            VideoFormat::WebM => (self.layout(), Readout::Canvas),
-            VideoFormat::Mp4 => {
-                // The plane of chroma follows that of luma, with rows as long and half as many.
-                let Size { width, height } = video.format.padded(self.size);
-                (
-                    Layout { size: Size::new(width, height + height / 2), channels: Channels::Byte },
-                    Readout::Nv12,
-                )
-            }
+            VideoFormat::Gif => self.gif(clip, File::create(&video.path)?).map(|()| String::new()),
+            VideoFormat::Mp4 | VideoFormat::WebM => self.feed_ffmpeg(clip, video)?.finish(),
+        }
+    }
+
+    /// All of an MP4 or a WebM that needs the device. Closing that can then overlap the last of ffmpeg's work.
+    pub(crate) fn feed_ffmpeg<'v>(
+        &self,
+        clip: &Clip,
+        video: &'v Video,
+    ) -> Result<Encoding<'v>, CaptureError> {
+        let (layout, readout) = if video.format == VideoFormat::Mp4 {
+            // The plane of chroma follows that of luma, with rows as long and half as many.
+            let Size { width, height } = video.format.padded(self.size);
+            (Layout { size: Size::new(width, height + height / 2), channels: Channels::Byte }, Readout::Nv12)
+        } else {
+            (self.layout(), Readout::Canvas)
         };
         let sound = match video.audio {
             None if self.program.sound_duration().is_some() => {

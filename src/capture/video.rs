@@ -7,7 +7,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use super::pixels::Channels;
 use super::{CaptureError, Clip};
@@ -121,8 +121,7 @@ impl Video {
         self.stopper.clone()
     }
 
-    /// Runs ffmpeg on the frames that `feed` writes, and returns its messages. `sound` is a WAV file that is as long as
-    /// the clip.
+    /// Starts ffmpeg on the frames that `feed` writes. `sound` is a WAV file that is as long as the clip.
     pub(super) fn encode(
         &self,
         size: Size,
@@ -130,25 +129,13 @@ impl Video {
         clip: &Clip,
         sound: Option<File>,
         feed: impl FnOnce(&mut ChildStdin) -> Result<(), CaptureError>,
-    ) -> Result<String, CaptureError> {
+    ) -> Result<Encoding<'_>, CaptureError> {
         let (mut input, messages) = self.stopper.spawn(&mut self.command(size, channels, clip, sound)?)?;
         let listener = thread::spawn(|| listen(messages));
         match feed(&mut input) {
             // If ffmpeg has stopped reading, then its own words say why.
             fed @ (Ok(()) | Err(CaptureError::Write(_))) => {
-                drop(input);
-                // Its messages end as it exits, so the wait below does not keep a stopper from the lock.
-                let said = listener.join().unwrap_or_default();
-                let status = self.stopper.lock().child.as_mut().map(Child::wait).transpose()?;
-                // ffmpeg 5 exits with 0 if the disk fills as it ends the file. `-xerror` would mend that, but
-                // would also refuse sound with one bad packet.
-                let is_cut =
-                    ["Error writing trailer", "Error closing file"].iter().any(|it| said.contains(it));
-                match status.filter(|status| fed.is_err() || is_cut || !status.success()) {
-                    None => Ok(said),
-                    Some(status) if said.is_empty() => Err(CaptureError::Ffmpeg(status.to_string())),
-                    Some(_) => Err(self.explain(said)),
-                }
+                Ok(Encoding { video: self, listener, has_all_frames: fed.is_ok() })
             }
             Err(error) => {
                 self.stopper.kill();
@@ -217,6 +204,31 @@ impl Video {
         options(&mut command, &self.format.options(channels == Channels::Rgba));
         command.arg(file_url(&self.path)).env("AV_LOG_FORCE_NOCOLOR", "1");
         Ok(command)
+    }
+}
+
+/// An ffmpeg that has been given all that it will get, and may still be at work.
+#[must_use]
+pub(crate) struct Encoding<'a> {
+    video: &'a Video,
+    listener: JoinHandle<String>,
+    has_all_frames: bool,
+}
+
+impl Encoding<'_> {
+    /// Waits for the file, and returns ffmpeg's messages.
+    pub fn finish(self) -> Result<String, CaptureError> {
+        // Its messages end as it exits, so the wait below does not keep a stopper from the lock.
+        let said = self.listener.join().unwrap_or_default();
+        let status = self.video.stopper.lock().child.as_mut().map(Child::wait).transpose()?;
+        // ffmpeg 5 exits with 0 if the disk fills as it ends the file. `-xerror` would mend that, but
+        // would also refuse sound with one bad packet.
+        let is_cut = ["Error writing trailer", "Error closing file"].iter().any(|it| said.contains(it));
+        match status.filter(|status| !self.has_all_frames || is_cut || !status.success()) {
+            None => Ok(said),
+            Some(status) if said.is_empty() => Err(CaptureError::Ffmpeg(status.to_string())),
+            Some(_) => Err(self.video.explain(said)),
+        }
     }
 }
 

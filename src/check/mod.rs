@@ -2,7 +2,7 @@
 
 mod miniature;
 
-use crate::compile::{self, Analyses, Files, Report};
+use crate::compile::{self, Files, Memory, Report};
 use crate::engine::{Engine, EngineError, Salvage};
 use crate::program::{Invalid, Program, Size};
 use crate::source::{Recorder, Source};
@@ -68,10 +68,11 @@ pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) ->
     Compiler::new().compile(name, source, files, target)
 }
 
-/// Compiles one version of a document after another. It checks again only the shaders and pipelines that have changed.
+/// Compiles one version of a document after another. It works again only on the shaders, pipelines, images, sounds and
+/// models that have changed.
 #[derive(Default)]
 pub struct Compiler {
-    analyses: Analyses,
+    memory: Memory,
     checker: Checker,
 }
 
@@ -89,15 +90,13 @@ impl Compiler {
         files: &dyn Files,
         target: &Target,
     ) -> Result<Compiled, Report> {
-        let (Self { analyses, checker }, files) = (self, Recorder::new(files));
+        let (Self { memory, checker }, files) = (self, Recorder::new(files));
         let check = |program: &Program| checker.check(program, target);
-        match workers::deep(|| compile::compile(name, source, &files, analyses, check)) {
-            (Some(program), warnings) => {
-                // A broken version may stop short of shaders that the next one still has.
-                analyses.forget_unused();
-                Ok(Compiled { program, source: files.finish(name, &warnings), warnings })
-            }
-            (None, errors) => Err(errors),
+        let (program, report) = workers::deep(|| compile::compile(name, source, &files, memory, check));
+        memory.end_compilation(program.is_some());
+        match program {
+            Some(program) => Ok(Compiled { program, source: files.finish(name, &report), warnings: report }),
+            None => Err(report),
         }
     }
 }

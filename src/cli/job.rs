@@ -80,7 +80,8 @@ impl Job<'_> {
         video.audio = audio.map(Into::into);
         let stopper = video.stopper();
         let _undo = interrupt::unfinished().add(move || stopper.stop());
-        let said = self.capture(|capture| capture.video(clip, &video)).map_err(exit::from_capture)?;
+        let encoding = self.capture(|capture| capture.feed_ffmpeg(clip, &video));
+        let said = encoding.and_then(|encoding| encoding.finish()).map_err(exit::from_capture)?;
         pending.commit()?;
 
         if !said.is_empty() {

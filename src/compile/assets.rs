@@ -1,17 +1,18 @@
 //! Reads the files that a document names, and stores equal bytes once.
 
-use std::collections::HashMap;
-use std::rc::Rc;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use super::Files;
 use super::code::Code;
+use super::memory::Memory;
 use super::mesh::Model;
 use super::place::Place;
 use super::sources::Sources;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 use crate::program::schema::Bytes;
-use crate::program::{Blob, Coding, Id, Size, Table};
+use crate::program::{Blob, ByContents, Coding, Id, Size, Table};
 
 /// An image file as it is stored.
 #[derive(Clone, Copy)]
@@ -23,15 +24,16 @@ pub struct Prepared {
 
 pub struct Assets<'a> {
     files: &'a dyn Files,
+    pub memory: &'a mut Memory,
     pub sources: Sources,
     pub blobs: Table<Blob>,
     /// What each image file has been turned into.
     pub images: HashMap<Id<Blob>, Prepared>,
     /// Each model that has been opened, or why it could not be, by path.
-    pub models: HashMap<String, Result<Rc<Model>, Diagnostic>>,
+    pub models: HashMap<String, Result<Arc<Model>, Diagnostic>>,
     /// Bytes of model files read so far. Only what is taken out of them is `spent`.
     model_bytes: usize,
-    by_bytes: HashMap<Bytes, Id<Blob>>,
+    by_bytes: BTreeMap<ByContents<Bytes>, Id<Blob>>,
     by_path: HashMap<String, Id<Blob>>,
     /// Where each text file lies among the sources, by path.
     texts: HashMap<String, Span>,
@@ -44,15 +46,16 @@ pub struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(files: &'a dyn Files, sources: Sources) -> Self {
+    pub fn new(files: &'a dyn Files, sources: Sources, memory: &'a mut Memory) -> Self {
         Self {
             files,
+            memory,
             sources,
             blobs: Table::default(),
             images: HashMap::new(),
             models: HashMap::new(),
             model_bytes: 0,
-            by_bytes: HashMap::new(),
+            by_bytes: BTreeMap::new(),
             by_path: HashMap::new(),
             texts: HashMap::new(),
             paths: HashMap::new(),
@@ -81,17 +84,20 @@ impl<'a> Assets<'a> {
     }
 
     pub fn intern(&mut self, bytes: Bytes) -> Id<Blob> {
-        *self.by_bytes.entry(bytes).or_insert_with_key(|bytes| self.blobs.add(Blob::plain(bytes.clone())))
+        *self
+            .by_bytes
+            .entry(ByContents(bytes))
+            .or_insert_with_key(|key| self.blobs.add(Blob::plain(key.0.clone())))
     }
 
-    pub fn read(&mut self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
+    pub fn read(&mut self, path: &str, span: Span) -> Result<Bytes, Diagnostic> {
         let bytes = self.fetch(path, span)?;
         self.spend(bytes.len(), span)?;
         Ok(bytes)
     }
 
     /// Reads a model's file, or one that it names.
-    pub fn read_model(&mut self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
+    pub fn read_model(&mut self, path: &str, span: Span) -> Result<Bytes, Diagnostic> {
         if self.model_bytes <= limits::MODEL_BYTES {
             let bytes = self.fetch(path, span)?;
             self.model_bytes += bytes.len();
@@ -103,7 +109,20 @@ impl<'a> Assets<'a> {
         Err(Diagnostic::error(span, message).code(ErrorCode::Limit))
     }
 
-    fn fetch(&self, path: &str, span: Span) -> Result<Vec<u8>, Diagnostic> {
+    /// Whether each of those files of a model is as it was. If so, they count as read.
+    pub fn reread_model(&mut self, files: &[(String, Bytes)], span: Span) -> bool {
+        let before = self.model_bytes;
+        let mut is_same = |(path, bytes): &(String, _)| {
+            self.read_model(path, span).is_ok_and(|now| Arc::ptr_eq(&now, bytes))
+        };
+        let are_same = files.iter().all(&mut is_same);
+        if !are_same {
+            self.model_bytes = before;
+        }
+        are_same
+    }
+
+    fn fetch(&mut self, path: &str, span: Span) -> Result<Bytes, Diagnostic> {
         if path.is_empty() || path.contains(['\n', '\r']) {
             let error =
                 Diagnostic::error(span, "a path cannot be empty or hold a line break").code(ErrorCode::File);
@@ -117,12 +136,12 @@ impl<'a> Assets<'a> {
             .code(ErrorCode::Limit));
         }
         self.afford(0, span)?;
-        let bytes = self.files.read(path).map_err(|error| match error.kind() {
+        let bytes = self.files.read_shared(path).map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => Diagnostic::error(span, format!("there is no file `{path}`"))
                 .hint("paths start from the document's own folder, and separate folders with `/`"),
             _ => Diagnostic::error(span, format!("cannot read `{path}`: {error}")),
         });
-        bytes.map_err(|error| error.code(ErrorCode::File))
+        Ok(self.memory.recognize(path, bytes.map_err(|error| error.code(ErrorCode::File))?))
     }
 
     pub fn blob(&mut self, path: &str, span: Span) -> Result<Id<Blob>, Diagnostic> {
@@ -130,7 +149,7 @@ impl<'a> Assets<'a> {
             return Ok(*blob);
         }
         let bytes = self.read(path, span)?;
-        let blob = self.intern(bytes.into());
+        let blob = self.intern(bytes);
         self.by_path.insert(path.into(), blob);
         Ok(blob)
     }

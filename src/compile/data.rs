@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::assets::Assets;
 use super::log::Log;
+use super::memo::Identity;
 use super::mesh::{self, Cone, Mesh, TooManyVertices, Vertex};
 use super::models;
 use super::place::Place;
@@ -13,6 +14,7 @@ use crate::limits;
 use crate::program::schema::{Bytes, Schema};
 use crate::program::{Data, Element, Forms};
 
+#[derive(Clone)]
 pub struct Contents {
     pub bytes: Bytes,
     pub element: Element,
@@ -21,12 +23,14 @@ pub struct Contents {
 }
 
 /// How a shape lays out its vertices.
+#[derive(Clone)]
 pub struct VertexShape {
     /// Each with its bytes in a vertex.
     pub channels: Vec<(Channel, Range<u32>)>,
     pub is_indexed: bool,
 }
 
+#[derive(Clone)]
 pub struct Indices {
     pub bytes: Bytes,
     pub element: Element,
@@ -79,10 +83,6 @@ fn generate(
         at.error(format!("this shape has {count} vertices, and the limit is {}", limits::SHAPE_VERTICES))
             .hint("use fewer subdivisions, or load a model with `(mesh :file …)`")
     };
-    let mut load = |form: &MeshFile| {
-        let format = stated_or_default(&form.format, true);
-        models::mesh(form, at, (vertex_bytes(format), format.contains(&Channel::Tangent4)), assets, log)
-    };
     macro_rules! tube {
         ($form:ident, $bottom:expr, $top:expr) => {
             mesh::cone(Cone {
@@ -108,9 +108,9 @@ fn generate(
         ),
         Generator::Cone(cone) => (tube!(cone, cone.bottom_radius, cone.top_radius), &cone.format),
         Generator::Cylinder(tube) => (tube!(tube, tube.radius, tube.radius), &tube.format),
-        Generator::Mesh(file) => (Ok(load(file)?), &file.format),
+        Generator::Mesh(file) => return of_model(file, at, assets, log),
         Generator::MeshImage(image) => {
-            let bytes = models::image(image, at, assets, log)?.into();
+            let bytes = models::image(image, at, assets, log)?;
             return Ok(Contents { bytes, element: Element::Byte, indices: None, shape: None });
         }
         Generator::Dragon(shape) => {
@@ -118,16 +118,39 @@ fn generate(
                         `(dragon)` reads `dragon.obj` from beside the document";
             let file =
                 MeshFile { file: "dragon.obj".into(), format: shape.format.clone(), ..Schema::blank() };
-            (Ok(load(&file).map_err(|error| error.hint(hint))?), &shape.format)
+            return of_model(&file, at, assets, log).map_err(|error| error.hint(hint));
         }
     };
     let mut mesh = mesh.map_err(too_many)?;
     let format = stated_or_default(format, mesh.indices.is_some());
-    if format.contains(&Channel::Tangent4) && !matches!(generator, Generator::Mesh(_) | Generator::Dragon(_))
-    {
+    if format.contains(&Channel::Tangent4) {
         mesh::tangents::generate(&mut mesh, false);
     }
     interleave(mesh, format, at, assets)
+}
+
+/// The part of a model that `form` asks for.
+fn of_model(
+    form: &MeshFile,
+    at: Place<'_>,
+    assets: &mut Assets<'_>,
+    log: &mut Log,
+) -> Result<Contents, Diagnostic> {
+    let format = stated_or_default(&form.format, true);
+    let selection = models::select(form, at, vertex_bytes(format), assets, log)?;
+    let key = (Identity::of(&selection.model), (selection.primitives.clone(), format.to_vec()));
+    if let Some(earlier) = assets.memory.meshes.get(&key) {
+        let indices = earlier.indices.as_ref().map_or(0, |it| it.bytes.len() / it.element.size() as usize);
+        return assets.spend(cost(earlier.bytes.len(), indices), at.span()).map(|()| earlier);
+    }
+    let mesh = selection.mesh(format.contains(&Channel::Tangent4), form, at)?;
+    let contents = interleave(mesh, format, at, assets)?;
+    Ok(assets.memory.meshes.insert(key, contents))
+}
+
+/// What a mesh with that many bytes of vertices, and that many indices, draws from the budget.
+fn cost(vertex_bytes: usize, indices: usize) -> usize {
+    vertex_bytes.saturating_add(indices * 2)
 }
 
 fn stated_or_default(format: &[Channel], is_indexed: bool) -> &[Channel] {
@@ -150,7 +173,7 @@ fn interleave(
 ) -> Result<Contents, Diagnostic> {
     let Mesh { vertices, indices } = mesh;
     let size = vertices.len().saturating_mul(vertex_bytes(format));
-    assets.spend(size.saturating_add(indices.as_ref().map_or(0, |indices| indices.len() * 2)), at.span())?;
+    assets.spend(cost(size, indices.as_ref().map_or(0, Vec::len)), at.span())?;
     let mut bytes = Vec::with_capacity(size);
     for (vertex, channel) in
         vertices.iter().flat_map(|vertex| format.iter().map(move |channel| (vertex, *channel)))
@@ -161,9 +184,11 @@ fn interleave(
     }
     // In a strip, 0xFFFF would restart it.
     let element = if vertices.len() <= usize::from(u16::MAX) { Element::Uint16 } else { Element::Uint32 };
-    let narrowed = |index: u32| index.to_le_bytes().into_iter().take(element.size() as usize);
-    let indices =
-        indices.map(|indices| Indices { bytes: indices.into_iter().flat_map(narrowed).collect(), element });
+    let encode = |indices: Vec<u32>| match element {
+        Element::Uint16 => indices.into_iter().flat_map(|index| (index as u16).to_le_bytes()).collect(),
+        _ => indices.into_iter().flat_map(u32::to_le_bytes).collect(),
+    };
+    let indices = indices.map(|indices| Indices { bytes: encode(indices), element });
     let channels = format.iter().scan(0, |end, &channel| {
         let start = std::mem::replace(end, *end + 4 * width(channel) as u32);
         Some((channel, start..*end))

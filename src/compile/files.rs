@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::limits;
 
@@ -11,6 +11,12 @@ use crate::limits;
 pub trait Files: Sync {
     /// The bytes at `path`, which is as the document spells it.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// The same bytes, to be shared. Files that are kept in memory can give them with no copy, and then a
+    /// [`Compiler`](crate::Compiler) sees at once that one is unchanged.
+    fn read_shared(&self, path: &str) -> io::Result<Arc<[u8]>> {
+        self.read(path).map(Arc::from)
+    }
 
     /// What to call that file in a message.
     fn label(&self, path: &str) -> String {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::assets::{Assets, Prepared};
+use super::memo::Identity;
 use super::place::Place;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::{Action, Blob, Coding, Element, FormId, Forms, Id, Image, TextureFormat};
@@ -37,9 +38,13 @@ fn prepare(file: Id<Blob>, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Pre
     if let Some(bytes) = images::growth(&file).map_err(refuse)? {
         assets.spend(bytes, at.span())?;
     }
-    let (bytes, coding) = images::prepare(&file, images::Colors::Heed).map_err(refuse)?;
-    let size = images::image_size(&bytes).map_err(refuse)?;
-    Ok(Prepared { blob: assets.intern(bytes.into()), coding, size })
+    let prepare = || {
+        let (bytes, coding) = images::prepare(&file, images::Colors::Heed)?;
+        images::image_size(&bytes).map(|size| (bytes.into(), coding, size))
+    };
+    let (bytes, coding, size) =
+        assets.memory.images.get_or_make(Identity::of(&file), prepare).map_err(refuse)?;
+    Ok(Prepared { blob: assets.intern(bytes), coding, size })
 }
 
 /// Keeps the low bits of each deep image that goes to a texture with room for them. The textures that sugar makes
@@ -73,8 +78,9 @@ pub fn deepen<'a>(
         }
         if !is_radiance && images::is_deep(*format) {
             if !plain.contains_key(&blob) {
-                let bytes = images::plain_png16(&file).map_err(|problem| at.value("data").error(problem))?;
-                let made = assets.intern(bytes.into());
+                let make = || images::plain_png16(&file).map(Into::into);
+                let bytes = assets.memory.deep_images.get_or_make(Identity::of(&file), make);
+                let made = assets.intern(bytes.map_err(|problem| at.value("data").error(problem))?);
                 plain.extend([(blob, made), (made, made)]);
             }
             (forms[data].file, forms[id].coding) = (Some(plain[&blob]), Coding::Png16);

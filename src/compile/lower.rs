@@ -43,7 +43,7 @@ impl Advice {
 impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
     pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<Advice>) -> Option<Analysis> {
-        let (module, diagnostics) = match self.analyses.analyze(&mut code) {
+        let (module, diagnostics) = match self.assets.memory.analyze(&mut code) {
             Ok(module) => {
                 // Nobody can act on a warning about WGSL that was made from GLSL.
                 let warnings = if code.is_translated() { Vec::new() } else { module.warnings.clone() };

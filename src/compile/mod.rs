@@ -3,7 +3,6 @@
 //! Each stage carries on past errors. A form with an error is marked unsound, and so is every form that
 //! refers to it; those are checked no further, so one mistake gives one message.
 
-mod analyses;
 mod assets;
 mod bare;
 mod code;
@@ -23,6 +22,8 @@ mod implied;
 mod includes;
 mod log;
 mod lower;
+mod memo;
+mod memory;
 pub mod mesh;
 mod meta;
 mod models;
@@ -47,7 +48,6 @@ pub mod words;
 
 use std::collections::HashMap;
 
-pub use self::analyses::Analyses;
 use self::assets::Assets;
 pub use self::bare::document as bare_document;
 use self::damage::Damage;
@@ -58,6 +58,7 @@ pub use self::files::read_at_most;
 pub use self::files::{Files, Folder};
 use self::log::Log;
 use self::lower::{Analysis, Lowering};
+pub use self::memory::Memory;
 use self::names::{Meaning, Names};
 use self::place::Place;
 use self::read::Reader;
@@ -123,7 +124,7 @@ pub fn compile(
     name: &str,
     source: &[u8],
     files: &dyn Files,
-    analyses: &mut Analyses,
+    memory: &mut Memory,
     check: impl FnOnce(&Program) -> Vec<Invalid>,
 ) -> (Option<Program>, Report) {
     let mut sources = Sources::default();
@@ -131,19 +132,12 @@ pub fn compile(
     let bare = bare::document(name);
     let nodes = parse(name, source, bare.as_ref(), &mut sources, &mut log);
     let constants = constants(&nodes, &mut names, &mut log);
-    let mut assets = Assets::new(files, sources);
+    let mut assets = Assets::new(files, sources, memory);
     if bare.is_some() {
         assets.name_own_text(name);
     }
-    let mut reader = Reader {
-        names,
-        constants,
-        assets,
-        analyses,
-        snippets: Snippets::default(),
-        log,
-        references: Vec::new(),
-    };
+    let mut reader =
+        Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
     let (nodes, copies) = repeat::expand(nodes, &mut reader);
     let Some(nodes) = nodes else {
         // Every form that refers to a missing copy would only add an error of its own.

@@ -1,18 +1,27 @@
 //! Takes meshes and images out of the model files that a document names. Each file is read once.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::assets::Assets;
 use super::log::Log;
+use super::memo::Identity;
 use super::mesh::{Mesh, Model};
 use super::place::Place;
 use super::surface::{MeshFile, MeshImage};
 use super::words::count;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::images::{self, Colors};
+use crate::program::schema::Bytes;
 
 fn unusable(path: &str, at: Place<'_>, problem: &str) -> Diagnostic {
     at.error(format!("cannot use `{path}`: {problem}")).code(ErrorCode::File)
+}
+
+/// Something that was made of a model's files, and those files by path.
+#[derive(Clone)]
+pub struct Made<T> {
+    value: T,
+    files: Vec<(String, Bytes)>,
 }
 
 /// Runs `work` with a way to read the files beside the model at `path`.
@@ -21,21 +30,37 @@ fn with_neighbours<T>(
     at: Place<'_>,
     assets: &mut Assets<'_>,
     work: impl FnOnce(&mut dyn FnMut(&str) -> Result<Vec<u8>, String>) -> Result<T, String>,
-) -> Result<T, Diagnostic> {
+) -> Result<Made<T>, Diagnostic> {
     let folder = &path[..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
-    let mut read =
-        |name: &str| assets.read_model(&format!("{folder}{name}"), at.span()).map_err(|error| error.message);
-    work(&mut read).map_err(|problem| unusable(path, at, &problem))
+    let mut files = Vec::new();
+    let mut read = |name: &str| {
+        let path = format!("{folder}{name}");
+        let bytes = assets.read_model(&path, at.span()).map_err(|error| error.message)?;
+        files.push((path, bytes.clone()));
+        Ok(bytes.to_vec())
+    };
+    let value = work(&mut read).map_err(|problem| unusable(path, at, &problem))?;
+    Ok(Made { value, files })
+}
+
+fn read(path: &str, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Arc<Model>, Diagnostic> {
+    if let Some(earlier) =
+        assets.memory.models.get(path).filter(|it| assets.reread_model(&it.files, at.span()))
+    {
+        return Ok(earlier.value);
+    }
+    let bytes = assets.read_model(path, at.span())?;
+    let mut made = with_neighbours(path, at, assets, |read| Model::open(&bytes, read).map(Arc::new))?;
+    made.files.insert(0, (path.into(), bytes));
+    Ok(assets.memory.models.insert(path.into(), made).value)
 }
 
 /// The model at `path`, which is written `at`. What it must leave out is reported on first use.
-fn open(path: &str, at: Place<'_>, assets: &mut Assets<'_>, log: &mut Log) -> Result<Rc<Model>, Diagnostic> {
+fn open(path: &str, at: Place<'_>, assets: &mut Assets<'_>, log: &mut Log) -> Result<Arc<Model>, Diagnostic> {
     if let Some(opened) = assets.models.get(path) {
         return opened.clone();
     }
-    let bytes = assets.read_model(path, at.span());
-    let opened = bytes
-        .and_then(|bytes| with_neighbours(path, at, assets, |read| Model::open(&bytes, read)).map(Rc::new));
+    let opened = read(path, at, assets);
     for omission in opened.iter().flat_map(|model| model.omissions()) {
         log.push(at.warning(format!("`{path}`: {omission}")).code(ErrorCode::File));
     }
@@ -43,14 +68,28 @@ fn open(path: &str, at: Place<'_>, assets: &mut Assets<'_>, log: &mut Log) -> Re
     opened
 }
 
-/// The mesh that `form` asks for. `vertex_bytes` is what each of its vertices will take.
-pub fn mesh(
+/// Some of a model's primitives, which fit the budget as one mesh.
+pub struct Selection {
+    pub model: Arc<Model>,
+    pub primitives: Vec<usize>,
+}
+
+impl Selection {
+    /// `form` is what chose them, and is written `at`.
+    pub fn mesh(&self, wants_tangents: bool, form: &MeshFile, at: Place<'_>) -> Result<Mesh, Diagnostic> {
+        let mesh = self.model.mesh(&self.primitives, wants_tangents);
+        mesh.map_err(|problem| unusable(&form.file, at.value("file"), &problem))
+    }
+}
+
+/// The primitives that `form` asks for. `vertex_bytes` is what each of their vertices will take.
+pub fn select(
     form: &MeshFile,
     at: Place<'_>,
-    (vertex_bytes, wants_tangents): (usize, bool),
+    vertex_bytes: usize,
     assets: &mut Assets<'_>,
     log: &mut Log,
-) -> Result<Mesh, Diagnostic> {
+) -> Result<Selection, Diagnostic> {
     let (path, file) = (&form.file, at.value("file"));
     let model = open(path, file, assets, log)?;
     let materials = model.materials();
@@ -84,7 +123,7 @@ pub fn mesh(
         return Err(refuse("there is no triangle in it".into()));
     }
     assets.afford(extent.bytes(vertex_bytes), at.span())?;
-    model.mesh(&chosen, wants_tangents).map_err(refuse)
+    Ok(Selection { model, primitives: chosen })
 }
 
 /// The file of the image that `form` asks for. glTF has decoders ignore an image's colour space and orientation.
@@ -93,7 +132,7 @@ pub fn image(
     at: Place<'_>,
     assets: &mut Assets<'_>,
     log: &mut Log,
-) -> Result<Vec<u8>, Diagnostic> {
+) -> Result<Bytes, Diagnostic> {
     let (path, file, index) = (&form.file, at.value("file"), form.image as usize);
     let model = open(path, file, assets, log)?;
     let Model::Gltf(gltf, _) = &*model else {
@@ -104,8 +143,16 @@ pub fn image(
         let error = at.value("image").error(format!("`{path}` has no image {index}"));
         return Err(error.hint(format!("it has {}, counted from 0", count(gltf.json.images.len(), "image"))));
     }
-    let bytes = with_neighbours(path, file, assets, |read| gltf.image(index, read))?;
-    assets.spend(bytes.len().max(images::growth(&bytes).unwrap_or_default().unwrap_or(0)), at.span())?;
-    let prepared = images::prepare(&bytes, Colors::Ignore);
-    Ok(prepared.map_err(|problem| unusable(path, at.value("image"), &format!("image {index}: {problem}")))?.0)
+    let key = (Identity::of(&model), index);
+    let earlier =
+        assets.memory.model_images.get(&key).filter(|it| assets.reread_model(&it.files, file.span()));
+    if let Some(Made { value: (prepared, cost), .. }) = earlier {
+        return assets.spend(cost, at.span()).map(|()| prepared);
+    }
+    let Made { value: bytes, files } = with_neighbours(path, file, assets, |read| gltf.image(index, read))?;
+    let cost = bytes.len().max(images::growth(&bytes).unwrap_or_default().unwrap_or(0));
+    assets.spend(cost, at.span())?;
+    let refuse = |problem| unusable(path, at.value("image"), &format!("image {index}: {problem}"));
+    let (prepared, _) = images::prepare(&bytes, Colors::Ignore).map_err(refuse)?;
+    Ok(assets.memory.model_images.insert(key, Made { value: (prepared.into(), cost), files }).value.0)
 }

@@ -217,7 +217,7 @@ choice! {
     }
 
     /// One attribute of a generated vertex.
-    #[derive(Copy)]
+    #[derive(Copy, Eq, Hash)]
     Channel {
         Position3 = "position3",
         Position4 = "position4",

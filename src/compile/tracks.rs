@@ -1,6 +1,7 @@
 //! Gives each `track` the bytes that are to travel, and the length of its file.
 
 use super::assets::Assets;
+use super::memo::Identity;
 use super::place::Place;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::Track;
@@ -9,8 +10,10 @@ use crate::sound;
 pub fn lower(track: &mut Track, at: Place<'_>, assets: &mut Assets<'_>) -> Result<(), Diagnostic> {
     match (track.file, track.pipeline) {
         (Some(file), None) => {
-            let stripped = sound::strip(&assets.blobs[file].bytes)
-                .map_err(|problem| at.value("file").error(problem).code(ErrorCode::File))?;
+            let file = &assets.blobs[file].bytes;
+            let stripped = assets.memory.sounds.get_or_make(Identity::of(file), || sound::strip(file));
+            let stripped =
+                stripped.map_err(|problem| at.value("file").error(problem).code(ErrorCode::File))?;
             stripped.fill(track, assets.intern(stripped.bytes.clone()));
             Ok(())
         }

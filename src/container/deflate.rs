@@ -31,11 +31,22 @@ pub fn deflate(payload: &[u8], stored: &[Range<usize>], out: &mut Vec<u8>) {
     for range in stored {
         let primer: &[u8] = if done == 0 { &DICTIONARY } else { &[] };
         out.extend(smallest(primer, &payload[done..range.start], TDEFLFlush::Sync));
-        out.extend(blocks(&[], &payload[range.clone()], 0, CompressionStrategy::Default, TDEFLFlush::Sync));
+        store(&payload[range.clone()], out);
         done = range.end;
     }
     let primer: &[u8] = if done == 0 { &DICTIONARY } else { &[] };
     out.extend(smallest(primer, &payload[done..], TDEFLFlush::Finish));
+}
+
+/// Appends blocks that hold `bytes` as they are, and are not the last (RFC 1951, 3.2.4). miniz_oxide's take ten times
+/// as long to write.
+fn store(bytes: &[u8], out: &mut Vec<u8>) {
+    for block in bytes.chunks(u16::MAX.into()) {
+        let length = block.len() as u16;
+        out.push(0);
+        out.extend([length, !length].map(u16::to_le_bytes).as_flattened());
+        out.extend_from_slice(block);
+    }
 }
 
 /// A whole stream of `bytes`, which may refer back to `primer`.

@@ -85,15 +85,7 @@ impl Program {
 
     /// The data of this program's `pnGp` chunk: the same bytes on any machine.
     pub fn to_chunk(&self) -> Result<Vec<u8>, Invalid> {
-        let forms = arrange::blobs(self.forms());
-        let value = forms.to_value();
-        let payload = wire::encode(Forms::TYPE, &value);
-        if payload.len() > limits::PAYLOAD_BYTES {
-            return Err(too_large());
-        }
-        let mut data = vec![VERSION];
-        deflate::deflate(&payload, &arrange::compressed_ranges(&forms, &value), &mut data);
-        Ok(data)
+        chunk_data(&arrange::blobs(self.forms()), Compression::Best)
     }
 
     /// The PNG `poster` with this program inside, and its credit and source if it has them. Nothing else of the poster is kept but its
@@ -102,16 +94,48 @@ impl Program {
         Ok(Png::parse(poster)?.stripped(picture::Frames::Keep, &self.png_chunks()?))
     }
 
+    /// As [`Self::embed`], but with the program uncompressed. That is much quicker for one with large meshes, and suits
+    /// a file that goes straight to a player.
+    pub fn embed_uncompressed(&self, poster: &[u8]) -> Result<Vec<u8>, LoadError> {
+        let chunks = self.png_chunks_with(&chunk_data(self.forms(), Compression::None)?);
+        Ok(Png::parse(poster)?.stripped(picture::Frames::Keep, &chunks))
+    }
+
     /// All the chunks that make a PNG a packed one, whole and in order.
     pub(crate) fn png_chunks(&self) -> Result<Vec<u8>, Invalid> {
+        Ok(self.png_chunks_with(&self.to_chunk()?))
+    }
+
+    /// `program` is the data of the `pnGp` chunk.
+    fn png_chunks_with(&self, program: &[u8]) -> Vec<u8> {
         let mut chunks = Vec::new();
-        Chunk::new(chunk::PROGRAM, &self.to_chunk()?).write(&mut chunks);
+        Chunk::new(chunk::PROGRAM, program).write(&mut chunks);
         credit::write(self.meta(), &mut chunks);
         if let Some(source) = self.source_chunk().filter(|source| !source.is_empty()) {
             Chunk::new(chunk::SOURCE, source).write(&mut chunks);
         }
-        Ok(chunks)
+        chunks
     }
+}
+
+enum Compression {
+    None,
+    Best,
+}
+
+fn chunk_data(forms: &Forms, compression: Compression) -> Result<Vec<u8>, Invalid> {
+    let value = forms.to_value();
+    let payload = wire::encode(Forms::TYPE, &value);
+    if payload.len() > limits::PAYLOAD_BYTES {
+        return Err(too_large());
+    }
+    let stored = match compression {
+        Compression::None => std::iter::once(0..payload.len()).collect(),
+        Compression::Best => arrange::compressed_ranges(forms, &value),
+    };
+    let mut data = vec![VERSION];
+    deflate::deflate(&payload, &stored, &mut data);
+    Ok(data)
 }
 
 impl Png<'_> {

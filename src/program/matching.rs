@@ -1,8 +1,8 @@
 //! Pairs the forms of a program with those of an earlier version of it, to find what an edit has left alone.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{FormId, Forms, Id, Kind, Listed};
+use super::{Blob, ByContents, FormId, Forms, Id, Kind, Listed};
 
 #[derive(Default)]
 pub struct Matching {
@@ -16,9 +16,10 @@ impl Matching {
     pub fn new(old: &Forms, new: &Forms) -> Self {
         let mut matching = Self::default();
         // A blob has no name, so it is known by its contents.
-        let blobs: HashMap<_, _> = old.blobs.entries().map(|(id, blob)| (&blob.bytes, id)).collect();
+        let key = |blob: &Blob| (blob.stride, ByContents(blob.order.clone()), ByContents(blob.bytes.clone()));
+        let blobs: BTreeMap<_, _> = old.blobs.entries().map(|(id, blob)| (key(blob), id)).collect();
         for (id, blob) in new.blobs.entries() {
-            if let Some(&twin) = blobs.get(&blob.bytes).filter(|twin| old[**twin] == *blob) {
+            if let Some(&twin) = blobs.get(&key(blob)) {
                 matching.namesakes.insert(id.into(), twin.into());
                 matching.unchanged.insert(id.into());
             }

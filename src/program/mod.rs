@@ -2,6 +2,7 @@
 
 mod bindings;
 pub mod budget;
+mod contents;
 mod controls;
 mod data;
 pub mod declare;
@@ -27,6 +28,7 @@ mod verify;
 
 use std::sync::Arc;
 
+pub use self::contents::ByContents;
 pub use self::controls::Control;
 pub use self::matching::Matching;
 pub use self::meta::Meta;

@@ -33,7 +33,7 @@ impl Program {
     /// This program with a sound file in place of its first `audio`, for the ear and for its shaders. If it has
     /// none, the file plays once.
     pub fn with_audio(&self, file: &[u8]) -> Result<Self, Invalid> {
-        let stripped = strip(file).map_err(Invalid::whole)?;
+        let stripped = strip(&file.into()).map_err(Invalid::whole)?;
         let mut forms = self.forms().clone();
         if forms.tracks.is_empty() {
             forms.tracks.add(Track { name: "audio".into(), repeats: false, ..Track::blank() });

@@ -25,6 +25,7 @@ const ADTS_RATES: [u32; 12] =
     [96_000, 88_200, 64_000, 48_000, 44_100, 32_000, 24_000, 22_050, 16_000, 12_000, 11_025, 8000];
 
 /// A file that is ready to travel. Its lengths are at [`SAMPLE_RATE`].
+#[derive(Clone)]
 pub struct Stripped {
     pub bytes: Bytes,
     pub samples: u32,
@@ -34,8 +35,8 @@ pub struct Stripped {
 }
 
 /// The error says what is wrong with the file.
-pub fn strip(file: &[u8]) -> Result<Stripped, String> {
-    workers::survive(|| copy(&file.into())).unwrap_or_else(|_| Err("this sound file is damaged".into()))
+pub fn strip(file: &Bytes) -> Result<Stripped, String> {
+    workers::survive(|| copy(file)).unwrap_or_else(|_| Err("this sound file is damaged".into()))
 }
 
 /// The file name extension for what [`strip`] wrote, if `bytes` look like that.
@@ -117,7 +118,7 @@ fn copy(file: &Bytes) -> Result<Stripped, String> {
 
     let samples = |frames: u64| ((frames * u64::from(SAMPLE_RATE) + rate / 2) / rate) as u32;
     Ok(Stripped {
-        bytes: [tag, output.finish(decoded)].concat().into(),
+        bytes: tag.into_iter().chain(output.finish(decoded)).collect(),
         samples: samples(frames).max(1),
         lead: samples(lead),
         tail: samples(decoded - lead - frames),

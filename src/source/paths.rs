@@ -1,15 +1,17 @@
 //! Replaces each of the author's paths by a hole for the file that it named.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::edits::{Edit, literal};
 use super::includes;
 use super::readers::path_tokens;
-use super::record::{Digest, File, Source, digest};
+use super::record::{File, Source};
 use super::template::{Hole, Piece};
+use crate::formats::Format;
 use crate::images::{self, Colors};
-use crate::program::{Blob, FormId, Forms, Id, Kind};
+use crate::program::{Blob, ByContents, FormId, Forms, Id, Kind};
 use crate::sjon::{Form, Node};
 
 /// Takes the place of a path that was never read, such as one in a snippet that nothing includes.
@@ -28,7 +30,7 @@ pub struct Paths<'a> {
     forms: &'a Forms,
     source: &'a Source,
     pub by_name: HashMap<&'a str, FormId>,
-    by_digest: HashMap<Digest, Id<Blob>>,
+    by_contents: BTreeMap<ByContents<Cow<'a, [u8]>>, Id<Blob>>,
     /// The paths of the text files, by their plainest spelling.
     by_place: HashMap<String, &'a str>,
     /// What stands for each path that has been met.
@@ -48,7 +50,7 @@ impl<'a> Paths<'a> {
             forms,
             source,
             by_name: forms.ids().map(|id| (forms.name(id), id)).collect(),
-            by_digest: forms.blobs.entries().map(|(id, blob)| (digest(&blob.unpacked()), id)).collect(),
+            by_contents: forms.blobs.entries().map(|(id, blob)| (ByContents(blob.unpacked()), id)).collect(),
             by_place: paths.into_iter().map(|path| (includes::resolve("", path), &**path)).collect(),
             holes: HashMap::new(),
             copies: HashMap::new(),
@@ -90,7 +92,7 @@ impl<'a> Paths<'a> {
             // With a `$` in it, it stood for other paths.
             return (!path.contains('$')).then(|| literal(UNREAD));
         };
-        let find = |bytes: &[u8]| self.by_digest.get(&digest(bytes)).copied();
+        let find = |bytes: &[u8]| self.by_contents.get(&ByContents(bytes.into())).copied();
         let blob = match file {
             File::Text(text) => {
                 self.texts.push(TextFile {
@@ -101,12 +103,14 @@ impl<'a> Paths<'a> {
                 self.holes.insert(path.clone(), Hole::TextPath(self.texts.len()));
                 return self.path(path, owner);
             }
-            // A file that the compiler changed is found through the form that holds it.
-            File::Bytes(digest) => self.by_digest.get(digest).copied().or_else(|| self.blob_of(owner))?,
-            File::Image(bytes) => find(bytes).or_else(|| {
-                let (prepared, _) = images::prepare(bytes, Colors::Heed).ok()?;
-                find(&prepared).or_else(|| find(&images::plain_png16(&prepared).ok()?))
-            })?,
+            File::Bytes(bytes) if Format::of(bytes).is_some_and(Format::is_picture) => {
+                find(bytes).or_else(|| {
+                    let (prepared, _) = images::prepare(bytes, Colors::Heed).ok()?;
+                    find(&prepared).or_else(|| find(&images::plain_png16(&prepared).ok()?))
+                })?
+            }
+            // Any other file that the compiler changed is found through the form that holds it.
+            File::Bytes(bytes) => find(bytes).or_else(|| self.blob_of(owner))?,
         };
         Some(self.blob_path(path, blob))
     }

@@ -5,8 +5,8 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use crate::compile::{Files, Report};
-use crate::formats::Format;
 use crate::limits;
+use crate::program::schema::Bytes;
 
 /// The text that a program was compiled from. [`Program::with_source`](crate::Program::with_source) makes it travel with the program.
 #[derive(Clone, Debug)]
@@ -23,30 +23,23 @@ pub struct Source {
 #[derive(Clone, Debug)]
 pub enum File {
     Text(String),
-    Bytes(Digest),
-    /// It is kept whole, since the program holds a changed form of it.
-    Image(Vec<u8>),
-}
-
-/// A length and a checksum, by which a file is found among the blobs.
-pub type Digest = (usize, u32);
-
-pub fn digest(bytes: &[u8]) -> Digest {
-    (bytes.len(), crc32fast::hash(bytes))
+    Bytes(Bytes),
 }
 
 /// Notes what the compiler reads.
 pub struct Recorder<'a> {
     files: &'a dyn Files,
-    read: Mutex<HashMap<String, File>>,
+    read: Mutex<HashMap<String, Bytes>>,
 }
 
 impl Files for Recorder<'_> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let bytes = self.files.read(path)?;
-        let is_image = Format::of(&bytes).is_some_and(Format::is_picture);
-        let file = if is_image { File::Image(bytes.clone()) } else { File::Bytes(digest(&bytes)) };
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), file);
+        self.read_shared(path).map(|bytes| bytes.to_vec())
+    }
+
+    fn read_shared(&self, path: &str) -> io::Result<Bytes> {
+        let bytes = self.files.read_shared(path)?;
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), bytes.clone());
         Ok(bytes)
     }
 
@@ -72,9 +65,9 @@ impl<'a> Recorder<'a> {
         let document = texts.next().map(|(_, text)| text.into());
         let texts: HashMap<_, _> = texts.collect();
         let read = self.read.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
-        let files = read.map(|(path, file)| {
+        let files = read.map(|(path, bytes)| {
             let text = texts.get(&*self.files.label(&path));
-            (path, text.map_or(file, |text| File::Text((*text).into())))
+            (path, text.map_or(File::Bytes(bytes), |text| File::Text((*text).into())))
         });
         Source { name: name.into(), document, files: files.collect() }
     }

@@ -30,9 +30,9 @@ pub fn restore(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, 
 
     let shelf: HashMap<_, _> = assets.iter().cloned().collect();
     let files = Recorder::new(&shelf);
-    let mut analyses = compile::Analyses::default();
+    let mut memory = compile::Memory::default();
     let mut build = |document: &str| {
-        compile::compile("source.sjon", document.as_bytes(), &files, &mut analyses, |_| Vec::new()).0
+        compile::compile("source.sjon", document.as_bytes(), &files, &mut memory, |_| Vec::new()).0
     };
     let mut compiled = build(&document).ok_or(UNTRUE)?;
     if compiled.forms().settings != program.forms().settings {

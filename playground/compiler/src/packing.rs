@@ -18,9 +18,10 @@ pub type Answer = (Value, Vec<Vec<u8>>);
 /// The diagnostics and, if there is a program, a PNG that holds it.
 pub fn compile(piece: &Piece) -> anyhow::Result<Answer> {
     Ok(match piece.compile() {
-        Ok(compiled) => {
-            (editing::diagnostics(piece, &compiled.warnings), vec![compiled.program.embed(&one_pixel()?)?])
-        }
+        Ok(compiled) => (
+            editing::diagnostics(piece, &compiled.warnings),
+            vec![compiled.program.embed_uncompressed(&one_pixel()?)?],
+        ),
         Err(report) => (editing::diagnostics(piece, &report), Vec::new()),
     })
 }

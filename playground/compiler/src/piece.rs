@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use pngine::editor::Project;
 use pngine::{Compiled, Compiler, Files, Report, Target, limits};
@@ -12,7 +12,7 @@ use pngine::{Compiled, Compiler, Files, Report, Target, limits};
 pub struct Piece {
     /// The name of the document, or of the bare shader.
     pub main: String,
-    pub files: HashMap<String, Vec<u8>>,
+    pub files: HashMap<String, Arc<[u8]>>,
     compiler: Mutex<Compiler>,
 }
 
@@ -22,7 +22,7 @@ impl Piece {
     }
 
     fn bytes(&self, name: &str) -> &[u8] {
-        self.files.get(name).map_or(&[], Vec::as_slice)
+        self.files.get(name).map_or(&[], Arc::as_ref)
     }
 
     pub fn project(&self) -> Project<'_> {
@@ -37,6 +37,10 @@ impl Piece {
 
 impl Files for Piece {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read_shared(path).map(|bytes| bytes.to_vec())
+    }
+
+    fn read_shared(&self, path: &str) -> io::Result<Arc<[u8]>> {
         let bytes = self.files.get(&self.label(path)).ok_or(io::ErrorKind::NotFound)?;
         if bytes.len() > limits::FILE_BYTES {
             let message = format!("it passes the limit of {} MiB", limits::FILE_BYTES >> 20);

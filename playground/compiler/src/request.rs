@@ -50,7 +50,7 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
         Request::Update { main, written, removed } => {
             piece.main = main;
             piece.files.retain(|name, _| !removed.contains(name));
-            piece.files.extend(written.into_iter().zip(buffers));
+            piece.files.extend(written.into_iter().zip(buffers.map(Into::into)));
             plain(Value::Null)
         }
         Request::Compile => packing::compile(piece)?,

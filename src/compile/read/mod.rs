@@ -4,7 +4,6 @@ mod habits;
 mod value;
 
 pub use self::value::expected;
-use super::analyses::Analyses;
 use super::assets::Assets;
 use super::expr::Constants;
 use super::log::Log;
@@ -22,7 +21,6 @@ pub struct Reader<'a> {
     pub names: Names,
     pub constants: Constants,
     pub assets: Assets<'a>,
-    pub analyses: &'a mut Analyses,
     pub snippets: Snippets,
     pub log: Log,
     /// The forms that have been referred to since this was last emptied.
