@@ -3,15 +3,16 @@
 
 #[expect(dead_code, reason = "the benchmarks share these, and this one starts no copy of itself")]
 mod common;
+#[path = "common/editor.rs"]
+mod editor;
 
 use std::cell::RefCell;
-use std::io::BufReader;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::Command;
 
-use lsp_server::{Message, Notification, Request};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::common::{compare, seconds};
+use self::editor::Editor;
 
 const LINES: usize = 2000;
 const RUNS: usize = 21;
@@ -49,33 +50,15 @@ fn pngine() -> Command {
     Command::new(env!("CARGO_BIN_EXE_pngine"))
 }
 
-struct Editor {
-    server: Child,
-    output: BufReader<ChildStdout>,
-}
-
-impl Editor {
-    /// Sends a message, and waits for the one that it causes.
-    fn exchange(&mut self, message: impl Into<Message>) -> Value {
-        message.into().write(self.server.stdin.as_mut().unwrap()).unwrap();
-        json!(Message::read(&mut self.output).unwrap().unwrap())
-    }
-}
-
 fn main() {
     let (folder, text) = (tempfile::tempdir().unwrap(), document());
     let path = folder.path().join("long.sjon");
     std::fs::write(&path, &text).unwrap();
     let validate = || seconds(|| assert!(pngine().arg("validate").arg(&path).status().unwrap().success()));
 
-    let mut server = pngine().arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut editor = Editor { output: BufReader::new(server.stdout.take().unwrap()), server };
-    let uri = format!("file://{}", path.display());
-    let file = json!({"uri": uri, "languageId": "sjon", "version": 0, "text": text});
-    editor.exchange(Request::new(0.into(), "initialize".into(), json!({"capabilities": {}})));
-    editor.exchange(Notification::new("textDocument/didOpen".into(), json!({"textDocument": file})));
+    let mut editor = Editor::start(pngine());
+    let id = editor.open(&path);
     let (editor, typed) = (RefCell::new(editor), RefCell::new(text.clone()));
-    let id = json!({"uri": uri, "version": 1});
 
     println!("| In {} lines | Server | `validate` | Ratio |\n|---|---|---|---|", text.lines().count());
     let row = |what: &str, answer: &dyn Fn()| {
@@ -87,22 +70,11 @@ fn main() {
     let digit = text.find("- 0.50)").unwrap() + "- 0.50".len();
     row("Keystroke to diagnostics", &|| {
         typed.borrow_mut().insert(digit, '1');
-        let params = json!({"textDocument": id, "contentChanges": [{"text": *typed.borrow()}]});
-        let answer = editor.borrow_mut().exchange(Notification::new("textDocument/didChange".into(), params));
-        assert_eq!(answer["params"]["diagnostics"], json!([]));
+        editor.borrow_mut().change(&id, &typed.borrow());
     });
     let in_shader = json!({"line": 1010, "character": 41});
-    let context = json!({"triggerKind": 1, "includeDeclaration": true});
     for method in ["completion", "hover", "references", "semanticTokens/full"] {
-        let params = json!({"textDocument": id, "position": in_shader, "context": context});
-        row(&format!("`{method}`"), &|| {
-            let answer = editor.borrow_mut().exchange(Request::new(
-                1.into(),
-                format!("textDocument/{method}"),
-                &params,
-            ));
-            assert!(!answer["result"].is_null());
-        });
+        let ask = || assert!(!editor.borrow_mut().ask(method, &id, &in_shader).is_null());
+        row(&format!("`{method}`"), &ask);
     }
-    editor.into_inner().server.wait().unwrap();
 }

@@ -3,13 +3,11 @@
 
 import { execFileSync } from "node:child_process";
 
+import { median } from "../../web/bench/pieces.js";
 import { BINARY, repository } from "../../web/test/harness.js";
 import { session, visit } from "../test/support.js";
 
 const RUNS = 31;
-
-/** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 // With no WebGPU, a picture that is drawn on the CPU takes no time from the compiler.
 const prepare = (page) => page.evaluateOnNewDocument("delete Navigator.prototype.gpu");

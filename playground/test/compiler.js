@@ -1,28 +1,16 @@
-// The compiler as WebAssembly, against the native command. PNGINE and PNGINE_WASM say where the two are.
-// Node has no web workers, so a stand-in runs the module on this thread.
+// The compiler as WebAssembly, against the native command. PNGINE says where that is.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { Compiler, CompilerCrash } from "../src/compiler.js";
-import { call } from "../src/worker-wasm.js";
+import { pieceAt, standIn } from "./stand-in.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const command = process.env.PNGINE ?? join(root, "target/debug/pngine");
-const wasm = process.env.PNGINE_WASM ?? join(root, "target/wasm32-unknown-unknown/playground/pngine_playground.wasm");
-
-let isStuck = false;
-globalThis.fetch = async () => new Response(readFileSync(wasm));
-globalThis.Worker = class {
-  postMessage(data) {
-    if (data instanceof WebAssembly.Module) this.instance = new WebAssembly.Instance(data);
-    else if (!isStuck) this.onmessage({ data: call(this.instance, data.request, data.buffers) });
-  }
-  terminate() {}
-};
 
 const compiler = new Compiler();
 const native = (...args) => new Uint8Array(execFileSync(command, [...args, "-o", "-"], { stdio: "pipe" }));
@@ -30,13 +18,6 @@ const posterPath = join(root, "docs/forest.png");
 const poster = readFileSync(posterPath);
 const single = (text, main = "art.sjon") => ({ main, files: { [main]: text } });
 const shader = (body) => single(`@fragment fn fs() -> @location(0) vec4f { ${body} }`, "a.wgsl");
-
-/** A document, with every file in its folder and below. */
-function pieceAt(folder, main) {
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = entries.map((entry) => join(entry.parentPath, entry.name));
-  return { main, files: Object.fromEntries(paths.map((path) => [relative(folder, path), readFileSync(path)])) };
-}
 
 test("every fixture packs to the very bytes that the command writes", async () => {
   for (const folder of ["fixtures", "fixtures/language"].map((folder) => join(root, folder))) {
@@ -108,8 +89,8 @@ test("input as deep as the limits allow fits the stack", async () => {
 test("after a call that never ends, a new worker is given the whole piece", async () => {
   const [impatient, piece] = [new Compiler({ timeout: 1 }), shader("return vec4f();")];
   assert.deepEqual(await impatient.diagnose(piece), []);
-  isStuck = true;
+  standIn.isStuck = true;
   await assert.rejects(impatient.diagnose(piece), CompilerCrash);
-  isStuck = false;
+  standIn.isStuck = false;
   assert.ok((await impatient.compile(piece)).png);
 });

@@ -10,6 +10,7 @@ import { readFileSync } from "node:fs";
 
 import { decodePng, differingShare, pngine, repository, startBrowser } from "../test/harness.js";
 import { litCube, main, triangle } from "./by-hand.js";
+import { median } from "./pieces.js";
 
 const RUNS = Number(process.env.RUNS ?? 15);
 const SCENES = { triangle, "lit-cube": litCube };
@@ -54,8 +55,6 @@ const measure = async (isInHand, module, png) => {
   );
   return { time, picture: decodePng(Buffer.from(picture.split(",")[1], "base64")) };
 };
-
-const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const rows = {};
 for (const [name, scene] of Object.entries(SCENES)) {
