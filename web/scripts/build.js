@@ -40,12 +40,12 @@ const bundle = async (name) => {
     entryPoints: [path(`src/${name}`)],
     bundle: true,
     format: "esm",
-    minifySyntax: true,
+    minify: true,
     write: false,
     loader: { ".wgsl": "text" },
     plugins: [cssAsText, partsApart],
   });
-  const compress = { passes: 3, pure_getters: true };
+  const compress = { passes: 2, pure_getters: true };
   const { code = "" } = await minify(outputFiles[0].text, { module: true, ecma: 2020, compress });
   return code;
 };

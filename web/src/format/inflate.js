@@ -6,7 +6,7 @@ import { malformed } from "../errors.js";
 /** @import { Bytes } from "./schema.js" */
 
 /** Deflate grows at most 1032-fold, so feeding it slices of this size cannot overshoot a budget by much. */
-const SLICE = 8192;
+const SLICE = 32768;
 
 /**
  * @param {Bytes[]} pieces One stream, in parts.
@@ -23,11 +23,18 @@ export const inflate = async (pieces, format, spend) => {
     },
   });
   const reader = source.pipeThrough(new DecompressionStream(format)).getReader();
-  const output = [];
+  /** @type {[Bytes, number][]} Each part of the output, and where it starts. */
+  const parts = [];
+  let length = 0;
   for (;;) {
     const { value } = await reader.read().catch(malformed);
-    if (!value) return new Uint8Array(await new Blob(output).arrayBuffer());
+    if (!value) break;
     spend(value.length);
-    output.push(value);
+    parts.push([value, length]);
+    length += value.length;
   }
+  // A `Blob` would join them too, but by way of another process.
+  const output = new Uint8Array(length);
+  for (const part of parts) output.set(...part);
+  return output;
 };

@@ -11,13 +11,17 @@ const SIGNATURE = "\x89PNG\r\n\x1a\n";
 /** @param {Bytes} bytes */
 const latin1 = (bytes) => String.fromCharCode(...bytes);
 
+/** What each byte does to a checksum. */
+const CRC_STEPS = Int32Array.from({ length: 256 }, (_, crc) => {
+  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (-(crc & 1) & 0xedb88320);
+  return crc;
+});
+
 /** @param {Bytes} bytes */
 const crc32 = (bytes) => {
   let crc = -1;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (-(crc & 1) & 0xedb88320);
-  }
+  // An iterator would take several times as long, and a program may hold a hundred megabytes of assets.
+  for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ CRC_STEPS[(crc ^ bytes[at]) & 255];
   return ~crc >>> 0;
 };
 

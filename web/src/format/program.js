@@ -53,6 +53,10 @@ const unpackBlob = ({ stride, order, bytes }, spend) => {
   const size = (order.length || rows) * stride;
   spend(size);
   const contents = new Uint8Array(new ArrayBuffer(Math.ceil(size / 4) * 4), 0, size);
+  if (stride === 1 && order.length === 0) {
+    contents.set(bytes);
+    return contents;
+  }
   for (let at = 0, next = 0, i = 0; at < size; i++) {
     const row = order[i] ? next - order[i] : next++;
     if (row < 0 || row >= rows) malformed();
