@@ -23,6 +23,9 @@ pub struct Args {
     /// Give the forms that the program is made of, rather than what its author wrote
     #[arg(long)]
     expanded: bool,
+    /// Give the source that the file holds, even if it does not compile to the program there
+    #[arg(long, conflicts_with = "expanded")]
+    unchecked: bool,
     #[command(flatten)]
     writing: Writing,
 }
@@ -38,8 +41,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let path = args.writing.output.clone().unwrap_or_else(|| input.beside("sjon"));
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let written =
-        if args.expanded { None } else { as_written(&program, &stem, &input.name, is_standard(&path)) };
+    let written = match args {
+        Args { expanded: true, .. } => None,
+        Args { unchecked: true, .. } => {
+            Some(program.unpack_unchecked(&stem).with_context(|| input.name.clone())?)
+        }
+        _ => as_written(&program, &stem, &input.name, is_standard(&path)),
+    };
     let unpacked = written.unwrap_or_else(|| program.unpack_expanded(&stem));
     let inputs = input.files();
     args.writing.save_document(&path, &unpacked.document, &unpacked.assets, &args.image, &inputs)
@@ -56,6 +64,9 @@ fn as_written(program: &Program, stem: &str, name: &str, is_piped: bool) -> Opti
         }
         Ok(written) => return Some(written),
         Err(SourceError::Absent) => return None,
+        Err(error) if program.unpack_unchecked(stem).is_ok() => {
+            format!("{error} (`--unchecked` gives it anyway)")
+        }
         Err(error) => error.to_string(),
     };
     terminal::warning(&format!("{name}: {reason}; these are the expanded forms"));

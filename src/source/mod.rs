@@ -47,8 +47,15 @@ impl Program {
     /// The document that the author wrote, with new names for its files and its meshes as data. The source may be
     /// a stranger's, so it is given back only if it compiles to this very program.
     pub fn unpack_as_written(&self, stem: &str) -> Result<Unpacked, SourceError> {
+        let unchecked = self.unpack_unchecked(stem)?;
+        workers::deep(|| restore::check(self, unchecked)).map_err(SourceError::Unusable)
+    }
+
+    /// The source that the file holds, whatever it compiles to. An author can so recover their text when this release
+    /// would compile it differently from the one that packed it. A stranger's may have nothing to do with the program.
+    pub fn unpack_unchecked(&self, stem: &str) -> Result<Unpacked, SourceError> {
         let chunk = self.source_chunk().ok_or(SourceError::Absent)?;
-        workers::deep(|| restore::restore(self, chunk, stem)).map_err(SourceError::Unusable)
+        workers::deep(|| restore::read(self, chunk, stem)).map_err(SourceError::Unusable)
     }
 
     /// This program with the text that it was compiled from, which [`Self::embed`] then stores beside it, so that

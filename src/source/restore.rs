@@ -14,8 +14,8 @@ use crate::{compile, limits, sjon};
 
 const UNTRUE: &str = "it does not compile to the program in the file";
 
-/// The document and its files, or why the source in `chunk` is of no use.
-pub fn restore(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, &'static str> {
+/// The document and the files in `chunk`, which may be a lie, or why it cannot be read.
+pub fn read(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, &'static str> {
     let templates = wire::decode(chunk, program.forms())?;
     let mut filler = Filler::new(program, stem, &templates);
     let texts: Vec<_> = templates.iter().map(|template| filler.fill(template)).collect::<Result<_, _>>()?;
@@ -24,10 +24,17 @@ pub fn restore(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, 
         return Err("it holds control characters");
     }
     let mut texts = texts.into_iter();
-    let mut document = texts.next().unwrap_or_default();
+    let document = texts.next().unwrap_or_default();
     let mut assets = std::mem::take(&mut filler.excerpts.assets().files);
     assets.extend(filler.names.into_iter().zip(texts.map(String::into_bytes)));
+    Ok(Unpacked { document, assets })
+}
 
+/// What [`read`] gave, if it compiles to `program`.
+pub fn check(
+    program: &Program,
+    Unpacked { mut document, mut assets }: Unpacked,
+) -> Result<Unpacked, &'static str> {
     let shelf: HashMap<_, _> = assets.iter().cloned().collect();
     let files = Recorder::new(&shelf);
     let mut memory = compile::Memory::default();

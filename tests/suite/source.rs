@@ -170,6 +170,36 @@ fn a_source_that_lies_or_is_too_large_is_not_used() {
 }
 
 #[test]
+fn a_source_that_now_compiles_differently_can_still_be_recovered() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", WRITTEN).ok("pack a.sjon --poster none");
+    let other = WRITTEN.replace("sin", "cos");
+    sandbox.write("old.png", with_source(&sandbox.read("a.png"), &chunk(other.as_bytes())));
+    assert!(sandbox.ok("unpack old.png -o -").stderr.contains("`--unchecked`"));
+    assert_eq!(text(&sandbox, "unpack old.png --unchecked -o -"), other);
+
+    let acting = chunk(format!("{WRITTEN}; \u{1b}[2J").as_bytes());
+    sandbox.write("acting.png", with_source(&sandbox.read("a.png"), &acting));
+    assert!(sandbox.fails(1, "unpack acting.png --unchecked -o -").contains("control characters"));
+    sandbox.ok("pack a.sjon --poster none --minify -o small.png");
+    assert!(sandbox.fails(1, "unpack small.png --unchecked -o -").contains("holds no source"));
+}
+
+/// This fails if the compiler has come to expand something differently. Then no PNG that uses it gives its source
+/// without `--unchecked`, so avoid such a change where it gains users nothing.
+#[test]
+fn each_stored_source_compiles_to_its_program() {
+    let mut sources = 0;
+    for path in ["fixtures/v1", "docs/pieces"].into_iter().flat_map(|folder| files(folder, "png")) {
+        match Program::from_png(&std::fs::read(&path).unwrap()).unwrap().unpack_as_written("a") {
+            Ok(_) => sources += 1,
+            Err(error) => assert_eq!(error, SourceError::Absent, "{path:?}"),
+        }
+    }
+    assert!(sources >= 28, "{sources}");
+}
+
+#[test]
 fn the_library_packs_what_the_command_does() {
     let sandbox = Sandbox::new();
     sandbox.write("a.sjon", WRITTEN).ok("pack a.sjon -s 4x4");
@@ -179,6 +209,20 @@ fn the_library_packs_what_the_command_does() {
     assert_eq!(compiled.program.unpack_as_written("a").unwrap_err(), SourceError::Absent);
     let file = sandbox.read("a.png");
     assert!(compiled.program.with_source(&compiled.source, Comments::Omit).embed(&file).unwrap() == file);
+}
+
+#[test]
+fn an_uncompressed_file_holds_the_same_program() {
+    let document =
+        b"(data :name d (sphere :segments 100 :rings 100)) (buffer :name b :usage [vertex] :data d)";
+    let compiled =
+        pngine::compile("a", document, &pngine::Folder::new("."), &Target::default().without_frame())
+            .unwrap()
+            .program;
+    let [small, quick] = [Program::embed, Program::embed_uncompressed]
+        .map(|embed| embed(&compiled, &pngine::capture::blank()).unwrap());
+    assert!(small.len() < quick.len());
+    assert!(Program::from_png(&quick).unwrap().to_chunk().unwrap() == compiled.to_chunk().unwrap());
 }
 
 /// The chunk is deflated against an outline of the program, so this fails if that outline changes. Never make
