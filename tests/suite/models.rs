@@ -1,6 +1,9 @@
 //! glTF as exporters write it, and what `import` makes of models.
 
+use std::collections::HashMap;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
+use pngine::{Compiler, Target};
 use serde_json::{Value, json};
 
 use crate::rig::{Rig, try_compile};
@@ -91,6 +94,64 @@ impl Builder {
             (cross(1, 2) * normal[0] + cross(2, 0) * normal[1] + cross(0, 1) * normal[2]) / 2.0
         };
         assert!(is_near(&[corners.as_chunks().0.iter().map(facing_area).sum()], &[area]), "{corners:?}");
+    }
+}
+
+#[test]
+fn a_compiler_that_remembers_sees_each_change_to_a_file() {
+    let document = r#"(data :name mesh (mesh :file "m.gltf" :format [FORMAT])) (buffer :name v :usage [vertex] :data mesh)
+        (data :name skin (mesh-image :file "m.gltf" :image 0)) (image-bitmap :name skin-image :data skin)
+        (data :name photo :file "photo.png") (image-bitmap :name photo-image :data photo)
+        (track :name tune :file "tune.wav")"#;
+    let png = |grey| pngine::capture::encode(&image::RgbaImage::from_pixel(1, 1, image::Rgba([grey; 4])));
+    let wav = |sample: u8| {
+        [&b"RIFF\x28\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x44\xAC\0\0\x88\x58\x01\0\x02\0\x10\0data\x04\0\0\0"[..], &[sample; 4]].concat()
+    };
+    let mut model = Builder::new();
+    model.json["images"] = json!([{"uri": "skin.png"}]);
+    let first = model.gltf(Some("m.bin"));
+    model.json["nodes"][0]["scale"] = json!([2, 2, 2]);
+    let moved = [floats(&[0.5]), model.bytes[4..].to_vec()].concat();
+    let start = [
+        ("m.gltf", first),
+        ("m.bin", model.bytes.clone()),
+        ("skin.png", png(1)),
+        ("photo.png", png(2)),
+        ("tune.wav", wav(1)),
+    ];
+    let edits = [
+        ("m.gltf", model.gltf(Some("m.bin"))),
+        ("m.bin", moved),
+        ("skin.png", png(3)),
+        ("photo.png", png(4)),
+        ("tune.wav", wav(2)),
+    ];
+
+    let (mut compiler, target) = (Compiler::new(), Target::default().without_frame());
+    let mut compile = |files: &HashMap<String, Vec<u8>>, format: &str| {
+        let source = document.replace("FORMAT", format);
+        let [remembered, fresh] = [&mut compiler, &mut Compiler::new()].map(|compiler| {
+            compiler
+                .compile("a", source.as_bytes(), files, &target)
+                .map(|it| it.program)
+                .map_err(|report| report.messages())
+        });
+        assert!(remembered == fresh);
+        fresh
+    };
+    let mut files = HashMap::from(start.map(|(path, bytes)| (path.to_string(), bytes)));
+    let mut before = compile(&files, "position3").unwrap();
+    assert!(
+        compile(&files, "position3").unwrap() == before && compile(&files, "position4").unwrap() != before
+    );
+    for (path, bytes) in edits {
+        compile(&files, "position3").unwrap();
+        files.insert(path.into(), bytes.clone());
+        let after = compile(&files, "position3").unwrap();
+        assert!(std::mem::replace(&mut before, after) != before, "{path}");
+        files.remove(path);
+        assert!(compile(&files, "position3").is_err(), "{path}");
+        files.insert(path.into(), bytes);
     }
 }
 

@@ -125,6 +125,24 @@ fn video_keeps_its_colours_and_says_when_it_is_padded() {
     }
 }
 
+#[test]
+fn mp4_keeps_each_column_in_its_place_when_it_is_smoothed() {
+    let sandbox = sandbox(&shader(
+        "return vec4f(at.x / pngine.width, 0.3, 0.1 + 0.2 * step(0.5, at.y / pngine.height), 1);",
+    ));
+    sandbox.ok("render a.sjon -s 70x32 --duration 0.1 --supersample 2 -o a.mp4");
+    let frames = decode(&sandbox, "a.mp4");
+    for (y, blue) in [(4, 26), (28, 77)] {
+        for x in 0..70 {
+            assert_near(
+                frames.as_chunks().0[y * 70 + x],
+                [((2 * x + 1) * 255 / 140) as u8, 77, blue, 255],
+                8,
+            );
+        }
+    }
+}
+
 /// Two seconds of sound, of which the first is silent.
 fn write_sound(sandbox: &Sandbox, name: &str) {
     let mut command = Command::new("ffmpeg");

@@ -38,6 +38,24 @@ fn motion_blur_does_not_speed_up_a_simulation() {
 }
 
 #[test]
+fn motion_blur_takes_back_what_a_pass_adds_to_a_texture_that_only_passes_load() {
+    let trail = r#"(texture :name trail :size canvas :format preferred-canvas-format :sample-count 4 :usage [render-attachment])
+        (shader-module :name code :code """
+          @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+            return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
+          }
+          @fragment fn fs() -> @location(0) vec4f { return vec4f(10, 0, 0, 255) / 255; }""")
+        (render-pipeline :name adding :layout auto (vertex :module code) (multisample :count 4)
+          (fragment :module code (target :format preferred-canvas-format
+            (blend (color :src-factor one :dst-factor one) (alpha :src-factor one :dst-factor one)))))
+        (render-pass :name add :pipeline adding
+          (color-attachment :view trail :resolve-target context-current-texture :load-op load :store-op store)
+          (draw :vertex-count 3))
+        (frame :name main :perform [add])"#;
+    assert_near(pixel(trail, "--motion-blur 3 --fps 10"), [110, 0, 0, 255], 1);
+}
+
+#[test]
 fn a_canvas_that_supersampling_makes_too_large_is_refused() {
     let sandbox = Sandbox::new();
     let said =
