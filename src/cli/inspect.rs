@@ -215,7 +215,15 @@ impl Display for Summary {
             let state = if frame.stateful { " (carries state)" } else { "" };
             section(f, &format!("frame {}, every draw{state}", frame.name), &frame.steps)?;
         }
-        section(f, "uniforms", &self.uniforms)?;
+        let (written, lasting): (Vec<_>, Vec<_>) =
+            self.uniforms.iter().partition(|uniform| uniform.overwritten);
+        section(f, "uniforms", &lasting)?;
+        let written: Vec<_> = written.iter().map(|uniform| uniform.name.escape_debug().to_string()).collect();
+        section(
+            f,
+            "uniforms that the frame writes",
+            &Vec::from_iter(written.chunks(6).map(|row| row.join(" "))),
+        )?;
         section(f, "controls", &self.controls)
     }
 }
@@ -259,12 +267,7 @@ impl Display for Control {
 impl Display for Settable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:<18} {:<24} ", self.name.escape_debug().to_string(), self.ty)?;
-        match (&self.value, self.overwritten) {
-            (_, true) => f.write_str("written by the frame"),
-            (Some(value), _) => {
-                write!(f, "= {}", value.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
-            }
-            (None, _) => Ok(()),
-        }
+        let Some(value) = &self.value else { return Ok(()) };
+        write!(f, "= {}", value.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
     }
 }

@@ -64,6 +64,7 @@ pub fn not_a_document(path: &Path) -> Option<Failure> {
             "a model",
             "`pngine import` writes a document that shows it, and `(mesh :file \"…\")` reads it in your own",
         ),
+        "json" => ("JSON", "if it came from Shadertoy, `pngine import` writes a document of it"),
         _ => return None,
     };
     Some(Failure::Mistaken { message: format!("{} is {what}, not a document", path.display()), hint })

@@ -175,6 +175,14 @@ impl<'a> Assets<'a> {
         Ok(Code::of_file(self.sources.text(whole).into(), whole, span))
     }
 
+    /// The text of a file that is yet to be read for use. It costs nothing, and that reading reports any error.
+    pub fn preview(&mut self, path: &str, span: Span) -> Option<String> {
+        let spent = self.spent;
+        let code = self.text_file(path, span);
+        self.spent = spent;
+        Some(code.ok()?.text)
+    }
+
     /// The path of the text file that holds `span`. It is empty for the text that is being compiled.
     pub fn path_of(&self, span: Span) -> &str {
         self.paths.get(&self.sources.find(span)).map_or("", String::as_str)

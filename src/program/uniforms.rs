@@ -70,7 +70,7 @@ choice! {
 pub struct UnknownUniform {
     /// The name that was asked for.
     pub name: String,
-    /// The names that the program has.
+    /// The names that the program has, less those that every draw overwrites.
     pub known: Vec<String>,
 }
 
@@ -240,8 +240,11 @@ impl Forms {
             .ok_or_else(|| UnknownUniform { name: name.into(), known: self.uniform_names() })
     }
 
+    /// The names that are worth setting. The frame overwrites the others, such as the built-in inputs.
     pub fn uniform_names(&self) -> Vec<String> {
-        self.uniforms.iter().filter(|uniform| !uniform.repeats).map(|uniform| uniform.name.clone()).collect()
+        let overwrites = self.overwrites();
+        let lasting = self.uniforms.iter().filter(|uniform| !uniform.repeats && !overwrites.touches(uniform));
+        lasting.map(|uniform| uniform.name.clone()).collect()
     }
 
     /// Sets [`Uniform::repeats`] throughout, after the list has changed.

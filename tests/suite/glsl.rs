@@ -249,3 +249,16 @@ fn a_shader_that_would_stall_the_compiler_is_refused() {
         assert!(first.text.contains("limit"), "{}: {}", &text[..40], first.text);
     }
 }
+
+#[test]
+fn a_file_in_another_language_than_its_name_says_is_told_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.wgsl", "void mainImage(out vec4 color, vec2 at) { color = vec4(1); }");
+    sandbox
+        .write("a.glsl", "@fragment fn fs() -> @location(0) vec4f { return vec4f(); }")
+        .write("a.json", "{}");
+    for (name, way_out) in [("a.wgsl", "`.glsl`"), ("a.glsl", "`.wgsl`"), ("a.json", "`pngine import`")] {
+        let said = sandbox.fails(1, &format!("validate {name}"));
+        assert!(said.contains(way_out) && said.matches("error").count() == 1, "{said}");
+    }
+}

@@ -8,6 +8,9 @@ const RENAMED: &[(&str, &str)] = &[("label", "name"), ("entry-point", "entry"), 
 pub const FILE_FOR_NAME: &str = "load a file with `(data :name … :file \"…\")`, and a picture from that with \
                                  `(image-bitmap :name … :data …)`; then write the form's name here";
 
+pub const IMAGE_FROM_FILE: &str =
+    "load the file with `(data :name … :file \"…\")`, and give that name as `:data`";
+
 /// The one of `keys` that stands for this member of a WebGPU descriptor.
 pub fn renamed<'k>(member: &str, keys: &'k [String]) -> Option<&'k String> {
     let (_, ours) = RENAMED.iter().find(|(theirs, _)| *theirs == member)?;

@@ -13,8 +13,8 @@ use super::snippets::Snippets;
 use super::top::parents_of;
 use super::words::{a, one_of};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span, closest};
-use crate::program::FormId;
 use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
+use crate::program::{self, FormId};
 use crate::sjon::{Item, Kind, Node, Pair};
 
 pub struct Reader<'a> {
@@ -108,6 +108,7 @@ impl Reader<'_> {
                 format!("that is a child form: write `({child} …)`, with no key before it")
             }
             (.., Some(child)) => format!("it belongs inside the child form `({child} …)`"),
+            _ if key == "file" && head == program::Kind::Image.head() => habits::IMAGE_FROM_FILE.into(),
             _ if keys.is_empty() => "it takes no keys".into(),
             _ => format!("it takes {}", one_of(colons(keys.clone()))),
         };

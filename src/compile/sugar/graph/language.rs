@@ -1,5 +1,6 @@
 //! Tells WGSL from GLSL where no key or extension does, and finds code that is under the wrong key.
 
+use crate::compile::assets::Assets;
 use crate::compile::place::Place;
 use crate::compile::snippets::{GLSL_EXTENSIONS, Include, Snippets, Target};
 use crate::diagnostic::{Diagnostic, ErrorCode};
@@ -26,26 +27,40 @@ fn opens_as_wgsl(text: &str) -> Option<bool> {
     })
 }
 
-/// Refuses a pass whose `:code` or `:glsl` is plainly a path, or a whole shader in the other language.
-pub fn check_key(pass: Place<'_>) -> Result<(), Diagnostic> {
-    for key in ["code", "glsl"] {
-        let Some(text) = pass.value(key).0.string() else { continue };
-        let extension = text.rsplit_once('.').filter(|_| !text.contains(char::is_whitespace)).map(|it| it.1);
-        let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-        let (found, meant) = match (key, extension) {
-            (_, Some("wgsl")) => ("a path", "code-file"),
-            (_, Some(other)) if GLSL_EXTENSIONS.contains(&other) => ("a path", "glsl-file"),
-            ("code", _) if has(&["void main"]) && opens_as_wgsl(text) == Some(false) && !has(&["fn "]) => {
-                ("GLSL", "glsl")
-            }
-            ("glsl", _) if has(&["@fragment", "@compute"]) && opens_as_wgsl(text) == Some(true) => {
-                ("WGSL", "code")
-            }
+/// Whether `text` is plainly a whole shader in the language that it is not taken for.
+fn is_other_language(text: &str, is_taken_for_wgsl: bool) -> bool {
+    if is_taken_for_wgsl {
+        text.contains("void main") && !text.contains("fn ") && opens_as_wgsl(text) == Some(false)
+    } else {
+        ["@fragment", "@compute"].iter().any(|word| text.contains(word)) && opens_as_wgsl(text) == Some(true)
+    }
+}
+
+/// Refuses a pass whose code or file is in the other language, or whose `:code` or `:glsl` is plainly a path.
+pub fn check_key(pass: Place<'_>, assets: &mut Assets<'_>) -> Result<(), Diagnostic> {
+    for (key, other_key) in
+        [("code", "glsl"), ("glsl", "code"), ("code-file", "glsl-file"), ("glsl-file", "code-file")]
+    {
+        let Some(value) = pass.value(key).0.string() else { continue };
+        let (is_wgsl, is_file) = (key.starts_with("code"), key.ends_with("file"));
+        let (takes, other) = if is_wgsl { ("WGSL", "GLSL") } else { ("GLSL", "WGSL") };
+        let file = is_file.then(|| assets.preview(value, pass.value(key).span()).unwrap_or_default());
+        let is_one_word = !is_file && !value.contains(char::is_whitespace);
+        let (found, meant) = match value.rsplit_once('.').filter(|_| is_one_word) {
+            Some((_, "wgsl")) => ("a path", "code-file"),
+            Some((_, extension)) if GLSL_EXTENSIONS.contains(&extension) => ("a path", "glsl-file"),
+            _ if is_other_language(file.as_deref().unwrap_or(value), is_wgsl) => (other, other_key),
             _ => continue,
         };
-        let takes = if key == "code" { "WGSL" } else { "GLSL" };
-        let error = Diagnostic::error(pass.key(key), format!("`:{key}` takes {takes}, but this is {found}"));
-        return Err(error.code(ErrorCode::WrongType).rewrite(format!(":{meant}")));
+        // A bare shader has no key, and its extension chose its language.
+        let error = if pass.is_generated() {
+            let hint = format!("give it a name that ends in `.{}`", other.to_ascii_lowercase());
+            pass.error(format!("this file is named as {takes}, but it is {other}")).hint(hint)
+        } else {
+            let message = format!("`:{key}` takes {takes}, but this is {found}");
+            Diagnostic::error(pass.key(key), message).rewrite(format!(":{meant}"))
+        };
+        return Err(error.code(ErrorCode::WrongType));
     }
     Ok(())
 }
