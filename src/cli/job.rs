@@ -12,7 +12,7 @@ use super::progress::Bar;
 use super::replace::Purpose;
 use super::{exit, interrupt, terminal};
 use crate::capture::{Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat};
-use crate::{Date, Program, Target};
+use crate::{Date, Gpu, Program, Target};
 
 /// A program to be drawn as the flags say.
 pub struct Job<'a> {
@@ -25,8 +25,13 @@ pub struct Job<'a> {
 impl Job<'_> {
     /// The still at `--time`.
     pub fn still(&self) -> anyhow::Result<RgbaImage> {
+        self.still_on(&self.running.gpu(self.program)?)
+    }
+
+    /// As [`Self::still`], on a device that is open already.
+    pub fn still_on(&self, gpu: &Gpu) -> anyhow::Result<RgbaImage> {
         let (time, fps) = (self.running.time.unwrap_or(1.0), self.running.fps());
-        self.capture(|capture| capture.still(time, fps)).map_err(exit::from_capture)
+        self.capture_on(gpu, |capture| capture.still(time, fps)).map_err(exit::from_capture)
     }
 
     /// Replaces `output` with all that `record` writes, or with nothing.
@@ -101,8 +106,12 @@ impl Job<'_> {
         &self,
         work: impl FnOnce(Capture<'_>) -> Result<T, CaptureError>,
     ) -> Result<T, CaptureError> {
-        let (gpu, bar) = (self.running.gpu(self.program)?, Bar::new());
-        let capture = Capture::new(&gpu, self.program, self.target.size)
+        self.capture_on(&self.running.gpu(self.program)?, work)
+    }
+
+    fn capture_on<T>(&self, gpu: &Gpu, work: impl FnOnce(Capture<'_>) -> T) -> T {
+        let bar = Bar::new();
+        let capture = Capture::new(gpu, self.program, self.target.size)
             .with_budget(self.target.memory_budget)
             .with_supersampling(self.recording.supersample)
             .with_motion_blur(self.recording.motion_blur)

@@ -8,11 +8,13 @@ use crate::Program;
 
 /// The minified program of `job`, and the still of the program as it was written.
 pub fn checked(job: &Job<'_>) -> anyhow::Result<(Program, RgbaImage)> {
-    let still = job.still()?;
+    // A minified program needs nothing of a device that the written one does not.
+    let gpu = job.running.gpu(job.program)?;
+    let still = job.still_on(&gpu)?;
     let draws_the_same = |program: &Program| {
-        let is_same = are_alike(&still, &Job { program, ..*job }.still()?);
+        let is_same = are_alike(&still, &Job { program, ..*job }.still_on(&gpu)?);
         // A program whose invocations race differs from itself, and then its picture proves nothing.
-        anyhow::Ok(is_same || !are_alike(&still, &job.still()?))
+        anyhow::Ok(is_same || !are_alike(&still, &job.still_on(&gpu)?))
     };
     let minified = job.program.minify_checked(&job.target, draws_the_same)?;
     minified.warnings.iter().for_each(|warning| terminal::warning(warning));

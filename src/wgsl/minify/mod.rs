@@ -9,6 +9,7 @@ mod print;
 mod rename;
 
 use miniz_oxide::deflate::compress_to_vec;
+use nagami::config::{Config, Profile};
 
 use self::print::{Expand, Style};
 use self::rename::Globals;
@@ -54,16 +55,18 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     let pruned: String = reached.map(|span| &whole[span.range()]).collect();
 
     // The optimiser's time grows faster than its input, so a longer shader gets fewer tries.
-    let (inlining, expansions): (&[bool], &[Expand]) = match pruned.len() {
-        ..=WGSL_SEARCHED_BYTES => (&[true, false], &[Expand::Nothing, Expand::Types, Expand::Constants]),
-        length if length <= WGSL_OPTIMISED_BYTES => (&[true], &[Expand::Types]),
+    let (recipes, expansions): (&[Recipe], &[Expand]) = match pruned.len() {
+        ..=WGSL_SEARCHED_BYTES => {
+            (&[Recipe::Everything, Recipe::NoCopies], &[Expand::Nothing, Expand::Types, Expand::Constants])
+        }
+        length if length <= WGSL_OPTIMISED_BYTES => (&[Recipe::NoHoisting], &[Expand::Types]),
         _ => (&[], &[Expand::Nothing]),
     };
     let mut texts = Vec::new();
-    if !keep.statements && !inlining.is_empty() {
+    if !keep.statements && !recipes.is_empty() {
         // nagami reads WGSL with naga, and would bake in its faults.
         let simplified = simplify::module(&Source::new(&pruned)).text;
-        texts.extend(inlining.iter().filter_map(|&inlines| optimise(simplified.code(), keep, inlines)));
+        texts.extend(recipes.iter().filter_map(|&recipe| optimise(simplified.code(), keep, recipe)));
     }
     texts.push(pruned);
     texts.dedup();
@@ -97,13 +100,24 @@ fn first_message(errors: Vec<Diagnostic>) -> String {
     errors.into_iter().next().map(|error| error.message).unwrap_or_default()
 }
 
+/// Which of nagami's passes run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Recipe {
+    Everything,
+    /// A small function is not copied into several callers.
+    NoCopies,
+    /// Repeated vectors do not become constants. nagami prints the whole shader to weigh each one, which in a long
+    /// shader takes most of its time, for bytes that deflate would save anyway.
+    NoHoisting,
+}
+
 /// What nagami makes of `code`, unless it fails or panics. It keeps floats exact by default.
-/// `inlines` lets it copy a small function into several callers.
-fn optimise(code: &str, keep: &Keep, inlines: bool) -> Option<String> {
-    let config = nagami::config::Config {
-        profile: nagami::config::Profile::Max,
+fn optimise(code: &str, keep: &Keep, recipe: Recipe) -> Option<String> {
+    let config = Config {
+        profile: if recipe == Recipe::NoHoisting { Profile::Aggressive } else { Profile::Max },
+        mangle: Some(true),
         preserve_symbols: keep.names.iter().map(|&name| name.into()).collect(),
-        max_inline_call_sites: (!inlines).then_some(1),
+        max_inline_call_sites: (recipe == Recipe::NoCopies).then_some(1),
         ..Default::default()
     };
     workers::survive(|| nagami::run(code, &config).ok().map(|output| output.source)).ok()?
