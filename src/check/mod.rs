@@ -95,7 +95,9 @@ impl Compiler {
         let (program, report) = workers::deep(|| compile::compile(name, source, &files, memory, check));
         memory.end_compilation(program.is_some());
         match program {
-            Some(program) => Ok(Compiled { program, source: files.finish(name, &report), warnings: report }),
+            Some(program) => {
+                Ok(Compiled { program, source: files.finish(name, &report, memory), warnings: report })
+            }
             None => Err(report),
         }
     }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 /// Finds bytes by their contents, which hashing would have to read whole. Two that differ usually do so at once, and
 /// two that are one allocation are not read at all.
+#[derive(Clone, Debug)]
 pub struct ByContents<B>(pub B);
 
 impl<B: AsRef<[u8]>> Ord for ByContents<B> {

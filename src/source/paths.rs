@@ -106,7 +106,8 @@ impl<'a> Paths<'a> {
             File::Bytes(bytes) if Format::of(bytes).is_some_and(Format::is_picture) => {
                 find(bytes).or_else(|| {
                     let (prepared, _) = images::prepare(bytes, Colors::Heed).ok()?;
-                    find(&prepared).or_else(|| find(&images::plain_png16(&prepared).ok()?))
+                    find(&prepared)
+                        .or_else(|| find(self.source.deep_images.get(&ByContents(prepared.into()))?))
                 })?
             }
             // Any other file that the compiler changed is found through the form that holds it.

@@ -1,11 +1,12 @@
 //! Notes what a compilation reads.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use crate::compile::{Files, Report};
+use crate::compile::{Files, Memory, Report};
 use crate::limits;
+use crate::program::ByContents;
 use crate::program::schema::Bytes;
 
 /// The text that a program was compiled from. [`Program::with_source`](crate::Program::with_source) makes it travel with the program.
@@ -17,6 +18,8 @@ pub struct Source {
     pub(super) document: Option<String>,
     /// By path, as it was written.
     pub(super) files: HashMap<String, File>,
+    /// The plain form of each prepared 16-bit PNG that needed one. It can take seconds to make again.
+    pub(super) deep_images: BTreeMap<ByContents<Bytes>, Bytes>,
 }
 
 /// A file that the compiler read.
@@ -58,8 +61,8 @@ impl<'a> Recorder<'a> {
         self.read.lock().unwrap_or_else(PoisonError::into_inner).contains_key(path)
     }
 
-    /// The source of the compilation that gave `report`.
-    pub fn finish(self, name: &str, report: &Report) -> Source {
+    /// The source of the compilation that gave `report`, and left `memory`.
+    pub fn finish(self, name: &str, report: &Report, memory: &Memory) -> Source {
         let fits = report.texts().map(|(_, text)| text.len()).sum::<usize>() <= limits::SOURCE_BYTES;
         let mut texts = report.texts().filter(|_| fits);
         let document = texts.next().map(|(_, text)| text.into());
@@ -69,6 +72,8 @@ impl<'a> Recorder<'a> {
             let text = texts.get(&*self.files.label(&path));
             (path, text.map_or(File::Bytes(bytes), |text| File::Text((*text).into())))
         });
-        Source { name: name.into(), document, files: files.collect() }
+        let deep_images =
+            memory.deep_images.entries().map(|(file, plain)| (ByContents(file.0.clone()), plain.clone()));
+        Source { name: name.into(), document, files: files.collect(), deep_images: deep_images.collect() }
     }
 }
