@@ -19,6 +19,9 @@ use crate::wgsl;
 /// A model, and what picks out a part of it.
 type InModel<T> = (Identity<Model>, T);
 
+/// The primitives in a mesh, and the format of its vertices.
+type MeshChoice = (Vec<usize>, Vec<Channel>);
+
 #[derive(Default)]
 pub struct Memory {
     /// By text, for each shader that compiles.
@@ -34,8 +37,7 @@ pub struct Memory {
     pub models: Memo<String, Made<Arc<Model>>>,
     /// Each image of a model as it is stored, and what it draws from the budget for data.
     pub model_images: Memo<InModel<usize>, Made<(Bytes, usize)>>,
-    /// By primitives and format.
-    pub meshes: Memo<InModel<(Vec<usize>, Vec<Channel>)>, Contents>,
+    pub meshes: Memo<InModel<MeshChoice>, Contents>,
 }
 
 struct Analyzed {
