@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Files;
 use super::code::Code;
+use super::language;
 use super::memory::Memory;
 use super::mesh::Model;
 use super::place::Place;
@@ -175,14 +176,6 @@ impl<'a> Assets<'a> {
         Ok(Code::of_file(self.sources.text(whole).into(), whole, span))
     }
 
-    /// The text of a file that is yet to be read for use. It costs nothing, and that reading reports any error.
-    pub fn preview(&mut self, path: &str, span: Span) -> Option<String> {
-        let spent = self.spent;
-        let code = self.text_file(path, span);
-        self.spent = spent;
-        Some(code.ok()?.text)
-    }
-
     /// The path of the text file that holds `span`. It is empty for the text that is being compiled.
     pub fn path_of(&self, span: Span) -> &str {
         self.paths.get(&self.sources.find(span)).map_or("", String::as_str)
@@ -195,8 +188,11 @@ impl<'a> Assets<'a> {
             keys.filter_map(|key| Some((key, form.value(key).0.string()?, form.value(key).0.span)));
         match (given.next(), given.next()) {
             (Some(("code" | "glsl", text, span)), None) => Ok(Code::of_token(text.into(), span, form.span())),
-            (Some((_, path, span)), None) => {
+            (Some((key, path, span)), None) => {
                 let mut code = self.text_file(path, span)?;
+                if form.head() == "pass" {
+                    language::check_text(form, key, &code.text)?;
+                }
                 code.owner = form.span();
                 Ok(code)
             }

@@ -20,6 +20,7 @@ mod glsl;
 mod images;
 mod implied;
 mod includes;
+mod language;
 mod log;
 mod lower;
 mod memo;

@@ -38,8 +38,8 @@ pub fn deflate(payload: &[u8], stored: &[Range<usize>], out: &mut Vec<u8>) {
     out.extend(smallest(primer, &payload[done..], TDEFLFlush::Finish));
 }
 
-/// Appends blocks that hold `bytes` as they are, and are not the last (RFC 1951, 3.2.4). miniz_oxide's take ten times
-/// as long to write.
+/// Appends blocks that hold `bytes` as they are, and are not the last (RFC 1951, 3.2.4). miniz_oxide's are written
+/// a byte at a time.
 fn store(bytes: &[u8], out: &mut Vec<u8>) {
     for block in bytes.chunks(u16::MAX.into()) {
         let length = block.len() as u16;

@@ -18,7 +18,6 @@ mod frames;
 mod glsl;
 mod hints;
 mod keyboard;
-mod language;
 mod model;
 mod named;
 mod params;

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::language;
 use super::model::{GlslSource, Graph, Pass, Picture, Sampling, Script, Size};
 use super::schedule::Schedule;
 use crate::compile::code::Code;
+use crate::compile::language;
 use crate::compile::log::Log;
 use crate::compile::place::Place;
 use crate::compile::read::Reader;
@@ -40,8 +40,8 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
     let mut graph =
         Graph { at, passes: Vec::new(), positions: HashMap::new(), schedule: Schedule::default() };
     for (form, at) in forms.into_iter().zip(at.children("pass")) {
-        let is_sound = form.is_some()
-            && language::check_key(at, &mut reader.assets).map_err(|error| reader.log.push(error)).is_ok();
+        let is_sound =
+            form.is_some() && language::check_key(at).map_err(|error| reader.log.push(error)).is_ok();
         let form = match form {
             Some(form) => form,
             None => stand_in(at)?,
