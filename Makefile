@@ -83,12 +83,14 @@ bless:
 	BLESS=1 cargo test --locked --test suite -- errors::
 	cd web && npm run build
 
-bench:
-	@$(SETUP) compiler tests
+# The `wide` benchmark leaves its pieces here for the browser's and the playground's.
+bench: export PIECES := $(BUILD)/pieces
+bench: playground
+	@$(SETUP) tests
 	cargo build --release --locked
-	@$(SETUP) adapter $(RELEASE)
 	cargo bench --locked --bench '*'
 	cd web && PNGINE=$(RELEASE) npm run bench
+	cd playground && SITE=$(SITE) PNGINE=$(RELEASE) PNGINE_WASM=$(COMPILER) npm run bench
 
 SECONDS ?= 600
 fuzz:
