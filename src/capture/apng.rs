@@ -4,7 +4,6 @@
 //! known at the start, so the output need not be able to seek.
 
 use std::io::{self, Write};
-use std::sync::{Mutex, PoisonError};
 
 use super::compress::Compressor;
 use super::palette::{self, Palette};
@@ -33,7 +32,7 @@ pub struct Animation<'a> {
     /// The program's chunks, if it is a packed file.
     program: &'a [u8],
     palette: Option<&'a Palette>,
-    screen: Mutex<Screen>,
+    screen: Screen,
 }
 
 impl<'a> Animation<'a> {
@@ -41,7 +40,7 @@ impl<'a> Animation<'a> {
     pub fn new(layout: Layout, clip: &Clip, program: &'a [u8]) -> Result<Self, CaptureError> {
         let (numerator, denominator) = clip.delay(u16::MAX.into())?;
         let (frames, delay) = (clip.frame_count() as u32, numerator << 16 | denominator);
-        Ok(Self { layout, frames, delay, program, palette: None, screen: Mutex::default() })
+        Ok(Self { layout, frames, delay, program, palette: None, screen: Screen::default() })
     }
 
     /// Reduces the frames, which must have four bytes to a pixel, to those colours.
@@ -115,10 +114,10 @@ impl<'a> Animation<'a> {
         file
     }
 
-    fn compress<'c>(&self, compressor: &'c mut Compressor, mut frame: Frame) -> (Region, Blend, &'c [u8]) {
+    fn compress<'c>(&self, compressor: &'c mut Compressor, frame: Frame) -> (Region, Blend, &'c [u8]) {
         let (layout, stored) = (self.layout, self.stored());
-        let (pixels, before) = (frame.pixels.clone(), frame.previous());
-        let changed = || before.as_ref().map_or(layout.whole(), |before| layout.changed(before, &pixels));
+        let (pixels, before) = (&frame.pixels, frame.previous());
+        let changed = || before.as_ref().map_or(layout.whole(), |before| layout.changed(before, pixels));
         let (region, blend, indices) = match self.palette {
             None => (changed(), Blend::Replace, None),
             // Painting over a pixel cannot make it transparent again.
@@ -128,14 +127,11 @@ impl<'a> Animation<'a> {
             Some(palette) => {
                 let before = before.as_ref().map(|before| before.colors());
                 let mut indices = screen::draft(palette, pixels.colors(), before);
-                frame.in_order(|| {
-                    let mut screen = self.screen.lock().unwrap_or_else(PoisonError::into_inner);
-                    screen.paint(&mut indices, palette, pixels.colors());
-                });
+                self.screen.paint(&mut indices, palette, &frame);
                 (screen::painted(layout.size, &indices), Blend::Over, Some(indices))
             }
         };
-        let stream = compressor.compress(stored, indices.as_deref().unwrap_or(&pixels), &region);
+        let stream = compressor.compress(stored, indices.as_deref().unwrap_or(pixels), &region);
         (region, blend, stream)
     }
 }

@@ -33,11 +33,11 @@ pub fn write(
     // The encoder makes many small writes, and would end the file even after a failure, so it has a buffer.
     let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
     encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-    let (screen, cutout) = (Mutex::default(), Mutex::default());
+    let (screen, cutout) = (Screen::default(), Mutex::default());
     let encode = |(): &mut (), frame: Frame| {
         let mut image = match layout.channels {
-            Channels::Rgba => transparent(layout, frame, &cutout),
-            _ => opaque(layout, frame, &screen),
+            Channels::Rgba => transparent(layout, &frame, &cutout),
+            _ => opaque(layout, &frame, &screen),
         };
         image.make_lzw_pre_encoded();
         image
@@ -53,16 +53,14 @@ pub fn write(
 }
 
 /// A frame that lies over the one before it.
-fn opaque(layout: Layout, mut frame: Frame, screen: &Mutex<Screen>) -> gif::Frame<'static> {
-    let (pixels, before) = (frame.pixels.clone(), frame.previous());
-    let (colors, before) = (pixels.colors(), before.as_ref().map(|before| before.colors()));
+fn opaque(layout: Layout, frame: &Frame, screen: &Screen) -> gif::Frame<'static> {
+    let before = frame.previous();
+    let (colors, before) = (frame.pixels.colors(), before.as_ref().map(|before| before.colors()));
     let mut census = Census::default();
     census.add(screen::changes(colors, before).flatten());
     let palette = Palette::new(&census, MOST_COLORS);
     let mut indices = screen::draft(&palette, colors, before);
-    frame.in_order(|| {
-        screen.lock().unwrap_or_else(PoisonError::into_inner).paint(&mut indices, &palette, colors)
-    });
+    screen.paint(&mut indices, &palette, frame);
     image(layout, &indices, &palette.colors, DisposalMethod::Keep)
 }
 
@@ -70,12 +68,12 @@ fn opaque(layout: Layout, mut frame: Frame, screen: &Mutex<Screen>) -> gif::Fram
 ///
 /// `shown` is that earlier frame as a viewer shows it. A pixel that has not changed takes its colour from there, so
 /// that it does not shimmer, and the changed pixels share what is left of the palette.
-fn transparent(layout: Layout, mut frame: Frame, shown: &Mutex<Vec<Color>>) -> gif::Frame<'static> {
+fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif::Frame<'static> {
     /// The most entries that still pixels take. Past it the whole frame starts afresh, with room to grow.
     const MOST_HELD: usize = 224;
     const FRESH_COLORS: usize = 160;
 
-    let (pixels, before) = (frame.pixels.clone(), frame.previous());
+    let (pixels, before) = (&frame.pixels, frame.previous());
     let all_or_nothing = |[r, g, b, a]: Color| if a < 128 { [0; 4] } else { [r, g, b, 255] };
     let (indices, colors) = frame.in_order(|| {
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);

@@ -22,10 +22,10 @@ pub struct Frame {
     turn: Turn,
 }
 
-/// A place in a line. Nothing is sent: the turn comes when the frame before drops its end of the channel.
+/// A place in a line. A turn comes each time that the frame before has had one.
 struct Turn {
     wait: Receiver<()>,
-    pass: Option<Sender<()>>,
+    pass: Sender<()>,
 }
 
 impl Frame {
@@ -34,11 +34,12 @@ impl Frame {
         self.previous.recv().ok()
     }
 
-    /// Does `work` once the frame before this one has done its own. Every frame must call it, or none.
-    pub fn in_order<T>(&mut self, work: impl FnOnce() -> T) -> T {
+    /// Does `work` once the frame before this one has done its own. Every frame must call it equally often, and a
+    /// frame's second call waits only for the second call of the one before.
+    pub fn in_order<T>(&self, work: impl FnOnce() -> T) -> T {
         _ = self.turn.wait.recv();
         let result = work();
-        self.turn.pass = None;
+        _ = self.turn.pass.send(());
         result
     }
 }
@@ -99,7 +100,7 @@ pub fn run<S: Source, State: Default, R: Send>(
             let (pixels, (next, following)) = (Pixels { bytes, home: home.clone() }, mpsc::channel());
             let previous = std::mem::replace(&mut previous, following);
             let (pass, following) = mpsc::channel();
-            let turn = Turn { wait: std::mem::replace(&mut wait, following), pass: Some(pass) };
+            let turn = Turn { wait: std::mem::replace(&mut wait, following), pass };
             _ = jobs.send(Job { index, source, pixels, previous, next, turn, result });
         }
         drop((jobs, results));

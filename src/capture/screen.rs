@@ -2,7 +2,10 @@
 //!
 //! A pixel that has not changed is never repainted, so still areas do not shimmer as palettes come and go.
 
+use std::sync::{Mutex, PoisonError};
+
 use super::palette::{CLEAR, Color, Palette, distance};
+use super::pipeline::Frame;
 use super::pixels::{Channels, Layout, Region};
 use crate::program::Size;
 
@@ -10,9 +13,12 @@ use crate::program::Size;
 /// error. Runs are what compress; past this, a smaller palette saves more bytes for the same loss.
 const SLACK: f64 = 1.0;
 
+/// A frame paints one band while the next frame paints the band above it, so this many can paint at once.
+const BANDS: usize = 16;
+
 /// The colour of each pixel, after the frames so far.
 #[derive(Default)]
-pub struct Screen(Vec<Color>);
+pub struct Screen([Mutex<Vec<Color>>; BANDS]);
 
 /// The pixels of `frame` that differ from those `before` it; `None` for each of the others.
 pub fn changes<'a>(frame: &'a [Color], before: Option<&'a [Color]>) -> impl Iterator<Item = Option<Color>> {
@@ -35,23 +41,41 @@ pub fn painted(size: Size, indices: &[u8]) -> Region {
 impl Screen {
     /// Shows a [`draft`] of `frame`, after changing each entry to its left neighbour's, or to [`CLEAR`], where that
     /// looks about as good.
-    pub fn paint(&mut self, indices: &mut [u8], palette: &Palette, frame: &[Color]) {
-        self.0.resize(frame.len(), [0; 4]);
-        let slack = (palette.error * SLACK) as u32;
-        let mut left = CLEAR;
-        for ((index, shown), wanted) in indices.iter_mut().zip(&mut self.0).zip(frame) {
-            if *index != CLEAR {
-                let allowed = distance(palette.color(*index), *wanted) + slack;
-                if left != CLEAR && distance(palette.color(left), *wanted) <= allowed {
-                    *index = left;
-                } else if shown[3] > 0 && distance(*shown, *wanted) <= allowed {
-                    *index = CLEAR;
-                }
-            }
-            if *index != CLEAR {
-                *shown = palette.color(*index);
-            }
-            left = *index;
+    pub fn paint(&self, indices: &mut [u8], palette: &Palette, frame: &Frame) {
+        let (length, mut left) = (indices.len().div_ceil(BANDS), CLEAR);
+        let bands = indices.chunks_mut(length).zip(frame.pixels.colors().chunks(length));
+        for ((indices, wanted), shown) in bands.zip(&self.0) {
+            left = frame.in_order(|| {
+                let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+                shown.resize(wanted.len(), [0; 4]);
+                paint_band(indices, palette, wanted, &mut shown, left)
+            });
         }
     }
+}
+
+/// `left` is the entry of the pixel before the band. Returns that of its last.
+fn paint_band(
+    indices: &mut [u8],
+    palette: &Palette,
+    wanted: &[Color],
+    shown: &mut [Color],
+    mut left: u8,
+) -> u8 {
+    let slack = (palette.error * SLACK) as u32;
+    for ((index, shown), wanted) in indices.iter_mut().zip(shown).zip(wanted) {
+        if *index != CLEAR {
+            let allowed = distance(palette.color(*index), *wanted) + slack;
+            if left != CLEAR && distance(palette.color(left), *wanted) <= allowed {
+                *index = left;
+            } else if shown[3] > 0 && distance(*shown, *wanted) <= allowed {
+                *index = CLEAR;
+            }
+        }
+        if *index != CLEAR {
+            *shown = palette.color(*index);
+        }
+        left = *index;
+    }
+    left
 }
