@@ -139,9 +139,12 @@ pub fn compile(
     }
     let mut reader =
         Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
-    let (nodes, copies) = repeat::expand(nodes, &mut reader);
-    let Some(nodes) = nodes else {
-        // Every form that refers to a missing copy would only add an error of its own.
+    let (expanded, copies) = repeat::expand(&nodes, &mut reader);
+    let Some(nodes) = expanded else {
+        // Every form that refers to a missing copy would only add an error of its own. But the cause may be a
+        // broken constant, whose uses say nothing.
+        reader.log.about(ErrorCode::InvalidValue);
+        defines_in(&nodes).for_each(|at| drop(reader.form(at, &Head::Define.types(), Spelling::Plain)));
         return (None, Report::new(copies.restore(reader.log.into_diagnostics()), reader.assets.sources));
     };
     let written = top::classify(&nodes, &mut reader.names, &mut reader.log);
@@ -209,10 +212,14 @@ fn parse(
     Vec::new()
 }
 
+fn defines_in(nodes: &[sjon::Node]) -> impl Iterator<Item = Place<'_>> {
+    nodes.iter().map(Place).filter(|at| at.head() == Head::Define.word())
+}
+
 /// Declares and evaluates the `define` forms.
 fn constants(nodes: &[sjon::Node], names: &mut Names, log: &mut Log) -> Constants {
     let mut defines = Vec::new();
-    for at in nodes.iter().map(Place).filter(|at| at.head() == Head::Define.word()) {
+    for at in defines_in(nodes) {
         let (name, meaning) =
             (at.value("name"), if at.has("value") { Meaning::Constant } else { Meaning::Broken });
         if names.declare(at, meaning, log) && at.has("value") {

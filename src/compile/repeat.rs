@@ -4,6 +4,7 @@
 //! copy is given spans of its own, beyond those of any file. So a diagnostic tells which copy it is about, and
 //! [`Copies::restore`] moves it back to the author's text.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::place::Place;
@@ -33,12 +34,12 @@ struct Iteration {
 }
 
 /// `nodes` with each `repeat` replaced by its copies; `None` if one of them has an error.
-pub fn expand(nodes: Vec<Node>, reader: &mut Reader<'_>) -> (Option<Vec<Node>>, Copies) {
+pub fn expand<'n>(nodes: &'n [Node], reader: &mut Reader<'_>) -> (Option<Cow<'n, [Node]>>, Copies) {
     if !nodes.iter().flat_map(Node::descendants).any(is_repeat) {
-        return (Some(nodes), Copies::default());
+        return (Some(nodes.into()), Copies::default());
     }
     let mut expander = Expander { reader, copies: Copies::default(), values: HashMap::new(), current: None };
-    (expander.nodes(&nodes), expander.copies)
+    (expander.nodes(nodes).map(Cow::Owned), expander.copies)
 }
 
 fn is_repeat(node: &Node) -> bool {
