@@ -31,6 +31,7 @@ impl Channels {
             Self::Rgb => drop_alpha(bgra, row),
             Self::Rgbx => map_pixels(bgra, row, |[b, g, r, _]| [r, g, b, 255]),
             Self::Rgba => map_pixels(bgra, row, straighten),
+            // A plane's rows are padded to whole texels.
             Self::Byte => row.copy_from_slice(&bgra[..row.len()]),
         }
     }
