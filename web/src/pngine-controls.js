@@ -2,6 +2,7 @@
 
 import css from "./controls/style.css";
 import { element, WIDGETS } from "./controls/widgets.js";
+import { keepUntilDestroyed } from "./element/addition.js";
 
 /** @import { Player } from "./player.js" */
 /** @import { View } from "./element/view.js" */
@@ -14,9 +15,6 @@ export { describeControls, noteValue } from "./controls/values.js";
  * @param {Player} player
  */
 export const addControls = (view, player) => {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(css);
-
   /** @type {(name: string, value: readonly number[]) => void} */
   const set = (name, value) => {
     player.set(name, value);
@@ -36,10 +34,6 @@ export const addControls = (view, player) => {
   player.addEventListener("change", refresh);
   refresh();
 
-  view.root.adoptedStyleSheets.push(sheet);
+  keepUntilDestroyed(view, player, layer, css);
   view.frame.append(layer);
-  player.addEventListener("destroy", () => {
-    layer.remove();
-    view.root.adoptedStyleSheets = view.root.adoptedStyleSheets.filter((other) => other !== sheet);
-  });
 };

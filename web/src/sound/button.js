@@ -1,5 +1,6 @@
 // The tag's button that turns the sound on and off.
 
+import { keepUntilDestroyed } from "../element/addition.js";
 import css from "./style.css";
 
 /** @import { Player } from "../../pngine.js" */
@@ -11,8 +12,6 @@ import css from "./style.css";
  * @param {Player} player
  */
 export const addButton = (view, player) => {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(css);
   const button = Object.assign(document.createElement("button"), { className: "sound", ariaLabel: "Sound" });
   button.part.add("sound");
   button.onclick = (event) => {
@@ -24,10 +23,6 @@ export const addButton = (view, player) => {
   player.addEventListener("volumechange", refresh);
   refresh();
 
-  view.root.adoptedStyleSheets.push(sheet);
+  keepUntilDestroyed(view, player, button, css);
   view.button.after(button);
-  player.addEventListener("destroy", () => {
-    button.remove();
-    view.root.adoptedStyleSheets = view.root.adoptedStyleSheets.filter((other) => other !== sheet);
-  });
 };
