@@ -10,12 +10,15 @@ use serde_json::{Value, json};
 pub struct Editor {
     server: Child,
     output: BufReader<ChildStdout>,
+    /// How often the server has published diagnostics.
+    publications: usize,
 }
 
 impl Editor {
     pub fn start(mut pngine: Command) -> Self {
         let mut server = pngine.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut editor = Self { output: BufReader::new(server.stdout.take().unwrap()), server };
+        let mut editor =
+            Self { output: BufReader::new(server.stdout.take().unwrap()), server, publications: 0 };
         editor.request("initialize".into(), json!({"capabilities": {}}));
         editor
     }
@@ -42,18 +45,23 @@ impl Editor {
     }
 
     fn notify(&mut self, method: &str, params: Value) {
+        let before = self.publications;
         self.send(Notification::new(format!("textDocument/{method}"), &params));
         // The server checks what has changed before it answers this.
         self.ask("codeAction", &params["textDocument"], &json!({"line": 0, "character": 0}));
+        assert!(self.publications > before, "`{method}` was not checked");
     }
 
-    /// Waits for the answer. No error may be reported before it.
+    /// Waits for the answer. Any diagnostics that come before it must be empty.
     fn request(&mut self, method: String, params: Value) -> Value {
         self.send(Request::new(0.into(), method, params));
         loop {
             let mut message = json!(Message::read(&mut self.output).unwrap().unwrap());
-            let mut reported = message["params"]["diagnostics"].as_array().into_iter().flatten();
-            assert!(message["error"].is_null() && reported.all(|it| it["severity"] != 1), "{message}");
+            assert!(message["error"].is_null(), "{message}");
+            if message["method"] == "textDocument/publishDiagnostics" {
+                assert_eq!(message["params"]["diagnostics"], json!([]));
+                self.publications += 1;
+            }
             if message["method"].is_null() {
                 return message["result"].take();
             }
