@@ -42,6 +42,7 @@ use self::number::Number;
 pub use self::options::{CHANNELS, Channel, Entry, Includes, Options, Text, channel_names};
 use self::parse::Parser;
 use self::preprocess::Preprocessor;
+pub use self::token::include_paths;
 use self::token::{At, Token};
 pub use self::types::Shape;
 use self::types::Type;

@@ -1,9 +1,10 @@
 //! Splits GLSL into the tokens that the preprocessor works on.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::limits::GLSL_WORD_BYTES;
+use crate::limits::{GLSL_TOKENS, GLSL_WORD_BYTES};
 
 /// Where a token or an expression comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -118,6 +119,25 @@ pub fn tokenize(written: &str, start: usize, most: usize) -> Result<Vec<Token>, 
     Ok(tokens)
 }
 
+/// The bytes between the quotes or angle brackets of each `#include` in `text`, whether or not an `#if`
+/// skips it. A backslash that joins two lines of a path is part of the range.
+///
+/// A text that cannot be split into tokens does not compile, and so includes nothing.
+pub fn include_paths(text: &str) -> Vec<Range<usize>> {
+    let tokens = tokenize(text, 0, GLSL_TOKENS).unwrap_or_default();
+    let mut paths = Vec::new();
+    for line in tokens.chunk_by(|_, next| !next.starts_line) {
+        if let [hash, word, path, ..] = line
+            && hash.is("#")
+            && word.is("include")
+            && path.kind == Kind::Path
+        {
+            paths.push(path.at.span.start as usize + 1..path.at.span.end as usize - 1);
+        }
+    }
+    paths
+}
+
 /// A place where a backslash joined two lines.
 struct Join {
     /// In the joined text.
@@ -189,5 +209,36 @@ fn classify(rest: &str, first: char) -> (Kind, usize) {
             SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)).map_or(1, |symbol| symbol.len()),
         ),
         _ => (Kind::Stray, first.len_utf8()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::include_paths;
+
+    fn paths(text: &str) -> Vec<&str> {
+        include_paths(text).into_iter().map(|range| &text[range]).collect()
+    }
+
+    #[test]
+    fn a_path_is_found_however_its_directive_is_written() {
+        assert_eq!(paths("#include /* é\n */ \"dir/a.glsl\" // \"b\""), ["dir/a.glsl"]);
+        assert_eq!(paths("\u{FEFF} # inc\\\r\nlude \\\n<a>\r#include\"b\\\nc\""), ["a", "b\\\nc"]);
+        assert_eq!(paths("#if 0\n#include \"a\"\n#endif\n#include \"\""), ["a", ""]);
+    }
+
+    #[test]
+    fn what_only_looks_like_a_directive_has_no_path() {
+        let texts = [
+            "// #include \"a\"",
+            "/*\n#include \"a\"\n*/",
+            "// \\\n#include \"a\"",
+            "int x; #include \"a\"",
+            "#define A #include \"a\"",
+            "#include\n\"a\"",
+        ];
+        for text in texts {
+            assert_eq!(paths(text), [""; 0], "{text}");
+        }
     }
 }
