@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut engine = Engine::new(&device, &queue, &program, SIZE)?;
     for frame in 0..10 {
-        engine.draw(&view, &Inputs::at(f64::from(frame) / 60.0))?;
+        engine.draw(&view, &Inputs::at(f64::from(frame) / program.fps()))?;
     }
 
     // The application goes on to use its texture. This one saves it; its rows need no padding.

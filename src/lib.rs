@@ -64,11 +64,11 @@ pub use self::program::{Control, Invalid, Meta, Program, Settable, Size, Unknown
 #[cfg(feature = "compiler")]
 pub use self::{
     check::{Compiled, Compiler, Target, compile},
-    compile::{Files, Fix, Folder, Location, Message, Report},
+    compile::{Files, Fix, Folder, Location, Message, Report, Source},
     decompile::Unpacked,
     diagnostic::Severity,
     minify::Minified,
-    source::{Comments, Source, SourceError},
+    source::{Comments, SourceError, UnpackWarning},
 };
 
 /// What the parser's fuzz target needs.

@@ -54,7 +54,7 @@ export interface Player extends EventTarget {
 export interface Options {
   /** Before each draw, give the canvas one pixel for each that its box covers. */
   fit?: boolean;
-  /** Draws a second while playing, or the display's rate if that is lower. The default is 60. */
+  /** Draws a second while playing, or the display's rate if that is lower. The default is the piece's own. */
   fps?: number;
   /** Called if the program fails after loading, which destroys the player. The default is `reportError`. */
   onerror?: (error: Error) => void;

@@ -1,4 +1,4 @@
-//! Any source chunk is refused or gives a document that compiles to the program beside it.
+//! Any source chunk is refused, or comes with a warning, or gives a document that compiles to the program beside it.
 
 #![no_main]
 
@@ -26,7 +26,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let (before, end) = PACKED.split_at(PACKED.len() - 12);
         let (length, crc) = ((data.len() as u32).to_be_bytes(), crc32fast::hash(&chunk).to_be_bytes());
         let program = Program::from_png(&[before, &length, &chunk, &crc, end].concat()).unwrap();
-        if let Ok(unpacked) = program.unpack_as_written("again") {
+        if let Ok(unpacked) = program.unpack_as_written("again")
+            && unpacked.warnings.is_empty()
+        {
             assert!(unpacked.document.chars().all(|c| c.is_ascii_whitespace() || !c.is_control()));
             assert!(recompile(&program).unwrap().to_chunk().unwrap() == program.to_chunk().unwrap());
         }

@@ -130,9 +130,12 @@ export class Compiler {
    * What `pngine pack --poster` writes. It is refused if the piece has an error.
    * @param {Piece} piece
    * @param {Uint8Array} poster A PNG.
+   * @param {(note: string) => void} [onNote] Is told if the source cannot travel.
    */
-  async pack(piece, poster) {
-    return (await this.#call({ method: "pack" }, [poster], piece)).buffers[0];
+  async pack(piece, poster, onNote) {
+    const { result, buffers } = await this.#call({ method: "pack" }, [poster], piece);
+    for (const note of result.notes) onNote?.(note);
+    return buffers[0];
   }
 
   /**

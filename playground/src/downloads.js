@@ -3,7 +3,7 @@
 import { zipSync } from "fflate";
 
 import { element, find } from "./dom.js";
-import { reporting } from "./notices.js";
+import { reporting, warn } from "./notices.js";
 import { stemOf } from "./piece.js";
 
 /** @import { Compiler, Piece } from "./compiler.js" */
@@ -46,7 +46,7 @@ export const addDownloads = ({ compiler, stage }, currentPiece) => {
     // Where there is no picture, the poster is the compiler's single pixel.
     const frame = await stage.frame();
     const poster = frame ? new Uint8Array(await frame.arrayBuffer()) : png;
-    return compiler.pack(piece, poster);
+    return compiler.pack(piece, poster, warn);
   };
 
   /** @param {(piece: Piece, stem: string) => unknown} make */

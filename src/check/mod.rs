@@ -2,10 +2,9 @@
 
 mod miniature;
 
-use crate::compile::{self, Files, Memory, Report};
+use crate::compile::{self, Files, Memory, Report, Source};
 use crate::engine::{Engine, EngineError, Salvage};
 use crate::program::{Invalid, Program, Size};
-use crate::source::{Recorder, Source};
 use crate::{limits, webgpu, workers};
 
 /// What a program is checked against. Start from [`Target::default`].
@@ -90,14 +89,12 @@ impl Compiler {
         files: &dyn Files,
         target: &Target,
     ) -> Result<Compiled, Report> {
-        let (Self { memory, checker }, files) = (self, Recorder::new(files));
+        let Self { memory, checker } = self;
         let check = |program: &Program| checker.check(program, target);
-        let (program, report) = workers::deep(|| compile::compile(name, source, &files, memory, check));
-        memory.end_compilation(program.is_some());
-        match program {
-            Some(program) => {
-                Ok(Compiled { program, source: files.finish(name, &report, memory), warnings: report })
-            }
+        let (compiled, report) = workers::deep(|| compile::compile(name, source, files, memory, check));
+        memory.end_compilation(compiled.is_some());
+        match compiled {
+            Some((program, source)) => Ok(Compiled { program, source, warnings: report }),
             None => Err(report),
         }
     }

@@ -36,7 +36,7 @@ pub struct Running {
     /// The moment of a still [default: 1], or where a recording or play starts [default: 0], in seconds
     #[arg(short, long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     pub time: Option<f64>,
-    /// Draws a second; a simulation takes one step a draw [default: 60]
+    /// Draws a second; a simulation takes one step a draw, and `pack` stores it [default: the piece's own, or 60]
     #[arg(long, value_name = "N", value_parser = positive)]
     pub fps: Option<f64>,
     /// The longest that building the pipelines, or one frame, may take, in seconds [default: 10; 100 on a software adapter]
@@ -45,8 +45,8 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn fps(&self) -> f64 {
-        self.fps.unwrap_or(60.0)
+    pub fn fps(&self, program: &Program) -> f64 {
+        self.fps.unwrap_or(program.fps())
     }
 
     /// Opens a device with no window.
@@ -63,7 +63,7 @@ pub struct Recording {
     /// Record this many seconds, rather than take a still
     #[arg(long, value_name = "S", value_parser = positive)]
     pub duration: Option<f64>,
-    /// Keep every Nth draw as a frame [default: 2, or 1 when `--fps` is given]
+    /// Keep every Nth draw as a frame [default: 2, or 1 when `--fps` or the piece gives a rate]
     #[arg(long, value_name = "N", requires = "duration", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
     /// Draw N times as large each way, and average: smooth edges
@@ -79,9 +79,10 @@ pub struct Recording {
 
 impl Recording {
     /// `None` for a still.
-    pub fn clip(&self, running: &Running) -> anyhow::Result<Option<Clip>> {
-        let every = self.every.unwrap_or(if running.fps.is_some() { 1 } else { 2 });
-        let clip = |duration| Clip::new(running.time.unwrap_or(0.0), duration, running.fps(), every);
+    pub fn clip(&self, running: &Running, program: &Program) -> anyhow::Result<Option<Clip>> {
+        let has_rate = running.fps.is_some() || program.fps() != Program::DEFAULT_FPS;
+        let every = self.every.unwrap_or(if has_rate { 1 } else { 2 });
+        let clip = |duration| Clip::new(running.time.unwrap_or(0.0), duration, running.fps(program), every);
         self.duration.map(clip).transpose().map_err(exit::from_capture)
     }
 }

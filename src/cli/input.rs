@@ -57,19 +57,27 @@ impl Loaded {
         Ok(())
     }
 
+    /// The program without what an earlier release let travel by mistake.
+    pub fn scrubbed(&self) -> Program {
+        if self.source.is_some() { self.program.clone() } else { scrubbed(self.program.clone()) }
+    }
+
     /// The program as it is to be stored.
-    pub fn finish(mut self, storing: &Storing) -> Program {
-        if self.source.is_none() {
-            self.program = scrubbed(self.program);
-        }
+    pub fn finish(self, storing: &Storing) -> Program {
+        let program = self.scrubbed();
         if !storing.minify {
             let comments = if storing.comments { Comments::Keep } else { Comments::Omit };
-            return match &self.source {
-                Some(source) => self.program.with_source(source, comments),
-                None => self.program,
+            let with_source = match &self.source {
+                Some(source) => program.try_with_source(source, comments),
+                None if program == self.program => return program,
+                None => program.with_source_of(&self.program),
             };
+            return with_source.unwrap_or_else(|error| {
+                terminal::warning(&format!("{error}, so `unpack` will give only the expanded forms"));
+                program
+            });
         }
-        let minified = self.program.minify(&self.target);
+        let minified = program.minify(&self.target);
         minified.warnings.iter().for_each(|warning| terminal::warning(warning));
         minified.program
     }

@@ -39,6 +39,7 @@ struct Summary {
     /// The canvas that the figures are for.
     width: u32,
     height: u32,
+    fps: f64,
     /// Empty for a document. Neighbours of one type are added up.
     chunks: Vec<Part>,
     /// The data of the `pnGp` chunk.
@@ -97,6 +98,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         format_version: VERSION,
         width: size.width,
         height: size.height,
+        fps: program.fps(),
         program_bytes: packed.unwrap_or_else(|| program.to_chunk().map(|data| data.len()))?,
         chunks,
         parts: parts(forms),
@@ -204,6 +206,7 @@ impl Display for Summary {
         let Self { file, bytes, format_version, width, height, program_bytes, gpu_bytes, .. } = self;
         writeln!(f, "{file}: {bytes} bytes, with a program of {program_bytes} (format {format_version})")?;
         writeln!(f, "GPU memory at {width}x{height}: {gpu_bytes} bytes")?;
+        writeln!(f, "draws a second: {}", self.fps)?;
         if !self.features.is_empty() {
             writeln!(f, "optional features: {}", self.features.join(", "))?;
         }

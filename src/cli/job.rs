@@ -30,7 +30,7 @@ impl Job<'_> {
 
     /// As [`Self::still`], on a device that is open already.
     pub fn still_on(&self, gpu: &Gpu) -> anyhow::Result<RgbaImage> {
-        let (time, fps) = (self.running.time.unwrap_or(1.0), self.running.fps());
+        let (time, fps) = (self.running.time.unwrap_or(1.0), self.running.fps(self.program));
         self.capture_on(gpu, |capture| capture.still(time, fps)).map_err(exit::from_capture)
     }
 

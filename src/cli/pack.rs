@@ -50,9 +50,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let clip = args.recording.clip(&args.running)?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let mut loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    if let Some(fps) = args.running.fps {
+        loaded.program = loaded.program.with_fps(fps).context("cannot store `--fps`")?;
+    }
+    let clip = args.recording.clip(&args.running, &loaded.program)?;
     let inputs: Vec<_> = input.files().into_iter().chain(args.poster.clone()).collect();
     let output =
         args.writing.output(&input.beside("png"), Product::Piece, &args.input, &inputs)?.for_binary()?;
@@ -61,7 +64,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (running, recording) = (&args.running, &args.recording);
     let (program, still) = if args.storing.minify && args.poster.is_none() {
         let (program, still) =
-            minifying::checked(&Job { program: &loaded.program, target, running, recording })?;
+            minifying::checked(&Job { program: &loaded.scrubbed(), target, running, recording })?;
         (program, Some(still))
     } else {
         (loaded.finish(&args.storing), None)

@@ -79,7 +79,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let options = Options {
         start: args.running.time.unwrap_or(0.0),
-        fps: args.running.fps(),
+        fps: args.running.fps,
         frames: args.frames,
         fullscreen: args.fullscreen,
         is_muted: args.mute,

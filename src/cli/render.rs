@@ -9,7 +9,7 @@ use super::job::Job;
 use super::output::Output;
 use super::pattern::Pattern;
 use super::replace::Purpose;
-use crate::capture::{self, Clip, VideoFormat};
+use crate::capture::{self, VideoFormat};
 
 /// Render a still or a recording, with no program inside
 #[derive(clap::Args)]
@@ -47,28 +47,32 @@ pub struct Args {
 /// What the output's name and the flags ask for.
 enum Kind {
     Still,
-    Apng(Clip),
-    Gif(Clip),
-    Numbered(Clip, Pattern),
-    Video(Clip, VideoFormat),
     Wav,
+    Clip(Format),
+}
+
+enum Format {
+    Apng,
+    Gif,
+    Numbered(Pattern),
+    Video(VideoFormat),
 }
 
 impl Kind {
-    fn of(path: &Path, clip: Option<Clip>) -> Result<Self, Failure> {
+    fn of(path: &Path, has_duration: bool) -> Result<Self, Failure> {
         let refuse = |problem: &str| Err(Failure::Usage(format!("{}: {problem}", path.display())));
         let is_stream = is_standard(path) || path.exists() && !path.is_file();
         let extension = path.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
         let extension = extension.as_deref().or(is_stream.then_some("png"));
-        Ok(match (extension, clip, Pattern::parse(path)) {
+        Ok(match (extension, has_duration, Pattern::parse(path)) {
             (Some("wav"), ..) => Self::Wav,
-            (Some("png"), None, None) => Self::Still,
-            (Some("png"), Some(clip), Some(pattern)) => Self::Numbered(clip, pattern),
-            (Some("png" | "apng"), Some(clip), _) => Self::Apng(clip),
-            (Some("mp4"), Some(clip), _) => Self::Video(clip, VideoFormat::Mp4),
-            (Some("webm"), Some(clip), _) => Self::Video(clip, VideoFormat::WebM),
-            (Some("gif"), Some(clip), _) => Self::Gif(clip),
-            (Some("png" | "apng" | "mp4" | "webm" | "gif"), None, _) => {
+            (Some("png"), false, None) => Self::Still,
+            (Some("png"), true, Some(pattern)) => Self::Clip(Format::Numbered(pattern)),
+            (Some("png" | "apng"), true, _) => Self::Clip(Format::Apng),
+            (Some("mp4"), true, _) => Self::Clip(Format::Video(VideoFormat::Mp4)),
+            (Some("webm"), true, _) => Self::Clip(Format::Video(VideoFormat::WebM)),
+            (Some("gif"), true, _) => Self::Clip(Format::Gif),
+            (Some("png" | "apng" | "mp4" | "webm" | "gif"), false, _) => {
                 return refuse("this names a recording; say how long it is, as in `--duration 5`");
             }
             _ => return refuse("the name must end in .png, .apng, .mp4, .webm, .gif or .wav"),
@@ -77,7 +81,7 @@ impl Kind {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let kind = Kind::of(&args.output, args.recording.clip(&args.running)?)?;
+    let kind = Kind::of(&args.output, args.recording.duration.is_some())?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let mut loaded = input.load(&args.reading, args.running.size, !matches!(kind, Kind::Wav))?;
     loaded.print_warnings();
@@ -85,7 +89,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut laid_over = None;
     match (&args.audio, &kind, loaded.program.sound_duration()) {
         (None, ..) => {}
-        (Some(path), Kind::Video(..), None) => laid_over = Some(&**path),
+        (Some(path), Kind::Clip(Format::Video(_)), None) => laid_over = Some(&**path),
         (Some(path), Kind::Wav, _) | (Some(path), _, Some(_)) => loaded.stand_in(path)?,
         (Some(_), ..) => {
             let problem =
@@ -102,13 +106,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         running: &args.running,
         recording: &args.recording,
     };
-    match kind {
-        Kind::Still => output()?.write(&capture::encode(&job.still()?)),
-        Kind::Apng(clip) => job.stream(&output()?, |capture, out| capture.apng(&clip, out)),
-        Kind::Gif(clip) => job.gif(&clip, &output()?),
-        Kind::Numbered(clip, pattern) => job.numbered(&clip, &pattern, purpose),
-        Kind::Video(clip, format) => job.video(&clip, format, laid_over, &output()?),
-        Kind::Wav => {
+    match (kind, args.recording.clip(&args.running, &loaded.program)?) {
+        (Kind::Still, _) | (Kind::Clip(_), None) => output()?.write(&capture::encode(&job.still()?)),
+        (Kind::Clip(format), Some(clip)) => match format {
+            Format::Apng => job.stream(&output()?, |capture, out| capture.apng(&clip, out)),
+            Format::Gif => job.gif(&clip, &output()?),
+            Format::Numbered(pattern) => job.numbered(&clip, &pattern, purpose),
+            Format::Video(format) => job.video(&clip, format, laid_over, &output()?),
+        },
+        (Kind::Wav, _) => {
             let length = loaded.program.sound_duration().ok_or_else(|| Failure::Mistaken {
                 message: format!("{} has no sound", input.name),
                 hint: "give it an `(audio :name … :file \"song.mp3\")`, or a sound shader",

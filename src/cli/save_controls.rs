@@ -7,6 +7,7 @@ use anyhow::{Context, bail, ensure};
 use super::input::Input;
 use super::output::Output;
 use super::replace::{Product, Purpose};
+use crate::compile::unroll;
 use crate::sjon::{self, Node};
 use crate::window::Moved;
 use crate::workers;
@@ -32,6 +33,11 @@ fn with_values(document: &str, moved: &[Moved]) -> anyhow::Result<String> {
     let mut edits = Vec::new();
     for Moved { name, numbers } in moved {
         let Some(items) = value_of(&forms, name).filter(|items| items.len() == numbers.len()) else {
+            if value_of(&unroll(&forms), name).is_some_and(|items| items.len() == numbers.len()) {
+                bail!(
+                    "a `repeat` makes the value of `{name}`; give that control a `uniform` form of its own"
+                );
+            }
             bail!("it no longer has the control `{name}` as it is playing");
         };
         edits.extend(items.iter().zip(numbers).filter_map(|(item, number)| Some((item.span, (*number)?))));
@@ -78,6 +84,18 @@ mod tests {
             [moved("tint", &[Some(0.25), None, Some(-0.000_000_1)]), moved("size", &[None, Some(12.0)])];
         let edited = with_values(&document("1.00  (/ 1 3) ; blue\r\n HALF", "1(* 2 2)"), &changes).unwrap();
         assert_eq!(edited, document("0.25  (/ 1 3) ; blue\r\n -0.0000001", "1 12"));
+    }
+
+    #[test]
+    fn a_control_whose_text_is_shared_with_others_is_refused_for_that_reason() {
+        let documents = [
+            "(repeat :index i :count 2 (uniform :name u$i :value [1 1]))",
+            "(uniform :name u1 :value [(repeat :index i :count 2 $i)])",
+        ];
+        for document in documents {
+            let error = with_values(document, &[moved("u1", &[Some(2.0), None])]).unwrap_err();
+            assert!(error.to_string().starts_with("a `repeat` makes the value of `u1`"), "{error}");
+        }
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! `pngine unpack`
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
@@ -8,7 +9,8 @@ use super::input::{Input, is_standard};
 use super::terminal;
 use super::writing::Writing;
 use crate::formats::Format;
-use crate::{LoadError, Program, SourceError, Unpacked};
+use crate::text::printable;
+use crate::{LoadError, Program, UnpackWarning};
 
 /// Write the program in a packed PNG as an editable document, with its assets beside it
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub struct Args {
     /// Give the forms that the program is made of, rather than what its author wrote
     #[arg(long)]
     expanded: bool,
-    /// Give the source that the file holds, even if it does not compile to the program there
+    /// Give the source as it is stored, without compiling it to compare it with the program
     #[arg(long, conflicts_with = "expanded")]
     unchecked: bool,
     #[command(flatten)]
@@ -41,34 +43,41 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let path = args.writing.output.clone().unwrap_or_else(|| input.beside("sjon"));
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let written = match args {
-        Args { expanded: true, .. } => None,
-        Args { unchecked: true, .. } => {
-            Some(program.unpack_unchecked(&stem).with_context(|| input.name.clone())?)
-        }
-        _ => as_written(&program, &stem, &input.name, is_standard(&path)),
+    let mut unpacked = if args.expanded {
+        program.unpack_expanded(&stem)
+    } else if args.unchecked {
+        program.unpack_unchecked(&stem).with_context(|| input.name.clone())?
+    } else {
+        program.unpack(&stem)
     };
-    let unpacked = written.unwrap_or_else(|| program.unpack_expanded(&stem));
+    if is_standard(&path) && !args.unchecked && !unpacked.assets.is_empty() {
+        // Shaders go inside the expanded forms, so those may need no file beside them.
+        let expanded = program.unpack_expanded(&stem);
+        if expanded.assets.is_empty() {
+            let reason = "its source is several files, which need `-o` to name a document";
+            terminal::warning(&format!("{}: {reason}; these are the expanded forms", input.name));
+            unpacked = expanded;
+        }
+    }
+    for warning in &unpacked.warnings {
+        let is_mismatch = matches!(warning, UnpackWarning::OtherProgram | UnpackWarning::HasErrors);
+        let remedy = if is_mismatch { ". `--expanded` gives the forms that the file plays" } else { "" };
+        terminal::warning(&format!("{}: {warning}{remedy}", input.name));
+    }
+    if is_standard(&path) && io::stdout().is_terminal() {
+        unpacked.document = for_terminal(&unpacked.document);
+    }
     let inputs = input.files();
     args.writing.save_document(&path, &unpacked.document, &unpacked.assets, &args.image, &inputs)
 }
 
-/// What the author wrote, if that can be given. Otherwise it says why not, unless the file has no source at all.
-fn as_written(program: &Program, stem: &str, name: &str, is_piped: bool) -> Option<Unpacked> {
-    let reason = match program.unpack_as_written(stem) {
-        // Shaders go inside the expanded forms, so those may need no file beside them.
-        Ok(written)
-            if is_piped && !written.assets.is_empty() && program.unpack_expanded(stem).assets.is_empty() =>
-        {
-            "its source is several files, which need `-o` to name a document".into()
-        }
-        Ok(written) => return Some(written),
-        Err(SourceError::Absent) => return None,
-        Err(error) if program.unpack_unchecked(stem).is_ok() => {
-            format!("{error} (`--unchecked` gives it anyway)")
-        }
-        Err(error) => error.to_string(),
-    };
-    terminal::warning(&format!("{name}: {reason}; these are the expanded forms"));
-    None
+/// A stranger's document with an escape for each character that a terminal would obey, other than its layout.
+fn for_terminal(document: &str) -> String {
+    let shown = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n";
+    document.lines().map(shown).collect()
+}
+
+#[test]
+fn a_terminal_is_shown_the_characters_that_it_would_obey() {
+    assert_eq!(for_terminal("\ta \u{1b}[2J\r\nb\rc \u{202e}"), "\ta \\u{1b}[2J\nb\\rc \\u{202e}\n");
 }

@@ -37,7 +37,9 @@ pub struct Assets<'a> {
     by_bytes: BTreeMap<ByContents<Bytes>, Id<Blob>>,
     by_path: HashMap<String, Id<Blob>>,
     /// Where each text file lies among the sources, by path.
-    texts: HashMap<String, Span>,
+    pub texts: HashMap<String, Span>,
+    /// How often each of them has been asked for.
+    pub readings: HashMap<String, usize>,
     /// The path of each of them, by its position among the sources.
     paths: HashMap<usize, String>,
     /// Bytes read or generated so far, repeats included, since they too cost time.
@@ -59,6 +61,7 @@ impl<'a> Assets<'a> {
             by_bytes: BTreeMap::new(),
             by_path: HashMap::new(),
             texts: HashMap::new(),
+            readings: HashMap::new(),
             paths: HashMap::new(),
             spent: 0,
             glsl_work: 0,
@@ -173,6 +176,7 @@ impl<'a> Assets<'a> {
             }
         };
         self.texts.insert(path.into(), whole);
+        *self.readings.entry(path.into()).or_default() += 1;
         Ok(Code::of_file(self.sources.text(whole).into(), whole, span))
     }
 

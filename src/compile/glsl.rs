@@ -111,7 +111,7 @@ impl glsl::Includes for Layout<'_, '_> {
 }
 
 /// The path of what the file at `includer` calls `path`. It has no detours, so that one file has one path.
-fn beside(includer: &str, path: &str) -> String {
+pub fn beside(includer: &str, path: &str) -> String {
     let folder = includer.rsplit_once('/').filter(|_| !path.starts_with('/')).map(|(folder, _)| folder);
     let mut steps: Vec<&str> = Vec::new();
     for step in folder.into_iter().chain([path]).flat_map(|part| part.split(['/', '\\'])) {

@@ -31,12 +31,27 @@ impl Reader<'_> {
         for at in written.iter().filter(|top| top.head == Head::Snippet).map(|top| top.at) {
             let is_sound = self.typed::<surface::Snippet>(at, Spelling::Plain).is_some();
             let includes = self.includes(at);
-            let code = if is_sound && includes.is_some() { self.code(at, "code-file") } else { None };
+            let (mut code, mut unreadable) = (None, None);
+            if is_sound && includes.is_some() {
+                match self.assets.code(at, "code-file") {
+                    Ok(read) => code = Some(read),
+                    Err(error) if error.code == Some(ErrorCode::File) => unreadable = Some(error),
+                    Err(error) => self.log.push(error),
+                }
+            }
+            let path = ["code-file", "glsl-file"].into_iter().find_map(|key| at.value(key).0.string());
             let includes = includes.unwrap_or_default();
             let name = at.value("name");
             let Some(symbol) = name.0.symbol() else { continue };
-            let snippet =
-                Snippet { span: name.span(), code, includes, is_glsl: at.has_glsl(), is_used: false };
+            let snippet = Snippet {
+                span: name.span(),
+                code,
+                path: path.map(String::from),
+                unreadable,
+                includes,
+                is_glsl: at.has_glsl(),
+                is_used: false,
+            };
             if let Some(first) = self.snippets.0.insert(symbol.into(), snippet) {
                 let error = name.error(format!("two snippets are called `{symbol}`"));
                 self.log.push(error.code(ErrorCode::NameTaken).label(first.span, "the first is here"));
@@ -124,6 +139,9 @@ impl Reader<'_> {
             return Err(self.unknown_snippet(name, *span));
         };
         snippet.is_used = true;
+        if let Some(error) = snippet.unreadable.take() {
+            return Err(error);
+        }
         let (Some(code), includes) = (snippet.code.clone(), snippet.includes.clone()) else {
             self.log.fail_silently();
             return Ok(());

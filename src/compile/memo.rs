@@ -39,10 +39,6 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.get(&key).map_or_else(|| Ok(self.insert(key, make()?)), Ok)
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = (&K, &V)> {
-        self.entries.iter().map(|(key, (value, _))| (key, value))
-    }
-
     /// Forgets what this compilation has not asked for. One that is not `complete` may have stopped short of things
     /// that the next will want, so it forgets them only to make room.
     pub fn end_compilation(&mut self, is_complete: bool) {

@@ -30,6 +30,7 @@ mod meta;
 mod models;
 mod names;
 mod place;
+mod provenance;
 mod read;
 mod reflect;
 mod repeat;
@@ -44,6 +45,7 @@ mod tidy;
 mod top;
 mod tracks;
 mod uniforms;
+mod unroll;
 mod wasm_globals;
 pub mod words;
 
@@ -57,11 +59,13 @@ use self::expr::{Constants, Define};
 #[cfg(feature = "cli")]
 pub use self::files::read_at_most;
 pub use self::files::{Files, Folder};
+pub use self::glsl::beside as include_path;
 use self::log::Log;
 use self::lower::{Analysis, Lowering};
 pub use self::memory::Memory;
 use self::names::{Meaning, Names};
 use self::place::Place;
+pub use self::provenance::Source;
 use self::read::Reader;
 pub use self::read::expected;
 pub use self::report::{Fix, Location, Message, Report};
@@ -72,6 +76,7 @@ use self::surface::Head;
 #[cfg(feature = "cli")]
 pub use self::tidy::scrubbed;
 use self::top::Top;
+pub use self::unroll::unroll;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Schema, Spelling};
 use crate::program::{Data, FormId, Forms, Id, Invalid, Kind, Meta, Program, Setting, Shader, budget};
@@ -127,7 +132,7 @@ pub fn compile(
     files: &dyn Files,
     memory: &mut Memory,
     check: impl FnOnce(&Program) -> Vec<Invalid>,
-) -> (Option<Program>, Report) {
+) -> (Option<(Program, Source)>, Report) {
     let mut sources = Sources::default();
     let (mut names, mut log) = (Names::default(), Log::default());
     let bare = bare::document(name);
@@ -156,6 +161,7 @@ pub fn compile(
     let generated = top::classify(&expansion.nodes, &mut reader.names, &mut reader.log);
     let (mut document, settings) = read(&written, &generated, shaders, &mut reader);
     let Reader { mut log, constants, assets, snippets, .. } = reader;
+    let texts = provenance::used_texts(&assets, &snippets);
     (document.forms.blobs, document.sources) = (assets.blobs, assets.sources);
 
     rules::check(&mut document, &mut log);
@@ -181,7 +187,8 @@ pub fn compile(
         log.about(ErrorCode::Program);
         log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));
     }
-    (program, Report::new(copies.restore(log.into_diagnostics()), document.sources))
+    let compiled = program.map(|program| (program, Source::new(name, &document, texts)));
+    (compiled, Report::new(copies.restore(log.into_diagnostics()), document.sources))
 }
 
 /// The forms in `source`. If it is a bare shader, they are those of its `bare` document.
@@ -287,6 +294,9 @@ fn read<'a>(
     for &Top { head, at } in written.iter().chain(generated) {
         match head {
             Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
+            Head::Timeline => {
+                forms.timeline = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank)
+            }
             Head::Limits => {
                 forms.limits = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank);
                 reader.log.extend(

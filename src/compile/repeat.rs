@@ -219,7 +219,8 @@ impl Copies {
         self.0[..self.0.partition_point(|copy| copy.span.start <= span.start)].last()
     }
 
-    fn original(&self, span: Span) -> Span {
+    /// Where a span of a copy is in the author's text.
+    pub fn original(&self, span: Span) -> Span {
         let shift = self.holding(span).map_or(0, |copy| copy.shift);
         Span { start: span.start - shift, end: span.end.saturating_sub(shift) }
     }

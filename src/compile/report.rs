@@ -86,11 +86,6 @@ impl Report {
         Self { diagnostics, sources }
     }
 
-    /// The name and the text of each file that was compiled, with the document first.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.sources.0.iter().map(|file| (&*file.name, &*file.text))
-    }
-
     /// Whether there is neither an error nor a warning.
     pub fn is_empty(&self) -> bool {
         self.diagnostics.is_empty()

@@ -28,6 +28,11 @@ pub struct Snippet {
     pub span: Span,
     /// `None` if the form has an error.
     pub code: Option<Code>,
+    /// The path of the file that holds its code.
+    pub path: Option<String>,
+    /// Why that file cannot be read. It is an error only once something includes the snippet, because `unpack` gives
+    /// back an unused snippet without its file.
+    pub unreadable: Option<Diagnostic>,
     pub includes: Vec<Include>,
     /// Whether it gives its text as `:glsl` or `:glsl-file`.
     pub is_glsl: bool,
@@ -47,6 +52,11 @@ impl Snippets {
                 other => GLSL_EXTENSIONS.contains(&other).then_some(true),
             },
         }
+    }
+
+    /// The path of each snippet that has a file, and that nothing includes.
+    pub fn unused_files(&self) -> impl Iterator<Item = &str> {
+        self.0.values().filter(|snippet| !snippet.is_used).filter_map(|snippet| snippet.path.as_deref())
     }
 
     /// A warning for each snippet that nothing includes.

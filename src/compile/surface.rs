@@ -3,7 +3,7 @@
 use crate::program::declare::{choice, form};
 use crate::program::schema::{Bytes, Schema, Spelling, Type};
 use crate::program::{
-    AddressMode, Canvas, Data, Element, FilterMode, Id, Kind, Limits, Meta, Setting, TextureFormat,
+    AddressMode, Canvas, Data, Element, FilterMode, Id, Kind, Limits, Meta, Setting, TextureFormat, Timeline,
     Workgroups,
 };
 use crate::{glsl, limits};
@@ -235,6 +235,7 @@ choice! {
 pub enum Head {
     Define,
     Canvas,
+    Timeline,
     Limits,
     Meta,
     Uniform,
@@ -253,6 +254,7 @@ impl Head {
         listed.chain([
             Self::Define,
             Self::Canvas,
+            Self::Timeline,
             Self::Limits,
             Self::Meta,
             Self::Uniform,
@@ -269,6 +271,7 @@ impl Head {
         match self {
             Self::Define => "define",
             Self::Canvas => "canvas",
+            Self::Timeline => "timeline",
             Self::Limits => "limits",
             Self::Meta => "meta",
             Self::Uniform => "uniform",
@@ -287,6 +290,7 @@ impl Head {
         match self {
             Self::Define => vec![Define::TYPE],
             Self::Canvas => vec![Canvas::TYPE],
+            Self::Timeline => vec![Timeline::TYPE],
             Self::Limits => vec![Limits::TYPE],
             Self::Meta => vec![Meta::TYPE],
             Self::Uniform => vec![Setting::TYPE],

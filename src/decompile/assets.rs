@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::program::{Blob, Forms, Id};
+use crate::source::UnpackWarning;
 use crate::text::file_stem;
 
 /// An editable document, and the files that it names.
@@ -13,6 +14,9 @@ pub struct Unpacked {
     pub document: String,
     /// Each file's name, which has no folder in it, and its bytes. They belong beside the document.
     pub assets: Vec<(String, Vec<u8>)>,
+    /// What the user should be told. With none, the document compiles to the program, unless it was
+    /// [not checked](crate::Program::unpack_unchecked).
+    pub warnings: Vec<UnpackWarning>,
 }
 
 pub struct Assets<'a> {
@@ -26,11 +30,15 @@ pub struct Assets<'a> {
     taken: HashSet<String>,
 }
 
-fn extension(bytes: &[u8]) -> &'static str {
-    match image::guess_format(bytes) {
-        Ok(format) if format.reading_enabled() => format.extensions_str()[0],
-        _ if bytes.starts_with(b"\0asm") => "wasm",
-        _ => crate::sound::extension(bytes).unwrap_or("bin"),
+impl Blob {
+    /// The extension for a file that holds it.
+    pub fn extension(&self) -> &'static str {
+        let bytes = self.unpacked();
+        match image::guess_format(&bytes) {
+            Ok(format) if format.reading_enabled() => format.extensions_str()[0],
+            _ if bytes.starts_with(b"\0asm") => "wasm",
+            _ => crate::sound::extension(&bytes).unwrap_or("bin"),
+        }
     }
 }
 
@@ -44,21 +52,31 @@ impl<'a> Assets<'a> {
     /// module has its own, because calls share memory when they share a path.
     pub fn path(&mut self, blob: Id<Blob>, instance: u32, owner: &str) -> &str {
         if !self.named.contains_key(&(blob, instance)) {
-            let bytes = self.forms[blob].unpacked().into_owned();
-            let name = self.fresh_name(owner, extension(&bytes));
-            self.bytes += bytes.len();
-            self.files.push((name.clone(), bytes));
+            let name = self.fresh_name(owner, self.forms[blob].extension());
+            self.add(blob, name.clone());
             self.named.insert((blob, instance), name);
         }
         &self.named[&(blob, instance)]
     }
 
+    /// Adds a file that holds `blob`.
+    pub fn add(&mut self, blob: Id<Blob>, name: String) {
+        let bytes = self.forms[blob].unpacked().into_owned();
+        self.bytes += bytes.len();
+        self.files.push((name, bytes));
+    }
+
     /// A name that no other file has.
     pub fn fresh_name(&mut self, owner: &str, extension: &str) -> String {
-        let mut name = format!("{}-{}", self.stem, file_stem(owner));
-        while !self.taken.insert(name.to_lowercase()) {
-            name = format!("{name}-{}", self.taken.len());
+        format!("{}.{extension}", self.fresh_stem(owner))
+    }
+
+    /// The start of a name, up to its first dot, that no other file has.
+    pub fn fresh_stem(&mut self, owner: &str) -> String {
+        let mut stem = format!("{}-{}", self.stem, file_stem(owner));
+        while !self.taken.insert(stem.to_lowercase()) {
+            stem = format!("{stem}-{}", self.taken.len());
         }
-        format!("{name}.{extension}")
+        stem
     }
 }

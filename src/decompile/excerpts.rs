@@ -3,7 +3,7 @@
 use super::assets::Assets;
 use super::print::Printer;
 use crate::program::schema::Schema;
-use crate::program::{Data, FormId, Forms, Setting, Table};
+use crate::program::{Data, FormId, Forms, Table};
 use crate::sjon::{self, Form};
 
 pub struct Excerpts<'a> {
@@ -27,13 +27,15 @@ impl<'a> Excerpts<'a> {
         let form = self.printer.listed(id, &self.rows);
         (print(sjon::Kind::Form(Box::new(form.clone()))), form)
     }
+}
 
-    /// The `uniform` form for a setting, and its `:value` alone.
-    pub fn setting(&mut self, setting: &Setting) -> (String, String) {
-        let form = self.printer.form("uniform", Setting::TYPE, setting.to_value());
-        let value = form.value("value").map(|value| print(value.kind.clone())).unwrap_or_default();
-        (print(sjon::Kind::Form(Box::new(form))), value)
-    }
+/// A part of `forms` that is not listed and names no file, such as a setting, as a form with this head.
+pub fn excerpt<T: Schema>(head: &str, part: &T, forms: &Forms) -> Form {
+    Printer { forms, assets: Assets::new(forms, ""), owner: "", instance: 0 }.form(
+        head,
+        T::TYPE,
+        part.to_value(),
+    )
 }
 
 /// A value as text, with no line break after it.

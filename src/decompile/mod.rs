@@ -7,7 +7,7 @@ mod print;
 
 use self::assets::Assets;
 pub use self::assets::Unpacked;
-pub use self::excerpts::{Excerpts, print as print_value};
+pub use self::excerpts::{Excerpts, excerpt, print as print_value};
 pub use self::print::written_default;
 use self::print::{Printer, float, pair};
 use crate::program::schema::{Choice, Schema};
@@ -27,7 +27,7 @@ impl Program {
             let mut printer =
                 Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };
             let document = sjon::print(&printer.document(self.meta()));
-            Unpacked { document, assets: printer.assets.files }
+            Unpacked { document, assets: printer.assets.files, warnings: Vec::new() }
         })
     }
 }
@@ -39,6 +39,7 @@ impl Printer<'_> {
         for (head, ty, value) in [
             ("meta", Meta::TYPE, meta.to_value()),
             ("canvas", Canvas::TYPE, forms.canvas.to_value()),
+            ("timeline", Timeline::TYPE, forms.timeline.to_value()),
             ("limits", Limits::TYPE, forms.limits.to_value()),
         ] {
             all.extend(Some(self.form(head, ty, value)).filter(|form| !form.items.is_empty()));

@@ -22,6 +22,7 @@ pub mod schema;
 mod size;
 mod steps;
 mod textures;
+mod timeline;
 mod tracks;
 mod uniforms;
 mod verify;
@@ -42,6 +43,7 @@ pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
 pub use self::textures::{Surface, Texture, View, triple};
+pub use self::timeline::Timeline;
 pub use self::tracks::{CopySamples, SAMPLE_RATE, Track, sample_at};
 pub use self::verify::Invalid;
 pub use self::{

@@ -183,6 +183,10 @@ impl Field {
         Self { range: (least as f64, greatest as f64), ..self }
     }
 
+    pub const fn within(self, least: f64, greatest: f64) -> Self {
+        Self { range: (least, greatest), ..self }
+    }
+
     pub const fn at_least(self, least: u32) -> Self {
         Self { range: (least as f64, f64::INFINITY), ..self }
     }

@@ -23,10 +23,10 @@ impl<'a> Finder<'a> {
         Self { shaders, places: windows.rev().map(|(at, window)| (window, at)).collect() }
     }
 
-    /// `text` as pieces, with a hole for each run.
-    pub fn split(&self, text: &str) -> Vec<Piece> {
+    /// `text` as pieces, with a hole for each of the first `most` runs.
+    pub fn split(&self, text: &str, most: usize) -> Vec<Piece> {
         let (mut pieces, mut done) = (Vec::new(), 0);
-        for (run, from) in self.runs(text) {
+        for (run, from) in self.runs(text).into_iter().take(most) {
             pieces.push(Piece::Text(text[done..run.start].into()));
             pieces.push(Piece::Hole(Hole::Shader(from..from + run.len())));
             done = run.end;

@@ -2,43 +2,50 @@
 //!
 //! Drafting what `unpack` gives back yields the same templates again, so that it packs to the same file.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::collections::{BTreeSet, HashMap};
 
+use super::SourceError;
 use super::comments::{self, Comments};
-use super::edits::{Edit, apply, literal};
+use super::edits::{Edit, apply, literal, replace};
 use super::paths::{Paths, TextFile};
-use super::readers::{paths_in, reads_model};
-use super::record::Source;
+use super::readers::{head, name, paths_in, reads_model};
 use super::repeats;
-use super::template::{Hole, Piece, TEXT_EXTENSIONS, Template};
-use crate::compile::bare_document;
+use super::series::Index;
+use super::template::{Hole, Piece, Template, text_extension};
+use crate::compile::{Source, bare_document, unroll};
 use crate::decompile::Excerpts;
+use crate::limits::SOURCE_BYTES;
 use crate::program::{Element, FormId, Forms, Kind, Meta};
-use crate::sjon::{self, Form, Node};
+use crate::sjon::{self, Node};
 
-/// `None` if the source cannot travel.
-pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Option<Vec<Template>> {
-    let written = source.document.as_deref()?;
-    let text = &match bare_document(&source.name) {
-        Some(document) => inlined(document, written)?,
-        None => written.into(),
-    };
-    let nodes = sjon::parse(text).nodes;
+/// The templates of the document, and then of the text files that it uses.
+pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<Vec<Template>, SourceError> {
+    if source.texts.values().chain([&source.document]).map(String::len).sum::<usize>() > SOURCE_BYTES {
+        return Err(SourceError::TooLarge);
+    }
+    let bare = bare_document(&source.name).and_then(|document| inlined(document, &source.document));
+    let mut text = bare.unwrap_or_else(|| source.document.clone());
+    if comments == Comments::Omit {
+        text = replace(&text, comments::removals(&text, &sjon::parse(&text).nodes));
+    }
+    let policy = Policy::new(forms, &text);
+    text = repeats::write_out(&text, |_, copy| !matches!(policy.treatment(copy), Treatment::Keep));
+    let index = Index::new(&text).unwrap_or_else(|| {
+        let has_variable = |path: &Node| path.string().is_some_and(|path| path.contains('$'));
+        text = repeats::write_out(&text, |written, _| paths_in(written).any(has_variable));
+        Index::new(&text).unwrap_or_default()
+    });
+
     let mut draft = Draft {
         forms,
-        text,
-        paths: Paths::new(forms, source),
+        text: &text,
+        policy,
+        paths: Paths::new(forms, source, index),
         excerpts: Excerpts::new(forms, ""),
-        has_model: nodes.iter().flat_map(repeats::copied).filter_map(Node::form).any(reads_model),
         indices: BTreeSet::new(),
         edits: Vec::new(),
     };
-    if comments == Comments::Omit {
-        let removals = comments::removals(text, &nodes).into_iter();
-        draft.edits.extend(removals.map(|(gap, left)| (gap, vec![Piece::Text(left)])));
-    }
-    nodes.iter().try_for_each(|node| draft.top_level(node))?;
+    sjon::parse(&text).nodes.iter().for_each(|node| draft.top_level(node));
     // The compiler numbers the data of `:index-of` after all other data, so that is where it goes.
     for id in std::mem::take(&mut draft.indices) {
         let pieces = [vec![literal("\n")], draft.expanded(id), vec![literal("\n")]];
@@ -46,16 +53,14 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Option<V
     }
 
     let Draft { mut paths, edits, .. } = draft;
-    let mut templates = vec![Template { label: String::new(), pieces: apply(text, edits) }];
+    let mut templates = vec![Template { label: String::new(), pieces: apply(&text, edits) }];
     // A file may include others, which join the end of the list.
     while let Some(TextFile { path, owner, text }) = paths.texts.get(templates.len() - 1).cloned() {
-        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase();
-        let edits =
-            if extension == "wgsl" { Vec::new() } else { paths.includes(text, 0..text.len(), path, &owner) };
-        let extension = if TEXT_EXTENSIONS.contains(&&*extension) { &extension } else { "txt" };
+        let extension = text_extension(path);
+        let edits = if extension == "wgsl" { Vec::new() } else { paths.includes(text, path, &owner) };
         templates.push(Template { label: format!("{owner}.{extension}"), pieces: apply(text, edits) });
     }
-    Some(templates)
+    Ok(templates)
 }
 
 /// The document that a bare shader stands for, with `code` written in it in place of the file's name.
@@ -68,63 +73,87 @@ fn inlined(document: Node, code: &str) -> Option<String> {
     Some(format!("{before} {}{after}", if is_raw { format!("\"\"\"{code}\"\"\"") } else { escaped() }))
 }
 
+/// How a top-level form comes back.
+enum Treatment {
+    /// As it is written, but for its paths.
+    Keep,
+    /// Not at all: nothing used it, so its file did not travel.
+    Drop,
+    /// As the decompiler prints this form of the program, since the model that it read did not travel.
+    Expand(FormId),
+}
+
+/// Decides the treatment of a document's forms.
+struct Policy<'a> {
+    by_name: HashMap<&'a str, FormId>,
+    /// Whether the document reads a model, so that no `:index-of` can stay.
+    has_model: bool,
+}
+
+impl<'a> Policy<'a> {
+    fn new(forms: &'a Forms, document: &str) -> Self {
+        Self {
+            by_name: forms.ids().map(|id| (forms.name(id), id)).collect(),
+            has_model: unroll(&sjon::parse(document).nodes).iter().filter_map(Node::form).any(reads_model),
+        }
+    }
+
+    fn treatment(&self, node: &Node) -> Treatment {
+        let Some(form) = node.form() else { return Treatment::Keep };
+        match (head(node), self.by_name.get(name(node))) {
+            ("image-bitmap" | "wasm-call", None) => Treatment::Drop,
+            ("data", None) if paths_in(node).next().is_some() || reads_model(form) => Treatment::Drop,
+            (_, Some(&id)) if reads_model(form) || self.has_model && form.pair("index-of").is_some() => {
+                Treatment::Expand(id)
+            }
+            _ => Treatment::Keep,
+        }
+    }
+}
+
 struct Draft<'a> {
     forms: &'a Forms,
     /// The document.
     text: &'a str,
+    policy: Policy<'a>,
     paths: Paths<'a>,
     excerpts: Excerpts<'a>,
-    /// Whether the document reads a model, so that no `:index-of` can stay.
-    has_model: bool,
-    /// The data that those keys made.
+    /// The data that the `:index-of` keys of expanded buffers made.
     indices: BTreeSet<FormId>,
     edits: Vec<Edit>,
 }
 
 impl Draft<'_> {
-    fn top_level(&mut self, node: &Node) -> Option<()> {
-        let Some(form) = node.form() else { return Some(()) };
-        let name = form.value("name").and_then(Node::symbol);
-        let whole = node.span.range();
-        let replacement =
-            match (form.head_in("pngine"), name.and_then(|name| self.paths.by_name.get(name).copied())) {
-                ("meta", _) => {
-                    for (index, (key, ..)) in Meta::default().parts_mut().into_iter().enumerate() {
-                        let value = form.value(key).map(|value| value.span.range());
-                        self.edits.extend(value.map(|range| (range, vec![Piece::Hole(Hole::Credit(index))])));
-                    }
-                    return Some(());
+    fn top_level(&mut self, node: &Node) {
+        if let Some(form) = node.form().filter(|_| head(node) == "meta") {
+            for (index, (key, ..)) in Meta::default().parts_mut().into_iter().enumerate() {
+                let value = form.value(key).map(|value| value.span.range());
+                self.edits.extend(value.map(|range| (range, vec![Piece::Hole(Hole::Credit(index))])));
+            }
+            return;
+        }
+        let replacement = match (self.policy.treatment(node), self.printed_numbers(node)) {
+            (Treatment::Drop, _) => Vec::new(),
+            (Treatment::Expand(id), _) => {
+                if id.kind == Kind::Buffer {
+                    self.indices.extend(self.forms.buffers[id.typed()].data.map(FormId::from));
                 }
-                ("repeat", _) => return self.repeat(node),
-                // Nothing used it, so its file did not travel.
-                ("image-bitmap" | "wasm-call", None) => Vec::new(),
-                ("data", None) if !paths_in(form).is_empty() || reads_model(form) => Vec::new(),
-                (_, Some(id)) if self.needs_expanding(form) => self.expanded_from(id, form),
-                ("data", Some(id))
-                    if self.has_numbers(id) && self.excerpts.form(id).0 == self.text[whole.clone()] =>
-                {
-                    self.expanded(id)
-                }
-                _ => return self.paths.replace(self.text, form, "", &mut self.edits),
-            };
-        self.edits.push((whole, replacement));
-        Some(())
+                self.expanded(id)
+            }
+            (Treatment::Keep, Some(id)) => self.expanded(id),
+            (Treatment::Keep, None) => return self.paths.replace(self.text, node, "", &mut self.edits),
+        };
+        self.edits.push((node.span.range(), replacement));
     }
 
-    fn needs_expanding(&self, form: &Form) -> bool {
-        reads_model(form) || self.has_model && form.pair("index-of").is_some()
+    /// The data that `node` is, if its text is just what the decompiler would print for its numbers.
+    fn printed_numbers(&mut self, node: &Node) -> Option<FormId> {
+        let id = *self.policy.by_name.get(name(node))?;
+        (self.has_numbers(id) && self.excerpts.form(id).0 == self.text[node.span.range()]).then_some(id)
     }
 
     fn has_numbers(&self, id: FormId) -> bool {
         id.kind == Kind::Data && self.forms.data[id.typed()].element != Element::Byte
-    }
-
-    /// As [`Self::expanded`], for a form that came of `written`.
-    fn expanded_from(&mut self, id: FormId, written: &Form) -> Vec<Piece> {
-        if id.kind == Kind::Buffer && written.pair("index-of").is_some() {
-            self.indices.extend(self.forms.buffers[id.typed()].data.map(FormId::from));
-        }
-        self.expanded(id)
     }
 
     /// A form of the program, as the decompiler prints it.
@@ -133,39 +162,13 @@ impl Draft<'_> {
             return vec![Piece::Hole(Hole::Numbers(id.typed()))];
         }
         let (text, form) = self.excerpts.form(id);
-        let file = paths_in(&form).first().copied().zip(self.paths.blob_of(self.forms.name(id)));
+        let file = form.value("file").and_then(Node::string).zip(self.forms.blob_of(id));
         let edit = file.and_then(|(name, blob)| {
             let start = text.rfind(name)?;
             // No path that was read has a line break, so this is not taken for one of the author's.
-            Some((start..start + name.len(), vec![self.paths.blob_path(&format!("\n{name}"), blob)]))
+            let file = self.paths.blob_file(&format!("\n{name}"), blob);
+            Some((start..start + name.len(), vec![Piece::Hole(Hole::Path(file))]))
         });
         apply(&text, Vec::from_iter(edit))
-    }
-
-    /// A form that reads another file in each copy cannot stay in a `repeat`. Its copies are written out before
-    /// the `repeat`, and so are those of the other forms of its kind, since their order counts.
-    fn repeat(&mut self, node: &Node) -> Option<()> {
-        let copied = repeats::copied(node);
-        let varies =
-            |form: &Form| self.needs_expanding(form) || paths_in(form).iter().any(|it| it.contains('$'));
-        let leaving = copied.iter().filter(|node| node.form().is_some_and(varies));
-        let kinds: BTreeSet<_> = leaving.map(|node| repeats::kind(node)).collect::<Option<_>>()?;
-        let (leaving, staying): (Vec<_>, Vec<_>) = copied
-            .into_iter()
-            .partition(|node| repeats::kind(node).is_some_and(|kind| kinds.contains(&kind)));
-
-        let mut copies = BTreeMap::new();
-        for node in &leaving {
-            let (form, kind) = node.form().zip(repeats::kind(node))?;
-            let ids = repeats::copies(self.forms, kind, form.value("name")?.symbol()?);
-            copies.extend(ids.into_iter().map(|id| (id, form)));
-            self.edits.push((node.span.range(), Vec::new()));
-        }
-        let pieces =
-            copies.into_iter().flat_map(|(id, form)| [self.expanded_from(id, form), vec![literal("\n")]]);
-        let (pieces, Range { start, end }) = (pieces.flatten().collect(), node.span.range());
-        self.edits.push((start..if staying.is_empty() { end } else { start }, pieces));
-        let mut staying = staying.into_iter().filter_map(Node::form);
-        staying.try_for_each(|form| self.paths.replace(self.text, form, "", &mut self.edits))
     }
 }

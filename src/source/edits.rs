@@ -1,4 +1,4 @@
-//! Replaces parts of a text by pieces.
+//! Replaces parts of a text, by other text or by holes.
 
 use std::ops::Range;
 
@@ -24,6 +24,17 @@ pub fn apply(text: &str, mut edits: Vec<Edit>) -> Vec<Piece> {
     }
     push(&mut pieces, literal(&text[done..]));
     pieces
+}
+
+/// `text` with other text in place of some ranges, which do not overlap.
+pub fn replace(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+    let (mut edited, mut done) = (String::new(), 0);
+    for (range, replacement) in edits {
+        edited.extend([&text[done..range.start], &replacement]);
+        done = range.end;
+    }
+    edited + &text[done..]
 }
 
 fn push(pieces: &mut Vec<Piece>, piece: Piece) {

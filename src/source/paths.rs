@@ -1,20 +1,19 @@
-//! Replaces each of the author's paths by a hole for the file that it named.
+//! Replaces each path that the compiler followed by a hole for the file that it named.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::edits::{Edit, literal};
-use super::includes;
-use super::readers::path_tokens;
-use super::record::{File, Source};
-use super::template::{Hole, Piece};
-use crate::formats::Format;
-use crate::images::{self, Colors};
-use crate::program::{Blob, ByContents, FormId, Forms, Id, Kind};
-use crate::sjon::{Form, Node};
+use super::readers::{name, path_tokens};
+use super::series::{Index, Named, Reading};
+use super::template::{File, Hole, Piece, Series};
+use crate::compile::{Source, include_path};
+use crate::glsl;
+use crate::program::{Blob, ByContents, Forms, Id};
+use crate::sjon::{self, Node};
 
-/// Takes the place of a path that was never read, such as one in a snippet that nothing includes.
+/// Takes the place of a path in a document that was never read, such as one in a snippet that nothing includes.
 const UNREAD: &str = "unused";
 
 /// A text file that some path names.
@@ -27,14 +26,14 @@ pub struct TextFile<'a> {
 }
 
 pub struct Paths<'a> {
-    forms: &'a Forms,
     source: &'a Source,
-    pub by_name: HashMap<&'a str, FormId>,
+    /// The files of a series are taken out of it on its first use.
+    index: Index,
+    /// Whether each series that has been used has any file that was read.
+    series_are_read: HashMap<usize, bool>,
     by_contents: BTreeMap<ByContents<Cow<'a, [u8]>>, Id<Blob>>,
-    /// The paths of the text files, by their plainest spelling.
-    by_place: HashMap<String, &'a str>,
-    /// What stands for each path that has been met.
-    holes: HashMap<String, Hole>,
+    /// The file for each path that has been met, with the blob that it became unless it is text.
+    files: HashMap<(String, Option<Id<Blob>>), File>,
     /// How many paths each blob has had.
     copies: HashMap<Id<Blob>, u32>,
     /// The text files that have been met, in order. The first is template 1.
@@ -42,99 +41,91 @@ pub struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub fn new(forms: &'a Forms, source: &'a Source) -> Self {
-        let texts = source.files.iter().filter(|(_, file)| matches!(file, File::Text(_)));
-        let mut paths: Vec<_> = texts.map(|(path, _)| path).collect();
-        paths.sort_unstable();
+    pub fn new(forms: &'a Forms, source: &'a Source, index: Index) -> Self {
         Self {
-            forms,
             source,
-            by_name: forms.ids().map(|id| (forms.name(id), id)).collect(),
+            index,
+            series_are_read: HashMap::new(),
             by_contents: forms.blobs.entries().map(|(id, blob)| (ByContents(blob.unpacked()), id)).collect(),
-            by_place: paths.into_iter().map(|path| (includes::resolve("", path), &**path)).collect(),
-            holes: HashMap::new(),
+            files: HashMap::new(),
             copies: HashMap::new(),
             texts: Vec::new(),
         }
     }
 
-    /// Adds an edit for each path in `form` and its children, which are written in `text`. `owner` is the name of
-    /// the nearest form that has one. `None` if some file cannot be given back.
-    pub fn replace(&mut self, text: &str, form: &Form, owner: &str, edits: &mut Vec<Edit>) -> Option<()> {
-        let owner = form.value("name").and_then(Node::symbol).unwrap_or(owner);
-        if let Some(glsl) = form.value("glsl") {
-            edits.extend(self.includes(text, glsl.span.range(), "", owner));
+    /// Adds an edit for each path in `node` and its children, which are written in `document`. `owner` is the name of
+    /// the nearest form that has one.
+    pub fn replace(&mut self, document: &str, node: &Node, owner: &str, edits: &mut Vec<Edit>) {
+        let Some(form) = node.form() else { return };
+        // A name in a `repeat` ends in its variables.
+        let owner = match name(node).split('$').next() {
+            Some("") | None => owner,
+            Some(name) => name,
+        };
+        if let Some((glsl, code)) = form.value("glsl").and_then(|glsl| Some((glsl, glsl.string()?))) {
+            let token = glsl.span.range();
+            let place = |offset| token.start + sjon::string_offset(&document[token.clone()], offset);
+            let includes = self.includes(code, "", owner).into_iter();
+            edits.extend(includes.map(|(Range { start, end }, pieces)| (place(start)..place(end), pieces)));
         }
-        for node in path_tokens(form) {
-            edits.push((
-                node.span.range(),
-                vec![literal("\""), self.path(node.string()?, owner)?, literal("\"")],
-            ));
+        for token in path_tokens(form) {
+            let path = self.hole(token, owner).map_or_else(|| literal(UNREAD), Piece::Hole);
+            edits.push((token.span.range(), vec![literal("\""), path, literal("\"")]));
         }
-        form.children().filter_map(Node::form).try_for_each(|child| self.replace(text, child, owner, edits))
+        form.children().for_each(|child| self.replace(document, child, owner, edits));
     }
 
-    /// The edits for each `#include` in a part of `text`, which is the file at `including`.
-    pub fn includes(&mut self, text: &str, part: Range<usize>, including: &str, owner: &str) -> Vec<Edit> {
+    /// The edits for the `#include` lines of `code`, which is the file at `including`. A line whose file was never
+    /// read, because an `#if` skips it, stays as it is written.
+    pub fn includes(&mut self, code: &str, including: &str, owner: &str) -> Vec<Edit> {
         let edit = |range: Range<usize>| {
-            let range = part.start + range.start..part.start + range.end;
-            let path = self.by_place.get(&includes::resolve(including, &text[range.clone()])).copied();
-            (range, vec![path.and_then(|path| self.path(path, owner)).unwrap_or_else(|| literal(UNREAD))])
+            let joined = code[range.clone()].replace("\\\r\n", "").replace("\\\n", "");
+            let file = self.text_file(&include_path(including, &joined), owner)?;
+            Some((range, vec![Piece::Hole(Hole::Path(file))]))
         };
-        includes::paths(&text[part.clone()]).map(edit).collect()
+        glsl::include_paths(code).into_iter().filter_map(edit).collect()
     }
 
-    fn path(&mut self, path: &str, owner: &str) -> Option<Piece> {
-        if let Some(hole) = self.holes.get(path) {
-            return Some(Piece::Hole(hole.clone()));
+    /// What stands for a path of the document's; `None` if it names nothing that travels.
+    fn hole(&mut self, token: &Node, owner: &str) -> Option<Hole> {
+        match self.index.by_span.remove(&token.span)? {
+            Named::File(reading) => self.file(&reading, owner).map(Hole::Path),
+            Named::Series(id, variables) => {
+                let members = std::mem::take(&mut self.index.series[id]).into_iter();
+                let files: Vec<_> = members
+                    .filter_map(|(numbers, reading)| Some((numbers, self.file(&reading, owner)?)))
+                    .collect();
+                let is_read = *self.series_are_read.entry(id).or_insert(!files.is_empty());
+                is_read.then_some(Hole::Series(Series { id, variables, files }))
+            }
         }
-        let Some((path, file)) = self.source.files.get_key_value(path) else {
-            // With a `$` in it, it stood for other paths.
-            return (!path.contains('$')).then(|| literal(UNREAD));
-        };
-        let find = |bytes: &[u8]| self.by_contents.get(&ByContents(bytes.into())).copied();
-        let blob = match file {
-            File::Text(text) => {
-                self.texts.push(TextFile {
-                    path,
-                    owner: if owner.is_empty() { "common" } else { owner }.into(),
-                    text,
-                });
-                self.holes.insert(path.clone(), Hole::TextPath(self.texts.len()));
-                return self.path(path, owner);
-            }
-            File::Bytes(bytes) if Format::of(bytes).is_some_and(Format::is_picture) => {
-                find(bytes).or_else(|| {
-                    let (prepared, _) = images::prepare(bytes, Colors::Heed).ok()?;
-                    find(&prepared)
-                        .or_else(|| find(self.source.deep_images.get(&ByContents(prepared.into()))?))
-                })?
-            }
-            // Any other file that the compiler changed is found through the form that holds it.
-            File::Bytes(bytes) => find(bytes).or_else(|| self.blob_of(owner))?,
-        };
-        Some(self.blob_path(path, blob))
     }
 
-    /// The hole for a path that names `blob`.
-    pub fn blob_path(&mut self, path: &str, blob: Id<Blob>) -> Piece {
-        let hole = self.holes.entry(path.into()).or_insert_with(|| {
+    fn file(&mut self, Reading { path, form }: &Reading, owner: &str) -> Option<File> {
+        match self.source.blob(path, form) {
+            Some(bytes) => {
+                let blob = *self.by_contents.get(&ByContents(Cow::Borrowed(&**bytes)))?;
+                Some(self.blob_file(path, blob))
+            }
+            None => self.text_file(path, owner),
+        }
+    }
+
+    fn text_file(&mut self, path: &str, owner: &str) -> Option<File> {
+        let (path, text) = self.source.texts.get_key_value(path)?;
+        Some(*self.files.entry((path.clone(), None)).or_insert_with(|| {
+            let owner = if owner.is_empty() { "common" } else { owner };
+            self.texts.push(TextFile { path, owner: owner.into(), text });
+            File::Text(self.texts.len())
+        }))
+    }
+
+    /// The file for a path that became `blob`.
+    pub fn blob_file(&mut self, path: &str, blob: Id<Blob>) -> File {
+        *self.files.entry((path.into(), Some(blob))).or_insert_with(|| {
             let copies = self.copies.entry(blob).or_default();
-            Hole::BlobPath(blob, std::mem::replace(copies, *copies + 1))
-        });
-        Piece::Hole(hole.clone())
-    }
-
-    /// The blob that the form called `name` refers to.
-    pub fn blob_of(&self, name: &str) -> Option<Id<Blob>> {
-        let mut blob = None;
-        // An `audio` gives its own name to its texture, and its file to a track.
-        let form = self.by_name.get(&*format!("{name}__track")).or_else(|| self.by_name.get(name))?;
-        self.forms.value(*form).each_id(&mut |kind, index| {
-            if kind == Kind::Blob {
-                blob = Some(Id::new(*index as usize));
-            }
-        });
-        blob
+            *copies += 1;
+            File::Blob(blob, *copies - 1)
+        })
     }
 }

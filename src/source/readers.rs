@@ -3,6 +3,17 @@
 use super::repeats;
 use crate::sjon::{Form, Node};
 
+/// The head of a form, or nothing.
+pub fn head(node: &Node) -> &str {
+    node.form().map_or("", |form| form.head_in("pngine"))
+}
+
+/// The `:name` of a form, or nothing.
+pub fn name(node: &Node) -> &str {
+    let name = node.form().and_then(|form| form.value("name"));
+    name.and_then(|name| name.symbol().or(name.string())).unwrap_or_default()
+}
+
 /// Whether `form` is a `data` whose bytes are taken out of a model's file.
 pub fn reads_model(form: &Form) -> bool {
     let is_reader = |child: &Form| match child.head_in("pngine") {
@@ -26,8 +37,7 @@ pub fn path_tokens(form: &Form) -> Vec<&Node> {
     pairs.flat_map(|pair| strings(&pair.value)).collect()
 }
 
-/// The paths in `form` and its children.
-pub fn paths_in(form: &Form) -> Vec<&str> {
-    let own = path_tokens(form).into_iter().filter_map(Node::string);
-    own.chain(form.children().filter_map(Node::form).flat_map(paths_in)).collect()
+/// The strings that are paths in `node` and in all the forms inside it.
+pub fn paths_in(node: &Node) -> impl Iterator<Item = &Node> {
+    node.descendants().filter_map(Node::form).flat_map(path_tokens)
 }

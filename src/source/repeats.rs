@@ -1,34 +1,68 @@
-//! Finds what a `repeat` made of the forms inside it.
+//! Writes out the copies that a `repeat` makes, where they can no longer share one text.
 
-use crate::program::{FormId, Forms, Kind};
-use crate::sjon::Node;
+use std::collections::{HashMap, HashSet};
 
-/// The forms that a `repeat` copies, through any repeats inside it.
+use super::edits::replace;
+use super::readers::head;
+use crate::compile::surface::Head;
+use crate::compile::unroll;
+use crate::sjon::{self, Node};
+
+/// The forms that a `repeat` copies, through any repeats inside it. Any other node stands for itself.
 pub fn copied(node: &Node) -> Vec<&Node> {
     match node.form() {
-        Some(form) if form.head_in("pngine") == "repeat" => form.children().flat_map(copied).collect(),
+        Some(form) if is_repeat(node) => form.children().flat_map(copied).collect(),
         _ => vec![node],
     }
 }
 
-/// The kind of form in a program that `node` becomes, unless it expands to others.
-pub fn kind(node: &Node) -> Option<Kind> {
-    let head = node.form()?.head_in("pngine");
-    Kind::ALL.iter().copied().find(|kind| kind.head() == head)
+fn is_repeat(node: &Node) -> bool {
+    head(node) == Head::Repeat.word()
 }
 
-/// The forms of that kind whose names fit a pattern such as `face$i`.
-pub fn copies(forms: &Forms, kind: Kind, pattern: &str) -> Vec<FormId> {
-    let ids = (0..forms.count(kind) as u32).map(|index| FormId { kind, index });
-    ids.filter(|id| fits(pattern, forms.name(*id))).collect()
+/// `document` with some of its top-level forms replaced by their copies. It compiles to the same program.
+/// `differs` is given a form as it is written and one copy of it, and says whether that needs a text of its own.
+pub fn write_out(document: &str, differs: impl Fn(&Node, &Node) -> bool) -> String {
+    let nodes = sjon::parse(document).nodes;
+    let copies = unroll(&nodes);
+    let mut edits = Vec::new();
+    for node in nodes.iter().filter(|node| node.descendants().any(is_repeat)) {
+        let first = copies.partition_point(|copy| copy.span.start < node.span.start);
+        let end = copies.partition_point(|copy| copy.span.start < node.span.end);
+        let (forms, copies) = (copied(node), &copies[first..end]);
+        let by_span: HashMap<_, _> = forms.iter().map(|form| (form.span, *form)).collect();
+        let differing =
+            copies.iter().filter(|copy| by_span.get(&copy.span).is_some_and(|it| differs(it, copy)));
+        let heads: HashSet<_> = differing.map(head).collect();
+        if heads.is_empty() {
+            continue;
+        }
+
+        // Forms are numbered in order within their kind, so all of a kind leave together. The order of sugar
+        // counts across kinds.
+        let others_can_stay = heads.iter().all(|head| is_numbered_alone(head));
+        let leaves = |form: &Node| !others_can_stay || heads.contains(head(form));
+        let leaving: Vec<_> = copies.iter().filter(|copy| leaves(copy)).cloned().collect();
+        let printed = sjon::print(&leaving);
+        if forms.iter().all(|form| leaves(form)) {
+            edits.push((node.span.range(), printed.trim_end().into()));
+            continue;
+        }
+        let start = node.span.range().start;
+        edits.push((start..start, printed));
+        for form in forms.into_iter().filter(|form| leaves(form)) {
+            let range = form.span.range();
+            // A line feed that ends a comment must stay.
+            let before = &document[..range.start];
+            let ends_in_comment =
+                before.trim_end().lines().next_back().is_some_and(|line| line.contains(';'));
+            let start = if ends_in_comment { range.start } else { before.trim_end().len() };
+            edits.push((start..range.end, String::new()));
+        }
+    }
+    replace(document, edits)
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('$') else { return pattern == name };
-    let rest = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let Some(name) = name.strip_prefix(start) else { return false };
-    // Two variables may stand side by side, and then the first has one digit.
-    let most = if rest.starts_with('$') { 1 } else { usize::MAX };
-    let digits = name.bytes().take_while(u8::is_ascii_digit).take(most).count();
-    digits > 0 && fits(rest, &name[digits..])
+fn is_numbered_alone(head: &str) -> bool {
+    Head::all().any(|known| known.word() == head && matches!(known, Head::Listed(_) | Head::Uniform))
 }

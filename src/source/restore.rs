@@ -1,76 +1,51 @@
-//! Restores the document that the author wrote from a program's source chunk, and checks that it is true.
+//! Restores the files that the author wrote from a program's source chunk, which may be damaged or a lie.
 
 use std::collections::{HashMap, HashSet};
 
-use super::record::Recorder;
-use super::settings;
-use super::template::{Hole, Piece, TEXT_EXTENSIONS, Template};
-use super::wire::{self, DAMAGED, TOO_LARGE};
+use super::template::{File, Hole, Piece, Series, Template, text_extension};
+use super::wire::{self, DAMAGED};
+use super::{SourceError, UnpackWarning};
 use crate::decompile::{Excerpts, Unpacked, print_value};
-use crate::program::schema::Bytes;
-use crate::program::{Blob, Data, Forms, Id, Kind, Program, Table};
+use crate::program::{Blob, Data, Id, Program, Table};
 use crate::text::is_unprintable;
-use crate::{compile, limits, sjon};
+use crate::{limits, sjon};
 
-const UNTRUE: &str = "it does not compile to the program in the file";
-
-/// The document and the files in `chunk`, which may be a lie, or why it cannot be read.
-pub fn read(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, &'static str> {
+/// The document in `chunk`, and the files that it names, directly or through each other.
+pub fn read(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, SourceError> {
     let templates = wire::decode(chunk, program.forms())?;
     let mut filler = Filler::new(program, stem, &templates);
-    let texts: Vec<_> = templates.iter().map(|template| filler.fill(template)).collect::<Result<_, _>>()?;
-    // Such characters could act on a terminal, or make the code look other than it is.
-    if texts.iter().flat_map(|text| text.chars()).any(|c| is_unprintable(c) && !c.is_ascii_whitespace()) {
-        return Err("it holds control characters");
+    // A file of a series may also be named on its own, and earlier, so the series get their names first.
+    for piece in &templates[0].pieces {
+        if let Piece::Hole(Hole::Series(series)) = piece {
+            filler.name_series(series)?;
+        }
     }
-    let mut texts = texts.into_iter();
-    let document = texts.next().unwrap_or_default();
+    let document = filler.fill(&templates[0])?;
+    let mut texts = Vec::new();
+    while let Some(&index) = filler.named_texts.get(texts.len()) {
+        texts.push((filler.names[&File::Text(index)].clone(), filler.fill(&templates[index])?));
+    }
+
+    let find_invisible =
+        |text: &String| text.chars().find(|c| is_unprintable(*c) && !c.is_ascii_whitespace());
+    let invisible = texts.iter().map(|(_, text)| text).chain([&document]).find_map(find_invisible);
     let mut assets = std::mem::take(&mut filler.excerpts.assets().files);
-    assets.extend(filler.names.into_iter().zip(texts.map(String::into_bytes)));
-    Ok(Unpacked { document, assets })
-}
-
-/// What [`read`] gave, if it compiles to `program`.
-pub fn check(
-    program: &Program,
-    Unpacked { mut document, mut assets }: Unpacked,
-) -> Result<Unpacked, &'static str> {
-    let shelf: HashMap<_, _> = assets.iter().cloned().collect();
-    let files = Recorder::new(&shelf);
-    let mut memory = compile::Memory::default();
-    let mut build = |document: &str| {
-        compile::compile("source.sjon", document.as_bytes(), &files, &mut memory, |_| Vec::new()).0
-    };
-    let mut compiled = build(&document).ok_or(UNTRUE)?;
-    if compiled.forms().settings != program.forms().settings {
-        // The file was packed with `--set`.
-        document = settings::restate(&document, &compiled.forms().settings, program.forms()).ok_or(UNTRUE)?;
-        compiled = build(&document).ok_or(UNTRUE)?;
-    }
-    if compiled.meta() != program.meta() {
-        return Err("its credit is not the one in the file");
-    }
-    if *compiled.forms() != with_plain_blobs(program.forms()) {
-        return Err(UNTRUE);
-    }
-    // A stranger must not be able to plant files that the document has no use for.
-    assets.retain(|(name, _)| files.has_read(name));
-    Ok(Unpacked { document, assets })
-}
-
-/// `forms` as the compiler makes them, before their blobs are laid out for the bytecode.
-fn with_plain_blobs(forms: &Forms) -> Forms {
-    let plain = |blob: &Blob| Blob::plain(Bytes::from(blob.unpacked()));
-    Forms { blobs: forms.blobs.iter().map(plain).collect(), ..forms.clone() }
+    assets.extend(texts.into_iter().map(|(name, text)| (name, text.into_bytes())));
+    Ok(Unpacked { document, assets, warnings: Vec::from_iter(invisible.map(UnpackWarning::Invisible)) })
 }
 
 /// Fills holes, within a budget, since a short chunk can ask for the same large thing many times.
 struct Filler<'a> {
     program: &'a Program,
+    templates: &'a [Template],
     excerpts: Excerpts<'a>,
     shaders: String,
-    /// The file name of each template after the first.
-    names: Vec<String>,
+    /// The name of each file that has been met.
+    names: HashMap<File, String>,
+    /// The templates among those, in the order in which they were met.
+    named_texts: Vec<usize>,
+    /// The stem and the extension of each series.
+    series: HashMap<usize, (String, &'static str)>,
     /// The name of the first form that refers to each blob.
     owners: Table<Blob, &'a str>,
     printed: HashSet<Id<Data>>,
@@ -78,67 +53,107 @@ struct Filler<'a> {
 }
 
 impl<'a> Filler<'a> {
-    fn new(program: &'a Program, stem: &str, templates: &[Template]) -> Self {
+    fn new(program: &'a Program, stem: &str, templates: &'a [Template]) -> Self {
         let forms = program.forms();
-        let mut excerpts = Excerpts::new(forms, stem);
-        let name = |template: &Template| {
-            let (owner, extension) = template.label.rsplit_once('.').unwrap_or_default();
-            excerpts
-                .assets()
-                .fresh_name(owner, if TEXT_EXTENSIONS.contains(&extension) { extension } else { "txt" })
-        };
-        let names = templates.iter().skip(1).map(name).collect();
         let mut owners = forms.blobs.map(|_| "");
         for id in forms.ids().collect::<Vec<_>>().into_iter().rev() {
-            forms.value(id).each_id(&mut |kind, index| {
-                if kind == Kind::Blob {
-                    owners[Id::new(*index as usize)] = forms.name(id);
-                }
-            });
+            if let Some(blob) = forms.blob_of(id) {
+                owners[blob] = forms.name(id);
+            }
         }
         Self {
             program,
-            excerpts,
+            templates,
+            excerpts: Excerpts::new(forms, stem),
             shaders: wire::shader_text(forms),
-            names,
+            names: HashMap::new(),
+            named_texts: Vec::new(),
+            series: HashMap::new(),
             owners,
             printed: HashSet::new(),
             // The new names of files may be longer than the author's were.
-            text_left: 2 * limits::SOURCE_BYTES,
+            text_left: 4 * limits::SOURCE_BYTES,
         }
     }
 
-    fn fill(&mut self, template: &Template) -> Result<String, &'static str> {
+    fn fill(&mut self, template: &Template) -> Result<String, SourceError> {
         let mut text = String::new();
         for piece in &template.pieces {
             let before = text.len();
             match piece {
                 Piece::Text(piece) => text += piece,
-                Piece::Hole(hole) => self.hole(hole, &mut text).ok_or(DAMAGED)?,
+                Piece::Hole(hole) => self.hole(hole, &mut text)?,
             }
             // A mesh's numbers did not count when the source was stored. They come of its blob, once.
             if !matches!(piece, Piece::Hole(Hole::Numbers(_))) {
-                self.text_left = self.text_left.checked_sub(text.len() - before).ok_or(TOO_LARGE)?;
-            }
-            if self.excerpts.assets().bytes > limits::PAYLOAD_BYTES {
-                return Err(TOO_LARGE);
+                let left = self.text_left.checked_sub(text.len() - before);
+                self.text_left = left.ok_or(SourceError::TooLarge)?;
             }
         }
         Ok(text)
     }
 
-    fn hole(&mut self, hole: &Hole, text: &mut String) -> Option<()> {
-        match *hole {
-            Hole::Shader(ref run) => *text += self.shaders.get(run.clone())?,
-            Hole::TextPath(file) => *text += self.names.get(file.checked_sub(1)?)?,
-            Hole::BlobPath(blob, copy) => *text += self.excerpts.assets().path(blob, copy, self.owners[blob]),
-            Hole::Numbers(id) => *text += &self.printed.insert(id).then(|| self.excerpts.form(id.into()))?.0,
+    fn hole(&mut self, hole: &Hole, text: &mut String) -> Result<(), SourceError> {
+        match hole {
+            Hole::Shader(run) => *text += self.shaders.get(run.clone()).ok_or(DAMAGED)?,
+            Hole::Path(file) => {
+                if !self.names.contains_key(file) {
+                    let (owner, extension) = self.describe(*file)?;
+                    let name = self.excerpts.assets().fresh_name(owner, extension);
+                    self.name(*file, name)?;
+                }
+                *text += &self.names[file];
+            }
+            Hole::Series(Series { id, variables, .. }) => {
+                let (stem, extension) = self.series.get(id).ok_or(DAMAGED)?;
+                *text += &format!("{stem}.{variables}.{extension}");
+            }
+            Hole::Numbers(id) if self.printed.insert(*id) => *text += &self.excerpts.form((*id).into()).0,
+            Hole::Numbers(_) => return Err(DAMAGED),
             Hole::Credit(part) => {
                 let mut meta = self.program.meta().clone();
-                let (.., credit) = meta.parts_mut().into_iter().nth(part)?;
+                let (.., credit) = meta.parts_mut().into_iter().nth(*part).ok_or(DAMAGED)?;
                 *text += &print_value(sjon::Kind::String(credit.as_str().into()));
             }
         }
-        Some(())
+        Ok(())
+    }
+
+    /// Names the files that this use of a series lists, as in `art-tile.0.png`. No other name has two dots.
+    fn name_series(&mut self, series: &Series) -> Result<(), SourceError> {
+        let Some((_, first)) = series.files.first() else { return Ok(()) };
+        let (owner, extension) = self.describe(*first)?;
+        let stem = self.excerpts.assets().fresh_stem(owner.trim_end_matches(|c: char| c.is_ascii_digit()));
+        let mut taken = HashSet::new();
+        for (numbers, file) in &series.files {
+            if !taken.insert(numbers) || self.names.contains_key(file) {
+                return Err(DAMAGED);
+            }
+            self.name(*file, format!("{stem}.{numbers}.{extension}"))?;
+        }
+        self.series.insert(series.id, (stem, extension));
+        Ok(())
+    }
+
+    /// The form that a file is named after, and its extension.
+    fn describe(&self, file: File) -> Result<(&'a str, &'static str), SourceError> {
+        Ok(match file {
+            File::Text(index) => {
+                let label = &self.templates.get(index).ok_or(DAMAGED)?.label;
+                (label.rsplit_once('.').unwrap_or_default().0, text_extension(label))
+            }
+            File::Blob(blob, _) => (self.owners[blob], self.program.forms()[blob].extension()),
+        })
+    }
+
+    /// Makes `file` one of those that are given back.
+    fn name(&mut self, file: File, name: String) -> Result<(), SourceError> {
+        match file {
+            File::Text(index) if (1..self.templates.len()).contains(&index) => self.named_texts.push(index),
+            File::Text(_) => return Err(DAMAGED),
+            File::Blob(blob, _) => self.excerpts.assets().add(blob, name.clone()),
+        }
+        self.names.insert(file, name);
+        if self.excerpts.assets().bytes > limits::PAYLOAD_BYTES { Err(SourceError::TooLarge) } else { Ok(()) }
     }
 }

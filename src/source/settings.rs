@@ -1,29 +1,98 @@
-//! Writes into a restored document the values that `--set` gave its uniforms when it was packed.
+//! Writes into a restored document the values that `--set` and `--fps` gave its program when it was packed.
 
-use crate::decompile::Excerpts;
-use crate::program::{Forms, Setting};
+use std::collections::HashSet;
+
+use super::edits::replace;
+use super::readers::{head, name};
+use super::repeats;
+use crate::compile::unroll;
+use crate::decompile::{excerpt, print_value};
+use crate::program::{Forms, Setting, Timeline};
 use crate::sjon::{self, Node};
 
-/// `document`, whose `uniform` forms give `stated`, changed so that they give the settings of `forms`.
-pub fn restate(document: &str, stated: &[Setting], forms: &Forms) -> Option<String> {
-    let nodes = sjon::parse(document).nodes;
-    let is_uniform = |node: &&Node| node.form().is_some_and(|form| form.head_in("pngine") == "uniform");
-    let mut excerpts = Excerpts::new(forms, "");
-    let mut wanted = forms.settings.iter().peekable();
-    let (mut text, mut done) = (String::new(), 0);
-    for (node, stated) in nodes.iter().filter(is_uniform).zip(stated) {
-        // Setting a control changes it where it is. Any other uniform is removed, and stated anew at the end.
-        let (range, replacement) = match wanted.next_if(|wanted| wanted.name == stated.name) {
-            Some(wanted) if wanted == stated => continue,
-            Some(wanted) => (node.form()?.value("value")?.span.range(), excerpts.setting(wanted).1),
-            None => (node.span.range(), String::new()),
+/// `document`, which compiles to `stated`, changed so that it has the settings and the rate of `wanted`.
+pub fn restate(document: &str, stated: &Forms, wanted: &Forms) -> String {
+    let document = with_settings(document, &stated.settings, wanted);
+    if stated.timeline == wanted.timeline { document } else { with_timeline(&document, wanted) }
+}
+
+/// What becomes of a `uniform` form. Setting a control changes it where it is. Any other uniform is removed, and
+/// stated anew at the end, because the later of two overlapping values wins.
+enum Change<'a> {
+    Keep,
+    Set(&'a Setting),
+    Remove,
+}
+
+fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
+    let is_same = |a: &Setting, b: &Setting| a.name == b.name && a.value == b.value;
+    let (mut stated, mut wanted) = (stated, &forms.settings[..]);
+    let (mut changes, mut changed_names) = (Vec::new(), HashSet::new());
+    for form in forms_called("uniform", document) {
+        // A control that no shader reads has a form, but no setting.
+        let Some((old, rest)) = stated.split_first().filter(|(old, _)| old.name == name(&form)) else {
+            changes.push(Change::Keep);
+            continue;
         };
-        text.extend([&document[done..range.start], &replacement]);
-        done = range.end;
+        stated = rest;
+        let change = match wanted.split_first() {
+            Some((new, rest)) if new.name == old.name => {
+                wanted = rest;
+                if is_same(old, new) { Change::Keep } else { Change::Set(new) }
+            }
+            _ => Change::Remove,
+        };
+        if !matches!(change, Change::Keep) {
+            changed_names.insert(&*old.name);
+        }
+        changes.push(change);
     }
-    text += &document[done..];
-    for setting in wanted {
-        text.extend(["\n", &excerpts.setting(setting).0, "\n"]);
+
+    let document =
+        repeats::write_out(document, |_, copy| head(copy) == "uniform" && changed_names.contains(name(copy)));
+    let mut edits = Vec::new();
+    for (form, change) in forms_called("uniform", &document).iter().zip(changes) {
+        match change {
+            Change::Keep => {}
+            Change::Set(setting) => {
+                edits.push(restate_key(form, "value", excerpt("uniform", setting, forms)))
+            }
+            Change::Remove => edits.push((form.span.range(), String::new())),
+        }
     }
-    Some(text)
+    let mut document = replace(&document, edits);
+    // The settings that are left over come of initialisers in GLSL, which a written form overrides.
+    if stated.len() != wanted.len() || !stated.iter().zip(wanted).all(|(old, new)| is_same(old, new)) {
+        wanted.iter().for_each(|setting| append(&mut document, excerpt("uniform", setting, forms)));
+    }
+    document
+}
+
+fn with_timeline(document: &str, forms: &Forms) -> String {
+    let mut document = repeats::write_out(document, |_, copy| head(copy) == "timeline");
+    let wanted = excerpt::<Timeline>("timeline", &forms.timeline, forms);
+    match forms_called("timeline", &document).first() {
+        Some(form) => document = replace(&document, vec![restate_key(form, "fps", wanted)]),
+        None => append(&mut document, wanted),
+    }
+    document
+}
+
+/// The top-level forms that have this head, with one for each copy that a `repeat` makes.
+fn forms_called(wanted: &str, document: &str) -> Vec<Node> {
+    let mut forms = unroll(&sjon::parse(document).nodes);
+    forms.retain(|form| head(form) == wanted);
+    forms
+}
+
+/// The edit that gives `written` the value that `wanted` has for `key`. If either lacks it, the form is replaced.
+fn restate_key(written: &Node, key: &str, wanted: sjon::Form) -> (std::ops::Range<usize>, String) {
+    match (written.form().and_then(|form| form.value(key)), wanted.value(key)) {
+        (Some(old), Some(new)) => (old.span.range(), print_value(new.kind.clone())),
+        _ => (written.span.range(), print_value(sjon::Kind::Form(wanted.into()))),
+    }
+}
+
+fn append(document: &mut String, form: sjon::Form) {
+    document.extend(["\n", &print_value(sjon::Kind::Form(form.into())), "\n"]);
 }

@@ -5,7 +5,13 @@ use std::ops::Range;
 use crate::program::{Blob, Data, Id};
 
 /// The extensions that a text file keeps. Any other becomes `txt`, so a stranger cannot have a script unpacked.
-pub const TEXT_EXTENSIONS: [&str; 4] = ["wgsl", "glsl", "frag", "fs"];
+const TEXT_EXTENSIONS: [&str; 4] = ["wgsl", "glsl", "frag", "fs"];
+
+/// The extension that a text file with this path or label is given.
+pub fn text_extension(path: &str) -> &'static str {
+    let written = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    TEXT_EXTENSIONS.into_iter().find(|known| known.eq_ignore_ascii_case(written)).unwrap_or("txt")
+}
 
 /// One file of text, with holes in it. The document is the first.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,12 +31,39 @@ pub enum Piece {
 pub enum Hole {
     /// These bytes of the code of the program's shaders, laid end to end.
     Shader(Range<usize>),
-    /// The name that `unpack` gives to the template with this index.
-    TextPath(usize),
-    /// The name that it gives to a file with a blob's bytes. A blob that had several paths has as many copies.
-    BlobPath(Id<Blob>, u32),
+    /// The name that `unpack` gives to a file.
+    Path(File),
+    /// The names that it gives to a series of files, as one path with the variables of a `repeat` in it.
+    Series(Series),
     /// A `data` form of numbers, as the decompiler prints it. A small mesh comes back in this way.
     Numbers(Id<Data>),
     /// The part of the program's credit with this index, as a string.
     Credit(usize),
+}
+
+/// A file that `unpack` writes beside the document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum File {
+    /// The template with this index.
+    Text(usize),
+    /// A copy of a blob's bytes. A blob that had several paths has as many copies.
+    Blob(Id<Blob>, u32),
+}
+
+/// One use of files whose names differ only in their numbers, such as `tile0.png` and `tile1.png`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// Tells it from the document's other series.
+    pub id: usize,
+    /// What stands for the numbers in this use, such as `$i-$j`.
+    pub variables: String,
+    /// Each file with its numbers, such as `0-1`. Only the first use lists them.
+    pub files: Vec<(String, File)>,
+}
+
+impl Series {
+    /// Whether `text` can be the numbers in a file's name. They may be negative, or have fractions.
+    pub fn are_numbers(text: &str) -> bool {
+        text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_digit() || b"-.".contains(&byte))
+    }
 }

@@ -1,13 +1,16 @@
 //! Templates to the data of a `pnGs` chunk, and back.
 
+use super::SourceError;
 use super::copies::Finder;
 use super::outline::outline;
-use super::template::{Hole, Piece, Template};
+use super::template::{File, Hole, Piece, Series, Template};
 use crate::container::{LoadError, deflate_after, inflate_after};
-use crate::limits;
+use crate::limits::{SOURCE_BYTES, SOURCE_HOLES};
 use crate::program::{Forms, Id};
 
-const VERSION: u8 = 1;
+/// A chunk has the first version unless it has a series, so that as many releases as possible can read it.
+const FIRST_VERSION: u8 = 1;
+const SERIES_VERSION: u8 = 2;
 /// What documents say and the outline does not: the forms that expand to others.
 const DICTIONARY: &[u8] = include_bytes!("../../format-spec/source-dictionary.txt");
 
@@ -17,10 +20,10 @@ const TEXT_PATH: u8 = 0xF9;
 const BLOB_PATH: u8 = 0xFA;
 const NUMBERS: u8 = 0xFB;
 const CREDIT: u8 = 0xFC;
+const SERIES: u8 = 0xFD;
 const NEXT_FILE: u8 = 0xFF;
 
-pub const DAMAGED: &str = "it is damaged";
-pub const TOO_LARGE: &str = "it passes the limit on its size";
+pub const DAMAGED: SourceError = SourceError::Unusable("it is damaged");
 
 /// The code of every shader, end to end.
 pub fn shader_text(forms: &Forms) -> String {
@@ -31,102 +34,186 @@ fn primer(forms: &Forms) -> Vec<u8> {
     [&outline(forms), DICTIONARY].concat()
 }
 
-pub fn encode(templates: &[Template], forms: &Forms) -> Vec<u8> {
+/// A chunk that [`decode`] can read, unless the templates pass its limits.
+pub fn encode(templates: &[Template], forms: &Forms) -> Result<Vec<u8>, SourceError> {
     let shaders = shader_text(forms);
     let finder = Finder::new(&shaders);
-    let (mut stream, mut copied_to) = (Vec::new(), 0);
+    let mut writer = Writer { stream: Vec::new(), version: FIRST_VERSION, markers: 0, copied_to: 0 };
     for (index, template) in templates.iter().enumerate() {
         if index > 0 {
-            stream.push(NEXT_FILE);
-            stream.extend(template.label.bytes().chain([b'\n']));
+            writer.marker(NEXT_FILE, []);
+            writer.line(&template.label);
         }
-        let pieces = template.pieces.iter().flat_map(|piece| match piece {
-            Piece::Text(text) => finder.split(text),
-            hole => vec![hole.clone()],
-        });
-        for piece in pieces {
-            let (marker, numbers) = match piece {
+        for piece in &template.pieces {
+            match piece {
+                // Runs that the shaders hold only save bytes, so they leave room for the other holes.
                 Piece::Text(text) => {
-                    stream.extend(text.bytes());
-                    continue;
+                    let room = (SOURCE_HOLES / 2).saturating_sub(writer.markers);
+                    finder.split(text, room).iter().for_each(|piece| writer.piece(piece));
                 }
-                Piece::Hole(Hole::Shader(run)) => {
-                    // Runs mostly follow each other, so the step from the last is short. It is zigzag coded.
-                    let step = run.start as i64 - std::mem::replace(&mut copied_to, run.end) as i64;
-                    (SHADER, vec![(step << 1 ^ step >> 63) as usize, run.len()])
-                }
-                Piece::Hole(Hole::TextPath(file)) => (TEXT_PATH, vec![file]),
-                Piece::Hole(Hole::BlobPath(blob, copy)) => (BLOB_PATH, vec![blob.index(), copy as usize]),
-                Piece::Hole(Hole::Numbers(data)) => (NUMBERS, vec![data.index()]),
-                Piece::Hole(Hole::Credit(part)) => (CREDIT, vec![part]),
-            };
-            stream.push(marker);
-            for number in numbers {
-                stream =
-                    postcard::to_extend(&(number as u32), stream).expect("a vector should take any number");
+                hole => writer.piece(hole),
             }
         }
     }
-    [vec![VERSION], deflate_after(&primer(forms), &stream)].concat()
+    if writer.stream.len() > SOURCE_BYTES || writer.markers >= SOURCE_HOLES {
+        return Err(SourceError::TooLarge);
+    }
+    Ok([vec![writer.version], deflate_after(&primer(forms), &writer.stream)].concat())
+}
+
+struct Writer {
+    stream: Vec<u8>,
+    version: u8,
+    markers: usize,
+    /// Where the last run of the shaders ended.
+    copied_to: usize,
+}
+
+impl Writer {
+    fn piece(&mut self, piece: &Piece) {
+        match piece {
+            Piece::Text(text) => self.stream.extend(text.bytes()),
+            Piece::Hole(Hole::Shader(run)) => {
+                // Runs mostly follow each other, so the step from the last is short. It is zigzag coded.
+                let step = run.start as i64 - std::mem::replace(&mut self.copied_to, run.end) as i64;
+                self.marker(SHADER, [(step << 1 ^ step >> 63) as usize, run.len()]);
+            }
+            Piece::Hole(Hole::Path(file)) => self.file(*file),
+            Piece::Hole(Hole::Series(Series { id, variables, files })) => {
+                self.version = SERIES_VERSION;
+                self.marker(SERIES, [*id, files.len()]);
+                self.line(variables);
+                for (numbers, file) in files {
+                    self.line(numbers);
+                    self.file(*file);
+                }
+            }
+            Piece::Hole(Hole::Numbers(data)) => self.marker(NUMBERS, [data.index()]),
+            Piece::Hole(Hole::Credit(part)) => self.marker(CREDIT, [*part]),
+        }
+    }
+
+    fn file(&mut self, file: File) {
+        match file {
+            File::Text(index) => self.marker(TEXT_PATH, [index]),
+            File::Blob(blob, copy) => self.marker(BLOB_PATH, [blob.index(), copy as usize]),
+        }
+    }
+
+    fn marker<const N: usize>(&mut self, marker: u8, numbers: [usize; N]) {
+        self.markers += 1;
+        self.stream.push(marker);
+        for number in numbers {
+            postcard::to_io(&(number as u32), &mut self.stream).expect("a vector should take any number");
+        }
+    }
+
+    fn line(&mut self, text: &str) {
+        self.stream.extend(text.bytes().chain([b'\n']));
+    }
 }
 
 /// The templates in a stranger's chunk, or why there are none. Each id in them is one of `forms`.
-pub fn decode(data: &[u8], forms: &Forms) -> Result<Vec<Template>, &'static str> {
+pub fn decode(data: &[u8], forms: &Forms) -> Result<Vec<Template>, SourceError> {
     let stream = match data.split_first() {
-        Some((&VERSION, stream)) => inflate_after(&primer(forms), stream, limits::SOURCE_BYTES),
-        Some((&version, _)) if version > VERSION => return Err("it was written by a newer pngine"),
-        _ => return Err(DAMAGED),
+        Some((FIRST_VERSION..=SERIES_VERSION, stream)) => inflate_after(&primer(forms), stream, SOURCE_BYTES),
+        Some((0, _)) | None => return Err(DAMAGED),
+        Some(_) => return Err(SourceError::Unusable("it was written by a newer pngine")),
     };
     match stream {
-        Ok(stream) => parse(&stream, forms).ok_or(DAMAGED),
-        Err(LoadError::Invalid(_)) => Err(TOO_LARGE),
+        Ok(stream) => Parser { stream: &stream, forms, markers: 0, copied_to: 0 }.templates().ok_or(DAMAGED),
+        Err(LoadError::Invalid(_)) => Err(SourceError::TooLarge),
         Err(_) => Err(DAMAGED),
     }
 }
 
-fn parse(mut stream: &[u8], forms: &Forms) -> Option<Vec<Template>> {
-    let (mut templates, mut copied_to) = (vec![Template::default()], 0_usize);
-    for _ in 0..limits::SOURCE_HOLES {
-        let text = take_text(&mut stream, |byte| byte >= SHADER)?;
-        templates.last_mut()?.pieces.push(Piece::Text(text));
-        let Some(&marker) = stream.split_off_first() else { return Some(templates) };
-        let mut number = || {
-            let number: u32;
-            (number, stream) = postcard::take_from_bytes(stream).ok()?;
-            Some(number)
-        };
-        let hole = match marker {
-            SHADER => {
-                let zigzag = i64::from(number()?);
-                let start =
-                    copied_to.checked_add_signed(isize::try_from(zigzag >> 1 ^ -(zigzag & 1)).ok()?)?;
-                copied_to = start.checked_add(number()? as usize)?;
-                Hole::Shader(start..copied_to)
-            }
-            TEXT_PATH => Hole::TextPath(number()? as usize),
-            BLOB_PATH => {
-                let blob = Some(number()? as usize).filter(|blob| *blob < forms.blobs.len())?;
-                Hole::BlobPath(Id::new(blob), number()?)
-            }
-            NUMBERS => {
-                Hole::Numbers(Id::new(Some(number()? as usize).filter(|data| *data < forms.data.len())?))
-            }
-            CREDIT => Hole::Credit(number()? as usize),
-            NEXT_FILE => {
-                let label = take_text(&mut stream, |byte| byte == b'\n')?;
-                stream.split_off_first()?;
-                templates.push(Template { label, pieces: Vec::new() });
-                continue;
-            }
-            _ => return None,
-        };
-        templates.last_mut()?.pieces.push(Piece::Hole(hole));
-    }
-    None
+struct Parser<'a> {
+    /// What is left to read.
+    stream: &'a [u8],
+    forms: &'a Forms,
+    markers: usize,
+    /// Where the last run of the shaders ended.
+    copied_to: usize,
 }
 
-/// Takes the text at the start of `stream`, up to the first byte that `is_end` accepts.
-fn take_text(stream: &mut &[u8], is_end: impl Fn(u8) -> bool) -> Option<String> {
-    let length = stream.iter().position(|byte| is_end(*byte)).unwrap_or(stream.len());
-    String::from_utf8(stream.split_off(..length)?.into()).ok()
+impl Parser<'_> {
+    fn templates(mut self) -> Option<Vec<Template>> {
+        let mut templates = vec![Template::default()];
+        loop {
+            templates.last_mut()?.pieces.push(Piece::Text(self.text(|byte| byte >= SHADER)?));
+            if self.stream.is_empty() {
+                return Some(templates);
+            }
+            match self.marker()? {
+                NEXT_FILE => templates.push(Template { label: self.line()?, pieces: Vec::new() }),
+                marker => templates.last_mut()?.pieces.push(Piece::Hole(self.hole(marker)?)),
+            }
+        }
+    }
+
+    fn hole(&mut self, marker: u8) -> Option<Hole> {
+        Some(match marker {
+            SHADER => {
+                let zigzag = i64::from(self.number()?);
+                let step = isize::try_from(zigzag >> 1 ^ -(zigzag & 1)).ok()?;
+                let start = self.copied_to.checked_add_signed(step)?;
+                self.copied_to = start.checked_add(self.number()? as usize)?;
+                Hole::Shader(start..self.copied_to)
+            }
+            NUMBERS => Hole::Numbers(Id::new(self.index_below(self.forms.data.len())?)),
+            CREDIT => Hole::Credit(self.number()? as usize),
+            SERIES => Hole::Series(self.series()?),
+            _ => Hole::Path(self.file(marker)?),
+        })
+    }
+
+    fn series(&mut self) -> Option<Series> {
+        let (id, count, variables) = (self.number()? as usize, self.number()?, self.line()?);
+        let mut files = Vec::new();
+        for _ in 0..count {
+            let numbers = self.line().filter(|numbers| Series::are_numbers(numbers))?;
+            let marker = self.marker()?;
+            files.push((numbers, self.file(marker)?));
+        }
+        Some(Series { id, variables, files })
+    }
+
+    fn file(&mut self, marker: u8) -> Option<File> {
+        match marker {
+            TEXT_PATH => Some(File::Text(self.number()? as usize)),
+            BLOB_PATH => Some(File::Blob(Id::new(self.index_below(self.forms.blobs.len())?), self.number()?)),
+            _ => None,
+        }
+    }
+
+    fn marker(&mut self) -> Option<u8> {
+        self.markers += 1;
+        if self.markers >= SOURCE_HOLES {
+            return None;
+        }
+        self.stream.split_off_first().copied()
+    }
+
+    fn number(&mut self) -> Option<u32> {
+        let (number, rest) = postcard::take_from_bytes(self.stream).ok()?;
+        self.stream = rest;
+        Some(number)
+    }
+
+    fn index_below(&mut self, length: usize) -> Option<usize> {
+        let index = self.number()? as usize;
+        (index < length).then_some(index)
+    }
+
+    fn line(&mut self) -> Option<String> {
+        let line = self.text(|byte| byte == b'\n')?;
+        self.stream.split_off_first()?;
+        Some(line)
+    }
+
+    /// Takes the text up to the first byte that `is_end` accepts.
+    fn text(&mut self, is_end: impl Fn(u8) -> bool) -> Option<String> {
+        let length = self.stream.iter().position(|byte| is_end(*byte)).unwrap_or(self.stream.len());
+        String::from_utf8(self.stream.split_off(..length)?.into()).ok()
+    }
 }

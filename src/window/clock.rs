@@ -43,6 +43,14 @@ impl Clock {
         Self { start, fps, next: 0, anchor: None }
     }
 
+    /// This clock at another rate, from the frame that was taken last.
+    pub fn at_rate(self, fps: f64) -> Self {
+        if fps == self.fps {
+            return self;
+        }
+        Self { start: self.time(), fps, next: 1, anchor: self.due().map(|due| (1, due)) }
+    }
+
     /// Starts or stops the clock, unless it is so already.
     pub fn set_running(&mut self, running: bool, now: Instant) {
         self.anchor = running.then(|| self.anchor.unwrap_or((self.next, now)));
@@ -109,6 +117,15 @@ mod tests {
         let (mut clock, now) = (Clock::new(start, fps), Instant::now());
         clock.set_running(true, now);
         (clock, now)
+    }
+
+    #[test]
+    fn a_new_rate_goes_on_from_the_same_time() {
+        let (mut clock, now) = running(2.0, 4.0);
+        assert_eq!([clock.tick(now), clock.tick(now)], [2.0, 2.25]);
+        let mut slower = clock.at_rate(2.0);
+        assert_eq!((slower.time(), slower.due()), (2.25, clock.due()));
+        assert_eq!([slower.tick(now), slower.tick(now)], [2.75, 3.25]);
     }
 
     #[test]

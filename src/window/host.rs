@@ -14,8 +14,8 @@ use crate::program::{Program, Size};
 pub struct Options {
     /// The time of the first draw, in seconds.
     pub start: f64,
-    /// Draws a second.
-    pub fps: f64,
+    /// Draws a second, in place of each piece's [own rate](Program::fps).
+    pub fps: Option<f64>,
     /// Closes the window after this many draws.
     pub frames: Option<u64>,
     /// Whether the window starts by filling the screen.
@@ -35,7 +35,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             start: 0.0,
-            fps: 60.0,
+            fps: None,
             frames: None,
             fullscreen: false,
             has_exact_size: false,
@@ -43,6 +43,13 @@ impl Default for Options {
             timeout: None,
             memory_budget: limits::GPU_MEMORY,
         }
+    }
+}
+
+impl Options {
+    /// The rate at which `piece` is played.
+    pub(super) fn fps_of(&self, piece: &Piece) -> f64 {
+        self.fps.unwrap_or(piece.program.fps())
     }
 }
 

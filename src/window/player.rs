@@ -111,6 +111,7 @@ impl Player {
             name: origin.name.clone(),
             reloader: Reloader::start(Arc::clone(&host), builder, origin, deliver),
             host,
+            clock: Clock::new(options.start, options.fps_of(&stage.piece)),
             options,
             stage,
             successor: None,
@@ -118,7 +119,6 @@ impl Player {
             overlay: None,
             speaker: None,
             view: None,
-            clock: Clock::new(options.start, options.fps),
             draws: 0,
             is_paused: false,
             is_stale: false,
@@ -235,7 +235,8 @@ impl Player {
         let Some(window) = self.view.filter(|_| !self.is_done()) else { return Ok(()) };
         let Some((mut stage, succession)) = self.successor.take() else { return Ok(()) };
         let rewinds = succession != Succession::Reload;
-        let mut clock = if rewinds { Clock::new(self.options.start, self.options.fps) } else { self.clock };
+        let fps = self.options.fps_of(&stage.piece);
+        let mut clock = if rewinds { Clock::new(self.options.start, fps) } else { self.clock.at_rate(fps) };
         let time = if self.is_paused && !rewinds { clock.time() } else { clock.tick(Instant::now()) };
         let carry = |tuning: &Tuning, piece: &Piece| match succession {
             Succession::Reload | Succession::Restart => tuning.carried_to(piece),
@@ -278,7 +279,7 @@ impl Player {
         let mut gathered = self.link.shared.lock();
         let (pointer, keyboard) = (gathered.pointer.take(), gathered.keyboard);
         gathered.keyboard.end_draw();
-        Inputs { time, delta: self.options.fps.recip(), pointer, keyboard, date }
+        Inputs { time, delta: self.options.fps_of(&stage.piece).recip(), pointer, keyboard, date }
     }
 
     /// Gives the speaker the sound of the present stage.

@@ -1,6 +1,6 @@
-//! `unpack` gives back what the author wrote, with nothing private in it, and only if it is true.
+//! `unpack` gives back what the author wrote, with nothing private in it, and warns if it is not the program.
 
-use pngine::{Comments, Png, Program, SourceError, Target};
+use pngine::{Comments, Png, Program, SourceError, Target, UnpackWarning};
 
 use crate::support::*;
 
@@ -70,6 +70,7 @@ fn every_file_comes_back_under_a_new_name() {
         image::RgbImage::from_pixel(2, 2, image::Rgb([index; 3])).save(path).unwrap();
     }
     let document = r#"(snippet :name idle :include ["jane/never-read.wgsl"] :code "fn idle() {}")
+        (snippet :name draft :code-file "jane/draft.wgsl")
         (data :name forgotten :file "jane/notes.txt")
         (repeat :index i :count 2
           (data :name file$i :file "jane-$i.png")
@@ -78,11 +79,13 @@ fn every_file_comes_back_under_a_new_name() {
           (pass :name toy :glsl-file "jane/toy.frag" (channel :index 0 :file "jane-0.png"))
           (pass :name main :include ["jane/lib.wgsl" "jane/lib.wgsl"] :code-file "jane/main.wgsl"))"#;
     let main = "@fragment fn fs() -> @location(0) vec4f { return load(toy) + load(photo0) + load(photo1); }";
-    let toy = "#include \"parts/../parts/jane.h\"\n#if 0\n#include \"jane/old.h\"\n#endif\n\
+    let toy = "#include /* tint */ \"parts/../parts/jane.h\"\n#if 0\n#include \"old.h\"\n#endif\n\
+               // #include \"older.h\"\n\
                void mainImage(out vec4 c, vec2 p) { c = TINT * texture(iChannel0, p); }";
     sandbox
         .write("a.sjon", document)
         .write("jane/notes.txt", "jane's diary")
+        .write("jane/draft.wgsl", "// jane's next piece")
         .write("jane/main.wgsl", main)
         .write("jane/lib.wgsl", "fn load(t: texture_2d<f32>) -> vec4f { return textureLoad(t, vec2u(), 0); }")
         .write("jane/toy.frag", toy)
@@ -91,7 +94,7 @@ fn every_file_comes_back_under_a_new_name() {
         .ok("pack a.sjon --poster none");
     let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack_as_written("b").unwrap();
     let names: Vec<_> = unpacked.assets.iter().map(|(name, _)| &**name).collect();
-    assert_eq!(names.len(), 7, "{names:?}");
+    assert_eq!(names.len(), 6, "{names:?}");
     for text in unpacked
         .assets
         .iter()
@@ -101,7 +104,8 @@ fn every_file_comes_back_under_a_new_name() {
         assert!(!text.contains("jane"), "{text}");
     }
     assert_eq!(sandbox.ok("unpack a.png -o out/b.sjon").stderr, "");
-    assert!(sandbox.read("out/b-toy.frag").starts_with(b"#include \"b-toy-"));
+    let renamed = toy.replace("parts/../parts/jane.h", "b-toy-4.txt");
+    assert_eq!(String::from_utf8(sandbox.read("out/b-toy.frag")).unwrap(), renamed);
     sandbox.ok("pack out/b.sjon --poster none");
     assert!(sandbox.read("out/b.png") == sandbox.read("a.png"));
 }
@@ -137,21 +141,98 @@ fn values_that_were_set_are_written_into_the_document() {
 }
 
 #[test]
-fn a_source_that_lies_or_is_too_large_is_not_used() {
+fn a_rate_and_controls_that_a_repeat_makes_are_written_into_the_document() {
+    let sandbox = Sandbox::new();
+    let body = shader("return vec4f(params.u0, params.u1, params.v, 1);");
+    let document = "(uniform :name unread :value [1] :range [0 4])\n\
+        (repeat :index i :count 2\n  (uniform :name u$i :value [1] :range [0 4])\n  (sampler :name s$i))\n\
+        (uniform :name v :value [(/ 1 2)] :range [0 4])";
+    sandbox.write("a.sjon", format!("{document}{body}")).ok("pack a.sjon --poster none --set u1=3 --fps 25");
+    let wanted = "(uniform :name unread :value [1] :range [0 4])\n\
+        (uniform :name u0 :value [1] :range [0 4])\n(uniform :name u1 :value [3] :range [0 4])\n\
+        (repeat :index i :count 2\n  (sampler :name s$i))\n\
+        (uniform :name v :value [(/ 1 2)] :range [0 4])";
+    assert_eq!(text(&sandbox, "unpack a.png -o -"), format!("{wanted}{body}\n(timeline :fps 25)\n"));
+
+    sandbox.write("b.sjon", format!("(timeline\n  :fps (* 2 5)){body}{document}"));
+    sandbox.ok("pack b.sjon --poster none --fps 12.5");
+    assert_eq!(text(&sandbox, "unpack b.png -o -"), format!("(timeline\n  :fps 12.5){body}{document}"));
+}
+
+/// Packs `document` among six images, and checks that what comes back packs to the same file.
+fn unpacked_among_tiles(document: &str) -> (String, Vec<String>) {
+    let sandbox = Sandbox::new();
+    for index in 0..6 {
+        let path = sandbox.path(&format!("jane{index}.png"));
+        image::RgbImage::from_pixel(2, 2, image::Rgb([index; 3])).save(path).unwrap();
+    }
+    sandbox.write("a.sjon", document).write("out/.keep", "").ok("pack a.sjon --poster none");
+    assert_eq!(sandbox.ok("unpack a.png -o out/b.sjon").stderr, "");
+    sandbox.ok("pack out/b.sjon --poster none");
+    assert!(sandbox.read("out/b.png") == sandbox.read("a.png"));
+    let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack("b");
+    (unpacked.document, unpacked.assets.into_iter().map(|(name, _)| name).collect())
+}
+
+const TWO_CHANNELS: &str = r#"(pass-graph (pass :name main
+    :glsl "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p) * texture(iChannel1, p); }"
+    CHANNELS))"#;
+
+#[test]
+fn a_repeat_that_reads_a_series_of_files_stays_a_repeat() {
+    let channels = r#"(repeat :index i :count 2 :let [next (+ $i 1)]
+      (channel :index $i :file "jane$i.png") (channel :index (+ $i 2) :file "jane$next.png"))"#;
+    let document = TWO_CHANNELS.replace("CHANNELS", channels);
+    let (unpacked, names) = unpacked_among_tiles(&document);
+    assert_eq!(unpacked, document.replace("jane", "b-channel0-file."));
+    assert_eq!(names, [0, 1, 2].map(|index| format!("b-channel0-file.{index}.png")));
+}
+
+#[test]
+fn series_that_cannot_be_told_apart_are_written_out() {
+    let sandbox = Sandbox::new();
+    image::RgbImage::new(1, 1).save(sandbox.path("jane11.png")).unwrap();
+    let channels = r#"(repeat :index i :from 11 :count 1 (channel :index 0 :file "jane$i.png"))
+      (repeat :index i :from 1 :count 1 (channel :index 1 :file "jane$i$i.png"))"#;
+    sandbox.write("a.sjon", TWO_CHANNELS.replace("CHANNELS", channels)).ok("pack a.sjon --poster none");
+    let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack("b");
+    assert_eq!((unpacked.warnings, unpacked.assets.len()), (vec![], 1));
+    assert!(!unpacked.document.contains("repeat") && unpacked.document.contains("void mainImage"));
+}
+
+#[test]
+fn invisible_characters_come_back_with_a_warning() {
+    for character in ['\u{202A}', '\u{1b}', '\u{85}', '\u{1A}'] {
+        let (sandbox, document) = (Sandbox::new(), WRITTEN.replace("stays", &format!("pasted{character}")));
+        sandbox.write("a.sjon", document.replace('\u{85}', "\u{85}//")).ok("pack a.sjon --poster none");
+        let warned = sandbox.ok("unpack a.png -o b.sjon").stderr;
+        assert!(warned.contains(&format!("U+{:04X}", u32::from(character))), "{warned}");
+        assert_eq!(sandbox.read("b.sjon"), sandbox.read("a.sjon"));
+    }
+}
+
+#[test]
+fn a_source_that_is_too_large_to_travel_is_not_dropped_in_silence() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", format!("{WRITTEN}{}", " ".repeat(pngine::limits::SOURCE_BYTES)));
+    assert!(sandbox.ok("pack a.sjon --poster none").stderr.contains("the source passes the limit of 16 MiB"));
+    assert!(text(&sandbox, "unpack a.png -o -").contains("(render-pipeline"));
+}
+
+#[test]
+fn a_source_that_cannot_be_read_gives_way_to_the_expanded_forms() {
     let sandbox = Sandbox::new();
     sandbox.write("a.sjon", WRITTEN).ok("pack a.sjon --poster none");
     let (file, expanded) = (sandbox.read("a.png"), text(&sandbox, "unpack a.png --expanded -o -"));
     let cases = [
-        (chunk(WRITTEN.replace("sin", "cos").as_bytes()), "does not compile to the program"),
-        (chunk(WRITTEN.replace("Waves", "Mine").as_bytes()), "its credit"),
-        (chunk(format!("{WRITTEN}(data :name d :file \"a.sjon\")").as_bytes()), "does not compile"),
-        (chunk(format!("{WRITTEN}; \u{1b}[2J").as_bytes()), "control characters"),
         (chunk(&vec![b' '; pngine::limits::SOURCE_BYTES + 1]), "limit"),
-        // Each hole steps back by 200 bytes, and copies them again.
-        (chunk(&[&[0xF8, 0, 0xC8, 1][..], &[0xF8, 0x8F, 3, 0xC8, 1].repeat(200_000)].concat()), "limit"),
+        // Each hole steps back by 400 bytes, and copies them again.
+        (chunk(&[&[0xF8, 0, 0x90, 3][..], &[0xF8, 0x9F, 6, 0x90, 3].repeat(200_000)].concat()), "limit"),
         (chunk(&[0xFA, 9, 0]), "damaged"),
+        (chunk(&[0xF9, 0]), "damaged"),
+        (chunk(b"\xFD\x00\x01$i\n/../x\n\xF9\x01\xFFa.wgsl\n"), "damaged"),
         (vec![1, 2, 3], "damaged"),
-        (vec![2], "newer"),
+        (vec![3], "newer"),
     ];
     for (data, reason) in cases {
         let ran = sandbox.write("lie.png", with_source(&file, &data)).ok("unpack lie.png -o -");
@@ -159,40 +240,38 @@ fn a_source_that_lies_or_is_too_large_is_not_used() {
         sandbox.ok("validate lie.png");
     }
     let planted = chunk(&[WRITTEN.as_bytes(), b"\xFF../run.sh\nrm -r ~"].concat());
-    assert!(
-        Program::from_png(&with_source(&file, &planted))
-            .unwrap()
-            .unpack_as_written("a")
-            .unwrap()
-            .assets
-            .is_empty()
-    );
+    assert!(Program::from_png(&with_source(&file, &planted)).unwrap().unpack("a").assets.is_empty());
 }
 
 #[test]
-fn a_source_that_now_compiles_differently_can_still_be_recovered() {
+fn a_source_that_is_not_the_program_comes_back_with_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.write("a.sjon", WRITTEN).ok("pack a.sjon --poster none");
-    let other = WRITTEN.replace("sin", "cos");
-    sandbox.write("old.png", with_source(&sandbox.read("a.png"), &chunk(other.as_bytes())));
-    assert!(sandbox.ok("unpack old.png -o -").stderr.contains("`--unchecked`"));
-    assert_eq!(text(&sandbox, "unpack old.png --unchecked -o -"), other);
-
-    let acting = chunk(format!("{WRITTEN}; \u{1b}[2J").as_bytes());
-    sandbox.write("acting.png", with_source(&sandbox.read("a.png"), &acting));
-    assert!(sandbox.fails(1, "unpack acting.png --unchecked -o -").contains("control characters"));
+    let cases = [
+        (WRITTEN.replace("sin", "cos"), "does not compile to the very program"),
+        (WRITTEN.replace("Waves", "Mine"), "the credit"),
+        (format!("{WRITTEN}(data :name d :file \"a.sjon\")"), "has errors"),
+    ];
+    for (other, reason) in cases {
+        sandbox.write("other.png", with_source(&sandbox.read("a.png"), &chunk(other.as_bytes())));
+        let ran = sandbox.ok("unpack other.png -o -");
+        assert!(ran.stderr.contains(reason) && ran.stdout == other.as_bytes(), "{reason}: {}", ran.stderr);
+        assert_eq!(text(&sandbox, "unpack other.png --unchecked -o -"), other);
+    }
     sandbox.ok("pack a.sjon --poster none --minify -o small.png");
     assert!(sandbox.fails(1, "unpack small.png --unchecked -o -").contains("holds no source"));
 }
 
-/// This fails if the compiler has come to expand something differently. Then no PNG that uses it gives its source
-/// without `--unchecked`, so avoid such a change where it gains users nothing.
+/// The compiler may come to expand these differently, but their text must stay valid.
 #[test]
-fn each_stored_source_compiles_to_its_program() {
+fn each_stored_source_comes_back_and_compiles() {
     let mut sources = 0;
     for path in ["fixtures/v1", "docs/pieces"].into_iter().flat_map(|folder| files(folder, "png")) {
         match Program::from_png(&std::fs::read(&path).unwrap()).unwrap().unpack_as_written("a") {
-            Ok(_) => sources += 1,
+            Ok(unpacked) => {
+                assert!(unpacked.warnings.iter().all(|it| *it == UnpackWarning::OtherProgram), "{path:?}");
+                sources += 1;
+            }
             Err(error) => assert_eq!(error, SourceError::Absent, "{path:?}"),
         }
     }

@@ -156,3 +156,18 @@ fn a_draw_that_never_ends_is_named_and_nothing_is_written() {
         assert_eq!(sandbox.list(), ["a.sjon"]);
     }
 }
+
+#[test]
+fn a_packed_piece_plays_at_the_rate_that_its_poster_was_drawn_at() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", counting("f32(count), 0, 0, 255")).ok("pack a.sjon -s 2x2 --fps 25");
+    assert_eq!(sandbox.picture("a.png")[(0, 0)][0], 26);
+    for (arguments, draws) in [("", 26), ("--fps 10", 11)] {
+        sandbox.ok(&format!("render a.png {arguments} -o still.png"));
+        assert_eq!(sandbox.picture("still.png")[(0, 0)][0], draws);
+    }
+    // Each draw is a frame.
+    sandbox.ok("render a.png --duration 0.2 -o frame%d.png");
+    assert_eq!(sandbox.list().iter().filter(|name| name.starts_with("frame")).count(), 5);
+    assert!(sandbox.fails(1, "pack a.sjon --fps 5000").contains("1000"));
+}

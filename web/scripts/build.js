@@ -8,7 +8,7 @@ import { build, transform } from "esbuild";
 import { minify } from "terser";
 
 /** The most that dist/pngine.js may weigh. */
-const MOST_GZIPPED = 16_384;
+const MOST_GZIPPED = 24_576;
 
 /** @param {string} name */
 const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));

@@ -28,7 +28,7 @@ const SLACK = 3;
  * @param {Program} program
  * @param {Options & Host} options
  */
-const createStage = (canvas, program, { surface = canvas, fps = 60, ...options }) => {
+const createStage = (canvas, program, { surface = canvas, fps = program.forms.timeline.fps, ...options }) => {
   const lifetime = new AbortController();
   return {
     ...options,

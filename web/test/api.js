@@ -55,6 +55,12 @@ describe("the API", () => {
     assert.equal(pixel(await shown(page, "await Promise.all([player.draw(), player.draw()])"))[0], 3);
   });
 
+  it("plays at the rate that the piece was packed with", async (test) => {
+    const timed = shader("return vec4f(pngine.time, pngine.delta, 0, 255) * 1000 / 255;");
+    const page = await loaded(test, session.serve(await pack(timed, ["--poster", "none", "--fps", "25"])));
+    assertNear(pixel(await shown(page, "await player.draw(); await player.draw()")), [80, 40, 0, 255]);
+  });
+
   it("paces draws at `fps` whatever the display's rate, and holds the clock while paused", async (test) => {
     const page = await loaded(test, counter);
     const seconds = await page.evaluate(async () => {

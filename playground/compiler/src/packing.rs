@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
 use pngine::import::{ImportError, Imported, Model, Shadertoy};
-use pngine::{Comments, Files, Meta, Png, Program, SourceError, editor, page};
+use pngine::{Comments, Files, Meta, Png, Program, Unpacked, editor, page};
 use serde_json::{Value, json};
 
 use crate::editing;
@@ -34,7 +34,11 @@ fn one_pixel() -> Result<Vec<u8>, png::EncodingError> {
 
 pub fn pack(piece: &Piece, poster: &[u8]) -> anyhow::Result<Answer> {
     let compiled = piece.compile()?;
-    Ok((Value::Null, vec![compiled.program.with_source(&compiled.source, Comments::Omit).embed(poster)?]))
+    let (program, notes) = match compiled.program.try_with_source(&compiled.source, Comments::Omit) {
+        Ok(program) => (program, Vec::new()),
+        Err(error) => (compiled.program, vec![format!("{error}, so keep a copy of the piece's sources")]),
+    };
+    Ok((json!({"notes": notes}), vec![program.embed(poster)?]))
 }
 
 pub fn page(png: &[u8], name: &str) -> anyhow::Result<String> {
@@ -44,15 +48,9 @@ pub fn page(png: &[u8], name: &str) -> anyhow::Result<String> {
 pub fn unpack(file: &[u8], stem: &str) -> anyhow::Result<Answer> {
     let is_page = Png::parse(file).is_err() && file.trim_ascii_start().starts_with(b"<");
     let program = if is_page { Program::from_png(&page::extract(file)?) } else { Program::from_png(file) }?;
-    let (unpacked, note) = match program.unpack_as_written(stem) {
-        Ok(written) => (written, None),
-        Err(SourceError::Absent) => (program.unpack_expanded(stem), None),
-        Err(reason) => {
-            (program.unpack_expanded(stem), Some(format!("these are the expanded forms: {reason}")))
-        }
-    };
-    let (mut json, buffers) =
-        files((format!("{stem}.sjon"), unpacked.document.into()), unpacked.assets, note.as_slice());
+    let Unpacked { document, assets, warnings, .. } = program.unpack(stem);
+    let notes: Vec<_> = warnings.iter().map(ToString::to_string).collect();
+    let (mut json, buffers) = files((format!("{stem}.sjon"), document.into()), assets, &notes);
     let Meta { title, author, license, url, description, .. } = program.meta();
     json["meta"] =
         json!({"title": title, "author": author, "license": license, "url": url, "description": description});

@@ -139,7 +139,7 @@ fn the_date_is_the_local_one() {
 
 #[test]
 fn a_paused_simulation_moves_only_when_it_is_told_to() {
-    let (_sandbox, desktop) = play(&counter(), "-s 32x32 --fps 2 -t 2");
+    let (_sandbox, desktop) = play(&(counter() + "(timeline :fps 2)"), "-s 32x32 -t 2");
     desktop.is_titled("fps");
     desktop.press("p r");
     desktop.is_titled("paused at 2.000 s");

@@ -943,6 +943,10 @@ export interface Track {
   tail: number;
 }
 
+export interface Timeline {
+  fps: number;
+}
+
 export interface Forms {
   canvas: Canvas;
   limits: Limits;
@@ -970,6 +974,7 @@ export interface Forms {
   blobs: Blob[];
   sequences: Sequence[];
   tracks: Track[];
+  timeline: Timeline;
 }
 
 export interface PngineInputs {

@@ -112,7 +112,7 @@ const readStep = choice("render-pass compute-pass queue sequence",
   u32,
   u32);
 
-export const readForms = form("canvas limits uniforms settings shaders data images wasmCalls buffers textures views samplers querySets groupLayouts pipelineLayouts renderPipelines computePipelines groups bundles queues computePasses renderPasses frames blobs sequences tracks",
+export const readForms = form("canvas limits uniforms settings shaders data images wasmCalls buffers textures views samplers querySets groupLayouts pipelineLayouts renderPipelines computePipelines groups bundles queues computePasses renderPasses frames blobs sequences tracks timeline",
   withDefault(form("alphaMode",
     withDefault(choice("opaque premultiplied")))),
   withDefault(form("",
@@ -521,7 +521,9 @@ export const readForms = form("canvas limits uniforms settings shaders data imag
     withDefault(bool, 1),
     withDefault(f32, 0, 0, 128, 63),
     withDefault(u32),
-    withDefault(u32)))));
+    withDefault(u32)))),
+  withDefault(form("fps",
+    withDefault(f64, 0, 0, 0, 0, 0, 0, 78, 64))));
 
 export const INPUT_LAYOUTS = {
   "pngine-inputs": { time: "f32", width: "f32", height: "f32", aspect: "f32" },

@@ -1,0 +1,39 @@
+//! Compiles a restored document, and compares the result with the program that it travelled with.
+
+use std::collections::HashMap;
+
+use super::{UnpackWarning, settings};
+use crate::compile;
+use crate::decompile::Unpacked;
+use crate::program::schema::Bytes;
+use crate::program::{Blob, Forms, Program};
+
+/// Writes into the document what `--set` and `--fps` changed in `program`, and says how the two still differ.
+pub fn reconcile(program: &Program, unpacked: &mut Unpacked) -> Result<(), UnpackWarning> {
+    let files: HashMap<_, _> = unpacked.assets.iter().cloned().collect();
+    let mut memory = compile::Memory::default();
+    let mut build = |document: &str| {
+        let (compiled, _) =
+            compile::compile("source.sjon", document.as_bytes(), &files, &mut memory, |_| Vec::new());
+        compiled.map(|(program, _)| program)
+    };
+    let mut compiled = build(&unpacked.document).ok_or(UnpackWarning::HasErrors)?;
+    let restated = settings::restate(&unpacked.document, compiled.forms(), program.forms());
+    if restated != unpacked.document {
+        compiled = build(&restated).ok_or(UnpackWarning::OtherProgram)?;
+        unpacked.document = restated;
+    }
+    if *compiled.forms() != with_plain_blobs(program.forms()) {
+        return Err(UnpackWarning::OtherProgram);
+    }
+    if compiled.meta() != program.meta() {
+        return Err(UnpackWarning::OtherCredit);
+    }
+    Ok(())
+}
+
+/// `forms` as the compiler makes them, before their blobs are laid out for the bytecode.
+fn with_plain_blobs(forms: &Forms) -> Forms {
+    let plain = |blob: &Blob| Blob::plain(Bytes::from(blob.unpacked()));
+    Forms { blobs: forms.blobs.iter().map(plain).collect(), ..forms.clone() }
+}
