@@ -114,10 +114,7 @@ fn an_image_outlives_an_edit_of_the_shader_but_not_of_its_file() {
 fn reloading_any_fixture_in_the_middle_changes_no_picture() {
     for path in files("fixtures/language", "sjon") {
         let program = crate::rig::compile_file(&path);
-        // One that needs a feature which the adapter lacks is left to the test of its pixels.
-        let (Ok(mut plain), Ok(mut reloaded)) = (Rig::try_new(&program), Rig::try_new(&program)) else {
-            continue;
-        };
+        let (mut plain, mut reloaded) = (Rig::new(&program), Rig::new(&program));
         for draw in 0..3 {
             assert!(plain.draw(draw.into()) == reloaded.draw(draw.into()), "{path:?}, draw {draw}");
             assert!(reloaded.engine.reload(&program).unwrap(), "{path:?}");
