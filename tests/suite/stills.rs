@@ -160,7 +160,7 @@ fn a_draw_that_never_ends_is_named_and_nothing_is_written() {
 #[test]
 fn a_packed_piece_plays_at_the_rate_that_its_poster_was_drawn_at() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.sjon", counting("f32(count), 0, 0, 255")).ok("pack a.sjon -s 2x2 --fps 25");
+    sandbox.write("a.sjon", counting("f32(count), inputs.x, 0, 255")).ok("pack a.sjon -s 2x2 --fps 25");
     assert_eq!(sandbox.picture("a.png")[(0, 0)][0], 26);
     for (arguments, draws) in [("", 26), ("--fps 10", 11)] {
         sandbox.ok(&format!("render a.png {arguments} -o still.png"));
