@@ -183,7 +183,11 @@ pub fn compile(
         });
         let errors = verified.as_ref().map_or_else(|invalid| vec![invalid.clone()], check);
         let checked = verified.ok().filter(|_| errors.is_empty());
-        program = checked.map(|program| tidy::without_unused(program).with_meta(document.meta.clone()));
+        let is_generated = |id: FormId| document.at(id).is_some_and(|at| at.is_generated());
+        program = checked.map(|program| {
+            let program = tidy::with_generated_data_last(program, is_generated);
+            tidy::without_unused(program).with_meta(document.meta.clone())
+        });
         log.about(ErrorCode::Program);
         log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));
     }

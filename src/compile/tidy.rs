@@ -1,4 +1,5 @@
-//! Leaves out of a checked program what its author did not mean to publish.
+//! The last touches to a checked program: it loses what its author did not mean to publish, and takes the order that
+//! its unpacked text will give.
 
 use std::collections::HashSet;
 
@@ -23,6 +24,20 @@ pub fn scrubbed(program: Program) -> Program {
     }
     let changed = (forms != *program.forms()).then(|| program.with_forms(forms).ok()).flatten();
     without_unused(changed.unwrap_or(program))
+}
+
+/// Moves the data that sugar generated after all other data.
+///
+/// The data of an `:index-of` is made last of all. But `unpack` writes it as a form, and written forms come before
+/// generated ones, so without this its text would compile to a program that is numbered differently.
+pub fn with_generated_data_last(program: Program, is_generated: impl Fn(FormId) -> bool) -> Program {
+    let mut ids: Vec<_> = program.forms().ids().collect();
+    let data = ids.chunk_by_mut(|a, b| a.kind == b.kind).find(|run| run[0].kind == Kind::Data);
+    let Some(data) = data.filter(|data| !data.is_sorted_by_key(|id| is_generated(*id))) else {
+        return program;
+    };
+    data.sort_by_key(|id| is_generated(*id));
+    program.with_forms(program.forms().select(ids)).expect("a program should stay valid in another order")
 }
 
 pub fn without_unused(program: Program) -> Program {

@@ -242,9 +242,16 @@ impl Forms {
     /// those use. Blobs are put in order of first use, so equal programs number them alike.
     #[cfg(feature = "compiler")]
     pub fn retain(&self, keep: impl Fn(FormId) -> bool) -> Self {
+        self.select(self.ids().filter(|id| keep(*id)))
+    }
+
+    /// As [`Self::retain`], for the forms with these ids, which are numbered in this order. Each must come after
+    /// those that it refers to.
+    #[cfg(feature = "compiler")]
+    pub fn select(&self, ids: impl IntoIterator<Item = FormId>) -> Self {
         let mut kept = self.without_lists();
         let mut moved = HashMap::<FormId, u32>::new();
-        for id in self.ids().filter(|id| keep(*id)) {
+        for id in ids {
             let mut value = self.value(id);
             value.each_id(&mut |kind, index| {
                 let old = FormId { kind, index: *index };

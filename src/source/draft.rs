@@ -46,7 +46,7 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
         edits: Vec::new(),
     };
     sjon::parse(&text).nodes.iter().for_each(|node| draft.top_level(node));
-    // The compiler numbers the data of `:index-of` after all other data, so that is where it goes.
+    // The compiler numbers the data of `:index-of` after all other written data, so that is where it goes.
     for id in std::mem::take(&mut draft.indices) {
         let pieces = [vec![literal("\n")], draft.expanded(id), vec![literal("\n")]];
         draft.edits.push((text.len()..text.len(), pieces.concat()));

@@ -312,3 +312,16 @@ fn a_stored_source_can_still_be_read() {
         Program::from_png(&std::fs::read(repository("fixtures/source/lit-cube.png")).unwrap()).unwrap();
     assert!(program.unpack_as_written("a").unwrap().document.contains("(cube :format ["));
 }
+
+#[test]
+fn a_model_beside_the_image_of_a_channel_comes_back_as_the_same_program() {
+    let sandbox = Sandbox::new();
+    image::RgbImage::new(1, 1).save(sandbox.path("a.png")).unwrap();
+    let model = "(data :name pot (teapot)) (buffer :name indices :usage [index] :index-of pot)
+        (data :name part (mesh :file \"a.obj\")) (buffer :name vertices :usage [vertex] :data part)";
+    let graph =
+        TWO_CHANNELS.replace("CHANNELS", "(repeat :index i :count 2 (channel :index $i :file \"a.png\"))");
+    sandbox.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").write("b.sjon", format!("{model}{graph}"));
+    sandbox.ok("pack b.sjon --poster none");
+    assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
+}
