@@ -57,12 +57,21 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 /// Looks for a file in each of some folders.
 struct Folders(Vec<Folder>);
 
-impl Files for Folders {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+impl Folders {
+    fn find(&self, read: impl Fn(&Folder) -> io::Result<Vec<u8>>) -> io::Result<Vec<u8>> {
         let is_there =
             |read: &io::Result<_>| !matches!(read, Err(error) if error.kind() == io::ErrorKind::NotFound);
-        let found = self.0.iter().map(|folder| folder.read(path)).find(is_there);
-        found.unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
+        self.0.iter().map(read).find(is_there).unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
+    }
+}
+
+impl Files for Folders {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.find(|folder| folder.read(path))
+    }
+
+    fn read_ignoring_case(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.find(|folder| folder.read_ignoring_case(path))
     }
 }
 

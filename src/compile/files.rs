@@ -18,6 +18,12 @@ pub trait Files: Sync {
         self.read(path).map(Arc::from)
     }
 
+    /// As [`Self::read`], but if there is no such file, one whose path differs only in letter case will do. An OBJ
+    /// model that was made on Windows or macOS often spells its textures' names in another case.
+    fn read_ignoring_case(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read(path)
+    }
+
     /// What to call that file in a message.
     fn label(&self, path: &str) -> String {
         path.into()
@@ -29,6 +35,17 @@ impl Files for HashMap<String, Vec<u8>> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         self.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
+
+    fn read_ignoring_case(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read(&closest_spelling(path, self.keys().cloned()))
+    }
+}
+
+/// The one of `names` that is `wanted`, or else the first that differs from it only in case, or else `wanted`.
+fn closest_spelling(wanted: &str, names: impl Iterator<Item = String>) -> String {
+    let lower_case = wanted.to_lowercase();
+    let alike = names.filter(|name| name.to_lowercase() == lower_case);
+    alike.min_by_key(|name| (name != wanted, name.clone())).unwrap_or_else(|| wanted.into())
 }
 
 /// Regular files on disk, none of them outside a root folder.
@@ -64,10 +81,17 @@ impl Folder {
     pub fn paths(&self) -> Vec<PathBuf> {
         self.asked.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
-}
 
-impl Files for Folder {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+    /// Where a document's `path` leads on disk, if that is inside the root.
+    fn resolve(&self, path: &str) -> io::Result<PathBuf> {
+        let refuse = |message: String| Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
+        // Even to resolve `//host/share`, Windows connects to that host and signs in as the user.
+        if has_windows_prefix(path) {
+            return refuse("it names a network share or a device; write a relative path".into());
+        }
+        if cfg!(windows) && has_device_name(path) {
+            return refuse("Windows reserves that name for a device".into());
+        }
         let path = self.base.join(path);
         let root = Path::new(".").join(&self.root).canonicalize()?;
         // Links are followed first. A missing file is judged by the nearest folder that exists, so that the
@@ -75,9 +99,37 @@ impl Files for Folder {
         let here = Path::new(".").join(&path);
         let real = here.ancestors().find_map(|path| path.canonicalize().ok());
         if !real.is_some_and(|real| real.starts_with(&root)) {
-            let message = format!("it lies outside the folder that the document may read{}", self.advice);
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
+            return refuse(format!("it lies outside the folder that the document may read{}", self.advice));
         }
+        Ok(path)
+    }
+
+    /// The names in a folder. There are none if it cannot be read, or lies outside the root.
+    fn names_in(&self, folder: &str) -> impl Iterator<Item = String> + use<> {
+        let entries = self.resolve(folder).and_then(|folder| Path::new(".").join(folder).read_dir());
+        entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+    }
+}
+
+/// Whether Windows reads `path` as starting with a host or a device namespace: `\\host\share`, `\\?\`, `\\.\` or
+/// `\??\`, with slashes either way. The answer is the same on every system, so a document is refused on all or none.
+fn has_windows_prefix(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..] | [b'/' | b'\\', b'?', b'?', b'/' | b'\\', ..])
+}
+
+/// Whether a part of `path` is a name such as `NUL` or `com1.png`, which Windows opens as a device in any folder.
+fn has_device_name(path: &str) -> bool {
+    path.split(['/', '\\']).any(|name| {
+        let stem = name.split(['.', ':']).next().unwrap_or(name).trim_end().to_ascii_uppercase();
+        let port = stem.strip_suffix(|c| matches!(c, '1'..='9' | '¹' | '²' | '³'));
+        matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+            || matches!(port, Some("COM" | "LPT"))
+    })
+}
+
+impl Files for Folder {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let path = self.resolve(path)?;
         self.asked.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
         // Opening a pipe would block, so ask first.
         let metadata = path.metadata()?;
@@ -85,6 +137,18 @@ impl Files for Folder {
             return Err(io::Error::other("it is not a regular file"));
         }
         read_at_most(std::fs::File::open(path)?, metadata.len(), limits::FILE_BYTES)
+    }
+
+    fn read_ignoring_case(&self, path: &str) -> io::Result<Vec<u8>> {
+        match self.read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && path.len() <= limits::PATH_BYTES => {}
+            result => return result,
+        }
+        let mut steps = Vec::new();
+        for step in path.split('/') {
+            steps.push(closest_spelling(step, self.names_in(&steps.join("/"))));
+        }
+        self.read(&steps.join("/"))
     }
 
     fn label(&self, path: &str) -> String {
@@ -100,4 +164,38 @@ pub fn read_at_most(source: impl Read, length: u64, limit: usize) -> io::Result<
         Vec::with_capacity(usize::try_from(length).ok().filter(|n| *n <= limit).ok_or_else(too_large)?);
     source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hosts_and_devices_are_refused_before_the_disk_is_touched() {
+        // The first thing asked of the disk is this folder, so any path that gets that far is `NotFound`.
+        let folder = Folder::new("there is no such folder");
+        let kinds =
+            |path| [folder.read(path), folder.read_ignoring_case(path)].map(|it| it.unwrap_err().kind());
+        for path in [
+            "//host/share/x",
+            r"\\host\share\x",
+            r"/\host/share",
+            r"\/host@80\x",
+            r"\\?\UNC\host\share\x",
+            r"\??\UNC\host\share\x",
+            "//./pipe/x",
+        ] {
+            assert_eq!(kinds(path), [io::ErrorKind::PermissionDenied; 2], "{path}");
+        }
+        for path in ["x", "a//b", "/a/b"] {
+            assert_eq!(kinds(path), [io::ErrorKind::NotFound; 2], "{path}");
+        }
+        assert!(folder.paths().is_empty(), "nothing is left for `play` to watch");
+    }
+
+    #[test]
+    fn the_names_of_windows_devices_are_told_from_those_of_files() {
+        assert!(["NUL", "maps/com1.png", r"a\Aux .txt", "lpt²:"].into_iter().all(has_device_name));
+        assert!(!["null.png", "com10", "icon.png", "a.con"].into_iter().any(has_device_name));
+    }
 }

@@ -64,6 +64,10 @@ impl Files for Dropped {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         self.0.read(path).or_else(|_| self.0.read(path.rsplit('/').next().unwrap_or(path)))
     }
+
+    fn read_ignoring_case(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.0.read_ignoring_case(path)
+    }
 }
 
 /// Imports the file called `name`, which is among those `dropped`.

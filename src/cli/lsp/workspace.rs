@@ -126,7 +126,7 @@ impl Workspace {
         }
         // Only a regular file of a fair size is read. A link is followed, as the command follows its input's.
         let path = Path::new(name).canonicalize().ok()?;
-        let bytes = Folder::new(path.parent()?).read(path.to_str()?).ok()?;
+        let bytes = Folder::new(path.parent()?).read(path.file_name()?.to_str()?).ok()?;
         Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned().into())
     }
 
