@@ -38,7 +38,9 @@ pub struct Indices {
 
 pub fn require_one_source(at: Place<'_>) -> Result<(), Diagnostic> {
     let pairs = at.0.form().into_iter().flat_map(|form| form.pairs());
-    let keys = pairs.filter(|pair| !matches!(&*pair.key, "name" | "mime")).map(|pair| pair.key_span);
+    let keys = pairs
+        .filter(|pair| !matches!(&*pair.key, "name" | "mime" | "color-space-conversion"))
+        .map(|pair| pair.key_span);
     let mut sources: Vec<_> = keys.chain(at.all_children().map(Place::span)).collect();
     sources.sort_unstable();
     match sources[..] {

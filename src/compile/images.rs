@@ -6,8 +6,11 @@ use super::assets::{Assets, Prepared};
 use super::memo::Identity;
 use super::place::Place;
 use crate::diagnostic::{Diagnostic, ErrorCode};
-use crate::program::{Action, Blob, Coding, Element, FormId, Forms, Id, Image, TextureFormat};
-use crate::{images, limits};
+use crate::images::{self, Colors};
+use crate::limits;
+use crate::program::{
+    Action, Blob, Coding, Element, FormId, Forms, Id, Image, Texture, TextureFormat, TextureSize,
+};
 
 /// Replaces the file that the image `id` names by its prepared form, and notes its size.
 pub fn lower(
@@ -23,7 +26,7 @@ pub fn lower(
     };
     let prepared = match assets.images.get(&file) {
         Some(prepared) => *prepared,
-        None => prepare(file, at, assets)?,
+        None => prepare(file, Colors::Heed, at, assets)?,
     };
     assets.images.extend([(file, prepared), (prepared.blob, prepared)]);
     forms[data].file = Some(prepared.blob);
@@ -32,18 +35,31 @@ pub fn lower(
     Ok(())
 }
 
-fn prepare(file: Id<Blob>, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Prepared, Diagnostic> {
+/// An image file with nothing left in it that would have a decoder convert its samples. So the players need not
+/// know that an image is data.
+pub fn unconverted(file: Id<Blob>, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Id<Blob>, Diagnostic> {
+    let prepared = prepare(file, Colors::Unconverted, at, assets)?;
+    assets.images.insert(prepared.blob, prepared);
+    Ok(prepared.blob)
+}
+
+fn prepare(
+    file: Id<Blob>,
+    colors: Colors,
+    at: Place<'_>,
+    assets: &mut Assets<'_>,
+) -> Result<Prepared, Diagnostic> {
     let refuse = |problem: String| at.error(problem).code(ErrorCode::File);
     let file = assets.blobs[file].bytes.clone();
     if let Some(bytes) = images::growth(&file).map_err(refuse)? {
         assets.spend(bytes, at.span())?;
     }
     let prepare = || {
-        let (bytes, coding) = images::prepare(&file, images::Colors::Heed)?;
+        let (bytes, coding) = images::prepare(&file, colors)?;
         images::image_size(&bytes).map(|size| (bytes.into(), coding, size))
     };
     let (bytes, coding, size) =
-        assets.memory.images.get_or_make(Identity::of(&file), prepare).map_err(refuse)?;
+        assets.memory.images.get_or_make((Identity::of(&file), colors), prepare).map_err(refuse)?;
     Ok(Prepared { blob: assets.intern(bytes), coding, size })
 }
 
@@ -59,13 +75,8 @@ pub fn deepen<'a>(
         // The budgets refuse this program, and nothing should be decoded first.
         return Ok(());
     }
-    let actions = forms.queues.iter().flat_map(|queue| &queue.actions);
-    let uploads = actions.filter_map(|action| match action {
-        Action::Upload(upload) => Some((upload.source.image, upload.destination.texture)),
-        _ => None,
-    });
     let mut plain = HashMap::new();
-    for (id, texture) in uploads.collect::<Vec<_>>() {
+    for (id, texture) in uploads(forms) {
         let (data, is_radiance) = (forms[id].data, forms[id].coding == Coding::Rgbe);
         let Some((blob, at)) = forms[data].file.zip(place(id.into())) else { continue };
         let file = assets.blobs[blob].bytes.clone();
@@ -87,4 +98,26 @@ pub fn deepen<'a>(
         }
     }
     Ok(())
+}
+
+/// Raises the program's limit on the side of a texture to fit its images, whose size the document does not choose.
+pub fn raise_texture_limit(forms: &mut Forms) {
+    let uploaded = uploads(forms).into_iter().map(|(image, _)| image);
+    let measured = forms.textures.iter().filter_map(|texture| match texture.size {
+        TextureSize::Image(image) => Some(image),
+        _ => None,
+    });
+    let longest = uploaded.chain(measured).map(|id| forms[id].width.max(forms[id].height)).max();
+    if longest > Some(forms.limits.required().max_texture_dimension_2d) {
+        forms.limits.max_texture_dimension_2d = longest;
+    }
+}
+
+/// Each image that a queue uploads, and the texture that it goes to.
+fn uploads(forms: &Forms) -> Vec<(Id<Image>, Id<Texture>)> {
+    let uploads = forms.actions().filter_map(|action| match action {
+        Action::Upload(upload) => Some((upload.source.image, upload.destination.texture)),
+        _ => None,
+    });
+    uploads.collect()
 }

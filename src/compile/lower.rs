@@ -8,7 +8,7 @@ use super::data::{self, Indices, VertexShape};
 use super::names::Meaning;
 use super::place::Place;
 use super::read::Reader;
-use super::surface::{BufferExtras, DataExtras, Head, SamplerExtras};
+use super::surface::{BufferExtras, ColorSpaceConversion, DataExtras, Head, SamplerExtras};
 use super::wasm_globals;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Choice, Schema, Spelling, Value};
@@ -148,9 +148,15 @@ impl<'r, 'a> Lowering<'r, 'a> {
 
     fn data(&mut self, id: Id<Data>, at: Place<'_>, extras: DataExtras) -> Result<(), Diagnostic> {
         if !at.has("file") {
-            self.reader.log.extend(at.ignored(&["mime"], "without `:file`"));
+            self.reader.log.extend(at.ignored(&["mime", "color-space-conversion"], "without `:file`"));
         }
         data::require_one_source(at)?;
+        if let Some(file) = self.forms[id].file
+            && extras.color_space_conversion == ColorSpaceConversion::None
+        {
+            let unconverted = super::images::unconverted(file, at.value("file"), &mut self.reader.assets)?;
+            self.forms[id].file = Some(unconverted);
+        }
         if let Some(contents) = data::contents(at, extras, &mut self.reader.assets, &mut self.reader.log)? {
             self.forms[id].file = Some(self.reader.assets.intern(contents.bytes));
             self.forms[id].element = contents.element;

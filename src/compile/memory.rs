@@ -11,6 +11,7 @@ use super::mesh::Model;
 use super::models::Made;
 use super::surface::Channel;
 use crate::diagnostic::Diagnostic;
+use crate::images::Colors;
 use crate::program::schema::Bytes;
 use crate::program::{ByContents, Coding, Size};
 use crate::sound::Stripped;
@@ -30,7 +31,7 @@ pub struct Memory {
     files: Memo<String, Bytes>,
     pub sounds: Memo<Identity<[u8]>, Stripped>,
     /// Each image file as it is stored.
-    pub images: Memo<Identity<[u8]>, (Bytes, Coding, Size)>,
+    pub images: Memo<(Identity<[u8]>, Colors), (Bytes, Coding, Size)>,
     /// The plain form of each 16-bit PNG.
     pub deep_images: Memo<Identity<[u8]>, Bytes>,
     /// By path.

@@ -322,5 +322,8 @@ fn read<'a>(
             | Head::Listed(_) => {}
         }
     }
+    if reader.log.failures() == 0 {
+        images::raise_texture_limit(&mut forms);
+    }
     (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)
 }

@@ -72,6 +72,7 @@ form! {
         filter: Option<ChannelFilter> = None,
         wrap: Option<ChannelWrap> = None,
         flip: bool = false,
+        color_space_conversion: ColorSpaceConversion = ColorSpaceConversion::Default,
     }
 
     Camera {
@@ -119,6 +120,7 @@ form! {
         uint32: Option<Bytes> [spelled(Spelling::Numbers(Element::Uint32))] = None,
         int32: Option<Bytes> [spelled(Spelling::Numbers(Element::Int32))] = None,
         mime: Option<String> [spelled(Spelling::Quoted)] = None,
+        color_space_conversion: ColorSpaceConversion = ColorSpaceConversion::Default,
         generator: Option<Generator> [any_child, spelled(Spelling::Lenient)] = None,
     }
 
@@ -197,6 +199,13 @@ choice! {
         Dragon(Shape) = "dragon",
         Mesh(MeshFile) = "mesh",
         MeshImage(MeshImage) = "mesh-image",
+    }
+
+    /// Whether an image's samples are converted to sRGB, in the words of the web's `createImageBitmap`.
+    #[derive(Copy, Eq)]
+    ColorSpaceConversion {
+        Default = "default",
+        None = "none",
     }
 
     /// How a `channel` is sampled.

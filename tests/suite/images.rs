@@ -185,6 +185,34 @@ fn a_colour_profile_is_converted_to_srgb() {
 }
 
 #[test]
+fn an_image_that_is_data_is_turned_upright_but_not_converted() {
+    let profile = moxcms::ColorProfile::new_display_p3().encode().unwrap();
+    let document = DOCUMENT.replace(":mime \"image/png\"", ":color-space-conversion none");
+    for (format, corner) in [(Format::Png, 15), (Format::Jpeg, 15), (Format::WebP, 0)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.sjon", &document).write("a.png", encode(format, &flag(), &exif(6), &profile));
+        sandbox.ok("pack a.sjon -s 32x32 -o packed.png");
+        assert_near(sandbox.picture("packed.png")[(corner, 0)].0, opaque(RED), 3);
+
+        assert_eq!(sandbox.ok("unpack packed.png -o again.sjon").stderr, "");
+        assert!(
+            String::from_utf8(sandbox.read("again.sjon")).unwrap().contains(":color-space-conversion none")
+        );
+        sandbox.ok("pack again.sjon -s 32x32");
+        assert!(sandbox.picture("again.png") == sandbox.picture("packed.png"));
+    }
+}
+
+#[test]
+fn a_texture_past_the_limit_is_told_how_to_raise_it() {
+    let texture =
+        "(texture :name t :size [9000 1] :format r8unorm :usage [copy-dst]) (frame :name f :perform [])";
+    let message = try_compile(texture, &[]).map(drop).unwrap_err();
+    assert!(message.contains("(limits :max-texture-dimension-2d 9000)"), "{message}");
+    try_compile(&format!("(limits :max-texture-dimension-2d 9000) {texture}"), &[]).unwrap();
+}
+
+#[test]
 fn a_grey_profile_applies_to_grey_images_alone() {
     let profile = moxcms::ColorProfile::new_gray_with_gamma(1.0).encode().unwrap();
     let image = image::GrayImage::from_pixel(8, 8, image::Luma([128])).into();

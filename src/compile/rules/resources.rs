@@ -6,8 +6,8 @@ use crate::compile::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
 use crate::program::{
-    BindingLayout, Buffer, BufferUsage, GroupLayout, Sampler, Size, StorageTextureLayout, Texture,
-    TextureDimension, TextureUsage,
+    BindingLayout, Buffer, BufferUsage, Extent, GroupLayout, Sampler, Size, StorageTextureLayout, Texture,
+    TextureDimension, TextureSize, TextureUsage,
 };
 
 impl Rules<'_, '_> {
@@ -80,6 +80,16 @@ impl Rules<'_, '_> {
             self.report(
                 at.value("scale").error("`:scale` must be above 0").hint("half the size is `:scale 0.5`"),
             );
+        }
+        let Extent { width, height, .. } = self.forms.extent(texture, Size::DEFAULT);
+        let (side, limit) = (width.max(height), self.forms.limits.required().max_texture_dimension_2d);
+        let is_stated = matches!(texture.size, TextureSize::Extent(_));
+        if is_stated && texture.dimension == TextureDimension::D2 && side > limit {
+            let message = format!("this texture has a side of {side} texels, and the limit is {limit}");
+            let hint = format!(
+                "make it smaller, or add `(limits :max-texture-dimension-2d {side})`; most GPUs allow 16384"
+            );
+            self.report(at.value("size").error(message).hint(hint));
         }
         if texture.feedback && texture.pool > 1 {
             let error = at.value("pool").error("a texture cannot have both `:feedback` and a `:pool`");

@@ -3,7 +3,7 @@
 //! The walk goes through every scan to the end marker. Phones put previews, depth maps and whole videos after
 //! that marker, each with metadata of its own, and a file that lacks it has been cut short.
 
-use super::CUT_SHORT;
+use super::{CUT_SHORT, Colors};
 use crate::container::orientation_only;
 
 const START_OF_IMAGE: u8 = 0xD8;
@@ -18,8 +18,8 @@ const COMMENT: u8 = 0xFE;
 pub const ICC: &[u8] = b"ICC_PROFILE\0";
 const EXIF: &[u8] = b"Exif\0\0";
 
-/// `keeps_colors` keeps the picture's profile and its orientation.
-pub fn stripped(file: &[u8], keeps_colors: bool) -> Result<Vec<u8>, String> {
+/// `colors` says whether the picture keeps its profile and its orientation.
+pub fn stripped(file: &[u8], colors: Colors) -> Result<Vec<u8>, String> {
     let mut out = vec![0xFF, START_OF_IMAGE];
     let (mut rest, mut has_exif) = (file, false);
     loop {
@@ -41,7 +41,8 @@ pub fn stripped(file: &[u8], keeps_colors: bool) -> Result<Vec<u8>, String> {
         let kept = match marker {
             // JFIF says that the colours are YCbCr. Its last two bytes are the size of a thumbnail.
             APP0 if data.starts_with(b"JFIF\0") => data.get(..12).map(|header| [header, &[0, 0]].concat()),
-            APP1 | APP2 if !keeps_colors => None,
+            APP1 if colors == Colors::Ignore => None,
+            APP2 if colors != Colors::Heed => None,
             APP1 if data.starts_with(EXIF) && !std::mem::replace(&mut has_exif, true) => {
                 orientation_only(&data[EXIF.len()..]).map(|exif| [EXIF, &exif].concat())
             }

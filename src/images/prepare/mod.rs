@@ -17,9 +17,11 @@ use crate::program::Coding;
 const CUT_SHORT: &str = "the image is damaged: it is cut short";
 
 /// What becomes of a file's orientation and of its description of its colours.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Colors {
     Heed,
+    /// The picture is turned upright, but its samples are data and are not converted to sRGB.
+    Unconverted,
     /// The samples are taken as they are stored, as glTF requires.
     Ignore,
 }
@@ -28,9 +30,13 @@ pub enum Colors {
 pub fn prepare(file: &[u8], colors: Colors) -> Result<(Vec<u8>, Coding), String> {
     let keeps_colors = colors == Colors::Heed;
     Ok(match Format::of(file) {
-        Some(Format::PNG) if keeps_colors => (png(file)?.stripped(Frames::Drop, &[]), Coding::Common),
-        Some(Format::PNG) => (png(file)?.samples_only(), Coding::Common),
-        Some(Format::JPEG) => (jpeg::stripped(file, keeps_colors)?, Coding::Common),
+        Some(Format::PNG) if colors == Colors::Ignore => (png(file)?.samples_only(), Coding::Common),
+        Some(Format::PNG) => {
+            let stripped = png(file)?.stripped(Frames::Drop, &[]);
+            let untagged = if keeps_colors { None } else { without_color_profile(&stripped) };
+            (untagged.unwrap_or(stripped), Coding::Common)
+        }
+        Some(Format::JPEG) => (jpeg::stripped(file, colors)?, Coding::Common),
         Some(Format::WEBP) => (webp::stripped(file, keeps_colors)?, Coding::Common),
         Some(Format::RADIANCE) => (deep::flat_radiance(file)?, Coding::Rgbe),
         _ => return Err(unreadable(file)),
@@ -43,7 +49,7 @@ pub fn without_color_profile(file: &[u8]) -> Option<Vec<u8>> {
     const COLOR_CHUNKS: [&[u8; 4]; 4] = [b"iCCP", b"gAMA", b"cHRM", b"cICP"];
     if Format::of(file) == Some(Format::JPEG) {
         let has_profile = file.windows(jpeg::ICC.len()).any(|bytes| bytes == jpeg::ICC);
-        return has_profile.then(|| jpeg::stripped(file, false).ok())?;
+        return has_profile.then(|| jpeg::stripped(file, Colors::Ignore).ok())?;
     }
     let (colors, others): (Vec<_>, Vec<_>) =
         png(file).ok()?.chunks().partition(|chunk| COLOR_CHUNKS.contains(&&chunk.kind));

@@ -137,8 +137,11 @@ impl Channels {
             }
         };
         let (value, mipmaps) = (at.value(key), form.filter == Some(ChannelFilter::Mipmap));
-        let description =
-            format!("{:?}", (&form.from, &form.file, &form.faces, &form.volume, form.format, mipmaps));
+        let conversion = form.color_space_conversion;
+        let description = format!(
+            "{:?}",
+            (&form.from, &form.file, &form.faces, &form.volume, form.format, mipmaps, conversion)
+        );
         let texture = Texture { name: format!("__channel{}", self.made.len()), origin: at.span(), mipmaps };
         let format = || match form.format {
             Some(format) if texture_class(format) != Some(Class::Float) => {
@@ -151,6 +154,10 @@ impl Channels {
         if !is_image && !matches!(key, "file" | "faces") {
             reader.log.extend(at.ignored(&["format"], "unless the channel reads an image"));
         }
+        if !matches!(key, "file" | "faces") {
+            let reason = "without `:file` or `:faces`; for an `image-bitmap`, give it to the `data`";
+            reader.log.extend(at.ignored(&["color-space-conversion"], reason));
+        }
         let found = match (key, self.made.get(&description)) {
             (_, Some(made)) => made.clone(),
             ("from", _) if is_image && (mipmaps || form.format.is_some()) => {
@@ -160,14 +167,18 @@ impl Channels {
                 Some(source) => return Ok(source),
                 None => self.resource(graph, value, texture, out)?,
             },
-            ("file", _) => texture.of_files(&[value], format()?, reader, out)?,
+            ("file", _) => texture.of_files(&[value], conversion, format()?, reader, out)?,
             ("faces", _) if form.faces.len() != 6 => {
                 let error = value.error(format!("a cube has 6 faces, and this names {}", form.faces.len()));
                 return Err(error.code(ErrorCode::InvalidValue).hint("they are +x, -x, +y, -y, +z and -z"));
             }
-            ("faces", _) => {
-                texture.of_files(&[0, 1, 2, 3, 4, 5].map(|face| value.item(face)), format()?, reader, out)?
-            }
+            ("faces", _) => texture.of_files(
+                &[0, 1, 2, 3, 4, 5].map(|face| value.item(face)),
+                conversion,
+                format()?,
+                reader,
+                out,
+            )?,
             _ => texture.of_volume(value, reader, out)?,
         };
         self.made.insert(description, found.clone());

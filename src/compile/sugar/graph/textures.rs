@@ -6,6 +6,7 @@ use crate::compile::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::sugar::build::{Form, Spell, Text, form};
 use crate::compile::sugar::expansion::Expansion;
+use crate::compile::surface::ColorSpaceConversion;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::images::{Volume, image_size};
 use crate::program::schema::Choice;
@@ -34,6 +35,7 @@ impl Texture {
     pub fn of_files(
         self,
         paths: &[Place<'_>],
+        conversion: ColorSpaceConversion,
         format: TextureFormat,
         reader: &mut Reader<'_>,
         out: &mut Expansion,
@@ -41,7 +43,8 @@ impl Texture {
         let side = (paths.len() > 1).then(|| cube_side(paths, reader)).transpose()?;
         let image = |(index, path): (usize, &Place<'_>)| {
             let [data, image] = ["file", "image"].map(|part| format!("{}_{part}{index}", self.name));
-            out.add(path.span(), form("data").key("name", &data).key("file", *path));
+            let file = form("data").key("name", &data).key("file", *path);
+            out.add(path.span(), file.key("color-space-conversion", conversion.word()));
             out.add(path.span(), form("image-bitmap").key("name", &image).key("data", data));
             image.spell()
         };
