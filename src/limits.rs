@@ -52,6 +52,8 @@ pub const MODEL_BYTES: usize = 256 * MIB;
 pub const MODEL_PRIMITIVES: usize = 1 << 18;
 /// Morph targets of one glTF primitive whose weights at rest are not zero.
 pub const MORPH_TARGETS: usize = 256;
+/// Sets of texture coordinates that are read from a glTF primitive, from `TEXCOORD_0` on.
+pub const UV_SETS: u32 = 10;
 /// Corners of one face in an OBJ file.
 pub const FACE_CORNERS: usize = 16_384;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::assets::Assets;
 use super::log::Log;
 use super::memo::Identity;
-use super::mesh::{self, Cone, Mesh, TooManyVertices, Vertex};
+use super::mesh::{self, Cone, Mesh, Options, Placement, TooManyVertices};
 use super::models;
 use super::place::Place;
 use super::surface::{Channel, DataExtras, Generator, MeshFile};
@@ -126,9 +126,9 @@ fn generate(
     let mut mesh = mesh.map_err(too_many)?;
     let format = stated_or_default(format, mesh.indices.is_some());
     if format.contains(&Channel::Tangent4) {
-        mesh::tangents::generate(&mut mesh, false);
+        mesh::tangents::generate(&mut mesh);
     }
-    interleave(mesh, format, at, assets)
+    interleave(mesh, format, &vec![0; format.len()], at, assets)
 }
 
 /// The part of a model that `form` asks for.
@@ -139,15 +139,41 @@ fn of_model(
     log: &mut Log,
 ) -> Result<Contents, Diagnostic> {
     let format = stated_or_default(&form.format, true);
+    let uv_sets = uv_sets(form, format, at)?;
+    if form.scale <= 0.0 {
+        return Err(at.value("scale").error("`:scale` must be above 0"));
+    }
+    let options = Options {
+        placement: Placement { origin: form.origin, scale: form.scale },
+        uv_sets: uv_sets.iter().copied().filter(|set| *set > 0).collect(),
+        wants_tangents: format.contains(&Channel::Tangent4),
+    };
     let selection = models::select(form, at, vertex_bytes(format), assets, log)?;
-    let key = (Identity::of(&selection.model), (selection.primitives.clone(), format.to_vec()));
+    let choice = (selection.primitives.clone(), format.to_vec(), uv_sets.clone(), options.placement);
+    let key = (Identity::of(&selection.model), choice);
     if let Some(earlier) = assets.memory.meshes.get(&key) {
         let indices = earlier.indices.as_ref().map_or(0, |it| it.bytes.len() / it.element.size() as usize);
         return assets.spend(cost(earlier.bytes.len(), indices), at.span()).map(|()| earlier);
     }
-    let mesh = selection.mesh(format.contains(&Channel::Tangent4), form, at)?;
-    let contents = interleave(mesh, format, at, assets)?;
+    let mesh = selection.mesh(&options, form, at)?;
+    let contents = interleave(mesh, format, &uv_sets, at, assets)?;
     Ok(assets.memory.meshes.insert(key, contents))
+}
+
+/// The set of texture coordinates that each channel of `format` reads. It is 0 for those that read none.
+fn uv_sets(form: &MeshFile, format: &[Channel], at: Place<'_>) -> Result<Vec<u32>, Diagnostic> {
+    let wanted = format.iter().filter(|channel| **channel == Channel::Uv2).count();
+    if at.has("uv-sets") && form.uv_sets.len() != wanted {
+        let message = format!("`:uv-sets` needs a number for each `uv2` in `:format`, which has {wanted}");
+        return Err(at.value("uv-sets").error(message));
+    }
+    let mut stated = form.uv_sets.iter().copied();
+    let set = |channel: &Channel| match channel {
+        Channel::Uv2 => stated.next().unwrap_or(0),
+        Channel::SecondUv2 => 1,
+        _ => 0,
+    };
+    Ok(format.iter().map(set).collect())
 }
 
 /// What a mesh with that many bytes of vertices, and that many indices, draws from the budget.
@@ -167,23 +193,24 @@ fn vertex_bytes(format: &[Channel]) -> usize {
     format.iter().map(|channel| 4 * width(*channel)).sum()
 }
 
+/// `uv_sets` has a set of texture coordinates for each channel of `format`.
 fn interleave(
     mesh: Mesh,
     format: &[Channel],
+    uv_sets: &[u32],
     at: Place<'_>,
     assets: &mut Assets<'_>,
 ) -> Result<Contents, Diagnostic> {
-    let Mesh { vertices, indices } = mesh;
-    let size = vertices.len().saturating_mul(vertex_bytes(format));
-    assets.spend(cost(size, indices.as_ref().map_or(0, Vec::len)), at.span())?;
+    let size = mesh.vertices.len().saturating_mul(vertex_bytes(format));
+    assets.spend(cost(size, mesh.indices.as_ref().map_or(0, Vec::len)), at.span())?;
     let mut bytes = Vec::with_capacity(size);
-    for (vertex, channel) in
-        vertices.iter().flat_map(|vertex| format.iter().map(move |channel| (vertex, *channel)))
-    {
-        bytes.extend(
-            attribute(vertex, channel)[..width(channel)].iter().flat_map(|float| float.to_le_bytes()),
-        );
+    for vertex in 0..mesh.vertices.len() {
+        for (&channel, &uv_set) in format.iter().zip(uv_sets) {
+            let floats = attribute(&mesh, vertex, channel, uv_set);
+            bytes.extend(floats[..width(channel)].iter().flat_map(|float| float.to_le_bytes()));
+        }
     }
+    let Mesh { vertices, indices, .. } = mesh;
     // In a strip, 0xFFFF would restart it.
     let element = if vertices.len() <= usize::from(u16::MAX) { Element::Uint16 } else { Element::Uint32 };
     let encode = |indices: Vec<u32>| match element {
@@ -207,13 +234,16 @@ fn width(channel: Channel) -> usize {
     }
 }
 
-fn attribute(vertex: &Vertex, channel: Channel) -> [f32; 4] {
+fn attribute(mesh: &Mesh, index: usize, channel: Channel, uv_set: u32) -> [f32; 4] {
+    let vertex = &mesh.vertices[index];
     let ([x, y, z], w) = match channel {
         Channel::Position3 | Channel::Position4 => (vertex.position, 1.0),
         Channel::Normal3 => (vertex.normal, 0.0),
         Channel::Color3 | Channel::Color4 => (vertex.color, vertex.alpha),
-        Channel::Uv2 => ([vertex.uv[0], vertex.uv[1], 0.0], 0.0),
-        Channel::SecondUv2 => ([vertex.second_uv[0], vertex.second_uv[1], 0.0], 0.0),
+        Channel::Uv2 | Channel::SecondUv2 => {
+            let [u, v] = mesh.uv(index, uv_set);
+            ([u, v, 0.0], 0.0)
+        }
         Channel::Tangent4 => return vertex.tangent,
     };
     [x, y, z, w]

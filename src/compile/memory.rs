@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::code::Code;
 use super::data::Contents;
 use super::memo::{Identity, Memo};
-use super::mesh::Model;
+use super::mesh::{Model, Placement};
 use super::models::Made;
 use super::surface::Channel;
 use crate::diagnostic::Diagnostic;
@@ -20,8 +20,8 @@ use crate::wgsl;
 /// A model, and what picks out a part of it.
 type InModel<T> = (Identity<Model>, T);
 
-/// The primitives in a mesh, and the format of its vertices.
-type MeshChoice = (Vec<usize>, Vec<Channel>);
+/// The primitives in a mesh, the format of its vertices, each channel's set of texture coordinates, and where it is placed.
+type MeshChoice = (Vec<usize>, Vec<Channel>, Vec<u32>, Placement);
 
 #[derive(Default)]
 pub struct Memory {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assets::Assets;
 use super::log::Log;
 use super::memo::Identity;
-use super::mesh::{Mesh, Model};
+use super::mesh::{Mesh, Model, Options};
 use super::place::Place;
 use super::surface::{MeshFile, MeshImage};
 use super::words::count;
@@ -34,7 +34,8 @@ fn with_neighbours<T>(
     let folder = &path[..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
     let mut files = Vec::new();
     let mut read = |name: &str| {
-        let path = format!("{folder}{name}");
+        // A path from the root stays one, so that it is judged as it would be in the document.
+        let path = if name.starts_with('/') { name.into() } else { format!("{folder}{name}") };
         let bytes = assets.read_model(&path, at.span()).map_err(|error| error.message)?;
         files.push((path, bytes.clone()));
         Ok(bytes.to_vec())
@@ -76,8 +77,8 @@ pub struct Selection {
 
 impl Selection {
     /// `form` is what chose them, and is written `at`.
-    pub fn mesh(&self, wants_tangents: bool, form: &MeshFile, at: Place<'_>) -> Result<Mesh, Diagnostic> {
-        let mesh = self.model.mesh(&self.primitives, wants_tangents);
+    pub fn mesh(&self, options: &Options, form: &MeshFile, at: Place<'_>) -> Result<Mesh, Diagnostic> {
+        let mesh = self.model.mesh(&self.primitives, options);
         mesh.map_err(|problem| unusable(&form.file, at.value("file"), &problem))
     }
 }

@@ -141,6 +141,9 @@ form! {
         format: Vec<Channel> = Vec::new(),
         primitive: Option<u32> = None,
         material: Option<u32> = None,
+        origin: [f64; 3] = [0.0; 3],
+        scale: f64 = 1.0,
+        uv_sets: Vec<u32> [range(0, limits::UV_SETS - 1)] = Vec::new(),
     }
 
     MeshImage {

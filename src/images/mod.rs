@@ -88,7 +88,8 @@ pub fn image_size(file: &[u8]) -> Result<Size, String> {
     Ok(if sideways { Size::new(height, width) } else { Size::new(width, height) })
 }
 
-fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
+/// The pixels of a prepared file, upright and in sRGB.
+pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
     let (mut decoder, orientation) = open(file)?;
     let icc = decoder.icc_profile().map_err(explain)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;

@@ -1,5 +1,8 @@
 //! A model file of either kind, as numbered primitives that each have a material.
 
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+
 use super::gltf::{Gltf, Primitive, Reader, Scene};
 use super::obj::Obj;
 use super::{Mesh, tangents};
@@ -23,6 +26,55 @@ impl Extent {
         self.vertices.saturating_mul(vertex_bytes).saturating_add(self.indices.saturating_mul(2))
     }
 }
+
+/// What is made of a model's vertices.
+#[derive(Default)]
+pub struct Options {
+    pub placement: Placement,
+    /// The sets of texture coordinates that are wanted beside the first.
+    pub uv_sets: BTreeSet<u32>,
+    pub wants_tangents: bool,
+}
+
+/// Moves and scales a model's positions before they are rounded to 32 bits.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    /// The point of the model that becomes (0, 0, 0).
+    pub origin: [f64; 3],
+    pub scale: f64,
+}
+
+impl Placement {
+    pub fn apply(self, position: [f64; 3]) -> [f64; 3] {
+        [0, 1, 2].map(|axis| (position[axis] - self.origin[axis]) * self.scale)
+    }
+
+    fn bits(self) -> ([u64; 3], u64) {
+        (self.origin.map(f64::to_bits), self.scale.to_bits())
+    }
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self { origin: [0.0; 3], scale: 1.0 }
+    }
+}
+
+impl PartialEq for Placement {
+    fn eq(&self, other: &Self) -> bool {
+        self.bits() == other.bits()
+    }
+}
+
+impl Eq for Placement {}
+
+impl Hash for Placement {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bits().hash(state);
+    }
+}
+
+const NOT_FINITE: &str = "it has a vertex with a number that is not finite";
 
 impl Model {
     /// Tells the kind by the bytes. `read` supplies the buffers that a `.gltf` names.
@@ -52,7 +104,7 @@ impl Model {
         let Self::Gltf(gltf, scene) = self else { return Vec::new() };
         let all = [
             (!gltf.json.skins.is_empty(), "its skins are left at rest"),
-            (!gltf.json.animations.is_empty(), "its animations are not played, so it stays at rest"),
+            (gltf.has_animations, "its animations are not played, so it stays at rest"),
             (scene.has_lines, "its points and lines are left out, since a mesh is made of triangles"),
         ];
         all.into_iter().filter_map(|(applies, omission)| applies.then_some(omission)).collect()
@@ -67,7 +119,7 @@ impl Model {
                 let stated =
                     placed.map(|placed| json.meshes[placed.mesh].primitives[placed.primitive].material);
                 stated
-                    .map(|index| index.map_or(usize::MAX, |index| index.value()).min(json.materials.len()))
+                    .map(|index| index.map_or(usize::MAX, |index| index.value()).min(gltf.materials.len()))
                     .collect()
             }
         }
@@ -93,43 +145,52 @@ impl Model {
     }
 
     /// Those primitives as one indexed mesh. Check its [`Self::extent`] against a budget first.
-    pub fn mesh(&self, primitives: &[usize], wants_tangents: bool) -> Result<Mesh, String> {
+    pub fn mesh(&self, primitives: &[usize], options: &Options) -> Result<Mesh, String> {
+        let mut mesh = Mesh::new(Vec::new(), Some(Vec::new()));
         match self {
             Self::Obj(obj) => {
-                let mut mesh = obj.mesh(primitives.iter().map(|index| &obj.groups[*index]));
-                if wants_tangents {
-                    tangents::generate(&mut mesh, false);
+                mesh = obj.mesh(primitives, options.placement);
+                if options.wants_tangents {
+                    tangents::generate(&mut mesh);
                 }
-                Ok(mesh)
             }
             Self::Gltf(gltf, scene) => {
-                let (mut vertices, mut indices) = (Vec::new(), Vec::new());
-                for placed in primitives.iter().map(|index| &scene.placed[*index]) {
-                    let material = gltf.json.meshes[placed.mesh].primitives[placed.primitive].material;
-                    let normal_map = material.and_then(|index| gltf.json.get(index)?.normal_texture.as_ref());
-                    let tangents = wants_tangents.then(|| normal_map.is_some_and(|map| map.tex_coord == 1));
-                    let mut part = Primitive::new(gltf, scene, placed)?.mesh(tangents)?;
-                    let base = vertices.len() as u32;
-                    indices.extend(part.indices.into_iter().flatten().map(|index| base + index));
-                    if vertices.is_empty() {
-                        vertices = part.vertices
-                    } else {
-                        vertices.append(&mut part.vertices)
-                    }
+                for &index in primitives {
+                    mesh.append(Primitive::new(gltf, scene, &scene.placed[index])?.mesh(options)?);
                 }
-                Ok(Mesh { vertices, indices: Some(indices) })
             }
+        }
+        if !mesh.vertices.iter().flat_map(|vertex| vertex.position).all(f32::is_finite) {
+            return Err(format!("{NOT_FINITE} in 32 bits"));
+        }
+        Ok(mesh)
+    }
+
+    /// Where the corners of those primitives' triangles are, before any rounding. Check their [`Self::extent`] first.
+    pub fn positions(&self, primitives: &[usize]) -> Result<Vec<[f64; 3]>, String> {
+        let mut positions = Vec::new();
+        match self {
+            Self::Obj(obj) => positions = obj.positions(primitives),
+            Self::Gltf(gltf, scene) => {
+                for &index in primitives {
+                    positions.extend(Primitive::new(gltf, scene, &scene.placed[index])?.positions()?);
+                }
+            }
+        }
+        if positions.as_flattened().iter().all(|x| x.is_finite()) {
+            Ok(positions)
+        } else {
+            Err(NOT_FINITE.into())
         }
     }
 
-    /// Whether any vertex has a colour of its own.
-    pub fn has_colors(&self) -> bool {
+    /// Whether any vertex of those primitives has a colour of its own.
+    pub fn has_colors(&self, primitives: &[usize]) -> bool {
         match self {
-            Self::Obj(obj) => obj.has_colors(),
-            Self::Gltf(gltf, scene) => scene
-                .placed
-                .iter()
-                .any(|placed| Primitive::new(gltf, scene, placed).is_ok_and(|it| it.has_colors())),
+            Self::Obj(obj) => obj.has_colors(primitives),
+            Self::Gltf(gltf, scene) => primitives.iter().any(|index| {
+                Primitive::new(gltf, scene, &scene.placed[*index]).is_ok_and(|it| it.has_colors())
+            }),
         }
     }
 }

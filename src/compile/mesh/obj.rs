@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Mesh, Vertex, bounds, face_normal, planar_projection, polygon, unit};
+use super::{
+    Mesh, Placement, Vertex, bounds, distinct, face_normal, finite_uv, planar_projection, polygon, unit,
+    wavefront,
+};
 use crate::limits;
 
 /// A face's corner: the number of its position and, if it has them, of its texture coordinates and its normal.
@@ -24,15 +27,17 @@ pub struct Group {
 
 #[derive(Default)]
 pub struct Obj {
-    positions: Vec<[f32; 3]>,
-    /// Empty, or one for each position.
+    positions: Vec<[f64; 3]>,
+    /// For each position up to the last that has a colour. A channel that the file does not give is NaN.
     colors: Vec<[f32; 4]>,
+    /// What stands for 1 in a colour.
+    white: f32,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
     /// For corners with no normal. Empty, or one for each position.
     smooth_normals: Vec<[f32; 3]>,
     /// The least and greatest corners of the box around the faces.
-    bounds: [[f32; 3]; 2],
+    bounds: [[f64; 3]; 2],
     /// Three for each triangle.
     corners: Vec<Corner>,
     pub groups: Vec<Group>,
@@ -56,10 +61,12 @@ impl Obj {
         // Geometry is ASCII; names and comments come in any encoding.
         let text = String::from_utf8_lossy(bytes);
         let (mut parser, mut words) = (Parser::default(), Vec::new());
-        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
         // The empty line at the end finishes a statement that the last line continues.
-        for (index, line) in lines.chain([""]).enumerate() {
-            let line = line.split('#').next().unwrap_or(line).trim_end();
+        for (index, line) in wavefront::lines(&text).chain([""]).enumerate() {
+            let line = match line.split_whitespace().next() {
+                Some("usemtl" | "mtllib") => wavefront::without_comment_after_name(line),
+                _ => wavefront::without_comment(line).trim_end(),
+            };
             words.extend(line.trim_end_matches('\\').split_whitespace());
             // A name may end in a backslash without being continued.
             if !line.ends_with('\\') || !matches!(words.first(), Some(&("v" | "vt" | "vn" | "f"))) {
@@ -74,24 +81,36 @@ impl Obj {
             );
         }
         obj.bounds = bounds(obj.corners.iter().map(|corner| obj.positions[corner.position as usize]));
-        obj.finish_colors();
+        obj.white = obj.find_white();
         obj.smooth_normals = obj.smoothed();
         Ok(obj)
     }
 
-    pub fn has_colors(&self) -> bool {
-        !self.colors.is_empty()
+    fn corners_of(&self, groups: &[usize]) -> impl Iterator<Item = Corner> {
+        groups.iter().flat_map(|group| &self.corners[self.groups[*group].corners.clone()]).copied()
+    }
+
+    /// Whether any vertex of those groups has a colour.
+    pub fn has_colors(&self, groups: &[usize]) -> bool {
+        let color = |corner: Corner| self.colors.get(corner.position as usize);
+        self.corners_of(groups).filter_map(color).any(|[red, ..]| !red.is_nan())
+    }
+
+    /// The positions that those groups use.
+    pub fn positions(&self, groups: &[usize]) -> Vec<[f64; 3]> {
+        let used: Vec<_> = self.corners_of(groups).map(|corner| corner.position).collect();
+        distinct(&used).into_iter().map(|index| self.positions[index as usize]).collect()
     }
 
     /// Those groups as one mesh, with vertices in order of first use. Missing normals are smooth, and missing
     /// texture coordinates are projected along z.
-    pub fn mesh<'a>(&self, groups: impl Iterator<Item = &'a Group>) -> Mesh {
-        let corners: Vec<_> = groups.flat_map(|group| &self.corners[group.corners.clone()]).collect();
+    pub fn mesh(&self, groups: &[usize], placement: Placement) -> Mesh {
         let project = planar_projection(self.bounds);
         let vertex = |corner: Corner| {
             let position = self.positions[corner.position as usize];
+            let color = self.colors.get(corner.position as usize).unwrap_or(&UNSTATED);
             let [red, green, blue, alpha] =
-                self.colors.get(corner.position as usize).copied().unwrap_or([1.0; 4]);
+                color.map(|value| if value.is_finite() { value / self.white } else { 1.0 });
             let normal = match corner.normal {
                 Some(normal) => self.normals[normal as usize],
                 None => self.smooth_normals[corner.position as usize],
@@ -100,53 +119,49 @@ impl Obj {
                 .uv
                 .map(|uv| self.uvs[uv as usize])
                 .map_or_else(|| project(position), |[u, v]| [u, 1.0 - v]);
+            let position = placement.apply(position).map(|x| x as f32);
             Vertex { color: [red, green, blue], alpha, ..Vertex::new(position, normal, uv) }
         };
         let (mut vertices, mut numbers) = (Vec::new(), HashMap::new());
-        let indices = corners.iter().map(|&&corner| {
+        let indices = self.corners_of(groups).map(|corner| {
             *numbers.entry(corner).or_insert_with(|| {
                 vertices.push(vertex(corner));
                 // A file of the largest size allowed has far fewer than 2³² corners.
                 vertices.len() as u32 - 1
             })
         });
-        Mesh { indices: Some(indices.collect()), vertices }
+        let indices = indices.collect();
+        Mesh::new(vertices, Some(indices))
     }
 
-    fn finish_colors(&mut self) {
-        // Some programs write bytes instead of fractions.
+    /// Some programs write colours as bytes instead of fractions.
+    fn find_white(&self) -> f32 {
         let is_byte = |value: &f32| value.fract() == 0.0 && *value <= 255.0;
-        let stated = || self.colors.iter().flatten().filter(|value| !value.is_nan());
-        let scale = if stated().any(|value| *value > 1.0) && stated().all(is_byte) { 255.0 } else { 1.0 };
-        if self.has_colors() {
-            self.colors.resize(self.positions.len(), UNSTATED);
-        }
-        for value in self.colors.iter_mut().flatten() {
-            *value = if value.is_nan() { 1.0 } else { *value / scale };
-        }
+        let stated = || self.colors.iter().flatten().filter(|value| value.is_finite());
+        if stated().any(|value| *value > 1.0) && stated().all(is_byte) { 255.0 } else { 1.0 }
     }
 
     /// The area-weighted normal at each position. Equal positions share it, so it is continuous across seams.
     fn smoothed(&self) -> Vec<[f32; 3]> {
         // Adding zero turns −0 into 0.
-        let key = |position: [f32; 3]| position.map(|x| (x + 0.0).to_bits());
+        let key = |position: [f64; 3]| position.map(|x| (x + 0.0).to_bits());
         let mut sums: HashMap<_, [f64; 3]> = HashMap::new();
-        for triangle in self.corners.as_chunks::<3>().0.iter().filter(|triangle| triangle[0].normal.is_none())
-        {
+        let lacks_normal = |triangle: &&[Corner; 3]| triangle.iter().any(|corner| corner.normal.is_none());
+        for triangle in self.corners.as_chunks().0.iter().filter(lacks_normal) {
             let positions = triangle.map(|corner| self.positions[corner.position as usize]);
             let normal = face_normal(positions);
             for position in positions {
                 let sum = sums.entry(key(position)).or_default();
-                *sum = [0, 1, 2].map(|axis| sum[axis] + f64::from(normal[axis]));
+                *sum = [0, 1, 2].map(|axis| sum[axis] + normal[axis]);
             }
         }
         let normal =
-            |position: &[f32; 3]| sums.get(&key(*position)).copied().and_then(unit).unwrap_or_default();
+            |position: &[f64; 3]| sums.get(&key(*position)).copied().and_then(unit).unwrap_or_default();
         if sums.is_empty() { Vec::new() } else { self.positions.iter().map(normal).collect() }
     }
 }
 
-/// Marks a channel of a colour that the file does not give, until the scale of the others is known.
+/// A colour that the file does not give.
 const UNSTATED: [f32; 4] = [f32::NAN; 4];
 
 impl Parser {
@@ -159,14 +174,14 @@ impl Parser {
                 // Four numbers are a position with a weight. Six or seven end in a colour.
                 if fields.len() >= 6 {
                     let [red, green, blue] = numbers(keyword, &fields[3..])?;
-                    let [alpha] = numbers(keyword, &fields[6..]).unwrap_or([f32::NAN]);
+                    let [alpha] = numbers(keyword, &fields[6..]).unwrap_or([f64::NAN]);
                     obj.colors.resize(obj.positions.len() - 1, UNSTATED);
-                    obj.colors.push([red, green, blue, alpha]);
+                    obj.colors.push([red, green, blue, alpha].map(|value| value as f32));
                 }
             }
-            "vt" if fields.len() == 1 => obj.uvs.push(numbers(keyword, &[fields[0], "0"])?),
-            "vt" => obj.uvs.push(numbers(keyword, fields)?),
-            "vn" => obj.normals.push(numbers(keyword, fields)?),
+            "vt" if fields.len() == 1 => obj.uvs.push(finite_uv(numbers(keyword, &[fields[0], "0"])?)),
+            "vt" => obj.uvs.push(finite_uv(numbers(keyword, fields)?)),
+            "vn" => obj.normals.push(numbers(keyword, fields)?.map(|value| value as f32)),
             "f" if fields.len() >= 3 => self.face(fields)?,
             "usemtl" => (self.material, self.is_in_group) = (fields.join(" "), false),
             "o" | "g" => self.is_in_group = false,
@@ -180,12 +195,19 @@ impl Parser {
         if fields.len() > limits::FACE_CORNERS {
             return Err(format!("this face passes the limit of {} corners", limits::FACE_CORNERS));
         }
-        let corners: Vec<_> = fields.iter().map(|field| self.corner(field)).collect::<Result<_, _>>()?;
+        let mut corners: Vec<_> = fields.iter().map(|field| self.corner(field)).collect::<Result<_, _>>()?;
         let attributes = |corner: &Corner| (corner.uv.is_some(), corner.normal.is_some());
         if corners.iter().any(|corner| attributes(corner) != attributes(&corners[0])) {
             return Err("the corners of a face must all have the same attributes".into());
         }
         let obj = &mut self.obj;
+        for corner in &mut corners {
+            if !obj.positions[corner.position as usize].iter().all(|x| x.is_finite()) {
+                return Err(format!("a face uses `v` number {}, which is not finite", corner.position + 1));
+            }
+            // Exporters write NaN or zeros for a normal that they could not work out.
+            corner.normal.take_if(|index| unit(obj.normals[*index as usize].map(f64::from)).is_none());
+        }
         if !std::mem::replace(&mut self.is_in_group, true) {
             let material = *self.material_numbers.entry(self.material.clone()).or_insert_with(|| {
                 obj.materials.push(self.material.clone());
@@ -230,14 +252,11 @@ impl Parser {
 }
 
 /// The first `N` of a statement's fields.
-fn numbers<const N: usize>(keyword: &str, fields: &[&str]) -> Result<[f32; N], String> {
+fn numbers<const N: usize>(keyword: &str, fields: &[&str]) -> Result<[f64; N], String> {
     let mut numbers = [0.0; N];
     for (index, number) in numbers.iter_mut().enumerate() {
-        let field = fields.get(index).copied().unwrap_or_default();
-        *number = field.parse().ok().filter(|number: &f32| number.is_finite()).ok_or_else(|| {
-            let remedy = if field.contains(',') { ", with a decimal point and no commas" } else { "" };
-            format!("`{keyword}` needs {N} finite numbers{remedy}")
-        })?;
+        let read = fields.get(index).and_then(|field| wavefront::number(field));
+        *number = read.ok_or_else(|| format!("`{keyword}` needs {N} numbers, with spaces between them"))?;
     }
     Ok(numbers)
 }

@@ -3,9 +3,9 @@
 use super::face_normal;
 
 /// The corners of each triangle, as positions in `polygon`.
-pub fn triangulate(polygon: &[[f32; 3]]) -> Vec<[usize; 3]> {
+pub fn triangulate(polygon: &[[f64; 3]]) -> Vec<[usize; 3]> {
     let fan: Vec<_> = (2..polygon.len()).map(|last| [0, last - 1, last]).collect();
-    let normal = |triangle: &[usize; 3]| face_normal(triangle.map(|corner| polygon[corner])).map(f64::from);
+    let normal = |triangle: &[usize; 3]| face_normal(triangle.map(|corner| polygon[corner]));
     // The signed areas of any fan add up to the polygon's own.
     let facing =
         fan.iter().map(normal).fold([0.0; 3], |sum, part| [0, 1, 2].map(|axis| sum[axis] + part[axis]));
@@ -17,7 +17,7 @@ pub fn triangulate(polygon: &[[f32; 3]]) -> Vec<[usize; 3]> {
 
     // The ears are cut in the plane of the two axes that show the polygon largest.
     let dropped = (0..3).max_by(|a, b| facing[*a].abs().total_cmp(&facing[*b].abs())).unwrap_or(2);
-    let flat = polygon.iter().flat_map(|corner| [1, 2].map(|step| f64::from(corner[(dropped + step) % 3])));
+    let flat = polygon.iter().flat_map(|corner| [1, 2].map(|step| corner[(dropped + step) % 3]));
     match earcutr::earcut(&flat.collect::<Vec<_>>(), &[], 2) {
         Ok(corners) if !corners.is_empty() => {
             let wound = |&[a, b, c]: &[usize; 3]| if faces_back(&[a, b, c]) { [a, c, b] } else { [a, b, c] };

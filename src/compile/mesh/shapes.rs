@@ -53,14 +53,14 @@ pub fn cube() -> Mesh {
             ..Vertex::new(corners[corner].map(f32::from), normal.map(f32::from), UVS[corner])
         })
     });
-    Mesh { vertices: vertices.collect(), indices: None }
+    Mesh::new(vertices.collect(), None)
 }
 
 /// A unit square that faces +z.
 pub fn plane() -> Mesh {
     let uvs = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
     let vertex = |uv @ [u, v]: [f32; 2]| Vertex::new([u - 0.5, v - 0.5, 0.0], [0.0, 0.0, 1.0], uv);
-    Mesh { vertices: uvs.map(vertex).into(), indices: None }
+    Mesh::new(uvs.map(vertex).into(), None)
 }
 
 pub fn sphere(radius: f32, segments: u32, rings: u32, faceted: bool) -> Result<Mesh, TooManyVertices> {
@@ -164,5 +164,5 @@ fn quads(
             triangle.iter_mut().for_each(|vertex| vertex.normal = normal);
         }
     }
-    Ok(Mesh { vertices, indices: None })
+    Ok(Mesh::new(vertices, None))
 }

@@ -18,10 +18,10 @@ pub fn teapot() -> Mesh {
     let (floats, indices) = FILE[HEADER_BYTES..].split_at(2 * VERTICES * size_of::<[f32; 3]>());
     let floats: Vec<_> = floats.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
     let (positions, normals) = floats.as_chunks().0.split_at(VERTICES);
-    let project = planar_projection(bounds(positions.iter().copied()));
-    let vertex = |(&position, &normal)| Vertex::new(position, normal, project(position));
-    Mesh {
-        vertices: positions.iter().zip(normals).map(vertex).collect(),
-        indices: Some(indices.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes).into()).collect()),
-    }
+    let project = planar_projection(bounds(positions.iter().map(|position| position.map(f64::from))));
+    let vertex = |(&position, &normal): (&[f32; 3], _)| {
+        Vertex::new(position, normal, project(position.map(f64::from)))
+    };
+    let indices = indices.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes).into());
+    Mesh::new(positions.iter().zip(normals).map(vertex).collect(), Some(indices.collect()))
 }

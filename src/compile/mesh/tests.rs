@@ -4,7 +4,7 @@ use super::*;
 
 fn obj(bytes: &[u8]) -> Result<Mesh, String> {
     let model = Model::open(bytes, &mut |_| Err("no such file".into()))?;
-    model.mesh(&Vec::from_iter(0..model.materials().len()), false)
+    model.mesh(&Vec::from_iter(0..model.materials().len()), &Options::default())
 }
 
 const CONE: Cone = Cone {
@@ -65,7 +65,7 @@ fn large_shapes_are_refused() {
 
 #[test]
 fn the_teapot_is_whole() {
-    let Mesh { vertices, indices } = teapot();
+    let Mesh { vertices, indices, .. } = teapot();
     let indices = indices.unwrap();
     assert_eq!((vertices.len(), indices.len(), &indices[..6]), (792, 2976, &[0, 1, 2, 2, 3, 0][..]));
     assert!(vertices.iter().all(|vertex| (dot(vertex.normal, vertex.normal) - 1.0).abs() < 1e-5));
@@ -77,7 +77,7 @@ fn obj_files_load_as_exporters_write_them() {
     let file =
         b"\xEF\xBB\xBFv 0 0 0 1\r\n# caf\xE9\r\nmtllib gone.mtl\r\nusemtl\r\ng C:\\\r\nv 2 0 0 1 0 0 1\r\n\
         v 2 4 0 # top\r\nv 0 4 0\r\nl 1 2\r\nf -4 -3 \\\r\n -2 -1";
-    let Mesh { vertices, indices } = obj(file).unwrap();
+    let Mesh { vertices, indices, .. } = obj(file).unwrap();
     assert_eq!(indices.unwrap(), [0, 1, 2, 0, 2, 3]);
     assert_eq!(vertices[2], Vertex::new([2.0, 4.0, 0.0], [0.0, 0.0, 1.0], [1.0; 2]));
 }
@@ -85,7 +85,7 @@ fn obj_files_load_as_exporters_write_them() {
 #[test]
 fn obj_faces_may_differ_in_their_attributes() {
     let file = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25\nvn 1 0 0\nf 1 2 3\nf 1//1 2//1 3//1\nf 1/1 2/1 3/1";
-    let Mesh { vertices, indices } = obj(file).unwrap();
+    let Mesh { vertices, indices, .. } = obj(file).unwrap();
     assert!(indices.unwrap().into_iter().eq(0..9));
     let (smooth, given) = ([0.0, 0.0, 1.0], [1.0, 0.0, 0.0]);
     let seconds = [1, 4, 7].map(|index| (vertices[index].normal, vertices[index].uv));
@@ -110,7 +110,7 @@ fn bad_obj_files_name_the_line() {
         "f 1/1 1 1",
         "f a b c",
         "v 1 2",
-        "v 1 2 nan",
+        "v 1 2 x",
     ] {
         let error = obj(format!("v 0 0 0\nvt 0 0\n{last}").as_bytes()).unwrap_err();
         assert!(error.starts_with("line 3: "), "{last}: {error}");
@@ -136,7 +136,7 @@ fn a_concave_face_covers_just_its_area_whichever_way_it_faces() {
             position.rotate_right(axis);
             file += &format!("v {} {} {}\n", position[0], position[1], position[2]);
         }
-        let Mesh { vertices, indices } = obj((file + "f 1 2 3 4 5 6 7 8").as_bytes()).unwrap();
+        let Mesh { vertices, indices, .. } = obj((file + "f 1 2 3 4 5 6 7 8").as_bytes()).unwrap();
         let area = |triangle: &[u32; 3]| {
             face_normal(triangle.map(|at| vertices[at as usize].position))[axis] * sign / 2.0
         };
@@ -159,8 +159,31 @@ fn obj_colours_may_be_fractions_or_bytes_and_some_may_be_missing() {
 fn a_vertex_on_the_fold_of_a_mirrored_texture_is_split() {
     let file = b"v 0 0 0\nv 0 1 0\nv 1 0 0\nv -1 0 0\nvt 0 0\nvt 0 1\nvt 1 0\nf 1/1 3/3 2/2\nf 1/1 2/2 4/3";
     let mut mesh = obj(file).unwrap();
-    tangents::generate(&mut mesh, false);
+    tangents::generate(&mut mesh);
     let found: Vec<_> = mesh.indices.unwrap().iter().map(|at| mesh.vertices[*at as usize].tangent).collect();
     assert_eq!((mesh.vertices.len(), &found[..3]), (6, &[[1.0, 0.0, 0.0, 1.0]; 3][..]));
     assert_eq!(found[3..], [[-1.0, 0.0, 0.0, -1.0]; 3]);
+}
+
+#[test]
+fn a_number_that_is_not_finite_matters_only_in_a_position_that_a_face_uses() {
+    let start = "v 0 0 0\nv 0,5 0 0\nv 0 1 0\nv nan 0 -1.#IND00\nvt -nan(ind) 0\nvn nan nan nan\n";
+    let vertices = obj(format!("{start}f 1/1/1 2/1/1 3/1/1").as_bytes()).unwrap().vertices;
+    assert_eq!(vertices[1], Vertex::new([0.5, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 1.0]));
+    let error = obj(format!("{start}f 1 2 4").as_bytes()).unwrap_err();
+    assert_eq!(error, "line 7: a face uses `v` number 4, which is not finite");
+}
+
+/// In one piece, MikkTSpace would take minutes over either of these.
+#[test]
+fn tangents_are_made_where_many_faces_meet_or_have_no_area() {
+    const FACES: u32 = 20_000;
+    let vertex = |x: f32, y: f32| Vertex::new([x, y, 0.0], [0.0, 0.0, 1.0], [x, -y]);
+    let rim = (0..FACES).map(|step| (step as f32 / FACES as f32 * std::f32::consts::TAU).sin_cos());
+    let vertices = rim.map(|(sin, cos)| vertex(cos, sin)).chain([vertex(0.0, 0.0)]).collect();
+    let fan = (0..FACES).flat_map(|step| [FACES, step, (step + 1) % FACES]);
+    let slivers = (0..FACES).flat_map(|step| [FACES, step, step]);
+    let mut mesh = Mesh::new(vertices, Some(fan.chain(slivers).collect()));
+    tangents::generate(&mut mesh);
+    assert!(mesh.vertices.iter().all(|vertex| vertex.tangent[0] > 0.999 && vertex.tangent[3] == 1.0));
 }

@@ -1,40 +1,49 @@
 //! Places a camera so that it sees all of a model, from whichever side it is turned to.
 
-use crate::compile::mesh::bounds;
+use std::ops::Range;
+
+use crate::compile::mesh::{Placement, bounds};
 
 /// The camera's angle of view, in degrees.
-pub const FOV: f32 = 30.0;
+pub const FOV: f64 = 30.0;
 /// The way from the model to the camera: from its front, a little to the right and above.
-const TOWARDS: [f32; 3] = [0.48, 0.36, 0.8];
+const TOWARDS: [f64; 3] = [0.48, 0.36, 0.8];
 /// The distance, in radii, at which a sphere fills most of that angle.
-const DISTANCE: f32 = 4.1;
+const DISTANCE: f64 = 4.1;
+/// A model that is more radii than this from the origin is moved there, or 32-bit floats would blur its details.
+const FAR_FROM_ORIGIN: f64 = 100.0;
+/// A model of any other radius is scaled, so that a shader can square its lengths.
+const ORDINARY_RADII: Range<f64> = 1e-3..1e6;
 
 pub struct Framing {
-    pub position: [f32; 3],
-    pub target: [f32; 3],
+    /// What is done to the model's positions. The other fields apply after it.
+    pub placement: Placement,
+    pub position: [f64; 3],
+    pub target: [f64; 3],
     /// The distance from the target to the furthest vertex.
-    pub radius: f32,
+    pub radius: f64,
 }
 
 impl Framing {
-    pub fn of(positions: impl Iterator<Item = [f32; 3]> + Clone) -> Self {
-        let target = middle(positions.clone());
-        let furthest = positions.map(|position| distance(position, target)).fold(0.0, f32::max);
+    pub fn of(positions: &[[f64; 3]]) -> Self {
+        let [least, greatest] = bounds(positions.iter().copied());
+        let middle = [0, 1, 2].map(|axis| least[axis].midpoint(greatest[axis]));
+        let furthest = positions.iter().map(|position| distance(*position, middle)).fold(0.0, f64::max);
         let radius = if furthest.is_normal() { furthest } else { 1.0 };
-        Self {
-            position: [0, 1, 2].map(|axis| target[axis] + TOWARDS[axis] * DISTANCE * radius),
-            target,
-            radius,
+
+        let mut placement = Placement::default();
+        if distance(middle, [0.0; 3]) > FAR_FROM_ORIGIN * radius {
+            placement.origin = middle;
         }
+        if !ORDINARY_RADII.contains(&radius) {
+            placement.scale = libm::exp10(-libm::log10(radius).round());
+        }
+        let (target, radius) = (placement.apply(middle), radius * placement.scale);
+        let position = [0, 1, 2].map(|axis| target[axis] + TOWARDS[axis] * DISTANCE * radius);
+        Self { placement, position, target, radius }
     }
 }
 
-/// The middle of the box around `positions`.
-pub fn middle(positions: impl Iterator<Item = [f32; 3]>) -> [f32; 3] {
-    let [least, greatest] = bounds(positions);
-    [0, 1, 2].map(|axis| least[axis].midpoint(greatest[axis]))
-}
-
-pub fn distance(a: [f32; 3], b: [f32; 3]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| f64::from(a - b)).map(|gap| gap * gap).sum::<f64>().sqrt() as f32
+fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    libm::hypot(libm::hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2])
 }

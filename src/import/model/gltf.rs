@@ -1,53 +1,77 @@
 //! What an import takes from a glTF file beside its meshes: materials, and the files that it names.
 
-use gltf::json::material::AlphaMode;
-use gltf::json::texture::{MagFilter, WrappingMode};
+use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Value};
 
-use super::material::{Alpha, Map, Material, Sampler};
-use crate::compile::mesh::gltf::{Gltf, Reader, fetch, split};
+use super::found::{Found, readable};
+use super::material::{Alpha, Map, Material, Sampler, Slot};
+use crate::compile::mesh::gltf::{EXTENSIONS, Gltf, Mapping, Reader, fetch, items_mut, numbers, split};
 use crate::formats::Format;
+use crate::limits;
+use crate::text::one_line;
 
-/// The material with that index, or the default one.
-pub fn material(gltf: &Gltf, index: usize) -> Material {
-    let Some(stated) = gltf.json.materials.get(index) else { return Material::default() };
-    // The gltf crate types some extensions of some textures. As JSON, all of them read alike.
-    let tree = json::serialize::to_value(stated).unwrap_or_default();
-    let (pbr, extensions) = (&stated.pbr_metallic_roughness, &tree["extensions"]);
+/// The materials with those indices. One that is past the file's last is the default one.
+pub fn materials(gltf: &Gltf, used: impl Iterator<Item = usize>, read: Reader<'_>) -> Found {
+    let material = |index| gltf.materials.get(index).map_or_else(Material::default, |it| material(gltf, it));
+    let mut found =
+        Found { materials: used.map(|index| (index, material(index))).collect(), ..Found::default() };
+    let unknown = gltf.json.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str()));
+    found.warnings.extend(unknown.map(|name| format!("the extension {} is not shown", one_line(name))));
+    for (index, material) in &mut found.materials {
+        for slot in &mut material.maps {
+            if slot.take_if(|map| map.mapping.uv_set >= limits::UV_SETS).is_some() {
+                let limit = format!("it passes the limit of {} sets of texture coordinates", limits::UV_SETS);
+                found.warnings.push(format!("a texture of material {index} is left out: {limit}"));
+            }
+        }
+    }
+    found.keep_images(|image| {
+        let file = gltf.image(image, read).and_then(|file| readable(&file));
+        file.map(drop).map_err(|problem| format!("image {image} is left out: {problem}"))
+    });
+    found
+}
+
+fn material(gltf: &Gltf, stated: &Value) -> Material {
+    let (pbr, extensions) = (&stated["pbrMetallicRoughness"], &stated["extensions"]);
     let strength = number(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
-    let textures = [
-        &tree["pbrMetallicRoughness"]["baseColorTexture"],
-        &tree["pbrMetallicRoughness"]["metallicRoughnessTexture"],
-        &tree["normalTexture"],
-        &tree["occlusionTexture"],
-        &tree["emissiveTexture"],
-    ];
     let mut material = Material {
-        name: stated.name.clone().unwrap_or_default(),
-        color: pbr.base_color_factor.0,
-        emission: stated.emissive_factor.0.map(|channel| channel * strength),
-        metallic: pbr.metallic_factor.0,
-        roughness: pbr.roughness_factor.0,
-        bump: stated.normal_texture.as_ref().map_or(1.0, |texture| texture.scale),
-        occlusion: stated.occlusion_texture.as_ref().map_or(1.0, |texture| texture.strength.0),
-        alpha: match stated.alpha_mode {
-            Checked::Valid(AlphaMode::Mask) => Alpha::Mask(stated.alpha_cutoff.unwrap_or_default().0),
-            Checked::Valid(AlphaMode::Blend) => Alpha::Blend,
+        name: stated["name"].as_str().unwrap_or_default().into(),
+        emission: factors(&stated["emissiveFactor"], 0.0).map(|channel| channel * strength),
+        bump: number(&stated["normalTexture"]["scale"], 1.0),
+        occlusion: number(&stated["occlusionTexture"]["strength"], 1.0),
+        alpha: match stated["alphaMode"].as_str() {
+            Some("MASK") => Alpha::Mask(number(&stated["alphaCutoff"], 0.5)),
+            Some("BLEND") => Alpha::Blend,
             _ => Alpha::Opaque,
         },
-        is_double_sided: stated.double_sided,
+        is_double_sided: stated["doubleSided"] == true,
         is_unlit: !extensions["KHR_materials_unlit"].is_null(),
-        maps: textures.map(|texture| map(gltf, texture)),
+        ..Material::default()
     };
-    // Many older downloads have only this retired model. Its diffuse colour and its gloss are most of the look.
-    let retired = &extensions["KHR_materials_pbrSpecularGlossiness"];
-    if retired.is_object() && pbr.base_color_texture.is_none() {
-        material.color = [0, 1, 2, 3].map(|channel| number(&retired["diffuseFactor"][channel], 1.0));
-        let has_gloss_map = retired["specularGlossinessTexture"].is_object();
-        material.roughness =
-            if has_gloss_map { 0.6 } else { 1.0 - number(&retired["glossinessFactor"], 1.0) };
-        (material.metallic, material.maps[0]) = (0.0, map(gltf, &retired["diffuseTexture"]));
+    let mut textures = vec![
+        (Slot::Normal, &stated["normalTexture"]),
+        (Slot::Occlusion, &stated["occlusionTexture"]),
+        (Slot::Emission, &stated["emissiveTexture"]),
+    ];
+    // Many older downloads have this retired model. Any metallic-roughness values beside it are a fallback.
+    let glossy = &extensions["KHR_materials_pbrSpecularGlossiness"];
+    if glossy.is_object() {
+        material.color = factors(&glossy["diffuseFactor"], 1.0);
+        material.specular = Some(factors(&glossy["specularFactor"], 1.0));
+        material.roughness = 1.0 - number(&glossy["glossinessFactor"], 1.0);
+        textures.push((Slot::Color, &glossy["diffuseTexture"]));
+        textures.push((Slot::Specular, &glossy["specularGlossinessTexture"]));
+    } else {
+        material.color = factors(&pbr["baseColorFactor"], 1.0);
+        material.metallic = number(&pbr["metallicFactor"], 1.0);
+        material.roughness = number(&pbr["roughnessFactor"], 1.0);
+        textures.push((Slot::Color, &pbr["baseColorTexture"]));
+        textures.push((Slot::Metal, &pbr["metallicRoughnessTexture"]));
+    }
+    for (slot, info) in textures {
+        material.maps[slot as usize] = map(gltf, info);
     }
     material
 }
@@ -56,28 +80,38 @@ fn number(value: &Value, default: f32) -> f32 {
     value.as_f64().map_or(default, |number| number as f32)
 }
 
+fn factors<const N: usize>(array: &Value, default: f64) -> [f32; N] {
+    numbers(array, [default; N]).map(|number| number as f32)
+}
+
 /// `info` is a material's reference to a texture.
 fn map(gltf: &Gltf, info: &Value) -> Option<Map> {
     let index = usize::try_from(info["index"].as_u64()?).ok()?;
-    let plain = Map::new(gltf.image_of(index)?);
-    let sampler = gltf.json.textures[index].sampler.and_then(|sampler| gltf.json.get(sampler));
-    let moved = &info["extensions"]["KHR_texture_transform"];
-    let [x, y] = [0, 1].map(|axis| number(&moved["offset"][axis], 0.0));
-    let [wide, high] = [0, 1].map(|axis| number(&moved["scale"][axis], 1.0));
-    let (sin, cos) = libm::sincosf(number(&moved["rotation"], 0.0));
-    Some(Map {
-        sampler: sampler.map_or(plain.sampler, |sampler| Sampler {
-            wrap: [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
-                Checked::Valid(WrappingMode::ClampToEdge) => "clamp-to-edge",
-                Checked::Valid(WrappingMode::MirroredRepeat) => "mirror-repeat",
-                _ => "repeat",
-            }),
-            is_sharp: matches!(sampler.mag_filter, Some(Checked::Valid(MagFilter::Nearest))),
+    let image = gltf.image_of(index)?;
+    let stated = gltf.json.textures[index].sampler.and_then(|sampler| gltf.json.get(sampler));
+    Some(Map { image, sampler: stated.map_or(Sampler::SMOOTH, sampler), mapping: Mapping::of(info) })
+}
+
+fn sampler(stated: &json::texture::Sampler) -> Sampler {
+    let (min_filter, mipmap_filter) = match stated.min_filter {
+        Some(Checked::Valid(MinFilter::Nearest)) => ("nearest", None),
+        Some(Checked::Valid(MinFilter::Linear)) => ("linear", None),
+        Some(Checked::Valid(MinFilter::NearestMipmapNearest)) => ("nearest", Some("nearest")),
+        Some(Checked::Valid(MinFilter::NearestMipmapLinear)) => ("nearest", Some("linear")),
+        Some(Checked::Valid(MinFilter::LinearMipmapNearest)) => ("linear", Some("nearest")),
+        _ => ("linear", Some("linear")),
+    };
+    let is_sharp = matches!(stated.mag_filter, Some(Checked::Valid(MagFilter::Nearest)));
+    Sampler {
+        wrap: [stated.wrap_s, stated.wrap_t].map(|mode| match mode {
+            Checked::Valid(WrappingMode::ClampToEdge) => "clamp-to-edge",
+            Checked::Valid(WrappingMode::MirroredRepeat) => "mirror-repeat",
+            _ => "repeat",
         }),
-        uses_second_uv: moved["texCoord"].as_u64().or(info["texCoord"].as_u64()) == Some(1),
-        transform: [[cos * wide, sin * high, x], [-sin * wide, cos * high, y]],
-        ..plain
-    })
+        mag_filter: if is_sharp { "nearest" } else { "linear" },
+        min_filter,
+        mipmap_filter,
+    }
 }
 
 /// A copy of the model, first, and of each file that it names, under names that start with `stem`.
@@ -85,8 +119,7 @@ pub fn copy(bytes: &[u8], stem: &str, read: Reader<'_>) -> Result<Vec<(String, V
     let (mut tree, binary) = split(bytes)?;
     let mut files = Vec::new();
     for (list, noun) in [("buffers", "buffer"), ("images", "image")] {
-        let items = tree.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
-        for (index, item) in items.enumerate() {
+        for (index, item) in items_mut(&mut tree, list).enumerate() {
             let uri = item["uri"].as_str().filter(|uri| !uri.starts_with("data:"));
             // An image that cannot be read has been reported, if any material uses it.
             let Some(Ok(bytes)) = uri.map(|uri| fetch(uri, read)) else { continue };

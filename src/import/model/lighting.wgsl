@@ -9,8 +9,11 @@ const CEILING = vec3f(0.62, 0.64, 0.68);
 const FLOOR = vec3f(0.1, 0.095, 0.09);
 
 struct Surface {
-  color: vec3f,
-  metallic: f32,
+  // Its own colour and alpha, before any light falls on it.
+  color: vec4f,
+  // The shares of light that it scatters, and that it reflects when it is seen head on.
+  diffuse: vec3f,
+  specular: vec3f,
   roughness: f32,
   normal: vec3f,
   // How much of the room's light reaches it.
@@ -30,7 +33,7 @@ fn fresnel(head_on: vec3f, grazing: vec3f, cosine: f32) -> vec3f {
 }
 
 // What a lamp of unit strength sends to the eye, by glTF's model: Lambert's diffusion under a GGX highlight.
-fn lamp(surface: Surface, head_on: vec3f, to_lamp: vec3f, to_eye: vec3f) -> vec3f {
+fn lamp(surface: Surface, to_lamp: vec3f, to_eye: vec3f) -> vec3f {
   let halfway = normalize(to_lamp + to_eye);
   let lit = saturate(dot(surface.normal, to_lamp));
   let seen = max(dot(surface.normal, to_eye), 1e-3);
@@ -40,22 +43,22 @@ fn lamp(surface: Surface, head_on: vec3f, to_lamp: vec3f, to_eye: vec3f) -> vec3
   let slope = aligned * aligned * (spread - 1) + 1;
   let facets = spread / (PI * slope * slope);
   let unshadowed = 1 / ((lit + sqrt(mix(lit * lit, 1, spread))) * (seen + sqrt(mix(seen * seen, 1, spread))));
-  let diffuse = surface.color * (1 - surface.metallic) / PI;
-  return mix(diffuse, vec3f(facets * unshadowed), fresnel(head_on, vec3f(1), dot(halfway, to_eye))) * lit;
+  let shine = fresnel(surface.specular, vec3f(1), dot(halfway, to_eye));
+  return mix(surface.diffuse / PI, vec3f(facets * unshadowed), shine) * lit;
 }
 
 // Leaves colours as they are up to a knee, and bends brighter light towards white.
 fn expose(light: vec3f) -> vec3f {
   const KNEE = 0.75;
   let over = max(light - KNEE, vec3f(0));
-  return light - over + over * (1 - KNEE) / (over + 1 - KNEE);
+  return min(light, vec3f(KNEE)) + over * (1 - KNEE) / (over + 1 - KNEE);
 }
 
 fn shade(surface: Surface, to_eye: vec3f) -> vec3f {
-  let head_on = mix(vec3f(0.04), surface.color, surface.metallic);
-  let shine = fresnel(head_on, max(vec3f(1 - surface.roughness), head_on), dot(surface.normal, to_eye));
-  let diffuse = surface.color * (1 - surface.metallic) * (1 - shine) * room(surface.normal, 1);
+  let grazing = max(vec3f(1 - surface.roughness), surface.specular);
+  let shine = fresnel(surface.specular, grazing, dot(surface.normal, to_eye));
+  let diffuse = surface.diffuse * (1 - shine) * room(surface.normal, 1);
   let mirrored = shine * room(reflect(-to_eye, surface.normal), surface.roughness);
-  let lamps = KEY_LIGHT * lamp(surface, head_on, KEY_LAMP, to_eye) + RIM_LIGHT * lamp(surface, head_on, RIM_LAMP, to_eye);
+  let lamps = KEY_LIGHT * lamp(surface, KEY_LAMP, to_eye) + RIM_LIGHT * lamp(surface, RIM_LAMP, to_eye);
   return expose((diffuse + mirrored) * surface.openness + lamps + surface.emission);
 }

@@ -1,4 +1,6 @@
-//! A material as the imported document draws it: glTF's metallic-roughness model.
+//! A material as the imported document draws it: glTF's metallic-roughness model, with a few additions.
+
+use crate::compile::mesh::gltf::Mapping;
 
 #[derive(Clone, Debug)]
 pub struct Material {
@@ -8,6 +10,12 @@ pub struct Material {
     pub emission: [f32; 3],
     pub metallic: f32,
     pub roughness: f32,
+    /// The colour of its reflections, if it states that instead of how metallic it is.
+    pub specular: Option<[f32; 3]>,
+    /// How far white stands above black in its height map, as a share of the map's width.
+    pub relief: f32,
+    /// The channel of its opacity map that is read.
+    pub opacity_channel: Channel,
     /// How strongly its normal map tilts the surface.
     pub bump: f32,
     /// How much its occlusion map counts.
@@ -28,6 +36,9 @@ impl Default for Material {
             emission: [0.0; 3],
             metallic: 0.0,
             roughness: 0.5,
+            specular: None,
+            relief: 0.0,
+            opacity_channel: Channel::Green,
             bump: 1.0,
             occlusion: 1.0,
             alpha: Alpha::Opaque,
@@ -52,6 +63,13 @@ pub enum Alpha {
     Blend,
 }
 
+/// A channel of a texture, by its index.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channel {
+    Green = 1,
+    Alpha = 3,
+}
+
 /// What a texture is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
@@ -60,14 +78,32 @@ pub enum Slot {
     Normal,
     Occlusion,
     Emission,
+    /// The colour of reflections, with glossiness in alpha.
+    Specular,
+    Height,
+    Opacity,
 }
 
 impl Slot {
-    pub const ALL: [Self; 5] = [Self::Color, Self::Metal, Self::Normal, Self::Occlusion, Self::Emission];
+    pub const ALL: [Self; 8] = [
+        Self::Color,
+        Self::Metal,
+        Self::Normal,
+        Self::Occlusion,
+        Self::Emission,
+        Self::Specular,
+        Self::Height,
+        Self::Opacity,
+    ];
 
     /// Whether its texture holds sRGB colours, rather than plain numbers.
     pub fn is_color(self) -> bool {
-        matches!(self, Self::Color | Self::Emission)
+        matches!(self, Self::Color | Self::Emission | Self::Specular)
+    }
+
+    /// What the document calls its textures, before their images' numbers.
+    pub fn texture_prefix(self) -> &'static str {
+        if self.is_color() { "colors" } else { "values" }
     }
 }
 
@@ -75,28 +111,31 @@ impl Slot {
 pub struct Map {
     pub image: usize,
     pub sampler: Sampler,
-    /// Whether it is laid on by the second texture coordinates.
-    pub uses_second_uv: bool,
-    /// The rows of a matrix that takes (u, v, 1) to the place in the image.
-    pub transform: [[f32; 3]; 2],
+    pub mapping: Mapping,
 }
 
 impl Map {
     pub fn new(image: usize) -> Self {
-        let sampler = Sampler { wrap: ["repeat"; 2], is_sharp: false };
-        Self { image, sampler, uses_second_uv: false, transform: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]] }
-    }
-
-    /// Whether it is read anywhere but at a vertex's first texture coordinates.
-    pub fn is_moved(&self) -> bool {
-        self.uses_second_uv || self.transform != Self::new(0).transform
+        Self { image, sampler: Sampler::SMOOTH, mapping: Mapping::PLAIN }
     }
 }
 
+/// The values of a `sampler`'s keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sampler {
     /// The address modes along u and v.
     pub wrap: [&'static str; 2],
-    /// Whether it shows texels as squares from close by.
-    pub is_sharp: bool,
+    pub mag_filter: &'static str,
+    pub min_filter: &'static str,
+    /// `None` if it reads only the first mip level.
+    pub mipmap_filter: Option<&'static str>,
+}
+
+impl Sampler {
+    pub const SMOOTH: Self = Self {
+        wrap: ["repeat"; 2],
+        mag_filter: "linear",
+        min_filter: "linear",
+        mipmap_filter: Some("linear"),
+    };
 }

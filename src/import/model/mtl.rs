@@ -1,15 +1,31 @@
 //! Reads the material libraries of an OBJ file, as far as the metallic-roughness model can show them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::material::{Alpha, Map, Material, Slot};
+use crate::compile::mesh::wavefront;
+
+/// How far white stands above black in a height map, as a share of its width. The format does not say.
+const RELIEF: f32 = 0.02;
+/// The statements for textures that are not shown.
+const UNSHOWN_MAPS: [&str; 5] = ["disp", "map_ks", "map_ns", "map_pm", "map_pr"];
+
+/// A texture's file, as a library names it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Image {
+    /// The library's own folder, from the model's. It is empty or ends in a slash.
+    pub folder: String,
+    pub path: String,
+}
 
 #[derive(Default)]
 pub struct Library {
     pub materials: HashMap<String, Material>,
-    /// The path of each image that a [`Map`] refers to.
-    pub images: Vec<String>,
-    numbers: HashMap<String, usize>,
+    /// Each image that a [`Map`] refers to.
+    pub images: Vec<Image>,
+    /// The keywords of the textures that were passed over.
+    pub unshown: BTreeSet<String>,
+    numbers: HashMap<Image, usize>,
 }
 
 /// OBJ says nothing of which side a face shows, and many files are not consistent.
@@ -17,45 +33,64 @@ pub fn default_material() -> Material {
     Material { is_double_sided: true, ..Material::default() }
 }
 
+/// A path as it is written after a keyword, with no quotes and with forward slashes.
+pub fn path(written: &str) -> String {
+    let unquoted = ['"', '\''].iter().find_map(|&quote| written.strip_prefix(quote)?.strip_suffix(quote));
+    unquoted.unwrap_or(written).replace('\\', "/")
+}
+
 impl Library {
-    /// Adds the materials of a `.mtl` file. What it cannot read, it passes over.
-    pub fn add(&mut self, file: &[u8]) {
+    /// Adds the materials of a `.mtl` file that lies in `folder`. What it cannot read, it passes over.
+    pub fn add(&mut self, folder: &str, file: &[u8]) {
         let text = String::from_utf8_lossy(file);
         let mut name = String::new();
-        for line in text.trim_start_matches('\u{feff}').split(['\r', '\n']) {
-            let words: Vec<_> = line.split_whitespace().collect();
-            let [keyword, fields @ ..] = &words[..] else { continue };
-            match &*keyword.to_ascii_lowercase() {
-                "newmtl" => name = fields.join(" "),
-                keyword => self.statement(&name, keyword, fields),
+        for line in wavefront::lines(&text) {
+            let (keyword, rest) = first_word(wavefront::without_comment_after_name(line));
+            let lower_case = keyword.to_ascii_lowercase();
+            if lower_case == "newmtl" {
+                name = rest.split_whitespace().collect::<Vec<_>>().join(" ");
+            }
+            let blank = || Material { name: name.clone(), ..default_material() };
+            let material = self.materials.entry(name.clone()).or_insert_with(blank);
+            let slot = match &*lower_case {
+                "map_kd" => Slot::Color,
+                "map_ke" => Slot::Emission,
+                "map_d" => Slot::Opacity,
+                "norm" | "map_kn" => Slot::Normal,
+                // Blender writes a normal map in this way too. Only the pixels can tell which it is.
+                "bump" | "map_bump" => Slot::Height,
+                other if UNSHOWN_MAPS.contains(&other) => {
+                    self.unshown.insert(keyword.into());
+                    continue;
+                }
+                other => {
+                    set(material, other, &leading_numbers(wavefront::without_comment(rest), 3).0);
+                    continue;
+                }
+            };
+            let (mut map, strength, file) = texture(rest);
+            if file.is_empty() {
+                continue;
+            }
+            let image = Image { folder: folder.into(), path: path(file) };
+            map.image = *self.numbers.entry(image.clone()).or_insert_with(|| {
+                self.images.push(image);
+                self.images.len() - 1
+            });
+            material.maps[slot as usize] = Some(map);
+            if matches!(slot, Slot::Normal | Slot::Height) {
+                (material.bump, material.relief) = (strength, strength * RELIEF);
             }
         }
-    }
-
-    fn statement(&mut self, name: &str, keyword: &str, fields: &[&str]) {
-        let blank = || Material { name: name.into(), ..default_material() };
-        let material = self.materials.entry(name.into()).or_insert_with(blank);
-        let numbers: Vec<f32> = fields.iter().map_while(|field| field.parse().ok()).collect();
-        let slot = match (keyword, &numbers[..]) {
-            ("map_kd", _) => Slot::Color,
-            ("map_ke", _) => Slot::Emission,
-            // Blender writes a normal map as `map_Bump`; `bump` is a height map, which is not shown.
-            ("norm" | "map_bump", _) => Slot::Normal,
-            (keyword, numbers) => return set(material, keyword, numbers),
-        };
-        let path = path(fields);
-        let image = *self.numbers.entry(path.clone()).or_insert_with(|| {
-            self.images.push(path);
-            self.images.len() - 1
-        });
-        material.maps[slot as usize] = Some(Map::new(image));
     }
 }
 
 fn set(material: &mut Material, keyword: &str, numbers: &[f32]) {
     match (keyword, numbers) {
-        ("kd", &[red, green, blue, ..]) => material.color[..3].copy_from_slice(&[red, green, blue]),
-        ("ke", &[red, green, blue, ..]) => material.emission = [red, green, blue],
+        ("kd", &[red, green, blue]) => material.color[..3].copy_from_slice(&[red, green, blue]),
+        ("kd", &[grey]) => material.color[..3].fill(grey),
+        ("ke", &[red, green, blue]) => material.emission = [red, green, blue],
+        ("ke", &[grey]) => material.emission = [grey; 3],
         // The inverse of the rule by which Blender writes a roughness as a Phong exponent.
         ("ns", &[exponent, ..]) => material.roughness = 1.0 - (exponent / 1000.0).clamp(0.0, 1.0).sqrt(),
         ("pr", &[roughness, ..]) => material.roughness = roughness,
@@ -64,17 +99,46 @@ fn set(material: &mut Material, keyword: &str, numbers: &[f32]) {
         ("d", &[opacity, ..]) if opacity < 1.0 => {
             (material.color[3], material.alpha) = (opacity, Alpha::Blend)
         }
-        ("map_d", _) if material.alpha == Alpha::Opaque => material.alpha = Alpha::Mask(0.5),
         _ => {}
     }
 }
 
-/// The path at the end of a texture's statement, after options such as `-bm 0.5` and `-clamp on`.
-fn path(mut fields: &[&str]) -> String {
-    while let [option, _, rest @ ..] = fields
-        && option.starts_with('-')
-    {
-        fields = &rest[rest.iter().take_while(|field| field.parse::<f32>().is_ok()).count()..];
+/// Reads the options of a texture's statement, such as `-s 2 2` and `-clamp on`. Gives a map that has yet to be
+/// told its image, the strength of its bumps, and the path that follows.
+fn texture(mut rest: &str) -> (Map, f32, &str) {
+    let (mut map, mut strength) = (Map::new(0), 1.0);
+    let (mut scale, mut offset) = ([1.0; 2], [0.0; 2]);
+    while rest.starts_with('-') && rest.contains(char::is_whitespace) {
+        let (option, values) = first_word(rest);
+        let (numbers, after_numbers) = leading_numbers(values, if option == "-bm" { 1 } else { 3 });
+        rest = if numbers.is_empty() { first_word(values).1 } else { after_numbers };
+        match option {
+            "-s" => scale.iter_mut().zip(numbers).for_each(|(part, number)| *part = number),
+            "-o" => offset.iter_mut().zip(numbers).for_each(|(part, number)| *part = number),
+            "-bm" => strength = numbers.first().copied().unwrap_or(strength),
+            "-clamp" if first_word(values).0 == "on" => map.sampler.wrap = ["clamp-to-edge"; 2],
+            _ => {}
+        }
     }
-    fields.join(" ").replace('\\', "/")
+    // An OBJ file's v runs up the picture, and a mesh's runs down.
+    map.mapping.transform = [[scale[0], 0.0, offset[0]], [0.0, scale[1], 1.0 - scale[1] - offset[1]]];
+    (map, strength, rest)
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+/// Up to `most` finite numbers from the start of `text`, and what follows them.
+fn leading_numbers(mut text: &str, most: usize) -> (Vec<f32>, &str) {
+    let mut numbers = Vec::new();
+    while numbers.len() < most
+        && let (word, rest) = first_word(text)
+        && let Some(number) = wavefront::number(word).filter(|number| number.is_finite())
+    {
+        numbers.push(number as f32);
+        text = rest;
+    }
+    (numbers, text)
 }

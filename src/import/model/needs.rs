@@ -1,78 +1,127 @@
 //! What a model needs of its shader, which gets no line that the model has no use for.
 
-use super::material::{Alpha, Map, Material, Slot};
+use std::collections::BTreeSet;
+
+use super::material::{Alpha, Material, Slot};
+use super::spelling::join;
+use crate::compile::mesh::gltf::Mapping;
 
 /// WGSL in which a line that ends in `//if NEED…` is kept only for a model with all those needs. On a line that
 /// needs a map, `OWN_UV` stands for its texture coordinates, and `ROW` ends the number of its row of `mappings`.
+/// The words that start with `UV_` stand for the sets of texture coordinates that a vertex has.
 const SHADER: &str = include_str!("shader.txt");
-/// The name of each [`Slot`]'s texture in it.
-const MAPS: [&str; Slot::ALL.len()] =
-    ["color_map", "metal_map", "normal_map", "occlusion_map", "emission_map"];
+/// The entry point for blended materials.
+const LAYER: &str = include_str!("layer.wgsl");
+/// The name of each [`Slot`]'s texture in the shader.
+const MAPS: [&str; Slot::ALL.len()] = [
+    "color_map",
+    "metal_map",
+    "normal_map",
+    "occlusion_map",
+    "emission_map",
+    "specular_map",
+    "height_map",
+    "opacity_map",
+];
+/// The location in the shader of a vertex's first texture coordinates. The other sets follow.
+const UV_LOCATION: usize = 4;
+
+/// How the colours of a model's vertices are encoded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum VertexColors {
+    Linear,
+    Srgb,
+}
 
 pub struct Needs {
     /// Those for which any material has a texture.
     pub slots: Vec<Slot>,
+    /// The sets of texture coordinates that those textures read, in rising order.
+    pub uv_sets: Vec<u32>,
     /// Whether any texture is read anywhere but at the first texture coordinates.
     pub has_moved_maps: bool,
-    has_second_uv: bool,
-    has_colors: bool,
-    has_masks: bool,
-    has_unlit: bool,
+    pub has_masks: bool,
+    pub has_unlit: bool,
+    pub has_specular: bool,
+    has_blending: bool,
+    colors: Option<VertexColors>,
 }
 
 /// One attribute of a vertex: its word in a mesh's `:format`, its floats, and its location in the shader.
 pub type Attribute = (&'static str, usize, usize);
 
 impl Needs {
-    pub fn of<'a>(materials: impl Iterator<Item = &'a Material> + Clone, has_colors: bool) -> Self {
+    pub fn of<'a>(
+        materials: impl Iterator<Item = &'a Material> + Clone,
+        colors: Option<VertexColors>,
+    ) -> Self {
         let any = |has: &dyn Fn(&Material) -> bool| materials.clone().any(has);
-        let any_map = |has: fn(&Map) -> bool| any(&|material| material.maps.iter().flatten().any(has));
+        let mappings = || materials.clone().flat_map(|it| it.maps.iter().flatten()).map(|map| map.mapping);
         Self {
             slots: Slot::ALL
                 .into_iter()
                 .filter(|slot| any(&|material| material.map(*slot).is_some()))
                 .collect(),
-            has_moved_maps: any_map(Map::is_moved),
-            has_second_uv: any_map(|map| map.uses_second_uv),
-            has_colors,
+            uv_sets: Vec::from_iter(BTreeSet::from_iter(mappings().map(|mapping| mapping.uv_set))),
+            has_moved_maps: mappings().any(|mapping| mapping != Mapping::PLAIN),
             has_masks: any(&|material| matches!(material.alpha, Alpha::Mask(_))),
             has_unlit: any(&|material| material.is_unlit),
+            has_specular: any(&|material| material.specular.is_some()),
+            has_blending: any(&|material| material.alpha == Alpha::Blend),
+            colors,
         }
     }
 
+    /// Whether any material has a height map or an opacity map.
+    pub fn has_grey_maps(&self) -> bool {
+        self.slots.contains(&Slot::Height) || self.slots.contains(&Slot::Opacity)
+    }
+
+    fn has_tangents(&self) -> bool {
+        self.slots.contains(&Slot::Normal) || self.slots.contains(&Slot::Height)
+    }
+
     pub fn attributes(&self) -> Vec<Attribute> {
-        let all = [
-            (true, ("position3", 3, 0)),
-            (true, ("normal3", 3, 1)),
-            (self.has_colors, ("color4", 4, 2)),
-            (!self.slots.is_empty(), ("uv2", 2, 3)),
-            (self.has_second_uv, ("second-uv2", 2, 4)),
-            (self.slots.contains(&Slot::Normal), ("tangent4", 4, 5)),
-        ];
-        all.into_iter().filter_map(|(is_needed, attribute)| is_needed.then_some(attribute)).collect()
+        let mut attributes = vec![("position3", 3, 0), ("normal3", 3, 1)];
+        attributes.extend(self.colors.map(|_| ("color4", 4, 2)));
+        attributes.extend(self.has_tangents().then_some(("tangent4", 4, 3)));
+        attributes.extend((0..self.uv_sets.len()).map(|index| ("uv2", 2, UV_LOCATION + index)));
+        attributes
     }
 
     fn has(&self, need: &str) -> bool {
         match need {
-            "colors" => self.has_colors,
+            "colors" => self.colors.is_some(),
+            "linear_colors" => self.colors == Some(VertexColors::Linear),
+            "srgb_colors" => self.colors == Some(VertexColors::Srgb),
             "uv" => !self.slots.is_empty(),
             "moved" => self.has_moved_maps,
             "unmoved" => !self.slots.is_empty() && !self.has_moved_maps,
-            "second_uv" => self.has_second_uv,
+            "tangents" => self.has_tangents(),
+            "grey_maps" => self.has_grey_maps(),
+            "specular" => self.has_specular,
             "masked" => self.has_masks,
+            "blended" => self.has_blending,
             "unlit" => self.has_unlit,
             map => self.slots.iter().any(|slot| MAPS[*slot as usize] == map),
         }
     }
 
     pub fn shader(&self) -> String {
+        let sets = || self.uv_sets.iter();
+        let inputs =
+            sets().zip(UV_LOCATION..).map(|(set, location)| format!("@location({location}) uv{set}: vec2f,"));
+        let template = SHADER
+            .replace("UV_INPUTS", &join(inputs, " "))
+            .replace("UV_NAMES", &join(sets().map(|set| format!("uv{set}")), ", "))
+            .replace("UV_COUNT", &self.uv_sets.len().to_string());
         let mut shader = String::new();
-        for line in SHADER.lines() {
+        for line in template.lines() {
             let (code, needs) = line.split_once(" //if ").unwrap_or((line, ""));
             if !needs.split_whitespace().all(|need| self.has(need)) {
                 continue;
             }
-            let mut code = code.replace("SECOND_UV", if self.has_second_uv { "second_uv" } else { "uv" });
+            let mut code = code.to_owned();
             let mut maps = self.slots.iter().map(|slot| MAPS[*slot as usize]).enumerate();
             if let Some((row, map)) = maps.find(|(_, map)| needs.contains(map)) {
                 let own_uv = if self.has_moved_maps { map.replace("_map", "_uv") } else { "uv".into() };
@@ -81,6 +130,6 @@ impl Needs {
             }
             shader.extend([&code, "\n"]);
         }
-        shader
+        if self.has_blending { shader + LAYER } else { shader }
     }
 }

@@ -7,44 +7,57 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json::{self, Index, Value};
+use percent_encoding::percent_decode_str;
 
+use super::transform::Transform;
+use super::tree::{self, items_mut, numbers, split};
 use crate::text::one_line;
 
 /// Reads a file by its path from the model's folder.
 pub type Reader<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
 
-/// The extensions that a model may require.
-pub const EXTENSIONS: [&str; 8] = [
+/// The extensions that a model may require. Some of them change nothing in a model at rest under other lights.
+pub const EXTENSIONS: [&str; 12] = [
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_mesh_quantization",
+    "KHR_node_visibility",
     "KHR_texture_transform",
+    "KHR_xmp_json_ld",
 ];
 
 pub struct Gltf {
+    /// All but its materials, animations and cameras.
     pub json: json::Root,
+    /// As JSON, since the gltf crate types only some extensions of some textures.
+    pub materials: Vec<Value>,
+    /// Each node's own transform. The gltf crate would round them to 32 bits.
+    pub transforms: Vec<Transform>,
+    pub has_animations: bool,
     buffers: Vec<Arc<[u8]>>,
 }
 
 impl Gltf {
     /// Whether `bytes` begin as a glTF file of either kind does.
     pub fn recognizes(bytes: &[u8]) -> bool {
-        bytes.starts_with(b"glTF") || without_mark(bytes).trim_ascii_start().starts_with(b"{")
+        let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+        bytes.starts_with(b"glTF") || text.trim_ascii_start().starts_with(b"{")
     }
 
     pub fn open(bytes: &[u8], read: Reader<'_>) -> Result<Self, String> {
         let (mut tree, mut binary) = split(bytes)?;
         require_readable(&tree)?;
-        // Blender writes empty scenes, which the specification allows and the gltf crate does not.
-        let scenes = tree.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
-        for scene in scenes.filter_map(Value::as_object_mut) {
-            scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-        }
-        let json: json::Root = json::deserialize::from_value(tree).map_err(invalid)?;
+        let materials = items_mut(&mut tree, "materials").map(Value::take).collect();
+        let mut transforms: Vec<_> = items_mut(&mut tree, "nodes").map(|node| transform(node)).collect();
+        let has_animations = !tree["animations"][0].is_null();
+        let json = tree::typed(tree)?;
+        transforms.resize(json.nodes.len(), Transform::IDENTITY);
 
         let mut by_uri = HashMap::<&str, Arc<[u8]>>::new();
         let mut buffers = Vec::new();
@@ -60,7 +73,7 @@ impl Gltf {
             }
             buffers.push(bytes);
         }
-        Ok(Self { json, buffers })
+        Ok(Self { json, materials, transforms, has_animations, buffers })
     }
 
     /// `None` if there is no such view, or it overruns its buffer.
@@ -90,35 +103,15 @@ impl Gltf {
     }
 }
 
-fn invalid(error: impl ToString) -> String {
-    format!("it is not valid glTF: {}", one_line(&error.to_string()))
-}
-
-fn without_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes)
-}
-
-/// The JSON of either kind of file, and the binary chunk of a `.glb`.
-pub fn split(bytes: &[u8]) -> Result<(Value, Option<&[u8]>), String> {
-    const HEADER_BYTES: usize = 12;
-
-    let Some([b"glTF", version, length]) = bytes.as_chunks().0.first_chunk().map(<[_; 3]>::each_ref) else {
-        return Ok((json::deserialize::from_slice(without_mark(bytes)).map_err(invalid)?, None));
-    };
-    if u32::from_le_bytes(*version) != 2 {
-        return Err(format!("it is glTF {}; export it as glTF 2.0", u32::from_le_bytes(*version)));
+fn transform(node: &Value) -> Transform {
+    if node["matrix"].is_array() {
+        return Transform::from_matrix(numbers(&node["matrix"], [0.0; 16]));
     }
-    let whole = bytes.get(..u32::from_le_bytes(*length) as usize).filter(|whole| whole.len() >= HEADER_BYTES);
-    let glb = gltf::Glb::from_slice(whole.ok_or("it is cut short")?).map_err(invalid)?;
-    // A chunk of a slice is always borrowed.
-    let binary = glb.bin.and_then(|bin| if let Cow::Borrowed(bin) = bin { Some(bin) } else { None });
-    // Some exporters pad the JSON with zeros instead of spaces.
-    let padding = glb.json.iter().rev().take_while(|byte| **byte == 0).count();
-    Ok((
-        json::deserialize::from_slice(without_mark(&glb.json[..glb.json.len() - padding]))
-            .map_err(invalid)?,
-        binary,
-    ))
+    Transform::from_parts(
+        numbers(&node["translation"], [0.0; 3]),
+        numbers(&node["rotation"], [0.0, 0.0, 0.0, 1.0]),
+        numbers(&node["scale"], [1.0; 3]),
+    )
 }
 
 fn require_readable(tree: &Value) -> Result<(), String> {
@@ -146,13 +139,36 @@ pub fn fetch(uri: &str, read: Reader<'_>) -> Result<Vec<u8>, String> {
         GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
     );
 
-    if let Some(data) = uri.strip_prefix("data:") {
-        let decoded = data.split_once(";base64,").and_then(|(_, encoded)| BASE64.decode(encoded).ok());
-        return decoded.ok_or_else(|| "one of its `data:` URIs is not valid base64".into());
+    if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        let (header, data) = uri.split_once(',').ok_or("one of its `data:` URIs has no data")?;
+        let mut data = Cow::from(percent_decode_str(data)).into_owned();
+        if !header.to_ascii_lowercase().ends_with(";base64") {
+            return Ok(data);
+        }
+        data.retain(|byte| !byte.is_ascii_whitespace());
+        return BASE64.decode(data).map_err(|_| "one of its `data:` URIs is not valid base64".into());
     }
     if uri.contains("://") {
         return Err(format!("it names the address `{}`, and pngine never uses the network", one_line(uri)));
     }
     // Exporters on Windows write backslashes, though a URI has none.
-    read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/"))
+    let written = uri.replace('\\', "/");
+    let path = written.split(['?', '#']).next().unwrap_or_default();
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    // Many exporters do not escape a `#` or a `%` in a file's name, so the URI is also tried as a name.
+    let mut paths = vec![decoded(path), decoded(&written), written];
+    paths.dedup();
+    read_first(&paths, read)
+}
+
+/// The first of `paths` that can be read, or else the problem with the first.
+pub fn read_first(paths: &[String], read: Reader<'_>) -> Result<Vec<u8>, String> {
+    let mut first_problem = None;
+    for path in paths {
+        match read(path) {
+            Ok(bytes) => return Ok(bytes),
+            Err(problem) => _ = first_problem.get_or_insert(problem),
+        }
+    }
+    Err(first_problem.unwrap_or_default())
 }

@@ -2,10 +2,15 @@
 
 mod accessor;
 mod file;
+mod glb;
 mod primitive;
 mod scene;
+mod texture;
 mod transform;
+mod tree;
 
-pub use self::file::{EXTENSIONS, Gltf, Reader, fetch, split};
+pub use self::file::{EXTENSIONS, Gltf, Reader, fetch, read_first};
 pub use self::primitive::Primitive;
 pub use self::scene::Scene;
+pub use self::texture::Mapping;
+pub use self::tree::{items_mut, numbers, split};

@@ -1,5 +1,7 @@
 //! Turns one placed glTF primitive into a mesh, at rest.
 
+use std::collections::BTreeMap;
+
 use gltf::json;
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked;
@@ -7,8 +9,12 @@ use gltf::json::validation::Checked;
 use super::accessor::Accessor;
 use super::file::Gltf;
 use super::scene::{Placed, Scene, missing};
+use super::texture::Mapping;
 use super::transform::Transform;
-use crate::compile::mesh::{Mesh, Vertex, bounds, face_normal, planar_projection, tangents, unit};
+use crate::compile::mesh::{
+    Mesh, Options, Placement, Vertex, bounds, distinct, face_normal, finite_uv, planar_projection, tangents,
+    unit,
+};
 use crate::limits;
 
 /// A primitive whose accessors have been checked.
@@ -21,7 +27,10 @@ pub struct Primitive<'a> {
     normals: Option<Accessor<'a>>,
     tangents: Option<Accessor<'a>>,
     colors: Option<Accessor<'a>>,
-    uvs: [Option<Accessor<'a>>; 2],
+    /// Its sets of texture coordinates, by number.
+    uvs: BTreeMap<u32, Accessor<'a>>,
+    /// Where its material reads a normal map, which is what tangents must follow.
+    normal_mapping: Mapping,
     /// The morph targets that count at rest: a weight, and what it adds to positions, normals and tangents.
     targets: Vec<(f64, [Option<Accessor<'a>>; 3])>,
     /// Where its skin's joints put a vertex.
@@ -69,6 +78,11 @@ impl<'a> Primitive<'a> {
                     .extend(attribute(Semantic::Joints(set), 4)?.zip(attribute(Semantic::Weights(set), 4)?));
             }
         }
+        let mut uvs = BTreeMap::new();
+        for set in 0..limits::UV_SETS {
+            uvs.extend(attribute(Semantic::TexCoords(set), 2)?.map(|accessor| (set, accessor)));
+        }
+        let material = primitive.material.and_then(|index| gltf.materials.get(index.value()));
         Ok(Self {
             mode: if let Checked::Valid(mode) = primitive.mode { mode } else { Mode::Triangles },
             transform: placed.transform,
@@ -77,7 +91,9 @@ impl<'a> Primitive<'a> {
             normals: attribute(Semantic::Normals, 3)?,
             tangents: attribute(Semantic::Tangents, 4)?,
             colors: attribute(Semantic::Colors(0), 3)?,
-            uvs: [attribute(Semantic::TexCoords(0), 2)?, attribute(Semantic::TexCoords(1), 2)?],
+            uvs,
+            normal_mapping: material
+                .map_or(Mapping::PLAIN, |material| Mapping::of(&material["normalTexture"])),
             targets,
             joints,
             influences,
@@ -101,43 +117,55 @@ impl<'a> Primitive<'a> {
             .map_or(corners, |positions| positions.count.min(corners))
     }
 
-    /// `tangents` is `None` if none are wanted, and otherwise says whether the normal map uses the second
-    /// texture coordinates.
-    pub fn mesh(&self, tangents: Option<bool>) -> Result<Mesh, String> {
+    /// Where the vertices of its triangles are.
+    pub fn positions(&self) -> Result<Vec<[f64; 3]>, String> {
+        Ok(distinct(&self.corners()?).into_iter().map(|index| self.position(index as usize)).collect())
+    }
+
+    pub fn mesh(&self, options: &Options) -> Result<Mesh, String> {
         let mut indices = self.corners()?;
-        // Primitives may share one long list of vertices, so each takes only those that it uses.
-        let mut used = indices.clone();
-        used.sort_unstable();
-        used.dedup();
-        if used.last().is_some_and(|last| *last as usize >= used.len()) {
-            indices.iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
-        }
-        let mut vertices: Vec<_> = used.iter().map(|index| self.vertex(*index as usize)).collect();
-        if !vertices
-            .iter()
-            .flat_map(|it| it.position.iter().chain(&it.uv).chain(&it.second_uv))
-            .all(|x| x.is_finite())
-        {
-            return Err("it has a vertex with a number that is not finite".into());
-        }
-        if self.uvs[0].is_none() {
-            let project = planar_projection(bounds(vertices.iter().map(|vertex| vertex.position)));
-            vertices.iter_mut().for_each(|vertex| vertex.uv = project(vertex.position));
-        }
-        if self.uvs[1].is_none() {
-            vertices.iter_mut().for_each(|vertex| vertex.second_uv = vertex.uv);
-        }
-        if used.first().is_some_and(|first| self.transform_of(*first as usize).handedness() < 0.0) {
+        if indices.iter().min().is_some_and(|first| self.transform_of(*first as usize).handedness() < 0.0) {
             indices.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
-        if self.normals.is_none() {
-            vertices = indices.as_chunks().0.iter().flat_map(|triangle| flat(triangle, &vertices)).collect();
-            indices = (0..indices.len() as u32).collect();
+        // `sources` has the number in the file of each vertex of the mesh.
+        let sources;
+        if self.normals.is_some() {
+            // Primitives may share one long list of vertices, so each takes only those that it uses.
+            sources = distinct(&indices);
+            if sources.last().is_some_and(|last| *last as usize >= sources.len()) {
+                indices
+                    .iter_mut()
+                    .for_each(|index| *index = sources.partition_point(|other| other < index) as u32);
+            }
+        } else {
+            // glTF then asks for flat shading, so triangles share no vertices.
+            sources = indices;
+            indices = (0..sources.len() as u32).collect();
         }
-        let mut mesh = Mesh { vertices, indices: Some(indices) };
+        let positions: Vec<_> = sources.iter().map(|index| self.position(*index as usize)).collect();
+        let project = planar_projection(bounds(positions.iter().copied()));
+        let uvs = |set: u32| -> Vec<_> {
+            match self.uvs.get(&set).or(self.uvs.get(&0)) {
+                Some(uvs) => sources.iter().map(|index| finite_uv(uvs.get(*index as usize))).collect(),
+                None => positions.iter().copied().map(&project).collect(),
+            }
+        };
+        let vertices = sources.iter().zip(&positions).zip(uvs(0));
+        let vertices = vertices
+            .map(|((index, position), uv)| self.vertex(*index as usize, *position, uv, options.placement));
+        let mut mesh = Mesh::new(vertices.collect(), Some(indices));
+        mesh.uv_sets = options.uv_sets.iter().map(|set| (*set, uvs(*set))).collect();
+        if self.normals.is_none() {
+            for (corners, triangle) in mesh.vertices.chunks_mut(3).zip(positions.as_chunks().0) {
+                let normal = unit(face_normal(*triangle)).unwrap_or_default();
+                corners.iter_mut().for_each(|corner| corner.normal = normal);
+            }
+        }
         // The specification has stated tangents ignored where normals are missing.
-        if let Some(uses_second_uv) = tangents.filter(|_| self.tangents.is_none() || self.normals.is_none()) {
-            tangents::generate(&mut mesh, uses_second_uv);
+        if options.wants_tangents && (self.tangents.is_none() || self.normals.is_none()) {
+            let mapping = self.normal_mapping;
+            let mapped: Vec<_> = uvs(mapping.uv_set).into_iter().map(|uv| mapping.apply(uv)).collect();
+            tangents::generate_along(&mut mesh, &mapped);
         }
         Ok(mesh)
     }
@@ -176,40 +204,34 @@ impl<'a> Primitive<'a> {
         if total > 0.0 { Transform::ZERO.plus(total.recip(), &sum) } else { self.transform }
     }
 
-    fn vertex(&self, index: usize) -> Vertex {
-        let morphed = |base: Option<Accessor<'_>>, attribute: usize| {
-            let changes = self
-                .targets
-                .iter()
-                .filter_map(|(weight, all)| Some((weight, all[attribute]?.get::<3>(index))));
-            let base = base.map_or([0.0; 3], |base| base.get(index));
-            changes
-                .fold(base, |sum, (weight, change)| [0, 1, 2].map(|axis| sum[axis] + weight * change[axis]))
-        };
+    /// A position, a normal or a tangent, with its morph targets added. `attribute` is 0, 1 or 2 for those.
+    fn morphed(&self, attribute: usize, index: usize) -> [f64; 3] {
+        let base =
+            [self.positions, self.normals, self.tangents][attribute].map_or([0.0; 3], |base| base.get(index));
+        let changes =
+            self.targets.iter().filter_map(|(weight, all)| Some((weight, all[attribute]?.get::<3>(index))));
+        changes.fold(base, |sum, (weight, change)| [0, 1, 2].map(|axis| sum[axis] + weight * change[axis]))
+    }
+
+    fn position(&self, index: usize) -> [f64; 3] {
+        self.transform_of(index).point(self.morphed(0, index))
+    }
+
+    fn vertex(&self, index: usize, position: [f64; 3], uv: [f32; 2], placement: Placement) -> Vertex {
         let transform = self.transform_of(index);
-        let [uv, second_uv] =
-            self.uvs.map(|uvs| uvs.map_or([0.0; 2], |uvs| uvs.get(index).map(|x| x as f32)));
         let [red, green, blue, alpha] =
             self.colors.map_or([1.0; 4], |colors| colors.get(index).map(|x| x as f32));
         let tangent = self.tangents.map_or([0.0; 4], |tangents| {
-            let [x, y, z] = unit(transform.direction(morphed(Some(tangents), 2))).unwrap_or_default();
+            let [x, y, z] = unit(transform.direction(self.morphed(2, index))).unwrap_or_default();
             [x, y, z, (tangents.get::<4>(index)[3].signum() * transform.handedness()) as f32]
         });
         Vertex {
-            position: transform.point(morphed(self.positions, 0)).map(|x| x as f32),
-            normal: unit(transform.normal(morphed(self.normals, 1))).unwrap_or_default(),
+            position: placement.apply(position).map(|x| x as f32),
+            normal: unit(transform.normal(self.morphed(1, index))).unwrap_or_default(),
             color: [red, green, blue],
             alpha,
             uv,
-            second_uv,
             tangent,
         }
     }
-}
-
-/// A triangle's corners with its own normal, which is what glTF asks for where a primitive has none.
-fn flat(triangle: &[u32; 3], vertices: &[Vertex]) -> [Vertex; 3] {
-    let corners = triangle.map(|index| vertices[index as usize]);
-    let normal = unit(face_normal(corners.map(|corner| corner.position)).map(f64::from)).unwrap_or_default();
-    corners.map(|corner| Vertex { normal, ..corner })
 }

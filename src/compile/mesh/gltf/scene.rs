@@ -29,7 +29,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// The model's default scene; or its first; or, if it has none, all of its nodes.
+    /// The model's default scene; or its first that is not empty; or, if it has none, all of its nodes.
     pub fn of(gltf: &Gltf) -> Result<Self, String> {
         let json = &gltf.json;
         let mut parents = vec![None; json.nodes.len()];
@@ -43,13 +43,14 @@ impl Scene {
         }
         let tops: Vec<_> = (0..json.nodes.len()).filter(|node| parents[*node].is_none()).collect();
         let mut world = vec![None; json.nodes.len()];
-        for index in descend(json, tops.iter().copied()) {
+        for index in descend(json, tops.iter().copied(), |_| true) {
             let parent = parents[index].and_then(|parent| world[parent]).unwrap_or(Transform::IDENTITY);
-            world[index] = Some(parent.after(&local(&json.nodes[index])));
+            world[index] = Some(parent.after(&gltf.transforms[index]));
         }
         let world: Vec<_> = world.into_iter().collect::<Option<_>>().ok_or("its nodes form a loop")?;
 
-        let roots = match json.scene.and_then(|scene| json.get(scene)).or(json.scenes.first()) {
+        let first = json.scenes.iter().find(|scene| !scene.nodes.is_empty());
+        let roots = match json.scene.and_then(|scene| json.get(scene)).or(first) {
             Some(scene) => scene.nodes.iter().map(Index::value).collect(),
             None => tops,
         };
@@ -57,7 +58,7 @@ impl Scene {
             return Err(missing("node", root));
         }
         let mut scene = Self::default();
-        for node in descend(json, roots.into_iter()) {
+        for node in descend(json, roots.into_iter(), is_visible) {
             scene.place(gltf, node, world[node])?;
         }
         scene.skins = json.skins.iter().map(|skin| joints(gltf, skin, &world)).collect::<Result<_, _>>()?;
@@ -95,12 +96,16 @@ pub fn missing(what: &str, index: impl std::fmt::Display) -> String {
     format!("it refers to {what} {index}, which does not exist")
 }
 
-/// `roots` and all below them, each once, and before its children.
-fn descend(json: &json::Root, roots: impl DoubleEndedIterator<Item = usize>) -> Vec<usize> {
+/// `roots` and all below them, each once, and before its children. It stops at a node that is not wanted.
+fn descend(
+    json: &json::Root,
+    roots: impl DoubleEndedIterator<Item = usize>,
+    is_wanted: fn(&json::Node) -> bool,
+) -> Vec<usize> {
     let (mut waiting, mut order) = (Vec::from_iter(roots.rev()), Vec::new());
     let mut is_met = vec![false; json.nodes.len()];
     while let Some(node) = waiting.pop() {
-        if !std::mem::replace(&mut is_met[node], true) {
+        if !std::mem::replace(&mut is_met[node], true) && is_wanted(&json.nodes[node]) {
             order.push(node);
             waiting.extend(json.nodes[node].children.iter().flatten().rev().map(Index::value));
         }
@@ -108,15 +113,10 @@ fn descend(json: &json::Root, roots: impl DoubleEndedIterator<Item = usize>) -> 
     order
 }
 
-fn local(node: &json::Node) -> Transform {
-    match node.matrix {
-        Some(matrix) => Transform::from_matrix(matrix.map(f64::from)),
-        None => Transform::from_parts(
-            node.translation.unwrap_or([0.0; 3]).map(f64::from),
-            node.rotation.unwrap_or_default().0.map(f64::from),
-            node.scale.unwrap_or([1.0; 3]).map(f64::from),
-        ),
-    }
+/// `KHR_node_visibility` can hide a node, and with it all below.
+fn is_visible(node: &json::Node) -> bool {
+    let extension = node.extensions.as_ref().and_then(|all| all.others.get("KHR_node_visibility"));
+    extension.is_none_or(|extension| extension["visible"] != false)
 }
 
 fn joints(gltf: &Gltf, skin: &json::Skin, world: &[Transform]) -> Result<Vec<Transform>, String> {

@@ -1,4 +1,8 @@
-//! glTF as exporters write it, and what `import` makes of models.
+//! glTF as exporters write it. The modules test what `import` makes of models.
+
+mod blending;
+mod materials;
+mod obj;
 
 use std::collections::HashMap;
 
@@ -59,6 +63,18 @@ impl Builder {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
+    /// Gives the first primitive this material.
+    fn paint(&mut self, material: Value) {
+        self.json["materials"] = json!([material]);
+        self.primitive()["material"] = 0.into();
+    }
+
+    /// The middle pixel of its picture, once it has been imported.
+    #[track_caller]
+    fn imported(&self, sandbox: &Sandbox) -> [u8; 4] {
+        imported(sandbox.write("m.gltf", self.gltf(None)), "m.gltf")
+    }
+
     fn gltf(&self, uri: Option<&str>) -> Vec<u8> {
         let embedded =
             format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&self.bytes));
@@ -95,6 +111,22 @@ impl Builder {
         };
         assert!(is_near(&[corners.as_chunks().0.iter().map(facing_area).sum()], &[area]), "{corners:?}");
     }
+}
+
+const BACKGROUND: [u8; 4] = [33, 36, 41, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
+
+/// The middle pixel of an imported model's picture.
+#[track_caller]
+fn imported(sandbox: &Sandbox, name: &str) -> [u8; 4] {
+    sandbox.write("out/.keep", "").ok(&format!("import {name} -o out/a.sjon"));
+    assert_eq!(sandbox.ok("render out/a.sjon -s 33x33 -o a.png").stderr, "");
+    sandbox.picture("a.png")[(16, 16)].0
+}
+
+/// A material that shows this linear colour under any light.
+fn unlit(color: [f32; 4]) -> Value {
+    json!({"pbrMetallicRoughness": {"baseColorFactor": color}, "extensions": {"KHR_materials_unlit": {}}})
 }
 
 #[test]
@@ -260,80 +292,75 @@ fn a_model_that_cannot_be_read_is_told_why() {
     assert!(sandbox.fails(1, "validate art/a.sjon").contains("cut short"));
 }
 
-/// The middle pixel of an imported model's picture.
-#[track_caller]
-fn imported(sandbox: &Sandbox, name: &str) -> [u8; 4] {
-    sandbox.write("out/.keep", "").ok(&format!("import {name} -o out/a.sjon"));
-    assert_eq!(sandbox.ok("render out/a.sjon -s 33x33 -o a.png").stderr, "");
-    sandbox.picture("a.png")[(16, 16)].0
-}
-
 #[test]
-fn an_import_shows_alpha_modes_sides_and_moved_textures() {
-    const BACKGROUND: [u8; 4] = [33, 36, 41, 255];
-    let sandbox = Sandbox::new();
-    let texels = |x, _| image::Rgb(if x < 8 { [200, 100, 50] } else { [20, 40, 60] });
-    image::RgbImage::from_fn(16, 1, texels).save(sandbox.path("my map.png")).unwrap();
-    let moved = |u: f32| json!({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [u, 0], "scale": [0, 0]}}});
-    let faint = json!({"baseColorFactor": [1, 1, 1, 0.4]});
-    for (mut material, depth, wanted) in [
-        (json!({"pbrMetallicRoughness": faint}), 1, [255; 4]),
-        (json!({"pbrMetallicRoughness": faint, "alphaMode": "MASK"}), 1, BACKGROUND),
-        (json!({"pbrMetallicRoughness": faint, "alphaMode": "MASK", "alphaCutoff": 0.3}), 1, [255; 4]),
-        (
-            json!({"pbrMetallicRoughness": faint, "alphaMode": "BLEND", "doubleSided": true}),
-            1,
-            [122, 124, 127, 255],
-        ),
-        (json!({}), -1, BACKGROUND),
-        (json!({"doubleSided": true}), -1, [255; 4]),
-        (json!({"pbrMetallicRoughness": {"baseColorTexture": moved(0.25)}}), 1, [200, 100, 50, 255]),
-        (json!({"pbrMetallicRoughness": {"baseColorTexture": moved(0.75)}}), 1, [20, 40, 60, 255]),
-    ] {
+fn what_the_specification_allows_is_read() {
+    let cases = [
+        json!({"animations": [{"channels": [{"sampler": 0, "target": {"path": "rotation"}}], "samplers": []}]}),
+        json!({"scene": 1.0, "nodes": [{"mesh": 0e0, "extras": [1, "any type"]}]}),
+        json!({"scene": null}),
+        json!({"scene": null, "scenes": null, "nodes": null}),
+        json!({"cameras": [{"type": "EXT_fisheye"}], "textures": [{}], "samplers": [{}]}),
+        json!({"extensionsRequired": ["KHR_node_visibility"], "nodes": [
+            {"mesh": 0, "children": [1]},
+            {"children": [2], "extensions": {"KHR_node_visibility": {"visible": false}}},
+            {"mesh": 0, "translation": [9, 0, 0]},
+        ]}),
+    ];
+    for changes in cases {
         let mut model = Builder::new();
-        material["extensions"] = json!({"KHR_materials_unlit": {}});
-        (model.json["materials"], model.primitive()["material"]) = (json!([{}, material]), 1.into());
-        (model.json["textures"], model.json["images"]) =
-            (json!([{"source": 0}]), json!([{"uri": "my%20map.png"}]));
-        model.json["nodes"][0]["scale"] = json!([1, 1, depth]);
-        sandbox.write("m.gltf", model.gltf(Some("m.bin"))).write("m.bin", &model.bytes);
-        assert_near(imported(&sandbox, "m.gltf"), wanted, 2);
+        let members = model.json.as_object_mut().unwrap();
+        members.extend(changes.as_object().unwrap().clone());
+        members.retain(|_, value| !value.is_null());
+        model.json["accessors"][0]["count"] = json!(4.0);
+        model.primitive()["attributes"]["_TEMPERATURE"] = 0.into();
+        model.assert_is(UNIT, 1.0, FRONT);
     }
 }
 
 #[test]
-fn an_obj_import_takes_its_materials_and_says_what_it_lacks() {
-    let sandbox = Sandbox::new();
-    image::RgbImage::from_pixel(2, 2, image::Rgb([0, 255, 0])).save(sandbox.path("leaf.png")).unwrap();
-    sandbox.write("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nusemtl a b\nf 1 2 3 4");
-    for (statements, channel) in
-        [("Kd 1 0 0\nnorm gone.png", 0), ("Kd 1 0 0\nmap_Kd -s 1 1 1 C:\\jane\\leaf.png", 1)]
+fn a_buffer_may_be_held_or_named_in_any_way_that_a_uri_allows() {
+    let model = Builder::new();
+    let compile = |file: &[u8]| {
+        let document = r#"(data :name d (mesh :file "m")) (buffer :name v :usage [vertex] :data d) (frame :name f :perform [])"#;
+        try_compile(document, &[("m", file), ("a#1 100%.bin", &model.bytes), ("é.bin", &model.bytes)])
+            .unwrap()
+    };
+    let wanted = compile(&model.gltf(None));
+    let escaped: String = model.bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
+    for uri in [&format!("data:application/gltf-buffer,{escaped}"), "a#1 100%.bin", "%C3%A9.bin?v=2", "é.bin"]
     {
-        let pixel = imported(sandbox.write("m.mtl", format!("newmtl a b\r\n{statements}")), "m.obj");
-        assert!(pixel[channel] > 200 && pixel[1 - channel] < 100 && pixel[2] < 100, "{pixel:?}");
+        assert!(compile(&model.gltf(Some(uri))) == wanted, "{uri}");
     }
-    std::fs::remove_file(sandbox.path("leaf.png")).unwrap();
-    assert!(sandbox.ok("import m.obj").stderr.contains("leaf.png` is left out"));
-    assert!(String::from_utf8(sandbox.read("m.sjon")).unwrap().contains("(mesh :file \"m.obj\""));
+
+    let mut json = model.json.clone();
+    json["buffers"] = json!([{"byteLength": model.bytes.len()}]);
+    let chunk = |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
+    let text = format!("{:4096}", json.to_string());
+    for chunks in [
+        [chunk(b"JSON", text.as_bytes()), chunk(b"BIN\0", &model.bytes), chunk(b"MORE", &[0; 4])].concat(),
+        [chunk(b"JSON", text.as_bytes()), chunk(b"BIN\0", &model.bytes)].concat(),
+    ] {
+        let glb = [&b"glTF\x02\0\0\0"[..], &(12 + chunks.len() as u32).to_le_bytes(), &chunks].concat();
+        assert!(compile(&glb) == wanted);
+    }
 }
 
 #[test]
-fn the_vase_is_what_import_writes_and_shows_its_glaze_and_gold() {
+fn a_path_to_another_machine_is_refused_wherever_it_is_written() {
+    // The Windows namespace of devices takes the same test as a host does, and names nothing outside this machine.
+    const PATH: &str = "//./nothing/x.png";
+    const REASON: &str = "network share or a device";
     let sandbox = Sandbox::new();
-    let fixture = |name: &str| std::fs::read(repository(&format!("fixtures/{name}"))).unwrap();
-    sandbox.write("models/vase.glb", fixture("models/vase.glb")).ok("import models/vase.glb -o vase.sjon");
-    let spinning =
-        String::from_utf8(sandbox.read("vase.sjon")).unwrap().replace(":orbit true", ":orbit true :spin 20");
-    sandbox.write("vase.sjon", spinning);
-    for name in ["vase.sjon", "vase-lighting.wgsl"] {
-        assert!(sandbox.read(name) == fixture(name), "import the vase again, and add `:spin 20`");
+    sandbox.write("a.sjon", format!("(data :name d :file \"{PATH}\")"));
+    assert!(sandbox.fails(1, "validate a.sjon").contains(REASON));
+    sandbox.write("a.sjon", "(data :name d (mesh :file \"in/m.gltf\"))");
+    for uri in [PATH, &PATH.replace('/', "\\"), &PATH.replace('/', "%2F")] {
+        sandbox.write("in/m.gltf", Builder::new().gltf(Some(uri)));
+        assert!(sandbox.fails(1, "validate a.sjon").contains(REASON), "{uri}");
+        assert!(sandbox.fails(1, "import in/m.gltf").contains(REASON), "{uri}");
     }
-    sandbox.ok("pack vase.sjon -s 256x256");
-    let picture = sandbox.picture("vase.png");
-    let belly: Vec<_> =
-        (100..156).flat_map(|x| (110..160).map(move |y| (x, y))).map(|at| picture[at].0).collect();
-    let share = |is: fn(&&[u8; 4]) -> bool| belly.iter().filter(is).count() * 100 / belly.len();
-    let (blue, gold) = (share(|[r, _, b, _]| *b / 2 > *r), share(|[r, _, b, _]| *r > *b));
-    assert!(blue > 15 && gold > 15, "{blue}% is blue, and {gold}% gold");
-    assert_eq!(sandbox.ok("unpack vase.png -o again.sjon").stderr, "");
+    sandbox.write("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3");
+    assert!(
+        sandbox.write("m.mtl", format!("newmtl a\nmap_Kd {PATH}")).ok("import m.obj").stderr.contains(REASON)
+    );
 }

@@ -1,0 +1,112 @@
+//! What an import takes from beside an OBJ file: its material libraries, and their textures.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::found::{Found, readable};
+use super::material::{Alpha, Channel, Material, Slot};
+use super::mtl::{self, Library};
+use super::pixels::Traits;
+use crate::compile::mesh::gltf::{Reader, read_first};
+use crate::compile::mesh::obj::Obj;
+use crate::formats::Format;
+use crate::images;
+use crate::text::one_line;
+
+/// The materials that `obj` uses. Their images are copied, under names that start with `stem`.
+pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Found {
+    let mut found = Found::default();
+    let library = libraries(obj, read, &mut found.warnings);
+    let is_complete = found.warnings.is_empty() && !obj.libraries.is_empty();
+    for (index, name) in obj.materials.iter().enumerate() {
+        let material = library.materials.get(name);
+        if material.is_none() && is_complete && !name.is_empty() {
+            found.warnings.push(format!("its libraries have no material `{}`", one_line(name)));
+        }
+        found.materials.insert(index, material.cloned().unwrap_or_else(mtl::default_material));
+    }
+    found
+        .warnings
+        .extend(library.unshown.iter().map(|keyword| format!("its `{keyword}` textures are not shown")));
+
+    let in_doubt = found.materials.values().flat_map(|it| [it.map(Slot::Height), it.map(Slot::Opacity)]);
+    let in_doubt: BTreeSet<_> = in_doubt.flatten().map(|map| map.image).collect();
+    let (mut files, mut traits) = (Vec::new(), BTreeMap::new());
+    found.keep_images(|number| {
+        let mtl::Image { folder, path } = &library.images[number];
+        let left_out = |problem| format!("`{}` is left out: {problem}", one_line(path));
+        let file =
+            read_first(&places(folder, path), read).and_then(|file| readable(&file)).map_err(left_out)?;
+        if in_doubt.contains(&number) {
+            traits.insert(number, Traits::of(&images::decode_image(&file).map_err(left_out)?));
+        }
+        files.push((number, file));
+        Ok(())
+    });
+    for (number, file) in files {
+        let name = format!("{stem}-image-{number}.{}", super::gltf::extension(&file));
+        found.image_files.insert(number, name.clone());
+        found.assets.push((name, file));
+    }
+    found.materials.values_mut().for_each(|material| settle(material, &traits));
+    found
+}
+
+fn libraries(obj: &Obj, read: Reader<'_>, warnings: &mut Vec<String>) -> Library {
+    let mut library = Library::default();
+    let mut add = |written: &str| {
+        let path = mtl::path(written);
+        let file = read_first(&places("", &path), read)?;
+        if let Some(format) = Format::of(&file).filter(|format| format.is_text()) {
+            return Err(format!("`{}` is {format}; save it as UTF-8", one_line(&path)));
+        }
+        library.add(&path[..path.rfind('/').map_or(0, |slash| slash + 1)], &file);
+        Ok(())
+    };
+    let mut added = BTreeSet::new();
+    for names in obj.libraries.iter().filter(|names| added.insert(*names)) {
+        // One statement may name several files, or one with a space in its name.
+        let Err(problem) = add(names) else { continue };
+        if !names.contains(' ') || names.split(' ').filter(|name| add(name).is_err()).count() > 0 {
+            warnings.push(format!("its materials are left out: {problem}"));
+        }
+    }
+    library
+}
+
+/// Where to look for a `path` that is written in a file in `folder`. It is often one from its author's disk, so its
+/// bare name is tried too.
+fn places(folder: &str, path: &str) -> Vec<String> {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let beside = if path.starts_with('/') { path.into() } else { format!("{folder}{path}") };
+    let mut places = vec![beside, path.into(), format!("{folder}{name}"), name.into()];
+    places.dedup();
+    places
+}
+
+/// Decides what a material's textures mean, now that it has only those that can be read.
+fn settle(material: &mut Material, traits: &BTreeMap<usize, Traits>) {
+    // Programs write any colour beside a texture, and mean the texture alone.
+    if material.map(Slot::Color).is_some() {
+        material.color[..3].fill(1.0);
+    }
+    if material.map(Slot::Emission).is_some() {
+        material.emission = [1.0; 3];
+    }
+    if let Some(map) = material.maps[Slot::Height as usize].take_if(|map| traits[&map.image].is_normal_map) {
+        material.maps[Slot::Normal as usize].get_or_insert(map);
+    }
+    if let Some(&map) = material.map(Slot::Opacity) {
+        let Traits { opacity_channel, is_translucent, .. } = traits[&map.image];
+        material.opacity_channel = opacity_channel;
+        if material.alpha == Alpha::Opaque {
+            material.alpha = if is_translucent { Alpha::Blend } else { Alpha::Mask(0.5) };
+        }
+        // The colour texture's alpha counts already. If it has none, the exporter meant that it is solid.
+        if material.map(Slot::Color).is_some_and(|color| color.image == map.image) {
+            material.maps[Slot::Opacity as usize] = None;
+            if opacity_channel != Channel::Alpha && material.color[3] >= 1.0 {
+                material.alpha = Alpha::Opaque;
+            }
+        }
+    }
+}
