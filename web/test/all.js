@@ -4,7 +4,19 @@ import { after } from "node:test";
 
 import { session } from "./support.js";
 
-const FILES = ["fixtures", "images", "api", "input", "element", "layout", "controls", "sound", "refusals", "page"];
+const FILES = [
+  "fixtures",
+  "images",
+  "models",
+  "api",
+  "input",
+  "element",
+  "layout",
+  "controls",
+  "sound",
+  "refusals",
+  "page",
+];
 
 try {
   for (const file of process.argv.length > 2 ? process.argv.slice(2) : FILES) await import(`./${file}.js`);
