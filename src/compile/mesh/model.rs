@@ -79,6 +79,9 @@ const NOT_FINITE: &str = "it has a vertex with a number that is not finite";
 impl Model {
     /// Tells the kind by the bytes. `read` supplies the buffers that a `.gltf` names.
     pub fn open(bytes: &[u8], read: Reader<'_>) -> Result<Self, String> {
+        if bytes.is_empty() {
+            return Err("the file is empty".into());
+        }
         if Gltf::recognizes(bytes) {
             let gltf = Gltf::open(bytes, read)?;
             let scene = Scene::of(&gltf)?;

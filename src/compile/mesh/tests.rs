@@ -116,6 +116,7 @@ fn bad_obj_files_name_the_line() {
         assert!(error.starts_with("line 3: "), "{last}: {error}");
     }
     assert!(obj(b"v 0 0 0").unwrap_err().contains("no faces"));
+    assert_eq!(obj(b"").unwrap_err(), "the file is empty");
 }
 
 #[test]

@@ -43,13 +43,15 @@ impl Library {
     /// Adds the materials of a `.mtl` file that lies in `folder`. What it cannot read, it passes over.
     pub fn add(&mut self, folder: &str, file: &[u8]) {
         let text = String::from_utf8_lossy(file);
-        let mut name = String::new();
+        let (mut name, mut has_dissolve) = (String::new(), false);
         for line in wavefront::lines(&text) {
             let (keyword, rest) = first_word(wavefront::without_comment_after_name(line));
             let lower_case = keyword.to_ascii_lowercase();
             if lower_case == "newmtl" {
                 name = rest.split_whitespace().collect::<Vec<_>>().join(" ");
+                has_dissolve = false;
             }
+            has_dissolve |= lower_case == "d";
             let blank = || Material { name: name.clone(), ..default_material() };
             let material = self.materials.entry(name.clone()).or_insert_with(blank);
             let slot = match &*lower_case {
@@ -59,6 +61,8 @@ impl Library {
                 "norm" | "map_kn" => Slot::Normal,
                 // Blender writes a normal map in this way too. Only the pixels can tell which it is.
                 "bump" | "map_bump" => Slot::Height,
+                // Programs that write both disagree on which way `Tr` runs, so `d` wins.
+                "tr" if has_dissolve => continue,
                 other if UNSHOWN_MAPS.contains(&other) => {
                     self.unshown.insert(keyword.into());
                     continue;
@@ -95,10 +99,12 @@ fn set(material: &mut Material, keyword: &str, numbers: &[f32]) {
         ("ns", &[exponent, ..]) => material.roughness = 1.0 - (exponent / 1000.0).clamp(0.0, 1.0).sqrt(),
         ("pr", &[roughness, ..]) => material.roughness = roughness,
         ("pm", &[metallic, ..]) => material.metallic = metallic,
-        // Programs disagree on which way `Tr` runs, so only `d` is read.
-        ("d", &[opacity, ..]) if opacity < 1.0 => {
-            (material.color[3], material.alpha) = (opacity, Alpha::Blend)
+        ("d", &[opacity, ..]) => {
+            material.color[3] = opacity.min(1.0);
+            material.alpha = if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
         }
+        // Some programs write `Tr 1` for a solid material.
+        ("tr", &[transparency, ..]) if transparency < 1.0 => set(material, "d", &[1.0 - transparency]),
         _ => {}
     }
 }

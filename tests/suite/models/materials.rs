@@ -172,3 +172,29 @@ fn a_model_of_any_size_and_at_any_distance_gives_one_picture() {
         assert!(area().abs_diff(wanted) <= 4, "{size} at {place} covers {} pixels, not {wanted}", area());
     }
 }
+
+#[test]
+fn every_kind_of_material_can_be_in_one_model() {
+    let (sandbox, mut model) = (Sandbox::new(), Builder::new());
+    add_texture(&mut model, &[[128, 128, 255, 255]]);
+    (0..10).for_each(|set| add_uvs(&mut model, set, 0.5));
+    model.primitive()["attributes"]["COLOR_0"] = model.accessor(&floats(&[1.0; 12]), 5126, "VEC3", 4).into();
+    let primitive = model.primitive().clone();
+    model.paint(unlit([0.0, 1.0, 0.0, 1.0]));
+    model.push("meshes", json!({"primitives": []}));
+    for kind in 0..12 {
+        let map = |offset: usize| json!({"index": 0, "texCoord": (kind + offset) % 10});
+        let extension = ["KHR_materials_unlit", "KHR_materials_pbrSpecularGlossiness"][kind % 2];
+        let mut material = json!({
+            "alphaMode": (["OPAQUE", "MASK", "BLEND"][kind % 3]), "doubleSided": kind < 6,
+            "pbrMetallicRoughness": {"baseColorTexture": map(0), "metallicRoughnessTexture": map(1)},
+            "normalTexture": map(2), "occlusionTexture": map(3), "emissiveTexture": map(4),
+        });
+        material["extensions"][extension] = json!({"specularGlossinessTexture": map(5)});
+        let mut primitive = primitive.clone();
+        primitive["material"] = model.push("materials", material).into();
+        model.json["meshes"][1]["primitives"].as_array_mut().unwrap().push(primitive);
+    }
+    model.json["nodes"] = json!([{"mesh": 0, "children": [1]}, {"mesh": 1, "translation": [0, 0, -0.1]}]);
+    assert_eq!(model.imported(&sandbox), GREEN);
+}

@@ -117,3 +117,15 @@ fn an_opacity_map_may_be_grey_or_have_alpha() {
         assert_near(with(&sandbox, &format!("map_Kd {colors}.png\nmap_d d.png")), wanted, 2);
     }
 }
+
+#[test]
+fn transparency_counts_only_where_there_is_no_dissolve() {
+    let sandbox = Sandbox::new();
+    let (solid, faint) = (with(&sandbox, "d 1"), with(&sandbox, "d 0.25"));
+    assert_ne!(solid, faint);
+    for (statements, wanted) in
+        [("Tr 0.75", faint), ("Tr 1", solid), ("Tr 0.5\nd 1", solid), ("d 0.25\nTr 0.25", faint)]
+    {
+        assert_eq!(with(&sandbox, statements), wanted, "{statements}");
+    }
+}
