@@ -23,6 +23,9 @@ type InModel<T> = (Identity<Model>, T);
 /// The primitives in a mesh, the format of its vertices, each channel's set of texture coordinates, and where it is placed.
 type MeshChoice = (Vec<usize>, Vec<Channel>, Vec<u32>, Placement);
 
+/// An image file, and what becomes of its description of its colours.
+type ImageChoice = (Identity<[u8]>, Colors);
+
 #[derive(Default)]
 pub struct Memory {
     /// By text, for each shader that compiles.
@@ -31,7 +34,7 @@ pub struct Memory {
     files: Memo<String, Bytes>,
     pub sounds: Memo<Identity<[u8]>, Stripped>,
     /// Each image file as it is stored.
-    pub images: Memo<(Identity<[u8]>, Colors), (Bytes, Coding, Size)>,
+    pub images: Memo<ImageChoice, (Bytes, Coding, Size)>,
     /// The plain form of each 16-bit PNG.
     pub deep_images: Memo<Identity<[u8]>, Bytes>,
     /// By path.

@@ -175,7 +175,7 @@ fn a_number_that_is_not_finite_matters_only_in_a_position_that_a_face_uses() {
     assert_eq!(error, "line 7: a face uses `v` number 4, which is not finite");
 }
 
-/// In one piece, MikkTSpace would take minutes over either of these.
+/// Given these in one piece, MikkTSpace takes time that grows with the square of their number.
 #[test]
 fn tangents_are_made_where_many_faces_meet_or_have_no_area() {
     const FACES: u32 = 20_000;
