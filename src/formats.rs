@@ -14,6 +14,10 @@ impl Format {
     pub const JPEG: Self = picture("JPEG");
     pub const WEBP: Self = picture("WebP");
     pub const RADIANCE: Self = picture("Radiance HDR image");
+    pub const GIF: Self = picture("GIF");
+    pub const MP4: Self = other("MP4 or QuickTime file");
+    pub const WEBM: Self = other("WebM or Matroska video");
+    pub const WAV: Self = other("WAV sound");
     pub const GLB: Self = other("glTF model");
     pub const PAGE: Self = other("web page");
     pub const UTF16: Self = other("UTF-16 text file");
@@ -71,7 +75,7 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"RIFF????WEBP", Format::WEBP),
     (b"#?RADIANCE", Format::RADIANCE),
     (b"#?RGBE", Format::RADIANCE),
-    (b"GIF8?a", picture("GIF")),
+    (b"GIF8?a", Format::GIF),
     (b"BM????\0\0\0\0", picture("BMP")),
     (b"II*\0", picture("TIFF")),
     (b"II+\0", picture("TIFF")),
@@ -80,7 +84,7 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\0???ftypavi", picture("AVIF")),
     (b"\0???ftyphe", picture("HEIC")),
     (b"\0???ftypm?f1", picture("HEIF")),
-    (b"\0???ftyp", other("MP4 or QuickTime file")),
+    (b"\0???ftyp", Format::MP4),
     (b"\xFF\x0A", picture("JPEG XL")),
     (b"\0\0\0\x0CJXL ", picture("JPEG XL")),
     (b"\0\0\0\x0CjP  ", picture("JPEG 2000")),
@@ -103,8 +107,8 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"Rar!\x1A", other("RAR archive")),
     (b"%PDF-", other("PDF")),
     (b"\0asm", other("WebAssembly module")),
-    (b"\x1A\x45\xDF\xA3", other("WebM or Matroska video")),
-    (b"RIFF????WAVE", other("WAV sound")),
+    (b"\x1A\x45\xDF\xA3", Format::WEBM),
+    (b"RIFF????WAVE", Format::WAV),
     (b"OggS\0", other("Ogg file")),
     (b"fLaC?\0", other("FLAC sound")),
     (b"ID3?\0", other("MP3 sound")),

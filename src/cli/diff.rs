@@ -29,7 +29,7 @@ pub struct Args {
     /// Write a picture of the difference: red where pixels differ, brighter where they differ more
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace the output even if it has a program inside, or is no picture
+    /// Replace a file that is in the way, even if it is not an earlier render
     #[arg(long, requires = "output")]
     force: bool,
 }

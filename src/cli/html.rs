@@ -31,7 +31,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let loaded = input.load_to_draw(&args.reading, None)?;
-    let output = args.writing.output(&input.beside("html"), Product::Page, &args.input, &input.files())?;
+    let output = args.writing.output(&input.beside("html"), Product::Page, &input.files())?;
 
     let program = loaded.finish(&args.storing);
     let blank = capture::blank();

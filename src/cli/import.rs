@@ -177,7 +177,7 @@ fn save(args: &Args, documents: Vec<(PathBuf, Imported)>, inputs: &[PathBuf]) ->
     let files: Vec<_> = files.into_iter().map(|(name, bytes)| (name, bytes.to_vec())).collect();
     let output = args.writing.output.clone().filter(|output| output == first_path);
     let writing = Writing { output, force: args.writing.force };
-    writing.save_document(first_path, &first.document, &files, &args.file, inputs)?;
+    writing.save_document(first_path, &first.document, &files, inputs)?;
     for (path, imported) in &documents {
         imported
             .warnings

@@ -1,5 +1,6 @@
 //! The command line: a file for each verb, and all printing, paths and exit codes.
 
+mod backup;
 mod diff;
 mod exit;
 mod flags;
@@ -17,11 +18,11 @@ mod pack;
 mod pattern;
 mod play;
 mod progress;
-mod receipt;
 mod render;
 mod replace;
 mod save_controls;
 mod slips;
+mod stamp;
 mod terminal;
 mod unpack;
 mod validate;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::input::is_standard;
 use super::output::Output;
-use super::replace::{Product, Purpose};
+use super::replace::{Contents, Product, Purpose};
 use super::terminal;
 
 /// Write a starter document
@@ -59,11 +59,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if !is_standard(&path) && path.extension().is_none_or(|extension| extension != "sjon") {
         path.add_extension("sjon");
     }
-    let purpose = Purpose { product: Product::Editable(text), origin: None, inputs: &[], force: args.force };
+    let purpose = Purpose { product: Product::Editable(text), inputs: &[], force: args.force };
     let output = Output::implied(&path, purpose)?;
     output.write(text)?;
-    if let Some(path) = output.path().map(|path| path.display()) {
-        terminal::note(&format!("wrote {path}; see it with `pngine play {path}`"));
+    let Some(path) = output.path() else { return Ok(()) };
+    terminal::note(&format!("wrote {0}; see it with `pngine play {0}`", path.display()));
+    let packed = path.with_extension("png");
+    if packed.is_file() && Contents::of(&packed).is_ok_and(|contents| contents == Contents::Piece) {
+        terminal::warning(&format!(
+            "{} holds another piece, which packing this document will replace; rename it to keep it here",
+            packed.display()
+        ));
     }
     Ok(())
 }

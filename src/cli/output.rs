@@ -1,28 +1,25 @@
 //! Writes outputs whole or not at all, and never over something that should be kept.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufReader, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use tempfile::{NamedTempFile, TempPath};
 
+use super::backup::{self, Kept};
 use super::exit::Failure;
 use super::input::is_standard;
 use super::interrupt::{self, Undo};
-use super::receipt::Receipt;
-use super::replace::{self, Fate, Purpose};
-use super::terminal;
+use super::replace::{Contents, Obstacle, Policy, Product, Purpose, Replacement, has_bytes};
+use super::{stamp, terminal};
 
 /// A place that has been cleared for writing.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Output {
     /// `None` for standard output.
     path: Option<PathBuf>,
-    /// Whether the file that is there now must be kept under another name.
-    sets_aside: bool,
-    /// For its [`Receipt`]: the kind of output, and what it is made from.
-    receipt: Option<(&'static str, PathBuf)>,
+    policy: Policy,
 }
 
 impl Output {
@@ -39,8 +36,9 @@ impl Output {
     }
 
     fn clear(path: &Path, purpose: Purpose<'_>, is_named: bool) -> anyhow::Result<Self> {
+        let policy = Policy::new(purpose, is_named);
         if is_standard(path) {
-            return Ok(Self::default());
+            return Ok(Self { path: None, policy });
         }
         let (name, folder) = (path.display(), path.parent().filter(|folder| *folder != Path::new("")));
         if path.is_dir() {
@@ -52,17 +50,12 @@ impl Output {
         if path.is_file() && purpose.reads(path) {
             bail!("will not write {name}: it is one of this command's inputs; choose another path with `-o`");
         }
-        let is_link_to_nothing = path.is_symlink() && !path.exists();
-        let fate = match (path.is_file(), is_named) {
-            (true, _) => purpose.fate(path, is_named),
-            (false, false) if path.exists() || is_link_to_nothing && !purpose.force => Fate::Refuse(""),
-            (false, _) => Fate::Replace,
+        let is_same = || match purpose.product {
+            Product::Editable(bytes) => has_bytes(path, bytes, bytes.len() as u64).unwrap_or(false),
+            Product::Render | Product::Piece | Product::Page => false,
         };
-        if let Fate::Refuse(reason) = fate {
-            bail!("{name} is in the way{reason}; give the output another name, or replace it with `--force`");
-        }
-        let receipt = purpose.origin.map(|origin| (purpose.product.word(), origin.into()));
-        Ok(Self { path: Some(path.into()), sets_aside: fate == Fate::SetAside, receipt })
+        policy.decide(path, is_same).map_err(|obstacle| in_the_way(path, &obstacle))?;
+        Ok(Self { path: Some(path.into()), policy })
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -118,6 +111,13 @@ impl Output {
     }
 }
 
+fn in_the_way(path: &Path, obstacle: &Obstacle) -> anyhow::Error {
+    let name = path.display();
+    anyhow!(
+        "{name} is in the way, and {obstacle}; give the output another name, or replace it with `--force`"
+    )
+}
+
 pub struct Pending {
     sink: Sink,
     output: Output,
@@ -135,7 +135,9 @@ impl Pending {
 
     fn close(mut self) -> anyhow::Result<Staged> {
         let closed = self.flush().and_then(|()| match (self.sink, self.output.path()) {
-            (Sink::Aside(temporary), Some(path)) => temporary.close(path).map(Some),
+            (Sink::Aside(temporary), Some(path)) => {
+                temporary.close(path, self.output.policy.contents).map(Some)
+            }
             _ => Ok(None),
         });
         Ok(Staged { aside: closed.with_context(|| self.output.failure())?, output: self.output })
@@ -177,22 +179,36 @@ pub struct Staged {
 impl Staged {
     pub fn commit(self) -> anyhow::Result<()> {
         let Some(((aside, _undo), path)) = self.aside.zip(self.output.path()) else { return Ok(()) };
-        let kept = if self.output.sets_aside { replace::set_aside(path, &aside) } else { Ok(None) };
-        let kept = kept.with_context(|| format!("cannot keep the old {}", path.display()))?;
-        aside.persist(path).map_err(io::Error::from).with_context(|| self.output.failure())?;
-        if let Some(kept) = kept {
-            terminal::warning(&format!(
-                "the old {} may be the only copy of somebody's work, so it is kept as {}",
-                path.display(),
-                kept.display()
-            ));
+        let is_same = || {
+            let compared = File::open(&aside)
+                .and_then(|new| has_bytes(path, BufReader::new(&new), new.metadata()?.len()));
+            compared.unwrap_or(false)
+        };
+        // The decision is made again, since another file may have been saved here during a long render.
+        let decision = self.output.policy.decide(path, is_same);
+        if decision.map_err(|obstacle| in_the_way(path, &obstacle))? == Replacement::BackUpFirst {
+            back_up(path)?;
         }
-        if let Some((product, origin)) = &self.output.receipt {
-            // With no receipt, the next command only takes more care.
-            _ = Receipt::issue(path, product, origin);
-        }
-        Ok(())
+        aside.persist(path).map_err(io::Error::from).with_context(|| self.output.failure())
     }
+}
+
+fn back_up(path: &Path) -> anyhow::Result<()> {
+    let name = path.display();
+    match backup::keep(path) {
+        Ok(Kept::InStateFolder) => {}
+        Ok(Kept::InTemporaryFolder(copy)) => terminal::warning(&format!(
+            "pngine's state folder cannot be written, so the old {name} is kept as {}",
+            copy.display()
+        )),
+        Err(error) => {
+            let message = format!("{name} is in the way, and no copy of it can be kept: {error}");
+            let hint =
+                "set XDG_STATE_HOME to a folder that can be written, or replace the file with `--force`";
+            return Err(Failure::Mistaken { message, hint }.into());
+        }
+    }
+    Ok(())
 }
 
 /// A file beside an output, which is removed on Ctrl-C as well as when it is dropped.
@@ -213,7 +229,10 @@ impl Temporary {
     }
 
     /// Readies the file to replace `path`.
-    fn close(self, path: &Path) -> io::Result<(TempPath, Undo)> {
+    fn close(mut self, path: &Path, contents: Contents) -> io::Result<(TempPath, Undo)> {
+        if contents == Contents::Render {
+            stamp::add(self.file.as_file_mut())?;
+        }
         if let Ok(old) = path.metadata() {
             self.file.as_file().set_permissions(old.permissions())?;
             // The new bytes must be on the disk before the old ones go.

@@ -26,7 +26,10 @@ Examples:
   pngine pack art.sjon -s 1280x720 -t 4 --minify
   pngine pack art.sjon --duration 3             an animated poster
   pngine pack art.sjon --duration 3 --fit 5MB   one that a site will accept
-  pngine pack art.sjon --poster none            needs no GPU")]
+  pngine pack art.sjon --poster none            needs no GPU
+
+A copy of each piece that is replaced is kept in ~/.local/state/pngine/replaced, or in pngine/replaced under
+$XDG_STATE_HOME or %LOCALAPPDATA%.")]
 pub struct Args {
     /// The document, or a packed PNG to pack again
     #[arg(value_name = "DOC")]
@@ -57,8 +60,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let clip = args.recording.clip(&args.running, &loaded.program)?;
     let inputs: Vec<_> = input.files().into_iter().chain(args.poster.clone()).collect();
-    let output =
-        args.writing.output(&input.beside("png"), Product::Piece, &args.input, &inputs)?.for_binary()?;
+    let output = args.writing.output(&input.beside("png"), Product::Piece, &inputs)?.for_binary()?;
 
     let target = loaded.target;
     let (running, recording) = (&args.running, &args.recording);

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use super::flags::{Reading, Running};
 use super::input::{Input, Loaded, is_standard};
 use super::output::Output;
-use super::replace::Purpose;
+use super::replace::{Product, Purpose};
 use super::{exit, save_controls, terminal};
 use crate::capture::{self, RgbaImage};
 use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
@@ -195,7 +195,8 @@ fn save_screenshot(name: &str, image: &RgbaImage) -> anyhow::Result<()> {
     let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().replace(['<', '>'], "");
     let mut paths = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number:03}.png")));
     let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-    Output::implied(&path, Purpose::picture(&[], false))?.write(&bytes)?;
+    let purpose = Purpose { product: Product::Editable(&bytes), inputs: &[], force: false };
+    Output::implied(&path, purpose)?.write(&bytes)?;
     terminal::note(&format!("saved {}", path.display()));
     Ok(())
 }

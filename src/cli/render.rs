@@ -30,7 +30,7 @@ pub struct Args {
     /// A .png or a .wav, or `-` for standard output; with `--duration` also .apng, .mp4, .webm, .gif or f%04d.png
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Replace the output even if it has a program inside
+    /// Replace a file that is in the way, even if it is not an earlier render
     #[arg(long)]
     force: bool,
     #[command(flatten)]

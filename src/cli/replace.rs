@@ -1,23 +1,26 @@
 //! Decides what becomes of a file that is in the way of an output, so that no work is lost.
+//!
+//! The decision rests on that file alone, so a command acts the same on every machine: an output replaces one of its
+//! own kind, and all else needs `--force`.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use super::receipt::{Digest, Receipt};
+use super::stamp;
 use crate::container::holds_program;
 use crate::page;
 
 /// What a command writes.
 #[derive(Clone, Copy)]
 pub enum Product<'a> {
-    /// A still or a recording, with no program inside.
-    Picture,
+    /// A still, a recording or a sound, with no program inside. It gets a [`stamp`].
+    Render,
     /// A packed PNG.
     Piece,
     /// An exported page.
     Page,
-    /// A document, or one of its assets, with these bytes.
+    /// A file with these bytes, which the user may edit or cannot make again: a document, an asset or a screenshot.
     Editable(&'a [u8]),
 }
 
@@ -25,51 +28,15 @@ pub enum Product<'a> {
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
     pub product: Product<'a>,
-    /// The command's INPUT, which may be `-`. With none, the output gets no [`Receipt`].
-    pub origin: Option<&'a Path>,
     /// Files that not even `--force` replaces.
     pub inputs: &'a [PathBuf],
     pub force: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
-    Replace,
-    /// It may be the only copy of a piece, so it is renamed rather than replaced.
-    SetAside,
-    /// The command stops. The text says why, to follow "is in the way".
-    Refuse(&'static str),
-}
-
-/// What a file holds, as far as its start tells.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Contents {
-    Nothing,
-    Piece,
-    Page,
-    Other,
-}
-
-impl Contents {
-    fn of(path: &Path) -> io::Result<Self> {
-        let mut file = BufReader::new(File::open(path)?);
-        let start = String::from_utf8_lossy(file.fill_buf()?);
-        Ok(if start.is_empty() {
-            Self::Nothing
-        } else if start.contains(page::MARK) {
-            Self::Page
-        } else if holds_program(&mut file) {
-            Self::Piece
-        } else {
-            Self::Other
-        })
-    }
-}
-
 impl<'a> Purpose<'a> {
     /// For a still or a recording.
     pub fn picture(inputs: &'a [PathBuf], force: bool) -> Self {
-        Self { product: Product::Picture, origin: None, inputs, force }
+        Self { product: Product::Render, inputs, force }
     }
 
     /// Whether the file at `path` is one of the inputs, or has been redirected to standard input.
@@ -78,75 +45,149 @@ impl<'a> Purpose<'a> {
         let named = self.inputs.iter().filter(|input| input.is_file()).map(same_file::Handle::from_path);
         named.chain([same_file::Handle::stdin()]).flatten().any(|input| input == file)
     }
+}
 
-    /// What becomes of the regular file at `path`. `is_named` says that the user gave that path.
-    pub fn fate(&self, path: &Path, is_named: bool) -> Fate {
-        if self.force || self.can_be_made_again(path, is_named) {
-            return Fate::Replace;
-        }
-        let has_extension = |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
-        match (self.product, Contents::of(path).unwrap_or(Contents::Other)) {
-            (_, Contents::Nothing) if is_named => Fate::Replace,
-            (Product::Piece, Contents::Piece) | (Product::Page, Contents::Page) => Fate::SetAside,
-            (_, Contents::Piece) => Fate::Refuse(", and has a program inside"),
-            (_, Contents::Page) => Fate::Refuse(", and is an exported page"),
-            (Product::Picture | Product::Piece, _)
-                if is_named
-                    && ["png", "apng", "gif", "mp4", "webm", "wav"].into_iter().any(has_extension) =>
-            {
-                Fate::Replace
-            }
-            (Product::Editable(_), _) => Fate::Refuse(", and differs from what would be written"),
-            _ => Fate::Refuse(""),
-        }
-    }
+/// What a file holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    Nothing,
+    /// A render of pngine's that has not been changed since.
+    Render,
+    Piece,
+    Page,
+    Other,
+}
 
-    fn can_be_made_again(&self, path: &Path, is_named: bool) -> bool {
-        if let Product::Editable(bytes) = self.product
-            && path.metadata().is_ok_and(|old| old.len() == bytes.len() as u64)
-            && fs::read(path).is_ok_and(|old| old == bytes)
-        {
-            return true;
-        }
-        self.origin.zip(Receipt::find(path)).is_some_and(|(origin, receipt)| {
-            receipt.is_for(self.product.word())
-                && (receipt.is_from(origin) || is_named && receipt.has_origin())
+impl Contents {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let mut file = BufReader::new(File::open(path)?);
+        let start = String::from_utf8_lossy(file.fill_buf()?);
+        Ok(if start.is_empty() {
+            Self::Nothing
+        } else if start.contains(page::MARK) {
+            Self::Page
+        } else if holds_program(&mut file) {
+            Self::Piece
+        } else if stamp::is_intact(file.get_mut())? {
+            Self::Render
+        } else {
+            Self::Other
         })
     }
 }
 
-impl Product<'_> {
-    /// What a [`Receipt`] calls it.
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Picture => "picture",
-            Self::Piece => "piece",
-            Self::Page => "page",
-            Self::Editable(_) => "editable",
+/// Why a file stays where it is.
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("is write-protected")]
+    Protected,
+    #[error("has a program inside")]
+    Piece,
+    #[error("is an exported page")]
+    Page,
+    #[error("differs from what would be written")]
+    Different,
+    #[error("may be your own work: it is not marked as pngine's, or has been edited since")]
+    Foreign,
+    #[error("is not what this command writes")]
+    OtherKind,
+}
+
+/// How a file gives way to an output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replacement {
+    Overwrite,
+    /// It may be the only copy of a piece, whose document has gone.
+    BackUpFirst,
+}
+
+/// Which files one output may replace.
+#[derive(Clone, Copy)]
+pub struct Policy {
+    /// What the output will hold.
+    pub contents: Contents,
+    /// Whether the user gave its path.
+    is_named: bool,
+    force: bool,
+}
+
+impl Policy {
+    pub fn new(purpose: Purpose<'_>, is_named: bool) -> Self {
+        let contents = match purpose.product {
+            Product::Render => Contents::Render,
+            Product::Piece => Contents::Piece,
+            Product::Page => Contents::Page,
+            Product::Editable(_) => Contents::Other,
+        };
+        Self { contents, is_named, force: purpose.force }
+    }
+
+    /// What becomes of whatever is at `path`. `is_same` tells whether a file there has the output's very bytes.
+    pub fn decide(self, path: &Path, is_same: impl FnOnce() -> bool) -> Result<Replacement, Obstacle> {
+        if !path.is_file() {
+            // The user may name a device or a pipe, which is written to and not replaced.
+            let is_free = !path.exists() && (self.force || !path.is_symlink());
+            return if is_free || self.is_named {
+                Ok(Replacement::Overwrite)
+            } else {
+                Err(Obstacle::OtherKind)
+            };
+        }
+        if self.force {
+            return Ok(Replacement::Overwrite);
+        }
+        if is_write_protected(path) {
+            return Err(Obstacle::Protected);
+        }
+        if is_same() {
+            return Ok(Replacement::Overwrite);
+        }
+        match (self.contents, Contents::of(path).unwrap_or(Contents::Other)) {
+            (Contents::Piece, Contents::Piece) | (Contents::Page, Contents::Page) => {
+                Ok(Replacement::BackUpFirst)
+            }
+            (_, Contents::Nothing | Contents::Render) if self.is_named => Ok(Replacement::Overwrite),
+            (_, Contents::Piece) => Err(Obstacle::Piece),
+            (_, Contents::Page) => Err(Obstacle::Page),
+            (Contents::Other, _) => Err(Obstacle::Different),
+            (_, Contents::Other) => Err(Obstacle::Foreign),
+            (_, Contents::Nothing | Contents::Render) => Err(Obstacle::OtherKind),
         }
     }
 }
 
-/// Keeps the file at `path` under the first free name of `art.old.png`, `art.old-2.png` and so on, and returns
-/// that name. There is no need if `replacement` has the same bytes, and an earlier copy of them will do.
-pub fn set_aside(path: &Path, replacement: &Path) -> io::Result<Option<PathBuf>> {
-    let digest = Digest::of(path)?;
-    let is_same = |other: &Path| other.is_file() && Digest::of(other).is_ok_and(|other| other == digest);
-    if is_same(replacement) {
-        return Ok(None);
+/// Whether the file's owner or the system forbids writing to it.
+///
+/// An output is renamed into place, and for that the system asks only about the folder. Nor does it stop root from
+/// opening any file, so the permissions are read too.
+pub fn is_write_protected(path: &Path) -> bool {
+    #[cfg(unix)]
+    let is_marked = |permissions: fs::Permissions| {
+        const OWNER_WRITES: u32 = 0o200;
+        std::os::unix::fs::PermissionsExt::mode(&permissions) & OWNER_WRITES == 0
+    };
+    #[cfg(not(unix))]
+    let is_marked = |permissions: fs::Permissions| permissions.readonly();
+
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    path.metadata().is_ok_and(|file| is_marked(file.permissions()))
+        || File::options().write(true).open(path).is_err_and(is_denied)
+}
+
+/// Whether the file at `path` holds just what `bytes` gives, of which there are `length`.
+pub fn has_bytes(path: &Path, mut bytes: impl BufRead, length: u64) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    if file.metadata()?.len() != length {
+        return Ok(false);
     }
-    let mut number = 1_u64;
-    loop {
-        let mark = if number == 1 { "old".into() } else { format!("old-{number}") };
-        let copy = path.with_extension(mark).with_added_extension(path.extension().unwrap_or_default());
-        if copy.symlink_metadata().is_err() {
-            // A second name for the same bytes cannot be left half written. Some file systems have no links.
-            fs::hard_link(path, &copy).or_else(|_| fs::rename(path, &copy))?;
-            return Ok(Some(copy));
+    let mut found = Vec::new();
+    while let wanted @ [_, ..] = bytes.fill_buf()? {
+        found.resize(wanted.len(), 0);
+        io::Read::read_exact(&mut file, &mut found)?;
+        if found != wanted {
+            return Ok(false);
         }
-        if is_same(&copy) {
-            return Ok(Some(copy));
-        }
-        number += 1;
+        bytes.consume(found.len());
     }
+    Ok(true)
 }

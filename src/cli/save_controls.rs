@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::input::Input;
 use super::output::Output;
-use super::replace::{Product, Purpose};
+use super::replace::{Product, Purpose, is_write_protected};
 use crate::compile::unroll;
 use crate::sjon::{self, Node};
 use crate::window::Moved;
@@ -16,13 +16,13 @@ use crate::workers;
 pub fn save(path: &Path, moved: &[Moved]) -> anyhow::Result<()> {
     let input = Input::read(path, None)?;
     let edit = || {
-        ensure!(!path.metadata()?.permissions().readonly(), "it is read-only");
+        ensure!(!is_write_protected(path), "it is read-only");
         let text = std::str::from_utf8(&input.bytes).ok().context("it is not UTF-8 text")?;
         workers::deep(|| with_values(text, moved))
     };
     let edited = edit().with_context(|| format!("cannot save the controls into {}", input.name))?;
     let product = Product::Editable(edited.as_bytes());
-    Output::named(path, Purpose { product, origin: None, inputs: &[], force: true })?.write(edited.as_bytes())
+    Output::named(path, Purpose { product, inputs: &[], force: true })?.write(edited.as_bytes())
 }
 
 /// `document` with the token or expression of each moved number replaced by that number.

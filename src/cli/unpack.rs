@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         unpacked.document = for_terminal(&unpacked.document);
     }
     let inputs = input.files();
-    args.writing.save_document(&path, &unpacked.document, &unpacked.assets, &args.image, &inputs)
+    args.writing.save_document(&path, &unpacked.document, &unpacked.assets, &inputs)
 }
 
 /// A stranger's document with an escape for each character that a terminal would obey, other than its layout.

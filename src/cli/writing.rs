@@ -30,15 +30,9 @@ pub struct Writing {
 }
 
 impl Writing {
-    /// Clears the way for a `product` of the command's input, `origin`. `inputs` are all the files that it read.
-    pub fn output(
-        &self,
-        default: &Path,
-        product: Product<'_>,
-        origin: &Path,
-        inputs: &[PathBuf],
-    ) -> anyhow::Result<Output> {
-        let purpose = Purpose { product, origin: Some(origin), inputs, force: self.force };
+    /// Clears the way for a `product`. `inputs` are all the files that the command has read.
+    pub fn output(&self, default: &Path, product: Product<'_>, inputs: &[PathBuf]) -> anyhow::Result<Output> {
+        let purpose = Purpose { product, inputs, force: self.force };
         match &self.output {
             Some(path) => Output::named(path, purpose),
             None => Output::implied(default, purpose),
@@ -51,10 +45,9 @@ impl Writing {
         default: &Path,
         text: &str,
         assets: &[(String, Vec<u8>)],
-        origin: &Path,
         inputs: &[PathBuf],
     ) -> anyhow::Result<()> {
-        let document = self.output(default, Product::Editable(text.as_bytes()), origin, inputs)?;
+        let document = self.output(default, Product::Editable(text.as_bytes()), inputs)?;
         let mut files = Vec::new();
         if !assets.is_empty() {
             let Some(path) = document.path().filter(|path| path.is_file() || !path.exists()) else {
@@ -63,7 +56,7 @@ impl Writing {
             let inputs = &[inputs, &[path.into()]].concat();
             for (name, bytes) in assets {
                 let product = Product::Editable(bytes);
-                let purpose = Purpose { product, origin: Some(origin), inputs, force: self.force };
+                let purpose = Purpose { product, inputs, force: self.force };
                 files.push((Output::implied(&path.with_file_name(name), purpose)?, &bytes[..]));
             }
         }

@@ -104,7 +104,7 @@ fn pack_replaces_only_its_own_output_unless_told_to() {
     assert!(sandbox.fails(1, "pack art.sjon --poster none").contains("--force"));
     assert_eq!(sandbox.read("art.png"), b"a photograph");
     sandbox.ok("pack art.sjon --poster none --force");
-    sandbox.write("other.png", "a photograph").ok("pack art.sjon --poster none -o other.png");
+    sandbox.write("other.png", "").ok("pack art.sjon --poster none -o other.png");
     assert_eq!(sandbox.read("other.png"), sandbox.read("art.png"));
 }
 
@@ -164,7 +164,7 @@ fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
     sandbox.write("table.bin", noise).write("out.png", "old");
     let before = sandbox.list();
     let limited = |prelude| {
-        sandbox.limited(&format!("{prelude} ulimit -f 8"), "pack asset.sjon --poster none -o out.png")
+        sandbox.limited(&format!("{prelude} ulimit -f 8"), "pack asset.sjon --poster none -o out.png --force")
     };
     assert!(finish(&mut limited("trap '' XFSZ;"), 1).stderr.contains("cannot write"));
     assert_eq!((sandbox.list(), sandbox.read("out.png")), (before, b"old".into()));

@@ -64,11 +64,17 @@ pub fn assert_near(found: [u8; 4], wanted: [u8; 4], tolerance: u8) {
     assert!(is_near, "found {found:?}, wanted {wanted:?} within {tolerance}");
 }
 
-pub struct Sandbox(tempfile::TempDir);
+/// The folder that commands run in, and the one that stands for the user's state folder.
+pub struct Sandbox(tempfile::TempDir, tempfile::TempDir);
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
+    }
+
+    /// Where its commands keep the pieces that they replace.
+    pub fn backups(&self) -> PathBuf {
+        self.1.path().join("pngine/replaced")
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -106,8 +112,7 @@ impl Sandbox {
         command.current_dir(self.0.path()).args(arguments.split_whitespace()).env("NO_COLOR", "1");
         // Mesa looks for a Wayland display, and complains on standard error if this is not set.
         command.env("XDG_RUNTIME_DIR", self.0.path());
-        // Receipts for the outputs stay out of the user's own state folder.
-        command.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.env("XDG_STATE_HOME", self.1.path());
         command
     }
 
@@ -116,6 +121,7 @@ impl Sandbox {
         let mut shell = Command::new("sh");
         let script = format!("{limits}; exec \"$0\" {arguments}");
         shell.current_dir(self.0.path()).args(["-c", &script, env!("CARGO_BIN_EXE_pngine")]);
+        shell.env("XDG_STATE_HOME", self.1.path());
         shell
     }
 
