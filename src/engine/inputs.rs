@@ -57,7 +57,7 @@ pub struct Pointer {
     pub pressure: f32,
     /// The sum of 1 Shift, 2 Ctrl, 4 Alt, 8 Meta and 16 Space.
     pub modifiers: u8,
-    /// Wheel events since the previous draw, each counting 1; right and down are positive.
+    /// The distance scrolled since the previous draw, in notches of a wheel; right and down are positive.
     pub scroll: [f32; 2],
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
-use winit::event::{DeviceEvent, DeviceId, ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 use winit::window::{Fullscreen, Window, WindowId};
@@ -147,17 +147,13 @@ impl App {
         }
     }
 
-    fn point(&self, event: &WindowEvent) {
+    fn point(&self, window: &Window, event: &WindowEvent) {
         let pointer = &mut self.shared.lock().pointer;
         match *event {
             WindowEvent::CursorEntered { .. } | WindowEvent::CursorLeft { .. } => pointer.mouse_crossed(),
             WindowEvent::CursorMoved { position, .. } => pointer.mouse_moved(self.fraction(position)),
             WindowEvent::MouseInput { button, state, .. } => pointer.mouse_button(button, state.is_pressed()),
-            // winit gives the way that the content moves, which is against the scroll.
-            WindowEvent::MouseWheel { delta, .. } => pointer.wheel(match delta {
-                MouseScrollDelta::LineDelta(x, y) => [-f64::from(x), -f64::from(y)],
-                MouseScrollDelta::PixelDelta(by) => [-by.x, -by.y],
-            }),
+            WindowEvent::MouseWheel { delta, .. } => pointer.wheel(delta, window.scale_factor()),
             WindowEvent::Touch(touch) => {
                 let force = touch.force.map(|force| force.normalized() as f32);
                 pointer.touch(touch.id, touch.phase, self.fraction(touch.location), force);
@@ -277,7 +273,7 @@ impl ApplicationHandler<Notice> for App {
                 self.modifiers = modifiers.state();
                 self.shared.lock().pointer.modifiers(self.modifiers);
             }
-            other => self.point(&other),
+            other => self.point(&window, &other),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Turns mouse, touch and key events into `pointer-inputs`.
 
-use winit::event::{MouseButton, TouchPhase};
+use winit::event::{MouseButton, MouseScrollDelta, TouchPhase};
 use winit::keyboard::ModifiersState;
 
 use crate::engine::Pointer;
@@ -9,6 +9,8 @@ const PRIMARY: u8 = 1;
 const SPACE: u8 = 16;
 /// Of a press on a device that cannot tell.
 const UNKNOWN_PRESSURE: f32 = 0.5;
+/// The logical pixels of scrolling that count as one notch of a wheel.
+const NOTCH_PIXELS: f64 = 100.0;
 
 /// Positions are fractions of the window, and may lie outside it during a drag.
 #[derive(Default)]
@@ -30,7 +32,7 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// The state for one draw. Moves and wheel events then count from zero. A tap that has come and gone since the
+    /// The state for one draw. Moves and scrolling then count from zero. A tap that has come and gone since the
     /// last draw is still down in this one.
     pub fn take(&mut self) -> Pointer {
         let mut state = self.state;
@@ -101,11 +103,17 @@ impl Tracker {
         }
     }
 
-    /// One wheel event, of any size. Right and down are positive.
-    pub fn wheel(&mut self, amount: [f64; 2]) {
-        for (sum, amount) in self.state.scroll.iter_mut().zip(amount) {
-            *sum += f32::from(amount > 0.0) - f32::from(amount < 0.0);
-        }
+    /// Adds the distance that a wheel or a trackpad has scrolled, on a screen with that scale factor.
+    pub fn wheel(&mut self, delta: MouseScrollDelta, scale_factor: f64) {
+        let notches = match delta {
+            // winit calls a notch a line. A trackpad gives fractions of one on X11 and Windows.
+            MouseScrollDelta::LineDelta(x, y) => [x, y],
+            MouseScrollDelta::PixelDelta(by) => {
+                [by.x, by.y].map(|pixels| (pixels / scale_factor / NOTCH_PIXELS) as f32)
+            }
+        };
+        // winit gives the way that the content moves, which is against the scroll.
+        self.state.scroll = difference(self.state.scroll, notches);
         self.sample_modifiers();
     }
 
@@ -232,10 +240,14 @@ mod tests {
     }
 
     #[test]
-    fn each_wheel_event_counts_one() {
+    fn scrolling_counts_in_proportion_to_its_distance() {
         let mut tracker = Tracker::default();
-        [[0.0, 120.0], [-0.1, 3.0], [0.0, 0.0]].into_iter().for_each(|amount| tracker.wheel(amount));
+        tracker.wheel(MouseScrollDelta::LineDelta(1.0, -2.0), 2.0);
         assert_eq!(tracker.take().scroll, [-1.0, 2.0]);
+        (0..8).for_each(|_| tracker.wheel(MouseScrollDelta::LineDelta(0.0, -0.0625), 1.0));
+        assert_eq!(tracker.take().scroll, [0.0, 0.5]);
+        (0..4).for_each(|_| tracker.wheel(MouseScrollDelta::PixelDelta((-12.5, 25.0).into()), 2.0));
+        assert_eq!(tracker.take().scroll, [0.25, -0.5]);
         assert_eq!(tracker.take().scroll, [0.0, 0.0]);
     }
 

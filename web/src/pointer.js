@@ -6,6 +6,9 @@ import { contentBox, zoomOf } from "./box.js";
 
 const SPACE = 16;
 
+/** One notch of a wheel in each `deltaMode`: pixels, lines and pages. The native window counts pixels alike. */
+const NOTCH = [100, 3, 1];
+
 /** How many presses and releases may wait for their draws, so that clicks during a pause are not replayed at length. */
 const MOST_WAITING = 4;
 
@@ -90,8 +93,10 @@ export const trackPointer = (surface, canvas, signal) => {
 
   /** @param {WheelEvent} event */
   const turnWheel = (event) => {
-    motion.scrollX += Math.sign(event.deltaX);
-    motion.scrollY += Math.sign(event.deltaY);
+    // Firefox reports pixels, as other browsers do, only if a distance is read before the mode.
+    const { deltaX, deltaY, deltaMode } = event;
+    motion.scrollX += deltaX / NOTCH[deltaMode];
+    motion.scrollY += deltaY / NOTCH[deltaMode];
     noteModifiers(event);
   };
 

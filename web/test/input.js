@@ -85,8 +85,21 @@ describe("the pointer", () => {
     await expectPointer(page, { x: 1, y: 0.5, clickX: -0.5, clickY: -0.2 }, 0);
     // Coming back is not a move.
     await page.mouse.move(75, 25);
-    await page.mouse.wheel({ deltaX: -3, deltaY: 120 });
-    await expectPointer(page, { x: 0.75, y: 0.5, clickX: -0.5, clickY: -0.2, scrollX: -1, scrollY: 1 }, 0);
+    await page.mouse.wheel({ deltaX: -25, deltaY: 200 });
+    await expectPointer(page, { x: 0.75, y: 0.5, clickX: -0.5, clickY: -0.2, scrollX: -0.25, scrollY: 2 }, 0);
+  });
+
+  it("scrolls by the distance, in whichever unit and however many events", async (test) => {
+    const page = await loaded(test, pointer);
+    for (const [event, count, scrollY] of [
+      [{ deltaY: 2.5 }, 20, 0.5],
+      [{ deltaY: -3, deltaMode: 1 }, 2, -2],
+      [{ deltaY: 1, deltaMode: 2 }, 1, 1],
+    ]) {
+      const send = `canvas.dispatchEvent(new WheelEvent("wheel", ${JSON.stringify(event)}))`;
+      await page.evaluate(`for (let k = 0; k < ${count}; k++) ${send}`);
+      await expectPointer(page, { scrollX: 0, scrollY });
+    }
   });
 
   it("is exact under zoom, padding, borders and transforms", async (test) => {
