@@ -25,18 +25,25 @@ pub struct Watch {
     watcher: RecommendedWatcher,
     /// The entries that decide what the files hold. No folder in these paths is a link.
     entries: BTreeSet<PathBuf>,
+    /// The paths by which events may name those entries, [`folded`].
+    spellings: BTreeSet<PathBuf>,
 }
 
 impl Watch {
     pub fn new(handler: impl EventHandler) -> notify::Result<Self> {
         // Opening and reading are left out, or each reload would cause the next.
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        Ok(Self { watcher: RecommendedWatcher::new(handler, config)?, entries: BTreeSet::new() })
+        Ok(Self {
+            watcher: RecommendedWatcher::new(handler, config)?,
+            entries: BTreeSet::new(),
+            spellings: BTreeSet::new(),
+        })
     }
 
     /// Watches these files from now on. If one folder cannot be watched, the others still are.
     pub fn follow(&mut self, files: &[PathBuf]) -> notify::Result<()> {
         let before = std::mem::replace(&mut self.entries, files.iter().flat_map(|f| entries(f)).collect());
+        self.spellings = self.entries.iter().flat_map(|entry| spellings(entry)).collect();
         let (before, now) = (folders(&before), folders(&self.entries));
         // A folder that was removed took its watch with it: it cannot be unwatched, and a new folder of
         // that name must be watched anew.
@@ -61,10 +68,32 @@ impl Watch {
     fn concerns(&self, event: &Event) -> bool {
         // Paths sort by component, so whatever lies under one comes straight after it.
         let leads_to_entry = |path: &PathBuf| {
-            self.entries.range::<PathBuf, _>(path..).next().is_some_and(|entry| entry.starts_with(path))
+            let path = &folded(path);
+            self.spellings.range::<PathBuf, _>(path..).next().is_some_and(|entry| entry.starts_with(path))
         };
         event.need_rescan() || event.paths.iter().any(leads_to_entry)
     }
+}
+
+/// `entry` as the document spells it, and with its name as the disk does.
+///
+/// An event has the disk's spelling. Windows and macOS find a file by others too: in another case, with its accents
+/// composed in another way, or by a short name such as `SHADER~1.WGS`.
+fn spellings(entry: &Path) -> Vec<PathBuf> {
+    let mut spellings = vec![folded(entry)];
+    if !entry.is_symlink()
+        && let Ok(stored) = entry.canonicalize()
+        && let Some(name) = stored.file_name()
+    {
+        spellings.extend([folded(&entry.with_file_name(name)), folded(&stored)]);
+    }
+    spellings
+}
+
+/// `path` in lower case, since a file that is not there yet may arrive in any. Where case does matter, this costs at
+/// most a needless reload.
+fn folded(path: &Path) -> PathBuf {
+    path.to_string_lossy().to_lowercase().into()
 }
 
 fn folders(entries: &BTreeSet<PathBuf>) -> BTreeSet<&Path> {
@@ -100,6 +129,16 @@ mod tests {
     use std::os::unix::fs::symlink;
 
     use super::*;
+
+    #[test]
+    fn an_event_may_spell_a_file_in_another_case() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let mut watch = Watch::new(|_| ()).unwrap();
+        watch.follow(&[root.join("Été.wgsl"), root.join("lib/a.wgsl")]).unwrap();
+        let concerns = |name| watch.change(&Event::new(EventKind::Any).add_path(root.join(name))).is_some();
+        assert_eq!(["été.WGSL", "Lib", "hiver.wgsl"].map(concerns), [true, true, false]);
+    }
 
     #[test]
     fn links_and_missing_folders_are_entries() {
