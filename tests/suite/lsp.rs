@@ -11,12 +11,18 @@ use crate::support::{Sandbox, shader};
 
 struct Session {
     sandbox: Sandbox,
+    /// How this editor writes a path as a URI.
+    spell: fn(&str) -> String,
     server: Child,
     output: BufReader<ChildStdout>,
 }
 
 impl Session {
     fn new() -> Self {
+        Self::with_spelling(|path| format!("file://{}", path.replace(' ', "%20")))
+    }
+
+    fn with_spelling(spell: fn(&str) -> String) -> Self {
         let sandbox = Sandbox::new();
         let mut command = sandbox.command("lsp");
         // With no backend, any use of a GPU would fail.
@@ -26,14 +32,19 @@ impl Session {
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
         let mut server = command.spawn().unwrap();
-        let mut session = Self { sandbox, output: BufReader::new(server.stdout.take().unwrap()), server };
-        session.ask("initialize", json!({"capabilities": {}})).unwrap();
+        let mut session =
+            Self { sandbox, spell, output: BufReader::new(server.stdout.take().unwrap()), server };
+        let root = session.uri("[wip] café");
+        let folders = json!([{"uri": root, "name": "art"}]);
+        session
+            .ask("initialize", json!({"capabilities": {}, "rootUri": root, "workspaceFolders": folders}))
+            .unwrap();
         session.tell("initialized", json!({}));
         session
     }
 
     fn uri(&self, name: &str) -> String {
-        format!("file://{}", self.sandbox.path(name).display()).replace(' ', "%20")
+        (self.spell)(self.sandbox.path(name).to_str().unwrap())
     }
 
     fn send(&mut self, message: impl Into<Message>) {
@@ -116,6 +127,33 @@ fn a_diagnostic_and_its_fix_are_placed_after_emoji_and_crlf() {
 }
 
 #[test]
+fn each_editor_is_answered_in_its_own_spelling_of_a_uri() {
+    let spellings: [fn(&str) -> String; 4] = [
+        |path| format!("file://{path}"),
+        |path| format!("file:{}", path.replace(' ', "%20")),
+        |path| format!("file://localhost{}", path.replace('é', "%c3%a9")),
+        |path| format!("file://{}", path.replace(' ', "%20").replace('[', "%5B").replace(']', "%5D")),
+    ];
+    for spell in spellings {
+        let mut session = Session::with_spelling(spell);
+        let (document, closed) = ("[wip] café/my é[1].sjon", "[wip] café/lib/a.wgsl");
+        session.sandbox.write(closed, "@compute @workgroup_size(1) fn cs() { _ = nothing; }");
+        session.open(
+            document,
+            "(define :name N :value 4) (shader-module :name s :file \"lib/a.wgsl\")\n(bufer :size N)",
+        );
+        assert_eq!(session.diagnostics(closed).len(), 1);
+        assert_eq!(session.diagnostics(document)[0]["code"], "unknown-form");
+
+        let uri = session.uri(document);
+        let at = json!({"textDocument": {"uri": uri}, "position": {"line": 0, "character": 14}});
+        assert_eq!(session.ask("textDocument/definition", at).unwrap()[0]["uri"], uri);
+        session.tell("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
+        assert!(session.diagnostics(document).is_empty());
+    }
+}
+
+#[test]
 fn a_shader_is_checked_unsaved_as_a_part_of_the_document_that_names_it() {
     let mut session = Session::new();
     let code = "@compute @workgroup_size(1) fn cs() { _ = 1; }";
@@ -131,6 +169,21 @@ fn a_shader_is_checked_unsaved_as_a_part_of_the_document_that_names_it() {
     assert!(session.diagnostics("alone.wgsl").is_empty());
     session.open("foreign.vert", "void main() { gl_Position = vec4(0); }");
     assert!(session.diagnostics("foreign.vert").is_empty());
+}
+
+#[test]
+fn a_document_may_name_an_open_shader_in_another_letter_case() {
+    let mut session = Session::new();
+    let code = "@compute @workgroup_size(1) fn cs() { _ = 1; }";
+    session.sandbox.write("a.wgsl", code);
+    // Where case matters, a second name for the file stands in for a file system that ignores it.
+    if !session.sandbox.path("A.wgsl").exists() {
+        std::fs::hard_link(session.sandbox.path("a.wgsl"), session.sandbox.path("A.wgsl")).unwrap();
+    }
+    session.open("art.sjon", "(shader-module :name s :file \"A.wgsl\")");
+    session.diagnostics("art.sjon");
+    session.open("a.wgsl", &code.replace("= 1", "= pngine"));
+    assert_eq!(session.diagnostics("a.wgsl")[0]["range"], range(0, 42, 48));
 }
 
 #[test]

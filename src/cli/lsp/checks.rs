@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lsp_types::{CodeAction, CodeActionKind, Diagnostic, PublishDiagnosticsParams, Range};
+use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, PublishDiagnosticsParams, Range};
 
 use super::convert::{self, Places};
 use super::workspace::Workspace;
@@ -57,12 +57,15 @@ impl Checks {
         let mut affected: BTreeSet<_> =
             changed.iter().filter(|file| workspace.open.contains_key(*file)).cloned().collect();
         let mut wanted = BTreeSet::new();
+        // A document may spell a path in another letter case than the editor does.
+        let folded: BTreeSet<_> = changed.iter().map(|file| file.to_lowercase()).collect();
+        let has_changed = |file: &String| folded.contains(&file.to_lowercase());
         // Documents go first, since they settle which shaders stand alone.
         let mut open: Vec<_> = workspace.open.keys().collect();
         open.sort_by_key(|file| workspace.open[*file].is_shader);
         for file in open {
             for root in self.roots(workspace, file) {
-                let is_fresh = |it: &Checked| !changed.contains(&root) && it.reads.is_disjoint(&changed);
+                let is_fresh = |it: &Checked| !has_changed(&root) && !it.reads.iter().any(has_changed);
                 if wanted.insert(root.clone()) && !self.checked.get(&root).is_some_and(is_fresh) {
                     let earlier = self.checked.remove(&root);
                     affected.extend(earlier.iter().flat_map(Checked::files));
@@ -78,9 +81,9 @@ impl Checks {
         let publication = |file: String| {
             let diagnostics = self.problems(&file).into_iter().map(|it| it.diagnostic.clone()).collect();
             let version = workspace.open.get(&file).map(|file| file.version);
-            Some(PublishDiagnosticsParams { uri: workspace.uri(&file)?, diagnostics, version })
+            PublishDiagnosticsParams { uri: workspace.uri(&file), diagnostics, version }
         };
-        affected.into_iter().filter_map(publication).collect()
+        affected.into_iter().map(publication).collect()
     }
 
     /// The fixes for the diagnostics that touch `range` of `file`.
@@ -115,7 +118,7 @@ fn check(workspace: &Workspace, root: &str, mut compiler: Compiler) -> Checked {
         match catch_unwind(AssertUnwindSafe(|| editor::diagnose(&mut compiler, root, &text, &files))) {
             Ok(messages) => problems(workspace, root, &messages),
             Err(_) => {
-                let diagnostic = Diagnostic::new_simple(Range::default(), PANICKED.into());
+                let diagnostic = Diagnostic { message: PANICKED.to_owned().into(), ..Diagnostic::default() };
                 vec![Problem { file: root.into(), diagnostic, fix: None }]
             }
         };
@@ -134,7 +137,7 @@ fn problems(workspace: &Workspace, root: &str, messages: &[crate::Message]) -> V
         let diagnostic = places.diagnostic(message);
         let fix = message.fix.as_ref().map(|fix| CodeAction {
             title: fix.title.clone(),
-            kind: Some(CodeActionKind::QUICKFIX),
+            kind: Some(CodeActionKind::QuickFix),
             diagnostics: Some(vec![diagnostic.clone()]),
             edit: Some(convert::edit(
                 places.location(&fix.at.file, &fix.at.bytes).map(|at| (at, fix.text.clone())),

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::ops;
 
-use lsp_types::{
-    CompletionItem, CompletionItemKind, CompletionTextEdit, Diagnostic, DiagnosticRelatedInformation,
-    DiagnosticSeverity, DiagnosticTag, DocumentSymbol, Documentation, InsertTextFormat, Location,
-    MarkupContent, MarkupKind, NumberOrString, Position, Range, SemanticToken, SymbolKind, TextEdit,
-    WorkspaceEdit,
+use gen_lsp_types::{
+    Code, CompletionItem, CompletionItemKind, CompletionItemTextEdit, Diagnostic,
+    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, DocumentSymbol, Documentation,
+    InsertTextFormat, Location, MarkupContent, MarkupKind, Position, Range, SemanticToken, SymbolKind,
+    TextEdit, WorkspaceEdit,
 };
 
 use super::workspace::Workspace;
@@ -62,7 +62,7 @@ impl<'a> Places<'a> {
     }
 
     pub fn location(&self, file: &str, bytes: &ops::Range<usize>) -> Option<Location> {
-        Some(Location::new(self.workspace.uri(file)?, range(self.lines.get(file)?, bytes)))
+        Some(Location::new(self.workspace.uri(file), range(self.lines.get(file)?, bytes)))
     }
 
     pub fn diagnostic(&self, message: &Message) -> Diagnostic {
@@ -76,14 +76,14 @@ impl<'a> Places<'a> {
         Diagnostic {
             range: self.location(&message.file, &message.bytes).map(|at| at.range).unwrap_or_default(),
             severity: Some(match message.severity {
-                Severity::Error => DiagnosticSeverity::ERROR,
-                Severity::Warning => DiagnosticSeverity::WARNING,
+                Severity::Error => DiagnosticSeverity::Error,
+                Severity::Warning => DiagnosticSeverity::Warning,
             }),
-            code: Some(NumberOrString::String(message.code.into())),
+            code: Some(Code::String(message.code.into())),
             source: Some("pngine".into()),
-            message: message.text.clone() + &hint.unwrap_or_default(),
+            message: (message.text.clone() + &hint.unwrap_or_default()).into(),
             related_information: Some(related.collect()).filter(|related: &Vec<_>| !related.is_empty()),
-            tags: (message.code == ErrorCode::Unused.word()).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            tags: (message.code == ErrorCode::Unused.word()).then(|| vec![DiagnosticTag::Unnecessary]),
             ..Diagnostic::default()
         }
     }
@@ -98,12 +98,13 @@ pub fn edit(replacements: impl IntoIterator<Item = (Location, String)>) -> Works
     let edits = |file: &[(Location, String)]| {
         file.iter().map(|(at, text)| TextEdit::new(at.range, text.clone())).collect()
     };
-    WorkspaceEdit::new(files.map(|file| (file[0].0.uri.clone(), edits(file))).collect())
+    let changes = files.map(|file| (file[0].0.uri.clone(), edits(file))).collect();
+    WorkspaceEdit { changes: Some(changes), ..WorkspaceEdit::default() }
 }
 
 /// What locations are sorted by.
 pub fn order(location: &Location) -> (&str, Position) {
-    (location.uri.as_str(), location.range.start)
+    (location.uri.as_ref(), location.range.start)
 }
 
 /// `rank` is its place in the list, and `range` what it replaces.
@@ -111,17 +112,17 @@ pub fn completion(item: Completion, rank: usize, range: Range, takes_snippets: b
     let snippet = item.snippet.filter(|_| takes_snippets);
     CompletionItem {
         kind: Some(match item.kind {
-            Kind::Form => CompletionItemKind::CLASS,
-            Kind::Key => CompletionItemKind::PROPERTY,
-            Kind::Member => CompletionItemKind::ENUM_MEMBER,
-            Kind::Name => CompletionItemKind::REFERENCE,
-            Kind::Constant => CompletionItemKind::CONSTANT,
-            Kind::Function => CompletionItemKind::FUNCTION,
-            Kind::Variable => CompletionItemKind::VARIABLE,
-            Kind::Field => CompletionItemKind::FIELD,
-            Kind::Type => CompletionItemKind::STRUCT,
-            Kind::Keyword | Kind::Attribute => CompletionItemKind::KEYWORD,
-            Kind::Number | Kind::String | Kind::Comment => CompletionItemKind::TEXT,
+            Kind::Form => CompletionItemKind::Class,
+            Kind::Key => CompletionItemKind::Property,
+            Kind::Member => CompletionItemKind::EnumMember,
+            Kind::Name => CompletionItemKind::Reference,
+            Kind::Constant => CompletionItemKind::Constant,
+            Kind::Function => CompletionItemKind::Function,
+            Kind::Variable => CompletionItemKind::Variable,
+            Kind::Field => CompletionItemKind::Field,
+            Kind::Type => CompletionItemKind::Struct,
+            Kind::Keyword | Kind::Attribute => CompletionItemKind::Keyword,
+            Kind::Number | Kind::String | Kind::Comment => CompletionItemKind::Text,
         }),
         detail: Some(item.detail).filter(|detail| !detail.is_empty()),
         documentation: Some(item.documentation)
@@ -129,8 +130,8 @@ pub fn completion(item: Completion, rank: usize, range: Range, takes_snippets: b
             .map(markdown)
             .map(Documentation::MarkupContent),
         sort_text: Some(format!("{rank:05}")),
-        insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
-        text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(
+        insert_text_format: snippet.is_some().then_some(InsertTextFormat::Snippet),
+        text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit::new(
             range,
             snippet.unwrap_or_else(|| item.label.clone()),
         ))),
@@ -139,16 +140,16 @@ pub fn completion(item: Completion, rank: usize, range: Range, takes_snippets: b
     }
 }
 
-#[expect(deprecated, reason = "lsp-types has no way to leave out the deprecated field")]
+#[expect(deprecated, reason = "there is no way to leave out the deprecated field")]
 pub fn symbol(lines: &Lines<'_>, entry: Symbol) -> DocumentSymbol {
     DocumentSymbol {
         kind: match entry.kind {
-            Kind::Constant => SymbolKind::CONSTANT,
-            Kind::Function => SymbolKind::FUNCTION,
-            Kind::Variable => SymbolKind::VARIABLE,
-            Kind::Field => SymbolKind::FIELD,
-            Kind::Type => SymbolKind::STRUCT,
-            _ => SymbolKind::OBJECT,
+            Kind::Constant => SymbolKind::Constant,
+            Kind::Function => SymbolKind::Function,
+            Kind::Variable => SymbolKind::Variable,
+            Kind::Field => SymbolKind::Field,
+            Kind::Type => SymbolKind::Struct,
+            _ => SymbolKind::Object,
         },
         name: entry.name,
         detail: Some(entry.detail).filter(|detail| !detail.is_empty()),

@@ -14,14 +14,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 
+use gen_lsp_types::{LspNotificationMethod as Notified, LspRequestMethod as Asked};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use lsp_types::notification::{self as notified, Notification as _};
-use lsp_types::request::{self as asked, Request as _};
-use lsp_types::{ClientCapabilities, InitializeParams};
 use serde_json::{Value, json};
 
 use self::checks::Checks;
-use self::requests::Refusal;
+use self::requests::{Client, Refusal};
 use self::workspace::Workspace;
 use super::exit::Failure;
 use super::terminal;
@@ -44,7 +42,7 @@ struct Server {
     workspace: Workspace,
     checks: Checks,
     /// `None` until the editor has introduced itself.
-    client: Option<ClientCapabilities>,
+    client: Option<Client>,
     is_shut_down: bool,
 }
 
@@ -56,7 +54,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     crate::workers::deep(move || {
         while let Some(message) = server.next(&incoming)? {
             match message {
-                Message::Notification(exit) if exit.method == notified::Exit::METHOD => {
+                Message::Notification(exit) if exit.method == Notified::Exit.as_str() => {
                     // The protocol has the exit code say whether the editor gave notice.
                     return if server.is_shut_down { Ok(()) } else { Err(Failure::Reported.into()) };
                 }
@@ -104,27 +102,19 @@ impl Server {
     fn publish(&mut self) -> io::Result<()> {
         let mut news = self.checks.refresh(&mut self.workspace).into_iter();
         news.try_for_each(|params| {
-            send(Notification::new(notified::PublishDiagnostics::METHOD.into(), params))
+            send(Notification::new(Notified::TextDocumentPublishDiagnostics.into(), params))
         })
     }
 
     fn notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
         let workspace = &mut self.workspace;
-        let understood = match method.as_str() {
-            notified::Initialized::METHOD => return self.watch_files(),
-            notified::DidOpenTextDocument::METHOD => {
-                serde_json::from_value(params).map(|it| workspace.open(it))
-            }
-            notified::DidChangeTextDocument::METHOD => {
-                serde_json::from_value(params).map(|it| workspace.edit(it))
-            }
-            notified::DidSaveTextDocument::METHOD => {
-                serde_json::from_value(params).map(|it| workspace.save(&it))
-            }
-            notified::DidCloseTextDocument::METHOD => {
-                serde_json::from_value(params).map(|it| workspace.close(&it))
-            }
-            notified::DidChangeWatchedFiles::METHOD => {
+        let understood = match Notified::from(method.as_str()) {
+            Notified::Initialized => return self.watch_files(),
+            Notified::TextDocumentDidOpen => serde_json::from_value(params).map(|it| workspace.open(it)),
+            Notified::TextDocumentDidChange => serde_json::from_value(params).map(|it| workspace.edit(it)),
+            Notified::TextDocumentDidSave => serde_json::from_value(params).map(|it| workspace.save(&it)),
+            Notified::TextDocumentDidClose => serde_json::from_value(params).map(|it| workspace.close(&it)),
+            Notified::WorkspaceDidChangeWatchedFiles => {
                 serde_json::from_value(params).map(|it| workspace.touch(&it))
             }
             _ => Ok(()),
@@ -137,47 +127,45 @@ impl Server {
 
     /// Asks to hear when a file changes on disk, since a document may name any file.
     fn watch_files(&self) -> io::Result<()> {
-        let can_watch =
-            || self.client.as_ref()?.workspace.as_ref()?.did_change_watched_files?.dynamic_registration;
-        if can_watch() != Some(true) {
+        if !self.client.as_ref().is_some_and(|client| client.watches_files) {
             return Ok(());
         }
         let registration = json!({
             "id": "files",
-            "method": notified::DidChangeWatchedFiles::METHOD,
+            "method": Notified::WorkspaceDidChangeWatchedFiles,
             "registerOptions": {"watchers": [{"globPattern": "**/*"}]},
         });
         send(Request::new(
             0.into(),
-            asked::RegisterCapability::METHOD.into(),
+            Asked::ClientRegisterCapability.into(),
             json!({"registrations": [registration]}),
         ))
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        if matches!(method.as_str(), asked::CodeActionRequest::METHOD | asked::Shutdown::METHOD) {
+        let method = Asked::from(method.as_str());
+        if matches!(method, Asked::TextDocumentCodeAction | Asked::Shutdown) {
             self.publish()?;
         }
-        let result = catch_unwind(AssertUnwindSafe(|| self.result(&method, params)));
+        let result = catch_unwind(AssertUnwindSafe(|| self.result(method, params)));
         send(match result.unwrap_or_else(|_| Err(Refusal::new(ErrorCode::InternalError, checks::PANICKED))) {
             Ok(result) => Response::new_ok(id, result),
             Err(Refusal { code, message }) => Response::new_err(id, code as i32, message),
         })
     }
 
-    fn result(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+    fn result(&mut self, method: Asked<'_>, params: Value) -> Result<Value, Refusal> {
         match (method, &self.client) {
             _ if self.is_shut_down => {
                 Err(Refusal::new(ErrorCode::InvalidRequest, "the server has shut down"))
             }
-            (asked::Initialize::METHOD, _) => {
-                let InitializeParams { capabilities, .. } = serde_json::from_value(params)?;
-                self.client = Some(capabilities);
+            (Asked::Initialize, _) => {
+                self.client = Some(Client::new(&params["capabilities"]));
                 let about = json!({"name": "pngine", "version": env!("CARGO_PKG_VERSION")});
                 Ok(json!({"capabilities": requests::capabilities(), "serverInfo": about}))
             }
             (_, None) => Err(Refusal::new(ErrorCode::ServerNotInitialized, "`initialize` comes first")),
-            (asked::Shutdown::METHOD, _) => {
+            (Asked::Shutdown, _) => {
                 self.is_shut_down = true;
                 Ok(Value::Null)
             }

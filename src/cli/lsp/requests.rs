@@ -1,13 +1,11 @@
 //! Answers what an editor asks about a file.
 
-use lsp_server::ErrorCode;
-use lsp_types::request::{self as asked, Request};
-use lsp_types::{
-    ClientCapabilities, CodeActionParams, CompletionItem, CompletionParams, CompletionTriggerKind,
-    DocumentHighlight, DocumentSymbol, DocumentSymbolParams, Hover, HoverContents, Location, Range,
-    ReferenceParams, RenameParams, SemanticTokens, SemanticTokensParams, TextDocumentPositionParams,
-    WorkspaceEdit,
+use gen_lsp_types::{
+    CodeActionParams, CompletionItem, CompletionParams, CompletionTriggerKind, DocumentHighlight,
+    DocumentSymbol, DocumentSymbolParams, Hover, Location, LspRequestMethod as Asked, Range, ReferenceParams,
+    RenameParams, SemanticTokens, SemanticTokensParams, TextDocumentPositionParams, Uri, WorkspaceEdit,
 };
+use lsp_server::ErrorCode;
 use serde_json::{Value, from_value, json};
 
 use super::checks::Checks;
@@ -61,11 +59,28 @@ pub fn capabilities() -> Value {
     })
 }
 
+/// What the editor can do.
+pub struct Client {
+    pub watches_files: bool,
+    takes_snippets: bool,
+}
+
+impl Client {
+    /// Reads only what the server uses, so that nothing else that an editor says can keep it from starting.
+    pub fn new(capabilities: &Value) -> Self {
+        let can = |pointer| capabilities.pointer(pointer) == Some(&Value::Bool(true));
+        Self {
+            watches_files: can("/workspace/didChangeWatchedFiles/dynamicRegistration"),
+            takes_snippets: can("/textDocument/completion/completionItem/snippetSupport"),
+        }
+    }
+}
+
 /// All that a request is answered from.
 pub struct Desk<'s> {
     pub workspace: &'s Workspace,
     pub checks: &'s Checks,
-    pub client: &'s ClientCapabilities,
+    pub client: &'s Client,
 }
 
 /// A file, as one of its roots sees it.
@@ -88,24 +103,24 @@ impl View<'_> {
 }
 
 impl Desk<'_> {
-    pub fn answer(&self, method: &str, params: Value) -> Result<Value, Refusal> {
+    pub fn answer(&self, method: Asked<'_>, params: Value) -> Result<Value, Refusal> {
         Ok(match method {
-            asked::Completion::METHOD => json!(self.complete(&from_value(params)?)),
-            asked::HoverRequest::METHOD => json!(self.hover(&from_value(params)?)),
-            asked::GotoDefinition::METHOD => json!(self.definitions(&from_value(params)?)),
-            asked::References::METHOD => {
-                let ReferenceParams { text_document_position: at, context, .. } = from_value(params)?;
+            Asked::TextDocumentCompletion => json!(self.complete(&from_value(params)?)),
+            Asked::TextDocumentHover => json!(self.hover(&from_value(params)?)),
+            Asked::TextDocumentDefinition => json!(self.definitions(&from_value(params)?)),
+            Asked::TextDocumentReferences => {
+                let ReferenceParams { text_document_position_params: at, context, .. } = from_value(params)?;
                 json!(self.references(&at, context.include_declaration))
             }
-            asked::DocumentHighlightRequest::METHOD => {
+            Asked::TextDocumentDocumentHighlight => {
                 let ranges = self.mentions_in_file(&from_value(params)?).into_iter();
                 json!(Vec::from_iter(ranges.map(|range| DocumentHighlight { range, kind: None })))
             }
-            asked::PrepareRenameRequest::METHOD => json!(self.prepare_rename(&from_value(params)?)?),
-            asked::Rename::METHOD => json!(self.rename(&from_value(params)?)?),
-            asked::DocumentSymbolRequest::METHOD => json!(self.outline(&from_value(params)?)),
-            asked::SemanticTokensFullRequest::METHOD => json!(self.highlight(&from_value(params)?)),
-            asked::CodeActionRequest::METHOD => {
+            Asked::TextDocumentPrepareRename => json!(self.prepare_rename(&from_value(params)?)?),
+            Asked::TextDocumentRename => json!(self.rename(&from_value(params)?)?),
+            Asked::TextDocumentDocumentSymbol => json!(self.outline(&from_value(params)?)),
+            Asked::TextDocumentSemanticTokensFull => json!(self.highlight(&from_value(params)?)),
+            Asked::TextDocumentCodeAction => {
                 let CodeActionParams { text_document, range, .. } = from_value(params)?;
                 json!(self.checks.fixes(&uri::to_name(&text_document.uri), range))
             }
@@ -119,7 +134,7 @@ impl Desk<'_> {
     }
 
     /// What `work` makes of the file at `uri`, for each root that it is a part of.
-    fn views<T>(&self, uri: &lsp_types::Uri, work: impl Fn(&View<'_>) -> T) -> impl Iterator<Item = T> {
+    fn views<T>(&self, uri: &Uri, work: impl Fn(&View<'_>) -> T) -> impl Iterator<Item = T> {
         let file = uri::to_name(uri);
         self.checks.roots(self.workspace, &file).into_iter().filter_map(move |root| {
             self.workspace.project(&root, |project| {
@@ -131,14 +146,11 @@ impl Desk<'_> {
     }
 
     fn complete(&self, params: &CompletionParams) -> Option<Vec<CompletionItem>> {
-        let at = &params.text_document_position;
-        let snippets = || {
-            self.client.text_document.as_ref()?.completion.as_ref()?.completion_item.as_ref()?.snippet_support
-        };
+        let at = &params.text_document_position_params;
         let is_unasked = params
             .context
             .as_ref()
-            .is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
+            .is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TriggerCharacter);
         let complete = |view: &View<'_>| {
             let mut completions = view.project.complete(view.file, view.offset(at));
             // A bracket in a document calls for a list. In a shader it would bring up the whole language.
@@ -148,7 +160,7 @@ impl Desk<'_> {
             let range = convert::range(&view.lines, &completions.bytes);
             let items = completions.items.into_iter().enumerate();
             items
-                .map(|(rank, item)| convert::completion(item, rank, range, snippets() == Some(true)))
+                .map(|(rank, item)| convert::completion(item, rank, range, self.client.takes_snippets))
                 .collect()
         };
         self.views(&at.text_document.uri, complete).next()
@@ -157,7 +169,7 @@ impl Desk<'_> {
     fn hover(&self, at: &TextDocumentPositionParams) -> Option<Hover> {
         let hover = |view: &View<'_>| {
             let hover = view.project.hover(view.file, view.offset(at))?;
-            let contents = HoverContents::Markup(convert::markdown(hover.markdown));
+            let contents = convert::markdown(hover.markdown).into();
             Some(Hover { contents, range: Some(convert::range(&view.lines, &hover.bytes)) })
         };
         self.views(&at.text_document.uri, hover).flatten().next()
@@ -185,7 +197,8 @@ impl Desk<'_> {
 
     fn mentions_in_file(&self, at: &TextDocumentPositionParams) -> Vec<Range> {
         let references = self.references(at, true).into_iter();
-        references.filter(|it| it.uri == at.text_document.uri).map(|it| it.range).collect()
+        let file = uri::to_name(&at.text_document.uri);
+        references.filter(|it| uri::to_name(&it.uri) == file).map(|it| it.range).collect()
     }
 
     fn prepare_rename(&self, at: &TextDocumentPositionParams) -> Result<Range, CannotRename> {
@@ -194,7 +207,7 @@ impl Desk<'_> {
     }
 
     fn rename(&self, params: &RenameParams) -> Result<WorkspaceEdit, CannotRename> {
-        let at = &params.text_document_position;
+        let at = &params.text_document_position_params;
         let rename = |view: &View<'_>| {
             let edits = view.project.rename(view.file, view.offset(at), &params.new_name)?.into_iter();
             Ok(edits

@@ -6,9 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use lsp_types::{
+use gen_lsp_types::{
     DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, DidSaveTextDocumentParams, Uri,
+    DidOpenTextDocumentParams, DidSaveTextDocumentParams, TextDocumentContentChangeEvent as Change, Uri,
 };
 
 use super::{convert, uri};
@@ -24,11 +24,10 @@ pub struct Workspace {
     pub open: BTreeMap<String, Open>,
     /// The files that have changed since they were last checked.
     pub changed: BTreeSet<String>,
+    spellings: uri::Spellings,
 }
 
 pub struct Open {
-    /// As the editor spells it.
-    uri: Uri,
     pub version: i32,
     text: String,
     /// By its extension, or because the editor says so.
@@ -39,34 +38,33 @@ pub struct Open {
 
 impl Workspace {
     pub fn new(root: Option<PathBuf>) -> Self {
-        Self { root, open: BTreeMap::new(), changed: BTreeSet::new() }
+        Self { root, open: BTreeMap::new(), changed: BTreeSet::new(), spellings: uri::Spellings::default() }
     }
 
     pub fn open(&mut self, DidOpenTextDocumentParams { text_document: file }: DidOpenTextDocumentParams) {
         let name = uri::to_name(&file.uri);
+        self.spellings.learn(&file.uri);
         let is_shader = editor::is_shader(&name) || matches!(file.language_id.as_str(), "wgsl" | "glsl");
-        let documents = if is_shader { self.documents_naming(&name) } else { Vec::new() };
-        let open = Open {
-            uri: file.uri,
-            version: file.version,
-            text: without_mark(file.text),
-            is_shader,
-            documents,
-        };
-        self.open.insert(name.clone(), open);
+        let text = without_mark(file.text);
+        self.open
+            .insert(name.clone(), Open { version: file.version, text, is_shader, documents: Vec::new() });
+        if is_shader {
+            let documents = self.documents_naming(&name);
+            self.open.entry(name.clone()).and_modify(|file| file.documents = documents);
+        }
         self.changed.insert(name);
     }
 
     pub fn edit(&mut self, params: DidChangeTextDocumentParams) {
-        let name = uri::to_name(&params.text_document.uri);
+        let name = uri::to_name(&params.text_document.text_document_identifier.uri);
         let Some(file) = self.open.get_mut(&name) else { return };
         file.version = params.text_document.version;
         for change in params.content_changes {
-            match change.range {
-                Some(range) => {
-                    file.text.replace_range(convert::bytes(&Lines::new(&file.text), range), &change.text)
+            match change {
+                Change::TextDocumentContentChangePartial(part) => {
+                    file.text.replace_range(convert::bytes(&Lines::new(&file.text), part.range), &part.text)
                 }
-                None => file.text = without_mark(change.text),
+                Change::TextDocumentContentChangeWholeDocument(whole) => file.text = without_mark(whole.text),
             }
         }
         self.changed.insert(name);
@@ -116,8 +114,20 @@ impl Workspace {
         found.into_iter().collect()
     }
 
-    pub fn uri(&self, name: &str) -> Option<Uri> {
-        self.open.get(name).map_or_else(|| uri::from_name(name), |file| Some(file.uri.clone()))
+    /// `name` as the editor spells it, if that file is open. Windows and macOS find a file in any letter case.
+    fn as_opened(&self, name: String) -> String {
+        if self.open.contains_key(&name) {
+            return name;
+        }
+        let folded = name.to_lowercase();
+        let is_same = |open: &&String| {
+            open.to_lowercase() == folded && same_file::is_same_file(open, &name).unwrap_or(false)
+        };
+        self.open.keys().find(is_same).cloned().unwrap_or(name)
+    }
+
+    pub fn uri(&self, name: &str) -> Uri {
+        self.spellings.uri(name)
     }
 
     pub fn text(&self, name: &str) -> Option<Cow<'_, str>> {
@@ -183,6 +193,7 @@ impl Files for Overlay<'_> {
     }
 
     fn label(&self, path: &str) -> String {
-        self.disk.as_ref().map_or_else(|| path.into(), |(base, _)| uri::normal(&base.join(path)))
+        let Some((base, _)) = &self.disk else { return path.into() };
+        self.workspace.as_opened(uri::normal(&base.join(path)))
     }
 }
