@@ -1,9 +1,14 @@
 -- Drives the server as a person would, in a folder of its own: nvim --clean -l test.lua, with pngine on the PATH.
 
 dofile(vim.fs.dirname(vim.fs.abspath(arg[0])) .. "/pngine.lua")
-local folder = vim.fn.tempname() .. " é"
+local folder = vim.fn.tempname() .. " [é]"
 vim.fn.mkdir(folder)
 vim.fn.chdir(folder)
+
+-- The folder has a program of the same name, which is not the server.
+vim.fn.writefile({ "#!/bin/sh", "exit 1" }, "pngine")
+vim.fn.setfperm("pngine", "rwx------")
+vim.env.PATH = ".:" .. vim.env.PATH
 
 local function eventually(what, holds)
   assert(vim.wait(60000, holds, 10), "never saw " .. what)

@@ -2,6 +2,7 @@
 
 import { commands, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
+import { locate } from "./locate.js";
 
 /** @type {LanguageClient | undefined} */
 let client;
@@ -11,6 +12,7 @@ export async function activate(context) {
   context.subscriptions.push(
     commands.registerCommand("pngine.restart", restart),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("pngine") && restart()),
+    workspace.onDidGrantWorkspaceTrust(restart),
   );
   await restart();
 }
@@ -22,7 +24,12 @@ export async function deactivate() {
 async function restart() {
   await deactivate();
   const settings = workspace.getConfiguration("pngine");
-  const command = settings.get("command", "pngine");
+  const trustedFolder = workspace.isTrusted ? workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
+  const command = locate(settings.get("command", "pngine"), trustedFolder);
+  if (!command) {
+    reportFailure();
+    return;
+  }
   const root = settings.get("root", "");
   // The server tells a shader by its extension, which a file that has never been saved lacks.
   const documentSelector = [
@@ -38,8 +45,12 @@ async function restart() {
   try {
     await client.start();
   } catch {
-    window.showErrorMessage(
-      "pngine's language server did not start. Install pngine, or give its path in the setting pngine.command.",
-    );
+    reportFailure();
   }
+}
+
+function reportFailure() {
+  window.showErrorMessage(
+    "pngine's language server did not start. Install pngine, or give its path in the user setting pngine.command.",
+  );
 }
