@@ -72,10 +72,12 @@ pub struct Draws {
 }
 
 impl Draws {
+    /// The budget of GPU memory has `room` for that many readbacks.
     pub fn new(
         gpu: &Gpu,
         engine: Engine,
         exposure: Exposure,
+        room: u64,
         status: Arc<Status>,
         frames: Sender<Mapped>,
     ) -> Result<Self, EngineError> {
@@ -95,7 +97,7 @@ impl Draws {
             frames,
             flights: VecDeque::new(),
             most_flights: if is_software { 1 } else { IN_FLIGHT },
-            unmade: if is_software { 2 } else { (READBACKS.1 / frame_bytes).clamp(2, READBACKS.0) },
+            unmade: room.min(if is_software { 2 } else { (READBACKS.1 / frame_bytes).clamp(2, READBACKS.0) }),
             home,
             returned,
         })

@@ -28,6 +28,7 @@ mod film;
 mod filter;
 mod fit;
 mod gif;
+mod memory;
 mod palette;
 mod pass;
 mod pipeline;
@@ -140,7 +141,7 @@ impl<'a> Capture<'a> {
         }
     }
 
-    /// Allows the program that many bytes of buffers and textures.
+    /// Allows that many bytes of buffers and textures, for the program and for taking its pictures.
     pub fn with_budget(self, memory_budget: u64) -> Self {
         Self { memory_budget, ..self }
     }
@@ -279,6 +280,8 @@ impl<'a> Capture<'a> {
         let (program, canvas) = (self.program_to_draw()?, self.canvas_size()?);
         let exposure =
             Exposure { size, supersample, moments, is_opaque: !program.is_premultiplied(), readout };
+        let room =
+            memory::frames_within(memory_budget, &program, canvas, exposure).map_err(EngineError::from)?;
         let engine = gpu.build_in_time(move |gpu| {
             Engine::with_budget(&gpu.device, &gpu.queue, &program, canvas, memory_budget)
         })?;
@@ -286,6 +289,7 @@ impl<'a> Capture<'a> {
             gpu,
             engine,
             exposure,
+            room,
             Schedule { date: self.date, ..schedule },
             self.on_progress,
         )?)
@@ -299,10 +303,10 @@ impl<'a> Capture<'a> {
         }
         let canvas = Size::new(width.saturating_mul(factor), height.saturating_mul(factor));
         match self.program.check_size(canvas, self.memory_budget) {
-            Err(invalid) if factor > 1 => {
+            Err(invalid) if factor > 1 && !invalid.is_over_budget() => {
                 Err(CaptureError::Request(format!("cannot supersample {} by {factor}: {invalid}", self.size)))
             }
-            _ => Ok(canvas),
+            checked => Ok(checked.map(|()| canvas).map_err(EngineError::from)?),
         }
     }
 

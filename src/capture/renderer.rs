@@ -34,6 +34,7 @@ impl<'a> Renderer<'a> {
         gpu: &Gpu,
         engine: Engine,
         exposure: Exposure,
+        room: u64,
         schedule: Schedule,
         on_progress: &'a dyn Fn(Progress),
     ) -> Result<Self, EngineError> {
@@ -42,7 +43,7 @@ impl<'a> Renderer<'a> {
         let steps = if engine.is_stateful() { (kept.end - 1) * every + 1 } else { frames };
         let total = steps + frames * u64::from(exposure.moments - 1);
         let (status, (sender, frames)) = (Arc::<Status>::default(), mpsc::channel());
-        let draws = Draws::new(gpu, engine, exposure, Arc::clone(&status), sender)?;
+        let draws = Draws::new(gpu, engine, exposure, room, Arc::clone(&status), sender)?;
         let thread = Some(thread::spawn(move || draws.run(&schedule)));
         Ok(Self { thread, status, frames, timeout: gpu.timeout, total, on_progress })
     }

@@ -16,7 +16,7 @@ pub struct Reading {
     /// Set a uniform, as in `--set tint=1,0.5,0`; repeatable
     #[arg(long = "set", value_name = "NAME=V[,V...]", value_parser = setting)]
     pub settings: Vec<(String, Vec<f64>)>,
-    /// The most memory that a program's buffers and textures may take, in MiB
+    /// The most memory that the canvas, buffers and textures may take, in MiB
     #[arg(long, value_name = "MIB", default_value_t = (limits::GPU_MEMORY >> 20) as u32)]
     gpu_memory: u32,
 }

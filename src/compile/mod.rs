@@ -118,6 +118,7 @@ impl<'a> Document<'a> {
         });
         Diagnostic {
             hint: invalid.hint.map(Into::into),
+            code: invalid.blames_canvas.then_some(ErrorCode::Canvas),
             ..Diagnostic::error(span.unwrap_or_default(), invalid.message)
         }
     }

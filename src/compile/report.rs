@@ -196,6 +196,7 @@ impl Report {
         };
         styled.message = printable(&diagnostic.message);
         match quote(diagnostic.span) {
+            _ if diagnostic.code == Some(ErrorCode::Canvas) => {}
             Some((file, range)) => styled.labels.push(Label::primary(file, range)),
             None => {
                 let Location { file, line, column, .. } = self.location(files, diagnostic.span);

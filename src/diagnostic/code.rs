@@ -85,6 +85,8 @@ codes! {
     Uniform = "uniform",
     /// The input passes one of the [limits](limits.md)
     Limit = "limit",
+    /// The size of the canvas passes a limit. No line is at fault, so the range is the start of the document
+    Canvas = "canvas",
     /// The finished program is refused, by the verifier or by WebGPU's own validation
     Program = "program",
     /// Something written has no effect

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::history::History;
 use super::{Engine, EngineError, scoped};
-use crate::program::{Buffer, BufferUsage, Forms, Id, Invalid, Program, RenderPass, Texture, TextureUsage};
+use crate::program::{
+    Buffer, BufferUsage, FormId, Forms, Id, Invalid, Program, RenderPass, Size, Texture, TextureUsage,
+};
 
 /// An engine's state between two draws.
 pub struct Checkpoint {
@@ -61,6 +63,15 @@ fn changing_textures(forms: &Forms) -> Vec<Id<Texture>> {
 }
 
 impl Program {
+    /// The bytes in the spares of a [`Checkpoint`], on a canvas of that size.
+    pub(crate) fn checkpoint_bytes(&self, canvas: Size) -> u64 {
+        let forms = self.forms();
+        let buffers = forms.buffers.entries().filter(|(_, buffer)| buffer_may_change(buffer));
+        let mut saved: HashSet<FormId> = buffers.map(|(id, _)| id.into()).collect();
+        saved.extend(changing_textures(forms).into_iter().map(FormId::from));
+        forms.memory(canvas).filter(|(form, _)| saved.contains(form)).map(|(_, bytes)| bytes).sum()
+    }
+
     /// This program with the usages that a [`Checkpoint`] needs. `None` if it calls WASM as it draws, since a
     /// module's state cannot be read.
     pub(crate) fn rewindable(&self) -> Result<Option<Self>, Invalid> {

@@ -130,13 +130,19 @@ fn commands(forms: &Forms) -> impl Fn(Task) -> u64 {
     }
 }
 
+/// A canvas has four bytes to a pixel.
+fn canvas_bytes(canvas: Size) -> u64 {
+    (u64::from(canvas.width) * u64::from(canvas.height)).saturating_mul(4)
+}
+
 impl Forms {
     /// The most pixels along a side of the canvas.
     pub fn canvas_side(&self) -> u32 {
         self.limits.max_texture_dimension_2d.unwrap_or(0).max(limits::CANVAS_SIDE)
     }
 
-    fn memory(&self, canvas: Size) -> impl Iterator<Item = (FormId, u64)> {
+    /// The bytes in each buffer and texture, on a canvas of that size.
+    pub fn memory(&self, canvas: Size) -> impl Iterator<Item = (FormId, u64)> {
         let texture = move |texture: &Texture| {
             let texel = u64::from(texture.format.texel_size()) * u64::from(texture.sample_count);
             let base = self.extent(texture, canvas).texels().saturating_mul(texel);
@@ -147,17 +153,20 @@ impl Forms {
             .chain(costs(&self.textures, texture))
     }
 
-    /// The bytes in all buffers and textures, on a canvas of that size.
-    #[cfg(feature = "cli")]
+    /// The bytes in a canvas of that size, and in all buffers and textures.
     pub fn gpu_memory(&self, canvas: Size) -> u64 {
-        self.memory(canvas).fold(0, |total, (_, bytes)| total.saturating_add(bytes))
+        self.memory(canvas).fold(canvas_bytes(canvas), |total, (_, bytes)| total.saturating_add(bytes))
     }
 
-    /// Refuses a program whose buffers and textures, or whose writes in one draw, would pass `budget`.
+    /// Refuses a program whose canvas, buffers and textures, or whose writes in one draw, would pass `budget`.
     pub fn check_memory(&self, canvas: Size, budget: u64) -> Result<(), Invalid> {
         let what = format!("{} MiB of GPU memory", budget >> 20);
         within(self, budget, &what, self.memory(canvas))
             .map_err(|invalid| invalid.hint(Invalid::RAISE_THE_BUDGET))?;
+        let needed = self.gpu_memory(canvas);
+        if needed > budget {
+            return Err(Invalid::canvas_over_budget(canvas, needed, budget));
+        }
 
         // wgpu stages each write in memory of its own until the draw is done.
         let staged = self.queues.map(|queue| {

@@ -114,14 +114,14 @@ impl Program {
         !self.forms.frames.is_empty()
     }
 
-    /// Refuses a canvas that is too large, or on which the buffers and textures would take more than
+    /// Refuses a canvas that is too large, or which with the buffers and textures would take more than
     /// `memory_budget` bytes. Needs no device.
     pub fn check_size(&self, canvas: Size, memory_budget: u64) -> Result<(), Invalid> {
         let side = self.forms.canvas_side();
         if ![canvas.width, canvas.height].iter().all(|length| (1..=side).contains(length)) {
-            return Err(Invalid::whole(format!(
-                "a canvas of {canvas} is outside the limit of 1 to {side} pixels a side"
-            )));
+            let message = format!("a canvas of {canvas} is outside the limit of 1 to {side} pixels a side");
+            let hint = "choose another size, or raise the limit in the document, as in `(limits :max-texture-dimension-2d 16384)`";
+            return Err(Invalid::canvas(message).hint(hint));
         }
         self.forms.check_memory(canvas, memory_budget)
     }

@@ -18,6 +18,8 @@ pub struct Invalid {
     pub(crate) key: Option<&'static str>,
     pub(crate) message: String,
     pub(crate) hint: Option<&'static str>,
+    /// Whether the size that was asked for is at fault, rather than a part of the program.
+    pub(crate) blames_canvas: bool,
 }
 
 impl Invalid {
@@ -40,7 +42,7 @@ impl Invalid {
     }
 
     pub(crate) fn whole(message: impl Into<String>) -> Self {
-        Self { form: None, key: None, message: message.into(), hint: None }
+        Self { form: None, key: None, message: message.into(), hint: None, blames_canvas: false }
     }
 
     pub(crate) fn hint(self, hint: &'static str) -> Self {
@@ -49,6 +51,18 @@ impl Invalid {
 
     pub(crate) fn at(self, key: &'static str) -> Self {
         Self { key: Some(key), ..self }
+    }
+
+    pub(crate) fn canvas(message: String) -> Self {
+        Self { blames_canvas: true, ..Self::whole(message) }
+    }
+
+    /// For a picture of that size, which takes `needed` bytes to draw.
+    pub(crate) fn canvas_over_budget(size: super::Size, needed: u64, budget: u64) -> Self {
+        let (needed, budget) = (needed.div_ceil(1 << 20), budget >> 20);
+        let message =
+            format!("drawing at {size} takes {needed} MiB, past the limit of {budget} MiB of GPU memory");
+        Self::canvas(message).hint(Self::RAISE_THE_BUDGET)
     }
 
     pub(crate) fn no_frame() -> Self {

@@ -98,6 +98,41 @@ fn the_memory_budget_holds_for_a_png_and_can_be_raised() {
 }
 
 #[test]
+fn a_canvas_that_is_too_wide_is_blamed_on_no_line_and_has_a_remedy() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", shader("return vec4f(1);")).ok("pack a.sjon --poster none");
+    let message = refusal(&sandbox, "render a.sjon -s 12000x4 -o out.png");
+    let remedy = "(limits :max-texture-dimension-2d 16384)";
+    assert!(
+        message.contains("12000x4") && message.contains(remedy) && !message.contains(":1:1"),
+        "{message}"
+    );
+    assert!(refusal(&sandbox, "render a.png -s 12000x4 -o out.png").contains(remedy));
+    sandbox.write("a.sjon", shader("return vec4f(1);") + remedy).ok("render a.sjon -s 12000x4 -o out.png");
+}
+
+#[test]
+fn the_memory_budget_counts_the_canvas_and_what_a_recording_adds() {
+    let sandbox = Sandbox::new();
+    let state = "(buffer :name b :size 4194304 :usage [copy-dst]) (queue :name q (clear-buffer :buffer b))";
+    sandbox.write("state.sjon", counting("0, 0, f32(count), inputs.x").replace("[tick", "[q tick") + state);
+    // A frame of 512x512 takes 1 MiB. The program's own few bytes take each sum to the next whole number.
+    for (arguments, mebibytes) in [
+        ("pack state.sjon --poster none -s 1024x1024", 9),
+        ("render state.sjon -t 0 -o a.png", 7),
+        ("render state.sjon -t 0 --supersample 2 -o a.png", 11),
+        ("render state.sjon -t 0 --motion-blur 2 -o a.png", 20),
+        ("render state.sjon --duration 0.2 -o a.apng", 7),
+        ("render state.sjon --duration 0.2 -s 1024x1024 -o a.mp4", 12),
+    ] {
+        let message = sandbox.fails(1, &format!("{arguments} --gpu-memory {}", mebibytes - 1));
+        assert!(message.contains(&format!("takes {mebibytes} MiB")), "{arguments}: {message}");
+        assert!(message.contains("`--gpu-memory`") && !message.contains(":1:1"), "{message}");
+        sandbox.ok(&format!("{arguments} --gpu-memory {mebibytes}"));
+    }
+}
+
+#[test]
 fn the_manual_lists_every_limit() {
     let manual = std::fs::read_to_string(repository("docs/limits.md")).unwrap();
     let source = std::fs::read_to_string(repository("src/limits.rs")).unwrap();
