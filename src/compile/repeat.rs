@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use super::place::Place;
 use super::read::Reader;
-use super::surface::{Head, Repeat};
+use super::surface::{Head, Repeat, takes_paths};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits::REPEATED_BYTES;
 use crate::program::schema::Spelling;
@@ -38,7 +38,13 @@ pub fn expand<'n>(nodes: &'n [Node], reader: &mut Reader<'_>) -> (Option<Cow<'n,
     if !nodes.iter().flat_map(Node::descendants).any(is_repeat) {
         return (Some(nodes.into()), Copies::default());
     }
-    let mut expander = Expander { reader, copies: Copies::default(), values: HashMap::new(), current: None };
+    let mut expander = Expander {
+        reader,
+        copies: Copies::default(),
+        values: HashMap::new(),
+        current: None,
+        is_in_path: false,
+    };
     (expander.nodes(nodes).map(Cow::Owned), expander.copies)
 }
 
@@ -53,6 +59,8 @@ struct Expander<'r, 'a> {
     values: HashMap<String, Vec<f64>>,
     /// The copy that is being made.
     current: Option<usize>,
+    /// Whether the strings that are being copied are paths.
+    is_in_path: bool,
 }
 
 impl Expander<'_, '_> {
@@ -69,6 +77,9 @@ impl Expander<'_, '_> {
 
     fn node(&mut self, node: &Node) -> Option<Node> {
         let kind = match &node.kind {
+            Kind::String(path) if self.is_in_path => {
+                return Some(Node { span: node.span, kind: Kind::String(self.fill(path).into()) });
+            }
             // A string keeps the author's span, through which errors in WGSL find their way back.
             Kind::String(_) => return Some(node.clone()),
             Kind::Symbol(symbol) => match symbol.strip_prefix('$').and_then(|name| self.value(name)) {
@@ -89,10 +100,9 @@ impl Expander<'_, '_> {
             match item {
                 Item::Child(child) => copied.extend(self.nodes([child])?.into_iter().map(Item::Child)),
                 Item::Pair(Pair { key, key_span, value }) => {
-                    let value = match value.string().filter(|_| &**key == "file") {
-                        Some(path) => Node { span: value.span, kind: Kind::String(self.fill(path).into()) },
-                        None => self.node(value)?,
-                    };
+                    let outer = std::mem::replace(&mut self.is_in_path, takes_paths(key));
+                    let value = self.node(value)?;
+                    self.is_in_path = outer;
                     copied.push(Item::Pair(Pair { key: key.clone(), key_span: self.span(*key_span), value }));
                 }
             }

@@ -230,6 +230,11 @@ choice! {
     }
 }
 
+/// Whether the strings under `key` are paths, in whichever form it stands. They may be items of a vector.
+pub fn takes_paths(key: &str) -> bool {
+    matches!(key, "file" | "code-file" | "glsl-file" | "include" | "faces" | "volume")
+}
+
 /// What a top-level form is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Head {

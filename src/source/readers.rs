@@ -1,6 +1,7 @@
 //! Tells which parts of a document read files.
 
 use super::repeats;
+use crate::compile::surface::takes_paths;
 use crate::sjon::{Form, Node};
 
 /// The head of a form, or nothing.
@@ -31,9 +32,7 @@ pub fn path_tokens(form: &Form) -> Vec<&Node> {
             None => node.string().map(|_| node).into_iter().collect(),
         }
     }
-    let pairs = form.pairs().filter(|pair| {
-        matches!(&*pair.key, "file" | "include" | "faces" | "volume") || pair.key.ends_with("-file")
-    });
+    let pairs = form.pairs().filter(|pair| takes_paths(&pair.key));
     pairs.flat_map(|pair| strings(&pair.value)).collect()
 }
 
