@@ -5,11 +5,14 @@
 const MOST_FILES = 1000;
 const MOST_NAME_LENGTH = 255;
 
-/** @param {string} name */
-export const extensionOf = (name) => /\.([^./]+)$/.exec(name)?.[1].toLowerCase() ?? "";
+/** @param {string} name Notepad and browsers add `.txt` to a shader's name, and the compiler passes over that. */
+const withoutTxt = (name) => name.replace(/(\.(?:wgsl|glsl|frag|fs))\.txt$/i, "$1");
 
 /** @param {string} name */
-export const stemOf = (name) => name.replace(/^.*\/|\.[^./]*$/g, "");
+export const extensionOf = (name) => /\.([^./]+)$/.exec(withoutTxt(name))?.[1].toLowerCase() ?? "";
+
+/** @param {string} name */
+export const stemOf = (name) => withoutTxt(name).replace(/^.*\/|\.[^./]*$/g, "");
 
 /** @param {string} name Whether it is a file that the editor opens. */
 export const isSourceName = (name) => ["sjon", "wgsl", "glsl", "frag", "fs"].includes(extensionOf(name));

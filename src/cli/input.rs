@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use super::flags::Reading;
 use super::writing::Storing;
 use super::{exit, slips, terminal};
-use crate::compile::{read_at_most, scrubbed};
+use crate::compile::{Language, read_at_most, scrubbed};
 use crate::container::is_png;
 use crate::formats::Format;
 use crate::program::Setting;
@@ -144,7 +144,14 @@ impl Input {
 
     /// Its path with another extension; standard input goes to standard output.
     pub fn beside(&self, extension: &str) -> PathBuf {
-        self.path.as_ref().map_or_else(|| "-".into(), |path| path.with_extension(extension))
+        let Some(path) = &self.path else { return "-".into() };
+        let is_txt = path.extension().is_some_and(|last| last.eq_ignore_ascii_case("txt"));
+        // `art.glsl.txt` has the outputs of `art.glsl`.
+        if is_txt && Language::of_file(&self.name).is_some() {
+            path.with_extension("").with_extension(extension)
+        } else {
+            path.with_extension(extension)
+        }
     }
 
     /// Compiles or extracts the program, and applies `--set`. A document's errors are a [`Report`].

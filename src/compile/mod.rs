@@ -60,6 +60,7 @@ use self::expr::{Constants, Define};
 pub use self::files::read_at_most;
 pub use self::files::{Files, Folder};
 pub use self::glsl::beside as include_path;
+pub use self::language::Language;
 use self::log::Log;
 use self::lower::{Analysis, Lowering};
 pub use self::memory::Memory;
@@ -209,6 +210,12 @@ fn parse(
         Ok(_) if fits && bare.is_some() => return Vec::from_iter(bare.cloned()),
         Ok(whole) if fits => {
             let parsed = sjon::parse(sources.text(whole));
+            if parsed.diagnostics.iter().any(Diagnostic::is_error)
+                && let Some(error) = language::misnamed_shader(sources.text(whole))
+            {
+                log.push(error);
+                return Vec::new();
+            }
             let damage = Damage::of(sources.text(whole), &parsed);
             log.extend(parsed.diagnostics);
             log.overlook(damage);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::code::Code;
+use super::language::Language;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 
@@ -39,18 +40,12 @@ pub struct Snippet {
     pub is_used: bool,
 }
 
-/// The extensions of GLSL files.
-pub const GLSL_EXTENSIONS: [&str; 3] = ["glsl", "frag", "fs"];
-
 impl Snippets {
     /// Whether what `include` names is GLSL or WGSL, if its key or its extension says.
     pub fn is_glsl(&self, include: &Include) -> Option<bool> {
         match &include.target {
             Target::Snippet(name) => self.0.get(name)?.is_glsl.then_some(true),
-            Target::File(path) => match &*path.rsplit_once('.')?.1.to_ascii_lowercase() {
-                "wgsl" => Some(false),
-                other => GLSL_EXTENSIONS.contains(&other).then_some(true),
-            },
+            Target::File(path) => Some(Language::of_file(path)? == Language::Glsl),
         }
     }
 

@@ -62,7 +62,10 @@ fn declaration(document: &Document, span: Span) -> Option<String> {
 }
 
 fn declared(shader: &Shader, code: &Code<'_>, name: usize) -> String {
-    paragraphs([quote(shader.language.fence(), code.header(name)), describe::literal(&code.comment(name))])
+    paragraphs([
+        quote(shader.language.extension(), code.header(name)),
+        describe::literal(&code.comment(name)),
+    ])
 }
 
 fn in_shader(document: &Document, shader: &Shader, cursor: u32) -> Option<(Span, String)> {
@@ -85,7 +88,7 @@ fn in_shader(document: &Document, shader: &Shader, cursor: u32) -> Option<(Span,
     };
     let explained = declaration(document, span).or_else(|| {
         let found = candidates.into_iter().find(|it| it.name == code.word(at) && !it.detail.is_empty())?;
-        Some(paragraphs([quote(shader.language.fence(), &found.detail), found.meaning]))
+        Some(paragraphs([quote(shader.language.extension(), &found.detail), found.meaning]))
     });
     Some((span, explained?))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::compile::Language;
 use crate::program::{Blob, Data, Id};
 
 /// The extensions that a text file keeps. Any other becomes `txt`, so a stranger cannot have a script unpacked.
@@ -10,7 +11,9 @@ const TEXT_EXTENSIONS: [&str; 4] = ["wgsl", "glsl", "frag", "fs"];
 /// The extension that a text file with this path or label is given.
 pub fn text_extension(path: &str) -> &'static str {
     let written = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    TEXT_EXTENSIONS.into_iter().find(|known| known.eq_ignore_ascii_case(written)).unwrap_or("txt")
+    let known = TEXT_EXTENSIONS.into_iter().find(|known| known.eq_ignore_ascii_case(written));
+    // A name such as `art.glsl.txt` has its language before its end.
+    known.or(Language::of_file(path).map(Language::extension)).unwrap_or("txt")
 }
 
 /// One file of text, with holes in it. The document is the first.

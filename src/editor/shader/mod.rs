@@ -9,33 +9,9 @@ use std::ops::Range;
 
 pub use self::code::Code;
 pub use self::find::{find, holds_code};
+pub use crate::compile::Language;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Wgsl,
-    Glsl,
-}
-
-impl Language {
-    /// The language that the extension of `path` stands for.
-    pub fn of_file(path: &str) -> Option<Self> {
-        match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "wgsl" => Some(Self::Wgsl),
-            "glsl" | "frag" | "fs" => Some(Self::Glsl),
-            _ => None,
-        }
-    }
-
-    /// Its name after the fence of a Markdown code block.
-    pub fn fence(self) -> &'static str {
-        match self {
-            Self::Wgsl => "wgsl",
-            Self::Glsl => "glsl",
-        }
-    }
-}
 
 /// A file, or the inside of a string.
 #[derive(Clone, Copy, PartialEq, Eq)]
