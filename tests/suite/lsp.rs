@@ -172,6 +172,22 @@ fn a_shader_is_checked_unsaved_as_a_part_of_the_document_that_names_it() {
 }
 
 #[test]
+fn a_shader_that_a_repeat_names_is_a_part_of_its_document() {
+    let mut session = Session::new();
+    let code = "@fragment fn fs() -> @location(0) vec4f { return vec4f(LEVEL); }";
+    session.sandbox.write("pass0.wgsl", code).write("pass1.wgsl", code).write(
+        "art.sjon",
+        r#"(snippet :name level :code "const LEVEL = 1.0;")
+        (pass-graph (repeat :index i :count 2 (pass :name p$i :code-file "pass$i.wgsl" :include [level])))"#,
+    );
+    session.open("pass1.wgsl", code);
+    assert!(session.diagnostics("pass1.wgsl").is_empty());
+    let position = json!({"line": 0, "character": code.find("LEVEL")});
+    let at = json!({"textDocument": {"uri": session.uri("pass1.wgsl")}, "position": position});
+    assert_eq!(session.ask("textDocument/definition", at).unwrap()[0]["uri"], session.uri("art.sjon"));
+}
+
+#[test]
 fn a_document_may_name_an_open_shader_in_another_letter_case() {
     let mut session = Session::new();
     let code = "@compute @workgroup_size(1) fn cs() { _ = 1; }";

@@ -1,10 +1,10 @@
 //! Finds the shaders in a document, and reads the files that they name.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Language, Part, Shader};
-use crate::compile::Files;
 use crate::compile::sources::Sources;
+use crate::compile::{Files, unroll};
 use crate::diagnostic::Span;
 use crate::editor::walk::{self, Owner, Site};
 use crate::sjon::{Kind, Node};
@@ -40,7 +40,8 @@ pub fn find(
     sources: &mut Sources,
     files: &dyn Files,
 ) -> (Vec<Shader>, Vec<(Span, Span)>) {
-    let mut finder = Finder { sources, files, read: HashMap::new(), links: Vec::new() };
+    let mut finder =
+        Finder { sources, files, repeated: repeated_paths(nodes), read: HashMap::new(), links: Vec::new() };
     let mut found = Vec::new();
     if let Some((language, span)) = bare {
         let own =
@@ -50,8 +51,8 @@ pub fn find(
     let mut snippets = HashMap::new();
     walk::walk(nodes, &mut |_, site| {
         let Site::Head(owner) = site else { return };
-        for pair in owner.form.pairs() {
-            let Some((language, mut own)) = finder.code(owner, &pair.key, &pair.value) else { continue };
+        let shaders = owner.form.pairs().flat_map(|pair| finder.code(owner, &pair.key, &pair.value));
+        for (language, mut own) in shaders {
             let holders = owner.parent.into_iter().chain([&owner]);
             own.includes
                 .extend(holders.filter_map(|holder| holder.form.value("include")?.vector()).flatten());
@@ -73,26 +74,55 @@ pub fn find(
     (shaders.collect(), finder.links)
 }
 
+/// The paths that each string such as `"pass$i.wgsl"` stands for, by its span.
+fn repeated_paths(nodes: &[Node]) -> HashMap<Span, BTreeSet<String>> {
+    let has_variable = |node: &&Node| node.string().is_some_and(|text| text.contains('$'));
+    let written = nodes.iter().flat_map(Node::descendants).filter(has_variable);
+    let mut paths: HashMap<_, _> = written.map(|node| (node.span, BTreeSet::new())).collect();
+    if !paths.is_empty() {
+        for copy in unroll(nodes).iter().flat_map(Node::descendants) {
+            if let (Some(path), Some(known)) = (copy.string(), paths.get_mut(&copy.span))
+                && known.len() < MOST_PARTS
+            {
+                known.insert(path.to_owned());
+            }
+        }
+    }
+    paths
+}
+
 struct Finder<'f> {
     sources: &'f mut Sources,
     files: &'f dyn Files,
+    repeated: HashMap<Span, BTreeSet<String>>,
     /// By path; `None` for a file that cannot be read as text.
     read: HashMap<String, Option<Span>>,
     links: Vec<(Span, Span)>,
 }
 
 impl Finder<'_> {
-    /// The shader that `node` holds or names as the value of `key`.
-    fn code<'a>(&mut self, owner: Owner<'_, '_>, key: &str, node: &Node) -> Option<(Language, Written<'a>)> {
+    /// The shader that `node` holds as the value of `key`, or those that it names.
+    fn code<'a>(&mut self, owner: Owner<'_, '_>, key: &str, node: &Node) -> Vec<(Language, Written<'a>)> {
         let language =
             |keys: &[(&str, Language)]| keys.iter().find(|(known, _)| *known == key).map(|(_, it)| *it);
         if let Some(language) = language(&INLINE) {
-            let part = inside_quotes(self.sources.text(node.span), node)?;
-            return Some((language, Written { part, path: String::new(), includes: Vec::new() }));
+            let Some(part) = inside_quotes(self.sources.text(node.span), node) else { return Vec::new() };
+            return vec![(language, Written { part, path: String::new(), includes: Vec::new() })];
         }
         let is_module = (owner.production.head, key) == ("shader-module", "file");
-        let language = language(&PATHS).or(is_module.then_some(Language::Wgsl))?;
-        Some((language, self.file(node.string()?, node.span)?))
+        let Some(language) = language(&PATHS).or(is_module.then_some(Language::Wgsl)) else {
+            return Vec::new();
+        };
+        self.named_by(node).into_iter().map(|file| (language, file)).collect()
+    }
+
+    /// The file that the string `node` names, or in a `repeat` that of each copy.
+    fn named_by<'a>(&mut self, node: &Node) -> Vec<Written<'a>> {
+        let paths = match self.repeated.get(&node.span) {
+            Some(paths) => paths.clone(),
+            None => node.string().map(String::from).into_iter().collect(),
+        };
+        paths.iter().filter_map(|path| self.file(path, node.span)).collect()
     }
 
     fn file<'a>(&mut self, path: &str, named_at: Span) -> Option<Written<'a>> {
@@ -120,10 +150,12 @@ impl Finder<'_> {
                 continue;
             }
             parts.push(next.part);
-            pending.extend(next.includes.iter().filter_map(|include| match include.string() {
-                Some(path) => self.file(path, include.span),
-                None => snippets.get(include.symbol()?).cloned(),
-            }));
+            for include in &next.includes {
+                match include.symbol() {
+                    Some(name) => pending.extend(snippets.get(name).cloned()),
+                    None => pending.extend(self.named_by(include)),
+                }
+            }
             if language == Language::Glsl {
                 pending.extend(self.directives(&next));
             }
