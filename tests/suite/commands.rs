@@ -312,27 +312,3 @@ fn a_shader_may_have_txt_after_its_extension() {
         assert!(message.contains(extension) && message.matches("error").count() == 1, "{message}");
     }
 }
-
-#[test]
-fn the_index_of_a_repeat_is_filled_into_every_kind_of_path() {
-    let sandbox = Sandbox::new();
-    for index in 0..6 {
-        let face = RgbaImage::from_pixel(1, 1, image::Rgba([index * 10, 0, 0, 255]));
-        face.save(sandbox.path(&format!("sky1-{index}.png"))).unwrap();
-    }
-    sandbox.write("level1.wgsl", "const LEVEL = 2.0;").write("numbers1.bin", 0.2_f32.to_le_bytes());
-    sandbox.write("a1.wgsl", "@fragment fn fs() -> @location(0) vec4f { return vec4f(D0[0] * LEVEL); }");
-    sandbox.write(
-        "b1.glsl",
-        "void mainImage(out vec4 color, vec2 at) {
-            color = vec4(texture(iChannel0, vec3(0, -1, 0)).r, texture(iChannel1, vec2(0)).r, 0, 1);
-        }",
-    );
-    let document = r#"(pass-graph (repeat :index i :from 1 :count 1
-        (pass :name a$i :code-file "a$i.wgsl" :include ["level$i.wgsl"] :file ["numbers$i.bin"])
-        (pass :name b$i :glsl-file "b$i.glsl"
-          (channel :index 0 :faces ["sky$i-0.png" (repeat :index j :from 1 :count 5 "sky$i-$j.png")])
-          (channel :index 1 :from a$i))))"#;
-    sandbox.write("a.sjon", document).ok("render a.sjon -s 2x2 -o a.png");
-    assert_near(sandbox.picture("a.png")[(0, 0)].0, [30, 102, 0, 255], 1);
-}

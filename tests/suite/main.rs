@@ -31,6 +31,7 @@ mod pieces;
 mod privacy;
 mod recording;
 mod reload;
+mod repeated_paths;
 mod replacing;
 mod rig;
 mod shaders;
