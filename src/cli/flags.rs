@@ -27,6 +27,17 @@ impl Reading {
     }
 }
 
+/// What a packed file or a page holds beside the program.
+#[derive(clap::Args)]
+pub struct Storing {
+    /// Drop the source, names and unused forms, and shrink the WGSL
+    #[arg(long)]
+    pub minify: bool,
+    /// Keep the document's comments in the source that `unpack` gives back
+    #[arg(long, conflicts_with = "minify")]
+    pub comments: bool,
+}
+
 /// How a program is run.
 #[derive(Clone, clap::Args)]
 pub struct Running {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::Reading;
+use super::flags::{Reading, Storing};
 use super::input::Input;
 use super::replace::Product;
-use super::writing::{Storing, Writing};
+use super::writing::Writing;
 use crate::{capture, page};
 
 /// Export one self-contained web page that plays the program

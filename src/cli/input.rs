@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::flags::Reading;
-use super::writing::Storing;
+use super::flags::{Reading, Storing};
 use super::{exit, slips, terminal};
 use crate::compile::{Language, read_at_most, scrubbed};
 use crate::container::is_png;

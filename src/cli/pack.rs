@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use bytesize::ByteSize;
 
-use super::flags::{Reading, Recording, Running};
+use super::flags::{Reading, Recording, Running, Storing};
 use super::input::Input;
 use super::job::Job;
 use super::minifying;
 use super::output::Output;
 use super::replace::Product;
-use super::writing::{Storing, Writing};
+use super::writing::Writing;
 use super::{exit, terminal};
 use crate::capture::{CaptureError, Clip, Fitted};
 use crate::images::decode_file;

@@ -1,4 +1,4 @@
-//! The flags that say where a result goes, and what it holds.
+//! The flags that say where a result goes.
 
 use std::path::{Path, PathBuf};
 
@@ -6,17 +6,6 @@ use anyhow::bail;
 
 use super::output::{Output, Staged};
 use super::replace::{Product, Purpose};
-
-/// What a packed file or a page holds beside the program.
-#[derive(clap::Args)]
-pub struct Storing {
-    /// Drop the source, names and unused forms, and shrink the WGSL
-    #[arg(long)]
-    pub minify: bool,
-    /// Keep the document's comments in the source that `unpack` gives back
-    #[arg(long, conflicts_with = "minify")]
-    pub comments: bool,
-}
 
 /// Where a result goes.
 #[derive(clap::Args)]
