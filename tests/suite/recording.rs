@@ -240,7 +240,7 @@ fn a_name_is_neither_an_option_nor_a_protocol() {
         write_sound(&sandbox, sound);
         sandbox.write(video, "old");
         let names = [format!("--audio={sound}"), format!("--output={video}")];
-        finish(sandbox.command("render a.sjon -s 16x16 --duration 0.1").args(names), 0);
+        finish(sandbox.command("render a.sjon -s 16x16 --duration 0.1 --force").args(names), 0);
         assert_eq!(decode(&sandbox, video).len(), 3 * 16 * 16 * 4);
     }
     assert_eq!(sandbox.list().len(), 7);
@@ -251,7 +251,7 @@ fn a_name_is_neither_an_option_nor_a_protocol() {
 fn when_ffmpeg_fails_its_words_are_shown_safely_and_the_old_file_stays() {
     let sandbox = sandbox(&shader(SLIDE));
     sandbox.write("a.mp4", "old").write("\x1b[2J\u{202e}", "no sound");
-    let said = sandbox.fails(1, "render a.sjon --duration 100 --audio \x1b[2J\u{202e} -o a.mp4");
+    let said = sandbox.fails(1, "render a.sjon --duration 100 --audio \x1b[2J\u{202e} -o a.mp4 --force");
     assert!(said.contains("Invalid data") && !said.contains(['\x1b', '\u{202e}']), "{said}");
     assert_eq!((sandbox.list().len(), sandbox.read("a.mp4")), (3, b"old".into()));
 }

@@ -183,7 +183,10 @@ fn wav_files_of_split_ranges_join_exactly_with_no_ffmpeg() {
     let samples = |range: &str| {
         let mut command = sandbox.command(&format!("render a.sjon {range} -o a.wav"));
         finish(command.env("PATH", sandbox.path("")), 0);
-        sandbox.read("a.wav")[44..].to_vec()
+        // The header ends with the length of the samples.
+        let file = sandbox.read("a.wav");
+        let (header, rest) = file.split_at(44);
+        rest[..u32::from_le_bytes(*header.last_chunk().unwrap()) as usize].to_vec()
     };
     let whole = samples("");
     assert_eq!(whole.len(), 2 * RATE * 4);
