@@ -263,7 +263,7 @@ fn a_model_that_cannot_be_read_is_told_why() {
 /// The middle pixel of an imported model's picture.
 #[track_caller]
 fn imported(sandbox: &Sandbox, name: &str) -> [u8; 4] {
-    sandbox.write("out/.keep", "").ok(&format!("import {name} -o out/a.sjon"));
+    sandbox.write("out/.keep", "").ok(&format!("import {name} -o out/a.sjon --force"));
     assert_eq!(sandbox.ok("render out/a.sjon -s 33x33 -o a.png").stderr, "");
     sandbox.picture("a.png")[(16, 16)].0
 }
