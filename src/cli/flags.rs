@@ -16,7 +16,7 @@ pub struct Reading {
     /// Set a uniform, as in `--set tint=1,0.5,0`; repeatable
     #[arg(long = "set", value_name = "NAME=V[,V...]", value_parser = setting)]
     pub settings: Vec<(String, Vec<f64>)>,
-    /// The most memory that a program's buffers and textures may take, in MiB
+    /// The most memory that the canvas, buffers and textures may take, in MiB
     #[arg(long, value_name = "MIB", default_value_t = (limits::GPU_MEMORY >> 20) as u32)]
     gpu_memory: u32,
 }
@@ -25,6 +25,17 @@ impl Reading {
     pub fn memory_budget(&self) -> u64 {
         u64::from(self.gpu_memory) << 20
     }
+}
+
+/// What a packed file or a page holds beside the program.
+#[derive(clap::Args)]
+pub struct Storing {
+    /// Drop the source, names and unused forms, and shrink the WGSL
+    #[arg(long)]
+    pub minify: bool,
+    /// Keep the document's comments in the source that `unpack` gives back
+    #[arg(long, conflicts_with = "minify")]
+    pub comments: bool,
 }
 
 /// How a program is run.

@@ -1,4 +1,4 @@
-//! The flags that say where a result goes, and what it holds.
+//! The flags that say where a result goes.
 
 use std::path::{Path, PathBuf};
 
@@ -6,17 +6,6 @@ use anyhow::bail;
 
 use super::output::{Output, Staged};
 use super::replace::{Product, Purpose};
-
-/// What a packed file or a page holds beside the program.
-#[derive(clap::Args)]
-pub struct Storing {
-    /// Drop the source, names and unused forms, and shrink the WGSL
-    #[arg(long)]
-    pub minify: bool,
-    /// Keep the document's comments in the source that `unpack` gives back
-    #[arg(long, conflicts_with = "minify")]
-    pub comments: bool,
-}
 
 /// Where a result goes.
 #[derive(clap::Args)]
@@ -30,15 +19,9 @@ pub struct Writing {
 }
 
 impl Writing {
-    /// Clears the way for a `product` of the command's input, `origin`. `inputs` are all the files that it read.
-    pub fn output(
-        &self,
-        default: &Path,
-        product: Product<'_>,
-        origin: &Path,
-        inputs: &[PathBuf],
-    ) -> anyhow::Result<Output> {
-        let purpose = Purpose { product, origin: Some(origin), inputs, force: self.force };
+    /// Clears the way for a `product`. `inputs` are all the files that the command has read.
+    pub fn output(&self, default: &Path, product: Product<'_>, inputs: &[PathBuf]) -> anyhow::Result<Output> {
+        let purpose = Purpose { product, inputs, force: self.force };
         match &self.output {
             Some(path) => Output::named(path, purpose),
             None => Output::implied(default, purpose),
@@ -51,10 +34,9 @@ impl Writing {
         default: &Path,
         text: &str,
         assets: &[(String, Vec<u8>)],
-        origin: &Path,
         inputs: &[PathBuf],
     ) -> anyhow::Result<()> {
-        let document = self.output(default, Product::Editable(text.as_bytes()), origin, inputs)?;
+        let document = self.output(default, Product::Editable(text.as_bytes()), inputs)?;
         let mut files = Vec::new();
         if !assets.is_empty() {
             let Some(path) = document.path().filter(|path| path.is_file() || !path.exists()) else {
@@ -63,7 +45,7 @@ impl Writing {
             let inputs = &[inputs, &[path.into()]].concat();
             for (name, bytes) in assets {
                 let product = Product::Editable(bytes);
-                let purpose = Purpose { product, origin: Some(origin), inputs, force: self.force };
+                let purpose = Purpose { product, inputs, force: self.force };
                 files.push((Output::implied(&path.with_file_name(name), purpose)?, &bytes[..]));
             }
         }

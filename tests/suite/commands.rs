@@ -104,7 +104,7 @@ fn pack_replaces_only_its_own_output_unless_told_to() {
     assert!(sandbox.fails(1, "pack art.sjon --poster none").contains("--force"));
     assert_eq!(sandbox.read("art.png"), b"a photograph");
     sandbox.ok("pack art.sjon --poster none --force");
-    sandbox.write("other.png", "a photograph").ok("pack art.sjon --poster none -o other.png");
+    sandbox.write("other.png", "").ok("pack art.sjon --poster none -o other.png");
     assert_eq!(sandbox.read("other.png"), sandbox.read("art.png"));
 }
 
@@ -164,7 +164,7 @@ fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
     sandbox.write("table.bin", noise).write("out.png", "old");
     let before = sandbox.list();
     let limited = |prelude| {
-        sandbox.limited(&format!("{prelude} ulimit -f 8"), "pack asset.sjon --poster none -o out.png")
+        sandbox.limited(&format!("{prelude} ulimit -f 8"), "pack asset.sjon --poster none -o out.png --force")
     };
     assert!(finish(&mut limited("trap '' XFSZ;"), 1).stderr.contains("cannot write"));
     assert_eq!((sandbox.list(), sandbox.read("out.png")), (before, b"old".into()));
@@ -295,4 +295,20 @@ fn unpack_writes_more_assets_than_may_be_open_at_once() {
     sandbox.write("a.sjon", text).write("out/keep", "").ok("pack a.sjon --poster none");
     finish(&mut sandbox.limited("ulimit -n 32", "unpack a.png -o out/b.sjon"), 0);
     assert_eq!(sandbox.read("out/b-d99.bin"), b"99");
+}
+
+#[test]
+fn a_shader_may_have_txt_after_its_extension() {
+    let glsl = "void mainImage(out vec4 color, vec2 at) { color = vec4(0, 1, 0, 1); }";
+    let wgsl = "@fragment fn fs() -> @location(0) vec4f { return vec4f(0, 1, 0, 1); }";
+    for (name, code) in [("a.glsl.txt", glsl), ("a.FRAG.TXT", glsl), ("a.Wgsl.txt", wgsl)] {
+        let sandbox = Sandbox::new();
+        sandbox.write(name, code).ok(&format!("pack {name} -s 2x2"));
+        assert_eq!(sandbox.picture("a.png")[(0, 0)].0, [0, 255, 0, 255], "{name}");
+        assert!(String::from_utf8(sandbox.ok("unpack a.png -o -").stdout).unwrap().contains(code));
+    }
+    for (code, extension) in [(glsl, "`.glsl`"), (wgsl, "`.wgsl`")] {
+        let message = Sandbox::new().write("a.txt", format!("// Green.\n{code}")).fails(1, "validate a.txt");
+        assert!(message.contains(extension) && message.matches("error").count() == 1, "{message}");
+    }
 }

@@ -119,7 +119,7 @@ const GREEN: [u8; 4] = [0, 255, 0, 255];
 /// The middle pixel of an imported model's picture.
 #[track_caller]
 fn imported(sandbox: &Sandbox, name: &str) -> [u8; 4] {
-    sandbox.write("out/.keep", "").ok(&format!("import {name} -o out/a.sjon"));
+    sandbox.write("out/.keep", "").ok(&format!("import {name} -o out/a.sjon --force"));
     assert_eq!(sandbox.ok("render out/a.sjon -s 33x33 -o a.png").stderr, "");
     sandbox.picture("a.png")[(16, 16)].0
 }
