@@ -42,7 +42,12 @@ impl Source {
             let Some(path) = path_of(at).or_else(|| at.all_children().find_map(path_of)) else { continue };
             let Some(blob) = forms.blob_of(id) else { continue };
             let reader = if at.is_generated() { "" } else { forms.name(id) };
-            blobs.entry((path, reader.into())).or_insert_with(|| forms[blob].bytes.clone());
+            let key = (path, reader.into());
+            // Two channels may read one file as colours and as data. The data can be made again from the colours.
+            let is_data = at.value("color-space-conversion").0.symbol() == Some("none");
+            if !(is_data && blobs.contains_key(&key)) {
+                blobs.insert(key, forms[blob].bytes.clone());
+            }
         }
         Self {
             name: name.into(),

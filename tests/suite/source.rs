@@ -325,3 +325,20 @@ fn a_model_beside_the_image_of_a_channel_comes_back_as_the_same_program() {
     sandbox.ok("pack b.sjon --poster none");
     assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
 }
+
+#[test]
+fn an_image_that_is_read_as_colours_and_as_data_comes_back_as_both() {
+    let mut image = Vec::new();
+    let mut encoder = png::Encoder::new(&mut image, 1, 1);
+    encoder.set_source_gamma(png::ScaledFloat::new(1.0));
+    encoder.write_header().unwrap().write_image_data(&[128]).unwrap();
+    for (first, second) in [("none", "default"), ("default", "none")] {
+        let channel = |index, conversion| {
+            format!("(channel :index {index} :file \"a.png\" :color-space-conversion {conversion})")
+        };
+        let document = TWO_CHANNELS.replace("CHANNELS", &(channel(0, first) + &channel(1, second)));
+        let sandbox = Sandbox::new();
+        sandbox.write("a.png", &image).write("b.sjon", document).ok("pack b.sjon --poster none");
+        assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
+    }
+}
