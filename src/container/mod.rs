@@ -10,7 +10,7 @@ mod spec_test;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]
-mod web_table;
+pub(crate) mod web_table;
 mod wire;
 
 #[cfg(any(feature = "capture", feature = "compiler"))]

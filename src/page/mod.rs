@@ -1,77 +1,14 @@
 //! One self-contained web page that plays a packed PNG, and the way back from the page to the PNG.
 
+mod parts;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::Program;
-use crate::program::{Action, Coding, Source};
 use crate::text::{is_unprintable, one_line};
 
 const TEMPLATE: &str = include_str!("page.html");
 const PLAYER: &str = include_str!("../../web/dist/pngine.js");
-
-/// An optional part of the player, which a page holds only if its program needs it.
-struct Part {
-    /// As the player imports it.
-    path: &'static str,
-    code: &'static str,
-    is_needed: fn(&Program) -> bool,
-}
-
-const PARTS: &[Part] = &[
-    Part {
-        path: "./pngine-controls.js",
-        code: include_str!("../../web/dist/pngine-controls.js"),
-        is_needed: |program| !program.controls().is_empty(),
-    },
-    Part {
-        path: "./pngine-inputs.js",
-        code: include_str!("../../web/dist/pngine-inputs.js"),
-        is_needed: |program| {
-            [Source::Keyboard, Source::Date, Source::Drag]
-                .into_iter()
-                .any(|input| program.forms().reads(input))
-        },
-    },
-    Part {
-        path: "./pngine-steps.js",
-        code: include_str!("../../web/dist/pngine-steps.js"),
-        is_needed: |program| {
-            let is_rare = |action: &Action| {
-                matches!(
-                    action,
-                    Action::WriteTexture(_)
-                        | Action::GenerateMipmaps(_)
-                        | Action::CopyBufferToTexture(_)
-                        | Action::CopyTextureToBuffer(_)
-                        | Action::ClearBuffer(_)
-                )
-            };
-            !program.forms().sequences.is_empty() || program.forms().actions().any(is_rare)
-        },
-    },
-    Part {
-        path: "./pngine-deep-images.js",
-        code: include_str!("../../web/dist/pngine-deep-images.js"),
-        is_needed: |program| program.forms().images.iter().any(|image| image.coding != Coding::Common),
-    },
-    Part {
-        path: "./pngine-sound.js",
-        code: include_str!("../../web/dist/pngine-sound.js"),
-        is_needed: |program| !program.forms().tracks.is_empty(),
-    },
-    // Any visitor may prefer reduced motion.
-    Part {
-        path: "./pngine-poster.js",
-        code: include_str!("../../web/dist/pngine-poster.js"),
-        is_needed: |_| true,
-    },
-    // It explains a shader's errors too, so any program may need it.
-    Part {
-        path: "./pngine-firefox.js",
-        code: include_str!("../../web/dist/pngine-firefox.js"),
-        is_needed: |_| true,
-    },
-];
 
 /// The second line of an exported page, in every release.
 pub(crate) const MARK: &str = "<!-- Exported by pngine html. -->";
@@ -104,10 +41,10 @@ pub fn export(program: &Program, png: &[u8], name: &str) -> String {
 
 /// The entries of an import map, which gives each part that `program` needs as a `data:` URL.
 fn import_map(program: &Program) -> String {
-    let entry = |part: &Part| {
+    let entry = |part: &parts::Part| {
         format!(r#""{}": "data:text/javascript;base64,{}""#, part.path, BASE64_STANDARD.encode(part.code))
     };
-    PARTS.iter().filter(|part| (part.is_needed)(program)).map(entry).collect::<Vec<_>>().join(", ")
+    parts::needed_by(program.forms()).map(entry).collect::<Vec<_>>().join(", ")
 }
 
 /// Why a page gave no PNG.

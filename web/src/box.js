@@ -8,7 +8,7 @@
 export const contentBox = (element) => {
   const style = getComputedStyle(element);
   /** @param {string} property */
-  const length = (property) => parseFloat(Reflect.get(style, property)) || 0;
+  const length = (property) => parseFloat(style.getPropertyValue(property)) || 0;
   /** @param {string} side */
   const edge = (side) =>
     style.boxSizing === "border-box" ? length(`padding-${side}`) + length(`border-${side}-width`) : 0;

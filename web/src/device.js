@@ -3,6 +3,7 @@
 // It has every feature and the best limits of its adapter, so it suits any program that the adapter can run.
 
 import { fail } from "./errors.js";
+import { explainRefusal } from "./refusal.js";
 
 /** @import { Forms } from "./format/schema.js" */
 
@@ -14,7 +15,7 @@ const openDevice = async () => {
   /** @type {Record<string, number>} */
   const requiredLimits = {};
   for (const name in adapter.limits) requiredLimits[name] = Reflect.get(adapter.limits, name);
-  const requiredFeatures = /** @type {Set<GPUFeatureName>} */ (adapter.features);
+  const requiredFeatures = /** @type {GPUFeatureName[]} */ ([...adapter.features]);
   return adapter.requestDevice({ requiredLimits, requiredFeatures });
 };
 
@@ -28,12 +29,8 @@ export const getDevice = () => {
   return shared;
 };
 
-/** The optional part that makes up for Firefox's differences. No other browser needs it, and Firefox plays without. */
-export const firefoxPart = () =>
-  /Firefox/.test(navigator.userAgent) ? import("./pngine-firefox.js").catch(() => undefined) : undefined;
-
 /** @type {GPUErrorFilter[]} */
-const ERROR_FILTERS = ["validation", "out-of-memory"];
+const ERROR_FILTERS = ["validation", "out-of-memory", "internal"];
 
 /**
  * Calls `work`, and rejects if the device refuses anything that it asked for.
@@ -43,14 +40,16 @@ const ERROR_FILTERS = ["validation", "out-of-memory"];
  */
 export const checked = async (device, forms, work) => {
   for (const filter of ERROR_FILTERS) device.pushErrorScope(filter);
-  let answers;
+  /** @type {unknown} WebGPU throws at once for a few faults, such as a texture format whose feature it lacks. */
+  let thrown;
   try {
     work();
-  } finally {
-    // A lost device may refuse to answer, which is no fault of the program's.
-    answers = ERROR_FILTERS.map(() => device.popErrorScope().catch(() => null));
+  } catch (error) {
+    thrown = error;
   }
-  for (const error of await Promise.all(answers)) {
-    if (error) fail((await (await firefoxPart())?.shaderError(device, forms)) ?? error.message);
-  }
+  // A lost device may refuse to answer, which is no fault of the program's.
+  const answers = await Promise.all(ERROR_FILTERS.map(() => device.popErrorScope().catch(() => null)));
+  if (thrown && !(thrown instanceof TypeError)) throw thrown;
+  const refusal = /** @type {TypeError | undefined} */ (thrown) ?? answers.find((answer) => answer);
+  if (refusal) fail(await explainRefusal(device, forms, refusal.message));
 };

@@ -33,11 +33,11 @@ const createStage = (canvas, program, { surface = canvas, fps = program.forms.ti
   return {
     ...options,
     canvas,
+    surface,
     program,
     fps,
     lifetime,
     takePointer: trackPointer(surface, canvas, lifetime.signal),
-    takeInputs: program.inputsPart?.trackInputs(surface, program.uses, lifetime.signal),
     /** @type {ReturnType<typeof createEngine> | undefined} */
     engine: undefined,
   };
@@ -45,6 +45,8 @@ const createStage = (canvas, program, { surface = canvas, fps = program.forms.ti
 
 /** @implements {PublicPlayer} */
 export class Player extends EventTarget {
+  /** @type {PublicPlayer["controls"]} The optional part for controls describes them. */
+  controls = [];
   /** @type {ReturnType<typeof createStage> | undefined} */
   #stage;
   /** @type {Assignment[]} The file's starting values and then the host's. */
@@ -65,7 +67,7 @@ export class Player extends EventTarget {
     this.#stage = stage;
     this.#assignments = settings;
     this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
-    this.controls = stage.program.controlsPart?.describeControls(settings) ?? [];
+    for (const part of stage.program.parts) part.attach?.(this, stage.surface, stage.lifetime.signal);
   }
 
   /**
@@ -142,7 +144,7 @@ export class Player extends EventTarget {
     // A short value leaves the rest of an earlier one in force.
     const kept = this.#assignments.filter((old) => old.name !== name || old.value.length > assignment.value.length);
     this.#assignments = [...kept, assignment];
-    program.controlsPart?.noteValue(this, assignment);
+    for (const part of program.parts) part.afterSet?.(this, assignment);
   }
 
   destroy() {
@@ -202,8 +204,13 @@ export class Player extends EventTarget {
     stage.beforeDraw?.();
     const { width, height } = stage.fit ? fittedSize(stage.canvas) : stage.canvas;
     const pointer = stage.takePointer();
-    const sources = { "pointer-inputs": () => pointer, ...stage.takeInputs?.(pointer) };
-    await stage.program.sound?.prepare(this, stage.engine.scene, time);
+    const { parts } = stage.program;
+    const sources = Object.assign(
+      { "pointer-inputs": () => pointer },
+      ...parts.map((part) => part.takeInputs?.(pointer)),
+    );
+    const { scene } = stage.engine;
+    await Promise.all(parts.map((part) => part.beforeDraw?.(this, scene, time)));
     await stage.engine.draw({ time, delta: 1 / stage.fps, width, height, sources }, assignments);
     this.dispatchEvent(new Event("draw"));
   }

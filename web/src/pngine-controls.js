@@ -1,20 +1,20 @@
 // The optional part for a program's controls: their descriptions, and the form elements that a tag shows for them.
 
 import css from "./controls/style.css";
+import { describeControls, noteValue } from "./controls/values.js";
 import { element, WIDGETS } from "./controls/widgets.js";
 import { keepUntilDestroyed } from "./element/addition.js";
 
+/** @import { Open } from "./parts.js" */
 /** @import { Player } from "./player.js" */
 /** @import { View } from "./element/view.js" */
-
-export { describeControls, noteValue } from "./controls/values.js";
 
 /**
  * Lays a panel over the picture, until the player is destroyed. It shows while the tag has `controls`.
  * @param {View} view
  * @param {Player} player
  */
-export const addControls = (view, player) => {
+const addPanel = (view, player) => {
   /** @type {(name: string, value: readonly number[]) => void} */
   const set = (name, value) => {
     player.set(name, value);
@@ -37,3 +37,12 @@ export const addControls = (view, player) => {
   keepUntilDestroyed(view, player, layer, css);
   view.frame.append(layer);
 };
+
+/** @type {Open} */
+export const open = ({ forms }) => ({
+  attach(player) {
+    player.controls = describeControls(forms.settings);
+  },
+  addToTag: addPanel,
+  afterSet: noteValue,
+});

@@ -139,7 +139,7 @@ const encodeTexels = (samples, count, format) => {
 };
 
 /** A decoded image, which takes the place of an `ImageBitmap`. */
-export class DeepImage {
+class DeepImage {
   #samples;
   /** @type {Map<Schema.UploadSource, ArrayBufferView<ArrayBuffer>>} An upload may run in every draw. */
   #texels = new Map();
@@ -180,5 +180,10 @@ export class DeepImage {
  * @param {Bytes} file
  * @param {Schema.Image} image
  */
-export const decodeDeepImage = async (file, image) =>
+const decodeDeepImage = async (file, image) =>
   new DeepImage(image.coding === "rgbe" ? decodeRgbe(file, image) : await decodePng16(file, image), image);
+
+/** @type {import("./parts.js").Open} */
+export const open = () => ({
+  decodeImage: (file, image) => (image.coding === "common" ? undefined : decodeDeepImage(file, image)),
+});

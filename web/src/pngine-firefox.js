@@ -1,7 +1,9 @@
-// The optional part that makes up for Firefox's differences from the specification and from other browsers.
+// The optional part that makes up for the ways in which Firefox decodes and uploads images.
 
-/** @import { Uploader } from "./format/program.js" */
-/** @import { Forms } from "./format/schema.js" */
+import { decodeBitmap } from "./format/images.js";
+
+/** @import { Uploader } from "./format/images.js" */
+/** @import { Image as ImageForm } from "./format/schema.js" */
 
 /** Draws a texture as it is, with its top left at that of the viewport. */
 const COPY = `
@@ -14,23 +16,6 @@ struct Cover { @builtin(position) at: vec4f, @location(0) share: vec2f }
 @fragment fn copy(pixel: Cover) -> @location(0) vec4f {
   return textureLoad(picture, vec2u(pixel.share * vec2f(textureDimensions(picture))), 0);
 }`;
-
-/**
- * The first error in a program's shaders, if there is one. Firefox's error scopes say only "Parsing error".
- * @param {GPUDevice} device
- * @param {Forms} forms
- */
-export const shaderError = async (device, forms) => {
-  for (const { name, code, supplied } of forms.shaders) {
-    // The scope keeps this second attempt's error out of the console.
-    device.pushErrorScope("validation");
-    const module = device.createShaderModule({ label: name, code: code + supplied });
-    device.popErrorScope();
-    const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === "error");
-    if (error) return error.message.trim();
-  }
-  return undefined;
-};
 
 /**
  * Uploads an image to a texture of a format that Firefox refuses, by drawing it there from one that Firefox takes.
@@ -64,11 +49,13 @@ const uploadByDrawing = (device, source, { texture, mipLevel, origin = [], premu
 /**
  * Firefox's bitmaps always hold premultiplied colours, which loses those under low alpha. An `<img>` keeps them.
  * @param {Blob} file
- * @param {ImageBitmap} bitmap The same picture, which stands in if the page's policy forbids `blob:` images.
+ * @param {ImageForm} form
  * @returns {Promise<Uploader>}
  */
-export const exactImage = async (file, bitmap) => {
-  const { width, height } = bitmap;
+const exactImage = async (file, form) => {
+  const { width, height } = form;
+  // The bitmap stands in if the page's policy forbids `blob:` images.
+  const bitmap = await decodeBitmap(file, form);
   const element = Object.assign(new Image(), { src: URL.createObjectURL(file) });
   await element.decode().catch(() => {});
   URL.revokeObjectURL(element.src);
@@ -83,3 +70,8 @@ export const exactImage = async (file, bitmap) => {
     },
   };
 };
+
+/** @type {import("./parts.js").Open} */
+export const open = () => ({
+  decodeImage: (file, image) => (image.coding === "common" ? exactImage(new Blob([file]), image) : undefined),
+});

@@ -2,9 +2,9 @@
 
 import { trackKeyboard } from "./keyboard.js";
 
-/** @import { Sources } from "./engine/inputs.js" */
 /** @import { DateInputs, DragInputs, PointerInputs } from "./format/schema.js" */
 /** @import { Size } from "./engine/scene.js" */
+/** @import { Open } from "./parts.js" */
 
 /** @typedef {{ pointer: PointerInputs, isDown: boolean, isNew: boolean }} Drag `pointer` is from its latest draw. */
 
@@ -35,27 +35,29 @@ const dragInputs = (drag, { width, height }) => {
   };
 };
 
-/**
- * Returns a function that gives these inputs for one draw, from the pointer's state in it.
- * @param {HTMLElement} surface
- * @param {string} uses The inputs that the program reads.
- * @param {AbortSignal} signal Ends the listening.
- * @returns {(pointer: PointerInputs) => Sources}
- */
-export const trackInputs = (surface, uses, signal) => {
-  // Only a program that reads keys takes the focus.
-  const takeKeyboard = uses.includes("keyboard-inputs") ? trackKeyboard(surface, signal) : undefined;
+/** @type {Open} */
+export const open = ({ uses }) => {
+  /** @type {ReturnType<typeof trackKeyboard> | undefined} */
+  let takeKeyboard;
   /** @type {Drag | undefined} */
   let latest;
-  return (pointer) => {
-    const isDown = (pointer.buttons & PRIMARY) > 0;
-    const drag = isDown ? { pointer, isDown, isNew: !latest?.isDown } : latest && { ...latest, isDown, isNew: false };
-    latest = drag;
-    const keys = takeKeyboard?.();
-    return {
-      "keyboard-inputs": keys && (() => keys),
-      "date-inputs": localDate,
-      "drag-inputs": (size) => dragInputs(drag, size),
-    };
+
+  return {
+    attach(_player, surface, signal) {
+      // Only a program that reads keys takes the focus.
+      if (uses.has("keyboard-inputs")) takeKeyboard = trackKeyboard(surface, signal);
+    },
+
+    takeInputs(pointer) {
+      const isDown = (pointer.buttons & PRIMARY) > 0;
+      const drag = isDown ? { pointer, isDown, isNew: !latest?.isDown } : latest && { ...latest, isDown, isNew: false };
+      latest = drag;
+      const keys = takeKeyboard?.();
+      return {
+        "keyboard-inputs": keys && (() => keys),
+        "date-inputs": localDate,
+        "drag-inputs": (size) => dragInputs(drag, size),
+      };
+    },
   };
 };

@@ -1,33 +1,12 @@
-// The optional part for the rarer steps of a frame: sequences, mipmaps, texels from bytes or to them, and `clear-buffer`.
+// The optional part for the rarer actions of queues: mipmaps, texels from bytes or to them, and `clear-buffer`.
 
 import { malformed } from "./errors.js";
 import { generateMipmaps } from "./engine/mipmaps.js";
 import { texelBytes, textureEnd } from "./engine/textures.js";
 
 /** @import { Drawing } from "./engine/engine.js" */
-/** @import { Inputs } from "./engine/inputs.js" */
-/** @import { Command } from "./engine/plan.js" */
-/** @import { Spend } from "./errors.js" */
 /** @import * as Schema from "./format/schema.js" */
-
-/**
- * The commands of a sequence in this draw.
- * @param {Schema.Sequence} sequence
- * @param {Inputs} inputs
- * @param {(step: Schema.Step) => Command[]} expand
- * @param {Spend} spend
- */
-export const planSequence = ({ perform, when, repeat, counter, counterOffset }, inputs, expand, spend) => {
-  const isDue = { always: true, once: inputs.frame === 0, resized: inputs.resized > 0 }[when];
-  /** @type {Command[][]} */
-  const runs = [];
-  for (let run = 0; isDue && run < repeat; run++) {
-    spend(1);
-    if (counter !== undefined) runs.push([{ kind: "count", value: { buffer: counter, offset: counterOffset, run } }]);
-    runs.push(perform.flatMap(expand));
-  }
-  return runs.flat();
-};
+/** @import { Actions, Open } from "./parts.js" */
 
 /**
  * Whether an upload or a write may have reached a texture in this draw. Those with `once` have all run by the end of
@@ -48,44 +27,33 @@ const mayHaveChanged = ({ forms, inputs }, texture) =>
 /** @type {(drawing: Drawing, end: Schema.BufferEnd) => GPUTexelCopyBufferInfo} */
 const bufferEnd = ({ buffers }, end) => ({ ...end, buffer: buffers[end.buffer][0] });
 
-/**
- * @param {Drawing} drawing
- * @param {Command} command
- * @returns {unknown}
- */
-export const runAction = (drawing, { kind, value }) => {
-  const { forms, blobs, textures } = drawing;
-  switch (kind) {
-    case "write-texture": {
-      if (value.once && drawing.hasRun(value)) return;
-      const [texture] = textures[value.texture];
-      const [width, height = 1] = value.size;
-      const bytes = blobs[forms.data[value.data].file ?? malformed()].buffer;
-      const layout = { offset: value.offset, bytesPerRow: width * texelBytes(texture.format), rowsPerImage: height };
-      return drawing.queueFor(bytes.byteLength).writeTexture({ ...value, texture }, bytes, layout, value.size);
-    }
+/** @type {Actions} */
+const actions = {
+  "write-texture"(drawing, write) {
+    if (write.once && drawing.hasRun(write)) return;
+    const [texture] = drawing.textures[write.texture];
+    const [width, height = 1] = write.size;
+    const bytes = drawing.blobs[drawing.forms.data[write.data].file ?? malformed()].buffer;
+    const layout = { offset: write.offset, bytesPerRow: width * texelBytes(texture.format), rowsPerImage: height };
+    drawing.queueFor(bytes.byteLength).writeTexture({ ...write, texture }, bytes, layout, write.size);
+  },
 
-    case "generate-mipmaps":
-      if (value.once && !mayHaveChanged(drawing, value.texture)) return;
-      return generateMipmaps(drawing, textures[value.texture][0]);
+  "generate-mipmaps"(drawing, { texture, once }) {
+    if (!once || mayHaveChanged(drawing, texture)) generateMipmaps(drawing, drawing.textures[texture][0]);
+  },
 
-    case "count":
-      return drawing.queueFor(4).writeBuffer(drawing.buffers[value.buffer][0], value.offset, Uint32Array.of(value.run));
+  "copy-buffer-to-texture"(drawing, { source, destination, size }) {
+    drawing.encoder().copyBufferToTexture(bufferEnd(drawing, source), textureEnd(drawing, destination), size);
+  },
 
-    case "copy-buffer-to-texture": {
-      const [from, to] = [bufferEnd(drawing, value.source), textureEnd(drawing, value.destination)];
-      return drawing.encoder().copyBufferToTexture(from, to, value.size);
-    }
+  "copy-texture-to-buffer"(drawing, { source, destination, size }) {
+    drawing.encoder().copyTextureToBuffer(textureEnd(drawing, source), bufferEnd(drawing, destination), size);
+  },
 
-    case "copy-texture-to-buffer": {
-      const [from, to] = [textureEnd(drawing, value.source), bufferEnd(drawing, value.destination)];
-      return drawing.encoder().copyTextureToBuffer(from, to, value.size);
-    }
-
-    case "clear-buffer":
-      return drawing.encoder().clearBuffer(drawing.buffers[value.buffer][0], value.offset, value.size);
-
-    default:
-      return malformed();
-  }
+  "clear-buffer"(drawing, { buffer, offset, size }) {
+    drawing.encoder().clearBuffer(drawing.buffers[buffer][0], offset, size);
+  },
 };
+
+/** @type {Open} */
+export const open = () => ({ actions });

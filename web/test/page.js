@@ -50,7 +50,7 @@ describe("the exported page", () => {
     assert.equal(await page.evaluate("spy.submits"), 1);
   });
 
-  for (const [part, fixture] of Object.entries({ inputs: "sizes", steps: "sequences" })) {
+  for (const [part, fixture] of Object.entries({ inputs: "sizes", steps: "copies" })) {
     it(`holds the optional part for ${part}`, async (test) => {
       await pngine("html", repository(`fixtures/language/${fixture}.sjon`), "-o", `${folder}/${part}.html`);
       assert.deepEqual((await visit(test, `${folder}/${part}.html`)).events, ["load"]);

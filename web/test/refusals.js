@@ -110,6 +110,10 @@ const CASES = {
   "a list of a false length": [/limit of \d+ values/, () => withPayload(Buffer.from([4, ...varint(2 ** 31)]))],
   "an overlong integer": [DAMAGED, () => withPayload(Buffer.from([4, ...Array(200).fill(128), 0]))],
   "text of a false length": [DAMAGED, () => forged(COUNTER, ["\x08stepping", [...varint(2 ** 31)]])],
+  "an id past the end of its list": [
+    /refers to one that does not exist/,
+    () => forged(PICTURE, ["quadImage\0\x02\x02", "quadImage\x07\x02\x02"]),
+  ],
   "a huge pool": [
     /limit of 4096 in a pool/,
     () => forged(`(buffer :name b :size 4 :pool 4001 :usage [storage]) ${COUNTER}`, [4001, 2 ** 31]),

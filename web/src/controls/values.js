@@ -1,5 +1,7 @@
 // What a host needs to know of a program's controls, and their present values.
 
+import { isControl } from "../format/settings.js";
+
 /** @import { Control } from "../../pngine.js" */
 /** @import { Assignment } from "../engine/uniforms.js" */
 /** @import { Player } from "../player.js" */
@@ -10,18 +12,16 @@
  * @returns {Control[]}
  */
 export const describeControls = (settings) =>
-  settings
-    .filter(({ range, widget }) => range || widget !== "slider")
-    .map(({ name, label = name, widget, value, range = [0, 1], step, options }) => ({
-      name,
-      label,
-      widget,
-      initial: value,
-      value,
-      range: widget === "choice" ? [0, options.length - 1] : range,
-      step: widget === "choice" || widget === "toggle" ? 1 : step,
-      options,
-    }));
+  settings.filter(isControl).map(({ name, label = name, widget, value, range = [0, 1], step, options }) => ({
+    name,
+    label,
+    widget,
+    initial: value,
+    value,
+    range: widget === "choice" ? [0, options.length - 1] : range,
+    step: widget === "choice" || widget === "toggle" ? 1 : step,
+    options,
+  }));
 
 /**
  * Keeps a control's description up to date with a value that has been set, if the name is a control's.

@@ -157,8 +157,7 @@ class PlayerElement extends HTMLElement {
 
     signal.addEventListener("abort", () => player.destroy());
     this.#follow(player, signal);
-    player.program?.controlsPart?.addControls(view, player);
-    player.program?.sound?.addButton(view, player);
+    for (const part of player.program?.parts ?? []) part.addToTag?.(view, player);
     // A drag is the program's, and must not pick the poster up.
     poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
     this.#update();

@@ -1,6 +1,7 @@
 // What `<pngine-player>` shows: a poster, a canvas that is laid over it, and a button.
 
 import { contentBox } from "../box.js";
+import { arrange } from "./poster.js";
 import css from "./style.css";
 
 const sheet = new CSSStyleSheet();
@@ -27,8 +28,6 @@ export class View {
   /** Where the frame has been put. */
   #left = 0;
   #top = 0;
-  /** @type {Promise<typeof import("../pngine-poster.js")> | undefined} */
-  #posterPart;
 
   /** @param {HTMLElement} host */
   constructor(host) {
@@ -80,7 +79,7 @@ export class View {
   /** Puts the frame over the poster. */
   layOut() {
     const { poster, frame } = this;
-    const { borderRadius, objectFit, display, float } = getComputedStyle(poster);
+    const { borderRadius, display, float } = getComputedStyle(poster);
     this.setState("boxed", this.isBare || this.#isSizedByPage());
     this.setState("block", display === "block" && float === "none");
     const { left, top, width, height } = contentBox(poster);
@@ -100,9 +99,7 @@ export class View {
       height: `${height}px`,
       borderRadius,
     });
-    if (this.picture === "still" || !/cover|fill/.test(objectFit)) this.#posterPart ??= import("../pngine-poster.js");
-    // A page that lacks the file still plays.
-    this.#posterPart?.then((part) => part.arrange(this)).catch(() => {});
+    arrange(this);
   }
 
   /**

@@ -69,10 +69,13 @@ export const runCommand = (drawing, command) => {
       drawing.swaps[value.texture] = !drawing.swaps[value.texture];
       return textures[value.texture].reverse();
 
-    case "copy-samples":
-      return drawing.sound?.copySamples(drawing, value);
+    case "count":
+      return writeBuffer(drawing, value, Uint32Array.of(value.run));
 
-    default:
-      return drawing.stepsPart?.runAction(drawing, command);
+    default: {
+      const run = drawing.parts.map((part) => part.actions?.[kind]).find((found) => found) ?? malformed();
+      // TypeScript cannot see that `kind` and `value` are of one action.
+      return run(drawing, /** @type {never} */ (value));
+    }
   }
 };

@@ -58,8 +58,8 @@ const bufferContents = ({ forms, blobs }, wasm) =>
  */
 export const createEngine = (device, canvas, program) => {
   const { forms } = program;
-  const frame = forms.frames[0] ?? fail("the program has no frame");
-  const context = canvas.getContext("webgpu") ?? fail("the canvas has another context");
+  const frame = forms.frames[0] ?? fail("the program has no frame to draw");
+  const context = canvas.getContext("webgpu") ?? fail("the canvas has a context of another kind");
   const scene = emptyScene(device, program);
   const wasm = createWasm(program.blobs);
   const contents = bufferContents(program, wasm);
@@ -108,7 +108,7 @@ export const createEngine = (device, canvas, program) => {
     };
 
     const spendCommands = budget(FRAME_COMMANDS, "commands");
-    const commands = planDraw(program, frame, inputs, spendCommands);
+    const commands = planDraw(forms, frame, inputs, spendCommands);
 
     // The WASM calls come first, since nothing may wait once the canvas's texture has been taken.
     const calls = commands.flatMap(({ kind, value }) => {

@@ -1,7 +1,7 @@
 // Bind groups, which are built when a pass first asks for them.
 
 import { instanceAt } from "./scene.js";
-import { partOf } from "./textures.js";
+import { partOf, textureIdOf } from "./textures.js";
 
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Scene } from "./scene.js" */
@@ -24,7 +24,7 @@ const resourceOf = (scene, { resource, pingPong, previous, offset, size }, insta
 
 /**
  * The instance of a group that a pass binds on that turn. An `auto` layout fits only its own pipeline, so a group
- * has a twin for each pipeline that uses it, and another for each way round that the textures with feedback are.
+ * is built for each pipeline that uses it, and again for each way round that its textures with feedback are.
  * @param {Scene} scene
  * @param {number} id
  * @param {number} turn
@@ -35,13 +35,17 @@ export const groupFor = (scene, id, turn, pipeline, pipelineKey) => {
   const { forms, groups } = scene;
   const { name, layout, group, pool, entries } = forms.groups[id];
   const instance = turn % pool;
-  const key = [id, instance, pipelineKey, scene.swaps].join();
+  const swaps = entries.map(
+    ({ resource }) =>
+      resource.kind !== "buffer" && resource.kind !== "sampler" && Boolean(scene.swaps[textureIdOf(forms, resource)]),
+  );
+  const isExplicit = layout.kind === "bind-group-layout";
+  const key = [id, instance, isExplicit ? "" : pipelineKey, swaps].join();
   if (!groups.has(key)) {
     scene.spendObjects(1 + entries.length);
     const descriptor = {
       label: name,
-      layout:
-        layout.kind === "bind-group-layout" ? scene.groupLayouts[layout.value] : pipeline.getBindGroupLayout(group),
+      layout: isExplicit ? scene.groupLayouts[layout.value] : pipeline.getBindGroupLayout(group),
       entries: entries.map((entry) => ({ ...entry, resource: resourceOf(scene, entry, instance) })),
     };
     groups.set(key, scene.device.createBindGroup(descriptor));

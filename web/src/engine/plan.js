@@ -1,7 +1,6 @@
 // Lists what one draw does, in the order that format-spec/playing.md gives.
 
 /** @import { Spend } from "../errors.js" */
-/** @import { Program } from "../format/program.js" */
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Inputs } from "./inputs.js" */
 
@@ -14,22 +13,35 @@
  */
 
 /** @type {(command: Command) => boolean} Whether it goes through the queue itself, rather than a command encoder. */
-const isWrite = ({ kind }) => /^write-|^copy-external/.test(kind);
+const isWrite = ({ kind }) =>
+  kind === "write-buffer" || kind === "write-texture" || kind === "copy-external-image-to-texture";
 
 /**
- * @param {Program} program
+ * @param {Schema.Forms} forms
  * @param {Schema.Frame} frame
  * @param {Inputs} inputs
  * @param {Spend} spend
  */
-export const planDraw = ({ forms, stepsPart }, frame, inputs, spend) => {
+export const planDraw = (forms, frame, inputs, spend) => {
   /** @type {(step: Schema.Step) => Command[]} */
   const expand = (step) => {
-    if (step.kind === "sequence")
-      return stepsPart?.planSequence(forms.sequences[step.value], inputs, expand, spend) ?? [];
+    if (step.kind === "sequence") return expandSequence(forms.sequences[step.value]);
     const commands = step.kind === "queue" ? forms.queues[step.value].actions : [step];
     spend(commands.length || 1);
     return commands;
+  };
+
+  /** @param {Schema.Sequence} sequence */
+  const expandSequence = ({ perform, when, repeat, counter, counterOffset }) => {
+    const isDue = { always: true, once: inputs.frame === 0, resized: inputs.resized > 0 }[when];
+    /** @type {Command[][]} */
+    const runs = [];
+    for (let run = 0; isDue && run < repeat; run++) {
+      spend(1);
+      if (counter !== undefined) runs.push([{ kind: "count", value: { buffer: counter, offset: counterOffset, run } }]);
+      runs.push(perform.flatMap(expand));
+    }
+    return runs.flat();
   };
 
   /** @type {(kind: "queue" | "compute-pass", ids: number[]) => Schema.Step[]} */

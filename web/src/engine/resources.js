@@ -71,7 +71,7 @@ export const buildResources = (scene, canvas, contents) => {
 
   forms.querySets.forEach((form, id) => {
     scene.spendObjects(form.count);
-    scene.querySets[id] ??= [device.createQuerySet(form)];
+    scene.querySets[id] ??= [device.createQuerySet({ ...form, label: form.name })];
   });
   forms.buffers.forEach((form, id) => {
     const size = form.size + form.perPixel * canvas.width * canvas.height;

@@ -53,6 +53,12 @@ export const overlap = (...ends) =>
 /** @typedef {{ texture: GPUTexture, view?: GPUTextureViewDescriptor }} Part With no `view`, it is the whole. */
 
 /**
+ * @param {Schema.Forms} forms
+ * @param {TextureOrView} reference
+ */
+export const textureIdOf = (forms, { kind, value }) => (kind === "texture" ? value : forms.views[value].texture);
+
+/**
  * The instance of a texture that a reference stands for, and how to view it.
  * @param {Scene} scene
  * @param {TextureOrView} reference
@@ -62,7 +68,7 @@ export const overlap = (...ends) =>
  */
 export const partOf = ({ forms, textures }, reference, turn, previous) => {
   const view = reference.kind === "texture" ? undefined : forms.views[reference.value];
-  const id = view?.texture ?? reference.value;
+  const id = textureIdOf(forms, reference);
   const instance = previous ? 1 : view || forms.textures[id].feedback ? 0 : turn;
   return {
     texture: instanceAt(textures[id], instance),

@@ -36,7 +36,7 @@ const serve = (memoryLimit) => {
     const key = `${file} ${instance}`;
     if (!instances[key]) {
       const abort = () => {
-        throw new Error("abort");
+        throw new Error("it called `abort`");
       };
       const env = { memory: new WebAssembly.Memory({ initial: 1 }), abort };
       instances[key] = { ...env, ...new WebAssembly.Instance(new WebAssembly.Module(blobs[file]), { env }).exports };
@@ -77,7 +77,7 @@ export const createWasm = (blobs) => {
   const start = () => {
     const started = new Worker((script ??= URL.createObjectURL(new Blob([`(${serve})(${WASM_MEMORY})`]))));
     started.onmessage = ({ data }) => waiting.shift()?.(data);
-    started.onerror = () => waiting.shift()?.("the Content Security Policy needs `worker-src blob:`");
+    started.onerror = () => waiting.shift()?.("the page's Content Security Policy needs `worker-src blob:`");
     started.postMessage(blobs);
     return started;
   };

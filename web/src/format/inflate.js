@@ -1,6 +1,6 @@
 // Inflates a stranger's bytes within a budget.
 
-import { malformed } from "../errors.js";
+import { damaged } from "../errors.js";
 
 /** @import { Spend } from "../errors.js" */
 /** @import { Bytes } from "./schema.js" */
@@ -27,7 +27,7 @@ export const inflate = async (pieces, format, spend) => {
   const parts = [];
   let length = 0;
   for (;;) {
-    const { value } = await reader.read().catch(malformed);
+    const { value } = await reader.read().catch(() => damaged("it cannot be inflated"));
     if (!value) break;
     spend(value.length);
     parts.push([value, length]);

@@ -20,7 +20,44 @@ export interface Canvas {
   alphaMode: AlphaMode;
 }
 
-export type Limits = unknown;
+export interface Limits {
+  maxTextureDimension1d: number | undefined;
+  maxTextureDimension2d: number | undefined;
+  maxTextureDimension3d: number | undefined;
+  maxTextureArrayLayers: number | undefined;
+  maxBindGroups: number | undefined;
+  maxBindGroupsPlusVertexBuffers: number | undefined;
+  maxBindingsPerBindGroup: number | undefined;
+  maxDynamicUniformBuffersPerPipelineLayout: number | undefined;
+  maxDynamicStorageBuffersPerPipelineLayout: number | undefined;
+  maxSampledTexturesPerShaderStage: number | undefined;
+  maxSamplersPerShaderStage: number | undefined;
+  maxStorageBuffersPerShaderStage: number | undefined;
+  maxStorageBuffersInVertexStage: number | undefined;
+  maxStorageBuffersInFragmentStage: number | undefined;
+  maxStorageTexturesPerShaderStage: number | undefined;
+  maxStorageTexturesInVertexStage: number | undefined;
+  maxStorageTexturesInFragmentStage: number | undefined;
+  maxImmediateSize: number | undefined;
+  maxUniformBuffersPerShaderStage: number | undefined;
+  maxUniformBufferBindingSize: number | undefined;
+  maxStorageBufferBindingSize: number | undefined;
+  minUniformBufferOffsetAlignment: number | undefined;
+  minStorageBufferOffsetAlignment: number | undefined;
+  maxVertexBuffers: number | undefined;
+  maxBufferSize: number | undefined;
+  maxVertexAttributes: number | undefined;
+  maxVertexBufferArrayStride: number | undefined;
+  maxInterStageShaderVariables: number | undefined;
+  maxColorAttachments: number | undefined;
+  maxColorAttachmentBytesPerSample: number | undefined;
+  maxComputeWorkgroupStorageSize: number | undefined;
+  maxComputeInvocationsPerWorkgroup: number | undefined;
+  maxComputeWorkgroupSizeX: number | undefined;
+  maxComputeWorkgroupSizeY: number | undefined;
+  maxComputeWorkgroupSizeZ: number | undefined;
+  maxComputeWorkgroupsPerDimension: number | undefined;
+}
 
 export type Numbers =
   | "f32"

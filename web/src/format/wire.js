@@ -3,7 +3,7 @@
 // A form decodes to an object with every default filled in, an enum to its word, any other choice to
 // `{ kind, value }`, and an id to a position in one of the program's lists. schema.d.ts has the resulting types.
 
-import { budget, malformed, newer } from "../errors.js";
+import { budget, damaged, malformed, newer } from "../errors.js";
 import { PROGRAM_VALUES } from "./constants.js";
 
 /** @import { Bytes } from "./schema.js" */
@@ -19,6 +19,8 @@ const openInput = (bytes) => ({
   bytes,
   at: 0,
   spend: budget(PROGRAM_VALUES, "values"),
+  /** @type {Map<string, number>} For each of the program's lists, the highest id in it that has been read. */
+  highestIds: new Map(),
 });
 
 /** @type {(input: Input, length: number) => Bytes} */
@@ -57,6 +59,13 @@ export const bytes = (input) => take(input, u32(input));
 /** @type {Reader<string>} */
 export const text = (input) => new TextDecoder().decode(bytes(input));
 
+/** @type {(listName: string) => Reader<number>} Its list may come later, so `decode` checks it at the end. */
+export const id = (listName) => (input) => {
+  const index = u32(input);
+  input.highestIds.set(listName, Math.max(index, input.highestIds.get(listName) ?? 0));
+  return index;
+};
+
 /** @type {<T>(readItem: Reader<T>, fixedLength?: number) => Reader<T[]>} */
 export const list = (readItem, fixedLength) => (input) => {
   const length = fixedLength ?? u32(input);
@@ -85,7 +94,7 @@ export const form = (names, ...fields) => {
     const entries = fields.map((field, index) => {
       if (typeof field === "function") return [keys[index], field(input)];
       const isStated = mask % 2;
-      mask = (mask - isStated) / 2;
+      mask = Math.floor(mask / 2);
       return [keys[index], isStated ? field.read(input) : field.fallback];
     });
     return mask ? newer() : Object.fromEntries(entries);
@@ -106,13 +115,17 @@ export const choice = (names, ...payloads) => {
 };
 
 /**
- * Reads the whole of `payload`. Ids are not checked: in JavaScript a stray one finds `undefined`, and the draw fails.
- * @template {object} T
+ * Reads the whole of `payload`. Every id in the result is a position in its list.
+ * @template {Record<string, any>} T
  * @param {Bytes} payload
  * @param {Reader<T>} read
  */
 export const decode = (payload, read) => {
   const input = openInput(payload);
   const forms = read(input);
-  return input.at < payload.length ? malformed() : forms;
+  if (input.at < payload.length) malformed();
+  for (const [listName, highest] of input.highestIds) {
+    if (highest >= forms[listName].length) damaged("a form refers to one that does not exist");
+  }
+  return forms;
 };

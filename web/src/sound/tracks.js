@@ -22,11 +22,11 @@ const WEIGHTS = { M: [1, 1], L: [1, 0], R: [0, 1], C: [HALF, HALF], l: [HALF, 0]
  * @param {Schema.Bytes} file
  * @returns {Promise<Decoded>}
  */
-const decode = async ({ name, samples, tail }, file) => {
+const decode = async ({ samples, tail }, file) => {
   // Only an MP3 or AAC has an ID3 tag, the compiler's own. Firefox would take it as the mark of an MP3.
   const isTagged = String.fromCharCode(...file.subarray(0, 3)) === "ID3";
   const decoding = new OfflineAudioContext(1, 1, RATE).decodeAudioData(file.slice(isTagged ? 10 + file[9] : 0).buffer);
-  const buffer = await decoding.catch(() => fail(`this browser cannot decode the sound \`${name}\``));
+  const buffer = await decoding;
   const channels = Array.from({ length: buffer.numberOfChannels }, (_, index) => buffer.getChannelData(index));
   // Decoders drop different amounts from the start of those, but none from the end.
   return { channels, start: isTagged ? buffer.length - tail - samples : 0 };
@@ -41,8 +41,6 @@ export class Tracks {
   #decoded = [];
   /** @type {WeakMap<GPUDevice, Map<string, { samples: GPUBuffer, first: GPUBuffer, group?: GPUBindGroup }>>} */
   #buffers = new WeakMap();
-  /** @type {Error | undefined} Why a file could not be decoded. */
-  failure;
 
   /**
    * @param {Schema.Forms} forms
@@ -52,10 +50,15 @@ export class Tracks {
     if (forms.tracks.length > TRACKS) fail(`the program passes the limit of ${TRACKS} sounds`);
     this.#forms = forms;
     const all = forms.tracks.map(async (track, id) => {
-      if (track.file !== undefined) this.#decoded[id] = await decode(track, blobs[track.file]);
+      if (track.file === undefined) return;
+      try {
+        this.#decoded[id] = await decode(track, blobs[track.file]);
+      } catch {
+        console.warn(`pngine: this browser cannot decode the sound \`${track.name}\`, so it is silent`);
+      }
     });
-    /** Resolves once every file has been decoded, or one has failed. */
-    this.decoding = Promise.all(all).catch((error) => (this.failure = error));
+    /** Resolves once every file has been decoded, or has failed. */
+    this.decoding = Promise.all(all);
   }
 
   /**

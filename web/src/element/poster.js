@@ -1,8 +1,8 @@
-// The optional part for a tag's poster: holds an animated one still, and follows an `object-fit` that leaves bars.
+// A tag's poster: holds an animated one still, and follows an `object-fit` that leaves bars.
 
-import { contentBox } from "./box.js";
+import { contentBox } from "../box.js";
 
-/** @import { View } from "./element/view.js" */
+/** @import { View } from "./view.js" */
 
 /** @type {WeakMap<View, HTMLCanvasElement>} The poster's first frame, as only a canvas can hold an animation still. */
 const stills = new WeakMap();

@@ -1,0 +1,86 @@
+// The optional parts: the one interface through which the core calls them, and how it chooses them.
+//
+// Each `pngine-NAME.js` beside this file is built on its own, and exports a function `open` that gives a `Part`.
+// part-table.js says which programs need it.
+
+import { fail } from "./errors.js";
+import { isControl } from "./format/settings.js";
+import { PARTS } from "./part-table.js";
+
+/** @import { View } from "./element/view.js" */
+/** @import { Drawing } from "./engine/engine.js" */
+/** @import { Sources } from "./engine/inputs.js" */
+/** @import { Scene } from "./engine/scene.js" */
+/** @import { Assignment } from "./engine/uniforms.js" */
+/** @import { Uploader } from "./format/images.js" */
+/** @import * as Schema from "./format/schema.js" */
+/** @import { Player } from "./player.js" */
+
+/**
+ * @typedef {object} Part What an optional part adds to one program. The hooks are in the order of their first calls.
+ * @property {(file: Schema.Bytes, image: Schema.Image) => Promise<Uploader> | undefined} [decodeImage] Gives nothing
+ *   for an image that it leaves to the core.
+ * @property {(player: Player, surface: HTMLElement, signal: AbortSignal) => void} [attach] Called once, before the
+ *   first draw. `surface` takes the visitor's input, and `signal` aborts when the player is destroyed.
+ * @property {(pointer: Schema.PointerInputs) => Sources} [takeInputs] Gives its inputs for one draw.
+ * @property {(player: Player, scene: Scene, time: number) => Promise<void>} [beforeDraw] The draw waits for it.
+ * @property {Actions} [actions] Runs the actions of queues that the core does not.
+ * @property {(view: View, player: Player) => void} [addToTag] Called after the first draw, if the player is a tag's.
+ * @property {(player: Player, assignment: Assignment) => void} [afterSet] Called when the host has set a uniform.
+ */
+
+/** @typedef {{ [Action in Schema.Action as Action["kind"]]?: (drawing: Drawing, action: Action["value"]) => void }} Actions */
+
+/**
+ * @typedef {object} Contents What a part is told of its program.
+ * @property {Schema.Forms} forms
+ * @property {Schema.Bytes[]} blobs
+ * @property {Set<string>} uses
+ */
+
+/** @typedef {(contents: Contents) => Part} Open */
+
+/**
+ * @typedef {object} Row A row of the table. The crate's src/page/parts.rs describes the columns.
+ * @property {() => Promise<{ open: Open }>} load
+ * @property {string[]} serves
+ * @property {boolean} isEssential
+ * @property {string} [browser]
+ */
+
+/**
+ * The words for what a program has, as `uses` in the crate's src/page/parts.rs gives them.
+ * @param {Schema.Forms} forms
+ */
+const usesOf = ({ images, queues, settings, tracks }) => {
+  /** @type {Set<string>} */
+  const words = new Set(images.map((image) => image.coding));
+  for (const { kind, value } of queues.flatMap((queue) => queue.actions)) {
+    words.add(kind);
+    if (kind === "write-buffer") words.add(value.data.kind);
+  }
+  if (settings.some(isControl)) words.add("control");
+  if (tracks.length > 0) words.add("track");
+  return words;
+};
+
+/**
+ * Fetches and opens the parts that a program needs in this browser.
+ * @param {Schema.Forms} forms
+ * @param {Schema.Bytes[]} blobs
+ * @returns {Promise<Part[]>}
+ */
+export const openParts = async (forms, blobs) => {
+  const uses = usesOf(forms);
+  const needed = PARTS.filter(
+    ({ serves, browser = "" }) => serves.some((word) => uses.has(word)) && navigator.userAgent.includes(browser),
+  );
+  const modules = await Promise.all(
+    needed.map(({ load, isEssential }) =>
+      load().catch(({ message }) => {
+        if (isEssential) fail(`a part of the player is missing; serve its files beside pngine.js (${message})`);
+      }),
+    ),
+  );
+  return modules.flatMap((module) => (module ? module.open({ forms, blobs, uses }) : []));
+};
