@@ -1,5 +1,5 @@
 /** A packed PNG, or its URL. */
-export type Source = string | URL | ArrayBuffer | Uint8Array;
+export type Source = string | URL | Blob | Response | ArrayBuffer | ArrayBufferView;
 
 /** A number, or a list of them at any depth. Text, as a form field holds it, may have several with commas between. */
 export type Value = number | boolean | string | ArrayLike<Value>;
@@ -38,12 +38,12 @@ export interface Player extends EventTarget {
   readonly controls: readonly Control[];
   play(): void;
   pause(): void;
-  /** Moves the clock, and draws. A simulation keeps its state, and takes one step. */
+  /** Moves the clock, and draws. A simulation keeps its state, and takes one step. The time must be finite. */
   seek(time: number | string): Promise<void>;
   /** Draws one step, at `time` or else where the clock stands. Resolves once the device has accepted it. */
   draw(time?: number | string): Promise<void>;
   /**
-   * Sets a uniform, which the next draw sees. `weights.2` is one element of an array.
+   * Sets a uniform. `weights.2` is one element of an array. A paused player redraws, and a simulation takes no step.
    * Throws for an unknown name, and for text that is not a number.
    */
   set(name: string, value: Value): void;
@@ -56,12 +56,18 @@ export interface Options {
   fit?: boolean;
   /** Draws a second while playing, or the display's rate if that is lower. The default is the piece's own. */
   fps?: number;
+  /** With `fit`, the most pixels for each CSS pixel, along a side. The default is the display's own. */
+  density?: number;
   /** Called if the program fails after loading, which destroys the player. The default is `reportError`. */
   onerror?: (error: Error) => void;
 }
 
 /** Loads a packed PNG onto a canvas, and draws it at time 0. The player starts paused. */
-export function load(canvas: HTMLCanvasElement, source: Source, options?: Options): Promise<Player>;
+export function load(
+  canvas: HTMLCanvasElement,
+  source: Source | PromiseLike<Source>,
+  options?: Options,
+): Promise<Player>;
 
 /**
  * `<pngine-player>`, around an `<img>` or with a `src` of its own. It fires `load` when it is ready, `play` and

@@ -10,6 +10,9 @@ import { explainRefusal } from "./refusal.js";
 /** @type {Promise<GPUDevice> | undefined} */
 let shared;
 
+/** @type {Set<() => void>} A listener on the device itself could not be removed, and would keep its player for ever. */
+export const lossListeners = new Set();
+
 const openDevice = async () => {
   const adapter = (await navigator.gpu?.requestAdapter()) ?? fail("no WebGPU");
   /** @type {Record<string, number>} */
@@ -24,7 +27,11 @@ export const getDevice = () => {
   if (!shared) {
     const forget = () => (shared = undefined);
     shared = openDevice();
-    shared.then((device) => device.lost.then(forget), forget);
+    shared.then(async (device) => {
+      await device.lost;
+      forget();
+      lossListeners.forEach((listener) => listener());
+    }, forget);
   }
   return shared;
 };

@@ -1,12 +1,12 @@
 // A program on a canvas: its clock, its input, and its life from loading to destruction.
 
-import { getDevice } from "./device.js";
+import { getDevice, lossListeners } from "./device.js";
 import { createEngine } from "./engine/engine.js";
 import { uniformWrites } from "./engine/uniforms.js";
 import { fittedSize } from "./fit.js";
 import { openProgram } from "./format/program.js";
 import { trackPointer } from "./pointer.js";
-import { readSource, toNumber, toNumbers } from "./values.js";
+import { readSource, toNumbers, toPositive, toTime } from "./values.js";
 
 /** @import { Options, Player as PublicPlayer, Source, Value } from "../pngine.js" */
 /** @import { Assignment } from "./engine/uniforms.js" */
@@ -16,6 +16,9 @@ import { readSource, toNumber, toNumbers } from "./values.js";
  * @typedef {object} Host What the element adds to a player's options.
  * @property {HTMLElement} [surface] Takes the pointer's events and the focus in place of the canvas.
  * @property {() => boolean} [isVisible] While this is false, a playing player neither draws nor moves its clock.
+ * @property {() => Promise<boolean>} [isNear] If this gives false, loading builds nothing on the GPU and does not draw.
+ * @property {() => { fps: number, density: number }} [caps] Lowers those options, and may change between draws.
+ * @property {AbortSignal} [signal] Ends the download.
  * @property {() => void} [beforeDraw] May change the canvas's box.
  */
 
@@ -28,14 +31,20 @@ const SLACK = 3;
  * @param {Program} program
  * @param {Options & Host} options
  */
-const createStage = (canvas, program, { surface = canvas, fps = program.forms.timeline.fps, ...options }) => {
+const createStage = (
+  canvas,
+  program,
+  { surface = canvas, fps = program.forms.timeline.fps, density = Infinity, ...options },
+) => {
+  const most = { fps: toPositive("fps", fps), density: toPositive("density", density) };
   const lifetime = new AbortController();
   return {
     ...options,
     canvas,
     surface,
     program,
-    fps,
+    /** @param {"fps" | "density"} name */
+    capped: (name) => Math.min(most[name], options.caps?.()[name] ?? Infinity),
     lifetime,
     takePointer: trackPointer(surface, canvas, lifetime.signal),
     /** @type {ReturnType<typeof createEngine> | undefined} */
@@ -53,12 +62,15 @@ export class Player extends EventTarget {
   #assignments;
   #time = 0;
   #isPaused = true;
+  /** Whether a uniform has been set since the last draw. */
+  #isStale = false;
   /** The pending animation frame, or 0. */
   #request = 0;
   /** When the next draw is due, in the page's milliseconds. */
   #due = 0;
   /** @type {number | undefined} When the clock last moved, if it is running. */
   #lastTick;
+  #redrawAfterLoss = () => this.#stage?.engine && this.draw();
 
   /** @param {ReturnType<typeof createStage>} stage */
   constructor(stage) {
@@ -68,20 +80,24 @@ export class Player extends EventTarget {
     this.#assignments = settings;
     this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
     for (const part of stage.program.parts) part.attach?.(this, stage.surface, stage.lifetime.signal);
+    lossListeners.add(this.#redrawAfterLoss);
   }
 
   /**
    * Opens a file, and makes draw 0.
    * @param {HTMLCanvasElement} canvas
-   * @param {Source} source
+   * @param {Source | PromiseLike<Source>} source
    * @param {Options & Host} options
    */
   static async open(canvas, source, options = {}) {
+    if (!canvas?.getContext) throw new TypeError("the first argument must be a canvas");
     // The device opens while the file arrives. If both fail, the file's fault is the one to tell.
     const opening = getDevice();
-    const program = await openProgram(await readSource(source));
+    const program = await openProgram(await readSource(source, options.signal));
     await opening;
+    const isNear = (await options.isNear?.()) ?? true;
     const player = new Player(createStage(canvas, program, options));
+    if (!isNear) return player;
     await player.#drawNow().catch((error) => {
       player.destroy();
       throw error;
@@ -94,12 +110,22 @@ export class Player extends EventTarget {
     return this.#stage?.program;
   }
 
+  /** Whether the canvas has a picture of the program. For the element. */
+  get hasDrawn() {
+    return this.#stage?.engine?.hasDrawn() ?? false;
+  }
+
+  /** Whether it holds anything on the GPU. For the element. */
+  get isBuilt() {
+    return this.#stage?.engine !== undefined;
+  }
+
   get time() {
     return this.#time;
   }
 
   set time(time) {
-    this.#time = toNumber(time);
+    this.#time = toTime(time);
   }
 
   get paused() {
@@ -121,14 +147,22 @@ export class Player extends EventTarget {
 
   /** @param {number | string} time */
   async draw(time = this.#time) {
-    this.#time = toNumber(time);
-    await this.#drawNow().catch((error) => {
-      // Several draws may be under way, and only the first failure is told.
-      if (!this.#stage) return;
-      const { onerror = reportError } = this.#stage;
-      this.destroy();
-      onerror(error);
-    });
+    this.#time = toTime(time);
+    await this.#report(this.#drawNow());
+  }
+
+  /** Builds the program and draws, if it is not built. That is no `draw` event, as the piece has not moved. */
+  async build() {
+    if (!this.isBuilt) await this.#drawNow().catch((error) => this.#fail(error));
+  }
+
+  /** Frees all that it holds on the GPU, the canvas's picture too. The next draw builds the program again. */
+  release() {
+    const stage = this.#stage;
+    if (!stage) return;
+    stage.engine?.destroy();
+    stage.engine?.context.unconfigure();
+    stage.engine = undefined;
   }
 
   /**
@@ -144,6 +178,8 @@ export class Player extends EventTarget {
     // A short value leaves the rest of an earlier one in force.
     const kept = this.#assignments.filter((old) => old.name !== name || old.value.length > assignment.value.length);
     this.#assignments = [...kept, assignment];
+    this.#isStale = true;
+    this.wake();
     for (const part of program.parts) part.afterSet?.(this, assignment);
   }
 
@@ -153,7 +189,9 @@ export class Player extends EventTarget {
     this.#stage = undefined;
     this.#isPaused = true;
     this.wake();
+    lossListeners.delete(this.#redrawAfterLoss);
     stage.engine?.destroy();
+    for (const image of stage.program.images) if ("close" in image) image.close();
     // The default reason is an error, whose stack would keep the element that called.
     stage.lifetime.abort(null);
     this.dispatchEvent(new Event("destroy"));
@@ -161,7 +199,8 @@ export class Player extends EventTarget {
 
   /** Starts or stops the animation frames. The element calls this when its visibility changes. */
   wake() {
-    if (!this.#isPaused && this.#stage?.isVisible?.() !== false) {
+    const hasWork = !this.#isPaused || this.#isStale;
+    if (hasWork && this.#stage && this.#stage.isVisible?.() !== false) {
       this.#request ||= requestAnimationFrame((now) => this.#tick(now));
     } else {
       cancelAnimationFrame(this.#request);
@@ -174,6 +213,7 @@ export class Player extends EventTarget {
   #setPaused(isPaused) {
     if (!this.#stage || this.#isPaused === isPaused) return;
     this.#isPaused = isPaused;
+    this.#lastTick = undefined;
     this.wake();
     this.dispatchEvent(new Event(isPaused ? "pause" : "play"));
   }
@@ -182,15 +222,51 @@ export class Player extends EventTarget {
   #tick(now) {
     this.#request = 0;
     this.wake();
-    if (!this.#stage || now + SLACK <= this.#due || this.#stage.engine?.isWaiting()) return;
-    // A late draw is not made up for.
-    this.#due = Math.max(this.#due + 1000 / this.#stage.fps, now);
-    this.draw(this.#time + (now - (this.#lastTick ?? now)) / 1000);
-    this.#lastTick = now;
+    const stage = this.#stage;
+    if (!stage || stage.engine?.isWaiting()) return;
+    if (this.#isPaused) {
+      if (this.#isStale) this.#showAssignments(stage.engine);
+    } else if (now + SLACK > this.#due) {
+      // A late draw is not made up for.
+      this.#due = Math.max(this.#due + 1000 / stage.capped("fps"), now);
+      this.draw(this.#time + (now - (this.#lastTick ?? now)) / 1000);
+      this.#lastTick = now;
+    }
+  }
+
+  /**
+   * Redraws a paused picture with the uniforms that have been set. A simulation takes no step.
+   * @param {ReturnType<typeof createEngine> | undefined} engine
+   */
+  #showAssignments(engine) {
+    if (engine && !engine.hasDrawn()) return;
+    this.#isStale = false;
+    this.#report(engine ? engine.preview(this.#assignments) : this.#drawNow());
+  }
+
+  /**
+   * Tells the page how a draw ends.
+   * @param {Promise<void>} drawing
+   */
+  #report(drawing) {
+    return drawing.then(
+      () => this.#stage && this.dispatchEvent(new Event("draw")),
+      (error) => this.#fail(error),
+    );
+  }
+
+  /** @param {Error} error */
+  #fail(error) {
+    // Several draws may be under way, and only the first failure is told.
+    if (!this.#stage) return;
+    const { onerror = reportError } = this.#stage;
+    this.destroy();
+    onerror(error);
   }
 
   async #drawNow() {
     const [time, assignments] = [this.#time, this.#assignments];
+    this.#isStale = false;
     const device = this.#stage && (await getDevice());
     // It may have been destroyed meanwhile.
     const stage = this.#stage;
@@ -199,28 +275,17 @@ export class Player extends EventTarget {
       // What was on a lost device is gone, so a simulation starts again. The clock runs on.
       stage.engine?.destroy();
       stage.engine = createEngine(device, stage.canvas, stage.program);
-      this.#redrawOnceLost(device);
     }
+    const { engine, canvas, program } = stage;
     stage.beforeDraw?.();
-    const { width, height } = stage.fit ? fittedSize(stage.canvas) : stage.canvas;
+    const { width, height } = stage.fit ? fittedSize(canvas, stage.capped("density")) : canvas;
     const pointer = stage.takePointer();
-    const { parts } = stage.program;
     const sources = Object.assign(
       { "pointer-inputs": () => pointer },
-      ...parts.map((part) => part.takeInputs?.(pointer)),
+      ...program.parts.map((part) => part.takeInputs?.(pointer)),
     );
-    const { scene } = stage.engine;
-    await Promise.all(parts.map((part) => part.beforeDraw?.(this, scene, time)));
-    await stage.engine.draw({ time, delta: 1 / stage.fps, width, height, sources }, assignments);
-    this.dispatchEvent(new Event("draw"));
-  }
-
-  /**
-   * This is a method of its own so that the device, which outlives the player, holds nothing but the player.
-   * @param {GPUDevice} device
-   */
-  #redrawOnceLost(device) {
-    device.lost.then(() => this.draw());
+    await Promise.all(program.parts.map((part) => part.beforeDraw?.(this, engine.scene, time)));
+    await engine.draw({ time, delta: 1 / stage.capped("fps"), width, height, sources }, assignments);
   }
 }
 

@@ -15,15 +15,11 @@ import { keepUntilDestroyed } from "./element/addition.js";
  * @param {Player} player
  */
 const addPanel = (view, player) => {
-  /** @type {(name: string, value: readonly number[]) => void} */
-  const set = (name, value) => {
-    player.set(name, value);
-    // Another draw would take a simulation a step on, so that shows the move only when it next runs.
-    if (player.paused && !player.program?.forms.frames[0].stateful) player.draw();
-  };
-  const widgets = player.controls.map((control) => WIDGETS[control.widget](control, (to) => set(control.name, to)));
+  const widgets = player.controls.map((control) =>
+    WIDGETS[control.widget](control, (to) => player.set(control.name, to)),
+  );
   const reset = element("input", { type: "button", value: "Reset" });
-  reset.onclick = () => player.controls.forEach(({ name, initial }) => set(name, initial));
+  reset.onclick = () => player.controls.forEach(({ name, initial }) => player.set(name, initial));
   const list = element("div", { className: "list" }, ...widgets.map(({ node }) => node), reset);
   const panel = element("details", { open: true }, element("summary", { textContent: "Controls" }), list);
   panel.part.add("controls");

@@ -18,11 +18,14 @@ const locate = (canvas, { clientX, clientY }) => {
   // Only an event's offsets undo every CSS transform, and they are measured from its target. Chromium keeps
   // fractions of a pixel only for the types of real pointer events, and this is the one that nobody listens to.
   const probe = new PointerEvent("pointerrawupdate", { clientX, clientY, view: window });
+  // An event in a shadow tree forgets its target once it has been dispatched, so the offsets are read meanwhile.
+  let [offsetX, offsetY] = [0, 0];
+  canvas.addEventListener(probe.type, () => ({ offsetX, offsetY } = probe), { once: true });
   canvas.dispatchEvent(probe);
   const { left, top, width, height } = contentBox(canvas);
   /** @type {(offset: number, padding: number, side: number) => number} */
   const fraction = (offset, padding, side) => Math.min(Math.max((offset / zoomOf(canvas) - padding) / side, 0), 1) || 0;
-  return { x: fraction(probe.offsetX, left, width), y: fraction(probe.offsetY, top, height) };
+  return { x: fraction(offsetX, left, width), y: fraction(offsetY, top, height) };
 };
 
 /**

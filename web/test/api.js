@@ -34,6 +34,97 @@ describe("the API", () => {
     assertNear(pixel(picture), [1, 7, 0, 255], 0);
   });
 
+  it("loads from a file, a response and a promise of one, and names what else it is given", async (test) => {
+    const page = await open(test, `<canvas id="canvas" width="7"></canvas>`);
+    const fetched = `fetch("${counter}")`;
+    for (const source of [`new File([await (await ${fetched}).blob()], "a.png")`, `await ${fetched}`, fetched]) {
+      assertNear(pixel(await shown(page, `await pngine.load(canvas, ${source})`)), [1, 7, 0, 255], 0);
+    }
+    for (const [call, message] of [
+      [`canvas, fetch("/missing.png")`, /HTTP 404/],
+      ["canvas, undefined", /must be a URL, a Blob/],
+      [`null, "${counter}"`, /must be a canvas/],
+      [`canvas, "${counter}", { fps: 0 }`, /`fps` must be more than 0/],
+    ]) {
+      await assert.rejects(page.evaluate(`pngine.load(${call})`), message);
+    }
+  });
+
+  it("refuses a time that is not finite, and keeps its clock", async (test) => {
+    const page = await loaded(test, counter);
+    await page.evaluate("player.seek(2)");
+    for (const script of ["player.seek(NaN)", "player.draw(Infinity)", "player.time = 0 / 0"]) {
+      await assert.rejects(page.evaluate(script), /must be finite/);
+    }
+    assert.equal(await page.evaluate("player.time"), 2);
+  });
+
+  /** Sets a uniform, and waits for the redraw. */
+  const setting = (name, value) =>
+    `player.set("${name}", ${value}); await new Promise((drawn) => player.addEventListener("draw", drawn))`;
+
+  it("redraws once when uniforms are set while it is paused", async (test) => {
+    const gain = shader("return vec4f(s.gain / 255);", "struct S { gain: f32 } var<uniform> s: S;");
+    const page = await loaded(test, session.serve(await pack(gain)));
+    assert.equal(pixel(await shown(page, `player.set("gain", 8); ${setting("gain", 9)}`))[0], 9);
+    assert.deepEqual(await page.evaluate("waitFrames(4).then(() => [spy.submits, player.paused])"), [2, true]);
+  });
+
+  it("shows a paused simulation's new uniform without taking it a step on", async (test) => {
+    const trail = `(pass-graph (pass :name main :feedback true :code """
+      struct S { blue: f32 } var<uniform> s: S;
+      @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+        return vec4f(textureLoad(prev_main, vec2u(at.xy), 0).r + 1.0 / 255, 12.0 / 255, s.blue / 255, 1);
+      }"""))`;
+    for (const url of [counter, session.serve(await pack(trail))]) {
+      const page = await loaded(test, url);
+      const alive = await page.evaluate("spy.alive.size");
+      // Each redraw is a preview of the second draw.
+      for (const blue of [5, 6, 7]) assertNear(pixel(await shown(page, setting("blue", blue))), [2, 12, blue, 255], 0);
+      assertNear(pixel(await shown(page, "await player.draw()")), [2, 12, 7, 255], 0);
+      assert.equal(await page.evaluate("spy.alive.size"), alive);
+    }
+  });
+
+  it("can save and restore every kind of buffer and texture for that", async (test) => {
+    const idle = `(buffer :name readback :size 8 :usage [map-read copy-dst])
+      (texture :name depth :size canvas :format depth24plus-stencil8 :sample-count 4 :usage [render-attachment])
+      (texture :name volume :size [8 4 8] :dimension 3d :mip-level-count 3 :format r8unorm :usage [texture-binding])
+      (texture :name layers :size [5 5 6] :mip-level-count 2 :format rgba16float :usage [texture-binding])`;
+    const page = await loaded(test, session.serve(await pack(idle + COUNTER)));
+    assertNear(pixel(await shown(page, setting("blue", 5))), [2, 12, 5, 255], 0);
+  });
+
+  it("names the feature or the limit that the adapter lacks", async (test) => {
+    // This adapter has no optional feature, and WebGPU's default limits.
+    const prepare = (page) =>
+      page.evaluateOnNewDocument(() => {
+        const { requestDevice } = window.GPUAdapter?.prototype ?? {};
+        if (requestDevice)
+          window.GPUAdapter.prototype.requestDevice = function () {
+            return requestDevice.call(this);
+          };
+      });
+    const page = await open(test, `<canvas id="canvas"></canvas>`, { prepare });
+    const texture = (format, usage) => `(texture :name t :size [4 4] :format ${format} :usage [${usage}]) ${COUNTER}`;
+    for (const [text, lack] of [
+      [shader("return vec4f(f32(f16(at.x)));", "enable f16;"), "it lacks `shader-f16`"],
+      [`(query-set :name q :type timestamp :count 2) ${COUNTER}`, "it lacks `timestamp-query`"],
+      [texture("depth32float-stencil8", "render-attachment"), "it lacks `depth32float-stencil8`"],
+      [texture("rg11b10ufloat", "render-attachment"), "it lacks `rg11b10ufloat-renderable`"],
+      [texture("bgra8unorm", "storage-binding"), "it lacks `bgra8unorm-storage`"],
+      [texture("r16unorm", "texture-binding"), "it lacks `texture-formats-tier1`"],
+      [
+        `(limits :max-texture-dimension-2d 9000) ${texture("r8unorm", "copy-dst").replace("[4 4]", "[9000 1]")}`,
+        "its `max-texture-dimension-2d` is 8192, and the program needs 9000",
+      ],
+    ]) {
+      const url = session.serve(await pack(text));
+      const message = await page.evaluate(`pngine.load(canvas, "${url}").catch((error) => error.message)`);
+      assert.equal(message, `this GPU cannot run the program: ${lack}`);
+    }
+  });
+
   it("draws one step at a time, and seeks", async (test) => {
     const page = await loaded(test, counter);
     assertNear(
@@ -58,7 +149,7 @@ describe("the API", () => {
   it("plays at the rate that the piece was packed with", async (test) => {
     const timed = shader("return vec4f(pngine.time, pngine.delta, 0, 255) * 1000 / 255;");
     const page = await loaded(test, session.serve(await pack(timed, ["--poster", "none", "--fps", "25"])));
-    assertNear(pixel(await shown(page, "await player.draw(); await player.draw()")), [80, 40, 0, 255]);
+    assertNear(pixel(await shown(page, "await player.draw(0.08)")), [80, 40, 0, 255]);
   });
 
   it("paces draws at `fps` whatever the display's rate, and holds the clock while paused", async (test) => {
@@ -191,6 +282,11 @@ describe("the API", () => {
       return found;
     }, counter);
     assert.deepEqual(sizes, ["120x60", "200x100", "120x60", "180x40", "240x120"]);
+  });
+
+  it("gives a fitted canvas no more pixels than `density` allows", async (test) => {
+    const page = await loaded(test, counter, { fit: true, density: 0.5 });
+    assert.deepEqual(await page.evaluate("[canvas.width, canvas.height]"), [50, 25]);
   });
 
   it("asks for the device again after a request fails", async (test) => {

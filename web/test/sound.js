@@ -116,6 +116,20 @@ describe("sound", () => {
     await page.waitForFunction(`heard.contexts[0].state === "closed"`);
   });
 
+  it("plays silently, and says so, if the browser cannot decode the file", async (test) => {
+    record("broken.flac", SWEEP);
+    const prepare = (page) =>
+      page.evaluateOnNewDocument(() => {
+        BaseAudioContext.prototype.decodeAudioData = () => Promise.reject(new DOMException("", "EncodingError"));
+      });
+    const page = await open(test, "", { prepare });
+    const picture = await browserStill(page, session.serve(await pack(showing("broken.flac"))), AFTER_A_SECOND);
+    assertNear(row(picture, 1), Array(512).fill(128));
+    assert.deepEqual(await page.evaluate("spy.warnings"), [
+      "pngine: this browser cannot decode a sound file of the piece, so that plays as silence",
+    ]);
+  });
+
   it("is in an exported page", async (test) => {
     const path = join(folder, "tone.html");
     await pngine("html", write("tone.sjon", TONE), "-o", path);

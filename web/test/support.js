@@ -85,7 +85,8 @@ export const joinPng = (/** @type {Chunk[]} */ chunks) =>
 
 /**
  * Opens a page that is closed after the test, and on which nothing may go uncaught. It has `spy`, which
- * holds the devices that were opened, the buffers and textures that are alive, and a count of submits.
+ * holds the devices that were opened, the buffers and textures that are alive, a count of submits, the tags'
+ * events and the console's warnings.
  * @param {import("node:test").TestContext} test
  * @param {string} [body]
  * @param {Parameters<typeof session.open>[1]} [options]
@@ -96,7 +97,8 @@ export const open = async (test, body, options = {}) => {
     // Firefox reports the requests that it blocks in the same way as errors.
     page.on("pageerror", ({ message }) => /^(Content-Security|Cross-Origin)/.test(message) || uncaught.push(message));
     await page.evaluateOnNewDocument(() => {
-      const spy = (window.spy = { devices: [], alive: new Set(), submits: 0, events: [] });
+      const spy = (window.spy = { devices: [], alive: new Set(), submits: 0, events: [], warnings: [] });
+      console.warn = (text) => spy.warnings.push(text);
       const watch = ({ prototype }, method, note) => {
         const original = prototype[method];
         prototype[method] = function (...args) {

@@ -3,6 +3,7 @@
 import { checked } from "../device.js";
 import { budget, fail } from "../errors.js";
 import { FRAME_COMMANDS, GPU_MEMORY } from "../format/constants.js";
+import { saveCheckpoint } from "./checkpoint.js";
 import { runCommand, writeBuffer } from "./commands.js";
 import { argumentValue } from "./inputs.js";
 import { buildPipelines } from "./pipelines.js";
@@ -69,6 +70,9 @@ export const createEngine = (device, canvas, program) => {
   let previous;
   /** @type {GPUTexture | undefined} */
   let target;
+  /** @type {Map<Schema.WriteBuffer, Schema.Bytes>} What each write of a WASM call last wrote. */
+  const lastResults = new Map();
+  let hasDrawn = false;
   let isDestroyed = false;
 
   /** @param {object} task */
@@ -86,8 +90,9 @@ export const createEngine = (device, canvas, program) => {
    * Runs the program's first frame once. The first call builds the program. Rejects if the device refuses anything.
    * @param {Given} given
    * @param {Assignment[]} assignments Every value that the uniforms have been given, in order.
+   * @param {boolean} [isPreview] Whether to undo all of the draw but its picture and the assignments.
    */
-  const draw = async (given, assignments) => {
+  const draw = async (given, assignments, isPreview = false) => {
     const { width, height, time } = given;
     const isFirst = !previous;
     const isResized = previous?.width !== width || previous.height !== height;
@@ -98,7 +103,7 @@ export const createEngine = (device, canvas, program) => {
       timeDelta: previous ? time - previous.time : 0,
       resized: Number(isResized),
     };
-    previous = inputs;
+    if (!isPreview) previous = inputs;
 
     /** @param {Schema.WriteBuffer} write */
     const inputsOf = ({ sizeOf }) => {
@@ -114,10 +119,18 @@ export const createEngine = (device, canvas, program) => {
     const calls = commands.flatMap(({ kind, value }) => {
       if (kind !== "write-buffer" || value.data.kind !== "wasm-call") return [];
       const call = forms.wasmCalls[value.data.value];
-      return { ...call, args: call.args.map((argument) => argumentValue(argument, inputsOf(value))) };
+      return {
+        write: value,
+        call: { ...call, args: call.args.map((argument) => argumentValue(argument, inputsOf(value))) },
+      };
     });
-    const [initial, results] = await Promise.all([contents, wasm.run(calls)]);
+    // A call may change its module's memory, which cannot be undone, so a preview repeats the last results.
+    const [initial, results] = await Promise.all([
+      contents,
+      isPreview ? calls.flatMap(({ write }) => lastResults.get(write) ?? []) : wasm.run(calls.map(({ call }) => call)),
+    ]);
     if (isDestroyed) return;
+    calls.forEach(({ write }, index) => lastResults.set(write, results[index]));
 
     await checked(device, forms, () => {
       if (isFirst) buildPipelines(scene);
@@ -155,9 +168,25 @@ export const createEngine = (device, canvas, program) => {
       for (const assignment of assignments.filter((each) => !hasRun(each))) {
         for (const write of uniformWrites(forms.uniforms, assignment)) writeBuffer(drawing, write, write.words);
       }
+      const checkpoint = isPreview ? saveCheckpoint(drawing) : undefined;
       for (const command of commands) runCommand(drawing, command);
+      checkpoint?.restore();
       submit();
+      checkpoint?.free();
     });
+    hasDrawn = true;
+  };
+
+  /**
+   * Shows what the next draw would with these assignments, at the last draw's time and size, and takes no step.
+   * @param {Assignment[]} assignments
+   */
+  const preview = async (assignments) => {
+    // A checkpoint doubles the memory of a program with state.
+    if (!previous || (scene.isStateful && scene.bytes * 2 > GPU_MEMORY)) return;
+    const pointer = previous.sources["pointer-inputs"]?.(previous);
+    const atRest = pointer && (() => ({ ...pointer, dx: 0, dy: 0, scrollX: 0, scrollY: 0 }));
+    await draw({ ...previous, sources: { ...previous.sources, "pointer-inputs": atRest } }, assignments, true);
   };
 
   const destroy = () => {
@@ -166,5 +195,14 @@ export const createEngine = (device, canvas, program) => {
     destroyResources(scene);
   };
 
-  return { device, scene, draw, destroy, isWaiting: () => wasm.waiting.length > 0 };
+  return {
+    device,
+    context,
+    scene,
+    draw,
+    preview,
+    destroy,
+    hasDrawn: () => hasDrawn,
+    isWaiting: () => wasm.waiting.length > 0,
+  };
 };

@@ -12,12 +12,23 @@ import { extentOf, overlap, texelBytes } from "./textures.js";
 export const checkPool = (length) => budget(POOL, "in a pool")(length);
 
 /**
- * @param {GPUDevice} device
+ * A buffer's usage. A checkpoint must be able to copy those that a program with state can write to.
+ * @param {Scene} scene
+ * @param {Schema.Buffer} form
+ */
+const bufferUsage = ({ isStateful }, { usage }) => {
+  const { MAP_READ, MAP_WRITE, COPY_SRC, COPY_DST, STORAGE, QUERY_RESOLVE } = GPUBufferUsage;
+  const isWritten = usage & (COPY_DST | STORAGE | QUERY_RESOLVE) && !(usage & (MAP_READ | MAP_WRITE));
+  return isStateful && isWritten ? usage | COPY_SRC | COPY_DST : usage;
+};
+
+/**
+ * @param {Scene} scene
  * @param {Schema.Texture} form
  * @param {number[]} size
  * @param {GPUTexture} [old] What it replaces, whose texels it keeps as far as they fit.
  */
-const createTexture = (device, form, size, old) => {
+const createTexture = ({ device, isStateful }, form, size, old) => {
   // WebGPU copies depth and multisampled textures only whole.
   const keepsTexels = form.size.kind === "canvas" && form.sampleCount === 1 && !/depth|stencil/.test(form.format);
   const longest = Math.max(size[0], size[1], form.dimension === "3d" ? size[2] : 1);
@@ -28,7 +39,7 @@ const createTexture = (device, form, size, old) => {
     format: gpuFormat(form.format),
     viewFormats: form.viewFormats.map(gpuFormat),
     mipLevelCount: form.mipmaps && form.dimension !== "1d" ? 32 - Math.clz32(longest) : form.mipLevelCount,
-    usage: form.usage | (keepsTexels ? COPY_USAGE : 0),
+    usage: form.usage | (keepsTexels || isStateful ? COPY_USAGE : 0),
   });
   if (old && keepsTexels) {
     const encoder = device.createCommandEncoder();
@@ -52,6 +63,7 @@ export const buildResources = (scene, canvas, contents) => {
   const spendMemory = budget(GPU_MEMORY, "bytes of GPU memory");
   scene.spendObjects = budget(GPU_OBJECTS, "GPU objects");
   scene.groups.clear();
+  scene.bytes = 0;
 
   /**
    * @template {{ destroy(): void }} T
@@ -63,6 +75,7 @@ export const buildResources = (scene, canvas, contents) => {
     checkPool(length);
     scene.spendObjects(length);
     spendMemory(length * bytes);
+    scene.bytes += length * bytes;
     if (old && !followsCanvas) return old;
     const pool = Array.from({ length }, (_, instance) => create(instance));
     old?.forEach((instance) => instance.destroy());
@@ -80,7 +93,7 @@ export const buildResources = (scene, canvas, contents) => {
       old,
       { length: form.pool, bytes: size, followsCanvas: form.perPixel > 0 },
       (instance) => {
-        const buffer = device.createBuffer({ ...form, label: form.name, size });
+        const buffer = device.createBuffer({ ...form, label: form.name, size, usage: bufferUsage(scene, form) });
         const bytes = contents[id][instance];
         if (bytes && !old) device.queue.writeBuffer(buffer, 0, bytes);
         return buffer;
@@ -93,10 +106,10 @@ export const buildResources = (scene, canvas, contents) => {
     const bytes = size[0] * size[1] * size[2] * levels * form.sampleCount * texelBytes(gpuFormat(form.format));
     const pool = { length: form.feedback ? 2 : form.pool, bytes, followsCanvas: form.size.kind === "canvas" };
     const old = scene.textures[id];
-    scene.textures[id] = buildPool(old, pool, (instance) => createTexture(device, form, size, old?.[instance]));
+    scene.textures[id] = buildPool(old, pool, (instance) => createTexture(scene, form, size, old?.[instance]));
   });
 };
 
 /** @param {Scene} scene */
-export const destroyResources = ({ buffers, textures, querySets }) =>
-  [buffers, textures, querySets].flat(2).forEach((resource) => resource.destroy());
+export const destroyResources = ({ buffers, textures, querySets, partBuffers }) =>
+  [buffers, textures, querySets, partBuffers].flat(2).forEach((resource) => resource.destroy());

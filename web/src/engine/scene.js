@@ -20,6 +20,8 @@ import { GPU_OBJECTS } from "../format/constants.js";
 export const emptyScene = (device, program) => ({
   ...program,
   device,
+  /** Whether a draw may see what the one before it left. */
+  isStateful: program.forms.frames[0].stateful,
   /** @type {GPUBindGroupLayout[]} */
   groupLayouts: [],
   /** @type {GPURenderPipeline[]} */
@@ -34,6 +36,10 @@ export const emptyScene = (device, program) => ({
   buffers: [],
   /** @type {GPUTexture[][]} A texture with feedback has its current picture first. */
   textures: [],
+  /** @type {GPUBuffer[]} Those that optional parts have made, which are destroyed with the rest. */
+  partBuffers: [],
+  /** The GPU memory that its buffers and textures take. */
+  bytes: 0,
   /** @type {boolean[]} Whether each texture's two pictures have changed places. */
   swaps: [],
   /** @type {Map<string, GPUBindGroup>} Built as passes ask for them, and forgotten by a resize. */

@@ -39,7 +39,7 @@ export class Tracks {
   #forms;
   /** @type {(Decoded | undefined)[]} */
   #decoded = [];
-  /** @type {WeakMap<GPUDevice, Map<string, { samples: GPUBuffer, first: GPUBuffer, group?: GPUBindGroup }>>} */
+  /** @type {WeakMap<Scene["partBuffers"], Map<string, { samples: GPUBuffer, first: GPUBuffer, group?: GPUBindGroup }>>} */
   #buffers = new WeakMap();
 
   /**
@@ -54,7 +54,7 @@ export class Tracks {
       try {
         this.#decoded[id] = await decode(track, blobs[track.file]);
       } catch {
-        console.warn(`pngine: this browser cannot decode the sound \`${track.name}\`, so it is silent`);
+        console.warn("pngine: this browser cannot decode a sound file of the piece, so that plays as silence");
       }
     });
     /** Resolves once every file has been decoded, or has failed. */
@@ -112,13 +112,14 @@ export class Tracks {
    * @param {number} id
    * @param {number} count
    */
-  #buffersFor({ device, computePipelines }, id, count) {
-    const [known, key] = [this.#buffers.get(device) ?? new Map(), `${id} ${count}`];
-    this.#buffers.set(device, known);
+  #buffersFor({ device, computePipelines, partBuffers }, id, count) {
+    const [known, key] = [this.#buffers.get(partBuffers) ?? new Map(), `${id} ${count}`];
+    this.#buffers.set(partBuffers, known);
     if (!known.has(key)) {
       const { STORAGE, UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
       const samples = device.createBuffer({ size: count * 8, usage: STORAGE | COPY_SRC | COPY_DST });
       const first = device.createBuffer({ size: 16, usage: UNIFORM | COPY_DST });
+      partBuffers.push(samples, first);
       const { pipeline } = this.#forms.tracks[id];
       const layout = pipeline === undefined ? undefined : computePipelines[pipeline].getBindGroupLayout(0);
       const entries = [samples, first].map((buffer, binding) => ({ binding, resource: { buffer } }));
