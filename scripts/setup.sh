@@ -53,7 +53,10 @@ while [ $# -gt 0 ]; do
     window) [ -z "${DISPLAY:-}" ] || x11_libraries ;;
     web) packages_of web ;;
     playground) packages_of playground ;;
-    firefox) [ -n "${FIREFOX:-}" ] || command -v firefox >/dev/null || command_from firefox-esr firefox-esr ;;
+    firefox)
+        [ -n "${FIREFOX:-}" ] || command -v firefox >/dev/null || command_from firefox-esr firefox-esr
+        command_from pdftoppm poppler-utils
+        ;;
     vscode) packages_of editors/vscode ;;
     neovim)
         # Debian 12's is older than the 0.11 that editors/neovim needs.
@@ -70,6 +73,7 @@ while [ $# -gt 0 ]; do
         command_from pulseaudio pulseaudio
         command_from parec pulseaudio-utils
         command_from pngcheck pngcheck
+        command_from pdftoppm poppler-utils
         command_from "${CHROMIUM:-chromium}" chromium
         x11_libraries
         packages_of web
