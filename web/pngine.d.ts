@@ -70,23 +70,59 @@ export function load(
 ): Promise<Player>;
 
 /**
- * `<pngine-player>`, around an `<img>` or with a `src` of its own. It fires `load` when it is ready, `play` and
- * `pause`, and an `ErrorEvent` called `error`.
+ * `<pngine-player>`, around an image or a video, or with a `src` of its own. It fires `load` when it is ready, `play`
+ * and `pause`, and an `ErrorEvent` called `error`.
  */
 export interface PnginePlayerElement extends HTMLElement {
-  /** The packed PNG's URL. */
+  /** The poster's URL. */
   src: string;
+  alt: string;
+  /** The packed PNG's URL. The default is the poster's own. */
+  program: string;
+  /** With `lazy`, on the tag or on its image, the program is not fetched until the tag is near the screen. */
+  loading: "eager" | "lazy";
+  /** The most draws a second. */
+  fps: number | undefined;
+  /** The most pixels for each CSS pixel, along a side. */
+  density: number | undefined;
   paused: boolean;
   /** Whether it shows form elements for the program's controls. */
   controls: boolean;
   play(): Promise<void>;
   pause(): void;
-  /** Defined from the `load` event until an error, a new `src` or removal. */
+  /** Defined from the `load` event until an error, a new program or removal. */
   readonly player: Player | undefined;
+}
+
+/** What the tag takes in JSX, beside the attributes of every element. React needs these events in lower case. */
+export interface PnginePlayerAttributes {
+  src?: string;
+  alt?: string;
+  program?: string;
+  loading?: "eager" | "lazy";
+  fps?: number | `${number}`;
+  density?: number | `${number}`;
+  paused?: boolean;
+  controls?: boolean;
+  onload?: (event: Event) => void;
+  onerror?: (event: ErrorEvent) => void;
+  onplay?: (event: Event) => void;
+  onpause?: (event: Event) => void;
 }
 
 declare global {
   interface HTMLElementTagNameMap {
     "pngine-player": PnginePlayerElement;
+  }
+}
+
+// A project without React has no such module, and TypeScript then leaves this out.
+declare module "react" {
+  namespace JSX {
+    interface IntrinsicElements {
+      // @ts-ignore: these two names are React's, so they are unknown in a project without it.
+      "pngine-player": DetailedHTMLProps<HTMLAttributes<PnginePlayerElement>, PnginePlayerElement> &
+        PnginePlayerAttributes;
+    }
   }
 }

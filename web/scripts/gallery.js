@@ -18,10 +18,10 @@ for (const file of readdirSync(repository("fixtures")).filter((name) => name.end
   const comment = /^(;.*\n)*/.exec(readFileSync(document, "utf8"))[0].replace(/\s*^;\s*/gm, " ");
   const summary = escape(comment.trim().split(/(?<=\.)\s/)[0]);
   figures.push(`<figure>
-  <pngine-player src="${name}.png" alt="${summary}" controls></pngine-player>
+  <pngine-player controls><img src="${name}.png" alt="${summary.replaceAll("`", "")}" width="640" height="480" loading="lazy"></pngine-player>
   <figcaption>
     <h2>${name}</h2>
-    <p>${summary} <a href="${name}.png" download>PNG</a> · <a href="${file}">document</a></p>
+    <p>${summary.replace(/`([^`]+)`/g, "<code>$1</code>")} <a href="${name}.png" download>PNG</a> · <a href="${file}">document</a></p>
     <output></output>
   </figcaption>
 </figure>`);

@@ -7,6 +7,8 @@ import { explainRefusal } from "./refusal.js";
 
 /** @import { Forms } from "./format/schema.js" */
 
+export const NO_WEBGPU = "no WebGPU";
+
 /** @type {Promise<GPUDevice> | undefined} */
 let shared;
 
@@ -14,7 +16,7 @@ let shared;
 export const lossListeners = new Set();
 
 const openDevice = async () => {
-  const adapter = (await navigator.gpu?.requestAdapter()) ?? fail("no WebGPU");
+  const adapter = (await navigator.gpu?.requestAdapter()) ?? fail(NO_WEBGPU);
   /** @type {Record<string, number>} */
   const requiredLimits = {};
   for (const name in adapter.limits) requiredLimits[name] = Reflect.get(adapter.limits, name);

@@ -271,7 +271,7 @@ describe("the API", () => {
         "",
         "width:100px",
         "height:30px",
-        "width:90px;height:20px;padding:5px",
+        "width:90px;height:20px;padding:5px;box-sizing:content-box",
         "zoom:2;width:60px",
       ]) {
         const canvas = Object.assign(document.createElement("canvas"), { width: 60, height: 30, style });

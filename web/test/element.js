@@ -14,6 +14,7 @@ import {
   isDrawing,
   open,
   pack,
+  pointsOf,
   RED,
   reduceMotion,
   screenshot,
@@ -93,8 +94,8 @@ describe("the element", () => {
     await events(page);
     for (const [script, wanted] of [
       ["0", true],
-      ["scrollTo(0, 2000)", false],
-      ["scrollTo(0, 0)", true],
+      ["scrollBy(0, 2000)", false],
+      ["scrollTo(0, scrolledTo)", true],
       ["art.hidden = true", false],
     ]) {
       await page.evaluate(script);
@@ -118,7 +119,8 @@ describe("the element", () => {
     await events(page);
     assert.equal(await isDrawing(page), false);
     assertNear(await color(page), RED);
-    await page.mouse.click(10, 10);
+    const at = await pointsOf(page);
+    await page.mouse.click(...at(10, 10));
     assert.equal(await isDrawing(page), true);
     assertNear(await color(page), GREEN);
   });
@@ -169,7 +171,8 @@ describe("the element", () => {
     await events(page);
     assert.deepEqual(await page.evaluate(`[${BUTTON}.offsetWidth, ${BUTTON}.offsetHeight]`), [44, 44]);
     assert.equal(await accessibleName(page, BUTTON), "Pause A flag");
-    await page.touchscreen.tap(45, 45);
+    const at = await pointsOf(page);
+    await page.touchscreen.tap(...at(45, 45));
     await page.waitForFunction("art.paused");
     assert.equal(await accessibleName(page, BUTTON), "Play A flag");
   });
@@ -181,7 +184,8 @@ describe("the element", () => {
       window.offered = [];
       window.oncontextmenu = (event) => (window.offered.push(event.composedPath()[0].currentSrc), false);
     });
-    for (const y of [60, 160]) await page.mouse.click(150, y, { button: "right" });
+    const at = await pointsOf(page);
+    for (const y of [60, 160]) await page.mouse.click(...at(150, y), { button: "right" });
     await page.waitForFunction("offered.length === 2");
     assert.deepEqual(await page.evaluate("offered"), [flag, flag]);
   });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
 import { pixel } from "./harness.js";
-import { assertNear, events, loaded, open, pack, session, shown } from "./support.js";
+import { assertNear, events, loaded, open, pack, pointsOf, session, shown } from "./support.js";
 
 /** A program whose pixel k has the kth of `values` as its red. They may read the uniform `input`, of that type. */
 const probe = async (source, type, values) =>
@@ -67,9 +67,12 @@ const openTag = async (test, url, style, after = "") => {
 describe("the pointer", () => {
   it("moves, presses, drags outside and scrolls", async (test) => {
     const page = await loaded(test, pointer);
+    // Space and the wheel would scroll the article.
+    await page.evaluate("onkeydown = canvas.onwheel = () => false; 0");
     await expectPointer(page, {}, 0);
-    await page.mouse.move(25, 25);
-    await page.mouse.move(50, 10);
+    const at = await pointsOf(page);
+    await page.mouse.move(...at(25, 25));
+    await page.mouse.move(...at(50, 10));
     await expectPointer(page, { x: 0.5, y: 0.2, dx: 0.25, dy: -0.3 }, 0);
     await page.keyboard.down("Shift");
     await page.mouse.down();
@@ -78,13 +81,13 @@ describe("the pointer", () => {
     await expectPointer(page, { x: 0.5, y: 0.2, ...pressed, modifiers: 17 }, 0);
     await page.keyboard.up("Shift");
     await page.keyboard.up(" ");
-    await page.mouse.move(300, 25);
+    await page.mouse.move(...at(300, 25));
     await expectPointer(page, { x: 1, y: 0.5, dx: 0.5, dy: 0.3, ...pressed }, 0);
     await page.mouse.up();
-    await page.mouse.move(301, 25);
+    await page.mouse.move(...at(301, 25));
     await expectPointer(page, { x: 1, y: 0.5, clickX: -0.5, clickY: -0.2 }, 0);
     // Coming back is not a move.
-    await page.mouse.move(75, 25);
+    await page.mouse.move(...at(75, 25));
     await page.mouse.wheel({ deltaX: -3, deltaY: 120 });
     await expectPointer(page, { x: 0.75, y: 0.5, clickX: -0.5, clickY: -0.2, scrollX: -1, scrollY: 1 }, 0);
   });
@@ -93,30 +96,33 @@ describe("the pointer", () => {
     const page = await loaded(test, pointer);
     for (const [style, x, y] of [
       ["zoom:2", 150, 20],
-      ["padding:10px;border:5px solid", 90, 25],
+      ["padding:10px;border:5px solid;box-sizing:content-box", 90, 25],
       ["zoom:2;padding:10px;box-sizing:border-box", 140, 32],
       ["scale:3;transform-origin:0 0", 225, 30],
       ["rotate:180deg", 25, 40],
     ]) {
       await page.evaluate(`canvas.style = "display:block;width:100px;height:50px;${style}"`);
-      await page.mouse.move(x, y);
+      const at = await pointsOf(page);
+      await page.mouse.move(...at(x, y));
       await expectPointer(page, { x: 0.75, y: 0.2 });
     }
   });
 
   it("follows a page that the wheel scrolls under it", async (test) => {
     const page = await openTag(test, pointer, "width:200px;height:400px", `<div style="height:3000px"></div>`);
-    await page.mouse.move(100, 100);
+    const at = await pointsOf(page);
+    await page.mouse.move(...at(100, 100));
     await page.mouse.wheel({ deltaY: 100 });
-    await page.waitForFunction("scrollY >= 100");
+    await page.waitForFunction("scrollY >= scrolledTo + 100");
     await expectPointer(page, { x: 0.5, y: 0.5, scrollY: 1 });
   });
 
   it("is the first finger, whatever a second one does", async (test) => {
     const page = await openTag(test, pointer, "width:200px;height:200px;touch-action:none");
-    const first = await page.touchscreen.touchStart(100, 150);
-    const second = await page.touchscreen.touchStart(180, 60);
-    await second.move(160, 20);
+    const at = await pointsOf(page);
+    const first = await page.touchscreen.touchStart(...at(100, 150));
+    const second = await page.touchscreen.touchStart(...at(180, 60));
+    await second.move(...at(160, 20));
     await second.end();
     await expectPointer(page, { x: 0.5, y: 0.75, dx: 0, dy: 0, clickX: 0.5, buttons: 1 });
     await first.end();
@@ -125,11 +131,12 @@ describe("the pointer", () => {
 
   it("shows each click between two draws, and drags on a tag rather than dragging its picture", async (test) => {
     const page = await openTag(test, pointer, "width:200px;height:200px");
-    await page.mouse.click(100, 150);
-    await page.mouse.click(150, 100);
+    const at = await pointsOf(page);
+    await page.mouse.click(...at(100, 150));
+    await page.mouse.click(...at(150, 100));
     for (const clickX of [0.5, -0.5, 0.75, -0.75]) await expectPointer(page, { clickX, buttons: +(clickX > 0) });
     await page.mouse.down();
-    await page.mouse.move(50, 150, { steps: 4 });
+    await page.mouse.move(...at(50, 150), { steps: 4 });
     await expectPointer(page, { x: 0.25, y: 0.75, buttons: 1 });
   });
 
@@ -141,14 +148,15 @@ describe("the pointer", () => {
         (await draw(page, 4)).map((red) => red - 128),
         wanted,
       );
-    await page.mouse.move(25, 25);
+    const at = await pointsOf(page);
+    await page.mouse.move(...at(25, 25));
     await expectDrag(0, 0, 0, 0);
     await page.mouse.down();
     await expectDrag(25, 25, 25, 25);
-    await page.mouse.move(75, 0);
+    await page.mouse.move(...at(75, 0));
     await expectDrag(75, 50, 25, -25);
     await page.mouse.up();
-    await page.mouse.move(10, 10);
+    await page.mouse.move(...at(10, 10));
     await expectDrag(75, 50, -25, -25);
   });
 });
@@ -165,7 +173,8 @@ describe("the keyboard", async () => {
     const page = await openTag(test, keyboard, "width:200px", `<input id="field"><div style="height:3000px"></div>`);
     await page.keyboard.press("q");
     assert.equal(await keys(page), "000000");
-    await page.mouse.click(150, 150);
+    const at = await pointsOf(page);
+    await page.mouse.click(...at(150, 150));
     await page.keyboard.press("q");
     await page.keyboard.down("ArrowLeft");
     assert.equal(await keys(page), "111111");
@@ -174,7 +183,7 @@ describe("the keyboard", async () => {
     await page.focus("#field");
     await page.keyboard.press("q");
     assert.equal(await keys(page), "001001");
-    assert.deepEqual(await page.evaluate("[field.value, scrollY]"), ["q", 0]);
+    assert.deepEqual(await page.evaluate("[field.value, scrollY - scrolledTo]"), ["q", 0]);
   });
 
   it("goes by a key's place and not its letter, and lets Tab through", async (test) => {

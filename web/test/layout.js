@@ -12,7 +12,7 @@ const lawn = session.serve(await pack(shader("return vec4f(0, 1, 0, 1);"), ["-s"
 
 /** Each piece of markup in a cell of its own, with text after it that moves if its size is wrong. */
 const grid = (cells) =>
-  `<div style="display:grid;grid:repeat(4,140px)/repeat(4,190px);line-height:0">${cells
+  `<style>* { box-sizing: content-box }</style><div id="cells" style="position:fixed;inset:0;background:#fff;text-align:start;display:grid;grid:repeat(4,140px)/repeat(4,190px);line-height:0">${cells
     .map((cell) => `<div>${cell}<div style="height:4px;background:blue"></div></div>`)
     .join("")}</div>`;
 

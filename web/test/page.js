@@ -6,7 +6,18 @@ import { describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { pixel, pngine, repository } from "./harness.js";
-import { assertNear, folder, open, pack, reduceMotion, screenshot, shader, write } from "./support.js";
+import {
+  assertNear,
+  folder,
+  open,
+  pack,
+  printedColors,
+  reduceMotion,
+  screenshot,
+  session,
+  shader,
+  write,
+} from "./support.js";
 
 /** Red in a poster taken at time 1000; live, it has the uniform `tint`. */
 const TINTED = `(uniform :name tint :value [0 1 0])
@@ -75,6 +86,17 @@ describe("the exported page", () => {
     assertNear(color, [255, 0, 0, 255]);
   });
 
+  it("shows the poster without scripts, and prints it", async (test) => {
+    await pngine("html", write("printed.png", await pack(TINTED, ["-s", "8x8", "-t", "1000"])));
+    const { page } = await visit(test, `${folder}/printed.html`);
+    const colors = await printedColors(page);
+    assert.ok(colors.red > 0 && colors.green === 0, JSON.stringify(colors));
+    // A sandbox turns scripts off in both browsers.
+    const url = session.serve(readFileSync(`${folder}/printed.html`), "printed.html");
+    const framing = await open(test, `<div id="cells"><iframe sandbox src="${url}" style="width:100%"></iframe></div>`);
+    assertNear(pixel(await screenshot(framing), 30, 30), [255, 0, 0, 255]);
+  });
+
   it("keeps a hostile name as text", async (test) => {
     const name = `"'><img src=x onerror=ran=1><!--&amp;@PLAYER@$&é`;
     const source = TINTED.replace("struct S", "// </script><script>ran=1</script>\nstruct S");
@@ -83,11 +105,11 @@ describe("the exported page", () => {
     assert.deepEqual(events, ["load"]);
     const found = await page.evaluate(() => [
       document.title,
-      document.querySelector("pngine-player").getAttribute("alt"),
+      document.querySelector("pngine-player").alt,
       document.images.length,
       "ran" in window,
     ]);
-    assert.deepEqual(found, [name, name, 0, false]);
+    assert.deepEqual(found, [name, name, 1, false]);
   });
 
   it("replaces an exported page, but no other unless forced, and never its input", async () => {

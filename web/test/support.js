@@ -1,7 +1,8 @@
 // The browser that the tests share, and small programs and files to give it.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 
@@ -83,15 +84,23 @@ export const joinPng = (/** @type {Chunk[]} */ chunks) =>
     }),
   ]);
 
+const SHEET = session.serve(readFileSync(new URL("article.css", import.meta.url)), "article.css");
+
+/** An ordinary page: `body` is centred in an article, which is scrolled to it, under a blog's style sheet. */
+const inArticle = (/** @type {string} */ body) => `<meta name="viewport" content="width=device-width">
+  <link rel="stylesheet" href="${SHEET}"><header>A blog</header>
+  <article><h1>A heading</h1><p class="prose">Before.</p><div id="stage">${body}</div><p class="prose">After.</p></article>
+  <script>scrollTo(0, stage.offsetTop - 90); scrolledTo = scrollY</script>`;
+
 /**
- * Opens a page that is closed after the test, and on which nothing may go uncaught. It has `spy`, which
+ * Opens an article that is closed after the test, and on which nothing may go uncaught. It has `spy`, which
  * holds the devices that were opened, the buffers and textures that are alive, a count of submits, the tags'
  * events and the console's warnings.
  * @param {import("node:test").TestContext} test
  * @param {string} [body]
  * @param {Parameters<typeof session.open>[1]} [options]
  */
-export const open = async (test, body, options = {}) => {
+export const open = async (test, body = "", options = {}) => {
   const uncaught = [];
   const prepare = async (page) => {
     // Firefox reports the requests that it blocks in the same way as errors.
@@ -130,7 +139,7 @@ export const open = async (test, body, options = {}) => {
     });
     await options.prepare?.(page);
   };
-  const page = await session.open(body, { ...options, prepare });
+  const page = await session.open(inArticle(body), { ...options, prepare });
   test.after(async () => {
     await page.close();
     assert.deepEqual(uncaught, []);
@@ -138,9 +147,36 @@ export const open = async (test, body, options = {}) => {
   return page;
 };
 
-/** What the page shows in that box. */
-export const screenshot = async (/** @type {import("puppeteer-core").Page} */ page, width = 64, height = 64) =>
-  decodePng(await page.screenshot({ clip: { x: 0, y: 0, width, height }, captureBeyondViewport: false }));
+/** The top left corner of the page's first picture, in the viewport. */
+const cornerOf = (page) =>
+  page.evaluate(() => {
+    const { x, y } = document
+      .querySelector("#cells, pngine-player:not(:has(img, video)), img, video, canvas")
+      .getBoundingClientRect();
+    return [Math.round(x), Math.round(y)];
+  });
+
+/** What the page shows in a box of that size, from the corner of its first tag. */
+export const screenshot = async (/** @type {import("puppeteer-core").Page} */ page, width = 64, height = 64) => {
+  const [[x, y], [left, top]] = [await cornerOf(page), await page.evaluate("[scrollX, scrollY]")];
+  const clip = { x: x + left, y: y + top, width, height };
+  return decodePng(await page.screenshot({ clip, captureBeyondViewport: false }));
+};
+
+/** Gives a function from a point of the page's first tag or canvas, as it now lies, to that point of the viewport. */
+export const pointsOf = async (page) => {
+  const [left, top] = await cornerOf(page);
+  return (/** @type {number} */ x, /** @type {number} */ y) => [left + x, top + y];
+};
+
+/** How many pixels of the page's first printed sheet are pure red, and how many pure green. */
+export const printedColors = async (/** @type {import("puppeteer-core").Page} */ page) => {
+  const input = await page.pdf({ timeout: 120_000 });
+  const { data } = decodePng(execFileSync("pdftoppm", ["-png", "-r", "30", "-singlefile"], { input }));
+  const count = (color) =>
+    data.filter((_, at) => at % 4 === 0 && color.every((value, k) => Math.abs(data[at + k] - value) < 9)).length;
+  return { red: count(RED), green: count(GREEN) };
+};
 
 export const assertNear = (/** @type {number[]} */ found, /** @type {number[]} */ wanted, tolerance = 1) =>
   assert.ok(

@@ -1,22 +1,20 @@
-// A tag's poster: holds an animated one still, and follows an `object-fit` that leaves bars.
+// What the tag needs to know of its poster: where its picture is in its box, and how to hold that still.
 
 import { contentBox } from "../box.js";
+import { CANVAS_SIDE } from "../format/constants.js";
+import { setStyle } from "./dom.js";
 
-/** @import { View } from "./view.js" */
+/** @typedef {HTMLImageElement | HTMLVideoElement} Poster */
 
-/** @type {WeakMap<View, HTMLCanvasElement>} The poster's first frame, as only a canvas can hold an animation still. */
-const stills = new WeakMap();
+/** @param {Poster} poster */
+const naturalSize = (poster) =>
+  "videoWidth" in poster ? [poster.videoWidth, poster.videoHeight] : [poster.naturalWidth, poster.naturalHeight];
 
 /**
- * The poster's `object-position`, which the style sheet overrides while it is covered.
- * @param {View} view
+ * Whether it is a picture. A program that was packed without one has a single pixel.
+ * @param {Poster} poster
  */
-const positionOf = (view) => {
-  view.setState("covered", false);
-  const { objectPosition } = getComputedStyle(view.poster);
-  view.setState("covered", view.picture !== "poster");
-  return objectPosition;
-};
+export const hasPicture = (poster) => "videoWidth" in poster || poster.naturalWidth * poster.naturalHeight > 1;
 
 /**
  * One side of an `object-position`, as a length.
@@ -27,54 +25,50 @@ const offsetWithin = (position, room) =>
   position.replace(/[\d.]+%/, (share) => `${(parseFloat(share) * room) / 100}px`);
 
 /**
- * Puts the canvas where the poster's picture is. Where that would be stretched or cropped, it has the whole box.
- * @param {View} view
- * @param {{ objectFit: string, objectPosition: string }} style
+ * Puts a canvas where the poster's picture is, within its content box.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Poster} poster
+ * @param {string} objectFit
+ * @param {string} objectPosition
  */
-const placeCanvas = ({ poster, canvas, hasPicture }, { objectFit, objectPosition }) => {
-  const box = contentBox(poster);
-  const contained = Math.min(box.width / poster.naturalWidth, box.height / poster.naturalHeight);
-  const scale = hasPicture && { contain: contained, none: 1, "scale-down": Math.min(contained, 1) }[objectFit];
-  if (!scale) {
-    Object.assign(canvas.style, { left: "", top: "", width: "", height: "" });
+export const placeCanvas = (canvas, poster, objectFit, objectPosition) => {
+  const [box, natural] = [contentBox(poster), naturalSize(poster)];
+  const scales = [box.width / natural[0], box.height / natural[1]];
+  const contain = Math.min(...scales);
+  const scale = { contain, cover: Math.max(...scales), none: 1, "scale-down": Math.min(contain, 1) }[objectFit];
+  if (!scale || natural[0] * natural[1] <= 1) {
+    setStyle(canvas, { margin: "", width: "", height: "" });
     return;
   }
-  const [width, height] = [poster.naturalWidth * scale, poster.naturalHeight * scale];
+  const [width, height] = natural.map((side) => side * scale);
   // Only the space between the two sides is outside all brackets.
   const [x, y = "50%"] = objectPosition.split(/ (?![^(]*\))/);
-  Object.assign(canvas.style, {
-    left: offsetWithin(x, box.width - width),
-    top: offsetWithin(y, box.height - height),
+  setStyle(canvas, {
+    margin: `${offsetWithin(y, box.height - height)} 0 0 ${offsetWithin(x, box.width - width)}`,
     width: `${width}px`,
     height: `${height}px`,
   });
 };
 
-/**
- * @param {View} view
- * @param {{ objectFit: string, objectPosition: string }} style
- */
-const placeStill = (view, style) => {
-  stills.get(view)?.remove();
-  stills.delete(view);
-  if (view.picture !== "still") return;
-  const { poster } = view;
-  const still = Object.assign(document.createElement("canvas"), {
-    width: poster.naturalWidth,
-    height: poster.naturalHeight,
-  });
-  still.getContext("2d")?.drawImage(poster, 0, 0);
-  Object.assign(still.style, style);
-  view.canvas.after(still);
-  stills.set(view, still);
-};
+/** @type {WeakMap<HTMLCanvasElement, string>} What each still shows, and at what size. */
+const drawn = new WeakMap();
 
 /**
- * Call this after each layout of the view.
- * @param {View} view
+ * Draws an image's first frame at the size of the canvas's box. Only a canvas can hold an animated image still.
+ * @param {HTMLCanvasElement} still
+ * @param {Poster} poster
  */
-export const arrange = (view) => {
-  const style = { objectFit: getComputedStyle(view.poster).objectFit, objectPosition: positionOf(view) };
-  placeCanvas(view, style);
-  placeStill(view, style);
+export const drawStill = (still, poster) => {
+  const box = contentBox(still);
+  const [width, height] = [box.width, box.height].map((side) =>
+    Math.min(Math.round(side * devicePixelRatio), CANVAS_SIDE),
+  );
+  const key = `${width} ${height} ${poster.currentSrc}`;
+  const context = still.getContext("2d");
+  if (!context || drawn.get(still) === key) return;
+  drawn.set(still, key);
+  Object.assign(still, { width, height });
+  context.imageSmoothingEnabled = getComputedStyle(still).imageRendering === "auto";
+  context.imageSmoothingQuality = "high";
+  context.drawImage(poster, 0, 0, width, height);
 };

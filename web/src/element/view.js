@@ -1,64 +1,89 @@
-// What `<pngine-player>` shows: a poster, a canvas that is laid over it, and a button.
+// What `<pngine-player>` shows: a poster, a canvas that takes its place, and a frame for the buttons over both.
 
-import { contentBox } from "../box.js";
-import { arrange } from "./poster.js";
+import { Cover } from "./cover.js";
+import { create } from "./dom.js";
+import { GEOMETRY, Mirror, PAINT } from "./mirror.js";
+import { drawStill, hasPicture, placeCanvas } from "./poster.js";
+import { Sizing } from "./sizing.js";
 import css from "./style.css";
 
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(css);
+/** @import { Poster } from "./poster.js" */
 
-/** @type {<K extends keyof HTMLElementTagNameMap>(tag: K, className?: string) => HTMLElementTagNameMap[K]} */
-const create = (tag, className = "") => Object.assign(document.createElement(tag), { className });
+/** @typedef {"poster" | "still" | "live"} Picture A still is the poster, kept from moving. */
+
+/** The milliseconds between looks at a poster that is at rest. No event says that a style sheet has restyled it. */
+const REST = 250;
+
+/** @type {CSSStyleSheet | undefined} Made for the first tag, as a server has no such class. */
+let sheet;
 
 export class View {
-  /** @type {"poster" | "still" | "live"} What is shown. A still is the poster, kept from moving. */
+  /** @type {Picture} What is shown. */
   picture = "poster";
-  /** Covers the poster's content box, and holds all that lies over it. */
+  /** Covers the poster's content box, and holds the buttons and the panel. */
   frame = create("div", "frame");
   /** The program's. */
   canvas = create("canvas");
   button = create("button");
 
   #host;
-  #states;
-  /** The poster of a tag that has no `<img>` inside. */
+  #sizing;
+  /** The poster of a tag that has none inside. */
   #ownPoster = create("img", "poster");
-  #slot = create("slot");
-  #resizes = new ResizeObserver(() => this.layOut());
-  /** Where the frame has been put. */
-  #left = 0;
-  #top = 0;
+  #cover = new Cover();
+  #pictureMirror = new Mirror("picture", [...GEOMETRY, ...PAINT]);
+  #frameMirror = new Mirror("interface", GEOMETRY);
+  /** @type {HTMLCanvasElement | undefined} */
+  #still;
+  #resizes = new ResizeObserver(() => this.#refresh());
+  /** Whether the picture and the frame are kept over the poster. */
+  #isFollowing = false;
+  #timer = 0;
+  #request = 0;
 
   /** @param {HTMLElement} host */
   constructor(host) {
+    if (!sheet) {
+      sheet = new CSSStyleSheet();
+      sheet.replaceSync(css);
+    }
+    const slot = create("slot");
     this.#host = host;
-    this.#states = host.attachInternals().states;
+    this.#sizing = new Sizing(host, slot, host.attachInternals().states);
     this.root = host.attachShadow({ mode: "open" });
     this.root.adoptedStyleSheets = [sheet];
-    this.button.part = "button";
-    this.frame.append(this.canvas, this.button);
-    this.root.append(this.#ownPoster, this.#slot, this.frame);
+    this.button.part.add("button");
+    this.frame.append(this.button);
+    this.#pictureMirror.inner.append(this.canvas);
+    this.#frameMirror.inner.append(this.frame);
+    this.root.append(this.#pictureMirror.anchor, this.#ownPoster, slot, this.#frameMirror.anchor);
+    for (const type of ["transitionrun", "animationstart"]) host.addEventListener(type, this.#lookSoon);
   }
 
-  /** @returns {HTMLImageElement} The `<img>` inside the tag, or else one in the shadow tree. */
+  /** @returns {Poster} The first image or video inside the tag, at any depth, or else an image in the shadow tree. */
   get poster() {
-    return this.#host.querySelector(":scope > img") ?? this.#ownPoster;
+    return /** @type {Poster | null} */ (this.#host.querySelector("img, video")) ?? this.#ownPoster;
   }
 
   get isBare() {
     return this.poster === this.#ownPoster;
   }
 
-  /** Whether the poster is a picture. A program that was packed without one has a single pixel. */
-  get hasPicture() {
-    return this.poster.naturalWidth * this.poster.naturalHeight > 1;
+  /** The poster and the elements around it inside the tag, the outermost first. */
+  get #chain() {
+    /** @type {Element[]} */
+    const chain = [this.poster];
+    for (let at = chain[0].parentElement; at && at !== this.#host; at = at.parentElement) {
+      if (getComputedStyle(at).display !== "contents") chain.unshift(at);
+    }
+    return chain;
   }
 
   /** Starts again with a new canvas, so that a load which is still under way cannot draw on it. */
   reset() {
     this.canvas.remove();
     this.canvas = create("canvas");
-    this.frame.prepend(this.canvas);
+    this.#pictureMirror.inner.prepend(this.canvas);
     this.#resizes.disconnect();
     if (!this.#host.isConnected) return;
     this.#resizes.observe(this.poster);
@@ -66,53 +91,85 @@ export class View {
     this.#resizes.observe(document.documentElement);
   }
 
-  /** @param {View["picture"]} picture */
-  show(picture) {
+  /**
+   * @param {Picture} picture
+   * @param {boolean} isFollowing Whether there is anything to keep over the poster, near enough to be seen.
+   */
+  show(picture, isFollowing) {
     this.picture = picture;
-    this.setState("bare", this.isBare);
-    this.setState("covered", picture === "live");
+    this.#isFollowing = isFollowing;
     // The canvas must have its box even while it is unseen, as the first draw is at that size.
     this.canvas.style.visibility = picture === "live" ? "" : "hidden";
-    this.layOut();
-  }
-
-  /** Puts the frame over the poster. */
-  layOut() {
-    const { poster, frame } = this;
-    const { borderRadius, display, float } = getComputedStyle(poster);
-    this.setState("boxed", this.isBare || this.#isSizedByPage());
-    this.setState("block", display === "block" && float === "none");
-    const { left, top, width, height } = contentBox(poster);
-    if (!width) return;
-    // An inline tag is no reliable origin, so the frame is moved by how far it is from the poster.
-    this.#left += poster.offsetLeft + poster.clientLeft + left - frame.offsetLeft;
-    this.#top += poster.offsetTop + poster.clientTop + top - frame.offsetTop;
-    // Firefox measures a floating poster from where it measures the tag itself.
-    if (poster.offsetParent !== this.#host) {
-      this.#left -= this.#host.offsetLeft;
-      this.#top -= this.#host.offsetTop;
+    if (picture === "still") {
+      this.#still ??= this.#pictureMirror.inner.appendChild(create("canvas"));
+    } else {
+      this.#still?.remove();
+      this.#still = undefined;
     }
-    Object.assign(frame.style, {
-      left: `${this.#left}px`,
-      top: `${this.#top}px`,
-      width: `${width}px`,
-      height: `${height}px`,
-      borderRadius,
-    });
-    arrange(this);
+    // A sticky poster moves as the page scrolls.
+    if (isFollowing) addEventListener("scroll", this.#lookSoon, { capture: true, passive: true });
+    else removeEventListener("scroll", this.#lookSoon, { capture: true });
+    this.#refresh();
   }
 
-  /**
-   * @param {string} state For the style sheet's `:state()`.
-   * @param {boolean} isOn
-   */
-  setState(state, isOn) {
-    if (isOn) this.#states.add(state);
-    else this.#states.delete(state);
+  /** Puts the picture and the frame over the poster. Returns whether the poster had changed. */
+  layOut() {
+    if (this.#sizing.isStale) this.#restyle();
+    const [{ poster }, chain, cover] = [this, this.#chain, this.#cover];
+    const [picture, frame] = [this.#pictureMirror, this.#frameMirror];
+    const isRendered = poster.getClientRects().length > 0;
+    picture.anchor.hidden = frame.anchor.hidden = !isRendered;
+    if (!isRendered) return false;
+
+    // Where the page would paint over the picture, it is positioned and goes last, though it may then cover a header.
+    const isRaised = cover.isObscured(this.#host, chain, poster);
+    if (isRaised !== picture.anchor.classList.contains("raised")) {
+      picture.anchor.classList.toggle("raised");
+      (isRaised ? frame.anchor : this.#ownPoster).before(picture.anchor);
+    }
+    const changes = [
+      picture.follow(chain, (element) => ({ "background-clip": cover.backgroundClips.get(element) ?? "" })),
+      frame.follow(chain),
+    ];
+    // Where an image would be cropped, the program is given the whole box instead.
+    const { objectFit } = getComputedStyle(poster);
+    placeCanvas(this.canvas, poster, objectFit === "cover" ? "fill" : objectFit, cover.objectPosition);
+    if (this.#still) {
+      placeCanvas(this.#still, poster, objectFit, cover.objectPosition);
+      drawStill(this.#still, poster);
+    }
+    return changes.includes(true);
   }
 
-  #isSizedByPage() {
-    const { width, height, maxWidth, maxHeight, aspectRatio, padding } = getComputedStyle(this.#slot);
-    return /[1-9]/.test(width + height + maxWidth + maxHeight + aspectRatio + padding);
+  /** Reads again the styles that the tag's own overrides hide. */
+  #restyle() {
+    const [{ poster }, chain] = [this, this.#chain];
+    this.#cover.lift();
+    if (!this.#host.isConnected) return this.#sizing.release();
+    this.#sizing.classify(chain, poster, this.isBare);
+    if (this.picture !== "poster") this.#cover.lay(chain, poster);
+    this.#pictureMirror.anchor.classList.toggle("unseen", this.picture === "poster");
+    this.#pictureMirror.anchor.classList.toggle("printed", !hasPicture(poster));
+    this.#frameMirror.anchor.classList.toggle("unseen", !this.#isFollowing);
   }
+
+  #refresh() {
+    this.#restyle();
+    this.#look();
+  }
+
+  /** Lays out, and does so again in each frame while the poster is changing, or else after a rest. */
+  #look = () => {
+    clearTimeout(this.#timer);
+    cancelAnimationFrame(this.#request);
+    this.#request = 0;
+    if (!this.#isFollowing) return;
+    const isAnimated = this.#chain.some((element) => element.getAnimations().some((it) => it.playState === "running"));
+    if (this.layOut() || isAnimated) this.#lookSoon();
+    else this.#timer = setTimeout(this.#look, REST);
+  };
+
+  #lookSoon = () => {
+    this.#request ||= requestAnimationFrame(this.#look);
+  };
 }
