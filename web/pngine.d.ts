@@ -1,5 +1,5 @@
 /** A packed PNG, or its URL. */
-export type Source = string | URL | ArrayBuffer | Uint8Array;
+export type Source = string | URL | Blob | Response | ArrayBuffer | ArrayBufferView;
 
 /** A number, or a list of them at any depth. Text, as a form field holds it, may have several with commas between. */
 export type Value = number | boolean | string | ArrayLike<Value>;
@@ -38,12 +38,12 @@ export interface Player extends EventTarget {
   readonly controls: readonly Control[];
   play(): void;
   pause(): void;
-  /** Moves the clock, and draws. A simulation keeps its state, and takes one step. */
+  /** Moves the clock, and draws. A simulation keeps its state, and takes one step. The time must be finite. */
   seek(time: number | string): Promise<void>;
   /** Draws one step, at `time` or else where the clock stands. Resolves once the device has accepted it. */
   draw(time?: number | string): Promise<void>;
   /**
-   * Sets a uniform, which the next draw sees. `weights.2` is one element of an array.
+   * Sets a uniform. `weights.2` is one element of an array. A paused player redraws, and a simulation takes no step.
    * Throws for an unknown name, and for text that is not a number.
    */
   set(name: string, value: Value): void;
@@ -56,31 +56,73 @@ export interface Options {
   fit?: boolean;
   /** Draws a second while playing, or the display's rate if that is lower. The default is the piece's own. */
   fps?: number;
+  /** With `fit`, the most pixels for each CSS pixel, along a side. The default is the display's own. */
+  density?: number;
   /** Called if the program fails after loading, which destroys the player. The default is `reportError`. */
   onerror?: (error: Error) => void;
 }
 
 /** Loads a packed PNG onto a canvas, and draws it at time 0. The player starts paused. */
-export function load(canvas: HTMLCanvasElement, source: Source, options?: Options): Promise<Player>;
+export function load(
+  canvas: HTMLCanvasElement,
+  source: Source | PromiseLike<Source>,
+  options?: Options,
+): Promise<Player>;
 
 /**
- * `<pngine-player>`, around an `<img>` or with a `src` of its own. It fires `load` when it is ready, `play` and
- * `pause`, and an `ErrorEvent` called `error`.
+ * `<pngine-player>`, around an image or a video, or with a `src` of its own. It fires `load` when it is ready, `play`
+ * and `pause`, and an `ErrorEvent` called `error`.
  */
 export interface PnginePlayerElement extends HTMLElement {
-  /** The packed PNG's URL. */
+  /** The poster's URL. */
   src: string;
+  alt: string;
+  /** The packed PNG's URL. The default is the poster's own. */
+  program: string;
+  /** With `lazy`, on the tag or on its image, the program is not fetched until the tag is near the screen. */
+  loading: "eager" | "lazy";
+  /** The most draws a second. */
+  fps: number | undefined;
+  /** The most pixels for each CSS pixel, along a side. */
+  density: number | undefined;
   paused: boolean;
   /** Whether it shows form elements for the program's controls. */
   controls: boolean;
   play(): Promise<void>;
   pause(): void;
-  /** Defined from the `load` event until an error, a new `src` or removal. */
+  /** Defined from the `load` event until an error, a new program or removal. */
   readonly player: Player | undefined;
+}
+
+/** What the tag takes in JSX, beside the attributes of every element. React needs these events in lower case. */
+export interface PnginePlayerAttributes {
+  src?: string;
+  alt?: string;
+  program?: string;
+  loading?: "eager" | "lazy";
+  fps?: number | `${number}`;
+  density?: number | `${number}`;
+  paused?: boolean;
+  controls?: boolean;
+  onload?: (event: Event) => void;
+  onerror?: (event: ErrorEvent) => void;
+  onplay?: (event: Event) => void;
+  onpause?: (event: Event) => void;
 }
 
 declare global {
   interface HTMLElementTagNameMap {
     "pngine-player": PnginePlayerElement;
+  }
+}
+
+// A project without React has no such module, and TypeScript then leaves this out.
+declare module "react" {
+  namespace JSX {
+    interface IntrinsicElements {
+      // @ts-ignore: these two names are React's, so they are unknown in a project without it.
+      "pngine-player": DetailedHTMLProps<HTMLAttributes<PnginePlayerElement>, PnginePlayerElement> &
+        PnginePlayerAttributes;
+    }
   }
 }

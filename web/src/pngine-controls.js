@@ -1,29 +1,25 @@
 // The optional part for a program's controls: their descriptions, and the form elements that a tag shows for them.
 
 import css from "./controls/style.css";
+import { describeControls, noteValue } from "./controls/values.js";
 import { element, WIDGETS } from "./controls/widgets.js";
 import { keepUntilDestroyed } from "./element/addition.js";
 
+/** @import { Open } from "./parts.js" */
 /** @import { Player } from "./player.js" */
 /** @import { View } from "./element/view.js" */
-
-export { describeControls, noteValue } from "./controls/values.js";
 
 /**
  * Lays a panel over the picture, until the player is destroyed. It shows while the tag has `controls`.
  * @param {View} view
  * @param {Player} player
  */
-export const addControls = (view, player) => {
-  /** @type {(name: string, value: readonly number[]) => void} */
-  const set = (name, value) => {
-    player.set(name, value);
-    // Another draw would take a simulation a step on, so that shows the move only when it next runs.
-    if (player.paused && !player.program?.forms.frames[0].stateful) player.draw();
-  };
-  const widgets = player.controls.map((control) => WIDGETS[control.widget](control, (to) => set(control.name, to)));
+const addPanel = (view, player) => {
+  const widgets = player.controls.map((control) =>
+    WIDGETS[control.widget](control, (to) => player.set(control.name, to)),
+  );
   const reset = element("input", { type: "button", value: "Reset" });
-  reset.onclick = () => player.controls.forEach(({ name, initial }) => set(name, initial));
+  reset.onclick = () => player.controls.forEach(({ name, initial }) => player.set(name, initial));
   const list = element("div", { className: "list" }, ...widgets.map(({ node }) => node), reset);
   const panel = element("details", { open: true }, element("summary", { textContent: "Controls" }), list);
   panel.part.add("controls");
@@ -37,3 +33,12 @@ export const addControls = (view, player) => {
   keepUntilDestroyed(view, player, layer, css);
   view.frame.append(layer);
 };
+
+/** @type {Open} */
+export const open = ({ forms }) => ({
+  attach(player) {
+    player.controls = describeControls(forms.settings);
+  },
+  addToTag: addPanel,
+  afterSet: noteValue,
+});
