@@ -189,8 +189,8 @@ impl Input {
                 program.with_uniforms(reading.settings.iter().map(|(name, value)| (&**name, &**value)))?;
             let overwrites = program.forms().overwrites();
             for (name, value) in &reading.settings {
-                let waste = Setting::plain(name, value).waste(&program.forms().uniform(name)?, &overwrites);
-                notes.extend(waste.map(|(problem, _)| format!("`--set`: {problem}")));
+                let waste = Setting::plain(name, value).waste(program.forms(), &overwrites);
+                notes.extend(waste.map(|(problem, hint)| format!("`--set`: {problem}; {hint}")));
             }
         }
         Ok(Loaded { program, target, warnings, source, notes })

@@ -1,6 +1,7 @@
 //! Works out which uniforms can be set by name, and checks their starting values.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 
 use super::log::Log;
 use super::place::Place;
@@ -47,7 +48,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
             continue;
         };
         controls::fit_to_type(&mut setting, &uniform);
-        let waste = setting.waste(&uniform, &overwrites);
+        let waste = setting.waste(forms, &overwrites);
         log.extend(waste.map(|(problem, hint)| name_at.warning(problem).hint(hint)));
         if let Some((index, first)) = stated.insert(setting.name.clone(), (forms.settings.len(), name_at)) {
             log.extend(stated_twice((&forms.settings[index], first), (&setting, name_at)));
@@ -181,7 +182,7 @@ fn leaves<'d>(document: &'d Document<'_>) -> Vec<(Uniform, Used<'d>)> {
 }
 
 /// `None` if the leaf cannot be set.
-fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Option<Uniform> {
+pub fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Option<Uniform> {
     let (layout, width) = match leaf.element {
         Element::Numbers(Class::Float, width) => (Numbers::F32, width),
         Element::Numbers(Class::Sint, width) => (Numbers::I32, width),
@@ -192,6 +193,19 @@ fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Option<Uniform> {
     };
     let (length, stride) = leaf.array.unwrap_or_default();
     let (name, offset) = (leaf.name.clone(), base + leaf.offset);
-    let integers = leaf.integers.iter().map(|range| [range.start, range.end]).collect();
-    Some(Uniform { name, buffer, offset, layout, width, length, stride, repeats: false, integers })
+    let ends = |ranges: &[Range<u32>]| ranges.iter().map(|range| [range.start, range.end]).collect();
+    let (integers, run, padding) = (ends(&leaf.integers), leaf.run, ends(&leaf.padding));
+    Some(Uniform {
+        name,
+        buffer,
+        offset,
+        layout,
+        width,
+        length,
+        stride,
+        repeats: false,
+        integers,
+        run,
+        padding,
+    })
 }

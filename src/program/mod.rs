@@ -26,6 +26,8 @@ mod timeline;
 mod tracks;
 mod uniforms;
 mod verify;
+#[cfg(feature = "compiler")]
+mod waste;
 
 use std::sync::Arc;
 

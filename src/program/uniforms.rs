@@ -1,5 +1,6 @@
 //! Uniforms that a host sets by name.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ form! {
         buffer: Id<Buffer>,
         offset: u32 [multiple_of(4)] = 0,
         layout: Numbers = Numbers::F32,
-        /// How many numbers one element takes.
+        /// How many numbers one element takes, with its padding.
         width: u32 [at_least(1)] = 1,
         /// The length of an array; 0 if it is no array.
         length: u32 = 0,
@@ -24,6 +25,11 @@ form! {
         repeats: bool = false,
         /// Where an `f32` element that is a struct has integers: the start and the end of each range of them.
         integers: Vec<[u32; 2]> = Vec::new(),
+        /// If it is not 0, each run of this many numbers is followed by padding up to a multiple of 4 words, as
+        /// a column of a `mat2x3f` is. `width` counts that padding, and a value leaves it out.
+        run: u32 [range(0, 6)] = 0,
+        /// Where an element that is a struct has padding, as ranges like `integers`. Players ignore it.
+        padding: Vec<[u32; 2]> = Vec::new(),
     }
 
     /// The starting value of a uniform. With a range or a widget, the uniform is a control.
@@ -93,9 +99,28 @@ impl Uniform {
         }
     }
 
+    /// How many numbers one element takes.
+    fn element_capacity(&self) -> u32 {
+        if self.run == 0 { self.width } else { self.width / self.run.next_multiple_of(4) * self.run }
+    }
+
     /// How many numbers it takes.
     pub fn capacity(&self) -> usize {
-        self.width as usize * self.length.max(1) as usize
+        self.element_capacity() as usize * self.length.max(1) as usize
+    }
+
+    /// `numbers` with a zero for each word of padding between their runs. If there are more of them than it
+    /// takes, they have the padding already.
+    pub(super) fn padded<'a>(&self, numbers: &'a [f64]) -> Cow<'a, [f64]> {
+        if self.run == 0 || numbers.len() > self.capacity() {
+            return numbers.into();
+        }
+        let mut padded = Vec::new();
+        for run in numbers.chunks(self.run as usize) {
+            padded.resize(padded.len().next_multiple_of(4), 0.0);
+            padded.extend(run);
+        }
+        padded.into()
     }
 
     /// The bytes of its buffer that it covers.
@@ -107,6 +132,7 @@ impl Uniform {
 
     /// The bytes that setting it to `numbers` writes at its offset.
     pub fn encode(&self, numbers: &[f64]) -> Vec<u8> {
+        let numbers = &*self.padded(numbers);
         if self.length == 0 {
             return self.encode_element(numbers);
         }
@@ -118,19 +144,14 @@ impl Uniform {
         bytes
     }
 
-    /// Whether the number at `index` of an element lies in the first range of `integers` that ends after it.
-    fn is_integer(&self, index: usize) -> bool {
-        let next = self.integers.partition_point(|&[_, end]| end as usize <= index);
-        self.integers.get(next).is_some_and(|&[start, _]| start as usize <= index)
-    }
-
     fn encode_element(&self, numbers: &[f64]) -> Vec<u8> {
         let float = |index: usize| numbers.get(index).map_or(0.0, |number| *number as f32).to_le_bytes();
         let given = 0..numbers.len().min(self.width as usize);
         match self.layout {
             Numbers::F32 => {
                 let word = |index| {
-                    if self.is_integer(index) { wrap(numbers[index]).to_le_bytes() } else { float(index) }
+                    let is_integer = is_in(&self.integers, index);
+                    if is_integer { wrap(numbers[index]).to_le_bytes() } else { float(index) }
                 };
                 given.flat_map(word).collect()
             }
@@ -147,18 +168,28 @@ impl Uniform {
     }
 }
 
+/// Whether the word at `index` of an element lies in the first of `ranges` that ends after it.
+pub(super) fn is_in(ranges: &[[u32; 2]], index: usize) -> bool {
+    let next = ranges.partition_point(|&[_, end]| end as usize <= index);
+    ranges.get(next).is_some_and(|&[start, _]| start as usize <= index)
+}
+
 /// A number as a 32-bit integer, as JavaScript converts it: truncated, modulo 2³², and 0 if not finite.
 pub fn wrap(number: f64) -> u32 {
     number.trunc().rem_euclid(4_294_967_296.0) as u32
 }
 
 /// Bytes of each buffer: sorted ranges, with gaps between.
-struct Written(HashMap<Id<Buffer>, Vec<Range<u64>>>);
+pub struct Written(HashMap<Id<Buffer>, Vec<Range<u64>>>);
 
 impl Written {
     fn by<'a>(forms: &Forms, actions: impl Iterator<Item = &'a Action>) -> Self {
+        Self::new(actions.filter_map(|action| forms.buffer_written(action)))
+    }
+
+    pub fn new(writes: impl Iterator<Item = (Id<Buffer>, Range<u64>)>) -> Self {
         let mut written = HashMap::<_, Vec<Range<u64>>>::new();
-        for (buffer, range) in actions.filter_map(|action| forms.buffer_written(action)) {
+        for (buffer, range) in writes {
             written.entry(buffer).or_default().push(range);
         }
         for ranges in written.values_mut() {
@@ -172,10 +203,15 @@ impl Written {
         Self(written)
     }
 
-    /// The first range that ends past the start of `uniform`.
-    fn near(&self, uniform: &Uniform) -> Option<&Range<u64>> {
-        let ranges = self.0.get(&uniform.buffer)?;
-        ranges.get(ranges.partition_point(|range| range.end <= uniform.offset.into()))
+    /// The first range of `buffer` that ends past the byte `start`.
+    fn near(&self, buffer: Id<Buffer>, start: u64) -> Option<&Range<u64>> {
+        let ranges = self.0.get(&buffer)?;
+        ranges.get(ranges.partition_point(|range| range.end <= start))
+    }
+
+    /// Whether any of these bytes is written.
+    pub fn touches(&self, buffer: Id<Buffer>, bytes: Range<u64>) -> bool {
+        self.near(buffer, bytes.start).is_some_and(|range| range.start < bytes.end)
     }
 }
 
@@ -190,14 +226,15 @@ pub struct Overwrites {
 impl Overwrites {
     /// Whether a value that is set lasts one draw at most.
     pub fn touches(&self, uniform: &Uniform) -> bool {
-        self.all.near(uniform).is_some_and(|range| range.start < uniform.range().end)
+        self.all.touches(uniform.buffer, uniform.range())
     }
 
     /// Whether a value that is set is never seen at all.
     #[cfg(feature = "compiler")]
     pub fn covers(&self, uniform: &Uniform) -> bool {
         let needed = uniform.range();
-        self.leading.near(uniform).is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
+        let near = self.leading.near(uniform.buffer, needed.start);
+        near.is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
     }
 }
 
@@ -281,7 +318,7 @@ impl Program {
         let values: HashMap<_, _> =
             forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
         let settable = |uniform: &Uniform| {
-            let element = match (uniform.layout, uniform.width) {
+            let element = match (uniform.layout, uniform.element_capacity()) {
                 (layout @ (Numbers::Mat3 | Numbers::Mat4), _) | (layout, 1) => layout.word().into(),
                 (layout, width @ 2..=4) => format!("vec{width}<{}>", layout.word()),
                 (layout, width) => format!("{width} × {}", layout.word()),
@@ -306,18 +343,5 @@ impl Setting {
     /// A starting value that is no control.
     pub fn plain(name: &str, value: &[f64]) -> Self {
         Self { name: name.into(), value: value.to_vec(), ..Self::blank() }
-    }
-
-    /// Why some or all of this value is in vain, and a hint.
-    #[cfg(feature = "compiler")]
-    pub fn waste(&self, uniform: &Uniform, overwrites: &Overwrites) -> Option<(String, &'static str)> {
-        let (name, capacity) = (self.name.escape_debug(), uniform.capacity());
-        if overwrites.touches(uniform) {
-            let hint = "keep the values that you set in a buffer that no queue writes";
-            Some((format!("the frame overwrites `{name}` on every draw"), hint))
-        } else {
-            let message = || format!("`{name}` takes only {capacity} of these {} numbers", self.value.len());
-            (self.value.len() > capacity).then(|| (message(), "remove the others"))
-        }
     }
 }

@@ -136,6 +136,10 @@ pub struct Leaf {
     pub array: Option<(u32, u32)>,
     /// Where a struct or an array that is its element has integers: ranges of its numbers, in order.
     pub integers: Vec<Range<u32>>,
+    /// If it is not 0, an element is made of runs of this many numbers, each padded to a multiple of 16 bytes.
+    pub run: u32,
+    /// Where an element that has no `run` has padding, in the same terms as `integers`.
+    pub padding: Vec<Range<u32>>,
 }
 
 /// How a list of numbers is written into a [`Leaf`].

@@ -8,6 +8,7 @@ mod explain;
 mod format;
 mod interface;
 mod ir;
+mod leaves;
 mod library;
 mod minify;
 mod needs;

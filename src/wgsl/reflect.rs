@@ -1,15 +1,14 @@
 //! Reads a valid module's interface from naga's IR, and its static use from the tokens.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use naga::common::wgsl::TypeContext as _;
 use naga::{AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension, Type, TypeInner};
-use naga::{ScalarKind, StorageAccess, VectorSize};
+use naga::{ScalarKind, StorageAccess};
 use wgpu::TextureViewDimension;
 
-use super::{Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Tail, Variable};
-use crate::limits::{WGSL_LEAF_NAME, WGSL_LEAVES};
+use super::leaves::{Budget, leaves};
+use super::{Class, EntryPoint, Location, Override, Resource, Stage, Tail, Variable};
 use crate::scan::names::Source;
 
 fn class(kind: ScalarKind) -> Option<Class> {
@@ -22,7 +21,7 @@ fn class(kind: ScalarKind) -> Option<Class> {
 }
 
 /// The class and count of the numbers in a scalar or a vector.
-fn numbers(ty: &TypeInner) -> Option<(Class, u32)> {
+pub fn numbers(ty: &TypeInner) -> Option<(Class, u32)> {
     match *ty {
         TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Some((class(scalar.kind)?, 1)),
         TypeInner::Vector { size, scalar } => Some((class(scalar.kind)?, size.into())),
@@ -49,7 +48,7 @@ pub fn overrides(source: &Source, ir: &naga::Module) -> Vec<Override> {
 }
 
 pub fn variables(source: &Source, ir: &naga::Module) -> Vec<Variable> {
-    let mut budget = WGSL_LEAVES;
+    let mut budget = Budget::default();
     let bound = ir.global_variables.iter().filter_map(|(_, variable)| {
         let (name, binding) = (variable.name.clone()?, variable.binding?);
         // The author did not declare the stand-ins that `simplify` adds.
@@ -72,7 +71,7 @@ fn resource(
     ir: &naga::Module,
     variable: &naga::GlobalVariable,
     name: &str,
-    budget: &mut usize,
+    budget: &mut Budget,
 ) -> Option<Resource> {
     Some(match ir.types[variable.ty].inner {
         TypeInner::Sampler { comparison } => Resource::Sampler { comparison },
@@ -92,18 +91,14 @@ fn resource(
             },
             multisampled: image.is_multisampled(),
         },
-        ref ty => {
-            let mut leaves = Leaves { ir, found: Vec::new(), budget };
-            leaves.add(if matches!(ty, TypeInner::Struct { .. }) { "" } else { name }, ty, 0);
-            Resource::Buffer {
-                storage: variable.space != AddressSpace::Uniform,
-                writable: variable.space.access().contains(StorageAccess::STORE),
-                min_size: ty.try_size(ir.to_ctx())?,
-                element_stride: element_stride(ir, ty),
-                tail: tail(ir, ty),
-                leaves: leaves.found,
-            }
-        }
+        ref ty => Resource::Buffer {
+            storage: variable.space != AddressSpace::Uniform,
+            writable: variable.space.access().contains(StorageAccess::STORE),
+            min_size: ty.try_size(ir.to_ctx())?,
+            element_stride: element_stride(ir, ty),
+            tail: tail(ir, ty),
+            leaves: leaves(ir, name, ty, budget),
+        },
     })
 }
 
@@ -128,97 +123,6 @@ fn tail(ir: &naga::Module, ty: &TypeInner) -> Option<Tail> {
             Some(Tail { offset: 0, stride: *stride })
         }
         _ => None,
-    }
-}
-
-fn holds_halves(ir: &naga::Module, ty: &TypeInner) -> bool {
-    match ty {
-        TypeInner::Struct { members, .. } => {
-            members.iter().any(|it| holds_halves(ir, &ir.types[it.ty].inner))
-        }
-        TypeInner::Array { base, .. } => holds_halves(ir, &ir.types[*base].inner),
-        _ => ty.scalar() == Some(naga::Scalar::F16),
-    }
-}
-
-struct Leaves<'a> {
-    ir: &'a naga::Module,
-    found: Vec<Leaf>,
-    /// The members that may still be visited. Nested structs have exponentially many.
-    budget: &'a mut usize,
-}
-
-impl Leaves<'_> {
-    fn add(&mut self, name: &str, ty: &TypeInner, offset: u32) {
-        let types = &self.ir.types;
-        let (element, array) = match *ty {
-            TypeInner::Struct { ref members, .. } => {
-                for member in members {
-                    let Some(left) = self.budget.checked_sub(1) else { return };
-                    *self.budget = left;
-                    let own = member.name.as_deref().unwrap_or_default();
-                    if name.len() + own.len() < WGSL_LEAF_NAME {
-                        let path = if name.is_empty() { own.into() } else { format!("{name}.{own}") };
-                        self.add(&path, &types[member.ty].inner, offset + member.offset);
-                    }
-                }
-                return;
-            }
-            TypeInner::Array { base, size: ArraySize::Constant(count), stride } => {
-                (&types[base].inner, Some((count.get(), stride)))
-            }
-            TypeInner::Array { .. } => return,
-            _ => (ty, None),
-        };
-        let integers = if numbers(element).is_some() { Some(Vec::new()) } else { self.integers(element) };
-        let Some(integers) = integers else { return };
-        let element = match (element, numbers(element)) {
-            _ if holds_halves(self.ir, element) => Element::Halves,
-            (_, Some((class, count))) => Element::Numbers(class, count),
-            (TypeInner::Matrix { columns: VectorSize::Tri, rows: VectorSize::Tri, .. }, _) => Element::Mat3,
-            (TypeInner::Matrix { columns: VectorSize::Quad, rows: VectorSize::Quad, .. }, _) => Element::Mat4,
-            _ => Element::Numbers(Class::Float, element.try_size(self.ir.to_ctx()).unwrap_or(0) / 4),
-        };
-        self.found.push(Leaf { name: name.into(), offset, element, array, integers });
-    }
-
-    /// The ranges of 4-byte words that are integers in a value of `ty`; `None` if the budget runs out.
-    fn integers(&mut self, ty: &TypeInner) -> Option<Vec<Range<u32>>> {
-        let types = &self.ir.types;
-        let mut found = Vec::new();
-        match *ty {
-            TypeInner::Struct { ref members, .. } => {
-                for member in members {
-                    let inner = self.integers(&types[member.ty].inner)?;
-                    self.extend(&mut found, &inner, member.offset / 4)?;
-                }
-            }
-            TypeInner::Array { base, size: ArraySize::Constant(count), stride } => {
-                match (&self.integers(&types[base].inner)?[..], stride / 4) {
-                    ([], _) => {}
-                    ([whole], words) if *whole == (0..words) => {
-                        found.push(0..words.checked_mul(count.get())?)
-                    }
-                    (inner, words) => {
-                        (0..count.get())
-                            .try_for_each(|index| self.extend(&mut found, inner, index * words))?;
-                    }
-                }
-            }
-            _ => found
-                .extend(numbers(ty).filter(|(class, _)| *class != Class::Float).map(|(_, count)| 0..count)),
-        }
-        Some(found)
-    }
-
-    /// Adds `ranges`, moved along by `shift`, and joins those that touch.
-    fn extend(&mut self, found: &mut Vec<Range<u32>>, ranges: &[Range<u32>], shift: u32) -> Option<()> {
-        *self.budget = self.budget.checked_sub(ranges.len().max(1))?;
-        for range in ranges {
-            let start = found.pop_if(|last| last.end == range.start + shift).map(|last| last.start);
-            found.push(start.unwrap_or(range.start + shift)..range.end + shift);
-        }
-        Some(())
     }
 }
 

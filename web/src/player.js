@@ -2,7 +2,7 @@
 
 import { getDevice, lossListeners } from "./device.js";
 import { createEngine } from "./engine/engine.js";
-import { uniformWrites } from "./engine/uniforms.js";
+import { uniformWrites, warnIfInexact } from "./engine/uniforms.js";
 import { fittedSize } from "./fit.js";
 import { openProgram } from "./format/program.js";
 import { trackPointer } from "./pointer.js";
@@ -175,6 +175,7 @@ export class Player extends EventTarget {
     const assignment = { name, value: toNumbers(given) };
     // This throws now for a name that the next draw would not find.
     uniformWrites(program.forms.uniforms, assignment);
+    warnIfInexact(program.forms.uniforms, assignment);
     // A short value leaves the rest of an earlier one in force.
     const kept = this.#assignments.filter((old) => old.name !== name || old.value.length > assignment.value.length);
     this.#assignments = [...kept, assignment];

@@ -216,6 +216,37 @@ describe("the API", () => {
     }
   });
 
+  it("skips the padding of a matrix's columns, unless the value has it", async (test) => {
+    const body = "return vec4f(corners[u32(at.x) % 2][1] / 255, 1);";
+    const page = await loaded(
+      test,
+      session.serve(await pack(shader(body, "var<uniform> corners: array<mat2x3f, 2>;"))),
+    );
+    const seconds = async (script) => {
+      const picture = await shown(page, `${script}; await player.draw()`);
+      return [0, 1].flatMap((x) => pixel(picture, x).slice(0, 3));
+    };
+    assert.deepEqual(await seconds(`player.set("corners", "1,2,3,4,5,6,7,8,9,10,11,12")`), [4, 5, 6, 10, 11, 12]);
+    assert.deepEqual(await seconds(`player.set("corners.1", [1, 2, 3, 0, 7, 8, 9, 0])`), [4, 5, 6, 7, 8, 9]);
+  });
+
+  it("warns once of a whole number that the shader cannot hold", async (test) => {
+    const declarations = "var<uniform> exact: u32;";
+    const document = `(uniform :name seed :value [1]) ${shader("return vec4f(params.seed, f32(exact), 0, 1);", declarations)}`;
+    const page = await loaded(test, session.serve(await pack(document)));
+    const warnings = await page.evaluate(() => {
+      const said = [];
+      console.warn = (message) => said.push(message);
+      for (const number of [0.1, 1e30, 20270102, 20270101, 20270103]) window.player.set("seed", number);
+      for (const number of [20270101, 2 ** 32 + 5]) window.player.set("exact", number);
+      return said;
+    });
+    assert.deepEqual(warnings, [
+      "pngine: the type of `seed` in the shader cannot hold 20270101, so it becomes 20270100",
+      "pngine: the type of `exact` in the shader cannot hold 4294967301, so it becomes 5",
+    ]);
+  });
+
   it("keeps one program's uniforms from another", async (test) => {
     const page = await loaded(test, counter);
     assert.equal(pixel(await shown(page, `player.set("blue", 9); await pngine.load(canvas, "${counter}")`))[2], 0);

@@ -115,7 +115,7 @@ impl Editor<'_> {
             .range(low..=high)
             .speed((high - low) / 300.0)
             .update_while_editing(false)
-            .custom_formatter(|number, _| (number as f32).to_string());
+            .custom_formatter(|number, _| shown(number));
         if ui.add(field).changed() {
             self.set(index, number);
         }
@@ -167,6 +167,11 @@ impl Editor<'_> {
     }
 }
 
+/// A number with the digits that a float keeps. A whole one has them all, since it may be for an integer.
+fn shown(number: f64) -> String {
+    if number.fract() == 0.0 { number.to_string() } else { (number as f32).to_string() }
+}
+
 /// The value nearest to `number` that a control with this range and step stops at.
 fn nearest_stop(number: f64, [low, high]: [f64; 2], step: Option<f64>) -> f64 {
     let number = number.clamp(low, high);
@@ -184,6 +189,11 @@ fn nearest_stop(number: f64, [low, high]: [f64; 2], step: Option<f64>) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_whole_number_is_shown_exactly() {
+        assert_eq!([20_270_101.0, 0.1 + 0.2].map(shown), ["20270101", "0.3"]);
+    }
 
     #[test]
     fn stops_are_tidy_numbers_inside_the_range() {

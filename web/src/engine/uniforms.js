@@ -26,6 +26,20 @@ const elementWords = ({ layout }, numbers) => {
 };
 
 /**
+ * `numbers` with a zero for each word of padding between their runs. If there are more of them than the uniform
+ * takes, they have the padding already.
+ * @param {Uniform} uniform
+ * @param {number[]} numbers
+ */
+const padded = ({ run, width, length }, numbers) => {
+  if (run === 0) return numbers;
+  const paddedRun = Math.ceil(run / 4) * 4;
+  if (numbers.length > Math.floor(width / paddedRun) * run * (length || 1)) return numbers;
+  const padding = Array(paddedRun - run).fill(0);
+  return numbers.flatMap((number, index) => (index > 0 && index % run === 0 ? [...padding, number] : number));
+};
+
+/**
  * An array is written whole, with zeros where numbers are missing.
  * @param {Uniform} uniform
  * @param {number[]} numbers
@@ -71,5 +85,44 @@ const findUniforms = (uniforms, name) => {
 export const uniformWrites = (uniforms, { name, value }) => {
   const found = findUniforms(uniforms, name);
   if (found.length === 0) fail(`no uniform is called \`${name}\``);
-  return found.map((uniform) => ({ buffer: uniform.buffer, offset: uniform.offset, words: encode(uniform, value) }));
+  return found.map((uniform) => ({
+    buffer: uniform.buffer,
+    offset: uniform.offset,
+    words: encode(uniform, padded(uniform, value)),
+  }));
+};
+
+/**
+ * What a shader receives for a whole number that is the word at `index` of an element.
+ * @param {Uniform} uniform
+ * @param {number} index
+ * @param {number} number
+ */
+const received = ({ layout, integers }, index, number) => {
+  if (layout === "i32") return number | 0;
+  if (layout === "u32") return number >>> 0;
+  // The program does not say which of a struct's integers are signed.
+  if (integers.some(([start, end]) => start <= index && index < end)) return number < 0 ? number | 0 : number >>> 0;
+  // A number such as 1e30 is no count or seed, and a float keeps any six digits.
+  const isMagnitude = Math.abs(number) >= 2 ** 32 && Number(number.toPrecision(6)) === number;
+  return isMagnitude ? number : Math.fround(number);
+};
+
+/** A page may set a uniform in every frame, so each name is reported once. */
+const reported = new Set();
+
+/**
+ * Warns in the console if a whole number, such as a seed, does not reach the shader as it is.
+ * @param {Uniform[]} uniforms
+ * @param {Assignment} assignment
+ */
+export const warnIfInexact = (uniforms, { name, value }) => {
+  for (const uniform of findUniforms(uniforms, name)) {
+    for (const [index, number] of padded(uniform, value).entries()) {
+      const result = received(uniform, index % uniform.width, number);
+      if (result === number || !Number.isInteger(number) || reported.has(name)) continue;
+      reported.add(name);
+      console.warn(`pngine: the type of \`${name}\` in the shader cannot hold ${number}, so it becomes ${result}`);
+    }
+  }
 };

@@ -76,6 +76,8 @@ export interface Uniform {
   stride: number;
   repeats: boolean;
   integers: number[][];
+  run: number;
+  padding: number[][];
 }
 
 export type Widget =

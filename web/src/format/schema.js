@@ -152,7 +152,7 @@ export const readForms = form("canvas limits uniforms settings shaders data imag
     optional(u32),
     optional(u32),
     optional(u32))),
-  withDefault(list(form("name buffer offset layout width length stride repeats integers",
+  withDefault(list(form("name buffer offset layout width length stride repeats integers run padding",
     text,
     id("buffers"),
     withDefault(u32),
