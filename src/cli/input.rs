@@ -181,7 +181,10 @@ impl Input {
                     let slip = self.path.as_deref().and_then(slips::not_a_document);
                     slip.map_or_else(|| anyhow::Error::from(report), Into::into)
                 })?;
-            (compiled.program, Some(compiled.warnings), Some(compiled.source))
+            let settings = reading.settings.iter();
+            let warnings =
+                settings.fold(compiled.warnings, |report, (name, _)| report.with_uniform_set(name));
+            (compiled.program, Some(warnings), Some(compiled.source))
         };
         let mut notes = Vec::new();
         if !reading.settings.is_empty() {

@@ -99,6 +99,18 @@ impl Report {
         self
     }
 
+    /// This report without the warning that nothing gives a value to the uniform that `setting` sets.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_uniform_set(mut self, setting: &str) -> Self {
+        // The warning points at a variable in GLSL, and at a member in WGSL. A name in GLSL that is a keyword of
+        // WGSL is set with a `_` after it.
+        let is_named =
+            |text: &str| setting.split('.').any(|part| part == text || part.strip_suffix('_') == Some(text));
+        self.diagnostics
+            .retain(|it| it.code != Some(ErrorCode::Unset) || !is_named(self.sources.text(it.span)));
+        self
+    }
+
     /// The errors and warnings, in the order of the text.
     pub fn messages(&self) -> Vec<Message> {
         let files = self.files();

@@ -93,6 +93,8 @@ codes! {
     NoEffect = "no-effect",
     /// Nothing uses a form or a constant
     Unused = "unused",
+    /// A shader reads a uniform or a channel that nothing feeds
+    Unset = "unset",
     /// The program needs a feature or a limit that some GPUs lack
     Portability = "portability",
     /// The program is valid, but probably does not draw what was meant

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::tokens::{Kind, Token, tokenize};
+use crate::limits::WGSL_DEPTH;
 
 /// What a token does with a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +117,18 @@ impl<'a> Source<'a> {
     pub fn item_named_by(&self, at: usize) -> Option<usize> {
         let Role::Refers(name) = self.roles[at] else { return None };
         self.globals.get(self.text(at)).copied().filter(|&item| self.items[item].name == Some(name))
+    }
+
+    /// The first token of the type that the name at `at` stands for, if it is an alias.
+    pub fn aliased(&self, at: usize) -> Option<usize> {
+        let Role::Refers(name) = *self.roles.get(at)? else { return None };
+        (self.before(name) == "alias").then_some(name + 2)
+    }
+
+    /// The first token of the type that is written at `at`, once aliases are followed.
+    pub fn unaliased(&self, at: usize) -> usize {
+        // Aliases may form a cycle.
+        std::iter::successors(Some(at), |&at| self.aliased(at)).take(WGSL_DEPTH).last().unwrap_or(at)
     }
 
     /// The item that holds the token at `at`.

@@ -37,8 +37,8 @@ pub struct Needs {
     selections: HashSet<(String, String)>,
     /// The undeclared names that are also used whole.
     used_whole: HashSet<String>,
-    /// Each member that is selected from anything.
-    members: HashSet<String>,
+    /// Each member that is selected from anything, and the first place where it is.
+    pub members: HashMap<String, Span>,
 }
 
 /// A variable with no `@group` or `@binding`.
@@ -77,7 +77,7 @@ impl Needs {
     /// Whether it may read `member` of the undeclared struct `variable`.
     pub fn reads(&self, variable: &str, member: &str) -> bool {
         self.selections.contains(&(variable.into(), member.into()))
-            || self.used_whole.contains(variable) && self.members.contains(member)
+            || self.used_whole.contains(variable) && self.members.contains_key(member)
     }
 
     /// The members that it selects straight from the undeclared struct `variable`.
@@ -96,9 +96,10 @@ impl Needs {
                 ("@", "fragment", _) => drop(self.stages.insert(Stage::Fragment)),
                 ("@", "compute", _) => drop(self.stages.insert(Stage::Compute)),
                 ("@", "group" | "binding", _) => drop(self.numbered.get_or_insert(source.span(at))),
-                (".", member, Kind::Word) => drop(self.members.insert(member.into())),
+                (".", member, Kind::Word) => _ = self.members.entry(member.into()).or_insert(source.span(at)),
                 // A type or an address space may have the name of a resource, as `sampler` often does.
                 (":" | "->", ..) => {}
+                ("=", ..) if source.before(at.saturating_sub(2)) == "alias" => {}
                 _ if source.roles[at] != Role::Free || templates > 0 => {}
                 (_, name, _) if source.text(at + 1) == "(" => drop(self.functions.insert(name.into())),
                 (_, name, _) if is_identifier(name) => self.read_value(source, at),
@@ -135,21 +136,18 @@ impl Needs {
         let Some(at) = item.name else { return };
         let (name, span) = (source.text(at), source.span(at));
         self.declared.push((name.into(), span));
+        let ty = source.text(source.unaliased(at + 2));
         let space = match [0, 1, 2].map(|offset| source.text(item.keyword + offset)) {
             ["var", "<", "uniform"] => Space::Uniform,
             ["var", "<", "storage"] => Space::Storage,
-            ["var", _, ":"]
-                if ["texture_", "sampler"].iter().any(|ty| source.text(at + 2).starts_with(ty)) =>
-            {
-                Space::Handle
-            }
+            ["var", _, ":"] if ty.starts_with("texture_") || ty.starts_with("sampler") => Space::Handle,
             _ => return,
         };
         if !source.attributes(item).any(|at| matches!(source.text(at), "group" | "binding")) {
             let start = source.span(item.tokens.start).start as usize;
             self.unbound.push(Unbound { name: name.into(), span, start, space });
         }
-        match source.item(source.text(at + 2)).filter(|ty| source.text(ty.keyword) == "struct") {
+        match source.item(ty).filter(|ty| source.text(ty.keyword) == "struct") {
             Some(ty) => {
                 let members = ty.tokens.clone().filter(|&at| source.roles[at] == Role::Member);
                 self.settable.extend(members.map(|at| source.text(at).into()));

@@ -16,6 +16,7 @@ fn document(ty: &str) -> String {
         (shader-module :name kernel :code """
           struct Inner {{ first: f32, second: vec2i }}
           struct Outer {{ lead: f32, inner: Inner }}
+          struct Wrapped {{ @size(16) value: u32 }}
           struct Tailed {{ count: atomic<u32>, rest: array<f32> }}
           @group(0) @binding(0) var<storage, read_write> it: {ty};
           @compute @workgroup_size(1) fn main() {{ _ = &it; }}""")
@@ -76,6 +77,48 @@ fn matrices_are_by_columns_but_for_3x3() {
     check("mat3x3f", "it", &counting(9), columns);
     check("mat3x3f", "it", &counting(8), vec![0; 12]);
     check("mat2x2f", "it", &counting(4), floats(&[1.0, 2.0, 3.0, 4.0]));
+}
+
+#[test]
+fn numbers_skip_the_padding_of_columns_and_of_wrapped_elements() {
+    let columns = floats(&[1.0, 2.0, 3.0, 0.0, 4.0, 5.0, 6.0]);
+    check("mat2x3f", "it", &counting(6), columns.clone());
+    check("mat4x3f", "it", &counting(6), columns.clone());
+    check("array<mat2x3f, 2>", "it.1", &counting(6), [vec![OLD; 8], columns.clone()].concat());
+    let second = floats(&[0.0, 7.0, 8.0, 9.0, 0.0, 10.0, 11.0, 12.0, 0.0]);
+    check("array<mat2x3f, 2>", "it", &counting(12), [columns.clone(), second.clone()].concat());
+    check("array<array<vec3f, 2>, 2>", "it", &counting(12), [columns, second].concat());
+    check("array<Wrapped, 2>", "it", &counting(2), vec![1, 0, 0, 0, 2, 0, 0, 0]);
+}
+
+#[test]
+fn a_value_with_more_numbers_than_fit_has_its_own_padding() {
+    let padded = [1.0, 2.0, 3.0, 0.0, 4.0, 5.0, 6.0, 0.0];
+    check("mat2x3f", "it", &padded.map(f64::from), floats(&padded));
+    check("array<Wrapped, 2>", "it", &[1.0, 0.0, 0.0, 0.0, 2.0], vec![1, 0, 0, 0, 2, 0, 0, 0]);
+}
+
+#[test]
+fn set_says_when_a_whole_number_is_not_kept() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.sjon", format!("(uniform :name seed :value [1]) {}", shader("return vec4f(params.seed);")));
+    sandbox.ok("pack a.sjon --poster none");
+    for input in ["a.sjon", "a.png"] {
+        let messages = sandbox.ok(&format!("validate {input} --set seed=20270101")).stderr;
+        assert!(messages.contains("`seed` is a 32-bit float, so 20270101 becomes 20270100"), "{messages}");
+        sandbox.ok(&format!("validate {input} --strict --set seed=20270102"));
+    }
+}
+
+#[test]
+fn set_feeds_a_uniform_that_the_document_does_not() {
+    let sandbox = Sandbox::new();
+    let code = "struct Light { power: f32 } struct Look { light: Light } var<uniform> look: Look;
+        @fragment fn fs() -> @location(0) vec4f { return vec4f(look.light.power); }";
+    let messages = sandbox.write("a.wgsl", code).ok("validate a.wgsl").stderr;
+    assert!(messages.contains("nothing gives the uniform `light.power` a value"), "{messages}");
+    sandbox.ok("validate a.wgsl --strict --set light.power=1");
 }
 
 #[test]

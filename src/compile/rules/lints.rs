@@ -26,6 +26,7 @@ pub fn lint(document: &Document<'_>, written: &[Top<'_>], constants: &Constants,
     shared_buffers(document, &supplied, log);
     super::vertices::lint(document, &supplied, log);
     still_pools(document, &supplied, log);
+    super::unset::lint(document, &supplied, log);
 }
 
 fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, log: &mut Log) {

@@ -17,6 +17,7 @@ mod runs;
 mod sets;
 mod stages;
 mod transfers;
+mod unset;
 mod variables;
 mod vertices;
 
