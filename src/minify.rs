@@ -72,13 +72,7 @@ fn prune(forms: &Forms) -> Forms {
     let reached = forms.reached(first_frame.chain(forms.tracks.ids().map(FormId::from)));
     let mut pruned = forms.retain(|id| reached.contains(&id));
     drop_futile_uniforms(&mut pruned);
-    // A stage that states no value for an override takes its default only while other stages disagree.
-    let disputes = |forms: &Forms| forms.agreed_constants().values().filter(|value| value.is_none()).count();
-    if has_undeclared_setting(&pruned) || disputes(&pruned) < disputes(forms) {
-        forms.clone()
-    } else {
-        pruned
-    }
+    if has_undeclared_setting(&pruned) { forms.clone() } else { pruned }
 }
 
 /// Forgets the uniforms that every draw overwrites, and the starting values of those that are gone.

@@ -9,16 +9,6 @@ use crate::program::{
 };
 use crate::wgsl::{self, EntryPoint, Variable};
 
-/// The entry point of `module` that a stage runs, by index: the one it names, or the only one of its kind.
-pub fn entry_index(module: &wgsl::Module, stage: ShaderStage, name: Option<&str>) -> Option<usize> {
-    let mut fitting = module.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage == stage.into());
-    match name {
-        Some(name) => fitting.find(|(_, entry)| entry.name == name),
-        None => fitting.next().filter(|_| fitting.next().is_none()),
-    }
-    .map(|(index, _)| index)
-}
-
 /// A variable that a pipeline uses.
 #[derive(Clone, Copy)]
 pub struct Used<'d> {
@@ -42,7 +32,7 @@ impl Document<'_> {
     pub fn entry_point(&self, kind: ShaderStage, stage: &dyn Programmable) -> Option<&EntryPoint> {
         let (shader, name, _) = stage.parts();
         let module = &self.shaders.get(&shader)?.module;
-        module.entry_points.get(entry_index(module, kind, name)?)
+        module.entry_points.get(module.entry_index(kind.into(), name)?)
     }
 
     /// The workgroup size of a pipeline, with its constants applied.
@@ -51,7 +41,7 @@ impl Document<'_> {
         let module = &self.shaders[&shader].module;
         let constants: Vec<_> =
             constants.iter().map(|constant| (constant.name.as_str(), constant.value)).collect();
-        module.workgroup_size(entry_index(module, ShaderStage::Compute, name).unwrap_or_default(), &constants)
+        module.workgroup_size(module.entry_index(wgsl::Stage::Compute, name).unwrap_or_default(), &constants)
     }
 
     /// Where the author wrote a span of a shader's text.

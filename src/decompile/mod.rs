@@ -1,6 +1,7 @@
 //! Program to document: the author's names and shaders, with defaults left out and assets as files.
 
 mod assets;
+mod earlier;
 mod excerpts;
 mod names;
 mod print;
@@ -23,6 +24,7 @@ impl Program {
             for shader in forms.shaders.iter_mut().filter(|shader| shader.name.is_empty()) {
                 shader.code = format!("\n{}", wgsl::format(&shader.source()));
             }
+            earlier::keep_meaning(&mut forms);
             names::repair(&mut forms);
             let mut printer =
                 Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };

@@ -73,6 +73,10 @@ pub struct Simplified {
     pub is_needed: bool,
     /// The bytes of each statement or block that starts with a `@diagnostic`, which `text` lacks, in order.
     pub filtered: Vec<Range<usize>>,
+    /// Of [`to_check`]: text to insert at byte offsets of the source, in order, so that no index is out of range.
+    pub clamps: Vec<(usize, String)>,
+    /// Of a [`stage`]: the value of each override that it uses and leaves at its default.
+    pub defaults: Vec<(String, f64)>,
     /// Of a [`stage`]: its `@workgroup_size`, if it has one.
     pub workgroup_size: Option<[u32; 3]>,
     /// Of a [`stage`]: what it samples.

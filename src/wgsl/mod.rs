@@ -159,6 +159,21 @@ fn tidy(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 }
 
 impl Module {
+    /// The entry point that a stage runs, by index: the one it names, or the only one of its kind.
+    pub fn entry_index(&self, stage: Stage, name: Option<&str>) -> Option<usize> {
+        let mut fitting = self.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage == stage);
+        match name {
+            Some(name) => fitting.find(|(_, entry)| entry.name == name),
+            None => fitting.next().filter(|_| fitting.next().is_none()),
+        }
+        .map(|(index, _)| index)
+    }
+
+    /// The value of each override that `entry_points[entry]` uses and that `constants` leave at its default.
+    pub fn defaults(&self, entry: usize, constants: &[(&str, f64)]) -> Vec<(String, f64)> {
+        self.stage(&Source::new(&self.whole), entry, constants).defaults
+    }
+
     /// The errors that `entry_points[entry]` has once its overrides are given these values, by name.
     pub fn check_overrides(&self, entry: usize, constants: &[(&str, f64)]) -> Vec<Diagnostic> {
         if self.entry_points[entry].overrides.is_empty() {

@@ -25,6 +25,7 @@ mod lsp;
 mod minify;
 mod mixing;
 mod models;
+mod overrides;
 mod parity;
 mod passes;
 mod pieces;

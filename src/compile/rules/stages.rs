@@ -7,7 +7,6 @@ use crate::compile::Document;
 use crate::compile::log::Log;
 use crate::compile::lower::Analysis;
 use crate::compile::place::Place;
-use crate::compile::reflect::entry_index;
 use crate::compile::sources::Sources;
 use crate::compile::words::one_of;
 use crate::diagnostic::Diagnostic;
@@ -27,6 +26,11 @@ pub fn resolve(
         return log.push(at.error(format!("this pipeline's shaders pass the limit of {BINDINGS} bindings")));
     }
     let Document { forms, shaders, sources, .. } = document;
+    let mut stated = HashMap::new();
+    for (_, stage) in forms.stages(pipeline) {
+        let (shader, _, constants) = stage.parts();
+        stated.extend(constants.iter().map(|constant| ((shader, constant.name.clone()), constant.value)));
+    }
     for (kind, stage) in forms.stages_mut(pipeline) {
         let (shader, entry, constants) = stage.parts_mut();
         let site = Site { analysis: &shaders[&shader], sources, kind, at: at.child(kind.word()) };
@@ -38,8 +42,9 @@ pub fn resolve(
         let errors = errors.into_iter().chain(repeated(constants, site.at)).collect::<Vec<_>>();
         match site.entry(entry.as_deref()) {
             Ok(index) if errors.is_empty() => {
-                let missing =
-                    site.inherit(index, constants, |name| agreed.get(&(shader, name.into())).copied());
+                let in_pipeline = |name: &str| stated.get(&(shader, name.into())).copied();
+                let in_document = |name: &str| agreed.get(&(shader, name.into())).copied();
+                let missing = site.inherit(index, constants, in_pipeline, in_document);
                 log.extend(if missing.is_empty() { site.evaluate(index, constants) } else { missing });
             }
             result => log.extend(errors.into_iter().chain(result.err())),
@@ -73,7 +78,7 @@ impl Site<'_> {
 
     fn entry(&self, name: Option<&str>) -> Result<usize, Diagnostic> {
         let (module, stage) = (&self.analysis.module, self.kind.word());
-        if let Some(index) = entry_index(module, self.kind, name) {
+        if let Some(index) = module.entry_index(self.kind.into(), name) {
             return Ok(index);
         }
         let fitting = module.entry_points.iter().filter(|entry| entry.stage == self.kind.into());
@@ -132,25 +137,28 @@ impl Site<'_> {
             .collect()
     }
 
-    /// Gives each override that the entry point reaches, and that the stage leaves out, the value on which
-    /// other stages agree.
+    /// Settles each override that the entry point reaches and that the stage leaves out. It takes the value that
+    /// the pipeline's other stage gives it; or else its default; or else the value on which all stages agree.
     fn inherit(
         &self,
         entry: usize,
         constants: &mut Vec<Constant>,
-        agreed: impl Fn(&str) -> Option<Option<f64>>,
+        in_pipeline: impl Fn(&str) -> Option<f64>,
+        in_document: impl Fn(&str) -> Option<Option<f64>>,
     ) -> Vec<Diagnostic> {
         let module = &self.analysis.module;
         let mut errors = Vec::new();
         for declared in module.entry_points[entry].overrides.iter().map(|index| &module.overrides[*index]) {
             let name = &declared.name;
-            match agreed(name) {
-                _ if constants.iter().any(|constant| constant.name == *name) => {}
-                Some(Some(value)) => {
+            let is_stated = constants.iter().any(|constant| constant.name == *name);
+            if is_stated || declared.has_default && in_pipeline(name).is_none() {
+                continue;
+            }
+            match (in_pipeline(name), in_document(name)) {
+                (Some(value), _) | (None, Some(Some(value))) => {
                     constants.push(Constant { name: name.clone(), value, id: declared.id.map(Into::into) })
                 }
-                _ if declared.has_default => {}
-                others => {
+                (None, others) => {
                     let why = if others.is_some() { ", and other stages disagree on it" } else { "" };
                     let error = self.at.error(format!(
                         "this stage gives no value to the override `{name}`, which has no default{why}"

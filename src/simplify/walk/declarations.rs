@@ -159,6 +159,13 @@ impl Walk<'_> {
         if let Some(given) = given {
             value = self.given_value(name, given, scalar);
         }
+        if let (None, Some(default)) = (given, &value) {
+            let number = match default.lane(0) {
+                Number::Integer(number) => number as f64,
+                Number::Float(number) => number,
+            };
+            self.out.defaults.push((self.source.text(name).into(), number));
+        }
         if self.stage.is_none() {
             value = None;
         } else if value.is_some() {
