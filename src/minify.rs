@@ -100,8 +100,8 @@ struct Demands {
     overrides: Vec<String>,
 }
 
-/// A shader's new text, and the new name of each entry point; `None` for the only one of its stage.
-type Shrunk = (String, HashMap<String, Option<String>>);
+/// A shader with its new text, and the new name of each entry point; `None` for the only one of its stage.
+type Shrunk = (Shader, HashMap<String, Option<String>>);
 
 /// `statements` is as in [`Keep`].
 fn shrink_shaders(forms: &mut Forms, statements: bool) -> Vec<String> {
@@ -120,7 +120,7 @@ fn shrink_shaders(forms: &mut Forms, statements: bool) -> Vec<String> {
     let mut renames = forms.shaders.map(|_| HashMap::new());
     for (id, result) in forms.shaders.ids().zip(results) {
         match result {
-            Ok(shrunk) => ((forms[id].code, renames[id]), forms[id].supplied) = (shrunk, String::new()),
+            Ok(shrunk) => (forms[id], renames[id]) = shrunk,
             Err(reason) => {
                 warnings.push(format!("{} is kept as it is written: {reason}", forms.describe(id)))
             }
@@ -169,5 +169,6 @@ fn shrink(
     };
     let renames =
         minified.entry_points.into_iter().map(|(old, new)| (old, Some(new).filter(|new| has_rival(new))));
-    Ok((minified.code, renames.collect()))
+    let (name, supplied) = (shader.name.clone(), String::new());
+    Ok((Shader { name, code: minified.code, supplied, clamps: minified.clamps }, renames.collect()))
 }

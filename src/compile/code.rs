@@ -153,8 +153,12 @@ impl Code {
     }
 }
 
-/// Rewords an error in WGSL that the author never saw. Unless it is about a limit, it is a fault of ours.
+/// Rewords an error in WGSL that the author never saw. Unless it is about a limit or about some
+/// browsers, it is a fault of ours.
 fn about_glsl(error: Diagnostic) -> Diagnostic {
+    if error.code == Some(ErrorCode::Portability) {
+        return error;
+    }
     if error.code == Some(ErrorCode::Limit) {
         let message = format!("in the WGSL that is made from this, {}", error.message);
         return Diagnostic::error(error.span, message).code(ErrorCode::Limit);

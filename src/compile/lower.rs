@@ -45,8 +45,11 @@ impl Reader<'_> {
     pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<Advice>) -> Option<Analysis> {
         let (module, diagnostics) = match self.assets.memory.analyze(&mut code) {
             Ok(module) => {
-                // Nobody can act on a warning about WGSL that was made from GLSL.
-                let warnings = if code.is_translated() { Vec::new() } else { module.warnings.clone() };
+                let mut warnings = module.warnings.clone();
+                // Of WGSL that was made from GLSL, its author needs to know only where it will not play.
+                if code.is_translated() {
+                    warnings.retain(|warning| warning.code == Some(ErrorCode::Portability));
+                }
                 (Some(module), warnings)
             }
             Err(errors) => (None, errors),
@@ -137,6 +140,7 @@ impl<'r, 'a> Lowering<'r, 'a> {
         };
         if let Some(analysis) = analysis {
             self.forms[id].code.clone_from(&analysis.code.text);
+            self.forms[id].clamps.clone_from(&analysis.module.clamps);
             match &analysis.module.rewritten {
                 Some(code) => self.forms[id].code.clone_from(code),
                 None => self.forms[id].supplied.clone_from(&analysis.module.supplied),

@@ -3,7 +3,9 @@
 
 use std::collections::HashSet;
 
-use super::{Action, DrawRun, Extent, FormId, Forms, Id, Invalid, Listed, Size, Step, Table, Task, Texture};
+use super::{
+    Action, DrawRun, Extent, FormId, Forms, Id, Invalid, Listed, Shader, Size, Step, Table, Task, Texture,
+};
 use crate::limits;
 
 /// Adds up `costs`, and blames the form that takes the sum past `limit`.
@@ -71,7 +73,10 @@ fn bytes(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
     uses.iter().for_each(|(_, blob)| counted[*blob] = true);
     let others = forms.blobs.ids().filter(move |blob| !counted[*blob]).map(|blob| (blob.into(), blob));
     let blobs = uses.into_iter().chain(others).map(|(form, blob)| (form, forms[blob].size() as u64));
-    costs(&forms.shaders, |shader| shader.code.len() as u64).chain(blobs)
+    let text = |shader: &Shader| {
+        (shader.code.len() + shader.clamps.iter().map(|clamp| clamp.text.len()).sum::<usize>()) as u64
+    };
+    costs(&forms.shaders, text).chain(blobs)
 }
 
 fn objects(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {

@@ -14,6 +14,15 @@ form! {
         code: String [inferred, spelled(Spelling::Quoted)],
         /// Declarations of the `PI`, `TAU` and `E` that the code assumes; a player appends them.
         supplied: String [derived] = String::new(),
+        /// Text that holds indices into buffers and textures in range, for a player that reads no WGSL.
+        clamps: Vec<Insertion> [derived] = Vec::new(),
+    }
+
+    /// Text to insert in a shader.
+    Insertion {
+        /// How many bytes of the shader lie between the insertion before it, or the start, and this one.
+        after: u32 = 0,
+        text: String,
     }
 
     /// Has either `file` or `wasm`.
@@ -178,6 +187,20 @@ impl Forms {
     /// The bytes that a `data` form takes in a buffer.
     pub fn padded_size(&self, data: Id<Data>) -> u64 {
         self.data_size(data).next_multiple_of(4)
+    }
+}
+
+#[cfg(feature = "compiler")]
+impl Insertion {
+    /// The insertions of texts at byte offsets, which are in order.
+    pub fn at_offsets(texts: Vec<(usize, String)>) -> Vec<Self> {
+        let mut previous = 0;
+        let insertion = |(offset, text)| {
+            let after = (offset - previous) as u32;
+            previous = offset;
+            Self { after, text }
+        };
+        texts.into_iter().map(insertion).collect()
     }
 }
 

@@ -179,7 +179,13 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
             id.into(),
             &format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20),
         )?;
-        depth::check(&shader.source()).map_err(|error| Invalid::new(forms, id, error))?;
+        let source = shader.source();
+        depth::check(&source).map_err(|error| Invalid::new(forms, id, error))?;
+        let mut offset = 0_usize;
+        for clamp in &shader.clamps {
+            offset = offset.saturating_add(clamp.after as usize);
+            require(source.is_char_boundary(offset), id.into(), "a clamp has no place in its text")?;
+        }
     }
     for (id, data) in forms.data.entries() {
         require(data.file.is_some() != data.wasm.is_some(), id.into(), "it needs exactly one source")?;

@@ -7,6 +7,8 @@
 //! |---|---|
 //! | A constant or override expression | Its value by the specification, as literals of a stated type |
 //! | A pointer argument, unless it is to a whole `function` or `private` variable | A copy of the callee that takes the variable and the indices |
+//! | An alias | The type that it stands for |
+//! | An index into a buffer or a texture | The same, clamped as Chromium clamps it |
 //! | An assignment to a swizzle | One assignment for each component |
 //! | A `let` that holds a texture or a sampler | The name of that texture or sampler |
 //! | A divisor, shift or index that only looks constant, such as a `let` | The same plus 0 |

@@ -36,6 +36,7 @@ pub use self::trim::{is_well_divided, trim};
 pub use self::zeros::stated_zeros;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
+use crate::program::Insertion;
 use crate::scan::depth;
 use crate::scan::names::Source;
 use crate::simplify::{self, Simplified};
@@ -59,6 +60,8 @@ pub struct Module {
     pub supplied: String,
     /// What to ship in place of the code and `supplied`, if some browser could not take those.
     pub rewritten: Option<String>,
+    /// What a browser inserts in the shipped text, so that no index is out of range.
+    pub clamps: Vec<Insertion>,
     pub warnings: Vec<Diagnostic>,
     pub entry_points: Vec<EntryPoint>,
     pub variables: Vec<Variable>,
@@ -71,8 +74,14 @@ pub struct Module {
 
 /// Checks `code` and reflects its interface.
 pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
-    let module = check(code)?;
-    Ok(Module { rewritten: portable::rewritten(&module, |code| check(code).ok()), ..module })
+    let mut module = check(code)?;
+    if !portable::is_portable(&module) {
+        match portable::rewrite(&module) {
+            Ok(rewritten) => (module.rewritten, module.clamps) = (Some(rewritten.whole), rewritten.clamps),
+            Err(warning) => module.warnings.push(warning),
+        }
+    }
+    Ok(module)
 }
 
 /// As [`analyze`], but with nothing rewritten.
@@ -115,6 +124,7 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
     Ok(Module {
         supplied,
         rewritten: None,
+        clamps: Insertion::at_offsets(simplified.clamps),
         warnings,
         entry_points,
         variables,
@@ -140,6 +150,10 @@ fn compile(source: &Source, simplified: &Simplified) -> Result<(naga::Module, Mo
         .validate(&ir)
         .map_err(|error| vec![explain::validation_error(source, text, &ir, &error)])?;
     Ok((ir, info))
+}
+
+fn first_message(errors: Vec<Diagnostic>) -> String {
+    errors.into_iter().next().map(|error| error.message).unwrap_or_default()
 }
 
 /// Puts errors first, each in source order, and keeps every span out of the supplied text.

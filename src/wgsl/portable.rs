@@ -9,7 +9,8 @@ use naga::valid::{ValidationFlags, Validator};
 use naga::{Arena, Expression, Handle, TypeInner};
 
 use super::ir::functions;
-use super::{CAPABILITIES, Module, format};
+use super::{CAPABILITIES, Module, check, first_message, format};
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::scan::names::Source;
 use crate::{simplify, workers};
 
@@ -18,19 +19,30 @@ pub fn is_portable(module: &Module) -> bool {
     !module.needs_simplifying && workers::survive(|| naga_translates(&module.whole)).unwrap_or(false)
 }
 
-/// The text to ship in place of a shader and of what is supplied to it, if it needs one. `check` analyses a
-/// text.
-pub fn rewritten(module: &Module, check: impl FnOnce(&str) -> Option<Module>) -> Option<String> {
-    if is_portable(module) {
-        return None;
-    }
-    let code = format!("\n{}", format(simplify::module(&Source::new(&module.whole)).text.code()));
-    let twin = check(&code)?;
-    // Dropping code that never runs must not take a binding out of an `auto` layout.
+/// The module to ship in place of one that is not portable; or else a warning that there is none.
+pub fn rewrite(module: &Module) -> Result<Module, Diagnostic> {
+    let source = Source::new(&module.whole);
+    let code = format!("\n{}", format(simplify::module(&source).text.code()));
     let uses = |module: &Module| -> Vec<_> {
         module.entry_points.iter().map(|entry| (entry.variables.clone(), entry.overrides.clone())).collect()
     };
-    (uses(&twin) == uses(module) && is_portable(&twin)).then_some(code)
+    let hint = match check(&code) {
+        Err(errors) => format!("the rewritten shader is refused: {}", first_message(errors)),
+        // Dropping code that never runs must not take a binding out of an `auto` layout.
+        Ok(rewritten) if uses(&rewritten) != uses(module) => {
+            "only code that never runs, such as what follows `false &&`, uses one of its bindings or overrides; \
+             remove that code"
+                .into()
+        }
+        Ok(rewritten) if rewritten.needs_simplifying => {
+            "if a binding, an override or an entry point has the name of a built-in, such as `min`, rename it"
+                .into()
+        }
+        Ok(rewritten) if is_portable(&rewritten) => return Ok(rewritten),
+        Ok(_) => "naga, which Firefox compiles shaders with, fails on it; try the piece there".into(),
+    };
+    let message = "some browsers may refuse this shader or draw it wrongly, and rewriting it for them failed";
+    Err(Diagnostic::warning(source.span(0), message).code(ErrorCode::Portability).hint(hint))
 }
 
 fn naga_translates(code: &str) -> bool {

@@ -66,6 +66,24 @@ fn names_that_hide_types_do_not_change_constants() {
 }
 
 #[test]
+fn an_alias_is_the_type_that_it_stands_for() {
+    for (declarations, red) in [
+        ("alias uint = u32; fn f(a: array<uint, 2>) -> u32 { return a[1]; }", "f(array<uint, 2>(0, 7))"),
+        ("alias uint = u32; fn f(a: array<uint, 2>) -> u32 { return a[1]; }", "f(array(u32(at.x), 7))"),
+        ("alias V = vec2i; alias W = V; fn f(a: array<V, 1>) -> i32 { return a[0].y; }", "f(array(W(7)))"),
+        (
+            "alias N = i32; alias Row = array<N, 2>; struct S { rows: array<Row, 1> } alias T = S;
+             fn f(p: ptr<function, array<T, 1>>) -> N { return p[0].rows[0][1]; }
+             fn g() -> N { let S = 7; var a = array(T(array(Row(0, S)))); return f(&a); }",
+            "g()",
+        ),
+        ("alias M = mat2x2f; var<private> a: array<M, 1> = array(mat2x2f(0, 7, 0, 0));", "a[0][0][1]"),
+    ] {
+        assert_eq!(reds(declarations, red), [7; 2], "{declarations}");
+    }
+}
+
+#[test]
 fn built_in_functions_work_on_overrides() {
     assert_eq!(reds("override k = 0.5; override j = mix(k, 1.0, 0.5);", "j * 100"), [75; 2]);
 }

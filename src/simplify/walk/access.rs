@@ -28,7 +28,7 @@ impl Walk<'_> {
             base = if self.eat("[") {
                 let index = self.value()?;
                 self.expect("]")?;
-                self.element(base, index)
+                self.element(base, index, is_pointer)
             } else {
                 self.at += 1;
                 let name = self.word()?;
@@ -38,7 +38,7 @@ impl Walk<'_> {
         Ok(base)
     }
 
-    fn element(&mut self, mut base: Operand, mut index: Operand) -> Operand {
+    fn element(&mut self, mut base: Operand, mut index: Operand, is_pointer: bool) -> Operand {
         let tokens = base.tokens.start..self.at;
         self.make_integer(&mut index);
         if index.phase != Phase::Constant {
@@ -65,6 +65,10 @@ impl Walk<'_> {
         }
         if base.reference.is_some() {
             self.settle(&index);
+            // A negative constant has been reported, and has no unsigned value.
+            if position.is_none_or(|position| position >= 0) {
+                self.clamp_index(&base, &index, is_pointer);
+            }
             let picked = base
                 .swizzle
                 .as_ref()

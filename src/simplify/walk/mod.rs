@@ -3,6 +3,7 @@
 
 mod access;
 mod attributes;
+mod bounds;
 mod builtins;
 mod calls;
 mod constructors;
@@ -23,6 +24,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
+use self::bounds::Clamps;
 use self::functions::{Body, Function};
 use self::naming::Naming;
 use self::operand::Operand;
@@ -69,6 +71,7 @@ struct Walk<'a> {
     has_f16: bool,
     naming: Naming,
     copies: Copies,
+    clamps: Clamps,
     edits: Edits,
     /// New declarations, which follow the author's.
     added: Text,
@@ -94,8 +97,9 @@ pub fn run<'a>(source: &'a Source<'a>, stage: Option<Stage<'a>>, is_for_checks: 
         body: Body::default(),
         is_skipped: false,
         has_f16: source.extensions().any(|at| source.text(at) == "f16"),
-        naming: Naming::new(source),
+        naming: Naming::new(source, stage.is_some(), is_for_checks),
         copies: Copies::new(source),
+        clamps: Clamps::default(),
         edits: Edits::default(),
         added: Text::default(),
         tables: Tables::default(),
@@ -119,8 +123,12 @@ pub fn run<'a>(source: &'a Source<'a>, stage: Option<Stage<'a>>, is_for_checks: 
             walk.replace(item.tokens.clone(), &[]);
         }
     }
+    if is_for_checks {
+        walk.list_clamps();
+    }
     walk.write_copies();
     if let Some(reached) = reached {
+        walk.write_clamps();
         walk.write_uses(&reached);
     }
     walk.finish()

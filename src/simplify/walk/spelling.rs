@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::operand::Phase;
-use super::{Parsed, Symbol, Unexpected, Walk};
+use super::{Parsed, Piece, Symbol, Unexpected, Walk};
 use crate::limits::WGSL_ARRAY_ELEMENTS;
 use crate::simplify::type_names::Numeric;
 use crate::simplify::types::{Dimension, Length, Scalar, Space, Texels, Texture, Type};
@@ -79,7 +79,10 @@ impl Walk<'_> {
         let at = self.word()?;
         let name = self.source.text(at);
         let ty = match (self.symbol(at), Numeric::named(name)) {
-            (Some(Symbol::Type(ty)), _) => ty,
+            (Some(Symbol::Type(ty)), _) => {
+                self.expand_alias(at, &ty);
+                ty
+            }
             (Some(Symbol::Unknown), _) => return self.skip_template(),
             (Some(_), _) => {
                 self.error(at..at + 1, format!("`{name}` is not a type here"))
@@ -111,6 +114,21 @@ impl Walk<'_> {
             },
         };
         Ok(Spelled::Whole(ty))
+    }
+
+    /// Writes `ty` in place of the name at the token `at`, if that is an alias. naga takes an alias for a type
+    /// of its own, so that `array<uint, 2>` would not be an `array<u32, 2>`.
+    fn expand_alias(&mut self, at: usize, ty: &Type) {
+        // No array or struct can hold these, and the last has no spelling.
+        let is_kept = ty.is_handle()
+            || matches!(ty, Type::Unknown | Type::Pointer(..) | Type::Array(_, Length::Override(_)));
+        if is_kept || self.source.aliased(at).is_none() {
+            return;
+        }
+        let spelling = ty.to_string();
+        if self.can_afford(spelling.len() / 4, at..at + 1) {
+            self.replace(at..at + 1, &[Piece::New(spelling)]);
+        }
     }
 
     fn skip_template(&mut self) -> Parsed<Spelled> {

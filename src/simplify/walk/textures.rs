@@ -173,7 +173,9 @@ impl Walk<'_> {
         {
             self.note_sampling(texture, sampler);
         }
-        result.map(|ty| Operand::runtime(call.tokens, ty))
+        let result = result?;
+        self.clamp_call(&call, &texture, &result);
+        Some(Operand::runtime(call.tokens, result))
     }
 
     fn pass(&mut self, argument: &mut Operand, parameter: Parameter) {

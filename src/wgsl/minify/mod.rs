@@ -13,10 +13,10 @@ use nagami::config::{Config, Profile};
 
 use self::print::{Expand, Style};
 use self::rename::Globals;
-use super::check;
 use super::portable::is_portable;
-use crate::diagnostic::Diagnostic;
+use super::{check, first_message};
 use crate::limits::{WGSL_OPTIMISED_BYTES, WGSL_SEARCHED_BYTES};
+use crate::program::Insertion;
 use crate::scan::names::Source;
 use crate::{simplify, workers};
 
@@ -34,12 +34,14 @@ pub struct Keep<'a> {
     pub statements: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Minified {
     /// Complete in itself, with nothing to be supplied.
     pub code: String,
     /// The old and the new name of each entry point that was kept.
     pub entry_points: Vec<(String, String)>,
+    /// As in [`Module`](super::Module).
+    pub clamps: Vec<Insertion>,
 }
 
 /// Minifies `code`, or says why it must be kept as it is.
@@ -88,16 +90,15 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
             let is_worse = !is_portable(&again) && is_portable(&original);
             if is_worse { Err("some browsers could not take it minified".into()) } else { Ok(again) }
         });
-        match again.and_then(|again| equivalence::check(&original, &again, &candidate.entry_points, keep)) {
-            Ok(()) => return Ok(candidate),
+        let clamps = again.and_then(|again| {
+            equivalence::check(&original, &again, &candidate.entry_points, keep).map(|()| again.clamps)
+        });
+        match clamps {
+            Ok(clamps) => return Ok(Minified { clamps, ..candidate }),
             Err(error) => reason = error,
         }
     }
     Err(reason)
-}
-
-fn first_message(errors: Vec<Diagnostic>) -> String {
-    errors.into_iter().next().map(|error| error.message).unwrap_or_default()
 }
 
 /// Which of nagami's passes run.

@@ -44,7 +44,7 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
         .filter(|item| item.name.is_none_or(|name| !expansions.contains_key(&name)))
         .collect();
     let mut names = Names::new(source, &items, keep, style.globals);
-    let mut minified = Minified { code: String::new(), entry_points: Vec::new() };
+    let mut minified = Minified { code: String::new(), entry_points: Vec::new(), clamps: Vec::new() };
     let zeros = stated_zeros(source);
     // The last token written, as its class and its start in the code.
     let mut last = (Kind::Open, 0);

@@ -1,6 +1,7 @@
 // Shaders, layouts, pipelines and samplers. Their forms are WebGPU's descriptors, once ids are replaced by objects.
 
 import { gpuFormat, ifPresent } from "./scene.js";
+import { shaderCode } from "./shaders.js";
 
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Scene } from "./scene.js" */
@@ -23,9 +24,7 @@ const layoutEntry = (entry) => {
  */
 export const buildPipelines = (scene) => {
   const { device, forms } = scene;
-  const shaders = forms.shaders.map((form) =>
-    device.createShaderModule({ label: form.name, code: form.code + form.supplied }),
-  );
+  const shaders = forms.shaders.map((form) => device.createShaderModule({ label: form.name, code: shaderCode(form) }));
   scene.samplers = forms.samplers.map((form) => device.createSampler({ ...form, label: form.name }));
   scene.groupLayouts = forms.groupLayouts.map((form) =>
     device.createBindGroupLayout({ label: form.name, entries: form.entries.map(layoutEntry) }),

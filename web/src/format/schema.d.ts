@@ -97,10 +97,16 @@ export interface Setting {
   label: string | undefined;
 }
 
+export interface Insertion {
+  after: number;
+  text: string;
+}
+
 export interface Shader {
   name: string;
   code: string;
   supplied: string;
+  clamps: Insertion[];
 }
 
 export type Element =
