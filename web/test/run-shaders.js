@@ -5,14 +5,14 @@ import { createInterface } from "node:readline";
 
 import { startBrowser } from "./harness.js";
 
-/** Runs in the page. */
-const attempt = async ({ code, run }) => {
+/** Runs in the page. Compiles a shader with no player, and makes a pipeline of it if it has `constants`. */
+const compile = async ({ code, constants }) => {
   if (!window.device) {
     const adapter = await navigator.gpu.requestAdapter();
     window.device = await adapter.requestDevice({ requiredFeatures: [...adapter.features] });
     window.device.lost.then(() => delete window.device);
   }
-  const { device, GPUBufferUsage: usages, GPUMapMode } = window;
+  const { device } = window;
   device.pushErrorScope("validation");
   const module = device.createShaderModule({ code });
   const refusal = await device.popErrorScope();
@@ -21,35 +21,52 @@ const attempt = async ({ code, run }) => {
     const { messages } = await module.getCompilationInfo();
     return [refusal, ...messages].map(({ message }) => message).join("\n");
   }
-  if (!run) return [];
+  if (constants) {
+    const compute = { module, constants: Object.fromEntries(constants) };
+    await device.createComputePipelineAsync({ layout: "auto", compute });
+  }
+  return [];
+};
 
-  const compute = { module, constants: Object.fromEntries(run.constants) };
-  const pipeline = await device.createComputePipelineAsync({ layout: "auto", compute });
-  const size = run.inputs.length * 4;
-  const out = device.createBuffer({ size, usage: usages.STORAGE | usages.COPY_SRC });
-  const inputs = device.createBuffer({ size, usage: usages.UNIFORM | usages.STORAGE | usages.COPY_DST });
-  const result = device.createBuffer({ size, usage: usages.MAP_READ | usages.COPY_DST });
-  device.queue.writeBuffer(inputs, 0, Float32Array.from(run.inputs));
-  device.pushErrorScope("validation");
-  const entries = [out, inputs, inputs].map((buffer, binding) => ({ binding, resource: { buffer } }));
-  const encoder = device.createCommandEncoder();
-  const pass = encoder.beginComputePass();
-  pass.setPipeline(pipeline);
-  pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
-  pass.dispatchWorkgroups(1);
-  pass.end();
-  encoder.copyBufferToBuffer(out, 0, result, 0, size);
-  device.queue.submit([encoder.finish()]);
-  const failure = await device.popErrorScope();
-  await result.mapAsync(GPUMapMode.READ);
-  const words = [...new Uint32Array(result.getMappedRange())];
-  for (const buffer of [out, inputs, result]) buffer.destroy();
-  return failure?.message ?? words;
+/** Runs in the page. Notes what the player makes, and gives its shader the text `spy.code` if there is one. */
+const watchDevices = () => {
+  const { prototype } = window.GPUDevice;
+  const { createBuffer, createShaderModule } = prototype;
+  prototype.createBuffer = function (descriptor) {
+    const buffer = createBuffer.call(this, descriptor);
+    if (descriptor.label === "result") window.spy.result = buffer;
+    return buffer;
+  };
+  prototype.createShaderModule = function (descriptor) {
+    if (!window.spy) return createShaderModule.call(this, descriptor);
+    window.spy.hasShader = true;
+    return createShaderModule.call(this, { ...descriptor, code: window.spy.code ?? descriptor.code });
+  };
+};
+
+/** Runs in the page. Has the player draw a packed file once, and reads the buffer `result` if it has one. */
+const play = async ({ file, code }) => {
+  const spy = (window.spy = { code });
+  try {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 1, height: 1 });
+    const player = await window.pngine.load(canvas, Uint8Array.from(file));
+    // Destroying it later keeps the device open for the next.
+    window.previous?.destroy();
+    window.previous = player;
+  } finally {
+    delete window.spy;
+  }
+  if (!spy.hasShader) return "the player compiled no shader";
+  if (!spy.result) return [];
+  await spy.result.mapAsync(window.GPUMapMode.READ);
+  return [...new Uint32Array(spy.result.getMappedRange())];
 };
 
 const session = await startBrowser();
 const page = await session.open();
+await page.evaluate(watchDevices);
 for await (const line of createInterface({ input: process.stdin })) {
-  console.log(JSON.stringify(await page.evaluate(attempt, JSON.parse(line)).catch((error) => error.message)));
+  const job = JSON.parse(line);
+  console.log(JSON.stringify(await page.evaluate(job.file ? play : compile, job).catch((error) => error.message)));
 }
 await session.close();

@@ -123,6 +123,14 @@ const INEXACT: &str = "\
     unpack2x16unorm(X).x; unpack2x16snorm(X).y; unpack2x16float(X & 0x3fff3fff).y; \
     bitcast<f32>((X & 0xffffff) | 0x3f000000)";
 
+/// Reads of the [resources](super::resources) as a `u32`. `K` is an index that may be out of range. `P` and `Q` are
+/// vectors of two and of three of them.
+const RESOURCE_READS: &str = "\
+    bitcast<u32>(tail[K][K]); bitcast<u32>((&tail)[K].x); textureLoad(plane, P, 0).x; textureLoad(plane, P, K).x; \
+    textureDimensions(plane, K).x; textureLoad(layers, P, K, K).x; textureLoad(volume, Q, 0).x; \
+    textureLoad(row, K, 0).x; textureLoad(stored, P).x; u32(textureLoad(samples, P, K).x); \
+    u32(textureLoad(depths, P, K) * 2)";
+
 /// What is in scope, and the choices to come.
 pub struct Scope {
     pub dice: Dice,
@@ -152,6 +160,26 @@ impl Scope {
         let (form, phase) =
             (self.one_of(&[INEXACT]), self.dice.pick(&[Phase::Constant, Phase::Override, Phase::Runtime]));
         self.fill(form, &Type::Numbers(1, Scalar::Float), phase, 1)
+    }
+
+    /// A `u32` from a texture or from an array whose length is its buffer's.
+    pub fn resource_read(&mut self) -> String {
+        let form = self.one_of(&[RESOURCE_READS]);
+        let pieces = super::words(form).into_iter().map(|piece| match piece {
+            "K" => self.any_indices(1, 1),
+            "P" => self.any_indices(2, 1),
+            "Q" => self.any_indices(3, 1),
+            _ => piece.into(),
+        });
+        pieces.collect()
+    }
+
+    /// `size` integers that are often out of range. They are no constants, for which that would be an error.
+    fn any_indices(&mut self, size: usize, depth: usize) -> String {
+        let ty = Type::Numbers(size, self.dice.pick(&[Scalar::Signed, Scalar::Unsigned]));
+        let (value, name) = (self.expression(&ty, Phase::Runtime, depth), ty.name());
+        let limit = self.dice.pick(&["", " % 6"]);
+        format!("{name}({value}){limit} + {name}({}(zero))", Type::Numbers(size, Scalar::Unsigned).name())
     }
 
     fn one_of(&mut self, families: &[&'static str]) -> &'static str {
@@ -274,6 +302,9 @@ impl Scope {
     }
 
     fn index(&mut self, count: usize, phase: Phase, depth: usize) -> String {
+        if phase == Phase::Runtime && self.dice.one_in(3) {
+            return format!("[{}]", self.any_indices(1, depth / 2));
+        }
         match self.dice.one_in(2) {
             true => format!("[{}]", self.dice.below(count)),
             false => format!(

@@ -4,12 +4,14 @@
 //! `PARITY_SECONDS` makes the test go on for that long, from the seed `PARITY_SEED` or else from the clock.
 //! `make fuzz` sets it. `ENGINE=firefox` chooses the other browser. A shader on which they disagree is printed, cut down to the lines that matter.
 
+mod bounds;
 #[path = "../../../src/wgsl/tests/corpus.rs"]
 mod corpus;
 mod dice;
 mod expressions;
 mod players;
 mod programs;
+mod resources;
 mod verdicts;
 
 use std::time::{Duration, Instant, UNIX_EPOCH};
@@ -17,8 +19,9 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use pngine::{Gpu, Target};
 
 use self::dice::Dice;
-use self::players::{Browser, Outcome, compile, run_natively, shipped_code};
+use self::players::{Browser, Outcome, compile, run_natively};
 use self::programs::RECORDS;
+use self::resources::BUFFER_BYTES;
 
 /// Each seed gives one program to run, and this many shaders of each kind that is only compiled.
 const VERDICTS: usize = 10;
@@ -55,8 +58,16 @@ fn is_portable(code: &str) -> bool {
     !words(code).iter().any(|word| matches!(*word, "enable" | "PI" | "TAU" | "E" | "inverse"))
 }
 
+fn is_firefox() -> bool {
+    std::env::var("ENGINE").is_ok_and(|engine| engine == "firefox")
+}
+
 /// The first word in which two outputs differ by more than rounding, or the sign of a zero.
 fn difference(ours: &[u32], theirs: &[u32]) -> Option<String> {
+    let (lengths, whole) = ([ours.len(), theirs.len()], BUFFER_BYTES / 4);
+    if lengths != [whole; 2] {
+        return Some(format!("the outputs have {lengths:?} words, and each should have {whole}"));
+    }
     ours.iter().zip(theirs).enumerate().find_map(|(index, (&a, &b))| {
         let (x, y) = (f32::from_bits(a), f32::from_bits(b));
         let agree = match index / RECORDS {
@@ -82,64 +93,85 @@ fn compare(parties: &'static str, ours: &Outcome, theirs: &Outcome) -> Result<()
     detail.map_or(Ok(()), |detail| Err(Disagreement { parties, detail }))
 }
 
+/// What became of the shaders of one kind.
+#[derive(Debug, Default)]
+struct Tally {
+    /// Both sides accept them, and agree on what they compute if they were run.
+    agreed: usize,
+    /// Neither side accepts them.
+    invalid: usize,
+    /// They could not be compared: see [`is_portable`] and [`KNOWN_REFUSALS`].
+    dropped: usize,
+    disagreed: usize,
+}
+
+impl Tally {
+    fn total(&self) -> usize {
+        self.agreed + self.invalid + self.dropped + self.disagreed
+    }
+}
+
+enum Verdict {
+    Agreed,
+    Invalid,
+    Dropped,
+}
+
 struct Comparison {
     gpu: Gpu,
     browser: Browser,
-    /// The shaders that were compared, the valid ones, and those of them that were run.
-    counts: [usize; 3],
-    disagreements: usize,
 }
 
 impl Comparison {
-    /// Whether the shader is valid. It is run if it is given values for its overrides.
-    fn check(&mut self, code: &str, constants: Option<&[(String, f64)]>) -> Result<bool, Disagreement> {
+    /// Compares the verdicts on a shader. It is also run if it is given values for its overrides.
+    fn check(&mut self, code: &str, constants: Option<&[(String, f64)]>) -> Result<Verdict, Disagreement> {
+        if !is_portable(code) {
+            return Ok(Verdict::Dropped);
+        }
         let program = match compile(code, constants) {
             Ok(program) => program,
             Err(error) => {
-                let is_known = KNOWN_REFUSALS.iter().any(|it| error.contains(it));
-                // Firefox accepts much that is not valid.
-                if is_known || std::env::var("ENGINE").is_ok_and(|engine| engine == "firefox") {
-                    return Ok(false);
-                }
-                return match self.browser.run(code, constants) {
-                    Ok(_) => Err(Disagreement { parties: "only the browser accepts it", detail: error }),
-                    _ => Ok(false),
+                return match self.browser.compile(code, constants) {
+                    Err(_) => Ok(Verdict::Invalid),
+                    Ok(()) if KNOWN_REFUSALS.iter().any(|it| error.contains(it)) => Ok(Verdict::Dropped),
+                    // Firefox accepts much that is not valid.
+                    Ok(()) if is_firefox() => Ok(Verdict::Invalid),
+                    Ok(()) => Err(Disagreement { parties: "only the browser accepts it", detail: error }),
                 };
             }
         };
-        let in_browser = self.browser.run(&shipped_code(&program), constants);
+        let in_browser = self.browser.play(&program);
         if let Err(detail) = in_browser {
             return Err(Disagreement { parties: "only the browser refuses it", detail });
-        } else if constants.is_some() {
-            let native = run_natively(&self.gpu, &program);
-            compare("native against browser", &native, &in_browser)?;
-            let minified = program.minify(&Target::default());
-            if let Some(detail) = minified.warnings.into_iter().next() {
-                return Err(Disagreement { parties: "it cannot be minified", detail });
-            }
-            compare(
-                "minified against plain, natively",
-                &run_natively(&self.gpu, &minified.program),
-                &native,
-            )?;
-            let minified = self.browser.run(&shipped_code(&minified.program), constants);
-            compare("minified against plain, in the browser", &minified, &in_browser)?;
         }
-        Ok(true)
+        if constants.is_none() {
+            return Ok(Verdict::Agreed);
+        }
+        let native = run_natively(&self.gpu, &program);
+        compare("native against browser", &native, &in_browser)?;
+        if !is_firefox() {
+            compare("our clamps against Chromium's", &in_browser, &self.browser.play_unclamped(&program))?;
+        }
+        let minified = program.minify(&Target::default());
+        if let Some(detail) = minified.warnings.into_iter().next() {
+            return Err(Disagreement { parties: "it cannot be minified", detail });
+        }
+        compare("minified against plain, natively", &run_natively(&self.gpu, &minified.program), &native)?;
+        compare(
+            "minified against plain, in the browser",
+            &self.browser.play(&minified.program),
+            &in_browser,
+        )?;
+        Ok(Verdict::Agreed)
     }
 
-    fn judge(&mut self, seed: u64, code: &str, constants: Option<&[(String, f64)]>) {
-        if !is_portable(code) {
-            return;
-        }
-        self.counts[0] += 1;
+    fn judge(&mut self, seed: u64, code: &str, constants: Option<&[(String, f64)]>, tally: &mut Tally) {
         match self.check(code, constants) {
-            Ok(is_valid) => {
-                self.counts[1] += usize::from(is_valid);
-                self.counts[2] += usize::from(is_valid && constants.is_some());
-            }
+            Ok(Verdict::Agreed) => tally.agreed += 1,
+            Ok(Verdict::Invalid) => tally.invalid += 1,
+            Ok(Verdict::Dropped) => tally.dropped += 1,
             Err(first) => {
-                self.disagreements += 1;
+                tally.disagreed += 1;
                 let (code, Disagreement { parties, detail }) = self.cut_down(code, constants, first);
                 println!("=== seed {seed}: {parties}\n{code}\n--- overrides: {constants:?}\n{detail}\n");
             }
@@ -189,23 +221,34 @@ fn generated_shaders_agree_natively_minified_and_in_a_browser() {
         |seed: &u64| duration.map_or(*seed < first + QUICK_SEEDS, |duration| start.elapsed() < duration);
 
     let gpu = Gpu::new(&compile("fn f() {}", None).unwrap()).unwrap();
-    let mut comparison = Comparison { gpu, browser: Browser::start(), counts: [0; 3], disagreements: 0 };
+    let mut comparison = Comparison { gpu, browser: Browser::start() };
+    let (mut run, mut mutants, mut flows) = <(Tally, Tally, Tally)>::default();
     for seed in (first..).take_while(goes_on) {
         let program = programs::program(Dice(seed));
-        comparison.judge(seed, &program.code, Some(&program.constants));
+        comparison.judge(seed, &program.code, Some(&program.constants), &mut run);
         let dice = &mut Dice(!seed);
         for _ in 0..VERDICTS {
-            comparison.judge(seed, &verdicts::mutant(dice), None);
-            comparison.judge(seed, &verdicts::control_flow(dice), None);
+            comparison.judge(seed, &verdicts::mutant(dice), None, &mut mutants);
+            comparison.judge(seed, &verdicts::control_flow(dice), None, &mut flows);
         }
     }
-    let [all, valid, run] = comparison.counts;
-    println!(
-        "from seed {first}: {all} shaders, {valid} valid, {run} run; {} disagreements",
-        comparison.disagreements
-    );
-    assert_eq!(comparison.disagreements, 0);
-    assert!(run > 0, "the generator must write programs that run");
+    println!("from seed {first}:\nprograms {run:?}\nmutants {mutants:?}\ncontrol flow {flows:?}");
+    // Each kind, and the least percentage of it that both sides must accept for the comparison to mean anything.
+    for (tally, least) in [(run, 50), (mutants, 5), (flows, 20)] {
+        assert_eq!(tally.disagreed, 0, "{tally:?}");
+        assert!(
+            tally.agreed > 0 && tally.agreed * 100 >= tally.total() * least,
+            "too few are valid: {tally:?}"
+        );
+        assert!(tally.dropped * 10 <= tally.total(), "too many are dropped: {tally:?}");
+    }
+}
+
+#[test]
+fn outputs_that_are_cut_short_differ() {
+    let whole = [0; BUFFER_BYTES / 4];
+    assert_eq!(difference(&whole, &whole), None);
+    assert!(difference(&whole, &whole[1..]).is_some() && difference(&[], &[]).is_some());
 }
 
 #[test]
@@ -214,7 +257,7 @@ fn the_recorded_verdicts_are_the_browser_s() {
     let wrong: Vec<_> = corpus::all()
         .into_iter()
         .filter(|case| is_portable(case.code))
-        .filter(|case| browser.run(&case.shader(), None).is_ok() != case.is_valid)
+        .filter(|case| browser.compile(&case.shader(), None).is_ok() != case.is_valid)
         .map(|case| case.line)
         .collect();
     assert_eq!(wrong, [""; 0]);

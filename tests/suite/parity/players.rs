@@ -1,49 +1,23 @@
 //! Runs one shader natively and in a browser.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Cursor, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use pngine::{Engine, Gpu, Inputs, Program, Size, Target};
 use serde_json::{Value, json};
 
-use super::programs::BUFFER_BYTES;
+use super::resources;
 
 /// The words of the output buffer, or why the shader was refused.
 pub type Outcome = Result<Vec<u32>, String>;
 
-/// What the two input buffers hold.
-fn inputs() -> Vec<f32> {
-    (0..BUFFER_BYTES / 4).map(|index| (index * 7 % 23) as f32 / 4.0 - 2.0).collect()
-}
-
 /// Compiles a shader alone, or with values for its overrides into a program that runs it.
 pub fn compile(code: &str, constants: Option<&[(String, f64)]>) -> Result<Program, String> {
-    let mut document = String::from("(shader-module :name shader :file \"shader.wgsl\")");
-    if let Some(constants) = constants {
-        let constants: String =
-            constants.iter().map(|(name, value)| format!("(constant :name {name} :value {value})")).collect();
-        document += &format!(
-            "(data :name numbers :file \"numbers.bin\")
-             (buffer :name inputs :data numbers :usage [uniform storage])
-             (buffer :name out :size {BUFFER_BYTES} :usage [storage copy-src])
-             (buffer :name result :size {BUFFER_BYTES} :usage [map-read copy-dst])
-             (compute-pipeline :name pipeline :layout auto (compute :module shader {constants}))
-             (bind-group :name group :layout pipeline
-               (entry :binding 0 :buffer out) (entry :binding 1 :buffer inputs) (entry :binding 2 :buffer inputs))
-             (compute-pass :name run :pipeline pipeline :bind-groups [group] (dispatch :workgroups [1]))
-             (queue :name keep (copy-buffer-to-buffer :source out :destination result :size {BUFFER_BYTES}))
-             (frame :name main :perform [run keep])"
-        );
-    }
-    let numbers = inputs().into_iter().flat_map(f32::to_le_bytes).collect();
-    let files = HashMap::from([
-        ("shader.wgsl".to_owned(), format!("{code}\n").into()),
-        ("numbers.bin".to_owned(), numbers),
-    ]);
-    let mut target = Target::default();
-    target.needs_frame = false;
-    let compiled = pngine::compile("parity.sjon", document.as_bytes(), &files, &target);
+    let document = constants.map_or_else(resources::compiling, resources::running);
+    let mut files = HashMap::from(resources::files());
+    files.insert("shader.wgsl".into(), format!("{code}\n").into());
+    let compiled = pngine::compile("parity.sjon", document.as_bytes(), &files, &Target::default());
     compiled.map(|compiled| compiled.program).map_err(|report| report.render(false))
 }
 
@@ -57,9 +31,10 @@ pub fn run_natively(gpu: &Gpu, program: &Program) -> Outcome {
     Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
 }
 
-/// The WGSL that a browser gets from a packed `program`.
-pub fn shipped_code(program: &Program) -> String {
-    program.unpack("parity").document.split("\"\"\"").nth(1).expect("it has a shader").into()
+fn packed(program: &Program) -> Vec<u8> {
+    let mut poster = Cursor::new(Vec::new());
+    image::RgbaImage::new(1, 1).write_to(&mut poster, image::ImageFormat::Png).unwrap();
+    program.embed_uncompressed(poster.get_ref()).unwrap()
 }
 
 /// One browser for all the shaders, behind `web/test/run-shaders.js`.
@@ -77,10 +52,25 @@ impl Browser {
         Self { answers: BufReader::new(process.stdout.take().unwrap()), process }
     }
 
-    /// Compiles a shader, and runs it if it is given values for its overrides.
-    pub fn run(&mut self, code: &str, constants: Option<&[(String, f64)]>) -> Outcome {
-        let run = constants.map(|constants| json!({ "constants": constants, "inputs": inputs() }));
-        writeln!(self.process.stdin.as_ref().unwrap(), "{}", json!({ "code": code, "run": run })).unwrap();
+    /// Compiles a shader as it is, and makes a pipeline of it if it is given values for its overrides.
+    pub fn compile(&mut self, code: &str, constants: Option<&[(String, f64)]>) -> Result<(), String> {
+        self.ask(&json!({ "code": code, "constants": constants })).map(drop)
+    }
+
+    /// Has the browser's player draw the packed `program` once.
+    pub fn play(&mut self, program: &Program) -> Outcome {
+        self.ask(&json!({ "file": packed(program) }))
+    }
+
+    /// The same with none of pngine's clamps, so that the browser's own checks decide what is out of range.
+    pub fn play_unclamped(&mut self, program: &Program) -> Outcome {
+        let document = program.unpack_expanded("parity").document;
+        let code = document.split("\"\"\"").nth(1).expect("it has a shader");
+        self.ask(&json!({ "file": packed(program), "code": code }))
+    }
+
+    fn ask(&mut self, job: &Value) -> Outcome {
+        writeln!(self.process.stdin.as_ref().unwrap(), "{job}").unwrap();
         let mut line = String::new();
         self.answers.read_line(&mut line).unwrap();
         match serde_json::from_str(&line).expect("the browser answers") {

@@ -2,11 +2,10 @@
 
 use super::dice::Dice;
 use super::expressions::{Function, Name, Phase, Scalar, Scope, Type};
+use super::resources::{DECLARATIONS, USES};
 
 /// The words that record floats, then those that record integers. A struct follows them.
 pub const RECORDS: usize = 64;
-/// The bytes of each buffer.
-pub const BUFFER_BYTES: usize = 4096;
 
 const RECORDING: &str = "\
 struct Out { floats: array<f32, 64>, integers: array<u32, 64>, laid_out: Layout }
@@ -14,6 +13,7 @@ struct Out { floats: array<f32, 64>, integers: array<u32, 64>, laid_out: Layout 
 @group(0) @binding(1) var<uniform> constants: Layout;
 @group(0) @binding(2) var<storage> inputs: Layout;
 var<private> counts: vec2u;
+var<private> zero: u32;
 var<workgroup> tally: array<atomic<i32>, 2>;
 fn put_float(x: f32) { out.floats[counts.x % 64] = x; counts.x++; }
 fn put_integer(x: u32) { out.integers[counts.y % 64] = x; counts.y++; }";
@@ -103,7 +103,7 @@ impl Writer {
     fn module(&mut self) {
         let inner = self.layout("Inner", None);
         let layout = self.layout("Layout", Some(&inner));
-        self.lines.extend(RECORDING.lines().map(String::from));
+        self.lines.extend(RECORDING.lines().chain(DECLARATIONS.lines()).map(String::from));
         for (text, space) in [("out.laid_out", STORAGE), ("constants", "uniform"), ("inputs", "storage")] {
             self.declare(text.into(), layout.clone(), Phase::Runtime, Some(space));
         }
@@ -115,10 +115,14 @@ impl Writer {
         (0..self.dice().between(2, 7)).for_each(|_| self.global());
         (0..self.dice().between(0, 3)).for_each(|_| self.function());
 
-        self.lines
-            .push("@compute @workgroup_size(1) fn main() { _ = &out; _ = &constants; _ = &inputs;".into());
+        let uses = format!("_ = &out; _ = &constants; _ = &inputs; {USES}");
+        self.lines.push(format!("@compute @workgroup_size(1) fn main() {{ {uses}"));
         self.result = None;
         (0..self.dice().between(3, 8)).for_each(|_| self.statement(2, false));
+        for _ in 0..3 {
+            let value = self.scope.resource_read();
+            self.lines.push(format!("put_integer({value});"));
+        }
         self.record_variables();
         self.lines.push("}".into());
     }

@@ -20,7 +20,10 @@ atomicAdd atomicLoad atomicStore atomicMax workgroupUniformLoad arrayLength atom
 
 /// One of the recorded cases, with a word or two changed.
 pub fn mutant(dice: &mut Dice) -> String {
-    let case = dice.pick(&corpus::all());
+    // Most of the cases are invalid, and a change seldom makes one valid.
+    let (mut cases, is_valid) = (corpus::all(), dice.one_in(2));
+    cases.retain(|case| case.is_valid == is_valid);
+    let case = dice.pick(&cases);
     let mut words = super::words(case.code);
     for _ in 0..dice.between(1, 2) {
         let family =
