@@ -8,27 +8,44 @@ use super::place::Place;
 use super::read::Reader;
 use super::snippets::Include;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::glsl::{self, Options, Text, Uniform};
+use crate::glsl::{self, EmptyChannel, Options, Text, Uniform};
 use crate::limits::GLSL_DOCUMENT_WORK;
 
 /// The WGSL that a form's GLSL compiles to.
 pub struct Translated {
     pub code: Code,
     pub uniforms: Vec<Uniform>,
+    pub empty_channels: Vec<EmptyChannel>,
+    pub tables: Vec<u32>,
 }
 
 impl Reader<'_> {
-    /// Compiles the `:glsl` or the `:glsl-file` of a form, with what it includes before it.
+    /// Compiles the `:glsl` or the `:glsl-file` of an `audio`, with what it includes before it. Nothing can feed
+    /// the uniforms or the channels of a sound, so it warns of those that would need that.
     pub fn translate(
         &mut self,
         form: Place<'_>,
         includes: &[Include],
         options: &Options,
     ) -> Option<Translated> {
-        self.translate_with_advice(form, includes, options, |_| None)
+        let translated = self.translate_with_advice(form, includes, options, |_| None)?;
+        let mut warn = |span: Span, message: String, hint: &str| {
+            self.log.push(Diagnostic::warning(span, message).code(ErrorCode::Unset).hint(hint));
+        };
+        for Uniform { name, span, is_read, initial } in &translated.uniforms {
+            if *is_read && initial.is_empty() {
+                let message = format!("nothing can set the uniform `{name}` of a sound, so it is zero");
+                warn(*span, message, "give it a value with `= …` here");
+            }
+        }
+        for EmptyChannel { name, span, .. } in &translated.empty_channels {
+            let message = format!("a sound has no channels, so `{name}` reads as black");
+            warn(*span, message, "work the value out, or keep it in a `const` array");
+        }
+        Some(translated)
     }
 
-    /// As [`translate`](Self::translate). `advise` may have a hint for a variable that is not declared.
+    /// Compiles the GLSL of any form. `advise` may have a hint for a variable that is not declared.
     pub fn translate_with_advice(
         &mut self,
         form: Place<'_>,
@@ -55,9 +72,12 @@ impl Reader<'_> {
             diagnostic.labels.iter_mut().for_each(|(span, _)| *span = layout.locate(*span));
             self.log.push(diagnostic.or_code(ErrorCode::Glsl));
         }
-        let glsl::Wgsl { text, uniforms, origins } = wgsl?;
+        let glsl::Wgsl { text, mut uniforms, mut empty_channels, tables, origins } = wgsl?;
+        uniforms.iter_mut().for_each(|uniform| uniform.span = layout.locate(uniform.span));
+        empty_channels.iter_mut().for_each(|channel| channel.span = layout.locate(channel.span));
         let origins = origins.into_iter().map(|(range, name)| (range, layout.locate(name)));
-        Some(Translated { code: Code::translated(text, origins, form.span()), uniforms })
+        let code = Code::translated(text, origins, form.span());
+        Some(Translated { code, uniforms, empty_channels, tables })
     }
 }
 

@@ -15,7 +15,7 @@ pub const DRAG: &str = "glsl_drag";
 const SAMPLE_RATE: &str = "44100.0";
 
 /// The channels that Shadertoy has, and so the length of its arrays about them.
-const SHADERTOY_CHANNELS: usize = 4;
+pub const SHADERTOY_CHANNELS: usize = 4;
 
 pub struct Input {
     pub name: &'static str,
@@ -149,8 +149,14 @@ fn size(options: &Options, channel: usize) -> Option<String> {
 }
 
 fn channel_sizes(options: &Options) -> String {
-    let each =
-        |channel| size(options, channel).map_or("vec3f(0.0)".into(), |size| format!("vec3f({size}, 1.0)"));
+    let each = |channel: usize| {
+        let [texture, _] = channel_names(channel);
+        match options.channels[channel].map(|bound| bound.shape) {
+            Some(Shape::Volume) => format!("vec3f(textureDimensions({texture}))"),
+            Some(_) => format!("vec3f(vec2f(textureDimensions({texture})), 1.0)"),
+            None => "vec3f(0.0)".into(),
+        }
+    };
     format!("array({})", (0..SHADERTOY_CHANNELS).map(each).collect::<Vec<String>>().join(", "))
 }
 

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! This stage knows nothing of documents or files. Its output is the code of a pass: it mentions `pngine`,
-//! `pointer`, [`DATE`], [`DRAG`] and the [`channel_names`], and the caller declares those.
+//! `pointer`, [`DATE`], [`DRAG`], [`TABLES`] and the [`channel_names`], and the caller declares those.
 //!
 //! # Why not a library
 //!
@@ -29,6 +29,7 @@ mod linear;
 mod number;
 mod options;
 mod parse;
+mod preamble;
 mod preprocess;
 mod token;
 mod tree;
@@ -39,14 +40,15 @@ mod write;
 use self::check::Rules;
 pub use self::inputs::{DATE, DRAG};
 use self::number::Number;
-pub use self::options::{CHANNELS, Channel, Entry, Includes, Options, Text, channel_names};
-use self::parse::Parser;
+pub use self::options::{CHANNELS, Channel, Entry, Includes, Options, TABLES, Text, channel_names};
+use self::parse::{Parser, channel_struct};
+use self::preamble::Preamble;
 use self::preprocess::Preprocessor;
 pub use self::token::include_paths;
 use self::token::{At, Token};
 pub use self::types::Shape;
 use self::types::Type;
-pub use self::write::{Uniform, Wgsl};
+pub use self::write::{EmptyChannel, Uniform, Wgsl};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::WGSL_BYTES;
 
@@ -69,6 +71,17 @@ pub fn compile(texts: &[Text], includes: &mut dyn Includes, options: &Options) -
     compiled
 }
 
+/// The channels whose built-in names are in `texts` once their macros are expanded, in order. There are none if
+/// the preprocessor finds an error.
+pub fn named_channels(texts: &[Text], includes: &mut dyn Includes) -> Vec<usize> {
+    let tokens = Preprocessor::new(includes).run(texts).unwrap_or_default();
+    let is_named = |index: &usize| {
+        let [name, _] = channel_names(*index);
+        tokens.iter().any(|token| token.is(&name) || channel_struct(&token.text) == Some(*index))
+    };
+    (0..CHANNELS).filter(is_named).collect()
+}
+
 /// Fills `compiled` in, and returns an error that ends the work.
 fn translate(
     texts: &[Text],
@@ -77,7 +90,7 @@ fn translate(
     compiled: &mut Compiled,
 ) -> Result<(), Diagnostic> {
     // Derivatives are an extension of GLSL ES 1.00, which shaders with a `main` test for and Shadertoy lacks.
-    if !texts.iter().any(|text| text.text.contains(main_function(options.entry).0)) {
+    if !texts.iter().any(|text| text.text.contains(options.entry.main_function().0)) {
         preprocessor.predefine("GL_OES_standard_derivatives", "1");
     }
     let tokens = preprocessor.run(texts)?;
@@ -85,6 +98,9 @@ fn translate(
     let top = At { span: Span::from(own_start..own_start), in_macro: None };
     let mut parser = Parser::new(options, Rules { is_strict: preprocessor.is_strict });
     let end = tokens.last().map_or(top, |last| last.at);
+    let preamble = Preamble::new(&tokens, options.entry);
+    parser.built_in_declarations(ours(&preamble.built_in, top)?, top);
+    parser.declarations(ours(&preamble.prototype, top)?, top);
     parser.declarations(tokens, end);
     compiled.work += parser.folded.get() * size_of::<Number>();
     compiled.diagnostics.append(&mut parser.diagnostics);
@@ -92,24 +108,13 @@ fn translate(
         return Ok(());
     }
     let main = call_main(&mut parser, preprocessor, options.entry, top)?;
+    parser.start(ours(preamble.ending, main)?, main)?;
     let written = write::write(&parser.finish()?, options, main.span);
-    compiled.work += written.as_ref().map_or(WGSL_BYTES, |wgsl| wgsl.text.len());
+    // The caller handles each word of a table as it would a token.
+    let size = |wgsl: &Wgsl| wgsl.text.len() + wgsl.tables.len() * size_of::<Token>();
+    compiled.work += written.as_ref().map_or(WGSL_BYTES, size);
     compiled.wgsl = Some(written?);
     Ok(())
-}
-
-/// The name of the function that Shadertoy calls for `entry`, and how that is declared.
-fn main_function(entry: Entry) -> (&'static str, &'static str) {
-    match entry {
-        Entry::Image | Entry::BottomUpImage => {
-            ("mainImage", "void mainImage(out vec4 fragColor, in vec2 fragCoord)")
-        }
-        Entry::Cubemap => (
-            "mainCubemap",
-            "void mainCubemap(out vec4 fragColor, in vec2 fragCoord, in vec3 origin, in vec3 direction)",
-        ),
-        Entry::Sound => ("mainSound", "vec2 mainSound(int samp, float time)"),
-    }
 }
 
 /// Has the entry point call the author's main function, and returns where that is.
@@ -119,7 +124,7 @@ fn call_main(
     entry: Entry,
     top: At,
 ) -> Result<At, Diagnostic> {
-    let (name, declaration) = main_function(entry);
+    let (name, declaration) = entry.main_function();
     let is_image = matches!(entry, Entry::Image | Entry::BottomUpImage);
     if let Some((at, _)) = parser.defined("main").filter(|_| is_image) {
         let copy = parser.output().map_or_else(String::new, |output| match output.ty {

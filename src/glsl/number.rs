@@ -70,7 +70,8 @@ impl Operator {
     }
 
     /// The result for one pair of components. Integers wrap, and dividing one by zero gives what WGSL gives
-    /// at run time. A remainder has the sign of the divisor, as in WebGL. GLSL leaves both open.
+    /// at run time. A remainder has the sign of the dividend, as in C and WGSL, and in WebGL on Direct3D and
+    /// Metal. GLSL leaves both open.
     pub fn apply(self, left: Number, right: Number) -> Number {
         use Number::{Bool, Float, Int, Uint};
         let bits = |apply: fn(u32, u32) -> u32| left.with_bits(apply(left.bits(), right.bits()));
@@ -86,10 +87,7 @@ impl Operator {
             (Self::Multiply, Float(a), Float(b)) => Float(a * b),
             (Self::Divide, Float(a), Float(b)) => Float(a / b),
             (Self::Divide, Int(a), Int(b)) => Int(a.checked_div(b).unwrap_or(a)),
-            (Self::Remainder, Int(a), Int(b)) => {
-                let rest = a.checked_rem(b).unwrap_or(0);
-                Int(if rest.signum() * b.signum() < 0 { rest + b } else { rest })
-            }
+            (Self::Remainder, Int(a), Int(b)) => Int(a.checked_rem(b).unwrap_or(0)),
             (Self::ShiftRight, Int(a), _) => Int(a.wrapping_shr(right.bits())),
             (Self::ShiftRight, ..) => Uint(left.bits().wrapping_shr(right.bits())),
             (Self::ShiftLeft, ..) => bits(u32::wrapping_shl),

@@ -44,6 +44,22 @@ pub enum Entry {
     Sound,
 }
 
+impl Entry {
+    /// The name of the function that Shadertoy calls for it, and how that is declared.
+    pub(super) fn main_function(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Image | Self::BottomUpImage => {
+                ("mainImage", "void mainImage(out vec4 fragColor, in vec2 fragCoord)")
+            }
+            Self::Cubemap => (
+                "mainCubemap",
+                "void mainCubemap(out vec4 fragColor, in vec2 fragCoord, in vec3 origin, in vec3 direction)",
+            ),
+            Self::Sound => ("mainSound", "vec2 mainSound(int samp, float time)"),
+        }
+    }
+}
+
 /// The texture behind an `iChannelN`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Channel {
@@ -57,6 +73,9 @@ pub struct Channel {
     /// Whether it is a sound that plays, so that its `iChannelTime` runs.
     pub is_playing: bool,
 }
+
+/// The WGSL name of the buffer that holds a shader's large tables. The caller declares it as an `array<u32>`.
+pub const TABLES: &str = "glsl_tables";
 
 /// The WGSL names of the texture and the sampler of a channel, which the caller declares.
 pub fn channel_names(index: usize) -> [String; 2] {

@@ -70,12 +70,97 @@ fn a_shaders_own_uniforms_can_be_set() {
     let text = "struct Lamp { bool on; float power; }; uniform Lamp lamp; uniform float level = .2, target;
         void main() { gl_FragColor = vec4(level, lamp.on ? lamp.power : 0., target, 1); }";
     sandbox.write("a.frag", text);
-    assert_eq!(draw(&sandbox, "a.frag").get_pixel(0, 0).0, [51, 0, 0, 255]);
+    let zeros = "a.frag --set lamp.on=0 --set target_=0";
+    assert_eq!(draw(&sandbox, zeros).get_pixel(0, 0).0, [51, 0, 0, 255]);
     let set = "a.frag --set level=1 --set lamp.on=1 --set lamp.power=0.4 --set target_=0.6";
     assert_eq!(draw(&sandbox, set).get_pixel(0, 0).0, [255, 102, 153, 255]);
     let document = "(uniform :name level :value [0.8] :range [0 1])
+        (uniform :name lamp.on :value [0]) (uniform :name target_ :value [0])
         (pass-graph (pass :name main :glsl-file \"a.frag\"))";
     assert_eq!(draw(sandbox.write("a.sjon", document), "a.sjon").get_pixel(0, 0).0, [204, 0, 0, 255]);
+}
+
+#[test]
+fn a_uniform_or_a_sampler_that_nothing_feeds_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let text = "uniform float time, unread; uniform Block { float first, second; };
+        uniform sampler2D picture, spare; vec4 read(sampler2D from) { return texture(from, vec2(0)); }
+        void main() { gl_FragColor = vec4(time, second, 0, 0) + read(picture) + read(iChannel3); }";
+    let said = sandbox.write("a.frag", text).fails(1, "validate --strict a.frag");
+    let remedies =
+        ["(uniform :name time ", "(uniform :name second ", "(channel :index 0 ", "(channel :index 3 "];
+    assert!(remedies.iter().all(|remedy| said.contains(remedy)), "{said}");
+    assert!(!said.contains("`unread`") && !said.contains("`first`") && !said.contains("`spare`"), "{said}");
+
+    let said = sandbox.ok("render a.frag -s 4x4 --set time=1 --set second=0.2 -o out.png").stderr;
+    assert!(!said.contains("nothing sets") && said.contains("`picture` reads as black"), "{said}");
+    assert_eq!(sandbox.picture("out.png").get_pixel(0, 0).0, [255, 51, 0, 255]);
+
+    let document = "(uniform :name time :value [1]) (uniform :name second :value [0]) (pass-graph
+        (pass :name main :glsl-file \"a.frag\" (channel :index 0 :from black) (channel :index 3 :from none)))";
+    assert_eq!(draw(sandbox.write("a.sjon", document), "a.sjon").get_pixel(0, 0).0, RED);
+}
+
+#[test]
+fn a_long_table_may_be_written_in_any_way() {
+    let list = |count, each: &dyn Fn(usize) -> String| (0..count).map(each).collect::<Vec<_>>().join(",");
+    let (numbers, points) = (list(2048, &|n| format!("{n}.")), list(2048, &|n| format!("vec2({n}, 1)")));
+    let (packed, quarter) = (list(30_000, &|n| format!("{n}u")), list(512, &|n| format!("{}.", n + 1536)));
+    // Each has its global declarations, and then statements that leave 2047 in `x`.
+    let cases = [
+        (format!("float t[] = {{{numbers}}};"), "x = t[n];".into()),
+        (format!("const vec2 t[] = vec2[]({points});"), "x = t[n].x * t[n + 9].y;".into()),
+        (
+            format!("const uint t[] = uint[]({packed});"),
+            "x = float(t[n * 99] - t[n + 25905] + t[-n]);".into(),
+        ),
+        (format!("const float t[] = float[](1. / 0., {numbers});"), "x = min(t[n - n], t[n + 1]);".into()),
+        (
+            format!(
+                "struct Row {{ float v[512]; }}; Row r[] = Row[]({});",
+                list(4, &|_| format!("Row(float[]({quarter}))"))
+            ),
+            "x = r[n].v[n = 511];".into(),
+        ),
+        (String::new(), format!("x = float[]({numbers})[n];")),
+        (String::new(), format!("const float t[] = float[]({numbers}); x = t[n];")),
+        // These stay arrays. Their indices are constant, since an old lavapipe takes minutes over any other.
+        (format!("float t[] = {{{numbers}}};"), "t[64] = t[2047]; x = t[64] + t[63] - 63.;".into()),
+        (format!("float[2048] all() {{ return float[]({numbers}); }}"), "x = all()[2047];".into()),
+        (String::new(), format!("float t[] = float[](iTime, {numbers}); x = t[2048];")),
+        (
+            "float last(float list[2048]) { return list[2047]; }".into(),
+            format!("float t[] = float[]({numbers}); x = last(t);"),
+        ),
+    ];
+    let sandbox = Sandbox::new();
+    for (globals, statements) in cases {
+        let text = format!(
+            "{globals} void mainImage(out vec4 c, vec2 p) {{
+              int n = 2047 + min(iFrame, 0); float x; {statements} c = vec4(x != 2047., x == 2047., 0, 1); }}"
+        );
+        let picture = draw(sandbox.write("a.glsl", &text), "a.glsl");
+        assert_eq!(picture.get_pixel(0, 0).0, GREEN, "{}", &text[..120]);
+    }
+}
+
+#[test]
+fn a_failed_assertion_paints_its_pixel() {
+    let text = "void mainImage(out vec4 c, vec2 p) {
+        c = vec4(1); st_assert(p.y < 1. || p.y > 2.); st_assert(p.y < 2., int(p.y) * 2 - 3); }";
+    let picture = draw(Sandbox::new().write("a.glsl", text), "a.glsl");
+    assert_eq!([3, 2, 1, 0].map(|y| picture.get_pixel(0, y).0), [[255; 4], RED, GREEN, [255, 255, 0, 255]]);
+
+    let own = "float st_assert(bool holds) { return 1.; }
+        void mainImage(out vec4 c, vec2 p) { c.g = st_assert(false); }";
+    assert_eq!(draw(Sandbox::new().write("a.glsl", own), "a.glsl").get_pixel(0, 0).0, GREEN);
+}
+
+#[test]
+fn the_main_function_may_be_called_before_it_is_written() {
+    let text = "void again(out vec4 c) { mainImage(c, vec2(0)); }
+        void mainImage(out vec4 c, vec2 p) { c = vec4(0, 1, 0, 1); }";
+    assert_eq!(draw(Sandbox::new().write("a.glsl", text), "a.glsl").get_pixel(0, 0).0, GREEN);
 }
 
 #[test]
@@ -188,6 +273,7 @@ fn each_texture_function_and_kind_of_channel_gives_its_texels() {
         (channel :index 1 :faces ["flag.png" "blue.png" "blue.png" "flag.png" "flag.png" "flag.png"]
           :flip true)
         (channel :index 2 :volume "two.bin" :filter mipmap)
+        (channel :index 3 :from none)
         (channel :index 4 :from sky)
         (channel :index 5 :from silence)
         (channel :index 6 :file "flag.png" :format r8unorm :flip true)

@@ -6,6 +6,7 @@ import { session } from "./support.js";
 
 const FILES = [
   "fixtures",
+  "glsl",
   "images",
   "models",
   "api",

@@ -1,7 +1,7 @@
 //! Reads expressions.
 
 use super::types::{Written, array};
-use super::{KEYWORDS, Parser, Symbol, too_deep};
+use super::{KEYWORDS, Parser, Symbol, channel_struct, too_deep};
 use crate::diagnostic::Diagnostic;
 use crate::glsl::check::{self, builtin_names};
 use crate::glsl::number::{Number, Operator};
@@ -155,7 +155,10 @@ impl Parser<'_> {
                     Some(_) => {
                         Err(token.at.error(format!("`{word}` is a function, so `(…)` must follow it")))
                     }
-                    None => Err(self.undeclared(&token, "variable")),
+                    None => match channel_struct(word) {
+                        Some(index) => self.channel_member(&token, index),
+                        None => Err(self.undeclared(&token, "variable")),
+                    },
                 }
             }
             _ => Err(self.unexpected("a value")),

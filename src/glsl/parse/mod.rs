@@ -3,6 +3,7 @@
 //! GLSL declares every name before its use, and cannot be parsed without knowing which names are types.
 //! So one pass parses, resolves names and has [`check`](super::check) type each expression.
 
+mod channels;
 mod declarations;
 mod expressions;
 mod functions;
@@ -13,6 +14,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+pub use self::channels::channel_struct;
 use super::check::Rules;
 use super::inputs::inputs;
 use super::options::{CHANNELS, Options, channel_names};
@@ -138,6 +140,13 @@ impl<'a> Parser<'a> {
             self.scopes[0].insert(name.into(), Symbol::Variable(self.shader.variables.len()));
             self.shader.variables.push(Variable::new(name.into(), ty, At::default(), storage));
         }
+    }
+
+    /// Reads global declarations that the author's may hide. They come before any of those.
+    pub fn built_in_declarations(&mut self, tokens: Vec<Token>, end: At) {
+        self.declarations(tokens, end);
+        let declared = std::mem::take(&mut self.scopes[GLOBAL_SCOPES - 1]);
+        self.scopes[0].extend(declared);
     }
 
     /// Reads global declarations. An error in a function's body does not hide those in later ones.

@@ -7,12 +7,17 @@ use crate::glsl::types::Scalar;
 use crate::limits::GLSL_DEPTH;
 
 pub fn evaluate(directive: At, tokens: &[Token]) -> Result<i32, Diagnostic> {
+    match evaluate_first(directive, tokens)? {
+        (value, []) => Ok(value),
+        (_, [extra, ..]) => Err(extra.at.error(format!("expected an operator, but found `{}`", extra.text))),
+    }
+}
+
+/// The value of the expression that starts `tokens`, and the tokens after it.
+pub fn evaluate_first(directive: At, tokens: &[Token]) -> Result<(i32, &[Token]), Diagnostic> {
     let mut reader = Reader { directive, tokens };
     let value = reader.binary(1, 0)?;
-    match reader.tokens.first() {
-        Some(extra) => Err(extra.at.error(format!("expected an operator, but found `{}`", extra.text))),
-        None => Ok(value),
-    }
+    Ok((value, reader.tokens))
 }
 
 struct Reader<'a> {

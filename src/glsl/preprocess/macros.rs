@@ -122,6 +122,10 @@ impl Preprocessor<'_> {
             let line = i64::from(token.line) + self.open.last().map_or(0, |text| text.line_shift);
             return Ok(Some(token.replaced(Kind::Number, &line.to_string())));
         }
+        if token.is("__FILE__") {
+            let number = self.open.last().map_or(0, |text| text.number);
+            return Ok(Some(token.replaced(Kind::Number, &number.to_string())));
+        }
         if input.is_condition && token.is("defined") {
             return self.defined(&token, input).map(Some);
         }

@@ -56,6 +56,8 @@ struct OpenText {
     next: usize,
     /// What `#line` adds to the number of a line.
     line_shift: i64,
+    /// The source string number that `#line` has given, for `__FILE__`.
+    number: i32,
 }
 
 /// An `#if` whose `#endif` is still to come.
@@ -84,7 +86,6 @@ impl<'a> Preprocessor<'a> {
             preprocessor.predefine(name, "1");
         }
         preprocessor.predefine("__VERSION__", "300");
-        preprocessor.predefine("__FILE__", "0");
         preprocessor
     }
 
@@ -93,7 +94,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
-        self.macros.contains_key(name) || name == "__LINE__"
+        self.macros.contains_key(name) || matches!(name, "__LINE__" | "__FILE__")
     }
 
     /// The tokens of `texts`, which are read as one.
@@ -119,7 +120,7 @@ impl<'a> Preprocessor<'a> {
             self.tokens.insert(text.start, tokens.into());
         }
         let tokens = self.tokens[&text.start].clone();
-        self.open.push(OpenText { start: text.start, tokens, next: 0, line_shift: 0 });
+        self.open.push(OpenText { start: text.start, tokens, next: 0, line_shift: 0, number: 0 });
         Ok(())
     }
 
@@ -250,18 +251,26 @@ impl<'a> Preprocessor<'a> {
         if !self.is_strict {
             self.macros.remove("GL_ES");
         }
+        // Desktop GLSL has had profiles since 1.50.
+        if !self.is_strict && number.text.parse().is_ok_and(|version: u32| version >= 150) {
+            self.predefine("GL_core_profile", "1");
+            if rest.get(1).is_some_and(|profile| profile.is("compatibility")) {
+                self.predefine("GL_compatibility_profile", "1");
+            }
+        }
         Ok(())
     }
 
-    /// `#line` changes `__LINE__` only. Errors go on pointing at the line that the author sees.
+    /// `#line` changes `__LINE__` and `__FILE__` only. Errors go on pointing at the line that the author sees.
     fn line(&mut self, at: At, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
-        let mut numbers = self.expand_tokens(rest.to_vec())?;
-        let names_file =
-            matches!(&numbers[..], [.., before, _] if before.kind == Kind::Number || before.is(")"));
-        numbers.pop_if(|file| names_file && file.kind == Kind::Number);
-        let line = condition::evaluate(at, &numbers)?;
+        let tokens = self.expand_tokens(rest.to_vec())?;
+        let (line, after) = condition::evaluate_first(at, &tokens)?;
+        // Tools that join files write a file's name here, as C's preprocessor does.
+        let has_number = after.first().is_some_and(|token| !token.is("\""));
+        let number = if has_number { Some(condition::evaluate(at, after)?) } else { None };
         if let Some(text) = self.open.last_mut() {
-            text.line_shift = i64::from(line) - i64::from(name.line) - 1;
+            text.line_shift = i64::from(line) - i64::from(rest.last().unwrap_or(name).line) - 1;
+            text.number = number.unwrap_or(text.number);
         }
         Ok(())
     }

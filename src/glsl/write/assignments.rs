@@ -45,11 +45,7 @@ impl Writer<'_> {
             Some(operator @ (Operator::Add | Operator::Subtract)) if is_one && target.ty.is_scalar() => {
                 self.line(format!("{}{}", place.reference.primary(), operator.symbol().repeat(2)));
             }
-            Some(operator)
-                if is_whole
-                    && operator != Operator::Remainder
-                    && is_native(operator, [&target.ty, &value.ty]) =>
-            {
+            Some(operator) if is_whole && is_native(operator, [&target.ty, &value.ty]) => {
                 let code = self.right_operand(operator, value, code);
                 self.line(format!("{} {}= {code}", place.reference, operator.symbol()));
             }
@@ -79,7 +75,8 @@ impl Writer<'_> {
             Operation::Member(position) => self.member(&code, &whole.ty, position),
             _ => {
                 let index = self.index(&target.operands[1]);
-                code.element(&if is_kept { self.keep(index) } else { index })
+                let index = if is_kept { self.keep(index) } else { index };
+                self.element(&code, &whole.ty, index)
             }
         }
     }

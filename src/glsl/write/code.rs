@@ -39,6 +39,10 @@ impl Code {
         Self { is_stable: false, ..Self::stable(text) }
     }
 
+    pub fn unsigned(number: usize) -> Self {
+        Self::stable(format!("{number}u"))
+    }
+
     pub fn call(name: &str, arguments: &[Self]) -> Self {
         // WGSL would read `f(a < b, c > d)` as holding the template `a<b, c>`.
         let loosest = |at| if at + 1 == arguments.len() { Level::Logical } else { Level::Sum };

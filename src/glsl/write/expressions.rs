@@ -52,8 +52,8 @@ impl Writer<'_> {
     /// a variable on the left is read only after the right side has been evaluated.
     fn operand_values(&mut self, left: &Expression, right: &Expression) -> [Code; 2] {
         let left = match (right.has_effects, left.root()) {
-            (true, Some(_)) => self.place(left, true).read(),
-            (true, None) => {
+            (true, Some(_)) if self.table_around(left).is_none() => self.place(left, true).read(),
+            (true, _) => {
                 let code = self.value(left);
                 self.keep(code)
             }
@@ -99,6 +99,14 @@ impl Writer<'_> {
 
     fn operation(&mut self, expression: &Expression) -> Code {
         let Expression { operation, operands, ty, .. } = expression;
+        if let Some(code) = self.read_table(expression) {
+            return code;
+        }
+        if let Operation::Constant(_, Some(id)) | Operation::Variable(id) = *operation
+            && let Some(table) = self.local_table(id)
+        {
+            return self.constant(table, ty);
+        }
         match *operation {
             Operation::Constant(ref value, Some(id)) if is_finite(value) => self.variable(id),
             Operation::Constant(ref value, _) => self.constant(value, ty),
@@ -114,7 +122,8 @@ impl Writer<'_> {
                 if operands[1].has_effects && !matches!(operands[0].operation, Operation::Variable(_)) {
                     whole = self.keep(whole);
                 }
-                whole.element(&self.index(&operands[1]))
+                let index = self.index(&operands[1]);
+                self.element(&whole, &operands[0].ty, index)
             }
             Operation::Negate if ty.is_matrix() => {
                 self.value(&operands[0]).infix(Operator::Multiply, &Code::stable("-1.0"))
@@ -187,34 +196,13 @@ impl Writer<'_> {
                 let is_counter = matches!(variable.storage, Storage::Local) && variable.writes != Writes::Any;
                 !(is_counter && starts_at_or_above_zero)
             }
-            Operation::Binary(Operator::Remainder) => self.may_be_negative(&integer.operands[1]),
+            Operation::Binary(Operator::Remainder) => self.may_be_negative(&integer.operands[0]),
             Operation::Binary(Operator::Add | Operator::Multiply | Operator::Divide) => any_operand(),
             Operation::Binary(Operator::BitAnd) => {
                 integer.operands.iter().all(|each| self.may_be_negative(each))
             }
             _ => true,
         }
-    }
-
-    fn may_differ_in_sign(&self, operands: &[Expression]) -> bool {
-        operands.iter().any(|operand| self.may_be_negative(operand))
-    }
-
-    /// GLSL leaves `%` open for negative numbers. WebGL gives it the sign of the divisor, and WGSL that of the
-    /// dividend.
-    fn remainder(&mut self, operands: &[Expression], [left, right]: [Code; 2]) -> Code {
-        let types = [&operands[0].ty, &operands[1].ty];
-        if let (&Type::INT, Some(&[Number::Int(divisor @ 1..)])) =
-            (types[0], operands[1].value().map(|it| &**it))
-            && divisor.cast_unsigned().is_power_of_two()
-        {
-            return left.infix(Operator::BitAnd, &Code::stable((divisor - 1).to_string()));
-        }
-        let result = types[usize::from(types[0].is_scalar())];
-        self.helper("remainder", &types, result, &[left, right], |writer| {
-            let zero = writer.zero(result);
-            format!("let r = a % b;\n  return select(r, r + b, sign(r) * sign(b) < {zero});")
-        })
     }
 
     /// Applies an operator to `codes`, which are the values of `operands`.
@@ -224,9 +212,6 @@ impl Writer<'_> {
         match operator {
             Operator::Equal => self.equal(types[0], [left, right]),
             Operator::NotEqual if !types[0].is_scalar() => self.equal(types[0], [left, right]).prefixed("!"),
-            Operator::Remainder if self.may_differ_in_sign(operands) => {
-                self.remainder(operands, [left, right])
-            }
             _ if !is_native(operator, types) => self.by_column(operator, types, &[left, right]),
             _ => {
                 // A bare number would leave the type of a shift open.

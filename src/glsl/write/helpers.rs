@@ -1,6 +1,7 @@
 //! Small functions of our own, for what WGSL has no operator, constructor or function for.
 
 use super::Writer;
+use super::arrays::element_in_range;
 use super::code::Code;
 use crate::glsl::number::Operator;
 use crate::glsl::types::{Scalar, Type};
@@ -121,8 +122,8 @@ impl Writer<'_> {
                 members.map(|(name, (_, part))| unless_equal(part, &|whole| whole.member(name))).collect()
             }
             _ => Vec::from_iter(ty.element().map(|(part, length)| {
-                let test = unless_equal(&part, &|whole| whole.element(&Code::stable("i")));
-                format!("for (var i = 0; i < {length}; i++) {{\n    {test}\n  }}")
+                let test = unless_equal(&part, &|whole| element_in_range(&whole, ty, &Code::stable("i")));
+                format!("for (var i = 0u; i < {length}; i++) {{\n    {test}\n  }}")
             })),
         };
         format!("{}\n  return true;", tests.join("\n  "))
@@ -137,10 +138,10 @@ impl Writer<'_> {
             }
             _ => true,
         };
-        let name = self.type_name(ty);
         if is_native {
-            return Code::call(&name, arguments);
+            return self.compose(ty, arguments);
         }
+        let name = self.type_name(ty);
         let scalar = ty.scalar().unwrap_or(Scalar::Float);
         let conversion = self.type_name(&Type::Vector(scalar, 1));
         let body = |_: &mut Self| {

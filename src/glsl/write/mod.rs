@@ -6,6 +6,7 @@
 //!
 //! A function that takes samplers is written once for each set of channels that it is called with.
 
+mod arrays;
 mod assignments;
 mod calls;
 mod code;
@@ -14,15 +15,18 @@ mod helpers;
 mod lines;
 mod names;
 mod statements;
+mod tables;
 mod textures;
 mod uniforms;
 mod values;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use self::lines::Line;
 use self::names::Names;
+use self::tables::Tables;
+pub use self::textures::EmptyChannel;
 pub use self::uniforms::Uniform;
 use super::options::{Entry, Options};
 use super::parse::RESULT;
@@ -36,6 +40,10 @@ pub struct Wgsl {
     pub text: String,
     /// The uniforms of the author's own. They are the members of one `var<uniform>` that has no binding.
     pub uniforms: Vec<Uniform>,
+    /// The channels that are read though nothing is bound to them, in order.
+    pub empty_channels: Vec<EmptyChannel>,
+    /// The contents of the buffer that `text` calls [`TABLES`](super::TABLES), if it mentions that.
+    pub tables: Vec<u32>,
     /// The bytes of `text` that were made from each of the author's declarations, and where its name is.
     pub origins: Vec<(Range<usize>, Span)>,
 }
@@ -82,6 +90,8 @@ struct Writer<'a> {
     helper_names: HashMap<String, String>,
     helpers: Vec<String>,
     uses_derivatives: bool,
+    empty_channels: BTreeMap<usize, EmptyChannel>,
+    tables: Tables,
     /// The channel of each sampler parameter of the instance that is being written.
     samplers: HashMap<VariableId, usize>,
     /// The block that is being written.
@@ -108,7 +118,9 @@ pub fn write(shader: &Shader, options: &Options, main: Span) -> Result<Wgsl, Dia
     body.extend(settings.into_iter().chain(start));
     let entry = writer.entry(body, main)?;
 
-    let mut wgsl = Wgsl { uniforms, ..Wgsl::default() };
+    let empty_channels = std::mem::take(&mut writer.empty_channels).into_values().collect();
+    let tables = std::mem::take(&mut writer.tables.words);
+    let mut wgsl = Wgsl { uniforms, empty_channels, tables, ..Wgsl::default() };
     // GLSL allows derivatives in any flow of control, and leaves their values open where pixels part ways.
     let directive = writer.uses_derivatives.then(|| "diagnostic(off, derivative_uniformity);\n".into());
     directive
@@ -154,6 +166,8 @@ impl<'a> Writer<'a> {
             helper_names: HashMap::new(),
             helpers: Vec::new(),
             uses_derivatives: false,
+            empty_channels: BTreeMap::new(),
+            tables: Tables::default(),
             samplers: HashMap::new(),
             lines: Vec::new(),
             depth: 0,
@@ -271,9 +285,13 @@ impl<'a> Writer<'a> {
         for id in self.used_globals.clone() {
             let variable = &self.shader.variables[id];
             let (name, ty) = (self.variables[id].clone(), self.type_name(&variable.ty));
-            let initial = variable.initial.as_ref().filter(|_| matches!(variable.storage, Storage::Global));
+            let keeps_first_value = match variable.storage {
+                Storage::Global => true,
+                Storage::Uniform => self.options.entry == Entry::Sound,
+                _ => false,
+            };
             let mut text = format!("var<private> {name}: {ty};\n");
-            if let Some(value) = initial {
+            if keeps_first_value && let Some(value) = &variable.initial {
                 let code = self.constant(value, &variable.ty);
                 let keyword = if variable.is_const { "const" } else { "var<private>" };
                 match values::is_finite(value) {

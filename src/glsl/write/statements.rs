@@ -83,6 +83,9 @@ impl Writer<'_> {
     }
 
     fn declare(&mut self, id: VariableId, value: Option<&Expression>) {
+        if self.local_table(id).is_some() {
+            return;
+        }
         let variable = &self.shader.variables[id];
         // Zero is stated, since some browsers do not clear a variable again in a loop's next round.
         let code = match value {

@@ -2,6 +2,7 @@
 
 use super::Writer;
 use super::code::Code;
+use crate::diagnostic::Span;
 use crate::glsl::number::{Number, Operator};
 use crate::glsl::options::{Channel, Entry, channel_names};
 use crate::glsl::tree::{Expression, Lookup, LookupKind, Storage};
@@ -10,7 +11,31 @@ use crate::glsl::types::{Scalar, Shape, Type};
 /// The offsets, in texels, that WGSL's sampling functions take.
 const OFFSETS: std::ops::RangeInclusive<f64> = -8.0..=7.0;
 
+/// A channel that a shader reads, and that nothing is bound to.
+#[derive(Debug)]
+pub struct EmptyChannel {
+    pub index: usize,
+    /// What the shader calls its sampler.
+    pub name: String,
+    /// Of the author's declaration of that, or else of one place that reads it.
+    pub span: Span,
+}
+
 impl Writer<'_> {
+    fn note_empty(&mut self, index: usize, read_at: Span) {
+        if self.empty_channels.contains_key(&index) {
+            return;
+        }
+        // The author's declaration, if there is one, comes after the built-in one.
+        let mut variables = self.shader.variables.iter();
+        if let Some(sampler) =
+            variables.rfind(|it| matches!(it.storage, Storage::Channel(own) if own == index))
+        {
+            let span = if sampler.at.span == Span::default() { read_at } else { sampler.at.span };
+            self.empty_channels.insert(index, EmptyChannel { index, name: sampler.name.to_string(), span });
+        }
+    }
+
     /// The channel that a sampler reads. An expression of that type can only be a variable.
     pub(super) fn channel(&self, sampler: &Expression) -> usize {
         let channel = sampler.root().and_then(|id| match self.shader.variables[id].storage {
@@ -24,6 +49,7 @@ impl Writer<'_> {
         let (index, operands) = (self.channel(&call.operands[0]), &call.operands[1..]);
         let arguments = self.values(operands);
         let Some(channel) = self.options.channels[index] else {
+            self.note_empty(index, call.operands[0].at.span);
             // A channel with nothing bound is one black texel.
             let value = match lookup.kind {
                 LookupKind::Size => self.constant(&[Number::Int(1)], &call.ty),
@@ -32,14 +58,23 @@ impl Writer<'_> {
             return self.opaque(value, &call.ty);
         };
         match lookup.kind {
-            LookupKind::Size => {
-                let [texture, _] = channel_names(index).map(Code::stable);
-                let size = Code::call("textureDimensions", &[texture, arguments[0].clone()]);
-                Code::call(&self.type_name(&call.ty), &[size])
-            }
+            LookupKind::Size => self.size(index, &call.ty, &operands[0], &arguments),
             LookupKind::Fetch => self.fetch(index, channel, operands, arguments),
             _ => self.sample(lookup, index, channel, operands, arguments),
         }
+    }
+
+    /// `textureSize`. Shaders often ask for a level that the texture lacks, for which WGSL's answer depends on the
+    /// GPU. Here each level is half of the one before, down to one texel.
+    fn size(&mut self, index: usize, ty: &Type, level: &Expression, arguments: &[Code]) -> Code {
+        let ([texture, _], name) = (channel_names(index), self.type_name(ty));
+        let whole = format!("{name}(textureDimensions({texture}))");
+        if is_first(level) {
+            return Code::stable(whole);
+        }
+        let unsigned = self.type_name(&Type::Vector(Scalar::Uint, ty.components()));
+        let body = format!("return max({whole} >> {unsigned}(u32(clamp(a, 0, 31))), {name}(1));");
+        self.helper(&format!("textureSize_{texture}"), &[&level.ty], ty, arguments, |_| body)
     }
 
     /// `texelFetch`, which in WebGL gives zeros outside the texture.
@@ -54,7 +89,7 @@ impl Writer<'_> {
             // Both may be constants, whose sum WGSL would refuse if it overflowed.
             arguments[0] = arguments[0].infix(Operator::Add, &self.opaque(offset, &operands[2].ty));
         }
-        let is_first_level = operands[1].value().is_some_and(|level| level[0].is_zero());
+        let is_first_level = is_first(&operands[1]);
         arguments.truncate(if is_first_level { 1 } else { 2 });
         let [texture, _] = channel_names(index);
         let (level, has_level) = match is_first_level {
@@ -143,4 +178,9 @@ impl Writer<'_> {
         let (name, z) = (self.type_name(ty), if channel.shape == Shape::Flat { "" } else { ", a.z" });
         self.helper(&job, &[ty], ty, &[place], |_| format!("{setup}return {name}(a.x, {y}{z});"))
     }
+}
+
+/// Whether a mip level is the constant 0.
+fn is_first(level: &Expression) -> bool {
+    level.value().is_some_and(|level| level[0].is_zero())
 }

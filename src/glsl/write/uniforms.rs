@@ -6,7 +6,9 @@
 use super::code::Code;
 use super::lines::Line;
 use super::{Writer, names, structure};
-use crate::glsl::number::Operator;
+use crate::diagnostic::Span;
+use crate::glsl::number::{Number, Operator};
+use crate::glsl::options::Entry;
 use crate::glsl::tree::Storage;
 use crate::glsl::types::{Scalar, Type};
 
@@ -17,8 +19,12 @@ const BUFFER: &str = "glsl_uniforms";
 pub struct Uniform {
     /// Of its member in the buffer. It ends in an added `_` if the author's name is a keyword of WGSL.
     pub name: String,
-    /// The value that its declaration gives it, if it is a scalar, a vector or a matrix.
-    pub initial: Option<Vec<f64>>,
+    /// Of its name in its declaration.
+    pub span: Span,
+    /// Whether any code that the entry point reaches mentions it.
+    pub is_read: bool,
+    /// The value that its declaration gives it, as the name and the numbers of each part that can be set.
+    pub initial: Vec<(String, Vec<f64>)>,
 }
 
 impl Writer<'_> {
@@ -31,17 +37,57 @@ impl Writer<'_> {
             return (uniforms, declarations, copies);
         }
         let members = names::members(own.iter().map(|(_, variable)| &*variable.name));
+        for ((id, variable), name) in own.iter().zip(&members) {
+            let mut initial = Vec::new();
+            if let Some(value) = &variable.initial {
+                self.settings(name.clone(), &variable.ty, value, &mut initial);
+            }
+            let is_read = self.used_globals.contains(id);
+            uniforms.push(Uniform { name: name.clone(), span: variable.at.span, is_read, initial });
+        }
+        // Sound depends on the clock alone, so its uniforms keep the values that they are declared with.
+        if self.options.entry == Entry::Sound {
+            return (uniforms, declarations, copies);
+        }
         let types = own.iter().map(|(_, variable)| &variable.ty);
         let ty = self.mirror_struct("Uniforms", members.iter().zip(types), &mut declarations);
         declarations.push(format!("var<uniform> {BUFFER}: {ty};\n"));
         for ((id, variable), name) in own.into_iter().zip(members) {
             let value = self.mirrored_value(Code::stable(BUFFER).member(&name), &variable.ty);
             copies.push(Line::simple(format!("{} = {value}", self.variable(id))));
-            let initial = variable.initial.as_ref().filter(|_| variable.ty.depth() == 0);
-            let initial = initial.map(|value| value.iter().map(|number| number.wide()).collect());
-            uniforms.push(Uniform { name, initial });
         }
         (uniforms, declarations, copies)
+    }
+
+    /// Adds the settings that give `value` to the part of a uniform that is called `name`.
+    fn settings(&self, name: String, ty: &Type, value: &[Number], settings: &mut Vec<(String, Vec<f64>)>) {
+        let names = match ty {
+            Type::Struct(declared) => self.structs[declared.index].1.clone(),
+            Type::Array(element, length) if element.depth() == 0 => {
+                (0..*length).map(|at| at.to_string()).collect()
+            }
+            Type::Array(element, _) => {
+                for (at, mut numbers) in value.chunks(element.components()).enumerate() {
+                    let mut words = Vec::new();
+                    lay_out(element, &mut numbers, &mut words);
+                    settings.push((format!("{name}.{at}"), words));
+                }
+                return;
+            }
+            _ => {
+                let mut numbers: Vec<_> = value.iter().map(|number| number.wide()).collect();
+                // A setting gives a 3×3 matrix by rows.
+                if let Type::Matrix { columns: 3, rows: 3 } = ty {
+                    numbers = (0..9).map(|at| numbers[at % 3 * 3 + at / 3]).collect();
+                }
+                return settings.push((name, numbers));
+            }
+        };
+        let mut rest = value;
+        for (part, ty) in names.iter().zip(ty.parts()) {
+            let numbers = rest.split_off(..ty.components()).unwrap_or_default();
+            self.settings(format!("{name}.{part}"), &ty, numbers, settings);
+        }
     }
 
     fn mirror_struct<'t>(
@@ -103,12 +149,39 @@ impl Writer<'_> {
         match *ty {
             Type::Struct(_) | Type::Array(..) => {
                 let parts: Vec<_> = ty.parts().into_iter().enumerate().map(part).collect();
-                Code::call(&self.type_name(ty), &parts)
+                self.compose(ty, &parts)
             }
             Type::Vector(Scalar::Bool, size) => {
                 place.infix(Operator::NotEqual, &self.zero(&Type::Vector(Scalar::Uint, size)))
             }
             _ => place,
+        }
+    }
+}
+
+/// Takes a `ty` from the start of `value`, and adds it to `words` as its mirror lies in the buffer. That is how a
+/// setting gives an element that is a struct or an array: with a zero for each word of padding.
+fn lay_out(ty: &Type, value: &mut &[Number], words: &mut Vec<f64>) {
+    let align = |words: &mut Vec<f64>, to: usize| words.resize(words.len().next_multiple_of(to), 0.0);
+    match *ty {
+        Type::Vector(_, size) => {
+            align(words, size.next_power_of_two());
+            words.extend(value.split_off(..size).unwrap_or_default().iter().map(|number| number.wide()));
+        }
+        Type::Matrix { rows, .. } => {
+            ty.parts().iter().for_each(|column| lay_out(column, value, words));
+            align(words, rows.next_power_of_two());
+        }
+        _ => {
+            let mut follows_aggregate = true;
+            for part in ty.parts() {
+                let is_aggregate = part.depth() > 0;
+                if is_aggregate || follows_aggregate || matches!(ty, Type::Array(..)) {
+                    align(words, 4);
+                }
+                lay_out(&part, value, words);
+                follows_aggregate = is_aggregate;
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ impl Writer<'_> {
                 self.used_structs.insert(declared.index);
                 self.structs[declared.index].0.clone()
             }
-            Type::Array(element, length) => format!("array<{}, {length}>", self.type_name(element)),
+            Type::Array(element, length) => self.array_name(element, *length),
             // No WGSL value has either type.
             Type::Void | Type::Sampler(_) => String::new(),
         }
@@ -60,7 +60,7 @@ impl Writer<'_> {
         };
         let name = self.type_name(ty);
         self.spend(name.len());
-        Code::call(&name, &parts)
+        self.compose(ty, &parts)
     }
 
     pub(super) fn number(&mut self, number: Number) -> Code {

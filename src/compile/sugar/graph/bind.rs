@@ -45,6 +45,7 @@ impl Emitter<'_> {
             }
             Supply::Storage => entry.key("buffer", storage_buffer(&variable.name)),
             Supply::Data(index) => entry.key("buffer", self.data(*index)),
+            Supply::Tables => entry.key("buffer", self.tables()),
             Supply::Sampler(sampling) => entry.key("sampler", self.sampler(*sampling)),
             Supply::Screen if pass.picture.mipmaps => entry.key("texture-view", pass.part("level0")),
             Supply::Screen | Supply::Post => picture(entry, pass),
@@ -140,6 +141,18 @@ impl Emitter<'_> {
         if self.out.claim(&name) {
             let path = pass.at.value("file").item(index);
             self.add(form("buffer").key("name", &name).key("usage", ["storage"]).key("file", path));
+        }
+        name
+    }
+
+    /// The buffer that holds the tables of the pass's GLSL. Passes whose tables are the same share one.
+    fn tables(&mut self) -> String {
+        let pass = self.pass();
+        let owner = self.scope.graph.passes.iter().find(|other| other.tables == pass.tables).unwrap_or(pass);
+        let (name, data) = (owner.part("tables"), owner.part("words"));
+        if self.out.claim(&name) {
+            self.add(form("data").key("name", &data).key("uint32", pass.tables.clone()));
+            self.add(form("buffer").key("name", &name).key("usage", ["storage"]).key("data", data));
         }
         name
     }

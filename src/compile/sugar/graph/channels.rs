@@ -20,7 +20,7 @@ use crate::wgsl::Class;
 /// The keys that say what a channel reads.
 const SOURCES: [&str; 4] = ["from", "file", "faces", "volume"];
 /// What `:from` may name besides the document's own forms.
-const BUILT_IN: [&str; 3] = ["keyboard", "black", "silence"];
+const BUILT_IN: [&str; 4] = ["keyboard", "black", "silence", "none"];
 
 pub struct Channels {
     named: HashMap<String, Named>,
@@ -79,7 +79,9 @@ impl Channels {
                 reader.log.push(error.code(ErrorCode::Repeated).label(first, "the first is here"));
             }
             match self.source(graph, &form, at, reader, out) {
-                Ok(source) => channels.push(self.channel(&form, source, pass.sampling)),
+                Ok(source) => {
+                    channels.extend(source.map(|source| self.channel(&form, source, pass.sampling)))
+                }
                 Err(error) => reader.log.push(error),
             }
         }
@@ -116,6 +118,7 @@ impl Channels {
         Channel { index: form.index as usize, feed: source.feed, sampling, seen }
     }
 
+    /// `None` for a channel that is meant to be empty.
     fn source(
         &mut self,
         graph: &Graph<'_>,
@@ -123,7 +126,7 @@ impl Channels {
         at: Place<'_>,
         reader: &mut Reader<'_>,
         out: &mut Expansion,
-    ) -> Result<Source, Diagnostic> {
+    ) -> Result<Option<Source>, Diagnostic> {
         let key = match SOURCES.into_iter().filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
             [key] => key,
             [] => {
@@ -164,7 +167,8 @@ impl Channels {
                 texture.of_image(value.spell(), format()?, out)
             }
             ("from", _) => match named.is_none().then(|| pass(graph, value)).transpose()?.flatten() {
-                Some(source) => return Ok(source),
+                Some(source) => return Ok(Some(source)),
+                None if named.is_none() && form.from.as_deref() == Some("none") => return Ok(None),
                 None => self.resource(graph, value, texture, out)?,
             },
             ("file", _) => texture.of_files(&[value], conversion, format()?, reader, out)?,
@@ -187,7 +191,7 @@ impl Channels {
             _ => Shape::FLAT,
         };
         let is_top_down = shape.dimension == ViewDimension::D2 && (key == "file" || named.is_some());
-        Ok(Source { feed: Feed::Named(found), shape, is_top_down })
+        Ok(Some(Source { feed: Feed::Named(found), shape, is_top_down }))
     }
 
     /// The texture that `:from` names, if that is no pass.

@@ -9,12 +9,11 @@ use std::collections::HashSet;
 use super::channels::Channels;
 use super::frames::Mixing;
 use super::model::{Feed, Graph, Script};
+use super::unset::{Uniforms, channel_warning};
 use crate::compile::read::Reader;
-use crate::compile::sugar::build::form;
 use crate::compile::sugar::expansion::Expansion;
-use crate::compile::surface::Head;
 use crate::compile::top::Top;
-use crate::glsl::{self, Entry, Options};
+use crate::glsl::{Entry, Options};
 
 pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
     if graph.passes.iter().all(|pass| pass.glsl.is_none()) {
@@ -22,13 +21,12 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
     }
     let bottom_up = bottom_up(graph, written);
     let mut channels = Channels::new(graph, written, reader, out);
-    let uniforms = written.iter().filter(|top| top.head == Head::Uniform);
-    let mut valued: HashSet<_> =
-        uniforms.filter_map(|top| top.at.value("name").0.symbol().map(String::from)).collect();
+    let mut uniforms = Uniforms::new(written);
     for position in 0..graph.passes.len() {
         let Some(source) = graph.passes[position].glsl.take().filter(|_| !reader.log.is_full()) else {
             continue;
         };
+        let stated: Vec<_> = source.channels.iter().map(|channel| channel.index as usize).collect();
         let Some(bound) = channels.bind(graph, position, source.channels, reader, out) else { continue };
         let mut options = Options::default();
         for channel in &bound {
@@ -41,7 +39,7 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
             options.channels[channel.index] = Some(seen);
         }
         let advise = |word: &str| {
-            if word == "params" || valued.contains(word) {
+            if word == "params" || uniforms.has_value(word) {
                 let name = if word == "params" { "NAME" } else { word };
                 Some(format!("GLSL declares each uniform that it reads, as in `uniform float {name};`"))
             } else if graph.picture_named(word).is_some() || channels.can_read(word) {
@@ -63,14 +61,14 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
             continue;
         };
         let pass = &mut graph.passes[position];
-        for glsl::Uniform { name, initial } in translated.uniforms {
-            if let Some(value) = initial.filter(|_| valued.insert(name.clone())) {
-                out.add(pass.at.span(), form("uniform").key("name", name).key("value", value));
-            }
-        }
+        uniforms.declare(translated.uniforms, pass.at.span(), out);
+        let forgotten = translated.empty_channels.iter().filter(|channel| !stated.contains(&channel.index));
+        reader.log.extend(forgotten.map(|channel| channel_warning(&pass.name, channel)));
         pass.script = Some(Script::new(translated.code));
         pass.channels = Some(bound);
+        pass.tables = translated.tables;
     }
+    reader.log.extend(uniforms.warnings());
 }
 
 /// For each pass, whether it is GLSL whose picture only GLSL reads.

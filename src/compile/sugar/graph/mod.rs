@@ -28,6 +28,7 @@ mod schedule;
 mod scope;
 mod screen;
 mod textures;
+mod unset;
 
 use self::frames::Mixing;
 pub use self::keyboard::constants as key_constants;

@@ -31,6 +31,8 @@ pub struct Pass<'a> {
     pub glsl: Option<GlslSource>,
     /// What it reads, if its script was made from GLSL.
     pub channels: Option<Vec<Channel>>,
+    /// The words of the large tables that were taken out of its GLSL.
+    pub tables: Vec<u32>,
     /// Compute code that runs before the first draw.
     pub init: Option<Script>,
     pub picture: Picture,

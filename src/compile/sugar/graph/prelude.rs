@@ -171,6 +171,7 @@ impl<'p> Prelude<'p> {
             }
             Supply::Offered(offered) => ("<uniform>", self.declare_type(&offered.ty, &offered.declaration)),
             Supply::Data(_) => ("<storage>", "array<f32>".into()),
+            Supply::Tables => ("<storage>", "array<u32>".into()),
             Supply::Screen => {
                 let format = scope.graph.passes[self.position].picture.format.word();
                 ("", format!("texture_storage_2d<{format}, write>"))

@@ -85,6 +85,7 @@ fn pass<'a>(
         script: includes.and_then(|includes| script(reader.code(at, "code-file")?, includes, reader)),
         glsl,
         channels: None,
+        tables: Vec::new(),
         init: init.and_then(|code| script(code, includes?, reader)),
         picture: Picture { format: form.format, mipmaps: form.mipmaps, is_cube: form.cube },
         size: form.size.map_or(Size::Scaled(form.scale), Size::Fixed),

@@ -36,6 +36,8 @@ pub enum Supply {
     Post,
     /// The module at this position of `:file`.
     Data(usize),
+    /// The large tables of this pass's GLSL.
+    Tables,
     Named(Named),
     /// A `var<uniform>` that the author declares, which gets a buffer of its own.
     Uniform,
@@ -193,6 +195,7 @@ fn glsl_supply(schedule: &Schedule, own: usize, channels: &[Channel], word: &str
     match word {
         glsl::DATE => Some(Supply::Input(Source::Date)),
         glsl::DRAG => Some(Supply::Input(Source::Drag)),
+        glsl::TABLES => Some(Supply::Tables),
         _ => channels.iter().find_map(of_channel),
     }
 }
