@@ -8,7 +8,7 @@ pub struct Imported {
     pub document: String,
     /// Each file's name, which has no folder in it, and its bytes. They belong beside the document.
     pub assets: Vec<(String, Vec<u8>)>,
-    /// What could not be brought over. The document has a comment for each.
+    /// What could not be brought over, for which the document has a comment, and what had to be guessed.
     pub warnings: Vec<String>,
 }
 

@@ -22,7 +22,7 @@ fn shader(id: &str, name: &str, tabs: &[Value]) -> Value {
     json!({"info": info, "renderpass": tabs})
 }
 
-/// A shader whose tabs are listed out of order. After three draws it is (30, 60, 100).
+/// A shader whose image is listed first. After three draws it is (30, 60, 100).
 fn with_buffers() -> Value {
     let image = "void mainImage(out vec4 c, vec2 p) {\r
         c = vec4(AT(0).r, AT(1).r, AT(2).r * 255. + AT(2).g, 0) / 255.; }";
@@ -33,9 +33,9 @@ fn with_buffers() -> Value {
     ];
     let tabs = [
         tab("image", 37, image, &inputs),
-        tab("buffer", 258, "void mainImage(out vec4 c, vec2 p) { c = AT(0) * 2.; }", &inputs[..1]),
-        tab("common", 0, "// CC0\n#define AT(n) texelFetch(iChannel##n, ivec2(0), 0) // no line end", &[]),
         tab("buffer", 257, "void mainImage(out vec4 c, vec2 p) { c = AT(0) + 10.; }", &inputs[..1]),
+        tab("common", 0, "// CC0\n#define AT(n) texelFetch(iChannel##n, ivec2(0), 0) // no line end", &[]),
+        tab("buffer", 258, "void mainImage(out vec4 c, vec2 p) { c = AT(0) * 2.; }", &inputs[..1]),
     ];
     shader("abc123", "A \"toy\") (frame", &tabs)
 }
@@ -55,7 +55,8 @@ fn first_pixel(sandbox: &Sandbox, document: &str) -> [u8; 4] {
 fn a_record_becomes_a_short_document_with_its_tabs_untouched() {
     let (sandbox, toy) = (Sandbox::new(), with_buffers());
     save_media(sandbox.write("toy.json", json!({"Shader": toy}).to_string()), "stock");
-    assert_eq!(sandbox.ok("import toy.json --media stock").stderr, "");
+    let said = sandbox.ok("import toy.json --media stock").stderr;
+    assert!(said.contains("\"CC0 1.0\" is guessed") && said.lines().count() == 1, "{said}");
     let document = r#"(meta
   :title "A \"toy\") (frame"
   :author "ada"
@@ -81,6 +82,61 @@ two""")
     sandbox.write("toy-image.glsl", "// my work");
     assert!(sandbox.fails(1, "import toy.json --media stock").contains("toy-image.glsl is in the way"));
     assert_eq!(sandbox.read("toy-image.glsl"), b"// my work");
+}
+
+#[test]
+fn buffers_run_in_the_order_of_the_record() {
+    let mut toy = with_buffers();
+    toy["renderpass"].as_array_mut().unwrap().swap(1, 3);
+    let sandbox = Sandbox::new();
+    save_media(sandbox.write("toy.json", toy.to_string()), "");
+    sandbox.ok("import toy.json");
+    // Buffer B now doubles what Buffer A held a draw earlier.
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [30, 40, 100, 255]);
+}
+
+#[test]
+fn a_channel_that_is_empty_on_the_site_gets_no_warning() {
+    let code = "void mainImage(out vec4 c, vec2 p) { c = AT(1).argb + texture(iChannel2, p).rgar; }";
+    let common = tab("common", 0, "#define AT(n) texelFetch(iChannel##n, ivec2(0), 0)", &[]);
+    let image = tab("image", 37, code, &[input(2, "buffer", 260, "")]);
+    let sandbox = Sandbox::new();
+    sandbox.write("toy.json", shader("x", "", &[common, image]).to_string());
+    assert_eq!(sandbox.ok("import toy.json").stderr, "");
+    sandbox.ok("validate --strict toy.sjon");
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [255, 0, 255, 255]);
+}
+
+#[test]
+fn only_a_public_shaders_address_travels() {
+    let code = "// https://www.shadertoy.com/view/Ab3dEf\nvoid mainImage(out vec4 c, vec2 p) { c.g = 1.; }";
+    for (published, is_public) in [(json!(0), false), (json!("2"), false), (json!(1), true), (json!(3), true)]
+    {
+        let mut toy = shader("Ab3dEf", "Fork of Ab3dEf", &[tab("image", 37, code, &[])]);
+        toy["info"]["published"] = published;
+        toy["info"]["description"] = "See shadertoy.com/view/Ab3dEf".into();
+        let sandbox = Sandbox::new();
+        sandbox.write("Ab3dEf.json", toy.to_string()).ok("import Ab3dEf.json");
+        sandbox.ok("pack Ab3dEf.sjon -s 2x2 -o sent.png");
+        assert_eq!(sandbox.picture("sent.png").get_pixel(0, 0).0, [0, 255, 0, 255]);
+
+        let receiver = Sandbox::new();
+        receiver.write("sent.png", sandbox.read("sent.png")).ok("unpack sent.png -o back.sjon");
+        let names = receiver.list();
+        let all: Vec<_> = names.iter().flat_map(|name| receiver.read(name)).collect();
+        let all = names.concat() + &String::from_utf8_lossy(&all);
+        assert!(all.contains("mainImage(out vec4 c"));
+        assert_eq!(all.contains("Ab3dEf"), is_public, "{all}");
+    }
+}
+
+#[test]
+fn a_licence_that_is_only_mentioned_leaves_the_default_with_a_warning() {
+    let mut toy = shader("x", "", &[tab("image", 37, "void mainImage(out vec4 c, vec2 p) {}", &[])]);
+    toy["info"]["description"] = "The colours are from a public domain painting.".into();
+    let sandbox = Sandbox::new();
+    assert!(sandbox.write("toy.json", toy.to_string()).ok("import toy.json").stderr.contains("guessed"));
+    assert!(String::from_utf8(sandbox.read("toy.sjon")).unwrap().contains(":license \"CC BY-NC-SA 3.0\""));
 }
 
 #[test]

@@ -1,38 +1,71 @@
 //! Finds the licence that a shader's author has stated.
 //!
-//! Only the comments at the top of a tab count. One further down mostly belongs to a borrowed function.
+//! Only the description and the comments at the top of a tab count. One further down mostly belongs to a borrowed
+//! function. Even there a licence may be named in passing, as in "the colours are from a public domain
+//! painting". So a name counts only in a clause whose other words are those that a statement of a licence is made
+//! of, and only if nothing before it in its sentence speaks of anything else.
 
 /// What Shadertoy's terms give a shader that states none.
 pub const DEFAULT: &str = "CC BY-NC-SA 3.0";
 
 /// Words that name a licence, and its name. They are sought in lower case, with only spaces between.
-const NAMED: [(&str, &str); 21] = [
+const NAMED: [(&str, &str); 24] = [
     ("cc0", "CC0 1.0"),
     ("publicdomain zero", "CC0 1.0"),
     ("unlicense", "The Unlicense"),
     ("unencumbered software", "The Unlicense"),
     ("public domain", "Public domain"),
-    ("mit license", "MIT"),
-    ("mit licence", "MIT"),
-    ("license mit", "MIT"),
-    ("licence mit", "MIT"),
+    ("mit", "MIT"),
     ("permission is hereby granted free of charge", "MIT"),
     ("wtfpl", "WTFPL"),
     ("0bsd", "0BSD"),
+    ("bsd zero clause", "0BSD"),
     ("bsd", "BSD; see the source"),
-    ("apache license", "Apache 2.0"),
+    ("zlib", "Zlib"),
+    ("apache", "Apache 2.0"),
     ("mozilla public license", "MPL; see the source"),
     ("lesser general public license", "LGPL; see the source"),
     ("general public license", "GPL; see the source"),
     ("gpl", "GPL; see the source"),
     ("gplv2", "GPL 2"),
     ("gplv3", "GPL 3"),
-    ("all rights reserved", "All rights reserved"),
+    ("gpl2", "GPL 2"),
+    ("gpl3", "GPL 3"),
+    ("agpl3", "AGPL 3"),
+    ("affero general public license", "AGPL; see the source"),
+    ("lgpl", "LGPL; see the source"),
 ];
+/// This often comes before a licence that grants some rights, so it counts only where there is none.
+const RESERVED: (&str, &str) = ("all rights reserved", "All rights reserved");
 
-/// Words with which authors forbid sharing, or set terms of their own.
-const OWN_TERMS: [&str; 5] =
-    ["sole copyright owner", "you cannot host", "do not redistribute", "licensed under", "license"];
+/// What a shader gets whose author states terms that have no name here.
+const OWN_TERMS: &str = "The author's own terms; see the source";
+/// Words with which authors forbid sharing. They count wherever they stand.
+const PROHIBITIONS: [&str; 3] = ["sole copyright owner", "you cannot host", "do not redistribute"];
+/// Words that are about licences, and name none.
+const GENERAL_WORDS: [&str; 4] = ["license", "licence", "licensed", "licenced"];
+
+/// The words of which statements of a licence are made, besides numbers and the words of [`NAMED`].
+const STATEMENT_WORDS: &str = "a all rights reserved also an and any as available be can code covered dedicate dedicated distributed \
+    file for freely hereby i in into is it licence licenced licensed licenses my offered or place placed program \
+    provided published put release released see shader source terms the this to under use used version we with \
+    work you wish your later option clause universal international unported generic gnu spdx identifier v2 v3 \
+    attribution by cc ccby commercial commons creative derivative derivatives nc nd no noderivatives noderivs non \
+    noncommercial sa share sharealike alike com creativecommons deed en http https legalcode opensource org us www";
+/// Words that start a clause which names the author.
+const BYLINES: [&str; 7] = ["by", "c", "copyright", "author", "created by", "made by", "written by"];
+/// Words that bring up somebody else's work, which any licence later in the line then belongs to.
+const CREDITS: &str =
+    "adapted based borrowed courtesy credit credits except from inspired original taken thanks uses using";
+
+/// What some texts say of a licence.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Finding {
+    Nothing,
+    /// They name one, but not plainly as the shader's own.
+    Mentioned,
+    Stated(String),
+}
 
 /// The comments before the first code of `glsl`.
 pub fn header(glsl: &str) -> &str {
@@ -48,12 +81,64 @@ pub fn header(glsl: &str) -> &str {
 }
 
 /// The licence that the first of `texts` to state one states.
-pub fn find<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let texts: Vec<_> = texts.into_iter().map(|text| (text, words(text))).collect();
-    let known = texts.iter().find_map(|(text, words)| spdx(text).or_else(|| named(words)));
-    let has_own_terms =
-        || texts.iter().any(|(_, words)| OWN_TERMS.iter().any(|terms| position(words, terms).is_some()));
-    known.or_else(|| has_own_terms().then(|| "The author's own terms; see the source".into()))
+pub fn find(texts: &[&str]) -> Finding {
+    if let Some(name) = texts.iter().find_map(|text| spdx(text).or_else(|| stated(text))) {
+        return Finding::Stated(name);
+    }
+    let all = words(&texts.join("\n"));
+    let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| position(&all, phrase).is_some());
+    if has_any(&PROHIBITIONS) || texts.iter().any(|text| text.lines().any(announces_terms)) {
+        Finding::Stated(OWN_TERMS.into())
+    } else if has_any(&[RESERVED.0]) {
+        Finding::Stated(RESERVED.1.into())
+    } else if named(&all).is_some() || has_any(&GENERAL_WORDS) {
+        Finding::Mentioned
+    } else {
+        Finding::Nothing
+    }
+}
+
+/// Whether `line` starts as a statement of a licence does.
+fn announces_terms(line: &str) -> bool {
+    words(line).split_whitespace().next().is_some_and(|first| GENERAL_WORDS.contains(&first))
+}
+
+/// The first licence that `text` plainly states.
+fn stated(text: &str) -> Option<String> {
+    /// How many bytes the name of a licence may take, with its version. It may run on into another line.
+    const LONGEST_NAME: usize = 256;
+    let (mut start, mut is_on_topic, mut is_credit) = (0, true, false);
+    let mut previous = "\n";
+    for clause in text.split_inclusive(['\n', '.', '!', ';', ':', ',', '(', ')']) {
+        let starts_line = previous.ends_with('\n');
+        // A line that starts with a small letter may go on with the sentence of the line before.
+        if starts_line && !clause.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_lowercase) {
+            is_credit = false;
+        }
+        is_on_topic |=
+            starts_line || previous.ends_with(['.', '!']) && clause.starts_with(char::is_whitespace);
+
+        // What follows a dash is a title or a remark.
+        let own =
+            words(clause.split(" - ").find(|part| part.contains(char::is_alphanumeric)).unwrap_or_default());
+        let is_plain = own.split_whitespace().all(is_statement_word);
+        if is_plain && is_on_topic && !is_credit {
+            let onwards = words(&text[start..text.floor_char_boundary(start + LONGEST_NAME)]);
+            if let Some((_, name)) = named(&onwards).filter(|(at, _)| at + 1 < own.len()) {
+                return Some(name);
+            }
+        }
+        is_on_topic &= is_plain || BYLINES.iter().any(|byline| position(&own, byline) == Some(0));
+        is_credit |= CREDITS.split(' ').any(|word| position(&own, word).is_some());
+        start += clause.len();
+        previous = clause;
+    }
+    None
+}
+
+fn is_statement_word(word: &str) -> bool {
+    let mut known = NAMED.iter().flat_map(|(phrase, _)| phrase.split(' ')).chain(STATEMENT_WORDS.split(' '));
+    word.bytes().all(|byte| byte.is_ascii_digit()) || known.any(|known| known == word)
 }
 
 /// The words of `text` in lower case, with a space before and after each.
@@ -72,12 +157,11 @@ fn spdx(text: &str) -> Option<String> {
     (1..=100).contains(&name.len()).then(|| name.into())
 }
 
-/// The licence that is named first. "All rights reserved" often comes before one that grants some.
-fn named(words: &str) -> Option<String> {
+/// Where the first name of a licence is, and its short name.
+fn named(words: &str) -> Option<(usize, String)> {
     let others =
         NAMED.iter().filter_map(|(phrase, name)| Some((position(words, phrase)?, String::from(*name))));
-    let all = others.chain(creative_commons(words));
-    all.min_by_key(|(at, name)| (name.starts_with("All"), *at)).map(|(_, name)| name)
+    others.chain(creative_commons(words)).min_by_key(|(at, _)| *at)
 }
 
 /// Where a Creative Commons licence is named, in full or by its letters, and its short name.
@@ -107,7 +191,7 @@ fn creative_commons(words: &str) -> Option<(usize, String)> {
 
 #[cfg(test)]
 mod tests {
-    use super::{find, header};
+    use super::{Finding, find, header};
 
     #[test]
     fn the_header_gives_the_licence() {
@@ -123,10 +207,37 @@ mod tests {
             ("// (c) me, all rights reserved. BSD 3-clause", Some("BSD; see the source")),
             ("/* SPDX-License-Identifier: Zlib */", Some("Zlib")),
             ("// Licensed under my own rules", Some("The author's own terms; see the source")),
+            ("// A kata. I release it into the public domain.", Some("Public domain")),
+            ("// (c) me. All rights reserved.", Some("All rights reserved")),
             ("// a limit, to submit\nint a;\n// MIT License\nint b;", None),
         ];
         for (glsl, licence) in cases {
-            assert_eq!(find([header(glsl)]).as_deref(), licence, "{glsl}");
+            let wanted = licence.map_or(Finding::Nothing, |name| Finding::Stated(name.into()));
+            assert_eq!(find(&[header(glsl)]), wanted, "{glsl}");
         }
+    }
+
+    #[test]
+    fn a_licence_in_passing_is_not_the_shaders() {
+        let texts = [
+            "The colours are from a public domain painting.",
+            "The colours are from a painting in the\npublic domain.",
+            "The colours are from a Monet. Public domain.",
+            "Public domain paintings gave me the idea.",
+            "This is not public domain!",
+            "CC0 textures, tiled.",
+            "Music: CC BY 4.0",
+            "// Noise by Ada (MIT License)",
+            "// The hash function is licensed under the MIT license.",
+            "// \"Box\" (Copyright 2019 Ada - MIT License) https://example.com",
+            "For a class at MIT",
+            "The BSD daemon",
+            "A license plate",
+        ];
+        for text in texts {
+            assert_eq!(find(&[text]), Finding::Mentioned, "{text}");
+        }
+        let both = "// Noise by Ada (MIT License)\n// This work is licensed under CC BY-ND 4.0";
+        assert_eq!(find(&[both]), Finding::Stated("CC BY-ND 4.0".into()));
     }
 }

@@ -1,14 +1,18 @@
 //! Makes a document of a Shadertoy shader: a pass and a `.glsl` file for each tab.
 
+mod channels;
 mod license;
 mod media;
 mod record;
+mod secrets;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use self::license::Finding;
 use self::media::{Media, address, file_name};
 use self::record::{Info, Input, Record, Role, Tab};
+use self::secrets::Secrets;
 use super::result::{ImportError, Imported};
 use crate::compile::Files;
 use crate::limits::META_BYTES;
@@ -44,47 +48,49 @@ impl Shadertoy {
     /// Makes its document. The names of the tabs' files start with `stem`. `media` is asked for each stock
     /// file by its name, with no folder.
     pub fn import(&self, stem: &str, media: &dyn Files) -> Result<Imported, ImportError> {
-        let mut tabs = BTreeMap::new();
+        let (mut tabs, mut order) = (BTreeMap::new(), Vec::new());
         for tab in &self.0.tabs {
             let role = tab.role()?;
             if tabs.insert(role, tab).is_some() {
                 return Err(ImportError::Invalid(format!("it has two tabs for `{}`", role.name())));
             }
+            order.push(role);
         }
         if tabs.keys().all(|role| *role == Role::Common) {
             return Err(ImportError::Invalid("it has no tab that makes a picture or a sound".into()));
         }
-        let stem = Some(file_stem(stem)).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "shader".into());
+        let info = &self.0.info;
+        // A record is often saved under its id.
+        let stem = if info.is_public() { stem.into() } else { Secrets::new([self.id()]).hide(stem) };
+        let stem = Some(file_stem(&stem)).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "shader".into());
+        // As on the site, the buffers run in the order in which they are listed.
+        order.sort_by_key(|role| if let Role::Buffer(_) = role { Role::Buffer(0) } else { *role });
         let mut writer =
             Writer { tabs: &tabs, stem, media: Media::new(media), forms: Vec::new(), warnings: Vec::new() };
-        let (graph, sound) = (writer.graph()?, writer.sound()?);
+        let (graph, sound) = (writer.graph(&order)?, writer.sound()?);
         if !writer.media.missing.is_empty() {
             return Err(ImportError::Missing(writer.media.missing.into_iter().collect()));
         }
         let sources = tabs.iter().map(|(role, tab)| (writer.file(*role), tab.code.clone().into_bytes()));
         let mut assets: Vec<_> = sources.collect();
         assets.append(&mut writer.media.copies);
-        let sections = [meta(&self.0.info, &tabs), writer.forms.concat(), graph, sound];
+        let license = writer.license(info);
+        let sections = [meta(info, license), writer.forms.concat(), graph, sound];
         let sections: Vec<_> = sections.into_iter().filter(|section| !section.is_empty()).collect();
         Ok(Imported { document: sections.join("\n"), assets, warnings: writer.warnings })
     }
 }
 
-fn meta(info: &Info, tabs: &BTreeMap<Role, &Tab>) -> String {
+fn meta(info: &Info, license: String) -> String {
     let text = |part: &Option<String>| part.clone().unwrap_or_default();
-    let description = text(&info.description);
-    // The image tab speaks for the whole shader. Another may hold somebody else's code.
-    let headers =
-        [Role::Image, Role::Common].map(|role| tabs.get(&role).map_or("", |tab| license::header(&tab.code)));
-    let license = license::find([headers[0], &description, headers[1]]).unwrap_or(license::DEFAULT.into());
-    let id =
-        info.id.as_ref().filter(|id| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+    let is_fit = |id: &&String| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let id = if info.is_public() { info.id.as_ref().filter(is_fit) } else { None };
     let parts = [
         ("title", text(&info.name)),
         ("author", text(&info.username)),
         ("url", id.map(|id| format!("https://www.shadertoy.com/view/{id}")).unwrap_or_default()),
         ("license", license),
-        ("description", description),
+        ("description", text(&info.description)),
     ];
     let mut form = String::from("(meta");
     for (key, text) in parts {
@@ -112,9 +118,31 @@ impl Writer<'_> {
         format!("{}-{}.glsl", self.stem, role.name())
     }
 
-    fn graph(&mut self) -> Result<String, ImportError> {
+    /// The shader's licence. Unless that is plainly Shadertoy's default, a warning says that it is a guess.
+    fn license(&mut self, info: &Info) -> String {
+        const CHECK: &str = "check `:license` before you share it";
+        // The image tab speaks for the whole shader. Another may hold somebody else's code.
+        let [image, common] = [Role::Image, Role::Common]
+            .map(|role| self.tabs.get(&role).map_or("", |tab| license::header(&tab.code)));
+        match license::find(&[image, info.description.as_deref().unwrap_or_default(), common]) {
+            Finding::Stated(name) if name != license::DEFAULT => {
+                let shown = one_line(&name);
+                self.warnings.push(format!("the licence \"{shown}\" is guessed from the shader's text; {CHECK}"));
+                return name;
+            }
+            Finding::Mentioned => self.warnings.push(format!(
+                "the shader's text mentions a licence but does not plainly state one, so it is guessed to have \
+                 Shadertoy's default, {}; {CHECK}",
+                license::DEFAULT
+            )),
+            Finding::Stated(_) | Finding::Nothing => {}
+        }
+        license::DEFAULT.into()
+    }
+
+    fn graph(&mut self, order: &[Role]) -> Result<String, ImportError> {
         let mut graph = String::from("(pass-graph");
-        for (&role, tab) in self.tabs {
+        for &role in order {
             let keys = match role {
                 Role::Buffer(_) => " :format rgba32float",
                 Role::Cube => " :cube true :size [1024 1024] :format rgba16float",
@@ -122,7 +150,7 @@ impl Writer<'_> {
                 Role::Common | Role::Sound => continue,
             };
             _ = write!(graph, "\n  (pass :name {} {}{keys}", role.name(), self.code(role));
-            graph += &self.channels(role, tab, "    ")?;
+            graph += &self.channels(role, self.tabs[&role], "    ")?;
             graph.push(')');
         }
         if !self.tabs.contains_key(&Role::Image) {
@@ -133,7 +161,7 @@ impl Writer<'_> {
 
     fn sound(&mut self) -> Result<String, ImportError> {
         let Some(tab) = self.tabs.get(&Role::Sound) else { return Ok(String::new()) };
-        if !tab.inputs.is_empty() && tab.code.contains("iChannel") {
+        if !tab.inputs.is_empty() && !self.named_channels(tab).is_empty() {
             self.warnings.push("a sound shader has no channels, so those of the Sound tab read as 0".into());
         }
         Ok(format!("(audio :name sound {} :loop false)\n", self.code(Role::Sound)))
@@ -146,10 +174,16 @@ impl Writer<'_> {
         format!(":glsl-file {}{include}", quote(&self.file(role)))
     }
 
+    /// The channels that the code of a tab names.
+    fn named_channels(&self, tab: &Tab) -> Vec<usize> {
+        channels::named(self.tabs.get(&Role::Common).map_or("", |common| &common.code), &tab.code)
+    }
+
     /// The `channel` forms of a tab, each on a new line.
     fn channels(&mut self, role: Role, tab: &Tab, indent: &str) -> Result<String, ImportError> {
         // As on the site, a later input takes a channel over.
         let inputs: BTreeMap<_, _> = tab.inputs.iter().map(|input| (input.channel, input)).collect();
+        let mut empty = self.named_channels(tab);
         let mut text = String::new();
         for (index, input) in inputs {
             if index >= CHANNELS {
@@ -158,6 +192,7 @@ impl Writer<'_> {
                 )));
             }
             let Some(Source { keys, lack }) = self.source(input, indent)? else { continue };
+            empty.retain(|other| *other != index);
             if let Some(lack) = lack {
                 self.warnings.push(format!("iChannel{index} of `{}` was {lack}", role.name()));
                 _ = write!(text, "\n{indent}; This was {lack}.");
@@ -167,6 +202,10 @@ impl Writer<'_> {
             let filter = filter.map(|filter| format!(" :filter {filter}")).unwrap_or_default();
             let wrap = if input.sampler.wrap.as_deref() == Some("repeat") { " :wrap repeat" } else { "" };
             _ = write!(text, "\n{indent}(channel :index {index}{filter}{wrap} {keys})");
+        }
+        // These read as black on the site too, so the compiler need not warn of them.
+        for index in empty.into_iter().filter(|index| *index < CHANNELS) {
+            _ = write!(text, "\n{indent}(channel :index {index} :from none)");
         }
         Ok(text)
     }

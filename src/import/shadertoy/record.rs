@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::secrets::Secrets;
 use crate::import::result::ImportError;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -19,6 +20,20 @@ pub struct Info {
     pub name: Option<String>,
     pub username: Option<String>,
     pub description: Option<String>,
+    /// 0 is private, 1 public, 2 unlisted, and 3 public and in the API. Some tools leave it out.
+    #[serde(default)]
+    published: Value,
+}
+
+impl Info {
+    pub fn is_public(&self) -> bool {
+        self.published.is_null() || matches!(number(&self.published), Some(1 | 3))
+    }
+}
+
+/// A whole number, which the site's export may put in quotes.
+fn number(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| value.as_str()?.parse().ok())
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -63,7 +78,7 @@ pub struct Sampler {
     vflip: Value,
 }
 
-/// What a tab is for. Tabs run in this order.
+/// What a tab is for. Tabs run in this order, except that buffers run in the order of their record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Common,
@@ -85,7 +100,7 @@ const IDS: [(Role, u64, &str); 5] = [
 
 impl Role {
     fn with_id(id: &Value) -> Option<Self> {
-        let numeric = id.as_u64().or_else(|| id.as_str()?.parse().ok());
+        let numeric = number(id);
         let is_it = |(_, number, text): &&(Self, u64, &str)| numeric == Some(*number) || id == text;
         IDS.iter().find(is_it).map(|(role, ..)| *role)
     }
@@ -169,5 +184,20 @@ pub fn parse(json: &[u8]) -> Result<Vec<Record>, ImportError> {
         let inner = value.get_mut("Shader").map(Value::take).unwrap_or(value);
         Record::deserialize(inner).map_err(|error| invalid(error.to_string()))
     };
-    list.into_iter().map(read).collect()
+    let mut records = list.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    hide_secret_ids(&mut records);
+    Ok(records)
+}
+
+/// A shader's own address is often in its first comment, and that of the shader it was forked from in its
+/// description.
+fn hide_secret_ids(records: &mut [Record]) {
+    let secret = records.iter().filter(|record| !record.info.is_public());
+    let secrets = Secrets::new(secret.filter_map(|record| record.info.id.as_deref()));
+    for Record { info, tabs } in records {
+        let credits = [&mut info.name, &mut info.description].into_iter().flatten();
+        for text in credits.chain(tabs.iter_mut().map(|tab| &mut tab.code)) {
+            *text = secrets.hide(text);
+        }
+    }
 }
