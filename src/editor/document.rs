@@ -104,6 +104,11 @@ impl Document {
         span.range().start - base..span.range().end - base
     }
 
+    /// The span of an excerpt, if it is of one of this document's files.
+    pub fn span(&self, Excerpt { file, bytes }: &Excerpt) -> Option<Span> {
+        Some(Span { start: self.cursor(file, bytes.start)?, end: self.cursor(file, bytes.end)? })
+    }
+
     pub fn excerpt(&self, span: Span) -> Excerpt {
         Excerpt { file: self.sources.0[self.sources.find(span)].name.clone(), bytes: self.bytes(span) }
     }

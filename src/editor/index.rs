@@ -71,14 +71,20 @@ impl<'d> Index<'d> {
         if targets.is_empty() { vec![name] } else { targets.into_iter().collect() }
     }
 
+    /// The family of the name at `cursor`.
     pub fn family(&self, cursor: u32) -> Family {
+        self.families(self.name_at(cursor))
+    }
+
+    /// The families of those of `spans` that are names, as one.
+    pub fn families(&self, spans: impl IntoIterator<Item = Span>) -> Family {
         let mut neighbours = HashMap::<_, Vec<_>>::new();
         for &(from, to) in &self.references {
             neighbours.entry(from).or_default().push(to);
             neighbours.entry(to).or_default().push(from);
         }
         let mut family = Family::default();
-        let mut pending = Vec::from_iter(self.name_at(cursor));
+        let mut pending = Vec::from_iter(spans.into_iter().filter(|span| neighbours.contains_key(span)));
         while let Some(span) = pending.pop() {
             if family.mentions.insert(span) {
                 pending.extend(&neighbours[&span]);
@@ -167,6 +173,9 @@ impl<'d> Index<'d> {
                 None if provided::sees_forms(shader) => self.provided(code, at, span(at)),
                 None => {}
             }
+        }
+        for &(from, to) in &code.further_references {
+            self.refer(span(from), [span(to)]);
         }
     }
 

@@ -23,6 +23,7 @@ mod complete;
 mod describe;
 mod diagnose;
 mod document;
+mod equivalence;
 mod highlight;
 mod hover;
 mod index;
@@ -140,9 +141,18 @@ impl<'a> Project<'a> {
         offset: usize,
         name: &str,
     ) -> Result<Vec<(Excerpt, String)>, CannotRename> {
-        let cursor = self.document.cursor(file, offset).ok_or(CannotRename::NotAName)?;
-        let edits = rename::rename(&self.document, self.files, cursor, name)?;
-        Ok(edits.into_iter().map(|(span, text)| (self.document.excerpt(span), text)).collect())
+        Self::rename_in_all(std::slice::from_ref(self), file, offset, name)
+    }
+
+    /// As [`Self::rename`], for projects that share files. The name is followed through those from one project into
+    /// another, and each keeps its meaning. One file must have one name in all of them.
+    pub fn rename_in_all(
+        projects: &[Self],
+        file: &str,
+        offset: usize,
+        name: &str,
+    ) -> Result<Vec<(Excerpt, String)>, CannotRename> {
+        rename::rename(projects, file, offset, name)
     }
 
     /// The forms of the document, or the declarations of a shader file, as a tree.

@@ -3,17 +3,17 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 
-use super::diagnose::diagnose;
 use super::document::{Document, Named};
+use super::equivalence::differ_only_in_names;
 use super::index::{Family, Index};
 use super::shader::{Code, Shader};
 use super::walk::{self, Site};
-use super::{Kind, provided};
+use super::{Excerpt, Kind, Project, provided};
 use crate::diagnostic::Span;
 use crate::program::RESERVED;
 use crate::scan::names::Role;
 use crate::scan::tokens::{self, tokenize};
-use crate::{Compiler, Files, Severity, sjon};
+use crate::{Compiler, Files, Report, Severity, Target, sjon};
 
 /// Why a name was not changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,37 +31,79 @@ pub enum CannotRename {
     /// The document would have this error afterwards.
     #[error("that would cause an error: {0}")]
     WouldBreak(String),
+    /// The program would still compile, but to something else. A macro may build the name, or the player may give
+    /// the old name or the new one a meaning.
+    #[error("that would change what {0} does, and not only a name")]
+    WouldChange(String),
 }
 
 pub fn rename(
-    document: &Document,
-    files: &dyn Files,
-    cursor: u32,
+    projects: &[Project<'_>],
+    file: &str,
+    offset: usize,
     name: &str,
-) -> Result<Vec<(Span, String)>, CannotRename> {
-    let family = Index::new(document).family(cursor);
-    if family.mentions.is_empty() {
+) -> Result<Vec<(Excerpt, String)>, CannotRename> {
+    let families = families(projects, file, offset);
+    let each = || projects.iter().map(|project| &project.document).zip(&families);
+    if families.iter().all(|family| family.mentions.is_empty()) {
         return Err(CannotRename::NotAName);
     }
-    if family.mentions.iter().all(|span| document.sources.text(*span) == name) {
+    if each()
+        .all(|(document, family)| family.mentions.iter().all(|span| document.sources.text(*span) == name))
+    {
         return Ok(Vec::new());
     }
-    let (in_code, in_forms): (BTreeSet<_>, BTreeSet<_>) =
-        family.mentions.iter().partition(|span| document.shader_at(span.start).is_some());
     // A form's name may have hyphens, which are underscores in a shader. A shader's name is the same
     // everywhere.
-    let is_forms = family.declarations.iter().any(|span| in_forms.contains(span));
-    let spelling = if is_forms { provided::in_wgsl(name) } else { name.into() };
-    if !in_forms.is_empty() {
-        check_forms(document, &family, name)?;
-    }
-    document.shaders.iter().try_for_each(|shader| check_shader(document, shader, &in_code, &spelling))?;
+    let is_in_code = |document: &Document, span: &Span| document.shader_at(span.start).is_some();
+    let names_a_form =
+        each().any(|(document, family)| family.declarations.iter().any(|span| !is_in_code(document, span)));
+    let spelling = if names_a_form { provided::in_wgsl(name) } else { name.into() };
 
-    let replacement =
-        |span: &Span| (*span, if in_code.contains(span) { spelling.clone() } else { name.into() });
-    let edits: Vec<_> = family.mentions.iter().map(replacement).collect();
-    check_result(document, files, &edits)?;
+    let mut edits = Vec::new();
+    for (document, family) in each() {
+        let in_code: BTreeSet<_> =
+            family.mentions.iter().copied().filter(|span| is_in_code(document, span)).collect();
+        if in_code.len() < family.mentions.len() {
+            check_forms(document, family, name)?;
+        }
+        document.shaders.iter().try_for_each(|shader| check_shader(document, shader, &in_code, &spelling))?;
+        for span in &family.mentions {
+            edits.push((
+                document.excerpt(*span),
+                if in_code.contains(span) { spelling.clone() } else { name.into() },
+            ));
+        }
+    }
+    edits.sort_by(|(a, _), (b, _)| (&a.file, a.bytes.start).cmp(&(&b.file, b.bytes.start)));
+    edits.dedup();
+    projects.iter().try_for_each(|project| check_result(project, &edits))?;
     Ok(edits)
+}
+
+/// What the name at `offset` leads to in each project, directly or through a file that it shares with another.
+fn families(projects: &[Project<'_>], file: &str, offset: usize) -> Vec<Family> {
+    let indices: Vec<_> =
+        projects.iter().map(|project| (&project.document, Index::new(&project.document))).collect();
+    let at_cursor = |(document, index): &(&Document, Index<'_>)| {
+        document.cursor(file, offset).map(|cursor| index.family(cursor)).unwrap_or_default()
+    };
+    let mut families: Vec<_> = indices.iter().map(at_cursor).collect();
+    let size = |families: &[Family]| families.iter().map(|family| family.mentions.len()).sum::<usize>();
+    loop {
+        let mut found = Vec::new();
+        for ((document, _), family) in indices.iter().zip(&families) {
+            found.extend(family.mentions.iter().map(|span| document.excerpt(*span)));
+        }
+        let grow = |(document, index): &(&Document, Index<'_>)| {
+            index.families(found.iter().filter_map(|excerpt| document.span(excerpt)))
+        };
+        let grown: Vec<_> = indices.iter().map(grow).collect();
+        if size(&grown) <= size(&families) {
+            return families;
+        }
+        families = grown;
+    }
 }
 
 fn check_forms(document: &Document, family: &Family, name: &str) -> Result<(), CannotRename> {
@@ -127,26 +169,45 @@ fn check_shader(
     if is_taken { Err(CannotRename::Taken(name.into())) } else { Ok(()) }
 }
 
-/// The compiler has the last word. It knows the names with a fixed meaning, such as `fs`, and the types of
-/// expressions that tokens alone do not show.
+/// The compiler has the last word. It expands macros and repeats, and knows the names with a fixed meaning, such
+/// as `fs`, and the types of expressions that tokens alone do not show.
 fn check_result(
-    document: &Document,
-    files: &dyn Files,
-    edits: &[(Span, String)],
+    Project { document, files }: &Project<'_>,
+    edits: &[(Excerpt, String)],
 ) -> Result<(), CannotRename> {
-    let mut compiler = Compiler::new();
-    let mut errors = |edits: &[(Span, String)]| {
-        let edited = Edited::new(document, files, edits);
-        let name = &document.sources.0[0].name;
-        let mut messages = diagnose(&mut compiler, name, &edited.texts[name.as_str()], &edited);
-        messages.retain(|message| message.severity == Severity::Error);
-        messages
+    let mut edits: Vec<_> =
+        edits.iter().filter_map(|(at, text)| Some((document.span(at)?, text.clone()))).collect();
+    if edits.is_empty() {
+        return Ok(());
+    }
+    edits.sort();
+    let (name, mut compiler) = (&document.sources.0[0].name, Compiler::new());
+    let mut compile = |edits: &[(Span, String)]| {
+        let edited = Edited::new(document, *files, edits);
+        compiler.compile(
+            name,
+            edited.texts[name.as_str()].as_bytes(),
+            &edited,
+            &Target::default().without_frame(),
+        )
     };
-    let after = errors(edits);
-    let before = if after.is_empty() { Vec::new() } else { errors(&[]) };
-    let is_more = after.len() > before.len();
-    let new = after.into_iter().find(|error| is_more && before.iter().all(|old| old.text != error.text));
-    new.map_or(Ok(()), |error| Err(CannotRename::WouldBreak(error.text)))
+    match (compile(&[]), compile(&edits)) {
+        (Ok(before), Ok(after)) if !differ_only_in_names(&before.program, &after.program) => {
+            Err(CannotRename::WouldChange(name.clone()))
+        }
+        (_, Ok(_)) => Ok(()),
+        (before, Err(after)) => {
+            let (before, after) = (before.err().as_ref().map(errors).unwrap_or_default(), errors(&after));
+            let is_more = after.len() > before.len();
+            let new = after.into_iter().find(|error| is_more && !before.contains(error));
+            new.map_or(Ok(()), |error| Err(CannotRename::WouldBreak(error)))
+        }
+    }
+}
+
+fn errors(report: &Report) -> Vec<String> {
+    let messages = report.messages().into_iter();
+    messages.filter(|message| message.severity == Severity::Error).map(|error| error.text).collect()
 }
 
 /// The files of a document, as they would be after some edits.
@@ -165,7 +226,7 @@ impl<'a> Edited<'a> {
                 edits.next_if(|(span, _)| span.range().start <= file.base + file.text.len())
             {
                 let bytes = document.bytes(*span);
-                text.extend([&file.text[copied..bytes.start], new]);
+                text.extend([file.text.get(copied..bytes.start).unwrap_or_default(), new]);
                 copied = bytes.end;
             }
             (file.name.as_str(), text + &file.text[copied..])

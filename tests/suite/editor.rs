@@ -181,6 +181,17 @@ fn renaming_changes_each_mention_and_nothing_that_only_looks_like_one() {
         (graph("var<storage> §: f32;", "_ = §;") + "(queue :name q (write-buffer :buffer §))", "shared_"),
         (graph("", "_ = params.§;").replace(":name speed", ":name §"), "speed"),
         (glsl("float §(float f); float §(float f) { return f; } void main() { §(1.); }"), "f"),
+        (glsl("float k;\n#define ADD s += §\nvoid main() { float s, § = 1.; ADD; }"), "k"),
+        (glsl("float §;\n#define ADD s += §\nvoid f() { float k; }\nvoid main() { float s; ADD; }"), "k"),
+        (
+            glsl("float §;\n#define K §\n#define L K\nfloat f(float §) { return L; }\nvoid main() { f(K); }"),
+            "k",
+        ),
+        (glsl("#define TWICE(k) k + k\nvoid main() { float § = 1.; gl_FragColor.r = TWICE(§); }"), "k"),
+        (
+            glsl("void main() {\n#if 1\nfloat § = 1.;\n#else\nfloat § = 2.;\n#endif\ngl_FragColor.r = §; }"),
+            "k",
+        ),
     ] {
         for (cursor, _) in pattern.match_indices('§') {
             let marked = format!("{}‸{}", &pattern[..cursor], &pattern[cursor..]).replace('§', old);
@@ -202,6 +213,12 @@ fn a_rename_that_would_change_the_program_is_refused() {
     assert_eq!(renamed(&graph("", "_ = ‸sin(1);"), "b"), Err(CannotRename::NotAName));
     let entry_point = graph("", "").replace("fn fs(@", "fn ‸fs(@");
     assert!(matches!(renamed(&entry_point, "paint"), Err(CannotRename::WouldBreak(_))));
+
+    let changed = Err(CannotRename::WouldChange(NAME.into()));
+    let pasted = "float k1;\n#define K(n) k##n\nvoid main() { float ‸k1 = 1.; gl_FragColor.r = K(1); }";
+    assert_eq!(renamed(&glsl(pasted), "fresh"), changed);
+    let input = "uniform float ‸u_time; void main() { gl_FragColor.r = u_time; }";
+    assert_eq!(renamed(&glsl(input), "fresh"), changed);
 }
 
 #[test]

@@ -216,6 +216,45 @@ fn a_document_is_checked_again_when_a_file_that_it_names_appears() {
 }
 
 #[test]
+fn a_rename_reaches_the_closed_files_that_share_a_shader_or_is_refused() {
+    let user = |include: &str, body: &str| {
+        format!("#include \"{include}\"\nvoid main() {{ {body} gl_FragColor.r = glow(); }}")
+    };
+    let document = |file: &str| format!("(pass-graph (pass :name main :glsl-file \"{file}\"))");
+    let mut session = Session::new();
+    session.sandbox.write("a/b/c/lib.glsl", "float glow() { return 1.; }");
+    session.sandbox.write("a/b/c/bare.frag", user("lib.glsl", ""));
+    session
+        .sandbox
+        .write("far.sjon", document("far.glsl"))
+        .write("far.glsl", user("a/b/c/lib.glsl", "float shine;"));
+    session.sandbox.write("a/b/c/unrelated.frag", "float glow() { return 0.; } void main() {}");
+    session
+        .sandbox
+        .write("a/b/c/art.sjon", document("art.glsl"))
+        .write("a/b/c/art.glsl", user("lib.glsl", ""));
+    session.open("a/b/c/art.glsl", &user("lib.glsl", ""));
+
+    let mut rename = |name: &str| {
+        let (file, position) =
+            (json!({"uri": session.uri("a/b/c/art.glsl")}), range(1, 32, 32)["start"].take());
+        session
+            .ask("textDocument/rename", json!({"textDocument": file, "position": position, "newName": name}))
+    };
+    // The name is taken in one of the closed files.
+    assert_eq!(rename("shine"), Err(-32803));
+    let changes = rename("light").unwrap()["changes"].take();
+    let edit = |line, start| json!([{"range": range(line, start, start + 4), "newText": "light"}]);
+    let wanted = json!({
+        session.uri("a/b/c/art.glsl"): edit(1, 32),
+        session.uri("a/b/c/bare.frag"): edit(1, 32),
+        session.uri("a/b/c/lib.glsl"): edit(0, 6),
+        session.uri("far.glsl"): edit(1, 44),
+    });
+    assert_eq!(changes, wanted);
+}
+
+#[test]
 fn a_document_cannot_read_an_open_file_outside_its_folder() {
     let mut session = Session::new();
     session.sandbox.write("inner/art.sjon", "");

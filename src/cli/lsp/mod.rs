@@ -5,6 +5,7 @@
 
 mod checks;
 mod convert;
+mod rename;
 mod requests;
 mod uri;
 mod workspace;

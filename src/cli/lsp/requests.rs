@@ -10,6 +10,7 @@ use serde_json::{Value, from_value, json};
 
 use super::checks::Checks;
 use super::convert::{self, Places};
+use super::rename::rename;
 use super::uri;
 use super::workspace::Workspace;
 use crate::editor::{CannotRename, Excerpt, Kind, Lines, Project};
@@ -206,16 +207,11 @@ impl Desk<'_> {
         mentions.find(|range| (range.start..=range.end).contains(&at.position)).ok_or(CannotRename::NotAName)
     }
 
-    fn rename(&self, params: &RenameParams) -> Result<WorkspaceEdit, CannotRename> {
+    fn rename(&self, params: &RenameParams) -> Result<WorkspaceEdit, Refusal> {
         let at = &params.text_document_position_params;
-        let rename = |view: &View<'_>| {
-            let edits = view.project.rename(view.file, view.offset(at), &params.new_name)?.into_iter();
-            Ok(edits
-                .filter_map(|(it, text)| Some((view.places.location(&it.file, &it.bytes)?, text)))
-                .collect())
-        };
-        let edits = self.views(&at.text_document.uri, rename).collect::<Result<Vec<Vec<_>>, _>>()?;
-        Ok(convert::edit(edits.into_iter().flatten()))
+        let file = uri::to_name(&at.text_document.uri);
+        let roots = self.checks.roots(self.workspace, &file);
+        rename(self.workspace, roots, &file, at.position, &params.new_name)
     }
 
     fn outline(&self, params: &DocumentSymbolParams) -> Option<Vec<DocumentSymbol>> {

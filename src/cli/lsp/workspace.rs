@@ -19,7 +19,7 @@ use crate::{Files, Folder};
 const SEARCHED_FOLDERS: usize = 3;
 
 pub struct Workspace {
-    root: Option<PathBuf>,
+    pub root: Option<PathBuf>,
     /// By name.
     pub open: BTreeMap<String, Open>,
     /// The files that have changed since they were last checked.
@@ -154,7 +154,7 @@ impl Workspace {
     }
 }
 
-fn is_document(path: &Path) -> bool {
+pub fn is_document(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sjon"))
 }
 

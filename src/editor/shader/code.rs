@@ -4,7 +4,7 @@
 //! Positions are indices of tokens, unless they are called offsets. A declaration goes by the position of its
 //! name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::{Language, glsl, wgsl};
@@ -24,6 +24,9 @@ pub struct Code<'a> {
     /// One for each token.
     pub roles: Vec<Role>,
     pub declarations: BTreeMap<usize, Declaration>,
+    /// Each word that means a declaration besides the one that its role gives, with that. A word in a GLSL macro
+    /// means something at each use of the macro, and both sides of an `#if` may declare a variable.
+    pub further_references: BTreeSet<(usize, usize)>,
 }
 
 pub struct Declaration {

@@ -1,12 +1,14 @@
 //! Finds the shaders in a document, and reads the files that they name.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use super::{Language, Part, Shader};
 use crate::compile::sources::Sources;
 use crate::compile::{Files, unroll};
 use crate::diagnostic::Span;
 use crate::editor::walk::{self, Owner, Site};
+use crate::glsl::include_paths;
 use crate::sjon::{Kind, Node};
 
 /// The features see no more shader files than this in a document, and no more parts in a shader.
@@ -167,13 +169,12 @@ impl Finder<'_> {
     fn directives<'a>(&mut self, glsl: &Written<'_>) -> Vec<Written<'a>> {
         let text = self.sources.text(glsl.part.span).to_owned();
         let folder = &glsl.path[..glsl.path.rfind('/').map_or(0, |slash| slash + 1)];
-        let file = |(at, directive): (usize, &str)| {
-            let rest = text[at + directive.len()..].trim_start_matches([' ', '\t']);
-            let (path, _) = rest.strip_prefix('"')?.split_once('"')?;
-            let start = glsl.part.span.range().end - rest.len();
-            self.file(&format!("{folder}{path}"), (start..start + path.len() + 2).into())
+        let start = glsl.part.span.range().start;
+        let file = |path: Range<usize>| {
+            let with_quotes = start + path.start - 1..start + path.end + 1;
+            self.file(&format!("{folder}{}", &text[path]), with_quotes.into())
         };
-        text.match_indices("#include").filter_map(file).collect()
+        include_paths(&text).into_iter().filter_map(file).collect()
     }
 }
 

@@ -3,11 +3,12 @@
 //! The compiler's parser needs valid code, and sees it after macros have been expanded. This reads the text
 //! as it is written: a name that follows a type is a declaration, and both sides of an `#if` count.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::code::{Code, Declaration, Typed};
 use crate::editor::Kind;
-use crate::limits::GLSL_DEPTH;
+use crate::limits::{GLSL_DEPTH, GLSL_STEPS};
 use crate::scan::names::Role;
 use crate::scan::tokens::tokenize;
 
@@ -17,7 +18,7 @@ const NOT_TYPES: [&str; 11] =
 
 pub fn resolve(text: &str) -> Code<'_> {
     let tokens = tokenize(text);
-    let code = Code { text, roles: vec![Role::None; tokens.len()], tokens, declarations: BTreeMap::new() };
+    let code = Code { text, roles: vec![Role::None; tokens.len()], tokens, ..Code::default() };
     let mut resolver = Resolver { code, ..Resolver::default() };
     let mut at = 0;
     while at < resolver.code.tokens.len() {
@@ -25,8 +26,14 @@ pub fn resolve(text: &str) -> Code<'_> {
     }
     resolver.end_block_owner(at);
 
+    let Resolver { mut code, globals, used_outside_locals, .. } = resolver;
+    // A word in a macro that is a local at every use of the macro has nothing to do with a global.
+    for &(word, local) in &code.further_references {
+        if code.roles[word] == Role::Free && !used_outside_locals.contains(&word) {
+            code.roles[word] = Role::Refers(local);
+        }
+    }
     // A macro or a prototype may name a global that comes later.
-    let Resolver { mut code, globals, .. } = resolver;
     for (role, token) in code.roles.iter_mut().zip(&code.tokens).filter(|(role, _)| **role == Role::Free) {
         *role = globals.get(token.text).map_or(Role::Free, |name| Role::Refers(*name));
     }
@@ -54,6 +61,12 @@ struct Resolver<'a> {
     declaring: Option<(usize, usize)>,
     /// The function or global struct whose header or block this is.
     block_owner: Option<usize>,
+    /// The words in the bodies of each macro, less its parameters and members. It may be defined several times.
+    macros: HashMap<&'a str, Vec<usize>>,
+    /// Those that name no local at some use of their macro.
+    used_outside_locals: HashSet<usize>,
+    /// How many of those have been looked up, with one more for each scope that was open.
+    steps: usize,
 }
 
 impl Resolver<'_> {
@@ -89,6 +102,7 @@ impl Resolver<'_> {
                 Some(ty) => self.declare_typed(at, ty),
                 None => self.refer(at),
             }
+            self.use_macro(at);
         }
         at + 1
     }
@@ -145,7 +159,8 @@ impl Resolver<'_> {
             self.globals.entry(name).or_insert(at);
             Role::Global
         } else {
-            self.scopes.last_mut().map(|scope| scope.names.insert(name, at));
+            let earlier = self.scopes.last_mut().and_then(|scope| scope.names.insert(name, at));
+            self.code.further_references.extend(earlier.map(|earlier| (at, earlier)));
             Role::Local(0)
         };
         self.code.declarations.insert(at, declaration);
@@ -155,9 +170,32 @@ impl Resolver<'_> {
         self.scopes.push(Scope { is_header, names: HashMap::new() });
     }
 
+    /// The declaration of the local called `name` in the open scopes.
+    fn local(&self, name: &str) -> Option<usize> {
+        self.scopes.iter().rev().take(GLSL_DEPTH).find_map(|scope| scope.names.get(name)).copied()
+    }
+
+    /// If the word at `at` is a macro, resolves the words of its body in the scopes that are open here.
+    fn use_macro(&mut self, at: usize) {
+        let (mut pending, mut seen) = (vec![self.code.word(at)], HashSet::new());
+        while let Some(name) = pending.pop() {
+            let Some(body) = self.macros.get(name) else { continue };
+            if self.steps > GLSL_STEPS || !seen.insert(name) {
+                continue;
+            }
+            self.steps += body.len() * (1 + self.scopes.len());
+            for &word in body {
+                match self.local(self.code.word(word)) {
+                    Some(local) => self.code.further_references.insert((word, local)),
+                    None => self.used_outside_locals.insert(word),
+                };
+                pending.push(self.code.word(word));
+            }
+        }
+    }
+
     fn refer(&mut self, at: usize) {
-        let mut scopes = self.scopes.iter().rev().take(GLSL_DEPTH);
-        let local = scopes.find_map(|scope| scope.names.get(self.code.word(at))).copied();
+        let local = self.local(self.code.word(at));
         self.code.roles[at] =
             if self.code.is_selected(at) { Role::Member } else { local.map_or(Role::Free, Role::Refers) };
     }
@@ -179,7 +217,7 @@ impl Resolver<'_> {
             tokens[at - 1].text != "\\" && text[tokens[at - 1].range().end..tokens[*at].start].contains('\n')
         };
         let end = (hash + 1..tokens.len()).find(starts_line).unwrap_or(tokens.len());
-        let declaration = |kind, whole: std::ops::Range<usize>| Declaration {
+        let declaration = |kind, whole: Range<usize>| Declaration {
             kind,
             header: whole.clone(),
             whole,
@@ -211,6 +249,14 @@ impl Resolver<'_> {
                 None if self.code.is_word(at) => self.refer(at),
                 None => {}
             }
+        }
+        if self.code.word(hash + 1) == "define" {
+            let is_open = |at: &usize| {
+                self.code.is_word(*at)
+                    && !self.code.is_selected(*at)
+                    && !parameters.contains_key(self.code.word(*at))
+            };
+            self.macros.entry(self.code.word(name)).or_default().extend((body..end).filter(is_open));
         }
         self.start = end;
         end

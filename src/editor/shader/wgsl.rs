@@ -11,7 +11,13 @@ const LONGEST_HEADER: usize = 256;
 pub fn resolve(text: &str) -> Code<'_> {
     let source = Source::new(text);
     let declared = (0..source.tokens.len()).filter_map(|at| Some((at, declaration(&source, at)?)));
-    Code { text, declarations: declared.collect(), tokens: source.tokens, roles: source.roles }
+    Code {
+        text,
+        declarations: declared.collect(),
+        tokens: source.tokens,
+        roles: source.roles,
+        ..Code::default()
+    }
 }
 
 /// What the token at `at` declares.

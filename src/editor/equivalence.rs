@@ -1,0 +1,40 @@
+//! Tells whether a rename has left a program as it was.
+
+use crate::program::Program;
+use crate::program::schema::{Schema, Value};
+use crate::scan::names::{Role, Source};
+
+/// Whether two programs are the same but for what their forms, and the declarations in their shaders, are called.
+pub fn differ_only_in_names(first: &Program, second: &Program) -> bool {
+    let mut shaders = first.forms().shaders.iter().zip(second.forms().shaders.iter());
+    without_texts(first) == without_texts(second)
+        && shaders.all(|(first, second)| is_same_code(&first.source(), &second.source()))
+}
+
+/// The forms of a program with no name and no code. They refer to each other by position, so that loses no link.
+fn without_texts(program: &Program) -> Value {
+    let mut forms = program.forms().clone();
+    // These are in the order of their names.
+    forms.uniforms.sort_by_key(|uniform| (uniform.buffer.index(), uniform.offset));
+    let mut value = forms.to_value();
+    clear_texts(&mut value);
+    value
+}
+
+fn clear_texts(value: &mut Value) {
+    match value {
+        Value::Text(_) => *value = Value::Absent,
+        Value::List(parts) | Value::Form(parts) => parts.iter_mut().for_each(clear_texts),
+        Value::Choice(_, payload) => clear_texts(payload),
+        _ => {}
+    }
+}
+
+/// Whether two WGSL texts have the same tokens, but for names that refer to the same declaration in both. A member
+/// may have any name, since one that was renamed in only some places is an error.
+fn is_same_code(first: &str, second: &str) -> bool {
+    let (first, second) = (Source::new(first), Source::new(second));
+    let is_same =
+        |at: usize| !matches!(first.roles[at], Role::None | Role::Free) || first.text(at) == second.text(at);
+    first.roles == second.roles && (0..first.tokens.len()).all(is_same)
+}
