@@ -109,6 +109,8 @@ fn stated(text: &str) -> Option<String> {
     const LONGEST_NAME: usize = 256;
     let (mut start, mut is_on_topic, mut is_credit) = (0, true, false);
     let mut previous = "\n";
+    // A dash parts a licence from a title, an author or a remark.
+    let text = text.replace(" - ", "; ");
     for clause in text.split_inclusive(['\n', '.', '!', ';', ':', ',', '(', ')']) {
         let starts_line = previous.ends_with('\n');
         // A line that starts with a small letter may go on with the sentence of the line before.
@@ -118,17 +120,21 @@ fn stated(text: &str) -> Option<String> {
         is_on_topic |=
             starts_line || previous.ends_with(['.', '!']) && clause.starts_with(char::is_whitespace);
 
-        // What follows a dash is a title or a remark.
-        let own =
-            words(clause.split(" - ").find(|part| part.contains(char::is_alphanumeric)).unwrap_or_default());
-        let is_plain = own.split_whitespace().all(is_statement_word);
+        let own = words(clause);
+        let is_byline = BYLINES.iter().any(|byline| position(&own, byline) == Some(0));
+        // In "by Ada License CC0", and in "Title © 2024 by Ada is licensed under…" as Creative Commons' chooser
+        // writes it, the statement follows the author's name.
+        let after_author = GENERAL_WORDS.iter().filter_map(|word| position(&own, word)).min();
+        let first = if is_byline || clause.contains('©') { after_author.unwrap_or(0) } else { 0 };
+        let is_plain = own[first..].split_whitespace().all(is_statement_word);
         if is_plain && is_on_topic && !is_credit {
             let onwards = words(&text[start..text.floor_char_boundary(start + LONGEST_NAME)]);
-            if let Some((_, name)) = named(&onwards).filter(|(at, _)| at + 1 < own.len()) {
+            let found = onwards.get(first..).and_then(named);
+            if let Some((_, name)) = found.filter(|(at, _)| first + at + 1 < own.len()) {
                 return Some(name);
             }
         }
-        is_on_topic &= is_plain || BYLINES.iter().any(|byline| position(&own, byline) == Some(0));
+        is_on_topic &= is_plain || is_byline;
         is_credit |= CREDITS.split(' ').any(|word| position(&own, word).is_some());
         start += clause.len();
         previous = clause;
@@ -208,6 +214,13 @@ mod tests {
             ("/* SPDX-License-Identifier: Zlib */", Some("Zlib")),
             ("// Licensed under my own rules", Some("The author's own terms; see the source")),
             ("// A kata. I release it into the public domain.", Some("Public domain")),
+            ("// By Ada Lovelace - Public Domain.", Some("Public domain")),
+            ("// License - CC0 or use as you wish", Some("CC0 1.0")),
+            ("/* by ada License Creative Commons Attribution 4.0 */", Some("CC BY 4.0")),
+            (
+                "// Loom © 2024 by Ada is licensed under CC BY-ND 4.0.\n// The MIT License",
+                Some("CC BY-ND 4.0"),
+            ),
             ("// (c) me. All rights reserved.", Some("All rights reserved")),
             ("// a limit, to submit\nint a;\n// MIT License\nint b;", None),
         ];
@@ -227,6 +240,8 @@ mod tests {
             "This is not public domain!",
             "CC0 textures, tiled.",
             "Music: CC BY 4.0",
+            "Texture - CC0",
+            "Music by Ada is licensed under CC BY 4.0",
             "// Noise by Ada (MIT License)",
             "// The hash function is licensed under the MIT license.",
             "// \"Box\" (Copyright 2019 Ada - MIT License) https://example.com",
