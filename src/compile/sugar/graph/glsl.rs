@@ -61,7 +61,7 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
             continue;
         };
         let pass = &mut graph.passes[position];
-        uniforms.declare(translated.uniforms, pass.at.span(), out);
+        uniforms.declare(translated.uniforms, pass.at.span(), out, &mut reader.log);
         let forgotten = translated.empty_channels.iter().filter(|channel| !stated.contains(&channel.index));
         reader.log.extend(forgotten.map(|channel| channel_warning(&pass.name, channel)));
         pass.script = Some(Script::new(translated.code));

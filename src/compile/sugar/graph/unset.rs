@@ -1,7 +1,8 @@
 //! Gives the uniforms of GLSL passes their declared values, and warns of the inputs that nothing feeds.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use crate::compile::log::Log;
 use crate::compile::sugar::build::form;
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::Head;
@@ -10,8 +11,10 @@ use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::glsl::{EmptyChannel, Uniform};
 
 pub struct Uniforms {
-    /// The names that have a value, from a `uniform` form or from a declaration.
-    valued: HashSet<String>,
+    /// The names that a `uniform` form gives a value.
+    written: HashSet<String>,
+    /// The value that the first declaration of each other name gives it, and where that is.
+    declared: HashMap<String, (Vec<f64>, Span)>,
     /// Those that some pass reads, in order.
     read: Vec<Uniform>,
 }
@@ -24,23 +27,37 @@ fn variable(name: &str) -> &str {
 impl Uniforms {
     pub fn new(written: &[Top<'_>]) -> Self {
         let names = written.iter().filter(|top| top.head == Head::Uniform).map(|top| top.at.value("name").0);
-        let valued = names.filter_map(|name| name.symbol().or(name.string())).map(String::from).collect();
-        Self { valued, read: Vec::new() }
+        let written = names.filter_map(|name| name.symbol().or(name.string())).map(String::from).collect();
+        Self { written, declared: HashMap::new(), read: Vec::new() }
     }
 
     pub fn has_value(&self, name: &str) -> bool {
-        self.valued.contains(name)
+        self.written.contains(name) || self.declared.contains_key(name)
     }
 
     /// Adds a `uniform` form for each value that the pass at `origin` declares, unless there is one already.
-    pub fn declare(&mut self, uniforms: Vec<Uniform>, origin: Span, out: &mut Expansion) {
+    pub fn declare(&mut self, uniforms: Vec<Uniform>, origin: Span, out: &mut Expansion, log: &mut Log) {
         for mut uniform in uniforms {
+            let mut differing = None;
             for (name, value) in std::mem::take(&mut uniform.initial) {
-                let is_in_valued_array =
-                    name.rsplit_once('.').is_some_and(|(array, _)| self.has_value(array));
-                if !is_in_valued_array && self.valued.insert(name.clone()) {
-                    out.add(origin, form("uniform").key("name", name).key("value", value));
+                let array = name.rsplit_once('.').map_or(&*name, |(array, _)| array);
+                if self.written.contains(&name) || self.written.contains(array) {
+                    continue;
                 }
+                let (first, span) = self.declared.entry(name).or_insert_with_key(|name| {
+                    out.add(origin, form("uniform").key("name", name).key("value", value.clone()));
+                    (value.clone(), uniform.span)
+                });
+                if *first != value {
+                    differing = Some(*span);
+                }
+            }
+            if let Some(first) = differing {
+                let message =
+                    format!("an earlier pass has given the uniform `{}` another value", uniform.name);
+                let warning = Diagnostic::warning(uniform.span, message).code(ErrorCode::NoEffect);
+                let hint = "passes that use one name share one setting; rename one, or make it a `const`";
+                log.push(warning.label(first, "this value is used").hint(hint));
             }
             if uniform.is_read {
                 self.read.push(uniform);
@@ -50,7 +67,8 @@ impl Uniforms {
 
     /// A warning for each uniform that is read and has no value, once every pass has been declared.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let mut settled: HashSet<_> = self.valued.iter().map(|name| variable(name)).collect();
+        let mut settled: HashSet<_> =
+            self.written.iter().chain(self.declared.keys()).map(|name| variable(name)).collect();
         let unset = self.read.iter().filter(|uniform| settled.insert(&uniform.name));
         let warning = |Uniform { name, span, .. }: &Uniform| {
             let hint = format!(
