@@ -14,8 +14,9 @@ pub fn differ_only_in_names(first: &Program, second: &Program) -> bool {
 /// The forms of a program with no name and no code. They refer to each other by position, so that loses no link.
 fn without_texts(program: &Program) -> Value {
     let mut forms = program.forms().clone();
-    // These are in the order of their names.
+    // These are in the order of their names, and two shaders may have two names for the same bytes.
     forms.uniforms.sort_by_key(|uniform| (uniform.buffer.index(), uniform.offset));
+    forms.uniforms.dedup_by_key(|uniform| (uniform.buffer, uniform.offset));
     let mut value = forms.to_value();
     clear_texts(&mut value);
     value

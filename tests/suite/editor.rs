@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use pngine::Folder;
 use pngine::editor::{CannotRename, Excerpt, Kind, Lines, Position, Project, Symbol};
 
-use crate::support::{counting, files};
+use crate::support::{counting, files, repository};
 
 const NAME: &str = "art.sjon";
 
@@ -219,6 +220,22 @@ fn a_rename_that_would_change_the_program_is_refused() {
     assert_eq!(renamed(&glsl(pasted), "fresh"), changed);
     let input = "uniform float ‸u_time; void main() { gl_FragColor.r = u_time; }";
     assert_eq!(renamed(&glsl(input), "fresh"), changed);
+}
+
+#[test]
+fn a_rename_is_not_refused_for_the_order_in_which_names_sort() {
+    for file in ["pass-mixing.sjon", "pass-runs.sjon"] {
+        let folder = repository("fixtures/language");
+        let (text, files) = (std::fs::read_to_string(folder.join(file)).unwrap(), Folder::new(folder));
+        let project = Project::new(file, &text, &files);
+        let storage: Vec<_> = text.match_indices("read_write> ").collect();
+        assert!(!storage.is_empty());
+        for (at, before) in storage {
+            for name in ["aardvark", "zebra"] {
+                assert_eq!(project.rename(file, at + before.len(), name).err(), None, "{file}, byte {at}");
+            }
+        }
+    }
 }
 
 #[test]

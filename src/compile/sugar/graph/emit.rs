@@ -27,7 +27,10 @@ pub struct Emitter<'e> {
 
 /// Builds every form of a graph but its frame, and returns the steps of each pass.
 pub fn graph(scope: &Scope<'_>, plan: &Plan, shaders: Vec<Shaders>, out: &mut Expansion) -> Vec<Steps> {
-    for (name, storage) in &plan.storage {
+    // In written order, so that a rename changes nothing but a name.
+    let mut shared: Vec<_> = plan.storage.iter().collect();
+    shared.sort_by_key(|(_, storage)| storage.span);
+    for (name, storage) in shared {
         let StorageSize { bytes, per_pixel } = storage.size;
         let others = ["vertex", "index", "indirect", "copy-dst"];
         let usage =
