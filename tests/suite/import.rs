@@ -96,6 +96,16 @@ fn buffers_run_in_the_order_of_the_record() {
 }
 
 #[test]
+fn a_records_numbers_may_have_a_point_or_quotes() {
+    let text =
+        with_buffers().to_string().replace(":257", ":257.0").replace("\"channel\":1", "\"channel\":1.0");
+    let sandbox = Sandbox::new();
+    save_media(sandbox.write("toy.json", text.replace("\"channel\":2", "\"channel\":\"2\"")), "");
+    sandbox.ok("import toy.json");
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [30, 60, 100, 255]);
+}
+
+#[test]
 fn a_channel_that_is_empty_on_the_site_gets_no_warning() {
     let code = "void mainImage(out vec4 c, vec2 p) { c = AT(1).argb + texture(iChannel2, p).rgar; }";
     let common = tab("common", 0, "#define AT(n) texelFetch(iChannel##n, ivec2(0), 0)", &[]);
@@ -110,7 +120,8 @@ fn a_channel_that_is_empty_on_the_site_gets_no_warning() {
 #[test]
 fn only_a_public_shaders_address_travels() {
     let code = "// https://www.shadertoy.com/view/Ab3dEf\nvoid mainImage(out vec4 c, vec2 p) { c.g = 1.; }";
-    for (published, is_public) in [(json!(0), false), (json!("2"), false), (json!(1), true), (json!(3), true)]
+    for (published, is_public) in
+        [(json!(0), false), (json!(null), false), (json!("2"), false), (json!(1), true), (json!(3), true)]
     {
         let mut toy = shader("Ab3dEf", "Fork of Ab3dEf", &[tab("image", 37, code, &[])]);
         toy["info"]["published"] = published;
@@ -212,6 +223,7 @@ fn what_is_no_record_is_refused_by_its_cause() {
         (r#"{"Shader": {"info": {"#, "line 1 column"),
         (r#"{"name": "package"}"#, "renderpass"),
         ("[]", "empty"),
+        ("<!DOCTYPE html><title>Just a moment</title>", "web page"),
         (r#"{"renderpass": [{"type": "hologram", "code": ""}]}"#, "hologram"),
     ];
     let sandbox = Sandbox::new();
@@ -219,4 +231,5 @@ fn what_is_no_record_is_refused_by_its_cause() {
         let message = sandbox.write("toy.json", text).fails(1, "import toy.json");
         assert!(message.contains(cause), "{message}");
     }
+    assert!(sandbox.write("toy.json", b"\xFF\xFE[\0]\0").fails(1, "import toy.json").contains("UTF-16"));
 }

@@ -1,9 +1,11 @@
 //! Shadertoy's JSON, in the spellings of both its API and its site's export.
 
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::secrets::Secrets;
+use crate::formats::Format;
 use crate::import::result::ImportError;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -21,19 +23,30 @@ pub struct Info {
     pub username: Option<String>,
     pub description: Option<String>,
     /// 0 is private, 1 public, 2 unlisted, and 3 public and in the API. Some tools leave it out.
-    #[serde(default)]
+    #[serde(default = "public")]
     published: Value,
+}
+
+fn public() -> Value {
+    1.into()
 }
 
 impl Info {
     pub fn is_public(&self) -> bool {
-        self.published.is_null() || matches!(number(&self.published), Some(1 | 3))
+        matches!(number(&self.published), Some(1 | 3))
     }
 }
 
-/// A whole number, which the site's export may put in quotes.
+/// A whole number, which the site's export may put in quotes, and another tool may give a decimal point.
 fn number(value: &Value) -> Option<u64> {
-    value.as_u64().or_else(|| value.as_str()?.parse().ok())
+    let number = value.as_f64().or_else(|| value.as_str()?.parse().ok())?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
+}
+
+fn channel_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    let channel = number(&value).and_then(|number| usize::try_from(number).ok());
+    channel.ok_or_else(|| D::Error::custom("the `channel` of an input must be a whole number from 0 to 3"))
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -57,6 +70,7 @@ struct Output {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Input {
+    #[serde(deserialize_with = "channel_number")]
     pub channel: usize,
     #[serde(default)]
     id: Value,
@@ -170,7 +184,11 @@ pub fn parse(json: &[u8]) -> Result<Vec<Record>, ImportError> {
     let invalid =
         |problem: String| ImportError::Invalid(format!("this is not a Shadertoy record: {problem}"));
     let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
-    let mut whole: Value = serde_json::from_slice(json).map_err(|error| invalid(error.to_string()))?;
+    let mut whole: Value = serde_json::from_slice(json).map_err(|error| match Format::of(json) {
+        Some(format) if format.is_text() => invalid(format!("it is {format}; save it as UTF-8")),
+        Some(format) => invalid(format!("it is {format}")),
+        None => invalid(error.to_string()),
+    })?;
     if let Some(message) = whole.get("Error").and_then(Value::as_str) {
         return Err(invalid(format!("it is the API's message \"{message}\"")));
     }
