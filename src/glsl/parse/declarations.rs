@@ -2,7 +2,7 @@
 
 use super::types::{Qualifiers, Written, array};
 use super::{GLOBAL_SCOPES, Parser};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::glsl::inputs::{COORDINATES, inputs};
 use crate::glsl::options::CHANNELS;
 use crate::glsl::token::{Kind, Token};
@@ -202,10 +202,10 @@ impl Parser<'_> {
 
     /// The channel that a sampler reads: the number in `iChannel2` or `u_tex2`, or else the next from 0.
     fn channel(&mut self, name: &Token, shape: Shape) -> Result<usize, Diagnostic> {
-        let number =
-            ["iChannel", "u_tex"].into_iter().find_map(|start| name.text.strip_prefix(start)?.parse().ok());
+        let number = channel_number(&name.text);
         let index = number.unwrap_or(self.unnumbered_samplers);
         self.unnumbered_samplers += usize::from(number.is_none());
+        self.warn_if_channel_is_taken(name, index);
         match self.options.channels.get(index) {
             None => Err(name.at.error(format!(
                 "`{}` would be channel {index}, and the last is {}",
@@ -219,4 +219,24 @@ impl Parser<'_> {
             Some(_) => Ok(index),
         }
     }
+
+    /// Warns if an earlier sampler reads the channel `index` too, unless the names of both say that number.
+    fn warn_if_channel_is_taken(&mut self, name: &Token, index: usize) {
+        let is_rival = |other: &&Variable| {
+            let is_written = other.at.span != Span::default();
+            let are_numbered = channel_number(&name.text).and(channel_number(&other.name)).is_some();
+            is_written && !are_numbered && matches!(other.storage, Storage::Channel(own) if own == index)
+        };
+        if let Some(other) = self.shader.variables.iter().find(is_rival) {
+            let message = format!("`{}` has no channel of its own: it reads channel {index}", name.text);
+            let warning = Diagnostic::warning(name.at.span, message).code(ErrorCode::Unset);
+            let hint = "name both by their channels, as `u_tex0` and `u_tex1` are, or neither";
+            self.diagnostics.push(warning.label(other.at.span, "so does this").hint(hint));
+        }
+    }
+}
+
+/// The number in a sampler's name, such as `iChannel2` or `u_tex2`.
+fn channel_number(name: &str) -> Option<usize> {
+    ["iChannel", "u_tex"].into_iter().find_map(|start| name.strip_prefix(start)?.parse().ok())
 }
