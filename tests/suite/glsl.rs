@@ -145,6 +145,22 @@ fn a_long_table_may_be_written_in_any_way() {
 }
 
 #[test]
+fn a_sound_keeps_its_uniforms_values_and_its_tables() {
+    let table: Vec<_> = (0..2050).map(|n| format!("{n}.")).collect();
+    let code = format!(
+        "uniform float level = .25; float t[] = float[]({});
+        vec2 mainSound(int at, float time) {{ return vec2(level, t[2048] / 4096.); }}",
+        table.join(",")
+    );
+    let document = format!("(audio :name tune :glsl \"{code}\") (pass-graph {})", pass("main", "", ""));
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.write("a.sjon", document).ok("render a.sjon --duration 0.1 -o out.wav").stderr, "");
+    let file = sandbox.read("out.wav");
+    let samples = file.windows(4).position(|name| name == b"data").unwrap() + 8;
+    assert_eq!(file[samples..][..4], [8192_i16, 16384].map(i16::to_le_bytes).concat());
+}
+
+#[test]
 fn a_failed_assertion_paints_its_pixel() {
     let text = "void mainImage(out vec4 c, vec2 p) {
         c = vec4(1); st_assert(p.y < 1. || p.y > 2.); st_assert(p.y < 2., int(p.y) * 2 - 3); }";

@@ -61,15 +61,15 @@ impl Parser<'_> {
         statements: &mut Vec<Statement>,
     ) -> Result<(), Diagnostic> {
         let name = self.advance();
-        let start = self.next;
+        let mut start = self.next;
         let ty = self.members(Some(&name), name.at)?;
         if !self.peek().is(";") {
             self.declarator(qualifiers, &Written { ty, is_open_array: false }, statements)?;
         } else if let Type::Struct(block) = ty {
-            let mut body = self.tokens[start..self.next].to_vec().into_iter();
             for (member, ty) in &block.members {
-                let name =
-                    body.find(|token| token.is(member)).unwrap_or_else(|| name.replaced(Kind::Word, member));
+                let position = self.tokens[start..self.next].iter().position(|token| token.is(member));
+                start += position.unwrap_or_default();
+                let name = self.tokens[start].clone();
                 self.variable(qualifiers, &name, ty.clone(), None, statements)?;
             }
         }
