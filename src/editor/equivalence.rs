@@ -6,14 +6,17 @@ use crate::scan::names::{Role, Source};
 
 /// Whether two programs are the same but for what their forms, and the declarations in their shaders, are called.
 pub fn differ_only_in_names(first: &Program, second: &Program) -> bool {
-    let mut shaders = first.forms().shaders.iter().zip(second.forms().shaders.iter());
+    let (old, new) = (&first.forms().shaders, &second.forms().shaders);
     without_texts(first) == without_texts(second)
-        && shaders.all(|(first, second)| is_same_code(&first.source(), &second.source()))
+        && old.len() == new.len()
+        && old.iter().zip(new.iter()).all(|(first, second)| is_same_code(&first.source(), &second.source()))
 }
 
 /// The forms of a program with no name and no code. They refer to each other by position, so that loses no link.
 fn without_texts(program: &Program) -> Value {
     let mut forms = program.forms().clone();
+    // All that a shader holds follows from its code, and some of that counts bytes.
+    forms.shaders = Default::default();
     // These are in the order of their names, and two shaders may have two names for the same bytes.
     forms.uniforms.sort_by_key(|uniform| (uniform.buffer.index(), uniform.offset));
     forms.uniforms.dedup_by_key(|uniform| (uniform.buffer, uniform.offset));
