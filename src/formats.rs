@@ -18,6 +18,10 @@ impl Format {
     pub const MP4: Self = other("MP4 or QuickTime file");
     pub const WEBM: Self = other("WebM or Matroska video");
     pub const WAV: Self = other("WAV sound");
+    pub const AIFF: Self = other("AIFF sound");
+    pub const FLAC: Self = other("FLAC sound");
+    pub const MP3: Self = other("MP3 sound");
+    pub const OGG: Self = other("Ogg file");
     pub const GLB: Self = other("glTF model");
     pub const PAGE: Self = other("web page");
     pub const UTF16: Self = other("UTF-16 text file");
@@ -26,12 +30,6 @@ impl Format {
     /// Whether a site or an app may have converted a PNG into it.
     pub fn is_picture(self) -> bool {
         self.is_picture
-    }
-
-    /// Whether it is a kind of sound file, a container that may hold one, or of no known kind.
-    #[cfg(feature = "sound")]
-    pub fn may_be_sound(self) -> bool {
-        self == Self::BINARY || ["sound", "Ogg", "MP4"].iter().any(|word| self.name.contains(word))
     }
 
     /// Whether it is plain text in another encoding than UTF-8.
@@ -108,10 +106,28 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"%PDF-", other("PDF")),
     (b"\0asm", other("WebAssembly module")),
     (b"\x1A\x45\xDF\xA3", Format::WEBM),
+    (b"RIFF????AVI ", other("AVI video")),
+    (b"FLV\x01", other("Flash video")),
+    (b"\0\0\x01\xBA", other("MPEG video")),
+    (b"\x47\x40\0\x10\0", other("MPEG transport stream")),
+    (b"\x47\x40\x11\x10\0", other("MPEG transport stream")),
+    (b"\x30\x26\xB2\x75", other("Windows Media file")),
     (b"RIFF????WAVE", Format::WAV),
-    (b"OggS\0", other("Ogg file")),
-    (b"fLaC?\0", other("FLAC sound")),
-    (b"ID3?\0", other("MP3 sound")),
+    (b"RIFX????WAVE", Format::WAV),
+    (b"RF64????WAVE", Format::WAV),
+    (b"BW64????WAVE", Format::WAV),
+    (b"FORM????AIFF", Format::AIFF),
+    (b"FORM????AIFC", Format::AIFF),
+    (b"OggS\0???????????????????????Speex", other("Speex sound")),
+    (b"OggS\0", Format::OGG),
+    (b"fLaC?\0", Format::FLAC),
+    (b"ID3?\0", Format::MP3),
+    (b"riff\x2E\x91\xCF\x11", other("Wave64 sound")),
+    (b"caff\0\x01", other("Core Audio (CAF) sound")),
+    (b".snd\0", other("AU sound")),
+    (b"wvpk???\0", other("WavPack sound")),
+    (b"\x0B\x77", other("Dolby Digital (AC-3) sound")),
+    (b"MThd\0", other("MIDI file")),
     (b"{\\rtf", other("rich text file")),
     (b"version https://git-lfs", other("Git LFS pointer")),
     (b"\xFF\xFE\0\0", other("UTF-32 text file")),

@@ -156,6 +156,8 @@ pub const GPU_MEMORY: u64 = 2048 * MIB as u64;
 pub const TRACKS: usize = 16;
 /// Samples in one sound, at 44,100 a second: four hours.
 pub const TRACK_SAMPLES: u32 = 4 * 3600 * 44_100;
+/// Edits, or changes of rate or channels, in a sound file.
+pub const SOUND_PARTS: usize = 1024;
 /// Samples a second in a sound file.
 pub const SOUND_RATES: std::ops::RangeInclusive<u32> = 4000..=384_000;
 

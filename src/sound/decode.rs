@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use symphonia::core::formats::{SeekMode, SeekTo};
 use symphonia::core::units::Timestamp;
 
+use super::error::SoundError;
 use super::open::Opened;
 use crate::program::schema::Bytes;
 
@@ -19,21 +20,21 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(file: Bytes) -> Result<Self, String> {
+    pub fn new(file: Bytes) -> Result<Self, SoundError> {
         Ok(Self { sound: Opened::new(&file)?, file, recent: VecDeque::new(), start: 0, opening: None })
     }
 
     /// Frames a second.
-    pub fn rate(&self) -> i64 {
-        self.sound.rate.into()
+    pub fn rate(&self) -> u32 {
+        self.sound.codec.rate
     }
 
     /// Fills `frames` from the frame `first` on. What lies outside the file, or does not decode, is silent.
     pub fn read(&mut self, first: i64, frames: &mut [[f32; 2]]) {
         let (before, frames) = frames.split_at_mut((first.min(0).unsigned_abs() as usize).min(frames.len()));
         before.fill([0.0; 2]);
-        let (first, second) = (first.max(0), self.sound.rate as usize);
-        if first + frames.len() as i64 > self.rate() {
+        let (first, second) = (first.max(0), self.rate() as usize);
+        if first + frames.len() as i64 > self.rate().into() {
             return self.decode(first, frames);
         }
         let opening = self.opening.take().unwrap_or_else(|| {
@@ -50,7 +51,7 @@ impl Decoder {
 
     fn decode(&mut self, first: i64, frames: &mut [[f32; 2]]) {
         // A packet may lean on those before it, so decoding starts this much early: an MP3 needs up to 10 of them.
-        let run_up = (self.rate() / 4).max(16_384);
+        let run_up = i64::from(self.rate() / 4).max(16_384);
         if first < self.start || first > self.end() + 2 * run_up {
             self.seek(first - run_up);
             (self.start, self.recent) = (first, VecDeque::new());
@@ -68,7 +69,7 @@ impl Decoder {
                 [0.0; 2],
             );
             let overlap = self.end().saturating_sub(at).max(0) as usize;
-            if let Ok(decoded) = self.sound.decode(&packet) {
+            if let Ok(decoded) = self.sound.codec.decode(&packet.data) {
                 self.recent.extend(decoded.skip(overlap).map(|frame| frame.map(finite)));
             }
         }
@@ -79,7 +80,7 @@ impl Decoder {
             .zip(known.chain(std::iter::repeat([0.0; 2])))
             .for_each(|(frame, value)| *frame = value);
         // A second is kept behind, for a step back and for the next draw, whose samples overlap this one's.
-        let old = from.saturating_sub(self.sound.rate as usize).min(self.recent.len());
+        let old = from.saturating_sub(self.rate() as usize).min(self.recent.len());
         self.recent.drain(..old);
         self.start += old as i64;
     }
@@ -88,7 +89,7 @@ impl Decoder {
     fn seek(&mut self, frame: i64) {
         let to = SeekTo::Timestamp { ts: Timestamp::new(frame), track_id: self.sound.track.id };
         if frame > 0 && self.sound.reader.seek(SeekMode::Accurate, to).is_ok() {
-            self.sound.decoder.reset();
+            self.sound.codec.reset();
         } else if let Ok(sound) = Opened::new(&self.file) {
             // symphonia will not seek past the length that it has guessed. From the start, packets are passed over.
             self.sound = sound;

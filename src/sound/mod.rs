@@ -3,19 +3,23 @@
 //! The compiler [strips](strip()) a file down to its packets, in the plainest container that browsers decode. A player
 //! [reads](FileTrack) that a little at a time, so memory does not grow with its length.
 
+mod codec;
 mod decode;
-mod mp4;
-mod ogg;
+mod downmix;
+mod error;
 mod open;
 mod resample;
 mod strip;
 mod tags;
+mod track;
 mod wav;
 
-pub use self::resample::FileTrack;
+#[cfg(all(feature = "window", any(windows, target_os = "macos", test)))]
+pub use self::resample::Resampler;
 #[cfg(feature = "compiler")]
 pub use self::strip::extension;
 pub use self::strip::{Stripped, strip};
+pub use self::track::FileTrack;
 #[cfg(feature = "capture")]
 pub use self::wav::{Depth, Wav};
 use crate::program::schema::Schema;

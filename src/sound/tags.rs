@@ -1,4 +1,4 @@
-//! The tags that stand before and after a bare stream of MP3 or AAC.
+//! The tags that stand before and after a sound, in formats that have no place for them.
 
 use std::ops::Range;
 
@@ -24,24 +24,90 @@ impl Trim {
     }
 }
 
-/// The part of `file` between its ID3 and APE tags. A cover in those may have bytes that pass for sound.
+const ID3V1_BYTES: usize = 128;
+/// Of the header of an ID3v2 tag, and of its footer.
+const ID3V2_FRAME_BYTES: usize = 10;
+/// Of the header of an APE tag, and of its footer.
+const APE_FRAME_BYTES: usize = 32;
+
+/// The part of `file` between its tags. A cover in those may have bytes that pass for sound.
 pub fn untagged(file: &[u8]) -> Range<usize> {
     let mut start = 0;
-    while let Some([b'I', b'D', b'3', _, _, flags, size @ ..]) = file[start..].first_chunk::<10>() {
-        let size = size.iter().fold(0, |size, byte| size << 7 | usize::from(byte & 0x7F));
-        let footer = if flags & 0x10 == 0 { 0 } else { 10 };
-        start = (start + 10 + size + footer).min(file.len());
+    while let Some(length) = id3v2_length(&file[start..], b"ID3") {
+        start = (start + length).min(file.len());
     }
-    let mut rest = &file[start..];
-    // Other formats say where their sound ends, and it may end in anything.
-    if rest.first() == Some(&0xFF) {
-        if let Some((before, _)) = rest.split_last_chunk::<128>().filter(|(_, tag)| tag.starts_with(b"TAG")) {
-            rest = before;
-        }
-        if let Some(footer) = rest.last_chunk::<32>().filter(|footer| footer.starts_with(b"APETAGEX")) {
-            let size = u32::from_le_bytes(footer.as_chunks().0[3]) as usize;
-            rest = &rest[..rest.len().saturating_sub(size)];
-        }
+    let rest = &file[start..];
+    // The formats other than MP3, ADTS and FLAC say where their sound ends, and it may end in anything.
+    let is_open_ended = rest.starts_with(b"\xFF") || rest.starts_with(b"fLaC");
+    start..start + if is_open_ended { without_trailing(rest).len() } else { rest.len() }
+}
+
+/// `bytes` without the tags that they end with.
+pub fn without_trailing(mut bytes: &[u8]) -> &[u8] {
+    while let Some(length) = trailing_length(bytes) {
+        bytes = &bytes[..bytes.len().saturating_sub(length)];
     }
-    start..start + rest.len()
+    bytes
+}
+
+/// The length of the tag that `bytes` start with. Files that were joined have such tags in their middle.
+pub fn leading_length(bytes: &[u8]) -> Option<usize> {
+    if bytes.starts_with(b"TAG") {
+        return Some(ID3V1_BYTES);
+    }
+    match Ape::parse(bytes) {
+        Some(ape) if ape.is_header => Some(ape.length),
+        Some(_) => Some(APE_FRAME_BYTES),
+        None => id3v2_length(bytes, b"ID3"),
+    }
+}
+
+fn trailing_length(bytes: &[u8]) -> Option<usize> {
+    let last = |count: usize| bytes.len().checked_sub(count).map_or(&[][..], |start| &bytes[start..]);
+    if let Some(ape) = Ape::parse(last(APE_FRAME_BYTES)) {
+        return Some(ape.length);
+    }
+    // Lyrics3 ends with its length in six digits, and then its name.
+    if let Some(digits) = last(15).strip_suffix(b"LYRICS200") {
+        return Some(str::from_utf8(digits).ok()?.parse::<usize>().ok()? + 15);
+    }
+    if last(ID3V1_BYTES).starts_with(b"TAG") {
+        return Some(ID3V1_BYTES);
+    }
+    id3v2_length(last(ID3V2_FRAME_BYTES), b"3DI")
+}
+
+/// The whole length of an ID3v2 tag, from its header or its footer, which differ only in their `mark`.
+fn id3v2_length(bytes: &[u8], mark: &[u8; 3]) -> Option<usize> {
+    const HAS_FOOTER: u8 = 0x10;
+
+    let [2..=4, 0, flags, size @ ..] = bytes.strip_prefix(mark)?.first_chunk::<7>()? else { return None };
+    let size = size.iter().fold(0, |size, byte| size << 7 | usize::from(byte & 0x7F));
+    let footer = if flags & HAS_FOOTER == 0 { 0 } else { ID3V2_FRAME_BYTES };
+    Some(ID3V2_FRAME_BYTES + size + footer)
+}
+
+/// The header or the footer of an APE tag.
+struct Ape {
+    /// Of the whole tag.
+    length: usize,
+    is_header: bool,
+}
+
+impl Ape {
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        const HAS_HEADER: u32 = 1 << 31;
+        const IS_HEADER: u32 = 1 << 29;
+
+        let [_version, size, _items, flags, ..] = bytes.strip_prefix(b"APETAGEX")?.as_chunks().0 else {
+            return None;
+        };
+        let (size, flags) = (u32::from_le_bytes(*size) as usize, u32::from_le_bytes(*flags));
+        // The size counts the footer, but not the header.
+        let header = if flags & HAS_HEADER == 0 { 0 } else { APE_FRAME_BYTES };
+        Some(Self {
+            length: size.max(APE_FRAME_BYTES).saturating_add(header),
+            is_header: flags & IS_HEADER != 0,
+        })
+    }
 }

@@ -16,7 +16,7 @@ pub struct Wav {
 }
 
 impl Wav {
-    pub const HEADER_BYTES: usize = 44;
+    const HEADER_BYTES: usize = 44;
 
     fn channels(self) -> usize {
         if self.is_mono { 1 } else { 2 }
@@ -28,6 +28,11 @@ impl Wav {
             Depth::Int24 => 3,
             Depth::Float => 4,
         }
+    }
+
+    /// The length of a file of that many frames.
+    pub fn file_bytes(self, frames: u64) -> u64 {
+        Self::HEADER_BYTES as u64 + frames * (self.channels() * self.sample_bytes()) as u64
     }
 
     /// The start of a file of that many frames, or `None` if they pass the 4 GiB that it can hold.

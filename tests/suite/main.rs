@@ -39,6 +39,7 @@ mod shaders;
 mod skipping;
 mod smoothing;
 mod sound;
+mod sound_files;
 mod source;
 mod steps;
 mod stills;

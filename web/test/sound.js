@@ -24,6 +24,28 @@ const AFTER_A_SECOND = { width: 512, height: 2, last: 1, fps: 1 };
 const row = ({ data }, y) => Array.from({ length: 512 }, (_, x) => data[(y * 512 + x) * 4]);
 const SWEEP = "0.4*sin(2*PI*(200+300*t)*t)";
 
+/** Makes a sound file of another, from 0.7 s on, by copying its packets. */
+const cut = (name, ...options) => {
+  record(`whole-${name}`, SWEEP, ...options);
+  const whole = join(folder, `whole-${name}`);
+  execFileSync("ffmpeg", ["-v", "error", "-y", "-ss", "0.7", "-i", whole, "-c", "copy", join(folder, name)]);
+};
+
+/** @type {Record<string, (name: string) => unknown>} How to make each kind of file. */
+const FILES = {
+  "a.flac": (name) => record(name, SWEEP),
+  "a.ogg": (name) => record(name, SWEEP),
+  "a.mp3": (name) => record(name, SWEEP),
+  "b.mp3": (name) => record(name, SWEEP, "-ar", "48000"),
+  "a.m4a": (name) => record(name, SWEEP),
+  "a.aiff": (name) => record(name, `${SWEEP}|${SWEEP}|0.3:c=2.1`),
+  "cut.flac": cut,
+  "cut.ogg": cut,
+  "cut.m4a": cut,
+  "cut-mp3.mp4": (name) => cut(name, "-c:a", "libmp3lame"),
+  "joined.mp3": (name) => write(name, Buffer.concat([record(name, SWEEP, "-t", "0.4"), record(name, SWEEP)])),
+};
+
 /** Left is a tone at all times. */
 const TONE = `(audio :name tone :code """
   fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0.5 * sin(TAU * f32(sample % 100) / 100), 0); }""")
@@ -79,15 +101,16 @@ describe("sound", () => {
     }
   });
 
-  for (const [name, ...options] of [["a.flac"], ["a.ogg"], ["a.mp3"], ["b.mp3", "-ar", "48000"], ["a.m4a"]]) {
+  for (const [name, make] of Object.entries(FILES)) {
     it(`has the wave of ${name} where the native player has it`, async (test) => {
-      record(name, SWEEP, ...options);
+      make(name);
       const packed = await pack(showing(name));
       const flags = stillFlags(AFTER_A_SECOND);
       const native = decodePng(await pngine("render", write(`${name}.png`, packed), "-o", "-", ...flags));
       const picture = await browserStill(await open(test), session.serve(packed), AFTER_A_SECOND);
       // The wave moves by up to 6 from one sample to the next.
       assertNear(row(picture, 1), row(native, 1), 8);
+      assert.ok(Math.max(...row(native, 1)) > 170);
     });
   }
 

@@ -9,7 +9,7 @@ import { TRACKS } from "../format/constants.js";
 /** Samples a second, of all sound. */
 export const RATE = 44_100;
 
-/** The speaker of each channel, for one channel and up, as in the crate's src/sound/open.rs. */
+/** The speaker of each channel, for one channel and up, as in the crate's src/sound/downmix.rs. */
 const LAYOUTS = ["M", "LR", "LRC", "LRlr", "LRClr", "LRC-lr", "LRC-Clr", "LRC-lrlr"];
 const HALF = Math.SQRT1_2;
 /** @type {Record<string, number[]>} What each speaker gives to the left and to the right. */

@@ -1,0 +1,114 @@
+//! Makes of a sound file what is to travel: the sound that is heard, with no tags, cover or video.
+//!
+//! A file is read into [`Part`]s. Their packets are then [copied](copy) to the plainest container that browsers decode
+//! or, if none can say how they are to be played, [decoded](transcode) to a WAV. Nothing is coded again with loss. A
+//! stripped file strips to itself.
+
+mod adts;
+mod container;
+mod copy;
+mod flac;
+mod mp3;
+mod mp4;
+mod ogg;
+mod part;
+mod pcm;
+mod stream;
+mod transcode;
+
+use self::part::Part;
+use super::error::SoundError;
+use super::tags;
+use crate::formats::Format;
+use crate::limits::{SOUND_PARTS, TRACK_SAMPLES};
+use crate::program::SAMPLE_RATE;
+use crate::program::schema::Bytes;
+use crate::workers;
+
+/// A file that is ready to travel. Its lengths are at [`SAMPLE_RATE`].
+#[derive(Clone)]
+pub struct Stripped {
+    pub bytes: Bytes,
+    pub samples: u32,
+    /// What it decodes to before those samples, and after them.
+    pub lead: u32,
+    pub tail: u32,
+}
+
+impl Stripped {
+    /// The lengths are in frames, of which the file has `rate` a second.
+    fn new(bytes: Vec<u8>, rate: u32, [lead, heard, tail]: [u64; 3]) -> Self {
+        let samples = |frames| rescale(frames, rate, SAMPLE_RATE) as u32;
+        Self { bytes: bytes.into(), samples: samples(heard).max(1), lead: samples(lead), tail: samples(tail) }
+    }
+}
+
+/// The error says what is wrong with the file.
+pub fn strip(file: &Bytes) -> Result<Stripped, String> {
+    match workers::survive(|| write(&read(file)?)) {
+        Ok(stripped) => stripped.map_err(|error| error.to_string()),
+        Err(_) => Err(SoundError::Undecodable.to_string()),
+    }
+}
+
+fn read(file: &Bytes) -> Result<Vec<Part<'_>>, SoundError> {
+    if file.is_empty() {
+        return Err(SoundError::Empty);
+    }
+    let body = &file[tags::untagged(file)];
+    let mut parts = match Format::of(body) {
+        Some(Format::WAV) => vec![pcm::read_wav(body)?],
+        Some(Format::AIFF) => vec![pcm::read_aiff(body)?],
+        Some(Format::FLAC | Format::OGG | Format::MP4) => vec![container::read(file)?],
+        // MP3 and ADTS have no signature, and may start in the middle of a packet.
+        None | Some(Format::BINARY | Format::MP3) => match stream::read(file)? {
+            Some(parts) => parts,
+            None => vec![container::read(file)?],
+        },
+        Some(other) => return Err(SoundError::Unreadable(other.to_string())),
+    };
+    parts.retain(|part| !part.heard.is_empty());
+    Ok(parts)
+}
+
+fn write(parts: &[Part<'_>]) -> Result<Stripped, SoundError> {
+    if parts.iter().map(|part| part.heard.len()).sum::<usize>() > SOUND_PARTS {
+        return Err(SoundError::TooManyParts);
+    }
+    if parts.iter().map(|part| part.heard_at(SAMPLE_RATE)).sum::<u64>() > TRACK_SAMPLES.into() {
+        return Err(SoundError::TooLong);
+    }
+    if !parts.iter().any(Part::decodes) {
+        return Err(SoundError::Undecodable);
+    }
+    if let [part] = parts
+        && let Some(stripped) = copy::copy(part)?
+    {
+        return Ok(stripped);
+    }
+    transcode::to_wav(parts)
+}
+
+/// `count` ticks at `from` a second, as the nearest number of ticks at `to` a second.
+fn rescale(count: u64, from: u32, to: u32) -> u64 {
+    let scaled = (u128::from(count) * u128::from(to) + u128::from(from / 2)) / u128::from(from.max(1));
+    scaled.try_into().unwrap_or(u64::MAX)
+}
+
+/// The file name extension for what [`strip`] wrote, if `bytes` look like that.
+#[cfg(feature = "compiler")]
+pub fn extension(bytes: &[u8]) -> Option<&'static str> {
+    Some(match bytes {
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => "wav",
+        [b'f', b'L', b'a', b'C', ..] => "flac",
+        [b'O', b'g', b'g', b'S', ..] => "ogg",
+        // The tag's length ends its header. The first packet follows, and ADTS has 0 for MPEG's layer.
+        [b'I', b'D', b'3', _, _, _, 0, 0, 0, length, rest @ ..] => {
+            match rest.get(usize::from(*length) + 1)? & 6 {
+                0 => "aac",
+                _ => "mp3",
+            }
+        }
+        _ => return None,
+    })
+}
