@@ -4,10 +4,21 @@ use super::assets::Assets;
 use super::memo::Identity;
 use super::place::Place;
 use crate::diagnostic::{Diagnostic, ErrorCode};
-use crate::program::Track;
+use crate::limits::TRACKS;
+use crate::program::{Forms, Id, Track};
 use crate::sound;
 
-pub fn lower(track: &mut Track, at: Place<'_>, assets: &mut Assets<'_>) -> Result<(), Diagnostic> {
+pub fn lower(
+    forms: &mut Forms,
+    id: Id<Track>,
+    at: Place<'_>,
+    assets: &mut Assets<'_>,
+) -> Result<(), Diagnostic> {
+    // Only the first track past the limit is reported, and none of their files is decoded.
+    if id.index() >= TRACKS {
+        return if id.index() == TRACKS { Err(past_the_limit(at)) } else { Ok(()) };
+    }
+    let track = &mut forms.tracks[id];
     match (track.file, track.pipeline) {
         (Some(file), None) => {
             let file = &assets.blobs[file].bytes;
@@ -27,4 +38,9 @@ pub fn lower(track: &mut Track, at: Place<'_>, assets: &mut Assets<'_>) -> Resul
             Err(error.hint("for a sound shader, write `(audio :name … :code \"…\")`"))
         }
     }
+}
+
+pub fn past_the_limit(at: Place<'_>) -> Diagnostic {
+    let error = at.error(format!("this passes the limit of {TRACKS} sounds")).code(ErrorCode::Limit);
+    error.hint("mix some of them into one file, or add them up in one sound shader")
 }

@@ -1,42 +1,44 @@
 //! Sound from files and shaders, in packed pictures and in recordings. ffmpeg makes the files, and is the second decoder.
 
+use std::cell::Cell;
 use std::process::Command;
 
+use pngine::capture::Capture;
 use pngine::{Engine, Gpu, Program, Size, Soundtrack};
 
 use crate::rig::{compile, compile_file, try_compile};
 use crate::support::{Sandbox, finish, repository, shader};
 
-const RATE: usize = Soundtrack::RATE as usize;
+pub const RATE: usize = Soundtrack::RATE as usize;
 /// Two seconds of a rising tone, which is louder on the left. No part of it is like another.
-const SWEEP: &str = "-f lavfi -i aevalsrc=0.4*sin(2*PI*(200+300*t)*t)|0.2*sin(2*PI*(200+300*t)*t):d=2";
-const SECRET: &str = "Recorded at 12 Private Road";
+pub const SWEEP: &str = "-f lavfi -i aevalsrc=0.4*sin(2*PI*(200+300*t)*t)|0.2*sin(2*PI*(200+300*t)*t):d=2";
+pub const SECRET: &str = "Recorded at 12 Private Road";
 
-fn ffmpeg(sandbox: &Sandbox, arguments: &str) -> Vec<u8> {
+pub fn ffmpeg(sandbox: &Sandbox, arguments: &str) -> Vec<u8> {
     let mut command = Command::new("ffmpeg");
     command.current_dir(sandbox.path("")).args(["-v", "error", "-y"]);
     finish(command.args(arguments.split_whitespace().map(|word| word.replace("SECRET", SECRET))), 0).stdout
 }
 
-fn decoded(sandbox: &Sandbox, name: &str) -> Vec<[f32; 2]> {
+pub fn decoded(sandbox: &Sandbox, name: &str) -> Vec<[f32; 2]> {
     let bytes = ffmpeg(sandbox, &format!("-i {name} -ar 44100 -ac 2 -f f32le -"));
     let numbers: Vec<_> = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
     numbers.as_chunks().0.to_vec()
 }
 
-fn of_file(file: &[u8]) -> Result<Program, String> {
+pub fn of_file(file: &[u8]) -> Result<Program, String> {
     try_compile(
         &(r#"(audio :name song :file "song")"#.to_string() + &shader("return vec4f();")),
         &[("song", file)],
     )
 }
 
-fn soundtrack(program: &Program) -> Soundtrack {
+pub fn soundtrack(program: &Program) -> Soundtrack {
     let gpu = Gpu::new(program).unwrap();
     Engine::new(&gpu.device, &gpu.queue, program, Size::new(1, 1)).unwrap().soundtrack().unwrap().unwrap()
 }
 
-fn read(soundtrack: &mut Soundtrack, first: usize, count: usize) -> Vec<[f32; 2]> {
+pub fn read(soundtrack: &mut Soundtrack, first: usize, count: usize) -> Vec<[f32; 2]> {
     let mut samples = vec![[0.0; 2]; count];
     soundtrack.read(first as i64, &mut samples).unwrap();
     samples
@@ -217,6 +219,48 @@ fn a_sound_that_no_shader_reads_costs_no_pass() {
         summary.contains("2.0 s") && !summary.contains("compute-pass") && !summary.contains("state"),
         "{summary}"
     );
+}
+
+#[test]
+fn a_late_still_takes_one_draw_unless_the_spectrum_is_smoothed() {
+    let still = |smoothing: f32, time: f64| {
+        let code = "fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0.01 * sin(TAU * f32(sample * 3 % 128) / 128)); }";
+        let audio = format!("(audio :name tone :smoothing {smoothing} :code \"{code}\")");
+        let program = compile(&(audio + &shader("return textureLoad(tone, vec2u(48, 0), 0);")));
+        let (gpu, draws) = (Gpu::new(&program).unwrap(), Cell::new(0));
+        let count = |progress: pngine::capture::Progress| draws.set(progress.total);
+        let picture = Capture::new(&gpu, &program, Size::new(1, 1)).with_progress(&count).still(time, 10.0);
+        (picture.unwrap()[(0, 0)].0[0], draws.get())
+    };
+    // The manual gives 0.663 for this tone.
+    assert_eq!(still(0.0, 3600.0), (169, 1));
+    assert_eq!(still(0.5, 2.0), (169, 21));
+}
+
+#[test]
+fn a_repeated_audio_that_is_read_keeps_its_texture_beside_those_that_are_not() {
+    let code = "fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0.6); }";
+    let sounds = format!("(repeat :index i :count 3 (audio :name s$i :code \"{code}\"))");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", sounds + &shader("return textureLoad(s1, vec2u(511, 1), 0);"));
+    assert_eq!(sandbox.ok("render a.sjon -s 1x1 -t 0.1 -o a.png").stderr, "");
+    assert_eq!(sandbox.picture("a.png")[(0, 0)].0, [204, 0, 0, 255]);
+}
+
+#[test]
+fn sounds_past_the_limit_are_refused_once_and_never_read() {
+    let sandbox = Sandbox::new();
+    ffmpeg(&sandbox, &format!("{SWEEP} -t 0.1 a.wav"));
+    sandbox.write("bad.wav", "no sound");
+    for form in ["audio", "track"] {
+        let sounds = (0..10_000).map(|index| {
+            format!("({form} :name s{index} :file \"{}.wav\")\n", if index < 16 { "a" } else { "bad" })
+        });
+        sandbox.write("a.sjon", sounds.collect::<String>());
+        let said = finish(&mut sandbox.limited("ulimit -t 10", "validate a.sjon"), 1).stderr;
+        assert!(said.contains("limit of 16 sounds") && said.contains("a.sjon:17:"), "{said:.900}");
+        assert_eq!(said.matches("a.sjon:").count(), 1, "{said:.900}");
+    }
 }
 
 #[test]

@@ -15,15 +15,23 @@ pub use self::graph::key_constants;
 use super::read::Reader;
 use super::surface::Head;
 use super::top::Top;
+use crate::limits::TRACKS;
 
 pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
     let mut out = Expansion::default();
-    let mut sounds = Vec::new();
+    let (mut sounds, mut audio_forms) = (Vec::new(), 0);
     for &Top { head, at } in written {
         match head {
             Head::Init => init::expand(at, reader, &mut out),
             Head::Camera => camera::expand(at, reader, &mut out),
-            Head::Audio => sounds.extend(audio::expand(at, reader, &mut out)),
+            Head::Audio => {
+                if audio_forms < TRACKS {
+                    sounds.extend(audio::expand(at, reader, &mut out));
+                } else {
+                    audio::refuse(at, audio_forms, reader, &mut out);
+                }
+                audio_forms += 1;
+            }
             _ => {}
         }
     }

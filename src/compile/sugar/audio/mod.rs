@@ -10,9 +10,10 @@ use crate::compile::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::surface::Audio;
 use crate::compile::top::Top;
+use crate::compile::tracks;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::glsl::{self, Entry, Options};
-use crate::limits::TRACK_SAMPLES;
+use crate::limits::{TRACK_SAMPLES, TRACKS};
 use crate::program::schema::Spelling;
 use crate::program::{CopySamples, SAMPLE_RATE, Source, sample_at};
 use crate::scan::tokens::tokenize;
@@ -40,12 +41,10 @@ pub fn expand<'a>(at: Place<'a>, reader: &mut Reader<'_>, out: &mut Expansion) -
         reader.log.push(error.label(first.span(), "first declared here"));
         return None;
     }
-    let texture = form("texture").key("name", name).key("size", [BINS, 2]).key("format", "rgba16float");
+    let audio = reader.typed::<Audio>(at, Spelling::Plain);
     // Even after an error there is a texture, so that the passes which read it raise no more.
-    if name.0.symbol().is_some() {
-        out.add(at.span(), texture.key("usage", ["texture-binding", "storage-binding", "copy-src"]));
-    }
-    let audio = reader.typed::<Audio>(at, Spelling::Plain)?;
+    add_texture(at, audio.as_ref().is_some_and(|audio| audio.smoothing == 0.0), out);
+    let audio = audio?;
     check(&audio, at).map_err(|error| reader.log.push(error)).ok()?;
     let track = form("track")
         .key("name", part(&audio, "track"))
@@ -64,6 +63,27 @@ pub fn expand<'a>(at: Place<'a>, reader: &mut Reader<'_>, out: &mut Expansion) -
     };
     out.add(at.span(), track);
     Some(Pending { at, audio })
+}
+
+/// Stands in for an `audio` that is past the limit, with no shader compiled and no file read. Only the first such one,
+/// whose `index` is the limit, is reported.
+pub fn refuse(at: Place<'_>, index: usize, reader: &mut Reader<'_>, out: &mut Expansion) {
+    if index == TRACKS {
+        reader.log.push(tracks::past_the_limit(at));
+    }
+    add_texture(at, false, out);
+}
+
+fn add_texture(at: Place<'_>, is_cleared: bool, out: &mut Expansion) {
+    let name = at.value("name");
+    let mut usage = vec!["texture-binding", "storage-binding", "copy-src"];
+    if is_cleared {
+        usage.push("render-attachment");
+    }
+    if name.0.symbol().is_some() {
+        let texture = form("texture").key("name", name).key("size", [BINS, 2]).key("format", "rgba16float");
+        out.add(at.span(), texture.key("usage", usage));
+    }
 }
 
 fn part(audio: &Audio, name: &str) -> String {
@@ -176,7 +196,9 @@ impl Pending<'_> {
         let name = &audio.name;
         let mut forms = written.iter().map(|top| top.at.0).chain(&out.nodes);
         if !forms.any(|node| reads_texture(node, name)) {
-            out.nodes.retain(|node| Place(node).value("name").span() != at.value("name").span());
+            let is_texture =
+                |at: Place<'_>| at.head() == "texture" && at.value("name").0.symbol() == Some(name);
+            out.nodes.retain(|node| !is_texture(Place(node)));
             return;
         }
         let [track, samples, history, queue, module, pipeline, group, pass] =
@@ -189,12 +211,27 @@ impl Pending<'_> {
             audio.smoothing,
             uncommented(include_str!("analysis.wgsl"))
         );
+        let mut history_buffer = buffer(&history, BINS * 4);
+        let mut hear = form("queue")
+            .key("name", &queue)
+            .child(form("copy-samples").key("track", track).key("buffer", &samples));
+        // With no smoothing, a draw owes nothing to the one before it, and a player may skip draws. The compiler can
+        // prove that only if all that the analysis stores into is cleared first.
+        if audio.smoothing == 0.0 {
+            history_buffer = history_buffer.key("usage", ["storage", "copy-dst"]);
+            hear = hear.child(form("clear-buffer").key("buffer", &history));
+            let clear = part(&audio, "clear");
+            let attachment =
+                form("color-attachment").key("view", name).key("load-op", "clear").key("store-op", "store");
+            out.add(at.span(), form("render-pass").key("name", &clear).child(attachment));
+            out.before_each_frame(clear);
+        } else {
+            history_buffer = history_buffer.key("usage", ["storage"]);
+        }
         let forms = [
             buffer(&samples, CopySamples::BYTES as u32).key("usage", ["storage", "copy-dst"]),
-            buffer(&history, BINS * 4).key("usage", ["storage"]),
-            form("queue")
-                .key("name", &queue)
-                .child(form("copy-samples").key("track", track).key("buffer", &samples)),
+            history_buffer,
+            hear,
             form("shader-module").key("name", &module).key("code", Text(code)),
             compute_pipeline(&pipeline, &module),
             form("bind-group").key("name", &group).key("layout", &pipeline).children([
