@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::state::{Shared, State};
+use super::state::{DeviceStatus, Shared, State};
 use crate::program::{SAMPLE_RATE, sample_at};
 use crate::window::clock::Timeline;
 
@@ -39,6 +39,10 @@ impl Fader {
     pub fn fill(&mut self, out: &mut [[f32; 2]], now: Instant, latency: Duration) {
         let shared = self.shared.clone();
         let mut state = shared.lock();
+        if state.device != DeviceStatus::Playing {
+            state.device = DeviceStatus::Playing;
+            shared.wake_feeder();
+        }
         state.delay = latency + duration_of(out.len() + 4 * STEP);
         while self.spare.len() < out.len() {
             self.step(&mut state, now + latency + duration_of(self.spare.len()));

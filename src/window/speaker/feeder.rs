@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::state::{Ready, Shared};
+use super::state::{DeviceStatus, Ready, Shared};
 use crate::engine::Soundtrack;
 use crate::program::sample_at;
 use crate::window::host::Host;
@@ -21,6 +21,10 @@ pub fn run(shared: &Shared, host: &dyn Host) {
         let mut state = shared.lock();
         if state.is_closed {
             return;
+        }
+        if state.device == DeviceStatus::Missing {
+            shared.wait(state, Duration::MAX);
+            continue;
         }
         let is_new = state.replacement.take().map(|next| soundtrack = next).is_some();
         let timeline = state.timeline;

@@ -4,6 +4,8 @@
 //! `fader`, which smooths over every start, stop and jump. The device's crystal and the machine's clock drift apart,
 //! so the fader tells when its samples are heard, and the player moves the picture's clock to match.
 
+#[cfg(any(windows, target_os = "macos", test))]
+mod converter;
 #[cfg(any(windows, target_os = "macos"))]
 #[path = "cpal.rs"]
 mod device;
@@ -19,13 +21,15 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use self::fader::{Fader, MOST_DRIFT};
-use self::state::Shared;
+use self::state::{DeviceStatus, Shared};
 use super::clock::Timeline;
 use super::host::Host;
 use crate::engine::Soundtrack;
 
 /// The longest that the picture waits for its sound to start.
 const MOST_DELAY: Duration = Duration::from_millis(400);
+/// The wait before a device that has failed, or is missing, is opened again.
+const RETRY_DELAY: Duration = Duration::from_millis(500);
 
 pub struct Speaker {
     shared: Shared,
@@ -33,16 +37,11 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Opens the sound device, on another thread. If there is none, `host` is told, and the speaker does nothing.
+    /// Opens the sound device, on another thread. If there is none, `host` is told, and the speaker waits for one.
     pub fn open(host: &Arc<dyn Host>) -> Self {
         let shared = Shared::default();
         let (device_host, device_shared) = (Arc::clone(host), shared.clone());
-        thread::spawn(move || {
-            if let Err(reason) = device::play(Fader::new(device_shared.clone())) {
-                device_shared.change(|state| state.is_closed = true);
-                device_host.warning(&format!("playing with no sound: {reason}"));
-            }
-        });
+        thread::spawn(move || keep_playing(&device_shared, &*device_host));
         let (host, feeder_shared) = (Arc::clone(host), shared.clone());
         Self { shared, feeder: Some(thread::spawn(move || feeder::run(&feeder_shared, &*host))) }
     }
@@ -69,6 +68,27 @@ impl Speaker {
         let heard = self.shared.lock().heard.time_at(now);
         let lead = heard.zip(timeline.time_at(now)).map(|(heard, shown)| heard - shown);
         lead.filter(|lead| lead.abs() <= MOST_DRIFT).unwrap_or(0.0)
+    }
+}
+
+/// Opens the device again whenever it is lost, as when the sound server restarts or headphones are unplugged.
+///
+/// `host` is warned once for each time that there is no device to open.
+fn keep_playing(shared: &Shared, host: &dyn Host) {
+    let mut has_warned = false;
+    while !shared.lock().is_closed {
+        let Err(reason) = device::play(Fader::new(shared.clone()));
+        let mut state = shared.lock();
+        let has_played = state.device == DeviceStatus::Playing;
+        state.lose_device();
+        drop(state);
+        if has_played {
+            has_warned = false;
+        } else if !has_warned {
+            host.warning(&format!("playing with no sound: {reason}"));
+            has_warned = true;
+        }
+        thread::sleep(RETRY_DELAY);
     }
 }
 

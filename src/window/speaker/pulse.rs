@@ -1,5 +1,6 @@
 //! Plays through PulseAudio, or through PipeWire, which speaks its protocol. That needs no library of the system's.
 
+use std::convert::Infallible;
 use std::error::Error;
 use std::io::BufReader;
 use std::os::unix::net::UnixStream;
@@ -17,8 +18,8 @@ const BUFFERED: u32 = SAMPLE_RATE * 80 / 1000 * BYTES as u32;
 /// Tells the server to choose.
 const ANY: u32 = u32::MAX;
 
-/// Plays until the process ends, or says why it cannot.
-pub fn play(fader: Fader) -> Result<(), String> {
+/// Plays for as long as it can, and then says why it cannot.
+pub fn play(fader: Fader) -> Result<Infallible, String> {
     let path = pulseaudio::socket_path_from_env().ok_or("found no PulseAudio or PipeWire server")?;
     let socket =
         UnixStream::connect(&path).map_err(|error| format!("cannot reach {}: {error}", path.display()))?;
@@ -78,7 +79,7 @@ impl Server {
     }
 
     /// Meets each request for samples, once the server has said how long those before them will last.
-    fn stream(mut self, mut fader: Fader) -> Result<(), Box<dyn Error>> {
+    fn stream(mut self, mut fader: Fader) -> Result<Infallible, Box<dyn Error>> {
         let opened = self.open()?;
         let (channel, mut owed, mut is_asking) = (opened.channel, opened.requested_bytes as usize, false);
         loop {

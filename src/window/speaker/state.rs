@@ -18,7 +18,28 @@ pub struct State {
     pub ready: Ready,
     /// For the feeder to take: another sound, or none.
     pub replacement: Option<Option<Soundtrack>>,
+    pub device: DeviceStatus,
     pub is_closed: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum DeviceStatus {
+    /// The first attempt is under way.
+    #[default]
+    Opening,
+    /// It has asked for samples.
+    Playing,
+    /// It has failed, and none has asked for samples since.
+    Missing,
+}
+
+impl State {
+    /// Lets the picture's clock run by itself, and the feeder rest.
+    pub fn lose_device(&mut self) {
+        self.device = DeviceStatus::Missing;
+        self.heard = Timeline::default();
+        self.delay = Duration::ZERO;
+    }
 }
 
 /// The samples that have been made and not yet played.
@@ -53,6 +74,10 @@ impl Shared {
     /// Changes the state, and wakes the feeder.
     pub fn change(&self, change: impl FnOnce(&mut State)) {
         change(&mut self.lock());
+        self.wake_feeder();
+    }
+
+    pub fn wake_feeder(&self) {
         self.0.1.notify_all();
     }
 

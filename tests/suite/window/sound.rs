@@ -66,6 +66,26 @@ fn the_sound_follows_a_pause_a_seek_a_save_and_a_restart() {
 }
 
 #[test]
+fn the_sound_starts_when_a_server_does_and_comes_back_when_it_restarts() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.write("a.sjon", document(0.5)).command("play a.sjon -s 8x8 --fps 10");
+    let desktop = Desktop::start(command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH"));
+    let mut earlier = 0.0;
+    for outages in 1..=2 {
+        desktop.until(
+            "a warning",
+            || desktop.messages().matches("no sound").count(),
+            |count| *count == outages,
+        );
+        let _server = server(&sandbox);
+        let latest = || heard(&sandbox).last().copied().unwrap_or_default();
+        let [time, _] = desktop.until("a sound", latest, |[_, right]| *right == 0.5);
+        assert!(time > earlier, "it went back from {earlier} to {time}");
+        earlier = time;
+    }
+}
+
+#[test]
 fn with_no_sound_device_it_plays_and_says_so_once_unless_it_is_muted() {
     let sandbox = Sandbox::new();
     let play = |flags: &str| {
