@@ -18,7 +18,8 @@ fn sum_at(pixel: vec2u) -> vec4f {
     for (var y = 0u; y < SIDE; y++) {
         for (var x = 0u; x < SIDE; x++) {
             let stored = textureLoad(canvas, pixel * SIDE + vec2u(x, y), 0);
-            let alpha = select(stored.a, 1, OPAQUE);
+            // A colour that is brighter than its alpha raises that, as it does in a picture that is not averaged.
+            let alpha = select(max(max(stored.r, stored.g), max(stored.b, stored.a)), 1, OPAQUE);
             let color = saturate(stored.rgb / max(alpha, 1e-6));
             sum += vec4f(srgb_to_linear(color), 1) * alpha;
         }

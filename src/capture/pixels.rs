@@ -54,8 +54,11 @@ fn drop_alpha(bgra: &[u8], rgb: &mut [u8]) {
     map_pixels(rest, packed_rest, |[b, g, r, _]| [r, g, b]);
 }
 
+/// A premultiplied colour may be brighter than its alpha, as a glow is, and straight alpha cannot hold that. Such a
+/// pixel gets the least alpha that can, so it keeps its hue and looks the same over black.
 fn straighten([b, g, r, a]: [u8; 4]) -> [u8; 4] {
-    let divide = |value| ((u32::from(value) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8;
+    let a = a.max(r).max(g).max(b);
+    let divide = |value| ((u32::from(value) * 255 + u32::from(a) / 2) / u32::from(a)) as u8;
     match a {
         0 => [0; 4],
         255 => [r, g, b, a],

@@ -41,6 +41,20 @@ fn a_premultiplied_canvas_gives_straight_alpha() {
 }
 
 #[test]
+fn a_colour_that_is_brighter_than_its_alpha_keeps_its_hue() {
+    for (color, wanted) in [("1, 0.5, 0, 0.1", [255, 128, 0, 255]), ("0.1, 0.2, 0.4, 0", [64, 128, 255, 102])]
+    {
+        for flags in ["-s 1x1", "-s 1x1 --supersample 2 --motion-blur 2"] {
+            assert_near(
+                still(&premultiplied(&format!("return vec4f({color});")), flags)[(0, 0)].0,
+                wanted,
+                2,
+            );
+        }
+    }
+}
+
+#[test]
 fn padded_rows_are_neither_sheared_nor_swapped() {
     for (width, height) in [(1, 1), (65, 3), (101, 75)] {
         let picture =
