@@ -16,6 +16,19 @@ use crate::container::Chunk;
 use crate::engine::EngineError;
 use crate::limits;
 
+/// The most frames a second that a looping APNG keeps. Browsers count whole milliseconds, and show a frame that asks
+/// for fewer than 11 for a tenth of a second.
+pub const APNG_RATE: f64 = 90.0;
+
+/// What is to read an animation.
+#[derive(Clone, Copy)]
+pub enum Reader {
+    /// It loops, and keeps at most [`APNG_RATE`] frames a second.
+    Browser,
+    /// It keeps every frame, and plays once, since ffmpeg 5 cannot read one that loops from a pipe.
+    Encoder,
+}
+
 /// What a frame does to the pixels under it. The values are APNG's.
 #[derive(Clone, Copy)]
 enum Blend {
@@ -26,9 +39,8 @@ enum Blend {
 pub struct Animation<'a> {
     /// Of the frames that it is given.
     layout: Layout,
-    frames: u32,
-    /// A numerator and a denominator of 16 bits each.
-    delay: u32,
+    reader: Reader,
+    timing: Timing,
     /// The program's chunks, if it is a packed file.
     program: &'a [u8],
     palette: Option<&'a Palette>,
@@ -37,10 +49,9 @@ pub struct Animation<'a> {
 
 impl<'a> Animation<'a> {
     /// A lossless animation, with the finished chunks of `program` in it.
-    pub fn new(layout: Layout, clip: &Clip, program: &'a [u8]) -> Result<Self, CaptureError> {
-        let (numerator, denominator) = clip.delay(u16::MAX.into())?;
-        let (frames, delay) = (clip.frame_count() as u32, numerator << 16 | denominator);
-        Ok(Self { layout, frames, delay, program, palette: None, screen: Screen::default() })
+    pub fn new(layout: Layout, clip: &Clip, reader: Reader, program: &'a [u8]) -> Result<Self, CaptureError> {
+        let timing = Timing::new(clip, reader)?;
+        Ok(Self { layout, reader, timing, program, palette: None, screen: Screen::default() })
     }
 
     /// Reduces the frames, which must have four bytes to a pixel, to those colours.
@@ -48,6 +59,7 @@ impl<'a> Animation<'a> {
         Self { palette: Some(palette), ..self }
     }
 
+    /// `frames` are all those of the clip.
     pub fn write(
         &self,
         frames: impl Iterator<Item = Result<impl Source, EngineError>>,
@@ -63,11 +75,13 @@ impl<'a> Animation<'a> {
             }
             out.write_all(&chunks)
         };
+        let kept = (0..).zip(frames).filter(|(index, frame)| frame.is_err() || self.timing.keeps(*index));
+        let frames = kept.map(|(_, frame)| frame);
         pipeline::run(self.layout, frames, |compressor, frame| self.chunks(compressor, frame), write)?;
         Ok(out.flush()?)
     }
 
-    /// A frame's part of the file. The first has the header too, and the last has the end.
+    /// A frame's part of the file. The first has the header too, and the last has the program and the end.
     fn chunks(&self, compressor: &mut Compressor, frame: Frame) -> Vec<u8> {
         const DISPOSE_OF_NOTHING: u8 = 0;
 
@@ -80,14 +94,18 @@ impl<'a> Animation<'a> {
         let [width, height, x, y] =
             [region.columns.len(), region.rows.len(), region.columns.start, region.rows.start]
                 .map(|pixels| pixels as u32);
-        let mut control = words([sequence, width, height, x, y, self.delay]);
+        let is_last = index + 1 == self.timing.frames;
+        let delay = if is_last { self.timing.last_delay } else { self.timing.delay };
+        let mut control = words([sequence, width, height, x, y, delay]);
         control.extend([DISPOSE_OF_NOTHING, blend as u8]);
         Chunk::new(*b"fcTL", &control).write(&mut file);
         match index {
             0 => Chunk::new(*b"IDAT", stream).write(&mut file),
             _ => Chunk::new(*b"fdAT", &[&words([sequence + 1]), stream].concat()).write(&mut file),
         }
-        if index + 1 == self.frames {
+        if is_last {
+            // ffmpeg takes a file for a still unless the picture's data starts within its first 2 KB.
+            file.extend(self.program);
             Chunk::new(*b"IEND", &[]).write(&mut file);
         }
         file
@@ -102,9 +120,11 @@ impl<'a> Animation<'a> {
         const LOOP_FOR_EVER: u32 = 0;
 
         let mut file = png::start(&png::header(self.stored()));
-        // ffmpeg takes a file for a still unless it finds `acTL` in the first bytes.
-        Chunk::new(*b"acTL", &words([self.frames, LOOP_FOR_EVER])).write(&mut file);
-        file.extend(self.program);
+        let plays = match self.reader {
+            Reader::Browser => LOOP_FOR_EVER,
+            Reader::Encoder => 1,
+        };
+        Chunk::new(*b"acTL", &words([self.timing.frames, plays])).write(&mut file);
         file.extend(png::srgb_chunk());
         if let Some(palette) = self.palette {
             let alphas: Vec<_> = palette.colors.iter().map(|color| color[3]).collect();
@@ -134,6 +154,49 @@ impl<'a> Animation<'a> {
         let stream = compressor.compress(stored, indices.as_deref().unwrap_or(pixels), &region);
         (region, blend, stream)
     }
+}
+
+/// Which of a clip's frames are kept, and how long each is shown.
+struct Timing {
+    /// One frame in this many is kept.
+    step: u64,
+    frames: u32,
+    /// A numerator and a denominator of 16 bits each.
+    delay: u32,
+    /// The last frame also covers those that are left over, so that the clip keeps its length.
+    last_delay: u32,
+}
+
+impl Timing {
+    fn new(clip: &Clip, reader: Reader) -> Result<Self, CaptureError> {
+        let count = clip.frame_count();
+        let step = match reader {
+            Reader::Browser => (browser_step(clip) as u64).min(count),
+            Reader::Encoder => 1,
+        };
+        let delay = |frames| clip.span(frames, u16::MAX.into()).map(|(top, bottom)| top << 16 | bottom);
+        Ok(Self {
+            step,
+            frames: (count / step) as u32,
+            delay: delay(step)?,
+            last_delay: delay(step + count % step)?,
+        })
+    }
+
+    fn keeps(&self, index: u64) -> bool {
+        index.is_multiple_of(self.step) && index / self.step < self.frames.into()
+    }
+}
+
+/// A whole number of frames become one, so that motion stays even.
+fn browser_step(clip: &Clip) -> f64 {
+    (clip.rate() / APNG_RATE).ceil()
+}
+
+/// The frames a second that a looping APNG of `clip` has: its own, or the first of a half, a third and so on of those
+/// that is within [`APNG_RATE`].
+pub fn apng_rate(clip: &Clip) -> f64 {
+    clip.rate() / browser_step(clip)
 }
 
 /// One frame as a plain PNG.

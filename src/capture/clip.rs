@@ -51,9 +51,9 @@ impl Clip {
         self.fps / f64::from(self.every)
     }
 
-    /// The seconds that a frame is shown for, as a numerator and a denominator from 1 to `most`.
-    pub(super) fn delay(&self, most: u32) -> Result<(u32, u32), CaptureError> {
-        fraction(self.rate().recip(), most).ok_or_else(|| self.unfit_rate())
+    /// The seconds that so many frames are shown for, as a numerator and a denominator from 1 to `most`.
+    pub(super) fn span(&self, frames: u64, most: u32) -> Result<(u32, u32), CaptureError> {
+        fraction(frames as f64 / self.rate(), most).ok_or_else(|| self.unfit_rate())
     }
 
     pub(super) fn unfit_rate(&self) -> CaptureError {
@@ -131,7 +131,7 @@ mod tests {
 
     #[test]
     fn delays_are_exact_fractions() {
-        let delay = |fps, every| Clip::new(0.0, 1e5 / fps, fps, every).unwrap().delay(65_535).ok();
+        let delay = |fps, every| Clip::new(0.0, 1e5 / fps, fps, every).unwrap().span(1, 65_535).ok();
         assert_eq!(delay(60.0, 1), Some((1, 60)));
         assert_eq!(delay(60.0, 2), Some((1, 30)));
         assert_eq!(delay(60.0, 7), Some((7, 60)));

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use image::RgbaImage;
 
-use super::apng::Animation;
+use super::apng::{Animation, Reader, apng_rate};
 use super::palette::{Census, MOST_COLORS, Palette};
 use super::{Capture, CaptureError, Clip, pipeline, png, still};
 use crate::engine::EngineError;
@@ -75,17 +75,19 @@ impl Capture<'_> {
     /// As [`Self::packed_apng`], in at most `bytes`. The clip is drawn again for each attempt, as far as it fits.
     pub fn packed_apng_within(&self, clip: &Clip, bytes: u64) -> Result<Fitted, CaptureError> {
         let program = self.program.png_chunks().map_err(EngineError::from)?;
-        let lossless = Animation::new(self.layout(), clip, &program)?;
+        let lower_rate = |kept: &Clip| (apng_rate(kept) < clip.rate()).then(|| apng_rate(kept));
+        let lossless = Animation::new(self.layout(), clip, Reader::Browser, &program)?;
         if let Some(file) = within(bytes, |out| lossless.write(self.record(clip)?, out))? {
-            return Ok(Fitted { file, colors: None, rate: None });
+            return Ok(Fitted { file, colors: None, rate: lower_rate(clip) });
         }
         let census = self.census(clip)?;
         for (colors, step) in STEPS {
             let Some(thinned) = clip.thinned(step) else { continue };
             let palette = Palette::new(&census, colors);
-            let animation = Animation::new(self.color_layout(), &thinned, &program)?.with_palette(&palette);
+            let animation = Animation::new(self.color_layout(), &thinned, Reader::Browser, &program)?
+                .with_palette(&palette);
             if let Some(file) = within(bytes, |out| animation.write(self.record(&thinned)?, out))? {
-                return Ok(Fitted { file, colors: Some(colors), rate: (step > 1).then(|| thinned.rate()) });
+                return Ok(Fitted { file, colors: Some(colors), rate: lower_rate(&thinned) });
             }
         }
         Err(CaptureError::TooLarge { bytes, program: program.len() as u64 })

@@ -48,7 +48,8 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 pub use image::RgbaImage;
 
-use self::apng::Animation;
+pub use self::apng::{APNG_RATE, apng_rate};
+use self::apng::{Animation, Reader};
 pub use self::clip::Clip;
 use self::clip::Schedule;
 use self::compress::Compressor;
@@ -178,15 +179,20 @@ impl<'a> Capture<'a> {
         Ok(image)
     }
 
-    /// Writes `clip` as an APNG that loops.
+    /// Writes `clip` as an APNG that loops, keeping at most [`APNG_RATE`] of its frames a second.
     pub fn apng(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
-        Animation::new(self.layout(), clip, &[])?.write(self.record(clip)?, out)
+        Animation::new(self.layout(), clip, Reader::Browser, &[])?.write(self.record(clip)?, out)
+    }
+
+    /// Writes `clip` as an APNG for a video encoder to read from a pipe. It has every frame, and plays once.
+    pub fn apng_once(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
+        Animation::new(self.layout(), clip, Reader::Encoder, &[])?.write(self.record(clip)?, out)
     }
 
     /// As [`Self::apng`], with the program inside: one file that is both an animation and a program.
     pub fn packed_apng(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
-        Animation::new(self.layout(), clip, &self.program.png_chunks().map_err(EngineError::from)?)?
-            .write(self.record(clip)?, out)
+        let program = self.program.png_chunks().map_err(EngineError::from)?;
+        Animation::new(self.layout(), clip, Reader::Browser, &program)?.write(self.record(clip)?, out)
     }
 
     /// Writes `clip` as a GIF that loops, keeping at most [`GIF_RATE`] of its frames a second.
@@ -348,5 +354,5 @@ pub fn encode_apng(rgb: &[u8], size: Size, clip: &Clip, out: impl Write + Send) 
         let message = format!("{} bytes are not {} RGB frames of {size}", rgb.len(), clip.frame_count());
         return Err(CaptureError::Request(message));
     }
-    Animation::new(layout, clip, &[])?.write(rgb.chunks(layout.bytes()).map(Ok), out)
+    Animation::new(layout, clip, Reader::Browser, &[])?.write(rgb.chunks(layout.bytes()).map(Ok), out)
 }

@@ -169,7 +169,7 @@ impl Video {
         /// The largest term that ffmpeg keeps in a rate.
         const MOST: u32 = 1_001_000;
 
-        let (seconds, frames) = clip.delay(MOST)?;
+        let (seconds, frames) = clip.span(1, MOST)?;
         let pixels = match channels {
             Channels::Byte => "nv12",
             Channels::Rgb => "rgb24",
@@ -194,6 +194,8 @@ impl Video {
             // The sound may be a playlist, which must not reach the network.
             options(&mut command, &format!("-protocol_whitelist file -ss {start:.6} -i"));
             command.arg(file_url(audio));
+            // By default ffmpeg copies an input's tags and chapters, which may say who recorded it, and where.
+            options(&mut command, "-map_metadata -1 -map_chapters -1");
             // Opus takes only these layouts, and not, for one, the 5.1 with side speakers that AC-3 has.
             let layouts = "aformat=channel_layouts=mono|stereo|quad|5.1|7.1";
             options(

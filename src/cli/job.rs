@@ -11,7 +11,7 @@ use super::pattern::Pattern;
 use super::progress::Bar;
 use super::replace::Purpose;
 use super::{exit, interrupt, terminal};
-use crate::capture::{Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat};
+use crate::capture::{Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat, apng_rate};
 use crate::{Date, Gpu, Program, Target};
 
 /// A program to be drawn as the flags say.
@@ -58,6 +58,16 @@ impl Job<'_> {
             written.map_err(|error| io::Error::other(format!("{error:#}")))
         };
         self.capture(|capture| capture.pngs(clip, save)).map_err(exit::from_capture)
+    }
+
+    /// A pipe leads to another program, most often ffmpeg. A file may be shown by a browser.
+    pub fn apng(&self, clip: &Clip, output: &Output) -> anyhow::Result<()> {
+        if is_pipe(output) {
+            return self.stream(output, |capture, out| capture.apng_once(clip, out));
+        }
+        self.stream(output, |capture, out| capture.apng(clip, out))?;
+        warn_of_apng_rate(clip);
+        Ok(())
     }
 
     pub fn gif(&self, clip: &Clip, output: &Output) -> anyhow::Result<()> {
@@ -118,4 +128,26 @@ impl Job<'_> {
             .with_date(self.recording.date.map_or(Date::DEFAULT, Date::from_civil));
         work(capture.with_progress(&|progress| bar.update(progress)))
     }
+}
+
+/// Says so if a looping APNG of `clip` leaves frames out.
+pub fn warn_of_apng_rate(clip: &Clip) {
+    let rate = apng_rate(clip);
+    if rate < clip.rate() {
+        terminal::warning(&format!(
+            "browsers slow down a faster APNG, so this keeps {rate:.0} frames a second; \
+             a video, a pipe or numbered PNGs keep them all"
+        ));
+    }
+}
+
+/// Whether `output` is anything but a plain file, which standard output may be too.
+fn is_pipe(output: &Output) -> bool {
+    let metadata = match output.path() {
+        Some(path) => path.metadata(),
+        // Windows describes a pipe as a plain file.
+        None if cfg!(windows) => return true,
+        None => same_file::Handle::stdout().and_then(|stdout| stdout.as_file().metadata()),
+    };
+    metadata.is_ok_and(|metadata| !metadata.is_file())
 }

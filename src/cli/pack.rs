@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 
 use super::flags::{Reading, Recording, Running, Storing};
 use super::input::Input;
-use super::job::Job;
+use super::job::{Job, warn_of_apng_rate};
 use super::minifying;
 use super::output::Output;
 use super::replace::Product;
@@ -99,6 +99,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn animate(job: &Job<'_>, clip: &Clip, output: &Output) -> anyhow::Result<()> {
     let mut bytes = 0;
     job.stream(output, |capture, file| capture.packed_apng(clip, Counted { file, bytes: &mut bytes }))?;
+    warn_of_apng_rate(clip);
     terminal::note(&format!("{}; `--fit SIZE` makes it fit a limit", weight(output, bytes)));
     Ok(())
 }

@@ -109,7 +109,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     match (kind, args.recording.clip(&args.running, &loaded.program)?) {
         (Kind::Still, _) | (Kind::Clip(_), None) => output()?.write(&capture::encode(&job.still()?)),
         (Kind::Clip(format), Some(clip)) => match format {
-            Format::Apng => job.stream(&output()?, |capture, out| capture.apng(&clip, out)),
+            Format::Apng => job.apng(&clip, &output()?),
             Format::Gif => job.gif(&clip, &output()?),
             Format::Numbered(pattern) => job.numbered(&clip, &pattern, purpose),
             Format::Video(format) => job.video(&clip, format, laid_over, &output()?),

@@ -19,14 +19,17 @@ pub enum Frames {
 }
 
 impl Png<'_> {
-    /// The file with only its picture, which is not encoded again. `inserted`, which is whole chunks, comes
-    /// as early as it can, so that it downloads first.
+    /// The file with only its picture, which is not encoded again. `inserted` is whole chunks.
+    ///
+    /// In a still they come first, so that they download first. In an animation they come last, since ffmpeg takes a
+    /// file for a still unless the picture's data starts within its first 2 KB.
     pub(crate) fn stripped(&self, frames: Frames, inserted: &[u8]) -> Vec<u8> {
         let mut file = SIGNATURE.to_vec();
-        // ffmpeg takes a file for a still unless `acTL` is in its first 2 KB.
         let control = self.chunks().find(|chunk| chunk.kind == *b"acTL" && frames == Frames::Keep);
         self.chunks().take(1).chain(control).for_each(|chunk| chunk.write(&mut file));
-        file.extend(inserted);
+        if control.is_none() {
+            file.extend(inserted);
+        }
         let mut is_before_pixels = true;
         for chunk in self.chunks().skip(1) {
             is_before_pixels &= chunk.kind != *b"IDAT";
@@ -38,6 +41,9 @@ impl Png<'_> {
                 kind if DESCRIPTIONS.contains(&kind) => chunk.write(&mut file),
                 _ => anonymous(chunk).iter().for_each(|data| Chunk::new(chunk.kind, data).write(&mut file)),
             }
+        }
+        if control.is_some() {
+            file.extend(inserted);
         }
         Chunk::new(*b"IEND", &[]).write(&mut file);
         file

@@ -118,7 +118,9 @@ fn credit_is_the_pngs_own_text_and_survives_everything() {
     }
     for name in ["a.png", "c.png"] {
         let file = sandbox.read(name);
-        let reader = png::Decoder::new(std::io::Cursor::new(&file)).read_info().unwrap();
+        let mut reader = png::Decoder::new(std::io::Cursor::new(&file)).read_info().unwrap();
+        // An animation has its text after its frames.
+        reader.finish().unwrap();
         let latin1 =
             reader.info().uncompressed_latin1_text.iter().map(|it| format!("{}={}", it.keyword, it.text));
         let utf8 =

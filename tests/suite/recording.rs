@@ -104,9 +104,62 @@ fn an_animated_poster_is_also_a_program() {
     assert_eq!(controls(&sandbox.read("a.png")).len(), 6);
     let kinds: Vec<_> =
         Png::parse(&sandbox.read("a.png")).unwrap().chunks().map(|chunk| chunk.kind).collect();
-    assert!(kinds.starts_with(&[*b"IHDR", *b"acTL", *b"pnGp"]) && kinds.contains(b"sRGB"));
+    assert!(kinds.contains(b"sRGB") && kinds.ends_with(&[*b"fdAT", *b"pnGp", *b"pnGs", *b"IEND"]));
     assert!(decode(&sandbox, "a.png") == decode(&sandbox, "again.png"));
     assert!(!Png::parse(&sandbox.read("again.png")).unwrap().has_program());
+}
+
+#[test]
+fn ffmpeg_finds_the_frames_of_a_poster_whose_program_is_large() {
+    let sandbox = sandbox(&std::fs::read_to_string(repository("fixtures/night-bus.sjon")).unwrap());
+    sandbox.ok("pack a.sjon -s 16x16 --duration 0.2");
+    sandbox.ok("pack a.sjon -s 16x16 --duration 0.2 --fit 1MB -o fitted.png");
+    sandbox.ok("pack a.sjon --poster a.png -o again.png");
+    for name in ["a.png", "fitted.png", "again.png"] {
+        let file = sandbox.read(name);
+        assert!(pngine::Program::from_png(&file).unwrap().to_chunk().unwrap().len() > 2048);
+        assert_eq!(probe(&sandbox, name, "codec_name,nb_read_frames"), "apng,6", "{name}");
+    }
+}
+
+#[test]
+fn an_apng_is_never_so_fast_that_browsers_slow_it_down() {
+    let sandbox = sandbox(&counter());
+    let [sixtieth, fortieth] = [60, 40].map(|rate| 1 << 16 | rate);
+    for command in ["render a.sjon -o b.png", "pack a.sjon -o b.png", "pack a.sjon --fit 1MB -o b.png"] {
+        // Of seven draws, the first, third and fifth are kept, and the last of those is shown for three.
+        let said = sandbox.ok(&format!("{command} -s 1x1 --fps 120 --duration 0.058")).stderr;
+        assert!(said.contains("60") && said.contains("frames a second"), "{command}: {said}");
+        let delays: Vec<_> = controls(&sandbox.read("b.png")).iter().map(|frame| frame[4]).collect();
+        assert_eq!(delays, [sixtieth, sixtieth, fortieth], "{command}");
+        assert_eq!(decode(&sandbox, "b.png").into_iter().step_by(4).collect::<Vec<_>>(), [1, 3, 5]);
+    }
+    assert_eq!(sandbox.ok("render a.sjon -s 1x1 --fps 90 --duration 0.1 -o c.png").stderr, "");
+    assert_eq!(controls(&sandbox.read("c.png")).len(), 9);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_manuals_recipe_pipes_every_frame_into_ffmpeg() {
+    let sandbox = Sandbox::new();
+    sandbox.write("art.sjon", shader("return vec4f(0, 200, 0, 255) / 255;"));
+    let run = |script: &str| {
+        let script = format!("pngine() {{ \"$0\" \"$@\" -s 64x32; }}; {script}");
+        let mut shell = Command::new("sh");
+        finish(shell.current_dir(sandbox.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_pngine")]), 0)
+    };
+    let manual = std::fs::read_to_string(repository("docs/recording.md")).unwrap();
+    let recipe = manual.split("```").find(|block| block.contains("prores_ks")).unwrap();
+    run(recipe.strip_prefix("sh").unwrap());
+    let entries = "codec_name,color_space,r_frame_rate,avg_frame_rate,nb_read_frames";
+    assert_eq!(probe(&sandbox, "art.mov", entries), "prores,bt709,30/1,30/1,300");
+    assert_near(decode(&sandbox, "art.mov").as_chunks().0[0], [0, 200, 0, 255], 2);
+
+    run("pngine render art.sjon --fps 120 --duration 0.5 -o - | ffmpeg -i - -c:v ffv1 fast.mkv");
+    assert_eq!(probe(&sandbox, "fast.mkv", "nb_read_frames"), "60");
+    // Standard output that is a file gets the APNG that any file would.
+    run("pngine render art.sjon --duration 0.1 -o - > a.png; pngine render art.sjon --duration 0.1 -o b.png");
+    assert!(sandbox.read("a.png") == sandbox.read("b.png"));
 }
 
 #[test]
@@ -169,6 +222,30 @@ fn sound_follows_the_range_and_lasts_as_long() {
 }
 
 #[test]
+fn the_tags_and_chapters_of_a_sound_stay_out_of_a_video() {
+    let sandbox = sandbox(&shader(SLIDE));
+    write_sound(&sandbox, "s.wav");
+    let tags = ";FFMETADATA1\ntitle=Secret\nartist=Secret\nlocation=+48.8577+002.2950/\n\
+                [CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=9\ntitle=Secret\n";
+    sandbox.write("tags", tags);
+    for sound in ["s.ogg", "s.m4a"] {
+        let options = "-i tags -map_metadata 1 -metadata:s handler_name=Secret";
+        tool(&sandbox, "ffmpeg", "", "s.wav", &format!("{options} {sound}"));
+        let entries = "-show_entries format_tags:stream_tags -show_chapters";
+        let tags_of = |name| String::from_utf8(tool(&sandbox, "ffprobe", entries, name, "")).unwrap();
+        assert!(
+            tags_of(sound).contains("Secret") && (sound == "s.ogg" || tags_of(sound).contains("CHAPTER"))
+        );
+        for video in ["a.mp4", "a.webm"] {
+            sandbox.ok(&format!("render a.sjon -s 16x16 --duration 0.2 --audio {sound} -o {video}"));
+            let found = tags_of(video);
+            assert!(!["Secret", "CHAPTER", "48.8"].iter().any(|it| found.contains(it)), "{sound}: {found}");
+            assert!(!sandbox.read(video).windows(6).any(|word| word == b"Secret"), "{sound} in {video}");
+        }
+    }
+}
+
+#[test]
 fn surround_sound_goes_into_webm_and_a_silent_file_is_named() {
     let sandbox = sandbox(&shader(SLIDE));
     let mut command = Command::new("ffmpeg");
@@ -214,7 +291,7 @@ fn senseless_requests_are_wrong_usage() {
         ("render a.sjon --duration 1 --every 0 -o a.png", "--every"),
         ("render a.sjon --duration 0.001 -o a.png", "no frame"),
         ("render a.sjon --duration 1e8 -o a.png", "limit"),
-        ("render a.sjon --duration 0.001 --fps 1e6 -o a.png", "cannot hold"),
+        ("render a.sjon --duration 0.001 --fps 1e6 -o -", "cannot hold"),
         ("render a.sjon --duration 1 --audio a.sjon -o a.gif", "no sound"),
         ("pack a.sjon --duration 1 --poster none", "--poster"),
     ] {
