@@ -1,6 +1,6 @@
 // Makes a sound's texture from its last 2048 samples, as Web Audio's analyser does. One workgroup does it all.
+// The compiler adds `smoothed`.
 @group(0) @binding(0) var<storage> samples: array<vec2f, 2048>;
-@group(0) @binding(1) var<storage, read_write> history: array<f32, 512>;
 @group(0) @binding(2) var picture: texture_storage_2d<rgba16float, write>;
 // Complex numbers: first the samples, and in the end their spectrum.
 var<workgroup> bins: array<vec2f, 2048>;
@@ -38,9 +38,9 @@ fn mono(i: u32) -> f32 {
   }
   workgroupBarrier();
   for (var i = id; i < 512; i += 256) {
-    history[i] = mix(length(bins[i]) / 2048, history[i], SMOOTHING);
+    let magnitude = smoothed(i, length(bins[i]) / 2048);
     // Twenty times the common logarithm is 6.0206 times the binary one.
-    let level = (6.0206 * log2(max(history[i], 1e-9)) + 100) / 70;
+    let level = (6.0206 * log2(max(magnitude, 1e-9)) + 100) / 70;
     textureStore(picture, vec2u(i, 0), vec4f(saturate(level), 0, 0, 1));
     textureStore(picture, vec2u(i, 1), vec4f(saturate((1 + mono(1536 + i)) / 2), 0, 0, 1));
   }

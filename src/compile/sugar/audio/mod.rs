@@ -206,39 +206,31 @@ impl Pending<'_> {
                 .map(|it| part(&audio, it));
         let buffer = |name, size: u32| form("buffer").key("name", name).key("size", size);
         let entry = |binding: u32, key, name| form("entry").key("binding", binding).key(key, name);
-        let code = format!(
-            "\nconst SMOOTHING = {:?};\n{}",
-            audio.smoothing,
-            uncommented(include_str!("analysis.wgsl"))
-        );
-        let mut history_buffer = buffer(&history, BINS * 4);
-        let mut hear = form("queue")
-            .key("name", &queue)
-            .child(form("copy-samples").key("track", track).key("buffer", &samples));
-        // With no smoothing, a draw owes nothing to the one before it, and a player may skip draws. The compiler can
-        // prove that only if all that the analysis stores into is cleared first.
-        if audio.smoothing == 0.0 {
-            history_buffer = history_buffer.key("usage", ["storage", "copy-dst"]);
-            hear = hear.child(form("clear-buffer").key("buffer", &history));
+        let mut entries = vec![entry(0, "buffer", &samples), entry(2, "texture", name)];
+        let mut code = format!("\n{}\n", uncommented(include_str!("analysis.wgsl")));
+        if audio.smoothing > 0.0 {
+            code += &format!("const SMOOTHING = {:?};\n", audio.smoothing);
+            code += &uncommented(include_str!("smoothing.wgsl"));
+            entries.insert(1, entry(1, "buffer", &history));
+            out.add(at.span(), buffer(&history, BINS * 4).key("usage", ["storage"]));
+        } else {
+            code += "fn smoothed(bin: u32, magnitude: f32) -> f32 { return magnitude; }\n";
+            // No draw now depends on the one before it, so players may skip draws. The compiler cannot tell that a
+            // shader stores every texel, and proves this only if the texture is cleared first.
             let clear = part(&audio, "clear");
             let attachment =
                 form("color-attachment").key("view", name).key("load-op", "clear").key("store-op", "store");
             out.add(at.span(), form("render-pass").key("name", &clear).child(attachment));
             out.before_each_frame(clear);
-        } else {
-            history_buffer = history_buffer.key("usage", ["storage"]);
         }
         let forms = [
             buffer(&samples, CopySamples::BYTES as u32).key("usage", ["storage", "copy-dst"]),
-            history_buffer,
-            hear,
+            form("queue")
+                .key("name", &queue)
+                .child(form("copy-samples").key("track", track).key("buffer", &samples)),
             form("shader-module").key("name", &module).key("code", Text(code)),
             compute_pipeline(&pipeline, &module),
-            form("bind-group").key("name", &group).key("layout", &pipeline).children([
-                entry(0, "buffer", &samples),
-                entry(1, "buffer", &history),
-                entry(2, "texture", name),
-            ]),
+            form("bind-group").key("name", &group).key("layout", &pipeline).children(entries),
             form("compute-pass")
                 .key("name", &pass)
                 .key("pipeline", &pipeline)
