@@ -63,6 +63,21 @@ fn what_a_cut_hides_does_not_travel() {
 }
 
 #[test]
+fn what_lies_before_the_start_of_an_ogg_does_not_travel() {
+    let sandbox = Sandbox::new();
+    let long = SWEEP.replace("d=2", "d=6");
+    for (name, video) in [("a.ogg", ""), ("a.ogv", "-f lavfi -i color=s=16x16:d=6 -g 1000")] {
+        made(&sandbox, &format!("{long} {video} -q:a 6"), name);
+        let cut = made(&sandbox, &format!("-ss 4.5 -i {name} -c copy"), &format!("cut-{name}"));
+        // ffmpeg itself would play what it cut off. The sound starts with the packet that has time 0.
+        let length = (of_file(&cut).unwrap().sound_duration().unwrap() * RATE as f64).round() as usize;
+        assert!((RATE * 3 / 2..RATE * 3 / 2 + 1024).contains(&length), "{name}: {length}");
+        let stored = assert_plays(name, &cut, &decoded(&sandbox, name)[6 * RATE - length..], 0);
+        assert!(decoded(sandbox.write("stored", stored), "stored").len() < length + 1024);
+    }
+}
+
+#[test]
 fn an_edit_list_that_ends_early_ends_the_sound() {
     let sandbox = Sandbox::new();
     let whole = made(&sandbox, &format!("{SWEEP} -b:a 192k"), "a.m4a");
@@ -76,7 +91,7 @@ fn an_edit_list_that_ends_early_ends_the_sound() {
 fn an_excerpt_that_was_copied_out_plays_from_its_start() {
     let sandbox = Sandbox::new();
     let long = SWEEP.replace("d=2", "d=6");
-    for kind in ["flac", "mp3", "ogg", "m4a", "aac", "wav"] {
+    for kind in ["flac", "mp3", "m4a", "aac", "wav"] {
         made(&sandbox, &format!("{long} -b:a 192k"), &format!("whole.{kind}"));
         for cut in ["-ss 3 -i FILE -t 1", "-i FILE -ss 3", "-i FILE -t 2"] {
             let name = format!("excerpt.{kind}");

@@ -1,8 +1,10 @@
 //! Reads the containers that symphonia takes apart: FLAC, Ogg and MP4.
 
 use symphonia::core::codecs::audio::CODEC_ID_NULL_AUDIO;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_FLAC, CODEC_ID_MP2, CODEC_ID_MP3};
-use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_ISOMP4};
+use symphonia::core::codecs::audio::well_known::{
+    CODEC_ID_AAC, CODEC_ID_FLAC, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_VORBIS,
+};
+use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_ISOMP4, FORMAT_ID_OGG};
 use symphonia::core::meta::RawValue;
 
 use super::part::{Packet, Part};
@@ -36,7 +38,7 @@ pub fn read(file: &Bytes) -> Result<Part<'static>, SoundError> {
     let timescale = opened.track.time_base.map_or(part.rate, |base| base.denom.get() / base.numer.get());
     // When each packet starts, and then when the last one ends.
     let mut times = vec![0_u64];
-    let (mut time, mut memory) = (0_u64, 0);
+    let (mut time, mut cut_off, mut memory) = (0_u64, 0, 0);
     while let Some(packet) = opened.next_packet()? {
         // An MP4's tables can name the same bytes any number of times.
         memory += packet.data.len() + size_of::<Packet<'_>>();
@@ -54,7 +56,19 @@ pub fn read(file: &Bytes) -> Result<Part<'static>, SoundError> {
             _ => rescale(packet.dur.get(), timescale, part.rate).try_into().ok(),
         };
         time = time.saturating_add(packet.dur.get());
-        if let Some(frames) = frames {
+        let end = packet
+            .pts
+            .get()
+            .saturating_add_unsigned(packet.trim_start.get().saturating_add(packet.dur.get()));
+        if format == FORMAT_ID_OGG && end <= 0 {
+            // What lies before time 0 has been cut off (Vorbis I, A.2). Vorbis needs the last such packet, which gives
+            // no frames when it comes first.
+            cut_off = time;
+            part.packets.clear();
+            if part.parameters.codec == CODEC_ID_VORBIS {
+                part.push(packet.data.into_vec(), 0)?;
+            }
+        } else if let Some(frames) = frames {
             times.push(time);
             part.push(packet.data.into_vec(), frames)?;
         }
@@ -64,7 +78,7 @@ pub fn read(file: &Bytes) -> Result<Part<'static>, SoundError> {
     let is_excerpt =
         format == FORMAT_ID_FLAC && part.packets.last().is_some_and(|it| body.ends_with(&it.data));
     if let Some(claimed) = opened.track.num_frames.filter(|_| !is_excerpt) {
-        part.check_length(rescale(claimed, timescale, part.rate))?;
+        part.check_length(rescale(claimed.saturating_sub(cut_off), timescale, part.rate))?;
     }
     if format != FORMAT_ID_ISOMP4 {
         part.hear(0..part.frames());
