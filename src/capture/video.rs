@@ -168,6 +168,7 @@ impl Video {
     ) -> Result<Command, CaptureError> {
         /// The largest term that ffmpeg keeps in a rate.
         const MOST: u32 = 1_001_000;
+        const RUN_IN_SECONDS: f64 = 1.0;
 
         let (seconds, frames) = clip.span(1, MOST)?;
         let pixels = match channels {
@@ -191,17 +192,21 @@ impl Video {
         command.stdout(sound.map_or_else(Stdio::null, Stdio::from));
         if let Some(audio) = &self.audio {
             let [start, length] = [clip.frames().start, clip.frame_count()].map(|n| n as f64 / clip.rate());
+            // The first packet after a seek does not decode whole, so ffmpeg seeks to a little before the start.
+            let run_in = start.min(RUN_IN_SECONDS);
+            if start > run_in {
+                options(&mut command, &format!("-ss {:.6}", start - run_in));
+            }
             // The sound may be a playlist, which must not reach the network.
-            options(&mut command, &format!("-protocol_whitelist file -ss {start:.6} -i"));
+            options(&mut command, "-protocol_whitelist file -i");
             command.arg(file_url(audio));
             // By default ffmpeg copies an input's tags and chapters, which may say who recorded it, and where.
             options(&mut command, "-map_metadata -1 -map_chapters -1");
             // Opus takes only these layouts, and not, for one, the 5.1 with side speakers that AC-3 has.
             let layouts = "aformat=channel_layouts=mono|stereo|quad|5.1|7.1";
-            options(
-                &mut command,
-                &format!("-map 0:v -map 1:a:0 -af {layouts},apad,atrim=duration={length:.6}"),
-            );
+            let trim =
+                format!("apad,atrim=start={run_in:.6}:duration={length:.6},asetpts=PTS-{run_in:.6}/TB");
+            options(&mut command, &format!("-map 0:v -map 1:a:0 -af {layouts},{trim}"));
         }
         options(&mut command, &self.format.options(channels == Channels::Rgba));
         command.arg(file_url(&self.path)).env("AV_LOG_FORCE_NOCOLOR", "1");

@@ -222,6 +222,21 @@ fn sound_follows_the_range_and_lasts_as_long() {
 }
 
 #[test]
+fn a_compressed_sound_is_whole_from_the_first_moment_of_any_range() {
+    let sandbox = sandbox(&shader(SLIDE));
+    for sound in ["s.m4a", "s.mp3"] {
+        crate::sound::ffmpeg(&sandbox, &format!("-f lavfi -i aevalsrc=sin(2*PI*500*t)/2:d=3 {sound}"));
+        for start in [0.0, 0.5, 2.0] {
+            sandbox.ok(&format!("render a.sjon -s 16x16 -t {start} --duration 0.2 --audio {sound} -o a.mp4"));
+            let samples = tool(&sandbox, "ffmpeg", "", "a.mp4", "-ar 8000 -ac 1 -f s8 -");
+            // A cycle has 16 samples, and its peak is the fifth.
+            let peaks: Vec<_> = samples[4..400].iter().step_by(16).map(|it| it.cast_signed()).collect();
+            assert!(peaks.iter().all(|peak| peak.abs_diff(64) < 12), "{sound} from {start}: {peaks:?}");
+        }
+    }
+}
+
+#[test]
 fn the_tags_and_chapters_of_a_sound_stay_out_of_a_video() {
     let sandbox = sandbox(&shader(SLIDE));
     write_sound(&sandbox, "s.wav");
