@@ -157,9 +157,11 @@ fn the_manuals_recipe_pipes_every_frame_into_ffmpeg() {
 
     run("pngine render art.sjon --fps 120 --duration 0.5 -o - | ffmpeg -i - -c:v ffv1 fast.mkv");
     assert_eq!(probe(&sandbox, "fast.mkv", "nb_read_frames"), "60");
-    // Standard output that is a file gets the APNG that any file would.
-    run("pngine render art.sjon --duration 0.1 -o - > a.png; pngine render art.sjon --duration 0.1 -o b.png");
-    assert!(sandbox.read("a.png") == sandbox.read("b.png"));
+    // Standard output that is a file gets an APNG that loops: three frames, and no count of plays.
+    run("pngine render art.sjon --duration 0.1 -o - > a.png");
+    let file = sandbox.read("a.png");
+    let control = Png::parse(&file).unwrap().chunks().find(|chunk| chunk.kind == *b"acTL").unwrap();
+    assert_eq!(control.data, [0, 0, 0, 3, 0, 0, 0, 0]);
 }
 
 #[test]
