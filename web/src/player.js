@@ -64,6 +64,7 @@ export class Player extends EventTarget {
   #isPaused = true;
   /** Whether a uniform has been set since the last draw. */
   #isStale = false;
+  #isBuilding = false;
   /** The pending animation frame, or 0. */
   #request = 0;
   /** When the next draw is due, in the page's milliseconds. */
@@ -153,7 +154,10 @@ export class Player extends EventTarget {
 
   /** Builds the program and draws, if it is not built. That is no `draw` event, as the piece has not moved. */
   async build() {
-    if (!this.isBuilt) await this.#drawNow().catch((error) => this.#fail(error));
+    if (this.isBuilt || this.#isBuilding) return;
+    this.#isBuilding = true;
+    await this.#drawNow().catch((error) => this.#fail(error));
+    this.#isBuilding = false;
   }
 
   /** Frees all that it holds on the GPU, the canvas's picture too. The next draw builds the program again. */

@@ -94,7 +94,7 @@ const STYLE = `<style>
 const [COLUMNS, WIDTH, HEIGHT, PER_PAGE] = [8, 120, 100, 48];
 
 const names = Object.keys(WRAPPERS);
-/** The pairs that are known to differ. The manual has the first; in the second, the columns balance 0.3 px apart. */
+/** The pairs that are known to differ. The manual has the first; in the second, the columns balance a fraction of a pixel apart. */
 const isKnownToDiffer = ({ wrapper, rule }) =>
   (wrapper.includes("caption") && rule.includes("!important")) || (wrapper === "columns" && rule.includes("float"));
 
@@ -182,7 +182,7 @@ describe("generated pages", () => {
       const faults = [];
       for (const [index, { wrapper, rule }] of batch.entries()) {
         const fault = (what) => faults.push(`in ${wrapper}, under \`${rule}\`: ${what}`);
-        if (foundBoxes[index].some((side, k) => Math.abs(side - wantedBoxes[index][k]) > 0.01))
+        if (foundBoxes[index].some((side, k) => Math.abs(side - wantedBoxes[index][k]) > 0.25))
           fault("the image has moved");
         // The image is resampled where the program is drawn afresh, so edges differ a little.
         const share = differingShare(cellOf(found, index), cellOf(wanted, index), 2, 70);

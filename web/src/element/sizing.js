@@ -38,22 +38,21 @@ export class Sizing {
    * @param {boolean} isBare Whether the poster is the tag's own.
    */
   classify(chain, poster, isBare) {
-    const states = this.#states;
-    this.release();
-    // A grid makes blocks of its children, so the child is read with no state set.
-    states.clear();
-    const child = getComputedStyle(chain[0] ?? poster);
-    const isBlock = child.display === "block" && child.float === "none" && !/absolute|fixed/.test(child.position);
     const sizes = this.#readSizes();
     const [maxWidth, ...others] = sizes;
     this.#sizes = sizes.join();
+    const isSized = isBare || /[1-9]/.test(others.join());
     // Many style sheets give every element `max-width: 100%`, or every child of an article a width to keep to.
     const isLimited = /\d/.test(maxWidth) && maxWidth !== "100%";
-    const isBoxed = isBare || /[1-9]/.test(others.join()) || (isLimited && !isBlock);
-    if (isBare) states.add("bare");
-    if (isBoxed) states.add("boxed");
-    else if (isBlock) states.add("block");
-    if (isLimited) states.add("limited");
+    // A grid makes blocks of its children, which would hide what the child is by itself.
+    this.#setState("boxed", isSized);
+    const child = getComputedStyle(chain[0]);
+    const isBlock = child.display === "block" && child.float === "none" && !/absolute|fixed/.test(child.position);
+    const isBoxed = isSized || (isLimited && !isBlock);
+    this.#setState("bare", isBare);
+    this.#setState("boxed", isBoxed);
+    this.#setState("block", isBlock && !isBoxed);
+    this.#setState("limited", isLimited);
 
     /** @type {Element} What lays out the tag's children. */
     let container = this.#host;
@@ -61,14 +60,29 @@ export class Sizing {
       container = container.parentElement;
     const { display, gap } = getComputedStyle(container);
     const isOwnGrid = isBoxed && container === this.#host;
-    if (display.includes("grid") ? !isOwnGrid : display.includes("flex") && gap !== "normal") states.add("container");
-    if (isBoxed && !isBare && poster.parentNode !== this.#host) {
-      const { objectFit, objectPosition } = getComputedStyle(this.#host);
-      const hasCaption = this.#host.innerText.trim() !== "";
-      const fit = getComputedStyle(poster).objectFit === "fill" ? { objectFit, objectPosition } : {};
-      const size = { minWidth: "100%", maxWidth: "100%", height: hasCaption ? "auto" : "100%" };
-      this.#filling = override(poster, { ...size, ...fit, verticalAlign: "top" });
-    }
+    this.#setState("container", display.includes("grid") ? !isOwnGrid : display.includes("flex") && gap !== "normal");
+
+    if (isBoxed && !isBare && poster.parentNode !== this.#host) this.#fill(poster);
+    else this.release();
+  }
+
+  /** @param {Element} poster */
+  #fill(poster) {
+    // A caption needs some of the tag's height.
+    const height = this.#host.innerText.trim() ? "auto" : "100%";
+    this.release();
+    const { objectFit, objectPosition } = getComputedStyle(this.#host);
+    const fit = getComputedStyle(poster).objectFit === "fill" ? { objectFit, objectPosition } : {};
+    this.#filling = override(poster, { minWidth: "100%", maxWidth: "100%", height, verticalAlign: "top", ...fit });
+  }
+
+  /**
+   * @param {string} state
+   * @param {boolean} isOn
+   */
+  #setState(state, isOn) {
+    if (isOn) this.#states.add(state);
+    else this.#states.delete(state);
   }
 
   #readSizes() {

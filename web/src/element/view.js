@@ -40,6 +40,13 @@ export class View {
   #isFollowing = false;
   #timer = 0;
   #request = 0;
+  #windowListeners = {
+    // A sticky poster moves as the page scrolls.
+    scroll: () => this.#lookSoon(),
+    // Firefox prints a copy of the page, in which an override keeps the value that it has on the screen.
+    beforeprint: () => this.#cover.lift(),
+    afterprint: () => this.#refresh(),
+  };
 
   /** @param {HTMLElement} host */
   constructor(host) {
@@ -106,9 +113,10 @@ export class View {
       this.#still?.remove();
       this.#still = undefined;
     }
-    // A sticky poster moves as the page scrolls.
-    if (isFollowing) addEventListener("scroll", this.#lookSoon, { capture: true, passive: true });
-    else removeEventListener("scroll", this.#lookSoon, { capture: true });
+    for (const [type, listener] of Object.entries(this.#windowListeners)) {
+      if (isFollowing) addEventListener(type, listener, true);
+      else removeEventListener(type, listener, true);
+    }
     this.#refresh();
   }
 
