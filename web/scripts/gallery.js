@@ -1,15 +1,19 @@
-// Packs the fixtures, and writes a static site that plays them to gallery/out/.
+// Packs the fixtures, and writes a static site that plays them to gallery/out/, or to the folder that GALLERY names.
+// Arguments choose fixtures.
 
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 
 import { pngine, repository } from "../test/harness.js";
 
-const out = (/** @type {string} */ name) => repository(`web/gallery/out/${name}`);
+const out = (/** @type {string} */ name) => join(process.env.GALLERY ?? repository("web/gallery/out"), name);
 const escape = (/** @type {string} */ text) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 
 mkdirSync(out(""), { recursive: true });
 const figures = [];
-for (const file of readdirSync(repository("fixtures")).filter((name) => name.endsWith(".sjon"))) {
+const chosen = process.argv.slice(2).map((name) => `${name}.sjon`);
+const all = readdirSync(repository("fixtures")).filter((name) => name.endsWith(".sjon"));
+for (const file of chosen.length > 0 ? chosen : all) {
   const name = file.replace(".sjon", ""),
     document = repository(`fixtures/${file}`);
   await pngine("pack", document, "-s", "640x480", "-o", out(`${name}.png`));

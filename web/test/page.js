@@ -1,11 +1,12 @@
-// `pngine html`: the page, opened from disk, and the rules for replacing it.
+// `pngine html`: the page, opened from disk, and the rules for replacing it. Also the gallery's page.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { pixel, pngine, repository } from "./harness.js";
+import { decodePng, pixel, pngine, repository } from "./harness.js";
 import {
   assertNear,
   folder,
@@ -123,5 +124,23 @@ describe("the exported page", () => {
     await pngine("html", source, "--set", "tint=1");
     assert.notDeepEqual(readFileSync(path), first);
     await assert.rejects(pngine("html", source, "-o", source), /one of this command's inputs/);
+  });
+});
+
+describe("the gallery", () => {
+  it("shows its posters where the player does not load", async (test) => {
+    const env = { ...process.env, GALLERY: `${folder}/gallery` };
+    execFileSync(process.execPath, [repository("web/scripts/gallery.js"), "triangle"], { env, stdio: "pipe" });
+    const poster = readFileSync(`${folder}/gallery/triangle.png`);
+    session.serve(poster, "gallery/triangle.png");
+    const page = await open(test);
+    await page.goto(session.serve(readFileSync(`${folder}/gallery/index.html`), "gallery/index.html"));
+    await page.waitForFunction("document.images[0].naturalWidth");
+    const { width, height } = await page.evaluate(
+      "({ width: document.images[0].width, height: document.images[0].height })",
+    );
+    assert.equal(await page.evaluate(`document.querySelector("pngine-player").shadowRoot`), null);
+    const found = pixel(await screenshot(page, width, height), width >> 1, height >> 1);
+    assertNear(found, pixel(decodePng(poster), 320, 240), 6);
   });
 });
