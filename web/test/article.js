@@ -157,6 +157,22 @@ describe("the tag in an article", () => {
     await becomes(page, GREEN);
   });
 
+  it("holds a poster still only once all of it has come", async (test) => {
+    const cut = flagFile.indexOf("IDAT") + 8;
+    let finish;
+    const slow = session.serve((response) => {
+      response.write(flagFile.subarray(0, cut));
+      finish = () => response.end(flagFile.subarray(cut));
+    });
+    const page = await open(test);
+    await page.evaluate((html) => (window.stage.innerHTML = html), around(image(slow), `paused program="${flag}"`));
+    await events(page);
+    await page.evaluate("art.toggleAttribute('class'); waitFrames(5)");
+    finish();
+    await page.waitForFunction("document.images[0].complete");
+    await becomes(page, RED);
+  });
+
   it("shows what a script sets while it is paused on its poster", async (test) => {
     const tinted = shader("return vec4f(1 - s.green, s.green, 0, 1);", "struct S { green: f32 } var<uniform> s: S;");
     const page = await open(test, around(image(session.serve(await pack(tinted, ["-s", "200x100"]))), "paused"));

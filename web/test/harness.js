@@ -74,7 +74,7 @@ const launchOptions = () =>
 
 /** Starts the browser, and a server that has the built player and whatever is passed to `serve`. */
 export const startBrowser = async () => {
-  /** @type {Map<string, { body: string | Uint8Array, headers?: object }>} */
+  /** @type {Map<string, { body: string | Uint8Array | Function, headers?: object }>} */
   const files = new Map();
   for (const name of readdirSync(repository("web/dist"))) {
     files.set(`/${name}`, { body: readFileSync(repository(`web/dist/${name}`)) });
@@ -84,7 +84,8 @@ export const startBrowser = async () => {
       const path = request.url.split("?")[0];
       const file = files.get(path);
       response.writeHead(file ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "text/plain", ...file?.headers });
-      response.end(file?.body);
+      if (typeof file?.body === "function") file.body(response);
+      else response.end(file?.body);
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
     return server;
@@ -96,7 +97,7 @@ export const startBrowser = async () => {
 
   /**
    * Returns the file's URL.
-   * @param {string | Uint8Array} body
+   * @param {string | Uint8Array | ((response: import("node:http").ServerResponse) => void)} body A function sends it.
    * @param {string} [name] A new one by default.
    * @param {object} [headers]
    */

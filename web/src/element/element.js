@@ -2,7 +2,7 @@
 
 import { NO_WEBGPU } from "../device.js";
 import { Player } from "../player.js";
-import { hasPicture } from "./poster.js";
+import { canHoldStill, hasPicture } from "./poster.js";
 import { park, unpark, watchPresence } from "./presence.js";
 import { View } from "./view.js";
 
@@ -263,7 +263,7 @@ class PlayerElement extends Base {
     const isStill = this.paused && hasPicture(view.poster);
     if (!isNear) view.show("poster", false);
     else if (player?.hasDrawn && (piece?.hasMoved || !isStill)) view.show("live", true);
-    else if (isStill && view.poster.localName === "img") view.show("still", true);
+    else if (isStill && canHoldStill(view.poster)) view.show("still", true);
     else view.show("poster", Boolean(player));
     view.button.ariaLabel = `${this.paused ? "Play" : "Pause"} ${this.alt}`.trim();
     view.button.hidden = !player;

@@ -17,6 +17,12 @@ const naturalSize = (poster) =>
 export const hasPicture = (poster) => "videoWidth" in poster || poster.naturalWidth * poster.naturalHeight > 1;
 
 /**
+ * Whether it is an image that a canvas can draw. One that has only begun to arrive has a size, but draws nothing.
+ * @param {Poster} poster
+ */
+export const canHoldStill = (poster) => "complete" in poster && poster.complete;
+
+/**
  * One side of an `object-position`, as a length.
  * @param {string} position Such as `50%` or `calc(100% - 8px)`.
  * @param {number} room The part of the box that the picture leaves empty.
@@ -65,7 +71,7 @@ export const drawStill = (still, poster) => {
   );
   const key = `${width} ${height} ${poster.currentSrc}`;
   const context = still.getContext("2d");
-  if (!context || drawn.get(still) === key) return;
+  if (!context || !canHoldStill(poster) || drawn.get(still) === key) return;
   drawn.set(still, key);
   Object.assign(still, { width, height });
   context.imageSmoothingEnabled = getComputedStyle(still).imageRendering === "auto";
