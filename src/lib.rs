@@ -6,6 +6,8 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(feature = "compiler")]
+pub mod authoring;
 #[cfg(test)]
 #[path = "../tests/suite/bless.rs"]
 mod bless;
@@ -60,7 +62,7 @@ pub use self::container::{Chunk, LoadError, Png};
 pub use self::engine::{
     CANVAS_FORMAT, Date, Engine, EngineError, Gpu, Inputs, Keyboard, Pointer, Soundtrack,
 };
-pub use self::program::{Control, Invalid, Meta, Program, Settable, Size, UnknownUniform, Widget};
+pub use self::program::{Control, Invalid, Meta, Moved, Program, Settable, Size, UnknownUniform, Widget};
 #[cfg(feature = "compiler")]
 pub use self::{
     check::{Compiled, Compiler, Target, compile},

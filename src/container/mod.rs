@@ -118,6 +118,12 @@ impl Program {
     }
 }
 
+/// The bytecode of `forms`, uncompressed.
+#[cfg(feature = "compiler")]
+pub fn payload(forms: &Forms) -> Vec<u8> {
+    wire::encode(Forms::TYPE, &forms.to_value())
+}
+
 enum Compression {
     None,
     Best,

@@ -27,6 +27,15 @@ pub struct Control {
     pub options: Vec<String>,
 }
 
+/// A control that a person has moved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Moved {
+    /// The name of its uniform.
+    pub name: String,
+    /// Each of its numbers, or `None` for one that still has its starting value.
+    pub numbers: Vec<Option<f64>>,
+}
+
 impl serde::Serialize for Widget {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.word())

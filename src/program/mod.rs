@@ -32,7 +32,7 @@ mod waste;
 use std::sync::Arc;
 
 pub use self::contents::ByContents;
-pub use self::controls::Control;
+pub use self::controls::{Control, Moved};
 pub use self::matching::Matching;
 pub use self::meta::Meta;
 pub use self::queues::{

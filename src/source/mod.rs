@@ -23,6 +23,8 @@ mod template;
 mod wire;
 
 pub use self::comments::Comments;
+pub use self::readers::paths_in;
+pub use self::repeats::write_out as write_out_repeats;
 use crate::compile::Source;
 use crate::decompile::Unpacked;
 use crate::program::Program;

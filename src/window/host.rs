@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use super::error::DisplayError;
 use crate::engine::{EngineError, Gpu};
 use crate::limits;
-use crate::program::{Program, Size};
+use crate::program::{Moved, Program, Size};
 
 /// How to play. Start from the default, and set the fields that should differ.
 #[derive(Clone, Copy, Debug)]
@@ -94,15 +94,6 @@ pub struct Problem {
     pub message: String,
     /// What to do about it.
     pub hint: Option<String>,
-}
-
-/// A control that a person has moved.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Moved {
-    /// The name of its uniform.
-    pub name: String,
-    /// Each of its numbers, or `None` for one that still has its starting value.
-    pub numbers: Vec<Option<f64>>,
 }
 
 /// The files and the terminal, which the window leaves to its caller.

@@ -35,6 +35,7 @@ mod wayland;
 mod xlib;
 
 pub use self::error::{DisplayError, Error};
-pub use self::host::{Host, Moved, Options, Origin, Piece, Problem};
+pub use self::host::{Host, Options, Origin, Piece, Problem};
 pub use self::keys::KEYS;
 pub use self::start::play;
+pub use crate::program::Moved;

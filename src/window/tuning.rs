@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::host::{Moved, Piece};
-use crate::program::Control;
+use super::host::Piece;
+use crate::program::{Control, Moved};
 
 #[derive(Default)]
 pub struct Tuning {

@@ -1,0 +1,121 @@
+//! Writes the values of moved controls into their document.
+
+use super::EditError;
+use crate::compile::unroll;
+use crate::program::Moved;
+use crate::sjon::{self, Node};
+use crate::source::write_out_repeats;
+use crate::workers;
+
+/// `document` with the token or expression of each moved number replaced by that number.
+pub fn with_controls(document: &str, moved: &[Moved]) -> Result<String, EditError> {
+    let text = document.strip_prefix('\u{FEFF}').unwrap_or(document);
+    let edited = workers::deep(|| with_values(text, moved))?;
+    Ok(document[..document.len() - text.len()].to_string() + &edited)
+}
+
+/// `document` with the copies written out of any `repeat` that makes the control `name` or its value. It compiles to
+/// the same program, and [`with_controls`] can then change that control alone.
+pub fn with_own_form(document: &str, name: &str) -> String {
+    workers::deep(|| write_out_repeats(document, |_, copy| is_uniform_called(copy, name)))
+}
+
+fn with_values(text: &str, moved: &[Moved]) -> Result<String, EditError> {
+    let forms = parse(text)?;
+    let mut edits = Vec::new();
+    for Moved { name, numbers } in moved {
+        let fits = |items: &&[Node]| items.len() == numbers.len();
+        let Some(items) = value_of(&forms, name).filter(fits) else {
+            return Err(match value_of(&unroll(&forms), name).filter(fits) {
+                Some(_) => EditError::Repeated(name.clone()),
+                None => EditError::NoControl(name.clone()),
+            });
+        };
+        edits.extend(items.iter().zip(numbers).filter_map(|(item, number)| Some((item.span, (*number)?))));
+    }
+    edits.sort_by_key(|(span, _)| *span);
+    let mut edited = text.to_string();
+    for (span, number) in edits.into_iter().rev() {
+        // An expression needs no space beside it, as in `[1(/ 1 3)]`, but a number does.
+        let gap = |next: Option<char>| match next {
+            Some(c) if !c.is_whitespace() && !"[];".contains(c) => " ",
+            _ => "",
+        };
+        let range = span.range();
+        let (before, after) = (edited[..range.start].chars().next_back(), edited[range.end..].chars().next());
+        edited.replace_range(range, &format!("{}{number}{}", gap(before), gap(after)));
+    }
+    Ok(edited)
+}
+
+/// The forms of a document that has no syntax error. Needs a deep stack.
+pub(super) fn parse(text: &str) -> Result<Vec<Node>, EditError> {
+    let sjon::Parsed { nodes, diagnostics, .. } = sjon::parse(text);
+    if diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
+        Err(EditError::Syntax)
+    } else {
+        Ok(nodes)
+    }
+}
+
+pub(super) fn is_uniform_called(node: &Node, name: &str) -> bool {
+    let uniform = node.form().filter(|form| form.head_in("pngine") == "uniform");
+    uniform.and_then(|form| form.value("name")).is_some_and(|it| it.symbol().or(it.string()) == Some(name))
+}
+
+/// The items of the `:value` of the `uniform` called `name`.
+fn value_of<'a>(forms: &'a [Node], name: &str) -> Option<&'a [Node]> {
+    forms.iter().find(|node| is_uniform_called(node, name))?.form()?.value("value")?.vector()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn moved(name: &str, numbers: &[Option<f64>]) -> Moved {
+        Moved { name: name.into(), numbers: numbers.into() }
+    }
+
+    #[test]
+    fn only_the_moved_numbers_change() {
+        let document = |tint: &str, size: &str| {
+            format!(
+                "\u{FEFF}; café (uniform :name tint :value [9 9 9])\r\n(uniform :value [{size}]\t:name size)\r\n\
+                 (pngine/uniform :name tint :widget color :value [{tint}])"
+            )
+        };
+        let changes =
+            [moved("tint", &[Some(0.25), None, Some(-0.000_000_1)]), moved("size", &[None, Some(12.0)])];
+        let edited = with_controls(&document("1.00  (/ 1 3) ; blue\r\n HALF", "1(* 2 2)"), &changes).unwrap();
+        assert_eq!(edited, document("0.25  (/ 1 3) ; blue\r\n -0.0000001", "1 12"));
+    }
+
+    #[test]
+    fn a_control_whose_text_is_shared_with_others_is_refused_for_that_reason() {
+        let documents = [
+            "(repeat :index i :count 2 (uniform :name u$i :value [1 1]))",
+            "(uniform :name u1 :value [(repeat :index i :count 2 $i)])",
+        ];
+        for document in documents {
+            let error = with_controls(document, &[moved("u1", &[Some(2.0), None])]).unwrap_err();
+            assert!(error.to_string().starts_with("a `repeat` makes the value of `u1`"), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_document_that_has_changed_is_refused() {
+        for document in
+            ["(uniform :name a :value [1]", "(uniform :name b :value [1])", "(uniform :name a :value [1 2])"]
+        {
+            assert!(with_controls(document, &[moved("a", &[Some(2.0)])]).is_err(), "{document}");
+        }
+    }
+
+    #[test]
+    fn a_control_that_a_repeat_makes_can_be_given_its_own_form_and_then_saved() {
+        let document =
+            with_own_form("; top\n(repeat :index i :count 2 (uniform :name u$i :value [$i 1]))", "u1");
+        let edited = with_controls(&document, &[moved("u1", &[None, Some(0.5)])]).unwrap();
+        assert_eq!(edited, "; top\n(uniform :name u0 :value [0 1])\n(uniform :name u1 :value [1 0.5])");
+    }
+}

@@ -1,0 +1,51 @@
+//! Tells whether an edit needs the piece to start again.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::container::payload;
+use crate::program::Program;
+use crate::scan::tokens::tokenize;
+
+/// A hash of all of `program` except its controls' values and its shaders' comments and spacing.
+///
+/// A player can go on running when an edit leaves this as it was, once it has set the controls. The number may differ
+/// from one build of pngine to another, so do not store it.
+pub fn fingerprint(program: &Program) -> u64 {
+    let (mut forms, mut hasher) = (program.forms().clone(), DefaultHasher::new());
+    for control in forms.settings.iter_mut().filter(|setting| setting.is_control()) {
+        control.value.fill(0.0);
+    }
+    for (id, shader) in program.forms().shaders.entries() {
+        let tokens: Vec<_> = tokenize(&shader.code).iter().map(|token| token.text).collect();
+        tokens.hash(&mut hasher);
+        forms[id].code.clear();
+    }
+    payload(&forms).hash(&mut hasher);
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    fn of(control: &str, body: &str) -> u64 {
+        let text = format!(
+            r#"(uniform :name a {control}) (pass-graph (pass :name main :code """
+            @fragment fn fs() -> @location(0) vec4f {{ {body} }}"""))"#
+        );
+        let compiled = crate::compile("a.sjon", text.as_bytes(), &HashMap::new(), &Default::default());
+        fingerprint(&compiled.unwrap().program)
+    }
+
+    #[test]
+    fn only_comments_spacing_and_the_values_of_controls_leave_it_alone() {
+        let (control, body) = (":value [0] :range [0 1]", "return vec4f(params.a);");
+        let first = of(control, body);
+        assert_eq!(of(":value [0.5] :range [0 1]", "// Grey.\n return  vec4f( params.a /* all */);"), first);
+        assert_ne!(of(":value [0] :range [0 2]", body), first);
+        assert_ne!(of(control, "return vec4f(-params.a);"), first);
+        assert_ne!(of(":value [0]", body), of(":value [1]", body), "no player sets a plain uniform");
+    }
+}
