@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+import { summaryOf } from "../../web/scripts/summary.js";
 import { isSourceName, stemOf } from "../src/piece.js";
 
 /** @param {string} path */
@@ -36,19 +37,10 @@ const pieceAt = (path) => {
   return { main: basename(path), files };
 };
 
-/** @param {string} text A source opens with a comment, whose first sentence says what it shows. */
-const summaryOf = (text) => {
-  const comment = /^((;|\/\/).*\n)*/.exec(text)[0].replace(/\s*^(;+|\/\/)\s*/gm, " ");
-  return comment
-    .trim()
-    .split(/(?<=\.)\s/)[0]
-    .replaceAll("`", "");
-};
-
 /** @type {(name: string, title: string, path: string) => object} */
 const describe = (name, title, path) => {
   const piece = pieceAt(path);
-  return { name, title, path, piece, summary: summaryOf(piece.files[piece.main]) };
+  return { name, title, path, piece, summary: summaryOf(piece.files[piece.main]).text };
 };
 
 export const listExamples = () => {

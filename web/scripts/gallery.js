@@ -3,9 +3,9 @@
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 import { pngine, repository } from "../test/harness.js";
+import { escape, summaryOf } from "./summary.js";
 
 const out = (/** @type {string} */ name) => repository(`web/gallery/out/${name}`);
-const escape = (/** @type {string} */ text) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 
 mkdirSync(out(""), { recursive: true });
 const figures = [];
@@ -14,14 +14,12 @@ for (const file of readdirSync(repository("fixtures")).filter((name) => name.end
     document = repository(`fixtures/${file}`);
   await pngine("pack", document, "-s", "640x480", "-o", out(`${name}.png`));
   copyFileSync(document, out(file));
-  // A fixture opens with a comment whose first sentence says what it shows.
-  const comment = /^(;.*\n)*/.exec(readFileSync(document, "utf8"))[0].replace(/\s*^;\s*/gm, " ");
-  const summary = escape(comment.trim().split(/(?<=\.)\s/)[0]);
+  const summary = summaryOf(readFileSync(document, "utf8"));
   figures.push(`<figure>
-  <pngine-player controls><img src="${name}.png" alt="${summary.replaceAll("`", "")}" width="640" height="480" loading="lazy"></pngine-player>
+  <pngine-player controls><img src="${name}.png" alt="${escape(summary.text)}" width="640" height="480" loading="lazy"></pngine-player>
   <figcaption>
     <h2>${name}</h2>
-    <p>${summary.replace(/`([^`]+)`/g, "<code>$1</code>")} <a href="${name}.png" download>PNG</a> · <a href="${file}">document</a></p>
+    <p>${summary.html} <a href="${name}.png" download>PNG</a> · <a href="${file}">document</a></p>
     <output></output>
   </figcaption>
 </figure>`);
