@@ -32,12 +32,12 @@ await printTable("Playground", {
   Import: async (folder) => {
     const { files } = pieceAt(folder, "");
     const name = Object.keys(files).find((name) => name.startsWith("import."));
-    const pictures = Object.fromEntries(Object.entries(files).filter(([name]) => name.startsWith("skin")));
-    return name && milliseconds(() => compiler.import(name, files[name], pictures));
+    const dropped = Object.entries(files).filter(([other]) => other === name || other.startsWith("skin"));
+    return name && milliseconds(() => compiler.import(name, dropped));
   },
   "Open a PNG": (folder) => {
     const png = pieceAt(folder, "").files["piece.png"];
-    return milliseconds(() => compiler.unpack(png, "piece"));
+    return milliseconds(() => compiler.open({ main: "", files: {} }, [["piece.png", png]]));
   },
   Keystroke: async (folder) => {
     const piece = await edited(folder);

@@ -1,7 +1,7 @@
 // Keeps the colours, the problems and the picture in step with the text.
 
 import { CompilerCrash } from "./compiler.js";
-import { warn } from "./notices.js";
+import { dismiss, warn } from "./notices.js";
 
 /** @import { Compiler } from "./compiler.js" */
 /** @import { Stage } from "./stage.js" */
@@ -31,13 +31,14 @@ export const createChecker = ({ compiler, stage, workbench }, currentWork) => {
       isCrash
         ? `The compiler crashed, and starts again at your next change. Your text is kept.\n${message}`
         : `${message}`,
+      "compiler",
     );
   };
 
   /** @param {Work["piece"]} piece */
   const run = async (piece) => {
-    const { png } = await compiler.compile(piece);
-    if (png && piece === currentWork()?.piece) await stage.show(png);
+    const { version } = await compiler.compile(piece);
+    if (version && piece === currentWork()?.piece) await stage.show(version);
   };
 
   /** @param {Work["piece"]} piece An answer is dropped if the text has moved on, as its offsets are then wrong. */
@@ -46,6 +47,7 @@ export const createChecker = ({ compiler, stage, workbench }, currentWork) => {
     const isCurrent = () => piece === currentWork()?.piece;
     const diagnostics = await compiler.diagnose(piece);
     if (!isCurrent()) return;
+    dismiss("compiler");
     workbench.showDiagnostics(diagnostics);
     if (typeof piece.files[file] === "string") {
       const highlights = await compiler.highlights(piece, file);
@@ -54,7 +56,7 @@ export const createChecker = ({ compiler, stage, workbench }, currentWork) => {
     }
     clearTimeout(timer);
     if (diagnostics.some(({ severity }) => severity === "error")) stage.showNothing();
-    else timer = setTimeout(() => run(piece).catch(report), stage.png ? PAUSE_MILLISECONDS : 0);
+    else timer = setTimeout(() => run(piece).catch(report), stage.version ? PAUSE_MILLISECONDS : 0);
   };
 
   return async () => {

@@ -13,6 +13,7 @@ import { reporting } from "./notices.js";
  * @property {(example: Example) => unknown} openExample
  * @property {(draft: Draft) => unknown} openDraft
  * @property {(files: File[]) => unknown} openFiles
+ * @property {(id: string, title: string) => Promise<unknown>} renameDraft
  * @property {() => string | undefined} currentId
  */
 
@@ -40,8 +41,16 @@ const showDrafts = async (openers) => {
       await showDrafts(openers);
       find("#pick").focus();
     });
+    const rename = element("button", { type: "button", ariaLabel: `Rename ${draft.title}` }, "Rename");
+    rename.onclick = reporting("The draft could not be renamed", async () => {
+      const title = prompt("The draft's name", draft.title)?.trim();
+      if (!title) return;
+      await openers.renameDraft(draft.id, title);
+      await showDrafts(openers);
+      find("#pick").focus();
+    });
     const open = choice(draft.title, isOpen ? `${when} · open now` : when, () => isOpen || openers.openDraft(draft));
-    return element("li", {}, open, remove);
+    return element("li", {}, open, rename, remove);
   };
   const rows = (await listDrafts()).map(row);
   const none = element("li", {}, "None yet. Whatever you change is kept here.");
@@ -87,7 +96,7 @@ export const addChoosers = (openers) => {
 
   /** @type {HTMLInputElement} */
   const picker = find("#picker");
-  find("#pick").onclick = () => picker.click();
+  find("#pick").onclick = find("#pick-missing").onclick = () => picker.click();
   picker.onchange = () => {
     openers.openFiles([...(picker.files ?? [])]);
     // Choosing the same file again must count as a change.

@@ -7,10 +7,33 @@
  */
 
 /**
+ * A piece, compiled. An example that the build has packed has only its PNG.
+ * @typedef {object} Version
+ * @property {Uint8Array<ArrayBuffer>} png Its program, with a poster of one pixel.
+ * @property {string} [fingerprint] Stays the same while only comments and the values of controls change.
+ * @property {{ name: string, value: number[] }[]} [controls]
+ */
+
+/**
+ * A piece that the compiler has changed or opened. Its notes and title may be a stranger's text.
+ * @typedef {object} Change
+ * @property {Piece} piece
+ * @property {string[]} written The names of the files that are new or changed.
+ * @property {string[]} notes
+ * @property {boolean} overwrites Whether it replaces some of the author's work.
+ * @property {string} [title] With one, it is another piece.
+ */
+
+/**
+ * @typedef {[name: string, bytes: Uint8Array]} Dropped
+ * @typedef {{ importing: string, missing: { file: string, address?: string }[] }} Lack The files that an import needs.
+ * @typedef {[name: string, numbers: (number | null)[]]} Move A control's numbers, with null for each that has not moved.
+ */
+
+/**
  * @typedef {{ file: string, from: number, to: number }} Range
  * @typedef {"form" | "key" | "member" | "name" | "constant" | "function" | "variable" | "field" | "type" | "keyword"
  *   | "attribute" | "number" | "string" | "comment"} Kind
- * @typedef {{ title: string, author: string, license: string, url: string, description: string }} Meta
  */
 
 /**
@@ -67,13 +90,14 @@ export class Compiler {
   }
 
   /**
-   * The piece's diagnostics and, if none is an error, its program in a PNG of one pixel, to play.
+   * The piece's diagnostics and, if none is an error, what to play.
    * @param {Piece} piece
-   * @returns {Promise<{ diagnostics: Diagnostic[], png: Uint8Array<ArrayBuffer> | null }>}
+   * @returns {Promise<{ diagnostics: Diagnostic[], version: Version | null }>}
    */
   async compile(piece) {
     const { result, buffers } = await this.#call({ method: "compile" }, [], piece);
-    return { diagnostics: result, png: buffers[0] ?? null };
+    const { diagnostics, ...rest } = result;
+    return { diagnostics, version: buffers[0] ? { png: buffers[0], ...rest } : null };
   }
 
   /**
@@ -130,10 +154,12 @@ export class Compiler {
    * What `pngine pack --poster` writes. It is refused if the piece has an error.
    * @param {Piece} piece
    * @param {Uint8Array} poster A PNG.
-   * @param {(note: string) => void} [onNote] Is told if the source cannot travel.
+   * @param {object} [options]
+   * @param {boolean} [options.keepsComments] As `--comments` does.
+   * @param {(note: string) => void} [options.onNote] Is told if the source cannot travel.
    */
-  async pack(piece, poster, onNote) {
-    const { result, buffers } = await this.#call({ method: "pack" }, [poster], piece);
+  async pack(piece, poster, { keepsComments = false, onNote } = {}) {
+    const { result, buffers } = await this.#call({ method: "pack", keepsComments }, [poster], piece);
     for (const note of result.notes) onNote?.(note);
     return buffers[0];
   }
@@ -149,27 +175,76 @@ export class Compiler {
   }
 
   /**
-   * The source in a packed PNG or an exported page. `meta` and `notes` may be a stranger's text.
-   * @param {Uint8Array} bytes
-   * @param {string} stem What the names of the files start with.
-   * @returns {Promise<{ piece: Piece, meta: Meta, notes: string[] }>}
+   * Makes another piece of the files, or adds them to this one.
+   * @param {Piece} piece
+   * @param {Dropped[]} files
    */
-  async unpack(bytes, stem) {
-    const answer = await this.#call({ method: "unpack", stem }, [bytes]);
-    return { piece: pieceIn(answer), meta: answer.result.meta, notes: answer.result.notes };
+  async open(piece, files) {
+    const answer = await this.#call({ method: "open", files: namesOf(files) }, bytesOf(files), piece);
+    return outcomeIn(answer, piece);
   }
 
   /**
-   * A piece made of a shader, a Shadertoy export or a model.
-   * @param {string} name Its extension says which.
-   * @param {Uint8Array} bytes
-   * @param {Piece["files"]} files What it may refer to, such as pictures.
-   * @returns {Promise<{ piece: Piece, notes: string[] }>}
+   * Makes a piece of a Shadertoy export or a model.
+   * @param {string} name Which of the files that is.
+   * @param {Dropped[]} files
    */
-  async import(name, bytes, files = {}) {
-    const all = { ...files, [name]: bytes };
-    const answer = await this.#call({ method: "import", name, files: Object.keys(all) }, Object.values(all));
-    return { piece: pieceIn(answer), notes: answer.result.notes };
+  async import(name, files) {
+    return outcomeIn(await this.#call({ method: "import", name, files: namesOf(files) }, bytesOf(files)));
+  }
+
+  /**
+   * Adds files to the piece, whatever they are.
+   * @param {Piece} piece
+   * @param {Dropped[]} files
+   */
+  addFiles(piece, files) {
+    return this.#change(piece, { method: "addFiles", files: namesOf(files) }, bytesOf(files));
+  }
+
+  /**
+   * Adds a new shader file, or a bare shader's document.
+   * @param {Piece} piece
+   * @param {string} name
+   */
+  addText(piece, name) {
+    return this.#change(piece, { method: "addText", name });
+  }
+
+  /**
+   * @param {Piece} piece
+   * @param {string} name
+   * @param {boolean} isColor If not, it is a slider.
+   */
+  addControl(piece, name, isColor) {
+    return this.#change(piece, { method: "addControl", name, isColor });
+  }
+
+  /**
+   * Writes moved controls into the document, as the window's Save does.
+   * @param {Piece} piece
+   * @param {Move[]} moved
+   */
+  moveControls(piece, moved) {
+    return this.#change(piece, { method: "moveControls", moved });
+  }
+
+  /**
+   * The piece with no more in its images and sounds than a packed PNG would carry.
+   * @param {Piece} piece
+   */
+  async strip(piece) {
+    const isAllText = Object.values(piece.files).every((contents) => typeof contents === "string");
+    return isAllText ? piece : (await this.#change(piece, { method: "strip" })).piece;
+  }
+
+  /**
+   * @param {Piece} piece
+   * @param {object} request
+   * @param {Uint8Array[]} buffers
+   */
+  async #change(piece, request, buffers = []) {
+    return changeIn(await this.#call(request, buffers, piece), piece);
   }
 
   /**
@@ -250,16 +325,26 @@ async function download(url) {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
+/** @param {Dropped[]} files */
+const namesOf = (files) => files.map(([name]) => name);
+
+/** @param {Dropped[]} files */
+const bytesOf = (files) => files.map(([, bytes]) => bytes);
+
 /**
- * @param {import("./worker-wasm.js").Answer} answer
- * @returns {Piece}
+ * @param {import("./worker-wasm.js").Answer} answer It has only the files that differ.
+ * @param {Piece} [before]
+ * @returns {Change}
  */
-function pieceIn({ result, buffers }) {
-  /** @type {{ name: string, isText: boolean }[]} */
-  const listed = result.files;
-  const files = listed.map(({ name, isText }, at) => [
-    name,
-    isText ? new TextDecoder().decode(buffers[at]) : buffers[at],
+function changeIn({ result: { main, files: listed, notes, overwrites, title }, buffers }, before) {
+  /** @type {[string, string | Uint8Array][]} */
+  const entries = buffers.map((bytes, at) => [
+    listed[at].name,
+    listed[at].isText ? new TextDecoder().decode(bytes) : bytes,
   ]);
-  return { main: listed[0].name, files: Object.fromEntries(files) };
+  const files = { ...(title === undefined ? before?.files : {}), ...Object.fromEntries(entries) };
+  return { piece: { main, files }, written: entries.map(([name]) => name), notes, overwrites, title };
 }
+
+/** @type {(answer: import("./worker-wasm.js").Answer, before?: Piece) => Change | Lack} */
+const outcomeIn = (answer, before) => (answer.result.missing ? answer.result : changeIn(answer, before));

@@ -3,11 +3,12 @@
 import { zipSync } from "fflate";
 
 import { element, find } from "./dom.js";
-import { reporting, warn } from "./notices.js";
+import { advise, reporting, warn } from "./notices.js";
 import { stemOf } from "./piece.js";
 
 /** @import { Compiler, Piece } from "./compiler.js" */
 /** @import { Stage } from "./stage.js" */
+/** @import { Work } from "./work.js" */
 
 /** Time enough for a browser to have begun reading a download. */
 const URL_MILLISECONDS = 60_000;
@@ -25,7 +26,8 @@ const save = (name, contents, type) => {
 
 /** @param {Piece} piece One file comes as it is, and several in a zip. */
 const saveSources = ({ main, files }) => {
-  const entries = Object.entries(files);
+  // The main file goes first, so that it is the one to open when the zip is dropped back.
+  const entries = Object.entries(files).sort(([a], [b]) => Number(b === main) - Number(a === main));
   if (entries.length === 1) return save(main, files[main], "application/octet-stream");
   const folder = entries.map(([name, file]) => [
     `${stemOf(main)}/${name}`,
@@ -34,28 +36,49 @@ const saveSources = ({ main, files }) => {
   return save(`${stemOf(main)}.zip`, zipSync(Object.fromEntries(folder)), "application/zip");
 };
 
-/**
- * @param {{ compiler: Compiler, stage: Stage }} parts
- * @param {() => Piece} currentPiece
- */
-export const addDownloads = ({ compiler, stage }, currentPiece) => {
-  /** @param {Piece} piece */
-  const pack = async (piece) => {
-    const { png } = await compiler.compile(piece);
-    if (!png) throw new Error("the piece has errors. Mend them first, or download its sources");
-    // Where there is no picture, the poster is the compiler's single pixel.
+const NO_POSTER =
+  "There was no picture to take, so the poster is a single pixel. The program is whole, and `pngine pack` can draw one.";
+
+/** @param {{ compiler: Compiler, stage: Stage, currentWork: () => Promise<Work> }} app */
+export const addDownloads = (app) => {
+  const { compiler, stage } = app;
+
+  /** The piece and a picture of that very text, which the stage may have been waiting to show. */
+  const pose = async () => {
+    const { piece } = await app.currentWork();
+    const isCurrent = async () => (await app.currentWork()).piece === piece;
+    const { version } = await compiler.compile(piece);
+    if (!version) throw new Error("the piece has errors. Mend them first, or download its sources");
+    if (!(await isCurrent())) return undefined;
+    stage.show(version);
     const frame = await stage.frame();
-    const poster = frame ? new Uint8Array(await frame.arrayBuffer()) : png;
-    return compiler.pack(piece, poster, warn);
+    return (await isCurrent()) ? { piece, version, frame } : undefined;
   };
 
-  /** @param {(piece: Piece, stem: string) => unknown} make */
-  const action = (make) => reporting("Nothing was downloaded", () => make(currentPiece(), stemOf(currentPiece().main)));
+  const pack = async () => {
+    let posed;
+    while (!posed) posed = await pose();
+    const { piece, version, frame } = posed;
+    if (!frame) advise(NO_POSTER);
+    const poster = frame ? new Uint8Array(await frame.arrayBuffer()) : version.png;
+    const keepsComments = /** @type {HTMLInputElement} */ (find("#keep-comments")).checked;
+    return { stem: stemOf(piece.main), png: await compiler.pack(piece, poster, { keepsComments, onNote: warn }) };
+  };
 
-  find("#download").onclick = () => /** @type {HTMLDialogElement} */ (find("#download-dialog")).showModal();
-  find("#download-png").onclick = action(async (piece, stem) => save(`${stem}.png`, await pack(piece), "image/png"));
-  find("#download-page").onclick = action(async (piece, stem) =>
-    save(`${stem}.html`, await compiler.page(await pack(piece), stem), "text/html"),
-  );
-  find("#download-sources").onclick = action(saveSources);
+  /** @param {() => Promise<unknown>} make */
+  const action = (make) => reporting("Nothing was downloaded", make);
+
+  find("#download").onclick = () => {
+    find("#no-poster").hidden = stage.hasPicture;
+    /** @type {HTMLDialogElement} */ (find("#download-dialog")).showModal();
+  };
+  find("#download-png").onclick = action(async () => {
+    const { stem, png } = await pack();
+    save(`${stem}.png`, png, "image/png");
+  });
+  find("#download-page").onclick = action(async () => {
+    const { stem, png } = await pack();
+    save(`${stem}.html`, await compiler.page(png, stem), "text/html");
+  });
+  find("#download-sources").onclick = action(async () => saveSources((await app.currentWork()).piece));
 };

@@ -1,5 +1,7 @@
 // The visitor's drafts, in the browser's own database.
 
+import { ifStorage } from "./place.js";
+
 /** @import { Piece } from "./compiler.js" */
 
 /**
@@ -13,6 +15,10 @@
  */
 
 const STORE = "drafts";
+const WARNED_KEY = "pngine drafts may be deleted";
+const MAY_BE_DELETED =
+  "Your changes are saved as a draft, but this browser may delete drafts: Safari does after a week with no visit. " +
+  "Download what you want to keep.";
 
 /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
 const resultOf = (request) =>
@@ -46,8 +52,18 @@ const blobOf = (bytes) => {
 
 export const newDraftId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
+/** @type {(title: string, drafts: Draft[]) => string} With a number, if one of the drafts has that title. */
+const freeTitle = (title, drafts) => {
+  const taken = new Set(drafts.map((draft) => draft.title));
+  const stem = title.replace(/ \(\d+\)$/, "");
+  let free = title;
+  for (let number = 2; taken.has(free); number++) free = `${stem} (${number})`;
+  return free;
+};
+
 /**
  * Saves a piece as the next revision of a draft. If another tab has saved that draft meanwhile, this becomes a new one.
+ * A new draft gets a title that no other has.
  * @param {{ id: string, revision: number }} known The revision that the piece was made from, or 0 if it is new.
  * @param {string} title
  * @param {Piece} piece
@@ -61,9 +77,14 @@ export const saveDraft = async (known, title, { main, files }) => {
   /** @type {Draft | undefined} */
   const stored = await resultOf(store.get(known.id));
   const id = stored && stored.revision !== known.revision ? newDraftId() : known.id;
-  const saved = { id, revision: known.revision + 1 };
+  const isNew = stored?.id !== id;
+  const saved = {
+    id,
+    revision: known.revision + 1,
+    title: isNew ? freeTitle(title, await resultOf(store.getAll())) : title,
+  };
   const entries = Object.entries(files).map(([name, file]) => [name, typeof file === "string" ? file : blobOf(file)]);
-  store.put({ ...saved, title, savedAt: Date.now(), main, files: entries });
+  store.put({ ...saved, savedAt: Date.now(), main, files: entries });
   await finished;
   return saved;
 };
@@ -74,6 +95,29 @@ export const listDrafts = async () =>
 
 /** @type {(id: string) => Promise<Draft | undefined>} */
 export const findDraft = async (id) => resultOf((await openStore("readonly")).get(id));
+
+/** @type {(id: string, title: string) => Promise<void>} */
+export const renameDraft = async (id, title) => {
+  const store = await openStore("readwrite");
+  const draft = await resultOf(store.get(id));
+  if (draft) await resultOf(store.put({ ...draft, title }));
+};
+
+let hasAsked = false;
+
+/**
+ * Asks the browser not to delete the drafts by itself. If it gives no such promise, the visitor is told, once.
+ * @param {(text: string) => void} say
+ */
+export const askToKeepDrafts = async (say) => {
+  if (hasAsked) return;
+  hasAsked = true;
+  // A page that is not on HTTPS has no `storage`.
+  if ((await navigator.storage?.persist().catch(() => false)) || ifStorage(() => localStorage.getItem(WARNED_KEY)))
+    return;
+  ifStorage(() => localStorage.setItem(WARNED_KEY, "yes"));
+  say(MAY_BE_DELETED);
+};
 
 /** @param {string} id */
 export const deleteDraft = async (id) => resultOf((await openStore("readwrite")).delete(id));

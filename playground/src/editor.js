@@ -18,7 +18,7 @@ import { colouring, languageOf, underlining } from "./language.js";
 /** @type {(run: cm.Command) => cm.Command} */
 const ifSelected = (run) => (view) => !view.state.selection.main.empty && run(view);
 
-/** Tab indents a selection. Otherwise it moves the focus on, so that the keyboard is never trapped. */
+/** Tab indents a selection. With none, and no list of completions, it moves the focus on, so that the keyboard is never trapped. */
 const TAB = { key: "Tab", run: ifSelected(indentMore), shift: ifSelected(indentLess) };
 
 const BASICS = [
@@ -32,6 +32,19 @@ const BASICS = [
   closeBrackets(),
   cm.keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, TAB]),
 ];
+
+/**
+ * The one change that makes `after` of `before`. It is as short as it can be, so that the cursor and the colours stay.
+ * @param {string} before
+ * @param {string} after
+ */
+const difference = (before, after) => {
+  const most = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (end < most - start && before.at(-1 - end) === after.at(-1 - end)) end++;
+  return { from: start, to: before.length - end, insert: after.slice(start, after.length - end) };
+};
 
 export class Editor {
   #view = new cm.EditorView({ parent: find("#editor"), state: EditorState.create() });
@@ -62,8 +75,8 @@ export class Editor {
       this.#view.setState(this.#states.get(file) ?? this.#createState(work, file, text));
       this.#view.dispatch({ scrollIntoView: true });
     }
-    const { doc } = this.#view.state;
-    if (doc.toString() !== text) this.#view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+    const shown = this.#view.state.doc.toString();
+    if (shown !== text) this.#view.dispatch({ changes: difference(shown, text) });
   }
 
   /** @param {Highlight[]} highlights For the text that is shown. */

@@ -1,4 +1,4 @@
-// The dialog that adds, renames or removes a file.
+// The dialog that renames or removes a file.
 
 import { find } from "./dom.js";
 import { nameProblem } from "./piece.js";
@@ -8,16 +8,15 @@ import { nameProblem } from "./piece.js";
 /**
  * Returns the name of the file to show afterwards, unless nothing was done.
  * @param {Work} work
- * @param {string} [file] The one to rename or remove. Without it, a text file is added.
+ * @param {string} file
  */
 export const askAboutFile = async (work, file) => {
   /** @type {HTMLDialogElement} */
   const dialog = find("#file-dialog");
   /** @type {HTMLInputElement} */
   const field = find("#file-name");
-  find("#file-title").textContent = file ? "Rename or remove" : "Add a file";
-  find("#remove-file").hidden = !file || file === work.piece.main;
-  field.value = file ?? "common.wgsl";
+  find("#remove-file").hidden = file === work.piece.main;
+  field.value = file;
   const validate = () => {
     const isTaken = field.value !== file && Object.hasOwn(work.piece.files, field.value);
     field.setCustomValidity(isTaken ? "the piece already has a file of that name" : nameProblem(field.value));
@@ -37,11 +36,7 @@ export const askAboutFile = async (work, file) => {
     return main;
   }
   if (dialog.returnValue !== "keep" || name === file) return undefined;
-  if (file) {
-    const renamed = entries.map(([other, contents]) => [other === file ? name : other, contents]);
-    work.update({ main: main === file ? name : main, files: Object.fromEntries(renamed) });
-  } else {
-    work.write(name, "");
-  }
+  const renamed = entries.map(([other, contents]) => [other === file ? name : other, contents]);
+  work.update({ main: main === file ? name : main, files: Object.fromEntries(renamed) });
   return name;
 };

@@ -1,9 +1,9 @@
 // What the compiler knows of a text, as extensions of the editor: colours, completion, help and errors.
 
-import { autocompletion, snippet } from "@codemirror/autocomplete";
+import * as completion from "@codemirror/autocomplete";
 import { setDiagnostics } from "@codemirror/lint";
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, hoverTooltip } from "@codemirror/view";
+import { EditorState, Prec, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, EditorView, hoverTooltip, keymap } from "@codemirror/view";
 
 import { element, withCode } from "./dom.js";
 import { extensionOf } from "./piece.js";
@@ -14,6 +14,7 @@ import { extensionOf } from "./piece.js";
 /** @import { DecorationSet } from "@codemirror/view" */
 
 /** @typedef {[from: number, to: number, kind: Kind]} Highlight */
+/** @typedef {completion.Completion & { from: number, wasAskedFor: boolean }} Choice */
 
 /** The characters of a word in SJON, WGSL or GLSL. */
 const WORD = /^[\w:$-]*$/;
@@ -48,7 +49,8 @@ export const underlining = (state, file, diagnostics) => {
     severity,
     message,
     renderMessage: () => element("span", {}, ...withCode(hint ? `${message}\n${hint}` : message)),
-    actions: fix?.file === file ? [{ name: fix.title, apply: applying(state.doc, fix) }] : [],
+    actions:
+      fix?.file === file ? [{ name: fix.title.replace(/`([^`]*)`/g, "“$1”"), apply: applying(state.doc, fix) }] : [],
   });
   return setDiagnostics(state, diagnostics.filter((diagnostic) => diagnostic.file === file).map(convert));
 };
@@ -84,6 +86,32 @@ const commentsIn = (file) =>
   });
 
 /**
+ * Whether Enter should take the selected completion. The list opens by itself, so after a whole word such as `else`,
+ * or after a bracket, Enter means a new line.
+ * @param {EditorState} state
+ */
+const isCompletionWanted = (state) => {
+  const chosen = /** @type {Choice | null} */ (completion.selectedCompletion(state));
+  if (!chosen) return false;
+  if (chosen.wasAskedFor || completion.selectedCompletionIndex(state) !== 0) return true;
+  const typed = state.sliceDoc(chosen.from, state.selection.main.head);
+  const isWhole = completion.currentCompletions(state).some(({ label }) => label === typed);
+  return typed !== "" && !isWhole && chosen.label.toLowerCase().startsWith(typed.toLowerCase());
+};
+
+const COMPLETION_KEYS = Prec.highest(
+  keymap.of([
+    ...completion.completionKeymap.filter(({ key }) => key !== "Enter"),
+    { key: "Enter", run: (view) => isCompletionWanted(view.state) && completion.acceptCompletion(view) },
+    // The focus stays even if the list has only just opened, and is not ready to be chosen from.
+    {
+      key: "Tab",
+      run: (view) => completion.acceptCompletion(view) || completion.completionStatus(view.state) === "active",
+    },
+  ]),
+);
+
+/**
  * @param {Compiler} compiler
  * @param {() => Piece} currentPiece
  * @param {string} file
@@ -99,7 +127,9 @@ export const languageOf = (compiler, currentPiece, file) => {
       label,
       detail,
       info: documentation ? () => help(documentation) : undefined,
-      apply: template ? snippet(template) : undefined,
+      apply: template ? completion.snippet(template) : undefined,
+      from: answer.from,
+      wasAskedFor: context.explicit,
     }));
     return { from: answer.from, options, validFor: WORD };
   };
@@ -109,5 +139,6 @@ export const languageOf = (compiler, currentPiece, file) => {
     return answer && { pos: answer.from, end: answer.to, above: true, create: () => ({ dom: help(answer.markdown) }) };
   });
 
-  return [colours, commentsIn(file), hover, autocompletion({ override: [complete], icons: false })];
+  const list = completion.autocompletion({ override: [complete], icons: false, defaultKeymap: false });
+  return [colours, commentsIn(file), hover, list, COMPLETION_KEYS];
 };

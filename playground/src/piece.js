@@ -2,7 +2,7 @@
 
 /** @import { Piece } from "./compiler.js" */
 
-const MOST_FILES = 1000;
+export const MOST_FILES = 1000;
 const MOST_NAME_LENGTH = 255;
 
 /** @param {string} name Notepad and browsers add `.txt` to a shader's name, and the compiler passes over that. */
@@ -76,9 +76,3 @@ export const parsePiece = (json) => {
   if (typeof files[main] !== "string") throw new Error("it holds no piece");
   return { main, files };
 };
-
-/** @param {string} name */
-export const isImageName = (name) => ["png", "jpg", "jpeg", "webp", "hdr"].includes(extensionOf(name));
-
-/** @param {string} name */
-export const isSoundName = (name) => ["wav", "flac", "mp3", "ogg", "oga", "m4a", "aac"].includes(extensionOf(name));

@@ -20,17 +20,24 @@ export const ifStorage = (access) => {
   }
 };
 
-/** @returns {Place | undefined} This tab's place, or else the latest of any tab's. */
+/** @returns {Place | undefined} This tab's place, or else the latest draft of any tab's. */
 export const lastPlace = () =>
-  ifStorage(() => JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? "null")) ?? undefined;
+  history.state ?? ifStorage(() => JSON.parse(localStorage.getItem(KEY) ?? "null")) ?? undefined;
 
-/** @param {Place} place */
-export const rememberPlace = (place) =>
-  ifStorage(() => {
-    sessionStorage.setItem(KEY, JSON.stringify(place));
-    // A new visit goes back to the latest work, and not to whatever was last looked at.
-    if ("draft" in place) localStorage.setItem(KEY, JSON.stringify(place));
-  });
+/**
+ * Notes the place in the tab's history, so that Back and Forward go from piece to piece. The address loses its link.
+ * @param {Place} place
+ * @param {boolean} isNew Whether it gets an entry of its own.
+ */
+export const rememberPlace = (place, isNew) => {
+  const address = location.pathname + location.search;
+  // Safari throws if the history is changed too often, as it would be at each keystroke.
+  const isNoted = JSON.stringify(history.state) === JSON.stringify(place) && !hasLink();
+  if (isNew) history.pushState(place, "", address);
+  else if (!isNoted) history.replaceState(place, "", address);
+  // A new visit goes back to the latest work, and not to whatever was last looked at.
+  if ("draft" in place) ifStorage(() => localStorage.setItem(KEY, JSON.stringify(place)));
+};
 
 export const hasLink = () => location.hash.startsWith(LINK_PREFIX);
 

@@ -1,21 +1,27 @@
 // The picture. Each version of a piece loads behind the one before, and takes its place only if it draws.
 
 import { programChunk } from "../../web/src/format/png.js";
+import { Controls } from "./controls.js";
 import { element, find, withCode } from "./dom.js";
-import { forgive, isMarked, markStart, moveMark, setMark, watchDevice } from "./hangs.js";
+import { sleep, Watchdog } from "./hangs.js";
 
 /** @import { PnginePlayerElement } from "../../web/pngine.js" */
-
-/** @typedef {Uint8Array<ArrayBuffer>} Png A packed one. */
+/** @import { Version } from "./compiler.js" */
 
 const NO_WEBGPU =
   "There is no picture, because this browser offers no WebGPU. It takes a recent Chrome, Edge, Firefox or Safari, " +
   "and a site on HTTPS or localhost. You can still edit, check and download your piece.";
 const HUNG = "This piece hung the GPU when it last ran, so it has not been started. Look for a loop that never ends.";
 
-/** @type {(a: Png, b: Png) => boolean} Whatever else the two files hold, such as comments in their sources. */
-const isSameProgram = (a, b) => {
-  const [first, second] = [a, b].map(programChunk);
+/** On a narrower stage the panel of controls starts shut, as it would hide much of the picture. */
+const PANEL_PIXELS = 560;
+/** A download waits this long for its picture, which a stuck GPU would never give. */
+const FRAME_MILLISECONDS = 30_000;
+
+/** @type {(a: Version, b: Version) => boolean} Whether a player of one can go on as a player of the other. */
+const playsAlike = (a, b) => {
+  if (a.fingerprint && b.fingerprint) return a.fingerprint === b.fingerprint;
+  const [first, second] = [a.png, b.png].map(programChunk);
   return first.length === second.length && first.every((byte, at) => byte === second[at]);
 };
 
@@ -23,52 +29,47 @@ const isSameProgram = (a, b) => {
 const canvasOf = (tag) => /** @type {HTMLCanvasElement} */ (tag.shadowRoot?.querySelector("canvas"));
 
 /** @param {PnginePlayerElement | undefined} tag */
-const discard = (tag) => {
-  if (tag) URL.revokeObjectURL(tag.src);
-  tag?.remove();
-};
+const panelOf = (tag) => tag?.shadowRoot?.querySelector("details");
 
-/**
- * The new version goes on from the old one's time, with the controls that the visitor has moved and its sound on.
- * @param {PnginePlayerElement["player"]} old
- * @param {NonNullable<PnginePlayerElement["player"]>} player
- * @param {boolean} keepsTime
- */
-const carryOver = (old, player, keepsTime) => {
-  for (const { name, initial, value } of old?.controls ?? []) {
-    // If the author has changed its starting value, that is what they want to see.
-    const twin = player.controls.find((control) => control.name === name);
-    if (`${twin?.initial}` === `${initial}`) player.set(name, value);
-  }
-  // `muted` is defined only for a piece with sound.
-  if (old?.muted === false && player.muted) player.muted = false;
-  return player.draw(keepsTime ? old?.time : 0);
+/** @param {PnginePlayerElement | undefined} tag */
+const discard = (tag) => {
+  if (!tag) return;
+  URL.revokeObjectURL(tag.src);
+  tag.remove();
+  tag.dispatchEvent(new Event("discard"));
 };
 
 /** It fires `change` when it has been given another program, or is paused or resumed. */
 export class Stage extends EventTarget {
-  /** @type {Png | undefined} The latest version, whether or not it could be played. */
-  png;
+  /** Names the piece. */
+  id = "";
+  /** @type {Version | undefined} The latest, whether or not it could be played. */
+  version;
+  controls = new Controls();
 
   #box = find("#stage");
-  /** Names the piece for the record of hangs. */
-  #id = "";
+  #watchdog = new Watchdog("");
   /** @type {PnginePlayerElement | undefined} */
   #shown;
   /** @type {PnginePlayerElement | undefined} */
   #loading;
+  /** @type {Promise<unknown>} Settles when the latest version plays, or is known not to. */
+  #loaded = Promise.resolve();
   /** Whether the picture is of an earlier piece, and not an earlier version of this one. */
   #isOfAnother = false;
-  #isHeld = false;
+  #isUpToDate = false;
+  /** Whether the piece waits for the visitor's word, having hung the GPU. */
+  #isHeld = Promise.resolve(false);
   #isPaused = matchMedia("(prefers-reduced-motion)").matches;
+  #isPanelOpen = this.#box.clientWidth >= PANEL_PIXELS;
   /** @type {WeakSet<GPUDevice>} */
   #devices = new WeakSet();
 
   constructor() {
     super();
-    addEventListener("pagehide", () => forgive(this.#id));
+    addEventListener("pagehide", () => this.#watchdog.stop());
     find("#veil button").onclick = () => {
-      this.#isHeld = false;
+      this.#isHeld = Promise.resolve(false);
       this.restart();
     };
   }
@@ -87,21 +88,29 @@ export class Stage extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
+  /** Whether the latest version is on screen, or on its way there. */
+  get hasPicture() {
+    return Boolean(this.#loading || (this.#shown && this.#isUpToDate));
+  }
+
   /**
    * Moves on to another piece.
    * @param {string} id
    */
   begin(id) {
-    if (id === this.#id) return;
-    forgive(this.#id);
-    this.#id = id;
-    this.#isHeld = isMarked(id);
+    if (id === this.id) return;
+    this.id = id;
+    this.#stopLoading();
+    this.#watchdog.stop();
+    const watchdog = (this.#watchdog = new Watchdog(id));
+    this.#isHeld = watchdog.hasHung();
+    this.#isHeld.then((isHeld) => isHeld && watchdog === this.#watchdog && this.#hold());
+    this.controls.follow(undefined);
+    this.controls = new Controls();
     this.#isOfAnother = true;
-    this.png = undefined;
-    discard(this.#loading);
-    this.#loading = undefined;
-    this.#say(this.#isHeld ? HUNG : "");
-    if (this.#isHeld) this.#clear();
+    this.#isUpToDate = false;
+    this.version = undefined;
+    this.#say("");
     this.dispatchEvent(new Event("change"));
   }
 
@@ -110,78 +119,99 @@ export class Stage extends EventTarget {
    * @param {string} id
    */
   rename(id) {
-    moveMark(this.#id, id);
-    this.#id = id;
+    this.id = id;
+    this.#watchdog.rename(id);
   }
 
   /** The piece has errors. Its last good picture stays, but another piece's must not stand for it. */
-  showNothing() {
-    if (!this.#isOfAnother || this.#loading || this.#isHeld) return;
+  async showNothing() {
+    const watchdog = this.#watchdog;
+    if (!this.#isOfAnother || this.version) return;
     this.#clear();
-    this.#say("The picture will appear once the errors are mended.");
+    const [isHeld, adapter] = await Promise.all([this.#isHeld, navigator.gpu?.requestAdapter()]);
+    if (isHeld || this.version || watchdog !== this.#watchdog) return;
+    this.#say(adapter ? "The picture will appear once the errors are mended." : NO_WEBGPU);
   }
 
   /**
-   * Plays a version of the piece, unless it is the one that is playing.
-   * @param {Png} png
+   * Plays a version of the piece. The player goes on if only comments or the values of controls have changed.
+   * @param {Version} version
    */
-  async show(png) {
-    const isPlaying = this.png && isSameProgram(this.png, png);
-    this.png = png;
+  show(version) {
+    const goesOn = this.version && playsAlike(this.version, version);
+    this.version = version;
+    this.controls.take(version.controls ?? []);
     this.dispatchEvent(new Event("change"));
-    if (!isPlaying) await this.#load(png, true);
+    if (!goesOn) this.#loaded = this.#load(true);
+    else if (this.#shown?.player && this.#isUpToDate) this.controls.giveTo(this.#shown.player);
+    return this.#loaded;
   }
 
   restart() {
-    if (this.png) this.#load(this.png, false);
+    this.#loaded = this.#load(false);
   }
 
-  /** @returns {Promise<Blob | null>} The present frame as a PNG, if there is one. */
-  async frame() {
-    const tag = this.#shown;
-    return tag?.player && !this.#isOfAnother ? new Promise((resolve) => canvasOf(tag).toBlob(resolve)) : null;
+  /** @returns {Promise<Blob | null>} The latest version's present frame as a PNG, if it has one. */
+  frame() {
+    const capture = async () => {
+      await this.#loaded;
+      const tag = this.#shown;
+      if (!tag?.player || !this.#isUpToDate) return null;
+      // A control that has just been set shows from the next draw.
+      if (this.controls.isAheadOfPicture) await tag.player.draw();
+      return new Promise((resolve) => canvasOf(tag).toBlob(resolve));
+    };
+    return Promise.race([capture(), sleep(FRAME_MILLISECONDS).then(() => null)]);
   }
 
-  /**
-   * @param {Png} png
-   * @param {boolean} keepsTime
-   */
-  async #load(png, keepsTime) {
-    if (this.#isHeld) return;
-    discard(this.#loading);
+  /** @param {boolean} keepsTime */
+  async #load(keepsTime) {
+    if (!this.version) return;
+    this.#stopLoading();
+    this.#isUpToDate = false;
     const tag = element("pngine-player", { className: "loading", inert: true });
     this.#loading = tag;
+    if (await this.#isHeld) this.#stopLoading(tag);
+    if (tag !== this.#loading) return;
+
     tag.setAttribute("alt", "the piece");
     tag.toggleAttribute("controls", true);
     tag.toggleAttribute("paused", true);
-    tag.setAttribute("src", URL.createObjectURL(new Blob([png], { type: "image/png" })));
-    markStart(this.#id);
+    tag.setAttribute("src", URL.createObjectURL(new Blob([this.version.png], { type: "image/png" })));
+    this.#watchdog.start();
     await new Promise((settle) => {
       tag.addEventListener("load", settle);
-      tag.addEventListener("error", ({ message }) => settle(this.#fail(tag, message)));
+      tag.addEventListener("discard", settle);
+      tag.addEventListener("error", ({ message }) => this.#fail(tag, message));
       this.#box.prepend(tag);
     });
-    if (tag !== this.#loading || !tag.player) return;
+    const { player } = tag;
+    if (tag !== this.#loading || !player) return;
     const device = canvasOf(tag).getContext("webgpu")?.getConfiguration?.()?.device;
-    if (device) this.#stopWhenLost(device);
-    await carryOver(this.#isOfAnother ? undefined : this.#shown?.player, tag.player, keepsTime);
+    if (device) this.#recoverWhenLost(device);
+
+    // The new version goes on from the old one's time, with its sound on. `muted` is defined only if there is sound.
+    const old = this.#isOfAnother ? undefined : this.#shown?.player;
+    if (old?.muted === false && player.muted) player.muted = false;
+    this.controls.giveTo(player);
+    await player.draw(keepsTime ? old?.time : 0);
     if (tag !== this.#loading) return;
 
     this.#reveal(tag);
-    const isRunning = () => this.#shown === tag && !this.#loading;
-    if (device) watchDevice(device, (isSuspect) => setMark(this.#id, isSuspect), isRunning);
-    else setMark(this.#id, false);
+    const watchdog = this.#watchdog;
+    if (device) watchdog.watch(device, () => this.#shown === tag && !this.#loading && watchdog === this.#watchdog);
+    else watchdog.stop();
   }
 
   /** @param {PnginePlayerElement} tag */
   #reveal(tag) {
-    // A panel of controls stays as the visitor left it. At first it is shut, as it would hide much of the picture.
-    const wasOpen = this.#shown?.shadowRoot?.querySelector("details")?.open ?? false;
-    tag.shadowRoot?.querySelector("details")?.toggleAttribute("open", wasOpen);
     this.#clear();
+    panelOf(tag)?.toggleAttribute("open", this.#isPanelOpen);
     this.#shown = Object.assign(tag, { className: "", inert: false, paused: this.#isPaused });
     this.#loading = undefined;
     this.#isOfAnother = false;
+    this.#isUpToDate = true;
+    this.controls.follow(tag.player);
     // In full screen, the tag's own button is the one to press.
     tag.onplay = tag.onpause = () => (this.paused = tag.paused);
     this.#say("");
@@ -192,31 +222,39 @@ export class Stage extends EventTarget {
    * @param {string} message
    */
   #fail(tag, message) {
-    if (tag === this.#loading) this.#loading = undefined;
     if (tag === this.#shown || this.#isOfAnother) this.#clear();
-    discard(tag);
-    setMark(this.#id, false);
+    this.#stopLoading(tag);
+    this.#watchdog.stop();
     this.#say(message === "no WebGPU" ? NO_WEBGPU : `This browser cannot play the piece: ${message}`);
   }
 
-  /**
-   * A browser ends a shader that runs too long by taking the device away. A player would start again on a new one.
-   * @param {GPUDevice} device
-   */
-  async #stopWhenLost(device) {
+  /** @param {GPUDevice} device */
+  async #recoverWhenLost(device) {
     if (this.#devices.has(device)) return;
     this.#devices.add(device);
     await device.lost;
     if (!this.#shown && !this.#loading) return;
-    discard(this.#loading);
-    this.#loading = undefined;
+    if (this.#watchdog.noteLoss()) this.#hold();
+    // The player would start again by itself, but on a device that nothing watches.
+    else this.#loaded = this.#load(true);
+  }
+
+  #hold() {
+    this.#isHeld = Promise.resolve(true);
+    this.#stopLoading();
     this.#clear();
-    this.#isHeld = true;
-    setMark(this.#id, true);
     this.#say(HUNG);
   }
 
+  #stopLoading(tag = this.#loading) {
+    if (tag !== this.#loading) return;
+    this.#loading = undefined;
+    discard(tag);
+  }
+
   #clear() {
+    // The panel of controls stays as the visitor left it.
+    this.#isPanelOpen = panelOf(this.#shown)?.open ?? this.#isPanelOpen;
     discard(this.#shown);
     this.#shown = undefined;
   }
@@ -225,6 +263,6 @@ export class Stage extends EventTarget {
   #say(text) {
     find("#veil").hidden = !text;
     find("#veil p").replaceChildren(...withCode(text));
-    find("#veil button").hidden = !this.#isHeld;
+    find("#veil button").hidden = text !== HUNG;
   }
 }

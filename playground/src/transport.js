@@ -12,8 +12,8 @@ const creditLine = ({ Title, Author, Copyright, Source = "" }) => {
   const isWebAddress = /^https?:\/\//i.test(Source);
   const parts = [
     Title && element("strong", {}, Title),
-    Author && `by ${Author}`,
-    Copyright && `· ${Copyright}`,
+    Author && element("span", { className: "author" }, `by ${Author}`),
+    Copyright && element("span", { className: "license" }, `· ${Copyright}`),
     isWebAddress && element("a", { href: Source, target: "_blank", rel: "noopener noreferrer" }, "source"),
   ];
   return parts.flatMap((part) => (part ? [part, " "] : []));
@@ -37,7 +37,7 @@ export const addTransport = (stage) => {
 
   const refresh = () => {
     find("#pause").ariaLabel = stage.paused ? "Play" : "Pause";
-    const credit = stage.png ? creditIn(stage.png) : {};
+    const credit = stage.version ? creditIn(stage.version.png) : {};
     find("#credit").replaceChildren(...creditLine(credit));
     find("#credit").title = [find("#credit").textContent, credit.Description].filter(Boolean).join("\n");
   };

@@ -10,13 +10,18 @@ const unsaved = new Set();
 
 export const hasUnsavedWork = () => unsaved.size > 0;
 
-/** It fires `change` when its files do, `rename` when its id does, and `saved` or `error` after each save. */
+/**
+ * It fires `change` when its files do, `rename` when its id does, and `saved` or `error` after each save. It fires
+ * `split` when it has become a new draft because another tab changed the old one.
+ */
 export class Work extends EventTarget {
   hasFailedToSave = false;
 
   /** The saves that its draft has had. */
   #revision;
   #isSaving = false;
+  /** Whether it has changed since the last save began. */
+  #isBehind = false;
 
   /**
    * @param {Piece} piece
@@ -47,14 +52,20 @@ export class Work extends EventTarget {
   async save() {
     if (!this.isDraft) this.#rename(newDraftId());
     unsaved.add(this);
+    this.#isBehind = true;
     if (this.#isSaving) return;
     this.#isSaving = true;
     try {
-      for (let piece; piece !== this.piece;) {
-        piece = this.piece;
-        const { id, revision } = await saveDraft({ id: this.id, revision: this.#revision }, this.title, piece);
-        this.#revision = revision;
-        if (id !== this.id) this.#rename(id);
+      while (this.#isBehind) {
+        this.#isBehind = false;
+        const { title } = this;
+        const saved = await saveDraft({ id: this.id, revision: this.#revision }, title, this.piece);
+        this.#revision = saved.revision;
+        if (title === this.title) this.title = saved.title;
+        if (saved.id !== this.id) {
+          this.#rename(saved.id);
+          this.dispatchEvent(new Event("split"));
+        }
       }
       unsaved.delete(this);
       this.hasFailedToSave = false;

@@ -3,7 +3,7 @@
 import { element, find, withCode } from "./dom.js";
 import { Editor } from "./editor.js";
 import { askAboutFile } from "./file-dialog.js";
-import { isImageName, isSoundName } from "./piece.js";
+import { stemOf } from "./piece.js";
 
 /** @import { Compiler, Diagnostic } from "./compiler.js" */
 /** @import { Work } from "./work.js" */
@@ -36,13 +36,10 @@ export class Workbench extends EventTarget {
     super();
     this.editor = new Editor(compiler);
     find("#tabs").onkeydown = (event) => this.#moveAlongTabs(event);
-    /** @param {string} [file] */
-    const ask = async (file) => {
-      const shown = this.#work && (await askAboutFile(this.#work, file));
+    find("#edit-file").onclick = async () => {
+      const shown = this.#work && (await askAboutFile(this.#work, this.file));
       if (shown) this.select(shown);
     };
-    find("#add-file").onclick = () => ask();
-    find("#edit-file").onclick = () => ask(this.file);
   }
 
   /** @param {Work} work */
@@ -108,18 +105,28 @@ export class Workbench extends EventTarget {
   }
 
   #showTabs() {
-    const tabs = find("#tabs");
+    const [tabs, names] = [find("#tabs"), this.#names()];
     const hadFocus = tabs.contains(document.activeElement);
-    const buttons = this.#names().map((name) => {
-      const isShown = name === this.file;
-      const hasErrors = this.#diagnostics.some(({ file, severity }) => file === name && severity === "error");
-      const properties = { role: "tab", ariaSelected: `${isShown}`, tabIndex: isShown ? 0 : -1 };
-      const button = element("button", { ...properties, className: hasErrors ? "has-errors" : "" }, name);
-      button.onclick = () => this.select(name);
-      return button;
-    });
-    tabs.replaceChildren(...buttons);
-    if (hadFocus) buttons.find(({ tabIndex }) => tabIndex === 0)?.focus();
+    let buttons = [...tabs.querySelectorAll("button")];
+    // A button that is replaced between a press and its release gets no click.
+    if (names.length !== buttons.length || buttons.some(({ title }, at) => title !== names[at])) {
+      // An import's files all start with the name of its document, which would push the later ones out of sight.
+      const prefix = `${stemOf(names[0])}-`;
+      buttons = names.map((name) => {
+        const label = name.startsWith(prefix) ? name.slice(prefix.length).replace(/\.glsl$/, "") : name;
+        return element("button", { role: "tab", title: name, onclick: () => this.select(name) }, label);
+      });
+      tabs.replaceChildren(...buttons);
+    }
+    for (const button of buttons) {
+      const isShown = button.title === this.file;
+      if (isShown && button.ariaSelected !== "true") button.scrollIntoView({ block: "nearest" });
+      if (isShown && hadFocus) button.focus();
+      button.ariaSelected = `${isShown}`;
+      button.tabIndex = isShown ? 0 : -1;
+      const hasErrors = this.#diagnostics.some(({ file, severity }) => file === button.title && severity === "error");
+      button.classList.toggle("has-errors", hasErrors);
+    }
   }
 
   /** @param {KeyboardEvent} event */
@@ -141,8 +148,11 @@ export class Workbench extends EventTarget {
     const blob = new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)], { type: "application/octet-stream" });
     const url = URL.createObjectURL(blob);
     this.#asset = { bytes, url };
-    if (isImageName(this.file)) find("#asset").append(element("img", { src: url, alt: "" }));
-    if (isSoundName(this.file)) find("#asset").append(element("audio", { src: url, controls: true }));
+    // The browser knows best what it can show. Whichever cannot use the file stays hidden.
+    const image = element("img", { src: url, alt: "", hidden: true, onload: () => (image.hidden = false) });
+    const sound = element("audio", { src: url, controls: true, hidden: true });
+    sound.onloadedmetadata = () => (sound.hidden = false);
+    find("#asset").append(image, sound);
     find("#asset").append(element("p", {}, `${bytes.length.toLocaleString()} bytes`));
   }
 }

@@ -17,6 +17,7 @@ const native = (...args) => new Uint8Array(execFileSync(command, [...args, "-o",
 const posterPath = join(root, "docs/forest.png");
 const poster = readFileSync(posterPath);
 const single = (text, main = "art.sjon") => ({ main, files: { [main]: text } });
+const dropped = (name, text) => [name, new TextEncoder().encode(text)];
 const shader = (body) => single(`@fragment fn fs() -> @location(0) vec4f { ${body} }`, "a.wgsl");
 
 test("every fixture packs to the very bytes that the command writes", async () => {
@@ -32,9 +33,9 @@ test("every fixture packs to the very bytes that the command writes", async () =
 
 test("places count UTF-16, and a piece with an error has no program", async () => {
   const text = "; 🎨\n(bufer :name b :size 4 :usage [vertex])";
-  const { diagnostics, png } = await compiler.compile(single(text));
+  const { diagnostics, version } = await compiler.compile(single(text));
   const [{ from, to, code, fix }] = diagnostics;
-  assert.deepEqual([text.slice(from, to), code, fix.text, png], ["bufer", "unknown-form", "buffer", null]);
+  assert.deepEqual([text.slice(from, to), code, fix.text, version], ["bufer", "unknown-form", "buffer", null]);
 
   const piece = shader("/* 🎨 */ let a = 1; return vec4f(pngine.time * a);");
   const wgsl = piece.files["a.wgsl"];
@@ -52,23 +53,54 @@ test("a PNG and its page open as pieces that compile", async () => {
   const piece = single(`(meta :title "Red") (pass-graph (pass :name main :code-file "./a.wgsl"))`);
   Object.assign(piece.files, shader("return vec4f(1, 0, 0, 1);").files);
   const png = await compiler.pack(piece, poster);
-  for (const file of [png, new TextEncoder().encode(await compiler.page(png, "red"))]) {
-    const opened = await compiler.unpack(file, "red");
-    assert.deepEqual([opened.meta.title, await compiler.diagnose(opened.piece)], ["Red", []]);
+  for (const file of [["a.png", png], dropped("a.html", await compiler.page(png, "red"))]) {
+    const opened = await compiler.open(shader(""), [file]);
+    assert.deepEqual([opened.title, await compiler.diagnose(opened.piece)], ["Red", []]);
   }
-  await assert.rejects(compiler.unpack(new Uint8Array(9), "nothing"), /not a PNG/);
+  await assert.rejects(compiler.open(shader(""), [dropped("a.html", "nothing")]), /not a PNG/);
 });
 
 test("a Shadertoy record is imported", async () => {
   const code = "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime); }";
   const record = JSON.stringify({ info: { name: "Grey" }, renderpass: [{ type: "image", code }] });
-  const { piece } = await compiler.import("grey.json", new TextEncoder().encode(record));
-  assert.ok(Object.values(piece.files).some((text) => text.includes(code)) && (await compiler.compile(piece)).png);
+  const { piece } = await compiler.open(shader(""), [dropped("grey.json", record)]);
+  assert.ok(Object.values(piece.files).some((text) => text.includes(code)) && (await compiler.compile(piece)).version);
 });
 
-test("a model is imported", async () => {
-  const { piece } = await compiler.import("shard.obj", new TextEncoder().encode("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"));
-  assert.ok(piece.main === "shard.sjon" && (await compiler.compile(piece)).png);
+test("a model is imported, and one that lacks its buffer asks for it", async () => {
+  const { piece } = await compiler.open(shader(""), [dropped("shard.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]);
+  assert.ok(piece.main === "shard.sjon" && (await compiler.compile(piece)).version);
+  const gltf = JSON.stringify({ asset: { version: "2.0" }, buffers: [{ uri: "data/mesh.bin", byteLength: 4 }] });
+  const { missing } = await compiler.open(piece, [dropped("a.gltf", gltf)]);
+  assert.deepEqual(missing, [{ file: "data/mesh.bin" }]);
+});
+
+test("dropped files go to the paths that a piece names, whatever a browser has called them", async () => {
+  const paths = ["maps/a.jpg", "a-2.jpg", "b.jpg", "c.jpg", "d.jpg"];
+  const piece = single(paths.map((path, at) => `(data :name d${at} :file "./${path}")`).join("\n"));
+  const names = ["a.jpg", "a-2.jpg", "b (1).jpg", "c(12).jpeg", "D-2.JPG"];
+  const { piece: filled, title } = await compiler.open(piece, names.map((name) => dropped(name, name)).reverse());
+  assert.deepEqual(
+    [title, ...paths.map((path) => new TextDecoder().decode(filled.files[path]))],
+    [undefined, ...names],
+  );
+});
+
+test("a link's photo and song lose their metadata, even unused ones, and pack to the same program", async () => {
+  const tagged = (source, ...flags) =>
+    execFileSync("ffmpeg", ["-v", "error", "-f", "lavfi", "-i", source, ...flags, "-"]);
+  const song = tagged("sine=d=0.2", "-metadata", "artist=Fern Lane", "-f", "mp3");
+  const jpeg = tagged("color=s=8x8", "-frames:v", "1", "-f", "mjpeg");
+  const exif = Buffer.from("\xFF\xE1\0\x1FExif\0\0II*\0\x08\0\0\0\0\0\0\0\0\0Fern Lane", "latin1");
+  const photo = Buffer.concat([jpeg.subarray(0, 2), exif, jpeg.subarray(2)]);
+  const bare = shader("return textureSample(photo_image, samp, vec2(0.5)) * audio_bass(song_sound);");
+  const { piece } = await compiler.open(bare, Object.entries({ "photo.jpg": photo, "song.mp3": song }));
+  piece.files["unused.jpg"] = photo;
+
+  const stripped = await compiler.strip(piece);
+  const tellers = ({ files }) => Object.keys(files).filter((name) => Buffer.from(files[name]).includes("Fern Lane"));
+  assert.deepEqual([tellers(piece), tellers(stripped)], [["photo.jpg", "song.mp3", "unused.jpg"], []]);
+  assert.deepEqual(await compiler.pack(stripped, poster), await compiler.pack(piece, poster));
 });
 
 test("input as deep as the limits allow fits the stack", async () => {
@@ -92,5 +124,5 @@ test("after a call that never ends, a new worker is given the whole piece", asyn
   standIn.isStuck = true;
   await assert.rejects(impatient.diagnose(piece), CompilerCrash);
   standIn.isStuck = false;
-  assert.ok((await impatient.compile(piece)).png);
+  assert.ok((await impatient.compile(piece)).version);
 });

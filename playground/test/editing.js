@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 
-import { flat, HOME, SITE, visit } from "./support.js";
+import { flat, HOME, linkTo, SITE, visit, withoutWebGpu } from "./support.js";
 
 const gzipped = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
 
@@ -74,6 +75,41 @@ describe("editing", () => {
     await tab.shows(".cm-tooltip-autocomplete", "iResolution");
   });
 
+  it("takes a completion at Tab, and at Enter unless the word is whole", async (test) => {
+    const tab = await visit(test, { url: linkTo("a.wgsl", ""), prepare: withoutWebGpu });
+    const lines = () => tab.page.$$eval(".cm-line", (all) => all.map((line) => line.textContent.trim()));
+    for (const [typed, key, wanted] of [
+      ["@fragment", "Enter", ["@fragment", ""]],
+      ["else", "Enter", ["else", ""]],
+      ["@fragm", "Enter", ["@fragment"]],
+      ["@fragm", "Tab", ["@fragment"]],
+    ]) {
+      await tab.paste(" ");
+      await tab.page.keyboard.type(typed);
+      await tab.page.waitForSelector(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)");
+      // The list takes no key in its first 75 ms.
+      await sleep(100);
+      await tab.page.keyboard.press(key);
+      assert.deepEqual(await lines(), wanted);
+      assert.ok(await tab.page.$(".cm-focused"));
+      await tab.page.keyboard.press("Escape");
+    }
+  });
+
+  it("leaves a paused feedback picture alone while a comment is typed", async (test) => {
+    const code = `@fragment fn fs() -> @location(0) vec4f {
+      return textureLoad(prev_main, vec2(0), 0) + vec4f(0.25, 0, 0, 1); }`;
+    const tab = await visit(test, { url: linkTo("a.wgsl", code) });
+    await tab.sees([255, 0, 0]);
+    await tab.page.click("#pause");
+    await tab.markPlayer();
+    await tab.replace("return", "// It grows.\n return");
+    // A download waits for the picture of the latest text.
+    await tab.download("PNG", "a.png");
+    assert.ok(await tab.hasMarkedPlayer());
+    await tab.sees([255, 0, 0]);
+  });
+
   it("keeps the clock and a moved control through an edit, and pauses and restarts", async (test) => {
     const tab = await visit(test);
     const { page } = tab;
@@ -81,13 +117,13 @@ describe("editing", () => {
     await tab.status();
     await tab.paste(flat("params.level, 0, 1", control));
     await tab.sees([0, 0, 255]);
-    await (await page.waitForSelector("pngine-player >>> summary")).click();
-    await (await page.$("pngine-player >>> [name=level]")).press("End");
+    await tab.move("level", "End");
+    await tab.shows(".cm-content", ":value [1]");
     await tab.sees([255, 0, 255]);
 
     await page.click("#pause");
     await page.evaluate(`document.querySelector("pngine-player").player.seek(50)`);
-    await tab.paste(flat("params.level, pngine.time / 255, 0", control));
+    await tab.replace("level, 0, 1", "level, pngine.time / 255, 0");
     await tab.sees([255, 50, 0]);
     await page.click("#restart");
     await tab.sees([255, 0, 0]);
@@ -105,8 +141,9 @@ describe("editing", () => {
 
     await tab.chord("Shift", "Tab");
     await tab.chord("Shift", "Tab");
-    assert.equal(await focused(), "add-file");
+    assert.equal(await focused(), "add");
     await page.keyboard.press("Enter");
+    for (let step = 0; step < 4; step++) await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     await tab.shows("[aria-selected=true]", "common.wgsl");
     await tab.paste("const TINT = vec3f(1, 1, 0);");
@@ -121,7 +158,7 @@ describe("editing", () => {
   it("edits and checks with no WebGPU, says why there is no picture, and fits a phone", async (test) => {
     const prepare = async (page) => {
       await page.setViewport({ width: 360, height: 700, isMobile: true, hasTouch: true });
-      await page.evaluateOnNewDocument("delete Navigator.prototype.gpu");
+      await withoutWebGpu(page);
     };
     const tab = await visit(test, { url: HOME, prepare });
     await tab.shows("#veil", "no WebGPU");

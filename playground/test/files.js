@@ -3,15 +3,26 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
+import { crc32, inflateRawSync } from "node:zlib";
 
 import { strFromU8, unzipSync } from "fflate";
 
 import { programChunk } from "../../web/src/format/png.js";
 import { decodePng, pixel, pngine, repository } from "../../web/test/harness.js";
-import { flat, visit, write } from "./support.js";
+import { flat, linkTo, render, visit, withoutWebGpu, write } from "./support.js";
 
 const programOf = (file) => Buffer.from(programChunk(new Uint8Array(file)));
-const render = async (path) => pixel(decodePng(await pngine("render", path, "-s", "4x4", "-t", "0", "-o", "-")));
+
+/** A PNG of one colour. */
+const picture = (color) => pngine("render", write("picture.sjon", flat(color)), "-s", "2x2", "-o", "-");
+
+/** A PNG that names its author. */
+const withText = (png, text) => {
+  const chunk = Buffer.from(`\0\0\0\0tEXtAuthor\0${text}\0\0\0\0`, "latin1");
+  chunk.writeUInt32BE(chunk.length - 12);
+  chunk.writeUInt32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4);
+  return Buffer.concat([png.subarray(0, -12), chunk, png.subarray(-12)]);
+};
 
 describe("downloads", () => {
   it("a PNG has the present frame, the command's very program, plays natively, and opens again", async (test) => {
@@ -40,44 +51,90 @@ describe("downloads", () => {
   });
 
   it("the forest's program is the command's, even with no WebGPU", async (test) => {
-    const tab = await visit(test, { prepare: (page) => page.evaluateOnNewDocument("delete Navigator.prototype.gpu") });
+    const tab = await visit(test, { prepare: withoutWebGpu });
     const document = repository("fixtures/forest.sjon");
     await tab.press("Forest");
     await tab.shows("#tabs", "forest.sjon");
     const packed = await pngine("pack", document, "--poster", "none", "-o", "-");
     assert.deepEqual(programOf(readFileSync(await tab.download("PNG", "forest.png"))), programOf(packed));
   });
+
+  it("a poster is of the text as it is, even just after an edit, and comments travel if they are wanted", async (test) => {
+    const tab = await visit(test);
+    await tab.sees([0, 0, 0]);
+    await tab.paste(flat("1, 1, 0", "; my thoughts\n"));
+    const first = readFileSync(await tab.download("PNG", "black.png"));
+    assert.deepEqual(pixel(decodePng(first)), [255, 255, 0, 255]);
+    await tab.page.$eval("#keep-comments", (box) => box.click());
+    const second = readFileSync(await tab.download("PNG", "black.png"));
+
+    await tab.drop({ "first.png": first });
+    await tab.shows("#tabs", "first.sjon");
+    assert.doesNotMatch(await tab.read(".cm-content"), /my thoughts/);
+    await tab.drop({ "second.png": second });
+    await tab.shows(".cm-content", "; my thoughts");
+  });
 });
 
 describe("drops", () => {
-  it("a shader opens, an image joins it, and both come back as sources and in a link", async (test) => {
-    const orange = await pngine("render", write("orange.sjon", flat("1, 0.5, 0")), "-s", "2x2", "-o", "-");
-    const shader = "\uFEFF@fragment fn fs() -> @location(0) vec4f {\r\n  return vec4f(0, 1, 1, 1);\r\n}\r\n";
+  it("an image joins a shader with feedback, is replaced, and comes back in a zip and, stripped, in a link", async (test) => {
+    const [orange, pink] = [withText(await picture("1, 0.5, 0"), "Ada of Fern Lane"), await picture("1, 0, 1")];
+    const shader =
+      "\uFEFF@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {\r\n" +
+      "  return vec4f(0, 1, 1, 1) + 0 * textureLoad(prev_main, vec2(0), 0);\r\n}\r\n";
     const tab = await visit(test);
     await tab.status();
     await tab.drop({ "glow.wgsl": shader });
     await tab.sees([0, 255, 255]);
     await tab.drop({ "My photo.png": orange });
-    await tab.shows("#notices", "my_photo_image");
-    await tab.paste(
-      "@fragment fn fs() -> @location(0) vec4f { return textureSample(my_photo_image, samp, vec2(0.5)); }",
-    );
+    await tab.replace("vec4f(0, 1, 1, 1)", await tab.advice());
+    await tab.sees([255, 128, 0]);
+    await tab.drop({ "My photo.png": pink });
+    await tab.sees([255, 0, 255]);
+    await tab.press("Undo");
     await tab.sees([255, 128, 0]);
 
-    const sources = unzipSync(readFileSync(await tab.download("Sources", "glow.zip")));
+    const zip = readFileSync(await tab.download("Sources", "glow.zip"));
+    const sources = unzipSync(zip);
     assert.deepEqual(Object.keys(sources), ["glow/glow.sjon", "glow/glow.wgsl", "glow/My photo.png"]);
     assert.match(strFromU8(sources["glow/glow.wgsl"]), /textureSample/);
     assert.deepEqual(Buffer.from(sources["glow/My photo.png"]), orange);
 
-    await tab.page.evaluate(() => {
-      navigator.clipboard.write = async ([item]) => (window.copied = await (await item.getType("text/plain")).text());
-    });
-    await tab.press("Copy link");
-    const url = await (await tab.page.waitForFunction("window.copied")).jsonValue();
-    await (await visit(test, { url })).sees([255, 128, 0]);
+    const url = await tab.copyLink();
+    const linked = new Map(JSON.parse(inflateRawSync(Buffer.from(url.split("#piece=")[1], "base64url"))));
+    assert.ok(!Buffer.from(linked.get("My photo.png").base64, "base64").includes("Fern Lane"));
+
+    const stranger = await visit(test, { url });
+    await stranger.sees([255, 128, 0]);
+    await stranger.paste("; gone");
+    await stranger.drop({ "glow.zip": zip });
+    await stranger.shows(".cm-content", "(image-bitmap");
+    assert.deepEqual((await stranger.read("#tabs")).split("\n"), ["glow.sjon", "My photo.png", "glow.wgsl"]);
+    await stranger.sees([255, 128, 0]);
   });
 
-  it("a Shadertoy export and a model are imported, and a file of another kind is named", async (test) => {
+  it("an image's note works as it is written in GLSL", async (test) => {
+    const tab = await visit(test, { url: linkTo("a.glsl", "void mainImage(out vec4 c, vec2 p) { c = vec4(0); }") });
+    await tab.status();
+    await tab.drop({ "photo.png": await picture("0, 1, 0") });
+    await tab.replace("vec4(0)", await tab.advice());
+    await tab.sees([0, 255, 0]);
+  });
+
+  it("a Shadertoy export waits for its texture, under the name that a browser gave that", async (test) => {
+    const code = "void mainImage(out vec4 color, in vec2 at) { color = texture(iChannel0, vec2(0.5)); }";
+    const inputs = [{ channel: 0, ctype: "texture", src: "/media/a/rock.png" }];
+    const tab = await visit(test);
+    await tab.status();
+    await tab.drop({ "rocks.json": JSON.stringify({ info: {}, renderpass: [{ type: "image", inputs, code }] }) });
+    await tab.page.waitForSelector("#missing a[href='https://www.shadertoy.com/media/a/rock.png']");
+    await tab.press("Close");
+    await tab.drop({ "rock (1).png": await picture("0, 0, 1") });
+    await tab.shows("#tabs", "rocks.sjon");
+    await tab.sees([0, 0, 255]);
+  });
+
+  it("a Shadertoy export and a model are imported", async (test) => {
     const code = "void mainImage(out vec4 color, in vec2 at) { color = vec4(1, 1, 0, 1); }";
     const pass = { type: "image", name: "Image", inputs: [], outputs: [], code };
     const record = { info: { id: "abc123", name: "Yolk", username: "someone" }, renderpass: [pass] };
@@ -86,9 +143,6 @@ describe("drops", () => {
     await tab.drop({ "yolk.json": JSON.stringify(record) });
     await tab.sees([255, 255, 0]);
     await tab.shows("#credit", "Yolk");
-    await tab.drop({ "notes.pdf": "%PDF" });
-    await tab.shows("#notices", "notes.pdf is not a piece");
-    await tab.sees([255, 255, 0]);
     await tab.drop({ "squares.gltf": readFileSync(repository("fixtures/language/assets/squares.gltf")) });
     await tab.shows(".cm-content", "(mesh");
     await tab.status();

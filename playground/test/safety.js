@@ -41,6 +41,8 @@ describe("work", () => {
     await first.page.bringToFront();
     await first.paste("; first");
     await first.saved();
+    await first.shows("#notices", "Another tab has changed this draft");
+    await first.shows("#title", "a (2)");
     await first.page.click("#open");
     await first.page.waitForSelector("#drafts li:nth-child(2)");
     await first.page.click("#drafts li:last-child button");
@@ -62,13 +64,44 @@ describe("work", () => {
     assert.equal(await tab.page.$("pngine-player"), null);
     await tab.press("Run it anyway");
     await tab.sees([255, 0, 0]);
+  });
 
-    // A browser that ends such a shader takes the device away.
-    await tab.page.$eval("pngine-player >>> canvas", (it) =>
-      it.getContext("webgpu").getConfiguration().device.destroy(),
+  it("plays on after a lost device, unless it loses the next one too", async (test) => {
+    const tab = await visit(test, { url: linkTo("a.sjon", flat("0, 1, 0")) });
+    const loseDevice = () =>
+      tab.page.$eval("pngine-player >>> canvas", (it) => it.getContext("webgpu").getConfiguration().device.destroy());
+    await tab.sees([0, 255, 0]);
+    // However busy this machine is, the GPU is never late.
+    await tab.page.evaluate("GPUQueue.prototype.onSubmittedWorkDone = async () => {}");
+    await tab.page.click("#pause");
+    await sleep(1000);
+    await tab.markPlayer();
+    await loseDevice();
+    await tab.page.waitForFunction(
+      `[...document.querySelectorAll("pngine-player:not(.loading)")].some((it) => !it.isMarked)`,
     );
+    await tab.sees([0, 255, 0]);
+    await loseDevice();
     await tab.shows("#veil", "hung the GPU");
     assert.equal(await tab.page.$("pngine-player"), null);
+  });
+
+  it("is not taken to have hung the GPU because another tab is just starting it", async (test) => {
+    const url = linkTo("a.sjon", flat("0, 1, 0"));
+    // The first tab gets no adapter until it is told to go on.
+    const prepare = (page) =>
+      page.evaluateOnNewDocument(() => {
+        if (!location.search) return;
+        const { requestAdapter } = GPU.prototype;
+        const go = new Promise((resolve) => (window.goOn = resolve));
+        GPU.prototype.requestAdapter = () => go.then(() => requestAdapter.call(navigator.gpu));
+      });
+    const first = await visit(test, { url: url.replace("#", "?slow#"), prepare });
+    await first.page.waitForSelector("pngine-player.loading");
+    const second = await first.another(url);
+    await second.status();
+    await first.page.evaluate("goOn()");
+    await second.sees([0, 255, 0]);
   });
 
   it("outlives a crash of the compiler, which starts again", async (test) => {
@@ -84,6 +117,7 @@ describe("work", () => {
     await tab.shows("#notices", "The compiler crashed");
     await tab.page.keyboard.type(" ");
     await tab.sees([0, 0, 255]);
+    assert.equal(await tab.page.$("#notices .failure"), null);
   });
 });
 

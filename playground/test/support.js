@@ -1,12 +1,12 @@
 // The built site in a real browser, and what a visitor does there. SITE names its folder, and PNGINE the command.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deflateRawSync } from "node:zlib";
 
-import { decodePng, pixel, repository, scratchFolder, startBrowser } from "../../web/test/harness.js";
+import { decodePng, pixel, pngine, repository, scratchFolder, startBrowser } from "../../web/test/harness.js";
 
 export const SITE = resolve(process.env.SITE ?? repository("target/playground/site"));
 export const session = await startBrowser();
@@ -33,6 +33,27 @@ export const link = (json) => `${HOME}#piece=${deflateRawSync(json).toString("ba
 
 export const linkTo = (name, text) => link(JSON.stringify([[name, text]]));
 
+/** The colour at the top left of a packed file's first frame, as the command draws it. */
+export const render = async (path) => pixel(decodePng(await pngine("render", path, "-s", "4x4", "-t", "0", "-o", "-")));
+
+/** Prepares a page. A test that needs no picture is also quicker without one. */
+export const withoutWebGpu = (page) => page.evaluateOnNewDocument("delete Navigator.prototype.gpu");
+
+/**
+ * Keeps a page's requests for a file waiting, until the function that this returns is called.
+ * @param {string} ending Of the file's address.
+ */
+export const holdBack = async (page, ending) => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.setRequestInterception(true);
+  page.on("request", async (request) => {
+    if (request.url().endsWith(ending)) await released;
+    request.continue();
+  });
+  return release;
+};
+
 /** One tab, with the steps that the tests share. */
 class Visit {
   constructor(page, downloads) {
@@ -46,7 +67,8 @@ class Visit {
   }
 
   async shows(selector, text) {
-    const has = (selector, text) => [...document.querySelectorAll(selector)].some((it) => it.innerText.includes(text));
+    const has = (selector, text) =>
+      [...document.querySelectorAll(selector)].some((it) => it.innerText.replaceAll("\n", " ").includes(text));
     await this.page.waitForFunction(has, { polling: 50 }, selector, text).catch(async () => {
       assert.fail(`${selector} never showed "${text}"; the page says:\n${await this.read("body")}`);
     });
@@ -61,6 +83,65 @@ class Visit {
     await this.page.focus(".cm-content");
     await this.chord("Control", "a");
     await this.page.keyboard.sendCharacter(text);
+  }
+
+  /** Replaces a part of the text in the editor, which must be short enough to be shown whole. */
+  async replace(part, replacement) {
+    const text = await this.page.$$eval(".cm-line", (lines) => lines.map((line) => line.textContent).join("\n"));
+    assert.ok(text.includes(part), `there is no "${part}" in:\n${text}`);
+    await this.paste(text.replace(part, replacement));
+  }
+
+  /** Presses a key on a control's first slider. */
+  async move(name, key) {
+    const panel = await this.page.waitForSelector("pngine-player:not(.loading) >>> details");
+    await panel.evaluate((details) => (details.open = true));
+    await (await panel.$(`[name=${name}]`)).press(key);
+  }
+
+  /** Submits one of the forms of the dialog that adds to the piece. */
+  async add(form, name) {
+    await this.page.click("#add");
+    await this.page.focus(`${form} input`);
+    if (name) await this.page.keyboard.type(name);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** The code that the latest note suggests. */
+  async advice() {
+    await this.shows("#notices .action", "read");
+    return this.read("#notices .action code:last-of-type");
+  }
+
+  dismissNotices() {
+    return this.page.$$eval("#notices [aria-label=Dismiss]", (buttons) => buttons.forEach((it) => it.click()));
+  }
+
+  /** With `hasMarkedPlayer`, tells whether the piece has started again. */
+  markPlayer() {
+    return this.page.$eval("pngine-player", (tag) => (tag.isMarked = true));
+  }
+
+  hasMarkedPlayer() {
+    return this.page.$$eval("pngine-player", (tags) => tags.length === 1 && tags[0].isMarked === true);
+  }
+
+  /** Whether both the first and the last corner of an element are on screen, and not clipped or covered. */
+  isInSight(selector) {
+    return this.page.$eval(selector, (node) => {
+      const { left, top, right, bottom } = node.getBoundingClientRect();
+      const isAt = (x, y) => node.contains(document.elementFromPoint(x, y));
+      return node.scrollWidth <= node.clientWidth + 1 && isAt(left + 4, top + 4) && isAt(right - 4, bottom - 4);
+    });
+  }
+
+  async copyLink() {
+    await this.page.evaluate(() => {
+      window.copied = undefined;
+      navigator.clipboard.write = async ([item]) => (window.copied = await (await item.getType("text/plain")).text());
+    });
+    await this.press("Copy link");
+    return (await this.page.waitForFunction("window.copied")).jsonValue();
   }
 
   async chord(modifier, key) {
@@ -104,10 +185,13 @@ class Visit {
 
   /** Chooses a kind of download, and returns the path of the file that the browser saves. */
   async download(kind, name) {
+    rmSync(join(this.downloads, name), { force: true });
     await this.page.click("#download");
     await this.press(kind);
     for (let looks = 0; looks < 400; looks++) {
-      if (readdirSync(this.downloads).includes(name)) return join(this.downloads, name);
+      // Firefox makes an empty file first.
+      const path = join(this.downloads, name);
+      if (statSync(path, { throwIfNoEntry: false })?.size > 0) return path;
       await sleep(50);
     }
     assert.fail(`${name} was not saved: ${await this.read("#notices")}`);
@@ -128,9 +212,10 @@ class Visit {
 
 /**
  * Opens the site in a browser profile of its own. Nothing may go uncaught there, or be asked of another origin.
- * It starts on a link to a plain piece, as the examples are slow to draw on a CPU. `another` opens a second tab in the same profile.
+ * It starts on a link to a plain piece, as the examples are slow to draw on a CPU.
+ * `answer` is typed into any prompt. `another` opens a second tab in the same profile.
  */
-export const visit = async (test, { url = linkTo("black.sjon", flat("0, 0, 0")), prepare } = {}) => {
+export const visit = async (test, { url = linkTo("black.sjon", flat("0, 0, 0")), prepare, answer } = {}) => {
   const downloadPath = mkdtempSync(join(folder, "downloads-"));
   const profile = await session.browser.createBrowserContext({ downloadBehavior: { policy: "allow", downloadPath } });
   const faults = [];
@@ -144,7 +229,7 @@ export const visit = async (test, { url = linkTo("black.sjon", flat("0, 0, 0")),
     // A small window, since the picture is drawn on the CPU.
     await page.setViewport({ width: 800, height: 500 });
     page.on("pageerror", ({ message }) => faults.push(message));
-    page.on("dialog", (dialog) => dialog.accept());
+    page.on("dialog", (dialog) => dialog.accept(answer));
     page.on("request", (request) => {
       const { origin } = new URL(request.url());
       if (origin !== "null" && origin !== new URL(HOME).origin) faults.push(request.url());

@@ -6,7 +6,10 @@
 //! [`answer_count`], [`answer_address`] and [`answer_length`]. That is all that crosses, so no generator of
 //! bindings is needed.
 
+mod changes;
+mod dropped;
 mod editing;
+mod opening;
 mod packing;
 mod piece;
 mod request;

@@ -1,19 +1,20 @@
 //! The files that are being edited. They stay here between requests, so a keystroke sends only one.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pngine::editor::Project;
-use pngine::{Compiled, Compiler, Files, Report, Target, limits};
+use pngine::{Compiled, Compiler, Files, Report, Target, authoring, editor, limits};
 
-#[derive(Default)]
+/// A clone shares the files' bytes and what the compiler remembers.
+#[derive(Clone, Default)]
 pub struct Piece {
     /// The name of the document, or of the bare shader.
     pub main: String,
     pub files: HashMap<String, Arc<[u8]>>,
-    compiler: Mutex<Compiler>,
+    compiler: Arc<Mutex<Compiler>>,
 }
 
 impl Piece {
@@ -30,8 +31,76 @@ impl Piece {
     }
 
     pub fn compile(&self) -> Result<Compiled, Report> {
+        self.compile_with(self)
+    }
+
+    fn compile_with(&self, files: &dyn Files) -> Result<Compiled, Report> {
         let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
-        compiler.compile(&self.main, self.bytes(&self.main), self, &Target::default())
+        compiler.compile(&self.main, self.bytes(&self.main), files, &Target::default())
+    }
+
+    pub fn is_bare(&self) -> bool {
+        editor::is_shader(&self.main)
+    }
+
+    /// The paths that the piece names and has no file for.
+    pub fn missing_paths(&self) -> Vec<String> {
+        // The compiler finds those in `#include` lines and in models, but may stop before it has read them all.
+        let files = Recording::new(self);
+        _ = self.compile_with(&files);
+        let named = if self.is_bare() { Vec::new() } else { authoring::paths(&self.text(&self.main)) };
+        let paths = files.missed().into_iter().chain(named).map(|path| self.label(&path));
+        let paths: BTreeSet<_> = paths.filter(|path| !self.files.contains_key(path)).collect();
+        // A piece has no place for a path that leaves its folder.
+        paths.into_iter().filter(|path| !path.starts_with('/') && !path.starts_with("../")).collect()
+    }
+}
+
+/// Whether the editor opens a file of that name as text. GLSL may `#include` a header.
+pub fn is_text(name: &str) -> bool {
+    is_source(name) || [".h", ".inc", ".glslinc"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a file of that name can be a piece's main one.
+pub fn is_source(name: &str) -> bool {
+    is_document(name) || editor::is_shader(name)
+}
+
+pub fn is_document(name: &str) -> bool {
+    name.to_ascii_lowercase().ends_with(".sjon")
+}
+
+/// Files that note each path that was asked for in vain.
+pub struct Recording<'a> {
+    files: &'a dyn Files,
+    missed: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> Recording<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self { files, missed: Mutex::default() }
+    }
+
+    pub fn missed(self) -> BTreeSet<String> {
+        self.missed.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Files for Recording<'_> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read_shared(path).map(|bytes| bytes.to_vec())
+    }
+
+    fn read_shared(&self, path: &str) -> io::Result<Arc<[u8]>> {
+        self.files.read_shared(path).inspect_err(|error| {
+            if error.kind() == io::ErrorKind::NotFound {
+                self.missed.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
+            }
+        })
+    }
+
+    fn label(&self, path: &str) -> String {
+        self.files.label(path)
     }
 }
 

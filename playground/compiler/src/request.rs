@@ -1,15 +1,19 @@
 //! What the worker may ask. `playground/src/compiler.js` has the types of the answers.
 
 use anyhow::Context;
+use pngine::{Comments, Moved, Widget};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::changes::Change;
+use crate::dropped::Dropped;
 use crate::editing::{self, Cursor};
-use crate::packing::{self, Answer, Dropped};
+use crate::opening;
+use crate::packing::{self, Answer};
 use crate::piece::Piece;
 
 #[derive(Deserialize)]
-#[serde(tag = "method", rename_all = "camelCase")]
+#[serde(tag = "method", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Request {
     /// Changes the piece. There is a buffer for each file in `written`.
     Update {
@@ -26,20 +30,38 @@ enum Request {
         file: String,
     },
     /// The buffer is the poster.
-    Pack,
+    Pack {
+        keeps_comments: bool,
+    },
     /// The buffer is a packed PNG.
     Page {
         name: String,
     },
-    /// The buffer is a packed PNG, or a page.
-    Unpack {
-        stem: String,
+    /// There is a buffer for each of `files`, which may be another piece or belong to this one.
+    Open {
+        files: Vec<String>,
     },
     /// There is a buffer for each of `files`, of which `name` is the one to import.
     Import {
         name: String,
         files: Vec<String>,
     },
+    /// There is a buffer for each of `files`, which belong to this piece.
+    AddFiles {
+        files: Vec<String>,
+    },
+    AddText {
+        name: String,
+    },
+    AddControl {
+        name: String,
+        is_color: bool,
+    },
+    /// Each control's name, and each of its numbers that has moved.
+    MoveControls {
+        moved: Vec<(String, Vec<Option<f64>>)>,
+    },
+    Strip,
 }
 
 pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer> {
@@ -61,11 +83,32 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
         Request::Hover(cursor) => plain(editing::hover(piece, &cursor)),
         Request::Definitions(cursor) => plain(editing::definitions(piece, &cursor)),
         Request::Highlights { file } => plain(editing::highlights(piece, &file)),
-        Request::Pack => packing::pack(piece, &next()?)?,
-        Request::Page { name } => plain(packing::page(&next()?, &name)?.into()),
-        Request::Unpack { stem } => packing::unpack(&next()?, &stem)?,
-        Request::Import { name, files } => {
-            packing::import(&name, Dropped(files.into_iter().zip(buffers).collect()))?
+        Request::Pack { keeps_comments } => {
+            packing::pack(piece, &next()?, if keeps_comments { Comments::Keep } else { Comments::Omit })?
         }
+        Request::Page { name } => plain(packing::page(&next()?, &name)?.into()),
+        Request::Open { files } => opening::open(piece, dropped(files, buffers))?,
+        Request::Import { name, files } => opening::import(&name, dropped(files, buffers))?,
+        Request::AddFiles { files } => changed(piece, |change| change.add_files(dropped(files, buffers)))?,
+        Request::AddText { name } => changed(piece, |change| change.add_text(&name))?,
+        Request::AddControl { name, is_color } => {
+            let widget = if is_color { Widget::Color } else { Widget::Slider };
+            changed(piece, |change| change.add_control(&name, widget))?
+        }
+        Request::MoveControls { moved } => {
+            let moved: Vec<_> = moved.into_iter().map(|(name, numbers)| Moved { name, numbers }).collect();
+            changed(piece, |change| change.move_controls(&moved))?
+        }
+        Request::Strip => changed(piece, Change::strip)?,
     })
+}
+
+fn dropped(names: Vec<String>, buffers: impl Iterator<Item = Vec<u8>>) -> Dropped {
+    Dropped(names.into_iter().zip(buffers.map(Into::into)).collect())
+}
+
+fn changed(piece: &Piece, make: impl FnOnce(&mut Change) -> anyhow::Result<()>) -> anyhow::Result<Answer> {
+    let mut change = Change::of(piece);
+    make(&mut change)?;
+    Ok(change.answer())
 }

@@ -1,0 +1,151 @@
+//! Decides what dropped files are: another piece, something to import, or files for the piece that is open.
+
+use anyhow::{Context, bail};
+use pngine::authoring::Media;
+use pngine::import::{ImportError, Imported, Model, Shadertoy};
+use pngine::{Png, Program, Unpacked, page};
+use serde_json::json;
+
+use crate::changes::Change;
+use crate::dropped::{Dropped, File, base_name, split_name};
+use crate::packing::Answer;
+use crate::piece::{Piece, Recording, is_document, is_source};
+
+/// The chunks that hold a program: this pngine's, and the original's, which unpacking then names.
+const PROGRAM_CHUNKS: [&[u8; 4]; 2] = [b"pnGp", b"pNGb"];
+
+/// The ways in which a file can be a piece. Of several files, the one with the earliest way is opened.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Way {
+    Document,
+    Packed,
+    Import,
+    Shader,
+}
+
+fn way_to_open((name, bytes): &File) -> Option<Way> {
+    let extension = split_name(name).1.to_ascii_lowercase();
+    let holds_program = |png: Png<'_>| png.chunks().any(|chunk| PROGRAM_CHUNKS.contains(&&chunk.kind));
+    if is_document(name) {
+        Some(Way::Document)
+    } else if is_source(name) {
+        Some(Way::Shader)
+    } else if matches!(&*extension, "html" | "htm") || Png::parse(bytes).is_ok_and(holds_program) {
+        Some(Way::Packed)
+    } else if extension == "json" || Model::new(name, bytes).is_some() {
+        Some(Way::Import)
+    } else {
+        None
+    }
+}
+
+pub fn open(current: &Piece, mut dropped: Dropped) -> anyhow::Result<Answer> {
+    // The open piece takes the files if it names them all. But a source or a packed PNG does not replace its own.
+    let (mut trial, mut rest) = (Change::of(current), Dropped(dropped.0.clone()));
+    trial.supply_missing(&mut rest)?;
+    let is_newer_version = |file: &File| {
+        matches!(way_to_open(file), None | Some(Way::Import)) && trial.path_of(&file.0).is_some()
+    };
+    let ranks = dropped
+        .0
+        .iter()
+        .enumerate()
+        .filter_map(|(position, file)| Some((way_to_open(file)?, file.0.matches('/').count(), position)));
+    let lead = if rest.0.iter().all(is_newer_version) { None } else { ranks.min() };
+
+    let Some((way, _, position)) = lead else {
+        let is_odd = |file: &&File| !is_newer_version(file) && Media::of(&file.0, &file.1).is_none();
+        if let Some((name, _)) = rest.0.iter().find(is_odd) {
+            bail!("`{name}` is not a piece, a shader, a model, an image or a sound");
+        }
+        let mut change = Change::of(current);
+        change.add_files(dropped)?;
+        return Ok(change.answer());
+    };
+    if way == Way::Import {
+        return import(&dropped.0[position].0.clone(), dropped);
+    }
+    let (path, bytes) = dropped.0.remove(position);
+    let (name, (stem, _)) = (base_name(&path), split_name(&path));
+    if way == Way::Packed {
+        let (mut change, title) = unpack(&bytes, stem)?;
+        if !dropped.0.is_empty() {
+            change.notes.push(format!("Only `{name}` was opened."));
+        }
+        return Ok(titled(change, &title));
+    }
+    // Paths start from the main file's folder, which a zip may have.
+    let folder = &path[..path.len() - name.len()];
+    for (other, _) in &mut dropped.0 {
+        *other = other.strip_prefix(folder).unwrap_or(other).into();
+    }
+    let mut change = Change::new((name.into(), bytes))?;
+    change.add_companions(dropped)?;
+    Ok(titled(change, stem))
+}
+
+/// An answer with a title is another piece.
+fn titled(change: Change, title: &str) -> Answer {
+    let (mut json, buffers) = change.answer();
+    json["title"] = title.into();
+    (json, buffers)
+}
+
+fn piece_of(stem: &str, document: &str, assets: Vec<(String, Vec<u8>)>) -> anyhow::Result<Change> {
+    let mut change = Change::new((format!("{stem}.sjon"), document.as_bytes().into()))?;
+    assets.into_iter().try_for_each(|(name, bytes)| change.write(&name, bytes))?;
+    Ok(change)
+}
+
+/// The piece in a packed PNG or an exported page, and its title.
+fn unpack(file: &[u8], stem: &str) -> anyhow::Result<(Change, String)> {
+    let is_page = Png::parse(file).is_err() && file.trim_ascii_start().starts_with(b"<");
+    let program = if is_page { Program::from_png(&page::extract(file)?) } else { Program::from_png(file) }?;
+    let plain_stem = stem.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+    let Unpacked { document, assets, warnings, .. } = program.unpack(&plain_stem);
+    let mut change = piece_of(&plain_stem, &document, assets)?;
+    change.notes.extend(warnings.iter().map(ToString::to_string));
+    let title = &program.meta().title;
+    Ok((change, if title.is_empty() { stem.into() } else { title.clone() }))
+}
+
+/// Imports the model or the Shadertoy export called `name`, which is among those `dropped`. If it needs other files,
+/// the answer lists them.
+pub fn import(name: &str, mut dropped: Dropped) -> anyhow::Result<Answer> {
+    let position = dropped.find(name).context("there is no file to import")?;
+    let ((_, bytes), (stem, _)) = (dropped.0.remove(position), split_name(name));
+    let files = Recording::new(&dropped);
+    let result = match Model::new(base_name(name), &bytes) {
+        Some(model) => model.import(stem, &files),
+        None => shadertoy(&bytes, stem, &files),
+    };
+    let missing: Vec<_> = match (result, files.missed()) {
+        (Ok(Imported { document, assets, warnings, .. }), _) => {
+            let mut change = piece_of(stem, &document, assets)?;
+            change.notes = warnings;
+            return Ok(titled(change, stem));
+        }
+        (Err(ImportError::Missing(files)), _) => {
+            files.iter().map(|it| json!({"file": it.file, "address": it.address})).collect()
+        }
+        // A model reports the first buffer that it lacks, by name.
+        (Err(error), missed) if missed.iter().any(|path| error.to_string().contains(path)) => {
+            missed.iter().map(|path| json!({"file": path})).collect()
+        }
+        (Err(error), _) => return Err(error.into()),
+    };
+    Ok((json!({"importing": name, "missing": missing}), Vec::new()))
+}
+
+fn shadertoy(record: &[u8], stem: &str, media: &Recording<'_>) -> Result<Imported, ImportError> {
+    let toys = Shadertoy::parse(record)?;
+    let first = toys.first().ok_or_else(|| ImportError::Invalid("it holds no shader".into()))?;
+    let mut imported = first.import(stem, media)?;
+    if toys.len() > 1 {
+        let count = toys.len();
+        imported
+            .warnings
+            .push(format!("this is the first of {count} shaders; `pngine import` takes them all"));
+    }
+    Ok(imported)
+}

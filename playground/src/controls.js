@@ -1,0 +1,111 @@
+// Keeps a piece's controls and its document in step, in both directions.
+//
+// A moved control is noted here until it has been written into the document. A value that the document states is given
+// to the player that is running, so that neither has to start again.
+
+/** @import { Control, Player } from "../../web/pngine.js" */
+/** @import { Move, Version } from "./compiler.js" */
+
+/** A smooth control is written with this many decimal places of its range. */
+const DIGITS = 3;
+
+/** @type {(a: readonly number[] | undefined, b: readonly number[]) => boolean} */
+const isSame = (a, b) => a?.length === b.length && a.every((number, index) => number === b[index]);
+
+/**
+ * A number that is short to read, and that the range holds.
+ * @param {Control} control
+ * @param {number} number
+ */
+const tidied = ({ range: [low, high], step }, number) => {
+  const places = Math.min(Math.max(DIGITS - Math.floor(Math.log10(high - low)), 0), 100);
+  return Math.min(Math.max(step ? number : Number(number.toFixed(places)), low), high);
+};
+
+/** One piece's. */
+export class Controls {
+  /** @type {() => void} Is called when the visitor has moved a control. */
+  onmove = () => {};
+  /** Whether a control has been set since the last draw. */
+  isAheadOfPicture = false;
+
+  /** @type {Map<string, Move[1]>} The moves that the document does not have yet. */
+  #moves = new Map();
+  /** @type {Map<string, readonly number[]>} The latest value of each, whether it was moved or typed. */
+  #values = new Map();
+  /** @type {Map<string, readonly number[]>} The latest that was typed, which is where Reset goes. */
+  #typed = new Map();
+  /** @type {Player | undefined} */
+  #player;
+  #isSetting = false;
+
+  /** @returns {Move[]} */
+  get moves() {
+    return [...this.#moves];
+  }
+
+  /** @param {Move[]} moves Those that have been dealt with. A control may have moved on since. */
+  settle(moves) {
+    for (const [name, numbers] of moves) if (this.#moves.get(name) === numbers) this.#moves.delete(name);
+  }
+
+  /** @param {NonNullable<Version["controls"]>} stated The values in the document as it is now. */
+  take(stated) {
+    for (const { name, value } of stated) {
+      if (this.#moves.has(name) || isSame(this.#values.get(name), value)) continue;
+      this.#values.set(name, value);
+      this.#typed.set(name, value);
+    }
+  }
+
+  /** @param {Player} player It is given the latest values. */
+  giveTo(player) {
+    this.#isSetting = true;
+    for (const control of player.controls) {
+      const [low, high] = control.range;
+      /** @type {(numbers?: readonly number[]) => numbers is readonly number[]} */
+      const fits = (numbers) => numbers?.length === control.value.length && numbers.every((n) => low <= n && n <= high);
+      const [value, initial] = [this.#values.get(control.name), this.#typed.get(control.name)];
+      if (fits(value) && !isSame(control.value, value)) player.set(control.name, value);
+      if (fits(initial)) Object.assign(control, { initial });
+    }
+    this.#isSetting = false;
+  }
+
+  /** @param {Player | undefined} player The one whose controls are on screen. */
+  follow(player) {
+    this.#player = player;
+    if (!player) return;
+    const seen = new Map(player.controls.map(({ name, value }) => [name, value]));
+    player.addEventListener("draw", () => (this.isAheadOfPicture = false));
+    player.addEventListener("change", () => {
+      this.isAheadOfPicture = true;
+      for (const control of player.controls) {
+        if (player === this.#player && !this.#isSetting) this.#noteMove(control, seen.get(control.name) ?? []);
+        seen.set(control.name, control.value);
+      }
+    });
+    this.giveTo(player);
+  }
+
+  /**
+   * @param {Control} control
+   * @param {readonly number[]} before
+   */
+  #noteMove(control, before) {
+    if (isSame(before, control.value)) return;
+    const earlier = this.#moves.get(control.name);
+    // A number that has not moved may be written as an expression, which must stay.
+    const numbers = control.value.map((number, index) => {
+      if (number === before[index]) return earlier?.[index] ?? null;
+      return number === control.initial[index] ? number : tidied(control, number);
+    });
+    const known = this.#values.get(control.name);
+    this.#values.set(
+      control.name,
+      numbers.map((number, index) => number ?? known?.[index] ?? before[index]),
+    );
+    this.#moves.set(control.name, numbers);
+    this.onmove();
+  }
+}
