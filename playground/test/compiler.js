@@ -93,8 +93,12 @@ test("a link's photo and song lose their metadata, even unused ones, and pack to
   const jpeg = tagged("color=s=8x8", "-frames:v", "1", "-f", "mjpeg");
   const exif = Buffer.from("\xFF\xE1\0\x1FExif\0\0II*\0\x08\0\0\0\0\0\0\0\0\0Fern Lane", "latin1");
   const photo = Buffer.concat([jpeg.subarray(0, 2), exif, jpeg.subarray(2)]);
-  const bare = shader("return textureSample(photo_image, samp, vec2(0.5)) * audio_bass(song_sound);");
+  const bare = shader("");
   const { piece } = await compiler.open(bare, Object.entries({ "photo.jpg": photo, "song.mp3": song }));
+  Object.assign(
+    piece.files,
+    shader("return textureSample(photo_image, samp, vec2(0.5)) * audio_bass(song_sound);").files,
+  );
   piece.files["unused.jpg"] = photo;
 
   const stripped = await compiler.strip(piece);

@@ -62,12 +62,11 @@ describe("a moved control", () => {
   });
 
   it("is there in the first example, and is kept even if the compiler has not arrived", async (test) => {
-    let release;
-    const prepare = async (page) => (release = await holdBack(page, "compiler.wasm"));
+    const prepare = (page) => holdBack(page, "compiler.wasm");
     const tab = await visit(test, { url: HOME, prepare });
     await tab.page.click("#pause");
     await tab.move("glow", "End");
-    release();
+    await tab.page.evaluate("release()");
     await tab.shows(".cm-content", ":name glow :value [3]");
     assert.doesNotMatch(await tab.read(".cm-content"), /pngine play/);
   });

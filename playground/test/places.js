@@ -8,15 +8,13 @@ import { flat, holdBack, linkTo, visit, withoutWebGpu } from "./support.js";
 
 describe("opening", () => {
   it("follows Back and Forward, and the later of two clicks wins", async (test) => {
-    const tab = await visit(test, { prepare: withoutWebGpu });
+    const prepare = (page) => Promise.all([withoutWebGpu(page), holdBack(page, "silk.json")]);
+    const tab = await visit(test, { prepare });
     await tab.status();
-    const release = await holdBack(tab.page, "silk.json");
     await tab.press("Silk");
     await tab.press("Ink");
     await tab.shows("#tabs", "ink.sjon");
-    const arrival = tab.page.waitForResponse((response) => response.url().endsWith("silk.json"));
-    release();
-    await arrival;
+    await tab.page.evaluate("release()");
     await tab.status();
     await tab.paste("; edited");
     await tab.saved();

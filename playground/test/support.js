@@ -40,19 +40,21 @@ export const render = async (path) => pixel(decodePng(await pngine("render", pat
 export const withoutWebGpu = (page) => page.evaluateOnNewDocument("delete Navigator.prototype.gpu");
 
 /**
- * Keeps a page's requests for a file waiting, until the function that this returns is called.
+ * Prepares a page so that it gets no answer for a file until it calls `release()`, which settles once the answer has come.
  * @param {string} ending Of the file's address.
  */
-export const holdBack = async (page, ending) => {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  await page.setRequestInterception(true);
-  page.on("request", async (request) => {
-    if (request.url().endsWith(ending)) await released;
-    request.continue();
-  });
-  return release;
-};
+export const holdBack = (page, ending) =>
+  page.evaluateOnNewDocument((ending) => {
+    const original = window.fetch;
+    let answer, open;
+    const gate = new Promise((resolve) => (open = resolve));
+    window.fetch = (url, ...rest) =>
+      `${url}`.endsWith(ending) ? (answer = gate.then(() => original(url))) : original(url, ...rest);
+    window.release = async () => {
+      open();
+      await answer;
+    };
+  }, ending);
 
 /** One tab, with the steps that the tests share. */
 class Visit {

@@ -19,6 +19,8 @@ pub fn fingerprint(program: &Program) -> u64 {
         let tokens: Vec<_> = tokenize(&shader.code).iter().map(|token| token.text).collect();
         tokens.hash(&mut hasher);
         forms[id].code.clear();
+        // These follow from the tokens, but are placed by byte.
+        forms[id].clamps.clear();
     }
     payload(&forms).hash(&mut hasher);
     hasher.finish()
@@ -41,11 +43,12 @@ mod tests {
 
     #[test]
     fn only_comments_spacing_and_the_values_of_controls_leave_it_alone() {
-        let (control, body) = (":value [0] :range [0 1]", "return vec4f(params.a);");
+        let (control, body) =
+            (":value [0] :range [0 1]", "var v = array(0., 1.); return vec4f(v[u32(params.a)]);");
         let first = of(control, body);
-        assert_eq!(of(":value [0.5] :range [0 1]", "// Grey.\n return  vec4f( params.a /* all */);"), first);
+        assert_eq!(of(":value [0.5] :range [0 1]", &body.replace("; ", "; // Grey.\n  /* all */ ")), first);
         assert_ne!(of(":value [0] :range [0 2]", body), first);
-        assert_ne!(of(control, "return vec4f(-params.a);"), first);
+        assert_ne!(of(control, &body.replace("1.", "2.")), first);
         assert_ne!(of(":value [0]", body), of(":value [1]", body), "no player sets a plain uniform");
     }
 }
