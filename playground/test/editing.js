@@ -77,6 +77,7 @@ describe("editing", () => {
 
   it("takes a completion at Tab, and at Enter unless the word is whole", async (test) => {
     const tab = await visit(test, { url: linkTo("a.wgsl", ""), prepare: withoutWebGpu });
+    await tab.status("error");
     const lines = () => tab.page.$$eval(".cm-line", (all) => all.map((line) => line.textContent.trim()));
     for (const [typed, key, wanted] of [
       ["@fragment", "Enter", ["@fragment", ""]],

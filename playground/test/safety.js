@@ -107,10 +107,12 @@ describe("work", () => {
   it("outlives a crash of the compiler, which starts again", async (test) => {
     const tab = await visit(test, { url: linkTo("a.sjon", flat("0, 1, 0")) });
     await tab.sees([0, 255, 0]);
-    // A panic is a trap in the module. This makes the next request trap.
-    await tab.page.workers()[0].evaluate(() => {
-      TextEncoder.prototype.encode = () => {
-        throw new WebAssembly.RuntimeError("unreachable");
+    // A panic is a trap in the module. This makes the next request throw at the same place.
+    await tab.page.evaluate(() => {
+      const { postMessage } = Worker.prototype;
+      Worker.prototype.postMessage = function (message) {
+        Worker.prototype.postMessage = postMessage;
+        this.postMessage({ ...message, buffers: [null] });
       };
     });
     await tab.paste(flat("0, 0, 1"));

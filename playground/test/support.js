@@ -84,7 +84,16 @@ class Visit {
   async paste(text) {
     await this.page.focus(".cm-content");
     await this.chord("Control", "a");
-    await this.page.keyboard.sendCharacter(text);
+    await this.page.$eval(
+      ".cm-content",
+      (content, text) => {
+        const clipboardData = { getData: () => text };
+        content.dispatchEvent(
+          Object.assign(new Event("paste", { bubbles: true, cancelable: true }), { clipboardData }),
+        );
+      },
+      text,
+    );
   }
 
   /** Replaces a part of the text in the editor, which must be short enough to be shown whole. */
