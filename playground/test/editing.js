@@ -128,6 +128,8 @@ describe("editing", () => {
     await tab.sees([255, 50, 0]);
     await page.click("#restart");
     await tab.sees([255, 0, 0]);
+    // Firefox gives the screen only to the window that has the focus.
+    await page.bringToFront();
     await page.click("#full");
     await page.waitForFunction(`document.fullscreenElement?.id === "stage"`);
   });
