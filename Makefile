@@ -96,4 +96,4 @@ SECONDS ?= 600
 fuzz:
 	@$(SETUP) compiler fuzzer tests
 	sh scripts/fuzz.sh $(SECONDS)
-	PARITY_SECONDS=$(SECONDS) cargo test --locked --test suite -- parity::generated --nocapture
+	FUZZ_SECONDS=$(SECONDS) cargo test --locked --test suite -- parity::generated promises::generated --nocapture

@@ -111,7 +111,12 @@ impl Gpu {
         // Ticks are counted, rather than a clock read, so that a process that was suspended does not time out.
         for _ in 0..self.timeout.as_nanos().div_ceil(TICK.as_nanos()) {
             match built.recv_timeout(TICK) {
-                Ok(result) => return result,
+                Ok(result) => {
+                    // The thread still has its handle on the device. If that outlived the caller's, the driver would
+                    // be shut down there while the process exits, which crashes it.
+                    _ = thread.join();
+                    return result;
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     resume_unwind(thread.join().expect_err("a thread that does not answer has panicked"))

@@ -3,11 +3,13 @@
 //! They need a GPU adapter, Xvfb and ffmpeg, and fail without them. `make test` installs what is missing.
 
 mod bless;
+mod browser;
 mod built_ins;
 mod camera;
 mod checking;
 mod commands;
 mod controls;
+mod dice;
 mod editor;
 mod errors;
 mod files;
@@ -30,11 +32,13 @@ mod parity;
 mod passes;
 mod pieces;
 mod privacy;
+mod promises;
 mod recording;
 mod reload;
 mod repeated_paths;
 mod replacing;
 mod rig;
+mod seeds;
 mod shaders;
 mod skipping;
 mod smoothing;

@@ -2,11 +2,11 @@
 
 use image::codecs::{jpeg::JpegEncoder, webp::WebPEncoder};
 use image::{ExtendedColorType, ImageEncoder};
-use pngine::{Png, Program};
+use pngine::{Png, Program, Unpacked};
 
 use crate::support::*;
 
-const SECRET: &[u8] = b"51.5N-0.1W-Jane-Private";
+pub const SECRET: &[u8] = b"51.5N-0.1W-Jane-Private";
 const PHOTO: &str = r#"(data :name file :file "photo") (image-bitmap :name photo :data file)
     (pass-graph (pass :name main :images [photo] :code """
       @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { return textureLoad(photo, vec2u(at.xy), 0); }"""))"#;
@@ -51,11 +51,22 @@ fn photos() -> [Vec<u8>; 3] {
 }
 
 /// Whether a packed PNG, or any file in its program, holds the secret.
-fn tells(packed: &[u8]) -> bool {
-    let unpacked = Program::from_png(packed).unwrap().unpack("a");
-    let files =
-        unpacked.assets.iter().map(|(_, bytes)| &bytes[..]).chain([packed, unpacked.document.as_bytes()]);
-    files.into_iter().any(|file| file.windows(SECRET.len()).any(|window| window == SECRET))
+pub fn tells(packed: &[u8]) -> bool {
+    let program = Program::from_png(packed).unwrap();
+    let unpacked_tells = |unpacked: Unpacked| {
+        holds_secret(unpacked.document.as_bytes())
+            || unpacked
+                .assets
+                .iter()
+                .any(|(name, bytes)| holds_secret(name.as_bytes()) || holds_secret(bytes))
+    };
+    holds_secret(packed)
+        || unpacked_tells(program.unpack("a"))
+        || unpacked_tells(program.unpack_expanded("a"))
+}
+
+pub fn holds_secret(file: &[u8]) -> bool {
+    file.windows(SECRET.len()).any(|window| window == SECRET)
 }
 
 #[test]

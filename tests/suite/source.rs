@@ -314,6 +314,17 @@ fn a_stored_source_can_still_be_read() {
 }
 
 #[test]
+fn the_text_comes_back_though_the_compiler_now_gives_another_program() {
+    let sandbox = Sandbox::new();
+    let stored = |name| std::fs::read(repository("fixtures/earlier").join(name)).unwrap();
+    let warned = sandbox.write("old.png", stored("remainders.png")).ok("unpack old.png").stderr;
+    assert!(warned.contains("does not compile to the very program"), "{warned}");
+    assert_eq!(sandbox.read("old.sjon"), stored("remainders.sjon"));
+    sandbox.ok("render old.png -t 0 -o played.png");
+    assert!(sandbox.picture("played.png") == sandbox.picture("old.png"));
+}
+
+#[test]
 fn a_model_beside_the_image_of_a_channel_comes_back_as_the_same_program() {
     let sandbox = Sandbox::new();
     image::RgbImage::new(1, 1).save(sandbox.path("a.png")).unwrap();

@@ -77,6 +77,11 @@ impl Sandbox {
         self.1.path().join("pngine/replaced")
     }
 
+    /// Leaves the folder on the disk, and returns its path.
+    pub fn keep(self) -> PathBuf {
+        self.0.keep()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -3,7 +3,7 @@
 //! Floats are small multiples of a quarter, and go only through operations that are exact on those, so that
 //! every correct compiler takes the same branches. The other functions are used last, on what is recorded.
 
-use super::dice::Dice;
+use crate::dice::Dice;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scalar {

@@ -1,27 +1,25 @@
 //! Generated shaders must get the same verdict and compute the same values natively, minified and in a
 //! browser.
 //!
-//! `PARITY_SECONDS` makes the test go on for that long, from the seed `PARITY_SEED` or else from the clock.
-//! `make fuzz` sets it. `ENGINE=firefox` chooses the other browser. A shader on which they disagree is printed, cut down to the lines that matter.
+//! [`seeds`] says how to make a long run, and `ENGINE=firefox` chooses the other browser. A shader on which they
+//! disagree is printed, cut down to the lines that matter.
 
 mod bounds;
 #[path = "../../../src/wgsl/tests/corpus.rs"]
 mod corpus;
-mod dice;
 mod expressions;
 mod players;
 mod programs;
 mod resources;
 mod verdicts;
 
-use std::time::{Duration, Instant, UNIX_EPOCH};
-
 use pngine::{Gpu, Target};
 
-use self::dice::Dice;
 use self::players::{Browser, Outcome, compile, run_natively};
 use self::programs::RECORDS;
 use self::resources::BUFFER_BYTES;
+use crate::dice::Dice;
+use crate::seeds::seeds;
 
 /// Each seed gives one program to run, and this many shaders of each kind that is only compiled.
 const VERDICTS: usize = 10;
@@ -213,17 +211,10 @@ impl Comparison {
 
 #[test]
 fn generated_shaders_agree_natively_minified_and_in_a_browser() {
-    let setting = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().expect("a whole number"));
-    let duration = setting("PARITY_SECONDS").map(Duration::from_secs);
-    let from_clock = duration.map(|_| UNIX_EPOCH.elapsed().unwrap().as_secs() << 20);
-    let (first, start) = (setting("PARITY_SEED").or(from_clock).unwrap_or(0), Instant::now());
-    let goes_on =
-        |seed: &u64| duration.map_or(*seed < first + QUICK_SEEDS, |duration| start.elapsed() < duration);
-
     let gpu = Gpu::new(&compile("fn f() {}", None).unwrap()).unwrap();
     let mut comparison = Comparison { gpu, browser: Browser::start() };
     let (mut run, mut mutants, mut flows) = <(Tally, Tally, Tally)>::default();
-    for seed in (first..).take_while(goes_on) {
+    for seed in seeds(QUICK_SEEDS) {
         let program = programs::program(Dice(seed));
         comparison.judge(seed, &program.code, Some(&program.constants), &mut run);
         let dice = &mut Dice(!seed);
@@ -232,7 +223,7 @@ fn generated_shaders_agree_natively_minified_and_in_a_browser() {
             comparison.judge(seed, &verdicts::control_flow(dice), None, &mut flows);
         }
     }
-    println!("from seed {first}:\nprograms {run:?}\nmutants {mutants:?}\ncontrol flow {flows:?}");
+    println!("programs {run:?}\nmutants {mutants:?}\ncontrol flow {flows:?}");
     // Each kind, and the least percentage of it that both sides must accept for the comparison to mean anything.
     for (tally, least) in [(run, 50), (mutants, 5), (flows, 20)] {
         assert_eq!(tally.disagreed, 0, "{tally:?}");

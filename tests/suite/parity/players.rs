@@ -1,13 +1,13 @@
 //! Runs one shader natively and in a browser.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Cursor, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::io::Cursor;
 
 use pngine::{Engine, Gpu, Inputs, Program, Size, Target};
 use serde_json::{Value, json};
 
 use super::resources;
+use crate::browser::BrowserScript;
 
 /// The words of the output buffer, or why the shader was refused.
 pub type Outcome = Result<Vec<u32>, String>;
@@ -38,18 +38,11 @@ fn packed(program: &Program) -> Vec<u8> {
 }
 
 /// One browser for all the shaders, behind `web/test/run-shaders.js`.
-pub struct Browser {
-    process: Child,
-    answers: BufReader<ChildStdout>,
-}
+pub struct Browser(BrowserScript);
 
 impl Browser {
     pub fn start() -> Self {
-        let mut command = Command::new("node");
-        command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/web/test/run-shaders.js"));
-        let mut process =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("node is installed");
-        Self { answers: BufReader::new(process.stdout.take().unwrap()), process }
+        Self(BrowserScript::start("run-shaders.js"))
     }
 
     /// Compiles a shader as it is, and makes a pipeline of it if it is given values for its overrides.
@@ -70,19 +63,6 @@ impl Browser {
     }
 
     fn ask(&mut self, job: &Value) -> Outcome {
-        writeln!(self.process.stdin.as_ref().unwrap(), "{job}").unwrap();
-        let mut line = String::new();
-        self.answers.read_line(&mut line).unwrap();
-        match serde_json::from_str(&line).expect("the browser answers") {
-            Value::String(error) => Err(error),
-            words => Ok(serde_json::from_value(words).unwrap()),
-        }
-    }
-}
-
-impl Drop for Browser {
-    /// Waiting closes its input, at which it closes the browser.
-    fn drop(&mut self) {
-        _ = self.process.wait();
+        self.0.ask(job).map(|words| serde_json::from_value(words).unwrap())
     }
 }

@@ -1,8 +1,8 @@
 //! Random compute shaders that record what they compute. Each statement has a line of its own.
 
-use super::dice::Dice;
 use super::expressions::{Function, Name, Phase, Scalar, Scope, Type};
 use super::resources::{DECLARATIONS, USES};
+use crate::dice::Dice;
 
 /// The words that record floats, then those that record integers. A struct follows them.
 pub const RECORDS: usize = 64;

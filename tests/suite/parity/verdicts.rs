@@ -1,7 +1,7 @@
 //! Shaders that are only compiled, since they may not be valid and may never end.
 
 use super::corpus;
-use super::dice::Dice;
+use crate::dice::Dice;
 
 /// Words and symbols that may stand for one another, a family to a line.
 const FAMILIES: &str = "\
