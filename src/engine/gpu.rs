@@ -113,7 +113,7 @@ impl Gpu {
             match built.recv_timeout(TICK) {
                 Ok(result) => {
                     // The thread still has its handle on the device. If that outlived the caller's, the driver would
-                    // be shut down there while the process exits, which crashes it.
+                    // be shut down there while the process exits, which can crash it.
                     _ = thread.join();
                     return result;
                 }

@@ -308,9 +308,11 @@ fn an_uncompressed_file_holds_the_same_program() {
 /// the file again.
 #[test]
 fn a_stored_source_can_still_be_read() {
-    let program =
-        Program::from_png(&std::fs::read(repository("fixtures/source/lit-cube.png")).unwrap()).unwrap();
-    assert!(program.unpack_as_written("a").unwrap().document.contains("(cube :format ["));
+    for (name, part) in [("lit-cube", "(cube :format ["), ("series", ":code-file \"a-tints.$i.wgsl\"")] {
+        let file = std::fs::read(repository(&format!("fixtures/source/{name}.png"))).unwrap();
+        let unpacked = Program::from_png(&file).unwrap().unpack_as_written("a").unwrap();
+        assert!(unpacked.document.contains(part), "{name}");
+    }
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn wgsl(piece: &mut Piece, name: &str, inputs: &[Input], axis: &str) -> (Parts, 
         });
     }
     let (colors, count) = (parts.colors.join(",\n        "), parts.colors.len());
-    let entry_point = if piece.dice.one_in(4) {
+    let entry_point = if piece.dice.one_in(2) {
         "@compute @workgroup_size(8, 8) fn paint(@builtin(global_invocation_id) id: vec3u) {
       textureStore(screen, id.xy, color(vec2i(id.xy)));
     }"
