@@ -128,12 +128,12 @@ impl Model {
         }
     }
 
-    /// The vertices of an OBJ file are not counted: they can be no more than its text has corners.
+    /// Of an OBJ file's vertices, only those of flat faces are counted. Each other one costs the file some text.
     pub fn extent(&self, primitives: &[usize]) -> Result<Extent, String> {
         let mut all = Extent::default();
         for &index in primitives {
             let (vertices, indices) = match self {
-                Self::Obj(obj) => (0, obj.groups[index].corners.len()),
+                Self::Obj(obj) => (obj.groups[index].flat_vertices, obj.groups[index].corners.len()),
                 Self::Gltf(gltf, scene) => {
                     let primitive = Primitive::new(gltf, scene, &scene.placed[index])?;
                     (primitive.most_vertices(), primitive.triangles().saturating_mul(3))

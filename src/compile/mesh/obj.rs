@@ -9,12 +9,45 @@ use super::{
 };
 use crate::limits;
 
-/// A face's corner: the number of its position and, if it has them, of its texture coordinates and its normal.
+/// A face's corner: the number of its position and, if it has them, of its texture coordinates.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Corner {
     position: u32,
     uv: Option<u32>,
-    normal: Option<u32>,
+    normal: Normal,
+}
+
+/// Where a corner's normal comes from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Normal {
+    /// The `vn` with this index.
+    Stated(u32),
+    /// The face, whose normal has this index in [`Obj::flat_normals`].
+    Flat(u32),
+    /// The faces of this smoothing group that meet at the corner.
+    Smooth(u32),
+}
+
+/// What the latest `s` statement says of the faces that have no normals.
+#[derive(Clone, Copy)]
+enum Smoothing {
+    Off,
+    Group(u32),
+}
+
+impl Default for Smoothing {
+    /// The format's default is off, but the files that never say are mostly scans, which are meant to be smooth.
+    fn default() -> Self {
+        Self::Group(0)
+    }
+}
+
+/// A smoothing group, and the bits of a position. Equal positions share a normal, so it is continuous across seams.
+type SmoothPoint = (u32, [u64; 3]);
+
+fn smooth_point(group: u32, position: [f64; 3]) -> SmoothPoint {
+    // Adding zero turns −0 into 0.
+    (group, position.map(|x| (x + 0.0).to_bits()))
 }
 
 /// The faces between one `o`, `g` or `usemtl` and the next.
@@ -23,6 +56,8 @@ pub struct Group {
     pub material: usize,
     /// Three for each of its triangles.
     pub corners: Range<usize>,
+    /// How many vertices its flat faces have. No two faces share one of those.
+    pub flat_vertices: usize,
 }
 
 #[derive(Default)]
@@ -34,8 +69,9 @@ pub struct Obj {
     white: f32,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
-    /// For corners with no normal. Empty, or one for each position.
-    smooth_normals: Vec<[f32; 3]>,
+    flat_normals: Vec<[f32; 3]>,
+    /// The sum of the normals of the triangles at each point, weighted by their areas.
+    smooth_normals: HashMap<SmoothPoint, [f64; 3]>,
     /// The least and greatest corners of the box around the faces.
     bounds: [[f64; 3]; 2],
     /// Three for each triangle.
@@ -54,6 +90,7 @@ struct Parser {
     material: String,
     material_numbers: HashMap<String, usize>,
     is_in_group: bool,
+    smoothing: Smoothing,
 }
 
 impl Obj {
@@ -102,8 +139,8 @@ impl Obj {
         distinct(&used).into_iter().map(|index| self.positions[index as usize]).collect()
     }
 
-    /// Those groups as one mesh, with vertices in order of first use. Missing normals are smooth, and missing
-    /// texture coordinates are projected along z.
+    /// Those groups as one mesh, with vertices in order of first use. Missing texture coordinates are projected
+    /// along z.
     pub fn mesh(&self, groups: &[usize], placement: Placement) -> Mesh {
         let project = planar_projection(self.bounds);
         let vertex = |corner: Corner| {
@@ -112,8 +149,11 @@ impl Obj {
             let [red, green, blue, alpha] =
                 color.map(|value| if value.is_finite() { value / self.white } else { 1.0 });
             let normal = match corner.normal {
-                Some(normal) => self.normals[normal as usize],
-                None => self.smooth_normals[corner.position as usize],
+                Normal::Stated(index) => self.normals[index as usize],
+                Normal::Flat(index) => self.flat_normals[index as usize],
+                Normal::Smooth(group) => {
+                    unit(self.smooth_normals[&smooth_point(group, position)]).unwrap_or_default()
+                }
             };
             let uv = corner
                 .uv
@@ -141,23 +181,22 @@ impl Obj {
         if stated().any(|value| *value > 1.0) && stated().all(is_byte) { 255.0 } else { 1.0 }
     }
 
-    /// The area-weighted normal at each position. Equal positions share it, so it is continuous across seams.
-    fn smoothed(&self) -> Vec<[f32; 3]> {
-        // Adding zero turns −0 into 0.
-        let key = |position: [f64; 3]| position.map(|x| (x + 0.0).to_bits());
+    fn smoothed(&self) -> HashMap<SmoothPoint, [f64; 3]> {
         let mut sums: HashMap<_, [f64; 3]> = HashMap::new();
-        let lacks_normal = |triangle: &&[Corner; 3]| triangle.iter().any(|corner| corner.normal.is_none());
-        for triangle in self.corners.as_chunks().0.iter().filter(lacks_normal) {
+        for triangle in self.corners.as_chunks::<3>().0 {
+            let group = triangle.iter().find_map(|corner| match corner.normal {
+                Normal::Smooth(group) => Some(group),
+                _ => None,
+            });
+            let Some(group) = group else { continue };
             let positions = triangle.map(|corner| self.positions[corner.position as usize]);
             let normal = face_normal(positions);
             for position in positions {
-                let sum = sums.entry(key(position)).or_default();
+                let sum = sums.entry(smooth_point(group, position)).or_default();
                 *sum = [0, 1, 2].map(|axis| sum[axis] + normal[axis]);
             }
         }
-        let normal =
-            |position: &[f64; 3]| sums.get(&key(*position)).copied().and_then(unit).unwrap_or_default();
-        if sums.is_empty() { Vec::new() } else { self.positions.iter().map(normal).collect() }
+        sums
     }
 }
 
@@ -184,6 +223,12 @@ impl Parser {
             "vn" => obj.normals.push(numbers(keyword, fields)?.map(|value| value as f32)),
             "f" if fields.len() >= 3 => self.face(fields)?,
             "usemtl" => (self.material, self.is_in_group) = (fields.join(" "), false),
+            "s" => {
+                self.smoothing = match fields.first().map(|field| field.to_ascii_lowercase()).as_deref() {
+                    Some("off" | "0") => Smoothing::Off,
+                    group => Smoothing::Group(group.and_then(|group| group.parse().ok()).unwrap_or(1)),
+                }
+            }
             "o" | "g" => self.is_in_group = false,
             "mtllib" => obj.libraries.push(fields.join(" ")),
             _ => {}
@@ -195,8 +240,13 @@ impl Parser {
         if fields.len() > limits::FACE_CORNERS {
             return Err(format!("this face passes the limit of {} corners", limits::FACE_CORNERS));
         }
-        let mut corners: Vec<_> = fields.iter().map(|field| self.corner(field)).collect::<Result<_, _>>()?;
-        let attributes = |corner: &Corner| (corner.uv.is_some(), corner.normal.is_some());
+        let unstated = match self.smoothing {
+            Smoothing::Off => Normal::Flat(self.obj.flat_normals.len() as u32),
+            Smoothing::Group(group) => Normal::Smooth(group),
+        };
+        let mut corners: Vec<_> =
+            fields.iter().map(|field| self.corner(field, unstated)).collect::<Result<_, _>>()?;
+        let attributes = |corner: &Corner| (corner.uv.is_some(), corner.normal == unstated);
         if corners.iter().any(|corner| attributes(corner) != attributes(&corners[0])) {
             return Err("the corners of a face must all have the same attributes".into());
         }
@@ -206,28 +256,40 @@ impl Parser {
                 return Err(format!("a face uses `v` number {}, which is not finite", corner.position + 1));
             }
             // Exporters write NaN or zeros for a normal that they could not work out.
-            corner.normal.take_if(|index| unit(obj.normals[*index as usize].map(f64::from)).is_none());
+            if let Normal::Stated(index) = corner.normal
+                && unit(obj.normals[index as usize].map(f64::from)).is_none()
+            {
+                corner.normal = unstated;
+            }
         }
         if !std::mem::replace(&mut self.is_in_group, true) {
             let material = *self.material_numbers.entry(self.material.clone()).or_insert_with(|| {
                 obj.materials.push(self.material.clone());
                 obj.materials.len() - 1
             });
-            obj.groups.push(Group { material, corners: obj.corners.len()..obj.corners.len() });
+            let start = obj.corners.len();
+            obj.groups.push(Group { material, corners: start..start, flat_vertices: 0 });
+        }
+        let outline: Vec<_> = corners.iter().map(|corner| obj.positions[corner.position as usize]).collect();
+        let flat_vertices = corners.iter().filter(|corner| matches!(corner.normal, Normal::Flat(_))).count();
+        if flat_vertices > 0 {
+            obj.flat_normals.push(unit(polygon::normal(&outline)).unwrap_or_default());
         }
         if corners.len() == 3 {
             obj.corners.extend(corners);
         } else {
-            let polygon: Vec<_> =
-                corners.iter().map(|corner| obj.positions[corner.position as usize]).collect();
             obj.corners
-                .extend(polygon::triangulate(&polygon).as_flattened().iter().map(|index| corners[*index]));
+                .extend(polygon::triangulate(&outline).as_flattened().iter().map(|index| corners[*index]));
         }
-        obj.groups.last_mut().into_iter().for_each(|group| group.corners.end = obj.corners.len());
+        if let Some(group) = obj.groups.last_mut() {
+            group.corners.end = obj.corners.len();
+            group.flat_vertices += flat_vertices;
+        }
         Ok(())
     }
 
-    fn corner(&self, text: &str) -> Result<Corner, String> {
+    /// `unstated` is its normal if it names none.
+    fn corner(&self, text: &str, unstated: Normal) -> Result<Corner, String> {
         const MALFORMED: &str = "a face's corners are written `v`, `v/vt`, `v//vn` or `v/vt/vn`";
 
         let mut fields = text.split('/');
@@ -245,7 +307,7 @@ impl Parser {
         let corner = Corner {
             position,
             uv: next("vt", self.obj.uvs.len())?,
-            normal: next("vn", self.obj.normals.len())?,
+            normal: next("vn", self.obj.normals.len())?.map_or(unstated, Normal::Stated),
         };
         if fields.all(str::is_empty) { Ok(corner) } else { Err(MALFORMED.into()) }
     }

@@ -2,15 +2,20 @@
 
 use super::face_normal;
 
+/// The way that `polygon` faces. The signed areas of any fan of triangles add up to its own.
+pub fn normal(polygon: &[[f64; 3]]) -> [f64; 3] {
+    let parts = (2..polygon.len()).map(|last| face_normal([polygon[0], polygon[last - 1], polygon[last]]));
+    parts.fold([0.0; 3], |sum, part| [0, 1, 2].map(|axis| sum[axis] + part[axis]))
+}
+
 /// The corners of each triangle, as positions in `polygon`.
 pub fn triangulate(polygon: &[[f64; 3]]) -> Vec<[usize; 3]> {
     let fan: Vec<_> = (2..polygon.len()).map(|last| [0, last - 1, last]).collect();
-    let normal = |triangle: &[usize; 3]| face_normal(triangle.map(|corner| polygon[corner]));
-    // The signed areas of any fan add up to the polygon's own.
-    let facing =
-        fan.iter().map(normal).fold([0.0; 3], |sum, part| [0, 1, 2].map(|axis| sum[axis] + part[axis]));
-    let faces_back =
-        |triangle: &[usize; 3]| normal(triangle).iter().zip(facing).map(|(a, b)| a * b).sum::<f64>() < 0.0;
+    let facing = normal(polygon);
+    let faces_back = |triangle: &[usize; 3]| {
+        let own = face_normal(triangle.map(|corner| polygon[corner]));
+        own.iter().zip(facing).map(|(a, b)| a * b).sum::<f64>() < 0.0
+    };
     if !fan.iter().any(faces_back) {
         return fan;
     }
