@@ -121,6 +121,18 @@ fn obj_faces_with_no_normals_are_smooth_only_within_a_smoothing_group() {
 }
 
 #[test]
+fn a_hash_in_a_name_starts_no_comment() {
+    // A search backwards from each `#` of this one would take minutes.
+    let long = format!("usemtl a{}", "#1".repeat(1 << 20));
+    for line in ["usemtl #ff0000", "usemtl Material #25", "usemtl a#b", "map_Kd #1.png", &long] {
+        assert!(wavefront::without_comment_after_name(&format!(" {line} # red")) == line);
+    }
+    for (line, wanted) in [("usemtl # none", "usemtl"), ("map_Kd a.png#2", "map_Kd a.png"), ("#1 a", "")] {
+        assert_eq!(wavefront::without_comment_after_name(line), wanted);
+    }
+}
+
+#[test]
 fn bad_obj_files_name_the_line() {
     for last in [
         "f 1 1 2",
