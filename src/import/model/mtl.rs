@@ -6,9 +6,13 @@ use super::material::{Alpha, Map, Material, Slot};
 use crate::compile::mesh::wavefront;
 
 /// How far white stands above black in a height map, as a share of its width. The format does not say.
-const RELIEF: f32 = 0.02;
+pub const RELIEF: f32 = 0.02;
 /// The statements for textures that are not shown.
 const UNSHOWN_MAPS: [&str; 5] = ["disp", "map_ks", "map_ns", "map_pm", "map_pr"];
+/// The options of a texture's statement.
+const OPTIONS: [&str; 13] = [
+    "-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-imfchan", "-mm", "-o", "-s", "-t", "-texres", "-type",
+];
 
 /// A texture's file, as a library names it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -43,15 +47,16 @@ impl Library {
     /// Adds the materials of a `.mtl` file that lies in `folder`. What it cannot read, it passes over.
     pub fn add(&mut self, folder: &str, file: &[u8]) {
         let text = String::from_utf8_lossy(file);
-        let (mut name, mut has_dissolve) = (String::new(), false);
+        let (mut name, mut has_dissolve, mut has_roughness) = (String::new(), false, false);
         for line in wavefront::lines(&text) {
             let (keyword, rest) = first_word(wavefront::without_comment_after_name(line));
             let lower_case = keyword.to_ascii_lowercase();
             if lower_case == "newmtl" {
                 name = rest.split_whitespace().collect::<Vec<_>>().join(" ");
-                has_dissolve = false;
+                (has_dissolve, has_roughness) = (false, false);
             }
             has_dissolve |= lower_case == "d";
+            has_roughness |= lower_case == "pr";
             let blank = || Material { name: name.clone(), ..default_material() };
             let material = self.materials.entry(name.clone()).or_insert_with(blank);
             let slot = match &*lower_case {
@@ -63,6 +68,8 @@ impl Library {
                 "bump" | "map_bump" => Slot::Height,
                 // Programs that write both disagree on which way `Tr` runs, so `d` wins.
                 "tr" if has_dissolve => continue,
+                // Beside `Pr`, an exponent is for the programs that do not know it.
+                "ns" if has_roughness => continue,
                 other if UNSHOWN_MAPS.contains(&other) => {
                     self.unshown.insert(keyword.into());
                     continue;
@@ -82,8 +89,10 @@ impl Library {
                 self.images.len() - 1
             });
             material.maps[slot as usize] = Some(map);
-            if matches!(slot, Slot::Normal | Slot::Height) {
-                (material.bump, material.relief) = (strength, strength * RELIEF);
+            match slot {
+                Slot::Normal => material.bump = strength,
+                Slot::Height => material.relief = strength * RELIEF,
+                _ => {}
             }
         }
     }
@@ -110,11 +119,19 @@ fn set(material: &mut Material, keyword: &str, numbers: &[f32]) {
 }
 
 /// Reads the options of a texture's statement, such as `-s 2 2` and `-clamp on`. Gives a map that has yet to be
-/// told its image, the strength of its bumps, and the path that follows.
+/// told its image, the strength of its bumps, and its path.
 fn texture(mut rest: &str) -> (Map, f32, &str) {
     let (mut map, mut strength) = (Map::new(0), 1.0);
     let (mut scale, mut offset) = ([1.0; 2], [0.0; 2]);
-    while rest.starts_with('-') && rest.contains(char::is_whitespace) {
+    let mut path = "";
+    while !rest.is_empty() {
+        if !rest.starts_with('-') || !rest.contains(char::is_whitespace) {
+            if !path.is_empty() {
+                break;
+            }
+            (path, rest) = split_path(rest);
+            continue;
+        }
         let (option, values) = first_word(rest);
         let (numbers, after_numbers) = leading_numbers(values, if option == "-bm" { 1 } else { 3 });
         rest = if numbers.is_empty() { first_word(values).1 } else { after_numbers };
@@ -128,7 +145,14 @@ fn texture(mut rest: &str) -> (Map, f32, &str) {
     }
     // An OBJ file's v runs up the picture, and a mesh's runs down.
     map.mapping.transform = [[scale[0], 0.0, offset[0]], [0.0, scale[1], 1.0 - scale[1] - offset[1]]];
-    (map, strength, rest)
+    (map, strength, path)
+}
+
+/// Splits a path, which may have spaces, from the options that Maya writes after it.
+fn split_path(text: &str) -> (&str, &str) {
+    let is_option = |at: &usize| OPTIONS.contains(&first_word(&text[at + 1..]).0);
+    let end = text.match_indices(" -").map(|(at, _)| at).find(is_option).unwrap_or(text.len());
+    (text[..end].trim_end(), text[end..].trim_start())
 }
 
 fn first_word(text: &str) -> (&str, &str) {

@@ -92,8 +92,11 @@ fn settle(material: &mut Material, traits: &BTreeMap<usize, Traits>) {
     if material.map(Slot::Emission).is_some() {
         material.emission = [1.0; 3];
     }
-    if let Some(map) = material.maps[Slot::Height as usize].take_if(|map| traits[&map.image].is_normal_map) {
-        material.maps[Slot::Normal as usize].get_or_insert(map);
+    if let Some(map) = material.maps[Slot::Height as usize].take_if(|map| traits[&map.image].is_normal_map)
+        && material.map(Slot::Normal).is_none()
+    {
+        material.maps[Slot::Normal as usize] = Some(map);
+        material.bump = material.relief / mtl::RELIEF;
     }
     if let Some(&map) = material.map(Slot::Opacity) {
         let Traits { opacity_channel, is_translucent, .. } = traits[&map.image];

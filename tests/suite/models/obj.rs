@@ -57,6 +57,7 @@ fn a_library_is_read_as_people_write_it() {
         ("\"parts/m.mtl\"", "map_Kd maps\\red brick.png"),
         ("parts/m.mtl", "map_Kd -s 2 2 -clamp on \"Maps/Red Brick.PNG\" # bricks"),
         ("parts/m.mtl", "map_Kd parts/Maps/Red Brick.PNG #bricks"),
+        ("parts/m.mtl", "map_Kd Maps/Red Brick.PNG -s 2 2 -clamp on"),
         ("parts/m.mtl", "map_Kd C:\\jane\\Map #1.png"),
     ] {
         sandbox.write(
@@ -96,6 +97,9 @@ fn a_bump_map_is_heights_or_normals_as_its_pixels_show() {
         let tilted = with(&sandbox, "map_bump normals.png");
         assert!(tilted[0].abs_diff(flat[0]) > 8, "{tilted:?} is like {flat:?}");
         assert_near(with(&sandbox, "map_bump -bm 37.5 heights.png"), tilted, 3);
+        assert_near(with(&sandbox, "bump heights.png -bm 37.5"), tilted, 3);
+        assert_near(with(&sandbox, "norm normals.png\nbump -bm 0.01 grey.png"), tilted, 1);
+        assert_near(with(&sandbox, "bump -bm 0 normals.png"), flat, 1);
     }
     assert!(String::from_utf8(sandbox.read("out/a.sjon")).unwrap().contains(":color-space-conversion none"));
 }
@@ -116,6 +120,14 @@ fn an_opacity_map_may_be_grey_or_have_alpha() {
         sandbox.write("d.png", png(|_, _| texel));
         assert_near(with(&sandbox, &format!("map_Kd {colors}.png\nmap_d d.png")), wanted, 2);
     }
+}
+
+#[test]
+fn an_exponent_counts_only_where_there_is_no_roughness() {
+    let sandbox = Sandbox::new();
+    let rough = with(&sandbox, "Pm 1\nPr 1");
+    assert_ne!(with(&sandbox, "Pm 1\nNs 1000"), rough);
+    assert_eq!(with(&sandbox, "Pm 1\nPr 1\nNs 1000"), rough);
 }
 
 #[test]
