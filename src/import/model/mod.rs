@@ -98,7 +98,7 @@ impl<'a> Model<'a> {
             }
             mesh::Model::Obj(obj) => {
                 let copy = self.path.is_none().then(|| (format!("{stem}-model.obj"), self.bytes.into()));
-                (obj::materials(obj, stem, read), Vec::from_iter(copy), "", VertexColors::Srgb)
+                (obj::materials(obj, stem, read)?, Vec::from_iter(copy), "", VertexColors::Srgb)
             }
         };
         found.warnings.splice(0..0, model.omissions().into_iter().map(Into::into));

@@ -9,11 +9,11 @@ use super::pixels::Traits;
 use crate::compile::mesh::gltf::{Reader, read_first};
 use crate::compile::mesh::obj::Obj;
 use crate::formats::Format;
-use crate::images;
 use crate::text::one_line;
+use crate::{images, limits};
 
 /// The materials that `obj` uses. Their images are copied, under names that start with `stem`.
-pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Found {
+pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Result<Found, String> {
     let mut found = Found::default();
     let library = libraries(obj, read, &mut found.warnings);
     let is_complete = found.warnings.is_empty() && !obj.libraries.is_empty();
@@ -28,18 +28,26 @@ pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Found {
         .warnings
         .extend(library.unshown.iter().map(|keyword| format!("its `{keyword}` textures are not shown")));
 
-    let in_doubt = found.materials.values().flat_map(|it| [it.map(Slot::Height), it.map(Slot::Opacity)]);
-    let in_doubt: BTreeSet<_> = in_doubt.flatten().map(|map| map.image).collect();
-    let (mut files, mut traits) = (Vec::new(), BTreeMap::new());
+    let left_out =
+        |number: usize, problem| format!("`{}` is left out: {problem}", one_line(&library.images[number].path));
+    let mut files = BTreeMap::new();
     found.keep_images(|number| {
         let mtl::Image { folder, path } = &library.images[number];
-        let left_out = |problem| format!("`{}` is left out: {problem}", one_line(path));
-        let file =
-            read_first(&places(folder, path), read).and_then(|file| readable(&file)).map_err(left_out)?;
+        let file = read_first(&places(folder, path), read).and_then(|file| readable(&file));
+        files.insert(number, file.map_err(|problem| left_out(number, problem))?);
+        Ok(())
+    });
+
+    // Only their pixels tell what these maps hold.
+    let in_doubt = found.materials.values().flat_map(|it| [it.map(Slot::Height), it.map(Slot::Opacity)]);
+    let in_doubt: BTreeSet<_> = in_doubt.flatten().map(|map| map.image).collect();
+    require_decodable(in_doubt.iter().map(|number| &files[number][..]))?;
+    let mut traits = BTreeMap::new();
+    found.keep_images(|number| {
         if in_doubt.contains(&number) {
-            traits.insert(number, Traits::of(&images::decode_image(&file).map_err(left_out)?));
+            let image = images::decode_image(&files[&number]).inspect_err(|_| _ = files.remove(&number));
+            traits.insert(number, Traits::of(&image.map_err(|problem| left_out(number, problem))?));
         }
-        files.push((number, file));
         Ok(())
     });
     for (number, file) in files {
@@ -48,7 +56,18 @@ pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Found {
         found.assets.push((name, file));
     }
     found.materials.values_mut().for_each(|material| settle(material, &traits));
-    found
+    Ok(found)
+}
+
+/// Refuses images with more pixels than a program may hold. A small file can have very many.
+fn require_decodable<'a>(files: impl Iterator<Item = &'a [u8]>) -> Result<(), String> {
+    let sizes = files.filter_map(|file| images::image_size(file).ok());
+    let bytes: u64 = sizes.map(|size| 4 * u64::from(size.width) * u64::from(size.height)).sum();
+    if bytes > limits::GPU_MEMORY {
+        let limit = limits::GPU_MEMORY >> 20;
+        return Err(format!("its bump and opacity maps pass the limit of {limit} MiB of texels; make them smaller"));
+    }
+    Ok(())
 }
 
 fn libraries(obj: &Obj, read: Reader<'_>, warnings: &mut Vec<String>) -> Library {

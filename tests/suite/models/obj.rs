@@ -105,6 +105,17 @@ fn a_bump_map_is_heights_or_normals_as_its_pixels_show() {
 }
 
 #[test]
+fn maps_with_too_many_pixels_are_refused_before_any_is_decoded() {
+    let (sandbox, mut header) = (Sandbox::new(), Vec::new());
+    let encoder = png::Encoder::new(&mut header, 16_384, 16_384);
+    encoder.write_header().unwrap().write_chunk(png::chunk::IDAT, &[0x78, 1]).unwrap();
+    sandbox.write("a.png", &header).write("b.png", &header).write("c.png", &header);
+    sandbox.write("m.mtl", "newmtl a\nbump a.png\nmap_d b.png\nnewmtl b\nbump c.png");
+    sandbox.write("m.obj", format!("mtllib m.mtl\n{SQUARE_OBJ}\nusemtl b\nf 1 2 3"));
+    assert!(sandbox.fails(1, "import m.obj").contains("limit of 2048 MiB of texels"));
+}
+
+#[test]
 fn an_opacity_map_may_be_grey_or_have_alpha() {
     let sandbox = Sandbox::new();
     let solid = with(&sandbox, "Kd 1 1 1");
