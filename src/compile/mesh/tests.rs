@@ -106,13 +106,18 @@ fn obj_faces_with_no_normals_are_smooth_only_within_a_smoothing_group() {
     let normals_at_the_edge = |first: &str, second: &str| {
         let vertices = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 0 1 1\nvn 0 1 0";
         let Mesh { vertices, indices, .. } =
-            obj(format!("{vertices}\n{first}\nf 1 2 3 4\n{second}\nf 1 4 6 5\nf 2//1 3//1 5//1").as_bytes()).unwrap();
+            obj(format!("{vertices}\n{first}\nf 1 2 3 4\n{second}\nf 1 4 6 5\nf 2//1 3//1 5//1").as_bytes())
+                .unwrap();
         let normals = [0, 6, 12].map(|corner| vertices[indices.as_ref().unwrap()[corner] as usize].normal);
         assert_eq!(normals[2], [0.0, 1.0, 0.0], "a stated normal is kept");
         [normals[0], normals[1]]
     };
     for (first, second) in [("s off", ""), ("s 0", "g other"), ("s 1", "s 2"), ("s 1", "s OFF")] {
-        assert_eq!(normals_at_the_edge(first, second), [[0.0, 0.0, 1.0], [1.0, 0.0, 0.0]], "{first}, {second}");
+        assert_eq!(
+            normals_at_the_edge(first, second),
+            [[0.0, 0.0, 1.0], [1.0, 0.0, 0.0]],
+            "{first}, {second}"
+        );
     }
     let half = std::f32::consts::FRAC_1_SQRT_2;
     for (first, second) in [("", ""), ("s 1", "g other"), ("s 7", "s off\ns 7"), ("s on", "")] {

@@ -11,7 +11,8 @@ pub const RELIEF: f32 = 0.02;
 const UNSHOWN_MAPS: [&str; 5] = ["disp", "map_ks", "map_ns", "map_pm", "map_pr"];
 /// The options of a texture's statement.
 const OPTIONS: [&str; 13] = [
-    "-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-imfchan", "-mm", "-o", "-s", "-t", "-texres", "-type",
+    "-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-imfchan", "-mm", "-o", "-s", "-t", "-texres",
+    "-type",
 ];
 
 /// A texture's file, as a library names it.

@@ -28,8 +28,9 @@ pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Result<Found, Strin
         .warnings
         .extend(library.unshown.iter().map(|keyword| format!("its `{keyword}` textures are not shown")));
 
-    let left_out =
-        |number: usize, problem| format!("`{}` is left out: {problem}", one_line(&library.images[number].path));
+    let left_out = |number: usize, problem| {
+        format!("`{}` is left out: {problem}", one_line(&library.images[number].path))
+    };
     let mut files = BTreeMap::new();
     found.keep_images(|number| {
         let mtl::Image { folder, path } = &library.images[number];
@@ -65,7 +66,9 @@ fn require_decodable<'a>(files: impl Iterator<Item = &'a [u8]>) -> Result<(), St
     let bytes: u64 = sizes.map(|size| 4 * u64::from(size.width) * u64::from(size.height)).sum();
     if bytes > limits::GPU_MEMORY {
         let limit = limits::GPU_MEMORY >> 20;
-        return Err(format!("its bump and opacity maps pass the limit of {limit} MiB of texels; make them smaller"));
+        return Err(format!(
+            "its bump and opacity maps pass the limit of {limit} MiB of texels; make them smaller"
+        ));
     }
     Ok(())
 }
