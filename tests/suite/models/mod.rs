@@ -290,6 +290,8 @@ fn a_model_that_cannot_be_read_is_told_why() {
     assert!(sandbox.fails(1, "validate art/a.sjon").contains("outside the folder"));
     sandbox.write("art/in/m.gltf", &std::fs::read(repository("fixtures/models/vase.glb")).unwrap()[..5000]);
     assert!(sandbox.fails(1, "validate art/a.sjon").contains("cut short"));
+    sandbox.write("m.gltf", json!({"asset": {"version": "2.0"}, "buffers": [[36, null, null]]}).to_string());
+    assert!(sandbox.fails(1, "import m.gltf").contains("one of its `buffers` is not an object"));
 }
 
 #[test]

@@ -6,6 +6,20 @@ use serde_json::json;
 use super::glb;
 use crate::text::one_line;
 
+/// The lists of objects that a model's shape and images are read from.
+const LISTS: [&str; 10] = [
+    "accessors",
+    "bufferViews",
+    "buffers",
+    "images",
+    "meshes",
+    "nodes",
+    "samplers",
+    "scenes",
+    "skins",
+    "textures",
+];
+
 /// The JSON of either kind of file, and the binary chunk of a `.glb`.
 pub fn split(bytes: &[u8]) -> Result<(Value, Option<&[u8]>), String> {
     let (text, binary) = if bytes.starts_with(b"glTF") { glb::chunks(bytes)? } else { (bytes, None) };
@@ -38,7 +52,13 @@ pub fn typed(mut tree: Value) -> Result<json::Root, String> {
         // What is not read cannot be a reason to refuse a model, as an animation channel with no node would be.
         root.retain(|key, _| !matches!(key.as_str(), "animations" | "cameras" | "extensions" | "materials"));
     }
-    remove_extras(&mut tree);
+    remove_extras_and_nulls(&mut tree);
+    // serde would take an array for the members of an object, in order.
+    for list in LISTS {
+        if items_mut(&mut tree, list).any(|item| !item.is_object()) {
+            return Err(format!("it is not valid glTF: one of its `{list}` is not an object"));
+        }
+    }
     for scene in items_mut(&mut tree, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(json!([]));
     }
@@ -51,12 +71,12 @@ pub fn typed(mut tree: Value) -> Result<json::Root, String> {
 }
 
 /// `extras` may have any type, and the gltf crate expects an object. Some exporters write `null` for what is absent.
-fn remove_extras(value: &mut Value) {
+fn remove_extras_and_nulls(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(remove_extras),
+        Value::Array(items) => items.iter_mut().for_each(remove_extras_and_nulls),
         Value::Object(members) => {
             members.retain(|key, value| key != "extras" && !value.is_null());
-            members.values_mut().for_each(remove_extras);
+            members.values_mut().for_each(remove_extras_and_nulls);
         }
         _ => {}
     }
