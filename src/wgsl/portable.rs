@@ -30,8 +30,8 @@ pub fn rewrite(module: &Module) -> Result<Module, Diagnostic> {
         Err(errors) => format!("the rewritten shader is refused: {}", first_message(errors)),
         // Dropping code that never runs must not take a binding out of an `auto` layout.
         Ok(rewritten) if uses(&rewritten) != uses(module) => {
-            "only code that never runs, such as what follows `false &&`, uses one of its bindings or overrides; \
-             remove that code"
+            "one of its bindings or overrides is named only by a `let` that nothing reads, or by code that never \
+             runs, such as what follows `false &&`; remove that"
                 .into()
         }
         Ok(rewritten) if rewritten.needs_simplifying => {
