@@ -56,9 +56,8 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
     let mut templates = vec![Template { label: String::new(), pieces: apply(&text, edits) }];
     // A file may include others, which join the end of the list.
     while let Some(TextFile { path, owner, text }) = paths.texts.get(templates.len() - 1).cloned() {
-        let extension = text_extension(path);
-        let edits = if extension == "wgsl" { Vec::new() } else { paths.includes(text, path, &owner) };
-        templates.push(Template { label: format!("{owner}.{extension}"), pieces: apply(text, edits) });
+        let label = format!("{owner}.{}", text_extension(path));
+        templates.push(Template { label, pieces: apply(text, paths.includes(text, path, &owner)) });
     }
     Ok(templates)
 }

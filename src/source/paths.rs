@@ -62,8 +62,10 @@ impl<'a> Paths<'a> {
             Some("") | None => owner,
             Some(name) => name,
         };
-        if let Some((glsl, code)) = form.value("glsl").and_then(|glsl| Some((glsl, glsl.string()?))) {
-            let token = glsl.span.range();
+        // The `:code` of a snippet may be GLSL too.
+        for value in ["glsl", "code"].into_iter().filter_map(|key| form.value(key)) {
+            let Some(code) = value.string() else { continue };
+            let token = value.span.range();
             let place = |offset| token.start + sjon::string_offset(&document[token.clone()], offset);
             let includes = self.includes(code, "", owner).into_iter();
             edits.extend(includes.map(|(Range { start, end }, pieces)| (place(start)..place(end), pieces)));

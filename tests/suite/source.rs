@@ -111,6 +111,21 @@ fn every_file_comes_back_under_a_new_name() {
 }
 
 #[test]
+fn an_include_in_the_code_of_a_snippet_brings_its_file_and_not_its_path() {
+    let sandbox = Sandbox::new();
+    let document = r#"(snippet :name shared :code """
+        #include "jane/level.glsl"
+        float level() { return LEVEL; }""")
+      (pass-graph (pass :name main :include [shared] :glsl "void main() { gl_FragColor = vec4(level()); }"))"#;
+    let included = "const float LEVEL = .5;";
+    sandbox.write("a.sjon", document).write("jane/level.glsl", included).ok("pack a.sjon --poster none");
+    let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack("b");
+    assert_eq!(unpacked.document, document.replace("jane/level", "b-shared"));
+    assert_eq!(unpacked.assets, [("b-shared.glsl".into(), included.into())]);
+    assert_eq!(unpacked.warnings, []);
+}
+
+#[test]
 fn a_bare_shader_comes_back_inside_a_document() {
     let wgsl = "// \"\"\" \\\n@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
     let glsl = "void mainImage(out vec4 color, vec2 at) { color = vec4(at, 0, 1); }\n";
