@@ -30,10 +30,10 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
     }
     let policy = Policy::new(forms, &text);
     text = repeats::write_out(&text, |_, copy| !matches!(policy.treatment(copy), Treatment::Keep));
-    let index = Index::new(&text).unwrap_or_else(|| {
+    let index = Index::new(&text, source).unwrap_or_else(|| {
         let has_variable = |path: &Node| path.string().is_some_and(|path| path.contains('$'));
         text = repeats::write_out(&text, |written, _| paths_in(written).any(has_variable));
-        Index::new(&text).unwrap_or_default()
+        Index::new(&text, source).unwrap_or_default()
     });
 
     let mut draft = Draft {

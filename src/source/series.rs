@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::edits::replace;
 use super::readers::{name, paths_in};
 use super::template::Series;
-use crate::compile::unroll;
+use crate::compile::{Source, unroll};
 use crate::diagnostic::Span;
 use crate::sjon::{self, Node};
 
@@ -34,8 +34,9 @@ pub struct Index {
 }
 
 impl Index {
-    /// `None` if the series cannot be renamed, because they overlap or their numbers run together.
-    pub fn new(document: &str) -> Option<Self> {
+    /// `None` if the series cannot be renamed, because they overlap, their numbers run together, or a file of one
+    /// became different bytes in two forms.
+    pub fn new(document: &str, source: &Source) -> Option<Self> {
         let nodes = sjon::parse(document).nodes;
         let written: HashMap<_, _> =
             nodes.iter().flat_map(paths_in).filter_map(|path| Some((path.span, path.string()?))).collect();
@@ -62,15 +63,16 @@ impl Index {
             });
             index.by_span.insert(span, Named::Series(position, variables));
 
-            // Each path must have one place in one series, and each place one path.
+            // Each path must have one place in one series and one content, and each place one path.
             let place = (position, numbers.clone());
-            let known_place = by_path.insert(reading.path.clone(), place.clone());
-            let known_path = by_numbers.insert(place.clone(), reading.path.clone());
-            match (known_place, known_path) {
+            let member = (place.clone(), source.blob(&reading.path, &reading.form));
+            let known_member = by_path.insert(reading.path.clone(), member.clone());
+            let known_path = by_numbers.insert(place, reading.path.clone());
+            match (known_member, known_path) {
                 (None, None) if Series::are_numbers(&numbers) => {
                     index.series[position].push((numbers, reading))
                 }
-                (Some(known_place), _) if known_place == place => {}
+                (Some(known_member), _) if known_member == member => {}
                 _ => return None,
             }
         }

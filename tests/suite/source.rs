@@ -366,5 +366,15 @@ fn an_image_that_is_read_as_colours_and_as_data_comes_back_as_both() {
         let sandbox = Sandbox::new();
         sandbox.write("a.png", &image).write("b.sjon", document).ok("pack b.sjon --poster none");
         assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
+
+        let series = format!(
+            r#"(repeat :index i :count 1
+              (data :name first$i :file "a$i.png" :color-space-conversion {first})
+              (data :name second$i :file "a$i.png" :color-space-conversion {second}))
+            (image-bitmap :name one :data first0) (image-bitmap :name two :data second0)"#
+        );
+        let body = shader("return textureLoad(one, vec2u(), 0) - textureLoad(two, vec2u(), 0);");
+        sandbox.write("a0.png", &image).write("b.sjon", series + &body).ok("pack b.sjon --poster none");
+        assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
     }
 }
