@@ -27,6 +27,7 @@ enum Change<'a> {
 fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
     let is_same = |a: &Setting, b: &Setting| a.name == b.name && a.value == b.value;
     let (mut stated, mut wanted) = (stated, &forms.settings[..]);
+    let wanted_names: HashSet<_> = wanted.iter().map(|setting| &setting.name).collect();
     let (mut changes, mut changed_names) = (Vec::new(), HashSet::new());
     for form in forms_called("uniform", document) {
         // A control that no shader reads has a form, but no setting.
@@ -40,7 +41,9 @@ fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
                 wanted = rest;
                 if is_same(old, new) { Change::Keep } else { Change::Set(new) }
             }
-            _ => Change::Remove,
+            _ if wanted_names.contains(&old.name) => Change::Remove,
+            // `--set` removes no name, so the release that packed the file made no setting of this form.
+            _ => Change::Keep,
         };
         if !matches!(change, Change::Keep) {
             changed_names.insert(&*old.name);
@@ -61,8 +64,10 @@ fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
         }
     }
     let mut document = replace(&document, edits);
-    // The settings that are left over come of initialisers in GLSL, which a written form overrides.
-    if stated.len() != wanted.len() || !stated.iter().zip(wanted).all(|(old, new)| is_same(old, new)) {
+    // The stated settings that are left over come from initialisers in GLSL, which a written form overrides. An
+    // earlier release may have kept only some of those, so the wanted ones need only be among them, in order.
+    let mut initialisers = stated.iter();
+    if !wanted.iter().all(|new| initialisers.any(|old| is_same(old, new))) {
         wanted.iter().for_each(|setting| append(&mut document, excerpt("uniform", setting, forms)));
     }
     document

@@ -277,6 +277,25 @@ fn a_source_that_is_not_the_program_comes_back_with_a_warning() {
     assert!(sandbox.fails(1, "unpack small.png --unchecked -o -").contains("holds no source"));
 }
 
+/// Version 0.2.0 made no setting of the declared value of a GLSL array, for example.
+#[test]
+fn a_setting_that_only_this_release_makes_changes_nothing_in_the_text() {
+    let document = |form: &str, initialiser: &str| {
+        format!(
+            r#"{form} (uniform :name c :value [(/ 1 2)])
+            (pass-graph (pass :name main :glsl "uniform float a = .5, b[2]{initialiser}, c;
+              void main() {{ gl_FragColor = vec4(a, b[1], c, 1); }}"))"#
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", document("", "")).ok("pack a.sjon --poster none");
+    for written in [document("", " = float[](1., 2.)"), document("(uniform :name b :value [1 2])", "")] {
+        let file = with_source(&sandbox.read("a.png"), &chunk(written.as_bytes()));
+        let unpacked = Program::from_png(&file).unwrap().unpack("a");
+        assert_eq!((unpacked.document, unpacked.warnings), (written, vec![UnpackWarning::OtherProgram]));
+    }
+}
+
 /// The compiler may come to expand these differently, but their text must stay valid.
 #[test]
 fn each_stored_source_comes_back_and_compiles() {
