@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Language, Part, Shader};
 use crate::compile::sources::Sources;
-use crate::compile::{Files, unroll};
+use crate::compile::{Files, include_path, unroll};
 use crate::diagnostic::Span;
 use crate::editor::walk::{self, Owner, Site};
 use crate::glsl::include_paths;
@@ -168,11 +168,10 @@ impl Finder<'_> {
     /// The files that the `#include` lines of GLSL name. Their paths start from the folder of its own.
     fn directives<'a>(&mut self, glsl: &Written<'_>) -> Vec<Written<'a>> {
         let text = self.sources.text(glsl.part.span).to_owned();
-        let folder = &glsl.path[..glsl.path.rfind('/').map_or(0, |slash| slash + 1)];
         let start = glsl.part.span.range().start;
         let file = |path: Range<usize>| {
             let with_quotes = start + path.start - 1..start + path.end + 1;
-            self.file(&format!("{folder}{}", &text[path]), with_quotes.into())
+            self.file(&include_path(&glsl.path, &text[path]), with_quotes.into())
         };
         include_paths(&text).into_iter().filter_map(file).collect()
     }
