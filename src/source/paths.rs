@@ -8,13 +8,10 @@ use super::edits::{Edit, literal};
 use super::readers::{name, path_tokens};
 use super::series::{Index, Named, Reading};
 use super::template::{File, Hole, Piece, Series};
-use crate::compile::{Source, include_path};
+use crate::compile::{Language, Source, include_path};
 use crate::glsl;
 use crate::program::{Blob, ByContents, Forms, Id};
 use crate::sjon::{self, Node};
-
-/// Takes the place of a path in a document that was never read, such as one in a snippet that nothing includes.
-const UNREAD: &str = "unused";
 
 /// A text file that some path names.
 #[derive(Clone)]
@@ -71,7 +68,7 @@ impl<'a> Paths<'a> {
             edits.extend(includes.map(|(Range { start, end }, pieces)| (place(start)..place(end), pieces)));
         }
         for token in path_tokens(form) {
-            let path = self.hole(token, owner).map_or_else(|| literal(UNREAD), Piece::Hole);
+            let path = self.hole(token, owner).map_or_else(|| unread(token), Piece::Hole);
             edits.push((token.span.range(), vec![literal("\""), path, literal("\"")]));
         }
         form.children().for_each(|child| self.replace(document, child, owner, edits));
@@ -129,5 +126,14 @@ impl<'a> Paths<'a> {
             *copies += 1;
             File::Blob(blob, *copies - 1)
         })
+    }
+}
+
+/// What takes the place of a path that was never read, such as one in a snippet that nothing includes. It keeps a
+/// shader's extension, by which a graph decides which of its passes include the file.
+fn unread(path: &Node) -> Piece {
+    match path.string().and_then(Language::of_file) {
+        Some(language) => Piece::Text(format!("unused.{}", language.extension())),
+        None => literal("unused"),
     }
 }

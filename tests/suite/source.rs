@@ -126,6 +126,14 @@ fn an_include_in_the_code_of_a_snippet_brings_its_file_and_not_its_path() {
 }
 
 #[test]
+fn a_file_in_a_language_that_no_pass_has_stays_home() {
+    let sandbox = Sandbox::new();
+    let document = WRITTEN.replace("[common]", r#"[common "jane.frag"]"#);
+    sandbox.write("a.sjon", &document).write("jane.frag", "float f;").ok("pack a.sjon --poster none");
+    assert_eq!(text(&sandbox, "unpack a.png -o -"), document.replace("jane.frag", "unused.glsl"));
+}
+
+#[test]
 fn a_bare_shader_comes_back_inside_a_document() {
     let wgsl = "// \"\"\" \\\n@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
     let glsl = "void mainImage(out vec4 color, vec2 at) { color = vec4(at, 0, 1); }\n";
