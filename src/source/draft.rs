@@ -30,10 +30,10 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
     }
     let policy = Policy::new(forms, &text);
     text = repeats::write_out(&text, |_, copy| !matches!(policy.treatment(copy), Treatment::Keep));
-    let index = Index::new(&text).unwrap_or_else(|| {
+    let index = Index::new(&text, source).unwrap_or_else(|| {
         let has_variable = |path: &Node| path.string().is_some_and(|path| path.contains('$'));
         text = repeats::write_out(&text, |written, _| paths_in(written).any(has_variable));
-        Index::new(&text).unwrap_or_default()
+        Index::new(&text, source).unwrap_or_default()
     });
 
     let mut draft = Draft {
@@ -56,9 +56,8 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
     let mut templates = vec![Template { label: String::new(), pieces: apply(&text, edits) }];
     // A file may include others, which join the end of the list.
     while let Some(TextFile { path, owner, text }) = paths.texts.get(templates.len() - 1).cloned() {
-        let extension = text_extension(path);
-        let edits = if extension == "wgsl" { Vec::new() } else { paths.includes(text, path, &owner) };
-        templates.push(Template { label: format!("{owner}.{extension}"), pieces: apply(text, edits) });
+        let label = format!("{owner}.{}", text_extension(path));
+        templates.push(Template { label, pieces: apply(text, paths.includes(text, path, &owner)) });
     }
     Ok(templates)
 }

@@ -111,6 +111,29 @@ fn every_file_comes_back_under_a_new_name() {
 }
 
 #[test]
+fn an_include_in_the_code_of_a_snippet_brings_its_file_and_not_its_path() {
+    let sandbox = Sandbox::new();
+    let document = r#"(snippet :name shared :code """
+        #include "jane/level.glsl"
+        float level() { return LEVEL; }""")
+      (pass-graph (pass :name main :include [shared] :glsl "void main() { gl_FragColor = vec4(level()); }"))"#;
+    let included = "const float LEVEL = .5;";
+    sandbox.write("a.sjon", document).write("jane/level.glsl", included).ok("pack a.sjon --poster none");
+    let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack("b");
+    assert_eq!(unpacked.document, document.replace("jane/level", "b-shared"));
+    assert_eq!(unpacked.assets, [("b-shared.glsl".into(), included.into())]);
+    assert_eq!(unpacked.warnings, []);
+}
+
+#[test]
+fn a_file_in_a_language_that_no_pass_has_stays_home() {
+    let sandbox = Sandbox::new();
+    let document = WRITTEN.replace("[common]", r#"[common "jane.frag"]"#);
+    sandbox.write("a.sjon", &document).write("jane.frag", "float f;").ok("pack a.sjon --poster none");
+    assert_eq!(text(&sandbox, "unpack a.png -o -"), document.replace("jane.frag", "unused.glsl"));
+}
+
+#[test]
 fn a_bare_shader_comes_back_inside_a_document() {
     let wgsl = "// \"\"\" \\\n@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
     let glsl = "void mainImage(out vec4 color, vec2 at) { color = vec4(at, 0, 1); }\n";
@@ -262,6 +285,25 @@ fn a_source_that_is_not_the_program_comes_back_with_a_warning() {
     assert!(sandbox.fails(1, "unpack small.png --unchecked -o -").contains("holds no source"));
 }
 
+/// Version 0.2.0 made no setting of the declared value of a GLSL array, for example.
+#[test]
+fn a_setting_that_only_this_release_makes_changes_nothing_in_the_text() {
+    let document = |form: &str, initialiser: &str| {
+        format!(
+            r#"{form} (uniform :name c :value [(/ 1 2)])
+            (pass-graph (pass :name main :glsl "uniform float a = .5, b[2]{initialiser}, c;
+              void main() {{ gl_FragColor = vec4(a, b[1], c, 1); }}"))"#
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", document("", "")).ok("pack a.sjon --poster none");
+    for written in [document("", " = float[](1., 2.)"), document("(uniform :name b :value [1 2])", "")] {
+        let file = with_source(&sandbox.read("a.png"), &chunk(written.as_bytes()));
+        let unpacked = Program::from_png(&file).unwrap().unpack("a");
+        assert_eq!((unpacked.document, unpacked.warnings), (written, vec![UnpackWarning::OtherProgram]));
+    }
+}
+
 /// The compiler may come to expand these differently, but their text must stay valid.
 #[test]
 fn each_stored_source_comes_back_and_compiles() {
@@ -352,6 +394,16 @@ fn an_image_that_is_read_as_colours_and_as_data_comes_back_as_both() {
         let document = TWO_CHANNELS.replace("CHANNELS", &(channel(0, first) + &channel(1, second)));
         let sandbox = Sandbox::new();
         sandbox.write("a.png", &image).write("b.sjon", document).ok("pack b.sjon --poster none");
+        assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
+
+        let series = format!(
+            r#"(repeat :index i :count 1
+              (data :name first$i :file "a$i.png" :color-space-conversion {first})
+              (data :name second$i :file "a$i.png" :color-space-conversion {second}))
+            (image-bitmap :name one :data first0) (image-bitmap :name two :data second0)"#
+        );
+        let body = shader("return textureLoad(one, vec2u(), 0) - textureLoad(two, vec2u(), 0);");
+        sandbox.write("a0.png", &image).write("b.sjon", series + &body).ok("pack b.sjon --poster none");
         assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
     }
 }
