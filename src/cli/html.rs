@@ -36,7 +36,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let program = loaded.finish(&args.storing);
     let blank = capture::blank();
     let png = program.embed(if input.is_picture() { &input.bytes } else { &blank })?;
-    let name =
-        input.path.as_deref().and_then(Path::file_stem).map_or("pngine".into(), |s| s.to_string_lossy());
+    // The input's name may be private, while visitors see the page's own anyway.
+    let name = output.path().and_then(Path::file_stem).map_or("pngine".into(), |stem| stem.to_string_lossy());
     output.write(page::export(&program, &png, &name).as_bytes())
 }

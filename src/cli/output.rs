@@ -44,6 +44,9 @@ impl Output {
         if path.is_dir() {
             bail!("cannot write {name}: it is a folder");
         }
+        if path.to_string_lossy().ends_with(std::path::is_separator) {
+            bail!("cannot write {name}: it names a folder; add the name of a file");
+        }
         if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
             bail!("cannot write {name}: there is no folder {}", folder.display());
         }

@@ -16,7 +16,7 @@ use super::writing::Writing;
 use super::{exit, terminal};
 use crate::capture::{CaptureError, Clip, Fitted};
 use crate::images::decode_file;
-use crate::{Png, capture};
+use crate::{Png, Size, capture};
 
 /// Compile a document into a PNG: a poster with the program inside
 #[derive(clap::Args)]
@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let poster = match &args.poster {
         Some(path) if path == Path::new("none") => capture::blank(),
-        Some(path) => poster_from(path)?,
+        Some(path) => poster_from(path, running.size)?,
         None => {
             let job = Job { program: &program, target, running, recording };
             let still = || still.map_or_else(|| job.still(), Ok);
@@ -134,9 +134,15 @@ impl<W: Write> Write for Counted<'_, W> {
 }
 
 /// A PNG keeps its pixels as they are encoded, animation and all; another picture is converted.
-fn poster_from(path: &Path) -> anyhow::Result<Vec<u8>> {
+fn poster_from(path: &Path, asked_size: Option<Size>) -> anyhow::Result<Vec<u8>> {
     let file = Input::read(path, None)?;
     let unusable = || format!("cannot use {} as a poster", file.name);
     let image = decode_file(&file.bytes).map_err(|problem| anyhow!(problem)).with_context(unusable)?;
+    let own = Size::new(image.width(), image.height());
+    if let Some(asked) = asked_size.filter(|asked| *asked != own) {
+        terminal::warning(&format!(
+            "the piece has its poster's size, {own}, and not the {asked} of `--size`"
+        ));
+    }
     Ok(if Png::parse(&file.bytes).is_ok() { file.bytes } else { capture::encode(&image) })
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
+use super::exit::Failure;
 use super::output::{Output, Staged};
 use super::replace::{Product, Purpose};
 
@@ -23,7 +24,10 @@ impl Writing {
     pub fn output(&self, default: &Path, product: Product<'_>, inputs: &[PathBuf]) -> anyhow::Result<Output> {
         let purpose = Purpose { product, inputs, force: self.force };
         match &self.output {
-            Some(path) => Output::named(path, purpose),
+            Some(path) => {
+                check_extension(path, product)?;
+                Output::named(path, purpose)
+            }
             None => Output::implied(default, purpose),
         }
     }
@@ -55,4 +59,23 @@ impl Writing {
             files.iter().map(|(output, bytes)| output.stage(bytes)).collect::<Result<_, _>>()?;
         staged.into_iter().try_for_each(Staged::commit)
     }
+}
+
+/// Refuses a name that promises another format than `product` has, as in `pack -o film.mp4`.
+fn check_extension(path: &Path, product: Product<'_>) -> Result<(), Failure> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let (fitting, written): (&[&str], _) = match product {
+        Product::Piece => (&["png", "apng"], "a PNG"),
+        Product::Page => (&["html", "htm"], "a web page"),
+        Product::Editable(_) => (&["sjon"], "a document"),
+        Product::Render => return Ok(()),
+    };
+    let advice = match extension.as_str() {
+        _ if fitting.contains(&extension.as_str()) => return Ok(()),
+        "gif" | "mp4" | "webm" | "wav" => ", or use `pngine render`",
+        "png" | "apng" | "jpg" | "jpeg" | "webp" | "mov" | "html" | "htm" | "sjon" => "",
+        _ => return Ok(()),
+    };
+    let (name, own) = (path.display(), fitting[0]);
+    Err(Failure::Usage(format!("{name}: this command writes {written}; end the name in .{own}{advice}")))
 }

@@ -53,7 +53,7 @@ pub fn without_unused(program: Program) -> Program {
 /// forgot in a document may be private, so it must not travel. A document with no frame is unfinished, and
 /// keeps everything.
 fn unused(forms: &Forms) -> HashSet<FormId> {
-    let is_file = |id: &FormId| matches!(id.kind, Kind::Data | Kind::Image | Kind::WasmCall);
+    let is_file = |id: &FormId| matches!(id.kind, Kind::Data | Kind::Image | Kind::WasmCall | Kind::Shader);
     let mut unused: HashSet<_> = forms.ids().filter(|id| is_file(id) && !forms.frames.is_empty()).collect();
     // Backwards, each form is met after all that could use it.
     for id in forms.ids().collect::<Vec<_>>().into_iter().rev() {

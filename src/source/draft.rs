@@ -101,6 +101,7 @@ impl<'a> Policy<'a> {
         let Some(form) = node.form() else { return Treatment::Keep };
         match (head(node), self.by_name.get(name(node))) {
             ("image-bitmap" | "wasm-call", None) => Treatment::Drop,
+            ("shader-module", None) if paths_in(node).next().is_some() => Treatment::Drop,
             ("data", None) if paths_in(node).next().is_some() || reads_model(form) => Treatment::Drop,
             (_, Some(&id)) if reads_model(form) || self.has_model && form.pair("index-of").is_some() => {
                 Treatment::Expand(id)

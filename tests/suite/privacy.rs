@@ -94,7 +94,9 @@ fn a_photo_keeps_its_pixels_and_its_orientation_and_nothing_else() {
 #[test]
 fn a_file_that_nothing_uses_stays_behind() {
     let sandbox = Sandbox::new();
-    let unused = r#"(data :name notes :file "notes.txt") (data :name file :file "photo") (image-bitmap :name i :data file)"#;
+    let unused = r#"(data :name notes :file "notes.txt") (data :name file :file "photo") (image-bitmap :name i :data file)
+        (shader-module :name draft :file "draft.wgsl")"#;
+    sandbox.write("draft.wgsl", [b"fn draft() {} // ", SECRET].concat());
     sandbox.write("a.sjon", shader("return vec4f(1);") + unused).write("notes.txt", SECRET);
     assert!(
         sandbox.write("photo", &photos()[0]).ok("pack a.sjon --poster none").stderr.contains("nothing uses")
@@ -163,4 +165,12 @@ fn a_file_from_an_earlier_release_loses_its_secrets_when_it_is_packed_again() {
         !tells(&sandbox.read("new.png"))
             && !tells(&pngine::page::extract(&sandbox.read("old.html")).unwrap())
     );
+}
+
+#[test]
+fn a_page_is_not_named_after_its_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("for-acme.sjon", shader("return vec4f(1);")).ok("html for-acme.sjon -o waves.html");
+    let page = String::from_utf8(sandbox.read("waves.html")).unwrap();
+    assert!(page.contains("<title>waves</title>") && !page.contains("acme"));
 }

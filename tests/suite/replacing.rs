@@ -308,3 +308,35 @@ fn a_hangup_ends_a_job_cleanly_unless_it_is_under_nohup() {
         assert_eq!(sandbox.path("out.png").exists(), code == 0);
     }
 }
+
+#[test]
+fn a_name_that_promises_another_format_is_refused() {
+    let sandbox = sandbox();
+    sandbox.ok("render art.sjon -s 4x4 --duration 0.1 -o film.gif");
+    let film = sandbox.read("film.gif");
+    for (arguments, remedy) in [
+        ("pack art.sjon --poster none -o film.gif", "end the name in .png, or use `pngine render`"),
+        ("pack art.sjon --poster none -o photo.JPG", "end the name in .png"),
+        ("html art.sjon -o film.gif", "end the name in .html"),
+        ("unpack theirs.png -o again.png", "end the name in .sjon"),
+    ] {
+        assert!(sandbox.fails(2, arguments).contains(remedy), "{arguments}");
+    }
+    assert!(sandbox.read("film.gif") == film);
+}
+
+#[test]
+fn the_name_of_a_folder_that_does_not_exist_leaves_no_litter() {
+    let sandbox = sandbox();
+    let before = files_in(&sandbox.path("")).len();
+    assert!(sandbox.fails(1, "unpack theirs.png -o out/").contains("it names a folder"));
+    assert_eq!(files_in(&sandbox.path("")).len(), before);
+}
+
+#[test]
+fn a_size_that_the_poster_overrules_gets_a_warning() {
+    let sandbox = sandbox();
+    sandbox.ok("render art.sjon -s 6x4 -o poster.png");
+    assert_eq!(sandbox.ok("pack art.sjon --poster poster.png -s 6x4").stderr, "");
+    assert!(sandbox.ok("pack art.sjon --poster poster.png -s 8x8").stderr.contains("its poster's size, 6x4"));
+}
