@@ -124,6 +124,11 @@ fn a_long_table_may_be_written_in_any_way() {
         ),
         (String::new(), format!("x = float[]({numbers})[n];")),
         (String::new(), format!("const float t[] = float[]({numbers}); x = t[n];")),
+        (String::new(), format!("vec2 t[] = vec2[]({points}); x = t[n].x * (x = 1.);")),
+        (
+            format!("const uvec2 t[] = uvec2[]({});", list(15_000, &|n| format!("uvec2({n}, 0)"))),
+            "x = float(t[n].x + uint(n = 0));".into(),
+        ),
         // These stay arrays. Their indices are constant, since an old lavapipe takes minutes over any other.
         (format!("float t[] = {{{numbers}}};"), "t[64] = t[2047]; x = t[64] + t[63] - 63.;".into()),
         (format!("float[2048] all() {{ return float[]({numbers}); }}"), "x = all()[2047];".into()),

@@ -52,7 +52,7 @@ impl Writer<'_> {
     /// a variable on the left is read only after the right side has been evaluated.
     fn operand_values(&mut self, left: &Expression, right: &Expression) -> [Code; 2] {
         let left = match (right.has_effects, left.root()) {
-            (true, Some(_)) if self.table_around(left).is_none() => self.place(left, true).read(),
+            (true, Some(id)) if self.table_of(id).is_none() => self.place(left, true).read(),
             (true, _) => {
                 let code = self.value(left);
                 self.keep(code)

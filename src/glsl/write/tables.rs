@@ -49,7 +49,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The value of a variable, if that is large and never changes.
-    fn table_of(&self, id: VariableId) -> Option<&'a Value> {
+    pub(super) fn table_of(&self, id: VariableId) -> Option<&'a Value> {
         let variable = &self.shader.variables[id];
         let is_fixed =
             variable.writes == Writes::None && matches!(variable.storage, Storage::Global | Storage::Local);
@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The table that `expression` is, or that it is a member or an element of.
-    pub(super) fn table_around(&self, expression: &Expression) -> Option<Value> {
+    fn table_around(&self, expression: &Expression) -> Option<Value> {
         match expression.operation {
             Operation::Constant(ref value, _) if self.belongs_in_buffer(value) => Some(value.clone()),
             Operation::Variable(id) => self.table_of(id).cloned(),
