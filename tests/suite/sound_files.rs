@@ -110,10 +110,12 @@ fn a_wav_plays_whatever_its_header_says_of_its_length() {
     let wav = made(&sandbox, SWEEP, "a.wav");
     let (riff, data) = (4, find(&wav, b"data") + 4);
     let sox = [(riff, 0x7FFF_F024_u32.to_le_bytes()), (data, 0x7FFF_F000_u32.to_le_bytes())];
+    let list = &wav[find(&wav, b"LIST")..find(&wav, b"data")];
     for (name, file) in [
         ("piped by ffmpeg", ffmpeg(&sandbox, "-i a.wav -f wav -")),
         ("piped by sox", patched(&wav, &sox)),
         ("piped, and then tagged", [patched(&wav, &sox), id3v1_tag()].concat()),
+        ("piped, with its chunks of tags last", [&patched(&wav, &sox), list, list].concat()),
         ("never finished", patched(&wav, &[(riff, [0; 4]), (data, [0; 4])])),
         ("with a short RIFF length", patched(&wav, &[(riff, 36_u32.to_le_bytes())])),
         ("RF64", made(&sandbox, "-i a.wav -rf64 always", "rf64.wav")),
@@ -172,6 +174,11 @@ fn joined_files_play_one_after_the_other() {
     assert!((RATE..RATE + 4 * 1152).contains(&length), "{length}");
     let wanted = [&half[..], &both[half.len()..length - half.len()], &half].concat();
     assert_plays("joined.mp3", &joined, &wanted, 0);
+
+    // A file that was unpacked states its own length, which must not end what follows it.
+    let unpacked = assert_plays("first.mp3", &sandbox.read("first.mp3"), &half, 0);
+    let seconds = of_file(&unpacked.repeat(2)).unwrap().sound_duration().unwrap();
+    assert!((1.0..1.15).contains(&seconds), "{seconds}");
 
     // Bare streams have no such silence to drop, and may change their format.
     for (options, kind) in [("-ac 1", "mp3"), ("-ar 48000", "mp3"), ("-ar 32000", "aac")] {

@@ -171,15 +171,30 @@ impl<'a> Chunks<'a> {
             data.length >= UNKNOWN_LENGTH || claimed == 0 && !starts_with_known_chunk(after(data.rest));
         // If the chunk runs to the end of the file, tags that were added there must not become sound.
         let is_open_ended = is_unknown || data.length > data.rest.len() as u64;
-        let bytes = if is_open_ended { tags::without_trailing(data.rest) } else { data.body() };
+        let bytes =
+            if is_open_ended { self.without_trailing(tags::without_trailing(data.rest)) } else { data.body() };
         Samples { bytes: after(bytes), claimed: if is_unknown { 0 } else { claimed } }
+    }
+
+    /// `bytes` without the chunks that they end with. GStreamer writes its tags there, even into a pipe.
+    fn without_trailing(self, mut bytes: &'a [u8]) -> &'a [u8] {
+        const SEARCHED_BYTES: usize = 4 << 20;
+
+        for start in (bytes.len().saturating_sub(SEARCHED_BYTES)..bytes.len()).rev() {
+            let Some((name, Chunk { length, rest })) = self.first_in(&bytes[start..]) else { continue };
+            let reaches_the_end = [length, length + length % 2].contains(&(rest.len() as u64));
+            if reaches_the_end && starts_with_known_chunk(name) {
+                bytes = &bytes[..start];
+            }
+        }
+        bytes
     }
 }
 
 fn starts_with_known_chunk(bytes: &[u8]) -> bool {
-    let names =
-        [b"fmt ", b"data", b"fact", b"LIST", b"bext", b"iXML", b"id3 ", b"ID3 ", b"COMM", b"SSND", b"ANNO"];
-    names.iter().any(|name| bytes.starts_with(*name))
+    let wav = [b"fmt ", b"data", b"fact", b"LIST", b"cue ", b"bext", b"iXML", b"id3 "];
+    let aiff = [b"COMM", b"SSND", b"NAME", b"AUTH", b"(c) ", b"ANNO", b"COMT", b"ID3 "];
+    wav.iter().chain(&aiff).any(|name| bytes.starts_with(*name))
 }
 
 #[derive(Clone, Copy)]

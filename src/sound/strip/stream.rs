@@ -14,6 +14,9 @@ use crate::sound::codec::unsupported;
 use crate::sound::error::SoundError;
 use crate::sound::tags::{self, Trim};
 
+/// The most frames that follow what is heard of a stripped file: an encoder's padding, or the packets at a cut.
+const LONGEST_TAIL: u64 = 4096;
+
 /// What the packets of one part have in common.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Coding {
@@ -84,7 +87,10 @@ pub fn read(file: &[u8]) -> Result<Option<Vec<Part<'_>>>, SoundError> {
     }
     if let (Some(Trim { lead, frames }), 1) = (Trim::from_tag(file), parts.len()) {
         delay = lead.into();
-        end = delay + u64::from(frames);
+        // A longer tail is another file, which was joined to the stripped one.
+        if last.frames() <= delay + u64::from(frames) + LONGEST_TAIL {
+            end = delay + u64::from(frames);
+        }
     }
     let last_index = parts.len() - 1;
     for (index, part) in parts.iter_mut().enumerate() {
