@@ -151,6 +151,15 @@ fn a_licence_that_is_only_mentioned_leaves_the_default_with_a_warning() {
 }
 
 #[test]
+fn a_description_of_a_million_sentences_is_read_quickly() {
+    let mut toy = shader("x", "", &[tab("image", 37, "void mainImage(out vec4 c, vec2 p) {}", &[])]);
+    toy["info"]["description"] = ".".repeat(1 << 20).into();
+    let sandbox = Sandbox::new();
+    sandbox.write("toy.json", toy.to_string());
+    crate::support::finish(&mut sandbox.limited("ulimit -t 10", "import toy.json"), 0);
+}
+
+#[test]
 fn the_sites_export_gives_a_document_for_each_shader() {
     let spelled =
         with_buffers().to_string().replace("\"ctype\"", "\"type\"").replace("\"src\"", "\"filepath\"");

@@ -107,10 +107,13 @@ fn announces_terms(line: &str) -> bool {
 fn stated(text: &str) -> Option<String> {
     /// How many bytes the name of a licence may take, with its version. It may run on into another line.
     const LONGEST_NAME: usize = 256;
+    /// Each clause takes some work, and a statement comes early.
+    const MOST_READ: usize = 16 << 10;
+
     let (mut start, mut is_on_topic, mut is_credit) = (0, true, false);
     let mut previous = "\n";
     // A dash parts a licence from a title, an author or a remark.
-    let text = text.replace(" - ", "; ");
+    let text = text[..text.floor_char_boundary(MOST_READ)].replace(" - ", "; ");
     for clause in text.split_inclusive(['\n', '.', '!', ';', ':', ',', '(', ')']) {
         let starts_line = previous.ends_with('\n');
         // A line that starts with a small letter may go on with the sentence of the line before.
