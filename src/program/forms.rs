@@ -203,7 +203,7 @@ impl Forms {
     }
 
     /// The blob that a form refers to. No form has more than one.
-    #[cfg(feature = "compiler")]
+    #[cfg(feature = "sound")]
     pub fn blob_of(&self, form: FormId) -> Option<Id<Blob>> {
         let mut blob = None;
         self.value(form).each_id(&mut |kind, index| {

@@ -42,7 +42,11 @@ impl Program {
         if forms.tracks.is_empty() {
             forms.tracks.add(Track { name: "audio".into(), repeats: false, ..Track::blank() });
         }
-        let blob = forms.blobs.add(Blob::plain(stripped.bytes.clone()));
+        // The sound that is replaced must not stay in the program, unless another form uses its file too.
+        let users = |blob| forms.ids().filter(|id| forms.blob_of(*id) == Some(blob)).count();
+        let own = forms.tracks[Id::new(0)].file.filter(|blob| users(*blob) == 1);
+        let blob = own.unwrap_or_else(|| forms.blobs.add(Blob::blank()));
+        forms.blobs[blob] = Blob::plain(stripped.bytes.clone());
         stripped.fill(&mut forms.tracks[Id::new(0)], blob);
         self.with_forms(forms)
     }
