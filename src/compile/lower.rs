@@ -108,7 +108,10 @@ impl<'r, 'a> Lowering<'r, 'a> {
             Kind::Shader => self.shader(id.typed(), at)?,
             Kind::Data => self.data(id.typed(), at, DataExtras::from_value(extras))?,
             Kind::Image => super::images::lower(&mut self.forms, id.typed(), at, &mut self.reader.assets)?,
-            Kind::Track => super::tracks::lower(&mut self.forms, id.typed(), at, &mut self.reader.assets)?,
+            Kind::Track => {
+                let warning = super::tracks::lower(&mut self.forms, id.typed(), at, &mut self.reader.assets)?;
+                self.reader.log.extend(warning);
+            }
             Kind::Buffer => self.buffer(id.typed(), at, &BufferExtras::from_value(extras))?,
             Kind::WasmCall => self.wasm_call(id.typed(), at),
             Kind::Sampler => self.sampler(id.typed(), at, &SamplerExtras::from_value(extras)),

@@ -8,15 +8,16 @@ use crate::limits::TRACKS;
 use crate::program::{Forms, Id, Track};
 use crate::sound;
 
+/// Returns a warning if the file is damaged.
 pub fn lower(
     forms: &mut Forms,
     id: Id<Track>,
     at: Place<'_>,
     assets: &mut Assets<'_>,
-) -> Result<(), Diagnostic> {
+) -> Result<Option<Diagnostic>, Diagnostic> {
     // Only the first track past the limit is reported, and none of their files is decoded.
     if id.index() >= TRACKS {
-        return if id.index() == TRACKS { Err(past_the_limit(at)) } else { Ok(()) };
+        return if id.index() == TRACKS { Err(past_the_limit(at)) } else { Ok(None) };
     }
     let track = &mut forms.tracks[id];
     match (track.file, track.pipeline) {
@@ -26,9 +27,15 @@ pub fn lower(
             let stripped =
                 stripped.map_err(|problem| at.value("file").error(problem).code(ErrorCode::File))?;
             stripped.fill(track, assets.intern(stripped.bytes.clone()));
-            Ok(())
+            Ok(stripped.is_damaged.then(|| {
+                let warning =
+                    at.value("file").warning("this sound file is damaged, and a part of its sound is lost");
+                warning
+                    .code(ErrorCode::File)
+                    .hint("use a good copy; or listen to it, and save it again with an editor")
+            }))
         }
-        (None, Some(_)) if at.has("samples") => Ok(()),
+        (None, Some(_)) if at.has("samples") => Ok(None),
         (None, Some(_)) => {
             let error = at.error("this `track` needs `:samples`").code(ErrorCode::Missing);
             Err(error.hint("give its length, at 44,100 samples a second"))

@@ -1,7 +1,7 @@
 //! Sound files as tools really write, cut and join them. Each must play as it does in ffmpeg, and only that may travel.
 
 use crate::sound::{RATE, SECRET, SWEEP, decoded, ffmpeg, of_file, read, soundtrack};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, shader};
 
 /// Checks that `file` plays as `wanted`, give or take `slack` samples at its end, and returns what of it travels.
 #[track_caller]
@@ -105,6 +105,18 @@ fn an_excerpt_that_was_copied_out_plays_from_its_start() {
 }
 
 #[test]
+fn flac_files_that_ffmpeg_joined_play_one_after_the_other() {
+    let sandbox = Sandbox::new();
+    made(&sandbox, SWEEP, "whole.flac");
+    made(&sandbox, "-ss 1 -i whole.flac -t 0.5 -c copy", "excerpt.flac");
+    sandbox.write("list", "file whole.flac\nfile excerpt.flac\nfile whole.flac\n");
+    let joined = made(&sandbox, "-f concat -i list -c copy", "joined.flac");
+    let wanted = ["whole.flac", "excerpt.flac", "whole.flac"].map(|name| decoded(&sandbox, name)).concat();
+    let stored = assert_plays("joined.flac", &joined, &wanted, 0);
+    assert!(decoded(sandbox.write("stored", stored), "stored") == wanted);
+}
+
+#[test]
 fn a_wav_plays_whatever_its_header_says_of_its_length() {
     let sandbox = Sandbox::new();
     let wav = made(&sandbox, SWEEP, "a.wav");
@@ -191,6 +203,47 @@ fn joined_files_play_one_after_the_other() {
         };
         let [(first, first_sound), (second, second_sound)] = ["", options].map(part);
         assert_plays(options, &[first, second].concat(), &[first_sound, second_sound].concat(), 2);
+    }
+}
+
+#[test]
+fn a_sound_that_another_stands_in_for_does_not_travel() {
+    let sandbox = Sandbox::new();
+    let (long, short) = (made(&sandbox, SWEEP, "a.mp3"), made(&sandbox, &format!("{SWEEP} -t 0.1"), "b.mp3"));
+    let replaced = of_file(&long).unwrap().with_audio(&short).unwrap();
+    assert!(replaced.to_chunk().unwrap() == of_file(&short).unwrap().to_chunk().unwrap());
+}
+
+#[test]
+fn sound_that_is_lost_to_damage_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", format!("(audio :name song :file \"song\") {}", shader("return vec4f();")));
+    for (name, options) in [("a.flac", ""), ("a.mp3", ""), ("a.aac", ""), ("a.ogg", "-page_duration 200000")]
+    {
+        let mut file = made(&sandbox, &format!("{SWEEP} {options}"), name);
+        sandbox.write("song", &file).ok("validate --strict a.sjon");
+        let middle = file.len() * 2 / 3;
+        file[middle..][..600].fill(0x55);
+        let said = sandbox.write("song", &file).ok("validate a.sjon").stderr;
+        assert!(said.contains("a part of its sound is lost"), "{name}: {said}");
+    }
+}
+
+#[test]
+fn what_follows_a_damaged_packet_of_flac_keeps_its_time() {
+    const PACKET: usize = 4096;
+
+    let sandbox = Sandbox::new();
+    for options in ["-sample_fmt s16 -ch_mode mid_side", "-sample_fmt s32 -ch_mode indep"] {
+        let mut file = made(&sandbox, &format!("{SWEEP} -frame_size {PACKET} {options}"), "a.flac");
+        let middle = file.len() / 2;
+        file[middle] ^= 0xFF;
+        let mut wanted = decoded(&sandbox, "a.flac");
+        let found = read(&mut soundtrack(&of_file(&file).unwrap()), 0, wanted.len());
+        let lost = found.chunks(PACKET).position(|packet| packet == [[0.0; 2]; PACKET]).unwrap();
+        wanted[lost * PACKET..][..PACKET].fill([0.0; 2]);
+        let stored = assert_plays(options, &file, &wanted, 0);
+        assert!(decoded(sandbox.write("stored", stored), "stored") == wanted, "{options}");
     }
 }
 

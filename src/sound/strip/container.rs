@@ -1,4 +1,4 @@
-//! Reads the containers that symphonia takes apart: FLAC, Ogg and MP4.
+//! Reads the containers that symphonia opens: FLAC, Ogg and MP4.
 
 use symphonia::core::codecs::audio::CODEC_ID_NULL_AUDIO;
 use symphonia::core::codecs::audio::well_known::{
@@ -16,7 +16,10 @@ use crate::sound::error::SoundError;
 use crate::sound::open::Opened;
 use crate::sound::tags;
 
-pub fn read(file: &Bytes) -> Result<Part<'static>, SoundError> {
+/// The frames by which an undamaged Ogg may differ from the times that it states: Vorbis's longest usual block.
+const OGG_SLACK: u64 = 2048;
+
+pub fn read(file: &Bytes) -> Result<Part<'_>, SoundError> {
     let body = &file[tags::untagged(file)];
     let mut opened = match Opened::new(file) {
         // symphonia passes over a track whose coding it does not know.
@@ -34,11 +37,16 @@ pub fn read(file: &Bytes) -> Result<Part<'static>, SoundError> {
     if let Some(mask) = channel_mask(&mut opened).filter(|_| part.parameters.codec == CODEC_ID_FLAC) {
         part.downmix = part.downmix.with_mask(mask);
     }
+    if format == FORMAT_ID_FLAC {
+        flac::read(body, opened.track.num_frames, &mut part)?;
+        return Ok(part);
+    }
     // An MP4 may count its time in other units than frames.
     let timescale = opened.track.time_base.map_or(part.rate, |base| base.denom.get() / base.numer.get());
     // When each packet starts, and then when the last one ends.
     let mut times = vec![0_u64];
     let (mut time, mut cut_off, mut memory) = (0_u64, 0, 0);
+    let mut previous_end = None::<i64>;
     while let Some(packet) = opened.next_packet()? {
         // An MP4's tables can name the same bytes any number of times.
         memory += packet.data.len() + size_of::<Packet<'_>>();
@@ -60,6 +68,10 @@ pub fn read(file: &Bytes) -> Result<Part<'static>, SoundError> {
             .pts
             .get()
             .saturating_add_unsigned(packet.trim_start.get().saturating_add(packet.dur.get()));
+        // symphonia passes over an Ogg's page whose checksum is wrong, and the times then leap.
+        if let Some(previous_end) = previous_end.replace(end).filter(|_| format == FORMAT_ID_OGG) {
+            part.has_lost_packets |= packet.pts.get() > previous_end.saturating_add_unsigned(OGG_SLACK);
+        }
         if format == FORMAT_ID_OGG && end <= 0 {
             // What lies before time 0 has been cut off (Vorbis I, A.2). Vorbis needs the last such packet, which gives
             // no frames when it comes first.
@@ -74,11 +86,10 @@ pub fn read(file: &Bytes) -> Result<Part<'static>, SoundError> {
         }
     }
 
-    // An excerpt of a FLAC keeps the header of the whole. Unlike a download that broke off, it ends with a whole packet.
-    let is_excerpt =
-        format == FORMAT_ID_FLAC && part.packets.last().is_some_and(|it| body.ends_with(&it.data));
-    if let Some(claimed) = opened.track.num_frames.filter(|_| !is_excerpt) {
-        part.check_length(rescale(claimed.saturating_sub(cut_off), timescale, part.rate))?;
+    if let Some(claimed) = opened.track.num_frames {
+        let claimed = rescale(claimed.saturating_sub(cut_off), timescale, part.rate);
+        part.check_length(claimed)?;
+        part.has_lost_packets |= format == FORMAT_ID_OGG && claimed > part.frames() + OGG_SLACK;
     }
     if format != FORMAT_ID_ISOMP4 {
         part.hear(0..part.frames());

@@ -1,12 +1,14 @@
-//! Writes packets of FLAC as a file of their own (RFC 9639).
+//! Finds the packets of a FLAC file, and writes packets as a file of their own (RFC 9639).
 //!
-//! Each packet states its place in the sound, and the file's header states the length. An excerpt that was copied
-//! out of a longer file still has the numbers of that, so both are written afresh.
+//! Each packet states its place in the sound, and the file's header states the length. Excerpts that were copied
+//! out of other files still have the numbers of those, so both are written afresh. symphonia's reader would drop each
+//! packet whose number does not rise.
 
 use symphonia::core::checksum::{Crc8Ccitt, Crc16Ansi};
 use symphonia::core::io::Monitor;
 
-use super::part::Packet;
+use super::part::{Packet, Part};
+use crate::limits::FILE_BYTES;
 use crate::sound::error::SoundError;
 
 /// The signature, and the header of a block of stream information that is the only block of metadata.
@@ -17,6 +19,84 @@ const STREAM_INFO_BYTES: usize = 34;
 pub fn is_chained(file: &[u8]) -> bool {
     let is_start = |bytes: &[u8]| matches!(bytes, [b'f', b'L', b'a', b'C', 0 | 0x80, 0, 0, 0x22]);
     file.windows(START.len()).skip(1).any(is_start)
+}
+
+/// Gives `part` the packets of `file`, whose header has `claimed` that many frames.
+pub fn read<'a>(file: &'a [u8], claimed: Option<u64>, part: &mut Part<'a>) -> Result<(), SoundError> {
+    let info = part.parameters.extra_data.as_deref().and_then(<[u8]>::first_chunk);
+    let (_, longest) = StreamInfo(*info.ok_or(SoundError::Undecodable)?).packet_frames();
+    let mut rest = after_metadata(file).ok_or(SoundError::EndsEarly)?;
+    // The format of the first packet, and the frame at which the last one says that it ends.
+    let (mut format, mut end) = (None, 0);
+    while let Some((skipped, packet)) = next_packet(rest) {
+        rest = &rest[skipped + packet.len()..];
+        let (fields, frames) = Fields::parse(packet).zip(frames(packet)).ok_or(SoundError::Undecodable)?;
+        if *format.get_or_insert(fields.format()) != fields.format() || frames > longest.into() {
+            return Err(SoundError::Chained);
+        }
+        let start = fields.first_frame(longest);
+        if skipped > 0 && start != end {
+            part.has_lost_packets = true;
+            fill_gap(part, start.saturating_sub(end))?;
+        }
+        end = start + u64::from(frames);
+        part.push(packet, frames)?;
+        if part.packets.len() * size_of::<Packet<'_>>() > FILE_BYTES {
+            return Err(SoundError::TooLarge);
+        }
+    }
+    // An excerpt keeps the header of the whole. Unlike a download that broke off, it ends with a whole packet.
+    if let Some(claimed) = claimed.filter(|_| !rest.is_empty()) {
+        part.check_length(claimed)?;
+        part.has_lost_packets |= claimed > part.frames();
+    }
+    part.hear(0..part.frames());
+    Ok(())
+}
+
+fn after_metadata(file: &[u8]) -> Option<&[u8]> {
+    const IS_LAST: u8 = 0x80;
+
+    let signature = file.windows(4).position(|word| word == b"fLaC")?;
+    let mut rest = &file[signature + 4..];
+    loop {
+        let (&[kind, high, middle, low], after) = rest.split_first_chunk()?;
+        rest = after.get(u32::from_be_bytes([0, high, middle, low]) as usize..)?;
+        if kind & IS_LAST != 0 {
+            return Some(rest);
+        }
+    }
+}
+
+/// The first undamaged packet in `bytes`, and how many bytes come before it.
+///
+/// A packet does not state its length. It ends where another starts, or the file ends, if its checksum is right there.
+fn next_packet(bytes: &[u8]) -> Option<(usize, &[u8])> {
+    /// A packet's data may have bytes that look like a header, but hardly this many times.
+    const MOST_FALSE_HEADERS: usize = 3;
+
+    let headers = |from: usize| (from..bytes.len()).filter(|at| starts_with_header(&bytes[*at..]));
+    headers(0).find_map(|start| {
+        let mut ends = headers(start + 1).chain([bytes.len()]).take(MOST_FALSE_HEADERS + 1);
+        let end = ends.find(|end| crc_16(&bytes[start..*end]) == 0)?;
+        Some((start, &bytes[start..end]))
+    })
+}
+
+fn starts_with_header(bytes: &[u8]) -> bool {
+    Fields::parse(bytes).is_some_and(|fields| crc_8(fields.whole_header) == 0)
+}
+
+/// Adds silence for the `frames` of damaged packets, so that what follows them keeps its time.
+fn fill_gap(part: &mut Part<'_>, frames: u64) -> Result<(), SoundError> {
+    const LONGEST_SECONDS: u64 = 10;
+
+    let is_plausible = frames <= LONGEST_SECONDS * u64::from(part.rate);
+    let Some(last) = part.packets.last().filter(|_| is_plausible) else { return Ok(()) };
+    let length = last.frames.end - last.frames.start;
+    let bits = part.parameters.bits_per_sample.ok_or(SoundError::Undecodable)?;
+    let silent = Fields::parse(&last.data).ok_or(SoundError::Undecodable)?.silenced(bits);
+    (0..frames / length).try_for_each(|_| part.push(silent.clone(), length as u32))
 }
 
 /// How many frames `packet` decodes to.
@@ -51,13 +131,8 @@ pub fn write(stream_info: &[u8], packets: &[Packet<'_>]) -> Result<Vec<u8>, Soun
             file.extend_from_slice(&packet.data);
             continue;
         }
-        let start = file.len();
-        file.extend(header);
-        file.extend_from_slice(fields.body);
-        let mut checksum = Crc16Ansi::new(0);
-        checksum.process_buf_bytes(&file[start..]);
-        file.extend(checksum.crc().to_be_bytes());
-        info.forget_packet_bytes();
+        file.extend(with_checksum([&header, fields.body].concat()));
+        info.forget_packets();
     }
     info.set_length(last.frames.end);
     file[START.len()..][..STREAM_INFO_BYTES].copy_from_slice(&info.0);
@@ -80,9 +155,10 @@ impl StreamInfo {
         self.0[..2].copy_from_slice(&FEWEST_FRAMES.to_be_bytes());
     }
 
-    /// Marks the fewest and the most bytes in a packet as unknown.
-    fn forget_packet_bytes(&mut self) {
+    /// Marks as unknown the fewest and the most bytes in a packet, and the MD5 of their sound.
+    fn forget_packets(&mut self) {
         self.0[4..10].fill(0);
+        self.0[18..].fill(0);
     }
 
     /// If that is not the length that it has, its MD5 is of another sound, and is marked as unknown.
@@ -97,8 +173,13 @@ impl StreamInfo {
     }
 }
 
-/// The fields of a packet that do not depend on its place.
+/// The fields of a packet.
 struct Fields<'a> {
+    /// With its checksum.
+    whole_header: &'a [u8],
+    /// Whether its number counts packets, and not frames.
+    is_fixed: bool,
+    number: u64,
     /// The codes for its length, rate, channels and depth.
     codes: [u8; 2],
     /// Its length and its rate, if there is no code for them.
@@ -109,10 +190,11 @@ struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     fn parse(packet: &'a [u8]) -> Option<Self> {
-        let &[0xFF, 0xF8 | 0xF9, length_and_rate, channels_and_depth, number, ..] = packet else {
+        let &[0xFF, sync @ (0xF8 | 0xF9), length_and_rate, channels_and_depth, lead, ..] = packet else {
             return None;
         };
-        let number_bytes = number.leading_ones().max(1) as usize;
+        // No number starts with 0xFF.
+        let number_bytes = Some(lead.leading_ones().max(1) as usize).filter(|bytes| *bytes < 8)?;
         let length_bytes = match length_and_rate >> 4 {
             6 => 1,
             7 => 2,
@@ -125,18 +207,70 @@ impl<'a> Fields<'a> {
         };
         let (sizes, rest) = packet.get(4 + number_bytes..)?.split_at_checked(length_bytes + rate_bytes)?;
         let [_, body @ .., _, _] = rest else { return None };
-        Some(Self { codes: [length_and_rate, channels_and_depth], sizes, body })
+        let first_bits = u64::from(lead) & 0xFF >> lead.leading_ones();
+        let more = packet[5..4 + number_bytes].iter();
+        Some(Self {
+            whole_header: &packet[..=packet.len() - rest.len()],
+            is_fixed: sync == 0xF8,
+            number: more.fold(first_bits, |number, byte| number << 6 | u64::from(byte & 0x3F)),
+            codes: [length_and_rate, channels_and_depth],
+            sizes,
+            body,
+        })
+    }
+
+    /// Its place in the sound, if a packet has at most `longest` frames.
+    fn first_frame(&self, longest: u16) -> u64 {
+        if self.is_fixed { self.number * u64::from(longest) } else { self.number }
+    }
+
+    /// How many channels it has, and whether one of them is the difference of two, which takes a bit more.
+    fn channels(&self) -> (u32, bool) {
+        match self.codes[1] >> 4 {
+            code @ 0..=7 => (u32::from(code) + 1, false),
+            _ => (2, true),
+        }
+    }
+
+    /// What all the packets of one sound have in common: the channels, and the codes for the rate and the depth.
+    fn format(&self) -> (u32, u8, u8) {
+        (self.channels().0, self.codes[0] & 15, self.codes[1] & 15)
+    }
+
+    /// A packet that is as long, and decodes to silence. Its samples have that many `bits`.
+    fn silenced(&self, bits: u32) -> Vec<u8> {
+        // Zeros stand for a constant subframe, which is a header of 8 bits and one sample.
+        let (channels, has_difference) = self.channels();
+        let body = vec![0; (channels * (8 + bits) + u32::from(has_difference)).div_ceil(8) as usize];
+        with_checksum([self.whole_header, &body].concat())
     }
 
     /// Its header, with another number.
     fn header(&self, is_fixed: bool, number: u64) -> Vec<u8> {
         let sync = [0xFF, if is_fixed { 0xF8 } else { 0xF9 }];
         let mut header = [&sync[..], &self.codes, &coded(number), self.sizes].concat();
-        let mut checksum = Crc8Ccitt::new(0);
-        checksum.process_buf_bytes(&header);
-        header.push(checksum.crc());
+        header.push(crc_8(&header));
         header
     }
+}
+
+/// The checksum of a header. It is 0 for one that ends with its own.
+fn crc_8(header: &[u8]) -> u8 {
+    let mut checksum = Crc8Ccitt::new(0);
+    checksum.process_buf_bytes(header);
+    checksum.crc()
+}
+
+/// The same for a packet.
+fn crc_16(packet: &[u8]) -> u16 {
+    let mut checksum = Crc16Ansi::new(0);
+    checksum.process_buf_bytes(packet);
+    checksum.crc()
+}
+
+fn with_checksum(mut packet: Vec<u8>) -> Vec<u8> {
+    packet.extend(crc_16(&packet).to_be_bytes());
+    packet
 }
 
 /// A number of up to 36 bits, written as UTF-8 would write it.

@@ -33,13 +33,16 @@ pub struct Stripped {
     /// What it decodes to before those samples, and after them.
     pub lead: u32,
     pub tail: u32,
+    /// Whether some of the sound was lost to damage in the file that this was made of.
+    pub is_damaged: bool,
 }
 
 impl Stripped {
     /// The lengths are in frames, of which the file has `rate` a second.
     fn new(bytes: Vec<u8>, rate: u32, [lead, heard, tail]: [u64; 3]) -> Self {
         let samples = |frames| rescale(frames, rate, SAMPLE_RATE) as u32;
-        Self { bytes: bytes.into(), samples: samples(heard).max(1), lead: samples(lead), tail: samples(tail) }
+        let (lead, tail) = (samples(lead), samples(tail));
+        Self { bytes: bytes.into(), samples: samples(heard).max(1), lead, tail, is_damaged: false }
     }
 }
 
@@ -81,12 +84,12 @@ fn write(parts: &[Part<'_>]) -> Result<Stripped, SoundError> {
     if !parts.iter().any(Part::decodes) {
         return Err(SoundError::Undecodable);
     }
-    if let [part] = parts
-        && let Some(stripped) = copy::copy(part)?
-    {
-        return Ok(stripped);
-    }
-    transcode::to_wav(parts)
+    let copied = if let [part] = parts { copy::copy(part)? } else { None };
+    let stripped = match copied {
+        Some(copied) => copied,
+        None => transcode::to_wav(parts)?,
+    };
+    Ok(Stripped { is_damaged: parts.iter().any(|part| part.has_lost_packets), ..stripped })
 }
 
 /// `count` ticks at `from` a second, as the nearest number of ticks at `to` a second.

@@ -23,6 +23,8 @@ pub struct Part<'a> {
     pub packets: Vec<Packet<'a>>,
     /// The frames that are played, in order, out of those that the packets decode to.
     pub heard: Vec<Range<u64>>,
+    /// Whether some of its packets were too damaged to be found.
+    pub has_lost_packets: bool,
 }
 
 pub struct Packet<'a> {
@@ -42,7 +44,14 @@ impl<'a> Part<'a> {
     /// A part with no packets yet, if there is a decoder for such ones.
     pub fn new(parameters: AudioCodecParameters) -> Result<Self, SoundError> {
         let Codec { rate, downmix, .. } = Codec::new(&parameters)?;
-        Ok(Self { parameters, rate, downmix, packets: Vec::new(), heard: Vec::new() })
+        Ok(Self {
+            parameters,
+            rate,
+            downmix,
+            packets: Vec::new(),
+            heard: Vec::new(),
+            has_lost_packets: false,
+        })
     }
 
     /// Adds a packet that decodes to that many frames.

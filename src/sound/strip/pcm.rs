@@ -171,8 +171,11 @@ impl<'a> Chunks<'a> {
             data.length >= UNKNOWN_LENGTH || claimed == 0 && !starts_with_known_chunk(after(data.rest));
         // If the chunk runs to the end of the file, tags that were added there must not become sound.
         let is_open_ended = is_unknown || data.length > data.rest.len() as u64;
-        let bytes =
-            if is_open_ended { self.without_trailing(tags::without_trailing(data.rest)) } else { data.body() };
+        let bytes = if is_open_ended {
+            self.without_trailing(tags::without_trailing(data.rest))
+        } else {
+            data.body()
+        };
         Samples { bytes: after(bytes), claimed: if is_unknown { 0 } else { claimed } }
     }
 

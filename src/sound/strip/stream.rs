@@ -49,7 +49,7 @@ pub fn read(file: &[u8]) -> Result<Option<Vec<Part<'_>>>, SoundError> {
     let (mut parts, mut coding) = (Vec::<Part<'_>>::new(), None);
     // The delay of the first of the joined files; and the tag of the last, with the frame of its part that follows it.
     let (mut delay, mut last_info) = (0, None);
-    for (header, packet) in &mut packets {
+    for Found { header, packet, follows_junk } in &mut packets {
         let is_first = parts.is_empty();
         if coding.replace(header.coding) != Some(header.coding) {
             if parts.len() == SOUND_PARTS {
@@ -61,6 +61,7 @@ pub fn read(file: &[u8]) -> Result<Option<Vec<Part<'_>>>, SoundError> {
         let part = parts.last_mut().ok_or(SoundError::Undecodable)?;
         let info = if header.coding.codec == CODEC_ID_MP3 { Info::parse(packet, &header) } else { None };
         let Some(info) = info else {
+            part.has_lost_packets |= follows_junk && !is_first;
             part.push(&packet[header.payload..], header.frames)?;
             continue;
         };
@@ -107,7 +108,7 @@ fn new_part<'a>(coding: Coding) -> Result<Part<'a>, SoundError> {
     Part::new(part::parameters(coding.codec, coding.rate, coding.channels.into()))
 }
 
-/// The packets of a stream, each with its header. Tags, and bytes of no known kind, are passed over.
+/// The packets of a stream. Tags, and bytes of no known kind, are passed over.
 struct Packets<'a> {
     rest: &'a [u8],
     /// Of the packet that ends where `rest` begins.
@@ -115,10 +116,18 @@ struct Packets<'a> {
     ends_inside_packet: bool,
 }
 
+struct Found<'a> {
+    header: Header,
+    packet: &'a [u8],
+    /// Whether bytes of no known kind come before it, with no tag among them to mark the start of another file.
+    follows_junk: bool,
+}
+
 impl<'a> Iterator for Packets<'a> {
-    type Item = (Header, &'a [u8]);
+    type Item = Found<'a>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        let (mut has_junk, mut has_tag) = (false, false);
         while !self.rest.is_empty() {
             let previous = self.previous.take();
             if let Some(header) = Header::parse(self.rest)
@@ -130,10 +139,13 @@ impl<'a> Iterator for Packets<'a> {
                 };
                 if !runs_into_tag(self.rest, header.length) {
                     (self.rest, self.previous) = (after, Some(header.coding));
-                    return Some((header, packet));
+                    return Some(Found { header, packet, follows_junk: has_junk && !has_tag });
                 }
             }
-            self.rest = self.rest.get(tags::leading_length(self.rest).unwrap_or(1)..).unwrap_or_default();
+            let tag_length = tags::leading_length(self.rest);
+            has_tag |= tag_length.is_some();
+            has_junk |= tag_length.is_none();
+            self.rest = self.rest.get(tag_length.unwrap_or(1)..).unwrap_or_default();
         }
         None
     }
