@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use crate::program::{FormId, Forms, Kind, Program};
 
 /// A program from a file, as its document would be compiled now. Earlier releases packed images with their
-/// metadata, and files that nothing used, and a new file or page must not pass those on.
+/// metadata, sound that was trimmed off, and files that nothing used, and a new file or page must not pass those on.
 #[cfg(feature = "cli")]
 pub fn scrubbed(program: Program) -> Program {
     use crate::images::{Colors, prepare};
@@ -20,6 +20,17 @@ pub fn scrubbed(program: Program) -> Program {
             && stripped != file
         {
             forms[blob] = Blob::plain(stripped.into());
+        }
+    }
+    for (id, track) in program.forms().tracks.entries() {
+        let Some(blob) = track.file else { continue };
+        let file = &program.forms()[blob].bytes;
+        if let Ok(stripped) = crate::sound::strip(file)
+            && stripped.samples == track.samples
+            && stripped.bytes.len() < file.len()
+        {
+            stripped.fill(&mut forms.tracks[id], blob);
+            forms[blob] = Blob::plain(stripped.bytes);
         }
     }
     let changed = (forms != *program.forms()).then(|| program.with_forms(forms).ok()).flatten();

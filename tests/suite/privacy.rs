@@ -4,6 +4,7 @@ use image::codecs::{jpeg::JpegEncoder, webp::WebPEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use pngine::{Png, Program, Unpacked};
 
+use crate::sound::{RATE, decoded, read, soundtrack};
 use crate::support::*;
 
 pub const SECRET: &[u8] = b"51.5N-0.1W-Jane-Private";
@@ -150,6 +151,23 @@ fn credit_is_the_pngs_own_text_and_survives_everything() {
             .fails(1, "validate bell.sjon")
             .contains("U+0007")
     );
+}
+
+#[test]
+fn a_file_from_an_earlier_release_loses_its_trimmed_off_sound_when_it_is_packed_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.png", std::fs::read(repository("fixtures/source/trimmed-sound.png")).unwrap());
+    sandbox.ok("pack old.png --poster none -o new.png");
+    let [old, new] = ["old.png", "new.png"].map(|name| Program::from_png(&sandbox.read(name)).unwrap());
+    let seconds_that_travel = |program: &Program| {
+        let [(_, sound)] = &program.unpack("piece").assets[..] else { panic!("it has not one asset") };
+        decoded(sandbox.write("sound", sound), "sound").len() as f64 / RATE as f64
+    };
+    assert!(seconds_that_travel(&old) > 2.0 && seconds_that_travel(&new) < 0.5);
+    let [before, after] = [old, new].map(|program| read(&mut soundtrack(&program), 0, RATE / 2));
+    let pairs = before.as_flattened().iter().zip(after.as_flattened());
+    assert!(pairs.map(|(before, after)| (before - after).abs()).all(|error| error < 0.01));
+    assert_eq!(sandbox.ok("unpack new.png").stderr, "");
 }
 
 #[test]
