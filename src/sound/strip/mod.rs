@@ -34,6 +34,7 @@ pub struct Stripped {
     pub lead: u32,
     pub tail: u32,
     /// Whether some of the sound was lost to damage in the file that this was made of.
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler gives warnings"))]
     pub is_damaged: bool,
 }
 
