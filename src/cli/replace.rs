@@ -146,7 +146,11 @@ impl Policy {
             (Contents::Piece, Contents::Piece) | (Contents::Page, Contents::Page) => {
                 Ok(Replacement::BackUpFirst)
             }
-            (_, Contents::Nothing | Contents::Render) if self.is_named => Ok(Replacement::Overwrite),
+            (_, Contents::Nothing) | (Contents::Render | Contents::Piece, Contents::Render)
+                if self.is_named =>
+            {
+                Ok(Replacement::Overwrite)
+            }
             (_, Contents::Piece) => Err(Obstacle::Piece),
             (_, Contents::Page) => Err(Obstacle::Page),
             (Contents::Other, _) => Err(Obstacle::Different),

@@ -61,21 +61,20 @@ impl Writing {
     }
 }
 
-/// Refuses a name that promises another format than `product` has, as in `pack -o film.mp4`.
+/// Refuses a name that asks for a picture, a video or a sound of another format, as in `pack -o film.mp4`.
 fn check_extension(path: &Path, product: Product<'_>) -> Result<(), Failure> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let (fitting, written): (&[&str], _) = match product {
-        Product::Piece => (&["png", "apng"], "a PNG"),
-        Product::Page => (&["html", "htm"], "a web page"),
-        Product::Editable(_) => (&["sjon"], "a document"),
+    let (written, own) = match product {
+        Product::Piece => ("a PNG", "png"),
+        Product::Page => ("a web page", "html"),
+        Product::Editable(_) => ("a document", "sjon"),
         Product::Render => return Ok(()),
     };
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let advice = match extension.as_str() {
-        _ if fitting.contains(&extension.as_str()) => return Ok(()),
         "gif" | "mp4" | "webm" | "wav" => ", or use `pngine render`",
-        "png" | "apng" | "jpg" | "jpeg" | "webp" | "mov" | "html" | "htm" | "sjon" => "",
+        "jpg" | "jpeg" | "webp" | "mov" => "",
         _ => return Ok(()),
     };
-    let (name, own) = (path.display(), fitting[0]);
+    let name = path.display();
     Err(Failure::Usage(format!("{name}: this command writes {written}; end the name in .{own}{advice}")))
 }

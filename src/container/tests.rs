@@ -213,14 +213,15 @@ fn a_strangers_names_stay_names_when_unpacked() {
         let file = Some(forms.blobs.add(Blob::plain([index as u8].into())));
         forms.data.add(Data { name: name.into(), file, ..Data::blank() });
     }
-    let code = "// \"\"\") (frame :name evil :perform []) \u{1b}\nconst x = 1;";
+    let code = "// \"\"\") (frame :name evil :perform []) \u{1b}\n@compute @workgroup_size(1) fn main() {}";
     forms.shaders.add(Shader { name: "s".into(), code: code.into(), ..Shader::blank() });
     let unpacked = Program::verify(forms).unwrap().unpack("../out");
     assert!(!unpacked.document.contains('\u{1b}'));
     assert!(unpacked.assets.iter().all(|(name, _)| name.starts_with("out-") && !name.contains(['/', '\\'])));
     let files: std::collections::HashMap<_, _> = unpacked.assets.into_iter().collect();
-    let again =
-        crate::compile("out", unpacked.document.as_bytes(), &files, &Default::default()).unwrap().program;
+    // A shader that nothing uses would be left out of the program.
+    let document = unpacked.document + "(compute-pipeline :name p :layout auto (compute :module s))";
+    let again = crate::compile("out", document.as_bytes(), &files, &Default::default()).unwrap().program;
     assert_eq!((again.forms().frames.len(), files.len()), (1, 7));
     assert_eq!(again.forms().shaders[Id::new(0)].code, code);
 }

@@ -44,7 +44,9 @@ pub use self::requirements::Limits;
 pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
-pub use self::textures::{Surface, Texture, TextureSize, View, triple};
+#[cfg(feature = "compiler")]
+pub use self::textures::TextureSize;
+pub use self::textures::{Surface, Texture, View, triple};
 pub use self::timeline::Timeline;
 pub use self::tracks::{CopySamples, SAMPLE_RATE, Track, sample_at};
 pub use self::verify::Invalid;

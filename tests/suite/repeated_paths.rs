@@ -80,7 +80,9 @@ fn snippets_modules_and_sounds_take_the_index_too() {
     let document = r#"(repeat :index i :from 1 :count 2
   (snippet :name level$i :code-file "level$i.wgsl")
   (shader-module :name module$i :file "shader$i.wgsl" :include [level$i])
+  (render-pipeline :name shading$i :layout auto (vertex :module cover) (fragment :module module$i (target :format rgba8unorm)))
   (audio :name tone$i :duration 1 :glsl-file "tone$i.glsl"))
+(shader-module :name cover :code "@vertex fn vs() -> @builtin(position) vec4f { return vec4f(); }")
 "#;
     let document = document.to_owned() + &shader("return vec4f(1);") + "\n";
     sandbox.write("a.sjon", &document).ok("pack a.sjon --poster none");

@@ -318,11 +318,13 @@ fn a_name_that_promises_another_format_is_refused() {
         ("pack art.sjon --poster none -o film.gif", "end the name in .png, or use `pngine render`"),
         ("pack art.sjon --poster none -o photo.JPG", "end the name in .png"),
         ("html art.sjon -o film.gif", "end the name in .html"),
-        ("unpack theirs.png -o again.png", "end the name in .sjon"),
+        ("unpack theirs.png -o film.gif", "end the name in .sjon"),
     ] {
         assert!(sandbox.fails(2, arguments).contains(remedy), "{arguments}");
     }
     assert!(sandbox.read("film.gif") == film);
+    sandbox.ok("render art.sjon -s 4x4 -o still.png");
+    assert_left_alone(&sandbox, "html art.sjon -o still.png", "still.png", "is not what this command writes");
 }
 
 #[test]
