@@ -84,6 +84,7 @@ form! {
         far: Option<f32> = None,
         orbit: bool = false,
         spin: f32 = 0.0,
+        min_aspect: Option<f32> = None,
     }
 
     Snippet {

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use crate::program::schema::Choice;
-use crate::program::{Action, Forms, Kind};
+use crate::program::{Action, Entry, Forms, Group, GroupSource, Kind, Resource};
 
 /// A module that the player loads only for the programs that need it.
 #[cfg_attr(not(test), expect(dead_code, reason = "only the player's copy of the table has every column"))]
@@ -37,6 +37,7 @@ macro_rules! part {
 
 const PARTS: &[Part] = &[
     Part { is_essential: false, ..part!("controls", ["control"]) },
+    Part { is_essential: false, ..part!("orbit", ["orbit"]) },
     part!("sound", ["track"]),
     part!("inputs", ["keyboard-inputs", "date-inputs", "drag-inputs"]),
     part!(
@@ -53,8 +54,8 @@ const PARTS: &[Part] = &[
     Part { is_essential: false, browser: Some("Firefox"), ..part!("firefox", ["common"]) },
 ];
 
-/// The words for what a program has: its actions, what they write, its images' codings, `control` and `track`.
-/// `usesOf` in `web/src/parts.js` gives the same words.
+/// The words for what a program has: its actions, what they write, its images' codings, `control`, `orbit` and
+/// `track`. `usesOf` in `web/src/parts.js` gives the same words.
 fn uses(forms: &Forms) -> HashSet<&'static str> {
     let mut words: HashSet<_> = forms.images.iter().map(|image| image.coding.word()).collect();
     for action in forms.actions() {
@@ -66,10 +67,22 @@ fn uses(forms: &Forms) -> HashSet<&'static str> {
     if forms.controls().next().is_some() {
         words.insert("control");
     }
+    if forms.groups.iter().any(|group| is_orbit(forms, group)) {
+        words.insert("orbit");
+    }
     if !forms.tracks.is_empty() {
         words.insert(Kind::Track.head());
     }
     words
+}
+
+/// Whether a group has the shape of an orbit camera's, as `web/src/format/orbits.js` describes it.
+fn is_orbit(forms: &Forms, group: &Group) -> bool {
+    let size = |entry: &Entry| match entry.resource {
+        Resource::Buffer(buffer) => forms[buffer].size,
+        _ => 0,
+    };
+    matches!(group.layout, GroupSource::Compute(_)) && group.entries.iter().map(size).eq([208, 32, 48, 16])
 }
 
 /// The parts that some browser needs to play the program.
@@ -88,7 +101,7 @@ mod tests {
     fn each_part_serves_words_that_a_program_can_use() {
         let members = [Action::CHOICE, Source::CHOICE, Coding::CHOICE].into_iter().flat_map(|it| it.members);
         let known: Vec<_> =
-            members.map(|member| member.word).chain(["control", Kind::Track.head()]).collect();
+            members.map(|member| member.word).chain(["control", "orbit", Kind::Track.head()]).collect();
         for word in PARTS.iter().flat_map(|part| part.serves) {
             assert_eq!(known.iter().filter(|other| *other == word).count(), 1, "{word}");
         }

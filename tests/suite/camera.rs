@@ -32,6 +32,23 @@ fn its_matrices_are_those_of_the_built_in_functions_at_the_canvas_aspect() {
 }
 
 #[test]
+fn a_narrow_canvas_keeps_the_sides_of_what_an_orbit_camera_sees() {
+    // A field of 90 degrees has a focal length of 1. Red is the one across, and green the one upwards.
+    let body = "return vec4f(eye.projection[0].x * 50, eye.projection[1].y * 50, 0, 255) / 255;";
+    for (keys, [width, height], [across, upwards]) in [
+        (":orbit true", [8, 4], [25, 50]),
+        (":orbit true", [4, 8], [50, 25]),
+        (":orbit true :min-aspect 0", [4, 8], [100, 50]),
+        ("", [4, 8], [100, 50]),
+        (":min-aspect 2", [4, 4], [25, 25]),
+    ] {
+        let mut rig = rig(&format!(":fov 90 {keys}"), body);
+        rig.retarget(width, height, pngine::CANVAS_FORMAT);
+        assert_near(rig.draw(0.0)[(0, 0)].0, [across, upwards, 0, 255], 1);
+    }
+}
+
+#[test]
 fn it_is_in_place_for_init_and_has_still_moved_in_the_first_draw() {
     let mut rig = Rig::new(&rig::compile(
         "(camera :name eye)
@@ -71,7 +88,7 @@ fn it_has_moved_only_when_the_view_is_new() {
 #[test]
 fn senseless_cameras_are_refused() {
     for (keys, words) in
-        [(":position [0 0 0]", "at its `:target`"), (":fov 180", "degrees"), (":near 0", "0 <")]
+        [(":position [0 0 0]", "at its `:target`"), (":fov 180", "degrees"), (":near 0", "0 <"), (":min-aspect -1", "from 0 to 100")]
     {
         let document = format!("(camera :name eye {keys}) {}", shader(POSITION));
         let said = rig::try_compile(&document, &[]).unwrap_err();

@@ -1,5 +1,7 @@
 // Turns key events into what `keyboard-inputs` writes.
 
+import { makeFocusable } from "./focus.js";
+
 /** @import { KeyboardInputs } from "./format/schema.js" */
 
 /** JavaScript's key code for each place on a US keyboard, by the place's name, apart from the numbered ones. */
@@ -81,10 +83,11 @@ const isBrowsers = ({ code, ctrlKey, altKey, metaKey }) =>
   ctrlKey || altKey || metaKey || /^(Tab|Escape|F\d+)$/.test(code);
 
 /**
- * Makes `surface` take the focus, and listens while it has it. Returns a function that gives the state for one draw.
+ * Makes `surface` take the focus, and listens while it has it. `take` gives the state for one draw, and `forget`
+ * drops the presses since the last.
  * @param {HTMLElement} surface
  * @param {AbortSignal} signal Ends the listening.
- * @returns {() => KeyboardInputs}
+ * @returns {{ take: () => KeyboardInputs, forget: () => void }}
  */
 export const trackKeyboard = (surface, signal) => {
   /** @type {Map<string, number>} The key code of each place that is held. Two places may have the same code. */
@@ -92,12 +95,11 @@ export const trackKeyboard = (surface, signal) => {
   /** @type {Set<number>} */
   const pressed = new Set();
   /** @type {Set<number>} */
-  const toggled = new Set();
+  let toggled = new Set();
+  /** What that was at the last draw. */
+  let lastToggled = new Set(toggled);
 
-  if (!surface.hasAttribute("tabindex")) {
-    surface.tabIndex = 0;
-    signal.addEventListener("abort", () => surface.removeAttribute("tabindex"));
-  }
+  makeFocusable(surface, signal);
 
   /** @param {KeyboardEvent} event */
   const press = (event) => {
@@ -116,9 +118,17 @@ export const trackKeyboard = (surface, signal) => {
   // The releases will go elsewhere.
   surface.addEventListener("blur", () => held.clear(), { signal });
 
-  return () => {
-    const state = { down: bitsOf([...held.values(), ...pressed]), pressed: bitsOf(pressed), toggled: bitsOf(toggled) };
-    pressed.clear();
-    return state;
+  return {
+    take() {
+      const down = bitsOf([...held.values(), ...pressed]);
+      const state = { down, pressed: bitsOf(pressed), toggled: bitsOf(toggled) };
+      pressed.clear();
+      lastToggled = new Set(toggled);
+      return state;
+    },
+    forget() {
+      pressed.clear();
+      toggled = new Set(lastToggled);
+    },
   };
 };

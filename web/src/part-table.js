@@ -3,6 +3,7 @@
 /** @type {import("./parts.js").Row[]} */
 export const PARTS = [
   { load: () => import("./pngine-controls.js"), serves: ["control"], isEssential: false },
+  { load: () => import("./pngine-orbit.js"), serves: ["orbit"], isEssential: false },
   { load: () => import("./pngine-sound.js"), serves: ["track"], isEssential: true },
   { load: () => import("./pngine-inputs.js"), serves: ["keyboard-inputs", "date-inputs", "drag-inputs"], isEssential: true },
   { load: () => import("./pngine-steps.js"), serves: ["write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer"], isEssential: true },

@@ -4,6 +4,7 @@
 // part-table.js says which programs need it.
 
 import { fail } from "./errors.js";
+import { orbitGroups } from "./format/orbits.js";
 import { isControl } from "./format/settings.js";
 import { PARTS } from "./part-table.js";
 
@@ -52,7 +53,8 @@ import { PARTS } from "./part-table.js";
  * The words for what a program has, as `uses` in the crate's src/page/parts.rs gives them.
  * @param {Schema.Forms} forms
  */
-const usesOf = ({ images, queues, settings, tracks }) => {
+export const usesOf = (forms) => {
+  const { images, queues, settings, tracks } = forms;
   /** @type {Set<string>} */
   const words = new Set(images.map((image) => image.coding));
   for (const { kind, value } of queues.flatMap((queue) => queue.actions)) {
@@ -60,6 +62,7 @@ const usesOf = ({ images, queues, settings, tracks }) => {
     if (kind === "write-buffer") words.add(value.data.kind);
   }
   if (settings.some(isControl)) words.add("control");
+  if (orbitGroups(forms).length > 0) words.add("orbit");
   if (tracks.length > 0) words.add("track");
   return words;
 };

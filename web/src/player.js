@@ -5,7 +5,9 @@ import { createEngine } from "./engine/engine.js";
 import { uniformWrites, warnIfInexact } from "./engine/uniforms.js";
 import { fittedSize } from "./fit.js";
 import { openProgram } from "./format/program.js";
+import { usesOf } from "./parts.js";
 import { trackPointer } from "./pointer.js";
+import { setTouchAction } from "./scrolling.js";
 import { readSource, toNumbers, toPositive, toTime } from "./values.js";
 
 /** @import { Options, Player as PublicPlayer, Source, Value } from "../pngine.js" */
@@ -26,6 +28,16 @@ import { readSource, toNumbers, toPositive, toTime } from "./values.js";
 const SLACK = 3;
 
 /**
+ * What a finger does to the page when it starts on the program. Up and down, it always scrolls.
+ * @param {Program} program
+ */
+const touchActionOf = ({ forms }) => {
+  const uses = usesOf(forms);
+  if (uses.has("orbit")) return "pan-y";
+  return uses.has("pointer-inputs") || uses.has("drag-inputs") ? "pan-y pinch-zoom" : "auto";
+};
+
+/**
  * All that a player holds until it is destroyed.
  * @param {HTMLCanvasElement} canvas
  * @param {Program} program
@@ -38,6 +50,7 @@ const createStage = (
 ) => {
   const most = { fps: toPositive("fps", fps), density: toPositive("density", density) };
   const lifetime = new AbortController();
+  setTouchAction(surface, touchActionOf(program), lifetime.signal);
   return {
     ...options,
     canvas,
@@ -46,7 +59,7 @@ const createStage = (
     /** @param {"fps" | "density"} name */
     capped: (name) => Math.min(most[name], options.caps?.()[name] ?? Infinity),
     lifetime,
-    takePointer: trackPointer(surface, canvas, lifetime.signal),
+    pointer: trackPointer(surface, canvas, lifetime.signal),
     /** @type {ReturnType<typeof createEngine> | undefined} */
     engine: undefined,
   };
@@ -62,7 +75,7 @@ export class Player extends EventTarget {
   #assignments;
   #time = 0;
   #isPaused = true;
-  /** Whether a uniform has been set since the last draw. */
+  /** Whether the picture is out of date, as when a uniform has been set since the last draw. */
   #isStale = false;
   #isBuilding = false;
   /** The pending animation frame, or 0. */
@@ -82,6 +95,7 @@ export class Player extends EventTarget {
     this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
     for (const part of stage.program.parts) part.attach?.(this, stage.surface, stage.lifetime.signal);
     lossListeners.add(this.#redrawAfterLoss);
+    document.addEventListener("visibilitychange", () => this.wake(), { signal: stage.lifetime.signal });
   }
 
   /**
@@ -119,6 +133,11 @@ export class Player extends EventTarget {
   /** Whether it holds anything on the GPU. For the element. */
   get isBuilt() {
     return this.#stage?.engine !== undefined;
+  }
+
+  /** When the clock last moved, in the page's milliseconds, if it is running. For the optional parts. */
+  get lastTick() {
+    return this.#lastTick;
   }
 
   get time() {
@@ -183,9 +202,14 @@ export class Player extends EventTarget {
     // A short value leaves the rest of an earlier one in force.
     const kept = this.#assignments.filter((old) => old.name !== name || old.value.length > assignment.value.length);
     this.#assignments = [...kept, assignment];
+    this.refresh();
+    for (const part of program.parts) part.afterSet?.(this, assignment);
+  }
+
+  /** Has a paused picture drawn again in the next frame, with no step. For the optional parts. */
+  refresh() {
     this.#isStale = true;
     this.wake();
-    for (const part of program.parts) part.afterSet?.(this, assignment);
   }
 
   destroy() {
@@ -205,7 +229,7 @@ export class Player extends EventTarget {
   /** Starts or stops the animation frames. The element calls this when its visibility changes. */
   wake() {
     const hasWork = !this.#isPaused || this.#isStale;
-    if (hasWork && this.#stage && this.#stage.isVisible?.() !== false) {
+    if (hasWork && this.#stage && !document.hidden && this.#stage.isVisible?.() !== false) {
       this.#request ||= requestAnimationFrame((now) => this.#tick(now));
     } else {
       cancelAnimationFrame(this.#request);
@@ -218,6 +242,8 @@ export class Player extends EventTarget {
   #setPaused(isPaused) {
     if (!this.#stage || this.#isPaused === isPaused) return;
     this.#isPaused = isPaused;
+    // What the visitor did to a paused picture is not saved up.
+    if (!isPaused) this.#stage.pointer.forget();
     this.#lastTick = undefined;
     this.wake();
     this.dispatchEvent(new Event(isPaused ? "pause" : "play"));
@@ -284,7 +310,7 @@ export class Player extends EventTarget {
     const { engine, canvas, program } = stage;
     stage.beforeDraw?.();
     const { width, height } = stage.fit ? fittedSize(canvas, stage.capped("density")) : canvas;
-    const pointer = stage.takePointer();
+    const pointer = stage.pointer.take();
     const sources = Object.assign(
       { "pointer-inputs": () => pointer },
       ...program.parts.map((part) => part.takeInputs?.(pointer)),

@@ -1,5 +1,7 @@
 // The optional part for a program's controls: their descriptions, and the form elements that a tag shows for them.
 
+import { shieldFromLinks } from "./controls/link.js";
+import { placePanel } from "./controls/placement.js";
 import css from "./controls/style.css";
 import { describeControls, noteValue } from "./controls/values.js";
 import { element, WIDGETS } from "./controls/widgets.js";
@@ -10,7 +12,7 @@ import { keepUntilDestroyed } from "./element/addition.js";
 /** @import { View } from "./element/view.js" */
 
 /**
- * Lays a panel over the picture, until the player is destroyed. It shows while the tag has `controls`.
+ * Gives the tag a panel, until the player is destroyed. It shows while the tag has `controls`.
  * @param {View} view
  * @param {Player} player
  */
@@ -21,7 +23,7 @@ const addPanel = (view, player) => {
   const reset = element("input", { type: "button", value: "Reset" });
   reset.onclick = () => player.controls.forEach(({ name, initial }) => player.set(name, initial));
   const list = element("div", { className: "list" }, ...widgets.map(({ node }) => node), reset);
-  const panel = element("details", { open: true }, element("summary", { textContent: "Controls" }), list);
+  const panel = element("details", {}, element("summary", { textContent: "Controls" }), list);
   panel.part.add("controls");
   const layer = element("div", { className: "controls" }, panel);
 
@@ -32,6 +34,10 @@ const addPanel = (view, player) => {
 
   keepUntilDestroyed(view, player, layer, css);
   view.frame.append(layer);
+  shieldFromLinks(panel);
+  const lifetime = new AbortController();
+  player.addEventListener("destroy", () => lifetime.abort(null));
+  placePanel(view, panel, lifetime.signal);
 };
 
 /** @type {Open} */

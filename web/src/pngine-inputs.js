@@ -1,10 +1,14 @@
 // The optional part for the inputs that most programs do without: the keyboard, the date and Shadertoy's drag.
 
+import { addNote } from "./element/note.js";
+import { autofocus, focusPiece } from "./focus.js";
 import { trackKeyboard } from "./keyboard.js";
 
 /** @import { DateInputs, DragInputs, PointerInputs } from "./format/schema.js" */
+/** @import { View } from "./element/view.js" */
 /** @import { Size } from "./engine/scene.js" */
 /** @import { Open } from "./parts.js" */
+/** @import { Player } from "./player.js" */
 
 /** @typedef {{ pointer: PointerInputs, isDown: boolean, isNew: boolean }} Drag `pointer` is from its latest draw. */
 
@@ -35,29 +39,62 @@ const dragInputs = (drag, { width, height }) => {
   };
 };
 
+/**
+ * Gives a tag's piece the keys wherever the visitor would expect it to have them, and otherwise says how.
+ * @param {View} view
+ * @param {Player} player
+ * @param {AbortSignal} signal
+ */
+const guideFocus = (view, player, signal) => {
+  const { frame, poster, button } = view;
+  const hint = addNote(view, player, "hint");
+  /** @param {boolean} hasFocus */
+  const show = (hasFocus) => (hint.textContent = hasFocus ? "" : "Click to use the keyboard");
+  poster.addEventListener("focus", () => show(true), { signal });
+  poster.addEventListener("blur", () => show(false), { signal });
+  autofocus(view);
+  show(poster.matches(":focus"));
+
+  /** @param {MouseEvent} event A key that presses a button leaves the focus on it, unless it starts the piece. */
+  const handBack = ({ target, detail }) => {
+    const isStart = target === button && !player.paused;
+    if (isStart || (detail > 0 && target instanceof HTMLButtonElement)) focusPiece(view);
+  };
+  frame.addEventListener("click", handBack, { signal });
+};
+
 /** @type {Open} */
 export const open = ({ uses }) => {
   /** @type {ReturnType<typeof trackKeyboard> | undefined} */
-  let takeKeyboard;
+  let keyboard;
+  /** @type {AbortSignal} */
+  let lifetime;
   /** @type {Drag | undefined} */
   let latest;
 
   return {
-    attach(_player, surface, signal) {
+    attach(player, surface, signal) {
       // Only a program that reads keys takes the focus.
-      if (uses.has("keyboard-inputs")) takeKeyboard = trackKeyboard(surface, signal);
+      if (!uses.has("keyboard-inputs")) return;
+      keyboard = trackKeyboard(surface, signal);
+      lifetime = signal;
+      player.addEventListener("play", keyboard.forget);
     },
 
     takeInputs(pointer) {
       const isDown = (pointer.buttons & PRIMARY) > 0;
       const drag = isDown ? { pointer, isDown, isNew: !latest?.isDown } : latest && { ...latest, isDown, isNew: false };
       latest = drag;
-      const keys = takeKeyboard?.();
+      const keys = keyboard?.take();
       return {
         "keyboard-inputs": keys && (() => keys),
         "date-inputs": localDate,
         "drag-inputs": (size) => dragInputs(drag, size),
       };
+    },
+
+    addToTag(view, player) {
+      if (keyboard) guideFocus(view, player, lifetime);
     },
   };
 };

@@ -4,10 +4,21 @@ import { addButton } from "./sound/button.js";
 import { addPlayback } from "./sound/playback.js";
 import { RATE, Tracks } from "./sound/tracks.js";
 
+/** @import { Forms } from "./format/schema.js" */
 /** @import { Open } from "./parts.js" */
 
 /** The samples that `copy-samples` copies. */
 const COPIED = 2048;
+
+/**
+ * The time at which all that can be heard has ended, in seconds.
+ * @param {Forms} forms
+ */
+const durationOf = ({ tracks }) => {
+  const heard = tracks.filter(({ volume }) => volume > 0);
+  if (heard.length === 0 || heard.some(({ loop }) => loop)) return Infinity;
+  return Math.max(...heard.map(({ samples }) => samples)) / RATE;
+};
 
 /**
  * Starts to decode the program's files, and does not wait for that.
@@ -20,7 +31,7 @@ export const open = ({ forms, blobs }) => {
 
   return {
     attach(player) {
-      playback = addPlayback(player, tracks);
+      playback = addPlayback(player, tracks, durationOf(forms));
     },
 
     // A draw that was asked for waits for the files, so that its picture depends on its time alone. One of a playing
@@ -38,6 +49,6 @@ export const open = ({ forms, blobs }) => {
       },
     },
 
-    addToTag: addButton,
+    addToTag: (view, player) => addButton(view, player, playback),
   };
 };

@@ -1,15 +1,13 @@
 // Turns pointer, wheel and key events into what `pointer-inputs` writes.
 
 import { contentBox, zoomOf } from "./box.js";
+import { canScroll, notchesOf } from "./scrolling.js";
 
 /** @import { PointerInputs } from "./format/schema.js" */
 
 const SPACE = 16;
 
-/** One notch of a wheel in each `deltaMode`: pixels, lines and pages. The native window counts pixels alike. */
-const NOTCH = [100, 3, 1];
-
-/** How many presses and releases may wait for their draws, so that clicks during a pause are not replayed at length. */
+/** How many presses and releases may wait for their draws, so that a slow program does not replay them at length. */
 const MOST_WAITING = 4;
 
 /**
@@ -32,17 +30,22 @@ const locate = (canvas, { clientX, clientY }) => {
 };
 
 /**
- * Listens until `signal` aborts. Returns a function that gives the state for one draw.
+ * Listens until `signal` aborts. `take` gives the state for one draw, and `forget` drops all that has happened since
+ * the last, apart from where the pointer is and what it still holds down.
  * @param {HTMLElement} surface What the visitor points at: the canvas, or something that lies over it.
  * @param {HTMLCanvasElement} canvas
  * @param {AbortSignal} signal
- * @returns {() => PointerInputs}
+ * @returns {{ take: () => PointerInputs, forget: () => void }}
  */
 export const trackPointer = (surface, canvas, signal) => {
   const motion = { x: 0, y: 0, dx: 0, dy: 0, scrollX: 0, scrollY: 0 };
   let press = { buttons: 0, pressure: 0, clickX: 0, clickY: 0 };
   /** @type {(typeof press)[]} Each change of the buttons gets a draw of its own, so a quick click is never lost. */
   const waiting = [];
+  /** What the last draw was given. */
+  let taken = press;
+  /** Whether the pointer has been pressed since it came over the surface. */
+  let isClicked = false;
   let modifiers = 0;
   let space = 0;
   /** @type {PointerEvent | undefined} The latest event, while the pointer is over the surface or drags from it. */
@@ -80,6 +83,7 @@ export const trackPointer = (surface, canvas, signal) => {
     // The first finger down is the pointer, until it lifts.
     if (press.buttons ? event.pointerId !== latest?.pointerId : !event.isPrimary) return;
     const isPress = event.type === "pointerdown";
+    isClicked ||= isPress;
     moveTo(event);
     noteModifiers(event);
     // A drag that began elsewhere is no press here.
@@ -92,15 +96,20 @@ export const trackPointer = (surface, canvas, signal) => {
     if (event.pointerId !== latest?.pointerId) return;
     setButtons(0);
     latest = undefined;
+    isClicked = false;
   };
 
   /** @param {WheelEvent} event */
   const turnWheel = (event) => {
-    // Firefox reports pixels, as other browsers do, only if a distance is read before the mode.
-    const { deltaX, deltaY, deltaMode } = event;
-    motion.scrollX += deltaX / NOTCH[deltaMode];
-    motion.scrollY += deltaY / NOTCH[deltaMode];
-    noteModifiers(event);
+    const [across, down] = notchesOf(event);
+    const count = () => {
+      motion.scrollX += across;
+      motion.scrollY += down;
+      noteModifiers(event);
+    };
+    // A visitor who scrolls past is not using the piece. Another listener may yet keep the page from scrolling.
+    if (isClicked || !event.isTrusted || !canScroll(event)) count();
+    else setTimeout(() => event.defaultPrevented && count());
   };
 
   const options = { signal, passive: true, capture: true };
@@ -116,9 +125,21 @@ export const trackPointer = (surface, canvas, signal) => {
   addEventListener("keyup", ({ key }) => key === " " && (space = 0), options);
   addEventListener("blur", () => (space = 0), options);
 
-  return () => {
-    const pointer = { ...motion, ...(waiting.shift() ?? press), modifiers: modifiers + space, _pad: 0 };
-    motion.dx = motion.dy = motion.scrollX = motion.scrollY = 0;
-    return pointer;
+  const settle = () => (motion.dx = motion.dy = motion.scrollX = motion.scrollY = 0);
+
+  return {
+    take() {
+      taken = waiting.shift() ?? press;
+      const pointer = { ...motion, ...taken, modifiers: modifiers + space, _pad: 0 };
+      settle();
+      return pointer;
+    },
+    forget() {
+      settle();
+      waiting.length = 0;
+      if (press.buttons) return;
+      press = taken;
+      setButtons(0);
+    },
   };
 };

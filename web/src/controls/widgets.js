@@ -1,5 +1,7 @@
 // The form elements for each kind of control. Labels and options are the author's, so they are only ever set as text.
 
+import { unlessScrolling } from "./touch.js";
+
 /** @import { Control } from "../../pngine.js" */
 
 /** @typedef {{ node: HTMLElement, show: (value: readonly number[]) => void }} Widget */
@@ -49,7 +51,12 @@ const slider = (control, set, index, label) => {
   const readout = element("span", { className: "value", ariaHidden: "true" });
   /** @param {number} number */
   const move = (number) => set(control.value.map((old, other) => (other === index ? number : old)));
-  input.oninput = () => move(input.valueAsNumber);
+  const drag = unlessScrolling(input, move);
+  input.oninput = () => {
+    drag(input.valueAsNumber);
+    // The thumb goes back if that was held.
+    show(control.value);
+  };
   // Browsers differ in how far a key moves a slider that has no step, so this makes it a hundredth.
   input.onkeydown = (event) => {
     const way = ARROWS[event.key];
@@ -108,10 +115,11 @@ const choice = (control, set) => {
 const point = (control, set) => {
   const dot = element("div", {});
   const square = element("div", { className: "square", ariaHidden: "true" }, dot);
+  const drag = unlessScrolling(square, set);
   /** @param {PointerEvent} event */
   const move = ({ clientX, clientY }) => {
     const { left, top, width, height } = square.getBoundingClientRect();
-    set([(clientX - left) / width, (clientY - top) / height].map((share) => numberAt(control, share)));
+    drag([(clientX - left) / width, (clientY - top) / height].map((share) => numberAt(control, share)));
   };
   square.onpointerdown = (event) => {
     if (event.button !== 0) return;

@@ -1,26 +1,42 @@
 // The tag's button that turns the sound on and off.
 
 import { keepUntilDestroyed } from "../element/addition.js";
+import { addNote } from "../element/note.js";
 import css from "./style.css";
 
 /** @import { Player } from "../../pngine.js" */
 /** @import { View } from "../element/view.js" */
+/** @import { Playback } from "./playback.js" */
 
 /**
- * It stays until the player is destroyed.
+ * It shows whether there is sound to hear, and a press while there is none gives some. It stays until the player is
+ * destroyed.
  * @param {View} view
  * @param {Player} player
+ * @param {Playback} playback
  */
-export const addButton = (view, player) => {
+export const addButton = (view, player, playback) => {
   const button = Object.assign(document.createElement("button"), { className: "sound", ariaLabel: "Sound" });
   button.part.add("sound");
+  const note = addNote(view, player, "status");
+  const hasEnded = () => player.time >= playback.duration;
+  const isHeard = () => !player.muted && !player.paused && !hasEnded();
+
+  const refresh = () => {
+    const [pressed, problem] = [`${isHeard()}`, playback.isTooSlow ? "This device is too slow for the sound" : ""];
+    if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
+    if (note.textContent !== problem) note.textContent = problem;
+  };
   button.onclick = (event) => {
     // The tag may be inside a link.
     event.preventDefault();
-    player.muted = !player.muted;
+    player.muted = isHeard();
+    if (player.muted) return;
+    if (hasEnded()) player.time = 0;
+    player.play();
+    refresh();
   };
-  const refresh = () => (button.ariaPressed = `${!player.muted}`);
-  player.addEventListener("volumechange", refresh);
+  for (const type of ["volumechange", "play", "pause", "draw"]) player.addEventListener(type, refresh);
   refresh();
 
   keepUntilDestroyed(view, player, button, css);

@@ -2,15 +2,20 @@
 //
 // A run is a stretch of unbroken sound: blocks that are scheduled end to end, a second ahead. Each draw tops it up,
 // and moves the player's clock a little towards what is being heard. A seek or a pause fades the run out.
+//
+// A sound shader waits its turn behind the draws. Where that takes long, the blocks are longer and are asked for earlier.
 
+import { leaveSpeaker, takeSpeaker } from "./speaker.js";
 import { RATE } from "./tracks.js";
 
 /** @import { Scene } from "../engine/scene.js" */
 /** @import { Player } from "../player.js" */
 /** @import { Tracks } from "./tracks.js" */
 
-/** The samples in a block. */
-const BLOCK = 16_384;
+/** The samples in a block, from the usual number to that for the slowest GPU. */
+const BLOCKS = [16_384, 32_768, 65_536, 131_072];
+/** The sound is given up after this many of the longest blocks in a row have each taken longer to make than to play. */
+const MOST_OVERRUNS = 2;
 /** All of these are in seconds. */
 const AHEAD = 1;
 const FADE = 0.008;
@@ -18,8 +23,15 @@ const FADE = 0.008;
 const NOTICE = 0.03;
 /** The most between the sound and the picture that the clock makes up. Past it, the sound jumps. */
 const MOST_DRIFT = 0.06;
-/** A player that is off screen makes no draws, and its clock stands still. */
-const MOST_BETWEEN_DRAWS = 0.6;
+/** Between looks at a player that makes no draws. It may be slow, or out of sight with its clock standing still. */
+const BETWEEN_LOOKS = 0.1;
+
+/**
+ * @typedef {object} Playback
+ * @property {number} duration In seconds. It is infinite if the sound loops.
+ * @property {boolean} isTooSlow Whether the player was muted because its sound could not be made in time.
+ * @property {Scene} [scene] Where sound shaders run, for the caller to keep up to date.
+ */
 
 /**
  * @typedef {object} Run
@@ -31,17 +43,23 @@ const MOST_BETWEEN_DRAWS = 0.6;
 
 /**
  * Gives `player` its `muted`. No sound device is opened until that is first false.
- * @param {Player} player
+ * @param {Player & { muted?: boolean }} player
  * @param {Tracks} tracks
+ * @param {number} duration
  */
-export const addPlayback = (player, tracks) => {
-  /** @type {{ scene?: Scene }} Where sound shaders run, for the caller to keep up to date. */
-  const playback = {};
+export const addPlayback = (player, tracks, duration) => {
+  /** @type {Playback} */
+  const playback = { duration, isTooSlow: false };
   /** @type {AudioContext | undefined} */
   let context;
   /** @type {Run | undefined} */
   let run;
-  let [isMuted, isMixing, watchdog] = [true, false, 0];
+  let isMuted = true;
+  let isMixing = false;
+  let timer = 0;
+  /** The seconds that the last block took to make. */
+  let delay = 0;
+  let overruns = 0;
 
   const stop = () => {
     const gain = run?.gain;
@@ -50,18 +68,42 @@ export const addPlayback = (player, tracks) => {
     setTimeout(() => gain?.disconnect(), 200);
   };
 
+  const giveUp = () => {
+    console.warn("pngine: this GPU cannot make the piece's sound as fast as it plays, so the sound is off");
+    playback.isTooSlow = true;
+    player.muted = true;
+  };
+
+  /**
+   * Makes the next block of a run that can still be in time, and notes how long that took.
+   * @param {AudioContext} audio
+   * @param {Scene} scene
+   * @param {Run} own
+   */
+  const makeBlock = async (audio, scene, own) => {
+    const longest = BLOCKS[BLOCKS.length - 1];
+    const size = BLOCKS.find((samples) => samples / RATE > 2 * delay) ?? longest;
+    const asked = audio.currentTime;
+    const first = Math.max(own.next, Math.round((asked - own.origin) * RATE));
+    own.next = first + size;
+    const buffer = await tracks.mix(scene, first, size);
+    delay = audio.currentTime - asked;
+    overruns = size === longest && delay > buffer.duration ? overruns + 1 : 0;
+    return { buffer, due: own.origin + first / RATE };
+  };
+
   /**
    * Schedules blocks until the run reaches far enough ahead, or has been replaced.
    * @param {AudioContext} audio
    * @param {Run} own
    */
   const topUp = async (audio, own) => {
-    while (own === run && playback.scene && own.origin + own.next / RATE < audio.currentTime + AHEAD) {
-      const [first, due] = [own.next, own.origin + own.next / RATE];
-      own.next += BLOCK;
+    await tracks.decoding;
+    while (own === run && playback.scene && own.origin + own.next / RATE < audio.currentTime + AHEAD + 2 * delay) {
       // Each block must be scheduled before the next is made, or it might miss its time.
       // oxlint-disable-next-line no-await-in-loop
-      const buffer = await tracks.mix(playback.scene, first, BLOCK);
+      const { buffer, due } = await makeBlock(audio, playback.scene, own);
+      if (overruns >= MOST_OVERRUNS) return giveUp();
       if (own !== run) return;
       // A block that comes late starts in its middle, on a whole sample.
       const late = Math.max(Math.ceil((audio.currentTime + NOTICE - due) * RATE), 0) / RATE;
@@ -79,11 +121,14 @@ export const addPlayback = (player, tracks) => {
   };
 
   const follow = () => {
-    if (isMuted || player.paused || context?.state !== "running") return stop();
+    clearTimeout(timer);
+    const now = player.lastTick;
+    if (isMuted || now === undefined || context?.state !== "running") return stop();
     const { contextTime = 0, performanceTime = 0 } = context.getOutputTimestamp();
-    // The player's clock stands at the start of this animation frame.
-    const now = Number(document.timeline.currentTime);
-    const heard = performanceTime ? contextTime + (now - performanceTime) / 1000 : context.currentTime;
+    // This is what was being heard when the player's clock last moved.
+    const heard = performanceTime
+      ? contextTime + (now - performanceTime) / 1000
+      : context.currentTime + (now - performance.now()) / 1000;
     const lead = run ? heard - run.origin - player.time : Infinity;
     if (run && Math.abs(lead) <= MOST_DRIFT) {
       player.time = Math.max(player.time + lead / 10, 0);
@@ -94,8 +139,7 @@ export const addPlayback = (player, tracks) => {
       gain.connect(context.destination);
       run = { gain, origin, next: Math.round((context.currentTime - origin) * RATE), end: -1 };
     }
-    clearTimeout(watchdog);
-    watchdog = setTimeout(stop, MOST_BETWEEN_DRAWS * 1000);
+    timer = setTimeout(follow, BETWEEN_LOOKS * 1000);
     if (isMixing) return;
     isMixing = true;
     // A device that is lost meanwhile is replaced by the next draw, which starts another run.
@@ -108,6 +152,7 @@ export const addPlayback = (player, tracks) => {
   player.addEventListener("pause", stop);
   player.addEventListener("destroy", () => {
     stop();
+    leaveSpeaker(player);
     playback.scene = undefined;
     setTimeout(() => context?.close(), 200);
   });
@@ -116,9 +161,16 @@ export const addPlayback = (player, tracks) => {
     set(value) {
       if (isMuted === Boolean(value) || !playback.scene) return;
       isMuted = Boolean(value);
-      // Browsers let this start only in answer to the visitor.
-      if (isMuted) stop();
-      else (context ??= new AudioContext({ sampleRate: RATE })).resume();
+      if (isMuted) {
+        stop();
+        leaveSpeaker(player);
+      } else {
+        takeSpeaker(player);
+        playback.isTooSlow = false;
+        delay = overruns = 0;
+        // Browsers let this start only in answer to the visitor.
+        (context ??= new AudioContext({ sampleRate: RATE })).resume();
+      }
       player.dispatchEvent(new Event("volumechange"));
     },
   });

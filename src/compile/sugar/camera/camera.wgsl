@@ -8,7 +8,12 @@ fn place(turned: vec3f) {
   let axes = rotate_y(yaw) * rotate_x(-pitch);
   camera.position = CENTRE + axes[2] * DISTANCE * exp2(turned.z);
   let view = transform(transpose(axes), -camera.position * axes);
-  camera.projection = perspective(FOV, inputs.aspect, NEAR, FAR);
+  // A canvas that is too narrow sees more above and below, rather than less at the sides.
+  var fov = FOV;
+  if inputs.aspect < MIN_ASPECT {
+    fov = 2 * atan(tan(FOV / 2) * MIN_ASPECT / inputs.aspect);
+  }
+  camera.projection = perspective(fov, inputs.aspect, NEAR, FAR);
   let both = camera.projection * view;
   // In the first draw this may run twice, for the sake of `:init`.
   camera.moved = inputs.resized;

@@ -1,4 +1,7 @@
 //! Expands a `camera`: a uniform buffer, and a compute pass that fills it at the start of every draw.
+//!
+//! The browser's player knows an orbit camera by its bind group, in the files of every release: see
+//! `web/src/format/orbits.js`. So the buffers of that group, and what the shader does with the pointer, must not change.
 
 use super::build::{Text, form};
 use super::expansion::{Expansion, Offered};
@@ -78,12 +81,18 @@ fn code(camera: &Camera, at: Place<'_>) -> Result<String, Diagnostic> {
             .value(key)
             .error(format!("a camera needs 0 < `:near` < `:far`; these are {near} and {far}")));
     }
+    // A camera that orbits looks at one thing, which should be whole on a canvas of any shape.
+    let min_aspect = camera.min_aspect.unwrap_or(if camera.orbit { 1.0 } else { 0.0 });
+    if !(0.0..=100.0).contains(&min_aspect) {
+        return Err(at.value("min-aspect").error("`:min-aspect` is a width over a height, from 0 to 100"));
+    }
     let numbers = [
         ("YAW", libm::atan2f(x, z)),
         ("PITCH", libm::atan2f(y, libm::hypotf(x, z))),
         ("DISTANCE", distance),
         ("SPIN", camera.spin.to_radians()),
         ("FOV", camera.fov.to_radians()),
+        ("MIN_ASPECT", min_aspect),
         ("NEAR", near),
         ("FAR", far),
     ];
