@@ -192,11 +192,11 @@ export class Stage extends EventTarget {
 
     // The new version goes on from the old one's time, with its sound on. `muted` is defined only if there is sound.
     const old = this.#isOfAnother ? undefined : this.#shown?.player;
-    if (old?.muted === false && player.muted) player.muted = false;
     this.controls.giveTo(player);
     await player.draw(keepsTime ? old?.time : 0);
     if (tag !== this.#loading) return;
 
+    if (old?.muted === false && player.muted) player.muted = false;
     this.#reveal(tag);
     const watchdog = this.#watchdog;
     if (device) watchdog.watch(device, () => this.#shown === tag && !this.#loading && watchdog === this.#watchdog);

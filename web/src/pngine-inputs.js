@@ -58,7 +58,8 @@ const guideFocus = (view, player, signal) => {
   /** @param {MouseEvent} event A key that presses a button leaves the focus on it, unless it starts the piece. */
   const handBack = ({ target, detail }) => {
     const isStart = target === button && !player.paused;
-    if (isStart || (detail > 0 && target instanceof HTMLButtonElement)) focusPiece(view);
+    const isButton = target instanceof Element && target.matches("button, summary, [type=button]");
+    if (isStart || (isButton && detail > 0)) focusPiece(view);
   };
   frame.addEventListener("click", handBack, { signal });
 };

@@ -1,5 +1,7 @@
 // Shares the wheel and the touch screen between a piece and the page around it.
 
+import { override } from "./element/dom.js";
+
 /** One notch of a wheel in each `deltaMode`: pixels, lines and pages. The native window counts pixels alike. */
 const NOTCH = [100, 3, 1];
 
@@ -47,6 +49,10 @@ export const setTouchAction = (surface, fallback, signal) => {
   const [own, stated] = [surface, tag].map((element) => getComputedStyle(element).touchAction);
   const wanted = stated === "auto" ? fallback : stated;
   if (own !== "auto" || wanted === "auto") return;
+  const animation = override(surface, { touchAction: wanted });
+  signal.addEventListener("abort", () => animation.cancel());
+  // Chromium and Firefox animate this property, but no specification says that a browser must.
+  if (getComputedStyle(surface).touchAction !== "auto") return;
   surface.style.touchAction = wanted;
   signal.addEventListener("abort", () => (surface.style.touchAction = ""));
 };

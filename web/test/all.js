@@ -11,6 +11,7 @@ const FILES = [
   "models",
   "api",
   "input",
+  "orbit",
   "element",
   "layout",
   "pages",

@@ -5,8 +5,8 @@ import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { pixel, pngine, repository } from "./harness.js";
-import { assertNear, folder, open, pack, screenshot, session } from "./support.js";
+import { IS_FIREFOX, pixel, pngine, repository } from "./harness.js";
+import { asPhone, assertNear, events, folder, inTag, open, pack, screenshot, session, swipe } from "./support.js";
 
 const FIXTURE = repository("fixtures/language/controls.sjon");
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -18,10 +18,6 @@ const openTag = async (test, attributes) => {
   await page.waitForFunction("art.player");
   return page;
 };
-
-/** `waitForSelector` would not notice a change inside the shadow tree. */
-const field = (page, selector) =>
-  page.waitForFunction(`document.querySelector("pngine-player").shadowRoot?.querySelector("${selector}")`);
 
 const valueOf = (page, wanted) =>
   page.evaluate((wanted) => window.art.player.controls.find(({ name }) => name === wanted).value, wanted);
@@ -47,7 +43,7 @@ describe("controls", () => {
       "petals slider 1,12 1",
     ]);
     await page.evaluate("art.controls = true");
-    const slider = await field(page, "[name=level]");
+    const slider = await inTag(page, "[name=level]");
     assert.ok(await slider.isVisible());
     await page.evaluate("art.controls = false");
     assert.ok(await slider.isHidden());
@@ -55,9 +51,9 @@ describe("controls", () => {
 
   it("have names for a screen reader, and keep the author's text as text", async (test) => {
     const page = await openTag(test, "controls");
-    assert.equal(await (await field(page, "option:last-child")).evaluate(({ text }) => text), MARKUP);
+    assert.equal(await (await inTag(page, "option:last-child")).evaluate(({ text }) => text), MARKUP);
     const names = await (
-      await field(page, "details")
+      await inTag(page, "details")
     ).$$eval("label > input, select", (fields) =>
       fields.map(({ type, labels }) => `${type}: ${labels[0].firstChild.textContent}`),
     );
@@ -74,22 +70,22 @@ describe("controls", () => {
 
   it("move by keyboard, mouse and touch, even while paused, and reset", async (test) => {
     const page = await openTag(test, "controls paused");
-    await (await field(page, "[name=level]")).press("End");
+    await (await inTag(page, "[name=level]")).press("End");
     assertNear(await band(page, 3), [255, 255, 0, 255]);
-    await (await field(page, "[name=centre]")).press("ArrowRight");
+    await (await inTag(page, "[name=centre]")).press("ArrowRight");
     assert.deepEqual(await valueOf(page, "centre"), [0.21, 0.6]);
-    await (await field(page, "[name=glow]")).click();
-    await (await field(page, ".square")).tap();
+    await (await inTag(page, "[name=glow]")).click();
+    await (await inTag(page, ".square")).tap();
     assertNear(await band(page, 1), [128, 128, 0, 255], 3);
-    await (await field(page, "select")).select("0");
+    await (await inTag(page, "select")).select("0");
     assertNear(await band(page, 2), [0, 153, 0, 255]);
-    await (await field(page, "[type=button]")).click();
+    await (await inTag(page, "[type=button]")).click();
     assertNear(await band(page, 1), [51, 153, 255, 255]);
   });
 
   it("follow a script, and go with their player", async (test) => {
     const page = await openTag(test, "controls");
-    const picker = await field(page, "[name=tint]");
+    const picker = await inTag(page, "[name=tint]");
     await page.evaluate("art.player.set('tint', [0, 1])");
     assert.equal(await picker.evaluate(({ value }) => value), "#00ff00");
     await picker.evaluate((input) => Object.assign(input, { value: "#0033ff" }).dispatchEvent(new Event("input")));
@@ -102,7 +98,105 @@ describe("controls", () => {
     await pngine("html", FIXTURE, "-o", `${folder}/controls.html`);
     const page = await open(test, "");
     await page.goto(pathToFileURL(`${folder}/controls.html`).href);
-    await (await field(page, "[name=level]")).press("End");
+    await (await inTag(page, "[name=level]")).press("End");
     assertNear(await band(page, 3), [255, 255, 0, 255]);
+  });
+});
+
+describe("the panel", () => {
+  const small = `<pngine-player id="art" controls paused>
+    <img src="${piece}" style="width:358px;height:200px"></pngine-player>`;
+  const boxOf = async (page, selector) =>
+    (await inTag(page, selector)).evaluate((element) => element.getBoundingClientRect().toJSON());
+  const values = (page) => page.evaluate("art.player.controls.flatMap(({ value }) => value)");
+
+  /** Opens the panel, which must have been shut, and checks that it and the whole picture are on the screen, apart. */
+  const unfold = async (page) => {
+    await events(page);
+    assert.ok((await boxOf(page, "details")).height <= 44);
+    await (await inTag(page, "summary")).tap();
+    await inTag(page, "details:popover-open");
+    await page.evaluate("waitFrames(3)");
+    const [panel, picture] = [await boxOf(page, "details"), await boxOf(page, "canvas")];
+    const [width, height] = await page.evaluate("[innerWidth, innerHeight]");
+    const found = JSON.stringify({ panel, picture });
+    assert.ok(picture.top >= 0 && picture.bottom <= panel.top && panel.bottom <= height, found);
+    assert.ok(panel.left >= 0 && panel.right <= width && panel.height >= 280, found);
+    return picture;
+  };
+
+  it("opens below a small picture, moves nothing on the page, and shuts again", async (test) => {
+    const page = await open(test, small, { prepare: asPhone });
+    const length = await page.evaluate("document.documentElement.scrollHeight");
+    assertNear([(await unfold(page)).height], [200]);
+    assert.equal(await page.evaluate("document.documentElement.scrollHeight"), length);
+    await (await inTag(page, "summary")).tap();
+    await inTag(page, "details:not([open], [popover])");
+    assertNear([(await boxOf(page, "details")).top], [(await boxOf(page, "canvas")).top + 6]);
+  });
+
+  it("leaves all of the piece in view in an exported page on a phone", async (test) => {
+    await pngine("html", FIXTURE, "-o", `${folder}/phone.html`);
+    const page = await open(test, "", { prepare: asPhone });
+    await page.goto(pathToFileURL(`${folder}/phone.html`).href);
+    assert.ok((await unfold(page)).height > 400);
+  });
+
+  it("scrolls under a finger that starts on a control, which moves only for one that goes sideways", async (test) => {
+    const page = await open(test, small, { prepare: asPhone });
+    await unfold(page);
+    const [panel, before] = [await inTag(page, "details"), await values(page)];
+    // Firefox's made-up touches scroll nothing, and move no slider.
+    for (const selector of IS_FIREFOX ? [] : ["[name=level]", ".square"]) {
+      await (await inTag(page, selector)).evaluate((element) => element.scrollIntoView({ block: "nearest" }));
+      const [{ left, top }, scrolled] = [await boxOf(page, selector), await panel.evaluate((it) => it.scrollTop)];
+      await swipe(page, [
+        [left + 30, top + 20],
+        [3, -80],
+      ]);
+      assert.ok((await panel.evaluate((it) => it.scrollTop)) > scrolled + 40);
+      assert.deepEqual(await values(page), before);
+    }
+    for (const [selector, name] of [[".square", "centre"], ...(IS_FIREFOX ? [] : [["[name=level]", "level"]])]) {
+      await (await inTag(page, selector)).evaluate((element) => element.scrollIntoView({ block: "nearest" }));
+      const { left, top, width } = await boxOf(page, selector);
+      await swipe(page, [
+        [left + 30, top + 20],
+        [width - 30, 0],
+      ]);
+      assertNear((await valueOf(page, name)).slice(0, 1), [1], 0.01);
+    }
+  });
+
+  it("works inside a link, and does not follow it", async (test) => {
+    const tag = `<pngine-player id="art" controls paused><img src="${piece}"></pngine-player>`;
+    const page = await open(test, `<a href="#followed">${tag}</a>`, {
+      prepare: (page) => page.setViewport({ width: 800, height: 700 }),
+    });
+    await events(page);
+    const { left, right, top } = await boxOf(page, "[name=level]");
+    await page.mouse.click(left + 2, top + 14);
+    assert.deepEqual(await valueOf(page, "level"), [0.5]);
+    await page.mouse.down();
+    await page.mouse.move(right, top + 14, { steps: 5 });
+    await page.mouse.up();
+    assert.deepEqual(await valueOf(page, "level"), [1]);
+
+    const glows = `art.player.controls.find(({ name }) => name === "glow").value[0]`;
+    const initial = await page.evaluate(glows);
+    for (const [selector, wanted] of [
+      ["[name=glow]", 1 - initial],
+      ["label:has([name=glow]) span", initial],
+    ]) {
+      await (await inTag(page, selector)).click();
+      await page.waitForFunction(`${glows} === ${wanted}`);
+    }
+    await (await inTag(page, "[type=button]")).click();
+    await page.waitForFunction("art.player.controls[0].value[0] < 1");
+    await (await inTag(page, "summary")).click();
+    await inTag(page, "details:not([open])");
+    assert.equal(await page.evaluate("location.hash"), "");
+    await page.mouse.click(left - 100, top + 100);
+    await page.waitForFunction(`location.hash === "#followed"`);
   });
 });

@@ -2,9 +2,24 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { pathToFileURL } from "node:url";
 
-import { pixel } from "./harness.js";
-import { assertNear, events, loaded, open, pack, pointsOf, session, shown } from "./support.js";
+import { pixel, pngine } from "./harness.js";
+import {
+  asPhone,
+  assertNear,
+  events,
+  folder,
+  inTag,
+  loaded,
+  open,
+  pack,
+  pointsOf,
+  session,
+  shown,
+  swipe,
+  write,
+} from "./support.js";
 
 /** A program whose pixel k has the kth of `values` as its red. They may read the uniform `input`, of that type. */
 const probe = async (source, type, values) =>
@@ -54,10 +69,11 @@ const expectPointer = async (page, stated, others) => {
 };
 
 /** Makes the `player` and the `canvas` of a paused tag the page's. */
-const openTag = async (test, url, style, after = "") => {
+const openTag = async (test, url, style, after = "", options = {}) => {
   const page = await open(
     test,
     `<pngine-player id="art" paused src="${url}" style="${style}"></pngine-player>${after}`,
+    options,
   );
   await events(page);
   await page.evaluate(`player = art.player; canvas = art.shadowRoot.querySelector("canvas"); 0`);
@@ -121,13 +137,48 @@ describe("the pointer", () => {
     }
   });
 
-  it("follows a page that the wheel scrolls under it", async (test) => {
+  it("follows a page that the wheel scrolls under it, and counts that wheel only after a click", async (test) => {
     const page = await openTag(test, pointer, "width:200px;height:400px", `<div style="height:3000px"></div>`);
     const at = await pointsOf(page);
     await page.mouse.move(...at(100, 100));
     await page.mouse.wheel({ deltaY: 100 });
     await page.waitForFunction("scrollY >= scrolledTo + 100");
-    await expectPointer(page, { x: 0.5, y: 0.5, scrollY: 1 });
+    await expectPointer(page, { x: 0.5, y: 0.5, scrollY: 0 });
+    await page.mouse.click(...at(100, 100));
+    await page.mouse.wheel({ deltaY: 100 });
+    await page.waitForFunction("scrollY >= scrolledTo + 200");
+    await expectPointer(page, { x: 0.5, y: 0.75, scrollY: 1 });
+  });
+
+  it("is dragged sideways by a finger, and up and down only under `touch-action: none`", async (test) => {
+    const tag = (style) =>
+      `<pngine-player id="art" paused style="${style}"><picture><img src="${pointer}" style="width:200px;height:200px"></picture></pngine-player>`;
+    for (const [style, action, by] of [
+      ["", "pan-y pinch-zoom", [100, 0]],
+      ["touch-action:none", "none", [0, -100]],
+    ]) {
+      const page = await open(test, tag(style), { prepare: asPhone });
+      await events(page);
+      await page.evaluate(`player = art.player; canvas = art.shadowRoot.querySelector("canvas"); 0`);
+      assert.deepEqual(
+        await page.$eval("img", (image) => [getComputedStyle(image).touchAction, image.style.touchAction]),
+        [action, ""],
+      );
+      await swipe(page, [(await pointsOf(page))(50, 150), by]);
+      await expectPointer(page, { dx: by[0] / 200, dy: by[1] / 200 });
+      assert.equal(await page.evaluate("scrollY - scrolledTo"), 0);
+    }
+  });
+
+  it("does not save up for Play what was done while paused", async (test) => {
+    const page = await openTag(test, pointer, "width:200px;height:200px");
+    const at = await pointsOf(page);
+    await page.mouse.click(...at(150, 100));
+    await page.mouse.down();
+    await page.mouse.move(...at(100, 150), { steps: 4 });
+    await page.mouse.up();
+    await page.evaluate("player.play(); player.pause()");
+    await expectPointer(page, { x: 0.5, y: 0.75 }, 0);
   });
 
   it("is the first finger, whatever a second one does", async (test) => {
@@ -210,5 +261,65 @@ describe("the keyboard", async () => {
     assert.equal(await keys(page), "111000");
     await page.keyboard.press("Tab");
     assert.equal(await page.evaluate("document.activeElement.localName"), "input");
+  });
+
+  const game = `<pngine-player id="art"><img src="${keyboard}" style="width:300px;height:200px"></pngine-player>`;
+  /** Presses the down arrow, and says whether the piece took it from the page. */
+  const steers = async (page) => {
+    await page.evaluate(`addEventListener("keydown", (event) => (window.isTaken = event.defaultPrevented))`);
+    await page.keyboard.press("ArrowDown");
+    return page.evaluate("isTaken");
+  };
+  const hintOf = async (page) => (await inTag(page, ".hint")).evaluate((hint) => hint.textContent);
+
+  for (const [way, leave] of Object.entries({
+    Escape: (page) => page.keyboard.press("Escape"),
+    "scrolling away": (page) =>
+      page.mouse.wheel({ deltaY: 400 }).then(() => page.waitForFunction("scrollY >= scrolledTo + 400")),
+  })) {
+    it(`goes back to the page after ${way}, and the tag says how to have it again`, async (test) => {
+      const page = await open(test, game);
+      await events(page);
+      await page.mouse.click(...(await pointsOf(page))(150, 100));
+      assert.deepEqual([await steers(page), await hintOf(page)], [true, ""]);
+      await leave(page);
+      await page.waitForFunction("document.activeElement === document.body");
+      const before = await page.evaluate("scrollY");
+      assert.deepEqual([await steers(page), await hintOf(page)], [false, "Click to use the keyboard"]);
+      await page.waitForFunction(`scrollY > ${before}`);
+    });
+  }
+
+  it("steers again after Pause and Play, without the keys that were pressed meanwhile", async (test) => {
+    const page = await open(test, game);
+    await events(page);
+    await page.evaluate(`player = art.player; canvas = art.shadowRoot.querySelector("canvas"); 0`);
+    const button = await inTag(page, "[part=button]");
+    await button.click();
+    await page.keyboard.press("q");
+    await button.click();
+    assert.equal(await keys(page), "000000");
+    assert.equal(await steers(page), true);
+  });
+
+  it("steers an exported game at once, and after Escape, as nothing there scrolls", async (test) => {
+    const packed = Buffer.from(await (await fetch(keyboard)).arrayBuffer());
+    await pngine("html", write("game.png", packed));
+    const page = await open(test);
+    await page.goto(pathToFileURL(`${folder}/game.html`).href);
+    await events(page);
+    assert.equal(await steers(page), true);
+    await page.keyboard.press("Escape");
+    await page.evaluate("waitFrames(3)");
+    assert.equal(await steers(page), true);
+  });
+
+  it("is not taken by `autofocus` from a field that has it", async (test) => {
+    const page = await open(
+      test,
+      `<input id="field"><script>field.focus()</script>${game.replace(">", " autofocus>")}`,
+    );
+    await events(page);
+    assert.equal(await page.evaluate("document.activeElement.id"), "field");
   });
 });

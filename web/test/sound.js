@@ -5,10 +5,11 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 import { browserStill, decodePng, IS_FIREFOX, pngine, stillFlags } from "./harness.js";
-import { assertNear, folder, open, pack, session, shader, write } from "./support.js";
+import { assertNear, events, folder, inTag, open, pack, session, shader, write } from "./support.js";
 
 /** Makes a sound file from one of ffmpeg's expressions, and returns its bytes. */
 const record = (name, expression, ...options) => {
@@ -63,13 +64,12 @@ const listen = (page) =>
     };
     const { start } = AudioBufferSourceNode.prototype;
     AudioBufferSourceNode.prototype.start = function (when, offset) {
-      heard.blocks.push({ at: when - offset, buffer: this.buffer });
+      heard.blocks.push({ at: when - offset, offset, buffer: this.buffer });
       start.call(this, when, offset);
     };
   });
 
-const soundButton = (page) =>
-  page.waitForFunction(`document.querySelector("pngine-player").shadowRoot?.querySelector("[part=sound]")`);
+const soundButton = (page) => inTag(page, "[part=sound]");
 
 describe("sound", () => {
   it("has the spectrum that the browser's own analyser gives", async (test) => {
@@ -159,5 +159,129 @@ describe("sound", () => {
     const page = await open(test);
     await page.goto(pathToFileURL(path).href);
     await soundButton(page);
+  });
+});
+
+describe("the sound button", async () => {
+  const tone = session.serve(await pack(TONE));
+  const tag = (url, attributes = `id="art"`) =>
+    `<pngine-player ${attributes} src="${url}" style="width:200px;height:100px"></pngine-player>`;
+  const buttonOf = (id) => `${id}.shadowRoot.querySelector("[part=sound]")`;
+  const press = async (page, id = "art") => (await page.waitForFunction(buttonOf(id))).click();
+  const shows = (page, isOn, id = "art") => page.waitForFunction(`${buttonOf(id)}.ariaPressed === "${isOn}"`);
+
+  /** Waits for a new block that is not silence. Firefox starts no context on a machine that has no sound device. */
+  const hear = async (page) => {
+    if (IS_FIREFOX) return;
+    await page.evaluate("heard.blocks.length = 0");
+    await page.waitForFunction("heard.blocks.some(({ buffer }) => buffer.getChannelData(0).some((it) => it > 0.1))");
+  };
+
+  it("turns off the sound of any other piece", async (test) => {
+    const page = await open(test, tag(tone) + tag(tone, `id="other"`), { prepare: listen });
+    await press(page);
+    await shows(page, true);
+    await press(page, "other");
+    await Promise.all([shows(page, false), shows(page, true, "other")]);
+    assert.deepEqual(await page.evaluate("[art.player.muted, other.player.muted]"), [true, false]);
+    await hear(page);
+  });
+
+  it("shows that a paused piece is silent, and plays it", async (test) => {
+    const page = await open(test, tag(tone, `id="art" paused`), { prepare: listen });
+    for (let round = 0; round < 2; round++) {
+      await press(page);
+      await shows(page, true);
+      assert.equal(await page.evaluate("art.paused"), false);
+      await hear(page);
+      await page.evaluate("art.pause()");
+      await shows(page, false);
+    }
+  });
+
+  it("shows that a song has ended, and starts it again", async (test) => {
+    record("once.flac", SWEEP);
+    const once = await pack(showing("once.flac").replace(":smoothing", ":loop false :smoothing"));
+    const page = await open(test, tag(session.serve(once)), { prepare: listen });
+    await press(page);
+    await page.evaluate("art.player.seek(100)");
+    await shows(page, false);
+    await press(page);
+    assert.ok((await page.evaluate("art.player.time")) < 100);
+    await hear(page);
+  });
+
+  it("shows that the browser has stopped the sound, and brings it back", { skip: IS_FIREFOX }, async (test) => {
+    const page = await open(test, tag(tone), { prepare: listen });
+    await press(page);
+    await hear(page);
+    await page.evaluate("heard.contexts[0].suspend()");
+    await shows(page, false);
+    await press(page);
+    await shows(page, true);
+    await hear(page);
+  });
+
+  it("asks an iPhone on silent for playback, while the sound is on", async (test) => {
+    const prepare = (page) => page.evaluateOnNewDocument(() => (navigator.audioSession = { type: "auto" }));
+    const page = await open(test, tag(tone), { prepare });
+    await events(page);
+    for (const type of ["auto", "playback", "auto"]) {
+      assert.equal(await page.evaluate("navigator.audioSession.type"), type);
+      await press(page);
+    }
+  });
+
+  it("loses no time, of the picture or the song, in a hidden tab", async (test) => {
+    const page = await open(test, tag(tone), { prepare: listen });
+    await press(page);
+    await hear(page);
+    await page.evaluate(() => {
+      const { player } = window.art;
+      window.times = [];
+      const note = () => player.addEventListener("draw", () => window.times.push(player.time), { once: true });
+      document.addEventListener("visibilitychange", () => (document.hidden ? window.times.push(player.time) : note()));
+    });
+    const other = await open(test);
+    await other.bringToFront();
+    await page.waitForFunction("document.hidden", { polling: 50 });
+    await sleep(2000);
+    await page.bringToFront();
+    await page.waitForFunction("times.length === 2");
+    const [left, cameBack] = await page.evaluate("times");
+    assertNear([cameBack], [left], 0.1);
+    await hear(page);
+  });
+
+  /** A `prepare` under which the GPU takes that many seconds to give back a block of that many seconds. */
+  const slowGpu = (cost) => async (page) => {
+    await listen(page);
+    await page.evaluateOnNewDocument(`{
+      const { mapAsync } = GPUBuffer.prototype;
+      GPUBuffer.prototype.mapAsync = async function (mode) {
+        await new Promise((resolve) => setTimeout(resolve, (${cost})(this.size / 8 / 44100) * 1000));
+        return mapAsync.call(this, mode);
+      };
+    }`);
+  };
+
+  it("gives unbroken sound from a GPU that answers late", { skip: IS_FIREFOX }, async (test) => {
+    const page = await open(test, tag(tone), { prepare: slowGpu(() => 0.6) });
+    await press(page);
+    await page.waitForFunction(() => {
+      const meets = ({ at }, i, all) => i && Math.abs(at - all[i - 1].at - all[i - 1].buffer.duration) < 1e-6;
+      return window.heard.blocks.some((block, i, all) => meets(block, i, all) && block.offset === 0);
+    });
+    await shows(page, true);
+  });
+
+  it("goes off, and says why, on a GPU that cannot keep up", { skip: IS_FIREFOX }, async (test) => {
+    const page = await open(test, tag(tone), { prepare: slowGpu((seconds) => seconds * 1.2 + 1) });
+    await press(page);
+    await shows(page, true);
+    await shows(page, false);
+    const note = await inTag(page, "[role=status]");
+    assert.equal(await note.evaluate((it) => it.textContent), "This device is too slow for the sound");
+    assert.match(await page.evaluate("spy.warnings.join()"), /as fast as it plays/);
   });
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 
 import { decodePng, IS_FIREFOX, pngine, scratchFolder, startBrowser } from "./harness.js";
@@ -225,6 +226,32 @@ export const reduceMotion = (page) =>
   IS_FIREFOX
     ? page.evaluateOnNewDocument(() => (window.matchMedia = (query) => ({ matches: query.includes("reduced-motion") })))
     : page.emulateMediaFeatures([{ name: "prefers-reduced-motion", value: "reduce" }]);
+
+/** A `prepare` for `open`. Firefox can be given a phone's size, and its touches, but those do not scroll. */
+export const asPhone = (page) =>
+  page.setViewport({ width: 390, height: 760, ...(!IS_FIREFOX && { isMobile: true, hasTouch: true }) });
+
+/**
+ * Moves fingers together in straight lines, and lifts them once they have come to rest, so that nothing is flung.
+ * @param {import("puppeteer-core").Page} page
+ * @param {...[from: number[], by: number[]]} lines
+ */
+export const swipe = async (page, ...lines) => {
+  const STEPS = 10;
+  const fingers = [];
+  for (const [from] of lines) fingers.push(await page.touchscreen.touchStart(...from));
+  for (let step = 1; step <= STEPS; step++) {
+    for (const [index, [from, by]] of lines.entries()) {
+      await fingers[index].move(...from.map((at, axis) => at + (by[axis] * step) / STEPS));
+    }
+  }
+  await sleep(150);
+  for (const finger of fingers) await finger.end();
+};
+
+/** The element of the first tag's shadow tree, once it is there. `waitForSelector` would not notice it come. */
+export const inTag = (page, selector) =>
+  page.waitForFunction(`document.querySelector("pngine-player").shadowRoot?.querySelector("${selector}")`);
 
 /** The name that a screen reader gives the element that `expression` finds. Only Chromium shows its own tree. */
 export const accessibleName = async (page, expression) => {

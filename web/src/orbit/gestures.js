@@ -9,8 +9,8 @@ import { NOTCHES_TO_DOUBLE } from "./cameras.js";
 /** The most milliseconds from the end of one tap to the end of the next, in a double tap. */
 const DOUBLE_TAP = 400;
 
-/** A plain wheel zooms out no further than this, in powers of two. Then it scrolls the page. */
-const WHEEL_REACH = 1;
+/** A plain wheel zooms no further in and out than these, in powers of two. Then it scrolls the page. */
+const [WHEEL_NEAREST, WHEEL_FURTHEST] = [-2, 1];
 
 /** A sum of zooms that is this near to a limit has reached it. */
 const ROUNDING = 1e-6;
@@ -110,9 +110,11 @@ export const followWheel = (surface, orbit, signal) => {
       // A trackpad's pinch comes as a wheel with Ctrl, which turns by the natural logarithm of the scale.
       out = Math.min(Math.max(down / Math.LN2, -MOST_PINCH), MOST_PINCH);
     } else if (!event.ctrlKey && !event.metaKey && canScroll(event)) {
-      if (out > 0 && orbit.distance + ROUNDING >= WHEEL_REACH) isClicked = false;
-      if (!isClicked || Math.abs(across) > Math.abs(down)) return;
-      if (out > 0) out = Math.min(out, WHEEL_REACH - orbit.distance);
+      if (!isClicked || Math.abs(across) >= Math.abs(down)) return;
+      const room = out > 0 ? WHEEL_FURTHEST - orbit.distance : orbit.distance - WHEEL_NEAREST;
+      isClicked = room > ROUNDING;
+      if (!isClicked) return;
+      out = Math.sign(out) * Math.min(Math.abs(out), room);
     }
     event.preventDefault();
     orbit.move([0, 0, out]);

@@ -20,7 +20,7 @@ export const addButton = (view, player, playback) => {
   button.part.add("sound");
   const note = addNote(view, player, "status");
   const hasEnded = () => player.time >= playback.duration;
-  const isHeard = () => !player.muted && !player.paused && !hasEnded();
+  const isHeard = () => !player.muted && !player.paused && !playback.isBlocked && !hasEnded();
 
   const refresh = () => {
     const [pressed, problem] = [`${isHeard()}`, playback.isTooSlow ? "This device is too slow for the sound" : ""];
@@ -32,6 +32,7 @@ export const addButton = (view, player, playback) => {
     event.preventDefault();
     player.muted = isHeard();
     if (player.muted) return;
+    playback.resume();
     if (hasEnded()) player.time = 0;
     player.play();
     refresh();

@@ -30,6 +30,9 @@ const BETWEEN_LOOKS = 0.1;
  * @typedef {object} Playback
  * @property {number} duration In seconds. It is infinite if the sound loops.
  * @property {boolean} isTooSlow Whether the player was muted because its sound could not be made in time.
+ * @property {boolean} isBlocked Whether the browser holds the sound back, as it does until the visitor has clicked
+ *   something, or during a phone call.
+ * @property {() => void} resume Asks the browser to let the sound play, which it does only in answer to the visitor.
  * @property {Scene} [scene] Where sound shaders run, for the caller to keep up to date.
  */
 
@@ -48,10 +51,20 @@ const BETWEEN_LOOKS = 0.1;
  * @param {number} duration
  */
 export const addPlayback = (player, tracks, duration) => {
-  /** @type {Playback} */
-  const playback = { duration, isTooSlow: false };
   /** @type {AudioContext | undefined} */
   let context;
+  /** @type {Playback} */
+  const playback = {
+    duration,
+    isTooSlow: false,
+    isBlocked: false,
+    resume() {
+      const audio = (context ??= new AudioContext({ sampleRate: RATE }));
+      audio.onstatechange = () => (playback.isBlocked = audio.state !== "running");
+      playback.isBlocked = audio.state !== "running" && !navigator.userActivation.isActive;
+      audio.resume();
+    },
+  };
   /** @type {Run | undefined} */
   let run;
   let isMuted = true;
@@ -168,8 +181,7 @@ export const addPlayback = (player, tracks, duration) => {
         takeSpeaker(player);
         playback.isTooSlow = false;
         delay = overruns = 0;
-        // Browsers let this start only in answer to the visitor.
-        (context ??= new AudioContext({ sampleRate: RATE })).resume();
+        playback.resume();
       }
       player.dispatchEvent(new Event("volumechange"));
     },
