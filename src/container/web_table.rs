@@ -121,8 +121,15 @@ fn table() -> String {
     for (name, ty) in named.in_order.iter().filter(|(name, _)| named.uses[name] > 1) {
         text += &format!("const read{name} = {};\n\n", named.definition(*ty));
     }
-    text += &format!("export const readForms = {};\n\n", named.reader(Forms::TYPE));
-    text += "export const INPUT_LAYOUTS = {\n";
+    text + &format!("export const readForms = {};\n", named.reader(Forms::TYPE))
+}
+
+/// A module of its own, so that an optional part can import it without the decoder.
+fn input_layouts() -> String {
+    let mut text = String::from(
+        "/** @type {Record<keyof import(\"./schema.js\").Inputs, Record<string, \"f32\" | \"u32\">>} */\n\
+         export const INPUT_LAYOUTS = {\n",
+    );
     for input in INPUTS {
         let word_type = |ty| if ty == "f32" { "f32" } else { "u32" };
         let fields = input.fields.iter().map(|field| format!("{}: {:?}", field.name, word_type(field.ty)));
@@ -169,8 +176,6 @@ fn types() -> String {
     let mut text = String::from(
         "import type { Reader } from \"./wire.js\";\n\n\
          export const readForms: Reader<Forms>;\n\n\
-         /** The fields of each input, in order. One that is a list is that many words. */\n\
-         export const INPUT_LAYOUTS: Record<keyof Inputs, Record<string, \"f32\" | \"u32\">>;\n\n\
          export type Bytes = Uint8Array<ArrayBuffer>;\n\n\
          /** A position in that list of the Forms. */\n\
          export type Id<_List extends keyof Forms> = number;\n",
@@ -242,7 +247,8 @@ pub(crate) fn assert_generated(name: &str, purpose: &str, generator: &str, body:
 fn the_browser_table_is_current() {
     for (name, purpose, body) in [
         ("constants.js", "The format's limits and dictionary", constants()),
-        ("schema.js", "The decoder table, and the layouts of the inputs", table()),
+        ("layouts.js", "The fields of each input, in order; a list is that many words", input_layouts()),
+        ("schema.js", "The decoder table", table()),
         ("schema.d.ts", "The types of what the decoder gives", types()),
     ] {
         assert_generated(&format!("format/{name}"), purpose, "src/container/web_table.rs", &body);

@@ -87,9 +87,12 @@ fn it_has_moved_only_when_the_view_is_new() {
 
 #[test]
 fn senseless_cameras_are_refused() {
-    for (keys, words) in
-        [(":position [0 0 0]", "at its `:target`"), (":fov 180", "degrees"), (":near 0", "0 <"), (":min-aspect -1", "from 0 to 100")]
-    {
+    for (keys, words) in [
+        (":position [0 0 0]", "at its `:target`"),
+        (":fov 180", "degrees"),
+        (":near 0", "0 <"),
+        (":min-aspect -1", "from 0 to 100"),
+    ] {
         let document = format!("(camera :name eye {keys}) {}", shader(POSITION));
         let said = rig::try_compile(&document, &[]).unwrap_err();
         assert!(said.contains(words) && said.matches("error").count() == 1, "{said}");

@@ -36,7 +36,7 @@ export const placePanel = ({ poster, canvas }, panel, signal) => {
     const { width, height } = contentBox(poster);
     return width >= least.width && height >= least.height;
   };
-  /** @type {(property: "left" | "top" | "width", pixels: number) => void} */
+  /** @type {(property: "left" | "top" | "width", pixels: number) => unknown} */
   const setLength = (property, pixels) => (panel.style[property] = `${pixels / zoomOf(panel)}px`);
 
   /** Keeps a panel that is below the picture there, whatever has scrolled. */

@@ -1,6 +1,6 @@
 // What the host tells each draw, as the bytes that a program reads.
 
-import { INPUT_LAYOUTS } from "../format/schema.js";
+import { INPUT_LAYOUTS } from "../format/layouts.js";
 
 /** @import * as Schema from "../format/schema.js" */
 

@@ -4,9 +4,6 @@ import type { Reader } from "./wire.js";
 
 export const readForms: Reader<Forms>;
 
-/** The fields of each input, in order. One that is a list is that many words. */
-export const INPUT_LAYOUTS: Record<keyof Inputs, Record<string, "f32" | "u32">>;
-
 export type Bytes = Uint8Array<ArrayBuffer>;
 
 /** A position in that list of the Forms. */

@@ -3,8 +3,8 @@
 // A camera's shader adds `pointer-inputs` to a state of its own. Running it with made-up inputs moves it with no draw,
 // so it turns while the program is paused, and the program's other shaders still see only the real pointer.
 
+import { INPUT_LAYOUTS } from "../format/layouts.js";
 import { ORBIT_SIZES, orbitGroups } from "../format/orbits.js";
-import { INPUT_LAYOUTS } from "../format/schema.js";
 
 /** @import { Scene } from "../engine/scene.js" */
 /** @import * as Schema from "../format/schema.js" */
