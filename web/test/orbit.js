@@ -112,8 +112,6 @@ describe("an orbit camera", () => {
       for (let k = 0; k < Math.abs(out) * 5; k++) await page.mouse.wheel({ deltaY });
       await expectView(page, { out });
       assert.equal(await scrolled(page), 0);
-      // Firefox gives all of a run of wheel events to the same scroller, and Chromium to the same listener.
-      await page.mouse.move(...(await pointsOf(page))(160, 120));
       await page.mouse.wheel({ deltaY: deltaY / 2 });
       await page.waitForFunction("Math.abs(scrollY - scrolledTo) >= 49");
       await expectView(page, { out });
@@ -212,11 +210,13 @@ describe("an orbit camera", () => {
   it("has these gestures in a PNG of an earlier release", async (test) => {
     const page = await open(test, tag(session.serve(readFileSync(repository("fixtures/v1/camera.png"))), "paused"));
     const at = await ready(page);
-    const first = await settled(page);
+    // Its first pixel is the camera's position, at ten to a unit.
+    const expectAt = async (...position) => assertNear(pixel(await settled(page)), [...position, 255]);
+    await expectAt(10, 20, 50);
     await swipe(page, [at(130, 100), [-20, 0]], [at(170, 100), [20, 0]]);
-    assert.ok(differingShare(await settled(page), first) > 0.05);
+    await expectAt(10, 20, 17);
     await (await inTag(page, "[part=reset]")).click();
-    assert.equal(differingShare(await settled(page), first), 0);
+    await expectAt(10, 20, 50);
   });
 
   it("shows the whole of an imported model on a portrait screen", async (test) => {
