@@ -34,9 +34,9 @@ const addPanel = (view, player) => {
 
   keepUntilDestroyed(view, player, layer, css);
   view.frame.append(layer);
-  shieldFromLinks(panel);
   const lifetime = new AbortController();
   player.addEventListener("destroy", () => lifetime.abort(null));
+  shieldFromLinks(panel, lifetime.signal);
   placePanel(view, panel, lifetime.signal);
 };
 

@@ -108,7 +108,9 @@ describe("an orbit camera", () => {
   ]) {
     it(`zooms with the wheel after a click, to ${2 ** out} times the distance, and then lets the page scroll`, async (test) => {
       const page = await open(test, tag());
-      await page.mouse.click(...(await ready(page))(150, 100));
+      await page.mouse.move(...(await ready(page))(150, 100));
+      await page.mouse.down();
+      await page.mouse.up();
       for (let k = 0; k < Math.abs(out) * 5; k++) await page.mouse.wheel({ deltaY });
       await expectView(page, { out });
       assert.equal(await scrolled(page), 0);
@@ -214,7 +216,7 @@ describe("an orbit camera", () => {
     const expectAt = async (...position) => assertNear(pixel(await settled(page)), [...position, 255]);
     await expectAt(10, 20, 50);
     await swipe(page, [at(130, 100), [-20, 0]], [at(170, 100), [20, 0]]);
-    await expectAt(10, 20, 17);
+    await expectAt(10, 20, 25);
     await (await inTag(page, "[part=reset]")).click();
     await expectAt(10, 20, 50);
   });

@@ -239,8 +239,8 @@ describe("the sound button", async () => {
     await page.evaluate(() => {
       const { player } = window.art;
       window.times = [];
-      const note = () => player.addEventListener("draw", () => window.times.push(player.time), { once: true });
-      document.addEventListener("visibilitychange", () => (document.hidden ? window.times.push(player.time) : note()));
+      const note = () => window.times.push(player.time);
+      document.addEventListener("visibilitychange", () => (document.hidden ? note() : requestAnimationFrame(note)));
     });
     const other = await open(test);
     await other.bringToFront();

@@ -30,3 +30,18 @@ export const override = (element, properties) => {
   animation.persist();
   return animation;
 };
+
+/**
+ * Keeps a drag that starts on `element` from picking anything up. In Firefox that may be a link around it, whose event
+ * does not pass through `element`.
+ * @param {HTMLElement} element
+ * @param {AbortSignal} signal
+ */
+export const preventPickUp = (element, signal) => {
+  let isPressed = false;
+  const options = { signal, capture: true };
+  // The window hears of each press before the element does.
+  addEventListener("pointerdown", () => (isPressed = false), options);
+  element.addEventListener("pointerdown", () => (isPressed = true), options);
+  addEventListener("dragstart", (event) => isPressed && event.preventDefault(), options);
+};

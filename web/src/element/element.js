@@ -2,6 +2,7 @@
 
 import { NO_WEBGPU } from "../device.js";
 import { Player } from "../player.js";
+import { preventPickUp } from "./dom.js";
 import { canHoldStill, hasPicture } from "./poster.js";
 import { park, unpark, watchPresence } from "./presence.js";
 import { View } from "./view.js";
@@ -305,8 +306,7 @@ class PlayerElement extends Base {
     signal.addEventListener("abort", discard);
     this.#follow(player, piece);
     for (const part of player.program?.parts ?? []) part.addToTag?.(view, player);
-    // A drag is the program's, and must not pick the poster up.
-    poster.addEventListener("dragstart", (event) => event.preventDefault(), { signal });
+    preventPickUp(poster, signal);
     this.#update();
     this.dispatchEvent(new Event("load"));
   }
