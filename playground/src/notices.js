@@ -11,6 +11,13 @@ const LEAST_SECONDS = 6;
 const CHARACTERS_READ_A_SECOND = 12;
 const MOST_SHOWN = 4;
 
+/** Puts the notices last in the top layer, where a small picture's panel of controls also is. */
+export const raiseNotices = () => {
+  const notices = find("#notices");
+  notices.togglePopover(false);
+  notices.togglePopover(true);
+};
+
 /**
  * @param {string} text
  * @param {string} className
@@ -23,6 +30,7 @@ const show = (text, className, ...buttons) => {
   const notices = find("#notices");
   const others = [...notices.children].filter((other) => other.textContent !== notice.textContent);
   notices.replaceChildren(...others.slice(1 - MOST_SHOWN), notice);
+  raiseNotices();
   return notice;
 };
 

@@ -4,6 +4,7 @@ import { programChunk } from "../../web/src/format/png.js";
 import { Controls } from "./controls.js";
 import { element, find, withCode } from "./dom.js";
 import { sleep, Watchdog } from "./hangs.js";
+import { raiseNotices } from "./notices.js";
 
 /** @import { PnginePlayerElement } from "../../web/pngine.js" */
 /** @import { Version } from "./compiler.js" */
@@ -207,6 +208,7 @@ export class Stage extends EventTarget {
   #reveal(tag) {
     this.#clear();
     panelOf(tag)?.toggleAttribute("open", this.#isPanelOpen);
+    requestAnimationFrame(raiseNotices);
     this.#shown = Object.assign(tag, { className: "", inert: false, paused: this.#isPaused });
     this.#loading = undefined;
     this.#isOfAnother = false;

@@ -99,3 +99,19 @@ describe("a bare shader", () => {
     await tab.sees([255, 255, 255]);
   });
 });
+
+describe("an orbit camera", () => {
+  it("zooms with the wheel, turns with the keys, and goes back", async (test) => {
+    const text = flat("abs(eye.position) * 20 / 255", "(camera :name eye :orbit true)");
+    const tab = await visit(test, { url: linkTo("a.sjon", text) });
+    await tab.sees([0, 0, 100]);
+    await tab.page.hover("#stage");
+    await tab.page.click("#stage");
+    await tab.page.mouse.wheel({ deltaY: 500 });
+    await tab.sees([0, 0, 200]);
+    for (let turn = 0; turn < 4; turn++) await tab.page.keyboard.press("ArrowLeft");
+    await tab.sees([200, 0, 0]);
+    await tab.page.click("pngine-player >>> [part=reset]");
+    await tab.sees([0, 0, 100]);
+  });
+});

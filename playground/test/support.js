@@ -174,7 +174,12 @@ class Visit {
   async sees(wanted) {
     let found;
     for (let looks = 0; looks < 150; looks++) {
-      const { x, y } = await (await this.page.$("#stage")).boundingBox();
+      // An open panel may have scaled the picture down.
+      const [x, y] = await this.page.$eval("#stage", (stage) => {
+        const canvas = stage.querySelector("pngine-player:not(.loading)")?.shadowRoot.querySelector("canvas");
+        const { left, top } = (canvas ?? stage).getBoundingClientRect();
+        return [left, top];
+      });
       const clip = { x: x + 20, y: y + 20, width: 1, height: 1 };
       found = pixel(decodePng(await this.page.screenshot({ clip, captureBeyondViewport: false }))).slice(0, 3);
       if (found.every((value, channel) => Math.abs(value - wanted[channel]) <= 2)) return;
