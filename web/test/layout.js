@@ -62,6 +62,18 @@ describe("layout", () => {
     });
   }
 
+  it("keeps an image within its container by `max-width: 100%` on the tag alone", async (test) => {
+    const tags = ["", "display:block"].map(
+      (style) => `<pngine-player style="max-width:100%"><img src="${lawn}" style="${style}"></pngine-player>`,
+    );
+    // The blog's style sheet would limit the images itself.
+    const unstyle = `<script>document.querySelector("link").remove()</script>`;
+    const page = await open(test, `${unstyle}<div style="width:60px">${tags.join("")}</div>`);
+    await events(page, 2);
+    const sizes = await page.evaluate("[...document.images].flatMap(({ width, height }) => [width, height])");
+    assert.deepEqual(sizes, [60, 30, 60, 30]);
+  });
+
   it("shows its image before the script runs, and then plays exactly there", async (test) => {
     const styles = [
       "",

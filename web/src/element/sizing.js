@@ -42,10 +42,13 @@ export class Sizing {
     const [maxWidth, ...others] = sizes;
     this.#sizes = sizes.join();
     const isSized = isBare || /[1-9]/.test(others.join());
-    // Many style sheets give every element `max-width: 100%`, or every child of an article a width to keep to.
-    const isLimited = /\d/.test(maxWidth) && maxWidth !== "100%";
-    // A grid makes blocks of its children, which would hide what the child is by itself.
+    // The tag's own rules would hide what the page has made of the poster and of the child.
+    this.release();
     this.#setState("boxed", isSized);
+    this.#setState("limited", false);
+    // A style sheet that gives every element `max-width: 100%` has limited the poster already, and not meant the tag.
+    const isEveryElement = maxWidth === "100%" && getComputedStyle(poster).maxWidth !== "none";
+    const isLimited = /\d/.test(maxWidth) && !isEveryElement;
     const child = getComputedStyle(chain[0]);
     const isBlock = child.display === "block" && child.float === "none" && !/absolute|fixed/.test(child.position);
     const isBoxed = isSized || (isLimited && !isBlock);
@@ -63,14 +66,12 @@ export class Sizing {
     this.#setState("container", display.includes("grid") ? !isOwnGrid : display.includes("flex") && gap !== "normal");
 
     if (isBoxed && !isBare && poster.parentNode !== this.#host) this.#fill(poster);
-    else this.release();
   }
 
   /** @param {Element} poster */
   #fill(poster) {
     // A caption needs some of the tag's height.
     const height = this.#host.innerText.trim() ? "auto" : "100%";
-    this.release();
     const { objectFit, objectPosition } = getComputedStyle(this.#host);
     const fit = getComputedStyle(poster).objectFit === "fill" ? { objectFit, objectPosition } : {};
     this.#filling = override(poster, { minWidth: "100%", maxWidth: "100%", height, verticalAlign: "top", ...fit });
