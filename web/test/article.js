@@ -25,6 +25,7 @@ import {
   session,
   shader,
   splitPng,
+  write,
 } from "./support.js";
 
 const flagFile = await pack(FLAG, ["-s", "200x100", "-t", "1000"]);
@@ -246,6 +247,25 @@ describe("the tag in an article", () => {
     await becomes(page, GREEN);
     await page.evaluate("stage.replaceChildren()");
     assert.deepEqual([await configured(), await page.evaluate("spy.alive.size")], [0, 0]);
+  });
+
+  it("holds a piece's decoded images only while it is built", async (test) => {
+    write("flag.png", flagFile);
+    const text = `(data :name file :file "flag.png") (image-bitmap :name picture :data file)
+      ${shader("return textureLoad(picture, vec2(0), 0).grba;", "", ":images [picture]")}`;
+    const row = `<p style="height:2000px">${around(image(session.serve(await pack(text))))}</p>`;
+    const page = await open(test, row.repeat(7));
+    await events(page, 7);
+    await page.evaluate(`tags = [...document.querySelectorAll("pngine-player")]`);
+    const decoded = () => page.evaluate("tags.map(({ player }) => player.program.images.length)");
+    assert.deepEqual(await decoded(), [1, 0, 0, 0, 0, 0, 0]);
+    for (let index = 1; index < 7; index++) {
+      await page.evaluate(`tags[${index}].scrollIntoView()`);
+      await page.waitForFunction(`tags[${index}].player.time > 0`);
+    }
+    assert.deepEqual(await decoded(), [0, 0, 1, 1, 1, 1, 1]);
+    await page.evaluate("scrollTo(0, scrolledTo)");
+    await becomes(page, GREEN);
   });
 
   it("frees a removed tag that has controls and sound, and gives its image back", async (test) => {

@@ -3,6 +3,7 @@
 import { checked } from "../device.js";
 import { budget, fail } from "../errors.js";
 import { FRAME_COMMANDS, GPU_MEMORY } from "../format/constants.js";
+import { closeImages, decodeImages } from "../format/images.js";
 import { saveCheckpoint } from "./checkpoint.js";
 import { runCommand, writeBuffer } from "./commands.js";
 import { argumentValue } from "./inputs.js";
@@ -74,6 +75,12 @@ export const createEngine = (device, canvas, program) => {
   const lastResults = new Map();
   let hasDrawn = false;
   let isDestroyed = false;
+  let isDecoding = true;
+  const decoding = decodeImages(program).then((images) => {
+    isDecoding = false;
+    if (isDestroyed) closeImages(images);
+    else for (const image of images) program.images.push(image);
+  });
 
   /** @param {object} task */
   const hasRun = (task) => done.has(task) || !done.add(task);
@@ -128,6 +135,7 @@ export const createEngine = (device, canvas, program) => {
     const [initial, results] = await Promise.all([
       contents,
       isPreview ? calls.flatMap(({ write }) => lastResults.get(write) ?? []) : wasm.run(calls.map(({ call }) => call)),
+      decoding,
     ]);
     if (isDestroyed) return;
     calls.forEach(({ write }, index) => lastResults.set(write, results[index]));
@@ -193,6 +201,7 @@ export const createEngine = (device, canvas, program) => {
     isDestroyed = true;
     wasm.stop();
     destroyResources(scene);
+    closeImages(program.images.splice(0));
   };
 
   return {
@@ -203,6 +212,6 @@ export const createEngine = (device, canvas, program) => {
     preview,
     destroy,
     hasDrawn: () => hasDrawn,
-    isWaiting: () => wasm.waiting.length > 0,
+    isWaiting: () => isDecoding || wasm.waiting.length > 0,
   };
 };

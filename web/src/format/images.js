@@ -3,7 +3,7 @@
 import { budget, fail, malformed } from "../errors.js";
 import { IMAGE_PIXELS } from "./constants.js";
 
-/** @import { Part } from "../parts.js" */
+/** @import { Program } from "./program.js" */
 /** @import * as Schema from "./schema.js" */
 
 /**
@@ -24,13 +24,16 @@ export const decodeBitmap = (file, { name, width, height }) =>
     fail(`the image \`${name}\` could not be decoded`),
   );
 
+/** @param {(ImageBitmap | Uploader)[]} images */
+export const closeImages = (images) => {
+  for (const image of images) if ("close" in image) image.close();
+};
+
 /**
- * @param {Schema.Forms} forms
- * @param {Schema.Bytes[]} blobs
- * @param {Part[]} parts
+ * @param {Program} program
  * @returns {Promise<(ImageBitmap | Uploader)[]>}
  */
-export const decodeImages = (forms, blobs, parts) => {
+export const decodeImages = async ({ forms, blobs, parts }) => {
   const spend = budget(IMAGE_PIXELS, "pixels");
   for (const { width, height } of forms.images) spend(width * height);
   return Promise.all(

@@ -3,7 +3,6 @@
 import { budget, malformed, newer } from "../errors.js";
 import { openParts } from "../parts.js";
 import { PAYLOAD_BYTES, PRIMER, VERSION } from "./constants.js";
-import { decodeImages } from "./images.js";
 import { inflate } from "./inflate.js";
 import { programChunk } from "./png.js";
 import { readForms } from "./schema.js";
@@ -19,7 +18,8 @@ import { decode } from "./wire.js";
  * @typedef {object} Program A file's contents, which outlive a device.
  * @property {Schema.Forms} forms
  * @property {Bytes[]} blobs The contents of each blob. Its `buffer` is the same, padded with zeros to whole words.
- * @property {(ImageBitmap | Uploader)[]} images
+ * @property {(ImageBitmap | Uploader)[]} images Decoded, they are far larger than their files, so this is empty except
+ *   while an engine runs the program.
  * @property {Part[]} parts The optional parts that it needs.
  */
 
@@ -74,5 +74,5 @@ export const openProgram = async (file) => {
   const blobs = forms.blobs.map((blob) => unpackBlob(blob, spendBytes));
 
   const parts = await openParts(forms, blobs);
-  return { forms, blobs, parts, images: await decodeImages(forms, blobs, parts) };
+  return { forms, blobs, parts, images: [] };
 };
