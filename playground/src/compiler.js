@@ -151,6 +151,14 @@ export class Compiler {
   }
 
   /**
+   * A PNG of a premultiplied canvas.
+   * @param {import("./frame.js").Pixels} pixels
+   */
+  async poster({ width, height, bgra }) {
+    return (await this.#call({ method: "poster", width, height }, [bgra])).buffers[0];
+  }
+
+  /**
    * What `pngine pack --poster` writes. It is refused if the piece has an error.
    * @param {Piece} piece
    * @param {Uint8Array} poster A PNG.

@@ -59,8 +59,10 @@ export const addDownloads = (app) => {
     let posed;
     while (!posed) posed = await pose();
     const { piece, version, frame } = posed;
-    if (!frame) advise(NO_POSTER);
-    const poster = frame ? new Uint8Array(await frame.arrayBuffer()) : version.png;
+    let poster = version.png;
+    if (frame instanceof Blob) poster = new Uint8Array(await frame.arrayBuffer());
+    else if (frame) poster = await compiler.poster(frame);
+    else advise(NO_POSTER);
     const keepsComments = /** @type {HTMLInputElement} */ (find("#keep-comments")).checked;
     return { stem: stemOf(piece.main), png: await compiler.pack(piece, poster, { keepsComments, onNote: warn }) };
   };

@@ -3,6 +3,7 @@
 import { programChunk } from "../../web/src/format/png.js";
 import { Controls } from "./controls.js";
 import { element, find, withCode } from "./dom.js";
+import { takeFrame } from "./frame.js";
 import { sleep, Watchdog } from "./hangs.js";
 
 /** @import { PnginePlayerElement } from "../../web/pngine.js" */
@@ -151,15 +152,13 @@ export class Stage extends EventTarget {
     this.#loaded = this.#load(false);
   }
 
-  /** @returns {Promise<Blob | null>} The latest version's present frame as a PNG, if it has one. */
+  /** The latest version's present frame, if it has one. */
   frame() {
     const capture = async () => {
       await this.#loaded;
       const tag = this.#shown;
       if (!tag?.player || !this.#isUpToDate) return null;
-      // A control that has just been set shows from the next draw.
-      if (this.controls.isAheadOfPicture) await tag.player.draw();
-      return new Promise((resolve) => canvasOf(tag).toBlob(resolve));
+      return takeFrame(tag.player, canvasOf(tag), this.controls.isAheadOfPicture);
     };
     return Promise.race([capture(), sleep(FRAME_MILLISECONDS).then(() => null)]);
   }

@@ -50,6 +50,22 @@ describe("downloads", () => {
     await stranger.sees([255, 0, 255]);
   });
 
+  it("a poster keeps the hue of a glow, as the command's does", async (test) => {
+    const text = `(canvas :alpha-mode premultiplied) (pass-graph (pass :name main :code """
+      @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+        return select(vec4f(1, 0.4, 0, 0.2), vec4f(0, 0.2, 0.4, 0), at.y > 1); }"""))`;
+    const tab = await visit(test, { url: linkTo("glow.sjon", text) });
+    await tab.page.waitForSelector("pngine-player:not(.loading)");
+    const native = decodePng(await pngine("render", write("glow.sjon", text), "-s", "4x4", "-o", "-"));
+    const corners = (png) => [pixel(png), pixel(png, png.width - 1, png.height - 1)].flat();
+    assert.deepEqual(corners(native), [255, 102, 0, 255, 0, 128, 255, 102]);
+    for (const state of ["playing", "paused"]) {
+      const poster = decodePng(readFileSync(await tab.download("PNG", "glow.png")));
+      assert.deepEqual(corners(poster), corners(native), state);
+      await tab.page.click("#pause");
+    }
+  });
+
   it("the forest's program is the command's, even with no WebGPU", async (test) => {
     const tab = await visit(test, { prepare: withoutWebGpu });
     const document = repository("fixtures/forest.sjon");

@@ -24,6 +24,7 @@ pub use self::controls::{with_controls, with_own_form};
 pub use self::fingerprint::fingerprint;
 pub use self::media::Media;
 pub use self::sharing::strip_files;
+pub use crate::images::straighten;
 
 /// Why a piece cannot be changed as was asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

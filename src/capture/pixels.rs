@@ -3,6 +3,7 @@
 use std::ops::{Deref, Range};
 use std::sync::mpsc::Sender;
 
+use crate::images::straighten;
 use crate::program::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,18 +53,6 @@ fn drop_alpha(bgra: &[u8], rgb: &mut [u8]) {
         packed[8..].copy_from_slice(&((pixel(2) >> 16 | pixel(3) << 8) as u32).to_le_bytes());
     }
     map_pixels(rest, packed_rest, |[b, g, r, _]| [r, g, b]);
-}
-
-/// A premultiplied colour may be brighter than its alpha, as a glow is, and straight alpha cannot hold that. Such a
-/// pixel gets the least alpha that can, so it keeps its hue and looks the same over black.
-fn straighten([b, g, r, a]: [u8; 4]) -> [u8; 4] {
-    let a = a.max(r).max(g).max(b);
-    let divide = |value| ((u32::from(value) * 255 + u32::from(a) / 2) / u32::from(a)) as u8;
-    match a {
-        0 => [0; 4],
-        255 => [r, g, b, a],
-        _ => [divide(r), divide(g), divide(b), a],
-    }
 }
 
 /// Rows from the top, with no padding.

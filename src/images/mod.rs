@@ -1,5 +1,7 @@
 //! Decodes an author's image as a browser would: upright, in sRGB, with straight alpha.
 
+#[cfg(any(feature = "capture", feature = "compiler"))]
+mod alpha;
 mod colors;
 #[cfg(feature = "compiler")]
 mod prepare;
@@ -13,6 +15,8 @@ use image::codecs::hdr::HdrDecoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
+#[cfg(any(feature = "capture", feature = "compiler"))]
+pub use self::alpha::straighten;
 pub use self::texels::{Conversion, texels};
 #[cfg(feature = "compiler")]
 pub use self::{

@@ -31,6 +31,18 @@ fn one_pixel() -> Result<Vec<u8>, png::EncodingError> {
     Ok(file)
 }
 
+/// A PNG of a premultiplied canvas, as the command makes it. Each row of `bgra` may be padded.
+pub fn poster(width: u32, height: u32, bgra: &[u8]) -> anyhow::Result<Vec<u8>> {
+    let rows = bgra.chunks(bgra.len().checked_div(height as usize).unwrap_or(0).max(1));
+    let pixels = rows.flat_map(|row| row.as_chunks().0.iter().take(width as usize));
+    let rgba: Vec<u8> = pixels.copied().flat_map(authoring::straighten).collect();
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header()?.write_image_data(&rgba)?;
+    Ok(file)
+}
+
 pub fn pack(piece: &Piece, poster: &[u8], comments: Comments) -> anyhow::Result<Answer> {
     let compiled = piece.compile()?;
     let (program, notes) = match compiled.program.try_with_source(&compiled.source, comments) {

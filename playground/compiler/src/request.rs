@@ -29,6 +29,11 @@ enum Request {
     Highlights {
         file: String,
     },
+    /// The buffer is a premultiplied canvas's pixels.
+    Poster {
+        width: u32,
+        height: u32,
+    },
     /// The buffer is the poster.
     Pack {
         keeps_comments: bool,
@@ -83,6 +88,7 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
         Request::Hover(cursor) => plain(editing::hover(piece, &cursor)),
         Request::Definitions(cursor) => plain(editing::definitions(piece, &cursor)),
         Request::Highlights { file } => plain(editing::highlights(piece, &file)),
+        Request::Poster { width, height } => (Value::Null, vec![packing::poster(width, height, &next()?)?]),
         Request::Pack { keeps_comments } => {
             packing::pack(piece, &next()?, if keeps_comments { Comments::Keep } else { Comments::Omit })?
         }
