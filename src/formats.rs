@@ -15,6 +15,10 @@ impl Format {
     pub const WEBP: Self = picture("WebP");
     pub const RADIANCE: Self = picture("Radiance HDR image");
     pub const GIF: Self = picture("GIF");
+    pub const TIFF: Self = picture("TIFF");
+    pub const AVIF: Self = picture("AVIF");
+    pub const HEIC: Self = picture("HEIC");
+    pub const HEIF: Self = picture("HEIF");
     pub const MP4: Self = other("MP4 or QuickTime file");
     pub const WEBM: Self = other("WebM or Matroska video");
     pub const WAV: Self = other("WAV sound");
@@ -75,13 +79,13 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"#?RGBE", Format::RADIANCE),
     (b"GIF8?a", Format::GIF),
     (b"BM????\0\0\0\0", picture("BMP")),
-    (b"II*\0", picture("TIFF")),
-    (b"II+\0", picture("TIFF")),
-    (b"MM\0*", picture("TIFF")),
-    (b"MM\0+", picture("TIFF")),
-    (b"\0???ftypavi", picture("AVIF")),
-    (b"\0???ftyphe", picture("HEIC")),
-    (b"\0???ftypm?f1", picture("HEIF")),
+    (b"II*\0", Format::TIFF),
+    (b"II+\0", Format::TIFF),
+    (b"MM\0*", Format::TIFF),
+    (b"MM\0+", Format::TIFF),
+    (b"\0???ftypavi", Format::AVIF),
+    (b"\0???ftyphe", Format::HEIC),
+    (b"\0???ftypm?f1", Format::HEIF),
     (b"\0???ftyp", Format::MP4),
     (b"\xFF\x0A", picture("JPEG XL")),
     (b"\0\0\0\x0CJXL ", picture("JPEG XL")),

@@ -28,6 +28,9 @@ impl Media {
         let is_among = |list: &str| list.split(' ').any(|known| extension == known);
         match Format::of(bytes) {
             Some(Format::PNG | Format::JPEG | Format::WEBP | Format::RADIANCE) => Some(Self::Image),
+            // Cameras and phones write these under many extensions, and say in them where they were.
+            Some(Format::TIFF | Format::AVIF | Format::HEIC | Format::HEIF) => Some(Self::Image),
+            Some(Format::MP4 | Format::WEBM) => Some(Self::Sound),
             _ if is_among(IMAGE_EXTENSIONS) => Some(Self::Image),
             _ if is_among(SOUND_EXTENSIONS) => Some(Self::Sound),
             // A decoder can find what looks like a packet of MP3 in any data.

@@ -157,6 +157,16 @@ mod tests {
     }
 
     #[test]
+    fn so_is_a_camera_s_raw_photo_or_silent_video_whatever_its_extension() {
+        for (path, start) in
+            [("a.nef", &b"MM\0*"[..]), ("a.hif", b"\0\0\0\x18ftypheix"), ("a.m4v", b"\0\0\0\x18ftypM4V ")]
+        {
+            let result = stripped(&[(path, [start, OWNER.as_bytes()].concat())]);
+            assert!(matches!(result, Err(EditError::File { .. })), "{path}");
+        }
+    }
+
+    #[test]
     fn an_image_that_is_read_as_data_stays_whole() {
         let document = r#"(data :name d :file "a.png") (buffer :name b :data d :usage [storage])
             (pass-graph (pass :name main :code """var<storage> b: array<u32>;
