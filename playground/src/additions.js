@@ -3,7 +3,7 @@
 import { find } from "./dom.js";
 import { readFiles } from "./intake.js";
 import { advise, reporting } from "./notices.js";
-import { nameProblem, normalised } from "./piece.js";
+import { extensionOf, nameProblem, normalised } from "./piece.js";
 
 /** @import { Change, Compiler, Piece } from "./compiler.js" */
 /** @import { Work } from "./work.js" */
@@ -39,7 +39,8 @@ export const addAdditions = (app) => {
   find("#add").onclick = () => {
     /** @type {HTMLInputElement} */
     const field = find("#add-text input");
-    field.value = /\.(glsl|frag|fs)$/i.test(workbench.file) ? "common.glsl" : "common.wgsl";
+    const hasGlsl = workbench.names.some((name) => ["glsl", "frag", "fs"].includes(extensionOf(name)));
+    field.value = hasGlsl ? "common.glsl" : "common.wgsl";
     field.setCustomValidity("");
     dialog.showModal();
   };

@@ -18,7 +18,7 @@ import { colouring, languageOf, underlining } from "./language.js";
 /** @type {(run: cm.Command) => cm.Command} */
 const ifSelected = (run) => (view) => !view.state.selection.main.empty && run(view);
 
-/** Tab indents a selection. With none, and no list of completions, it moves the focus on, so that the keyboard is never trapped. */
+/** Tab indents a selection. Otherwise it moves the focus on, so that the keyboard is never trapped. */
 const TAB = { key: "Tab", run: ifSelected(indentMore), shift: ifSelected(indentLess) };
 
 const BASICS = [

@@ -99,13 +99,14 @@ export class Workbench extends EventTarget {
     return element("li", {}, button);
   }
 
-  #names() {
+  /** Those of the piece's files, the main one first. */
+  get names() {
     const { main = "", files = {} } = this.#work?.piece ?? {};
     return [main, ...Object.keys(files).filter((name) => name !== main)];
   }
 
   #showTabs() {
-    const [tabs, names] = [find("#tabs"), this.#names()];
+    const [tabs, names] = [find("#tabs"), this.names];
     const hadFocus = tabs.contains(document.activeElement);
     let buttons = [...tabs.querySelectorAll("button")];
     // A button that is replaced between a press and its release gets no click.
@@ -131,7 +132,7 @@ export class Workbench extends EventTarget {
 
   /** @param {KeyboardEvent} event */
   #moveAlongTabs({ key }) {
-    const names = this.#names();
+    const names = this.names;
     const at = names.indexOf(this.file);
     const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % names.length, Home: 0, End: -1 }[key];
     if (to !== undefined) this.select(names.at(to) ?? this.file);

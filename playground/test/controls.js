@@ -97,5 +97,8 @@ describe("a bare shader", () => {
     await tab.replace("(pass-graph", `(meta :title "Mine") (pass-graph`);
     await tab.shows("#credit", "Mine");
     await tab.sees([255, 255, 255]);
+    // The document is the file that is shown, and the name that is offered is still for GLSL.
+    await tab.add("#add-text");
+    await tab.shows("#notices", "Added common.glsl. Its text goes before the shader's.");
   });
 });

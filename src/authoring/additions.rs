@@ -40,7 +40,8 @@ pub fn paths(document: &str) -> Vec<String> {
 }
 
 /// Adds a control called `name`: a colour picker for [`Widget::Color`], and otherwise a slider. If `program`, which is
-/// what the document compiles to, has such a uniform already, the control starts at its value.
+/// what the document compiles to, has such a uniform already, the control starts at its value, and is a slider if
+/// that is no colour.
 pub fn add_control(
     document: &str,
     program: Option<&Program>,
@@ -62,8 +63,10 @@ pub fn add_control(
     };
     let low = value.iter().fold(0.0, |low, number| (2.0 * number).floor().min(low));
     let high = value.iter().fold(1.0, |high, number| (2.0 * number).ceil().max(high));
+    let is_color =
+        is_color && matches!(value.len(), 3 | 4) && value.iter().all(|it| (0.0..=1.0).contains(it));
     let kind = if is_color { ":widget color".into() } else { format!(":range [{low} {high}]") };
-    let numbers: Vec<_> = value.iter().map(f64::to_string).collect();
+    let numbers: Vec<_> = value.iter().copied().map(shortest).collect();
     let form = format!("(uniform :name {name} :value [{}] {kind})", numbers.join(" "));
 
     workers::deep(|| {
@@ -141,6 +144,12 @@ pub fn add_include(document: &str, path: &str) -> Addition {
         };
         Addition { document, advice }
     })
+}
+
+/// A shader's 0.1 is a 32-bit float, which in 64 bits would be written 0.10000000149011612.
+fn shortest(number: f64) -> String {
+    let float = number as f32;
+    if number.fract() != 0.0 && f64::from(float) == number { float.to_string() } else { number.to_string() }
 }
 
 fn appended(document: &str, forms: &str) -> String {
