@@ -18,6 +18,7 @@ import { hasLink, lastPlace, rememberPlace } from "./place.js";
 import { hasUnsavedWork, Work } from "./work.js";
 import { Workbench } from "./workbench.js";
 
+/** @import { Change, Piece } from "./compiler.js" */
 /** @import { Controls } from "./controls.js" */
 /** @import { Example } from "./examples.js" */
 /** @import { Place } from "./place.js" */
@@ -82,11 +83,19 @@ class App {
   /** @param {File[]} chosen */
   openFiles(chosen) {
     if (chosen.length === 0) return undefined;
+    return this.#takeIn(async (piece) => this.#intake.take(piece, await readFiles(chosen)));
+  }
+
+  importWithoutMissingFiles() {
+    return this.#takeIn(() => this.#intake.goWithout());
+  }
+
+  /** @param {(piece: Piece) => Promise<Change | undefined>} workOut Changes the open piece, or gives another. */
+  #takeIn(workOut) {
     const drop = this.#dropping.then(async () => {
       const work = await this.currentWork();
       const isLatest = this.#request();
-      const files = await readFiles(chosen);
-      const change = await applyChange(work, (piece) => this.#intake.take(piece, files));
+      const change = await applyChange(work, workOut);
       if (change?.title === undefined) return;
       const opened = new Work(change.piece, { id: `file ${Date.now()}`, title: change.title });
       if (!isLatest() || !this.#open(opened)) return;
@@ -240,6 +249,7 @@ export const startApp = async (stage) => {
   });
   addAdditions(app);
   addDownloads(app);
+  find("#go-without").onclick = reporting("That could not be opened", () => app.importWithoutMissingFiles());
   find("#share").onclick = reporting("There is no link", () => app.copyLink());
   // A link that is pasted into the address bar fires this too.
   addEventListener(

@@ -26,7 +26,8 @@
 
 /**
  * @typedef {[name: string, bytes: Uint8Array]} Dropped
- * @typedef {{ importing: string, missing: { file: string, address?: string }[] }} Lack The files that an import needs.
+ * @typedef {{ importing: string, missing: { file: string, address?: string }[], canGoWithout: boolean }} Lack The
+ *   files that an import names and was not given.
  * @typedef {[name: string, numbers: (number | null)[]]} Move A control's numbers, with null for each that has not moved.
  */
 
@@ -196,9 +197,10 @@ export class Compiler {
    * Makes a piece of a Shadertoy export or a model.
    * @param {string} name Which of the files that is.
    * @param {Dropped[]} files
+   * @param {boolean} [goesWithout] Whether a model is to do without the materials and textures that are missing.
    */
-  async import(name, files) {
-    return outcomeIn(await this.#call({ method: "import", name, files: namesOf(files) }, bytesOf(files)));
+  async import(name, files, goesWithout = false) {
+    return outcomeIn(await this.#call({ method: "import", name, files: namesOf(files), goesWithout }, bytesOf(files)));
   }
 
   /**

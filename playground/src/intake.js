@@ -54,13 +54,14 @@ export const readFiles = async (files) => {
 const dialog = () => find("#missing-dialog");
 
 /** @param {Lack} lack Its names and addresses may be a stranger's. */
-const askFor = ({ importing, missing }) => {
+const askFor = ({ importing, missing, canGoWithout }) => {
   const rows = missing.map(({ file, address = "" }) => {
     if (!/^https:\/\//i.test(address)) return element("li", {}, file);
     return element("li", {}, element("a", { href: address, target: "_blank", rel: "noopener noreferrer" }, address));
   });
   find("#missing-title").textContent = `${importing} needs ${rows.length === 1 ? "a file" : `${rows.length} files`}`;
   find("#missing").replaceChildren(...rows);
+  find("#go-without").hidden = !canGoWithout;
   if (!dialog().open) dialog().showModal();
 };
 
@@ -95,6 +96,14 @@ export class Intake {
       }
     }
     return this.#conclude(await this.#compiler.open(piece, files), files);
+  }
+
+  /** Finishes the import that waits, without the files that it lacks. */
+  async goWithout() {
+    if (!this.#waiting) return undefined;
+    const { lack, files } = this.#waiting;
+    this.#waiting = undefined;
+    return this.#conclude(await this.#compiler.import(lack.importing, files, true), files);
   }
 
   /**

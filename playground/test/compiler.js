@@ -75,6 +75,39 @@ test("a model is imported, and one that lacks its buffer asks for it", async () 
   assert.deepEqual(missing, [{ file: "data/mesh.bin" }]);
 });
 
+test("a model asks for its materials and textures, and takes no other texture for a second download", async () => {
+  const triangles = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 1/1 3/1 2/1";
+  const files = [dropped("m.obj", `mtllib m.mtl\n${triangles}`)];
+  const lack = (file) => ({ importing: "m.obj", missing: [{ file }], canGoWithout: true });
+  assert.deepEqual(await compiler.open(shader(""), files), lack("m.mtl"));
+  files.push(dropped("m.mtl", "newmtl a\nmap_Kd maps/skin.png\nnewmtl b\nmap_Kd maps/skin-1.png"));
+  files.push(["skin-1.png", poster]);
+  assert.deepEqual(await compiler.import("m.obj", files), lack("maps/skin.png"));
+  const { piece, notes } = await compiler.import("m.obj", [["skin (1).png", poster], ...files]);
+  assert.deepEqual([notes, await compiler.diagnose(piece)], [[], []]);
+});
+
+test("files of one name in two folders of a zip do not replace each other", async () => {
+  const files = ["day/sky.png", "night/sky.png"].map((name) => [name, poster]);
+  const { piece, overwrites } = await compiler.addFiles(shader(""), files);
+  assert.deepEqual([overwrites, "day/sky.png" in piece.files, "night/sky.png" in piece.files], [false, true, true]);
+});
+
+test("a control starts at the shader's number as that was written, and is a colour only if it can be", async () => {
+  const uniforms = "uniform float speed = 0.1; uniform vec3 glow = vec3(2.0, 0.5, 0.0);";
+  const piece = single(`${uniforms} void mainImage(out vec4 c, vec2 p) { c = vec4(glow, speed); }`, "a.glsl");
+  for (const [name, rest] of Object.entries({ speed: "[0.1] :range [0 1]", glow: "[2 0.5 0] :range [0 4]" })) {
+    const { piece: added } = await compiler.addControl(piece, name, true);
+    assert.ok(added.files["a.sjon"].includes(`(uniform :name ${name} :value ${rest})`), added.files["a.sjon"]);
+    assert.deepEqual(await compiler.diagnose(added), []);
+  }
+});
+
+test("a second document is not ignored in silence", async () => {
+  const { notes } = await compiler.addText(single(""), "other.sjon");
+  assert.deepEqual(notes, ["Added `other.sjon`, but a piece runs only one document: `art.sjon`."]);
+});
+
 test("dropped files go to the paths that a piece names, whatever a browser has called them", async () => {
   const paths = ["maps/a.jpg", "a-2.jpg", "b.jpg", "c.jpg", "d.jpg"];
   const piece = single(paths.map((path, at) => `(data :name d${at} :file "./${path}")`).join("\n"));

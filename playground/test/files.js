@@ -150,6 +150,16 @@ describe("drops", () => {
     await tab.sees([0, 0, 255]);
   });
 
+  it("a model can be imported without the materials that it names", async (test) => {
+    const tab = await visit(test, { prepare: withoutWebGpu });
+    await tab.status();
+    await tab.drop({ "shard.obj": "mtllib stone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3" });
+    await tab.shows("#missing", "stone.mtl");
+    await tab.press("Import without");
+    await tab.shows("#tabs", "shard.sjon");
+    await tab.shows("#notices", "its materials are left out");
+  });
+
   it("a Shadertoy export and a model are imported", async (test) => {
     const code = "void mainImage(out vec4 color, in vec2 at) { color = vec4(1, 1, 0, 1); }";
     const pass = { type: "image", name: "Image", inputs: [], outputs: [], code };

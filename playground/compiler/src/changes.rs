@@ -7,7 +7,7 @@ use pngine::authoring::{self, Addition, EditError, Media};
 use pngine::{Moved, Widget, editor};
 use serde_json::json;
 
-use crate::dropped::{Dropped, File, base_name, split_name};
+use crate::dropped::{Dropped, File, base_name, ends_in, split_name};
 use crate::packing::Answer;
 use crate::piece::{Piece, is_document, is_text};
 
@@ -142,6 +142,11 @@ impl Change {
             } else if is_document(&name) && self.piece.is_bare() {
                 self.notes.push(format!("`{name}` is now the piece's document."));
                 self.piece.main = name;
+            } else if is_document(&name) {
+                self.notes.push(format!(
+                    "Added `{name}`, but a piece runs only one document: `{}`.",
+                    self.piece.main
+                ));
             } else {
                 self.notes.push(format!("Added `{name}`."));
             }
@@ -192,9 +197,9 @@ impl Change {
         Ok(supplied)
     }
 
-    /// The path of the piece's file that has this name, in any folder.
+    /// The path of the piece's file that has this name. Either may have more folders at its start than the other.
     pub fn path_of(&self, name: &str) -> Option<String> {
-        let alike = self.piece.files.keys().filter(|path| base_name(path) == base_name(name));
+        let alike = self.piece.files.keys().filter(|path| ends_in(path, name) || ends_in(name, path));
         alike.min_by_key(|path| (*path != name, *path)).cloned()
     }
 

@@ -1,9 +1,12 @@
 //! Files that were dropped on the page together, and which of them a path means.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use pngine::Files;
+
+use crate::piece::locked;
 
 /// A file's name, which has folders only if it came out of a zip, and its bytes.
 pub type File = (String, Arc<[u8]>);
@@ -12,6 +15,11 @@ pub struct Dropped(pub Vec<File>);
 
 pub fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// Whether `path` is `end`, perhaps after some folders.
+pub fn ends_in(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|folders| folders.is_empty() || folders.ends_with('/'))
 }
 
 /// The stem and the extension of a file's name.
@@ -37,14 +45,44 @@ impl Dropped {
     pub fn find(&self, path: &str) -> Option<usize> {
         let position = |fits: &dyn Fn(&str) -> bool| self.0.iter().position(|(name, _)| fits(name));
         position(&|name| name == path)
-            .or_else(|| position(&|name| name.strip_suffix(path).is_some_and(|rest| rest.ends_with('/'))))
+            .or_else(|| position(&|name| ends_in(name, path)))
             .or_else(|| position(&|name| base_name(name) == base_name(path)))
             .or_else(|| position(&|name| is_download_of(name, path)))
     }
 }
 
-impl Files for Dropped {
+/// Dropped files as an import reads them. One that is asked for by its own name, as a model may ask for `a-1.png`, is
+/// not then taken for a second download of another.
+pub struct Offer<'a> {
+    dropped: &'a Dropped,
+    /// The positions of the files that were read under their own names.
+    named: Mutex<BTreeSet<usize>>,
+    /// The positions of those that were taken for second downloads.
+    guessed: Mutex<BTreeSet<usize>>,
+}
+
+impl<'a> Offer<'a> {
+    pub fn new(dropped: &'a Dropped) -> Self {
+        Self { dropped, named: Mutex::default(), guessed: Mutex::default() }
+    }
+
+    /// Whether a file was taken for another before its own name came up. Reading again does not repeat that.
+    pub fn has_guessed_wrongly(&self) -> bool {
+        !locked(&self.named).is_disjoint(&locked(&self.guessed))
+    }
+}
+
+impl Files for Offer<'_> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        Ok(self.0[self.find(path).ok_or(io::ErrorKind::NotFound)?].1.to_vec())
+        let position = self.dropped.find(path).ok_or(io::ErrorKind::NotFound)?;
+        let (name, bytes) = &self.dropped.0[position];
+        if base_name(name).to_lowercase() == base_name(path).to_lowercase() {
+            locked(&self.named).insert(position);
+        } else if locked(&self.named).contains(&position) {
+            return Err(io::ErrorKind::NotFound.into());
+        } else {
+            locked(&self.guessed).insert(position);
+        }
+        Ok(bytes.to_vec())
     }
 }

@@ -7,7 +7,7 @@ use pngine::{Png, Program, Unpacked, page};
 use serde_json::json;
 
 use crate::changes::Change;
-use crate::dropped::{Dropped, File, base_name, split_name};
+use crate::dropped::{Dropped, File, Offer, base_name, split_name};
 use crate::packing::Answer;
 use crate::piece::{Piece, Recording, is_document, is_source};
 
@@ -63,7 +63,7 @@ pub fn open(current: &Piece, mut dropped: Dropped) -> anyhow::Result<Answer> {
         return Ok(change.answer());
     };
     if way == Way::Import {
-        return import(&dropped.0[position].0.clone(), dropped);
+        return import(&dropped.0[position].0.clone(), dropped, false);
     }
     let (path, bytes) = dropped.0.remove(position);
     let (name, (stem, _)) = (base_name(&path), split_name(&path));
@@ -109,32 +109,46 @@ fn unpack(file: &[u8], stem: &str) -> anyhow::Result<(Change, String)> {
     Ok((change, if title.is_empty() { stem.into() } else { title.clone() }))
 }
 
-/// Imports the model or the Shadertoy export called `name`, which is among those `dropped`. If it needs other files,
-/// the answer lists them.
-pub fn import(name: &str, mut dropped: Dropped) -> anyhow::Result<Answer> {
+/// Imports the model or the Shadertoy export called `name`, which is among those `dropped`. If it names other files,
+/// the answer lists them, unless it can do without them and `goes_without` says that it is to.
+pub fn import(name: &str, mut dropped: Dropped, goes_without: bool) -> anyhow::Result<Answer> {
     let position = dropped.find(name).context("there is no file to import")?;
     let ((_, bytes), (stem, _)) = (dropped.0.remove(position), split_name(name));
-    let files = Recording::new(&dropped);
-    let result = match Model::new(base_name(name), &bytes) {
-        Some(model) => model.import(stem, &files),
-        None => shadertoy(&bytes, stem, &files),
+    let offer = Offer::new(&dropped);
+    let attempt = || {
+        let files = Recording::new(&offer);
+        let result = match Model::new(base_name(name), &bytes) {
+            Some(model) => model.import(stem, &files),
+            None => shadertoy(&bytes, stem, &files),
+        };
+        (result, files.missed())
     };
-    let missing: Vec<_> = match (result, files.missed()) {
-        (Ok(Imported { document, assets, warnings, .. }), _) => {
-            let mut change = piece_of(stem, &document, assets)?;
-            change.notes = warnings;
-            return Ok(titled(change, stem));
-        }
-        (Err(ImportError::Missing(files)), _) => {
+    let first = attempt();
+    let (result, missed) = if offer.has_guessed_wrongly() { attempt() } else { first };
+
+    // A model looks for a file under several paths, and its messages name one of them if none was found.
+    let missed_in = |messages: String| {
+        let paths = missed.iter().filter(|path| messages.contains(&format!("`{path}`")));
+        paths.map(|path| json!({"file": path})).collect()
+    };
+    let missing: Vec<_> = match &result {
+        Ok(_) if goes_without => Vec::new(),
+        Ok(imported) => missed_in(imported.warnings.join("\n")),
+        Err(ImportError::Missing(files)) => {
             files.iter().map(|it| json!({"file": it.file, "address": it.address})).collect()
         }
-        // A model reports the first buffer that it lacks, by name.
-        (Err(error), missed) if missed.iter().any(|path| error.to_string().contains(path)) => {
-            missed.iter().map(|path| json!({"file": path})).collect()
-        }
-        (Err(error), _) => return Err(error.into()),
+        Err(error) => missed_in(error.to_string()),
     };
-    Ok((json!({"importing": name, "missing": missing}), Vec::new()))
+    if !missing.is_empty() {
+        return Ok((
+            json!({"importing": name, "missing": missing, "canGoWithout": result.is_ok()}),
+            Vec::new(),
+        ));
+    }
+    let Imported { document, assets, warnings, .. } = result?;
+    let mut change = piece_of(stem, &document, assets)?;
+    change.notes = warnings;
+    Ok(titled(change, stem))
 }
 
 fn shadertoy(record: &[u8], stem: &str, media: &Recording<'_>) -> Result<Imported, ImportError> {

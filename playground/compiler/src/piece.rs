@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pngine::editor::Project;
 use pngine::{Compiled, Compiler, Files, Report, Target, authoring, editor, limits};
@@ -35,7 +35,7 @@ impl Piece {
     }
 
     fn compile_with(&self, files: &dyn Files) -> Result<Compiled, Report> {
-        let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut compiler = locked(&self.compiler);
         compiler.compile(&self.main, self.bytes(&self.main), files, &Target::default())
     }
 
@@ -54,6 +54,11 @@ impl Piece {
         // A piece has no place for a path that leaves its folder.
         paths.into_iter().filter(|path| !path.starts_with('/') && !path.starts_with("../")).collect()
     }
+}
+
+/// A panic ends the whole module, so no lock is ever found poisoned.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Whether the editor opens a file of that name as text. GLSL may `#include` a header.
@@ -94,7 +99,7 @@ impl Files for Recording<'_> {
     fn read_shared(&self, path: &str) -> io::Result<Arc<[u8]>> {
         self.files.read_shared(path).inspect_err(|error| {
             if error.kind() == io::ErrorKind::NotFound {
-                self.missed.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
+                locked(&self.missed).insert(path.into());
             }
         })
     }

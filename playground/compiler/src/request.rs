@@ -50,6 +50,7 @@ enum Request {
     Import {
         name: String,
         files: Vec<String>,
+        goes_without: bool,
     },
     /// There is a buffer for each of `files`, which belong to this piece.
     AddFiles {
@@ -94,7 +95,9 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
         }
         Request::Page { name } => plain(packing::page(&next()?, &name)?.into()),
         Request::Open { files } => opening::open(piece, dropped(files, buffers))?,
-        Request::Import { name, files } => opening::import(&name, dropped(files, buffers))?,
+        Request::Import { name, files, goes_without } => {
+            opening::import(&name, dropped(files, buffers), goes_without)?
+        }
         Request::AddFiles { files } => changed(piece, |change| change.add_files(dropped(files, buffers)))?,
         Request::AddText { name } => changed(piece, |change| change.add_text(&name))?,
         Request::AddControl { name, is_color } => {
