@@ -26,7 +26,8 @@
 
 /**
  * @typedef {[name: string, bytes: Uint8Array]} Dropped
- * @typedef {{ importing: string, missing: { file: string, address?: string }[] }} Lack The files that an import needs.
+ * @typedef {{ importing: string, missing: { file: string, address?: string }[], canGoWithout: boolean }} Lack The
+ *   files that an import names and was not given.
  * @typedef {[name: string, numbers: (number | null)[]]} Move A control's numbers, with null for each that has not moved.
  */
 
@@ -151,6 +152,14 @@ export class Compiler {
   }
 
   /**
+   * A PNG of a premultiplied canvas.
+   * @param {import("./frame.js").Pixels} pixels
+   */
+  async poster({ width, height, bgra }) {
+    return (await this.#call({ method: "poster", width, height }, [bgra])).buffers[0];
+  }
+
+  /**
    * What `pngine pack --poster` writes. It is refused if the piece has an error.
    * @param {Piece} piece
    * @param {Uint8Array} poster A PNG.
@@ -188,9 +197,10 @@ export class Compiler {
    * Makes a piece of a Shadertoy export or a model.
    * @param {string} name Which of the files that is.
    * @param {Dropped[]} files
+   * @param {boolean} [goesWithout] Whether a model is to do without the materials and textures that are missing.
    */
-  async import(name, files) {
-    return outcomeIn(await this.#call({ method: "import", name, files: namesOf(files) }, bytesOf(files)));
+  async import(name, files, goesWithout = false) {
+    return outcomeIn(await this.#call({ method: "import", name, files: namesOf(files), goesWithout }, bytesOf(files)));
   }
 
   /**

@@ -29,6 +29,11 @@ enum Request {
     Highlights {
         file: String,
     },
+    /// The buffer is a premultiplied canvas's pixels.
+    Poster {
+        width: u32,
+        height: u32,
+    },
     /// The buffer is the poster.
     Pack {
         keeps_comments: bool,
@@ -45,6 +50,7 @@ enum Request {
     Import {
         name: String,
         files: Vec<String>,
+        goes_without: bool,
     },
     /// There is a buffer for each of `files`, which belong to this piece.
     AddFiles {
@@ -83,12 +89,15 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
         Request::Hover(cursor) => plain(editing::hover(piece, &cursor)),
         Request::Definitions(cursor) => plain(editing::definitions(piece, &cursor)),
         Request::Highlights { file } => plain(editing::highlights(piece, &file)),
+        Request::Poster { width, height } => (Value::Null, vec![packing::poster(width, height, &next()?)?]),
         Request::Pack { keeps_comments } => {
             packing::pack(piece, &next()?, if keeps_comments { Comments::Keep } else { Comments::Omit })?
         }
         Request::Page { name } => plain(packing::page(&next()?, &name)?.into()),
         Request::Open { files } => opening::open(piece, dropped(files, buffers))?,
-        Request::Import { name, files } => opening::import(&name, dropped(files, buffers))?,
+        Request::Import { name, files, goes_without } => {
+            opening::import(&name, dropped(files, buffers), goes_without)?
+        }
         Request::AddFiles { files } => changed(piece, |change| change.add_files(dropped(files, buffers)))?,
         Request::AddText { name } => changed(piece, |change| change.add_text(&name))?,
         Request::AddControl { name, is_color } => {
