@@ -56,15 +56,17 @@ impl Loaded {
         Ok(())
     }
 
-    /// The program without what an earlier release let travel by mistake.
+    /// The program without its source, and without what an earlier release let travel by mistake.
     pub fn scrubbed(&self) -> Program {
-        if self.source.is_some() { self.program.clone() } else { scrubbed(self.program.clone()) }
+        let program = self.program.clone().with_source_chunk(None);
+        if self.source.is_some() { program } else { scrubbed(program) }
     }
 
     /// The program as it is to be stored.
     pub fn finish(self, storing: &Storing) -> Program {
-        let program = self.scrubbed();
         if !storing.minify {
+            let program = self.program.clone();
+            let program = if self.source.is_some() { program } else { scrubbed(program) };
             let comments = if storing.comments { Comments::Keep } else { Comments::Omit };
             let with_source = match &self.source {
                 Some(source) => program.try_with_source(source, comments),
@@ -76,7 +78,7 @@ impl Loaded {
                 program
             });
         }
-        let minified = program.minify(&self.target);
+        let minified = self.scrubbed().minify(&self.target);
         minified.warnings.iter().for_each(|warning| terminal::warning(warning));
         minified.program
     }

@@ -7,6 +7,8 @@ use crate::program::{FormId, Forms, Kind, Program};
 
 /// A program from a file, as its document would be compiled now. Earlier releases packed images with their
 /// metadata, sound that was trimmed off, and files that nothing used, and a new file or page must not pass those on.
+///
+/// A program that holds its source keeps all its forms, since the source refers to them by their places.
 #[cfg(feature = "cli")]
 pub fn scrubbed(program: Program) -> Program {
     use crate::images::{Colors, prepare};
@@ -33,8 +35,10 @@ pub fn scrubbed(program: Program) -> Program {
             forms[blob] = Blob::plain(stripped.bytes);
         }
     }
+    let has_source = program.source_chunk().is_some();
     let changed = (forms != *program.forms()).then(|| program.with_forms(forms).ok()).flatten();
-    without_unused(changed.unwrap_or(program))
+    let program = changed.unwrap_or(program);
+    if has_source { program } else { without_unused(program) }
 }
 
 /// Moves the data that sugar generated after all other data.

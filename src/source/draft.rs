@@ -8,6 +8,7 @@ use super::SourceError;
 use super::comments::{self, Comments};
 use super::edits::{Edit, apply, literal, replace};
 use super::paths::{Paths, TextFile};
+use super::reach::paths_of_dropped;
 use super::readers::{head, name, paths_in, reads_model};
 use super::repeats;
 use super::series::Index;
@@ -28,7 +29,15 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
     if comments == Comments::Omit {
         text = replace(&text, comments::removals(&text, &sjon::parse(&text).nodes));
     }
-    let policy = Policy::new(forms, &text);
+    let unrolled = unroll(&sjon::parse(&text).nodes);
+    let policy = Policy::new(forms, &unrolled);
+    let left_behind = paths_of_dropped(&unrolled, |form| {
+        head(form) == "shader-module" && matches!(policy.treatment(form), Treatment::Drop)
+    });
+    let mut source = source.clone();
+    source.texts.retain(|path, _| !left_behind.contains(path.as_str()));
+    let source = &source;
+
     text = repeats::write_out(&text, |_, copy| !matches!(policy.treatment(copy), Treatment::Keep));
     let index = Index::new(&text, source).unwrap_or_else(|| {
         let has_variable = |path: &Node| path.string().is_some_and(|path| path.contains('$'));
@@ -90,10 +99,10 @@ struct Policy<'a> {
 }
 
 impl<'a> Policy<'a> {
-    fn new(forms: &'a Forms, document: &str) -> Self {
+    fn new(forms: &'a Forms, unrolled: &[Node]) -> Self {
         Self {
             by_name: forms.ids().map(|id| (forms.name(id), id)).collect(),
-            has_model: unroll(&sjon::parse(document).nodes).iter().filter_map(Node::form).any(reads_model),
+            has_model: unrolled.iter().filter_map(Node::form).any(reads_model),
         }
     }
 

@@ -14,6 +14,7 @@ mod draft;
 mod edits;
 mod outline;
 mod paths;
+mod reach;
 mod readers;
 mod repeats;
 mod restore;

@@ -407,3 +407,30 @@ fn an_image_that_is_read_as_colours_and_as_data_comes_back_as_both() {
         assert_eq!(Program::from_png(&sandbox.read("b.png")).unwrap().unpack("c").warnings, []);
     }
 }
+
+#[test]
+fn an_earlier_file_with_an_unused_module_keeps_its_text_when_it_is_packed_again() {
+    let sandbox = Sandbox::new();
+    let stored = |name| std::fs::read(repository("fixtures/source").join(name)).unwrap();
+    sandbox.write("old.png", stored("unused-module.png")).ok("pack old.png --poster none -o new.png");
+    sandbox.ok("unpack new.png");
+    assert_eq!(sandbox.read("new.sjon"), stored("unused-module.sjon"));
+}
+
+#[test]
+fn what_only_an_unused_module_includes_stays_home() {
+    let sandbox = Sandbox::new();
+    let document = r#"(snippet :name inner :code-file "inner.wgsl")
+      (snippet :name outer :include [inner "named.wgsl"] :code "fn outer() {}")
+      (snippet :name shared :code-file "shared.wgsl")
+      (shader-module :name draft :file "draft.wgsl" :include [outer shared])
+      (pass-graph (pass :name main :include [(repeat :index i :count 1 shared)]
+        :code "@fragment fn fs() -> @location(0) vec4f { shared_part(); return vec4f(1); }"))"#;
+    for name in ["inner", "named", "shared", "draft"] {
+        sandbox.write(&format!("{name}.wgsl"), format!("fn {name}_part() {{}}"));
+    }
+    sandbox.write("a.sjon", document).ok("pack a.sjon --poster none");
+    let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack("b");
+    assert_eq!(unpacked.assets, [("b-shared.wgsl".into(), "fn shared_part() {}".into())]);
+    assert_eq!(unpacked.warnings, []);
+}
