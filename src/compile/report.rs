@@ -102,12 +102,11 @@ impl Report {
     /// This report without the warning that nothing gives a value to the uniform that `setting` sets.
     #[cfg(feature = "cli")]
     pub(crate) fn with_uniform_set(mut self, setting: &str) -> Self {
-        // The warning points at a variable in GLSL, and at a member in WGSL. A name in GLSL that is a keyword of
-        // WGSL is set with a `_` after it.
-        let is_named =
-            |text: &str| setting.split('.').any(|part| part == text || part.strip_suffix('_') == Some(text));
-        self.diagnostics
-            .retain(|it| it.code != Some(ErrorCode::Unset) || !is_named(self.sources.text(it.span)));
+        // A setting may name only a member or an element of the uniform, as `lamp.power` does of `lamp`.
+        let is_set = |name: &str| {
+            setting.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.diagnostics.retain(|it| !it.unset_uniform.as_deref().is_some_and(is_set));
         self
     }
 

@@ -59,6 +59,8 @@ pub struct Diagnostic {
     pub code: Option<ErrorCode>,
     /// The hint as an edit, if a tool can follow it with no judgement.
     pub remedy: Option<Box<Remedy>>,
+    /// The uniform that this warns has no value. It may still be given one after compiling.
+    pub unset_uniform: Option<Box<str>>,
 }
 
 /// An edit that mends what a diagnostic is about.
@@ -74,7 +76,16 @@ pub enum Remedy {
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
-        Self { severity, span, message, labels: Vec::new(), hint: None, code: None, remedy: None }
+        Self {
+            severity,
+            span,
+            message,
+            labels: Vec::new(),
+            hint: None,
+            code: None,
+            remedy: None,
+            unset_uniform: None,
+        }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
@@ -90,6 +101,12 @@ impl Diagnostic {
     #[must_use]
     pub fn code(self, code: ErrorCode) -> Self {
         Self { code: Some(code), ..self }
+    }
+
+    /// Marks it as the warning that the uniform `name` has no value.
+    #[must_use]
+    pub fn unset_uniform(self, name: &str) -> Self {
+        Self { unset_uniform: Some(name.into()), ..self.code(ErrorCode::Unset) }
     }
 
     /// Gives it `code`, unless it has one.

@@ -122,6 +122,22 @@ fn set_feeds_a_uniform_that_the_document_does_not() {
 }
 
 #[test]
+fn setting_one_uniform_leaves_the_warning_for_another_with_the_same_member() {
+    let sandbox = Sandbox::new();
+    let code = "struct Light { power: f32 } struct Look { a: Light, b: Light } var<uniform> look: Look;
+        @fragment fn fs() -> @location(0) vec4f { return vec4f(look.a.power + look.b.power); }";
+    for (set, unset) in [("a.power", "b.power"), ("b.power", "a.power")] {
+        let said = sandbox.write("a.wgsl", code).ok(&format!("validate a.wgsl --set {set}=1")).stderr;
+        assert!(said.contains(&format!("`{unset}`")) && !said.contains(&format!("`{set}`")), "{said}");
+    }
+    // In GLSL, a name that is a keyword of WGSL is set with a `_` after it.
+    let code = "struct Lamp { float power; }; uniform Lamp lamp; uniform float power, loop;
+        void main() { gl_FragColor = vec4(lamp.power, power, loop, 1); }";
+    let said = sandbox.write("a.frag", code).ok("validate a.frag --set lamp.power=1 --set loop_=1").stderr;
+    assert!(said.contains("`power`") && said.matches("nothing sets").count() == 1, "{said}");
+}
+
+#[test]
 fn an_array_is_written_whole_unless_an_element_is_named() {
     check("array<u32, 4>", "it", &counting(2), vec![1, 2, 0, 0]);
     check("array<vec3u, 3>", "it", &counting(4), vec![1, 2, 3, 0, 4, 0, 0, 0, 0, 0, 0]);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::compile::log::Log;
 use crate::compile::reflect::Supplied;
 use crate::compile::{Document, uniforms};
-use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::diagnostic::Diagnostic;
 use crate::program::{BufferUsage, Forms, Resource, Written};
 use crate::wgsl::{self, Needs};
 
@@ -51,7 +51,7 @@ pub fn lint(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
             };
             let message = format!("nothing gives the uniform `{name}` a value, so it is zero");
             let warning = Diagnostic::warning(document.locate(used.shader, read), message);
-            log.push(warning.code(ErrorCode::Unset).hint(hint));
+            log.push(warning.unset_uniform(name).hint(hint));
         }
     }
 }

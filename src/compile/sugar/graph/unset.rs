@@ -76,7 +76,7 @@ impl Uniforms {
                  or with `--set`; the player's own inputs have names such as `iTime` and `iResolution`"
             );
             let message = format!("nothing sets the uniform `{name}`, so it is zero");
-            Diagnostic::warning(*span, message).code(ErrorCode::Unset).hint(hint)
+            Diagnostic::warning(*span, message).unset_uniform(name).hint(hint)
         };
         unset.map(warning).collect()
     }
