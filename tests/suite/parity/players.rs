@@ -16,7 +16,8 @@ pub type Outcome = Result<Vec<u32>, String>;
 pub fn compile(code: &str, constants: Option<&[(String, f64)]>) -> Result<Program, String> {
     let document = constants.map_or_else(resources::compiling, resources::running);
     let mut files = HashMap::from(resources::files());
-    files.insert("shader.wgsl".into(), format!("{code}\n").into());
+    let ending = if constants.is_none() { resources::IDLE_ENTRY_POINT } else { "" };
+    files.insert("shader.wgsl".into(), format!("{code}\n{ending}").into());
     let compiled = pngine::compile("parity.sjon", document.as_bytes(), &files, &Target::default());
     compiled.map(|compiled| compiled.program).map_err(|report| report.render(false))
 }

@@ -30,10 +30,14 @@ pub fn files() -> [(String, Vec<u8>); 2] {
     ]
 }
 
+/// Ends the shader of a [`compiling`] document. A shader that no pipeline uses would be left out of the program.
+pub const IDLE_ENTRY_POINT: &str = "@compute @workgroup_size(1) fn idle_entry_point() {}";
+
 /// A document that only has a player compile `shader.wgsl`.
 pub fn compiling() -> String {
     format!(
         "(shader-module :name shader :file \"shader.wgsl\")
+         (compute-pipeline :name idle :layout auto (compute :module shader :entry idle_entry_point))
          (render-pass :name clear (color-attachment :view context-current-texture {CLEAR}))
          (frame :name main :perform [clear])"
     )
