@@ -124,7 +124,8 @@ fn set_feeds_a_uniform_that_the_document_does_not() {
 #[test]
 fn setting_one_uniform_leaves_the_warning_for_another_with_the_same_member() {
     let sandbox = Sandbox::new();
-    let code = "struct Light { power: f32 } struct Look { a: Light, @align(16) b: Light } var<uniform> look: Look;
+    let code =
+        "struct Light { power: f32 } struct Look { a: Light, @align(16) b: Light } var<uniform> look: Look;
         @fragment fn fs() -> @location(0) vec4f { return vec4f(look.a.power + look.b.power); }";
     for (set, unset) in [("a.power", "b.power"), ("b.power", "a.power")] {
         let said = sandbox.write("a.wgsl", code).ok(&format!("validate a.wgsl --set {set}=1")).stderr;
