@@ -47,6 +47,8 @@ export interface Player extends EventTarget {
    * Throws for an unknown name, and for text that is not a number.
    */
   set(name: string, value: Value): void;
+  /** Defined if the program has an orbit camera. Takes that back to its first view, and says whether it had left it. */
+  resetView?(): boolean;
   /** Stops for good, and frees all that the program held. */
   destroy(): void;
 }

@@ -26,8 +26,6 @@ const tidied = ({ range: [low, high], step }, number) => {
 export class Controls {
   /** @type {() => void} Is called when the visitor has moved a control. */
   onmove = () => {};
-  /** Whether a control has been set since the last draw. */
-  isAheadOfPicture = false;
 
   /** @type {Map<string, Move[1]>} The moves that the document does not have yet. */
   #moves = new Map();
@@ -77,9 +75,7 @@ export class Controls {
     this.#player = player;
     if (!player) return;
     const seen = new Map(player.controls.map(({ name, value }) => [name, value]));
-    player.addEventListener("draw", () => (this.isAheadOfPicture = false));
     player.addEventListener("change", () => {
-      this.isAheadOfPicture = true;
       for (const control of player.controls) {
         if (player === this.#player && !this.#isSetting) this.#noteMove(control, seen.get(control.name) ?? []);
         seen.set(control.name, control.value);

@@ -72,6 +72,8 @@ export const addDownloads = (app) => {
 
   find("#download").onclick = () => {
     find("#no-poster").hidden = stage.hasPicture;
+    // This is done now so that the visitor sees the poster, and a picture that accumulates has time to.
+    find("#view-reset").hidden = !stage.resetView();
     /** @type {HTMLDialogElement} */ (find("#download-dialog")).showModal();
   };
   find("#download-png").onclick = action(async () => {

@@ -57,7 +57,7 @@ const drawAndRead = async (player, context, device) => {
  * yellow, and lose one whose alpha is 0.
  * @param {Player} player
  * @param {HTMLCanvasElement} canvas
- * @param {boolean} isBehind Whether the canvas has yet to show a control that has been set.
+ * @param {boolean} isBehind Whether the canvas has yet to show a move of a control or of the camera.
  * @returns {Promise<Blob | Pixels | null>}
  */
 export const takeFrame = async (player, canvas, isBehind) => {

@@ -60,6 +60,8 @@ export class Stage extends EventTarget {
   /** Whether the picture is of an earlier piece, and not an earlier version of this one. */
   #isOfAnother = false;
   #isUpToDate = false;
+  /** Whether a control has been set, or the camera taken back, since the last draw. */
+  #isPictureBehind = false;
   /** Whether the piece waits for the visitor's word, having hung the GPU. */
   #isHeld = Promise.resolve(false);
   #isPaused = matchMedia("(prefers-reduced-motion)").matches;
@@ -153,13 +155,21 @@ export class Stage extends EventTarget {
     this.#loaded = this.#load(false);
   }
 
-  /** The latest version's present frame, if it has one. */
+  /** Takes an orbit camera back to where the document starts it. Returns whether it had been moved. */
+  resetView() {
+    const hadMoved = this.#shown?.player?.resetView?.() ?? false;
+    if (hadMoved) this.#isPictureBehind = true;
+    return hadMoved;
+  }
+
+  /** The latest version's present frame, if it has one, from the view at which its file will open. */
   frame() {
     const capture = async () => {
       await this.#loaded;
       const tag = this.#shown;
       if (!tag?.player || !this.#isUpToDate) return null;
-      return takeFrame(tag.player, canvasOf(tag), this.controls.isAheadOfPicture);
+      this.resetView();
+      return takeFrame(tag.player, canvasOf(tag), this.#isPictureBehind);
     };
     return Promise.race([capture(), sleep(FRAME_MILLISECONDS).then(() => null)]);
   }
@@ -187,8 +197,7 @@ export class Stage extends EventTarget {
     });
     const { player } = tag;
     if (tag !== this.#loading || !player) return;
-    const device = canvasOf(tag).getContext("webgpu")?.getConfiguration?.()?.device;
-    if (device) this.#recoverWhenLost(device);
+    this.#watchDeviceOf(tag);
 
     // The new version goes on from the old one's time, with its sound on. `muted` is defined only if there is sound.
     const old = this.#isOfAnother ? undefined : this.#shown?.player;
@@ -199,6 +208,8 @@ export class Stage extends EventTarget {
     if (old?.muted === false && player.muted) player.muted = false;
     this.#reveal(tag);
     const watchdog = this.#watchdog;
+    // A tag that loads in a background tab has no device until that draw.
+    const device = this.#watchDeviceOf(tag);
     if (device) watchdog.watch(device, () => this.#shown === tag && !this.#loading && watchdog === this.#watchdog);
     else watchdog.stop();
   }
@@ -212,6 +223,9 @@ export class Stage extends EventTarget {
     this.#loading = undefined;
     this.#isOfAnother = false;
     this.#isUpToDate = true;
+    this.#isPictureBehind = false;
+    tag.player?.addEventListener("change", () => (this.#isPictureBehind = true));
+    tag.player?.addEventListener("draw", () => (this.#isPictureBehind = false));
     this.controls.follow(tag.player);
     // In full screen, the tag's own button is the one to press.
     tag.onplay = tag.onpause = () => (this.paused = tag.paused);
@@ -227,6 +241,16 @@ export class Stage extends EventTarget {
     this.#stopLoading(tag);
     this.#watchdog.stop();
     this.#say(message === "no WebGPU" ? NO_WEBGPU : `This browser cannot play the piece: ${message}`);
+  }
+
+  /**
+   * Returns the device that a tag draws on, if it has drawn.
+   * @param {PnginePlayerElement} tag
+   */
+  #watchDeviceOf(tag) {
+    const device = canvasOf(tag).getContext("webgpu")?.getConfiguration?.()?.device;
+    if (device) this.#recoverWhenLost(device);
+    return device;
   }
 
   /** @param {GPUDevice} device */

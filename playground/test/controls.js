@@ -117,4 +117,21 @@ describe("an orbit camera", () => {
     await tab.page.click("pngine-player >>> [part=reset]");
     await tab.sees([0, 0, 100]);
   });
+
+  it("is taken back for a download, so that the poster is what the file opens at", async (test) => {
+    const text = flat("abs(eye.position) * 20 / 255", "(camera :name eye :orbit true)");
+    const tab = await visit(test, { url: linkTo("a.sjon", text) });
+    await tab.sees([0, 0, 100]);
+    for (const state of ["playing", "paused"]) {
+      await tab.page.click("#stage");
+      for (let turn = 0; turn < 4; turn++) await tab.page.keyboard.press("ArrowLeft");
+      await tab.sees([100, 0, 0]);
+      const path = await tab.download("PNG", "a.png");
+      assert.deepEqual(pixel(decodePng(readFileSync(path))), [0, 0, 100, 255], state);
+      assert.deepEqual(await render(path), [0, 0, 100, 255]);
+      assert.equal(await tab.page.$eval("#view-reset", ({ hidden }) => hidden), false);
+      await tab.sees([0, 0, 100]);
+      await tab.page.click("#pause");
+    }
+  });
 });

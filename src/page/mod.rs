@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::Program;
 use crate::text::{is_unprintable, one_line};
 
+/// Each slot is a name between two `@@`. A single `@` is CSS's own.
 const TEMPLATE: &str = include_str!("page.html");
 const PLAYER: &str = include_str!("../../web/dist/pngine.js");
 
@@ -21,7 +22,7 @@ pub fn export(program: &Program, png: &[u8], name: &str) -> String {
     let title = if meta.title.is_empty() { name.into() } else { one_line(&meta.title) };
     let mut page = format!("<!doctype html>\n{MARK}\n");
     // One pass, so that a title which looks like a slot is not filled in turn.
-    for part in TEMPLATE.split('@') {
+    for part in TEMPLATE.split("@@") {
         match part {
             "TITLE" => page.push_str(&escape(&title)),
             "CREDIT" => {

@@ -3,6 +3,7 @@
 import { makeFocusable } from "./focus.js";
 
 /** @import { KeyboardInputs } from "./format/schema.js" */
+/** @import { Targets } from "./parts.js" */
 
 /** JavaScript's key code for each place on a US keyboard, by the place's name, apart from the numbered ones. */
 const KEY_CODES = /** @type {Record<string, number>} */ ({
@@ -83,13 +84,14 @@ const isBrowsers = ({ code, ctrlKey, altKey, metaKey }) =>
   ctrlKey || altKey || metaKey || /^(Tab|Escape|F\d+)$/.test(code);
 
 /**
- * Makes `surface` take the focus, and listens while it has it. `take` gives the state for one draw, and `forget`
+ * Makes the piece take the focus, and listens while it has it. `take` gives the state for one draw, and `forget`
  * drops the presses since the last.
- * @param {HTMLElement} surface
+ * @param {Targets} targets
  * @param {AbortSignal} signal Ends the listening.
  * @returns {{ take: () => KeyboardInputs, forget: () => void }}
  */
-export const trackKeyboard = (surface, signal) => {
+export const trackKeyboard = (targets, signal) => {
+  const { focusTarget } = targets;
   /** @type {Map<string, number>} The key code of each place that is held. Two places may have the same code. */
   const held = new Map();
   /** @type {Set<number>} */
@@ -99,7 +101,7 @@ export const trackKeyboard = (surface, signal) => {
   /** What that was at the last draw. */
   let lastToggled = new Set(toggled);
 
-  makeFocusable(surface, signal);
+  makeFocusable(targets, signal);
 
   /** @param {KeyboardEvent} event */
   const press = (event) => {
@@ -113,10 +115,10 @@ export const trackKeyboard = (surface, signal) => {
     if (!toggled.delete(key)) toggled.add(key);
   };
 
-  surface.addEventListener("keydown", press, { signal });
-  surface.addEventListener("keyup", ({ code }) => held.delete(code), { signal });
+  focusTarget.addEventListener("keydown", press, { signal });
+  focusTarget.addEventListener("keyup", ({ code }) => held.delete(code), { signal });
   // The releases will go elsewhere.
-  surface.addEventListener("blur", () => held.clear(), { signal });
+  focusTarget.addEventListener("blur", () => held.clear(), { signal });
 
   return {
     take() {

@@ -18,16 +18,24 @@ import { PARTS } from "./part-table.js";
 /** @import { Player } from "./player.js" */
 
 /**
+ * @typedef {object} Targets The elements that take the visitor's input. Outside a tag, both are the canvas.
+ * @property {HTMLElement} surface Takes the pointer and the wheel.
+ * @property {HTMLElement} focusTarget Takes the focus and the keys.
+ */
+
+/**
  * @typedef {object} Part What an optional part adds to one program. The hooks are in the order of their first calls.
  * @property {(file: Schema.Bytes, image: Schema.Image) => Promise<Uploader> | undefined} [decodeImage] Gives nothing
  *   for an image that it leaves to the core.
- * @property {(player: Player, surface: HTMLElement, signal: AbortSignal) => void} [attach] Called once, before the
- *   first draw. `surface` takes the visitor's input, and `signal` aborts when the player is destroyed.
+ * @property {(player: Player, targets: Targets, signal: AbortSignal) => void} [attach] Called once, before the
+ *   first draw. `signal` aborts when the player is destroyed.
  * @property {(pointer: Schema.PointerInputs) => Sources} [takeInputs] Gives its inputs for one draw.
  * @property {(player: Player, scene: Scene, time: number) => Promise<void>} [beforeDraw] The draw waits for it.
  * @property {Actions} [actions] Runs the actions of queues that the core does not.
  * @property {(view: View, player: Player) => void} [addToTag] Called after the first draw, if the player is a tag's.
  * @property {(player: Player, assignment: Assignment) => void} [afterSet] Called when the host has set a uniform.
+ * @property {() => void} [release] Frees what the next `beforeDraw` can make again. Called when the player has been far
+ *   from the screen for long, and when it is destroyed.
  */
 
 /** @typedef {{ [Action in Schema.Action as Action["kind"]]?: (drawing: Drawing, action: Action["value"]) => void }} Actions */

@@ -16,11 +16,12 @@ import { readSource, toNumbers, toPositive, toTime } from "./values.js";
 
 /**
  * @typedef {object} Host What the element adds to a player's options.
- * @property {HTMLElement} [surface] Takes the pointer's events and the focus in place of the canvas.
+ * @property {HTMLElement} [surface] Takes the pointer's events in place of the canvas.
+ * @property {HTMLElement} [focusTarget] Takes the focus and the keys in place of the canvas.
  * @property {() => boolean} [isVisible] While this is false, a playing player neither draws nor moves its clock.
  * @property {() => Promise<boolean>} [isNear] If this gives false, loading builds nothing on the GPU and does not draw.
  * @property {() => { fps: number, density: number }} [caps] Lowers those options, and may change between draws.
- * @property {AbortSignal} [signal] Ends the download.
+ * @property {AbortSignal} [signal] Ends the download, or else releases and destroys the player.
  * @property {() => void} [beforeDraw] May change the canvas's box.
  */
 
@@ -46,7 +47,7 @@ const touchActionOf = ({ forms }) => {
 const createStage = (
   canvas,
   program,
-  { surface = canvas, fps = program.forms.timeline.fps, density = Infinity, ...options },
+  { surface = canvas, focusTarget = canvas, fps = program.forms.timeline.fps, density = Infinity, ...options },
 ) => {
   const most = { fps: toPositive("fps", fps), density: toPositive("density", density) };
   const lifetime = new AbortController();
@@ -55,6 +56,7 @@ const createStage = (
     ...options,
     canvas,
     surface,
+    focusTarget,
     program,
     /** @param {"fps" | "density"} name */
     capped: (name) => Math.min(most[name], options.caps?.()[name] ?? Infinity),
@@ -93,7 +95,7 @@ export class Player extends EventTarget {
     this.#stage = stage;
     this.#assignments = settings;
     this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
-    for (const part of stage.program.parts) part.attach?.(this, stage.surface, stage.lifetime.signal);
+    for (const part of stage.program.parts) part.attach?.(this, stage, stage.lifetime.signal);
     lossListeners.add(this.#redrawAfterLoss);
     document.addEventListener("visibilitychange", () => this.wake(), { signal: stage.lifetime.signal });
   }
@@ -111,7 +113,13 @@ export class Player extends EventTarget {
     const program = await openProgram(await readSource(source, options.signal));
     await opening;
     const isNear = (await options.isNear?.()) ?? true;
+    options.signal?.throwIfAborted();
     const player = new Player(createStage(canvas, program, options));
+    // Even in its first draw it must let go of the surface at once, as the next player may be about to take that.
+    options.signal?.addEventListener("abort", () => {
+      player.release();
+      player.destroy();
+    });
     if (!isNear) return player;
     await player.#drawNow().catch((error) => {
       player.destroy();
@@ -179,13 +187,10 @@ export class Player extends EventTarget {
     this.#isBuilding = false;
   }
 
-  /** Frees all that it holds on the GPU, the canvas's picture too. The next draw builds the program again. */
+  /** Frees all that was built and decoded, the canvas's picture too. The next draw builds the program again. */
   release() {
-    const stage = this.#stage;
-    if (!stage) return;
-    stage.engine?.destroy();
-    stage.engine?.context.unconfigure();
-    stage.engine = undefined;
+    this.#stage?.engine?.context.unconfigure();
+    this.#unbuild();
   }
 
   /**
@@ -215,12 +220,11 @@ export class Player extends EventTarget {
   destroy() {
     const stage = this.#stage;
     if (!stage) return;
+    this.#unbuild();
     this.#stage = undefined;
     this.#isPaused = true;
     this.wake();
     lossListeners.delete(this.#redrawAfterLoss);
-    stage.engine?.destroy();
-    for (const image of stage.program.images) if ("close" in image) image.close();
     // The default reason is an error, whose stack would keep the element that called.
     stage.lifetime.abort(null);
     this.dispatchEvent(new Event("destroy"));
@@ -236,6 +240,14 @@ export class Player extends EventTarget {
       this.#request = 0;
       this.#lastTick = undefined;
     }
+  }
+
+  #unbuild() {
+    const stage = this.#stage;
+    if (!stage) return;
+    stage.engine?.destroy();
+    stage.engine = undefined;
+    for (const part of stage.program.parts) part.release?.();
   }
 
   /** @param {boolean} isPaused */
@@ -296,7 +308,8 @@ export class Player extends EventTarget {
   }
 
   async #drawNow() {
-    const [time, assignments] = [this.#time, this.#assignments];
+    const time = this.#time;
+    const assignments = this.#assignments;
     this.#isStale = false;
     const device = this.#stage && (await getDevice());
     // It may have been destroyed meanwhile.

@@ -46,14 +46,14 @@ const dragInputs = (drag, { width, height }) => {
  * @param {AbortSignal} signal
  */
 const guideFocus = (view, player, signal) => {
-  const { frame, poster, button } = view;
+  const { frame, focusTarget, button } = view;
   const hint = addNote(view, player, "hint");
   /** @param {boolean} hasFocus */
   const show = (hasFocus) => (hint.textContent = hasFocus ? "" : "Click to use the keyboard");
-  poster.addEventListener("focus", () => show(true), { signal });
-  poster.addEventListener("blur", () => show(false), { signal });
+  focusTarget.addEventListener("focus", () => show(true), { signal });
+  focusTarget.addEventListener("blur", () => show(false), { signal });
   autofocus(view);
-  show(poster.matches(":focus"));
+  show(view.root.activeElement === focusTarget);
 
   /** @param {MouseEvent} event A key that presses a button leaves the focus on it, unless it starts the piece. */
   const handBack = ({ target, detail }) => {
@@ -74,10 +74,10 @@ export const open = ({ uses }) => {
   let latest;
 
   return {
-    attach(player, surface, signal) {
+    attach(player, targets, signal) {
       // Only a program that reads keys takes the focus.
       if (!uses.has("keyboard-inputs")) return;
-      keyboard = trackKeyboard(surface, signal);
+      keyboard = trackKeyboard(targets, signal);
       lifetime = signal;
       player.addEventListener("play", keyboard.forget);
     },

@@ -19,13 +19,15 @@ export const open = ({ forms, uses }) => {
   let orbit;
 
   return {
-    attach(player, surface, signal) {
+    attach(player, targets, signal) {
+      const { surface, focusTarget } = targets;
       orbit = new Orbit(player, cameras);
+      Object.assign(player, { resetView: () => orbit.reset() });
       followPointers(surface, orbit, signal);
       followWheel(surface, orbit, signal);
       if (takesKeys) {
-        makeFocusable(surface, signal);
-        followKeys(surface, orbit, signal);
+        makeFocusable(targets, signal);
+        followKeys(focusTarget, orbit, signal);
       }
       if (getComputedStyle(surface).cursor === "auto") {
         const cursor = override(surface, { cursor: "grab" });

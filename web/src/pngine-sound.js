@@ -20,10 +20,7 @@ const durationOf = ({ tracks }) => {
   return Math.max(...heard.map(({ samples }) => samples)) / RATE;
 };
 
-/**
- * Starts to decode the program's files, and does not wait for that.
- * @type {Open}
- */
+/** @type {Open} */
 export const open = ({ forms, blobs }) => {
   const tracks = new Tracks(forms, blobs);
   /** @type {ReturnType<typeof addPlayback>} */
@@ -38,7 +35,8 @@ export const open = ({ forms, blobs }) => {
     // clock does not, and hears silence until they are decoded.
     async beforeDraw(player, scene, time) {
       playback.scene = scene;
-      if (player.paused && time > 0) await tracks.decoding;
+      const decoding = tracks.decode();
+      if (player.paused && time > 0) await decoding;
     },
 
     actions: {
@@ -50,5 +48,10 @@ export const open = ({ forms, blobs }) => {
     },
 
     addToTag: (view, player) => addButton(view, player, playback),
+
+    release() {
+      playback.scene = undefined;
+      tracks.release();
+    },
   };
 };

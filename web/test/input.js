@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { pixel, pngine } from "./harness.js";
+import { IS_FIREFOX, pixel, pngine } from "./harness.js";
 import {
+  accessibleName,
   asPhone,
   assertNear,
   events,
@@ -289,6 +290,31 @@ describe("the keyboard", async () => {
       await page.waitForFunction(`scrollY > ${before}`);
     });
   }
+
+  it("takes the focus under its image's name, and leaves the image's markup alone", async (test) => {
+    const page = await open(test, `<input id="field">${game.replace("<img", `<img alt="A maze"`)}`);
+    await events(page);
+    const ring = () => page.evaluate("getComputedStyle(art.shadowRoot.activeElement).outlineStyle");
+    await page.mouse.click(...(await pointsOf(page))(150, 100));
+    assert.deepEqual([await steers(page), await ring()], [true, "none"]);
+    await page.focus("#field");
+    await page.keyboard.press("Tab");
+    assert.deepEqual([await steers(page), await ring()], [true, "auto"]);
+    if (!IS_FIREFOX) assert.equal(await accessibleName(page, "art.shadowRoot.activeElement"), "A maze");
+    await page.evaluate("field.focus(); art.focus()");
+    assert.equal(await steers(page), true);
+    assert.deepEqual(await page.evaluate("document.images[0].getAttributeNames()"), ["alt", "src", "style"]);
+  });
+
+  it("stays held down through a click on the piece", async (test) => {
+    const page = await openTag(test, keyboard, "width:200px");
+    const at = await pointsOf(page);
+    await page.mouse.click(...at(150, 150));
+    await page.keyboard.down("ArrowLeft");
+    assert.equal(await keys(page), "000111");
+    await page.mouse.click(...at(100, 150));
+    assert.equal(await keys(page), "000101");
+  });
 
   it("steers again after Pause and Play, without the keys that were pressed meanwhile", async (test) => {
     const page = await open(test, game);

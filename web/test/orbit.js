@@ -207,6 +207,50 @@ describe("an orbit camera", () => {
     const at = await pointsOf(page);
     await drag(page, at(25, 25), at(50, 25));
     await expectView(page, { round: -0.5 });
+    assert.deepEqual(await page.evaluate("[player.resetView(), player.resetView()]"), [true, false]);
+    await expectView(page, {});
+  });
+
+  it("leaves a sideways wheel to a carousel, on a page that has nothing else to scroll", async (test) => {
+    const still = "<style>html { overflow: clip } body { height: 0; overflow: clip }</style>";
+    const carousel = `<div id="row" style="position:fixed;top:0;width:300px;overflow-x:auto;overflow-y:hidden">`;
+    const page = await open(test, `${still}${carousel}<div style="width:900px;text-align:left">${tag()}</div></div>`);
+    await page.mouse.move(...(await ready(page))(150, 100));
+    await page.mouse.wheel({ deltaY: 100 });
+    await page.mouse.wheel({ deltaX: 50, deltaY: 20 });
+    await page.waitForFunction("row.scrollLeft >= 49");
+    await expectView(page, { out: 0.2 });
+  });
+
+  it("stops turning if the release of the mouse was never told", async (test) => {
+    const page = await open(test, tag());
+    const at = await ready(page);
+    await page.mouse.move(...at(100, 100));
+    await page.evaluate(`addEventListener("pointerup", (event) => event.stopPropagation(), true)`);
+    await drag(page, at(100, 100), at(150, 100));
+    await page.mouse.move(...at(250, 100));
+    await expectView(page, { round: -0.25 });
+  });
+
+  it("keeps its keys and its finger when it replaces a program that is still in its first draw", async (test) => {
+    const page = await open(test);
+    await page.evaluate((html) => {
+      const { popErrorScope } = GPUDevice.prototype;
+      const gate = new Promise((resolve) => (window.finishDraw = resolve));
+      GPUDevice.prototype.popErrorScope = function () {
+        const answer = popErrorScope.call(this);
+        return window.spy.submits > 1 ? answer : gate.then(() => answer);
+      };
+      window.stage.innerHTML = html;
+    }, tag());
+    await page.waitForFunction("spy.submits === 1");
+    await page.$eval("pngine-player", (it, url) => (it.program = url), `${gauge}?again`);
+    const at = await ready(page);
+    await page.evaluate("finishDraw(); waitFrames(3)");
+    assert.equal(await page.$eval("img", (image) => getComputedStyle(image).touchAction), "pan-y");
+    await page.mouse.click(...at(150, 100));
+    await page.keyboard.press("ArrowLeft");
+    await expectView(page, { round: 0.125 });
   });
 
   it("has these gestures in a PNG of an earlier release", async (test) => {

@@ -92,14 +92,29 @@ describe("the exported page", () => {
     const { page } = await visit(test, `${folder}/printed.html`);
     const colors = await printedColors(page);
     assert.ok(colors.red > 0 && colors.green === 0, JSON.stringify(colors));
+    const media = await page.evaluate(() => [...document.styleSheets[0].cssRules].map((rule) => rule.conditionText));
+    assert.ok(media.includes("print"), "its rules for print are whole");
     // A sandbox turns scripts off in both browsers.
     const url = session.serve(readFileSync(`${folder}/printed.html`), "printed.html");
     const framing = await open(test, `<div id="cells"><iframe sandbox src="${url}" style="width:100%"></iframe></div>`);
     assertNear(pixel(await screenshot(framing), 30, 30), [255, 0, 0, 255]);
   });
 
+  it("takes every drag of a finger, except in a frame, where the page around it must scroll", async (test) => {
+    const text = `(camera :name eye :orbit true) ${shader("return vec4f(eye.position, 1);")}`;
+    const url = session.serve(await pngine("html", write("turned.sjon", text), "-o", "-"), "turned.html");
+    const touchAction = async (frame) => {
+      await frame.waitForFunction(`document.querySelector("pngine-player")?.player`, { polling: 50 });
+      return frame.evaluate("getComputedStyle(document.images[0]).touchAction");
+    };
+    const page = await open(test, `<iframe src="${url}"></iframe>`);
+    assert.equal(await touchAction(page.frames()[1]), "pan-y");
+    await page.goto(url);
+    assert.equal(await touchAction(page), "none");
+  });
+
   it("keeps a hostile name as text", async (test) => {
-    const name = `"'><img src=x onerror=ran=1><!--&amp;@PLAYER@$&é`;
+    const name = `"'><img src=x onerror=ran=1><!--&amp;@@PLAYER@@$&é`;
     const source = TINTED.replace("struct S", "// </script><script>ran=1</script>\nstruct S");
     await pngine("html", write(`${name}.sjon`, source));
     const { page, events } = await visit(test, `${folder}/${name}.html`);

@@ -7,7 +7,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 
 import { PAYLOAD_BYTES, PRIMER, VERSION } from "../src/format/constants.js";
 import { repository } from "./harness.js";
-import { COUNTER, events, joinPng, open, pack, session, shader, splitPng, words, write } from "./support.js";
+import { COUNTER, events, joinPng, loaded, open, pack, session, shader, splitPng, words, write } from "./support.js";
 
 const good = await pack(COUNTER);
 
@@ -204,6 +204,21 @@ describe("refusals", () => {
     assert.match((await events(page))[0], /its WASM failed: it passes the limit of 4 seconds/);
     assert.equal(await page.evaluate("art.player"), undefined);
     assert.deepEqual(await outcomes(page, [await pack(CALLER)]), ["plays"]);
+  });
+
+  it("a WASM call that is cut short by a release is no failure", async (test) => {
+    const page = await loaded(test, session.serve(await pack(CALLER)));
+    const isAlive = await page.evaluate(async () => {
+      const { player } = window;
+      const { postMessage } = Worker.prototype;
+      // The tag does this to a player that is scrolled far away.
+      Worker.prototype.postMessage = () => queueMicrotask(() => player.release());
+      await player.draw();
+      Worker.prototype.postMessage = postMessage;
+      await player.draw();
+      return player.hasDrawn;
+    });
+    assert.equal(isAlive, true);
   });
 
   it("a page whose policy forbids WASM refuses it, and plays the rest", async (test) => {

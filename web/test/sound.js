@@ -153,6 +153,35 @@ describe("sound", () => {
     ]);
   });
 
+  it("is decoded only while its tag is built, and can be turned on before that", async (test) => {
+    record("far.flac", SWEEP);
+    const url = session.serve(await pack(showing("far.flac")));
+    const prepare = (page) =>
+      page.evaluateOnNewDocument(() => {
+        const { getChannelData } = AudioBuffer.prototype;
+        window.songs = [];
+        AudioBuffer.prototype.getChannelData = function (channel) {
+          const samples = getChannelData.call(this, channel);
+          if (this.duration > 1.5) window.songs.push(new WeakRef(samples));
+          return samples;
+        };
+      });
+    const row = `<p style="height:2000px"><pngine-player src="${url}" style="width:64px"></pngine-player></p>`;
+    const page = await open(test, row.repeat(7), { prepare });
+    await events(page, 7);
+    await page.evaluate(`tags = document.querySelectorAll("pngine-player"); tags[6].player.muted = false`);
+    assert.equal(await page.evaluate("tags[6].player.muted"), false);
+    for (let index = 0; index < 7; index++) {
+      await page.evaluate(`tags[${index}].scrollIntoView()`);
+      await page.waitForFunction(`tags[${index}].player.time > 0 && songs.length > ${index}`);
+      assert.equal(await page.evaluate("songs.length"), index + 1);
+    }
+    // Only Chromium can be told to collect garbage.
+    if (IS_FIREFOX) return;
+    await (await page.createCDPSession()).send("HeapProfiler.collectGarbage");
+    assert.deepEqual(await page.evaluate("songs.map((song) => Number(!!song.deref()))"), [0, 0, 1, 1, 1, 1, 1]);
+  });
+
   it("is in an exported page", async (test) => {
     const path = join(folder, "tone.html");
     await pngine("html", write("tone.sjon", TONE), "-o", path);

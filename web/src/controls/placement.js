@@ -14,7 +14,8 @@ const STARTS_OPEN = { width: 600, height: 400 };
 /** Between the panel and the picture, or the edge of the window. */
 const GAP = 6;
 /** The bounds of the width of a panel below the picture. */
-const [LEAST_WIDTH, MOST_WIDTH] = [256, 480];
+const LEAST_WIDTH = 256;
+const MOST_WIDTH = 480;
 
 /** @type {(number: number, least: number, most: number) => number} */
 const clamp = (number, least, most) => Math.max(Math.min(number, most), least);
@@ -42,7 +43,8 @@ export const placePanel = ({ poster, canvas }, panel, signal) => {
   /** Keeps a panel that is below the picture there, whatever has scrolled. */
   const follow = () => {
     if (!panel.popover) return;
-    const [box, { width }] = [poster.getBoundingClientRect(), panel.getBoundingClientRect()];
+    const box = poster.getBoundingClientRect();
+    const { width } = panel.getBoundingClientRect();
     const room = document.documentElement.clientWidth;
     setLength("left", scrollX + clamp(box.right - width, GAP, room - width - GAP));
     setLength("top", scrollY + box.bottom + GAP - overlap);

@@ -149,6 +149,13 @@ class PlayerElement extends Base {
     this.paused = true;
   }
 
+  /** @param {FocusOptions} [options] */
+  focus(options) {
+    const { focusTarget } = this.#view;
+    if (focusTarget.tabIndex === 0) focusTarget.focus(options);
+    else super.focus(options);
+  }
+
   connectedCallback() {
     // A property that a script set before the element was defined hides the class's own, so it is set again.
     const early = { ...this };
@@ -287,23 +294,18 @@ class PlayerElement extends Base {
       onerror,
       signal,
       surface: poster,
+      focusTarget: view.focusTarget,
       isVisible: () => presence?.isOnScreen ?? false,
       async isNear() {
         // A tab in the background is told nothing until it is shown.
         if (!document.hidden) await presence?.known;
-        return !signal.aborted && Boolean(presence?.isNear);
+        return Boolean(presence?.isNear);
       },
       caps: () => ({ fps: this.fps ?? Infinity, density: this.density ?? Infinity }),
       beforeDraw: () => view.layOut(),
     }).catch(onerror);
-    if (!player) return;
-    const discard = () => {
-      player.release();
-      player.destroy();
-    };
-    if (signal.aborted) return discard();
+    if (!player || signal.aborted) return;
 
-    signal.addEventListener("abort", discard);
     this.#follow(player, piece);
     for (const part of player.program?.parts ?? []) part.addToTag?.(view, player);
     preventPickUp(poster, signal);

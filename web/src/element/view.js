@@ -25,6 +25,8 @@ export class View {
   /** The program's. */
   canvas = create("canvas");
   button = create("button");
+  /** Takes the focus for a piece that has a use for keys, so that the poster needs no `tabindex`. */
+  focusTarget = create("div", "focus-target");
 
   #host;
   #sizing;
@@ -60,7 +62,7 @@ export class View {
     this.root = host.attachShadow({ mode: "open" });
     this.root.adoptedStyleSheets = [sheet];
     this.button.part.add("button");
-    this.frame.append(this.button);
+    this.frame.append(this.focusTarget, this.button);
     this.#pictureMirror.inner.append(this.canvas);
     this.#frameMirror.inner.append(this.frame);
     this.root.append(this.#pictureMirror.anchor, this.#ownPoster, slot, this.#frameMirror.anchor);

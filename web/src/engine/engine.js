@@ -100,6 +100,7 @@ export const createEngine = (device, canvas, program) => {
    * @param {boolean} [isPreview] Whether to undo all of the draw but its picture and the assignments.
    */
   const draw = async (given, assignments, isPreview = false) => {
+    if (isDestroyed) return;
     const { width, height, time } = given;
     const isFirst = !previous;
     const isResized = previous?.width !== width || previous.height !== height;

@@ -84,7 +84,11 @@ export const createWasm = (blobs) => {
 
   return {
     waiting,
-    stop: () => worker?.terminate(),
+    /** The batches under way give no results, rather than running out of time. */
+    stop() {
+      worker?.terminate();
+      for (const resolve of waiting.splice(0)) resolve([]);
+    },
     /**
      * Makes the calls in order, and gives their results.
      * @param {Call[]} calls

@@ -29,11 +29,14 @@ export const takeCameras = (forms) => {
     actions.some(({ kind, value }) => kind === "write-buffer" && value.buffer === buffer && value.data.kind === input);
 
   return orbitGroups(forms).flatMap(({ layout, entries }) => {
-    const [, frame, pointer, state] = entries.map(({ resource }) => resource.value);
+    const [matrices, frame, pointer, state] = entries.map(({ resource }) => resource.value);
+    // An author's own group may happen to have buffers of the same sizes.
+    const { STORAGE, UNIFORM, COPY_DST } = GPUBufferUsage;
+    if (forms.buffers[matrices].usage !== (UNIFORM | STORAGE) || forms.buffers[state].usage !== STORAGE) return [];
     if (!holds(frame, "frame-inputs") || !holds(pointer, "pointer-inputs")) return [];
     // Nothing writes to this copy, so it is a pointer at rest.
     entries[2].resource.value = forms.buffers.push({ ...forms.buffers[pointer] }) - 1;
-    forms.buffers[state].usage |= GPUBufferUsage.COPY_DST;
+    forms.buffers[state].usage |= COPY_DST;
     return { pipeline: layout.value, state };
   });
 };

@@ -10,7 +10,8 @@ import { NOTCHES_TO_DOUBLE } from "./cameras.js";
 const DOUBLE_TAP = 400;
 
 /** A plain wheel zooms no further in and out than these, in powers of two. Then it scrolls the page. */
-const [WHEEL_NEAREST, WHEEL_FURTHEST] = [-2, 1];
+const WHEEL_NEAREST = -2;
+const WHEEL_FURTHEST = 1;
 
 /** A sum of zooms that is this near to a limit has reached it. */
 const ROUNDING = 1e-6;
@@ -34,7 +35,7 @@ const KEYS = {
 /** @type {(a: PointerEvent, b: PointerEvent) => number} */
 const gap = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
 
-/** @typedef {(surface: HTMLElement, orbit: Orbit, signal: AbortSignal) => void} Follow Listens until `signal` aborts. */
+/** @typedef {(element: HTMLElement, orbit: Orbit, signal: AbortSignal) => void} Follow Listens until `signal` aborts. */
 
 /** @type {Follow} One pointer turns the camera, two fingers zoom, and a double click or tap goes back. */
 export const followPointers = (surface, orbit, signal) => {
@@ -62,6 +63,8 @@ export const followPointers = (surface, orbit, signal) => {
 
   /** @param {PointerEvent} event */
   const move = (event) => {
+    // A context menu swallows the release of the click that opened it, as Ctrl and a click do on a Mac.
+    if (event.pointerType === "mouse" && event.buttons === 0) pointers.delete(event.pointerId);
     const before = pointers.get(event.pointerId);
     if (!before) return;
     isDrag ||= startsDrag(before, event);
@@ -105,12 +108,15 @@ export const followWheel = (surface, orbit, signal) => {
   /** @param {WheelEvent} event */
   const turn = (event) => {
     const [across, down] = notchesOf(event);
+    const isPlain = !event.ctrlKey && !event.metaKey;
+    // A sideways wheel is the page's, which may have a carousel.
+    if (isPlain && Math.abs(across) >= Math.abs(down)) return;
     let out = down / NOTCHES_TO_DOUBLE;
     if (event.ctrlKey && !isControlDown) {
       // A trackpad's pinch comes as a wheel with Ctrl, which turns by the natural logarithm of the scale.
       out = Math.min(Math.max(down / Math.LN2, -MOST_PINCH), MOST_PINCH);
-    } else if (!event.ctrlKey && !event.metaKey && canScroll(event)) {
-      if (!isClicked || Math.abs(across) >= Math.abs(down)) return;
+    } else if (isPlain && canScroll(event)) {
+      if (!isClicked) return;
       const room = out > 0 ? WHEEL_FURTHEST - orbit.distance : orbit.distance - WHEEL_NEAREST;
       isClicked = room > ROUNDING;
       if (!isClicked) return;
@@ -136,7 +142,7 @@ export const followWheel = (surface, orbit, signal) => {
 };
 
 /** @type {Follow} */
-export const followKeys = (surface, orbit, signal) => {
+export const followKeys = (focusTarget, orbit, signal) => {
   /** @param {KeyboardEvent} event */
   const press = (event) => {
     const move = KEYS[event.key];
@@ -146,5 +152,5 @@ export const followKeys = (surface, orbit, signal) => {
     else return;
     event.preventDefault();
   };
-  surface.addEventListener("keydown", press, { signal });
+  focusTarget.addEventListener("keydown", press, { signal });
 };

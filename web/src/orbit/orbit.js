@@ -59,11 +59,13 @@ export class Orbit extends EventTarget {
     this.#request = requestAnimationFrame(this.#step);
   }
 
-  /** Goes back to the first view. */
+  /** Goes back to the first view. Returns whether it had left that. */
   reset() {
+    if (!this.hasMoved) return false;
     this.#forget();
     this.#connect()?.reset();
     this.#player.refresh();
+    return true;
   }
 
   #forget() {

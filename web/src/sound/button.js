@@ -1,6 +1,7 @@
 // The tag's button that turns the sound on and off.
 
 import { keepUntilDestroyed } from "../element/addition.js";
+import { create } from "../element/dom.js";
 import { addNote } from "../element/note.js";
 import css from "./style.css";
 
@@ -16,14 +17,15 @@ import css from "./style.css";
  * @param {Playback} playback
  */
 export const addButton = (view, player, playback) => {
-  const button = Object.assign(document.createElement("button"), { className: "sound", ariaLabel: "Sound" });
+  const button = Object.assign(create("button", "sound"), { ariaLabel: "Sound" });
   button.part.add("sound");
   const note = addNote(view, player, "status");
   const hasEnded = () => player.time >= playback.duration;
   const isHeard = () => !player.muted && !player.paused && !playback.isBlocked && !hasEnded();
 
   const refresh = () => {
-    const [pressed, problem] = [`${isHeard()}`, playback.isTooSlow ? "This device is too slow for the sound" : ""];
+    const pressed = `${isHeard()}`;
+    const problem = playback.isTooSlow ? "This device is too slow for the sound" : "";
     if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
     if (note.textContent !== problem) note.textContent = problem;
   };

@@ -19,6 +19,8 @@ const MOST_OVERRUNS = 2;
 /** All of these are in seconds. */
 const AHEAD = 1;
 const FADE = 0.008;
+/** From the start of a fade until it has surely been heard. */
+const FADED = 0.2;
 /** From deciding to start until the first sample must be ready. */
 const NOTICE = 0.03;
 /** The most between the sound and the picture that the clock makes up. Past it, the sound jumps. */
@@ -33,7 +35,8 @@ const BETWEEN_LOOKS = 0.1;
  * @property {boolean} isBlocked Whether the browser holds the sound back, as it does until the visitor has clicked
  *   something, or during a phone call.
  * @property {() => void} resume Asks the browser to let the sound play, which it does only in answer to the visitor.
- * @property {Scene} [scene] Where sound shaders run, for the caller to keep up to date.
+ * @property {Scene} [scene] Where sound shaders run, for the caller to keep up to date. There is none while the
+ *   program is not built.
  */
 
 /**
@@ -75,10 +78,11 @@ export const addPlayback = (player, tracks, duration) => {
   let overruns = 0;
 
   const stop = () => {
-    const gain = run?.gain;
+    if (!run) return;
+    const { gain } = run;
     run = undefined;
-    gain?.gain.cancelScheduledValues(0).setTargetAtTime(0, gain.context.currentTime, FADE / 2);
-    setTimeout(() => gain?.disconnect(), 200);
+    gain.gain.cancelScheduledValues(0).setTargetAtTime(0, gain.context.currentTime, FADE / 2);
+    setTimeout(() => gain.disconnect(), FADED * 1000);
   };
 
   const giveUp = () => {
@@ -111,7 +115,7 @@ export const addPlayback = (player, tracks, duration) => {
    * @param {Run} own
    */
   const topUp = async (audio, own) => {
-    await tracks.decoding;
+    await tracks.decode();
     while (own === run && playback.scene && own.origin + own.next / RATE < audio.currentTime + AHEAD + 2 * delay) {
       // Each block must be scheduled before the next is made, or it might miss its time.
       // oxlint-disable-next-line no-await-in-loop
@@ -166,13 +170,13 @@ export const addPlayback = (player, tracks, duration) => {
   player.addEventListener("destroy", () => {
     stop();
     leaveSpeaker(player);
-    playback.scene = undefined;
-    setTimeout(() => context?.close(), 200);
+    setTimeout(() => context?.close(), FADED * 1000);
   });
   Object.defineProperty(player, "muted", {
     get: () => isMuted,
     set(value) {
-      if (isMuted === Boolean(value) || !playback.scene) return;
+      const isDestroyed = !player.program;
+      if (isMuted === Boolean(value) || isDestroyed) return;
       isMuted = Boolean(value);
       if (isMuted) {
         stop();

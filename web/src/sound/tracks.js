@@ -22,7 +22,7 @@ const WEIGHTS = { M: [1, 1], L: [1, 0], R: [0, 1], C: [HALF, HALF], l: [HALF, 0]
  * @param {Schema.Bytes} file
  * @returns {Promise<Decoded>}
  */
-const decode = async ({ samples, tail }, file) => {
+const decodeFile = async ({ samples, tail }, file) => {
   // Only an MP3 or AAC has an ID3 tag, the compiler's own. Firefox would take it as the mark of an MP3.
   const isTagged = String.fromCharCode(...file.subarray(0, 3)) === "ID3";
   const decoding = new OfflineAudioContext(1, 1, RATE).decodeAudioData(file.slice(isTagged ? 10 + file[9] : 0).buffer);
@@ -37,6 +37,9 @@ const reduce = ({ samples, loop }, first) => (first >= 0 && loop ? first % sampl
 
 export class Tracks {
   #forms;
+  #blobs;
+  /** @type {Promise<unknown> | undefined} */
+  #decoding;
   /** @type {(Decoded | undefined)[]} */
   #decoded = [];
   /** @type {WeakMap<Scene["partBuffers"], Map<string, { samples: GPUBuffer, first: GPUBuffer, group?: GPUBindGroup }>>} */
@@ -49,16 +52,29 @@ export class Tracks {
   constructor(forms, blobs) {
     if (forms.tracks.length > TRACKS) fail(`the program passes the limit of ${TRACKS} sounds`);
     this.#forms = forms;
-    const all = forms.tracks.map(async (track, id) => {
+    this.#blobs = blobs;
+  }
+
+  /** Starts to decode the files, unless that has begun. Resolves once each has been decoded, or has failed. */
+  decode() {
+    // What arrives after a release goes into a list that has been dropped.
+    const decoded = this.#decoded;
+    /** @type {(track: Schema.Track, id: number) => Promise<void>} */
+    const decodeOne = async (track, id) => {
       if (track.file === undefined) return;
       try {
-        this.#decoded[id] = await decode(track, blobs[track.file]);
+        decoded[id] = await decodeFile(track, this.#blobs[track.file]);
       } catch {
         console.warn("pngine: this browser cannot decode a sound file of the piece, so that plays as silence");
       }
-    });
-    /** Resolves once every file has been decoded, or has failed. */
-    this.decoding = Promise.all(all);
+    };
+    return (this.#decoding ??= Promise.all(this.#forms.tracks.map(decodeOne)));
+  }
+
+  /** Frees the decoded samples, which take about 20 MB a minute. */
+  release() {
+    this.#decoded = [];
+    this.#decoding = undefined;
   }
 
   /**
@@ -147,13 +163,12 @@ export class Tracks {
   }
 
   /**
-   * All tracks together, as they are heard from the clock's sample `first` on.
+   * All tracks together, as they are heard from the clock's sample `first` on. A file is silent until it is decoded.
    * @param {Scene} scene
    * @param {number} first
    * @param {number} count A multiple of 64.
    */
   async mix(scene, first, count) {
-    await this.decoding;
     const { tracks } = this.#forms;
     const all = await Promise.all(
       tracks.map(async ({ pipeline }, id) =>
