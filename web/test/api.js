@@ -249,7 +249,8 @@ describe("the API", () => {
 
   it("keeps one program's uniforms from another", async (test) => {
     const page = await loaded(test, counter);
-    assert.equal(pixel(await shown(page, `player.set("blue", 9); await pngine.load(canvas, "${counter}")`))[2], 0);
+    assert.equal(pixel(await shown(page, `player.set("blue", 9); await player.draw()`))[2], 9);
+    assert.equal(pixel(await shown(page, `await pngine.load(canvas, "${counter}")`))[2], 0);
   });
 
   it("replaces canvas-sized textures on a resize, and keeps the rest", async (test) => {

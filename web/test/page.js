@@ -129,8 +129,9 @@ describe("the exported page", () => {
   });
 
   it("replaces an exported page, but no other unless forced, and never its input", async () => {
-    const source = write("mine.sjon", TINTED),
-      path = write("mine.html", "<p>my own page");
+    // With no title of its own, a page would be named after its output, and so differ in a pipe.
+    const source = write("mine.sjon", `(meta :title "Mine") ${TINTED}`);
+    const path = write("mine.html", "<p>my own page");
     await assert.rejects(pngine("html", source), /in the way/);
     assert.equal(readFileSync(path, "utf8"), "<p>my own page");
     await pngine("html", source, "--force");
