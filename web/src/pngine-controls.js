@@ -1,5 +1,6 @@
 // The optional part for a program's controls: their descriptions, and the form elements that a tag shows for them.
 
+import { dismissLightly } from "./controls/dismissal.js";
 import { shieldFromLinks } from "./controls/link.js";
 import { placePanel } from "./controls/placement.js";
 import css from "./controls/style.css";
@@ -38,6 +39,7 @@ const addPanel = (view, player) => {
   player.addEventListener("destroy", () => lifetime.abort(null));
   shieldFromLinks(panel, lifetime.signal);
   placePanel(view, panel, lifetime.signal);
+  dismissLightly(view.root, panel, lifetime.signal);
 };
 
 /** @type {Open} */

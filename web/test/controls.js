@@ -135,6 +135,23 @@ describe("the panel", () => {
     assertNear([(await boxOf(page, "details")).top], [(await boxOf(page, "canvas")).top + 6]);
   });
 
+  it("below a picture is shut by Escape or a tap on the page, and not by one on the piece", async (test) => {
+    const page = await open(test, small, { prepare: asPhone });
+    const { left, top } = await unfold(page);
+    const panel = await inTag(page, "details");
+    const isOpen = () => panel.evaluate(({ open }) => open);
+    await page.touchscreen.tap(left + 150, top + 100);
+    assert.equal(await isOpen(), true);
+    await (await inTag(page, "[name=level]")).press("Escape");
+    assert.deepEqual(
+      [await isOpen(), await page.evaluate("art.shadowRoot.activeElement.localName")],
+      [false, "summary"],
+    );
+    await unfold(page);
+    await page.touchscreen.tap(2, top + 100);
+    assert.equal(await isOpen(), false);
+  });
+
   it("leaves all of the piece in view in an exported page on a phone", async (test) => {
     await pngine("html", FIXTURE, "-o", `${folder}/phone.html`);
     const page = await open(test, "", { prepare: asPhone });

@@ -109,6 +109,8 @@ describe("the exported page", () => {
     };
     const page = await open(test, `<iframe src="${url}"></iframe>`);
     assert.equal(await touchAction(page.frames()[1]), "pan-y");
+    // A sandboxed frame would complain of it in the console.
+    assert.equal(await page.frames()[1].$("[autofocus]"), null);
     await page.goto(url);
     assert.equal(await touchAction(page), "none");
   });
