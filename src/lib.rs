@@ -40,8 +40,6 @@ mod minify;
 #[cfg(feature = "compiler")]
 pub mod page;
 mod program;
-mod scan;
-mod simplify;
 #[cfg(feature = "compiler")]
 mod sjon;
 #[cfg(feature = "sound")]

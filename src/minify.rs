@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pngine_wgsl::tokens::tokenize;
+
 use crate::check::Target;
 use crate::program::*;
-use crate::scan::tokens::tokenize;
 use crate::wgsl::{self, Keep};
 use crate::workers;
 

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use pngine_wgsl::tokens::tokenize;
+
 use super::controls::{is_uniform_called, parse};
 use super::{EditError, Media};
 use crate::compile::{Files, bare_document, unroll};
 use crate::program::{Program, Widget};
-use crate::scan::tokens::tokenize;
 use crate::sjon::{self, Form, Kind, Node, quote};
 use crate::source::paths_in;
 use crate::wgsl::is_identifier;

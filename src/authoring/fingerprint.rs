@@ -2,9 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use pngine_wgsl::tokens::tokenize;
+
 use crate::container::payload;
 use crate::program::Program;
-use crate::scan::tokens::tokenize;
 
 /// A hash of all of `program` except its controls' values and its shaders' comments and spacing.
 ///

@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
+use pngine_wgsl::tokens::tokenize;
+
 use crate::diagnostic::Span;
-use crate::scan::tokens::tokenize;
 use crate::sjon::{self, Node, Parsed};
 
 /// Spans in order, none of which overlap.

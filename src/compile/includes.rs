@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use pngine_wgsl::tokens::tokenize;
+
 use super::code::Code;
 use super::place::Place;
 use super::read::Reader;
@@ -12,7 +14,6 @@ use super::words::one_of;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 use crate::program::schema::Spelling;
-use crate::scan::tokens::tokenize;
 use crate::sjon;
 use crate::wgsl::{self, Stage};
 

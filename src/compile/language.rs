@@ -1,9 +1,10 @@
 //! Tells WGSL from GLSL, by the name of a file or by its text, and finds code that is under the wrong key.
 
+use pngine_wgsl::tokens::tokenize;
+
 use super::place::Place;
 use super::snippets::{Include, Snippets, Target};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::scan::tokens::tokenize;
 
 /// A language of shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

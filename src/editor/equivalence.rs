@@ -1,8 +1,9 @@
 //! Tells whether a rename has left a program as it was.
 
+use pngine_wgsl::syntax::{Role, Tree};
+
 use crate::program::Program;
 use crate::program::schema::{Schema, Value};
-use crate::scan::names::{Role, Source};
 
 /// Whether two programs are the same but for what their forms, and the declarations in their shaders, are called.
 pub fn differ_only_in_names(first: &Program, second: &Program) -> bool {
@@ -37,7 +38,7 @@ fn clear_texts(value: &mut Value) {
 /// Whether two WGSL texts have the same tokens, but for names that refer to the same declaration in both. A member
 /// may have any name, since one that was renamed in only some places is an error.
 fn is_same_code(first: &str, second: &str) -> bool {
-    let (first, second) = (Source::new(first), Source::new(second));
+    let (first, second) = (Tree::parse(first), Tree::parse(second));
     let is_same =
         |at: usize| !matches!(first.roles[at], Role::None | Role::Free) || first.text(at) == second.text(at);
     first.roles == second.roles && (0..first.tokens.len()).all(is_same)

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pngine_wgsl::syntax::Role;
+use pngine_wgsl::tokens;
+
 use super::document::Document;
 use super::shader::{Code, Language, Shader};
 use super::walk::{self, Site};
 use super::{Kind, provided};
 use crate::diagnostic::Span;
-use crate::scan::names::Role;
-use crate::scan::tokens;
 use crate::sjon::{self, Node};
 
 pub fn highlight(document: &Document, file: Span) -> Vec<(Span, Kind)> {

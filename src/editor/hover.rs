@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use pngine_wgsl::syntax::Role;
+
 use super::describe::{self, paragraphs, quote};
 use super::document::Document;
 use super::index::Index;
@@ -9,7 +11,6 @@ use super::shader::{Code, Shader};
 use super::walk::{self, Site};
 use super::{manual, provided};
 use crate::diagnostic::Span;
-use crate::scan::names::Role;
 
 /// An explanation of one word.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,13 +5,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use pngine_wgsl::syntax::Role;
+
 use super::document::Document;
 use super::provided;
 use super::shader::{Code, Language, Shader};
 use super::walk::{self, Key, Owner, Site};
 use crate::diagnostic::Span;
 use crate::program::schema::Spelling;
-use crate::scan::names::Role;
 
 /// What comes before the name of a pass, to mean its last picture.
 const PREVIOUS: &str = "prev_";

@@ -3,6 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 
+use pngine_wgsl::syntax::Role;
+use pngine_wgsl::tokens::{self, tokenize};
+
 use super::document::{Document, Named};
 use super::equivalence::differ_only_in_names;
 use super::index::{Family, Index};
@@ -11,8 +14,6 @@ use super::walk::{self, Site};
 use super::{Excerpt, Kind, Project, provided};
 use crate::diagnostic::Span;
 use crate::program::RESERVED;
-use crate::scan::names::Role;
-use crate::scan::tokens::{self, tokenize};
 use crate::{Compiler, Files, Report, Severity, Target, sjon};
 
 /// Why a name was not changed.

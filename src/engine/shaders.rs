@@ -1,15 +1,16 @@
-//! Shader modules. Each stage gets a module of its own, [simplified](crate::simplify) for its entry point and
+//! Shader modules. Each stage gets a module of its own, [simplified](pngine_wgsl::simplify) for its entry point and
 //! its overrides. Stages that are alike share one.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use pngine_wgsl::simplify::{self, Binding, Kind, Problem, Sampling};
+use pngine_wgsl::syntax::Tree;
+
 use super::EngineError;
 use super::builder::Builder;
 use crate::program::schema::Choice as _;
 use crate::program::{Id, Invalid, Programmable, Shader, ShaderStage};
-use crate::scan::names::Source;
-use crate::simplify::{self, Binding, Kind, Problem, Sampling};
 use crate::workers::{self, Panic};
 
 /// A stage's module, which has one entry point and no overrides.
@@ -93,7 +94,7 @@ impl<'a> Shaders<'a> {
         let Self { builder, .. } = *self;
         let (id, entry, constants) = stage.parts();
         let code = builder.forms[id].source();
-        let source = Source::new(&code);
+        let source = Tree::parse(&code);
         let entry = entry_point(&source, kind, entry).map_err(|problem| builder.refuse(id, problem))?;
         let constants: Vec<_> = constants.iter().map(|it| (it.name.as_str(), it.value)).collect();
         let is_override = |name| {
@@ -128,7 +129,7 @@ impl<'a> Shaders<'a> {
 }
 
 /// The item of the entry point with that name, or of the only one for its stage.
-fn entry_point(source: &Source, kind: ShaderStage, name: Option<&str>) -> Result<usize, String> {
+fn entry_point(source: &Tree, kind: ShaderStage, name: Option<&str>) -> Result<usize, String> {
     let stage = kind.word();
     let mut fitting = (0..source.items.len()).filter(|&index| {
         let item = &source.items[index];

@@ -4,10 +4,11 @@
 
 use std::collections::BTreeMap;
 
+use pngine_wgsl::depth;
+
 use super::schema::{Field, Schema, Type, Value};
 use super::{Action, AnyDraw, BufferUsage, DrawRun, FormId, Forms, Kind, RenderCommand, Uniform, budget};
 use crate::limits;
-use crate::scan::depth;
 
 /// A program that breaks a rule of the format, or passes a limit.
 #[derive(Clone, Debug, thiserror::Error)]

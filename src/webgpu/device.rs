@@ -1,11 +1,11 @@
 //! What a program asks of a device: limits and optional features.
 
+use pngine_wgsl::tokens::tokenize;
 use wgpu::Features;
 
 use crate::program::{
     BindingLayout, Buffer, FormId, Forms, Limits, Program, QueryType, TextureFormat, TextureUsage, each_limit,
 };
-use crate::scan::tokens::tokenize;
 
 /// The optional features that a program may use. A player enables those that its adapter has.
 pub const FEATURES: Features = Features::TIMESTAMP_QUERY

@@ -1,7 +1,7 @@
 //! Lays minified WGSL out for reading. Only white space changes; comments are not kept.
 
-use crate::scan::depth::precedence;
-use crate::scan::tokens::{Kind, Token, tokenize};
+use pngine_wgsl::depth::precedence;
+use pngine_wgsl::tokens::{Kind, Token, tokenize};
 
 /// Indentation stops growing here, so that the output stays linear in the input.
 const DEEPEST_INDENT: usize = 32;

@@ -22,6 +22,9 @@ mod trim;
 mod zeros;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use pngine_wgsl::depth;
+use pngine_wgsl::simplify::{self, Simplified};
+use pngine_wgsl::syntax::Tree;
 
 pub use self::explain::{ATTRIBUTES, BUILTIN_VALUES, predeclared};
 pub use self::format::format;
@@ -37,9 +40,7 @@ pub use self::zeros::stated_zeros;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
 use crate::program::Insertion;
-use crate::scan::depth;
-use crate::scan::names::Source;
-use crate::simplify::{self, Simplified};
+use crate::wgsl::source::Queries;
 use crate::workers;
 
 /// The extensions whose features players request.
@@ -94,7 +95,7 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
                 .hint("move large tables into a buffer"),
         ]);
     }
-    let source = Source::new(code);
+    let source = Tree::parse(code);
     depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
     let supplied = library::supply(&source).map_err(|error| vec![error])?;
     let whole = [code, &supplied].concat();
@@ -102,7 +103,7 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
     let compiled = workers::survive(|| {
         let simplified = match supplied.is_empty() {
             true => simplify::to_check(&source),
-            false => simplify::to_check(&Source::new(&whole)),
+            false => simplify::to_check(&Tree::parse(&whole)),
         };
         Ok((compile(&source, &simplified)?, simplified))
     });
@@ -135,7 +136,7 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
 }
 
 /// Reports the problems of a simplified shader, or else does to it what wgpu will do.
-fn compile(source: &Source, simplified: &Simplified) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
+fn compile(source: &Tree, simplified: &Simplified) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
     let Simplified { text, problems, .. } = simplified;
     if problems.iter().any(|problem| problem.kind == simplify::Kind::Limit) {
         return Err(explain::problems(source, problems));
@@ -157,7 +158,7 @@ fn first_message(errors: Vec<Diagnostic>) -> String {
 }
 
 /// Puts errors first, each in source order, and keeps every span out of the supplied text.
-fn tidy(source: &Source, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+fn tidy(source: &Tree, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let is_written = |span: Span| source.code.get(span.range()).is_some();
     diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.span));
     diagnostics.dedup_by_key(|diagnostic| diagnostic.span);
@@ -185,7 +186,7 @@ impl Module {
 
     /// The value of each override that `entry_points[entry]` uses and that `constants` leave at its default.
     pub fn defaults(&self, entry: usize, constants: &[(&str, f64)]) -> Vec<(String, f64)> {
-        self.stage(&Source::new(&self.whole), entry, constants).defaults
+        self.stage(&Tree::parse(&self.whole), entry, constants).defaults
     }
 
     /// The errors that `entry_points[entry]` has once its overrides are given these values, by name.
@@ -193,7 +194,7 @@ impl Module {
         if self.entry_points[entry].overrides.is_empty() {
             return Vec::new();
         }
-        let source = Source::new(&self.whole);
+        let source = Tree::parse(&self.whole);
         explain::problems(&source, &self.stage(&source, entry, constants).problems)
     }
 
@@ -203,14 +204,14 @@ impl Module {
             return Ok(size);
         }
         let Simplified { problems, workgroup_size, .. } =
-            self.stage(&Source::new(&self.whole), entry, constants);
+            self.stage(&Tree::parse(&self.whole), entry, constants);
         match problems.into_iter().next() {
             Some(problem) => Err(problem.message),
             None => Ok(workgroup_size.unwrap_or_default()),
         }
     }
 
-    fn stage(&self, source: &Source, entry: usize, constants: &[(&str, f64)]) -> Simplified {
+    fn stage(&self, source: &Tree, entry: usize, constants: &[(&str, f64)]) -> Simplified {
         let entry = source.globals[self.entry_points[entry].name.as_str()];
         simplify::stage(
             source,

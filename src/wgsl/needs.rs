@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use naga::keywords::wgsl::RESERVED_SET;
+use pngine_wgsl::syntax::{Item, Role, Tree};
+use pngine_wgsl::tokens::Kind;
 
 use super::Stage;
 use crate::diagnostic::Span;
-use crate::scan::names::{Item, Role, Source};
-use crate::scan::tokens::Kind;
+use crate::wgsl::source::Queries;
 
 /// The loose ends of a shader that is not yet complete enough to compile. Lists are in source order.
 #[derive(Debug, Default)]
@@ -62,7 +63,7 @@ pub enum Space {
 
 impl Needs {
     pub fn of(code: &str) -> Self {
-        let source = Source::new(code);
+        let source = Tree::parse(code);
         let mut needs = Self::default();
         needs.read_tokens(&source);
         source.items.iter().for_each(|item| needs.read_item(&source, item));
@@ -85,7 +86,7 @@ impl Needs {
         self.selections.iter().filter(move |(from, _)| from == variable).map(|(_, member)| member.as_str())
     }
 
-    fn read_tokens(&mut self, source: &Source) {
+    fn read_tokens(&mut self, source: &Tree) {
         let mut templates = 0_usize;
         for (at, token) in source.tokens.iter().enumerate() {
             match (source.before(at), token.text, token.kind) {
@@ -108,7 +109,7 @@ impl Needs {
         }
     }
 
-    fn read_value(&mut self, source: &Source, at: usize) {
+    fn read_value(&mut self, source: &Tree, at: usize) {
         let name = source.text(at);
         let ends = self.ends.entry(name.into()).or_default();
         if ends.is_empty() {
@@ -132,7 +133,7 @@ impl Needs {
         }
     }
 
-    fn read_item(&mut self, source: &Source, item: &Item) {
+    fn read_item(&mut self, source: &Tree, item: &Item) {
         let Some(at) = item.name else { return };
         let (name, span) = (source.text(at), source.span(at));
         self.declared.push((name.into(), span));
@@ -143,7 +144,8 @@ impl Needs {
             ["var", _, ":"] if ty.starts_with("texture_") || ty.starts_with("sampler") => Space::Handle,
             _ => return,
         };
-        if !source.attributes(item).any(|at| matches!(source.text(at), "group" | "binding")) {
+        if !item.attributes.iter().any(|attribute| matches!(source.text(attribute.name), "group" | "binding"))
+        {
             let start = source.span(item.tokens.start).start as usize;
             self.unbound.push(Unbound { name: name.into(), span, start, space });
         }

@@ -1,8 +1,10 @@
 //! The entry points of a shader, told from its tokens alone.
 
+use pngine_wgsl::syntax::Tree;
+
 use super::Stage;
 use crate::diagnostic::Span;
-use crate::scan::names::Source;
+use crate::wgsl::source::Queries;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
@@ -12,7 +14,7 @@ pub struct Outline {
 
 /// Lists the entry points of `code`, which may use names that it does not declare.
 pub fn outline(code: &str) -> Outline {
-    let source = Source::new(code);
+    let source = Tree::parse(code);
     let entry_points = source.items.iter().filter_map(|item| {
         let name = item.name?;
         Some((source.stage(item)?, source.span(name), source.text(name).into()))

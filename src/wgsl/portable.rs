@@ -2,17 +2,19 @@
 //!
 //! Most shaders ship as they are written. But Firefox compiles with naga, and some things that Chromium takes
 //! are optional in WGSL. A shader that meets one of naga's faults, or that uses such a thing, ships
-//! [simplified](crate::simplify).
+//! [simplified](pngine_wgsl::simplify).
 
 use naga::proc::flatten_compose;
 use naga::valid::{ValidationFlags, Validator};
 use naga::{Arena, Expression, Handle, TypeInner};
+use pngine_wgsl::simplify;
+use pngine_wgsl::syntax::Tree;
 
 use super::ir::functions;
 use super::{CAPABILITIES, Module, check, first_message, format};
 use crate::diagnostic::{Diagnostic, ErrorCode};
-use crate::scan::names::Source;
-use crate::{simplify, workers};
+use crate::wgsl::source::Queries;
+use crate::workers;
 
 /// Whether every browser can take the shader as it is.
 pub fn is_portable(module: &Module) -> bool {
@@ -21,7 +23,7 @@ pub fn is_portable(module: &Module) -> bool {
 
 /// The module to ship in place of one that is not portable; or else a warning that there is none.
 pub fn rewrite(module: &Module) -> Result<Module, Diagnostic> {
-    let source = Source::new(&module.whole);
+    let source = Tree::parse(&module.whole);
     let code = format!("\n{}", format(simplify::module(&source).text.code()));
     let uses = |module: &Module| -> Vec<_> {
         module.entry_points.iter().map(|entry| (entry.variables.clone(), entry.overrides.clone())).collect()

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use naga::common::wgsl::TypeContext as _;
 use naga::{AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension, Type, TypeInner};
 use naga::{ScalarKind, StorageAccess};
+use pngine_wgsl::syntax::Tree;
 use wgpu::TextureViewDimension;
 
 use super::leaves::{Budget, leaves};
 use super::{Class, EntryPoint, Location, Override, Resource, Stage, Tail, Variable};
-use crate::scan::names::Source;
+use crate::wgsl::source::Queries;
 
 fn class(kind: ScalarKind) -> Option<Class> {
     match kind {
@@ -29,7 +30,7 @@ pub fn numbers(ty: &TypeInner) -> Option<(Class, u32)> {
     }
 }
 
-pub fn overrides(source: &Source, ir: &naga::Module) -> Vec<Override> {
+pub fn overrides(source: &Tree, ir: &naga::Module) -> Vec<Override> {
     // An array size that is an override expression is kept as an override with no name.
     let named = ir.overrides.iter().filter_map(|(_, item)| {
         let name = item.name.clone()?;
@@ -47,7 +48,7 @@ pub fn overrides(source: &Source, ir: &naga::Module) -> Vec<Override> {
     overrides
 }
 
-pub fn variables(source: &Source, ir: &naga::Module) -> Vec<Variable> {
+pub fn variables(source: &Tree, ir: &naga::Module) -> Vec<Variable> {
     let mut budget = Budget::default();
     let bound = ir.global_variables.iter().filter_map(|(_, variable)| {
         let (name, binding) = (variable.name.clone()?, variable.binding?);
@@ -127,7 +128,7 @@ fn tail(ir: &naga::Module, ty: &TypeInner) -> Option<Tail> {
 }
 
 pub fn entry_points(
-    source: &Source,
+    source: &Tree,
     ir: &naga::Module,
     info: &naga::valid::ModuleInfo,
     variables: &[Variable],
@@ -178,7 +179,7 @@ pub fn entry_points(
 }
 
 fn locations(
-    source: &Source,
+    source: &Tree,
     ir: &naga::Module,
     (owner, name): (&str, &str),
     ty: Handle<Type>,

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use pngine_wgsl::syntax::{Item, Tree};
+use pngine_wgsl::tokens::Kind;
+
 use super::Stage;
-use crate::scan::names::{Item, Source};
-use crate::scan::tokens::Kind;
+use crate::wgsl::source::Queries;
 
 const DECLARATIONS: [&str; 7] = ["fn", "struct", "alias", "const", "override", "var", "const_assert"];
 const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
@@ -15,7 +17,7 @@ const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
 /// the entry points that `keeps` accepts, and all that the kept text refers to. Each declaration takes along
 /// the comments above it.
 pub fn trim(code: &str, own: usize, keeps: impl Fn(Stage) -> bool) -> Vec<Range<usize>> {
-    let source = Source::new(code);
+    let source = Tree::parse(code);
     let keyword = |item: &Item| source.text(item.keyword);
     let is_own = |item: &Item| source.tokens[item.tokens.start].start >= own;
     let is_root = |item: &Item| {
@@ -50,7 +52,7 @@ pub fn trim(code: &str, own: usize, keeps: impl Fn(Stage) -> bool) -> Vec<Range<
 pub fn is_well_divided(code: &str) -> bool {
     // A comment or a declaration that never ends would swallow this mark.
     let marked = format!("{code}\n;");
-    let source = Source::new(&marked);
+    let source = Tree::parse(&marked);
     let is_whole = |item: &Item| {
         let keyword = source.text(item.keyword);
         let texts = || (item.keyword + 1..item.tokens.end).map(|at| source.text(at));

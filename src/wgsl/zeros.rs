@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use crate::scan::names::Source;
+use pngine_wgsl::syntax::Tree;
 
 /// The tokens of the type of each `var` that is declared in a loop with no value, in order.
-pub fn blank_loop_variables(source: &Source) -> Vec<Range<usize>> {
+pub fn blank_loop_variables(source: &Tree) -> Vec<Range<usize>> {
     let mut types = Vec::new();
     // For each open block, whether it is in a loop.
     let mut blocks = Vec::new();
@@ -34,7 +34,7 @@ pub fn blank_loop_variables(source: &Source) -> Vec<Range<usize>> {
 
 /// The text to insert in `code`, at byte offsets in order, so that those variables state their values.
 pub fn stated_zeros(code: &str) -> Vec<(usize, String)> {
-    let source = Source::new(code);
+    let source = Tree::parse(code);
     let insertion = |ty: Range<usize>| {
         let bytes = source.bytes(ty);
         (bytes.end, format!(" = {}()", &code[bytes]))

@@ -7,10 +7,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use pngine_wgsl::syntax::Role;
+use pngine_wgsl::tokens::{self, Token};
+
 use super::{Language, glsl, wgsl};
 use crate::editor::Kind;
-use crate::scan::names::Role;
-use crate::scan::tokens::{self, Token};
 
 /// How many variables, members and calls are followed to find the type of an expression.
 const MOST_STEPS: usize = 32;

@@ -6,11 +6,12 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use pngine_wgsl::syntax::Role;
+use pngine_wgsl::tokens::tokenize;
+
 use super::code::{Code, Declaration, Typed};
 use crate::editor::Kind;
 use crate::limits::{GLSL_DEPTH, GLSL_STEPS};
-use crate::scan::names::Role;
-use crate::scan::tokens::tokenize;
 
 /// The words that a name may follow without being declared by them.
 const NOT_TYPES: [&str; 11] =

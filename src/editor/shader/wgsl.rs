@@ -1,15 +1,16 @@
 //! The declarations of WGSL, from the scanner that the compiler uses.
 
+use pngine_wgsl::syntax::{Role, Tree};
+use pngine_wgsl::tokens;
+
 use super::code::{Code, Declaration, Typed};
 use crate::editor::Kind;
-use crate::scan::names::{Role, Source};
-use crate::scan::tokens;
 
 /// The most tokens of a declaration that are read after its name.
 const LONGEST_HEADER: usize = 256;
 
 pub fn resolve(text: &str) -> Code<'_> {
-    let source = Source::new(text);
+    let source = Tree::parse(text);
     let declared = (0..source.tokens.len()).filter_map(|at| Some((at, declaration(&source, at)?)));
     Code {
         text,
@@ -21,7 +22,7 @@ pub fn resolve(text: &str) -> Code<'_> {
 }
 
 /// What the token at `at` declares.
-fn declaration(source: &Source, at: usize) -> Option<Declaration> {
+fn declaration(source: &Tree, at: usize) -> Option<Declaration> {
     let (keyword, whole) = match source.roles[at] {
         Role::Global => {
             source.item_around(at).map(|item| (source.text(item.keyword), item.tokens.clone()))?
@@ -60,7 +61,7 @@ fn declaration(source: &Source, at: usize) -> Option<Declaration> {
 }
 
 /// Where the declaration of the name at `name` ends, or its body starts.
-fn end_of_header(source: &Source, name: usize) -> usize {
+fn end_of_header(source: &Tree, name: usize) -> usize {
     let limit = source.tokens.len().min(name + LONGEST_HEADER);
     let mut depth = 0;
     let is_end = |at: &usize| {

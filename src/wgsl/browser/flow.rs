@@ -1,14 +1,15 @@
 //! Rules of control flow: loops can end, functions return, and `continue` skips nothing needed.
 
 use naga::{Block, Function, Statement};
+use pngine_wgsl::simplify::Text;
+use pngine_wgsl::syntax::{Role, Tree};
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::scan::names::{Role, Source};
-use crate::simplify::Text;
 use crate::wgsl::ir::{Behavior, blocks, statements};
+use crate::wgsl::source::Queries;
 use crate::wgsl::source::origin;
 
-pub fn check(source: &Source, text: &Text, function: &Function, found: &mut Vec<Diagnostic>) {
+pub fn check(source: &Tree, text: &Text, function: &Function, found: &mut Vec<Diagnostic>) {
     found.extend(missing_return(source, text, function));
     for (statement, at) in statements(&function.body) {
         let Statement::Loop { body, .. } = statement else { continue };
@@ -24,7 +25,7 @@ pub fn check(source: &Source, text: &Text, function: &Function, found: &mut Vec<
 }
 
 /// The error for a function that has a result and can reach its closing brace.
-fn missing_return(source: &Source, text: &Text, function: &Function) -> Option<Diagnostic> {
+fn missing_return(source: &Tree, text: &Text, function: &Function) -> Option<Diagnostic> {
     function.result.as_ref()?;
     // The last statement is a `return` that stands in the place of that brace.
     let (_, written) = function.body.split_last()?;
@@ -46,7 +47,7 @@ fn first_continue(block: &Block) -> Option<naga::Span> {
     })
 }
 
-fn skipped_declaration(source: &Source, keyword: usize, jump: Span) -> Option<Diagnostic> {
+fn skipped_declaration(source: &Tree, keyword: usize, jump: Span) -> Option<Diagnostic> {
     let skipped = source.token_at(jump.start)..source.until(keyword + 2, &["continuing"]).end;
     let mut continuing = skipped.end..source.skip_brackets(keyword + 1);
     let used =

@@ -1,13 +1,15 @@
 //! Where naga's parser is more lenient than WGSL's grammar. These rules need only tokens.
 
+use pngine_wgsl::depth::precedence;
+use pngine_wgsl::syntax::{Item, Role, Tree};
+use pngine_wgsl::tokens::Kind;
+
 use crate::diagnostic::Diagnostic;
 use crate::limits::{WGSL_ERRORS, WGSL_NESTING, WGSL_PARAMETERS};
-use crate::scan::depth::precedence;
-use crate::scan::names::{Item, Role, Source};
-use crate::scan::tokens::Kind;
 use crate::wgsl::EXTENSIONS;
+use crate::wgsl::source::Queries;
 
-pub fn check(source: &Source) -> Vec<Diagnostic> {
+pub fn check(source: &Tree) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     operators(source, &mut found);
     found.extend(source.extensions().filter_map(|at| extension(source, at)).take(WGSL_ERRORS));
@@ -21,7 +23,7 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
     found
 }
 
-fn extension(source: &Source, at: usize) -> Option<Diagnostic> {
+fn extension(source: &Tree, at: usize) -> Option<Diagnostic> {
     let name = source.text(at);
     (!EXTENSIONS.contains(&name)).then(|| {
         Diagnostic::error(source.span(at), format!("players do not offer the extension `{name}`"))
@@ -30,10 +32,10 @@ fn extension(source: &Source, at: usize) -> Option<Diagnostic> {
     })
 }
 
-fn attributes(source: &Source, item: &Item) -> Option<Diagnostic> {
+fn attributes(source: &Tree, item: &Item) -> Option<Diagnostic> {
     let keyword = source.text(item.keyword);
     let is_compute = source.stage(item) == Some(crate::wgsl::Stage::Compute);
-    source.attributes(item).find_map(|at| {
+    item.attributes.iter().map(|attribute| attribute.name).find_map(|at| {
         let name = source.text(at);
         let (fits, place) = match name {
             "group" | "binding" => (keyword == "var", "a `var`"),
@@ -52,7 +54,7 @@ fn attributes(source: &Source, item: &Item) -> Option<Diagnostic> {
     })
 }
 
-fn parameters(source: &Source, function: &Item) -> Option<Diagnostic> {
+fn parameters(source: &Tree, function: &Item) -> Option<Diagnostic> {
     let is_extra = |&at: &usize| source.roles[at] == Role::Local(WGSL_PARAMETERS);
     let extra = function.tokens.clone().take_while(|&at| source.text(at) != "{").find(is_extra)?;
     let message = format!("browsers take at most {WGSL_PARAMETERS} parameters");
@@ -60,7 +62,7 @@ fn parameters(source: &Source, function: &Item) -> Option<Diagnostic> {
 }
 
 /// Chrome counts a level for each statement and each block, and one more for each `else if`.
-fn nesting(source: &Source, item: &Item) -> Option<Diagnostic> {
+fn nesting(source: &Tree, item: &Item) -> Option<Diagnostic> {
     // The level of each open block, and of the statement in it that is being read.
     let mut blocks: Vec<(usize, usize)> = Vec::new();
     let mut brackets = 0_usize;
@@ -135,7 +137,7 @@ struct Expression {
 
 impl Expression {
     /// Ends the operand before the token `end`, which is an operator or ends the expression.
-    fn reduce(&mut self, source: &Source, end: usize, found: &mut Vec<Diagnostic>) {
+    fn reduce(&mut self, source: &Tree, end: usize, found: &mut Vec<Diagnostic>) {
         let binds = |part: &Part| part.operator.and_then(|at| precedence(&source.tokens[at]));
         let next = precedence(&source.tokens[end]);
         let Some(mut operand) = self.operand.take() else { return };
@@ -172,7 +174,7 @@ impl Expression {
 }
 
 /// WGSL has only a partial order of precedence; naga applies C's total one.
-fn operators(source: &Source, found: &mut Vec<Diagnostic>) {
+fn operators(source: &Tree, found: &mut Vec<Diagnostic>) {
     let mut outer = Vec::new();
     let mut current = Expression::default();
     let mut follows_operand = false;

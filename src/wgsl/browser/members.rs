@@ -5,12 +5,13 @@ use std::collections::HashSet;
 
 use naga::common::wgsl::TypeContext as _;
 use naga::{Binding, Interpolation, Sampling, ScalarKind, StructMember, TypeInner};
+use pngine_wgsl::syntax::Tree;
 
 use crate::diagnostic::Diagnostic;
-use crate::scan::names::Source;
 use crate::wgsl::explain::{builtin_type, spelled};
+use crate::wgsl::source::Queries;
 
-pub fn check(source: &Source, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
+pub fn check(source: &Tree, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
     for (_, ty) in ir.types.iter() {
         let (Some(name), TypeInner::Struct { members, .. }) = (&ty.name, &ty.inner) else { continue };
         let mut taken = HashSet::new();

@@ -9,16 +9,16 @@ mod uniformity;
 mod variables;
 
 use naga::valid::ModuleInfo;
+use pngine_wgsl::simplify::Simplified;
+use pngine_wgsl::syntax::Tree;
 
 pub use self::grammar::check as check_tokens;
 use super::ir::functions;
 use crate::diagnostic::Diagnostic;
-use crate::scan::names::Source;
-use crate::simplify::Simplified;
 
 /// Checks a module that naga has read from `simplified` and validated, and that [`check_tokens`] has passed.
 pub fn check_module(
-    source: &Source,
+    source: &Tree,
     simplified: &Simplified,
     ir: &naga::Module,
     info: &ModuleInfo,

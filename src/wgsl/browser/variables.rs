@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use naga::{AddressSpace, GlobalVariable, ImageClass, StorageAccess, StorageFormat, TypeInner};
+use pngine_wgsl::syntax::{Role, Tree};
 
 use crate::diagnostic::Diagnostic;
-use crate::scan::names::{Role, Source};
 use crate::wgsl::Stage;
+use crate::wgsl::source::Queries;
 
-pub fn check(source: &Source, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
+pub fn check(source: &Tree, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
     let has_atomic = atomics(ir);
     let mut by_name = HashMap::new();
     for (_, variable) in ir.global_variables.iter() {

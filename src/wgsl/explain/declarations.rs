@@ -5,14 +5,15 @@ use naga::valid::{Disalignment, EntryPointError, GlobalVariableError, TypeError,
 use naga::{
     AddressSpace, Binding, BuiltIn, EntryPoint, GlobalVariable, Handle, ShaderStage, Type, TypeInner,
 };
+use pngine_wgsl::syntax::{Role, Tree};
 
 use super::types::spelled;
 use super::{lacking, root_cause, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::scan::names::{Role, Source};
+use crate::wgsl::source::Queries;
 
 pub fn variable(
-    source: &Source,
+    source: &Tree,
     ir: &naga::Module,
     at: Span,
     variable: &GlobalVariable,
@@ -69,7 +70,7 @@ pub fn variable(
 
 /// naga holds uniform buffers to a stricter layout than browsers now do.
 fn layout(
-    source: &Source,
+    source: &Tree,
     ir: &naga::Module,
     variable: Span,
     ty: Handle<Type>,
@@ -103,7 +104,7 @@ fn layout(
     }
 }
 
-pub fn ty(source: &Source, ir: &naga::Module, ty: Handle<Type>, error: &TypeError) -> Option<Diagnostic> {
+pub fn ty(source: &Tree, ir: &naga::Module, ty: Handle<Type>, error: &TypeError) -> Option<Diagnostic> {
     if let Some(name) = &ir.types[ty].name {
         let TypeError::InvalidDynamicArray(member, _) = error else { return None };
         return Some(
@@ -133,7 +134,7 @@ pub fn ty(source: &Source, ir: &naga::Module, ty: Handle<Type>, error: &TypeErro
 }
 
 pub fn entry_point(
-    source: &Source,
+    source: &Tree,
     ir: &naga::Module,
     entry: &EntryPoint,
     error: &EntryPointError,
@@ -194,7 +195,7 @@ pub fn entry_point(
     })
 }
 
-fn forbidden_operation(source: &Source, entry: &EntryPoint) -> Option<Diagnostic> {
+fn forbidden_operation(source: &Tree, entry: &EntryPoint) -> Option<Diagnostic> {
     let reached = source.reach([*source.globals.get(entry.name.as_str())?]);
     let mut words = reached
         .iter()
@@ -248,7 +249,7 @@ fn is_interpolated_integer(ir: &naga::Module, &(_, ty, binding): &Varying) -> bo
 /// An input or output: where it is declared, its type and its attribute.
 type Varying<'a> = (Span, Handle<Type>, Option<&'a Binding>);
 
-fn varying(source: &Source, ir: &naga::Module, whole: Varying, error: &VaryingError) -> Option<Diagnostic> {
+fn varying(source: &Tree, ir: &naga::Module, whole: Varying, error: &VaryingError) -> Option<Diagnostic> {
     let parts: Vec<Varying> = match &ir.types[whole.1] {
         Type { name: Some(name), inner: TypeInner::Struct { members, .. } } => {
             let span = |member: &naga::StructMember| {

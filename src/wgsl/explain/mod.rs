@@ -10,6 +10,9 @@ mod validation;
 
 use std::ops::Range;
 
+use pngine_wgsl::depth::{Limit, TooDeep};
+use pngine_wgsl::syntax::Tree;
+
 pub use self::declarations::builtin_type;
 pub use self::names::{ATTRIBUTES, BUILTIN_VALUES, RESULT_MEMBERS, predeclared};
 pub use self::parse::parse_errors;
@@ -17,8 +20,7 @@ pub use self::problems::problems;
 pub use self::types::spelled;
 pub use self::validation::validation_error;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::scan::depth::{Limit, TooDeep};
-use crate::scan::names::Source;
+use crate::wgsl::source::Queries;
 use crate::workers::Panic;
 
 /// The error for valid WGSL that naga cannot compile.
@@ -38,7 +40,7 @@ fn unavailable(span: Span, name: &str) -> Diagnostic {
 }
 
 /// The tokens around `at` up to the nearest semicolons or braces.
-fn statement_around(source: &Source, at: usize) -> Range<usize> {
+fn statement_around(source: &Tree, at: usize) -> Range<usize> {
     let is_boundary = |&at: &usize| matches!(source.text(at), ";" | "{" | "}" | "");
     (0..at).rfind(is_boundary).map_or(0, |before| before + 1)..(at..).find(is_boundary).unwrap_or(at)
 }
@@ -70,7 +72,7 @@ pub fn crashed(panic: &Panic) -> Diagnostic {
         .hint(Panic::HINT)
 }
 
-pub fn too_deep(source: &Source, error: TooDeep) -> Diagnostic {
+pub fn too_deep(source: &Tree, error: TooDeep) -> Diagnostic {
     let at = source.token_at(Span::from(error.offset..error.offset).start);
     Diagnostic::error(source.span(at), error.to_string()).code(ErrorCode::Limit).hint(match error.limit {
         Limit::Depth => "split it up: name parts with `let`, or use a loop",
@@ -81,7 +83,7 @@ pub fn too_deep(source: &Source, error: TooDeep) -> Diagnostic {
 
 /// Joins other errors with those of the browsers' grammar. Where both blame one statement, the grammar's is
 /// the cause: the operators have been grouped wrongly, or an extension has been taken for granted.
-pub fn merge(source: &Source, mut errors: Vec<Diagnostic>, grammar: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub fn merge(source: &Tree, mut errors: Vec<Diagnostic>, grammar: Vec<Diagnostic>) -> Vec<Diagnostic> {
     errors.retain(|error| {
         let statement = statement_around(source, source.token_at(error.span.start));
         let is_cause = |other: &Diagnostic| statement.contains(&source.token_at(other.span.start));

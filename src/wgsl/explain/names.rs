@@ -1,11 +1,12 @@
 //! Errors for names that nothing declares: misspellings, names out of scope, and other languages' names.
 
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
+use pngine_wgsl::syntax::{Role, Tree};
 
 use crate::diagnostic::Diagnostic;
 use crate::limits::LISTED_MEMBERS;
-use crate::scan::names::{Role, Source};
 use crate::wgsl::built_ins;
+use crate::wgsl::source::Queries;
 
 /// What WGSL writes for the names of GLSL and HLSL, which are separated by spaces.
 const TRANSLATIONS: &[(&str, &str)] = &[
@@ -94,7 +95,7 @@ pub fn predeclared() -> impl Iterator<Item = String> {
 }
 
 /// The error for a name that neither the shader nor core WGSL declares.
-pub fn unknown_name(source: &Source, at: usize) -> Diagnostic {
+pub fn unknown_name(source: &Tree, at: usize) -> Diagnostic {
     let name = source.text(at);
     let error = Diagnostic::error(source.span(at), format!("`{name}` is not declared"));
     let function = source.item_around(at).map_or(0..0, |item| item.tokens.clone());
@@ -146,7 +147,7 @@ pub fn unknown_name(source: &Source, at: usize) -> Diagnostic {
 }
 
 /// The error for a member or swizzle that its value lacks. `members` is empty unless the value is a struct.
-pub fn unknown_member(source: &Source, at: usize, members: &[String]) -> Diagnostic {
+pub fn unknown_member(source: &Tree, at: usize, members: &[String]) -> Diagnostic {
     let name = source.text(at);
     let owner = match source.text(at.wrapping_sub(2)) {
         ")" | "]" => "this value".into(),
@@ -172,7 +173,7 @@ pub fn unknown_member(source: &Source, at: usize, members: &[String]) -> Diagnos
 }
 
 /// The error for a word that is not among those which its place allows.
-pub fn unknown_word(source: &Source, at: usize, message: String) -> Diagnostic {
+pub fn unknown_word(source: &Tree, at: usize, message: String) -> Diagnostic {
     let (name, error) = (source.text(at), Diagnostic::error(source.span(at), message));
     if source.before(at) == "@" && ATTRIBUTES.split(' ').any(|known| known == name) {
         Diagnostic::error(error.span, format!("`@{name}` does not apply here"))

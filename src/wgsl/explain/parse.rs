@@ -4,12 +4,13 @@
 //! row to a shader that must select it, so a new wording cannot go unnoticed.
 
 use naga::front::wgsl::ParseError;
+use pngine_wgsl::simplify::{Kind, Problem, Simplified};
+use pngine_wgsl::syntax::Tree;
 
 use super::{lacking, names, reword, syntax, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::scan::names::Source;
-use crate::simplify::{Kind, Problem, Simplified};
 use crate::wgsl::EXTENSIONS;
+use crate::wgsl::source::Queries;
 use crate::wgsl::source::origin;
 
 /// One kind of error.
@@ -118,7 +119,7 @@ fn reading(message: &str) -> Option<&'static Reading> {
 
 /// An error of naga's, placed in the author's text.
 struct Failure<'a> {
-    source: &'a Source<'a>,
+    source: &'a Tree<'a>,
     message: &'a str,
     /// The first place that naga names, and its token.
     span: Span,
@@ -139,7 +140,7 @@ impl Failure<'_> {
 }
 
 /// The errors of a shader that naga's front end refuses.
-pub fn parse_errors(source: &Source, simplified: &Simplified, error: &ParseError) -> Vec<Diagnostic> {
+pub fn parse_errors(source: &Tree, simplified: &Simplified, error: &ParseError) -> Vec<Diagnostic> {
     let Simplified { text, problems, .. } = simplified;
     let labels = || error.labels().map(|(at, label)| (origin(text, at), label));
     let span = labels().map(|(span, _)| span).find(|&span| span != Span::default()).unwrap_or_default();

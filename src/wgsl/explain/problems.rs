@@ -1,23 +1,25 @@
-//! Adds labels and hints to what [`simplify`](crate::simplify) finds.
+//! Adds labels and hints to what [`simplify`](pngine_wgsl::simplify) finds.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+use pngine_wgsl::simplify::{Kind, Problem};
+use pngine_wgsl::syntax::{Role, Tree};
+
 use super::names;
 use super::types::{conversion, named, shape};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::scan::names::{Role, Source};
-use crate::simplify::{Kind, Problem};
+use crate::wgsl::source::Queries;
 
 /// An unknown name is reported only where it is first used.
-pub fn problems(source: &Source, problems: &[Problem]) -> Vec<Diagnostic> {
+pub fn problems(source: &Tree, problems: &[Problem]) -> Vec<Diagnostic> {
     let mut unknown = HashSet::new();
     let is_news =
         |problem: &&Problem| problem.kind != Kind::Undeclared || unknown.insert(problem.message.clone());
     problems.iter().filter(is_news).map(|problem| explain(source, problem)).collect()
 }
 
-fn explain(source: &Source, problem: &Problem) -> Diagnostic {
+fn explain(source: &Tree, problem: &Problem) -> Diagnostic {
     let span = Span::from(problem.span.clone());
     let at = source.token_at(span.start);
     let plain = Diagnostic { hint: problem.hint.clone(), ..Diagnostic::error(span, &problem.message) };
@@ -40,7 +42,7 @@ fn explain(source: &Source, problem: &Problem) -> Diagnostic {
     }
 }
 
-fn operands(source: &Source, error: Diagnostic, sides: &[(Range<usize>, String); 2]) -> Diagnostic {
+fn operands(source: &Tree, error: Diagnostic, sides: &[(Range<usize>, String); 2]) -> Diagnostic {
     let [(left, a), (right, b)] = sides.clone().map(|(bytes, ty)| (Span::from(bytes), ty));
     let (first, second) = (source.quote(left), source.quote(right));
     let hint = match (shape(&a), shape(&b)) {
@@ -61,7 +63,7 @@ fn operands(source: &Source, error: Diagnostic, sides: &[(Range<usize>, String);
 }
 
 /// Why the name at the token `at`, which starts the target of an assignment, cannot be changed.
-fn immutable(source: &Source, target: Span, at: usize) -> Option<Diagnostic> {
+fn immutable(source: &Tree, target: Span, at: usize) -> Option<Diagnostic> {
     let name = source.text(at);
     let error = |why: &str| {
         let error = Diagnostic::error(target, format!("`{name}` cannot be changed, because it is {why}"));

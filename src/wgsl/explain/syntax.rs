@@ -1,12 +1,14 @@
 //! Errors for a token that the grammar does not allow, with hints for the habits of other languages.
 
+use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::tokens::Kind;
+
 use super::{names, statement_around};
 use crate::diagnostic::Diagnostic;
-use crate::scan::names::Source;
-use crate::scan::tokens::Kind;
+use crate::wgsl::source::Queries;
 
 /// `expected` is naga's description of what may stand at the token `at`.
-pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {
+pub fn unexpected(source: &Tree, at: usize, expected: &str) -> Diagnostic {
     let found = source.text(at);
     // What can only start a declaration shows that the one before it has not ended.
     let starts_declaration = matches!(
@@ -56,7 +58,7 @@ pub fn unexpected(source: &Source, at: usize, expected: &str) -> Diagnostic {
 }
 
 /// The error for the innermost brace that is still open at the token `end`.
-fn unclosed(source: &Source, end: usize) -> Option<Diagnostic> {
+fn unclosed(source: &Tree, end: usize) -> Option<Diagnostic> {
     let mut open = Vec::new();
     for at in 0..end {
         match source.text(at) {
@@ -77,7 +79,7 @@ fn is_type(name: &str) -> bool {
 }
 
 /// A hint for a declaration that starts with its type, at the token `at`.
-fn type_first(source: &Source, at: usize, is_parameter: bool) -> Option<String> {
+fn type_first(source: &Tree, at: usize, is_parameter: bool) -> Option<String> {
     let (ty, name) =
         (source.text(at), source.tokens.get(at + 1).filter(|name| name.kind == Kind::Word)?.text);
     if !is_type(ty) && source.declared_by(at) != Some("struct") {
@@ -97,12 +99,12 @@ fn type_first(source: &Source, at: usize, is_parameter: bool) -> Option<String> 
 }
 
 /// Whether the token `at` is on a line that starts with `;`.
-fn follows_document_comment(source: &Source, at: usize) -> bool {
+fn follows_document_comment(source: &Tree, at: usize) -> bool {
     let before = source.code.get(..source.span(at).end as usize).unwrap_or_default();
     before.lines().next_back().is_some_and(|line| line.trim_start().starts_with(';'))
 }
 
-fn habit(source: &Source, at: usize, expected: &str, is_global: bool) -> Option<String> {
+fn habit(source: &Tree, at: usize, expected: &str, is_global: bool) -> Option<String> {
     let (before, found) = (source.before(at), source.text(at));
     if let Some(hint) = type_first(source, if is_global { at } else { at.wrapping_sub(1) }, expected == "`:`")
     {

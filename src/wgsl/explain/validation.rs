@@ -5,17 +5,18 @@
 
 use naga::valid::{EntryPointError, FunctionError, ValidationError};
 use naga::{Function, Statement, WithSpan};
+use pngine_wgsl::simplify::Text;
+use pngine_wgsl::syntax::{Item, Tree};
 
 use super::{declarations, root_cause};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::scan::names::{Item, Source};
-use crate::simplify::Text;
 use crate::wgsl::ir::statements;
+use crate::wgsl::source::Queries;
 use crate::wgsl::source::origin;
 
 /// `ir` has been read from `text`.
 pub fn validation_error(
-    source: &Source,
+    source: &Tree,
     text: &Text,
     ir: &naga::Module,
     error: &WithSpan<ValidationError>,
@@ -55,7 +56,7 @@ pub fn validation_error(
 
 /// `innermost` is the most precise place that naga names.
 fn function_error(
-    source: &Source,
+    source: &Tree,
     text: &Text,
     function: &Function,
     innermost: Span,

@@ -12,9 +12,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use pngine_wgsl::syntax::{Item, Role, Tree};
+use pngine_wgsl::tokens::{Kind, Token};
+
 use crate::diagnostic::Diagnostic;
-use crate::scan::names::{Item, Role, Source};
-use crate::scan::tokens::{Kind, Token};
+use crate::wgsl::source::Queries;
 
 static CODE: LazyLock<String> = LazyLock::new(|| {
     let files = [
@@ -28,7 +30,7 @@ static CODE: LazyLock<String> = LazyLock::new(|| {
     ];
     files.concat() + &text::font()
 });
-static LIBRARY: LazyLock<Source<'static>> = LazyLock::new(|| Source::new(&CODE));
+static LIBRARY: LazyLock<Tree<'static>> = LazyLock::new(|| Tree::parse(&CODE));
 
 /// One constant or function of the library, as an editor shows it.
 pub struct BuiltIn {
@@ -54,7 +56,7 @@ fn name_of(item: &Item) -> &'static str {
 }
 
 /// The text to append to `source`, so that each built-in which it uses is declared.
-pub fn supply(source: &Source) -> Result<String, Diagnostic> {
+pub fn supply(source: &Tree) -> Result<String, Diagnostic> {
     let mut roots = BTreeSet::new();
     let mut strings = BTreeMap::new();
     for (at, name) in free_words(source, 0..source.tokens.len()) {
@@ -81,12 +83,12 @@ pub fn supply(source: &Source) -> Result<String, Diagnostic> {
 }
 
 /// The words among `tokens` that nothing in `source` declares, with their positions.
-fn free_words<'a>(source: &Source<'a>, tokens: Range<usize>) -> impl Iterator<Item = (usize, &'a str)> {
+fn free_words<'a>(source: &Tree<'a>, tokens: Range<usize>) -> impl Iterator<Item = (usize, &'a str)> {
     tokens.filter(|&at| source.roles[at] == Role::Free).map(|at| (at, source.text(at)))
 }
 
 /// WGSL offers no way to reach one of its own names once a module has declared that name.
-fn check_not_hidden(source: &Source, item: &Item) -> Result<(), Diagnostic> {
+fn check_not_hidden(source: &Tree, item: &Item) -> Result<(), Diagnostic> {
     let hidden =
         free_words(&LIBRARY, item.tokens.clone()).find(|(_, name)| source.globals.contains_key(name));
     hidden.map_or(Ok(()), |(_, name)| {
@@ -95,7 +97,7 @@ fn check_not_hidden(source: &Source, item: &Item) -> Result<(), Diagnostic> {
     })
 }
 
-fn unused_name(source: &Source, name: &str) -> String {
+fn unused_name(source: &Tree, name: &str) -> String {
     let mut unused = format!("{name}_");
     while source.globals.contains_key(unused.as_str()) {
         unused.push('_');
@@ -135,7 +137,7 @@ mod tests {
 
     #[test]
     fn only_what_is_used_is_supplied() {
-        let supplied = supply(&Source::new("fn f() -> f32 { return sd_circle(vec2f(), TAU); }")).unwrap();
+        let supplied = supply(&Tree::parse("fn f() -> f32 { return sd_circle(vec2f(), TAU); }")).unwrap();
         let wanted =
             "\nconst TAU=6.283185307179586;\nfn sd_circle(p:vec2f,radius:f32)->f32{return length(p)-radius;}";
         assert_eq!(supplied, wanted);

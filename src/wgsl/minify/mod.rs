@@ -10,6 +10,8 @@ mod rename;
 
 use miniz_oxide::deflate::compress_to_vec;
 use nagami::config::{Config, Profile};
+use pngine_wgsl::simplify;
+use pngine_wgsl::syntax::Tree;
 
 use self::print::{Expand, Style};
 use self::rename::Globals;
@@ -17,8 +19,8 @@ use super::portable::is_portable;
 use super::{check, first_message};
 use crate::limits::{WGSL_OPTIMISED_BYTES, WGSL_SEARCHED_BYTES};
 use crate::program::Insertion;
-use crate::scan::names::Source;
-use crate::{simplify, workers};
+use crate::wgsl::source::Queries;
+use crate::workers;
 
 /// The WGSL that deflate is primed with.
 const DICTIONARY: &str = include_str!("../../../format-spec/dictionary.wgsl");
@@ -48,7 +50,7 @@ pub struct Minified {
 pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     let original = check(code).map_err(first_message)?;
     let whole = [code, &original.supplied].concat();
-    let source = Source::new(&whole);
+    let source = Tree::parse(&whole);
     let named = keep.entry_points.iter().copied().chain(equivalence::exposed_names(&original, keep));
     let directives = (0..source.items.len()).filter(|&item| print::is_directive(&source, item));
     let roots = named.filter_map(|name| source.globals.get(name).copied()).chain(directives);
@@ -67,14 +69,14 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     let mut texts = Vec::new();
     if !keep.statements && !recipes.is_empty() {
         // nagami reads WGSL with naga, and would bake in its faults.
-        let simplified = simplify::module(&Source::new(&pruned)).text;
+        let simplified = simplify::module(&Tree::parse(&pruned)).text;
         texts.extend(recipes.iter().filter_map(|&recipe| optimise(simplified.code(), keep, recipe)));
     }
     texts.push(pruned);
     texts.dedup();
     let mut candidates = Vec::new();
     for text in &texts {
-        let source = Source::new(text);
+        let source = Tree::parse(text);
         for &expand in expansions {
             let styles = [Globals::Apart, Globals::Shared].map(|globals| Style { expand, globals });
             candidates.extend(styles.map(|style| print::print(&source, keep, style)));

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use pngine_wgsl::syntax::{Item, Role, Tree};
+use pngine_wgsl::tokens::{Kind, Token};
+
 use super::rename::{Globals, Names};
 use super::{Keep, Minified};
-use crate::scan::names::{Item, Role, Source};
-use crate::scan::tokens::{Kind, Token};
+use crate::wgsl::source::Queries;
 use crate::wgsl::zeros::blank_loop_variables;
 
 /// The most tokens that a name is replaced by.
@@ -27,11 +29,11 @@ pub struct Style {
     pub globals: Globals,
 }
 
-pub fn is_directive(source: &Source, item: usize) -> bool {
+pub fn is_directive(source: &Tree, item: usize) -> bool {
     matches!(source.text(source.items[item].keyword), "enable" | "diagnostic")
 }
 
-pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
+pub fn print(source: &Tree, keep: &Keep, style: Style) -> Minified {
     let mut expansions = HashMap::new();
     for item in source.dependency_order() {
         let tokens =
@@ -84,7 +86,7 @@ pub fn print(source: &Source, keep: &Keep, style: Style) -> Minified {
 
 /// The tokens that can stand for an item's name anywhere: a type, or a constant that states no
 /// type and is one number or one call.
-fn definition(source: &Source, item: &Item, expand: Expand) -> Option<Range<usize>> {
+fn definition(source: &Tree, item: &Item, expand: Expand) -> Option<Range<usize>> {
     let value = item.name.filter(|name| source.text(name + 1) == "=")? + 2..item.tokens.end - 1;
     let is_primary = || match source.tokens[value.start].kind {
         Kind::Number => value.len() == 1,
@@ -98,7 +100,7 @@ fn definition(source: &Source, item: &Item, expand: Expand) -> Option<Range<usiz
     }
 }
 
-fn expanded(source: &Source, expansions: &HashMap<usize, Vec<usize>>, tokens: Range<usize>) -> Vec<usize> {
+fn expanded(source: &Tree, expansions: &HashMap<usize, Vec<usize>>, tokens: Range<usize>) -> Vec<usize> {
     let mut out = Vec::with_capacity(tokens.len());
     for at in tokens {
         match source.roles[at] {
@@ -111,12 +113,12 @@ fn expanded(source: &Source, expansions: &HashMap<usize, Vec<usize>>, tokens: Ra
 
 /// Replacements, by token, that turn each `var a:T;` in a loop into `var a=T();`. nagami drops an initial
 /// value of zero, which browsers need.
-fn stated_zeros(source: &Source) -> HashMap<usize, &'static str> {
+fn stated_zeros(source: &Tree) -> HashMap<usize, &'static str> {
     blank_loop_variables(source).into_iter().flat_map(|ty| [(ty.start - 1, "="), (ty.end, "();")]).collect()
 }
 
 /// Whether `tokens` end in a call such as `vec3f()`.
-fn is_zero_vector(source: &Source, tokens: &[usize]) -> bool {
+fn is_zero_vector(source: &Tree, tokens: &[usize]) -> bool {
     matches!(*tokens, [.., name, open, close] if source.roles[name] == Role::Free
 && source.text(name).starts_with("vec") && (source.text(open), source.text(close)) == ("(", ")"))
 }

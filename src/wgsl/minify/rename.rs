@@ -4,9 +4,9 @@
 use std::collections::{HashMap, HashSet};
 
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
+use pngine_wgsl::syntax::{Item, Role, Tree};
 
 use super::Keep;
-use crate::scan::names::{Item, Role, Source};
 use crate::wgsl::explain::RESULT_MEMBERS;
 
 /// Letters that WGSL's own words use most come first, since they have the shortest codes.
@@ -48,7 +48,7 @@ impl Pool<'_> {
 }
 
 pub struct Names<'a> {
-    source: &'a Source<'a>,
+    source: &'a Tree<'a>,
     pool: Pool<'a>,
     /// The index in the pool of each declaration, by its token.
     declared: HashMap<usize, usize>,
@@ -57,7 +57,7 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     /// Names the module-scope declarations and the members of `items`.
-    pub fn new(source: &'a Source<'a>, items: &[&Item], keep: &Keep<'a>, globals: Globals) -> Self {
+    pub fn new(source: &'a Tree<'a>, items: &[&Item], keep: &Keep<'a>, globals: Globals) -> Self {
         let mut pool = Pool { kept: keep.names.iter().copied().collect(), names: Vec::new(), tried: 0 };
         let first = match globals {
             Globals::Apart => {

@@ -5,12 +5,12 @@ mod corpus;
 mod minify;
 mod reflect;
 
+use pngine_wgsl::tokens::tokenize;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::{Needs, analyze, format, is_well_divided, outline, trim};
-use crate::scan::tokens::tokenize;
 
 fn texts(code: &str) -> Vec<&str> {
     tokenize(code).iter().map(|token| token.text).collect()

@@ -2,6 +2,8 @@
 //!
 //! A sound shader becomes the track's pipeline. The analysis sees only samples, wherever they come from.
 
+use pngine_wgsl::tokens::tokenize;
+
 use super::build::{Form, Text, form};
 use super::expansion::Expansion;
 use crate::compile::code::Code;
@@ -16,7 +18,6 @@ use crate::glsl::{self, Entry, Options};
 use crate::limits::{TRACK_SAMPLES, TRACKS};
 use crate::program::schema::Spelling;
 use crate::program::{CopySamples, SAMPLE_RATE, Source, sample_at};
-use crate::scan::tokens::tokenize;
 use crate::sjon::{Kind, Node};
 
 const SOURCES: [&str; 5] = ["file", "code", "code-file", "glsl", "glsl-file"];

@@ -13,13 +13,14 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use naga::valid::ModuleInfo;
+use pngine_wgsl::simplify::Simplified;
+use pngine_wgsl::syntax::Tree;
 
 use self::graph::{Graph, Node};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::limits::WGSL_ERRORS;
-use crate::scan::names::Source;
-use crate::simplify::Simplified;
 use crate::wgsl::ir::functions;
+use crate::wgsl::source::Queries;
 
 /// Where a function's graph starts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,7 +77,7 @@ struct Analysis {
 }
 
 pub fn check(
-    source: &Source,
+    source: &Tree,
     simplified: &Simplified,
     ir: &naga::Module,
     info: &ModuleInfo,
@@ -116,7 +117,7 @@ pub fn check(
 type Filter = (Range<usize>, Option<Severity>);
 
 /// The shader's `diagnostic` directives and attributes for derivatives, each before those that are around it.
-fn filters(source: &Source, simplified: &Simplified) -> Vec<Filter> {
+fn filters(source: &Tree, simplified: &Simplified) -> Vec<Filter> {
     let is_filter = |&at: &usize| {
         source.reads(at, &["diagnostic", "("]) && source.text(at + 4) == "derivative_uniformity"
     };
@@ -142,7 +143,7 @@ fn filters(source: &Source, simplified: &Simplified) -> Vec<Filter> {
 }
 
 impl Analysis {
-    fn explain(&self, source: &Source, requirement: &Requirement, via: &[Option<Node>]) -> Diagnostic {
+    fn explain(&self, source: &Tree, requirement: &Requirement, via: &[Option<Node>]) -> Diagnostic {
         let Requirement { node, need, call, argument } = *requirement;
         let [builtin, callee] = [need.builtin, call].map(|span| source.token_at(span.start));
         let (name, callee_name) = (source.text(builtin), source.text(callee));

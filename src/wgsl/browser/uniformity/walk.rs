@@ -5,17 +5,18 @@ use std::collections::BTreeSet;
 use naga::valid::FunctionInfo;
 use naga::{AddressSpace, Binding, Block, BuiltIn, Expression, Function, Handle, ImageClass, Statement};
 use naga::{StorageAccess, Type, TypeInner};
+use pngine_wgsl::simplify::Text;
+use pngine_wgsl::syntax::Tree;
 
 use super::graph::{Join, Node};
 use super::{Analysis, Effect, Filter, Input, Need, Requirement};
 use crate::diagnostic::{Severity, Span};
-use crate::scan::names::Source;
-use crate::simplify::Text;
 use crate::wgsl::ir::{Behavior, Root, operands, root, statements};
+use crate::wgsl::source::Queries;
 use crate::wgsl::source::origin;
 
 struct Walk<'a> {
-    source: &'a Source<'a>,
+    source: &'a Tree<'a>,
     text: &'a Text,
     filters: &'a [Filter],
     ir: &'a naga::Module,
@@ -33,7 +34,7 @@ struct Walk<'a> {
 }
 
 pub fn analyse(
-    source: &Source,
+    source: &Tree,
     text: &Text,
     filters: &[Filter],
     ir: &naga::Module,

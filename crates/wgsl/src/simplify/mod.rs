@@ -19,8 +19,8 @@
 //! author's text, unless a browser needs the same help.
 //!
 //! There is no syntax tree: one recursive descent over the tokens types each expression, evaluates it if
-//! it is constant, and notes edits. Call it with [`STACK_BYTES`](crate::limits::STACK_BYTES) of stack, on
-//! text that [`depth`](crate::scan::depth) has passed. The rules that need no types, and those of
+//! it is constant, and notes edits. Call it with a deep stack, on
+//! text that [`depth`](crate::depth) has passed. The rules that need no types, and those of
 //! declarations and entry points, are left to naga.
 
 mod evaluate;
@@ -38,7 +38,7 @@ use std::ops::Range;
 pub use self::problem::{Kind, Problem};
 pub use self::text::Text;
 pub use self::unroll::unroll;
-use crate::scan::names::Source;
+use crate::syntax::Tree;
 
 /// The `@group` and the `@binding` of a variable.
 pub type Binding = (u32, u32);
@@ -53,7 +53,7 @@ pub struct Sampling {
 /// One stage of a pipeline.
 #[derive(Clone, Copy, Debug)]
 pub struct Stage<'a> {
-    /// The entry point, as an index into [`Source::items`].
+    /// The entry point, as an index into [`Tree::items`].
     pub entry: usize,
     /// Values for overrides, by name.
     pub constants: &'a [(&'a str, f64)],
@@ -88,18 +88,16 @@ pub struct Simplified {
 }
 
 /// A whole module, to be checked and never run. Its overrides stay, since their values are not known yet.
-#[cfg(feature = "compiler")]
-pub fn to_check(source: &Source) -> Simplified {
+pub fn to_check(source: &Tree) -> Simplified {
     walk::run(source, None, true)
 }
 
 /// A whole module, with its overrides.
-#[cfg(feature = "compiler")]
-pub fn module(source: &Source) -> Simplified {
+pub fn module(source: &Tree) -> Simplified {
     walk::run(source, None, false)
 }
 
 /// What one entry point needs of a module, with values in place of its overrides.
-pub fn stage(source: &Source, stage: Stage<'_>) -> Simplified {
+pub fn stage(source: &Tree, stage: Stage<'_>) -> Simplified {
     walk::run(source, Some(stage), false)
 }

@@ -7,8 +7,8 @@ use super::functions::Function;
 use super::operand::{Operand, any_unknown};
 use super::spelling::is_type;
 use super::{Kind, Parsed, Symbol, Walk};
-use crate::scan::names::Role;
-use crate::scan::tokens;
+use crate::syntax::Role;
+use crate::tokens;
 
 /// A call whose arguments have been read.
 pub struct Call<'a> {

@@ -7,9 +7,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::names::{Role, Source};
-use super::tokens::{Kind, Token};
 use crate::limits::{WGSL_DECLARATIONS, WGSL_DEPTH, WGSL_EXPANDED_TERMS, WGSL_TERMS};
+use crate::syntax::{BinaryOperator, Role, Tree};
+use crate::tokens::{Kind, Token};
 
 /// WGSL that is past a limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,11 +42,11 @@ impl Limit {
 
 /// Checks `code`, valid or not, in linear time and without recursion.
 pub fn check(code: &str) -> Result<(), TooDeep> {
-    check_source(&Source::new(code))
+    check_source(&Tree::parse(code))
 }
 
 /// As [`check`], for code that is already split into tokens.
-pub fn check_source(source: &Source) -> Result<(), TooDeep> {
+pub fn check_source(source: &Tree) -> Result<(), TooDeep> {
     if let Some(item) = source.items.get(WGSL_DECLARATIONS) {
         return Err(Limit::Declarations.at(&source.tokens[item.tokens.start]));
     }
@@ -59,19 +59,7 @@ pub fn precedence(token: &Token) -> Option<usize> {
     if token.kind != Kind::Symbol {
         return None;
     }
-    Some(match token.text {
-        "||" => 0,
-        "&&" => 1,
-        "|" => 2,
-        "^" => 3,
-        "&" => 4,
-        "==" | "!=" => 5,
-        "<" | ">" | "<=" | ">=" => 6,
-        "<<" | ">>" => 7,
-        "+" | "-" => 8,
-        "*" | "/" | "%" => 9,
-        _ => return None,
-    })
+    BinaryOperator::parse(token.text).map(BinaryOperator::precedence)
 }
 
 /// The height of the syntax tree so far, within one pair of brackets.
@@ -168,7 +156,7 @@ fn is_term(token: &Token, role: Role) -> bool {
 }
 
 /// The size of what the declaration in `tokens` declares.
-fn size(source: &Source, sizes: &Sizes, tokens: Range<usize>) -> Size {
+fn size(source: &Tree, sizes: &Sizes, tokens: Range<usize>) -> Size {
     let (mut sum, mut largest, mut builds) = (0_u64, Size::default(), false);
     for at in tokens {
         let part = match source.roles[at] {
@@ -184,7 +172,7 @@ fn size(source: &Source, sizes: &Sizes, tokens: Range<usize>) -> Size {
     if builds { Size { terms: sum.min(WGSL_EXPANDED_TERMS), depth: largest.depth + 1 } } else { largest }
 }
 
-fn declarations(source: &Source) -> Result<(), TooDeep> {
+fn declarations(source: &Tree) -> Result<(), TooDeep> {
     let mut sizes = Sizes::new();
     // Each term costs a step for every term before it in its function, or at module scope.
     let (mut steps, mut at_module_scope, mut expanded) = (0, 0, 0);

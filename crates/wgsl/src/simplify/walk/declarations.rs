@@ -3,9 +3,9 @@
 use super::operand::{Operand, Phase};
 use super::pointers::{Place, Route};
 use super::{Parsed, Symbol, Unexpected, Walk};
-use crate::scan::names::Item;
 use crate::simplify::types::{Layout, Scalar, Space, Type};
 use crate::simplify::value::{Number, Value};
+use crate::syntax::Item;
 
 impl Walk<'_> {
     /// A declaration or a directive at module scope.

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::bounds::CLAMPING_FUNCTIONS;
 use super::{Piece, Walk};
-use crate::scan::names::{Item, Role, Source};
-use crate::scan::tokens::{Kind, tokenize};
 use crate::simplify::type_names::Numeric;
+use crate::syntax::{Item, Role, Tree};
+use crate::tokens::{Kind, tokenize};
 
 pub struct Naming {
     /// No word of the shader starts with it.
@@ -28,7 +28,7 @@ fn mentions_any(code: &str, names: &HashSet<String>) -> bool {
 }
 
 impl Naming {
-    pub fn new(source: &Source, is_stage: bool, is_for_checks: bool) -> Self {
+    pub fn new(source: &Tree, is_stage: bool, is_for_checks: bool) -> Self {
         let words =
             source.tokens.iter().filter(|token| token.kind == Kind::Word && token.text.starts_with("pn"));
         let stems: HashSet<_> = words.filter_map(|token| token.text.split('_').next()).collect();

@@ -15,8 +15,8 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use crate::scan::names::{Role, Source};
-use crate::scan::tokens::Kind;
+use crate::syntax::{Role, Tree};
+use crate::tokens::Kind;
 
 /// The most rounds of a loop that is written out.
 const MOST_ROUNDS: f64 = 32.0;
@@ -40,7 +40,7 @@ struct Loop {
 
 /// `code` with its short innermost loops written out; `None` if it has none. It must be valid WGSL.
 pub fn unroll(code: &str) -> Option<String> {
-    let source = Source::new(Some(code).filter(|code| code.contains("for"))?);
+    let source = Tree::parse(Some(code).filter(|code| code.contains("for"))?);
     let costs = Costs::new(&source);
     let (mut text, mut copied, mut budget) = (String::new(), 0, MODULE_TOKENS);
     for (index, item) in source.items.iter().enumerate() {
@@ -61,7 +61,7 @@ pub fn unroll(code: &str) -> Option<String> {
 
 impl Loop {
     /// The loop that starts at the token `at`, if it counts up through a few rounds.
-    fn read(source: &Source, at: usize) -> Option<Self> {
+    fn read(source: &Tree, at: usize) -> Option<Self> {
         if source.text(at) != "for" {
             return None;
         }
@@ -95,7 +95,7 @@ impl Loop {
         (source.text(body) == "{").then_some(found)
     }
 
-    fn write(&self, source: &Source, text: &mut String) {
+    fn write(&self, source: &Tree, text: &mut String) {
         let part = |tokens: &Range<usize>| {
             if tokens.is_empty() { "" } else { &source.code[source.bytes(tokens.clone())] }
         };
@@ -109,7 +109,7 @@ impl Loop {
 }
 
 /// The value of a literal, or the first value of a name. Either may be negated or converted.
-fn number(source: &Source, tokens: Range<usize>) -> Option<f64> {
+fn number(source: &Tree, tokens: Range<usize>) -> Option<f64> {
     let (sign, at) = operand(source, tokens)?;
     match source.roles[at] {
         Role::Refers(name) => Some(sign * first_value(source, name)?),
@@ -118,7 +118,7 @@ fn number(source: &Source, tokens: Range<usize>) -> Option<f64> {
 }
 
 /// The literal that the name at the token `name` is declared with.
-fn first_value(source: &Source, name: usize) -> Option<f64> {
+fn first_value(source: &Tree, name: usize) -> Option<f64> {
     /// Enough for `: i32 = i32(-1);`.
     const REACH: usize = 12;
     if !matches!(source.before(name), "var" | "let" | "const" | ">") {
@@ -130,21 +130,21 @@ fn first_value(source: &Source, name: usize) -> Option<f64> {
 }
 
 /// The sign and the token of an expression that is one token, but for a minus, brackets and conversions.
-fn operand(source: &Source, tokens: Range<usize>) -> Option<(f64, usize)> {
+fn operand(source: &Tree, tokens: Range<usize>) -> Option<(f64, usize)> {
     let is_wrapper = |at: &usize| source.item_named_by(*at).is_none() && WRAPPERS.contains(&source.text(*at));
     let mut parts = tokens.filter(|at| !is_wrapper(at)).peekable();
     let sign = if parts.next_if(|at| source.text(*at) == "-").is_some() { -1.0 } else { 1.0 };
     parts.next().filter(|_| parts.peek().is_none()).map(|at| (sign, at))
 }
 
-fn literal(source: &Source, at: usize) -> Option<f64> {
+fn literal(source: &Tree, at: usize) -> Option<f64> {
     let token = Some(source.tokens[at]).filter(|token| token.kind == Kind::Number)?;
     token.text.trim_end_matches(['i', 'u', 'f']).parse().ok()
 }
 
 /// What a module comes to once a driver has written every call out in place.
 struct Costs<'s> {
-    source: &'s Source<'s>,
+    source: &'s Tree<'s>,
     /// For each function, its tokens with those of its callees; `None` if there is a loop among them.
     tokens: Vec<Option<usize>>,
     /// For each item, how many times it is written out.
@@ -152,7 +152,7 @@ struct Costs<'s> {
 }
 
 impl<'s> Costs<'s> {
-    fn new(source: &'s Source<'s>) -> Self {
+    fn new(source: &'s Tree<'s>) -> Self {
         let count = source.items.len();
         let mut costs = Self { source, tokens: vec![None; count], copies: vec![0; count] };
         let named = source.dependency_order().into_iter().filter_map(|item| item.name);

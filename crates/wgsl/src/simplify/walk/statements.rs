@@ -3,9 +3,9 @@
 use super::operand::{Operand, Phase};
 use super::pointers::Access;
 use super::{Kind, Parsed, Piece, Symbol, Walk};
-use crate::scan::tokens;
 use crate::simplify::types::{Scalar, Type};
 use crate::simplify::value::Value;
+use crate::tokens;
 
 impl Walk<'_> {
     /// Reads statements up to and with a closing brace.

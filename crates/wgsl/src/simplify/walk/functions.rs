@@ -8,8 +8,8 @@ use super::cost::Cost;
 use super::operand::Operand;
 use super::pointers::Access;
 use super::{Parsed, Piece, Symbol, Walk};
-use crate::scan::names::Item;
 use crate::simplify::types::Type;
+use crate::syntax::Item;
 
 /// What is learnt from reading a function. Variables and parameters are known by the tokens that declare
 /// them.

@@ -34,8 +34,8 @@ use super::text::{Edits, Piece, Text};
 use super::types::Type;
 use super::{Binding, Kind, Problem, Simplified, Stage};
 use crate::limits::WGSL_ERRORS;
-use crate::scan::names::{Item, Source};
-use crate::scan::tokens;
+use crate::syntax::{Item, Tree};
+use crate::tokens;
 
 /// The grammar does not allow the present token.
 struct Unexpected;
@@ -54,7 +54,7 @@ enum Symbol {
 }
 
 struct Walk<'a> {
-    source: &'a Source<'a>,
+    source: &'a Tree<'a>,
     stage: Option<Stage<'a>>,
     /// Whether the new text is only checked, and so keeps code that would never run.
     is_for_checks: bool,
@@ -85,7 +85,7 @@ struct Walk<'a> {
     unreported: Option<Problem>,
 }
 
-pub fn run<'a>(source: &'a Source<'a>, stage: Option<Stage<'a>>, is_for_checks: bool) -> Simplified {
+pub fn run<'a>(source: &'a Tree<'a>, stage: Option<Stage<'a>>, is_for_checks: bool) -> Simplified {
     let mut walk = Walk {
         source,
         stage,

@@ -9,9 +9,9 @@ use super::calls::Call;
 use super::functions::Function;
 use super::operand::Operand;
 use super::{Symbol, Walk};
-use crate::scan::names::Role;
 use crate::simplify::Sampling;
 use crate::simplify::types::{Scalar, Texels, Texture, Type};
+use crate::syntax::Role;
 
 impl Walk<'_> {
     pub(super) fn note_sampling(&mut self, texture: &Operand, sampler: &Operand) {

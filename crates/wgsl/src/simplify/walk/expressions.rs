@@ -5,16 +5,13 @@ use std::ops::Range;
 use super::operand::{Operand, Phase, any_unknown, are_constant};
 use super::pointers::Place;
 use super::{Kind, Parsed, Symbol, Walk};
-use crate::scan::depth::precedence;
-use crate::scan::names::Role;
-use crate::scan::tokens;
+use crate::depth::precedence;
 use crate::simplify::evaluate::operators;
 use crate::simplify::literal;
 use crate::simplify::types::{Scalar, Type};
 use crate::simplify::value::{Number, Value};
-
-/// The precedence of `+` and `-`.
-const ADDITIVE: usize = 8;
+use crate::syntax::Role;
+use crate::tokens;
 
 impl Walk<'_> {
     /// An expression, whose variable is read if it refers to one.
@@ -31,7 +28,6 @@ impl Walk<'_> {
             let (at, written) = (self.at, self.peek());
             let level = match written {
                 "" => None,
-                "--" => Some(ADDITIVE),
                 _ => precedence(&self.source.tokens[at]),
             };
             let Some(level) = level.filter(|level| *level >= loosest) else { return Ok(left) };
@@ -52,11 +48,6 @@ impl Walk<'_> {
                         left.skipped.push(right.tokens.clone());
                     }
                     Operand { tokens: left.tokens.start..right.tokens.end, constant: None, ..left }
-                }
-                "--" if !self.takes(at, "-", &right) => Operand::unknown(left.tokens.start..right.tokens.end),
-                "--" => {
-                    self.replace(at..at + 1, &["+".into()]);
-                    self.operation(at, "+", [left, right])
                 }
                 _ => self.operation(at, written, [left, right]),
             };
@@ -161,7 +152,7 @@ impl Walk<'_> {
     /// An expression with no binary operator, which is left as a reference if it is one.
     pub(super) fn unary(&mut self) -> Parsed<Operand> {
         let (at, written) = (self.at, self.peek());
-        if !matches!(written, "-" | "--" | "!" | "~" | "*" | "&") {
+        if !matches!(written, "-" | "!" | "~" | "*" | "&") {
             let primary = self.primary()?;
             return self.accesses(primary);
         }
@@ -172,15 +163,15 @@ impl Walk<'_> {
             "*" => self.dereference(tokens, operand),
             "&" => self.address(tokens, operand),
             _ => {
-                let (operand, operator) = (self.load(operand), &written[..1]);
+                let (operand, operator) = (self.load(operand), written);
                 let Some(scalar) = operand.ty.scalar().filter(|_| operators::takes(operator, &operand.ty))
                 else {
                     self.takes(at, operator, &operand);
                     return Ok(Operand::unknown(tokens));
                 };
-                if written == "--" {
-                    self.replace(at..at + 1, &[]);
-                    return Ok(Operand { tokens, ..operand });
+                // naga reads two minus signs with nothing between them as a decrement.
+                if self.source.code[..self.source.tokens[at].start].ends_with('-') {
+                    self.replace(at..at + 1, &[written.into()]);
                 }
                 let evaluate = |values: &[&Value]| Some(operators::unary(operator, scalar, values[0]));
                 self.apply(tokens, operand.ty.clone(), &[operand], evaluate, |_| {})

@@ -25,6 +25,20 @@ pub struct Token<'a> {
 }
 
 impl Token<'_> {
+    /// Whether this token and `next` would be read as something else with no space between them.
+    pub fn fuses_with(&self, next: &Token) -> bool {
+        match (self.kind, next.kind) {
+            (Kind::Word, Kind::Number) => !next.text.starts_with('.'),
+            (Kind::Word | Kind::Number, Kind::Word | Kind::Number) => true,
+            (Kind::Number, _) => next.text == ".",
+            (Kind::Symbol, Kind::Symbol) => {
+                tokenize(&[self.text, next.text].concat()).first().is_none_or(|first| first.text != self.text)
+            }
+            _ => false,
+        }
+    }
+
+    /// Its bytes in the text.
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
@@ -77,12 +91,18 @@ fn measure(text: &str, first: char) -> (Kind, usize) {
         [b'(' | b'[' | b'{', ..] => (Kind::Open, 1),
         [b')' | b']' | b'}', ..] => (Kind::Close, 1),
         [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Kind::Symbol, 3),
+        [b'-', b'-', ..] if starts_operand(skip_trivia(&text[2..])) => (Kind::Symbol, 1),
         [b'-', b'>', ..] => (Kind::Symbol, 2),
         [a @ (b'<' | b'>' | b'&' | b'|' | b'+' | b'-'), b, ..] if a == b => (Kind::Symbol, 2),
         [a, b'=', ..] if b"<>&|+-*/%^!=".contains(a) => (Kind::Symbol, 2),
         _ if is_word_part(first) => (Kind::Word, text.find(|c| !is_word_part(c)).unwrap_or(text.len())),
         _ => (Kind::Symbol, first.len_utf8()),
     }
+}
+
+/// Whether `text` starts as an expression does. If so, a `--` before it is two minus signs, as in `a--1`.
+fn starts_operand(text: &str) -> bool {
+    text.starts_with(|c| is_word_part(c) || "(.-!~*&".contains(c))
 }
 
 /// A number runs through its point, its exponent and whatever letters follow.

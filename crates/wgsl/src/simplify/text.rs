@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::scan::names::Source;
+use crate::syntax::Tree;
 
 /// The start of a piece of rewritten text.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler points at WGSL"))]
 struct Mark {
     start: usize,
     /// The bytes of the original that the piece stands for.
@@ -28,7 +27,6 @@ impl Text {
     }
 
     /// The bytes of the original that `range` of this text stands for.
-    #[cfg(feature = "compiler")]
     pub fn origin(&self, range: Range<usize>) -> Range<usize> {
         let mark = |offset| self.marks[..self.marks.partition_point(|mark| mark.start <= offset)].last();
         let (Some(first), Some(last)) = (mark(range.start), mark(range.end.max(range.start + 1) - 1)) else {
@@ -47,7 +45,7 @@ impl Text {
     }
 
     /// Appends bytes of the original.
-    pub(super) fn copy(&mut self, source: &Source, origin: Range<usize>) {
+    pub(super) fn copy(&mut self, source: &Tree, origin: Range<usize>) {
         self.marks.push(Mark { start: self.code.len(), origin: origin.clone(), is_copy: true });
         self.code.push_str(&source.code[origin]);
     }
@@ -81,7 +79,7 @@ pub struct Edits {
 }
 
 impl Edits {
-    pub fn replace(&mut self, source: &Source, tokens: Range<usize>, pieces: &[Piece]) {
+    pub fn replace(&mut self, source: &Tree, tokens: Range<usize>, pieces: &[Piece]) {
         let mut text = Text::default();
         for piece in pieces {
             match piece {
@@ -95,7 +93,7 @@ impl Edits {
     }
 
     /// Appends `tokens` to `out`, as edited.
-    pub fn render(&self, source: &Source, tokens: Range<usize>, out: &mut Text) {
+    pub fn render(&self, source: &Tree, tokens: Range<usize>, out: &mut Text) {
         let mut rest = source.bytes(tokens.clone());
         for (&start, (end, text)) in self.replacements.range(tokens) {
             let replaced = source.bytes(start..*end);

@@ -16,8 +16,8 @@ use super::calls::Call;
 use super::functions::{Body, Function};
 use super::operand::Operand;
 use super::{Edits, Kind, Piece, Symbol, Walk};
-use crate::scan::names::{Role, Source};
 use crate::simplify::types::{Length, Space, Type};
+use crate::syntax::{Role, Tree};
 
 /// What is done to a variable.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,7 +106,7 @@ pub struct Copies {
 }
 
 impl Copies {
-    pub fn new(source: &Source) -> Self {
+    pub fn new(source: &Tree) -> Self {
         let is_needed = source.tokens.iter().any(|token| token.text == "ptr");
         let operands =
             (0..source.tokens.len()).filter(|&at| is_needed && matches!(source.before(at), "&" | "("));

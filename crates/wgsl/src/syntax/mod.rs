@@ -1,0 +1,192 @@
+//! The syntax tree of a module, with its names resolved.
+
+mod names;
+mod nodes;
+mod operators;
+mod parse;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::{Index, Range};
+
+pub use self::names::Role;
+pub use self::nodes::*;
+pub use self::operators::{BinaryOperator, UnaryOperator};
+use self::parse::{Parsed, parse};
+use crate::limits::WGSL_DEPTH;
+use crate::tokens::{Kind, Token, tokenize};
+
+/// A parsed module. Any text gives one, in time that is linear in its length.
+#[derive(Debug)]
+pub struct Tree<'a> {
+    /// The text.
+    pub code: &'a str,
+    /// Its tokens, which the nodes refer to by index.
+    pub tokens: Vec<Token<'a>>,
+    /// What each token does with a name.
+    pub roles: Vec<Role>,
+    /// The declarations and directives, in source order. Each token belongs to exactly one.
+    pub items: Vec<Item>,
+    /// The index in `items` of each module-scope name. A name that is declared twice means the first.
+    pub globals: HashMap<&'a str, usize>,
+    /// The syntax errors, in source order. Those after the first may be consequences of it.
+    pub errors: Vec<SyntaxError>,
+    expressions: Vec<Expression>,
+}
+
+impl Index<ExpressionId> for Tree<'_> {
+    type Output = Expression;
+
+    fn index(&self, id: ExpressionId) -> &Expression {
+        &self.expressions[id.index()]
+    }
+}
+
+impl<'a> Tree<'a> {
+    /// Parses `code` and resolves its names.
+    pub fn parse(code: &'a str) -> Self {
+        let tokens = tokenize(code);
+        let Parsed { items, expressions, errors } = parse(&tokens);
+        let mut globals = HashMap::new();
+        for (index, item) in items.iter().enumerate() {
+            if let Some(name) = item.name {
+                globals.entry(tokens[name].text).or_insert(index);
+            }
+        }
+        let roles = names::resolve(&tokens, &items, &globals);
+        let mut tree = Self { code, tokens, roles, items, globals, errors, expressions };
+        for index in 0..tree.items.len() {
+            let tokens = tree.items[index].tokens.clone();
+            let mut mentions: Vec<_> = tokens.filter_map(|at| tree.item_named_by(at)).collect();
+            mentions.sort_unstable();
+            mentions.dedup();
+            tree.items[index].mentions = mentions;
+        }
+        tree
+    }
+
+    /// The text of a token; empty past either end.
+    pub fn text(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |token| token.text)
+    }
+
+    /// The text of the token before `at`.
+    pub fn before(&self, at: usize) -> &'a str {
+        self.text(at.wrapping_sub(1))
+    }
+
+    /// The bytes from the first of `tokens` to the last; those of the last token if they are past the end.
+    pub fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
+        let token = |at: usize| self.tokens.get(at).or(self.tokens.last()).map_or(0..0, Token::range);
+        token(tokens.start).start..token(tokens.end.max(tokens.start + 1) - 1).end
+    }
+
+    /// Some bytes of the code for use in a message, or an ellipsis if they are too long for one.
+    pub fn quote_bytes(&self, bytes: Range<usize>) -> &'a str {
+        let fits = |text: &&str| (1..=40).contains(&text.len()) && !text.contains(char::is_control);
+        self.code.get(bytes).filter(fits).unwrap_or("…")
+    }
+
+    /// As [`quote_bytes`](Self::quote_bytes), for a range of tokens.
+    pub fn quote_tokens(&self, tokens: Range<usize>) -> &'a str {
+        self.quote_bytes(self.bytes(tokens))
+    }
+
+    /// The index after the bracket that closes the one at `open`, or `open` if none opens there.
+    pub fn skip_brackets(&self, open: usize) -> usize {
+        let mut depth = 0_usize;
+        for (at, token) in self.tokens.iter().enumerate().skip(open) {
+            match token.kind {
+                Kind::Open => depth += 1,
+                _ if depth == 0 => return at,
+                Kind::Close if depth == 1 => return at + 1,
+                Kind::Close => depth -= 1,
+                _ => {}
+            }
+        }
+        self.tokens.len()
+    }
+
+    /// The item that the token at `at` refers to, if it names one.
+    pub fn item_named_by(&self, at: usize) -> Option<usize> {
+        let Role::Refers(name) = self.roles[at] else { return None };
+        self.globals.get(self.text(at)).copied().filter(|&item| self.items[item].name == Some(name))
+    }
+
+    /// The first token of the type that the name at `at` stands for, if it is an alias.
+    pub fn aliased(&self, at: usize) -> Option<usize> {
+        let Role::Refers(name) = *self.roles.get(at)? else { return None };
+        (self.before(name) == "alias").then_some(name + 2)
+    }
+
+    /// The first token of the type that is written at `at`, once aliases are followed.
+    pub fn unaliased(&self, at: usize) -> usize {
+        // Aliases may form a cycle.
+        std::iter::successors(Some(at), |&at| self.aliased(at)).take(WGSL_DEPTH).last().unwrap_or(at)
+    }
+
+    /// The item that holds the token at `at`.
+    pub fn item_around(&self, at: usize) -> Option<&Item> {
+        self.items.get(self.items.partition_point(|item| item.tokens.end <= at))
+    }
+
+    /// `vertex`, `fragment` or `compute`, if the item is an entry point.
+    pub fn stage_word(&self, item: &Item) -> Option<&'a str> {
+        if !matches!(item.kind, ItemKind::Function(_)) {
+            return None;
+        }
+        let mut words = item.attributes.iter().map(|attribute| self.text(attribute.name));
+        words.find(|word| matches!(*word, "vertex" | "fragment" | "compute"))
+    }
+
+    /// The tokens that name extensions in `enable` directives.
+    pub fn extensions(&self) -> impl Iterator<Item = usize> {
+        self.items.iter().flat_map(|item| match &item.kind {
+            ItemKind::Enable(names) => names.clone(),
+            _ => Vec::new(),
+        })
+    }
+
+    /// Every expression and type, each after those that are inside it.
+    pub fn expressions(&self) -> impl ExactSizeIterator<Item = ExpressionId> + use<> {
+        (0..self.expressions.len()).map(ExpressionId)
+    }
+
+    /// The expressions and types of the item, statement or expression that has these tokens, each after those
+    /// that are inside it.
+    pub fn expressions_in(&self, tokens: Range<usize>) -> impl Iterator<Item = ExpressionId> {
+        // The parser adds each expression as it reads the last token, so they are sorted by their ends.
+        let ending_by = |end| self.expressions.partition_point(|expression| expression.tokens.end <= end);
+        let ids = (ending_by(tokens.start)..ending_by(tokens.end)).map(ExpressionId);
+        ids.filter(move |&id| self[id].tokens.start >= tokens.start)
+    }
+
+    /// The items that `roots` mention, directly or not, and the roots themselves, in source order.
+    pub fn reach(&self, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut reached = BTreeSet::new();
+        let mut queue = Vec::from_iter(roots);
+        while let Some(item) = queue.pop() {
+            if reached.insert(item) {
+                queue.extend(&self.items[item].mentions);
+            }
+        }
+        reached.into_iter().collect()
+    }
+
+    /// Every item, each after those that it mentions unless they form a cycle.
+    pub fn dependency_order(&self) -> Vec<&Item> {
+        let mut order = Vec::with_capacity(self.items.len());
+        let mut seen = vec![false; self.items.len()];
+        let mut stack: Vec<_> = (0..self.items.len()).rev().map(|item| (item, false)).collect();
+        while let Some((item, is_ready)) = stack.pop() {
+            if is_ready {
+                order.push(&self.items[item]);
+            } else if !std::mem::replace(&mut seen[item], true) {
+                stack.push((item, true));
+                stack.extend(self.items[item].mentions.iter().map(|&other| (other, false)));
+            }
+        }
+        order
+    }
+}
