@@ -23,6 +23,7 @@ mod import;
 mod language;
 mod library;
 mod limits;
+mod links;
 mod lsp;
 mod minify;
 mod mixing;
