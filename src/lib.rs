@@ -29,8 +29,6 @@ mod diagnostic;
 pub mod editor;
 mod engine;
 mod formats;
-#[cfg(feature = "compiler")]
-mod glsl;
 mod images;
 #[cfg(feature = "compiler")]
 pub mod import;

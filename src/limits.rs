@@ -1,5 +1,7 @@
 //! Every cap on input. Each is checked before the memory or time that it guards is spent.
 
+#[cfg(feature = "compiler")]
+pub use pngine_glsl::limits::*;
 pub use pngine_wgsl::limits::*;
 
 const MIB: usize = 1 << 20;
@@ -78,32 +80,8 @@ pub const WGSL_LEAF_NAME: usize = 1024;
 /// Bytes of stack given to the threads that run recursive parsers.
 pub const STACK_BYTES: usize = 48 * MIB;
 
-/// Tokens in one file of GLSL, and in one shader once its macros are expanded.
-pub const GLSL_TOKENS: usize = 1 << 19;
-/// Tokens read or copied while one GLSL shader's macros and includes are expanded. Long ones count as several.
-pub const GLSL_STEPS: usize = 1 << 21;
-/// Characters in one GLSL name or number.
-pub const GLSL_WORD_BYTES: usize = 1024;
-/// Levels of `#include`.
-pub const GLSL_INCLUDE_DEPTH: usize = 64;
-/// Levels of brackets, blocks, operators or macro arguments in GLSL.
-pub const GLSL_DEPTH: usize = 512;
-/// Numbers in a value of one GLSL type.
-pub const GLSL_TYPE_COMPONENTS: usize = 1 << 18;
-/// Levels of structs and arrays in one GLSL type.
-pub const GLSL_TYPE_DEPTH: usize = 15;
-/// Members of a GLSL struct.
-pub const GLSL_MEMBERS: usize = 1023;
-/// Numbers in one GLSL uniform.
-pub const GLSL_UNIFORM_COMPONENTS: usize = 4096;
-/// Overloads of one GLSL function.
-pub const GLSL_OVERLOADS: usize = 256;
-/// Numbers in all the constants that are worked out for one GLSL shader.
-pub const GLSL_FOLDED: usize = 1 << 22;
 /// Bytes of tokens, constants and WGSL that are handled for all of a document's GLSL together.
 pub const GLSL_DOCUMENT_WORK: usize = 256 * MIB;
-/// Errors and warnings reported for one GLSL shader.
-pub const GLSL_ERRORS: usize = 20;
 
 /// Pixels along one side of an image.
 pub const IMAGE_SIDE: u32 = 16_384;

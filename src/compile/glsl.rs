@@ -2,20 +2,55 @@
 
 use std::collections::HashMap;
 
+use pngine_glsl::DiagnosticKind;
+use pngine_glsl::host::{self, EmptyChannel, Environment, Options, Text, Uniform};
+
 use super::assets::Assets;
 use super::code::Code;
 use super::place::Place;
 use super::read::Reader;
 use super::snippets::Include;
-use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::glsl::{self, EmptyChannel, Options, Text, Uniform};
+use crate::diagnostic::{Diagnostic, ErrorCode, Severity, Span};
 use crate::limits::GLSL_DOCUMENT_WORK;
+
+/// The variable through which translated GLSL reads `date-inputs`.
+pub const DATE: &str = "glsl_date";
+/// The variable through which translated GLSL reads `drag-inputs`.
+pub const DRAG: &str = "glsl_drag";
+
+/// Translated GLSL becomes the code of a pass, and reads its inputs as any such code does.
+const ENVIRONMENT: Environment<'static> = Environment {
+    width: "pngine.width",
+    height: "pngine.height",
+    time: "pngine.time",
+    time_delta: "pngine.delta",
+    frame: "pngine.frame",
+    mouse: "vec4f(glsl_drag.x, glsl_drag.y, glsl_drag.startX, glsl_drag.startY)",
+    // In pixels from the bottom left, and all zeros until the pointer has moved.
+    pointer: "vec2f(pointer.x * pngine.width, \
+              select(0.0, (1.0 - pointer.y) * pngine.height, pointer.x != 0.0 || pointer.y != 0.0))",
+    date: "vec4f(glsl_date.year, glsl_date.month, glsl_date.day, glsl_date.seconds)",
+    // A pass numbers its own bindings.
+    uniform_attributes: "",
+    reserved_names: &[
+        "vs",
+        "pngine",
+        "pointer",
+        "params",
+        "PngineInputs",
+        "PngineFace",
+        "PointerInputs",
+        "DateInputs",
+        "DragInputs",
+    ],
+};
 
 /// The WGSL that a form's GLSL compiles to.
 pub struct Translated {
     pub code: Code,
-    pub uniforms: Vec<Uniform>,
-    pub empty_channels: Vec<EmptyChannel>,
+    /// Each uniform and each empty channel comes with its place in the author's files.
+    pub uniforms: Vec<(Uniform, Span)>,
+    pub empty_channels: Vec<(EmptyChannel, Span)>,
     pub tables: Vec<u32>,
 }
 
@@ -32,13 +67,13 @@ impl Reader<'_> {
         let mut warn = |span: Span, message: String, hint: &str| {
             self.log.push(Diagnostic::warning(span, message).code(ErrorCode::Unset).hint(hint));
         };
-        for Uniform { name, span, is_read, initial } in &translated.uniforms {
+        for (Uniform { name, is_read, initial, .. }, span) in &translated.uniforms {
             if *is_read && initial.is_empty() {
                 let message = format!("nothing can set the uniform `{name}` of a sound, so it is zero");
                 warn(*span, message, "give it a value with `= …` here");
             }
         }
-        for EmptyChannel { name, span, .. } in &translated.empty_channels {
+        for (EmptyChannel { name, .. }, span) in &translated.empty_channels {
             let message = format!("a sound has no channels, so `{name}` reads as black");
             warn(*span, message, "work the value out, or keep it in a `const` array");
         }
@@ -59,25 +94,23 @@ impl Reader<'_> {
             return None;
         }
         let (own, parts) = (self.code(form, "code-file"), self.gather(includes));
-        let mut layout = Layout { assets: &mut self.assets, parts: Vec::new(), positions: HashMap::new() };
+        let mut layout = Layout::new(&mut self.assets);
         let texts: Vec<_> = parts?.into_iter().chain([own?]).map(|code| layout.add(code)).collect();
-        let glsl::Compiled { wgsl, diagnostics, work } = glsl::compile(&texts, &mut layout, options);
-        layout.assets.glsl_work += work;
-        for mut diagnostic in diagnostics {
-            let unknown = diagnostic.message.strip_prefix("there is no variable `");
-            if let Some(hint) = unknown.and_then(|rest| advise(rest.trim_end_matches('`'))) {
-                diagnostic = diagnostic.hint(hint);
-            }
-            diagnostic.span = layout.locate(diagnostic.span);
-            diagnostic.labels.iter_mut().for_each(|(span, _)| *span = layout.locate(*span));
-            self.log.push(diagnostic.or_code(ErrorCode::Glsl));
+        let compiled = host::compile(&texts, &mut layout, options, &ENVIRONMENT);
+        layout.assets.glsl_work += compiled.work;
+        for diagnostic in compiled.diagnostics {
+            self.log.push(layout.convert(diagnostic, &advise).or_code(ErrorCode::Glsl));
         }
-        let glsl::Wgsl { text, mut uniforms, mut empty_channels, tables, origins } = wgsl?;
-        uniforms.iter_mut().for_each(|uniform| uniform.span = layout.locate(uniform.span));
-        empty_channels.iter_mut().for_each(|channel| channel.span = layout.locate(channel.span));
-        let origins = origins.into_iter().map(|(range, name)| (range, layout.locate(name)));
-        let code = Code::translated(text, origins, form.span());
-        Some(Translated { code, uniforms, empty_channels, tables })
+        let wgsl = compiled.wgsl?;
+        let origins = wgsl.origins.into_iter().map(|(range, name)| (range, layout.locate(name)));
+        let uniforms = wgsl.uniforms.iter().map(|uniform| (uniform.clone(), layout.locate(uniform.span)));
+        let channels = wgsl.empty_channels.iter().map(|empty| (empty.clone(), layout.locate(empty.span)));
+        Some(Translated {
+            code: Code::translated(wgsl.text, origins, form.span()),
+            uniforms: uniforms.collect(),
+            empty_channels: channels.collect(),
+            tables: wgsl.tables,
+        })
     }
 }
 
@@ -86,11 +119,17 @@ struct Layout<'l, 'a> {
     assets: &'l mut Assets<'a>,
     /// In the order of their starts.
     parts: Vec<(Text, Code)>,
-    /// The position of each among those, by where it is written.
+    /// The index of each part, by its place in the author's files.
     positions: HashMap<Span, usize>,
+    /// The full error for an `#include` that failed. The GLSL compiler passes on only its message.
+    include_error: Option<Diagnostic>,
 }
 
-impl Layout<'_, '_> {
+impl<'l, 'a> Layout<'l, 'a> {
+    fn new(assets: &'l mut Assets<'a>) -> Self {
+        Self { assets, parts: Vec::new(), positions: HashMap::new(), include_error: None }
+    }
+
     fn add(&mut self, code: Code) -> Text {
         let home = code.locate(&self.assets.sources, (0..code.text.len()).into());
         let position = *self.positions.entry(home).or_insert(self.parts.len());
@@ -103,43 +142,55 @@ impl Layout<'_, '_> {
     }
 
     /// Where a span of the texts is in the author's files.
-    fn locate(&self, span: Span) -> Span {
+    fn locate(&self, span: pngine_glsl::Span) -> Span {
         let position = self.parts.partition_point(|(text, _)| text.start <= span.start as usize);
         let (text, code) = &self.parts[position.saturating_sub(1)];
         let inside = |offset: u32| (offset as usize).saturating_sub(text.start).min(text.text.len());
         code.locate(&self.assets.sources, (inside(span.start)..inside(span.end)).into())
     }
-}
 
-impl glsl::Includes for Layout<'_, '_> {
-    fn include(&mut self, path: &str, at: Span) -> Result<Text, Diagnostic> {
-        let written = self.locate(at);
-        let path = beside(self.assets.path_of(written), path);
-        // The error goes back through the GLSL compiler, so it must have a span of that compiler's.
-        let code = self.assets.text_file(&path, written).map_err(|error| match error.code {
-            Some(ErrorCode::Encoding) => {
-                Diagnostic { span: at, message: format!("`{path}` is not UTF-8 text"), ..error }
-            }
-            Some(ErrorCode::File) if error.hint.is_some() => Diagnostic {
-                span: at,
-                ..error.hint("the path starts from the folder of the file that has this line")
+    /// A diagnostic of the GLSL compiler as one of the document. `advise` may have a hint for an undeclared variable.
+    fn convert(
+        &mut self,
+        reported: pngine_glsl::Diagnostic,
+        advise: impl Fn(&str) -> Option<String>,
+    ) -> Diagnostic {
+        let span = self.locate(reported.span);
+        let mut diagnostic = Diagnostic::error(span, reported.message);
+        if reported.severity == pngine_glsl::Severity::Warning {
+            diagnostic.severity = Severity::Warning;
+        }
+        diagnostic.labels =
+            reported.labels.into_iter().map(|(span, text)| (self.locate(span), text)).collect();
+        diagnostic.hint = reported.hint;
+        if let Some(misspelling) = reported.misspelling {
+            diagnostic = diagnostic.respell(&misspelling.written, misspelling.meant);
+        }
+        match reported.kind {
+            DiagnosticKind::UndeclaredVariable(name) => match advise(&name) {
+                Some(hint) => diagnostic.hint(hint),
+                None => diagnostic,
             },
-            _ => Diagnostic { span: at, ..error },
-        })?;
-        Ok(self.add(code))
-    }
-}
-
-/// The path of what the file at `includer` calls `path`. It has no detours, so that one file has one path.
-pub fn beside(includer: &str, path: &str) -> String {
-    let folder = includer.rsplit_once('/').filter(|_| !path.starts_with('/')).map(|(folder, _)| folder);
-    let mut steps: Vec<&str> = Vec::new();
-    for step in folder.into_iter().chain([path]).flat_map(|part| part.split(['/', '\\'])) {
-        match (step, steps.last()) {
-            (".", _) | ("", Some(_)) => {}
-            ("..", Some(&last)) if last != ".." && !last.is_empty() => drop(steps.pop()),
-            _ => steps.push(step),
+            DiagnosticKind::SharedChannel => diagnostic.code(ErrorCode::Unset),
+            DiagnosticKind::Include => Diagnostic { span, ..self.include_error.take().unwrap_or(diagnostic) },
+            _ => diagnostic,
         }
     }
-    steps.join("/")
+}
+
+impl host::Includes for Layout<'_, '_> {
+    fn include(&mut self, path: &str, at: pngine_glsl::Span) -> Result<Text, String> {
+        let written = self.locate(at);
+        let path = host::resolve_path(self.assets.path_of(written), path);
+        let mut error = match self.assets.text_file(&path, written) {
+            Ok(code) => return Ok(self.add(code)),
+            Err(error) => error,
+        };
+        if error.code == Some(ErrorCode::Encoding) {
+            error.message = format!("`{path}` is not UTF-8 text");
+        } else if error.code == Some(ErrorCode::File) && error.hint.is_some() {
+            error = error.hint("the path starts from the folder of the file that has this line");
+        }
+        Err(self.include_error.insert(error).message.clone())
+    }
 }

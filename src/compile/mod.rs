@@ -59,7 +59,6 @@ use self::expr::{Constants, Define};
 #[cfg(feature = "cli")]
 pub use self::files::read_at_most;
 pub use self::files::{Files, Folder};
-pub use self::glsl::beside as include_path;
 pub use self::language::Language;
 use self::log::Log;
 use self::lower::{Analysis, Lowering};

@@ -1,12 +1,12 @@
 //! The forms and keys that exist only in documents. The compiler turns them into the program's own.
 
+use crate::limits;
 use crate::program::declare::{choice, form};
 use crate::program::schema::{Bytes, Schema, Spelling, Type};
 use crate::program::{
     AddressMode, Canvas, Data, Element, FilterMode, Id, Kind, Limits, Meta, Setting, TextureFormat, Timeline,
     Workgroups,
 };
-use crate::{glsl, limits};
 
 form! {
     Define {
@@ -63,7 +63,7 @@ form! {
     }
 
     ChannelForm {
-        index: u32 [range(0, glsl::CHANNELS as u32 - 1)],
+        index: u32 [range(0, pngine_glsl::CHANNELS as u32 - 1)],
         from: Option<String> = None,
         file: Option<String> [spelled(Spelling::Quoted)] = None,
         faces: Vec<String> [spelled(Spelling::Quoted)] = Vec::new(),

@@ -4,6 +4,8 @@ mod code;
 
 use std::ops::Range;
 
+pub use pngine_glsl::host::closest;
+
 pub use self::code::ErrorCode;
 
 /// A range of bytes. The files of one compilation are laid end to end, so a span names its file too.
@@ -161,21 +163,4 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
-}
-
-/// The member of `known` that `written` most likely misspells. Case and word separators are free,
-/// so WebGPU's `arrayStride` finds `array-stride`.
-pub fn closest<S: AsRef<str>>(written: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let letters = |word: &str| word.replace(['-', '_'], "").to_lowercase();
-    let written = letters(written);
-    let allowed = written.len().div_ceil(3).min(4);
-    let distance = |candidate: &str| {
-        let is_near = candidate.len().abs_diff(written.len()) <= allowed && written.len() <= 256;
-        let typo = is_near.then(|| strsim::osa_distance(&written, candidate));
-        let typo = typo.filter(|distance| *distance <= allowed && *distance < written.len());
-        // Failing that, it may be cut short, as `rgba8` is.
-        typo.or((written.len() >= 5 && candidate.starts_with(&written)).then_some(allowed + 1))
-    };
-    let scored = known.into_iter().filter_map(|name| Some((distance(&letters(name.as_ref()))?, name)));
-    scored.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }

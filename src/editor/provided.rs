@@ -1,10 +1,12 @@
 //! The names that a shader may use without declaring them: its language's, the library's, and a pass's.
 
+use pngine_glsl::host::words;
+
 use super::document::{Document, Named};
 use super::shader::{Language, Shader};
 use super::{Kind, manual};
 use crate::program::Source;
-use crate::{glsl, wgsl};
+use crate::wgsl;
 
 /// The forms that a pass can read by name.
 const READABLE: [&str; 7] = ["pass", "texture", "texture-view", "sampler", "image-bitmap", "camera", "audio"];
@@ -59,15 +61,15 @@ pub fn language(language: Language) -> Vec<Provided> {
             library.chain(WGSL_KEYWORDS.split_whitespace().map(keyword)).chain(own).collect()
         }
         Language::Glsl => {
-            let inputs = glsl::words::input_names().map(|(name, declaration)| Provided {
+            let inputs = words::input_names().map(|(name, declaration)| Provided {
                 meaning: manual::name(&name).map_or("", |(meaning, _)| meaning).into(),
                 name,
                 kind: Kind::Variable,
                 detail: declaration,
             });
-            let types = glsl::words::type_names().map(|name| Provided::plain(name, Kind::Type));
-            let functions = glsl::words::builtin_names().map(|name| Provided::plain(name, Kind::Function));
-            glsl::words::keywords().map(keyword).chain(types).chain(functions).chain(inputs).collect()
+            let types = words::type_names().map(|name| Provided::plain(name, Kind::Type));
+            let functions = words::builtin_names().map(|name| Provided::plain(name, Kind::Function));
+            words::keywords().map(keyword).chain(types).chain(functions).chain(inputs).collect()
         }
     }
 }

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use pngine_glsl::host::{include_paths, resolve_path};
+
 use super::edits::{Edit, literal};
 use super::readers::{name, path_tokens};
 use super::series::{Index, Named, Reading};
 use super::template::{File, Hole, Piece, Series};
-use crate::compile::{Language, Source, include_path};
-use crate::glsl;
+use crate::compile::{Language, Source};
 use crate::program::{Blob, ByContents, Forms, Id};
 use crate::sjon::{self, Node};
 
@@ -79,10 +80,10 @@ impl<'a> Paths<'a> {
     pub fn includes(&mut self, code: &str, including: &str, owner: &str) -> Vec<Edit> {
         let edit = |range: Range<usize>| {
             let joined = code[range.clone()].replace("\\\r\n", "").replace("\\\n", "");
-            let file = self.text_file(&include_path(including, &joined), owner)?;
+            let file = self.text_file(&resolve_path(including, &joined), owner)?;
             Some((range, vec![Piece::Hole(Hole::Path(file))]))
         };
-        glsl::include_paths(code).into_iter().filter_map(edit).collect()
+        include_paths(code).into_iter().filter_map(edit).collect()
     }
 
     /// What stands for a path of the document's; `None` if it names nothing that travels.

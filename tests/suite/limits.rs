@@ -135,7 +135,7 @@ fn the_memory_budget_counts_the_canvas_and_what_a_recording_adds() {
 #[test]
 fn the_manual_lists_every_limit() {
     let manual = std::fs::read_to_string(repository("docs/limits.md")).unwrap();
-    let files = ["src/limits.rs", "crates/wgsl/src/limits.rs"];
+    let files = ["src/limits.rs", "crates/glsl/src/limits.rs", "crates/wgsl/src/limits.rs"];
     let source = files.map(|path| std::fs::read_to_string(repository(path)).unwrap()).concat();
     let names: Vec<_> =
         source.lines().filter_map(|line| line.strip_prefix("pub const ")?.split(':').next()).collect();

@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+use pngine_glsl::host::{include_paths, resolve_path};
+
 use super::{Language, Part, Shader};
 use crate::compile::sources::Sources;
-use crate::compile::{Files, include_path, unroll};
+use crate::compile::{Files, unroll};
 use crate::diagnostic::Span;
 use crate::editor::walk::{self, Owner, Site};
-use crate::glsl::include_paths;
 use crate::sjon::{Kind, Node};
 
 /// The features see no more shader files than this in a document, and no more parts in a shader.
@@ -171,7 +172,7 @@ impl Finder<'_> {
         let start = glsl.part.span.range().start;
         let file = |path: Range<usize>| {
             let with_quotes = start + path.start - 1..start + path.end + 1;
-            self.file(&include_path(&glsl.path, &text[path]), with_quotes.into())
+            self.file(&resolve_path(&glsl.path, &text[path]), with_quotes.into())
         };
         include_paths(&text).into_iter().filter_map(file).collect()
     }

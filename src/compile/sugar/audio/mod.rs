@@ -2,11 +2,13 @@
 //!
 //! A sound shader becomes the track's pipeline. The analysis sees only samples, wherever they come from.
 
+use pngine_glsl::host::{Entry, Options};
 use pngine_wgsl::tokens::tokenize;
 
 use super::build::{Form, Text, form};
 use super::expansion::Expansion;
 use crate::compile::code::Code;
+use crate::compile::glsl;
 use crate::compile::lower::{Advice, Analysis};
 use crate::compile::place::Place;
 use crate::compile::read::Reader;
@@ -14,7 +16,6 @@ use crate::compile::surface::Audio;
 use crate::compile::top::Top;
 use crate::compile::tracks;
 use crate::diagnostic::{Diagnostic, ErrorCode};
-use crate::glsl::{self, Entry, Options};
 use crate::limits::{TRACK_SAMPLES, TRACKS};
 use crate::program::schema::Spelling;
 use crate::program::{CopySamples, SAMPLE_RATE, Source, sample_at};

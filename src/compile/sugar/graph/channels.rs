@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pngine_glsl::Dimension;
+
 use super::model::{Channel, Feed, Graph, Sampling};
 use super::named::{self, Named, Resource, Shape};
 use super::textures::{self, Texture};
@@ -13,7 +15,6 @@ use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::{self, ChannelFilter, ChannelWrap};
 use crate::compile::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::glsl;
 use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
 use crate::wgsl::Class;
 
@@ -102,11 +103,11 @@ impl Channels {
         };
         let has_mipmaps = form.filter == Some(ChannelFilter::Mipmap);
         let is_playing = form.from.as_ref().is_some_and(|name| self.sounds.contains(name));
-        let seen = glsl::Channel {
-            shape: match source.shape.dimension {
-                ViewDimension::Cube => glsl::Shape::Cube,
-                ViewDimension::D3 => glsl::Shape::Volume,
-                _ => glsl::Shape::Flat,
+        let seen = pngine_glsl::Channel {
+            dimension: match source.shape.dimension {
+                ViewDimension::Cube => Dimension::Cube,
+                ViewDimension::D3 => Dimension::D3,
+                _ => Dimension::D2,
             },
             // The rows of a sound's texture are numbered, and have no top or bottom.
             is_flipped: form.flip != (source.is_top_down && !is_playing),

@@ -6,6 +6,8 @@
 
 use std::collections::HashSet;
 
+use pngine_glsl::host::{Entry, Options};
+
 use super::channels::Channels;
 use super::frames::Mixing;
 use super::model::{Feed, Graph, Script};
@@ -13,7 +15,6 @@ use super::unset::{Uniforms, channel_warning};
 use crate::compile::read::Reader;
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::top::Top;
-use crate::glsl::{Entry, Options};
 
 pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
     if graph.passes.iter().all(|pass| pass.glsl.is_none()) {
@@ -62,8 +63,11 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
         };
         let pass = &mut graph.passes[position];
         uniforms.declare(translated.uniforms, pass.at.span(), out, &mut reader.log);
-        let forgotten = translated.empty_channels.iter().filter(|channel| !stated.contains(&channel.index));
-        reader.log.extend(forgotten.map(|channel| channel_warning(&pass.name, channel)));
+        for (channel, span) in &translated.empty_channels {
+            if !stated.contains(&channel.index) {
+                reader.log.push(channel_warning(&pass.name, channel, *span));
+            }
+        }
         pass.script = Some(Script::new(translated.code));
         pass.channels = Some(bound);
         pass.tables = translated.tables;

@@ -9,7 +9,6 @@ use crate::compile::place::Place;
 use crate::compile::rules::formats::texture_class;
 use crate::compile::snippets::Include;
 use crate::compile::surface::ChannelForm;
-use crate::glsl;
 use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
 use crate::wgsl::{Class, Needs, Space, Stage};
 
@@ -68,7 +67,7 @@ pub struct Channel {
     pub feed: Feed,
     pub sampling: Sampling,
     /// What the GLSL compiler is told of it, leaving aside which way up a pass's picture is stored.
-    pub seen: glsl::Channel,
+    pub seen: pngine_glsl::Channel,
 }
 
 pub enum Feed {

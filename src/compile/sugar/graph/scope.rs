@@ -3,16 +3,18 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+use pngine_glsl::host::{TABLES, channel_names};
+
 use super::model::{Channel, Feed, Graph, Pass, Sampling};
 use super::named::{self, Named, Resource, Shape};
 use super::params;
 use super::schedule::Schedule;
+use crate::compile::glsl;
 use crate::compile::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::sugar::expansion::{Expansion, Offered};
 use crate::compile::surface::Head;
 use crate::compile::top::Top;
-use crate::glsl;
 use crate::program::Source;
 use crate::wgsl::{Needs, Stage};
 
@@ -183,7 +185,7 @@ impl<'s> Scope<'s> {
 
 /// What `word` stands for in the WGSL that was made from the GLSL of the pass at `own`.
 fn glsl_supply(schedule: &Schedule, own: usize, channels: &[Channel], word: &str) -> Option<Supply> {
-    let of_channel = |channel: &Channel| match (glsl::channel_names(channel.index), &channel.feed) {
+    let of_channel = |channel: &Channel| match (channel_names(channel.index), &channel.feed) {
         ([_, sampler], _) if word == sampler => Some(Supply::Sampler(channel.sampling)),
         ([texture, _], _) if word != texture => None,
         (_, &Feed::Pass { position, is_previous: false }) if schedule.precedes(position, own) => {
@@ -195,7 +197,7 @@ fn glsl_supply(schedule: &Schedule, own: usize, channels: &[Channel], word: &str
     match word {
         glsl::DATE => Some(Supply::Input(Source::Date)),
         glsl::DRAG => Some(Supply::Input(Source::Drag)),
-        glsl::TABLES => Some(Supply::Tables),
+        TABLES => Some(Supply::Tables),
         _ => channels.iter().find_map(of_channel),
     }
 }

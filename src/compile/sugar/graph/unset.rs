@@ -2,21 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pngine_glsl::host::{EmptyChannel, Uniform};
+
 use crate::compile::log::Log;
 use crate::compile::sugar::build::form;
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::Head;
 use crate::compile::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::glsl::{EmptyChannel, Uniform};
 
 pub struct Uniforms {
     /// The names that a `uniform` form gives a value.
     written: HashSet<String>,
     /// The value that the first declaration of each other name gives it, and where that is.
     declared: HashMap<String, (Vec<f64>, Span)>,
-    /// Those that some pass reads, in order.
-    read: Vec<Uniform>,
+    /// The name and the declaration of each uniform that some pass reads, in order.
+    read: Vec<(String, Span)>,
 }
 
 /// The name of the variable in the name of a setting, such as `lamp.power`.
@@ -36,17 +37,23 @@ impl Uniforms {
     }
 
     /// Adds a `uniform` form for each value that the pass at `origin` declares, unless there is one already.
-    pub fn declare(&mut self, uniforms: Vec<Uniform>, origin: Span, out: &mut Expansion, log: &mut Log) {
-        for mut uniform in uniforms {
+    pub fn declare(
+        &mut self,
+        uniforms: Vec<(Uniform, Span)>,
+        origin: Span,
+        out: &mut Expansion,
+        log: &mut Log,
+    ) {
+        for (uniform, declared_at) in uniforms {
             let mut differing = None;
-            for (name, value) in std::mem::take(&mut uniform.initial) {
+            for (name, value) in uniform.initial {
                 let array = name.rsplit_once('.').map_or(&*name, |(array, _)| array);
                 if self.written.contains(&name) || self.written.contains(array) {
                     continue;
                 }
                 let (first, span) = self.declared.entry(name).or_insert_with_key(|name| {
                     out.add(origin, form("uniform").key("name", name).key("value", value.clone()));
-                    (value.clone(), uniform.span)
+                    (value.clone(), declared_at)
                 });
                 if *first != value {
                     differing = Some(*span);
@@ -55,12 +62,12 @@ impl Uniforms {
             if let Some(first) = differing {
                 let message =
                     format!("an earlier pass has given the uniform `{}` another value", uniform.name);
-                let warning = Diagnostic::warning(uniform.span, message).code(ErrorCode::NoEffect);
+                let warning = Diagnostic::warning(declared_at, message).code(ErrorCode::NoEffect);
                 let hint = "passes that use one name share one setting; rename one, or make it a `const`";
                 log.push(warning.label(first, "this value is used").hint(hint));
             }
             if uniform.is_read {
-                self.read.push(uniform);
+                self.read.push((uniform.name, declared_at));
             }
         }
     }
@@ -69,8 +76,8 @@ impl Uniforms {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut settled: HashSet<_> =
             self.written.iter().chain(self.declared.keys()).map(|name| variable(name)).collect();
-        let unset = self.read.iter().filter(|uniform| settled.insert(&uniform.name));
-        let warning = |Uniform { name, span, .. }: &Uniform| {
+        let unset = self.read.iter().filter(|(name, _)| settled.insert(name));
+        let warning = |(name, span): &(String, Span)| {
             let hint = format!(
                 "give it a starting value with `= …` here, with `(uniform :name {name} :value […])` in a document, \
                  or with `--set`; the player's own inputs have names such as `iTime` and `iResolution`"
@@ -83,11 +90,15 @@ impl Uniforms {
 }
 
 /// The warning for a sampler that the pass called `pass` reads and has no `channel` for.
-pub fn channel_warning(pass: &str, EmptyChannel { index, name, span }: &EmptyChannel) -> Diagnostic {
+pub fn channel_warning(
+    pass: &str,
+    EmptyChannel { index, name, .. }: &EmptyChannel,
+    span: Span,
+) -> Diagnostic {
     let message = format!("the pass `{pass}` has no channel {index}, so `{name}` reads as black");
     let hint = format!(
         "in a document, give the pass the child `(channel :index {index} :file \"picture.png\")`, or one with \
          `:from` and the name of a pass; `:from none` says that it is meant to be empty"
     );
-    Diagnostic::warning(*span, message).code(ErrorCode::Unset).hint(hint)
+    Diagnostic::warning(span, message).code(ErrorCode::Unset).hint(hint)
 }

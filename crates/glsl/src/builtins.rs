@@ -1,0 +1,246 @@
+//! The built-in functions, except those that read textures: their types, their WGSL and their values.
+
+use crate::linear::{self, difference, dot, length, scaled};
+use crate::number::{Number, Operator};
+use crate::types::{Scalar, Type};
+
+/// Some overloads of a function. A name may have several rows, and the first that fits is taken.
+pub struct Builtin {
+    pub name: &'static str,
+    /// Overloads, with spaces between. Each is the result, a colon, and the parameters, a letter for each:
+    ///
+    /// | Letter | Type |
+    /// |---|---|
+    /// | `F`, `I`, `U`, `B` | A scalar or vector of floats, ints, uints or bools. All have one size |
+    /// | `f`, `i`, `u`, `b` | A scalar |
+    /// | `s` | A scalar, which WGSL needs spread to the type of the result |
+    /// | `2`, `3`, `4` | A vector of so many floats |
+    /// | `V` | Any vector of floats. As a result, the matrix that is their outer product |
+    /// | `M`, `Q` | Any matrix, or a square one. All have one type. As a result, `T` is its transpose |
+    /// | `O` | As `F`, but an `out` parameter |
+    pub overloads: &'static str,
+    pub wgsl: Wgsl,
+    pub fold: Fold,
+}
+
+/// How a call is written. In the texts, `{R}` is the type of the result, and `{U}` is as many `u32`s.
+#[derive(Clone, Copy)]
+pub enum Wgsl {
+    /// WGSL's function of the same name.
+    Same,
+    Call(&'static str),
+    Infix(Operator),
+    /// A function of ours with this body, whose parameters are `a`, `b` and `c`.
+    Helper(&'static str),
+    /// A function of ours that returns a matrix with this in each column. `{c}` is the column's number.
+    Columns(&'static str),
+    /// `inverse`, whose body depends on the size.
+    Inverse,
+    /// WGSL's function with this name, which only a fragment shader has.
+    Derivative(&'static str),
+}
+
+/// How the value of a call is worked out when its arguments are constants.
+#[derive(Clone, Copy)]
+pub enum Fold {
+    /// It is left to the GPU.
+    Never,
+    /// From one float of its one argument at a time.
+    Float(fn(f32) -> f32),
+    /// From one float of each argument at a time.
+    Floats(fn(&[f32]) -> f32),
+    /// From one component of each argument at a time.
+    Numbers(fn(&[Number]) -> Number),
+    /// By the operator that it is written as.
+    Operator,
+    /// From its arguments as wholes, and the type of its result.
+    Whole(fn(&[Vec<f32>], &Type) -> Vec<f32>),
+}
+
+const fn row(name: &'static str, overloads: &'static str, wgsl: Wgsl, fold: Fold) -> Builtin {
+    Builtin { name, overloads, wgsl, fold }
+}
+
+/// A function of one float that WGSL has under the same name.
+const fn plain(name: &'static str, fold: fn(f32) -> f32) -> Builtin {
+    row(name, "F:F", Wgsl::Same, Fold::Float(fold))
+}
+
+const fn comparison(name: &'static str, overloads: &'static str, operator: Operator) -> Builtin {
+    row(name, overloads, Wgsl::Infix(operator), Fold::Operator)
+}
+
+const ORDERED: &str = "B:FF B:II B:UU";
+const EQUATABLE: &str = "B:FF B:II B:UU B:BB";
+const EXTREME: &str = "F:FF F:Fs I:II I:Is U:UU U:Us";
+
+const REFRACT: &str = "let k = 1.0 - c * c * (1.0 - b * a * b * a);
+  return select(c * a - (c * b * a + sqrt(k)) * b, 0.0, k < 0.0);";
+const MODF: &str = "*b = trunc(a);
+  return a - *b;";
+// These test the bits, since a WGSL compiler may assume that no float is infinite or NaN.
+const IS_NAN: &str = "return (bitcast<{U}>(a) << {U}(1u)) > {U}(0xff000000u);";
+const IS_INFINITE: &str = "return (bitcast<{U}>(a) << {U}(1u)) == {U}(0xff000000u);";
+
+pub static BUILTINS: &[Builtin] = {
+    use Fold::{Float, Floats, Never, Numbers, Whole};
+    use Wgsl::{Call, Columns, Derivative, Helper, Inverse, Same};
+    &[
+        plain("radians", f32::to_radians),
+        plain("degrees", f32::to_degrees),
+        plain("sin", libm::sinf),
+        plain("cos", libm::cosf),
+        plain("tan", libm::tanf),
+        plain("asin", libm::asinf),
+        plain("acos", libm::acosf),
+        plain("atan", libm::atanf),
+        row("atan", "F:FF", Call("atan2"), Floats(|x| libm::atan2f(x[0], x[1]))),
+        plain("sinh", libm::sinhf),
+        plain("cosh", libm::coshf),
+        plain("tanh", libm::tanhf),
+        plain("asinh", libm::asinhf),
+        plain("acosh", libm::acoshf),
+        plain("atanh", libm::atanhf),
+        row("pow", "F:FF", Same, Floats(|x| libm::powf(x[0], x[1]))),
+        plain("exp", libm::expf),
+        plain("log", libm::logf),
+        plain("exp2", libm::exp2f),
+        plain("log2", libm::log2f),
+        plain("sqrt", f32::sqrt),
+        row("inversesqrt", "F:F", Call("inverseSqrt"), Float(|x| x.sqrt().recip())),
+        row("abs", "F:F I:I", Same, Numbers(|x| if x[0].wide() < 0.0 { x[0].negated() } else { x[0] })),
+        row("sign", "F:F I:I", Same, Float(sign)),
+        plain("floor", f32::floor),
+        plain("trunc", f32::trunc),
+        plain("round", f32::round_ties_even),
+        row("roundEven", "F:F", Call("round"), Float(f32::round_ties_even)),
+        plain("ceil", f32::ceil),
+        plain("fract", |x| x - x.floor()),
+        row("mod", "F:FF F:Ff", Helper("return a - b * floor(a / b);"), Floats(modulo)),
+        row("modf", "F:FO", Helper(MODF), Never),
+        row("min", EXTREME, Same, Numbers(|x| least(x[0], x[1]))),
+        row("max", EXTREME, Same, Numbers(|x| greatest(x[0], x[1]))),
+        row("clamp", "F:FFF F:Fss I:III I:Iss U:UUU U:Uss", Same, Numbers(clamp)),
+        row("mix", "F:FFF F:FFf", Same, Floats(|x| x[0] * (1.0 - x[2]) + x[1] * x[2])),
+        row("mix", "F:FFB", Call("select"), Numbers(|x| x[usize::from(!x[2].is_zero())])),
+        row("step", "F:FF F:sF", Same, Floats(|x| if x[1] < x[0] { 0.0 } else { 1.0 })),
+        row("smoothstep", "F:FFF F:ssF", Same, Floats(smoothstep)),
+        row("isnan", "B:F", Helper(IS_NAN), Numbers(|x| Number::Bool(x[0].float().is_nan()))),
+        row("isinf", "B:F", Helper(IS_INFINITE), Numbers(|x| Number::Bool(x[0].float().is_infinite()))),
+        row("floatBitsToInt", "I:F", Call("bitcast<{R}>"), Numbers(|x| Number::Uint(x[0].bits()))),
+        row("floatBitsToUint", "U:F", Call("bitcast<{R}>"), Numbers(|x| Number::Uint(x[0].bits()))),
+        row("intBitsToFloat", "F:I", Call("bitcast<{R}>"), Numbers(float_of_bits)),
+        row("uintBitsToFloat", "F:U", Call("bitcast<{R}>"), Numbers(float_of_bits)),
+        row("packSnorm2x16", "u:2", Call("pack2x16snorm"), Never),
+        row("packUnorm2x16", "u:2", Call("pack2x16unorm"), Never),
+        row("packHalf2x16", "u:2", Call("pack2x16float"), Never),
+        row("unpackSnorm2x16", "2:u", Call("unpack2x16snorm"), Never),
+        row("unpackUnorm2x16", "2:u", Call("unpack2x16unorm"), Never),
+        row("unpackHalf2x16", "2:u", Call("unpack2x16float"), Never),
+        row("length", "f:F", Same, Whole(|x, _| vec![length(&x[0])])),
+        row("distance", "f:FF", Same, Whole(|x, _| vec![length(&difference(&x[0], &x[1]))])),
+        row("cross", "3:33", Same, Whole(|x, _| linear::cross(&x[0], &x[1]))),
+        // WGSL has the next five for vectors only.
+        row("dot", "f:ff", Wgsl::Infix(Operator::Multiply), Fold::Operator),
+        row("dot", "f:FF", Same, Whole(|x, _| vec![dot(&x[0], &x[1])])),
+        row("normalize", "f:f", Call("sign"), Float(sign)),
+        row("normalize", "F:F", Same, Whole(|x, _| x[0].iter().map(|part| part / length(&x[0])).collect())),
+        row("faceforward", "f:fff", Helper("return select(-a, a, c * b < 0.0);"), Whole(face_forward)),
+        row("faceforward", "F:FFF", Call("faceForward"), Whole(face_forward)),
+        row("reflect", "f:ff", Helper("return a - 2.0 * b * a * b;"), Whole(reflect)),
+        row("reflect", "F:FF", Same, Whole(reflect)),
+        row("refract", "f:fff", Helper(REFRACT), Whole(refract)),
+        row("refract", "F:FFf", Same, Whole(refract)),
+        row("matrixCompMult", "M:MM", Columns("a[{c}] * b[{c}]"), Floats(|x| x[0] * x[1])),
+        row("outerProduct", "V:VV", Columns("a * b[{c}]"), Whole(|x, _| linear::product(&x[0], &x[1], 1))),
+        row("transpose", "T:M", Same, Whole(transpose)),
+        row("determinant", "f:Q", Same, Whole(|x, _| vec![linear::determinant(&x[0])])),
+        row("inverse", "Q:Q", Inverse, Whole(|x, _| linear::inverse(&x[0]))),
+        comparison("lessThan", ORDERED, Operator::Less),
+        comparison("lessThanEqual", ORDERED, Operator::LessOrEqual),
+        comparison("greaterThan", ORDERED, Operator::Greater),
+        comparison("greaterThanEqual", ORDERED, Operator::GreaterOrEqual),
+        comparison("equal", EQUATABLE, Operator::Equal),
+        comparison("notEqual", EQUATABLE, Operator::NotEqual),
+        row("any", "b:B", Same, Whole(|x, _| vec![x[0].iter().sum()])),
+        row("all", "b:B", Same, Whole(|x, _| vec![x[0].iter().product()])),
+        row("not", "B:B", Helper("return !a;"), Numbers(|x| Number::Bool(x[0].is_zero()))),
+        row("dFdx", "F:F", Derivative("dpdx"), Float(|_| 0.0)),
+        row("dFdy", "F:F", Derivative("dpdy"), Float(|_| 0.0)),
+        row("fwidth", "F:F", Derivative("fwidth"), Float(|_| 0.0)),
+    ]
+};
+
+impl Builtin {
+    /// Whether its last parameter is an `out`.
+    pub fn has_output(&self) -> bool {
+        self.overloads.ends_with('O')
+    }
+
+    /// The value of a call that gives a `result`, if it can be worked out here.
+    pub fn evaluate(&self, arguments: &[&[Number]], result: &Type) -> Option<Vec<Number>> {
+        let floats = |numbers: &[Number]| numbers.iter().map(|number| number.float()).collect::<Vec<_>>();
+        // Where GLSL leaves a result undefined, as for `sqrt(-1.)`, WebGL folds it to 0.
+        let defined = |value: f32| Number::Float(if value.is_nan() { 0.0 } else { value });
+        let across = |at: usize| arguments.iter().map(|value| value[at % value.len()]).collect::<Vec<_>>();
+        let each = (0..result.components()).map(across);
+        let numbers: Vec<_> = match (self.fold, self.wgsl) {
+            (Fold::Float(fold), _) => each.map(|x| defined(fold(x[0].float()))).collect(),
+            (Fold::Floats(fold), _) => each.map(|x| defined(fold(&floats(&x)))).collect(),
+            (Fold::Numbers(fold), _) => each.map(|x| fold(&x)).collect(),
+            (Fold::Operator, Wgsl::Infix(operator)) => each.map(|x| operator.apply(x[0], x[1])).collect(),
+            (Fold::Whole(fold), _) => {
+                let arguments: Vec<_> = arguments.iter().map(|value| floats(value)).collect();
+                fold(&arguments, result).into_iter().map(defined).collect()
+            }
+            (Fold::Never | Fold::Operator, _) => return None,
+        };
+        let scalar = result.scalar().unwrap_or(Scalar::Float);
+        Some(numbers.into_iter().map(|number| number.convert(scalar)).collect())
+    }
+}
+
+fn sign(x: f32) -> f32 {
+    if x == 0.0 { 0.0 } else { x.signum() }
+}
+
+fn modulo(x: &[f32]) -> f32 {
+    x[0] - x[1] * (x[0] / x[1]).floor()
+}
+
+fn least(a: Number, b: Number) -> Number {
+    if b < a { b } else { a }
+}
+
+fn greatest(a: Number, b: Number) -> Number {
+    if a < b { b } else { a }
+}
+
+fn clamp(x: &[Number]) -> Number {
+    least(greatest(x[0], x[1]), x[2])
+}
+
+fn smoothstep(x: &[f32]) -> f32 {
+    let t = ((x[2] - x[0]) / (x[1] - x[0])).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+fn float_of_bits(x: &[Number]) -> Number {
+    Number::Float(f32::from_bits(x[0].bits()))
+}
+
+fn face_forward(x: &[Vec<f32>], _: &Type) -> Vec<f32> {
+    scaled(&x[0], if dot(&x[2], &x[1]) < 0.0 { 1.0 } else { -1.0 })
+}
+
+fn reflect(x: &[Vec<f32>], _: &Type) -> Vec<f32> {
+    difference(&x[0], &scaled(&x[1], 2.0 * dot(&x[1], &x[0])))
+}
+
+fn refract(x: &[Vec<f32>], _: &Type) -> Vec<f32> {
+    linear::refract(&x[0], &x[1], x[2][0])
+}
+
+fn transpose(x: &[Vec<f32>], result: &Type) -> Vec<f32> {
+    linear::transpose(&x[0], result.element().map_or(1, |(_, columns)| columns))
+}

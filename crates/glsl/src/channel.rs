@@ -1,0 +1,38 @@
+//! Channels: the numbered texture inputs that a shader reads as `iChannel0`, `iChannel1` and so on.
+
+/// How many channels a shader has.
+pub const CHANNELS: usize = 8;
+
+/// The dimension of a texture view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dimension {
+    /// A `sampler2D`.
+    #[default]
+    D2,
+    /// A `samplerCube`.
+    Cube,
+    /// A `sampler3D`.
+    D3,
+}
+
+/// Describes the texture and the sampler that are bound to a channel. The WGSL that reads them depends on this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Channel {
+    /// The dimension of the texture's view.
+    pub dimension: Dimension,
+    /// Whether reads flip the y axis. GLSL's origin is at the bottom left, so an image that is stored top row
+    /// first needs this.
+    pub is_flipped: bool,
+    /// Whether the sampler's filter is `nearest`. A flipped read then picks the same texel as OpenGL on the edge
+    /// between two rows.
+    pub is_nearest: bool,
+    /// Whether reads may use mip levels other than the first.
+    pub has_mipmaps: bool,
+    /// Whether it is a sound or a video. Its `iChannelTime` is then `iTime`, and otherwise 0.
+    pub is_playing: bool,
+}
+
+/// The WGSL names of the texture and the sampler of a channel.
+pub fn channel_names(index: usize) -> [String; 2] {
+    [format!("iChannel{index}"), format!("iChannel{index}_sampler")]
+}

@@ -1,0 +1,159 @@
+//! Runs the stages of the compiler.
+//!
+//! ```text
+//! texts --token--> tokens --preprocess--> tokens --parse, check--> Shader --write--> WGSL
+//! ```
+//!
+//! # Why not a library
+//!
+//! naga's GLSL front end refuses about one real shader in seven. glsl-lang parses them, but it has no
+//! bounds on macro expansion or nesting, and its generated parser reports a mistake as a list of every token
+//! that could have come next. Since GLSL can be typed as it is read, parsing adds little to the checks that
+//! must be written anyway, and no second tree is built.
+//!
+//! # Leniency
+//!
+//! What any of the three versions allows is accepted in all, where that cannot change the meaning of a
+//! valid shader. The exception is that `#version 100` and `#version 300 es` turn implicit conversions off.
+
+use crate::channel::{CHANNELS, channel_names};
+use crate::check::Rules;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::limits::GLSL_OUTPUT_BYTES;
+use crate::number::Number;
+use crate::options::{Entry, Environment, Includes, Options, Text};
+use crate::parse::{Parser, channel_struct};
+use crate::preamble::Preamble;
+use crate::preprocess::Preprocessor;
+use crate::token::{self, At, Token};
+use crate::types::Type;
+use crate::write::{self, Wgsl};
+
+/// The result of [`compile`].
+#[derive(Debug, Default)]
+pub struct Compiled {
+    /// `None` if one of the diagnostics is an error.
+    pub wgsl: Option<Wgsl>,
+    /// The errors and the warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Roughly how many bytes were processed, so that a host with many shaders can limit their total.
+    pub work: usize,
+}
+
+/// Compiles `texts` as if they were concatenated. The last is the shader's main file.
+pub fn compile(
+    texts: &[Text],
+    includes: &mut dyn Includes,
+    options: &Options,
+    environment: &Environment<'_>,
+) -> Compiled {
+    let mut compiled = Compiled::default();
+    let mut preprocessor = Preprocessor::new(includes);
+    if let Err(error) = run_stages(texts, &mut preprocessor, options, environment, &mut compiled) {
+        compiled.diagnostics.push(error);
+    }
+    compiled.work += preprocessor.steps * size_of::<Token>();
+    compiled
+}
+
+/// The channels whose built-in names are in `texts` once their macros are expanded, in order. There are none if
+/// the preprocessor finds an error.
+pub fn named_channels(texts: &[Text], includes: &mut dyn Includes) -> Vec<usize> {
+    let tokens = Preprocessor::new(includes).run(texts).unwrap_or_default();
+    let is_named = |index: &usize| {
+        let [name, _] = channel_names(*index);
+        tokens.iter().any(|token| token.is(&name) || channel_struct(&token.text) == Some(*index))
+    };
+    (0..CHANNELS).filter(is_named).collect()
+}
+
+/// Fills `compiled` in, and returns an error that ends the work.
+fn run_stages(
+    texts: &[Text],
+    preprocessor: &mut Preprocessor<'_>,
+    options: &Options,
+    environment: &Environment<'_>,
+    compiled: &mut Compiled,
+) -> Result<(), Diagnostic> {
+    // Derivatives are an extension of GLSL ES 1.00, which shaders with a `main` test for and Shadertoy lacks.
+    if !texts.iter().any(|text| text.text.contains(options.entry.main_function().0)) {
+        preprocessor.predefine("GL_OES_standard_derivatives", "1");
+    }
+    let tokens = preprocessor.run(texts)?;
+    let own_start = texts.last().map_or(0, |text| text.start);
+    let top = At { span: Span::from(own_start..own_start), in_macro: None };
+    let mut parser = Parser::new(options, Rules { is_strict: preprocessor.is_strict });
+    let end = tokens.last().map_or(top, |last| last.at);
+    let preamble = Preamble::new(&tokens, options.entry);
+    parser.built_in_declarations(ours(&preamble.built_in, top)?, top);
+    parser.declarations(ours(&preamble.prototype, top)?, top);
+    parser.declarations(tokens, end);
+    compiled.work += parser.folded.get() * size_of::<Number>();
+    compiled.diagnostics.append(&mut parser.diagnostics);
+    if compiled.diagnostics.iter().any(Diagnostic::is_error) {
+        return Ok(());
+    }
+    let main = call_main(&mut parser, preprocessor, options.entry, top)?;
+    parser.start(ours(preamble.ending, main)?, main)?;
+    let written = write::write(&parser.finish()?, options, environment, main.span);
+    // The caller handles each word of a table as it would a token.
+    let size = |wgsl: &Wgsl| wgsl.text.len() + wgsl.tables.len() * size_of::<Token>();
+    compiled.work += written.as_ref().map_or(GLSL_OUTPUT_BYTES, size);
+    compiled.wgsl = Some(written?);
+    Ok(())
+}
+
+/// Has the entry point call the author's main function, and returns where that is.
+fn call_main(
+    parser: &mut Parser<'_>,
+    preprocessor: &mut Preprocessor<'_>,
+    entry: Entry,
+    top: At,
+) -> Result<At, Diagnostic> {
+    let (name, declaration) = entry.main_function();
+    let is_image = matches!(entry, Entry::Image | Entry::BottomUpImage);
+    if let Some((at, _)) = parser.defined("main").filter(|_| is_image) {
+        let copy = parser.output().map_or_else(String::new, |output| match output.ty {
+            Type::Vector(_, size) => {
+                format!("gl_FragColor.a = 1.; gl_FragColor.{} = {};", &"rgba"[..size], output.name)
+            }
+            _ => format!("gl_FragColor = {}[0];", output.name),
+        });
+        let tokens = ours(&format!("main(); {copy}"), at)?;
+        return parser.start(tokens, at).map(|()| at).map_err(|_| at.error("declare this as `void main()`"));
+    }
+    let defined = parser.defined(name);
+    let call = match entry {
+        Entry::Image | Entry::BottomUpImage => "mainImage(gl_FragColor, gl_FragCoord.xy);",
+        Entry::Cubemap => "mainCubemap(gl_FragColor, gl_FragCoord.xy, vec3(0), gl_Direction);",
+        // Shadertoy's first sound shaders had no parameter for the sample.
+        Entry::Sound if defined.is_some_and(|(_, types)| types.len() == 1) => {
+            "gl_FragColor.xy = mainSound(gl_Time);"
+        }
+        Entry::Sound => "gl_FragColor.xy = mainSound(gl_Sample, gl_Time);",
+    };
+    match defined {
+        Some((at, _)) => {
+            let wrong = |_| at.error(format!("declare this as `{declaration}`"));
+            parser.start(ours(call, at)?, at).map(|()| at).map_err(wrong)
+        }
+        // The shortest shaders save characters by making it a macro.
+        None if preprocessor.is_defined(name) => {
+            let tokens = preprocessor.expand_tokens(ours(&format!("void main() {{ {call} }}"), top)?)?;
+            parser.declarations(tokens, top);
+            match parser.diagnostics.pop() {
+                Some(error) => Err(error),
+                None => parser.start(ours("main();", top)?, top).map(|()| top),
+            }
+        }
+        None => {
+            let other = if is_image { ", or `void main()`" } else { "" };
+            Err(top.error(format!("this shader has no `{name}`")).hint(format!("add `{declaration}`{other}")))
+        }
+    }
+}
+
+/// The tokens of GLSL that the compiler adds, as if they were written at `at`.
+fn ours(text: &str, at: At) -> Result<Vec<Token>, Diagnostic> {
+    Ok(token::tokenize(text, 0, usize::MAX)?.into_iter().map(|token| Token { at, ..token }).collect())
+}

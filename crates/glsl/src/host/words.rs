@@ -1,0 +1,28 @@
+//! The words that GLSL knows without a declaration, for an editor to offer.
+
+use crate::channel::CHANNELS;
+pub use crate::check::builtin_names;
+use crate::inputs::inputs;
+use crate::options::Entry;
+use crate::parse::KEYWORDS;
+use crate::types::Type;
+
+/// The words that can never be names.
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.into_iter()
+}
+
+/// The names of the built-in types.
+pub fn type_names() -> impl Iterator<Item = String> {
+    let stems = "void bool int uint float vec ivec uvec bvec mat mat2x mat3x mat4x sampler".split(' ');
+    let spellings =
+        stems.flat_map(|stem| ["", "2", "3", "4", "2D", "3D", "Cube"].map(|end| [stem, end].concat()));
+    spellings.filter(|name| Type::named(name).is_some())
+}
+
+/// The name of each input of a picture's shader, with its declaration.
+pub fn input_names() -> impl Iterator<Item = (String, String)> {
+    let channels = (0..CHANNELS).map(|index| (format!("iChannel{index}"), "sampler2D".into()));
+    let others = inputs(Entry::Image).map(|input| (input.name.into(), input.ty().to_string()));
+    others.chain(channels).map(|(name, ty): (String, String)| (name.clone(), format!("{ty} {name}")))
+}

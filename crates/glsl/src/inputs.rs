@@ -1,0 +1,169 @@
+//! The variables whose values come from the host, such as `iTime`, and the WGSL that gives each its value.
+
+use std::rc::Rc;
+
+use crate::channel::{CHANNELS, Dimension, channel_names};
+use crate::options::{Entry, Environment, Options};
+use crate::types::Type;
+
+/// Samples a second, of all sound.
+const SAMPLE_RATE: &str = "44100.0";
+
+/// The channels that Shadertoy has, and so the length of its arrays about them.
+pub const SHADERTOY_CHANNELS: usize = 4;
+
+pub struct Input {
+    pub name: &'static str,
+    ty: &'static str,
+    /// The length, if it is an array of `ty`.
+    length: Option<usize>,
+    value: Source,
+}
+
+/// How an input gets its WGSL. In that text, `{width}` and the like stand for the fields of the [`Environment`].
+enum Source {
+    Wgsl(&'static str),
+    Computed(fn(&Options) -> String),
+    /// The width and height of this channel.
+    ChannelSize(usize),
+}
+
+const fn input(name: &'static str, ty: &'static str, wgsl: &'static str) -> Input {
+    Input { name, ty, length: None, value: Source::Wgsl(wgsl) }
+}
+
+const fn channel_size(name: &'static str, channel: usize) -> Input {
+    Input { name, ty: "vec2", length: None, value: Source::ChannelSize(channel) }
+}
+
+/// A name's first row applies, unless the author declares it with the type of a later one.
+static PICTURES: [Input; 28] = [
+    Input { name: "gl_FragCoord", ty: "vec4", length: None, value: Source::Computed(fragment_position) },
+    input("gl_FrontFacing", "bool", "true"),
+    input("gl_PointCoord", "vec2", "vec2f(0.0)"),
+    input("iResolution", "vec3", "vec3f({width}, {height}, 1.0)"),
+    input("iResolution", "vec2", "vec2f({width}, {height})"),
+    input("iTime", "float", "{time}"),
+    input("iTimeDelta", "float", "{time_delta}"),
+    input("iFrame", "int", "i32({frame})"),
+    input("iFrameRate", "float", FRAME_RATE),
+    input("iMouse", "vec4", "{mouse}"),
+    Input {
+        name: "iChannelTime",
+        ty: "float",
+        length: Some(SHADERTOY_CHANNELS),
+        value: Source::Computed(channel_times),
+    },
+    input("u_time", "float", "{time}"),
+    input("u_delta", "float", "{time_delta}"),
+    input("u_frame", "int", "i32({frame})"),
+    input("u_frame", "float", "f32({frame})"),
+    input("u_date", "vec4", "{date}"),
+    input("u_resolution", "vec2", "vec2f({width}, {height})"),
+    input("u_resolution", "vec3", "vec3f({width}, {height}, 1.0)"),
+    input("u_mouse", "vec2", "{pointer}"),
+    input("u_mouse", "vec4", "{mouse}"),
+    channel_size("u_tex0Resolution", 0),
+    channel_size("u_tex1Resolution", 1),
+    channel_size("u_tex2Resolution", 2),
+    channel_size("u_tex3Resolution", 3),
+    channel_size("u_tex4Resolution", 4),
+    channel_size("u_tex5Resolution", 5),
+    channel_size("u_tex6Resolution", 6),
+    channel_size("u_tex7Resolution", 7),
+];
+
+static EVERYWHERE: [Input; 3] = [
+    input("iDate", "vec4", "{date}"),
+    input("iSampleRate", "float", SAMPLE_RATE),
+    Input {
+        name: "iChannelResolution",
+        ty: "vec3",
+        length: Some(SHADERTOY_CHANNELS),
+        value: Source::Computed(channel_sizes),
+    },
+];
+
+static SOUND: [Input; 2] =
+    [input("gl_Sample", "int", "i32(glsl_sample)"), input("gl_Time", "float", "glsl_time")];
+
+static CUBEMAP: [Input; 1] = [input("gl_Direction", "vec3", "normalize(glsl_direction)")];
+
+/// What any `vec2` that a vertex shader would have passed on holds: the place in the picture, from 0 to 1.
+pub static COORDINATES: Input =
+    Input { name: "", ty: "vec2", length: None, value: Source::Computed(texture_coordinates) };
+
+/// Rounded, so that a whole number of draws a second comes out whole.
+const FRAME_RATE: &str = "round(1024.0 / {time_delta}) / 1024.0";
+
+/// The inputs of a shader that makes `entry`.
+pub fn inputs(entry: Entry) -> impl Iterator<Item = &'static Input> {
+    let own: [&[Input]; 2] = match entry {
+        Entry::Image | Entry::BottomUpImage => [&PICTURES, &[]],
+        Entry::Cubemap => [&PICTURES, &CUBEMAP],
+        Entry::Sound => [&SOUND, &[]],
+    };
+    own.into_iter().flatten().chain(&EVERYWHERE)
+}
+
+impl Input {
+    pub fn ty(&self) -> Type {
+        let ty = Type::named(self.ty).expect("the tables name only built-in types");
+        self.length.map_or_else(|| ty.clone(), |length| Type::Array(Rc::new(ty.clone()), length))
+    }
+
+    /// Its value, as an expression in the entry point.
+    pub fn wgsl(&self, options: &Options, environment: &Environment<'_>) -> String {
+        let template = match self.value {
+            Source::Wgsl(wgsl) => wgsl.into(),
+            Source::Computed(compute) => compute(options),
+            Source::ChannelSize(channel) => size(options, channel).unwrap_or_else(|| "vec2f(0.0)".into()),
+        };
+        template
+            .replace("{width}", environment.width)
+            .replace("{height}", environment.height)
+            .replace("{time}", environment.time)
+            .replace("{time_delta}", environment.time_delta)
+            .replace("{frame}", environment.frame)
+            .replace("{mouse}", environment.mouse)
+            .replace("{pointer}", environment.pointer)
+            .replace("{date}", environment.date)
+    }
+}
+
+fn fragment_position(options: &Options) -> String {
+    let y = if options.entry == Entry::Image { "{height} - glsl_position.y" } else { "glsl_position.y" };
+    format!("vec4f(glsl_position.x, {y}, 0.5, 1.0)")
+}
+
+fn texture_coordinates(options: &Options) -> String {
+    fragment_position(options) + ".xy / vec2f({width}, {height})"
+}
+
+/// The width and height of a channel, if something is bound to it.
+fn size(options: &Options, channel: usize) -> Option<String> {
+    const { assert!(CHANNELS == 8, "each channel has a `u_texNResolution`") };
+    let [texture, _] = channel_names(channel);
+    let sides = if options.channels[channel]?.dimension == Dimension::D3 { ".xy" } else { "" };
+    Some(format!("vec2f(textureDimensions({texture}){sides})"))
+}
+
+fn channel_sizes(options: &Options) -> String {
+    let each = |channel: usize| {
+        let [texture, _] = channel_names(channel);
+        match options.channels[channel].map(|bound| bound.dimension) {
+            Some(Dimension::D3) => format!("vec3f(textureDimensions({texture}))"),
+            Some(_) => format!("vec3f(vec2f(textureDimensions({texture})), 1.0)"),
+            None => "vec3f(0.0)".into(),
+        }
+    };
+    format!("array({})", (0..SHADERTOY_CHANNELS).map(each).collect::<Vec<String>>().join(", "))
+}
+
+fn channel_times(options: &Options) -> String {
+    let each = options.channels.map(|channel| match channel {
+        Some(channel) if channel.is_playing => "{time}",
+        _ => "0.0",
+    });
+    format!("array<f32, {SHADERTOY_CHANNELS}>({})", each[..SHADERTOY_CHANNELS].join(", "))
+}

@@ -1,0 +1,26 @@
+//! Translates GLSL fragment shaders to WGSL.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod builtins;
+mod channel;
+mod check;
+mod compile;
+mod diagnostic;
+pub mod host;
+mod inputs;
+pub mod limits;
+mod linear;
+mod number;
+mod options;
+mod parse;
+mod preamble;
+mod preprocess;
+mod token;
+mod tree;
+mod types;
+mod write;
+
+pub use self::channel::{CHANNELS, Channel, Dimension};
+pub use self::diagnostic::{Diagnostic, DiagnosticKind, Misspelling, Severity, Span};

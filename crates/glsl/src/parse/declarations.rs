@@ -1,0 +1,242 @@
+//! Reads the declarations of variables, global and local.
+
+use super::types::{Qualifiers, Written, array};
+use super::{GLOBAL_SCOPES, Parser};
+use crate::channel::{CHANNELS, Dimension};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Span};
+use crate::inputs::{COORDINATES, inputs};
+use crate::limits::GLSL_UNIFORM_COMPONENTS;
+use crate::token::{Kind, Token};
+use crate::tree::{Expression, Operation, Statement, Storage, Variable, VariableId};
+use crate::types::{Scalar, Type};
+
+impl Parser<'_> {
+    pub(super) fn global_declaration(&mut self) -> Result<(), Diagnostic> {
+        if self.eat(";") {
+            return Ok(());
+        }
+        if self.peek().is("}") {
+            return Err(self.peek().at.error("this `}` closes nothing"));
+        }
+        let mut statements = Vec::new();
+        self.declaration(&mut statements)?;
+        self.shader.start.append(&mut statements);
+        Ok(())
+    }
+
+    /// Reads a declaration of any kind, and adds what must run for it to `statements`.
+    pub(super) fn declaration(&mut self, statements: &mut Vec<Statement>) -> Result<(), Diagnostic> {
+        if self.eat("precision") {
+            self.qualifiers()?;
+            // The type may be a kind of sampler that no channel has.
+            self.advance();
+            return self.expect(";").map(drop);
+        }
+        if self.peek().is("invariant") && self.peek_at(2).is(";") {
+            self.next += 3;
+            return Ok(());
+        }
+        let qualifiers = self.qualifiers()?;
+        if self.peek().kind == Kind::Word && self.peek_at(1).is("{") && qualifiers.storage.is_some() {
+            return self.uniform_block(&qualifiers, statements);
+        }
+        let written = self.written_type()?;
+        if self.peek_at(1).is("(") && self.peek().kind == Kind::Word {
+            return self.function(written);
+        }
+        // A struct may stand alone, and GLSL also allows `float;` and `float, a;`.
+        if !self.peek().is(";") && !self.peek().is(",") {
+            self.declarator(&qualifiers, &written, statements)?;
+        }
+        while self.eat(",") {
+            self.declarator(&qualifiers, &written, statements)?;
+        }
+        self.expect(";").map(drop)
+    }
+
+    /// `uniform Name { … };` declares its members, and with a name after it, a struct of them.
+    fn uniform_block(
+        &mut self,
+        qualifiers: &Qualifiers,
+        statements: &mut Vec<Statement>,
+    ) -> Result<(), Diagnostic> {
+        let name = self.advance();
+        let mut start = self.next;
+        let ty = self.members(Some(&name), name.at)?;
+        if !self.peek().is(";") {
+            self.declarator(qualifiers, &Written { ty, is_open_array: false }, statements)?;
+        } else if let Type::Struct(block) = ty {
+            for (member, ty) in &block.members {
+                let position = self.tokens[start..self.next].iter().position(|token| token.is(member));
+                start += position.unwrap_or_default();
+                let name = self.tokens[start].clone();
+                self.variable(qualifiers, &name, ty.clone(), None, statements)?;
+            }
+        }
+        self.expect(";").map(drop)
+    }
+
+    /// Reads one name of a declaration, with its value if it has one.
+    pub(super) fn declarator(
+        &mut self,
+        qualifiers: &Qualifiers,
+        written: &Written,
+        statements: &mut Vec<Statement>,
+    ) -> Result<VariableId, Diagnostic> {
+        let name = self.name()?;
+        let written = self.array_suffix(written.clone())?;
+        let value = if self.eat("=") { Some(self.initializer(&written)?) } else { None };
+        let ty = match value.as_ref().map(|value| &value.ty) {
+            Some(&Type::Array(_, length)) if written.is_open_array => array(written.ty, length, name.at)?,
+            _ => written.closed(name.at)?,
+        };
+        let value =
+            value.map(|value| self.rules.coerce(value, &ty, || format!("`{}`", name.text))).transpose()?;
+        self.variable(qualifiers, &name, ty, value, statements)
+    }
+
+    /// An expression, or a list in braces as newer desktop GLSL allows.
+    fn initializer(&mut self, written: &Written) -> Result<Expression, Diagnostic> {
+        let open = self.peek().at;
+        if !self.eat("{") {
+            return self.assignment();
+        }
+        let (parts, mut values) = (written.ty.parts(), Vec::new());
+        while !self.peek().is("}") {
+            let ty =
+                parts.get(values.len()).filter(|_| !written.is_open_array).unwrap_or(&written.ty).clone();
+            values.push(self.nested(|parser| parser.initializer(&Written { ty, is_open_array: false }))?);
+            if !self.eat(",") {
+                break;
+            }
+        }
+        let at = open.to(self.expect("}")?);
+        self.construct(written.clone(), values, at)
+    }
+
+    fn variable(
+        &mut self,
+        qualifiers: &Qualifiers,
+        name: &Token,
+        ty: Type,
+        value: Option<Expression>,
+        statements: &mut Vec<Statement>,
+    ) -> Result<VariableId, Diagnostic> {
+        let is_global = self.scopes.len() == GLOBAL_SCOPES;
+        let storage = match &qualifiers.storage {
+            Some(word) if is_global => self.global_storage(word, name, &ty)?,
+            Some(word) => {
+                return Err(word.at.error(format!("a variable in a function cannot be `{}`", word.text)));
+            }
+            None if is_global => Storage::Global,
+            None => Storage::Local,
+        };
+        if !ty.is_data() && !matches!(storage, Storage::Channel(_)) {
+            return Err(name.at.error(format!("a variable cannot be {}", ty.a())));
+        }
+        if qualifiers.is_const && value.is_none() {
+            return Err(name.at.error(format!("the constant `{}` needs a value", name.text)));
+        }
+        let initial = value.as_ref().and_then(Expression::value).cloned();
+        let value = value.filter(|_| !is_global || initial.is_none());
+        let variable = Variable::new(name.text.clone(), ty.clone(), name.at, storage);
+        let id =
+            self.declare_variable(name, Variable { is_const: qualifiers.is_const, initial, ..variable })?;
+        match (storage, value) {
+            (Storage::Local, value) => statements.push(Statement::Declare(id, value)),
+            (Storage::Global, Some(value)) => statements.push(self.first_assignment(id, value)),
+            (_, Some(value)) => {
+                return Err(value.at.error("the first value of a uniform must be a constant"));
+            }
+            (_, None) => {}
+        }
+        if qualifiers.storage.as_ref().is_some_and(|word| word.is("out"))
+            && let Some(first) = self.output.replace(id)
+        {
+            let error = name.at.error("a shader draws one picture, so it can have only one `out`");
+            return Err(error.label(self.shader.variables[first].at.span, "the first is here"));
+        }
+        Ok(id)
+    }
+
+    /// The statement that gives a variable its first value, apart from its declaration.
+    pub(super) fn first_assignment(&self, id: VariableId, value: Expression) -> Statement {
+        let Variable { ty, at, .. } = &self.shader.variables[id];
+        let target = Expression::new(Operation::Variable(id), Vec::new(), ty.clone(), *at);
+        let operation = Operation::Assign { operator: None, gives_old: false };
+        Statement::Evaluate(Expression::new(operation, vec![target, value], ty.clone(), *at))
+    }
+
+    /// Where a global lives that is declared with the qualifier `word`.
+    fn global_storage(&mut self, word: &Token, name: &Token, ty: &Type) -> Result<Storage, Diagnostic> {
+        match (&*word.text, ty) {
+            ("uniform", &Type::Sampler(dimension)) => self.channel(name, dimension).map(Storage::Channel),
+            ("uniform", _) => self.uniform(name, ty),
+            ("out", Type::Vector(Scalar::Float, _)) => Ok(Storage::Global),
+            ("out", _) => Err(name.at.error("the `out` of a shader is its colour, so it must be a `vec4`")),
+            ("in" | "varying", Type::Vector(Scalar::Float, 2)) => Ok(Storage::Input(&COORDINATES)),
+            ("in" | "varying", _) => {
+                let message = format!("no vertex shader gives `{}` a value, so it is zero", name.text);
+                let warning = Diagnostic::warning(name.at.span, message);
+                self.diagnostics
+                    .push(warning.hint("a `vec2` would get the place in the picture, from 0 to 1"));
+                Ok(Storage::Global)
+            }
+            (other, _) => Err(word.at.error(format!("a global of a fragment shader cannot be `{other}`"))),
+        }
+    }
+
+    fn uniform(&self, name: &Token, ty: &Type) -> Result<Storage, Diagnostic> {
+        let named = || inputs(self.options.entry).filter(|input| name.is(input.name));
+        match (named().find(|input| input.ty() == *ty), named().next()) {
+            (Some(input), _) => Ok(Storage::Input(input)),
+            (None, Some(input)) => {
+                Err(name.at.error(format!("`{}` is {}, not {}", input.name, input.ty().a(), ty.a())))
+            }
+            _ if ty.components() > GLSL_UNIFORM_COMPONENTS => Err(name
+                .at
+                .error(format!("this uniform passes the limit of {GLSL_UNIFORM_COMPONENTS} numbers"))),
+            _ => Ok(Storage::Uniform),
+        }
+    }
+
+    /// The channel that a sampler reads: the number in `iChannel2` or `u_tex2`, or else the next from 0.
+    fn channel(&mut self, name: &Token, dimension: Dimension) -> Result<usize, Diagnostic> {
+        let number = channel_number(&name.text);
+        let index = number.unwrap_or(self.unnumbered_samplers);
+        self.unnumbered_samplers += usize::from(number.is_none());
+        self.warn_if_channel_is_taken(name, index);
+        match self.options.channels.get(index) {
+            None => Err(name.at.error(format!(
+                "`{}` would be channel {index}, and the last is {}",
+                name.text,
+                CHANNELS - 1
+            ))),
+            Some(Some(channel)) if channel.dimension != dimension => {
+                let (bound, declared) = (Type::Sampler(channel.dimension).a(), Type::Sampler(dimension).a());
+                Err(name.at.error(format!("channel {index} is {bound}, but `{}` is {declared}", name.text)))
+            }
+            Some(_) => Ok(index),
+        }
+    }
+
+    /// Warns if an earlier sampler reads the channel `index` too, unless the names of both say that number.
+    fn warn_if_channel_is_taken(&mut self, name: &Token, index: usize) {
+        let is_rival = |other: &&Variable| {
+            let is_written = other.at.span != Span::default();
+            let are_numbered = channel_number(&name.text).and(channel_number(&other.name)).is_some();
+            is_written && !are_numbered && matches!(other.storage, Storage::Channel(own) if own == index)
+        };
+        if let Some(other) = self.shader.variables.iter().find(is_rival) {
+            let message = format!("`{}` has no channel of its own: it reads channel {index}", name.text);
+            let warning = Diagnostic::warning(name.at.span, message).kind(DiagnosticKind::SharedChannel);
+            let hint = "name both by their channels, as `u_tex0` and `u_tex1` are, or neither";
+            self.diagnostics.push(warning.label(other.at.span, "so does this").hint(hint));
+        }
+    }
+}
+
+/// The number in a sampler's name, such as `iChannel2` or `u_tex2`.
+fn channel_number(name: &str) -> Option<usize> {
+    ["iChannel", "u_tex"].into_iter().find_map(|start| name.strip_prefix(start)?.parse().ok())
+}

@@ -1,0 +1,275 @@
+//! Reads expressions.
+
+use super::types::{Written, array};
+use super::{KEYWORDS, Parser, Symbol, channel_struct, too_deep};
+use crate::check::{self, builtin_names};
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::limits::{GLSL_DEPTH, GLSL_FOLDED};
+use crate::number::{Number, Operator};
+use crate::token::{At, Kind, Token};
+use crate::tree::{Expression, Operation, Storage, Variable, VariableId, Writes};
+use crate::types::Type;
+
+impl Parser<'_> {
+    /// Reads expressions with commas between.
+    pub(super) fn expression(&mut self) -> Result<Expression, Diagnostic> {
+        let (mut earlier, mut last) = (Vec::new(), self.assignment()?);
+        let first = last.at;
+        while self.eat(",") {
+            earlier.push(std::mem::replace(&mut last, self.assignment()?));
+        }
+        if earlier.is_empty() {
+            return Ok(last);
+        }
+        let (ty, at) = (last.ty.clone(), first.to(last.at));
+        if let Type::Sampler(_) = ty {
+            return Err(at.error("a sampler cannot follow the operator `,`"));
+        }
+        earlier.push(last);
+        self.within_limits(Expression::new(Operation::Sequence, earlier, ty, at))
+    }
+
+    pub(super) fn assignment(&mut self) -> Result<Expression, Diagnostic> {
+        let expression = self.nested(|parser| {
+            let left = parser.binary(1)?;
+            if parser.eat("?") {
+                let yes = parser.expression()?;
+                parser.expect(":")?;
+                let no = parser.assignment()?;
+                return parser.rules.choose(left, yes, no);
+            }
+            // A comparison such as `<=` has been read already, so what ends in `=` assigns.
+            let Some(operator) = parser.peek().text.strip_suffix('=').map(Operator::parse) else {
+                return Ok(left);
+            };
+            let (symbol, value) = (parser.advance(), parser.assignment()?);
+            parser.write(&left, Writes::Any)?;
+            parser.rules.assign(operator.map(|(operator, _)| operator), &symbol, left, value)
+        })?;
+        if matches!(expression.operation, Operation::Constant(..)) {
+            Ok(expression)
+        } else {
+            self.within_limits(expression)
+        }
+    }
+
+    /// Reads operands that are joined by operators which bind at least as tightly as `weakest`.
+    fn binary(&mut self, weakest: u8) -> Result<Expression, Diagnostic> {
+        let mut left = self.unary()?;
+        while let Some((operator, binding)) = Operator::parse(&self.peek().text)
+            && binding >= weakest
+        {
+            let (symbol, right) = (self.advance(), self.nested(|parser| parser.binary(binding + 1))?);
+            left = self.within_limits(self.rules.binary(operator, &symbol, left, right)?)?;
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self) -> Result<Expression, Diagnostic> {
+        if !matches!(&*self.peek().text, "+" | "-" | "!" | "~" | "++" | "--") {
+            return self.postfix();
+        }
+        let (symbol, operand) = (self.advance(), self.nested(Self::unary)?);
+        if symbol.text.len() == 1 {
+            return self.within_limits(check::unary(&symbol, operand)?);
+        }
+        let at = symbol.at.to(operand.at);
+        self.step(&symbol, operand, false, at)
+    }
+
+    fn step(
+        &mut self,
+        symbol: &Token,
+        target: Expression,
+        gives_old: bool,
+        at: At,
+    ) -> Result<Expression, Diagnostic> {
+        self.write(&target, if symbol.is("++") { Writes::Increments } else { Writes::Any })?;
+        self.rules.step(symbol, target, gives_old, at)
+    }
+
+    fn postfix(&mut self) -> Result<Expression, Diagnostic> {
+        let mut base = self.primary()?;
+        loop {
+            base = self.within_limits(base)?;
+            let start = base.at;
+            base = if self.eat("[") {
+                let position = self.expression()?;
+                check::index(base, position, start.to(self.expect("]")?))?
+            } else if self.eat(".") {
+                self.member(base)?
+            } else if matches!(&*self.peek().text, "++" | "--") {
+                let symbol = self.advance();
+                self.step(&symbol, base, true, start.to(symbol.at))?
+            } else {
+                return Ok(base);
+            };
+        }
+    }
+
+    /// Reads what follows a `.`.
+    fn member(&mut self, base: Expression) -> Result<Expression, Diagnostic> {
+        if self.peek().kind != Kind::Word {
+            return Err(self.unexpected("a member or components after `.`"));
+        }
+        let name = self.advance();
+        if !(name.is("length") && self.eat("(")) {
+            return check::member(base, &name);
+        }
+        let at = base.at.to(self.expect(")")?);
+        let (_, length) =
+            base.ty.element().ok_or_else(|| at.error(format!("{} has no `.length()`", base.ty.a())))?;
+        let length = Expression::number(Number::Int(length as i32), at);
+        Ok(if base.has_effects {
+            Expression::new(Operation::Sequence, vec![base, length], Type::INT, at)
+        } else {
+            length
+        })
+    }
+
+    fn primary(&mut self) -> Result<Expression, Diagnostic> {
+        let token = self.peek().clone();
+        match (token.kind, &*token.text) {
+            (Kind::Number, _) => Ok(Expression::number(Number::parse(&self.advance())?, token.at)),
+            (_, "true" | "false") => {
+                Ok(Expression::number(Number::Bool(self.advance().is("true")), token.at))
+            }
+            (_, "(") => {
+                self.advance();
+                let inner = self.expression()?;
+                Ok(Expression { at: token.at.to(self.expect(")")?), ..inner })
+            }
+            (Kind::Word, _) if self.named_type(&token).is_some() => {
+                let written = self.written_type()?;
+                let arguments = self.arguments()?;
+                self.construct(written, arguments, token.at.to(self.last()))
+            }
+            (Kind::Word, word) if !KEYWORDS.contains(&word) => {
+                self.advance();
+                if self.peek().is("(") {
+                    let arguments = self.arguments()?;
+                    return self.call(&token, arguments, token.at.to(self.last()));
+                }
+                match self.lookup(word) {
+                    Some(&Symbol::Variable(id)) => Ok(self.mention(id, token.at)),
+                    Some(_) => {
+                        Err(token.at.error(format!("`{word}` is a function, so `(…)` must follow it")))
+                    }
+                    None => match channel_struct(word) {
+                        Some(index) => self.channel_member(&token, index),
+                        None => Err(self.undeclared_variable(&token)),
+                    },
+                }
+            }
+            _ => Err(self.unexpected("a value")),
+        }
+    }
+
+    pub(super) fn mention(&self, id: VariableId, at: At) -> Expression {
+        let variable = &self.shader.variables[id];
+        let operation = match variable.constant() {
+            Some(value) => Operation::Constant(value.clone(), Some(id)),
+            None => Operation::Variable(id),
+        };
+        Expression::new(operation, Vec::new(), variable.ty.clone(), at)
+    }
+
+    pub(super) fn construct(
+        &self,
+        written: Written,
+        values: Vec<Expression>,
+        at: At,
+    ) -> Result<Expression, Diagnostic> {
+        let ty = if written.is_open_array { array(written.ty, values.len(), at)? } else { written.ty };
+        self.within_limits(self.rules.construct(ty, values, at)?)
+    }
+
+    fn arguments(&mut self) -> Result<Vec<Expression>, Diagnostic> {
+        self.expect("(")?;
+        if self.peek().is("void") && self.peek_at(1).is(")") {
+            self.advance();
+        }
+        let mut arguments = Vec::new();
+        while !self.eat(")") {
+            if !arguments.is_empty() && !self.eat(",") {
+                return self.expect(")").map(|_| arguments);
+            }
+            arguments.push(self.assignment()?);
+        }
+        Ok(arguments)
+    }
+
+    /// Sees that `expression` is not too deep, and pays for it if it is a constant.
+    fn within_limits(&self, expression: Expression) -> Result<Expression, Diagnostic> {
+        if expression.depth > GLSL_DEPTH {
+            return Err(too_deep(expression.at));
+        }
+        let cost = match &expression.operation {
+            // It shares its numbers with the variable, but may yet be compared number by number.
+            Operation::Constant(value, Some(_)) => value.len() / 64,
+            Operation::Constant(value, None) => value.len(),
+            _ => 0,
+        };
+        self.folded.update(|folded| folded + cost);
+        if self.folded.get() > GLSL_FOLDED {
+            return Err(expression
+                .at
+                .error(format!("constants pass the limit of {GLSL_FOLDED} numbers here")));
+        }
+        Ok(expression)
+    }
+
+    /// Sees that `target` can be written, and notes that it is.
+    pub(super) fn write(&mut self, target: &Expression, writes: Writes) -> Result<(), Diagnostic> {
+        let id = target
+            .root()
+            .ok_or_else(|| target.at.error("this is not a variable, so it cannot be changed"))?;
+        let variable = &mut self.shader.variables[id];
+        let Variable { ref name, storage, is_const, ref ty, .. } = *variable;
+        if is_const {
+            let error = target.at.error(format!("`{name}` is `const`, so it cannot be changed"));
+            return Err(error.label(variable.at.span, "it is declared here"));
+        }
+        if !ty.is_data() || matches!(storage, Storage::Input(_) | Storage::Uniform) {
+            let error = target.at.error(format!("`{name}` is an input, so it cannot be changed"));
+            return Err(error.hint("copy it into a variable of your own"));
+        }
+        if let Operation::Swizzle(components) = &target.operation
+            && (1..components.len()).any(|at| components[..at].contains(&components[at]))
+        {
+            return Err(target.at.error("this names a component twice, so it cannot be changed"));
+        }
+        variable.writes = variable.writes.max(writes);
+        if matches!(storage, Storage::Global) {
+            self.note_effect();
+        }
+        Ok(())
+    }
+
+    /// Notes that a call of the function that is being read does more than give a value.
+    pub(super) fn note_effect(&mut self) {
+        if let Some(function) = self.function {
+            self.shader.functions[function].has_effects = true;
+        }
+    }
+
+    fn undeclared_variable(&self, name: &Token) -> Diagnostic {
+        let kind = DiagnosticKind::UndeclaredVariable(name.text.as_ref().into());
+        let error = name.at.error(format!("there is no variable `{}`", name.text)).kind(kind);
+        if name.is("iGlobalTime") {
+            return error.hint("it is now called `iTime`");
+        }
+        self.suggest(error, name, |_| true, std::iter::empty())
+    }
+
+    pub(super) fn undeclared_function(&self, name: &Token) -> Diagnostic {
+        let error = name.at.error(format!("there is no function `{}`", name.text));
+        let declares_it = |pair: &&[Token]| pair[1].text == name.text && self.named_type(&pair[0]).is_some();
+        if let Some(later) = self.tokens[self.next..].windows(2).find(declares_it) {
+            return error
+                .label(later[1].at.span, "it is declared later, here")
+                .hint("move that above its first use");
+        }
+        self.suggest(error, name, |_| true, builtin_names())
+    }
+}

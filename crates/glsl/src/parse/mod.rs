@@ -1,0 +1,343 @@
+//! Reads tokens into a [`Shader`].
+//!
+//! GLSL declares every name before its use, and cannot be parsed without knowing which names are types.
+//! So one pass parses, resolves names and has [`check`](super::check) type each expression.
+
+mod channels;
+mod declarations;
+mod expressions;
+mod functions;
+mod statements;
+mod types;
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+pub use self::channels::channel_struct;
+use crate::channel::{CHANNELS, Dimension, channel_names};
+use crate::check::Rules;
+use crate::diagnostic::Diagnostic;
+use crate::inputs::inputs;
+use crate::limits::{GLSL_DEPTH, GLSL_ERRORS};
+use crate::options::Options;
+use crate::token::{At, Kind, Token};
+use crate::tree::{FunctionId, Shader, Statement, Storage, Variable, VariableId, Writes};
+use crate::types::Type;
+
+/// The words that can never be names. Newer keywords are left out, since older GLSL may use them as names.
+pub const KEYWORDS: [&str; 26] = [
+    "attribute",
+    "break",
+    "case",
+    "const",
+    "continue",
+    "default",
+    "discard",
+    "do",
+    "else",
+    "false",
+    "for",
+    "highp",
+    "if",
+    "in",
+    "inout",
+    "lowp",
+    "mediump",
+    "out",
+    "precision",
+    "return",
+    "struct",
+    "switch",
+    "true",
+    "uniform",
+    "varying",
+    "while",
+];
+
+/// What a name stands for.
+#[derive(Clone)]
+enum Symbol {
+    Variable(VariableId),
+    Struct(Type, At),
+    /// Overloads.
+    Functions(Vec<FunctionId>),
+}
+
+pub struct Parser<'a> {
+    /// The last has [`Kind::End`].
+    tokens: Vec<Token>,
+    next: usize,
+    options: &'a Options,
+    rules: Rules,
+    /// The built-in variables, the author's globals, and then each open block.
+    scopes: Vec<HashMap<Rc<str>, Symbol>>,
+    shader: Shader,
+    /// The types of each function's parameters.
+    signatures: Vec<Vec<Type>>,
+    /// The function whose body is being read.
+    function: Option<FunctionId>,
+    /// The calls that are made outside any function.
+    first_calls: Vec<(FunctionId, At)>,
+    /// The loops and the `switch`es around the statement that is being read.
+    loops: usize,
+    switches: usize,
+    /// How deeply the parser has recursed.
+    depth: usize,
+    /// How many numbers have gone into constants.
+    pub folded: Cell<usize>,
+    /// The samplers that the author has declared under names that say no channel's number.
+    unnumbered_samplers: usize,
+    /// The author's `out` variable.
+    output: Option<VariableId>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// How many scopes are open outside any function.
+const GLOBAL_SCOPES: usize = 2;
+
+/// The variable whose last value is the shader's result.
+pub const RESULT: VariableId = 0;
+/// `gl_FragData`, which GLSL ES 1.00 may write in its place.
+const RESULTS: VariableId = 1;
+
+impl<'a> Parser<'a> {
+    pub fn new(options: &'a Options, rules: Rules) -> Self {
+        let mut parser = Self {
+            tokens: Vec::new(),
+            next: 0,
+            options,
+            rules,
+            scopes: vec![HashMap::new()],
+            shader: Shader::default(),
+            signatures: Vec::new(),
+            function: None,
+            first_calls: Vec::new(),
+            loops: 0,
+            switches: 0,
+            depth: 0,
+            folded: Cell::new(0),
+            unnumbered_samplers: 0,
+            output: None,
+            diagnostics: Vec::new(),
+        };
+        parser.predeclare("gl_FragColor", Type::floats(4), Storage::Global);
+        parser.predeclare("gl_FragData", Type::Array(Rc::new(Type::floats(4)), 1), Storage::Global);
+        parser.predeclare("gl_FragDepth", Type::FLOAT, Storage::Global);
+        for input in inputs(options.entry) {
+            parser.predeclare(input.name, input.ty(), Storage::Input(input));
+        }
+        for index in 0..CHANNELS {
+            let [name, _] = channel_names(index);
+            let dimension = options.channels[index].map_or(Dimension::D2, |channel| channel.dimension);
+            parser.predeclare(&name, Type::Sampler(dimension), Storage::Channel(index));
+        }
+        parser.scopes.push(HashMap::new());
+        parser
+    }
+
+    fn predeclare(&mut self, name: &str, ty: Type, storage: Storage) {
+        if !self.scopes[0].contains_key(name) {
+            self.scopes[0].insert(name.into(), Symbol::Variable(self.shader.variables.len()));
+            self.shader.variables.push(Variable::new(name.into(), ty, At::default(), storage));
+        }
+    }
+
+    /// Reads global declarations that the author's may hide. They come before any of those.
+    pub fn built_in_declarations(&mut self, tokens: Vec<Token>, end: At) {
+        self.declarations(tokens, end);
+        let declared = std::mem::take(&mut self.scopes[GLOBAL_SCOPES - 1]);
+        self.scopes[0].extend(declared);
+    }
+
+    /// Reads global declarations. An error in a function's body does not hide those in later ones.
+    pub fn declarations(&mut self, tokens: Vec<Token>, end: At) {
+        self.load(tokens, end);
+        while self.peek().kind != Kind::End && self.diagnostics.len() < GLSL_ERRORS {
+            if let Err(error) = self.global_declaration() {
+                return self.diagnostics.push(error);
+            }
+        }
+    }
+
+    /// Reads statements for the entry point to run.
+    pub fn start(&mut self, tokens: Vec<Token>, end: At) -> Result<(), Diagnostic> {
+        self.load(tokens, end);
+        let mut statements: Vec<Statement> = Vec::new();
+        while self.peek().kind != Kind::End {
+            self.statement(&mut statements)?;
+        }
+        self.shader.start.append(&mut statements);
+        Ok(())
+    }
+
+    /// The shader, unless a function that runs calls itself or has no body.
+    pub fn finish(self) -> Result<Shader, Diagnostic> {
+        functions::check_calls(&self.shader.functions, &self.first_calls)?;
+        Ok(self.shader)
+    }
+
+    /// The first function with this name that has a body, with the types of its parameters.
+    pub fn defined(&self, name: &str) -> Option<(At, &[Type])> {
+        let Symbol::Functions(overloads) = self.lookup(name)? else { return None };
+        let defined = overloads.iter().find(|id| self.shader.functions[**id].body.is_some())?;
+        Some((self.shader.functions[*defined].at, &self.signatures[*defined]))
+    }
+
+    /// The variable that `main` writes its colour to, if that is not `gl_FragColor`.
+    pub fn output(&self) -> Option<&Variable> {
+        let results = Some(&self.shader.variables[RESULTS]).filter(|results| results.writes != Writes::None);
+        self.output.map(|id| &self.shader.variables[id]).or(results)
+    }
+
+    fn load(&mut self, mut tokens: Vec<Token>, end: At) {
+        let (kind, text, line) = (Kind::End, "".into(), 0);
+        tokens.push(Token {
+            kind,
+            text,
+            at: end,
+            line,
+            starts_line: true,
+            follows_space: true,
+            is_final: true,
+        });
+        (self.tokens, self.next) = (tokens, 0);
+    }
+
+    fn peek(&self) -> &Token {
+        self.peek_at(0)
+    }
+
+    fn peek_at(&self, ahead: usize) -> &Token {
+        &self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
+    }
+
+    /// Where the token is that was read last.
+    fn last(&self) -> At {
+        self.tokens[self.next.saturating_sub(1)].at
+    }
+
+    fn advance(&mut self) -> Token {
+        let token = self.peek().clone();
+        self.next += usize::from(token.kind != Kind::End);
+        token
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let is_next = self.peek().is(text);
+        self.next += usize::from(is_next);
+        is_next
+    }
+
+    fn expect(&mut self, text: &str) -> Result<At, Diagnostic> {
+        if self.eat(text) {
+            return Ok(self.last());
+        }
+        // What is missing at the end of a line is missing there, not at the start of the next.
+        let next = self.peek();
+        if next.starts_line && next.kind != Kind::Stray && self.next > 0 {
+            return Err(self.last().error(format!("expected `{text}` after this")));
+        }
+        Err(self.unexpected(&format!("`{text}`")))
+    }
+
+    fn unexpected(&self, expected: &str) -> Diagnostic {
+        let token = self.peek();
+        token.at.error(match token.kind {
+            Kind::End => format!("expected {expected}, but the shader ends here"),
+            Kind::Stray => format!("the character `{}` means nothing in GLSL", token.text.escape_debug()),
+            _ if token.is("#") => "a directive must start its line".into(),
+            _ => format!("expected {expected}, but found `{}`", token.text),
+        })
+    }
+
+    /// Reads a name that is being declared.
+    fn name(&mut self) -> Result<Token, Diagnostic> {
+        let token = self.peek();
+        if token.kind != Kind::Word {
+            return Err(self.unexpected("a name"));
+        }
+        if KEYWORDS.contains(&&*token.text) || Type::named(&token.text).is_some() {
+            return Err(token
+                .at
+                .error(format!("expected a name, but `{}` is a word of GLSL's own", token.text)));
+        }
+        Ok(self.advance())
+    }
+
+    /// Runs `read` one level deeper.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+        if self.depth == GLSL_DEPTH {
+            return Err(too_deep(self.peek().at));
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs `read` in a scope of its own.
+    fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+        self.scopes.push(HashMap::new());
+        let result = read(self);
+        self.scopes.pop();
+        result
+    }
+
+    fn lookup(&self, name: &str) -> Option<&Symbol> {
+        self.scopes.iter().rev().find_map(|scope| scope.get(name))
+    }
+
+    /// Adds a guess at what `written` misspells: a name in scope whose meaning `fits`, or one of `built_in`.
+    fn suggest(
+        &self,
+        error: Diagnostic,
+        written: &Token,
+        fits: impl Fn(&Symbol) -> bool,
+        built_in: impl Iterator<Item = &'static str>,
+    ) -> Diagnostic {
+        /// Among more names than this, the search would take too long.
+        const MOST_NAMES: usize = 2048;
+        if self.scopes.iter().map(HashMap::len).sum::<usize>() > MOST_NAMES {
+            return error;
+        }
+        let mut known: Vec<&str> = built_in.collect();
+        known
+            .extend(self.scopes.iter().flatten().filter(|(_, symbol)| fits(symbol)).map(|(name, _)| &**name));
+        known.sort_unstable();
+        error.suggest(&written.text, known)
+    }
+
+    /// Gives `name` a meaning in the innermost scope.
+    fn declare(&mut self, name: &Token, symbol: Symbol) -> Result<(), Diagnostic> {
+        self.declare_in(self.scopes.len() - 1, name, symbol)
+    }
+
+    fn declare_in(&mut self, scope: usize, name: &Token, symbol: Symbol) -> Result<(), Diagnostic> {
+        let first = match self.scopes[scope].get(&name.text) {
+            None => {
+                self.scopes[scope].insert(name.text.clone(), symbol);
+                return Ok(());
+            }
+            Some(&Symbol::Variable(id)) => self.shader.variables[id].at,
+            Some(&Symbol::Struct(_, at)) => at,
+            Some(Symbol::Functions(overloads)) => self.shader.functions[overloads[0]].at,
+        };
+        Err(name
+            .at
+            .error(format!("`{}` is declared twice", name.text))
+            .label(first.span, "the first is here"))
+    }
+
+    /// Adds a variable to the shader and to the innermost scope.
+    fn declare_variable(&mut self, name: &Token, variable: Variable) -> Result<VariableId, Diagnostic> {
+        let id = self.shader.variables.len();
+        self.shader.variables.push(variable);
+        self.declare(name, Symbol::Variable(id)).map(|()| id)
+    }
+}
+
+fn too_deep(at: At) -> Diagnostic {
+    at.error(format!("this passes the limit of {GLSL_DEPTH} levels of nesting"))
+        .hint("each bracket, block and operator is a level; move a part into a variable or a function")
+}

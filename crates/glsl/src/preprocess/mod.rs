@@ -1,0 +1,297 @@
+//! The preprocessor: directives here, macros in [`macros`], and the arithmetic of `#if` in [`condition`].
+//!
+//! Every token that is read or copied is paid for from one budget, so that neither macros nor includes
+//! can multiply a short text into a long wait.
+
+mod condition;
+mod macros;
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use self::macros::{Input, Macro};
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::limits::{GLSL_INCLUDE_DEPTH, GLSL_STEPS, GLSL_TOKENS};
+use crate::options::{Includes, Text};
+use crate::token::{At, Kind, Token, tokenize};
+
+const DIRECTIVES: [&str; 14] = [
+    "define",
+    "undef",
+    "if",
+    "ifdef",
+    "ifndef",
+    "elif",
+    "else",
+    "endif",
+    "error",
+    "pragma",
+    "extension",
+    "version",
+    "line",
+    "include",
+];
+
+pub struct Preprocessor<'a> {
+    includes: &'a mut dyn Includes,
+    macros: HashMap<Rc<str>, Rc<Macro>>,
+    /// The texts that are being read, the innermost last.
+    open: Vec<OpenText>,
+    /// The tokens of each text that has been opened, by its start.
+    tokens: HashMap<usize, Rc<[Token]>>,
+    /// The starts of the texts that have said `#pragma once`.
+    once: HashSet<usize>,
+    branches: Vec<Branch>,
+    /// The tokens that have been read or copied.
+    pub steps: usize,
+    /// How many macro arguments are being expanded, one inside another.
+    depth: usize,
+    /// Whether a `#version` has named GLSL ES, which converts no type unless it is asked to.
+    pub is_strict: bool,
+}
+
+struct OpenText {
+    start: usize,
+    tokens: Rc<[Token]>,
+    next: usize,
+    /// What `#line` adds to the number of a line.
+    line_shift: i64,
+    /// The source string number that `#line` has given, for `__FILE__`.
+    number: i32,
+}
+
+/// An `#if` whose `#endif` is still to come.
+struct Branch {
+    at: At,
+    is_active: bool,
+    /// Whether no later `#elif` or `#else` can be taken.
+    is_decided: bool,
+    has_else: bool,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(includes: &'a mut dyn Includes) -> Self {
+        let mut preprocessor = Self {
+            includes,
+            macros: HashMap::new(),
+            open: Vec::new(),
+            tokens: HashMap::new(),
+            once: HashSet::new(),
+            branches: Vec::new(),
+            steps: 0,
+            depth: 0,
+            is_strict: false,
+        };
+        for name in ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"] {
+            preprocessor.predefine(name, "1");
+        }
+        preprocessor.predefine("__VERSION__", "300");
+        preprocessor
+    }
+
+    pub fn predefine(&mut self, name: &str, number: &str) {
+        self.macros.insert(name.into(), Rc::new(Macro::Number(number.into())));
+    }
+
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.macros.contains_key(name) || matches!(name, "__LINE__" | "__FILE__")
+    }
+
+    /// The tokens of `texts`, which are read as one.
+    pub fn run(&mut self, texts: &[Text]) -> Result<Vec<Token>, Diagnostic> {
+        texts.iter().rev().try_for_each(|text| self.open(text))?;
+        let tokens = self.expand(Input::files())?;
+        match self.branches.pop() {
+            Some(branch) => Err(branch.at.error("this `#if` has no `#endif`")),
+            None => Ok(tokens),
+        }
+    }
+
+    /// `tokens`, with the macros expanded that are defined by now.
+    pub fn expand_tokens(&mut self, tokens: Vec<Token>) -> Result<Vec<Token>, Diagnostic> {
+        self.expand(Input::of(tokens))
+    }
+
+    fn open(&mut self, text: &Text) -> Result<(), Diagnostic> {
+        if !self.tokens.contains_key(&text.start) {
+            let tokens = tokenize(&text.text, text.start, GLSL_TOKENS)?;
+            // They are paid for now too, since an `#include` may come before any of them is read.
+            tokens.iter().try_for_each(|token| self.spend(token))?;
+            self.tokens.insert(text.start, tokens.into());
+        }
+        let tokens = self.tokens[&text.start].clone();
+        self.open.push(OpenText { start: text.start, tokens, next: 0, line_shift: 0, number: 0 });
+        Ok(())
+    }
+
+    /// Pays for reading or copying a token.
+    fn spend(&mut self, token: &Token) -> Result<(), Diagnostic> {
+        self.steps += 1 + token.text.len() / 16;
+        if self.steps <= GLSL_STEPS {
+            return Ok(());
+        }
+        let message = format!("expanding macros and includes passes the limit of {GLSL_STEPS} tokens here");
+        Err(Diagnostic::error(token.at.span, message))
+    }
+
+    fn is_active(&self) -> bool {
+        self.branches.last().is_none_or(|branch| branch.is_active)
+    }
+
+    /// The next token of the open texts that is neither skipped nor part of a directive.
+    fn read(&mut self) -> Result<Option<Token>, Diagnostic> {
+        while let Some(text) = self.open.last_mut() {
+            let (tokens, first) = (text.tokens.clone(), text.next);
+            let Some(token) = tokens.get(first) else {
+                self.open.pop();
+                continue;
+            };
+            text.next += 1;
+            if token.starts_line && token.is("#") {
+                text.next += tokens[first + 1..].iter().take_while(|token| !token.starts_line).count();
+                let line = &tokens[first..text.next];
+                line.iter().try_for_each(|token| self.spend(token))?;
+                if let [_, name, rest @ ..] = line {
+                    self.directive(token.at.to(name.at), name, rest)?;
+                }
+            } else {
+                self.spend(token)?;
+                if self.is_active() {
+                    return Ok(Some(token.clone()));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn directive(&mut self, at: At, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+        match &*name.text {
+            "if" | "ifdef" | "ifndef" => {
+                let is_skipped = !self.is_active();
+                let is_active = !is_skipped
+                    && match &*name.text {
+                        "if" => self.evaluate(at, rest)? != 0,
+                        _ => self.is_defined(&macro_name(at, rest)?.text) == name.is("ifdef"),
+                    };
+                self.branches.push(Branch {
+                    at,
+                    is_active,
+                    is_decided: is_active || is_skipped,
+                    has_else: false,
+                });
+            }
+            "elif" | "else" | "endif" => self.next_branch(at, name, rest)?,
+            _ if !self.is_active() => {}
+            "define" => {
+                let name = macro_name(at, rest)?;
+                self.macros.insert(name.text.clone(), Rc::new(Macro::parse(name, &rest[1..])?));
+            }
+            "undef" => drop(self.macros.remove(&macro_name(at, rest)?.text)),
+            "include" => self.include(at, rest)?,
+            "version" => self.version(at, rest)?,
+            "line" => self.line(at, name, rest)?,
+            "error" => return Err(at.error(format!("#error {}", spell(rest)))),
+            "pragma" if rest.first().is_some_and(|word| word.is("once")) => {
+                self.once.extend(self.open.last().map(|text| text.start));
+            }
+            // What the common extensions add is built in, and anything else is reported where it is used.
+            "pragma" | "extension" => {}
+            unknown => {
+                return Err(name
+                    .at
+                    .error(format!("there is no directive `#{unknown}`"))
+                    .suggest(unknown, DIRECTIVES));
+            }
+        }
+        Ok(())
+    }
+
+    fn next_branch(&mut self, at: At, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+        let Some(Branch { at: opened, is_decided, has_else, .. }) = self.branches.pop() else {
+            return Err(at.error(format!("this `#{}` has no `#if`", name.text)));
+        };
+        if name.is("endif") {
+            return Ok(());
+        }
+        if has_else {
+            let error = at.error(format!("this `#{}` comes after an `#else`", name.text));
+            return Err(error.label(opened.span, "both belong to this `#if`"));
+        }
+        let has_else = name.is("else");
+        let is_active = !is_decided && (has_else || self.evaluate(at, rest)? != 0);
+        self.branches.push(Branch { at: opened, is_active, is_decided: is_decided || is_active, has_else });
+        Ok(())
+    }
+
+    fn include(&mut self, at: At, rest: &[Token]) -> Result<(), Diagnostic> {
+        let Some(path) = rest.first().filter(|token| token.kind == Kind::Path) else {
+            return Err(at.error("`#include` needs a path in quotes").hint("write `#include \"file.glsl\"`"));
+        };
+        let text = self
+            .includes
+            .include(&path.text[1..path.text.len() - 1], path.at.span)
+            .map_err(|message| path.at.error(message).kind(DiagnosticKind::Include))?;
+        if self.once.contains(&text.start) {
+            return Ok(());
+        }
+        if self.open.iter().filter(|text| text.next > 0).count() > GLSL_INCLUDE_DEPTH {
+            let error = path.at.error(format!("includes pass the limit of {GLSL_INCLUDE_DEPTH} levels here"));
+            let is_loop = self.open.iter().any(|open| open.start == text.start);
+            return Err(match is_loop {
+                true => error.hint("this file includes itself in a loop; start it with `#pragma once`"),
+                false => error,
+            });
+        }
+        self.open(&text)
+    }
+
+    fn version(&mut self, at: At, rest: &[Token]) -> Result<(), Diagnostic> {
+        let Some(number) = rest.first().filter(|token| token.kind == Kind::Number) else {
+            return Err(at.error("`#version` needs a number").hint("write `#version 300 es`"));
+        };
+        self.is_strict = number.is("100") || rest.get(1).is_some_and(|profile| profile.is("es"));
+        self.predefine("__VERSION__", &number.text);
+        if !self.is_strict {
+            self.macros.remove("GL_ES");
+        }
+        // Desktop GLSL has had profiles since 1.50.
+        if !self.is_strict && number.text.parse().is_ok_and(|version: u32| version >= 150) {
+            self.predefine("GL_core_profile", "1");
+            if rest.get(1).is_some_and(|profile| profile.is("compatibility")) {
+                self.predefine("GL_compatibility_profile", "1");
+            }
+        }
+        Ok(())
+    }
+
+    /// `#line` changes `__LINE__` and `__FILE__` only. Errors go on pointing at the line that the author sees.
+    fn line(&mut self, at: At, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+        let tokens = self.expand_tokens(rest.to_vec())?;
+        let (line, after) = condition::evaluate_first(at, &tokens)?;
+        // Tools that join files write a file's name here, as C's preprocessor does.
+        let has_number = after.first().is_some_and(|token| !token.is("\""));
+        let number = if has_number { Some(condition::evaluate(at, after)?) } else { None };
+        if let Some(text) = self.open.last_mut() {
+            text.line_shift = i64::from(line) - i64::from(rest.last().unwrap_or(name).line) - 1;
+            text.number = number.unwrap_or(text.number);
+        }
+        Ok(())
+    }
+
+    /// The value of the expression of an `#if`.
+    fn evaluate(&mut self, at: At, tokens: &[Token]) -> Result<i32, Diagnostic> {
+        condition::evaluate(at, &self.expand(Input::condition(tokens.to_vec()))?)
+    }
+}
+
+fn macro_name(directive: At, rest: &[Token]) -> Result<&Token, Diagnostic> {
+    let name = rest.first().filter(|token| token.kind == Kind::Word);
+    name.ok_or_else(|| rest.first().map_or(directive, |token| token.at).error("expected the name of a macro"))
+}
+
+/// The start of a line of tokens, much as it was written.
+fn spell(tokens: &[Token]) -> String {
+    let spaced =
+        tokens.iter().take(64).flat_map(|token| [if token.follows_space { " " } else { "" }, &token.text]);
+    spaced.collect::<String>().trim().into()
+}

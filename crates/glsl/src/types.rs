@@ -1,0 +1,206 @@
+//! GLSL's types. They display as the author would write them.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::channel::Dimension;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    Int,
+    Uint,
+    Float,
+}
+
+impl Scalar {
+    pub const ALL: [Self; 4] = [Self::Bool, Self::Int, Self::Uint, Self::Float];
+
+    /// Its name, and the start of the names of its vectors.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Bool => ("bool", "bvec"),
+            Self::Int => ("int", "ivec"),
+            Self::Uint => ("uint", "uvec"),
+            Self::Float => ("float", "vec"),
+        }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Int | Self::Uint)
+    }
+
+    /// Whether desktop GLSL turns it into `other` without being asked.
+    pub fn promotes_to(self, other: Self) -> bool {
+        matches!((self, other), (Self::Int, Self::Uint) | (Self::Int | Self::Uint, Self::Float))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    Void,
+    /// A vector with this many components. A scalar has 1.
+    Vector(Scalar, usize),
+    Matrix {
+        columns: usize,
+        rows: usize,
+    },
+    Sampler(Dimension),
+    Struct(Rc<Struct>),
+    Array(Rc<Type>, usize),
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    /// Its position among the shader's structs. Two may have one name.
+    pub index: usize,
+    pub name: Rc<str>,
+    pub members: Vec<(Rc<str>, Type)>,
+    /// [`Type::components`] and [`Type::depth`], which would take exponential time to work out each time.
+    pub components: usize,
+    pub depth: usize,
+}
+
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl Type {
+    pub const BOOL: Self = Self::Vector(Scalar::Bool, 1);
+    pub const INT: Self = Self::Vector(Scalar::Int, 1);
+    pub const FLOAT: Self = Self::Vector(Scalar::Float, 1);
+
+    pub const fn floats(size: usize) -> Self {
+        Self::Vector(Scalar::Float, size)
+    }
+
+    /// The built-in type with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        let size = |digit: u8| matches!(digit, b'2'..=b'4').then(|| usize::from(digit - b'0'));
+        let vector = |scalar: Scalar| match name.strip_prefix(scalar.names().1).map(str::as_bytes) {
+            Some(&[digit]) => Some(Self::Vector(scalar, size(digit)?)),
+            _ => (name == scalar.names().0).then_some(Self::Vector(scalar, 1)),
+        };
+        match name.as_bytes() {
+            b"void" => Some(Self::Void),
+            b"sampler2D" => Some(Self::Sampler(Dimension::D2)),
+            b"samplerCube" => Some(Self::Sampler(Dimension::Cube)),
+            b"sampler3D" => Some(Self::Sampler(Dimension::D3)),
+            &[b'm', b'a', b't', side] => Some(Self::Matrix { columns: size(side)?, rows: size(side)? }),
+            &[b'm', b'a', b't', columns, b'x', rows] => {
+                Some(Self::Matrix { columns: size(columns)?, rows: size(rows)? })
+            }
+            _ => Scalar::ALL.into_iter().find_map(vector),
+        }
+    }
+
+    /// What a scalar, a vector or a matrix is made of.
+    pub fn scalar(&self) -> Option<Scalar> {
+        match *self {
+            Self::Vector(scalar, _) => Some(scalar),
+            Self::Matrix { .. } => Some(Scalar::Float),
+            _ => None,
+        }
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Self::Vector(_, 1))
+    }
+
+    pub fn is_matrix(&self) -> bool {
+        matches!(self, Self::Matrix { .. })
+    }
+
+    /// Whether a variable can hold it.
+    pub fn is_data(&self) -> bool {
+        !matches!(self, Self::Void | Self::Sampler(_))
+    }
+
+    /// How many scalars it holds in all.
+    pub fn components(&self) -> usize {
+        match self {
+            Self::Void | Self::Sampler(_) => 0,
+            Self::Vector(_, size) => *size,
+            Self::Matrix { columns, rows } => columns * rows,
+            Self::Struct(declared) => declared.components,
+            Self::Array(element, length) => element.components().saturating_mul(*length),
+        }
+    }
+
+    /// How many levels of structs and arrays it has.
+    pub fn depth(&self) -> usize {
+        match self {
+            Self::Struct(declared) => declared.depth,
+            Self::Array(element, _) => element.depth() + 1,
+            _ => 0,
+        }
+    }
+
+    /// What an index selects, and how many there are.
+    pub fn element(&self) -> Option<(Self, usize)> {
+        match *self {
+            Self::Vector(scalar, size @ 2..) => Some((Self::Vector(scalar, 1), size)),
+            Self::Matrix { columns, rows } => Some((Self::floats(rows), columns)),
+            Self::Array(ref element, length) => Some((Self::clone(element), length)),
+            _ => None,
+        }
+    }
+
+    /// The types of its members or elements, in order.
+    pub fn parts(&self) -> Vec<Self> {
+        match self {
+            Self::Struct(declared) => declared.members.iter().map(|(_, ty)| ty.clone()).collect(),
+            _ => self.element().map_or_else(Vec::new, |(element, length)| vec![element; length]),
+        }
+    }
+
+    /// The components that its constructor makes of `given`, which are all those of its `arguments`.
+    /// A matrix that is made from a scalar or another matrix is filled up with `zero` and `one`.
+    pub fn fill<T: Clone>(&self, arguments: &[&Self], given: &[T], [zero, one]: [T; 2]) -> Vec<T> {
+        let rows = self.element().map_or(1, |(column, _)| column.components());
+        let component = |at: usize| match (self, arguments, at / rows, at % rows) {
+            (Self::Matrix { .. }, [Self::Vector(_, 1)], column, row) if column == row => &given[0],
+            (Self::Matrix { .. }, [Self::Matrix { columns, rows }], column, row)
+                if column < *columns && row < *rows =>
+            {
+                &given[column * rows + row]
+            }
+            (Self::Matrix { .. }, [Self::Vector(_, 1) | Self::Matrix { .. }], column, row) => {
+                if column == row { &one } else { &zero }
+            }
+            _ => &given[at],
+        };
+        (0..self.components()).map(component).cloned().collect()
+    }
+
+    /// Its name in backticks, after "a" or "an".
+    pub fn a(&self) -> String {
+        let name = self.to_string();
+        let article = if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) { "an" } else { "a" };
+        format!("{article} `{name}`")
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Void => f.write_str("void"),
+            Self::Vector(scalar, 1) => f.write_str(scalar.names().0),
+            Self::Vector(scalar, size) => write!(f, "{}{size}", scalar.names().1),
+            Self::Matrix { columns, rows } if columns == rows => write!(f, "mat{columns}"),
+            Self::Matrix { columns, rows } => write!(f, "mat{columns}x{rows}"),
+            Self::Sampler(Dimension::D2) => f.write_str("sampler2D"),
+            Self::Sampler(Dimension::Cube) => f.write_str("samplerCube"),
+            Self::Sampler(Dimension::D3) => f.write_str("sampler3D"),
+            Self::Struct(declared) => f.write_str(&declared.name),
+            Self::Array(element, length) => write!(f, "{element}[{length}]"),
+        }
+    }
+}
+
+/// Types as a list of parameters, without its brackets.
+pub fn list<'a>(types: impl IntoIterator<Item = &'a Type>) -> String {
+    types.into_iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,207 @@
+//! Writes statements.
+
+use super::Writer;
+use super::code::Code;
+use super::lines::Line;
+use super::values::is_finite;
+use crate::options::Entry;
+use crate::tree::{Case, Expression, Loop, Statement, VariableId, Writes, may_finish};
+use crate::types::Type;
+
+/// The most `else if`s in a row. Browsers count each as a level of nesting.
+const ARMS_IN_ONE_CHAIN: usize = 24;
+
+/// An `if` or an `else if`.
+pub struct Arm {
+    /// What must run before its condition can be tested.
+    before: Vec<Line>,
+    condition: String,
+    body: Vec<Line>,
+}
+
+impl Arm {
+    pub(super) fn new<'a>(
+        writer: &mut Writer<'a>,
+        condition: &Expression,
+        body: impl FnOnce(&mut Writer<'a>),
+    ) -> Self {
+        let (before, condition) = writer.block_with(|writer| writer.last_value(condition).text);
+        writer.spend(condition.len());
+        Self { before, condition, body: writer.block(body) }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            self.statement(statement);
+            if !may_finish(std::slice::from_ref(statement)) {
+                break;
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Declare(id, value) => self.declare(*id, value.as_ref()),
+            Statement::Evaluate(expression) => self.effects(expression),
+            Statement::Block(body) if body.iter().any(|each| matches!(each, Statement::Declare(..))) => {
+                let body = self.block(|writer| writer.statements(body));
+                self.lines.push(Line::Block(String::new(), body));
+            }
+            Statement::Block(body) => self.statements(body),
+            Statement::If(arms, otherwise) => {
+                let arm = |(condition, body): &(_, Vec<_>)| {
+                    Arm::new(self, condition, |writer| writer.statements(body))
+                };
+                let arms = arms.iter().map(arm).collect();
+                let otherwise = self.block(|writer| writer.statements(otherwise));
+                self.chain(arms, otherwise);
+            }
+            Statement::Loop(repeated) => {
+                let mut lines = self.block(|writer| writer.repeat(repeated));
+                if lines.len() > 1 {
+                    lines = vec![Line::Block(String::new(), lines)];
+                }
+                self.lines.append(&mut lines);
+            }
+            Statement::Switch(selector, cases) => self.switch(selector, cases),
+            Statement::Return(Some(value)) if value.ty != Type::Void => {
+                let value = self.last_value(value);
+                self.line(format!("return {value}"));
+            }
+            Statement::Return(value) => {
+                value.iter().for_each(|value| self.effects(value));
+                self.line("return".into());
+            }
+            Statement::Break => self.line("break".into()),
+            Statement::Continue => self.line("continue".into()),
+            // Sound has no pixel to discard.
+            Statement::Discard if self.options.entry == Entry::Sound => {}
+            Statement::Discard => self.line("discard".into()),
+        }
+    }
+
+    fn declare(&mut self, id: VariableId, value: Option<&Expression>) {
+        if self.local_table(id).is_some() {
+            return;
+        }
+        let variable = &self.shader.variables[id];
+        // Zero is stated, since some browsers do not clear a variable again in a loop's next round.
+        let code = match value {
+            Some(value) => self.last_value(value),
+            None => self.zero(&variable.ty),
+        };
+        let name = self.names.claim(&variable.name);
+        // naga folds constants through a `let`, and copies an array out of one for each index.
+        let is_computed = value.is_some_and(|value| value.value().is_none()) && variable.ty.depth() == 0;
+        match variable.constant() {
+            Some(value) if is_finite(value) => {
+                let ty = self.type_name(&variable.ty);
+                self.line(format!("const {name}: {ty} = {code}"));
+            }
+            Some(_) => {}
+            None if is_computed && variable.writes == Writes::None => {
+                self.line(format!("let {name} = {code}"))
+            }
+            None => self.line(format!("var {name} = {code}")),
+        }
+        self.variables[id] = name;
+    }
+
+    /// Adds an `if` with its `else if`s and its `else`.
+    pub(super) fn chain(&mut self, arms: Vec<Arm>, otherwise: Vec<Line>) {
+        if arms.len() <= ARMS_IN_ONE_CHAIN {
+            return self.lines.extend(nest(arms, otherwise));
+        }
+        let is_open = self.temporary("var", &Code::stable("true"));
+        let mut arms = arms.into_iter().peekable();
+        while arms.peek().is_some() {
+            let mut part = vec![Line::simple(format!("{is_open} = false"))];
+            let none_taken = vec![Line::simple(format!("{is_open} = true"))];
+            part.extend(nest(arms.by_ref().take(ARMS_IN_ONE_CHAIN).collect(), none_taken));
+            self.lines.push(Line::when(&is_open.text, part));
+        }
+        self.lines.push(Line::when(is_open.text, otherwise));
+    }
+
+    fn repeat(&mut self, Loop { start, condition, step, body, tests_last }: &Loop) {
+        self.statements(start);
+        let (mut test, condition) = self.block_with(|writer| writer.last_value(condition));
+        self.spend(condition.text.len());
+        let mut body = self.block(|writer| writer.statements(body));
+        let mut step = self.block(|writer| step.iter().for_each(|step| writer.effects(step)));
+        let ends = condition.prefixed("!");
+        let head = match (&test[..], &step[..], &self.lines[..]) {
+            _ if *tests_last => {
+                test.push(Line::simple(format!("break if {ends}")));
+                body.push(Line::Block("continuing".into(), test));
+                "loop".into()
+            }
+            ([], [], _) => format!("while {condition}"),
+            ([], [Line::Simple(step)], [Line::Simple(start)]) => {
+                let head = format!("for ({start}; {condition}; {step})");
+                self.lines.clear();
+                head
+            }
+            ([], [Line::Simple(step)], _) => format!("for (; {condition}; {step})"),
+            _ => {
+                test.push(Line::when(ends.text, vec![Line::simple("break")]));
+                test.append(&mut body);
+                test.extend(
+                    (!step.is_empty()).then(|| Line::Block("continuing".into(), std::mem::take(&mut step))),
+                );
+                body = test;
+                "loop".into()
+            }
+        };
+        self.lines.push(Line::Block(head, body));
+    }
+
+    fn switch(&mut self, selector: &Expression, cases: &[Case]) {
+        let selector = self.value(selector);
+        let mut bodies: Vec<_> =
+            cases.iter().map(|case| self.block(|writer| writer.statements(&case.body))).collect();
+        if !cases.iter().rev().skip(1).any(|case| may_finish(&case.body)) {
+            for body in &mut bodies {
+                body.pop_if(|last| matches!(last, Line::Simple(text) if text == "break"));
+            }
+            return self.dispatch(&selector, cases, bodies);
+        }
+        // WGSL has no fall-through. So one `switch` finds the first case, and every body from that one on is
+        // run inside another, which `break` leaves.
+        let first = self.temporary("var", &Code::stable(cases.len().to_string()));
+        let choices = (0..cases.len()).map(|at| vec![Line::simple(format!("{first} = {at}"))]);
+        self.dispatch(&selector, cases, choices.collect());
+        let bodies =
+            bodies.into_iter().enumerate().map(|(at, body)| Line::when(format!("{first} <= {at}"), body));
+        self.lines
+            .push(Line::Block("switch 0".into(), vec![Line::Block("default:".into(), bodies.collect())]));
+    }
+
+    /// Adds a `switch` that has the labels of `cases`, and `bodies` under them.
+    fn dispatch(&mut self, selector: &Code, cases: &[Case], bodies: Vec<Vec<Line>>) {
+        let mut clauses = Vec::new();
+        for (case, body) in cases.iter().zip(bodies) {
+            let labels = case.labels.iter().map(|label| label.map(|number| self.number(number).text));
+            let head = match labels.collect::<Option<Vec<_>>>() {
+                Some(numbers) => format!("case {}:", numbers.join(", ")),
+                None => "default:".into(),
+            };
+            clauses.push(Line::Block(head, body));
+        }
+        if !cases.iter().any(|case| case.labels.contains(&None)) {
+            clauses.push(Line::Block("default:".into(), Vec::new()));
+        }
+        self.spend(selector.text.len());
+        self.lines.push(Line::Block(format!("switch {selector}"), clauses));
+    }
+}
+
+/// Puts each arm in the `else` of the one before.
+fn nest(arms: Vec<Arm>, otherwise: Vec<Line>) -> Vec<Line> {
+    arms.into_iter().rfold(otherwise, |otherwise, Arm { mut before, condition, body }| {
+        before.push(Line::If { condition, then: body, otherwise });
+        before
+    })
+}

@@ -1,0 +1,188 @@
+//! Writes the functions that read textures.
+
+use super::Writer;
+use super::code::Code;
+use crate::channel::{Channel, Dimension, channel_names};
+use crate::diagnostic::Span;
+use crate::number::{Number, Operator};
+use crate::options::Entry;
+use crate::tree::{Expression, Lookup, LookupKind, Storage};
+use crate::types::{Scalar, Type};
+
+/// The offsets, in texels, that WGSL's sampling functions take.
+const OFFSETS: std::ops::RangeInclusive<f64> = -8.0..=7.0;
+
+/// A channel that a shader reads, and that nothing is bound to.
+#[derive(Clone, Debug)]
+pub struct EmptyChannel {
+    /// The number of the channel.
+    pub index: usize,
+    /// What the shader calls its sampler.
+    pub name: String,
+    /// Of the author's declaration of that, or else of one place that reads it.
+    pub span: Span,
+}
+
+impl Writer<'_> {
+    fn note_empty(&mut self, index: usize, read_at: Span) {
+        if self.empty_channels.contains_key(&index) {
+            return;
+        }
+        // The author's declaration, if there is one, comes after the built-in one.
+        let mut variables = self.shader.variables.iter();
+        if let Some(sampler) =
+            variables.rfind(|it| matches!(it.storage, Storage::Channel(own) if own == index))
+        {
+            let span = if sampler.at.span == Span::default() { read_at } else { sampler.at.span };
+            self.empty_channels.insert(index, EmptyChannel { index, name: sampler.name.to_string(), span });
+        }
+    }
+
+    /// The channel that a sampler reads. An expression of that type can only be a variable.
+    pub(super) fn channel(&self, sampler: &Expression) -> usize {
+        let channel = sampler.root().and_then(|id| match self.shader.variables[id].storage {
+            Storage::Channel(index) => Some(index),
+            _ => self.samplers.get(&id).copied(),
+        });
+        channel.unwrap_or_default()
+    }
+
+    pub(super) fn texture(&mut self, lookup: Lookup, call: &Expression) -> Code {
+        let (index, operands) = (self.channel(&call.operands[0]), &call.operands[1..]);
+        let arguments = self.values(operands);
+        let Some(channel) = self.options.channels[index] else {
+            self.note_empty(index, call.operands[0].at.span);
+            // A channel with nothing bound is one black texel.
+            let value = match lookup.kind {
+                LookupKind::Size => self.constant(&[Number::Int(1)], &call.ty),
+                _ => self.constant(&[0.0, 0.0, 0.0, 1.0].map(Number::Float), &call.ty),
+            };
+            return self.opaque(value, &call.ty);
+        };
+        match lookup.kind {
+            LookupKind::Size => self.size(index, &call.ty, &operands[0], &arguments),
+            LookupKind::Fetch => self.fetch(index, channel, operands, arguments),
+            _ => self.sample(lookup, index, channel, operands, arguments),
+        }
+    }
+
+    /// `textureSize`. Shaders often ask for a level that the texture lacks, for which WGSL's answer depends on the
+    /// GPU. Here each level is half of the one before, down to one texel.
+    fn size(&mut self, index: usize, ty: &Type, level: &Expression, arguments: &[Code]) -> Code {
+        let ([texture, _], name) = (channel_names(index), self.type_name(ty));
+        let whole = format!("{name}(textureDimensions({texture}))");
+        if is_first(level) {
+            return Code::stable(whole);
+        }
+        let unsigned = self.type_name(&Type::Vector(Scalar::Uint, ty.components()));
+        let body = format!("return max({whole} >> {unsigned}(u32(clamp(a, 0, 31))), {name}(1));");
+        self.helper(&format!("textureSize_{texture}"), &[&level.ty], ty, arguments, |_| body)
+    }
+
+    /// `texelFetch`, which in WebGL gives zeros outside the texture.
+    fn fetch(
+        &mut self,
+        index: usize,
+        channel: Channel,
+        operands: &[Expression],
+        mut arguments: Vec<Code>,
+    ) -> Code {
+        if let Some(offset) = arguments.pop_if(|_| operands.len() == 3) {
+            // Both may be constants, whose sum WGSL would refuse if it overflowed.
+            arguments[0] = arguments[0].infix(Operator::Add, &self.opaque(offset, &operands[2].ty));
+        }
+        let is_first_level = is_first(&operands[1]);
+        arguments.truncate(if is_first_level { 1 } else { 2 });
+        let [texture, _] = channel_names(index);
+        let (level, has_level) = match is_first_level {
+            true => ("0", String::new()),
+            false => ("b", format!(" && u32(b) < textureNumLevels({texture})")),
+        };
+        let unsigned = self.type_name(&Type::Vector(Scalar::Uint, operands[0].ty.components()));
+        let texel = match channel.dimension {
+            _ if !channel.is_flipped => "a",
+            Dimension::D2 => "vec2i(a.x, i32(size.y) - 1 - a.y)",
+            _ => "vec3i(a.x, i32(size.y) - 1 - a.y, a.z)",
+        };
+        let body = format!(
+            "let size = textureDimensions({texture}, {level});\n  \
+             let is_inside = all({unsigned}(a) < size){has_level};\n  \
+             return select(vec4f(0.0), textureLoad({texture}, {texel}, {level}), is_inside);"
+        );
+        let types: Vec<_> = operands[..arguments.len()].iter().map(|operand| &operand.ty).collect();
+        self.helper(&format!("texelFetch_{texture}"), &types, &Type::floats(4), &arguments, |_| body)
+    }
+
+    fn sample(
+        &mut self,
+        lookup: Lookup,
+        index: usize,
+        channel: Channel,
+        operands: &[Expression],
+        mut arguments: Vec<Code>,
+    ) -> Code {
+        let [texture, sampler] = channel_names(index).map(Code::stable);
+        let ty = Type::floats(if channel.dimension == Dimension::D2 { 2 } else { 3 });
+        let offset_at = if lookup.kind == LookupKind::Sample { 1 } else { operands.len() - 1 };
+        let offset = lookup.has_offset.then(|| arguments.remove(offset_at));
+        let mut place = arguments.remove(0);
+        if lookup.is_projective {
+            let (given, kept) = (&operands[0].ty, &"xyz"[..ty.components()]);
+            let body = |_: &mut Self| format!("return a.{kept} / a[{}];", given.components() - 1);
+            place = self.helper("project", &[given], &ty, &[place], body);
+        }
+        let stated_offset = offset.as_ref().and_then(|_| self.constant_offset(channel, &operands[offset_at]));
+        if let (Some(offset), None) = (offset, &stated_offset) {
+            let size = Code::call("textureDimensions", std::slice::from_ref(&texture));
+            let [offset, size] = [offset, size].map(|texels| Code::call(&self.type_name(&ty), &[texels]));
+            place = place.infix(Operator::Add, &offset.infix(Operator::Divide, &size));
+        }
+        if channel.is_flipped {
+            place = self.flip(&texture, channel, &ty, place);
+        }
+        let name = match lookup.kind {
+            LookupKind::Level if channel.has_mipmaps => "textureSampleLevel",
+            LookupKind::Gradient if channel.has_mipmaps => "textureSampleGrad",
+            _ if channel.has_mipmaps && self.options.entry != Entry::Sound => {
+                self.uses_derivatives = true;
+                if arguments.is_empty() { "textureSample" } else { "textureSampleBias" }
+            }
+            _ => {
+                arguments = vec![Code::stable("0.0")];
+                "textureSampleLevel"
+            }
+        };
+        let arguments: Vec<_> =
+            [texture, sampler, place].into_iter().chain(arguments).chain(stated_offset).collect();
+        Code::call(name, &arguments)
+    }
+
+    /// An offset in texels, if it is one that WGSL's sampling functions take.
+    fn constant_offset(&mut self, channel: Channel, offset: &Expression) -> Option<Code> {
+        let mut texels = offset.value()?.to_vec();
+        if channel.is_flipped {
+            texels[1] = texels[1].negated();
+        }
+        texels.iter().all(|texel| OFFSETS.contains(&texel.wide())).then(|| self.constant(&texels, &offset.ty))
+    }
+
+    /// Turns a place in a texture upside down.
+    fn flip(&mut self, texture: &Code, channel: Channel, ty: &Type, place: Code) -> Code {
+        let (job, setup, y) = match channel.dimension {
+            Dimension::Cube => ("flip_cube".into(), String::new(), "-a.y"),
+            // On the edge between two rows the higher number wins, so there `1 - y` would take the wrong one.
+            _ if channel.is_nearest => {
+                let setup = format!("let rows = f32(textureDimensions({texture}).y);\n  ");
+                (format!("flip_{texture}"), setup, "1.0 - (floor(a.y * rows) + 0.5) / rows")
+            }
+            _ => ("flip".into(), String::new(), "1.0 - a.y"),
+        };
+        let (name, z) = (self.type_name(ty), if channel.dimension == Dimension::D2 { "" } else { ", a.z" });
+        self.helper(&job, &[ty], ty, &[place], |_| format!("{setup}return {name}(a.x, {y}{z});"))
+    }
+}
+
+/// Whether a mip level is the constant 0.
+fn is_first(level: &Expression) -> bool {
+    level.value().is_some_and(|level| level[0].is_zero())
+}
