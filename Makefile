@@ -81,6 +81,7 @@ bless:
 	@$(SETUP) compiler web
 	BLESS=1 cargo test --locked --lib
 	BLESS=1 cargo test --locked --test suite -- errors::
+	BLESS=1 cargo test --locked --test translate -- snapshot
 	cd web && npm run build
 
 # The `wide` benchmark leaves its pieces here for the browser's and the playground's.

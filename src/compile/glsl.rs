@@ -32,6 +32,7 @@ const ENVIRONMENT: Environment<'static> = Environment {
     date: "vec4f(glsl_date.year, glsl_date.month, glsl_date.day, glsl_date.seconds)",
     // A pass numbers its own bindings.
     uniform_attributes: "",
+    prologue: None,
     reserved_names: &[
         "vs",
         "pngine",

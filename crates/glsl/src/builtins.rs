@@ -108,7 +108,7 @@ pub static BUILTINS: &[Builtin] = {
         plain("log2", libm::log2f),
         plain("sqrt", f32::sqrt),
         row("inversesqrt", "F:F", Call("inverseSqrt"), Float(|x| x.sqrt().recip())),
-        row("abs", "F:F I:I", Same, Numbers(|x| if x[0].wide() < 0.0 { x[0].negated() } else { x[0] })),
+        row("abs", "F:F I:I", Same, Numbers(|x| if x[0].to_f64() < 0.0 { x[0].negated() } else { x[0] })),
         row("sign", "F:F I:I", Same, Float(sign)),
         plain("floor", f32::floor),
         plain("trunc", f32::trunc),
@@ -125,8 +125,8 @@ pub static BUILTINS: &[Builtin] = {
         row("mix", "F:FFB", Call("select"), Numbers(|x| x[usize::from(!x[2].is_zero())])),
         row("step", "F:FF F:sF", Same, Floats(|x| if x[1] < x[0] { 0.0 } else { 1.0 })),
         row("smoothstep", "F:FFF F:ssF", Same, Floats(smoothstep)),
-        row("isnan", "B:F", Helper(IS_NAN), Numbers(|x| Number::Bool(x[0].float().is_nan()))),
-        row("isinf", "B:F", Helper(IS_INFINITE), Numbers(|x| Number::Bool(x[0].float().is_infinite()))),
+        row("isnan", "B:F", Helper(IS_NAN), Numbers(|x| Number::Bool(x[0].to_f32().is_nan()))),
+        row("isinf", "B:F", Helper(IS_INFINITE), Numbers(|x| Number::Bool(x[0].to_f32().is_infinite()))),
         row("floatBitsToInt", "I:F", Call("bitcast<{R}>"), Numbers(|x| Number::Uint(x[0].bits()))),
         row("floatBitsToUint", "U:F", Call("bitcast<{R}>"), Numbers(|x| Number::Uint(x[0].bits()))),
         row("intBitsToFloat", "F:I", Call("bitcast<{R}>"), Numbers(float_of_bits)),
@@ -179,13 +179,13 @@ impl Builtin {
 
     /// The value of a call that gives a `result`, if it can be worked out here.
     pub fn evaluate(&self, arguments: &[&[Number]], result: &Type) -> Option<Vec<Number>> {
-        let floats = |numbers: &[Number]| numbers.iter().map(|number| number.float()).collect::<Vec<_>>();
+        let floats = |numbers: &[Number]| numbers.iter().map(|number| number.to_f32()).collect::<Vec<_>>();
         // Where GLSL leaves a result undefined, as for `sqrt(-1.)`, WebGL folds it to 0.
         let defined = |value: f32| Number::Float(if value.is_nan() { 0.0 } else { value });
         let across = |at: usize| arguments.iter().map(|value| value[at % value.len()]).collect::<Vec<_>>();
         let each = (0..result.components()).map(across);
         let numbers: Vec<_> = match (self.fold, self.wgsl) {
-            (Fold::Float(fold), _) => each.map(|x| defined(fold(x[0].float()))).collect(),
+            (Fold::Float(fold), _) => each.map(|x| defined(fold(x[0].to_f32()))).collect(),
             (Fold::Floats(fold), _) => each.map(|x| defined(fold(&floats(&x)))).collect(),
             (Fold::Numbers(fold), _) => each.map(|x| fold(&x)).collect(),
             (Fold::Operator, Wgsl::Infix(operator)) => each.map(|x| operator.apply(x[0], x[1])).collect(),

@@ -32,6 +32,20 @@ pub struct Channel {
     pub is_playing: bool,
 }
 
+impl Channel {
+    /// A still, filtered texture that may have mip levels. A 2D one is stored top row first, as image files and
+    /// WebGPU's render targets are.
+    pub fn new(dimension: Dimension) -> Self {
+        Self {
+            dimension,
+            is_flipped: dimension == Dimension::D2,
+            is_nearest: false,
+            has_mipmaps: true,
+            is_playing: false,
+        }
+    }
+}
+
 /// The WGSL names of the texture and the sampler of a channel.
 pub fn channel_names(index: usize) -> [String; 2] {
     [format!("iChannel{index}"), format!("iChannel{index}_sampler")]

@@ -1,5 +1,4 @@
-//! Translates GLSL fragment shaders to WGSL.
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
@@ -12,6 +11,7 @@ pub mod host;
 mod inputs;
 pub mod limits;
 mod linear;
+mod module;
 mod number;
 mod options;
 mod parse;
@@ -20,7 +20,10 @@ mod preprocess;
 mod token;
 mod tree;
 mod types;
+mod uniforms;
 mod write;
 
 pub use self::channel::{CHANNELS, Channel, Dimension};
 pub use self::diagnostic::{Diagnostic, DiagnosticKind, Misspelling, Severity, Span};
+pub use self::module::{Binding, Inputs, Location, Module, Options, ReadFile, Report, Resource, translate};
+pub use self::uniforms::{SetUniformError, UniformField, Uniforms};

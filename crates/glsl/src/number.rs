@@ -157,7 +157,7 @@ impl Number {
     }
 
     /// Its exact value, whatever its type.
-    pub fn wide(self) -> f64 {
+    pub fn to_f64(self) -> f64 {
         match self {
             Self::Bool(value) => u8::from(value).into(),
             Self::Int(value) => value.into(),
@@ -166,19 +166,19 @@ impl Number {
         }
     }
 
-    pub fn float(self) -> f32 {
-        self.wide() as f32
+    pub fn to_f32(self) -> f32 {
+        self.to_f64() as f32
     }
 
     pub fn is_zero(self) -> bool {
-        self.wide() == 0.0
+        self.to_f64() == 0.0
     }
 
     /// What the constructor of `scalar` makes of it.
     pub fn convert(self, scalar: Scalar) -> Self {
         match (scalar, self) {
             (Scalar::Bool, _) => Self::Bool(!self.is_zero()),
-            (Scalar::Float, _) => Self::Float(self.float()),
+            (Scalar::Float, _) => Self::Float(self.to_f32()),
             (Scalar::Int, Self::Float(value)) => Self::Int(value as i32),
             (Scalar::Uint, Self::Float(value)) if value < 0.0 => Self::Uint((value as i32).cast_unsigned()),
             (Scalar::Uint, Self::Float(value)) => Self::Uint(value as u32),

@@ -64,6 +64,8 @@ pub struct Environment<'a> {
     pub date: &'a str,
     /// The text to put before the `var<uniform>` that holds the shader's own uniforms, such as its `@binding`.
     pub uniform_attributes: &'a str,
+    /// The name of a function of the host's, with no parameters, for the entry point to call first.
+    pub prologue: Option<&'a str>,
     /// The names that the host declares at module scope, which the output will avoid. Those that start with
     /// `glsl_` and do not end in `_` and a number are always avoided.
     pub reserved_names: &'a [&'a str],

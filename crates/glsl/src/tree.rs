@@ -44,7 +44,16 @@ impl Variable {
 
     /// Its value, if that is known throughout.
     pub fn constant(&self) -> Option<&Value> {
-        self.initial.as_ref().filter(|_| self.is_const)
+        if self.is_const { self.initial.as_ref() } else { None }
+    }
+
+    /// Whether the compiler declares it, so that it has no place in the source.
+    pub fn is_predeclared(&self) -> bool {
+        self.at == At::default()
+    }
+
+    pub fn reads_channel(&self, index: usize) -> bool {
+        matches!(self.storage, Storage::Channel(channel) if channel == index)
     }
 }
 

@@ -113,6 +113,10 @@ impl Type {
         matches!(self, Self::Matrix { .. })
     }
 
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self, Self::Struct(_) | Self::Array(..))
+    }
+
     /// Whether a variable can hold it.
     pub fn is_data(&self) -> bool {
         !matches!(self, Self::Void | Self::Sampler(_))

@@ -69,7 +69,7 @@ pub fn index(mut base: Expression, mut position: Expression, at: At) -> Result<E
         return Err(error.hint("convert it with `int(…)`"));
     }
     if let Some(value) = position.value() {
-        let (number, written) = (value[0].bits() as usize, value[0].wide());
+        let (number, written) = (value[0].bits() as usize, value[0].to_f64());
         if number >= length {
             let (ty, last) = (base.ty.a(), length - 1);
             return Err(position

@@ -226,7 +226,8 @@ fn fold(operator: Operator, (a, left): (&[Number], &Type), (b, right): (&[Number
         Operator::Equal => vec![Number::Bool(a == b)],
         Operator::NotEqual => vec![Number::Bool(a != b)],
         Operator::Multiply if is_linear_product(left, right) => {
-            let floats = |numbers: &[Number]| numbers.iter().map(|number| number.float()).collect::<Vec<_>>();
+            let floats =
+                |numbers: &[Number]| numbers.iter().map(|number| number.to_f32()).collect::<Vec<_>>();
             let inner = left.element().map_or(1, |(_, length)| length);
             linear::product(&floats(a), &floats(b), inner).into_iter().map(Number::Float).collect()
         }

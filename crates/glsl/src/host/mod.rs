@@ -1,4 +1,5 @@
-//! The lower-level interface, for a player that declares the bindings itself.
+//! The lower-level interface, for a player that declares the bindings itself. Most programs want
+//! [`translate`](crate::translate) instead.
 //!
 //! [`compile`] gives WGSL that is **not a whole module**. It has no vertex stage, and the host must declare:
 //!

@@ -3,7 +3,7 @@
 use super::types::{Qualifiers, Written, array};
 use super::{GLOBAL_SCOPES, Parser};
 use crate::channel::{CHANNELS, Dimension};
-use crate::diagnostic::{Diagnostic, DiagnosticKind, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::inputs::{COORDINATES, inputs};
 use crate::limits::GLSL_UNIFORM_COMPONENTS;
 use crate::token::{Kind, Token};
@@ -222,12 +222,11 @@ impl Parser<'_> {
 
     /// Warns if an earlier sampler reads the channel `index` too, unless the names of both say that number.
     fn warn_if_channel_is_taken(&mut self, name: &Token, index: usize) {
-        let is_rival = |other: &&Variable| {
-            let is_written = other.at.span != Span::default();
-            let are_numbered = channel_number(&name.text).and(channel_number(&other.name)).is_some();
-            is_written && !are_numbered && matches!(other.storage, Storage::Channel(own) if own == index)
+        let conflicts = |other: &&Variable| {
+            let are_numbered = channel_number(&name.text).is_some() && channel_number(&other.name).is_some();
+            other.reads_channel(index) && !other.is_predeclared() && !are_numbered
         };
-        if let Some(other) = self.shader.variables.iter().find(is_rival) {
+        if let Some(other) = self.shader.variables.iter().find(conflicts) {
             let message = format!("`{}` has no channel of its own: it reads channel {index}", name.text);
             let warning = Diagnostic::warning(name.at.span, message).kind(DiagnosticKind::SharedChannel);
             let hint = "name both by their channels, as `u_tex0` and `u_tex1` are, or neither";

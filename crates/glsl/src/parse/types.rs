@@ -139,7 +139,7 @@ impl Parser<'_> {
     fn array_length(&mut self) -> Result<usize, Diagnostic> {
         let length = self.assignment()?;
         match (length.value(), &length.ty) {
-            (Some(value), Type::Vector(Scalar::Int | Scalar::Uint, 1)) => Ok(value[0].wide() as usize),
+            (Some(value), Type::Vector(Scalar::Int | Scalar::Uint, 1)) => Ok(value[0].to_f64() as usize),
             _ => Err(length.at.error("the length of an array must be a constant `int`")),
         }
     }

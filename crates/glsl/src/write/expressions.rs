@@ -173,7 +173,7 @@ impl Writer<'_> {
 
     pub(super) fn member(&self, whole: &Code, ty: &Type, position: usize) -> Code {
         match ty {
-            Type::Struct(declared) => whole.member(&self.structs[declared.index].1[position]),
+            Type::Struct(declared) => whole.member(&self.structs[declared.index].members[position]),
             _ => whole.clone(),
         }
     }
@@ -287,7 +287,7 @@ pub fn is_native(operator: Operator, [left, right]: [&Type; 2]) -> bool {
 }
 
 fn is_negative(value: &[Number]) -> bool {
-    value.iter().any(|number| number.wide() < 0.0)
+    value.iter().any(|number| number.to_f64() < 0.0)
 }
 
 /// The condition under which the right side of `&&` or `||` is evaluated.

@@ -36,6 +36,7 @@ use crate::options::{Entry, Environment, Options};
 use crate::parse::RESULT;
 use crate::tree::{Direction, FunctionId, Shader, Storage, VariableId, Writes};
 use crate::types::Type;
+use crate::uniforms::Uniforms;
 
 /// A shader as WGSL, less the declarations that the host supplies.
 #[derive(Debug, Default)]
@@ -44,6 +45,8 @@ pub struct Wgsl {
     pub text: String,
     /// The uniforms of the author's own. They are the members of one `var<uniform>`.
     pub uniforms: Vec<Uniform>,
+    /// The layout and the initial contents of that buffer.
+    pub uniform_buffer: Uniforms,
     /// The channels that are read though nothing is bound to them, in order.
     pub empty_channels: Vec<EmptyChannel>,
     /// The contents of the buffer that `text` calls [`TABLES`], if it mentions that.
@@ -53,7 +56,7 @@ pub struct Wgsl {
 }
 
 impl Wgsl {
-    fn add_ours(&mut self, text: String) {
+    fn add_generated(&mut self, text: String) {
         self.add(Declaration { text, origin: None });
     }
 
@@ -73,6 +76,12 @@ struct Declaration {
     origin: Option<Span>,
 }
 
+#[derive(Clone)]
+struct StructNames {
+    name: String,
+    members: Vec<String>,
+}
+
 /// A function, with the channel that each of its sampler parameters reads.
 type Instance = (FunctionId, Vec<usize>);
 
@@ -81,10 +90,10 @@ struct Writer<'a> {
     options: &'a Options,
     environment: &'a Environment<'a>,
     names: Names<'a>,
-    /// The WGSL name of each of the shader's variables, functions and structs, and those of their members.
+    /// The WGSL names of the shader's variables, functions and structs, in the order of their lists.
     variables: Vec<String>,
     functions: Vec<String>,
-    structs: Vec<(String, Vec<String>)>,
+    structs: Vec<StructNames>,
     used_globals: BTreeSet<VariableId>,
     used_structs: BTreeSet<usize>,
     /// The name of each instance that has been called.
@@ -123,26 +132,40 @@ pub fn write(
         functions.push((writer.function(&instance)?, instance));
     }
     functions.sort_by(|(_, a), (_, b)| a.cmp(b));
-    let (uniforms, uniform_block, settings) = writer.uniforms();
-    let (globals, mut body) = writer.globals();
-    body.extend(settings.into_iter().chain(start));
+    let uniforms = writer.uniforms();
+    let (globals, initializers) = writer.globals();
+    let mut body = Vec::new();
+    if let Some(prologue) = environment.prologue {
+        body.push(Line::simple(format!("{prologue}()")));
+    }
+    body.extend(initializers);
+    body.extend(uniforms.copies);
+    body.extend(start);
     let entry = writer.entry(body, main)?;
 
-    let empty_channels = std::mem::take(&mut writer.empty_channels).into_values().collect();
-    let tables = std::mem::take(&mut writer.tables.words);
-    let mut wgsl = Wgsl { uniforms, empty_channels, tables, ..Wgsl::default() };
-    // GLSL allows derivatives in any flow of control, and leaves their values open where pixels part ways.
-    let directive = writer.uses_derivatives.then(|| "diagnostic(off, derivative_uniformity);\n".into());
-    directive
-        .into_iter()
-        .chain(writer.struct_declarations())
-        .chain(uniform_block)
-        .for_each(|text| wgsl.add_ours(text));
-    globals
-        .into_iter()
-        .chain(functions.into_iter().map(|(function, _)| function))
-        .for_each(|it| wgsl.add(it));
-    writer.helpers.into_iter().for_each(|text| wgsl.add_ours(text));
+    let mut wgsl = Wgsl {
+        uniforms: uniforms.uniforms,
+        uniform_buffer: writer.uniform_buffer(),
+        empty_channels: std::mem::take(&mut writer.empty_channels).into_values().collect(),
+        tables: std::mem::take(&mut writer.tables.words),
+        ..Wgsl::default()
+    };
+    // GLSL allows derivatives in non-uniform control flow, where it only leaves their values undefined.
+    if writer.uses_derivatives {
+        wgsl.add_generated("diagnostic(off, derivative_uniformity);\n".into());
+    }
+    for text in writer.struct_declarations().chain(uniforms.declarations) {
+        wgsl.add_generated(text);
+    }
+    for global in globals {
+        wgsl.add(global);
+    }
+    for (function, _) in functions {
+        wgsl.add(function);
+    }
+    for text in writer.helpers {
+        wgsl.add_generated(text);
+    }
     wgsl.add(entry);
     Ok(wgsl)
 }
@@ -152,10 +175,11 @@ impl<'a> Writer<'a> {
         let mut names = Names::new(shader, environment.reserved_names);
         let mut variables = vec![String::new(); shader.variables.len()];
         let functions = shader.functions.iter().map(|function| names.claim(&function.name)).collect();
-        let structs = shader.structs.iter().map(|declared| {
-            (names.claim(&declared.name), names::members(declared.members.iter().map(|(name, _)| &**name)))
-        });
-        let structs = structs.collect();
+        let mut structs = Vec::new();
+        for declared in &shader.structs {
+            let members = names::members(declared.members.iter().map(|(name, _)| &**name));
+            structs.push(StructNames { name: names.claim(&declared.name), members });
+        }
         // Backwards, so that the author's variables come before the built-in ones that they hide.
         for (name, variable) in variables.iter_mut().zip(&shader.variables).rev() {
             if matches!(variable.storage, Storage::Global | Storage::Input(_) | Storage::Uniform) {
@@ -190,7 +214,11 @@ impl<'a> Writer<'a> {
     /// Counts `bytes` as written, and returns whether there was room for them.
     fn spend(&mut self, bytes: usize) -> bool {
         self.bytes += bytes;
-        self.bytes <= GLSL_OUTPUT_BYTES
+        !self.is_over_limit()
+    }
+
+    fn is_over_limit(&self) -> bool {
+        self.bytes > GLSL_OUTPUT_BYTES
     }
 
     fn line(&mut self, text: String) {
@@ -282,7 +310,7 @@ impl<'a> Writer<'a> {
         lines::print(&[Line::Block(head, body)], 0, &mut text);
         self.printed += text.len();
         self.bytes = self.bytes.max(self.printed);
-        if !self.spend(0) {
+        if self.is_over_limit() {
             let message = format!(
                 "with this function, the shader passes the limit of {GLSL_OUTPUT_BYTES} bytes of WGSL"
             );
@@ -314,8 +342,8 @@ impl<'a> Writer<'a> {
                 settings
                     .push(Line::simple(format!("{name} = {}", input.wgsl(self.options, self.environment))));
             }
-            let is_written = variable.at.span != Span::default();
-            declarations.push(Declaration { text, origin: is_written.then_some(variable.at.span) });
+            let origin = if variable.is_predeclared() { None } else { Some(variable.at.span) };
+            declarations.push(Declaration { text, origin });
         }
         (declarations, settings)
     }
@@ -324,7 +352,7 @@ impl<'a> Writer<'a> {
         let mut declarations = Vec::new();
         // A struct holds only earlier ones, so going backwards meets each that comes into use on the way.
         while let Some(index) = self.used_structs.pop_last() {
-            let (name, members) = self.structs[index].clone();
+            let StructNames { name, members } = self.structs[index].clone();
             let types = self.shader.structs[index].members.iter().map(|(_, ty)| self.type_name(ty));
             declarations.push(structure(&name, members.into_iter().zip(types)));
         }

@@ -94,7 +94,7 @@ impl Writer<'_> {
         };
         let name = self.names.claim(&variable.name);
         // naga folds constants through a `let`, and copies an array out of one for each index.
-        let is_computed = value.is_some_and(|value| value.value().is_none()) && variable.ty.depth() == 0;
+        let is_computed = value.is_some_and(|value| value.value().is_none()) && !variable.ty.is_aggregate();
         match variable.constant() {
             Some(value) if is_finite(value) => {
                 let ty = self.type_name(&variable.ty);

@@ -69,7 +69,7 @@ impl<'a> Writer<'a> {
         match expression.operation {
             Operation::Constant(ref value, _) if self.belongs_in_buffer(value) => Some(value.clone()),
             Operation::Variable(id) => self.table_of(id).cloned(),
-            Operation::Member(_) | Operation::Index if expression.operands[0].ty.depth() > 0 => {
+            Operation::Member(_) | Operation::Index if expression.operands[0].ty.is_aggregate() => {
                 self.table_around(&expression.operands[0])
             }
             _ => None,

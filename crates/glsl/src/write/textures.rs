@@ -19,22 +19,25 @@ pub struct EmptyChannel {
     pub index: usize,
     /// What the shader calls its sampler.
     pub name: String,
-    /// Of the author's declaration of that, or else of one place that reads it.
+    /// The dimension of that sampler.
+    pub dimension: Dimension,
+    /// The span of its declaration or, if it is built in, of one place that reads it.
     pub span: Span,
 }
 
 impl Writer<'_> {
-    fn note_empty(&mut self, index: usize, read_at: Span) {
+    fn note_empty_channel(&mut self, index: usize, read_at: Span) {
         if self.empty_channels.contains_key(&index) {
             return;
         }
         // The author's declaration, if there is one, comes after the built-in one.
-        let mut variables = self.shader.variables.iter();
-        if let Some(sampler) =
-            variables.rfind(|it| matches!(it.storage, Storage::Channel(own) if own == index))
+        let sampler = self.shader.variables.iter().rfind(|variable| variable.reads_channel(index));
+        if let Some(sampler) = sampler
+            && let Type::Sampler(dimension) = sampler.ty
         {
-            let span = if sampler.at.span == Span::default() { read_at } else { sampler.at.span };
-            self.empty_channels.insert(index, EmptyChannel { index, name: sampler.name.to_string(), span });
+            let span = if sampler.is_predeclared() { read_at } else { sampler.at.span };
+            let name = sampler.name.to_string();
+            self.empty_channels.insert(index, EmptyChannel { index, name, dimension, span });
         }
     }
 
@@ -51,7 +54,7 @@ impl Writer<'_> {
         let (index, operands) = (self.channel(&call.operands[0]), &call.operands[1..]);
         let arguments = self.values(operands);
         let Some(channel) = self.options.channels[index] else {
-            self.note_empty(index, call.operands[0].at.span);
+            self.note_empty_channel(index, call.operands[0].at.span);
             // A channel with nothing bound is one black texel.
             let value = match lookup.kind {
                 LookupKind::Size => self.constant(&[Number::Int(1)], &call.ty),
@@ -163,7 +166,10 @@ impl Writer<'_> {
         if channel.is_flipped {
             texels[1] = texels[1].negated();
         }
-        texels.iter().all(|texel| OFFSETS.contains(&texel.wide())).then(|| self.constant(&texels, &offset.ty))
+        texels
+            .iter()
+            .all(|texel| OFFSETS.contains(&texel.to_f64()))
+            .then(|| self.constant(&texels, &offset.ty))
     }
 
     /// Turns a place in a texture upside down.

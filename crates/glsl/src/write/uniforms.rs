@@ -1,7 +1,7 @@
-//! Gathers the author's own uniforms in one buffer, from which the entry point copies each.
+//! Declares one buffer for the shader's own uniforms, from which the entry point copies each.
 //!
-//! A uniform buffer holds no `bool`, and its arrays and structs lie at multiples of 16 bytes. So the buffer
-//! has types of its own, which mirror the author's.
+//! A uniform buffer cannot hold a `bool`, and has strict rules of [alignment](crate::uniforms). So each type of
+//! the shader has a *buffer type*, with `u32` in place of `bool`, and with padding.
 
 use super::code::Code;
 use super::lines::Line;
@@ -9,185 +9,195 @@ use super::{Writer, names, structure};
 use crate::diagnostic::Span;
 use crate::number::{Number, Operator};
 use crate::options::Entry;
-use crate::tree::Storage;
+use crate::tree::{Storage, VariableId};
 use crate::types::{Scalar, Type};
+use crate::uniforms::{Layout, Uniforms, aligned_members};
 
 const BUFFER: &str = "glsl_uniforms";
 
-/// A uniform of the author's own.
+/// A uniform that the shader declares, and that is neither a built-in input nor a sampler.
 #[derive(Clone, Debug)]
 pub struct Uniform {
-    /// Of its member in the buffer. It ends in an added `_` if the author's name is a keyword of WGSL.
+    /// The name of its member in the buffer. It ends in an added `_` if the GLSL name is a keyword of WGSL.
     pub name: String,
-    /// Of its name in its declaration.
+    /// The span of its name in its declaration.
     pub span: Span,
     /// Whether any code that the entry point reaches mentions it.
     pub is_read: bool,
-    /// The value that its declaration gives it, as the name and the numbers of each part that can be set.
+    /// The value in its declaration, if any, split into parts with names such as `lamp.power` and `weights.2`.
+    ///
+    /// An array element that is a struct or an array is one part, with a zero for each word of padding. A `mat3`
+    /// that is a part by itself goes row by row.
     pub initial: Vec<(String, Vec<f64>)>,
 }
 
+/// The WGSL for the shader's own uniforms.
+#[derive(Default)]
+pub struct UniformCode {
+    pub uniforms: Vec<Uniform>,
+    /// The declarations of the buffer and its types.
+    pub declarations: Vec<String>,
+    /// The statements that copy each uniform from the buffer to its private variable.
+    pub copies: Vec<Line>,
+}
+
 impl Writer<'_> {
-    /// The uniforms, the declarations of their buffer, and the statements that copy from it.
-    pub(super) fn uniforms(&mut self) -> (Vec<Uniform>, Vec<String>, Vec<Line>) {
-        let all = self.shader.variables.iter().enumerate();
-        let own: Vec<_> = all.filter(|(_, variable)| matches!(variable.storage, Storage::Uniform)).collect();
-        let (mut uniforms, mut declarations, mut copies) = (Vec::new(), Vec::new(), Vec::new());
-        if own.is_empty() {
-            return (uniforms, declarations, copies);
+    fn uniform_ids(&self) -> Vec<VariableId> {
+        let variables = &self.shader.variables;
+        (0..variables.len()).filter(|id| matches!(variables[*id].storage, Storage::Uniform)).collect()
+    }
+
+    /// Sound depends on the clock alone, so its uniforms keep the values that they are declared with.
+    fn has_uniform_buffer(&self) -> bool {
+        self.options.entry != Entry::Sound
+    }
+
+    /// The initial contents of the buffer. Its size is bounded only once the code is known to be within the limit.
+    pub(super) fn uniform_buffer(&self) -> Uniforms {
+        if !self.has_uniform_buffer() {
+            return Uniforms::default();
         }
-        let members = names::members(own.iter().map(|(_, variable)| &*variable.name));
-        for ((id, variable), name) in own.iter().zip(&members) {
+        let variables: Vec<_> = self.uniform_ids().into_iter().map(|id| &self.shader.variables[id]).collect();
+        Uniforms::new(&variables)
+    }
+
+    pub(super) fn uniforms(&mut self) -> UniformCode {
+        let (ids, variables) = (self.uniform_ids(), &self.shader.variables);
+        let members = names::members(ids.iter().map(|id| &*variables[*id].name));
+        let mut code = UniformCode::default();
+        for (id, name) in ids.iter().zip(&members) {
+            let variable = &variables[*id];
             let mut initial = Vec::new();
             if let Some(value) = &variable.initial {
-                self.settings(name.clone(), &variable.ty, value, &mut initial);
+                self.split_value(name.clone(), &variable.ty, value, &mut initial);
             }
             let is_read = self.used_globals.contains(id);
-            uniforms.push(Uniform { name: name.clone(), span: variable.at.span, is_read, initial });
+            code.uniforms.push(Uniform { name: name.clone(), span: variable.at.span, is_read, initial });
         }
-        // Sound depends on the clock alone, so its uniforms keep the values that they are declared with.
-        if self.options.entry == Entry::Sound {
-            return (uniforms, declarations, copies);
+        if ids.is_empty() || !self.has_uniform_buffer() {
+            return code;
         }
-        let types = own.iter().map(|(_, variable)| &variable.ty);
-        let ty = self.mirror_struct("Uniforms", members.iter().zip(types), &mut declarations);
+        let types = ids.iter().map(|id| &variables[*id].ty);
+        let ty = self.buffer_struct("Uniforms", &members, types, &mut code.declarations);
         let attributes = self.environment.uniform_attributes;
-        declarations.push(format!("{attributes}var<uniform> {BUFFER}: {ty};\n"));
-        for ((id, variable), name) in own.into_iter().zip(members) {
-            let value = self.mirrored_value(Code::stable(BUFFER).member(&name), &variable.ty);
-            copies.push(Line::simple(format!("{} = {value}", self.variable(id))));
+        code.declarations.push(format!("{attributes}var<uniform> {BUFFER}: {ty};\n"));
+        for (id, name) in ids.into_iter().zip(members) {
+            let value = self.load_from_buffer(Code::stable(BUFFER).member(&name), &variables[id].ty);
+            code.copies.push(Line::simple(format!("{} = {value}", self.variable(id))));
         }
-        (uniforms, declarations, copies)
+        code
     }
 
-    /// Adds the settings that give `value` to the part of a uniform that is called `name`.
-    fn settings(&self, name: String, ty: &Type, value: &[Number], settings: &mut Vec<(String, Vec<f64>)>) {
-        let names = match ty {
-            Type::Struct(declared) => self.structs[declared.index].1.clone(),
-            Type::Array(element, length) if element.depth() == 0 => {
-                (0..*length).map(|at| at.to_string()).collect()
+    /// Adds the parts of `value`, a `ty` called `name`, as [`Uniform::initial`] has them.
+    fn split_value(&self, name: String, ty: &Type, value: &[Number], parts: &mut Vec<(String, Vec<f64>)>) {
+        match ty {
+            Type::Struct(declared) => {
+                let mut rest = value;
+                for (member, (_, ty)) in self.structs[declared.index].members.iter().zip(&declared.members) {
+                    let numbers = rest.split_off(..ty.components()).unwrap_or_default();
+                    self.split_value(format!("{name}.{member}"), ty, numbers, parts);
+                }
             }
             Type::Array(element, _) => {
-                for (at, mut numbers) in value.chunks(element.components()).enumerate() {
-                    let mut words = Vec::new();
-                    lay_out(element, &mut numbers, &mut words);
-                    settings.push((format!("{name}.{at}"), words));
+                for (index, numbers) in value.chunks(element.components()).enumerate() {
+                    let name = format!("{name}.{index}");
+                    if element.is_aggregate() {
+                        parts.push((name, with_padding(element, numbers)));
+                    } else {
+                        self.split_value(name, element, numbers, parts);
+                    }
                 }
-                return;
             }
-            _ => {
-                let mut numbers: Vec<_> = value.iter().map(|number| number.wide()).collect();
-                // A setting gives a 3×3 matrix by rows.
-                if let Type::Matrix { columns: 3, rows: 3 } = ty {
-                    numbers = (0..9).map(|at| numbers[at % 3 * 3 + at / 3]).collect();
-                }
-                return settings.push((name, numbers));
+            Type::Matrix { columns: 3, rows: 3 } => {
+                let by_rows = [0, 3, 6, 1, 4, 7, 2, 5, 8].map(|index| value[index].to_f64());
+                parts.push((name, by_rows.into()));
             }
-        };
-        let mut rest = value;
-        for (part, ty) in names.iter().zip(ty.parts()) {
-            let numbers = rest.split_off(..ty.components()).unwrap_or_default();
-            self.settings(format!("{name}.{part}"), &ty, numbers, settings);
+            _ => parts.push((name, value.iter().map(|number| number.to_f64()).collect())),
         }
     }
 
-    fn mirror_struct<'t>(
+    /// Declares a buffer type with these members, and returns its name.
+    fn buffer_struct<'t>(
         &mut self,
         stem: &str,
-        members: impl Iterator<Item = (&'t String, &'t Type)>,
+        names: &[String],
+        types: impl Iterator<Item = &'t Type>,
         declarations: &mut Vec<String>,
     ) -> String {
-        let (mut mirrored, mut follows_aggregate) = (Vec::new(), true);
-        for (name, ty) in members {
-            let is_aggregate = ty.depth() > 0;
-            let alignment = if is_aggregate || follows_aggregate { "@align(16) " } else { "" };
-            mirrored.push((format!("{alignment}{name}"), self.mirror(ty, declarations)));
-            follows_aggregate = is_aggregate;
+        let mut members = Vec::new();
+        for (name, (ty, is_aligned)) in names.iter().zip(aligned_members(types)) {
+            let alignment = if is_aligned { "@align(16) " } else { "" };
+            members.push((format!("{alignment}{name}"), self.buffer_type(ty, declarations)));
         }
         let name = self.names.invent(stem);
-        let declaration = structure(&name, mirrored.into_iter());
+        let declaration = structure(&name, members.into_iter());
         if self.spend(declaration.len()) {
             declarations.push(declaration);
         }
         name
     }
 
-    /// The type that stands for `ty` in the buffer.
-    fn mirror(&mut self, ty: &Type, declarations: &mut Vec<String>) -> String {
+    /// The name of the buffer type of `ty`. The structs that it needs are added to `declarations`.
+    fn buffer_type(&mut self, ty: &Type, declarations: &mut Vec<String>) -> String {
+        if self.is_over_limit() {
+            return String::new();
+        }
         match ty {
-            _ if !self.spend(0) => String::new(),
             &Type::Vector(Scalar::Bool, size) => self.type_name(&Type::Vector(Scalar::Uint, size)),
             Type::Struct(declared) => {
-                let (name, members) = self.structs[declared.index].clone();
+                let names = self.structs[declared.index].clone();
                 let types = declared.members.iter().map(|(_, ty)| ty);
-                self.mirror_struct(&format!("{name}_uniform"), members.iter().zip(types), declarations)
-            }
-            Type::Array(element, length) if is_narrow(element) => {
-                let padded =
-                    self.mirror_struct("Padded", [(&"value".into(), &**element)].into_iter(), declarations);
-                format!("array<{padded}, {length}>")
+                self.buffer_struct(&format!("{}_uniform", names.name), &names.members, types, declarations)
             }
             Type::Array(element, length) => {
-                format!("array<{}, {length}>", self.mirror(element, declarations))
+                let element = if needs_padding(element) {
+                    self.buffer_struct("Padded", &["value".into()], [&**element].into_iter(), declarations)
+                } else {
+                    self.buffer_type(element, declarations)
+                };
+                format!("array<{element}, {length}>")
             }
             _ => self.type_name(ty),
         }
     }
 
-    /// The author's value, from its mirror at `place`.
-    fn mirrored_value(&mut self, place: Code, ty: &Type) -> Code {
+    /// A `ty`, converted from the value of its buffer type at `place`.
+    fn load_from_buffer(&mut self, place: Code, ty: &Type) -> Code {
         if !self.spend(place.text.len()) {
             return place;
         }
-        let part = |(at, part): (usize, Type)| {
+        if let Type::Vector(Scalar::Bool, size) = *ty {
+            return place.infix(Operator::NotEqual, &self.zero(&Type::Vector(Scalar::Uint, size)));
+        }
+        if !ty.is_aggregate() {
+            return place;
+        }
+        let mut parts = Vec::new();
+        for (index, part) in ty.parts().iter().enumerate() {
+            let element = || place.element(&Code::stable(index.to_string()));
             let place = match ty {
-                Type::Struct(_) => self.member(&place, ty, at),
-                _ if is_narrow(&part) => place.element(&Code::stable(at.to_string())).member("value"),
-                _ => place.element(&Code::stable(at.to_string())),
+                Type::Struct(_) => self.member(&place, ty, index),
+                _ if needs_padding(part) => element().member("value"),
+                _ => element(),
             };
-            self.mirrored_value(place, &part)
-        };
-        match *ty {
-            Type::Struct(_) | Type::Array(..) => {
-                let parts: Vec<_> = ty.parts().into_iter().enumerate().map(part).collect();
-                self.compose(ty, &parts)
-            }
-            Type::Vector(Scalar::Bool, size) => {
-                place.infix(Operator::NotEqual, &self.zero(&Type::Vector(Scalar::Uint, size)))
-            }
-            _ => place,
+            parts.push(self.load_from_buffer(place, part));
         }
+        self.compose(ty, &parts)
     }
 }
 
-/// Takes a `ty` from the start of `value`, and adds it to `words` as its mirror lies in the buffer. That is how a
-/// setting gives an element that is a struct or an array: with a zero for each word of padding.
-fn lay_out(ty: &Type, value: &mut &[Number], words: &mut Vec<f64>) {
-    let align = |words: &mut Vec<f64>, to: usize| words.resize(words.len().next_multiple_of(to), 0.0);
-    match *ty {
-        Type::Vector(_, size) => {
-            align(words, size.next_power_of_two());
-            words.extend(value.split_off(..size).unwrap_or_default().iter().map(|number| number.wide()));
-        }
-        Type::Matrix { rows, .. } => {
-            ty.parts().iter().for_each(|column| lay_out(column, value, words));
-            align(words, rows.next_power_of_two());
-        }
-        _ => {
-            let mut follows_aggregate = true;
-            for part in ty.parts() {
-                let is_aggregate = part.depth() > 0;
-                if is_aggregate || follows_aggregate || matches!(ty, Type::Array(..)) {
-                    align(words, 4);
-                }
-                lay_out(&part, value, words);
-                follows_aggregate = is_aggregate;
-            }
-        }
+/// The words of a `ty` as they lie in the buffer.
+fn with_padding(ty: &Type, value: &[Number]) -> Vec<f64> {
+    let mut layout = Layout::default();
+    layout.add(ty);
+    let mut words = vec![0.0; layout.size];
+    for (offset, number) in layout.offsets.into_iter().zip(value) {
+        words[offset] = number.to_f64();
     }
+    words
 }
 
-/// Whether an array of `element` would have elements at places that are not multiples of 16 bytes.
-fn is_narrow(element: &Type) -> bool {
+/// Whether an array of `element` would have a stride or an alignment that is not a multiple of 16 bytes.
+fn needs_padding(element: &Type) -> bool {
     matches!(element, Type::Vector(_, 1 | 2) | Type::Matrix { rows: 2, .. })
 }

@@ -7,7 +7,7 @@ use crate::types::{Scalar, Type};
 
 /// Whether WGSL can state `value` as a constant. It has no way to write an infinity or a NaN.
 pub fn is_finite(value: &[Number]) -> bool {
-    value.iter().all(|number| number.wide().is_finite())
+    value.iter().all(|number| number.to_f64().is_finite())
 }
 
 impl Writer<'_> {
@@ -26,7 +26,7 @@ impl Writer<'_> {
             Type::Matrix { columns, rows } => format!("mat{columns}x{rows}f"),
             Type::Struct(declared) => {
                 self.used_structs.insert(declared.index);
-                self.structs[declared.index].0.clone()
+                self.structs[declared.index].name.clone()
             }
             Type::Array(element, length) => self.array_name(element, *length),
             // No WGSL value has either type.
