@@ -18,6 +18,7 @@ mod frozen;
 mod generated;
 mod gif;
 mod glsl;
+mod glsl_modules;
 mod images;
 mod import;
 mod language;

@@ -81,39 +81,42 @@ impl Rig {
     }
 
     pub fn picture(&self) -> RgbaImage {
-        use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm, Rgba16Float};
-        let texture = self.target.texture();
-        let texel_size = texture.format().block_copy_size(None).unwrap();
-        let row = (texture.width() * texel_size).next_multiple_of(256);
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: (row * texture.height()).into(),
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-        self.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        let bytes = buffer.get_mapped_range(..).unwrap();
-        RgbaImage::from_fn(texture.width(), texture.height(), |x, y| {
-            let texel = &bytes[(y * row + x * texel_size) as usize..];
-            image::Rgba(match texture.format().remove_srgb_suffix() {
-                Rgba8Unorm => [0, 1, 2, 3].map(|channel| texel[channel]),
-                Bgra8Unorm => [2, 1, 0, 3].map(|channel| texel[channel]),
-                Rgba16Float => [0, 1, 2, 3].map(|channel| {
-                    (half::f16::from_le_bytes(texel.as_chunks().0[channel]).to_f32() * 255.0).round() as u8
-                }),
-                other => panic!("{other:?} cannot be read"),
-            })
-        })
+        read_picture(&self.device, &self.queue, self.target.texture())
     }
 }
 
-fn target(device: &wgpu::Device, size: Size, format: wgpu::TextureFormat) -> wgpu::TextureView {
+pub fn read_picture(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture) -> RgbaImage {
+    use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm, Rgba16Float};
+    let texel_size = texture.format().block_copy_size(None).unwrap();
+    let row = (texture.width() * texel_size).next_multiple_of(256);
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: (row * texture.height()).into(),
+        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    });
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+    encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+    queue.submit([encoder.finish()]);
+    buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let bytes = buffer.get_mapped_range(..).unwrap();
+    RgbaImage::from_fn(texture.width(), texture.height(), |x, y| {
+        let texel = &bytes[(y * row + x * texel_size) as usize..];
+        image::Rgba(match texture.format().remove_srgb_suffix() {
+            Rgba8Unorm => [0, 1, 2, 3].map(|channel| texel[channel]),
+            Bgra8Unorm => [2, 1, 0, 3].map(|channel| texel[channel]),
+            Rgba16Float => [0, 1, 2, 3].map(|channel| {
+                (half::f16::from_le_bytes(texel.as_chunks().0[channel]).to_f32() * 255.0).round() as u8
+            }),
+            other => panic!("{other:?} cannot be read"),
+        })
+    })
+}
+
+pub fn target(device: &wgpu::Device, size: Size, format: wgpu::TextureFormat) -> wgpu::TextureView {
     use wgpu::TextureUsages as Usages;
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
