@@ -56,8 +56,8 @@ pub struct Translated {
 }
 
 impl Reader<'_> {
-    /// Compiles the `:glsl` or the `:glsl-file` of an `audio`, with what it includes before it. Nothing can feed
-    /// the uniforms or the channels of a sound, so it warns of those that would need that.
+    /// Compiles the `:glsl` or the `:glsl-file` of an `audio`, with what it includes before it. Nothing can
+    /// feed the uniforms or the channels of a sound, so it warns of those that would need that.
     pub fn translate(
         &mut self,
         form: Place<'_>,
@@ -150,7 +150,8 @@ impl<'l, 'a> Layout<'l, 'a> {
         code.locate(&self.assets.sources, (inside(span.start)..inside(span.end)).into())
     }
 
-    /// A diagnostic of the GLSL compiler as one of the document. `advise` may have a hint for an undeclared variable.
+    /// A diagnostic of the GLSL compiler as one of the document. `advise` may have a hint for an undeclared
+    /// variable.
     fn convert(
         &mut self,
         reported: pngine_glsl::Diagnostic,

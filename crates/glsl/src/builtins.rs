@@ -13,26 +13,26 @@ pub struct Builtin {
     /// |---|---|
     /// | `F`, `I`, `U`, `B` | A scalar or vector of floats, ints, uints or bools. All have one size |
     /// | `f`, `i`, `u`, `b` | A scalar |
-    /// | `s` | A scalar, which WGSL needs spread to the type of the result |
+    /// | `s` | A scalar, which WGSL needs splatted to the type of the result |
     /// | `2`, `3`, `4` | A vector of so many floats |
     /// | `V` | Any vector of floats. As a result, the matrix that is their outer product |
     /// | `M`, `Q` | Any matrix, or a square one. All have one type. As a result, `T` is its transpose |
     /// | `O` | As `F`, but an `out` parameter |
     pub overloads: &'static str,
-    pub wgsl: Wgsl,
+    pub lowering: Lowering,
     pub fold: Fold,
 }
 
 /// How a call is written. In the texts, `{R}` is the type of the result, and `{U}` is as many `u32`s.
 #[derive(Clone, Copy)]
-pub enum Wgsl {
+pub enum Lowering {
     /// WGSL's function of the same name.
     Same,
     Call(&'static str),
     Infix(Operator),
-    /// A function of ours with this body, whose parameters are `a`, `b` and `c`.
+    /// A helper function with this body, whose parameters are `a`, `b` and `c`.
     Helper(&'static str),
-    /// A function of ours that returns a matrix with this in each column. `{c}` is the column's number.
+    /// A helper function that returns a matrix with this in each column. `{c}` is the column's number.
     Columns(&'static str),
     /// `inverse`, whose body depends on the size.
     Inverse,
@@ -40,39 +40,39 @@ pub enum Wgsl {
     Derivative(&'static str),
 }
 
-/// How the value of a call is worked out when its arguments are constants.
+/// How a call is folded when its arguments are constants.
 #[derive(Clone, Copy)]
 pub enum Fold {
     /// It is left to the GPU.
     Never,
-    /// From one float of its one argument at a time.
+    /// Component by component, for a function of one float.
     Float(fn(f32) -> f32),
-    /// From one float of each argument at a time.
+    /// Component by component, for a function of several floats.
     Floats(fn(&[f32]) -> f32),
-    /// From one component of each argument at a time.
+    /// Component by component, for arguments of any type.
     Numbers(fn(&[Number]) -> Number),
     /// By the operator that it is written as.
     Operator,
-    /// From its arguments as wholes, and the type of its result.
+    /// From whole vectors or matrices, given the type of the result.
     Whole(fn(&[Vec<f32>], &Type) -> Vec<f32>),
 }
 
-const fn row(name: &'static str, overloads: &'static str, wgsl: Wgsl, fold: Fold) -> Builtin {
-    Builtin { name, overloads, wgsl, fold }
+const fn row(name: &'static str, overloads: &'static str, lowering: Lowering, fold: Fold) -> Builtin {
+    Builtin { name, overloads, lowering, fold }
 }
 
 /// A function of one float that WGSL has under the same name.
-const fn plain(name: &'static str, fold: fn(f32) -> f32) -> Builtin {
-    row(name, "F:F", Wgsl::Same, Fold::Float(fold))
+const fn unary(name: &'static str, fold: fn(f32) -> f32) -> Builtin {
+    row(name, "F:F", Lowering::Same, Fold::Float(fold))
 }
 
 const fn comparison(name: &'static str, overloads: &'static str, operator: Operator) -> Builtin {
-    row(name, overloads, Wgsl::Infix(operator), Fold::Operator)
+    row(name, overloads, Lowering::Infix(operator), Fold::Operator)
 }
 
 const ORDERED: &str = "B:FF B:II B:UU";
 const EQUATABLE: &str = "B:FF B:II B:UU B:BB";
-const EXTREME: &str = "F:FF F:Fs I:II I:Is U:UU U:Us";
+const MIN_MAX: &str = "F:FF F:Fs I:II I:Is U:UU U:Us";
 
 const REFRACT: &str = "let k = 1.0 - c * c * (1.0 - b * a * b * a);
   return select(c * a - (c * b * a + sqrt(k)) * b, 0.0, k < 0.0);";
@@ -84,42 +84,42 @@ const IS_INFINITE: &str = "return (bitcast<{U}>(a) << {U}(1u)) == {U}(0xff000000
 
 pub static BUILTINS: &[Builtin] = {
     use Fold::{Float, Floats, Never, Numbers, Whole};
-    use Wgsl::{Call, Columns, Derivative, Helper, Inverse, Same};
+    use Lowering::{Call, Columns, Derivative, Helper, Inverse, Same};
     &[
-        plain("radians", f32::to_radians),
-        plain("degrees", f32::to_degrees),
-        plain("sin", libm::sinf),
-        plain("cos", libm::cosf),
-        plain("tan", libm::tanf),
-        plain("asin", libm::asinf),
-        plain("acos", libm::acosf),
-        plain("atan", libm::atanf),
+        unary("radians", f32::to_radians),
+        unary("degrees", f32::to_degrees),
+        unary("sin", libm::sinf),
+        unary("cos", libm::cosf),
+        unary("tan", libm::tanf),
+        unary("asin", libm::asinf),
+        unary("acos", libm::acosf),
+        unary("atan", libm::atanf),
         row("atan", "F:FF", Call("atan2"), Floats(|x| libm::atan2f(x[0], x[1]))),
-        plain("sinh", libm::sinhf),
-        plain("cosh", libm::coshf),
-        plain("tanh", libm::tanhf),
-        plain("asinh", libm::asinhf),
-        plain("acosh", libm::acoshf),
-        plain("atanh", libm::atanhf),
+        unary("sinh", libm::sinhf),
+        unary("cosh", libm::coshf),
+        unary("tanh", libm::tanhf),
+        unary("asinh", libm::asinhf),
+        unary("acosh", libm::acoshf),
+        unary("atanh", libm::atanhf),
         row("pow", "F:FF", Same, Floats(|x| libm::powf(x[0], x[1]))),
-        plain("exp", libm::expf),
-        plain("log", libm::logf),
-        plain("exp2", libm::exp2f),
-        plain("log2", libm::log2f),
-        plain("sqrt", f32::sqrt),
+        unary("exp", libm::expf),
+        unary("log", libm::logf),
+        unary("exp2", libm::exp2f),
+        unary("log2", libm::log2f),
+        unary("sqrt", f32::sqrt),
         row("inversesqrt", "F:F", Call("inverseSqrt"), Float(|x| x.sqrt().recip())),
         row("abs", "F:F I:I", Same, Numbers(|x| if x[0].to_f64() < 0.0 { x[0].negated() } else { x[0] })),
         row("sign", "F:F I:I", Same, Float(sign)),
-        plain("floor", f32::floor),
-        plain("trunc", f32::trunc),
-        plain("round", f32::round_ties_even),
+        unary("floor", f32::floor),
+        unary("trunc", f32::trunc),
+        unary("round", f32::round_ties_even),
         row("roundEven", "F:F", Call("round"), Float(f32::round_ties_even)),
-        plain("ceil", f32::ceil),
-        plain("fract", |x| x - x.floor()),
+        unary("ceil", f32::ceil),
+        unary("fract", |x| x - x.floor()),
         row("mod", "F:FF F:Ff", Helper("return a - b * floor(a / b);"), Floats(modulo)),
         row("modf", "F:FO", Helper(MODF), Never),
-        row("min", EXTREME, Same, Numbers(|x| least(x[0], x[1]))),
-        row("max", EXTREME, Same, Numbers(|x| greatest(x[0], x[1]))),
+        row("min", MIN_MAX, Same, Numbers(|x| min(x[0], x[1]))),
+        row("max", MIN_MAX, Same, Numbers(|x| max(x[0], x[1]))),
         row("clamp", "F:FFF F:Fss I:III I:Iss U:UUU U:Uss", Same, Numbers(clamp)),
         row("mix", "F:FFF F:FFf", Same, Floats(|x| x[0] * (1.0 - x[2]) + x[1] * x[2])),
         row("mix", "F:FFB", Call("select"), Numbers(|x| x[usize::from(!x[2].is_zero())])),
@@ -141,7 +141,7 @@ pub static BUILTINS: &[Builtin] = {
         row("distance", "f:FF", Same, Whole(|x, _| vec![length(&difference(&x[0], &x[1]))])),
         row("cross", "3:33", Same, Whole(|x, _| linear::cross(&x[0], &x[1]))),
         // WGSL has the next five for vectors only.
-        row("dot", "f:ff", Wgsl::Infix(Operator::Multiply), Fold::Operator),
+        row("dot", "f:ff", Lowering::Infix(Operator::Multiply), Fold::Operator),
         row("dot", "f:FF", Same, Whole(|x, _| vec![dot(&x[0], &x[1])])),
         row("normalize", "f:f", Call("sign"), Float(sign)),
         row("normalize", "F:F", Same, Whole(|x, _| x[0].iter().map(|part| part / length(&x[0])).collect())),
@@ -177,18 +177,19 @@ impl Builtin {
         self.overloads.ends_with('O')
     }
 
-    /// The value of a call that gives a `result`, if it can be worked out here.
+    /// The value of a call that gives a `result`, if it can be folded.
     pub fn evaluate(&self, arguments: &[&[Number]], result: &Type) -> Option<Vec<Number>> {
         let floats = |numbers: &[Number]| numbers.iter().map(|number| number.to_f32()).collect::<Vec<_>>();
         // Where GLSL leaves a result undefined, as for `sqrt(-1.)`, WebGL folds it to 0.
         let defined = |value: f32| Number::Float(if value.is_nan() { 0.0 } else { value });
-        let across = |at: usize| arguments.iter().map(|value| value[at % value.len()]).collect::<Vec<_>>();
-        let each = (0..result.components()).map(across);
-        let numbers: Vec<_> = match (self.fold, self.wgsl) {
+        // The arguments for each component of the result. A scalar argument serves them all.
+        let each = (0..result.components())
+            .map(|index| arguments.iter().map(|value| value[index % value.len()]).collect::<Vec<_>>());
+        let numbers: Vec<_> = match (self.fold, self.lowering) {
             (Fold::Float(fold), _) => each.map(|x| defined(fold(x[0].to_f32()))).collect(),
             (Fold::Floats(fold), _) => each.map(|x| defined(fold(&floats(&x)))).collect(),
             (Fold::Numbers(fold), _) => each.map(|x| fold(&x)).collect(),
-            (Fold::Operator, Wgsl::Infix(operator)) => each.map(|x| operator.apply(x[0], x[1])).collect(),
+            (Fold::Operator, Lowering::Infix(operator)) => each.map(|x| operator.apply(x[0], x[1])).collect(),
             (Fold::Whole(fold), _) => {
                 let arguments: Vec<_> = arguments.iter().map(|value| floats(value)).collect();
                 fold(&arguments, result).into_iter().map(defined).collect()
@@ -208,16 +209,16 @@ fn modulo(x: &[f32]) -> f32 {
     x[0] - x[1] * (x[0] / x[1]).floor()
 }
 
-fn least(a: Number, b: Number) -> Number {
+fn min(a: Number, b: Number) -> Number {
     if b < a { b } else { a }
 }
 
-fn greatest(a: Number, b: Number) -> Number {
+fn max(a: Number, b: Number) -> Number {
     if a < b { b } else { a }
 }
 
 fn clamp(x: &[Number]) -> Number {
-    least(greatest(x[0], x[1]), x[2])
+    min(max(x[0], x[1]), x[2])
 }
 
 fn smoothstep(x: &[f32]) -> f32 {

@@ -15,7 +15,8 @@ pub enum Dimension {
     D3,
 }
 
-/// Describes the texture and the sampler that are bound to a channel. The WGSL that reads them depends on this.
+/// Describes the texture and the sampler that are bound to a channel. The WGSL that reads them depends on
+/// this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Channel {
     /// The dimension of the texture's view.
@@ -23,8 +24,8 @@ pub struct Channel {
     /// Whether reads flip the y axis. GLSL's origin is at the bottom left, so an image that is stored top row
     /// first needs this.
     pub is_flipped: bool,
-    /// Whether the sampler's filter is `nearest`. A flipped read then picks the same texel as OpenGL on the edge
-    /// between two rows.
+    /// Whether the sampler's filter is `nearest`. A flipped read then picks the same texel as OpenGL on the
+    /// edge between two rows.
     pub is_nearest: bool,
     /// Whether reads may use mip levels other than the first.
     pub has_mipmaps: bool,
@@ -33,8 +34,8 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// A still, filtered texture that may have mip levels. A 2D one is stored top row first, as image files and
-    /// WebGPU's render targets are.
+    /// A still, filtered texture that may have mip levels. A 2D one is stored top row first, as image files
+    /// and WebGPU's render targets are.
     pub fn new(dimension: Dimension) -> Self {
         Self {
             dimension,

@@ -13,8 +13,9 @@
 //!
 //! # Leniency
 //!
-//! What any of the three versions allows is accepted in all, where that cannot change the meaning of a
-//! valid shader. The exception is that `#version 100` and `#version 300 es` turn implicit conversions off.
+//! A feature of GLSL ES 1.00, GLSL ES 3.00 or desktop GLSL 3.30 is accepted under any `#version`, if that
+//! cannot change the meaning of a valid shader. The exception is that `#version 100` and `#version 300 es`
+//! turn implicit conversions off.
 
 use crate::channel::{CHANNELS, channel_names};
 use crate::check::Rules;
@@ -25,7 +26,7 @@ use crate::options::{Entry, Environment, Includes, Options, Text};
 use crate::parse::{Parser, channel_struct};
 use crate::preamble::Preamble;
 use crate::preprocess::Preprocessor;
-use crate::token::{self, At, Token};
+use crate::token::{self, Origin, Token};
 use crate::types::Type;
 use crate::write::{self, Wgsl};
 
@@ -56,8 +57,8 @@ pub fn compile(
     compiled
 }
 
-/// The channels whose built-in names are in `texts` once their macros are expanded, in order. There are none if
-/// the preprocessor finds an error.
+/// The channels whose built-in names are in `texts` once their macros are expanded, in order. There are none
+/// if the preprocessor finds an error.
 pub fn named_channels(texts: &[Text], includes: &mut dyn Includes) -> Vec<usize> {
     let tokens = Preprocessor::new(includes).run(texts).unwrap_or_default();
     let is_named = |index: &usize| {
@@ -67,7 +68,7 @@ pub fn named_channels(texts: &[Text], includes: &mut dyn Includes) -> Vec<usize>
     (0..CHANNELS).filter(is_named).collect()
 }
 
-/// Fills `compiled` in, and returns an error that ends the work.
+/// Adds its results to `compiled`. An error that it returns is fatal, and is not yet among the diagnostics.
 fn run_stages(
     texts: &[Text],
     preprocessor: &mut Preprocessor<'_>,
@@ -80,13 +81,13 @@ fn run_stages(
         preprocessor.predefine("GL_OES_standard_derivatives", "1");
     }
     let tokens = preprocessor.run(texts)?;
-    let own_start = texts.last().map_or(0, |text| text.start);
-    let top = At { span: Span::from(own_start..own_start), in_macro: None };
+    let main_file_start = texts.last().map_or(0, |text| text.start);
+    let top = Origin { span: Span::from(main_file_start..main_file_start), in_macro: None };
     let mut parser = Parser::new(options, Rules { is_strict: preprocessor.is_strict });
     let end = tokens.last().map_or(top, |last| last.at);
     let preamble = Preamble::new(&tokens, options.entry);
-    parser.built_in_declarations(ours(&preamble.built_in, top)?, top);
-    parser.declarations(ours(&preamble.prototype, top)?, top);
+    parser.built_in_declarations(generated_tokens(&preamble.built_in, top)?, top);
+    parser.declarations(generated_tokens(&preamble.prototype, top)?, top);
     parser.declarations(tokens, end);
     compiled.work += parser.folded.get() * size_of::<Number>();
     compiled.diagnostics.append(&mut parser.diagnostics);
@@ -94,33 +95,34 @@ fn run_stages(
         return Ok(());
     }
     let main = call_main(&mut parser, preprocessor, options.entry, top)?;
-    parser.start(ours(preamble.ending, main)?, main)?;
+    parser.entry_statements(generated_tokens(preamble.epilogue, main)?, main)?;
     let written = write::write(&parser.finish()?, options, environment, main.span);
-    // The caller handles each word of a table as it would a token.
+    // A word of a table costs the host about as much as a token costs the compiler.
     let size = |wgsl: &Wgsl| wgsl.text.len() + wgsl.tables.len() * size_of::<Token>();
     compiled.work += written.as_ref().map_or(GLSL_OUTPUT_BYTES, size);
     compiled.wgsl = Some(written?);
     Ok(())
 }
 
-/// Has the entry point call the author's main function, and returns where that is.
+/// Makes the entry point call the shader's main function, and returns the origin of that function's name.
 fn call_main(
     parser: &mut Parser<'_>,
     preprocessor: &mut Preprocessor<'_>,
     entry: Entry,
-    top: At,
-) -> Result<At, Diagnostic> {
+    top: Origin,
+) -> Result<Origin, Diagnostic> {
     let (name, declaration) = entry.main_function();
     let is_image = matches!(entry, Entry::Image | Entry::BottomUpImage);
-    if let Some((at, _)) = parser.defined("main").filter(|_| is_image) {
+    if is_image && let Some((at, _)) = parser.defined("main") {
         let copy = parser.output().map_or_else(String::new, |output| match output.ty {
             Type::Vector(_, size) => {
                 format!("gl_FragColor.a = 1.; gl_FragColor.{} = {};", &"rgba"[..size], output.name)
             }
             _ => format!("gl_FragColor = {}[0];", output.name),
         });
-        let tokens = ours(&format!("main(); {copy}"), at)?;
-        return parser.start(tokens, at).map(|()| at).map_err(|_| at.error("declare this as `void main()`"));
+        let tokens = generated_tokens(&format!("main(); {copy}"), at)?;
+        parser.entry_statements(tokens, at).map_err(|_| at.error("declare this as `void main()`"))?;
+        return Ok(at);
     }
     let defined = parser.defined(name);
     let call = match entry {
@@ -134,17 +136,21 @@ fn call_main(
     };
     match defined {
         Some((at, _)) => {
-            let wrong = |_| at.error(format!("declare this as `{declaration}`"));
-            parser.start(ours(call, at)?, at).map(|()| at).map_err(wrong)
+            parser
+                .entry_statements(generated_tokens(call, at)?, at)
+                .map_err(|_| at.error(format!("declare this as `{declaration}`")))?;
+            Ok(at)
         }
-        // The shortest shaders save characters by making it a macro.
+        // Code golfers define the main function as a macro.
         None if preprocessor.is_defined(name) => {
-            let tokens = preprocessor.expand_tokens(ours(&format!("void main() {{ {call} }}"), top)?)?;
+            let tokens =
+                preprocessor.expand_tokens(generated_tokens(&format!("void main() {{ {call} }}"), top)?)?;
             parser.declarations(tokens, top);
-            match parser.diagnostics.pop() {
-                Some(error) => Err(error),
-                None => parser.start(ours("main();", top)?, top).map(|()| top),
+            if let Some(error) = parser.diagnostics.pop() {
+                return Err(error);
             }
+            parser.entry_statements(generated_tokens("main();", top)?, top)?;
+            Ok(top)
         }
         None => {
             let other = if is_image { ", or `void main()`" } else { "" };
@@ -154,6 +160,6 @@ fn call_main(
 }
 
 /// The tokens of GLSL that the compiler adds, as if they were written at `at`.
-fn ours(text: &str, at: At) -> Result<Vec<Token>, Diagnostic> {
+fn generated_tokens(text: &str, at: Origin) -> Result<Vec<Token>, Diagnostic> {
     Ok(token::tokenize(text, 0, usize::MAX)?.into_iter().map(|token| Token { at, ..token }).collect())
 }

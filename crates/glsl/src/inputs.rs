@@ -6,10 +6,9 @@ use crate::channel::{CHANNELS, Dimension, channel_names};
 use crate::options::{Entry, Environment, Options};
 use crate::types::Type;
 
-/// Samples a second, of all sound.
 const SAMPLE_RATE: &str = "44100.0";
 
-/// The channels that Shadertoy has, and so the length of its arrays about them.
+/// How many channels Shadertoy has. It is the length of `iChannelResolution` and `iChannelTime`.
 pub const SHADERTOY_CHANNELS: usize = 4;
 
 pub struct Input {
@@ -17,11 +16,12 @@ pub struct Input {
     ty: &'static str,
     /// The length, if it is an array of `ty`.
     length: Option<usize>,
-    value: Source,
+    value: InputValue,
 }
 
-/// How an input gets its WGSL. In that text, `{width}` and the like stand for the fields of the [`Environment`].
-enum Source {
+/// How an input gets its WGSL. In that text, `{width}` and the like stand for the fields of the
+/// [`Environment`].
+enum InputValue {
     Wgsl(&'static str),
     Computed(fn(&Options) -> String),
     /// The width and height of this channel.
@@ -29,16 +29,16 @@ enum Source {
 }
 
 const fn input(name: &'static str, ty: &'static str, wgsl: &'static str) -> Input {
-    Input { name, ty, length: None, value: Source::Wgsl(wgsl) }
+    Input { name, ty, length: None, value: InputValue::Wgsl(wgsl) }
 }
 
 const fn channel_size(name: &'static str, channel: usize) -> Input {
-    Input { name, ty: "vec2", length: None, value: Source::ChannelSize(channel) }
+    Input { name, ty: "vec2", length: None, value: InputValue::ChannelSize(channel) }
 }
 
-/// A name's first row applies, unless the author declares it with the type of a later one.
-static PICTURES: [Input; 28] = [
-    Input { name: "gl_FragCoord", ty: "vec4", length: None, value: Source::Computed(fragment_position) },
+/// Where a name has several rows, the first applies unless the shader declares it with the type of another.
+static IMAGE_INPUTS: [Input; 28] = [
+    Input { name: "gl_FragCoord", ty: "vec4", length: None, value: InputValue::Computed(fragment_position) },
     input("gl_FrontFacing", "bool", "true"),
     input("gl_PointCoord", "vec2", "vec2f(0.0)"),
     input("iResolution", "vec3", "vec3f({width}, {height}, 1.0)"),
@@ -52,7 +52,7 @@ static PICTURES: [Input; 28] = [
         name: "iChannelTime",
         ty: "float",
         length: Some(SHADERTOY_CHANNELS),
-        value: Source::Computed(channel_times),
+        value: InputValue::Computed(channel_times),
     },
     input("u_time", "float", "{time}"),
     input("u_delta", "float", "{time_delta}"),
@@ -73,51 +73,54 @@ static PICTURES: [Input; 28] = [
     channel_size("u_tex7Resolution", 7),
 ];
 
-static EVERYWHERE: [Input; 3] = [
+static COMMON_INPUTS: [Input; 3] = [
     input("iDate", "vec4", "{date}"),
     input("iSampleRate", "float", SAMPLE_RATE),
     Input {
         name: "iChannelResolution",
         ty: "vec3",
         length: Some(SHADERTOY_CHANNELS),
-        value: Source::Computed(channel_sizes),
+        value: InputValue::Computed(channel_sizes),
     },
 ];
 
-static SOUND: [Input; 2] =
+static SOUND_INPUTS: [Input; 2] =
     [input("gl_Sample", "int", "i32(glsl_sample)"), input("gl_Time", "float", "glsl_time")];
 
-static CUBEMAP: [Input; 1] = [input("gl_Direction", "vec3", "normalize(glsl_direction)")];
+static CUBEMAP_INPUTS: [Input; 1] = [input("gl_Direction", "vec3", "normalize(glsl_direction)")];
 
-/// What any `vec2` that a vertex shader would have passed on holds: the place in the picture, from 0 to 1.
+/// The value of any `in` or `varying` of type `vec2`: the position in the image, from 0 to 1.
 pub static COORDINATES: Input =
-    Input { name: "", ty: "vec2", length: None, value: Source::Computed(texture_coordinates) };
+    Input { name: "", ty: "vec2", length: None, value: InputValue::Computed(texture_coordinates) };
 
-/// Rounded, so that a whole number of draws a second comes out whole.
+/// Rounded, so that 60 frames a second does not come out as 59.999996.
 const FRAME_RATE: &str = "round(1024.0 / {time_delta}) / 1024.0";
 
-/// The inputs of a shader that makes `entry`.
+/// The inputs that a shader of this kind has.
 pub fn inputs(entry: Entry) -> impl Iterator<Item = &'static Input> {
-    let own: [&[Input]; 2] = match entry {
-        Entry::Image | Entry::BottomUpImage => [&PICTURES, &[]],
-        Entry::Cubemap => [&PICTURES, &CUBEMAP],
-        Entry::Sound => [&SOUND, &[]],
+    let specific: [&[Input]; 2] = match entry {
+        Entry::Image | Entry::BottomUpImage => [&IMAGE_INPUTS, &[]],
+        Entry::Cubemap => [&IMAGE_INPUTS, &CUBEMAP_INPUTS],
+        Entry::Sound => [&SOUND_INPUTS, &[]],
     };
-    own.into_iter().flatten().chain(&EVERYWHERE)
+    specific.into_iter().flatten().chain(&COMMON_INPUTS)
 }
 
 impl Input {
     pub fn ty(&self) -> Type {
         let ty = Type::named(self.ty).expect("the tables name only built-in types");
-        self.length.map_or_else(|| ty.clone(), |length| Type::Array(Rc::new(ty.clone()), length))
+        match self.length {
+            Some(length) => Type::Array(Rc::new(ty), length),
+            None => ty,
+        }
     }
 
     /// Its value, as an expression in the entry point.
     pub fn wgsl(&self, options: &Options, environment: &Environment<'_>) -> String {
         let template = match self.value {
-            Source::Wgsl(wgsl) => wgsl.into(),
-            Source::Computed(compute) => compute(options),
-            Source::ChannelSize(channel) => size(options, channel).unwrap_or_else(|| "vec2f(0.0)".into()),
+            InputValue::Wgsl(wgsl) => wgsl.into(),
+            InputValue::Computed(compute) => compute(options),
+            InputValue::ChannelSize(channel) => size(options, channel).unwrap_or_else(|| "vec2f(0.0)".into()),
         };
         template
             .replace("{width}", environment.width)
@@ -144,12 +147,12 @@ fn texture_coordinates(options: &Options) -> String {
 fn size(options: &Options, channel: usize) -> Option<String> {
     const { assert!(CHANNELS == 8, "each channel has a `u_texNResolution`") };
     let [texture, _] = channel_names(channel);
-    let sides = if options.channels[channel]?.dimension == Dimension::D3 { ".xy" } else { "" };
-    Some(format!("vec2f(textureDimensions({texture}){sides})"))
+    let swizzle = if options.channels[channel]?.dimension == Dimension::D3 { ".xy" } else { "" };
+    Some(format!("vec2f(textureDimensions({texture}){swizzle})"))
 }
 
 fn channel_sizes(options: &Options) -> String {
-    let each = |channel: usize| {
+    let of_channel = |channel: usize| {
         let [texture, _] = channel_names(channel);
         match options.channels[channel].map(|bound| bound.dimension) {
             Some(Dimension::D3) => format!("vec3f(textureDimensions({texture}))"),
@@ -157,13 +160,13 @@ fn channel_sizes(options: &Options) -> String {
             None => "vec3f(0.0)".into(),
         }
     };
-    format!("array({})", (0..SHADERTOY_CHANNELS).map(each).collect::<Vec<String>>().join(", "))
+    format!("array({})", (0..SHADERTOY_CHANNELS).map(of_channel).collect::<Vec<String>>().join(", "))
 }
 
 fn channel_times(options: &Options) -> String {
-    let each = options.channels.map(|channel| match channel {
+    let times = options.channels.map(|channel| match channel {
         Some(channel) if channel.is_playing => "{time}",
         _ => "0.0",
     });
-    format!("array<f32, {SHADERTOY_CHANNELS}>({})", each[..SHADERTOY_CHANNELS].join(", "))
+    format!("array<f32, {SHADERTOY_CHANNELS}>({})", times[..SHADERTOY_CHANNELS].join(", "))
 }

@@ -2,7 +2,8 @@
 
 /// Tokens in one file of GLSL, and in one shader once its macros are expanded.
 pub const GLSL_TOKENS: usize = 1 << 19;
-/// Tokens read or copied while one GLSL shader's macros and includes are expanded. Long ones count as several.
+/// Tokens read or copied while one GLSL shader's macros and includes are expanded. Long ones count as
+/// several.
 pub const GLSL_STEPS: usize = 1 << 21;
 /// Characters in one GLSL name or number.
 pub const GLSL_WORD_BYTES: usize = 1024;

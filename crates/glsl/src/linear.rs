@@ -49,12 +49,12 @@ pub fn determinant(matrix: &[f32]) -> f32 {
 
 pub fn inverse(matrix: &[f32]) -> Vec<f32> {
     let (side, determinant) = (matrix.len().isqrt(), determinant(matrix));
-    (0..matrix.len()).map(|at| cofactor(matrix, at % side, at / side) / determinant).collect()
+    (0..matrix.len()).map(|index| cofactor(matrix, index % side, index / side) / determinant).collect()
 }
 
 fn cofactor(matrix: &[f32], column: usize, row: usize) -> f32 {
     let side = matrix.len().isqrt();
-    let kept = (0..matrix.len()).filter(|at| at / side != column && at % side != row);
-    let minor = determinant(&kept.map(|at| matrix[at]).collect::<Vec<_>>());
+    let kept = (0..matrix.len()).filter(|index| index / side != column && index % side != row);
+    let minor = determinant(&kept.map(|index| matrix[index]).collect::<Vec<_>>());
     if (column + row).is_multiple_of(2) { minor } else { -minor }
 }

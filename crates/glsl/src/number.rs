@@ -36,7 +36,7 @@ pub enum Operator {
     Or,
 }
 
-/// Each operator's symbol, and how tightly it binds.
+/// Each operator's symbol and precedence, in the order of the enum.
 const OPERATORS: [(Operator, &str, u8); 19] = [
     (Operator::Multiply, "*", 11),
     (Operator::Divide, "/", 11),
@@ -60,9 +60,9 @@ const OPERATORS: [(Operator, &str, u8); 19] = [
 ];
 
 impl Operator {
-    /// The operator with this symbol, and how tightly it binds, from 1 up.
+    /// The operator with this symbol, and its precedence. The lowest is 1.
     pub fn parse(symbol: &str) -> Option<(Self, u8)> {
-        OPERATORS.iter().find(|row| row.1 == symbol).map(|&(operator, _, binding)| (operator, binding))
+        OPERATORS.iter().find(|row| row.1 == symbol).map(|&(operator, _, precedence)| (operator, precedence))
     }
 
     pub fn symbol(self) -> &'static str {
@@ -71,7 +71,7 @@ impl Operator {
 
     /// The result for one pair of components. Integers wrap, and dividing one by zero gives what WGSL gives
     /// at run time. A remainder has the sign of the dividend, as in C and WGSL, and in WebGL on Direct3D and
-    /// Metal. GLSL leaves both open.
+    /// Metal. GLSL leaves both undefined.
     pub fn apply(self, left: Number, right: Number) -> Number {
         use Number::{Bool, Float, Int, Uint};
         let bits = |apply: fn(u32, u32) -> u32| left.with_bits(apply(left.bits(), right.bits()));
@@ -174,7 +174,7 @@ impl Number {
         self.to_f64() == 0.0
     }
 
-    /// What the constructor of `scalar` makes of it.
+    /// Converts it as a constructor such as `int(…)` does.
     pub fn convert(self, scalar: Scalar) -> Self {
         match (scalar, self) {
             (Scalar::Bool, _) => Self::Bool(!self.is_zero()),

@@ -16,8 +16,8 @@ pub struct Text {
 
 /// Supplies the files that `#include` names.
 pub trait Includes {
-    /// The file at `path`, or the message of an error that ends the compilation. `at` is the span of the path in
-    /// the directive. One file must always have the same [`Text::start`].
+    /// The file at `path`, or the message of an error that ends the compilation. `at` is the span of the path
+    /// in the directive. One file must always have the same [`Text::start`].
     fn include(&mut self, path: &str, at: Span) -> Result<Text, String>;
 }
 
@@ -42,8 +42,8 @@ pub fn resolve_path(includer: &str, path: &str) -> String {
 
 /// How the generated WGSL reaches the host's inputs. It is usually the same for all of a host's shaders.
 ///
-/// The first eight fields are WGSL expressions, each a name, a member or a call. One appears in the output only if
-/// the shader reads an input that needs it.
+/// The first eight fields are WGSL expressions, each a name, a member or a call. One appears in the output
+/// only if the shader reads an input that needs it.
 #[derive(Clone, Copy, Debug)]
 pub struct Environment<'a> {
     /// The width of the render target in pixels, as an `f32`.
@@ -62,7 +62,8 @@ pub struct Environment<'a> {
     pub pointer: &'a str,
     /// `iDate`, as a `vec4f`.
     pub date: &'a str,
-    /// The text to put before the `var<uniform>` that holds the shader's own uniforms, such as its `@binding`.
+    /// The text to put before the `var<uniform>` that holds the shader's own uniforms, such as its
+    /// `@binding`.
     pub uniform_attributes: &'a str,
     /// The name of a function of the host's, with no parameters, for the entry point to call first.
     pub prologue: Option<&'a str>,
@@ -83,7 +84,8 @@ pub struct Options {
 /// The kind of a shader, which decides its main function and the WGSL entry point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Entry {
-    /// An image, from `mainImage` or `main`, written top row first. The WGSL has the fragment entry point `fs`.
+    /// An image, from `mainImage` or `main`, written top row first. The WGSL has the fragment entry point
+    /// `fs`.
     #[default]
     Image,
     /// The same, written bottom row first, as OpenGL stores it.

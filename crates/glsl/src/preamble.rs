@@ -5,8 +5,8 @@ use crate::options::Entry;
 use crate::token::Token;
 use crate::types::Type;
 
-/// Section 7.3 of GLSL ES 3.00 and the constants of the other two versions, each with the least value that its
-/// specification allows; then section 7.4.
+/// Section 7.3 of GLSL ES 3.00 and the constants of the other two versions, each with the least value that
+/// its specification allows; then section 7.4.
 const BUILT_IN: &str = "
     const int gl_MaxVertexAttribs = 16, gl_MaxVertexUniformVectors = 256, gl_MaxVertexOutputVectors = 16,
         gl_MaxFragmentInputVectors = 15, gl_MaxVertexTextureImageUnits = 16,
@@ -24,7 +24,7 @@ const BUILT_IN: &str = "
     const gl_DepthRangeParameters gl_DepthRange = gl_DepthRangeParameters(0., 1., 1.);";
 
 /// Shadertoy paints a pixel at which an assertion has failed: red, green or blue for the numbers 0 to 2, and
-/// yellow for any other. The later colour wins.
+/// yellow for any other. If several fail, the highest number wins.
 const ASSERTIONS: &str = "
     int gl_FailedAssertion = -1;
     void st_assert(bool holds, int number) {
@@ -39,12 +39,12 @@ const ASSERTIONS: &str = "
 /// The GLSL that is added to one shader. It has only the parts that the shader mentions.
 #[derive(Default)]
 pub struct Preamble {
-    /// Declarations that the author's own may hide.
+    /// Declarations that the shader's own may shadow.
     pub built_in: String,
     /// The prototype of the main function, if that is called before it is declared.
     pub prototype: String,
     /// The statements that follow the call of the main function.
-    pub ending: &'static str,
+    pub epilogue: &'static str,
 }
 
 impl Preamble {
@@ -58,11 +58,12 @@ impl Preamble {
         }
         if entry != Entry::Sound && tokens.iter().any(|token| token.is("st_assert")) {
             preamble.built_in += ASSERTIONS;
-            preamble.ending = "gl_ShowAssertions();";
+            preamble.epilogue = "gl_ShowAssertions();";
         }
         let (name, declaration) = entry.main_function();
-        let first_mention = tokens.windows(3).find(|three| three[1].is(name) && three[2].is("("));
-        if first_mention.is_some_and(|three| Type::named(&three[0].text).is_none()) {
+        // `name(` is a declaration if it follows a type, and otherwise a call.
+        let first_mention = tokens.windows(3).find(|window| window[1].is(name) && window[2].is("("));
+        if first_mention.is_some_and(|window| Type::named(&window[0].text).is_none()) {
             preamble.prototype = format!("{declaration};");
         }
         preamble

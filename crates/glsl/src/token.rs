@@ -8,20 +8,23 @@ use crate::limits::{GLSL_TOKENS, GLSL_WORD_BYTES};
 
 /// Where a token or an expression comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct At {
-    /// Its own text or, if a macro made it, the outermost use of a macro.
+pub struct Origin {
+    /// Its own text or, if it comes from a macro, the outermost invocation of that macro.
     pub span: Span,
     /// Its text in the macro's definition.
     pub in_macro: Option<Span>,
 }
 
-impl At {
+impl Origin {
     /// From the start of this to the end of `last`.
     pub fn to(self, last: Self) -> Self {
         let join = |first: Span, last: Span| Span { start: first.start, end: last.end.max(first.end) };
-        let is_one_use = self.span == last.span;
-        let in_macro = self.in_macro.zip(last.in_macro).filter(|_| is_one_use);
-        Self { span: join(self.span, last.span), in_macro: in_macro.map(|(first, last)| join(first, last)) }
+        let is_same_invocation = self.span == last.span;
+        let in_macro = match (self.in_macro, last.in_macro) {
+            (Some(first), Some(last)) if is_same_invocation => Some(join(first, last)),
+            _ => None,
+        };
+        Self { span: join(self.span, last.span), in_macro }
     }
 
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
@@ -34,7 +37,7 @@ impl At {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     Number,
     Symbol,
@@ -48,15 +51,15 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: Rc<str>,
-    pub at: At,
+    pub at: Origin,
     /// Counted from 1, for `__LINE__`.
     pub line: u32,
     pub starts_line: bool,
     pub follows_space: bool,
     /// It names a macro, but came out of that same macro, so it is never expanded.
-    pub is_final: bool,
+    pub never_expands: bool,
 }
 
 impl Token {
@@ -65,8 +68,8 @@ impl Token {
     }
 
     /// Another token in the place of this one.
-    pub fn replaced(&self, kind: Kind, text: &str) -> Self {
-        Self { kind, text: text.into(), is_final: false, ..*self }
+    pub fn replaced(&self, kind: TokenKind, text: &str) -> Self {
+        Self { kind, text: text.into(), never_expands: false, ..*self }
     }
 }
 
@@ -76,17 +79,20 @@ const SYMBOLS: [&str; 22] = [
     "%=", "&=", "|=", "^=", "##",
 ];
 
-/// The tokens of `written`, whose first byte has the offset `start`. There may be at most `most`.
-pub fn tokenize(written: &str, start: usize, most: usize) -> Result<Vec<Token>, Diagnostic> {
+/// The tokens of `written`, whose first byte has the offset `start`.
+pub fn tokenize(written: &str, start: usize, max_tokens: usize) -> Result<Vec<Token>, Diagnostic> {
     let (text, joins) = join_lines(written);
     let joins_before = |offset: usize| joins.partition_point(|join| join.offset <= offset);
-    let original = |offset: usize| {
-        start + offset + joins_before(offset).checked_sub(1).map_or(0, |last| joins[last].removed)
-    };
+    // Spans point into the text as it is written, with its line continuations.
+    let original =
+        |offset: usize| start + offset + joins[..joins_before(offset)].last().map_or(0, |join| join.removed);
     let span = |offset: usize, length: usize| Span::from(original(offset)..original(offset + length - 1) + 1);
 
     let mut tokens: Vec<Token> = Vec::new();
-    let (mut offset, mut line, mut starts_line, mut follows_space) = (0, 1, true, false);
+    let mut offset = 0;
+    let mut line = 1;
+    let mut starts_line = true;
+    let mut follows_space = false;
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
         let blank = blank_length(rest, first).ok_or_else(|| {
@@ -103,17 +109,23 @@ pub fn tokenize(written: &str, start: usize, most: usize) -> Result<Vec<Token>, 
         }
         let is_path =
             !starts_line && matches!(&tokens[..], [.., hash, word] if hash.is("#") && word.is("include"));
-        let (kind, length) = is_path.then(|| path(rest)).flatten().unwrap_or_else(|| classify(rest, first));
-        let at = At { span: span(offset, length), in_macro: None };
+        let (kind, length) = if is_path && let Some(length) = path_length(rest) {
+            (TokenKind::Path, length)
+        } else {
+            classify(rest, first)
+        };
+        let at = Origin { span: span(offset, length), in_macro: None };
         if length > GLSL_WORD_BYTES {
             return Err(at.error(format!("this word passes the limit of {GLSL_WORD_BYTES} characters")));
         }
-        if tokens.len() == most {
-            return Err(at.error(format!("this shader passes the limit of {most} tokens")));
+        if tokens.len() == max_tokens {
+            return Err(at.error(format!("this shader passes the limit of {max_tokens} tokens")));
         }
-        let (text, line) = (rest[..length].into(), (line + joins_before(offset)) as u32);
-        tokens.push(Token { kind, text, at, line, starts_line, follows_space, is_final: false });
-        (starts_line, follows_space) = (false, false);
+        let text = rest[..length].into();
+        let line = (line + joins_before(offset)) as u32;
+        tokens.push(Token { kind, text, at, line, starts_line, follows_space, never_expands: false });
+        starts_line = false;
+        follows_space = false;
         offset += length;
     }
     Ok(tokens)
@@ -130,7 +142,7 @@ pub fn include_paths(text: &str) -> Vec<Range<usize>> {
         if let [hash, word, path, ..] = line
             && hash.is("#")
             && word.is("include")
-            && path.kind == Kind::Path
+            && path.kind == TokenKind::Path
         {
             paths.push(path.at.span.start as usize + 1..path.at.span.end as usize - 1);
         }
@@ -138,7 +150,7 @@ pub fn include_paths(text: &str) -> Vec<Range<usize>> {
     paths
 }
 
-/// A place where a backslash joined two lines.
+/// A line continuation: a place where a backslash joined two lines.
 struct Join {
     /// In the joined text.
     offset: usize,
@@ -146,9 +158,10 @@ struct Join {
     removed: usize,
 }
 
-/// Removes each backslash that ends a line, with that line end. It may stand even inside a word or a comment.
+/// Removes each backslash that ends a line, with that line end. That happens even inside a word or a comment.
 fn join_lines(written: &str) -> (String, Vec<Join>) {
-    let (mut text, mut joins) = (String::with_capacity(written.len()), Vec::new());
+    let mut text = String::with_capacity(written.len());
+    let mut joins = Vec::new();
     let mut rest = written;
     while let Some((before, after)) = rest.split_once('\\') {
         text += before;
@@ -164,6 +177,7 @@ fn join_lines(written: &str) -> (String, Vec<Join>) {
     (text + rest, joins)
 }
 
+/// Whether `bytes` start with a carriage return that ends a line by itself.
 fn is_lone_return(bytes: &[u8]) -> bool {
     bytes[0] == b'\r' && bytes.get(1) != Some(&b'\n')
 }
@@ -179,36 +193,39 @@ fn blank_length(rest: &str, first: char) -> Option<usize> {
     }
 }
 
-fn path(rest: &str) -> Option<(Kind, usize)> {
+/// The length of the `"path"` or `<path>` that starts `rest`, with its delimiters.
+fn path_length(rest: &str) -> Option<usize> {
     let close = match rest.as_bytes()[0] {
         b'"' => '"',
         b'<' => '>',
         _ => return None,
     };
     let length = rest[1..].find([close, '\n', '\r'])?;
-    rest[1 + length..].starts_with(close).then_some((Kind::Path, length + 2))
+    rest[1 + length..].starts_with(close).then_some(length + 2)
 }
 
 /// The kind and length of the token that starts `rest`.
-fn classify(rest: &str, first: char) -> (Kind, usize) {
+fn classify(rest: &str, first: char) -> (TokenKind, usize) {
     let bytes = rest.as_bytes();
-    let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let is_word_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     match bytes {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
             let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
             let is_part = |at: &usize| match bytes[*at] {
                 b'+' | b'-' => !is_hex && matches!(bytes[at - 1], b'e' | b'E'),
-                byte => byte == b'.' || is_letter(byte),
+                byte => byte == b'.' || is_word_byte(byte),
             };
-            (Kind::Number, (0..bytes.len()).take_while(is_part).count())
+            (TokenKind::Number, (0..bytes.len()).take_while(is_part).count())
         }
-        _ if is_letter(bytes[0]) => (Kind::Word, bytes.iter().take_while(|byte| is_letter(**byte)).count()),
-        _ if "(){}[];,.?:~".contains(first) => (Kind::Symbol, 1),
+        _ if is_word_byte(bytes[0]) => {
+            (TokenKind::Word, bytes.iter().take_while(|byte| is_word_byte(**byte)).count())
+        }
+        _ if "(){}[];,.?:~".contains(first) => (TokenKind::Symbol, 1),
         _ if "+-*/%<>=!&|^#".contains(first) => (
-            Kind::Symbol,
+            TokenKind::Symbol,
             SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)).map_or(1, |symbol| symbol.len()),
         ),
-        _ => (Kind::Stray, first.len_utf8()),
+        _ => (TokenKind::Stray, first.len_utf8()),
     }
 }
 

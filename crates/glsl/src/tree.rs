@@ -5,22 +5,22 @@ use std::rc::Rc;
 use crate::builtins::Builtin;
 use crate::inputs::Input;
 use crate::number::{Number, Operator};
-use crate::token::At;
+use crate::token::Origin;
 use crate::types::{Struct, Type};
 
 #[derive(Default)]
 pub struct Shader {
     pub structs: Vec<Rc<Struct>>,
-    /// Of every scope.
+    /// The variables of all scopes.
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
-    /// What the entry point does: it gives globals their values, then calls the author's main function.
-    pub start: Vec<Statement>,
+    /// The body of the entry point: it initializes globals, then calls the shader's main function.
+    pub entry: Vec<Statement>,
 }
 
-/// A position in [`Shader::variables`].
+/// An index into [`Shader::variables`].
 pub type VariableId = usize;
-/// A position in [`Shader::functions`].
+/// An index into [`Shader::functions`].
 pub type FunctionId = usize;
 /// The scalars of a constant, in order. A matrix goes column by column.
 pub type Value = Rc<[Number]>;
@@ -28,28 +28,27 @@ pub type Value = Rc<[Number]>;
 pub struct Variable {
     pub name: Rc<str>,
     pub ty: Type,
-    pub at: At,
+    pub at: Origin,
     pub storage: Storage,
-    /// Whether it is declared `const`.
     pub is_const: bool,
-    /// Its first value, if that is a constant. With `is_const`, that is its value throughout.
+    /// The value of its initializer, if that is a constant.
     pub initial: Option<Value>,
     pub writes: Writes,
 }
 
 impl Variable {
-    pub fn new(name: Rc<str>, ty: Type, at: At, storage: Storage) -> Self {
+    pub fn new(name: Rc<str>, ty: Type, at: Origin, storage: Storage) -> Self {
         Self { name, ty, at, storage, is_const: false, initial: None, writes: Writes::None }
     }
 
-    /// Its value, if that is known throughout.
+    /// Its value, if it is `const` and that is known at compile time.
     pub fn constant(&self) -> Option<&Value> {
         if self.is_const { self.initial.as_ref() } else { None }
     }
 
     /// Whether the compiler declares it, so that it has no place in the source.
     pub fn is_predeclared(&self) -> bool {
-        self.at == At::default()
+        self.at == Origin::default()
     }
 
     pub fn reads_channel(&self, index: usize) -> bool {
@@ -62,9 +61,9 @@ pub enum Storage {
     Local,
     Parameter(Direction),
     Global,
-    /// The player gives it its value.
+    /// A built-in input, whose value comes from the host.
     Input(&'static Input),
-    /// A uniform of the author's own.
+    /// Any other uniform, except a sampler.
     Uniform,
     /// A sampler uniform, which reads the channel with this number.
     Channel(usize),
@@ -77,18 +76,18 @@ pub enum Direction {
     InOut,
 }
 
-/// What is done to a variable after its declaration.
+/// How a variable is changed after its declaration.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Writes {
     None,
-    /// Only `++`.
+    /// Only by `++`, as a loop counter is. Such an index needs no check that it is negative.
     Increments,
     Any,
 }
 
 pub struct Function {
     pub name: Rc<str>,
-    pub at: At,
+    pub at: Origin,
     pub result: Type,
     pub directions: Vec<Direction>,
     /// Empty while there is only a prototype.
@@ -97,7 +96,7 @@ pub struct Function {
     pub body: Option<Vec<Statement>>,
     /// Whether a call may write anything outside the function, or discard.
     pub has_effects: bool,
-    pub calls: Vec<(FunctionId, At)>,
+    pub calls: Vec<(FunctionId, Origin)>,
 }
 
 pub enum Statement {
@@ -115,12 +114,11 @@ pub enum Statement {
 }
 
 pub struct Loop {
-    pub start: Vec<Statement>,
+    pub init: Vec<Statement>,
     pub condition: Expression,
     pub step: Option<Expression>,
     pub body: Vec<Statement>,
-    /// Whether it is a `do`.
-    pub tests_last: bool,
+    pub is_do_while: bool,
 }
 
 pub struct Case {
@@ -129,13 +127,13 @@ pub struct Case {
     pub body: Vec<Statement>,
 }
 
-/// Whether control may run off the end of `statements`. In doubt, it may.
-pub fn may_finish(statements: &[Statement]) -> bool {
+/// Whether control may reach the end of `statements`. If that is hard to tell, the answer is yes.
+pub fn may_reach_end(statements: &[Statement]) -> bool {
     statements.iter().all(|statement| match statement {
         Statement::Return(_) | Statement::Break | Statement::Continue => false,
-        Statement::Block(body) => may_finish(body),
+        Statement::Block(body) => may_reach_end(body),
         Statement::If(arms, otherwise) => {
-            may_finish(otherwise) || arms.iter().any(|(_, body)| may_finish(body))
+            may_reach_end(otherwise) || arms.iter().any(|(_, body)| may_reach_end(body))
         }
         _ => true,
     })
@@ -146,15 +144,15 @@ pub struct Expression {
     /// In the order in which they are evaluated.
     pub operands: Vec<Expression>,
     pub ty: Type,
-    pub at: At,
-    /// 1 for a leaf.
+    pub at: Origin,
+    /// The height of its tree, which is 1 for a leaf.
     pub depth: usize,
     /// Whether evaluating it may write a variable or discard.
     pub has_effects: bool,
 }
 
 pub enum Operation {
-    /// With the `const` variable that the author named, if any.
+    /// A folded value, and the `const` variable that it comes from if the expression is just that name.
     Constant(Value, Option<VariableId>),
     Variable(VariableId),
     /// These components of a vector.
@@ -166,13 +164,13 @@ pub enum Operation {
     Not,
     Binary(Operator),
     /// `?:`
-    Choose,
+    Ternary,
     /// The comma operator.
     Sequence,
-    /// `=`, or an operator with `=`. `x++` is `x += 1` that gives the old value.
+    /// `=`, or an operator with `=`. `x++` is a postfix `x += 1`, whose value is the old one.
     Assign {
         operator: Option<Operator>,
-        gives_old: bool,
+        is_postfix: bool,
     },
     Construct,
     Call(FunctionId),
@@ -190,7 +188,7 @@ pub struct Lookup {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LookupKind {
-    /// At the level that derivatives choose, with a bias if there is one more operand.
+    /// With an implicit mip level, and a bias if there is one more operand.
     Sample,
     Level,
     Gradient,
@@ -199,18 +197,18 @@ pub enum LookupKind {
 }
 
 impl Expression {
-    pub fn new(operation: Operation, operands: Vec<Self>, ty: Type, at: At) -> Self {
+    pub fn new(operation: Operation, operands: Vec<Self>, ty: Type, at: Origin) -> Self {
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
         let has_effects = matches!(operation, Operation::Assign { .. })
             || operands.iter().any(|operand| operand.has_effects);
         Self { operation, operands, ty, at, depth, has_effects }
     }
 
-    pub fn constant(value: impl Into<Value>, ty: Type, at: At) -> Self {
+    pub fn constant(value: impl Into<Value>, ty: Type, at: Origin) -> Self {
         Self::new(Operation::Constant(value.into(), None), Vec::new(), ty, at)
     }
 
-    pub fn number(number: Number, at: At) -> Self {
+    pub fn number(number: Number, at: Origin) -> Self {
         Self::constant([number], Type::Vector(number.scalar(), 1), at)
     }
 

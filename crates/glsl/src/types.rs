@@ -16,7 +16,7 @@ pub enum Scalar {
 impl Scalar {
     pub const ALL: [Self; 4] = [Self::Bool, Self::Int, Self::Uint, Self::Float];
 
-    /// Its name, and the start of the names of its vectors.
+    /// Its name, and the prefix of the names of its vectors.
     fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Bool => ("bool", "bvec"),
@@ -30,7 +30,7 @@ impl Scalar {
         matches!(self, Self::Int | Self::Uint)
     }
 
-    /// Whether desktop GLSL turns it into `other` without being asked.
+    /// Whether desktop GLSL converts it to `other` implicitly.
     pub fn promotes_to(self, other: Self) -> bool {
         matches!((self, other), (Self::Int, Self::Uint) | (Self::Int | Self::Uint, Self::Float))
     }
@@ -52,11 +52,13 @@ pub enum Type {
 
 #[derive(Debug)]
 pub struct Struct {
-    /// Its position among the shader's structs. Two may have one name.
+    /// Its index among the shader's structs. This identifies it, since structs in different scopes may share
+    /// a name.
     pub index: usize,
     pub name: Rc<str>,
     pub members: Vec<(Rc<str>, Type)>,
-    /// [`Type::components`] and [`Type::depth`], which would take exponential time to work out each time.
+    /// Cached values of [`Type::components`] and [`Type::depth`], which would otherwise take exponential
+    /// time.
     pub components: usize,
     pub depth: usize,
 }
@@ -96,7 +98,7 @@ impl Type {
         }
     }
 
-    /// What a scalar, a vector or a matrix is made of.
+    /// The component type of a scalar, a vector or a matrix.
     pub fn scalar(&self) -> Option<Scalar> {
         match *self {
             Self::Vector(scalar, _) => Some(scalar),
@@ -118,7 +120,7 @@ impl Type {
     }
 
     /// Whether a variable can hold it.
-    pub fn is_data(&self) -> bool {
+    pub fn is_storable(&self) -> bool {
         !matches!(self, Self::Void | Self::Sampler(_))
     }
 
@@ -142,7 +144,7 @@ impl Type {
         }
     }
 
-    /// What an index selects, and how many there are.
+    /// The type that indexing gives, and the length.
     pub fn element(&self) -> Option<(Self, usize)> {
         match *self {
             Self::Vector(scalar, size @ 2..) => Some((Self::Vector(scalar, 1), size)),
@@ -160,27 +162,32 @@ impl Type {
         }
     }
 
-    /// The components that its constructor makes of `given`, which are all those of its `arguments`.
-    /// A matrix that is made from a scalar or another matrix is filled up with `zero` and `one`.
-    pub fn fill<T: Clone>(&self, arguments: &[&Self], given: &[T], [zero, one]: [T; 2]) -> Vec<T> {
-        let rows = self.element().map_or(1, |(column, _)| column.components());
-        let component = |at: usize| match (self, arguments, at / rows, at % rows) {
-            (Self::Matrix { .. }, [Self::Vector(_, 1)], column, row) if column == row => &given[0],
-            (Self::Matrix { .. }, [Self::Matrix { columns, rows }], column, row)
-                if column < *columns && row < *rows =>
-            {
-                &given[column * rows + row]
-            }
-            (Self::Matrix { .. }, [Self::Vector(_, 1) | Self::Matrix { .. }], column, row) => {
-                if column == row { &one } else { &zero }
-            }
-            _ => &given[at],
+    /// The components of the result of its constructor. `given` has the components of all the `arguments`.
+    ///
+    /// A matrix that is made from a scalar has it on the diagonal. One that is made from a smaller matrix is
+    /// completed from the identity matrix.
+    pub fn constructed_components<T: Clone>(
+        &self,
+        arguments: &[&Self],
+        given: &[T],
+        [zero, one]: [T; 2],
+    ) -> Vec<T> {
+        let (&Self::Matrix { columns, rows }, [only @ (Self::Vector(_, 1) | Self::Matrix { .. })]) =
+            (self, arguments)
+        else {
+            return given[..self.components()].to_vec();
         };
-        (0..self.components()).map(component).cloned().collect()
+        let component = |column: usize, row: usize| match **only {
+            Self::Matrix { columns, rows } if column < columns && row < rows => &given[column * rows + row],
+            _ if column != row => &zero,
+            Self::Matrix { .. } => &one,
+            _ => &given[0],
+        };
+        (0..columns * rows).map(|index| component(index / rows, index % rows).clone()).collect()
     }
 
     /// Its name in backticks, after "a" or "an".
-    pub fn a(&self) -> String {
+    pub fn with_article(&self) -> String {
         let name = self.to_string();
         let article = if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) { "an" } else { "a" };
         format!("{article} `{name}`")
@@ -204,7 +211,7 @@ impl fmt::Display for Type {
     }
 }
 
-/// Types as a list of parameters, without its brackets.
+/// The names of `types`, with commas between.
 pub fn list<'a>(types: impl IntoIterator<Item = &'a Type>) -> String {
     types.into_iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
 }

@@ -99,7 +99,8 @@ impl Uniforms {
 
     /// Sets a field, or a whole struct or array, from one value for each of its components.
     ///
-    /// A matrix goes column by column. An integer is rounded toward zero, and a `bool` is true unless it is 0.
+    /// A matrix goes column by column. An integer is rounded toward zero, and a `bool` is true unless it is
+    /// 0.
     ///
     /// # Errors
     ///
@@ -205,8 +206,8 @@ impl Layout {
     }
 }
 
-/// Each member type of a struct, and whether it starts at a multiple of 16 bytes. The first member does, and so does
-/// a struct or an array, and the member after one.
+/// Each member type of a struct, and whether it starts at a multiple of 16 bytes. The first member does, and
+/// so does a struct or an array, and the member after one.
 pub(crate) fn aligned_members<'a>(
     types: impl Iterator<Item = &'a Type>,
 ) -> impl Iterator<Item = (&'a Type, bool)> {

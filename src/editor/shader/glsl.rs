@@ -13,7 +13,7 @@ use super::code::{Code, Declaration, Typed};
 use crate::editor::Kind;
 use crate::limits::{GLSL_DEPTH, GLSL_STEPS};
 
-/// The words that a name may follow without being declared by them.
+/// Keywords that may come before a name, and are not its type.
 const NOT_TYPES: [&str; 11] =
     ["return", "else", "case", "do", "lowp", "mediump", "highp", "in", "out", "inout", "const"];
 
@@ -28,7 +28,8 @@ pub fn resolve(text: &str) -> Code<'_> {
     resolver.end_block_owner(at);
 
     let Resolver { mut code, globals, used_outside_locals, .. } = resolver;
-    // A word in a macro that is a local at every use of the macro has nothing to do with a global.
+    // If a word in a macro names a local at every use of the macro, it does not refer to a global of that
+    // name.
     for &(word, local) in &code.further_references {
         if code.roles[word] == Role::Free && !used_outside_locals.contains(&word) {
             code.roles[word] = Role::Refers(local);
@@ -51,7 +52,7 @@ struct Scope<'a> {
 struct Resolver<'a> {
     code: Code<'a>,
     globals: HashMap<&'a str, usize>,
-    /// The innermost is last.
+    /// The open scopes, with the innermost last.
     scopes: Vec<Scope<'a>>,
     /// How many braces are open, and how many other brackets inside the innermost.
     braces: usize,
@@ -60,18 +61,19 @@ struct Resolver<'a> {
     start: usize,
     /// The type of the declaration in this statement, and how many brackets were open around it.
     declaring: Option<(usize, usize)>,
-    /// The function or global struct whose header or block this is.
+    /// The name of the function or global struct that is being read.
     block_owner: Option<usize>,
-    /// The words in the bodies of each macro, less its parameters and members. It may be defined several times.
+    /// The words in the bodies of each macro, except its parameters and struct members. A macro may have
+    /// several definitions.
     macros: HashMap<&'a str, Vec<usize>>,
-    /// Those that name no local at some use of their macro.
+    /// The words in `macros` that do not name a local at some use of their macro.
     used_outside_locals: HashSet<usize>,
-    /// How many of those have been looked up, with one more for each scope that was open.
+    /// The work done so far to resolve the words of macros, which is limited.
     steps: usize,
 }
 
 impl Resolver<'_> {
-    /// Reads the token at `at`, and returns where the next is.
+    /// Reads the token at `at`, and returns the index of the next.
     fn token(&mut self, at: usize) -> usize {
         match self.code.word(at) {
             "for" => self.open_scope(true),
@@ -79,17 +81,21 @@ impl Resolver<'_> {
             ")" | "]" => self.brackets = self.brackets.saturating_sub(1),
             "{" => {
                 self.open_scope(false);
-                (self.braces, self.brackets) = (self.braces + 1, 0);
+                self.braces += 1;
+                self.brackets = 0;
             }
             "}" => {
                 while self.scopes.pop().is_some_and(|scope| scope.is_header) {}
-                (self.braces, self.brackets) = (self.braces.saturating_sub(1), 0);
+                self.braces = self.braces.saturating_sub(1);
+                self.brackets = 0;
             }
             _ => {}
         }
-        let is_parameter = self.braces == 0 && self.brackets == 1 && matches!(self.code.word(at), "(" | ",");
-        if is_parameter || matches!(self.code.word(at), ";" | "{" | "}") {
-            (self.start, self.declaring) = (at + 1, None);
+        let starts_parameter =
+            self.braces == 0 && self.brackets == 1 && matches!(self.code.word(at), "(" | ",");
+        if starts_parameter || matches!(self.code.word(at), ";" | "{" | "}") {
+            self.start = at + 1;
+            self.declaring = None;
         }
         if self.brackets == 0 && matches!(self.code.word(at), ";" | "}") {
             // A header ends with the statement or the block that follows it.
@@ -108,16 +114,19 @@ impl Resolver<'_> {
         at + 1
     }
 
-    /// Where the type is, if the word at `at` is being declared.
+    /// The index of the type, if the word at `at` is being declared.
     fn type_of(&self, at: usize) -> Option<usize> {
         let code = &self.code;
         if at == self.start || !matches!(code.word(at + 1), "(" | "=" | ";" | "," | ")" | "[" | "{") {
             return None;
         }
         match code.word(at - 1) {
+            // `float a, b`
             "," => self.declaring.filter(|(_, brackets)| *brackets == self.brackets).map(|(ty, _)| ty),
+            // `float[3] a`, if the length has only a few tokens.
             "]" => (at.saturating_sub(8)..at).rfind(|at| code.word(*at) == "[")?.checked_sub(1),
-            before => Some(at - 1).filter(|ty| code.is_word(*ty) && !NOT_TYPES.contains(&before)),
+            before if code.is_word(at - 1) && !NOT_TYPES.contains(&before) => Some(at - 1),
+            _ => None,
         }
     }
 
@@ -178,7 +187,8 @@ impl Resolver<'_> {
 
     /// If the word at `at` is a macro, resolves the words of its body in the scopes that are open here.
     fn use_macro(&mut self, at: usize) {
-        let (mut pending, mut seen) = (vec![self.code.word(at)], HashSet::new());
+        let mut pending = vec![self.code.word(at)];
+        let mut seen = HashSet::new();
         while let Some(name) = pending.pop() {
             let Some(body) = self.macros.get(name) else { continue };
             if self.steps > GLSL_STEPS || !seen.insert(name) {
@@ -211,7 +221,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// Reads the line of the `#` at `hash`, and returns where the next token is.
+    /// Reads the line of the `#` at `hash`, and returns the index of the next token.
     fn directive(&mut self, hash: usize) -> usize {
         let Code { text, tokens, .. } = &self.code;
         let starts_line = |at: &usize| {
@@ -224,7 +234,8 @@ impl Resolver<'_> {
             whole,
             ty: Typed::Spelled(0..0),
         };
-        let (name, mut body) = (hash + 2, hash + 2);
+        let name = hash + 2;
+        let mut body = name;
         let mut parameters = HashMap::new();
         match self.code.word(hash + 1) {
             "define" if name < end && self.code.is_word(name) => {
@@ -252,12 +263,12 @@ impl Resolver<'_> {
             }
         }
         if self.code.word(hash + 1) == "define" {
-            let is_open = |at: &usize| {
+            let is_free = |at: &usize| {
                 self.code.is_word(*at)
                     && !self.code.is_selected(*at)
                     && !parameters.contains_key(self.code.word(*at))
             };
-            self.macros.entry(self.code.word(name)).or_default().extend((body..end).filter(is_open));
+            self.macros.entry(self.code.word(name)).or_default().extend((body..end).filter(is_free));
         }
         self.start = end;
         end

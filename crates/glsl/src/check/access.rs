@@ -2,16 +2,16 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::number::Number;
-use crate::token::{At, Token};
+use crate::token::{Origin, Token};
 use crate::tree::{Expression, Operation};
 use crate::types::{Scalar, Type};
 
-use super::spread;
+use super::splat;
 
 /// `base.name`
 pub fn member(base: Expression, name: &Token) -> Result<Expression, Diagnostic> {
     let at = base.at.to(name.at);
-    let lacks = |ty: &Type| name.at.error(format!("{} has no `.{}`", ty.a(), name.text));
+    let lacks = |ty: &Type| name.at.error(format!("{} has no `.{}`", ty.with_article(), name.text));
     match base.ty.clone() {
         Type::Struct(declared) => {
             let members = &declared.members;
@@ -43,35 +43,43 @@ pub fn member(base: Expression, name: &Token) -> Result<Expression, Diagnostic> 
     }
 }
 
-/// These components of a scalar or vector. No swizzle in the result has another as its operand.
-pub fn swizzle(mut base: Expression, mut components: Vec<usize>, at: At) -> Expression {
+/// These components of a scalar or vector. A swizzle of a swizzle is merged into one.
+pub fn swizzle(mut base: Expression, mut components: Vec<usize>, at: Origin) -> Expression {
     if let Operation::Swizzle(inner) = &base.operation {
         components = components.into_iter().map(|component| inner[component]).collect();
         base = base.operands.remove(0);
     }
     let ty = Type::Vector(base.ty.scalar().unwrap_or(Scalar::Float), components.len());
     if let Some(value) = base.value() {
-        return Expression::constant(components.iter().map(|at| value[*at]).collect::<Vec<_>>(), ty, at);
+        return Expression::constant(
+            components.iter().map(|index| value[*index]).collect::<Vec<_>>(),
+            ty,
+            at,
+        );
     }
     if base.ty.is_scalar() || components.iter().copied().eq(0..base.ty.components()) {
-        return Expression { at, ..spread(base, components.len()) };
+        return Expression { at, ..splat(base, components.len()) };
     }
     Expression::new(Operation::Swizzle(components), vec![base], ty, at)
 }
 
 /// `base[position]`
-pub fn index(mut base: Expression, mut position: Expression, at: At) -> Result<Expression, Diagnostic> {
+pub fn index(mut base: Expression, mut position: Expression, at: Origin) -> Result<Expression, Diagnostic> {
     let Some((element, length)) = base.ty.element() else {
-        return Err(base.at.error(format!("{} has no elements to choose with `[…]`", base.ty.a())));
+        return Err(base
+            .at
+            .error(format!("{} has no elements to choose with `[…]`", base.ty.with_article())));
     };
     if !matches!(position.ty, Type::Vector(Scalar::Int | Scalar::Uint, 1)) {
-        let error = position.at.error(format!("an index must be an `int`, and this is {}", position.ty.a()));
+        let error = position
+            .at
+            .error(format!("an index must be an `int`, and this is {}", position.ty.with_article()));
         return Err(error.hint("convert it with `int(…)`"));
     }
     if let Some(value) = position.value() {
         let (number, written) = (value[0].bits() as usize, value[0].to_f64());
         if number >= length {
-            let (ty, last) = (base.ty.a(), length - 1);
+            let (ty, last) = (base.ty.with_article(), length - 1);
             return Err(position
                 .at
                 .error(format!("{ty} has the indices 0 to {last}, and this is {written}")));

@@ -1,9 +1,9 @@
 //! Chooses among overloads, for built-in functions and for the author's.
 
-use super::{Rules, converted_to, spread, textures};
+use super::{Rules, converted_to, splat, textures};
 use crate::builtins::{BUILTINS, Builtin};
 use crate::diagnostic::Diagnostic;
-use crate::token::At;
+use crate::token::Origin;
 use crate::tree::{Expression, Operation, values};
 use crate::types::{self, Scalar, Type};
 
@@ -15,14 +15,14 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
 /// One overload of a built-in function.
 struct Overload {
     builtin: &'static Builtin,
-    /// The letters of its parameters.
+    /// Its parameter types, as the letters of [`Builtin::overloads`].
     letters: &'static [u8],
     parameters: Vec<Type>,
     result: Type,
 }
 
 impl Rules {
-    /// The position of the overload that `arguments` fit with the fewest conversions, and how many those are.
+    /// The index of the overload that needs the fewest implicit conversions of `arguments`, and their number.
     pub fn best_overload<'a>(
         self,
         overloads: impl Iterator<Item = &'a [Type]>,
@@ -38,11 +38,11 @@ impl Rules {
     }
 
     /// `arguments`, converted to the parameters of the overload that was chosen for them.
-    pub fn pass(arguments: Vec<Expression>, parameters: &[Type]) -> Vec<Expression> {
+    pub fn convert_arguments(arguments: Vec<Expression>, parameters: &[Type]) -> Vec<Expression> {
         arguments.into_iter().zip(parameters).map(|(argument, ty)| converted_to(argument, ty)).collect()
     }
 
-    /// Whether a built-in function called `name` takes `arguments` just as they are.
+    /// Whether a built-in function called `name` takes `arguments` with no conversions.
     pub fn has_exact_builtin(name: &str, arguments: &[Expression]) -> bool {
         let is_exact =
             |parameters: &[Type]| parameters.iter().eq(arguments.iter().map(|argument| &argument.ty));
@@ -50,7 +50,12 @@ impl Rules {
     }
 
     /// A call of the built-in function `name`.
-    pub fn builtin(self, name: &str, arguments: Vec<Expression>, at: At) -> Result<Expression, Diagnostic> {
+    pub fn builtin(
+        self,
+        name: &str,
+        arguments: Vec<Expression>,
+        at: Origin,
+    ) -> Result<Expression, Diagnostic> {
         if let Some(lookup) = textures::lookup(name) {
             return self.texture(name, lookup, arguments, at);
         }
@@ -62,11 +67,11 @@ impl Rules {
         };
         let Overload { builtin, letters, parameters, result } = overloads.swap_remove(position);
         let widen = |(argument, letter): (Expression, &u8)| match letter {
-            b's' => spread(argument, result.components()),
+            b's' => splat(argument, result.components()),
             _ => argument,
         };
         let arguments: Vec<_> =
-            Self::pass(arguments, &parameters).into_iter().zip(letters).map(widen).collect();
+            Self::convert_arguments(arguments, &parameters).into_iter().zip(letters).map(widen).collect();
         if let Some(value) = values(&arguments).and_then(|values| builtin.evaluate(&values, &result)) {
             return Ok(Expression::constant(value, result, at));
         }
@@ -80,9 +85,9 @@ impl Rules {
         name: &str,
         overloads: impl Iterator<Item = &'a [Type]>,
         arguments: &[Expression],
-        at: At,
+        at: Origin,
     ) -> Diagnostic {
-        const MOST_SHOWN: usize = 4;
+        const MAX_SHOWN: usize = 4;
         let given = types::list(arguments.iter().take(16).map(|argument| &argument.ty));
         let error = at.error(format!("`{name}` cannot take `({given})`"));
         let mut overloads: Vec<_> = overloads.collect();
@@ -94,7 +99,7 @@ impl Rules {
         });
         overloads.dedup();
         let shown: Vec<_> =
-            overloads.iter().take(MOST_SHOWN).map(|each| format!("`({})`", types::list(*each))).collect();
+            overloads.iter().take(MAX_SHOWN).map(|each| format!("`({})`", types::list(*each))).collect();
         if shown.is_empty() { error } else { error.hint(format!("it takes {}", shown.join(" or "))) }
     }
 }
@@ -106,16 +111,18 @@ fn overloads(name: &str, arguments: &[Expression]) -> Vec<Overload> {
     each.map(|(builtin, overload)| instantiate(builtin, overload.as_bytes(), arguments)).collect()
 }
 
+/// Turns the letters of an overload into types. The largest generic argument decides the size of the generic
+/// ones.
 fn instantiate(builtin: &'static Builtin, overload: &'static [u8], arguments: &[Expression]) -> Overload {
     let letters = &overload[2..];
     let generic = letters.iter().zip(arguments).filter(|(letter, _)| letter.is_ascii_uppercase());
-    let model =
+    let largest =
         generic.map(|(_, argument)| &argument.ty).max_by_key(|ty| ty.components()).unwrap_or(&Type::FLOAT);
-    let (columns, rows) = match *model {
+    let (columns, rows) = match *largest {
         Type::Matrix { columns, rows } => (columns, rows),
         _ => (3, 3),
     };
-    let size = if let Type::Vector(_, size) = *model { size } else { 1 };
+    let size = if let Type::Vector(_, size) = *largest { size } else { 1 };
     let vector_size =
         |position: usize| arguments.get(position).map_or(3, |given| given.ty.components().clamp(2, 4));
     let scalar = |letter: u8| match letter.to_ascii_uppercase() {

@@ -19,12 +19,12 @@ use crate::types::{Scalar, Type};
 /// The rules that differ between versions of GLSL.
 #[derive(Clone, Copy)]
 pub struct Rules {
-    /// Whether integers become floats only when the author says so, as in GLSL ES.
+    /// Whether there are no implicit conversions, as in GLSL ES.
     pub is_strict: bool,
 }
 
 impl Rules {
-    /// Whether a `from` is taken where a `to` is needed.
+    /// Whether `from` is `to`, or converts to it implicitly.
     pub fn accepts(self, from: &Type, to: &Type) -> bool {
         match (from, to) {
             (Type::Vector(from, size), Type::Vector(to, needed)) if from != to => {
@@ -34,17 +34,22 @@ impl Rules {
         }
     }
 
-    /// `value` as a `ty`. `needer` names what needs one, for the error.
+    /// Converts `value` implicitly to `ty`. `context` names what needs that type, for the error.
     pub fn coerce(
         self,
         value: Expression,
         ty: &Type,
-        needer: impl FnOnce() -> String,
+        context: impl FnOnce() -> String,
     ) -> Result<Expression, Diagnostic> {
         if self.accepts(&value.ty, ty) {
             return Ok(converted_to(value, ty));
         }
-        let error = value.at.error(format!("{} needs {}, and this is {}", needer(), ty.a(), value.ty.a()));
+        let error = value.at.error(format!(
+            "{} needs {}, and this is {}",
+            context(),
+            ty.with_article(),
+            value.ty.with_article()
+        ));
         Err(match (&value.ty, ty) {
             (&Type::INT, &Type::FLOAT) if value.value().is_some() => error.hint("write `1.0` for `1`"),
             (Type::Vector(_, size), Type::Vector(_, needed)) if size > needed => {
@@ -61,7 +66,7 @@ impl Rules {
 /// A scalar or vector with its components converted. Anything else is returned as it is.
 fn converted(value: Expression, scalar: Scalar) -> Expression {
     match value.ty {
-        Type::Vector(own, size) if own != scalar => reshaped(value, scalar, size),
+        Type::Vector(current, size) if current != scalar => reshaped(value, scalar, size),
         _ => value,
     }
 }
@@ -74,7 +79,7 @@ fn converted_to(value: Expression, ty: &Type) -> Expression {
 }
 
 /// A scalar, repeated to fill a vector. Anything else is returned as it is.
-fn spread(value: Expression, size: usize) -> Expression {
+fn splat(value: Expression, size: usize) -> Expression {
     match value.ty {
         Type::Vector(scalar, 1) if size > 1 => reshaped(value, scalar, size),
         _ => value,

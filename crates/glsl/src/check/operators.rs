@@ -1,10 +1,10 @@
 //! Operators with one, two and three operands, and assignment.
 
-use super::{Rules, converted, converted_to, spread};
+use super::{Rules, converted, converted_to, splat};
 use crate::diagnostic::Diagnostic;
 use crate::linear;
 use crate::number::{Number, Operator};
-use crate::token::{At, Token};
+use crate::token::{Origin, Token};
 use crate::tree::{Expression, Operation};
 use crate::types::{Scalar, Type};
 
@@ -20,7 +20,7 @@ pub fn unary(symbol: &Token, operand: Expression) -> Result<Expression, Diagnost
         ("~", Some(Scalar::Int | Scalar::Uint)) => {
             (Operation::Not, |number| number.with_bits(!number.bits()))
         }
-        _ => return Err(at.error(format!("`{}` cannot take {}", symbol.text, ty.a()))),
+        _ => return Err(at.error(format!("`{}` cannot take {}", symbol.text, ty.with_article()))),
     };
     Ok(match operand.value() {
         Some(value) => Expression::constant(value.iter().map(fold).collect::<Vec<_>>(), ty, at),
@@ -42,9 +42,9 @@ impl Rules {
             (_, Some(a), Some(b)) => {
                 Expression::constant(fold(operator, (a, &left.ty), (b, &right.ty)), ty, at)
             }
-            (Operator::And | Operator::Or, Some(decider), None) => {
-                let is_decided = decider[0].is_zero() == (operator == Operator::And);
-                Expression { at, ..if is_decided { left } else { right } }
+            (Operator::And | Operator::Or, Some(first), None) => {
+                let short_circuits = first[0].is_zero() == (operator == Operator::And);
+                Expression { at, ..if short_circuits { left } else { right } }
             }
             _ => Expression::new(Operation::Binary(operator), vec![left, right], ty, at),
         })
@@ -60,22 +60,24 @@ impl Rules {
     ) -> Result<([Expression; 2], Type), Diagnostic> {
         let written = (left.ty.clone(), right.ty.clone());
         let is_shift = matches!(operator, Operator::ShiftLeft | Operator::ShiftRight);
-        let (left, right) = if is_shift { (left, right) } else { self.balance(left, right) };
-        let ty = result(operator, &left.ty, &right.ty).ok_or_else(|| mismatch(operator, symbol, &written))?;
+        let (left, right) = if is_shift { (left, right) } else { self.promote(left, right) };
+        let ty =
+            result_type(operator, &left.ty, &right.ty).ok_or_else(|| mismatch(operator, symbol, &written))?;
         let size = ty.components();
         let operands = match operator {
-            Operator::BitAnd | Operator::BitOr | Operator::BitXor => {
-                [spread(left, size), spread(right, size)]
-            }
-            _ if is_shift => [left, shift_count(spread(converted(right, Scalar::Uint), size))],
+            Operator::BitAnd | Operator::BitOr | Operator::BitXor => [splat(left, size), splat(right, size)],
+            _ if is_shift => [left, shift_count(splat(converted(right, Scalar::Uint), size))],
             _ => [left, right],
         };
         Ok((operands, ty))
     }
 
-    /// Gives two operands one kind of scalar, if that is allowed.
-    fn balance(self, left: Expression, right: Expression) -> (Expression, Expression) {
-        match left.ty.scalar().zip(right.ty.scalar()).filter(|_| !self.is_strict) {
+    /// Promotes one operand to the scalar type of the other, if an implicit conversion does that.
+    fn promote(self, left: Expression, right: Expression) -> (Expression, Expression) {
+        if self.is_strict {
+            return (left, right);
+        }
+        match left.ty.scalar().zip(right.ty.scalar()) {
             Some((from, to)) if from.promotes_to(to) => (converted(left, to), right),
             Some((to, from)) if from.promotes_to(to) => (left, converted(right, to)),
             _ => (left, right),
@@ -83,7 +85,7 @@ impl Rules {
     }
 
     /// `condition ? yes : no`
-    pub fn choose(
+    pub fn ternary(
         self,
         condition: Expression,
         yes: Expression,
@@ -91,9 +93,10 @@ impl Rules {
     ) -> Result<Expression, Diagnostic> {
         let at = condition.at.to(no.at);
         let condition = self.coerce(condition, &Type::BOOL, || "`?`".into())?;
-        let (yes, no) = self.balance(yes, no);
+        let (yes, no) = self.promote(yes, no);
         if yes.ty != no.ty {
-            let message = format!("the two results of `?:` are {} and {}", yes.ty.a(), no.ty.a());
+            let message =
+                format!("the two results of `?:` are {} and {}", yes.ty.with_article(), no.ty.with_article());
             return Err(yes.at.to(no.at).error(message).hint("give them one type"));
         }
         if let Type::Sampler(_) = yes.ty {
@@ -102,11 +105,12 @@ impl Rules {
         let ty = yes.ty.clone();
         Ok(match condition.value() {
             Some(value) => Expression { at, ..if value[0].is_zero() { no } else { yes } },
-            None => Expression::new(Operation::Choose, vec![condition, yes, no], ty, at),
+            None => Expression::new(Operation::Ternary, vec![condition, yes, no], ty, at),
         })
     }
 
-    /// `target = value`, or `target += value` and the like. The caller has seen that `target` can be written.
+    /// `target = value`, or `target += value` and the like. The caller has checked that `target` is an
+    /// l-value.
     pub fn assign(
         self,
         operator: Option<Operator>,
@@ -120,55 +124,68 @@ impl Rules {
             Some(operator) => {
                 let (operands, result) = self.operands(operator, symbol, target, value)?;
                 if result != ty {
-                    let message =
-                        format!("`{}` makes {}, which {} cannot hold", symbol.text, result.a(), ty.a());
+                    let message = format!(
+                        "`{}` makes {}, which {} cannot hold",
+                        symbol.text,
+                        result.with_article(),
+                        ty.with_article()
+                    );
                     return Err(symbol.at.error(message));
                 }
                 operands
             }
         };
-        Ok(Expression::new(Operation::Assign { operator, gives_old: false }, operands.into(), ty, at))
+        Ok(Expression::new(Operation::Assign { operator, is_postfix: false }, operands.into(), ty, at))
     }
 
-    /// `++` or `--`, which follows `target` if it `gives_old`.
-    pub fn step(
+    /// `++` or `--`.
+    pub fn increment(
         self,
         symbol: &Token,
         target: Expression,
-        gives_old: bool,
-        at: At,
+        is_postfix: bool,
+        at: Origin,
     ) -> Result<Expression, Diagnostic> {
         if matches!(target.ty.scalar(), None | Some(Scalar::Bool)) {
-            return Err(at.error(format!("`{}` cannot take {}", symbol.text, target.ty.a())));
+            return Err(at.error(format!("`{}` cannot take {}", symbol.text, target.ty.with_article())));
         }
         let operator = Some(if symbol.is("++") { Operator::Add } else { Operator::Subtract });
         let one = converted_to(Expression::number(Number::Int(1), symbol.at), &target.ty);
         let assignment = self.assign(operator, symbol, target, one)?;
-        Ok(Expression { operation: Operation::Assign { operator, gives_old }, at, ..assignment })
+        Ok(Expression { operation: Operation::Assign { operator, is_postfix }, at, ..assignment })
     }
 }
 
 /// The type of `left operator right`, if GLSL has that operation.
-fn result(operator: Operator, left: &Type, right: &Type) -> Option<Type> {
+fn result_type(operator: Operator, left: &Type, right: &Type) -> Option<Type> {
     use Operator as O;
-    let scalars = left.scalar().zip(right.scalar());
-    let scalar = scalars.filter(|(left, right)| left == right && *left != Scalar::Bool).map(|pair| pair.0);
-    let by_component = || match () {
-        () if left == right || right.is_scalar() => Some(left.clone()),
-        () => left.is_scalar().then(|| right.clone()),
+    // The scalar type of both operands, if they share one and it is numeric.
+    let numeric = left.scalar().filter(|scalar| right.scalar() == Some(*scalar) && *scalar != Scalar::Bool);
+    let is_integer = |ty: &Type| ty.scalar().is_some_and(Scalar::is_integer);
+    let componentwise = if left == right || right.is_scalar() {
+        Some(left.clone())
+    } else if left.is_scalar() {
+        Some(right.clone())
+    } else {
+        None
     };
     match operator {
         O::And | O::Or | O::Xor => (*left == Type::BOOL && left == right).then_some(Type::BOOL),
-        O::Equal | O::NotEqual => (left == right && left.is_data()).then_some(Type::BOOL),
-        O::Less | O::Greater | O::LessOrEqual | O::GreaterOrEqual => {
-            scalar.filter(|_| left.is_scalar() && right.is_scalar()).map(|_| Type::BOOL)
-        }
+        O::Equal | O::NotEqual => (left == right && left.is_storable()).then_some(Type::BOOL),
         O::ShiftLeft | O::ShiftRight => {
-            let fits = right.is_scalar() || right.components() == left.components();
-            scalars.filter(|(a, b)| a.is_integer() && b.is_integer() && fits).map(|_| left.clone())
+            let sizes_match = right.is_scalar() || right.components() == left.components();
+            (is_integer(left) && is_integer(right) && sizes_match).then(|| left.clone())
+        }
+        _ if numeric.is_none() => None,
+        O::Less | O::Greater | O::LessOrEqual | O::GreaterOrEqual => {
+            (left.is_scalar() && right.is_scalar()).then_some(Type::BOOL)
         }
         O::Remainder | O::BitAnd | O::BitOr | O::BitXor => {
-            scalar.filter(|kind| kind.is_integer()).and(by_component())
+            if is_integer(left) {
+                componentwise
+            } else {
+                None
+            }
         }
         O::Multiply if is_linear_product(left, right) => {
             let (rows, inner) = match *left {
@@ -182,19 +199,24 @@ fn result(operator: Operator, left: &Type, right: &Type) -> Option<Type> {
             let is_vector = rows == 1 || columns == 1;
             let product =
                 if is_vector { Type::floats(rows * columns) } else { Type::Matrix { columns, rows } };
-            scalar.filter(|_| inner == needed).map(|_| product)
+            (inner == needed).then_some(product)
         }
-        O::Multiply | O::Divide | O::Add | O::Subtract => scalar.and(by_component()),
+        O::Multiply | O::Divide | O::Add | O::Subtract => componentwise,
     }
 }
 
-/// Whether `*` is the product of linear algebra, rather than one of each pair of components.
+/// Whether `*` is the product of linear algebra, rather than componentwise.
 fn is_linear_product(left: &Type, right: &Type) -> bool {
     (left.is_matrix() || right.is_matrix()) && !left.is_scalar() && !right.is_scalar()
 }
 
 fn mismatch(operator: Operator, symbol: &Token, (left, right): &(Type, Type)) -> Diagnostic {
-    let error = symbol.at.error(format!("`{}` cannot take {} and {}", symbol.text, left.a(), right.a()));
+    let error = symbol.at.error(format!(
+        "`{}` cannot take {} and {}",
+        symbol.text,
+        left.with_article(),
+        right.with_article()
+    ));
     let is_ordering = matches!(symbol.text.trim_end_matches('='), "<" | ">");
     match left.scalar().zip(right.scalar()) {
         Some((Scalar::Float, _)) if operator == Operator::Remainder => {
@@ -210,7 +232,7 @@ fn mismatch(operator: Operator, symbol: &Token, (left, right): &(Type, Type)) ->
     }
 }
 
-/// GPUs take a count modulo 32, and WGSL refuses a constant one that is larger.
+/// GPUs take a shift count modulo 32, and WGSL refuses a constant one that is larger.
 fn shift_count(count: Expression) -> Expression {
     match count.value() {
         Some(value) if value.iter().any(|number| number.bits() >= 32) => {
@@ -231,6 +253,6 @@ fn fold(operator: Operator, (a, left): (&[Number], &Type), (b, right): (&[Number
             let inner = left.element().map_or(1, |(_, length)| length);
             linear::product(&floats(a), &floats(b), inner).into_iter().map(Number::Float).collect()
         }
-        _ => (0..a.len().max(b.len())).map(|at| operator.apply(a[at % a.len()], b[at % b.len()])).collect(),
+        _ => (0..a.len().max(b.len())).map(|i| operator.apply(a[i % a.len()], b[i % b.len()])).collect(),
     }
 }

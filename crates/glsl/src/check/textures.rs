@@ -3,11 +3,12 @@
 use super::Rules;
 use crate::channel::Dimension;
 use crate::diagnostic::Diagnostic;
-use crate::token::At;
+use crate::token::Origin;
 use crate::tree::{Expression, Lookup, LookupKind, Operation};
 use crate::types::{Scalar, Type};
 
-/// Those of GLSL ES 3.00, then those of 1.00 and its extensions. Each name spells out what it does.
+/// The functions of GLSL ES 3.00, then those of 1.00 and its extensions. [`lookup`] decodes the parts of a
+/// name.
 const NAMES: &str = "texture textureProj textureLod textureOffset textureProjOffset textureLodOffset \
     textureProjLod textureProjLodOffset textureGrad textureGradOffset textureProjGrad textureProjGradOffset \
     textureSize texelFetch texelFetchOffset \
@@ -40,7 +41,7 @@ impl Rules {
         name: &str,
         lookup: Lookup,
         arguments: Vec<Expression>,
-        at: At,
+        at: Origin,
     ) -> Result<Expression, Diagnostic> {
         let dimension = match arguments.first().map(|sampler| &sampler.ty) {
             Some(&Type::Sampler(dimension)) => dimension,
@@ -54,43 +55,52 @@ impl Rules {
         let overloads = overloads(lookup, dimension);
         let Some((position, _)) = self.best_overload(overloads.iter().map(Vec::as_slice), &arguments) else {
             let error = Self::no_overload(name, overloads.iter().map(Vec::as_slice), &arguments, at);
-            let wants_depth =
-                dimension == Dimension::D2 && arguments.get(1).is_some_and(|at| at.ty == Type::floats(3));
-            return Err(match wants_depth {
-                true => error.hint(
+            let gives_vec3 = dimension == Dimension::D2
+                && arguments.get(1).is_some_and(|given| given.ty == Type::floats(3));
+            if gives_vec3 {
+                return Err(error.hint(
                     "a `sampler2D` takes a `vec2`; for a `vec3`, give the channel a cube map or a volume",
-                ),
-                false => error,
-            });
+                ));
+            }
+            return Err(error);
         };
         let ty = match lookup.kind {
             LookupKind::Size => Type::Vector(Scalar::Int, if dimension == Dimension::D3 { 3 } else { 2 }),
             _ => Type::floats(4),
         };
-        Ok(Expression::new(Operation::Texture(lookup), Self::pass(arguments, &overloads[position]), ty, at))
+        Ok(Expression::new(
+            Operation::Texture(lookup),
+            Self::convert_arguments(arguments, &overloads[position]),
+            ty,
+            at,
+        ))
     }
 }
 
 fn overloads(lookup: Lookup, dimension: Dimension) -> Vec<Vec<Type>> {
     let size = if dimension == Dimension::D2 { 2 } else { 3 };
-    let (place, texel) = (Type::floats(size), Type::Vector(Scalar::Int, size));
-    let places = match lookup.kind {
+    let (coordinate, texel) = (Type::floats(size), Type::Vector(Scalar::Int, size));
+    let coordinates = match lookup.kind {
         LookupKind::Size => vec![Type::INT],
         LookupKind::Fetch => vec![texel.clone()],
         _ if lookup.is_projective => (size + 1..=4).map(Type::floats).collect(),
-        _ => vec![place.clone()],
+        _ => vec![coordinate.clone()],
     };
     let mut rest = match lookup.kind {
         LookupKind::Sample | LookupKind::Size => vec![],
         LookupKind::Level => vec![Type::FLOAT],
-        LookupKind::Gradient => vec![place.clone(), place],
+        LookupKind::Gradient => vec![coordinate.clone(), coordinate],
         LookupKind::Fetch => vec![Type::INT],
     };
     rest.extend(lookup.has_offset.then_some(texel));
-    let mut endings = vec![rest.clone()];
+    let mut tails = vec![rest.clone()];
     if lookup.kind == LookupKind::Sample {
-        endings.push([rest, vec![Type::FLOAT]].concat());
+        tails.push([rest, vec![Type::FLOAT]].concat());
     }
-    let whole = |place: &Type, ending: &[Type]| [&[Type::Sampler(dimension), place.clone()], ending].concat();
-    places.iter().flat_map(|place| endings.iter().map(move |ending| whole(place, ending))).collect()
+    let signature =
+        |coordinate: &Type, tail: &[Type]| [&[Type::Sampler(dimension), coordinate.clone()], tail].concat();
+    coordinates
+        .iter()
+        .flat_map(|coordinate| tails.iter().map(move |tail| signature(coordinate, tail)))
+        .collect()
 }

@@ -14,13 +14,14 @@ pub fn keywords() -> impl Iterator<Item = &'static str> {
 
 /// The names of the built-in types.
 pub fn type_names() -> impl Iterator<Item = String> {
-    let stems = "void bool int uint float vec ivec uvec bvec mat mat2x mat3x mat4x sampler".split(' ');
-    let spellings =
-        stems.flat_map(|stem| ["", "2", "3", "4", "2D", "3D", "Cube"].map(|end| [stem, end].concat()));
+    // Each prefix is tried with each suffix, and `Type::named` picks the real names.
+    let prefixes = "void bool int uint float vec ivec uvec bvec mat mat2x mat3x mat4x sampler".split(' ');
+    let spellings = prefixes
+        .flat_map(|prefix| ["", "2", "3", "4", "2D", "3D", "Cube"].map(|suffix| [prefix, suffix].concat()));
     spellings.filter(|name| Type::named(name).is_some())
 }
 
-/// The name of each input of a picture's shader, with its declaration.
+/// The name of each input of an image shader, with its declaration.
 pub fn input_names() -> impl Iterator<Item = (String, String)> {
     let channels = (0..CHANNELS).map(|index| (format!("iChannel{index}"), "sampler2D".into()));
     let others = inputs(Entry::Image).map(|input| (input.name.into(), input.ty().to_string()));

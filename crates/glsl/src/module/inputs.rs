@@ -5,13 +5,13 @@ use crate::host::Environment;
 /// The values of the built-in inputs for one frame. Positions are in pixels from the bottom left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Inputs {
-    /// The width and the height of the render target in pixels: `iResolution` and `u_resolution`. This must be right
-    /// even if the shader reads neither, since `gl_FragCoord` is flipped by the height.
+    /// The width and the height of the render target in pixels: `iResolution` and `u_resolution`. This must
+    /// be right even if the shader reads neither, since `gl_FragCoord` is flipped by the height.
     pub resolution: [f32; 2],
     /// Where the pointer is, whether or not a button is down: `u_mouse`.
     pub pointer: [f32; 2],
-    /// `iMouse`. `xy` follows the pointer while the button is down, and `zw` is where it went down. `z` is negative
-    /// once the button is up, and `w` after the first frame.
+    /// `iMouse`. `xy` follows the pointer while the button is down, and `zw` is where it went down. `z` is
+    /// negative once the button is up, and `w` after the first frame.
     pub mouse: [f32; 4],
     /// The year, the month from 0, the day from 1, and the seconds since midnight: `iDate` and `u_date`.
     pub date: [f32; 4],

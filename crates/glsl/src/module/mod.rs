@@ -31,20 +31,21 @@ pub type ReadFile<'a> = dyn Fn(&str) -> io::Result<String> + Sync + 'a;
 /// The settings of [`translate`].
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    /// The path of the shader, with `/` between its components. Diagnostics show it, and each `#include` in the
-    /// shader is relative to its folder. The default is `shader.glsl`.
+    /// The path of the shader, with `/` between its components. Diagnostics show it, and each `#include` in
+    /// the shader is relative to its folder. The default is `shader.glsl`.
     pub path: &'a str,
     /// GLSL that goes before the shader, as Shadertoy's Common tab does. Diagnostics call it `<common>`.
     pub common: &'a str,
     /// Reads an included file, and is called once for each. Without it, `#include` is an error.
     ///
-    /// The path is whatever the shader asks for, and may be absolute or start with `..`. Check it if the shader
-    /// is not trusted.
+    /// The path is whatever the shader asks for, and may be absolute or start with `..`. Check it if the
+    /// shader is not trusted.
     pub read_file: Option<&'a ReadFile<'a>>,
-    /// What you will bind to each channel. If the shader reads one that is `None`, it gets [`Channel::new`] with the
-    /// dimension of its sampler.
+    /// What you will bind to each channel. If the shader reads one that is `None`, it gets [`Channel::new`]
+    /// with the dimension of its sampler.
     pub channels: [Option<Channel>; CHANNELS],
-    /// Whether to draw the bottom row first, as OpenGL does. By default the image is upright on a WebGPU canvas.
+    /// Whether to draw the bottom row first, as OpenGL does. By default the image is upright on a WebGPU
+    /// canvas.
     pub bottom_up: bool,
 }
 
@@ -94,8 +95,8 @@ pub struct Module {
 ///
 /// # Errors
 ///
-/// The [`Report`] has at least one error if the shader is not valid GLSL, uses something that is not supported,
-/// or passes one of the [`limits`](crate::limits).
+/// The [`Report`] has at least one error if the shader is not valid GLSL, uses something that is not
+/// supported, or passes one of the [`limits`](crate::limits).
 pub fn translate(source: &str, options: &Options<'_>) -> Result<Module, Report> {
     let work = || translate_on_this_thread(source, options);
     thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
@@ -118,7 +119,8 @@ fn translate_on_this_thread(source: &str, options: &Options<'_>) -> Result<Modul
     let mut settings = host::Options { entry, channels: options.channels };
     let mut compiled = host::compile(&texts, &mut files, &settings, &environment);
 
-    // Only compiling shows which channels are read, and the code that reads one depends on what is bound to it.
+    // Only compiling shows which channels are read, and the code that reads one depends on what is bound to
+    // it.
     if let Some(wgsl) = &compiled.wgsl
         && !wgsl.empty_channels.is_empty()
     {

@@ -1,7 +1,7 @@
-//! Reads Shadertoy's `iCh0` to `iCh3`, each of which has all that is known of one channel.
+//! Reads Shadertoy's `iCh0` to `iCh3`, which each hold the sampler, size and time of one channel.
 //!
 //! They are structs that hold a sampler, so a shader can do nothing with one but select a member. Each member
-//! is read as the older input that has the same value.
+//! is read as the equivalent input, such as `iChannelResolution[0]`.
 
 use super::{Parser, Symbol};
 use crate::channel::channel_names;
@@ -9,7 +9,7 @@ use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::inputs::SHADERTOY_CHANNELS;
 use crate::number::Number;
-use crate::token::{At, Token};
+use crate::token::{Origin, Token};
 use crate::tree::Expression;
 
 /// The channel that `word` stands for, if it is one of those names.
@@ -36,10 +36,10 @@ impl Parser<'_> {
         }
     }
 
-    /// A mention of a built-in variable, even if the author has hidden it.
-    fn input(&self, name: &str, at: At) -> Result<Expression, Diagnostic> {
+    /// A built-in variable, even if the shader has shadowed it.
+    fn input(&self, name: &str, at: Origin) -> Result<Expression, Diagnostic> {
         match self.scopes[0].get(name) {
-            Some(&Symbol::Variable(id)) => Ok(self.mention(id, at)),
+            Some(&Symbol::Variable(id)) => Ok(self.variable_expression(id, at)),
             _ => Err(at.error(format!("this kind of shader has no `{name}`"))),
         }
     }

@@ -1,12 +1,12 @@
 //! Reads the declarations of variables, global and local.
 
-use super::types::{Qualifiers, Written, array};
+use super::types::{Qualifiers, TypeSpecifier, array};
 use super::{GLOBAL_SCOPES, Parser};
 use crate::channel::{CHANNELS, Dimension};
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::inputs::{COORDINATES, inputs};
 use crate::limits::GLSL_UNIFORM_COMPONENTS;
-use crate::token::{Kind, Token};
+use crate::token::{Token, TokenKind};
 use crate::tree::{Expression, Operation, Statement, Storage, Variable, VariableId};
 use crate::types::{Scalar, Type};
 
@@ -20,15 +20,15 @@ impl Parser<'_> {
         }
         let mut statements = Vec::new();
         self.declaration(&mut statements)?;
-        self.shader.start.append(&mut statements);
+        self.shader.entry.append(&mut statements);
         Ok(())
     }
 
-    /// Reads a declaration of any kind, and adds what must run for it to `statements`.
+    /// Reads a declaration of any kind, and adds its initializers to `statements`.
     pub(super) fn declaration(&mut self, statements: &mut Vec<Statement>) -> Result<(), Diagnostic> {
         if self.eat("precision") {
             self.qualifiers()?;
-            // The type may be a kind of sampler that no channel has.
+            // The type is skipped unchecked, since it may be a sampler type that is not supported.
             self.advance();
             return self.expect(";").map(drop);
         }
@@ -37,24 +37,25 @@ impl Parser<'_> {
             return Ok(());
         }
         let qualifiers = self.qualifiers()?;
-        if self.peek().kind == Kind::Word && self.peek_at(1).is("{") && qualifiers.storage.is_some() {
+        if self.peek().kind == TokenKind::Word && self.peek_at(1).is("{") && qualifiers.storage.is_some() {
             return self.uniform_block(&qualifiers, statements);
         }
-        let written = self.written_type()?;
-        if self.peek_at(1).is("(") && self.peek().kind == Kind::Word {
-            return self.function(written);
+        let specifier = self.type_specifier()?;
+        if self.peek_at(1).is("(") && self.peek().kind == TokenKind::Word {
+            return self.function(specifier);
         }
         // A struct may stand alone, and GLSL also allows `float;` and `float, a;`.
         if !self.peek().is(";") && !self.peek().is(",") {
-            self.declarator(&qualifiers, &written, statements)?;
+            self.declarator(&qualifiers, &specifier, statements)?;
         }
         while self.eat(",") {
-            self.declarator(&qualifiers, &written, statements)?;
+            self.declarator(&qualifiers, &specifier, statements)?;
         }
         self.expect(";").map(drop)
     }
 
-    /// `uniform Name { … };` declares its members, and with a name after it, a struct of them.
+    /// `uniform Name { … };` declares each member as a uniform. With an instance name, it declares one
+    /// struct.
     fn uniform_block(
         &mut self,
         qualifiers: &Qualifiers,
@@ -64,9 +65,10 @@ impl Parser<'_> {
         let mut start = self.next;
         let ty = self.members(Some(&name), name.at)?;
         if !self.peek().is(";") {
-            self.declarator(qualifiers, &Written { ty, is_open_array: false }, statements)?;
+            self.declarator(qualifiers, &TypeSpecifier { ty, is_unsized_array: false }, statements)?;
         } else if let Type::Struct(block) = ty {
             for (member, ty) in &block.members {
+                // Finds the name among the tokens of the block, so that the variable has a span.
                 let position = self.tokens[start..self.next].iter().position(|token| token.is(member));
                 start += position.unwrap_or_default();
                 let name = self.tokens[start].clone();
@@ -80,15 +82,17 @@ impl Parser<'_> {
     pub(super) fn declarator(
         &mut self,
         qualifiers: &Qualifiers,
-        written: &Written,
+        specifier: &TypeSpecifier,
         statements: &mut Vec<Statement>,
     ) -> Result<VariableId, Diagnostic> {
         let name = self.name()?;
-        let written = self.array_suffix(written.clone())?;
-        let value = if self.eat("=") { Some(self.initializer(&written)?) } else { None };
+        let specifier = self.array_suffix(specifier.clone())?;
+        let value = if self.eat("=") { Some(self.initializer(&specifier)?) } else { None };
         let ty = match value.as_ref().map(|value| &value.ty) {
-            Some(&Type::Array(_, length)) if written.is_open_array => array(written.ty, length, name.at)?,
-            _ => written.closed(name.at)?,
+            Some(&Type::Array(_, length)) if specifier.is_unsized_array => {
+                array(specifier.ty, length, name.at)?
+            }
+            _ => specifier.sized(name.at)?,
         };
         let value =
             value.map(|value| self.rules.coerce(value, &ty, || format!("`{}`", name.text))).transpose()?;
@@ -96,22 +100,27 @@ impl Parser<'_> {
     }
 
     /// An expression, or a list in braces as newer desktop GLSL allows.
-    fn initializer(&mut self, written: &Written) -> Result<Expression, Diagnostic> {
+    fn initializer(&mut self, specifier: &TypeSpecifier) -> Result<Expression, Diagnostic> {
         let open = self.peek().at;
         if !self.eat("{") {
             return self.assignment();
         }
-        let (parts, mut values) = (written.ty.parts(), Vec::new());
+        let parts = specifier.ty.parts();
+        let mut values = Vec::new();
         while !self.peek().is("}") {
-            let ty =
-                parts.get(values.len()).filter(|_| !written.is_open_array).unwrap_or(&written.ty).clone();
-            values.push(self.nested(|parser| parser.initializer(&Written { ty, is_open_array: false }))?);
+            let ty = match parts.get(values.len()) {
+                Some(part) if !specifier.is_unsized_array => part.clone(),
+                _ => specifier.ty.clone(),
+            };
+            values.push(
+                self.nested(|parser| parser.initializer(&TypeSpecifier { ty, is_unsized_array: false }))?,
+            );
             if !self.eat(",") {
                 break;
             }
         }
         let at = open.to(self.expect("}")?);
-        self.construct(written.clone(), values, at)
+        self.construct(specifier.clone(), values, at)
     }
 
     fn variable(
@@ -131,20 +140,21 @@ impl Parser<'_> {
             None if is_global => Storage::Global,
             None => Storage::Local,
         };
-        if !ty.is_data() && !matches!(storage, Storage::Channel(_)) {
-            return Err(name.at.error(format!("a variable cannot be {}", ty.a())));
+        if !ty.is_storable() && !matches!(storage, Storage::Channel(_)) {
+            return Err(name.at.error(format!("a variable cannot be {}", ty.with_article())));
         }
         if qualifiers.is_const && value.is_none() {
             return Err(name.at.error(format!("the constant `{}` needs a value", name.text)));
         }
         let initial = value.as_ref().and_then(Expression::value).cloned();
-        let value = value.filter(|_| !is_global || initial.is_none());
+        // A global with a constant initializer needs no statement.
+        let value = if is_global && initial.is_some() { None } else { value };
         let variable = Variable::new(name.text.clone(), ty.clone(), name.at, storage);
         let id =
             self.declare_variable(name, Variable { is_const: qualifiers.is_const, initial, ..variable })?;
         match (storage, value) {
             (Storage::Local, value) => statements.push(Statement::Declare(id, value)),
-            (Storage::Global, Some(value)) => statements.push(self.first_assignment(id, value)),
+            (Storage::Global, Some(value)) => statements.push(self.initialization(id, value)),
             (_, Some(value)) => {
                 return Err(value.at.error("the first value of a uniform must be a constant"));
             }
@@ -159,15 +169,15 @@ impl Parser<'_> {
         Ok(id)
     }
 
-    /// The statement that gives a variable its first value, apart from its declaration.
-    pub(super) fn first_assignment(&self, id: VariableId, value: Expression) -> Statement {
+    /// An initializer as an assignment, for when it cannot stay with its declaration.
+    pub(super) fn initialization(&self, id: VariableId, value: Expression) -> Statement {
         let Variable { ty, at, .. } = &self.shader.variables[id];
         let target = Expression::new(Operation::Variable(id), Vec::new(), ty.clone(), *at);
-        let operation = Operation::Assign { operator: None, gives_old: false };
+        let operation = Operation::Assign { operator: None, is_postfix: false };
         Statement::Evaluate(Expression::new(operation, vec![target, value], ty.clone(), *at))
     }
 
-    /// Where a global lives that is declared with the qualifier `word`.
+    /// The storage of a global that is declared with the qualifier `word`.
     fn global_storage(&mut self, word: &Token, name: &Token, ty: &Type) -> Result<Storage, Diagnostic> {
         match (&*word.text, ty) {
             ("uniform", &Type::Sampler(dimension)) => self.channel(name, dimension).map(Storage::Channel),
@@ -190,9 +200,12 @@ impl Parser<'_> {
         let named = || inputs(self.options.entry).filter(|input| name.is(input.name));
         match (named().find(|input| input.ty() == *ty), named().next()) {
             (Some(input), _) => Ok(Storage::Input(input)),
-            (None, Some(input)) => {
-                Err(name.at.error(format!("`{}` is {}, not {}", input.name, input.ty().a(), ty.a())))
-            }
+            (None, Some(input)) => Err(name.at.error(format!(
+                "`{}` is {}, not {}",
+                input.name,
+                input.ty().with_article(),
+                ty.with_article()
+            ))),
             _ if ty.components() > GLSL_UNIFORM_COMPONENTS => Err(name
                 .at
                 .error(format!("this uniform passes the limit of {GLSL_UNIFORM_COMPONENTS} numbers"))),
@@ -204,7 +217,9 @@ impl Parser<'_> {
     fn channel(&mut self, name: &Token, dimension: Dimension) -> Result<usize, Diagnostic> {
         let number = channel_number(&name.text);
         let index = number.unwrap_or(self.unnumbered_samplers);
-        self.unnumbered_samplers += usize::from(number.is_none());
+        if number.is_none() {
+            self.unnumbered_samplers += 1;
+        }
         self.warn_if_channel_is_taken(name, index);
         match self.options.channels.get(index) {
             None => Err(name.at.error(format!(
@@ -213,14 +228,18 @@ impl Parser<'_> {
                 CHANNELS - 1
             ))),
             Some(Some(channel)) if channel.dimension != dimension => {
-                let (bound, declared) = (Type::Sampler(channel.dimension).a(), Type::Sampler(dimension).a());
+                let (bound, declared) = (
+                    Type::Sampler(channel.dimension).with_article(),
+                    Type::Sampler(dimension).with_article(),
+                );
                 Err(name.at.error(format!("channel {index} is {bound}, but `{}` is {declared}", name.text)))
             }
             Some(_) => Ok(index),
         }
     }
 
-    /// Warns if an earlier sampler reads the channel `index` too, unless the names of both say that number.
+    /// Warns if an earlier sampler reads the channel `index` too, unless both have that number in their
+    /// names.
     fn warn_if_channel_is_taken(&mut self, name: &Token, index: usize) {
         let conflicts = |other: &&Variable| {
             let are_numbered = channel_number(&name.text).is_some() && channel_number(&other.name).is_some();

@@ -1,19 +1,20 @@
 //! Reads expressions.
 
-use super::types::{Written, array};
+use super::types::{TypeSpecifier, array};
 use super::{KEYWORDS, Parser, Symbol, channel_struct, too_deep};
 use crate::check::{self, builtin_names};
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::limits::{GLSL_DEPTH, GLSL_FOLDED};
 use crate::number::{Number, Operator};
-use crate::token::{At, Kind, Token};
+use crate::token::{Origin, Token, TokenKind};
 use crate::tree::{Expression, Operation, Storage, Variable, VariableId, Writes};
 use crate::types::Type;
 
 impl Parser<'_> {
     /// Reads expressions with commas between.
     pub(super) fn expression(&mut self) -> Result<Expression, Diagnostic> {
-        let (mut earlier, mut last) = (Vec::new(), self.assignment()?);
+        let mut earlier = Vec::new();
+        let mut last = self.assignment()?;
         let first = last.at;
         while self.eat(",") {
             earlier.push(std::mem::replace(&mut last, self.assignment()?));
@@ -36,16 +37,18 @@ impl Parser<'_> {
                 let yes = parser.expression()?;
                 parser.expect(":")?;
                 let no = parser.assignment()?;
-                return parser.rules.choose(left, yes, no);
+                return parser.rules.ternary(left, yes, no);
             }
-            // A comparison such as `<=` has been read already, so what ends in `=` assigns.
+            // A comparison such as `<=` has been read already, so a token that ends in `=` is an assignment.
             let Some(operator) = parser.peek().text.strip_suffix('=').map(Operator::parse) else {
                 return Ok(left);
             };
-            let (symbol, value) = (parser.advance(), parser.assignment()?);
-            parser.write(&left, Writes::Any)?;
+            let symbol = parser.advance();
+            let value = parser.assignment()?;
+            parser.note_write(&left, Writes::Any)?;
             parser.rules.assign(operator.map(|(operator, _)| operator), &symbol, left, value)
         })?;
+        // A constant has been counted already.
         if matches!(expression.operation, Operation::Constant(..)) {
             Ok(expression)
         } else {
@@ -53,13 +56,14 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads operands that are joined by operators which bind at least as tightly as `weakest`.
-    fn binary(&mut self, weakest: u8) -> Result<Expression, Diagnostic> {
+    /// Reads binary operations by precedence climbing.
+    fn binary(&mut self, min_precedence: u8) -> Result<Expression, Diagnostic> {
         let mut left = self.unary()?;
-        while let Some((operator, binding)) = Operator::parse(&self.peek().text)
-            && binding >= weakest
+        while let Some((operator, precedence)) = Operator::parse(&self.peek().text)
+            && precedence >= min_precedence
         {
-            let (symbol, right) = (self.advance(), self.nested(|parser| parser.binary(binding + 1))?);
+            let symbol = self.advance();
+            let right = self.nested(|parser| parser.binary(precedence + 1))?;
             left = self.within_limits(self.rules.binary(operator, &symbol, left, right)?)?;
         }
         Ok(left)
@@ -69,23 +73,24 @@ impl Parser<'_> {
         if !matches!(&*self.peek().text, "+" | "-" | "!" | "~" | "++" | "--") {
             return self.postfix();
         }
-        let (symbol, operand) = (self.advance(), self.nested(Self::unary)?);
-        if symbol.text.len() == 1 {
+        let symbol = self.advance();
+        let operand = self.nested(Self::unary)?;
+        if !symbol.is("++") && !symbol.is("--") {
             return self.within_limits(check::unary(&symbol, operand)?);
         }
         let at = symbol.at.to(operand.at);
-        self.step(&symbol, operand, false, at)
+        self.increment(&symbol, operand, false, at)
     }
 
-    fn step(
+    fn increment(
         &mut self,
         symbol: &Token,
         target: Expression,
-        gives_old: bool,
-        at: At,
+        is_postfix: bool,
+        at: Origin,
     ) -> Result<Expression, Diagnostic> {
-        self.write(&target, if symbol.is("++") { Writes::Increments } else { Writes::Any })?;
-        self.rules.step(symbol, target, gives_old, at)
+        self.note_write(&target, if symbol.is("++") { Writes::Increments } else { Writes::Any })?;
+        self.rules.increment(symbol, target, is_postfix, at)
     }
 
     fn postfix(&mut self) -> Result<Expression, Diagnostic> {
@@ -100,7 +105,7 @@ impl Parser<'_> {
                 self.member(base)?
             } else if matches!(&*self.peek().text, "++" | "--") {
                 let symbol = self.advance();
-                self.step(&symbol, base, true, start.to(symbol.at))?
+                self.increment(&symbol, base, true, start.to(symbol.at))?
             } else {
                 return Ok(base);
             };
@@ -109,7 +114,7 @@ impl Parser<'_> {
 
     /// Reads what follows a `.`.
     fn member(&mut self, base: Expression) -> Result<Expression, Diagnostic> {
-        if self.peek().kind != Kind::Word {
+        if self.peek().kind != TokenKind::Word {
             return Err(self.unexpected("a member or components after `.`"));
         }
         let name = self.advance();
@@ -117,8 +122,10 @@ impl Parser<'_> {
             return check::member(base, &name);
         }
         let at = base.at.to(self.expect(")")?);
-        let (_, length) =
-            base.ty.element().ok_or_else(|| at.error(format!("{} has no `.length()`", base.ty.a())))?;
+        let (_, length) = base
+            .ty
+            .element()
+            .ok_or_else(|| at.error(format!("{} has no `.length()`", base.ty.with_article())))?;
         let length = Expression::number(Number::Int(length as i32), at);
         Ok(if base.has_effects {
             Expression::new(Operation::Sequence, vec![base, length], Type::INT, at)
@@ -130,7 +137,7 @@ impl Parser<'_> {
     fn primary(&mut self) -> Result<Expression, Diagnostic> {
         let token = self.peek().clone();
         match (token.kind, &*token.text) {
-            (Kind::Number, _) => Ok(Expression::number(Number::parse(&self.advance())?, token.at)),
+            (TokenKind::Number, _) => Ok(Expression::number(Number::parse(&self.advance())?, token.at)),
             (_, "true" | "false") => {
                 Ok(Expression::number(Number::Bool(self.advance().is("true")), token.at))
             }
@@ -139,19 +146,19 @@ impl Parser<'_> {
                 let inner = self.expression()?;
                 Ok(Expression { at: token.at.to(self.expect(")")?), ..inner })
             }
-            (Kind::Word, _) if self.named_type(&token).is_some() => {
-                let written = self.written_type()?;
+            (TokenKind::Word, _) if self.named_type(&token).is_some() => {
+                let specifier = self.type_specifier()?;
                 let arguments = self.arguments()?;
-                self.construct(written, arguments, token.at.to(self.last()))
+                self.construct(specifier, arguments, token.at.to(self.last()))
             }
-            (Kind::Word, word) if !KEYWORDS.contains(&word) => {
+            (TokenKind::Word, word) if !KEYWORDS.contains(&word) => {
                 self.advance();
                 if self.peek().is("(") {
                     let arguments = self.arguments()?;
                     return self.call(&token, arguments, token.at.to(self.last()));
                 }
                 match self.lookup(word) {
-                    Some(&Symbol::Variable(id)) => Ok(self.mention(id, token.at)),
+                    Some(&Symbol::Variable(id)) => Ok(self.variable_expression(id, token.at)),
                     Some(_) => {
                         Err(token.at.error(format!("`{word}` is a function, so `(…)` must follow it")))
                     }
@@ -165,7 +172,7 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn mention(&self, id: VariableId, at: At) -> Expression {
+    pub(super) fn variable_expression(&self, id: VariableId, at: Origin) -> Expression {
         let variable = &self.shader.variables[id];
         let operation = match variable.constant() {
             Some(value) => Operation::Constant(value.clone(), Some(id)),
@@ -176,11 +183,12 @@ impl Parser<'_> {
 
     pub(super) fn construct(
         &self,
-        written: Written,
+        specifier: TypeSpecifier,
         values: Vec<Expression>,
-        at: At,
+        at: Origin,
     ) -> Result<Expression, Diagnostic> {
-        let ty = if written.is_open_array { array(written.ty, values.len(), at)? } else { written.ty };
+        let ty =
+            if specifier.is_unsized_array { array(specifier.ty, values.len(), at)? } else { specifier.ty };
         self.within_limits(self.rules.construct(ty, values, at)?)
     }
 
@@ -199,13 +207,13 @@ impl Parser<'_> {
         Ok(arguments)
     }
 
-    /// Sees that `expression` is not too deep, and pays for it if it is a constant.
+    /// Checks that `expression` is not too deep. If it is a constant, counts it against the limit on folding.
     fn within_limits(&self, expression: Expression) -> Result<Expression, Diagnostic> {
         if expression.depth > GLSL_DEPTH {
             return Err(too_deep(expression.at));
         }
         let cost = match &expression.operation {
-            // It shares its numbers with the variable, but may yet be compared number by number.
+            // Naming a `const` copies nothing, but is not quite free: `a == b` reads every scalar.
             Operation::Constant(value, Some(_)) => value.len() / 64,
             Operation::Constant(value, None) => value.len(),
             _ => 0,
@@ -219,8 +227,8 @@ impl Parser<'_> {
         Ok(expression)
     }
 
-    /// Sees that `target` can be written, and notes that it is.
-    pub(super) fn write(&mut self, target: &Expression, writes: Writes) -> Result<(), Diagnostic> {
+    /// Checks that `target` is an l-value, and records the write.
+    pub(super) fn note_write(&mut self, target: &Expression, writes: Writes) -> Result<(), Diagnostic> {
         let id = target
             .root()
             .ok_or_else(|| target.at.error("this is not a variable, so it cannot be changed"))?;
@@ -230,12 +238,12 @@ impl Parser<'_> {
             let error = target.at.error(format!("`{name}` is `const`, so it cannot be changed"));
             return Err(error.label(variable.at.span, "it is declared here"));
         }
-        if !ty.is_data() || matches!(storage, Storage::Input(_) | Storage::Uniform) {
+        if !ty.is_storable() || matches!(storage, Storage::Input(_) | Storage::Uniform) {
             let error = target.at.error(format!("`{name}` is an input, so it cannot be changed"));
             return Err(error.hint("copy it into a variable of your own"));
         }
         if let Operation::Swizzle(components) = &target.operation
-            && (1..components.len()).any(|at| components[..at].contains(&components[at]))
+            && (1..components.len()).any(|index| components[..index].contains(&components[index]))
         {
             return Err(target.at.error("this names a component twice, so it cannot be changed"));
         }
@@ -246,7 +254,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Notes that a call of the function that is being read does more than give a value.
+    /// Records that the current function has side effects.
     pub(super) fn note_effect(&mut self) {
         if let Some(function) = self.function {
             self.shader.functions[function].has_effects = true;

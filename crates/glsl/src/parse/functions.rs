@@ -1,19 +1,19 @@
 //! Reads the author's functions and the calls of all functions.
 
-use super::types::Written;
+use super::types::TypeSpecifier;
 use super::{GLOBAL_SCOPES, Parser, Symbol};
 use crate::check::{Rules, builtin_names};
 use crate::diagnostic::Diagnostic;
 use crate::limits::{GLSL_OVERLOADS, WGSL_PARAMETERS};
-use crate::token::{At, Kind, Token};
+use crate::token::{Origin, Token, TokenKind};
 use crate::tree::{Direction, Expression, Function, FunctionId, Operation, Storage, Variable, Writes};
 use crate::types::Type;
 
 impl Parser<'_> {
     /// Reads a prototype or a definition, from its name on.
-    pub(super) fn function(&mut self, result: Written) -> Result<(), Diagnostic> {
+    pub(super) fn function(&mut self, result: TypeSpecifier) -> Result<(), Diagnostic> {
         let name = self.name()?;
-        let result = result.closed(name.at)?;
+        let result = result.sized(name.at)?;
         if let Type::Sampler(_) = result {
             return Err(name.at.error("a function cannot return a sampler"));
         }
@@ -35,7 +35,8 @@ impl Parser<'_> {
         self.body(id, name.at, parameters)
     }
 
-    /// Reads a list in brackets. A parameter with no name gets one that no code can mention.
+    /// Reads a parameter list. An unnamed parameter gets a token that is not a [`TokenKind::Word`], and so is
+    /// never declared.
     fn parameters(&mut self) -> Result<Vec<(Token, Variable)>, Diagnostic> {
         self.expect("(")?;
         if self.peek().is("void") && self.peek_at(1).is(")") {
@@ -48,14 +49,14 @@ impl Parser<'_> {
             }
             let qualifiers = self.qualifiers()?;
             let first = self.peek().clone();
-            let written = self.written_type()?;
-            let is_named = self.peek().kind == Kind::Word;
-            let name = if is_named { self.name()? } else { first.replaced(Kind::Symbol, "unnamed") };
-            let ty = self.array_suffix(written)?.closed(name.at)?;
+            let specifier = self.type_specifier()?;
+            let is_named = self.peek().kind == TokenKind::Word;
+            let name = if is_named { self.name()? } else { first.replaced(TokenKind::Symbol, "unnamed") };
+            let ty = self.array_suffix(specifier)?.sized(name.at)?;
             let direction = match qualifiers.storage.as_ref().map_or("in", |word| &word.text) {
                 "in" if ty != Type::Void => Direction::In,
-                "out" if ty.is_data() => Direction::Out,
-                "inout" if ty.is_data() => Direction::InOut,
+                "out" if ty.is_storable() => Direction::Out,
+                "inout" if ty.is_storable() => Direction::InOut,
                 word => return Err(first.at.error(format!("a parameter cannot be `{word} {ty}`"))),
             };
             if parameters.len() == WGSL_PARAMETERS {
@@ -108,16 +109,22 @@ impl Parser<'_> {
             directions,
             parameters: Vec::new(),
             body: None,
-            // Until its body has been read, it may do anything.
+            // Assume so until its body has been read.
             has_effects: true,
             calls: Vec::new(),
         });
         Ok(id)
     }
 
-    /// Reads a body from after its `{`. After an error in it, reading goes on from its end.
-    fn body(&mut self, id: FunctionId, at: At, parameters: Vec<(Token, Variable)>) -> Result<(), Diagnostic> {
-        let (first, open) = (self.next, self.last());
+    /// Reads a body from after its `{`. After an error in it, parsing resumes after its `}`.
+    fn body(
+        &mut self,
+        id: FunctionId,
+        at: Origin,
+        parameters: Vec<(Token, Variable)>,
+    ) -> Result<(), Diagnostic> {
+        let first = self.next;
+        let open = self.last();
         let function = &mut self.shader.functions[id];
         function.has_effects = function.directions.iter().any(|direction| *direction != Direction::In);
         function.at = at;
@@ -127,14 +134,16 @@ impl Parser<'_> {
                 let parameter = parser.shader.variables.len();
                 parser.shader.functions[id].parameters.push(parameter);
                 match name.kind {
-                    Kind::Word => drop(parser.declare_variable(&name, variable)?),
+                    TokenKind::Word => drop(parser.declare_variable(&name, variable)?),
                     _ => parser.shader.variables.push(variable),
                 }
             }
             // GLSL ES 1.00 lets the body declare a parameter's name again.
             parser.scoped(|parser| parser.statements_to_brace(open))
         });
-        (self.function, self.loops, self.switches) = (None, 0, 0);
+        self.function = None;
+        self.loops = 0;
+        self.switches = 0;
         self.shader.functions[id].body = Some(match body {
             Ok(body) => body,
             Err(error) => {
@@ -157,7 +166,7 @@ impl Parser<'_> {
         &mut self,
         name: &Token,
         arguments: Vec<Expression>,
-        at: At,
+        at: Origin,
     ) -> Result<Expression, Diagnostic> {
         let is_builtin = || builtin_names().any(|known| name.is(known));
         let overloads = match self.lookup(&name.text) {
@@ -169,6 +178,7 @@ impl Parser<'_> {
             None => return Err(self.undeclared_function(name)),
         };
         let signatures = || overloads.iter().map(|id| &self.signatures[*id][..]);
+        // The shader's overload wins, unless it needs conversions and a built-in one needs none.
         let id = match self.rules.best_overload(signatures(), &arguments) {
             Some((position, 0)) => overloads[position],
             Some((position, _)) if !Rules::has_exact_builtin(&name.text, &arguments) => overloads[position],
@@ -178,10 +188,10 @@ impl Parser<'_> {
                 return Err(error.label(self.shader.functions[overloads[0]].at.span, "it is declared here"));
             }
         };
-        let arguments = Rules::pass(arguments, &self.signatures[id]);
+        let arguments = Rules::convert_arguments(arguments, &self.signatures[id]);
         for (position, argument) in arguments.iter().enumerate() {
             if self.shader.functions[id].directions[position] != Direction::In {
-                self.write(argument, Writes::Any)?;
+                self.note_write(argument, Writes::Any)?;
             }
         }
         let Function { has_effects, ref result, .. } = self.shader.functions[id];
@@ -192,7 +202,7 @@ impl Parser<'_> {
                 caller.calls.push((id, at));
                 caller.has_effects |= has_effects;
             }
-            None => self.first_calls.push((id, at)),
+            None => self.entry_calls.push((id, at)),
         }
         Ok(call)
     }
@@ -201,31 +211,33 @@ impl Parser<'_> {
         &mut self,
         name: &Token,
         arguments: Vec<Expression>,
-        at: At,
+        at: Origin,
     ) -> Result<Expression, Diagnostic> {
         let call = self.rules.builtin(&name.text, arguments, at)?;
         if let (Operation::Builtin(builtin), Some(last)) = (&call.operation, call.operands.last())
             && builtin.has_output()
         {
-            self.write(last, Writes::Any)?;
+            self.note_write(last, Writes::Any)?;
         }
         Ok(call)
     }
 }
 
-/// Follows every call from `first_calls` on, and refuses one that has no body to run or that recurses.
-pub fn check_calls(functions: &[Function], first_calls: &[(FunctionId, At)]) -> Result<(), Diagnostic> {
+/// Searches the call graph depth first from `entry_calls`, and refuses recursion or a function with no body.
+pub fn check_calls(functions: &[Function], entry_calls: &[(FunctionId, Origin)]) -> Result<(), Diagnostic> {
     #[derive(Clone, Copy, PartialEq)]
     enum State {
         Unseen,
-        Running,
+        OnStack,
         Done,
     }
     let mut states = vec![State::Unseen; functions.len()];
-    let mut stack = vec![(None, first_calls.iter())];
+    let mut stack: Vec<(Option<FunctionId>, _)> = vec![(None, entry_calls.iter())];
     while let Some((caller, calls)) = stack.last_mut() {
         let Some(&(id, at)) = calls.next() else {
-            caller.inspect(|caller: &FunctionId| states[*caller] = State::Done);
+            if let Some(caller) = *caller {
+                states[caller] = State::Done;
+            }
             stack.pop();
             continue;
         };
@@ -237,10 +249,10 @@ pub fn check_calls(functions: &[Function], first_calls: &[(FunctionId, At)]) -> 
         }
         match states[id] {
             State::Unseen => {
-                states[id] = State::Running;
+                states[id] = State::OnStack;
                 stack.push((Some(id), calls.iter()));
             }
-            State::Running => {
+            State::OnStack => {
                 let error =
                     at.error(format!("this calls `{name}` from inside itself, and GLSL has no recursion"));
                 return Err(error.hint("use a loop"));

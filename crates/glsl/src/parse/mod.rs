@@ -1,7 +1,7 @@
 //! Reads tokens into a [`Shader`].
 //!
 //! GLSL declares every name before its use, and cannot be parsed without knowing which names are types.
-//! So one pass parses, resolves names and has [`check`](super::check) type each expression.
+//! So a single pass parses, resolves names, and calls [`check`](crate::check) to type each expression.
 
 mod channels;
 mod declarations;
@@ -21,7 +21,7 @@ use crate::diagnostic::Diagnostic;
 use crate::inputs::inputs;
 use crate::limits::{GLSL_DEPTH, GLSL_ERRORS};
 use crate::options::Options;
-use crate::token::{At, Kind, Token};
+use crate::token::{Origin, Token, TokenKind};
 use crate::tree::{FunctionId, Shader, Statement, Storage, Variable, VariableId, Writes};
 use crate::types::Type;
 
@@ -59,13 +59,13 @@ pub const KEYWORDS: [&str; 26] = [
 #[derive(Clone)]
 enum Symbol {
     Variable(VariableId),
-    Struct(Type, At),
+    Struct(Type, Origin),
     /// Overloads.
     Functions(Vec<FunctionId>),
 }
 
 pub struct Parser<'a> {
-    /// The last has [`Kind::End`].
+    /// The last token is a [`TokenKind::End`].
     tokens: Vec<Token>,
     next: usize,
     options: &'a Options,
@@ -77,16 +77,16 @@ pub struct Parser<'a> {
     signatures: Vec<Vec<Type>>,
     /// The function whose body is being read.
     function: Option<FunctionId>,
-    /// The calls that are made outside any function.
-    first_calls: Vec<(FunctionId, At)>,
-    /// The loops and the `switch`es around the statement that is being read.
+    /// The calls outside any function, which the entry point makes.
+    entry_calls: Vec<(FunctionId, Origin)>,
+    /// How many loops and `switch`es are around the statement that is being read.
     loops: usize,
     switches: usize,
     /// How deeply the parser has recursed.
     depth: usize,
-    /// How many numbers have gone into constants.
+    /// How many scalars constant folding has produced.
     pub folded: Cell<usize>,
-    /// The samplers that the author has declared under names that say no channel's number.
+    /// How many samplers have been declared with no channel number in their names.
     unnumbered_samplers: usize,
     /// The author's `out` variable.
     output: Option<VariableId>,
@@ -96,10 +96,10 @@ pub struct Parser<'a> {
 /// How many scopes are open outside any function.
 const GLOBAL_SCOPES: usize = 2;
 
-/// The variable whose last value is the shader's result.
-pub const RESULT: VariableId = 0;
+/// `gl_FragColor`, which the entry point returns.
+pub const FRAG_COLOR: VariableId = 0;
 /// `gl_FragData`, which GLSL ES 1.00 may write in its place.
-const RESULTS: VariableId = 1;
+const FRAG_DATA: VariableId = 1;
 
 impl<'a> Parser<'a> {
     pub fn new(options: &'a Options, rules: Rules) -> Self {
@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
             shader: Shader::default(),
             signatures: Vec::new(),
             function: None,
-            first_calls: Vec::new(),
+            entry_calls: Vec::new(),
             loops: 0,
             switches: 0,
             depth: 0,
@@ -139,46 +139,47 @@ impl<'a> Parser<'a> {
     fn predeclare(&mut self, name: &str, ty: Type, storage: Storage) {
         if !self.scopes[0].contains_key(name) {
             self.scopes[0].insert(name.into(), Symbol::Variable(self.shader.variables.len()));
-            self.shader.variables.push(Variable::new(name.into(), ty, At::default(), storage));
+            self.shader.variables.push(Variable::new(name.into(), ty, Origin::default(), storage));
         }
     }
 
-    /// Reads global declarations that the author's may hide. They come before any of those.
-    pub fn built_in_declarations(&mut self, tokens: Vec<Token>, end: At) {
+    /// Reads declarations into the built-in scope, so that the shader may shadow them. Call it before reading
+    /// the shader.
+    pub fn built_in_declarations(&mut self, tokens: Vec<Token>, end: Origin) {
         self.declarations(tokens, end);
         let declared = std::mem::take(&mut self.scopes[GLOBAL_SCOPES - 1]);
         self.scopes[0].extend(declared);
     }
 
     /// Reads global declarations. An error in a function's body does not hide those in later ones.
-    pub fn declarations(&mut self, tokens: Vec<Token>, end: At) {
+    pub fn declarations(&mut self, tokens: Vec<Token>, end: Origin) {
         self.load(tokens, end);
-        while self.peek().kind != Kind::End && self.diagnostics.len() < GLSL_ERRORS {
+        while self.peek().kind != TokenKind::End && self.diagnostics.len() < GLSL_ERRORS {
             if let Err(error) = self.global_declaration() {
                 return self.diagnostics.push(error);
             }
         }
     }
 
-    /// Reads statements for the entry point to run.
-    pub fn start(&mut self, tokens: Vec<Token>, end: At) -> Result<(), Diagnostic> {
+    /// Reads statements, and appends them to the entry point.
+    pub fn entry_statements(&mut self, tokens: Vec<Token>, end: Origin) -> Result<(), Diagnostic> {
         self.load(tokens, end);
         let mut statements: Vec<Statement> = Vec::new();
-        while self.peek().kind != Kind::End {
+        while self.peek().kind != TokenKind::End {
             self.statement(&mut statements)?;
         }
-        self.shader.start.append(&mut statements);
+        self.shader.entry.append(&mut statements);
         Ok(())
     }
 
-    /// The shader, unless a function that runs calls itself or has no body.
+    /// The shader, or an error if a reachable function is recursive or has no body.
     pub fn finish(self) -> Result<Shader, Diagnostic> {
-        functions::check_calls(&self.shader.functions, &self.first_calls)?;
+        functions::check_calls(&self.shader.functions, &self.entry_calls)?;
         Ok(self.shader)
     }
 
     /// The first function with this name that has a body, with the types of its parameters.
-    pub fn defined(&self, name: &str) -> Option<(At, &[Type])> {
+    pub fn defined(&self, name: &str) -> Option<(Origin, &[Type])> {
         let Symbol::Functions(overloads) = self.lookup(name)? else { return None };
         let defined = overloads.iter().find(|id| self.shader.functions[**id].body.is_some())?;
         Some((self.shader.functions[*defined].at, &self.signatures[*defined]))
@@ -186,22 +187,26 @@ impl<'a> Parser<'a> {
 
     /// The variable that `main` writes its colour to, if that is not `gl_FragColor`.
     pub fn output(&self) -> Option<&Variable> {
-        let results = Some(&self.shader.variables[RESULTS]).filter(|results| results.writes != Writes::None);
-        self.output.map(|id| &self.shader.variables[id]).or(results)
+        let variables = &self.shader.variables;
+        match self.output {
+            Some(id) => Some(&variables[id]),
+            None if variables[FRAG_DATA].writes != Writes::None => Some(&variables[FRAG_DATA]),
+            None => None,
+        }
     }
 
-    fn load(&mut self, mut tokens: Vec<Token>, end: At) {
-        let (kind, text, line) = (Kind::End, "".into(), 0);
+    fn load(&mut self, mut tokens: Vec<Token>, end: Origin) {
         tokens.push(Token {
-            kind,
-            text,
+            kind: TokenKind::End,
+            text: "".into(),
             at: end,
-            line,
+            line: 0,
             starts_line: true,
             follows_space: true,
-            is_final: true,
+            never_expands: true,
         });
-        (self.tokens, self.next) = (tokens, 0);
+        self.tokens = tokens;
+        self.next = 0;
     }
 
     fn peek(&self) -> &Token {
@@ -212,30 +217,34 @@ impl<'a> Parser<'a> {
         &self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
     }
 
-    /// Where the token is that was read last.
-    fn last(&self) -> At {
+    /// The origin of the token that was read last.
+    fn last(&self) -> Origin {
         self.tokens[self.next.saturating_sub(1)].at
     }
 
     fn advance(&mut self) -> Token {
         let token = self.peek().clone();
-        self.next += usize::from(token.kind != Kind::End);
+        if token.kind != TokenKind::End {
+            self.next += 1;
+        }
         token
     }
 
     fn eat(&mut self, text: &str) -> bool {
         let is_next = self.peek().is(text);
-        self.next += usize::from(is_next);
+        if is_next {
+            self.next += 1;
+        }
         is_next
     }
 
-    fn expect(&mut self, text: &str) -> Result<At, Diagnostic> {
+    fn expect(&mut self, text: &str) -> Result<Origin, Diagnostic> {
         if self.eat(text) {
             return Ok(self.last());
         }
-        // What is missing at the end of a line is missing there, not at the start of the next.
+        // Report a missing `;` at the end of its own line, not at the start of the next.
         let next = self.peek();
-        if next.starts_line && next.kind != Kind::Stray && self.next > 0 {
+        if next.starts_line && next.kind != TokenKind::Stray && self.next > 0 {
             return Err(self.last().error(format!("expected `{text}` after this")));
         }
         Err(self.unexpected(&format!("`{text}`")))
@@ -244,8 +253,10 @@ impl<'a> Parser<'a> {
     fn unexpected(&self, expected: &str) -> Diagnostic {
         let token = self.peek();
         token.at.error(match token.kind {
-            Kind::End => format!("expected {expected}, but the shader ends here"),
-            Kind::Stray => format!("the character `{}` means nothing in GLSL", token.text.escape_debug()),
+            TokenKind::End => format!("expected {expected}, but the shader ends here"),
+            TokenKind::Stray => {
+                format!("the character `{}` means nothing in GLSL", token.text.escape_debug())
+            }
             _ if token.is("#") => "a directive must start its line".into(),
             _ => format!("expected {expected}, but found `{}`", token.text),
         })
@@ -254,7 +265,7 @@ impl<'a> Parser<'a> {
     /// Reads a name that is being declared.
     fn name(&mut self) -> Result<Token, Diagnostic> {
         let token = self.peek();
-        if token.kind != Kind::Word {
+        if token.kind != TokenKind::Word {
             return Err(self.unexpected("a name"));
         }
         if KEYWORDS.contains(&&*token.text) || Type::named(&token.text).is_some() {
@@ -288,7 +299,7 @@ impl<'a> Parser<'a> {
         self.scopes.iter().rev().find_map(|scope| scope.get(name))
     }
 
-    /// Adds a guess at what `written` misspells: a name in scope whose meaning `fits`, or one of `built_in`.
+    /// Adds a "did you mean" hint. The candidates are `built_in`, and the names in scope whose symbol `fits`.
     fn suggest(
         &self,
         error: Diagnostic,
@@ -297,8 +308,8 @@ impl<'a> Parser<'a> {
         built_in: impl Iterator<Item = &'static str>,
     ) -> Diagnostic {
         /// Among more names than this, the search would take too long.
-        const MOST_NAMES: usize = 2048;
-        if self.scopes.iter().map(HashMap::len).sum::<usize>() > MOST_NAMES {
+        const MAX_CANDIDATES: usize = 2048;
+        if self.scopes.iter().map(HashMap::len).sum::<usize>() > MAX_CANDIDATES {
             return error;
         }
         let mut known: Vec<&str> = built_in.collect();
@@ -308,7 +319,7 @@ impl<'a> Parser<'a> {
         error.suggest(&written.text, known)
     }
 
-    /// Gives `name` a meaning in the innermost scope.
+    /// Declares `name` in the innermost scope.
     fn declare(&mut self, name: &Token, symbol: Symbol) -> Result<(), Diagnostic> {
         self.declare_in(self.scopes.len() - 1, name, symbol)
     }
@@ -333,11 +344,12 @@ impl<'a> Parser<'a> {
     fn declare_variable(&mut self, name: &Token, variable: Variable) -> Result<VariableId, Diagnostic> {
         let id = self.shader.variables.len();
         self.shader.variables.push(variable);
-        self.declare(name, Symbol::Variable(id)).map(|()| id)
+        self.declare(name, Symbol::Variable(id))?;
+        Ok(id)
     }
 }
 
-fn too_deep(at: At) -> Diagnostic {
+fn too_deep(at: Origin) -> Diagnostic {
     at.error(format!("this passes the limit of {GLSL_DEPTH} levels of nesting"))
         .hint("each bracket, block and operator is a level; move a part into a variable or a function")
 }

@@ -5,22 +5,23 @@ use std::collections::HashSet;
 use super::Parser;
 use crate::diagnostic::Diagnostic;
 use crate::number::Number;
-use crate::token::{At, Kind};
+use crate::token::{Origin, TokenKind};
 use crate::tree::{Case, Expression, Loop, Statement, Writes};
 use crate::types::{Scalar, Type};
 
 impl Parser<'_> {
     /// Reads statements, and the `}` that matches the `{` at `open`.
-    pub(super) fn statements_to_brace(&mut self, open: At) -> Result<Vec<Statement>, Diagnostic> {
+    pub(super) fn statements_to_brace(&mut self, open: Origin) -> Result<Vec<Statement>, Diagnostic> {
         let mut statements = Vec::new();
-        while !self.closes(open)? {
+        while !self.eat_closing_brace(open)? {
             self.statement(&mut statements)?;
         }
         Ok(statements)
     }
 
-    fn closes(&mut self, open: At) -> Result<bool, Diagnostic> {
-        if self.peek().kind == Kind::End {
+    /// Reads a `}` if one is next. The end of the input is an error at `open`.
+    fn eat_closing_brace(&mut self, open: Origin) -> Result<bool, Diagnostic> {
+        if self.peek().kind == TokenKind::End {
             Err(open.error("this `{` is never closed"))
         } else {
             Ok(self.eat("}"))
@@ -32,8 +33,8 @@ impl Parser<'_> {
         let first = self.peek().clone();
         let statement = match &*first.text {
             "{" => Statement::Block(self.branch()?),
-            "if" => self.conditional()?,
-            "for" | "while" => self.scoped(Self::ordinary_loop)?,
+            "if" => self.if_statement()?,
+            "for" | "while" => self.scoped(Self::for_or_while)?,
             "do" => self.do_loop()?,
             "switch" => self.nested(|parser| parser.scoped(Self::switch))?,
             "return" | "break" | "continue" | "discard" => self.jump()?,
@@ -65,7 +66,8 @@ impl Parser<'_> {
                 return parser.statements_to_brace(parser.last());
             }
             let mut statements = Vec::new();
-            parser.statement(&mut statements).map(|()| statements)
+            parser.statement(&mut statements)?;
+            Ok(statements)
         };
         self.nested(|parser| parser.scoped(read))
     }
@@ -79,10 +81,11 @@ impl Parser<'_> {
         self.expect(keyword)?;
         self.expect("(")?;
         let condition = self.condition(keyword)?;
-        self.expect(")").map(|_| condition)
+        self.expect(")")?;
+        Ok(condition)
     }
 
-    fn conditional(&mut self) -> Result<Statement, Diagnostic> {
+    fn if_statement(&mut self) -> Result<Statement, Diagnostic> {
         let mut arms = Vec::new();
         loop {
             arms.push((self.bracketed_condition("if")?, self.branch()?));
@@ -102,21 +105,24 @@ impl Parser<'_> {
         Ok(body)
     }
 
-    /// Reads a `for` or a `while`.
-    fn ordinary_loop(&mut self) -> Result<Statement, Diagnostic> {
+    fn for_or_while(&mut self) -> Result<Statement, Diagnostic> {
         let keyword = self.advance();
         self.expect("(")?;
-        let (mut start, mut step, mut test) = (Vec::new(), None, Vec::new());
+        let mut init = Vec::new();
+        let mut step = None;
+        let mut test = Vec::new();
         if keyword.is("for") {
-            self.simple_statement(&mut start)?;
+            self.simple_statement(&mut init)?;
         }
         let mut condition = Expression::number(Number::Bool(true), keyword.at);
         if self.is_declaration() {
-            // `while (bool b = …)` declares `b` anew for each round, so the test moves into the body.
-            let (qualifiers, written) = (self.qualifiers()?, self.written_type()?);
+            // `while (bool b = …)` declares `b` anew for each iteration, so the test moves into the body.
+            let qualifiers = self.qualifiers()?;
+            let written = self.type_specifier()?;
             let id = self.declarator(&qualifiers, &written, &mut test)?;
-            let value =
-                self.rules.coerce(self.mention(id, self.last()), &Type::BOOL, || "a loop's test".into())?;
+            let value = self
+                .rules
+                .coerce(self.variable_expression(id, self.last()), &Type::BOOL, || "a loop's test".into())?;
             test.push(Statement::If(vec![(value, Vec::new())], vec![Statement::Break]));
         } else if keyword.is("while") || !self.peek().is(";") {
             condition = self.condition(&keyword.text)?;
@@ -127,21 +133,22 @@ impl Parser<'_> {
         }
         self.expect(")")?;
         // The step may mention the variable of the test, so that is declared before the loop.
-        let mut body = self.hoist_declarations(test, &mut start);
+        let mut body = self.hoist_declarations(test, &mut init);
         body.append(&mut self.loop_body()?);
-        Ok(Statement::Loop(Box::new(Loop { start, condition, step, body, tests_last: false })))
+        Ok(Statement::Loop(Box::new(Loop { init, condition, step, body, is_do_while: false })))
     }
 
     fn do_loop(&mut self) -> Result<Statement, Diagnostic> {
         self.advance();
-        let (body, condition) = (self.loop_body()?, self.bracketed_condition("while")?);
+        let body = self.loop_body()?;
+        let condition = self.bracketed_condition("while")?;
         self.expect(";")?;
         Ok(Statement::Loop(Box::new(Loop {
-            start: Vec::new(),
+            init: Vec::new(),
             condition,
             step: None,
             body,
-            tests_last: true,
+            is_do_while: true,
         })))
     }
 
@@ -152,13 +159,14 @@ impl Parser<'_> {
         if !matches!(selector.ty, Type::Vector(Scalar::Int | Scalar::Uint, 1)) {
             return Err(selector
                 .at
-                .error(format!("`switch` needs an `int`, and this is {}", selector.ty.a())));
+                .error(format!("`switch` needs an `int`, and this is {}", selector.ty.with_article())));
         }
         self.expect(")")?;
         let open = self.expect("{")?;
-        let (mut cases, mut seen) = (Vec::<Case>::new(), HashSet::new());
+        let mut cases: Vec<Case> = Vec::new();
+        let mut seen = HashSet::new();
         self.switches += 1;
-        while !self.closes(open)? {
+        while !self.eat_closing_brace(open)? {
             let first = self.peek().at;
             if matches!(&*self.peek().text, "case" | "default") {
                 let label = self.label(&selector.ty)?;
@@ -192,7 +200,8 @@ impl Parser<'_> {
             let written = self.rules.coerce(written, ty, || "this `switch`".into())?;
             label = Some(written.value().ok_or_else(|| written.at.error("a `case` needs a constant"))?[0]);
         }
-        self.expect(":").map(|_| label)
+        self.expect(":")?;
+        Ok(label)
     }
 
     /// Moves the declarations among `statements` to `outer`, and leaves assignments in their place.
@@ -210,7 +219,7 @@ impl Parser<'_> {
             }
             variable.writes = Writes::Any;
             outer.push(Statement::Declare(id, None));
-            value.map(|value| self.first_assignment(id, value))
+            value.map(|value| self.initialization(id, value))
         };
         statements.into_iter().filter_map(hoist).collect()
     }
@@ -224,20 +233,21 @@ impl Parser<'_> {
                 self.note_effect();
                 Statement::Discard
             }
-            "return" => Statement::Return(self.returned(keyword.at)?),
+            "return" => Statement::Return(self.return_value(keyword.at)?),
             word => return Err(keyword.at.error(format!("this `{word}` is in no loop"))),
         };
-        self.expect(";").map(|_| statement)
+        self.expect(";")?;
+        Ok(statement)
     }
 
-    fn returned(&mut self, keyword: At) -> Result<Option<Expression>, Diagnostic> {
+    fn return_value(&mut self, keyword: Origin) -> Result<Option<Expression>, Diagnostic> {
         let function = self.function.ok_or_else(|| keyword.error("this `return` is in no function"))?;
         let value = if self.peek().is(";") { None } else { Some(self.expression()?) };
         let function = &self.shader.functions[function];
         let (name, result) = (&function.name, &function.result);
         match value {
             None if *result == Type::Void => Ok(None),
-            None => Err(keyword.error(format!("`{name}` must return {}", result.a()))),
+            None => Err(keyword.error(format!("`{name}` must return {}", result.with_article()))),
             Some(value) if *result == Type::Void && value.ty != Type::Void => {
                 Err(value.at.error(format!("`{name}` is `void`, so it cannot return a value")))
             }

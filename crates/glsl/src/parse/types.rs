@@ -6,12 +6,12 @@ use std::rc::Rc;
 use super::{Parser, Symbol};
 use crate::diagnostic::Diagnostic;
 use crate::limits::{GLSL_MEMBERS, GLSL_TYPE_COMPONENTS, GLSL_TYPE_DEPTH};
-use crate::token::{At, Kind, Token};
+use crate::token::{Origin, Token, TokenKind};
 use crate::types::{Scalar, Struct, Type};
 
-/// The qualifiers that say where a variable lives.
+/// The storage qualifiers.
 const STORAGE: [&str; 6] = ["uniform", "in", "out", "inout", "varying", "attribute"];
-/// Those that change nothing here, where all is at full precision and no vertex shader runs.
+/// The qualifiers that have no effect, since everything has full precision and no vertex shader runs.
 const IGNORED: [&str; 9] =
     ["highp", "mediump", "lowp", "invariant", "precise", "flat", "smooth", "noperspective", "centroid"];
 
@@ -25,18 +25,18 @@ pub struct Qualifiers {
     pub storage: Option<Token>,
 }
 
-/// A type as it is written, where an array may leave its length to its value.
+/// A type as it is written. An unsized array takes its length from its initializer.
 #[derive(Clone)]
-pub struct Written {
+pub struct TypeSpecifier {
     pub ty: Type,
-    /// Whether `[]` follows `ty`.
-    pub is_open_array: bool,
+    /// Whether `[]` follows, so that `ty` is the type of the elements.
+    pub is_unsized_array: bool,
 }
 
-impl Written {
-    /// The type, where no value can give it a length.
-    pub fn closed(self, at: At) -> Result<Type, Diagnostic> {
-        if self.is_open_array { Err(at.error("this array needs a length")) } else { Ok(self.ty) }
+impl TypeSpecifier {
+    /// The type, in a place where an array must state its length.
+    pub fn sized(self, at: Origin) -> Result<Type, Diagnostic> {
+        if self.is_unsized_array { Err(at.error("this array needs a length")) } else { Ok(self.ty) }
     }
 }
 
@@ -59,17 +59,17 @@ impl Parser<'_> {
     /// Whether a declaration starts here, rather than an expression.
     pub(super) fn is_declaration(&self) -> bool {
         let first = self.peek();
-        if first.kind != Kind::Word {
+        if first.kind != TokenKind::Word {
             return false;
         }
         if self.named_type(first).is_none() {
             // Two words in a row are a declaration whose type is misspelt.
-            let is_unknown = self.lookup(&first.text).is_none() && self.peek_at(1).kind == Kind::Word;
+            let is_unknown = self.lookup(&first.text).is_none() && self.peek_at(1).kind == TokenKind::Word;
             return first.is("struct") || first.is("precision") || self.is_qualifier(first) || is_unknown;
         }
         // `float[2] a` declares, and `float[2](…)` constructs.
         let (mut ahead, mut depth) = (1, 0);
-        while self.peek_at(ahead).kind != Kind::End && (depth > 0 || self.peek_at(ahead).is("[")) {
+        while self.peek_at(ahead).kind != TokenKind::End && (depth > 0 || self.peek_at(ahead).is("[")) {
             depth += i32::from(self.peek_at(ahead).is("[")) - i32::from(self.peek_at(ahead).is("]"));
             ahead += 1;
         }
@@ -88,16 +88,17 @@ impl Parser<'_> {
                 }
                 self.expect(")")?;
             } else if STORAGE.contains(&&*token.text) {
-                let is_both =
+                let is_in_out =
                     token.is("out") && qualifiers.storage.as_ref().is_some_and(|first| first.is("in"));
-                qualifiers.storage = Some(if is_both { token.replaced(Kind::Word, "inout") } else { token });
+                qualifiers.storage =
+                    Some(if is_in_out { token.replaced(TokenKind::Word, "inout") } else { token });
             }
         }
         Ok(qualifiers)
     }
 
     /// Reads the name of a type or the declaration of a struct, and any `[…]` after it.
-    pub(super) fn written_type(&mut self) -> Result<Written, Diagnostic> {
+    pub(super) fn type_specifier(&mut self) -> Result<TypeSpecifier, Diagnostic> {
         let ty = if self.peek().is("struct") {
             self.nested(Self::structure)?
         } else {
@@ -105,12 +106,12 @@ impl Parser<'_> {
             self.advance();
             ty
         };
-        self.array_suffix(Written { ty, is_open_array: false })
+        self.array_suffix(TypeSpecifier { ty, is_unsized_array: false })
     }
 
     fn unknown_type(&self) -> Diagnostic {
         let token = self.peek();
-        if token.kind != Kind::Word {
+        if token.kind != TokenKind::Word {
             return self.unexpected("a type");
         }
         let error = token.at.error(format!("there is no type `{}`", token.text));
@@ -120,19 +121,19 @@ impl Parser<'_> {
         self.suggest(error, token, |symbol| matches!(symbol, Symbol::Struct(..)), TYPE_NAMES.split(' '))
     }
 
-    /// Makes `written` an array if `[` follows.
-    pub(super) fn array_suffix(&mut self, written: Written) -> Result<Written, Diagnostic> {
+    /// Makes `specifier` an array if `[` follows.
+    pub(super) fn array_suffix(&mut self, specifier: TypeSpecifier) -> Result<TypeSpecifier, Diagnostic> {
         let open = self.peek().at;
         if !self.eat("[") {
-            return Ok(written);
+            return Ok(specifier);
         }
         let length = if self.peek().is("]") { None } else { Some(self.array_length()?) };
         let at = open.to(self.expect("]")?);
         // In `a[2][3]`, the first length is the outer one.
-        let element = self.nested(|parser| parser.array_suffix(written))?.closed(at)?;
+        let element = self.nested(|parser| parser.array_suffix(specifier))?.sized(at)?;
         Ok(match length {
-            Some(length) => Written { ty: array(element, length, at)?, is_open_array: false },
-            None => Written { ty: element, is_open_array: true },
+            Some(length) => TypeSpecifier { ty: array(element, length, at)?, is_unsized_array: false },
+            None => TypeSpecifier { ty: element, is_unsized_array: true },
         })
     }
 
@@ -155,17 +156,19 @@ impl Parser<'_> {
     }
 
     /// Reads members in braces, and makes a struct of them.
-    pub(super) fn members(&mut self, name: Option<&Token>, at: At) -> Result<Type, Diagnostic> {
+    pub(super) fn members(&mut self, name: Option<&Token>, at: Origin) -> Result<Type, Diagnostic> {
         self.expect("{")?;
-        let (mut members, mut names) = (Vec::new(), HashSet::new());
+        let mut members = Vec::new();
+        let mut names = HashSet::new();
+        // An empty struct is an error, which reading a member reports.
         while !self.peek().is("}") || members.is_empty() {
             self.qualifiers()?;
-            let written = self.written_type()?;
+            let specifier = self.type_specifier()?;
             loop {
                 let name = self.name()?;
-                let ty = self.array_suffix(written.clone())?.closed(name.at)?;
-                if !ty.is_data() {
-                    return Err(name.at.error(format!("a struct cannot hold {}", ty.a())));
+                let ty = self.array_suffix(specifier.clone())?.sized(name.at)?;
+                if !ty.is_storable() {
+                    return Err(name.at.error(format!("a struct cannot hold {}", ty.with_article())));
                 }
                 if !names.insert(name.text.clone()) {
                     return Err(name.at.error(format!("this struct has two members called `{}`", name.text)));
@@ -195,9 +198,9 @@ impl Parser<'_> {
     }
 }
 
-pub fn array(element: Type, length: usize, at: At) -> Result<Type, Diagnostic> {
-    if !element.is_data() {
-        return Err(at.error(format!("an array cannot hold {}", element.a())));
+pub fn array(element: Type, length: usize, at: Origin) -> Result<Type, Diagnostic> {
+    if !element.is_storable() {
+        return Err(at.error(format!("an array cannot hold {}", element.with_article())));
     }
     if length == 0 {
         return Err(at.error("an array must have at least one element"));
@@ -205,7 +208,7 @@ pub fn array(element: Type, length: usize, at: At) -> Result<Type, Diagnostic> {
     within_limits(Type::Array(Rc::new(element), length), at)
 }
 
-fn within_limits(ty: Type, at: At) -> Result<Type, Diagnostic> {
+fn within_limits(ty: Type, at: Origin) -> Result<Type, Diagnostic> {
     if ty.components() > GLSL_TYPE_COMPONENTS {
         return Err(at.error(format!("this type passes the limit of {GLSL_TYPE_COMPONENTS} numbers")));
     }

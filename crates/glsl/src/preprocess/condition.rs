@@ -3,10 +3,10 @@
 use crate::diagnostic::Diagnostic;
 use crate::limits::GLSL_DEPTH;
 use crate::number::{Number, Operator};
-use crate::token::{At, Kind, Token};
+use crate::token::{Origin, Token, TokenKind};
 use crate::types::Scalar;
 
-pub fn evaluate(directive: At, tokens: &[Token]) -> Result<i32, Diagnostic> {
+pub fn evaluate(directive: Origin, tokens: &[Token]) -> Result<i32, Diagnostic> {
     match evaluate_first(directive, tokens)? {
         (value, []) => Ok(value),
         (_, [extra, ..]) => Err(extra.at.error(format!("expected an operator, but found `{}`", extra.text))),
@@ -14,27 +14,27 @@ pub fn evaluate(directive: At, tokens: &[Token]) -> Result<i32, Diagnostic> {
 }
 
 /// The value of the expression that starts `tokens`, and the tokens after it.
-pub fn evaluate_first(directive: At, tokens: &[Token]) -> Result<(i32, &[Token]), Diagnostic> {
-    let mut reader = Reader { directive, tokens };
-    let value = reader.binary(1, 0)?;
-    Ok((value, reader.tokens))
+pub fn evaluate_first(directive: Origin, tokens: &[Token]) -> Result<(i32, &[Token]), Diagnostic> {
+    let mut evaluator = Evaluator { directive, tokens };
+    let value = evaluator.binary(1, 0)?;
+    Ok((value, evaluator.tokens))
 }
 
-struct Reader<'a> {
-    directive: At,
+struct Evaluator<'a> {
+    directive: Origin,
     tokens: &'a [Token],
 }
 
-impl Reader<'_> {
-    /// Reads operands that are joined by operators which bind at least as tightly as `weakest`.
-    fn binary(&mut self, weakest: u8, depth: usize) -> Result<i32, Diagnostic> {
+impl Evaluator<'_> {
+    /// Reads binary operations by precedence climbing.
+    fn binary(&mut self, min_precedence: u8, depth: usize) -> Result<i32, Diagnostic> {
         let mut left = self.unary(depth)?;
-        while let Some((operator, binding)) =
+        while let Some((operator, precedence)) =
             self.tokens.first().and_then(|token| Operator::parse(&token.text))
-            && binding >= weakest
+            && precedence >= min_precedence
         {
             self.tokens = &self.tokens[1..];
-            let right = self.binary(binding + 1, depth + 1)?;
+            let right = self.binary(precedence + 1, depth + 1)?;
             let is_logical = matches!(operator, Operator::And | Operator::Xor | Operator::Or);
             let operand =
                 |value| Number::Int(value).convert(if is_logical { Scalar::Bool } else { Scalar::Int });
@@ -52,20 +52,22 @@ impl Reader<'_> {
             return Err(token.at.error(format!("this passes the limit of {GLSL_DEPTH} levels of nesting")));
         }
         Ok(match (token.kind, &*token.text) {
-            (Kind::Number, _) => match Number::parse(token)? {
+            (TokenKind::Number, _) => match Number::parse(token)? {
                 Number::Float(_) => return Err(token.at.error("`#if` works on whole numbers only")),
                 number => number.bits().cast_signed(),
             },
-            // As in C and desktop GLSL, a name that is no macro counts as 0.
-            (Kind::Word, _) => 0,
+            // As in C and desktop GLSL, a name that is not a macro counts as 0.
+            (TokenKind::Word, _) => 0,
             (_, "+") => self.unary(depth + 1)?,
             (_, "-") => self.unary(depth + 1)?.wrapping_neg(),
             (_, "~") => !self.unary(depth + 1)?,
             (_, "!") => (self.unary(depth + 1)? == 0).into(),
             (_, "(") => {
                 let value = self.binary(1, depth + 1)?;
-                let close = self.tokens.split_off_first().filter(|close| close.is(")"));
-                close.map(|_| value).ok_or_else(|| token.at.error("this `(` is never closed"))?
+                if !self.tokens.split_off_first().is_some_and(|close| close.is(")")) {
+                    return Err(token.at.error("this `(` is never closed"));
+                }
+                value
             }
             (_, other) => {
                 return Err(token.at.error(format!("expected a whole number, but found `{other}`")));

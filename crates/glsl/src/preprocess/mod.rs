@@ -1,7 +1,7 @@
 //! The preprocessor: directives here, macros in [`macros`], and the arithmetic of `#if` in [`condition`].
 //!
-//! Every token that is read or copied is paid for from one budget, so that neither macros nor includes
-//! can multiply a short text into a long wait.
+//! Every token that is read or copied counts against one budget, since macros and includes can both make a
+//! short text expand exponentially.
 
 mod condition;
 mod macros;
@@ -9,11 +9,11 @@ mod macros;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use self::macros::{Input, Macro};
+use self::macros::{Macro, Stream};
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::limits::{GLSL_INCLUDE_DEPTH, GLSL_STEPS, GLSL_TOKENS};
 use crate::options::{Includes, Text};
-use crate::token::{At, Kind, Token, tokenize};
+use crate::token::{Origin, Token, TokenKind, tokenize};
 
 const DIRECTIVES: [&str; 14] = [
     "define",
@@ -39,30 +39,31 @@ pub struct Preprocessor<'a> {
     open: Vec<OpenText>,
     /// The tokens of each text that has been opened, by its start.
     tokens: HashMap<usize, Rc<[Token]>>,
-    /// The starts of the texts that have said `#pragma once`.
+    /// The starts of the texts that have `#pragma once`.
     once: HashSet<usize>,
-    branches: Vec<Branch>,
-    /// The tokens that have been read or copied.
+    conditionals: Vec<Conditional>,
+    /// How much of the budget is spent.
     pub steps: usize,
     /// How many macro arguments are being expanded, one inside another.
     depth: usize,
-    /// Whether a `#version` has named GLSL ES, which converts no type unless it is asked to.
+    /// Whether a `#version` has named GLSL ES, which has no implicit conversions.
     pub is_strict: bool,
 }
 
 struct OpenText {
     start: usize,
     tokens: Rc<[Token]>,
+    /// The index of the next token to read.
     next: usize,
     /// What `#line` adds to the number of a line.
     line_shift: i64,
     /// The source string number that `#line` has given, for `__FILE__`.
-    number: i32,
+    file_number: i32,
 }
 
 /// An `#if` whose `#endif` is still to come.
-struct Branch {
-    at: At,
+struct Conditional {
+    at: Origin,
     is_active: bool,
     /// Whether no later `#elif` or `#else` can be taken.
     is_decided: bool,
@@ -77,7 +78,7 @@ impl<'a> Preprocessor<'a> {
             open: Vec::new(),
             tokens: HashMap::new(),
             once: HashSet::new(),
-            branches: Vec::new(),
+            conditionals: Vec::new(),
             steps: 0,
             depth: 0,
             is_strict: false,
@@ -90,7 +91,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn predefine(&mut self, name: &str, number: &str) {
-        self.macros.insert(name.into(), Rc::new(Macro::Number(number.into())));
+        self.macros.insert(name.into(), Rc::new(Macro::Predefined(number.into())));
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
@@ -100,31 +101,32 @@ impl<'a> Preprocessor<'a> {
     /// The tokens of `texts`, which are read as one.
     pub fn run(&mut self, texts: &[Text]) -> Result<Vec<Token>, Diagnostic> {
         texts.iter().rev().try_for_each(|text| self.open(text))?;
-        let tokens = self.expand(Input::files())?;
-        match self.branches.pop() {
-            Some(branch) => Err(branch.at.error("this `#if` has no `#endif`")),
+        let tokens = self.expand(Stream::files())?;
+        match self.conditionals.pop() {
+            Some(conditional) => Err(conditional.at.error("this `#if` has no `#endif`")),
             None => Ok(tokens),
         }
     }
 
     /// `tokens`, with the macros expanded that are defined by now.
     pub fn expand_tokens(&mut self, tokens: Vec<Token>) -> Result<Vec<Token>, Diagnostic> {
-        self.expand(Input::of(tokens))
+        self.expand(Stream::of(tokens))
     }
 
     fn open(&mut self, text: &Text) -> Result<(), Diagnostic> {
         if !self.tokens.contains_key(&text.start) {
             let tokens = tokenize(&text.text, text.start, GLSL_TOKENS)?;
-            // They are paid for now too, since an `#include` may come before any of them is read.
+            // Tokenizing counts too. Otherwise a chain of files that each start with an `#include` would be
+            // free.
             tokens.iter().try_for_each(|token| self.spend(token))?;
             self.tokens.insert(text.start, tokens.into());
         }
         let tokens = self.tokens[&text.start].clone();
-        self.open.push(OpenText { start: text.start, tokens, next: 0, line_shift: 0, number: 0 });
+        self.open.push(OpenText { start: text.start, tokens, next: 0, line_shift: 0, file_number: 0 });
         Ok(())
     }
 
-    /// Pays for reading or copying a token.
+    /// Counts the reading or copying of a token against the budget.
     fn spend(&mut self, token: &Token) -> Result<(), Diagnostic> {
         self.steps += 1 + token.text.len() / 16;
         if self.steps <= GLSL_STEPS {
@@ -135,7 +137,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn is_active(&self) -> bool {
-        self.branches.last().is_none_or(|branch| branch.is_active)
+        self.conditionals.last().is_none_or(|conditional| conditional.is_active)
     }
 
     /// The next token of the open texts that is neither skipped nor part of a directive.
@@ -164,7 +166,7 @@ impl<'a> Preprocessor<'a> {
         Ok(None)
     }
 
-    fn directive(&mut self, at: At, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+    fn directive(&mut self, at: Origin, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
         match &*name.text {
             "if" | "ifdef" | "ifndef" => {
                 let is_skipped = !self.is_active();
@@ -173,7 +175,7 @@ impl<'a> Preprocessor<'a> {
                         "if" => self.evaluate(at, rest)? != 0,
                         _ => self.is_defined(&macro_name(at, rest)?.text) == name.is("ifdef"),
                     };
-                self.branches.push(Branch {
+                self.conditionals.push(Conditional {
                     at,
                     is_active,
                     is_decided: is_active || is_skipped,
@@ -190,11 +192,12 @@ impl<'a> Preprocessor<'a> {
             "include" => self.include(at, rest)?,
             "version" => self.version(at, rest)?,
             "line" => self.line(at, name, rest)?,
-            "error" => return Err(at.error(format!("#error {}", spell(rest)))),
+            "error" => return Err(at.error(format!("#error {}", quote(rest)))),
             "pragma" if rest.first().is_some_and(|word| word.is("once")) => {
                 self.once.extend(self.open.last().map(|text| text.start));
             }
-            // What the common extensions add is built in, and anything else is reported where it is used.
+            // The features of common extensions are always on. Any other feature is an error where it is
+            // used.
             "pragma" | "extension" => {}
             unknown => {
                 return Err(name
@@ -206,8 +209,8 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn next_branch(&mut self, at: At, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
-        let Some(Branch { at: opened, is_decided, has_else, .. }) = self.branches.pop() else {
+    fn next_branch(&mut self, at: Origin, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+        let Some(Conditional { at: opened, is_decided, has_else, .. }) = self.conditionals.pop() else {
             return Err(at.error(format!("this `#{}` has no `#if`", name.text)));
         };
         if name.is("endif") {
@@ -219,12 +222,17 @@ impl<'a> Preprocessor<'a> {
         }
         let has_else = name.is("else");
         let is_active = !is_decided && (has_else || self.evaluate(at, rest)? != 0);
-        self.branches.push(Branch { at: opened, is_active, is_decided: is_decided || is_active, has_else });
+        self.conditionals.push(Conditional {
+            at: opened,
+            is_active,
+            is_decided: is_decided || is_active,
+            has_else,
+        });
         Ok(())
     }
 
-    fn include(&mut self, at: At, rest: &[Token]) -> Result<(), Diagnostic> {
-        let Some(path) = rest.first().filter(|token| token.kind == Kind::Path) else {
+    fn include(&mut self, at: Origin, rest: &[Token]) -> Result<(), Diagnostic> {
+        let Some(path) = rest.first().filter(|token| token.kind == TokenKind::Path) else {
             return Err(at.error("`#include` needs a path in quotes").hint("write `#include \"file.glsl\"`"));
         };
         let text = self
@@ -234,19 +242,20 @@ impl<'a> Preprocessor<'a> {
         if self.once.contains(&text.start) {
             return Ok(());
         }
+        // A text that has not been started is not an includer: it waits behind an earlier one of `run`.
         if self.open.iter().filter(|text| text.next > 0).count() > GLSL_INCLUDE_DEPTH {
             let error = path.at.error(format!("includes pass the limit of {GLSL_INCLUDE_DEPTH} levels here"));
             let is_loop = self.open.iter().any(|open| open.start == text.start);
-            return Err(match is_loop {
-                true => error.hint("this file includes itself in a loop; start it with `#pragma once`"),
-                false => error,
-            });
+            if is_loop {
+                return Err(error.hint("this file includes itself in a loop; start it with `#pragma once`"));
+            }
+            return Err(error);
         }
         self.open(&text)
     }
 
-    fn version(&mut self, at: At, rest: &[Token]) -> Result<(), Diagnostic> {
-        let Some(number) = rest.first().filter(|token| token.kind == Kind::Number) else {
+    fn version(&mut self, at: Origin, rest: &[Token]) -> Result<(), Diagnostic> {
+        let Some(number) = rest.first().filter(|token| token.kind == TokenKind::Number) else {
             return Err(at.error("`#version` needs a number").hint("write `#version 300 es`"));
         };
         self.is_strict = number.is("100") || rest.get(1).is_some_and(|profile| profile.is("es"));
@@ -264,8 +273,9 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    /// `#line` changes `__LINE__` and `__FILE__` only. Errors go on pointing at the line that the author sees.
-    fn line(&mut self, at: At, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+    /// `#line` changes `__LINE__` and `__FILE__` only. Errors go on pointing at the line that the author
+    /// sees.
+    fn line(&mut self, at: Origin, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
         let tokens = self.expand_tokens(rest.to_vec())?;
         let (line, after) = condition::evaluate_first(at, &tokens)?;
         // Tools that join files write a file's name here, as C's preprocessor does.
@@ -273,24 +283,26 @@ impl<'a> Preprocessor<'a> {
         let number = if has_number { Some(condition::evaluate(at, after)?) } else { None };
         if let Some(text) = self.open.last_mut() {
             text.line_shift = i64::from(line) - i64::from(rest.last().unwrap_or(name).line) - 1;
-            text.number = number.unwrap_or(text.number);
+            text.file_number = number.unwrap_or(text.file_number);
         }
         Ok(())
     }
 
     /// The value of the expression of an `#if`.
-    fn evaluate(&mut self, at: At, tokens: &[Token]) -> Result<i32, Diagnostic> {
-        condition::evaluate(at, &self.expand(Input::condition(tokens.to_vec()))?)
+    fn evaluate(&mut self, at: Origin, tokens: &[Token]) -> Result<i32, Diagnostic> {
+        condition::evaluate(at, &self.expand(Stream::condition(tokens.to_vec()))?)
     }
 }
 
-fn macro_name(directive: At, rest: &[Token]) -> Result<&Token, Diagnostic> {
-    let name = rest.first().filter(|token| token.kind == Kind::Word);
-    name.ok_or_else(|| rest.first().map_or(directive, |token| token.at).error("expected the name of a macro"))
+fn macro_name(directive: Origin, rest: &[Token]) -> Result<&Token, Diagnostic> {
+    match rest.first() {
+        Some(name) if name.kind == TokenKind::Word => Ok(name),
+        other => Err(other.map_or(directive, |token| token.at).error("expected the name of a macro")),
+    }
 }
 
-/// The start of a line of tokens, much as it was written.
-fn spell(tokens: &[Token]) -> String {
+/// The first tokens of a line as text, for a message.
+fn quote(tokens: &[Token]) -> String {
     let spaced =
         tokens.iter().take(64).flat_map(|token| [if token.follows_space { " " } else { "" }, &token.text]);
     spaced.collect::<String>().trim().into()

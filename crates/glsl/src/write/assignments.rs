@@ -7,11 +7,11 @@ use crate::number::{Number, Operator};
 use crate::tree::{Expression, Operation};
 use crate::types::Type;
 
-/// Where an assignment goes.
+/// The target of an assignment.
 pub struct Place<'e> {
-    /// What WGSL can assign to.
+    /// The part of the target that WGSL can assign to.
     reference: Code,
-    /// If the place is several components of that: which, and the type of the whole.
+    /// If the target is a swizzle of `reference`: its components, and the type of `reference`.
     swizzle: Option<(&'e [usize], &'e Type)>,
 }
 
@@ -27,15 +27,15 @@ impl Place<'_> {
 }
 
 impl Writer<'_> {
-    /// Writes an assignment, and returns its value, which is right only if it `is_used`.
+    /// Writes an assignment, and returns its value, which is valid only if `is_used` is set.
     pub(super) fn assign(&mut self, assignment: &Expression, is_used: bool) -> Code {
-        let (&Operation::Assign { operator, gives_old }, operands @ [target, value]) =
+        let (&Operation::Assign { operator, is_postfix }, operands @ [target, value]) =
             (&assignment.operation, &assignment.operands[..])
         else {
             return self.value(assignment);
         };
         let place = self.place(target, is_used || target.has_effects || value.has_effects);
-        let result = if gives_old && is_used { self.keep(place.read()) } else { place.read() };
+        let result = if is_postfix && is_used { self.snapshot(place.read()) } else { place.read() };
         let is_whole = place.swizzle.is_none();
         // As on GPU drivers, `x += f(x)` evaluates the right side before it reads `x`.
         let code = if operator.is_none() && is_whole { self.last_value(value) } else { self.value(value) };
@@ -57,25 +57,27 @@ impl Writer<'_> {
         result
     }
 
-    /// The place that `target` names. If it `is_kept`, it stays that place whatever is assigned later.
-    pub(super) fn place<'e>(&mut self, target: &'e Expression, is_kept: bool) -> Place<'e> {
+    /// The place that `target` names. With `saves_indices`, later assignments cannot change which element it
+    /// is.
+    pub(super) fn place<'e>(&mut self, target: &'e Expression, saves_indices: bool) -> Place<'e> {
         match (&target.operation, &target.operands[..]) {
-            (Operation::Swizzle(components), [whole]) if components.len() > 1 => {
-                Place { reference: self.reference(whole, is_kept), swizzle: Some((components, &whole.ty)) }
-            }
-            _ => Place { reference: self.reference(target, is_kept), swizzle: None },
+            (Operation::Swizzle(components), [whole]) if components.len() > 1 => Place {
+                reference: self.reference(whole, saves_indices),
+                swizzle: Some((components, &whole.ty)),
+            },
+            _ => Place { reference: self.reference(target, saves_indices), swizzle: None },
         }
     }
 
-    fn reference(&mut self, target: &Expression, is_kept: bool) -> Code {
+    fn reference(&mut self, target: &Expression, saves_indices: bool) -> Code {
         let Some(whole) = target.operands.first() else { return self.value(target) };
-        let code = self.reference(whole, is_kept);
+        let code = self.reference(whole, saves_indices);
         match target.operation {
             Operation::Swizzle(ref component) => code.swizzle(component),
             Operation::Member(position) => self.member(&code, &whole.ty, position),
             _ => {
                 let index = self.index(&target.operands[1]);
-                let index = if is_kept { self.keep(index) } else { index };
+                let index = if saves_indices { self.snapshot(index) } else { index };
                 self.element(&code, &whole.ty, index)
             }
         }
@@ -83,8 +85,12 @@ impl Writer<'_> {
 
     pub(super) fn store(&mut self, place: &Place<'_>, mut value: Code) {
         let reference = &place.reference;
+        // WGSL cannot assign to a swizzle, so the whole vector is rebuilt: `v.yz = a` is
+        // `v = vec4f(v.x, a, v.w)`.
         if let Some((components, ty)) = place.swizzle {
-            let (first, end, size) = (components[0], components[0] + components.len(), ty.components());
+            let first = components[0];
+            let end = first + components.len();
+            let size = ty.components();
             let mut parts = Vec::new();
             if components.iter().copied().eq(first..end) {
                 let others = |range: std::ops::Range<usize>| {
@@ -92,10 +98,12 @@ impl Writer<'_> {
                 };
                 parts.extend([others(0..first), Some(value), others(end..size)].into_iter().flatten());
             } else {
-                let value = self.share(value);
-                parts.extend((0..size).map(|own| match components.iter().position(|each| *each == own) {
-                    Some(given) => value.swizzle(&[given]),
-                    None => reference.swizzle(&[own]),
+                let value = self.reusable(value);
+                parts.extend((0..size).map(|component| {
+                    match components.iter().position(|each| *each == component) {
+                        Some(given) => value.swizzle(&[given]),
+                        None => reference.swizzle(&[component]),
+                    }
                 }));
             }
             value = Code::call(&self.type_name(ty), &parts);

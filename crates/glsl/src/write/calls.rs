@@ -4,7 +4,7 @@ use super::Writer;
 use super::assignments::Place;
 use super::code::Code;
 use super::helpers::inverse;
-use crate::builtins::{Builtin, Wgsl};
+use crate::builtins::{Builtin, Lowering};
 use crate::channel::channel_names;
 use crate::number::{Number, Operator};
 use crate::options::Entry;
@@ -15,26 +15,32 @@ use crate::types::{Scalar, Type};
 struct Call<'e> {
     code: Code,
     has_effects: bool,
-    /// The copies that stand in for `out` arguments, and where each goes back to.
+    /// Each `out` argument that is passed as a temporary, and that temporary, which is copied back after the
+    /// call.
     copies: Vec<(Place<'e>, Code)>,
 }
 
 impl Writer<'_> {
-    /// The value of a call. Unless it `is_last` in its statement, one that has effects is made at once.
+    /// The value of a call. A call with side effects becomes a statement of its own, unless it `is_last` in
+    /// its statement.
     pub(super) fn call(&mut self, expression: &Expression, is_last: bool) -> Code {
         let Call { code, has_effects, copies } = self.prepare(expression);
         if !has_effects || is_last && copies.is_empty() {
             return code;
         }
-        let result = self.keep(code);
-        copies.into_iter().for_each(|(place, copy)| self.store(&place, copy));
+        let result = self.snapshot(code);
+        for (place, copy) in copies {
+            self.store(&place, copy);
+        }
         result
     }
 
     pub(super) fn call_for_effects(&mut self, expression: &Expression) {
         let Call { code, copies, .. } = self.prepare(expression);
         self.line(code.text);
-        copies.into_iter().for_each(|(place, copy)| self.store(&place, copy));
+        for (place, copy) in copies {
+            self.store(&place, copy);
+        }
     }
 
     fn prepare<'e>(&mut self, call: &'e Expression) -> Call<'e> {
@@ -46,23 +52,27 @@ impl Writer<'_> {
             _ => (self.builtin_with_output(call), &[Direction::In, Direction::Out][..], true),
         };
         let last_effect = call.operands.iter().rposition(|operand| operand.has_effects).unwrap_or(0);
-        let (mut arguments, mut copies, mut lent) = (Vec::new(), Vec::new(), Vec::new());
-        for (at, (operand, direction)) in call.operands.iter().zip(directions).enumerate() {
+        let mut arguments = Vec::new();
+        let mut copies = Vec::new();
+        // WGSL refuses two pointers to one variable in a call.
+        let mut borrowed = Vec::new();
+        for (position, (operand, direction)) in call.operands.iter().zip(directions).enumerate() {
             let storage = match operand.operation {
-                Operation::Variable(id) if at >= last_effect && !lent.contains(&id) => {
+                Operation::Variable(id) if position >= last_effect && !borrowed.contains(&id) => {
                     Some((id, self.shader.variables[id].storage))
                 }
                 _ => None,
             };
             arguments.push(match (direction, storage) {
-                _ if !operand.ty.is_data() => continue,
+                _ if !operand.ty.is_storable() => continue,
                 (Direction::In, _) => {
                     let code = self.value(operand);
-                    if at < last_effect { self.keep(code) } else { code }
+                    if position < last_effect { self.snapshot(code) } else { code }
                 }
-                // GLSL copies in and out. A pointer does the same if the callee has no other way to it.
+                // GLSL copies in and out. A pointer is equivalent if the callee cannot reach the variable
+                // otherwise.
                 (_, Some((id, storage @ (Storage::Local | Storage::Parameter(_))))) => {
-                    lent.push(id);
+                    borrowed.push(id);
                     let is_pointer = matches!(storage, Storage::Parameter(Direction::Out | Direction::InOut));
                     Code::stable(&self.variables[id]).prefixed(if is_pointer { "" } else { "&" })
                 }
@@ -77,17 +87,19 @@ impl Writer<'_> {
         Call { code: Code::changing(Code::call(&name, &arguments).text), has_effects, copies }
     }
 
-    /// The name of a function as it is written for the samplers among `arguments`.
+    /// The name of the instance of a function for the samplers among `arguments`. A new instance is queued.
     fn instance(&mut self, id: FunctionId, arguments: &[Expression]) -> String {
-        let samplers = arguments.iter().filter(|argument| !argument.ty.is_data());
+        let samplers = arguments.iter().filter(|argument| !argument.ty.is_storable());
         let instance = (id, samplers.map(|sampler| self.channel(sampler)).collect::<Vec<_>>());
         if let Some(name) = self.instances.get(&instance) {
             return name.clone();
         }
         let mut name = self.functions[id].clone();
         if !instance.1.is_empty() {
-            instance.1.iter().for_each(|channel| name = format!("{name}_{}", channel_names(*channel)[0]));
-            name = self.names.invent(&name);
+            for channel in &instance.1 {
+                name = format!("{name}_{}", channel_names(*channel)[0]);
+            }
+            name = self.names.fresh(&name);
         }
         self.pending.push(instance.clone());
         self.instances.insert(instance, name.clone());
@@ -96,7 +108,8 @@ impl Writer<'_> {
 
     /// The name of the helper for `modf`.
     fn builtin_with_output(&mut self, call: &Expression) -> String {
-        let Operation::Builtin(&Builtin { name, wgsl: Wgsl::Helper(body), .. }) = call.operation else {
+        let Operation::Builtin(&Builtin { name, lowering: Lowering::Helper(body), .. }) = call.operation
+        else {
             return String::new();
         };
         let ty = self.type_name(&call.ty);
@@ -108,35 +121,33 @@ impl Writer<'_> {
         let Expression { operands, ty, .. } = call;
         let mut arguments = self.values(operands);
         let types: Vec<_> = operands.iter().map(|operand| &operand.ty).collect();
+        // Whether the operands at `first` and after it are constants, and some pair of their components
+        // passes `test`.
         let any_pair = |first: usize, test: fn(&Number, &Number) -> bool| {
             let values = operands[first].value().zip(operands[first + 1].value());
             values.is_some_and(|(a, b)| a.iter().zip(b.iter()).any(|(a, b)| test(a, b)))
         };
-        // WGSL refuses some constant arguments for which GLSL only leaves the result open.
-        match builtin.name {
-            "clamp" if any_pair(1, Number::gt) => {
-                return Code::call("min", &[Code::call("max", &arguments[..2]), arguments[2].clone()]);
-            }
-            name if name == "smoothstep" && any_pair(0, Number::eq)
-                || operands.iter().all(|each| each.value().is_some()) =>
-            {
-                arguments[0] = self.opaque(arguments[0].clone(), types[0]);
-            }
-            _ => {}
+        // WGSL refuses some constant arguments for which GLSL only leaves the result undefined.
+        if builtin.name == "clamp" && any_pair(1, Number::gt) {
+            return Code::call("min", &[Code::call("max", &arguments[..2]), arguments[2].clone()]);
         }
-        let (result, bits) =
-            (self.type_name(ty), self.type_name(&Type::Vector(Scalar::Uint, ty.components())));
+        let has_equal_edges = builtin.name == "smoothstep" && any_pair(0, Number::eq);
+        if has_equal_edges || operands.iter().all(|operand| operand.value().is_some()) {
+            arguments[0] = self.opaque(arguments[0].clone(), types[0]);
+        }
+        let result = self.type_name(ty);
+        let bits = self.type_name(&Type::Vector(Scalar::Uint, ty.components()));
         let fill = |template: &str| template.replace("{R}", &result).replace("{U}", &bits);
         let mut helper =
             |body: &dyn Fn(&mut Self) -> String| self.helper(builtin.name, &types, ty, &arguments, body);
-        match builtin.wgsl {
-            Wgsl::Same => Code::call(builtin.name, &arguments),
-            Wgsl::Call(name) => Code::call(&fill(name), &arguments),
-            Wgsl::Infix(operator) => arguments[0].infix(operator, &arguments[1]),
-            Wgsl::Helper(body) => helper(&|_| fill(body)),
-            Wgsl::Columns(column) => helper(&|writer| writer.columns(column, ty)),
-            Wgsl::Inverse => helper(&|_| inverse(ty).into()),
-            Wgsl::Derivative(name) => self.derivative(name, &arguments[0]),
+        match builtin.lowering {
+            Lowering::Same => Code::call(builtin.name, &arguments),
+            Lowering::Call(name) => Code::call(&fill(name), &arguments),
+            Lowering::Infix(operator) => arguments[0].infix(operator, &arguments[1]),
+            Lowering::Helper(body) => helper(&|_| fill(body)),
+            Lowering::Columns(column) => helper(&|writer| writer.columns(column, ty)),
+            Lowering::Inverse => helper(&|_| inverse(ty).into()),
+            Lowering::Derivative(name) => self.derivative(name, &arguments[0]),
         }
     }
 
@@ -147,6 +158,7 @@ impl Writer<'_> {
         }
         self.uses_derivatives = true;
         let code = Code::call(name, std::slice::from_ref(argument));
+        // GLSL's y axis points up, and that of an image stored top row first points down.
         if name == "dpdy" && self.options.entry == Entry::Image { code.prefixed("-") } else { code }
     }
 }

@@ -8,16 +8,16 @@ use crate::number::Operator;
 #[derive(Clone)]
 pub struct Code {
     pub text: String,
-    level: Level,
+    precedence: Precedence,
     /// The outermost operator, if it has two operands.
     operator: Option<Operator>,
     /// Whether its value stays the same whatever is assigned later.
     pub is_stable: bool,
 }
 
-/// How loosely an expression is bound. Unlike GLSL, WGSL gives the last three no order among themselves.
+/// Precedence, from the tightest. Unlike GLSL, WGSL gives the last three no order among themselves.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+enum Precedence {
     Primary,
     Unary,
     Product,
@@ -31,8 +31,8 @@ enum Level {
 impl Code {
     pub fn stable(text: impl Into<String>) -> Self {
         let text = text.into();
-        let level = if text.starts_with('-') { Level::Unary } else { Level::Primary };
-        Self { text, level, operator: None, is_stable: true }
+        let precedence = if text.starts_with('-') { Precedence::Unary } else { Precedence::Primary };
+        Self { text, precedence, operator: None, is_stable: true }
     }
 
     pub fn changing(text: impl Into<String>) -> Self {
@@ -45,49 +45,55 @@ impl Code {
 
     pub fn call(name: &str, arguments: &[Self]) -> Self {
         // WGSL would read `f(a < b, c > d)` as holding the template `a<b, c>`.
-        let loosest = |at| if at + 1 == arguments.len() { Level::Logical } else { Level::Sum };
-        let texts: Vec<_> = arguments.iter().enumerate().map(|(at, each)| each.within(loosest(at))).collect();
+        let loosest =
+            |index| if index + 1 == arguments.len() { Precedence::Logical } else { Precedence::Sum };
+        let texts: Vec<_> =
+            arguments.iter().enumerate().map(|(index, each)| each.operand(loosest(index))).collect();
         let is_stable = arguments.iter().all(|argument| argument.is_stable);
         Self { is_stable, ..Self::stable(format!("{name}({})", texts.join(", "))) }
     }
 
     pub fn prefixed(&self, symbol: &str) -> Self {
-        let text = format!("{symbol}{}", self.within(Level::Primary));
-        Self { text, level: Level::Unary, operator: None, is_stable: self.is_stable }
+        let text = format!("{symbol}{}", self.operand(Precedence::Primary));
+        Self { text, precedence: Precedence::Unary, operator: None, is_stable: self.is_stable }
     }
 
     pub fn member(&self, name: &str) -> Self {
-        Self { is_stable: self.is_stable, ..Self::stable(format!("{}.{name}", self.within(Level::Primary))) }
+        Self {
+            is_stable: self.is_stable,
+            ..Self::stable(format!("{}.{name}", self.operand(Precedence::Primary)))
+        }
     }
 
     pub fn swizzle(&self, components: &[usize]) -> Self {
-        self.member(&components.iter().map(|at| ['x', 'y', 'z', 'w'][*at]).collect::<String>())
+        self.member(&components.iter().map(|index| ['x', 'y', 'z', 'w'][*index]).collect::<String>())
     }
 
     pub fn element(&self, index: &Self) -> Self {
-        let text = format!("{}[{index}]", self.within(Level::Primary));
+        let text = format!("{}[{index}]", self.operand(Precedence::Primary));
         Self { is_stable: self.is_stable && index.is_stable, ..Self::stable(text) }
     }
 
     pub fn infix(&self, operator: Operator, right: &Self) -> Self {
         use Operator as O;
-        let (level, loosest) = match operator {
-            O::Multiply | O::Divide | O::Remainder => (Level::Product, Level::Unary),
-            O::Add | O::Subtract => (Level::Sum, Level::Product),
-            O::ShiftLeft | O::ShiftRight => (Level::Shift, Level::Unary),
-            O::BitAnd | O::BitOr | O::BitXor => (Level::Bitwise, Level::Unary),
-            O::And | O::Or => (Level::Logical, Level::Comparison),
-            _ => (Level::Comparison, Level::Sum),
+        let (precedence, loosest) = match operator {
+            O::Multiply | O::Divide | O::Remainder => (Precedence::Product, Precedence::Unary),
+            O::Add | O::Subtract => (Precedence::Sum, Precedence::Product),
+            O::ShiftLeft | O::ShiftRight => (Precedence::Shift, Precedence::Unary),
+            O::BitAnd | O::BitOr | O::BitXor => (Precedence::Bitwise, Precedence::Unary),
+            O::And | O::Or => (Precedence::Logical, Precedence::Comparison),
+            _ => (Precedence::Comparison, Precedence::Sum),
         };
-        let continues = match level {
-            Level::Product | Level::Sum => self.level == level,
-            Level::Bitwise | Level::Logical => self.operator == Some(operator),
+        // Whether WGSL lets the left operand go without brackets, as in `a - b + c` and `a & b & c`.
+        let is_chain = match precedence {
+            Precedence::Product | Precedence::Sum => self.precedence == precedence,
+            Precedence::Bitwise | Precedence::Logical => self.operator == Some(operator),
             _ => false,
         };
-        let left = self.within(if continues { level } else { loosest });
+        let left = self.operand(if is_chain { precedence } else { loosest });
         let symbol = if operator == O::Xor { "!=" } else { operator.symbol() };
-        let text = format!("{left} {symbol} {}", right.within(loosest));
-        Self { text, level, operator: Some(operator), is_stable: self.is_stable && right.is_stable }
+        let text = format!("{left} {symbol} {}", right.operand(loosest));
+        Self { text, precedence, operator: Some(operator), is_stable: self.is_stable && right.is_stable }
     }
 
     /// Whether it is a name or a plain number, which costs nothing to repeat.
@@ -95,13 +101,14 @@ impl Code {
         self.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
-    /// Its text, fit to stand before `++` or `--`.
+    /// Its text as the operand of `++` or `--`.
     pub fn primary(&self) -> String {
-        self.within(Level::Primary)
+        self.operand(Precedence::Primary)
     }
 
-    fn within(&self, loosest: Level) -> String {
-        if self.level <= loosest { self.text.clone() } else { format!("({})", self.text) }
+    /// Its text, in brackets if it binds more loosely than `loosest`.
+    fn operand(&self, loosest: Precedence) -> String {
+        if self.precedence <= loosest { self.text.clone() } else { format!("({})", self.text) }
     }
 }
 

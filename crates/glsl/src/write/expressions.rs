@@ -9,9 +9,9 @@ use crate::number::{Number, Operator};
 use crate::tree::{Direction, Expression, Operation, Storage, VariableId, Writes};
 use crate::types::{Scalar, Type};
 
-/// An expression is cut into `let`s every so many levels, since browsers take only so many brackets.
+/// An expression is cut into `let`s every so many levels, since browsers limit how deeply brackets nest.
 const LEVELS_IN_ONE_LINE: usize = 40;
-/// The most operations in both results of a `?:` for which it is better to evaluate both than to branch.
+/// A `?:` becomes a `select`, which evaluates both results, if they have at most this many operations in all.
 const SELECT_OPERATIONS: usize = 8;
 
 impl Writer<'_> {
@@ -23,14 +23,14 @@ impl Writer<'_> {
         self.depth += 1;
         let mut code = self.operation(expression);
         if self.depth.is_multiple_of(LEVELS_IN_ONE_LINE) && expression.depth > 1 {
-            code = self.share(code);
+            code = self.reusable(code);
         }
         self.depth -= 1;
         code
     }
 
-    /// As [`Self::value`], for a value that the very next statement uses once. That may then hold a call
-    /// which has effects.
+    /// As [`Self::value`], for a value that the very next statement uses once. The value may then be a
+    /// call with side effects.
     pub(super) fn last_value(&mut self, expression: &Expression) -> Code {
         match expression.operation {
             Operation::Call(_) => self.call(expression, true),
@@ -41,34 +41,35 @@ impl Writer<'_> {
     /// The values of operands, which are evaluated from left to right.
     pub(super) fn values(&mut self, operands: &[Expression]) -> Vec<Code> {
         let last_effect = operands.iter().rposition(|operand| operand.has_effects).unwrap_or(0);
-        let each = |(at, operand)| {
+        let mut codes = Vec::new();
+        for (position, operand) in operands.iter().enumerate() {
             let code = self.value(operand);
-            if at < last_effect { self.keep(code) } else { code }
-        };
-        operands.iter().enumerate().map(each).collect()
+            codes.push(if position < last_effect { self.snapshot(code) } else { code });
+        }
+        codes
     }
 
-    /// The values of an operator's operands. GLSL leaves their order open, and short shaders rely on WebGL's:
-    /// a variable on the left is read only after the right side has been evaluated.
+    /// The values of an operator's operands. GLSL leaves their order undefined, and golfed shaders rely on
+    /// WebGL's: a variable on the left is read only after the right side has been evaluated.
     fn operand_values(&mut self, left: &Expression, right: &Expression) -> [Code; 2] {
         let left = match (right.has_effects, left.root()) {
             (true, Some(id)) if self.table_of(id).is_none() => self.place(left, true).read(),
             (true, _) => {
                 let code = self.value(left);
-                self.keep(code)
+                self.snapshot(code)
             }
             (false, _) => self.value(left),
         };
         [left, self.value(right)]
     }
 
-    /// The value that `code` has now, whatever is assigned later.
-    pub(super) fn keep(&mut self, code: Code) -> Code {
+    /// Saves `code` in a `let`, unless later assignments cannot change its value.
+    pub(super) fn snapshot(&mut self, code: Code) -> Code {
         if code.is_stable { code } else { self.temporary("let", &code) }
     }
 
-    /// `code`, in a form that may be written more than once.
-    pub(super) fn share(&mut self, code: Code) -> Code {
+    /// Saves `code` in a `let`, unless it is short enough to write more than once.
+    pub(super) fn reusable(&mut self, code: Code) -> Code {
         if code.is_word() { code } else { self.temporary("let", &code) }
     }
 
@@ -85,13 +86,13 @@ impl Writer<'_> {
             (Operation::Assign { .. }, _) => drop(self.assign(expression, false)),
             (Operation::Call(_), _) => self.call_for_effects(expression),
             (Operation::Builtin(builtin), _) if builtin.has_output() => self.call_for_effects(expression),
-            (Operation::Choose, _) => self.branch(expression, &mut Self::effects),
+            (Operation::Ternary, _) => self.ternary_as_if(expression, &mut Self::effects),
             (&Operation::Binary(operator @ (Operator::And | Operator::Or)), [left, right])
                 if right.has_effects =>
             {
                 let left = self.last_value(left);
                 let then = self.block(|writer| writer.effects(right));
-                self.lines.push(Line::when(goes_on(operator, left), then));
+                self.lines.push(Line::when(right_side_condition(operator, left), then));
             }
             (_, operands) => operands.iter().for_each(|operand| self.effects(operand)),
         }
@@ -120,7 +121,7 @@ impl Writer<'_> {
                 let mut whole = self.value(&operands[0]);
                 // A variable is read after its index has been evaluated, and so is not copied.
                 if operands[1].has_effects && !matches!(operands[0].operation, Operation::Variable(_)) {
-                    whole = self.keep(whole);
+                    whole = self.snapshot(whole);
                 }
                 let index = self.index(&operands[1]);
                 self.element(&whole, &operands[0].ty, index)
@@ -140,12 +141,14 @@ impl Writer<'_> {
                 let codes = self.operand_values(&operands[0], &operands[1]);
                 self.operate(operator, operands, codes)
             }
-            Operation::Choose => self.choose(expression),
+            Operation::Ternary => self.ternary(expression),
             Operation::Sequence => {
                 let (last, earlier) = (&operands[operands.len() - 1], &operands[..operands.len() - 1]);
-                earlier.iter().for_each(|operand| self.effects(operand));
+                for operand in earlier {
+                    self.effects(operand);
+                }
                 let code = self.value(last);
-                // What is around this was not folded, and must not be folded by WGSL either.
+                // The expression around a comma operator is not folded, so WGSL must not see a constant here.
                 if last.value().is_some() { self.opaque(code, ty) } else { code }
             }
             Operation::Assign { .. } => self.assign(expression, true),
@@ -214,7 +217,7 @@ impl Writer<'_> {
             Operator::NotEqual if !types[0].is_scalar() => self.equal(types[0], [left, right]).prefixed("!"),
             _ if !is_native(operator, types) => self.by_column(operator, types, &[left, right]),
             _ => {
-                // A bare number would leave the type of a shift open.
+                // With a bare literal on the left, the shift would have an abstract type.
                 let is_shift = matches!(operator, Operator::ShiftLeft | Operator::ShiftRight);
                 if is_shift && left.text.parse::<i32>().is_ok() {
                     left = Code::call("i32", &[left]);
@@ -224,7 +227,7 @@ impl Writer<'_> {
         }
     }
 
-    /// WGSL refuses to divide an integer by a constant 0, though GLSL only leaves the result open.
+    /// WGSL refuses to divide an integer by a constant 0, though GLSL only leaves the result undefined.
     pub(super) fn right_operand(&mut self, operator: Operator, operand: &Expression, code: Code) -> Code {
         let is_zero = |number: &Number| number.is_zero() && number.scalar().is_integer();
         let has_zero = operand.value().is_some_and(|value| value.iter().any(is_zero));
@@ -240,23 +243,23 @@ impl Writer<'_> {
         }
         let result = self.temporary("var", &left);
         then.push(Line::simple(format!("{result} = {right}")));
-        self.lines.push(Line::when(goes_on(operator, result.clone()), then));
+        self.lines.push(Line::when(right_side_condition(operator, result.clone()), then));
         result
     }
 
-    fn choose(&mut self, expression: &Expression) -> Code {
-        let mut operations = SELECT_OPERATIONS;
+    fn ternary(&mut self, expression: &Expression) -> Code {
+        let mut budget = SELECT_OPERATIONS;
         let results = &expression.operands[1..];
-        if matches!(expression.ty, Type::Vector(..))
-            && results.iter().all(|each| is_cheap(each, &mut operations))
+        if matches!(expression.ty, Type::Vector(..)) && results.iter().all(|each| is_cheap(each, &mut budget))
         {
             let mut codes = self.values(&expression.operands);
+            // WGSL writes `select(no, yes, condition)`.
             codes.reverse();
             return Code::call("select", &codes);
         }
         let (result, ty) = (self.names.temporary(), self.type_name(&expression.ty));
         self.line(format!("var {result}: {ty}"));
-        self.branch(expression, &mut |writer, chosen| {
+        self.ternary_as_if(expression, &mut |writer, chosen| {
             let value = writer.last_value(chosen);
             writer.line(format!("{result} = {value}"));
         });
@@ -264,16 +267,16 @@ impl Writer<'_> {
     }
 
     /// Writes a `?:` as an `if`, and a chain of them as `else if`s. `finish` writes each result.
-    fn branch(&mut self, mut expression: &Expression, finish: &mut dyn FnMut(&mut Self, &Expression)) {
+    fn ternary_as_if(&mut self, mut expression: &Expression, finish: &mut dyn FnMut(&mut Self, &Expression)) {
         let mut arms = Vec::new();
-        while let (Operation::Choose, [condition, yes, no]) =
+        while let (Operation::Ternary, [condition, yes, no]) =
             (&expression.operation, &expression.operands[..])
         {
             arms.push(Arm::new(self, condition, |writer| finish(writer, yes)));
             expression = no;
         }
         let otherwise = self.block(|writer| finish(writer, expression));
-        self.chain(arms, otherwise);
+        self.if_chain(arms, otherwise);
     }
 }
 
@@ -291,19 +294,22 @@ fn is_negative(value: &[Number]) -> bool {
 }
 
 /// The condition under which the right side of `&&` or `||` is evaluated.
-fn goes_on(operator: Operator, left: Code) -> String {
+fn right_side_condition(operator: Operator, left: Code) -> String {
     if operator == Operator::And { left.text } else { left.prefixed("!").text }
 }
 
-/// Whether `expression` is pure and takes no more than `operations`, which are drawn down.
-fn is_cheap(expression: &Expression, operations: &mut usize) -> bool {
+/// Whether `expression` has no side effects and its operations fit in `budget`, from which they are
+/// subtracted.
+fn is_cheap(expression: &Expression, budget: &mut usize) -> bool {
     let cost = match expression.operation {
         Operation::Call(_) | Operation::Texture(_) => return false,
         Operation::Constant(..) | Operation::Variable(_) | Operation::Swizzle(_) | Operation::Member(_) => 0,
         Operation::Builtin(_) => 3,
         _ => 1,
     };
-    let Some(left) = operations.checked_sub(cost).filter(|_| !expression.has_effects) else { return false };
-    *operations = left;
-    expression.operands.iter().all(|operand| is_cheap(operand, operations))
+    if expression.has_effects || cost > *budget {
+        return false;
+    }
+    *budget -= cost;
+    expression.operands.iter().all(|operand| is_cheap(operand, budget))
 }

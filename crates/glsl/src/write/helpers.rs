@@ -1,4 +1,4 @@
-//! Small functions of our own, for what WGSL has no operator, constructor or function for.
+//! Helper functions, for the operators, constructors and built-in functions that WGSL lacks.
 
 use super::Writer;
 use super::arrays::element_in_range;
@@ -30,44 +30,44 @@ pub fn inverse(ty: &Type) -> &'static str {
     }
 }
 
-/// The name of a helper's parameter.
-fn letter(position: usize) -> Code {
+/// The name of a helper's parameter: `a`, `b` and so on.
+fn parameter(position: usize) -> Code {
     Code::stable(char::from(b'a' + position as u8))
 }
 
 impl Writer<'_> {
-    /// A call of the helper that does `job`, which is written if this is the first for these types.
+    /// A call of a helper. `body` is called only the first time that this `purpose` is used with these types.
     pub(super) fn helper(
         &mut self,
-        job: &str,
+        purpose: &str,
         parameters: &[&Type],
         result: &Type,
         arguments: &[Code],
         body: impl FnOnce(&mut Self) -> String,
     ) -> Code {
         let parameters: Vec<_> = parameters.iter().map(|ty| self.type_name(ty)).collect();
-        Code::call(&self.helper_name(job, &parameters, result, body), arguments)
+        Code::call(&self.helper_name(purpose, &parameters, result, body), arguments)
     }
 
-    /// As [`Self::helper`], from the WGSL types of the parameters.
+    /// As [`Self::helper`], but takes the parameter types as WGSL and returns only the name.
     pub(super) fn helper_name(
         &mut self,
-        job: &str,
+        purpose: &str,
         parameters: &[String],
         result: &Type,
         body: impl FnOnce(&mut Self) -> String,
     ) -> String {
         let list: Vec<_> =
-            parameters.iter().enumerate().map(|(at, ty)| format!("{}: {ty}", letter(at))).collect();
+            parameters.iter().enumerate().map(|(index, ty)| format!("{}: {ty}", parameter(index))).collect();
         let signature = format!("({}) -> {}", list.join(", "), self.type_name(result));
-        let key = format!("{job}{signature}");
+        let key = format!("{purpose}{signature}");
         if let Some(name) = self.helper_names.get(&key) {
             return name.clone();
         }
-        let mut words = vec![job];
+        let mut words = vec![purpose];
         words.extend(parameters.iter().filter_map(|ty| ty.split('<').next()));
         words.dedup();
-        let name = self.names.invent(&words.join("_"));
+        let name = self.names.fresh(&words.join("_"));
         let text = format!("fn {name}{signature} {{\n  {}\n}}\n", body(self));
         self.printed += text.len();
         self.helpers.push(text);
@@ -75,7 +75,8 @@ impl Writer<'_> {
         name
     }
 
-    /// `value`, hidden from WGSL's evaluation of constants, which would refuse what is done with it.
+    /// `value`, passed through a function so that it is no longer a constant expression. WGSL refuses some
+    /// operations on constants, such as dividing by zero, that it allows index run time.
     pub(super) fn opaque(&mut self, value: Code, ty: &Type) -> Code {
         self.helper("at_run_time", &[ty], ty, &[value], |_| "return a;".into())
     }
@@ -83,24 +84,24 @@ impl Writer<'_> {
     /// The body of a helper that returns a matrix with `column` in each column. `{c}` is the column's number.
     pub(super) fn columns(&mut self, column: &str, matrix: &Type) -> String {
         let columns: Vec<_> =
-            (0..matrix.parts().len()).map(|at| column.replace("{c}", &at.to_string())).collect();
+            (0..matrix.parts().len()).map(|index| column.replace("{c}", &index.to_string())).collect();
         format!("return {}({});", self.type_name(matrix), columns.join(", "))
     }
 
     /// An operator that is applied to each component of a matrix.
     pub(super) fn by_column(&mut self, operator: Operator, types: [&Type; 2], operands: &[Code; 2]) -> Code {
-        let job = match operator {
+        let purpose = match operator {
             Operator::Add => "add",
             Operator::Subtract => "subtract",
             _ => "divide",
         };
         let [left, right] = types.map(|ty| if ty.is_matrix() { "[{c}]" } else { "" });
-        let matrix = types[usize::from(!types[0].is_matrix())];
+        let matrix = if types[0].is_matrix() { types[0] } else { types[1] };
         let column = format!("a{left} {} b{right}", operator.symbol());
-        self.helper(job, &types, matrix, operands, |writer| writer.columns(&column, matrix))
+        self.helper(purpose, &types, matrix, operands, |writer| writer.columns(&column, matrix))
     }
 
-    /// Whether two values of one type are equal throughout.
+    /// Whether two values of one type are equal in every component.
     pub(super) fn equal(&mut self, ty: &Type, [left, right]: [Code; 2]) -> Code {
         match ty {
             Type::Vector(_, 1) => left.infix(Operator::Equal, &right),
@@ -111,22 +112,25 @@ impl Writer<'_> {
         }
     }
 
+    /// The body of the helper that compares two structs, arrays or matrices.
     fn equal_parts(&mut self, ty: &Type) -> String {
-        let mut unless_equal = |part: &Type, of: &dyn Fn(Code) -> Code| {
-            format!("if {} {{ return false; }}", self.equal(part, [0, 1].map(letter).map(of)).prefixed("!"))
-        };
-        let tests = match ty {
-            Type::Struct(declared) => {
-                let names = super::names::members(declared.members.iter().map(|(name, _)| &**name));
-                let members = names.iter().zip(&declared.members);
-                members.map(|(name, (_, part))| unless_equal(part, &|whole| whole.member(name))).collect()
+        let operands = [parameter(0), parameter(1)];
+        let mut tests = Vec::new();
+        if let Some((element, length)) = ty.element() {
+            let elements = operands.map(|whole| element_in_range(&whole, ty, &Code::stable("i")));
+            let test = self.return_unless_equal(&element, elements);
+            tests.push(format!("for (var i = 0u; i < {length}; i++) {{\n    {test}\n  }}"));
+        } else {
+            for (position, member) in ty.parts().iter().enumerate() {
+                let members = operands.each_ref().map(|whole| self.member(whole, ty, position));
+                tests.push(self.return_unless_equal(member, members));
             }
-            _ => Vec::from_iter(ty.element().map(|(part, length)| {
-                let test = unless_equal(&part, &|whole| element_in_range(&whole, ty, &Code::stable("i")));
-                format!("for (var i = 0u; i < {length}; i++) {{\n    {test}\n  }}")
-            })),
-        };
+        }
         format!("{}\n  return true;", tests.join("\n  "))
+    }
+
+    fn return_unless_equal(&mut self, ty: &Type, operands: [Code; 2]) -> String {
+        format!("if {} {{ return false; }}", self.equal(ty, operands).prefixed("!"))
     }
 
     /// A call of the constructor of `ty`, with arguments of these types.
@@ -145,17 +149,21 @@ impl Writer<'_> {
         let scalar = ty.scalar().unwrap_or(Scalar::Float);
         let conversion = self.type_name(&Type::Vector(scalar, 1));
         let body = |_: &mut Self| {
-            let given = types.iter().enumerate().flat_map(|(at, given)| components(letter(at), given));
+            let given =
+                types.iter().enumerate().flat_map(|(index, given)| components(parameter(index), given));
             let convert =
                 |part| if scalar == Scalar::Float { part } else { Code::call(&conversion, &[part]) };
             let given: Vec<_> = given.map(convert).collect();
             format!(
                 "return {};",
-                Code::call(&name, &ty.fill(types, &given, ["0.0", "1.0"].map(Code::stable)))
+                Code::call(
+                    &name,
+                    &ty.constructed_components(types, &given, ["0.0", "1.0"].map(Code::stable))
+                )
             )
         };
-        let job = format!("{}_from", name.split('<').next().unwrap_or_default());
-        self.helper(&job, types, ty, arguments, body)
+        let purpose = format!("{}_from", name.split('<').next().unwrap_or_default());
+        self.helper(&purpose, types, ty, arguments, body)
     }
 }
 
@@ -163,10 +171,10 @@ impl Writer<'_> {
 fn components(whole: Code, ty: &Type) -> Vec<Code> {
     match *ty {
         Type::Matrix { columns, rows } => {
-            let column = |at: usize| whole.element(&Code::stable(at.to_string()));
-            (0..columns).flat_map(|at| components(column(at), &Type::floats(rows))).collect()
+            let column = |index: usize| whole.element(&Code::stable(index.to_string()));
+            (0..columns).flat_map(|index| components(column(index), &Type::floats(rows))).collect()
         }
-        Type::Vector(_, size @ 2..) => (0..size).map(|at| whole.swizzle(&[at])).collect(),
+        Type::Vector(_, size @ 2..) => (0..size).map(|index| whole.swizzle(&[index])).collect(),
         _ => vec![whole],
     }
 }

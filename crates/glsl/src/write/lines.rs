@@ -25,7 +25,7 @@ impl Line {
     }
 }
 
-/// Whether `lines` plainly end by returning.
+/// Whether every path through `lines` ends in a `return`. A loop or a `switch` is assumed not to.
 pub fn returns(lines: &[Line]) -> bool {
     match lines.last() {
         Some(Line::Simple(text)) => text.starts_with("return "),

@@ -1,7 +1,8 @@
 //! Writes a checked shader as WGSL. Only what the entry point reaches is written.
 //!
 //! GLSL has side effects inside expressions, and WGSL has them only in statements. So writing an expression
-//! may add statements to the open block, and gives a [`Code`](code::Code) that is pure. Where a later operand
+//! may add statements to the current block, and gives a [`Code`](code::Code) with no side effects.
+//! Where a later operand
 //! has an effect, the earlier ones are first saved in `let`s, which keeps the order from left to right.
 //!
 //! A function that takes samplers is written once for each set of channels that it is called with.
@@ -33,7 +34,7 @@ pub use self::uniforms::Uniform;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{GLSL_OUTPUT_BYTES, WGSL_NESTING};
 use crate::options::{Entry, Environment, Options};
-use crate::parse::RESULT;
+use crate::parse::FRAG_COLOR;
 use crate::tree::{Direction, FunctionId, Shader, Storage, VariableId, Writes};
 use crate::types::Type;
 use crate::uniforms::Uniforms;
@@ -43,7 +44,7 @@ use crate::uniforms::Uniforms;
 pub struct Wgsl {
     /// The source code.
     pub text: String,
-    /// The uniforms of the author's own. They are the members of one `var<uniform>`.
+    /// The shader's own uniforms. They are the members of one `var<uniform>`.
     pub uniforms: Vec<Uniform>,
     /// The layout and the initial contents of that buffer.
     pub uniform_buffer: Uniforms,
@@ -51,7 +52,7 @@ pub struct Wgsl {
     pub empty_channels: Vec<EmptyChannel>,
     /// The contents of the buffer that `text` calls [`TABLES`], if it mentions that.
     pub tables: Vec<u32>,
-    /// The bytes of `text` that were made from each of the author's declarations, and where its name is.
+    /// The bytes of `text` that were made from each of the shader's declarations, and the span of its name.
     pub origins: Vec<(Range<usize>, Span)>,
 }
 
@@ -61,11 +62,14 @@ impl Wgsl {
     }
 
     fn add(&mut self, Declaration { text, origin }: Declaration) {
-        let follows_one_line = self.text.ends_with(";\n") && text.ends_with(";\n");
-        if !self.text.is_empty() && !follows_one_line {
+        // Declarations have a blank line between them, unless both are variables or constants.
+        let are_both_values = self.text.ends_with(";\n") && text.ends_with(";\n");
+        if !self.text.is_empty() && !are_both_values {
             self.text.push('\n');
         }
-        self.origins.extend(origin.map(|name| (self.text.len()..self.text.len() + text.len(), name)));
+        if let Some(name) = origin {
+            self.origins.push((self.text.len()..self.text.len() + text.len(), name));
+        }
         self.text += &text;
     }
 }
@@ -98,9 +102,9 @@ struct Writer<'a> {
     used_structs: BTreeSet<usize>,
     /// The name of each instance that has been called.
     instances: HashMap<Instance, String>,
-    /// Those that are yet to be written.
+    /// The instances that are yet to be written.
     pending: Vec<Instance>,
-    /// The name of each function of our own, by what it does and its types.
+    /// The name of each helper function, by its purpose and its signature.
     helper_names: HashMap<String, String>,
     helpers: Vec<String>,
     uses_derivatives: bool,
@@ -114,7 +118,7 @@ struct Writer<'a> {
     depth: usize,
     /// The bytes of the functions that are finished.
     printed: usize,
-    /// Those, and roughly the bytes of the one that is being written. Past the limit, writing stops.
+    /// `printed`, plus an estimate for the function that is being written. Past the limit, writing stops.
     bytes: usize,
 }
 
@@ -126,7 +130,7 @@ pub fn write(
     main: Span,
 ) -> Result<Wgsl, Diagnostic> {
     let mut writer = Writer::new(shader, options, environment);
-    let start = writer.block(|writer| writer.statements(&shader.start));
+    let start = writer.block(|writer| writer.statements(&shader.entry));
     let mut functions = Vec::new();
     while let Some(instance) = writer.pending.pop() {
         functions.push((writer.function(&instance)?, instance));
@@ -180,7 +184,7 @@ impl<'a> Writer<'a> {
             let members = names::members(declared.members.iter().map(|(name, _)| &**name));
             structs.push(StructNames { name: names.claim(&declared.name), members });
         }
-        // Backwards, so that the author's variables come before the built-in ones that they hide.
+        // Backwards, so that a variable of the shader keeps its name if it shadows a built-in one.
         for (name, variable) in variables.iter_mut().zip(&shader.variables).rev() {
             if matches!(variable.storage, Storage::Global | Storage::Input(_) | Storage::Uniform) {
                 *name = names.claim(&variable.name);
@@ -194,7 +198,7 @@ impl<'a> Writer<'a> {
             variables,
             functions,
             structs,
-            used_globals: BTreeSet::from([RESULT]),
+            used_globals: BTreeSet::from([FRAG_COLOR]),
             used_structs: BTreeSet::new(),
             instances: HashMap::new(),
             pending: Vec::new(),
@@ -233,16 +237,17 @@ impl<'a> Writer<'a> {
     }
 
     fn block_with<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (Vec<Line>, T) {
-        let (outer, scope) = (std::mem::take(&mut self.lines), self.names.open());
+        let outer = std::mem::take(&mut self.lines);
+        let scope = self.names.open_scope();
         let result = write(self);
-        self.names.close(scope);
+        self.names.close_scope(scope);
         (std::mem::replace(&mut self.lines, outer), result)
     }
 
     fn function(&mut self, instance: &Instance) -> Result<Declaration, Diagnostic> {
         let function = &self.shader.functions[instance.0];
         let (samplers, data): (Vec<VariableId>, Vec<_>) =
-            function.parameters.iter().partition(|id| !self.shader.variables[**id].ty.is_data());
+            function.parameters.iter().partition(|id| !self.shader.variables[**id].ty.is_storable());
         self.samplers = samplers.into_iter().zip(instance.1.iter().copied()).collect();
         self.names.start_function();
         let (body, parameters) = self.block_with(|writer| {
@@ -262,7 +267,7 @@ impl<'a> Writer<'a> {
         self.finish(format!("fn {}({parameters}){result}", self.instances[instance]), body, function.at.span)
     }
 
-    /// The declaration of a parameter. What it needs at the start of the body is added to that.
+    /// The declaration of a parameter. Any statement that sets it up is added to the body.
     fn parameter(&mut self, id: VariableId) -> String {
         let variable = &self.shader.variables[id];
         let (name, ty) = (self.names.claim(&variable.name), self.type_name(&variable.ty));
@@ -270,7 +275,7 @@ impl<'a> Writer<'a> {
         match variable.storage {
             Storage::Parameter(Direction::In) if variable.writes == Writes::None => format!("{name}: {ty}"),
             Storage::Parameter(Direction::In) => {
-                let given = self.names.invent_local(&format!("{name}_in"));
+                let given = self.names.fresh_local(&format!("{name}_in"));
                 self.line(format!("var {name} = {given}"));
                 format!("{given}: {ty}")
             }
@@ -285,7 +290,7 @@ impl<'a> Writer<'a> {
     }
 
     fn entry(&mut self, mut body: Vec<Line>, main: Span) -> Result<Declaration, Diagnostic> {
-        let result = &self.variables[RESULT];
+        let result = &self.variables[FRAG_COLOR];
         let fragment = |more: &str| {
             format!("@fragment fn fs(@builtin(position) glsl_position: vec4f{more}) -> @location(0) vec4f")
         };
@@ -300,7 +305,7 @@ impl<'a> Writer<'a> {
         self.finish(head, body, main)
     }
 
-    /// Lays a function out, if it is within the limits.
+    /// Prints a function, if it is within the limits.
     fn finish(&mut self, head: String, body: Vec<Line>, at: Span) -> Result<Declaration, Diagnostic> {
         if lines::levels(&body) >= WGSL_NESTING {
             let error = Diagnostic::error(at, "this function passes browsers' limit on nested statements");
@@ -319,38 +324,40 @@ impl<'a> Writer<'a> {
         Ok(Declaration { text, origin: Some(at) })
     }
 
-    /// The globals that are used, and the statements that give values to those that need one at run time.
+    /// The globals that are used, and the statements that initialize them at run time.
     fn globals(&mut self) -> (Vec<Declaration>, Vec<Line>) {
-        let (mut declarations, mut settings) = (Vec::new(), Vec::new());
+        let mut declarations = Vec::new();
+        let mut initializers = Vec::new();
         for id in self.used_globals.clone() {
             let variable = &self.shader.variables[id];
             let (name, ty) = (self.variables[id].clone(), self.type_name(&variable.ty));
-            let keeps_first_value = match variable.storage {
+            let uses_initializer = match variable.storage {
                 Storage::Global => true,
                 Storage::Uniform => self.options.entry == Entry::Sound,
                 _ => false,
             };
             let mut text = format!("var<private> {name}: {ty};\n");
-            if keeps_first_value && let Some(value) = &variable.initial {
+            if uses_initializer && let Some(value) = &variable.initial {
                 let code = self.constant(value, &variable.ty);
                 let keyword = if variable.is_const { "const" } else { "var<private>" };
-                match values::is_finite(value) {
-                    true => text = format!("{keyword} {name}: {ty} = {code};\n"),
-                    false => settings.push(Line::simple(format!("{name} = {code}"))),
+                if values::is_finite(value) {
+                    text = format!("{keyword} {name}: {ty} = {code};\n");
+                } else {
+                    initializers.push(Line::simple(format!("{name} = {code}")));
                 }
             } else if let Storage::Input(input) = variable.storage {
-                settings
+                initializers
                     .push(Line::simple(format!("{name} = {}", input.wgsl(self.options, self.environment))));
             }
             let origin = if variable.is_predeclared() { None } else { Some(variable.at.span) };
             declarations.push(Declaration { text, origin });
         }
-        (declarations, settings)
+        (declarations, initializers)
     }
 
     fn struct_declarations(&mut self) -> impl Iterator<Item = String> + use<> {
         let mut declarations = Vec::new();
-        // A struct holds only earlier ones, so going backwards meets each that comes into use on the way.
+        // A struct holds only earlier ones, so going backwards also finds the structs that only members use.
         while let Some(index) = self.used_structs.pop_last() {
             let StructNames { name, members } = self.structs[index].clone();
             let types = self.shader.structs[index].members.iter().map(|(_, ty)| self.type_name(ty));

@@ -1,4 +1,4 @@
-//! Chooses WGSL names. An author's name is kept, unless WGSL has a use for it or it would hide another.
+//! Chooses WGSL names. An author's name is kept, unless it is reserved or it would shadow another.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,15 +9,15 @@ use crate::types::Type;
 const ENTRY_POINTS: [&str; 2] = ["fs", "sound"];
 
 pub struct Names<'a> {
-    /// Every name in the GLSL, which no invented name may equal.
+    /// Every name in the GLSL, which a generated name must avoid.
     written: HashSet<&'a str>,
     /// The names at module scope and in the open scopes.
     taken: HashSet<String>,
-    /// Those that closing a scope frees again, in order.
-    open: Vec<String>,
-    /// The last number that was put after each stem.
+    /// A stack of the names in the open scopes, which are freed when their scope closes.
+    locals: Vec<String>,
+    /// The last suffix that was used for each stem.
     numbers: HashMap<String, usize>,
-    /// What temporaries are called before their numbers: `tmp`, with more `p`s than any name like that has.
+    /// The prefix of the names of temporaries.
     temporary_stem: String,
     temporaries: usize,
 }
@@ -28,16 +28,11 @@ impl<'a> Names<'a> {
         let functions = shader.functions.iter().map(|function| &*function.name);
         let structs = shader.structs.iter().map(|declared| &*declared.name);
         let written: HashSet<_> = variables.chain(functions).chain(structs).collect();
-        let numbered = written.iter().filter(|name| name.ends_with(char::is_numeric));
-        let stems = numbered.map(|name| name.trim_end_matches(char::is_numeric));
-        let alike = stems
-            .filter_map(|stem| stem.strip_prefix("tm"))
-            .filter(|end| end.bytes().all(|byte| byte == b'p'));
         Self {
-            temporary_stem: format!("tmp{}", alike.max().unwrap_or_default()),
+            temporary_stem: temporary_stem(&written),
             written,
             taken: host_names.iter().map(|name| name.to_string()).collect(),
-            open: Vec::new(),
+            locals: Vec::new(),
             numbers: HashMap::new(),
             temporaries: 0,
         }
@@ -46,21 +41,21 @@ impl<'a> Names<'a> {
     /// The name for something that the author calls `name`, until the innermost scope is closed.
     pub fn claim(&mut self, name: &str) -> String {
         if is_reserved(name) || !self.taken.insert(name.into()) {
-            return self.invent_local(name);
+            return self.fresh_local(name);
         }
-        self.open.push(name.into());
+        self.locals.push(name.into());
         name.into()
     }
 
     /// A name like `stem` that nothing else has, until the innermost scope is closed.
-    pub fn invent_local(&mut self, stem: &str) -> String {
-        let name = self.invent(stem);
-        self.open.push(name.clone());
+    pub fn fresh_local(&mut self, stem: &str) -> String {
+        let name = self.fresh(stem);
+        self.locals.push(name.clone());
         name
     }
 
     /// A name like `stem` that nothing else has.
-    pub fn invent(&mut self, stem: &str) -> String {
+    pub fn fresh(&mut self, stem: &str) -> String {
         let stem = legal_start(stem);
         let mut name = stem.clone();
         while is_reserved(&name) || self.written.contains(&*name) || self.taken.contains(&name) {
@@ -82,19 +77,32 @@ impl<'a> Names<'a> {
         self.temporaries = 0;
     }
 
-    /// Opens a scope, and returns what [`Self::close`] needs.
-    pub fn open(&self) -> usize {
-        self.open.len()
+    /// Opens a scope, and returns what [`Self::close_scope`] needs.
+    pub fn open_scope(&self) -> usize {
+        self.locals.len()
     }
 
-    pub fn close(&mut self, scope: usize) {
-        for name in self.open.drain(scope..) {
+    pub fn close_scope(&mut self, scope: usize) {
+        for name in self.locals.drain(scope..) {
             self.taken.remove(&name);
         }
     }
 }
 
-/// The WGSL names of a struct's members. Only keywords need another.
+/// `tmp`, unless the shader has a name such as `tmp1`. Then it is `tmpp`, or whichever longer one is free.
+fn temporary_stem(written: &HashSet<&str>) -> String {
+    let mut longest = "";
+    for name in written.iter().filter(|name| name.ends_with(char::is_numeric)) {
+        if let Some(rest) = name.trim_end_matches(char::is_numeric).strip_prefix("tm")
+            && rest.bytes().all(|byte| byte == b'p')
+        {
+            longest = longest.max(rest);
+        }
+    }
+    format!("tmp{longest}")
+}
+
+/// The WGSL names of a struct's members. Only a keyword or an illegal name is changed.
 pub fn members<'a>(written: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
     let mut taken: HashSet<String> = written.clone().map(Into::into).collect();
     let choose = |name: &str| {
@@ -115,14 +123,16 @@ fn legal_start(name: &str) -> String {
 }
 
 fn is_reserved(name: &str) -> bool {
+    // WGSL predeclares `vec3f`, `mat2x2h` and the like.
     let is_alias = name.strip_suffix(['f', 'i', 'u', 'h']).and_then(Type::named).is_some();
-    // Our own names and those of channels never end in `_` and a number, so invented names may.
+    // No `glsl_` or `iChannel` name that the module needs ends in `_` and a number, so such a suffix frees a
+    // name.
     let is_numbered = name.rsplit_once('_').is_some_and(|(_, number)| number.parse::<usize>().is_ok());
     let is_channel = name.strip_prefix("iChannel").is_some_and(|rest| rest.starts_with(char::is_numeric));
     is_keyword(name)
         || is_predeclared(name)
         || ENTRY_POINTS.contains(&name)
         || is_alias
-        || (name.starts_with("glsl_") || is_channel) && !is_numbered
+        || ((name.starts_with("glsl_") || is_channel) && !is_numbered)
         || legal_start(name) != name
 }

@@ -19,7 +19,8 @@ const KEYWORDS: &str = "
     target template this thread_local throw trait true try type typedef typeid typename typeof union unless
     unorm unsafe unsized use using var varying virtual volatile wgsl where while with writeonly yield";
 
-/// The predeclared types, enumerants and functions, including naga's extensions. A declaration would shadow one.
+/// The predeclared types, enumerants and functions, including naga's extensions. A declaration would shadow
+/// one.
 const PREDECLARED: &str = "
     abs acos acosh all any array arrayLength asin asinh atan atan2 atanh atomic atomicAdd atomicAnd
     atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub

@@ -5,7 +5,7 @@ use super::code::Code;
 use super::lines::Line;
 use super::values::is_finite;
 use crate::options::Entry;
-use crate::tree::{Case, Expression, Loop, Statement, VariableId, Writes, may_finish};
+use crate::tree::{Case, Expression, Loop, Statement, VariableId, Writes, may_reach_end};
 use crate::types::Type;
 
 /// The most `else if`s in a row. Browsers count each as a level of nesting.
@@ -35,7 +35,7 @@ impl Writer<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
         for statement in statements {
             self.statement(statement);
-            if !may_finish(std::slice::from_ref(statement)) {
+            if !may_reach_end(std::slice::from_ref(statement)) {
                 break;
             }
         }
@@ -56,10 +56,10 @@ impl Writer<'_> {
                 };
                 let arms = arms.iter().map(arm).collect();
                 let otherwise = self.block(|writer| writer.statements(otherwise));
-                self.chain(arms, otherwise);
+                self.if_chain(arms, otherwise);
             }
-            Statement::Loop(repeated) => {
-                let mut lines = self.block(|writer| writer.repeat(repeated));
+            Statement::Loop(statement) => {
+                let mut lines = self.block(|writer| writer.loop_statement(statement));
                 if lines.len() > 1 {
                     lines = vec![Line::Block(String::new(), lines)];
                 }
@@ -87,19 +87,21 @@ impl Writer<'_> {
             return;
         }
         let variable = &self.shader.variables[id];
-        // Zero is stated, since some browsers do not clear a variable again in a loop's next round.
+        // Zero is explicit, since some browsers do not clear a variable again in a loop's next iteration.
         let code = match value {
             Some(value) => self.last_value(value),
             None => self.zero(&variable.ty),
         };
         let name = self.names.claim(&variable.name);
-        // naga folds constants through a `let`, and copies an array out of one for each index.
+        // A constant or an aggregate stays a `var`: naga folds constants through a `let`, and copies an array
+        // out of one for each index.
         let is_computed = value.is_some_and(|value| value.value().is_none()) && !variable.ty.is_aggregate();
         match variable.constant() {
             Some(value) if is_finite(value) => {
                 let ty = self.type_name(&variable.ty);
                 self.line(format!("const {name}: {ty} = {code}"));
             }
+            // An infinite or NaN constant is written out at each use.
             Some(_) => {}
             None if is_computed && variable.writes == Writes::None => {
                 self.line(format!("let {name} = {code}"))
@@ -110,47 +112,50 @@ impl Writer<'_> {
     }
 
     /// Adds an `if` with its `else if`s and its `else`.
-    pub(super) fn chain(&mut self, arms: Vec<Arm>, otherwise: Vec<Line>) {
+    pub(super) fn if_chain(&mut self, arms: Vec<Arm>, otherwise: Vec<Line>) {
         if arms.len() <= ARMS_IN_ONE_CHAIN {
             return self.lines.extend(nest(arms, otherwise));
         }
-        let is_open = self.temporary("var", &Code::stable("true"));
+        // A longer chain is cut into several, and a flag says that no arm has been taken yet.
+        let is_pending = self.temporary("var", &Code::stable("true"));
         let mut arms = arms.into_iter().peekable();
         while arms.peek().is_some() {
-            let mut part = vec![Line::simple(format!("{is_open} = false"))];
-            let none_taken = vec![Line::simple(format!("{is_open} = true"))];
+            let mut part = vec![Line::simple(format!("{is_pending} = false"))];
+            let none_taken = vec![Line::simple(format!("{is_pending} = true"))];
             part.extend(nest(arms.by_ref().take(ARMS_IN_ONE_CHAIN).collect(), none_taken));
-            self.lines.push(Line::when(&is_open.text, part));
+            self.lines.push(Line::when(&is_pending.text, part));
         }
-        self.lines.push(Line::when(is_open.text, otherwise));
+        self.lines.push(Line::when(is_pending.text, otherwise));
     }
 
-    fn repeat(&mut self, Loop { start, condition, step, body, tests_last }: &Loop) {
-        self.statements(start);
+    fn loop_statement(&mut self, Loop { init, condition, step, body, is_do_while }: &Loop) {
+        self.statements(init);
         let (mut test, condition) = self.block_with(|writer| writer.last_value(condition));
         self.spend(condition.text.len());
         let mut body = self.block(|writer| writer.statements(body));
-        let mut step = self.block(|writer| step.iter().for_each(|step| writer.effects(step)));
-        let ends = condition.prefixed("!");
+        let step = self.block(|writer| step.iter().for_each(|step| writer.effects(step)));
+        let exit_condition = condition.prefixed("!");
+        // A `while` or a `for` needs a condition with no statements, and at most one each for the step and
+        // the init.
         let head = match (&test[..], &step[..], &self.lines[..]) {
-            _ if *tests_last => {
-                test.push(Line::simple(format!("break if {ends}")));
+            _ if *is_do_while => {
+                test.push(Line::simple(format!("break if {exit_condition}")));
                 body.push(Line::Block("continuing".into(), test));
                 "loop".into()
             }
             ([], [], _) => format!("while {condition}"),
-            ([], [Line::Simple(step)], [Line::Simple(start)]) => {
-                let head = format!("for ({start}; {condition}; {step})");
+            ([], [Line::Simple(step)], [Line::Simple(init)]) => {
+                let head = format!("for ({init}; {condition}; {step})");
                 self.lines.clear();
                 head
             }
             ([], [Line::Simple(step)], _) => format!("for (; {condition}; {step})"),
             _ => {
-                test.push(Line::when(ends.text, vec![Line::simple("break")]));
+                test.push(Line::when(exit_condition.text, vec![Line::simple("break")]));
                 test.append(&mut body);
-                test.extend(
-                    (!step.is_empty()).then(|| Line::Block("continuing".into(), std::mem::take(&mut step))),
-                );
+                if !step.is_empty() {
+                    test.push(Line::Block("continuing".into(), step));
+                }
                 body = test;
                 "loop".into()
             }
@@ -162,19 +167,22 @@ impl Writer<'_> {
         let selector = self.value(selector);
         let mut bodies: Vec<_> =
             cases.iter().map(|case| self.block(|writer| writer.statements(&case.body))).collect();
-        if !cases.iter().rev().skip(1).any(|case| may_finish(&case.body)) {
+        let has_fall_through = cases.iter().rev().skip(1).any(|case| may_reach_end(&case.body));
+        if !has_fall_through {
             for body in &mut bodies {
                 body.pop_if(|last| matches!(last, Line::Simple(text) if text == "break"));
             }
             return self.dispatch(&selector, cases, bodies);
         }
-        // WGSL has no fall-through. So one `switch` finds the first case, and every body from that one on is
-        // run inside another, which `break` leaves.
+        // WGSL has no fall-through. So one `switch` finds the number of the matching case. A second `switch`,
+        // which is there only as the target of `break`, runs every body from that one on.
         let first = self.temporary("var", &Code::stable(cases.len().to_string()));
-        let choices = (0..cases.len()).map(|at| vec![Line::simple(format!("{first} = {at}"))]);
+        let choices = (0..cases.len()).map(|index| vec![Line::simple(format!("{first} = {index}"))]);
         self.dispatch(&selector, cases, choices.collect());
-        let bodies =
-            bodies.into_iter().enumerate().map(|(at, body)| Line::when(format!("{first} <= {at}"), body));
+        let bodies = bodies
+            .into_iter()
+            .enumerate()
+            .map(|(index, body)| Line::when(format!("{first} <= {index}"), body));
         self.lines
             .push(Line::Block("switch 0".into(), vec![Line::Block("default:".into(), bodies.collect())]));
     }

@@ -69,12 +69,12 @@ impl Writer<'_> {
         }
     }
 
-    /// `textureSize`. Shaders often ask for a level that the texture lacks, for which WGSL's answer depends on the
-    /// GPU. Here each level is half of the one before, down to one texel.
+    /// `textureSize`. Shaders often ask for a level that the texture lacks, for which WGSL's answer depends
+    /// on the GPU. Here each level is half of the one before, down to one texel.
     fn size(&mut self, index: usize, ty: &Type, level: &Expression, arguments: &[Code]) -> Code {
         let ([texture, _], name) = (channel_names(index), self.type_name(ty));
         let whole = format!("{name}(textureDimensions({texture}))");
-        if is_first(level) {
+        if is_constant_zero(level) {
             return Code::stable(whole);
         }
         let unsigned = self.type_name(&Type::Vector(Scalar::Uint, ty.components()));
@@ -90,16 +90,18 @@ impl Writer<'_> {
         operands: &[Expression],
         mut arguments: Vec<Code>,
     ) -> Code {
-        if let Some(offset) = arguments.pop_if(|_| operands.len() == 3) {
+        let has_offset = operands.len() == 3;
+        if has_offset && let Some(offset) = arguments.pop() {
             // Both may be constants, whose sum WGSL would refuse if it overflowed.
             arguments[0] = arguments[0].infix(Operator::Add, &self.opaque(offset, &operands[2].ty));
         }
-        let is_first_level = is_first(&operands[1]);
+        let is_first_level = is_constant_zero(&operands[1]);
         arguments.truncate(if is_first_level { 1 } else { 2 });
         let [texture, _] = channel_names(index);
-        let (level, has_level) = match is_first_level {
-            true => ("0", String::new()),
-            false => ("b", format!(" && u32(b) < textureNumLevels({texture})")),
+        let (level, has_level) = if is_first_level {
+            ("0", String::new())
+        } else {
+            ("b", format!(" && u32(b) < textureNumLevels({texture})"))
         };
         let unsigned = self.type_name(&Type::Vector(Scalar::Uint, operands[0].ty.components()));
         let texel = match channel.dimension {
@@ -126,22 +128,26 @@ impl Writer<'_> {
     ) -> Code {
         let [texture, sampler] = channel_names(index).map(Code::stable);
         let ty = Type::floats(if channel.dimension == Dimension::D2 { 2 } else { 3 });
-        let offset_at = if lookup.kind == LookupKind::Sample { 1 } else { operands.len() - 1 };
-        let offset = lookup.has_offset.then(|| arguments.remove(offset_at));
-        let mut place = arguments.remove(0);
+        let offset_position = if lookup.kind == LookupKind::Sample { 1 } else { operands.len() - 1 };
+        let offset = lookup.has_offset.then(|| arguments.remove(offset_position));
+        let mut coordinates = arguments.remove(0);
         if lookup.is_projective {
             let (given, kept) = (&operands[0].ty, &"xyz"[..ty.components()]);
             let body = |_: &mut Self| format!("return a.{kept} / a[{}];", given.components() - 1);
-            place = self.helper("project", &[given], &ty, &[place], body);
+            coordinates = self.helper("project", &[given], &ty, &[coordinates], body);
         }
-        let stated_offset = offset.as_ref().and_then(|_| self.constant_offset(channel, &operands[offset_at]));
-        if let (Some(offset), None) = (offset, &stated_offset) {
+        let native_offset =
+            if lookup.has_offset { self.constant_offset(channel, &operands[offset_position]) } else { None };
+        // An offset that WGSL would refuse is added to the coordinates instead.
+        if let Some(offset) = offset
+            && native_offset.is_none()
+        {
             let size = Code::call("textureDimensions", std::slice::from_ref(&texture));
             let [offset, size] = [offset, size].map(|texels| Code::call(&self.type_name(&ty), &[texels]));
-            place = place.infix(Operator::Add, &offset.infix(Operator::Divide, &size));
+            coordinates = coordinates.infix(Operator::Add, &offset.infix(Operator::Divide, &size));
         }
         if channel.is_flipped {
-            place = self.flip(&texture, channel, &ty, place);
+            coordinates = self.flip(&texture, channel, &ty, coordinates);
         }
         let name = match lookup.kind {
             LookupKind::Level if channel.has_mipmaps => "textureSampleLevel",
@@ -156,7 +162,7 @@ impl Writer<'_> {
             }
         };
         let arguments: Vec<_> =
-            [texture, sampler, place].into_iter().chain(arguments).chain(stated_offset).collect();
+            [texture, sampler, coordinates].into_iter().chain(arguments).chain(native_offset).collect();
         Code::call(name, &arguments)
     }
 
@@ -172,11 +178,12 @@ impl Writer<'_> {
             .then(|| self.constant(&texels, &offset.ty))
     }
 
-    /// Turns a place in a texture upside down.
-    fn flip(&mut self, texture: &Code, channel: Channel, ty: &Type, place: Code) -> Code {
-        let (job, setup, y) = match channel.dimension {
+    /// Flips the y axis of texture coordinates.
+    fn flip(&mut self, texture: &Code, channel: Channel, ty: &Type, coordinates: Code) -> Code {
+        let (purpose, setup, y) = match channel.dimension {
             Dimension::Cube => ("flip_cube".into(), String::new(), "-a.y"),
-            // On the edge between two rows the higher number wins, so there `1 - y` would take the wrong one.
+            // Exactly between two rows, `nearest` picks the row with the higher index, so `1 - y` would pick
+            // the wrong one there. This picks the row first, and then flips its centre.
             _ if channel.is_nearest => {
                 let setup = format!("let rows = f32(textureDimensions({texture}).y);\n  ");
                 (format!("flip_{texture}"), setup, "1.0 - (floor(a.y * rows) + 0.5) / rows")
@@ -184,11 +191,10 @@ impl Writer<'_> {
             _ => ("flip".into(), String::new(), "1.0 - a.y"),
         };
         let (name, z) = (self.type_name(ty), if channel.dimension == Dimension::D2 { "" } else { ", a.z" });
-        self.helper(&job, &[ty], ty, &[place], |_| format!("{setup}return {name}(a.x, {y}{z});"))
+        self.helper(&purpose, &[ty], ty, &[coordinates], |_| format!("{setup}return {name}(a.x, {y}{z});"))
     }
 }
 
-/// Whether a mip level is the constant 0.
-fn is_first(level: &Expression) -> bool {
+fn is_constant_zero(level: &Expression) -> bool {
     level.value().is_some_and(|level| level[0].is_zero())
 }

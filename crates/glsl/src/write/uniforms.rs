@@ -1,7 +1,7 @@
 //! Declares one buffer for the shader's own uniforms, from which the entry point copies each.
 //!
-//! A uniform buffer cannot hold a `bool`, and has strict rules of [alignment](crate::uniforms). So each type of
-//! the shader has a *buffer type*, with `u32` in place of `bool`, and with padding.
+//! A uniform buffer cannot hold a `bool`, and has strict rules of [alignment](crate::uniforms). So each type
+//! of the shader has a *buffer type*, with `u32` in place of `bool`, and with padding.
 
 use super::code::Code;
 use super::lines::Line;
@@ -24,10 +24,11 @@ pub struct Uniform {
     pub span: Span,
     /// Whether any code that the entry point reaches mentions it.
     pub is_read: bool,
-    /// The value in its declaration, if any, split into parts with names such as `lamp.power` and `weights.2`.
+    /// The value in its declaration, if any, split into parts with names such as `lamp.power` and
+    /// `weights.2`.
     ///
-    /// An array element that is a struct or an array is one part, with a zero for each word of padding. A `mat3`
-    /// that is a part by itself goes row by row.
+    /// An array element that is a struct or an array is one part, with a zero for each word of padding. A
+    /// `mat3` that is a part by itself goes row by row.
     pub initial: Vec<(String, Vec<f64>)>,
 }
 
@@ -52,7 +53,8 @@ impl Writer<'_> {
         self.options.entry != Entry::Sound
     }
 
-    /// The initial contents of the buffer. Its size is bounded only once the code is known to be within the limit.
+    /// The initial contents of the buffer. Its size is bounded only once the code is known to be within the
+    /// limit.
     pub(super) fn uniform_buffer(&self) -> Uniforms {
         if !self.has_uniform_buffer() {
             return Uniforms::default();
@@ -129,7 +131,7 @@ impl Writer<'_> {
             let alignment = if is_aligned { "@align(16) " } else { "" };
             members.push((format!("{alignment}{name}"), self.buffer_type(ty, declarations)));
         }
-        let name = self.names.invent(stem);
+        let name = self.names.fresh(stem);
         let declaration = structure(&name, members.into_iter());
         if self.spend(declaration.len()) {
             declarations.push(declaration);

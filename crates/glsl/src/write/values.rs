@@ -5,7 +5,7 @@ use super::code::Code;
 use crate::number::Number;
 use crate::types::{Scalar, Type};
 
-/// Whether WGSL can state `value` as a constant. It has no way to write an infinity or a NaN.
+/// WGSL has no constant for an infinity or a NaN, so only a finite value can be a `const`.
 pub fn is_finite(value: &[Number]) -> bool {
     value.iter().all(|number| number.to_f64().is_finite())
 }
