@@ -28,11 +28,15 @@ mod diagnostic;
 #[cfg(feature = "compiler")]
 pub mod editor;
 mod engine;
+#[cfg(feature = "compiler")]
+mod files;
 mod formats;
 mod images;
 #[cfg(feature = "compiler")]
 pub mod import;
 pub mod limits;
+#[cfg(feature = "compiler")]
+mod mesh;
 #[cfg(feature = "compiler")]
 mod minify;
 #[cfg(feature = "compiler")]
@@ -61,10 +65,11 @@ pub use self::engine::{
 pub use self::program::{Control, Invalid, Meta, Moved, Program, Settable, Size, UnknownUniform, Widget};
 #[cfg(feature = "compiler")]
 pub use self::{
-    check::{Compiled, Compiler, Target, compile},
-    compile::{Files, Fix, Folder, Location, Message, Report, Source},
+    check::Target,
+    compile::{Compiled, Compiler, Fix, Location, Message, Report, Source, compile},
     decompile::Unpacked,
     diagnostic::Severity,
+    files::{Files, Folder},
     minify::Minified,
     source::{Comments, SourceError, UnpackWarning},
 };

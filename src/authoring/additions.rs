@@ -7,7 +7,8 @@ use pngine_wgsl::tokens::tokenize;
 
 use super::controls::{is_uniform_called, parse};
 use super::{EditError, Media};
-use crate::compile::{Files, bare_document, unroll};
+use crate::compile::{bare_document, unroll};
+use crate::files::Files;
 use crate::program::{Program, Widget};
 use crate::sjon::{self, Form, Kind, Node, quote};
 use crate::source::paths_in;

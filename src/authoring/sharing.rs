@@ -9,9 +9,9 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use super::{EditError, Media};
-use crate::compile::mesh::gltf::{fetch, split};
 use crate::formats::Format;
 use crate::images::{self, Colors};
+use crate::mesh::gltf::{fetch, split};
 use crate::program::Program;
 
 /// Leaves in each image and sound among `files`, and in the images inside each glTF model, only what a packed PNG
@@ -124,7 +124,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::compile::mesh::gltf::Gltf;
+    use crate::mesh::gltf::Gltf;
 
     const OWNER: &str = "Ada of Fern Lane";
 

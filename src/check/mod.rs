@@ -2,7 +2,6 @@
 
 mod miniature;
 
-use crate::compile::{self, Files, Memory, Report, Source};
 use crate::engine::{Engine, EngineError, Salvage};
 use crate::program::{Invalid, Program, Size};
 use crate::{limits, webgpu, workers};
@@ -50,62 +49,6 @@ impl Target {
     }
 }
 
-/// A document that compiles.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Compiled {
-    /// Its program.
-    pub program: Program,
-    /// What the author may want to change; often nothing.
-    pub warnings: Report,
-    /// The text that it was compiled from, for [`Program::with_source`].
-    pub source: Source,
-}
-
-/// Compiles and checks an SJON document, with no GPU. Messages call it `name`.
-pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) -> Result<Compiled, Report> {
-    Compiler::new().compile(name, source, files, target)
-}
-
-/// Compiles one version of a document after another. It works again only on the shaders, pipelines, images, sounds and
-/// models that have changed.
-#[derive(Default)]
-pub struct Compiler {
-    memory: Memory,
-    checker: Checker,
-}
-
-impl Compiler {
-    /// A compiler that remembers nothing yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Gives just what [`compile()`] gives.
-    pub fn compile(
-        &mut self,
-        name: &str,
-        source: &[u8],
-        files: &dyn Files,
-        target: &Target,
-    ) -> Result<Compiled, Report> {
-        let Self { memory, checker } = self;
-        let check = |program: &Program| checker.check(program, target);
-        let (compiled, report) = workers::deep(|| compile::compile(name, source, files, memory, check));
-        memory.end_compilation(compiled.is_some());
-        match compiled {
-            Some((program, source)) => Ok(Compiled { program, source, warnings: report }),
-            None => Err(report),
-        }
-    }
-}
-
-impl std::fmt::Debug for Compiler {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Compiler").finish_non_exhaustive()
-    }
-}
-
 impl Program {
     /// What wgpu would refuse on any device, in every pass and queue. A compiled program has been checked.
     pub fn check(&self, target: &Target) -> Vec<Invalid> {
@@ -115,7 +58,7 @@ impl Program {
 
 /// Keeps the device of the last program that passed, with what was built on it.
 #[derive(Default)]
-struct Checker(Option<Passed>);
+pub struct Checker(Option<Passed>);
 
 struct Passed {
     limits: wgpu::Limits,
@@ -124,7 +67,7 @@ struct Passed {
 }
 
 impl Checker {
-    fn check(&mut self, program: &Program, target: &Target) -> Vec<Invalid> {
+    pub fn check(&mut self, program: &Program, target: &Target) -> Vec<Invalid> {
         if let Err(invalid) = target.admit(program) {
             return vec![invalid];
         }

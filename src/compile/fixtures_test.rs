@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::place::Place;
+use super::messages::place::Place;
 use super::surface::{self, Head};
 use crate::program::schema::{Schema, Type, Value};
 use crate::program::{Forms, Program};

@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::Excerpt;
 use super::shader::{self, Language, Shader};
 use super::walk::{self, Key, Owner, Site};
-use crate::compile::Files;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Span;
+use crate::files::Files;
 use crate::program::schema::Spelling;
 use crate::sjon::{self, Node};
 

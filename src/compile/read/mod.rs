@@ -1,17 +1,24 @@
 //! Reads any form into a [`Value`], as its [`Type`] directs: which keys and children it takes, and how many.
 
+pub mod analysis;
+pub mod defines;
+pub mod glsl;
 mod habits;
+mod includes;
+pub mod names;
+pub mod snippets;
+pub mod top;
 mod value;
 
+use self::names::Names;
+use self::snippets::Snippets;
+use self::top::parents_of;
 pub use self::value::expected;
 use super::assets::Assets;
 use super::expr::Constants;
-use super::log::Log;
-use super::names::Names;
-use super::place::Place;
-use super::snippets::Snippets;
-use super::top::parents_of;
-use super::words::{a, one_of};
+use super::messages::log::Log;
+use super::messages::place::Place;
+use super::messages::words::{a, one_of};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span, closest};
 use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
 use crate::program::{self, FormId};

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::names::Meaning;
 use super::{Reader, habits};
-use crate::compile::names::Meaning;
-use crate::compile::words::{a, one_of};
+use crate::compile::messages::words::{a, one_of};
 use crate::diagnostic::{Diagnostic, ErrorCode, closest};
 use crate::limits;
 use crate::program::schema::{Field, Spelling, Type, Value};

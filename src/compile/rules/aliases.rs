@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Rules;
-use crate::compile::place::Place;
-use crate::compile::reflect::Supplied;
+use crate::compile::document::reflect::Supplied;
+use crate::compile::messages::place::Place;
 use crate::program::{Bound, FormId, Resource, ViewDimension, offset_at};
 
 /// The data that an entry binds.

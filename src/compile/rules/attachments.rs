@@ -1,9 +1,9 @@
 //! Rules for a pass's attachments, and for their agreement with pipelines and bundles.
 
 use super::Rules;
-use super::formats::{shown, texture_class};
-use crate::compile::place::Place;
-use crate::compile::words::count;
+use crate::compile::messages::formats::{shown, texture_class};
+use crate::compile::messages::place::Place;
+use crate::compile::messages::words::count;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::{
     Bundle, ColorAttachment, DepthAttachment, Forms, LoadOp, RenderPass, RenderPipeline, Size, Surface,

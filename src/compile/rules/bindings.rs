@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Rules;
 use super::variables::entry_key;
-use crate::compile::filtering::is_filterable;
-use crate::compile::place::Place;
-use crate::compile::reflect::Used;
-use crate::compile::words::{count, one_of};
+use crate::compile::derive::filtering::is_filterable;
+use crate::compile::document::reflect::Used;
+use crate::compile::messages::place::Place;
+use crate::compile::messages::words::{count, one_of};
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
 use crate::program::{Bound, Entry, Group, GroupLayout, GroupSource, Id, Resource, Size, TextureFormat};

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::counts::draw_places;
-use crate::compile::Document;
-use crate::compile::log::Log;
-use crate::compile::place::Place;
+use crate::compile::document::Document;
+use crate::compile::messages::log::Log;
+use crate::compile::messages::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
 use crate::program::{

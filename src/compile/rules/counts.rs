@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::compile::Document;
-use crate::compile::log::Log;
-use crate::compile::place::Place;
+use crate::compile::document::Document;
+use crate::compile::messages::log::Log;
+use crate::compile::messages::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::{
     AnyDraw, Buffer, ComputeCommand, ComputePass, Dispatch, DrawRun, DrawState, FormId, Forms, Id, Kind,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Rules;
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::program::{Action, BufferUsage, FormId, Frame, Sequence, Step};
 
 impl Rules<'_, '_> {

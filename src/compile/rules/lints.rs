@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::compile::Document;
+use crate::compile::document::Document;
+use crate::compile::document::reflect::{Supplied, Used};
 use crate::compile::expr::Constants;
-use crate::compile::log::Log;
-use crate::compile::place::Place;
-use crate::compile::reflect::{Supplied, Used};
+use crate::compile::messages::log::Log;
+use crate::compile::messages::place::Place;
+use crate::compile::read::top::Top;
 use crate::compile::surface::Head;
-use crate::compile::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::schema::{Schema, Value};
 use crate::program::{FormId, Kind, Limits, Resource};

@@ -6,7 +6,6 @@ mod attachments;
 mod bindings;
 mod blanks;
 mod counts;
-pub mod formats;
 mod frames;
 mod lints;
 mod passes;
@@ -24,9 +23,9 @@ mod vertices;
 use std::collections::HashSet;
 
 pub use self::lints::lint;
-use super::Document;
-use super::log::Log;
-use super::place::Place;
+use super::document::Document;
+use super::messages::log::Log;
+use super::messages::place::Place;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::schema::{Choice, Flags};
 use crate::program::{

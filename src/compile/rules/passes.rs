@@ -3,8 +3,8 @@
 use super::Rules;
 use super::attachments::Signature;
 use super::counts::{draw_places, run_places};
-use super::formats::shown;
-use crate::compile::place::Place;
+use crate::compile::messages::formats::shown;
+use crate::compile::messages::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::{
     Bound, BufferUsage, Bundle, ComputeCommand, ComputePass, DrawRun, Entry, Group, Id, RenderPass,

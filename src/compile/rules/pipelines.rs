@@ -1,11 +1,11 @@
 //! Rules for pipelines.
 
 use super::Rules;
-use super::formats::{
+use crate::compile::messages::formats::{
     PORTABLE, attaches_only_in_tier1, lacks_tier1, scalar, shown, texture_class, vertex_class,
 };
-use crate::compile::place::Place;
-use crate::compile::words::count;
+use crate::compile::messages::place::Place;
+use crate::compile::messages::words::count;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::{Choice, Schema};
 use crate::program::{

@@ -1,7 +1,7 @@
 //! Rules for queues, and for their actions on buffers.
 
 use super::Rules;
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::program::BufferUsage::{CopyDst, CopySrc, QueryResolve};
 use crate::program::{Action, Buffer, CopyBuffer, Id, Queue, Size, Source, WriteBuffer, triple};
 

@@ -1,8 +1,10 @@
 //! Rules for buffers, textures and samplers.
 
 use super::Rules;
-use super::formats::{PORTABLE, attaches_only_in_tier1, lacks_tier1, stores_only_in_tier1};
-use crate::compile::place::Place;
+use crate::compile::messages::formats::{
+    PORTABLE, attaches_only_in_tier1, lacks_tier1, stores_only_in_tier1,
+};
+use crate::compile::messages::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
 use crate::program::{

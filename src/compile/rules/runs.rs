@@ -1,8 +1,8 @@
 //! Rules for a run: the state that a pass, a bundle or a `set` gives, and the draws that use it.
 
 use super::Rules;
-use crate::compile::place::Place;
-use crate::compile::words::count;
+use crate::compile::messages::place::Place;
+use crate::compile::messages::words::count;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
 use crate::program::{

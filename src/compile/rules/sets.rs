@@ -4,8 +4,8 @@
 //! slots that it has no use for. Only state that a draw or a dispatch uses is kept, since the rest need not
 //! be valid: a pass that starts with a `set` hands its own groups and buffers over to that.
 
-use crate::compile::Document;
-use crate::compile::place::Place;
+use crate::compile::document::Document;
+use crate::compile::messages::place::Place;
 use crate::program::schema::Schema;
 use crate::program::{
     AnyDraw, Buffer, Bundle, ComputeCommand, ComputePass, DrawState, Forms, Group, GroupSource, Id,

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::formats::scalar;
-use crate::compile::Document;
-use crate::compile::log::Log;
-use crate::compile::lower::Analysis;
-use crate::compile::place::Place;
-use crate::compile::sources::Sources;
-use crate::compile::words::one_of;
+use crate::compile::document::Document;
+use crate::compile::messages::formats::scalar;
+use crate::compile::messages::log::Log;
+use crate::compile::messages::place::Place;
+use crate::compile::messages::sources::Sources;
+use crate::compile::messages::words::one_of;
+use crate::compile::read::analysis::Analysis;
 use crate::diagnostic::Diagnostic;
 use crate::limits::BINDINGS;
 use crate::program::schema::Choice;

@@ -1,9 +1,9 @@
 //! Rules for the actions of a queue that change a texture.
 
 use super::Rules;
-use super::formats::{shown, texture_class};
-use crate::compile::place::Place;
-use crate::compile::words::count;
+use crate::compile::messages::formats::{shown, texture_class};
+use crate::compile::messages::place::Place;
+use crate::compile::messages::words::count;
 use crate::diagnostic::Diagnostic;
 use crate::images;
 use crate::program::{

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::compile::log::Log;
-use crate::compile::reflect::Supplied;
-use crate::compile::{Document, uniforms};
+use crate::compile::derive::uniforms;
+use crate::compile::document::Document;
+use crate::compile::document::reflect::Supplied;
+use crate::compile::messages::log::Log;
 use crate::diagnostic::Diagnostic;
 use crate::program::{BufferUsage, Forms, Resource, Written};
 use crate::wgsl::{self, Needs};

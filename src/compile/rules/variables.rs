@@ -1,9 +1,9 @@
 //! Rules for one entry and the WGSL variable that it supplies.
 
 use super::Rules;
-use super::formats::{scalar, shown, texture_class};
-use crate::compile::place::Place;
-use crate::compile::reflect::Supplied;
+use crate::compile::document::reflect::Supplied;
+use crate::compile::messages::formats::{scalar, shown, texture_class};
+use crate::compile::messages::place::Place;
 use crate::program::schema::Choice;
 use crate::program::{
     Buffer, BufferUsage, Entry, Id, Resource, Size, Surface, Texture, TextureAspect, TextureDimension,

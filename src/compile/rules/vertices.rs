@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::compile::Document;
-use crate::compile::data::VertexShape;
-use crate::compile::log::Log;
-use crate::compile::place::Place;
-use crate::compile::reflect::Supplied;
+use crate::compile::assets::geometry::VertexShape;
+use crate::compile::document::Document;
+use crate::compile::document::reflect::Supplied;
+use crate::compile::messages::log::Log;
+use crate::compile::messages::place::Place;
 use crate::diagnostic::Diagnostic;
 use crate::program::schema::Choice;
 use crate::program::{

@@ -7,7 +7,7 @@
 //! A generated form is then read and checked like a written one. A value that is given as a [`Place`] keeps
 //! its place, so an error in it points at the author's token. All else points at the form's origin.
 
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::diagnostic::Span;
 use crate::sjon::{self, Item, Kind, Node, Pair};
 

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::build::{Form, Spell, form};
-use crate::compile::lower::Analysis;
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
+use crate::compile::read::analysis::Analysis;
+use crate::compile::read::top::Top;
 use crate::compile::surface::Head;
-use crate::compile::top::Top;
 use crate::diagnostic::Span;
 use crate::program::schema::Choice;
 use crate::program::{Kind, Source};

@@ -2,7 +2,7 @@
 
 use super::build::form;
 use super::expansion::Expansion;
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::surface::Init;
 use crate::program::schema::Spelling;

@@ -4,6 +4,7 @@
 //! in [`build`]. The pass graph goes last, since its passes may read what the others generate.
 
 mod audio;
+pub mod bare;
 pub mod build;
 mod camera;
 mod expansion;
@@ -13,8 +14,8 @@ mod init;
 pub use self::expansion::Expansion;
 pub use self::graph::key_constants;
 use super::read::Reader;
+use super::read::top::Top;
 use super::surface::Head;
-use super::top::Top;
 use crate::limits::TRACKS;
 
 pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {

@@ -7,9 +7,10 @@ use pngine_glsl::host::{include_paths, resolve_path};
 
 use super::{Language, Part, Shader};
 use crate::compile::sources::Sources;
-use crate::compile::{Files, unroll};
+use crate::compile::unroll;
 use crate::diagnostic::Span;
 use crate::editor::walk::{self, Owner, Site};
+use crate::files::Files;
 use crate::sjon::{Kind, Node};
 
 /// The features see no more shader files than this in a document, and no more parts in a shader.

@@ -6,8 +6,8 @@ use super::framing::{FOV, Framing};
 use super::material::{Alpha, Map, Material, Sampler, Slot};
 use super::needs::Needs;
 use super::spelling::{floats, join, numbers, quoted, repeat, rounded};
-use crate::compile::mesh::Placement;
-use crate::compile::mesh::gltf::Mapping;
+use crate::mesh::Placement;
+use crate::mesh::gltf::Mapping;
 use crate::text::one_line;
 
 /// All that the document says.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::compile::mesh::{Placement, bounds};
+use crate::mesh::{Placement, bounds};
 
 /// The camera's angle of view, in degrees.
 pub const FOV: f64 = 30.0;

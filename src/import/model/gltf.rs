@@ -6,9 +6,9 @@ use gltf::json::{self, Value};
 
 use super::found::{Found, readable};
 use super::material::{Alpha, Map, Material, Sampler, Slot};
-use crate::compile::mesh::gltf::{EXTENSIONS, Gltf, Mapping, Reader, fetch, items_mut, numbers, split};
 use crate::formats::Format;
 use crate::limits;
+use crate::mesh::gltf::{EXTENSIONS, Gltf, Mapping, Reader, fetch, items_mut, numbers, split};
 use crate::text::one_line;
 
 /// The materials with those indices. One that is past the file's last is the default one.

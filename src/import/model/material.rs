@@ -1,6 +1,6 @@
 //! A material as the imported document draws it: glTF's metallic-roughness model, with a few additions.
 
-use crate::compile::mesh::gltf::Mapping;
+use crate::mesh::gltf::Mapping;
 
 #[derive(Clone, Debug)]
 pub struct Material {

@@ -19,11 +19,11 @@ use self::document::Scene;
 use self::framing::Framing;
 use self::needs::{Needs, VertexColors};
 use super::result::{ImportError, Imported};
-use crate::compile::Files;
-use crate::compile::mesh;
-use crate::compile::mesh::gltf::Reader;
+use crate::files::Files;
 use crate::formats::Format;
 use crate::limits;
+use crate::mesh;
+use crate::mesh::gltf::Reader;
 use crate::text::{file_stem, one_line};
 
 const LIGHTING: &str = include_str!("lighting.wgsl");

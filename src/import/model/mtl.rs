@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::material::{Alpha, Map, Material, Slot};
-use crate::compile::mesh::wavefront;
+use crate::mesh::wavefront;
 
 /// How far white stands above black in a height map, as a share of its width. The format does not say.
 pub const RELIEF: f32 = 0.02;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::material::{Alpha, Material, Slot};
 use super::spelling::join;
-use crate::compile::mesh::gltf::Mapping;
+use crate::mesh::gltf::Mapping;
 
 /// WGSL in which a line that ends in `//if NEED…` is kept only for a model with all those needs. On a line that
 /// needs a map, `OWN_UV` stands for its texture coordinates, and `ROW` ends the number of its row of `mappings`.

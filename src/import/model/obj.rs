@@ -6,9 +6,9 @@ use super::found::{Found, readable};
 use super::material::{Alpha, Channel, Material, Slot};
 use super::mtl::{self, Library};
 use super::pixels::Traits;
-use crate::compile::mesh::gltf::{Reader, read_first};
-use crate::compile::mesh::obj::Obj;
 use crate::formats::Format;
+use crate::mesh::gltf::{Reader, read_first};
+use crate::mesh::obj::Obj;
 use crate::text::one_line;
 use crate::{images, limits};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::ErrorKind;
 
-use crate::compile::Files;
+use crate::files::Files;
 use crate::images::{Volume, without_color_profile};
 use crate::import::result::{ImportError, Missing};
 use crate::text::file_stem;

@@ -14,7 +14,7 @@ use self::media::{Media, address, file_name};
 use self::record::{Info, Input, Record, Role, Tab};
 use self::secrets::Secrets;
 use super::result::{ImportError, Imported};
-use crate::compile::Files;
+use crate::files::Files;
 use crate::limits::META_BYTES;
 use crate::program::Meta;
 use crate::sjon::quote;

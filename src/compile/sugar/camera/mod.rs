@@ -5,7 +5,7 @@
 
 use super::build::{Text, form};
 use super::expansion::{Expansion, Offered};
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::surface::Camera;
 use crate::diagnostic::Diagnostic;

@@ -6,7 +6,7 @@ use super::plan::{Keeping, PassPlan, Plan, StorageSize};
 use super::prelude::{Shader, Shaders};
 use super::scope::{Scope, Supply};
 use super::screen::{self, Blit, Draw, Unwritten};
-use crate::compile::rules::formats;
+use crate::compile::messages::formats;
 use crate::compile::sugar::build::{Form, Spell, Text, form};
 use crate::compile::sugar::expansion::Expansion;
 use crate::program::schema::Choice;

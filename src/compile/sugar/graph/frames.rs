@@ -7,12 +7,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::model::{Graph, storage_buffer};
 use super::schedule::{names_of, written_steps};
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
+use crate::compile::read::top::Top;
 use crate::compile::sugar::build::{Spell, form};
 use crate::compile::sugar::expansion::{Expansion, edit_vector};
 use crate::compile::surface::Head;
-use crate::compile::top::Top;
 use crate::diagnostic::{ErrorCode, Span};
 use crate::limits;
 use crate::program::Kind;

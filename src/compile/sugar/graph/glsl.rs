@@ -13,8 +13,8 @@ use super::frames::Mixing;
 use super::model::{Feed, Graph, Script};
 use super::unset::{Uniforms, channel_warning};
 use crate::compile::read::Reader;
+use crate::compile::read::top::Top;
 use crate::compile::sugar::expansion::Expansion;
-use crate::compile::top::Top;
 
 pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
     if graph.passes.iter().all(|pass| pass.glsl.is_none()) {

@@ -3,7 +3,7 @@
 use super::keyboard;
 use super::named::{Named, Resource};
 use super::scope::{Scope, Supply};
-use crate::compile::lower::Advice;
+use crate::compile::read::analysis::Advice;
 use crate::compile::surface::Head;
 use crate::diagnostic::{Diagnostic, ErrorCode, closest};
 use crate::program::Kind;

@@ -36,9 +36,9 @@ use self::plan::Plan;
 use self::schedule::Schedule;
 use self::scope::Scope;
 use super::expansion::Expansion;
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
-use crate::compile::top::Top;
+use crate::compile::read::top::Top;
 
 pub fn expand(at: Place<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
     let mut storage = Vec::new();

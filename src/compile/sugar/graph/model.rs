@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::named::{Named, Shape};
 use super::schedule::Schedule;
-use crate::compile::code::Code;
-use crate::compile::place::Place;
-use crate::compile::rules::formats::texture_class;
-use crate::compile::snippets::Include;
+use crate::compile::assets::code::Code;
+use crate::compile::messages::formats::texture_class;
+use crate::compile::messages::place::Place;
+use crate::compile::read::snippets::Include;
 use crate::compile::surface::ChannelForm;
 use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
 use crate::wgsl::{Class, Needs, Space, Stage};

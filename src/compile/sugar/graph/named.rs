@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use crate::compile::expr::Constants;
-use crate::compile::place::Place;
-use crate::compile::rules::formats::{scalar, texture_class};
+use crate::compile::messages::formats::{scalar, texture_class};
+use crate::compile::messages::place::Place;
 use crate::program::schema::Choice;
 use crate::program::{TextureFormat, ViewDimension};
 use crate::sjon::Kind;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::model::Graph;
 use crate::compile::read::Reader;
+use crate::compile::read::top::Top;
 use crate::compile::surface::Head;
-use crate::compile::top::Top;
 use crate::diagnostic::ErrorCode;
 use crate::program::Kind;
 use crate::wgsl::{Needs, is_identifier};

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::model::{GlslSource, Graph, Pass, Picture, Sampling, Script, Size};
 use super::schedule::Schedule;
-use crate::compile::code::Code;
-use crate::compile::language;
-use crate::compile::log::Log;
-use crate::compile::place::Place;
+use crate::compile::assets::code::Code;
+use crate::compile::assets::language;
+use crate::compile::messages::formats;
+use crate::compile::messages::log::Log;
+use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
-use crate::compile::rules::formats;
-use crate::compile::snippets::Include;
+use crate::compile::read::snippets::{self, Include};
 use crate::compile::surface;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits;
@@ -35,7 +35,7 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
     // What the graph includes may be in either language, and a pass takes what is not plainly the other's.
     let [for_wgsl, for_glsl] = [false, true].map(|is_glsl| {
         let kept = shared.iter().filter(|it| reader.snippets.is_glsl(it) != Some(!is_glsl));
-        Vec::from_iter(kept.filter(|it| !has_both || language::suits(it, is_glsl, &reader.snippets)).cloned())
+        Vec::from_iter(kept.filter(|it| !has_both || snippets::suits(it, is_glsl, &reader.snippets)).cloned())
     });
     let mut graph =
         Graph { at, passes: Vec::new(), positions: HashMap::new(), schedule: Schedule::default() };

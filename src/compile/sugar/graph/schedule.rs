@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
+use crate::compile::read::top::Top;
 use crate::compile::surface::Head;
-use crate::compile::top::Top;
 use crate::program::Kind;
 
 #[derive(Default)]

@@ -9,12 +9,12 @@ use super::model::{Channel, Feed, Graph, Pass, Sampling};
 use super::named::{self, Named, Resource, Shape};
 use super::params;
 use super::schedule::Schedule;
-use crate::compile::glsl;
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
+use crate::compile::read::glsl;
+use crate::compile::read::top::Top;
 use crate::compile::sugar::expansion::{Expansion, Offered};
 use crate::compile::surface::Head;
-use crate::compile::top::Top;
 use crate::program::Source;
 use crate::wgsl::{Needs, Stage};
 

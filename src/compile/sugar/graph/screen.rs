@@ -2,7 +2,7 @@
 
 use super::model::{Picture, Size};
 use super::named::Shape;
-use crate::compile::rules::formats::texture_class;
+use crate::compile::messages::formats::texture_class;
 use crate::compile::sugar::build::{Form, form};
 use crate::program::TextureFormat;
 use crate::program::schema::Choice;

@@ -2,7 +2,7 @@
 
 use super::named::{Named, Resource, Shape};
 use super::screen::{self, Draw, Unwritten};
-use crate::compile::place::Place;
+use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::sugar::build::{Form, Spell, Text, form};
 use crate::compile::sugar::expansion::Expansion;

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use pngine_glsl::host::{EmptyChannel, Uniform};
 
-use crate::compile::log::Log;
+use crate::compile::messages::log::Log;
+use crate::compile::read::top::Top;
 use crate::compile::sugar::build::form;
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::Head;
-use crate::compile::top::Top;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 
 pub struct Uniforms {

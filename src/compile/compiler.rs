@@ -1,0 +1,66 @@
+//! The compiler's public face: runs the stages, and then wgpu's checks.
+
+use super::assets::memory::Memory;
+use super::finish::provenance::Source;
+use super::messages::report::Report;
+use super::stages;
+use crate::check::{Checker, Target};
+use crate::files::Files;
+use crate::program::Program;
+use crate::workers;
+
+/// A document that compiles.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// Its program.
+    pub program: Program,
+    /// What the author may want to change; often nothing.
+    pub warnings: Report,
+    /// The text that it was compiled from, for [`Program::with_source`].
+    pub source: Source,
+}
+
+/// Compiles and checks an SJON document, with no GPU. Messages call it `name`.
+pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) -> Result<Compiled, Report> {
+    Compiler::new().compile(name, source, files, target)
+}
+
+/// Compiles one version of a document after another. It works again only on the shaders, pipelines, images, sounds and
+/// models that have changed.
+#[derive(Default)]
+pub struct Compiler {
+    memory: Memory,
+    checker: Checker,
+}
+
+impl Compiler {
+    /// A compiler that remembers nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives just what [`compile()`] gives.
+    pub fn compile(
+        &mut self,
+        name: &str,
+        source: &[u8],
+        files: &dyn Files,
+        target: &Target,
+    ) -> Result<Compiled, Report> {
+        let Self { memory, checker } = self;
+        let check = |program: &Program| checker.check(program, target);
+        let (compiled, report) = workers::deep(|| stages::run(name, source, files, memory, check));
+        memory.end_compilation(compiled.is_some());
+        match compiled {
+            Some((program, source)) => Ok(Compiled { program, source, warnings: report }),
+            None => Err(report),
+        }
+    }
+}
+
+impl std::fmt::Debug for Compiler {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Compiler").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,129 @@
+//! Proves what a player may leave out: draws that no later draw can see, and writes that change nothing.
+
+mod accesses;
+
+use std::collections::{HashMap, HashSet};
+
+use self::accesses::{Access, Part, accesses};
+use crate::compile::document::Document;
+use crate::program::{
+    Action, FormId, Forms, Frame, GenerateMipmaps, Id, Kind, Step, Task, Texture, Upload, When, WriteTexture,
+    triple,
+};
+
+/// With more stale parts than this, a resource counts as stale throughout, so that no search is long.
+const MOST_PARTS: usize = 64;
+
+pub fn analyze(document: &mut Document<'_>) {
+    let forms = &document.forms;
+    let accesses: HashMap<_, _> = forms.all_tasks().map(|task| (task, accesses(document, task))).collect();
+    let stateful = forms.frames.map(|frame| is_stateful(forms, frame, &accesses));
+    let forms = &mut document.forms;
+    forms.frames.iter_mut().zip(stateful.iter()).for_each(|(frame, stateful)| frame.stateful = *stateful);
+    mark_single_writes(forms, accesses.values().flatten());
+}
+
+/// Whether the frame reads anything that it writes, before it has replaced all that it writes there.
+fn is_stateful(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>>) -> bool {
+    let all = repeated_accesses(forms, frame, by_task);
+    let mut stale = HashMap::<_, HashSet<_>>::new();
+    for access in &all {
+        if let Access::Write(resource, part) = *access {
+            stale.entry(resource).or_default().insert(part);
+        }
+    }
+    // A write to a pool replaces one instance, and a read may be of another.
+    let is_pooled = |id: FormId| id.kind == Kind::Texture && forms.textures[id.typed()].instances() > 1;
+    all.into_iter().any(|access| match access {
+        Access::Read(resource, span) => stale
+            .get(&resource)
+            .is_some_and(|parts| parts.len() > MOST_PARTS || parts.iter().any(|part| span.reaches(*part))),
+        Access::Write(resource, part) => {
+            match (stale.get_mut(&resource).filter(|_| !is_pooled(resource)), part) {
+                (Some(parts), Part::Whole) => parts.clear(),
+                (None, _) | (_, Part::Some) => {}
+                (Some(parts), part) => drop(parts.remove(&part)),
+            }
+            false
+        }
+    })
+}
+
+/// What the draws after the first read and write, in order. The first draw is never skipped while anything
+/// has yet to run once.
+fn repeated_accesses(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>>) -> Vec<Access> {
+    // A step that runs again reads nothing that was not safe the first time.
+    let (mut seen_steps, mut seen_tasks) = (HashSet::<Step>::new(), HashSet::new());
+    let mut all = Vec::new();
+    for step in frame.steps().filter(|step| forms.when(*step) != When::Once && seen_steps.insert(*step)) {
+        let when = forms.when(step);
+        let counter = step.sequence().and_then(|sequence| Access::of_counter(&forms[sequence]));
+        let tasks = forms.tasks(step).filter(|task| seen_tasks.insert((*task, when)));
+        let accesses = counter.into_iter().chain(tasks.flat_map(|task| by_task[&task].iter().copied()));
+        // A resize may follow a skipped draw, so what then runs must not read what that draw would have left.
+        all.extend(accesses.filter(|access| when == When::Always || matches!(access, Access::Read(..))));
+    }
+    all
+}
+
+/// What changes one texture, in the whole program.
+#[derive(Default)]
+struct Writers {
+    /// How many uploads and `write-texture`s reach each level, and for each the layers that they cover.
+    fills: HashMap<u32, Vec<(u32, u32)>>,
+    has_generated_levels: bool,
+    /// Passes, copies and swaps.
+    has_others: bool,
+}
+
+/// Sets `once` on each action whose result nothing else can change.
+fn mark_single_writes<'a>(forms: &mut Forms, accesses: impl Iterator<Item = &'a Access>) {
+    let mut writers = forms.textures.map(|_| Writers::default());
+    for access in accesses {
+        let Access::Write(resource @ FormId { kind: Kind::Texture, .. }, part) = *access else { continue };
+        let writers = &mut writers[resource.typed()];
+        match part {
+            Part::Texels { level, origin: [.., first], size: [.., layers] } => {
+                writers.fills.entry(level).or_default().push((first, first.saturating_add(layers)));
+            }
+            Part::LowerLevels => writers.has_generated_levels = true,
+            _ => writers.has_others = true,
+        }
+    }
+    let shared = writers.map(shared_layers);
+    let Forms { queues, textures, .. } = forms;
+    let is_still = |texture: Id<Texture>| !writers[texture].has_others && !textures[texture].follows_canvas();
+    let is_alone = |texture, level, origin: &[u32]| {
+        let is_generated = level > 0 && writers[texture].has_generated_levels;
+        is_still(texture) && !is_generated && !shared[texture].contains(&(level, triple(origin, 0)[2]))
+    };
+    for action in queues.iter_mut().flat_map(|queue| &mut queue.actions) {
+        match action {
+            Action::Upload(Upload { destination: to, once, .. }) => {
+                *once = is_alone(to.texture, to.mip_level, &to.origin);
+            }
+            Action::WriteTexture(WriteTexture { texture, mip_level, origin, once, .. }) => {
+                *once = is_alone(*texture, *mip_level, origin);
+            }
+            Action::GenerateMipmaps(GenerateMipmaps { texture, once }) => *once = is_still(*texture),
+            _ => {}
+        }
+    }
+}
+
+/// The level and the first layer of each fill that has a layer in common with another.
+fn shared_layers(writers: &Writers) -> HashSet<(u32, u32)> {
+    let mut shared = HashSet::new();
+    for (level, fills) in &writers.fills {
+        let mut fills = fills.clone();
+        fills.sort_unstable();
+        let mut covered_to = 0;
+        for (index, &(first, end)) in fills.iter().enumerate() {
+            if first < covered_to || fills.get(index + 1).is_some_and(|(next, _)| *next < end) {
+                shared.insert((*level, first));
+            }
+            covered_to = covered_to.max(end);
+        }
+    }
+    shared
+}

@@ -1,0 +1,62 @@
+//! Checks the WGSL of a form, and moves what is found to the author's text.
+
+use std::sync::Arc;
+
+use super::Reader;
+use super::names::Meaning;
+use crate::compile::assets::code::Code;
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::wgsl;
+
+/// A shader that compiles, and where its text is written.
+pub struct Analysis {
+    pub code: Code,
+    pub module: Arc<wgsl::Module>,
+}
+
+/// What to say about a word that a shader does not declare.
+pub enum Advice {
+    Hint(String),
+    /// It is probably a misspelling of this.
+    Meant(String),
+}
+
+impl Advice {
+    pub fn give(self, error: Diagnostic, word: &str) -> Diagnostic {
+        match self {
+            Self::Hint(hint) => error.hint(hint),
+            Self::Meant(name) => error.meant(word, &name),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
+    pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<Advice>) -> Option<Analysis> {
+        let (module, diagnostics) = match self.assets.memory.analyze(&mut code) {
+            Ok(module) => {
+                let mut warnings = module.warnings.clone();
+                // Of WGSL that was made from GLSL, its author needs to know only where it will not play.
+                if code.is_translated() {
+                    warnings.retain(|warning| warning.code == Some(ErrorCode::Portability));
+                }
+                (Some(module), warnings)
+            }
+            Err(errors) => (None, errors),
+        };
+        for mut diagnostic in diagnostics {
+            let is_unknown =
+                ["is not declared", "is not a value"].iter().any(|end| diagnostic.message.ends_with(end));
+            let word = code.text.get(diagnostic.span.range()).filter(|_| is_unknown);
+            let is_constant = |word: &&str| matches!(self.names.get(word), Some((Meaning::Constant, _)));
+            let constant = word.filter(is_constant).map(|name| {
+                format!("a `define` does not reach WGSL: declare `override {name}: f32;`, and give the stage `(constant :name {name} :value {name})`")
+            });
+            if let Some(advice) = constant.map(Advice::Hint).or_else(|| word.and_then(&advise)) {
+                diagnostic = advice.give(diagnostic, word.unwrap_or_default());
+            }
+            self.log.push(code.relocate(&self.assets.sources, diagnostic.or_code(ErrorCode::Wgsl)));
+        }
+        Some(Analysis { module: module?, code })
+    }
+}
