@@ -67,11 +67,11 @@ pub use self::program::{Control, Invalid, Meta, Moved, Program, Settable, Size, 
 pub use self::{
     check::Target,
     compile::{Compiled, Compiler, Fix, Location, Message, Report, Source, compile},
-    decompile::Unpacked,
+    decompile::{SourceError, UnpackWarning, Unpacked},
     diagnostic::Severity,
     files::{Files, Folder},
     minify::Minified,
-    source::{Comments, SourceError, UnpackWarning},
+    source::Comments,
 };
 
 /// What the parser's fuzz target needs.

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::UnpackWarning;
 use crate::program::{Blob, Forms, Id};
-use crate::source::UnpackWarning;
 use crate::text::file_stem;
 
 /// An editable document, and the files that it names.

@@ -5,12 +5,14 @@ mod earlier;
 mod excerpts;
 mod names;
 mod print;
+mod warnings;
 
 use self::assets::Assets;
 pub use self::assets::Unpacked;
 pub use self::excerpts::{Excerpts, excerpt, print as print_value};
 pub use self::print::written_default;
 use self::print::{Printer, float, pair};
+pub use self::warnings::{SourceError, UnpackWarning};
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;
 use crate::sjon::{self, Form, Item, Node};

@@ -7,6 +7,7 @@
 pub mod gltf;
 mod model;
 pub mod obj;
+mod options;
 mod polygon;
 mod shapes;
 pub mod tangents;
@@ -18,7 +19,8 @@ pub mod wavefront;
 use std::collections::BTreeMap;
 use std::ops::{Mul, Sub};
 
-pub use model::{Model, Options, Placement};
+pub use model::Model;
+pub use options::{Options, Placement};
 pub use shapes::{Cone, TooManyVertices, cone, cube, plane, sphere, torus};
 pub use teapot::teapot;
 

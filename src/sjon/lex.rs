@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::stray::{self, Recovery};
-use super::{Kind, number, string};
+use super::{Kind, Node, number, string};
 use crate::diagnostic::{Diagnostic, ErrorCode, Severity, Span};
 use crate::limits;
 
@@ -55,6 +55,13 @@ pub(super) struct Lexer<'a> {
 pub fn is_symbol(text: &str) -> bool {
     let token = Lexer::new(text, &[]).token(false);
     matches!(token, Some((Token::Atom(Kind::Symbol(symbol)), _)) if symbol.len() == text.len())
+}
+
+impl Node {
+    /// `text` as a symbol, or as a string if no symbol spells it.
+    pub fn name(text: &str) -> Self {
+        if is_symbol(text) { Kind::Symbol(text.into()) } else { Kind::String(text.into()) }.into()
+    }
 }
 
 /// Whether `character` may stand in a symbol, after the first.

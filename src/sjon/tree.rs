@@ -57,11 +57,6 @@ pub struct Pair {
 }
 
 impl Node {
-    /// `text` as a symbol, or as a string if no symbol spells it.
-    pub fn name(text: &str) -> Self {
-        if super::is_symbol(text) { Kind::Symbol(text.into()) } else { Kind::String(text.into()) }.into()
-    }
-
     /// What kind of value this is, to follow "found" in a message.
     pub fn describe(&self) -> &'static str {
         match self.kind {

@@ -1,7 +1,6 @@
 //! Tells which parts of a document read files.
 
-use super::repeats;
-use crate::compile::surface::takes_paths;
+use crate::compile::surface::{Head, takes_paths};
 use crate::sjon::{Form, Node};
 
 /// The head of a form, or nothing.
@@ -13,6 +12,18 @@ pub fn head(node: &Node) -> &str {
 pub fn name(node: &Node) -> &str {
     let name = node.form().and_then(|form| form.value("name"));
     name.and_then(|name| name.symbol().or(name.string())).unwrap_or_default()
+}
+
+/// The forms that a `repeat` copies, through any repeats inside it. Any other node stands for itself.
+pub fn copied(node: &Node) -> Vec<&Node> {
+    match node.form() {
+        Some(form) if is_repeat(node) => form.children().flat_map(copied).collect(),
+        _ => vec![node],
+    }
+}
+
+pub fn is_repeat(node: &Node) -> bool {
+    head(node) == Head::Repeat.word()
 }
 
 /// Whether `form` is a `data` whose bytes are taken out of a model's file.
@@ -28,7 +39,7 @@ pub fn reads_model(form: &Form) -> bool {
 pub fn path_tokens(form: &Form) -> Vec<&Node> {
     fn strings(node: &Node) -> Vec<&Node> {
         match node.vector() {
-            Some(items) => items.iter().flat_map(repeats::copied).flat_map(strings).collect(),
+            Some(items) => items.iter().flat_map(copied).flat_map(strings).collect(),
             None => node.string().map(|_| node).into_iter().collect(),
         }
     }

@@ -3,22 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::edits::replace;
-use super::readers::head;
+use super::readers::{copied, head, is_repeat};
 use crate::compile::surface::Head;
 use crate::compile::unroll;
 use crate::sjon::{self, Node};
-
-/// The forms that a `repeat` copies, through any repeats inside it. Any other node stands for itself.
-pub fn copied(node: &Node) -> Vec<&Node> {
-    match node.form() {
-        Some(form) if is_repeat(node) => form.children().flat_map(copied).collect(),
-        _ => vec![node],
-    }
-}
-
-fn is_repeat(node: &Node) -> bool {
-    head(node) == Head::Repeat.word()
-}
 
 /// `document` with some of its top-level forms replaced by their copies. It compiles to the same program.
 /// `differs` is given a form as it is written and one copy of it, and says whether that needs a text of its own.

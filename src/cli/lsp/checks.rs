@@ -8,7 +8,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, PublishDiagnosticsParams, Range};
 
-use super::convert::{self, Places};
+use super::convert;
+use super::places::Places;
 use super::workspace::Workspace;
 use crate::{Compiler, editor};
 

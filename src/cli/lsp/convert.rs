@@ -1,19 +1,14 @@
 //! The editor library's values as the protocol's.
 
-use std::collections::HashMap;
 use std::ops;
 
 use gen_lsp_types::{
-    Code, CompletionItem, CompletionItemKind, CompletionItemTextEdit, Diagnostic,
-    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, DocumentSymbol, Documentation,
+    CompletionItem, CompletionItemKind, CompletionItemTextEdit, DocumentSymbol, Documentation,
     InsertTextFormat, Location, MarkupContent, MarkupKind, Position, Range, SemanticToken, SymbolKind,
     TextEdit, WorkspaceEdit,
 };
 
-use super::workspace::Workspace;
-use crate::diagnostic::ErrorCode;
 use crate::editor::{self, Completion, Kind, Lines, Symbol};
-use crate::{Message, Severity};
 
 /// The protocol's name for each kind of highlight. A token gives its position in this list.
 pub const TOKEN_TYPES: [(Kind, &str); 14] = [
@@ -48,45 +43,6 @@ pub fn range(lines: &Lines<'_>, bytes: &ops::Range<usize>) -> Range {
 
 pub fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
-}
-
-/// The lines of several files, by name.
-pub struct Places<'a> {
-    workspace: &'a Workspace,
-    lines: HashMap<&'a str, Lines<'a>>,
-}
-
-impl<'a> Places<'a> {
-    pub fn new(workspace: &'a Workspace, texts: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        Self { workspace, lines: texts.map(|(name, text)| (name, Lines::new(text))).collect() }
-    }
-
-    pub fn location(&self, file: &str, bytes: &ops::Range<usize>) -> Option<Location> {
-        Some(Location::new(self.workspace.uri(file), range(self.lines.get(file)?, bytes)))
-    }
-
-    pub fn diagnostic(&self, message: &Message) -> Diagnostic {
-        let related = message.related.iter().filter_map(|(at, message)| {
-            Some(DiagnosticRelatedInformation {
-                location: self.location(&at.file, &at.bytes)?,
-                message: message.clone(),
-            })
-        });
-        let hint = message.hint.as_ref().map(|hint| format!("\nhint: {hint}"));
-        Diagnostic {
-            range: self.location(&message.file, &message.bytes).map(|at| at.range).unwrap_or_default(),
-            severity: Some(match message.severity {
-                Severity::Error => DiagnosticSeverity::Error,
-                Severity::Warning => DiagnosticSeverity::Warning,
-            }),
-            code: Some(Code::String(message.code.into())),
-            source: Some("pngine".into()),
-            message: (message.text.clone() + &hint.unwrap_or_default()).into(),
-            related_information: Some(related.collect()).filter(|related: &Vec<_>| !related.is_empty()),
-            tags: (message.code == ErrorCode::Unused.word()).then(|| vec![DiagnosticTag::Unnecessary]),
-            ..Diagnostic::default()
-        }
-    }
 }
 
 /// One edit that makes each replacement once.

@@ -5,6 +5,8 @@
 
 mod checks;
 mod convert;
+mod places;
+mod refusal;
 mod rename;
 mod requests;
 mod uri;
@@ -20,7 +22,8 @@ use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
 use self::checks::Checks;
-use self::requests::{Client, Refusal};
+use self::refusal::Refusal;
+use self::requests::Client;
 use self::workspace::Workspace;
 use super::exit::Failure;
 use super::terminal;

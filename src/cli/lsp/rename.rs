@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use gen_lsp_types::{Position, WorkspaceEdit};
 use lsp_server::ErrorCode;
 
-use super::convert::{self, Places};
-use super::requests::Refusal;
+use super::convert;
+use super::places::Places;
+use super::refusal::Refusal;
 use super::uri;
 use super::workspace::{Workspace, is_document};
 use crate::editor::{self, CannotRename, Lines, Project};

@@ -9,35 +9,13 @@ use lsp_server::ErrorCode;
 use serde_json::{Value, from_value, json};
 
 use super::checks::Checks;
-use super::convert::{self, Places};
+use super::convert;
+use super::places::Places;
+use super::refusal::Refusal;
 use super::rename::rename;
 use super::uri;
 use super::workspace::Workspace;
 use crate::editor::{CannotRename, Excerpt, Kind, Lines, Project};
-
-/// An error to answer with.
-pub struct Refusal {
-    pub code: ErrorCode,
-    pub message: String,
-}
-
-impl Refusal {
-    pub fn new(code: ErrorCode, message: impl ToString) -> Self {
-        Self { code, message: message.to_string() }
-    }
-}
-
-impl From<serde_json::Error> for Refusal {
-    fn from(error: serde_json::Error) -> Self {
-        Self::new(ErrorCode::InvalidParams, error)
-    }
-}
-
-impl From<CannotRename> for Refusal {
-    fn from(reason: CannotRename) -> Self {
-        Self::new(ErrorCode::RequestFailed, reason)
-    }
-}
 
 /// What the server tells an editor that it can do.
 pub fn capabilities() -> Value {

@@ -1,9 +1,9 @@
 //! A document's constants, and the numbers in its slots.
 
 use std::cell::Cell;
-use std::collections::HashMap;
 
 use super::eval::{Evaluator, Stop};
+use super::names::ConstantNames;
 use super::resolve::{Expr, Resolver};
 use super::value::{Value, canonical};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
@@ -19,14 +19,11 @@ pub struct Define<'a> {
 
 /// The values of a document's constants, and what is left of its budget for evaluation.
 pub struct Constants {
-    /// In document order, each with whether anything has mentioned it.
-    names: Vec<(Box<str>, Cell<bool>)>,
-    indices: HashMap<Box<str>, usize>,
+    names: ConstantNames,
     /// `None` for a constant whose error has been reported.
     values: Vec<Option<f64>>,
     /// `None` once running out has been reported.
     steps_left: Cell<Option<usize>>,
-    spelling_left: Cell<usize>,
 }
 
 /// A constant that awaits the ones it reads.
@@ -48,11 +45,9 @@ impl Constants {
     /// Evaluates every constant, each after those that it reads. Names must be unique.
     pub fn evaluate(defines: &[Define<'_>], diagnostics: &mut Vec<Diagnostic>) -> Self {
         let mut constants = Self {
-            names: defines.iter().map(|define| (define.name.into(), Cell::new(false))).collect(),
-            indices: defines.iter().enumerate().map(|(index, define)| (define.name.into(), index)).collect(),
+            names: ConstantNames::new(defines.iter().map(|define| define.name)),
             values: vec![None; defines.len()],
             steps_left: Cell::new(Some(limits::DOCUMENT_STEPS)),
-            spelling_left: Cell::new(limits::SPELLING_WORK),
         };
         // A depth-first walk with its own stack, since a chain of constants may be any length.
         let mut progress = vec![Progress::Unseen; defines.len()];
@@ -63,7 +58,7 @@ impl Constants {
             match next.map(|index| (index, progress[index])) {
                 Some((_, Progress::Done)) => {}
                 Some((index, Progress::Unseen)) => {
-                    let mut resolver = Resolver::new(&constants);
+                    let mut resolver = Resolver::new(&constants.names);
                     match resolver.slot(defines[index].value) {
                         Ok(expr) => {
                             progress[index] = Progress::Pending(stack.len());
@@ -99,7 +94,7 @@ impl Constants {
         match node.kind {
             Kind::Number(value) => Ok(value),
             _ => {
-                let expr = Resolver::new(self).slot(node).map_err(Some);
+                let expr = Resolver::new(&self.names).slot(node).map_err(Some);
                 let value = expr.and_then(|expr| self.run(&expr, node.span));
                 value.map_err(|error| error.map(|error| error.or_code(ErrorCode::Expression)))
             }
@@ -127,29 +122,7 @@ impl Constants {
 
     /// The constants that nothing has mentioned so far, in document order.
     pub fn unused(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().filter(|(_, mentioned)| !mentioned.get()).map(|(name, _)| &**name)
-    }
-
-    pub(super) fn has(&self, name: &str) -> bool {
-        self.indices.contains_key(name)
-    }
-
-    /// Finds a constant, and counts it as used.
-    pub(super) fn mention(&self, name: &str) -> Option<usize> {
-        self.indices.get(name).copied().inspect(|&index| self.names[index].1.set(true))
-    }
-
-    /// The names that `written` may misspell, for as long as the document can afford to compare them.
-    pub(super) fn candidates<'a>(
-        &'a self,
-        written: &str,
-        binders: impl Iterator<Item = &'a str>,
-    ) -> impl Iterator<Item = &'a str> {
-        let letters = written.len();
-        binders.chain(self.names.iter().map(|(name, _)| &**name)).take_while(move |name| {
-            self.spelling_left.update(|left| left.saturating_sub(name.len().saturating_mul(letters)));
-            self.spelling_left.get() > 0
-        })
+        self.names.unused()
     }
 
     fn run(&self, expr: &Expr<'_>, span: Span) -> Result<f64, Option<Diagnostic>> {

@@ -1,6 +1,7 @@
 //! Errors for what is not a number, a constant or a function, with a guess at what was meant.
 
-use super::{Constants, functions, library};
+use super::names::ConstantNames;
+use super::{functions, library};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon::{Form, Kind, Node};
 
@@ -34,7 +35,7 @@ pub(super) fn unknown_name<'a>(
     name: &str,
     span: Span,
     binders: impl Iterator<Item = &'a str>,
-    constants: &'a Constants,
+    constants: &'a ConstantNames,
 ) -> Diagnostic {
     let error =
         Diagnostic::error(span, format!("there is no constant named `{name}`")).code(ErrorCode::UnknownName);
@@ -73,7 +74,7 @@ pub(super) fn unknown_name<'a>(
     error.hint(hint)
 }
 
-pub(super) fn unknown_function(form: &Form, constants: &Constants) -> Diagnostic {
+pub(super) fn unknown_function(form: &Form, constants: &ConstantNames) -> Diagnostic {
     let head = &*form.head;
     let error = Diagnostic::error(form.head_span, format!("there is no function named `{head}`"));
     let operator = form.children().next().and_then(Node::symbol).filter(|name| OPERATORS.contains(name));

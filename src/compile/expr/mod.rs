@@ -7,6 +7,7 @@ mod constants;
 mod eval;
 mod hints;
 mod library;
+mod names;
 mod resolve;
 #[cfg(test)]
 mod tests;

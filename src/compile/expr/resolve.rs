@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::Constants;
 use super::hints;
 use super::library::{self, Body, Function};
+use super::names::ConstantNames;
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
@@ -22,7 +22,7 @@ pub(super) enum Expr<'a> {
 }
 
 pub(super) struct Resolver<'a, 'c> {
-    constants: &'c Constants,
+    constants: &'c ConstantNames,
     /// The binders in scope, each with the place of the one that it shadows.
     scope: Vec<(&'a str, Option<usize>)>,
     /// The place in `scope` of the innermost binder of each name.
@@ -33,7 +33,7 @@ pub(super) struct Resolver<'a, 'c> {
 }
 
 impl<'a, 'c> Resolver<'a, 'c> {
-    pub fn new(constants: &'c Constants) -> Self {
+    pub fn new(constants: &'c ConstantNames) -> Self {
         Self { constants, scope: Vec::new(), places: HashMap::new(), depth: 0, reads: Vec::new() }
     }
 

@@ -2,7 +2,7 @@
 
 use symphonia::core::codecs::audio::well_known::CODEC_ID_AAC;
 
-use super::stream::{Coding, Header};
+use super::header::{Coding, Header};
 use crate::sound::error::SoundError;
 
 /// The frames in a packet of AAC.

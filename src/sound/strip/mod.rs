@@ -8,6 +8,7 @@ mod adts;
 mod container;
 mod copy;
 mod flac;
+mod header;
 mod mp3;
 mod mp4;
 mod ogg;

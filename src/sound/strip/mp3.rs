@@ -2,7 +2,7 @@
 
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 
-use super::stream::{Coding, Header};
+use super::header::{Coding, Header};
 
 /// In thousands of bits a second, by their numbers in a header less one.
 const MPEG_1_BIT_RATES: [u32; 14] = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];

@@ -3,10 +3,10 @@
 //! People join such files with `cat`, so a stream may change its format, and have tags in its middle. symphonia's
 //! readers go by the first packet alone, and take for a packet whatever looks like one, even inside a cover.
 
-use symphonia::core::codecs::audio::AudioCodecId;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 
 use super::adts;
+use super::header::{Coding, Header};
 use super::mp3::{self, Info};
 use super::part::{self, Part};
 use crate::limits::SOUND_PARTS;
@@ -16,25 +16,6 @@ use crate::sound::tags::{self, Trim};
 
 /// The most frames that follow what is heard of a stripped file: an encoder's padding, or the packets at a cut.
 const LONGEST_TAIL: u64 = 4096;
-
-/// What the packets of one part have in common.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Coding {
-    pub codec: AudioCodecId,
-    pub rate: u32,
-    pub channels: u8,
-    pub is_supported: bool,
-}
-
-pub struct Header {
-    pub coding: Coding,
-    /// The frames that its packet decodes to.
-    pub frames: u32,
-    /// Of the packet, with its header.
-    pub length: usize,
-    /// Where in the packet the bytes that a decoder takes begin.
-    pub payload: usize,
-}
 
 impl Header {
     fn parse(bytes: &[u8]) -> Option<Self> {
