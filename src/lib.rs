@@ -1,8 +1,10 @@
 //! A GPU program that travels as one picture.
 //!
 //! A [`Program`] comes from a packed PNG or from an SJON document, and an [`Engine`] runs it on a wgpu device.
+//! The root has the names that most hosts need, and the modules have the rest.
 //!
-#![cfg_attr(feature = "compiler", doc = include_str!("../docs/library.md"))]
+// An ordinary build does not read the page, so an edit to it rebuilds nothing.
+#![cfg_attr(all(feature = "compiler", any(doc, doctest)), doc = include_str!("../docs/library.md"))]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
@@ -27,7 +29,7 @@ mod decompile;
 mod diagnostic;
 #[cfg(feature = "compiler")]
 pub mod editor;
-mod engine;
+pub mod engine;
 #[cfg(feature = "compiler")]
 mod files;
 mod formats;
@@ -58,21 +60,53 @@ mod workers;
 
 pub use wgpu;
 
-pub use self::container::{Chunk, LoadError, Png};
-pub use self::engine::{
-    CANVAS_FORMAT, Date, Engine, EngineError, Gpu, Inputs, Keyboard, Pointer, Soundtrack,
-};
-pub use self::program::{Control, Invalid, Meta, Moved, Program, Settable, Size, UnknownUniform, Widget};
+pub use self::container::Png;
+pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, Gpu, Inputs};
+pub use self::program::{Invalid, Program, Size};
 #[cfg(feature = "compiler")]
 pub use self::{
     check::Target,
-    compile::{Compiled, Compiler, Fix, Location, Message, Report, Source, compile},
-    decompile::{SourceError, UnpackWarning, Unpacked},
-    diagnostic::Severity,
+    compile::{Compiler, Report, compile},
     files::{Files, Folder},
-    minify::Minified,
     source::Comments,
 };
+
+/// Compiles documents to programs, with no GPU.
+///
+/// [`compile()`] compiles one document for a [`Target`], and reads the files that it names from [`Files`]. A
+/// [`Compiler`] does the same for one version after another, and redoes only what has changed. Errors and warnings come
+/// as a [`Report`], which prints as the command does, or gives each [`Message`](compiler::Message) as data.
+#[cfg(feature = "compiler")]
+pub mod compiler {
+    pub use crate::check::Target;
+    pub use crate::compile::{Compiled, Compiler, Fix, Location, Message, Report, Source, compile};
+    pub use crate::diagnostic::Severity;
+    pub use crate::files::{Files, Folder};
+    pub use crate::minify::Minified;
+}
+
+/// What a packed PNG holds beside its program, and why one may fail to load.
+///
+/// [`Program::from_png`] and [`Program::embed`] read and write packed files. [`Png`] gives a file's chunks, and
+/// [`Meta`](packed::Meta) is its title and author. With the feature `compiler`, a file may also hold the author's
+/// text, which `Program::unpack` gives back.
+pub mod packed {
+    pub use crate::container::{Chunk, LoadError, Png};
+    pub use crate::program::Meta;
+    #[cfg(feature = "compiler")]
+    pub use crate::{
+        decompile::{SourceError, UnpackWarning, Unpacked},
+        source::Comments,
+    };
+}
+
+/// The values that a host can set in a running program.
+///
+/// [`Program::uniforms`] lists each name that [`Engine::set_uniform`] takes. [`Program::controls`] lists those that the
+/// author offers to viewers, each with a range and a [`Widget`](uniforms::Widget).
+pub mod uniforms {
+    pub use crate::program::{Control, Moved, Settable, UnknownUniform, Widget};
+}
 
 /// What the parser's fuzz target needs.
 #[cfg(feature = "fuzzing")]

@@ -4,7 +4,8 @@
 //! An edit takes the text of a document and gives another, in which every other byte is as it was.
 //!
 //! ```
-//! use pngine::{Moved, authoring};
+//! use pngine::authoring;
+//! use pngine::uniforms::Moved;
 //!
 //! let document = "(uniform :name tint :value [1 (/ 1 3) 0] :widget color) ; warm";
 //! let moved = Moved { name: "tint".into(), numbers: vec![None, None, Some(0.25)] };

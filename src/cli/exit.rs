@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use super::terminal;
 use crate::capture::CaptureError;
+use crate::container::LoadError;
 use crate::window::DisplayError;
-use crate::{EngineError, Invalid, LoadError, Report, text};
+use crate::{EngineError, Invalid, Report, text};
 
 /// A failure whose exit code is not told by its cause.
 #[derive(Debug, thiserror::Error)]

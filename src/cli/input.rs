@@ -8,12 +8,13 @@ use anyhow::{Context, bail};
 
 use super::flags::{Reading, Storing};
 use super::{exit, slips, terminal};
+use crate::compile::Source;
 use crate::compile::{Language, scrubbed};
 use crate::container::is_png;
 use crate::files::read_at_most;
 use crate::formats::Format;
 use crate::program::Setting;
-use crate::{Comments, Compiler, Folder, Invalid, Png, Program, Report, Size, Source, Target, limits, page};
+use crate::{Comments, Compiler, Folder, Invalid, Png, Program, Report, Size, Target, limits, page};
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")

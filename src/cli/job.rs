@@ -12,7 +12,8 @@ use super::progress::Bar;
 use super::replace::Purpose;
 use super::{exit, interrupt, terminal};
 use crate::capture::{Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat, apng_rate};
-use crate::{Date, Gpu, Program, Target};
+use crate::engine::Date;
+use crate::{Gpu, Program, Target};
 
 /// A program to be drawn as the flags say.
 pub struct Job<'a> {

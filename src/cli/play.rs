@@ -12,8 +12,9 @@ use super::output::Output;
 use super::replace::{Product, Purpose};
 use super::{exit, save_controls, terminal};
 use crate::capture::{self, RgbaImage};
+use crate::diagnostic::Severity;
 use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
-use crate::{Compiler, EngineError, Gpu, Report, Severity, Size};
+use crate::{Compiler, EngineError, Gpu, Report, Size};
 
 const EXAMPLES: &str = "\
 Examples:

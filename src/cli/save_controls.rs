@@ -7,7 +7,8 @@ use anyhow::{Context, ensure};
 use super::input::Input;
 use super::output::Output;
 use super::replace::{Product, Purpose, is_write_protected};
-use crate::{Moved, authoring};
+use crate::authoring;
+use crate::program::Moved;
 
 /// Reads the document afresh, since it may have been edited since it was compiled.
 pub fn save(path: &Path, moved: &[Moved]) -> anyhow::Result<()> {

@@ -8,9 +8,11 @@ use anyhow::{Context, bail};
 use super::input::{Input, is_standard};
 use super::terminal;
 use super::writing::Writing;
+use crate::Program;
+use crate::container::LoadError;
+use crate::decompile::UnpackWarning;
 use crate::formats::Format;
 use crate::text::printable;
-use crate::{LoadError, Program, UnpackWarning};
 
 /// Write the program in a packed PNG as an editable document, with its assets beside it
 #[derive(clap::Args)]

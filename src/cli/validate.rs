@@ -8,8 +8,10 @@ use super::exit::{self, Failure};
 use super::flags::Reading;
 use super::input::{Input, Loaded};
 use super::terminal;
+use crate::compile::Fix;
 use crate::diagnostic::ErrorCode;
-use crate::{Fix, Report, Severity, Size};
+use crate::diagnostic::Severity;
+use crate::{Report, Size};
 
 /// Check documents or packed PNGs, with no GPU
 #[derive(clap::Args)]

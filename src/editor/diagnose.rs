@@ -1,6 +1,7 @@
 //! Diagnostics, which are the compiler's own.
 
-use crate::{Compiler, Files, Message, Target};
+use crate::compile::Message;
+use crate::{Compiler, Files, Target};
 
 /// The errors and warnings of a document or a bare shader, as `pngine validate` gives them. Keep one `compiler`
 /// for each document, and it checks again only what has changed.

@@ -12,9 +12,9 @@ use super::index::{Family, Index};
 use super::shader::{Code, Shader};
 use super::walk::{self, Site};
 use super::{Excerpt, Kind, Project, provided};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Severity, Span};
 use crate::program::RESERVED;
-use crate::{Compiler, Files, Report, Severity, Target, sjon};
+use crate::{Compiler, Files, Report, Target, sjon};
 
 /// Why a name was not changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -18,6 +18,16 @@ pub enum EngineError {
     /// The caller named a uniform that the program lacks.
     #[error(transparent)]
     UnknownUniform(#[from] UnknownUniform),
+    /// The caller gave a uniform more numbers than it holds.
+    #[error("`{}` takes only {takes} of these {given} numbers", name.escape_debug())]
+    TooManyNumbers {
+        /// The name that was to be set.
+        name: String,
+        /// How many numbers the value has.
+        given: usize,
+        /// How many the uniform holds.
+        takes: usize,
+    },
     /// The caller asked for something else that the program lacks or cannot do.
     #[error("{0}")]
     Request(String),
@@ -57,7 +67,10 @@ impl EngineError {
 
     /// Whether the machine is at fault, rather than the program or the caller.
     pub fn is_machine_fault(&self) -> bool {
-        !matches!(self, Self::Invalid(_) | Self::UnknownUniform(_) | Self::Request(_))
+        !matches!(
+            self,
+            Self::Invalid(_) | Self::UnknownUniform(_) | Self::TooManyNumbers { .. } | Self::Request(_)
+        )
     }
 }
 

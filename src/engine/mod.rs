@@ -1,4 +1,13 @@
-//! Runs a verified program on a device that it is given. An interpreter, with no policy of its own.
+//! Runs a program on a wgpu device.
+//!
+//! An [`Engine`] owns the program's GPU objects, and runs its frame once for each call of [`Engine::draw`]. The host
+//! keeps the clock and the window: it gives each draw its [`Inputs`], and plays the [`Soundtrack`] if there is one.
+//! [`Gpu`] opens a device for a host that has none.
+//!
+//! # Panics
+//!
+//! wgpu, naga and the sound decoders panic on some programs, and wgpu does when a device is lost. The engine catches
+//! those panics and returns an [`EngineError`]. That needs unwinding: with `panic = "abort"` they end the process.
 
 mod actions;
 mod bindings;
@@ -130,7 +139,9 @@ impl Engine {
             canvas_usage: canvas_usage(forms),
             presenter: None,
         };
-        forms.settings.iter().try_for_each(|setting| engine.set_uniform(&setting.name, &setting.value))?;
+        for setting in &forms.settings {
+            engine.set_uniform_truncating(&setting.name, &setting.value)?;
+        }
         Ok(engine)
     }
 
@@ -206,7 +217,23 @@ impl Engine {
     }
 
     /// Sets a uniform until something overwrites it. `weights.2` is one element of the array `weights`.
+    ///
+    /// A value with more numbers than the uniform [takes](crate::uniforms::Settable::numbers) is refused with
+    /// [`EngineError::TooManyNumbers`], and nothing is written. Zeros that fill the uniform's padding do not count.
     pub fn set_uniform(&self, name: &str, value: &[f64]) -> Result<(), EngineError> {
+        let places = || self.program.forms().places_of(name);
+        // Shaders may give one name different types. The value must fit at least one of them.
+        if !places().any(|place| place.has_room_for(value))
+            && let Some(takes) = places().map(|place| place.capacity()).max()
+        {
+            return Err(EngineError::TooManyNumbers { name: name.into(), given: value.len(), takes });
+        }
+        self.set_uniform_truncating(name, value)
+    }
+
+    /// As [`Self::set_uniform`], but drops the numbers that do not fit. The format requires that of a program's own
+    /// values, about which the compiler has warned.
+    pub(crate) fn set_uniform_truncating(&self, name: &str, value: &[f64]) -> Result<(), EngineError> {
         let forms = self.program.forms();
         forms.uniform(name)?;
         for place in forms.places_of(name) {

@@ -109,6 +109,20 @@ impl Uniform {
         self.element_capacity() as usize * self.length.max(1) as usize
     }
 
+    /// Whether the word at `index` of an element is padding between two runs.
+    pub(super) fn is_between_runs(&self, index: usize) -> bool {
+        let run = self.run as usize;
+        run > 0 && index % run.next_multiple_of(4) >= run
+    }
+
+    /// Whether it holds all of `numbers`, but for zeros that fall between its runs.
+    pub fn has_room_for(&self, numbers: &[f64]) -> bool {
+        let width = self.width as usize;
+        let words = self.padded(numbers);
+        let is_lost = |(index, word): (usize, &f64)| *word != 0.0 && self.is_between_runs(index % width);
+        words.len() <= width * self.length.max(1) as usize && !words.iter().enumerate().any(is_lost)
+    }
+
     /// `numbers` with a zero for each word of padding between their runs. If there are more of them than it
     /// takes, they have the padding already.
     pub(super) fn padded<'a>(&self, numbers: &'a [f64]) -> Cow<'a, [f64]> {

@@ -58,10 +58,9 @@ impl Setting {
 
 /// What becomes of `number` as the word at `index` of an element, unless that is itself or a usual rounding.
 fn change(name: &str, uniform: &Uniform, index: usize, number: f64) -> Option<Waste> {
-    let run = uniform.run as usize;
-    if is_in(&uniform.padding, index) || run > 0 && index % run.next_multiple_of(4) >= run {
+    if is_in(&uniform.padding, index) || uniform.is_between_runs(index) {
         let problem = format!("{number} falls in the padding of `{name}`, where no shader reads it");
-        let hint = match run {
+        let hint = match uniform.run {
             0 => "a struct takes a number for each 4 of its bytes: write 0 for each word of padding",
             _ => "give no more numbers than it holds, and they leave the padding out",
         };

@@ -83,7 +83,7 @@ impl Stage {
 
     /// Gives each control, by name, its value.
     pub fn tune(&self, values: &[(String, Vec<f64>)]) -> Result<(), EngineError> {
-        values.iter().try_for_each(|(name, value)| self.engine.set_uniform(name, value))
+        values.iter().try_for_each(|(name, value)| self.engine.set_uniform_truncating(name, value))
     }
 
     /// Draws once and waits for it.

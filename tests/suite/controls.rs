@@ -1,6 +1,7 @@
 //! Controls, as the library and the commands describe and keep them. `window/panel.rs` moves them by hand.
 
-use pngine::{Program, Widget};
+use pngine::Program;
+use pngine::uniforms::Widget;
 use serde_json::json;
 
 use crate::rig::{Rig, compile, compile_file, try_compile};

@@ -5,7 +5,8 @@
 
 use std::collections::HashMap;
 
-use pngine::{Folder, Message, Severity, Target};
+use pngine::compiler::{Message, Severity};
+use pngine::{Folder, Target};
 
 use crate::bless::expect_file;
 use crate::support::*;

@@ -1,7 +1,8 @@
 //! The engine as a library: targets, resizing, the pointer, frames, and reading results back.
 
+use pngine::engine::Pointer;
 use pngine::wgpu::TextureFormat;
-use pngine::{CANVAS_FORMAT, EngineError, Inputs, Pointer};
+use pngine::{CANVAS_FORMAT, EngineError, Inputs};
 
 use crate::language::wrong_pixels;
 use crate::rig::{Rig, compile, compile_file};

@@ -134,7 +134,7 @@ fn the_key_functions_tell_a_hold_from_a_press_and_a_toggle() {
     let code = format!("{FS} {{ return vec4f(vec3f({keys}), 1); }}");
     let mut rig = Rig::new(&compile(&format!("(pass-graph (pass :name main :code \"{code}\"))")));
     let mut inputs = pngine::Inputs::at(0.0);
-    let mut draw = |act: fn(&mut pngine::Keyboard)| {
+    let mut draw = |act: fn(&mut pngine::engine::Keyboard)| {
         act(&mut inputs.keyboard);
         rig.engine.draw(&rig.target, &inputs).unwrap();
         inputs.keyboard.end_draw();

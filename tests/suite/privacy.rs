@@ -2,7 +2,8 @@
 
 use image::codecs::{jpeg::JpegEncoder, webp::WebPEncoder};
 use image::{ExtendedColorType, ImageEncoder};
-use pngine::{Png, Program, Unpacked};
+use pngine::packed::Unpacked;
+use pngine::{Png, Program};
 
 use crate::sound::{RATE, decoded, read, soundtrack};
 use crate::support::*;

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::process::Command;
 
 use pngine::capture::Capture;
-use pngine::{Engine, Gpu, Program, Size, Soundtrack};
+use pngine::engine::Soundtrack;
+use pngine::{Engine, Gpu, Program, Size};
 
 use crate::rig::{compile, compile_file, try_compile};
 use crate::support::{Sandbox, finish, repository, shader};

@@ -1,6 +1,7 @@
 //! `unpack` gives back what the author wrote, with nothing private in it, and warns if it is not the program.
 
-use pngine::{Comments, Png, Program, SourceError, Target, UnpackWarning};
+use pngine::packed::{SourceError, UnpackWarning};
+use pngine::{Comments, Png, Program, Target};
 
 use crate::support::*;
 

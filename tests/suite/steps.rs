@@ -1,6 +1,7 @@
 //! What changes from draw to draw: inputs, steps that run once, and what a resize or a skip does to them.
 
-use pngine::{CANVAS_FORMAT, Date, Inputs, Pointer};
+use pngine::engine::{Date, Pointer};
+use pngine::{CANVAS_FORMAT, Inputs};
 
 use crate::rig::{Rig, compile, compile_file};
 use crate::support::repository;

@@ -34,11 +34,28 @@ fn floats(values: &[f32]) -> Vec<u32> {
 #[track_caller]
 fn check(ty: &str, name: &str, value: &[f64], mut wanted: Vec<u32>) {
     wanted.resize(128, OLD);
-    let (source, texts) = (document(ty), value.iter().map(f64::to_string).collect::<Vec<_>>());
-    let rig = Rig::new(&compile(&source));
+    let rig = Rig::new(&compile(&document(ty)));
     rig.engine.set_uniform(name, value).unwrap();
     assert_eq!(rig.words("values"), wanted, "{ty} by set_uniform");
+    check_starting_value(ty, name, value, &wanted);
+}
 
+/// As [`check`], for a value that is too long: a starting value is cut short, and the library refuses it.
+#[track_caller]
+fn check_surplus(ty: &str, name: &str, value: &[f64], mut wanted: Vec<u32>) {
+    let rig = Rig::new(&compile(&document(ty)));
+    let error = rig.engine.set_uniform(name, value).unwrap_err();
+    assert!(matches!(error, EngineError::TooManyNumbers { given, .. } if given == value.len()), "{error}");
+    assert!(!error.is_machine_fault());
+    assert_eq!(rig.words("values"), [OLD; 128], "{ty} is left as it was");
+    wanted.resize(128, OLD);
+    check_starting_value(ty, name, value, &wanted);
+}
+
+#[track_caller]
+fn check_starting_value(ty: &str, name: &str, value: &[f64], wanted: &[u32]) {
+    let source = document(ty);
+    let texts: Vec<_> = value.iter().map(f64::to_string).collect();
     let stated = compile(&format!("{source} (uniform :name {name} :value [{}])", texts.join(" ")));
     assert_eq!(Rig::new(&stated).words("values"), wanted, "{ty} by (uniform …)");
 
@@ -58,7 +75,7 @@ fn counting(count: u8) -> Vec<f64> {
 fn scalars_and_vectors_take_the_numbers_that_fit() {
     check("f32", "it", &[0.1], floats(&[0.1]));
     check("vec4f", "it", &[1.0, -2.0], floats(&[1.0, -2.0]));
-    check("vec3f", "it", &counting(4), floats(&[1.0, 2.0, 3.0]));
+    check_surplus("vec3f", "it", &counting(4), floats(&[1.0, 2.0, 3.0]));
 }
 
 #[test]
@@ -96,6 +113,7 @@ fn a_value_with_more_numbers_than_fit_has_its_own_padding() {
     let padded = [1.0, 2.0, 3.0, 0.0, 4.0, 5.0, 6.0, 0.0];
     check("mat2x3f", "it", &padded.map(f64::from), floats(&padded));
     check("array<Wrapped, 2>", "it", &[1.0, 0.0, 0.0, 0.0, 2.0], vec![1, 0, 0, 0, 2, 0, 0, 0]);
+    check_surplus("array<Wrapped, 2>", "it", &counting(3), vec![1, 2, 3, 0, 0, 0, 0, 0]);
 }
 
 #[test]
@@ -142,7 +160,7 @@ fn setting_one_uniform_leaves_the_warning_for_another_with_the_same_member() {
 fn an_array_is_written_whole_unless_an_element_is_named() {
     check("array<u32, 4>", "it", &counting(2), vec![1, 2, 0, 0]);
     check("array<vec3u, 3>", "it", &counting(4), vec![1, 2, 3, 0, 4, 0, 0, 0, 0, 0, 0]);
-    check("array<vec2u, 3>", "it.1", &counting(3), vec![OLD, OLD, 1, 2]);
+    check_surplus("array<vec2u, 3>", "it.1", &counting(3), vec![OLD, OLD, 1, 2]);
     let second = [vec![OLD; 12], floats(&[1.0, 4.0, 7.0, 0.0, 2.0, 5.0, 8.0, 0.0, 3.0, 6.0, 9.0, 0.0])];
     check("array<mat3x3f, 2>", "it.1", &counting(9), second.concat());
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use pngine::authoring::{self, Addition, EditError, Media};
-use pngine::{Moved, Widget, editor};
+use pngine::editor;
+use pngine::uniforms::{Moved, Widget};
 use serde_json::json;
 
 use crate::dropped::{Dropped, File, base_name, ends_in, split_name};

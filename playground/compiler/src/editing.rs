@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use pngine::Report;
+use pngine::compiler::{Message, Severity};
 use pngine::editor::{Kind, Lines};
-use pngine::{Message, Report, Severity};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

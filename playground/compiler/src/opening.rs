@@ -3,7 +3,8 @@
 use anyhow::{Context, bail};
 use pngine::authoring::Media;
 use pngine::import::{ImportError, Imported, Model, Shadertoy};
-use pngine::{Png, Program, Unpacked, page};
+use pngine::packed::Unpacked;
+use pngine::{Png, Program, page};
 use serde_json::json;
 
 use crate::changes::Change;

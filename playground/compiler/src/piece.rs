@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use pngine::compiler::Compiled;
 use pngine::editor::Project;
-use pngine::{Compiled, Compiler, Files, Report, Target, authoring, editor, limits};
+use pngine::{Compiler, Files, Report, Target, authoring, editor, limits};
 
 /// A clone shares the files' bytes and what the compiler remembers.
 #[derive(Clone, Default)]

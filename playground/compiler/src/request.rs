@@ -1,7 +1,8 @@
 //! What the worker may ask. `playground/src/compiler.js` has the types of the answers.
 
 use anyhow::Context;
-use pngine::{Comments, Moved, Widget};
+use pngine::Comments;
+use pngine::uniforms::{Moved, Widget};
 use serde::Deserialize;
 use serde_json::Value;
 

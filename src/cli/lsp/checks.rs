@@ -126,7 +126,7 @@ fn check(workspace: &Workspace, root: &str, mut compiler: Compiler) -> Checked {
     Checked { compiler, reads: files.into_asked(), problems }
 }
 
-fn problems(workspace: &Workspace, root: &str, messages: &[crate::Message]) -> Vec<Problem> {
+fn problems(workspace: &Workspace, root: &str, messages: &[crate::compile::Message]) -> Vec<Problem> {
     let others = messages
         .iter()
         .flat_map(|it| it.related.iter().map(|(at, _)| at).chain(it.fix.iter().map(|fix| &fix.at)));
@@ -134,7 +134,7 @@ fn problems(workspace: &Workspace, root: &str, messages: &[crate::Message]) -> V
     let texts: Vec<_> =
         names.into_iter().filter_map(|name| Some((name.as_str(), workspace.text(name)?))).collect();
     let places = Places::new(workspace, texts.iter().map(|(name, text)| (*name, &**text)));
-    let problem = |message: &crate::Message| {
+    let problem = |message: &crate::compile::Message| {
         let diagnostic = places.diagnostic(message);
         let fix = message.fix.as_ref().map(|fix| CodeAction {
             title: fix.title.clone(),

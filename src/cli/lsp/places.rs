@@ -9,9 +9,10 @@ use gen_lsp_types::{
 
 use super::convert::range;
 use super::workspace::Workspace;
+use crate::compile::Message;
 use crate::diagnostic::ErrorCode;
+use crate::diagnostic::Severity;
 use crate::editor::Lines;
-use crate::{Message, Severity};
 
 /// The lines of several files, by name.
 pub struct Places<'a> {

@@ -62,7 +62,7 @@ pub fn run(program: &Program) -> Result<(), String> {
             .uniforms()
             .iter()
             .take(8)
-            .try_for_each(|uniform| engine.set_uniform(&uniform.name, &[1.0; 20]))
+            .try_for_each(|uniform| engine.set_uniform(&uniform.name, &vec![1.0; uniform.numbers.min(20)]))
     };
     draws().map_err(|error| error.to_string())
 }
