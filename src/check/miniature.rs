@@ -17,7 +17,7 @@ use crate::wgsl;
 /// Buffers that total less than this cost less to allocate than to shrink.
 const WORTH_SHRINKING: u64 = 4 << 20;
 /// Every alignment in WebGPU divides this, so a length that changes by a multiple of it stays as aligned.
-const GRAIN: u64 = 256;
+const ALIGNMENT: u64 = 256;
 /// The bytes in the longest arguments of an indirect call.
 const INDIRECT_BYTES: u64 = 20;
 
@@ -54,13 +54,14 @@ pub fn of(program: &Program, canvas: Size, limits: &wgpu::Limits) -> Option<Prog
         let length = buffer.length(canvas);
         // Making a buffer's contents with WASM is a check too. A file is known to fit.
         let is_computed = buffer.file.is_some() || buffer.data.is_some_and(|data| forms[data].wasm.is_some());
-        let shrunk = needs.bytes[id].min(length).next_multiple_of(GRAIN) + GRAIN + length % GRAIN;
+        let shrunk = needs.bytes[id].min(length).next_multiple_of(ALIGNMENT) + ALIGNMENT + length % ALIGNMENT;
         if shrunk < length && needs.unexplained[id] == 0 && !is_computed && length <= limits.max_buffer_size {
             small[id] = Buffer { size: shrunk.try_into().ok()?, per_pixel: 0, data: None, ..buffer.clone() };
         }
     }
     // The verifier has checked these.
-    (small.uniforms, small.settings) = Default::default();
+    small.uniforms.clear();
+    small.settings.clear();
     program.with_forms(small).ok()
 }
 
@@ -111,9 +112,10 @@ impl Needs<'_> {
                 let Resource::Buffer(buffer) = entry.resource else { continue };
                 let start = u64::from(entry.offset);
                 let rest = forms[buffer].length(self.canvas).saturating_sub(start);
-                let most = match forms[buffer].usage.has(BufferUsage::Uniform) {
-                    true => limits.max_uniform_buffer_binding_size,
-                    false => limits.max_storage_buffer_binding_size,
+                let most = if forms[buffer].usage.has(BufferUsage::Uniform) {
+                    limits.max_uniform_buffer_binding_size
+                } else {
+                    limits.max_storage_buffer_binding_size
                 };
                 if entry.size > 0 {
                     self.reach(buffer, start + u64::from(entry.size) + u64::from(moves[id]));
@@ -211,16 +213,20 @@ impl Needs<'_> {
     }
 }
 
-/// Makes a draw one of the first vertex of the first instance.
+/// Reduces a draw to the first vertex of the first instance.
 fn shorten(draw: &mut AnyDraw) {
     match draw {
         AnyDraw::Direct(draw) => {
-            (draw.first_vertex, draw.vertex_count) = (0, draw.vertex_count.min(1));
-            (draw.first_instance, draw.instance_count) = (0, draw.instance_count.min(1));
+            draw.first_vertex = 0;
+            draw.vertex_count = draw.vertex_count.min(1);
+            draw.first_instance = 0;
+            draw.instance_count = draw.instance_count.min(1);
         }
         AnyDraw::Indexed(draw) => {
-            (draw.first_index, draw.index_count) = (0, draw.index_count.min(1));
-            (draw.first_instance, draw.instance_count) = (0, draw.instance_count.min(1));
+            draw.first_index = 0;
+            draw.index_count = draw.index_count.min(1);
+            draw.first_instance = 0;
+            draw.instance_count = draw.instance_count.min(1);
         }
         AnyDraw::Indirect(_) | AnyDraw::IndexedIndirect(_) => {}
     }

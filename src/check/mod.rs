@@ -2,7 +2,7 @@
 
 mod miniature;
 
-use crate::engine::{Engine, EngineError, Salvage};
+use crate::engine::{BuildCache, Engine, EngineError};
 use crate::program::{Invalid, Program, Size};
 use crate::{limits, webgpu, workers};
 
@@ -40,7 +40,7 @@ impl Target {
         Self { needs_frame: false, ..self }
     }
 
-    /// The checks that need no device at all.
+    /// Runs the checks that need no device.
     pub(crate) fn admit(&self, program: &Program) -> Result<(), Invalid> {
         if self.needs_frame && !program.has_frame() {
             return Err(Invalid::no_frame());
@@ -63,7 +63,7 @@ pub struct Checker(Option<Passed>);
 struct Passed {
     limits: wgpu::Limits,
     device: (wgpu::Device, wgpu::Queue),
-    salvage: Salvage,
+    cache: BuildCache,
 }
 
 impl Checker {
@@ -75,10 +75,10 @@ impl Checker {
             EngineError::Invalid(invalid) => invalid,
             other => Invalid::whole(other.to_string()),
         };
-        self.rehearse(program, target).unwrap_or_else(|error| vec![error]).into_iter().map(invalid).collect()
+        self.dry_run(program, target).unwrap_or_else(|error| vec![error]).into_iter().map(invalid).collect()
     }
 
-    fn rehearse(&mut self, program: &Program, target: &Target) -> Result<Vec<EngineError>, EngineError> {
+    fn dry_run(&mut self, program: &Program, target: &Target) -> Result<Vec<EngineError>, EngineError> {
         // Whether a GPU can hold a buffer for each pixel of a large canvas is known only when it plays.
         let limits = program.best_limits(&wgpu::Limits {
             max_buffer_size: u32::MAX.into(),
@@ -86,15 +86,18 @@ impl Checker {
             ..wgpu::Limits::defaults()
         });
         let earlier = self.0.as_ref().filter(|earlier| earlier.limits == limits);
-        let (device, queue) =
-            earlier.map_or_else(|| device(&limits), |earlier| Ok(earlier.device.clone()))?;
+        let (device, queue) = match earlier {
+            Some(earlier) => earlier.device.clone(),
+            None => device(&limits)?,
+        };
         let small = workers::deep(|| miniature::of(program, target.size, &device.limits()));
-        let (program, salvage) = (small.as_ref().unwrap_or(program), earlier.map(|earlier| &earlier.salvage));
-        let engine = Engine::build(&device, &queue, program, target.size, target.memory_budget, salvage)?;
-        let salvage = engine.salvage();
-        let errors = engine.rehearse()?;
+        let program = small.as_ref().unwrap_or(program);
+        let cache = earlier.map(|earlier| &earlier.cache);
+        let engine = Engine::build(&device, &queue, program, target.size, target.memory_budget, cache)?;
+        let cache = engine.build_cache();
+        let errors = engine.dry_run()?;
         if errors.is_empty() {
-            self.0 = Some(Passed { limits, device: (device, queue), salvage });
+            self.0 = Some(Passed { limits, device: (device, queue), cache });
         }
         Ok(errors)
     }

@@ -1,7 +1,7 @@
 //! Keeps a copy of each piece or page that is replaced, outside the author's folder, and prunes those copies.
 //!
 //! A packed file holds no path, so nothing tells a draft from the only copy of a piece whose document has gone. But
-//! a draft is replaced within minutes, so when room runs out, the copies that stood the longest are the ones to keep.
+//! a draft is replaced within minutes, so when room runs out, the copies of the longest-lived files are kept.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
@@ -73,7 +73,7 @@ fn copy(path: &Path, folder: &Path) -> io::Result<PathBuf> {
     Ok(copy.keep()?.1)
 }
 
-/// Removes the copies in `folder` that have had their time. One that cannot be removed does no harm.
+/// Removes the copies in `folder` that have expired. One that cannot be removed does no harm.
 fn prune(folder: &Path) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let backups = entries.filter_map(|entry| Backup::of(&entry)).collect();
@@ -87,7 +87,7 @@ struct Backup {
     bytes: u64,
     /// How long ago its original was replaced.
     age: Duration,
-    /// How long its original had stood by then.
+    /// How long its original had existed by then.
     lifetime: Duration,
 }
 
@@ -113,7 +113,8 @@ impl Backup {
 fn expired(mut backups: Vec<Backup>) -> Vec<PathBuf> {
     backups.sort_by_key(|backup| Reverse(backup.lifetime));
     // Recent copies have room of their own, so that old ones cannot crowd out what was replaced just now.
-    let (mut recent_room, mut older_room) = (ROOM_BYTES, ROOM_BYTES);
+    let mut recent_room = ROOM_BYTES;
+    let mut older_room = ROOM_BYTES;
     let mut expired = Vec::new();
     for backup in backups {
         let room = if backup.age < DAY { &mut recent_room } else { &mut older_room };

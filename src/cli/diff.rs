@@ -49,12 +49,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs = [args.a.clone(), args.b.clone()];
     let purpose = Purpose::picture(&inputs, args.force);
     let output = args.output.as_ref().map(|path| Output::named(path, purpose)?.for_binary()).transpose()?;
-    let (mut a, b) = (read(&args.a)?, read(&args.b)?);
+    let mut a = read(&args.a)?;
+    let b = read(&args.b)?;
     let [size, other] = [&a, &b].map(|image| Size::new(image.width(), image.height()));
     if size != other {
         bail!("the pictures differ in size: {size} and {other}");
     }
-    let (mut differing, mut greatest) = (0_u64, 0);
+    let mut differing = 0_u64;
+    let mut greatest = 0;
     for (pixel, other) in a.pixels_mut().zip(b.pixels()) {
         let distance = distance(pixel, other);
         let grey = pixel[1] / 4;

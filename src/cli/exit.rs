@@ -9,21 +9,22 @@ use crate::container::LoadError;
 use crate::window::DisplayError;
 use crate::{EngineError, Invalid, Report, text};
 
-/// A failure whose exit code is not told by its cause.
+/// An error of the command's own, which decides its exit code.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// All has been said; the code is 1.
+    /// The error has been printed already. The exit code is 1.
     #[error("refused")]
     Reported,
+    /// The arguments are wrong. The exit code is 2.
     #[error("{0}")]
     Usage(String),
-    /// A refusal with a way out; the code is 1.
+    /// An error with a hint. The exit code is 1.
     #[error("{message}")]
-    Mistaken { message: String, hint: &'static str },
+    WithHint { message: String, hint: &'static str },
 }
 
 pub fn usage(error: &clap::Error) -> ! {
-    // clap quotes the arguments, which may be the names of a stranger's files.
+    // clap quotes the arguments, and a file's name may hold control characters.
     let plain = error.render().to_string();
     if plain.chars().any(|c| c != '\n' && text::is_unprintable(c)) {
         terminal::note(plain.trim_end());
@@ -57,8 +58,9 @@ pub fn at_once(code: i32) -> ! {
     signal_hook::low_level::exit(code)
 }
 
-/// wgpu reports a lost device by panicking, and naga panics on some shaders. Those are said in words, once.
-pub fn hush_caught_panics() {
+/// wgpu reports a lost device by panicking, and naga panics on some shaders. Such a panic is caught and
+/// reported as an error, so the panic hook must not print it too.
+pub fn silence_caught_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !crate::workers::is_surviving() {
@@ -67,7 +69,7 @@ pub fn hush_caught_panics() {
     }));
 }
 
-/// Gives a capture's error the form that [`code`] and [`remedy`] know it by.
+/// Unwraps a capture's error to the types that [`code`] and [`remedy`] look for.
 pub fn from_capture(error: CaptureError) -> anyhow::Error {
     match error {
         CaptureError::Engine(error) => error.into(),
@@ -90,7 +92,7 @@ pub fn show(error: &anyhow::Error) {
 pub const MORE_MEMORY: &str = "`--gpu-memory` raises the limit, if you trust the program";
 
 pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
-    if let Some(Failure::Mistaken { hint, .. }) = error.downcast_ref() {
+    if let Some(Failure::WithHint { hint, .. }) = error.downcast_ref() {
         return Some(hint);
     }
     match (error.downcast_ref::<Invalid>(), error.downcast_ref(), error.downcast_ref()) {

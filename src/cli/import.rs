@@ -134,7 +134,7 @@ fn list_missing(missing: BTreeSet<Missing>) -> Failure {
     for Missing { file, address } in missing {
         _ = write!(message, "\n  {}\n    {}", one_line(&file), one_line(&address));
     }
-    Failure::Mistaken {
+    Failure::WithHint {
         message,
         hint: "download them, and put them beside the record or in a `--media` folder",
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use super::flags::{Reading, Storing};
-use super::{exit, slips, terminal};
+use super::{exit, terminal, tips};
 use crate::compile::Source;
 use crate::compile::{Language, scrubbed};
 use crate::container::is_png;
@@ -16,6 +16,7 @@ use crate::formats::Format;
 use crate::program::Setting;
 use crate::{Comments, Compiler, Folder, Invalid, Png, Program, Report, Size, Target, limits, page};
 
+/// Whether `path` is `-`, which stands for standard input or standard output.
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
@@ -50,7 +51,7 @@ impl Loaded {
     }
 
     /// Puts the sound file at `path` in place of the program's first `audio`.
-    pub fn stand_in(&mut self, path: &Path) -> anyhow::Result<()> {
+    pub fn replace_audio(&mut self, path: &Path) -> anyhow::Result<()> {
         let read =
             File::open(path).and_then(|file| read_at_most(&file, file.metadata()?.len(), limits::FILE_BYTES));
         let file = read.with_context(|| format!("cannot read {}", path.display()))?;
@@ -58,7 +59,7 @@ impl Loaded {
         Ok(())
     }
 
-    /// The program without its source, and without what an earlier release let travel by mistake.
+    /// The program without its source, and without the metadata and unused files that earlier releases packed.
     pub fn scrubbed(&self) -> Program {
         let program = self.program.clone().with_source_chunk(None);
         if self.source.is_some() { program } else { scrubbed(program) }
@@ -88,10 +89,10 @@ impl Loaded {
 
 impl Input {
     pub fn read(path: &Path, root: Option<&Path>) -> anyhow::Result<Self> {
-        let path = Some(path).filter(|path| !is_standard(path));
+        let path = if is_standard(path) { None } else { Some(path) };
         let name = path.map_or_else(|| "<stdin>".into(), |path| path.display().to_string());
-        if let Some(slip) = path.and_then(slips::unreadable) {
-            return Err(slip.into());
+        if let Some(tip) = path.and_then(tips::unreadable) {
+            return Err(tip.into());
         }
         let read = || match path {
             Some(path) => {
@@ -124,7 +125,7 @@ impl Input {
         let extension = self.path.as_deref().and_then(Path::extension);
         let is_named_png = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         match Format::of(&self.bytes) {
-            // A model gets a way out, once the compiler has refused it.
+            // A model goes on to the compiler, and gets a tip about `import` when that fails.
             Some(format) if !format.is_text() && format != Format::GLB => {
                 bail!("{}: this is {format}, not a document or a packed PNG", self.name)
             }
@@ -182,8 +183,11 @@ impl Input {
             let compiled =
                 compiler.compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
                     let report = report.with_hint_replaced(Invalid::RAISE_THE_BUDGET, exit::MORE_MEMORY);
-                    let slip = self.path.as_deref().and_then(slips::not_a_document);
-                    slip.map_or_else(|| anyhow::Error::from(report), Into::into)
+                    let tip = self.path.as_deref().and_then(tips::not_a_document);
+                    match tip {
+                        Some(tip) => anyhow::Error::from(tip),
+                        None => report.into(),
+                    }
                 })?;
             let settings = reading.settings.iter();
             let warnings =

@@ -41,11 +41,11 @@ struct Summary {
     height: u32,
     fps: f64,
     /// Empty for a document. Neighbours of one type are added up.
-    chunks: Vec<Part>,
+    chunks: Vec<SizeRow>,
     /// The data of the `pnGp` chunk.
     program_bytes: usize,
     /// Of the bytecode, before it is deflated.
-    parts: Vec<Part>,
+    parts: Vec<SizeRow>,
     gpu_bytes: u64,
     features: Vec<&'static str>,
     resources: Vec<Item>,
@@ -55,7 +55,7 @@ struct Summary {
 }
 
 #[derive(Serialize)]
-struct Part {
+struct SizeRow {
     name: String,
     count: usize,
     bytes: usize,
@@ -116,21 +116,24 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
 }
 
-fn chunks(png: &Png<'_>) -> Vec<Part> {
-    let mut parts = Vec::<Part>::new();
+fn chunks(png: &Png<'_>) -> Vec<SizeRow> {
+    let mut parts = Vec::<SizeRow>::new();
     for chunk in png.chunks() {
         let name = chunk.kind.escape_ascii().to_string();
         // An animation alternates two types for thousands of frames.
         match parts.iter_mut().rev().take(3).find(|part| part.name == name) {
-            Some(part) => (part.count, part.bytes) = (part.count + 1, part.bytes + chunk.data.len()),
-            None => parts.push(Part { name, count: 1, bytes: chunk.data.len() }),
+            Some(part) => {
+                part.count += 1;
+                part.bytes += chunk.data.len();
+            }
+            None => parts.push(SizeRow { name, count: 1, bytes: chunk.data.len() }),
         }
     }
     parts
 }
 
-fn parts(forms: &Forms) -> Vec<Part> {
-    let part = |name: &str, count, bytes| Part { name: name.into(), count, bytes };
+fn parts(forms: &Forms) -> Vec<SizeRow> {
+    let part = |name: &str, count, bytes| SizeRow { name: name.into(), count, bytes };
     let mut parts = vec![
         part("shaders", forms.shaders.len(), forms.shaders.iter().map(|shader| shader.source().len()).sum()),
         part(
@@ -151,9 +154,10 @@ fn parts(forms: &Forms) -> Vec<Part> {
 }
 
 fn name(forms: &Forms, id: FormId) -> String {
-    Some(forms.name(id))
-        .filter(|name| !name.is_empty())
-        .map_or_else(|| format!("#{}", id.index), |name| name.escape_debug().to_string())
+    match forms.name(id) {
+        "" => format!("#{}", id.index),
+        name => name.escape_debug().to_string(),
+    }
 }
 
 fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
@@ -238,7 +242,7 @@ fn section(f: &mut fmt::Formatter<'_>, title: &str, rows: &[impl Display]) -> fm
     rows.iter().try_for_each(|row| writeln!(f, "  {}", row.to_string().trim_end()))
 }
 
-impl Display for Part {
+impl Display for SizeRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:<18} {:>10} bytes in {}", self.name, self.bytes, self.count)
     }
@@ -252,7 +256,8 @@ impl Display for Item {
 
 impl Display for Control {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, [low, high]) = (self.name.escape_debug().to_string(), self.range);
+        let name = self.name.escape_debug().to_string();
+        let [low, high] = self.range;
         write!(f, "{name:<18} {:<24} ", self.widget.word())?;
         match (self.widget, self.step) {
             (Widget::Choice, _) => write!(f, "{:?}", self.options)?,

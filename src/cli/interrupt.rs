@@ -11,7 +11,7 @@ pub struct Unfinished {
     undos: BTreeMap<u64, Box<dyn Fn() + Send>>,
 }
 
-/// A place in [`Unfinished`], which is given up when this is dropped.
+/// An entry in [`Unfinished`], which is removed when this is dropped.
 pub struct Undo(u64);
 
 /// An interrupt waits while this is held, so work can be started and added as one step.
@@ -43,7 +43,8 @@ fn on_interrupt(handler: fn()) -> anyhow::Result<()> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored =
         status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    let hangup = ignored.filter(|mask| mask >> (SIGHUP - 1) & 1 == 0).map(|_| SIGHUP);
+    let can_handle_hangup = ignored.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 0);
+    let hangup = can_handle_hangup.then_some(SIGHUP);
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hangup))?;
     std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler()))?;
     Ok(())

@@ -31,7 +31,8 @@ impl Job<'_> {
 
     /// As [`Self::still`], on a device that is open already.
     pub fn still_on(&self, gpu: &Gpu) -> anyhow::Result<RgbaImage> {
-        let (time, fps) = (self.running.time.unwrap_or(1.0), self.running.fps(self.program));
+        let time = self.running.time.unwrap_or(1.0);
+        let fps = self.running.fps(self.program);
         self.capture_on(gpu, |capture| capture.still(time, fps)).map_err(exit::from_capture)
     }
 
@@ -49,7 +50,7 @@ impl Job<'_> {
         }
     }
 
-    /// Each file is whole. Those that are finished stay if a later one fails, so that a job can be resumed.
+    /// Writes a PNG for each frame. Finished files stay if a later one fails, so that a job can be resumed.
     pub fn numbered(&self, clip: &Clip, pattern: &Pattern, purpose: Purpose<'_>) -> anyhow::Result<()> {
         let output = |number| Output::named(&pattern.path(number), purpose);
         output(clip.frames().start)?.for_binary()?;
@@ -61,7 +62,7 @@ impl Job<'_> {
         self.capture(|capture| capture.pngs(clip, save)).map_err(exit::from_capture)
     }
 
-    /// A pipe leads to another program, most often ffmpeg. A file may be shown by a browser.
+    /// Writes an APNG. One for a pipe plays once, since it most often goes to ffmpeg. One for a file loops.
     pub fn apng(&self, clip: &Clip, output: &Output) -> anyhow::Result<()> {
         if is_pipe(output) {
             return self.stream(output, |capture, out| capture.apng_once(clip, out));
@@ -103,7 +104,8 @@ impl Job<'_> {
         if !said.is_empty() {
             terminal::warning(&format!("ffmpeg says: {said}"));
         }
-        let (size, padded) = (self.target.size, format.padded(self.target.size));
+        let size = self.target.size;
+        let padded = format.padded(self.target.size);
         if padded != size {
             terminal::warning(&format!(
                 "H.264 needs even sides, so {size} was padded to {padded} with black"

@@ -1,4 +1,4 @@
-//! `--minify` where a picture is drawn anyway, so that the minified program can be held to it.
+//! `--minify` for commands that draw a picture anyway: the minified program must draw the same one.
 
 use image::RgbaImage;
 

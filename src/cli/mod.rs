@@ -21,9 +21,9 @@ mod progress;
 mod render;
 mod replace;
 mod save_controls;
-mod slips;
 mod stamp;
 mod terminal;
+mod tips;
 mod unpack;
 mod validate;
 mod writing;
@@ -69,8 +69,8 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    exit::hush_caught_panics();
-    let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&slips::with_tip(error)));
+    exit::silence_caught_panics();
+    let command = Command::try_parse().unwrap_or_else(|error| exit::usage(&tips::with_tip(error)));
     exit::code(match command {
         Command::New(args) => new::run(&args),
         Command::Play(args) => play::run(&args),

@@ -14,7 +14,7 @@ use super::interrupt::{self, Undo};
 use super::replace::{Contents, Obstacle, Policy, Product, Purpose, Replacement, has_bytes};
 use super::{stamp, terminal};
 
-/// A place that has been cleared for writing.
+/// A destination that the command is allowed to write.
 #[derive(Clone)]
 pub struct Output {
     /// `None` for standard output.
@@ -27,20 +27,21 @@ impl Output {
     pub fn named(path: &Path, purpose: Purpose<'_>) -> anyhow::Result<Self> {
         // Unlike the standard library, dunce spares Windows the `\\?\` that ffmpeg and people trip over.
         let is_link = path.is_symlink() && path.is_file();
-        Self::clear(&if is_link { dunce::canonicalize(path)? } else { path.into() }, purpose, true)
+        Self::check(&if is_link { dunce::canonicalize(path)? } else { path.into() }, purpose, true)
     }
 
     /// A path that the user did not give. A link there is replaced, never followed.
     pub fn implied(path: &Path, purpose: Purpose<'_>) -> anyhow::Result<Self> {
-        Self::clear(path, purpose, false)
+        Self::check(path, purpose, false)
     }
 
-    fn clear(path: &Path, purpose: Purpose<'_>, is_named: bool) -> anyhow::Result<Self> {
+    fn check(path: &Path, purpose: Purpose<'_>, is_named: bool) -> anyhow::Result<Self> {
         let policy = Policy::new(purpose, is_named);
         if is_standard(path) {
             return Ok(Self { path: None, policy });
         }
-        let (name, folder) = (path.display(), path.parent().filter(|folder| *folder != Path::new("")));
+        let name = path.display();
+        let folder = path.parent().filter(|folder| *folder != Path::new(""));
         if path.is_dir() {
             bail!("cannot write {name}: it is a folder");
         }
@@ -83,7 +84,7 @@ impl Output {
         self.stage(bytes)?.commit()
     }
 
-    /// Writes `bytes` aside, so that several files can be committed once all are safe.
+    /// Writes `bytes` to a temporary file, so that several files can be committed once all are safe.
     pub fn stage(&self, bytes: &[u8]) -> anyhow::Result<Staged> {
         let mut pending = self.begin()?;
         pending.write_all(bytes).with_context(|| self.failure())?;
@@ -98,7 +99,7 @@ impl Output {
             Some(path) if path.exists() && !path.is_file() => {
                 File::create(path).map(|file| Sink::Stream(Box::new(file)))
             }
-            Some(path) => Temporary::beside(path).map(Sink::Aside),
+            Some(path) => Temporary::beside(path).map(Sink::File),
         };
         Ok(Pending { sink: sink.with_context(|| self.failure())?, output: self.clone() })
     }
@@ -128,7 +129,7 @@ pub struct Pending {
 
 enum Sink {
     Stream(Box<dyn Write + Send>),
-    Aside(Temporary),
+    File(Temporary),
 }
 
 impl Pending {
@@ -138,7 +139,7 @@ impl Pending {
 
     fn close(mut self) -> anyhow::Result<Staged> {
         let closed = self.flush().and_then(|()| match (self.sink, self.output.path()) {
-            (Sink::Aside(temporary), Some(path)) => {
+            (Sink::File(temporary), Some(path)) => {
                 temporary.close(path, self.output.policy.contents).map(Some)
             }
             _ => Ok(None),
@@ -150,14 +151,14 @@ impl Pending {
     pub fn path(&self) -> Option<&Path> {
         match &self.sink {
             Sink::Stream(_) => self.output.path(),
-            Sink::Aside(temporary) => Some(temporary.file.path()),
+            Sink::File(temporary) => Some(temporary.file.path()),
         }
     }
 
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.sink {
             Sink::Stream(stream) => stream,
-            Sink::Aside(temporary) => temporary.file.as_file_mut(),
+            Sink::File(temporary) => temporary.file.as_file_mut(),
         }
     }
 }
@@ -174,7 +175,7 @@ impl Write for Pending {
 
 /// A file that is written and closed, and waits to take the output's place.
 pub struct Staged {
-    /// A stream has had its bytes already.
+    /// `None` for a stream, which has been written to directly.
     aside: Option<(TempPath, Undo)>,
     output: Output,
 }
@@ -208,7 +209,7 @@ fn back_up(path: &Path) -> anyhow::Result<()> {
             let message = format!("{name} is in the way, and no copy of it can be kept: {error}");
             let hint =
                 "set XDG_STATE_HOME to a folder that can be written, or replace the file with `--force`";
-            return Err(Failure::Mistaken { message, hint }.into());
+            return Err(Failure::WithHint { message, hint }.into());
         }
     }
     Ok(())

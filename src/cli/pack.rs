@@ -63,7 +63,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let output = args.writing.output(&input.beside("png"), Product::Piece, &inputs)?.for_binary()?;
 
     let target = loaded.target;
-    let (running, recording) = (&args.running, &args.recording);
+    let running = &args.running;
+    let recording = &args.recording;
     let (program, still) = if args.storing.minify && args.poster.is_none() {
         let (program, still) =
             minifying::checked(&Job { program: &loaded.scrubbed(), target, running, recording })?;
@@ -95,12 +96,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     output.write(&program.embed(&poster)?)
 }
 
-/// An animated poster is often larger than a site will take, so its weight is told.
+/// An animated poster is often larger than a site will take, so its size is printed.
 fn animate(job: &Job<'_>, clip: &Clip, output: &Output) -> anyhow::Result<()> {
     let mut bytes = 0;
     job.stream(output, |capture, file| capture.packed_apng(clip, Counted { file, bytes: &mut bytes }))?;
     warn_of_apng_rate(clip);
-    terminal::note(&format!("{}; `--fit SIZE` makes it fit a limit", weight(output, bytes)));
+    terminal::note(&format!("{}; `--fit SIZE` makes it fit a limit", describe_size(output, bytes)));
     Ok(())
 }
 
@@ -109,11 +110,11 @@ fn write_fitted(fitted: Result<Fitted, CaptureError>, output: &Output) -> anyhow
     output.write(&file)?;
     let colors = colors.map(|colors| format!(", with {colors} colours")).unwrap_or_default();
     let rate = rate.map(|rate| format!(" and {rate:.1} frames a second")).unwrap_or_default();
-    terminal::note(&format!("{}{colors}{rate}", weight(output, file.len())));
+    terminal::note(&format!("{}{colors}{rate}", describe_size(output, file.len())));
     Ok(())
 }
 
-fn weight(output: &Output, bytes: usize) -> String {
+fn describe_size(output: &Output, bytes: usize) -> String {
     format!("{} weighs {}", output.name(), ByteSize(bytes as u64).display().si())
 }
 

@@ -22,7 +22,8 @@ impl Pattern {
                 [digit @ b'1'..=b'9'] | [b'0', digit @ b'1'..=b'9'] => usize::from(digit - b'0'),
                 _ => return None,
             };
-            let (folder, before) = (path.parent()?.into(), name[..at].into());
+            let folder = path.parent()?.into();
+            let before = name[..at].into();
             (!after.starts_with(char::is_alphabetic)).then(|| Self {
                 folder,
                 before,

@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut compiler = Compiler::new();
     let mut loaded = input.load_with(&mut compiler, &args.reading, args.running.size, true)?;
     loaded.print_warnings();
-    args.audio.iter().try_for_each(|path| loaded.stand_in(path))?;
+    args.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
     let is_stream = is_standard(&args.input) || !args.input.is_file();
     if is_stream {
         input.path = None;
@@ -112,10 +112,12 @@ struct Session {
 
 impl Host for Session {
     fn load(&self, dropped: Option<&Path>) -> (Origin, Result<Piece, Problem>) {
-        let (path, mut reading) = (dropped.unwrap_or(&self.path), self.reading.clone());
+        let path = dropped.unwrap_or(&self.path);
+        let mut reading = self.reading.clone();
         if dropped.is_some_and(|path| !same_file::is_same_file(path, &self.path).unwrap_or(false)) {
             // These were meant for another program.
-            (reading.root, reading.settings) = (None, Vec::new());
+            reading.root = None;
+            reading.settings = Vec::new();
         }
         let mut origin =
             Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
@@ -123,17 +125,18 @@ impl Host for Session {
             let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
             let loaded =
                 input.load_with(&mut compiler, &reading, self.size, true).inspect(Loaded::print_warnings);
-            (origin.name, origin.files) = (short_name(input.name.as_ref()), input.files());
+            origin.name = short_name(input.name.as_ref());
+            origin.files = input.files();
             origin.files.extend(self.audio.clone());
             let mut loaded = loaded?;
-            self.audio.iter().try_for_each(|path| loaded.stand_in(path))?;
+            self.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
             let piece = piece(input, loaded);
             terminal::note(&format!("loaded {}", input.name));
             Ok(piece)
         };
-        let loaded = match self.stream.as_ref().filter(|_| dropped.is_none()) {
-            Some(input) => load(input),
-            None => Input::read(path, reading.root.as_deref()).and_then(|input| load(&input)),
+        let loaded = match &self.stream {
+            Some(input) if dropped.is_none() => load(input),
+            _ => Input::read(path, reading.root.as_deref()).and_then(|input| load(&input)),
         };
         (origin, loaded.map_err(|error| show(&error)))
     }
@@ -169,7 +172,8 @@ impl Host for Session {
 
 fn piece(input: &Input, loaded: Loaded) -> Piece {
     let document = input.path.clone().filter(|_| !input.is_picture());
-    let title = Some(loaded.program.meta().title.clone()).filter(|title| !title.is_empty());
+    let title = &loaded.program.meta().title;
+    let title = if title.is_empty() { None } else { Some(title.clone()) };
     Piece { program: loaded.program, size: loaded.target.size, title, document }
 }
 

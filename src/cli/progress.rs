@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::capture::Progress;
 
-const PATIENCE: Duration = Duration::from_millis(500);
+const DELAY: Duration = Duration::from_millis(500);
 
 /// It is wiped from the terminal when it is dropped.
 pub struct Bar {
@@ -21,13 +21,13 @@ impl Bar {
     }
 
     pub fn update(&self, Progress { done, total }: Progress) {
-        if self.started.elapsed() < PATIENCE {
+        if self.started.elapsed() < DELAY {
             return;
         }
         // indicatif draws on standard error, and not at all unless that is a terminal.
         let bar = self.shown.get_or_init(|| {
             let bar = ProgressBar::new(total).with_position(done).with_finish(ProgressFinish::AndClear);
-            // The draws so far would count as the work of an instant.
+            // Otherwise the draws so far would seem to have taken no time, and the estimate would be too short.
             bar.reset_eta();
             let style = ProgressStyle::with_template("rendering [{wide_bar}] {percent:>3}%, {eta} left");
             bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))

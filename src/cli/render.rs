@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 /// What the output's name and the flags ask for.
-enum Kind {
+enum OutputKind {
     Still,
     Wav,
     Clip(Format),
@@ -58,7 +58,7 @@ enum Format {
     Video(VideoFormat),
 }
 
-impl Kind {
+impl OutputKind {
     fn of(path: &Path, has_duration: bool) -> Result<Self, Failure> {
         let refuse = |problem: &str| Err(Failure::Usage(format!("{}: {problem}", path.display())));
         let is_stream = is_standard(path) || path.exists() && !path.is_file();
@@ -81,16 +81,16 @@ impl Kind {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let kind = Kind::of(&args.output, args.recording.duration.is_some())?;
+    let kind = OutputKind::of(&args.output, args.recording.duration.is_some())?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let mut loaded = input.load(&args.reading, args.running.size, !matches!(kind, Kind::Wav))?;
+    let mut loaded = input.load(&args.reading, args.running.size, !matches!(kind, OutputKind::Wav))?;
     loaded.print_warnings();
-    // Where no shader hears the file, ffmpeg reads it, since that knows more formats.
-    let mut laid_over = None;
+    // If the program has no `audio` to replace, ffmpeg reads the file, since it knows more formats.
+    let mut audio_for_ffmpeg = None;
     match (&args.audio, &kind, loaded.program.sound_duration()) {
         (None, ..) => {}
-        (Some(path), Kind::Clip(Format::Video(_)), None) => laid_over = Some(&**path),
-        (Some(path), Kind::Wav, _) | (Some(path), _, Some(_)) => loaded.stand_in(path)?,
+        (Some(path), OutputKind::Clip(Format::Video(_)), None) => audio_for_ffmpeg = Some(&**path),
+        (Some(path), OutputKind::Wav, _) | (Some(path), _, Some(_)) => loaded.replace_audio(path)?,
         (Some(_), ..) => {
             let problem =
                 "this format has no sound, and the program no `audio`; `--audio` needs .mp4, .webm or .wav";
@@ -107,15 +107,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         recording: &args.recording,
     };
     match (kind, args.recording.clip(&args.running, &loaded.program)?) {
-        (Kind::Still, _) | (Kind::Clip(_), None) => output()?.write(&capture::encode(&job.still()?)),
-        (Kind::Clip(format), Some(clip)) => match format {
+        (OutputKind::Still, _) | (OutputKind::Clip(_), None) => {
+            output()?.write(&capture::encode(&job.still()?))
+        }
+        (OutputKind::Clip(format), Some(clip)) => match format {
             Format::Apng => job.apng(&clip, &output()?),
             Format::Gif => job.gif(&clip, &output()?),
             Format::Numbered(pattern) => job.numbered(&clip, &pattern, purpose),
-            Format::Video(format) => job.video(&clip, format, laid_over, &output()?),
+            Format::Video(format) => job.video(&clip, format, audio_for_ffmpeg, &output()?),
         },
-        (Kind::Wav, _) => {
-            let length = loaded.program.sound_duration().ok_or_else(|| Failure::Mistaken {
+        (OutputKind::Wav, _) => {
+            let length = loaded.program.sound_duration().ok_or_else(|| Failure::WithHint {
                 message: format!("{} has no sound", input.name),
                 hint: "give it an `(audio :name … :file \"song.mp3\")`, or a sound shader",
             })?;

@@ -76,7 +76,7 @@ impl Contents {
     }
 }
 
-/// Why a file stays where it is.
+/// Why a file may not be replaced.
 #[derive(Debug, thiserror::Error)]
 pub enum Obstacle {
     #[error("is write-protected")]
@@ -93,7 +93,7 @@ pub enum Obstacle {
     OtherKind,
 }
 
-/// How a file gives way to an output.
+/// How an existing file is replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Replacement {
     Overwrite,

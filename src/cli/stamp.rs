@@ -97,7 +97,7 @@ pub fn is_intact(file: &mut File) -> io::Result<bool> {
     let Some(body) = file.metadata()?.len().checked_sub(ending.len() as u64) else { return Ok(false) };
     file.seek(SeekFrom::Start(body))?;
     file.read_exact(&mut ending)?;
-    // Somebody's long video is not read through.
+    // Look for the stamp first, to avoid computing the checksum of a long video that has none.
     let has_stamp = ending.windows(6).any(|word| word == b"pngine");
     Ok(has_stamp && ending == container.ending(checksum(file, body)?))
 }

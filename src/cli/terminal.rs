@@ -1,4 +1,4 @@
-//! Everything that is printed. Text is made printable here, since it may be a stranger's.
+//! Everything that is printed. Control characters are escaped here, since text may come from an untrusted file.
 
 use std::io::{self, Write};
 
@@ -14,7 +14,7 @@ pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
     Ok(out.write_all(bytes).and_then(|()| out.flush())?)
 }
 
-/// Writes a line of JSON, whose escapes cover what a terminal would obey.
+/// Writes a line of JSON, with every character that a terminal would interpret escaped.
 pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     let escape =
         |c: char| if crate::text::is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };

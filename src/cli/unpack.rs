@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     args.writing.save_document(&path, &unpacked.document, &unpacked.assets, &inputs)
 }
 
-/// A stranger's document with an escape for each character that a terminal would obey, other than its layout.
+/// `document` with every character that a terminal would interpret escaped, except tabs and line breaks.
 fn for_terminal(document: &str) -> String {
     let shown = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n";
     document.lines().map(shown).collect()

@@ -120,10 +120,10 @@ fn check(args: &Args, path: &Path) -> anyhow::Result<Loaded> {
     }
     // A document is checked as it is compiled.
     let errors = if input.is_picture() { loaded.program.check(&loaded.target) } else { Vec::new() };
-    errors
-        .into_iter()
-        .next()
-        .map_or(Ok(loaded), |invalid| Err(anyhow::Error::new(invalid).context(input.name)))
+    match errors.into_iter().next() {
+        Some(invalid) => Err(anyhow::Error::new(invalid).context(input.name)),
+        None => Ok(loaded),
+    }
 }
 
 fn entries(result: &anyhow::Result<Loaded>) -> Vec<Entry> {

@@ -20,7 +20,7 @@ pub struct Writing {
 }
 
 impl Writing {
-    /// Clears the way for a `product`. `inputs` are all the files that the command has read.
+    /// Checks that a `product` may be written, and returns where. `inputs` are all the files that the command has read.
     pub fn output(&self, default: &Path, product: Product<'_>, inputs: &[PathBuf]) -> anyhow::Result<Output> {
         let purpose = Purpose { product, inputs, force: self.force };
         match &self.output {

@@ -1,6 +1,6 @@
-//! The compiler's public face: runs the stages, and then wgpu's checks.
+//! The compiler's entry points, which run the stages and then wgpu's checks.
 
-use super::assets::memory::Memory;
+use super::assets::cache::Cache;
 use super::finish::provenance::Source;
 use super::messages::report::Report;
 use super::stages;
@@ -30,7 +30,7 @@ pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) ->
 /// models that have changed.
 #[derive(Default)]
 pub struct Compiler {
-    memory: Memory,
+    cache: Cache,
     checker: Checker,
 }
 
@@ -48,10 +48,10 @@ impl Compiler {
         files: &dyn Files,
         target: &Target,
     ) -> Result<Compiled, Report> {
-        let Self { memory, checker } = self;
+        let Self { cache, checker } = self;
         let check = |program: &Program| checker.check(program, target);
-        let (compiled, report) = workers::deep(|| stages::run(name, source, files, memory, check));
-        memory.end_compilation(compiled.is_some());
+        let (compiled, report) = workers::deep(|| stages::run(name, source, files, cache, check));
+        cache.end_compilation(compiled.is_some());
         match compiled {
             Some((program, source)) => Ok(Compiled { program, source, warnings: report }),
             None => Err(report),

@@ -38,8 +38,8 @@ pub mod stages;
 mod sugar;
 pub mod surface;
 
+pub use self::assets::cache::Cache;
 pub use self::assets::language::Language;
-pub use self::assets::memory::Memory;
 pub use self::compiler::{Compiled, Compiler, compile};
 pub use self::expr::functions;
 pub use self::finish::provenance::Source;

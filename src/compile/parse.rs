@@ -28,7 +28,7 @@ pub fn parse(
             }
             let damage = Damage::of(sources.text(whole), &parsed);
             log.extend(parsed.diagnostics);
-            log.overlook(damage);
+            log.ignore_errors_in(damage);
             return parsed.nodes;
         }
         Ok(whole) => {

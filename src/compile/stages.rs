@@ -1,7 +1,7 @@
 //! Runs the compiler's stages in order.
 
 use super::assets::Assets;
-use super::assets::memory::Memory;
+use super::assets::cache::Cache;
 use super::derive::{filtering, state, uniforms};
 use super::finish::provenance::{self, Source};
 use super::finish::tidy;
@@ -22,22 +22,23 @@ use crate::files::Files;
 use crate::program::schema::Spelling;
 use crate::program::{FormId, Invalid, Program, budget};
 
-/// Compiles a document. `check` has the last word on the program, and its errors too are pinned on forms.
+/// Compiles a document. `check` runs last, on the finished program, and its errors are reported at their forms.
 ///
 /// Needs a deep stack.
 pub fn run(
     name: &str,
     source: &[u8],
     files: &dyn Files,
-    memory: &mut Memory,
+    cache: &mut Cache,
     check: impl FnOnce(&Program) -> Vec<Invalid>,
 ) -> (Option<(Program, Source)>, Report) {
     let mut sources = Sources::default();
-    let (mut names, mut log) = (Names::default(), Log::default());
+    let mut names = Names::default();
+    let mut log = Log::default();
     let bare = bare::document(name);
     let nodes = parse(name, source, bare.as_ref(), &mut sources, &mut log);
     let constants = constants(&nodes, &mut names, &mut log);
-    let mut assets = Assets::new(files, sources, memory);
+    let mut assets = Assets::new(files, sources, cache);
     if bare.is_some() {
         assets.name_own_text(name);
     }
@@ -45,14 +46,14 @@ pub fn run(
         Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
     let (expanded, copies) = repeat::expand(&nodes, &mut reader);
     let Some(nodes) = expanded else {
-        // Every form that refers to a missing copy would only add an error of its own. But the cause may be a
-        // broken constant, whose uses say nothing.
-        reader.log.about(ErrorCode::InvalidValue);
+        // Stop here, since each reference to a missing copy would be another error. First read the `define` forms,
+        // because the cause may be an error in one of them that has not been reported yet.
+        reader.log.set_default_code(ErrorCode::InvalidValue);
         defines_in(&nodes).for_each(|at| drop(reader.form(at, &Head::Define.types(), Spelling::Plain)));
         return (None, Report::new(copies.restore(reader.log.into_diagnostics()), reader.assets.sources));
     };
     let written = top::classify(&nodes, &mut reader.names, &mut reader.log);
-    reader.log.about(ErrorCode::Expansion);
+    reader.log.set_default_code(ErrorCode::Expansion);
     reader.read_snippets(&written);
     let mut expansion = sugar::expand(&written, &mut reader);
     let shaders = std::mem::take(&mut expansion.shaders);
@@ -61,12 +62,13 @@ pub fn run(
     let (mut document, settings) = lower::lower(&written, &generated, shaders, &mut reader);
     let Reader { mut log, constants, assets, snippets, .. } = reader;
     let texts = provenance::used_texts(&assets, &snippets);
-    (document.forms.blobs, document.sources) = (assets.blobs, assets.sources);
+    document.forms.blobs = assets.blobs;
+    document.sources = assets.sources;
 
     rules::check(&mut document, &mut log);
     let mut program = None;
     if log.failures() == 0 {
-        log.about(ErrorCode::Uniform);
+        log.set_default_code(ErrorCode::Uniform);
         uniforms::resolve(&mut document, settings, &mut log);
     }
     if log.failures() == 0 {
@@ -80,15 +82,19 @@ pub fn run(
             data::forget_elements(&mut document.forms);
             Program::verify(document.forms.retain(|_| true))
         });
-        let errors = verified.as_ref().map_or_else(|invalid| vec![invalid.clone()], check);
-        let checked = verified.ok().filter(|_| errors.is_empty());
-        let is_generated = |id: FormId| document.at(id).is_some_and(|at| at.is_generated());
-        program = checked.map(|program| {
-            let program = tidy::with_generated_data_last(program, is_generated);
-            tidy::without_unused(program).with_meta(document.meta.clone())
-        });
-        log.about(ErrorCode::Program);
-        log.extend(errors.into_iter().map(|invalid| document.pin(invalid)));
+        let errors = match &verified {
+            Ok(verified) => check(verified),
+            Err(invalid) => vec![invalid.clone()],
+        };
+        if let Ok(verified) = verified
+            && errors.is_empty()
+        {
+            let is_generated = |id: FormId| document.at(id).is_some_and(|at| at.is_generated());
+            let ordered = tidy::with_generated_data_last(verified, is_generated);
+            program = Some(tidy::without_unused(ordered).with_meta(document.meta.clone()));
+        }
+        log.set_default_code(ErrorCode::Program);
+        log.extend(errors.into_iter().map(|invalid| document.to_diagnostic(invalid)));
     }
     let compiled = program.map(|program| (program, Source::new(name, &document, texts)));
     (compiled, Report::new(copies.restore(log.into_diagnostics()), document.sources))

@@ -33,12 +33,14 @@ impl<'a> Drawing<'a> {
                 u64::from(copy.size),
             ),
             Action::CopyTexture(copy) => {
-                let (from, to) = (self.texture_end(&copy.source), self.texture_end(&copy.destination));
+                let from = self.texture_end(&copy.source);
+                let to = self.texture_end(&copy.destination);
                 let size = self.forms.copied(copy, self.canvas_size());
                 self.pending.encoder().copy_texture_to_texture(from, to, size.into());
             }
             Action::CopyBufferToTexture(copy) => {
-                let (from, to) = (self.buffer_end(&copy.source), self.texture_end(&copy.destination));
+                let from = self.buffer_end(&copy.source);
+                let to = self.texture_end(&copy.destination);
                 self.pending.encoder().copy_buffer_to_texture(
                     from,
                     to,
@@ -46,7 +48,8 @@ impl<'a> Drawing<'a> {
                 );
             }
             Action::CopyTextureToBuffer(copy) => {
-                let (from, to) = (self.texture_end(&copy.source), self.buffer_end(&copy.destination));
+                let from = self.texture_end(&copy.source);
+                let to = self.buffer_end(&copy.destination);
                 self.pending.encoder().copy_texture_to_buffer(
                     from,
                     to,
@@ -57,7 +60,8 @@ impl<'a> Drawing<'a> {
                 self.pending.encoder().clear_buffer(buffer(id), offset.into(), size.map(u64::from));
             }
             Action::CopySamples(copy) => {
-                let (voice, encoder) = (&mut self.host.voices[copy.track], self.pending.encoder());
+                let voice = &mut self.host.voices[copy.track];
+                let encoder = self.pending.encoder();
                 let first = sample_at(self.inputs.time) - CopySamples::COUNT as i64;
                 let filled = voice.fill(self.forms, &self.objects.queue, encoder, first, CopySamples::COUNT);
                 filled.map_err(|problem| Invalid::new(self.forms, copy.track, problem))?;
@@ -69,7 +73,9 @@ impl<'a> Drawing<'a> {
                 buffer(resolve.destination),
                 resolve.destination_offset.into(),
             ),
-            &Action::SwapTexture(SwapTexture { texture }) => self.history.swaps[texture] ^= true,
+            &Action::SwapTexture(SwapTexture { texture }) => {
+                self.history.swaps[texture] = !self.history.swaps[texture];
+            }
             &Action::GenerateMipmaps(GenerateMipmaps { texture, .. }) => {
                 if let Some(chains) = &self.objects.bindings.chains[texture] {
                     chains.at(self.instance(texture, 0)).encode(self.pending.encoder());
@@ -98,8 +104,11 @@ impl<'a> Drawing<'a> {
 
     /// The bytes that `source` gives now, for a picture of that size.
     fn source(&mut self, source: Source, size: Size) -> Result<&[u8], Invalid> {
-        let (inputs, history) = (self.inputs, &*self.history);
-        let (time, width, height) = (inputs.time as f32, size.width as f32, size.height as f32);
+        let inputs = self.inputs;
+        let history = &*self.history;
+        let time = inputs.time as f32;
+        let width = size.width as f32;
+        let height = size.height as f32;
         let aspect = width / height;
         let bytes = &mut self.host.scratch;
         bytes.clear();
@@ -107,8 +116,9 @@ impl<'a> Drawing<'a> {
             Source::Inputs => PngineInputs { time, width, height, aspect }.write(bytes),
             Source::SceneTime => SceneTimeInputs { time, width, height }.write(bytes),
             Source::Frame => {
-                let (frame, delta, resized) =
-                    (history.n as u32, inputs.delta as f32, history.is_resized.into());
+                let frame = history.next_draw as u32;
+                let delta = inputs.delta as f32;
+                let resized = history.is_resized.into();
                 FrameInputs { time, width, height, aspect, frame, iteration: 0, delta, resized }.write(bytes);
             }
             Source::Pointer => inputs.pointer.input().write(bytes),

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry::Vacant;
 
 use super::EngineError;
 use super::builder::{Builder, Pool};
-use super::draws::{Recorder, Recording, Target};
+use super::draws::{BundleTarget, Recorder, Recording};
 use super::groups::{Slots, Variants};
 use super::mipmaps::Chains;
 use super::pipelines::Pipelines;
@@ -55,7 +55,7 @@ impl Bindings {
         let recorder = Recorder { device, forms, pipelines, resources, swaps };
         let bundles = builder.each(&forms.bundles, |form| {
             let groups: Vec<_> = form.runs().map(run_slots).collect();
-            (recorder.bundle(&Target::of_bundle(form), Recording::of_bundle(form, &groups), 0), groups)
+            (recorder.bundle(&BundleTarget::of_bundle(form), Recording::of_bundle(form, &groups), 0), groups)
         })?;
         let mut attachments = HashMap::new();
         let render = builder.each(&forms.render_passes, |pass| {

@@ -21,7 +21,7 @@ impl<T> Pool<T> {
         &self.0[0]
     }
 
-    /// Instance `turn`, counting round and round.
+    /// Instance `turn`, modulo the size of the pool.
     pub fn at(&self, turn: u64) -> &T {
         &self.0[(turn % self.0.len() as u64) as usize]
     }
@@ -39,7 +39,7 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Runs `make` for the form `id`, which is blamed for whatever wgpu refuses.
+    /// Runs `make` for the form `id`, and reports any error from wgpu as an error in that form.
     pub fn one<T: Listed, V>(self, id: Id<T>, make: impl FnOnce() -> V) -> Result<V, EngineError> {
         scoped(self.device, make).map_err(|error| blame(self.forms, id.into(), &error))
     }
@@ -52,7 +52,8 @@ impl Builder<'_> {
         table.entries().map(|(id, form)| self.one(id, || make(form))).collect()
     }
 
-    /// As [`Self::each`], on all cores, for a `make` that has errors of its own. What `find` has is not made.
+    /// As [`Self::each`], on all cores, for a `make` that has errors of its own. `make` is skipped for a form
+    /// whose object `find` returns.
     pub fn parallel<T: Listed + Sync, V: Send>(
         self,
         table: &Table<T>,

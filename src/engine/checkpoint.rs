@@ -1,4 +1,4 @@
-//! Takes back a draw, so that the same step of a simulation can be seen at several moments.
+//! Undoes a draw, so that the same step of a simulation can be seen at several moments.
 
 use std::collections::HashSet;
 
@@ -8,15 +8,19 @@ use crate::program::{
     Buffer, BufferUsage, FormId, Forms, Id, Invalid, Program, RenderPass, Size, Texture, TextureUsage,
 };
 
+/// The positions in each pair of [`Copies`].
+const ORIGINAL: usize = 0;
+const COPY: usize = 1;
+
 /// An engine's state between two draws.
 pub struct Checkpoint {
     history: History,
-    spares: Spares,
+    copies: Copies,
 }
 
-/// Each resource that a draw may leave changed for the next, and a spare that holds its contents.
+/// Each resource that a draw may leave changed for the next, and a copy of its contents.
 #[derive(Default)]
-struct Spares {
+struct Copies {
     buffers: Vec<[wgpu::Buffer; 2]>,
     textures: Vec<[wgpu::Texture; 2]>,
 }
@@ -24,12 +28,12 @@ struct Spares {
 impl Checkpoint {
     /// Encodes the copies that put the engine's buffers and textures back. [`Engine::rewind`] does the rest.
     pub fn restore(&self, encoder: &mut wgpu::CommandEncoder) {
-        self.spares.copy(encoder, [1, 0]);
+        self.copies.copy(encoder, COPY, ORIGINAL);
     }
 }
 
-impl Spares {
-    fn copy(&self, encoder: &mut wgpu::CommandEncoder, [from, to]: [usize; 2]) {
+impl Copies {
+    fn copy(&self, encoder: &mut wgpu::CommandEncoder, from: usize, to: usize) {
         for pair in &self.buffers {
             encoder.copy_buffer_to_buffer(&pair[from], 0, &pair[to], 0, pair[from].size() & !3);
         }
@@ -63,7 +67,7 @@ fn changing_textures(forms: &Forms) -> Vec<Id<Texture>> {
 }
 
 impl Program {
-    /// The bytes in the spares of a [`Checkpoint`], on a canvas of that size.
+    /// The bytes in the copies of a [`Checkpoint`], on a canvas of that size.
     pub(crate) fn checkpoint_bytes(&self, canvas: Size) -> u64 {
         let forms = self.forms();
         let buffers = forms.buffers.entries().filter(|(_, buffer)| buffer_may_change(buffer));
@@ -92,22 +96,24 @@ impl Program {
 }
 
 impl Engine {
-    /// The present state, in the spares of an `earlier` checkpoint if there is one. The program must be
+    /// The present state, in the copies of an `earlier` checkpoint if there is one. The program must be
     /// [`Program::rewindable`], and the canvas must keep its size.
     pub(crate) fn checkpoint(&self, earlier: Option<Checkpoint>) -> Result<Checkpoint, EngineError> {
-        let (device, history) = (&self.objects.device, self.history.clone());
-        // What runs only once may read what it writes, even in a program whose draws cannot see each other.
+        let device = &self.objects.device;
+        let history = self.history.clone();
+        // A stateless program needs no copies, except before its first draw: a step that runs once may read
+        // what it writes.
         if !self.is_stateful() && self.next_draw() > 0 {
-            return Ok(Checkpoint { history, spares: Spares::default() });
+            return Ok(Checkpoint { history, copies: Copies::default() });
         }
-        let spares = match earlier {
-            Some(earlier) => earlier.spares,
-            None => scoped(device, || self.spares()).map_err(|_| EngineError::OutOfMemory)?,
+        let copies = match earlier {
+            Some(earlier) => earlier.copies,
+            None => scoped(device, || self.copies()).map_err(|_| EngineError::OutOfMemory)?,
         };
         let mut encoder = device.create_command_encoder(&Default::default());
-        spares.copy(&mut encoder, [0, 1]);
+        copies.copy(&mut encoder, ORIGINAL, COPY);
         self.objects.queue.submit([encoder.finish()]);
-        Ok(Checkpoint { history, spares })
+        Ok(Checkpoint { history, copies })
     }
 
     /// Goes back to `checkpoint`, after a draw that ended with [`Checkpoint::restore`].
@@ -115,9 +121,10 @@ impl Engine {
         self.history.clone_from(&checkpoint.history);
     }
 
-    fn spares(&self) -> Spares {
-        let (forms, device, resources) =
-            (self.program.forms(), &self.objects.device, &self.objects.resources);
+    fn copies(&self) -> Copies {
+        let forms = self.program.forms();
+        let device = &self.objects.device;
+        let resources = &self.objects.resources;
         let buffers = forms.buffers.entries().filter(|(_, form)| buffer_may_change(form));
         let buffers = buffers.flat_map(|(id, _)| resources.buffers[id].instances()).map(|buffer| {
             let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
@@ -141,6 +148,6 @@ impl Engine {
             });
             [texture.clone(), spare]
         });
-        Spares { buffers: buffers.collect(), textures: textures.collect() }
+        Copies { buffers: buffers.collect(), textures: textures.collect() }
     }
 }

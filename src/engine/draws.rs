@@ -8,20 +8,20 @@ use super::pipelines::Pipelines;
 use super::resources::Resources;
 use crate::program::{AnyDraw, Bundle, DrawRun, DrawState, Forms, RenderPass, RenderPipeline, offset_at};
 
-/// The turn of the pool in `slot` on draw `n`.
+/// Which instance of the pool in `slot` draw `n` uses, before it is reduced modulo the size of the pool.
 pub fn turn(n: u64, pool_offsets: &[u32], slot: usize) -> u64 {
     n.wrapping_add(offset_at(pool_offsets, slot).into())
 }
 
 /// The attachments that a bundle is recorded for.
-pub struct Target<'a> {
+pub struct BundleTarget<'a> {
     label: &'a str,
     colors: Vec<Option<wgpu::TextureFormat>>,
     depth_stencil: Option<wgpu::RenderBundleDepthStencil>,
     sample_count: u32,
 }
 
-impl<'a> Target<'a> {
+impl<'a> BundleTarget<'a> {
     pub fn of_bundle(bundle: &'a Bundle) -> Self {
         let Bundle { depth_read_only, stencil_read_only, .. } = *bundle;
         Self {
@@ -57,7 +57,7 @@ impl<'a> Target<'a> {
 pub struct Recording<'a> {
     pub run: DrawRun<'a>,
     pub groups: &'a Slots,
-    /// Whether its pools take turns. Those of an author's bundle stay as they are in draw 0.
+    /// Whether its pools advance with each draw. An author's bundle always uses the instances of draw 0.
     pub has_turns: bool,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Recorder<'a> {
     /// Records runs as they are in draw `n`.
     pub fn bundle(
         self,
-        target: &Target<'_>,
+        target: &BundleTarget<'_>,
         runs: impl Iterator<Item = Recording<'a>>,
         n: u64,
     ) -> wgpu::RenderBundle {

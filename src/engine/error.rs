@@ -1,4 +1,4 @@
-//! What can go wrong on a device, and how wgpu's errors are pinned on forms.
+//! What can go wrong on a device, and how wgpu's errors are attributed to forms.
 
 use std::error::Error as _;
 use std::pin::pin;
@@ -86,10 +86,14 @@ pub fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, w
         Poll::Ready(error) => error,
         Poll::Pending => None,
     };
-    scopes.into_iter().rev().map(pop).fold(None, Option::or).map_or(Ok(result), Err)
+    let first_error = scopes.into_iter().rev().map(pop).fold(None, Option::or);
+    match first_error {
+        Some(error) => Err(error),
+        None => Ok(result),
+    }
 }
 
-/// Blames `form` for `error`.
+/// Turns wgpu's `error` into one that names `form`.
 pub fn blame(forms: &Forms, form: FormId, error: &wgpu::Error) -> EngineError {
     match error {
         wgpu::Error::OutOfMemory { .. } => EngineError::OutOfMemory,

@@ -11,7 +11,7 @@ use crate::program::{Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, S
 
 /// Which of a queue's actions to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum ActionFilter {
     All,
     Writes,
     Commands,
@@ -67,46 +67,50 @@ impl<'a> Drawing<'a> {
         Size::new(self.canvas.texture().width(), self.canvas.texture().height())
     }
 
-    /// The instance of a texture that a use with that turn gets. With feedback, it is the current picture.
+    /// Which instance of a texture to use: `turn` for a pool, or the current picture for a texture with feedback.
     pub fn instance(&self, texture: Id<Texture>, turn: u64) -> u64 {
         if self.forms[texture].feedback { self.history.swaps[texture].into() } else { turn }
     }
 
-    /// Runs a frame, all but the last submit.
+    /// Runs a frame, and leaves the last submit to the caller.
     pub fn frame(&mut self, id: Id<Frame>) -> Result<(), Invalid> {
         let frame = &self.forms[id];
         let mut steps = frame.steps().peekable();
         if self.history.needs_init(self.forms, id) {
-            // `:init` sees the writes that lead the frame, and the copies among them see `:init`.
-            frame.steps().map_while(Step::queue).try_for_each(|queue| self.queue(queue, Part::Writes))?;
+            // The queues at the start of the frame are split: their writes run before `:init`, and their
+            // other actions after it.
+            frame
+                .steps()
+                .map_while(Step::queue)
+                .try_for_each(|queue| self.queue(queue, ActionFilter::Writes))?;
             for step in frame.init_steps() {
                 if self.history.initialise(step) {
-                    self.step(step, Part::All)?;
+                    self.step(step, ActionFilter::All)?;
                 }
             }
             while let Some(Step::Queue(queue)) = steps.next_if(|step| matches!(step, Step::Queue(_))) {
-                self.queue(queue, Part::Commands)?;
+                self.queue(queue, ActionFilter::Commands)?;
             }
         }
         for step in steps {
             if step.sequence().is_none_or(|sequence| self.history.is_due(sequence)) {
-                self.step(step, Part::All)?;
+                self.step(step, ActionFilter::All)?;
             }
         }
         self.define_canvas();
         Ok(())
     }
 
-    pub fn step(&mut self, step: Step, part: Part) -> Result<(), Invalid> {
+    pub fn step(&mut self, step: Step, filter: ActionFilter) -> Result<(), Invalid> {
         match step {
             Step::Render(pass) => self.render_pass(pass),
             Step::Compute(pass) => self.compute_pass(pass),
-            Step::Queue(queue) => self.queue(queue, part)?,
+            Step::Queue(queue) => self.queue(queue, filter)?,
             Step::Sequence(id) => {
                 let sequence = &self.forms[id];
                 for run in 0..sequence.repeat {
                     self.count(sequence, run);
-                    sequence.perform.iter().try_for_each(|task| self.step((*task).into(), part))?;
+                    sequence.perform.iter().try_for_each(|task| self.step((*task).into(), filter))?;
                 }
             }
         }
@@ -117,14 +121,15 @@ impl<'a> Drawing<'a> {
     pub fn count(&mut self, sequence: &Sequence, run: u32) {
         let resources = &self.objects.resources;
         if let Some((counter, numbers)) = sequence.counter.zip(resources.run_numbers.as_ref()) {
-            let (counter, offset) = (resources.buffers[counter].first(), sequence.counter_offset.into());
+            let counter = resources.buffers[counter].first();
+            let offset = sequence.counter_offset.into();
             self.pending.encoder().copy_buffer_to_buffer(numbers, u64::from(run) * 4, counter, offset, 4);
         }
     }
 
-    fn queue(&mut self, id: Id<Queue>, part: Part) -> Result<(), Invalid> {
+    fn queue(&mut self, id: Id<Queue>, filter: ActionFilter) -> Result<(), Invalid> {
         let has_written = self.history.has_written[id];
-        self.history.has_written[id] |= part != Part::Commands;
+        self.history.has_written[id] |= filter != ActionFilter::Commands;
         for action in &self.forms[id].actions {
             let is_write = action.is_write();
             let is_done = match action {
@@ -133,7 +138,12 @@ impl<'a> Drawing<'a> {
                 Action::GenerateMipmaps(mipmaps) => mipmaps.once && self.history.has_mipmaps[mipmaps.texture],
                 _ => false,
             };
-            if is_done || part == if is_write { Part::Commands } else { Part::Writes } {
+            let is_wanted = match filter {
+                ActionFilter::All => true,
+                ActionFilter::Writes => is_write,
+                ActionFilter::Commands => !is_write,
+            };
+            if is_done || !is_wanted {
                 continue;
             }
             if is_write && self.pending.encoder.is_some() {
@@ -144,9 +154,10 @@ impl<'a> Drawing<'a> {
         Ok(())
     }
 
-    /// Clears the canvas to zeros, unless this draw has been there already.
+    /// Clears the canvas to zeros, unless this draw has already written to it.
     pub fn define_canvas(&mut self) {
-        if !std::mem::replace(&mut self.canvas_is_defined, true) {
+        if !self.canvas_is_defined {
+            self.canvas_is_defined = true;
             super::present::begin_cleared(self.pending.encoder(), self.canvas, wgpu::Color::TRANSPARENT);
         }
     }

@@ -106,7 +106,8 @@ impl Gpu {
     ) -> Result<T, EngineError> {
         const TICK: Duration = Duration::from_millis(25);
 
-        let (gpu, (sender, built)) = (self.clone(), mpsc::channel());
+        let gpu = self.clone();
+        let (sender, built) = mpsc::channel();
         let thread = thread::spawn(move || drop(sender.send(build(&gpu))));
         // Ticks are counted, rather than a clock read, so that a process that was suspended does not time out.
         for _ in 0..self.timeout.as_nanos().div_ceil(TICK.as_nanos()) {

@@ -1,4 +1,4 @@
-//! Remedies for the errors of wgpu's that authors meet, told by a phrase of wgpu's own.
+//! Hints for wgpu's common errors. wgpu gives an error only as text, so each is recognised by a phrase in it.
 //!
 //! `tests/errors/wgpu.sjon` provokes each one, so an upgrade that rewords a message is noticed.
 

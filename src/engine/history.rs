@@ -1,4 +1,4 @@
-//! All that one draw leaves for the next on the host's side. The rest is in buffers, textures and WASM memory.
+//! The state that the CPU keeps from one draw to the next. The rest is in buffers, textures and WASM memory.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ pub type Swaps = Table<Texture, bool>;
 #[derive(Clone)]
 pub struct History {
     /// The number of the next draw.
-    pub n: u64,
+    pub next_draw: u64,
     /// The time of the draw before it.
     pub previous_time: Option<f64>,
     /// Whether no draw has been made at the canvas's present size.
@@ -33,7 +33,7 @@ pub struct History {
 impl History {
     pub fn new(forms: &Forms) -> Self {
         Self {
-            n: 0,
+            next_draw: 0,
             previous_time: None,
             is_resized: true,
             drag: Drag::default(),
@@ -49,21 +49,24 @@ impl History {
     /// Carries on from the history of an earlier version of the program. What has run once does not run again,
     /// though it may have been edited.
     pub fn inherit(&mut self, old: &Self, forms: &Forms, matching: &Matching) {
-        (self.n, self.previous_time) = (old.n, old.previous_time);
-        (self.is_resized, self.drag) = (old.is_resized, old.drag);
-        for (id, twin) in forms.textures.ids().filter_map(|id| Some((id, matching.unchanged(id)?))) {
-            (self.swaps[id], self.has_mipmaps[id]) = (old.swaps[twin], old.has_mipmaps[twin]);
+        self.next_draw = old.next_draw;
+        self.previous_time = old.previous_time;
+        self.is_resized = old.is_resized;
+        self.drag = old.drag;
+        for (id, old_id) in forms.textures.ids().filter_map(|id| Some((id, matching.unchanged(id)?))) {
+            self.swaps[id] = old.swaps[old_id];
+            self.has_mipmaps[id] = old.has_mipmaps[old_id];
         }
         for id in forms.queues.ids() {
-            self.has_written[id] = matching.unchanged(id).is_some_and(|twin| old.has_written[twin]);
+            self.has_written[id] = matching.unchanged(id).is_some_and(|old_id| old.has_written[old_id]);
         }
         for (id, sequence) in forms.sequences.entries() {
-            let was_due = matching.namesake(id).is_none_or(|twin| old.is_due[twin]);
+            let was_due = matching.same_name(id).is_none_or(|old_id| old.is_due[old_id]);
             self.is_due[id] = was_due || sequence.when == When::Always;
         }
         let initialised: HashSet<FormId> = old.initialised.iter().map(|step| (*step).into()).collect();
         let has_run =
-            |step: &Step| matching.namesake_form((*step).into()).is_some_and(|it| initialised.contains(&it));
+            |step: &Step| matching.same_name_form((*step).into()).is_some_and(|it| initialised.contains(&it));
         self.initialised = forms.frames.iter().flat_map(Frame::init_steps).filter(has_run).collect();
     }
 
@@ -93,17 +96,17 @@ impl History {
         for sequence in forms[frame].perform.iter().filter_map(|step| step.sequence()) {
             self.is_due[sequence] = forms[sequence].when == When::Always;
         }
-        self.n = self.n.wrapping_add(1);
+        self.next_draw = self.next_draw.wrapping_add(1);
         self.previous_time = Some(inputs.time);
         self.is_resized = false;
     }
 
-    /// Counts the draws before `draw` as done, unless a later picture could tell.
+    /// Counts the draws before `draw` as done, unless that could change a later picture.
     pub fn skip_to(&mut self, forms: &Forms, frame: Id<Frame>, draw: u64) {
         let mut sequences = forms[frame].perform.iter().filter_map(|step| step.sequence());
         let is_waiting = sequences.any(|id| self.is_due[id] && forms[id].when != When::Always);
-        if draw > self.n && !forms[frame].stateful && !is_waiting && !self.needs_init(forms, frame) {
-            self.n = draw;
+        if draw > self.next_draw && !forms[frame].stateful && !is_waiting && !self.needs_init(forms, frame) {
+            self.next_draw = draw;
             self.is_resized = false;
             self.drag.skip();
         }

@@ -41,8 +41,8 @@ impl Host {
                     forms[id].file.map(|blob| resources::padded(&forms[blob]).into()).unwrap_or_default();
             }
             if let Action::Upload(upload) = action {
-                let (known, conversion) =
-                    (&mut conversions[upload.source.image], Conversion::of(forms, upload));
+                let known = &mut conversions[upload.source.image];
+                let conversion = Conversion::of(forms, upload);
                 if !known.contains(&conversion) {
                     known.push(conversion);
                 }
@@ -70,8 +70,10 @@ impl Host {
 
     /// The texels that an upload writes, with no gap between rows. `size` is that of the part that it copies.
     pub fn texels(&self, forms: &Forms, upload: &Upload, size: Size) -> Cow<'_, [u8]> {
-        let (source, conversion) = (&upload.source, Conversion::of(forms, upload));
-        let (image, all) = (&forms[source.image], &self.texels[source.image][&conversion]);
+        let source = &upload.source;
+        let conversion = Conversion::of(forms, upload);
+        let image = &forms[source.image];
+        let all = &self.texels[source.image][&conversion];
         if size == Size::new(image.width, image.height) && !source.flip_y {
             return Cow::Borrowed(all);
         }

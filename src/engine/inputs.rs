@@ -189,7 +189,8 @@ pub struct Drag {
 impl Drag {
     /// Call this once before each draw.
     pub fn follow(&mut self, pointer: &Pointer) {
-        let (is_down, start) = (pointer.buttons & 1 != 0, pointer.click.map(f32::abs));
+        let is_down = pointer.buttons & 1 != 0;
+        let start = pointer.click.map(f32::abs);
         let continues = self.is_down && self.ends.is_some_and(|[known, _]| known == start);
         let ends = if is_down { Some([start, pointer.position]) } else { self.ends };
         *self =
@@ -201,7 +202,8 @@ impl Drag {
     }
 
     pub fn input(self, canvas: Size) -> DragInputs {
-        let (width, height) = (canvas.width as f32, canvas.height as f32);
+        let width = canvas.width as f32;
+        let height = canvas.height as f32;
         let pixels = |[x, y]: [f32; 2]| [(x * width).floor(), (height - y * height).floor()];
         let [[start_x, start_y], [x, y]] = self.ends.map(|ends| ends.map(pixels)).unwrap_or_default();
         // Subtracting, unlike negating, gives no negative zero.

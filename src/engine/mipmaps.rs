@@ -33,8 +33,8 @@ pub type Chains = Table<Texture, Option<Pool<Chain>>>;
 impl Mipmapper {
     pub fn build(builder: Builder<'_>, earlier: Option<&Self>) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
-        let (mut pipelines, mut module) =
-            (earlier.map(|earlier| earlier.0.clone()).unwrap_or_default(), None);
+        let mut pipelines = earlier.map(|earlier| earlier.0.clone()).unwrap_or_default();
+        let mut module = None;
         for id in forms.mipmapped_textures() {
             let Texture { format, dimension, .. } = forms[id];
             if pipelines.contains_key(&(format, dimension)) {

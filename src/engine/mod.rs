@@ -12,10 +12,12 @@
 mod actions;
 mod bindings;
 mod builder;
+mod cache;
 #[cfg(feature = "capture")]
 mod checkpoint;
 mod cover;
 mod draws;
+mod dry_run;
 mod error;
 mod frame;
 mod gpu;
@@ -31,10 +33,8 @@ mod pipelines;
 mod plan;
 mod present;
 mod readback;
-mod rehearsal;
 mod reload;
 mod resources;
-mod salvage;
 mod shaders;
 mod soundtrack;
 mod tracks;
@@ -42,6 +42,8 @@ mod wasm;
 
 use self::bindings::Bindings;
 use self::builder::Builder;
+pub(crate) use self::cache::BuildCache;
+use self::cache::Reusable;
 #[cfg(feature = "capture")]
 pub(crate) use self::checkpoint::Checkpoint;
 pub use self::error::EngineError;
@@ -59,8 +61,6 @@ use self::present::Presenter;
 #[cfg(feature = "window")]
 pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
-use self::salvage::Reusable;
-pub(crate) use self::salvage::Salvage;
 pub use self::soundtrack::Soundtrack;
 use crate::program::{Action, CopySamples, Forms, Frame, Id, Invalid, Listed, Program, Size, Surface, Table};
 use crate::{limits, workers};
@@ -105,27 +105,28 @@ impl Engine {
         Self::build(device, queue, program, size, memory_budget, None)
     }
 
-    /// As [`Self::with_budget`], with whatever in `salvage` still serves.
+    /// As [`Self::with_budget`], but reuses the unchanged parts of `cache`.
     pub(crate) fn build(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         program: &Program,
         size: Size,
         memory_budget: u64,
-        salvage: Option<&Salvage>,
+        cache: Option<&BuildCache>,
     ) -> Result<Self, EngineError> {
         let forms = program.forms();
         gpu::check_support(program, device.features(), &device.limits())?;
         program.check_size(size, memory_budget)?;
         let builder = Builder { device, queue, forms };
         let (objects, host) = workers::deep(|| {
-            let reusable = Reusable::new(salvage, device, forms);
+            let reusable = Reusable::new(cache, device, forms);
             let mut host = Host::new(builder, |image| reusable.texels(image))?;
             let resources = Resources::build(builder, &mut host.wasm, size)?;
             let pipelines = Pipelines::build(builder, reusable.pipelines())?;
             host.voices = pipelines.voices(builder, CopySamples::COUNT)?;
             let bindings = Bindings::build(builder, &pipelines, &resources)?;
-            let (device, queue) = (device.clone(), queue.clone());
+            let device = device.clone();
+            let queue = queue.clone();
             Ok::<_, EngineError>((Objects { device, queue, pipelines, resources, bindings }, host))
         })?;
         let engine = Self {
@@ -169,7 +170,9 @@ impl Engine {
         let frame = self.frame.ok_or_else(Invalid::no_frame)?;
         let texture = target.texture();
         self.resize(Size::new(texture.width(), texture.height()))?;
-        let (forms, objects, previous) = (self.program.forms(), &self.objects, self.presenter.take());
+        let forms = self.program.forms();
+        let objects = &self.objects;
+        let previous = self.presenter.take();
         let is_canvas = texture.format() == CANVAS_FORMAT && texture.usage().contains(self.canvas_usage);
         self.host.wasm.refuel();
         self.history.drag.follow(&inputs.pointer);
@@ -190,7 +193,7 @@ impl Engine {
         match drawn {
             Ok(submission) => Ok(submission?),
             Err(wgpu::Error::OutOfMemory { .. }) => Err(EngineError::OutOfMemory),
-            Err(error) => Err(self.culprit(frame, &error)),
+            Err(error) => Err(self.find_failed_step(frame, &error)),
         }
     }
 
@@ -209,7 +212,8 @@ impl Engine {
             let rebuilt = Bindings::build(builder, pipelines, &resized)?;
             scoped(device, || resized.keep_texels(builder, resources))
                 .map_err(|_| EngineError::OutOfMemory)?;
-            (*resources, *bindings) = (resized, rebuilt);
+            *resources = resized;
+            *bindings = rebuilt;
         }
         self.history.resize(forms);
         self.size = size;
@@ -249,13 +253,14 @@ impl Engine {
         Ok(())
     }
 
-    /// The number of the next draw, from 0. Pools take turns by it.
+    /// The number of the next draw, from 0. It selects the instance of each pool.
     pub fn next_draw(&self) -> u64 {
-        self.history.n
+        self.history.next_draw
     }
 
     /// Counts the draws before `draw` as done, if that provably changes no later picture. Otherwise it
-    /// does nothing, and they must be drawn. Ask again after each draw: what runs once holds up only the first.
+    /// does nothing, and they must be drawn. Call it again after each draw, since a step that runs once
+    /// prevents skipping only until it has run.
     pub fn skip_to(&mut self, draw: u64) {
         if let Some(frame) = self.frame {
             self.history.skip_to(self.program.forms(), frame, draw);

@@ -14,8 +14,11 @@ const COLOR_ATTACHMENTS: usize = 8;
 
 impl Drawing<'_> {
     pub fn render_pass(&mut self, id: Id<RenderPass>) {
-        let (objects, forms, n) = (self.objects, self.forms, self.history.n);
-        let (form, plan) = (&forms[id], &objects.bindings.render[id]);
+        let objects = self.objects;
+        let forms = self.forms;
+        let n = self.history.next_draw;
+        let form = &forms[id];
+        let plan = &objects.bindings.render[id];
         // To be called for each of the pass's surfaces, in order.
         let mut attachments = plan.attachments.iter();
         let mut view = |surface, turn| match attachments
@@ -44,7 +47,7 @@ impl Drawing<'_> {
         }
         let queries = &objects.resources.query_sets;
         let descriptor = wgpu::RenderPassDescriptor {
-            // wgpu would copy it on every draw; errors get their names from a rehearsal.
+            // wgpu would copy it on every draw; a dry run finds the name after an error.
             label: None,
             color_attachments: &colors[..form.color_attachments.len()],
             depth_stencil_attachment: form.depth_stencil_attachment.as_ref().map(|depth| {
@@ -75,7 +78,9 @@ impl Drawing<'_> {
     }
 
     pub fn compute_pass(&mut self, id: Id<ComputePass>) {
-        let (objects, n, canvas) = (self.objects, self.history.n, self.canvas_size());
+        let objects = self.objects;
+        let n = self.history.next_draw;
+        let canvas = self.canvas_size();
         let form = &self.forms[id];
         let mut pass = self.pending.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: None,
@@ -124,15 +129,15 @@ impl<'a> Encoding<'a> {
         self.set_area(pass, &form.viewport, &form.viewport_share, form.scissor_rect);
         self.set_references(
             pass,
-            Some(form.stencil_reference).filter(|reference| *reference != 0),
+            (form.stencil_reference != 0).then_some(form.stencil_reference),
             plan.reads_blend_constant.then_some(form.blend_constant),
         );
         let (groups, bundles) = match &plan.draws {
             Draws::Encoded { groups, bundles } => (groups, bundles),
-            Draws::Replayed(stretches) => {
-                for stretch in stretches {
-                    stretch.set.iter().for_each(|set| self.set(pass, set));
-                    self.execute(pass, [stretch.bundles.at(n)]);
+            Draws::Replayed(segments) => {
+                for segment in segments {
+                    segment.set.iter().for_each(|set| self.set(pass, set));
+                    self.execute(pass, [segment.bundles.at(n)]);
                 }
                 return;
             }
@@ -170,7 +175,7 @@ impl<'a> Encoding<'a> {
         pass.execute_bundles(bundles);
     }
 
-    /// Applies the part of a `set` that belongs to the pass, rather than to its draws.
+    /// Applies the part of a `set` that changes the render pass itself: viewport, scissor and references.
     fn set(&self, pass: &mut wgpu::RenderPass<'_>, set: &SetRender) {
         self.set_area(pass, &set.viewport, &set.viewport_share, set.scissor_rect);
         self.set_references(pass, set.stencil_reference, set.blend_constant);
@@ -193,14 +198,16 @@ impl<'a> Encoding<'a> {
             pass.set_viewport(x, y, width, height, near, far);
         }
         if let Some(&[x, y, width, height, ref rest @ ..]) = share.as_deref() {
-            let (target, (near, far)) = (target(), depths(rest));
-            let ((x, width), (y, height)) =
-                (pixels(x, width, target.width), pixels(y, height, target.height));
+            let target = target();
+            let (near, far) = depths(rest);
+            let (x, width) = pixels(x, width, target.width);
+            let (y, height) = pixels(y, height, target.height);
             pass.set_viewport(x, y, width, height, near, far);
         }
         if let Some([x, y, width, height]) = scissor {
             let target = target();
-            let (x, y) = (x.min(target.width), y.min(target.height));
+            let x = x.min(target.width);
+            let y = y.min(target.height);
             pass.set_scissor_rect(x, y, width.min(target.width - x), height.min(target.height - y));
         }
     }
@@ -215,7 +222,7 @@ impl<'a> Encoding<'a> {
     }
 }
 
-/// The start and the length, in pixels, of a share of a side. Each edge goes to the nearest pixel, so that
+/// The start and the length, in pixels, of a fraction of a side. Each edge goes to the nearest pixel, so that
 /// neighbours meet exactly.
 fn pixels(start: f32, length: f32, side: u32) -> (f32, f32) {
     let edge = |share: f64| (share * f64::from(side)).round() as f32;

@@ -1,14 +1,14 @@
 //! Works out once how each render pass will be encoded, so that a draw has nothing to decide.
 
 use super::builder::Pool;
-use super::draws::{Recorder, Recording, Target};
+use super::draws::{BundleTarget, Recorder, Recording};
 use super::groups::{Slots, Variants};
 use super::pipelines::depth_stencil;
 use crate::program::{BlendFactor, Bundle, Id, RenderCommand, RenderPass, RenderPipeline, SetRender, Table};
 
-/// The fewest draws that a further bundle must hold, on average, for a pass to be replayed. A bundle for each
+/// A pass is recorded as bundles only if each extra bundle holds this many draws, on average. A bundle for each
 /// draw would save nothing.
-const DRAWS_A_STRETCH: usize = 8;
+const DRAWS_PER_SEGMENT: usize = 8;
 
 pub struct Plan {
     /// The views for each of [`RenderPass::surfaces`]; `None` for the canvas.
@@ -25,12 +25,12 @@ pub enum Draws {
     /// Command by command, with the groups of each run, and then the author's bundles.
     Encoded { groups: Vec<Slots>, bundles: Vec<wgpu::RenderBundle> },
     /// All of that as bundles, which wgpu validates only once.
-    Replayed(Vec<Stretch>),
+    Replayed(Vec<Segment>),
 }
 
-/// The draws up to the next change of viewport, scissor, stencil reference or blend constant, which no bundle
-/// can make.
-pub struct Stretch {
+/// The draws up to the next change of viewport, scissor, stencil reference or blend constant, since a bundle cannot
+/// hold such a change.
+pub struct Segment {
     /// The change that starts it.
     pub set: Option<SetRender>,
     /// One for each turn of the pools.
@@ -55,14 +55,14 @@ impl Plan {
         let changes =
             pass.commands.iter().filter_map(RenderCommand::set).filter(|set| set.changes_the_pass());
         let is_worth_it = pass.draws().count() + pass.execute_bundles.len()
-            > 1 + DRAWS_A_STRETCH * changes.count()
+            > 1 + DRAWS_PER_SEGMENT * changes.count()
             && !pass.commands.iter().any(|command| matches!(command, RenderCommand::Occlusion(_)))
             && pass.draws().all(|draw| draw.indirect().is_none())
             && !groups.iter().flatten().any(Variants::swaps);
         let draws = match forms.period(pass).zip(pipelines().last()).filter(|_| is_worth_it) {
             Some((turns, pipeline)) => {
-                let target = Target::of_pass(pass, &forms[pipeline]);
-                Draws::Replayed(stretches(recorder, pass, &groups, bundles, &target, turns))
+                let target = BundleTarget::of_pass(pass, &forms[pipeline]);
+                Draws::Replayed(segments(recorder, pass, &groups, bundles, &target, turns))
             }
             None => Draws::Encoded {
                 groups,
@@ -78,14 +78,14 @@ impl Plan {
     }
 }
 
-fn stretches(
+fn segments(
     recorder: Recorder<'_>,
     pass: &RenderPass,
     groups: &[Slots],
     bundles: &Bundles,
-    target: &Target<'_>,
+    target: &BundleTarget<'_>,
     turns: u32,
-) -> Vec<Stretch> {
+) -> Vec<Segment> {
     let own = pass.runs().zip(groups).map(|(run, groups)| Recording { run, groups, has_turns: true });
     let executed = pass
         .execute_bundles
@@ -93,11 +93,11 @@ fn stretches(
         .flat_map(|id| Recording::of_bundle(&recorder.forms[*id], &bundles[*id].1));
     let all: Vec<_> = own.chain(executed).collect();
     let change = |recording: &Recording<'_>| recording.run.set.filter(|set| set.changes_the_pass()).cloned();
-    let stretch = |runs: &[Recording<'_>]| Stretch {
+    let segment = |runs: &[Recording<'_>]| Segment {
         set: change(&runs[0]),
         bundles: Pool::new(turns, |n| recorder.bundle(target, runs.iter().copied(), n)),
     };
-    all.chunk_by(|_, next| change(next).is_none()).map(stretch).collect()
+    all.chunk_by(|_, next| change(next).is_none()).map(segment).collect()
 }
 
 fn reads_stencil_reference(pipeline: &RenderPipeline) -> bool {

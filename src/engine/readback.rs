@@ -8,7 +8,7 @@ use super::error::{reason, scoped};
 use super::{Engine, EngineError, gpu};
 
 /// How long a read waits for the draws before it.
-const PATIENCE: Duration = Duration::from_secs(100);
+const READ_TIMEOUT: Duration = Duration::from_secs(100);
 
 impl Engine {
     /// The bytes of a buffer with `map-read` or `copy-src` usage, once the draws so far are done.
@@ -66,7 +66,7 @@ impl Engine {
         }
         let submission = self.objects.queue.submit([]);
         buffer.map_async(wgpu::MapMode::Read, ..size, drop);
-        gpu::wait(&self.objects.device, submission, PATIENCE, self.history.n.saturating_sub(1))?;
+        gpu::wait(&self.objects.device, submission, READ_TIMEOUT, self.history.next_draw.saturating_sub(1))?;
         let bytes = buffer.get_mapped_range(..size).map(|view| view.to_vec());
         buffer.unmap();
         bytes.map_err(|error| EngineError::DeviceLost(error.to_string()))

@@ -79,7 +79,7 @@ pub fn copy_common_texels(encoder: &mut wgpu::CommandEncoder, from: &wgpu::Textu
     }
 }
 
-/// A blob as a buffer takes it: padded with zeros to whole words.
+/// A blob's bytes, padded with zeros to a multiple of 4, as a buffer needs.
 pub fn padded(blob: &Blob) -> Cow<'_, [u8]> {
     let mut bytes = blob.unpacked();
     let length = bytes.len().next_multiple_of(4);

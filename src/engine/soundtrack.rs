@@ -25,7 +25,9 @@ pub struct Soundtrack {
 impl Engine {
     /// The program's sound, or `None` if it has none.
     pub fn soundtrack(&self) -> Result<Option<Soundtrack>, EngineError> {
-        let (device, queue, forms) = (&self.objects.device, &self.objects.queue, self.program.forms());
+        let device = &self.objects.device;
+        let queue = &self.objects.queue;
+        let forms = self.program.forms();
         if forms.tracks.is_empty() {
             return Ok(None);
         }
@@ -61,7 +63,7 @@ impl Soundtrack {
                 let volume = self.program.forms()[id].volume;
                 let own = self.samples_of(id, start, mixed.len())?;
                 for (sum, sample) in mixed.as_flattened_mut().iter_mut().zip(own.as_flattened()) {
-                    // A stranger's pipeline may write anything.
+                    // A sound shader may write NaN or infinity.
                     *sum += if sample.is_finite() { sample * volume } else { 0.0 };
                 }
             }
@@ -72,8 +74,11 @@ impl Soundtrack {
     }
 
     fn samples_of(&mut self, id: Id<Track>, first: i64, count: usize) -> Result<Vec<[f32; 2]>, EngineError> {
-        let (device, queue, forms) = (&self.device, &self.queue, self.program.forms());
-        let (builder, voice) = (Builder { device, queue, forms }, &mut self.voices[id]);
+        let device = &self.device;
+        let queue = &self.queue;
+        let forms = self.program.forms();
+        let builder = Builder { device, queue, forms };
+        let voice = &mut self.voices[id];
         let mut samples = vec![[0.0; 2]; count];
         if let Some(file) = voice.file() {
             file.read(forms, &forms[id], first, &mut samples)
@@ -96,7 +101,7 @@ impl Soundtrack {
             let is_late = matches!(error, EngineError::Timeout { .. });
             return Err(if is_late { EngineError::SoundTimeout(self.timeout) } else { error });
         }
-        // The thread that draws may have seen the work end first, and be about to make the call.
+        // The thread that draws may have seen the work end first, and be about to run the mapping callback.
         let lost = || EngineError::DeviceLost("it gave back no sound".into());
         mapped.recv_timeout(self.timeout).map_err(|_| lost())?.map_err(|_| lost())?;
         let bytes = self.readback.get_mapped_range(..).map_err(|_| lost())?;

@@ -7,7 +7,7 @@ use crate::program::{Forms, Id, Track};
 /// The samples that one workgroup of a track's pipeline computes.
 const WORKGROUP: usize = 64;
 
-/// The makings of one track's samples, for a number of them at a time.
+/// Produces one track's samples, a block at a time.
 pub struct Voice {
     track: Track,
     maker: Maker,

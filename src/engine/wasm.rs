@@ -1,4 +1,4 @@
-//! Runs a program's WASM modules, all within one allowance of fuel and of memory.
+//! Runs a program's WASM modules, all within one budget of fuel and one of memory.
 
 use std::collections::HashMap;
 
@@ -9,16 +9,16 @@ use crate::limits;
 use crate::program::{Blob, Data, FormId, Forms, Id, Invalid, Table, WasmCall, wrap};
 
 /// Bytes of memory that the modules may still take.
-struct Allowance(usize);
+struct MemoryLeft(usize);
 
-impl Allowance {
+impl MemoryLeft {
     fn take(&mut self, bytes: usize) -> Result<bool, LimiterError> {
         self.0 = self.0.checked_sub(bytes).ok_or(LimiterError::ResourceLimiterDeniedAllocation)?;
         Ok(true)
     }
 }
 
-impl wasmi::ResourceLimiter for Allowance {
+impl wasmi::ResourceLimiter for MemoryLeft {
     fn memory_growing(
         &mut self,
         current: usize,
@@ -59,57 +59,57 @@ struct Export {
     length: u32,
 }
 
-/// The store, which is not even made for a program with no WASM.
+/// wasmi's store, which is created on first use, so that a program with no WASM pays nothing.
 #[derive(Default)]
-struct Machine(Option<Store<Allowance>>);
+struct LazyStore(Option<Store<MemoryLeft>>);
 
 pub struct Wasm {
-    machine: Machine,
+    store: LazyStore,
     data: Table<Data, Option<Export>>,
     calls: Table<WasmCall, Export>,
 }
 
 impl Wasm {
     pub fn new(forms: &Forms) -> Result<Self, Invalid> {
-        let mut machine = Machine::default();
+        let mut store = LazyStore::default();
         let blame = |form: FormId, key| move |problem| Invalid::new(forms, form, problem).at(key);
         let data = forms.data.entries().map(|(id, data)| {
             let Some(wasm) = &data.wasm else { return Ok(None) };
-            let instance = machine.instantiate(&forms[wasm.file]).map_err(blame(id.into(), "file"))?;
-            machine.export(instance, &wasm.func, wasm.returns).map(Some).map_err(blame(id.into(), "func"))
+            let instance = store.instantiate(&forms[wasm.file]).map_err(blame(id.into(), "file"))?;
+            store.export(instance, &wasm.func, wasm.returns).map(Some).map_err(blame(id.into(), "func"))
         });
         let data = data.collect::<Result<_, _>>()?;
         let mut shared = HashMap::new();
         let calls = forms.wasm_calls.entries().map(|(id, call)| {
             let instance = shared
                 .entry((call.file, call.instance))
-                .or_insert_with(|| machine.instantiate(&forms[call.file]));
+                .or_insert_with(|| store.instantiate(&forms[call.file]));
             let instance = instance.clone().map_err(blame(id.into(), "file"))?;
-            machine.export(instance, &call.func, call.returns).map_err(blame(id.into(), "func"))
+            store.export(instance, &call.func, call.returns).map_err(blame(id.into(), "func"))
         });
-        Ok(Self { calls: calls.collect::<Result<_, _>>()?, data, machine })
+        Ok(Self { calls: calls.collect::<Result<_, _>>()?, data, store })
     }
 
-    /// Starts a draw with a full tank.
+    /// Resets the fuel for a new draw.
     pub fn refuel(&mut self) {
-        if let Some(store) = &mut self.machine.0 {
+        if let Some(store) = &mut self.store.0 {
             set_fuel(store, limits::WASM_DRAW_FUEL);
         }
     }
 
     /// Calls the function of a `wasm-data`.
     pub fn data(&mut self, id: Id<Data>) -> Result<&[u8], String> {
-        self.data[id].as_mut().map_or(Ok(&[]), |export| self.machine.call(export, std::iter::empty()))
+        self.data[id].as_mut().map_or(Ok(&[]), |export| self.store.call(export, std::iter::empty()))
     }
 
     pub fn call(&mut self, id: Id<WasmCall>, arguments: impl Iterator<Item = f64>) -> Result<&[u8], String> {
-        self.machine.call(&mut self.calls[id], arguments)
+        self.store.call(&mut self.calls[id], arguments)
     }
 
     /// The contents of a buffer with `:file`.
     pub fn generate(&mut self, module: &Blob, start: u32, length: u32) -> Result<&[u8], String> {
-        let (instance, _) = self.machine.instantiate(module)?;
-        let store = self.machine.store();
+        let (instance, _) = self.store.instantiate(module)?;
+        let store = self.store.get();
         if let Some(func) = instance.get_func(&*store, "gen") {
             let ty = func.ty(&*store);
             let [parameters, mut results] = [ty.params(), ty.results()].map(zeros);
@@ -123,19 +123,19 @@ impl Wasm {
 /// An instance, and the memory that it imports, if it does.
 type Running = (Instance, Option<Memory>);
 
-impl Machine {
-    fn store(&mut self) -> &mut Store<Allowance> {
+impl LazyStore {
+    fn get(&mut self) -> &mut Store<MemoryLeft> {
         self.0.get_or_insert_with(|| {
             let engine = wasmi::Engine::new(wasmi::Config::default().consume_fuel(true));
-            let mut store = Store::new(&engine, Allowance(limits::WASM_MEMORY));
-            store.limiter(|allowance| allowance);
+            let mut store = Store::new(&engine, MemoryLeft(limits::WASM_MEMORY));
+            store.limiter(|memory_left| memory_left);
             set_fuel(&mut store, limits::WASM_LOAD_FUEL);
             store
         })
     }
 
     fn instantiate(&mut self, blob: &Blob) -> Result<Running, String> {
-        let store = self.store();
+        let store = self.get();
         // Each instance holds a copy of its module.
         store.data_mut().take(blob.size()).map_err(|_| out_of_memory())?;
         let module = Module::new(store.engine(), blob.unpacked())
@@ -169,7 +169,7 @@ impl Machine {
     }
 
     fn export(&mut self, (instance, imported): Running, name: &str, length: u32) -> Result<Export, String> {
-        let store = &*self.store();
+        let store = &*self.get();
         let shown = name.escape_debug();
         let func =
             instance.get_func(store, name).ok_or(format!("its WASM module exports no function `{shown}`"))?;
@@ -198,14 +198,14 @@ impl Machine {
                 _ => wrap(number).cast_signed().into(),
             };
         }
-        let store = self.store();
+        let store = self.get();
         let mut address = [Val::I32(0)];
         export.func.call(&mut *store, &export.parameters, &mut address).map_err(failure)?;
         read(store, export.memory, address[0].i32().unwrap_or_default().cast_unsigned(), export.length)
     }
 }
 
-fn set_fuel(store: &mut Store<Allowance>, fuel: u64) {
+fn set_fuel(store: &mut Store<MemoryLeft>, fuel: u64) {
     store.set_fuel(fuel).expect("the engine is configured to consume fuel");
 }
 
@@ -213,7 +213,7 @@ fn zeros(types: &[ValType]) -> Vec<Val> {
     types.iter().map(|ty| Val::default_for_ty(*ty)).collect()
 }
 
-fn read(store: &Store<Allowance>, memory: Memory, start: u32, length: u32) -> Result<&[u8], String> {
+fn read(store: &Store<MemoryLeft>, memory: Memory, start: u32, length: u32) -> Result<&[u8], String> {
     let bytes = memory.data(store).get(start as usize..).and_then(|rest| rest.get(..length as usize));
     bytes.ok_or_else(|| format!("{length} bytes at address {start} lie outside the WASM module's memory"))
 }

@@ -7,8 +7,8 @@ use super::{Blob, ByContents, FormId, Forms, Id, Kind, Listed};
 #[derive(Default)]
 pub struct Matching {
     /// For a new form, the old one of its kind and name. Forms with no names are paired in order.
-    namesakes: HashMap<FormId, FormId>,
-    /// The new forms that equal their namesakes, as does all that they refer to.
+    by_name: HashMap<FormId, FormId>,
+    /// The new forms that equal their old forms, as does all that they refer to.
     unchanged: HashSet<FormId>,
 }
 
@@ -19,22 +19,22 @@ impl Matching {
         let key = |blob: &Blob| (blob.stride, ByContents(blob.order.clone()), ByContents(blob.bytes.clone()));
         let blobs: BTreeMap<_, _> = old.blobs.entries().map(|(id, blob)| (key(blob), id)).collect();
         for (id, blob) in new.blobs.entries() {
-            if let Some(&twin) = blobs.get(&key(blob)) {
-                matching.namesakes.insert(id.into(), twin.into());
+            if let Some(&old_id) = blobs.get(&key(blob)) {
+                matching.by_name.insert(id.into(), old_id.into());
                 matching.unchanged.insert(id.into());
             }
         }
         let named: HashMap<_, _> = numbered_names(old).collect();
         // Each form comes after those that it refers to.
         for (name, id) in numbered_names(new) {
-            let Some(&namesake) = named.get(&name) else { continue };
-            matching.namesakes.insert(id, namesake);
+            let Some(&old_id) = named.get(&name) else { continue };
+            matching.by_name.insert(id, old_id);
             let (mut value, mut is_unchanged) = (new.value(id), true);
             value.each_id(&mut |kind, index| match matching.unchanged_form(FormId { kind, index: *index }) {
-                Some(twin) => *index = twin.index,
+                Some(old_id) => *index = old_id.index,
                 None => is_unchanged = false,
             });
-            if is_unchanged && value == old.value(namesake) {
+            if is_unchanged && value == old.value(old_id) {
                 matching.unchanged.insert(id);
             }
         }
@@ -42,17 +42,17 @@ impl Matching {
     }
 
     /// The old form with the name of `id`.
-    pub fn namesake_form(&self, id: FormId) -> Option<FormId> {
-        self.namesakes.get(&id).copied()
+    pub fn same_name_form(&self, id: FormId) -> Option<FormId> {
+        self.by_name.get(&id).copied()
     }
 
-    /// The old form that `id` is in every way.
+    /// The old form that equals `id`, as does everything that it refers to.
     pub fn unchanged_form(&self, id: FormId) -> Option<FormId> {
-        self.namesake_form(id).filter(|_| self.unchanged.contains(&id))
+        self.same_name_form(id).filter(|_| self.unchanged.contains(&id))
     }
 
-    pub fn namesake<T: Listed>(&self, id: Id<T>) -> Option<Id<T>> {
-        self.namesake_form(id.into()).map(FormId::typed)
+    pub fn same_name<T: Listed>(&self, id: Id<T>) -> Option<Id<T>> {
+        self.same_name_form(id.into()).map(FormId::typed)
     }
 
     pub fn unchanged<T: Listed>(&self, id: Id<T>) -> Option<Id<T>> {

@@ -11,10 +11,10 @@ use crate::program::{Blob, Forms, Program};
 /// Writes into the document what `--set` and `--fps` changed in `program`, and says how the two still differ.
 pub fn reconcile(program: &Program, unpacked: &mut Unpacked) -> Result<(), UnpackWarning> {
     let files: HashMap<_, _> = unpacked.assets.iter().cloned().collect();
-    let mut memory = compile::Memory::default();
+    let mut cache = compile::Cache::default();
     let mut build = |document: &str| {
         let (compiled, _) =
-            compile::stages::run("source.sjon", document.as_bytes(), &files, &mut memory, |_| Vec::new());
+            compile::stages::run("source.sjon", document.as_bytes(), &files, &mut cache, |_| Vec::new());
         compiled.map(|(program, _)| program)
     };
     let mut compiled = build(&unpacked.document).ok_or(UnpackWarning::HasErrors)?;

@@ -6,7 +6,7 @@
 
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
-use crate::engine::{Engine, EngineError, Gpu, Inputs, Salvage, Soundtrack};
+use crate::engine::{BuildCache, Engine, EngineError, Gpu, Inputs, Soundtrack};
 use crate::program::{Program, Size};
 
 /// Builds stages, on one device for as long as that will do.
@@ -14,22 +14,22 @@ pub struct Builder {
     gpu: Gpu,
     options: Options,
     /// Of the stage that was built last.
-    salvage: Option<Salvage>,
+    cache: Option<BuildCache>,
 }
 
 impl Builder {
     pub fn new(adapter: wgpu::Adapter, program: &Program, options: Options) -> Result<Self, EngineError> {
         let mut gpu = Gpu::open(adapter, program)?;
         gpu.timeout = options.timeout.unwrap_or(gpu.timeout);
-        Ok(Self { gpu, options, salvage: None })
+        Ok(Self { gpu, options, cache: None })
     }
 
     pub fn build(&mut self, piece: Piece) -> Result<Stage, EngineError> {
         if !self.gpu.supports(&piece.program) {
             *self = Self::new(self.gpu.adapter.clone(), &piece.program, self.options)?;
         }
-        let stage = Stage::new(self.gpu.clone(), piece, self.options.memory_budget, self.salvage.as_ref())?;
-        self.salvage = Some(stage.engine.salvage());
+        let stage = Stage::new(self.gpu.clone(), piece, self.options.memory_budget, self.cache.as_ref())?;
+        self.cache = Some(stage.engine.build_cache());
         Ok(stage)
     }
 }
@@ -52,11 +52,11 @@ impl Stage {
         gpu: Gpu,
         piece: Piece,
         memory_budget: u64,
-        salvage: Option<&Salvage>,
+        cache: Option<&BuildCache>,
     ) -> Result<Self, EngineError> {
-        let (program, size, salvage) = (piece.program.clone(), piece.size, salvage.cloned());
+        let (program, size, cache) = (piece.program.clone(), piece.size, cache.cloned());
         let engine = gpu.build_in_time(move |gpu| {
-            Engine::build(&gpu.device, &gpu.queue, &program, size, memory_budget, salvage.as_ref())
+            Engine::build(&gpu.device, &gpu.queue, &program, size, memory_budget, cache.as_ref())
         })?;
         let canvas = engine.create_canvas()?;
         let reads_date = piece.program.reads_date();
@@ -116,9 +116,9 @@ impl Stage {
             Err(error) if !is_fatal(&error) => {
                 if is_first {
                     // The failed draw has used up the `:init` passes.
-                    let salvage = Some(&self.engine.salvage());
+                    let cache = Some(&self.engine.build_cache());
                     self.engine =
-                        Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget, salvage)?.engine;
+                        Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget, cache)?.engine;
                 }
                 self.draw_to(self.canvas.clone(), inputs)?;
                 self.warn(host, self.size(), &error);

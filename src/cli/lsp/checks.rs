@@ -114,7 +114,8 @@ impl Checked {
 }
 
 fn check(workspace: &Workspace, root: &str, mut compiler: Compiler) -> Checked {
-    let (text, files) = (workspace.text(root).unwrap_or_default(), workspace.files(root));
+    let text = workspace.text(root).unwrap_or_default();
+    let files = workspace.files(root);
     let problems =
         match catch_unwind(AssertUnwindSafe(|| editor::diagnose(&mut compiler, root, &text, &files))) {
             Ok(messages) => problems(workspace, root, &messages),

@@ -41,6 +41,10 @@ pub fn range(lines: &Lines<'_>, bytes: &ops::Range<usize>) -> Range {
     Range::new(Position::new(start.line, start.column), Position::new(end.line, end.column))
 }
 
+fn non_empty(text: String) -> Option<String> {
+    if text.is_empty() { None } else { Some(text) }
+}
+
 pub fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
 }
@@ -65,7 +69,7 @@ pub fn order(location: &Location) -> (&str, Position) {
 
 /// `rank` is its place in the list, and `range` what it replaces.
 pub fn completion(item: Completion, rank: usize, range: Range, takes_snippets: bool) -> CompletionItem {
-    let snippet = item.snippet.filter(|_| takes_snippets);
+    let snippet = if takes_snippets { item.snippet } else { None };
     CompletionItem {
         kind: Some(match item.kind {
             Kind::Form => CompletionItemKind::Class,
@@ -80,11 +84,8 @@ pub fn completion(item: Completion, rank: usize, range: Range, takes_snippets: b
             Kind::Keyword | Kind::Attribute => CompletionItemKind::Keyword,
             Kind::Number | Kind::String | Kind::Comment => CompletionItemKind::Text,
         }),
-        detail: Some(item.detail).filter(|detail| !detail.is_empty()),
-        documentation: Some(item.documentation)
-            .filter(|text| !text.is_empty())
-            .map(markdown)
-            .map(Documentation::MarkupContent),
+        detail: non_empty(item.detail),
+        documentation: non_empty(item.documentation).map(markdown).map(Documentation::MarkupContent),
         sort_text: Some(format!("{rank:05}")),
         insert_text_format: snippet.is_some().then_some(InsertTextFormat::Snippet),
         text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit::new(
@@ -108,7 +109,7 @@ pub fn symbol(lines: &Lines<'_>, entry: Symbol) -> DocumentSymbol {
             _ => SymbolKind::Object,
         },
         name: entry.name,
-        detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
+        detail: non_empty(entry.detail),
         range: range(lines, &entry.bytes),
         selection_range: range(lines, &entry.name_bytes),
         children: Some(entry.children.into_iter().map(|child| symbol(lines, child)).collect()),
@@ -120,7 +121,8 @@ pub fn symbol(lines: &Lines<'_>, entry: Symbol) -> DocumentSymbol {
 /// A token may not pass the end of its line, and gives its position from the start of the one before.
 pub fn semantic_tokens(text: &str, highlights: Vec<(ops::Range<usize>, Kind)>) -> Vec<SemanticToken> {
     let lines = Lines::new(text);
-    let (mut tokens, mut previous) = (Vec::new(), Position::default());
+    let mut tokens = Vec::new();
+    let mut previous = Position::default();
     for (bytes, kind) in highlights {
         let token_type = TOKEN_TYPES.iter().position(|(known, _)| *known == kind).unwrap_or_default() as u32;
         let mut next = bytes.start;

@@ -17,7 +17,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 
-use gen_lsp_types::{LspNotificationMethod as Notified, LspRequestMethod as Asked};
+use gen_lsp_types::{LspNotificationMethod as NotificationMethod, LspRequestMethod as RequestMethod};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
@@ -45,7 +45,7 @@ pub struct Args {
 struct Server {
     workspace: Workspace,
     checks: Checks,
-    /// `None` until the editor has introduced itself.
+    /// `None` until the editor has sent `initialize`.
     client: Option<Client>,
     is_shut_down: bool,
 }
@@ -58,8 +58,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     crate::workers::deep(move || {
         while let Some(message) = server.next(&incoming)? {
             match message {
-                Message::Notification(exit) if exit.method == Notified::Exit.as_str() => {
-                    // The protocol has the exit code say whether the editor gave notice.
+                Message::Notification(exit) if exit.method == NotificationMethod::Exit.as_str() => {
+                    // The protocol has the exit code say whether the editor sent `shutdown` first.
                     return if server.is_shut_down { Ok(()) } else { Err(Failure::Reported.into()) };
                 }
                 Message::Notification(notification) => server.notice(notification)?,
@@ -106,19 +106,27 @@ impl Server {
     fn publish(&mut self) -> io::Result<()> {
         let mut news = self.checks.refresh(&mut self.workspace).into_iter();
         news.try_for_each(|params| {
-            send(Notification::new(Notified::TextDocumentPublishDiagnostics.into(), params))
+            send(Notification::new(NotificationMethod::TextDocumentPublishDiagnostics.into(), params))
         })
     }
 
     fn notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
         let workspace = &mut self.workspace;
-        let understood = match Notified::from(method.as_str()) {
-            Notified::Initialized => return self.watch_files(),
-            Notified::TextDocumentDidOpen => serde_json::from_value(params).map(|it| workspace.open(it)),
-            Notified::TextDocumentDidChange => serde_json::from_value(params).map(|it| workspace.edit(it)),
-            Notified::TextDocumentDidSave => serde_json::from_value(params).map(|it| workspace.save(&it)),
-            Notified::TextDocumentDidClose => serde_json::from_value(params).map(|it| workspace.close(&it)),
-            Notified::WorkspaceDidChangeWatchedFiles => {
+        let understood = match NotificationMethod::from(method.as_str()) {
+            NotificationMethod::Initialized => return self.watch_files(),
+            NotificationMethod::TextDocumentDidOpen => {
+                serde_json::from_value(params).map(|it| workspace.open(it))
+            }
+            NotificationMethod::TextDocumentDidChange => {
+                serde_json::from_value(params).map(|it| workspace.edit(it))
+            }
+            NotificationMethod::TextDocumentDidSave => {
+                serde_json::from_value(params).map(|it| workspace.save(&it))
+            }
+            NotificationMethod::TextDocumentDidClose => {
+                serde_json::from_value(params).map(|it| workspace.close(&it))
+            }
+            NotificationMethod::WorkspaceDidChangeWatchedFiles => {
                 serde_json::from_value(params).map(|it| workspace.touch(&it))
             }
             _ => Ok(()),
@@ -136,19 +144,19 @@ impl Server {
         }
         let registration = json!({
             "id": "files",
-            "method": Notified::WorkspaceDidChangeWatchedFiles,
+            "method": NotificationMethod::WorkspaceDidChangeWatchedFiles,
             "registerOptions": {"watchers": [{"globPattern": "**/*"}]},
         });
         send(Request::new(
             0.into(),
-            Asked::ClientRegisterCapability.into(),
+            RequestMethod::ClientRegisterCapability.into(),
             json!({"registrations": [registration]}),
         ))
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        let method = Asked::from(method.as_str());
-        if matches!(method, Asked::TextDocumentCodeAction | Asked::Shutdown) {
+        let method = RequestMethod::from(method.as_str());
+        if matches!(method, RequestMethod::TextDocumentCodeAction | RequestMethod::Shutdown) {
             self.publish()?;
         }
         let result = catch_unwind(AssertUnwindSafe(|| self.result(method, params)));
@@ -158,23 +166,25 @@ impl Server {
         })
     }
 
-    fn result(&mut self, method: Asked<'_>, params: Value) -> Result<Value, Refusal> {
+    fn result(&mut self, method: RequestMethod<'_>, params: Value) -> Result<Value, Refusal> {
         match (method, &self.client) {
             _ if self.is_shut_down => {
                 Err(Refusal::new(ErrorCode::InvalidRequest, "the server has shut down"))
             }
-            (Asked::Initialize, _) => {
+            (RequestMethod::Initialize, _) => {
                 self.client = Some(Client::new(&params["capabilities"]));
                 let about = json!({"name": "pngine", "version": env!("CARGO_PKG_VERSION")});
                 Ok(json!({"capabilities": requests::capabilities(), "serverInfo": about}))
             }
             (_, None) => Err(Refusal::new(ErrorCode::ServerNotInitialized, "`initialize` comes first")),
-            (Asked::Shutdown, _) => {
+            (RequestMethod::Shutdown, _) => {
                 self.is_shut_down = true;
                 Ok(Value::Null)
             }
-            (_, Some(client)) => requests::Desk { workspace: &self.workspace, checks: &self.checks, client }
-                .answer(method, params),
+            (_, Some(client)) => {
+                requests::Handler { workspace: &self.workspace, checks: &self.checks, client }
+                    .answer(method, params)
+            }
         }
     }
 }

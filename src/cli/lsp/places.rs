@@ -36,6 +36,7 @@ impl<'a> Places<'a> {
                 message: message.clone(),
             })
         });
+        let related: Vec<_> = related.collect();
         let hint = message.hint.as_ref().map(|hint| format!("\nhint: {hint}"));
         Diagnostic {
             range: self.location(&message.file, &message.bytes).map(|at| at.range).unwrap_or_default(),
@@ -46,7 +47,7 @@ impl<'a> Places<'a> {
             code: Some(Code::String(message.code.into())),
             source: Some("pngine".into()),
             message: (message.text.clone() + &hint.unwrap_or_default()).into(),
-            related_information: Some(related.collect()).filter(|related: &Vec<_>| !related.is_empty()),
+            related_information: if related.is_empty() { None } else { Some(related) },
             tags: (message.code == ErrorCode::Unused.word()).then(|| vec![DiagnosticTag::Unnecessary]),
             ..Diagnostic::default()
         }

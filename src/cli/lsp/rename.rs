@@ -28,7 +28,7 @@ pub fn rename(
 ) -> Result<WorkspaceEdit, Refusal> {
     let offset = convert::offset(&Lines::new(&workspace.text(file).ok_or(CannotRename::NotAName)?), position);
     let mut roots = BTreeSet::from_iter(roots);
-    // The roots that are added may lead the name into further files, which have users of their own.
+    // Each added root may use the name in more files, which other roots may read. Repeat until none is added.
     loop {
         let overlays: Vec<_> = roots.iter().map(|root| (root, workspace.files(root))).collect();
         let projects: Vec<_> = overlays
@@ -85,7 +85,8 @@ fn candidates(workspace: &Workspace, shaders: &BTreeSet<&str>) -> Result<BTreeSe
                 let message = "there are too many files here to find every use; give a smaller `--root`";
                 return Err(Refusal::new(ErrorCode::RequestFailed, message));
             }
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            let path = entry.path();
+            let name = entry.file_name().to_string_lossy().into_owned();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 if is_deep && !name.starts_with('.') && !SKIPPED_FOLDERS.contains(&name.as_str()) {
                     pending.push((path, true));

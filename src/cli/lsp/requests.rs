@@ -2,8 +2,9 @@
 
 use gen_lsp_types::{
     CodeActionParams, CompletionItem, CompletionParams, CompletionTriggerKind, DocumentHighlight,
-    DocumentSymbol, DocumentSymbolParams, Hover, Location, LspRequestMethod as Asked, Range, ReferenceParams,
-    RenameParams, SemanticTokens, SemanticTokensParams, TextDocumentPositionParams, Uri, WorkspaceEdit,
+    DocumentSymbol, DocumentSymbolParams, Hover, Location, LspRequestMethod as RequestMethod, Range,
+    ReferenceParams, RenameParams, SemanticTokens, SemanticTokensParams, TextDocumentPositionParams, Uri,
+    WorkspaceEdit,
 };
 use lsp_server::ErrorCode;
 use serde_json::{Value, from_value, json};
@@ -21,7 +22,7 @@ use crate::editor::{CannotRename, Excerpt, Kind, Lines, Project};
 pub fn capabilities() -> Value {
     json!({
         "positionEncoding": "utf-16",
-        // Whole texts, so that one message that is skipped does not spoil every later one.
+        // Whole texts, so that one message that is skipped does not corrupt every later one.
         "textDocumentSync": {"openClose": true, "change": 1, "save": true},
         "codeActionProvider": {"codeActionKinds": ["quickfix"]},
         "completionProvider": {"triggerCharacters": ["(", "[", ":", ".", "@"]},
@@ -56,7 +57,7 @@ impl Client {
 }
 
 /// All that a request is answered from.
-pub struct Desk<'s> {
+pub struct Handler<'s> {
     pub workspace: &'s Workspace,
     pub checks: &'s Checks,
     pub client: &'s Client,
@@ -81,25 +82,25 @@ impl View<'_> {
     }
 }
 
-impl Desk<'_> {
-    pub fn answer(&self, method: Asked<'_>, params: Value) -> Result<Value, Refusal> {
+impl Handler<'_> {
+    pub fn answer(&self, method: RequestMethod<'_>, params: Value) -> Result<Value, Refusal> {
         Ok(match method {
-            Asked::TextDocumentCompletion => json!(self.complete(&from_value(params)?)),
-            Asked::TextDocumentHover => json!(self.hover(&from_value(params)?)),
-            Asked::TextDocumentDefinition => json!(self.definitions(&from_value(params)?)),
-            Asked::TextDocumentReferences => {
+            RequestMethod::TextDocumentCompletion => json!(self.complete(&from_value(params)?)),
+            RequestMethod::TextDocumentHover => json!(self.hover(&from_value(params)?)),
+            RequestMethod::TextDocumentDefinition => json!(self.definitions(&from_value(params)?)),
+            RequestMethod::TextDocumentReferences => {
                 let ReferenceParams { text_document_position_params: at, context, .. } = from_value(params)?;
                 json!(self.references(&at, context.include_declaration))
             }
-            Asked::TextDocumentDocumentHighlight => {
+            RequestMethod::TextDocumentDocumentHighlight => {
                 let ranges = self.mentions_in_file(&from_value(params)?).into_iter();
                 json!(Vec::from_iter(ranges.map(|range| DocumentHighlight { range, kind: None })))
             }
-            Asked::TextDocumentPrepareRename => json!(self.prepare_rename(&from_value(params)?)?),
-            Asked::TextDocumentRename => json!(self.rename(&from_value(params)?)?),
-            Asked::TextDocumentDocumentSymbol => json!(self.outline(&from_value(params)?)),
-            Asked::TextDocumentSemanticTokensFull => json!(self.highlight(&from_value(params)?)),
-            Asked::TextDocumentCodeAction => {
+            RequestMethod::TextDocumentPrepareRename => json!(self.prepare_rename(&from_value(params)?)?),
+            RequestMethod::TextDocumentRename => json!(self.rename(&from_value(params)?)?),
+            RequestMethod::TextDocumentDocumentSymbol => json!(self.outline(&from_value(params)?)),
+            RequestMethod::TextDocumentSemanticTokensFull => json!(self.highlight(&from_value(params)?)),
+            RequestMethod::TextDocumentCodeAction => {
                 let CodeActionParams { text_document, range, .. } = from_value(params)?;
                 json!(self.checks.fixes(&uri::to_name(&text_document.uri), range))
             }
@@ -126,14 +127,14 @@ impl Desk<'_> {
 
     fn complete(&self, params: &CompletionParams) -> Option<Vec<CompletionItem>> {
         let at = &params.text_document_position_params;
-        let is_unasked = params
+        let is_automatic = params
             .context
             .as_ref()
             .is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TriggerCharacter);
         let complete = |view: &View<'_>| {
             let mut completions = view.project.complete(view.file, view.offset(at));
-            // A bracket in a document calls for a list. In a shader it would bring up the whole language.
-            if is_unasked && completions.items.iter().any(|item| item.kind == Kind::Keyword) {
+            // Typing a bracket opens the list in a document. In a shader that would list the whole language.
+            if is_automatic && completions.items.iter().any(|item| item.kind == Kind::Keyword) {
                 completions.items.clear();
             }
             let range = convert::range(&view.lines, &completions.bytes);

@@ -46,7 +46,8 @@ impl Spellings {
     /// The URI of the file called `name`. It is in the editor's spelling, as far as that is known.
     pub fn uri(&self, name: &str) -> Uri {
         let known = |start: &Path| {
-            let (uri, rest) = (self.0.get(start)?, Path::new(name).strip_prefix(start).ok()?.to_str()?);
+            let uri = self.0.get(start)?;
+            let rest = Path::new(name).strip_prefix(start).ok()?.to_str()?;
             Some(if rest.is_empty() { uri.clone() } else { format!("{uri}/{}", escaped(rest)).into() })
         };
         Path::new(name).ancestors().find_map(known).unwrap_or_else(|| from_name(name))

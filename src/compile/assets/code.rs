@@ -1,4 +1,4 @@
-//! A shader's text, and the way back from it to the places where the author wrote it.
+//! A shader's text, with a source map to the places where the author wrote it.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ pub struct Code {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Home {
+enum OriginKind {
     Token,
     File,
     /// The name of the GLSL declaration that the piece was made from.
@@ -33,8 +33,8 @@ struct Piece {
     /// Its bytes in the text.
     range: Range<usize>,
     /// What it comes from.
-    home: Span,
-    kind: Home,
+    origin: Span,
+    kind: OriginKind,
     /// Where it starts in the value of that token, or in that file.
     offset: usize,
 }
@@ -50,12 +50,12 @@ impl Piece {
     /// Where a byte of the text is written.
     fn place(&self, sources: &Sources, byte: usize) -> usize {
         let offset = self.offset + byte.clamp(self.range.start, self.range.end) - self.range.start;
-        let offset = if self.kind == Home::Token {
-            sjon::string_offset(sources.text(self.home), offset)
+        let offset = if self.kind == OriginKind::Token {
+            sjon::string_offset(sources.text(self.origin), offset)
         } else {
             offset
         };
-        self.home.start as usize + offset
+        self.origin.start as usize + offset
     }
 }
 
@@ -70,17 +70,17 @@ impl Code {
         if token == owner {
             Self::generated(text, owner)
         } else {
-            Self::written(text, token, Home::Token, owner)
+            Self::written(text, token, OriginKind::Token, owner)
         }
     }
 
     pub fn of_file(text: String, file: Span, owner: Span) -> Self {
-        Self::written(text, file, Home::File, owner)
+        Self::written(text, file, OriginKind::File, owner)
     }
 
-    fn written(text: String, home: Span, kind: Home, owner: Span) -> Self {
+    fn written(text: String, origin: Span, kind: OriginKind, owner: Span) -> Self {
         Self {
-            pieces: vec![Piece { range: 0..text.len(), home, kind, offset: 0 }],
+            pieces: vec![Piece { range: 0..text.len(), origin, kind, offset: 0 }],
             ..Self::generated(text, owner)
         }
     }
@@ -91,7 +91,8 @@ impl Code {
         origins: impl Iterator<Item = (Range<usize>, Span)>,
         owner: Span,
     ) -> Self {
-        let pieces = origins.map(|(range, home)| Piece { range, home, kind: Home::Glsl, offset: 0 });
+        let pieces =
+            origins.map(|(range, origin)| Piece { range, origin, kind: OriginKind::Glsl, offset: 0 });
         Self { text, pieces: pieces.collect(), owner, is_translated: true }
     }
 
@@ -126,11 +127,11 @@ impl Code {
         let next = self.pieces.partition_point(|piece| piece.range.start <= start);
         let holder = self.pieces[..next].last().filter(|piece| start <= piece.range.end);
         let first = holder.or(self.pieces.get(next).filter(|piece| piece.range.start < end))?;
-        if first.kind == Home::Glsl {
-            return Some(first.home);
+        if first.kind == OriginKind::Glsl {
+            return Some(first.origin);
         }
         let touched = self.pieces[next..].iter().take_while(|piece| piece.range.start < end);
-        let last = touched.take_while(|piece| piece.home == first.home).last().unwrap_or(first);
+        let last = touched.take_while(|piece| piece.origin == first.origin).last().unwrap_or(first);
         let start = first.place(sources, start);
         Some((start..last.place(sources, end).max(start)).into())
     }

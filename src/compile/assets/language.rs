@@ -25,7 +25,7 @@ impl Language {
         }
     }
 
-    /// The language of `text`, if that is plainly a whole shader.
+    /// The language of `text`, if it is clearly a whole shader.
     fn of_text(text: &str) -> Option<Self> {
         let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
         if has(&["void main"]) && !has(&["fn "]) && opens_as_wgsl(text) == Some(false) {

@@ -36,18 +36,26 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
 
     /// The value for `key`, which `make` gives if there is none. A failure is not remembered.
     pub fn get_or_make<E>(&mut self, key: K, make: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
-        self.get(&key).map_or_else(|| Ok(self.insert(key, make()?)), Ok)
+        match self.get(&key) {
+            Some(value) => Ok(value),
+            None => Ok(self.insert(key, make()?)),
+        }
     }
 
-    /// Forgets what this compilation has not asked for. One that is not `complete` may have stopped short of things
-    /// that the next will want, so it forgets them only to make room.
+    /// Drops the entries that this compilation did not use. A failed compilation may have stopped before it reached
+    /// some, so then they are dropped only if the table has grown.
     pub fn end_compilation(&mut self, is_complete: bool) {
-        let forgets = std::mem::take(&mut self.has_grown) || is_complete;
-        self.entries.retain(|_, (_, is_used)| std::mem::take(is_used) || !forgets);
+        if is_complete || self.has_grown {
+            self.entries.retain(|_, (_, is_used)| *is_used);
+        }
+        self.has_grown = false;
+        for (_, is_used) in self.entries.values_mut() {
+            *is_used = false;
+        }
     }
 }
 
-/// A key that equals only its own clones, so that a large value is found without being read.
+/// A key that is compared by address, so that a large value need not be hashed.
 pub struct Identity<T: ?Sized>(pub Arc<T>);
 
 impl<T: ?Sized> Identity<T> {

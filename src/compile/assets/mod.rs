@@ -1,16 +1,16 @@
 //! Reads the files that a document names, and stores equal bytes once.
 
+pub mod cache;
 pub mod code;
 pub mod geometry;
 pub mod language;
 pub mod memo;
-pub mod memory;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use self::cache::Cache;
 use self::code::Code;
-use self::memory::Memory;
 use super::messages::place::Place;
 use super::messages::sources::Sources;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
@@ -30,7 +30,7 @@ pub struct Prepared {
 
 pub struct Assets<'a> {
     files: &'a dyn Files,
-    pub memory: &'a mut Memory,
+    pub cache: &'a mut Cache,
     pub sources: Sources,
     pub blobs: Table<Blob>,
     /// What each image file has been turned into.
@@ -54,10 +54,10 @@ pub struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(files: &'a dyn Files, sources: Sources, memory: &'a mut Memory) -> Self {
+    pub fn new(files: &'a dyn Files, sources: Sources, cache: &'a mut Cache) -> Self {
         Self {
             files,
-            memory,
+            cache,
             sources,
             blobs: Table::default(),
             images: HashMap::new(),
@@ -73,14 +73,14 @@ impl<'a> Assets<'a> {
         }
     }
 
-    /// Draws down the budget for data, before `bytes` are made.
+    /// Counts `bytes` against the budget for data. Call it before they are allocated.
     pub fn spend(&mut self, bytes: usize, span: Span) -> Result<(), Diagnostic> {
         self.spent = self.spent.saturating_add(bytes);
-        self.afford(0, span)
+        self.check_budget(0, span)
     }
 
     /// Checks that `bytes` more would be within the budget, and spends nothing.
-    pub fn afford(&self, bytes: usize, span: Span) -> Result<(), Diagnostic> {
+    pub fn check_budget(&self, bytes: usize, span: Span) -> Result<(), Diagnostic> {
         if self.spent.saturating_add(bytes) <= limits::PAYLOAD_BYTES {
             return Ok(());
         }
@@ -118,7 +118,7 @@ impl<'a> Assets<'a> {
         Err(Diagnostic::error(span, message).code(ErrorCode::Limit))
     }
 
-    /// Whether each of those files of a model is as it was. If so, they count as read.
+    /// Whether those files of a model are all unchanged. If so, they count as read.
     pub fn reread_model(&mut self, files: &[(String, Bytes)], span: Span) -> bool {
         let before = self.model_bytes;
         let mut is_same = |(path, bytes): &(String, _)| {
@@ -144,13 +144,13 @@ impl<'a> Assets<'a> {
             )
             .code(ErrorCode::Limit));
         }
-        self.afford(0, span)?;
+        self.check_budget(0, span)?;
         let bytes = self.files.read_shared(path).map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => Diagnostic::error(span, format!("there is no file `{path}`"))
                 .hint("paths start from the document's own folder, and separate folders with `/`"),
             _ => Diagnostic::error(span, format!("cannot read `{path}`: {error}")),
         });
-        Ok(self.memory.recognize(path, bytes.map_err(|error| error.code(ErrorCode::File))?))
+        Ok(self.cache.reuse_if_unchanged(path, bytes.map_err(|error| error.code(ErrorCode::File))?))
     }
 
     pub fn blob(&mut self, path: &str, span: Span) -> Result<Id<Blob>, Diagnostic> {
@@ -169,7 +169,7 @@ impl<'a> Assets<'a> {
         self.texts.insert(path.into(), (0..length).into());
     }
 
-    /// The text of a file. It joins the sources once, so an error in it is reported once.
+    /// The text of a file. It is added to the sources only once, so an error in it is reported once.
     pub fn text_file(&mut self, path: &str, span: Span) -> Result<Code, Diagnostic> {
         let whole = match self.texts.get(path) {
             Some(&whole) => self.spend(whole.range().len(), span).map(|()| whole)?,

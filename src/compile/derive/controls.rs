@@ -17,12 +17,14 @@ pub fn check(setting: &mut Setting, at: Place<'_>, log: &mut Log) {
         }
         let unused = at.ignored(&["step", "label"], "on a uniform that is no control");
         log.extend(unused.map(|warning| warning.hint("add `:range [low high]` or a `:widget`")));
-        (setting.step, setting.label) = (None, None);
+        setting.step = None;
+        setting.label = None;
         return;
     }
     if setting.widget.is_discrete() {
         log.extend(at.ignored(&["range", "step"], &format!("on a `{}`", setting.widget.word())));
-        (setting.range, setting.step) = (None, None);
+        setting.range = None;
+        setting.step = None;
     }
     if setting.widget == Widget::Point && setting.range.is_none() {
         setting.range = range_around(&setting.value);

@@ -29,7 +29,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
     document.forms.uniforms = settable;
     document.forms.mark_repeated_uniforms();
 
-    let halves = halves(document);
+    let f16_names = f16_names(document);
     let forms = &mut document.forms;
     // For each name, the latest of its settings and where that names it.
     let mut stated = HashMap::<String, (usize, Place<'_>)>::new();
@@ -39,7 +39,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
         }
         controls::check(&mut setting, at, log);
         let name_at = at.value("name");
-        if halves.contains(&setting.name) {
+        if f16_names.contains(&setting.name) {
             let error = name_at.error(format!("`{}` is of type `f16`, which cannot be set", setting.name));
             log.push(error.hint("declare it with `f32`, and convert it where it is used"));
             continue;
@@ -59,7 +59,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
 }
 
 /// The names of the leaves that hold `f16`.
-fn halves(document: &Document<'_>) -> HashSet<String> {
+fn f16_names(document: &Document<'_>) -> HashSet<String> {
     let variables = document.shaders.values().flat_map(|shader| &shader.module.variables);
     let leaves = variables.flat_map(|variable| match &variable.resource {
         wgsl::Resource::Buffer { leaves, .. } => &leaves[..],
@@ -68,9 +68,10 @@ fn halves(document: &Document<'_>) -> HashSet<String> {
     leaves.filter(|leaf| leaf.element == Element::Halves).map(|leaf| leaf.name.clone()).collect()
 }
 
-/// What to say of a name that has two `uniform` forms.
+/// The diagnostic for a name that has two `uniform` forms.
 fn stated_twice(first: (&Setting, Place<'_>), second: (&Setting, Place<'_>)) -> Option<Diagnostic> {
-    let ((first, first_at), (second, second_at)) = (first, second);
+    let (first, first_at) = first;
+    let (second, second_at) = second;
     if first.is_control() || second.is_control() {
         let error = second_at.error(format!("the control `{}` is stated twice", second.name));
         return Some(error.label(first_at.span(), "it is also here").hint("merge the two forms"));
@@ -79,7 +80,7 @@ fn stated_twice(first: (&Setting, Place<'_>), second: (&Setting, Place<'_>)) -> 
         .then(|| first_at.warning("this value has no effect").label(second_at.span(), "this replaces it"))
 }
 
-/// What to say of a setting whose name cannot be set. `fixed` are the uniforms that nothing can write.
+/// The diagnostic for a setting whose name cannot be set. `fixed` are the uniforms that nothing can write.
 fn unknown(forms: &Forms, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -> Diagnostic {
     let name = &setting.name;
     if let Some(uniform) = fixed.iter().find(|uniform| uniform.name == *name) {
@@ -108,7 +109,7 @@ fn unknown(forms: &Forms, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -
 ///
 /// Modules that have a name in common share it, so it is listed once for each of their buffers. But a later
 /// variable takes the name from an earlier one that is in the same module, or that has contents of its own
-/// and is no control. A place that can be set always wins over one that cannot.
+/// and is no control. A variable that cannot be set never takes the name from one that can.
 fn offered(
     document: &Document<'_>,
     overwrites: &Overwrites,
@@ -157,24 +158,27 @@ fn shadowed(document: &Document<'_>, name: &str, earlier: Used<'_>, later: Used<
         .hint("rename one of the members, or bind the same buffer to both")
 }
 
-/// The leaves of the bound buffer variables, by module and then by binding. A buffer that takes a sound has none.
+/// The leaves of the bound buffer variables, by module and then by binding.
+/// A buffer that receives a sound's samples is left out.
 fn leaves<'d>(document: &'d Document<'_>) -> Vec<(Uniform, Used<'d>)> {
     let mut variables = BTreeMap::new();
     for supplied in document.all_supplied() {
-        let (shader, variable) = (supplied.used.shader, supplied.used.variable);
+        let shader = supplied.used.shader;
+        let variable = supplied.used.variable;
         variables.insert((shader.index(), variable.group, variable.binding, variable.span), supplied);
     }
-    let heard = document.forms.actions().filter_map(|action| match action {
+    let audio_buffers = document.forms.actions().filter_map(|action| match action {
         Action::CopySamples(copy) => Some(copy.buffer),
         _ => None,
     });
-    let heard: HashSet<_> = heard.collect();
+    let audio_buffers: HashSet<_> = audio_buffers.collect();
     let mut all = Vec::new();
     for supplied in variables.into_values() {
-        let (used, entry) = (supplied.used, supplied.entry);
+        let used = supplied.used;
+        let entry = supplied.entry;
         if let (wgsl::Resource::Buffer { leaves, .. }, Resource::Buffer(buffer)) =
             (&used.variable.resource, entry.resource)
-            && !heard.contains(&buffer)
+            && !audio_buffers.contains(&buffer)
         {
             all.extend(leaves.iter().filter_map(|leaf| Some((uniform(leaf, buffer, entry.offset)?, used))));
         }
@@ -193,9 +197,12 @@ pub fn uniform(leaf: &Leaf, buffer: Id<Buffer>, base: u32) -> Option<Uniform> {
         Element::Halves => return None,
     };
     let (length, stride) = leaf.array.unwrap_or_default();
-    let (name, offset) = (leaf.name.clone(), base + leaf.offset);
+    let name = leaf.name.clone();
+    let offset = base + leaf.offset;
     let ends = |ranges: &[Range<u32>]| ranges.iter().map(|range| [range.start, range.end]).collect();
-    let (integers, run, padding) = (ends(&leaf.integers), leaf.run, ends(&leaf.padding));
+    let integers = ends(&leaf.integers);
+    let run = leaf.run;
+    let padding = ends(&leaf.padding);
     Some(Uniform {
         name,
         buffer,

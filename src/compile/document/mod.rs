@@ -15,13 +15,13 @@ use crate::program::{Data, FormId, Forms, Id, Invalid, Meta, Shader};
 pub struct Origin<'a> {
     pub at: Place<'a>,
     pub references: Vec<FormId>,
-    pub is_sound: bool,
+    pub is_valid: bool,
 }
 
 /// A document that has been read, and is being checked.
 pub struct Document<'a> {
     pub forms: Forms,
-    /// The data that `:index-of` makes has none.
+    /// The `data` form that `:index-of` generates has no entry.
     pub origins: HashMap<FormId, Origin<'a>>,
     pub shaders: HashMap<Id<Shader>, Analysis>,
     pub shapes: HashMap<Id<Data>, VertexShape>,
@@ -34,12 +34,12 @@ impl<'a> Document<'a> {
         self.origins.get(&form.into()).map(|origin| origin.at)
     }
 
-    pub fn is_sound(&self, form: impl Into<FormId>) -> bool {
-        self.origins.get(&form.into()).is_none_or(|origin| origin.is_sound)
+    pub fn is_valid(&self, form: impl Into<FormId>) -> bool {
+        self.origins.get(&form.into()).is_none_or(|origin| origin.is_valid)
     }
 
-    /// Points an error that was found in the program at the form that it came from.
-    pub fn pin(&self, invalid: Invalid) -> Diagnostic {
+    /// Turns an error in the program into a diagnostic at the form that caused it.
+    pub fn to_diagnostic(&self, invalid: Invalid) -> Diagnostic {
         let span = invalid.form.and_then(|form| self.at(form)).map(|at| {
             let holder =
                 invalid.key.and_then(|key| [at].into_iter().chain(at.all_children()).find(|at| at.has(key)));

@@ -27,7 +27,7 @@ pub struct Supplied<'d> {
     pub entry: &'d Entry,
 }
 
-/// These are for forms that are sound.
+/// Call these only for forms that are valid.
 impl Document<'_> {
     pub fn entry_point(&self, kind: ShaderStage, stage: &dyn Programmable) -> Option<&EntryPoint> {
         let (shader, name, _) = stage.parts();
@@ -79,14 +79,14 @@ impl Document<'_> {
             .collect()
     }
 
-    /// Every meeting of a variable and an entry: under each group's own pipeline, and in each pass.
+    /// Every pair of a variable and the entry that is bound to it: under each group's own pipeline, and in each pass.
     pub fn all_supplied(&self) -> Vec<Supplied<'_>> {
         let own = self.forms.groups.entries().map(|(id, group)| (group.layout, group.group, id));
         let bound = self.forms.bound_groups().flat_map(|Bound { pipeline, groups, .. }| {
             (0..).zip(groups).map(move |(slot, group)| (pipeline, slot, *group))
         });
         let mut seen = HashSet::new();
-        let distinct = own.chain(bound).filter(|meeting| seen.insert(*meeting));
+        let distinct = own.chain(bound).filter(|binding| seen.insert(*binding));
         distinct.flat_map(|(pipeline, slot, group)| self.supplied(pipeline, slot, group)).collect()
     }
 }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Span};
 
 /// Why an expression has no value.
 pub(super) enum Stop {
-    /// Not yet placed: the call that meets it adds its name and span.
+    /// An error with no location yet. The enclosing call adds its own name and span.
     Fault(Fault),
     Error(Box<Diagnostic>),
     /// It reads a constant that has none.
@@ -91,7 +91,8 @@ impl<'a, 'c> Evaluator<'a, 'c> {
             Body::Geometry(function) => function(&self.numeric_vectors(arguments)?)?,
             Body::General(function) => function(&self.values(arguments)?)?,
             Body::Equal(answer) => {
-                let (a, b) = (self.value(&arguments[0])?, self.value(&arguments[1])?);
+                let a = self.value(&arguments[0])?;
+                let b = self.value(&arguments[1])?;
                 self.spend(a.weight().min(b.weight()) - 1)?;
                 Value::Bool((a == b) == answer)
             }
@@ -108,7 +109,8 @@ impl<'a, 'c> Evaluator<'a, 'c> {
             }
             Body::Each(each) => self.each(each, &arguments[0], &arguments[1])?,
             Body::Fold => {
-                let (start, items) = (self.value(&arguments[0])?, self.value(&arguments[1])?);
+                let start = self.value(&arguments[0])?;
+                let items = self.value(&arguments[1])?;
                 let step = |total, item: &Value<'a>| self.with([total, item.clone()], &arguments[2]);
                 items.items()?.iter().try_fold(start, step)?
             }

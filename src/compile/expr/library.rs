@@ -258,7 +258,8 @@ fn random_bool<'a>(x: &[Value<'a>]) -> Result<Value<'a>, Fault> {
 }
 
 fn random_choice<'a>(x: &[Value<'a>]) -> Result<Value<'a>, Fault> {
-    let (random, items) = (random(x[0].number()?, x[1].number()?), x[2].items()?);
+    let random = random(x[0].number()?, x[1].number()?);
+    let items = x[2].items()?;
     require(!items.is_empty(), "needs a vector that is not empty")?;
     nth(items, libm::floor(random * items.len() as f64))
 }

@@ -1,5 +1,5 @@
-//! The last touches to a checked program: it loses what its author did not mean to publish, and takes the order that
-//! its unpacked text will give.
+//! Removes from a checked program what its author did not mean to publish, and orders its forms as unpacking and
+//! compiling again would.
 
 use std::collections::HashSet;
 
@@ -61,16 +61,16 @@ pub fn without_unused(program: Program) -> Program {
         return program;
     }
     let kept = program.forms().retain(|id| !unused.contains(&id));
-    program.with_forms(kept).expect("a program should stay sound without the forms that nothing refers to")
+    program.with_forms(kept).expect("a program should stay valid without the forms that nothing refers to")
 }
 
 /// The forms that only hold a file or stand for one, and that no other form uses. A file that the author
-/// forgot in a document may be private, so it must not travel. A document with no frame is unfinished, and
+/// forgot in a document may be private, so it must not be packed. A document with no frame is unfinished, and
 /// keeps everything.
 fn unused(forms: &Forms) -> HashSet<FormId> {
     let is_file = |id: &FormId| matches!(id.kind, Kind::Data | Kind::Image | Kind::WasmCall | Kind::Shader);
     let mut unused: HashSet<_> = forms.ids().filter(|id| is_file(id) && !forms.frames.is_empty()).collect();
-    // Backwards, each form is met after all that could use it.
+    // A form refers only to earlier ones, so going backwards visits each after all of its users.
     for id in forms.ids().collect::<Vec<_>>().into_iter().rev() {
         if unused.is_empty() {
             break;

@@ -128,13 +128,13 @@ fn of_model(
     let selection = models::select(form, at, vertex_bytes(format), assets, log)?;
     let choice = (selection.primitives.clone(), format.to_vec(), uv_sets.clone(), options.placement);
     let key = (Identity::of(&selection.model), choice);
-    if let Some(earlier) = assets.memory.meshes.get(&key) {
+    if let Some(earlier) = assets.cache.meshes.get(&key) {
         let indices = earlier.indices.as_ref().map_or(0, |it| it.bytes.len() / it.element.size() as usize);
         return assets.spend(cost(earlier.bytes.len(), indices), at.span()).map(|()| earlier);
     }
     let mesh = selection.mesh(&options, form, at)?;
     let contents = interleave(mesh, format, &uv_sets, at, assets)?;
-    Ok(assets.memory.meshes.insert(key, contents))
+    Ok(assets.cache.meshes.insert(key, contents))
 }
 
 /// The set of texture coordinates that each channel of `format` reads. It is 0 for those that read none.

@@ -32,7 +32,8 @@ pub fn lower<'a>(
             let index = if top.at.is_generated() && kind == Kind::Frame {
                 0
             } else {
-                std::mem::replace(count, *count + 1)
+                *count += 1;
+                *count - 1
             };
             reader.names.declare(top.at, Meaning::Form(FormId { kind, index }), &mut reader.log);
             listed.push((FormId { kind, index }, top.at));
@@ -44,20 +45,21 @@ pub fn lower<'a>(
     let mut origins = HashMap::<FormId, Origin>::with_capacity(listed.len());
     for (id, at) in listed {
         let before = lowering.reader.log.failures();
-        lowering.reader.log.about_kind(id.kind);
-        lowering.add(id.kind, at, |references| references.iter().all(|other| origins[other].is_sound));
+        lowering.reader.log.set_default_code_for(id.kind);
+        lowering.add(id.kind, at, |references| references.iter().all(|other| origins[other].is_valid));
         let references = std::mem::take(&mut lowering.reader.references);
-        let is_sound = lowering.reader.log.failures() == before;
-        origins.insert(id, Origin { at, references, is_sound });
+        let is_valid = lowering.reader.log.failures() == before;
+        origins.insert(id, Origin { at, references, is_valid });
     }
 
     let Lowering { mut forms, shaders, shapes, .. } = lowering;
     if reader.log.failures() == 0 {
         let place = |id| origins.get(&id).map(|origin| origin.at);
-        reader.log.extend(images::deepen(&mut forms, &mut reader.assets, place).err());
+        reader.log.extend(images::keep_precision(&mut forms, &mut reader.assets, place).err());
     }
-    let (mut settings, mut meta) = (Vec::new(), Meta::default());
-    reader.log.about(ErrorCode::InvalidValue);
+    let mut settings = Vec::new();
+    let mut meta = Meta::default();
+    reader.log.set_default_code(ErrorCode::InvalidValue);
     for &Top { head, at } in written.iter().chain(generated) {
         match head {
             Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),

@@ -1,4 +1,4 @@
-//! Gives each `image-bitmap` the bytes that are to travel, and the precision that its textures can hold.
+//! Gives each `image-bitmap` the bytes that will be packed, and the precision that its textures can hold.
 
 use std::collections::HashMap;
 
@@ -19,7 +19,8 @@ pub fn lower(
     at: Place<'_>,
     assets: &mut Assets<'_>,
 ) -> Result<(), Diagnostic> {
-    let (at, data) = (at.value("data"), forms[id].data);
+    let at = at.value("data");
+    let data = forms[id].data;
     let Some(file) = forms[data].file.filter(|_| forms[data].element == Element::Byte) else {
         let error = at.error(format!("`{}` is not an image file", forms[data].name));
         return Err(error.hint("an image's data is written `(data :name … :file \"picture.png\")`"));
@@ -31,12 +32,14 @@ pub fn lower(
     assets.images.extend([(file, prepared), (prepared.blob, prepared)]);
     forms[data].file = Some(prepared.blob);
     let image = &mut forms[id];
-    (image.width, image.height, image.coding) = (prepared.size.width, prepared.size.height, prepared.coding);
+    image.width = prepared.size.width;
+    image.height = prepared.size.height;
+    image.coding = prepared.coding;
     Ok(())
 }
 
-/// An image file with nothing left in it that would have a decoder convert its samples. So the players need not
-/// know that an image is data.
+/// Strips from an image file all that would make a decoder convert its colours. The players then need not know that
+/// the image holds data.
 pub fn unconverted(file: Id<Blob>, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Id<Blob>, Diagnostic> {
     let prepared = prepare(file, Colors::Unconverted, at, assets)?;
     assets.images.insert(prepared.blob, prepared);
@@ -59,13 +62,13 @@ fn prepare(
         images::image_size(&bytes).map(|size| (bytes.into(), coding, size))
     };
     let (bytes, coding, size) =
-        assets.memory.images.get_or_make((Identity::of(&file), colors), prepare).map_err(refuse)?;
+        assets.cache.images.get_or_make((Identity::of(&file), colors), prepare).map_err(refuse)?;
     Ok(Prepared { blob: assets.intern(bytes), coding, size })
 }
 
-/// Keeps the low bits of each deep image that goes to a texture with room for them. The textures that sugar makes
-/// for such images are given that room. `place` says where a form is written.
-pub fn deepen<'a>(
+/// Keeps the full precision of each 16-bit or HDR image whose texture can hold it. A texture that sugar made for such
+/// an image becomes `rgba16float`. `place` says where a form is written.
+pub fn keep_precision<'a>(
     forms: &mut Forms,
     assets: &mut Assets<'_>,
     place: impl Fn(FormId) -> Option<Place<'a>>,
@@ -77,7 +80,8 @@ pub fn deepen<'a>(
     }
     let mut plain = HashMap::new();
     for (id, texture) in uploads(forms) {
-        let (data, is_radiance) = (forms[id].data, forms[id].coding == Coding::Rgbe);
+        let data = forms[id].data;
+        let is_radiance = forms[id].coding == Coding::Rgbe;
         let Some((blob, at)) = forms[data].file.zip(place(id.into())) else { continue };
         let file = assets.blobs[blob].bytes.clone();
         if !is_radiance && !images::is_png16(&file) {
@@ -90,11 +94,12 @@ pub fn deepen<'a>(
         if !is_radiance && images::is_deep(*format) {
             if !plain.contains_key(&blob) {
                 let make = || images::plain_png16(&file).map(Into::into);
-                let bytes = assets.memory.deep_images.get_or_make(Identity::of(&file), make);
+                let bytes = assets.cache.deep_images.get_or_make(Identity::of(&file), make);
                 let made = assets.intern(bytes.map_err(|problem| at.value("data").error(problem))?);
                 plain.extend([(blob, made), (made, made)]);
             }
-            (forms[data].file, forms[id].coding) = (Some(plain[&blob]), Coding::Png16);
+            forms[data].file = Some(plain[&blob]);
+            forms[id].coding = Coding::Png16;
         }
     }
     Ok(())

@@ -12,7 +12,7 @@ impl Forms {
     pub(super) fn complete_view(&mut self, id: Id<View>) {
         let View { texture, format, base_mip_level, mip_level_count, .. } = self[id];
         let texture = &mut self[texture];
-        // The format of one aspect of a depth texture needs no permission.
+        // The format of one aspect of a depth texture need not be listed in `view_formats`.
         let differs = |format: &TextureFormat| {
             format.wgpu() != texture.format.wgpu() && format.wgpu().has_color_aspect()
         };
@@ -58,7 +58,10 @@ impl Forms {
         let Forms { render_passes, views, .. } = self;
         let Some(depth) = &mut render_passes[id].depth_stencil_attachment else { return };
         match depth.view {
-            Some(DepthView::Texture(texture)) => (depth.texture, depth.view) = (texture, None),
+            Some(DepthView::Texture(texture)) => {
+                depth.texture = texture;
+                depth.view = None;
+            }
             Some(DepthView::View(view)) => depth.texture = views[view].texture,
             None => {}
         }

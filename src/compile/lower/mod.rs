@@ -1,4 +1,4 @@
-//! Reads the program's own forms, and folds into each the keys that exist only in documents.
+//! Turns each core form into the program's own type, and applies the keys that exist only in documents.
 
 pub mod data;
 mod document;
@@ -44,19 +44,19 @@ impl<'r, 'a> Lowering<'r, 'a> {
     }
 
     /// Appends the form at `at`, even if it has errors. Lower each kind before those that refer to it.
-    /// `is_sound` says whether the forms that it refers to had none.
-    pub fn add(&mut self, kind: Kind, at: Place<'_>, is_sound: impl Fn(&[FormId]) -> bool) {
+    /// `is_valid` says whether the forms that it refers to had none.
+    pub fn add(&mut self, kind: Kind, at: Place<'_>, is_valid: impl Fn(&[FormId]) -> bool) {
         let before = self.reader.log.failures();
         let mut values = self.reader.form(at, &Head::Listed(kind).types(), Spelling::Plain).into_iter();
         let id = self.forms.add(kind, values.next().unwrap_or_default());
-        if self.reader.log.failures() > before || !is_sound(&self.reader.references) {
+        if self.reader.log.failures() > before || !is_valid(&self.reader.references) {
             return self.reader.log.fail_silently();
         }
-        let folded = self.fold(id, at, values.next().unwrap_or_default());
-        self.reader.log.extend(folded.err());
+        let applied = self.apply_extras(id, at, values.next().unwrap_or_default());
+        self.reader.log.extend(applied.err());
     }
 
-    fn fold(&mut self, id: FormId, at: Place<'_>, extras: Value) -> Result<(), Diagnostic> {
+    fn apply_extras(&mut self, id: FormId, at: Place<'_>, extras: Value) -> Result<(), Diagnostic> {
         match id.kind {
             Kind::Shader => self.shader(id.typed(), at)?,
             Kind::Data => self.data(id.typed(), at, DataExtras::from_value(extras))?,
@@ -216,7 +216,11 @@ impl<'r, 'a> Lowering<'r, 'a> {
     fn sampler(&mut self, id: Id<Sampler>, at: Place<'_>, extras: &SamplerExtras) {
         let Sampler { address_mode_u: u, address_mode_v: v, address_mode_w: w, .. } = &mut self.forms[id];
         for (mode, key) in [(u, "address-mode-u"), (v, "address-mode-v"), (w, "address-mode-w")] {
-            *mode = extras.address_mode.filter(|_| !at.has(key)).unwrap_or(*mode);
+            if let Some(shared) = extras.address_mode
+                && !at.has(key)
+            {
+                *mode = shared;
+            }
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::compile::assets::Assets;
+use crate::compile::assets::cache::WithFiles;
 use crate::compile::assets::memo::Identity;
-use crate::compile::assets::memory::Made;
 use crate::compile::messages::log::Log;
 use crate::compile::messages::place::Place;
 use crate::compile::messages::words::count;
@@ -24,7 +24,7 @@ fn with_neighbours<T>(
     at: Place<'_>,
     assets: &mut Assets<'_>,
     work: impl FnOnce(&mut dyn FnMut(&str) -> Result<Vec<u8>, String>) -> Result<T, String>,
-) -> Result<Made<T>, Diagnostic> {
+) -> Result<WithFiles<T>, Diagnostic> {
     let folder = &path[..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
     let mut files = Vec::new();
     let mut read = |name: &str| {
@@ -35,19 +35,19 @@ fn with_neighbours<T>(
         Ok(bytes.to_vec())
     };
     let value = work(&mut read).map_err(|problem| unusable(path, at, &problem))?;
-    Ok(Made { value, files })
+    Ok(WithFiles { value, files })
 }
 
 fn read(path: &str, at: Place<'_>, assets: &mut Assets<'_>) -> Result<Arc<Model>, Diagnostic> {
     if let Some(earlier) =
-        assets.memory.models.get(path).filter(|it| assets.reread_model(&it.files, at.span()))
+        assets.cache.models.get(path).filter(|it| assets.reread_model(&it.files, at.span()))
     {
         return Ok(earlier.value);
     }
     let bytes = assets.read_model(path, at.span())?;
     let mut made = with_neighbours(path, at, assets, |read| Model::open(&bytes, read).map(Arc::new))?;
     made.files.insert(0, (path.into(), bytes));
-    Ok(assets.memory.models.insert(path.into(), made).value)
+    Ok(assets.cache.models.insert(path.into(), made).value)
 }
 
 /// The model at `path`, which is written `at`. What it must leave out is reported on first use.
@@ -85,10 +85,11 @@ pub fn select(
     assets: &mut Assets<'_>,
     log: &mut Log,
 ) -> Result<Selection, Diagnostic> {
-    let (path, file) = (&form.file, at.value("file"));
+    let path = &form.file;
+    let file = at.value("file");
     let model = open(path, file, assets, log)?;
     let materials = model.materials();
-    // Even choosing takes time, and a `repeat` may choose many times.
+    // Selecting takes time, and a `repeat` may select many times, so it counts against the budget.
     assets.spend(materials.len() / 16, at.span())?;
     let chosen: Vec<_> = match (form.primitive, form.material) {
         (None, None) => (0..materials.len()).collect(),
@@ -117,7 +118,7 @@ pub fn select(
     if extent.indices == 0 {
         return Err(refuse("there is no triangle in it".into()));
     }
-    assets.afford(extent.bytes(vertex_bytes), at.span())?;
+    assets.check_budget(extent.bytes(vertex_bytes), at.span())?;
     Ok(Selection { model, primitives: chosen })
 }
 
@@ -128,7 +129,9 @@ pub fn image(
     assets: &mut Assets<'_>,
     log: &mut Log,
 ) -> Result<Bytes, Diagnostic> {
-    let (path, file, index) = (&form.file, at.value("file"), form.image as usize);
+    let path = &form.file;
+    let file = at.value("file");
+    let index = form.image as usize;
     let model = open(path, file, assets, log)?;
     let Model::Gltf(gltf, _) = &*model else {
         let error = file.error(format!("`{path}` is an OBJ file, which holds no images"));
@@ -140,14 +143,15 @@ pub fn image(
     }
     let key = (Identity::of(&model), index);
     let earlier =
-        assets.memory.model_images.get(&key).filter(|it| assets.reread_model(&it.files, file.span()));
-    if let Some(Made { value: (prepared, cost), .. }) = earlier {
+        assets.cache.model_images.get(&key).filter(|it| assets.reread_model(&it.files, file.span()));
+    if let Some(WithFiles { value: (prepared, cost), .. }) = earlier {
         return assets.spend(cost, at.span()).map(|()| prepared);
     }
-    let Made { value: bytes, files } = with_neighbours(path, file, assets, |read| gltf.image(index, read))?;
+    let WithFiles { value: bytes, files } =
+        with_neighbours(path, file, assets, |read| gltf.image(index, read))?;
     let cost = bytes.len().max(images::growth(&bytes).unwrap_or_default().unwrap_or(0));
     assets.spend(cost, at.span())?;
     let refuse = |problem| unusable(path, at.value("image"), &format!("image {index}: {problem}"));
     let (prepared, _) = images::prepare(&bytes, Colors::Ignore).map_err(refuse)?;
-    Ok(assets.memory.model_images.insert(key, Made { value: (prepared.into(), cost), files }).value.0)
+    Ok(assets.cache.model_images.insert(key, WithFiles { value: (prepared.into(), cost), files }).value.0)
 }

@@ -1,4 +1,4 @@
-//! Gives each `track` the bytes that are to travel, and the length of its file.
+//! Gives each `track` the bytes that will be packed, and the length of its file.
 
 use crate::compile::assets::Assets;
 use crate::compile::assets::memo::Identity;
@@ -23,7 +23,7 @@ pub fn lower(
     match (track.file, track.pipeline) {
         (Some(file), None) => {
             let file = &assets.blobs[file].bytes;
-            let stripped = assets.memory.sounds.get_or_make(Identity::of(file), || sound::strip(file));
+            let stripped = assets.cache.sounds.get_or_make(Identity::of(file), || sound::strip(file));
             let stripped =
                 stripped.map_err(|problem| at.value("file").error(problem).code(ErrorCode::File))?;
             stripped.fill(track, assets.intern(stripped.bytes.clone()));

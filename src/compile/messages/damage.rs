@@ -1,7 +1,7 @@
-//! The parts of a document about which nothing useful can be said until its syntax errors are mended.
+//! The parts of a document that syntax errors affect, in which no other error is reported.
 //!
-//! The compiler reads a damaged form like any other, and finds it unsound by its error node. What it says
-//! about the form would only repeat the syntax error in other words, so the log drops that.
+//! The compiler reads a damaged form like any other, and finds it invalid by its error node. Its messages
+//! about that form would only repeat the syntax error, so the log drops them.
 
 use std::collections::HashSet;
 
@@ -31,8 +31,8 @@ impl Damage {
     }
 }
 
-/// A symbol is in doubt if damaged text has that word and no top-level form has it as its name. A word of a
-/// shader is in doubt if damaged text gives it as a name.
+/// The uses of names whose declarations may have been lost in `damaged` text. A symbol counts if that text has the
+/// same word and no top-level form has it as its name. A word of a shader counts if it follows `:name` there.
 fn doubtful_uses(text: &str, nodes: &[Node], damaged: &[Span]) -> Vec<Span> {
     let damaged = damaged.iter().filter_map(|span| text.get(span.range()));
     let words =

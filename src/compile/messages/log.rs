@@ -8,23 +8,24 @@ use crate::program::Kind;
 #[derive(Default)]
 pub struct Log {
     diagnostics: Vec<Diagnostic>,
-    /// Counts repeated and silent ones too, so comparing it before and after tells whether a step failed.
+    /// How many errors there have been, even if they were dropped, so comparing it before and after tells whether a
+    /// step failed.
     failures: usize,
     errors: usize,
     /// The code for diagnostics that have none.
-    topic: Option<ErrorCode>,
+    default_code: Option<ErrorCode>,
     damage: Damage,
 }
 
 impl Log {
     /// Gives `code` to each diagnostic from now on that does not have its own.
-    pub fn about(&mut self, code: ErrorCode) {
-        self.topic = Some(code);
+    pub fn set_default_code(&mut self, code: ErrorCode) {
+        self.default_code = Some(code);
     }
 
-    /// As [`Self::about`], for the rules of one kind of form.
-    pub fn about_kind(&mut self, kind: Kind) {
-        self.about(match kind {
+    /// As [`Self::set_default_code`], for the rules of one kind of form.
+    pub fn set_default_code_for(&mut self, kind: Kind) {
+        self.set_default_code(match kind {
             Kind::Shader => ErrorCode::Wgsl,
             Kind::RenderPipeline | Kind::ComputePipeline => ErrorCode::Pipeline,
             Kind::Group | Kind::GroupLayout | Kind::PipelineLayout => ErrorCode::Binding,
@@ -38,9 +39,9 @@ impl Log {
         });
     }
 
-    /// Says nothing more about the text that syntax errors have damaged. Errors there still count as
+    /// Drops later diagnostics in the text that syntax errors have damaged. Errors there still count as
     /// failures.
-    pub fn overlook(&mut self, damage: Damage) {
+    pub fn ignore_errors_in(&mut self, damage: Damage) {
         self.damage = damage;
     }
 
@@ -53,7 +54,7 @@ impl Log {
         if so_far < DIAGNOSTICS && !self.damage.covers(diagnostic.span) && !self.diagnostics.iter().any(same)
         {
             self.errors += usize::from(is_error);
-            self.diagnostics.push(Diagnostic { code: diagnostic.code.or(self.topic), ..diagnostic });
+            self.diagnostics.push(Diagnostic { code: diagnostic.code.or(self.default_code), ..diagnostic });
         }
     }
 

@@ -3,8 +3,8 @@
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon::Node;
 
-/// A cursor in the tree. A step to something that is not written stays where it is, so a rule about a
-/// default points at the form that left it out.
+/// A cursor in the tree. Moving to a key or child that is absent leaves it where it is, so an error about a
+/// default value points at the form that omits the key.
 #[derive(Clone, Copy)]
 pub struct Place<'a>(pub &'a Node);
 
@@ -14,7 +14,7 @@ impl<'a> Place<'a> {
         self.0.form().map_or(self.0.span, |form| form.head_span)
     }
 
-    /// Whether sugar made this form: all of it then has the one span of the sugar's head.
+    /// Whether sugar made this form: every node in such a form has the span of the sugar's head.
     pub fn is_generated(self) -> bool {
         self.0.span == self.span()
     }

@@ -37,9 +37,9 @@ pub struct Message {
     pub bytes: Range<usize>,
     /// What to write instead.
     pub hint: Option<String>,
-    /// The hint as an edit, if a tool can follow it with no judgement.
+    /// The hint as an edit, if a tool can safely apply it.
     pub fix: Option<Fix>,
-    /// The other parties to a conflict, each with what it has to do with this.
+    /// Other places that are involved, each with a label.
     pub related: Vec<(Location, String)>,
 }
 
@@ -61,7 +61,7 @@ pub struct Location {
     pub bytes: Range<usize>,
 }
 
-/// An edit that mends what a [`Message`] is about.
+/// An edit that fixes what a [`Message`] is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fix {
@@ -73,7 +73,7 @@ pub struct Fix {
     pub text: String,
 }
 
-/// All that the compiler had to say about a document. It prints as rustc's diagnostics do.
+/// The compiler's errors and warnings about a document. It prints as rustc's diagnostics do.
 #[derive(Clone)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
@@ -151,7 +151,7 @@ impl Report {
     fn files(&self) -> SimpleFiles<String, String> {
         let mut files = SimpleFiles::new();
         for file in &self.sources.0 {
-            files.add(printable(&file.name), defused(&file.text));
+            files.add(printable(&file.name), without_control_characters(&file.text));
         }
         files
     }
@@ -167,7 +167,8 @@ impl Report {
         let (index, bytes) = self.local(span);
         let position =
             |offset| files.location(index, offset).map_or((1, 1), |at| (at.line_number, at.column_number));
-        let ((line, column), (end_line, end_column)) = (position(bytes.start), position(bytes.end));
+        let (line, column) = position(bytes.start);
+        let (end_line, end_column) = position(bytes.end);
         Location { file: self.sources.0[index].name.clone(), line, column, end_line, end_column, bytes }
     }
 
@@ -248,9 +249,9 @@ fn brief(text: &str) -> Option<String> {
     }
 }
 
-/// `text` with a harmless character of the same length for each that a terminal would obey, so that
+/// `text` with a harmless character of the same length for each that a terminal would interpret, so that
 /// spans and columns still hold.
-fn defused(text: &str) -> String {
+fn without_control_characters(text: &str) -> String {
     let harmless = |c: char| match (c, c.len_utf8()) {
         ('\n' | '\t', _) => c,
         ('\r', _) => ' ',

@@ -2,13 +2,23 @@
 
 /// "`a`, `b` or `c`", cut short if it is long.
 pub fn one_of<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    list(words, "or")
+}
+
+/// "`a`, `b` and `c`", cut short if it is long.
+pub fn all_of<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    list(words, "and")
+}
+
+fn list<S: AsRef<str>>(words: impl IntoIterator<Item = S>, conjunction: &str) -> String {
     const SHOWN: usize = 25;
     let mut words: Vec<_> =
         words.into_iter().take(SHOWN + 1).map(|word| format!("`{}`", word.as_ref())).collect();
-    let last = if words.len() > SHOWN { words.pop().map(|_| "others".into()) } else { words.pop() };
-    match (words.join(", "), last.unwrap_or_default()) {
-        (rest, last) if rest.is_empty() => last,
-        (rest, last) => format!("{rest} or {last}"),
+    let last = words.pop().unwrap_or_default();
+    match words.len() {
+        0 => last,
+        SHOWN => format!("{} or others", words.join(", ")),
+        _ => format!("{} {conjunction} {last}", words.join(", ")),
     }
 }
 

@@ -33,7 +33,7 @@ impl Advice {
 impl Reader<'_> {
     /// Checks WGSL, and reports on it in the author's own file. `advise` may have a hint for an error at a word.
     pub fn analyze(&mut self, mut code: Code, advise: impl Fn(&str) -> Option<Advice>) -> Option<Analysis> {
-        let (module, diagnostics) = match self.assets.memory.analyze(&mut code) {
+        let (module, diagnostics) = match self.assets.cache.analyze(&mut code) {
             Ok(module) => {
                 let mut warnings = module.warnings.clone();
                 // Of WGSL that was made from GLSL, its author needs to know only where it will not play.

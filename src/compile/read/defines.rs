@@ -16,8 +16,8 @@ pub fn defines_in(nodes: &[sjon::Node]) -> impl Iterator<Item = Place<'_>> {
 pub fn constants(nodes: &[sjon::Node], names: &mut Names, log: &mut Log) -> Constants {
     let mut defines = Vec::new();
     for at in defines_in(nodes) {
-        let (name, meaning) =
-            (at.value("name"), if at.has("value") { Meaning::Constant } else { Meaning::Broken });
+        let name = at.value("name");
+        let meaning = if at.has("value") { Meaning::Constant } else { Meaning::Poisoned };
         if names.declare(at, meaning, log) && at.has("value") {
             let (name, name_span) = (name.0.symbol().unwrap_or_default(), name.span());
             defines.push(Define { name, name_span, value: at.value("value").0 });
@@ -25,14 +25,14 @@ pub fn constants(nodes: &[sjon::Node], names: &mut Names, log: &mut Log) -> Cons
             at.0.form().map_or(&[][..], |form| &form.items)
             && let Some(name) = first.symbol().filter(|name| names.get(name).is_none())
         {
-            // The reader refuses `(define N 4)`. Its meaning is plain, so its uses need raise no more.
-            names.spoil(name, first.span);
+            // The reader refuses `(define N 4)`. Its meaning is clear, so evaluate it, and report no error at its uses.
+            names.poison(name, first.span);
             defines.push(Define { name, name_span: first.span, value });
         }
     }
     let mut diagnostics = Vec::new();
     let constants = Constants::evaluate(&defines, &mut diagnostics);
-    log.about(ErrorCode::Expression);
+    log.set_default_code(ErrorCode::Expression);
     log.extend(diagnostics);
     constants
 }

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use pngine_wgsl::tokens::tokenize;
 
 use super::Reader;
-use super::snippets::{Include, Snippet, Target};
+use super::snippets::{Include, Included, Snippet};
 use super::top::Top;
 use crate::compile::assets::code::Code;
 use crate::compile::messages::place::Place;
-use crate::compile::messages::words::one_of;
+use crate::compile::messages::words::all_of;
 use crate::compile::surface::{self, Head};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
@@ -21,7 +21,7 @@ use crate::wgsl::{self, Stage};
 #[derive(Default)]
 struct Gathering {
     parts: Vec<Code>,
-    seen: HashSet<Target>,
+    seen: HashSet<Included>,
     /// The snippets whose includes are being followed, outermost first.
     open: Vec<String>,
 }
@@ -30,10 +30,11 @@ impl Reader<'_> {
     /// Reads every `snippet` form.
     pub fn read_snippets(&mut self, written: &[Top<'_>]) {
         for at in written.iter().filter(|top| top.head == Head::Snippet).map(|top| top.at) {
-            let is_sound = self.typed::<surface::Snippet>(at, Spelling::Plain).is_some();
+            let is_valid = self.typed::<surface::Snippet>(at, Spelling::Plain).is_some();
             let includes = self.includes(at);
-            let (mut code, mut unreadable) = (None, None);
-            if is_sound && includes.is_some() {
+            let mut code = None;
+            let mut unreadable = None;
+            if is_valid && includes.is_some() {
                 match self.assets.code(at, "code-file") {
                     Ok(read) => code = Some(read),
                     Err(error) if error.code == Some(ErrorCode::File) => unreadable = Some(error),
@@ -79,8 +80,8 @@ impl Reader<'_> {
         };
         let read = |item: &sjon::Node| {
             let target = match &item.kind {
-                sjon::Kind::Symbol(name) => Target::Snippet(name.to_string()),
-                sjon::Kind::String(path) => Target::File(path.to_string()),
+                sjon::Kind::Symbol(name) => Included::Snippet(name.to_string()),
+                sjon::Kind::String(path) => Included::File(path.to_string()),
                 _ => {
                     let error = Place(item).error(format!("{TAKES}, but this is {}", item.describe()));
                     self.log.push(error.code(ErrorCode::WrongType));
@@ -110,9 +111,9 @@ impl Reader<'_> {
 
     fn follow_one(&mut self, include: &Include, gathering: &mut Gathering) -> Result<(), Diagnostic> {
         let Include { target, span } = include;
-        // Even a repeat takes time to pass over.
+        // Skipping a repeated include takes time too, so it counts against the budget.
         self.assets.spend(size_of::<Include>(), *span)?;
-        if let Target::Snippet(name) = target
+        if let Included::Snippet(name) = target
             && let Some(start) = gathering.open.iter().position(|open| open == name)
         {
             return Err(cycle(name, &gathering.open[start + 1..], *span));
@@ -121,13 +122,13 @@ impl Reader<'_> {
             return Ok(());
         }
         let name = match target {
-            Target::Snippet(name) => name,
-            Target::File(path) if self.snippets.0.contains_key(path) && !path.contains('.') => {
+            Included::Snippet(name) => name,
+            Included::File(path) if self.snippets.0.contains_key(path) && !path.contains('.') => {
                 let error =
                     Diagnostic::error(*span, format!("in quotes this is a path, but `{path}` is a snippet"));
                 return Err(error.code(ErrorCode::WrongType).rewrite(path));
             }
-            Target::File(path) => {
+            Included::File(path) => {
                 gathering.parts.push(self.assets.text_file(path, *span)?);
                 return Ok(());
             }
@@ -177,7 +178,7 @@ impl Reader<'_> {
             } else if part.text.len() > limits::WGSL_BYTES
                 || !parts.is_empty() && !wgsl::is_well_divided(&part.text)
             {
-                // Alone, its error is found in its own text, and not in whatever follows it.
+                // Check it alone, so that its error is reported in its own text and not in the part after it.
                 self.analyze(part.clone(), |_| None);
             }
         }
@@ -201,7 +202,8 @@ impl Reader<'_> {
 
     /// The WGSL of a `shader-module`, with what it includes.
     pub fn module_code(&mut self, module: Place<'_>) -> Option<Code> {
-        let (code, includes) = (self.code(module, "file"), self.includes(module));
+        let code = self.code(module, "file");
+        let includes = self.includes(module);
         self.link(code?, &includes?, |_| true)
     }
 }
@@ -210,7 +212,7 @@ fn cycle(name: &str, through: &[String], span: Span) -> Diagnostic {
     let (through, hint) = match through {
         [] => (String::new(), "remove it from its own `:include`"),
         _ => (
-            format!(", through {}", one_of(through).replace("` or `", "` and `")),
+            format!(", through {}", all_of(through)),
             "remove this name; the declarations of one shader see each other, in any order",
         ),
     };
@@ -219,10 +221,14 @@ fn cycle(name: &str, through: &[String], span: Span) -> Diagnostic {
 
 /// The error for C's way to include a file, which other tools add to WGSL.
 fn preprocessor_include(code: &Code) -> Option<Diagnostic> {
-    let tokens = tokenize(Some(&code.text).filter(|text| text.contains('#'))?);
+    if !code.text.contains('#') {
+        return None;
+    }
+    let tokens = tokenize(&code.text);
     let pair =
         tokens.windows(2).find(|pair| pair[0].text == "#" && matches!(pair[1].text, "include" | "import"))?;
-    let (word, end) = (pair[1].text, pair[1].range().end);
+    let word = pair[1].text;
+    let end = pair[1].range().end;
     let rest = code.text[end..].lines().next().unwrap_or_default().trim();
     let path = rest.strip_prefix(['"', '<']).and_then(|rest| rest.split(['"', '>']).next());
     let path = path.filter(|path| path.len() < 100).unwrap_or("common.wgsl");

@@ -38,7 +38,7 @@ pub struct Reader<'a> {
 struct Slot {
     field: &'static Field,
     value: Value,
-    /// Where it was first set, rightly or wrongly.
+    /// Where it was given, even if that has an error.
     given: Option<Span>,
 }
 
@@ -46,8 +46,8 @@ impl Reader<'_> {
     /// Reads `at` as a `T`, if it has no error.
     pub fn typed<T: Schema>(&mut self, at: Place<'_>, spelling: Spelling) -> Option<T> {
         let before = self.log.failures();
-        let value = self.form(at, &[T::TYPE], spelling).pop();
-        value.filter(|_| self.log.failures() == before).map(T::from_value)
+        let value = self.form(at, &[T::TYPE], spelling).pop()?;
+        if self.log.failures() == before { Some(T::from_value(value)) } else { None }
     }
 
     /// Reads a form whose keys and children are the fields of all of `types`, into a value for each.
@@ -57,12 +57,14 @@ impl Reader<'_> {
         let mut slots: Vec<_> =
             fields.map(|field| Slot { field, value: Value::Absent, given: None }).collect();
         let mut items = at.0.form().map_or(&[][..], |form| &form.items).iter().peekable();
-        while let Some(item) = items.next().filter(|_| !self.log.is_full()) {
+        while !self.log.is_full()
+            && let Some(item) = items.next()
+        {
             match item {
                 Item::Pair(pair) => self.pair(at, pair, &mut slots, spelling),
                 Item::Child(child) if child.form().is_some() => self.child(at, Place(child), &mut slots),
                 Item::Child(stray) => {
-                    // One slip often leaves several atoms in a row.
+                    // One mistake often leaves several atoms in a row.
                     let is_atom = |item: &&Item| matches!(item, Item::Child(node) if node.form().is_none());
                     let next = items.peek().copied();
                     while items.next_if(is_atom).is_some() {}
@@ -98,7 +100,8 @@ impl Reader<'_> {
     }
 
     fn unknown_key(&mut self, at: Place<'_>, pair: &Pair, slots: &mut [Slot], spelling: Spelling) {
-        let (head, key) = (at.head(), &*pair.key);
+        let head = at.head();
+        let key = &*pair.key;
         let lenient = spelling == Spelling::Lenient;
         if lenient && !self.log.wants_warnings() {
             return;
@@ -138,14 +141,14 @@ impl Reader<'_> {
             pair.value
                 .symbol()
                 .or(pair.value.string())
-                .inspect(|name| self.names.spoil(name, pair.value.span));
+                .inspect(|name| self.names.poison(name, pair.value.span));
         }
         let meant = |field: &Field| match (likely, child.or(holder)) {
             (Some(likely), _) => takes_key(field, likely),
             (_, Some(child)) => takes_child(field, child),
             (None, None) => field.role == Role::OneKey,
         };
-        excuse(slots, pair.key_span, meant);
+        mark_as_given(slots, pair.key_span, meant);
     }
 
     fn child(&mut self, parent: Place<'_>, child: Place<'_>, slots: &mut [Slot]) {
@@ -202,7 +205,7 @@ impl Reader<'_> {
                 format!("that is a key: write `:{head} …`")
             }
             None if is_top && child.has("name") => {
-                child.value("name").0.symbol().inspect(|name| self.names.spoil(name, child.span()));
+                child.value("name").0.symbol().inspect(|name| self.names.poison(name, child.span()));
                 "it is a top-level form; a `)` may be missing before it".into()
             }
             None if !parents.is_empty() => format!("it belongs inside {}", one_of(&parents)),
@@ -213,7 +216,7 @@ impl Reader<'_> {
         let error =
             child.error(format!("{} cannot hold {}", a(parent.head()), a(head))).code(code).hint(hint);
         self.log.push(if let Some(likely) = likely { error.respell(head, likely) } else { error });
-        excuse(slots, child.span(), |field| {
+        mark_as_given(slots, child.span(), |field| {
             takes_key(field, head)
                 || field.role == Role::AnyChild
                 || likely.is_some_and(|likely| takes_child(field, likely))
@@ -240,7 +243,7 @@ impl Reader<'_> {
                 .hint(format!("a key starts with a colon: `:{word}`"))
                 .respell(word, format!(":{word}")),
             (Kind::Symbol(word), _) if is_key("name") && !parent.has("name") => {
-                self.names.spoil(word, atom.span);
+                self.names.poison(word, atom.span);
                 let rest = if is_key("value") && !parent.has("value") { " :value …" } else { "" };
                 let error = misplaced().hint(format!("write `:name {word}{rest}`"));
                 if rest.is_empty() { error.respell(word, format!(":name {word}")) } else { error }
@@ -251,7 +254,7 @@ impl Reader<'_> {
             _ => misplaced().hint("each key takes one value; several go in a vector, as in `[1 2 3]`"),
         };
         self.log.push(error.or_code(ErrorCode::Misplaced));
-        excuse(slots, atom.span, |field| !field.keys().is_empty());
+        mark_as_given(slots, atom.span, |field| !field.keys().is_empty());
     }
 
     /// Reports a required key or child that is missing.
@@ -283,8 +286,8 @@ impl Reader<'_> {
     }
 }
 
-/// Counts the fields that a faulty item was meant for as given, so that one slip is one error.
-fn excuse(slots: &mut [Slot], span: Span, meant: impl Fn(&'static Field) -> bool) {
+/// Counts the fields that a faulty item was meant for as given, so that one mistake gives one error.
+fn mark_as_given(slots: &mut [Slot], span: Span, meant: impl Fn(&'static Field) -> bool) {
     for slot in slots.iter_mut().filter(|slot| meant(slot.field)) {
         slot.given.get_or_insert(span);
     }

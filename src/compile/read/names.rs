@@ -12,8 +12,8 @@ use crate::program::{FormId, Kind, RESERVED};
 pub enum Meaning {
     Constant,
     Form(FormId),
-    /// Its declaration has an error, so its uses raise no more.
-    Broken,
+    /// Its declaration has an error, so its uses report no further errors.
+    Poisoned,
 }
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Names {
         let Some(name) = at.0.symbol() else {
             // The reader reports what is there instead. The author will still refer to it by that text.
             if let Some(text) = at.0.string() {
-                self.spoil(text, at.span());
+                self.poison(text, at.span());
             }
             return false;
         };
@@ -45,13 +45,13 @@ impl Names {
             return true;
         };
         log.push(error.code(ErrorCode::NameTaken));
-        self.spoil(name, at.span());
+        self.poison(name, at.span());
         false
     }
 
-    /// Makes uses of `name` fail in silence.
-    pub fn spoil(&mut self, name: &str, span: Span) {
-        self.0.entry(name.into()).or_insert((Meaning::Broken, span)).0 = Meaning::Broken;
+    /// Marks the declaration of `name` as faulty, so that its uses report no further errors.
+    pub fn poison(&mut self, name: &str, span: Span) {
+        self.0.entry(name.into()).or_insert((Meaning::Poisoned, span)).0 = Meaning::Poisoned;
     }
 
     pub fn get(&self, name: &str) -> Option<(Meaning, Span)> {

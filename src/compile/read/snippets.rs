@@ -10,12 +10,12 @@ use crate::limits;
 /// One item of an `:include`.
 #[derive(Clone)]
 pub struct Include {
-    pub target: Target,
+    pub target: Included,
     pub span: Span,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Target {
+pub enum Included {
     Snippet(String),
     File(String),
 }
@@ -44,8 +44,8 @@ impl Snippets {
     /// Whether what `include` names is GLSL or WGSL, if its key or its extension says.
     pub fn is_glsl(&self, include: &Include) -> Option<bool> {
         match &include.target {
-            Target::Snippet(name) => self.0.get(name)?.is_glsl.then_some(true),
-            Target::File(path) => Some(Language::of_file(path)? == Language::Glsl),
+            Included::Snippet(name) => self.0.get(name)?.is_glsl.then_some(true),
+            Included::File(path) => Some(Language::of_file(path)? == Language::Glsl),
         }
     }
 
@@ -69,7 +69,7 @@ impl Snippets {
 
 /// Whether a pass in a graph of both languages takes something that the graph includes for every pass.
 pub fn suits(include: &Include, is_glsl: bool, snippets: &Snippets) -> bool {
-    let Target::Snippet(name) = &include.target else { return true };
+    let Included::Snippet(name) = &include.target else { return true };
     let text = snippets.0.get(name).filter(|it| !it.is_glsl).and_then(|snippet| snippet.code.as_ref());
     text.and_then(|code| opens_as_wgsl(&code.text)).is_none_or(|is_wgsl| is_wgsl != is_glsl)
 }

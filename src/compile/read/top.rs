@@ -31,7 +31,7 @@ pub fn classify<'a>(nodes: &'a [Node], names: &mut Names, log: &mut Log) -> Vec<
             if !log.is_full() {
                 log.push(unknown(at).or_code(ErrorCode::Misplaced));
             }
-            at.value("name").0.symbol().inspect(|name| names.spoil(name, at.span()));
+            at.value("name").0.symbol().inspect(|name| names.poison(name, at.span()));
             continue;
         };
         if matches!(head, Head::Canvas | Head::Timeline | Head::Limits | Head::Meta | Head::PassGraph) {

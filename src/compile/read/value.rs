@@ -179,11 +179,11 @@ impl Reader<'_> {
                 return Ok(Value::Choice(index, Box::new(self.read(site, payload)?)));
             }
         };
-        // A form that the author has declared wins over a built-in word, unless that word is reserved.
+        // If a form has the same name as a built-in word, the name means the form. Reserved words cannot be names.
         let is_declared =
             matches!(self.names.get(&word), Some((Meaning::Form(form), _)) if kinds(ty).contains(&form.kind));
         let built_in = members().find(|(_, member)| member.payload.is_none() && member.word == word);
-        if let Some((index, _)) = built_in.filter(|_| !is_declared) {
+        if !is_declared && let Some((index, _)) = built_in {
             return Ok(Value::Choice(index, Box::default()));
         }
         if kinds(ty).is_empty() {
@@ -224,7 +224,7 @@ impl Reader<'_> {
                 self.references.push(form);
                 return Ok(form);
             }
-            Some((Meaning::Broken, _)) => return Err(None),
+            Some((Meaning::Poisoned, _)) => return Err(None),
             Some((Meaning::Form(form), span)) => {
                 let error = wrong(a(form.kind.head())).label(span, "declared here");
                 match habits::missing_step(site.key, name, form.kind, &kinds) {
@@ -258,7 +258,7 @@ impl Reader<'_> {
 
     fn require_numeric(&self, site: Site<'_>) -> Result<(), Failure> {
         match &site.node.kind {
-            Kind::Symbol(name) if matches!(self.names.get(name), Some((Meaning::Broken, _))) => Err(None),
+            Kind::Symbol(name) if matches!(self.names.get(name), Some((Meaning::Poisoned, _))) => Err(None),
             Kind::Number(_) | Kind::Quantity(..) | Kind::Symbol(_) | Kind::Form(_) => Ok(()),
             _ => Err(Some(site.mismatch(Type::F64))),
         }
@@ -283,9 +283,13 @@ impl Reader<'_> {
 
     fn float(&self, site: Site<'_>) -> Result<f32, Failure> {
         let number = self.real(site)?;
-        let too_large =
-            || Some(site.error(format!("takes a 32-bit float, and {number:e} is too large for one")));
-        Some(number as f32).filter(|float| float.is_finite()).ok_or_else(too_large)
+        let float = number as f32;
+        if !float.is_finite() {
+            return Err(Some(
+                site.error(format!("takes a 32-bit float, and {number:e} is too large for one")),
+            ));
+        }
+        Ok(float)
     }
 
     /// A vector of numbers as little-endian bytes. It may be very long, so no [`Value`] is made for each.

@@ -121,7 +121,7 @@ impl Expander<'_, '_> {
         let keys = Node { span: self.span(node.span), kind: Kind::Form(Box::new(keys)) };
         let Repeat { index, count, from, .. } = self.reader.typed(Place(&keys), Spelling::Plain)?;
         let checked = check(form, &index, Place(&keys)).and_then(|lets| {
-            self.afford(node.span, count, Place(&keys))?;
+            self.check_budget(node.span, count, Place(&keys))?;
             Ok(lets)
         });
         let lets = checked.map_err(|error| self.reader.log.push(error.or_code(ErrorCode::Expansion))).ok()?;
@@ -129,7 +129,8 @@ impl Expander<'_, '_> {
         let outer = self.current;
         for value in (0..count).map(|step| f64::from(from) + f64::from(step)) {
             let start = self.copies.end();
-            let (span, shift) = (Span { start, end: start + length(node.span) }, start - node.span.start);
+            let span = Span { start, end: start + length(node.span) };
+            let shift = start - node.span.start;
             self.current = Some(self.copies.0.len());
             self.copies.0.push(Iteration { span, shift, index: index.clone(), value, outer });
             self.bind(&index, value);
@@ -149,7 +150,7 @@ impl Expander<'_, '_> {
     }
 
     /// Refuses `count` more copies of the text at `span`, if they would pass the limit.
-    fn afford(&self, span: Span, count: u32, at: Place<'_>) -> Result<(), Diagnostic> {
+    fn check_budget(&self, span: Span, count: u32, at: Place<'_>) -> Result<(), Diagnostic> {
         let bytes = u64::from(self.copies.end() - FIRST_SPAN) + u64::from(length(span)) * u64::from(count);
         if bytes <= REPEATED_BYTES as u64 {
             return Ok(());
@@ -198,11 +199,12 @@ fn is_name_char(character: char) -> bool {
 
 /// Checks what the reader cannot, and returns the names and expressions of `:let`. `at` is a copy of its keys.
 fn check<'f>(form: &'f Form, index: &str, at: Place<'_>) -> Result<Vec<(&'f str, &'f Node)>, Diagnostic> {
-    let variable = |name: &str, at: Place<'_>| match name.chars().all(is_name_char) {
-        true => Ok(()),
-        false => Err(at
-            .error("the name of a variable has only letters, digits and `_`")
-            .hint("declare it as `i`, and use it as `$i`")),
+    let variable = |name: &str, at: Place<'_>| {
+        if name.chars().all(is_name_char) {
+            return Ok(());
+        }
+        let error = at.error("the name of a variable has only letters, digits and `_`");
+        Err(error.hint("declare it as `i`, and use it as `$i`"))
     };
     variable(index, at.value("index"))?;
     if let Some(define) = form.children().map(Place).find(|child| child.head() == Head::Define.word()) {
@@ -250,7 +252,7 @@ impl Copies {
                 nest.map(|copy| format!("`${}` is {}", copy.index, copy.value)).collect();
             values.reverse();
             diagnostic.message = format!("{} (where {})", diagnostic.message, values.join(" and "));
-            // An edit that mends one copy would be made to them all.
+            // A fix for one copy would change them all.
             diagnostic.remedy = None;
             let first = first_copies.entry((diagnostic.span, diagnostic.is_error())).or_insert(copy.shift);
             *first == copy.shift

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::compile::assets::Assets;
-use crate::compile::assets::memory::Memory;
+use crate::compile::assets::cache::Cache;
 use crate::compile::messages::log::Log;
 use crate::compile::messages::sources::Sources;
 use crate::compile::read::Reader;
@@ -17,10 +17,12 @@ use crate::sjon::Node;
 /// Each of the nodes, and each string inside one, has the span of the text that it was copied from. No other span
 /// in a copy has a meaning. Needs a deep stack.
 pub fn unroll(nodes: &[Node]) -> Vec<Node> {
-    let (mut names, mut log) = (Names::default(), Log::default());
+    let mut names = Names::default();
+    let mut log = Log::default();
     let constants = constants(nodes, &mut names, &mut log);
-    let (no_files, mut memory) = (HashMap::new(), Memory::default());
-    let assets = Assets::new(&no_files, Sources::default(), &mut memory);
+    let no_files = HashMap::new();
+    let mut cache = Cache::default();
+    let assets = Assets::new(&no_files, Sources::default(), &mut cache);
     let mut reader =
         Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
     let (expanded, copies) = super::expand(nodes, &mut reader);

@@ -8,7 +8,7 @@ use crate::compile::messages::place::Place;
 use crate::program::{Bound, FormId, Resource, ViewDimension, offset_at};
 
 /// The data that an entry binds.
-struct Reach {
+struct BoundRange {
     resource: FormId,
     pool: u32,
     /// Bytes, for a buffer; levels and layers, for a texture.
@@ -54,7 +54,7 @@ impl Rules<'_, '_> {
     fn overlap(&self, a: &Supplied<'_>, b: &Supplied<'_>, bound: Bound<'_>) -> bool {
         let Some((ours, theirs)) = self.reach(a, bound).zip(self.reach(b, bound)) else { return false };
         let place = |side: &Supplied<'_>| (side.used.variable.group, side.used.variable.binding);
-        let instance = |side: &Supplied<'_>, reach: &Reach, n: u32| {
+        let instance = |side: &Supplied<'_>, reach: &BoundRange, n: u32| {
             let offset = offset_at(bound.pool_offsets, place(side).0 as usize);
             let turn = (u64::from(n) + u64::from(offset)) % u64::from(self.forms[side.group].pool);
             side.entry.ping_pong.map_or(0, |step| (turn + u64::from(step)) % u64::from(reach.pool))
@@ -67,9 +67,9 @@ impl Rules<'_, '_> {
             && (0..draws).any(|n| instance(a, &ours, n) == instance(b, &theirs, n))
     }
 
-    fn reach(&self, supplied: &Supplied<'_>, bound: Bound<'_>) -> Option<Reach> {
-        let (entry, offsets) =
-            (supplied.entry, bound.dynamic_offsets_at(supplied.used.variable.group as usize));
+    fn reach(&self, supplied: &Supplied<'_>, bound: Bound<'_>) -> Option<BoundRange> {
+        let entry = supplied.entry;
+        let offsets = bound.dynamic_offsets_at(supplied.used.variable.group as usize);
         let dynamic = || self.forms.dynamic_bindings(&self.forms[supplied.group], bound.pipeline);
         let position =
             offsets.first().and_then(|_| dynamic().iter().position(|binding| *binding == entry.binding));
@@ -80,7 +80,7 @@ impl Rules<'_, '_> {
             Resource::Buffer(id) => (
                 id.into(),
                 self.forms[id].pool,
-                [span(offset, Some(entry.size).filter(|size| *size > 0)), all()],
+                [span(offset, (entry.size > 0).then_some(entry.size)), all()],
             ),
             Resource::Texture(id) => (id.into(), self.forms[id].pool, [all(), all()]),
             Resource::View(id) => {
@@ -98,6 +98,6 @@ impl Rules<'_, '_> {
             }
             Resource::Sampler(_) => return None,
         };
-        Some(Reach { resource, pool, spans })
+        Some(BoundRange { resource, pool, spans })
     }
 }

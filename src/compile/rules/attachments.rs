@@ -60,7 +60,7 @@ impl Signature {
         }
     }
 
-    /// The first difference from `other`, pointing at this side of it and labelling that.
+    /// The first difference from `other`, as an error at `self` with a label at `other`.
     pub fn conflict(&self, other: &Self) -> Option<Diagnostic> {
         let differ = |(ours, here): (String, Span), (theirs, there): (String, Span), hint: &str| {
             let error = Diagnostic::error(
@@ -107,7 +107,7 @@ impl Signature {
             |side: &Self| (format!("{} a pixel", count(side.samples.0 as usize, "sample")), side.samples.1);
         let hint = "`(multisample :count 4)` on a pipeline goes with \
                     `:sample-count 4` on each texture that it draws to";
-        differ(samples(self), samples(other), hint).filter(|_| self.samples.0 != other.samples.0)
+        if self.samples.0 == other.samples.0 { None } else { differ(samples(self), samples(other), hint) }
     }
 }
 
@@ -131,9 +131,10 @@ impl Rules<'_, '_> {
         };
         for (surface, at, is_drawn) in attached {
             self.surface_needs(surface, TextureUsage::RenderAttachment, at, "to be drawn to");
-            let (size, first_size) =
-                (self.attachment_size(surface, at), self.attachment_size(first, first_at));
-            let (samples, first_samples) = (self.forms.sample_count(surface), self.forms.sample_count(first));
+            let size = self.attachment_size(surface, at);
+            let first_size = self.attachment_size(first, first_at);
+            let samples = self.forms.sample_count(surface);
+            let first_samples = self.forms.sample_count(first);
             let error = if size != first_size {
                 at.error(format!("this attachment is {size}, but the first is {first_size}")).hint(
                     "all attachments of a pass have one size; \

@@ -15,7 +15,8 @@ use crate::program::{Bound, Entry, Group, GroupLayout, GroupSource, Id, Resource
 impl<'a> Rules<'_, 'a> {
     pub fn group(&mut self, id: Id<Group>, at: Place<'a>) {
         let group = &self.forms[id];
-        let (mut seen, before) = (HashMap::new(), self.log.failures());
+        let mut seen = HashMap::new();
+        let before = self.log.failures();
         for (entry, at) in group.entries.iter().zip(at.children("entry")) {
             if let Some(first) = seen.insert(entry.binding, at.span()) {
                 let error = at.error(format!("this group has two entries for binding {}", entry.binding));
@@ -60,7 +61,8 @@ impl<'a> Rules<'_, 'a> {
             }
             return;
         };
-        let (size, buffer) = (self.forms[id].length(Size::DEFAULT), self.forms.describe(id));
+        let size = self.forms[id].length(Size::DEFAULT);
+        let buffer = self.forms.describe(id);
         let end = u64::from(entry.offset) + u64::from(entry.size);
         let error = match (entry.offset, entry.size) {
             (offset @ 1.., 0) if u64::from(offset) >= size => at
@@ -77,20 +79,22 @@ impl<'a> Rules<'_, 'a> {
     /// Checks a group against the layout that it is built on under `pipeline`, and against the variables
     /// of `slot`. `site` is where a pass binds it.
     fn fits(&mut self, id: Id<Group>, pipeline: GroupSource, slot: u32, site: Option<Place<'_>>) {
-        let Some(at) = self.document.at(id).filter(|_| self.checked.insert((pipeline, slot, id))) else {
+        let Some(at) = self.document.at(id) else { return };
+        if !self.checked.insert((pipeline, slot, id)) {
             return;
-        };
+        }
         let group = &self.forms[id];
         let source = group.layout_under(pipeline);
-        let (layout, groups) =
-            (self.forms.explicit_layout(group, pipeline), self.document.group_count(source));
+        let layout = self.forms.explicit_layout(group, pipeline);
+        let groups = self.document.group_count(source);
         let mut errors = match layout {
             Some(layout) => self.match_explicit(group, at, layout),
             None if (group.group as usize) < groups || self.declares(source, group.group) => {
                 self.match_auto(group, at, source)
             }
             None => {
-                let (name, has) = (self.forms.describe(source), count(groups, "bind group"));
+                let name = self.forms.describe(source);
+                let has = count(groups, "bind group");
                 let error =
                     at.value("group").error(format!("{name} has {has}, so it has no group {}", group.group));
                 vec![error.hint("`:group` is the `@group(…)` of the shader's variables, from 0")]
@@ -168,7 +172,8 @@ impl<'a> Rules<'_, 'a> {
     }
 
     fn match_auto(&self, group: &Group, at: Place<'_>, source: GroupSource) -> Vec<Diagnostic> {
-        let (pipeline, number) = (self.forms.describe(source), group.group);
+        let pipeline = self.forms.describe(source);
+        let number = group.group;
         let used = self.document.variables(source).into_iter().filter(|used| used.variable.group == number);
         let mut wanted: BTreeMap<_, _> = used.map(|used| (used.variable.binding, used)).collect();
         let surplus = group
@@ -182,7 +187,8 @@ impl<'a> Rules<'_, 'a> {
             let same = |used: &Used<'_>| (used.variable.group, used.variable.binding) == (number, *binding);
             errors.push(match self.declarations(source).find(same) {
                 Some(Used { shader, variable, .. }) => {
-                    let (name, declared) = (&variable.name, self.document.locate(shader, variable.span));
+                    let name = &variable.name;
+                    let declared = self.document.locate(shader, variable.span);
                     let message = format!(
                         "the shader of {pipeline} no longer uses `{name}`, \
                          so this entry for binding {binding} is refused"
@@ -226,7 +232,9 @@ impl<'a> Rules<'_, 'a> {
         culprit: Place<'_>,
         why: &str,
     ) -> Diagnostic {
-        let (name, group, binding) = (&variable.name, variable.group, variable.binding);
+        let name = &variable.name;
+        let group = variable.group;
+        let binding = variable.binding;
         let key = entry_key(variable);
         Diagnostic::error(
             self.document.locate(shader, variable.span),
@@ -241,9 +249,11 @@ impl<'a> Rules<'_, 'a> {
     /// Checks the `:bind-groups` of a pass or bundle.
     pub fn bound_groups(&mut self, bound: Bound<'_>, at: Place<'_>) {
         let Bound { pipeline, groups, .. } = bound;
-        let (list, before) = (at.value("bind-groups"), self.log.failures());
+        let list = at.value("bind-groups");
+        let before = self.log.failures();
         for (slot, &id) in groups.iter().enumerate() {
-            let (group, site) = (&self.forms[id], list.item(slot));
+            let group = &self.forms[id];
+            let site = list.item(slot);
             let is_misplaced =
                 group.group as usize != slot && !matches!(group.layout, GroupSource::Layout(_));
             let bindings = |number| {
@@ -290,10 +300,8 @@ impl<'a> Rules<'_, 'a> {
                 .filter(|group| group.layout == pipeline && group.group == used.variable.group);
             let mut error =
                 self.unsupplied(*used, list, &format!("this binds {}", count(groups.len(), "group")));
-            if let (names @ [_, ..], true) = (
-                &candidates.map(|group| &group.name).collect::<Vec<_>>()[..],
-                groups.len() <= used.variable.group as usize,
-            ) {
+            let names: Vec<_> = candidates.map(|group| &group.name).collect();
+            if !names.is_empty() && groups.len() <= used.variable.group as usize {
                 error = error.hint(format!("list {} in `:bind-groups`", one_of(names)));
             }
             self.report(error);

@@ -36,7 +36,7 @@ pub fn lint(document: &Document<'_>, log: &mut Log) {
         }
         if let Some(depth) = &pass.depth_stencil_attachment {
             let at = at.child("depth-stencil-attachment");
-            log.extend(hopeless_depth(document, pipeline, depth, attached[&depth.texture] == 1, at));
+            log.extend(failing_depth_test(document, pipeline, depth, attached[&depth.texture] == 1, at));
         }
     }
     let empty = forms.queues.entries().filter(|(_, queue)| queue.actions.is_empty());
@@ -65,14 +65,14 @@ fn blank_frames(document: &Document<'_>, log: &mut Log) {
     });
     let shows = |step| showings(step) > 0;
     let blank = forms.frames.entries().filter(|(_, frame)| !frame.steps().any(shows));
-    // A graph says so of its own frame.
+    // A pass graph has its own warning for this.
     log.extend(blank.filter_map(|(id, _)| document.at(id)).filter(|at| !at.is_generated()).map(|at| {
         at.warning("this frame never draws to the canvas, so the picture is blank")
             .hint("list a pass with `(color-attachment :view context-current-texture … :store-op store)`")
     }));
 }
 
-/// A draw that ends before its first primitive does. A count of 0 is taken to be meant.
+/// A draw that ends before its first primitive does. A count of 0 is assumed to be deliberate.
 fn too_few(draw: &AnyDraw, topology: Topology, at: Place<'_>) -> Option<Diagnostic> {
     let (count, key) = match draw {
         AnyDraw::Direct(draw) => (draw.vertex_count, "vertex-count"),
@@ -92,7 +92,7 @@ fn too_few(draw: &AnyDraw, topology: Topology, at: Place<'_>) -> Option<Diagnost
 }
 
 /// A depth test that no fragment can pass. `is_alone` says that no other pass attaches the texture.
-fn hopeless_depth(
+fn failing_depth_test(
     document: &Document<'_>,
     pipeline: Id<RenderPipeline>,
     depth: &DepthAttachment,

@@ -64,7 +64,7 @@ pub fn infer_counts(document: &mut Document<'_>, id: FormId, at: Place<'_>, log:
     let mut places = draw_places(at);
     for (run, available) in commands.split_mut(|command| command.set().is_some()).zip(by_run) {
         for (draw, at) in run.iter_mut().flat_map(RenderCommand::draws_mut).zip(&mut places) {
-            // A draw with no pipeline has a worse error coming.
+            // A draw with no pipeline is reported later.
             log.extend(available.and_then(|available| infer(draw, at, available).err()));
         }
     }
@@ -80,7 +80,7 @@ fn infer(
         AnyDraw::Indexed(d) if indices.is_some() => {
             (&mut d.index_count, d.first_index, indices, "index", "`:index-buffer`")
         }
-        // With no index buffer, a count would not help, and a better error is coming.
+        // With no index buffer, a count would not help, and a later rule reports that.
         _ => return Ok(()),
     };
     if !at.has(if noun == "vertex" { "vertex-count" } else { "index-count" }) {
@@ -106,7 +106,7 @@ pub fn infer_tiles(document: &mut Document<'_>, id: Id<ComputePass>) {
             ComputeCommand::Indirect(_)
             | ComputeCommand::Dispatch(Dispatch { workgroups: Workgroups::Count(_), .. }) => {}
             ComputeCommand::Dispatch(dispatch) => {
-                // The pipeline is sound, so its size is known.
+                // The pipeline is valid, so its size is known.
                 let size = || document.workgroup_size(&document.forms[pipeline]).unwrap_or([1; 3]);
                 let [x, y, z] = *sizes.entry(pipeline).or_insert_with(size);
                 dispatch.tile = [x, y];

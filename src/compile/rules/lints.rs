@@ -16,16 +16,16 @@ use crate::webgpu::feature_name;
 use crate::wgsl;
 
 pub fn lint(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, log: &mut Log) {
-    log.about(ErrorCode::Unused);
+    log.set_default_code(ErrorCode::Unused);
     unused(document, written, constants, log);
-    log.about(ErrorCode::Portability);
+    log.set_default_code(ErrorCode::Portability);
     portability(document, written, log);
-    log.about(ErrorCode::Suspicious);
+    log.set_default_code(ErrorCode::Suspicious);
     super::blanks::lint(document, log);
     let supplied = document.all_supplied();
     shared_buffers(document, &supplied, log);
     super::vertices::lint(document, &supplied, log);
-    still_pools(document, &supplied, log);
+    pools_that_never_swap(document, &supplied, log);
     super::unset::lint(document, &supplied, log);
 }
 
@@ -114,11 +114,13 @@ fn layout(variable: &wgsl::Variable) -> Option<Layout> {
 
 /// Warns where variables and buffers do not pair off one to one.
 fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
-    let (mut buffers, mut structs) = (HashMap::new(), HashMap::new());
+    let mut buffers = HashMap::new();
+    let mut structs = HashMap::new();
     let settable: HashSet<_> = document.forms.uniforms.iter().map(|uniform| uniform.buffer).collect();
     for &Supplied { used, group, position, entry } in supplied {
         let (Resource::Buffer(buffer), Some(at)) = (entry.resource, document.at(group)) else { continue };
-        let (name, at) = (&used.variable.name, at.nth("entry", position));
+        let name = &used.variable.name;
+        let at = at.nth("entry", position);
         let &mut (first, first_at) = buffers.entry((used.shader, name)).or_insert((buffer, at));
 
         let is_settable = settable.contains(&first) || settable.contains(&buffer);
@@ -146,8 +148,8 @@ fn shared_buffers(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut 
     }
 }
 
-/// Warns of the only group that reads one copy of a pool and writes another, if it never turns to swap them.
-fn still_pools(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
+/// Warns of the only group that reads one copy of a pool and writes another, if it has no `:pool` to swap them.
+fn pools_that_never_swap(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
     let forms = &document.forms;
     let access = |it: &Supplied<'_>| {
         let form: FormId = match it.entry.resource {

@@ -1,5 +1,5 @@
-//! The rules that are checked by hand: the language's own, and those of WebGPU's that learners meet, where
-//! we can point at the very token. wgpu checks all the rest afterwards.
+//! The rules that are checked by hand: the language's own, and the WebGPU rules that beginners often break, so
+//! that the error can point at the exact token. wgpu checks all the rest afterwards.
 
 mod aliases;
 mod attachments;
@@ -32,16 +32,18 @@ use crate::program::{
     Buffer, BufferUsage, FormId, Forms, Group, GroupSource, Id, Kind, Surface, TextureUsage,
 };
 
-/// Checks each sound form, after filling in what the author may leave to the compiler.
+/// Checks each valid form, after filling in what the author may leave to the compiler.
 pub fn check(document: &mut Document<'_>, log: &mut Log) {
     let agreed = document.forms.agreed_constants();
-    let (mut checked, mut lacking) = (HashSet::new(), HashSet::new());
+    let mut checked = HashSet::new();
+    let mut missing_usages = HashSet::new();
     for id in document.forms.ids() {
-        let Some(origin) = document.origins.get(&id).filter(|origin| origin.is_sound) else { continue };
-        let (at, before) = (origin.at, log.failures());
-        let mut is_sound = origin.references.iter().all(|other| document.is_sound(*other)) && !log.is_full();
-        if is_sound {
-            log.about_kind(id.kind);
+        let Some(origin) = document.origins.get(&id).filter(|origin| origin.is_valid) else { continue };
+        let at = origin.at;
+        let before = log.failures();
+        let mut is_valid = origin.references.iter().all(|other| document.is_valid(*other)) && !log.is_full();
+        if is_valid {
+            log.set_default_code_for(id.kind);
             match id.kind {
                 Kind::RenderPipeline => {
                     stages::resolve(document, GroupSource::Render(id.typed()), at, &agreed, log)
@@ -64,12 +66,18 @@ pub fn check(document: &mut Document<'_>, log: &mut Log) {
                 _ => {}
             }
             if log.failures() == before {
-                Rules { document, forms: &document.forms, log, checked: &mut checked, lacking: &mut lacking }
-                    .form(id, at);
+                Rules {
+                    document,
+                    forms: &document.forms,
+                    log,
+                    checked: &mut checked,
+                    missing_usages: &mut missing_usages,
+                }
+                .form(id, at);
             }
-            is_sound = log.failures() == before;
+            is_valid = log.failures() == before;
         }
-        document.origins.entry(id).and_modify(|origin| origin.is_sound = is_sound);
+        document.origins.entry(id).and_modify(|origin| origin.is_valid = is_valid);
     }
 }
 
@@ -79,8 +87,8 @@ struct Rules<'r, 'a> {
     log: &'r mut Log,
     /// The bind groups that have been checked in a slot of a pipeline.
     checked: &'r mut HashSet<(GroupSource, u32, Id<Group>)>,
-    /// The usages that have been reported missing. One edit mends every use, so each is reported once.
-    lacking: &'r mut HashSet<(FormId, &'static str)>,
+    /// The usages that have been reported missing. One edit fixes every use, so each is reported once.
+    missing_usages: &'r mut HashSet<(FormId, &'static str)>,
 }
 
 impl<'a> Rules<'_, 'a> {
@@ -123,8 +131,9 @@ impl<'a> Rules<'_, 'a> {
         purpose: &str,
     ) {
         if !usages.has(usage) {
-            let (name, word) = (self.forms.describe(form), usage.word());
-            if !self.lacking.insert((form, word)) {
+            let name = self.forms.describe(form);
+            let word = usage.word();
+            if !self.missing_usages.insert((form, word)) {
                 return self.log.fail_silently();
             }
             let error = Diagnostic::error(span, format!("{name} needs the usage `{word}` {purpose}"));

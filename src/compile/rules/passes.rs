@@ -19,8 +19,7 @@ impl Rules<'_, '_> {
     pub fn render_pass(&mut self, pass: &RenderPass, at: Place<'_>) {
         let before = self.log.failures();
         self.attachments(pass, at);
-        let signature =
-            Some(Signature::of_pass(self.forms, pass, at)).filter(|_| self.log.failures() == before);
+        let signature = (self.log.failures() == before).then(|| Signature::of_pass(self.forms, pass, at));
         run_places(at).for_each(|at| self.viewport(at));
         if let (None, Some(query)) = (pass.occlusion_query_set, at.children("occlusion-query").next()) {
             let error = query.error("an `occlusion-query` needs its pass to have `:occlusion-query-set`");
@@ -158,7 +157,8 @@ impl Rules<'_, '_> {
         let depth = pass.depth_stencil_attachment.as_ref();
         let read_only = depth.filter(|it| it.depth_read_only || it.stencil_read_only).map(|it| it.texture);
         for (slot, &group) in bound.groups.iter().enumerate() {
-            let (instances, offset) = (self.forms[group].pool, offset_at(bound.pool_offsets, slot));
+            let instances = self.forms[group].pool;
+            let offset = offset_at(bound.pool_offsets, slot);
             let is_attached = |entry: &Entry| {
                 let (Resource::Texture(id), false) = (entry.resource, entry.previous) else { return false };
                 let pool = self.forms[id].pool;

@@ -16,7 +16,8 @@ use crate::program::{
 
 impl Rules<'_, '_> {
     pub fn compute_pipeline(&mut self, pipeline: &ComputePipeline, at: Place<'_>) {
-        let (at, limits) = (at.child("compute"), self.forms.limits.required());
+        let at = at.child("compute");
+        let limits = self.forms.limits.required();
         let [x, y, z] = match self.document.workgroup_size(pipeline) {
             Ok(size) => size,
             Err(problem) => {
@@ -86,7 +87,8 @@ impl Rules<'_, '_> {
             return self.report(error.label(at.value("array-stride").span(), "the stride").hint(BYTES));
         }
         for (attribute, at) in attributes() {
-            let (offset, alignment) = (u64::from(attribute.offset), size(attribute).min(4));
+            let offset = u64::from(attribute.offset);
+            let alignment = size(attribute).min(4);
             if !offset.is_multiple_of(alignment) {
                 let message = format!("`:offset` must be a multiple of {alignment}, but it is {offset}");
                 self.report(at.value("offset").error(message).hint(BYTES));
@@ -101,12 +103,15 @@ impl Rules<'_, '_> {
         for input in
             self.document.entry_point(ShaderStage::Vertex, stage).iter().flat_map(|entry| &entry.inputs)
         {
-            let (name, location, ty) = (&input.name, input.location, scalar(input.class));
+            let name = &input.name;
+            let location = input.location;
+            let ty = scalar(input.class);
             let error = match attributes.iter().find(|(attribute, ..)| attribute.shader_location == location)
             {
                 Some((attribute, ..)) if vertex_class(attribute.format) == input.class => continue,
                 Some((attribute, at)) => {
-                    let (format, given) = (attribute.format.word(), scalar(vertex_class(attribute.format)));
+                    let format = attribute.format.word();
+                    let given = scalar(vertex_class(attribute.format));
                     at.value("format").error(format!(
                         "`{format}` gives `{given}`, \
                          but the shader reads `{name}` as `{ty}`"
@@ -130,7 +135,8 @@ impl Rules<'_, '_> {
             return;
         };
         for input in &entry.inputs {
-            let (name, location) = (&input.name, input.location);
+            let name = &input.name;
+            let location = input.location;
             let output = vertex.outputs.iter().find(|output| output.location == location);
             let (problem, span, label) = match output {
                 Some(output) if (output.class, output.components) == (input.class, input.components) => {
@@ -163,7 +169,8 @@ impl Rules<'_, '_> {
         let outputs =
             self.document.entry_point(ShaderStage::Fragment, stage).map_or(&[][..], |entry| &entry.outputs);
         for output in outputs.iter().filter(|output| output.location as usize >= stage.targets.len()) {
-            let (location, targets) = (output.location, count(stage.targets.len(), "target"));
+            let location = output.location;
+            let targets = count(stage.targets.len(), "target");
             self.report(
                 at.error(format!("the shader writes location {location}, but this stage has {targets}"))
                     .label(self.document.locate(stage.module, output.span), "the output")
@@ -171,7 +178,8 @@ impl Rules<'_, '_> {
             );
         }
         for (location, (target, at)) in (0..).zip(stage.targets.iter().zip(at.children("target"))) {
-            let (format, name) = (at.value("format"), shown(target.format));
+            let format = at.value("format");
+            let name = shown(target.format);
             let Some(class) =
                 texture_class(target.format).filter(|_| target.format != TextureFormat::Rgb9e5Ufloat)
             else {
@@ -212,7 +220,8 @@ impl Rules<'_, '_> {
     }
 
     fn depth_stencil(&mut self, state: &DepthStencil, topology: Topology, at: Place<'_>) {
-        let (format, name) = (state.format.wgpu(), shown(state.format));
+        let format = state.format.wgpu();
+        let name = shown(state.format);
         if !format.is_depth_stencil_format() {
             let error =
                 at.value("format").error(format!("{name} is a colour format, not a depth or stencil one"));

@@ -38,8 +38,11 @@ impl Rules<'_, '_> {
             let mut others = buffer.usage;
             others.set(mapping, false);
             others.set(partner, false);
-            if let (true, Some(extra)) = (buffer.usage.has(mapping), others.words().next()) {
-                let (mapping, partner) = (mapping.word(), partner.word());
+            if buffer.usage.has(mapping)
+                && let Some(extra) = others.words().next()
+            {
+                let mapping = mapping.word();
+                let partner = partner.word();
                 let message =
                     format!("a `{mapping}` buffer can have only `{partner}` besides, not `{extra}`");
                 let hint = match extra {
@@ -55,7 +58,8 @@ impl Rules<'_, '_> {
 
     pub fn texture(&mut self, texture: &Texture, at: Place<'_>) {
         use TextureUsage::{RenderAttachment, StorageBinding};
-        let (samples, usage) = (at.value("sample-count"), at.value("usage"));
+        let samples = at.value("sample-count");
+        let usage = at.value("usage");
         let multisampling = [
             (texture.dimension != TextureDimension::D2, "must be `2d`"),
             (texture.has_levels(), "can have only one mip level"),
@@ -67,8 +71,8 @@ impl Rules<'_, '_> {
             self.report(
                 samples.error(format!("`:sample-count` must be 1 or 4, but it is {}", texture.sample_count)),
             );
-        } else if let (4, Some((_, rule))) =
-            (texture.sample_count, multisampling.iter().find(|(broken, _)| *broken))
+        } else if texture.sample_count == 4
+            && let Some((_, rule)) = multisampling.iter().find(|(broken, _)| *broken)
         {
             self.report(samples.error(format!("a multisampled texture {rule}")));
         }
@@ -84,7 +88,8 @@ impl Rules<'_, '_> {
             );
         }
         let Extent { width, height, .. } = self.forms.extent(texture, Size::DEFAULT);
-        let (side, limit) = (width.max(height), self.forms.limits.required().max_texture_dimension_2d);
+        let side = width.max(height);
+        let limit = self.forms.limits.required().max_texture_dimension_2d;
         let is_stated = matches!(texture.size, TextureSize::Extent(_));
         if is_stated && texture.dimension == TextureDimension::D2 && side > limit {
             let message = format!("this texture has a side of {side} texels, and the limit is {limit}");

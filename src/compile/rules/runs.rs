@@ -52,10 +52,11 @@ impl Rules<'_, '_> {
             return;
         }
         self.bound_groups(state.bound, at);
-        let (pipeline, given) = (&self.forms[state.pipeline], state.vertex_buffers.len());
+        let pipeline = &self.forms[state.pipeline];
+        let given = state.vertex_buffers.len();
         if given < pipeline.vertex.buffers.len() {
-            let (name, needed) =
-                (self.forms.describe(state.pipeline), count(pipeline.vertex.buffers.len(), "vertex buffer"));
+            let name = self.forms.describe(state.pipeline);
+            let needed = count(pipeline.vertex.buffers.len(), "vertex buffer");
             let layout = self.declared(state.pipeline, |at| at.child("vertex").nth("vertex-buffer", given));
             let error = list
                 .error(format!("{name} reads {needed}, but this gives it {given}"))
@@ -101,7 +102,8 @@ impl Rules<'_, '_> {
             if let AnyDraw::Indexed(d) = draw
                 && end(d.first_index, d.index_count) > held.into()
             {
-                let (needed, buffer) = (end(d.first_index, d.index_count), self.forms.describe(buffer));
+                let needed = end(d.first_index, d.index_count);
+                let buffer = self.forms.describe(buffer);
                 return Err(at
                     .value("index-count")
                     .error(format!("this draws {needed} indices, but {buffer} holds {held}"))
@@ -126,12 +128,10 @@ impl Rules<'_, '_> {
                 .iter()
                 .map(|a| u64::from(a.offset) + wgpu::VertexFormat::from(a.format).size())
                 .max();
-            let (size, stride) = (
-                self.forms[buffer]
-                    .length(Size::DEFAULT)
-                    .saturating_sub(offset_at(state.vertex_offsets, slot).into()),
-                u64::from(layout.array_stride),
-            );
+            let size = self.forms[buffer]
+                .length(Size::DEFAULT)
+                .saturating_sub(offset_at(state.vertex_offsets, slot).into());
+            let stride = u64::from(layout.array_stride);
             let held = size
                 .checked_sub(last.unwrap_or(0))
                 .map_or(Some(0), |room| Some(room.checked_div(stride)? + 1));
@@ -154,7 +154,8 @@ impl Rules<'_, '_> {
     pub fn dynamic_offsets(&mut self, bound: Bound<'_>, at: Place<'_>) {
         let at = at.value("dynamic-offsets");
         for slot in 0..bound.groups.len().max(bound.dynamic_offsets.len()) {
-            let (offsets, at) = (bound.dynamic_offsets_at(slot), at.item(slot));
+            let offsets = bound.dynamic_offsets_at(slot);
+            let at = at.item(slot);
             let group = bound.groups.get(slot).map(|group| &self.forms[*group]);
             let bindings =
                 group.map(|group| self.forms.dynamic_bindings(group, bound.pipeline)).unwrap_or_default();

@@ -62,7 +62,7 @@ const MOST_SLOTS: usize = 16;
 pub fn complete_render_pass(document: &mut Document<'_>, id: Id<RenderPass>, at: Place<'_>) {
     let mut commands = std::mem::take(&mut document.forms[id].commands);
     let pass = &document.forms[id];
-    let own = Held {
+    let own = CurrentState {
         groups: Slots::new(&pass.bind_groups, &pass.bind_groups_pool_offsets, &pass.dynamic_offsets),
         vertices: Slots::new(
             &pass.vertex_buffers,
@@ -79,10 +79,14 @@ pub fn complete_render_pass(document: &mut Document<'_>, id: Id<RenderPass>, at:
     complete_draws(document, own, &mut commands, at);
     let form = &mut document.forms[id];
     if commands.first().is_some_and(|first| first.set().is_some()) {
-        (form.bind_groups, form.bind_groups_pool_offsets, form.dynamic_offsets) = Default::default();
-        (form.vertex_buffers, form.vertex_buffers_pool_offsets, form.vertex_buffer_offsets) =
-            Default::default();
-        (form.index_buffer, form.index_buffer_offset) = Default::default();
+        form.bind_groups.clear();
+        form.bind_groups_pool_offsets.clear();
+        form.dynamic_offsets.clear();
+        form.vertex_buffers.clear();
+        form.vertex_buffers_pool_offsets.clear();
+        form.vertex_buffer_offsets.clear();
+        form.index_buffer = None;
+        form.index_buffer_offset = 0;
     }
     form.commands = commands;
 }
@@ -91,7 +95,7 @@ pub fn complete_bundle(document: &mut Document<'_>, id: Id<Bundle>, at: Place<'_
     let mut commands = std::mem::take(&mut document.forms[id].commands);
     let DrawState { pipeline, bound, vertex_buffers, vertex_offsets, index_buffer, index_offset, .. } =
         document.forms[id].state();
-    let own = Held {
+    let own = CurrentState {
         groups: Slots::new(bound.groups, &[], bound.dynamic_offsets),
         vertices: Slots::new(vertex_buffers, &[], vertex_offsets),
         rest: SetRender {
@@ -104,22 +108,30 @@ pub fn complete_bundle(document: &mut Document<'_>, id: Id<Bundle>, at: Place<'_
     complete_draws(document, own, &mut commands, at);
     let form = &mut document.forms[id];
     if commands.first().is_some_and(|first| first.set().is_some()) {
-        (form.bind_groups, form.dynamic_offsets) = Default::default();
-        (form.vertex_buffers, form.vertex_buffer_offsets) = Default::default();
-        (form.index_buffer, form.index_buffer_offset) = Default::default();
+        form.bind_groups.clear();
+        form.dynamic_offsets.clear();
+        form.vertex_buffers.clear();
+        form.vertex_buffer_offsets.clear();
+        form.index_buffer = None;
+        form.index_buffer_offset = 0;
     }
     form.commands = commands;
 }
 
 /// The state of a render pass or a bundle, so far.
-struct Held {
+struct CurrentState {
     groups: GroupSlots,
     vertices: Slots<Id<Buffer>, u32, u32>,
     /// The pipeline and the index buffer.
     rest: SetRender,
 }
 
-fn complete_draws(document: &Document<'_>, mut held: Held, commands: &mut [RenderCommand], at: Place<'_>) {
+fn complete_draws(
+    document: &Document<'_>,
+    mut held: CurrentState,
+    commands: &mut [RenderCommand],
+    at: Place<'_>,
+) {
     let parts = commands.chunk_by_mut(|_, next| next.set().is_none());
     let sets = parts.filter_map(|part| match part {
         [RenderCommand::Set(set), draws @ ..] => Some((set, draws)),
@@ -165,8 +177,8 @@ fn complete_draws(document: &Document<'_>, mut held: Held, commands: &mut [Rende
             };
         }
         if draws.iter_mut().flat_map(RenderCommand::draws_mut).any(|draw| draw.is_indexed()) {
-            (whole.index_buffer, whole.index_buffer_offset) =
-                (held.rest.index_buffer, held.rest.index_buffer_offset);
+            whole.index_buffer = held.rest.index_buffer;
+            whole.index_buffer_offset = held.rest.index_buffer_offset;
         }
         **set = whole;
     }
@@ -183,7 +195,9 @@ pub fn complete_compute_pass(document: &mut Document<'_>, id: Id<ComputePass>, a
         _ => None,
     });
     for ((set, dispatches), at) in sets.zip(at.children("set")) {
-        pipeline = if at.has("pipeline") { set.pipeline } else { pipeline };
+        if at.has("pipeline") {
+            pipeline = set.pipeline;
+        }
         let needed = document.group_count(GroupSource::Compute(pipeline));
         let groups = held.set(&set.bind_groups, &set.bind_groups_pool_offsets, &set.dynamic_offsets, needed);
         let Slots { bound, pool_offsets, offsets } =
@@ -197,13 +211,15 @@ pub fn complete_compute_pass(document: &mut Document<'_>, id: Id<ComputePass>, a
     }
     let form = &mut document.forms[id];
     if commands.first().is_some_and(|first| first.set().is_some()) {
-        (form.bind_groups, form.bind_groups_pool_offsets, form.dynamic_offsets) = Default::default();
+        form.bind_groups.clear();
+        form.bind_groups_pool_offsets.clear();
+        form.dynamic_offsets.clear();
     }
     form.commands = commands;
 }
 
 impl Forms {
-    /// Drops each `set` that has nothing left to do, and stores a bundle of one draw as the first files did.
+    /// Drops each `set` that has nothing left to do, and stores a bundle of one draw as the first release did.
     /// Commands no longer match their places in the document afterwards.
     pub fn compact_commands(&mut self) {
         let idle = RenderCommand::Set(Box::blank());
@@ -213,7 +229,8 @@ impl Forms {
             if let [RenderCommand::Draw(draw @ (AnyDraw::Direct(_) | AnyDraw::Indexed(_)))] =
                 &bundle.commands[..]
             {
-                (bundle.draw, bundle.commands) = (draw.clone(), Vec::new());
+                bundle.draw = draw.clone();
+                bundle.commands = Vec::new();
             }
         }
     }

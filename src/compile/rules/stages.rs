@@ -77,15 +77,17 @@ impl Site<'_> {
     }
 
     fn entry(&self, name: Option<&str>) -> Result<usize, Diagnostic> {
-        let (module, stage) = (&self.analysis.module, self.kind.word());
+        let module = &self.analysis.module;
+        let stage = self.kind.word();
         if let Some(index) = module.entry_index(self.kind.into(), name) {
             return Ok(index);
         }
         let fitting = module.entry_points.iter().filter(|entry| entry.stage == self.kind.into());
         let names: Vec<_> = fitting.map(|entry| &entry.name).collect();
-        let offer = match names.is_empty() {
-            true => format!("mark a function with `@{stage}`"),
-            false => format!("`:entry` can be {}", one_of(&names)),
+        let offer = if names.is_empty() {
+            format!("mark a function with `@{stage}`")
+        } else {
+            format!("`:entry` can be {}", one_of(&names))
         };
         let at = self.at.value("entry");
         Err(match name.map(|name| (name, module.entry_points.iter().find(|entry| entry.name == name))) {
@@ -112,7 +114,8 @@ impl Site<'_> {
     }
 
     fn constant(&self, constant: &mut Constant, at: Place<'_>) -> Result<(), Diagnostic> {
-        let (overrides, name) = (&self.analysis.module.overrides, &constant.name);
+        let overrides = &self.analysis.module.overrides;
+        let name = &constant.name;
         let Some(declared) = overrides.iter().find(|item| item.name == *name) else {
             let error = at.value("name").error(format!("the module has no `override` called `{name}`"));
             let error = error.hint(format!("declare it in the shader, as in `override {name}: f32 = 1.0;`"));
@@ -174,7 +177,7 @@ impl Site<'_> {
     }
 }
 
-/// Says what the override takes, if not `value`.
+/// Checks that the override can hold `value`. The error says what it can hold.
 fn fit(declared: &Override, value: f64) -> Result<(), &'static str> {
     let (fits, rule) = match declared.scalar {
         None => (value == 0.0 || value == 1.0, "0 or 1"),

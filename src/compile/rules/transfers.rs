@@ -20,7 +20,8 @@ fn block([width, height, depth]: [u32; 3]) -> String {
 
 impl Rules<'_, '_> {
     pub fn copy_texture(&mut self, copy: &CopyTexture, at: Place<'_>) {
-        let (from, to) = (at.child("source").value("texture"), at.child("destination").value("texture"));
+        let from = at.child("source").value("texture");
+        let to = at.child("destination").value("texture");
         let size = self.forms.copied(copy, Size::DEFAULT).into();
         self.copy_end(&copy.source, size, at, "source");
         self.copy_end(&copy.destination, size, at, "destination");
@@ -58,7 +59,8 @@ impl Rules<'_, '_> {
 
     /// Checks how texels are laid out in a buffer. `side` is the head of that child of `copy`.
     pub fn rows(&mut self, end: &BufferEnd, texture: &CopyEnd, size: &[u32], copy: Place<'_>, side: &str) {
-        let ([width, height, depth], at) = (triple(size, 1), copy.child(side));
+        let [width, height, depth] = triple(size, 1);
+        let at = copy.child(side);
         let row =
             u64::from(width) * u64::from(self.forms.format(texture.texture).aspect_size(texture.aspect));
         let write_row = format!(
@@ -83,10 +85,11 @@ impl Rules<'_, '_> {
 
     pub fn upload(&mut self, upload: &Upload, at: Place<'_>) {
         let UploadDestination { texture: id, mip_level, ref origin, .. } = upload.destination;
-        let (texture, image) = (&self.forms[id], &self.forms[upload.source.image]);
+        let texture = &self.forms[id];
+        let image = &self.forms[upload.source.image];
         let Some(size) = self.forms.uploaded(upload) else {
-            let (name, size) =
-                (self.forms.describe(upload.source.image), Size::new(image.width, image.height));
+            let name = self.forms.describe(upload.source.image);
+            let size = Size::new(image.width, image.height);
             let at = if at.has("size") { at.value("size") } else { at.child("source").value("origin") };
             return self
                 .report(at.error(format!("this part reaches outside {name}, which is {size}")).hint(SHRINK));
@@ -122,8 +125,8 @@ impl Rules<'_, '_> {
         let what = block(region.size);
         let checked = self.region(&region, &what, SHRINK, at).and_then(|()| {
             let texels = write.extent().texels().saturating_mul(format.texel_size().into());
-            let (needed, held) =
-                (texels.saturating_add(write.offset.into()), self.forms.data_size(write.data));
+            let needed = texels.saturating_add(write.offset.into());
+            let held = self.forms.data_size(write.data);
             if needed <= held {
                 return Ok(());
             }
@@ -144,7 +147,8 @@ impl Rules<'_, '_> {
     }
 
     pub fn generate_mipmaps(&mut self, generate: &GenerateMipmaps, at: Place<'_>) {
-        let (texture, name) = (&self.forms[generate.texture], self.forms.describe(generate.texture));
+        let texture = &self.forms[generate.texture];
+        let name = self.forms.describe(generate.texture);
         let at = at.value("texture");
         let error = if !texture.has_levels() {
             at.error(format!("{name} has only one mip level")).hint("give it `:mipmaps true`")
@@ -160,7 +164,8 @@ impl Rules<'_, '_> {
     /// Checks that a region exists. One of a texture that follows the canvas is checked when the size is
     /// known.
     fn region(&self, region: &Region<'_>, what: &str, hint: &str, at: Place<'_>) -> Result<(), Diagnostic> {
-        let (texture, name) = (&self.forms[region.texture], self.forms.describe(region.texture));
+        let texture = &self.forms[region.texture];
+        let name = self.forms.describe(region.texture);
         if region.mip_level >= self.forms.level_count(texture, Size::DEFAULT) {
             let error = at.value("mip-level").error(format!("{name} has no mip level {}", region.mip_level));
             return Err(error.hint("levels count from 0, up to its `:mip-level-count`"));
@@ -169,7 +174,8 @@ impl Rules<'_, '_> {
         let (origin @ [x, y, z], room) = (triple(region.origin, 0), <[u32; 3]>::from(level));
         let outside = (0..3).find(|&axis| origin[axis].saturating_add(region.size[axis]) > room[axis]);
         let Some(axis) = outside.filter(|_| !texture.follows_canvas()) else { return Ok(()) };
-        let (size, layers) = (level.size(), count(level.depth as usize, "layer"));
+        let size = level.size();
+        let layers = count(level.depth as usize, "layer");
         let message =
             format!("{what} at [{x} {y} {z}] does not fit {name}, which is {size} with {layers} there");
         Err(at.value("origin").item(axis).error(message).hint(hint))

@@ -17,9 +17,12 @@ pub fn lint(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
         return;
     }
     let written = written(forms, supplied);
-    let (mut needs, mut seen, mut reported) = (HashMap::new(), HashSet::new(), HashSet::new());
+    let mut needs = HashMap::new();
+    let mut seen = HashSet::new();
+    let mut reported = HashSet::new();
     for &Supplied { used, entry, .. } in supplied {
-        let (variable, code) = (used.variable, &document.shaders[&used.shader].code);
+        let variable = used.variable;
+        let code = &document.shaders[&used.shader].code;
         let (wgsl::Resource::Buffer { storage: false, leaves, .. }, Resource::Buffer(buffer)) =
             (&variable.resource, entry.resource)
         else {

@@ -15,7 +15,7 @@ use crate::wgsl::{self, Class};
 type Problem = (String, String);
 
 /// The texture behind an entry, as the shader would see it.
-struct Seen {
+struct BoundTexture {
     texture: Id<Texture>,
     format: TextureFormat,
     aspect: TextureAspect,
@@ -33,7 +33,8 @@ impl Rules<'_, '_> {
     }
 
     fn conflict(&mut self, entry: &Entry, variable: &wgsl::Variable, at: Place<'_>) -> Result<(), Problem> {
-        let (name, ty) = (&variable.name, &variable.type_name);
+        let name = &variable.name;
+        let ty = &variable.type_name;
         let purpose = format!("to be bound to `{name}`");
         match (&variable.resource, entry.resource, self.seen(entry.resource)) {
             (&wgsl::Resource::Buffer { storage, min_size, .. }, Resource::Buffer(id), _) => {
@@ -89,7 +90,8 @@ impl Rules<'_, '_> {
                 }
             }
             (_, given, _) => {
-                let (wanted, given) = (entry_key(variable), given.word());
+                let wanted = entry_key(variable);
+                let given = given.word();
                 Err((
                     format!("`{name}` needs a {wanted}, but this entry binds a {given}"),
                     "check that each `:binding` is the `@binding(…)` of its variable".into(),
@@ -115,7 +117,9 @@ impl Rules<'_, '_> {
         let rest = self.forms[id].length(Size::DEFAULT).saturating_sub(entry.offset.into());
         let size = if entry.size == 0 { rest } else { entry.size.into() };
         if size < needed.into() {
-            let (name, ty, buffer) = (&variable.name, &variable.type_name, self.forms.describe(id));
+            let name = &variable.name;
+            let ty = &variable.type_name;
+            let buffer = self.forms.describe(id);
             let hint = format!(
                 "give it at least {needed} bytes; WGSL aligns each \
                  `vec3` and `vec4` to 16, and pads the struct to match"
@@ -137,7 +141,7 @@ impl Rules<'_, '_> {
         }
     }
 
-    fn seen(&self, resource: Resource) -> Option<Seen> {
+    fn seen(&self, resource: Resource) -> Option<BoundTexture> {
         let (id, view) = match resource {
             Resource::Texture(texture) => (texture, None),
             Resource::View(view) => (self.forms[view].texture, Some(&self.forms[view])),
@@ -150,7 +154,7 @@ impl Rules<'_, '_> {
             (TextureDimension::D2, _) => ViewDimension::D2Array,
             (TextureDimension::D3, _) => ViewDimension::D3,
         };
-        Some(Seen {
+        Some(BoundTexture {
             texture: id,
             format: view.and_then(|view| view.format).unwrap_or(texture.format),
             aspect: view.map_or(TextureAspect::All, |view| view.aspect),
@@ -161,7 +165,7 @@ impl Rules<'_, '_> {
     /// Says what the texture is, if it cannot be sampled as the variable asks.
     fn sampled(
         &self,
-        seen: &Seen,
+        seen: &BoundTexture,
         class: Option<Class>,
         dimension: wgpu::TextureViewDimension,
         multisampled: bool,

@@ -1,4 +1,4 @@
-//! Warnings about vertices and indices that are read otherwise than they were written.
+//! Warnings about vertices and indices that are read with a different layout from the one that they have.
 
 use std::collections::HashMap;
 
@@ -45,7 +45,8 @@ fn misread(
     at: Place<'_>,
 ) -> Option<Diagnostic> {
     let (shape, source) = shape(document, buffer)?;
-    let (stride, size) = (layout.array_stride, shape.channels.last()?.1.end);
+    let stride = layout.array_stride;
+    let size = shape.channels.last()?.1.end;
     let warning = if stride != size && stride != 0 {
         let name = document.forms.describe(buffer);
         at.value("array-stride")

@@ -1,4 +1,4 @@
-//! Expands an `init`: a compute pass, with its pipeline and bind group thrown in.
+//! Expands an `init`: a compute pass, with its pipeline and its bind group.
 
 use super::build::form;
 use super::expansion::Expansion;
@@ -9,10 +9,11 @@ use crate::program::schema::Spelling;
 
 pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
     let Some(Init { name, .. }) = reader.typed(at, Spelling::Plain) else {
-        at.value("name").0.symbol().inspect(|name| reader.names.spoil(name, at.span()));
+        at.value("name").0.symbol().inspect(|name| reader.names.poison(name, at.span()));
         return;
     };
-    let (pipeline, group) = (format!("{name}-init-pipe"), format!("{name}-init-bg"));
+    let pipeline = format!("{name}-init-pipe");
+    let group = format!("{name}-init-bg");
     let forms = [
         form("compute-pipeline")
             .key("name", &pipeline)

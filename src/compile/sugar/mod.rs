@@ -20,7 +20,8 @@ use crate::limits::TRACKS;
 
 pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
     let mut out = Expansion::default();
-    let (mut sounds, mut audio_forms) = (Vec::new(), 0);
+    let mut sounds = Vec::new();
+    let mut audio_forms = 0;
     for &Top { head, at } in written {
         match head {
             Head::Init => init::expand(at, reader, &mut out),

@@ -12,12 +12,12 @@ use crate::program::{
 #[derive(Clone, Copy)]
 pub enum Access {
     Read(FormId, Levels),
-    Write(FormId, Part),
+    Write(FormId, Region),
 }
 
 /// A part of a resource. Two parts that differ are taken to overlap without either covering the other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum Region {
     Whole,
     Bytes(u64, u64),
     /// What a copy replaces. `size` is as on the default canvas, and changes with the canvas only as `bound`
@@ -42,8 +42,8 @@ pub enum Part {
     },
     /// Every mip level but the first.
     LowerLevels,
-    /// Whatever a shader happens to store.
-    Some,
+    /// Any part, as when a shader stores to it.
+    Unknown,
 }
 
 /// The mip levels that a read can see, and the layer if it sees only one.
@@ -68,13 +68,13 @@ impl Levels {
     }
 
     /// Whether the read may see anything that is written to `part`.
-    pub fn reaches(self, part: Part) -> bool {
+    pub fn reaches(self, part: Region) -> bool {
         let has_level = |level| (self.first..=self.last).contains(&level);
         match part {
-            Part::Plane { level, layer } => has_level(level) && self.layer.is_none_or(|own| own == layer),
-            Part::Texels { level, .. } | Part::Copy { level, .. } => has_level(level),
-            Part::LowerLevels => self.last > 0,
-            Part::Whole | Part::Bytes(..) | Part::Some => true,
+            Region::Plane { level, layer } => has_level(level) && self.layer.is_none_or(|own| own == layer),
+            Region::Texels { level, .. } | Region::Copy { level, .. } => has_level(level),
+            Region::LowerLevels => self.last > 0,
+            Region::Whole | Region::Bytes(..) | Region::Unknown => true,
         }
     }
 }
@@ -83,7 +83,7 @@ impl Access {
     /// The write that counts a sequence's runs.
     pub fn of_counter(sequence: &Sequence) -> Option<Self> {
         let start = u64::from(sequence.counter_offset);
-        Some(Self::Write(sequence.counter?.into(), Part::Bytes(start, start + 4)))
+        Some(Self::Write(sequence.counter?.into(), Region::Bytes(start, start + 4)))
     }
 }
 
@@ -111,7 +111,7 @@ impl Recorder<'_> {
         self.accesses.extend(resources.into_iter().map(|id| Access::Read(id.into(), Levels::ALL)));
     }
 
-    fn write<T: Listed>(&mut self, resources: impl IntoIterator<Item = Id<T>>, part: Part) {
+    fn write<T: Listed>(&mut self, resources: impl IntoIterator<Item = Id<T>>, part: Region) {
         self.accesses.extend(resources.into_iter().map(|id| Access::Write(id.into(), part)));
     }
 
@@ -120,15 +120,15 @@ impl Recorder<'_> {
             // A module's memory lasts from call to call: it is read, then changed in some way.
             Action::Write(WriteBuffer { data: Source::Call(call), .. }) => {
                 self.read([*call]);
-                self.write([*call], Part::Some);
+                self.write([*call], Region::Unknown);
             }
             Action::Write(_) => {}
             Action::CopyBuffer(copy) => self.read([copy.source]),
             Action::Resolve(queries) => self.read([queries.query_set]),
             Action::CopyTexture(copy) => {
                 self.read_end(&copy.source);
-                let (from, size) =
-                    (self.forms.texture_of(copy.source.texture), self.forms.copied(copy, Size::DEFAULT));
+                let from = self.forms.texture_of(copy.source.texture);
+                let size = self.forms.copied(copy, Size::DEFAULT);
                 self.write_end(&copy.destination, size.into(), from.filter(|_| copy.size.is_empty()));
             }
             Action::CopyBufferToTexture(copy) => {
@@ -141,17 +141,18 @@ impl Recorder<'_> {
                 let size = self.forms.uploaded(upload).map_or([0; 3], |size| [size.width, size.height, 1]);
                 self.write(
                     [to.texture],
-                    Part::Texels { level: to.mip_level, origin: triple(&to.origin, 0), size },
+                    Region::Texels { level: to.mip_level, origin: triple(&to.origin, 0), size },
                 );
             }
             Action::WriteTexture(to) => {
-                let (origin, size) = (triple(&to.origin, 0), to.extent().into());
-                self.write([to.texture], Part::Texels { level: to.mip_level, origin, size });
+                let origin = triple(&to.origin, 0);
+                let size = to.extent().into();
+                self.write([to.texture], Region::Texels { level: to.mip_level, origin, size });
             }
-            Action::SwapTexture(swap) => self.write([swap.texture], Part::Some),
+            Action::SwapTexture(swap) => self.write([swap.texture], Region::Unknown),
             Action::GenerateMipmaps(generate) => {
                 self.accesses.push(Access::Read(generate.texture.into(), Levels::FIRST));
-                self.write([generate.texture], Part::LowerLevels);
+                self.write([generate.texture], Region::LowerLevels);
             }
         }
         if let Some((buffer, range)) = self.forms.buffer_written(action) {
@@ -163,7 +164,10 @@ impl Recorder<'_> {
                     Action::CopyTextureToBuffer(_) => false,
                     _ => range == (0..size.into()) && per_pixel == 0,
                 };
-            self.write([buffer], if is_whole { Part::Whole } else { Part::Bytes(range.start, range.end) });
+            self.write(
+                [buffer],
+                if is_whole { Region::Whole } else { Region::Bytes(range.start, range.end) },
+            );
         }
     }
 
@@ -173,8 +177,10 @@ impl Recorder<'_> {
     }
 
     fn write_end(&mut self, end: &CopyEnd, size: [u32; 3], bound: Option<Id<Texture>>) {
-        let (level, origin, aspect) = (end.mip_level, triple(&end.origin, 0), end.aspect);
-        self.write(self.forms.texture_of(end.texture), Part::Copy { level, origin, size, bound, aspect });
+        let level = end.mip_level;
+        let origin = triple(&end.origin, 0);
+        let aspect = end.aspect;
+        self.write(self.forms.texture_of(end.texture), Region::Copy { level, origin, size, bound, aspect });
     }
 
     fn compute(&mut self, pass: &ComputePass) {
@@ -183,7 +189,7 @@ impl Recorder<'_> {
             ComputeCommand::Dispatch(_) | ComputeCommand::Set(_) => None,
         }));
         pass.runs().for_each(|run| self.groups(run.bound));
-        self.write(pass.timestamp_writes.as_ref().map(|writes| writes.query_set), Part::Some);
+        self.write(pass.timestamp_writes.as_ref().map(|writes| writes.query_set), Region::Unknown);
     }
 
     fn render(&mut self, pass: &RenderPass) {
@@ -213,7 +219,7 @@ impl Recorder<'_> {
         }
         let sets =
             pass.timestamp_writes.iter().map(|writes| writes.query_set).chain(pass.occlusion_query_set);
-        self.write(sets, Part::Some);
+        self.write(sets, Region::Unknown);
     }
 
     fn attachment(&mut self, surface: Surface, slice: Option<u32>, loads: bool) {
@@ -232,7 +238,7 @@ impl Recorder<'_> {
         }
         let texture = &self.forms[id];
         let is_whole = !texture.has_levels() && self.forms.extent(texture, Size::DEFAULT).depth == 1;
-        self.write([id], if is_whole { Part::Whole } else { Part::Plane { level, layer } });
+        self.write([id], if is_whole { Region::Whole } else { Region::Plane { level, layer } });
     }
 
     fn groups(&mut self, Bound { pipeline, groups, .. }: Bound<'_>) {
@@ -253,7 +259,7 @@ impl Recorder<'_> {
             };
             self.accesses.push(Access::Read(resource, levels));
             if supplied.used.variable.resource.is_writable() {
-                self.accesses.push(Access::Write(resource, Part::Some));
+                self.accesses.push(Access::Write(resource, Region::Unknown));
             }
         }
     }

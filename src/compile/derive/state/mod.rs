@@ -1,10 +1,10 @@
-//! Proves what a player may leave out: draws that no later draw can see, and writes that change nothing.
+//! Finds the work that a player may skip: draws on which no later draw depends, and writes that need to run only once.
 
 mod accesses;
 
 use std::collections::{HashMap, HashSet};
 
-use self::accesses::{Access, Part, accesses};
+use self::accesses::{Access, Region, accesses};
 use crate::compile::document::Document;
 use crate::program::{
     Action, FormId, Forms, Frame, GenerateMipmaps, Id, Kind, Step, Task, Texture, Upload, When, WriteTexture,
@@ -40,8 +40,8 @@ fn is_stateful(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>
             .is_some_and(|parts| parts.len() > MOST_PARTS || parts.iter().any(|part| span.reaches(*part))),
         Access::Write(resource, part) => {
             match (stale.get_mut(&resource).filter(|_| !is_pooled(resource)), part) {
-                (Some(parts), Part::Whole) => parts.clear(),
-                (None, _) | (_, Part::Some) => {}
+                (Some(parts), Region::Whole) => parts.clear(),
+                (None, _) | (_, Region::Unknown) => {}
                 (Some(parts), part) => drop(parts.remove(&part)),
             }
             false
@@ -52,8 +52,9 @@ fn is_stateful(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>
 /// What the draws after the first read and write, in order. The first draw is never skipped while anything
 /// has yet to run once.
 fn repeated_accesses(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>>) -> Vec<Access> {
-    // A step that runs again reads nothing that was not safe the first time.
-    let (mut seen_steps, mut seen_tasks) = (HashSet::<Step>::new(), HashSet::new());
+    // If a step reads nothing stale the first time that it runs, it reads nothing stale later, so it is listed once.
+    let mut seen_steps = HashSet::<Step>::new();
+    let mut seen_tasks = HashSet::new();
     let mut all = Vec::new();
     for step in frame.steps().filter(|step| forms.when(*step) != When::Once && seen_steps.insert(*step)) {
         let when = forms.when(step);
@@ -83,19 +84,20 @@ fn mark_single_writes<'a>(forms: &mut Forms, accesses: impl Iterator<Item = &'a 
         let Access::Write(resource @ FormId { kind: Kind::Texture, .. }, part) = *access else { continue };
         let writers = &mut writers[resource.typed()];
         match part {
-            Part::Texels { level, origin: [.., first], size: [.., layers] } => {
+            Region::Texels { level, origin: [.., first], size: [.., layers] } => {
                 writers.fills.entry(level).or_default().push((first, first.saturating_add(layers)));
             }
-            Part::LowerLevels => writers.has_generated_levels = true,
+            Region::LowerLevels => writers.has_generated_levels = true,
             _ => writers.has_others = true,
         }
     }
     let shared = writers.map(shared_layers);
     let Forms { queues, textures, .. } = forms;
-    let is_still = |texture: Id<Texture>| !writers[texture].has_others && !textures[texture].follows_canvas();
+    let is_static =
+        |texture: Id<Texture>| !writers[texture].has_others && !textures[texture].follows_canvas();
     let is_alone = |texture, level, origin: &[u32]| {
         let is_generated = level > 0 && writers[texture].has_generated_levels;
-        is_still(texture) && !is_generated && !shared[texture].contains(&(level, triple(origin, 0)[2]))
+        is_static(texture) && !is_generated && !shared[texture].contains(&(level, triple(origin, 0)[2]))
     };
     for action in queues.iter_mut().flat_map(|queue| &mut queue.actions) {
         match action {
@@ -105,7 +107,7 @@ fn mark_single_writes<'a>(forms: &mut Forms, accesses: impl Iterator<Item = &'a 
             Action::WriteTexture(WriteTexture { texture, mip_level, origin, once, .. }) => {
                 *once = is_alone(*texture, *mip_level, origin);
             }
-            Action::GenerateMipmaps(GenerateMipmaps { texture, once }) => *once = is_still(*texture),
+            Action::GenerateMipmaps(GenerateMipmaps { texture, once }) => *once = is_static(*texture),
             _ => {}
         }
     }

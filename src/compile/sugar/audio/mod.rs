@@ -44,7 +44,7 @@ pub fn expand<'a>(at: Place<'a>, reader: &mut Reader<'_>, out: &mut Expansion) -
         return None;
     }
     let audio = reader.typed::<Audio>(at, Spelling::Plain);
-    // Even after an error there is a texture, so that the passes which read it raise no more.
+    // Even after an error there is a texture, so that the passes which read it report no further errors.
     add_texture(at, audio.as_ref().is_some_and(|audio| audio.smoothing == 0.0), out);
     let audio = audio?;
     check(&audio, at).map_err(|error| reader.log.push(error)).ok()?;

@@ -20,7 +20,7 @@ const BYTES: u32 = 208;
 const FIXED_ENTRY: &str = "\n@compute @workgroup_size(1) fn main() { place(vec3f(0)); }\n";
 
 pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
-    // Even a camera with an error is offered, so that the passes which read it raise no more.
+    // Even a camera with an error is offered, so that the passes which read it report no further errors.
     if let Some(name) = at.value("name").0.symbol() {
         let declaration = format!("struct {TYPE} {{ {MEMBERS} }}");
         out.offer(name, Offered { buffer: name.into(), ty: TYPE.into(), declaration });
@@ -29,7 +29,7 @@ pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
     let code =
         camera.as_ref().and_then(|camera| code(camera, at).map_err(|error| reader.log.push(error)).ok());
     let Some((Camera { name, orbit, .. }, code)) = camera.zip(code) else {
-        at.value("name").0.symbol().inspect(|name| reader.names.spoil(name, at.span()));
+        at.value("name").0.symbol().inspect(|name| reader.names.poison(name, at.span()));
         return;
     };
     let [module, state, pipeline, group, pass, first] =

@@ -3,7 +3,7 @@
 use super::emit::Emitter;
 use super::model::{Pass, Sampling, Size, storage_buffer};
 use super::named::{Named, Resource};
-use super::plan::{Keeping, StorageSize};
+use super::plan::{Feedback, StorageSize};
 use super::prelude::Shader;
 use super::scope::Supply;
 use crate::compile::sugar::build::{Form, Spell, form};
@@ -21,13 +21,15 @@ impl Emitter<'_> {
         if entries.is_empty() {
             return None;
         }
-        let (name, pipeline) = (pass.part(&format!("{prefix}bg")), pass.part(&format!("{prefix}pipe")));
+        let name = pass.part(&format!("{prefix}bg"));
+        let pipeline = pass.part(&format!("{prefix}pipe"));
         self.add(form("bind-group").key("name", &name).key("layout", pipeline).children(entries));
         Some(name)
     }
 
     fn entry(&mut self, variable: &Variable, supply: &Supply, prefix: &str) -> Form {
-        let (scope, pass) = (self.scope, self.pass());
+        let scope = self.scope;
+        let pass = self.pass();
         let entry = form("entry").key("binding", variable.binding);
         let size = StorageSize::of(variable).bytes;
         match supply {
@@ -63,17 +65,18 @@ impl Emitter<'_> {
 
     /// Binds the picture that the pass at `position` made the time before.
     fn previous(&self, entry: Form, position: usize) -> Form {
-        let (other, plan) = (&self.scope.graph.passes[position], self.plan.passes[position]);
+        let other = &self.scope.graph.passes[position];
+        let plan = self.plan.passes[position];
         let is_own = position == self.position;
         // Until a pass has run in this draw, its texture still holds the last draw's picture.
         let is_unchanged =
             self.scope.graph.schedule.precedes(self.position, position) || other.once && !is_own;
-        match plan.keeping {
-            Keeping::SwappedFirst => picture(entry, other).key("previous", true),
+        match plan.feedback {
+            Feedback::SwappedFirst => picture(entry, other).key("previous", true),
             _ if is_unchanged => picture(entry, other),
             _ if plan.keeps_last_draw && !is_own => entry.key("texture", other.part("last")),
-            Keeping::Copied => entry.key("texture", other.part("prev")),
-            Keeping::Swapped | Keeping::None => picture(entry, other).key("previous", true),
+            Feedback::Copied => entry.key("texture", other.part("prev")),
+            Feedback::Swapped | Feedback::None => picture(entry, other).key("previous", true),
         }
     }
 
@@ -82,9 +85,10 @@ impl Emitter<'_> {
         self.pass().scripts().any(|script| members.iter().any(|member| script.needs.reads("pngine", member)))
     }
 
-    /// The buffer behind `pngine`. A pass has its own only if it would see a difference.
+    /// The buffer behind `pngine`. Passes share one, unless they read a size or an iteration of their own.
     fn inputs(&mut self) -> String {
-        let (pass, source) = (self.pass(), self.scope.frame);
+        let pass = self.pass();
+        let source = self.scope.frame;
         let is_sized = pass.size != Size::CANVAS && self.reads(&["width", "height", "aspect"]);
         let name = match pass.size {
             _ if self.counts() => pass.part("inputs"),
@@ -120,7 +124,8 @@ impl Emitter<'_> {
     }
 
     pub fn sampler(&mut self, sampling: Sampling) -> String {
-        let (filter, wrap) = (sampling.filter.word(), sampling.wrap.word());
+        let filter = sampling.filter.word();
+        let wrap = sampling.wrap.word();
         let name = match sampling {
             Sampling::DEFAULT => "__samp".into(),
             Sampling { blends_levels: true, .. } => format!("__{filter}_{wrap}_mips"),
@@ -149,7 +154,8 @@ impl Emitter<'_> {
     fn tables(&mut self) -> String {
         let pass = self.pass();
         let owner = self.scope.graph.passes.iter().find(|other| other.tables == pass.tables).unwrap_or(pass);
-        let (name, data) = (owner.part("tables"), owner.part("words"));
+        let name = owner.part("tables");
+        let data = owner.part("words");
         if self.out.claim(&name) {
             self.add(form("data").key("name", &data).key("uint32", pass.tables.clone()));
             self.add(form("buffer").key("name", &name).key("usage", ["storage"]).key("data", data));
@@ -163,8 +169,8 @@ impl Emitter<'_> {
         let name = format!("{image}__image");
         if self.out.claim(&name) {
             // If `:images` names it, an error in the name belongs there.
-            let listed = Some(at.value("images").word(image)).filter(|item| item.0.symbol().is_some());
-            let image = listed.map_or_else(|| image.spell(), Spell::spell);
+            let listed = at.value("images").word(image);
+            let image = if listed.0.symbol().is_some() { listed.spell() } else { image.spell() };
             let texture =
                 form("texture").key("name", &name).key("size", image.clone()).key("format", "rgba8unorm");
             self.add(texture.key("usage", ["texture-binding", "copy-dst", "render-attachment"]));
@@ -179,8 +185,9 @@ impl Emitter<'_> {
 
 /// Binds the latest picture of a pass.
 fn picture(entry: Form, pass: &Pass<'_>) -> Form {
-    match pass.picture.is_cube {
-        true => entry.key("texture-view", pass.part("cube")),
-        false => entry.key("texture", pass.texture()),
+    if pass.picture.is_cube {
+        entry.key("texture-view", pass.part("cube"))
+    } else {
+        entry.key("texture", pass.texture())
     }
 }

@@ -13,7 +13,7 @@ use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
 use crate::compile::sugar::build::{Spell, form};
 use crate::compile::sugar::expansion::Expansion;
-use crate::compile::surface::{self, ChannelFilter, ChannelWrap};
+use crate::compile::surface::{self, ChannelFilter, ChannelWrap, ColorSpaceConversion};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
 use crate::wgsl::Class;
@@ -27,12 +27,24 @@ pub struct Channels {
     named: HashMap<String, Named>,
     /// The names of the `audio` forms.
     sounds: HashSet<String>,
-    /// The textures that have been made, by a description of what each holds.
-    made: HashMap<String, Named>,
+    /// The textures that have been made.
+    made: HashMap<TextureKey, Named>,
 }
 
-/// What a channel reads, and how that lies.
-struct Source {
+/// All that decides a channel's texture. Channels that agree on it share one.
+#[derive(PartialEq, Eq, Hash)]
+struct TextureKey {
+    from: Option<String>,
+    file: Option<String>,
+    faces: Vec<String>,
+    volume: Option<String>,
+    format: Option<TextureFormat>,
+    mipmaps: bool,
+    converts_colors: bool,
+}
+
+/// What a channel reads, with its shape and orientation.
+struct ChannelInput {
     feed: Feed,
     shape: Shape,
     /// Whether it is a picture of the document's, with its top row first.
@@ -70,8 +82,10 @@ impl Channels {
         reader: &mut Reader<'_>,
         out: &mut Expansion,
     ) -> Option<Vec<Channel>> {
-        let (pass, before) = (&graph.passes[position], reader.log.failures());
-        let (mut channels, mut taken) = (Vec::new(), HashMap::new());
+        let pass = &graph.passes[position];
+        let before = reader.log.failures();
+        let mut channels = Vec::new();
+        let mut taken = HashMap::new();
         for (form, at) in forms.into_iter().zip(pass.at.children("channel")) {
             if let Some(first) = taken.insert(form.index, at.value("index").span()) {
                 let error = at
@@ -89,7 +103,7 @@ impl Channels {
         (reader.log.failures() == before).then_some(channels)
     }
 
-    fn channel(&self, form: &surface::ChannelForm, source: Source, default: Sampling) -> Channel {
+    fn channel(&self, form: &surface::ChannelForm, source: ChannelInput, default: Sampling) -> Channel {
         let filter = match form.filter {
             None => default.filter,
             Some(ChannelFilter::Nearest) => FilterMode::Nearest,
@@ -127,7 +141,7 @@ impl Channels {
         at: Place<'_>,
         reader: &mut Reader<'_>,
         out: &mut Expansion,
-    ) -> Result<Option<Source>, Diagnostic> {
+    ) -> Result<Option<ChannelInput>, Diagnostic> {
         let key = match SOURCES.into_iter().filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
             [key] => key,
             [] => {
@@ -140,12 +154,18 @@ impl Channels {
                 return Err(error.code(ErrorCode::Repeated));
             }
         };
-        let (value, mipmaps) = (at.value(key), form.filter == Some(ChannelFilter::Mipmap));
+        let value = at.value(key);
+        let mipmaps = form.filter == Some(ChannelFilter::Mipmap);
         let conversion = form.color_space_conversion;
-        let description = format!(
-            "{:?}",
-            (&form.from, &form.file, &form.faces, &form.volume, form.format, mipmaps, conversion)
-        );
+        let texture_key = TextureKey {
+            from: form.from.clone(),
+            file: form.file.clone(),
+            faces: form.faces.clone(),
+            volume: form.volume.clone(),
+            format: form.format,
+            mipmaps,
+            converts_colors: conversion != ColorSpaceConversion::None,
+        };
         let texture = Texture { name: format!("__channel{}", self.made.len()), origin: at.span(), mipmaps };
         let format = || match form.format {
             Some(format) if texture_class(format) != Some(Class::Float) => {
@@ -162,7 +182,7 @@ impl Channels {
             let reason = "without `:file` or `:faces`; for an `image-bitmap`, give it to the `data`";
             reader.log.extend(at.ignored(&["color-space-conversion"], reason));
         }
-        let found = match (key, self.made.get(&description)) {
+        let found = match (key, self.made.get(&texture_key)) {
             (_, Some(made)) => made.clone(),
             ("from", _) if is_image && (mipmaps || form.format.is_some()) => {
                 texture.of_image(value.spell(), format()?, out)
@@ -186,13 +206,13 @@ impl Channels {
             )?,
             _ => texture.of_volume(value, reader, out)?,
         };
-        self.made.insert(description, found.clone());
+        self.made.insert(texture_key, found.clone());
         let shape = match found.kind {
             Resource::Texture(shape) | Resource::View(shape) => shape,
             _ => Shape::FLAT,
         };
         let is_top_down = shape.dimension == ViewDimension::D2 && (key == "file" || named.is_some());
-        Ok(Some(Source { feed: Feed::Named(found), shape, is_top_down }))
+        Ok(Some(ChannelInput { feed: Feed::Named(found), shape, is_top_down }))
     }
 
     /// The texture that `:from` names, if that is no pass.
@@ -251,7 +271,7 @@ impl Channels {
 }
 
 /// The picture that `:from` names, if it names a pass or `prev_` and a pass.
-fn pass(graph: &Graph<'_>, at: Place<'_>) -> Result<Option<Source>, Diagnostic> {
+fn pass(graph: &Graph<'_>, at: Place<'_>) -> Result<Option<ChannelInput>, Diagnostic> {
     let name = at.0.symbol().unwrap_or_default();
     let Some((position, is_previous)) = graph.picture_named(name) else { return Ok(None) };
     let pass = &graph.passes[position];
@@ -264,7 +284,7 @@ fn pass(graph: &Graph<'_>, at: Place<'_>) -> Result<Option<Source>, Diagnostic> 
         return Err(unreadable(at));
     }
     let feed = Feed::Pass { position, is_previous };
-    Ok(Some(Source { feed, shape: pass.picture.shape(), is_top_down: false }))
+    Ok(Some(ChannelInput { feed, shape: pass.picture.shape(), is_top_down: false }))
 }
 
 fn unreadable(at: Place<'_>) -> Diagnostic {

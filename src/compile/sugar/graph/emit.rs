@@ -2,7 +2,7 @@
 
 use super::frames::Steps;
 use super::model::{Pass, Sampling, Size, storage_buffer};
-use super::plan::{Keeping, PassPlan, Plan, StorageSize};
+use super::plan::{Feedback, PassPlan, Plan, StorageSize};
 use super::prelude::{Shader, Shaders};
 use super::scope::{Scope, Supply};
 use super::screen::{self, Blit, Draw, Unwritten};
@@ -42,7 +42,7 @@ pub fn graph(scope: &Scope<'_>, plan: &Plan, shaders: Vec<Shaders>, out: &mut Ex
         );
     }
     let passes = scope.graph.passes.iter().zip(&plan.passes);
-    let swapped = passes.filter(|(_, plan)| plan.keeping == Keeping::SwappedFirst);
+    let swapped = passes.filter(|(_, plan)| plan.feedback == Feedback::SwappedFirst);
     let swaps: Vec<_> =
         swapped.map(|(pass, _)| form("swap-texture").key("texture", pass.texture())).collect();
     let has_swaps = !swaps.is_empty();
@@ -71,18 +71,19 @@ impl<'e> Emitter<'e> {
     }
 
     fn steps(mut self, shaders: Shaders) -> Steps {
-        let (pass, plan) = (self.pass(), self.own_plan());
+        let pass = self.pass();
+        let plan = self.own_plan();
         self.textures();
-        // What no entry point uses is made all the same, so that it is checked like the rest.
+        // Make the images and files that no entry point uses too, so that they are checked.
         pass.images.iter().for_each(|name| drop(self.image(name)));
         (0..pass.files).for_each(|index| drop(self.data(index)));
 
-        let mut run = Vec::from_iter(match plan.keeping {
-            Keeping::None | Keeping::SwappedFirst => None,
-            Keeping::Swapped => {
+        let mut run = Vec::from_iter(match plan.feedback {
+            Feedback::None | Feedback::SwappedFirst => None,
+            Feedback::Swapped => {
                 Some(self.queue("swap", [form("swap-texture").key("texture", pass.texture())]))
             }
-            Keeping::Copied => Some(self.copy("prev")),
+            Feedback::Copied => Some(self.copy("prev")),
         });
         run.extend(match shaders.main.fragment("fs") {
             Some(fs) => self.draws(&shaders.main, fs),
@@ -139,8 +140,10 @@ impl<'e> Emitter<'e> {
 
     /// Makes the texture that holds the pass's picture, and its views.
     fn textures(&mut self) {
-        let (pass, plan) = (self.pass(), self.own_plan());
-        let (name, format) = (pass.texture(), pass.picture.format);
+        let pass = self.pass();
+        let plan = self.own_plan();
+        let name = pass.texture();
+        let format = pass.picture.format;
         if !pass.has_picture() {
             // Its dispatches and its `pngine` still take their size from a texture.
             if pass.size != Size::CANVAS {
@@ -158,15 +161,15 @@ impl<'e> Emitter<'e> {
             ("texture-binding", true),
             ("render-attachment", !pass.is_compute() || plan.is_exported && formats::can_draw_colour(format)),
             ("storage-binding", is_stored || plan.is_exported && formats::can_store(format)),
-            ("copy-src", plan.keeping == Keeping::Copied || plan.keeps_last_draw || plan.is_exported),
+            ("copy-src", plan.feedback == Feedback::Copied || plan.keeps_last_draw || plan.is_exported),
             ("copy-dst", plan.is_exported),
         ];
         let usage: Vec<_> =
             usages.into_iter().filter(|(_, is_needed)| *is_needed).map(|(word, _)| word).collect();
         let texture =
             self.sized_texture(&name, format).key("usage", usage).key("mipmaps", pass.picture.mipmaps);
-        let is_swapped = matches!(plan.keeping, Keeping::Swapped | Keeping::SwappedFirst);
-        // What a device can still refuse of it is its size.
+        let is_swapped = matches!(plan.feedback, Feedback::Swapped | Feedback::SwappedFirst);
+        // Only its size can still be refused, so errors point at the key that gives the size.
         let origin = pass.at.value(if pass.at.has("size") { "size" } else { "scale" }).span();
         self.out.add(origin, texture.key("feedback", is_swapped));
 
@@ -227,10 +230,12 @@ impl<'e> Emitter<'e> {
 
     /// Makes the render passes that run `fs`: one, or one for each face of a cube.
     fn draws(&mut self, shader: &Shader, fs: &EntryPoint) -> Vec<String> {
-        let (pass, plan) = (self.pass(), self.own_plan());
-        let (view, format) = match plan.is_direct {
-            true => (CANVAS.into(), TextureFormat::Canvas),
-            false => (pass.texture(), pass.picture.format),
+        let pass = self.pass();
+        let plan = self.own_plan();
+        let (view, format) = if plan.is_direct {
+            (CANVAS.into(), TextureFormat::Canvas)
+        } else {
+            (pass.texture(), pass.picture.format)
         };
         let pipeline = pass.part("pipe");
         self.add(screen::pipeline(&pipeline, &pass.part("shader"), "fs", format));
@@ -252,10 +257,12 @@ impl<'e> Emitter<'e> {
 
     fn unwritten(&self) -> Unwritten {
         let pass = self.pass();
-        match pass.script.iter().any(|script| script.needs.discards) {
-            false => Unwritten::None,
-            true if pass.channels.is_some() && !self.own_plan().is_shown => Unwritten::Kept,
-            true => Unwritten::Black,
+        if !pass.script.iter().any(|script| script.needs.discards) {
+            Unwritten::None
+        } else if pass.channels.is_some() && !self.own_plan().is_shown {
+            Unwritten::Kept
+        } else {
+            Unwritten::Black
         }
     }
 
@@ -270,7 +277,8 @@ impl<'e> Emitter<'e> {
         };
         let dispatch = |(index, entry): (usize, &EntryPoint)| {
             let part = format!("{prefix}c{index}");
-            let (name, pipeline) = (pass.part(&part), pass.part(&format!("{part}_pipe")));
+            let name = pass.part(&part);
+            let pipeline = pass.part(&format!("{part}_pipe"));
             let stage = form("compute").key("module", pass.part(&format!("{prefix}shader")));
             let stage = stage.key("entry", Node::name(&entry.name));
             self.add(form("compute-pipeline").key("name", &pipeline).key("layout", "auto").child(stage));
@@ -285,7 +293,8 @@ impl<'e> Emitter<'e> {
 
     fn post(&mut self, shader: &Shader, post: &EntryPoint) -> String {
         let pass = self.pass();
-        let (name, pipeline) = (pass.part("post"), pass.part("post_pipe"));
+        let name = pass.part("post");
+        let pipeline = pass.part("post_pipe");
         self.add(screen::pipeline(&pipeline, &pass.part("shader"), "post", TextureFormat::Canvas));
         let group = self.group("post_", shader, post);
         let draw = Draw { pipeline: &pipeline, group: group.as_deref(), unwritten: self.unwritten() };

@@ -37,7 +37,7 @@ pub struct Steps {
 
 /// How the written forms use a graph.
 #[derive(Default)]
-pub struct Mixing<'a> {
+pub struct GraphUses<'a> {
     /// The positions of the passes that are named as textures.
     pub textures: HashSet<usize>,
     /// The positions of those whose last picture is named, as `prev_NAME`.
@@ -54,32 +54,37 @@ pub struct Mixing<'a> {
     naming: Vec<Place<'a>>,
 }
 
-impl<'a> Mixing<'a> {
-    /// A written form wins a name from the graph, wherever it could stand.
+impl<'a> GraphUses<'a> {
+    /// If a form and a pass have the same name, the name means the form, in any key that could take either.
     pub fn find(graph: &Graph<'_>, written: &[Top<'a>]) -> Self {
         let steps = written_steps(written);
         let textures = names_of(written, &[Kind::Texture, Kind::View]);
         let buffers = names_of(written, &[Kind::Buffer]);
         let storage: HashSet<_> = graph.storage_names().collect();
 
-        let mut mixing = Self::default();
+        let mut uses = Self::default();
         for top in written.iter().filter(|top| matches!(top.head, Head::Listed(_))) {
-            let (listed, renamed) = (mixing.listed.len(), mixing.renamed.len());
+            let listed = uses.listed.len();
+            let renamed = uses.renamed.len();
             each_name(top.at.0, "", &mut |key, name, span| {
                 let position = graph.positions.get(name).copied();
                 if STEP_KEYS.contains(&key) && !steps.contains(name) {
-                    mixing.listed.extend(position.map(|position| (span, position)));
+                    uses.listed.extend(position.map(|position| (span, position)));
                 } else if TEXTURE_KEYS.contains(&key) && !textures.contains(name) {
-                    mixing.name_texture(graph, name, span);
+                    uses.name_texture(graph, name, span);
                 } else if BUFFER_KEYS.contains(&key) && !buffers.contains(name) && storage.contains(name) {
-                    mixing.renamed.insert(span, storage_buffer(name));
-                    mixing.buffers.insert(name);
+                    uses.renamed.insert(span, storage_buffer(name));
+                    uses.buffers.insert(name);
                 }
             });
-            mixing.listing.extend(Some(*top).filter(|_| mixing.listed.len() > listed));
-            mixing.naming.extend(Some(top.at).filter(|_| mixing.renamed.len() > renamed));
+            if uses.listed.len() > listed {
+                uses.listing.push(*top);
+            }
+            if uses.renamed.len() > renamed {
+                uses.naming.push(top.at);
+            }
         }
-        mixing
+        uses
     }
 
     /// Notes that `name` stands where a texture does, in case it means a pass's picture.
@@ -101,7 +106,8 @@ impl<'a> Mixing<'a> {
         for step in sequences.filter_map(|top| top.at.value("perform").0.vector()).flatten() {
             let pass = self.listed.get(&step.span).map(|&position| &graph.passes[position]);
             let Some(pass) = pass.filter(|pass| pass.once || pass.repeat > 1) else { continue };
-            let (name, key) = (&pass.name, if pass.once { "once" } else { "repeat" });
+            let name = &pass.name;
+            let key = if pass.once { "once" } else { "repeat" };
             let error = Place(step).error(format!("a `sequence` cannot hold a pass that has `:{key}`"));
             reader.log.push(error.label(pass.at.key(key), "here").hint(format!(
                 "list `{name}` in the frame; to list it several times, write `(repeat :index i :count 3 {name})`"
@@ -233,11 +239,11 @@ fn rename(node: &mut Node, names: &HashMap<Span, String>) {
 
 /// After an error in a graph, keeps the written forms that name its passes or `storage` from adding errors of
 /// their own.
-pub fn spoil_names(graph: Place<'_>, storage: &[String], written: &[Top<'_>], reader: &mut Reader<'_>) {
+pub fn poison_names(graph: Place<'_>, storage: &[String], written: &[Top<'_>], reader: &mut Reader<'_>) {
     let taken: HashSet<_> = written.iter().filter_map(|top| top.at.value("name").0.symbol()).collect();
     let passes = graph.children("pass").filter_map(|pass| pass.value("name").0.symbol());
     let pictures = passes.flat_map(|name| [name.into(), format!("prev_{name}")]);
     for name in pictures.chain(storage.iter().cloned()).filter(|name| !taken.contains(name.as_str())) {
-        reader.names.spoil(&name, graph.span());
+        reader.names.poison(&name, graph.span());
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use pngine_glsl::host::{Entry, Options};
 
 use super::channels::Channels;
-use super::frames::Mixing;
+use super::frames::GraphUses;
 use super::model::{Feed, Graph, Script};
 use super::unset::{Uniforms, channel_warning};
 use crate::compile::read::Reader;
@@ -35,7 +35,10 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
             if let Feed::Pass { position: other, .. } = channel.feed {
                 let picture = &mut graph.passes[other].picture;
                 picture.mipmaps |= seen.has_mipmaps;
-                seen.is_flipped ^= !picture.is_cube && !bottom_up[other];
+                // GLSL expects the bottom row first. Flipping the other order undoes a flip that the author asked for.
+                if !picture.is_cube && !bottom_up[other] {
+                    seen.is_flipped = !seen.is_flipped;
+                }
             }
             options.channels[channel.index] = Some(seen);
         }
@@ -77,18 +80,18 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
 
 /// For each pass, whether it is GLSL whose picture only GLSL reads.
 fn bottom_up(graph: &Graph<'_>, written: &[Top<'_>]) -> Vec<bool> {
-    let mixing = Mixing::find(graph, written);
+    let uses = GraphUses::find(graph, written);
     let words = graph.scripts().flat_map(|script| {
         let declared = script.needs.unbound.iter().map(|variable| &variable.name);
         script.needs.values.iter().chain(declared)
     });
     let in_wgsl: HashSet<_> =
         words.flat_map(|word| [word, word.strip_prefix("prev_").unwrap_or(word)]).collect();
-    let each = graph.passes.iter().zip(graph.shown(mixing.lists_passes())).enumerate().map(
+    let each = graph.passes.iter().zip(graph.shown(uses.lists_passes())).enumerate().map(
         |(position, (pass, is_shown))| {
             let is_read = in_wgsl.contains(&*pass.name.replace('-', "_"))
-                || mixing.textures.contains(&position)
-                || mixing.previous.contains(&position);
+                || uses.textures.contains(&position)
+                || uses.previous.contains(&position);
             pass.glsl.is_some() && !is_shown && !is_read
         },
     );

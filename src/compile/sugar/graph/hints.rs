@@ -13,7 +13,7 @@ use crate::wgsl::{Needs, is_identifier, predeclared};
 pub fn advise(scope: &Scope<'_>, position: usize, word: &str) -> Option<Advice> {
     about_passes(scope, position, word)
         .or_else(|| about_document(scope, word))
-        .or_else(|| habit(word).map(String::from))
+        .or_else(|| name_in_other_tools(word).map(String::from))
         .map(Advice::Hint)
         .or_else(|| misspelling(scope, position, word))
 }
@@ -118,7 +118,7 @@ fn about_document(scope: &Scope<'_>, word: &str) -> Option<String> {
 }
 
 /// The names that other tools give to what a pass has.
-fn habit(word: &str) -> Option<&'static str> {
+fn name_in_other_tools(word: &str) -> Option<&'static str> {
     Some(match word {
         "time" | "iTime" | "u_time" => "the time in seconds is `pngine.time`",
         "frame" | "iFrame" | "u_frame" => "the number of the draw is `pngine.frame`",

@@ -30,7 +30,7 @@ mod screen;
 mod textures;
 mod unset;
 
-use self::frames::Mixing;
+use self::frames::GraphUses;
 pub use self::keyboard::constants as key_constants;
 use self::plan::Plan;
 use self::schedule::Schedule;
@@ -43,7 +43,7 @@ use crate::compile::read::top::Top;
 pub fn expand(at: Place<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
     let mut storage = Vec::new();
     if try_expand(at, written, reader, out, &mut storage).is_none() {
-        frames::spoil_names(at, &storage, written, reader);
+        frames::poison_names(at, &storage, written, reader);
     }
 }
 
@@ -64,13 +64,13 @@ fn try_expand(
     let shaders: Vec<_> =
         (0..graph.passes.len()).map(|pass| prelude::complete(&scope, pass, reader)).collect();
     let shaders = shaders.into_iter().collect::<Option<Vec<_>>>()?;
-    let mixing = Mixing::find(&graph, written);
-    mixing.check_sequences(&graph, reader);
-    let plan = Plan::new(&scope, &shaders, &mixing, reader);
+    let uses = GraphUses::find(&graph, written);
+    uses.check_sequences(&graph, reader);
+    let plan = Plan::new(&scope, &shaders, &uses, reader);
     if reader.log.failures() > before {
         return None;
     }
     let steps = emit::graph(&scope, &plan, shaders, out);
-    mixing.apply(&graph, &steps, written, reader, out);
+    uses.apply(&graph, &steps, written, reader, out);
     Some(())
 }

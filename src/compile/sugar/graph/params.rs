@@ -28,7 +28,8 @@ pub fn members(graph: &Graph<'_>, written: &[Top<'_>], reader: &mut Reader<'_>) 
     }
     let read: HashSet<_> = readers.iter().flat_map(|script| script.needs.selected("params")).collect();
 
-    let (mut members, mut seen) = (Vec::new(), HashSet::new());
+    let mut members = Vec::new();
+    let mut seen = HashSet::new();
     for at in written.iter().filter(|top| top.head == Head::Uniform).map(|top| top.at) {
         let name_at = at.value("name");
         let Some(name) = name_at.0.symbol().or(name_at.0.string()) else { continue };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::frames::Mixing;
+use super::frames::GraphUses;
 use super::model::{Pass, Size};
 use super::prelude::{Shader, Shaders};
 use super::scope::{Scope, Supply};
@@ -31,15 +31,15 @@ pub struct PassPlan {
     /// Whether a written form names it as a texture.
     pub is_exported: bool,
     /// How it is kept from one run to the next.
-    pub keeping: Keeping,
+    pub feedback: Feedback,
     /// Whether it is also copied at the start of each draw, for later passes or written forms to read as the
     /// last draw's.
     pub keeps_last_draw: bool,
 }
 
-/// How a pass keeps the picture of its run before.
+/// How a pass keeps the picture from its previous run.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Keeping {
+pub enum Feedback {
     /// Nothing reads it once the next run has started.
     #[default]
     None,
@@ -79,17 +79,22 @@ struct Readers {
 }
 
 impl Plan {
-    pub fn new(scope: &Scope<'_>, shaders: &[Shaders], mixing: &Mixing<'_>, reader: &mut Reader<'_>) -> Self {
+    pub fn new(
+        scope: &Scope<'_>,
+        shaders: &[Shaders],
+        uses: &GraphUses<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Self {
         let passes = &scope.graph.passes;
-        let shown = scope.graph.shown(mixing.lists_passes());
+        let shown = scope.graph.shown(uses.lists_passes());
         let mut plans: Vec<_> = (0..passes.len())
             .map(|position| {
                 let is_shown = shown[position];
                 PassPlan {
                     is_shown,
                     has_post: is_shown && shaders[position].main.fragment("post").is_some(),
-                    is_exported: mixing.textures.contains(&position),
-                    keeps_last_draw: mixing.previous.contains(&position),
+                    is_exported: uses.textures.contains(&position),
+                    keeps_last_draw: uses.previous.contains(&position),
                     ..PassPlan::default()
                 }
             })
@@ -116,14 +121,14 @@ impl Plan {
             reader.log.push(scope.graph.at.error(message).code(ErrorCode::Limit));
         }
         for ((plan, pass), readers) in plans.iter_mut().zip(passes).zip(readers) {
-            plan.settle(pass, readers, mixing.lists_passes());
+            plan.settle(pass, readers, uses.lists_passes());
         }
-        if !shown.contains(&true) && !mixing.lists_passes() {
+        if !shown.contains(&true) && !uses.lists_passes() {
             let warning =
                 scope.graph.at.warning("no pass of this graph draws to the canvas, so the picture is blank");
             reader.log.push(warning.hint("add a fragment pass, or write to `screen` in a compute pass"));
         }
-        Self { passes: plans, storage: storage(shaders, mixing, reader) }
+        Self { passes: plans, storage: storage(shaders, uses, reader) }
     }
 }
 
@@ -133,11 +138,11 @@ impl PassPlan {
         let later = readers.later_previous && !pass.once;
         self.keeps_last_draw |= later && pass.repeat > 1 && !pass.picture.is_cube;
         let is_kept = readers.own_previous || later && !self.keeps_last_draw;
-        self.keeping = match pass.is_compute() {
-            true if is_kept => Keeping::Copied,
-            false if is_kept && !is_mixed && !pass.once && pass.repeat == 1 => Keeping::SwappedFirst,
-            false if is_kept || self.is_exported && pass.feedback => Keeping::Swapped,
-            _ => Keeping::None,
+        self.feedback = match pass.is_compute() {
+            true if is_kept => Feedback::Copied,
+            false if is_kept && !is_mixed && !pass.once && pass.repeat == 1 => Feedback::SwappedFirst,
+            false if is_kept || self.is_exported && pass.feedback => Feedback::Swapped,
+            _ => Feedback::None,
         };
         // The canvas has four channels, and shows what is written to these formats as it is.
         use TextureFormat::{Canvas, Rgba8Unorm, Rgba16Float, Rgba32Float};
@@ -193,14 +198,15 @@ impl std::fmt::Display for StorageSize {
 }
 
 /// Finds the shared buffers, and checks that all passes agree on the size of each.
-fn storage(shaders: &[Shaders], mixing: &Mixing<'_>, reader: &mut Reader<'_>) -> BTreeMap<String, Storage> {
+fn storage(shaders: &[Shaders], uses: &GraphUses<'_>, reader: &mut Reader<'_>) -> BTreeMap<String, Storage> {
     let mut storage = BTreeMap::new();
     let mut types = BTreeMap::new();
     for shader in shaders.iter().flat_map(|shaders| [&shaders.main].into_iter().chain(&shaders.init)) {
         for (variable, _) in shader.variables().filter(|(_, supply)| **supply == Supply::Storage) {
-            let (name, size) = (&variable.name, StorageSize::of(variable));
+            let name = &variable.name;
+            let size = StorageSize::of(variable);
             let span = shader.analysis.code.locate(&reader.assets.sources, variable.span);
-            let is_exported = mixing.buffers.contains(name.as_str());
+            let is_exported = uses.buffers.contains(name.as_str());
             let first = storage.entry(name.clone()).or_insert(Storage { size, span, is_exported });
             let first_type = types.entry(name).or_insert(&variable.type_name);
             if first.size != size {

@@ -276,7 +276,9 @@ fn check_entry_points(pass: &Pass<'_>, shader: &Shader, reader: &Reader<'_>) -> 
         ),
         (Some(fs), _) => match (fs.outputs.first(), texture_class(pass.picture.format)) {
             (Some(output), Some(class)) if output.class != class => {
-                let (format, held, given) = (pass.picture.format.word(), scalar(class), scalar(output.class));
+                let format = pass.picture.format.word();
+                let held = scalar(class);
+                let given = scalar(output.class);
                 let message = format!("the format `{format}` holds `{held}`, but `fs` returns `{given}`");
                 let fitting = match output.class {
                     Class::Float => "rgba16float",

@@ -32,7 +32,7 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
     let shared = reader.includes(at)?;
     let has_both =
         [true, false].iter().all(|&is_glsl| at.children("pass").any(|it| it.has_glsl() == is_glsl));
-    // What the graph includes may be in either language, and a pass takes what is not plainly the other's.
+    // What the graph includes may be in either language, and each pass takes all that is not clearly in the other.
     let [for_wgsl, for_glsl] = [false, true].map(|is_glsl| {
         let kept = shared.iter().filter(|it| reader.snippets.is_glsl(it) != Some(!is_glsl));
         Vec::from_iter(kept.filter(|it| !has_both || snippets::suits(it, is_glsl, &reader.snippets)).cloned())
@@ -40,11 +40,11 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
     let mut graph =
         Graph { at, passes: Vec::new(), positions: HashMap::new(), schedule: Schedule::default() };
     for (form, at) in forms.into_iter().zip(at.children("pass")) {
-        let is_sound =
+        let is_valid =
             form.is_some() && language::check_key(at).map_err(|error| reader.log.push(error)).is_ok();
         let form = match form {
             Some(form) => form,
-            None => stand_in(at)?,
+            None => placeholder(at)?,
         };
         if let Some(&first) = graph.positions.get(&form.name) {
             let error = at.value("name").error(format!("two passes are called `{}`", form.name));
@@ -53,14 +53,14 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
         } else if !reader.log.is_full() {
             graph.positions.insert(form.name.clone(), graph.passes.len());
             let shared = if at.has_glsl() { &for_glsl } else { &for_wgsl };
-            graph.passes.push(pass(form, at, is_sound.then_some(shared), reader));
+            graph.passes.push(pass(form, at, is_valid.then_some(shared), reader));
         }
     }
     Some(graph)
 }
 
-/// Takes the place of a pass that cannot be read, and offers the others all that it might have.
-fn stand_in(at: Place<'_>) -> Option<surface::Pass> {
+/// A placeholder for a pass that has an error. It has feedback, so that no use of it is reported too.
+fn placeholder(at: Place<'_>) -> Option<surface::Pass> {
     Some(surface::Pass { name: at.value("name").0.symbol()?.into(), feedback: true, ..Schema::blank() })
 }
 
@@ -73,9 +73,10 @@ fn pass<'a>(
 ) -> Pass<'a> {
     let is_glsl = at.has_glsl();
     let includes = shared.and_then(|shared| Some([shared, &reader.includes(at)?].concat()));
-    let (glsl, includes) = match is_glsl {
-        true => (includes.map(|includes| GlslSource { includes, channels: form.channels }), None),
-        false => (None, includes.as_deref()),
+    let (glsl, includes) = if is_glsl {
+        (includes.map(|includes| GlslSource { includes, channels: form.channels }), None)
+    } else {
+        (None, includes.as_deref())
     };
     let init = form.init.map(|text| Code::of_token(text, at.value("init").span(), at.span()));
     let covers = !at.has("workgroups") || at.value("workgroups").0.symbol() == Some("canvas");
@@ -100,10 +101,11 @@ fn pass<'a>(
     if pass.script.is_some() || pass.glsl.is_some() {
         let checks = [check_language, check_counts, check_stages, check_size, check_format];
         match checks.iter().try_for_each(|check| check(&pass)) {
-            Ok(()) => warn_of_idle_keys(&pass, &mut reader.log),
+            Ok(()) => warn_of_unused_keys(&pass, &mut reader.log),
             Err(error) => {
                 reader.log.push(error);
-                (pass.script, pass.glsl) = (None, None);
+                pass.script = None;
+                pass.glsl = None;
             }
         }
     }
@@ -190,7 +192,8 @@ fn paints_first(pass: &Pass<'_>) -> bool {
 
 fn check_format(pass: &Pass<'_>) -> Result<(), Diagnostic> {
     let Picture { format, mipmaps, .. } = pass.picture;
-    let (at, word) = (pass.at.value("format"), format.word());
+    let at = pass.at.value("format");
+    let word = format.word();
     let stores = pass.is_compute() || paints_first(pass);
     let draws = !pass.is_compute() || mipmaps;
     let fits = |format: TextureFormat| {
@@ -223,7 +226,7 @@ fn check_format(pass: &Pass<'_>) -> Result<(), Diagnostic> {
     }
 }
 
-fn warn_of_idle_keys(pass: &Pass<'_>, log: &mut Log) {
+fn warn_of_unused_keys(pass: &Pass<'_>, log: &mut Log) {
     let at = pass.at;
     if !pass.is_compute() {
         log.extend(at.ignored(&["workgroups"], "on a fragment pass"));

@@ -9,9 +9,9 @@ use crate::program::Kind;
 
 #[derive(Default)]
 pub struct Schedule {
-    /// For the position of each pass that the running frame performs, how many others it starts after.
+    /// The rank of each pass in the frame that runs, by the position of the pass in the graph.
     /// It is empty if the graph has a frame of its own.
-    turns: HashMap<usize, usize>,
+    ranks: HashMap<usize, usize>,
 }
 
 impl Schedule {
@@ -22,7 +22,7 @@ impl Schedule {
         let mut sequences: HashMap<_, _> =
             of_kind(Kind::Sequence).filter_map(|at| Some((at.value("name").0.symbol()?, at))).collect();
         let own_steps = written_steps(written);
-        let mut turns = HashMap::new();
+        let mut ranks = HashMap::new();
         for frame in of_kind(Kind::Frame) {
             // A sequence adds nothing the second time that it is met, so it is followed only once.
             let steps = performed(frame)
@@ -30,29 +30,29 @@ impl Schedule {
             for &position in
                 steps.filter(|step| !own_steps.contains(step)).filter_map(|step| positions.get(step))
             {
-                let turn = turns.len();
-                turns.entry(position).or_insert(turn);
+                let next = ranks.len();
+                ranks.entry(position).or_insert(next);
             }
-            if !turns.is_empty() {
+            if !ranks.is_empty() {
                 break;
             }
         }
-        Self { turns }
+        Self { ranks }
     }
 
     /// Whether, in each draw, the pass at `position` has run by the time that the one at `other` starts.
     pub fn precedes(&self, position: usize, other: usize) -> bool {
-        let rank = |position| (self.turns.get(&position).copied().unwrap_or(usize::MAX), position);
+        let rank = |position| (self.ranks.get(&position).copied().unwrap_or(usize::MAX), position);
         rank(position) < rank(other)
     }
 
     /// Whether a written frame runs the pass at `position` in each draw.
     pub fn lists(&self, position: usize) -> bool {
-        self.turns.contains_key(&position)
+        self.ranks.contains_key(&position)
     }
 }
 
-/// The names of the document's own steps. In a frame, each wins over a pass of the same name.
+/// The names of the document's own steps. If a pass has the same name as one, a frame runs the step.
 pub fn written_steps<'a>(written: &[Top<'a>]) -> HashSet<&'a str> {
     names_of(written, &[Kind::Queue, Kind::ComputePass, Kind::RenderPass, Kind::Sequence])
 }

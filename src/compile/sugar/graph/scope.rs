@@ -84,7 +84,7 @@ impl<'s> Scope<'s> {
             .into_iter()
             .filter_map(|(name, it)| Some((name.clone(), it.code.as_ref()?.text.clone())));
         let snippets = texts.collect();
-        let reads_frame = graph.scripts().any(|script| reads_beyond_basics(&script.needs));
+        let reads_frame = graph.scripts().any(|script| reads_frame_inputs(&script.needs));
         Self {
             graph,
             frame: if reads_frame { Source::Frame } else { Source::Inputs },
@@ -204,7 +204,7 @@ fn glsl_supply(schedule: &Schedule, own: usize, channels: &[Channel], word: &str
 
 /// Whether a shader reads a member of `pngine` that `pngine-inputs` lacks. A misspelt one counts, so that its
 /// error can suggest any member.
-fn reads_beyond_basics(needs: &Needs) -> bool {
+fn reads_frame_inputs(needs: &Needs) -> bool {
     let fields = |source: Source| source.input().into_iter().flat_map(|input| input.fields).map(|it| it.name);
     let is_extra = |member: &str| fields(Source::Inputs).all(|basic| basic != member);
     needs.selected("pngine").any(is_extra)

@@ -1,6 +1,7 @@
-//! The slow work of one compilation, so that compiling again after an edit does only what the edit has changed.
+//! Caches the slow work of a compilation, so that compiling again after an edit does only what the edit has changed.
 //!
-//! Files are read afresh each time. One that is unchanged keeps its allocation, by which all that was made of it is found.
+//! Files are read afresh each time. One that is unchanged keeps its allocation, and the address of that is
+//! the key to every result that was made from the file.
 
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ type MeshChoice = (Vec<usize>, Vec<Channel>, Vec<u32>, Placement);
 type ImageChoice = (Identity<[u8]>, Colors);
 
 #[derive(Default)]
-pub struct Memory {
+pub struct Cache {
     /// By text, for each shader that compiles.
     shaders: Memo<String, Arc<Analyzed>>,
     /// By path.
@@ -37,15 +38,15 @@ pub struct Memory {
     /// The plain form of each 16-bit PNG.
     pub deep_images: Memo<Identity<[u8]>, Bytes>,
     /// By path.
-    pub models: Memo<String, Made<Arc<Model>>>,
-    /// Each image of a model as it is stored, and what it draws from the budget for data.
-    pub model_images: Memo<InModel<usize>, Made<(Bytes, usize)>>,
+    pub models: Memo<String, WithFiles<Arc<Model>>>,
+    /// Each image of a model as it is stored, and what it costs of the budget for data.
+    pub model_images: Memo<InModel<usize>, WithFiles<(Bytes, usize)>>,
     pub meshes: Memo<InModel<MeshChoice>, Contents>,
 }
 
-/// Something that was made of a model's files, and those files by path.
+/// A result, and the path and contents of each of the model's files that it was made from.
 #[derive(Clone)]
-pub struct Made<T> {
+pub struct WithFiles<T> {
     pub value: T,
     pub files: Vec<(String, Bytes)>,
 }
@@ -56,14 +57,15 @@ struct Analyzed {
     module: Arc<wgsl::Module>,
 }
 
-impl Memory {
-    /// Gives `code` its stated zeros, and checks it.
+impl Cache {
+    /// Inserts the [explicit zero values](wgsl::stated_zeros) that `code` needs, and checks it.
     pub fn analyze(&mut self, code: &mut Code) -> Result<Arc<wgsl::Module>, Vec<Diagnostic>> {
         if let Some(known) = self.shaders.get(&code.text) {
             code.insert(known.zeros.iter().cloned());
             return Ok(Arc::clone(&known.module));
         }
-        let (text, zeros) = (code.text.clone(), wgsl::stated_zeros(&code.text));
+        let text = code.text.clone();
+        let zeros = wgsl::stated_zeros(&code.text);
         code.insert(zeros.iter().cloned());
         let module = Arc::new(wgsl::analyze(&code.text)?);
         self.shaders.insert(text, Arc::new(Analyzed { zeros, module: Arc::clone(&module) }));
@@ -71,7 +73,7 @@ impl Memory {
     }
 
     /// `bytes`, which were just read from `path`; or the earlier reading, if that is the same.
-    pub fn recognize(&mut self, path: &str, bytes: Bytes) -> Bytes {
+    pub fn reuse_if_unchanged(&mut self, path: &str, bytes: Bytes) -> Bytes {
         let earlier = self.files.get(path).filter(|earlier| ByContents(earlier) == ByContents(&bytes));
         earlier.unwrap_or_else(|| self.files.insert(path.into(), bytes))
     }

@@ -1,4 +1,4 @@
-//! Ways out of the usual slips on the command line: a misplaced argument, or the wrong kind of input.
+//! Tips for common mistakes on the command line: a misplaced argument, or the wrong kind of input.
 
 use std::path::Path;
 
@@ -44,7 +44,7 @@ fn argument_tip(argument: &str) -> Option<&'static str> {
     })
 }
 
-/// Why `path` cannot be read, if that is a slip which the system's own words would not mend.
+/// Why `path` cannot be read, if there is a better explanation than the system's.
 pub fn unreadable(path: &Path) -> Option<Failure> {
     let (problem, hint) = if path.is_dir() {
         ("it is a folder", "name a document or a packed PNG inside it")
@@ -53,10 +53,10 @@ pub fn unreadable(path: &Path) -> Option<Failure> {
     } else {
         return None;
     };
-    Some(Failure::Mistaken { message: format!("cannot read {}: {problem}", path.display()), hint })
+    Some(Failure::WithHint { message: format!("cannot read {}: {problem}", path.display()), hint })
 }
 
-/// What to say instead of its syntax errors, of an input whose name shows that it was never a document.
+/// The error to show in place of syntax errors, if the extension of `path` shows that it is no document.
 pub fn not_a_document(path: &Path) -> Option<Failure> {
     let (what, hint) = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "vert" | "hlsl" => ("a shader", "port it to WGSL, inside the document that `pngine new art` writes"),
@@ -67,5 +67,5 @@ pub fn not_a_document(path: &Path) -> Option<Failure> {
         "json" => ("JSON", "if it came from Shadertoy, `pngine import` writes a document of it"),
         _ => return None,
     };
-    Some(Failure::Mistaken { message: format!("{} is {what}, not a document", path.display()), hint })
+    Some(Failure::WithHint { message: format!("{} is {what}, not a document", path.display()), hint })
 }
