@@ -88,7 +88,7 @@ pub fn show(error: &anyhow::Error) {
     }
 }
 
-/// What the command says in place of [`Invalid::RAISE_THE_BUDGET`].
+/// The command's hint for a program that is [over its budget](Invalid::is_over_budget) of GPU memory.
 pub const MORE_MEMORY: &str = "`--gpu-memory` raises the limit, if you trust the program";
 
 pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {

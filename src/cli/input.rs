@@ -14,7 +14,7 @@ use crate::container::is_png;
 use crate::files::read_at_most;
 use crate::formats::Format;
 use crate::program::Setting;
-use crate::{Comments, Compiler, Folder, Invalid, Png, Program, Report, Size, Target, limits, page};
+use crate::{Comments, Compiler, Folder, Png, Program, Report, Size, Target, limits, page};
 
 /// Whether `path` is `-`, which stands for standard input or standard output.
 pub fn is_standard(path: &Path) -> bool {
@@ -182,7 +182,7 @@ impl Input {
             self.require_document()?;
             let compiled =
                 compiler.compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
-                    let report = report.with_hint_replaced(Invalid::RAISE_THE_BUDGET, exit::MORE_MEMORY);
+                    let report = report.with_memory_hint(exit::MORE_MEMORY);
                     let tip = self.path.as_deref().and_then(tips::not_a_document);
                     match tip {
                         Some(tip) => anyhow::Error::from(tip),

@@ -61,8 +61,19 @@ pub struct Diagnostic {
     pub code: Option<ErrorCode>,
     /// The hint as an edit, if a tool can follow it with no judgement.
     pub remedy: Option<Box<Remedy>>,
-    /// The uniform that this warns has no value. It may still be given one after compiling.
-    pub unset_uniform: Option<Box<str>>,
+    /// Set if other code treats this diagnostic specially.
+    pub cause: Option<Cause>,
+}
+
+/// What a diagnostic is about, for code that rewords or drops it. Such code must never match on the message.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// The WGSL name at its span is not declared, or is a type or a function where a value is needed.
+    NoSuchValue,
+    /// The program would pass with a larger budget of GPU memory.
+    OverMemoryBudget,
+    /// This uniform has no value. It may still be given one after compiling.
+    UnsetUniform(Box<str>),
 }
 
 /// An edit that mends what a diagnostic is about.
@@ -86,7 +97,7 @@ impl Diagnostic {
             hint: None,
             code: None,
             remedy: None,
-            unset_uniform: None,
+            cause: None,
         }
     }
 
@@ -105,10 +116,15 @@ impl Diagnostic {
         Self { code: Some(code), ..self }
     }
 
+    #[must_use]
+    pub fn cause(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
+
     /// Marks it as the warning that the uniform `name` has no value.
     #[must_use]
     pub fn unset_uniform(self, name: &str) -> Self {
-        Self { unset_uniform: Some(name.into()), ..self.code(ErrorCode::Unset) }
+        self.code(ErrorCode::Unset).cause(Cause::UnsetUniform(name.into()))
     }
 
     /// Gives it `code`, unless it has one.

@@ -166,8 +166,7 @@ impl Forms {
     /// Refuses a program whose canvas, buffers and textures, or whose writes in one draw, would pass `budget`.
     pub fn check_memory(&self, canvas: Size, budget: u64) -> Result<(), Invalid> {
         let what = format!("{} MiB of GPU memory", budget >> 20);
-        within(self, budget, &what, self.memory(canvas))
-            .map_err(|invalid| invalid.hint(Invalid::RAISE_THE_BUDGET))?;
+        within(self, budget, &what, self.memory(canvas)).map_err(Invalid::over_budget)?;
         let needed = self.gpu_memory(canvas);
         if needed > budget {
             return Err(Invalid::canvas_over_budget(canvas, needed, budget));

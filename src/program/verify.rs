@@ -21,15 +21,13 @@ pub struct Invalid {
     pub(crate) hint: Option<&'static str>,
     /// Whether the size that was asked for is at fault, rather than a part of the program.
     pub(crate) blames_canvas: bool,
+    pub(crate) is_over_budget: bool,
 }
 
 impl Invalid {
-    /// The hint for a program that passes the budget of GPU memory. The command puts its flag in its place.
-    pub(crate) const RAISE_THE_BUDGET: &str = "raise the memory budget, if you trust the program";
-
     /// Whether the program would pass with a larger budget of GPU memory.
     pub fn is_over_budget(&self) -> bool {
-        self.hint == Some(Self::RAISE_THE_BUDGET)
+        self.is_over_budget
     }
 
     /// What to do about it, if there is something to say.
@@ -43,11 +41,23 @@ impl Invalid {
     }
 
     pub(crate) fn whole(message: impl Into<String>) -> Self {
-        Self { form: None, key: None, message: message.into(), hint: None, blames_canvas: false }
+        Self {
+            form: None,
+            key: None,
+            message: message.into(),
+            hint: None,
+            blames_canvas: false,
+            is_over_budget: false,
+        }
     }
 
     pub(crate) fn hint(self, hint: &'static str) -> Self {
         Self { hint: Some(hint), ..self }
+    }
+
+    /// Marks it as an error that a larger budget of GPU memory would fix.
+    pub(crate) fn over_budget(self) -> Self {
+        Self { is_over_budget: true, ..self.hint("raise the memory budget, if you trust the program") }
     }
 
     pub(crate) fn at(self, key: &'static str) -> Self {
@@ -63,7 +73,7 @@ impl Invalid {
         let (needed, budget) = (needed.div_ceil(1 << 20), budget >> 20);
         let message =
             format!("drawing at {size} takes {needed} MiB, past the limit of {budget} MiB of GPU memory");
-        Self::canvas(message).hint(Self::RAISE_THE_BUDGET)
+        Self::canvas(message).over_budget()
     }
 
     pub(crate) fn no_frame() -> Self {

@@ -8,7 +8,7 @@ use super::assets::geometry::VertexShape;
 use super::messages::place::Place;
 use super::messages::sources::Sources;
 use super::read::analysis::Analysis;
-use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::diagnostic::{Cause, Diagnostic, ErrorCode};
 use crate::program::{Data, FormId, Forms, Id, Invalid, Meta, Shader};
 
 /// Where a form came from.
@@ -46,6 +46,7 @@ impl<'a> Document<'a> {
             holder.zip(invalid.key).map_or(at, |(holder, key)| holder.value(key)).span()
         });
         Diagnostic {
+            cause: invalid.is_over_budget().then_some(Cause::OverMemoryBudget),
             hint: invalid.hint.map(Into::into),
             code: invalid.blames_canvas.then_some(ErrorCode::Canvas),
             ..Diagnostic::error(span.unwrap_or_default(), invalid.message)

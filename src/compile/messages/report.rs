@@ -7,6 +7,8 @@ use codespan_reporting::files::{Files, SimpleFiles};
 use codespan_reporting::term;
 
 use super::sources::Sources;
+#[cfg(feature = "cli")]
+use crate::diagnostic::Cause;
 use crate::diagnostic::{Diagnostic, ErrorCode, Remedy, Severity, Span};
 use crate::text::{is_unprintable, printable};
 
@@ -91,11 +93,14 @@ impl Report {
         self.diagnostics.is_empty()
     }
 
-    /// This report with `new` in place of each hint that reads `old`.
+    /// This report with another hint for each error that a larger budget of GPU memory would fix.
     #[cfg(feature = "cli")]
-    pub(crate) fn with_hint_replaced(mut self, old: &str, new: &str) -> Self {
-        let hints = self.diagnostics.iter_mut().filter_map(|diagnostic| diagnostic.hint.as_mut());
-        hints.filter(|hint| *hint == old).for_each(|hint| *hint = new.into());
+    pub(crate) fn with_memory_hint(mut self, hint: &str) -> Self {
+        for diagnostic in &mut self.diagnostics {
+            if diagnostic.cause == Some(Cause::OverMemoryBudget) {
+                diagnostic.hint = Some(hint.into());
+            }
+        }
         self
     }
 
@@ -106,7 +111,7 @@ impl Report {
         let is_set = |name: &str| {
             setting.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        self.diagnostics.retain(|it| !it.unset_uniform.as_deref().is_some_and(is_set));
+        self.diagnostics.retain(|it| !matches!(&it.cause, Some(Cause::UnsetUniform(name)) if is_set(name)));
         self
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Reader;
 use super::names::Meaning;
 use crate::compile::assets::code::Code;
-use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::diagnostic::{Cause, Diagnostic, ErrorCode};
 use crate::wgsl;
 
 /// A shader that compiles, and where its text is written.
@@ -45,18 +45,23 @@ impl Reader<'_> {
             Err(errors) => (None, errors),
         };
         for mut diagnostic in diagnostics {
-            let is_unknown =
-                ["is not declared", "is not a value"].iter().any(|end| diagnostic.message.ends_with(end));
-            let word = code.text.get(diagnostic.span.range()).filter(|_| is_unknown);
-            let is_constant = |word: &&str| matches!(self.names.get(word), Some((Meaning::Constant, _)));
-            let constant = word.filter(is_constant).map(|name| {
-                format!("a `define` does not reach WGSL: declare `override {name}: f32;`, and give the stage `(constant :name {name} :value {name})`")
-            });
-            if let Some(advice) = constant.map(Advice::Hint).or_else(|| word.and_then(&advise)) {
-                diagnostic = advice.give(diagnostic, word.unwrap_or_default());
+            if diagnostic.cause == Some(Cause::NoSuchValue)
+                && let Some(word) = code.text.get(diagnostic.span.range())
+                && let Some(advice) = self.advice_about_define(word).or_else(|| advise(word))
+            {
+                diagnostic = advice.give(diagnostic, word);
             }
             self.log.push(code.relocate(&self.assets.sources, diagnostic.or_code(ErrorCode::Wgsl)));
         }
         Some(Analysis { module: module?, code })
+    }
+
+    /// The advice for a shader that uses `name`, if that is one of the document's constants.
+    fn advice_about_define(&self, name: &str) -> Option<Advice> {
+        let (Meaning::Constant, _) = self.names.get(name)? else { return None };
+        Some(Advice::Hint(format!(
+            "a `define` does not reach WGSL: declare `override {name}: f32;`, \
+             and give the stage `(constant :name {name} :value {name})`"
+        )))
     }
 }

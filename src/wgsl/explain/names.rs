@@ -3,7 +3,7 @@
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use pngine_wgsl::syntax::{Role, Tree};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::limits::LISTED_MEMBERS;
 use crate::wgsl::built_ins;
 use crate::wgsl::source::Queries;
@@ -97,7 +97,8 @@ pub fn predeclared() -> impl Iterator<Item = String> {
 /// The error for a name that neither the shader nor core WGSL declares.
 pub fn unknown_name(source: &Tree, at: usize) -> Diagnostic {
     let name = source.text(at);
-    let error = Diagnostic::error(source.span(at), format!("`{name}` is not declared"));
+    let error =
+        Diagnostic::error(source.span(at), format!("`{name}` is not declared")).cause(Cause::NoSuchValue);
     let function = source.item_around(at).map_or(0..0, |item| item.tokens.clone());
     let locals = || function.clone().filter(|&at| matches!(source.roles[at], Role::Local(_)));
     if let Some(local) = locals().find(|&local| source.text(local) == name) {

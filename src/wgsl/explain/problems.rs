@@ -8,7 +8,7 @@ use pngine_wgsl::syntax::{Role, Tree};
 
 use super::names;
 use super::types::{conversion, named, shape};
-use crate::diagnostic::{Diagnostic, ErrorCode, Span};
+use crate::diagnostic::{Cause, Diagnostic, ErrorCode, Span};
 use crate::wgsl::source::Queries;
 
 /// An unknown name is reported only where it is first used.
@@ -26,6 +26,7 @@ fn explain(source: &Tree, problem: &Problem) -> Diagnostic {
     match &problem.kind {
         _ if at >= source.tokens.len() => plain,
         Kind::Undeclared => names::unknown_name(source, at),
+        Kind::NotAValue => plain.cause(Cause::NoSuchValue),
         Kind::NoMember(members) => names::unknown_member(source, at, members),
         Kind::Mismatch { found, wanted } => {
             let value = source.quote(span);

@@ -19,6 +19,8 @@ pub enum Kind {
     Syntax,
     /// Neither the shader nor core WGSL declares this name.
     Undeclared,
+    /// This name is a type or a function, where a value is needed.
+    NotAValue,
     /// The value before the dot lacks this member. These are its members, if it is a struct.
     NoMember(Vec<String>),
     /// This value has one type, where another is needed.

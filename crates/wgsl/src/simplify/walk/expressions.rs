@@ -253,7 +253,7 @@ impl Walk<'_> {
             Some(Symbol::Value(_) | Symbol::Unknown) => {}
             None => self.undeclared(at),
             Some(Symbol::Type(_) | Symbol::Function(_)) => {
-                self.error(tokens.clone(), format!("`{name}` is not a value"))
+                self.report(tokens.clone(), Kind::NotAValue, format!("`{name}` is not a value"))
                     .hint(format!("call it: `{name}(…)`"));
             }
         }
