@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use pngine_wgsl::tokens::tokenize;
+use pngine_wgsl::syntax::{Attribute, Item, Tree};
 
 use super::controls::{is_uniform_called, parse};
 use super::{EditError, Media};
@@ -182,11 +182,15 @@ fn wgsl_sample(name: &str, media: Media, code: &str) -> String {
     if media == Media::Sound {
         return format!("vec4f(audio_bass({name}))");
     }
-    let words: Vec<_> = tokenize(code).iter().map(|token| token.text).collect();
-    let entry = words.windows(2).position(|pair| pair == ["fn", "fs"]).map_or(&[][..], |at| &words[at..]);
-    let parameters = entry.split(|word| *word == "{").next().unwrap_or_default();
-    match parameters.windows(5).find(|run| run[..4] == ["builtin", "(", "position", ")"]) {
-        Some([.., pixel]) if is_identifier(pixel) => {
+    let tree = Tree::parse(code);
+    let is_position = |attribute: &Attribute| {
+        tree.text(attribute.name) == "builtin"
+            && attribute.arguments.first().and_then(|&value| tree.name_of(value)) == Some("position")
+    };
+    let parameters = tree.item("fs").map_or(&[][..], Item::typed_names);
+    let position = parameters.iter().find(|parameter| parameter.attributes.iter().any(is_position));
+    match position.map(|parameter| tree.text(parameter.name)) {
+        Some(pixel) if is_identifier(pixel) => {
             format!("textureSample({name}, samp, {pixel}.xy / vec2f(pngine.width, pngine.height))")
         }
         _ => format!("textureSampleLevel({name}, samp, vec2f(0.5, 0.5), 0)"),

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use pngine_wgsl::depth;
+use pngine_wgsl::syntax::Tree;
 
 use super::schema::{Field, Schema, Type, Value};
 use super::{Action, AnyDraw, BufferUsage, DrawRun, FormId, Forms, Kind, RenderCommand, Uniform, budget};
@@ -191,7 +192,7 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
             &format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20),
         )?;
         let source = shader.source();
-        depth::check(&source).map_err(|error| Invalid::new(forms, id, error))?;
+        depth::check(&Tree::parse(&source)).map_err(|error| Invalid::new(forms, id, error))?;
         let mut offset = 0_usize;
         for clamp in &shader.clamps {
             offset = offset.saturating_add(clamp.after as usize);

@@ -1,6 +1,6 @@
 //! What a program asks of a device: limits and optional features.
 
-use pngine_wgsl::tokens::tokenize;
+use pngine_wgsl::syntax::{ItemKind, Tree};
 use wgpu::Features;
 
 use crate::program::{
@@ -73,10 +73,21 @@ pub fn feature_name(feature: Features) -> &'static str {
 
 /// Whether `code` has an `enable` directive for `extension`.
 fn enables(code: &str, extension: &str) -> bool {
-    code.contains(extension)
-        && tokenize(code).split(|token| token.text == ";").any(|statement| {
-            matches!(statement, [first, rest @ ..] if first.text == "enable" && rest.iter().any(|t| t.text == extension))
-        })
+    // Few shaders have the word, so this seldom parses.
+    code.contains(extension) && {
+        let tree = Tree::parse(code);
+        tree.extensions().any(|at| tree.text(at) == extension)
+    }
+}
+
+/// How many uniform and storage buffers `code` declares.
+fn declared_buffers(code: &str) -> usize {
+    let tree = Tree::parse(code);
+    let spaces = tree.items.iter().filter_map(|item| match &item.kind {
+        ItemKind::Declaration(declaration) => tree.name_of(*declaration.template.first()?),
+        _ => None,
+    });
+    spaces.filter(|space| matches!(*space, "uniform" | "storage")).count()
 }
 
 impl Program {
@@ -122,11 +133,7 @@ impl Forms {
 
     /// No shader stage has more uniform, storage and vertex buffers together than this.
     fn most_stage_buffers(&self) -> usize {
-        let declared = self.shaders.iter().map(|shader| {
-            let tokens = tokenize(&shader.code);
-            let declares = |var: &str, space: &str| var == "var" && matches!(space, "uniform" | "storage");
-            tokens.windows(3).filter(|words| declares(words[0].text, words[2].text)).count()
-        });
+        let declared = self.shaders.iter().map(|shader| declared_buffers(&shader.code));
         let groups = self.group_layouts.map(|layout| {
             layout.entries.iter().filter(|entry| matches!(entry.layout, BindingLayout::Buffer(_))).count()
         });

@@ -1,5 +1,7 @@
 //! What a shader module shows to the pipelines and bind groups that use it.
 
+use pngine_wgsl::syntax::{Item, Tree};
+
 use std::fmt;
 use std::ops::Range;
 
@@ -11,6 +13,23 @@ pub enum Stage {
     Vertex,
     Fragment,
     Compute,
+}
+
+impl Stage {
+    /// The stage of an item that is an entry point.
+    pub(super) fn of(tree: &Tree, item: &Item) -> Option<Self> {
+        Self::named(tree.stage_word(item)?)
+    }
+
+    /// The stage that an attribute of this name marks.
+    pub(super) fn named(attribute: &str) -> Option<Self> {
+        match attribute {
+            "vertex" => Some(Self::Vertex),
+            "fragment" => Some(Self::Fragment),
+            "compute" => Some(Self::Compute),
+            _ => None,
+        }
+    }
 }
 
 impl From<ShaderStage> for Stage {

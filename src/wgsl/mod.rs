@@ -5,7 +5,6 @@
 
 mod browser;
 mod explain;
-mod format;
 mod interface;
 mod ir;
 mod leaves;
@@ -15,7 +14,7 @@ mod needs;
 mod outline;
 mod portable;
 mod reflect;
-mod source;
+mod spans;
 #[cfg(test)]
 mod tests;
 mod trim;
@@ -23,11 +22,11 @@ mod zeros;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use pngine_wgsl::depth;
+pub use pngine_wgsl::format;
 use pngine_wgsl::simplify::{self, Simplified};
 use pngine_wgsl::syntax::Tree;
 
 pub use self::explain::{ATTRIBUTES, BUILTIN_VALUES, predeclared};
-pub use self::format::format;
 pub use self::interface::{
     Class, Element, EntryPoint, Leaf, Location, Override, Resource, Stage, Tail, Variable,
 };
@@ -40,7 +39,7 @@ pub use self::zeros::stated_zeros;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits::{WGSL_BYTES, WGSL_ERRORS};
 use crate::program::Insertion;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 use crate::workers;
 
 /// The extensions whose features players request.
@@ -95,32 +94,35 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
                 .hint("move large tables into a buffer"),
         ]);
     }
-    let source = Tree::parse(code);
-    depth::check_source(&source).map_err(|error| vec![explain::too_deep(&source, error)])?;
-    let supplied = library::supply(&source).map_err(|error| vec![error])?;
+    let tree = Tree::parse(code);
+    depth::check(&tree).map_err(|error| vec![explain::too_deep(&tree, error)])?;
+    if let Some(&error) = tree.errors.first() {
+        return Err(tidy(&tree, vec![explain::syntax_error(&tree, error)]));
+    }
+    let supplied = library::supply(&tree).map_err(|error| vec![error])?;
     let whole = [code, &supplied].concat();
-    let mut found = browser::check_tokens(&source);
+    let mut found = browser::check_syntax(&tree);
     let compiled = workers::survive(|| {
         let simplified = match supplied.is_empty() {
-            true => simplify::to_check(&source),
+            true => simplify::to_check(&tree),
             false => simplify::to_check(&Tree::parse(&whole)),
         };
-        Ok((compile(&source, &simplified)?, simplified))
+        Ok((compile(&tree, &simplified)?, simplified))
     });
     let ((ir, info), simplified) = match compiled.unwrap_or_else(|panic| Err(vec![explain::crashed(&panic)]))
     {
         Ok(compiled) => compiled,
-        Err(errors) => return Err(tidy(&source, explain::merge(&source, errors, found))),
+        Err(errors) => return Err(tidy(&tree, explain::merge(&tree, errors, found))),
     };
     if found.is_empty() {
-        found = browser::check_module(&source, &simplified, &ir, &info);
+        found = browser::check_module(&tree, &simplified, &ir, &info);
     }
-    let warnings = tidy(&source, found);
+    let warnings = tidy(&tree, found);
     if warnings.iter().any(Diagnostic::is_error) {
         return Err(warnings);
     }
-    let (variables, overrides) = (reflect::variables(&source, &ir), reflect::overrides(&source, &ir));
-    let entry_points = reflect::entry_points(&source, &ir, &info, &variables, &overrides);
+    let (variables, overrides) = (reflect::variables(&tree, &ir), reflect::overrides(&tree, &ir));
+    let entry_points = reflect::entry_points(&tree, &ir, &info, &variables, &overrides);
     let needs_simplifying = simplified.is_needed;
     Ok(Module {
         supplied,
@@ -136,20 +138,20 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
 }
 
 /// Reports the problems of a simplified shader, or else does to it what wgpu will do.
-fn compile(source: &Tree, simplified: &Simplified) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
+fn compile(tree: &Tree, simplified: &Simplified) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
     let Simplified { text, problems, .. } = simplified;
     if problems.iter().any(|problem| problem.kind == simplify::Kind::Limit) {
-        return Err(explain::problems(source, problems));
+        return Err(explain::problems(tree, problems));
     }
     let parsed = naga::front::wgsl::parse_str(text.code());
     let ir = match (parsed, problems.is_empty()) {
         (Ok(ir), true) => ir,
-        (Ok(_), false) => return Err(explain::problems(source, problems)),
-        (Err(error), _) => return Err(explain::parse_errors(source, simplified, &error)),
+        (Ok(_), false) => return Err(explain::problems(tree, problems)),
+        (Err(error), _) => return Err(explain::parse_errors(tree, simplified, &error)),
     };
     let info = Validator::new(ValidationFlags::all(), CAPABILITIES)
         .validate(&ir)
-        .map_err(|error| vec![explain::validation_error(source, text, &ir, &error)])?;
+        .map_err(|error| vec![explain::validation_error(tree, text, &ir, &error)])?;
     Ok((ir, info))
 }
 
@@ -158,14 +160,14 @@ fn first_message(errors: Vec<Diagnostic>) -> String {
 }
 
 /// Puts errors first, each in source order, and keeps every span out of the supplied text.
-fn tidy(source: &Tree, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let is_written = |span: Span| source.code.get(span.range()).is_some();
+fn tidy(tree: &Tree, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let is_written = |span: Span| tree.code.get(span.range()).is_some();
     diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.span));
     diagnostics.dedup_by_key(|diagnostic| diagnostic.span);
     diagnostics.truncate(WGSL_ERRORS);
     for diagnostic in &mut diagnostics {
         if !is_written(diagnostic.span) || diagnostic.span.range().is_empty() {
-            diagnostic.span = source.span(source.token_at(diagnostic.span.start));
+            diagnostic.span = tree.span(tree.first_token(diagnostic.span));
         }
         let own = diagnostic.span;
         diagnostic.labels.retain(|&(span, _)| is_written(span) && span != own && !span.range().is_empty());
@@ -194,8 +196,8 @@ impl Module {
         if self.entry_points[entry].overrides.is_empty() {
             return Vec::new();
         }
-        let source = Tree::parse(&self.whole);
-        explain::problems(&source, &self.stage(&source, entry, constants).problems)
+        let tree = Tree::parse(&self.whole);
+        explain::problems(&tree, &self.stage(&tree, entry, constants).problems)
     }
 
     /// The `@workgroup_size` of `entry_points[entry]`, given values for overrides by name.
@@ -211,11 +213,8 @@ impl Module {
         }
     }
 
-    fn stage(&self, source: &Tree, entry: usize, constants: &[(&str, f64)]) -> Simplified {
-        let entry = source.globals[self.entry_points[entry].name.as_str()];
-        simplify::stage(
-            source,
-            simplify::Stage { entry, constants, samplings: &[], has_private_tables: false },
-        )
+    fn stage(&self, tree: &Tree, entry: usize, constants: &[(&str, f64)]) -> Simplified {
+        let entry = tree.globals[self.entry_points[entry].name.as_str()];
+        simplify::stage(tree, simplify::Stage { entry, constants, samplings: &[], has_private_tables: false })
     }
 }

@@ -1,14 +1,15 @@
-//! What a shader leaves for the compiler to declare or bind, told from its tokens alone.
+//! What a shader leaves for the compiler to declare or bind, told from its syntax alone.
 
 use std::collections::{HashMap, HashSet};
 
 use naga::keywords::wgsl::RESERVED_SET;
-use pngine_wgsl::syntax::{Item, Role, Tree};
-use pngine_wgsl::tokens::Kind;
+use pngine_wgsl::syntax::{
+    DeclarationKind, ExpressionId, ExpressionKind, Item, ItemKind, Role, StatementKind, Tree,
+};
 
 use super::Stage;
 use crate::diagnostic::Span;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 /// The loose ends of a shader that is not yet complete enough to compile. Lists are in source order.
 #[derive(Debug, Default)]
@@ -63,10 +64,10 @@ pub enum Space {
 
 impl Needs {
     pub fn of(code: &str) -> Self {
-        let source = Tree::parse(code);
+        let tree = Tree::parse(code);
         let mut needs = Self::default();
-        needs.read_tokens(&source);
-        source.items.iter().for_each(|item| needs.read_item(&source, item));
+        needs.read_expressions(&tree);
+        tree.items.iter().for_each(|item| needs.read_item(&tree, item));
         needs
     }
 
@@ -86,77 +87,127 @@ impl Needs {
         self.selections.iter().filter(move |(from, _)| from == variable).map(|(_, member)| member.as_str())
     }
 
-    fn read_tokens(&mut self, source: &Tree) {
-        let mut templates = 0_usize;
-        for (at, token) in source.tokens.iter().enumerate() {
-            match (source.before(at), token.text, token.kind) {
-                (_, "<", Kind::Open) => templates += 1,
-                (_, ">", Kind::Close) => templates = templates.saturating_sub(1),
-                (_, "discard", _) => self.discards = true,
-                ("@", "vertex", _) => drop(self.stages.insert(Stage::Vertex)),
-                ("@", "fragment", _) => drop(self.stages.insert(Stage::Fragment)),
-                ("@", "compute", _) => drop(self.stages.insert(Stage::Compute)),
-                ("@", "group" | "binding", _) => drop(self.numbered.get_or_insert(source.span(at))),
-                (".", member, Kind::Word) => _ = self.members.entry(member.into()).or_insert(source.span(at)),
-                // A type or an address space may have the name of a resource, as `sampler` often does.
-                (":" | "->", ..) => {}
-                ("=", ..) if source.before(at.saturating_sub(2)) == "alias" => {}
-                _ if source.roles[at] != Role::Free || templates > 0 => {}
-                (_, name, _) if source.text(at + 1) == "(" => drop(self.functions.insert(name.into())),
-                (_, name, _) if is_identifier(name) => self.read_value(source, at),
+    fn read_expressions(&mut self, tree: &Tree) {
+        let positions = positions(tree);
+        for id in tree.expressions() {
+            match tree[id].kind {
+                ExpressionKind::Member { name, .. } => {
+                    self.members.entry(tree.text(name).into()).or_insert(tree.span(name));
+                }
+                ExpressionKind::Name { name, .. } if tree.roles[name] == Role::Free => {
+                    self.read_undeclared(tree, name, positions[id.index()]);
+                }
                 _ => {}
             }
         }
     }
 
-    fn read_value(&mut self, source: &Tree, at: usize) {
-        let name = source.text(at);
+    fn read_undeclared(&mut self, tree: &Tree, at: usize, position: Position) {
+        let name = tree.text(at);
+        if position == Position::Callee {
+            self.functions.insert(name.into());
+        }
+        if matches!(position, Position::Callee | Position::Type) || !is_identifier(name) {
+            return;
+        }
         let ends = self.ends.entry(name.into()).or_default();
         if ends.is_empty() {
             self.values.push(name.into());
         }
-        ends.push(source.tokens[at].range().end);
-        let is_call_of = |function| {
-            source.before(at) == "("
-                && source.before(at - 1) == function
-                && source.roles[at - 2] == Role::Free
+        ends.push(tree.tokens[at].range().end);
+        match position {
+            Position::FirstArgumentOf("textureStore") => _ = self.stored.insert(name.into(), tree.span(at)),
+            Position::FirstArgumentOf("textureLoad") => _ = self.loaded.insert(name.into(), tree.span(at)),
+            _ => {}
+        }
+        match position {
+            Position::BeforeMember(member) => self.selections.insert((name.into(), member.into())),
+            _ => self.used_whole.insert(name.into()),
         };
-        for (function, places) in [("textureStore", &mut self.stored), ("textureLoad", &mut self.loaded)] {
-            if is_call_of(function) {
-                places.insert(name.into(), source.span(at));
-            }
-        }
-        if source.text(at + 1) == "." {
-            self.selections.insert((name.into(), source.text(at + 2).into()));
-        } else {
-            self.used_whole.insert(name.into());
-        }
     }
 
-    fn read_item(&mut self, source: &Tree, item: &Item) {
+    fn read_item(&mut self, tree: &Tree, item: &Item) {
+        let attributes = || item.attributes.iter().map(|attribute| attribute.name);
+        let number = attributes().find(|&at| matches!(tree.text(at), "group" | "binding"));
+        self.numbered = self.numbered.or(number.map(|at| tree.span(at)));
+        self.stages.extend(attributes().filter_map(|at| Stage::named(tree.text(at))));
+        self.discards |= item.statements().any(|statement| matches!(statement.kind, StatementKind::Discard));
+
         let Some(at) = item.name else { return };
-        let (name, span) = (source.text(at), source.span(at));
+        let (name, span) = (tree.text(at), tree.span(at));
         self.declared.push((name.into(), span));
-        let ty = source.text(source.unaliased(at + 2));
-        let space = match [0, 1, 2].map(|offset| source.text(item.keyword + offset)) {
-            ["var", "<", "uniform"] => Space::Uniform,
-            ["var", "<", "storage"] => Space::Storage,
-            ["var", _, ":"] if ty.starts_with("texture_") || ty.starts_with("sampler") => Space::Handle,
-            _ => return,
-        };
-        if !item.attributes.iter().any(|attribute| matches!(source.text(attribute.name), "group" | "binding"))
-        {
-            let start = source.span(item.tokens.start).start as usize;
+        let Some((space, ty)) = bound_variable(tree, item) else { return };
+        if number.is_none() {
+            let start = tree.bytes(item.tokens.clone()).start;
             self.unbound.push(Unbound { name: name.into(), span, start, space });
         }
-        match source.item(ty).filter(|ty| source.text(ty.keyword) == "struct") {
-            Some(ty) => {
-                let members = ty.tokens.clone().filter(|&at| source.roles[at] == Role::Member);
-                self.settable.extend(members.map(|at| source.text(at).into()));
+        match tree.item(ty).map(|ty| &ty.kind) {
+            Some(ItemKind::Struct(members)) => {
+                self.settable.extend(members.iter().map(|member| tree.text(member.name).into()));
             }
-            None => drop(self.settable.insert(name.into())),
+            _ => _ = self.settable.insert(name.into()),
         }
     }
+}
+
+/// The address space and the name of the type of a variable that needs a binding.
+fn bound_variable<'a>(tree: &Tree<'a>, item: &Item) -> Option<(Space, &'a str)> {
+    let ItemKind::Declaration(variable) = &item.kind else { return None };
+    if variable.kind != DeclarationKind::Var {
+        return None;
+    }
+    let ty = variable.ty.and_then(|ty| tree.name_of(tree.without_aliases(ty))).unwrap_or_default();
+    let space = match variable.template.first().map(|&space| tree.name_of(space)) {
+        Some(Some("uniform")) => Space::Uniform,
+        Some(Some("storage")) => Space::Storage,
+        None if ty.starts_with("texture_") || ty.starts_with("sampler") => Space::Handle,
+        _ => return None,
+    };
+    Some((space, ty))
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position<'a> {
+    /// In a type or a template list. A word there may have the name of a resource, as `sampler` often does.
+    Type,
+    Callee,
+    /// The first argument of this built-in function.
+    FirstArgumentOf(&'a str),
+    /// Before the dot of this member.
+    BeforeMember(&'a str),
+    Other,
+}
+
+/// The position of each expression.
+fn positions<'a>(tree: &Tree<'a>) -> Vec<Position<'a>> {
+    let mut positions = vec![Position::Other; tree.expressions().len()];
+    for declared in tree.items.iter().flat_map(Item::declared) {
+        let template = declared.declaration().map_or(&[][..], |declaration| &declaration.template);
+        for ty in template.iter().copied().chain(declared.ty()) {
+            positions[ty.index()] = Position::Type;
+        }
+    }
+    // In reverse, each expression comes before those that are inside it.
+    for id in tree.expressions().rev() {
+        let is_in_type = positions[id.index()] == Position::Type;
+        let mut set = |child: ExpressionId, position| positions[child.index()] = position;
+        match &tree[id].kind {
+            kind if is_in_type || matches!(kind, ExpressionKind::Name { .. }) => {
+                kind.children().for_each(|child| set(child, Position::Type));
+            }
+            ExpressionKind::Member { base, name } => set(*base, Position::BeforeMember(tree.text(*name))),
+            ExpressionKind::Call { callee, arguments } => {
+                set(*callee, Position::Callee);
+                let name = tree[*callee].tokens.start;
+                if let (Some(&first), Role::Free) = (arguments.first(), tree.roles[name]) {
+                    set(first, Position::FirstArgumentOf(tree.text(name)));
+                }
+            }
+            _ => {}
+        }
+    }
+    positions
 }
 
 /// Whether WGSL lets a declaration or a member have this name.

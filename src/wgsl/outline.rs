@@ -1,10 +1,10 @@
-//! The entry points of a shader, told from its tokens alone.
+//! The entry points of a shader, told from its syntax alone.
 
 use pngine_wgsl::syntax::Tree;
 
 use super::Stage;
 use crate::diagnostic::Span;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
@@ -14,10 +14,10 @@ pub struct Outline {
 
 /// Lists the entry points of `code`, which may use names that it does not declare.
 pub fn outline(code: &str) -> Outline {
-    let source = Tree::parse(code);
-    let entry_points = source.items.iter().filter_map(|item| {
+    let tree = Tree::parse(code);
+    let entry_points = tree.items.iter().filter_map(|item| {
         let name = item.name?;
-        Some((source.stage(item)?, source.span(name), source.text(name).into()))
+        Some((Stage::of(&tree, item)?, tree.span(name), tree.text(name).into()))
     });
     Outline { entry_points: entry_points.collect() }
 }

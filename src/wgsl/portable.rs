@@ -13,7 +13,7 @@ use pngine_wgsl::syntax::Tree;
 use super::ir::functions;
 use super::{CAPABILITIES, Module, check, first_message, format};
 use crate::diagnostic::{Diagnostic, ErrorCode};
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 use crate::workers;
 
 /// Whether every browser can take the shader as it is.
@@ -23,8 +23,8 @@ pub fn is_portable(module: &Module) -> bool {
 
 /// The module to ship in place of one that is not portable; or else a warning that there is none.
 pub fn rewrite(module: &Module) -> Result<Module, Diagnostic> {
-    let source = Tree::parse(&module.whole);
-    let code = format!("\n{}", format(simplify::module(&source).text.code()));
+    let tree = Tree::parse(&module.whole);
+    let code = format!("\n{}", format(simplify::module(&tree).text.code()));
     let uses = |module: &Module| -> Vec<_> {
         module.entry_points.iter().map(|entry| (entry.variables.clone(), entry.overrides.clone())).collect()
     };
@@ -44,7 +44,7 @@ pub fn rewrite(module: &Module) -> Result<Module, Diagnostic> {
         Ok(_) => "naga, which Firefox compiles shaders with, fails on it; try the piece there".into(),
     };
     let message = "some browsers may refuse this shader or draw it wrongly, and rewriting it for them failed";
-    Err(Diagnostic::warning(source.span(0), message).code(ErrorCode::Portability).hint(hint))
+    Err(Diagnostic::warning(tree.span(0), message).code(ErrorCode::Portability).hint(hint))
 }
 
 fn naga_translates(code: &str) -> bool {

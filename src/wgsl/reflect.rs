@@ -10,7 +10,7 @@ use wgpu::TextureViewDimension;
 
 use super::leaves::{Budget, leaves};
 use super::{Class, EntryPoint, Location, Override, Resource, Stage, Tail, Variable};
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 fn class(kind: ScalarKind) -> Option<Class> {
     match kind {
@@ -30,13 +30,13 @@ pub fn numbers(ty: &TypeInner) -> Option<(Class, u32)> {
     }
 }
 
-pub fn overrides(source: &Tree, ir: &naga::Module) -> Vec<Override> {
+pub fn overrides(tree: &Tree, ir: &naga::Module) -> Vec<Override> {
     // An array size that is an override expression is kept as an override with no name.
     let named = ir.overrides.iter().filter_map(|(_, item)| {
         let name = item.name.clone()?;
         let scalar = ir.types[item.ty].inner.scalar_kind().and_then(class);
         Some(Override {
-            span: source.name_span(&name),
+            span: tree.name_span(&name),
             name,
             id: item.id,
             scalar,
@@ -48,14 +48,14 @@ pub fn overrides(source: &Tree, ir: &naga::Module) -> Vec<Override> {
     overrides
 }
 
-pub fn variables(source: &Tree, ir: &naga::Module) -> Vec<Variable> {
+pub fn variables(tree: &Tree, ir: &naga::Module) -> Vec<Variable> {
     let mut budget = Budget::default();
     let bound = ir.global_variables.iter().filter_map(|(_, variable)| {
         let (name, binding) = (variable.name.clone()?, variable.binding?);
         // The author did not declare the stand-ins that `simplify` adds.
-        source.item(&name)?;
+        tree.item(&name)?;
         Some(Variable {
-            span: source.name_span(&name),
+            span: tree.name_span(&name),
             group: binding.group,
             binding: binding.binding,
             resource: resource(ir, variable, &name, &mut budget)?,
@@ -128,7 +128,7 @@ fn tail(ir: &naga::Module, ty: &TypeInner) -> Option<Tail> {
 }
 
 pub fn entry_points(
-    source: &Tree,
+    tree: &Tree,
     ir: &naga::Module,
     info: &naga::valid::ModuleInfo,
     variables: &[Variable],
@@ -137,34 +137,27 @@ pub fn entry_points(
     let variables: HashMap<_, _> = variables.iter().map(|variable| variable.name.as_str()).zip(0..).collect();
     let overrides: HashMap<_, _> = overrides.iter().map(|item| item.name.as_str()).zip(0..).collect();
     let reflected = ir.entry_points.iter().enumerate().filter_map(|(index, entry)| {
-        let item = *source.globals.get(entry.name.as_str())?;
-        let reached = source.reach([item]);
+        let item = *tree.globals.get(entry.name.as_str())?;
+        let reached = tree.reach([item]);
         let used = |indices: &HashMap<&str, usize>| {
-            let names = reached.iter().filter_map(|&item| source.items[item].name);
-            names.filter_map(|name| indices.get(source.text(name)).copied()).collect()
+            let names = reached.iter().filter_map(|&item| tree.items[item].name);
+            names.filter_map(|name| indices.get(tree.text(name)).copied()).collect()
         };
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
         for argument in &entry.function.arguments {
             let name = argument.name.as_deref()?;
-            locations(source, ir, (&entry.name, name), argument.ty, argument.binding.as_ref(), &mut inputs);
+            locations(tree, ir, (&entry.name, name), argument.ty, argument.binding.as_ref(), &mut inputs);
         }
         if let Some(result) = &entry.function.result {
-            locations(
-                source,
-                ir,
-                (&entry.name, &entry.name),
-                result.ty,
-                result.binding.as_ref(),
-                &mut outputs,
-            );
+            locations(tree, ir, (&entry.name, &entry.name), result.ty, result.binding.as_ref(), &mut outputs);
         }
-        let stage: Stage = source.stage(&source.items[item])?;
+        let stage: Stage = Stage::of(tree, &tree.items[item])?;
         let pairs = info.get_entry_point(index).sampling_set.iter();
         let sampled = pairs.filter_map(|pair| ir.global_variables[pair.image].binding);
         Some(EntryPoint {
             name: entry.name.clone(),
             stage,
-            span: source.name_span(&entry.name),
+            span: tree.name_span(&entry.name),
             inputs,
             outputs,
             variables: used(&variables),
@@ -179,7 +172,7 @@ pub fn entry_points(
 }
 
 fn locations(
-    source: &Tree,
+    tree: &Tree,
     ir: &naga::Module,
     (owner, name): (&str, &str),
     ty: Handle<Type>,
@@ -191,7 +184,7 @@ fn locations(
         for member in members {
             let names =
                 (type_name.as_deref().unwrap_or_default(), member.name.as_deref().unwrap_or_default());
-            locations(source, ir, names, member.ty, member.binding.as_ref(), found);
+            locations(tree, ir, names, member.ty, member.binding.as_ref(), found);
         }
     } else if let (Some(&Binding::Location { location, .. }), Some((class, components))) =
         (binding, numbers(inner))
@@ -201,7 +194,7 @@ fn locations(
             name: name.into(),
             class,
             components,
-            span: source.part_span(owner, name),
+            span: tree.part_span(owner, name),
         });
     }
 }

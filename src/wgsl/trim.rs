@@ -2,14 +2,9 @@
 
 use std::ops::Range;
 
-use pngine_wgsl::syntax::{Item, Tree};
-use pngine_wgsl::tokens::Kind;
+use pngine_wgsl::syntax::{Item, ItemKind, SyntaxError, SyntaxErrorKind, Tree};
 
 use super::Stage;
-use crate::wgsl::source::Queries;
-
-const DECLARATIONS: [&str; 7] = ["fn", "struct", "alias", "const", "override", "var", "const_assert"];
-const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
 
 /// The pieces of `code` to keep, in the order to put them in: directives first, then declarations.
 ///
@@ -17,26 +12,24 @@ const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
 /// the entry points that `keeps` accepts, and all that the kept text refers to. Each declaration takes along
 /// the comments above it.
 pub fn trim(code: &str, own: usize, keeps: impl Fn(Stage) -> bool) -> Vec<Range<usize>> {
-    let source = Tree::parse(code);
-    let keyword = |item: &Item| source.text(item.keyword);
-    let is_own = |item: &Item| source.tokens[item.tokens.start].start >= own;
-    let is_root = |item: &Item| {
-        is_own(item) || DIRECTIVES.contains(&keyword(item)) || source.stage(item).is_some_and(&keeps)
-    };
-    let mut is_kept = vec![false; source.items.len()];
-    let roots = (0..source.items.len()).filter(|&index| is_root(&source.items[index]));
-    source.reach(roots).into_iter().for_each(|index| is_kept[index] = true);
+    let tree = Tree::parse(code);
+    let is_own = |item: &Item| tree.tokens[item.tokens.start].start >= own;
+    let is_root =
+        |item: &Item| is_own(item) || item.is_directive() || Stage::of(&tree, item).is_some_and(&keeps);
+    let mut is_kept = vec![false; tree.items.len()];
+    let roots = (0..tree.items.len()).filter(|&index| is_root(&tree.items[index]));
+    tree.reach(roots).into_iter().for_each(|index| is_kept[index] = true);
 
     let (mut directives, mut declarations) = (Vec::new(), Vec::new());
     let mut start = 0;
-    for (index, item) in source.items.iter().enumerate() {
-        let end = source.span_of(item.tokens.clone()).end as usize;
+    for (index, item) in tree.items.iter().enumerate() {
+        let end = tree.bytes(item.tokens.clone()).end;
         let piece = if is_own(item) { start.max(own) } else { start }..end;
         let guards_kept =
-            keyword(item) == "const_assert" && item.mentions.iter().all(|&other| is_kept[other]);
+            matches!(item.kind, ItemKind::Assertion(_)) && item.mentions.iter().all(|&other| is_kept[other]);
         // A directive that the author put after a declaration stays there, to be refused.
         let leads = !is_own(item) || declarations.last().is_none_or(|last: &Range<usize>| last.end <= own);
-        if DIRECTIVES.contains(&keyword(item)) && leads {
+        if item.is_directive() && leads {
             directives.push(piece);
         } else if is_kept[index] || guards_kept {
             declarations.push(piece);
@@ -48,28 +41,17 @@ pub fn trim(code: &str, own: usize, keeps: impl Fn(Stage) -> bool) -> Vec<Range<
     directives
 }
 
-/// Whether `code` falls cleanly into declarations, as [`trim`] needs. If not, it has a syntax error.
+/// Whether `code` falls cleanly into declarations, as [`trim`] needs. If not, it has a syntax error. One inside the
+/// body of a function does no harm, unless that function is used.
 pub fn is_well_divided(code: &str) -> bool {
-    // A comment or a declaration that never ends would swallow this mark.
-    let marked = format!("{code}\n;");
-    let source = Tree::parse(&marked);
-    let is_whole = |item: &Item| {
-        let keyword = source.text(item.keyword);
-        let texts = || (item.keyword + 1..item.tokens.end).map(|at| source.text(at));
-        let depth: isize = source.tokens[item.tokens.clone()].iter().map(|token| nesting(token.kind)).sum();
-        let is_known = keyword == ";" || DECLARATIONS.contains(&keyword) || DIRECTIVES.contains(&keyword);
-        let holds_another = keyword != "fn" && texts().any(|text| DECLARATIONS.contains(&text));
-        let ends = matches!(source.text(item.tokens.end - 1), ";" | "}");
-        is_known && depth == 0 && ends && !holds_another
+    let tree = Tree::parse(code);
+    let is_contained = |error: &SyntaxError| match (error.kind, tree.item_around(error.at)) {
+        (SyntaxErrorKind::Unclosed(_), _) => false,
+        (_, Some(Item { kind: ItemKind::Function(function), .. })) => {
+            let body = &function.body.tokens;
+            body.start < error.at && error.at < body.end && tree.text(body.end - 1) == "}"
+        }
+        _ => false,
     };
-    let mark = source.items.last().map(|item| source.tokens[item.tokens.start].start);
-    mark == Some(marked.len() - 1) && source.items.iter().all(is_whole)
-}
-
-fn nesting(kind: Kind) -> isize {
-    match kind {
-        Kind::Open => 1,
-        Kind::Close => -1,
-        _ => 0,
-    }
+    tree.errors.iter().all(is_contained)
 }

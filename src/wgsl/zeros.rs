@@ -5,27 +5,31 @@
 
 use std::ops::Range;
 
-use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::syntax::{Declaration, DeclarationKind, Item, StatementKind, Tree};
 
 /// The tokens of the type of each `var` that is declared in a loop with no value, in order.
-pub fn blank_loop_variables(source: &Tree) -> Vec<Range<usize>> {
+pub fn blank_loop_variables(tree: &Tree) -> Vec<Range<usize>> {
     let mut types = Vec::new();
-    // For each open block, whether it is in a loop.
-    let mut blocks = Vec::new();
-    let mut is_loop_next = false;
-    let mut start = None;
-    for (at, token) in source.tokens.iter().enumerate() {
-        let is_in_loop = blocks.last() == Some(&true);
-        match token.text {
-            "for" | "while" | "loop" => is_loop_next = true,
-            "{" => blocks.push(std::mem::take(&mut is_loop_next) || is_in_loop),
-            "}" => _ = blocks.pop(),
-            "var" if is_in_loop => {
-                let name = if source.text(at + 1) == "<" { at + 4 } else { at + 1 };
-                start = (source.text(name + 1) == ":").then_some(name + 2);
+    // The body of the outermost loop that has been met last.
+    let mut in_loop = 0..0;
+    for statement in tree.items.iter().flat_map(Item::statements) {
+        let is_in_loop = in_loop.contains(&statement.tokens.start);
+        match &statement.kind {
+            StatementKind::Loop(body)
+            | StatementKind::For { body, .. }
+            | StatementKind::While { body, .. }
+                if !is_in_loop =>
+            {
+                in_loop = body.tokens.clone();
             }
-            "=" => start = None,
-            ";" => types.extend(start.take().filter(|&start| start < at).map(|start| start..at)),
+            StatementKind::Declaration(Declaration {
+                kind: DeclarationKind::Var,
+                ty: Some(ty),
+                value: None,
+                ..
+            }) if is_in_loop && !tree[*ty].tokens.is_empty() => {
+                types.push(tree[*ty].tokens.clone());
+            }
             _ => {}
         }
     }
@@ -34,12 +38,12 @@ pub fn blank_loop_variables(source: &Tree) -> Vec<Range<usize>> {
 
 /// The text to insert in `code`, at byte offsets in order, so that those variables state their values.
 pub fn stated_zeros(code: &str) -> Vec<(usize, String)> {
-    let source = Tree::parse(code);
+    let tree = Tree::parse(code);
     let insertion = |ty: Range<usize>| {
-        let bytes = source.bytes(ty);
+        let bytes = tree.bytes(ty);
         (bytes.end, format!(" = {}()", &code[bytes]))
     };
-    blank_loop_variables(&source).into_iter().map(insertion).collect()
+    blank_loop_variables(&tree).into_iter().map(insertion).collect()
 }
 
 #[cfg(test)]

@@ -5,10 +5,11 @@
 //! structs in full at each use, which nesting makes exponential.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use crate::limits::{WGSL_DECLARATIONS, WGSL_DEPTH, WGSL_EXPANDED_TERMS, WGSL_TERMS};
-use crate::syntax::{BinaryOperator, Role, Tree};
+use crate::syntax::{
+    BinaryOperator, DeclarationKind, Declared, ExpressionKind, Item, ItemKind, Role, SyntaxErrorKind, Tree,
+};
 use crate::tokens::{Kind, Token};
 
 /// WGSL that is past a limit.
@@ -17,10 +18,13 @@ use crate::tokens::{Kind, Token};
 pub struct TooDeep {
     /// The byte at which the limit is passed.
     pub offset: usize,
+    /// Which limit it is.
     pub limit: Limit,
 }
 
+/// A limit on the size of a shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum Limit {
     #[error("the shader nests or chains more than {WGSL_DEPTH} levels deep")]
     Depth,
@@ -35,23 +39,21 @@ pub enum Limit {
 }
 
 impl Limit {
-    fn at(self, token: &Token) -> TooDeep {
-        TooDeep { offset: token.start, limit: self }
+    fn at(self, tree: &Tree, token: usize) -> TooDeep {
+        TooDeep { offset: tree.bytes(token..token + 1).start, limit: self }
     }
 }
 
-/// Checks `code`, valid or not, in linear time and without recursion.
-pub fn check(code: &str) -> Result<(), TooDeep> {
-    check_source(&Tree::parse(code))
-}
-
-/// As [`check`], for code that is already split into tokens.
-pub fn check_source(source: &Tree) -> Result<(), TooDeep> {
-    if let Some(item) = source.items.get(WGSL_DECLARATIONS) {
-        return Err(Limit::Declarations.at(&source.tokens[item.tokens.start]));
+/// Checks a shader, valid or not, in linear time.
+pub fn check(tree: &Tree) -> Result<(), TooDeep> {
+    if let Some(item) = tree.items.get(WGSL_DECLARATIONS) {
+        return Err(Limit::Declarations.at(tree, item.tokens.start));
     }
-    expressions(&source.tokens)?;
-    declarations(source)
+    if let Some(error) = tree.errors.iter().find(|error| error.kind == SyntaxErrorKind::TooDeep) {
+        return Err(Limit::Depth.at(tree, error.at));
+    }
+    let mut count = TermCount::default();
+    tree.dependency_order().into_iter().try_for_each(|item| count.add_item(tree, item))
 }
 
 /// How tightly a binary operator binds, as naga's parser sees it.
@@ -62,77 +64,6 @@ pub fn precedence(token: &Token) -> Option<usize> {
     BinaryOperator::parse(token.text).map(BinaryOperator::precedence)
 }
 
-/// The height of the syntax tree so far, within one pair of brackets.
-#[derive(Default)]
-struct Level {
-    /// For each precedence, the height of a left operand that awaits its right one.
-    waiting: [Option<usize>; 10],
-    /// Unary operators before the current operand.
-    prefixes: usize,
-    /// The height of the current operand.
-    operand: usize,
-    /// The height of the tallest finished expression.
-    tallest: usize,
-    /// The branches so far of an `else if` chain, which nests though it does not look it.
-    branches: usize,
-}
-
-impl Level {
-    /// Applies the waiting operators that bind at least as tightly as `precedence`.
-    fn reduce(&mut self, precedence: usize) -> usize {
-        let operand = std::mem::take(&mut self.operand) + std::mem::take(&mut self.prefixes);
-        let waiting = self.waiting[precedence..].iter_mut().rev().filter_map(Option::take);
-        waiting.fold(operand, |right, left| left.max(right) + 1)
-    }
-
-    fn finish(&mut self) -> usize {
-        self.tallest = self.reduce(0).max(self.tallest);
-        self.tallest
-    }
-}
-
-fn expressions(tokens: &[Token]) -> Result<(), TooDeep> {
-    let mut outer = Vec::new();
-    let mut level = Level::default();
-    let mut previous = "";
-    // The `else` branches that enclose the current token.
-    let mut branches = 0;
-    for token in tokens {
-        let mut height = 0;
-        match (token.kind, token.text) {
-            (Kind::Open, _) => outer.push(std::mem::take(&mut level)),
-            (Kind::Close, text) => {
-                height = level.finish();
-                branches -= level.branches;
-                level = outer.pop().unwrap_or_default();
-                match text {
-                    "}" => height = level.finish(),
-                    _ => level.operand = level.operand.max(height) + 1,
-                }
-            }
-            (_, "else") => (level.branches, branches) = (level.branches + 1, branches + 1),
-            (_, "if") if previous != "else" => branches -= std::mem::take(&mut level.branches),
-            (_, "return" | "if" | "while" | "switch" | "case" | "const_assert") => height = level.finish(),
-            (Kind::Word | Kind::Number, _) => level.operand = level.operand.max(1),
-            (_, ".") => level.operand += 1,
-            (_, "-" | "!" | "~" | "*" | "&") if level.operand == 0 => level.prefixes += 1,
-            _ => match precedence(token) {
-                Some(precedence) => {
-                    height = level.reduce(precedence);
-                    level.waiting[precedence] = Some(height);
-                }
-                None => height = level.finish(),
-            },
-        }
-        // Browsers count operators and not leaves, and so does the limit.
-        if height.max(level.operand + level.prefixes).max(outer.len() + branches) > WGSL_DEPTH + 1 {
-            return Err(Limit::Depth.at(token));
-        }
-        previous = token.text;
-    }
-    Ok(())
-}
-
 /// A constant or a type, written out in full.
 #[derive(Clone, Copy, Default)]
 struct Size {
@@ -140,9 +71,6 @@ struct Size {
     /// Levels of arrays and structs.
     depth: usize,
 }
-
-/// The size of what each name stands for, by the token that declares it.
-type Sizes = HashMap<usize, Size>;
 
 /// Whether a token stands for about one expression in a compiler's tree.
 fn is_term(token: &Token, role: Role) -> bool {
@@ -155,61 +83,85 @@ fn is_term(token: &Token, role: Role) -> bool {
     }
 }
 
-/// The size of what the declaration in `tokens` declares.
-fn size(source: &Tree, sizes: &Sizes, tokens: Range<usize>) -> Size {
-    let (mut sum, mut largest, mut builds) = (0_u64, Size::default(), false);
-    for at in tokens {
-        let part = match source.roles[at] {
-            Role::Refers(name) => sizes.get(&name).copied().unwrap_or_default(),
-            _ => Size::default(),
-        };
-        sum = sum.saturating_add(part.terms + u64::from(is_term(&source.tokens[at], source.roles[at])));
-        largest = Size { terms: largest.terms.max(part.terms), depth: largest.depth.max(part.depth) };
-        builds |=
-            matches!(source.text(at), "array" | "struct") || part.depth > 0 && source.text(at + 1) == "(";
-    }
-    // Anything but an array or a struct folds to a value no larger than its largest part.
-    if builds { Size { terms: sum.min(WGSL_EXPANDED_TERMS), depth: largest.depth + 1 } } else { largest }
+/// The work that naga would do for the items so far.
+#[derive(Default)]
+struct TermCount {
+    /// The size of what each name stands for, by the token that declares it.
+    sizes: HashMap<usize, Size>,
+    /// The terms of the module, with constants and structs written out at each use.
+    expanded: u64,
+    /// Those of them that are outside functions.
+    at_module_scope: u64,
+    /// Each term costs a step for every term before it in its function, or at module scope.
+    steps: u64,
 }
 
-fn declarations(source: &Tree) -> Result<(), TooDeep> {
-    let mut sizes = Sizes::new();
-    // Each term costs a step for every term before it in its function, or at module scope.
-    let (mut steps, mut at_module_scope, mut expanded) = (0, 0, 0);
-    for item in source.dependency_order() {
-        let mut in_function = 0;
-        let is_function = source.text(item.keyword) == "fn";
-        let earlier = if is_function { &mut in_function } else { &mut at_module_scope };
-        // The keyword of the declaration that is being read.
-        let mut declaration = None;
-        for at in item.tokens.clone() {
-            let (token, role) = (&source.tokens[at], source.roles[at]);
-            if matches!(token.text, "const" | "alias" | "struct" | "let" | "var") {
-                declaration = Some(at);
-            } else if let Some(keyword) = declaration.take_if(|_| matches!(token.text, ";" | "}")) {
-                let mut size = size(source, &sizes, keyword..at);
-                if matches!(source.text(keyword), "let" | "var") {
-                    // Its type nests like any other, but its value is never copied.
-                    size.terms = 0;
-                }
-                if size.depth > WGSL_DEPTH {
-                    return Err(Limit::Depth.at(&source.tokens[keyword]));
-                }
-                sizes.insert(keyword + 1, size);
-            } else if is_term(token, role) {
-                let named = if let Role::Refers(name) = role { sizes.get(&name) } else { None };
-                let terms = 1 + named.map_or(0, |size| size.terms);
-                (steps, expanded) = (steps + *earlier, expanded + terms);
-                *earlier += terms;
-                if expanded > WGSL_EXPANDED_TERMS {
-                    return Err(Limit::ExpandedTerms.at(token));
-                } else if steps > WGSL_TERMS * WGSL_TERMS / 2 {
-                    return Err(Limit::Terms.at(token));
-                }
+impl TermCount {
+    fn add_item(&mut self, tree: &Tree, item: &Item) -> Result<(), TooDeep> {
+        for declared in item.declared() {
+            let size = self.measure(tree, declared);
+            if size.depth > WGSL_DEPTH {
+                return Err(Limit::Depth.at(tree, declared.tokens().start));
+            } else if size.depth > 0 {
+                self.sizes.insert(declared.name(), size);
             }
         }
+        let is_function = matches!(item.kind, ItemKind::Function(_));
+        let mut earlier = if is_function { 0 } else { self.at_module_scope };
+        for at in item.tokens.clone().filter(|&at| is_term(&tree.tokens[at], tree.roles[at])) {
+            let terms = 1 + self.size_of(tree, at).terms;
+            self.steps += earlier;
+            self.expanded += terms;
+            earlier += terms;
+            if self.expanded > WGSL_EXPANDED_TERMS {
+                return Err(Limit::ExpandedTerms.at(tree, at));
+            } else if self.steps > WGSL_TERMS * WGSL_TERMS / 2 {
+                return Err(Limit::Terms.at(tree, at));
+            }
+        }
+        if !is_function {
+            self.at_module_scope = earlier;
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// The size of what the token at `at` refers to. It is zero for all but arrays and structs.
+    fn size_of(&self, tree: &Tree, at: usize) -> Size {
+        let Role::Refers(name) = tree.roles[at] else { return Size::default() };
+        self.sizes.get(&name).copied().unwrap_or_default()
+    }
+
+    fn measure(&self, tree: &Tree, declared: Declared) -> Size {
+        let (is_struct, is_copied) = match (declared, declared.declaration()) {
+            (_, Some(declaration)) => (false, declaration.kind == DeclarationKind::Const),
+            (Declared::Item(Item { kind: ItemKind::Struct(_), .. }, _), _) => (true, true),
+            (Declared::Item(Item { kind: ItemKind::Alias(_), .. }, _), _) => (false, true),
+            _ => return Size::default(),
+        };
+        let mut sum = 0_u64;
+        let mut largest = Size::default();
+        for at in declared.tokens() {
+            let part = self.size_of(tree, at);
+            sum = sum.saturating_add(part.terms + u64::from(is_term(&tree.tokens[at], tree.roles[at])));
+            largest = Size { terms: largest.terms.max(part.terms), depth: largest.depth.max(part.depth) };
+        }
+        let is_composite = is_struct
+            || tree.expressions_in(declared.tokens()).any(|id| match tree[id].kind {
+                ExpressionKind::Name { name, .. } => tree.text(name) == "array",
+                ExpressionKind::Call { callee, .. } => {
+                    self.size_of(tree, tree[callee].tokens.start).depth > 0
+                }
+                _ => false,
+            });
+        // Anything but an array or a struct folds to a value no larger than its largest part.
+        let size = if is_composite {
+            Size { terms: sum.min(WGSL_EXPANDED_TERMS), depth: largest.depth + 1 }
+        } else {
+            largest
+        };
+        // The type of a `let` or a `var` nests like any other, but its value is never copied.
+        if is_copied { size } else { Size { terms: 0, ..size } }
+    }
 }
 
 #[cfg(test)]
@@ -217,7 +169,7 @@ mod tests {
     use super::*;
 
     fn passed(code: &str) -> Option<Limit> {
-        check(code).err().map(|error| error.limit)
+        check(&Tree::parse(code)).err().map(|error| error.limit)
     }
 
     /// Declarations of `a1` to `a{count}`, each in terms of the one before, which is `OLD`.
@@ -236,13 +188,13 @@ mod tests {
 
     #[test]
     fn every_kind_of_nesting_counts() {
-        for link in ["(", "- ", "~", "a.", "a[0]*", "array<", "array<f32,1>(a)[0]+", "{", "if a {} else "] {
-            let code = format!(
-                "fn f() {{ {} a {}; }}",
-                link.repeat(600),
-                ">".repeat(600 * usize::from(link == "array<"))
-            );
+        for link in ["(", "- ", "~", "a.", "a[0]*", "array<", "array<f32,1>(a)[0]+"] {
+            let closers = if link == "array<" { ">".repeat(600) } else { String::new() };
+            let code = format!("fn f() {{ _ = {} a {closers}; }}", link.repeat(600));
             assert_eq!(passed(&code), Some(Limit::Depth), "{link}");
+        }
+        for link in ["{", "if a {} else "] {
+            assert_eq!(passed(&format!("fn f() {{ {} }}", link.repeat(600))), Some(Limit::Depth), "{link}");
         }
         assert_eq!(passed(&ladder(600, "alias NEW = array<OLD, 1>;")), Some(Limit::Depth));
         assert_eq!(

@@ -5,7 +5,10 @@
 #![forbid(unsafe_code)]
 
 pub mod depth;
+mod format;
 pub mod limits;
 pub mod simplify;
 pub mod syntax;
 pub mod tokens;
+
+pub use self::format::format;

@@ -7,6 +7,7 @@ use std::ops::Range;
 pub enum Kind {
     /// An identifier or a keyword.
     Word,
+    /// Anything that starts as a number does, valid or not.
     Number,
     /// `(`, `[`, `{`, or the `<` of a template list.
     Open,
@@ -16,11 +17,14 @@ pub enum Kind {
     Symbol,
 }
 
+/// A word, a number or a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token<'a> {
+    /// Its characters.
     pub text: &'a str,
     /// The byte offset of `text`.
     pub start: usize,
+    /// Its class.
     pub kind: Kind,
 }
 
@@ -122,9 +126,8 @@ fn number_length(bytes: &[u8]) -> usize {
     bytes.len()
 }
 
-/// Wider than WGSL's rule outside ASCII, where the parser has the last word.
 fn is_word_part(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || !(c.is_ascii() || c.is_whitespace() || is_blank(c))
+    unicode_ident::is_xid_continue(c)
 }
 
 fn is_blank(c: char) -> bool {
@@ -135,28 +138,47 @@ fn is_line_break(c: char) -> bool {
     matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-fn skip_trivia(mut text: &str) -> &str {
+/// `text` from its first token on.
+fn skip_trivia(text: &str) -> &str {
+    skip_closed_trivia(text).unwrap_or_default()
+}
+
+/// The offset of a block comment that is never closed, in text that has no tokens.
+pub(crate) fn unclosed_comment(trivia: &str) -> Option<usize> {
+    skip_closed_trivia(trivia).err().map(|comment| trivia.len() - comment.len())
+}
+
+/// `text` from its first token on or, as an error, from a comment that is never closed.
+fn skip_closed_trivia(mut text: &str) -> Result<&str, &str> {
     loop {
         text = text.trim_start_matches(is_blank);
         text = match text.as_bytes() {
             [b'/', b'/', ..] => text.trim_start_matches(|c| !is_line_break(c)),
-            [b'/', b'*', ..] => &text[block_comment_length(text.as_bytes())..],
-            _ => return text,
+            [b'/', b'*', ..] => &text[block_comment_length(text.as_bytes()).ok_or(text)?..],
+            _ => return Ok(text),
         };
     }
 }
 
-/// Block comments nest. One that is never closed runs to the end.
-fn block_comment_length(bytes: &[u8]) -> usize {
-    let (mut at, mut depth) = (2, 1_usize);
-    while depth > 0 && at < bytes.len() {
+/// `None` if the comment is never closed. Block comments nest.
+fn block_comment_length(bytes: &[u8]) -> Option<usize> {
+    let mut at = 2;
+    let mut depth = 1_usize;
+    while depth > 0 {
         match bytes[at..] {
-            [b'/', b'*', ..] => (at, depth) = (at + 2, depth + 1),
-            [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
+            [] => return None,
+            [b'/', b'*', ..] => {
+                depth += 1;
+                at += 2;
+            }
+            [b'*', b'/', ..] => {
+                depth -= 1;
+                at += 2;
+            }
             _ => at += 1,
         }
     }
-    at
+    Some(at)
 }
 
 #[cfg(test)]

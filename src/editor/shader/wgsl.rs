@@ -1,74 +1,50 @@
-//! The declarations of WGSL, from the scanner that the compiler uses.
+//! The declarations of WGSL, from the syntax tree that the compiler uses.
 
-use pngine_wgsl::syntax::{Role, Tree};
-use pngine_wgsl::tokens;
+use pngine_wgsl::syntax::{DeclarationKind, Declared, Item, ItemKind, Tree};
 
 use super::code::{Code, Declaration, Typed};
 use crate::editor::Kind;
 
-/// The most tokens of a declaration that are read after its name.
+/// The most tokens after a name that a hover shows, since a constant may be a long table.
 const LONGEST_HEADER: usize = 256;
 
 pub fn resolve(text: &str) -> Code<'_> {
-    let source = Tree::parse(text);
-    let declared = (0..source.tokens.len()).filter_map(|at| Some((at, declaration(&source, at)?)));
-    Code {
-        text,
-        declarations: declared.collect(),
-        tokens: source.tokens,
-        roles: source.roles,
-        ..Code::default()
+    let tree = Tree::parse(text);
+    let declared = tree.items.iter().flat_map(Item::declared);
+    let declarations = declared.map(|declared| (declared.name(), declaration(&tree, declared))).collect();
+    Code { text, declarations, tokens: tree.tokens, roles: tree.roles, ..Code::default() }
+}
+
+fn declaration(tree: &Tree, declared: Declared) -> Declaration {
+    let whole = declared.tokens();
+    let name = declared.name();
+    let value = declared.declaration().and_then(|declaration| declaration.value);
+    let ty = match (declared.ty(), value) {
+        (Some(ty), _) => Typed::Spelled(tree[ty].tokens.clone()),
+        (None, Some(value)) => Typed::Like(tree[value].tokens.end - 1),
+        (None, None) => Typed::Spelled(0..0),
+    };
+    let end =
+        value.or(declared.ty()).map_or(name + 1, |last| tree[last].tokens.end).min(name + LONGEST_HEADER);
+    let (header, ty) = match declared {
+        Declared::Item(Item { kind: ItemKind::Struct(_), .. }, _) => (whole.clone(), Typed::Itself),
+        Declared::Item(Item { kind: ItemKind::Function(function), .. }, _) => {
+            (whole.start..function.body.tokens.start.min(name + LONGEST_HEADER), ty)
+        }
+        Declared::Member(_) | Declared::Parameter(_) => (name..end, ty),
+        Declared::Item(..) | Declared::Local(..) => (whole.start..end, ty),
+    };
+    Declaration { kind: kind(declared), whole, header, ty }
+}
+
+fn kind(declared: Declared) -> Kind {
+    match declared {
+        Declared::Member(_) => Kind::Field,
+        Declared::Item(Item { kind: ItemKind::Function(_), .. }, _) => Kind::Function,
+        Declared::Item(Item { kind: ItemKind::Struct(_) | ItemKind::Alias(_), .. }, _) => Kind::Type,
+        _ => match declared.declaration().map(|declaration| declaration.kind) {
+            Some(DeclarationKind::Const | DeclarationKind::Override) => Kind::Constant,
+            _ => Kind::Variable,
+        },
     }
-}
-
-/// What the token at `at` declares.
-fn declaration(source: &Tree, at: usize) -> Option<Declaration> {
-    let (keyword, whole) = match source.roles[at] {
-        Role::Global => {
-            source.item_around(at).map(|item| (source.text(item.keyword), item.tokens.clone()))?
-        }
-        Role::Member if source.before(at) == "." => return None,
-        Role::Member | Role::Local(_) => {
-            let has_keyword = matches!(source.before(at), "let" | "var" | "const");
-            (source.before(at), at - usize::from(has_keyword)..end_of_header(source, at))
-        }
-        _ => return None,
-    };
-    let kind = match keyword {
-        _ if source.roles[at] == Role::Member => Kind::Field,
-        "fn" => Kind::Function,
-        "struct" | "alias" => Kind::Type,
-        "const" | "override" => Kind::Constant,
-        _ => Kind::Variable,
-    };
-    let (header, ty) = match (keyword, source.text(at + 1)) {
-        ("struct", _) => (whole.clone(), Typed::Itself),
-        ("fn", _) => {
-            let body = end_of_header(source, at).min(whole.end);
-            (
-                whole.start..body,
-                Typed::Spelled((at..body).rfind(|at| source.text(*at) == "->").unwrap_or(body)..body),
-            )
-        }
-        (_, next) => {
-            let end = end_of_header(source, at);
-            let is_inferred = next == "=" && keyword != "alias";
-            let ty = if is_inferred { Typed::Like(end - 1) } else { Typed::Spelled(at + 1..end) };
-            (whole.start..end, ty)
-        }
-    };
-    Some(Declaration { kind, whole, header, ty })
-}
-
-/// Where the declaration of the name at `name` ends, or its body starts.
-fn end_of_header(source: &Tree, name: usize) -> usize {
-    let limit = source.tokens.len().min(name + LONGEST_HEADER);
-    let mut depth = 0;
-    let is_end = |at: &usize| {
-        let tokens::Token { text, kind, .. } = source.tokens[*at];
-        depth += i32::from(kind == tokens::Kind::Open) - i32::from(kind == tokens::Kind::Close);
-        // A keyword ends a declaration whose `;` is still to be typed.
-        depth < 0 || depth == 0 && text == "," || matches!(text, ";" | "{" | "let" | "var" | "const" | "fn")
-    };
-    (name + 1..limit).find(is_end).unwrap_or(limit)
 }

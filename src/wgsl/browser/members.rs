@@ -9,15 +9,15 @@ use pngine_wgsl::syntax::Tree;
 
 use crate::diagnostic::Diagnostic;
 use crate::wgsl::explain::{builtin_type, spelled};
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
-pub fn check(source: &Tree, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
+pub fn check(tree: &Tree, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
     for (_, ty) in ir.types.iter() {
         let (Some(name), TypeInner::Struct { members, .. }) = (&ty.name, &ty.inner) else { continue };
         let mut taken = HashSet::new();
         found.extend(members.iter().find_map(|member| {
             let (message, hint) = mistake(ir, member, &mut taken)?;
-            Some(Diagnostic::error(source.part_span(name, member.name.as_deref()?), message).hint(hint))
+            Some(Diagnostic::error(tree.part_span(name, member.name.as_deref()?), message).hint(hint))
         }));
     }
 }

@@ -12,23 +12,23 @@ use naga::valid::ModuleInfo;
 use pngine_wgsl::simplify::Simplified;
 use pngine_wgsl::syntax::Tree;
 
-pub use self::grammar::check as check_tokens;
+pub use self::grammar::check as check_syntax;
 use super::ir::functions;
 use crate::diagnostic::Diagnostic;
 
-/// Checks a module that naga has read from `simplified` and validated, and that [`check_tokens`] has passed.
+/// Checks a module that naga has read from `simplified` and validated, and that [`check_syntax`] has passed.
 pub fn check_module(
-    source: &Tree,
+    tree: &Tree,
     simplified: &Simplified,
     ir: &naga::Module,
     info: &ModuleInfo,
 ) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    members::check(source, ir, &mut found);
-    variables::check(source, ir, &mut found);
+    members::check(tree, ir, &mut found);
+    variables::check(tree, ir, &mut found);
     for (function, _) in functions(ir, info) {
-        flow::check(source, &simplified.text, function, &mut found);
+        flow::check(tree, &simplified.text, function, &mut found);
     }
-    uniformity::check(source, simplified, ir, info, &mut found);
+    uniformity::check(tree, simplified, ir, info, &mut found);
     found
 }

@@ -7,15 +7,15 @@ use pngine_wgsl::syntax::{Role, Tree};
 
 use crate::diagnostic::Diagnostic;
 use crate::wgsl::Stage;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
-pub fn check(source: &Tree, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
+pub fn check(tree: &Tree, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
     let has_atomic = atomics(ir);
     let mut by_name = HashMap::new();
     for (_, variable) in ir.global_variables.iter() {
         let Some(name) = variable.name.as_deref() else { continue };
         by_name.insert(name, variable);
-        let at = source.name_span(name);
+        let at = tree.name_span(name);
         match (variable.space, &ir.types[variable.ty].inner) {
             (AddressSpace::Storage { access }, _)
                 if has_atomic[variable.ty.index()] && !access.contains(StorageAccess::STORE) =>
@@ -36,21 +36,16 @@ pub fn check(source: &Tree, ir: &naga::Module, found: &mut Vec<Diagnostic>) {
         }
     }
     for entry in &ir.entry_points {
-        let Some(&item) = source.globals.get(entry.name.as_str()) else { continue };
-        let Some(stage) = source.stage(&source.items[item]) else { continue };
-        let reached = source.reach([item]);
-        let names = reached.iter().filter_map(|&item| source.items[item].name);
+        let Some(&item) = tree.globals.get(entry.name.as_str()) else { continue };
+        let Some(stage) = Stage::of(tree, &tree.items[item]) else { continue };
+        let reached = tree.reach([item]);
+        let names = reached.iter().filter_map(|&item| tree.items[item].name);
         let refused = names.filter_map(|at| {
-            let (problem, hint) = forbidden(ir, by_name.get(source.text(at))?, stage)?;
-            let message =
-                format!("the {stage} shader `{}` uses `{}`, {problem}", entry.name, source.text(at));
-            let mut tokens = reached.iter().flat_map(|&item| source.items[item].tokens.clone());
-            let used = tokens.find(|&used| source.roles[used] == Role::Refers(at))?;
-            Some(
-                Diagnostic::error(source.span(used), message)
-                    .label(source.span(at), "declared here")
-                    .hint(hint),
-            )
+            let (problem, hint) = forbidden(ir, by_name.get(tree.text(at))?, stage)?;
+            let message = format!("the {stage} shader `{}` uses `{}`, {problem}", entry.name, tree.text(at));
+            let mut tokens = reached.iter().flat_map(|&item| tree.items[item].tokens.clone());
+            let used = tokens.find(|&used| tree.roles[used] == Role::Refers(at))?;
+            Some(Diagnostic::error(tree.span(used), message).label(tree.span(at), "declared here").hint(hint))
         });
         found.extend(refused.take(1));
     }

@@ -1,25 +1,27 @@
 //! Explains what naga's validator says of variables, types and the interfaces of entry points.
 
+use std::ops::Range;
+
 use naga::common::wgsl::TypeContext as _;
 use naga::valid::{Disalignment, EntryPointError, GlobalVariableError, TypeError, TypeFlags, VaryingError};
 use naga::{
     AddressSpace, Binding, BuiltIn, EntryPoint, GlobalVariable, Handle, ShaderStage, Type, TypeInner,
 };
-use pngine_wgsl::syntax::{Role, Tree};
+use pngine_wgsl::syntax::{ItemKind, Role, Tree};
 
 use super::types::spelled;
 use super::{lacking, root_cause, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 pub fn variable(
-    source: &Tree,
+    tree: &Tree,
     ir: &naga::Module,
     at: Span,
     variable: &GlobalVariable,
     error: &GlobalVariableError,
 ) -> Option<Diagnostic> {
-    let name = source.quote(at);
+    let name = tree.quote(at);
     let (message, hint) = match *error {
         GlobalVariableError::InvalidType(AddressSpace::Handle) => (
             format!("`{name}` needs an address space"),
@@ -49,7 +51,7 @@ pub fn variable(
             return Some(unavailable(at, &ir.to_ctx().type_to_string(variable.ty)));
         }
         GlobalVariableError::Alignment(_, ty, ref problem) => {
-            return Some(layout(source, ir, at, ty, problem));
+            return Some(layout(tree, ir, at, ty, problem));
         }
         GlobalVariableError::MissingTypeFlags { required, seen } => {
             let missing = required - seen;
@@ -70,7 +72,7 @@ pub fn variable(
 
 /// naga holds uniform buffers to a stricter layout than browsers now do.
 fn layout(
-    source: &Tree,
+    tree: &Tree,
     ir: &naga::Module,
     variable: Span,
     ty: Handle<Type>,
@@ -78,7 +80,7 @@ fn layout(
 ) -> Diagnostic {
     let member = |index: u32| match &ir.types[ty] {
         Type { name: Some(name), inner: TypeInner::Struct { members, .. } } => {
-            Some(source.part_span(name, members.get(index as usize)?.name.as_deref()?))
+            Some(tree.part_span(name, members.get(index as usize)?.name.as_deref()?))
         }
         _ => None,
     };
@@ -104,12 +106,12 @@ fn layout(
     }
 }
 
-pub fn ty(source: &Tree, ir: &naga::Module, ty: Handle<Type>, error: &TypeError) -> Option<Diagnostic> {
+pub fn ty(tree: &Tree, ir: &naga::Module, ty: Handle<Type>, error: &TypeError) -> Option<Diagnostic> {
     if let Some(name) = &ir.types[ty].name {
         let TypeError::InvalidDynamicArray(member, _) = error else { return None };
         return Some(
             Diagnostic::error(
-                source.part_span(name, member),
+                tree.part_span(name, member),
                 "only the last member can be an array of no fixed length",
             )
             .hint("move it to the end, or give it a length"),
@@ -118,13 +120,13 @@ pub fn ty(source: &Tree, ir: &naga::Module, ty: Handle<Type>, error: &TypeError)
     // A type with no name has no span either, so look for where it is spelled.
     let full = ir.to_ctx().type_to_string(ty);
     let head = full.split('<').next()?;
-    let mut uses =
-        (0..source.tokens.len()).filter(|&at| source.roles[at] == Role::Free && source.text(at) == head);
-    let is_whole = |&at: &usize| {
-        (at..source.skip_brackets(at + 1)).map(|at| source.text(at)).collect::<String>()
-            == full.replace(' ', "")
+    let mut uses = tree.expressions().filter(|&id| tree.name_of(id) == Some(head)).map(|id| &tree[id].tokens);
+    let is_spelled_alike = |tokens: &Range<usize>| {
+        tokens.clone().flat_map(|at| tree.text(at).chars()).eq(full.chars().filter(|&c| c != ' '))
     };
-    let at = source.span(uses.clone().take(64).find(is_whole).or_else(|| uses.next())?);
+    let first = uses.next()?;
+    let best = std::iter::once(first).chain(uses).find(|tokens| is_spelled_alike(tokens)).unwrap_or(first);
+    let at = tree.span(best.start);
     Some(match error {
         TypeError::MissingCapability(_) | TypeError::WidthError(_) => unavailable(at, &spelled(&full)),
         _ => {
@@ -134,18 +136,18 @@ pub fn ty(source: &Tree, ir: &naga::Module, ty: Handle<Type>, error: &TypeError)
 }
 
 pub fn entry_point(
-    source: &Tree,
+    tree: &Tree,
     ir: &naga::Module,
     entry: &EntryPoint,
     error: &EntryPointError,
 ) -> Option<Diagnostic> {
     let (name, function) = (entry.name.as_str(), &entry.function);
-    let at = source.name_span(name);
+    let at = tree.name_span(name);
     Some(match *error {
         EntryPointError::Argument(index, ref error) => {
             let argument = function.arguments.get(index as usize)?;
-            let at = source.part_span(name, argument.name.as_deref()?);
-            varying(source, ir, (at, argument.ty, argument.binding.as_ref()), error)?
+            let at = tree.part_span(name, argument.name.as_deref()?);
+            varying(tree, ir, (at, argument.ty, argument.binding.as_ref()), error)?
         }
         EntryPointError::Result(_) | EntryPointError::UnexpectedComputeShaderEntryResult
             if entry.stage == ShaderStage::Compute =>
@@ -155,9 +157,12 @@ pub fn entry_point(
         }
         EntryPointError::Result(ref error) => {
             let result = function.result.as_ref()?;
-            let arrow = source.item(name)?.tokens.clone().find(|&at| source.text(at) == "->")?;
-            let at = source.span_of(source.until(arrow + 1, &["{"]));
-            varying(source, ir, (at, result.ty, result.binding.as_ref()), error)?
+            let ItemKind::Function(written) = &tree.item(name)?.kind else { return None };
+            let ty = &tree[written.result?].tokens;
+            let start =
+                written.result_attributes.first().map_or(ty.start, |attribute| attribute.tokens.start);
+            let at = tree.span_of(start..ty.end);
+            varying(tree, ir, (at, result.ty, result.binding.as_ref()), error)?
         }
         EntryPointError::MissingVertexOutputPosition => {
             Diagnostic::error(at, format!("the vertex shader `{name}` returns no position"))
@@ -167,7 +172,7 @@ pub fn entry_point(
             Diagnostic::error(at, format!("the `@workgroup_size` of `{name}` is out of range"))
                 .hint("each size is at least 1, and their product at most 256 under the default limits")
         }
-        EntryPointError::ForbiddenStageOperations => forbidden_operation(source, entry)?,
+        EntryPointError::ForbiddenStageOperations => forbidden_operation(tree, entry)?,
         EntryPointError::BindingCollision(handle) => {
             let variable = &ir.global_variables[handle];
             let (own, binding) = (variable.name.as_deref()?, variable.binding?);
@@ -179,14 +184,14 @@ pub fn entry_point(
                 "`{name}` uses two variables at `@group({}) @binding({})`",
                 binding.group, binding.binding
             );
-            Diagnostic::error(source.name_span(own), message)
-                .label(source.name_span(other.name.as_deref()?), "the other one")
+            Diagnostic::error(tree.name_span(own), message)
+                .label(tree.name_span(other.name.as_deref()?), "the other one")
                 .hint("give each its own binding")
         }
         EntryPointError::InvalidGlobalUsage(handle, _) => {
             let variable = ir.global_variables[handle].name.as_deref()?;
             Diagnostic::error(
-                source.name_span(variable),
+                tree.name_span(variable),
                 format!("`{name}` uses `{variable}` in a way that its access mode forbids"),
             )
             .hint("to write to it, declare it with `write` or `read_write`")
@@ -195,14 +200,14 @@ pub fn entry_point(
     })
 }
 
-fn forbidden_operation(source: &Tree, entry: &EntryPoint) -> Option<Diagnostic> {
-    let reached = source.reach([*source.globals.get(entry.name.as_str())?]);
+fn forbidden_operation(tree: &Tree, entry: &EntryPoint) -> Option<Diagnostic> {
+    let reached = tree.reach([*tree.globals.get(entry.name.as_str())?]);
     let mut words = reached
         .iter()
-        .flat_map(|&item| source.items[item].tokens.clone())
-        .filter(|&at| source.roles[at] == Role::Free);
+        .flat_map(|&item| tree.items[item].tokens.clone())
+        .filter(|&at| tree.roles[at] == Role::Free);
     words.find_map(|at| {
-        let word = source.text(at);
+        let word = tree.text(at);
         let (stage, stage_name, hint) = match word {
             "textureSample" | "textureSampleBias" => (
                 ShaderStage::Fragment,
@@ -220,8 +225,8 @@ fn forbidden_operation(source: &Tree, entry: &EntryPoint) -> Option<Diagnostic> 
             _ => return None,
         };
         (stage != entry.stage).then(|| {
-            Diagnostic::error(source.span(at), format!("`{word}` works only in a {stage_name} shader"))
-                .label(source.name_span(&entry.name), "it is reached from this entry point")
+            Diagnostic::error(tree.span(at), format!("`{word}` works only in a {stage_name} shader"))
+                .label(tree.name_span(&entry.name), "it is reached from this entry point")
                 .hint(hint)
         })
     })
@@ -249,11 +254,11 @@ fn is_interpolated_integer(ir: &naga::Module, &(_, ty, binding): &Varying) -> bo
 /// An input or output: where it is declared, its type and its attribute.
 type Varying<'a> = (Span, Handle<Type>, Option<&'a Binding>);
 
-fn varying(source: &Tree, ir: &naga::Module, whole: Varying, error: &VaryingError) -> Option<Diagnostic> {
+fn varying(tree: &Tree, ir: &naga::Module, whole: Varying, error: &VaryingError) -> Option<Diagnostic> {
     let parts: Vec<Varying> = match &ir.types[whole.1] {
         Type { name: Some(name), inner: TypeInner::Struct { members, .. } } => {
             let span = |member: &naga::StructMember| {
-                source.part_span(name, member.name.as_deref().unwrap_or_default())
+                tree.part_span(name, member.name.as_deref().unwrap_or_default())
             };
             members.iter().map(|member| (span(member), member.ty, member.binding.as_ref())).collect()
         }
@@ -301,7 +306,7 @@ fn varying(source: &Tree, ir: &naga::Module, whole: Varying, error: &VaryingErro
                 format!("declare it as `{ty}`, and convert it where it is used"),
             )
         }
-        VaryingError::UnsupportedCapability(_) => return Some(unavailable(whole.0, source.quote(whole.0))),
+        VaryingError::UnsupportedCapability(_) => return Some(unavailable(whole.0, tree.quote(whole.0))),
         _ => return Some(Diagnostic::error(whole.0, root_cause(error))),
     };
     Some(Diagnostic::error(at, message).hint(hint))

@@ -8,7 +8,7 @@ mod syntax;
 mod types;
 mod validation;
 
-use std::ops::Range;
+use std::collections::HashSet;
 
 use pngine_wgsl::depth::{Limit, TooDeep};
 use pngine_wgsl::syntax::Tree;
@@ -17,10 +17,11 @@ pub use self::declarations::builtin_type;
 pub use self::names::{ATTRIBUTES, BUILTIN_VALUES, RESULT_MEMBERS, predeclared};
 pub use self::parse::parse_errors;
 pub use self::problems::problems;
+pub use self::syntax::syntax_error;
 pub use self::types::spelled;
 pub use self::validation::validation_error;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 use crate::workers::Panic;
 
 /// The error for valid WGSL that naga cannot compile.
@@ -37,12 +38,6 @@ fn unavailable(span: Span, name: &str) -> Diagnostic {
         "texture_external" => "it is for video that a page supplies; declare a `texture_2d<f32>`",
         _ => "keep to core WGSL: `f32`, `f16`, `i32`, `u32` and `bool`, in buffers and ordinary textures",
     })
-}
-
-/// The tokens around `at` up to the nearest semicolons or braces.
-fn statement_around(source: &Tree, at: usize) -> Range<usize> {
-    let is_boundary = |&at: &usize| matches!(source.text(at), ";" | "{" | "}" | "");
-    (0..at).rfind(is_boundary).map_or(0, |before| before + 1)..(at..).find(is_boundary).unwrap_or(at)
 }
 
 /// A sentence of naga's, without its capital letter, its IR handles and its debug output.
@@ -72,9 +67,9 @@ pub fn crashed(panic: &Panic) -> Diagnostic {
         .hint(Panic::HINT)
 }
 
-pub fn too_deep(source: &Tree, error: TooDeep) -> Diagnostic {
-    let at = source.token_at(Span::from(error.offset..error.offset).start);
-    Diagnostic::error(source.span(at), error.to_string()).code(ErrorCode::Limit).hint(match error.limit {
+pub fn too_deep(tree: &Tree, error: TooDeep) -> Diagnostic {
+    let at = tree.token_at(error.offset);
+    Diagnostic::error(tree.span(at), error.to_string()).code(ErrorCode::Limit).hint(match error.limit {
         Limit::Depth => "split it up: name parts with `let`, or use a loop",
         Limit::Declarations => "split it into several modules",
         Limit::Terms | Limit::ExpandedTerms => "split long functions, and move large tables into a buffer",
@@ -83,12 +78,17 @@ pub fn too_deep(source: &Tree, error: TooDeep) -> Diagnostic {
 
 /// Joins other errors with those of the browsers' grammar. Where both blame one statement, the grammar's is
 /// the cause: the operators have been grouped wrongly, or an extension has been taken for granted.
-pub fn merge(source: &Tree, mut errors: Vec<Diagnostic>, grammar: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub fn merge(tree: &Tree, mut errors: Vec<Diagnostic>, grammar: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    // The first token of the statement, or else of the item, that an error is in.
+    let place = |error: &Diagnostic| {
+        let at = tree.first_token(error.span);
+        let statement = tree.statement_around(at).map(|statement| statement.tokens.start);
+        statement.or_else(|| Some(tree.item_around(at)?.tokens.start))
+    };
+    let blamed: HashSet<_> = grammar.iter().map(place).collect();
     errors.retain(|error| {
-        let statement = statement_around(source, source.token_at(error.span.start));
-        let is_cause = |other: &Diagnostic| statement.contains(&source.token_at(other.span.start));
         let is_placed = error.span != Span::default() || grammar.is_empty();
-        is_placed && !grammar.iter().any(is_cause)
+        is_placed && !blamed.contains(&place(error))
     });
     errors.extend(grammar);
     errors

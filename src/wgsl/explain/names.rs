@@ -1,12 +1,12 @@
 //! Errors for names that nothing declares: misspellings, names out of scope, and other languages' names.
 
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
-use pngine_wgsl::syntax::{Role, Tree};
+use pngine_wgsl::syntax::{Item, ItemKind, Role, Tree};
 
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::limits::LISTED_MEMBERS;
 use crate::wgsl::built_ins;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 /// What WGSL writes for the names of GLSL and HLSL, which are separated by spaces.
 const TRANSLATIONS: &[(&str, &str)] = &[
@@ -95,13 +95,13 @@ pub fn predeclared() -> impl Iterator<Item = String> {
 }
 
 /// The error for a name that neither the shader nor core WGSL declares.
-pub fn unknown_name(source: &Tree, at: usize) -> Diagnostic {
-    let name = source.text(at);
+pub fn unknown_name(tree: &Tree, at: usize) -> Diagnostic {
+    let name = tree.text(at);
     let error =
-        Diagnostic::error(source.span(at), format!("`{name}` is not declared")).cause(Cause::NoSuchValue);
-    let function = source.item_around(at).map_or(0..0, |item| item.tokens.clone());
-    let locals = || function.clone().filter(|&at| matches!(source.roles[at], Role::Local(_)));
-    if let Some(local) = locals().find(|&local| source.text(local) == name) {
+        Diagnostic::error(tree.span(at), format!("`{name}` is not declared")).cause(Cause::NoSuchValue);
+    let function = tree.item_around(at).map_or(0..0, |item| item.tokens.clone());
+    let locals = || function.clone().filter(|&at| matches!(tree.roles[at], Role::Local(_)));
+    if let Some(local) = locals().find(|&local| tree.text(local) == name) {
         let (label, hint) = if local > at {
             ("it is declared later, here", "move the declaration above its first use")
         } else {
@@ -110,7 +110,7 @@ pub fn unknown_name(source: &Tree, at: usize) -> Diagnostic {
                 "a name lasts from the end of its declaration to the end of its block",
             )
         };
-        return error.label(source.span(local), label).hint(hint);
+        return error.label(tree.span(local), label).hint(hint);
     } else if let Some(wgsl) = translation(name) {
         let error = error.hint(format!("in WGSL, write `{wgsl}`"));
         // A translation with a space in it also rearranges the arguments.
@@ -122,21 +122,22 @@ pub fn unknown_name(source: &Tree, at: usize) -> Diagnostic {
     } else if predeclared().any(|known| known == name) {
         return error.hint("WGSL has a word of that name, but not one that can stand here; declare your own");
     }
-    let globals = source.items.iter().filter_map(|item| item.name);
-    let declared = locals().filter(|&local| local < at).chain(globals).map(|at| source.text(at).into());
-    let is_member = |at: usize| source.roles[at] == Role::Member && source.reads(at, &[name, ":"]);
-    let error = match (0..source.tokens.len()).find(|&at| is_member(at)) {
+    let globals = tree.items.iter().filter_map(|item| item.name);
+    let declared = locals().filter(|&local| local < at).chain(globals).map(|at| tree.text(at).into());
+    let structs = tree.items.iter().filter(|item| matches!(item.kind, ItemKind::Struct(_)));
+    let mut members = structs.flat_map(Item::typed_names).map(|member| member.name);
+    let error = match members.find(|&member| tree.text(member) == name) {
         Some(member) => {
             return error
-                .label(source.span(member), "a struct has this member")
+                .label(tree.span(member), "a struct has this member")
                 .hint(format!("reach it through a variable: `variable.{name}`"))
                 .suggest(
                     name,
                     declared.filter(|other: &String| other.len() > 3 && !other.eq_ignore_ascii_case(name)),
                 );
         }
-        None if source.text(at + 1) == "=" => error.hint(format!("declare it: `var {name} = …`")),
-        None if source.before(at) == "(" && source.text(at.wrapping_sub(2)).starts_with("texture") => {
+        None if tree.text(at + 1) == "=" => error.hint(format!("declare it: `var {name} = …`")),
+        None if tree.before(at) == "(" && tree.text(at.wrapping_sub(2)).starts_with("texture") => {
             let hint = "a `pass` can read the document's textures and images, and earlier passes, by name; \
                         a `shader-module` declares its textures";
             error.hint(hint)
@@ -148,13 +149,13 @@ pub fn unknown_name(source: &Tree, at: usize) -> Diagnostic {
 }
 
 /// The error for a member or swizzle that its value lacks. `members` is empty unless the value is a struct.
-pub fn unknown_member(source: &Tree, at: usize, members: &[String]) -> Diagnostic {
-    let name = source.text(at);
-    let owner = match source.text(at.wrapping_sub(2)) {
+pub fn unknown_member(tree: &Tree, at: usize, members: &[String]) -> Diagnostic {
+    let name = tree.text(at);
+    let owner = match tree.text(at.wrapping_sub(2)) {
         ")" | "]" => "this value".into(),
         owner => format!("`{owner}`"),
     };
-    let error = Diagnostic::error(source.span(at), format!("{owner} has no member `{name}`"));
+    let error = Diagnostic::error(tree.span(at), format!("{owner} has no member `{name}`"));
     let is_among = |letters: &str| name.len() <= 4 && name.chars().all(|c| letters.contains(c));
     if members.len() > LISTED_MEMBERS {
         error.suggest(name, members)
@@ -174,11 +175,11 @@ pub fn unknown_member(source: &Tree, at: usize, members: &[String]) -> Diagnosti
 }
 
 /// The error for a word that is not among those which its place allows.
-pub fn unknown_word(source: &Tree, at: usize, message: String) -> Diagnostic {
-    let (name, error) = (source.text(at), Diagnostic::error(source.span(at), message));
-    if source.before(at) == "@" && ATTRIBUTES.split(' ').any(|known| known == name) {
+pub fn unknown_word(tree: &Tree, at: usize, message: String) -> Diagnostic {
+    let (name, error) = (tree.text(at), Diagnostic::error(tree.span(at), message));
+    if tree.before(at) == "@" && ATTRIBUTES.split(' ').any(|known| known == name) {
         Diagnostic::error(error.span, format!("`@{name}` does not apply here"))
-    } else if source.before(at) == "@" {
+    } else if tree.before(at) == "@" {
         error.suggest(name, ATTRIBUTES.split(' '))
     } else if let Some(stem) =
         name.strip_suffix("_index").filter(|stem| matches!(*stem, "global_invocation" | "workgroup"))
@@ -188,7 +189,7 @@ pub fn unknown_word(source: &Tree, at: usize, message: String) -> Diagnostic {
             &format!("`{name}`"),
             format!("work it out from `{stem}_id` and `num_workgroups`"),
         )
-    } else if source.text(at.wrapping_sub(2)) == "builtin" {
+    } else if tree.text(at.wrapping_sub(2)) == "builtin" {
         error.suggest(name, BUILTIN_VALUES.split(' '))
     } else {
         error.suggest(name, BUILTIN_IDENTIFIERS)

@@ -7,11 +7,10 @@ use naga::front::wgsl::ParseError;
 use pngine_wgsl::simplify::{Kind, Problem, Simplified};
 use pngine_wgsl::syntax::Tree;
 
-use super::{lacking, names, reword, syntax, unavailable};
+use super::{lacking, names, reword, unavailable};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::wgsl::EXTENSIONS;
-use crate::wgsl::source::Queries;
-use crate::wgsl::source::origin;
+use crate::wgsl::spans::{Spans, origin};
 
 /// One kind of error.
 struct Reading {
@@ -25,21 +24,9 @@ struct Reading {
 
 const READINGS: &[Reading] = &[
     Reading {
-        words: ", found \"",
-        example: "fn f() { let a = ; }",
-        explain: |it| {
-            if it.source.code.get(it.span.range()).is_some_and(|text| text.starts_with("/*")) {
-                return unclosed_comment(it);
-            }
-            let expected = it.message.trim_start_matches("expected ").split(", found \"").next();
-            syntax::unexpected(it.source, it.at, expected.unwrap_or_default())
-        },
-    },
-    Reading { words: "unterminated block comment", example: "/* open", explain: unclosed_comment },
-    Reading {
         words: "unknown ",
         example: "@fragmnet fn f() {}",
-        explain: |it| names::unknown_word(it.source, it.at, reword(it.message).replace(": `", " `")),
+        explain: |it| names::unknown_word(it.tree, it.at, reword(it.message).replace(": `", " `")),
     },
     Reading {
         words: "is a reserved keyword",
@@ -108,18 +95,13 @@ const READINGS: &[Reading] = &[
     },
 ];
 
-fn unclosed_comment(failure: &Failure) -> Diagnostic {
-    Diagnostic::error(Span { end: failure.span.start + 2, ..failure.span }, "this comment is never closed")
-        .hint("comments nest, so each `/*` needs its own `*/`")
-}
-
 fn reading(message: &str) -> Option<&'static Reading> {
     READINGS.iter().find(|reading| message.contains(reading.words))
 }
 
 /// An error of naga's, placed in the author's text.
 struct Failure<'a> {
-    source: &'a Tree<'a>,
+    tree: &'a Tree<'a>,
     message: &'a str,
     /// The first place that naga names, and its token.
     span: Span,
@@ -130,7 +112,7 @@ struct Failure<'a> {
 
 impl Failure<'_> {
     fn name(&self) -> &str {
-        self.source.text(self.at)
+        self.tree.text(self.at)
     }
 
     fn error(&self, message: impl Into<String>) -> Diagnostic {
@@ -139,17 +121,17 @@ impl Failure<'_> {
     }
 }
 
-/// The errors of a shader that naga's front end refuses.
-pub fn parse_errors(source: &Tree, simplified: &Simplified, error: &ParseError) -> Vec<Diagnostic> {
+/// The errors of a shader that parses, and that naga's front end refuses.
+pub fn parse_errors(tree: &Tree, simplified: &Simplified, error: &ParseError) -> Vec<Diagnostic> {
     let Simplified { text, problems, .. } = simplified;
     let labels = || error.labels().map(|(at, label)| (origin(text, at), label));
     let span = labels().map(|(span, _)| span).find(|&span| span != Span::default()).unwrap_or_default();
     let others = labels().skip(1).filter(|(_, label)| !label.is_empty());
     let failure = Failure {
-        source,
+        tree,
         message: error.message(),
         span,
-        at: source.token_at(span.start),
+        at: tree.first_token(span),
         labels: others.map(|(span, label)| (span, reword(label))).collect(),
     };
     // A problem that was found before naga ran is the cause, unless naga has a mistake of grammar or of
@@ -166,7 +148,7 @@ pub fn parse_errors(source: &Tree, simplified: &Simplified, error: &ParseError) 
             let hint = error.notes().find(|note| !note.contains("http")).map(reword);
             vec![Diagnostic { hint, ..failure.error(reword(failure.message)) }]
         }
-        _ => super::problems(source, problems),
+        _ => super::problems(tree, problems),
     }
 }
 

@@ -4,48 +4,48 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use pngine_wgsl::simplify::{Kind, Problem};
-use pngine_wgsl::syntax::{Role, Tree};
+use pngine_wgsl::syntax::{DeclarationKind, Declared, Role, Tree};
 
 use super::names;
 use super::types::{conversion, named, shape};
 use crate::diagnostic::{Cause, Diagnostic, ErrorCode, Span};
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 /// An unknown name is reported only where it is first used.
-pub fn problems(source: &Tree, problems: &[Problem]) -> Vec<Diagnostic> {
+pub fn problems(tree: &Tree, problems: &[Problem]) -> Vec<Diagnostic> {
     let mut unknown = HashSet::new();
-    let is_news =
+    let is_new =
         |problem: &&Problem| problem.kind != Kind::Undeclared || unknown.insert(problem.message.clone());
-    problems.iter().filter(is_news).map(|problem| explain(source, problem)).collect()
+    problems.iter().filter(is_new).map(|problem| explain(tree, problem)).collect()
 }
 
-fn explain(source: &Tree, problem: &Problem) -> Diagnostic {
+fn explain(tree: &Tree, problem: &Problem) -> Diagnostic {
     let span = Span::from(problem.span.clone());
-    let at = source.token_at(span.start);
+    let at = tree.first_token(span);
     let plain = Diagnostic { hint: problem.hint.clone(), ..Diagnostic::error(span, &problem.message) };
     match &problem.kind {
-        _ if at >= source.tokens.len() => plain,
-        Kind::Undeclared => names::unknown_name(source, at),
+        _ if at >= tree.tokens.len() => plain,
+        Kind::Undeclared => names::unknown_name(tree, at),
         Kind::NotAValue => plain.cause(Cause::NoSuchValue),
-        Kind::NoMember(members) => names::unknown_member(source, at, members),
+        Kind::NoMember(members) => names::unknown_member(tree, at, members),
         Kind::Mismatch { found, wanted } => {
-            let value = source.quote(span);
+            let value = tree.quote(span);
             let (hint, converted) = (conversion(value, found, wanted), format!("{wanted}({value})"));
             let is_plain_conversion = hint.as_ref().is_some_and(|hint| hint.contains(&converted));
             let error = Diagnostic { hint, ..plain };
             if is_plain_conversion { error.respell(value, converted) } else { error }
         }
-        Kind::Operands(sides) => operands(source, plain, sides),
-        Kind::Immutable => immutable(source, span, at).unwrap_or(plain),
+        Kind::Operands(sides) => operands(tree, plain, sides),
+        Kind::Immutable => immutable(tree, span, at).unwrap_or(plain),
         Kind::Call(declaration) => plain.label(declaration.clone().into(), "declared here"),
         Kind::Limit => plain.code(ErrorCode::Limit),
         Kind::Syntax | Kind::Tolerable | Kind::Other => plain,
     }
 }
 
-fn operands(source: &Tree, error: Diagnostic, sides: &[(Range<usize>, String); 2]) -> Diagnostic {
+fn operands(tree: &Tree, error: Diagnostic, sides: &[(Range<usize>, String); 2]) -> Diagnostic {
     let [(left, a), (right, b)] = sides.clone().map(|(bytes, ty)| (Span::from(bytes), ty));
-    let (first, second) = (source.quote(left), source.quote(right));
+    let (first, second) = (tree.quote(left), tree.quote(right));
     let hint = match (shape(&a), shape(&b)) {
         _ if a == b => None,
         // Convert towards floats, and scalars towards vectors.
@@ -64,25 +64,31 @@ fn operands(source: &Tree, error: Diagnostic, sides: &[(Range<usize>, String); 2
 }
 
 /// Why the name at the token `at`, which starts the target of an assignment, cannot be changed.
-fn immutable(source: &Tree, target: Span, at: usize) -> Option<Diagnostic> {
-    let name = source.text(at);
+fn immutable(tree: &Tree, target: Span, at: usize) -> Option<Diagnostic> {
+    let name = tree.text(at);
     let error = |why: &str| {
         let error = Diagnostic::error(target, format!("`{name}` cannot be changed, because it is {why}"));
-        match source.roles[at] {
-            Role::Refers(declaration) => error.label(source.span(declaration), "declared here"),
+        match tree.roles[at] {
+            Role::Refers(declaration) => error.label(tree.span(declaration), "declared here"),
             _ => error,
         }
     };
-    match source.declared_by(at) {
-        Some(keyword @ ("let" | "const" | "override")) => {
-            let hint = "declare it with `var`; outside a function, with `var<private>`";
-            Some(error(&format!("declared with `{keyword}`")).hint(hint))
-        }
-        Some("(" | "," | ")") => {
+    match tree.declaration_of(at) {
+        Some(Declared::Parameter(_)) => {
             let hint = format!("change a copy: `var my_{name} = {name};`; or `*{name}` if it is a pointer");
             Some(error("a parameter").hint(hint))
         }
-        None if source.roles[at] == Role::Free => Some(error("a constant")),
+        Some(declared) => {
+            let keyword = match declared.declaration()?.kind {
+                DeclarationKind::Let => "let",
+                DeclarationKind::Const => "const",
+                DeclarationKind::Override => "override",
+                DeclarationKind::Var => return None,
+            };
+            let hint = "declare it with `var`; outside a function, with `var<private>`";
+            Some(error(&format!("declared with `{keyword}`")).hint(hint))
+        }
+        None if tree.roles[at] == Role::Free => Some(error("a constant")),
         _ => None,
     }
 }

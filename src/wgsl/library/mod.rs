@@ -12,11 +12,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use pngine_wgsl::syntax::{Item, Role, Tree};
+use pngine_wgsl::syntax::{Item, ItemKind, Role, Tree};
 use pngine_wgsl::tokens::{Kind, Token};
 
 use crate::diagnostic::Diagnostic;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 static CODE: LazyLock<String> = LazyLock::new(|| {
     let files = [
@@ -43,10 +43,14 @@ pub struct BuiltIn {
 /// All that a shader may name.
 pub fn built_ins() -> impl Iterator<Item = BuiltIn> {
     LIBRARY.items.iter().filter(|item| !name_of(item).starts_with('_')).map(|item| {
-        let (before, rest) = CODE.split_at(LIBRARY.tokens[item.tokens.start].start);
+        let before = &CODE[..LIBRARY.tokens[item.tokens.start].start];
         let mut comment: Vec<_> = before.lines().rev().map_while(|line| line.strip_prefix("/// ")).collect();
         comment.reverse();
-        let signature = rest.split(['{', ';']).next().unwrap_or_default().trim_end();
+        let end = match &item.kind {
+            ItemKind::Function(function) => function.body.tokens.start,
+            _ => item.tokens.end - 1,
+        };
+        let signature = &CODE[LIBRARY.bytes(item.tokens.start..end)];
         BuiltIn { name: name_of(item), signature, description: comment.join(" ") }
     })
 }
@@ -55,19 +59,16 @@ fn name_of(item: &Item) -> &'static str {
     item.name.map_or("", |name| LIBRARY.text(name))
 }
 
-/// The text to append to `source`, so that each built-in which it uses is declared.
-pub fn supply(source: &Tree) -> Result<String, Diagnostic> {
+/// The text to append to `tree`, so that each built-in which it uses is declared.
+pub fn supply(tree: &Tree) -> Result<String, Diagnostic> {
     let mut roots = BTreeSet::new();
     let mut strings = BTreeMap::new();
-    for (at, name) in free_words(source, 0..source.tokens.len()) {
+    for (at, name) in free_words(tree, 0..tree.tokens.len()) {
         if let Some(spelled) = text::spelled_by(name) {
             let declaration = text::string(name, spelled).ok_or_else(|| {
                 let most = text::MOST_CHARACTERS;
-                Diagnostic::error(
-                    source.span(at),
-                    format!("a text holds at most {most} characters, all ASCII"),
-                )
-                .hint("print a longer one in parts, and other characters with `print_char`")
+                Diagnostic::error(tree.span(at), format!("a text holds at most {most} characters, all ASCII"))
+                    .hint("print a longer one in parts, and other characters with `print_char`")
             })?;
             strings.insert(name, declaration);
         } else if !name.starts_with('_') {
@@ -75,31 +76,30 @@ pub fn supply(source: &Tree) -> Result<String, Diagnostic> {
         }
     }
     let items: Vec<_> = LIBRARY.reach(roots).into_iter().map(|item| &LIBRARY.items[item]).collect();
-    items.iter().try_for_each(|item| check_not_hidden(source, item))?;
+    items.iter().try_for_each(|item| check_not_hidden(tree, item))?;
 
-    let taken = items.iter().map(|item| name_of(item)).filter(|name| source.globals.contains_key(name));
-    let renamed: HashMap<_, _> = taken.map(|name| (name, unused_name(source, name))).collect();
+    let taken = items.iter().map(|item| name_of(item)).filter(|name| tree.globals.contains_key(name));
+    let renamed: HashMap<_, _> = taken.map(|name| (name, unused_name(tree, name))).collect();
     Ok(items.iter().map(|item| print(item, &renamed)).chain(strings.into_values()).collect())
 }
 
-/// The words among `tokens` that nothing in `source` declares, with their positions.
-fn free_words<'a>(source: &Tree<'a>, tokens: Range<usize>) -> impl Iterator<Item = (usize, &'a str)> {
-    tokens.filter(|&at| source.roles[at] == Role::Free).map(|at| (at, source.text(at)))
+/// The words among `tokens` that nothing in `tree` declares, with their positions.
+fn free_words<'a>(tree: &Tree<'a>, tokens: Range<usize>) -> impl Iterator<Item = (usize, &'a str)> {
+    tokens.filter(|&at| tree.roles[at] == Role::Free).map(|at| (at, tree.text(at)))
 }
 
 /// WGSL offers no way to reach one of its own names once a module has declared that name.
-fn check_not_hidden(source: &Tree, item: &Item) -> Result<(), Diagnostic> {
-    let hidden =
-        free_words(&LIBRARY, item.tokens.clone()).find(|(_, name)| source.globals.contains_key(name));
+fn check_not_hidden(tree: &Tree, item: &Item) -> Result<(), Diagnostic> {
+    let hidden = free_words(&LIBRARY, item.tokens.clone()).find(|(_, name)| tree.globals.contains_key(name));
     hidden.map_or(Ok(()), |(_, name)| {
         let message = format!("this hides WGSL's own `{name}`, which the built-in `{}` needs", name_of(item));
-        Err(Diagnostic::error(source.name_span(name), message).hint("rename it"))
+        Err(Diagnostic::error(tree.name_span(name), message).hint("rename it"))
     })
 }
 
-fn unused_name(source: &Tree, name: &str) -> String {
+fn unused_name(tree: &Tree, name: &str) -> String {
     let mut unused = format!("{name}_");
-    while source.globals.contains_key(unused.as_str()) {
+    while tree.globals.contains_key(unused.as_str()) {
         unused.push('_');
     }
     unused

@@ -11,7 +11,7 @@ mod rename;
 use miniz_oxide::deflate::compress_to_vec;
 use nagami::config::{Config, Profile};
 use pngine_wgsl::simplify;
-use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::syntax::{ItemKind, Tree};
 
 use self::print::{Expand, Style};
 use self::rename::Globals;
@@ -19,7 +19,7 @@ use super::portable::is_portable;
 use super::{check, first_message};
 use crate::limits::{WGSL_OPTIMISED_BYTES, WGSL_SEARCHED_BYTES};
 use crate::program::Insertion;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 use crate::workers;
 
 /// The WGSL that deflate is primed with.
@@ -50,12 +50,12 @@ pub struct Minified {
 pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     let original = check(code).map_err(first_message)?;
     let whole = [code, &original.supplied].concat();
-    let source = Tree::parse(&whole);
+    let tree = Tree::parse(&whole);
     let named = keep.entry_points.iter().copied().chain(equivalence::exposed_names(&original, keep));
-    let directives = (0..source.items.len()).filter(|&item| print::is_directive(&source, item));
-    let roots = named.filter_map(|name| source.globals.get(name).copied()).chain(directives);
-    let reached =
-        source.reach(roots).into_iter().map(|item| source.span_of(source.items[item].tokens.clone()));
+    let directives = (0..tree.items.len())
+        .filter(|&item| matches!(tree.items[item].kind, ItemKind::Enable(_) | ItemKind::Diagnostic(_)));
+    let roots = named.filter_map(|name| tree.globals.get(name).copied()).chain(directives);
+    let reached = tree.reach(roots).into_iter().map(|item| tree.span_of(tree.items[item].tokens.clone()));
     let pruned: String = reached.map(|span| &whole[span.range()]).collect();
 
     // The optimiser's time grows faster than its input, so a longer shader gets fewer tries.
@@ -76,10 +76,10 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     texts.dedup();
     let mut candidates = Vec::new();
     for text in &texts {
-        let source = Tree::parse(text);
+        let tree = Tree::parse(text);
         for &expand in expansions {
             let styles = [Globals::Apart, Globals::Shared].map(|globals| Style { expand, globals });
-            candidates.extend(styles.map(|style| print::print(&source, keep, style)));
+            candidates.extend(styles.map(|style| print::print(&tree, keep, style)));
         }
     }
     candidates.sort_by_cached_key(|candidate| {

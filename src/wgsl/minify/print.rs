@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use pngine_wgsl::syntax::{Item, Role, Tree};
+use pngine_wgsl::syntax::{Declaration, DeclarationKind, ExpressionKind, Item, ItemKind, Role, Tree};
 use pngine_wgsl::tokens::{Kind, Token};
 
 use super::rename::{Globals, Names};
 use super::{Keep, Minified};
-use crate::wgsl::source::Queries;
 use crate::wgsl::zeros::blank_loop_variables;
 
 /// The most tokens that a name is replaced by.
@@ -29,48 +28,41 @@ pub struct Style {
     pub globals: Globals,
 }
 
-pub fn is_directive(source: &Tree, item: usize) -> bool {
-    matches!(source.text(source.items[item].keyword), "enable" | "diagnostic")
-}
-
-pub fn print(source: &Tree, keep: &Keep, style: Style) -> Minified {
+pub fn print(tree: &Tree, keep: &Keep, style: Style) -> Minified {
     let mut expansions = HashMap::new();
-    for item in source.dependency_order() {
-        let tokens =
-            definition(source, item, style.expand).map(|tokens| expanded(source, &expansions, tokens));
+    for item in tree.dependency_order() {
+        let tokens = definition(tree, item, style.expand).map(|tokens| expanded(tree, &expansions, tokens));
         expansions.extend(item.name.zip(tokens.filter(|tokens| tokens.len() <= LONGEST_EXPANSION)));
     }
-    let items: Vec<_> = source
+    let items: Vec<_> = tree
         .items
         .iter()
         .filter(|item| item.name.is_none_or(|name| !expansions.contains_key(&name)))
         .collect();
-    let mut names = Names::new(source, &items, keep, style.globals);
+    let mut names = Names::new(tree, &items, keep, style.globals);
     let mut minified = Minified { code: String::new(), entry_points: Vec::new(), clamps: Vec::new() };
-    let zeros = stated_zeros(source);
+    let zeros = stated_zeros(tree);
     // The last token written, as its class and its start in the code.
     let mut last = (Kind::Open, 0);
     for item in items {
-        let tokens = expanded(source, &expansions, item.tokens.clone());
+        let tokens = expanded(tree, &expansions, item.tokens.clone());
         names.name_locals(&tokens);
-        if let Some(name) = item.name.filter(|_| source.stage(item).is_some()) {
-            minified.entry_points.push((source.text(name).into(), names.text(name).into()));
+        if let Some(name) = item.name.filter(|_| tree.stage_word(item).is_some()) {
+            minified.entry_points.push((tree.text(name).into(), names.text(name).into()));
         }
         let code = &mut minified.code;
         for (index, &at) in tokens.iter().enumerate() {
-            let kind = source.tokens[at].kind;
-            if is_zero_vector(source, &tokens[..=index]) {
+            let kind = tree.tokens[at].kind;
+            if is_zero_vector(tree, &tokens[..=index]) {
                 // nagami writes `vec3f()` where Firefox, which uses naga, would translate it wrongly.
                 code.push('0');
             }
-            if source.text(at) == ","
-                && source.tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Close)
-            {
+            if tree.text(at) == "," && tree.tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Close) {
                 continue;
             }
             let text = match (kind, zeros.get(&at)) {
                 (_, Some(text)) => text,
-                (Kind::Number, None) => short_number(source.text(at)),
+                (Kind::Number, None) => short_number(tree.text(at)),
                 _ => names.text(at),
             };
             let previous = Token { text: &code[last.1..], start: 0, kind: last.0 };
@@ -85,25 +77,29 @@ pub fn print(source: &Tree, keep: &Keep, style: Style) -> Minified {
 }
 
 /// The tokens that can stand for an item's name anywhere: a type, or a constant that states no
-/// type and is one number or one call.
-fn definition(source: &Tree, item: &Item, expand: Expand) -> Option<Range<usize>> {
-    let value = item.name.filter(|name| source.text(name + 1) == "=")? + 2..item.tokens.end - 1;
-    let is_primary = || match source.tokens[value.start].kind {
-        Kind::Number => value.len() == 1,
-        Kind::Word => source.skip_brackets(value.start + 1) == value.end,
-        _ => false,
+/// type and is one number, one name or one call.
+fn definition(tree: &Tree, item: &Item, expand: Expand) -> Option<Range<usize>> {
+    let meaning = match item.kind {
+        ItemKind::Alias(ty) if expand >= Expand::Types => &tree[ty],
+        ItemKind::Declaration(Declaration {
+            kind: DeclarationKind::Const,
+            ty: None,
+            value: Some(value),
+            ..
+        }) if expand >= Expand::Constants => &tree[value],
+        _ => return None,
     };
-    match source.text(item.keyword) {
-        "alias" if expand >= Expand::Types => Some(value),
-        "const" if expand >= Expand::Constants && is_primary() => Some(value),
-        _ => None,
-    }
+    let is_primary = matches!(
+        meaning.kind,
+        ExpressionKind::Literal | ExpressionKind::Name { .. } | ExpressionKind::Call { .. }
+    );
+    is_primary.then(|| meaning.tokens.clone())
 }
 
-fn expanded(source: &Tree, expansions: &HashMap<usize, Vec<usize>>, tokens: Range<usize>) -> Vec<usize> {
+fn expanded(tree: &Tree, expansions: &HashMap<usize, Vec<usize>>, tokens: Range<usize>) -> Vec<usize> {
     let mut out = Vec::with_capacity(tokens.len());
     for at in tokens {
-        match source.roles[at] {
+        match tree.roles[at] {
             Role::Refers(name) if expansions.contains_key(&name) => out.extend(&expansions[&name]),
             _ => out.push(at),
         }
@@ -113,14 +109,15 @@ fn expanded(source: &Tree, expansions: &HashMap<usize, Vec<usize>>, tokens: Rang
 
 /// Replacements, by token, that turn each `var a:T;` in a loop into `var a=T();`. nagami drops an initial
 /// value of zero, which browsers need.
-fn stated_zeros(source: &Tree) -> HashMap<usize, &'static str> {
-    blank_loop_variables(source).into_iter().flat_map(|ty| [(ty.start - 1, "="), (ty.end, "();")]).collect()
+fn stated_zeros(tree: &Tree) -> HashMap<usize, &'static str> {
+    blank_loop_variables(tree).into_iter().flat_map(|ty| [(ty.start - 1, "="), (ty.end, "();")]).collect()
 }
 
 /// Whether `tokens` end in a call such as `vec3f()`.
-fn is_zero_vector(source: &Tree, tokens: &[usize]) -> bool {
-    matches!(*tokens, [.., name, open, close] if source.roles[name] == Role::Free
-&& source.text(name).starts_with("vec") && (source.text(open), source.text(close)) == ("(", ")"))
+fn is_zero_vector(tree: &Tree, tokens: &[usize]) -> bool {
+    let &[.., name, open, close] = tokens else { return false };
+    let is_vector = tree.roles[name] == Role::Free && tree.text(name).starts_with("vec");
+    is_vector && tree.text(open) == "(" && tree.text(close) == ")"
 }
 
 /// A plain decimal fraction without its needless zeros; any other number as it is.

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
-use pngine_wgsl::syntax::{Item, Role, Tree};
+use pngine_wgsl::syntax::{Item, ItemKind, Role, Tree};
 
 use super::Keep;
 use crate::wgsl::explain::RESULT_MEMBERS;
@@ -48,7 +48,7 @@ impl Pool<'_> {
 }
 
 pub struct Names<'a> {
-    source: &'a Tree<'a>,
+    tree: &'a Tree<'a>,
     pool: Pool<'a>,
     /// The index in the pool of each declaration, by its token.
     declared: HashMap<usize, usize>,
@@ -57,7 +57,7 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     /// Names the module-scope declarations and the members of `items`.
-    pub fn new(source: &'a Tree<'a>, items: &[&Item], keep: &Keep<'a>, globals: Globals) -> Self {
+    pub fn new(tree: &'a Tree<'a>, items: &[&Item], keep: &Keep<'a>, globals: Globals) -> Self {
         let mut pool = Pool { kept: keep.names.iter().copied().collect(), names: Vec::new(), tried: 0 };
         let first = match globals {
             Globals::Apart => {
@@ -66,9 +66,9 @@ impl<'a> Names<'a> {
             Globals::Shared => 0,
         };
         let renamed =
-            items.iter().filter_map(|item| item.name).filter(|&at| !pool.kept.contains(source.text(at)));
+            items.iter().filter_map(|item| item.name).filter(|&at| !pool.kept.contains(tree.text(at)));
         let declared = renamed.zip(first..).collect();
-        let mut names = Self { source, pool, declared, members: HashMap::new() };
+        let mut names = Self { tree, pool, declared, members: HashMap::new() };
         names.name_members(items);
         names
     }
@@ -76,27 +76,26 @@ impl<'a> Names<'a> {
     /// Without types, a member's name must change in every struct alike, and one that could be a
     /// swizzle or belong to a built-in result must not change at all.
     fn name_members(&mut self, items: &[&Item]) {
-        let source = self.source;
+        let tree = self.tree;
         let is_fixed = |pool: &Pool, name: &str| {
             let is_among = |letters: &str| name.len() <= 4 && name.chars().all(|c| letters.contains(c));
             is_among("xyzw") || is_among("rgba") || RESULT_MEMBERS.contains(&name) || pool.kept.contains(name)
         };
-        let declared =
-            items.iter().enumerate().flat_map(|(owner, item)| item.tokens.clone().map(move |at| (owner, at)));
-        let declared: Vec<_> = declared
-            .filter(|&(_, at)| source.roles[at] == Role::Member && source.before(at) != ".")
+        let structs = items.iter().enumerate().filter(|(_, item)| matches!(item.kind, ItemKind::Struct(_)));
+        let declared: Vec<_> = structs
+            .flat_map(|(owner, item)| item.typed_names().iter().map(move |member| (owner, member.name)))
             .collect();
         let mut owners: HashMap<_, Vec<_>> = HashMap::new();
         let mut taken = HashSet::new();
         for &(owner, at) in &declared {
-            owners.entry(source.text(at)).or_default().push(owner);
-            if is_fixed(&self.pool, source.text(at)) {
-                taken.insert((owner, source.text(at).to_owned()));
+            owners.entry(tree.text(at)).or_default().push(owner);
+            if is_fixed(&self.pool, tree.text(at)) {
+                taken.insert((owner, tree.text(at).to_owned()));
             }
         }
         // For each struct, the first index that it has not used. Indices only grow, so none is reused.
         let mut next = vec![0; items.len()];
-        for name in declared.into_iter().map(|(_, at)| source.text(at)) {
+        for name in declared.into_iter().map(|(_, at)| tree.text(at)) {
             let Some(owners) = owners.remove(name).filter(|_| !is_fixed(&self.pool, name)) else { continue };
             let mut index = owners.iter().map(|&owner| next[owner]).max().unwrap_or(0);
             while owners.iter().any(|&owner| taken.contains(&(owner, self.pool.name(index).to_owned()))) {
@@ -109,7 +108,7 @@ impl<'a> Names<'a> {
 
     /// Names the locals among `tokens`, which are one item, avoiding the globals that it refers to.
     pub fn name_locals(&mut self, tokens: &[usize]) {
-        let roles = &self.source.roles;
+        let roles = &self.tree.roles;
         let referred = tokens.iter().filter_map(|&at| match roles[at] {
             Role::Refers(name) if roles[name] == Role::Global => self.declared.get(&name).copied(),
             _ => None,
@@ -127,8 +126,8 @@ impl<'a> Names<'a> {
 
     /// The new text of the token at `at`.
     pub fn text(&mut self, at: usize) -> &str {
-        let text = self.source.text(at);
-        let index = match self.source.roles[at] {
+        let text = self.tree.text(at);
+        let index = match self.tree.roles[at] {
             Role::Global | Role::Local(_) => self.declared.get(&at),
             Role::Refers(name) => self.declared.get(&name),
             Role::Member => self.members.get(text),

@@ -1,5 +1,6 @@
 //! The syntax tree of a module, with its names resolved.
 
+mod declared;
 mod names;
 mod nodes;
 mod operators;
@@ -10,12 +11,13 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::{Index, Range};
 
+pub use self::declared::Declared;
 pub use self::names::Role;
 pub use self::nodes::*;
 pub use self::operators::{BinaryOperator, UnaryOperator};
 use self::parse::{Parsed, parse};
 use crate::limits::WGSL_DEPTH;
-use crate::tokens::{Kind, Token, tokenize};
+use crate::tokens::{Kind, Token, tokenize, unclosed_comment};
 
 /// A parsed module. Any text gives one, in time that is linear in its length.
 #[derive(Debug)]
@@ -47,7 +49,14 @@ impl<'a> Tree<'a> {
     /// Parses `code` and resolves its names.
     pub fn parse(code: &'a str) -> Self {
         let tokens = tokenize(code);
-        let Parsed { items, expressions, errors } = parse(&tokens);
+        let Parsed { items, expressions, mut errors } = parse(&tokens);
+        let end = tokens.last().map_or(0, |token| token.range().end);
+        if let Some(offset) = unclosed_comment(&code[end..]) {
+            // The comment is the reason why the text ends too soon.
+            errors.retain(|error| error.at < tokens.len());
+            errors
+                .push(SyntaxError { at: tokens.len(), kind: SyntaxErrorKind::UnclosedComment(end + offset) });
+        }
         let mut globals = HashMap::new();
         for (index, item) in items.iter().enumerate() {
             if let Some(name) = item.name {
@@ -126,6 +135,53 @@ impl<'a> Tree<'a> {
         std::iter::successors(Some(at), |&at| self.aliased(at)).take(WGSL_DEPTH).last().unwrap_or(at)
     }
 
+    /// The index of the first token that ends after the byte `offset`.
+    pub fn token_at(&self, offset: usize) -> usize {
+        self.tokens.partition_point(|token| token.range().end <= offset)
+    }
+
+    /// The declaration of a module-scope name.
+    pub fn item(&self, name: &str) -> Option<&Item> {
+        self.globals.get(name).map(|&item| &self.items[item])
+    }
+
+    /// The declaration that the token at `at` refers to. This searches the declaration's item.
+    pub fn declaration_of(&self, at: usize) -> Option<Declared<'_>> {
+        let Role::Refers(name) = *self.roles.get(at)? else { return None };
+        self.item_around(name)?.declared().into_iter().find(|declared| declared.name() == name)
+    }
+
+    /// The word of an expression that is a name, with or without a template list.
+    pub fn name_of(&self, id: ExpressionId) -> Option<&'a str> {
+        let ExpressionKind::Name { name, .. } = self[id].kind else { return None };
+        Some(self.text(name))
+    }
+
+    /// The type that `ty` means once aliases are followed.
+    pub fn without_aliases(&self, ty: ExpressionId) -> ExpressionId {
+        let meaning = |&ty: &ExpressionId| {
+            let ExpressionKind::Name { name, .. } = self[ty].kind else { return None };
+            let ItemKind::Alias(meaning) = self.items[self.item_named_by(name)?].kind else { return None };
+            Some(meaning)
+        };
+        // Aliases may form a cycle.
+        std::iter::successors(Some(ty), meaning).take(WGSL_DEPTH).last().unwrap_or(ty)
+    }
+
+    /// The innermost statement that holds the token at `at`. The header of a `for` counts as part of the `for`.
+    pub fn statement_around(&self, at: usize) -> Option<&Statement> {
+        fn statement_in(block: &Block, at: usize) -> Option<&Statement> {
+            let next = block.statements.partition_point(|statement| statement.tokens.end <= at);
+            block.statements.get(next).filter(|statement| statement.tokens.contains(&at))
+        }
+        let ItemKind::Function(function) = &self.item_around(at)?.kind else { return None };
+        let mut statement = statement_in(&function.body, at)?;
+        while let Some(inner) = statement.blocks().into_iter().find_map(|block| statement_in(block, at)) {
+            statement = inner;
+        }
+        Some(statement)
+    }
+
     /// The item that holds the token at `at`.
     pub fn item_around(&self, at: usize) -> Option<&Item> {
         self.items.get(self.items.partition_point(|item| item.tokens.end <= at))
@@ -149,7 +205,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Every expression and type, each after those that are inside it.
-    pub fn expressions(&self) -> impl ExactSizeIterator<Item = ExpressionId> + use<> {
+    pub fn expressions(&self) -> impl ExactSizeIterator<Item = ExpressionId> + DoubleEndedIterator + use<> {
         (0..self.expressions.len()).map(ExpressionId)
     }
 

@@ -271,6 +271,28 @@ impl ExpressionKind {
     }
 }
 
+impl Item {
+    /// The members of a struct, or the parameters of a function.
+    pub fn typed_names(&self) -> &[TypedName] {
+        match &self.kind {
+            ItemKind::Struct(members) => members,
+            ItemKind::Function(function) => &function.parameters,
+            _ => &[],
+        }
+    }
+
+    /// Every statement of a function, as [`Block::descendants`] lists them.
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        let body = if let ItemKind::Function(function) = &self.kind { Some(&function.body) } else { None };
+        body.into_iter().flat_map(Block::descendants)
+    }
+
+    /// Whether it is an `enable`, a `requires` or a `diagnostic`, which come before all declarations.
+    pub fn is_directive(&self) -> bool {
+        matches!(self.kind, ItemKind::Enable(_) | ItemKind::Requires(_) | ItemKind::Diagnostic(_))
+    }
+}
+
 impl Statement {
     /// The blocks directly inside this statement, in source order.
     pub fn blocks(&self) -> Vec<&Block> {
@@ -343,6 +365,9 @@ pub enum SyntaxErrorKind {
     /// The text ends, or the next item starts, while the brace at this token is open.
     #[error("a `{{` is never closed")]
     Unclosed(usize),
+    /// The block comment at this byte is never closed.
+    #[error("a comment is never closed")]
+    UnclosedComment(usize),
     /// Statements or expressions are nested past [`WGSL_DEPTH`](crate::limits::WGSL_DEPTH).
     #[error("the shader nests or chains more than {} levels deep", crate::limits::WGSL_DEPTH)]
     TooDeep,

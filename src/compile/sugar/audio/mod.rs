@@ -3,7 +3,7 @@
 //! A sound shader becomes the track's pipeline. The analysis sees only samples, wherever they come from.
 
 use pngine_glsl::host::{Entry, Options};
-use pngine_wgsl::tokens::tokenize;
+use pngine_wgsl::syntax::{Item, ItemKind, Tree};
 
 use super::build::{Form, Text, form};
 use super::expansion::Expansion;
@@ -153,20 +153,18 @@ fn uncommented(text: &str) -> String {
 
 /// Whether the code declares a `sound` with two parameters and a result. If not, that is reported.
 fn require_sound(code: &Code, at: Place<'_>, reader: &mut Reader<'_>) -> bool {
-    let tokens = tokenize(&code.text);
-    let start = tokens.windows(2).position(|pair| pair[0].text == "fn" && pair[1].text == "sound");
-    let Some(start) = start else {
+    let tree = Tree::parse(&code.text);
+    let Some(item @ Item { kind: ItemKind::Function(function), .. }) = tree.item("sound") else {
         let error = at.error("this sound shader has no function `sound`").code(ErrorCode::Missing);
         reader.log.push(error.hint(format!("write `{SIGNATURE}`, which gives left and right from -1 to 1")));
         return false;
     };
-    let header: Vec<_> =
-        tokens[start..].iter().map(|token| token.text).take_while(|text| *text != "{").collect();
-    let is_scalar = header.ends_with(&["->", "f32"]) || !header.contains(&"->");
-    let fits = header.iter().filter(|text| **text == ":").count() == 2 && !is_scalar;
+    let gives_pair = function.result.is_some_and(|ty| tree.name_of(ty) != Some("f32"));
+    // A syntax error is reported when the shader is analysed.
+    let fits = item.is_broken || function.parameters.len() == 2 && gives_pair;
     if !fits {
-        let error =
-            Diagnostic::error(tokens[start + 1].range().into(), "`sound` has the wrong parameters or result");
+        let name = tree.bytes(item.keyword + 1..item.keyword + 2);
+        let error = Diagnostic::error(name.into(), "`sound` has the wrong parameters or result");
         let error = error.code(ErrorCode::Wgsl).hint(format!("write `{SIGNATURE}`"));
         reader.log.push(code.relocate(&reader.assets.sources, error));
     }

@@ -8,19 +8,18 @@
 mod graph;
 mod walk;
 
-use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use naga::valid::ModuleInfo;
 use pngine_wgsl::simplify::Simplified;
-use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::syntax::{Attribute, ExpressionId, Item, ItemKind, StatementKind, Tree};
 
 use self::graph::{Graph, Node};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::limits::WGSL_ERRORS;
 use crate::wgsl::ir::functions;
-use crate::wgsl::source::Queries;
+use crate::wgsl::spans::Spans;
 
 /// Where a function's graph starts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,7 +76,7 @@ struct Analysis {
 }
 
 pub fn check(
-    source: &Tree,
+    tree: &Tree,
     simplified: &Simplified,
     ir: &naga::Module,
     info: &ModuleInfo,
@@ -87,19 +86,19 @@ pub fn check(
         ["textureSample", "dpd", "fwidth", "workgroupUniformLoad"].iter().any(|start| name.starts_with(start))
             || name.ends_with("Barrier")
     };
-    if !source.tokens.iter().any(|token| may_need(token.text)) {
+    if !tree.tokens.iter().any(|token| may_need(token.text)) {
         return;
     }
-    let (filters, mut summaries) = (filters(source, simplified), Vec::new());
+    let (filters, mut summaries) = (filters(tree), Vec::new());
     for (function, types) in functions(ir, info) {
-        let analysis = walk::analyse(source, &simplified.text, &filters, ir, function, types, &summaries);
+        let analysis = walk::analyse(tree, &simplified.text, &filters, ir, function, types, &summaries);
         let effects = analysis.inputs.iter().map(|&(input, node)| {
             let via = analysis.graph.spread(node);
             let mut unmet: Vec<_> =
                 analysis.requirements.iter().filter(|it| via[it.node].is_some()).collect();
             unmet.sort_by_key(|requirement| requirement.need.severity != Severity::Error);
             if input == Input::Varying {
-                found.extend(unmet.drain(..).take(WGSL_ERRORS).map(|it| analysis.explain(source, it, &via)));
+                found.extend(unmet.drain(..).take(WGSL_ERRORS).map(|it| analysis.explain(tree, it, &via)));
             }
             let outputs = analysis.outputs.iter().filter(|&&(_, node)| via[node].is_some());
             Effect {
@@ -117,36 +116,58 @@ pub fn check(
 type Filter = (Range<usize>, Option<Severity>);
 
 /// The shader's `diagnostic` directives and attributes for derivatives, each before those that are around it.
-fn filters(source: &Tree, simplified: &Simplified) -> Vec<Filter> {
-    let is_filter = |&at: &usize| {
-        source.reads(at, &["diagnostic", "("]) && source.text(at + 4) == "derivative_uniformity"
+fn filters(tree: &Tree) -> Vec<Filter> {
+    let mut filters = Vec::new();
+    let mut add = |bytes: Range<usize>, arguments: &[ExpressionId]| {
+        let &[severity, rule] = arguments else { return };
+        if tree.name_of(rule) == Some("derivative_uniformity") {
+            let severity = match tree.name_of(severity) {
+                Some("error") => Some(Severity::Error),
+                Some("warning") => Some(Severity::Warning),
+                _ => None,
+            };
+            filters.push((bytes, severity));
+        }
     };
-    let filters = (0..source.tokens.len()).filter(is_filter).filter_map(|at| {
-        let item = source.item_around(at)?;
-        let start = source.tokens[at].start;
-        let range = match at.cmp(&item.keyword) {
-            Ordering::Less => source.bytes(item.tokens.clone()),
-            Ordering::Equal => 0..usize::MAX,
-            Ordering::Greater => {
-                let earlier = simplified.filtered.partition_point(|range| range.start <= start);
-                simplified.filtered.get(earlier.checked_sub(1)?)?.clone()
+    for item in &tree.items {
+        if let ItemKind::Diagnostic(arguments) = &item.kind {
+            add(0..usize::MAX, arguments);
+        }
+        for (tokens, attributes) in attributed(item) {
+            for attribute in attributes.iter().filter(|attribute| tree.text(attribute.name) == "diagnostic") {
+                add(tree.bytes(tokens.clone()), &attribute.arguments);
             }
-        };
-        let severity = match source.text(at + 2) {
-            "error" => Some(Severity::Error),
-            "warning" => Some(Severity::Warning),
-            _ => None,
-        };
-        Some((range, severity))
-    });
-    filters.rev().collect()
+        }
+    }
+    filters.sort_by_key(|(bytes, _)| bytes.len());
+    filters
+}
+
+/// The item and each statement and block in it, as their tokens and their attributes.
+fn attributed(item: &Item) -> Vec<(Range<usize>, &[Attribute])> {
+    let mut nodes = vec![(item.tokens.clone(), &item.attributes[..])];
+    if let ItemKind::Function(function) = &item.kind {
+        nodes.push((function.body.tokens.clone(), &function.body.attributes));
+    }
+    for statement in item.statements() {
+        nodes.push((statement.tokens.clone(), &statement.attributes));
+        nodes.extend(
+            statement.blocks().into_iter().map(|block| (block.tokens.clone(), &block.attributes[..])),
+        );
+        if let StatementKind::Switch { attributes, .. } = &statement.kind
+            && let Some(first) = attributes.first()
+        {
+            nodes.push((first.tokens.start..statement.tokens.end, attributes));
+        }
+    }
+    nodes
 }
 
 impl Analysis {
-    fn explain(&self, source: &Tree, requirement: &Requirement, via: &[Option<Node>]) -> Diagnostic {
+    fn explain(&self, tree: &Tree, requirement: &Requirement, via: &[Option<Node>]) -> Diagnostic {
         let Requirement { node, need, call, argument } = *requirement;
-        let [builtin, callee] = [need.builtin, call].map(|span| source.token_at(span.start));
-        let (name, callee_name) = (source.text(builtin), source.text(callee));
+        let [builtin, callee] = [need.builtin, call].map(|span| tree.first_token(span));
+        let (name, callee_name) = (tree.text(builtin), tree.text(callee));
         let everyone = if need.is_derivative { "pixel" } else { "invocation" };
         let subject = if builtin == callee {
             format!("`{name}`")
@@ -155,11 +176,11 @@ impl Analysis {
         };
         let (span, message) = match argument {
             Some(index) => (
-                source.argument(call, index),
+                tree.argument_span(call, index),
                 format!("{subject} needs this argument to be uniform: the same for every {everyone}"),
             ),
             None => (
-                source.span(callee),
+                tree.span(callee),
                 format!(
                     "{subject} must be in uniform control flow, where every {everyone} reaches it together"
                 ),
@@ -175,7 +196,7 @@ impl Analysis {
         if let Some(&(origin, why)) = path().find_map(|node| self.origins.get(&node)) {
             diagnostic = diagnostic.label(origin, why);
         }
-        diagnostic.label(source.span(builtin), "called here").hint(remedy(name, need.is_derivative))
+        diagnostic.label(tree.span(builtin), "called here").hint(remedy(name, need.is_derivative))
     }
 }
 

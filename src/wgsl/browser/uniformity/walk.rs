@@ -6,17 +6,16 @@ use naga::valid::FunctionInfo;
 use naga::{AddressSpace, Binding, Block, BuiltIn, Expression, Function, Handle, ImageClass, Statement};
 use naga::{StorageAccess, Type, TypeInner};
 use pngine_wgsl::simplify::Text;
-use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::syntax::{StatementKind, Tree};
 
 use super::graph::{Join, Node};
 use super::{Analysis, Effect, Filter, Input, Need, Requirement};
 use crate::diagnostic::{Severity, Span};
 use crate::wgsl::ir::{Behavior, Root, operands, root, statements};
-use crate::wgsl::source::Queries;
-use crate::wgsl::source::origin;
+use crate::wgsl::spans::{Spans, origin};
 
 struct Walk<'a> {
-    source: &'a Tree<'a>,
+    tree: &'a Tree<'a>,
     text: &'a Text,
     filters: &'a [Filter],
     ir: &'a naga::Module,
@@ -34,7 +33,7 @@ struct Walk<'a> {
 }
 
 pub fn analyse(
-    source: &Tree,
+    tree: &Tree,
     text: &Text,
     filters: &[Filter],
     ir: &naga::Module,
@@ -48,20 +47,8 @@ pub fn analyse(
     out.result = result;
     let values = vec![uniform; function.expressions.len()];
     let (breaks, continues) = (Vec::new(), Vec::new());
-    let mut walk = Walk {
-        source,
-        text,
-        filters,
-        ir,
-        function,
-        types,
-        summaries,
-        out,
-        varying,
-        values,
-        breaks,
-        continues,
-    };
+    let mut walk =
+        Walk { tree, text, filters, ir, function, types, summaries, out, varying, values, breaks, continues };
     walk.parameters();
     function.local_variables.iter().for_each(|_| walk.out.graph.declare(uniform));
     walk.block(flow, &function.body);
@@ -92,7 +79,7 @@ impl Walk<'_> {
             if !is_entry_point {
                 self.out.inputs.push((Input::Argument(index), value));
             } else if !is_uniform(self.ir, parameter.ty, parameter.binding.as_ref()) {
-                let at = self.source.part_span(name, parameter.name.as_deref().unwrap_or_default());
+                let at = self.tree.part_span(name, parameter.name.as_deref().unwrap_or_default());
                 self.vary(value, at, "because it depends on this input");
             }
             if self.ir.types[parameter.ty].inner.pointer_space().is_some() {
@@ -202,12 +189,19 @@ impl Walk<'_> {
     /// The control flow that `condition` decides, in the statement at `at`.
     fn branch(&mut self, flow: Node, condition: Handle<Expression>, at: Span) -> Node {
         let node = self.value(flow, condition);
-        let keyword = self.source.token_at(at.start);
+        let keyword = self.tree.first_token(at);
         let own = origin(self.text, self.function.expressions.get_span(condition));
         // A condition that is a name has the span of its declaration.
         let is_within = at.start <= own.start && own.end <= at.end;
-        let shown = match self.source.text(keyword) {
-            "if" | "switch" if !is_within => self.source.span_of(self.source.until(keyword + 1, &["{"])),
+        let written = self.tree.statement_around(keyword).and_then(|statement| match &statement.kind {
+            StatementKind::If { branches, .. } => {
+                branches.iter().find(|branch| branch.keyword == keyword).map(|branch| branch.condition)
+            }
+            StatementKind::Switch { selector, .. } => Some(*selector),
+            _ => None,
+        });
+        let shown = match written {
+            Some(condition) if !is_within => self.tree.span_of(self.tree[condition].tokens.clone()),
             _ => own,
         };
         self.out.branches.insert(node, shown);
@@ -355,7 +349,7 @@ impl Walk<'_> {
             self.out.graph.depend(top, flow);
             tops.iter()
                 .for_each(|&(variable, top)| self.out.graph.depend(top, self.out.graph.value(variable)));
-        } else if self.source.text(self.source.token_at(at.start)) == "while" {
+        } else if self.tree.text(self.tree.first_token(at)) == "while" {
             // Chrome takes a `while` to repeat even if its body always leaves.
             self.out.graph.depend(top, flow);
         }
