@@ -1,19 +1,7 @@
 //! The compiler: a document's text to a [`Program`](crate::Program).
 //!
-//! `stages.rs` runs these stages in order:
-//!
-//! | Stage | Job |
-//! |---|---|
-//! | `parse` | Bytes to a tree |
-//! | `repeat` | Replaces each `repeat` by its copies |
-//! | `sugar` | Expands graphs, cameras and audio into core forms |
-//! | `lower` | Turns each core form into the program's own type, which gives a `Document` |
-//! | `rules` | Checks the rules that can point at a token |
-//! | `derive` | Works out the fields that no author writes |
-//! | `finish` | Drops unused files, and records the author's text |
-//!
-//! The stages share the rest: `surface` declares the forms that exist only in documents, `read` reads any form by its
-//! schema, `expr` evaluates expressions, `assets` reads files, and `messages` collects diagnostics.
+//! [`stages`] runs the stages in order: `parse`, `repeat`, `sugar`, `lower`, `rules`, `derive` and `finish`. The other
+//! modules are what they share. `docs/architecture.md` gives the job of each.
 //!
 //! Each stage carries on past errors. A form with an error is marked invalid, and so is every form that
 //! refers to it. Those are checked no further, so one mistake gives one message.

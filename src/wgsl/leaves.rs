@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use naga::{ArraySize, TypeInner, VectorSize};
 
-use super::reflect::numbers;
+use super::classes::numbers;
 use super::{Class, Element, Leaf};
 use crate::limits::{WGSL_LEAF_NAME, WGSL_LEAVES};
 

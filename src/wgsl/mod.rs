@@ -4,6 +4,7 @@
 //! thread with [`STACK_BYTES`](crate::limits::STACK_BYTES) of stack.
 
 mod browser;
+mod classes;
 mod explain;
 mod interface;
 mod ir;

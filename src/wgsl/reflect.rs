@@ -2,33 +2,16 @@
 
 use std::collections::HashMap;
 
+use naga::StorageAccess;
 use naga::common::wgsl::TypeContext as _;
 use naga::{AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension, Type, TypeInner};
-use naga::{ScalarKind, StorageAccess};
 use pngine_wgsl::syntax::Tree;
 use wgpu::TextureViewDimension;
 
+use super::classes::{class, numbers};
 use super::leaves::{Budget, leaves};
 use super::{Class, EntryPoint, Location, Override, Resource, Stage, Tail, Variable};
 use crate::wgsl::spans::Spans;
-
-fn class(kind: ScalarKind) -> Option<Class> {
-    match kind {
-        ScalarKind::Float | ScalarKind::AbstractFloat => Some(Class::Float),
-        ScalarKind::Sint | ScalarKind::AbstractInt => Some(Class::Sint),
-        ScalarKind::Uint => Some(Class::Uint),
-        ScalarKind::Bool => None,
-    }
-}
-
-/// The class and count of the numbers in a scalar or a vector.
-pub fn numbers(ty: &TypeInner) -> Option<(Class, u32)> {
-    match *ty {
-        TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Some((class(scalar.kind)?, 1)),
-        TypeInner::Vector { size, scalar } => Some((class(scalar.kind)?, size.into())),
-        _ => None,
-    }
-}
 
 pub fn overrides(tree: &Tree, ir: &naga::Module) -> Vec<Override> {
     // An array size that is an override expression is kept as an override with no name.

@@ -2,6 +2,7 @@
 //!
 //! They need a GPU adapter, Xvfb and ffmpeg, and fail without them. `make test` installs what is missing.
 
+mod architecture;
 mod bless;
 mod browser;
 mod built_ins;

@@ -10,7 +10,6 @@ use std::ops::Range;
 use pngine_wgsl::syntax::Role;
 use pngine_wgsl::tokens::{self, Token};
 
-use super::{Language, glsl, wgsl};
 use crate::editor::Kind;
 
 /// How many variables, members and calls are followed to find the type of an expression.
@@ -50,13 +49,6 @@ pub enum Typed {
 }
 
 impl<'a> Code<'a> {
-    pub fn new(language: Language, text: &'a str) -> Self {
-        match language {
-            Language::Wgsl => wgsl::resolve(text),
-            Language::Glsl => glsl::resolve(text),
-        }
-    }
-
     /// The text of a token; empty past either end.
     pub fn word(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| token.text)

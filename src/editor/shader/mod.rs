@@ -13,6 +13,15 @@ pub use crate::compile::Language;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Span;
 
+impl<'a> Code<'a> {
+    pub fn new(language: Language, text: &'a str) -> Self {
+        match language {
+            Language::Wgsl => wgsl::resolve(text),
+            Language::Glsl => glsl::resolve(text),
+        }
+    }
+}
+
 /// A file, or the inside of a string.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Part {
