@@ -11,7 +11,7 @@ use super::exit::Failure;
 use super::input::{Input, is_standard};
 use super::terminal;
 use super::writing::Writing;
-use crate::import::{ImportError, Imported, Missing, Model, Shadertoy};
+use crate::import::{ImportError, Imported, Importer, Missing, Options, Work};
 use crate::text::{file_stem, one_line};
 use crate::{Files, Folder};
 
@@ -45,11 +45,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let beside = input.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
     let media = Folders(args.media.as_deref().into_iter().chain([beside]).map(Folder::new).collect());
-    let documents = match Model::new(&input.name, &input.bytes) {
-        Some(found) => model(args, &input, found, &media).map(|document| vec![document]),
-        None => shadertoy(args, &input, &media),
-    };
-    let documents = documents.with_context(|| input.name.clone())?;
+    let documents = convert(args, &input, &media).with_context(|| input.name.clone())?;
     let inputs: Vec<_> = input.files().into_iter().chain(media.0.iter().flat_map(Folder::paths)).collect();
     save(args, documents, &inputs)
 }
@@ -75,96 +71,97 @@ impl Files for Folders {
     }
 }
 
-/// The model's document, with its path.
-fn model(
-    args: &Args,
-    input: &Input,
-    model: Model<'_>,
-    media: &Folders,
-) -> anyhow::Result<(PathBuf, Imported)> {
-    let beside = input.beside("sjon");
-    let path = match &args.writing.output {
-        Some(folder) if folder.is_dir() => folder.join(beside.file_name().unwrap_or_default()),
-        Some(path) => path.clone(),
-        None => beside,
-    };
-    if is_standard(&path) {
-        return Err(
-            Failure::Usage("the model's files go beside its document; name one with `-o`".into()).into()
-        );
-    }
-    // A model that lies inside the document's folder is read from there. Any other is copied.
-    let place =
-        input.path.as_deref().filter(|_| args.media.is_none()).and_then(|model| path_within(&path, model));
-    let model = place.as_deref().map_or(model, |place| model.at(place));
-    let imported = model.import(&path.file_stem().unwrap_or_default().to_string_lossy(), media)?;
-    Ok((path, imported))
-}
-
-/// The path by which `document` can name `file`, if that is a plain file in its folder or below.
-fn path_within(document: &Path, file: &Path) -> Option<String> {
-    let folder = Path::new(".").join(document).parent()?.canonicalize().ok()?;
-    let file = Some(file).filter(|file| file.is_file() && !file.is_symlink())?.canonicalize().ok()?;
-    let steps: Option<Vec<_>> = file.strip_prefix(folder).ok()?.iter().map(|step| step.to_str()).collect();
-    Some(steps?.join("/"))
-}
-
-/// Each shader's document, with its path.
-fn shadertoy(args: &Args, input: &Input, media: &Folders) -> anyhow::Result<Vec<(PathBuf, Imported)>> {
-    let mut toys = Shadertoy::parse(&input.bytes)?;
+/// The document of each work in the input, with its path.
+fn convert(args: &Args, input: &Input, media: &Folders) -> anyhow::Result<Vec<(PathBuf, Imported)>> {
+    let importer = Importer::choose(&input.name, &input.bytes);
+    let noun = importer.noun;
+    let mut works = importer.open(&input.name, &input.bytes)?;
     if let Some(id) = &args.only {
-        toys.retain(|toy| toy.id() == id);
-        if toys.is_empty() {
-            bail!("it has no shader with the id `{id}`");
+        works.retain(|work| work.listing().is_none_or(|listing| listing.id == id));
+        if works.is_empty() {
+            bail!("it has no {noun} with the id `{id}`");
         }
     }
-    let (mut documents, mut missing) = (Vec::new(), BTreeSet::new());
-    for (toy, path) in toys.iter().zip(paths(args, input, &toys)?) {
-        match toy.import(&path.file_stem().unwrap_or_default().to_string_lossy(), media) {
+    if is_standard(&args.writing.output.clone().unwrap_or_else(|| input.beside("sjon"))) {
+        let message = format!("the {noun}'s files go beside its document; name one with `-o`");
+        return Err(Failure::Usage(message).into());
+    }
+
+    let mut documents = Vec::new();
+    let mut missing = BTreeSet::new();
+    for (work, path) in works.iter().zip(paths(args, input, &works)) {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        // With `--media`, the input's files may be where the compiler would not find them, so it must be copied.
+        let input_path = match &input.path {
+            Some(file) if args.media.is_none() => path_within(&path, file),
+            _ => None,
+        };
+        match work.convert(Options { stem: &stem, files: media, path: input_path.as_deref() }) {
             Ok(imported) => documents.push((path, imported)),
             Err(ImportError::Missing(files)) => missing.extend(files),
-            Err(error) => bail!("cannot import the shader \"{}\": {error}", one_line(toy.title())),
+            Err(error) => match work.listing() {
+                Some(listing) => bail!("cannot import the {noun} \"{}\": {error}", one_line(listing.title)),
+                None => return Err(error.into()),
+            },
         }
     }
     if missing.is_empty() { Ok(documents) } else { Err(list_missing(missing).into()) }
 }
 
-fn list_missing(missing: BTreeSet<Missing>) -> Failure {
-    let mut message = String::from("nothing was written, because these files are missing:");
-    for Missing { file, address } in missing {
-        _ = write!(message, "\n  {}\n    {}", one_line(&file), one_line(&address));
+/// The path by which `document` can name `file`, if that is a plain file in its folder or below.
+fn path_within(document: &Path, file: &Path) -> Option<String> {
+    let folder = Path::new(".").join(document).parent()?.canonicalize().ok()?;
+    if !file.is_file() || file.is_symlink() {
+        return None;
     }
-    Failure::WithHint {
-        message,
-        hint: "download them, and put them beside the record or in a `--media` folder",
-    }
+    let file = file.canonicalize().ok()?;
+    let steps: Option<Vec<_>> = file.strip_prefix(folder).ok()?.iter().map(|step| step.to_str()).collect();
+    Some(steps?.join("/"))
 }
 
-/// Where each document goes. Several are named after their titles.
-fn paths(args: &Args, input: &Input, toys: &[Shadertoy]) -> anyhow::Result<Vec<PathBuf>> {
+fn list_missing(missing: BTreeSet<Missing>) -> Failure {
+    let mut message = String::from("nothing was written, because these files are missing:");
+    let mut hint = "put them beside the file or in a `--media` folder";
+    for Missing { file, address } in missing {
+        _ = write!(message, "\n  {}", one_line(&file));
+        if !address.is_empty() {
+            _ = write!(message, "\n    {}", one_line(&address));
+            hint = "download them, and put them beside the record or in a `--media` folder";
+        }
+    }
+    Failure::WithHint { message, hint }
+}
+
+/// Where each document goes. A single one goes to `-o`, or beside the input. If there are several, or `-o` is a
+/// folder, each is named after its work's title, or after the input if the format has no titles.
+fn paths(args: &Args, input: &Input, works: &[Box<dyn Work + '_>]) -> Vec<PathBuf> {
+    let beside = input.beside("sjon");
     let output = args.writing.output.as_deref();
-    let folder = output.filter(|path| path.is_dir() || toys.len() > 1 && path.extension().is_none());
-    let named = output.map_or_else(|| input.beside("sjon"), Into::into);
-    if is_standard(&named) {
-        return Err(
-            Failure::Usage("the shader's files go beside its document; name one with `-o`".into()).into()
-        );
+    let is_folder = output.is_some_and(|path| path.is_dir() || works.len() > 1 && path.extension().is_none());
+    let named = output.unwrap_or(&beside);
+    if works.len() == 1 && !is_folder {
+        return vec![named.into()];
     }
-    if toys.len() == 1 && folder.is_none() {
-        return Ok(vec![named]);
-    }
-    let prefix =
-        output.filter(|_| folder.is_none()).and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
-    let folder = folder.or(named.parent()).unwrap_or(Path::new(""));
+    let folder = if is_folder { named } else { named.parent().unwrap_or(Path::new("")) };
+    // `-o mine.sjon` gives `mine-TITLE.sjon`.
+    let prefix = match output {
+        Some(file) if !is_folder => file.file_stem().unwrap_or_default().to_string_lossy(),
+        _ => "".into(),
+    };
     let mut taken = HashSet::new();
-    let path = |(position, toy): (usize, &Shadertoy)| {
-        let mut stem = file_stem(&format!("{prefix} {}", toy.title())).to_lowercase();
+    let mut paths = Vec::new();
+    for (position, work) in works.iter().enumerate() {
+        let Some(listing) = work.listing() else {
+            paths.push(folder.join(beside.file_name().unwrap_or_default()));
+            continue;
+        };
+        let mut stem = file_stem(&format!("{prefix} {}", listing.title)).to_lowercase();
         while stem.is_empty() || !taken.insert(stem.clone()) {
             stem = file_stem(&format!("{} {stem}", position + 1));
         }
-        folder.join(format!("{stem}.sjon"))
-    };
-    Ok(toys.iter().enumerate().map(path).collect())
+        paths.push(folder.join(format!("{stem}.sjon")));
+    }
+    paths
 }
 
 /// Writes all the documents and their assets, or none.
@@ -188,10 +185,9 @@ fn save(args: &Args, documents: Vec<(PathBuf, Imported)>, inputs: &[PathBuf]) ->
     let writing = Writing { output, force: args.writing.force };
     writing.save_document(first_path, &first.document, &files, inputs)?;
     for (path, imported) in &documents {
-        imported
-            .warnings
-            .iter()
-            .for_each(|warning| terminal::warning(&format!("{}: {warning}", path.display())));
+        for warning in &imported.warnings {
+            terminal::warning(&format!("{}: {warning}", path.display()));
+        }
         if !others.is_empty() {
             terminal::note(&format!("wrote {}", path.display()));
         }

@@ -183,7 +183,7 @@ impl Input {
             let compiled =
                 compiler.compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
                     let report = report.with_memory_hint(exit::MORE_MEMORY);
-                    let tip = self.path.as_deref().and_then(tips::not_a_document);
+                    let tip = self.path.as_deref().and_then(|path| tips::not_a_document(path, &self.bytes));
                     match tip {
                         Some(tip) => anyhow::Error::from(tip),
                         None => report.into(),

@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use super::exit::Failure;
+use crate::import::Importer;
 
 /// Gives a usage error a tip, where clap's own would be missing or misleading.
 pub fn with_tip(mut error: clap::Error) -> clap::Error {
@@ -56,16 +57,14 @@ pub fn unreadable(path: &Path) -> Option<Failure> {
     Some(Failure::WithHint { message: format!("cannot read {}: {problem}", path.display()), hint })
 }
 
-/// The error to show in place of syntax errors, if the extension of `path` shows that it is no document.
-pub fn not_a_document(path: &Path) -> Option<Failure> {
-    let (what, hint) = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "vert" | "hlsl" => ("a shader", "port it to WGSL, inside the document that `pngine new art` writes"),
-        "obj" | "gltf" | "glb" => (
-            "a model",
-            "`pngine import` writes a document that shows it, and `(mesh :file \"…\")` reads it in your own",
-        ),
-        "json" => ("JSON", "if it came from Shadertoy, `pngine import` writes a document of it"),
-        _ => return None,
+/// The error to show in place of syntax errors, if the name or the contents of a file show that it is no document.
+pub fn not_a_document(path: &Path, bytes: &[u8]) -> Option<Failure> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let (what, hint) = if extension == "vert" || extension == "hlsl" {
+        ("a shader", "port it to WGSL, inside the document that `pngine new art` writes")
+    } else {
+        let importer = Importer::find(&path.to_string_lossy(), bytes)?;
+        (importer.description, importer.hint)
     };
     Some(Failure::WithHint { message: format!("{} is {what}, not a document", path.display()), hint })
 }

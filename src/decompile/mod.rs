@@ -11,7 +11,7 @@ use self::assets::Assets;
 pub use self::assets::Unpacked;
 pub use self::excerpts::{Excerpts, excerpt, print as print_value};
 pub use self::print::written_default;
-use self::print::{Printer, float, pair};
+use self::print::{Printer, pair};
 pub use self::warnings::{SourceError, UnpackWarning};
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;
@@ -128,7 +128,7 @@ fn numbers(blob: &Blob, element: Element) -> Option<Box<[Node]>> {
             Element::Int32 => Some(i32::from_le_bytes(bytes.try_into().ok()?).into()),
             _ => Some(f32::from_le_bytes(bytes.try_into().ok()?))
                 .filter(|number| number.is_finite())
-                .map(float),
+                .map(sjon::widen),
         }
     };
     blob.unpacked()

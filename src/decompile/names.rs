@@ -1,21 +1,14 @@
 //! Gives every form a name that a document can hold.
 
-use std::collections::HashSet;
-
 use crate::program::{Forms, RESERVED};
-use crate::sjon;
+use crate::sjon::Names;
 
-/// Replaces each name that is missing, as in a minified program, or that is no symbol, is reserved or is
-/// repeated, as a stranger's may be.
+/// Replaces each name that is missing, as in a minified program. A crafted file may also have names that are not
+/// symbols, are reserved or are repeated.
 pub fn repair(forms: &mut Forms) {
-    let mut taken: HashSet<String> = RESERVED.map(String::from).into();
-    let is_kept = |name: &str, taken: &mut HashSet<_>| sjon::is_symbol(name) && taken.insert(name.to_owned());
-    let faulty: Vec<_> = forms.ids().filter(|id| !is_kept(forms.name(*id), &mut taken)).collect();
+    let mut names = Names::new(&RESERVED);
+    let faulty: Vec<_> = forms.ids().filter(|id| !names.take(forms.name(*id))).collect();
     for id in faulty {
-        let mut name = format!("{}-{}", id.kind.head(), id.index);
-        while !taken.insert(name.clone()) {
-            name.push('_');
-        }
-        *forms.name_mut(id) = name;
+        *forms.name_mut(id) = names.unique(&format!("{}-{}", id.kind.head(), id.index));
     }
 }

@@ -4,7 +4,7 @@ use super::assets::Assets;
 use crate::diagnostic::Span;
 use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
 use crate::program::{self, FormId, Forms, TYPE_NAMES};
-use crate::sjon::{Form, Item, Kind, Node, Pair};
+use crate::sjon::{Form, Item, Kind, Node, Pair, widen};
 
 pub struct Printer<'a> {
     pub forms: &'a Forms,
@@ -17,12 +17,6 @@ pub struct Printer<'a> {
 
 pub fn pair(key: &str, value: Node) -> Item {
     Item::Pair(Pair { key: key.into(), key_span: Span::default(), value })
-}
-
-/// The number with the fewest digits that a document's float slot rounds to `number`.
-pub fn float(number: f32) -> f64 {
-    // A document's numbers pass through f64, and for a few of them rounding twice lands elsewhere.
-    number.to_string().parse().ok().filter(|short| *short as f32 == number).unwrap_or(number.into())
 }
 
 /// A key's default as a document would write it, unless that is nothing or empty.
@@ -95,7 +89,7 @@ impl Printer<'_> {
                 (_, Value::Bool(flag)) => Kind::Bool(flag),
                 (_, Value::U32(number)) => Kind::Number(number.into()),
                 (_, Value::I32(number)) => Kind::Number(number.into()),
-                (_, Value::F32(number)) => Kind::Number(float(number)),
+                (_, Value::F32(number)) => Kind::Number(widen(number)),
                 (_, Value::F64(number)) => Kind::Number(number),
                 (_, Value::Text(text)) if field.spelling == Spelling::Quoted => Kind::String(text.into()),
                 (_, Value::Text(text)) => return Node::name(&text),

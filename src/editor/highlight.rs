@@ -64,7 +64,7 @@ fn forms(document: &Document, shaders: &HashSet<u32>, file: Span, spans: &mut Ve
                 tokens.push((form.head_span, known(&form.head_span, Kind::Form)));
                 tokens.extend(form.pairs().map(|pair| (pair.key_span, Some(Kind::Key))));
             }
-            sjon::Kind::Vector { .. } => {}
+            sjon::Kind::Vector { .. } | sjon::Kind::Layout(_) => {}
             sjon::Kind::Symbol(_) => tokens.push((*span, known(span, Kind::Name))),
             sjon::Kind::Quantity(..) => tokens.push((*span, known(span, Kind::Number))),
             sjon::Kind::Number(_) | sjon::Kind::Date(_) => tokens.push((*span, Some(Kind::Number))),

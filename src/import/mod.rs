@@ -5,19 +5,60 @@
 //!
 //! ```
 //! use std::collections::HashMap;
+//! use pngine::import::{Importer, Options};
 //!
 //! let record = br#"{"info": {"name": "Red"}, "renderpass": [{"type": "image",
 //!     "code": "void mainImage(out vec4 c, vec2 p) { c = vec4(1, 0, 0, 1); }"}]}"#;
-//! let toys = pngine::import::Shadertoy::parse(record)?;
-//! let imported = toys[0].import("red", &HashMap::new())?;
+//! let works = Importer::choose("red.json", record).open("red.json", record)?;
+//! let imported = works[0].convert(Options::new("red", &HashMap::new()))?;
+//! assert_eq!(imported.credit.title, "Red");
 //! assert_eq!(imported.assets[0].0, "red-image.glsl");
+//!
+//! // A caller that knows the format can name it.
+//! let toys = pngine::import::Shadertoy::parse(record)?;
+//! assert_eq!(toys[0].import("red", &HashMap::new())?.document, imported.document);
 //! # Ok::<(), pngine::import::ImportError>(())
 //! ```
 
+mod builder;
+mod importer;
 mod model;
 mod result;
 mod shadertoy;
 
+pub use self::importer::{Importer, Listing, Options, Work};
 pub use self::model::Model;
 pub use self::result::{ImportError, Imported, Missing};
 pub use self::shadertoy::Shadertoy;
+
+/// Every importer. The command and the playground know of no other list.
+const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER];
+
+impl Importer {
+    /// The importer that recognises a file's contents, or else the one that takes its extension.
+    pub fn find(name: &str, bytes: &[u8]) -> Option<&'static Self> {
+        let by_contents = IMPORTERS.iter().find(|importer| (importer.recognizes)(name, bytes));
+        by_contents.or_else(|| IMPORTERS.iter().find(|importer| importer.takes_extension_of(name)))
+    }
+
+    /// The importer for a file that the user has asked to import. A file that [`Self::find`] does not know, such as
+    /// standard input, is read as a Shadertoy record; if it is not one, [`Self::open`] says what it is.
+    pub fn choose(name: &str, bytes: &[u8]) -> &'static Self {
+        Self::find(name, bytes).unwrap_or(&shadertoy::IMPORTER)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Importer;
+
+    #[test]
+    fn the_contents_of_a_file_count_for_more_than_its_name() {
+        let found = |name, text: &str| Importer::find(name, text.as_bytes()).map(|importer| importer.noun);
+        assert_eq!(found("a.JSON", "{}"), Some("shader"));
+        assert_eq!(found("a.json", r#"{"asset": {"version": "2.0"}}"#), Some("model"));
+        assert_eq!(found("in.json/a.obj", ""), Some("model"));
+        assert_eq!(found("a.txt", "{}"), None);
+        assert_eq!(Importer::choose("a.txt", b"{}").noun, "shader");
+    }
+}

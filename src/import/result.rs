@@ -1,5 +1,7 @@
 //! What an import gives, or why it cannot.
 
+use crate::program::Meta;
+
 /// An editable document, and the files that it names.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -8,11 +10,13 @@ pub struct Imported {
     pub document: String,
     /// Each file's name, which has no folder in it, and its bytes. They belong beside the document.
     pub assets: Vec<(String, Vec<u8>)>,
-    /// What could not be brought over, for which the document has a comment, and what had to be guessed.
+    /// What had to be guessed, and what could not be imported. The document has a comment for each of the latter.
     pub warnings: Vec<String>,
+    /// The title, author and licence, as the document's `meta` form states them.
+    pub credit: Meta,
 }
 
-/// Why something cannot be imported. The texts may quote a stranger's.
+/// Why something cannot be imported. The messages may quote the imported file, so escape them before you show them.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ImportError {
@@ -30,6 +34,6 @@ pub enum ImportError {
 pub struct Missing {
     /// The name under which it was looked for.
     pub file: String,
-    /// Where it can be downloaded.
+    /// Where it can be downloaded. It is empty if that is not known.
     pub address: String,
 }

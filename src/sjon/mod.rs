@@ -1,7 +1,10 @@
 //! The notation: text to a tree with spans, and back. Knows nothing of WebGPU.
 
+pub mod build;
+mod document;
 mod form;
 mod lex;
+mod names;
 mod number;
 mod parse;
 mod print;
@@ -11,8 +14,11 @@ mod string;
 mod tests;
 mod tree;
 
+pub use document::Document;
 pub use lex::{is_symbol, is_symbol_char};
+pub use names::Names;
+pub use number::widen;
 pub use parse::{Parsed, parse};
 pub use print::print;
 pub use string::{string_offset, write as quote};
-pub use tree::{Form, Item, Kind, Node, Pair};
+pub use tree::{Form, Item, Kind, Layout, Node, Pair};

@@ -113,6 +113,15 @@ fn date_or_time(text: &str) -> Option<(usize, Result<Kind, Malformed>)> {
     Some((shape.len(), kind.ok_or(("there is no such date or time", "put spaces between separate numbers"))))
 }
 
+/// The `f64` with the fewest digits that rounds to `number`: 0.1 rather than 0.10000000149011612.
+pub fn widen(number: f32) -> f64 {
+    match number.to_string().parse::<f64>() {
+        // A document's numbers are read as `f64` first, and for a few of them rounding twice gives another `f32`.
+        Ok(short) if short as f32 == number => short,
+        _ => number.into(),
+    }
+}
+
 /// The shortest digits that read back as `value`, with an exponent only where that saves a lot.
 pub(super) fn write(value: f64) -> String {
     // Sizes, counts and masks stay plain however round they are.

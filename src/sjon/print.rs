@@ -1,6 +1,7 @@
 //! A tree to text that is pleasant to edit, and parses back to the same tree.
 
-use super::{Form, Item, Kind, Node, number, string};
+use super::{Form, Item, Kind, Layout, Node, number, string};
+use crate::text::one_line;
 
 /// The column at which lines are broken. Closing brackets and long atoms may pass it.
 const WIDTH: usize = 100;
@@ -8,29 +9,49 @@ const INDENT: usize = 2;
 
 /// Formats top-level forms as a document. Numbers must be finite: the others have no spelling.
 pub fn print(forms: &[Node]) -> String {
-    let mut printer = Printer::default();
-    // The head of the previous form, if that took one line.
-    let mut run = None;
+    let mut printer = Printer::new(WIDTH);
+    // One-line forms with the same head get no blank line between them.
+    let mut previous_head = None;
     for node in forms {
         let line = flat(node, WIDTH);
         let head = line.as_ref().and(node.form()).map(|form| &form.head);
-        if !printer.text.is_empty() && (head.is_none() || head != run) {
+        if !printer.text.is_empty() && (head.is_none() || head != previous_head) {
             printer.write("\n");
         }
-        run = head;
+        previous_head = head;
         printer.node(node, 0);
         printer.write("\n");
     }
     printer.text
 }
 
-#[derive(Default)]
+/// Formats top-level forms and comments, with a blank line only where there is a [`Layout::NewLine`].
+pub(super) fn print_paragraphs(nodes: &[Node], width: usize) -> String {
+    let mut printer = Printer::new(width);
+    let paragraphs = nodes.split(|node| node.layout() == Some(&Layout::NewLine));
+    for paragraph in paragraphs.filter(|paragraph| !paragraph.is_empty()) {
+        if !printer.text.is_empty() {
+            printer.write("\n");
+        }
+        for node in paragraph {
+            printer.node(node, 0);
+            printer.write("\n");
+        }
+    }
+    printer.text
+}
+
 struct Printer {
     text: String,
     column: usize,
+    width: usize,
 }
 
 impl Printer {
+    fn new(width: usize) -> Self {
+        Self { text: String::new(), column: 0, width }
+    }
+
     fn write(&mut self, text: &str) {
         self.text.push_str(text);
         self.column = text.rfind('\n').map_or(self.column + text.len(), |at| text.len() - at - 1);
@@ -48,14 +69,18 @@ impl Printer {
 
     /// Moves to where `width` more columns go: after a space if they fit, else on a new line.
     fn make_room(&mut self, width: usize, indent: usize) {
-        if self.column + 1 + width > WIDTH { self.new_line(indent) } else { self.pad(1) }
+        if self.column + 1 + width > self.width { self.new_line(indent) } else { self.pad(1) }
     }
 
     /// Writes `node` on a line that is indented by `indent`.
     fn node(&mut self, node: &Node, indent: usize) {
-        match (flat(node, WIDTH.saturating_sub(self.column)), &node.kind) {
+        match (flat(node, self.width.saturating_sub(self.column)), &node.kind) {
             (Some(line), _) => self.write(&line),
             (None, Kind::Form(form)) => self.form(form, indent + INDENT),
+            (None, Kind::Vector { items, .. }) if items.iter().any(breaks_line) => self.rows(items, indent),
+            (None, Kind::Layout(Layout::Comment(text))) => {
+                self.write(format!("; {}", one_line(text)).trim_end())
+            }
             (None, Kind::Vector { items, row }) => self.vector(items, *row as usize, indent + INDENT),
             (None, kind) => self.write(&atom(kind).unwrap_or_default()),
         }
@@ -64,20 +89,34 @@ impl Printer {
     fn form(&mut self, form: &Form, indent: usize) {
         self.write("(");
         self.write(&form.head);
-        // Whether the next pair may join the current line, and that line's indentation.
-        let (mut filling, mut line_indent) = (true, indent - INDENT);
+        // Whether the next pair may join the current line.
+        let mut filling = true;
+        let mut line_indent = indent - INDENT;
+        let mut child_stays_on_line = false;
+        let mut ends_in_comment = false;
         for item in &form.items {
             match item {
+                Item::Child(child) if child.layout() == Some(&Layout::NewLine) => filling = false,
+                Item::Child(child) if child.layout() == Some(&Layout::SameLine) => child_stays_on_line = true,
                 Item::Child(child) => {
-                    self.new_line(indent);
+                    let room = self.width.saturating_sub(self.column + 1);
+                    if child_stays_on_line && !ends_in_comment && flat(child, room).is_some() {
+                        self.pad(1);
+                    } else {
+                        self.new_line(indent);
+                    }
                     self.node(child, indent);
                     filling = false;
+                    child_stays_on_line = false;
+                    ends_in_comment = is_comment(child);
                 }
                 Item::Pair(pair) => {
                     let key = format!(":{} ", pair.key);
-                    let line = flat(&pair.value, WIDTH.saturating_sub(indent + key.len()));
-                    let width = key.len() + line.as_ref().map_or(opener_width(&pair.value), String::len);
-                    if filling && self.column + 1 + width <= WIDTH {
+                    let line = flat(&pair.value, self.width.saturating_sub(indent + key.len()));
+                    let value_width = line.as_ref().map(String::len).or(opener_width(&pair.value));
+                    let fits =
+                        value_width.is_some_and(|width| self.column + 1 + key.len() + width <= self.width);
+                    if filling && fits {
                         self.pad(1);
                     } else {
                         self.new_line(indent);
@@ -86,10 +125,39 @@ impl Printer {
                     self.write(&key);
                     self.node(&pair.value, line_indent);
                     filling = line.is_some();
+                    ends_in_comment = false;
                 }
             }
         }
+        if ends_in_comment {
+            self.new_line(indent);
+        }
         self.write(")");
+    }
+
+    /// Writes a vector that has its own line breaks, with its closing bracket on a line of its own.
+    fn rows(&mut self, items: &[Node], indent: usize) {
+        self.write("[");
+        let mut starts_row = true;
+        let mut spaces = 0;
+        for item in items {
+            match item.layout() {
+                Some(Layout::NewLine) => starts_row = true,
+                Some(Layout::Gap) => spaces = 3,
+                _ => {
+                    if starts_row {
+                        self.new_line(indent + INDENT);
+                    } else {
+                        self.pad(if is_comment(item) { 2 } else { spaces });
+                    }
+                    self.node(item, indent + INDENT);
+                    starts_row = is_comment(item);
+                    spaces = 1;
+                }
+            }
+        }
+        self.new_line(indent);
+        self.write("]");
     }
 
     fn vector(&mut self, items: &[Node], row: usize, indent: usize) {
@@ -99,7 +167,7 @@ impl Printer {
         } else {
             let mut filling = false;
             for (index, item) in items.iter().enumerate() {
-                let line = flat(item, WIDTH.saturating_sub(indent));
+                let line = flat(item, self.width.saturating_sub(indent));
                 match &line {
                     Some(line) if filling && (row == 0 || index % row != 0) => {
                         self.make_room(line.len(), indent)
@@ -120,13 +188,13 @@ impl Printer {
         for row in items.chunks(columns.len()) {
             self.new_line(indent);
             // Padding is written only when a cell follows it, so no line ends in spaces.
-            let mut owed = 0;
+            let mut pending_spaces = 0;
             for (item, column) in row.iter().zip(columns) {
                 let cell = atom(&item.kind).unwrap_or_default();
                 let own = Column::of(&cell);
-                self.pad(owed + column.whole - own.whole);
+                self.pad(pending_spaces + column.whole - own.whole);
                 self.write(&cell);
-                owed = column.fraction - own.fraction + 1;
+                pending_spaces = column.fraction - own.fraction + 1;
             }
         }
     }
@@ -161,12 +229,20 @@ fn columns(items: &[Node], row: usize) -> Option<Vec<Column>> {
     Some(columns)
 }
 
-/// What must fit after its key, for a value that does not fit on one line.
-fn opener_width(node: &Node) -> usize {
+fn is_comment(node: &Node) -> bool {
+    matches!(node.layout(), Some(Layout::Comment(_)))
+}
+
+fn breaks_line(node: &Node) -> bool {
+    is_comment(node) || node.layout() == Some(&Layout::NewLine)
+}
+
+/// The width of the bracket or the quotes that open a value of several lines, if those can end a line.
+fn opener_width(node: &Node) -> Option<usize> {
     match &node.kind {
-        Kind::Vector { .. } => 1,
-        Kind::String(value) if string::suits_raw(value) => string::RAW.len(),
-        _ => WIDTH,
+        Kind::Vector { .. } => Some(1),
+        Kind::String(value) if string::suits_raw(value) => Some(string::RAW.len()),
+        _ => None,
     }
 }
 
@@ -179,8 +255,16 @@ fn atom(kind: &Kind) -> Option<String> {
         Kind::Symbol(text) | Kind::Date(text) => text.to_string(),
         Kind::Keyword(key) => format!(":{key}"),
         Kind::String(value) => string::write(value),
-        Kind::Vector { .. } | Kind::Form(_) => return None,
+        Kind::Layout(Layout::Hex(value)) => format!("{value:#X}"),
+        Kind::Vector { .. } | Kind::Form(_) | Kind::Layout(_) => return None,
     })
+}
+
+/// Whether `form` has two child forms that read better one under the other. Looks at no more than `most` children.
+fn has_stacked_children(form: &Form, most: usize) -> bool {
+    let children = || form.children().take(most);
+    let on_same_line = children().filter(|child| child.layout() == Some(&Layout::SameLine)).count();
+    children().filter_map(Node::form).nth(1 + on_same_line).is_some()
 }
 
 /// `node` on one line, if it belongs on one and takes at most `room` bytes.
@@ -195,10 +279,7 @@ fn flatten(node: &Node, room: usize, line: &mut String) -> Option<()> {
     match &node.kind {
         Kind::String(value) if value.len() > room || string::suits_raw(value) => return None,
         Kind::Vector { items, row } if *row > 0 && items.len() > *row as usize => return None,
-        // Siblings read better one under the other.
-        Kind::Form(form) if form.children().take(room).filter_map(Node::form).nth(1).is_some() => {
-            return None;
-        }
+        Kind::Form(form) if has_stacked_children(form, room) => return None,
         Kind::Vector { items, .. } => {
             write("[")?;
             for (index, item) in items.iter().enumerate() {
@@ -210,7 +291,7 @@ fn flatten(node: &Node, room: usize, line: &mut String) -> Option<()> {
         Kind::Form(form) => {
             write("(")?;
             write(&form.head)?;
-            for item in &form.items {
+            for item in form.items.iter().filter(|item| item.node().layout() != Some(&Layout::SameLine)) {
                 line.push(' ');
                 match item {
                     Item::Child(child) => flatten(child, room, line)?,

@@ -31,6 +31,23 @@ pub enum Kind {
     /// Text that is no value, whose error has been reported. A form that has a syntax error anywhere among
     /// its own items ends with an empty one, so that nothing takes the form for sound.
     Error,
+    /// An instruction to the printer. Only the builder makes these: the parser drops comments and white space.
+    Layout(Layout),
+}
+
+/// What a document that is built for a person to read has, beyond its values.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layout {
+    /// One line of comment, without its `;`.
+    Comment(Box<str>),
+    /// The next item starts a line. Between top-level forms, this is a blank line.
+    NewLine,
+    /// The next child of a form stays on this line, if it fits.
+    SameLine,
+    /// A wider space, between groups of a vector's items.
+    Gap,
+    /// A number, in hexadecimal.
+    Hex(u32),
 }
 
 /// `(head :key value child …)`, its items in written order.
@@ -71,6 +88,7 @@ impl Node {
             Kind::Vector { .. } => "a vector",
             Kind::Form(_) => "a form",
             Kind::Error => "a syntax error",
+            Kind::Layout(_) => "a comment",
         }
     }
 
@@ -98,6 +116,13 @@ impl Node {
     pub fn form(&self) -> Option<&Form> {
         match &self.kind {
             Kind::Form(form) => Some(form),
+            _ => None,
+        }
+    }
+
+    pub fn layout(&self) -> Option<&Layout> {
+        match &self.kind {
+            Kind::Layout(layout) => Some(layout),
             _ => None,
         }
     }

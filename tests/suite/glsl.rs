@@ -364,7 +364,10 @@ fn a_file_in_another_language_than_its_name_says_is_told_so() {
     sandbox
         .write("a.glsl", "@fragment fn fs() -> @location(0) vec4f { return vec4f(); }")
         .write("a.json", "{}");
-    for (name, way_out) in [("a.wgsl", "`.glsl`"), ("a.glsl", "`.wgsl`"), ("a.json", "`pngine import`")] {
+    sandbox.write("a.txt", r#"{"asset": {"version": "2.0"}}"#);
+    for (name, way_out) in
+        [("a.wgsl", "`.glsl`"), ("a.glsl", "`.wgsl`"), ("a.json", "`pngine import`"), ("a.txt", "is a model")]
+    {
         let said = sandbox.fails(1, &format!("validate {name}"));
         assert!(said.contains(way_out) && said.matches("error").count() == 1, "{said}");
     }

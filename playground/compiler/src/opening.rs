@@ -2,9 +2,9 @@
 
 use anyhow::{Context, bail};
 use pngine::authoring::Media;
-use pngine::import::{ImportError, Imported, Model, Shadertoy};
+use pngine::import::{ImportError, Imported, Importer, Options};
 use pngine::packed::Unpacked;
-use pngine::{Png, Program, page};
+use pngine::{Files, Png, Program, page};
 use serde_json::json;
 
 use crate::changes::Change;
@@ -29,12 +29,13 @@ fn way_to_open((name, bytes): &File) -> Option<Way> {
     let holds_program = |png: Png<'_>| png.chunks().any(|chunk| PROGRAM_CHUNKS.contains(&&chunk.kind));
     if is_document(name) {
         Some(Way::Document)
+    } else if Importer::find(name, bytes).is_some() {
+        // An importer may recognise a shader or a PNG as another tool's, so it is asked before those.
+        Some(Way::Import)
     } else if is_source(name) {
         Some(Way::Shader)
     } else if matches!(&*extension, "html" | "htm") || Png::parse(bytes).is_ok_and(holds_program) {
         Some(Way::Packed)
-    } else if extension == "json" || Model::new(name, bytes).is_some() {
-        Some(Way::Import)
     } else {
         None
     }
@@ -110,7 +111,7 @@ fn unpack(file: &[u8], stem: &str) -> anyhow::Result<(Change, String)> {
     Ok((change, if title.is_empty() { stem.into() } else { title.clone() }))
 }
 
-/// Imports the model or the Shadertoy export called `name`, which is among those `dropped`. If it names other files,
+/// Imports the file called `name`, which is among those `dropped`. If it names other files,
 /// the answer lists them, unless it can do without them and `goes_without` says that it is to.
 pub fn import(name: &str, mut dropped: Dropped, goes_without: bool) -> anyhow::Result<Answer> {
     let position = dropped.find(name).context("there is no file to import")?;
@@ -118,11 +119,7 @@ pub fn import(name: &str, mut dropped: Dropped, goes_without: bool) -> anyhow::R
     let offer = Offer::new(&dropped);
     let attempt = || {
         let files = Recording::new(&offer);
-        let result = match Model::new(base_name(name), &bytes) {
-            Some(model) => model.import(stem, &files),
-            None => shadertoy(&bytes, stem, &files),
-        };
-        (result, files.missed())
+        (import_first(base_name(name), &bytes, stem, &files), files.missed())
     };
     let first = attempt();
     let (result, missed) = if offer.has_guessed_wrongly() { attempt() } else { first };
@@ -152,15 +149,18 @@ pub fn import(name: &str, mut dropped: Dropped, goes_without: bool) -> anyhow::R
     Ok(titled(change, stem))
 }
 
-fn shadertoy(record: &[u8], stem: &str, media: &Recording<'_>) -> Result<Imported, ImportError> {
-    let toys = Shadertoy::parse(record)?;
-    let first = toys.first().ok_or_else(|| ImportError::Invalid("it holds no shader".into()))?;
-    let mut imported = first.import(stem, media)?;
-    if toys.len() > 1 {
-        let count = toys.len();
+/// The document of the first work in a file.
+fn import_first(name: &str, bytes: &[u8], stem: &str, files: &dyn Files) -> Result<Imported, ImportError> {
+    let importer = Importer::choose(name, bytes);
+    let noun = importer.noun;
+    let works = importer.open(name, bytes)?;
+    let first = works.first().ok_or_else(|| ImportError::Invalid(format!("it holds no {noun}")))?;
+    let mut imported = first.convert(Options::new(stem, files))?;
+    if works.len() > 1 {
+        let count = works.len();
         imported
             .warnings
-            .push(format!("this is the first of {count} shaders; `pngine import` takes them all"));
+            .push(format!("this is the first of {count} {noun}s; `pngine import` takes them all"));
     }
     Ok(imported)
 }

@@ -52,7 +52,7 @@ impl<'a, 'c> Resolver<'a, 'c> {
             Kind::Number(value) | Kind::Quantity(value, _) => Expr::Literal(Value::Number(*value)),
             Kind::String(text) => Expr::Literal(Value::String(text)),
             Kind::Keyword(key) => Expr::Literal(Value::Keyword(key)),
-            Kind::Date(_) | Kind::Error => return Err(hints::not_a_number(node)),
+            Kind::Date(_) | Kind::Error | Kind::Layout(_) => return Err(hints::not_a_number(node)),
             Kind::Symbol(name) => self.name(name, node.span)?,
             Kind::Vector { items, .. } => {
                 Expr::Vector(node.span, self.nested(node.span, |this| this.all(items))?)

@@ -2,11 +2,18 @@
 
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon::Node;
+use crate::sjon::build::Spell;
 
 /// A cursor in the tree. Moving to a key or child that is absent leaves it where it is, so an error about a
 /// default value points at the form that omits the key.
 #[derive(Clone, Copy)]
 pub struct Place<'a>(pub &'a Node);
+
+impl Spell for Place<'_> {
+    fn spell(self) -> Node {
+        self.0.clone()
+    }
+}
 
 impl<'a> Place<'a> {
     /// A form's head, or all of anything else.

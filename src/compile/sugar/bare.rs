@@ -1,9 +1,9 @@
 //! A file that is only a shader, as the document of one pass that it stands for.
 
-use super::build::{Text, form};
 use crate::compile::assets::language::Language;
 use crate::diagnostic::Span;
 use crate::sjon::Node;
+use crate::sjon::build::{Text, form};
 
 /// The document for the file called `name`, if that is a bare shader. It names the file by that same name.
 pub fn document(name: &str) -> Option<Node> {

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::build::{Form, Spell, form};
 use crate::compile::messages::place::Place;
 use crate::compile::read::analysis::Analysis;
 use crate::compile::read::top::Top;
@@ -10,6 +9,7 @@ use crate::compile::surface::Head;
 use crate::diagnostic::Span;
 use crate::program::schema::Choice;
 use crate::program::{Kind, Source};
+use crate::sjon::build::{Form, Spell, form};
 use crate::sjon::{self, Item, Node};
 
 /// The queue that starts every frame, with the writes that sugar needs.

@@ -1,11 +1,11 @@
 //! Expands an `init`: a compute pass, with its pipeline and its bind group.
 
-use super::build::form;
 use super::expansion::Expansion;
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::surface::Init;
 use crate::program::schema::Spelling;
+use crate::sjon::build::form;
 
 pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
     let Some(Init { name, .. }) = reader.typed(at, Spelling::Plain) else {

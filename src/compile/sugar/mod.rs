@@ -1,11 +1,10 @@
 //! Expands the forms that exist only in documents into the program's own, which players know.
 //!
 //! Each kind of sugar reads its form as a typed value, then adds forms to the [`Expansion`] with the builder
-//! in [`build`]. The pass graph goes last, since its passes may read what the others generate.
+//! in [`crate::sjon::build`]. The pass graph goes last, since its passes may read what the others generate.
 
 mod audio;
 pub mod bare;
-pub mod build;
 mod camera;
 mod expansion;
 mod graph;

@@ -1,4 +1,4 @@
-//! The materials of a model, and what came of looking for their images.
+//! The materials that were found in a model, with the images that can be used and warnings about the others.
 
 use std::collections::BTreeMap;
 
@@ -9,25 +9,33 @@ use crate::images::{self, Colors};
 pub struct Found {
     /// By their numbers in the model.
     pub materials: BTreeMap<usize, Material>,
-    /// The name of each image that is one of the `assets`.
+    /// The name of each image that has been copied beside the document.
     pub image_files: BTreeMap<usize, String>,
-    pub assets: Vec<(String, Vec<u8>)>,
     pub warnings: Vec<String>,
 }
 
 impl Found {
-    /// Takes out of the materials each image that `check` has a warning about.
+    /// Calls `check` once for each image. If it fails, its message becomes a warning, and no material uses the image.
     pub fn keep_images(&mut self, mut check: impl FnMut(usize) -> Result<(), String>) {
-        let mut verdicts = BTreeMap::new();
+        let mut checked = BTreeMap::new();
         for slot in self.materials.values_mut().flat_map(|material| &mut material.maps) {
-            let mut is_usable = |image| check(image).map_err(|warning| self.warnings.push(warning)).is_ok();
-            *slot = slot.filter(|map| *verdicts.entry(map.image).or_insert_with(|| is_usable(map.image)));
+            let Some(map) = slot else { continue };
+            let is_usable = *checked.entry(map.image).or_insert_with(|| match check(map.image) {
+                Ok(()) => true,
+                Err(warning) => {
+                    self.warnings.push(warning);
+                    false
+                }
+            });
+            if !is_usable {
+                *slot = None;
+            }
         }
     }
 }
 
 /// An image file with no metadata or colour profile, or why the compiler would refuse it.
-pub fn readable(file: &[u8]) -> Result<Vec<u8>, String> {
+pub fn prepare_image(file: &[u8]) -> Result<Vec<u8>, String> {
     let (prepared, _) = images::prepare(file, Colors::Ignore)?;
     images::image_size(&prepared)?;
     Ok(prepared)

@@ -6,13 +6,13 @@ use crate::mesh::{Placement, bounds};
 
 /// The camera's angle of view, in degrees.
 pub const FOV: f64 = 30.0;
-/// The way from the model to the camera: from its front, a little to the right and above.
+/// The direction from the model to the camera: from its front, a little to the right and above.
 const TOWARDS: [f64; 3] = [0.48, 0.36, 0.8];
 /// The distance, in radii, at which a sphere fills most of that angle.
 const DISTANCE: f64 = 4.1;
-/// A model that is more radii than this from the origin is moved there, or 32-bit floats would blur its details.
+/// A model that is further than this from the origin, in radii, is moved there. 32-bit floats would lose its details.
 const FAR_FROM_ORIGIN: f64 = 100.0;
-/// A model of any other radius is scaled, so that a shader can square its lengths.
+/// A model of any other radius is scaled, so that the squares of its lengths fit in 32-bit floats.
 const ORDINARY_RADII: Range<f64> = 1e-3..1e6;
 
 pub struct Framing {

@@ -1,17 +1,18 @@
-//! What an import takes from a glTF file beside its meshes: materials, and the files that it names.
+//! Reads the materials of a glTF model, and copies the model with the files that it names.
 
 use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Value};
 
-use super::found::{Found, readable};
+use super::found::{Found, prepare_image};
 use super::material::{Alpha, Map, Material, Sampler, Slot};
 use crate::formats::Format;
+use crate::import::builder::Builder;
 use crate::limits;
 use crate::mesh::gltf::{EXTENSIONS, Gltf, Mapping, Reader, fetch, items_mut, numbers, split};
 use crate::text::one_line;
 
-/// The materials with those indices. One that is past the file's last is the default one.
+/// The materials whose indices are `used`. An index past the file's last material means the default material.
 pub fn materials(gltf: &Gltf, used: impl Iterator<Item = usize>, read: Reader<'_>) -> Found {
     let material = |index| gltf.materials.get(index).map_or_else(Material::default, |it| material(gltf, it));
     let mut found =
@@ -27,7 +28,7 @@ pub fn materials(gltf: &Gltf, used: impl Iterator<Item = usize>, read: Reader<'_
         }
     }
     found.keep_images(|image| {
-        let file = gltf.image(image, read).and_then(|file| readable(&file));
+        let file = gltf.image(image, read).and_then(|file| prepare_image(&file));
         file.map(drop).map_err(|problem| format!("image {image} is left out: {problem}"))
     });
     found
@@ -55,7 +56,7 @@ fn material(gltf: &Gltf, stated: &Value) -> Material {
         (Slot::Occlusion, &stated["occlusionTexture"]),
         (Slot::Emission, &stated["emissiveTexture"]),
     ];
-    // Many older downloads have this retired model. Any metallic-roughness values beside it are a fallback.
+    // Many older files use this retired extension. If they also have metallic-roughness values, those are a fallback.
     let glossy = &extensions["KHR_materials_pbrSpecularGlossiness"];
     if glossy.is_object() {
         material.color = factors(&glossy["diffuseFactor"], 1.0);
@@ -114,32 +115,31 @@ fn sampler(stated: &json::texture::Sampler) -> Sampler {
     }
 }
 
-/// A copy of the model, first, and of each file that it names, under names that start with `stem`.
-pub fn copy(bytes: &[u8], stem: &str, read: Reader<'_>) -> Result<Vec<(String, Vec<u8>)>, String> {
+/// Copies the model and each file that it names beside the document, and returns the name of the model's copy.
+pub fn copy(bytes: &[u8], read: Reader<'_>, builder: &mut Builder<'_>) -> Result<String, String> {
     let (mut tree, binary) = split(bytes)?;
-    let mut files = Vec::new();
+    let mut names_files = false;
     for (list, noun) in [("buffers", "buffer"), ("images", "image")] {
         for (index, item) in items_mut(&mut tree, list).enumerate() {
             let uri = item["uri"].as_str().filter(|uri| !uri.starts_with("data:"));
-            // An image that cannot be read has been reported, if any material uses it.
+            // An image that cannot be read gets a warning elsewhere, if any material uses it.
             let Some(Ok(bytes)) = uri.map(|uri| fetch(uri, read)) else { continue };
-            let name = format!("{stem}-{noun}-{index}.{}", extension(&bytes));
-            item["uri"] = name.clone().into();
-            files.push((name, bytes));
+            item["uri"] = builder.add_asset(&format!("{noun}-{index}"), extension(&bytes), bytes).into();
+            names_files = true;
         }
     }
-    if files.is_empty() {
+    if !names_files {
         let extension = if Format::of(bytes) == Some(Format::GLB) { "glb" } else { "gltf" };
-        return Ok(vec![(format!("{stem}-model.{extension}"), bytes.into())]);
+        return Ok(builder.add_asset("model", extension, bytes));
     }
-    if let Some((binary, buffer)) =
-        binary.zip(tree.pointer_mut("/buffers/0").filter(|it| it["uri"].is_null()))
+    // The JSON has changed, so the copy is a `.gltf`, and the binary chunk of a `.glb` needs a file of its own.
+    if let Some(binary) = binary
+        && let Some(buffer) = tree.pointer_mut("/buffers/0")
+        && buffer["uri"].is_null()
     {
-        buffer["uri"] = format!("{stem}-buffer.bin").into();
-        files.push((format!("{stem}-buffer.bin"), binary.into()));
+        buffer["uri"] = builder.add_asset("buffer", "bin", binary).into();
     }
-    files.insert(0, (format!("{stem}-model.gltf"), format!("{tree:#}\n").into_bytes()));
-    Ok(files)
+    Ok(builder.add_asset("model", "gltf", format!("{tree:#}\n")))
 }
 
 /// The extension for a file with these bytes.

@@ -10,15 +10,15 @@ pub struct Material {
     pub emission: [f32; 3],
     pub metallic: f32,
     pub roughness: f32,
-    /// The colour of its reflections, if it states that instead of how metallic it is.
+    /// The colour of its reflections, if it uses the specular-glossiness model.
     pub specular: Option<[f32; 3]>,
-    /// How far white stands above black in its height map, as a share of the map's width.
+    /// The height of white in its height map, as a fraction of the map's width.
     pub relief: f32,
     /// The channel of its opacity map that is read.
     pub opacity_channel: Channel,
     /// How strongly its normal map tilts the surface.
     pub bump: f32,
-    /// How much its occlusion map counts.
+    /// The strength of its occlusion map.
     pub occlusion: f32,
     pub alpha: Alpha,
     pub is_double_sided: bool,

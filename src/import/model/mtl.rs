@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::material::{Alpha, Map, Material, Slot};
 use crate::mesh::wavefront;
 
-/// How far white stands above black in a height map, as a share of its width. The format does not say.
+/// The height of white in a height map, as a fraction of the map's width. The format does not define one.
 pub const RELIEF: f32 = 0.02;
 /// The statements for textures that are not shown.
 const UNSHOWN_MAPS: [&str; 5] = ["disp", "map_ks", "map_ns", "map_pm", "map_pr"];
@@ -28,12 +28,13 @@ pub struct Library {
     pub materials: HashMap<String, Material>,
     /// Each image that a [`Map`] refers to.
     pub images: Vec<Image>,
-    /// The keywords of the textures that were passed over.
+    /// The keywords of the textures that are not shown.
     pub unshown: BTreeSet<String>,
+    /// The index of each of the `images`.
     numbers: HashMap<Image, usize>,
 }
 
-/// OBJ says nothing of which side a face shows, and many files are not consistent.
+/// It is double-sided, because the faces of many OBJ files are not wound consistently.
 pub fn default_material() -> Material {
     Material { is_double_sided: true, ..Material::default() }
 }
@@ -45,7 +46,7 @@ pub fn path(written: &str) -> String {
 }
 
 impl Library {
-    /// Adds the materials of a `.mtl` file that lies in `folder`. What it cannot read, it passes over.
+    /// Adds the materials of a `.mtl` file that lies in `folder`. Statements that cannot be read are ignored.
     pub fn add(&mut self, folder: &str, file: &[u8]) {
         let text = String::from_utf8_lossy(file);
         let (mut name, mut has_dissolve, mut has_roughness) = (String::new(), false, false);
@@ -54,7 +55,8 @@ impl Library {
             let lower_case = keyword.to_ascii_lowercase();
             if lower_case == "newmtl" {
                 name = rest.split_whitespace().collect::<Vec<_>>().join(" ");
-                (has_dissolve, has_roughness) = (false, false);
+                has_dissolve = false;
+                has_roughness = false;
             }
             has_dissolve |= lower_case == "d";
             has_roughness |= lower_case == "pr";
@@ -69,7 +71,7 @@ impl Library {
                 "bump" | "map_bump" => Slot::Height,
                 // Programs that write both disagree on which way `Tr` runs, so `d` wins.
                 "tr" if has_dissolve => continue,
-                // Beside `Pr`, an exponent is for the programs that do not know it.
+                // If there is a `Pr`, the Phong exponent is only a fallback for programs that do not know `Pr`.
                 "ns" if has_roughness => continue,
                 other if UNSHOWN_MAPS.contains(&other) => {
                     self.unshown.insert(keyword.into());
@@ -119,8 +121,8 @@ fn set(material: &mut Material, keyword: &str, numbers: &[f32]) {
     }
 }
 
-/// Reads the options of a texture's statement, such as `-s 2 2` and `-clamp on`. Gives a map that has yet to be
-/// told its image, the strength of its bumps, and its path.
+/// Reads the options of a texture's statement, such as `-s 2 2` and `-clamp on`. Returns a map whose `image` is not
+/// set yet, the bump multiplier, and the path.
 fn texture(mut rest: &str) -> (Map, f32, &str) {
     let (mut map, mut strength) = (Map::new(0), 1.0);
     let (mut scale, mut offset) = ([1.0; 2], [0.0; 2]);

@@ -1,14 +1,14 @@
-//! What a model needs of its shader, which gets no line that the model has no use for.
+//! Finds the features that a model's materials use, and writes a shader that has only those.
 
 use std::collections::BTreeSet;
 
 use super::material::{Alpha, Material, Slot};
-use super::spelling::join;
 use crate::mesh::gltf::Mapping;
 
-/// WGSL in which a line that ends in `//if NEED…` is kept only for a model with all those needs. On a line that
-/// needs a map, `OWN_UV` stands for its texture coordinates, and `ROW` ends the number of its row of `mappings`.
-/// The words that start with `UV_` stand for the sets of texture coordinates that a vertex has.
+/// A template of WGSL. A line that ends in `//if NEED…` is kept only for a model with all those needs.
+///
+/// On a line that needs a map, `OWN_UV` becomes the map's texture coordinates, and `material * ROW` becomes its index
+/// in `mappings`. The words that start with `UV_` become lists of a vertex's sets of texture coordinates.
 const SHADER: &str = include_str!("shader.txt");
 /// The entry point for blended materials.
 const LAYER: &str = include_str!("layer.wgsl");
@@ -34,11 +34,11 @@ pub enum VertexColors {
 }
 
 pub struct Needs {
-    /// Those for which any material has a texture.
+    /// The slots in which any material has a texture.
     pub slots: Vec<Slot>,
     /// The sets of texture coordinates that those textures read, in rising order.
     pub uv_sets: Vec<u32>,
-    /// Whether any texture is read anywhere but at the first texture coordinates.
+    /// Whether any map has a texture transform, or reads another set of texture coordinates than the first.
     pub has_moved_maps: bool,
     pub has_masks: bool,
     pub has_unlit: bool,
@@ -47,8 +47,13 @@ pub struct Needs {
     colors: Option<VertexColors>,
 }
 
-/// One attribute of a vertex: its word in a mesh's `:format`, its floats, and its location in the shader.
-pub type Attribute = (&'static str, usize, usize);
+pub struct Attribute {
+    /// Its name in a mesh's `:format`.
+    pub word: &'static str,
+    pub floats: usize,
+    /// Its location in the shader.
+    pub location: usize,
+}
 
 impl Needs {
     pub fn of<'a>(
@@ -82,10 +87,15 @@ impl Needs {
     }
 
     pub fn attributes(&self) -> Vec<Attribute> {
-        let mut attributes = vec![("position3", 3, 0), ("normal3", 3, 1)];
-        attributes.extend(self.colors.map(|_| ("color4", 4, 2)));
-        attributes.extend(self.has_tangents().then_some(("tangent4", 4, 3)));
-        attributes.extend((0..self.uv_sets.len()).map(|index| ("uv2", 2, UV_LOCATION + index)));
+        let attribute = |word, floats, location| Attribute { word, floats, location };
+        let mut attributes = vec![attribute("position3", 3, 0), attribute("normal3", 3, 1)];
+        if self.colors.is_some() {
+            attributes.push(attribute("color4", 4, 2));
+        }
+        if self.has_tangents() {
+            attributes.push(attribute("tangent4", 4, 3));
+        }
+        attributes.extend((0..self.uv_sets.len()).map(|index| attribute("uv2", 2, UV_LOCATION + index)));
         attributes
     }
 
@@ -112,8 +122,8 @@ impl Needs {
         let inputs =
             sets().zip(UV_LOCATION..).map(|(set, location)| format!("@location({location}) uv{set}: vec2f,"));
         let template = SHADER
-            .replace("UV_INPUTS", &join(inputs, " "))
-            .replace("UV_NAMES", &join(sets().map(|set| format!("uv{set}")), ", "))
+            .replace("UV_INPUTS", &inputs.collect::<Vec<_>>().join(" "))
+            .replace("UV_NAMES", &sets().map(|set| format!("uv{set}")).collect::<Vec<_>>().join(", "))
             .replace("UV_COUNT", &self.uv_sets.len().to_string());
         let mut shader = String::new();
         for line in template.lines() {

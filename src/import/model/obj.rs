@@ -1,25 +1,26 @@
-//! What an import takes from beside an OBJ file: its material libraries, and their textures.
+//! Finds the material libraries of an OBJ model, and their textures.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::found::{Found, readable};
+use super::found::{Found, prepare_image};
 use super::material::{Alpha, Channel, Material, Slot};
 use super::mtl::{self, Library};
 use super::pixels::Traits;
 use crate::formats::Format;
+use crate::import::builder::Builder;
 use crate::mesh::gltf::{Reader, read_first};
 use crate::mesh::obj::Obj;
 use crate::text::one_line;
 use crate::{images, limits};
 
-/// The materials that `obj` uses. Their images are copied, under names that start with `stem`.
-pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Result<Found, String> {
+/// The materials that `obj` uses. Their images are copied beside the document.
+pub fn materials(obj: &Obj, read: Reader<'_>, builder: &mut Builder<'_>) -> Result<Found, String> {
     let mut found = Found::default();
     let library = libraries(obj, read, &mut found.warnings);
-    let is_complete = found.warnings.is_empty() && !obj.libraries.is_empty();
+    let has_all_libraries = found.warnings.is_empty() && !obj.libraries.is_empty();
     for (index, name) in obj.materials.iter().enumerate() {
         let material = library.materials.get(name);
-        if material.is_none() && is_complete && !name.is_empty() {
+        if material.is_none() && has_all_libraries && !name.is_empty() {
             found.warnings.push(format!("its libraries have no material `{}`", one_line(name)));
         }
         found.materials.insert(index, material.cloned().unwrap_or_else(mtl::default_material));
@@ -34,29 +35,33 @@ pub fn materials(obj: &Obj, stem: &str, read: Reader<'_>) -> Result<Found, Strin
     let mut files = BTreeMap::new();
     found.keep_images(|number| {
         let mtl::Image { folder, path } = &library.images[number];
-        let file = read_first(&places(folder, path), read).and_then(|file| readable(&file));
+        let file = read_first(&candidate_paths(folder, path), read).and_then(|file| prepare_image(&file));
         files.insert(number, file.map_err(|problem| left_out(number, problem))?);
         Ok(())
     });
 
-    // Only their pixels tell what these maps hold.
-    let in_doubt = found.materials.values().flat_map(|it| [it.map(Slot::Height), it.map(Slot::Opacity)]);
-    let in_doubt: BTreeSet<_> = in_doubt.flatten().map(|map| map.image).collect();
-    require_decodable(in_doubt.iter().map(|number| &files[number][..]))?;
+    // Only the pixels tell whether a bump map holds heights or normals, and how an opacity map is to be read.
+    let ambiguous = found.materials.values().flat_map(|it| [it.map(Slot::Height), it.map(Slot::Opacity)]);
+    let ambiguous: BTreeSet<_> = ambiguous.flatten().map(|map| map.image).collect();
+    require_decodable(ambiguous.iter().map(|number| &files[number][..]))?;
     let mut traits = BTreeMap::new();
     found.keep_images(|number| {
-        if in_doubt.contains(&number) {
-            let image = images::decode_image(&files[&number]).inspect_err(|_| _ = files.remove(&number));
-            traits.insert(number, Traits::of(&image.map_err(|problem| left_out(number, problem))?));
+        if ambiguous.contains(&number) {
+            match images::decode_image(&files[&number]) {
+                Ok(image) => _ = traits.insert(number, Traits::of(&image)),
+                Err(problem) => {
+                    files.remove(&number);
+                    return Err(left_out(number, problem));
+                }
+            }
         }
         Ok(())
     });
     for (number, file) in files {
-        let name = format!("{stem}-image-{number}.{}", super::gltf::extension(&file));
-        found.image_files.insert(number, name.clone());
-        found.assets.push((name, file));
+        let name = builder.add_asset(&format!("image-{number}"), super::gltf::extension(&file), file);
+        found.image_files.insert(number, name);
     }
-    found.materials.values_mut().for_each(|material| settle(material, &traits));
+    found.materials.values_mut().for_each(|material| interpret_maps(material, &traits));
     Ok(found)
 }
 
@@ -77,7 +82,7 @@ fn libraries(obj: &Obj, read: Reader<'_>, warnings: &mut Vec<String>) -> Library
     let mut library = Library::default();
     let mut add = |written: &str| {
         let path = mtl::path(written);
-        let file = read_first(&places("", &path), read)?;
+        let file = read_first(&candidate_paths("", &path), read)?;
         if let Some(format) = Format::of(&file).filter(|format| format.is_text()) {
             return Err(format!("`{}` is {format}; save it as UTF-8", one_line(&path)));
         }
@@ -88,26 +93,32 @@ fn libraries(obj: &Obj, read: Reader<'_>, warnings: &mut Vec<String>) -> Library
     for names in obj.libraries.iter().filter(|names| added.insert(*names)) {
         // One statement may name several files, or one with a space in its name.
         let Err(problem) = add(names) else { continue };
-        if !names.contains(' ') || names.split(' ').filter(|name| add(name).is_err()).count() > 0 {
+        let mut is_read = names.contains(' ');
+        if is_read {
+            for name in names.split(' ') {
+                is_read &= add(name).is_ok();
+            }
+        }
+        if !is_read {
             warnings.push(format!("its materials are left out: {problem}"));
         }
     }
     library
 }
 
-/// Where to look for a `path` that is written in a file in `folder`. It is often one from its author's disk, so its
-/// bare name is tried too.
-fn places(folder: &str, path: &str) -> Vec<String> {
+/// Where to look for a `path` that is written in a file in `folder`. The path is often only valid on its
+/// author's disk, so the file's name alone is tried too.
+fn candidate_paths(folder: &str, path: &str) -> Vec<String> {
     let name = path.rsplit('/').next().unwrap_or(path);
     let beside = if path.starts_with('/') { path.into() } else { format!("{folder}{path}") };
-    let mut places = vec![beside, path.into(), format!("{folder}{name}"), name.into()];
-    places.dedup();
-    places
+    let mut candidate_paths = vec![beside, path.into(), format!("{folder}{name}"), name.into()];
+    candidate_paths.dedup();
+    candidate_paths
 }
 
 /// Decides what a material's textures mean, now that it has only those that can be read.
-fn settle(material: &mut Material, traits: &BTreeMap<usize, Traits>) {
-    // Programs write any colour beside a texture, and mean the texture alone.
+fn interpret_maps(material: &mut Material, traits: &BTreeMap<usize, Traits>) {
+    // Exporters write an arbitrary colour beside a texture, and do not mean it to tint the texture.
     if material.map(Slot::Color).is_some() {
         material.color[..3].fill(1.0);
     }
@@ -126,7 +137,7 @@ fn settle(material: &mut Material, traits: &BTreeMap<usize, Traits>) {
         if material.alpha == Alpha::Opaque {
             material.alpha = if is_translucent { Alpha::Blend } else { Alpha::Mask(0.5) };
         }
-        // The colour texture's alpha counts already. If it has none, the exporter meant that it is solid.
+        // The shader already uses the colour texture's alpha. If that texture has none, the material is opaque.
         if material.map(Slot::Color).is_some_and(|color| color.image == map.image) {
             material.maps[Slot::Opacity as usize] = None;
             if opacity_channel != Channel::Alpha && material.color[3] >= 1.0 {

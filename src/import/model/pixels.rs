@@ -9,11 +9,11 @@ const SAMPLES: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub struct Traits {
-    /// As a bump map, whether it holds directions rather than heights.
+    /// If it is used as a bump map: whether it holds normals rather than heights.
     pub is_normal_map: bool,
-    /// As an opacity map, where it holds the opacity.
+    /// If it is used as an opacity map: the channel that holds the opacity.
     pub opacity_channel: Channel,
-    /// As an opacity map, whether much of it is neither clear nor solid. A cut-out has only edges like that.
+    /// If it is used as an opacity map: whether much of it is partly transparent. In a cut-out, only the edges are.
     pub is_translucent: bool,
 }
 
@@ -36,7 +36,7 @@ impl Traits {
 /// count, since the unused parts of a normal map are often black.
 fn is_normal_map(pixels: &[[u8; 4]]) -> bool {
     let (mut colored, mut directions) = (0, 0);
-    // An odd step does not keep to one column of an image whose width is a power of two.
+    // The step is odd, so that the samples do not all fall in one column if the image's width is a power of two.
     for &[red, green, blue, _] in pixels.iter().step_by((pixels.len() / SAMPLES) | 1) {
         if red.max(green).max(blue) - red.min(green).min(blue) > 16 {
             let [x, y, z] = [red, green, blue].map(|byte| f32::from(byte) / 127.5 - 1.0);

@@ -14,7 +14,7 @@ impl Includes for NoFiles {
     }
 }
 
-/// The channels that `code` names after the text of the Common tab, in order.
+/// The channels that `code` names, in order. The Common tab is read before it, since its macros may name some.
 pub fn named(common: &str, code: &str) -> Vec<usize> {
     workers::deep(|| {
         let texts =

@@ -2,13 +2,13 @@
 //!
 //! Only the description and the comments at the top of a tab count. One further down mostly belongs to a borrowed
 //! function. Even there a licence may be named in passing, as in "the colours are from a public domain
-//! painting". So a name counts only in a clause whose other words are those that a statement of a licence is made
-//! of, and only if nothing before it in its sentence speaks of anything else.
+//! painting". So a name counts only if every other word of its clause is in [`STATEMENT_WORDS`], and the same holds
+//! for the earlier clauses of its sentence.
 
 /// What Shadertoy's terms give a shader that states none.
 pub const DEFAULT: &str = "CC BY-NC-SA 3.0";
 
-/// Words that name a licence, and its name. They are sought in lower case, with only spaces between.
+/// Words that name a licence, and its name. They are matched against the result of [`words`].
 const NAMED: [(&str, &str); 24] = [
     ("cc0", "CC0 1.0"),
     ("publicdomain zero", "CC0 1.0"),
@@ -35,7 +35,7 @@ const NAMED: [(&str, &str); 24] = [
     ("affero general public license", "AGPL; see the source"),
     ("lgpl", "LGPL; see the source"),
 ];
-/// This often comes before a licence that grants some rights, so it counts only where there is none.
+/// This often comes before a licence that grants some rights, so it counts only if no licence is stated.
 const RESERVED: (&str, &str) = ("all rights reserved", "All rights reserved");
 
 /// What a shader gets whose author states terms that have no name here.
@@ -80,7 +80,7 @@ pub fn header(glsl: &str) -> &str {
     }
 }
 
-/// The licence that the first of `texts` to state one states.
+/// What `texts` say of a licence. If several state one, the first counts.
 pub fn find(texts: &[&str]) -> Finding {
     if let Some(name) = texts.iter().find_map(|text| spdx(text).or_else(|| stated(text))) {
         return Finding::Stated(name);
@@ -98,7 +98,7 @@ pub fn find(texts: &[&str]) -> Finding {
     }
 }
 
-/// Whether `line` starts as a statement of a licence does.
+/// Whether `line` starts with a word such as "License".
 fn announces_terms(line: &str) -> bool {
     words(line).split_whitespace().next().is_some_and(|first| GENERAL_WORDS.contains(&first))
 }
@@ -107,12 +107,16 @@ fn announces_terms(line: &str) -> bool {
 fn stated(text: &str) -> Option<String> {
     /// How many bytes the name of a licence may take, with its version. It may run on into another line.
     const LONGEST_NAME: usize = 256;
-    /// Each clause takes some work, and a statement comes early.
+    /// Only this much of the text is read. Each clause takes some work, and a licence is stated near the start.
     const MOST_READ: usize = 16 << 10;
 
-    let (mut start, mut is_on_topic, mut is_credit) = (0, true, false);
+    let mut start = 0;
+    // Whether the sentence has so far only stated a licence or named the author.
+    let mut is_on_topic = true;
+    // Whether the line has mentioned somebody else's work.
+    let mut is_credit = false;
     let mut previous = "\n";
-    // A dash parts a licence from a title, an author or a remark.
+    // A dash separates a licence from a title, an author or a remark.
     let text = text[..text.floor_char_boundary(MOST_READ)].replace(" - ", "; ");
     for clause in text.split_inclusive(['\n', '.', '!', ';', ':', ',', '(', ')']) {
         let starts_line = previous.ends_with('\n');
@@ -120,25 +124,30 @@ fn stated(text: &str) -> Option<String> {
         if starts_line && !clause.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_lowercase) {
             is_credit = false;
         }
-        is_on_topic |=
-            starts_line || previous.ends_with(['.', '!']) && clause.starts_with(char::is_whitespace);
+        let starts_sentence = previous.ends_with(['.', '!']) && clause.starts_with(char::is_whitespace);
+        if starts_line || starts_sentence {
+            is_on_topic = true;
+        }
 
-        let own = words(clause);
-        let is_byline = BYLINES.iter().any(|byline| position(&own, byline) == Some(0));
+        let clause_words = words(clause);
+        let is_byline = BYLINES.iter().any(|byline| position(&clause_words, byline) == Some(0));
         // In "by Ada License CC0", and in "Title © 2024 by Ada is licensed under…" as Creative Commons' chooser
         // writes it, the statement follows the author's name.
-        let after_author = GENERAL_WORDS.iter().filter_map(|word| position(&own, word)).min();
+        let after_author = GENERAL_WORDS.iter().filter_map(|word| position(&clause_words, word)).min();
         let first = if is_byline || clause.contains('©') { after_author.unwrap_or(0) } else { 0 };
-        let is_plain = own[first..].split_whitespace().all(is_statement_word);
+        let is_plain = clause_words[first..].split_whitespace().all(is_statement_word);
         if is_plain && is_on_topic && !is_credit {
             let onwards = words(&text[start..text.floor_char_boundary(start + LONGEST_NAME)]);
             let found = onwards.get(first..).and_then(named);
-            if let Some((_, name)) = found.filter(|(at, _)| first + at + 1 < own.len()) {
+            // The name may end in a later clause, but it must start in this one.
+            if let Some((at, name)) = found
+                && first + at + 1 < clause_words.len()
+            {
                 return Some(name);
             }
         }
         is_on_topic &= is_plain || is_byline;
-        is_credit |= CREDITS.split(' ').any(|word| position(&own, word).is_some());
+        is_credit |= CREDITS.split(' ').any(|word| position(&clause_words, word).is_some());
         start += clause.len();
         previous = clause;
     }

@@ -1,4 +1,4 @@
-//! Shadertoy's JSON, in the spellings of both its API and its site's export.
+//! Shadertoy's JSON. Its API and its site's export use different names for some fields, and this reads both.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
@@ -14,6 +14,44 @@ pub struct Record {
     pub info: Info,
     #[serde(rename = "renderpass")]
     pub tabs: Vec<Tab>,
+}
+
+impl Record {
+    /// Its tabs, in the order in which they run.
+    pub fn tabs_in_order(&self) -> Result<Tabs<'_>, ImportError> {
+        let mut tabs = Tabs(Vec::new());
+        for tab in &self.tabs {
+            let role = tab.role()?;
+            if tabs.get(role).is_some() {
+                return Err(ImportError::Invalid(format!("it has two tabs for `{}`", role.name())));
+            }
+            tabs.0.push((role, tab));
+        }
+        if tabs.iter().all(|(role, _)| role == Role::Common) {
+            return Err(ImportError::Invalid("it has no tab that makes a picture or a sound".into()));
+        }
+        // As on the site, the buffers run in the order in which they are listed, whatever their letters.
+        tabs.0.sort_by_key(|(role, _)| if let Role::Buffer(_) = role { Role::Buffer(0) } else { *role });
+        Ok(tabs)
+    }
+}
+
+/// A shader's tabs, of which no two have the same role.
+pub struct Tabs<'a>(Vec<(Role, &'a Tab)>);
+
+impl<'a> Tabs<'a> {
+    pub fn iter(&self) -> impl Iterator<Item = (Role, &'a Tab)> {
+        self.0.iter().copied()
+    }
+
+    pub fn get(&self, role: Role) -> Option<&'a Tab> {
+        self.iter().find(|(other, _)| *other == role).map(|(_, tab)| tab)
+    }
+
+    /// The code of a tab, which is empty if there is no such tab.
+    pub fn code(&self, role: Role) -> &'a str {
+        self.get(role).map_or("", |tab| &tab.code)
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -103,7 +141,7 @@ pub enum Role {
     Sound,
 }
 
-/// The ids of the tabs that can be read, in the API and in the site's export.
+/// The id of each tab that a channel can read: a number in the API, and a string in the site's export.
 const IDS: [(Role, u64, &str); 5] = [
     (Role::Buffer(0), 257, "4dXGR8"),
     (Role::Buffer(1), 258, "XsXGR8"),
@@ -115,8 +153,8 @@ const IDS: [(Role, u64, &str); 5] = [
 impl Role {
     fn with_id(id: &Value) -> Option<Self> {
         let numeric = number(id);
-        let is_it = |(_, number, text): &&(Self, u64, &str)| numeric == Some(*number) || id == text;
-        IDS.iter().find(is_it).map(|(role, ..)| *role)
+        let has_id = |(_, number, text): &&(Self, u64, &str)| numeric == Some(*number) || id == text;
+        IDS.iter().find(has_id).map(|(role, ..)| *role)
     }
 
     /// The name of its pass, and of its file.
@@ -159,7 +197,7 @@ impl Input {
         self.src.as_deref().or(self.filepath.as_deref()).unwrap_or_default()
     }
 
-    /// The tab that it reads. Where the id is unknown, the name of its preview tells.
+    /// The tab that it reads, by its id or else by the name of its preview picture, such as `buffer00.png`.
     pub fn tab(&self) -> Option<Role> {
         let preview = self.source().rsplit('/').next().unwrap_or_default();
         let by_preview = match preview.as_bytes() {
@@ -207,8 +245,8 @@ pub fn parse(json: &[u8]) -> Result<Vec<Record>, ImportError> {
     Ok(records)
 }
 
-/// A shader's own address is often in its first comment, and that of the shader it was forked from in its
-/// description.
+/// Removes the ids of the file's private and unlisted shaders from every shader in it. A shader's first comment often
+/// has its own address, and a fork's description that of the original.
 fn hide_secret_ids(records: &mut [Record]) {
     let secret = records.iter().filter(|record| !record.info.is_public());
     let secrets = Secrets::new(secret.filter_map(|record| record.info.id.as_deref()));

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-/// What stands where an id or an address was. It is harmless even outside a comment.
-const STAND_IN: &str = "unlisted";
+/// What replaces an id or an address. It is an identifier, so it is harmless even outside a comment.
+const PLACEHOLDER: &str = "unlisted";
 /// Shadertoy's ids have this many letters and digits. A shorter word is no secret, and may well be a variable.
 const ID_LENGTH: usize = 6;
 /// What may come before the id in the address of a shader, from right to left. Each part has alternatives.
@@ -17,7 +17,7 @@ impl Secrets {
         Self(ids.into_iter().filter(|id| id.len() >= ID_LENGTH).map(String::from).collect())
     }
 
-    /// `text` with a stand-in for each of the ids, and for the address around it.
+    /// `text` with the placeholder in place of each of the ids, and of the address before it.
     pub fn hide(&self, text: &str) -> String {
         let is_separator = |c: char| !c.is_ascii_alphanumeric();
         let mut hidden = String::with_capacity(text.len());
@@ -25,7 +25,7 @@ impl Secrets {
             let word = piece.trim_end_matches(is_separator);
             if self.0.contains(word) {
                 hidden.truncate(without_address(&hidden).len());
-                hidden += STAND_IN;
+                hidden += PLACEHOLDER;
                 hidden += &piece[word.len()..];
             } else {
                 hidden += piece;
@@ -35,7 +35,7 @@ impl Secrets {
     }
 }
 
-/// `before`, less the start of an address with which it ends.
+/// Removes the start of a shader's address, such as `shadertoy.com/view/`, from the end of `before`.
 fn without_address(mut before: &str) -> &str {
     for alternatives in ADDRESS {
         before = alternatives.iter().find_map(|part| before.strip_suffix(part)).unwrap_or(before);

@@ -5,7 +5,6 @@
 use pngine_glsl::host::{Entry, Options};
 use pngine_wgsl::syntax::{Item, ItemKind, Tree};
 
-use super::build::{Form, Text, form};
 use super::expansion::Expansion;
 use crate::compile::assets::code::Code;
 use crate::compile::lower::tracks;
@@ -19,6 +18,7 @@ use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits::{TRACK_SAMPLES, TRACKS};
 use crate::program::schema::Spelling;
 use crate::program::{CopySamples, SAMPLE_RATE, Source, sample_at};
+use crate::sjon::build::{Form, Text, form};
 use crate::sjon::{Kind, Node};
 
 const SOURCES: [&str; 5] = ["file", "code", "code-file", "glsl", "glsl-file"];

@@ -3,7 +3,6 @@
 //! The browser's player knows an orbit camera by its bind group, in the files of every release: see
 //! `web/src/format/orbits.js`. So the buffers of that group, and what the shader does with the pointer, must not change.
 
-use super::build::{Text, form};
 use super::expansion::{Expansion, Offered};
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
@@ -11,6 +10,7 @@ use crate::compile::surface::Camera;
 use crate::diagnostic::Diagnostic;
 use crate::program::Source;
 use crate::program::schema::Spelling;
+use crate::sjon::build::{Text, form};
 
 const TYPE: &str = "PngineCamera";
 const MEMBERS: &str =

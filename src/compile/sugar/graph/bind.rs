@@ -6,9 +6,9 @@ use super::named::{Named, Resource};
 use super::plan::{Feedback, StorageSize};
 use super::prelude::Shader;
 use super::scope::Supply;
-use crate::compile::sugar::build::{Form, Spell, form};
 use crate::compile::sugar::expansion::uniform_buffer;
 use crate::program::schema::Choice;
+use crate::sjon::build::{Form, Spell, form};
 use crate::wgsl::{EntryPoint, Variable};
 
 impl Emitter<'_> {

@@ -11,11 +11,11 @@ use crate::compile::messages::formats::texture_class;
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
-use crate::compile::sugar::build::{Spell, form};
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::{self, ChannelFilter, ChannelWrap, ColorSpaceConversion};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
+use crate::sjon::build::{Spell, form};
 use crate::wgsl::Class;
 
 /// The keys that say what a channel reads.

@@ -7,11 +7,11 @@ use super::prelude::{Shader, Shaders};
 use super::scope::{Scope, Supply};
 use super::screen::{self, Blit, Draw, Unwritten};
 use crate::compile::messages::formats;
-use crate::compile::sugar::build::{Form, Spell, Text, form};
 use crate::compile::sugar::expansion::Expansion;
 use crate::program::schema::Choice;
 use crate::program::{FilterMode, RESERVED, TextureFormat};
 use crate::sjon::Node;
+use crate::sjon::build::{Form, Spell, Text, form};
 use crate::wgsl::{EntryPoint, Stage, Variable};
 
 const CANVAS: &str = "context-current-texture";

@@ -10,12 +10,12 @@ use super::schedule::{names_of, written_steps};
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
-use crate::compile::sugar::build::{Spell, form};
 use crate::compile::sugar::expansion::{Expansion, edit_vector};
 use crate::compile::surface::Head;
 use crate::diagnostic::{ErrorCode, Span};
 use crate::limits;
 use crate::program::Kind;
+use crate::sjon::build::{Spell, form};
 use crate::sjon::{self, Item, Node};
 
 /// The keys that list steps, name textures and name buffers.

@@ -3,9 +3,9 @@
 use super::model::{Picture, Size};
 use super::named::Shape;
 use crate::compile::messages::formats::texture_class;
-use crate::compile::sugar::build::{Form, form};
 use crate::program::TextureFormat;
 use crate::program::schema::Choice;
+use crate::sjon::build::{Form, form};
 use crate::wgsl::Class;
 
 /// It is spelled as the format's dictionary spells it, so that it packs to a few bytes.

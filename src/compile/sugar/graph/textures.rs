@@ -4,7 +4,6 @@ use super::named::{Named, Resource, Shape};
 use super::screen::{self, Draw, Unwritten};
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
-use crate::compile::sugar::build::{Form, Spell, Text, form};
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::ColorSpaceConversion;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
@@ -12,6 +11,7 @@ use crate::images::{Volume, image_size};
 use crate::program::schema::Choice;
 use crate::program::{Source, TextureFormat, ViewDimension};
 use crate::sjon::Node;
+use crate::sjon::build::{Form, Spell, Text, form};
 
 /// Draws a texel for each key: down in row 0, pressed in row 1 and toggled in row 2.
 const KEYBOARD: &str = "

@@ -6,10 +6,10 @@ use pngine_glsl::host::{EmptyChannel, Uniform};
 
 use crate::compile::messages::log::Log;
 use crate::compile::read::top::Top;
-use crate::compile::sugar::build::form;
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::Head;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
+use crate::sjon::build::form;
 
 pub struct Uniforms {
     /// The names that a `uniform` form gives a value.

@@ -1,0 +1,80 @@
+//! The interface of an importer. An [`Importer`] opens a file, which holds one [`Work`] or several, and each of those
+//! becomes a document.
+
+use std::path::Path;
+
+use super::result::{ImportError, Imported};
+use crate::files::Files;
+
+/// The works in one file, in order.
+pub(super) type Works<'a> = Vec<Box<dyn Work + 'a>>;
+
+/// Reads one format, or a family of them.
+#[derive(Debug)]
+pub struct Importer {
+    /// What messages call one of its works, such as `model`.
+    pub noun: &'static str,
+    /// What one of its files is, as in "robot.glb is *a model*, not a document".
+    pub description: &'static str,
+    /// What to tell a user who gave one of its files in place of a document.
+    pub hint: &'static str,
+    /// The extensions of the files that it takes whatever they hold, in lower case.
+    pub(super) extensions: &'static [&'static str],
+    /// Whether the contents of a file show that it is of this format. This runs on files of every kind.
+    pub(super) recognizes: fn(name: &str, bytes: &[u8]) -> bool,
+    /// Lists the works in a file. There is at least one.
+    pub(super) open: for<'a> fn(name: &'a str, bytes: &'a [u8]) -> Result<Works<'a>, ImportError>,
+}
+
+impl Importer {
+    /// The works in the file called `name`, of which there is at least one. The name may have folders before it.
+    pub fn open<'a>(&self, name: &'a str, bytes: &'a [u8]) -> Result<Vec<Box<dyn Work + 'a>>, ImportError> {
+        (self.open)(name, bytes)
+    }
+
+    pub(super) fn takes_extension_of(&self, name: &str) -> bool {
+        let extension = Path::new(name).extension().unwrap_or_default();
+        self.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    }
+}
+
+/// A shader, a model or the like, which becomes one document.
+pub trait Work {
+    /// How it is told from the others, if its format can hold several works in one file.
+    fn listing(&self) -> Option<Listing<'_>> {
+        None
+    }
+
+    /// Makes its document, and the files that go beside that.
+    fn convert(&self, options: Options<'_>) -> Result<Imported, ImportError>;
+}
+
+/// What tells a work from the others in its file. Both parts are its author's text, and either may be empty.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Listing<'a> {
+    /// What a user selects it by.
+    pub id: &'a str,
+    /// What its author calls it.
+    pub title: &'a str,
+}
+
+/// Where a work finds the files that it names, and what its own files are to be called.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Options<'a> {
+    /// The start of the name of each file that goes beside the document. It is made safe.
+    pub stem: &'a str,
+    /// The files that the work names, by their paths from the folder of its own file.
+    pub files: &'a dyn Files,
+    /// The path by which the document can name the imported file itself. With none, a document that reads that file
+    /// gets a copy.
+    pub path: Option<&'a str>,
+}
+
+impl<'a> Options<'a> {
+    /// Options with no [`path`](Self::path).
+    pub fn new(stem: &'a str, files: &'a dyn Files) -> Self {
+        Self { stem, files, path: None }
+    }
+}
