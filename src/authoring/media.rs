@@ -53,5 +53,5 @@ fn strip_image(file: &[u8]) -> Result<Vec<u8>, String> {
     if images::growth(file)? > Some(limits::PAYLOAD_BYTES) {
         return Err(format!("its pixels pass the limit of {} MiB", limits::PAYLOAD_BYTES >> 20));
     }
-    Ok(images::prepare(file, Colors::Heed)?.0)
+    Ok(images::prepare(file, Colors::Convert)?.0)
 }

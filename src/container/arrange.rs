@@ -43,7 +43,7 @@ pub fn compressed_ranges(forms: &Forms, value: &Value) -> Vec<Range<usize>> {
     ranges.collect()
 }
 
-/// Which blobs some field says are compressed already.
+/// Which blobs are compressed already, such as images and sounds. The schema marks the fields that name those.
 fn compressed(forms: &Forms) -> Table<Blob, bool> {
     let mut is_compressed = forms.blobs.map(|_| false);
     for id in forms.ids().filter(|id| id.kind.ty().fields().iter().any(|field| field.is_compressed)) {
@@ -79,7 +79,8 @@ fn plain(bytes: &[u8], _stride: usize) -> Blob {
     Blob::plain(bytes.into())
 }
 
-/// Each byte of a row is like the same byte of the next, and unlike its neighbours.
+/// Transposes the rows into byte planes. A byte tends to resemble the same byte of the next row more than its
+/// neighbours.
 fn columns(bytes: &[u8], stride: usize) -> Blob {
     let mut planes = Vec::with_capacity(bytes.len());
     for column in 0..stride {
@@ -88,17 +89,21 @@ fn columns(bytes: &[u8], stride: usize) -> Blob {
     Blob { stride: stride as u32, ..Blob::plain(planes.into()) }
 }
 
-/// An unindexed mesh repeats each vertex about six times.
+/// As [`columns`], but a row that was seen recently is stored as its distance back. An unindexed mesh repeats each
+/// vertex about six times.
 fn distinct_rows(bytes: &[u8], stride: usize) -> Blob {
     let mut table = Vec::new();
     let mut positions = HashMap::new();
     let order = bytes.chunks_exact(stride).map(|row| {
         let next = table.len() / stride;
-        positions.get(row).and_then(|position| u8::try_from(next - position).ok()).unwrap_or_else(|| {
-            positions.insert(row, next);
-            table.extend_from_slice(row);
-            0
-        })
+        if let Some(position) = positions.get(row)
+            && let Ok(distance) = u8::try_from(next - position)
+        {
+            return distance;
+        }
+        positions.insert(row, next);
+        table.extend_from_slice(row);
+        0
     });
     Blob { order: order.collect(), ..columns(&table, stride) }
 }

@@ -9,6 +9,7 @@ pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 pub const PROGRAM: [u8; 4] = *b"pnGp";
 /// Ancillary, private and safe to copy, as the program is.
 pub const SOURCE: [u8; 4] = *b"pnGs";
+/// The chunk in which the original pngine stores its programs.
 const ORIGINAL: [u8; 4] = *b"pNGb";
 const CUT_SHORT: LoadError = LoadError::Damaged("it is cut short");
 
@@ -114,7 +115,7 @@ impl<'a> Png<'a> {
         std::iter::successors(first, |(_, rest)| Chunk::split_from(rest)).map(|(chunk, _)| chunk)
     }
 
-    /// Whether it has a `pnGp` chunk, sound or not.
+    /// Whether it has a `pnGp` chunk, even a damaged one.
     pub fn has_program(&self) -> bool {
         self.chunks().any(|chunk| chunk.kind == PROGRAM)
     }
@@ -127,7 +128,7 @@ impl<'a> Png<'a> {
             (Some(chunk), None) if chunk.is_intact() => Ok(chunk.data),
             (Some(_), None) => Err(corrupt),
             (Some(_), Some(_)) => Err(LoadError::Damaged("it holds two programs")),
-            // The damage may be to the very name of the program's chunk.
+            // The damaged chunk may be the program's, with its type changed.
             _ if !self.chunks().all(|chunk| chunk.is_intact()) => Err(corrupt),
             _ if self.chunks().any(|chunk| chunk.kind == ORIGINAL) => Err(LoadError::Original),
             _ => Err(LoadError::NoProgram),

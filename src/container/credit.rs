@@ -11,7 +11,7 @@ use crate::program::Meta;
 /// Appends a chunk for each part of `meta` that is stated.
 pub fn write(meta: &Meta, file: &mut Vec<u8>) {
     for (_, keyword, text) in meta.clone().parts_mut().into_iter().filter(|(.., text)| !text.is_empty()) {
-        // More programs read `tEXt`, but it cannot hold UTF-8. In `iTXt`, the zeros after the keyword's own
+        // More programs read `tEXt`, but it cannot hold UTF-8. In `iTXt`, the four zeros after the keyword's terminator
         // say that the text is not compressed, and has no language and no translated keyword.
         let (kind, zeros) = if text.is_ascii() { (*b"tEXt", 1) } else { (*b"iTXt", 5) };
         Chunk::new(kind, &[keyword.as_bytes(), &[0; 5][..zeros], text.as_bytes()].concat()).write(file);
@@ -33,7 +33,7 @@ pub fn read(png: &Png<'_>) -> Meta {
     meta
 }
 
-/// The text of a chunk, from what follows its keyword. Optimisers compress text, so every kind is read.
+/// The text of a chunk, from what follows its keyword. PNG optimisers may compress it, so all three kinds are read.
 fn text(kind: [u8; 4], rest: &[u8]) -> Option<String> {
     let (is_compressed, bytes) = match (&kind, rest) {
         (b"tEXt", bytes) => (false, bytes),
@@ -41,9 +41,12 @@ fn text(kind: [u8; 4], rest: &[u8]) -> Option<String> {
         (b"iTXt", [flag, 0, rest @ ..]) => (*flag != 0, rest.splitn(3, |byte| *byte == 0).nth(2)?),
         _ => return None,
     };
-    let bytes = match is_compressed {
-        true => Cow::Owned(decompress_to_vec_zlib_with_limit(bytes, META_BYTES).ok()?),
-        false => Cow::Borrowed(Some(bytes).filter(|bytes| bytes.len() <= META_BYTES)?),
+    let bytes = if is_compressed {
+        Cow::Owned(decompress_to_vec_zlib_with_limit(bytes, META_BYTES).ok()?)
+    } else if bytes.len() <= META_BYTES {
+        Cow::Borrowed(bytes)
+    } else {
+        return None;
     };
     match &kind {
         b"iTXt" => String::from_utf8(bytes.into()).ok(),

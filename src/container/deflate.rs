@@ -22,7 +22,7 @@ pub static DICTIONARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     .concat()
 });
 
-/// Up to this size a part gets the slowest search, and is tried with each kind of code table.
+/// Input up to this size gets the highest level of compression, and is tried with both dynamic and fixed Huffman codes.
 const SMALL: usize = 256 << 10;
 
 /// Appends the deflated `payload` to `out`. The ranges in `stored` are copied rather than compressed.
@@ -38,8 +38,8 @@ pub fn deflate(payload: &[u8], stored: &[Range<usize>], out: &mut Vec<u8>) {
     out.extend(smallest(primer, &payload[done..], TDEFLFlush::Finish));
 }
 
-/// Appends blocks that hold `bytes` as they are, and are not the last (RFC 1951, 3.2.4). miniz_oxide's are written
-/// a byte at a time.
+/// Appends non-final stored blocks that hold `bytes` (RFC 1951, 3.2.4). miniz_oxide can write those, but slowly, a byte
+/// at a time.
 fn store(bytes: &[u8], out: &mut Vec<u8>) {
     for block in bytes.chunks(u16::MAX.into()) {
         let length = block.len() as u16;

@@ -1,4 +1,5 @@
-//! Program to payload to PNG chunk, and back. `format-spec/` describes every byte.
+//! Encodes a program as bytecode, deflates that into a PNG chunk, and reads it back. `format-spec/` describes every
+//! byte.
 
 mod arrange;
 mod chunk;
@@ -88,8 +89,8 @@ impl Program {
         chunk_data(&arrange::blobs(self.forms()), Compression::Best)
     }
 
-    /// The PNG `poster` with this program inside, and its credit and source if it has them. Nothing else of the poster is kept but its
-    /// picture, which may be an animation: its metadata may be private.
+    /// The PNG `poster` with this program inside, and its credit and source if it has them. Only the poster's picture
+    /// or animation is kept, since its metadata may be private.
     pub fn embed(&self, poster: &[u8]) -> Result<Vec<u8>, LoadError> {
         Ok(Png::parse(poster)?.stripped(picture::Frames::Keep, &self.png_chunks()?))
     }
@@ -101,7 +102,7 @@ impl Program {
         Ok(Png::parse(poster)?.stripped(picture::Frames::Keep, &chunks))
     }
 
-    /// All the chunks that make a PNG a packed one, whole and in order.
+    /// The chunks of the program, its credit and its source, in order, with their lengths and checksums.
     pub(crate) fn png_chunks(&self) -> Result<Vec<u8>, Invalid> {
         Ok(self.png_chunks_with(&self.to_chunk()?))
     }

@@ -4,7 +4,7 @@ use image::metadata::Orientation;
 
 use super::chunk::{Chunk, Png, SIGNATURE};
 
-/// The chunks that say what the pixels are. Decoders heed them only before the pixels themselves.
+/// The chunks that say what the pixels are. Decoders ignore them after the first `IDAT`.
 const DESCRIPTIONS: [&[u8; 4]; 10] =
     [b"IHDR", b"PLTE", b"tRNS", b"gAMA", b"cHRM", b"sRGB", b"cICP", b"mDCV", b"cLLI", b"sBIT"];
 const ANIMATION: [&[u8; 4]; 3] = [b"acTL", b"fcTL", b"fdAT"];
@@ -19,10 +19,10 @@ pub enum Frames {
 }
 
 impl Png<'_> {
-    /// The file with only its picture, which is not encoded again. `inserted` is whole chunks.
+    /// The file with only its picture, which is not encoded again. `inserted` is whole chunks to add.
     ///
-    /// In a still they come first, so that they download first. In an animation they come last, since ffmpeg takes a
-    /// file for a still unless the picture's data starts within its first 2 KB.
+    /// In a still picture those come first, so that they download first. In an animation they come last, since
+    /// ffmpeg takes a file for a still unless the picture's data starts within its first 2 KB.
     pub(crate) fn stripped(&self, frames: Frames, inserted: &[u8]) -> Vec<u8> {
         let mut file = SIGNATURE.to_vec();
         let control = self.chunks().find(|chunk| chunk.kind == *b"acTL" && frames == Frames::Keep);
@@ -39,7 +39,11 @@ impl Png<'_> {
                 kind if ANIMATION.contains(&kind) && frames == Frames::Keep => chunk.write(&mut file),
                 _ if !is_before_pixels => {}
                 kind if DESCRIPTIONS.contains(&kind) => chunk.write(&mut file),
-                _ => anonymous(chunk).iter().for_each(|data| Chunk::new(chunk.kind, data).write(&mut file)),
+                _ => {
+                    if let Some(data) = without_metadata(chunk) {
+                        Chunk::new(chunk.kind, &data).write(&mut file);
+                    }
+                }
             }
         }
         if control.is_some() {
@@ -62,7 +66,7 @@ impl Png<'_> {
 }
 
 /// The part of a chunk that changes pixels, for the chunks that also hold other things.
-fn anonymous(chunk: Chunk<'_>) -> Option<Vec<u8>> {
+fn without_metadata(chunk: Chunk<'_>) -> Option<Vec<u8>> {
     match &chunk.kind {
         b"eXIf" if chunk.is_intact() => orientation_only(chunk.data),
         // The profile's name is free text, and often the path of a file.

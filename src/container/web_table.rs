@@ -27,7 +27,7 @@ fn is_enum(choice: &ChoiceType) -> bool {
 /// The forms and choices inside a type.
 #[derive(Default)]
 struct Named {
-    /// Each after those that it holds.
+    /// Each comes after the types that it contains.
     in_order: Vec<(&'static str, Type)>,
     uses: HashMap<&'static str, usize>,
 }

@@ -1,7 +1,7 @@
 //! Values as postcard bytes.
 //!
 //! A form is a tuple: a mask with a bit for each field that has a default, then each field that has none
-//! or whose bit is set. So a default costs nothing, and a later field changes no earlier file.
+//! or whose bit is set. So a default costs nothing, and adding a field changes no existing file.
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
@@ -89,7 +89,7 @@ pub fn decode(ty: Type, bytes: &[u8]) -> Result<Value, LoadError> {
 struct State {
     /// How many more values may be allocated.
     budget: Cell<usize>,
-    /// The reason for a failure that is ours; postcard's errors carry no text.
+    /// Why this decoder refused the input. It is kept here because postcard's errors carry no text.
     refusal: RefCell<Option<LoadError>>,
 }
 

@@ -23,10 +23,10 @@ pub struct Assets<'a> {
     forms: &'a Forms,
     stem: String,
     pub files: Vec<(String, Vec<u8>)>,
-    /// The bytes in all of them.
+    /// The total size of the `files`.
     pub bytes: usize,
     named: HashMap<(Id<Blob>, u32), String>,
-    /// In lower case, since some file systems ignore it.
+    /// The stems that are in use, in lower case, since some file systems ignore case.
     taken: HashSet<String>,
 }
 
@@ -44,7 +44,8 @@ impl Blob {
 
 impl<'a> Assets<'a> {
     pub fn new(forms: &'a Forms, stem: &str) -> Self {
-        let stem = Some(file_stem(stem)).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "asset".into());
+        let stem = file_stem(stem);
+        let stem = if stem.is_empty() { "asset".into() } else { stem };
         Self { forms, stem, files: Vec::new(), bytes: 0, named: HashMap::new(), taken: HashSet::new() }
     }
 

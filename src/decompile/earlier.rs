@@ -15,14 +15,15 @@ impl Modules {
     }
 }
 
-pub fn keep_meaning(forms: &mut Forms) {
+pub fn upgrade(forms: &mut Forms) {
     let mut modules = Modules::default();
     state_defaults(forms, &mut modules);
     drop_padding(forms, &mut modules);
 }
 
-/// In a program, a stage with no constant for an override uses its default. In a document, it takes the value that
-/// the pipeline's other stage gives. So where that stage gives one, this states the default.
+/// In a program, a stage that sets no constant for an override uses the override's default. In a document, it inherits
+/// the constant of the pipeline's other stage. So where only one stage sets a constant, this gives the other stage
+/// the default explicitly.
 fn state_defaults(forms: &mut Forms, modules: &mut Modules) {
     for id in forms.render_pipelines.ids() {
         let (vertex, Some(fragment)) = (&forms[id].vertex, &forms[id].fragment) else { continue };
@@ -49,8 +50,8 @@ fn defaults(module: &Module, kind: Stage, stage: &dyn Programmable, others: &[Co
     others.iter().filter_map(stated).collect()
 }
 
-/// Those programs have no [`Uniform::run`], so their starting values have a number for each word of padding. This
-/// removes those numbers from the values that a document would take to be without them.
+/// Those programs have no [`Uniform::run`], so a uniform's starting value has a number for each word of padding too. A
+/// document reads a value that is short enough as having no padding, so this removes it from such values.
 fn drop_padding(forms: &mut Forms, modules: &mut Modules) {
     let may_have_padding = |uniform: &Uniform| {
         uniform.layout == Numbers::F32 && uniform.run == 0 && uniform.width.is_multiple_of(4)

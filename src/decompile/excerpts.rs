@@ -29,7 +29,7 @@ impl<'a> Excerpts<'a> {
     }
 }
 
-/// A part of `forms` that is not listed and names no file, such as a setting, as a form with this head.
+/// `part` as a form with this head. It is a setting, the timeline or the like, which has no id and names no file.
 pub fn excerpt<T: Schema>(head: &str, part: &T, forms: &Forms) -> Form {
     Printer { forms, assets: Assets::new(forms, ""), owner: "", instance: 0 }.form(
         head,

@@ -1,4 +1,5 @@
-//! Program to document: the author's names and shaders, with defaults left out and assets as files.
+//! Turns a program back into a document. It keeps the author's names and shaders, leaves out defaults, and writes
+//! assets as files.
 
 mod assets;
 mod earlier;
@@ -26,7 +27,7 @@ impl Program {
             for shader in forms.shaders.iter_mut().filter(|shader| shader.name.is_empty()) {
                 shader.code = format!("\n{}", wgsl::format(&shader.source()));
             }
-            earlier::keep_meaning(&mut forms);
+            earlier::upgrade(&mut forms);
             names::repair(&mut forms);
             let mut printer =
                 Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };
@@ -46,7 +47,10 @@ impl Printer<'_> {
             ("timeline", Timeline::TYPE, forms.timeline.to_value()),
             ("limits", Limits::TYPE, forms.limits.to_value()),
         ] {
-            all.extend(Some(self.form(head, ty, value)).filter(|form| !form.items.is_empty()));
+            let form = self.form(head, ty, value);
+            if !form.items.is_empty() {
+                all.push(form);
+            }
         }
         all.extend(
             forms.settings.iter().map(|setting| self.form("uniform", Setting::TYPE, setting.to_value())),
@@ -72,9 +76,9 @@ impl Printer<'_> {
     /// Numbers are written out, `row_size` bytes to a line; other bytes go to a file.
     fn data(&mut self, data: &Data, row_size: u32) -> Form {
         let items = data.file.and_then(|blob| numbers(&self.forms[blob], data.element));
-        let rest = Data { file: data.file.filter(|_| items.is_none()), ..data.clone() };
+        let rest = Data { file: if items.is_some() { None } else { data.file }, ..data.clone() };
         let mut form = self.form(Kind::Data.head(), Data::TYPE, rest.to_value());
-        // A row of one number is an index, or of no known shape: triangles suit both.
+        // Integers with no known row are probably indices, so they go four triangles to a line.
         let row = match row_size / data.element.size() {
             0 | 1 if data.element != Element::Float32 => 12,
             0 | 1 => 0,
@@ -116,7 +120,7 @@ impl Printer<'_> {
     }
 }
 
-/// The numbers in a blob, if it holds numbers and all have a spelling.
+/// The numbers in a blob, if it holds numbers, is small enough to write out, and has no infinity or NaN.
 fn numbers(blob: &Blob, element: Element) -> Option<Box<[Node]>> {
     if element == Element::Byte || blob.size() > Data::MOST_INLINE {
         return None;

@@ -36,7 +36,7 @@ impl Printer<'_> {
         let stated = ty.fields().iter().zip(values.as_slice()).filter(|(_, value)| **value != Value::Absent);
         let stated: Vec<_> = stated.map(|(field, _)| field.name).collect();
         for (field, value) in ty.fields().iter().zip(values) {
-            // A field that a later one has outgrown is printed as that one would be.
+            // A field that a newer one has replaced is printed under the newer key, unless that is stated too.
             let later = field.written_as.filter(|name| !stated.contains(name));
             let shown = ty.fields().iter().find(|other| Some(other.name) == later).unwrap_or(field);
             match (shown.role, value) {
@@ -104,7 +104,7 @@ impl Printer<'_> {
                     let member = &ty.members()[index as usize];
                     match member.payload {
                         Some(ty) => return self.value(field, ty, *payload),
-                        // The words are ours, and those such as `2d` read back as themselves.
+                        // A member such as `2d` is not a valid symbol, but it reads back correctly without quotes.
                         None => Kind::Symbol(member.word.into()),
                     }
                 }

@@ -25,7 +25,7 @@ pub enum SourceError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum UnpackWarning {
-    /// The text is valid, but it gives another program. A stranger's may have nothing to do with the file.
+    /// The text is valid, but it gives another program. In a crafted file, it may have nothing to do with the program.
     #[error(
         "its source does not compile to the very program in the file; \
          another release of pngine packed it, or it has been altered"

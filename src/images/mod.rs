@@ -41,7 +41,7 @@ fn explain(error: ImageError) -> String {
     }
 }
 
-/// What to say of a file in none of the formats that are read.
+/// The message for a file whose format is not supported.
 fn unreadable(file: &[u8]) -> String {
     const READ: &str = "a PNG, JPEG, WebP or Radiance image";
     match Format::of(file) {
@@ -54,7 +54,8 @@ fn unreadable(file: &[u8]) -> String {
 
 fn open(file: &[u8]) -> Result<(Box<dyn ImageDecoder + '_>, Orientation), String> {
     let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(limits::IMAGE_SIDE), Some(limits::IMAGE_SIDE));
+    limits.max_image_width = Some(limits::IMAGE_SIDE);
+    limits.max_image_height = Some(limits::IMAGE_SIDE);
     let format = match Format::of(file) {
         Some(Format::PNG) => ImageFormat::Png,
         Some(Format::JPEG) => ImageFormat::Jpeg,
@@ -72,7 +73,7 @@ fn open(file: &[u8]) -> Result<(Box<dyn ImageDecoder + '_>, Orientation), String
         reader.limits(limits);
         Box::new(reader.into_decoder().map_err(explain)?)
     };
-    // Chromium turns a JPEG or a PNG by its EXIF data, but not a WebP.
+    // Chromium applies the EXIF orientation of a JPEG or a PNG, but not of a WebP.
     let orientation = match format {
         ImageFormat::WebP => Orientation::NoTransforms,
         _ => decoder.orientation().map_err(explain)?,
@@ -109,5 +110,5 @@ pub fn decode_file(file: &[u8]) -> Result<RgbaImage, String> {
     if Format::of(file) == Some(Format::RADIANCE) {
         return Err("a Radiance image holds light rather than colours for a screen; convert it to PNG".into());
     }
-    decode_image(&prepare(file, Colors::Heed)?.0)
+    decode_image(&prepare(file, Colors::Convert)?.0)
 }

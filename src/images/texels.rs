@@ -78,15 +78,15 @@ pub fn takes_images(format: TextureFormat) -> bool {
     converter::<u8>(format).is_some()
 }
 
-/// Whether it can, and keeps more than 8 bits of a channel.
+/// Whether an image can be uploaded to this format, and keeps more than 8 bits a channel there.
 #[cfg(feature = "compiler")]
 pub fn is_deep(format: TextureFormat) -> bool {
-    let format_of_wgpu = format.wgpu();
-    let is_wide = format_of_wgpu.block_copy_size(None) > Some(format_of_wgpu.components().into());
+    let wgpu_format = format.wgpu();
+    let is_wide = wgpu_format.block_copy_size(None) > Some(wgpu_format.components().into());
     takes_images(format) && is_wide || format == TextureFormat::Rgb10a2Unorm
 }
 
-/// How an upload wants the pixels of its image.
+/// The format and the kind of alpha that an upload converts its image to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Conversion {
     pub format: TextureFormat,
@@ -104,7 +104,7 @@ impl Conversion {
 pub fn texels(forms: &Forms, id: Id<Image>, conversions: &[Conversion]) -> Result<Vec<Vec<u8>>, String> {
     let form = &forms[id];
     let file = forms[form.data].file.map(|blob| forms[blob].unpacked()).unwrap_or_default();
-    // The stated size is what was budgeted for.
+    // The memory budget was checked against the stated size, so a larger image must not be decoded.
     if image_size(&file)? != Size::new(form.width, form.height) {
         return Err("the image is not of the size that the program states".into());
     }
@@ -124,7 +124,7 @@ pub fn texels(forms: &Forms, id: Id<Image>, conversions: &[Conversion]) -> Resul
     }
 }
 
-/// Three mantissas that share an exponent.
+/// Decodes an RGBE pixel, whose three mantissas share an exponent.
 fn radiance(&[red, green, blue, exponent]: &[u8; 4]) -> [f32; 4] {
     // An f64 holds 2^(exponent − 136) exactly, and its own exponent is biased by 1023.
     let scale = if exponent == 0 { 0.0 } else { f64::from_bits((u64::from(exponent) + 1023 - 136) << 52) };
@@ -140,9 +140,12 @@ fn convert<S: Sample>(
         let [r, g, b, a] = pixel.map(S::float);
         [r * a, g * a, b * a, a]
     };
-    let convert = |&Conversion { format, is_premultiplied }: &Conversion| match is_premultiplied {
-        true => encode(pixels.clone().map(premultiplied), format),
-        false => encode(pixels.clone(), format),
+    let convert = |&Conversion { format, is_premultiplied }: &Conversion| {
+        if is_premultiplied {
+            encode(pixels.clone().map(premultiplied), format)
+        } else {
+            encode(pixels.clone(), format)
+        }
     };
     conversions.iter().map(convert).collect()
 }

@@ -1,4 +1,4 @@
-//! What stands between round brackets, as a form: its head, and its keys paired with their values.
+//! Makes a form of the values between round brackets: finds its head, and pairs its keys with their values.
 
 use std::collections::HashMap;
 

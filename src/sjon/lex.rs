@@ -1,4 +1,4 @@
-//! Text to tokens. A bad token is reported, and stands in as a value so that parsing can go on.
+//! Text to tokens. A bad token is reported and becomes an error value, so that parsing can go on.
 
 use std::ops::Range;
 
@@ -37,17 +37,17 @@ pub(super) struct Lexer<'a> {
     /// Whether the latest token is the first of its line.
     pub starts_line: bool,
     /// Whether the latest token, or the space before it, has an error.
-    pub slipped: bool,
+    pub has_error: bool,
     /// Whether an error has left the rest of the text unread.
     pub stopped: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// How many of the diagnostics are about earlier top-level forms.
-    settled: usize,
-    /// The opener of a string in this top-level form that looks as if it ran past its intended end.
-    suspect: Option<Span>,
-    /// The suspect, once an error has followed it. The lexer then stops.
+    earlier_diagnostics: usize,
+    /// The opening quotes of a string in this top-level form that may have run past its intended end.
+    suspect_string: Option<Span>,
+    /// That string, once an error after it has confirmed the suspicion. The lexer then stops.
     pub runaway: Option<Runaway>,
-    /// The runaway strings that earlier attempts found. Each is cut short at the next top-level form.
+    /// The runaway strings that earlier parses of this text found. Each is cut short at the next top-level form.
     known: &'a [Runaway],
 }
 
@@ -58,7 +58,7 @@ pub fn is_symbol(text: &str) -> bool {
 }
 
 impl Node {
-    /// `text` as a symbol, or as a string if no symbol spells it.
+    /// `text` as a symbol, or as a string if it is not a valid symbol.
     pub fn name(text: &str) -> Self {
         if is_symbol(text) { Kind::Symbol(text.into()) } else { Kind::String(text.into()) }.into()
     }
@@ -80,11 +80,11 @@ impl<'a> Lexer<'a> {
             at: if text.starts_with(BOM) { BOM.len_utf8() } else { 0 },
             indent: 0,
             starts_line: true,
-            slipped: false,
+            has_error: false,
             stopped: false,
             diagnostics: Vec::new(),
-            settled: 0,
-            suspect: None,
+            earlier_diagnostics: 0,
+            suspect_string: None,
             runaway: None,
             known,
         }
@@ -93,9 +93,10 @@ impl<'a> Lexer<'a> {
     /// The next token; `None` at the end of the text, or once the lexer has stopped.
     pub fn token(&mut self, top_level: bool) -> Option<(Token, Span)> {
         if top_level {
-            (self.settled, self.suspect) = (self.diagnostics.len(), None);
+            self.earlier_diagnostics = self.diagnostics.len();
+            self.suspect_string = None;
         }
-        self.slipped = false;
+        self.has_error = false;
         self.starts_line = matches!(&self.text[..self.at], "" | "\u{feff}");
         while !self.stopped {
             self.skip_space();
@@ -107,9 +108,10 @@ impl<'a> Lexer<'a> {
         None
     }
 
-    /// Records a diagnostic. After a runaway string, code and text have swapped places, so it is the last.
+    /// Records a diagnostic. After a runaway string the lexer stops, since it would take code for strings and strings
+    /// for code.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
-        if let Some(opener) = self.suspect.take() {
+        if let Some(opener) = self.suspect_string.take() {
             diagnostic = diagnostic.label(opener, "this string may lack its closing quotes");
             let otherwise =
                 diagnostic.hint.take().map_or(String::new(), |hint| format!("; otherwise, {hint}"));
@@ -127,7 +129,8 @@ impl<'a> Lexer<'a> {
     fn skip_space(&mut self) {
         while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = self.text.as_bytes().get(self.at) {
             if byte == b'\n' {
-                (self.starts_line, self.indent) = (true, 0);
+                self.starts_line = true;
+                self.indent = 0;
             } else if self.starts_line {
                 self.indent += 1;
             }
@@ -135,7 +138,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Consumes a token, or something that stands for white space.
+    /// Consumes a token. Returns `None` after consuming a comment, or a stray character that is treated as white space.
     fn scan(&mut self, first: char, top_level: bool) -> Option<Token> {
         let rest = &self.text[self.at..];
         let (length, token) = match *rest.as_bytes() {
@@ -173,7 +176,7 @@ impl<'a> Lexer<'a> {
         (length, Some(Token::Atom(kind)))
     }
 
-    /// A symbol, or with `colon` = 1 a keyword.
+    /// A symbol or a keyword. `colon` is the length of its leading colon: 0 or 1.
     fn word(&mut self, rest: &str, colon: usize) -> (usize, Option<Token>) {
         let continues = |&byte: &u8| is_key_byte(byte) || byte == b'#' && colon == 0;
         let end = colon + rest.bytes().skip(colon).take_while(continues).count();
@@ -212,7 +215,7 @@ impl<'a> Lexer<'a> {
             }
         };
         if has_run_away(&literal[quotes.len()..length - quotes.len()]) {
-            self.suspect = self.suspect.or(Some(self.span(0..quotes.len())));
+            self.suspect_string = self.suspect_string.or(Some(self.span(0..quotes.len())));
         }
         (length, Some(token))
     }
@@ -232,9 +235,9 @@ impl<'a> Lexer<'a> {
 
     fn stray_at(&mut self, at: usize, first: char, rest: &str, severity: Severity) -> (usize, Option<Token>) {
         let stray = stray::explain(first, rest);
-        // A habit is reported once a form. One that is only a warning is reported once in all,
-        // so that warnings alone never fill the report and stop the lexer.
-        let since = if severity == Severity::Warning { 0 } else { self.settled };
+        // The same error, such as a comma, is reported once in each top-level form. The same warning is reported once
+        // in the document, so that warnings alone never reach the limit and stop the lexer.
+        let since = if severity == Severity::Warning { 0 } else { self.earlier_diagnostics };
         if !self.diagnostics[since..]
             .iter()
             .any(|earlier| (earlier.severity, &earlier.message) == (severity, &stray.message))
@@ -246,7 +249,7 @@ impl<'a> Lexer<'a> {
             }
             self.report(Diagnostic { severity, ..error });
         }
-        self.slipped |= severity == Severity::Error;
+        self.has_error |= severity == Severity::Error;
         match stray.recovery {
             Recovery::Blank(length) => (length, None),
             Recovery::Value(length) => (length, Some(Token::Atom(Kind::Error))),

@@ -1,4 +1,5 @@
-//! The notation: text to a tree with spans, and back. Knows nothing of WebGPU.
+//! SJON, the notation of documents: parses text to a tree with spans, builds trees, and prints them. It knows nothing
+//! of WebGPU.
 
 pub mod build;
 mod document;

@@ -1,4 +1,4 @@
-//! Tokens that start with a digit: numbers, quantities, dates and times. Read and written.
+//! Reads and writes the tokens that start with a digit: numbers, quantities, dates and times.
 
 use std::borrow::Cow;
 
@@ -129,12 +129,12 @@ pub(super) fn write(value: f64) -> String {
         return value.to_string();
     }
     let (plain, exponent) = (value.to_string(), format!("{value:e}"));
-    // From 1e18 on, plain digits come close to being an integer beyond 64 bits.
+    // The lexer refuses plain digits that do not fit in 64 bits, so large numbers need the exponent.
     if value.abs() >= 1e18 || exponent.len() + 3 <= plain.len() { exponent } else { plain }
 }
 
 pub(super) fn write_quantity(value: f64, unit: &str) -> String {
-    // After an exponent, a unit cannot be taken for one, nor for the `x` of `0x`.
+    // Such a unit could be read as an exponent, or as the `x` of `0x`. Writing a real exponent before it prevents that.
     let ambiguous = matches!(unit.as_bytes(), [b'x' | b'X', ..] | [b'e' | b'E', b'-', ..]);
     if ambiguous { format!("{value:e}{unit}") } else { write(value) + unit }
 }

@@ -1,10 +1,10 @@
-//! Tokens to a tree. Any text gives one, so that a half-typed document can still be checked and edited.
+//! Tokens to a tree. Any text gives a tree, so that a half-typed document can still be checked and edited.
 //!
 //! A bad token damages the form that holds it. A bad bracket damages its whole *paragraph*: the top-level
 //! form, and whatever a `)` that came too soon has left outside it. Other forms are unharmed.
 //!
-//! That a bracket or a string is never closed shows only later, once it has swallowed its neighbours. The
-//! parser then starts again, and this time ends it where the layout of the text says that it should end.
+//! An unclosed bracket or string is only found later, once it has swallowed the forms after it. The parser then
+//! starts again, and this time closes it where the indentation suggests.
 
 use super::form::{self, is_keyword};
 use super::lex::{Bracket, Lexer, Runaway, Token};
@@ -12,7 +12,7 @@ use super::{Item, Kind, Node};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits;
 
-/// How many runaway strings are cut short. Each costs up to two more readings of the text.
+/// How many runaway strings are cut short. Each costs up to two more parses of the text.
 const MOST_RUNAWAYS: usize = 3;
 
 /// A document's tree, and what is wrong with its text.
@@ -32,8 +32,9 @@ pub fn parse(text: &str) -> Parsed {
     loop {
         let mut parser = Parser::new(text, &runaways, unclosed.as_deref().unwrap_or_default());
         parser.run();
-        let may_retry = runaways.len() < MOST_RUNAWAYS;
-        if let Some(runaway) = parser.lexer.runaway.take().filter(|_| may_retry) {
+        if let Some(runaway) = parser.lexer.runaway.take()
+            && runaways.len() < MOST_RUNAWAYS
+        {
             runaways.push(runaway);
             unclosed = None;
         } else if unclosed.is_none() && !parser.left_open.is_empty() {
@@ -44,7 +45,7 @@ pub fn parse(text: &str) -> Parsed {
     }
 }
 
-/// A bracket that awaits its partner.
+/// A bracket that has not been closed yet.
 struct Open {
     bracket: Bracket,
     span: Span,
@@ -54,7 +55,7 @@ struct Open {
     is_damaged: bool,
 }
 
-/// A top-level form, and what follows it before the next starts at the margin.
+/// A top-level form, and whatever follows it before the next unindented form.
 #[derive(Default)]
 struct Paragraph {
     start: u32,
@@ -69,14 +70,14 @@ struct Paragraph {
     early_close: Option<Span>,
 }
 
-/// The first place in a paragraph at which indentation says that an open bracket is closed.
+/// The first line of a paragraph whose indentation suggests that an open bracket should have been closed.
 #[derive(Clone, Copy)]
 struct Dedent {
     bracket: Bracket,
     opener: Span,
-    /// The token that says so.
+    /// The first token of that line.
     evidence: Span,
-    /// The end of the token before that one.
+    /// The end of the token before it, where the closing bracket probably belongs.
     gap: u32,
 }
 
@@ -89,12 +90,12 @@ struct Parser<'a> {
     margin: Option<usize>,
     /// Where the last token that was dealt with ends.
     end: u32,
-    /// Errors that hold only if the brackets around them balance.
+    /// Errors that are dropped if the brackets around them turn out not to balance.
     errors: Vec<Diagnostic>,
     damaged: Vec<Span>,
-    /// Where the brackets start that the last attempt left open, in order.
+    /// The offsets of the brackets that the previous parse left open, in order.
     unclosed: &'a [u32],
-    /// The same, of this attempt.
+    /// The offsets of those that this parse has left open.
     left_open: Vec<u32>,
 }
 
@@ -125,7 +126,7 @@ impl<'a> Parser<'a> {
 
     fn run(&mut self) {
         while let Some((token, span)) = self.lexer.token(self.open.is_empty()) {
-            if self.lexer.slipped {
+            if self.lexer.has_error {
                 self.damage_innermost();
             }
             self.watch_indentation(&token, span);
@@ -133,7 +134,7 @@ impl<'a> Parser<'a> {
                 Token::Atom(kind) => self.push(Node { span, kind }),
                 Token::Open(_) if self.open.len() == limits::NESTING => {
                     let message = format!("brackets nest more than {} deep", limits::NESTING);
-                    self.unbalance(Some(Diagnostic::error(span, message).code(ErrorCode::Limit)));
+                    self.mark_unbalanced(Some(Diagnostic::error(span, message).code(ErrorCode::Limit)));
                     self.lexer.stopped = true;
                 }
                 Token::Open(bracket) => {
@@ -144,16 +145,16 @@ impl<'a> Parser<'a> {
                 Token::Skipped => {
                     self.push(Node { span, kind: Kind::Error });
                     self.end = span.end;
-                    self.unbalance(None);
+                    self.mark_unbalanced(None);
                     self.abandon_open_brackets();
                 }
             }
             self.end = span.end;
         }
         if !self.open.is_empty() {
-            // An attempt that first finds a bracket open cannot tell what it has swallowed; the next can.
+            // The first parse cannot tell where the bracket should close, so only the second reports it.
             let error = (!self.lexer.stopped && !self.unclosed.is_empty()).then(|| self.never_closed(0));
-            self.unbalance(error);
+            self.mark_unbalanced(error);
             self.abandon_open_brackets();
         }
         self.end_paragraph(self.end);
@@ -187,7 +188,7 @@ impl<'a> Parser<'a> {
             let ended = self.open.iter().rev().take_while(is_outside).take_while(is_unclosed).count();
             if ended > 0 {
                 let depth = self.open.len() - ended;
-                self.unbalance(Some(self.never_closed(depth)));
+                self.mark_unbalanced(Some(self.never_closed(depth)));
                 self.close_down_to(depth);
             }
         }
@@ -213,16 +214,19 @@ impl<'a> Parser<'a> {
         }
         if ended.is_damaged {
             self.damaged.push(Span { start: ended.start, end: self.end });
-            self.top[ended.first_node..].iter_mut().for_each(mark);
+            self.top[ended.first_node..].iter_mut().for_each(mark_damaged);
         }
     }
 
-    /// Gives up on the brackets of this paragraph, and reports `error` if that is news.
-    fn unbalance(&mut self, error: Option<Diagnostic>) {
-        if let Some(error) = error.filter(|_| !self.paragraph.is_unbalanced) {
+    /// Marks this paragraph's brackets as unbalanced. Only its first such `error` is reported.
+    fn mark_unbalanced(&mut self, error: Option<Diagnostic>) {
+        if let Some(error) = error
+            && !self.paragraph.is_unbalanced
+        {
             self.lexer.report(error);
         }
-        (self.paragraph.is_unbalanced, self.paragraph.is_damaged) = (true, true);
+        self.paragraph.is_unbalanced = true;
+        self.paragraph.is_damaged = true;
     }
 
     fn damage_innermost(&mut self) {
@@ -248,10 +252,11 @@ impl<'a> Parser<'a> {
         self.top.push(node);
     }
 
-    /// A closer of the wrong shape also ends the bracket around the innermost, if it fits that one.
+    /// If `bracket` does not match the innermost open bracket but matches the one around it, as in `(a [1 2)`, it
+    /// closes both.
     fn close(&mut self, bracket: Bracket, closer: Span) {
         if self.open.last().is_none_or(|open| open.bracket != bracket) {
-            self.unbalance(Some(self.unmatched(bracket, closer)));
+            self.mark_unbalanced(Some(self.unmatched(bracket, closer)));
             match self.open.as_slice() {
                 [.., outer, _] if outer.bracket == bracket => self.close_down_to(self.open.len() - 1),
                 _ => return,
@@ -272,7 +277,7 @@ impl<'a> Parser<'a> {
         let mut node = Node { span: Span { start: opener.start, end }, kind };
         if is_damaged {
             self.damaged.push(node.span);
-            mark(&mut node);
+            mark_damaged(&mut node);
         }
         if is_damaged && bracket == Bracket::Square {
             self.damage_innermost();
@@ -334,7 +339,7 @@ impl<'a> Parser<'a> {
 }
 
 /// Ends a damaged form with an empty error node.
-fn mark(node: &mut Node) {
+fn mark_damaged(node: &mut Node) {
     if let Kind::Form(form) = &mut node.kind {
         form.items.push(Item::Child(Node { span: Span::at(node.span.end - 1), kind: Kind::Error }));
     }

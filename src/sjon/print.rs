@@ -7,7 +7,7 @@ use crate::text::one_line;
 const WIDTH: usize = 100;
 const INDENT: usize = 2;
 
-/// Formats top-level forms as a document. Numbers must be finite: the others have no spelling.
+/// Formats top-level forms as a document. Numbers must be finite, since SJON has no infinity or NaN.
 pub fn print(forms: &[Node]) -> String {
     let mut printer = Printer::new(WIDTH);
     // One-line forms with the same head get no blank line between them.
@@ -273,7 +273,7 @@ fn flat(node: &Node, room: usize) -> Option<String> {
     flatten(node, room, &mut line).map(|()| line)
 }
 
-/// Gives up as soon as the room is used, so that asking costs little however large `node` is.
+/// Appends `node` to `line`. Returns `None` as soon as that passes `room`, so a large node costs little.
 fn flatten(node: &Node, room: usize, line: &mut String) -> Option<()> {
     let mut write = |text: &str| (line.len() + text.len() <= room).then(|| line.push_str(text));
     match &node.kind {

@@ -1,4 +1,4 @@
-//! Text that is no token: what it probably is, and how much to skip to be back in step.
+//! Explains text that is not a token, and says how much of it the lexer should skip.
 
 /// Something that a word processor, or the habits of another language, left in a document.
 pub(super) struct Stray {
@@ -8,9 +8,9 @@ pub(super) struct Stray {
 }
 
 pub(super) enum Recovery {
-    /// This many bytes stand for white space.
+    /// This many bytes are treated as white space.
     Blank(usize),
-    /// This many bytes stand for one value.
+    /// This many bytes are treated as one value.
     Value(usize),
     /// The rest of this top-level form cannot be trusted.
     SkipForm,
@@ -33,7 +33,7 @@ pub(super) fn explain(first: char, text: &str) -> Stray {
     let quoted = || {
         let end = until(|next| "\n'`\"‘’“”«»".contains(next));
         match text[end..].chars().next() {
-            // That one opens a real string.
+            // After a space, a straight quote opens another string rather than closing this one.
             Some('"') if text[..end].ends_with(' ') => SkipForm,
             Some(closer) if closer != '\n' && end > width => Value(end + closer.len_utf8()),
             _ => SkipForm,

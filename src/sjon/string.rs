@@ -1,4 +1,4 @@
-//! String literals: their escapes, and the way from a place in the value back to the text.
+//! Reads and writes string literals, and maps an offset in a value back to its literal.
 
 use std::ops::Range;
 
@@ -74,7 +74,8 @@ pub fn string_offset(literal: &str, offset: usize) -> usize {
     literal.len() - 1 - rest.len()
 }
 
-/// Whether `value` has several lines, and is both exact and harmless between triple quotes.
+/// Whether `value` should go between triple quotes: it has several lines, would read back unchanged, and has no
+/// control character that needs an escape.
 pub(super) fn suits_raw(value: &str) -> bool {
     let is_plain = |(at, character): (usize, char)| {
         !character.is_control() || matches!(character, '\t' | '\n') || value[at..].starts_with("\r\n")

@@ -17,7 +17,7 @@ pub enum Kind {
     /// A number with a unit, such as `4kb` or the enum member `2d-array`.
     Quantity(f64, Box<str>),
     Symbol(Box<str>),
-    /// A keyword that pairs with nothing, without its colon.
+    /// A keyword that has no value after it, without its colon.
     Keyword(Box<str>),
     String(Box<str>),
     /// A date or a time of day, as written.
@@ -28,8 +28,8 @@ pub enum Kind {
         row: u32,
     },
     Form(Box<Form>),
-    /// Text that is no value, whose error has been reported. A form that has a syntax error anywhere among
-    /// its own items ends with an empty one, so that nothing takes the form for sound.
+    /// Text that is not a value, whose error has been reported. A form with a syntax error among its own items also
+    /// gets an empty error node as its last child, so that later stages do not treat it as valid.
     Error,
     /// An instruction to the printer. Only the builder makes these: the parser drops comments and white space.
     Layout(Layout),

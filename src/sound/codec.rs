@@ -40,7 +40,7 @@ impl Codec {
         Ok(Self { decoder, rate, downmix, interleaved: Vec::new() })
     }
 
-    /// Forgets the packets that it has decoded, before a jump to another place.
+    /// Clears the decoder's state, as is needed after a seek.
     pub fn reset(&mut self) {
         self.decoder.reset();
     }
@@ -58,7 +58,7 @@ impl Codec {
     }
 }
 
-/// The error for a coding that there is no decoder for.
+/// The error for a codec that has no decoder here.
 pub fn unsupported(codec: AudioCodecId) -> SoundError {
     let name = match codec {
         CODEC_ID_OPUS => "Opus",

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 pub const MOST_CHANNELS: usize = 8;
 
-/// What a speaker gives to the left and to the right.
+/// The gain of one input channel in the left and the right output.
 type Gains = [f32; 2];
 
 const MONO: Gains = [1.0, 1.0];

@@ -12,7 +12,7 @@ pub enum SoundError {
     Empty,
     #[error("this file has no sound")]
     NoSound,
-    /// It holds what the text names.
+    /// The text names the format or the codec.
     #[error(
         "this is {0}; pngine reads WAV, AIFF, FLAC, MP3, Ogg Vorbis and AAC; \
          `ffmpeg -i FILE sound.ogg` converts others"

@@ -1,4 +1,4 @@
-//! Sound files: what of them travels in a program, and their samples at any place.
+//! Prepares sound files to be stored in a program, and decodes them from any position.
 //!
 //! The compiler [strips](strip()) a file down to its packets, in the plainest container that browsers decode. A player
 //! [reads](FileTrack) that a little at a time, so memory does not grow with its length.
@@ -28,14 +28,17 @@ use crate::program::{Blob, Id, Invalid, Program, Track};
 impl Stripped {
     /// Makes `track` play this file, which is the blob `file`.
     pub fn fill(&self, track: &mut Track, file: Id<Blob>) {
-        (track.file, track.pipeline) = (Some(file), None);
-        (track.samples, track.lead, track.tail) = (self.samples, self.lead, self.tail);
+        track.file = Some(file);
+        track.pipeline = None;
+        track.samples = self.samples;
+        track.lead = self.lead;
+        track.tail = self.tail;
     }
 }
 
 impl Program {
-    /// This program with a sound file in place of its first `audio`, for the ear and for its shaders. If it has
-    /// none, the file plays once.
+    /// This program with a sound file in place of its first `audio`, both to be heard and for shaders to read. If it
+    /// has no `audio`, the file plays once.
     pub fn with_audio(&self, file: &[u8]) -> Result<Self, Invalid> {
         let stripped = strip(&file.into()).map_err(Invalid::whole)?;
         let mut forms = self.forms().clone();

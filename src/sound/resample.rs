@@ -5,9 +5,9 @@
 
 use std::f64::consts::PI;
 
-/// The filter's reach on each side, in cycles of the highest tone that it passes.
+/// How many zero crossings of the sinc the filter keeps on each side.
 const ZERO_CROSSINGS: f64 = 24.0;
-/// The places between two frames that have weights of their own. Those between them are interpolated.
+/// How many fractional positions between two frames have precomputed weights. Others are interpolated.
 const PHASES: usize = 256;
 
 pub struct Resampler {
@@ -19,9 +19,9 @@ pub struct Resampler {
 
 /// A low-pass filter: a sinc in a Blackman window.
 struct Filter {
-    /// The frames that are weighed on each side of a sample.
-    reach: usize,
-    /// For each phase, and one more, the weights of twice `reach` frames.
+    /// How many frames the filter reads on each side of a sample.
+    half_width: usize,
+    /// For each phase, and one more, the weights of twice `half_width` frames.
     weights: Vec<f32>,
 }
 
@@ -36,20 +36,20 @@ impl Resampler {
     ///
     /// `read` is called once, to fill a slice with the input from the given frame on. That may be before frame 0.
     pub fn convert(&self, first: i64, samples: &mut [[f32; 2]], read: impl FnOnce(i64, &mut [[f32; 2]])) {
-        let Some(Filter { reach, weights }) = &self.filter else { return read(first, samples) };
+        let Some(Filter { half_width, weights }) = &self.filter else { return read(first, samples) };
         let Self { from, to, .. } = *self;
         let (earliest, latest) = (first * from / to, (first + samples.len() as i64) * from / to);
-        let taps = 2 * reach;
+        let taps = 2 * half_width;
         let mut frames = vec![[0.0; 2]; (latest - earliest) as usize + taps];
-        read(earliest + 1 - *reach as i64, &mut frames);
+        read(earliest + 1 - *half_width as i64, &mut frames);
         for (index, sample) in (first..).zip(samples) {
             let (frame, phase) = (index * from / to, (index * from % to) as f32 * PHASES as f32 / to as f32);
             let (this, next) = weights[phase as usize * taps..].split_at(taps);
-            let (share, mut sum) = (phase.fract(), [0.0; 2]);
+            let (fraction, mut sum) = (phase.fract(), [0.0; 2]);
             for ((this, next), [left, right]) in
                 this.iter().zip(next).zip(&frames[(frame - earliest) as usize..])
             {
-                let weight = this + (next - this) * share;
+                let weight = this + (next - this) * fraction;
                 sum = [sum[0] + weight * left, sum[1] + weight * right];
             }
             *sample = sum;
@@ -60,18 +60,18 @@ impl Resampler {
 impl Filter {
     /// `ratio` is the output's rate over the input's.
     fn new(ratio: f64) -> Self {
-        // As a share of the highest tone that the input can hold. It leaves room for the filter's slope.
+        // As a fraction of the input's Nyquist frequency. The margin leaves room for the transition band.
         let cutoff = 0.94 * ratio.min(1.0);
-        let reach = (ZERO_CROSSINGS / cutoff).ceil();
+        let half_width = (ZERO_CROSSINGS / cutoff).ceil();
         let weight = |distance: f64| {
-            let (angle, turn) = (PI * cutoff * distance, PI * distance / reach);
+            let (angle, turn) = (PI * cutoff * distance, PI * distance / half_width);
             let sinc = if angle == 0.0 { 1.0 } else { angle.sin() / angle };
             (cutoff * sinc * (0.42 + 0.5 * turn.cos() + 0.08 * (2.0 * turn).cos())) as f32
         };
         let row = |phase: usize| {
-            (0..2 * reach as usize)
-                .map(move |tap| weight(tap as f64 + 1.0 - reach - phase as f64 / PHASES as f64))
+            (0..2 * half_width as usize)
+                .map(move |tap| weight(tap as f64 + 1.0 - half_width - phase as f64 / PHASES as f64))
         };
-        Self { reach: reach as usize, weights: (0..=PHASES).flat_map(row).collect() }
+        Self { half_width: half_width as usize, weights: (0..=PHASES).flat_map(row).collect() }
     }
 }

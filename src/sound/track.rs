@@ -1,4 +1,4 @@
-//! A file's track at 44,100 samples a second.
+//! Plays a track that comes from a sound file, resampled to 44,100 samples a second.
 
 use super::decode::Decoder;
 use super::resample::Resampler;

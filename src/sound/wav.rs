@@ -39,13 +39,13 @@ impl Wav {
     pub fn header(self, frames: u64) -> Option<Vec<u8>> {
         let frame_bytes = (self.channels() * self.sample_bytes()) as u16;
         let data = u32::try_from(frames.checked_mul(frame_bytes.into())?).ok()?;
-        let coding: u16 = if self.depth == Depth::Float { 3 } else { 1 };
+        let format_tag: u16 = if self.depth == Depth::Float { 3 } else { 1 };
         let parts: [&[u8]; 12] = [
             b"RIFF",
             &data.checked_add(Self::HEADER_BYTES as u32 - 8)?.to_le_bytes(),
             b"WAVEfmt ",
             &16_u32.to_le_bytes(),
-            &coding.to_le_bytes(),
+            &format_tag.to_le_bytes(),
             &(self.channels() as u16).to_le_bytes(),
             &self.rate.to_le_bytes(),
             &(self.rate * u32::from(frame_bytes)).to_le_bytes(),

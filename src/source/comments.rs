@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::sjon::{Item, Kind, Node};
 
-/// Whether a document's own comments travel with it.
+/// Whether a document's own comments are stored with its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Comments {
     /// They are left out, since they may be private.
@@ -13,7 +13,7 @@ pub enum Comments {
     Keep,
 }
 
-/// Stands for a comment while the space around it is tidied. No valid document has it between tokens.
+/// Marks where a comment was, while the space around it is tidied. No valid document has it between tokens.
 const MARK: char = '\0';
 
 /// Each stretch of `text` that has a comment in it, and what is left of it. `nodes` is the text, parsed.
@@ -80,16 +80,17 @@ fn tidy(gap: &str, starts_text: bool) -> String {
     let mut kept = String::new();
     let mut follows_blank = starts_text;
     for (index, line) in gap.split_inclusive('\n').enumerate() {
-        let is_whole = index > 0 || starts_text;
+        // The gap's first line is the end of the line of the token before it.
+        let is_whole_line = index > 0 || starts_text;
         let ending = ["\r\n", "\n"].into_iter().find(|ending| line.ends_with(ending));
         match ending {
-            Some(_) if is_whole && (line.contains(MARK) || follows_blank) => {}
+            Some(_) if is_whole_line && (line.contains(MARK) || follows_blank) => {}
             Some(ending) => {
                 kept.push_str(ending);
-                follows_blank = is_whole;
+                follows_blank = is_whole_line;
             }
             // What comes before the first comment is the next token's indentation.
-            None if is_whole => kept.extend(line.split(MARK).next()),
+            None if is_whole_line => kept.extend(line.split(MARK).next()),
             None => kept.push(' '),
         }
     }

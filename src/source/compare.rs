@@ -1,4 +1,4 @@
-//! Compiles a restored document, and compares the result with the program that it travelled with.
+//! Compiles a restored document, and compares the result with the program in the same file.
 
 use std::collections::HashMap;
 

@@ -1,6 +1,7 @@
-//! Turns the author's files into templates, by cutting out what must not travel and what travels already.
+//! Turns the author's files into templates. It cuts out paths, which may be private, and what the program already
+//! holds.
 //!
-//! Drafting what `unpack` gives back yields the same templates again, so that it packs to the same file.
+//! The text that `unpack` restores must give the same templates again, so that it packs to the same file.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,11 +9,11 @@ use super::SourceError;
 use super::comments::{self, Comments};
 use super::edits::{Edit, apply, literal, replace};
 use super::paths::{Paths, TextFile};
+use super::queries::{head, name, paths_in, reads_model};
 use super::reach::paths_of_dropped;
-use super::readers::{head, name, paths_in, reads_model};
 use super::repeats;
 use super::series::Index;
-use super::template::{Hole, Piece, Template, text_extension};
+use super::template::{Hole, Segment, Template, text_extension};
 use crate::compile::{Source, bare_document, unroll};
 use crate::decompile::Excerpts;
 use crate::limits::SOURCE_BYTES;
@@ -40,6 +41,7 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
 
     text = repeats::write_out(&text, |_, copy| !matches!(policy.treatment(copy), Treatment::Keep));
     let index = Index::new(&text, source).unwrap_or_else(|| {
+        // The series cannot be renamed, so each of their files gets a form of its own.
         let has_variable = |path: &Node| path.string().is_some_and(|path| path.contains('$'));
         text = repeats::write_out(&text, |written, _| paths_in(written).any(has_variable));
         Index::new(&text, source).unwrap_or_default()
@@ -55,18 +57,18 @@ pub fn templates(forms: &Forms, source: &Source, comments: Comments) -> Result<V
         edits: Vec::new(),
     };
     sjon::parse(&text).nodes.iter().for_each(|node| draft.top_level(node));
-    // The compiler numbers the data of `:index-of` after all other written data, so that is where it goes.
+    // The compiler numbers the data of `:index-of` after all other written data, so it goes at the end of the text.
     for id in std::mem::take(&mut draft.indices) {
-        let pieces = [vec![literal("\n")], draft.expanded(id), vec![literal("\n")]];
-        draft.edits.push((text.len()..text.len(), pieces.concat()));
+        let segments = [vec![literal("\n")], draft.expanded(id), vec![literal("\n")]];
+        draft.edits.push((text.len()..text.len(), segments.concat()));
     }
 
     let Draft { mut paths, edits, .. } = draft;
-    let mut templates = vec![Template { label: String::new(), pieces: apply(&text, edits) }];
+    let mut templates = vec![Template { label: String::new(), segments: apply(&text, edits) }];
     // A file may include others, which join the end of the list.
     while let Some(TextFile { path, owner, text }) = paths.texts.get(templates.len() - 1).cloned() {
         let label = format!("{owner}.{}", text_extension(path));
-        templates.push(Template { label, pieces: apply(text, paths.includes(text, path, &owner)) });
+        templates.push(Template { label, segments: apply(text, paths.includes(text, path, &owner)) });
     }
     Ok(templates)
 }
@@ -81,20 +83,20 @@ fn inlined(document: Node, code: &str) -> Option<String> {
     Some(format!("{before} {}{after}", if is_raw { format!("\"\"\"{code}\"\"\"") } else { escaped() }))
 }
 
-/// How a top-level form comes back.
+/// How `unpack` restores a top-level form.
 enum Treatment {
-    /// As it is written, but for its paths.
+    /// As it was written, with new paths.
     Keep,
-    /// Not at all: nothing used it, so its file did not travel.
+    /// Not at all: nothing used it, so its file is not in the program.
     Drop,
-    /// As the decompiler prints this form of the program, since the model that it read did not travel.
+    /// As the decompiler prints this form of the program, since the program does not hold the model that it read.
     Expand(FormId),
 }
 
 /// Decides the treatment of a document's forms.
 struct Policy<'a> {
     by_name: HashMap<&'a str, FormId>,
-    /// Whether the document reads a model, so that no `:index-of` can stay.
+    /// Whether the document reads a model. Every form with `:index-of` is then expanded too.
     has_model: bool,
 }
 
@@ -137,7 +139,7 @@ impl Draft<'_> {
         if let Some(form) = node.form().filter(|_| head(node) == "meta") {
             for (index, (key, ..)) in Meta::default().parts_mut().into_iter().enumerate() {
                 let value = form.value(key).map(|value| value.span.range());
-                self.edits.extend(value.map(|range| (range, vec![Piece::Hole(Hole::Credit(index))])));
+                self.edits.extend(value.map(|range| (range, vec![Segment::Hole(Hole::Credit(index))])));
             }
             return;
         }
@@ -166,17 +168,17 @@ impl Draft<'_> {
     }
 
     /// A form of the program, as the decompiler prints it.
-    fn expanded(&mut self, id: FormId) -> Vec<Piece> {
+    fn expanded(&mut self, id: FormId) -> Vec<Segment> {
         if self.has_numbers(id) {
-            return vec![Piece::Hole(Hole::Numbers(id.typed()))];
+            return vec![Segment::Hole(Hole::Numbers(id.typed()))];
         }
         let (text, form) = self.excerpts.form(id);
         let file = form.value("file").and_then(Node::string).zip(self.forms.blob_of(id));
         let edit = file.and_then(|(name, blob)| {
             let start = text.rfind(name)?;
-            // No path that was read has a line break, so this is not taken for one of the author's.
+            // The line break keeps this name apart from the author's paths, none of which has one.
             let file = self.paths.blob_file(&format!("\n{name}"), blob);
-            Some((start..start + name.len(), vec![Piece::Hole(Hole::Path(file))]))
+            Some((start..start + name.len(), vec![Segment::Hole(Hole::Path(file))]))
         });
         apply(&text, Vec::from_iter(edit))
     }

@@ -2,28 +2,28 @@
 
 use std::ops::Range;
 
-use super::template::Piece;
+use super::template::Segment;
 
 /// A range of a text, and what replaces it.
-pub type Edit = (Range<usize>, Vec<Piece>);
+pub type Edit = (Range<usize>, Vec<Segment>);
 
-pub fn literal(text: &str) -> Piece {
-    Piece::Text(text.into())
+pub fn literal(text: &str) -> Segment {
+    Segment::Text(text.into())
 }
 
-/// `text` with its edits made. An edit inside another is passed over.
-pub fn apply(text: &str, mut edits: Vec<Edit>) -> Vec<Piece> {
+/// `text` with its edits made. An edit inside another is skipped.
+pub fn apply(text: &str, mut edits: Vec<Edit>) -> Vec<Segment> {
     edits.sort_by_key(|(range, _)| (range.start, !range.is_empty(), std::cmp::Reverse(range.end)));
-    let (mut pieces, mut done) = (Vec::new(), 0);
+    let (mut segments, mut done) = (Vec::new(), 0);
     for (range, replacement) in edits {
         let Some(kept) = text.get(done..range.start) else { continue };
-        for piece in [literal(kept)].into_iter().chain(replacement) {
-            push(&mut pieces, piece);
+        for segment in [literal(kept)].into_iter().chain(replacement) {
+            push(&mut segments, segment);
         }
         done = range.end;
     }
-    push(&mut pieces, literal(&text[done..]));
-    pieces
+    push(&mut segments, literal(&text[done..]));
+    segments
 }
 
 /// `text` with other text in place of some ranges, which do not overlap.
@@ -37,9 +37,9 @@ pub fn replace(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     edited + &text[done..]
 }
 
-fn push(pieces: &mut Vec<Piece>, piece: Piece) {
-    match (pieces.last_mut(), piece) {
-        (Some(Piece::Text(last)), Piece::Text(text)) => *last += &text,
-        (_, piece) => pieces.push(piece),
+fn push(segments: &mut Vec<Segment>, segment: Segment) {
+    match (segments.last_mut(), segment) {
+        (Some(Segment::Text(last)), Segment::Text(text)) => *last += &text,
+        (_, segment) => segments.push(segment),
     }
 }

@@ -1,21 +1,22 @@
-//! What the author wrote, as it travels beside the program in a `pnGs` chunk. `format-spec/source.md` has the bytes.
+//! Stores what the author wrote in a `pnGs` chunk beside the program, and restores it. `format-spec/source.md` has
+//! the bytes.
 //!
-//! The chunk holds the text of the document and of the text files that it read. Whatever the program already
-//! holds is left out as a hole, and so is every path. `draft` cuts the holes, `wire` stores the result, and `restore`
-//! fills the holes again.
+//! The chunk holds the text of the document and of the text files that it read. Each is stored as a template: text with
+//! placeholders, called holes, for every path and for whatever the program already holds, such as shader code. `draft`
+//! makes the templates, `wire` encodes them, and `restore` fills the holes again.
 //!
 //! Reading the chunk needs only the program beside it, and never the compiler, so the text comes back in every later
 //! release. `compare` then compiles it, only to tell the user whether it still gives that program.
 
 mod comments;
 mod compare;
-mod copies;
 mod draft;
 mod edits;
+mod matches;
 mod outline;
 mod paths;
+mod queries;
 mod reach;
-mod readers;
 mod repeats;
 mod restore;
 mod series;
@@ -24,7 +25,7 @@ mod template;
 mod wire;
 
 pub use self::comments::Comments;
-pub use self::readers::paths_in;
+pub use self::queries::paths_in;
 pub use self::repeats::write_out as write_out_repeats;
 use crate::compile::Source;
 use crate::decompile::{SourceError, UnpackWarning, Unpacked};

@@ -1,4 +1,4 @@
-//! A program's forms as text, roughly as an author would write them, for the source to be deflated against.
+//! A program's forms as text, roughly as an author would write them, as a preset dictionary for deflating the source.
 //!
 //! Stored files depend on every byte of this, so it must never change for a program that exists. That is why it
 //! is not the decompiler, which is free to print better documents.
@@ -6,7 +6,7 @@
 use crate::program::schema::{Choice, Field, Role, Schema, Type, Value};
 use crate::program::{Data, Element, FormId, Forms, Kind, Setting};
 
-/// With the dictionary after it, this much is within reach of deflate's window.
+/// This much, and the fixed dictionary after it, fit in deflate's 32 KiB window.
 const LONGEST: usize = 24 << 10;
 /// The most bytes of a `data` form's numbers that are written out.
 const MOST_NUMBERS: usize = 1024;

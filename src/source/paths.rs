@@ -1,4 +1,4 @@
-//! Replaces each path that the compiler followed by a hole for the file that it named.
+//! Replaces each path that the compiler read with a hole that refers to the file.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -7,9 +7,9 @@ use std::ops::Range;
 use pngine_glsl::host::{include_paths, resolve_path};
 
 use super::edits::{Edit, literal};
-use super::readers::{name, path_tokens};
-use super::series::{Index, Named, Reading};
-use super::template::{File, Hole, Piece, Series};
+use super::queries::{name, path_tokens};
+use super::series::{FileUse, Index, Named};
+use super::template::{File, Hole, Segment, Series};
 use crate::compile::{Language, Source};
 use crate::program::{Blob, ByContents, Forms, Id};
 use crate::sjon::{self, Node};
@@ -30,11 +30,11 @@ pub struct Paths<'a> {
     /// Whether each series that has been used has any file that was read.
     series_are_read: HashMap<usize, bool>,
     by_contents: BTreeMap<ByContents<Cow<'a, [u8]>>, Id<Blob>>,
-    /// The file for each path that has been met, with the blob that it became unless it is text.
+    /// The file for each path so far. The key also has the blob that the path became, unless it is a text file.
     files: HashMap<(String, Option<Id<Blob>>), File>,
     /// How many paths each blob has had.
     copies: HashMap<Id<Blob>, u32>,
-    /// The text files that have been met, in order. The first is template 1.
+    /// The text files so far, in order. The first is template 1.
     pub texts: Vec<TextFile<'a>>,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Paths<'a> {
     /// the nearest form that has one.
     pub fn replace(&mut self, document: &str, node: &Node, owner: &str, edits: &mut Vec<Edit>) {
         let Some(form) = node.form() else { return };
-        // A name in a `repeat` ends in its variables.
+        // In a `repeat`, a name such as `tile$i` is cut before its variables.
         let owner = match name(node).split('$').next() {
             Some("") | None => owner,
             Some(name) => name,
@@ -66,10 +66,12 @@ impl<'a> Paths<'a> {
             let token = value.span.range();
             let place = |offset| token.start + sjon::string_offset(&document[token.clone()], offset);
             let includes = self.includes(code, "", owner).into_iter();
-            edits.extend(includes.map(|(Range { start, end }, pieces)| (place(start)..place(end), pieces)));
+            edits.extend(
+                includes.map(|(Range { start, end }, segments)| (place(start)..place(end), segments)),
+            );
         }
         for token in path_tokens(form) {
-            let path = self.hole(token, owner).map_or_else(|| unread(token), Piece::Hole);
+            let path = self.hole(token, owner).map_or_else(|| unread(token), Segment::Hole);
             edits.push((token.span.range(), vec![literal("\""), path, literal("\"")]));
         }
         form.children().for_each(|child| self.replace(document, child, owner, edits));
@@ -81,19 +83,19 @@ impl<'a> Paths<'a> {
         let edit = |range: Range<usize>| {
             let joined = code[range.clone()].replace("\\\r\n", "").replace("\\\n", "");
             let file = self.text_file(&resolve_path(including, &joined), owner)?;
-            Some((range, vec![Piece::Hole(Hole::Path(file))]))
+            Some((range, vec![Segment::Hole(Hole::Path(file))]))
         };
         include_paths(code).into_iter().filter_map(edit).collect()
     }
 
-    /// What stands for a path of the document's; `None` if it names nothing that travels.
+    /// The hole for one of the document's paths; `None` if its file is not stored.
     fn hole(&mut self, token: &Node, owner: &str) -> Option<Hole> {
         match self.index.by_span.remove(&token.span)? {
-            Named::File(reading) => self.file(&reading, owner).map(Hole::Path),
+            Named::File(file_use) => self.file(&file_use, owner).map(Hole::Path),
             Named::Series(id, variables) => {
                 let members = std::mem::take(&mut self.index.series[id]).into_iter();
                 let files: Vec<_> = members
-                    .filter_map(|(numbers, reading)| Some((numbers, self.file(&reading, owner)?)))
+                    .filter_map(|(numbers, file_use)| Some((numbers, self.file(&file_use, owner)?)))
                     .collect();
                 let is_read = *self.series_are_read.entry(id).or_insert(!files.is_empty());
                 is_read.then_some(Hole::Series(Series { id, variables, files }))
@@ -101,7 +103,7 @@ impl<'a> Paths<'a> {
         }
     }
 
-    fn file(&mut self, Reading { path, form }: &Reading, owner: &str) -> Option<File> {
+    fn file(&mut self, FileUse { path, form }: &FileUse, owner: &str) -> Option<File> {
         match self.source.blob(path, form) {
             Some(bytes) => {
                 let blob = *self.by_contents.get(&ByContents(Cow::Borrowed(&**bytes)))?;
@@ -132,9 +134,9 @@ impl<'a> Paths<'a> {
 
 /// What takes the place of a path that was never read, such as one in a snippet that nothing includes. It keeps a
 /// shader's extension, by which a graph decides which of its passes include the file.
-fn unread(path: &Node) -> Piece {
+fn unread(path: &Node) -> Segment {
     match path.string().and_then(Language::of_file) {
-        Some(language) => Piece::Text(format!("unused.{}", language.extension())),
+        Some(language) => Segment::Text(format!("unused.{}", language.extension())),
         None => literal("unused"),
     }
 }

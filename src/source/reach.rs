@@ -1,8 +1,8 @@
-//! Follows `:include` keys, to find the files that were read only for forms that do not come back.
+//! Follows `:include` keys, to find the files that were read only for forms that `unpack` does not restore.
 
 use std::collections::{HashMap, HashSet};
 
-use super::readers::{head, name, paths_in};
+use super::queries::{head, name, paths_in};
 use crate::sjon::Node;
 
 /// The paths that the dropped `forms` name, themselves or through snippets, and that no other form needs. The forms

@@ -1,9 +1,9 @@
-//! Writes out the copies that a `repeat` makes, where they can no longer share one text.
+//! Replaces a `repeat` by its copies, where those need to be edited one by one.
 
 use std::collections::{HashMap, HashSet};
 
 use super::edits::replace;
-use super::readers::{copied, head, is_repeat};
+use super::queries::{copied, head, is_repeat};
 use crate::compile::surface::Head;
 use crate::compile::unroll;
 use crate::sjon::{self, Node};
@@ -26,19 +26,19 @@ pub fn write_out(document: &str, differs: impl Fn(&Node, &Node) -> bool) -> Stri
             continue;
         }
 
-        // Forms are numbered in order within their kind, so all of a kind leave together. The order of sugar
-        // counts across kinds.
+        // Forms are numbered in order within their kind, so all the forms of a kind must be moved out of the `repeat`
+        // together. Sugar generates forms of many kinds, so if any is moved out, every form must be.
         let others_can_stay = heads.iter().all(|head| is_numbered_alone(head));
-        let leaves = |form: &Node| !others_can_stay || heads.contains(head(form));
-        let leaving: Vec<_> = copies.iter().filter(|copy| leaves(copy)).cloned().collect();
-        let printed = sjon::print(&leaving);
-        if forms.iter().all(|form| leaves(form)) {
+        let moves_out = |form: &Node| !others_can_stay || heads.contains(head(form));
+        let moved: Vec<_> = copies.iter().filter(|copy| moves_out(copy)).cloned().collect();
+        let printed = sjon::print(&moved);
+        if forms.iter().all(|form| moves_out(form)) {
             edits.push((node.span.range(), printed.trim_end().into()));
             continue;
         }
         let start = node.span.range().start;
         edits.push((start..start, printed));
-        for form in forms.into_iter().filter(|form| leaves(form)) {
+        for form in forms.into_iter().filter(|form| moves_out(form)) {
             let range = form.span.range();
             // A line feed that ends a comment must stay.
             let before = &document[..range.start];
@@ -51,6 +51,7 @@ pub fn write_out(document: &str, differs: impl Fn(&Node, &Node) -> bool) -> Stri
     replace(document, edits)
 }
 
+/// Whether moving forms with this head leaves the numbering of every other kind unchanged.
 fn is_numbered_alone(head: &str) -> bool {
     Head::all().any(|known| known.word() == head && matches!(known, Head::Listed(_) | Head::Uniform))
 }

@@ -1,8 +1,8 @@
-//! Restores the files that the author wrote from a program's source chunk, which may be damaged or a lie.
+//! Restores the files that the author wrote from a program's source chunk, which may be damaged or crafted.
 
 use std::collections::{HashMap, HashSet};
 
-use super::template::{File, Hole, Piece, Series, Template, text_extension};
+use super::template::{File, Hole, Segment, Series, Template, text_extension};
 use super::wire::{self, DAMAGED};
 use super::{SourceError, UnpackWarning};
 use crate::decompile::{Excerpts, Unpacked, print_value};
@@ -15,8 +15,8 @@ pub fn read(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, Sou
     let templates = wire::decode(chunk, program.forms())?;
     let mut filler = Filler::new(program, stem, &templates);
     // A file of a series may also be named on its own, and earlier, so the series get their names first.
-    for piece in &templates[0].pieces {
-        if let Piece::Hole(Hole::Series(series)) = piece {
+    for segment in &templates[0].segments {
+        if let Segment::Hole(Hole::Series(series)) = segment {
             filler.name_series(series)?;
         }
     }
@@ -40,14 +40,15 @@ struct Filler<'a> {
     templates: &'a [Template],
     excerpts: Excerpts<'a>,
     shaders: String,
-    /// The name of each file that has been met.
+    /// The name of each file so far.
     names: HashMap<File, String>,
-    /// The templates among those, in the order in which they were met.
+    /// The text files among those, as indices of templates, in the order in which they were named.
     named_texts: Vec<usize>,
     /// The stem and the extension of each series.
     series: HashMap<usize, (String, &'static str)>,
     /// The name of the first form that refers to each blob.
     owners: Table<Blob, &'a str>,
+    /// The `data` forms whose numbers have been written out.
     printed: HashSet<Id<Data>>,
     text_left: usize,
 }
@@ -78,14 +79,15 @@ impl<'a> Filler<'a> {
 
     fn fill(&mut self, template: &Template) -> Result<String, SourceError> {
         let mut text = String::new();
-        for piece in &template.pieces {
+        for segment in &template.segments {
             let before = text.len();
-            match piece {
-                Piece::Text(piece) => text += piece,
-                Piece::Hole(hole) => self.hole(hole, &mut text)?,
+            match segment {
+                Segment::Text(segment) => text += segment,
+                Segment::Hole(hole) => self.hole(hole, &mut text)?,
             }
-            // A mesh's numbers did not count when the source was stored. They come of its blob, once.
-            if !matches!(piece, Piece::Hole(Hole::Numbers(_))) {
+            // A mesh's numbers did not count towards the limit when the source was stored, so they do not count here.
+            // They are still bounded, since each `data` form may be printed only once.
+            if !matches!(segment, Segment::Hole(Hole::Numbers(_))) {
                 let left = self.text_left.checked_sub(text.len() - before);
                 self.text_left = left.ok_or(SourceError::TooLarge)?;
             }
@@ -146,7 +148,7 @@ impl<'a> Filler<'a> {
         })
     }
 
-    /// Makes `file` one of those that are given back.
+    /// Adds `file` to the assets, under this name.
     fn name(&mut self, file: File, name: String) -> Result<(), SourceError> {
         match file {
             File::Text(index) if (1..self.templates.len()).contains(&index) => self.named_texts.push(index),

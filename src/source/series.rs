@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use super::edits::replace;
-use super::readers::{name, paths_in};
+use super::queries::{name, paths_in};
 use super::template::Series;
 use crate::compile::{Source, unroll};
 use crate::diagnostic::Span;
 use crate::sjon::{self, Node};
 
-/// One reading of a file.
+/// A file, as one form uses it.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct FileUse {
     pub path: String,
     /// The name of the top-level form that has the path.
     pub form: String,
@@ -19,41 +19,41 @@ pub struct Reading {
 
 /// What one path in the document's text names.
 pub enum Named {
-    File(Reading),
-    /// The series at this position, with what stands for its numbers here.
+    File(FileUse),
+    /// An index into [`Index::series`], and the variables that this path has, such as `$i-$j`.
     Series(usize, String),
 }
 
 /// What each of a document's paths names.
 #[derive(Default)]
 pub struct Index {
-    /// By the path's place in the text. A path that no copy of its form has is missing.
+    /// By the span of each path. A path in a `repeat` that makes no copies has no entry.
     pub by_span: HashMap<Span, Named>,
     /// The files of each series, with their numbers.
-    pub series: Vec<Vec<(String, Reading)>>,
+    pub series: Vec<Vec<(String, FileUse)>>,
 }
 
 impl Index {
-    /// `None` if the series cannot be renamed, because they overlap, their numbers run together, or a file of one
-    /// became different bytes in two forms.
+    /// `None` if the files of a series cannot be given new names: two series share a file, different numbers give the
+    /// same path (as 1 and 11 or 11 and 1 do in `$i$j`), or two forms made different bytes of one file.
     pub fn new(document: &str, source: &Source) -> Option<Self> {
         let nodes = sjon::parse(document).nodes;
         let written: HashMap<_, _> =
             nodes.iter().flat_map(paths_in).filter_map(|path| Some((path.span, path.string()?))).collect();
-        // Unrolled with only its variables in each path, the document gives the numbers of each reading.
+        // To learn the numbers of each use, replace each path by its variables alone, and unroll the document again.
         let numbering =
             written.iter().map(|(span, path)| (span.range(), sjon::quote(&Pattern::of(path).variables)));
-        let numbering = readings(&sjon::parse(&replace(document, numbering.collect())).nodes);
+        let numbering = file_uses(&sjon::parse(&replace(document, numbering.collect())).nodes);
 
         let mut index = Self::default();
         let mut positions = HashMap::new();
         let (mut by_path, mut by_numbers) = (HashMap::new(), HashMap::new());
-        for ((span, reading), (_, Reading { path: numbers, .. })) in
-            readings(&nodes).into_iter().zip(numbering)
+        for ((span, file_use), (_, FileUse { path: numbers, .. })) in
+            file_uses(&nodes).into_iter().zip(numbering)
         {
             let pattern = *written.get(&span)?;
-            if pattern == reading.path {
-                index.by_span.entry(span).or_insert(Named::File(reading));
+            if pattern == file_use.path {
+                index.by_span.entry(span).or_insert(Named::File(file_use));
                 continue;
             }
             let Pattern { skeleton, variables } = Pattern::of(pattern);
@@ -63,14 +63,15 @@ impl Index {
             });
             index.by_span.insert(span, Named::Series(position, variables));
 
-            // Each path must have one place in one series and one content, and each place one path.
+            // A path must always have the same series, numbers and bytes. No two paths may have the same series and
+            // numbers.
             let place = (position, numbers.clone());
-            let member = (place.clone(), source.blob(&reading.path, &reading.form));
-            let known_member = by_path.insert(reading.path.clone(), member.clone());
-            let known_path = by_numbers.insert(place, reading.path.clone());
+            let member = (place.clone(), source.blob(&file_use.path, &file_use.form));
+            let known_member = by_path.insert(file_use.path.clone(), member.clone());
+            let known_path = by_numbers.insert(place, file_use.path.clone());
             match (known_member, known_path) {
                 (None, None) if Series::are_numbers(&numbers) => {
-                    index.series[position].push((numbers, reading))
+                    index.series[position].push((numbers, file_use))
                 }
                 (Some(known_member), _) if known_member == member => {}
                 _ => return None,
@@ -81,12 +82,12 @@ impl Index {
 }
 
 /// Each path in each copy of each form, in order, with its place in the text.
-fn readings(nodes: &[Node]) -> Vec<(Span, Reading)> {
+fn file_uses(nodes: &[Node]) -> Vec<(Span, FileUse)> {
     let mut all = Vec::new();
     for form in unroll(nodes) {
         for token in paths_in(&form) {
             let path = token.string().unwrap_or_default().into();
-            all.push((token.span, Reading { path, form: name(&form).into() }));
+            all.push((token.span, FileUse { path, form: name(&form).into() }));
         }
     }
     all

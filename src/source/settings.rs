@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::edits::replace;
-use super::readers::{head, name};
+use super::queries::{head, name};
 use super::repeats;
 use crate::compile::unroll;
 use crate::decompile::{excerpt, print_value};
@@ -17,7 +17,7 @@ pub fn restate(document: &str, stated: &Forms, wanted: &Forms) -> String {
 }
 
 /// What becomes of a `uniform` form. Setting a control changes it where it is. Any other uniform is removed, and
-/// stated anew at the end, because the later of two overlapping values wins.
+/// added again at the end, because the later of two overlapping values wins.
 enum Change<'a> {
     Keep,
     Set(&'a Setting),
@@ -64,8 +64,9 @@ fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
         }
     }
     let mut document = replace(&document, edits);
-    // The stated settings that are left over come from initialisers in GLSL, which a written form overrides. An
-    // earlier release may have kept only some of those, so the wanted ones need only be among them, in order.
+    // The remaining `stated` settings come from initialisers in GLSL. If the remaining `wanted` ones are a subsequence
+    // of them, nothing was set: an earlier release may have stored only some. Otherwise they are written as forms,
+    // which override the initialisers.
     let mut initialisers = stated.iter();
     if !wanted.iter().all(|new| initialisers.any(|old| is_same(old, new))) {
         wanted.iter().for_each(|setting| append(&mut document, excerpt("uniform", setting, forms)));

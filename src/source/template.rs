@@ -1,11 +1,12 @@
-//! Text with holes in it, for what the program can supply.
+//! A template is text with placeholders, called holes, which are filled from the program.
 
 use std::ops::Range;
 
 use crate::compile::Language;
 use crate::program::{Blob, Data, Id};
 
-/// The extensions that a text file keeps. Any other becomes `txt`, so a stranger cannot have a script unpacked.
+/// The extensions that a text file keeps. Any other becomes `txt`, so that a crafted file cannot make `unpack`
+/// write a script.
 const TEXT_EXTENSIONS: [&str; 4] = ["wgsl", "glsl", "frag", "fs"];
 
 /// The extension that a text file with this path or label is given.
@@ -21,11 +22,11 @@ pub fn text_extension(path: &str) -> &'static str {
 pub struct Template {
     /// What `unpack` is to name it after: the form that reads it, a dot, and its extension.
     pub label: String,
-    pub pieces: Vec<Piece>,
+    pub segments: Vec<Segment>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
+pub enum Segment {
     Text(String),
     Hole(Hole),
 }
@@ -56,9 +57,9 @@ pub enum File {
 /// One use of files whose names differ only in their numbers, such as `tile0.png` and `tile1.png`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
-    /// Tells it from the document's other series.
+    /// The same in every use of one series.
     pub id: usize,
-    /// What stands for the numbers in this use, such as `$i-$j`.
+    /// The variables that this use has in place of the numbers, such as `$i-$j`.
     pub variables: String,
     /// Each file with its numbers, such as `0-1`. Only the first use lists them.
     pub files: Vec<(String, File)>,

@@ -1,9 +1,9 @@
-//! Templates to the data of a `pnGs` chunk, and back.
+//! Encodes templates as the data of a `pnGs` chunk, and decodes them.
 
 use super::SourceError;
-use super::copies::Finder;
+use super::matches::Finder;
 use super::outline::outline;
-use super::template::{File, Hole, Piece, Series, Template};
+use super::template::{File, Hole, Segment, Series, Template};
 use crate::container::{LoadError, deflate_after, inflate_after};
 use crate::limits::{SOURCE_BYTES, SOURCE_HOLES};
 use crate::program::{Forms, Id};
@@ -11,7 +11,7 @@ use crate::program::{Forms, Id};
 /// A chunk has the first version unless it has a series, so that as many releases as possible can read it.
 const FIRST_VERSION: u8 = 1;
 const SERIES_VERSION: u8 = 2;
-/// What documents say and the outline does not: the forms that expand to others.
+/// Text that is common in documents but is never in an outline: the sugar forms.
 const DICTIONARY: &[u8] = include_bytes!("../../format-spec/source-dictionary.txt");
 
 // UTF-8 never uses these bytes, so text needs no escapes.
@@ -44,14 +44,14 @@ pub fn encode(templates: &[Template], forms: &Forms) -> Result<Vec<u8>, SourceEr
             writer.marker(NEXT_FILE, []);
             writer.line(&template.label);
         }
-        for piece in &template.pieces {
-            match piece {
-                // Runs that the shaders hold only save bytes, so they leave room for the other holes.
-                Piece::Text(text) => {
+        for segment in &template.segments {
+            match segment {
+                // Holes for shader code are only an optimisation, so they may use at most half of the limit.
+                Segment::Text(text) => {
                     let room = (SOURCE_HOLES / 2).saturating_sub(writer.markers);
-                    finder.split(text, room).iter().for_each(|piece| writer.piece(piece));
+                    finder.split(text, room).iter().for_each(|segment| writer.segment(segment));
                 }
-                hole => writer.piece(hole),
+                hole => writer.segment(hole),
             }
         }
     }
@@ -70,16 +70,16 @@ struct Writer {
 }
 
 impl Writer {
-    fn piece(&mut self, piece: &Piece) {
-        match piece {
-            Piece::Text(text) => self.stream.extend(text.bytes()),
-            Piece::Hole(Hole::Shader(run)) => {
+    fn segment(&mut self, segment: &Segment) {
+        match segment {
+            Segment::Text(text) => self.stream.extend(text.bytes()),
+            Segment::Hole(Hole::Shader(run)) => {
                 // Runs mostly follow each other, so the step from the last is short. It is zigzag coded.
                 let step = run.start as i64 - std::mem::replace(&mut self.copied_to, run.end) as i64;
                 self.marker(SHADER, [(step << 1 ^ step >> 63) as usize, run.len()]);
             }
-            Piece::Hole(Hole::Path(file)) => self.file(*file),
-            Piece::Hole(Hole::Series(Series { id, variables, files })) => {
+            Segment::Hole(Hole::Path(file)) => self.file(*file),
+            Segment::Hole(Hole::Series(Series { id, variables, files })) => {
                 self.version = SERIES_VERSION;
                 self.marker(SERIES, [*id, files.len()]);
                 self.line(variables);
@@ -88,8 +88,8 @@ impl Writer {
                     self.file(*file);
                 }
             }
-            Piece::Hole(Hole::Numbers(data)) => self.marker(NUMBERS, [data.index()]),
-            Piece::Hole(Hole::Credit(part)) => self.marker(CREDIT, [*part]),
+            Segment::Hole(Hole::Numbers(data)) => self.marker(NUMBERS, [data.index()]),
+            Segment::Hole(Hole::Credit(part)) => self.marker(CREDIT, [*part]),
         }
     }
 
@@ -113,7 +113,7 @@ impl Writer {
     }
 }
 
-/// The templates in a stranger's chunk, or why there are none. Each id in them is one of `forms`.
+/// The templates in an untrusted chunk, or why there are none. Each id in them is one of `forms`.
 pub fn decode(data: &[u8], forms: &Forms) -> Result<Vec<Template>, SourceError> {
     let stream = match data.split_first() {
         Some((FIRST_VERSION..=SERIES_VERSION, stream)) => inflate_after(&primer(forms), stream, SOURCE_BYTES),
@@ -140,13 +140,13 @@ impl Parser<'_> {
     fn templates(mut self) -> Option<Vec<Template>> {
         let mut templates = vec![Template::default()];
         loop {
-            templates.last_mut()?.pieces.push(Piece::Text(self.text(|byte| byte >= SHADER)?));
+            templates.last_mut()?.segments.push(Segment::Text(self.text(|byte| byte >= SHADER)?));
             if self.stream.is_empty() {
                 return Some(templates);
             }
             match self.marker()? {
-                NEXT_FILE => templates.push(Template { label: self.line()?, pieces: Vec::new() }),
-                marker => templates.last_mut()?.pieces.push(Piece::Hole(self.hole(marker)?)),
+                NEXT_FILE => templates.push(Template { label: self.line()?, segments: Vec::new() }),
+                marker => templates.last_mut()?.segments.push(Segment::Hole(self.hole(marker)?)),
             }
         }
     }

@@ -18,7 +18,7 @@ pub fn scrubbed(program: Program) -> Program {
     let images = forms.images.iter().filter(|image| image.coding == Coding::Common);
     for blob in images.filter_map(|image| forms[image.data].file).collect::<HashSet<_>>() {
         let file = forms[blob].unpacked().into_owned();
-        if let Ok((stripped, Coding::Common)) = prepare(&file, Colors::Heed)
+        if let Ok((stripped, Coding::Common)) = prepare(&file, Colors::Convert)
             && stripped != file
         {
             forms[blob] = Blob::plain(stripped.into());

@@ -27,7 +27,7 @@ pub fn lower(
     };
     let prepared = match assets.images.get(&file) {
         Some(prepared) => *prepared,
-        None => prepare(file, Colors::Heed, at, assets)?,
+        None => prepare(file, Colors::Convert, at, assets)?,
     };
     assets.images.extend([(file, prepared), (prepared.blob, prepared)]);
     forms[data].file = Some(prepared.blob);

@@ -1,7 +1,7 @@
 //! Images of more than 8 bits a channel.
 //!
 //! Browsers round a 16-bit PNG, each in its own way, and do not read Radiance files at all. So the players
-//! decode both themselves, and here each is brought to a form so plain that this takes a few lines.
+//! decode both themselves, and this module simplifies each file so that its decoder takes only a few lines.
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, ImageDecoder};
@@ -61,8 +61,8 @@ pub fn flat_radiance(file: &[u8]) -> Result<Vec<u8>, String> {
     Ok(flat)
 }
 
-/// The exact bytes for a colour that came from such bytes. The greatest of the first three is at least 128,
-/// so no decoder takes them for the start of a run.
+/// Encodes a colour as RGBE, which is exact if it was decoded from RGBE. The largest mantissa is at least 128, so no
+/// decoder mistakes the pixel for the start of a run.
 fn rgbe(color: [f32; 3]) -> [u8; 4] {
     let (fraction, exponent) = libm::frexpf(color.into_iter().fold(0.0, f32::max));
     if fraction == 0.0 || exponent <= -128 {

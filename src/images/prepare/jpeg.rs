@@ -1,7 +1,7 @@
 //! Copies a JPEG segment by segment (ITU-T T.81, annex B), leaving out its metadata.
 //!
-//! The walk goes through every scan to the end marker. Phones put previews, depth maps and whole videos after
-//! that marker, each with metadata of its own, and a file that lacks it has been cut short.
+//! It copies every scan, and stops at the end marker. Phones put previews, depth maps and whole videos after that
+//! marker, each with metadata of its own. A file with no end marker has been cut short.
 
 use super::{CUT_SHORT, Colors};
 use crate::container::orientation_only;
@@ -42,8 +42,9 @@ pub fn stripped(file: &[u8], colors: Colors) -> Result<Vec<u8>, String> {
             // JFIF says that the colours are YCbCr. Its last two bytes are the size of a thumbnail.
             APP0 if data.starts_with(b"JFIF\0") => data.get(..12).map(|header| [header, &[0, 0]].concat()),
             APP1 if colors == Colors::Ignore => None,
-            APP2 if colors != Colors::Heed => None,
-            APP1 if data.starts_with(EXIF) && !std::mem::replace(&mut has_exif, true) => {
+            APP2 if colors != Colors::Convert => None,
+            APP1 if data.starts_with(EXIF) && !has_exif => {
+                has_exif = true;
                 orientation_only(&data[EXIF.len()..]).map(|exif| [EXIF, &exif].concat())
             }
             APP2 if data.starts_with(ICC) => Some(data.into()),

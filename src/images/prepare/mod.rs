@@ -1,6 +1,6 @@
-//! Readies an author's image file to travel in a program.
+//! Prepares an author's image file to be stored in a program.
 //!
-//! Whatever does not change a pixel is left behind, since a photo's metadata tells where it was taken and by
+//! Whatever does not change a pixel is removed, since a photo's metadata tells where it was taken and by
 //! whom. So is whatever decoders disagree on, such as the frames of an animation. Preparing a file that has
 //! been prepared changes nothing, so an unpacked program packs to the same bytes.
 
@@ -16,10 +16,11 @@ use crate::program::Coding;
 
 const CUT_SHORT: &str = "the image is damaged: it is cut short";
 
-/// What becomes of a file's orientation and of its description of its colours.
+/// Whether a file's orientation and colour space are applied.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Colors {
-    Heed,
+    /// The picture is turned upright, and converted to sRGB.
+    Convert,
     /// The picture is turned upright, but its samples are data and are not converted to sRGB.
     Unconverted,
     /// The samples are taken as they are stored, as glTF requires.
@@ -28,7 +29,7 @@ pub enum Colors {
 
 /// The bytes to store for `file`, and how a player is to decode them.
 pub fn prepare(file: &[u8], colors: Colors) -> Result<(Vec<u8>, Coding), String> {
-    let keeps_colors = colors == Colors::Heed;
+    let keeps_colors = colors == Colors::Convert;
     Ok(match Format::of(file) {
         Some(Format::PNG) if colors == Colors::Ignore => (png(file)?.samples_only(), Coding::Common),
         Some(Format::PNG) => {
@@ -43,13 +44,13 @@ pub fn prepare(file: &[u8], colors: Colors) -> Result<(Vec<u8>, Coding), String>
     })
 }
 
-/// A PNG or a JPEG with no word on what its colours are, so that its numbers reach a texture as they are.
+/// A PNG or a JPEG without its colour space, so that its samples reach a texture unconverted.
 /// `None` if there is nothing to remove.
 pub fn without_color_profile(file: &[u8]) -> Option<Vec<u8>> {
     const COLOR_CHUNKS: [&[u8; 4]; 4] = [b"iCCP", b"gAMA", b"cHRM", b"cICP"];
     if Format::of(file) == Some(Format::JPEG) {
         let has_profile = file.windows(jpeg::ICC.len()).any(|bytes| bytes == jpeg::ICC);
-        return has_profile.then(|| jpeg::stripped(file, Colors::Ignore).ok())?;
+        return if has_profile { jpeg::stripped(file, Colors::Ignore).ok() } else { None };
     }
     let (colors, others): (Vec<_>, Vec<_>) =
         png(file).ok()?.chunks().partition(|chunk| COLOR_CHUNKS.contains(&&chunk.kind));
@@ -58,10 +59,13 @@ pub fn without_color_profile(file: &[u8]) -> Option<Vec<u8>> {
     (!colors.is_empty()).then_some(plain)
 }
 
-/// The bytes that [`prepare`] will make, if they can be far more than the file has.
+/// About how large the result of [`prepare`] will be, if that can be far larger than the file.
 pub fn growth(file: &[u8]) -> Result<Option<usize>, String> {
-    let size = (Format::of(file) == Some(Format::RADIANCE)).then(|| image_size(file)).transpose()?;
-    Ok(size.map(|size| size.width as usize * size.height as usize * 4))
+    if Format::of(file) != Some(Format::RADIANCE) {
+        return Ok(None);
+    }
+    let size = image_size(file)?;
+    Ok(Some(size.width as usize * size.height as usize * 4))
 }
 
 fn png(file: &[u8]) -> Result<Png<'_>, String> {

@@ -36,9 +36,10 @@ fn copy_chunks(
                 let dropped = if keeps_colors { METADATA_FLAGS } else { METADATA_FLAGS | PROFILE_FLAG };
                 write_chunk(kind, &[&[flags & !dropped], canvas].concat(), out);
             }
-            // Browsers ignore the background colour, so it is made clear for every decoder.
+            // Browsers ignore the background colour, so it is made transparent for every decoder.
             b"ANIM" => write_chunk(kind, &[0; 6], out),
-            b"ANMF" if std::mem::take(&mut wants_frame) => {
+            b"ANMF" if wants_frame => {
+                wants_frame = false;
                 let (header, inner) = data.split_first_chunk::<FRAME_HEADER>()?;
                 let mut frame = header.to_vec();
                 frame[FRAME_HEADER - 1] = DO_NOT_BLEND;
@@ -63,5 +64,7 @@ fn write_chunk(kind: &[u8; 4], data: &[u8], out: &mut Vec<u8>) {
     out.extend(kind);
     out.extend((data.len() as u32).to_le_bytes());
     out.extend(data);
-    out.extend(&[0][..data.len() % 2]);
+    if data.len() % 2 == 1 {
+        out.push(0);
+    }
 }

@@ -26,7 +26,8 @@ pub fn address(source: &str) -> String {
 }
 
 impl Media {
-    /// As [`Self::find`], for a file that the shader needs. If it is missing, the name is empty and the import will fail.
+    /// As [`Self::find`], for a file that the shader needs. If it is missing, the name is empty and the import will
+    /// fail.
     pub fn require(&mut self, source: &str, builder: &mut Builder<'_>) -> Result<String, ImportError> {
         let name = self.find(source, builder)?;
         if name.is_none() {

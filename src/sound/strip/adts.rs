@@ -1,8 +1,8 @@
-//! The header that stands before each packet of bare AAC (ISO/IEC 14496-3, 1.A.2.2).
+//! The ADTS header, which comes before each packet of raw AAC (ISO/IEC 14496-3, 1.A.2.2).
 
 use symphonia::core::codecs::audio::well_known::CODEC_ID_AAC;
 
-use super::header::{Coding, Header};
+use super::header::{Header, PacketFormat};
 use crate::sound::error::SoundError;
 
 /// The frames in a packet of AAC.
@@ -11,7 +11,7 @@ pub const FRAMES: u32 = 1024;
 const RATES: [u32; 12] =
     [96_000, 88_200, 64_000, 48_000, 44_100, 32_000, 24_000, 22_050, 16_000, 12_000, 11_025, 8000];
 const LOW_COMPLEXITY: u8 = 1;
-/// Of a header with no checksum.
+/// The size of a header with no checksum.
 const BYTES: usize = 7;
 
 /// The header that `bytes` start with.
@@ -26,8 +26,8 @@ pub fn parse(bytes: &[u8]) -> Option<Header> {
     let length = usize::from(b3 & 3) << 11 | usize::from(b4) << 3 | usize::from(b5 >> 5);
     let payload = if has_checksum { BYTES + 2 } else { BYTES };
     let is_supported = profile == LOW_COMPLEXITY && extra_blocks == 0 && matches!(channels, 1 | 2);
-    let coding = Coding { codec: CODEC_ID_AAC, rate, channels, is_supported };
-    (length > payload).then_some(Header { coding, frames: FRAMES, length, payload })
+    let format = PacketFormat { codec: CODEC_ID_AAC, rate, channels, is_supported };
+    (length > payload).then_some(Header { format, frames: FRAMES, length, payload })
 }
 
 /// The header, with no checksum, of a packet of low-complexity AAC.

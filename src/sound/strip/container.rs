@@ -16,13 +16,13 @@ use crate::sound::error::SoundError;
 use crate::sound::open::Opened;
 use crate::sound::tags;
 
-/// The frames by which an undamaged Ogg may differ from the times that it states: Vorbis's longest usual block.
-const OGG_SLACK: u64 = 2048;
+/// How many frames an undamaged Ogg's timestamps may be off by. It is Vorbis's longest usual block.
+const OGG_TOLERANCE: u64 = 2048;
 
 pub fn read(file: &Bytes) -> Result<Part<'_>, SoundError> {
     let body = &file[tags::untagged(file)];
     let mut opened = match Opened::new(file) {
-        // symphonia passes over a track whose coding it does not know.
+        // symphonia skips a track whose codec it does not know.
         Err(SoundError::NoSound) if mp4::has_sound(body) => return Err(unsupported(CODEC_ID_NULL_AUDIO)),
         opened => opened?,
     };
@@ -34,7 +34,9 @@ pub fn read(file: &Bytes) -> Result<Part<'_>, SoundError> {
         opened.parameters.codec = codec;
     }
     let mut part = Part::new(opened.parameters.clone())?;
-    if let Some(mask) = channel_mask(&mut opened).filter(|_| part.parameters.codec == CODEC_ID_FLAC) {
+    if part.parameters.codec == CODEC_ID_FLAC
+        && let Some(mask) = channel_mask(&mut opened)
+    {
         part.downmix = part.downmix.with_mask(mask);
     }
     if format == FORMAT_ID_FLAC {
@@ -48,7 +50,7 @@ pub fn read(file: &Bytes) -> Result<Part<'_>, SoundError> {
     let (mut time, mut cut_off, mut memory) = (0_u64, 0, 0);
     let mut previous_end = None::<i64>;
     while let Some(packet) = opened.next_packet()? {
-        // An MP4's tables can name the same bytes any number of times.
+        // An MP4's tables can name the same bytes any number of times, so the file's size is no bound.
         memory += packet.data.len() + size_of::<Packet<'_>>();
         if memory > 2 * FILE_BYTES {
             return Err(SoundError::TooLarge);
@@ -68,10 +70,13 @@ pub fn read(file: &Bytes) -> Result<Part<'_>, SoundError> {
             .pts
             .get()
             .saturating_add_unsigned(packet.trim_start.get().saturating_add(packet.dur.get()));
-        // symphonia passes over an Ogg's page whose checksum is wrong, and the times then leap.
-        if let Some(previous_end) = previous_end.replace(end).filter(|_| format == FORMAT_ID_OGG) {
-            part.has_lost_packets |= packet.pts.get() > previous_end.saturating_add_unsigned(OGG_SLACK);
+        // symphonia skips an Ogg page whose checksum is wrong, and the timestamps then jump.
+        if format == FORMAT_ID_OGG
+            && let Some(previous_end) = previous_end
+        {
+            part.has_lost_packets |= packet.pts.get() > previous_end.saturating_add_unsigned(OGG_TOLERANCE);
         }
+        previous_end = Some(end);
         if format == FORMAT_ID_OGG && end <= 0 {
             // What lies before time 0 has been cut off (Vorbis I, A.2). Vorbis needs the last such packet, which gives
             // no frames when it comes first.
@@ -89,15 +94,15 @@ pub fn read(file: &Bytes) -> Result<Part<'_>, SoundError> {
     if let Some(claimed) = opened.track.num_frames {
         let claimed = rescale(claimed.saturating_sub(cut_off), timescale, part.rate);
         part.check_length(claimed)?;
-        part.has_lost_packets |= format == FORMAT_ID_OGG && claimed > part.frames() + OGG_SLACK;
+        part.has_lost_packets |= format == FORMAT_ID_OGG && claimed > part.frames() + OGG_TOLERANCE;
     }
     if format != FORMAT_ID_ISOMP4 {
-        part.hear(0..part.frames());
+        part.play(0..part.frames());
         return Ok(part);
     }
     for edit in mp4::edits(body, opened.track.id, timescale, time) {
         let [start, end] = [edit.start, edit.end].map(|time| frame_at(&part, &times, timescale, time));
-        part.hear(start..end);
+        part.play(start..end);
     }
     Ok(part)
 }

@@ -11,14 +11,14 @@ use crate::sound::downmix::Downmix;
 use crate::sound::error::SoundError;
 use crate::sound::tags::Trim;
 
-/// `None` if no such container can say how the part is to be played.
+/// `None` if no such container can express the part's edits or its layout of channels.
 pub fn copy(part: &Part<'_>) -> Result<Option<Stripped>, SoundError> {
-    let [heard] = &part.heard[..] else { return Ok(None) };
+    let [played] = &part.played[..] else { return Ok(None) };
     if part.is_mp3_or_aac() {
-        return bare(part, heard).map(Some);
+        return raw_stream(part, played).map(Some);
     }
     let has_standard_speakers = Downmix::standard(part.downmix.channels()).as_ref() == Some(&part.downmix);
-    if *heard != (0..part.frames()) || !has_standard_speakers {
+    if *played != (0..part.frames()) || !has_standard_speakers {
         return Ok(None);
     }
     let headers = part.parameters.extra_data.as_deref().unwrap_or_default();
@@ -36,12 +36,12 @@ pub fn copy(part: &Part<'_>) -> Result<Option<Stripped>, SoundError> {
     Ok(Some(Stripped::new(bytes, part.rate, [0, part.frames(), 0])))
 }
 
-/// MP3 or AAC, after a tag that says which frames are heard. Packets that those do not need are left out.
-fn bare(part: &Part<'_>, heard: &Range<u64>) -> Result<Stripped, SoundError> {
-    let packets = part.packets_for(heard);
+/// MP3 or AAC, after a tag that says which frames are played. Packets that those do not need are left out.
+fn raw_stream(part: &Part<'_>, played: &Range<u64>) -> Result<Stripped, SoundError> {
+    let packets = part.packets_for(played);
     let (first, last) = packets.first().zip(packets.last()).ok_or(SoundError::Undecodable)?;
     let (lead, frames, tail) =
-        (heard.start - first.frames.start, heard.end - heard.start, last.frames.end - heard.end);
+        (played.start - first.frames.start, played.end - played.start, last.frames.end - played.end);
     let narrow = |frames: u64| u32::try_from(frames).map_err(|_| SoundError::TooLong);
     let mut bytes = Trim { lead: narrow(lead)?, frames: narrow(frames)? }.to_tag();
     for packet in packets {

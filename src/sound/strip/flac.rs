@@ -26,8 +26,10 @@ pub fn read<'a>(file: &'a [u8], claimed: Option<u64>, part: &mut Part<'a>) -> Re
     let info = part.parameters.extra_data.as_deref().and_then(<[u8]>::first_chunk);
     let (_, longest) = StreamInfo(*info.ok_or(SoundError::Undecodable)?).packet_frames();
     let mut rest = after_metadata(file).ok_or(SoundError::EndsEarly)?;
-    // The format of the first packet, and the frame at which the last one says that it ends.
-    let (mut format, mut end) = (None, 0);
+    // The format of the first packet.
+    let mut format = None;
+    // The frame at which the previous packet ends, by its header.
+    let mut end = 0;
     while let Some((skipped, packet)) = next_packet(rest) {
         rest = &rest[skipped + packet.len()..];
         let (fields, frames) = Fields::parse(packet).zip(frames(packet)).ok_or(SoundError::Undecodable)?;
@@ -46,11 +48,13 @@ pub fn read<'a>(file: &'a [u8], claimed: Option<u64>, part: &mut Part<'a>) -> Re
         }
     }
     // An excerpt keeps the header of the whole. Unlike a download that broke off, it ends with a whole packet.
-    if let Some(claimed) = claimed.filter(|_| !rest.is_empty()) {
+    if let Some(claimed) = claimed
+        && !rest.is_empty()
+    {
         part.check_length(claimed)?;
         part.has_lost_packets |= claimed > part.frames();
     }
-    part.hear(0..part.frames());
+    part.play(0..part.frames());
     Ok(())
 }
 
@@ -91,8 +95,10 @@ fn starts_with_header(bytes: &[u8]) -> bool {
 fn fill_gap(part: &mut Part<'_>, frames: u64) -> Result<(), SoundError> {
     const LONGEST_SECONDS: u64 = 10;
 
-    let is_plausible = frames <= LONGEST_SECONDS * u64::from(part.rate);
-    let Some(last) = part.packets.last().filter(|_| is_plausible) else { return Ok(()) };
+    if frames > LONGEST_SECONDS * u64::from(part.rate) {
+        return Ok(());
+    }
+    let Some(last) = part.packets.last() else { return Ok(()) };
     let length = last.frames.end - last.frames.start;
     let bits = part.parameters.bits_per_sample.ok_or(SoundError::Undecodable)?;
     let silent = Fields::parse(&last.data).ok_or(SoundError::Undecodable)?.silenced(bits);
@@ -132,7 +138,7 @@ pub fn write(stream_info: &[u8], packets: &[Packet<'_>]) -> Result<Vec<u8>, Soun
             continue;
         }
         file.extend(with_checksum([&header, fields.body].concat()));
-        info.forget_packets();
+        info.clear_sizes_and_md5();
     }
     info.set_length(last.frames.end);
     file[START.len()..][..STREAM_INFO_BYTES].copy_from_slice(&info.0);
@@ -156,12 +162,12 @@ impl StreamInfo {
     }
 
     /// Marks as unknown the fewest and the most bytes in a packet, and the MD5 of their sound.
-    fn forget_packets(&mut self) {
+    fn clear_sizes_and_md5(&mut self) {
         self.0[4..10].fill(0);
         self.0[18..].fill(0);
     }
 
-    /// If that is not the length that it has, its MD5 is of another sound, and is marked as unknown.
+    /// If this changes the length, the MD5 is no longer right, so it is marked as unknown.
     fn set_length(&mut self, frames: u64) {
         // The length has 36 bits, and shares its first byte with the depth.
         let [.., high, b, c, d, e] = frames.to_be_bytes();
@@ -175,9 +181,9 @@ impl StreamInfo {
 
 /// The fields of a packet.
 struct Fields<'a> {
-    /// With its checksum.
+    /// The header, with its checksum.
     whole_header: &'a [u8],
-    /// Whether its number counts packets, and not frames.
+    /// Whether the block size is fixed. Its number then counts packets, and otherwise frames.
     is_fixed: bool,
     number: u64,
     /// The codes for its length, rate, channels and depth.
@@ -239,7 +245,7 @@ impl<'a> Fields<'a> {
 
     /// A packet that is as long, and decodes to silence. Its samples have that many `bits`.
     fn silenced(&self, bits: u32) -> Vec<u8> {
-        // Zeros stand for a constant subframe, which is a header of 8 bits and one sample.
+        // Zeros encode a constant subframe of silence: a header of 8 bits, and one sample.
         let (channels, has_difference) = self.channels();
         let body = vec![0; (channels * (8 + bits) + u32::from(has_difference)).div_ceil(8) as usize];
         with_checksum([self.whole_header, &body].concat())
@@ -248,7 +254,7 @@ impl<'a> Fields<'a> {
     /// Its header, with another number.
     fn header(&self, is_fixed: bool, number: u64) -> Vec<u8> {
         let sync = [0xFF, if is_fixed { 0xF8 } else { 0xF9 }];
-        let mut header = [&sync[..], &self.codes, &coded(number), self.sizes].concat();
+        let mut header = [&sync[..], &self.codes, &utf8_number(number), self.sizes].concat();
         header.push(crc_8(&header));
         header
     }
@@ -261,7 +267,7 @@ fn crc_8(header: &[u8]) -> u8 {
     checksum.crc()
 }
 
-/// The same for a packet.
+/// The checksum of a packet. It is 0 for one that ends with its own.
 fn crc_16(packet: &[u8]) -> u16 {
     let mut checksum = Crc16Ansi::new(0);
     checksum.process_buf_bytes(packet);
@@ -274,7 +280,7 @@ fn with_checksum(mut packet: Vec<u8>) -> Vec<u8> {
 }
 
 /// A number of up to 36 bits, written as UTF-8 would write it.
-fn coded(number: u64) -> Vec<u8> {
+fn utf8_number(number: u64) -> Vec<u8> {
     if number < 0x80 {
         return vec![number as u8];
     }
@@ -290,9 +296,9 @@ mod tests {
     #[test]
     fn numbers_are_coded_as_in_utf_8() {
         for letter in ['\0', '\x7F', '\u{80}', '\u{7FF}', '\u{800}', '\u{FFFF}', '\u{10000}', char::MAX] {
-            assert_eq!(super::coded(letter.into()), letter.to_string().as_bytes());
+            assert_eq!(super::utf8_number(letter.into()), letter.to_string().as_bytes());
         }
         // The example in RFC 9639, 9.1.5.
-        assert_eq!(super::coded(51_000_000_000), [0xFE, 0xAF, 0x9F, 0xB5, 0xA3, 0xB8, 0x80]);
+        assert_eq!(super::utf8_number(51_000_000_000), [0xFE, 0xAF, 0x9F, 0xB5, 0xA3, 0xB8, 0x80]);
     }
 }

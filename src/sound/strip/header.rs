@@ -4,7 +4,7 @@ use symphonia::core::codecs::audio::AudioCodecId;
 
 /// What the packets of one part have in common.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Coding {
+pub struct PacketFormat {
     pub codec: AudioCodecId,
     pub rate: u32,
     pub channels: u8,
@@ -12,11 +12,11 @@ pub struct Coding {
 }
 
 pub struct Header {
-    pub coding: Coding,
+    pub format: PacketFormat,
     /// The frames that its packet decodes to.
     pub frames: u32,
-    /// Of the packet, with its header.
+    /// The size of the packet, with its header.
     pub length: usize,
-    /// Where in the packet the bytes that a decoder takes begin.
+    /// The offset in the packet of the bytes that are given to the decoder.
     pub payload: usize,
 }

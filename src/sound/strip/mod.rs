@@ -1,8 +1,8 @@
-//! Makes of a sound file what is to travel: the sound that is heard, with no tags, cover or video.
+//! Strips a sound file down to the sound that is played, with no tags, cover art or video.
 //!
 //! A file is read into [`Part`]s. Their packets are then [copied](copy) to the plainest container that browsers decode
-//! or, if none can say how they are to be played, [decoded](transcode) to a WAV. Nothing is coded again with loss. A
-//! stripped file strips to itself.
+//! or, if none of those can express the file's edits or channels, [decoded](transcode) to a WAV. Nothing is re-encoded
+//! with loss. Stripping a stripped file changes nothing.
 
 mod adts;
 mod container;
@@ -26,12 +26,12 @@ use crate::program::SAMPLE_RATE;
 use crate::program::schema::Bytes;
 use crate::workers;
 
-/// A file that is ready to travel. Its lengths are at [`SAMPLE_RATE`].
+/// A file that is ready to be stored in a program. Its lengths are at [`SAMPLE_RATE`].
 #[derive(Clone)]
 pub struct Stripped {
     pub bytes: Bytes,
     pub samples: u32,
-    /// What it decodes to before those samples, and after them.
+    /// How many samples it decodes to before those that are played, and after them.
     pub lead: u32,
     pub tail: u32,
     /// Whether some of the sound was lost to damage in the file that this was made of.
@@ -41,10 +41,10 @@ pub struct Stripped {
 
 impl Stripped {
     /// The lengths are in frames, of which the file has `rate` a second.
-    fn new(bytes: Vec<u8>, rate: u32, [lead, heard, tail]: [u64; 3]) -> Self {
+    fn new(bytes: Vec<u8>, rate: u32, [lead, played, tail]: [u64; 3]) -> Self {
         let samples = |frames| rescale(frames, rate, SAMPLE_RATE) as u32;
         let (lead, tail) = (samples(lead), samples(tail));
-        Self { bytes: bytes.into(), samples: samples(heard).max(1), lead, tail, is_damaged: false }
+        Self { bytes: bytes.into(), samples: samples(played).max(1), lead, tail, is_damaged: false }
     }
 }
 
@@ -72,15 +72,15 @@ fn read(file: &Bytes) -> Result<Vec<Part<'_>>, SoundError> {
         },
         Some(other) => return Err(SoundError::Unreadable(other.to_string())),
     };
-    parts.retain(|part| !part.heard.is_empty());
+    parts.retain(|part| !part.played.is_empty());
     Ok(parts)
 }
 
 fn write(parts: &[Part<'_>]) -> Result<Stripped, SoundError> {
-    if parts.iter().map(|part| part.heard.len()).sum::<usize>() > SOUND_PARTS {
+    if parts.iter().map(|part| part.played.len()).sum::<usize>() > SOUND_PARTS {
         return Err(SoundError::TooManyParts);
     }
-    if parts.iter().map(|part| part.heard_at(SAMPLE_RATE)).sum::<u64>() > TRACK_SAMPLES.into() {
+    if parts.iter().map(|part| part.played_at(SAMPLE_RATE)).sum::<u64>() > TRACK_SAMPLES.into() {
         return Err(SoundError::TooLong);
     }
     if !parts.iter().any(Part::decodes) {
@@ -107,7 +107,7 @@ pub fn extension(bytes: &[u8]) -> Option<&'static str> {
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => "wav",
         [b'f', b'L', b'a', b'C', ..] => "flac",
         [b'O', b'g', b'g', b'S', ..] => "ogg",
-        // The tag's length ends its header. The first packet follows, and ADTS has 0 for MPEG's layer.
+        // The first packet follows the ID3 tag. Its header's MPEG layer is 0 in ADTS.
         [b'I', b'D', b'3', _, _, _, 0, 0, 0, length, rest @ ..] => {
             match rest.get(usize::from(*length) + 1)? & 6 {
                 0 => "aac",

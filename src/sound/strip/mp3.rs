@@ -2,9 +2,9 @@
 
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 
-use super::header::{Coding, Header};
+use super::header::{Header, PacketFormat};
 
-/// In thousands of bits a second, by their numbers in a header less one.
+/// In thousands of bits a second, for the bit rate indices from 1 up.
 const MPEG_1_BIT_RATES: [u32; 14] = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
 const MPEG_2_BIT_RATES: [u32; 14] = [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
 /// MPEG-2 halves these, and MPEG-2.5 halves them again.
@@ -18,7 +18,7 @@ fn is_mpeg_1(rate: u32) -> bool {
     MPEG_1_RATES.contains(&rate)
 }
 
-/// The frames in a packet, at that many a second.
+/// The frames in a packet, at that sample rate.
 pub fn frames(rate: u32) -> u32 {
     if is_mpeg_1(rate) { 1152 } else { 576 }
 }
@@ -39,8 +39,8 @@ pub fn parse(bytes: &[u8]) -> Option<Header> {
     let rate = MPEG_1_RATES.get(usize::from(b2 >> 2 & 3))? / divisor;
     let length = (frames(rate) / 8 * bit_rate / rate) as usize + usize::from(b2 >> 1 & 1);
     let channels = if b3 >> 6 == MONO { 1 } else { 2 };
-    let coding = Coding { codec: CODEC_ID_MP3, rate, channels, is_supported: true };
-    Some(Header { coding, frames: frames(rate), length, payload: 0 })
+    let format = PacketFormat { codec: CODEC_ID_MP3, rate, channels, is_supported: true };
+    Some(Header { format, frames: frames(rate), length, payload: 0 })
 }
 
 /// Whether `bytes` start with a header of MP2, which is alike but for its layer.
@@ -49,7 +49,7 @@ pub fn is_layer_2(bytes: &[u8]) -> bool {
 }
 
 /// A packet may keep some of its data in those before it, which is called the bit reservoir. Given the lengths of
-/// those, this is how many of the last it may reach into.
+/// the earlier packets, this returns how many of them it may need.
 pub fn reservoir_packets(lengths: impl DoubleEndedIterator<Item = usize>) -> usize {
     const RESERVOIR_BYTES: usize = 511;
     const MOST_SIDE_INFO_BYTES: usize = 32;
@@ -91,14 +91,14 @@ impl Info {
     pub fn parse(packet: &[u8], header: &Header) -> Option<Self> {
         const VBRI_AT: usize = 36;
 
-        let side_info_bytes = match (is_mpeg_1(header.coding.rate), header.coding.channels) {
+        let side_info_bytes = match (is_mpeg_1(header.format.rate), header.format.channels) {
             (true, 2) => 32,
             (false, 1) => 9,
             _ => 17,
         };
         let tag = |at: usize, name: &[u8]| {
             let is_blank = packet.get(HEADER_BYTES + CHECKSUM_BYTES..at)?.iter().all(|byte| *byte == 0);
-            packet[at..].strip_prefix(name).filter(|_| is_blank)
+            if is_blank { packet[at..].strip_prefix(name) } else { None }
         };
         let at = HEADER_BYTES + side_info_bytes;
         match tag(at, b"Xing").or_else(|| tag(at, b"Info")) {

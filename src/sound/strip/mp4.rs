@@ -1,6 +1,7 @@
 //! Reads from an MP4 or a QuickTime file what symphonia does not tell: above all, which times of its sound are played.
 //!
-//! An encoder puts frames of its own at both ends, and a cut that copies packets often keeps those that it cuts off.
+//! An encoder adds frames at both ends, and a tool that trims without re-encoding often keeps the trimmed packets. The
+//! edit list says what to leave out.
 
 use std::ops::Range;
 
@@ -49,14 +50,14 @@ fn track_with_id(movie: &[u8], id: u32) -> Option<&[u8]> {
     boxes(movie, b"trak").find(|track| inside(track, &[b"tkhd"]).and_then(after_dates) == Some(id))
 }
 
-/// Whether it has a track of sound, in whatever coding.
+/// Whether it has a track of sound, in whatever codec.
 pub fn has_sound(file: &[u8]) -> bool {
     let movie = inside(file, &[b"moov"]).unwrap_or_default();
     let mut handlers = boxes(movie, b"trak").filter_map(|track| inside(track, &[b"mdia", b"hdlr"]));
     handlers.any(|handler| handler.get(8..12) == Some(b"soun"))
 }
 
-/// The coding of that track, if its samples have 24 bits or more and are big-endian. QuickTime's are, unless an `enda`
+/// The codec of that track, if its samples have 24 bits or more and are big-endian. QuickTime's are, unless an `enda`
 /// box says otherwise, but symphonia takes them all for little-endian.
 pub fn big_endian_codec(file: &[u8], track: u32) -> Option<AudioCodecId> {
     const LITTLE_ENDIAN: &[u8] = b"enda\0\x01";
@@ -82,7 +83,7 @@ pub fn edits(file: &[u8], track: u32, timescale: u32, length: u64) -> Vec<Range<
     if edits.is_empty() {
         edits.push(0..length);
     }
-    // iTunes has a tag of its own for the encoder's frames, and leaves them in the edit list.
+    // iTunes states the encoder's delay and padding in a tag of its own, and not in the edit list.
     if let [edit @ Range { start: 0, .. }] = &mut edits[..]
         && let Some(sound) = inside(movie, &[b"udta"]).and_then(itunes_range)
     {
@@ -99,14 +100,14 @@ fn edit_list(movie: &[u8], track: u32, timescale: u32, length: u64) -> Option<Ve
     // An entry is a duration in the movie's ticks, a start in the track's, and a speed.
     let edits = list.get(8..)?.chunks_exact(2 * width + 4).filter_map(|entry| {
         let (duration, start) = (number(&entry[..width]), &entry[width..2 * width]);
-        // A negative start stands for a pause, with which the sound waits for the picture.
+        // A negative start is an empty edit, which only delays the sound to match a video.
         if start[0] >= 0x80 {
             return None;
         }
         let start = number(start);
         let end_after = |duration| start.saturating_add(rescale(duration, movie_timescale, timescale));
-        // The movie's ticks are coarse, often milliseconds, so within one of them the track's own end is meant. A file
-        // that was written in fragments has a duration of 0.
+        // The movie's ticks are coarse, often milliseconds, so an edit that ends within one tick of the track's end
+        // means that end. A fragmented file has a duration of 0.
         let is_to_the_end = duration == 0 || end_after(duration.saturating_add(1)) > length;
         Some(start..if is_to_the_end { length } else { end_after(duration) })
     });

@@ -28,7 +28,7 @@ pub struct Ogg {
 }
 
 impl Ogg {
-    /// `headers` are the first and the third, as symphonia joins them.
+    /// `headers` are Vorbis's identification and setup headers, which symphonia gives joined.
     pub fn new(headers: &[u8]) -> Self {
         let (identification, setup) = headers.split_at(IDENTIFICATION_BYTES.min(headers.len()));
         let mut ogg = Self { flags: FIRST, ..Self::default() };
@@ -42,7 +42,8 @@ impl Ogg {
 
     /// Adds a packet that gives that many frames of the sound.
     pub fn add(&mut self, packet: &[u8], frames: u64) {
-        // If the second packet ends a page, frames that are trimmed from the start and the end cannot be confused.
+        // The second packet must end a page (Vorbis I, A.2). Otherwise a decoder could not tell frames that are trimmed
+        // from the start from those that are trimmed from the end.
         if self.sound_packets == 2 {
             self.end_page();
         }

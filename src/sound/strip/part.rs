@@ -1,4 +1,4 @@
-//! What a file is read into: packets, and which of their frames are heard.
+//! A sound file once it has been read: its packets, and which of their frames are played.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -14,7 +14,7 @@ use crate::sound::codec::Codec;
 use crate::sound::downmix::Downmix;
 use crate::sound::error::SoundError;
 
-/// A stretch of a file that has one coding, rate and set of channels. Most files are one part.
+/// A stretch of a file that has one codec, rate and set of channels. Most files are one part.
 pub struct Part<'a> {
     pub parameters: AudioCodecParameters,
     /// Frames a second.
@@ -22,7 +22,7 @@ pub struct Part<'a> {
     pub downmix: Downmix,
     pub packets: Vec<Packet<'a>>,
     /// The frames that are played, in order, out of those that the packets decode to.
-    pub heard: Vec<Range<u64>>,
+    pub played: Vec<Range<u64>>,
     /// Whether some of its packets were too damaged to be found.
     pub has_lost_packets: bool,
 }
@@ -33,7 +33,7 @@ pub struct Packet<'a> {
     pub frames: Range<u64>,
 }
 
-/// The parameters of a coding that has no set-up data.
+/// The parameters of a codec that needs no extra data.
 pub fn parameters(codec: AudioCodecId, rate: u32, channels: u16) -> AudioCodecParameters {
     let mut parameters = AudioCodecParameters::new();
     parameters.for_codec(codec).with_sample_rate(rate).with_channels(Channels::Discrete(channels));
@@ -41,7 +41,7 @@ pub fn parameters(codec: AudioCodecId, rate: u32, channels: u16) -> AudioCodecPa
 }
 
 impl<'a> Part<'a> {
-    /// A part with no packets yet, if there is a decoder for such ones.
+    /// A part with no packets yet, if there is a decoder for these parameters.
     pub fn new(parameters: AudioCodecParameters) -> Result<Self, SoundError> {
         let Codec { rate, downmix, .. } = Codec::new(&parameters)?;
         Ok(Self {
@@ -49,14 +49,14 @@ impl<'a> Part<'a> {
             rate,
             downmix,
             packets: Vec::new(),
-            heard: Vec::new(),
+            played: Vec::new(),
             has_lost_packets: false,
         })
     }
 
     /// Adds a packet that decodes to that many frames.
     pub fn push(&mut self, data: impl Into<Cow<'a, [u8]>>, frames: u32) -> Result<(), SoundError> {
-        // A minute is allowed for what an encoder adds, so that the limit on what is heard is the one that decides.
+        // This only bounds memory. The real limit is on what is played, so an extra minute is allowed for padding.
         let longest = u64::from(TRACK_SAMPLES / SAMPLE_RATE + 60) * u64::from(self.rate);
         let frames = self.frames()..self.frames() + u64::from(frames);
         if frames.end > longest {
@@ -71,19 +71,19 @@ impl<'a> Part<'a> {
         self.packets.last().map_or(0, |packet| packet.frames.end)
     }
 
-    /// Adds to what is heard as much of `frames` as the packets have.
-    pub fn hear(&mut self, frames: Range<u64>) {
+    /// Appends `frames` to what is played, cut at the end of the packets.
+    pub fn play(&mut self, frames: Range<u64>) {
         let frames = frames.start..frames.end.min(self.frames());
-        match self.heard.last_mut() {
+        match self.played.last_mut() {
             _ if frames.is_empty() => {}
             Some(last) if last.end == frames.start => last.end = frames.end,
-            _ => self.heard.push(frames),
+            _ => self.played.push(frames),
         }
     }
 
-    /// How many frames are heard, once they are converted to `rate`.
-    pub fn heard_at(&self, rate: u32) -> u64 {
-        self.heard.iter().map(|frames| rescale(frames.end - frames.start, self.rate, rate)).sum()
+    /// How many frames are played, once they are converted to `rate`.
+    pub fn played_at(&self, rate: u32) -> u64 {
+        self.played.iter().map(|frames| rescale(frames.end - frames.start, self.rate, rate)).sum()
     }
 
     /// Refuses a file whose header claims over a second more than it has.
@@ -95,7 +95,7 @@ impl<'a> Part<'a> {
         Err(SoundError::CutShort { claimed, found })
     }
 
-    /// A decoder at the start.
+    /// A new decoder for its packets.
     pub fn codec(&self) -> Result<Codec, SoundError> {
         let mut codec = Codec::new(&self.parameters)?;
         codec.downmix = self.downmix.clone();
@@ -112,7 +112,7 @@ impl<'a> Part<'a> {
         matches!(self.parameters.codec, CODEC_ID_MP3 | CODEC_ID_AAC)
     }
 
-    /// The packets that a decoder needs in order to give `frames`, which are heard.
+    /// The packets that a decoder needs in order to give `frames`, which are played.
     pub fn packets_for(&self, frames: &Range<u64>) -> &[Packet<'a>] {
         let mut first = self.packets.partition_point(|packet| packet.frames.end <= frames.start);
         let mut end = self.packets.partition_point(|packet| packet.frames.start < frames.end);

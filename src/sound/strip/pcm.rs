@@ -1,7 +1,7 @@
 //! Finds the samples of a WAV or an AIFF file.
 //!
 //! A program that writes to a pipe, or that is stopped, leaves the lengths in the header wrong. symphonia's readers
-//! refuse such a file, and do not know RF64. Here the file's own length is not read at all, nor are its tags.
+//! refuse such a file, and do not know RF64. This reader ignores the length in the RIFF header, and the tags.
 
 use symphonia::core::codecs::audio::AudioCodecId;
 use symphonia::core::codecs::audio::well_known::{
@@ -21,21 +21,23 @@ const UNKNOWN_LENGTH: u64 = 0x7F00_0000;
 pub fn read_wav(file: &[u8]) -> Result<Part<'_>, SoundError> {
     const EXTENSIBLE: u64 = 0xFFFE;
 
-    let order = if file.starts_with(b"RIFX") { Order::Big } else { Order::Little };
+    let order = if file.starts_with(b"RIFX") { ByteOrder::Big } else { ByteOrder::Little };
     let chunks = Chunks { file, order };
     let header = chunks.find(b"fmt ").ok_or_else(|| missing("fmt"))?.body();
     let field = |at, bytes| order.number(header, at, bytes).ok_or(SoundError::EndsEarly);
     let (mut tag, stored_bits) = (field(0, 2)?, field(14, 2)? as u32);
     let (mut bits, mut mask) = (stored_bits, 0);
     if tag == EXTENSIBLE {
-        (bits, mask, tag) = (field(18, 2)? as u32, field(20, 4)? as u32, field(24, 2)?);
+        bits = field(18, 2)? as u32;
+        mask = field(20, 4)? as u32;
+        tag = field(24, 2)?;
     }
-    let kind = match tag {
-        1 if stored_bits <= 8 => Kind::Unsigned,
-        1 => Kind::Signed,
-        3 => Kind::Float,
-        6 => Kind::ALaw,
-        7 => Kind::MuLaw,
+    let sample_type = match tag {
+        1 if stored_bits <= 8 => SampleType::Unsigned,
+        1 => SampleType::Signed,
+        3 => SampleType::Float,
+        6 => SampleType::ALaw,
+        7 => SampleType::MuLaw,
         2 | 0x11 => return Err(SoundError::Unreadable("a WAV of ADPCM".into())),
         0x55 => return Err(SoundError::Unreadable("a WAV with an MP3 inside".into())),
         _ => return Err(SoundError::Unreadable(format!("a WAV in the coding {tag:#06x}"))),
@@ -47,24 +49,24 @@ pub fn read_wav(file: &[u8]) -> Result<Part<'_>, SoundError> {
         data.length = long.unwrap_or(data.length);
     }
     let (channels, rate) = (field(2, 2)? as u16, field(4, 4)? as u32);
-    Layout { kind, order, bytes: stored_bits.div_ceil(8), bits, channels, rate, mask }
+    Layout { sample_type, order, bytes: stored_bits.div_ceil(8), bits, channels, rate, mask }
         .read(chunks.samples(data, 0))
 }
 
 pub fn read_aiff(file: &[u8]) -> Result<Part<'_>, SoundError> {
-    let chunks = Chunks { file, order: Order::Big };
+    let chunks = Chunks { file, order: ByteOrder::Big };
     let header = chunks.find(b"COMM").ok_or_else(|| missing("COMM"))?.body();
-    let field = |at, bytes| Order::Big.number(header, at, bytes).ok_or(SoundError::EndsEarly);
+    let field = |at, bytes| ByteOrder::Big.number(header, at, bytes).ok_or(SoundError::EndsEarly);
     let bits = field(6, 2)? as u32;
-    // Only AIFF-C names a coding.
-    let (kind, order, bits) = match header.get(18..22).unwrap_or(b"NONE") {
-        b"NONE" | b"twos" | b"in24" | b"in32" => (Kind::Signed, Order::Big, bits),
-        b"sowt" => (Kind::Signed, Order::Little, bits),
-        b"raw " => (Kind::Unsigned, Order::Big, bits),
-        b"fl32" | b"FL32" => (Kind::Float, Order::Big, 32),
-        b"fl64" | b"FL64" => (Kind::Float, Order::Big, 64),
-        b"alaw" | b"ALAW" => (Kind::ALaw, Order::Big, 8),
-        b"ulaw" | b"ULAW" => (Kind::MuLaw, Order::Big, 8),
+    // Only AIFF-C names a compression type.
+    let (sample_type, order, bits) = match header.get(18..22).unwrap_or(b"NONE") {
+        b"NONE" | b"twos" | b"in24" | b"in32" => (SampleType::Signed, ByteOrder::Big, bits),
+        b"sowt" => (SampleType::Signed, ByteOrder::Little, bits),
+        b"raw " => (SampleType::Unsigned, ByteOrder::Big, bits),
+        b"fl32" | b"FL32" => (SampleType::Float, ByteOrder::Big, 32),
+        b"fl64" | b"FL64" => (SampleType::Float, ByteOrder::Big, 64),
+        b"alaw" | b"ALAW" => (SampleType::ALaw, ByteOrder::Big, 8),
+        b"ulaw" | b"ULAW" => (SampleType::MuLaw, ByteOrder::Big, 8),
         other => {
             return Err(SoundError::Unreadable(format!("an AIFF in the coding `{}`", other.escape_ascii())));
         }
@@ -74,9 +76,9 @@ pub fn read_aiff(file: &[u8]) -> Result<Part<'_>, SoundError> {
     let mask = chunks.find(b"CHAN").and_then(|layout| core_audio_mask(layout.body())).unwrap_or(0);
     let data = chunks.find(b"SSND").ok_or_else(|| missing("SSND"))?;
     // The chunk starts with two numbers. The first is how many more bytes come before the samples.
-    let skipped = 8 + Order::Big.number(data.rest, 0, 4).ok_or(SoundError::EndsEarly)?;
+    let skipped = 8 + ByteOrder::Big.number(data.rest, 0, 4).ok_or(SoundError::EndsEarly)?;
     let channels = field(0, 2)? as u16;
-    Layout { kind, order, bytes: bits.div_ceil(8), bits, channels, rate, mask }
+    Layout { sample_type, order, bytes: bits.div_ceil(8), bits, channels, rate, mask }
         .read(chunks.samples(data, skipped))
 }
 
@@ -86,28 +88,27 @@ fn missing(chunk: &str) -> SoundError {
 
 /// The WAV channel mask for a Core Audio channel layout, unless that has the standard speakers or another order.
 fn core_audio_mask(layout: &[u8]) -> Option<u32> {
-    Some(match Order::Big.number(layout, 0, 2)? {
-        1 => Order::Big.number(layout, 4, 4)? as u32, // a mask follows
-        115 => 0x107,                                 // 4.0
-        126 => 0xFF,                                  // 7.1, with five speakers in front
-        131 => 0x103,                                 // stereo, and one speaker behind
-        133 => 0xB,                                   // 2.1
-        134 => 0x10B,                                 // 2.1, and one speaker behind
-        135 => 0x3B,                                  // 2.1, and two speakers behind
-        136 => 0xF,                                   // 3.1
-        137 => 0x10F,                                 // 4.1
+    Some(match ByteOrder::Big.number(layout, 0, 2)? {
+        1 => ByteOrder::Big.number(layout, 4, 4)? as u32, // a mask follows
+        115 => 0x107,                                     // 4.0
+        126 => 0xFF,                                      // 7.1, with five speakers in front
+        131 => 0x103,                                     // stereo, and one speaker behind
+        133 => 0xB,                                       // 2.1
+        134 => 0x10B,                                     // 2.1, and one speaker behind
+        135 => 0x3B,                                      // 2.1, and two speakers behind
+        136 => 0xF,                                       // 3.1
+        137 => 0x10F,                                     // 4.1
         _ => return None,
     })
 }
 
-/// The order of the bytes in a number.
 #[derive(Clone, Copy)]
-enum Order {
+enum ByteOrder {
     Little,
     Big,
 }
 
-impl Order {
+impl ByteOrder {
     fn number(self, bytes: &[u8], at: usize, count: usize) -> Option<u64> {
         let bytes = bytes.get(at..at + count)?.iter();
         let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
@@ -121,7 +122,7 @@ impl Order {
 #[derive(Clone, Copy)]
 struct Chunks<'a> {
     file: &'a [u8],
-    order: Order,
+    order: ByteOrder,
 }
 
 struct Chunk<'a> {
@@ -201,7 +202,7 @@ fn starts_with_known_chunk(bytes: &[u8]) -> bool {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum SampleType {
     Signed,
     Unsigned,
     Float,
@@ -211,11 +212,11 @@ enum Kind {
 
 /// How samples are stored.
 struct Layout {
-    kind: Kind,
-    order: Order,
-    /// Of one sample.
+    sample_type: SampleType,
+    order: ByteOrder,
+    /// The size of one sample.
     bytes: u32,
-    /// How many of a sample's bits are used, from the highest. 0 stands for all.
+    /// How many of a sample's bits are used, from the highest. 0 means all.
     bits: u32,
     channels: u16,
     rate: u32,
@@ -225,21 +226,21 @@ struct Layout {
 
 impl Layout {
     fn codec(&self) -> Option<AudioCodecId> {
-        let (little, big) = match (self.kind, self.bytes) {
-            (Kind::Unsigned, 1) => return Some(CODEC_ID_PCM_U8),
-            (Kind::Signed, 1) => return Some(CODEC_ID_PCM_S8),
-            (Kind::ALaw, 1) => return Some(CODEC_ID_PCM_ALAW),
-            (Kind::MuLaw, 1) => return Some(CODEC_ID_PCM_MULAW),
-            (Kind::Signed, 2) => (CODEC_ID_PCM_S16LE, CODEC_ID_PCM_S16BE),
-            (Kind::Signed, 3) => (CODEC_ID_PCM_S24LE, CODEC_ID_PCM_S24BE),
-            (Kind::Signed, 4) => (CODEC_ID_PCM_S32LE, CODEC_ID_PCM_S32BE),
-            (Kind::Float, 4) => (CODEC_ID_PCM_F32LE, CODEC_ID_PCM_F32BE),
-            (Kind::Float, 8) => (CODEC_ID_PCM_F64LE, CODEC_ID_PCM_F64BE),
+        let (little, big) = match (self.sample_type, self.bytes) {
+            (SampleType::Unsigned, 1) => return Some(CODEC_ID_PCM_U8),
+            (SampleType::Signed, 1) => return Some(CODEC_ID_PCM_S8),
+            (SampleType::ALaw, 1) => return Some(CODEC_ID_PCM_ALAW),
+            (SampleType::MuLaw, 1) => return Some(CODEC_ID_PCM_MULAW),
+            (SampleType::Signed, 2) => (CODEC_ID_PCM_S16LE, CODEC_ID_PCM_S16BE),
+            (SampleType::Signed, 3) => (CODEC_ID_PCM_S24LE, CODEC_ID_PCM_S24BE),
+            (SampleType::Signed, 4) => (CODEC_ID_PCM_S32LE, CODEC_ID_PCM_S32BE),
+            (SampleType::Float, 4) => (CODEC_ID_PCM_F32LE, CODEC_ID_PCM_F32BE),
+            (SampleType::Float, 8) => (CODEC_ID_PCM_F64LE, CODEC_ID_PCM_F64BE),
             _ => return None,
         };
         Some(match self.order {
-            Order::Little => little,
-            Order::Big => big,
+            ByteOrder::Little => little,
+            ByteOrder::Big => big,
         })
     }
 
@@ -249,9 +250,9 @@ impl Layout {
         let stored_bits = self.bytes * 8;
         let codec = self.codec().ok_or_else(|| SoundError::Unreadable(format!("{stored_bits}-bit sound")))?;
         let mut parameters = part::parameters(codec, self.rate, self.channels);
-        parameters.with_bits_per_sample(match self.kind {
-            Kind::ALaw | Kind::MuLaw => 16,
-            Kind::Signed if (1..stored_bits).contains(&self.bits) => self.bits,
+        parameters.with_bits_per_sample(match self.sample_type {
+            SampleType::ALaw | SampleType::MuLaw => 16,
+            SampleType::Signed if (1..stored_bits).contains(&self.bits) => self.bits,
             _ => stored_bits,
         });
         let mut part = Part::new(parameters)?;
@@ -261,7 +262,7 @@ impl Layout {
             part.push(packet, (packet.len() / frame_bytes) as u32)?;
         }
         part.check_length(samples.claimed / frame_bytes as u64)?;
-        part.hear(0..part.frames());
+        part.play(0..part.frames());
         Ok(part)
     }
 }

@@ -1,12 +1,12 @@
-//! Reads a bare stream of MP3 or AAC, which is packets end to end.
+//! Reads a raw stream of MP3 or AAC, which is only packets, one after another.
 //!
 //! People join such files with `cat`, so a stream may change its format, and have tags in its middle. symphonia's
-//! readers go by the first packet alone, and take for a packet whatever looks like one, even inside a cover.
+//! readers take the format from the first packet alone, and accept whatever looks like a packet, even in cover art.
 
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 
 use super::adts;
-use super::header::{Coding, Header};
+use super::header::{Header, PacketFormat};
 use super::mp3::{self, Info};
 use super::part::{self, Part};
 use crate::limits::SOUND_PARTS;
@@ -14,7 +14,7 @@ use crate::sound::codec::unsupported;
 use crate::sound::error::SoundError;
 use crate::sound::tags::{self, Trim};
 
-/// The most frames that follow what is heard of a stripped file: an encoder's padding, or the packets at a cut.
+/// The most frames that a stripped file has after those that are played: an encoder's padding, or the packets at a cut.
 const LONGEST_TAIL: u64 = 4096;
 
 impl Header {
@@ -27,20 +27,22 @@ impl Header {
 pub fn read(file: &[u8]) -> Result<Option<Vec<Part<'_>>>, SoundError> {
     let mut packets =
         Packets { rest: tags::without_trailing(file), previous: None, ends_inside_packet: false };
-    let (mut parts, mut coding) = (Vec::<Part<'_>>::new(), None);
-    // The delay of the first of the joined files; and the tag of the last, with the frame of its part that follows it.
-    let (mut delay, mut last_info) = (0, None);
+    let (mut parts, mut format) = (Vec::<Part<'_>>::new(), None);
+    // The encoder delay of the first of the joined files.
+    let mut delay = 0;
+    // The Xing or Info tag of the last of them, and the frame at which that file's sound starts in its part.
+    let mut last_info = None;
     for Found { header, packet, follows_junk } in &mut packets {
         let is_first = parts.is_empty();
-        if coding.replace(header.coding) != Some(header.coding) {
+        if format.replace(header.format) != Some(header.format) {
             if parts.len() == SOUND_PARTS {
                 return Err(SoundError::TooManyParts);
             }
-            parts.push(new_part(header.coding)?);
+            parts.push(new_part(header.format)?);
             last_info = None;
         }
         let part = parts.last_mut().ok_or(SoundError::Undecodable)?;
-        let info = if header.coding.codec == CODEC_ID_MP3 { Info::parse(packet, &header) } else { None };
+        let info = if header.format.codec == CODEC_ID_MP3 { Info::parse(packet, &header) } else { None };
         let Some(info) = info else {
             part.has_lost_packets |= follows_junk && !is_first;
             part.push(&packet[header.payload..], header.frames)?;
@@ -77,30 +79,30 @@ pub fn read(file: &[u8]) -> Result<Option<Vec<Part<'_>>>, SoundError> {
     let last_index = parts.len() - 1;
     for (index, part) in parts.iter_mut().enumerate() {
         let start = if index == 0 { delay } else { 0 };
-        part.hear(start..if index == last_index { end } else { part.frames() });
+        part.play(start..if index == last_index { end } else { part.frames() });
     }
     Ok(Some(parts))
 }
 
-fn new_part<'a>(coding: Coding) -> Result<Part<'a>, SoundError> {
-    if !coding.is_supported {
-        return Err(unsupported(coding.codec));
+fn new_part<'a>(format: PacketFormat) -> Result<Part<'a>, SoundError> {
+    if !format.is_supported {
+        return Err(unsupported(format.codec));
     }
-    Part::new(part::parameters(coding.codec, coding.rate, coding.channels.into()))
+    Part::new(part::parameters(format.codec, format.rate, format.channels.into()))
 }
 
-/// The packets of a stream. Tags, and bytes of no known kind, are passed over.
+/// The packets of a stream. Tags and unrecognised bytes are skipped.
 struct Packets<'a> {
     rest: &'a [u8],
-    /// Of the packet that ends where `rest` begins.
-    previous: Option<Coding>,
+    /// The format of the packet that ends where `rest` begins.
+    previous: Option<PacketFormat>,
     ends_inside_packet: bool,
 }
 
 struct Found<'a> {
     header: Header,
     packet: &'a [u8],
-    /// Whether bytes of no known kind come before it, with no tag among them to mark the start of another file.
+    /// Whether unrecognised bytes come before it, with no tag among them to mark the start of another file.
     follows_junk: bool,
 }
 
@@ -112,14 +114,15 @@ impl<'a> Iterator for Packets<'a> {
         while !self.rest.is_empty() {
             let previous = self.previous.take();
             if let Some(header) = Header::parse(self.rest)
-                && (previous == Some(header.coding) || starts_run(self.rest, header.coding))
+                && (previous == Some(header.format) || starts_run(self.rest, header.format))
             {
                 let Some((packet, after)) = self.rest.split_at_checked(header.length) else {
                     self.ends_inside_packet = true;
                     return None;
                 };
                 if !runs_into_tag(self.rest, header.length) {
-                    (self.rest, self.previous) = (after, Some(header.coding));
+                    self.rest = after;
+                    self.previous = Some(header.format);
                     return Some(Found { header, packet, follows_junk: has_junk && !has_tag });
                 }
             }
@@ -132,16 +135,16 @@ impl<'a> Iterator for Packets<'a> {
     }
 }
 
-/// Whether `bytes` start with several packets of one coding, or with fewer that end where the sound does. One header
+/// Whether `bytes` start with several packets of one format, or with fewer that end where the sound does. One header
 /// alone proves little, since any large file has bytes that look like one.
-fn starts_run(mut bytes: &[u8], coding: Coding) -> bool {
+fn starts_run(mut bytes: &[u8], format: PacketFormat) -> bool {
     const PACKETS: usize = 3;
 
     for index in 0..PACKETS {
         if ends_sound(bytes) {
             return true;
         }
-        let Some(header) = Header::parse(bytes).filter(|header| header.coding == coding) else {
+        let Some(header) = Header::parse(bytes).filter(|header| header.format == format) else {
             return false;
         };
         let Some(rest) = bytes.get(header.length..) else { return index > 0 };

@@ -18,14 +18,14 @@ pub fn to_wav(parts: &[Part<'_>]) -> Result<Stripped, SoundError> {
         is_mono: parts.iter().all(|part| part.downmix.channels() == 1),
         depth: depth(first),
     };
-    let frames = parts.iter().map(|part| part.heard_at(wav.rate)).sum();
+    let frames = parts.iter().map(|part| part.played_at(wav.rate)).sum();
     let length = wav.file_bytes(frames);
     let mut bytes = wav.header(frames).filter(|_| length <= FILE_BYTES as u64).ok_or(SoundError::TooLarge)?;
     bytes.reserve_exact(length as usize - bytes.len());
     for part in parts {
         let mut codec = part.codec()?;
-        for heard in &part.heard {
-            let decoded = decode(part, &mut codec, heard);
+        for played in &part.played {
+            let decoded = decode(part, &mut codec, played);
             if part.rate == wav.rate {
                 wav.append(decoded, &mut bytes);
             } else {

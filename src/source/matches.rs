@@ -1,9 +1,9 @@
-//! Finds the runs of a text that the program's shaders hold already.
+//! Finds the runs of a text that also occur in the program's shaders, so that they are not stored twice.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::template::{Hole, Piece};
+use super::template::{Hole, Segment};
 
 /// A shorter run costs less as text.
 const SHORTEST: usize = 24;
@@ -23,16 +23,16 @@ impl<'a> Finder<'a> {
         Self { shaders, places: windows.rev().map(|(at, window)| (window, at)).collect() }
     }
 
-    /// `text` as pieces, with a hole for each of the first `most` runs.
-    pub fn split(&self, text: &str, most: usize) -> Vec<Piece> {
-        let (mut pieces, mut done) = (Vec::new(), 0);
+    /// `text` as segments, with a hole for each of the first `most` runs.
+    pub fn split(&self, text: &str, most: usize) -> Vec<Segment> {
+        let (mut segments, mut done) = (Vec::new(), 0);
         for (run, from) in self.runs(text).into_iter().take(most) {
-            pieces.push(Piece::Text(text[done..run.start].into()));
-            pieces.push(Piece::Hole(Hole::Shader(from..from + run.len())));
+            segments.push(Segment::Text(text[done..run.start].into()));
+            segments.push(Segment::Hole(Hole::Shader(from..from + run.len())));
             done = run.end;
         }
-        pieces.push(Piece::Text(text[done..].into()));
-        pieces
+        segments.push(Segment::Text(text[done..].into()));
+        segments
     }
 
     /// Each run in `text`, in order, and where it starts in the shaders.
@@ -48,7 +48,7 @@ impl<'a> Finder<'a> {
             let before =
                 ours[..at].iter().rev().zip(theirs[..place].iter().rev()).take_while(|(a, b)| a == b).count();
             let after = ours[at..].iter().zip(&theirs[place..]).take_while(|(a, b)| a == b).count();
-            // Shaders often begin alike, so this run may take in one that was found in the wrong shader.
+            // Shaders often begin alike, so an earlier, shorter match in another shader may lie inside this one.
             while runs.pop_if(|(earlier, _)| earlier.start >= at - before).is_some() {}
             let start =
                 text.ceil_char_boundary((at - before).max(runs.last().map_or(0, |(last, _)| last.end)));

@@ -1,20 +1,20 @@
-//! Tells which parts of a document read files.
+//! Questions about a document's forms: their heads, their names, and the files that they read.
 
 use crate::compile::surface::{Head, takes_paths};
 use crate::sjon::{Form, Node};
 
-/// The head of a form, or nothing.
+/// The head of a form. It is empty for any other node.
 pub fn head(node: &Node) -> &str {
     node.form().map_or("", |form| form.head_in("pngine"))
 }
 
-/// The `:name` of a form, or nothing.
+/// The `:name` of a form. It is empty if there is none.
 pub fn name(node: &Node) -> &str {
     let name = node.form().and_then(|form| form.value("name"));
     name.and_then(|name| name.symbol().or(name.string())).unwrap_or_default()
 }
 
-/// The forms that a `repeat` copies, through any repeats inside it. Any other node stands for itself.
+/// The forms that a `repeat` copies, through any repeats inside it. Any other node is returned as it is.
 pub fn copied(node: &Node) -> Vec<&Node> {
     match node.form() {
         Some(form) if is_repeat(node) => form.children().flat_map(copied).collect(),
