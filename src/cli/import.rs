@@ -152,7 +152,8 @@ fn paths(args: &Args, input: &Input, works: &[Box<dyn Work + '_>]) -> Vec<PathBu
     let mut paths = Vec::new();
     for (position, work) in works.iter().enumerate() {
         let Some(listing) = work.listing() else {
-            paths.push(folder.join(beside.file_name().unwrap_or_default()));
+            let name = if input.path.is_some() { beside.file_name() } else { None };
+            paths.push(folder.join(name.unwrap_or("stdin.sjon".as_ref())));
             continue;
         };
         let mut stem = file_stem(&format!("{prefix} {}", listing.title)).to_lowercase();

@@ -185,6 +185,19 @@ fn a_colour_profile_is_converted_to_srgb() {
 }
 
 #[test]
+fn a_shadertoy_texture_loses_its_profile_and_keeps_its_orientation() {
+    let record =
+        br#"{"renderpass": [{"code": "", "inputs": [{"channel": 0, "ctype": "texture", "src": "/a.img"}]}]}"#;
+    let profile = moxcms::ColorProfile::new_display_p3().encode().unwrap();
+    for format in [Format::Png, Format::Jpeg] {
+        let media =
+            std::collections::HashMap::from([("a.img".into(), encode(format, &flag(), &exif(6), &profile))]);
+        let imported = pngine::import::Shadertoy::parse(record).unwrap()[0].import("toy", &media).unwrap();
+        assert_near(texels(&imported.assets[1].1)[(15, 0)].0, opaque(RED), 3);
+    }
+}
+
+#[test]
 fn an_image_that_is_data_is_turned_upright_but_not_converted() {
     let profile = moxcms::ColorProfile::new_display_p3().encode().unwrap();
     let document = DOCUMENT.replace(":mime \"image/png\"", ":color-space-conversion none");

@@ -202,6 +202,22 @@ fn live_inputs_become_black_or_silent_with_a_warning() {
 }
 
 #[test]
+fn each_music_file_gets_a_valid_name_of_its_own() {
+    let header = b"RIFF\x28\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x44\xAC\0\0\x88\x58\x01\0\x02\0\x10\0";
+    let wav = [&header[..], b"data\x04\0\0\0\0\0\0\0"].concat();
+    let sandbox = Sandbox::new();
+    let mut inputs = Vec::new();
+    for (channel, file) in (0..).zip(["café.wav", "song.wav", "song.ogg", "song.wav"]) {
+        sandbox.write(file, &wav);
+        inputs.push(input(channel, "music", 1, &format!("/media/a/{file}")));
+    }
+    let image = tab("image", 37, "void mainImage(out vec4 c, vec2 p) {}", &inputs);
+    sandbox.write("toy.json", shader("x", "", &[image]).to_string()).ok("import toy.json");
+    assert_eq!(String::from_utf8(sandbox.read("toy.sjon")).unwrap().matches("(audio ").count(), 3);
+    sandbox.ok("validate toy.sjon");
+}
+
+#[test]
 fn a_colour_profile_does_not_change_a_textures_numbers() {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, 1, 1);

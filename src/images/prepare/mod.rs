@@ -50,7 +50,7 @@ pub fn without_color_profile(file: &[u8]) -> Option<Vec<u8>> {
     const COLOR_CHUNKS: [&[u8; 4]; 4] = [b"iCCP", b"gAMA", b"cHRM", b"cICP"];
     if Format::of(file) == Some(Format::JPEG) {
         let has_profile = file.windows(jpeg::ICC.len()).any(|bytes| bytes == jpeg::ICC);
-        return if has_profile { jpeg::stripped(file, Colors::Ignore).ok() } else { None };
+        return if has_profile { jpeg::stripped(file, Colors::Unconverted).ok() } else { None };
     }
     let (colors, others): (Vec<_>, Vec<_>) =
         png(file).ok()?.chunks().partition(|chunk| COLOR_CHUNKS.contains(&&chunk.kind));

@@ -56,6 +56,14 @@ fn the_vase_is_what_import_writes_and_shows_its_glaze_and_gold() {
 }
 
 #[test]
+fn a_model_on_standard_input_gets_a_name_in_a_folder() {
+    let sandbox = Sandbox::new();
+    let vase = std::fs::File::open(repository("fixtures/models/vase.glb")).unwrap();
+    crate::support::finish(sandbox.write("out/.keep", "").command("import - -o out").stdin(vase), 0);
+    sandbox.ok("validate out/stdin.sjon");
+}
+
+#[test]
 fn an_unlit_material_leaves_the_others_lit() {
     let mut model = Builder::new();
     model.paint(
