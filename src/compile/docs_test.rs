@@ -1,18 +1,9 @@
-//! The manual's examples compile, and its reference names everything in the language.
+//! The manual's examples compile.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
-use super::{expr, surface};
-use crate::program::schema::{Role, Type};
 use crate::{Target, compile};
-
-const REFERENCE: &str = concat!(
-    include_str!("../../docs/language.md"),
-    include_str!("../../docs/passes.md"),
-    include_str!("../../docs/glsl.md"),
-    include_str!("../../docs/sound.md")
-);
 
 /// The pictures, meshes and shaders that examples name are left to the reader, so those are fenced as
 /// `sjon-fragment`.
@@ -38,28 +29,4 @@ fn every_example_compiles() {
         }
     }
     assert!(count >= 8, "only {count} examples were found");
-}
-
-#[test]
-fn the_reference_names_every_form_key_member_and_function() {
-    let mut wanted: BTreeSet<_> = expr::functions().map(String::from).collect();
-    for production in surface::grammar() {
-        wanted.insert(production.head.into());
-        for field in production.types.iter().flat_map(|ty| ty.fields()) {
-            wanted.extend(field.keys().iter().map(|key| format!(":{key}")));
-            if let (Role::Key | Role::Inferred, Type::Choice(choice) | Type::Flags(choice)) =
-                (field.role, field.ty.element())
-            {
-                let symbols = choice.members.iter().filter(|member| member.payload.is_none());
-                wanted.extend(symbols.map(|member| member.word.into()));
-            }
-        }
-    }
-    // Only what is set as code within the prose counts: an example explains nothing.
-    let prose = REFERENCE.split("```").step_by(2);
-    let code = prose.flat_map(|prose| prose.split('`').skip(1).step_by(2));
-    for word in code.flat_map(|code| code.split([' ', '(', ')', '[', ']'])) {
-        wanted.remove(word);
-    }
-    assert!(wanted.is_empty(), "the manual does not mention {wanted:?}");
 }

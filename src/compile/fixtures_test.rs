@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::messages::place::Place;
 use super::surface::{self, Head};
-use crate::program::schema::{Schema, Type, Value};
+use crate::program::schema::{Child, Schema, Type, Value};
 use crate::program::{Forms, Program};
 use crate::{Folder, Target, compile, sjon};
 
@@ -118,7 +118,7 @@ fn strike_form(head: &str, types: &[Type], at: Place<'_>, missing: &mut BTreeSet
     for word in words(head, types, |key| at.has(key)) {
         missing.remove(&word);
     }
-    for (head, ty) in types.iter().flat_map(|ty| ty.fields()).flat_map(|field| field.children()) {
+    for Child { head, ty, .. } in types.iter().flat_map(|ty| ty.fields()).flat_map(|field| field.children()) {
         at.children(head).for_each(|child| strike_form(head, &[ty], child, missing));
     }
 }

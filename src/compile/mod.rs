@@ -29,7 +29,7 @@ pub mod surface;
 pub use self::assets::cache::Cache;
 pub use self::assets::language::Language;
 pub use self::compiler::{Compiled, Compiler, compile};
-pub use self::expr::functions;
+pub use self::expr::{FunctionDoc, function_doc, functions};
 pub use self::finish::provenance::Source;
 #[cfg(feature = "cli")]
 pub use self::finish::tidy::scrubbed;
@@ -38,4 +38,4 @@ pub use self::messages::{sources, words};
 pub use self::read::expected;
 pub use self::repeat::unroll::unroll;
 pub use self::sugar::bare::document as bare_document;
-pub use self::sugar::key_constants;
+pub use self::sugar::{CAMERA_MEMBERS, key_constants};

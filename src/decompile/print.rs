@@ -2,7 +2,7 @@
 
 use super::assets::Assets;
 use crate::diagnostic::Span;
-use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
+use crate::program::schema::{Field, Placement, Schema, Spelling, Type, Value};
 use crate::program::{self, FormId, Forms, TYPE_NAMES};
 use crate::sjon::{Form, Item, Kind, Node, Pair, widen};
 
@@ -39,17 +39,17 @@ impl Printer<'_> {
             // A field that a newer one has replaced is printed under the newer key, unless that is stated too.
             let later = field.written_as.filter(|name| !stated.contains(name));
             let shown = ty.fields().iter().find(|other| Some(other.name) == later).unwrap_or(field);
-            match (shown.role, value) {
-                (Role::Derived, _) | (_, Value::Absent) => {}
-                (Role::OneKey, Value::Choice(index, payload)) => {
+            match (shown.placement, value) {
+                (Placement::Derived, _) | (_, Value::Absent) => {}
+                (Placement::OneKey, Value::Choice(index, payload)) => {
                     let member = &field.ty.members()[index as usize];
                     items.extend(member.payload.map(|ty| pair(member.word, self.value(field, ty, *payload))));
                 }
-                (Role::Key | Role::Inferred | Role::OneKey, value) => {
+                (Placement::Key | Placement::Inferred | Placement::OneKey, value) => {
                     items.push(pair(&shown.key(), self.value(field, field.ty, value)));
                 }
-                (role, value) => {
-                    let head = if let Role::Child(head) = role { head } else { "" };
+                (placement, value) => {
+                    let head = if let Placement::Child(head) = placement { head } else { "" };
                     let values = if let Value::List(values) = value { values } else { vec![value] };
                     children
                         .extend(values.into_iter().map(|value| self.child(head, field.ty.element(), value)));

@@ -7,10 +7,10 @@ use super::document::{Document, Named};
 use super::provided::{self, Provided};
 use super::shader::{Code, Language, Shader};
 use super::walk::{self, Binder, Key, Owner, Site};
-use super::{Kind, describe, manual};
+use super::{Kind, describe};
 use crate::compile::surface::{Head, Production};
 use crate::diagnostic::Span;
-use crate::program::schema::{Spelling, Type};
+use crate::program::schema::{Role, Spelling, Type};
 use crate::sjon::{self, Form};
 use crate::{compile, wgsl};
 
@@ -135,7 +135,7 @@ fn whole_forms(parent: Option<Owner<'_, '_>>) -> Vec<Completion> {
 
 /// A form's head and required keys, as a snippet.
 fn skeleton(production: &Production) -> String {
-    let required = walk::fields(production).filter(|field| describe::is_required(field));
+    let required = production.fields().filter(|field| describe::is_required(field));
     let pairs = (1..)
         .zip(required)
         .map(|(number, field)| format!(" {}", pair(Key { word: &field.key(), field, ty: field.ty }, number)));
@@ -147,7 +147,7 @@ fn pair(key: Key<'_>, number: usize) -> String {
     let is_path = matches!(key.ty.element(), Type::Id(crate::program::Kind::Blob));
     let (open, close) = match key.field.spelling {
         _ if key.takes_vector() => ("[", "]"),
-        Spelling::Quoted if super::shader::holds_code(key.word) => ("\"\"\"", "\"\"\""),
+        _ if matches!(key.field.role, Role::Wgsl | Role::Glsl) => ("\"\"\"", "\"\"\""),
         Spelling::Quoted | Spelling::TypeName => ("\"", "\""),
         _ if is_path => ("\"", "\""),
         _ => ("", ""),
@@ -157,7 +157,7 @@ fn pair(key: Key<'_>, number: usize) -> String {
 
 /// The keys that the form does not have yet, required ones first.
 fn keys(owner: Owner<'_, '_>) -> Vec<Completion> {
-    let mut fields: Vec<_> = walk::fields(owner.production).collect();
+    let mut fields: Vec<_> = owner.production.fields().collect();
     fields.retain(|field| field.keys().iter().all(|key| owner.form.pair(key).is_none()));
     fields.sort_by_key(|field| !describe::is_required(field));
     let has_value = owner.form.pairs().any(|pair| pair.key.contains(MARKER) && pair.value.form().is_none());
@@ -166,7 +166,7 @@ fn keys(owner: Owner<'_, '_>) -> Vec<Completion> {
         Some(Completion {
             snippet: (!has_value).then(|| pair(key, 1)),
             detail: compile::expected(key.field, key.ty).replace('`', ""),
-            documentation: describe::key(owner.production, key),
+            documentation: describe::key(key),
             ..Completion::new(format!(":{word}"), Kind::Key)
         })
     };
@@ -186,10 +186,10 @@ fn values(document: &Document, owner: Owner<'_, '_>, key: Key<'_>, vector: &[sjo
     let is_flags = matches!(key.ty.element(), Type::Flags(_));
     let is_given = |word: &&str| is_flags && vector.iter().any(|item| item.symbol() == Some(word));
     let words = key.words().into_iter().filter(|word| !is_given(word)).map(|word| Completion {
-        documentation: manual::member(key.word, word).unwrap_or_default().into(),
+        documentation: describe::member(key, word).unwrap_or_default(),
         ..Completion::new(word, Kind::Member)
     });
-    let wanted = wanted_heads(document, owner, key);
+    let wanted = wanted_heads(key);
     let fits = |form: &&Named| {
         let stands_for =
             STANDS_FOR.iter().filter(|(sugar, _)| *sugar == form.head).flat_map(|(_, heads)| *heads);
@@ -206,25 +206,18 @@ fn values(document: &Document, owner: Owner<'_, '_>, key: Key<'_>, vector: &[sjo
 }
 
 /// The heads of the forms that `key` can name.
-fn wanted_heads(document: &Document, owner: Owner<'_, '_>, key: Key<'_>) -> HashSet<&'static str> {
-    let is_name = matches!(key.ty.element(), Type::Text) && key.field.spelling != Spelling::Quoted;
-    if !is_name || matches!(key.word, "name" | "index") {
-        let kinds = key.alternatives().into_iter().filter_map(|ty| match ty {
-            Type::Id(kind) => Some(kind.head()),
-            _ => None,
-        });
-        return kinds.chain(key.takes_numbers().then_some("define")).collect();
+fn wanted_heads(key: Key<'_>) -> Vec<&'static str> {
+    match key.field.role {
+        Role::Names(heads) => heads.to_vec(),
+        Role::Includes => vec![Head::Snippet.word()],
+        _ => {
+            let kinds = key.alternatives().into_iter().filter_map(|ty| match ty {
+                Type::Id(kind) => Some(kind.head()),
+                _ => None,
+            });
+            kinds.chain(key.takes_numbers().then_some(Head::Define.word())).collect()
+        }
     }
-    // Sugar takes names as text. Its key is called after the form that it wants, or else the manual names
-    // that.
-    let all: HashSet<_> =
-        document.named.iter().map(|form| form.head).filter(|head| *head != "define").collect();
-    let heads = || walk::forms_in(None).into_iter().map(|form| form.head).chain(all.iter().copied());
-    let stem = key.word.trim_end_matches('s');
-    let meaning = manual::key(owner.production, key.word).unwrap_or_default();
-    let called: HashSet<_> = heads().filter(|head| head.split('-').any(|part| part == stem)).collect();
-    let named = heads().filter(|head| manual::mentions(meaning, head)).collect();
-    [called, named].into_iter().find(|heads| !heads.is_empty()).unwrap_or(all)
 }
 
 /// The entry points or the overrides of the module that `owner` runs.
@@ -242,7 +235,7 @@ fn foreign(document: &Document, owner: Owner<'_, '_>, key: Key<'_>) -> Vec<Compl
 
 fn function(name: &str) -> Completion {
     Completion {
-        documentation: manual::function(name).unwrap_or_default(),
+        documentation: describe::function(name).unwrap_or_default(),
         ..Completion::new(name, Kind::Function)
     }
 }

@@ -1,48 +1,77 @@
-//! Forms and keys in words, from the schema and the manual. Completion and hover both show these.
+//! Forms and keys in words, from the schema. Completion and hover both show these.
 
-use super::manual;
-use super::walk::{self, Key};
-use crate::compile::surface::Production;
-use crate::compile::{expected, words::one_of};
+use super::walk::Key;
+use crate::compile::surface::{Production, grammar};
+use crate::compile::{FunctionDoc, expected, function_doc, words::one_of};
 use crate::decompile::written_default;
-use crate::program::schema::{Field, Role};
+use crate::program::inputs::INPUTS;
+use crate::program::schema::{Field, Placement};
 
 /// A form's meaning, keys and children, in Markdown.
 pub fn form(production: &Production) -> String {
     let keys = |required: bool| {
-        let fields = walk::fields(production).filter(|field| is_required(field) == required);
+        let fields = production.fields().filter(|field| is_required(field) == required);
         fields.flat_map(Field::keys).map(|key| format!("`:{key}`")).collect::<Vec<_>>()
     };
-    let children = walk::forms_in(Some(production)).iter().map(|child| format!("`{}`", child.head)).collect();
+    let children = production.children().iter().map(|child| format!("`{}`", child.head)).collect();
     let lists = [("Needs", keys(true)), ("Takes", keys(false)), ("Holds", children)];
     let lists = lists.iter().filter(|(_, list)| !list.is_empty());
-    let meaning = manual::form(production).map(String::from);
-    paragraphs(meaning.into_iter().chain(lists.map(|(verb, list)| format!("{verb} {}.", list.join(", ")))))
+    let sentences = lists.map(|(verb, list)| format!("{verb} {}.", list.join(", ")));
+    paragraphs(production.meaning().into_iter().chain(sentences))
 }
 
 /// A key's meaning, values and default, in Markdown.
-pub fn key(form: &Production, key: Key<'_>) -> String {
-    let Key { word, field, ty } = key;
+pub fn key(Key { field, ty, .. }: Key<'_>) -> String {
     let mut takes = format!("Takes {}", expected(field, ty));
-    // The rule that no number at all keeps is the whole range.
-    if let Err(range) = field.check_number(f64::MIN) {
+    if let Some(range) = range(field) {
         takes += &format!(", {range}");
     }
-    let absent = match (written_default(field), field.role) {
-        (_, Role::OneKey) => {
+    let absent = match (written_default(field), field.placement) {
+        (_, Placement::OneKey) => {
             format!(" The form needs one of {}.", one_of(field.keys().iter().map(|key| format!(":{key}"))))
         }
-        (_, Role::Inferred) => " The compiler works it out if it is left out.".into(),
+        (_, Placement::Inferred) => " The compiler works it out if it is left out.".into(),
         _ if is_required(field) => " Required.".into(),
         (Some(default), _) => format!(" Default: `{default}`."),
         (None, _) => " Optional.".into(),
     };
-    paragraphs(manual::key(form, word).map(String::from).into_iter().chain([format!("{takes}.{absent}")]))
+    paragraphs(meaning(field).into_iter().chain([format!("{takes}.{absent}")]))
+}
+
+/// What every `:name` means, unless its own doc comment says more.
+const NAME: &str = "What other forms call it. Forms of every kind share one set of names.";
+
+/// What the key or keys of a field mean.
+pub fn meaning(field: &Field) -> Option<String> {
+    if let Some(head) = field.like {
+        let fields = grammar().iter().filter(|form| form.head == head).flat_map(Production::fields);
+        return fields.filter(|other| other.name == field.name).find_map(|other| other.doc.summary());
+    }
+    field.doc.summary().or_else(|| (field.name == "name").then(|| NAME.into()))
+}
+
+/// The range that a field's numbers must be in, such as "from 1 to 16".
+pub fn range(field: &Field) -> Option<String> {
+    // The least number of all is below any range, so the complaint about it states the range.
+    field.check_number(f64::MIN).err()
+}
+
+/// What `word` means as the value of `key`, if it has a text of its own.
+pub fn member(key: Key<'_>, word: &str) -> Option<String> {
+    let member = key.ty.element().members().iter().find(|member| member.word == word)?;
+    let Some(input) = INPUTS.iter().find(|input| input.word == word) else { return member.doc.summary() };
+    Some(paragraphs(input.doc.summary().into_iter().chain([quote("wgsl", &input.wgsl_struct())])))
+}
+
+/// The meaning and the arguments of a function of expressions.
+pub fn function(name: &str) -> Option<String> {
+    let FunctionDoc { arguments, meaning } = function_doc(name)?;
+    Some(format!("{meaning}\n\nArguments: {arguments}"))
 }
 
 /// Whether a document must give this key. A name is optional only in the bytecode.
 pub fn is_required(field: &Field) -> bool {
-    field.role == Role::Key && (!field.has_default || field.name == "name")
+    field.placement == Placement::Key && (!field.has_default || field.is_required || field.name == "name")
 }
 
 pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {

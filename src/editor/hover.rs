@@ -7,9 +7,9 @@ use pngine_wgsl::syntax::Role;
 use super::describe::{self, paragraphs, quote};
 use super::document::Document;
 use super::index::Index;
+use super::provided;
 use super::shader::{Code, Shader};
 use super::walk::{self, Site};
-use super::{manual, provided};
 use crate::diagnostic::Span;
 
 /// An explanation of one word.
@@ -37,13 +37,13 @@ fn in_form(document: &Document, span: Span, site: Site<'_, '_>) -> Option<String
         }
         Site::Key { owner, word } => {
             let (head, key) = (owner.production.head, walk::key(owner.production, word)?);
-            titled(format!("({head} :{word} …)"), describe::key(owner.production, key))
+            titled(format!("({head} :{word} …)"), describe::key(key))
         }
-        Site::Function(name) => titled(format!("({name} …)"), manual::function(name)?),
-        Site::Value { owner, key, .. } if key.words().contains(&document.sources.text(span)) => {
+        Site::Function(name) => titled(format!("({name} …)"), describe::function(name)?),
+        Site::Value { key, .. } if key.words().contains(&document.sources.text(span)) => {
             let word = document.sources.text(span);
-            let meaning = manual::member(key.word, word).or_else(|| manual::key(owner.production, key.word));
-            titled(format!(":{} {word}", key.word), meaning?.into())
+            let meaning = describe::member(key, word).or_else(|| describe::meaning(key.field));
+            titled(format!(":{} {word}", key.word), meaning?)
         }
         Site::Value { .. } | Site::Operand { .. } => declaration(document, span),
         Site::UnknownHead { .. } | Site::Stray(_) => None,

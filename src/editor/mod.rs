@@ -17,8 +17,9 @@
 //! columns. The document goes by the name that it was given, and any other file by its [`Files::label`].
 //!
 //! Every feature works on half-typed text, so only [`diagnose`] and a rename run the compiler. They walk the parser's
-//! tree beside the schema, and read shaders as tokens. What they say in words comes from the manual.
+//! tree beside the schema, and read shaders as tokens. What they say in words comes from the schema's doc comments.
 
+mod built_ins;
 mod complete;
 mod describe;
 mod diagnose;
@@ -28,9 +29,10 @@ mod highlight;
 mod hover;
 mod index;
 mod lines;
-mod manual;
 mod outline;
 mod provided;
+#[cfg(test)]
+mod reference;
 mod rename;
 mod shader;
 mod walk;

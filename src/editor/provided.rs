@@ -4,7 +4,8 @@ use pngine_glsl::host::words;
 
 use super::document::{Document, Named};
 use super::shader::{Language, Shader};
-use super::{Kind, manual};
+use super::{Kind, built_ins};
+use crate::compile::CAMERA_MEMBERS;
 use crate::program::Source;
 use crate::wgsl;
 
@@ -62,7 +63,7 @@ pub fn language(language: Language) -> Vec<Provided> {
         }
         Language::Glsl => {
             let inputs = words::input_names().map(|(name, declaration)| Provided {
-                meaning: manual::name(&name).map_or("", |(meaning, _)| meaning).into(),
+                meaning: built_ins::glsl_input(&name).unwrap_or_default().into(),
                 name,
                 kind: Kind::Variable,
                 detail: declaration,
@@ -93,8 +94,11 @@ pub fn in_pass(document: &Document, shader: &Shader) -> Vec<Provided> {
         return Vec::new();
     }
     let mut provided = Vec::new();
-    for (name, written, meaning) in manual::pass_names() {
-        let kind = if written.contains('(') { Kind::Function } else { Kind::Variable };
+    for (written, meaning) in built_ins::IN_PASS {
+        let (name, kind) = match written.split_once('(') {
+            Some((name, _)) => (name, Kind::Function),
+            None => (written, Kind::Variable),
+        };
         provided.push(Provided { name: name.into(), kind, detail: written.into(), meaning: meaning.into() });
     }
     let keys = crate::compile::key_constants();
@@ -116,26 +120,29 @@ pub fn in_pass(document: &Document, shader: &Shader) -> Vec<Provided> {
 
 /// The members of a variable that a pass provides.
 pub fn members(document: &Document, variable: &str) -> Vec<Provided> {
-    let member = |name: &str, detail: &str| {
-        let meaning = manual::name(&format!("{variable}.{name}")).or_else(|| manual::field(name));
-        let meaning = meaning.map_or("", |(meaning, _)| meaning).into();
-        Provided { name: name.into(), kind: Kind::Field, detail: detail.into(), meaning }
+    let member = |name: &str, ty: &str, meaning: String| Provided {
+        name: name.into(),
+        kind: Kind::Field,
+        detail: format!("{variable}.{name}: {ty}"),
+        meaning,
     };
-    let source = match variable {
-        "pngine" => Source::Frame,
-        "pointer" => Source::Pointer,
-        "params" => {
-            return document.settings.iter().map(|it| member(&in_wgsl(&it.name), "uniform")).collect();
-        }
-        _ => {
-            let form = readable_forms(document).find(|form| in_wgsl(&form.name) == variable);
-            let rows = form.into_iter().flat_map(|form| manual::members(form.head));
-            return rows
-                .map(|(name, meaning)| Provided { meaning: meaning.into(), ..member(name, "") })
-                .collect();
-        }
+    let input_fields = |source: Source| {
+        let fields = source.input().into_iter().flat_map(|input| input.fields);
+        let public = fields.filter(|field| !field.name.starts_with('_'));
+        public.map(|field| member(field.name, field.ty, field.doc.summary().unwrap_or_default())).collect()
     };
-    let fields = source.input().into_iter().flat_map(|input| input.fields);
-    let public = fields.filter(|field| !field.name.starts_with('_'));
-    public.map(|field| member(field.name, &format!("{variable}.{}: {}", field.name, field.ty))).collect()
+    let uniform = |form: &Named| Provided {
+        detail: "uniform".into(),
+        ..Provided::plain(in_wgsl(&form.name), Kind::Field)
+    };
+    let is_camera = |form: &Named| form.head == "camera" && in_wgsl(&form.name) == variable;
+    match variable {
+        "pngine" => input_fields(Source::Frame),
+        "pointer" => input_fields(Source::Pointer),
+        "params" => document.settings.iter().map(uniform).collect(),
+        _ if document.named.iter().any(is_camera) => {
+            CAMERA_MEMBERS.map(|(name, ty, meaning)| member(name, ty, meaning.into())).into()
+        }
+        _ => Vec::new(),
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::compile::surface::{Head, Production};
 use crate::diagnostic::Span;
-use crate::program::schema::{Field, Role, Spelling, Type};
+use crate::program::schema::{Field, Placement, Spelling, Type};
 use crate::sjon::{Form, Item, Kind, Node};
 
 /// A form that the language knows.
@@ -94,24 +94,18 @@ impl Key<'_> {
 
 /// The forms that may stand in `parent`, or at top level.
 pub fn forms_in(parent: Option<&Production>) -> Vec<Production> {
-    let Some(parent) = parent else {
-        return Head::all()
-            .map(|head| Production { head: head.word(), parent: None, types: head.types() })
-            .collect();
-    };
-    let children = fields(parent).flat_map(Field::children);
-    children.map(|(head, ty)| Production { head, parent: Some(parent.head), types: vec![ty] }).collect()
-}
-
-pub fn fields(production: &Production) -> impl Iterator<Item = &'static Field> {
-    production.types.iter().flat_map(|ty| ty.fields())
+    parent.map_or_else(Production::top_level, Production::children)
 }
 
 /// The key of `production` that is spelled `word`.
 pub fn key<'a>(production: &Production, word: &'a str) -> Option<Key<'a>> {
-    fields(production).find_map(|field| {
+    production.fields().find_map(|field| {
         let position = field.keys().iter().position(|key| key == word)?;
-        let ty = if field.role == Role::OneKey { field.ty.members()[position].payload? } else { field.ty };
+        let ty = if field.placement == Placement::OneKey {
+            field.ty.members()[position].payload?
+        } else {
+            field.ty
+        };
         Some(Key { word, field, ty })
     })
 }

@@ -11,63 +11,89 @@ use super::{
 use crate::limits::{BINDINGS, POOL};
 
 form! {
+    /// The kinds of resource that a bind group holds, so that several pipelines can share it.
     GroupLayout {
         name: String = String::new(),
         entries: Vec<LayoutEntry> [child("entry"), count(0, BINDINGS)] = Vec::new(),
     }
 
+    /// The kind of resource at one binding, which its one child gives.
     LayoutEntry {
+        /// The `@binding` of the shader's variable.
         binding: u32,
+        /// The stages that may use it.
         visibility: Flags<ShaderStage>,
         layout: BindingLayout [any_child],
     }
 
+    /// Says that the binding holds a buffer.
     BufferLayout {
+        /// Whether it is a `var<uniform>`, or a `var<storage>` that is written or only read.
         ty: BufferBindingType [named("type")] = BufferBindingType::Uniform,
-        /// Whether a pass adds one of its `dynamic_offsets` to the entry's offset.
+        /// A pass adds one of its `:dynamic-offsets` to the entry's offset.
         has_dynamic_offset: bool = false,
         /// The fewest bytes that an entry may bind.
         min_binding_size: u32 = 0,
     }
 
+    /// Says that the binding holds a sampler.
     SamplerLayout {
+        /// Whether it may blend texels, or compares depths.
         ty: SamplerBindingType [named("type")] = SamplerBindingType::Filtering,
     }
 
+    /// Says that the binding holds a sampled texture.
     TextureLayout {
+        /// The type of the values that a shader reads from it.
         sample_type: SampleType = SampleType::Float,
+        /// The dimension that the shader declares.
         view_dimension: ViewDimension = ViewDimension::D2,
+        /// It has several samples in each texel.
         multisampled: bool = false,
     }
 
+    /// Says that the binding holds a storage texture.
     StorageTextureLayout {
+        /// The format that the shader declares.
         format: TextureFormat,
+        /// Whether the shader writes it, reads it or both.
         access: StorageAccess = StorageAccess::WriteOnly,
+        /// The dimension that the shader declares.
         view_dimension: ViewDimension = ViewDimension::D2,
     }
 
+    /// The layouts of a pipeline's bind groups.
     PipelineLayout {
         name: String = String::new(),
+        /// The layout of each `@group`, in order.
         bind_group_layouts: Vec<Id<GroupLayout>> [not_empty],
     }
 
+    /// The resources for one `@group` of a shader, with an `entry` for each binding.
     Group {
         name: String = String::new(),
+        /// The pipeline or layout that it is made for.
         layout: GroupSource,
-        /// Which of a pipeline's group layouts to use.
+        /// Which `@group` of that pipeline it supplies.
         group: u32 = 0,
+        /// How many copies to make, which are used in rotation.
         pool: u32 [range(1, POOL)] = 1,
         entries: Vec<Entry> [child("entry"), count(0, BINDINGS)] = Vec::new(),
     }
 
+    /// The resource for one binding.
     Entry {
+        /// The `@binding` of the shader's variable.
         binding: u32,
+        /// The resource that the variable stands for.
         resource: Resource [one_key],
+        /// Which copy of a pooled resource is bound, counted from the group's own copy. Without it, copy 0.
         ping_pong: Option<u32> = None,
+        /// The first byte of the buffer that is bound.
         offset: u32 = 0,
-        /// 0 means to the end of the buffer.
+        /// How many bytes are bound. 0 means all the rest.
         size: u32 = 0,
-        /// Whether it binds the previous picture of a texture that has `feedback`, not the current one.
+        /// Binds the previous picture of a texture that has `:feedback`, not the current one.
         previous: bool = false,
     }
 }

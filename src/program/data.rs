@@ -5,13 +5,15 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::declare::{choice, form};
-use super::schema::{Bytes, Spelling};
+use super::schema::{Bytes, Role, Spelling};
 use super::{Forms, Id, Table};
 
 form! {
+    /// WGSL code, with any number of entry points. It needs `:code` or `:file`.
     Shader {
         name: String = String::new(),
-        code: String [inferred, spelled(Spelling::Quoted)],
+        /// Its WGSL.
+        code: String [inferred, holds(Role::Wgsl)],
         /// Declarations of the `PI`, `TAU` and `E` that the code assumes; a player appends them.
         supplied: String [derived] = String::new(),
         /// Text that holds indices into buffers and textures in range, for a player that reads no WGSL.
@@ -25,23 +27,30 @@ form! {
         text: String,
     }
 
-    /// Has either `file` or `wasm`.
+    /// Bytes that are fixed at compile time. It takes one vector of numbers, a `:file` or one child.
+    ///
+    /// In a program it has either `file` or `wasm`.
     Data {
         name: String = String::new(),
+        /// Raw contents for a buffer, or a picture for an `image-bitmap`.
         file: Option<Id<Blob>> = None,
         /// What the bytes are, for `unpack`. Players ignore it.
         element: Element [derived] = Element::Byte,
         wasm: Option<WasmData> [child("wasm-data")] = None,
     }
 
+    /// The bytes that a WebAssembly function computes at load.
     WasmData {
-        file: Id<Blob>,
-        func: String [spelled(Spelling::Foreign)],
+        file: Id<Blob> [like("wasm-call")],
+        func: String [spelled(Spelling::Foreign), like("wasm-call")],
+        /// A type that `wasm-call` takes, or an array of one, such as `"array<vec4, 100>"`.
         returns: u32 [spelled(Spelling::TypeName), multiple_of(4), at_least(4)],
     }
 
+    /// A PNG, JPEG, WebP or Radiance file, decoded and ready to be copied into a texture.
     Image {
         name: String = String::new(),
+        /// The `data` whose `:file` is the picture.
         data: Id<Data> [compressed],
         /// The size once upright, so that a player can budget for it before decoding.
         width: u32 [derived, range(1, crate::limits::IMAGE_SIDE)],
@@ -49,11 +58,17 @@ form! {
         coding: Coding [derived] = Coding::Common,
     }
 
+    /// A call to a WebAssembly function, made whenever a `write-buffer` names it. The module keeps its state.
     WasmCall {
         name: String = String::new(),
+        /// The WebAssembly module.
         file: Id<Blob>,
+        /// The exported function to call. It returns the address of its result.
         func: String [spelled(Spelling::Foreign)],
+        /// How much to copy from there: `"f32"`, `"i32"` or `"u32"` (4 bytes), `"vec2"` (8), `"vec3"` (12),
+        /// `"vec4"` (16), `"mat3x3"` (36, unpadded) or `"mat4x4"` (64).
         returns: u32 [spelled(Spelling::TypeName), multiple_of(4), range(4, 64)],
+        /// Its arguments. The times are in seconds, and `time-delta` is 0 in the first draw.
         args: Vec<Argument> = Vec::new(),
         /// Calls with the same `file` and `instance` share their module's memory.
         instance: u32 [derived] = 0,

@@ -2,31 +2,36 @@
 //!
 //! The order of fields and of members is the file format. Add to the end, give a new field a default,
 //! and never change a default.
+//!
+//! The first paragraph of each doc comment is also the manual's text for that form, key or member.
 
 /// Declares structs. A field reads `name: Type [rules] = default`, where the rules are methods of
 /// [`Field`](super::schema::Field) and a field with no default is required.
 macro_rules! form {
     ($(
-        $(#[$meta:meta])*
+        $(#[$($meta:tt)*])*
         $name:ident {$(
-            $(#[$field_meta:meta])*
+            $(#[$($field_meta:tt)*])*
             $field:ident: $ty:ty $([$($rule:ident $(($($argument:expr),*))?),*])? $(= $default:expr)?,
         )*}
     )*) => {$(
-        $(#[$meta])*
+        $(#[$($meta)*])*
         #[derive(Clone, Debug, PartialEq)]
         pub struct $name {
-            $($(#[$field_meta])* pub $field: $ty,)*
+            $($(#[$($field_meta)*])* pub $field: $ty,)*
         }
 
         const _: () = {
+            use $crate::program::doc::doc_of;
             use $crate::program::schema::{Field, FormType, Schema, Type, Value};
 
             impl Schema for $name {
                 const TYPE: Type = Type::Form(&FormType {
                     name: stringify!($name),
+                    doc: doc_of!($([$($meta)*])*),
                     fields: &[$(
                         Field::new(stringify!($field), <$ty>::TYPE)
+                            .with_doc(doc_of!($([$($field_meta)*])*))
                             $(.with_default(|| <$ty>::to_value(&$default)))?
                             $($(.$rule($($($argument),*)?))*)?,
                     )*],
@@ -55,18 +60,22 @@ macro_rules! form {
 macro_rules! choice {
     () => {};
     (
-        $(#[$meta:meta])*
-        $name:ident { $($(#[$member_meta:meta])* $member:ident $(($payload:ty))? = $word:literal,)* }
+        $(#[$($meta:tt)*])*
+        $name:ident {$(
+            $(#[$($member_meta:tt)*])*
+            $member:ident $(($payload:ty))? = $word:literal,
+        )*}
         $($rest:tt)*
     ) => {
-        $(#[$meta])*
+        $(#[$($meta)*])*
         #[derive(Clone, Debug, PartialEq)]
         pub enum $name {
-            $($(#[$member_meta])* $member $(($payload))?,)*
+            $($(#[$($member_meta)*])* $member $(($payload))?,)*
         }
 
         const _: () = {
             use $crate::program::declare::first;
+            use $crate::program::doc::doc_of;
             use $crate::program::schema::{Choice, ChoiceType, Member, Schema, Type, Value};
 
             #[allow(clippy::enum_variant_names)]
@@ -75,7 +84,12 @@ macro_rules! choice {
             impl Choice for $name {
                 const CHOICE: &'static ChoiceType = &ChoiceType {
                     name: stringify!($name),
-                    members: &[$(Member { word: $word, payload: first!($(Some(<$payload>::TYPE),)? None) },)*],
+                    doc: doc_of!($([$($meta)*])*),
+                    members: &[$(Member {
+                        word: $word,
+                        payload: first!($(Some(<$payload>::TYPE),)? None),
+                        doc: doc_of!($([$($member_meta)*])*),
+                    },)*],
                 };
 
                 fn index(&self) -> u32 {

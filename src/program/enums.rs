@@ -22,8 +22,11 @@ choice! {
     #[derive(Copy, Eq)]
     ShaderStage { Vertex = "vertex", Fragment = "fragment", Compute = "compute", }
 
+    /// `rgb9e5ufloat` cannot be drawn to. The 16-bit `unorm` and `snorm` formats can be loaded and copied, but
+    /// not filtered. There are no compressed formats.
     #[derive(Copy, Eq, Hash)]
     TextureFormat {
+        /// The canvas's format, which is `bgra8unorm` in every player.
         Canvas = "preferred-canvas-format",
         Rgba8Unorm = "rgba8unorm", Rgba8UnormSrgb = "rgba8unorm-srgb",
         Rgba8Snorm = "rgba8snorm", Rgba8Uint = "rgba8uint", Rgba8Sint = "rgba8sint",

@@ -159,7 +159,9 @@ kinds! {
 }
 
 form! {
+    /// How the picture is blended with what lies behind it. A document has at most one.
     Canvas {
+        /// Whether alpha is ignored, or lets the page behind show through.
         alpha_mode: AlphaMode = AlphaMode::Opaque,
     }
 }

@@ -5,6 +5,7 @@
 //! bytes are part of the file format, so a new field goes into a new input.
 
 use super::declare::first;
+use super::doc::{Doc, doc_of};
 
 /// The layout of one input.
 #[derive(Debug)]
@@ -14,6 +15,8 @@ pub struct Input {
     /// The name of its struct in WGSL.
     #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader writes no WGSL"))]
     pub wgsl_name: &'static str,
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader has no editor"))]
+    pub doc: Doc,
     /// They follow each other with no padding.
     pub fields: &'static [InputField],
 }
@@ -27,6 +30,7 @@ pub struct InputField {
     pub ty: &'static str,
     /// In bytes.
     pub size: u32,
+    pub doc: Doc,
 }
 
 impl Input {
@@ -89,26 +93,31 @@ impl FieldType for KeyBits {
 /// Declares inputs. A field reads `name: Type`, or `name as "nameInWgsl": Type`.
 macro_rules! inputs {
     ($(
-        $(#[$meta:meta])*
-        $name:ident = $word:literal { $($(#[$field_meta:meta])* $field:ident $(as $wgsl:literal)?: $ty:ty,)* }
+        $(#[$($meta:tt)*])*
+        $name:ident = $word:literal {$(
+            $(#[$($field_meta:tt)*])*
+            $field:ident $(as $wgsl:literal)?: $ty:ty,
+        )*}
     )*) => {
         /// Every built-in input.
         pub const INPUTS: &[Input] = &[$(
             Input {
                 word: $word,
                 wgsl_name: stringify!($name),
+                doc: doc_of!($([$($meta)*])*),
                 fields: &[$(InputField {
                     name: first!($($wgsl,)? stringify!($field)),
                     ty: <$ty>::WGSL,
                     size: size_of::<$ty>() as u32,
+                    doc: doc_of!($([$($field_meta)*])*),
                 },)*],
             },
         )*];
 
         $(
-            $(#[$meta])*
+            $(#[$($meta)*])*
             pub struct $name {
-                $($(#[$field_meta])* pub $field: $ty,)*
+                $($(#[$($field_meta)*])* pub $field: $ty,)*
             }
 
             impl $name {
@@ -122,6 +131,7 @@ macro_rules! inputs {
 }
 
 inputs! {
+    /// The time in seconds, the size of the canvas in pixels, and its width over its height.
     PngineInputs = "pngine-inputs" {
         time: f32,
         width: f32,
@@ -129,60 +139,98 @@ inputs! {
         aspect: f32,
     }
 
+    /// As `pngine-inputs`, without `aspect`.
     SceneTimeInputs = "scene-time-inputs" {
         time: f32,
         width: f32,
         height: f32,
     }
 
+    /// The mouse or finger. All fields are 0 until it does something.
     PointerInputs = "pointer-inputs" {
+        /// Where it is, from 0 at the top left to 1 at the bottom right.
         x: f32,
+        /// Where it is, from 0 at the top left to 1 at the bottom right.
         y: f32,
+        /// Where it was last pressed; negated once it is released.
         click_x as "clickX": f32,
+        /// Where it was last pressed; negated once it is released.
         click_y as "clickY": f32,
+        /// How far it has moved since the last draw.
         dx: f32,
+        /// How far it has moved since the last draw.
         dy: f32,
+        /// Primary 1 + secondary 2 + middle 4 + back 8 + forward 16.
         buttons: f32,
+        /// From 0 to 1. A mouse gives 0.5 while a button is down.
         pressure: f32,
+        /// Shift 1 + Ctrl 2 + Alt 4 + Meta 8 + Space 16.
         modifiers: f32,
+        /// How far it has scrolled since the last draw, positive to the right and down. 100 pixels are 1, and
+        /// so is a notch of a wheel, or roughly so in a browser, which leaves out scrolling past the piece.
         scroll_x as "scrollX": f32,
+        /// How far it has scrolled since the last draw, positive to the right and down. 100 pixels are 1, and
+        /// so is a notch of a wheel, or roughly so in a browser, which leaves out scrolling past the piece.
         scroll_y as "scrollY": f32,
+        /// Padding.
         padding as "_pad": f32,
     }
 
+    /// The time, the size and the number of the draw. A pass of a graph has it as `pngine`.
     FrameInputs = "frame-inputs" {
+        /// Seconds since the start.
         time: f32,
+        /// The size of the canvas in pixels; in a `pass`, of that pass.
         width: f32,
+        /// The size of the canvas in pixels; in a `pass`, of that pass.
         height: f32,
+        /// The width over the height.
         aspect: f32,
+        /// The number of the draw, from 0.
         frame: u32,
-        /// Written as 0. It is a place for the `:counter` of a sequence.
+        /// In a `pass` with `:repeat`, the number of the run in this draw, from 0. Elsewhere it is 0, for a
+        /// `sequence` to count in with `:counter-offset 20`.
         iteration: u32,
+        /// Seconds a draw: 1 over the frame rate.
         delta: f32,
+        /// 1 in the first draw at each size, else 0. Pictures keep the texels that still fit, so this is when
+        /// to start accumulating again.
         resized: u32,
     }
 
+    /// A bit for each key. With *k* as JavaScript's `keyCode` for that place on a US keyboard, it is
+    /// `down[k / 128][k / 32 % 4] >> (k % 32) & 1`.
     KeyboardInputs = "keyboard-inputs" {
+        /// The keys that are held. A press shows for at least one draw.
         down: KeyBits,
+        /// The keys that went down since the last draw.
         pressed: KeyBits,
+        /// The keys that have been pressed an odd number of times.
         toggled: KeyBits,
     }
 
-    /// The same numbers as Shadertoy's `iDate`.
+    /// The date, as in Shadertoy's `iDate`.
     DateInputs = "date-inputs" {
+        /// The year.
         year: f32,
-        /// From 0.
+        /// The month, from 0.
         month: f32,
-        /// From 1.
+        /// The day, from 1.
         day: f32,
+        /// Seconds since midnight.
         seconds: f32,
     }
 
-    /// The same numbers as Shadertoy's `iMouse`.
+    /// The latest drag with the primary button, as in Shadertoy's `iMouse`: in whole pixels from the bottom
+    /// left, and all 0 until the first press.
     DragInputs = "drag-inputs" {
+        /// Where it is, or where the button came up.
         x: f32,
+        /// Where it is, or where the button came up.
         y: f32,
+        /// Where it began; negative while the button is up.
         start_x as "startX": f32,
+        /// Where it began; negative in all but the drag's first draw.
         start_y as "startY": f32,
     }
 }

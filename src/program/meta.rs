@@ -4,21 +4,22 @@ use super::declare::form;
 use super::schema::Spelling;
 
 form! {
-    /// A piece's credit, from its document's `meta` form. What is not stated is empty.
+    /// A piece's credit, which is written as the PNG's own text. A document has at most one.
     ///
-    /// The text may be a stranger's, so escape it before you show it.
+    /// It comes from the document's `meta` form, and what that does not state is empty. The text may be a
+    /// stranger's, so escape it before you show it.
     #[derive(Default, Eq)]
     #[non_exhaustive]
     Meta {
-        /// What the piece is called. The window and the exported page take it as their title.
+        /// The piece's name, and the title of its window and exported page. PNG's `Title`.
         title: String [spelled(Spelling::Quoted)] = String::new(),
-        /// Who made it.
+        /// Who made it. PNG's `Author`.
         author: String [spelled(Spelling::Quoted)] = String::new(),
-        /// The terms on which others may use it.
+        /// The terms on which others may use it. PNG's `Copyright`.
         license: String [spelled(Spelling::Quoted)] = String::new(),
-        /// Where it comes from, or where its author can be found.
+        /// Where it comes from. PNG's `Source`.
         url: String [spelled(Spelling::Quoted)] = String::new(),
-        /// What it is, in a sentence or a few.
+        /// What it is, in one line or several. PNG's `Description`.
         description: String [spelled(Spelling::Quoted)] = String::new(),
     }
 }

@@ -6,6 +6,7 @@ mod contents;
 mod controls;
 mod data;
 pub mod declare;
+pub mod doc;
 mod enums;
 mod forms;
 mod id;

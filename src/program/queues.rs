@@ -11,122 +11,166 @@ use super::{
 };
 
 form! {
+    /// A step that writes and copies buffers and textures.
     Queue {
         name: String = String::new(),
         actions: Vec<Action> [any_child],
     }
 
+    /// Writes data, the result of a call or an input into a buffer.
     WriteBuffer {
+        /// The buffer to write. It needs the usage `copy-dst`.
         buffer: Id<Buffer>,
+        /// The byte to start at.
         offset: u32 [multiple_of(4)] = 0,
+        /// What to write.
         data: Source,
-        /// The texture whose width and height an input gives, in place of the canvas's.
+        /// A texture whose size stands in for the canvas's, in an input.
         size_of: Option<Id<Texture>> = None,
     }
 
+    /// Copies bytes on the GPU.
     CopyBuffer {
+        /// The buffer to read. It needs the usage `copy-src`.
         source: Id<Buffer>,
+        /// The first byte to read.
         source_offset: u32 [multiple_of(4)] = 0,
+        /// The buffer to write.
         destination: Id<Buffer>,
+        /// The first byte to write.
         destination_offset: u32 [multiple_of(4)] = 0,
+        /// How many bytes to copy.
         size: u32 [multiple_of(4)],
     }
 
+    /// Copies texels on the GPU.
     CopyTexture {
         source: CopyEnd [child("source")],
         destination: CopyEnd [child("destination")],
-        /// The texels to copy. By default, as much of one layer as both ends have from their origins on.
+        /// The width, height and layers to copy. By default, as much of one layer as both ends have.
         size: Vec<u32> [count(1, 3)] = Vec::new(),
     }
 
+    /// Copies texels from a buffer into a texture, on the GPU.
     CopyBufferToTexture {
         source: BufferEnd [child("source")],
         destination: CopyEnd [child("destination")],
+        /// The width, height and layers to copy, in texels.
         size: Vec<u32> [count(1, 3)],
     }
 
+    /// Copies texels from a texture into a buffer, on the GPU.
     CopyTextureToBuffer {
         source: CopyEnd [child("source")],
         destination: BufferEnd [child("destination")],
-        size: Vec<u32> [count(1, 3)],
+        size: Vec<u32> [count(1, 3), like("copy-buffer-to-texture")],
     }
 
-    /// Where texels lie in a buffer.
+    /// The buffer at one end of a copy.
     BufferEnd {
+        /// The buffer that holds the texels.
         buffer: Id<Buffer>,
+        /// The byte at which they start.
         offset: u32 = 0,
-        /// Needed for more than one row.
+        /// Bytes from one row to the next. Needed for more than one row.
         bytes_per_row: Option<u32> [multiple_of(256)] = None,
-        /// Needed for more than one layer.
+        /// Rows from one layer to the next. Needed for more than one layer.
         rows_per_image: Option<u32> = None,
     }
 
+    /// Fills a part of a buffer with zeros.
     ClearBuffer {
+        /// The buffer to clear.
         buffer: Id<Buffer>,
+        /// The byte to start at.
         offset: u32 [multiple_of(4)] = 0,
-        /// By default, to the end of the buffer.
+        /// How many bytes to clear. By default, all the rest.
         size: Option<u32> [multiple_of(4)] = None,
     }
 
+    /// The texture at one end of a copy.
     CopyEnd {
+        /// The texture, or the canvas.
         texture: Surface [first_members(2)],
+        /// Which of its levels.
         mip_level: u32 = 0,
+        /// The x, y and layer of the first texel; 0 if left out.
         origin: Vec<u32> [count(0, 3)] = Vec::new(),
+        /// Which part of a depth and stencil texture.
         aspect: TextureAspect = TextureAspect::All,
     }
 
+    /// Uploads an `image-bitmap` into a texture.
     Upload {
         source: UploadSource [child("source")],
         destination: UploadDestination [child("destination")],
         /// Nothing else writes those texels, so only the queue's first run needs to.
         once: bool [derived] = false,
-        /// The width and height to copy. By default, all of the image from its origin on.
+        /// The width and height to copy. By default, the rest of the image.
         size: Option<[u32; 2]> [at_least(1)] = None,
     }
 
+    /// The image to upload.
     UploadSource {
+        /// The image.
         image: Id<Image>,
         /// The top left pixel of the part to copy, whether or not it is flipped.
         origin: [u32; 2] = [0; 2],
-        /// Whether the part's bottom row is written first.
+        /// Turns that part upside down.
         flip_y: bool = false,
     }
 
+    /// The texture that receives the image.
     UploadDestination {
+        /// A `2d` texture with the usages `copy-dst` and `render-attachment`. Its format is an 8-bit `unorm`,
+        /// a 16- or 32-bit `float`, or `rgb10a2unorm`.
         texture: Id<Texture>,
-        mip_level: u32 = 0,
-        origin: Vec<u32> [count(0, 3)] = Vec::new(),
-        /// Whether colours are multiplied by their alpha.
+        mip_level: u32 [like("write-texture")] = 0,
+        origin: Vec<u32> [count(0, 3), like("write-texture")] = Vec::new(),
+        /// Multiplies each colour by its alpha.
         premultiplied_alpha: bool = false,
     }
 
+    /// Copies the results of queries into a buffer, 8 bytes each.
     ResolveQueries {
+        /// The set that holds the results.
         query_set: Id<QuerySet>,
+        /// The first result to copy.
         first_query: u32 = 0,
+        /// How many to copy.
         query_count: u32,
+        /// The buffer to write.
         destination: Id<Buffer>,
+        /// The first byte to write.
         destination_offset: u32 [multiple_of(256)] = 0,
     }
 
-    /// Exchanges the current and the previous picture of a texture that has `feedback`.
+    /// Exchanges the current and the previous picture of a texture.
     SwapTexture {
+        /// A texture that has `:feedback`.
         texture: Id<Texture>,
     }
 
-    /// Fills each of a texture's mip levels from the one above it.
+    /// Fills a texture's mip levels from the first. Each texel is the mean of the area that it covers in the
+    /// level above, in linear light for an sRGB format.
     GenerateMipmaps {
+        /// A texture of a `unorm` or `float` colour format. It gets the usages that this needs.
         texture: Id<Texture>,
         /// Only uploads and `write-texture` change the texture, so this need run only after one of those.
         once: bool [derived] = false,
     }
 
-    /// Writes texels that are in the texture's own format, with no gap between rows.
+    /// Writes raw texels into a texture.
     WriteTexture {
+        /// The texture to write.
         texture: Id<Texture>,
+        /// Texels in the texture's format, with no gap between rows.
         data: Id<Data>,
-        /// The texels that it writes across, down and in depth. By default, all from the origin on.
+        /// The width, height and layers to write. By default, the rest of the level.
         size: Vec<u32> [inferred, at_least(1), count(1, 3)],
+        /// Which of the texture's levels.
         mip_level: u32 = 0,
+        /// The x, y and layer of the first texel; 0 if left out.
         origin: Vec<u32> [count(0, 3)] = Vec::new(),
         /// The byte of the data at which the texels start.
         offset: u32 = 0,

@@ -51,8 +51,12 @@ pub(crate) use each_limit;
 macro_rules! declare {
     ($($limit:ident)*) => {
         form! {
-            /// WebGPU's `requiredLimits`.
-            Limits { $($limit: Option<u32> = None,)* }
+            /// Asks for more than WebGPU's default limits. The program then refuses to load on an adapter that
+            /// falls short. A document has at most one.
+            Limits {$(
+                /// WebGPU's limit of that name.
+                $limit: Option<u32> = None,
+            )*}
         }
     };
 }

@@ -1,13 +1,14 @@
 //! The description of the program's types, as data.
 //!
 //! [`form!`] and [`choice!`] state a type once. The bytecode, the verifier, the document reader, the
-//! decompiler and the browser's decoder table are all interpreters of the [`Type`] that they derive, and
-//! work on [`Value`]s. So a new key needs no code in any of them.
+//! decompiler, the editor, the reference and the browser's decoder table all interpret the [`Type`] that
+//! they derive, and work on [`Value`]s. So a new key needs no code in any of them.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::Kind;
+use super::doc::Doc;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Type {
@@ -33,12 +34,16 @@ pub enum Type {
 #[derive(Debug)]
 pub struct FormType {
     pub name: &'static str,
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader reads no documents"))]
+    pub doc: Doc,
     pub fields: &'static [Field],
 }
 
 #[derive(Debug)]
 pub struct ChoiceType {
     pub name: &'static str,
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader reads no documents"))]
+    pub doc: Doc,
     pub members: &'static [Member],
 }
 
@@ -48,6 +53,8 @@ pub struct Member {
     /// whose own members select it.
     pub word: &'static str,
     pub payload: Option<Type>,
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader reads no documents"))]
+    pub doc: Doc,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,9 +63,13 @@ pub struct Field {
     /// In snake case; a document's key is the same with hyphens.
     pub name: &'static str,
     pub ty: Type,
+    pub doc: Doc,
+    /// The head of a form whose key of the same name has the text for this one.
+    pub like: Option<&'static str>,
     pub has_default: bool,
     /// Makes its default, if it has one.
     pub default: fn() -> Value,
+    pub placement: Placement,
     pub role: Role,
     pub spelling: Spelling,
     /// The least and greatest of each number in the field.
@@ -78,7 +89,7 @@ pub struct Field {
 
 /// How a field appears in a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum Placement {
     /// `:key value`
     Key,
     /// A key that the compiler fills in when the author leaves it out.
@@ -91,6 +102,32 @@ pub enum Role {
     AnyChild,
     /// Never written: the compiler works it out.
     Derived,
+}
+
+/// What a key's text stands for. A key whose type is an id needs no role, since its type says that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "the loader reads no documents"))]
+pub enum Role {
+    Plain,
+    /// The name of a form that has one of these heads.
+    Names(&'static [&'static str]),
+    /// The path of a file that is not a shader.
+    Path,
+    Wgsl,
+    Glsl,
+    WgslPath,
+    GlslPath,
+    /// Paths of shaders, and names of snippets.
+    Includes,
+}
+
+/// A form that a field takes as a child.
+#[cfg(feature = "compiler")]
+pub struct Child {
+    pub head: &'static str,
+    pub ty: Type,
+    /// That of the field or member which gives it this head. If that is empty, the type's own applies.
+    pub doc: Doc,
 }
 
 /// How a key's value is written, where its type does not say.
@@ -119,9 +156,12 @@ impl Field {
         Self {
             name,
             ty,
+            doc: Doc::EMPTY,
+            like: None,
             has_default: false,
             default: Value::default,
-            role: Role::Key,
+            placement: Placement::Key,
+            role: Role::Plain,
             spelling: Spelling::Plain,
             range: (f64::NEG_INFINITY, f64::INFINITY),
             multiple_of: 1,
@@ -133,6 +173,10 @@ impl Field {
         }
     }
 
+    pub const fn with_doc(self, doc: Doc) -> Self {
+        Self { doc, ..self }
+    }
+
     pub const fn with_default(self, default: fn() -> Value) -> Self {
         Self { default, has_default: true, ..self }
     }
@@ -141,24 +185,38 @@ impl Field {
         Self { name, ..self }
     }
 
+    pub const fn like(self, head: &'static str) -> Self {
+        Self { like: Some(head), ..self }
+    }
+
+    /// Gives it a role, and the spelling that goes with that.
+    pub const fn holds(self, role: Role) -> Self {
+        let spelling = match role {
+            Role::Plain | Role::Names(_) => Spelling::Plain,
+            Role::Path | Role::Wgsl | Role::Glsl | Role::WgslPath | Role::GlslPath => Spelling::Quoted,
+            Role::Includes => Spelling::Unread,
+        };
+        Self { role, spelling, ..self }
+    }
+
     pub const fn inferred(self) -> Self {
-        Self { role: Role::Inferred, ..self }
+        Self { placement: Placement::Inferred, ..self }
     }
 
     pub const fn one_key(self) -> Self {
-        Self { role: Role::OneKey, ..self }
+        Self { placement: Placement::OneKey, ..self }
     }
 
     pub const fn child(self, head: &'static str) -> Self {
-        Self { role: Role::Child(head), ..self }
+        Self { placement: Placement::Child(head), ..self }
     }
 
     pub const fn any_child(self) -> Self {
-        Self { role: Role::AnyChild, ..self }
+        Self { placement: Placement::AnyChild, ..self }
     }
 
     pub const fn derived(self) -> Self {
-        Self { role: Role::Derived, ..self }
+        Self { placement: Placement::Derived, ..self }
     }
 
     /// For a field that a later one has outgrown. A released field cannot change its type, so the compiler
@@ -214,27 +272,36 @@ impl Field {
     /// The keys that set it in a document.
     #[cfg(feature = "compiler")]
     pub fn keys(&self) -> Vec<String> {
-        match self.role {
-            Role::Key | Role::Inferred => vec![self.key()],
-            Role::OneKey => self.ty.members().iter().map(|member| member.word.into()).collect(),
-            Role::Child(_) | Role::AnyChild | Role::Derived => Vec::new(),
+        match self.placement {
+            Placement::Key | Placement::Inferred => vec![self.key()],
+            Placement::OneKey => self.ty.members().iter().map(|member| member.word.into()).collect(),
+            Placement::Child(_) | Placement::AnyChild | Placement::Derived => Vec::new(),
         }
     }
 
-    /// The head and type of each child form that it takes.
+    /// The child forms that it takes.
     #[cfg(feature = "compiler")]
-    pub fn children(&self) -> Vec<(&'static str, Type)> {
-        fn forms(choice: Type) -> Vec<(&'static str, Type)> {
-            let members = choice.members().iter().filter_map(|member| Some((member.word, member.payload?)));
-            members
-                .flat_map(|(word, ty)| if word.is_empty() { forms(ty) } else { vec![(word, ty)] })
-                .collect()
+    pub fn children(&self) -> Vec<Child> {
+        fn forms(choice: Type) -> Vec<Child> {
+            let of_member = |member: &Member| match member.payload {
+                Some(inner) if member.word.is_empty() => forms(inner),
+                Some(ty) => vec![Child { head: member.word, ty, doc: member.doc }],
+                None => Vec::new(),
+            };
+            choice.members().iter().flat_map(of_member).collect()
         }
-        match self.role {
-            Role::Child(head) => vec![(head, self.ty.element())],
-            Role::AnyChild => forms(self.ty.element()).into_iter().take(self.members).collect(),
+        match self.placement {
+            Placement::Child(head) => vec![Child { head, ty: self.ty.element(), doc: self.doc }],
+            Placement::AnyChild => forms(self.ty.element()).into_iter().take(self.members).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether the strings in its value are paths.
+    #[cfg(feature = "compiler")]
+    pub fn takes_paths(&self) -> bool {
+        matches!(self.role, Role::Path | Role::WgslPath | Role::GlslPath | Role::Includes)
+            || matches!(self.ty.element(), Type::Id(Kind::Blob))
     }
 
     /// Says what is wrong with `number` in this field, to follow "must be".
@@ -267,6 +334,16 @@ impl Type {
     /// The fields of a form; nothing else has any.
     pub fn fields(self) -> &'static [Field] {
         if let Self::Form(form) = self { form.fields } else { &[] }
+    }
+
+    /// The doc comment of a form or a choice.
+    #[cfg(feature = "compiler")]
+    pub fn doc(self) -> Doc {
+        match self {
+            Self::Form(form) => form.doc,
+            Self::Choice(choice) | Self::Flags(choice) => choice.doc,
+            _ => Doc::EMPTY,
+        }
     }
 
     /// The members of a choice or of a set of flags.

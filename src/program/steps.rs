@@ -5,11 +5,14 @@ use super::{Buffer, ComputePass, FormId, Forms, Id, Queue, RenderPass};
 use crate::limits::REPEATS;
 
 form! {
+    /// The steps that make each picture. The player runs the document's first frame.
     Frame {
         name: String = String::new(),
-        /// Holds `:init` when that lists only compute passes, which is all that the first files could say.
+        /// Holds `:init` when that lists only compute passes. The first release allowed no other steps there.
         init_passes: Vec<Id<ComputePass>> [written_as("init")] = Vec::new(),
+        /// The queues that run first in every draw.
         before: Vec<Id<Queue>> = Vec::new(),
+        /// The steps of every draw, in order, after `:before`. An `init` or a graph's `pass` is a step too.
         perform: Vec<Step>,
         /// A draw may see what the one before it left. If not, a player may skip all but the first.
         stateful: bool [derived] = false,
@@ -17,16 +20,18 @@ form! {
         init: Vec<Step> = Vec::new(),
     }
 
-    /// Passes and queues that run several times in a draw, or only in some draws.
+    /// A step that runs other steps several times in a draw, or only in some draws.
     Sequence {
         name: String = String::new(),
+        /// The passes, `init`s and queues to run.
         perform: Vec<Task> [not_empty],
         /// The draws in which it runs.
         when: When = When::Always,
         /// How many times it runs in such a draw.
         repeat: u32 [range(1, REPEATS)] = 1,
-        /// Before each run, this buffer is given the number of the run, as a `u32` from 0.
+        /// A buffer with the usage `copy-dst`. Before each run it is given the run's number, a `u32` from 0.
         counter: Option<Id<Buffer>> = None,
+        /// The byte of that buffer at which the number goes.
         counter_offset: u32 [multiple_of(4)] = 0,
     }
 }
@@ -51,8 +56,9 @@ choice! {
 
     #[derive(Copy, Eq, Hash)]
     When {
+        /// In every draw.
         Always = "always",
-        /// In the first draw.
+        /// In the first draw only.
         Once = "once",
         /// In the first draw at each size of the canvas.
         Resized = "resized",

@@ -9,35 +9,53 @@ use super::{
 use crate::limits::POOL;
 
 form! {
+    /// A picture on the GPU, to sample, to draw to or to store into.
     Texture {
         name: String = String::new(),
+        /// `[width height layers]`, where the last two default to 1; or the canvas or an image, to have that
+        /// size.
         size: TextureSize [at_least(1), count(1, 3)],
+        /// The channels of each texel, and how they are stored.
         format: TextureFormat,
+        /// All that will be done with it. The GPU refuses any other use.
         usage: Flags<TextureUsage> [not_empty],
+        /// How many copies to make, which are used in rotation.
         pool: u32 [range(1, POOL)] = 1,
+        /// Samples in each texel: 1, or 4 to smooth the edges of what is drawn into it.
         sample_count: u32 = 1,
+        /// How many levels it has, each half the size of the last.
         mip_level_count: u32 [at_least(1)] = 1,
+        /// Whether it is a row, a picture or stack of pictures, or a volume.
         dimension: TextureDimension = TextureDimension::D2,
         view_formats: Vec<TextureFormat> [derived] = Vec::new(),
-        /// The share of the canvas's width and height that a texture which follows the canvas has.
+        /// With `:size canvas`, its fraction of the canvas's width and height, rounded up.
         scale: f64 [range(0, 16)] = 1.0,
-        /// Whether it has every mip level that its size allows.
+        /// Gives it every mip level that its size allows.
         mipmaps: bool = false,
-        /// Whether it has a previous picture besides the current one, for `swap-texture` to exchange.
+        /// Gives it two pictures, the current and the previous, which `swap-texture` exchanges.
         feedback: bool = false,
         /// It holds 32-bit floats and is read through a filtering sampler, which is an optional feature.
         filtered: bool [derived] = false,
     }
 
+    /// A part of a texture, or the same texels seen another way.
     View {
         name: String = String::new(),
+        /// The texture that it shows.
         texture: Id<Texture>,
+        /// What a shader sees: six layers may be a `cube`, and one layer a `2d`.
         dimension: Option<ViewDimension> = None,
+        /// The format to read the texels in: the texture's own, with or without `-srgb`.
         format: Option<TextureFormat> = None,
+        /// Which part of a depth and stencil texture it shows.
         aspect: TextureAspect = TextureAspect::All,
+        /// The first mip level that it shows.
         base_mip_level: u32 = 0,
+        /// How many levels it shows. By default, all the rest.
         mip_level_count: Option<u32> [at_least(1)] = None,
+        /// The first layer that it shows.
         base_array_layer: u32 = 0,
+        /// How many layers it shows. By default, all the rest.
         array_layer_count: Option<u32> [at_least(1)] = None,
         /// Those of the texture's usages that it has. By default, all.
         usage: Option<Flags<TextureUsage>> [not_empty] = None,

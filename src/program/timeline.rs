@@ -5,8 +5,9 @@ use super::{Forms, Invalid, Program};
 use crate::limits::FPS;
 
 form! {
+    /// How many draws a second the piece makes. A document has at most one.
     Timeline {
-        /// Draws a second, in every player. A simulation takes one step a draw.
+        /// Draws a second, in every player. `--fps` overrides it, and `pack --fps` stores the new rate.
         fps: f64 [within(*FPS.start(), *FPS.end())] = Program::DEFAULT_FPS,
     }
 }

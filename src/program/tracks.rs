@@ -8,27 +8,30 @@ use crate::limits::{TRACK_SAMPLES, TRACKS};
 pub const SAMPLE_RATE: u32 = 44_100;
 
 form! {
-    /// A sound that plays from time 0. It has either `file` or `pipeline`.
+    /// A sound that plays from time 0, for a program that wants the samples themselves; `audio` expands to
+    /// one. It needs `:file` or `:pipeline`.
     Track {
         name: String = String::new(),
         /// A sound file.
         file: Option<Id<Blob>> [compressed] = None,
-        /// A pipeline that computes the samples.
+        /// Computes the samples, with `:layout auto` and workgroups of 64. Binding 0 of group 0 is a storage
+        /// `array<vec2f>` to fill. Binding 1 is a uniform `i32`, the number of the first sample. That may be
+        /// negative, and the last may lie past the end, which the pipeline must loop or silence.
         pipeline: Option<Id<ComputePipeline>> = None,
-        /// Its length in samples, at 44,100 a second. A file has its own.
+        /// The length of a pipeline's sound, at 44,100 samples a second.
         samples: u32 [inferred, range(1, TRACK_SAMPLES)],
-        /// Whether it starts again when it ends.
-        repeats: bool [named("loop")] = true,
-        /// What its samples are multiplied by as they are played.
-        volume: f32 [range(0, 100)] = 1.0,
+        repeats: bool [named("loop"), like("audio")] = true,
+        volume: f32 [range(0, 100), like("audio")] = 1.0,
         /// The samples that its file decodes to before the track's own, and after them.
         lead: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
         tail: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
     }
 
-    /// Puts in a buffer the samples of a track that lead up to the draw's time.
+    /// Copies the 2,048 samples of a track that lead up to the draw's time.
     CopySamples {
+        /// The track to read.
         track: Id<Track>,
+        /// Takes them as 16,384 bytes of `vec2f`. It needs the usage `copy-dst`.
         buffer: Id<Buffer>,
     }
 }

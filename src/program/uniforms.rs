@@ -32,19 +32,25 @@ form! {
         padding: Vec<[u32; 2]> = Vec::new(),
     }
 
-    /// The starting value of a uniform. With a range or a widget, the uniform is a control.
+    /// The starting value of a shader's uniform. With a range or a widget, it is a control, which a person
+    /// can move while the piece plays.
     Setting {
+        /// The name that the shader declares, or a new member of `params`. It does not collide with the names
+        /// of forms.
         name: String [spelled(Spelling::Foreign)],
+        /// The numbers that it starts with: a vector, even of one.
         value: Vec<f64> [not_empty],
-        /// The least and the greatest that each number may be.
+        /// `[low high]`, for each number. For a colour or a point the default is 0 to 1. A point that starts
+        /// outside that gets −*n* to *n*, with the least whole *n* that holds it.
         range: Option<[f64; 2]> = None,
-        /// The distance between the values that the control stops at.
+        /// The control stops at the start of its range plus a whole number of steps. By default it is smooth,
+        /// or has steps of 1 if the shader declares an integer.
         step: Option<f64> = None,
         /// How the control is shown.
         widget: Widget = Widget::Slider,
         /// The texts of a `choice`.
         options: Vec<String> [spelled(Spelling::Quoted), count(1, limits::CONTROL_OPTIONS)] = Vec::new(),
-        /// What a person reads, in place of the name.
+        /// What a person reads. By default, the name.
         label: Option<String> [spelled(Spelling::Quoted)] = None,
     }
 }
@@ -57,15 +63,16 @@ choice! {
     #[derive(Copy, Eq)]
     #[non_exhaustive]
     Widget {
-        /// A slider for each number.
+        /// A slider for each of 1 to 64 numbers.
         Slider = "slider",
-        /// Red, green, blue and perhaps alpha, each from none at the start of the range to full at its end.
+        /// A colour picker, for 3 numbers, or 4 with alpha. Each runs from none at the start of the range to
+        /// full at its end, with no sRGB conversion.
         Color = "color",
-        /// 0 for off, or 1 for on.
+        /// A switch, for 1 number: 0 is off and 1 is on.
         Toggle = "toggle",
-        /// A place in a square: x rises to the right and y downwards, as they do on the canvas.
+        /// A square, for 2 numbers: x rises to the right and y downwards, as on the canvas.
         Point = "point",
-        /// The position of one of its options, from 0.
+        /// A list of the `:options`, for 1 number: the chosen position, from 0.
         Choice = "choice",
     }
 }

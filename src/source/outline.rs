@@ -3,7 +3,7 @@
 //! Stored files depend on every byte of this, so it must never change for a program that exists. That is why it
 //! is not the decompiler, which is free to print better documents.
 
-use crate::program::schema::{Choice, Field, Role, Schema, Type, Value};
+use crate::program::schema::{Choice, Field, Placement, Schema, Type, Value};
 use crate::program::{Data, Element, FormId, Forms, Kind, Setting};
 
 /// This much, and the fixed dictionary after it, fit in deflate's 32 KiB window.
@@ -51,12 +51,12 @@ impl Outline<'_> {
     fn form(&mut self, head: &str, ty: Type, value: Value, depth: usize) {
         self.text += &format!("\n{}({head}", if depth == 0 { "\n".into() } else { "  ".repeat(depth) });
         let stated = ty.fields().iter().zip(value.into_parts()).filter(|(_, value)| *value != Value::Absent);
-        let is_child = |field: &Field| matches!(field.role, Role::Child(_) | Role::AnyChild);
+        let is_child = |field: &Field| matches!(field.placement, Placement::Child(_) | Placement::AnyChild);
         let (children, keys): (Vec<_>, Vec<_>) = stated.partition(|(field, _)| is_child(field));
         for (field, value) in keys {
-            let key = match (field.role, &value) {
-                (Role::Derived, _) => field.written_as.map(Into::into),
-                (Role::OneKey, Value::Choice(index, _)) => {
+            let key = match (field.placement, &value) {
+                (Placement::Derived, _) => field.written_as.map(Into::into),
+                (Placement::OneKey, Value::Choice(index, _)) => {
                     Some(field.ty.members()[*index as usize].word.into())
                 }
                 _ => Some(field.key()),
@@ -66,7 +66,7 @@ impl Outline<'_> {
             self.value(field.ty.element(), if key == "code" { Value::Absent } else { value });
         }
         for (field, value) in children {
-            let head = if let Role::Child(head) = field.role { head } else { "" };
+            let head = if let Placement::Child(head) = field.placement { head } else { "" };
             let values = if let Value::List(values) = value { values } else { vec![value] };
             values.into_iter().for_each(|value| self.child(head, field.ty.element(), value, depth + 1));
         }

@@ -12,6 +12,14 @@ pub(super) struct Function {
     /// The keys of a labelled call, in positional order; empty if it takes none.
     pub labels: &'static [&'static str],
     pub body: Body,
+    /// What it gives, in Markdown, for editors and the reference.
+    pub meaning: &'static str,
+}
+
+impl Function {
+    const fn means(self, meaning: &'static str) -> Self {
+        Self { meaning, ..self }
+    }
 }
 
 /// Bodies may index their arguments: the count has been checked against the arity.
@@ -43,10 +51,10 @@ pub(super) enum Each {
     Until(bool),
 }
 
-const MANY: usize = usize::MAX;
+pub(super) const MANY: usize = usize::MAX;
 
 const fn plain(name: &'static str, arity: RangeInclusive<usize>, body: Body) -> Function {
-    Function { name, arity, labels: &[], body }
+    Function { name, arity, labels: &[], body, meaning: "" }
 }
 
 const fn unary(name: &'static str, body: fn(f64) -> f64) -> Function {
@@ -54,79 +62,102 @@ const fn unary(name: &'static str, body: fn(f64) -> f64) -> Function {
 }
 
 const fn labelled(name: &'static str, labels: &'static [&'static str], body: Body) -> Function {
-    Function { name, arity: labels.len()..=labels.len(), labels, body }
+    Function { name, arity: labels.len()..=labels.len(), labels, body, meaning: "" }
 }
 
+const AS_IN_WGSL: &str = "As in WGSL.";
+const TRIGONOMETRY: &str = "As in WGSL: angles are in radians.";
+const ORDER: &str = "Compares two numbers.";
+const EQUALITY: &str = "Compares any two values. Vectors compare by element.";
+const LOGIC: &str = "Stops at the value that decides, and gives it.";
+
 pub(super) static FUNCTIONS: &[Function] = &[
-    plain("+", 0..=MANY, Scalar(|x| Ok(if x.is_empty() { 0.0 } else { fold(x, |a, b| a + b) }))),
-    plain("*", 0..=MANY, Scalar(|x| Ok(x.iter().product()))),
-    plain("-", 1..=MANY, Scalar(|x| Ok(if let [only] = x { -only } else { fold(x, |a, b| a - b) }))),
-    plain("/", 2..=MANY, Scalar(|x| x[1..].iter().try_fold(x[0], |a, &b| Ok(a / divisor(b)?)))),
-    labelled("mod", &["x", "y"], Scalar(|x| Ok(modulo(x[0], divisor(x[1])?)))),
-    plain("min", 1..=MANY, Scalar(|x| Ok(fold(x, min)))),
-    plain("max", 1..=MANY, Scalar(|x| Ok(fold(x, max)))),
-    unary("abs", f64::abs),
-    unary("sign", |x| if x == 0.0 { 0.0 } else { x.signum() }),
-    unary("floor", libm::floor),
-    unary("ceil", libm::ceil),
-    unary("round", libm::round),
-    unary("fract", |x| x - libm::floor(x)),
-    unary("sqrt", libm::sqrt),
-    labelled("pow", &["base", "exp"], Scalar(|x| Ok(libm::pow(x[0], x[1])))),
-    unary("sin", libm::sin),
-    unary("cos", libm::cos),
-    unary("tan", libm::tan),
-    unary("asin", libm::asin),
-    unary("acos", libm::acos),
-    unary("atan", libm::atan),
-    labelled("atan2", &["y", "x"], Scalar(|x| Ok(libm::atan2(x[0], x[1])))),
-    unary("radians", |x| x * (PI / 180.0)),
-    unary("degrees", |x| x * (180.0 / PI)),
-    plain("pi", 0..=0, Scalar(|_| Ok(PI))),
-    plain("tau", 0..=0, Scalar(|_| Ok(TAU))),
-    labelled("clamp", &["x", "lo", "hi"], Scalar(|x| Ok(min(max(x[0], x[1]), x[2])))),
-    unary("saturate", saturate),
-    labelled("lerp", &["from", "to", "t"], Scalar(|x| Ok(lerp(x[0], x[1], x[2])))),
-    labelled("step", &["edge", "x"], Scalar(|x| Ok(if x[1] < x[0] { 0.0 } else { 1.0 }))),
-    labelled("smoothstep", &["low", "high", "x"], Scalar(|x| Ok(smoothstep(x[0], x[1], x[2])))),
-    plain("<", 2..=2, Compare(f64::lt)),
-    plain(">", 2..=2, Compare(f64::gt)),
-    plain("<=", 2..=2, Compare(f64::le)),
-    plain(">=", 2..=2, Compare(f64::ge)),
-    plain("=", 2..=2, Body::Equal(true)),
-    plain("!=", 2..=2, Body::Equal(false)),
-    plain("not", 1..=1, General(not)),
-    plain("and", 0..=MANY, Body::Until(false)),
-    plain("or", 0..=MANY, Body::Until(true)),
-    plain("if", 2..=3, Body::If),
-    plain("cond", 0..=MANY, Body::Cond),
-    plain("let", 2..=2, Body::Let),
-    labelled("vec2", &["x", "y"], General(numeric_vector)),
-    labelled("vec3", &["x", "y", "z"], General(numeric_vector)),
-    labelled("vec4", &["x", "y", "z", "w"], General(numeric_vector)),
-    labelled("dot", &["a", "b"], Geometry(|v| Ok(Value::Number(dot(&v[0], &v[1]))))),
-    labelled("distance", &["a", "b"], Geometry(|v| distance(&v[0], &v[1]))),
-    labelled("cross", &["a", "b"], Geometry(|v| cross(&v[0], &v[1]))),
-    plain("length", 1..=1, Geometry(|v| Ok(Value::Number(length(&v[0]))))),
-    plain("normalize", 1..=1, Geometry(|v| normalize(&v[0]))),
-    labelled("reflect", &["i", "n"], Geometry(|v| reflect(&v[0], &v[1]))),
-    labelled("nth", &["v", "i"], General(|x| nth(x[0].items()?, x[1].number()?))),
-    plain("count", 1..=1, General(|x| Ok(Value::Number(x[0].items()?.len() as f64)))),
-    plain("map", 3..=3, Body::Each(Each::Map)),
-    plain("filter", 3..=3, Body::Each(Each::Filter)),
-    plain("any", 3..=3, Body::Each(Each::Until(true))),
-    plain("all", 3..=3, Body::Each(Each::Until(false))),
-    plain("fold", 4..=4, Body::Fold),
-    labelled("hash", &["seed", "key"], Scalar(|x| Ok(hash(x[0], x[1])))),
-    labelled("rand01", &["seed", "key"], Scalar(|x| Ok(random(x[0], x[1])))),
-    labelled("rand-range", &["seed", "key", "lo", "hi"], Scalar(|x| between(random(x[0], x[1]), x[2], x[3]))),
+    plain("+", 0..=MANY, Scalar(|x| Ok(if x.is_empty() { 0.0 } else { fold(x, |a, b| a + b) })))
+        .means("The sum."),
+    plain("*", 0..=MANY, Scalar(|x| Ok(x.iter().product()))).means("The product."),
+    plain("-", 1..=MANY, Scalar(|x| Ok(if let [only] = x { -only } else { fold(x, |a, b| a - b) })))
+        .means("The first less the rest. It negates a single number."),
+    plain("/", 2..=MANY, Scalar(|x| x[1..].iter().try_fold(x[0], |a, &b| Ok(a / divisor(b)?))))
+        .means("The first over the rest. Dividing by zero is an error."),
+    labelled("mod", &["x", "y"], Scalar(|x| Ok(modulo(x[0], divisor(x[1])?))))
+        .means("The remainder, with the sign of *y*: `(mod -1 4)` is 3."),
+    plain("min", 1..=MANY, Scalar(|x| Ok(fold(x, min)))).means("The least."),
+    plain("max", 1..=MANY, Scalar(|x| Ok(fold(x, max)))).means("The greatest."),
+    unary("abs", f64::abs).means(AS_IN_WGSL),
+    unary("sign", |x| if x == 0.0 { 0.0 } else { x.signum() }).means(AS_IN_WGSL),
+    unary("floor", libm::floor).means(AS_IN_WGSL),
+    unary("ceil", libm::ceil).means(AS_IN_WGSL),
+    unary("round", libm::round).means("The nearest whole number: `(round -2.5)` is −3."),
+    unary("fract", |x| x - libm::floor(x)).means(AS_IN_WGSL),
+    unary("sqrt", libm::sqrt).means(AS_IN_WGSL),
+    labelled("pow", &["base", "exp"], Scalar(|x| Ok(libm::pow(x[0], x[1])))).means(AS_IN_WGSL),
+    unary("sin", libm::sin).means(TRIGONOMETRY),
+    unary("cos", libm::cos).means(TRIGONOMETRY),
+    unary("tan", libm::tan).means(TRIGONOMETRY),
+    unary("asin", libm::asin).means(TRIGONOMETRY),
+    unary("acos", libm::acos).means(TRIGONOMETRY),
+    unary("atan", libm::atan).means(TRIGONOMETRY),
+    labelled("atan2", &["y", "x"], Scalar(|x| Ok(libm::atan2(x[0], x[1])))).means(TRIGONOMETRY),
+    unary("radians", |x| x * (PI / 180.0)).means(TRIGONOMETRY),
+    unary("degrees", |x| x * (180.0 / PI)).means(TRIGONOMETRY),
+    plain("pi", 0..=0, Scalar(|_| Ok(PI))).means("π or 2π, written as a call: `(pi)`."),
+    plain("tau", 0..=0, Scalar(|_| Ok(TAU))).means("π or 2π, written as a call: `(pi)`."),
+    labelled("clamp", &["x", "lo", "hi"], Scalar(|x| Ok(min(max(x[0], x[1]), x[2])))).means(AS_IN_WGSL),
+    unary("saturate", saturate).means(AS_IN_WGSL),
+    labelled("lerp", &["from", "to", "t"], Scalar(|x| Ok(lerp(x[0], x[1], x[2])))).means("As WGSL's `mix`."),
+    labelled("step", &["edge", "x"], Scalar(|x| Ok(if x[1] < x[0] { 0.0 } else { 1.0 }))).means(AS_IN_WGSL),
+    labelled("smoothstep", &["low", "high", "x"], Scalar(|x| Ok(smoothstep(x[0], x[1], x[2]))))
+        .means(AS_IN_WGSL),
+    plain("<", 2..=2, Compare(f64::lt)).means(ORDER),
+    plain(">", 2..=2, Compare(f64::gt)).means(ORDER),
+    plain("<=", 2..=2, Compare(f64::le)).means(ORDER),
+    plain(">=", 2..=2, Compare(f64::ge)).means(ORDER),
+    plain("=", 2..=2, Body::Equal(true)).means(EQUALITY),
+    plain("!=", 2..=2, Body::Equal(false)).means(EQUALITY),
+    plain("not", 1..=1, General(not)).means("The opposite of a boolean."),
+    plain("and", 0..=MANY, Body::Until(false)).means(LOGIC),
+    plain("or", 0..=MANY, Body::Until(true)).means(LOGIC),
+    plain("if", 2..=3, Body::If).means("`(if test a b)`. `b` defaults to `nil`."),
+    plain("cond", 0..=MANY, Body::Cond)
+        .means("`(cond test a test b …)`. The first test to pass picks its value."),
+    plain("let", 2..=2, Body::Let).means("`(let [a 2 b (+ a 1)] body)` names values for its body."),
+    labelled("vec2", &["x", "y"], General(numeric_vector)).means("The same as `[x y …]`."),
+    labelled("vec3", &["x", "y", "z"], General(numeric_vector)).means("The same as `[x y …]`."),
+    labelled("vec4", &["x", "y", "z", "w"], General(numeric_vector)).means("The same as `[x y …]`."),
+    labelled("dot", &["a", "b"], Geometry(|v| Ok(Value::Number(dot(&v[0], &v[1]))))).means(AS_IN_WGSL),
+    labelled("distance", &["a", "b"], Geometry(|v| distance(&v[0], &v[1]))).means(AS_IN_WGSL),
+    labelled("cross", &["a", "b"], Geometry(|v| cross(&v[0], &v[1]))).means(AS_IN_WGSL),
+    plain("length", 1..=1, Geometry(|v| Ok(Value::Number(length(&v[0]))))).means(AS_IN_WGSL),
+    plain("normalize", 1..=1, Geometry(|v| normalize(&v[0]))).means(AS_IN_WGSL),
+    labelled("reflect", &["i", "n"], Geometry(|v| reflect(&v[0], &v[1]))).means(AS_IN_WGSL),
+    labelled("nth", &["v", "i"], General(|x| nth(x[0].items()?, x[1].number()?)))
+        .means("Element *i* of the vector *v*, counted from 0."),
+    plain("count", 1..=1, General(|x| Ok(Value::Number(x[0].items()?.len() as f64))))
+        .means("The number of elements in a vector."),
+    plain("map", 3..=3, Body::Each(Each::Map))
+        .means("`(map [x] vector body)`: the value of the body for each element."),
+    plain("filter", 3..=3, Body::Each(Each::Filter))
+        .means("`(filter [x] vector test)`: the elements that pass."),
+    plain("any", 3..=3, Body::Each(Each::Until(true)))
+        .means("`(any [x] vector test)`: whether some element passes."),
+    plain("all", 3..=3, Body::Each(Each::Until(false)))
+        .means("`(all [x] vector test)`: whether every element passes."),
+    plain("fold", 4..=4, Body::Fold)
+        .means("`(fold [total x] start vector body)`: the body gives each next total."),
+    labelled("hash", &["seed", "key"], Scalar(|x| Ok(hash(x[0], x[1]))))
+        .means("A 53-bit integer. Equal arguments give equal results, here and in each `rand` function."),
+    labelled("rand01", &["seed", "key"], Scalar(|x| Ok(random(x[0], x[1]))))
+        .means("A fraction from 0 to below 1."),
+    labelled("rand-range", &["seed", "key", "lo", "hi"], Scalar(|x| between(random(x[0], x[1]), x[2], x[3])))
+        .means("A number from *lo* to below *hi*."),
     labelled(
         "rand-int",
         &["seed", "key", "lo", "hi"],
         Scalar(|x| integer_between(random(x[0], x[1]), x[2], x[3])),
-    ),
-    labelled("rand-bool", &["seed", "key", "p"], General(random_bool)),
-    labelled("rand-choice", &["seed", "key", "v"], General(random_choice)),
+    )
+    .means("A whole number from *lo* to *hi*, both included."),
+    labelled("rand-bool", &["seed", "key", "p"], General(random_bool)).means("True with probability *p*."),
+    labelled("rand-choice", &["seed", "key", "v"], General(random_choice)).means("An element of *v*."),
 ];
 
 pub(super) fn find(name: &str) -> Option<&'static Function> {

@@ -19,3 +19,22 @@ pub use constants::{Constants, Define};
 pub fn functions() -> impl Iterator<Item = &'static str> {
     library::FUNCTIONS.iter().map(|function| function.name)
 }
+
+/// What the manual says of a function, in Markdown.
+#[derive(PartialEq)]
+pub struct FunctionDoc {
+    /// Their names in italics if they may be given as keys, and otherwise how many there are.
+    pub arguments: String,
+    pub meaning: &'static str,
+}
+
+pub fn function_doc(name: &str) -> Option<FunctionDoc> {
+    let function = library::find(name)?;
+    let arguments = match (function.labels, *function.arity.start(), *function.arity.end()) {
+        ([], fewest, library::MANY) => format!("{fewest} or more"),
+        ([], fewest, most) if fewest == most => fewest.to_string(),
+        ([], fewest, most) => format!("{fewest} to {most}"),
+        (labels, ..) => format!("*{}*", labels.join(" ")),
+    };
+    Some(FunctionDoc { arguments, meaning: function.meaning })
+}

@@ -156,7 +156,7 @@ impl<'a, 'c> Resolver<'a, 'c> {
 
 /// The arguments of a call in positional order, as many as the function takes.
 fn arguments<'a>(function: &Function, form: &'a Form, span: Span) -> Result<Vec<&'a Node>, Diagnostic> {
-    let Function { name, arity, labels, body } = function;
+    let Function { name, arity, labels, body, .. } = function;
     let error = |message: String| {
         let error = Diagnostic::error(span, format!("`{name}` {message}"));
         if labels.is_empty() {

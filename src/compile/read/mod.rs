@@ -20,7 +20,7 @@ use super::messages::log::Log;
 use super::messages::place::Place;
 use super::messages::words::{a, one_of};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span, closest};
-use crate::program::schema::{Field, Role, Schema, Spelling, Type, Value};
+use crate::program::schema::{Field, Placement, Schema, Spelling, Type, Value};
 use crate::program::{self, FormId};
 use crate::sjon::{Item, Kind, Node, Pair};
 
@@ -87,7 +87,7 @@ impl Reader<'_> {
             return self.unknown_key(at, pair, slots, spelling);
         };
         let field = slot.field;
-        if field.role != Role::OneKey {
+        if field.placement != Placement::OneKey {
             slot.value = self.value(field, key, field.ty, &pair.value);
         } else if let (Some(first), Value::Choice(..)) = (slot.given, &slot.value) {
             let message = format!("{} takes only one of {}", a(at.head()), one_of(colons(field.keys())));
@@ -110,8 +110,8 @@ impl Reader<'_> {
         let children: Vec<_> = slots.iter().flat_map(|slot| slot.field.children()).collect();
         let has_key = |ty: &Type| ty.fields().iter().any(|field| takes_key(field, key));
         let likely = habits::renamed(key, &keys).or_else(|| closest(key, &keys));
-        let child = children.iter().map(|(head, _)| *head).find(|head| closest(key, [head]).is_some());
-        let holder = children.iter().find(|(_, ty)| has_key(ty)).map(|(head, _)| *head);
+        let child = children.iter().map(|child| child.head).find(|head| closest(key, [head]).is_some());
+        let holder = children.iter().find(|child| has_key(&child.ty)).map(|child| child.head);
         let hint = match (likely, child, holder) {
             (Some(likely), ..) => format!("did you mean `:{likely}`?"),
             (_, Some(child), _) => {
@@ -146,7 +146,7 @@ impl Reader<'_> {
         let meant = |field: &Field| match (likely, child.or(holder)) {
             (Some(likely), _) => takes_key(field, likely),
             (_, Some(child)) => takes_child(field, child),
-            (None, None) => field.role == Role::OneKey,
+            (None, None) => field.placement == Placement::OneKey,
         };
         mark_as_given(slots, pair.key_span, meant);
     }
@@ -157,8 +157,8 @@ impl Reader<'_> {
             return self.unknown_child(parent, child, slots);
         };
         let field = slot.field;
-        let value = match field.role {
-            Role::AnyChild => self.chosen(field, field.ty.element(), child),
+        let value = match field.placement {
+            Placement::AnyChild => self.chosen(field, field.ty.element(), child),
             _ => self.form(child, &[field.ty.element()], field.spelling).remove(0),
         };
         match (field.ty, &mut slot.value, slot.given) {
@@ -172,7 +172,7 @@ impl Reader<'_> {
             (Type::List(_), empty, _) => *empty = Value::List(vec![value]),
             (_, Value::Absent, _) | (_, _, None) => slot.value = value,
             (_, _, Some(first)) => {
-                let heads = one_of(field.children().iter().map(|(head, _)| head));
+                let heads = one_of(field.children().iter().map(|child| child.head));
                 let error = child.error(format!("{} takes only one {heads}", a(parent.head())));
                 self.log.push(error.code(ErrorCode::Repeated).label(first, "it already has this"));
             }
@@ -195,7 +195,7 @@ impl Reader<'_> {
     fn unknown_child(&mut self, parent: Place<'_>, child: Place<'_>, slots: &mut [Slot]) {
         let head = child.head();
         let heads: Vec<_> =
-            slots.iter().flat_map(|slot| slot.field.children()).map(|(head, _)| head).collect();
+            slots.iter().flat_map(|slot| slot.field.children()).map(|child| child.head).collect();
         let parents = parents_of(head);
         let is_top = super::surface::Head::all().any(|top| top.word() == head);
         let likely = closest(head, heads.iter().copied()).filter(|_| parents.is_empty() && !is_top);
@@ -218,7 +218,7 @@ impl Reader<'_> {
         self.log.push(if let Some(likely) = likely { error.respell(head, likely) } else { error });
         mark_as_given(slots, child.span(), |field| {
             takes_key(field, head)
-                || field.role == Role::AnyChild
+                || field.placement == Placement::AnyChild
                 || likely.is_some_and(|likely| takes_child(field, likely))
         });
     }
@@ -266,19 +266,19 @@ impl Reader<'_> {
             return;
         }
         let head = at.head();
-        let error = match (field.role, field.ty) {
-            (Role::Inferred | Role::Derived, _) => return,
-            (Role::Child(_) | Role::AnyChild, Type::List(_)) if field.count.0 == 0 => return,
-            (Role::Key, _) => {
+        let error = match (field.placement, field.ty) {
+            (Placement::Inferred | Placement::Derived, _) => return,
+            (Placement::Child(_) | Placement::AnyChild, Type::List(_)) if field.count.0 == 0 => return,
+            (Placement::Key, _) => {
                 let key = field.key();
                 at.error(format!("this `{head}` needs `:{key}`"))
                     .hint(format!("add `:{key}`, which takes {}", value::expected(field, field.ty)))
             }
-            (Role::OneKey, _) => {
+            (Placement::OneKey, _) => {
                 at.error(format!("this `{head}` needs one of {}", one_of(colons(field.keys()))))
             }
-            (Role::Child(_) | Role::AnyChild, _) => {
-                let heads = one_of(field.children().iter().map(|(head, _)| format!("({head} …)")));
+            (Placement::Child(_) | Placement::AnyChild, _) => {
+                let heads = one_of(field.children().iter().map(|child| format!("({} …)", child.head)));
                 at.error(format!("this `{head}` needs a child form {heads}"))
             }
         };
@@ -298,18 +298,18 @@ fn colons(keys: Vec<String>) -> impl Iterator<Item = String> {
 }
 
 fn takes_key(field: &Field, key: &str) -> bool {
-    match field.role {
-        Role::Key | Role::Inferred => {
+    match field.placement {
+        Placement::Key | Placement::Inferred => {
             let spelled = field.name.bytes().map(|byte| if byte == b'_' { b'-' } else { byte });
             field.name.len() == key.len() && spelled.eq(key.bytes())
         }
-        Role::OneKey => member(field.ty, |word| word == key).is_some(),
+        Placement::OneKey => member(field.ty, |word| word == key).is_some(),
         _ => false,
     }
 }
 
 fn takes_child(field: &Field, head: &str) -> bool {
-    field.children().iter().any(|(word, _)| *word == head)
+    field.children().iter().any(|child| child.head == head)
 }
 
 /// The index and payload of the first member of `choice` that has a payload and such a word.

@@ -10,6 +10,7 @@ mod expansion;
 mod graph;
 mod init;
 
+pub use self::camera::MEMBERS as CAMERA_MEMBERS;
 pub use self::expansion::Expansion;
 pub use self::graph::key_constants;
 use super::read::Reader;

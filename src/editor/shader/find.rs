@@ -11,21 +11,12 @@ use crate::compile::unroll;
 use crate::diagnostic::Span;
 use crate::editor::walk::{self, Owner, Site};
 use crate::files::Files;
+use crate::program::schema::Role;
 use crate::sjon::{Kind, Node};
 
 /// The features see no more shader files than this in a document, and no more parts in a shader.
 const MOST_FILES: usize = 1024;
 const MOST_PARTS: usize = 256;
-
-/// The keys that hold a shader, and those that hold the path of one.
-const INLINE: [(&str, Language); 3] =
-    [("code", Language::Wgsl), ("init", Language::Wgsl), ("glsl", Language::Glsl)];
-const PATHS: [(&str, Language); 2] = [("code-file", Language::Wgsl), ("glsl-file", Language::Glsl)];
-
-/// Whether the value of `key`, if it is a string, is a shader.
-pub fn holds_code(key: &str) -> bool {
-    INLINE.iter().any(|(known, _)| *known == key)
-}
 
 /// Source as it is written: where, and what its form includes.
 #[derive(Clone)]
@@ -107,17 +98,19 @@ struct Finder<'f> {
 impl Finder<'_> {
     /// The shader that `node` holds as the value of `key`, or those that it names.
     fn code<'a>(&mut self, owner: Owner<'_, '_>, key: &str, node: &Node) -> Vec<(Language, Written<'a>)> {
+        let role = walk::key(owner.production, key).map_or(Role::Plain, |key| key.field.role);
         let language =
-            |keys: &[(&str, Language)]| keys.iter().find(|(known, _)| *known == key).map(|(_, it)| *it);
-        if let Some(language) = language(&INLINE) {
-            let Some(part) = inside_quotes(self.sources.text(node.span), node) else { return Vec::new() };
-            return vec![(language, Written { part, path: String::new(), includes: Vec::new() })];
+            if matches!(role, Role::Glsl | Role::GlslPath) { Language::Glsl } else { Language::Wgsl };
+        match role {
+            Role::Wgsl | Role::Glsl => {
+                let Some(part) = inside_quotes(self.sources.text(node.span), node) else { return Vec::new() };
+                vec![(language, Written { part, path: String::new(), includes: Vec::new() })]
+            }
+            Role::WgslPath | Role::GlslPath => {
+                self.named_by(node).into_iter().map(|file| (language, file)).collect()
+            }
+            Role::Plain | Role::Names(_) | Role::Path | Role::Includes => Vec::new(),
         }
-        let is_module = (owner.production.head, key) == ("shader-module", "file");
-        let Some(language) = language(&PATHS).or(is_module.then_some(Language::Wgsl)) else {
-            return Vec::new();
-        };
-        self.named_by(node).into_iter().map(|file| (language, file)).collect()
     }
 
     /// The file that the string `node` names, or in a `repeat` that of each copy.

@@ -8,7 +8,7 @@ mod wgsl;
 use std::ops::Range;
 
 pub use self::code::Code;
-pub use self::find::{find, holds_code};
+pub use self::find::find;
 pub use crate::compile::Language;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Span;

@@ -13,15 +13,14 @@ use crate::compile::read::Reader;
 use crate::compile::read::analysis::{Advice, Analysis};
 use crate::compile::read::glsl;
 use crate::compile::read::top::Top;
-use crate::compile::surface::Audio;
+use crate::compile::surface::{Audio, source_keys};
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits::{TRACK_SAMPLES, TRACKS};
-use crate::program::schema::Spelling;
+use crate::program::schema::{Schema, Spelling};
 use crate::program::{CopySamples, SAMPLE_RATE, Source, sample_at};
 use crate::sjon::build::{Form, Text, form};
 use crate::sjon::{Kind, Node};
 
-const SOURCES: [&str; 5] = ["file", "code", "code-file", "glsl", "glsl-file"];
 const SIGNATURE: &str = "fn sound(sample: u32, time: f32) -> vec2f";
 /// The width of its texture.
 const BINS: u32 = 512;
@@ -100,7 +99,8 @@ fn compute_pipeline(name: &str, module: &str) -> Form {
 }
 
 fn check(audio: &Audio, at: Place<'_>) -> Result<(), Diagnostic> {
-    match SOURCES.into_iter().filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
+    let sources = source_keys(Audio::TYPE);
+    match sources.iter().filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
         [] => {
             let error = at.error("this `audio` has no sound").code(ErrorCode::Missing);
             return Err(error.hint(format!("add `:file \"song.mp3\"`, or `:code` with `{SIGNATURE}`")));

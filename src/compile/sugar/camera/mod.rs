@@ -13,8 +13,18 @@ use crate::program::schema::Spelling;
 use crate::sjon::build::{Text, form};
 
 const TYPE: &str = "PngineCamera";
-const MEMBERS: &str =
-    "view: mat4x4f, projection: mat4x4f, view_projection: mat4x4f, position: vec3f, moved: u32";
+/// The name, the type and the meaning of each member of that struct.
+pub const MEMBERS: [(&str, &str, &str); 5] = [
+    ("view", "mat4x4f", "From the world to the camera, which looks along -z."),
+    ("projection", "mat4x4f", "From the camera to clip space."),
+    ("view_projection", "mat4x4f", "From the world to clip space."),
+    ("position", "vec3f", "Where the camera is."),
+    (
+        "moved",
+        "u32",
+        "1 if its view has changed since the last draw, and in the first draw at each size, else 0.",
+    ),
+];
 /// The size of a struct with those members.
 const BYTES: u32 = 208;
 const FIXED_ENTRY: &str = "\n@compute @workgroup_size(1) fn main() { place(vec3f(0)); }\n";
@@ -22,8 +32,7 @@ const FIXED_ENTRY: &str = "\n@compute @workgroup_size(1) fn main() { place(vec3f
 pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
     // Even a camera with an error is offered, so that the passes which read it report no further errors.
     if let Some(name) = at.value("name").0.symbol() {
-        let declaration = format!("struct {TYPE} {{ {MEMBERS} }}");
-        out.offer(name, Offered { buffer: name.into(), ty: TYPE.into(), declaration });
+        out.offer(name, Offered { buffer: name.into(), ty: TYPE.into(), declaration: declaration() });
     }
     let camera = reader.typed::<Camera>(at, Spelling::Plain);
     let code =
@@ -59,6 +68,12 @@ pub fn expand(at: Place<'_>, reader: &mut Reader<'_>, out: &mut Expansion) {
     forms.into_iter().for_each(|form| out.add(origin, form));
     out.before_init(origin, &first, place());
     out.before_each_frame(pass);
+}
+
+/// The WGSL that declares a camera's struct.
+fn declaration() -> String {
+    let members = MEMBERS.map(|(name, ty, _)| format!("{name}: {ty}"));
+    format!("struct {TYPE} {{ {} }}", members.join(", "))
 }
 
 /// The WGSL that places that camera.
@@ -99,7 +114,7 @@ fn code(camera: &Camera, at: Place<'_>) -> Result<String, Diagnostic> {
     let [x, y, z] = camera.target;
     let mut code = format!("\nconst CENTRE = vec3f({x:?}, {y:?}, {z:?});\n");
     code.extend(numbers.map(|(name, value)| format!("const {name} = {value:?};\n")));
-    code += &format!("struct {TYPE} {{ {MEMBERS} }}\n");
+    code += &(declaration() + "\n");
     let sources = [Source::Frame].into_iter().chain(camera.orbit.then_some(Source::Pointer));
     code.extend(sources.filter_map(Source::input).map(|input| input.wgsl_struct() + "\n"));
     let entry = if camera.orbit { include_str!("orbit.wgsl") } else { FIXED_ENTRY };

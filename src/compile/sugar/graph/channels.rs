@@ -14,12 +14,11 @@ use crate::compile::read::top::Top;
 use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::{self, ChannelFilter, ChannelWrap, ColorSpaceConversion};
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
+use crate::program::schema::Schema;
 use crate::program::{AddressMode, FilterMode, TextureFormat, ViewDimension};
 use crate::sjon::build::{Spell, form};
 use crate::wgsl::Class;
 
-/// The keys that say what a channel reads.
-const SOURCES: [&str; 4] = ["from", "file", "faces", "volume"];
 /// What `:from` may name besides the document's own forms.
 const BUILT_IN: [&str; 4] = ["keyboard", "black", "silence", "none"];
 
@@ -142,7 +141,8 @@ impl Channels {
         reader: &mut Reader<'_>,
         out: &mut Expansion,
     ) -> Result<Option<ChannelInput>, Diagnostic> {
-        let key = match SOURCES.into_iter().filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
+        let sources = surface::source_keys(surface::ChannelForm::TYPE);
+        let key = match sources.iter().map(String::as_str).filter(|key| at.has(key)).collect::<Vec<_>>()[..] {
             [key] => key,
             [] => {
                 let error = at.error("this `channel` has nothing to read").code(ErrorCode::Missing);

@@ -3,7 +3,8 @@
 //! The name of a pass means its steps in a frame and its texture elsewhere. The written forms are amended to
 //! say so with the generated names, which keep the spans of what the author wrote.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::LazyLock;
 
 use super::model::{Graph, storage_buffer};
 use super::schedule::{names_of, written_steps};
@@ -11,18 +12,16 @@ use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
 use crate::compile::sugar::expansion::{Expansion, edit_vector};
-use crate::compile::surface::Head;
+use crate::compile::surface::{Head, keys_naming};
 use crate::diagnostic::{ErrorCode, Span};
 use crate::limits;
 use crate::program::Kind;
 use crate::sjon::build::{Spell, form};
 use crate::sjon::{self, Item, Node};
 
-/// The keys that list steps, name textures and name buffers.
-const STEP_KEYS: [&str; 2] = ["init", "perform"];
-const TEXTURE_KEYS: [&str; 5] = ["texture", "view", "resolve-target", "workgroups", "size-of"];
-const BUFFER_KEYS: [&str; 6] =
-    ["buffer", "source", "destination", "vertex-buffers", "index-buffer", "counter"];
+static STEP_KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| keys_naming(Kind::RenderPass));
+static TEXTURE_KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| keys_naming(Kind::Texture));
+static BUFFER_KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| keys_naming(Kind::Buffer));
 
 /// The names of the steps that run one pass.
 #[derive(Default)]
@@ -68,11 +67,11 @@ impl<'a> GraphUses<'a> {
             let renamed = uses.renamed.len();
             each_name(top.at.0, "", &mut |key, name, span| {
                 let position = graph.positions.get(name).copied();
-                if STEP_KEYS.contains(&key) && !steps.contains(name) {
+                if STEP_KEYS.contains(key) && !steps.contains(name) {
                     uses.listed.extend(position.map(|position| (span, position)));
-                } else if TEXTURE_KEYS.contains(&key) && !textures.contains(name) {
+                } else if TEXTURE_KEYS.contains(key) && !textures.contains(name) {
                     uses.name_texture(graph, name, span);
-                } else if BUFFER_KEYS.contains(&key) && !buffers.contains(name) && storage.contains(name) {
+                } else if BUFFER_KEYS.contains(key) && !buffers.contains(name) && storage.contains(name) {
                     uses.renamed.insert(span, storage_buffer(name));
                     uses.buffers.insert(name);
                 }
@@ -183,7 +182,7 @@ impl<'a> GraphUses<'a> {
             }
             None => vec![step],
         };
-        for (top, key) in self.listing.iter().flat_map(|top| STEP_KEYS.map(|key| (top, key))) {
+        for (top, key) in self.listing.iter().flat_map(|top| STEP_KEYS.iter().map(move |key| (top, key))) {
             edit_vector(out.amend(top.at), key, |list| *list = list.drain(..).flat_map(expand).collect());
         }
         if let Some(frame) = self.listing.iter().find(|top| top.head == Head::Listed(Kind::Frame)) {
