@@ -17,7 +17,7 @@ use crate::{compile, wgsl};
 /// Put at the cursor before parsing, so that even an empty place is a word in the tree.
 const MARKER: &str = "cursor";
 
-/// The sugar that can be named where a core form is wanted, with the heads of the forms that it stands for.
+/// Each sugar form whose name can be used in place of a core form's, with the heads of those core forms.
 const STANDS_FOR: [(&str, &[&str]); 4] = [
     ("init", &["compute-pass"]),
     ("pass", &["texture", "render-pass"]),
@@ -259,7 +259,7 @@ fn in_shader(document: &Document, shader: &Shader, cursor: u32) -> Option<(u32, 
     let (mut text, offset) = (shader.text(&document.sources), shader.offset(cursor)?);
     text.insert_str(offset, MARKER);
     let code = Code::new(shader.language, &text);
-    // In a comment or a number, the marker is no word.
+    // In a comment or a number the marker is not a word, and nothing is offered.
     let at = code.word_at(offset + 1)?;
     let start = cursor - offset.checked_sub(code.tokens[at].start)? as u32;
     let before = |count: usize| code.word(at.wrapping_sub(count));

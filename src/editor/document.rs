@@ -16,9 +16,9 @@ use crate::sjon::{self, Node};
 pub struct Named {
     pub name: String,
     pub head: &'static str,
-    /// Of the name.
+    /// The span of the name.
     pub span: Span,
-    /// Of the whole form.
+    /// The span of the whole form.
     pub form: Span,
     /// Whether it has `:feedback true`.
     pub has_feedback: bool,
@@ -32,7 +32,7 @@ pub struct Document {
     /// The forms in the document's one namespace, in written order.
     pub named: Vec<Named>,
     by_name: HashMap<String, usize>,
-    /// The `uniform` forms, whose names are the shaders'.
+    /// The `uniform` forms. Their names belong to the shaders, not to the document's namespace.
     pub settings: Vec<Named>,
     pub shaders: Vec<Shader>,
     /// Each place that names a shader file, with the span of all of that file.
@@ -47,7 +47,8 @@ impl Document {
         let bare = Language::of_file(name);
         let nodes = if bare.is_some() { Vec::new() } else { sjon::parse(sources.text(whole)).nodes };
 
-        let (mut named, mut settings) = (Vec::new(), Vec::new());
+        let mut named = Vec::new();
+        let mut settings = Vec::new();
         walk::walk(&nodes, &mut |span, site| {
             let Site::Value { owner, key: Key { word: "name", field, .. }, node, .. } = site else { return };
             let Some(name) = node.symbol() else { return };
@@ -66,7 +67,7 @@ impl Document {
                 _ => named.push(form),
             }
         });
-        // Of two forms with one name, the first has it.
+        // If two forms have the same name, it means the first.
         let by_name =
             named.iter().enumerate().rev().map(|(index, form)| (form.name.clone(), index)).collect();
 
@@ -92,13 +93,13 @@ impl Document {
         holders.min_by_key(|shader| shader.head == "snippet")
     }
 
-    /// A byte of a file, as spans count it.
+    /// Converts an offset in a file to one in all the sources, which is what spans use.
     pub fn cursor(&self, file: &str, offset: usize) -> Option<u32> {
         let whole = self.sources.whole(file)?;
         Some(whole.start + self.sources.text(whole).floor_char_boundary(offset) as u32)
     }
 
-    /// A span as bytes of its own file.
+    /// Converts a span to offsets in its own file.
     pub fn bytes(&self, span: Span) -> Range<usize> {
         let base = self.sources.0[self.sources.find(span)].base;
         span.range().start - base..span.range().end - base

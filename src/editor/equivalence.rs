@@ -13,12 +13,12 @@ pub fn differ_only_in_names(first: &Program, second: &Program) -> bool {
         && old.iter().zip(new.iter()).all(|(first, second)| is_same_code(&first.source(), &second.source()))
 }
 
-/// The forms of a program with no name and no code. They refer to each other by position, so that loses no link.
+/// The forms of a program with no name and no code. They refer to each other by position, so every reference survives.
 fn without_texts(program: &Program) -> Value {
     let mut forms = program.forms().clone();
-    // All that a shader holds follows from its code, and some of that counts bytes.
+    // Shaders are compared separately. Their derived fields hold byte offsets, which a rename moves.
     forms.shaders = Default::default();
-    // These are in the order of their names, and two shaders may have two names for the same bytes.
+    // Uniforms are sorted by name, which a rename changes, and two shaders may have two names for the same bytes.
     forms.uniforms.sort_by_key(|uniform| (uniform.buffer.index(), uniform.offset));
     forms.uniforms.dedup_by_key(|uniform| (uniform.buffer, uniform.offset));
     let mut value = forms.to_value();

@@ -17,7 +17,7 @@ pub fn highlight(document: &Document, file: Span) -> Vec<(Span, Kind)> {
     let words = [Language::Wgsl, Language::Glsl].map(|language| {
         provided::language(language).into_iter().map(|word| (word.name, word.kind)).collect::<HashMap<_, _>>()
     });
-    // Each part is coloured once, as its first shader sees it.
+    // Shared source is coloured once, in the context of the first shader that includes it.
     let mut parts = HashSet::new();
     for shader in &document.shaders {
         let new = shader
@@ -38,7 +38,7 @@ pub fn highlight(document: &Document, file: Span) -> Vec<(Span, Kind)> {
     spans
 }
 
-/// Colours the document's own tokens. The insides of strings that start at `shaders` have been coloured.
+/// Colours the document's own tokens. It skips the strings whose text starts at one of the offsets in `shaders`.
 fn forms(document: &Document, shaders: &HashSet<u32>, file: Span, spans: &mut Vec<(Span, Kind)>) {
     let mut symbols = HashMap::new();
     walk::walk(&document.nodes, &mut |span, site| {
@@ -58,6 +58,7 @@ fn forms(document: &Document, shaders: &HashSet<u32>, file: Span, spans: &mut Ve
     let mut tokens = Vec::new();
     for Node { span, kind } in document.nodes.iter().flat_map(Node::descendants) {
         let known = |span: &Span, otherwise| Some(symbols.get(span).copied().unwrap_or(otherwise));
+        // A string opens with one quote or three.
         let is_shader = || [1, 3].iter().any(|quotes| shaders.contains(&(span.start + quotes)));
         match kind {
             sjon::Kind::Form(form) => {
@@ -70,7 +71,8 @@ fn forms(document: &Document, shaders: &HashSet<u32>, file: Span, spans: &mut Ve
             sjon::Kind::Number(_) | sjon::Kind::Date(_) => tokens.push((*span, Some(Kind::Number))),
             sjon::Kind::Nil | sjon::Kind::Bool(_) => tokens.push((*span, Some(Kind::Keyword))),
             sjon::Kind::Keyword(_) => tokens.push((*span, Some(Kind::Key))),
-            sjon::Kind::String(_) => tokens.push((*span, Some(Kind::String).filter(|_| !is_shader()))),
+            sjon::Kind::String(_) if is_shader() => tokens.push((*span, None)),
+            sjon::Kind::String(_) => tokens.push((*span, Some(Kind::String))),
             sjon::Kind::Error => tokens.push((*span, None)),
         }
     }

@@ -1,7 +1,8 @@
 //! Which declaration each name in a document and its shaders refers to.
 //!
 //! A name may have several: code in a snippet means something else in each shader that includes it, and a
-//! `uniform` form sets every variable of its name. Names that are linked in any such way form one family.
+//! `uniform` form sets every variable of its name. Names that are linked in any such way, even indirectly,
+//! are renamed together.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -24,8 +25,9 @@ pub struct Index<'d> {
     /// Each name as it is written, with the name in a declaration that it refers to. A declaration refers to
     /// itself.
     references: Vec<(Span, Span)>,
-    /// The names that a document can borrow from its shaders: globals by their form, and what can be set.
+    /// The global declarations of each shader, by the span of its form and their name.
     globals: HashMap<(Span, String), Span>,
+    /// The declarations that a `uniform` form can set, by their dotted name.
     settable: HashMap<String, Vec<Span>>,
     /// The forms, by their names as WGSL spells them.
     forms: HashMap<String, Span>,
@@ -34,9 +36,9 @@ pub struct Index<'d> {
     storage: HashMap<String, Span>,
 }
 
-/// The names that stand or fall together, in order.
+/// A set of names that refer to each other, directly or not, and so must be renamed together.
 #[derive(Default)]
-pub struct Family {
+pub struct LinkedNames {
     pub mentions: BTreeSet<Span>,
     pub declarations: BTreeSet<Span>,
 }
@@ -61,7 +63,7 @@ impl<'d> Index<'d> {
         index
     }
 
-    /// The declarations of the name at `cursor`. If that is one itself, they are the others that it leads to.
+    /// The declarations of the name at `cursor`. If the name is itself a declaration, they are the others that it refers to.
     pub fn definitions(&self, cursor: u32) -> Vec<Span> {
         if let Some((_, file)) = self.document.links.iter().find(|(path, _)| path.touches(cursor)) {
             return vec![Span::at(file.start)];
@@ -72,32 +74,32 @@ impl<'d> Index<'d> {
         if targets.is_empty() { vec![name] } else { targets.into_iter().collect() }
     }
 
-    /// The family of the name at `cursor`.
-    pub fn family(&self, cursor: u32) -> Family {
-        self.families(self.name_at(cursor))
+    /// The names that are linked to the one at `cursor`.
+    pub fn linked_at(&self, cursor: u32) -> LinkedNames {
+        self.linked_to_any(self.name_at(cursor))
     }
 
-    /// The families of those of `spans` that are names, as one.
-    pub fn families(&self, spans: impl IntoIterator<Item = Span>) -> Family {
+    /// The names that are linked to any of `spans`. A span that is not a name is ignored.
+    pub fn linked_to_any(&self, spans: impl IntoIterator<Item = Span>) -> LinkedNames {
         let mut neighbours = HashMap::<_, Vec<_>>::new();
         for &(from, to) in &self.references {
             neighbours.entry(from).or_default().push(to);
             neighbours.entry(to).or_default().push(from);
         }
-        let mut family = Family::default();
+        let mut linked = LinkedNames::default();
         let mut pending = Vec::from_iter(spans.into_iter().filter(|span| neighbours.contains_key(span)));
         while let Some(span) = pending.pop() {
-            if family.mentions.insert(span) {
+            if linked.mentions.insert(span) {
                 pending.extend(&neighbours[&span]);
             }
         }
         let targets = self.references.iter().map(|(_, to)| *to);
-        family.declarations = targets.filter(|to| family.mentions.contains(to)).collect();
-        family
+        linked.declarations = targets.filter(|to| linked.mentions.contains(to)).collect();
+        linked
     }
 
     fn name_at(&self, cursor: u32) -> Option<Span> {
-        // The name of a pass is all that `prev_NAME` refers with, but the cursor may be anywhere in that.
+        // Only the `NAME` of `prev_NAME` is indexed, but the cursor may be in the prefix.
         let is_previous = |span: &Span| {
             let prefix = Span { start: span.start.saturating_sub(PREVIOUS.len() as u32), end: span.start };
             prefix.touches(cursor) && self.document.sources.text(prefix) == PREVIOUS
@@ -132,7 +134,7 @@ impl<'d> Index<'d> {
         }
     }
 
-    /// A name of a shader's that the document spells: an entry point, an override or a uniform.
+    /// Indexes a name in the document that a shader declares: an entry point, an override or a uniform.
     fn foreign(&mut self, span: Span, owner: Owner<'_, '_>, key: Key<'_>, word: &str) {
         if (owner.production.head, key.word) != ("uniform", "name") {
             let module = self.document.module_of(owner);
@@ -161,11 +163,13 @@ impl<'d> Index<'d> {
                 let shared = *self.storage.entry(name.into()).or_insert(span(at));
                 self.refer(span(at), [shared]);
             }
-            // A struct of WGSL's offers its members, with no prefix.
+            // In WGSL, the members of a struct are set by their own names, without the variable's.
             match code.struct_of(at).filter(|_| shader.language == Language::Wgsl) {
                 _ if !has("uniform") && !has("storage") => {}
-                Some(owner) => code.members(owner).for_each(|member| self.offer(shader, code, "", member)),
-                None => self.offer(shader, code, "", at),
+                Some(owner) => {
+                    code.members(owner).for_each(|member| self.add_settable(shader, code, "", member))
+                }
+                None => self.add_settable(shader, code, "", at),
             }
         }
         for at in (0..code.tokens.len()).filter(|at| code.is_word(*at)) {
@@ -180,18 +184,18 @@ impl<'d> Index<'d> {
         }
     }
 
-    /// Notes the variable or member at `at` as settable, and those inside it that a `uniform` form names.
-    fn offer(&mut self, shader: &Shader, code: &Code<'_>, prefix: &str, at: usize) {
+    /// Records the variable or member at `at` as settable, and those inside it that a `uniform` form names.
+    fn add_settable(&mut self, shader: &Shader, code: &Code<'_>, prefix: &str, at: usize) {
         let path = format!("{prefix}{}", code.word(at));
         let prefix = format!("{path}.");
         self.settable.entry(path).or_default().push(shader.span(code.tokens[at].range()));
         let is_wanted = self.document.settings.iter().any(|setting| setting.name.starts_with(&prefix));
         if let Some(owner) = code.struct_of(at).filter(|_| is_wanted && prefix.len() <= LONGEST_PATH) {
-            code.members(owner).for_each(|member| self.offer(shader, code, &prefix, member));
+            code.members(owner).for_each(|member| self.add_settable(shader, code, &prefix, member));
         }
     }
 
-    /// A word of a pass that its code does not declare.
+    /// Indexes a word in a pass that its code does not declare, such as the name of another pass.
     fn provided(&mut self, code: &Code<'_>, at: usize, span: Span) {
         let word = code.word(at);
         let is_value = code.roles[at] == Role::Free && code.word(at + 1) != "(";
@@ -199,13 +203,12 @@ impl<'d> Index<'d> {
             let setting =
                 self.document.settings.iter().find(|setting| provided::in_wgsl(&setting.name) == word);
             self.refer(span, setting.map(|setting| setting.span));
-        } else if let Some(form) = self.forms.get(word).filter(|_| is_value) {
+        } else if is_value && let Some(form) = self.forms.get(word) {
             self.refer(span, [*form]);
-        } else if let Some(pass) = word.strip_prefix(PREVIOUS).and_then(|name| self.forms.get(name)) {
-            self.refer(
-                Span { start: span.start + PREVIOUS.len() as u32, ..span },
-                [*pass].into_iter().filter(|_| is_value),
-            );
+        } else if is_value
+            && let Some(pass) = word.strip_prefix(PREVIOUS).and_then(|name| self.forms.get(name))
+        {
+            self.refer(Span { start: span.start + PREVIOUS.len() as u32, ..span }, [*pass]);
         }
     }
 }

@@ -20,7 +20,9 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     /// Indexes `text`.
     pub fn new(text: &'a str) -> Self {
-        let (mut starts, mut wide, mut surplus) = (vec![0], Vec::new(), 0);
+        let mut starts = vec![0];
+        let mut wide = Vec::new();
+        let mut surplus = 0;
         for (at, character) in text.char_indices() {
             if character == '\n' || character == '\r' && !text[at..].starts_with("\r\n") {
                 starts.push(at + 1);
@@ -51,7 +53,7 @@ impl<'a> Lines<'a> {
         Position { line: line as u32, column: (self.units(offset) - self.units(self.starts[line])) as u32 }
     }
 
-    /// The byte offset of `position`. One past the end of its line, or of the text, means that end.
+    /// The byte offset of `position`. A position beyond the end of its line, or of the text, is clamped to that end.
     pub fn offset(&self, Position { line, column }: Position) -> usize {
         let Some(&start) = self.starts.get(line as usize) else { return self.text.len() };
         let next = self.starts.get(line as usize + 1).map_or(self.text.len(), |next| *next);

@@ -130,9 +130,9 @@ impl<'a> Project<'a> {
     /// Each place that spells the name at `offset` and means the same thing by it, in order.
     pub fn references(&self, file: &str, offset: usize, with_declarations: bool) -> Vec<Excerpt> {
         let Some(cursor) = self.document.cursor(file, offset) else { return Vec::new() };
-        let family = index::Index::new(&self.document).family(cursor);
+        let linked = index::Index::new(&self.document).linked_at(cursor);
         let wanted =
-            family.mentions.iter().filter(|span| with_declarations || !family.declarations.contains(span));
+            linked.mentions.iter().filter(|span| with_declarations || !linked.declarations.contains(span));
         wanted.map(|span| self.document.excerpt(*span)).collect()
     }
 
@@ -166,7 +166,7 @@ impl<'a> Project<'a> {
             .unwrap_or_default()
     }
 
-    /// The ranges of `file` that deserve a colour, in order. None overlap.
+    /// The ranges of `file` to colour, in order. None overlap.
     pub fn highlights(&self, file: &str) -> Vec<(Range<usize>, Kind)> {
         let spans = self.document.sources.whole(file).map(|file| highlight::highlight(&self.document, file));
         spans.into_iter().flatten().map(|(span, kind)| (self.document.bytes(span), kind)).collect()

@@ -10,7 +10,7 @@ use crate::diagnostic::Span;
 use crate::sjon::Node;
 
 /// Forms nest no deeper than this in a valid document.
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 /// One entry of an outline.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub struct Symbol {
     pub detail: String,
     /// What sort of thing it is.
     pub kind: Kind,
-    /// All of it.
+    /// The whole form or declaration.
     pub bytes: Range<usize>,
     /// Just its name.
     pub name_bytes: Range<usize>,
@@ -48,7 +48,10 @@ fn form(
     node: &Node,
     depth: usize,
 ) -> Option<Symbol> {
-    let written = node.form().filter(|_| depth < DEEPEST)?;
+    if depth >= MAX_DEPTH {
+        return None;
+    }
+    let written = node.form()?;
     let head = written.head_in("pngine");
     let name = written.value("name").and_then(|name| Some((name.symbol()?, name.span)));
     let inner = written.children().filter_map(|child| form(document, shaders, child, depth + 1));
@@ -70,18 +73,19 @@ fn declarations(document: &Document, shader: &Shader, within: Span) -> Vec<Symbo
     let text = shader.text(&document.sources);
     let code = Code::new(shader.language, &text);
     let symbol = |at: usize, children| {
-        let (name, declaration) = (shader.span(code.tokens[at].range()), &code.declarations[&at]);
-        // A declaration that is not finished may start in another part, or run on into one.
-        let whole = Some(shader.span(code.offsets(&declaration.whole)));
-        let whole =
-            whole.filter(|whole| whole.touches(name.start) && whole.touches(name.end)).unwrap_or(name);
-        let (bytes, name_bytes) = (document.bytes(whole), document.bytes(name));
+        let name = shader.span(code.tokens[at].range());
+        let declaration = &code.declarations[&at];
+        // An unfinished declaration may start or end in another file or string. Then only its name is used.
+        let mut whole = shader.span(code.offsets(&declaration.whole));
+        if !whole.touches(name.start) || !whole.touches(name.end) {
+            whole = name;
+        }
         let symbol = Symbol {
             name: code.word(at).into(),
             detail: String::new(),
             kind: declaration.kind,
-            bytes,
-            name_bytes,
+            bytes: document.bytes(whole),
+            name_bytes: document.bytes(name),
             children,
         };
         within.touches(name.start).then_some(symbol)

@@ -8,7 +8,7 @@ use pngine_wgsl::tokens::{self, tokenize};
 
 use super::document::{Document, Named};
 use super::equivalence::differ_only_in_names;
-use super::index::{Family, Index};
+use super::index::{Index, LinkedNames};
 use super::shader::{Code, Shader};
 use super::walk::{self, Site};
 use super::{Excerpt, Kind, Project, provided};
@@ -44,13 +44,13 @@ pub fn rename(
     offset: usize,
     name: &str,
 ) -> Result<Vec<(Excerpt, String)>, CannotRename> {
-    let families = families(projects, file, offset);
-    let each = || projects.iter().map(|project| &project.document).zip(&families);
-    if families.iter().all(|family| family.mentions.is_empty()) {
+    let by_project = linked_names(projects, file, offset);
+    let each = || projects.iter().map(|project| &project.document).zip(&by_project);
+    if by_project.iter().all(|linked| linked.mentions.is_empty()) {
         return Err(CannotRename::NotAName);
     }
     if each()
-        .all(|(document, family)| family.mentions.iter().all(|span| document.sources.text(*span) == name))
+        .all(|(document, linked)| linked.mentions.iter().all(|span| document.sources.text(*span) == name))
     {
         return Ok(Vec::new());
     }
@@ -58,18 +58,18 @@ pub fn rename(
     // everywhere.
     let is_in_code = |document: &Document, span: &Span| document.shader_at(span.start).is_some();
     let names_a_form =
-        each().any(|(document, family)| family.declarations.iter().any(|span| !is_in_code(document, span)));
+        each().any(|(document, linked)| linked.declarations.iter().any(|span| !is_in_code(document, span)));
     let spelling = if names_a_form { provided::in_wgsl(name) } else { name.into() };
 
     let mut edits = Vec::new();
-    for (document, family) in each() {
+    for (document, linked) in each() {
         let in_code: BTreeSet<_> =
-            family.mentions.iter().copied().filter(|span| is_in_code(document, span)).collect();
-        if in_code.len() < family.mentions.len() {
-            check_forms(document, family, name)?;
+            linked.mentions.iter().copied().filter(|span| is_in_code(document, span)).collect();
+        if in_code.len() < linked.mentions.len() {
+            check_forms(document, linked, name)?;
         }
         document.shaders.iter().try_for_each(|shader| check_shader(document, shader, &in_code, &spelling))?;
-        for span in &family.mentions {
+        for span in &linked.mentions {
             edits.push((
                 document.excerpt(*span),
                 if in_code.contains(span) { spelling.clone() } else { name.into() },
@@ -82,50 +82,51 @@ pub fn rename(
     Ok(edits)
 }
 
-/// What the name at `offset` leads to in each project, directly or through a file that it shares with another.
-fn families(projects: &[Project<'_>], file: &str, offset: usize) -> Vec<Family> {
+/// The names in each project that are linked to the one at `offset`, directly or through a shared file.
+fn linked_names(projects: &[Project<'_>], file: &str, offset: usize) -> Vec<LinkedNames> {
     let indices: Vec<_> =
         projects.iter().map(|project| (&project.document, Index::new(&project.document))).collect();
     let at_cursor = |(document, index): &(&Document, Index<'_>)| {
-        document.cursor(file, offset).map(|cursor| index.family(cursor)).unwrap_or_default()
+        document.cursor(file, offset).map(|cursor| index.linked_at(cursor)).unwrap_or_default()
     };
-    let mut families: Vec<_> = indices.iter().map(at_cursor).collect();
-    let size = |families: &[Family]| families.iter().map(|family| family.mentions.len()).sum::<usize>();
+    let mut by_project: Vec<_> = indices.iter().map(at_cursor).collect();
+    let size =
+        |by_project: &[LinkedNames]| by_project.iter().map(|linked| linked.mentions.len()).sum::<usize>();
     loop {
         let mut found = Vec::new();
-        for ((document, _), family) in indices.iter().zip(&families) {
-            found.extend(family.mentions.iter().map(|span| document.excerpt(*span)));
+        for ((document, _), linked) in indices.iter().zip(&by_project) {
+            found.extend(linked.mentions.iter().map(|span| document.excerpt(*span)));
         }
         let grow = |(document, index): &(&Document, Index<'_>)| {
-            index.families(found.iter().filter_map(|excerpt| document.span(excerpt)))
+            index.linked_to_any(found.iter().filter_map(|excerpt| document.span(excerpt)))
         };
         let grown: Vec<_> = indices.iter().map(grow).collect();
-        if size(&grown) <= size(&families) {
-            return families;
+        if size(&grown) <= size(&by_project) {
+            return by_project;
         }
-        families = grown;
+        by_project = grown;
     }
 }
 
-fn check_forms(document: &Document, family: &Family, name: &str) -> Result<(), CannotRename> {
+fn check_forms(document: &Document, linked: &LinkedNames, name: &str) -> Result<(), CannotRename> {
     if !sjon::is_symbol(name) || RESERVED.contains(&name) {
         return Err(CannotRename::Invalid(name.into()));
     }
     let is_among = |forms: &[Named]| {
-        forms.iter().any(|form| family.mentions.contains(&form.span))
+        forms.iter().any(|form| linked.mentions.contains(&form.span))
             && forms.iter().any(|form| form.name == name)
     };
     let mut is_taken = is_among(&document.named) || is_among(&document.settings);
     walk::walk(&document.nodes, &mut |span, site| {
-        let is_renamed = family.mentions.contains(&span);
+        let is_renamed = linked.mentions.contains(&span);
         is_taken |= match site {
             Site::Value { key, .. } => is_renamed && key.words().contains(&name),
-            // A binder would capture the new name, or the new binder would capture another's use.
+            // A local of the new name would shadow this use, or the renamed local would shadow another name.
             Site::Operand { word, binders } if is_renamed => {
                 word != name && binders.iter().any(|(it, _)| *it == name)
             }
             Site::Operand { word, binders } => {
-                word == name && binders.iter().any(|(_, it)| family.mentions.contains(it))
+                word == name && binders.iter().any(|(_, it)| linked.mentions.contains(it))
             }
             _ => false,
         };
@@ -154,23 +155,25 @@ fn check_shader(
     }
     let text = shader.text(&document.sources);
     let code = Code::new(shader.language, &text);
-    let rivals: Vec<_> =
+    let same_named: Vec<_> =
         (0..code.tokens.len()).filter(|at| code.word(*at) == name && code.roles[*at] != Role::None).collect();
     let clashes = |at: usize| {
         let declaration = code.declaration(at);
-        // A member competes with those of its struct, a local with the words of its function, and the rest
-        // with all.
+        // A member can clash with the members of its struct, a local with the names in its function, and a
+        // global with any name.
         let scope =
             declaration.filter(|it| code.roles[*it] != Role::Global).and_then(|it| code.global_around(it));
         let is_member = |at: usize| code.roles[at] == Role::Member;
-        let is_near = |rival: &usize| scope.as_ref().map_or(!is_member(at), |scope| scope.contains(rival));
-        rivals.iter().any(|rival| is_member(*rival) == is_member(at) && is_near(rival))
+        let is_near = |other: &usize| scope.as_ref().map_or(!is_member(at), |scope| scope.contains(other));
+        same_named.iter().any(|other| is_member(*other) == is_member(at) && is_near(other))
     };
     let is_taken = offsets.into_iter().filter_map(|offset| code.word_at(offset)).any(clashes);
     if is_taken { Err(CannotRename::Taken(name.into())) } else { Ok(()) }
 }
 
-/// The compiler has the last word. It expands macros and repeats, and knows the names with a fixed meaning, such
+/// Compiles the project before and after the edits, and compares the results.
+///
+/// Only the compiler expands macros and repeats, and knows the names with a fixed meaning, such
 /// as `fs`, and the types of expressions that tokens alone do not show.
 fn check_result(
     Project { document, files }: &Project<'_>,
@@ -182,7 +185,8 @@ fn check_result(
         return Ok(());
     }
     edits.sort();
-    let (name, mut compiler) = (&document.sources.0[0].name, Compiler::new());
+    let name = &document.sources.0[0].name;
+    let mut compiler = Compiler::new();
     let mut compile = |edits: &[(Span, String)]| {
         let edited = Edited::new(document, *files, edits);
         compiler.compile(
@@ -198,9 +202,13 @@ fn check_result(
         }
         (_, Ok(_)) => Ok(()),
         (before, Err(after)) => {
-            let (before, after) = (before.err().as_ref().map(errors).unwrap_or_default(), errors(&after));
-            let is_more = after.len() > before.len();
-            let new = after.into_iter().find(|error| is_more && !before.contains(error));
+            let before = before.err().as_ref().map(errors).unwrap_or_default();
+            let after = errors(&after);
+            // An old error that quotes the name now reads differently, so only a longer list shows a new one.
+            if after.len() <= before.len() {
+                return Ok(());
+            }
+            let new = after.into_iter().find(|error| !before.contains(error));
             new.map_or(Ok(()), |error| Err(CannotRename::WouldBreak(error)))
         }
     }
@@ -222,7 +230,8 @@ impl<'a> Edited<'a> {
     fn new(document: &'a Document, others: &'a dyn Files, edits: &[(Span, String)]) -> Self {
         let mut edits = edits.iter().peekable();
         let texts = document.sources.0.iter().map(|file| {
-            let (mut text, mut copied) = (String::new(), 0);
+            let mut text = String::new();
+            let mut copied = 0;
             while let Some((span, new)) =
                 edits.next_if(|(span, _)| span.range().start <= file.base + file.text.len())
             {

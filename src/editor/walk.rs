@@ -1,4 +1,4 @@
-//! Walks a document's tree beside the schema, and says what each word stands for.
+//! Walks a document's tree together with the schema, and says what each word stands for.
 
 use crate::compile::surface::{Head, Production};
 use crate::diagnostic::Span;
@@ -61,7 +61,7 @@ impl Key<'_> {
         std::iter::once(single).chain(payloads).collect()
     }
 
-    /// The symbols that have a meaning of their own here.
+    /// The symbols that are values here rather than names: the members of an enum, or booleans.
     pub fn words(self) -> Vec<&'static str> {
         let members = self.ty.element().members().iter().take(self.field.members);
         let plain = members.filter(|member| member.payload.is_none()).map(|member| member.word);

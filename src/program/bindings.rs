@@ -125,7 +125,7 @@ choice! {
 
 impl Group {
     /// The layout that it is built on when `pipeline` uses it. An `auto` layout fits only its own
-    /// pipeline, so a group made for one pipeline gets a twin for each other.
+    /// pipeline, so a group is built again for each other pipeline that uses it.
     pub fn layout_under(&self, pipeline: GroupSource) -> GroupSource {
         if matches!(self.layout, GroupSource::Layout(_)) { self.layout } else { pipeline }
     }
@@ -182,10 +182,10 @@ impl Forms {
 
     /// Each bind group with a layout that it must be built on, its own first. Pairs may repeat.
     pub fn group_uses(&self) -> impl Iterator<Item = (Id<Group>, GroupSource)> {
-        let twins = self.bound_groups().flat_map(move |Bound { pipeline, groups, .. }| {
+        let bound = self.bound_groups().flat_map(move |Bound { pipeline, groups, .. }| {
             groups.iter().map(move |&group| (group, self[group].layout_under(pipeline)))
         });
-        self.groups.entries().map(|(id, group)| (id, group.layout)).chain(twins)
+        self.groups.entries().map(|(id, group)| (id, group.layout)).chain(bound)
     }
 }
 

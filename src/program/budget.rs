@@ -1,5 +1,5 @@
 //! What a program would cost to build and to draw, against the limits. Sums saturate, since the numbers
-//! may be a stranger's.
+//! are untrusted.
 
 use std::collections::HashSet;
 
@@ -9,7 +9,7 @@ use super::{
 use crate::limits;
 
 /// Adds up `costs`, and blames the form that takes the sum past `limit`.
-fn within(
+fn check_total(
     forms: &Forms,
     limit: u64,
     what: &str,
@@ -40,17 +40,17 @@ pub fn check(forms: &Forms) -> Result<(), Invalid> {
     }
 
     let what = format!("{} MiB of data and code", limits::PAYLOAD_BYTES >> 20);
-    within(forms, limits::PAYLOAD_BYTES as u64, &what, bytes(forms))?;
+    check_total(forms, limits::PAYLOAD_BYTES as u64, &what, bytes(forms))?;
 
     let pixels = costs(&forms.images, |image| u64::from(image.width) * u64::from(image.height));
-    within(forms, limits::IMAGE_PIXELS, &format!("{} pixels of images", limits::IMAGE_PIXELS), pixels)?;
+    check_total(forms, limits::IMAGE_PIXELS, &format!("{} pixels of images", limits::IMAGE_PIXELS), pixels)?;
 
-    within(forms, limits::GPU_OBJECTS, &format!("{} GPU objects", limits::GPU_OBJECTS), objects(forms))?;
+    check_total(forms, limits::GPU_OBJECTS, &format!("{} GPU objects", limits::GPU_OBJECTS), objects(forms))?;
 
     // A player records each pass as it loads, whether or not a frame lists it.
     let commands = forms.step_costs(commands(forms));
     let passes = forms.render_passes.ids().map(|pass| (pass.into(), commands(Step::Render(pass))));
-    within(
+    check_total(
         forms,
         limits::FRAME_COMMANDS,
         &format!("{} commands in its passes", limits::FRAME_COMMANDS),
@@ -59,10 +59,16 @@ pub fn check(forms: &Forms) -> Result<(), Invalid> {
 
     let steps = forms.frames.entries().flat_map(|(id, frame)| frame.all_steps().map(move |step| (id, step)));
     let what = format!("{} commands in its frames", limits::FRAME_COMMANDS);
-    within(forms, limits::FRAME_COMMANDS, &what, steps.map(|(frame, step)| (frame.into(), commands(step))))
+    check_total(
+        forms,
+        limits::FRAME_COMMANDS,
+        &what,
+        steps.map(|(frame, step)| (frame.into(), commands(step))),
+    )
 }
 
-/// A blob counts each time that a player or `unpack` would make a copy of it, and at least once.
+/// The bytes of code and data in each form. A blob counts once for each copy that a player or `unpack` would
+/// make of it, and at least once.
 fn bytes(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
     let mut instances = HashSet::new();
     let calls =
@@ -79,11 +85,12 @@ fn bytes(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
     costs(&forms.shaders, text).chain(blobs)
 }
 
+/// The number of GPU objects that each form needs.
 fn objects(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
-    // A group is built for each way in which its textures may have been swapped.
+    // Each feedback texture is either swapped or not, and a group is built for every combination.
     let group_costs = forms.groups.map(|group| {
-        let ways = 2_u64.saturating_pow(forms.feedback_textures(group).len() as u32);
-        ways.saturating_mul(u64::from(group.pool) * (1 + group.entries.len() as u64))
+        let combinations = 2_u64.saturating_pow(forms.feedback_textures(group).len() as u32);
+        combinations.saturating_mul(u64::from(group.pool) * (1 + group.entries.len() as u64))
     });
     // Each mip level that is generated has two views and a group.
     let mipmapped = forms.mipmapped_textures().into_iter();
@@ -113,10 +120,8 @@ fn commands(forms: &Forms) -> impl Fn(Task) -> u64 {
         let slots = run.state.map_or(0, |state| state.bound.groups.len() + state.vertex_buffers.len());
         (usize::from(run.set.is_some()) + slots + run.draws().count()) as u64
     };
-    let bundles = forms.bundles.map(|bundle| match bundle.commands.is_empty() {
-        true => 1,
-        false => bundle.runs().map(run).sum(),
-    });
+    let bundles =
+        forms.bundles.map(|bundle| if bundle.commands.is_empty() { 1 } else { bundle.runs().map(run).sum() });
     let render = forms.render_passes.map(|pass| {
         pass.runs().map(run).chain(pass.execute_bundles.iter().map(|bundle| bundles[*bundle])).sum::<u64>()
     });
@@ -166,7 +171,7 @@ impl Forms {
     /// Refuses a program whose canvas, buffers and textures, or whose writes in one draw, would pass `budget`.
     pub fn check_memory(&self, canvas: Size, budget: u64) -> Result<(), Invalid> {
         let what = format!("{} MiB of GPU memory", budget >> 20);
-        within(self, budget, &what, self.memory(canvas)).map_err(Invalid::over_budget)?;
+        check_total(self, budget, &what, self.memory(canvas)).map_err(Invalid::over_budget)?;
         let needed = self.gpu_memory(canvas);
         if needed > budget {
             return Err(Invalid::canvas_over_budget(canvas, needed, budget));
@@ -191,11 +196,11 @@ impl Forms {
             });
             sizes.fold(0, u64::saturating_add)
         });
-        within(self, budget, &what, staged.entries().map(|(id, bytes)| (id.into(), *bytes)))?;
+        check_total(self, budget, &what, staged.entries().map(|(id, bytes)| (id.into(), *bytes)))?;
         let staged = self.step_costs(|task| Step::from(task).queue().map_or(0, |queue| staged[queue]));
         self.frames.entries().try_for_each(|(id, frame)| {
             let writes = frame.all_steps().map(|step| (id.into(), staged(step)));
-            within(self, budget, &what, writes)
+            check_total(self, budget, &what, writes)
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-/// Finds bytes by their contents, which hashing would have to read whole. Two that differ usually do so at once, and
-/// two that are one allocation are not read at all.
+/// Orders byte strings by length and then by contents, for use as the key of a `BTreeMap`. A hash would read every
+/// byte. A comparison usually stops early, and reads nothing if both sides are the same allocation.
 #[derive(Clone, Debug)]
 pub struct ByContents<B>(pub B);
 

@@ -6,14 +6,14 @@ use super::schema::Choice;
 use super::{Forms, Invalid, Program, Setting, Widget};
 use crate::limits;
 
-/// A control, as a host needs to know it to draw its own. [`Engine::set_uniform`](crate::Engine::set_uniform)
-/// moves it.
+/// A description of a control, from which a host can draw its own widget.
+/// [`Engine::set_uniform`](crate::Engine::set_uniform) changes its value.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Control {
     /// The name of its uniform.
     pub name: String,
-    /// What a person reads. It is the author's text, so show it as text.
+    /// What a person reads. It is untrusted, so never show it as markup.
     pub label: String,
     /// How it is shown.
     pub widget: Widget,
@@ -68,8 +68,9 @@ impl Widget {
 /// A rule that a control breaks.
 #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler points at keys"))]
 pub struct Fault {
-    /// The key of `uniform` that is at fault, and the item of its vector if only one is.
+    /// The key of the `uniform` form that is at fault.
     pub key: &'static str,
+    /// The item of that key's vector, if only one is at fault.
     pub item: Option<usize>,
     pub problem: String,
     pub hint: &'static str,
@@ -167,7 +168,7 @@ impl Forms {
         self.settings.iter().filter(|setting| setting.is_control())
     }
 
-    /// The verifier's part: each control is sound, and no other setting has its name.
+    /// Verifies that each control is valid, and that no other setting has its name.
     pub fn check_controls(&self) -> Result<(), Invalid> {
         if self.controls().count() > limits::CONTROLS {
             return Err(Invalid::whole(format!(

@@ -16,7 +16,7 @@ form! {
         code: String [inferred, holds(Role::Wgsl)],
         /// Declarations of the `PI`, `TAU` and `E` that the code assumes; a player appends them.
         supplied: String [derived] = String::new(),
-        /// Text that holds indices into buffers and textures in range, for a player that reads no WGSL.
+        /// Text that clamps indices into buffers and textures, for a player that cannot parse WGSL to insert.
         clamps: Vec<Insertion> [derived] = Vec::new(),
     }
 
@@ -80,8 +80,8 @@ form! {
         name: String = String::new(),
         /// A table with `stride` bytes to a row, stored column by column.
         stride: u32 [range(1, 256)] = 1,
-        /// If not empty, one byte for each row of the result: 0 takes the next row of the table, and `k`
-        /// takes again the row that is `k` before the next.
+        /// If not empty, one byte for each row of the result. 0 takes the next unused row of the table. Any
+        /// other `k` is a back-reference, to the row that is `k` before the next unused one.
         order: Bytes = Bytes::default(),
         bytes: Bytes,
     }
@@ -129,7 +129,7 @@ impl Blob {
     }
 
     /// The row of the table for each entry of `order`; `None` where there is no such row.
-    pub fn picks(&self) -> impl Iterator<Item = Option<usize>> {
+    pub fn row_indices(&self) -> impl Iterator<Item = Option<usize>> {
         let rows = self.bytes.len() / self.stride as usize;
         self.order.iter().scan(0_usize, move |next, &back| {
             let row = next.checked_sub(back.into()).filter(|row| *row < rows);
@@ -138,7 +138,7 @@ impl Blob {
         })
     }
 
-    /// As [`Self::unpacked`], for keeping.
+    /// As [`Self::unpacked`], but owned. It copies nothing if the bytes are stored plainly.
     #[cfg(feature = "sound")]
     pub fn shared(&self) -> Bytes {
         match self.unpacked() {
@@ -158,7 +158,7 @@ impl Blob {
         if self.order.is_empty() {
             (0..rows).for_each(|index| bytes.extend(row(index)));
         } else {
-            self.picks().flatten().for_each(|index| bytes.extend(row(index)));
+            self.row_indices().flatten().for_each(|index| bytes.extend(row(index)));
         }
         Cow::Owned(bytes)
     }

@@ -14,7 +14,7 @@ use super::{
     Sequence, Setting, Shader, Table, Texture, Timeline, Track, Uniform, View, WasmCall,
 };
 
-/// Symbols that mean something of their own where a name could stand.
+/// Symbols that have a built-in meaning, so that no form may take one as its name.
 #[cfg(feature = "compiler")]
 pub const RESERVED: [&str; 12] = [
     "auto",
@@ -132,7 +132,7 @@ macro_rules! kinds {
 }
 
 // This order is the file format, so a new kind goes last. A form may refer to any kind, earlier or later,
-// as long as no kind comes to refer to itself. `then` adds a field of `Forms` that is not a list.
+// as long as the references have no cycle. `then` adds a field of `Forms` that is not a list.
 kinds! {
     shaders: Shader "shader-module",
     data: Data "data",
@@ -234,14 +234,17 @@ impl Forms {
         let mut reached: HashSet<_> = pending.iter().copied().collect();
         while let Some(id) = pending.pop() {
             self.value(id).each_id(&mut |kind, &mut index| {
-                pending.extend(Some(FormId { kind, index }).filter(|id| reached.insert(*id)));
+                let target = FormId { kind, index };
+                if reached.insert(target) {
+                    pending.push(target);
+                }
             });
         }
         reached
     }
 
     /// Keeps the forms that `keep` accepts, which must include all that they refer to, and the blobs that
-    /// those use. Blobs are put in order of first use, so equal programs number them alike.
+    /// those use. Blobs are put in order of first use, so equal programs give them equal ids.
     #[cfg(feature = "compiler")]
     pub fn retain(&self, keep: impl Fn(FormId) -> bool) -> Self {
         self.select(self.ids().filter(|id| keep(*id)))
@@ -263,8 +266,9 @@ impl Forms {
             moved.insert(id, kept.add(id.kind, value).index);
         }
         kept.uniforms.retain_mut(|uniform| {
-            let buffer = moved.get(&uniform.buffer.into());
-            buffer.inspect(|index| uniform.buffer = Id::new(**index as usize)).is_some()
+            let Some(&index) = moved.get(&uniform.buffer.into()) else { return false };
+            uniform.buffer = Id::new(index as usize);
+            true
         });
         kept.number_wasm_instances();
         kept

@@ -1,4 +1,4 @@
-//! Pairs the forms of a program with those of an earlier version of it, to find what an edit has left alone.
+//! Pairs the forms of a program with those of an earlier version of it, to find what an edit has not changed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -8,14 +8,14 @@ use super::{Blob, ByContents, FormId, Forms, Id, Kind, Listed};
 pub struct Matching {
     /// For a new form, the old one of its kind and name. Forms with no names are paired in order.
     by_name: HashMap<FormId, FormId>,
-    /// The new forms that equal their old forms, as does all that they refer to.
+    /// The new forms that equal their old forms, and refer only to unchanged forms.
     unchanged: HashSet<FormId>,
 }
 
 impl Matching {
     pub fn new(old: &Forms, new: &Forms) -> Self {
         let mut matching = Self::default();
-        // A blob has no name, so it is known by its contents.
+        // A blob has no name, so it is matched by its contents.
         let key = |blob: &Blob| (blob.stride, ByContents(blob.order.clone()), ByContents(blob.bytes.clone()));
         let blobs: BTreeMap<_, _> = old.blobs.entries().map(|(id, blob)| (key(blob), id)).collect();
         for (id, blob) in new.blobs.entries() {
@@ -29,7 +29,8 @@ impl Matching {
         for (name, id) in numbered_names(new) {
             let Some(&old_id) = named.get(&name) else { continue };
             matching.by_name.insert(id, old_id);
-            let (mut value, mut is_unchanged) = (new.value(id), true);
+            let mut value = new.value(id);
+            let mut is_unchanged = true;
             value.each_id(&mut |kind, index| match matching.unchanged_form(FormId { kind, index: *index }) {
                 Some(old_id) => *index = old_id.index,
                 None => is_unchanged = false,
@@ -60,7 +61,7 @@ impl Matching {
     }
 }
 
-/// Each form with its kind, its name, and how many forms before it have both.
+/// Each form with its kind, its name, and how many earlier forms have that kind and name.
 fn numbered_names(forms: &Forms) -> impl Iterator<Item = ((Kind, &str, usize), FormId)> {
     let mut counts = HashMap::<_, usize>::new();
     forms.ids().map(move |id| {

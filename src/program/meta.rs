@@ -6,8 +6,8 @@ use super::schema::Spelling;
 form! {
     /// A piece's credit, which is written as the PNG's own text. A document has at most one.
     ///
-    /// It comes from the document's `meta` form, and what that does not state is empty. The text may be a
-    /// stranger's, so escape it before you show it.
+    /// It comes from the document's `meta` form, and what that does not state is empty. The text is
+    /// untrusted, so escape it before you show it.
     #[derive(Default, Eq)]
     #[non_exhaustive]
     Meta {

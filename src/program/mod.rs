@@ -58,7 +58,7 @@ pub use self::{
 
 /// A verified program, ready to run. Cloning it is cheap.
 ///
-/// Two are equal if their bytecode is. Credit and source are no part of that: they travel in chunks of their own.
+/// Two are equal if their bytecode is. Credit and source are not compared: they are stored in other PNG chunks.
 #[derive(Clone, Debug)]
 pub struct Program {
     forms: Arc<Forms>,
@@ -83,7 +83,7 @@ impl Program {
         Self::from_value(forms.to_value())
     }
 
-    /// Another version of this program, with the same credit. Its source would no longer be true, so it has none.
+    /// Another version of this program, with the same credit. The source would no longer match, so it is dropped.
     pub(crate) fn with_forms(&self, forms: Forms) -> Result<Self, Invalid> {
         Ok(Self { meta: self.meta.clone(), ..Self::verify(forms)? })
     }
@@ -143,7 +143,7 @@ impl Program {
     ) -> Result<Self, Invalid> {
         let mut forms = self.forms().clone();
         for (name, value) in values {
-            // A short value leaves the rest of an earlier one in force.
+            // A value with too few numbers replaces only the first numbers of an earlier one.
             if let Some(control) = forms.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
                 control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
             } else {

@@ -8,8 +8,8 @@ use super::{
     Surface, Texture, TextureFormat, View, triple,
 };
 
-/// The longest cycle of pool instances that is prepared for turn by turn.
-const SHORT_PERIOD: u32 = 6;
+/// The longest cycle of pool copies for which a player prepares each draw in advance.
+const MAX_POOL_PERIOD: u32 = 6;
 
 form! {
     /// A step that draws into textures or the canvas. It sets its state, runs its draws in order, then runs
@@ -94,7 +94,7 @@ form! {
     /// The texture that the depth and stencil tests use. Each aspect of its format takes a load and a store
     /// operation, or is read-only.
     DepthAttachment {
-        /// The texture that it draws to, whether directly or through `view`.
+        /// The texture that it draws to, directly or through `view`.
         texture: Id<Texture> [written_as("view")],
         /// Whether depth starts from the clear value, or from what is there.
         depth_load_op: Option<LoadOp> = None,
@@ -284,7 +284,7 @@ impl RenderPass {
 }
 
 impl DepthAttachment {
-    /// Whether the pass starts with any of what the texture held: it loads an aspect, or leaves one alone.
+    /// Whether the pass can see the texture's earlier contents, because an aspect is loaded or read-only.
     #[cfg(any(feature = "capture", feature = "compiler"))]
     pub fn keeps_any(&self) -> bool {
         let load_ops = [self.depth_load_op, self.stencil_load_op];
@@ -330,7 +330,8 @@ impl AnyDraw {
 }
 
 impl Forms {
-    /// After how many draws the pools of `pass` are all back at their first instances, if that is soon.
+    /// After how many draws the pools of `pass` are all back at their first copies, unless that is over
+    /// [`MAX_POOL_PERIOD`].
     pub fn period(&self, pass: &RenderPass) -> Option<u32> {
         let states = pass.runs().filter_map(|run| run.state);
         let groups = states.clone().flat_map(|state| state.bound.groups).map(|group| self[*group].pool);
@@ -340,7 +341,7 @@ impl Forms {
             Surface::Texture(texture) => self[texture].pool,
         });
         let pools = groups.chain(buffers).chain(attachments);
-        (1..=SHORT_PERIOD).find(|turns| pools.clone().all(|pool| turns.is_multiple_of(pool)))
+        (1..=MAX_POOL_PERIOD).find(|turns| pools.clone().all(|pool| turns.is_multiple_of(pool)))
     }
 
     /// The workgroups of a dispatch along each axis, on a canvas of that size.
@@ -356,15 +357,16 @@ impl Forms {
         [width.div_ceil(across), height.div_ceil(down), depth.div_ceil(dispatch.tile_depth)]
     }
 
-    /// How many draws to try `step` on, to see each way in which its pools meet, or the first few.
+    /// How many draws of `step` to check, so as to cover each combination of its pools' copies. It is at most
+    /// [`MAX_POOL_PERIOD`].
     #[cfg(feature = "compiler")]
     pub fn turns(&self, step: Step) -> u32 {
         match step {
-            Step::Render(pass) => self.period(&self[pass]).unwrap_or(SHORT_PERIOD),
+            Step::Render(pass) => self.period(&self[pass]).unwrap_or(MAX_POOL_PERIOD),
             Step::Compute(pass) => self[pass]
                 .runs()
                 .flat_map(|run| run.bound.groups)
-                .map(|group| self[*group].pool.min(SHORT_PERIOD))
+                .map(|group| self[*group].pool.min(MAX_POOL_PERIOD))
                 .max()
                 .unwrap_or(1),
             Step::Queue(_) | Step::Sequence(_) => 1,

@@ -206,7 +206,7 @@ macro_rules! programmable {
 
 programmable!(VertexStage FragmentStage ComputeStage);
 
-/// The value that all stages which state one give each override; `None` where they disagree.
+/// For each override, the value that the stages give it; `None` if they give different values.
 #[cfg(feature = "compiler")]
 pub type Agreed = HashMap<(Id<Shader>, String), Option<f64>>;
 
@@ -218,7 +218,9 @@ impl Forms {
             let (shader, _, constants) = stage.parts();
             for Constant { name, value, .. } in constants {
                 let common = agreed.entry((shader, name.clone())).or_insert(Some(*value));
-                *common = common.filter(|common| common == value);
+                if *common != Some(*value) {
+                    *common = None;
+                }
             }
         }
         agreed

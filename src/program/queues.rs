@@ -257,27 +257,31 @@ impl Forms {
 
     /// The size of the part of its image that an upload copies, unless that reaches outside the image.
     pub fn uploaded(&self, upload: &Upload) -> Option<Size> {
-        let (image, [x, y]) = (&self[upload.source.image], upload.source.origin);
+        let image = &self[upload.source.image];
+        let [x, y] = upload.source.origin;
         let rest = [image.width.checked_sub(x)?, image.height.checked_sub(y)?];
         let [width, height] = upload.size.unwrap_or(rest);
         ((1..=rest[0]).contains(&width) && (1..=rest[1]).contains(&height))
             .then_some(Size::new(width, height))
     }
 
-    /// The texels that an end of a copy has from its origin on, on a canvas of that size.
-    pub fn room(&self, end: &CopyEnd, canvas: Size) -> [u32; 3] {
+    /// The size of the region from the origin of `end` to the far corner of its mip level.
+    pub fn available_extent(&self, end: &CopyEnd, canvas: Size) -> [u32; 3] {
         let level =
             self.texture_of(end.texture).map(|id| self.level_extent(&self[id], end.mip_level, canvas));
-        let (level, origin) = (<[u32; 3]>::from(level.unwrap_or(canvas.into())), triple(&end.origin, 0));
+        let level = <[u32; 3]>::from(level.unwrap_or(canvas.into()));
+        let origin = triple(&end.origin, 0);
         std::array::from_fn(|axis| level[axis].saturating_sub(origin[axis]))
     }
 
     /// The texels that a copy between textures moves, on a canvas of that size.
     pub fn copied(&self, copy: &CopyTexture, canvas: Size) -> Extent {
-        let ([from_x, from_y, _], [to_x, to_y, _]) =
-            (self.room(&copy.source, canvas), self.room(&copy.destination, canvas));
-        if copy.size.is_empty() { [from_x.min(to_x), from_y.min(to_y), 1] } else { triple(&copy.size, 1) }
-            .into()
+        if !copy.size.is_empty() {
+            return triple(&copy.size, 1).into();
+        }
+        let [from_x, from_y, _] = self.available_extent(&copy.source, canvas);
+        let [to_x, to_y, _] = self.available_extent(&copy.destination, canvas);
+        [from_x.min(to_x), from_y.min(to_y), 1].into()
     }
 
     /// The bytes of its buffer that a copy of `size` texels to or from `texture` spans.
@@ -344,7 +348,7 @@ impl Forms {
 }
 
 impl Program {
-    /// Whether it reads [`Inputs::keyboard`](crate::Inputs::keyboard). If so, a host leaves plain keys to it.
+    /// Whether it reads [`Inputs::keyboard`](crate::Inputs::keyboard). If so, a host should not use unmodified keys as shortcuts.
     pub fn reads_keyboard(&self) -> bool {
         self.forms().reads(Source::Keyboard)
     }

@@ -64,7 +64,7 @@ macro_rules! declare {
 each_limit!(declare);
 
 impl Limits {
-    /// The key of a value that no device could be opened with, and what it must be instead.
+    /// The first limit whose value no device could be opened with: its key, and what it must be instead.
     pub fn impossible(&self) -> Option<(&'static str, &'static str)> {
         let is_aligned =
             |value: Option<u32>| value.is_none_or(|value| value.is_power_of_two() && value >= 32);

@@ -19,7 +19,7 @@ pub struct Bound<'a> {
     pub dynamic_offsets: &'a [Vec<u32>],
 }
 
-/// The state that a run of draws needs. Each list is by slot, and a list of offsets may be short.
+/// The state that a run of draws needs. Each list is by slot, and offsets past the end of a list are 0.
 #[derive(Clone, Copy)]
 pub struct DrawState<'a> {
     pub pipeline: Id<RenderPipeline>,
@@ -37,7 +37,7 @@ pub struct DrawRun<'a> {
     pub set: Option<&'a SetRender>,
     /// `None` if it has no pipeline.
     pub state: Option<DrawState<'a>>,
-    /// Holds no `set`.
+    /// The commands up to the next `set`.
     pub commands: &'a [RenderCommand],
     /// The draw of a bundle that has only one, in place of `commands`.
     pub only_draw: Option<&'a AnyDraw>,
@@ -47,11 +47,11 @@ pub struct DrawRun<'a> {
 pub struct DispatchRun<'a> {
     pub pipeline: Id<ComputePipeline>,
     pub bound: Bound<'a>,
-    /// Holds no `set`.
+    /// The commands up to the next `set`.
     pub commands: &'a [ComputeCommand],
 }
 
-/// The offset for `slot` in a list that may be short.
+/// The offset for `slot`, or 0 if the list ends before that.
 pub fn offset_at(offsets: &[u32], slot: usize) -> u32 {
     offsets.get(slot).copied().unwrap_or(0)
 }
@@ -62,7 +62,7 @@ impl<'a> Bound<'a> {
     }
 }
 
-/// The state of a pass, a bundle or a `set`, all of which have the same names for it.
+/// The state of a pass, a bundle or a `set`, which all have the same field names.
 macro_rules! draw_state {
     ($form:expr, $pipeline:expr, $pool_offsets:expr, $vertex_pool_offsets:expr) => {
         DrawState {
@@ -88,7 +88,7 @@ impl SetRender {
         Some(draw_state!(self, pipeline, &self.bind_groups_pool_offsets, &self.vertex_buffers_pool_offsets))
     }
 
-    /// Whether it changes anything that only a pass can, and a bundle cannot.
+    /// Whether it sets state that a render pass has and a bundle lacks.
     pub fn changes_the_pass(&self) -> bool {
         let Self { viewport, viewport_share, scissor_rect, stencil_reference, blend_constant, .. } = self;
         viewport.is_some()

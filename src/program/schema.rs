@@ -77,11 +77,11 @@ pub struct Field {
     pub multiple_of: u32,
     /// The fewest and most elements of a list.
     pub count: (usize, usize),
-    /// How many members of its choice it takes, from the first.
+    /// It takes only this many of its choice's members, counted from the first.
     pub members: usize,
     /// A document must give it, though the bytecode may leave it out.
     pub is_required: bool,
-    /// The key that it is printed under while the later field of that name, which can say more, is absent.
+    /// The later field that supersedes it. It is printed under that key whenever that field is absent.
     pub written_as: Option<&'static str>,
     /// It refers to a blob, or to a `data` form, whose bytes are compressed already.
     pub is_compressed: bool,
@@ -219,8 +219,8 @@ impl Field {
         Self { placement: Placement::Derived, ..self }
     }
 
-    /// For a field that a later one has outgrown. A released field cannot change its type, so the compiler
-    /// reads `key` into the later field, and moves the value here if it fits.
+    /// Marks a field that the later, wider field `key` has superseded. A released field cannot change its type,
+    /// so the compiler reads the key into the later field, and moves the value here if it fits.
     pub const fn written_as(self, key: &'static str) -> Self {
         Self { written_as: Some(key), ..self.derived() }
     }
@@ -304,7 +304,7 @@ impl Field {
             || matches!(self.ty.element(), Type::Id(Kind::Blob))
     }
 
-    /// Says what is wrong with `number` in this field, to follow "must be".
+    /// Checks `number` against this field's rules. The error completes the sentence "it must be …".
     pub fn check_number(&self, number: f64) -> Result<(), String> {
         let (least, greatest) = self.range;
         if !number.is_finite() {

@@ -13,7 +13,7 @@ pub struct Size {
 }
 
 impl Size {
-    /// The size of a canvas that nobody has chosen.
+    /// The default size of a canvas.
     pub const DEFAULT: Self = Self::new(512, 512);
 
     /// A size of `width` by `height`.
@@ -32,7 +32,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    /// Saturates, since the numbers may be a stranger's.
+    /// The number of texels. It saturates, since the numbers are untrusted.
     pub fn texels(self) -> u64 {
         (u64::from(self.width) * u64::from(self.height)).saturating_mul(self.depth.into())
     }

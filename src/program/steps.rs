@@ -14,7 +14,7 @@ form! {
         before: Vec<Id<Queue>> = Vec::new(),
         /// The steps of every draw, in order, after `:before`. An `init` or a graph's `pass` is a step too.
         perform: Vec<Step>,
-        /// A draw may see what the one before it left. If not, a player may skip all but the first.
+        /// Whether a draw may read what the one before it wrote. If not, a player may skip draws after the first.
         stateful: bool [derived] = false,
         /// The steps that run once, after loading.
         init: Vec<Step> = Vec::new(),
@@ -76,7 +76,7 @@ impl Frame {
         self.before.iter().copied().map(Step::Queue).chain(self.perform.iter().copied())
     }
 
-    /// Both of those.
+    /// The steps that run after loading, then those of every draw.
     pub fn all_steps(&self) -> impl Iterator<Item = Step> {
         self.init_steps().chain(self.steps())
     }
@@ -86,7 +86,8 @@ impl Frame {
     pub fn compact(&mut self) {
         let pass = |step: &Step| if let Step::Compute(pass) = step { Some(*pass) } else { None };
         if let Some(passes) = self.init.iter().map(pass).collect() {
-            (self.init_passes, self.init) = (passes, Vec::new());
+            self.init_passes = passes;
+            self.init = Vec::new();
         }
     }
 }

@@ -105,8 +105,8 @@ impl Texture {
     }
 
     /// Its width and height, if it follows a canvas of that size.
-    fn share_of(&self, canvas: Size) -> [u32; 2] {
-        // Without the margin, 0.07 of 100 pixels would be rounded up to 8.
+    fn scaled_size(&self, canvas: Size) -> [u32; 2] {
+        // The epsilon absorbs rounding error: without it, 0.07 of 100 pixels would be rounded up to 8.
         let scaled = |side: u32| ((f64::from(side) * self.scale - 1e-6).ceil() as u32).max(1);
         let [width, height] = [canvas.width, canvas.height].map(scaled);
         // However small the canvas becomes, the levels that the texture states must exist.
@@ -119,7 +119,7 @@ impl Forms {
     /// The size of a texture's first mip level, on a canvas of that size.
     pub fn extent(&self, texture: &Texture, canvas: Size) -> Extent {
         match &texture.size {
-            TextureSize::Canvas => triple(&texture.share_of(canvas), 1).into(),
+            TextureSize::Canvas => triple(&texture.scaled_size(canvas), 1).into(),
             TextureSize::Extent(extent) => triple(extent, 1).into(),
             TextureSize::Image(image) => [self[*image].width, self[*image].height, 1].into(),
         }

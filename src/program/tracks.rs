@@ -22,8 +22,9 @@ form! {
         samples: u32 [inferred, range(1, TRACK_SAMPLES)],
         repeats: bool [named("loop"), like("audio")] = true,
         volume: f32 [range(0, 100), like("audio")] = 1.0,
-        /// The samples that its file decodes to before the track's own, and after them.
+        /// How many decoded samples to discard from the start of its file, such as the encoder's delay.
         lead: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
+        /// How many to discard from the end.
         tail: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
     }
 
@@ -49,7 +50,8 @@ pub fn sample_at(time: f64) -> i64 {
 }
 
 impl Track {
-    /// The least number that stands for the sample `first` of the clock, and for those that follow it.
+    /// Maps the sample `first` of the clock to a position in the track that fits an `i32`. A looping track wraps
+    /// round, and any other stops at its end.
     pub fn reduce(&self, first: i64) -> i32 {
         let length = i64::from(self.samples);
         let reduced = if first >= 0 && self.repeats { first % length } else { first.min(length) };
@@ -58,7 +60,7 @@ impl Track {
 }
 
 impl Forms {
-    /// The verifier's part.
+    /// Verifies the number of tracks, and that each has one source.
     pub fn check_tracks(&self) -> Result<(), Invalid> {
         for (id, track) in self.tracks.entries() {
             if id.index() == TRACKS {
@@ -79,7 +81,7 @@ impl Program {
         Some(f64::from(samples) / f64::from(SAMPLE_RATE))
     }
 
-    /// The part of it that makes its sound.
+    /// This program with only the forms that its sound needs.
     #[cfg(all(feature = "capture", feature = "compiler"))]
     pub(crate) fn sound_alone(&self) -> Result<Self, Invalid> {
         let reached = self.forms().reached(self.forms().tracks.ids().map(Into::into));

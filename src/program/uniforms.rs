@@ -10,7 +10,7 @@ use super::{Action, Buffer, Forms, Id, Program, Queue, Step, When};
 use crate::limits;
 
 form! {
-    /// A named place in instance 0 of a buffer.
+    /// A named range of bytes in a buffer, or in copy 0 of a pooled one.
     Uniform {
         name: String,
         buffer: Id<Buffer>,
@@ -18,7 +18,7 @@ form! {
         layout: Numbers = Numbers::F32,
         /// How many numbers one element takes, with its padding.
         width: u32 [at_least(1)] = 1,
-        /// The length of an array; 0 if it is no array.
+        /// The length of an array; 0 if it is not an array.
         length: u32 = 0,
         stride: u32 [multiple_of(4)] = 0,
         /// Whether it has the name of the one before it. Setting a name writes to each of its places.
@@ -83,7 +83,7 @@ choice! {
 pub struct UnknownUniform {
     /// The name that was asked for.
     pub name: String,
-    /// The names that the program has, less those that every draw overwrites.
+    /// The names that the program has, except those that every draw overwrites.
     pub known: Vec<String>,
 }
 
@@ -130,8 +130,8 @@ impl Uniform {
         words.len() <= width * self.length.max(1) as usize && !words.iter().enumerate().any(is_lost)
     }
 
-    /// `numbers` with a zero for each word of padding between their runs. If there are more of them than it
-    /// takes, they have the padding already.
+    /// `numbers` with a zero inserted for each word of padding. More numbers than [`Self::capacity`] are taken to
+    /// include the padding already.
     pub(super) fn padded<'a>(&self, numbers: &'a [f64]) -> Cow<'a, [f64]> {
         if self.run == 0 || numbers.len() > self.capacity() {
             return numbers.into();
@@ -189,7 +189,7 @@ impl Uniform {
     }
 }
 
-/// Whether the word at `index` of an element lies in the first of `ranges` that ends after it.
+/// Whether `index` lies in one of `ranges`, which are sorted and do not overlap.
 pub(super) fn is_in(ranges: &[[u32; 2]], index: usize) -> bool {
     let next = ranges.partition_point(|&[_, end]| end as usize <= index);
     ranges.get(next).is_some_and(|&[start, _]| start as usize <= index)
@@ -200,7 +200,7 @@ pub fn wrap(number: f64) -> u32 {
     number.trunc().rem_euclid(4_294_967_296.0) as u32
 }
 
-/// Bytes of each buffer: sorted ranges, with gaps between.
+/// The bytes of each buffer that are written, as sorted ranges that do not touch.
 pub struct Written(HashMap<Id<Buffer>, Vec<Range<u64>>>);
 
 impl Written {
@@ -217,7 +217,9 @@ impl Written {
             ranges.sort_unstable_by_key(|range| range.start);
             ranges.dedup_by(|next, kept| {
                 let joins = next.start <= kept.end;
-                kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+                if joins {
+                    kept.end = kept.end.max(next.end);
+                }
                 joins
             });
         }
@@ -225,37 +227,37 @@ impl Written {
     }
 
     /// The first range of `buffer` that ends past the byte `start`.
-    fn near(&self, buffer: Id<Buffer>, start: u64) -> Option<&Range<u64>> {
+    fn first_past(&self, buffer: Id<Buffer>, start: u64) -> Option<&Range<u64>> {
         let ranges = self.0.get(&buffer)?;
         ranges.get(ranges.partition_point(|range| range.end <= start))
     }
 
     /// Whether any of these bytes is written.
     pub fn touches(&self, buffer: Id<Buffer>, bytes: Range<u64>) -> bool {
-        self.near(buffer, bytes.start).is_some_and(|range| range.start < bytes.end)
+        self.first_past(buffer, bytes.start).is_some_and(|range| range.start < bytes.end)
     }
 }
 
 /// What the first frame's queues write on every draw.
 pub struct Overwrites {
     all: Written,
-    /// Before anything could read it.
+    /// The writes at the start of a draw, before any step that could read the old value.
     #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler drops uniforms"))]
     leading: Written,
 }
 
 impl Overwrites {
-    /// Whether a value that is set lasts one draw at most.
+    /// Whether every draw overwrites some of the uniform, so that a value lasts one draw at most.
     pub fn touches(&self, uniform: &Uniform) -> bool {
         self.all.touches(uniform.buffer, uniform.range())
     }
 
-    /// Whether a value that is set is never seen at all.
+    /// Whether every draw overwrites all of the uniform before any shader can read it.
     #[cfg(feature = "compiler")]
     pub fn covers(&self, uniform: &Uniform) -> bool {
         let needed = uniform.range();
-        let near = self.leading.near(uniform.buffer, needed.start);
-        near.is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
+        let written = self.leading.first_past(uniform.buffer, needed.start);
+        written.is_some_and(|range| range.start <= needed.start && needed.end <= range.end)
     }
 }
 
@@ -315,7 +317,7 @@ impl Forms {
     }
 }
 
-/// A uniform that can be set, as a host needs to know it.
+/// A description of a uniform that a host can set.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Settable {
@@ -335,7 +337,8 @@ pub struct Settable {
 impl Program {
     /// The uniforms that can be set, in order of name.
     pub fn uniforms(&self) -> Vec<Settable> {
-        let (forms, overwrites) = (self.forms(), self.forms().overwrites());
+        let forms = self.forms();
+        let overwrites = forms.overwrites();
         let values: HashMap<_, _> =
             forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
         let settable = |uniform: &Uniform| {
@@ -361,7 +364,7 @@ impl Program {
 }
 
 impl Setting {
-    /// A starting value that is no control.
+    /// A starting value that is not a control.
     pub fn plain(name: &str, value: &[f64]) -> Self {
         Self { name: name.into(), value: value.to_vec(), ..Self::blank() }
     }

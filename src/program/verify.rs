@@ -1,4 +1,4 @@
-//! The one pass that makes a stranger's program safe to index and to allocate for.
+//! The one pass that makes an untrusted program safe to index and to allocate for.
 //!
 //! WebGPU's own rules are left to wgpu, which checks them as the engine builds the program.
 
@@ -90,17 +90,17 @@ impl Invalid {
     }
 }
 
-/// Turns `value` into the forms of a program, if they are sound.
+/// Turns `value` into the forms of a program, if they are valid.
 pub fn verify(value: Value) -> Result<Forms, Invalid> {
-    let mut shapes = Shapes::default();
+    let mut schema = SchemaCheck::default();
     let root = Field::new("program", Forms::TYPE);
-    shapes.check(&root, root.ty, &value).map_err(Invalid::whole)?;
-    if shapes.values > limits::PROGRAM_VALUES {
+    schema.check(&root, root.ty, &value).map_err(Invalid::whole)?;
+    if schema.values > limits::PROGRAM_VALUES {
         return Err(Invalid::too_many_values());
     }
     let forms = Forms::from_value(value);
     if let Some((kind, index)) =
-        shapes.highest.into_iter().find(|(kind, index)| *index as usize >= forms.count(*kind))
+        schema.highest.into_iter().find(|(kind, index)| *index as usize >= forms.count(*kind))
     {
         return Err(Invalid::whole(format!(
             "the program refers to {} {index}, which does not exist",
@@ -111,22 +111,23 @@ pub fn verify(value: Value) -> Result<Forms, Invalid> {
         return Err(Invalid::whole(format!("the limit `{key}` must be {rule}")));
     }
     budget::check(&forms)?;
-    blobs(&forms)?;
+    check_blobs(&forms)?;
     forms.check_tracks()?;
-    contents(&forms)?;
-    uniforms(&forms)?;
+    check_forms(&forms)?;
+    check_uniforms(&forms)?;
     Ok(forms)
 }
 
-/// Checks what the schema states: ranges and counts.
+/// Checks the ranges and counts that the schema states, and tallies what later checks need.
 #[derive(Default)]
-struct Shapes {
+struct SchemaCheck {
+    /// How many keys and list elements there are.
     values: usize,
     /// The highest id of each kind.
     highest: BTreeMap<Kind, u32>,
 }
 
-impl Shapes {
+impl SchemaCheck {
     fn check(&mut self, field: &Field, ty: Type, value: &Value) -> Result<(), String> {
         let key = || field.key();
         let number =
@@ -170,19 +171,20 @@ impl Shapes {
     }
 }
 
-fn blobs(forms: &Forms) -> Result<(), Invalid> {
+fn check_blobs(forms: &Forms) -> Result<(), Invalid> {
     for (id, blob) in forms.blobs.entries() {
-        if !blob.bytes.len().is_multiple_of(blob.stride as usize) || blob.picks().any(|row| row.is_none()) {
+        if !blob.bytes.len().is_multiple_of(blob.stride as usize)
+            || blob.row_indices().any(|row| row.is_none())
+        {
             return Err(Invalid::new(forms, id, "its rows do not add up"));
         }
     }
     Ok(())
 }
 
-fn contents(forms: &Forms) -> Result<(), Invalid> {
-    let require = |holds: bool, form: FormId, problem: &str| match holds {
-        true => Ok(()),
-        false => Err(Invalid::new(forms, form, problem)),
+fn check_forms(forms: &Forms) -> Result<(), Invalid> {
+    let require = |holds: bool, form: FormId, problem: &str| {
+        if holds { Ok(()) } else { Err(Invalid::new(forms, form, problem)) }
     };
     for (id, shader) in forms.shaders.entries() {
         let fits = shader.code.len() <= limits::WGSL_BYTES && shader.supplied.len() <= limits::WGSL_BYTES;
@@ -245,13 +247,13 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
         require(!texture.feedback || texture.pool == 1, id.into(), "it has both feedback and a pool")?;
     }
     for (id, pass) in forms.render_passes.entries() {
-        viewports([&pass.viewport, &pass.viewport_share])
+        check_viewports([&pass.viewport, &pass.viewport_share])
             .map_err(|problem| Invalid::new(forms, id, problem))?;
-        pass.runs().try_for_each(run).map_err(|problem| Invalid::new(forms, id, problem))?;
+        pass.runs().try_for_each(check_run).map_err(|problem| Invalid::new(forms, id, problem))?;
     }
-    let swaps = forms.groups.map(|group| !forms.feedback_textures(group).is_empty());
+    let has_feedback = forms.groups.map(|group| !forms.feedback_textures(group).is_empty());
     for (id, bundle) in forms.bundles.entries() {
-        bundle.runs().try_for_each(run).map_err(|problem| Invalid::new(forms, id, problem))?;
+        bundle.runs().try_for_each(check_run).map_err(|problem| Invalid::new(forms, id, problem))?;
         let is_for_passes = |command: &RenderCommand| match command {
             RenderCommand::Draw(_) => false,
             RenderCommand::Occlusion(_) => true,
@@ -263,31 +265,35 @@ fn contents(forms: &Forms) -> Result<(), Invalid> {
             "it has a command that only a pass can",
         )?;
         let mut groups = bundle.runs().filter_map(|run| run.state).flat_map(|state| state.bound.groups);
-        require(!groups.any(|group| swaps[*group]), id.into(), "it binds a texture that has feedback")?;
+        require(
+            !groups.any(|group| has_feedback[*group]),
+            id.into(),
+            "it binds a texture that has feedback",
+        )?;
     }
     Ok(())
 }
 
-fn viewports(viewports: [&Option<Vec<f32>>; 2]) -> Result<(), &'static str> {
+fn check_viewports(viewports: [&Option<Vec<f32>>; 2]) -> Result<(), &'static str> {
     let has_five = viewports.into_iter().flatten().any(|viewport| viewport.len() == 5);
     if has_five { Err("a viewport has 5 numbers") } else { Ok(()) }
 }
 
-fn run(run: DrawRun<'_>) -> Result<(), &'static str> {
+fn check_run(run: DrawRun<'_>) -> Result<(), &'static str> {
     if let Some(set) = run.set {
-        viewports([&set.viewport, &set.viewport_share])?;
+        check_viewports([&set.viewport, &set.viewport_share])?;
         if set.pipeline.is_none() && run.draws().next().is_some() {
             return Err("a draw follows a `set` that has no pipeline");
         }
     }
-    if run.draws().all(in_range) {
+    if run.draws().all(ends_within_u32) {
         Ok(())
     } else {
         Err("a draw's first and count add up to more than 32 bits")
     }
 }
 
-fn in_range(draw: &AnyDraw) -> bool {
+fn ends_within_u32(draw: &AnyDraw) -> bool {
     let ranges = match draw {
         AnyDraw::Direct(d) => [(d.first_vertex, d.vertex_count), (d.first_instance, d.instance_count)],
         AnyDraw::Indexed(d) => [(d.first_index, d.index_count), (d.first_instance, d.instance_count)],
@@ -296,7 +302,7 @@ fn in_range(draw: &AnyDraw) -> bool {
     ranges.iter().all(|(first, count)| first.checked_add(*count).is_some())
 }
 
-fn uniforms(forms: &Forms) -> Result<(), Invalid> {
+fn check_uniforms(forms: &Forms) -> Result<(), Invalid> {
     let is_in_order = |a: &Uniform, b: &Uniform| if b.repeats { a.name == b.name } else { a.name < b.name };
     if !forms.uniforms.is_sorted_by(is_in_order) || forms.uniforms.first().is_some_and(|first| first.repeats)
     {
@@ -309,14 +315,15 @@ fn uniforms(forms: &Forms) -> Result<(), Invalid> {
             return Err(Invalid::new(forms, uniform.buffer, problem));
         }
     }
-    // Without a least cost, a small file could ask for millions of writes: settings times places.
-    const LEAST_COST_OF_A_REPEAT: u64 = 1024;
+    // Each setting is written to every place that has its name. A minimum cost for each extra place keeps a
+    // small file from asking for millions of writes.
+    const MIN_BYTES_PER_EXTRA_PLACE: u64 = 1024;
     let mut written = 0;
     for setting in &forms.settings {
         forms.uniform(&setting.name).map_err(|error| Invalid::whole(error.to_string()))?;
         for place in forms.places_of(&setting.name) {
             let bytes = place.range().end - place.range().start;
-            written += if place.repeats { bytes.max(LEAST_COST_OF_A_REPEAT) } else { bytes };
+            written += if place.repeats { bytes.max(MIN_BYTES_PER_EXTRA_PLACE) } else { bytes };
         }
         if written > limits::PAYLOAD_BYTES as u64 {
             let limit = limits::PAYLOAD_BYTES >> 20;

@@ -25,7 +25,7 @@ pub const FEATURES: Features = Features::TIMESTAMP_QUERY
 macro_rules! required {
     ($($limit:ident)*) => {
         impl Limits {
-            /// WebGPU's defaults, bettered by the stated values.
+            /// The stated limits, or WebGPU's defaults where those are better.
             pub fn required(&self) -> wgpu::Limits {
                 let defaults = wgpu::Limits::defaults();
                 let mut stated = defaults.clone();
@@ -40,18 +40,19 @@ macro_rules! required {
 
 each_limit!(required);
 
-/// As WebGPU does when it makes a device, raises each per-stage limit and its one-stage twins together.
+/// Raises each `per_shader_stage` limit, and its vertex and fragment versions, to the highest of the three.
+/// WebGPU does the same when it creates a device.
 fn normalize(limits: &mut wgpu::Limits) {
-    let level = |family: [&mut u32; 3]| {
-        let most = family.iter().map(|limit| **limit).max().unwrap_or_default();
-        family.into_iter().for_each(|limit| *limit = most);
+    let equalize = |related: [&mut u32; 3]| {
+        let most = related.iter().map(|limit| **limit).max().unwrap_or_default();
+        related.into_iter().for_each(|limit| *limit = most);
     };
-    level([
+    equalize([
         &mut limits.max_storage_buffers_per_shader_stage,
         &mut limits.max_storage_buffers_in_vertex_stage,
         &mut limits.max_storage_buffers_in_fragment_stage,
     ]);
-    level([
+    equalize([
         &mut limits.max_storage_textures_per_shader_stage,
         &mut limits.max_storage_textures_in_vertex_stage,
         &mut limits.max_storage_textures_in_fragment_stage,
@@ -104,8 +105,8 @@ impl Program {
             .fold(wgpu::Features::empty(), |all, (_, feature)| all | feature)
     }
 
-    /// The limits to open a device with, if it can have `offered`. A buffer with an element for each pixel
-    /// outgrows WebGPU's defaults on a large canvas, so such a program takes the largest buffers there are.
+    /// The limits to open a device with, given those that its adapter offers. A buffer with an element for each pixel
+    /// outgrows WebGPU's defaults on a large canvas, so such a program asks for the largest buffers on offer.
     pub(crate) fn best_limits(&self, offered: &wgpu::Limits) -> wgpu::Limits {
         let mut limits = self.required_limits();
         if self.forms().buffers.iter().any(Buffer::follows_canvas) {
@@ -121,8 +122,8 @@ impl Forms {
     /// The limits that a device needs.
     pub fn required_limits(&self) -> wgpu::Limits {
         let mut limits = self.limits.required();
-        // Metal has 29 slots for all of a stage's buffers. Raising one kind's limit must not shut it out, so
-        // more than the default is asked for only if the program may use more.
+        // Metal has only 29 slots for all of a stage's buffers, so it would refuse the plain sum of raised limits.
+        // The sum is therefore raised above its default only as far as the program may need.
         let sum = &mut limits.max_buffers_and_acceleration_structures_per_shader_stage;
         let default = wgpu::Limits::defaults().max_buffers_and_acceleration_structures_per_shader_stage;
         if *sum > default {
@@ -131,7 +132,7 @@ impl Forms {
         limits
     }
 
-    /// No shader stage has more uniform, storage and vertex buffers together than this.
+    /// An upper bound on the uniform, storage and vertex buffers that any one shader stage uses.
     fn most_stage_buffers(&self) -> usize {
         let declared = self.shaders.iter().map(|shader| declared_buffers(&shader.code));
         let groups = self.group_layouts.map(|layout| {
@@ -147,7 +148,7 @@ impl Forms {
     /// Each use of an optional feature.
     pub fn optional_features(&self) -> Vec<(FormId, Features)> {
         let mut uses = Vec::new();
-        let mut note = |form: FormId, feature: Features, used: bool| {
+        let mut record = |form: FormId, feature: Features, used: bool| {
             if used && !feature.is_empty() {
                 uses.push((form, feature));
             }
@@ -158,29 +159,29 @@ impl Forms {
                 ("primitive_index", Features::PRIMITIVE_INDEX),
                 ("dual_source_blending", Features::DUAL_SOURCE_BLENDING),
             ] {
-                note(id.into(), feature, enables(&shader.code, extension));
+                record(id.into(), feature, enables(&shader.code, extension));
             }
         }
         for (id, texture) in self.textures.entries() {
-            note(id.into(), texture.format.wgpu().required_features(), true);
-            note(id.into(), Features::FLOAT32_FILTERABLE, texture.filtered);
+            record(id.into(), texture.format.wgpu().required_features(), true);
+            record(id.into(), Features::FLOAT32_FILTERABLE, texture.filtered);
             let is_stored = texture.usage.has(TextureUsage::StorageBinding);
             let is_bgra = matches!(texture.format, TextureFormat::Canvas | TextureFormat::Bgra8Unorm);
-            note(id.into(), Features::BGRA8UNORM_STORAGE, is_stored && is_bgra);
+            record(id.into(), Features::BGRA8UNORM_STORAGE, is_stored && is_bgra);
             let attached = texture.usage.has(TextureUsage::RenderAttachment);
             let packed = texture.format == TextureFormat::Rg11b10Ufloat;
-            note(id.into(), Features::RG11B10UFLOAT_RENDERABLE, attached && packed);
+            record(id.into(), Features::RG11B10UFLOAT_RENDERABLE, attached && packed);
         }
         for (id, set) in self.query_sets.entries() {
-            note(id.into(), Features::TIMESTAMP_QUERY, set.ty == QueryType::Timestamp);
+            record(id.into(), Features::TIMESTAMP_QUERY, set.ty == QueryType::Timestamp);
         }
         for (id, pipeline) in self.render_pipelines.entries() {
-            note(id.into(), Features::DEPTH_CLIP_CONTROL, pipeline.primitive.unclipped_depth);
+            record(id.into(), Features::DEPTH_CLIP_CONTROL, pipeline.primitive.unclipped_depth);
             let blends_floats =
                 pipeline.targets().iter().any(|it| it.blend.is_some() && it.format.is_float32());
-            note(id.into(), Features::FLOAT32_BLENDABLE, blends_floats);
+            record(id.into(), Features::FLOAT32_BLENDABLE, blends_floats);
             let dual = |factor| wgpu::BlendFactor::from(factor).uses_second_blend_source();
-            note(id.into(), Features::DUAL_SOURCE_BLENDING, pipeline.blend_factors().any(dual));
+            record(id.into(), Features::DUAL_SOURCE_BLENDING, pipeline.blend_factors().any(dual));
         }
         uses
     }

@@ -5,7 +5,7 @@ use crate::program::{self, Extent, Size, TextureFormat};
 
 /// Converts each of our enums to the one of wgpu's that follows `as`. A member becomes the one of the same
 /// name, or the one that follows its own `as`. A member that is left out does not compile.
-macro_rules! twins {
+macro_rules! conversions {
     ($($ours:ident as $theirs:ident { $($member:ident $(as $other:ident)?),* })*) => {$(
         impl From<program::$ours> for wgpu::$theirs {
             fn from(ours: program::$ours) -> Self {
@@ -15,7 +15,7 @@ macro_rules! twins {
     )*};
 }
 
-twins! {
+conversions! {
     TextureFormat as TextureFormat {
         Canvas as Bgra8Unorm, Rgba8Unorm, Rgba8UnormSrgb, Rgba8Snorm, Rgba8Uint, Rgba8Sint, Bgra8Unorm,
         Bgra8UnormSrgb, R8Unorm, R8Snorm, R8Uint, R8Sint, Rg8Unorm, Rg8Snorm, Rg8Uint, Rg8Sint, R16Unorm,
@@ -60,7 +60,8 @@ twins! {
 }
 
 impl TextureFormat {
-    /// wgpu's format, which knows its aspects and its uses. Compare these: the canvas format has two names.
+    /// wgpu's format, which knows its aspects and its uses. Compare formats through this, since the canvas's
+    /// format has two names in a program.
     pub fn wgpu(self) -> wgpu::TextureFormat {
         self.into()
     }
