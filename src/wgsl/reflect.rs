@@ -10,7 +10,7 @@ use wgpu::TextureViewDimension;
 
 use super::classes::{class, numbers};
 use super::leaves::{Budget, leaves};
-use super::{Class, EntryPoint, Location, Override, Resource, Stage, Tail, Variable};
+use super::{EntryPoint, Location, Override, Resource, Stage, Tail, Variable};
 use crate::wgsl::spans::Spans;
 
 pub fn overrides(tree: &Tree, ir: &naga::Module) -> Vec<Override> {
