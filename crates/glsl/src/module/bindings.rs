@@ -83,7 +83,7 @@ pub fn declarations(bindings: &[Binding]) -> String {
     for binding in bindings {
         let (space, name, ty) = match binding.resource {
             Resource::Inputs => ("<uniform>", "glsl_inputs".into(), "glsl_Inputs"),
-            // The compiler declares this one, and `fs` always reads it.
+            // The compiler declares this buffer itself, and `fs` always reads it.
             Resource::Uniforms => continue,
             Resource::Tables => ("<storage>", TABLES.into(), "array<u32>"),
             Resource::Texture { channel, dimension } => {

@@ -34,7 +34,8 @@ pub struct Options<'a> {
     /// The path of the shader, with `/` between its components. Diagnostics show it, and each `#include` in
     /// the shader is relative to its folder. The default is `shader.glsl`.
     pub path: &'a str,
-    /// GLSL that goes before the shader, as Shadertoy's Common tab does. Diagnostics call it `<common>`.
+    /// GLSL that goes before the shader, as Shadertoy's Common tab does. Diagnostics call it `<common>`. It is in no
+    /// folder, so the path of an `#include` in it is not made relative to [`path`](Self::path).
     pub common: &'a str,
     /// Reads an included file, and is called once for each. Without it, `#include` is an error.
     ///
