@@ -1,9 +1,9 @@
 //! What a shader module shows to the pipelines and bind groups that use it.
 
-use pngine_wgsl::syntax::{Item, Tree};
-
 use std::fmt;
 use std::ops::Range;
+
+use pngine_wgsl::syntax::{Item, Tree};
 
 use crate::diagnostic::Span;
 use crate::program::ShaderStage;
@@ -110,9 +110,9 @@ pub enum Resource {
         writable: bool,
         /// In bytes, counting one element of a runtime-sized array.
         min_size: u32,
-        /// The stride of the array of structs or vectors that it is, or that its last member is.
+        /// If it or its last member is an array of structs or vectors, the stride of that array.
         element_stride: Option<u32>,
-        /// The array with no length that it ends in.
+        /// Its runtime-sized array, if it has one.
         tail: Option<Tail>,
         leaves: Vec<Leaf>,
     },
@@ -153,11 +153,11 @@ pub struct Leaf {
     pub element: Element,
     /// The count and stride, if it is an array of `element`.
     pub array: Option<(u32, u32)>,
-    /// Where a struct or an array that is its element has integers: ranges of its numbers, in order.
+    /// If the element is a struct or an array, the ranges of its 4-byte words that are integers, in order.
     pub integers: Vec<Range<u32>>,
     /// If it is not 0, an element is made of runs of this many numbers, each padded to a multiple of 16 bytes.
     pub run: u32,
-    /// Where an element that has no `run` has padding, in the same terms as `integers`.
+    /// If `run` is 0, the ranges of the element's words that are padding.
     pub padding: Vec<Range<u32>>,
 }
 

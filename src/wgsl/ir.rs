@@ -1,4 +1,4 @@
-//! Ways through naga's IR that several checks share.
+//! Traversals of naga's IR that several checks share.
 
 use std::ops::BitOr;
 
@@ -130,13 +130,13 @@ impl Behavior {
             Statement::Switch { cases, .. } => {
                 // The selectors of one `case` are empty cases that fall through to the last.
                 let bodies = cases.iter().filter(|case| !case.fall_through);
-                bodies.fold(Self::NEVER, |all, case| all | Self::of_block(&case.body)).caught()
+                bodies.fold(Self::NEVER, |all, case| all | Self::of_block(&case.body)).after_break_target()
             }
             Statement::Loop { body, break_if, .. } => {
                 let body = Self::of_block(body);
                 let repeats = Self::NEXT | Self::CONTINUE;
                 let tested = if break_if.is_some() && body.may(repeats) { Self::BREAK } else { Self::NEVER };
-                (body.without(repeats) | tested).caught()
+                (body.without(repeats) | tested).after_break_target()
             }
             _ => Self::NEXT,
         }
@@ -151,8 +151,8 @@ impl Behavior {
         Self(self.0 & !ways.0)
     }
 
-    /// As seen from outside the statement that a `break` leaves.
-    fn caught(self) -> Self {
+    /// The behavior of a loop or a `switch` whose body has this one: a `break` goes on to the next statement.
+    fn after_break_target(self) -> Self {
         if self.may(Self::BREAK) { self.without(Self::BREAK) | Self::NEXT } else { self }
     }
 }

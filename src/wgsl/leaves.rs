@@ -11,7 +11,7 @@ use crate::limits::{WGSL_LEAF_NAME, WGSL_LEAVES};
 /// The members and elements of a module that may still be visited. Nested structs have exponentially many.
 pub struct Budget {
     leaves: usize,
-    /// For finding padding, which a leaf can do without.
+    /// A separate budget for finding padding. If it runs out, leaves are still listed, without their padding.
     padding: usize,
 }
 
@@ -60,7 +60,9 @@ impl Leaves<'_> {
     /// Adds a value of type `ty`, or an array of them.
     fn add_leaf(&mut self, name: &str, ty: &TypeInner, offset: u32, array: Option<(u32, u32)>) {
         let ir = self.ir;
-        let (mut integers, mut run, mut padding) = (Vec::new(), 0, Vec::new());
+        let mut integers = Vec::new();
+        let mut run = 0;
+        let mut padding = Vec::new();
         let element = match (ty, numbers(ty)) {
             _ if holds_halves(ir, ty) => Element::Halves,
             (_, Some((class, count))) => Element::Numbers(class, count),
@@ -69,7 +71,8 @@ impl Leaves<'_> {
             _ => {
                 let Some(found) = words(ir, ty, integer_words, &mut self.budget.leaves) else { return };
                 let width = ty.try_size(ir.to_ctx()).unwrap_or(0) / 4;
-                (integers, run) = (found, run_length(ir, ty));
+                integers = found;
+                run = run_length(ir, ty);
                 if run == 0
                     && let Some(filled) = words(ir, ty, filled_words, &mut self.budget.padding)
                 {

@@ -78,7 +78,10 @@ pub fn analyze(code: &str) -> Result<Module, Vec<Diagnostic>> {
     let mut module = check(code)?;
     if !portable::is_portable(&module) {
         match portable::rewrite(&module) {
-            Ok(rewritten) => (module.rewritten, module.clamps) = (Some(rewritten.whole), rewritten.clamps),
+            Ok(rewritten) => {
+                module.rewritten = Some(rewritten.whole);
+                module.clamps = rewritten.clamps;
+            }
             Err(warning) => module.warnings.push(warning),
         }
     }
@@ -179,12 +182,13 @@ fn tidy(tree: &Tree, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 impl Module {
     /// The entry point that a stage runs, by index: the one it names, or the only one of its kind.
     pub fn entry_index(&self, stage: Stage, name: Option<&str>) -> Option<usize> {
-        let mut fitting = self.entry_points.iter().enumerate().filter(|(_, entry)| entry.stage == stage);
-        match name {
-            Some(name) => fitting.find(|(_, entry)| entry.name == name),
-            None => fitting.next().filter(|_| fitting.next().is_none()),
+        let entries = &self.entry_points;
+        let mut candidates = (0..entries.len()).filter(|&index| entries[index].stage == stage);
+        if let Some(name) = name {
+            return candidates.find(|&index| entries[index].name == name);
         }
-        .map(|(index, _)| index)
+        let first = candidates.next();
+        if candidates.next().is_none() { first } else { None }
     }
 
     /// The value of each override that `entry_points[entry]` uses and that `constants` leave at its default.

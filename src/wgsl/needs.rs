@@ -11,7 +11,8 @@ use super::Stage;
 use crate::diagnostic::Span;
 use crate::wgsl::spans::Spans;
 
-/// The loose ends of a shader that is not yet complete enough to compile. Lists are in source order.
+/// The undeclared names and unbound variables of a shader that the compiler has yet to complete. Lists are in source
+/// order.
 #[derive(Debug, Default)]
 pub struct Needs {
     /// Each undeclared name that stands where a variable or a constant could, once.
@@ -28,7 +29,7 @@ pub struct Needs {
     pub declared: Vec<(String, Span)>,
     /// The stages that its attributes name. A syntax error does not hide them.
     pub stages: HashSet<Stage>,
-    /// The names that its buffer variables offer to be set.
+    /// The names that can be set as uniforms: each bound variable's, or its members' if it is a struct.
     pub settable: HashSet<String>,
     pub discards: bool,
     /// For each undeclared name that `textureStore` writes to, a place where it does.

@@ -1,4 +1,4 @@
-//! Reads a valid module's interface from naga's IR, and its static use from the tokens.
+//! Reads a valid module's interface from naga's IR, and its static use from the syntax tree.
 
 use std::collections::HashMap;
 

@@ -114,7 +114,7 @@ fn too_deep_in_statement(statement: &Statement, level: usize) -> Option<usize> {
 }
 
 /// Whether WGSL lets `inner` be an operand of `outer` with no parentheses around it.
-fn nests(outer: BinaryOperator, inner: BinaryOperator) -> bool {
+fn may_nest(outer: BinaryOperator, inner: BinaryOperator) -> bool {
     use BinaryOperator::*;
 
     let is_arithmetic = matches!(inner, Add | Subtract | Multiply | Divide | Remainder);
@@ -138,7 +138,7 @@ fn mixed_operators(tree: &Tree) -> Vec<Diagnostic> {
         if is_reported[left.index()] || is_reported[right.index()] {
             is_reported[id.index()] = true;
         } else if let Some(error) =
-            [left, right].into_iter().find_map(|side| mixture(tree, operator, at, side))
+            [left, right].into_iter().find_map(|side| missing_parentheses(tree, operator, at, side))
         {
             is_reported[id.index()] = true;
             found.push(error);
@@ -148,13 +148,18 @@ fn mixed_operators(tree: &Tree) -> Vec<Diagnostic> {
 }
 
 /// The error, if `operand` needs parentheses under the operator `outer`, which is the token `outer_at`.
-fn mixture(tree: &Tree, outer: BinaryOperator, outer_at: usize, operand: ExpressionId) -> Option<Diagnostic> {
+fn missing_parentheses(
+    tree: &Tree,
+    outer: BinaryOperator,
+    outer_at: usize,
+    operand: ExpressionId,
+) -> Option<Diagnostic> {
     use BinaryOperator::{And, Equal, NotEqual, Or, Xor};
 
     let ExpressionKind::Binary { operator: inner, at: inner_at, .. } = tree[operand].kind else {
         return None;
     };
-    if nests(outer, inner) {
+    if may_nest(outer, inner) {
         return None;
     }
     let text = tree.quote_tokens(tree[operand].tokens.clone());

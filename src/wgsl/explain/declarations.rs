@@ -10,7 +10,7 @@ use naga::{
 use pngine_wgsl::syntax::{ItemKind, Role, Tree};
 
 use super::types::spelled;
-use super::{lacking, root_cause, unavailable};
+use super::{root_cause, unavailable, unsupported_natively};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::wgsl::spans::Spans;
 
@@ -70,7 +70,7 @@ pub fn variable(
     Some(Diagnostic::error(at, message).hint(hint))
 }
 
-/// naga holds uniform buffers to a stricter layout than browsers now do.
+/// naga requires a stricter layout of uniform buffers than browsers now do.
 fn layout(
     tree: &Tree,
     ir: &naga::Module,
@@ -85,13 +85,13 @@ fn layout(
         _ => None,
     };
     match *problem {
-        Disalignment::ArrayStride { stride, .. } => lacking(
+        Disalignment::ArrayStride { stride, .. } => unsupported_natively(
             variable,
             &format!("a uniform array whose elements are {stride} bytes apart"),
             "make each element a multiple of 16 bytes, as in `array<vec4f, N>`, or use `var<storage>`",
         ),
         Disalignment::MemberOffset { index, offset, .. }
-        | Disalignment::MemberOffsetAfterStruct { index, offset, .. } => lacking(
+        | Disalignment::MemberOffsetAfterStruct { index, offset, .. } => unsupported_natively(
             member(index).unwrap_or(variable),
             &format!("a uniform with this member at byte {offset}"),
             "put `@align(16)` before the member, or use `var<storage>`",
@@ -147,7 +147,12 @@ pub fn entry_point(
         EntryPointError::Argument(index, ref error) => {
             let argument = function.arguments.get(index as usize)?;
             let at = tree.part_span(name, argument.name.as_deref()?);
-            varying(tree, ir, (at, argument.ty, argument.binding.as_ref()), error)?
+            varying(
+                tree,
+                ir,
+                Varying { span: at, ty: argument.ty, binding: argument.binding.as_ref() },
+                error,
+            )?
         }
         EntryPointError::Result(_) | EntryPointError::UnexpectedComputeShaderEntryResult
             if entry.stage == ShaderStage::Compute =>
@@ -162,7 +167,7 @@ pub fn entry_point(
             let start =
                 written.result_attributes.first().map_or(ty.start, |attribute| attribute.tokens.start);
             let at = tree.span_of(start..ty.end);
-            varying(tree, ir, (at, result.ty, result.binding.as_ref()), error)?
+            varying(tree, ir, Varying { span: at, ty: result.ty, binding: result.binding.as_ref() }, error)?
         }
         EntryPointError::MissingVertexOutputPosition => {
             Diagnostic::error(at, format!("the vertex shader `{name}` returns no position"))
@@ -245,30 +250,39 @@ pub fn builtin_type(builtin: BuiltIn) -> &'static str {
     }
 }
 
-fn is_interpolated_integer(ir: &naga::Module, &(_, ty, binding): &Varying) -> bool {
+fn is_interpolated_integer(ir: &naga::Module, &Varying { ty, binding, .. }: &Varying) -> bool {
     let Some(Binding::Location { interpolation, .. }) = binding else { return false };
     let is_float = ir.types[ty].inner.scalar_kind() == Some(naga::ScalarKind::Float);
     !is_float && *interpolation != Some(naga::Interpolation::Flat)
 }
 
-/// An input or output: where it is declared, its type and its attribute.
-type Varying<'a> = (Span, Handle<Type>, Option<&'a Binding>);
+/// An input or an output of an entry point.
+#[derive(Clone, Copy)]
+struct Varying<'a> {
+    span: Span,
+    ty: Handle<Type>,
+    binding: Option<&'a Binding>,
+}
 
 fn varying(tree: &Tree, ir: &naga::Module, whole: Varying, error: &VaryingError) -> Option<Diagnostic> {
-    let parts: Vec<Varying> = match &ir.types[whole.1] {
+    let parts: Vec<Varying> = match &ir.types[whole.ty] {
         Type { name: Some(name), inner: TypeInner::Struct { members, .. } } => {
             let span = |member: &naga::StructMember| {
                 tree.part_span(name, member.name.as_deref().unwrap_or_default())
             };
-            members.iter().map(|member| (span(member), member.ty, member.binding.as_ref())).collect()
+            members
+                .iter()
+                .map(|member| Varying { span: span(member), ty: member.ty, binding: member.binding.as_ref() })
+                .collect()
         }
         _ => vec![whole],
     };
-    let find = |is_it: &dyn Fn(&Varying) -> bool| parts.iter().rfind(|part| is_it(part)).unwrap_or(&whole).0;
-    let with = |builtin| find(&|part| part.2 == Some(&Binding::BuiltIn(builtin)));
+    let find =
+        |is_it: &dyn Fn(&Varying) -> bool| parts.iter().rfind(|part| is_it(part)).unwrap_or(&whole).span;
+    let with = |builtin| find(&|part| part.binding == Some(&Binding::BuiltIn(builtin)));
     let (at, message, hint) = match *error {
         VaryingError::MissingBinding | VaryingError::MemberMissingBinding(_) => (
-            find(&|part| part.2.is_none()),
+            find(&|part| part.binding.is_none()),
             "each input and output of an entry point needs a `@location` or a `@builtin`".into(),
             "put `@location(0)` before it, with a number of its own".into(),
         ),
@@ -281,13 +295,15 @@ fn varying(tree: &Tree, ir: &naga::Module, whole: Varying, error: &VaryingError)
             let name = spelled(&ir.to_ctx().type_to_string(ty));
             let hint = "pass numbers and vectors: a matrix as its columns, a `bool` as a `u32`";
             (
-                find(&|part| part.1 == ty),
+                find(&|part| part.ty == ty),
                 format!("a value of type `{name}` cannot have a `@location`"),
                 hint.into(),
             )
         }
         VaryingError::BindingCollision { location: taken } => (
-            find(&|part| matches!(part.2, Some(Binding::Location { location, .. }) if *location == taken)),
+            find(
+                &|part| matches!(part.binding, Some(Binding::Location { location, .. }) if *location == taken),
+            ),
             format!("`@location({taken})` is used twice"),
             "give each its own number".into(),
         ),
@@ -306,8 +322,10 @@ fn varying(tree: &Tree, ir: &naga::Module, whole: Varying, error: &VaryingError)
                 format!("declare it as `{ty}`, and convert it where it is used"),
             )
         }
-        VaryingError::UnsupportedCapability(_) => return Some(unavailable(whole.0, tree.quote(whole.0))),
-        _ => return Some(Diagnostic::error(whole.0, root_cause(error))),
+        VaryingError::UnsupportedCapability(_) => {
+            return Some(unavailable(whole.span, tree.quote(whole.span)));
+        }
+        _ => return Some(Diagnostic::error(whole.span, root_cause(error))),
     };
     Some(Diagnostic::error(at, message).hint(hint))
 }

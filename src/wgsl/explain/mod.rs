@@ -1,4 +1,4 @@
-//! Turns naga's errors into diagnostics in the author's words, at the right token, with a way out.
+//! Turns naga's errors into diagnostics in the author's words, at the right token, with a hint.
 
 mod declarations;
 mod names;
@@ -25,7 +25,7 @@ use crate::wgsl::spans::Spans;
 use crate::workers::Panic;
 
 /// The error for valid WGSL that naga cannot compile.
-fn lacking(span: Span, what: &str, rewrite: impl Into<String>) -> Diagnostic {
+fn unsupported_natively(span: Span, what: &str, rewrite: impl Into<String>) -> Diagnostic {
     Diagnostic::error(span, format!("the native compiler lacks {what}, though browsers accept it"))
         .hint(rewrite)
 }
@@ -76,8 +76,8 @@ pub fn too_deep(tree: &Tree, error: TooDeep) -> Diagnostic {
     })
 }
 
-/// Joins other errors with those of the browsers' grammar. Where both blame one statement, the grammar's is
-/// the cause: the operators have been grouped wrongly, or an extension has been taken for granted.
+/// Adds the errors of [`check_syntax`](super::browser::check_syntax) to the others. If one statement has both kinds,
+/// only the `grammar` error is kept, since it causes the other: misgrouped operators give a type error, for example.
 pub fn merge(tree: &Tree, mut errors: Vec<Diagnostic>, grammar: Vec<Diagnostic>) -> Vec<Diagnostic> {
     // The first token of the statement, or else of the item, that an error is in.
     let place = |error: &Diagnostic| {

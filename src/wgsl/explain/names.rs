@@ -1,14 +1,14 @@
 //! Errors for names that nothing declares: misspellings, names out of scope, and other languages' names.
 
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
-use pngine_wgsl::syntax::{Item, ItemKind, Role, Tree};
+use pngine_wgsl::syntax::{ExpressionKind, Item, ItemKind, Role, StatementKind, Tree};
 
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::limits::LISTED_MEMBERS;
 use crate::wgsl::built_ins;
 use crate::wgsl::spans::Spans;
 
-/// What WGSL writes for the names of GLSL and HLSL, which are separated by spaces.
+/// Names from GLSL and HLSL, separated by spaces, and their WGSL equivalent.
 const TRANSLATIONS: &[(&str, &str)] = &[
     ("float double half", "f32"),
     ("int", "i32"),
@@ -136,25 +136,61 @@ pub fn unknown_name(tree: &Tree, at: usize) -> Diagnostic {
                     declared.filter(|other: &String| other.len() > 3 && !other.eq_ignore_ascii_case(name)),
                 );
         }
-        None if tree.text(at + 1) == "=" => error.hint(format!("declare it: `var {name} = …`")),
-        None if tree.before(at) == "(" && tree.text(at.wrapping_sub(2)).starts_with("texture") => {
+        None if is_assigned(tree, at) => error.hint(format!("declare it: `var {name} = …`")),
+        None if is_texture_argument(tree, at) => {
             let hint = "a `pass` can read the document's textures and images, and earlier passes, by name; \
                         a `shader-module` declares its textures";
             error.hint(hint)
         }
         None => error,
     };
-    // A short name is one letter away from too many others for a guess to help.
-    error.suggest(name, declared.chain(predeclared().filter(|_| name.len() > 2)))
+    // A short name is one letter away from too many predeclared names for a guess to help.
+    if name.len() > 2 {
+        error.suggest(name, declared.chain(predeclared()))
+    } else {
+        error.suggest(name, declared)
+    }
+}
+
+/// The expressions of the item that holds the token at `at`.
+fn expressions_around<'t>(tree: &'t Tree, at: usize) -> impl Iterator<Item = &'t ExpressionKind> {
+    let tokens = tree.item_around(at).map_or(0..0, |item| item.tokens.clone());
+    tree.expressions_in(tokens).map(|id| &tree[id].kind)
+}
+
+/// Whether the name at `at` is the whole target of a plain assignment.
+fn is_assigned(tree: &Tree, at: usize) -> bool {
+    tree.item_around(at).into_iter().flat_map(Item::statements).any(|statement| match statement.kind {
+        StatementKind::Assignment { target, operator: None, .. } => tree[target].tokens == (at..at + 1),
+        _ => false,
+    })
+}
+
+/// Whether the name at `at` starts the first argument of a function such as `textureLoad`.
+fn is_texture_argument(tree: &Tree, at: usize) -> bool {
+    expressions_around(tree, at).any(|kind| {
+        let ExpressionKind::Call { callee, arguments } = kind else { return false };
+        arguments.first().is_some_and(|&first| tree[first].tokens.start == at)
+            && tree.name_of(*callee).is_some_and(|name| name.starts_with("texture"))
+    })
+}
+
+/// The name of the variable or the member that the member at `at` is selected from, if it is one of those.
+fn base_name<'a>(tree: &Tree<'a>, at: usize) -> Option<&'a str> {
+    let base = expressions_around(tree, at).find_map(|kind| match *kind {
+        ExpressionKind::Member { base, name } if name == at => Some(base),
+        _ => None,
+    })?;
+    match tree[base].kind {
+        ExpressionKind::Name { name, .. } | ExpressionKind::Member { name, .. } => Some(tree.text(name)),
+        _ => None,
+    }
 }
 
 /// The error for a member or swizzle that its value lacks. `members` is empty unless the value is a struct.
 pub fn unknown_member(tree: &Tree, at: usize, members: &[String]) -> Diagnostic {
     let name = tree.text(at);
-    let owner = match tree.text(at.wrapping_sub(2)) {
-        ")" | "]" => "this value".into(),
-        owner => format!("`{owner}`"),
-    };
+    let owner = base_name(tree, at).map_or("this value".into(), |owner| format!("`{owner}`"));
     let error = Diagnostic::error(tree.span(at), format!("{owner} has no member `{name}`"));
     let is_among = |letters: &str| name.len() <= 4 && name.chars().all(|c| letters.contains(c));
     if members.len() > LISTED_MEMBERS {
@@ -174,7 +210,7 @@ pub fn unknown_member(tree: &Tree, at: usize, members: &[String]) -> Diagnostic 
     }
 }
 
-/// The error for a word that is not among those which its place allows.
+/// The error for an unknown attribute, built-in value, address space or other fixed word.
 pub fn unknown_word(tree: &Tree, at: usize, message: String) -> Diagnostic {
     let (name, error) = (tree.text(at), Diagnostic::error(tree.span(at), message));
     if tree.before(at) == "@" && ATTRIBUTES.split(' ').any(|known| known == name) {
@@ -184,7 +220,7 @@ pub fn unknown_word(tree: &Tree, at: usize, message: String) -> Diagnostic {
     } else if let Some(stem) =
         name.strip_suffix("_index").filter(|stem| matches!(*stem, "global_invocation" | "workgroup"))
     {
-        super::lacking(
+        super::unsupported_natively(
             error.span,
             &format!("`{name}`"),
             format!("work it out from `{stem}_id` and `num_workgroups`"),

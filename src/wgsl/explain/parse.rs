@@ -1,19 +1,19 @@
 //! Explains the errors of naga's front end.
 //!
-//! naga offers them only as text. Every match on that text is a row of [`READINGS`], and a test holds each
-//! row to a shader that must select it, so a new wording cannot go unnoticed.
+//! naga offers them only as text. Every match on that text is a row of [`KNOWN_ERRORS`]. A test checks that each
+//! row's example still selects it, so a change in naga's wording cannot go unnoticed.
 
 use naga::front::wgsl::ParseError;
 use pngine_wgsl::simplify::{Kind, Problem, Simplified};
 use pngine_wgsl::syntax::Tree;
 
-use super::{lacking, names, reword, unavailable};
+use super::{names, reword, unavailable, unsupported_natively};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::wgsl::EXTENSIONS;
 use crate::wgsl::spans::{Spans, origin};
 
 /// One kind of error.
-struct Reading {
+struct KnownError {
     /// What naga's message contains.
     words: &'static str,
     /// A shader with this error.
@@ -22,13 +22,13 @@ struct Reading {
     explain: fn(&Failure) -> Diagnostic,
 }
 
-const READINGS: &[Reading] = &[
-    Reading {
+const KNOWN_ERRORS: &[KnownError] = &[
+    KnownError {
         words: "unknown ",
         example: "@fragmnet fn f() {}",
         explain: |it| names::unknown_word(it.tree, it.at, reword(it.message).replace(": `", " `")),
     },
-    Reading {
+    KnownError {
         words: "is a reserved keyword",
         example: "const target = 1;",
         explain: |it| {
@@ -36,7 +36,7 @@ const READINGS: &[Reading] = &[
                 .hint(format!("choose another name, such as `{}_`", it.name()))
         },
     },
-    Reading {
+    KnownError {
         words: "redefinition of",
         example: "fn f() {} fn f() {}",
         explain: |it| {
@@ -44,7 +44,7 @@ const READINGS: &[Reading] = &[
                 .hint("rename one of them; WGSL has no overloading")
         },
     },
-    Reading {
+    KnownError {
         words: "workgroup size is missing",
         example: "@compute fn f() {}",
         explain: |it| {
@@ -52,14 +52,14 @@ const READINGS: &[Reading] = &[
                 .hint("write `@compute @workgroup_size(64)`, for example")
         },
     },
-    Reading {
+    KnownError {
         words: "' attribute",
         example: "@group(0) var<uniform> a: f32;",
         explain: |it| {
             it.error("`@group` and `@binding` go together").hint("write `@group(0) @binding(0)`, for example")
         },
     },
-    Reading {
+    KnownError {
         words: "found a global directive",
         example: "const a = 1; enable f16;",
         explain: |it| {
@@ -67,24 +67,24 @@ const READINGS: &[Reading] = &[
                 .hint("move it to the top of the shader")
         },
     },
-    Reading {
+    KnownError {
         words: "language extension is not yet supported",
         example: "requires unrestricted_pointer_parameters;",
         explain: |it| {
             let rewrite = "remove it from `requires`; any use of it is then pointed out";
-            lacking(it.span, &format!("`{}`", it.name()), rewrite)
+            unsupported_natively(it.span, &format!("`{}`", it.name()), rewrite)
         },
     },
-    Reading {
+    KnownError {
         words: "array constructor exceeds",
         example: "fn f() { _ = array(MANY); }",
         explain: |it| {
             let rewrite =
                 "split it into an array of shorter arrays, or put the numbers in a buffer with `(data …)`";
-            lacking(it.span, "an array of more than 2047 listed elements", rewrite)
+            unsupported_natively(it.span, "an array of more than 2047 listed elements", rewrite)
         },
     },
-    Reading {
+    KnownError {
         words: "enable extension is not enabled",
         example: "@fragment fn f(@builtin(primitive_index) a: u32) {}",
         explain: |it| match it.message.split('`').nth(1).filter(|name| EXTENSIONS.contains(name)) {
@@ -95,8 +95,8 @@ const READINGS: &[Reading] = &[
     },
 ];
 
-fn reading(message: &str) -> Option<&'static Reading> {
-    READINGS.iter().find(|reading| message.contains(reading.words))
+fn find_known(message: &str) -> Option<&'static KnownError> {
+    KNOWN_ERRORS.iter().find(|known| message.contains(known.words))
 }
 
 /// An error of naga's, placed in the author's text.
@@ -136,14 +136,16 @@ pub fn parse_errors(tree: &Tree, simplified: &Simplified, error: &ParseError) ->
     };
     // A problem that was found before naga ran is the cause, unless naga has a mistake of grammar or of
     // naming that comes first.
-    let reading = reading(failure.message);
-    let yields = |problem: &Problem| match problem.kind {
+    let known = find_known(failure.message);
+    let comes_later = |problem: &Problem| match problem.kind {
         Kind::Undeclared => span.start as usize <= problem.span.start,
         _ => (span.start as usize) < problem.span.start,
     };
     let has_syntax_error = problems.iter().any(|problem| problem.kind == Kind::Syntax);
-    match reading {
-        Some(reading) if has_syntax_error || problems.iter().all(yields) => vec![(reading.explain)(&failure)],
+    match known {
+        Some(known) if has_syntax_error || problems.iter().all(comes_later) => {
+            vec![(known.explain)(&failure)]
+        }
         None if has_syntax_error || problems.is_empty() => {
             let hint = error.notes().find(|note| !note.contains("http")).map(reword);
             vec![Diagnostic { hint, ..failure.error(reword(failure.message)) }]
@@ -158,10 +160,10 @@ mod tests {
 
     #[test]
     fn naga_still_says_what_each_row_looks_for() {
-        for Reading { words, example, .. } in READINGS {
+        for KnownError { words, example, .. } in KNOWN_ERRORS {
             let error =
                 naga::front::wgsl::parse_str(&example.replace("MANY", &"1,".repeat(2048))).unwrap_err();
-            assert_eq!(reading(error.message()).map(|it| it.words), Some(*words), "{}", error.message());
+            assert_eq!(find_known(error.message()).map(|it| it.words), Some(*words), "{}", error.message());
         }
     }
 }

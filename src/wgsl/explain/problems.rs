@@ -63,7 +63,7 @@ fn operands(tree: &Tree, error: Diagnostic, sides: &[(Range<usize>, String); 2])
     Diagnostic { hint, ..error }.label(left, format!("of type `{a}`")).label(right, format!("of type `{b}`"))
 }
 
-/// Why the name at the token `at`, which starts the target of an assignment, cannot be changed.
+/// The error for an assignment to something that is not a variable. The target starts with the name at `at`.
 fn immutable(tree: &Tree, target: Span, at: usize) -> Option<Diagnostic> {
     let name = tree.text(at);
     let error = |why: &str| {

@@ -23,7 +23,7 @@ pub fn syntax_error(tree: &Tree, SyntaxError { at, kind }: SyntaxError) -> Diagn
 fn unexpected(tree: &Tree, at: usize, kind: SyntaxErrorKind) -> Diagnostic {
     let before = tree.before(at);
     // The tokenizer splits the `--` of `--i` into two signs.
-    let is_decrement = tree.code.get(tree.bytes(at..at + 2)) == Some("--");
+    let is_decrement = tree.text(at) == "-" && tree.code.get(tree.bytes(at..at + 2)) == Some("--");
     let span = tree.span_of(at..at + 1 + usize::from(is_decrement));
     let found = if is_decrement { "--" } else { tree.text(at) };
     let shown = match found.chars().next() {
@@ -36,7 +36,7 @@ fn unexpected(tree: &Tree, at: usize, kind: SyntaxErrorKind) -> Diagnostic {
     let error = Diagnostic::error(span, format!("{kind}, found {shown}"));
     let may_start_statement =
         tree.tokens.get(at).is_none_or(|token| token.kind == Kind::Word) || found == "}";
-    match (habit(tree, at, found, kind), kind) {
+    match (habit_hint(tree, at, found, kind), kind) {
         (Some(hint), _) => error.hint(hint),
         (None, SyntaxErrorKind::ExpectedToken(";")) if may_start_statement => {
             Diagnostic::error(tree.span(at.saturating_sub(1)), format!("expected `;` after `{before}`"))
@@ -58,7 +58,7 @@ fn is_type(name: &str) -> bool {
 }
 
 /// A hint for a declaration that starts with its type, at the token `at`.
-fn type_first(tree: &Tree, at: usize, is_parameter: bool) -> Option<String> {
+fn type_first_hint(tree: &Tree, at: usize, is_parameter: bool) -> Option<String> {
     let (ty, name) = (tree.text(at), tree.tokens.get(at + 1).filter(|name| name.kind == Kind::Word)?.text);
     let is_struct = tree.item(ty).is_some_and(|item| matches!(item.kind, ItemKind::Struct(_)));
     if !is_type(ty) && !is_struct {
@@ -84,13 +84,13 @@ fn follows_document_comment(tree: &Tree, at: usize) -> bool {
 }
 
 /// A hint for a habit from another language that explains why `found`, at the token `at`, does not fit.
-fn habit(tree: &Tree, at: usize, found: &str, kind: SyntaxErrorKind) -> Option<String> {
+fn habit_hint(tree: &Tree, at: usize, found: &str, kind: SyntaxErrorKind) -> Option<String> {
     let before = tree.before(at);
     let is_global = kind == SyntaxErrorKind::ExpectedItem;
     let expects_value = kind == SyntaxErrorKind::ExpectedExpression;
     let expects = |token| kind == SyntaxErrorKind::ExpectedToken(token);
     let ty = if is_global { at } else { at.saturating_sub(1) };
-    if let Some(hint) = type_first(tree, ty, expects(":") && tree.before(ty) != "var") {
+    if let Some(hint) = type_first_hint(tree, ty, expects(":") && tree.before(ty) != "var") {
         return Some(hint);
     }
     if follows_document_comment(tree, at) {
@@ -100,7 +100,7 @@ fn habit(tree: &Tree, at: usize, found: &str, kind: SyntaxErrorKind) -> Option<S
     let in_struct = item.is_some_and(|item| matches!(item.kind, ItemKind::Struct(_)));
     // The first word of the statement or the declaration that was being read.
     let statement = tree.statement_around(at.saturating_sub(1)).map(|statement| statement.tokens.start);
-    let opener = statement.or(item.map(|item| item.keyword)).map_or("", |start| tree.text(start));
+    let first_word = statement.or(item.map(|item| item.keyword)).map_or("", |start| tree.text(start));
     let hint = match (before, found) {
         (_, "?") => "WGSL has no `?:`; write `select(if_false, if_true, condition)`",
         (_, "#") => "WGSL has no preprocessor; write `const NAME = value;`, or a function",
@@ -108,18 +108,20 @@ fn habit(tree: &Tree, at: usize, found: &str, kind: SyntaxErrorKind) -> Option<S
         (_, "++" | "--") => "`++` and `--` follow a variable, as a statement of their own: `i++;`",
         (_, "+") if expects_value => "WGSL has no unary `+`; leave it out",
         (_, "[") if expects_value => "an array is written `array(1, 2, 3)`",
-        (_, "[") if opener == "var" || opener == "let" => "an array's type is written `array<f32, 4>`",
+        (_, "[") if first_word == "var" || first_word == "let" => {
+            "an array's type is written `array<f32, 4>`"
+        }
         ("do", "{") => "WGSL has no `do`; write `loop { … if !condition { break; } }`",
         ("elif" | "elseif", _) => "write `else if`",
         ("in" | "out" | "inout", _) => {
             "parameters cannot be changed; return the value, or take a `ptr<function, f32>`"
         }
-        (_, "=") if expects("{") || opener == "if" => "to compare, write `==`",
+        (_, "=") if expects("{") || first_word == "if" => "to compare, write `==`",
         (_, ";") if in_struct => "the members of a struct are separated by commas",
-        (_, ",") if matches!(opener, "let" | "var" | "const") && expects(";") => {
+        (_, ",") if matches!(first_word, "let" | "var" | "const") && expects(";") => {
             "declare one name in each statement"
         }
-        (_, ";") if opener == "let" && expects("=") => {
+        (_, ";") if first_word == "let" && expects("=") => {
             "a `let` needs a value; to assign one later, use `var`"
         }
         (_, "let") if is_global => {
@@ -137,7 +139,7 @@ fn habit(tree: &Tree, at: usize, found: &str, kind: SyntaxErrorKind) -> Option<S
         (_, "precision") if is_global => "WGSL has no precision qualifiers; leave this line out",
         (_, "function" | "func" | "def") if is_global => "a function starts with `fn`",
         (_, "}") if is_global => "this brace closes nothing",
-        (")", _) if expects("{") && opener == "fn" => "the type of the result follows `->`",
+        (")", _) if expects("{") && first_word == "fn" => "the type of the result follows `->`",
         _ if expects("{") && !matches!(found, ")" | "]") => {
             "WGSL needs braces around every body, even of one statement"
         }
@@ -148,7 +150,7 @@ fn habit(tree: &Tree, at: usize, found: &str, kind: SyntaxErrorKind) -> Option<S
             let keyword =
                 crate::diagnostic::closest(before, ["let", "var", "const", "return", "while", "switch"]);
             return keyword
-                .filter(|keyword| *keyword != before && opener == before)
+                .filter(|keyword| *keyword != before && first_word == before)
                 .map(|it| format!("did you mean `{it}`?"));
         }
     };

@@ -1,9 +1,9 @@
 //! Built-in WGSL: constants and functions that any shader may use without declaring them.
 //!
 //! The library is ordinary WGSL, in the files beside this one. A shader is supplied with the declarations that it
-//! uses, and with those that they use in turn. A name that starts with `_` is the library's own business.
+//! uses, and with those that they use in turn. A name that starts with `_` is private to the library.
 //!
-//! An author's declaration always wins. If a supplied function needs a built-in whose name the author has taken,
+//! An author's declaration takes precedence over a built-in. If a supplied function needs a built-in whose name the author has taken,
 //! that built-in is supplied under another name, so the function means the same in every shader.
 
 mod text;
@@ -40,7 +40,7 @@ pub struct BuiltIn {
     pub description: String,
 }
 
-/// All that a shader may name.
+/// The public constants and functions.
 pub fn built_ins() -> impl Iterator<Item = BuiltIn> {
     LIBRARY.items.iter().filter(|item| !name_of(item).starts_with('_')).map(|item| {
         let before = &CODE[..LIBRARY.tokens[item.tokens.start].start];

@@ -45,7 +45,7 @@ impl<'a> Declared<'a> {
         }
     }
 
-    /// The type that is written for the name. That of a function is its result, and that of an alias its meaning.
+    /// The type that is written in the declaration: for a function its return type, and for an alias its target.
     pub fn ty(self) -> Option<ExpressionId> {
         match self {
             Self::Item(Item { kind: ItemKind::Function(function), .. }, _) => function.result,

@@ -159,13 +159,13 @@ impl<'a> Tree<'a> {
 
     /// The type that `ty` means once aliases are followed.
     pub fn without_aliases(&self, ty: ExpressionId) -> ExpressionId {
-        let meaning = |&ty: &ExpressionId| {
+        let target_of = |&ty: &ExpressionId| {
             let ExpressionKind::Name { name, .. } = self[ty].kind else { return None };
-            let ItemKind::Alias(meaning) = self.items[self.item_named_by(name)?].kind else { return None };
-            Some(meaning)
+            let ItemKind::Alias(target) = self.items[self.item_named_by(name)?].kind else { return None };
+            Some(target)
         };
         // Aliases may form a cycle.
-        std::iter::successors(Some(ty), meaning).take(WGSL_DEPTH).last().unwrap_or(ty)
+        std::iter::successors(Some(ty), target_of).take(WGSL_DEPTH).last().unwrap_or(ty)
     }
 
     /// The innermost statement that holds the token at `at`. The header of a `for` counts as part of the `for`.
@@ -176,7 +176,7 @@ impl<'a> Tree<'a> {
         }
         let ItemKind::Function(function) = &self.item_around(at)?.kind else { return None };
         let mut statement = statement_in(&function.body, at)?;
-        while let Some(inner) = statement.blocks().into_iter().find_map(|block| statement_in(block, at)) {
+        while let Some(inner) = statement.block_around(at).and_then(|block| statement_in(block, at)) {
             statement = inner;
         }
         Some(statement)

@@ -309,6 +309,18 @@ impl Statement {
             _ => Vec::new(),
         }
     }
+
+    /// The block directly inside this statement that holds the token at `at`.
+    pub fn block_around(&self, at: usize) -> Option<&Block> {
+        let block = match &self.kind {
+            // Nothing limits the number of cases, so a linear search could make its caller quadratic.
+            StatementKind::Switch { cases, .. } => {
+                &cases.get(cases.partition_point(|case| case.body.tokens.end <= at))?.body
+            }
+            _ => self.blocks().into_iter().find(|block| at < block.tokens.end)?,
+        };
+        block.tokens.contains(&at).then_some(block)
+    }
 }
 
 impl Block {

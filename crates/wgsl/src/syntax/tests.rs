@@ -102,6 +102,22 @@ fn an_open_brace_does_not_hide_the_next_function() {
 }
 
 #[test]
+fn a_statement_is_found_in_any_of_very_many_cases() {
+    let code =
+        format!("fn f() {{ switch a {{ {} }} }}", "case 1 { if b { } else { c = 1; } }".repeat(50_000));
+    let tree = Tree::parse(&code);
+    for at in 0..tree.tokens.len() {
+        let first_word = match tree.text(at) {
+            "a" | "case" => "switch",
+            "b" | "else" => "if",
+            "c" | "=" => "c",
+            _ => continue,
+        };
+        assert_eq!(tree.text(tree.statement_around(at).unwrap().tokens.start), first_word);
+    }
+}
+
+#[test]
 fn only_unshadowed_names_mention_an_item() {
     assert_eq!(uses_of_global("fn f() { let u = u; _ = u; }"), 1);
     assert_eq!(uses_of_global("fn f(u: f32) { _ = u; }"), 0);

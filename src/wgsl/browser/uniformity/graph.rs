@@ -13,12 +13,12 @@ pub struct Graph {
     values: Vec<Node>,
     /// Each change of a variable, with the node that it held before. Branches and joins read only
     /// the changes since they last looked, so their cost does not grow with the number of variables.
-    journal: Vec<(usize, Node)>,
+    undo_log: Vec<(usize, Node)>,
 }
 
 /// A place where paths meet: the end of an `if`, or the target of `break`, `continue` or `return`.
 pub struct Join {
-    /// The length of the journal when a path last arrived.
+    /// The length of the undo log when a path last arrived.
     seen: usize,
     is_reached: bool,
     /// The merged value of each variable that some path has changed.
@@ -37,8 +37,8 @@ impl Graph {
         self.dependents[dependency].push(node);
     }
 
-    /// For each node that depends on `source`, the next node on a shortest way back to it.
-    pub fn spread(&self, source: Node) -> Vec<Option<Node>> {
+    /// For each node that depends on `source`, the next node on a shortest path back to it.
+    pub fn paths_to(&self, source: Node) -> Vec<Option<Node>> {
         let mut via = vec![None; self.dependents.len()];
         via[source] = Some(source);
         let mut queue = VecDeque::from([source]);
@@ -65,13 +65,13 @@ impl Graph {
     pub fn assign(&mut self, variable: usize, value: Node) {
         let old = std::mem::replace(&mut self.values[variable], value);
         if old != value {
-            self.journal.push((variable, old));
+            self.undo_log.push((variable, old));
         }
     }
 
-    /// The present moment, for [`Self::rewind`].
+    /// The current position in the undo log, for [`Self::rewind`].
     pub fn mark(&self) -> usize {
-        self.journal.len()
+        self.undo_log.len()
     }
 
     /// Gives every variable the value that it had at `mark`.
@@ -83,7 +83,7 @@ impl Graph {
         Join { seen: self.mark(), is_reached: false, merged: BTreeMap::new() }
     }
 
-    /// Leads the present path to `join`.
+    /// Merges the variables' current values into `join`.
     pub fn arrive(&mut self, join: &mut Join) {
         for (variable, old) in self.changes_since(join.seen) {
             // The paths that arrived before its first change brought the old value.
@@ -91,10 +91,11 @@ impl Graph {
                 *join.merged.entry(variable).or_insert_with(|| self.node(join.is_reached.then_some(old)));
             self.depend(merged, self.values[variable]);
         }
-        (join.seen, join.is_reached) = (self.mark(), true);
+        join.seen = self.mark();
+        join.is_reached = true;
     }
 
-    /// Goes on from `join`.
+    /// Gives each variable its merged value, to continue after `join`.
     pub fn resume(&mut self, join: Join) {
         self.rewind(join.seen);
         join.merged.into_iter().for_each(|(variable, merged)| self.assign(variable, merged));
@@ -103,6 +104,6 @@ impl Graph {
     /// Each variable that has changed since `mark`, with the value that it had then.
     fn changes_since(&self, mark: usize) -> Vec<(usize, Node)> {
         let mut seen = HashSet::new();
-        self.journal[mark..].iter().copied().filter(|&(variable, _)| seen.insert(variable)).collect()
+        self.undo_log[mark..].iter().copied().filter(|&(variable, _)| seen.insert(variable)).collect()
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Derivatives and barriers need neighbouring invocations to reach them together. Each function
 //! becomes a graph of what depends on what, and it is an error if such a call depends on something
-//! that may differ between invocations. What a function's calls and results need of its inputs is
-//! summed up for its callers.
+//! that may differ between invocations. Each function also gets a summary of what depends on each
+//! of its inputs, which is applied at its calls.
 
 mod graph;
 mod walk;
@@ -35,7 +35,7 @@ enum Input {
 
 /// A call of a built-in function that needs uniformity.
 #[derive(Clone, Copy)]
-struct Need {
+struct UniformCall {
     builtin: Span,
     is_derivative: bool,
     severity: Severity,
@@ -44,7 +44,7 @@ struct Need {
 /// A node that must be uniform.
 struct Requirement {
     node: Node,
-    need: Need,
+    cause: UniformCall,
     /// The call in this function that leads to the built-in one, or that is it.
     call: Span,
     /// The argument that must be uniform; `None` for the control flow.
@@ -54,7 +54,7 @@ struct Requirement {
 /// What depends on one input of a function.
 struct Effect {
     input: Input,
-    need: Option<Need>,
+    cause: Option<UniformCall>,
     result: bool,
     /// The pointer parameters whose contents depend on it after the call.
     contents: Vec<usize>,
@@ -71,7 +71,7 @@ struct Analysis {
     outputs: Vec<(usize, Node)>,
     /// The nodes that are the control flow after a condition, with that condition.
     branches: HashMap<Node, Span>,
-    /// The nodes that vary of themselves, with where and why.
+    /// The nodes that are sources of non-uniformity, each with a span and a label for the diagnostic.
     origins: HashMap<Node, (Span, &'static str)>,
 }
 
@@ -93,17 +93,17 @@ pub fn check(
     for (function, types) in functions(ir, info) {
         let analysis = walk::analyse(tree, &simplified.text, &filters, ir, function, types, &summaries);
         let effects = analysis.inputs.iter().map(|&(input, node)| {
-            let via = analysis.graph.spread(node);
+            let via = analysis.graph.paths_to(node);
             let mut unmet: Vec<_> =
                 analysis.requirements.iter().filter(|it| via[it.node].is_some()).collect();
-            unmet.sort_by_key(|requirement| requirement.need.severity != Severity::Error);
+            unmet.sort_by_key(|requirement| requirement.cause.severity != Severity::Error);
             if input == Input::Varying {
                 found.extend(unmet.drain(..).take(WGSL_ERRORS).map(|it| analysis.explain(tree, it, &via)));
             }
             let outputs = analysis.outputs.iter().filter(|&&(_, node)| via[node].is_some());
             Effect {
                 input,
-                need: unmet.first().map(|requirement| requirement.need),
+                cause: unmet.first().map(|requirement| requirement.cause),
                 result: via[analysis.result].is_some(),
                 contents: outputs.map(|&(parameter, _)| parameter).collect(),
             }
@@ -112,10 +112,10 @@ pub fn check(
     }
 }
 
-/// How a derivative in non-uniform control flow is reported, if at all, and the bytes where that holds.
+/// A range of bytes, and the severity there of a derivative in non-uniform control flow. `None` means `off`.
 type Filter = (Range<usize>, Option<Severity>);
 
-/// The shader's `diagnostic` directives and attributes for derivatives, each before those that are around it.
+/// The shader's `diagnostic` directives and attributes for derivatives, innermost first.
 fn filters(tree: &Tree) -> Vec<Filter> {
     let mut filters = Vec::new();
     let mut add = |bytes: Range<usize>, arguments: &[ExpressionId]| {
@@ -165,10 +165,10 @@ fn attributed(item: &Item) -> Vec<(Range<usize>, &[Attribute])> {
 
 impl Analysis {
     fn explain(&self, tree: &Tree, requirement: &Requirement, via: &[Option<Node>]) -> Diagnostic {
-        let Requirement { node, need, call, argument } = *requirement;
-        let [builtin, callee] = [need.builtin, call].map(|span| tree.first_token(span));
+        let Requirement { node, cause, call, argument } = *requirement;
+        let [builtin, callee] = [cause.builtin, call].map(|span| tree.first_token(span));
         let (name, callee_name) = (tree.text(builtin), tree.text(callee));
-        let everyone = if need.is_derivative { "pixel" } else { "invocation" };
+        let everyone = if cause.is_derivative { "pixel" } else { "invocation" };
         let subject = if builtin == callee {
             format!("`{name}`")
         } else {
@@ -186,7 +186,7 @@ impl Analysis {
                 ),
             ),
         };
-        let mut diagnostic = Diagnostic { severity: need.severity, ..Diagnostic::error(span, message) };
+        let mut diagnostic = Diagnostic { severity: cause.severity, ..Diagnostic::error(span, message) };
         let path = || std::iter::successors(Some(node), |&node| via[node].filter(|&next| next != node));
         let branch = path().filter_map(|node| self.branches.get(&node)).next();
         if let Some(&condition) = branch {
@@ -196,7 +196,7 @@ impl Analysis {
         if let Some(&(origin, why)) = path().find_map(|node| self.origins.get(&node)) {
             diagnostic = diagnostic.label(origin, why);
         }
-        diagnostic.label(tree.span(builtin), "called here").hint(remedy(name, need.is_derivative))
+        diagnostic.label(tree.span(builtin), "called here").hint(remedy(name, cause.is_derivative))
     }
 }
 

@@ -9,7 +9,7 @@ use pngine_wgsl::simplify::Text;
 use pngine_wgsl::syntax::{StatementKind, Tree};
 
 use super::graph::{Join, Node};
-use super::{Analysis, Effect, Filter, Input, Need, Requirement};
+use super::{Analysis, Effect, Filter, Input, Requirement, UniformCall};
 use crate::diagnostic::{Severity, Span};
 use crate::wgsl::ir::{Behavior, Root, operands, root, statements};
 use crate::wgsl::spans::{Spans, origin};
@@ -21,7 +21,7 @@ struct Walk<'a> {
     ir: &'a naga::Module,
     function: &'a Function,
     types: &'a FunctionInfo,
-    /// Of the functions before this one, which are all that it can call.
+    /// The summaries of the functions before this one, which are all that it can call.
     summaries: &'a [Vec<Effect>],
     out: Analysis,
     varying: Node,
@@ -53,7 +53,7 @@ pub fn analyse(
     function.local_variables.iter().for_each(|_| walk.out.graph.declare(uniform));
     walk.block(flow, &function.body);
     if Behavior::of_block(&function.body).may(Behavior::NEXT) {
-        walk.leave();
+        walk.return_pointer_contents();
     }
     walk.out
 }
@@ -80,7 +80,7 @@ impl Walk<'_> {
                 self.out.inputs.push((Input::Argument(index), value));
             } else if !is_uniform(self.ir, parameter.ty, parameter.binding.as_ref()) {
                 let at = self.tree.part_span(name, parameter.name.as_deref().unwrap_or_default());
-                self.vary(value, at, "because it depends on this input");
+                self.mark_varying(value, at, "because it depends on this input");
             }
             if self.ir.types[parameter.ty].inner.pointer_space().is_some() {
                 self.out.inputs.push((Input::Contents(index), contents));
@@ -96,7 +96,7 @@ impl Walk<'_> {
         }
     }
 
-    fn vary(&mut self, node: Node, at: Span, why: &'static str) {
+    fn mark_varying(&mut self, node: Node, at: Span, why: &'static str) {
         self.out.graph.depend(node, self.varying);
         self.out.origins.entry(node).or_insert((at, why));
     }
@@ -129,7 +129,11 @@ impl Walk<'_> {
         } else if space.is_some_and(|space| {
             space != AddressSpace::Uniform && space.access().contains(StorageAccess::STORE)
         }) {
-            self.vary(node, at, "because it depends on this variable, which invocations can write to");
+            self.mark_varying(
+                node,
+                at,
+                "because it depends on this variable, which invocations can write to",
+            );
         }
         node
     }
@@ -165,25 +169,29 @@ impl Walk<'_> {
                     self.types[image].ty.inner_with(&self.ir.types)
                     && access.contains(StorageAccess::STORE)
                 {
-                    self.vary(node, at, "because it depends on a texture that invocations can write to");
+                    self.mark_varying(
+                        node,
+                        at,
+                        "because it depends on a texture that invocations can write to",
+                    );
                 }
                 false
             }
             _ => false,
         };
         if is_derivative {
-            self.vary(node, at, "because it depends on this result");
+            self.mark_varying(node, at, "because it depends on this result");
             let filter = self.filters.iter().find(|(range, _)| range.contains(&(at.start as usize)));
             if let Some(severity) = filter.map_or(Some(Severity::Error), |filter| filter.1) {
-                let need = Need { builtin: at, is_derivative, severity };
-                self.out.requirements.push(Requirement { node: flow, need, call: at, argument: None });
+                let cause = UniformCall { builtin: at, is_derivative, severity };
+                self.out.requirements.push(Requirement { node: flow, cause, call: at, argument: None });
             }
         }
     }
 
-    fn synchronise(&mut self, node: Node, call: Span, argument: Option<usize>) {
-        let need = Need { builtin: call, is_derivative: false, severity: Severity::Error };
-        self.out.requirements.push(Requirement { node, need, call, argument });
+    fn require_uniform(&mut self, node: Node, call: Span, argument: Option<usize>) {
+        let cause = UniformCall { builtin: call, is_derivative: false, severity: Severity::Error };
+        self.out.requirements.push(Requirement { node, cause, call, argument });
     }
 
     /// The control flow that `condition` decides, in the statement at `at`.
@@ -213,7 +221,7 @@ impl Walk<'_> {
         for (statement, &at) in block.span_iter() {
             let behavior = Behavior::of(statement);
             let after = self.statement(flow, statement, origin(self.text, at));
-            // Invocations that can only go on to the next statement meet again there.
+            // After a statement that cannot jump, control flow reconverges.
             if behavior != Behavior::NEXT {
                 flow = after;
             }
@@ -257,7 +265,7 @@ impl Walk<'_> {
                 return self.out.graph.node(flows);
             }
             Statement::Loop { ref body, ref continuing, break_if } => {
-                return self.repeat(flow, body, continuing, break_if, at);
+                return self.loop_statement(flow, body, continuing, break_if, at);
             }
             Statement::Break | Statement::Continue => self.jump(statement),
             Statement::Return { value } => {
@@ -265,21 +273,23 @@ impl Walk<'_> {
                     let value = self.value(flow, value);
                     self.out.graph.depend(self.out.result, value);
                 }
-                self.leave();
+                self.return_pointer_contents();
             }
             Statement::Store { pointer, value } => {
                 let value = self.value(flow, value);
                 self.store(pointer, value);
             }
-            Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => self.synchronise(flow, at, None),
+            Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => {
+                self.require_uniform(flow, at, None)
+            }
             Statement::WorkGroupUniformLoad { pointer, result } => {
-                self.synchronise(flow, at, None);
-                self.synchronise(self.values[pointer.index()], at, Some(0));
+                self.require_uniform(flow, at, None);
+                self.require_uniform(self.values[pointer.index()], at, Some(0));
                 self.values[result.index()] = self.value(flow, pointer);
             }
             Statement::Atomic { result: Some(result), .. } => {
                 self.values[result.index()] = self.out.graph.node([]);
-                self.vary(self.values[result.index()], at, "because it depends on this result");
+                self.mark_varying(self.values[result.index()], at, "because it depends on this result");
             }
             Statement::Call { function, ref arguments, result } => {
                 let value = self.call(flow, function, arguments, at);
@@ -304,13 +314,13 @@ impl Walk<'_> {
     }
 
     /// Hands what the pointer parameters point to back to the caller.
-    fn leave(&mut self) {
+    fn return_pointer_contents(&mut self) {
         for &(parameter, node) in &self.out.outputs {
             self.out.graph.depend(node, self.out.graph.value(parameter));
         }
     }
 
-    fn repeat(
+    fn loop_statement(
         &mut self,
         flow: Node,
         body: &Block,
@@ -350,7 +360,7 @@ impl Walk<'_> {
             tops.iter()
                 .for_each(|&(variable, top)| self.out.graph.depend(top, self.out.graph.value(variable)));
         } else if self.tree.text(self.tree.first_token(at)) == "while" {
-            // Chrome takes a `while` to repeat even if its body always leaves.
+            // Chromium assumes that a `while` repeats, even if its body always exits.
             self.out.graph.depend(top, flow);
         }
         self.breaks.pop().into_iter().for_each(|end| self.out.graph.resume(end));
@@ -372,14 +382,19 @@ impl Walk<'_> {
             let (node, argument) = match effect.input {
                 Input::Varying => {
                     let node = self.out.graph.node([]);
-                    self.vary(node, call, "because it depends on what this call reads");
+                    self.mark_varying(node, call, "because it depends on what this call reads");
                     (node, None)
                 }
                 Input::Flow => (flow, None),
                 Input::Argument(index) => (self.value(flow, arguments[index]), Some(index)),
                 Input::Contents(index) => (self.contents(flow, arguments[index], call), Some(index)),
             };
-            self.out.requirements.extend(effect.need.map(|need| Requirement { node, need, call, argument }));
+            self.out.requirements.extend(effect.cause.map(|cause| Requirement {
+                node,
+                cause,
+                call,
+                argument,
+            }));
             let dependents =
                 effect.contents.iter().map(|&index| contents[index]).chain(effect.result.then_some(result));
             dependents.for_each(|dependent| self.out.graph.depend(dependent, node));

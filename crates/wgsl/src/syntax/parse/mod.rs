@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
         None
     }
 
-    /// Reads elements with commas between them, and perhaps one after them, up to and with the bracket `close`.
+    /// Reads a comma-separated list, which may have a trailing comma, and then the bracket `close`.
     fn list<T>(&mut self, close: &'static str, element: impl Fn(&mut Self) -> Option<T>) -> Vec<T> {
         let mut elements = Vec::new();
         while !self.is_stopped && self.peek() != close {

@@ -15,7 +15,7 @@ enum Owner {
 }
 
 impl Parser<'_> {
-    /// The block after a header. An error in the header does not cost the block.
+    /// The block after the header of a function or a statement. It is parsed even if the header has an error.
     pub(super) fn body(&mut self) -> Block {
         if self.is_stopped {
             self.resume_at(|text| matches!(text, "{" | "}"));
