@@ -1,4 +1,4 @@
-// The ways in which the player turns a file down. The wording is that of the `pngine` command.
+// The errors with which the player rejects a file. The wording is that of the `pngine` command.
 
 /** @type {(message: string) => never} */
 export const fail = (message) => {
@@ -17,7 +17,7 @@ export const newer = () => fail("this file was made by a newer pngine; upgrade t
 /** @typedef {(amount: number) => void} Spend Throws once the total passes a limit. A negative amount is a refund. */
 
 /**
- * Returns a function that draws `limit` down. Call it before allocating.
+ * Returns a function that spends from a budget of `limit`. Call it before allocating.
  * @param {number} limit
  * @param {string} unit
  * @returns {Spend}

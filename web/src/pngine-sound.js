@@ -31,8 +31,8 @@ export const open = ({ forms, blobs }) => {
       playback = addPlayback(player, tracks, durationOf(forms));
     },
 
-    // A draw that was asked for waits for the files, so that its picture depends on its time alone. One of a playing
-    // clock does not, and hears silence until they are decoded.
+    // A draw that a script asked for waits for the files, so that its picture depends on its time alone. A draw
+    // during playback does not wait, and reads silence until they are decoded.
     async beforeDraw(player, scene, time) {
       playback.scene = scene;
       const decoding = tracks.decode();

@@ -3,7 +3,7 @@
 /** @import { Forms } from "./format/schema.js" */
 
 /**
- * Whether a program uses each optional feature: the twin of `optional_features` in the crate's src/webgpu/device.rs.
+ * Whether a program uses each optional feature, as in `optional_features` in the crate's src/webgpu/device.rs.
  * @param {Forms} forms
  * @returns {Record<string, boolean>}
  */

@@ -3,8 +3,8 @@
 import { isSideways } from "../scrolling.js";
 
 /**
- * Returns a function that passes a value on to `set`, unless a finger on `node` has yet to show that it is no scroll.
- * It shows that by going sideways, or by lifting.
+ * Returns a function that passes a value on to `set`, unless a finger on `node` may still turn out to be scrolling.
+ * A finger that goes sideways, or that lifts, is not scrolling.
  * @template Value
  * @param {HTMLElement} node
  * @param {(value: Value) => void} set

@@ -35,7 +35,7 @@ const shareOf = ({ range: [low, high] }, number) => Math.min(Math.max((number - 
 /** @type {(control: Control, share: number) => number} The nearest number that the control stops at. */
 const numberAt = ({ range: [low, high], step }, share) => {
   const distance = Math.min(Math.max(share, 0), 1) * (high - low);
-  // The slack counts a last step that falls short only by rounding, as 0.3 / 0.1 does.
+  // The epsilon counts a last step that falls short only by rounding, as 0.3 / 0.1 does.
   const stop = step ? Math.min(Math.round(distance / step), Math.floor((high - low) / step + 1e-9)) * step : distance;
   return Number((low + stop).toPrecision(12));
 };
@@ -54,7 +54,7 @@ const slider = (control, set, index, label) => {
   const drag = unlessScrolling(input, move);
   input.oninput = () => {
     drag(input.valueAsNumber);
-    // The thumb goes back if that was held.
+    // If the value was held back because a finger may be scrolling, the thumb goes back.
     show(control.value);
   };
   // Browsers differ in how far a key moves a slider that has no step, so this makes it a hundredth.

@@ -1,4 +1,4 @@
-// `<pngine-player>`: a poster that comes alive.
+// `<pngine-player>`: shows a poster, and then plays its program in the same place.
 
 import { NO_WEBGPU } from "../device.js";
 import { Player } from "../player.js";

@@ -11,7 +11,7 @@ import css from "./style.css";
 
 /** @typedef {"poster" | "still" | "live"} Picture A still is the poster, kept from moving. */
 
-/** The milliseconds between looks at a poster that is at rest. No event says that a style sheet has restyled it. */
+/** The milliseconds between polls of a poster that is at rest. No event says that a style sheet has restyled it. */
 const REST = 250;
 
 /** @type {CSSStyleSheet | undefined} Made for the first tag, as a server has no such class. */
@@ -22,7 +22,7 @@ export class View {
   picture = "poster";
   /** Covers the poster's content box, and holds the buttons and the panel. */
   frame = create("div", "frame");
-  /** The program's. */
+  /** The program's canvas. */
   canvas = create("canvas");
   button = create("button");
   /** Takes the focus for a piece that has a use for keys, so that the poster needs no `tabindex`. */

@@ -1,4 +1,4 @@
-// Runs a program on a device: the twin of the crate's src/engine/, and like it an interpreter with no policy.
+// Runs a program on a device, as the crate's src/engine/ does. The caller decides when to draw, and with what inputs.
 
 import { checked } from "../device.js";
 import { budget, fail } from "../errors.js";

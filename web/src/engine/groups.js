@@ -24,7 +24,7 @@ const resourceOf = (scene, { resource, pingPong, previous, offset, size }, insta
 
 /**
  * The instance of a group that a pass binds on that turn. An `auto` layout fits only its own pipeline, so a group
- * is built for each pipeline that uses it, and again for each way round that its textures with feedback are.
+ * is built for each pipeline that uses it, and again for each swapped state of its feedback textures.
  * @param {Scene} scene
  * @param {number} id
  * @param {number} turn

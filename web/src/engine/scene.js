@@ -9,7 +9,7 @@ import { GPU_OBJECTS } from "../format/constants.js";
 /** @typedef {{ width: number, height: number }} Size */
 
 /**
- * Each list is indexed by its forms' ids. One of lists holds pools, with an object for each instance.
+ * Each list is indexed by its forms' ids. A list of lists holds pools, with an object for each instance.
  * @typedef {ReturnType<typeof emptyScene>} Scene
  */
 

@@ -44,7 +44,7 @@ const serve = (memoryLimit) => {
     const members = instances[key];
     const address = func ? members[func](...args) : members.gen?.();
     const { buffer } = members[func ? "memory" : "m"];
-    // A browser cannot be told to refuse growth, so it is paid for afterwards.
+    // A browser cannot be told to refuse `memory.grow`, so growth is charged to the budget afterwards.
     spent += buffer.byteLength - (sizes[key] ?? 0);
     sizes[key] = buffer.byteLength;
     if (spent > memoryLimit) throw new Error(`it passes the limit of ${memoryLimit} bytes of WASM memory`);

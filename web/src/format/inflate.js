@@ -1,4 +1,4 @@
-// Inflates a stranger's bytes within a budget.
+// Inflates untrusted bytes within a budget.
 
 import { damaged } from "../errors.js";
 

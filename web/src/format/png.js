@@ -11,7 +11,7 @@ const SIGNATURE = "\x89PNG\r\n\x1a\n";
 /** @param {Bytes} bytes */
 const latin1 = (bytes) => String.fromCharCode(...bytes);
 
-/** What each byte does to a checksum. */
+/** The CRC-32 lookup table. */
 const CRC_STEPS = Int32Array.from({ length: 256 }, (_, crc) => {
   for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (-(crc & 1) & 0xedb88320);
   return crc;

@@ -10,7 +10,7 @@ import css from "./style.css";
 /** @import { Playback } from "./playback.js" */
 
 /**
- * It shows whether there is sound to hear, and a press while there is none gives some. It stays until the player is
+ * The button shows whether sound can be heard. If it cannot, a press starts it. It stays until the player is
  * destroyed.
  * @param {View} view
  * @param {Player} player

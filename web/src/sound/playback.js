@@ -23,9 +23,9 @@ const FADE = 0.008;
 const FADED = 0.2;
 /** From deciding to start until the first sample must be ready. */
 const NOTICE = 0.03;
-/** The most between the sound and the picture that the clock makes up. Past it, the sound jumps. */
+/** Drift up to this is corrected by moving the clock. Beyond it, the sound jumps. */
 const MOST_DRIFT = 0.06;
-/** Between looks at a player that makes no draws. It may be slow, or out of sight with its clock standing still. */
+/** The interval for polling a player that makes no draws. It may be slow, or out of sight with its clock stopped. */
 const BETWEEN_LOOKS = 0.1;
 
 /**

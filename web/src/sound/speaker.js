@@ -1,4 +1,4 @@
-// Lets one piece on a page sound at a time, as the page's music rather than as a noise that it makes.
+// Lets one piece on a page sound at a time, and has the system treat it as media playback, not as a sound effect.
 
 /** @import { Player } from "../../pngine.js" */
 

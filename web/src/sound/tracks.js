@@ -1,4 +1,4 @@
-// A program's tracks, as samples at any place: the twin of the crate's src/engine/tracks.rs and soundtrack.rs.
+// Gives the samples of a program's tracks at any time, as the crate's src/engine/tracks.rs and soundtrack.rs do.
 
 import { fail } from "../errors.js";
 import { TRACKS } from "../format/constants.js";
@@ -78,7 +78,7 @@ export class Tracks {
   }
 
   /**
-   * Left and right by turns, from the clock's sample `first` on.
+   * Interleaved stereo samples, from the clock's sample `first` on.
    * @param {number} id Of a track that has a file.
    * @param {number} first
    * @param {number} count
@@ -180,7 +180,7 @@ export class Tracks {
       const channel = buffer.getChannelData(side);
       for (let i = 0; i < count; i++) {
         const sum = all.reduce((total, samples, id) => total + samples[i * 2 + side] * tracks[id].volume, 0);
-        // A stranger's pipeline may write anything.
+        // The pipeline is untrusted, and may write anything.
         channel[i] = Math.min(Math.max(sum, -1), 1) || 0;
       }
     }
