@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use super::compress::Compressor;
 use super::palette::{self, Palette};
 use super::pipeline::{self, Frame};
-use super::pixels::{Channels, Layout, Region, Source};
+use super::pixels::{Channels, Layout, Region, UnreadFrame};
 use super::png::{self, words};
 use super::screen::{self, Screen};
 use super::{CaptureError, Clip};
@@ -20,7 +20,7 @@ use crate::limits;
 /// for fewer than 11 for a tenth of a second.
 pub const APNG_RATE: f64 = 90.0;
 
-/// What is to read an animation.
+/// The kind of program that an animation is written for.
 #[derive(Clone, Copy)]
 pub enum Reader {
     /// It loops, and keeps at most [`APNG_RATE`] frames a second.
@@ -37,7 +37,7 @@ enum Blend {
 }
 
 pub struct Animation<'a> {
-    /// Of the frames that it is given.
+    /// The layout of the frames that it is given.
     layout: Layout,
     reader: Reader,
     timing: Timing,
@@ -62,7 +62,7 @@ impl<'a> Animation<'a> {
     /// `frames` are all those of the clip.
     pub fn write(
         &self,
-        frames: impl Iterator<Item = Result<impl Source, EngineError>>,
+        frames: impl Iterator<Item = Result<impl UnreadFrame, EngineError>>,
         mut out: impl Write + Send,
     ) -> Result<(), CaptureError> {
         let mut written = 0_usize;
@@ -89,7 +89,7 @@ impl<'a> Animation<'a> {
         let (region, blend, stream) = self.compress(compressor, frame);
         let mut file = if index == 0 { self.head() } else { Vec::new() };
         file.reserve(stream.len() + 128);
-        // `fcTL` and `fdAT` chunks share one count, which the first frame's `IDAT` has no part in.
+        // `fcTL` and `fdAT` chunks share one sequence number. The first frame's `IDAT` has none.
         let sequence = (2 * index).saturating_sub(1);
         let [width, height, x, y] =
             [region.columns.len(), region.rows.len(), region.columns.start, region.rows.start]
@@ -112,14 +112,14 @@ impl<'a> Animation<'a> {
     }
 
     /// The layout of the pixels in the file.
-    fn stored(&self) -> Layout {
+    fn stored_layout(&self) -> Layout {
         Layout { channels: self.palette.map_or(self.layout.channels, |_| Channels::Byte), ..self.layout }
     }
 
     fn head(&self) -> Vec<u8> {
         const LOOP_FOR_EVER: u32 = 0;
 
-        let mut file = png::start(&png::header(self.stored()));
+        let mut file = png::start(&png::header(self.stored_layout()));
         let plays = match self.reader {
             Reader::Browser => LOOP_FOR_EVER,
             Reader::Encoder => 1,
@@ -135,23 +135,24 @@ impl<'a> Animation<'a> {
     }
 
     fn compress<'c>(&self, compressor: &'c mut Compressor, frame: Frame) -> (Region, Blend, &'c [u8]) {
-        let (layout, stored) = (self.layout, self.stored());
-        let (pixels, before) = (&frame.pixels, frame.previous());
+        let layout = self.layout;
+        let pixels = &frame.pixels;
+        let before = frame.previous();
         let changed = || before.as_ref().map_or(layout.whole(), |before| layout.changed(before, pixels));
         let (region, blend, indices) = match self.palette {
             None => (changed(), Blend::Replace, None),
             // Painting over a pixel cannot make it transparent again.
             Some(palette) if layout.channels == Channels::Rgba => {
-                (changed(), Blend::Replace, Some(screen::draft(palette, pixels.colors(), None)))
+                (changed(), Blend::Replace, Some(screen::quantize_changes(palette, pixels.colors(), None)))
             }
             Some(palette) => {
                 let before = before.as_ref().map(|before| before.colors());
-                let mut indices = screen::draft(palette, pixels.colors(), before);
+                let mut indices = screen::quantize_changes(palette, pixels.colors(), before);
                 self.screen.paint(&mut indices, palette, &frame);
                 (screen::painted(layout.size, &indices), Blend::Over, Some(indices))
             }
         };
-        let stream = compressor.compress(stored, indices.as_deref().unwrap_or(pixels), &region);
+        let stream = compressor.compress(self.stored_layout(), indices.as_deref().unwrap_or(pixels), &region);
         (region, blend, stream)
     }
 }
@@ -188,13 +189,13 @@ impl Timing {
     }
 }
 
-/// A whole number of frames become one, so that motion stays even.
+/// A looping APNG keeps one frame in this many. It is a whole number, so that motion stays even.
 fn browser_step(clip: &Clip) -> f64 {
     (clip.rate() / APNG_RATE).ceil()
 }
 
-/// The frames a second that a looping APNG of `clip` has: its own, or the first of a half, a third and so on of those
-/// that is within [`APNG_RATE`].
+/// The frame rate of a looping APNG of `clip`: the clip's rate, divided by the smallest whole number that brings it
+/// within [`APNG_RATE`].
 pub fn apng_rate(clip: &Clip) -> f64 {
     clip.rate() / browser_step(clip)
 }

@@ -15,11 +15,11 @@ use rayon::prelude::{IntoParallelIterator as _, ParallelIterator as _};
 use super::filter::Filter;
 use super::pixels::Layout;
 
-/// A band cannot repeat the one above it, so smaller bands would cost bytes; larger ones would leave cores idle.
+/// Deflate cannot refer back to an earlier band, so smaller bands would cost bytes; larger ones would leave cores idle.
 const BAND_BYTES: usize = 384 << 10;
 /// The level at which each filter is tried.
 const TRIAL_LEVEL: i32 = 3;
-/// Deflate with a 32 KiB window, at its best.
+/// Deflate with a 32 KiB window, at maximum compression.
 const ZLIB_HEADER: [u8; 2] = [0x78, 0xda];
 /// The last block of a stream: fixed codes, and nothing in it.
 const EMPTY_FINAL_BLOCK: [u8; 2] = [0x03, 0x00];
@@ -29,7 +29,7 @@ pub fn compress(layout: Layout, pixels: &[u8], level: i32) -> Vec<u8> {
     let (height, band_rows) = (layout.size.height as usize, BAND_BYTES.div_ceil(layout.row_bytes()));
     let band = |index: usize| {
         let filtered = best_filtered(layout, pixels, index * band_rows..height.min((index + 1) * band_rows));
-        (left_open(deflate(&filtered, level), filtered.len()), filtered)
+        (to_non_final_blocks(deflate(&filtered, level), filtered.len()), filtered)
     };
     let bands: Vec<_> = (0..height.div_ceil(band_rows)).into_par_iter().map(band).collect();
     let (mut stream, mut checksum) = (ZLIB_HEADER.to_vec(), libdeflater::Adler32::new());
@@ -68,11 +68,15 @@ fn deflate(bytes: &[u8], level: i32) -> Vec<u8> {
 ///
 /// libdeflate always ends its stream. So this clears each block's "final" bit, inflating to find where the next one
 /// starts, and then fills the last byte with an empty stored block, as zlib's sync flush does.
-fn left_open(mut stream: Vec<u8>, length: usize) -> Vec<u8> {
+fn to_non_final_blocks(mut stream: Vec<u8>, length: usize) -> Vec<u8> {
     const FLAGS: u32 = TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
 
     let mut inflated = vec![0; length];
-    let (mut inflater, mut read, mut written, mut bit) = (DecompressorOxide::new(), 0, 0, 0);
+    let mut inflater = DecompressorOxide::new();
+    let mut read = 0;
+    let mut written = 0;
+    // The position in `stream` of the next block's first bit.
+    let mut bit = 0;
     while written < length {
         stream[bit / 8] &= !(1 << (bit % 8));
         // The inflater may hold the block's first bits already, with the one that has just been cleared.
@@ -82,9 +86,11 @@ fn left_open(mut stream: Vec<u8>, length: usize) -> Vec<u8> {
         }
         let (status, consumed, produced) =
             decompress(&mut inflater, &stream[read..], &mut inflated, written, FLAGS);
-        let boundary = inflater.block_boundary_state().filter(|_| status == TINFLStatus::BlockBoundary);
+        let boundary =
+            if status == TINFLStatus::BlockBoundary { inflater.block_boundary_state() } else { None };
         let unread_bits = boundary.expect("libdeflate's blocks should inflate").num_bits;
-        (read, written) = (read + consumed, written + produced);
+        read += consumed;
+        written += produced;
         bit = read * 8 - usize::from(unread_bits);
     }
     // A stored block starts with three bits of zeros, as the padding does, and then goes on from a whole byte.
@@ -104,7 +110,7 @@ mod tests {
         for length in (1..40).chain([700_000]) {
             // The kind of data changes as it goes, which makes libdeflate start new blocks.
             let bytes: Vec<_> = (0..length).map(|at| (noise(at) % (2 << (at / 70_000 % 8))) as u8).collect();
-            joined.extend(left_open(deflate(&bytes, length as i32 % 7), length));
+            joined.extend(to_non_final_blocks(deflate(&bytes, length as i32 % 7), length));
             whole.extend(bytes);
         }
         joined.extend(EMPTY_FINAL_BLOCK);

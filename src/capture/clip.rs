@@ -53,15 +53,15 @@ impl Clip {
 
     /// The seconds that so many frames are shown for, as a numerator and a denominator from 1 to `most`.
     pub(super) fn span(&self, frames: u64, most: u32) -> Result<(u32, u32), CaptureError> {
-        fraction(frames as f64 / self.rate(), most).ok_or_else(|| self.unfit_rate())
+        fraction(frames as f64 / self.rate(), most).ok_or_else(|| self.unsupported_rate())
     }
 
-    pub(super) fn unfit_rate(&self) -> CaptureError {
+    pub(super) fn unsupported_rate(&self) -> CaptureError {
         CaptureError::Request(format!("this format cannot hold {} frames a second", self.rate()))
     }
 
-    /// The same stretch with one frame for each `step` of these, if that gives it the very same length.
-    pub(super) fn thinned(&self, step: u32) -> Option<Self> {
+    /// The same clip with only every `step`th frame, or `None` if that would change its duration.
+    pub(super) fn decimated(&self, step: u32) -> Option<Self> {
         let (every, step) = (self.every.checked_mul(step)?, u64::from(step));
         let first = self.frames.start / step;
         let frames = first..first + self.frame_count() / step;
@@ -79,7 +79,7 @@ pub struct Schedule {
     pub fps: f64,
     pub every: u64,
     pub frames: Range<u64>,
-    /// At time 0.
+    /// The date at time 0.
     pub date: Date,
 }
 
@@ -89,7 +89,7 @@ impl Schedule {
         Ok(Self { fps, every: 1, frames: draw..draw + 1, date: Date::DEFAULT })
     }
 
-    /// What a draw is told, `delay` seconds after its own time.
+    /// The inputs of a draw that is made `delay` seconds after its own time.
     pub fn inputs(&self, draw: u64, delay: f64) -> Inputs {
         let time = draw as f64 / self.fps + delay;
         Inputs { delta: 1.0 / self.fps, date: self.date.after(time), ..Inputs::at(time) }
@@ -113,15 +113,21 @@ fn nearest(time: f64, rate: f64) -> Result<u64, CaptureError> {
 /// The last convergent of `value`'s continued fraction whose terms are from 1 to `most`.
 /// If `value` is such a fraction, it is that one.
 fn fraction(value: f64, most: u32) -> Option<(u32, u32)> {
-    let (mut older, mut newer, mut rest) = ((0.0, 1.0), (1.0, 0.0), value);
+    // The last two convergents, each as a numerator and a denominator.
+    let mut older = (0.0, 1.0);
+    let mut newer = (1.0, 0.0);
+    let mut rest = value;
     loop {
         let whole = rest.floor();
         let next = (whole * newer.0 + older.0, whole * newer.1 + older.1);
         // An exact fraction ends with an infinite term, which fails this too.
         if !(next.0 <= f64::from(most) && next.1 <= f64::from(most)) {
-            return Some((newer.0 as u32, newer.1 as u32)).filter(|(top, bottom)| *top > 0 && *bottom > 0);
+            let (numerator, denominator) = (newer.0 as u32, newer.1 as u32);
+            return (numerator > 0 && denominator > 0).then_some((numerator, denominator));
         }
-        (older, newer, rest) = (newer, next, (rest - whole).recip());
+        older = newer;
+        newer = next;
+        rest = (rest - whole).recip();
     }
 }
 

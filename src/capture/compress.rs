@@ -11,7 +11,7 @@ use libdeflater::CompressionLvl;
 use super::filter::Filter;
 use super::pixels::{Layout, Region};
 
-/// A sample is bands of this many rows: about as far back as deflate looks for repeats.
+/// A sample is made of bands of this many rows: about as far back as deflate looks for repeats.
 const BAND: usize = 8;
 /// Rows of a frame for each band that is sampled.
 const SPACING: usize = 256;
@@ -20,17 +20,17 @@ const SPACING: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Effort {
     /// For noise, which has few repeats to find.
-    Glance = 1,
+    Fast = 1,
     /// As good as zlib's default.
-    Search = 6,
+    Default = 6,
     /// For flat or unfiltered pictures, where it costs little more.
-    Scour = 7,
+    Thorough = 7,
 }
 
 /// One thread's compressors and buffers.
 #[derive(Default)]
 pub struct Compressor {
-    deflaters: [Option<libdeflater::Compressor>; Effort::Scour as usize + 1],
+    deflaters: [Option<libdeflater::Compressor>; Effort::Thorough as usize + 1],
     filtered: Vec<u8>,
     stream: Vec<u8>,
 }
@@ -38,7 +38,7 @@ pub struct Compressor {
 impl Compressor {
     /// The zlib stream of that region's filtered rows.
     pub fn compress(&mut self, layout: Layout, pixels: &[u8], region: &Region) -> &[u8] {
-        // Room for a whole frame from the start, so that memory does not creep up with the regions.
+        // Reserve a whole frame at once, so that ever larger regions cause no reallocation.
         self.filtered.clear();
         self.filtered.reserve_exact(layout.bytes() + layout.size.height as usize);
         let (filter, effort) = self.choose(layout, pixels, region);
@@ -46,29 +46,34 @@ impl Compressor {
         self.deflate(effort)
     }
 
+    /// Picks the filter and the effort by compressing a sample of the region.
     fn choose(&mut self, layout: Layout, pixels: &[u8], region: &Region) -> (Filter, Effort) {
+        // The size of a sample, compressed and raw.
         let mut sample = |filter, effort, rows| {
             self.filter(layout, pixels, region, filter, bands(&region.rows, rows));
             (self.deflate(effort).len(), self.filtered.len())
         };
         let [sub, up, paeth] = [Filter::Sub, Filter::Up, Filter::Paeth]
-            .map(|filter| (sample(filter, Effort::Glance, BAND), filter));
-        let ((glanced, raw), filter) = sub.min(up).min(paeth);
+            .map(|filter| (sample(filter, Effort::Fast, BAND), filter));
+        let ((fast_size, raw_size), filter) = sub.min(up).min(paeth);
 
         // Unfiltered rows compress only by repeating earlier ones, which a band's first rows lack. So what
         // counts is the cost of making each band twice as tall.
-        let [(searched, filtered), (_, plain)] = [filter, Filter::None].map(|filter| {
-            let [short, tall] = [BAND, 2 * BAND].map(|rows| sample(filter, Effort::Search, rows).0);
+        let mut size_and_cost = |filter| {
+            let [short, tall] = [BAND, 2 * BAND].map(|rows| sample(filter, Effort::Default, rows).0);
             (short, if region.rows.len() < 4 * BAND { tall } else { tall.saturating_sub(short) })
-        });
-        // Unfiltered rows are searched faster, which is worth a few bytes in a hundred.
-        if plain * 100 <= filtered * 104 {
-            return (Filter::None, Effort::Scour);
+        };
+        let (default_size, filtered_cost) = size_and_cost(filter);
+        let (_, unfiltered_cost) = size_and_cost(Filter::None);
+        // Unfiltered rows deflate faster, so they are chosen even if they are up to 4% larger.
+        if unfiltered_cost * 100 <= filtered_cost * 104 {
+            return (Filter::None, Effort::Thorough);
         }
-        let effort = match raw / glanced {
-            ..5 if glanced * 100 <= searched * 109 => Effort::Glance,
-            ..10 => Effort::Search,
-            _ => Effort::Scour,
+        let ratio = raw_size / fast_size;
+        let effort = match ratio {
+            ..5 if fast_size * 100 <= default_size * 109 => Effort::Fast,
+            ..10 => Effort::Default,
+            _ => Effort::Thorough,
         };
         (filter, effort)
     }
@@ -134,8 +139,8 @@ mod tests {
     fn the_choice_follows_the_picture() {
         let choose = |pixels: Vec<u8>| Compressor::default().choose(LAYOUT, &pixels, &LAYOUT.whole());
         let speckled = picture(|x, y| (noise(x / 30 + 100 * (y % 5))) >> (x % 3));
-        assert_eq!(choose(speckled), (Filter::None, Effort::Scour));
-        assert_eq!(choose(picture(|x, y| x + y + noise(x + 1000 * y) % 8)).1, Effort::Glance);
+        assert_eq!(choose(speckled), (Filter::None, Effort::Thorough));
+        assert_eq!(choose(picture(|x, y| x + y + noise(x + 1000 * y) % 8)).1, Effort::Fast);
         assert_eq!(choose(picture(|x, y| noise(x) % 256 + y * y)).0, Filter::Up);
     }
 
@@ -145,7 +150,7 @@ mod tests {
         for filter in [Filter::None, Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth] {
             let (mut compressor, whole) = (Compressor::default(), LAYOUT.whole());
             compressor.filter(LAYOUT, &pixels, &whole, filter, [whole.rows.clone()]);
-            let file = png::still(&png::header(LAYOUT), compressor.deflate(Effort::Glance));
+            let file = png::still(&png::header(LAYOUT), compressor.deflate(Effort::Fast));
             assert!(image::load_from_memory(&file).unwrap().into_bytes() == pixels, "{filter:?}");
         }
     }

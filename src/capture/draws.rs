@@ -8,16 +8,18 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use super::clip::Schedule;
-use super::film::{Exposure, Film};
+use super::postprocess::{FrameSettings, PostProcessor};
 use super::readback::{Mapped, Readback};
 use crate::engine::{Checkpoint, Engine, EngineError, Gpu, scoped};
 
-/// How often a waiting thread looks up.
-pub const TICK: Duration = Duration::from_millis(25);
+/// How often a waiting thread checks for cancellation or a time-out.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// Draws that a GPU is given before the first of them is waited for.
-const IN_FLIGHT: usize = 4;
-/// The most frames that are on their way from the GPU at once, and the memory that more than two may take.
-const READBACKS: (u64, u64) = (8, 256 << 20);
+const MAX_PENDING: usize = 4;
+/// Frames that may be on their way from the GPU at once.
+const MAX_READBACKS: u64 = 8;
+/// Large frames get fewer readbacks, to stay within this many bytes, but always at least two.
+const READBACK_BYTES: u64 = 256 << 20;
 
 /// What the drawing thread and its watcher tell each other.
 #[derive(Default)]
@@ -41,16 +43,18 @@ impl Status {
     }
 }
 
-/// What becomes of a draw's picture.
-enum Use<'a> {
-    Nothing,
-    /// It is one of a frame's blurred moments, and is then taken back.
+/// Why a draw is made.
+enum Purpose<'a> {
+    /// It only advances the program's state. Its picture is not used.
+    Advance,
+    /// It is one sample of a frame's motion blur. The state is then restored from the checkpoint.
     Moment(&'a Checkpoint),
     /// It completes a frame.
     Frame(Readback),
 }
 
-struct Flight {
+/// A draw that has been submitted, and not yet waited for.
+struct PendingDraw {
     draw: u64,
     submission: Option<wgpu::SubmissionIndex>,
     readback: Option<Readback>,
@@ -59,47 +63,49 @@ struct Flight {
 pub struct Draws {
     gpu: Gpu,
     engine: Engine,
-    film: Film,
+    post_processor: PostProcessor,
     moments: u32,
     status: Arc<Status>,
     frames: Sender<Mapped>,
-    flights: VecDeque<Flight>,
-    most_flights: usize,
+    pending: VecDeque<PendingDraw>,
+    max_pending: usize,
     /// How many more readbacks may be made. After those, a slow reader holds up the drawing.
-    unmade: u64,
-    home: Sender<Readback>,
-    returned: Receiver<Readback>,
+    readbacks_left: u64,
+    recycle: Sender<Readback>,
+    recycled: Receiver<Readback>,
 }
 
 impl Draws {
-    /// The budget of GPU memory has `room` for that many readbacks.
+    /// `max_readbacks` is how many fit in the budget of GPU memory.
     pub fn new(
         gpu: &Gpu,
         engine: Engine,
-        exposure: Exposure,
-        room: u64,
+        settings: FrameSettings,
+        max_readbacks: u64,
         status: Arc<Status>,
         frames: Sender<Mapped>,
     ) -> Result<Self, EngineError> {
         let canvas = engine.create_canvas()?;
-        let film = scoped(&gpu.device, || Film::new(&gpu.device, canvas, exposure));
-        let frame_bytes = u64::from(exposure.size.width) * u64::from(exposure.size.height) * 4;
+        let post_processor = scoped(&gpu.device, || PostProcessor::new(&gpu.device, canvas, settings));
+        let frame_bytes = u64::from(settings.size.width) * u64::from(settings.size.height) * 4;
         // A software adapter gains nothing from a queue, and one that blocks in a submit would hide which
         // of the draws before it never ended.
         let is_software = gpu.is_software();
-        let (home, returned) = mpsc::channel();
+        let wanted_readbacks =
+            if is_software { 2 } else { (READBACK_BYTES / frame_bytes).clamp(2, MAX_READBACKS) };
+        let (recycle, recycled) = mpsc::channel();
         Ok(Self {
             gpu: gpu.clone(),
             engine,
-            film: film.map_err(|_| EngineError::OutOfMemory)?,
-            moments: exposure.moments,
+            post_processor: post_processor.map_err(|_| EngineError::OutOfMemory)?,
+            moments: settings.moments,
             status,
             frames,
-            flights: VecDeque::new(),
-            most_flights: if is_software { 1 } else { IN_FLIGHT },
-            unmade: room.min(if is_software { 2 } else { (READBACKS.1 / frame_bytes).clamp(2, READBACKS.0) }),
-            home,
-            returned,
+            pending: VecDeque::new(),
+            max_pending: if is_software { 1 } else { MAX_PENDING },
+            readbacks_left: wanted_readbacks.min(max_readbacks),
+            recycle,
+            recycled,
         })
     }
 
@@ -107,8 +113,8 @@ impl Draws {
     pub fn run(mut self, schedule: &Schedule) -> Result<(), EngineError> {
         let submitted = self.submit_all(schedule);
         // A draw that is refused may follow one that never ends, and dropping the device would wait for that.
-        while !self.flights.is_empty() {
-            self.land()?;
+        while !self.pending.is_empty() {
+            self.finish_oldest()?;
         }
         submitted
     }
@@ -122,22 +128,22 @@ impl Draws {
                 }
                 self.engine.skip_to(kept);
                 if self.engine.next_draw() < kept {
-                    self.submit(schedule, 0.0, Use::Nothing)?;
+                    self.submit(schedule, 0.0, Purpose::Advance)?;
                     continue;
                 }
                 if self.moments > 1 {
                     let saved = self.engine.checkpoint(checkpoint.take())?;
                     self.submit_later_moments(schedule, checkpoint.insert(saved))?;
                 }
-                self.make_room()?;
+                self.wait_for_slot()?;
                 let Some(readback) = self.readback()? else { return Ok(()) };
-                self.submit(schedule, 0.0, Use::Frame(readback))?;
+                self.submit(schedule, 0.0, Purpose::Frame(readback))?;
             }
         }
         Ok(())
     }
 
-    /// Draws each moment of a blurred frame but the first, and takes it back. The first moment then follows as an
+    /// Draws each moment of a blurred frame but the first, and undoes it. The first moment then follows as an
     /// ordinary draw, so a simulation runs exactly as it does with no blur.
     fn submit_later_moments(
         &mut self,
@@ -147,72 +153,75 @@ impl Draws {
         let half_frame = schedule.every as f64 / schedule.fps / 2.0;
         for moment in 1..self.moments {
             let delay = half_frame * f64::from(moment) / f64::from(self.moments);
-            self.submit(schedule, delay, Use::Moment(checkpoint))?;
+            self.submit(schedule, delay, Purpose::Moment(checkpoint))?;
             self.engine.rewind(checkpoint);
         }
         Ok(())
     }
 
-    fn make_room(&mut self) -> Result<(), EngineError> {
-        if self.flights.len() == self.most_flights { self.land() } else { Ok(()) }
+    fn wait_for_slot(&mut self) -> Result<(), EngineError> {
+        if self.pending.len() == self.max_pending { self.finish_oldest() } else { Ok(()) }
     }
 
     /// Makes the next draw, `delay` seconds after its own time.
-    fn submit(&mut self, schedule: &Schedule, delay: f64, purpose: Use<'_>) -> Result<(), EngineError> {
-        self.make_room()?;
+    fn submit(&mut self, schedule: &Schedule, delay: f64, purpose: Purpose<'_>) -> Result<(), EngineError> {
+        self.wait_for_slot()?;
         let draw = self.engine.next_draw();
-        if self.flights.is_empty() {
+        if self.pending.is_empty() {
             self.status.set_oldest(Some(draw));
         }
         // The queue runs in order, so the next draw can have the same canvas.
-        let canvas = self.film.canvas.clone();
-        let drawn = self.engine.draw_then(&canvas, &schedule.inputs(draw, delay), |pending| match &purpose {
-            Use::Nothing => {}
-            Use::Moment(checkpoint) => {
-                self.film.expose(pending.encoder());
-                checkpoint.restore(pending.encoder());
-            }
-            Use::Frame(readback) => {
-                self.film.develop(pending.encoder());
-                readback.copy(pending.encoder());
-            }
-        });
+        let canvas = self.post_processor.canvas.clone();
+        let drawn =
+            self.engine.draw_then(&canvas, &schedule.inputs(draw, delay), |commands| match &purpose {
+                Purpose::Advance => {}
+                Purpose::Moment(checkpoint) => {
+                    self.post_processor.add_moment(commands.encoder());
+                    checkpoint.restore(commands.encoder());
+                }
+                Purpose::Frame(readback) => {
+                    self.post_processor.finish_frame(commands.encoder());
+                    readback.copy(commands.encoder());
+                }
+            });
         let readback = match purpose {
-            Use::Frame(readback) if drawn.is_ok() => Some(readback),
+            Purpose::Frame(readback) if drawn.is_ok() => Some(readback),
             _ => None,
         };
         // Even a draw that failed may have submitted a part of its work; `None` waits for all there is.
-        self.flights.push_back(Flight { draw, submission: drawn.clone().unwrap_or(None), readback });
+        self.pending.push_back(PendingDraw { draw, submission: drawn.clone().unwrap_or(None), readback });
         drawn.map(drop)
     }
 
     /// Waits for the oldest draw, and hands over its frame if it is kept.
-    fn land(&mut self) -> Result<(), EngineError> {
-        let Some(Flight { draw, submission, readback }) = self.flights.pop_front() else { return Ok(()) };
-        self.gpu.wait(submission, draw).inspect_err(|_| self.flights.clear())?;
-        self.status.set_oldest(self.flights.front().map(|flight| flight.draw));
+    fn finish_oldest(&mut self) -> Result<(), EngineError> {
+        let Some(PendingDraw { draw, submission, readback }) = self.pending.pop_front() else {
+            return Ok(());
+        };
+        self.gpu.wait(submission, draw).inspect_err(|_| self.pending.clear())?;
+        self.status.set_oldest(self.pending.front().map(|flight| flight.draw));
         self.status.finished.fetch_add(1, Relaxed);
         if let Some(readback) = readback {
-            _ = self.frames.send(readback.open(self.home.clone())?);
+            _ = self.frames.send(readback.into_mapped(self.recycle.clone())?);
         }
         Ok(())
     }
 
     /// A free readback, or `None` if the frames are no longer wanted.
     fn readback(&mut self) -> Result<Option<Readback>, EngineError> {
-        if self.unmade > 0 {
-            self.unmade -= 1;
+        if self.readbacks_left > 0 {
+            self.readbacks_left -= 1;
             return Ok(Some(Readback::new(
                 &self.gpu.device,
-                self.film.planes.iter().map(|plane| plane.texture()),
+                self.post_processor.planes.iter().map(|plane| plane.texture()),
             )));
         }
         while !self.status.is_cancelled.load(Relaxed) {
-            // Only an idle device may be left unwatched, or a slow reader would look like an endless draw.
-            let patience = if self.flights.is_empty() { TICK } else { Default::default() };
-            match self.returned.recv_timeout(patience) {
-                Ok(readback) => return Ok(Some(readback.close())),
-                Err(_) => self.land()?,
+            // Finish the pending draws before blocking, or the watcher would take a slow reader for an endless draw.
+            let timeout = if self.pending.is_empty() { POLL_INTERVAL } else { Duration::ZERO };
+            match self.recycled.recv_timeout(timeout) {
+                Ok(readback) => return Ok(Some(readback.unmap())),
+                Err(_) => self.finish_oldest()?,
             }
         }
         Ok(None)

@@ -7,14 +7,14 @@ use std::io::{self, Write};
 use image::RgbaImage;
 
 use super::apng::{Animation, Reader, apng_rate};
-use super::palette::{Census, MOST_COLORS, Palette};
+use super::palette::{Histogram, MOST_COLORS, Palette};
 use super::{Capture, CaptureError, Clip, pipeline, png, still};
 use crate::engine::EngineError;
 use crate::program::Program;
 
 /// The palettes that a still is tried with.
 const COLORS: [usize; 7] = [MOST_COLORS, 128, 64, 32, 16, 8, 4];
-/// What an animation is tried with, best first: a number of colours, and how many frames become one.
+/// What an animation is tried with, best first: a number of colours, and the step from one kept frame to the next.
 const STEPS: [(usize, u32); 14] = [
     (MOST_COLORS, 1),
     (128, 1),
@@ -53,14 +53,14 @@ pub fn packed_still_within(
     bytes: u64,
 ) -> Result<Fitted, CaptureError> {
     let program = program.png_chunks().map_err(EngineError::from)?;
-    let census = LazyCell::new(|| {
-        let mut census = Census::default();
-        census.add(poster.pixels().map(|pixel| pixel.0));
-        census
+    let histogram = LazyCell::new(|| {
+        let mut histogram = Histogram::default();
+        histogram.add(poster.pixels().map(|pixel| pixel.0));
+        histogram
     });
     for colors in [None].into_iter().chain(COLORS.map(Some)) {
         let mut picture = poster.clone();
-        if let Some(palette) = colors.map(|colors| Palette::new(&census, colors)) {
+        if let Some(palette) = colors.map(|colors| Palette::new(&histogram, colors)) {
             picture.pixels_mut().for_each(|pixel| pixel.0 = palette.color(palette.index(pixel.0)));
         }
         let file = png::with_chunks(still::encode(&picture), &program);
@@ -72,7 +72,8 @@ pub fn packed_still_within(
 }
 
 impl Capture<'_> {
-    /// As [`Self::packed_apng`], in at most `bytes`. The clip is drawn again for each attempt, as far as it fits.
+    /// As [`Self::packed_apng`], in at most `bytes`. The clip is drawn again for each attempt, until the file grows
+    /// too large.
     pub fn packed_apng_within(&self, clip: &Clip, bytes: u64) -> Result<Fitted, CaptureError> {
         let program = self.program.png_chunks().map_err(EngineError::from)?;
         let lower_rate = |kept: &Clip| (apng_rate(kept) < clip.rate()).then(|| apng_rate(kept));
@@ -80,34 +81,34 @@ impl Capture<'_> {
         if let Some(file) = within(bytes, |out| lossless.write(self.record(clip)?, out))? {
             return Ok(Fitted { file, colors: None, rate: lower_rate(clip) });
         }
-        let census = self.census(clip)?;
+        let histogram = self.histogram(clip)?;
         for (colors, step) in STEPS {
-            let Some(thinned) = clip.thinned(step) else { continue };
-            let palette = Palette::new(&census, colors);
-            let animation = Animation::new(self.color_layout(), &thinned, Reader::Browser, &program)?
+            let Some(decimated) = clip.decimated(step) else { continue };
+            let palette = Palette::new(&histogram, colors);
+            let animation = Animation::new(self.color_layout(), &decimated, Reader::Browser, &program)?
                 .with_palette(&palette);
-            if let Some(file) = within(bytes, |out| animation.write(self.record(&thinned)?, out))? {
-                return Ok(Fitted { file, colors: Some(colors), rate: lower_rate(&thinned) });
+            if let Some(file) = within(bytes, |out| animation.write(self.record(&decimated)?, out))? {
+                return Ok(Fitted { file, colors: Some(colors), rate: lower_rate(&decimated) });
             }
         }
         Err(CaptureError::TooLarge { bytes, program: program.len() as u64 })
     }
 
     /// The colours of pixels from all over the clip.
-    fn census(&self, clip: &Clip) -> Result<Census, CaptureError> {
+    fn histogram(&self, clip: &Clip) -> Result<Histogram, CaptureError> {
         let pixels = u64::from(self.size.width) * u64::from(self.size.height) * clip.frame_count();
-        // An odd stride, from another start in each frame, does not fall in step with the picture's rows.
+        // The stride is odd, and each frame starts at another offset, so that the samples do not line up in columns.
         let stride = (pixels / SAMPLES) as usize | 1;
         let sample = |(): &mut (), frame: pipeline::Frame| {
             let skipped = frame.index as usize % stride;
             frame.pixels.colors().iter().skip(skipped).step_by(stride).copied().collect::<Vec<_>>()
         };
-        let mut census = Census::default();
+        let mut histogram = Histogram::default();
         pipeline::run(self.color_layout(), self.record(clip)?, sample, |_, colors| {
-            census.add(colors);
+            histogram.add(colors);
             Ok(())
         })?;
-        Ok(census)
+        Ok(histogram)
     }
 }
 

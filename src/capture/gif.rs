@@ -8,9 +8,9 @@ use std::sync::{Mutex, PoisonError};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 
-use super::palette::{self, CLEAR, Census, Color, MOST_COLORS, Palette};
+use super::palette::{self, CLEAR, Color, Histogram, MOST_COLORS, Palette};
 use super::pipeline::{self, Frame};
-use super::pixels::{Channels, Layout, Region, Source};
+use super::pixels::{Channels, Layout, Region, UnreadFrame};
 use super::screen::{self, Screen};
 use super::{CaptureError, Clip};
 use crate::engine::EngineError;
@@ -23,7 +23,7 @@ pub const GIF_RATE: f64 = 50.0;
 pub fn write(
     layout: Layout,
     clip: &Clip,
-    frames: impl Iterator<Item = Result<impl Source, EngineError>>,
+    frames: impl Iterator<Item = Result<impl UnreadFrame, EngineError>>,
     mut out: impl Write + Send,
 ) -> Result<(), CaptureError> {
     let timing = Timing::new(clip)?;
@@ -33,10 +33,10 @@ pub fn write(
     // The encoder makes many small writes, and would end the file even after a failure, so it has a buffer.
     let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
     encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
-    let (screen, cutout) = (Screen::default(), Mutex::default());
+    let (screen, shown) = (Screen::default(), Mutex::default());
     let encode = |(): &mut (), frame: Frame| {
         let mut image = match layout.channels {
-            Channels::Rgba => transparent(layout, &frame, &cutout),
+            Channels::Rgba => transparent(layout, &frame, &shown),
             _ => opaque(layout, &frame, &screen),
         };
         image.make_lzw_pre_encoded();
@@ -56,10 +56,10 @@ pub fn write(
 fn opaque(layout: Layout, frame: &Frame, screen: &Screen) -> gif::Frame<'static> {
     let before = frame.previous();
     let (colors, before) = (frame.pixels.colors(), before.as_ref().map(|before| before.colors()));
-    let mut census = Census::default();
-    census.add(screen::changes(colors, before).flatten());
-    let palette = Palette::new(&census, MOST_COLORS);
-    let mut indices = screen::draft(&palette, colors, before);
+    let mut histogram = Histogram::default();
+    histogram.add(screen::changes(colors, before).flatten());
+    let palette = Palette::new(&histogram, MOST_COLORS);
+    let mut indices = screen::quantize_changes(&palette, colors, before);
     screen.paint(&mut indices, &palette, frame);
     image(layout, &indices, &palette.colors, DisposalMethod::Keep)
 }
@@ -69,8 +69,9 @@ fn opaque(layout: Layout, frame: &Frame, screen: &Screen) -> gif::Frame<'static>
 /// `shown` is that earlier frame as a viewer shows it. A pixel that has not changed takes its colour from there, so
 /// that it does not shimmer, and the changed pixels share what is left of the palette.
 fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif::Frame<'static> {
-    /// The most entries that still pixels take. Past it the whole frame starts afresh, with room to grow.
-    const MOST_HELD: usize = 224;
+    /// If the unchanged pixels need more entries than this, the whole frame is quantised again.
+    const MAX_UNCHANGED_COLORS: usize = 224;
+    /// The most entries that one frame adds. The rest are left for later frames.
     const FRESH_COLORS: usize = 160;
 
     let (pixels, before) = (&frame.pixels, frame.previous());
@@ -80,22 +81,24 @@ fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif:
         shown.resize(pixels.colors().len(), [0; 4]);
         let changes = |before| screen::changes(pixels.colors(), before).map(|new| new.map(all_or_nothing));
         let mut before = before.as_ref().map(|before| before.colors());
-        let mut still = Census::default();
-        still.add(changes(before).zip(shown.iter()).filter(|(new, _)| new.is_none()).map(|(_, old)| *old));
-        let mut held = Palette::new(&still, MOST_COLORS);
-        if held.colors.len() > MOST_HELD {
-            (before, held) = (None, Palette::new(&Census::default(), 0));
+        let mut unchanged = Histogram::default();
+        unchanged
+            .add(changes(before).zip(shown.iter()).filter(|(new, _)| new.is_none()).map(|(_, old)| *old));
+        let mut kept = Palette::new(&unchanged, MOST_COLORS);
+        if kept.colors.len() > MAX_UNCHANGED_COLORS {
+            before = None;
+            kept = Palette::new(&Histogram::default(), 0);
         }
-        let mut moving = Census::default();
-        moving.add(changes(before).flatten());
-        let skipped = held.colors.len() - 1;
-        let fresh = Palette::new(&moving, FRESH_COLORS.min(MOST_COLORS - skipped));
-        let colors = [&held.colors, &fresh.colors[1..]].concat();
+        let mut changed = Histogram::default();
+        changed.add(changes(before).flatten());
+        let offset = kept.colors.len() - 1;
+        let fresh = Palette::new(&changed, FRESH_COLORS.min(MOST_COLORS - offset));
+        let colors = [&kept.colors, &fresh.colors[1..]].concat();
         let choose = |(new, shown): (Option<Color>, &mut Color)| {
             let index = match new.map(|color| fresh.index(color)) {
-                None => held.index(*shown),
+                None => kept.index(*shown),
                 Some(CLEAR) => CLEAR,
-                Some(index) => index + skipped as u8,
+                Some(index) => index + offset as u8,
             };
             *shown = colors[usize::from(index)];
             index
@@ -105,7 +108,7 @@ fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif:
     image(layout, &indices, &colors, DisposalMethod::Background)
 }
 
-/// The least rectangle of `indices` that holds all their paint.
+/// A GIF frame of `indices`, cropped to the pixels that are not transparent.
 fn image(layout: Layout, indices: &[u8], colors: &[Color], dispose: DisposalMethod) -> gif::Frame<'static> {
     let Region { columns, rows } = screen::painted(layout.size, indices);
     let lines = indices.chunks(layout.size.width as usize).take(rows.end).skip(rows.start);
@@ -131,7 +134,7 @@ struct Timing {
 impl Timing {
     fn new(clip: &Clip) -> Result<Self, CaptureError> {
         if 100.0 / clip.rate() > f64::from(u16::MAX) {
-            return Err(clip.unfit_rate());
+            return Err(clip.unsupported_rate());
         }
         Ok(Self { clip_rate: clip.rate(), rate: clip.rate().min(GIF_RATE) })
     }
@@ -142,7 +145,7 @@ impl Timing {
         index == 0 || due(index) > due(index - 1)
     }
 
-    /// It is each frame's start that is rounded, not its length, so no error builds up.
+    /// Each frame's start is rounded, rather than its length, so that no error builds up.
     fn delay(&self, index: u64) -> u16 {
         let start = |index: u64| (index as f64 * 100.0 / self.rate).round();
         (start(index + 1) - start(index)) as u16

@@ -1,6 +1,6 @@
 //! The GPU memory that a still or a recording takes beside the program's own.
 
-use super::film::{Exposure, Readout};
+use super::postprocess::{FrameSettings, PixelFormat};
 use crate::program::{Invalid, Program, Size};
 
 /// How many frames may be on their way from the GPU at once, if all that is drawn is to stay within `budget`.
@@ -10,16 +10,16 @@ pub fn frames_within(
     budget: u64,
     program: &Program,
     canvas: Size,
-    exposure: Exposure,
+    settings: FrameSettings,
 ) -> Result<u64, Invalid> {
-    let Exposure { size, supersample, moments, readout, .. } = exposure;
+    let FrameSettings { size, supersample, moments, format, .. } = settings;
     let pixels = u64::from(size.width) * u64::from(size.height);
-    let frame = match readout {
-        Readout::Canvas => pixels * 4,
-        Readout::Nv12 => (pixels * 3).div_ceil(2),
+    let frame = match format {
+        PixelFormat::Canvas => pixels * 4,
+        PixelFormat::Nv12 => (pixels * 3).div_ceil(2),
     };
     let mut needed = program.forms().gpu_memory(canvas) + frame;
-    if readout == Readout::Nv12 {
+    if format == PixelFormat::Nv12 {
         // The planes are textures before they are read back.
         needed += frame;
     }

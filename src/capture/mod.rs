@@ -24,7 +24,6 @@ mod bands;
 mod clip;
 mod compress;
 mod draws;
-mod film;
 mod filter;
 mod fit;
 mod gif;
@@ -34,6 +33,7 @@ mod pass;
 mod pipeline;
 mod pixels;
 mod png;
+mod postprocess;
 mod readback;
 mod renderer;
 mod screen;
@@ -53,10 +53,10 @@ use self::apng::{Animation, Reader};
 pub use self::clip::Clip;
 use self::clip::Schedule;
 use self::compress::Compressor;
-use self::film::{Exposure, Readout};
 pub use self::fit::{Fitted, packed_still_within};
 pub use self::gif::GIF_RATE;
-use self::pixels::{Channels, Layout, Source};
+use self::pixels::{Channels, Layout, UnreadFrame};
+use self::postprocess::{FrameSettings, PixelFormat};
 use self::readback::Readback;
 use self::renderer::Renderer;
 pub use self::still::{blank, encode};
@@ -82,7 +82,7 @@ pub enum CaptureError {
     /// ffmpeg could not be started, or lacks an encoder.
     #[error("cannot run ffmpeg, which writes MP4 and WebM: {0}")]
     NoFfmpeg(io::Error),
-    /// ffmpeg gave up. Its words may hold control characters from a file's name or contents.
+    /// ffmpeg failed. Its message may hold control characters from a file's name or contents.
     #[error("ffmpeg failed: {0}")]
     Ffmpeg(String),
     /// The file that was given as a sound track has no sound in it.
@@ -107,7 +107,7 @@ pub enum CaptureError {
 pub struct Progress {
     /// Draws that have finished.
     pub done: u64,
-    /// Draws in all, less those that are skipped.
+    /// All the draws that will be made. Those that are skipped do not count.
     pub total: u64,
 }
 
@@ -173,7 +173,7 @@ impl<'a> Capture<'a> {
     ///
     /// It is opaque, unless the canvas is premultiplied; then it has straight alpha.
     pub fn still(&self, time: f64, fps: f64) -> Result<RgbaImage, CaptureError> {
-        let frame = self.start(Schedule::still(time, fps)?, Readout::Canvas)?.next_frame()?;
+        let frame = self.start(Schedule::still(time, fps)?, PixelFormat::Canvas)?.next_frame()?;
         let mut image = RgbaImage::new(self.size.width, self.size.height);
         frame.read(self.color_layout(), &mut image);
         Ok(image)
@@ -215,7 +215,7 @@ impl<'a> Capture<'a> {
         )
     }
 
-    /// Has the `ffmpeg` on the `PATH` write `clip` as `video`, and returns whatever it had to say. It has the
+    /// Has the `ffmpeg` on the `PATH` write `clip` as `video`, and returns ffmpeg's messages. The video has the
     /// program's sound, unless [`Video::audio`] gives another.
     ///
     /// On failure ffmpeg has been stopped, and the caller should remove what it wrote.
@@ -229,18 +229,22 @@ impl<'a> Capture<'a> {
         }
     }
 
-    /// All of an MP4 or a WebM that needs the device. Closing that can then overlap the last of ffmpeg's work.
+    /// Draws the clip and pipes it to ffmpeg, but does not wait for the file. The caller can close the device while
+    /// ffmpeg finishes.
     pub(crate) fn feed_ffmpeg<'v>(
         &self,
         clip: &Clip,
         video: &'v Video,
     ) -> Result<Encoding<'v>, CaptureError> {
-        let (layout, readout) = if video.format == VideoFormat::Mp4 {
+        let (layout, format) = if video.format == VideoFormat::Mp4 {
             // The plane of chroma follows that of luma, with rows as long and half as many.
             let Size { width, height } = video.format.padded(self.size);
-            (Layout { size: Size::new(width, height + height / 2), channels: Channels::Byte }, Readout::Nv12)
+            (
+                Layout { size: Size::new(width, height + height / 2), channels: Channels::Byte },
+                PixelFormat::Nv12,
+            )
         } else {
-            (self.layout(), Readout::Canvas)
+            (self.layout(), PixelFormat::Canvas)
         };
         let sound = match video.audio {
             None if self.program.sound_duration().is_some() => {
@@ -254,7 +258,7 @@ impl<'a> Capture<'a> {
         video.encode(self.size, layout.channels, clip, sound, |input| {
             pipeline::run(
                 layout,
-                self.start(clip.schedule(), readout)?,
+                self.start(clip.schedule(), format)?,
                 |(): &mut (), frame| frame.pixels,
                 |_, pixels| input.write_all(&pixels),
             )
@@ -278,24 +282,24 @@ impl<'a> Capture<'a> {
     }
 
     fn record(&self, clip: &Clip) -> Result<Renderer<'a>, CaptureError> {
-        self.start(clip.schedule(), Readout::Canvas)
+        self.start(clip.schedule(), PixelFormat::Canvas)
     }
 
-    fn start(&self, schedule: Schedule, readout: Readout) -> Result<Renderer<'a>, CaptureError> {
+    fn start(&self, schedule: Schedule, format: PixelFormat) -> Result<Renderer<'a>, CaptureError> {
         let Self { gpu, size, supersample, moments, memory_budget, .. } = *self;
         let (program, canvas) = (self.program_to_draw()?, self.canvas_size()?);
-        let exposure =
-            Exposure { size, supersample, moments, is_opaque: !program.is_premultiplied(), readout };
-        let room =
-            memory::frames_within(memory_budget, &program, canvas, exposure).map_err(EngineError::from)?;
+        let settings =
+            FrameSettings { size, supersample, moments, is_opaque: !program.is_premultiplied(), format };
+        let max_readbacks =
+            memory::frames_within(memory_budget, &program, canvas, settings).map_err(EngineError::from)?;
         let engine = gpu.build_in_time(move |gpu| {
             Engine::with_budget(&gpu.device, &gpu.queue, &program, canvas, memory_budget)
         })?;
         Ok(Renderer::start(
             gpu,
             engine,
-            exposure,
-            room,
+            settings,
+            max_readbacks,
             Schedule { date: self.date, ..schedule },
             self.on_progress,
         )?)
@@ -338,7 +342,7 @@ pub fn snapshot(gpu: &Gpu, canvas: &wgpu::Texture, draw: u64) -> Result<RgbaImag
     gpu.wait(gpu.queue.submit([encoder.finish()]), draw)?;
     let layout = Layout { size: Size::new(canvas.width(), canvas.height()), channels: Channels::Rgbx };
     let mut image = RgbaImage::new(canvas.width(), canvas.height());
-    readback.open(std::sync::mpsc::channel().0)?.read(layout, &mut image);
+    readback.into_mapped(std::sync::mpsc::channel().0)?.read(layout, &mut image);
     Ok(image)
 }
 

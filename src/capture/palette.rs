@@ -1,6 +1,6 @@
 //! Chooses a few colours to stand for many.
 //!
-//! The colours that occur are split in two again and again, always where they spread most. The splits form a tree,
+//! The cluster of colours with the largest error is split at its mean, again and again. The splits form a k-d tree,
 //! which then finds the entry for any colour in a few comparisons. The well-known quantisers first round colours to
 //! five bits, which leaves steps in the dark, narrow gradients that shaders often draw; this one is exact whenever
 //! the palette has room for every colour.
@@ -24,9 +24,9 @@ pub fn distance(a: Color, b: Color) -> u32 {
 
 /// How often each visible colour occurs.
 #[derive(Default)]
-pub struct Census(HashMap<u32, u32>);
+pub struct Histogram(HashMap<u32, u32>);
 
-impl Census {
+impl Histogram {
     pub fn add(&mut self, pixels: impl IntoIterator<Item = Color>) {
         for color in pixels.into_iter().filter(|color| color[3] > 0) {
             *self.0.entry(u32::from_ne_bytes(color)).or_default() += 1;
@@ -37,9 +37,9 @@ impl Census {
 pub struct Palette {
     /// [`CLEAR`] comes first.
     pub colors: Vec<Color>,
-    /// The mean [`distance`] from a pixel of the census to its entry.
+    /// The mean [`distance`] from a pixel of the histogram to its entry.
     pub error: f64,
-    /// The root is the first.
+    /// The first node is the root.
     tree: Vec<Node>,
 }
 
@@ -67,7 +67,7 @@ struct Cluster {
 impl Cluster {
     fn new(node: usize, members: Range<usize>, counts: &[(Color, u32)]) -> Self {
         let moments = Moments::of(&counts[members.clone()]);
-        Self { node, members, moments, error: (0..4).map(|channel| moments.spread(channel)).sum() }
+        Self { node, members, moments, error: (0..4).map(|channel| moments.squared_error(channel)).sum() }
     }
 }
 
@@ -96,16 +96,16 @@ impl Moments {
         self.sums[channel] as f64 / self.pixels.max(1) as f64
     }
 
-    fn spread(&self, channel: usize) -> f64 {
+    fn squared_error(&self, channel: usize) -> f64 {
         self.squares[channel] as f64 - self.sums[channel] as f64 * self.mean(channel)
     }
 }
 
 impl Palette {
     /// A palette of at most `most` colours besides [`CLEAR`].
-    pub fn new(census: &Census, most: usize) -> Self {
+    pub fn new(histogram: &Histogram, most: usize) -> Self {
         let mut counts: Vec<_> =
-            census.0.iter().map(|(color, count)| (color.to_ne_bytes(), *count)).collect();
+            histogram.0.iter().map(|(color, count)| (color.to_ne_bytes(), *count)).collect();
         let mut tree = vec![Node::Entry(CLEAR)];
         let mut clusters = vec![Cluster::new(0, 0..counts.len(), &counts)];
         while clusters.len() < most.min(MOST_COLORS) {
@@ -114,8 +114,9 @@ impl Palette {
                 break;
             };
             let Cluster { node, members, moments, .. } = clusters.swap_remove(worst);
-            let channel =
-                (0..4).max_by(|a, b| moments.spread(*a).total_cmp(&moments.spread(*b))).unwrap_or(0);
+            let channel = (0..4)
+                .max_by(|a, b| moments.squared_error(*a).total_cmp(&moments.squared_error(*b)))
+                .unwrap_or(0);
             let limit = moments.mean(channel) as u8;
             let middle = members.start + partition(&mut counts[members.clone()], channel, limit);
             tree[node] = Node::Split { channel: channel as u8, limit, lower: tree.len() as u16 };
@@ -174,9 +175,9 @@ mod tests {
     use super::*;
 
     fn palette(pixels: &[Color], most: usize) -> Palette {
-        let mut census = Census::default();
-        census.add(pixels.iter().copied());
-        Palette::new(&census, most)
+        let mut histogram = Histogram::default();
+        histogram.add(pixels.iter().copied());
+        Palette::new(&histogram, most)
     }
 
     #[test]

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::CaptureError;
-use super::pixels::{Layout, Pixels, Source};
+use super::pixels::{Layout, Pixels, UnreadFrame};
 use crate::engine::EngineError;
 
-/// Bytes of frames that may be in hand at once. Very large frames get fewer threads than there are cores.
+/// Bytes of frames that may be in memory at once. Very large frames get fewer threads than there are cores.
 const FRAME_MEMORY: usize = 1 << 30;
 
 /// A frame that is ready to encode.
@@ -22,9 +22,11 @@ pub struct Frame {
     turn: Turn,
 }
 
-/// A place in a line. A turn comes each time that the frame before has had one.
+/// The channels by which frames take turns in [`Frame::in_order`].
 struct Turn {
+    /// From the previous frame.
     wait: Receiver<()>,
+    /// To the next frame.
     pass: Sender<()>,
 }
 
@@ -56,7 +58,7 @@ struct Job<S, R> {
 
 /// Passes each of `sources` through `encode`, which has a `State` for each thread, and then to `write`.
 /// It stops at the first error.
-pub fn run<S: Source, State: Default, R: Send>(
+pub fn run<S: UnreadFrame, State: Default, R: Send>(
     layout: Layout,
     sources: impl Iterator<Item = Result<S, EngineError>>,
     encode: impl Fn(&mut State, Frame) -> R + Sync,
@@ -86,18 +88,29 @@ pub fn run<S: Source, State: Default, R: Send>(
             (0..).zip(results).try_for_each(|(index, result)| write(index, result))
         });
         // A frame for each worker, the one before those, and two that are ready for whoever is free first.
-        let (home, free) = mpsc::channel();
-        (0..workers + 3).for_each(|_| drop(home.send(Vec::new())));
-        let (mut previous, mut wait) = (mpsc::channel().1, mpsc::channel().1);
+        let (recycle, free) = mpsc::channel();
+        for _ in 0..workers + 3 {
+            _ = recycle.send(Vec::new());
+        }
+        // The first frame waits for no other, so these channels start closed.
+        let mut previous = mpsc::channel().1;
+        let mut wait = mpsc::channel().1;
         let mut outcome = Ok(());
         for (index, source) in (0..).zip(sources) {
-            let Ok(source) = source.map_err(|error| outcome = Err(error)) else { break };
+            let source = match source {
+                Ok(source) => source,
+                Err(error) => {
+                    outcome = Err(error);
+                    break;
+                }
+            };
             if index < workers as u64 {
                 scope.spawn(work);
             }
             let (result, awaited) = mpsc::channel();
             let (Ok(()), Ok(bytes)) = (results.send(awaited), free.recv()) else { break };
-            let (pixels, (next, following)) = (Pixels { bytes, home: home.clone() }, mpsc::channel());
+            let pixels = Pixels { bytes, recycle: recycle.clone() };
+            let (next, following) = mpsc::channel();
             let previous = std::mem::replace(&mut previous, following);
             let (pass, following) = mpsc::channel();
             let turn = Turn { wait: std::mem::replace(&mut wait, following), pass };

@@ -46,7 +46,8 @@ fn map_pixels<const N: usize>(from: &[u8], to: &mut [u8], convert: impl Fn([u8; 
 
 /// Moves four pixels at a time as whole words, since the baseline x86-64 cannot shuffle bytes.
 fn drop_alpha(bgra: &[u8], rgb: &mut [u8]) {
-    let ((quads, rest), (packed, packed_rest)) = (bgra.as_chunks::<16>(), rgb.as_chunks_mut::<12>());
+    let (quads, rest) = bgra.as_chunks::<16>();
+    let (packed, packed_rest) = rgb.as_chunks_mut::<12>();
     for (quad, packed) in quads.iter().zip(packed) {
         let pixel = |index: usize| u64::from(u32::from_be_bytes(quad.as_chunks().0[index]) >> 8);
         packed[..8].copy_from_slice(&(pixel(0) | pixel(1) << 24 | pixel(2) << 48).to_le_bytes());
@@ -82,10 +83,12 @@ impl Layout {
         Region { columns: 0..self.size.width as usize, rows: 0..self.size.height as usize }
     }
 
-    /// The least region outside which two frames are the same, or one pixel if they are the same all over.
+    /// The bounding box of the pixels in which two frames differ, or one pixel if they are identical.
     pub fn changed(self, before: &[u8], after: &[u8]) -> Region {
         let row_bytes = self.row_bytes();
-        let (mut rows, mut left, mut right) = (None::<Range<usize>>, row_bytes, 0);
+        let mut rows: Option<Range<usize>> = None;
+        let mut left = row_bytes;
+        let mut right = 0;
         for (y, (old, new)) in before.chunks(row_bytes).zip(after.chunks(row_bytes)).enumerate() {
             if old == new {
                 continue;
@@ -108,22 +111,22 @@ impl Layout {
     }
 }
 
-/// A frame that has yet to be read.
-pub trait Source: Send {
+/// A frame that has yet to be copied to host memory in the wanted layout.
+pub trait UnreadFrame: Send {
     fn read(self, layout: Layout, pixels: &mut [u8]);
 }
 
 /// A frame that is in the wanted layout already.
-impl Source for &[u8] {
+impl UnreadFrame for &[u8] {
     fn read(self, _: Layout, pixels: &mut [u8]) {
         pixels.copy_from_slice(self);
     }
 }
 
-/// A frame's bytes. They go home to be used again, since fresh pages cost more than filling them does.
+/// A frame's bytes. On drop they are sent to `recycle`, since allocating fresh pages costs more than filling them.
 pub struct Pixels {
     pub bytes: Vec<u8>,
-    pub home: Sender<Vec<u8>>,
+    pub recycle: Sender<Vec<u8>>,
 }
 
 impl Pixels {
@@ -143,7 +146,7 @@ impl Deref for Pixels {
 
 impl Drop for Pixels {
     fn drop(&mut self) {
-        _ = self.home.send(std::mem::take(&mut self.bytes));
+        _ = self.recycle.send(std::mem::take(&mut self.bytes));
     }
 }
 

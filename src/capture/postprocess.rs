@@ -8,25 +8,26 @@ use crate::program::Size;
 
 /// How frames are made from draws.
 #[derive(Clone, Copy)]
-pub struct Exposure {
+pub struct FrameSettings {
     /// Of a frame. The canvas is `supersample` times as large each way.
     pub size: Size,
     pub supersample: u32,
     /// How many draws are averaged into one frame.
     pub moments: u32,
     pub is_opaque: bool,
-    pub readout: Readout,
+    pub format: PixelFormat,
 }
 
-/// The form in which a frame leaves the GPU.
+/// The format in which a frame is read back.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Readout {
+pub enum PixelFormat {
+    /// Four bytes to a pixel, in the canvas's order.
     Canvas,
     /// H.264's planes. They have no alpha, so a premultiplied canvas is shown over black.
     Nv12,
 }
 
-pub struct Film {
+pub struct PostProcessor {
     pub canvas: wgpu::TextureView,
     /// The textures that hold a finished frame, in the order in which they are read back.
     pub planes: Vec<wgpu::TextureView>,
@@ -35,33 +36,37 @@ pub struct Film {
     conversions: Vec<Pass>,
 }
 
-impl Film {
-    pub fn new(device: &wgpu::Device, canvas: wgpu::TextureView, exposure: Exposure) -> Self {
+impl PostProcessor {
+    pub fn new(device: &wgpu::Device, canvas: wgpu::TextureView, settings: FrameSettings) -> Self {
         let average =
-            (exposure.supersample > 1 || exposure.moments > 1).then(|| Average::new(device, exposure));
-        let mut film = Self { canvas, planes: Vec::new(), average, conversions: Vec::new() };
-        if exposure.readout == Readout::Nv12 {
+            (settings.supersample > 1 || settings.moments > 1).then(|| Average::new(device, settings));
+        let mut processor = Self { canvas, planes: Vec::new(), average, conversions: Vec::new() };
+        if settings.format == PixelFormat::Nv12 {
             let shader = Shader::new(device, include_str!("nv12.wgsl"), &[]);
-            let (texels, row_pairs) = (exposure.size.width.div_ceil(4), exposure.size.height.div_ceil(2));
+            let (texels, row_pairs) = (settings.size.width.div_ceil(4), settings.size.height.div_ceil(2));
             for (entry, rows) in [("luma", row_pairs * 2), ("chroma", row_pairs)] {
-                film.conversions.push(shader.pass(entry));
-                film.planes.push(pass::texture(device, Size::new(texels, rows), TextureFormat::Rgba8Unorm));
+                processor.conversions.push(shader.pass(entry));
+                processor.planes.push(pass::texture(
+                    device,
+                    Size::new(texels, rows),
+                    TextureFormat::Rgba8Unorm,
+                ));
             }
         } else {
-            film.planes.push(film.picture().clone());
+            processor.planes.push(processor.picture().clone());
         }
-        film
+        processor
     }
 
     /// Adds what the canvas holds to the frame, as a moment that is not its last.
-    pub fn expose(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn add_moment(&mut self, encoder: &mut wgpu::CommandEncoder) {
         if let Some(average) = &mut self.average {
             average.add(encoder, &self.canvas);
         }
     }
 
     /// Adds the frame's last moment, and fills the planes.
-    pub fn develop(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn finish_frame(&mut self, encoder: &mut wgpu::CommandEncoder) {
         if let Some(average) = &mut self.average {
             average.finish(encoder, &self.canvas);
         }
@@ -79,7 +84,8 @@ impl Film {
 struct Average {
     finish: Pass,
     mean: wgpu::TextureView,
-    /// Motion blur's pass, and the two sums that it writes in turn, since not every GPU can update such a texel in place.
+    /// Motion blur's pass, and the two sums that it writes in turn. Not every GPU can both read and write an
+    /// `rgba32float` storage texture.
     adding: Option<(Pass, [wgpu::TextureView; 2])>,
     zero: wgpu::TextureView,
     /// The sum of the frame's moments so far.
@@ -87,13 +93,13 @@ struct Average {
 }
 
 impl Average {
-    fn new(device: &wgpu::Device, exposure: Exposure) -> Self {
-        let Exposure { size, supersample, moments, is_opaque, readout } = exposure;
+    fn new(device: &wgpu::Device, settings: FrameSettings) -> Self {
+        let FrameSettings { size, supersample, moments, is_opaque, format } = settings;
         let constants = [
             ("SIDE", supersample.into()),
             ("MOMENTS", moments.into()),
             ("OPAQUE", is_opaque.into()),
-            ("BLUE_FIRST", (readout == Readout::Canvas).into()),
+            ("BLUE_FIRST", (format == PixelFormat::Canvas).into()),
         ];
         let code = concat!(include_str!("average.wgsl"), include_str!("../wgsl/library/color.wgsl"));
         let shader = Shader::new(device, code, &constants);

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::Sender;
 
-use super::pixels::{Layout, Source};
+use super::pixels::{Layout, UnreadFrame};
 use crate::engine::EngineError;
 
 /// Room for one frame, in bands of whole rows, since a texture may be larger than a buffer can be.
@@ -44,7 +44,7 @@ impl Readback {
         Self { bands }
     }
 
-    /// Encodes the copy of the textures to here. Once it has run, [`Self::open`] may be called.
+    /// Encodes the copy of the textures to here. Once it has run, [`Self::into_mapped`] may be called.
     pub fn copy(&self, encoder: &mut wgpu::CommandEncoder) {
         for Band { buffer, texture, top, stride, .. } in &self.bands {
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(*stride), ..Default::default() };
@@ -57,15 +57,15 @@ impl Readback {
         }
     }
 
-    /// The frame, for any thread to read. This is sent `home` afterwards, to be [`Self::close`]d.
-    pub fn open(self, home: Sender<Self>) -> Result<Mapped, EngineError> {
+    /// The frame, for any thread to read. When that is dropped, it sends this readback to `recycle`.
+    pub fn into_mapped(self, recycle: Sender<Self>) -> Result<Mapped, EngineError> {
         let views = self.bands.iter().map(|band| band.buffer.get_mapped_range(..)).collect::<Result<_, _>>();
         let views = views.map_err(|error| EngineError::DeviceLost(error.to_string()))?;
-        Ok(Mapped { views, readback: self, home })
+        Ok(Mapped { views, readback: self, recycle })
     }
 
     /// Makes it ready for another copy.
-    pub fn close(self) -> Self {
+    pub fn unmap(self) -> Self {
         self.bands.iter().for_each(|band| band.buffer.unmap());
         self
     }
@@ -75,15 +75,15 @@ impl Readback {
 pub struct Mapped {
     views: Vec<wgpu::BufferView>,
     readback: Readback,
-    home: Sender<Readback>,
+    recycle: Sender<Readback>,
 }
 
-impl Source for Mapped {
+impl UnreadFrame for Mapped {
     fn read(self, layout: Layout, pixels: &mut [u8]) {
         let rows = self.views.iter().zip(&self.readback.bands).flat_map(|(view, band)| {
             view.chunks(band.stride as usize).map(|row| &row[..band.row_bytes as usize])
         });
-        // Mapped memory may be uncached, so it is read once, by the widest loads that there are.
+        // Mapped memory may be uncached, so each row is copied in bulk before it is converted byte by byte.
         let mut cached = Vec::new();
         for (mapped, row) in rows.zip(pixels.chunks_mut(layout.row_bytes())) {
             mapped.clone_into(&mut cached);
@@ -92,10 +92,10 @@ impl Source for Mapped {
     }
 }
 
-/// The buffers go home whether or not the frame was read.
+/// The buffers are recycled whether or not the frame was read.
 impl Drop for Mapped {
     fn drop(&mut self) {
         self.views.clear();
-        _ = self.home.send(std::mem::take(&mut self.readback));
+        _ = self.recycle.send(std::mem::take(&mut self.readback));
     }
 }

@@ -1,8 +1,8 @@
-//! Frames from the drawing thread, with a watch kept on it.
+//! Receives frames from the drawing thread, and acts as its watchdog.
 //!
 //! A time-out on waiting for the device is not enough. Lavapipe blocks in a submit until the one before it
-//! has run, with wgpu's locks held, so behind an endless shader any call at all may never return. The
-//! watcher therefore makes none, and abandons the thread that does.
+//! has run, with wgpu's locks held, so behind an endless shader any call at all may never return. So this
+//! thread makes no call to wgpu, and abandons the drawing thread if that is stuck.
 
 use std::panic::resume_unwind;
 use std::sync::Arc;
@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use super::Progress;
 use super::clip::Schedule;
-use super::draws::{Draws, Status, TICK};
-use super::film::Exposure;
+use super::draws::{Draws, POLL_INTERVAL, Status};
+use super::postprocess::FrameSettings;
 use super::readback::Mapped;
 use crate::engine::{Engine, EngineError, Gpu};
 
@@ -33,22 +33,23 @@ impl<'a> Renderer<'a> {
     pub fn start(
         gpu: &Gpu,
         engine: Engine,
-        exposure: Exposure,
-        room: u64,
+        settings: FrameSettings,
+        max_readbacks: u64,
         schedule: Schedule,
         on_progress: &'a dyn Fn(Progress),
     ) -> Result<Self, EngineError> {
         let Schedule { frames: kept, every, .. } = &schedule;
         let frames = kept.end - kept.start;
         let steps = if engine.is_stateful() { (kept.end - 1) * every + 1 } else { frames };
-        let total = steps + frames * u64::from(exposure.moments - 1);
-        let (status, (sender, frames)) = (Arc::<Status>::default(), mpsc::channel());
-        let draws = Draws::new(gpu, engine, exposure, room, Arc::clone(&status), sender)?;
+        let total = steps + frames * u64::from(settings.moments - 1);
+        let status = Arc::<Status>::default();
+        let (sender, frames) = mpsc::channel();
+        let draws = Draws::new(gpu, engine, settings, max_readbacks, Arc::clone(&status), sender)?;
         let thread = Some(thread::spawn(move || draws.run(&schedule)));
         Ok(Self { thread, status, frames, timeout: gpu.timeout, total, on_progress })
     }
 
-    /// The next frame, of a schedule that has another.
+    /// The next frame. It is an error if there is none.
     pub fn next_frame(mut self) -> Result<Mapped, EngineError> {
         self.next().unwrap_or_else(|| Err(EngineError::DeviceLost("it gave no picture".into())))
     }
@@ -58,12 +59,13 @@ impl Iterator for Renderer<'_> {
     type Item = Result<Mapped, EngineError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        // Ticks are counted, rather than a clock read, so that a process that was suspended does not time out.
-        let (mut watched, mut waited) = ((None, 0), Duration::ZERO);
+        // Polls are counted, rather than a clock read, so that a process that was suspended does not time out.
+        let mut waited = Duration::ZERO;
+        let mut watched = (None, 0);
         while self.thread.is_some() {
             let done = self.status.finished.load(Relaxed).min(self.total);
             (self.on_progress)(Progress { done, total: self.total });
-            match self.frames.recv_timeout(TICK) {
+            match self.frames.recv_timeout(POLL_INTERVAL) {
                 Ok(frame) => return Some(Ok(frame)),
                 Err(RecvTimeoutError::Disconnected) => {
                     let result = self.thread.take()?.join().unwrap_or_else(|panic| resume_unwind(panic));
@@ -73,9 +75,11 @@ impl Iterator for Renderer<'_> {
             }
             // The moments of one frame share a draw's number, so the count of finished draws is watched too.
             let (oldest, finished) = (self.status.oldest(), self.status.finished.load(Relaxed));
-            waited = if (oldest, finished) == watched { waited + TICK } else { Duration::ZERO };
+            waited = if (oldest, finished) == watched { waited + POLL_INTERVAL } else { Duration::ZERO };
             watched = (oldest, finished);
-            if let Some(draw) = oldest.filter(|_| waited >= self.timeout) {
+            if let Some(draw) = oldest
+                && waited >= self.timeout
+            {
                 self.status.is_cancelled.store(true, Relaxed);
                 self.thread = None;
                 return Some(Err(EngineError::Timeout { draw, limit: self.timeout }));
@@ -85,7 +89,7 @@ impl Iterator for Renderer<'_> {
     }
 }
 
-/// Lets the draws in flight finish, under the same watch.
+/// Lets the draws in flight finish, with the same time-out.
 impl Drop for Renderer<'_> {
     fn drop(&mut self) {
         self.status.is_cancelled.store(true, Relaxed);

@@ -1,4 +1,4 @@
-//! Follows what a viewer shows of an opaque animation with a palette, so that a frame repaints only what it must.
+//! Tracks what a viewer is showing of an opaque, indexed-colour animation, so that a frame repaints only what it must.
 //!
 //! A pixel that has not changed is never repainted, so still areas do not shimmer as palettes come and go.
 
@@ -9,8 +9,8 @@ use super::pipeline::Frame;
 use super::pixels::{Channels, Layout, Region};
 use crate::program::Size;
 
-/// How much worse than its own entry a pixel may be, if that lengthens a run, as a multiple of the palette's mean
-/// error. Runs are what compress; past this, a smaller palette saves more bytes for the same loss.
+/// The extra error that a pixel may have if that lengthens a run, as a multiple of the palette's mean error. Longer
+/// runs compress better; but beyond this, a smaller palette saves more bytes for the same loss.
 const SLACK: f64 = 1.0;
 
 /// A frame paints one band while the next frame paints the band above it, so this many can paint at once.
@@ -29,18 +29,18 @@ pub fn changes<'a>(frame: &'a [Color], before: Option<&'a [Color]>) -> impl Iter
 }
 
 /// The entry for each pixel of `frame` that has changed, and [`CLEAR`] for the others.
-pub fn draft(palette: &Palette, frame: &[Color], before: Option<&[Color]>) -> Vec<u8> {
+pub fn quantize_changes(palette: &Palette, frame: &[Color], before: Option<&[Color]>) -> Vec<u8> {
     changes(frame, before).map(|color| color.map_or(CLEAR, |color| palette.index(color))).collect()
 }
 
-/// The least region that holds all the paint of a frame of that size.
+/// The bounding box of the pixels that are not [`CLEAR`], in a frame of that size.
 pub fn painted(size: Size, indices: &[u8]) -> Region {
     Layout { size, channels: Channels::Byte }.changed(&vec![CLEAR; indices.len()], indices)
 }
 
 impl Screen {
-    /// Shows a [`draft`] of `frame`, after changing each entry to its left neighbour's, or to [`CLEAR`], where that
-    /// looks about as good.
+    /// Updates the screen with `indices`, which [`quantize_changes`] made from `frame`. To lengthen runs, each index is
+    /// first changed to its left neighbour's, or to [`CLEAR`], if that looks about as good.
     pub fn paint(&self, indices: &mut [u8], palette: &Palette, frame: &Frame) {
         let (length, mut left) = (indices.len().div_ceil(BANDS), CLEAR);
         let bands = indices.chunks_mut(length).zip(frame.pixels.colors().chunks(length));

@@ -11,7 +11,7 @@ use crate::sound::{Depth, Wav};
 impl Capture<'_> {
     /// Writes the program's sound between two times, in seconds, as a 16-bit stereo WAV file. It draws nothing.
     ///
-    /// Ranges that meet give samples that meet.
+    /// Adjacent ranges give adjacent samples, with no gap and no overlap.
     pub fn wav(&self, seconds: Range<f64>, mut out: impl Write) -> Result<(), CaptureError> {
         const BLOCK: i64 = 1 << 16;
 
@@ -21,7 +21,7 @@ impl Capture<'_> {
         let header = u64::try_from(end - first).ok().and_then(|frames| wav.header(frames));
         let header =
             header.ok_or_else(|| CaptureError::Request("a WAV file holds at most 6.7 hours".into()))?;
-        // Leaving the picture out saves building it, but takes a part of the compiler.
+        // Dropping the forms that only the picture needs saves building them, but needs the compiler.
         #[cfg(feature = "compiler")]
         let program = &program.sound_alone().map_err(crate::EngineError::from)?;
         let program = program.clone();

@@ -11,7 +11,7 @@ use crate::program::Size;
 
 /// Up to this many pixels, one core compresses a picture quickly enough.
 const SMALL: u64 = 256 * 256;
-/// Past each of these many pixels, a picture trades some bytes for time.
+/// Above each of these pixel counts, a faster compression level is used.
 const LARGE: u64 = 1920 * 1200;
 const HUGE: u64 = 4096 * 2400;
 
@@ -37,10 +37,15 @@ pub fn encode(image: &RgbaImage) -> Vec<u8> {
 fn fits_a_palette(image: &RgbaImage) -> bool {
     let mut colors = HashSet::new();
     let runs = image.as_chunks::<4>().0.chunk_by(PartialEq::eq);
-    runs.into_iter().all(|run| !colors.insert(run[0]) || colors.len() <= 256)
+    for run in runs {
+        if colors.insert(run[0]) && colors.len() > 256 {
+            return false;
+        }
+    }
+    true
 }
 
-/// In the least form that holds the picture.
+/// Encodes with oxipng, which picks the smallest colour type and bit depth that lose nothing.
 fn reduced(image: &RgbaImage, level: u8) -> Vec<u8> {
     let options = match level {
         10.. => Options::from_preset(2),

@@ -131,11 +131,11 @@ impl Video {
         feed: impl FnOnce(&mut ChildStdin) -> Result<(), CaptureError>,
     ) -> Result<Encoding<'_>, CaptureError> {
         let (mut input, messages) = self.stopper.spawn(&mut self.command(size, channels, clip, sound)?)?;
-        let listener = thread::spawn(|| listen(messages));
+        let stderr_reader = thread::spawn(|| read_tail(messages));
         match feed(&mut input) {
-            // If ffmpeg has stopped reading, then its own words say why.
+            // If ffmpeg has stopped reading, its own message says why.
             fed @ (Ok(()) | Err(CaptureError::Write(_))) => {
-                Ok(Encoding { video: self, listener, has_all_frames: fed.is_ok() })
+                Ok(Encoding { video: self, stderr_reader, has_all_frames: fed.is_ok() })
             }
             Err(error) => {
                 self.stopper.kill();
@@ -144,18 +144,18 @@ impl Video {
         }
     }
 
-    /// The error for what ffmpeg said as it failed.
-    fn explain(&self, said: String) -> CaptureError {
+    /// The error for the messages of an ffmpeg that has failed.
+    fn explain(&self, stderr: String) -> CaptureError {
         // An option that only a missing encoder has is refused before the encoder is looked for.
         let lacks_encoder =
-            ["Unknown encoder", "Unrecognized option"].iter().any(|words| said.contains(words));
+            ["Unknown encoder", "Unrecognized option"].iter().any(|words| stderr.contains(words));
         match &self.audio {
             _ if lacks_encoder => CaptureError::NoFfmpeg(io::Error::other(format!(
                 "it was built without {}",
                 self.format.encoders()
             ))),
-            Some(audio) if said.contains("matches no streams") => CaptureError::NoSound(audio.clone()),
-            _ => CaptureError::Ffmpeg(said),
+            Some(audio) if stderr.contains("matches no streams") => CaptureError::NoSound(audio.clone()),
+            _ => CaptureError::Ffmpeg(stderr),
         }
     }
 
@@ -166,11 +166,11 @@ impl Video {
         clip: &Clip,
         sound: Option<File>,
     ) -> Result<Command, CaptureError> {
-        /// The largest term that ffmpeg keeps in a rate.
-        const MOST: u32 = 1_001_000;
-        const RUN_IN_SECONDS: f64 = 1.0;
+        /// The largest numerator or denominator that ffmpeg keeps in a frame rate.
+        const MAX_RATE_TERM: u32 = 1_001_000;
+        const PRE_ROLL_SECONDS: f64 = 1.0;
 
-        let (seconds, frames) = clip.span(1, MOST)?;
+        let (seconds, frames) = clip.span(1, MAX_RATE_TERM)?;
         let pixels = match channels {
             Channels::Byte => "nv12",
             Channels::Rgb => "rgb24",
@@ -185,17 +185,17 @@ impl Video {
             &format!("-pix_fmt {pixels} -s {size} -framerate {frames}/{seconds} -i pipe:0"),
         );
         if sound.is_some() {
-            // The file has no name, so that nothing can leave it behind. It goes in place of standard output, the one
-            // other handle that every system passes on.
+            // The WAV file is unnamed, so that it cannot be left behind. ffmpeg reads it from its standard output,
+            // which is the only spare handle that a child inherits on every system.
             options(&mut command, "-f wav -i pipe:1");
         }
         command.stdout(sound.map_or_else(Stdio::null, Stdio::from));
         if let Some(audio) = &self.audio {
             let [start, length] = [clip.frames().start, clip.frame_count()].map(|n| n as f64 / clip.rate());
             // The first packet after a seek does not decode whole, so ffmpeg seeks to a little before the start.
-            let run_in = start.min(RUN_IN_SECONDS);
-            if start > run_in {
-                options(&mut command, &format!("-ss {:.6}", start - run_in));
+            let pre_roll = start.min(PRE_ROLL_SECONDS);
+            if start > pre_roll {
+                options(&mut command, &format!("-ss {:.6}", start - pre_roll));
             }
             // The sound may be a playlist, which must not reach the network.
             options(&mut command, "-protocol_whitelist file -i");
@@ -205,7 +205,7 @@ impl Video {
             // Opus takes only these layouts, and not, for one, the 5.1 with side speakers that AC-3 has.
             let layouts = "aformat=channel_layouts=mono|stereo|quad|5.1|7.1";
             let trim =
-                format!("apad,atrim=start={run_in:.6}:duration={length:.6},asetpts=PTS-{run_in:.6}/TB");
+                format!("apad,atrim=start={pre_roll:.6}:duration={length:.6},asetpts=PTS-{pre_roll:.6}/TB");
             options(&mut command, &format!("-map 0:v -map 1:a:0 -af {layouts},{trim}"));
         }
         options(&mut command, &self.format.options(channels == Channels::Rgba));
@@ -218,40 +218,44 @@ impl Video {
 #[must_use]
 pub(crate) struct Encoding<'a> {
     video: &'a Video,
-    listener: JoinHandle<String>,
+    stderr_reader: JoinHandle<String>,
     has_all_frames: bool,
 }
 
 impl Encoding<'_> {
     /// Waits for the file, and returns ffmpeg's messages.
     pub fn finish(self) -> Result<String, CaptureError> {
-        // Its messages end as it exits, so the wait below does not keep a stopper from the lock.
-        let said = self.listener.join().unwrap_or_default();
+        // The pipe closes when ffmpeg exits. So the wait below is brief, and does not keep the lock from a `Stopper`.
+        let stderr = self.stderr_reader.join().unwrap_or_default();
         let status = self.video.stopper.lock().child.as_mut().map(Child::wait).transpose()?;
         // ffmpeg 5 exits with 0 if the disk fills as it ends the file. `-xerror` would mend that, but
         // would also refuse sound with one bad packet.
-        let is_cut = ["Error writing trailer", "Error closing file"].iter().any(|it| said.contains(it));
-        match status.filter(|status| !self.has_all_frames || is_cut || !status.success()) {
-            None => Ok(said),
-            Some(status) if said.is_empty() => Err(CaptureError::Ffmpeg(status.to_string())),
-            Some(_) => Err(self.video.explain(said)),
+        let is_truncated =
+            ["Error writing trailer", "Error closing file"].iter().any(|it| stderr.contains(it));
+        let Some(status) = status else { return Ok(stderr) };
+        if status.success() && self.has_all_frames && !is_truncated {
+            Ok(stderr)
+        } else if stderr.is_empty() {
+            Err(CaptureError::Ffmpeg(status.to_string()))
+        } else {
+            Err(self.video.explain(stderr))
         }
     }
 }
 
-/// A path that ffmpeg can take for neither an option nor another protocol.
+/// `path` in a form that ffmpeg cannot mistake for an option or for another protocol.
 fn file_url(path: &Path) -> OsString {
     OsString::from_iter(["file:".as_ref(), path.as_os_str()])
 }
 
 /// The last of ffmpeg's messages. They are read as they come, so that it never waits to write them.
-fn listen(messages: impl Read) -> String {
-    let mut said = VecDeque::new();
+fn read_tail(messages: impl Read) -> String {
+    let mut stderr = VecDeque::new();
     for byte in BufReader::new(messages).bytes().map_while(Result::ok) {
-        if said.len() == limits::FFMPEG_MESSAGE_BYTES {
-            said.pop_front();
+        if stderr.len() == limits::FFMPEG_MESSAGE_BYTES {
+            stderr.pop_front();
         }
-        said.push_back(byte);
+        stderr.push_back(byte);
     }
-    String::from_utf8_lossy(said.make_contiguous()).trim().replace("\r\n", "\n")
+    String::from_utf8_lossy(stderr.make_contiguous()).trim().replace("\r\n", "\n")
 }

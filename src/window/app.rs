@@ -15,15 +15,15 @@ use super::error::{DisplayError, cause};
 use super::host::Options;
 use super::key_codes::key_code;
 use super::keys::{self, Action};
-use super::link::{Notice, Shared};
+use super::link::{Shared, WindowMessage};
 use super::overlay::Overlay;
-use super::player::{Command, Plan};
+use super::player::{Command, Startup};
 use super::title::Title;
 use super::wayland::FrameCallbacks;
 use crate::program::Size;
 
 /// How often a minimised window asks whether it still is. X11 has no event for it.
-const WHILE_MINIMISED: Duration = Duration::from_millis(500);
+const MINIMISED_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct App {
     options: Options,
@@ -39,8 +39,8 @@ pub struct App {
     size: Size,
     is_occluded: bool,
     /// While the window is minimised, when to ask again.
-    next_look: Option<Instant>,
-    /// What the player was last told.
+    next_poll: Option<Instant>,
+    /// The last value that was sent in [`Command::View`].
     view: Option<Size>,
     /// Whether the next wheel event is the release of a wheel's button. Where an X11 wheel is a pair of buttons, as
     /// over VNC, winit reports both the press and the release as a turn.
@@ -51,20 +51,20 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(plan: &Plan, player: Sender<Command>, shared: Shared) -> Self {
-        let name = plan.piece.title.as_ref().unwrap_or(&plan.origin.name);
+    pub fn new(startup: &Startup, player: Sender<Command>, shared: Shared) -> Self {
+        let name = startup.piece.title.as_ref().unwrap_or(&startup.origin.name);
         Self {
-            options: plan.options,
+            options: startup.options,
             first_title: Title { name, paused_at: None, rate: None, is_broken: false }.to_string(),
             window: None,
             is_destroyed: false,
             player,
-            overlay: Overlay::new(Arc::clone(&plan.host), shared.clone()),
+            overlay: Overlay::new(Arc::clone(&startup.host), shared.clone()),
             shared,
             modifiers: ModifiersState::empty(),
-            size: plan.piece.size,
+            size: startup.piece.size,
             is_occluded: false,
-            next_look: None,
+            next_poll: None,
             view: None,
             is_wheel_release: false,
             has_ended: false,
@@ -76,13 +76,13 @@ impl App {
         self.send(Command::Quit);
     }
 
-    /// If the player has stopped, [`Notice::Ended`] is on its way.
+    /// If the player has stopped, [`WindowMessage::Ended`] is on its way.
     fn send(&self, command: Command) {
         _ = self.player.send(command);
     }
 
     fn window(&self) -> Option<Arc<Window>> {
-        self.window.clone().filter(|_| !self.is_destroyed)
+        if self.is_destroyed { None } else { self.window.clone() }
     }
 
     fn first_size(&self, event_loop: &ActiveEventLoop) -> winit::dpi::Size {
@@ -91,19 +91,20 @@ impl App {
             return PhysicalSize::new(width, height).into();
         }
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let share = monitor.map_or(1.0, |monitor| {
+        let scale = monitor.map_or(1.0, |monitor| {
             magnification(self.size, monitor.size(), monitor.scale_factor()) / monitor.scale_factor()
         });
-        LogicalSize::new(f64::from(width) * share, f64::from(height) * share).into()
+        LogicalSize::new(f64::from(width) * scale, f64::from(height) * scale).into()
     }
 
     /// Tells the player if the window's size or visibility has changed.
     fn update_view(&mut self) {
         let is_minimised = self.window().and_then(|window| window.is_minimized()).unwrap_or(false);
-        self.next_look = is_minimised.then(|| Instant::now() + WHILE_MINIMISED);
+        self.next_poll = is_minimised.then(|| Instant::now() + MINIMISED_POLL_INTERVAL);
         let is_hidden = is_minimised || self.is_occluded || self.size.width == 0 || self.size.height == 0;
         let view = (!is_hidden).then_some(self.size);
-        if std::mem::replace(&mut self.view, view) != view {
+        if view != self.view {
+            self.view = view;
             self.send(Command::View(view));
         }
     }
@@ -123,20 +124,23 @@ impl App {
     /// A synthetic press is of a key that was already down when the window got the focus.
     fn key(&mut self, event_loop: &ActiveEventLoop, window: &Window, event: &KeyEvent, is_synthetic: bool) {
         let is_down = event.state.is_pressed();
-        let mut gathered = self.shared.lock();
+        let mut input = self.shared.lock();
         if event.logical_key == Key::Named(NamedKey::Space) {
-            gathered.pointer.space(is_down);
+            input.pointer.space(is_down);
         }
         let key = keys::as_latin(event.logical_key.as_ref(), event.physical_key);
-        let action = keys::action(key, self.modifiers, event.repeat, gathered.wants_keys);
-        let is_programs = gathered.wants_keys && action.is_none() && !is_synthetic && !event.repeat;
+        let action = keys::action(key, self.modifiers, event.repeat, input.wants_keys);
+        let is_for_program = input.wants_keys && action.is_none() && !is_synthetic && !event.repeat;
         match key_code(event.physical_key) {
-            Some(code) if !is_down => gathered.keyboard.release(code),
-            Some(code) if is_programs => gathered.keyboard.press(code),
+            Some(code) if !is_down => input.keyboard.release(code),
+            Some(code) if is_for_program => input.keyboard.press(code),
             _ => {}
         }
-        drop(gathered);
-        match action.filter(|_| is_down && !is_synthetic) {
+        drop(input);
+        if !is_down || is_synthetic {
+            return;
+        }
+        match action {
             Some(Action::Playback(playback)) => self.send(Command::Playback(playback)),
             Some(Action::Panel) => self.overlay.toggle_panel(),
             Some(Action::Fullscreen) => {
@@ -147,7 +151,7 @@ impl App {
         }
     }
 
-    fn point(&self, window: &Window, event: &WindowEvent) {
+    fn pointer_event(&self, window: &Window, event: &WindowEvent) {
         let pointer = &mut self.shared.lock().pointer;
         match *event {
             WindowEvent::CursorEntered { .. } | WindowEvent::CursorLeft { .. } => pointer.mouse_crossed(),
@@ -163,8 +167,8 @@ impl App {
     }
 }
 
-/// Physical pixels to each pixel of a default size: the screen's density, or less if the window would then
-/// not fit the screen, but never less than 1.
+/// The factor from a piece's default size to physical pixels. It is the screen's density, or less if the window would
+/// then not fit the screen, but never less than 1.
 fn magnification(size: Size, screen: PhysicalSize<u32>, density: f64) -> f64 {
     /// Leaves room for the window's frame and the desktop's bars.
     const MOST_OF_THE_SCREEN: f64 = 0.9;
@@ -172,7 +176,7 @@ fn magnification(size: Size, screen: PhysicalSize<u32>, density: f64) -> f64 {
     density.min(room(screen.width, size.width)).min(room(screen.height, size.height)).max(1.0)
 }
 
-impl ApplicationHandler<Notice> for App {
+impl ApplicationHandler<WindowMessage> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_some() {
             return;
@@ -184,7 +188,8 @@ impl ApplicationHandler<Notice> for App {
         match event_loop.create_window(attributes) {
             Ok(window) => {
                 let size = window.inner_size();
-                (self.window, self.size) = (Some(Arc::new(window)), Size::new(size.width, size.height));
+                self.size = Size::new(size.width, size.height);
+                self.window = Some(Arc::new(window));
                 self.update_view();
             }
             Err(error) => {
@@ -196,31 +201,31 @@ impl ApplicationHandler<Notice> for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(window) = self.window() else { return };
-        if self.next_look.is_some_and(|moment| moment <= Instant::now()) {
+        if self.next_poll.is_some_and(|moment| moment <= Instant::now()) {
             self.update_view();
         }
         self.lay_out_overlay(&window);
-        let wake = self.next_look.into_iter().chain(self.overlay.due()).min();
+        let wake = self.next_poll.into_iter().chain(self.overlay.due()).min();
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, notice: Notice) {
-        match (notice, self.window()) {
-            (Notice::Title(title), Some(window)) => {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, message: WindowMessage) {
+        match (message, self.window()) {
+            (WindowMessage::Title(title), Some(window)) => {
                 window.set_title(&title);
                 self.update_view();
             }
-            (Notice::Problem(problem), _) => self.overlay.set_problem(problem),
-            (Notice::Swapped, _) => self.overlay.refresh(),
-            (Notice::Surface(instance, reply), Some(window)) => {
+            (WindowMessage::Problem(problem), _) => self.overlay.set_problem(problem),
+            (WindowMessage::Swapped, _) => self.overlay.refresh(),
+            (WindowMessage::Surface(instance, reply), Some(window)) => {
                 let callbacks = FrameCallbacks::new(&window);
                 _ = reply.send(instance.create_surface(window).map(|surface| (surface, callbacks)));
             }
-            (Notice::Ended, _) => {
+            (WindowMessage::Ended, _) => {
                 self.has_ended = !event_loop.exiting();
                 event_loop.exit();
             }
-            (Notice::Title(_) | Notice::Surface(..), None) => {}
+            (WindowMessage::Title(_) | WindowMessage::Surface(..), None) => {}
         }
     }
 
@@ -240,14 +245,14 @@ impl ApplicationHandler<Notice> for App {
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.is_wheel_release) => return,
             _ => {}
         }
-        let is_taken = self.overlay.take_event(&window, &event);
+        let is_consumed = self.overlay.take_event(&window, &event);
         self.lay_out_overlay(&window);
         match event {
             // To the program, the panel lies outside the window.
-            WindowEvent::CursorMoved { position, .. } if is_taken => {
+            WindowEvent::CursorMoved { position, .. } if is_consumed => {
                 self.shared.lock().pointer.mouse_covered(self.fraction(position));
             }
-            _ if is_taken => {}
+            _ if is_consumed => {}
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::DroppedFile(path) => self.send(Command::Open(path)),
             WindowEvent::Resized(size) => {
@@ -260,9 +265,9 @@ impl ApplicationHandler<Notice> for App {
             }
             WindowEvent::Focused(has_focus) => {
                 if !has_focus {
-                    let mut gathered = self.shared.lock();
-                    gathered.pointer.cancel();
-                    gathered.keyboard.release_all();
+                    let mut input = self.shared.lock();
+                    input.pointer.cancel();
+                    input.keyboard.release_all();
                 }
                 self.update_view();
             }
@@ -273,7 +278,7 @@ impl ApplicationHandler<Notice> for App {
                 self.modifiers = modifiers.state();
                 self.shared.lock().pointer.modifiers(self.modifiers);
             }
-            other => self.point(&window, &other),
+            other => self.pointer_event(&window, &other),
         }
     }
 }

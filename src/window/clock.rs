@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 /// Frames that are late by less than this are still drawn. Older ones are left out, so that time keeps up
 /// with the wall clock on a GPU that is too slow.
-const MOST_LATENESS: Duration = Duration::from_millis(100);
+const MAX_LATENESS: Duration = Duration::from_millis(100);
 
-/// How a program's time stands to the machine's.
+/// Maps the machine's clock to a program's time.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Timeline {
-    /// The time that it runs from, or stands at.
+    /// The program's time at `at`, or the time at which it is stopped.
     pub time: f64,
-    /// When that time is due, if it runs.
+    /// `None` while the clock is stopped.
     pub at: Option<Instant>,
 }
 
@@ -51,7 +51,7 @@ impl Clock {
         Self { start: self.time(), fps, next: 1, anchor: self.due().map(|due| (1, due)) }
     }
 
-    /// Starts or stops the clock, unless it is so already.
+    /// Starts or stops the clock. A clock that is already running is not changed by starting it.
     pub fn set_running(&mut self, running: bool, now: Instant) {
         self.anchor = running.then(|| self.anchor.unwrap_or((self.next, now)));
     }
@@ -66,8 +66,8 @@ impl Clock {
         Timeline { time: self.start + frame.unwrap_or(self.next) as f64 / self.fps, at }
     }
 
-    /// Makes up a part of the `lead`, in seconds, that the sound has. Called once a frame, it takes about a sixth of a
-    /// second over it, which evens out the jitter in what a sound device reports.
+    /// Moves the clock part of the way towards the sound, which is `lead` seconds ahead. Called once a frame, it closes
+    /// the gap in about a sixth of a second, which smooths the jitter in what a sound device reports.
     pub fn catch_up(&mut self, lead: f64) {
         let by = Duration::from_secs_f64(lead.abs() * (6.0 / self.fps).min(1.0));
         if let Some((_, moment)) = &mut self.anchor {
@@ -84,7 +84,7 @@ impl Clock {
     /// Takes the next frame, and returns its time.
     pub fn tick(&mut self, now: Instant) -> f64 {
         if let Some((frame, moment)) = self.anchor {
-            let passed = now.saturating_duration_since(moment).saturating_sub(MOST_LATENESS);
+            let passed = now.saturating_duration_since(moment).saturating_sub(MAX_LATENESS);
             self.next = self.next.max(frame + (passed.as_secs_f64() * self.fps) as i64);
         }
         self.next += 1;

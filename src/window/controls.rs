@@ -6,26 +6,28 @@ use super::host::Piece;
 use crate::program::{Control, Moved};
 
 #[derive(Default)]
-pub struct Tuning {
-    pub knobs: Vec<Knob>,
+pub struct ControlValues {
+    pub states: Vec<ControlState>,
     /// The document that the values can be saved into.
     pub document: Option<PathBuf>,
 }
 
-pub struct Knob {
+pub struct ControlState {
     pub control: Control,
     value: Vec<f64>,
     /// Whether the engine has yet to be given the value.
     is_pending: bool,
 }
 
-impl Knob {
+impl ControlState {
     pub fn value(&self) -> &[f64] {
         &self.value
     }
 
     pub fn set(&mut self, value: Vec<f64>) {
-        self.is_pending |= value != self.value;
+        if value != self.value {
+            self.is_pending = true;
+        }
         self.value = value;
     }
 
@@ -37,9 +39,9 @@ impl Knob {
         self.value != self.control.value
     }
 
-    /// Whether its value holds for `control`, which replaces its own after a save. A starting value that the
-    /// author has just edited wins.
-    fn suits(&self, control: &Control) -> bool {
+    /// Whether the value can be kept for `control`, which is this control after a reload. It cannot if the author
+    /// has changed the starting value or the widget, or if it is outside the new range.
+    fn is_valid_for(&self, control: &Control) -> bool {
         let [low, high] = control.range;
         control.value == self.control.value
             && control.widget == self.control.widget
@@ -47,40 +49,44 @@ impl Knob {
     }
 }
 
-impl Tuning {
-    /// The controls of `piece`, with those values of these that still hold.
-    pub fn carried_to(&self, piece: &Piece) -> Self {
-        let knob = |control: Control| {
-            let old = self.knobs.iter().find(|knob| knob.control.name == control.name);
+impl ControlValues {
+    /// The controls of `piece`. Each keeps its current value, if it has one that is still valid.
+    pub fn carried_over_to(&self, piece: &Piece) -> Self {
+        let state = |control: Control| {
+            let old = self.states.iter().find(|state| state.control.name == control.name);
             let value =
-                old.filter(|old| old.suits(&control)).map_or(&control.value, |old| &old.value).clone();
-            // A buffer that is kept has the old value in it, and a fresh one has the starting value.
-            Knob { control, value, is_pending: old.is_some_and(|old| old.is_pending || old.is_moved()) }
+                old.filter(|old| old.is_valid_for(&control)).map_or(&control.value, |old| &old.value).clone();
+            // A moved control is sent again: a kept buffer holds its old value, and a new one its starting value.
+            ControlState {
+                control,
+                value,
+                is_pending: old.is_some_and(|old| old.is_pending || old.is_moved()),
+            }
         };
         Self {
-            knobs: piece.program.controls().into_iter().map(knob).collect(),
+            states: piece.program.controls().into_iter().map(state).collect(),
             document: piece.document.clone(),
         }
     }
 
     pub fn has_pending(&self) -> bool {
-        self.knobs.iter().any(|knob| knob.is_pending)
+        self.states.iter().any(|state| state.is_pending)
     }
 
     /// The names and values that the engine has yet to be given.
     pub fn take_pending(&mut self) -> Vec<(String, Vec<f64>)> {
-        let take = |knob: &mut Knob| {
-            std::mem::take(&mut knob.is_pending).then(|| (knob.control.name.clone(), knob.value.clone()))
+        let take = |state: &mut ControlState| {
+            std::mem::take(&mut state.is_pending).then(|| (state.control.name.clone(), state.value.clone()))
         };
-        self.knobs.iter_mut().filter_map(take).collect()
+        self.states.iter_mut().filter_map(take).collect()
     }
 
     pub fn moved(&self) -> Vec<Moved> {
-        let moved = |knob: &Knob| {
-            let pairs = knob.value.iter().zip(&knob.control.value);
+        let moved = |state: &ControlState| {
+            let pairs = state.value.iter().zip(&state.control.value);
             let numbers = pairs.map(|(now, start)| (now != start).then_some(*now)).collect();
-            Moved { name: knob.control.name.clone(), numbers }
+            Moved { name: state.control.name.clone(), numbers }
         };
-        self.knobs.iter().filter(|knob| knob.is_moved()).map(moved).collect()
+        self.states.iter().filter(|state| state.is_moved()).map(moved).collect()
     }
 }

@@ -43,7 +43,7 @@ impl DisplayError {
     }
 }
 
-/// winit's message, less the place in its source that it starts with.
+/// winit's message, without the source location at its start.
 pub(super) fn cause(error: &dyn std::error::Error) -> String {
     let message = error.to_string();
     let located = message.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));

@@ -96,10 +96,10 @@ pub struct Problem {
     pub hint: Option<String>,
 }
 
-/// The files and the terminal, which the window leaves to its caller.
+/// Access to files and to the terminal, which the caller of [`play`](super::play) provides.
 pub trait Host: Send + Sync {
-    /// Reads the file that was dropped on the window or, with none, the first input again. If that gives no
-    /// piece, the host has told the whole of why, and returns the first error.
+    /// Reads the file that was dropped on the window or, with none, the first input again. If that fails, the
+    /// host reports all the errors itself, and returns the first.
     fn load(&self, dropped: Option<&Path>) -> (Origin, Result<Piece, Problem>);
 
     /// Saves `canvas`, which holds the draw with that number, as a picture named after `name`.
@@ -109,13 +109,13 @@ pub trait Host: Send + Sync {
     /// Writes the numbers of `moved` into `document`, or says why it cannot.
     fn save_controls(&self, document: &Path, moved: &[Moved]) -> Result<(), String>;
 
-    /// Tells of a program that could not be built or drawn, and returns the same for the window to show.
+    /// Reports a program that could not be built or drawn, and returns the error for the window to show.
     fn error(&self, error: EngineError) -> Problem;
 
-    /// Tells of something that the player has worked around.
+    /// Reports something that the player has worked around.
     fn warning(&self, message: &str);
 
     /// Called when a system library is ending the process, so that [`play`](super::play) cannot return.
-    /// It is the last chance to tell of `error` and to choose the exit code.
+    /// It is the last chance to report `error` and to choose the exit code.
     fn exiting(&self, error: DisplayError);
 }

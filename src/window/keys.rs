@@ -36,8 +36,8 @@ pub enum Playback {
     Screenshot,
 }
 
-/// The key that a shortcut goes by. That is the character which it types, but on a layout such as Russian or
-/// Greek it is the one that a US keyboard has in that place, which is what the key's cap shows as well.
+/// The key to match shortcuts against. It is usually the character that was typed. On a non-Latin layout, such as
+/// Russian or Greek, it is the character that a US keyboard has in that place, which the key's cap shows too.
 pub fn as_latin(typed: Key<&str>, place: PhysicalKey) -> Key<&str> {
     let (Key::Character(text), PhysicalKey::Code(place)) = (&typed, place) else { return typed };
     // Greek and Hebrew have no letter on Q, but these marks.
@@ -68,12 +68,12 @@ pub fn action(
     let is_reserved =
         matches!(key, Key::Named(NamedKey::Tab | NamedKey::Escape | NamedKey::F11 | NamedKey::F12));
     // Any other chord is meant for the desktop, or for an editor that has just lost the focus.
-    let is_players = if chord.is_empty() {
+    let is_for_player = if chord.is_empty() {
         is_reserved || !wants_keys
     } else {
         wants_keys && chord == ModifiersState::CONTROL
     };
-    if !is_players {
+    if !is_for_player {
         return None;
     }
     let seconds = if modifiers.shift_key() { 10.0 } else { 1.0 };

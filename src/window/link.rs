@@ -1,34 +1,34 @@
-//! The player's way back to the window's thread.
+//! The messages from the player's thread to the window's, and the state that the two share.
 
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use winit::event_loop::EventLoopProxy;
 
+use super::controls::ControlValues;
 use super::error::DisplayError;
 use super::host::Problem;
 use super::pointer::Tracker;
 use super::title::Title;
-use super::tuning::Tuning;
 use super::wayland::FrameCallbacks;
 use crate::engine::Keyboard;
 
-/// What the window's thread gathers between draws, and the player takes at each.
+/// The input that the window's thread collects between draws, and that the player takes for each draw.
 #[derive(Default)]
-pub struct Gathered {
+pub struct SharedInput {
     pub pointer: Tracker,
     pub keyboard: Keyboard,
-    /// Whether the program reads the keyboard, so that plain keys are its own.
+    /// Whether the program reads the keyboard, and so gets the keys that are pressed without Ctrl.
     pub wants_keys: bool,
-    pub tuning: Tuning,
+    pub controls: ControlValues,
 }
 
 #[derive(Clone, Default)]
-pub struct Shared(Arc<Mutex<Gathered>>);
+pub struct Shared(Arc<Mutex<SharedInput>>);
 
 impl Shared {
     /// Neither thread holds this across a wait for the GPU or the disk.
-    pub fn lock(&self) -> MutexGuard<'_, Gathered> {
+    pub fn lock(&self) -> MutexGuard<'_, SharedInput> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -36,10 +36,10 @@ impl Shared {
 pub type Surface = (wgpu::Surface<'static>, FrameCallbacks);
 
 /// What the player tells the window.
-pub enum Notice {
+pub enum WindowMessage {
     Title(String),
     Problem(Option<Problem>),
-    /// Another program is playing, so [`Gathered::tuning`] has other controls.
+    /// Another program is playing, so [`SharedInput::controls`] has other controls.
     Swapped,
     /// Some systems make surfaces only on the window's thread.
     Surface(wgpu::Instance, Sender<Result<Surface, wgpu::CreateSurfaceError>>),
@@ -47,7 +47,7 @@ pub enum Notice {
 }
 
 pub struct Link {
-    proxy: EventLoopProxy<Notice>,
+    proxy: EventLoopProxy<WindowMessage>,
     pub shared: Shared,
     /// What the window was last told.
     title: String,
@@ -55,18 +55,18 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn new(proxy: EventLoopProxy<Notice>, shared: Shared) -> Self {
+    pub fn new(proxy: EventLoopProxy<WindowMessage>, shared: Shared) -> Self {
         Self { proxy, shared, title: String::new(), problem: None }
     }
 
     /// If the window has closed, the player is about to be told to quit.
-    pub fn send(&self, notice: Notice) {
-        _ = self.proxy.send_event(notice);
+    pub fn send(&self, message: WindowMessage) {
+        _ = self.proxy.send_event(message);
     }
 
     pub fn surface(&self, instance: &wgpu::Instance) -> Result<Surface, DisplayError> {
         let (reply, surface) = mpsc::channel();
-        self.send(Notice::Surface(instance.clone(), reply));
+        self.send(WindowMessage::Surface(instance.clone(), reply));
         let surface = surface.recv().map_err(|_| DisplayError::Window("it has been closed".into()))?;
         surface.map_err(|error| DisplayError::Window(error.to_string()))
     }
@@ -75,14 +75,14 @@ impl Link {
         let title = title.to_string();
         if title != self.title {
             self.title.clone_from(&title);
-            self.send(Notice::Title(title));
+            self.send(WindowMessage::Title(title));
         }
     }
 
     pub fn set_problem(&mut self, problem: Option<&Problem>) {
         if problem != self.problem.as_ref() {
             self.problem = problem.cloned();
-            self.send(Notice::Problem(problem.cloned()));
+            self.send(WindowMessage::Problem(problem.cloned()));
         }
     }
 }

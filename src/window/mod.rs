@@ -14,6 +14,7 @@
 
 mod app;
 mod clock;
+mod controls;
 mod error;
 mod host;
 mod key_codes;
@@ -28,7 +29,6 @@ mod speaker;
 mod stage;
 mod start;
 mod title;
-mod tuning;
 mod watch;
 mod watchdog;
 mod wayland;

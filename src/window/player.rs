@@ -1,4 +1,4 @@
-//! The thread that draws: it keeps the pace, obeys the keys, and swaps programs.
+//! The thread that draws: it runs the clock, handles the playback keys, and swaps programs.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,27 +6,27 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::clock::Clock;
+use super::controls::ControlValues;
 use super::error::{DisplayError, Error};
 use super::host::{Host, Options, Origin, Piece, Problem};
 use super::keys::Playback;
-use super::link::{Link, Notice};
+use super::link::{Link, WindowMessage};
 use super::overlay::Layer;
-use super::reload::{Made, Reloader};
-use super::screen::{Missed, Screen};
+use super::reload::{Built, Reloader};
+use super::screen::{PresentError, Screen};
 use super::speaker::Speaker;
 use super::stage::{Builder, Stage, is_fatal};
-use super::title::{Meter, Title};
-use super::tuning::Tuning;
+use super::title::{RateMeter, Title};
 use super::watchdog::Watchdog;
 use crate::engine::{Date, EngineError, Gpu, Inputs, Keyboard};
 use crate::program::Size;
 
 /// How long draws may go on catching up before one of them is shown.
-const CATCHING_UP: Duration = Duration::from_millis(16);
+const MAX_CATCH_UP: Duration = Duration::from_millis(16);
 /// The wait before trying again to show a picture.
-const RETRY: Duration = Duration::from_millis(100);
+const RETRY_DELAY: Duration = Duration::from_millis(100);
 /// Failures in a row after which a surface is given up.
-const MOST_FAILURES: u32 = 50;
+const MAX_FAILURES: u32 = 50;
 
 pub enum Command {
     /// The window's size, or `None` while it cannot be seen.
@@ -37,27 +37,27 @@ pub enum Command {
     Overlay(Option<Layer>),
     Playback(Playback),
     Open(PathBuf),
-    Made(Made),
+    Built(Built),
     Quit,
 }
 
 /// What the player is given before there is a window.
-pub struct Plan {
+pub struct Startup {
     pub origin: Origin,
     pub piece: Piece,
     pub options: Options,
     pub host: Arc<dyn Host>,
 }
 
-/// How much a stage keeps of the one that it replaces. Each keeps less than the one before.
+/// Why a stage replaces another. Each variant keeps less of the old stage than the variant before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Succession {
-    /// After a save: the time, the buffers and textures, and the moved controls.
+enum SwapKind {
+    /// A file was saved. The time, the buffers and textures, and the moved controls are kept.
     Reload,
-    /// The moved controls.
+    /// Only the moved controls are kept.
     Restart,
-    /// Another file was opened.
-    Anew,
+    /// Another file was opened. Nothing is kept.
+    Open,
 }
 
 pub struct Player {
@@ -69,7 +69,7 @@ pub struct Player {
     reloader: Reloader,
     stage: Stage,
     /// A stage that takes over if its first draw works.
-    successor: Option<(Box<Stage>, Succession)>,
+    next_stage: Option<(Box<Stage>, SwapKind)>,
     screen: Option<Screen>,
     overlay: Option<Layer>,
     /// Opened for the first program that has sound.
@@ -78,32 +78,37 @@ pub struct Player {
     clock: Clock,
     draws: u64,
     is_paused: bool,
-    /// Whether the window lacks the canvas's picture.
+    /// Whether the canvas or the overlay has changed since the window last showed them.
     is_stale: bool,
     /// After a picture could not be shown, when to try again. If that fails too, nothing is drawn until it works.
     retry: Option<Instant>,
     failures: u32,
     name: String,
     /// Why the file, as it was last saved, does not play.
-    problem: Option<Problem>,
+    load_problem: Option<Problem>,
     /// Why the latest draw failed.
-    fault: Option<Problem>,
-    meter: Meter,
+    draw_problem: Option<Problem>,
+    meter: RateMeter,
 }
 
 impl Player {
-    /// Opens a device and builds the first program. `commands` leads to [`Self::run`].
-    pub fn new(plan: Plan, link: Link, watchdog: Watchdog, commands: Sender<Command>) -> Result<Self, Error> {
-        let Plan { origin, piece, options, host } = plan;
-        link.shared.lock().tuning = Tuning::default().carried_to(&piece);
+    /// Opens a device and builds the first program. `commands` must send to the receiver of [`Self::run`].
+    pub fn new(
+        startup: Startup,
+        link: Link,
+        watchdog: Watchdog,
+        commands: Sender<Command>,
+    ) -> Result<Self, Error> {
+        let Startup { origin, piece, options, host } = startup;
+        link.shared.lock().controls = ControlValues::default().carried_over_to(&piece);
         link.shared.lock().wants_keys = piece.program.reads_keyboard();
-        link.send(Notice::Swapped);
+        link.send(WindowMessage::Swapped);
         let instance = Gpu::instance();
         let surface = link.surface(&instance)?;
         let mut builder = Builder::new(Gpu::adapter(&instance, Some(&surface.0))?, &piece.program, options)?;
         let stage = builder.build(piece)?;
         let screen = Some(Screen::new(surface, &stage.gpu)?);
-        let deliver = move |made| _ = commands.send(Command::Made(made));
+        let deliver = move |built| _ = commands.send(Command::Built(built));
         Ok(Self {
             instance,
             link,
@@ -114,7 +119,7 @@ impl Player {
             clock: Clock::new(options.start, options.fps_of(&stage.piece)),
             options,
             stage,
-            successor: None,
+            next_stage: None,
             screen,
             overlay: None,
             speaker: None,
@@ -124,9 +129,9 @@ impl Player {
             is_stale: false,
             retry: None,
             failures: 0,
-            problem: None,
-            fault: None,
-            meter: Meter::default(),
+            load_problem: None,
+            draw_problem: None,
+            meter: RateMeter::default(),
         })
     }
 
@@ -147,31 +152,38 @@ impl Player {
             let wake = self.view.and(self.retry).or(self.clock.due());
             for command in receive(commands, wake).into_iter().chain(commands.try_iter()) {
                 match command {
-                    Command::View(view) => (self.view, self.is_stale) = (view, true),
-                    Command::Expose => {
-                        let is_answer = self.screen.as_mut().is_some_and(|it| it.callbacks.stop_waiting());
-                        self.is_stale |= !is_answer;
+                    Command::View(view) => {
+                        self.view = view;
+                        self.is_stale = true;
                     }
-                    Command::Overlay(layer) => (self.overlay, self.is_stale) = (layer, true),
+                    Command::Expose => {
+                        let is_frame_callback =
+                            self.screen.as_mut().is_some_and(|it| it.callbacks.stop_waiting());
+                        self.is_stale |= !is_frame_callback;
+                    }
+                    Command::Overlay(layer) => {
+                        self.overlay = layer;
+                        self.is_stale = true;
+                    }
                     Command::Playback(playback) => {
-                        self.obey(playback)?;
+                        self.handle_playback(playback)?;
                         self.show()?;
                     }
                     Command::Open(path) => self.reloader.open(path),
-                    Command::Made(made) => self.accept(made),
+                    Command::Built(built) => self.accept(built),
                     Command::Quit => return Ok(()),
                 }
             }
-            self.hand_over()?;
-            // Another draw would take a simulation a step on, so that shows a moved control only when it next runs.
-            if self.is_paused && !self.stage.is_stateful() && self.link.shared.lock().tuning.has_pending() {
+            self.swap_stage()?;
+            // Redraw a paused picture if a control has moved. A simulation is not redrawn, as that would advance it.
+            if self.is_paused && !self.stage.is_stateful() && self.link.shared.lock().controls.has_pending() {
                 self.step(0)?;
             }
             self.draw_due()?;
             self.show()?;
-            self.keep_pace();
+            self.update_clock();
             self.keep_sound_in_step();
-            self.report();
+            self.update_window();
         }
         Ok(())
     }
@@ -180,8 +192,8 @@ impl Player {
         self.options.frames.is_some_and(|frames| self.draws >= frames)
     }
 
-    fn report(&mut self) {
-        let problem = self.problem.as_ref().or(self.fault.as_ref());
+    fn update_window(&mut self) {
+        let problem = self.load_problem.as_ref().or(self.draw_problem.as_ref());
         self.link.set_problem(problem);
         self.link.set_title(&Title {
             name: self.stage.piece.title.as_ref().unwrap_or(&self.name),
@@ -191,7 +203,7 @@ impl Player {
         });
     }
 
-    fn obey(&mut self, playback: Playback) -> Result<(), EngineError> {
+    fn handle_playback(&mut self, playback: Playback) -> Result<(), EngineError> {
         match playback {
             Playback::Pause => self.is_paused = !self.is_paused,
             Playback::Step(frames) => {
@@ -213,72 +225,80 @@ impl Player {
         self.draw()
     }
 
-    fn accept(&mut self, made: Made) {
-        match made {
-            Made::Loaded { name, stage, is_new } => {
-                (self.name, self.problem) = (name, stage.as_ref().err().cloned());
+    fn accept(&mut self, built: Built) {
+        match built {
+            Built::Loaded { name, stage, is_new } => {
+                self.name = name;
+                self.load_problem = stage.as_ref().err().cloned();
                 if let Ok(stage) = stage {
-                    self.appoint(stage, if is_new { Succession::Anew } else { Succession::Reload });
+                    self.queue_swap(stage, if is_new { SwapKind::Open } else { SwapKind::Reload });
                 }
             }
-            Made::Restarted(stage) => self.appoint(stage, Succession::Restart),
+            Built::Restarted(stage) => self.queue_swap(stage, SwapKind::Restart),
         }
     }
 
-    fn appoint(&mut self, stage: Box<Stage>, succession: Succession) {
-        let earlier = self.successor.take().map_or(succession, |(_, earlier)| earlier);
-        self.successor = Some((stage, succession.max(earlier)));
+    /// If a swap is already queued, `stage` replaces it, and keeps only what both swaps would have kept.
+    fn queue_swap(&mut self, stage: Box<Stage>, kind: SwapKind) {
+        let earlier = self.next_stage.take().map_or(kind, |(_, earlier)| earlier);
+        self.next_stage = Some((stage, kind.max(earlier)));
     }
 
-    /// Lets a successor draw the present moment, paused or not, and keeps the old stage if it cannot.
-    fn hand_over(&mut self) -> Result<(), EngineError> {
-        let Some(window) = self.view.filter(|_| !self.is_done()) else { return Ok(()) };
-        let Some((mut stage, succession)) = self.successor.take() else { return Ok(()) };
-        let rewinds = succession != Succession::Reload;
+    /// The size to draw at, or `None` if the window is hidden or all the frames have been drawn.
+    fn size_to_draw(&self) -> Option<Size> {
+        if self.is_done() { None } else { self.view }
+    }
+
+    /// Has the next stage draw the current time, paused or not. It replaces the old stage only if that works.
+    fn swap_stage(&mut self) -> Result<(), EngineError> {
+        let Some(window) = self.size_to_draw() else { return Ok(()) };
+        let Some((mut stage, kind)) = self.next_stage.take() else { return Ok(()) };
+        let rewinds = kind != SwapKind::Reload;
         let fps = self.options.fps_of(&stage.piece);
         let mut clock = if rewinds { Clock::new(self.options.start, fps) } else { self.clock.at_rate(fps) };
         let time = if self.is_paused && !rewinds { clock.time() } else { clock.tick(Instant::now()) };
-        let carry = |tuning: &Tuning, piece: &Piece| match succession {
-            Succession::Reload | Succession::Restart => tuning.carried_to(piece),
-            Succession::Anew => Tuning::default().carried_to(piece),
+        let carry = |controls: &ControlValues, piece: &Piece| match kind {
+            SwapKind::Reload | SwapKind::Restart => controls.carried_over_to(piece),
+            SwapKind::Open => ControlValues::default().carried_over_to(piece),
         };
-        let moved = carry(&self.link.shared.lock().tuning, &stage.piece).take_pending();
+        let moved = carry(&self.link.shared.lock().controls, &stage.piece).take_pending();
         if rewinds {
             self.link.shared.lock().keyboard = Keyboard::default();
         }
         let inputs = self.inputs(&stage, time);
         let inherited = if rewinds { Ok(()) } else { stage.inherit(&mut self.stage) };
-        let tuned = inherited.and_then(|()| stage.tune(&moved));
-        if let Err(error) = tuned.and_then(|()| stage.draw(window, &inputs, &*self.host, &self.watchdog)) {
-            self.problem = Some(self.survive(error)?);
+        let prepared = inherited.and_then(|()| stage.set_controls(&moved));
+        if let Err(error) = prepared.and_then(|()| stage.draw(window, &inputs, &*self.host, &self.watchdog)) {
+            self.load_problem = Some(self.report_or_fail(error)?);
             return Ok(());
         }
         let sounds_the_same = stage.piece.program.sounds_like(&self.stage.piece.program);
-        (self.stage, self.clock) = (*stage, clock);
+        self.stage = *stage;
+        self.clock = clock;
         if !sounds_the_same {
             self.load_sound()?;
         }
         self.count_draw();
         // Controls may have moved during the draw, so they are carried over only now.
-        let mut gathered = self.link.shared.lock();
-        gathered.wants_keys = self.stage.piece.program.reads_keyboard();
-        let tuning = &mut gathered.tuning;
-        let had_pending = tuning.has_pending();
-        *tuning = carry(tuning, &self.stage.piece);
+        let mut input = self.link.shared.lock();
+        input.wants_keys = self.stage.piece.program.reads_keyboard();
+        let controls = &mut input.controls;
+        let had_pending = controls.has_pending();
+        *controls = carry(controls, &self.stage.piece);
         if !had_pending {
-            tuning.take_pending();
+            controls.take_pending();
         }
-        self.link.send(Notice::Swapped);
+        self.link.send(WindowMessage::Swapped);
         Ok(())
     }
 
-    /// Takes what has been gathered for a draw of `stage` at `time`.
+    /// Takes the input that has been collected, for a draw of `stage` at `time`.
     fn inputs(&self, stage: &Stage, time: f64) -> Inputs {
         // Finding the time zone reads files, so only a program that asks for the date pays for it.
         let date = if stage.reads_date { today() } else { Date::DEFAULT };
-        let mut gathered = self.link.shared.lock();
-        let (pointer, keyboard) = (gathered.pointer.take(), gathered.keyboard);
-        gathered.keyboard.end_draw();
+        let mut input = self.link.shared.lock();
+        let (pointer, keyboard) = (input.pointer.take(), input.keyboard);
+        input.keyboard.end_draw();
         Inputs { time, delta: self.options.fps_of(&stage.piece).recip(), pointer, keyboard, date }
     }
 
@@ -295,39 +315,42 @@ impl Player {
 
     fn keep_sound_in_step(&mut self) {
         // Until the first draw has ended, it is not known when the clock starts.
-        if let Some(speaker) = self.speaker.as_ref().filter(|_| self.draws > 0) {
+        if let Some(speaker) = &self.speaker
+            && self.draws > 0
+        {
             self.clock.catch_up(speaker.lead(self.clock.timeline()));
             speaker.follow(self.clock.timeline());
         }
     }
 
     /// The first moment at which both the picture and the sound can start.
-    fn soonest(&self) -> Instant {
+    fn earliest_start(&self) -> Instant {
         Instant::now() + self.speaker.as_ref().map_or(Duration::ZERO, Speaker::delay)
     }
 
     /// Runs the clock only while its frames can be seen.
-    fn keep_pace(&mut self) {
+    fn update_clock(&mut self) {
         let is_hidden = self.screen.as_ref().is_some_and(|screen| screen.callbacks.is_hidden());
         let is_seen = self.view.is_some() && (self.retry.is_none() || self.failures == 1) && !is_hidden;
         let is_running = is_seen && (!self.is_paused || self.draws == 0);
-        self.clock.set_running(is_running, if self.draws == 0 { Instant::now() } else { self.soonest() });
+        self.clock
+            .set_running(is_running, if self.draws == 0 { Instant::now() } else { self.earliest_start() });
         if !is_running {
-            self.meter = Meter::default();
+            self.meter = RateMeter::default();
         }
     }
 
     /// Draws the frames that are due. There are several when the monitor is slower than the program.
     fn draw_due(&mut self) -> Result<(), EngineError> {
-        self.keep_pace();
+        self.update_clock();
         let began = Instant::now();
         let mut now = began;
         while self.clock.due().is_some_and(|due| due <= now) && !self.is_done() {
             self.draw()?;
-            self.keep_pace();
+            self.update_clock();
             let cost = now.elapsed();
             now += cost;
-            if now + cost > began + CATCHING_UP {
+            if now + cost > began + MAX_CATCH_UP {
                 break;
             }
         }
@@ -335,9 +358,9 @@ impl Player {
     }
 
     fn draw(&mut self) -> Result<(), EngineError> {
-        let Some(window) = self.view.filter(|_| !self.is_done()) else { return Ok(()) };
-        let moved = self.link.shared.lock().tuning.take_pending();
-        self.stage.tune(&moved)?;
+        let Some(window) = self.size_to_draw() else { return Ok(()) };
+        let moved = self.link.shared.lock().controls.take_pending();
+        self.stage.set_controls(&moved)?;
         let time = self.clock.tick(Instant::now());
         let inputs = self.inputs(&self.stage, time);
         match self.stage.draw(window, &inputs, &*self.host, &self.watchdog) {
@@ -346,33 +369,36 @@ impl Player {
             Err(error) if self.draws == 0 || self.options.frames.is_some() => return Err(error),
             Err(error) => {
                 self.is_paused = true;
-                self.fault = Some(self.survive(error)?);
+                self.draw_problem = Some(self.report_or_fail(error)?);
             }
         }
         Ok(())
     }
 
     fn count_draw(&mut self) {
-        // Drivers finish compiling in the first draw, which should not make the next ones late. A draw out
-        // of turn, after a seek or a restart, sets the pace too.
+        // Drivers finish compiling in the first draw, so the next ones are timed from its end. The same goes for
+        // a draw after a seek or a restart, which the clock did not schedule.
         if self.draws == 0 || self.clock.due().is_none() {
-            self.clock.run_from_last(self.soonest());
+            self.clock.run_from_last(self.earliest_start());
         }
         self.draws += 1;
-        self.fault = None;
+        self.draw_problem = None;
         self.is_stale = true;
         self.meter.count(Instant::now());
     }
 
-    /// Reports an error that the next save may mend, and fails with any other.
-    fn survive(&self, error: EngineError) -> Result<Problem, EngineError> {
+    /// Reports an error that the next save may mend, and returns any other as an error.
+    fn report_or_fail(&self, error: EngineError) -> Result<Problem, EngineError> {
         if is_fatal(&error) { Err(error) } else { Ok(self.host.error(error)) }
     }
 
     fn show(&mut self) -> Result<(), Error> {
         let is_time = self.is_stale && self.retry.is_none_or(|retry| retry <= Instant::now());
         let is_waiting = self.screen.as_ref().is_some_and(|screen| screen.callbacks.is_waiting());
-        let Some(window) = self.view.filter(|_| is_time && !is_waiting) else { return Ok(()) };
+        let Some(window) = self.view else { return Ok(()) };
+        if !is_time || is_waiting {
+            return Ok(());
+        }
         let gpu = &self.stage.gpu;
         // A window takes one surface at a time, so the old one goes first.
         let screen = match self.screen.take().filter(|screen| screen.gpu.device == gpu.device) {
@@ -383,19 +409,20 @@ impl Player {
         gpu.check()?;
         self.is_stale = shown.is_err();
         let (failures, cause) = match shown {
-            Ok(()) | Err(Missed::Hidden) => (0, String::new()),
-            Err(Missed::Outdated(cause)) => (self.failures + 1, cause),
-            Err(Missed::Lost) => {
+            Ok(()) | Err(PresentError::Hidden) => (0, String::new()),
+            Err(PresentError::Outdated(cause)) => (self.failures + 1, cause),
+            Err(PresentError::Lost) => {
                 self.screen = None;
                 (self.failures + 1, "its surface keeps being lost".into())
             }
         };
-        if failures > MOST_FAILURES {
+        if failures > MAX_FAILURES {
             return Err(DisplayError::Window(cause).into());
         }
         // One failure is usual while the window is being resized.
-        let wait = if failures == 1 { Duration::ZERO } else { RETRY };
-        (self.failures, self.retry) = (failures, self.is_stale.then(|| Instant::now() + wait));
+        let wait = if failures == 1 { Duration::ZERO } else { RETRY_DELAY };
+        self.failures = failures;
+        self.retry = self.is_stale.then(|| Instant::now() + wait);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use crate::engine::Pointer;
 
 const PRIMARY: u8 = 1;
 const SPACE: u8 = 16;
-/// Of a press on a device that cannot tell.
+/// The pressure of a press on a device that does not measure it.
 const UNKNOWN_PRESSURE: f32 = 0.5;
 /// The logical pixels of scrolling that count as one notch of a wheel.
 const NOTCH_PIXELS: f64 = 100.0;
@@ -18,8 +18,8 @@ pub struct Tracker {
     state: Pointer,
     /// Where the mouse is. A finger moves the pointer, but not this.
     mouse: Option<[f32; 2]>,
-    /// Whether the mouse has come to where it is by a way that the program saw. If not, its next move is a jump.
-    is_followed: bool,
+    /// Whether the program has seen every move of the mouse. If not, the next one adds nothing to `delta`.
+    is_tracked: bool,
     /// The buttons, and the Space among the modifiers, that have gone down since the last draw.
     new_buttons: u8,
     new_modifiers: u8,
@@ -37,11 +37,14 @@ impl Tracker {
     pub fn take(&mut self) -> Pointer {
         let mut state = self.state;
         if state.buttons == 0 && self.new_buttons != 0 {
-            (state.click, state.pressure) = (state.click.map(f32::abs), UNKNOWN_PRESSURE);
+            state.click = state.click.map(f32::abs);
+            state.pressure = UNKNOWN_PRESSURE;
         }
         state.buttons |= std::mem::take(&mut self.new_buttons);
         state.modifiers |= std::mem::take(&mut self.new_modifiers);
-        (self.state.delta, self.state.scroll, self.latest_move) = Default::default();
+        self.state.delta = [0.0; 2];
+        self.state.scroll = [0.0; 2];
+        self.latest_move = [0.0; 2];
         state
     }
 
@@ -51,22 +54,25 @@ impl Tracker {
 
     /// The mouse has entered or left the window. Only a drag is followed outside.
     pub fn mouse_crossed(&mut self) {
-        self.is_followed &= self.is_down();
+        if !self.is_down() {
+            self.is_tracked = false;
+        }
     }
 
     /// The mouse has moved to a place that the panel covers.
     pub fn mouse_covered(&mut self, at: [f32; 2]) {
-        (self.mouse, self.is_followed) = (Some(at), false);
+        self.mouse = Some(at);
+        self.is_tracked = false;
     }
 
     pub fn mouse_moved(&mut self, to: [f32; 2]) {
-        // Only a drag goes on outside. winit also says where the mouse is whenever the window gets the focus.
+        // Outside the window, only a drag counts. winit also reports the position when the window gets the focus.
         if to != clamped(to) && self.state.buttons == 0 {
             return;
         }
         self.mouse = Some(to);
-        // Such an event says where the mouse is, not that it came from where it was last seen.
-        if !std::mem::replace(&mut self.is_followed, true) {
+        if !self.is_tracked {
+            self.is_tracked = true;
             self.state.position = clamped(to);
         }
         self.latest_move = self.move_to(to, None);
@@ -122,8 +128,12 @@ impl Tracker {
     }
 
     pub fn space(&mut self, is_down: bool) {
-        self.new_modifiers |= if is_down { SPACE } else { 0 };
-        self.state.modifiers = self.state.modifiers & !SPACE | if is_down { SPACE } else { 0 };
+        if is_down {
+            self.new_modifiers |= SPACE;
+            self.state.modifiers |= SPACE;
+        } else {
+            self.state.modifiers &= !SPACE;
+        }
     }
 
     /// Lets go of everything, for when the releases will go to another window.
@@ -131,11 +141,13 @@ impl Tracker {
         self.finger = None;
         self.release(u8::MAX);
         self.space(false);
-        (self.new_buttons, self.new_modifiers) = (0, 0);
+        self.new_buttons = 0;
+        self.new_modifiers = 0;
     }
 
     fn press(&mut self, button: u8, at: [f32; 2], force: Option<f32>) {
-        (self.state.position, self.state.click) = (clamped(at), clamped(at));
+        self.state.position = clamped(at);
+        self.state.click = clamped(at);
         self.state.buttons |= button;
         self.new_buttons |= button;
         self.set_pressure(force);

@@ -10,13 +10,13 @@ use super::host::{Host, Origin, Piece, Problem};
 use super::stage::{Builder, Stage};
 use super::watch::{Change, Watch};
 
-/// Where the system does not say that a save is over, it is over when its files have been still for this long.
-const QUIET: Duration = Duration::from_millis(50);
-/// Files that are never still are read this often.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// If the system does not report the end of a save, the files are read once they have not changed for this long.
+const DEBOUNCE: Duration = Duration::from_millis(50);
+/// Files that never stop changing are read this often.
+const MAX_DEBOUNCE: Duration = Duration::from_secs(1);
 
 /// What the reloader has made for the player.
-pub enum Made {
+pub enum Built {
     /// A file was read. If it `is_new`, it was dropped on the window and has not played yet.
     Loaded {
         name: String,
@@ -45,7 +45,7 @@ impl Reloader {
         host: Arc<dyn Host>,
         builder: Builder,
         first: Origin,
-        deliver: impl Fn(Made) + Send + 'static,
+        deliver: impl Fn(Built) + Send + 'static,
     ) -> Self {
         let (requests, inbox) = mpsc::channel();
         let changes = requests.clone();
@@ -87,7 +87,7 @@ struct Unread {
 struct Worker {
     host: Arc<dyn Host>,
     builder: Builder,
-    deliver: Box<dyn Fn(Made) + Send>,
+    deliver: Box<dyn Fn(Built) + Send>,
     /// `None` if the system has no watcher to spare.
     watch: Option<Watch>,
     dropped: Option<PathBuf>,
@@ -105,19 +105,20 @@ impl Worker {
             match requests.recv_timeout(wait) {
                 Ok(Request::Changed(event)) => {
                     if let Some(change) = self.watch.as_ref().and_then(|watch| watch.change(&event)) {
-                        self.note(change);
+                        self.schedule_reload(change);
                     }
-                    if self.unread.is_some_and(|unread| unread.since.elapsed() >= PATIENCE) {
+                    if self.unread.is_some_and(|unread| unread.since.elapsed() >= MAX_DEBOUNCE) {
                         self.reload();
                     }
                 }
                 Ok(Request::Open(path)) => {
-                    (self.dropped, self.is_new) = (Some(path), true);
+                    self.dropped = Some(path);
+                    self.is_new = true;
                     self.reload();
                 }
                 Ok(Request::Restart(piece)) => {
                     if let Ok(stage) = self.build(piece) {
-                        (self.deliver)(Made::Restarted(stage));
+                        (self.deliver)(Built::Restarted(stage));
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => self.reload(),
@@ -132,7 +133,7 @@ impl Worker {
         self.follow(&origin);
         let stage = piece.and_then(|piece| self.build(piece));
         let is_new = stage.is_ok() && std::mem::take(&mut self.is_new);
-        (self.deliver)(Made::Loaded { name: origin.name, stage, is_new });
+        (self.deliver)(Built::Loaded { name: origin.name, stage, is_new });
     }
 
     fn build(&mut self, piece: Piece) -> Result<Box<Stage>, Problem> {
@@ -147,14 +148,14 @@ impl Worker {
         let unwatched = origin.read_at..SystemTime::now();
         let mut saves = origin.files.iter().filter_map(|file| file.metadata().ok()?.modified().ok());
         if saves.any(|saved| unwatched.contains(&saved)) {
-            self.note(Change::UnderWay);
+            self.schedule_reload(Change::UnderWay);
         }
     }
 
-    fn note(&mut self, change: Change) {
+    fn schedule_reload(&mut self, change: Change) {
         let now = Instant::now();
         let due = match change {
-            Change::UnderWay => now + QUIET,
+            Change::UnderWay => now + DEBOUNCE,
             Change::Finished => now,
         };
         self.unread = Some(Unread { since: self.unread.map_or(now, |unread| unread.since), due });

@@ -11,7 +11,7 @@ use crate::engine::{CANVAS_FORMAT, Gpu, begin_cleared, reason, scoped};
 use crate::program::Size;
 
 /// Why a picture was not shown.
-pub enum Missed {
+pub enum PresentError {
     /// Nobody can see the window just now.
     Hidden,
     /// The surface must be configured again, for this reason.
@@ -20,14 +20,14 @@ pub enum Missed {
     Lost,
 }
 
-/// A surface, tied for good to one device.
+/// A surface, which can only ever be used with one device.
 pub struct Screen {
     surface: wgpu::Surface<'static>,
     pub callbacks: FrameCallbacks,
     pub gpu: Gpu,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    /// Built when a plain copy first will not do.
+    /// Built the first time that the canvas cannot simply be copied.
     blitter: Option<TextureBlitter>,
     /// Built when there is first an overlay to paint.
     painter: Option<Painter>,
@@ -54,14 +54,16 @@ impl Screen {
         canvas: &wgpu::TextureView,
         overlay: Option<&Layer>,
         window: Size,
-    ) -> Result<(), Missed> {
+    ) -> Result<(), PresentError> {
         let device = self.gpu.device.clone();
         let shown = scoped(&device, || self.present(canvas, overlay, window));
-        let shown = shown.unwrap_or_else(|error| Err(Missed::Outdated(reason(&error))));
+        let shown = shown.unwrap_or_else(|error| Err(PresentError::Outdated(reason(&error))));
         if shown.is_err() {
             self.callbacks.stop_waiting();
         }
-        self.is_configured &= !matches!(shown, Err(Missed::Outdated(_)));
+        if matches!(shown, Err(PresentError::Outdated(_))) {
+            self.is_configured = false;
+        }
         shown
     }
 
@@ -70,28 +72,31 @@ impl Screen {
         canvas: &wgpu::TextureView,
         overlay: Option<&Layer>,
         window: Size,
-    ) -> Result<(), Missed> {
+    ) -> Result<(), PresentError> {
         let side = self.gpu.device.limits().max_texture_dimension_2d;
         let size = Size::new(window.width.min(side), window.height.min(side));
         if !self.is_configured || size != Size::new(self.config.width, self.config.height) {
-            (self.config.width, self.config.height) = (size.width, size.height);
+            self.config.width = size.width;
+            self.config.height = size.height;
             let device = &self.gpu.device;
             scoped(device, || self.surface.configure(device, &self.config))
-                .map_err(|error| Missed::Outdated(reason(&error)))?;
+                .map_err(|error| PresentError::Outdated(reason(&error)))?;
             self.is_configured = true;
         }
         let frame = match self.surface.get_current_texture() {
             CurrentSurfaceTexture::Success(frame) => frame,
             CurrentSurfaceTexture::Suboptimal(frame) => {
-                // A surface that is smaller than its window would be no better next time.
+                // Configure it again, unless the device's limit keeps it smaller than its window.
                 self.is_configured = size != window;
                 frame
             }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Err(Missed::Hidden),
-            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {
-                return Err(Missed::Outdated("its surface stays out of date".into()));
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {
+                return Err(PresentError::Hidden);
             }
-            CurrentSurfaceTexture::Lost => return Err(Missed::Lost),
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {
+                return Err(PresentError::Outdated("its surface stays out of date".into()));
+            }
+            CurrentSurfaceTexture::Lost => return Err(PresentError::Lost),
         };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let (source, target) = (canvas.texture(), &frame.texture);
@@ -141,11 +146,11 @@ fn plain_view(target: &wgpu::Texture) -> wgpu::TextureView {
     target.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() })
 }
 
-/// The best that a surface offers, less its size. It has `COPY_DST` only if a canvas's bytes, copied as they
-/// are, would look right.
+/// The best configuration that a surface offers, with no size yet. It has `COPY_DST` only if a canvas's bytes,
+/// copied as they are, would look right.
 fn configuration(offered: &wgpu::SurfaceCapabilities) -> Option<wgpu::SurfaceConfiguration> {
     // A float surface is read as linear light, and an sRGB one encodes what is drawn to it unless it is
-    // viewed as its plain twin.
+    // viewed in the matching non-sRGB format.
     let rank = |format: &TextureFormat| {
         let plain = format.remove_srgb_suffix();
         (*format == TextureFormat::Rgba16Float, format.has_srgb_suffix(), plain != CANVAS_FORMAT)

@@ -1,19 +1,19 @@
 //! A built program, and the canvas that holds its last picture.
 //!
-//! The engine draws to this canvas and never to the window. So the picture outlives its presentation, for
-//! a pause or a screenshot; draws can outpace the monitor; and a draw that never ends is met by a wait
-//! with a time-out, where presenting would wait for ever.
+//! The engine draws to this canvas and never to the window. So the picture is still there for a pause or
+//! a screenshot, and draws can outpace the monitor. Also, waiting for a draw can time out, whereas presenting
+//! one that never ends would block for ever.
 
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
 use crate::engine::{BuildCache, Engine, EngineError, Gpu, Inputs, Soundtrack};
 use crate::program::{Program, Size};
 
-/// Builds stages, on one device for as long as that will do.
+/// Builds stages. It opens a new device only for a program that the current one does not support.
 pub struct Builder {
     gpu: Gpu,
     options: Options,
-    /// Of the stage that was built last.
+    /// The cache of the stage that was built last.
     cache: Option<BuildCache>,
 }
 
@@ -63,10 +63,11 @@ impl Stage {
         Ok(Self { gpu, piece, canvas, reads_date, engine, memory_budget, window: None, has_warned: false })
     }
 
-    /// Carries on from the buffers and textures of `old`, unless the edit that lies between them rules that out.
+    /// Takes over the buffers and textures of `old`, unless the edit has made them incompatible.
     pub fn inherit(&mut self, old: &mut Self) -> Result<(), EngineError> {
         if self.engine.inherit(&mut old.engine)? {
-            (self.canvas, self.has_warned) = (self.engine.create_canvas()?, old.has_warned);
+            self.canvas = self.engine.create_canvas()?;
+            self.has_warned = old.has_warned;
         }
         Ok(())
     }
@@ -82,7 +83,7 @@ impl Stage {
     }
 
     /// Gives each control, by name, its value.
-    pub fn tune(&self, values: &[(String, Vec<f64>)]) -> Result<(), EngineError> {
+    pub fn set_controls(&self, values: &[(String, Vec<f64>)]) -> Result<(), EngineError> {
         values.iter().try_for_each(|(name, value)| self.engine.set_uniform_truncating(name, value))
     }
 
@@ -94,14 +95,16 @@ impl Stage {
         host: &dyn Host,
         watchdog: &Watchdog,
     ) -> Result<(), EngineError> {
-        watchdog.watch(self.engine.next_draw(), self.gpu.timeout, || self.follow(window, inputs, host))
+        watchdog
+            .watch(self.engine.next_draw(), self.gpu.timeout, || self.resize_and_draw(window, inputs, host))
     }
 
     /// Draws on a canvas that follows the window's size as far as the program can.
-    fn follow(&mut self, window: Size, inputs: &Inputs, host: &dyn Host) -> Result<(), EngineError> {
-        if self.window.replace(window) == Some(window) {
+    fn resize_and_draw(&mut self, window: Size, inputs: &Inputs, host: &dyn Host) -> Result<(), EngineError> {
+        if self.window == Some(window) {
             return self.draw_to(self.canvas.clone(), inputs);
         }
+        self.window = Some(window);
         let check = |size| self.piece.program.check_size(size, self.memory_budget);
         let size = shrink_until(window, |size| check(size).is_ok()).unwrap_or(self.size());
         if let Err(invalid) = check(window) {
@@ -133,7 +136,9 @@ impl Stage {
         let drawn = self.engine.draw(&canvas, inputs);
         // A draw that fails may have submitted some work, or have failed because the device is lost.
         self.gpu.wait(drawn.clone().unwrap_or(None), draw)?;
-        drawn.map(|_| self.canvas = canvas)
+        drawn?;
+        self.canvas = canvas;
+        Ok(())
     }
 
     fn size(&self) -> Size {
@@ -141,7 +146,8 @@ impl Stage {
     }
 
     fn warn(&mut self, host: &dyn Host, size: Size, cause: &EngineError) {
-        if !std::mem::replace(&mut self.has_warned, true) {
+        if !self.has_warned {
+            self.has_warned = true;
             host.warning(&format!("drawing at {size}, stretched to fill the window: {cause}"));
         }
     }
@@ -155,7 +161,10 @@ pub fn is_fatal(error: &EngineError) -> bool {
 /// The first size that `fits`, among `size` and ever smaller ones of its shape.
 fn shrink_until(size: Size, fits: impl Fn(Size) -> bool) -> Option<Size> {
     let smaller = |side: u32| (side - side.div_ceil(8)).max(1);
-    let next = |size: &Size| Some(Size::new(smaller(size.width), smaller(size.height))).filter(|n| n != size);
+    let next = |size: &Size| {
+        let next = Size::new(smaller(size.width), smaller(size.height));
+        (next != *size).then_some(next)
+    };
     std::iter::successors(Some(size), next).find(|size| fits(*size))
 }
 

@@ -1,4 +1,4 @@
-//! Starts the window and the player, and decides what their end means.
+//! Starts the window and the player, and turns the way that they end into a result.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, mpsc};
@@ -10,8 +10,8 @@ use winit::event_loop::EventLoop;
 use super::app::App;
 use super::error::{DisplayError, Error, cause};
 use super::host::{Host, Options, Origin, Piece};
-use super::link::{Link, Notice, Shared};
-use super::player::{Plan, Player};
+use super::link::{Link, Shared, WindowMessage};
+use super::player::{Player, Startup};
 use super::watchdog::Watchdog;
 use super::xlib::ExitWatch;
 
@@ -25,30 +25,32 @@ pub fn play(origin: Origin, piece: Piece, options: Options, host: Arc<dyn Host>)
     let event_loop = catch_unwind(|| EventLoop::with_user_event().build())
         .map_err(|_| DisplayError::Library)?
         .map_err(|error| DisplayError::Missing(cause(&error)))?;
-    let (plan, shared) = (Plan { origin, piece, options, host }, Shared::default());
+    let startup = Startup { origin, piece, options, host };
+    let shared = Shared::default();
     let (commands, inbox) = mpsc::channel();
     // The app holds the window until the player has let go of it. On macOS a window that is dropped on another
     // thread waits for the event loop, which has ended by then.
-    let mut app = App::new(&plan, commands.clone(), shared.clone());
+    let mut app = App::new(&startup, commands.clone(), shared.clone());
 
-    let (proxy, (finish, outcome)) = (event_loop.create_proxy(), mpsc::channel());
+    let proxy = event_loop.create_proxy();
+    let (finish, outcome) = mpsc::channel();
     let end = move |result| {
         _ = finish.send(result);
-        _ = proxy.send_event(Notice::Ended);
+        _ = proxy.send_event(WindowMessage::Ended);
     };
     let give_up = end.clone();
     let watchdog = Watchdog::new(move |error| give_up(Ok(Err(error.into()))));
     let link = Link::new(event_loop.create_proxy(), shared);
     // The driver loads while the window opens.
     thread::spawn(move || {
-        let _watch = ExitWatch::new(&plan.host);
-        end(catch_unwind(AssertUnwindSafe(|| Player::new(plan, link, watchdog, commands)?.run(&inbox))));
+        let _watch = ExitWatch::new(&startup.host);
+        end(catch_unwind(AssertUnwindSafe(|| Player::new(startup, link, watchdog, commands)?.run(&inbox))));
     });
 
     let ran = event_loop.run_app(&mut app);
     app.stop_player();
     let outcome = outcome.recv_timeout(GRACE);
-    // The loop fails only when its connection does, and says no more than a number.
+    // The loop fails only when its connection does, and its error holds only an exit code.
     ran.map_err(|_| DisplayError::Lost)?;
     match (app.failure.take(), outcome) {
         (Some(failure), _) => Err(failure.into()),

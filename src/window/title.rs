@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::text::one_line;
 
 /// How long draws are counted for one reading of the rate.
-const COUNTING: Duration = Duration::from_secs(1);
+const MEASURING_PERIOD: Duration = Duration::from_secs(1);
 
 pub struct Title<'a> {
     pub name: &'a str,
@@ -25,7 +25,8 @@ impl fmt::Display for Title<'_> {
         }
         match (self.paused_at, self.rate) {
             (Some(time), _) => write!(f, " - paused at {time:.3} s")?,
-            (None, Some(rate)) => write!(f, " - {rate:.*} fps", usize::from(rate < 9.95))?,
+            (None, Some(rate)) if rate < 9.95 => write!(f, " - {rate:.1} fps")?,
+            (None, Some(rate)) => write!(f, " - {rate:.0} fps")?,
             (None, None) => {}
         }
         f.write_str(" - pngine")
@@ -34,20 +35,20 @@ impl fmt::Display for Title<'_> {
 
 /// Measures draws a second.
 #[derive(Default)]
-pub struct Meter {
+pub struct RateMeter {
     since: Option<Instant>,
     draws: u32,
     pub rate: Option<f64>,
 }
 
-impl Meter {
+impl RateMeter {
     pub fn count(&mut self, now: Instant) {
         let Some(since) = self.since else {
             self.since = Some(now);
             return;
         };
         self.draws += 1;
-        if now - since >= COUNTING {
+        if now - since >= MEASURING_PERIOD {
             let rate = f64::from(self.draws) / (now - since).as_secs_f64();
             *self = Self { since: Some(now), draws: 0, rate: Some(rate) };
         }
@@ -60,7 +61,7 @@ mod tests {
 
     #[test]
     fn the_title_has_the_measured_rate_and_a_harmless_name() {
-        let (mut meter, began) = (Meter::default(), Instant::now());
+        let (mut meter, began) = (RateMeter::default(), Instant::now());
         (0..=25).for_each(|draw| meter.count(began + draw * Duration::from_millis(40)));
         let title = Title { name: "a\0\n\u{202e}b.png", paused_at: None, rate: meter.rate, is_broken: false };
         assert_eq!(title.to_string(), "a b.png - 25 fps - pngine");

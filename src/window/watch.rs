@@ -23,7 +23,8 @@ pub enum Change {
 
 pub struct Watch {
     watcher: RecommendedWatcher,
-    /// The entries that decide what the files hold. No folder in these paths is a link.
+    /// The directory entries to watch: each file, and each symbolic link on the way to it. No folder in these paths is
+    /// a link.
     entries: BTreeSet<PathBuf>,
     /// The paths by which events may name those entries, [`folded`].
     spellings: BTreeSet<PathBuf>,
@@ -55,14 +56,16 @@ impl Watch {
 
     /// `None` if the event does not concern the files.
     pub fn change(&self, event: &Event) -> Option<Change> {
-        let change = match event.kind {
+        if !self.concerns(event) {
+            return None;
+        }
+        match event.kind {
             // This repeats the two events before it.
             EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => None,
             EventKind::Modify(ModifyKind::Name(RenameMode::To))
             | EventKind::Access(AccessKind::Close(AccessMode::Write)) => Some(Change::Finished),
             _ => Some(Change::UnderWay),
-        };
-        change.filter(|_| self.concerns(event))
+        }
     }
 
     fn concerns(&self, event: &Event) -> bool {
@@ -90,8 +93,8 @@ fn spellings(entry: &Path) -> Vec<PathBuf> {
     spellings
 }
 
-/// `path` in lower case, since a file that is not there yet may arrive in any. Where case does matter, this costs at
-/// most a needless reload.
+/// `path` in lower case, since a file that is not there yet may be created in any case. Where case does matter,
+/// this costs at most a needless reload.
 fn folded(path: &Path) -> PathBuf {
     path.to_string_lossy().to_lowercase().into()
 }
@@ -104,7 +107,9 @@ fn folders(entries: &BTreeSet<PathBuf>) -> BTreeSet<&Path> {
 fn entries(file: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let mut next = std::path::absolute(file).ok();
-    while let Some(path) = next.take().filter(|_| found.len() <= LINKS) {
+    while let Some(path) = next.take()
+        && found.len() <= LINKS
+    {
         let (mut here, mut rest) = (PathBuf::new(), path.components());
         while let Some(component) = rest.next() {
             match component {

@@ -11,16 +11,16 @@ use crate::engine::EngineError;
 /// Lets the wait's own time-out come first.
 const SLACK: Duration = Duration::from_secs(1);
 
-/// Is told the number and the limit of each draw as it starts, and `None` as it ends.
+/// Its thread is sent the number and the time limit of each draw as it starts, and `None` as it ends.
 pub struct Watchdog(Sender<Option<(u64, Duration)>>);
 
 impl Watchdog {
     /// `give_up` is called on another thread, once a draw is overdue.
     pub fn new(give_up: impl FnOnce(EngineError) + Send + 'static) -> Self {
-        let (sender, news) = mpsc::channel::<Option<(u64, Duration)>>();
+        let (sender, receiver) = mpsc::channel::<Option<(u64, Duration)>>();
         std::thread::spawn(move || {
-            for (draw, limit) in news.iter().flatten() {
-                if news.recv_timeout(limit + SLACK) == Err(RecvTimeoutError::Timeout) {
+            for (draw, limit) in receiver.iter().flatten() {
+                if receiver.recv_timeout(limit + SLACK) == Err(RecvTimeoutError::Timeout) {
                     return give_up(EngineError::Timeout { draw, limit });
                 }
             }

@@ -11,7 +11,7 @@ use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 
 /// A window whose picture has had no answer for this long is taken to be hidden.
-const PATIENCE: Duration = Duration::from_millis(250);
+const HIDDEN_AFTER: Duration = Duration::from_millis(250);
 
 /// On any other window system this does nothing, and never waits.
 #[derive(Clone, Default)]
@@ -48,6 +48,6 @@ impl FrameCallbacks {
     }
 
     pub fn is_hidden(&self) -> bool {
-        self.presented.is_some_and(|moment| moment.elapsed() > PATIENCE)
+        self.presented.is_some_and(|moment| moment.elapsed() > HIDDEN_AFTER)
     }
 }

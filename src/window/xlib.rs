@@ -2,7 +2,7 @@
 //!
 //! When Xlib loses its connection it calls C's `exit(1)`, from whichever thread was using it, and winit offers
 //! no handler in place of that. But glibc's `exit` first runs that thread's thread-local destructors, which
-//! gives the host its say with no unsafe code.
+//! lets the host report the error with no unsafe code.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -10,9 +10,9 @@ use std::sync::Arc;
 use super::error::DisplayError;
 use super::host::Host;
 
-struct Alarm(RefCell<Option<Arc<dyn Host>>>);
+struct ExitHook(RefCell<Option<Arc<dyn Host>>>);
 
-impl Drop for Alarm {
+impl Drop for ExitHook {
     fn drop(&mut self) {
         if let Some(host) = self.0.take() {
             host.exiting(DisplayError::Lost);
@@ -21,7 +21,7 @@ impl Drop for Alarm {
 }
 
 thread_local! {
-    static ALARM: Alarm = const { Alarm(RefCell::new(None)) };
+    static EXIT_HOOK: ExitHook = const { ExitHook(RefCell::new(None)) };
 }
 
 /// While this lives, a call of `exit` on its thread is taken for Xlib's.
@@ -31,7 +31,7 @@ impl ExitWatch {
     pub fn new(host: &Arc<dyn Host>) -> Self {
         // Elsewhere there is no Xlib, and macOS calls `exit` when the user quits from the menu.
         if cfg!(not(any(windows, target_os = "macos"))) {
-            ALARM.with(|alarm| alarm.0.replace(Some(Arc::clone(host))));
+            EXIT_HOOK.with(|hook| hook.0.replace(Some(Arc::clone(host))));
         }
         Self(())
     }
@@ -39,6 +39,6 @@ impl ExitWatch {
 
 impl Drop for ExitWatch {
     fn drop(&mut self) {
-        ALARM.with(|alarm| alarm.0.take());
+        EXIT_HOOK.with(|hook| hook.0.take());
     }
 }

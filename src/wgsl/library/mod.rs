@@ -3,8 +3,8 @@
 //! The library is ordinary WGSL, in the files beside this one. A shader is supplied with the declarations that it
 //! uses, and with those that they use in turn. A name that starts with `_` is private to the library.
 //!
-//! An author's declaration takes precedence over a built-in. If a supplied function needs a built-in whose name the author has taken,
-//! that built-in is supplied under another name, so the function means the same in every shader.
+//! An author's declaration takes precedence over a built-in. If a supplied function needs a built-in whose name the
+//! author has taken, that built-in is supplied under another name, so the function means the same in every shader.
 
 mod text;
 
@@ -115,7 +115,10 @@ fn print(item: &Item, renamed: &HashMap<&str, String>) -> String {
             line.push(' ');
         }
         let is_global = Some(at) == item.name || LIBRARY.item_named_by(at).is_some();
-        line += renamed.get(token.text).filter(|_| is_global).map_or(token.text, String::as_str);
+        line += match renamed.get(token.text) {
+            Some(new_name) if is_global => new_name,
+            _ => token.text,
+        };
         previous = token;
     }
     line

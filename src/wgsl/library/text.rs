@@ -36,9 +36,11 @@ pub fn spelled_by(name: &str) -> Option<&str> {
 
 /// The declaration of the constant `name`, unless `text` is too long or is not ASCII.
 pub fn string(name: &str, text: &str) -> Option<String> {
+    if text.len() > MOST_CHARACTERS || !text.is_ascii() {
+        return None;
+    }
     let mut bytes = [0; MOST_CHARACTERS];
-    let used = bytes.get_mut(..text.len()).filter(|_| text.is_ascii())?;
-    used.copy_from_slice(text.replace('_', " ").as_bytes());
+    bytes[..text.len()].copy_from_slice(text.replace('_', " ").as_bytes());
     let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     Some(format!("\nconst {name}=array<u32,{}>({});", words.len(), list(&words)))
 }

@@ -23,7 +23,7 @@ use super::host::{Host, Problem};
 use super::link::Shared;
 
 /// The least time from one layout to the next, however fast the mouse reports.
-const PACE: Duration = Duration::from_millis(12);
+const LAYOUT_INTERVAL: Duration = Duration::from_millis(12);
 
 pub struct Overlay {
     host: Arc<dyn Host>,
@@ -63,13 +63,13 @@ impl Overlay {
         self.refresh();
     }
 
-    /// Has the overlay laid out again at once.
+    /// Schedules a layout for right now.
     pub fn refresh(&mut self) {
         self.due = Some(Instant::now());
     }
 
-    /// Returns whether `event` is for the panel alone. No release is, so that the program never keeps a key or a
-    /// button down.
+    /// Returns whether the panel consumes `event`. It never consumes a release, so that the program is not left with a
+    /// key or a button stuck down.
     pub fn take_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
         match event {
             WindowEvent::CursorMoved { position, .. } => self.cursor = Some(*position),
@@ -85,7 +85,7 @@ impl Overlay {
         let is_on_panel = |at: Option<PhysicalPosition<f64>>| {
             !program_has_pointer && (is_dragged || at.is_some_and(|at| covers(context, at)))
         };
-        let is_taken = match event {
+        let is_consumed = match event {
             // Otherwise egui would take Tab to mean the next widget.
             WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() && !is_typing => {
                 return false;
@@ -103,16 +103,17 @@ impl Overlay {
         if session.input.on_window_event(window, event).repaint {
             // A slider misses a press and a release that reach it in one layout.
             let can_wait = matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::MouseWheel { .. });
-            let due = if can_wait { session.laid_out + PACE } else { Instant::now() };
+            let due = if can_wait { session.laid_out + LAYOUT_INTERVAL } else { Instant::now() };
             self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
         }
-        is_taken
+        is_consumed
     }
 
-    /// Obeys the events since the last layout, and returns what to paint, if anything.
+    /// Handles the events since the last layout, and returns what to paint, if anything.
     pub fn lay_out(&mut self, window: &Window) -> Option<Layer> {
         if self.panel.is_none() && self.problem.is_none() {
-            (self.session, self.due) = (None, None);
+            self.session = None;
+            self.due = None;
             return None;
         }
         let session = self.session.get_or_insert_with(|| Session::new(window, self.cursor));
@@ -126,7 +127,7 @@ impl Overlay {
         session.input.handle_platform_output(window, output.platform_output);
         session.laid_out = Instant::now();
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|root| root.repaint_delay);
-        self.due = delay.and_then(|delay| session.laid_out.checked_add(delay.max(PACE)));
+        self.due = delay.and_then(|delay| session.laid_out.checked_add(delay.max(LAYOUT_INTERVAL)));
         // The atlas is the only texture that is ever used.
         if !output.textures_delta.set.is_empty() {
             session.atlas = Arc::new(context.fonts(|fonts| fonts.image()));
@@ -154,7 +155,7 @@ impl Session {
     }
 }
 
-/// Whether the panel, or a list that has dropped from it, lies at that place in the window.
+/// Whether the panel, or one of its drop-down lists, lies at that place in the window.
 fn covers(context: &egui::Context, at: PhysicalPosition<f64>) -> bool {
     let at = egui::pos2(at.x as f32, at.y as f32) / context.pixels_per_point();
     context.layer_id_at(at).is_some_and(|layer| layer.order != egui::Order::Background)

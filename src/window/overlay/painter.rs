@@ -159,8 +159,8 @@ impl Geometry {
             }
             let first_vertex = (all.vertices.len() as u64 / VERTEX_BYTES) as u32;
             for vertex in &mesh.vertices {
-                let share = vertex.pos.to_vec2() * layer.pixels_per_point / size;
-                let floats = [share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, vertex.uv.x, vertex.uv.y];
+                let fraction = vertex.pos.to_vec2() * layer.pixels_per_point / size;
+                let floats = [fraction.x * 2.0 - 1.0, 1.0 - fraction.y * 2.0, vertex.uv.x, vertex.uv.y];
                 all.vertices
                     .extend(floats.into_iter().flat_map(f32::to_le_bytes).chain(vertex.color.to_array()));
             }

@@ -4,16 +4,16 @@ use egui::{Align, Align2, Area, Button, Context, Id, Layout, RichText, ScrollAre
 
 use super::{theme, widgets};
 use crate::text::one_line;
+use crate::window::controls::{ControlState, ControlValues};
 use crate::window::host::Host;
 use crate::window::link::Shared;
-use crate::window::tuning::{Knob, Tuning};
 
-/// Of the card's contents, in points.
+/// The width of the card's contents, in points.
 const WIDTH: f32 = 232.0;
 
 #[derive(Default)]
 pub struct Panel {
-    /// What came of the last press of Save. It is shown until a control moves.
+    /// The result of the last press of Save. It is shown until a control moves.
     saved: Option<Result<(), String>>,
 }
 
@@ -22,12 +22,12 @@ impl Panel {
     pub fn show(&mut self, context: &Context, shared: &Shared, host: &dyn Host) -> egui::Rect {
         let area = Area::new(Id::new("panel")).anchor(Align2::RIGHT_TOP, [-theme::GAP, theme::GAP]);
         let card = area.order(egui::Order::Foreground).fade_in(false).show(context, |ui| {
-            theme::card().show(ui, |ui| self.contents(ui, &mut shared.lock().tuning)).inner
+            theme::card().show(ui, |ui| self.contents(ui, &mut shared.lock().controls)).inner
         });
         if card.inner {
-            let gathered = shared.lock();
-            let (document, moved) = (gathered.tuning.document.clone(), gathered.tuning.moved());
-            drop(gathered);
+            let input = shared.lock();
+            let (document, moved) = (input.controls.document.clone(), input.controls.moved());
+            drop(input);
             self.saved = document.map(|document| host.save_controls(&document, &moved));
             context.request_repaint();
         }
@@ -35,18 +35,18 @@ impl Panel {
     }
 
     /// Returns whether Save was pressed.
-    fn contents(&mut self, ui: &mut Ui, tuning: &mut Tuning) -> bool {
+    fn contents(&mut self, ui: &mut Ui, controls: &mut ControlValues) -> bool {
         let window = ui.ctx().content_rect();
         let bottom = window.bottom() - theme::GAP - f32::from(theme::PADDING);
         ui.set_width(WIDTH.min(theme::widest_contents(window)));
-        if tuning.knobs.is_empty() {
+        if controls.states.is_empty() {
             ui.heading("No controls");
             let advice = "Give a uniform a :range or a :widget, and it appears here.";
             ui.label(RichText::new(advice).color(theme::FAINT_TEXT));
             return false;
         }
-        let before = tuning.moved();
-        let wants_saving = ui.horizontal(|ui| header(ui, tuning)).inner;
+        let before = controls.moved();
+        let wants_saving = ui.horizontal(|ui| header(ui, controls)).inner;
         match &self.saved {
             Some(Ok(())) => {
                 _ = ui.label(RichText::new("Saved into the document.").small().color(theme::ACCENT))
@@ -58,12 +58,12 @@ impl Panel {
         let room = (bottom - ui.cursor().top()).max(0.0);
         // An area offers its contents only the height that they had last time, unless they ask for more.
         ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, |ui| {
-            for knob in &mut tuning.knobs {
+            for state in &mut controls.states {
                 ui.add_space(4.0);
-                ui.push_id(knob.control.name.clone(), |ui| widgets::show(ui, knob));
+                ui.push_id(state.control.name.clone(), |ui| widgets::show(ui, state));
             }
         });
-        if tuning.moved() != before {
+        if controls.moved() != before {
             self.saved = None;
         }
         wants_saving
@@ -71,17 +71,17 @@ impl Panel {
 }
 
 /// Returns whether Save was pressed.
-fn header(ui: &mut Ui, tuning: &mut Tuning) -> bool {
+fn header(ui: &mut Ui, controls: &mut ControlValues) -> bool {
     ui.heading("Controls");
-    let is_moved = tuning.knobs.iter().any(Knob::is_moved);
+    let is_moved = controls.states.iter().any(ControlState::is_moved);
     let buttons = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let save = ui.add_enabled(is_moved && tuning.document.is_some(), Button::new("Save"));
-        let save = match tuning.document {
+        let save = ui.add_enabled(is_moved && controls.document.is_some(), Button::new("Save"));
+        let save = match controls.document {
             Some(_) => save.on_hover_text("Write these values into the document"),
             None => save.on_disabled_hover_text("Only a document on disk can take the values"),
         };
         if ui.add_enabled(is_moved, Button::new("Reset")).clicked() {
-            tuning.knobs.iter_mut().for_each(Knob::reset);
+            controls.states.iter_mut().for_each(ControlState::reset);
         }
         save.clicked()
     });

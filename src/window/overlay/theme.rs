@@ -7,7 +7,7 @@ pub const TEXT: Color32 = Color32::from_rgb(236, 238, 243);
 pub const FAINT_TEXT: Color32 = Color32::from_rgb(160, 166, 180);
 pub const ACCENT: Color32 = Color32::from_rgb(108, 170, 255);
 pub const ERROR: Color32 = Color32::from_rgb(255, 128, 120);
-/// Of a slider's rail, a button and a point's square.
+/// The background of a slider's rail, a button and a point's square.
 pub const WELL: Color32 = Color32::from_rgb(52, 56, 68);
 pub const LINE: Color32 = Color32::from_rgb(70, 75, 90);
 
@@ -66,9 +66,12 @@ pub fn apply(context: &egui::Context) {
             (&mut widgets.active, LINE),
             (&mut widgets.open, LINE),
         ] {
-            (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
-            (widget.bg_stroke, widget.fg_stroke) = (Stroke::NONE, Stroke::new(1.5_f32, TEXT));
-            (widget.corner_radius, widget.expansion) = (CornerRadius::same(5), 0.0);
+            widget.bg_fill = fill;
+            widget.weak_bg_fill = fill;
+            widget.bg_stroke = Stroke::NONE;
+            widget.fg_stroke = Stroke::new(1.5_f32, TEXT);
+            widget.corner_radius = CornerRadius::same(5);
+            widget.expansion = 0.0;
         }
     });
 }

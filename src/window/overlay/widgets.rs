@@ -8,15 +8,15 @@ use egui::{
 use super::theme;
 use crate::program::{Control, Widget};
 use crate::text::one_line;
-use crate::window::tuning::Knob;
+use crate::window::controls::ControlState;
 
 /// The height of a point's square, in points.
 const SQUARE: f32 = 112.0;
 
-pub fn show(ui: &mut Ui, knob: &mut Knob) {
-    let mut editor = Editor { control: &knob.control, value: knob.value().to_vec() };
-    let label = one_line(&knob.control.label);
-    match knob.control.widget {
+pub fn show(ui: &mut Ui, state: &mut ControlState) {
+    let mut editor = Editor { control: &state.control, value: state.value().to_vec() };
+    let label = one_line(&state.control.label);
+    match state.control.widget {
         Widget::Slider if editor.value.len() == 1 => editor.slider(ui, &label, 0),
         Widget::Slider => {
             for index in 0..editor.value.len() {
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, knob: &mut Knob) {
         }
     }
     let value = editor.value;
-    knob.set(value);
+    state.set(value);
 }
 
 fn part_name(index: usize, count: usize) -> String {
@@ -53,27 +53,27 @@ struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    /// Sets a number to the nearest value that the control stops at.
+    /// Sets a number, snapped to the control's range and step.
     fn set(&mut self, index: usize, number: f64) {
         if !number.is_nan() {
-            self.value[index] = nearest_stop(number, self.control.range, self.control.step);
+            self.value[index] = snap(number, self.control.range, self.control.step);
         }
     }
 
     /// How far along the range a number lies, from 0 to 1.
-    fn share(&self, index: usize) -> f32 {
+    fn fraction(&self, index: usize) -> f32 {
         let [low, high] = self.control.range;
         ((self.value[index] - low) / (high - low)) as f32
     }
 
-    /// Sets a number from a place that the pointer picked, with no more digits than that can mean.
-    fn set_share(&mut self, index: usize, share: f32) {
+    /// Sets a number from a position along its range, rounded to the few digits that a pointer can pick.
+    fn set_fraction(&mut self, index: usize, fraction: f32) {
         let [low, high] = self.control.range;
         let unit = 10_f64.powf((high - low).log10().floor() - 3.0);
-        self.set(index, (lerp(low..=high, f64::from(share)) / unit).round() * unit);
+        self.set(index, (lerp(low..=high, f64::from(fraction)) / unit).round() * unit);
     }
 
-    /// A line with the label at its left and `widgets`, from the right, at its right. If any of `numbers` has been
+    /// A row with the label at the left, and `widgets` laid out from the right edge. If any of `numbers` has been
     /// moved, a button beside the widgets resets them.
     fn row(
         &mut self,
@@ -122,10 +122,10 @@ impl Editor<'_> {
     }
 
     fn color(&mut self, ui: &mut Ui) {
-        let mut bytes = [0, 1, 2].map(|channel| (self.share(channel) * 255.0).round() as u8);
+        let mut bytes = [0, 1, 2].map(|channel| (self.fraction(channel) * 255.0).round() as u8);
         ui.spacing_mut().interact_size.x = 56.0;
         if ui.color_edit_button_srgb(&mut bytes).changed() {
-            (0..3).for_each(|channel| self.set_share(channel, f32::from(bytes[channel]) / 255.0));
+            (0..3).for_each(|channel| self.set_fraction(channel, f32::from(bytes[channel]) / 255.0));
         }
     }
 
@@ -155,11 +155,11 @@ impl Editor<'_> {
         let (square, response) = ui.allocate_exact_size(vec2(ui.available_width(), SQUARE), Sense::drag());
         let field = square.shrink(7.0);
         if let Some(at) = response.interact_pointer_pos() {
-            let shares = (at - field.min) / field.size();
-            (0..2).for_each(|axis| self.set_share(axis, shares[axis]));
+            let fractions = (at - field.min) / field.size();
+            (0..2).for_each(|axis| self.set_fraction(axis, fractions[axis]));
         }
         let (painter, line) = (ui.painter(), Stroke::new(1.0_f32, theme::LINE));
-        let at = field.min + field.size() * vec2(self.share(0), self.share(1));
+        let at = field.min + field.size() * vec2(self.fraction(0), self.fraction(1));
         painter.rect_filled(square, 6, theme::WELL.gamma_multiply(0.6));
         painter.hline(square.x_range(), at.y, line);
         painter.vline(at.x, square.y_range(), line);
@@ -167,20 +167,20 @@ impl Editor<'_> {
     }
 }
 
-/// A number with the digits that a float keeps. A whole one has them all, since it may be for an integer.
+/// A number with the precision of an `f32`. A whole number keeps all its digits, since it may be for an integer.
 fn shown(number: f64) -> String {
     if number.fract() == 0.0 { number.to_string() } else { (number as f32).to_string() }
 }
 
-/// The value nearest to `number` that a control with this range and step stops at.
-fn nearest_stop(number: f64, [low, high]: [f64; 2], step: Option<f64>) -> f64 {
+/// The value nearest to `number` that is in the range, and a whole number of steps from its low end.
+fn snap(number: f64, [low, high]: [f64; 2], step: Option<f64>) -> f64 {
     let number = number.clamp(low, high);
     let stop = step.map_or(number, |step| {
-        // The slack counts a last step that falls short only by rounding, as 0.3 / 0.1 does.
+        // The epsilon counts a last step that falls short only by rounding, as 0.3 / 0.1 does.
         let last = ((high - low) / step + 1e-9).floor();
         low + ((number - low) / step).round().min(last) * step
     });
-    // Twelve digits of the range hide the error of binary fractions, which would otherwise be saved.
+    // Rounding to twelve digits hides floating-point error, which would otherwise be saved into the document.
     let decimals = (12.0 - low.abs().max(high.abs()).log10()).clamp(0.0, 60.0) as usize;
     // Adding 0 turns -0 into 0.
     format!("{stop:.decimals$}").parse().unwrap_or(stop).clamp(low, high) + 0.0
@@ -197,10 +197,10 @@ mod tests {
 
     #[test]
     fn stops_are_tidy_numbers_inside_the_range() {
-        assert_eq!(nearest_stop(0.31, [0.0, 1.0], Some(0.1)), 0.3);
-        assert_eq!(nearest_stop(0.01, [-0.3, 0.3], Some(0.1)).to_string(), "0");
-        assert_eq!(nearest_stop(9.0, [0.0, 0.3], Some(0.1)), 0.3);
-        assert_eq!(nearest_stop(1.0, [0.0, 1.0], Some(0.4)), 0.8);
-        assert_eq!(nearest_stop(0.123_456, [0.0, 1.0], None), 0.123_456);
+        assert_eq!(snap(0.31, [0.0, 1.0], Some(0.1)), 0.3);
+        assert_eq!(snap(0.01, [-0.3, 0.3], Some(0.1)).to_string(), "0");
+        assert_eq!(snap(9.0, [0.0, 0.3], Some(0.1)), 0.3);
+        assert_eq!(snap(1.0, [0.0, 1.0], Some(0.4)), 0.8);
+        assert_eq!(snap(0.123_456, [0.0, 1.0], None), 0.123_456);
     }
 }

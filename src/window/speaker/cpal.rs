@@ -30,8 +30,8 @@ pub fn play(fader: Fader) -> Result<Infallible, String> {
         .map_err(failed)?;
     stream.play().map_err(failed)?;
     // The stream plays on after these errors. Any other, such as `StreamInvalidated`, has ended it.
-    let is_passing =
+    let is_transient =
         |kind| matches!(kind, ErrorKind::DeviceChanged | ErrorKind::Xrun | ErrorKind::RealtimeDenied);
-    let error = errors.iter().find(|error| !is_passing(error.kind()));
+    let error = errors.iter().find(|error| !is_transient(error.kind()));
     Err(error.map_or_else(|| "the sound device stopped".into(), failed))
 }

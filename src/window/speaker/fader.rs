@@ -2,7 +2,7 @@
 //!
 //! It works in short steps. Each step reads twice as many samples as it plays, and fades from the second half of
 //! the step before to its own first half. While the sound runs on, the two are the same and nothing changes. After
-//! a start, a stop, a jump, an edit or a shortage, that is a cross-fade, so there is no click.
+//! a start, a stop, a jump, an edit or an underrun, that is a cross-fade, so there is no click.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -13,8 +13,8 @@ use crate::window::clock::Timeline;
 
 /// The samples in a step: about 6 ms.
 const STEP: usize = 256;
-/// The most seconds between the sound and the picture that the picture's clock makes up. Past it, the sound jumps.
-pub const MOST_DRIFT: f64 = 0.06;
+/// Up to this many seconds of drift are corrected by moving the picture's clock. Beyond that, the sound jumps.
+pub const MAX_DRIFT: f64 = 0.06;
 
 pub struct Fader {
     shared: Shared,
@@ -23,7 +23,7 @@ pub struct Fader {
     /// What would have followed the last step.
     tail: [[f32; 2]; STEP],
     /// The rest of the last step, which the device has not taken.
-    spare: VecDeque<[f32; 2]>,
+    leftover: VecDeque<[f32; 2]>,
 }
 
 pub fn duration_of(samples: usize) -> Duration {
@@ -32,7 +32,7 @@ pub fn duration_of(samples: usize) -> Duration {
 
 impl Fader {
     pub fn new(shared: Shared) -> Self {
-        Self { shared, position: None, tail: [[0.0; 2]; STEP], spare: VecDeque::new() }
+        Self { shared, position: None, tail: [[0.0; 2]; STEP], leftover: VecDeque::new() }
     }
 
     /// Fills `out`, whose first sample will be heard `latency` after `now`.
@@ -44,28 +44,27 @@ impl Fader {
             shared.wake_feeder();
         }
         state.delay = latency + duration_of(out.len() + 4 * STEP);
-        while self.spare.len() < out.len() {
-            self.step(&mut state, now + latency + duration_of(self.spare.len()));
+        while self.leftover.len() < out.len() {
+            self.step(&mut state, now + latency + duration_of(self.leftover.len()));
         }
         let count = out.len();
-        out.iter_mut().zip(self.spare.drain(..count)).for_each(|(out, sample)| *out = sample);
+        out.iter_mut().zip(self.leftover.drain(..count)).for_each(|(out, sample)| *out = sample);
     }
 
     /// Makes a step that will be heard `at` that moment.
     fn step(&mut self, state: &mut State, at: Instant) {
         let target = state.timeline.time_at(at).map(sample_at);
-        let is_near =
-            |position: &i64| target.is_some_and(|it| (position - it).abs() <= sample_at(MOST_DRIFT));
+        let is_near = |position: &i64| target.is_some_and(|it| (position - it).abs() <= sample_at(MAX_DRIFT));
         // Starting a little early leaves the first sample itself at full strength.
         let start = sample_at(state.timeline.time) - 2 * STEP as i64;
         let position = self.position.filter(is_near).or(target.filter(|target| *target >= start));
         let read = position.and_then(|position| state.ready.get::<{ 2 * STEP }>(position));
-        let position = position.filter(|_| read.is_some());
+        let position = if read.is_some() { position } else { None };
         let read = read.unwrap_or([[0.0; 2]; 2 * STEP]);
 
-        self.spare.extend((0..STEP).map(|index| {
-            let (old, new, share) = (self.tail[index], read[index], index as f32 / STEP as f32);
-            [0, 1].map(|side| old[side] + (new[side] - old[side]) * share)
+        self.leftover.extend((0..STEP).map(|index| {
+            let (old, new, fraction) = (self.tail[index], read[index], index as f32 / STEP as f32);
+            [0, 1].map(|side| old[side] + (new[side] - old[side]) * fraction)
         }));
         self.tail.copy_from_slice(&read[STEP..]);
         self.position = position.map(|position| position + STEP as i64);

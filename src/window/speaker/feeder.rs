@@ -9,10 +9,12 @@ use crate::window::host::Host;
 
 /// Samples that are kept from before the clock's place, since the sound may lag it a little.
 const BEHIND: i64 = 4096;
-/// More are made when fewer than this are ready. A sound shader waits for draws, so it covers a slow one.
+/// More samples are made when fewer than this are ready. It is enough to outlast a slow draw, which a sound shader
+/// has to wait for.
 const AHEAD: i64 = 49_152;
-/// The samples that are made after a jump, when the first are needed at once, and at other times.
+/// The samples that are made after a jump. They are needed at once, so they are fewer than usual.
 const FIRST_BLOCK: usize = 24_576;
+/// The samples that are made at a time.
 const BLOCK: usize = 32_768;
 
 pub fn run(shared: &Shared, host: &dyn Host) {
@@ -26,24 +28,27 @@ pub fn run(shared: &Shared, host: &dyn Host) {
             shared.wait(state, Duration::MAX);
             continue;
         }
-        let is_new = state.replacement.take().map(|next| soundtrack = next).is_some();
+        let is_new = state.replacement.is_some();
+        if let Some(replacement) = state.replacement.take() {
+            soundtrack = replacement;
+        }
         let timeline = state.timeline;
         let now = timeline.time_at(Instant::now()).map_or(timeline.time, |now| now.max(timeline.time));
         let wanted = sample_at(now) - BEHIND;
         let ready = &mut state.ready;
         // The clock may have been moved back a little to match the sound.
-        let goes_on = !is_new && (ready.first - BEHIND / 2..=ready.end()).contains(&wanted);
+        let is_contiguous = !is_new && (ready.first - BEHIND / 2..=ready.end()).contains(&wanted);
         let Some(sound) = &mut soundtrack else {
             *ready = Ready::default();
             shared.wait(state, Duration::MAX);
             continue;
         };
-        if goes_on && ready.end() >= wanted + AHEAD {
+        if is_contiguous && ready.end() >= wanted + AHEAD {
             let is_running = timeline.at.is_some();
             shared.wait(state, if is_running { Duration::from_millis(100) } else { Duration::MAX });
             continue;
         }
-        let (first, count) = if goes_on { (ready.end(), BLOCK) } else { (wanted, FIRST_BLOCK) };
+        let (first, count) = if is_contiguous { (ready.end(), BLOCK) } else { (wanted, FIRST_BLOCK) };
         drop(state);
 
         let mut samples = vec![[0.0; 2]; count];
@@ -53,7 +58,7 @@ pub fn run(shared: &Shared, host: &dyn Host) {
             continue;
         }
         let ready = &mut shared.lock().ready;
-        if goes_on {
+        if is_contiguous {
             let played = (wanted - ready.first).max(0);
             ready.samples.drain(..played as usize);
             ready.first += played;

@@ -1,7 +1,7 @@
 //! Plays a program's sound in step with its clock.
 //!
 //! A `feeder` thread keeps a second of samples ready, ahead of the clock. The device's thread takes them through a
-//! `fader`, which smooths over every start, stop and jump. The device's crystal and the machine's clock drift apart,
+//! `fader`, which smooths over every start, stop and jump. The device's clock and the machine's drift apart,
 //! so the fader tells when its samples are heard, and the player moves the picture's clock to match.
 
 #[cfg(any(windows, target_os = "macos", test))]
@@ -20,14 +20,14 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use self::fader::{Fader, MOST_DRIFT};
+use self::fader::{Fader, MAX_DRIFT};
 use self::state::{DeviceStatus, Shared};
 use super::clock::Timeline;
 use super::host::Host;
 use crate::engine::Soundtrack;
 
 /// The longest that the picture waits for its sound to start.
-const MOST_DELAY: Duration = Duration::from_millis(400);
+const MAX_DELAY: Duration = Duration::from_millis(400);
 /// The wait before a device that has failed, or is missing, is opened again.
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 
@@ -59,15 +59,15 @@ impl Speaker {
 
     /// How long it takes for a sound to start.
     pub fn delay(&self) -> Duration {
-        self.shared.lock().delay.min(MOST_DELAY)
+        self.shared.lock().delay.min(MAX_DELAY)
     }
 
-    /// The seconds by which the sound that is heard is ahead of `timeline`. It is 0 while none is, and after a jump.
+    /// The seconds by which the sound that is heard is ahead of `timeline`. It is 0 in silence, and after a jump.
     pub fn lead(&self, timeline: Timeline) -> f64 {
         let now = Instant::now();
         let heard = self.shared.lock().heard.time_at(now);
         let lead = heard.zip(timeline.time_at(now)).map(|(heard, shown)| heard - shown);
-        lead.filter(|lead| lead.abs() <= MOST_DRIFT).unwrap_or(0.0)
+        lead.filter(|lead| lead.abs() <= MAX_DRIFT).unwrap_or(0.0)
     }
 }
 
@@ -93,7 +93,7 @@ fn keep_playing(shared: &Shared, host: &dyn Host) {
 }
 
 impl Drop for Speaker {
-    /// A driver may crash if the process ends while a sound shader runs.
+    /// Waits for the feeder, since a driver may crash if the process ends while a sound shader runs.
     fn drop(&mut self) {
         self.shared.change(|state| state.is_closed = true);
         drop(self.feeder.take().map(JoinHandle::join));

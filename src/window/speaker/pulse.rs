@@ -11,10 +11,10 @@ use pulseaudio::protocol::{self, Command, CommandReply, stream};
 use super::fader::{Fader, duration_of};
 use crate::program::SAMPLE_RATE;
 
-/// Of one sample: left and right, as floats.
-const BYTES: usize = 8;
+/// One sample is two floats: left and right.
+const SAMPLE_BYTES: usize = 8;
 /// The bytes that the server keeps ahead of what is heard: 80 ms.
-const BUFFERED: u32 = SAMPLE_RATE * 80 / 1000 * BYTES as u32;
+const BUFFERED: u32 = SAMPLE_RATE * 80 / 1000 * SAMPLE_BYTES as u32;
 /// Tells the server to choose.
 const ANY: u32 = u32::MAX;
 
@@ -78,12 +78,15 @@ impl Server {
         }))
     }
 
-    /// Meets each request for samples, once the server has said how long those before them will last.
+    /// Answers each request for samples, after asking the server for its latency.
     fn stream(mut self, mut fader: Fader) -> Result<Infallible, Box<dyn Error>> {
         let opened = self.open()?;
-        let (channel, mut owed, mut is_asking) = (opened.channel, opened.requested_bytes as usize, false);
+        let channel = opened.channel;
+        let mut owed = opened.requested_bytes as usize;
+        let mut is_asking = false;
         loop {
-            if owed >= BYTES && !std::mem::replace(&mut is_asking, true) {
+            if owed >= SAMPLE_BYTES && !is_asking {
+                is_asking = true;
                 self.send(&Command::GetPlaybackLatency(protocol::LatencyParams {
                     channel,
                     now: SystemTime::now(),
@@ -95,16 +98,17 @@ impl Server {
                     let timing: protocol::PlaybackLatency =
                         protocol::TagStructReader::new(&mut self.socket, self.version).read()?;
                     let queued =
-                        timing.write_offset.saturating_sub(timing.read_offset).max(0) as usize / BYTES;
+                        timing.write_offset.saturating_sub(timing.read_offset).max(0) as usize / SAMPLE_BYTES;
                     let latency = Duration::from_micros(timing.sink_usec) + duration_of(queued);
                     // This thread may have been kept waiting since the server answered.
                     let age = timing.remote_time.elapsed().unwrap_or_default().min(latency);
-                    let mut samples = vec![[0.0; 2]; owed / BYTES];
+                    let mut samples = vec![[0.0; 2]; owed / SAMPLE_BYTES];
                     fader.fill(&mut samples, Instant::now(), latency - age);
                     let bytes: Vec<_> =
                         samples.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
                     protocol::write_memblock(self.socket.get_mut(), channel, &bytes, 0)?;
-                    (owed, is_asking) = (owed % BYTES, false);
+                    owed %= SAMPLE_BYTES;
+                    is_asking = false;
                 }
                 Command::PlaybackStreamKilled(_) => return Err("it ended the stream".into()),
                 Command::Error(error) => return Err(format!("{error:?}").into()),

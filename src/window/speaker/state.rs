@@ -11,9 +11,9 @@ use crate::window::clock::Timeline;
 pub struct State {
     /// The picture's clock.
     pub timeline: Timeline,
-    /// The sound's, while any is being played.
+    /// The sound's clock, while any is being played.
     pub heard: Timeline,
-    /// From now until a sample that the device has yet to ask for can be heard.
+    /// How long it takes for a sample that the device has not yet asked for to be heard.
     pub delay: Duration,
     pub ready: Ready,
     /// For the feeder to take: another sound, or none.
@@ -29,7 +29,7 @@ pub enum DeviceStatus {
     Opening,
     /// It has asked for samples.
     Playing,
-    /// It has failed, and none has asked for samples since.
+    /// It has failed, and no device has asked for samples since.
     Missing,
 }
 

@@ -62,7 +62,8 @@ impl<'a> Writer<'a> {
     /// The same, if the variable is a local. A local table is never declared, so code that uses all of it
     /// gets a literal.
     pub(super) fn local_table(&self, id: VariableId) -> Option<&'a Value> {
-        self.table_of(id).filter(|_| matches!(self.shader.variables[id].storage, Storage::Local))
+        let is_local = matches!(self.shader.variables[id].storage, Storage::Local);
+        if is_local { self.table_of(id) } else { None }
     }
 
     /// The table that `expression` is, or that it is a member or an element of.
