@@ -133,7 +133,8 @@ pub fn add_include(document: &str, path: &str) -> Addition {
     let is_glsl = bare_document(path).is_some_and(|graph| passes(&[graph]).iter().any(Pass::is_glsl));
     workers::deep(|| {
         let forms = parse(document).unwrap_or_default();
-        let (mut document, path) = (document.to_string(), quote(path));
+        let mut document = document.to_string();
+        let path = quote(path);
         let advice = match &passes(&forms)[..] {
             [pass] if pass.is_glsl() == is_glsl => {
                 match pass.form.value("include").filter(|list| list.vector().is_some()) {
@@ -169,7 +170,8 @@ fn free_name<'a>(path: &str, media: Media, texts: impl Iterator<Item = &'a str>)
     // The last word keeps the name clear of WGSL's own, such as `texture` or `noise`.
     words.push(if media == Media::Image { "image" } else { "sound" });
     let plain = words.join("_");
-    let (mut name, mut number) = (plain.clone(), 1);
+    let mut name = plain.clone();
+    let mut number = 1;
     while taken.contains(&*name) || taken.contains(&*format!("{name}_file")) {
         number += 1;
         name = format!("{plain}{number}");
@@ -296,7 +298,8 @@ mod tests {
     #[test]
     fn a_control_takes_over_a_glsl_uniform_with_its_value() {
         let code = "uniform float speed = 3.0; void mainImage(out vec4 c, vec2 p) { c = vec4(speed); }";
-        let (document, files) = (document_for("a.glsl").unwrap(), [("a.glsl".into(), code.into())].into());
+        let document = document_for("a.glsl").unwrap();
+        let files = [("a.glsl".into(), code.into())].into();
         let added =
             add_control(&document, Some(&compile(&document, &files)), "speed", Widget::Slider).unwrap();
         let [control] = &compile(&added.document, &files).controls()[..] else { panic!("{added:?}") };

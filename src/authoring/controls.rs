@@ -42,7 +42,8 @@ fn with_values(text: &str, moved: &[Moved]) -> Result<String, EditError> {
             _ => "",
         };
         let range = span.range();
-        let (before, after) = (edited[..range.start].chars().next_back(), edited[range.end..].chars().next());
+        let before = edited[..range.start].chars().next_back();
+        let after = edited[range.end..].chars().next();
         edited.replace_range(range, &format!("{}{number}{}", gap(before), gap(after)));
     }
     Ok(edited)

@@ -12,7 +12,8 @@ use crate::program::Program;
 /// A player can go on running when an edit leaves this as it was, once it has set the controls. The number may differ
 /// from one build of pngine to another, so do not store it.
 pub fn fingerprint(program: &Program) -> u64 {
-    let (mut forms, mut hasher) = (program.forms().clone(), DefaultHasher::new());
+    let mut forms = program.forms().clone();
+    let mut hasher = DefaultHasher::new();
     for control in forms.settings.iter_mut().filter(|setting| setting.is_control()) {
         control.value.fill(0.0);
     }
@@ -44,8 +45,8 @@ mod tests {
 
     #[test]
     fn only_comments_spacing_and_the_values_of_controls_leave_it_alone() {
-        let (control, body) =
-            (":value [0] :range [0 1]", "var v = array(0., 1.); return vec4f(v[u32(params.a)]);");
+        let control = ":value [0] :range [0 1]";
+        let body = "var v = array(0., 1.); return vec4f(v[u32(params.a)]);";
         let first = of(control, body);
         assert_eq!(of(":value [0.5] :range [0 1]", &body.replace("; ", "; // Grey.\n  /* all */ ")), first);
         assert_ne!(of(":value [0] :range [0 2]", body), first);

@@ -61,8 +61,8 @@ fn strip_model(path: &str, files: &HashMap<String, Vec<u8>>) -> Result<Vec<(Stri
             }
         };
         // Two images may share a view, whose length has then changed.
-        let (start, length) =
-            (number(&view["byteOffset"]), number(&tree["bufferViews"][view_index]["byteLength"]));
+        let start = number(&view["byteOffset"]);
+        let length = number(&tree["bufferViews"][view_index]["byteLength"]);
         let place = bytes.get_mut(start.unwrap_or(0)..).and_then(|rest| rest.get_mut(..length?));
         let place = place.ok_or_else(damaged)?;
         // The image stays where it is, so that no other offset changes.
@@ -75,7 +75,8 @@ fn strip_model(path: &str, files: &HashMap<String, Vec<u8>>) -> Result<Vec<(Stri
         return Ok(Vec::new());
     }
 
-    let (mut changed, mut binary) = (Vec::new(), binary.map(Cow::Borrowed));
+    let mut changed = Vec::new();
+    let mut binary = binary.map(Cow::Borrowed);
     for (index, (file, bytes)) in buffers {
         match (file, original["buffers"][index]["uri"].as_str()) {
             (Some(file), _) => changed.push((file, bytes)),

@@ -171,7 +171,7 @@ impl Host for Session {
 }
 
 fn piece(input: &Input, loaded: Loaded) -> Piece {
-    let document = input.path.clone().filter(|_| !input.is_picture());
+    let document = if input.is_picture() { None } else { input.path.clone() };
     let title = &loaded.program.meta().title;
     let title = if title.is_empty() { None } else { Some(title.clone()) };
     Piece { program: loaded.program, size: loaded.target.size, title, document }

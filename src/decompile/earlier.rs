@@ -81,7 +81,8 @@ fn drop_padding(forms: &mut Forms, modules: &mut Modules) {
 
 /// The [`Uniform::run`] that the compiler gives each name, unless it is 0 in some shader.
 fn runs(forms: &Forms, modules: &mut Modules) -> HashMap<String, u32> {
-    let (mut runs, mut without_runs) = (HashMap::new(), HashSet::new());
+    let mut runs = HashMap::new();
+    let mut without_runs = HashSet::new();
     for id in forms.shaders.ids() {
         for variable in modules.get(forms, id).iter().flat_map(|module| &module.variables) {
             let Resource::Buffer { leaves, .. } = &variable.resource else { continue };

@@ -31,7 +31,8 @@ pub fn written_default(field: &Field) -> Option<String> {
 impl Printer<'_> {
     /// A form with its keys first, then its children.
     pub fn form(&mut self, head: &str, ty: Type, value: Value) -> Form {
-        let (mut items, mut children) = (Vec::new(), Vec::new());
+        let mut items = Vec::new();
+        let mut children = Vec::new();
         let values = value.into_parts();
         let stated = ty.fields().iter().zip(values.as_slice()).filter(|(_, value)| **value != Value::Absent);
         let stated: Vec<_> = stated.map(|(field, _)| field.name).collect();

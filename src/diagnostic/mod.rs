@@ -88,7 +88,8 @@ pub enum Remedy {
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        let (severity, message) = (Severity::Error, message.into());
+        let severity = Severity::Error;
+        let message = message.into();
         Self {
             severity,
             span,
@@ -157,7 +158,8 @@ impl Diagnostic {
     /// Hints that `text` belongs in place of all that it points at, in the document, and offers that edit.
     #[must_use]
     pub fn rewrite(self, text: impl Into<String>) -> Self {
-        let (span, text) = (self.span, text.into());
+        let span = self.span;
+        let text = text.into();
         self.hint(format!("write `{text}`")).replace(span, text)
     }
 

@@ -174,7 +174,10 @@ fn keys(owner: Owner<'_, '_>) -> Vec<Completion> {
 }
 
 fn quoted(key: Key<'_>) -> Vec<Completion> {
-    let types = crate::program::TYPE_NAMES.iter().filter(|_| key.field.spelling == Spelling::TypeName);
+    if key.field.spelling != Spelling::TypeName {
+        return Vec::new();
+    }
+    let types = crate::program::TYPE_NAMES.iter();
     // The quote that opens the string is part of what is replaced.
     types.map(|(name, _)| Completion::new(format!("\"{name}"), Kind::Type)).collect()
 }
@@ -256,7 +259,8 @@ fn declared(code: &Code<'_>, name: usize) -> Completion {
 }
 
 fn in_shader(document: &Document, shader: &Shader, cursor: u32) -> Option<(u32, Vec<Completion>)> {
-    let (mut text, offset) = (shader.text(&document.sources), shader.offset(cursor)?);
+    let mut text = shader.text(&document.sources);
+    let offset = shader.offset(cursor)?;
     text.insert_str(offset, MARKER);
     let code = Code::new(shader.language, &text);
     // In a comment or a number the marker is not a word, and nothing is offered.

@@ -36,7 +36,8 @@ fn in_form(document: &Document, span: Span, site: Site<'_, '_>) -> Option<String
             titled(format!("({} …)", owner.production.head), describe::form(owner.production))
         }
         Site::Key { owner, word } => {
-            let (head, key) = (owner.production.head, walk::key(owner.production, word)?);
+            let head = owner.production.head;
+            let key = walk::key(owner.production, word)?;
             titled(format!("({head} :{word} …)"), describe::key(key))
         }
         Site::Function(name) => titled(format!("({name} …)"), describe::function(name)?),
@@ -53,7 +54,9 @@ fn in_form(document: &Document, span: Span, site: Site<'_, '_>) -> Option<String
 /// Shows the declaration that the name at `span` refers to.
 fn declaration(document: &Document, span: Span) -> Option<String> {
     let target = Index::new(document).definitions(span.end).into_iter().find(|target| *target != span)?;
-    if let Some(shader) = document.shader_at(target.start).filter(|_| target.start < target.end) {
+    if target.start < target.end
+        && let Some(shader) = document.shader_at(target.start)
+    {
         let text = shader.text(&document.sources);
         let code = Code::new(shader.language, &text);
         return Some(declared(shader, &code, code.declaration(code.word_at(shader.offset(target.start)?)?)?));

@@ -164,12 +164,12 @@ impl<'d> Index<'d> {
                 self.refer(span(at), [shared]);
             }
             // In WGSL, the members of a struct are set by their own names, without the variable's.
-            match code.struct_of(at).filter(|_| shader.language == Language::Wgsl) {
+            match code.struct_of(at) {
                 _ if !has("uniform") && !has("storage") => {}
-                Some(owner) => {
+                Some(owner) if shader.language == Language::Wgsl => {
                     code.members(owner).for_each(|member| self.add_settable(shader, code, "", member))
                 }
-                None => self.add_settable(shader, code, "", at),
+                _ => self.add_settable(shader, code, "", at),
             }
         }
         for at in (0..code.tokens.len()).filter(|at| code.is_word(*at)) {
@@ -190,7 +190,10 @@ impl<'d> Index<'d> {
         let prefix = format!("{path}.");
         self.settable.entry(path).or_default().push(shader.span(code.tokens[at].range()));
         let is_wanted = self.document.settings.iter().any(|setting| setting.name.starts_with(&prefix));
-        if let Some(owner) = code.struct_of(at).filter(|_| is_wanted && prefix.len() <= LONGEST_PATH) {
+        if is_wanted
+            && prefix.len() <= LONGEST_PATH
+            && let Some(owner) = code.struct_of(at)
+        {
             code.members(owner).for_each(|member| self.add_settable(shader, code, &prefix, member));
         }
     }

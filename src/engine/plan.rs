@@ -59,12 +59,12 @@ impl Plan {
             && !pass.commands.iter().any(|command| matches!(command, RenderCommand::Occlusion(_)))
             && pass.draws().all(|draw| draw.indirect().is_none())
             && !groups.iter().flatten().any(Variants::swaps);
-        let draws = match forms.period(pass).zip(pipelines().last()).filter(|_| is_worth_it) {
-            Some((turns, pipeline)) => {
+        let draws = match forms.period(pass).zip(pipelines().last()) {
+            Some((turns, pipeline)) if is_worth_it => {
                 let target = BundleTarget::of_pass(pass, &forms[pipeline]);
                 Draws::Replayed(segments(recorder, pass, &groups, bundles, &target, turns))
             }
-            None => Draws::Encoded {
+            _ => Draws::Encoded {
                 groups,
                 bundles: pass.execute_bundles.iter().map(|id| bundles[*id].0.clone()).collect(),
             },

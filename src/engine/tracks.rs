@@ -108,7 +108,10 @@ impl FileReader {
         first: i64,
         samples: &mut [[f32; 2]],
     ) -> Result<(), String> {
-        let Some(file) = track.file.filter(|_| first + samples.len() as i64 > 0) else { return Ok(()) };
+        let Some(file) = track.file else { return Ok(()) };
+        if first + samples.len() as i64 <= 0 {
+            return Ok(());
+        }
         let read = || {
             let opened = match &mut self.opened {
                 Some(opened) => opened,

@@ -97,7 +97,8 @@ impl Obj {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         // Geometry is ASCII; names and comments come in any encoding.
         let text = String::from_utf8_lossy(bytes);
-        let (mut parser, mut words) = (Parser::default(), Vec::new());
+        let mut parser = Parser::default();
+        let mut words = Vec::new();
         // The empty line at the end finishes a statement that the last line continues.
         for (index, line) in wavefront::lines(&text).chain([""]).enumerate() {
             let line = match line.split_whitespace().next() {
@@ -162,7 +163,8 @@ impl Obj {
             let position = placement.apply(position).map(|x| x as f32);
             Vertex { color: [red, green, blue], alpha, ..Vertex::new(position, normal, uv) }
         };
-        let (mut vertices, mut numbers) = (Vec::new(), HashMap::new());
+        let mut vertices = Vec::new();
+        let mut numbers = HashMap::new();
         let indices = self.corners_of(groups).map(|corner| {
             *numbers.entry(corner).or_insert_with(|| {
                 vertices.push(vertex(corner));

@@ -24,7 +24,8 @@ pub fn generate_along(mesh: &mut Mesh, uvs: &[[f32; 2]]) {
         return mesh.vertices.iter_mut().zip(tangents).for_each(|(vertex, tangent)| vertex.tangent = tangent);
     };
     let tangents = corner_tangents(&mesh.vertices, uvs, &indices);
-    let (mut is_set, mut copies) = (vec![false; mesh.vertices.len()], HashMap::new());
+    let mut is_set = vec![false; mesh.vertices.len()];
+    let mut copies = HashMap::new();
     for (index, tangent) in indices.iter_mut().zip(tangents) {
         let mut vertex = *index as usize;
         if is_set[vertex] && mesh.vertices[vertex].tangent != tangent {
@@ -82,7 +83,8 @@ fn batches(vertices: &[Vertex], indices: &[u32]) -> (Vec<Vec<usize>>, Vec<usize>
     };
     let positions: Vec<usize> = vertices.iter().map(number).collect();
     let mut triangles_at = vec![0; numbers.len()];
-    let (mut batches, mut degenerate) = (Vec::new(), Vec::new());
+    let mut batches = Vec::new();
+    let mut degenerate = Vec::new();
     for (triangle, corners) in indices.as_chunks::<3>().0.iter().enumerate() {
         let [a, b, c] = corners.map(|index| positions[index as usize]);
         if a == b || b == c || c == a {

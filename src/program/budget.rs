@@ -109,8 +109,8 @@ fn objects(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
 /// The most passes that it can take to generate a texture's mipmaps, on any canvas.
 fn mipmap_passes(forms: &Forms, texture: Id<Texture>) -> u64 {
     let largest = Size::new(forms.canvas_side(), forms.canvas_side());
-    let (levels, extent) =
-        (forms.level_count(&forms[texture], largest), forms.extent(&forms[texture], largest));
+    let levels = forms.level_count(&forms[texture], largest);
+    let extent = forms.extent(&forms[texture], largest);
     u64::from(levels - 1) * u64::from(extent.depth)
 }
 
@@ -183,7 +183,8 @@ impl Forms {
                 Action::Write(write) => self.source_size(write.data),
                 Action::CopySamples(_) => super::CopySamples::BYTES,
                 Action::Upload(upload) => {
-                    let (image, texture) = (&self[upload.source.image], &self[upload.destination.texture]);
+                    let image = &self[upload.source.image];
+                    let texture = &self[upload.destination.texture];
                     u64::from(image.width) * u64::from(image.height) * u64::from(texture.format.texel_size())
                 }
                 Action::WriteTexture(write) => {

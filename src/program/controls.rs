@@ -110,7 +110,8 @@ impl Setting {
             }
             _ => ("from 0 to 1".into(), "give it a `:range` that holds the value, such as `:range [0 255]`"),
         };
-        let (name, number) = (self.name.escape_debug(), self.value[item]);
+        let name = self.name.escape_debug();
+        let number = self.value[item];
         let problem = format!("`{name}` must be {allowed}, but it is {number}");
         Err(Fault { key: "value", item: Some(item), problem, hint })
     }

@@ -49,7 +49,7 @@ impl Matching {
 
     /// The old form that equals `id`, as does everything that it refers to.
     pub fn unchanged_form(&self, id: FormId) -> Option<FormId> {
-        self.same_name_form(id).filter(|_| self.unchanged.contains(&id))
+        if self.unchanged.contains(&id) { self.same_name_form(id) } else { None }
     }
 
     pub fn same_name<T: Listed>(&self, id: Id<T>) -> Option<Id<T>> {

@@ -278,7 +278,7 @@ impl Forms {
             let start = self.uniforms.partition_point(|uniform| uniform.name.as_str() < name);
             self.uniforms[start..].iter().take_while(move |uniform| uniform.name == name)
         };
-        let element = name.rsplit_once('.').filter(|_| called(name).next().is_none());
+        let element = if called(name).next().is_none() { name.rsplit_once('.') } else { None };
         let element = element.and_then(|(array, index)| Some((array, index.parse::<u32>().ok()?)));
         let elements = element.into_iter().flat_map(move |(array, index)| {
             called(array).filter(move |array| index < array.length).map(move |array| Uniform {

@@ -71,7 +71,8 @@ impl Invalid {
 
     /// For a picture of that size, which takes `needed` bytes to draw.
     pub(crate) fn canvas_over_budget(size: super::Size, needed: u64, budget: u64) -> Self {
-        let (needed, budget) = (needed.div_ceil(1 << 20), budget >> 20);
+        let needed = needed.div_ceil(1 << 20);
+        let budget = budget >> 20;
         let message =
             format!("drawing at {size} takes {needed} MiB, past the limit of {budget} MiB of GPU memory");
         Self::canvas(message).over_budget()

@@ -128,7 +128,8 @@ pub(super) fn write(value: f64) -> String {
     if value == 0.0 || (1e-4..1e10).contains(&value.abs()) {
         return value.to_string();
     }
-    let (plain, exponent) = (value.to_string(), format!("{value:e}"));
+    let plain = value.to_string();
+    let exponent = format!("{value:e}");
     // The lexer refuses plain digits that do not fit in 64 bits, so large numbers need the exponent.
     if value.abs() >= 1e18 || exponent.len() + 3 <= plain.len() { exponent } else { plain }
 }

@@ -28,7 +28,8 @@ pub struct Parsed {
 
 /// Parses a document. The text is read once, unless a bracket or a string is never closed.
 pub fn parse(text: &str) -> Parsed {
-    let (mut runaways, mut unclosed) = (Vec::new(), None);
+    let mut runaways = Vec::new();
+    let mut unclosed = None;
     loop {
         let mut parser = Parser::new(text, &runaways, unclosed.as_deref().unwrap_or_default());
         parser.run();

@@ -222,7 +222,8 @@ fn columns(items: &[Node], row: usize) -> Option<Vec<Column>> {
     }
     for (index, item) in items.iter().enumerate() {
         let Kind::Number(value) = item.kind else { return None };
-        let (cell, column) = (Column::of(&number::write(value)), &mut columns[index % row]);
+        let cell = Column::of(&number::write(value));
+        let column = &mut columns[index % row];
         *column =
             Column { whole: column.whole.max(cell.whole), fraction: column.fraction.max(cell.fraction) };
     }

@@ -35,7 +35,8 @@ impl Decoder {
     pub fn read(&mut self, first: i64, frames: &mut [[f32; 2]]) {
         let (before, frames) = frames.split_at_mut((first.min(0).unsigned_abs() as usize).min(frames.len()));
         before.fill([0.0; 2]);
-        let (first, second) = (first.max(0), self.rate() as usize);
+        let first = first.max(0);
+        let second = self.rate() as usize;
         if first + frames.len() as i64 > self.rate().into() {
             return self.decode(first, frames);
         }

@@ -38,14 +38,17 @@ impl Resampler {
     pub fn convert(&self, first: i64, samples: &mut [[f32; 2]], read: impl FnOnce(i64, &mut [[f32; 2]])) {
         let Some(Filter { half_width, weights }) = &self.filter else { return read(first, samples) };
         let Self { from, to, .. } = *self;
-        let (earliest, latest) = (first * from / to, (first + samples.len() as i64) * from / to);
+        let earliest = first * from / to;
+        let latest = (first + samples.len() as i64) * from / to;
         let taps = 2 * half_width;
         let mut frames = vec![[0.0; 2]; (latest - earliest) as usize + taps];
         read(earliest + 1 - *half_width as i64, &mut frames);
         for (index, sample) in (first..).zip(samples) {
-            let (frame, phase) = (index * from / to, (index * from % to) as f32 * PHASES as f32 / to as f32);
+            let frame = index * from / to;
+            let phase = (index * from % to) as f32 * PHASES as f32 / to as f32;
             let (this, next) = weights[phase as usize * taps..].split_at(taps);
-            let (fraction, mut sum) = (phase.fract(), [0.0; 2]);
+            let fraction = phase.fract();
+            let mut sum = [0.0; 2];
             for ((this, next), [left, right]) in
                 this.iter().zip(next).zip(&frames[(frame - earliest) as usize..])
             {
@@ -64,7 +67,8 @@ impl Filter {
         let cutoff = 0.94 * ratio.min(1.0);
         let half_width = (ZERO_CROSSINGS / cutoff).ceil();
         let weight = |distance: f64| {
-            let (angle, turn) = (PI * cutoff * distance, PI * distance / half_width);
+            let angle = PI * cutoff * distance;
+            let turn = PI * distance / half_width;
             let sinc = if angle == 0.0 { 1.0 } else { angle.sin() / angle };
             (cutoff * sinc * (0.42 + 0.5 * turn.cos() + 0.08 * (2.0 * turn).cos())) as f32
         };

@@ -102,7 +102,8 @@ impl Ape {
         let [_version, size, _items, flags, ..] = bytes.strip_prefix(b"APETAGEX")?.as_chunks().0 else {
             return None;
         };
-        let (size, flags) = (u32::from_le_bytes(*size) as usize, u32::from_le_bytes(*flags));
+        let size = u32::from_le_bytes(*size) as usize;
+        let flags = u32::from_le_bytes(*flags);
         // The size counts the footer, but not the header.
         let header = if flags & HAS_HEADER == 0 { 0 } else { APE_HEADER_BYTES };
         Some(Self {

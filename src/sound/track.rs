@@ -29,7 +29,8 @@ impl FileTrack {
             if count == 0 {
                 break;
             }
-            let (start, out) = (at + i64::from(self.track.lead), &mut samples[done..][..count]);
+            let start = at + i64::from(self.track.lead);
+            let out = &mut samples[done..][..count];
             self.resampler.convert(start, out, |first, frames| self.decoder.read(first, frames));
             done += count;
         }

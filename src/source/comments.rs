@@ -58,7 +58,8 @@ fn list_tokens(node: &Node, tokens: &mut Vec<Range<usize>>) {
 
 /// The white space of a gap between tokens, with a [`MARK`] for each other thing in it.
 fn marked(text: &str, gap: Range<usize>, strays: &[Range<usize>]) -> String {
-    let (mut kept, mut at) = (String::new(), gap.start);
+    let mut kept = String::new();
+    let mut at = gap.start;
     while let Some(first) = text.get(at..gap.end).and_then(|rest| rest.chars().next()) {
         let rest = &text[at..gap.end];
         at += if first.is_ascii_whitespace() {

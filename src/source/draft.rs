@@ -136,7 +136,9 @@ struct Draft<'a> {
 
 impl Draft<'_> {
     fn top_level(&mut self, node: &Node) {
-        if let Some(form) = node.form().filter(|_| head(node) == "meta") {
+        if head(node) == "meta"
+            && let Some(form) = node.form()
+        {
             for (index, (key, ..)) in Meta::default().parts_mut().into_iter().enumerate() {
                 let value = form.value(key).map(|value| value.span.range());
                 self.edits.extend(value.map(|range| (range, vec![Segment::Hole(Hole::Credit(index))])));

@@ -14,7 +14,8 @@ pub fn literal(text: &str) -> Segment {
 /// `text` with its edits made. An edit inside another is skipped.
 pub fn apply(text: &str, mut edits: Vec<Edit>) -> Vec<Segment> {
     edits.sort_by_key(|(range, _)| (range.start, !range.is_empty(), std::cmp::Reverse(range.end)));
-    let (mut segments, mut done) = (Vec::new(), 0);
+    let mut segments = Vec::new();
+    let mut done = 0;
     for (range, replacement) in edits {
         let Some(kept) = text.get(done..range.start) else { continue };
         for segment in [literal(kept)].into_iter().chain(replacement) {
@@ -29,7 +30,8 @@ pub fn apply(text: &str, mut edits: Vec<Edit>) -> Vec<Segment> {
 /// `text` with other text in place of some ranges, which do not overlap.
 pub fn replace(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut edited, mut done) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut done = 0;
     for (range, replacement) in edits {
         edited.extend([&text[done..range.start], &replacement]);
         done = range.end;

@@ -25,7 +25,8 @@ impl<'a> Finder<'a> {
 
     /// `text` as segments, with a hole for each of the first `most` runs.
     pub fn split(&self, text: &str, most: usize) -> Vec<Segment> {
-        let (mut segments, mut done) = (Vec::new(), 0);
+        let mut segments = Vec::new();
+        let mut done = 0;
         for (run, from) in self.runs(text).into_iter().take(most) {
             segments.push(Segment::Text(text[done..run.start].into()));
             segments.push(Segment::Hole(Hole::Shader(from..from + run.len())));
@@ -37,7 +38,8 @@ impl<'a> Finder<'a> {
 
     /// Each run in `text`, in order, and where it starts in the shaders.
     fn runs(&self, text: &str) -> Vec<(Range<usize>, usize)> {
-        let (ours, theirs) = (text.as_bytes(), self.shaders.as_bytes());
+        let ours = text.as_bytes();
+        let theirs = self.shaders.as_bytes();
         let mut runs = Vec::<(Range<usize>, usize)>::new();
         let mut at = 0;
         while let Some(window) = ours.get(at..at + SHORTEST) {

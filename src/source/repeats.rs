@@ -17,7 +17,8 @@ pub fn write_out(document: &str, differs: impl Fn(&Node, &Node) -> bool) -> Stri
     for node in nodes.iter().filter(|node| node.descendants().any(is_repeat)) {
         let first = copies.partition_point(|copy| copy.span.start < node.span.start);
         let end = copies.partition_point(|copy| copy.span.start < node.span.end);
-        let (forms, copies) = (copied(node), &copies[first..end]);
+        let forms = copied(node);
+        let copies = &copies[first..end];
         let by_span: HashMap<_, _> = forms.iter().map(|form| (form.span, *form)).collect();
         let differing =
             copies.iter().filter(|copy| by_span.get(&copy.span).is_some_and(|it| differs(it, copy)));

@@ -47,7 +47,8 @@ impl Index {
 
         let mut index = Self::default();
         let mut positions = HashMap::new();
-        let (mut by_path, mut by_numbers) = (HashMap::new(), HashMap::new());
+        let mut by_path = HashMap::new();
+        let mut by_numbers = HashMap::new();
         for ((span, file_use), (_, FileUse { path: numbers, .. })) in
             file_uses(&nodes).into_iter().zip(numbering)
         {
@@ -104,7 +105,8 @@ struct Pattern {
 impl Pattern {
     fn of(path: &str) -> Self {
         let mut parts = path.split('$');
-        let (mut literals, mut variables) = (Vec::from_iter(parts.next()), Vec::new());
+        let mut literals = Vec::from_iter(parts.next());
+        let mut variables = Vec::new();
         for part in parts {
             let literal = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
             variables.push(format!("${}", &part[..part.len() - literal.len()]));

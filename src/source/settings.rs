@@ -26,9 +26,11 @@ enum Change<'a> {
 
 fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
     let is_same = |a: &Setting, b: &Setting| a.name == b.name && a.value == b.value;
-    let (mut stated, mut wanted) = (stated, &forms.settings[..]);
+    let mut stated = stated;
+    let mut wanted = &forms.settings[..];
     let wanted_names: HashSet<_> = wanted.iter().map(|setting| &setting.name).collect();
-    let (mut changes, mut changed_names) = (Vec::new(), HashSet::new());
+    let mut changes = Vec::new();
+    let mut changed_names = HashSet::new();
     for form in forms_called("uniform", document) {
         // A control that no shader reads has a form, but no setting.
         let Some((old, rest)) = stated.split_first().filter(|(old, _)| old.name == name(&form)) else {

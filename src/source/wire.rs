@@ -168,7 +168,9 @@ impl Parser<'_> {
     }
 
     fn series(&mut self) -> Option<Series> {
-        let (id, count, variables) = (self.number()? as usize, self.number()?, self.line()?);
+        let id = self.number()? as usize;
+        let count = self.number()?;
+        let variables = self.line()?;
         let mut files = Vec::new();
         for _ in 0..count {
             let numbers = self.line().filter(|numbers| Series::are_numbers(numbers))?;

@@ -177,7 +177,8 @@ impl Change {
         let mut supplied = Vec::new();
         // A file that has been supplied may name others.
         while !dropped.0.is_empty() {
-            let (before, mut paths) = (supplied.len(), self.piece.missing_paths());
+            let before = supplied.len();
+            let mut paths = self.piece.missing_paths();
             // `a-2.png` must go to its own path before it is taken for a second download of `a.png`.
             paths.sort_by_cached_key(|path| {
                 let is_named = |name: &str| base_name(name) == base_name(path);

@@ -30,7 +30,8 @@ pub fn split_name(path: &str) -> (&str, &str) {
 /// Whether `name` may be what a browser called its download of `wanted`. For a second `a.jpg`, Chrome writes
 /// `a (1).jpg`, Firefox `a(1).jpg` and Safari `a-2.jpg`, and a JPEG may get any of its extensions.
 fn is_download_of(name: &str, wanted: &str) -> bool {
-    let (name, wanted) = (name.to_lowercase(), wanted.to_lowercase());
+    let name = name.to_lowercase();
+    let wanted = wanted.to_lowercase();
     let ((stem, extension), (wanted_stem, wanted_extension)) = (split_name(&name), split_name(&wanted));
     let is_jpeg = |extension| matches!(extension, "jpg" | "jpeg" | "jfif");
     let Some(rest) = stem.strip_prefix(wanted_stem) else { return false };

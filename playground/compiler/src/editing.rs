@@ -84,7 +84,8 @@ pub fn definitions(piece: &Piece, cursor: &Cursor) -> Value {
 }
 
 pub fn highlights(piece: &Piece, file: &str) -> Value {
-    let (text, project) = (piece.text(file), piece.project());
+    let text = piece.text(file);
+    let project = piece.project();
     // A file that the document does not name yet is coloured as if it stood alone.
     let is_named = project.texts().any(|(name, _)| name == file);
     let project = if is_named { project } else { pngine::editor::Project::new(file, &text, piece) };

@@ -43,7 +43,8 @@ fn way_to_open((name, bytes): &File) -> Option<Way> {
 
 pub fn open(current: &Piece, mut dropped: Dropped) -> anyhow::Result<Answer> {
     // The open piece takes the files if it names them all. But a source or a packed PNG does not replace its own.
-    let (mut trial, mut rest) = (Change::of(current), Dropped(dropped.0.clone()));
+    let mut trial = Change::of(current);
+    let mut rest = Dropped(dropped.0.clone());
     trial.supply_missing(&mut rest)?;
     let is_newer_version = |file: &File| {
         matches!(way_to_open(file), None | Some(Way::Import)) && trial.path_of(&file.0).is_some()

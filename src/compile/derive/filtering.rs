@@ -10,8 +10,12 @@ pub fn mark(document: &mut Document<'_>) {
     for (id, source) in forms.group_uses() {
         let group = &forms[id];
         for entry in &group.entries {
-            let texture = forms.bound_texture(entry.resource).filter(|id| forms[*id].format.is_float32());
-            filtered.extend(texture.filter(|_| is_filterable(document, source, group, entry)));
+            if let Some(texture) = forms.bound_texture(entry.resource)
+                && forms[texture].format.is_float32()
+                && is_filterable(document, source, group, entry)
+            {
+                filtered.push(texture);
+            }
         }
     }
     filtered.into_iter().for_each(|texture| document.forms[texture].filtered = true);

@@ -251,7 +251,7 @@ fn reflect(incident: &[f64], normal: &[f64]) -> Result<Value<'static>, Fault> {
 }
 
 fn nth<'a>(items: &[Value<'a>], index: f64) -> Result<Value<'a>, Fault> {
-    let item = items.get(index as usize).filter(|_| index >= 0.0 && index.fract() == 0.0);
+    let item = if index >= 0.0 && index.fract() == 0.0 { items.get(index as usize) } else { None };
     item.cloned().ok_or_else(|| format!("finds no element {index} among {}, counted from 0", items.len()))
 }
 

@@ -21,7 +21,7 @@ pub fn lower(
 ) -> Result<(), Diagnostic> {
     let at = at.value("data");
     let data = forms[id].data;
-    let Some(file) = forms[data].file.filter(|_| forms[data].element == Element::Byte) else {
+    let (Some(file), Element::Byte) = (forms[data].file, forms[data].element) else {
         let error = at.error(format!("`{}` is not an image file", forms[data].name));
         return Err(error.hint("an image's data is written `(data :name … :file \"picture.png\")`"));
     };

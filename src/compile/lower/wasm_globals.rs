@@ -46,8 +46,11 @@ fn globals(module: &[u8]) -> wasmparser::Result<[Option<Option<i32>>; 2]> {
                 for export in section {
                     let export = export?;
                     if let Some(slot) = ["s", "l"].iter().position(|name| *name == export.name) {
-                        let value =
-                            values.get(export.index as usize).filter(|_| export.kind == ExternalKind::Global);
+                        let value = if export.kind == ExternalKind::Global {
+                            values.get(export.index as usize)
+                        } else {
+                            None
+                        };
                         found[slot] = Some(value.copied().flatten());
                     }
                 }

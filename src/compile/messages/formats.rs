@@ -7,7 +7,10 @@ use crate::wgsl::Class;
 
 /// The class that a shader reads from or writes to a colour format; `None` for depth and stencil.
 pub fn texture_class(format: TextureFormat) -> Option<Class> {
-    match format.wgpu().sample_type(None, None).filter(|_| format.wgpu().has_color_aspect())? {
+    if !format.wgpu().has_color_aspect() {
+        return None;
+    }
+    match format.wgpu().sample_type(None, None)? {
         wgpu::TextureSampleType::Sint => Some(Class::Sint),
         wgpu::TextureSampleType::Uint => Some(Class::Uint),
         _ => Some(Class::Float),

@@ -94,7 +94,8 @@ impl Reader<'_> {
             self.log.push(form.error(message).code(ErrorCode::Limit));
             return None;
         }
-        let (own, parts) = (self.code(form, "code-file"), self.gather(includes));
+        let own = self.code(form, "code-file");
+        let parts = self.gather(includes);
         let mut layout = Layout::new(&mut self.assets);
         let texts: Vec<_> = parts?.into_iter().chain([own?]).map(|code| layout.add(code)).collect();
         let compiled = host::compile(&texts, &mut layout, options, &ENVIRONMENT);

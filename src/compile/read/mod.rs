@@ -198,7 +198,7 @@ impl Reader<'_> {
             slots.iter().flat_map(|slot| slot.field.children()).map(|child| child.head).collect();
         let parents = parents_of(head);
         let is_top = super::surface::Head::all().any(|top| top.word() == head);
-        let likely = closest(head, heads.iter().copied()).filter(|_| parents.is_empty() && !is_top);
+        let likely = if parents.is_empty() && !is_top { closest(head, heads.iter().copied()) } else { None };
         let hint = match likely {
             Some(likely) => format!("did you mean `{likely}`?"),
             None if slots.iter().any(|slot| takes_key(slot.field, head)) => {
@@ -316,5 +316,6 @@ fn takes_child(field: &Field, head: &str) -> bool {
 fn member(choice: Type, wanted: impl Fn(&str) -> bool) -> Option<(u32, Type)> {
     (0..)
         .zip(choice.members())
-        .find_map(|(index, member)| Some((index, member.payload.filter(|_| wanted(member.word))?)))
+        .filter(|(_, member)| wanted(member.word))
+        .find_map(|(index, member)| Some((index, member.payload?)))
 }

@@ -28,7 +28,10 @@ pub fn lint(document: &Document<'_>, log: &mut Log) {
             log.extend(run.draws().zip(&mut places).filter_map(|(draw, at)| too_few(draw, topology, at)));
         }
         // With a `set`, the pass's own pipeline may not be the one that matters.
-        let Some(pipeline) = pass.pipeline.filter(|_| pass.runs().count() == 1) else { continue };
+        if pass.runs().count() != 1 {
+            continue;
+        }
+        let Some(pipeline) = pass.pipeline else { continue };
         if pass.commands.is_empty() && pass.execute_bundles.is_empty() {
             let warning = at.warning("this pass has a `:pipeline`, but draws nothing with it");
             log.push(warning.hint("add `(draw …)` or `(draw-indexed …)`; to only clear, remove `:pipeline`"));

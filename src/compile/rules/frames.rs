@@ -18,7 +18,10 @@ impl Rules<'_, '_> {
     /// Warns of the one case in which steps leave their list order: on the first draw, the writes that lead
     /// a frame land before `:init`, and so before a copy that is listed ahead of them.
     fn overtaken_copies(&mut self, frame: &Frame, at: Place<'_>) {
-        let leading = frame.steps().map_while(Step::queue).filter(|_| frame.init_steps().next().is_some());
+        if frame.init_steps().next().is_none() {
+            return;
+        }
+        let leading = frame.steps().map_while(Step::queue);
         // Real frames lead with a handful; the rest is not worth a quadratic search.
         let actions: Vec<_> = leading.flat_map(|queue| &self.forms[queue].actions).take(64).collect();
         for (index, write) in actions.iter().enumerate().filter(|(_, action)| action.is_write()) {

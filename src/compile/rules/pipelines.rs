@@ -180,9 +180,12 @@ impl Rules<'_, '_> {
         for (location, (target, at)) in (0..).zip(stage.targets.iter().zip(at.children("target"))) {
             let format = at.value("format");
             let name = shown(target.format);
-            let Some(class) =
-                texture_class(target.format).filter(|_| target.format != TextureFormat::Rgb9e5Ufloat)
-            else {
+            let class = if target.format == TextureFormat::Rgb9e5Ufloat {
+                None
+            } else {
+                texture_class(target.format)
+            };
+            let Some(class) = class else {
                 let error = format.error(format!("{name} cannot be a colour target"));
                 self.report(error.hint("depth and stencil formats go in `(depth-stencil :format …)`"));
                 continue;

@@ -173,7 +173,10 @@ impl Rules<'_, '_> {
         let level = self.forms.level_extent(texture, region.mip_level, Size::DEFAULT);
         let (origin @ [x, y, z], room) = (triple(region.origin, 0), <[u32; 3]>::from(level));
         let outside = (0..3).find(|&axis| origin[axis].saturating_add(region.size[axis]) > room[axis]);
-        let Some(axis) = outside.filter(|_| !texture.follows_canvas()) else { return Ok(()) };
+        let Some(axis) = outside else { return Ok(()) };
+        if texture.follows_canvas() {
+            return Ok(());
+        }
         let size = level.size();
         let layers = count(level.depth as usize, "layer");
         let message =

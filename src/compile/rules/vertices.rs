@@ -76,7 +76,10 @@ fn misread(
 
 fn float_indices(document: &Document<'_>, buffer: Id<Buffer>) -> Option<Diagnostic> {
     let data = &document.forms[document.forms[buffer].data?];
-    let at = document.at(buffer).filter(|_| data.element == Element::Float32)?;
+    if data.element != Element::Float32 {
+        return None;
+    }
+    let at = document.at(buffer)?;
     let hint = match shape(document, buffer) {
         Some((shape, _)) if shape.is_indexed => format!("for its indices, write `:index-of {}`", data.name),
         Some(_) => "this shape has no indices: use `draw`, with no `:index-buffer`".into(),
@@ -87,7 +90,10 @@ fn float_indices(document: &Document<'_>, buffer: Id<Buffer>) -> Option<Diagnost
 
 /// A pass that has indices, or triangles that need them, and uses none.
 fn unindexed(document: &Document<'_>, pass: &RenderPass, at: Place<'_>) -> Option<Diagnostic> {
-    let pipeline = &document.forms[pass.pipeline.filter(|_| pass.runs().count() == 1)?];
+    if pass.runs().count() != 1 {
+        return None;
+    }
+    let pipeline = &document.forms[pass.pipeline?];
     let at = super::counts::draw_places(at).next()?;
     if pass.draws().any(AnyDraw::is_indexed) {
         return None;

@@ -52,7 +52,8 @@ pub fn find(
             own.includes
                 .extend(holders.filter_map(|holder| holder.form.value("include")?.vector()).flatten());
             let head = owner.production.head;
-            if let Some(name) = owner.form.value("name").and_then(Node::symbol).filter(|_| head == "snippet")
+            if head == "snippet"
+                && let Some(name) = owner.form.value("name").and_then(Node::symbol)
             {
                 snippets.insert(name, own.clone());
             }
@@ -141,8 +142,11 @@ impl Finder<'_> {
         own: Written<'a>,
         snippets: &HashMap<&str, Written<'a>>,
     ) -> Vec<Part> {
-        let (mut parts, mut pending) = (Vec::new(), vec![own]);
-        while let Some(next) = pending.pop().filter(|_| parts.len() < MOST_PARTS) {
+        let mut parts = Vec::new();
+        let mut pending = vec![own];
+        while parts.len() < MOST_PARTS
+            && let Some(next) = pending.pop()
+        {
             if parts.contains(&next.part) {
                 continue;
             }

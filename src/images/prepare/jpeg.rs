@@ -21,7 +21,8 @@ const EXIF: &[u8] = b"Exif\0\0";
 /// `colors` says whether the picture keeps its profile and its orientation.
 pub fn stripped(file: &[u8], colors: Colors) -> Result<Vec<u8>, String> {
     let mut out = vec![0xFF, START_OF_IMAGE];
-    let (mut rest, mut has_exif) = (file, false);
+    let mut rest = file;
+    let mut has_exif = false;
     loop {
         // Stray bytes between segments are skipped, as decoders skip them.
         let (marker, after) = match &rest[next_marker(rest).ok_or(CUT_SHORT)?..] {

@@ -38,7 +38,8 @@ impl Framing {
         if !ORDINARY_RADII.contains(&radius) {
             placement.scale = libm::exp10(-libm::log10(radius).round());
         }
-        let (target, radius) = (placement.apply(middle), radius * placement.scale);
+        let target = placement.apply(middle);
+        let radius = radius * placement.scale;
         let position = [0, 1, 2].map(|axis| target[axis] + TOWARDS[axis] * DISTANCE * radius);
         Self { placement, position, target, radius }
     }

@@ -35,7 +35,8 @@ pub fn materials(gltf: &Gltf, used: impl Iterator<Item = usize>, read: Reader<'_
 }
 
 fn material(gltf: &Gltf, stated: &Value) -> Material {
-    let (pbr, extensions) = (&stated["pbrMetallicRoughness"], &stated["extensions"]);
+    let pbr = &stated["pbrMetallicRoughness"];
+    let extensions = &stated["extensions"];
     let strength = number(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
     let mut material = Material {
         name: stated["name"].as_str().unwrap_or_default().into(),

@@ -49,7 +49,9 @@ impl Library {
     /// Adds the materials of a `.mtl` file that lies in `folder`. Statements that cannot be read are ignored.
     pub fn add(&mut self, folder: &str, file: &[u8]) {
         let text = String::from_utf8_lossy(file);
-        let (mut name, mut has_dissolve, mut has_roughness) = (String::new(), false, false);
+        let mut name = String::new();
+        let mut has_dissolve = false;
+        let mut has_roughness = false;
         for line in wavefront::lines(&text) {
             let (keyword, rest) = first_word(wavefront::without_comment_after_name(line));
             let lower_case = keyword.to_ascii_lowercase();
@@ -124,8 +126,10 @@ fn set(material: &mut Material, keyword: &str, numbers: &[f32]) {
 /// Reads the options of a texture's statement, such as `-s 2 2` and `-clamp on`. Returns a map whose `image` is not
 /// set yet, the bump multiplier, and the path.
 fn texture(mut rest: &str) -> (Map, f32, &str) {
-    let (mut map, mut strength) = (Map::new(0), 1.0);
-    let (mut scale, mut offset) = ([1.0; 2], [0.0; 2]);
+    let mut map = Map::new(0);
+    let mut strength = 1.0;
+    let mut scale = [1.0; 2];
+    let mut offset = [0.0; 2];
     let mut path = "";
     while !rest.is_empty() {
         if !rest.starts_with('-') || !rest.contains(char::is_whitespace) {

@@ -35,7 +35,8 @@ impl Traits {
 /// Whether most of the pixels that have a hue are unit vectors that point out of the surface. Grey pixels do not
 /// count, since the unused parts of a normal map are often black.
 fn is_normal_map(pixels: &[[u8; 4]]) -> bool {
-    let (mut colored, mut directions) = (0, 0);
+    let mut colored = 0;
+    let mut directions = 0;
     // The step is odd, so that the samples do not all fall in one column if the image's width is a power of two.
     for &[red, green, blue, _] in pixels.iter().step_by((pixels.len() / SAMPLES) | 1) {
         if red.max(green).max(blue) - red.min(green).min(blue) > 16 {

@@ -61,7 +61,8 @@ impl Work for Shadertoy {
     }
 
     fn convert(&self, options: Options<'_>) -> Result<Imported, ImportError> {
-        let (info, tabs) = (&self.0.info, self.0.tabs_in_order()?);
+        let info = &self.0.info;
+        let tabs = self.0.tabs_in_order()?;
         // A record is often saved under its id, which must not travel in the names of the files if it is secret.
         let stem =
             if info.is_public() { options.stem.into() } else { Secrets::new([self.id()]).hide(options.stem) };

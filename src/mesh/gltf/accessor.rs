@@ -39,7 +39,8 @@ impl<'a> Rows<'a> {
         count: USize64,
         (component, width): (ComponentType, usize),
     ) -> Option<Self> {
-        let (count, size) = (usize::try_from(count.0).ok()?, component.size() * width);
+        let count = usize::try_from(count.0).ok()?;
+        let size = component.size() * width;
         let stride =
             gltf.json.get(view)?.byte_stride.map(|stride| stride.0).filter(|it| *it > 0).unwrap_or(size);
         let bytes = gltf.view(view)?.get(usize::try_from(offset.0).ok()?..)?;
@@ -76,7 +77,8 @@ impl<'a> Rows<'a> {
 
     /// The row whose first number is `wanted`, of rows that are in rising order.
     fn find(&self, wanted: f64) -> Option<usize> {
-        let (mut low, mut high) = (0, self.count);
+        let mut low = 0;
+        let mut high = self.count;
         while low < high {
             let middle = low.midpoint(high);
             if self.number(middle, 0) < wanted { low = middle + 1 } else { high = middle }

@@ -12,7 +12,8 @@ pub fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
         return Err(format!("it is glTF {}; export it as glTF 2.0", u32::from_le_bytes(version)));
     }
     let mut rest = file.get(HEADER_BYTES..u32::from_le_bytes(length) as usize).ok_or(CUT_SHORT)?;
-    let (mut json, mut binary) = (None, None);
+    let mut json = None;
+    let mut binary = None;
     while binary.is_none()
         && let Some(&[length, kind]) = rest.as_chunks::<4>().0.first_chunk()
     {

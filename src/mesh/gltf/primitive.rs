@@ -41,7 +41,8 @@ pub struct Primitive<'a> {
 
 impl<'a> Primitive<'a> {
     pub fn new(gltf: &'a Gltf, scene: &'a Scene, placed: &Placed) -> Result<Self, String> {
-        let (node, mesh) = (&gltf.json.nodes[placed.node], &gltf.json.meshes[placed.mesh]);
+        let node = &gltf.json.nodes[placed.node];
+        let mesh = &gltf.json.meshes[placed.mesh];
         let primitive: &json::mesh::Primitive = &mesh.primitives[placed.primitive];
         let accessor =
             |index: Option<_>, width| index.map(|index| Accessor::new(gltf, index, width)).transpose();
@@ -70,7 +71,8 @@ impl<'a> Primitive<'a> {
                 limits::MORPH_TARGETS
             ));
         }
-        let (mut joints, mut influences) = (&[][..], Vec::new());
+        let mut joints = &[][..];
+        let mut influences = Vec::new();
         if let Some(skin) = node.skin {
             joints = scene.skins.get(skin.value()).ok_or_else(|| missing("skin", skin))?;
             for set in 0..4 {
@@ -112,9 +114,10 @@ impl<'a> Primitive<'a> {
     /// The most vertices that [`Self::mesh`] gives, before any are split for their tangents.
     pub fn most_vertices(&self) -> usize {
         let corners = self.triangles().saturating_mul(3);
-        self.positions
-            .filter(|_| self.normals.is_some())
-            .map_or(corners, |positions| positions.count.min(corners))
+        match self.positions {
+            Some(positions) if self.normals.is_some() => positions.count.min(corners),
+            _ => corners,
+        }
     }
 
     /// Where the vertices of its triangles are.
@@ -193,7 +196,8 @@ impl<'a> Primitive<'a> {
 
     /// A skinned vertex follows its joints, and not its node.
     fn transform_of(&self, vertex: usize) -> Transform {
-        let (mut sum, mut total) = (Transform::ZERO, 0.0);
+        let mut sum = Transform::ZERO;
+        let mut total = 0.0;
         for (joints, weights) in &self.influences {
             for (joint, weight) in joints.get::<4>(vertex).into_iter().zip(weights.get::<4>(vertex)) {
                 if let Some(joint) = self.joints.get(joint as usize) {

@@ -102,7 +102,8 @@ fn descend(
     roots: impl DoubleEndedIterator<Item = usize>,
     is_wanted: fn(&json::Node) -> bool,
 ) -> Vec<usize> {
-    let (mut waiting, mut order) = (Vec::from_iter(roots.rev()), Vec::new());
+    let mut waiting = Vec::from_iter(roots.rev());
+    let mut order = Vec::new();
     let mut is_met = vec![false; json.nodes.len()];
     while let Some(node) = waiting.pop() {
         if !std::mem::replace(&mut is_met[node], true) && is_wanted(&json.nodes[node]) {
@@ -144,7 +145,8 @@ impl<'a> Instances<'a> {
             let index = extension.and_then(|it| u32::try_from(it["attributes"][name].as_u64()?).ok());
             index.map(|index| Accessor::new(gltf, Index::new(index), width)).transpose()
         };
-        let (translations, rotations) = (attribute("TRANSLATION", 3)?, attribute("ROTATION", 4)?);
+        let translations = attribute("TRANSLATION", 3)?;
+        let rotations = attribute("ROTATION", 4)?;
         let scales = attribute("SCALE", 3)?;
         let count = translations.or(rotations).or(scales).map_or(1, |first| first.count);
         Ok(Self { count, translations, rotations, scales })

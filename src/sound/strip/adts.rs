@@ -20,7 +20,9 @@ pub fn parse(bytes: &[u8]) -> Option<Header> {
     if b1 & 0xF6 != 0xF0 {
         return None;
     }
-    let (has_checksum, profile, extra_blocks) = (b1 & 1 == 0, b2 >> 6, b6 & 3);
+    let has_checksum = b1 & 1 == 0;
+    let profile = b2 >> 6;
+    let extra_blocks = b6 & 3;
     let rate = *RATES.get(usize::from(b2 >> 2 & 15))?;
     let channels = (b2 & 1) << 2 | b3 >> 6;
     let length = usize::from(b3 & 3) << 11 | usize::from(b4) << 3 | usize::from(b5 >> 5);

@@ -47,7 +47,9 @@ pub fn read(file: &Bytes) -> Result<Part<'_>, SoundError> {
     let timescale = opened.track.time_base.map_or(part.rate, |base| base.denom.get() / base.numer.get());
     // When each packet starts, and then when the last one ends.
     let mut times = vec![0_u64];
-    let (mut time, mut cut_off, mut memory) = (0_u64, 0, 0);
+    let mut time = 0_u64;
+    let mut cut_off = 0;
+    let mut memory = 0;
     let mut previous_end = None::<i64>;
     while let Some(packet) = opened.next_packet()? {
         // An MP4's tables can name the same bytes any number of times, so the file's size is no bound.

@@ -40,8 +40,9 @@ pub fn copy(part: &Part<'_>) -> Result<Option<Stripped>, SoundError> {
 fn raw_stream(part: &Part<'_>, played: &Range<u64>) -> Result<Stripped, SoundError> {
     let packets = part.packets_for(played);
     let (first, last) = packets.first().zip(packets.last()).ok_or(SoundError::Undecodable)?;
-    let (lead, frames, tail) =
-        (played.start - first.frames.start, played.end - played.start, last.frames.end - played.end);
+    let lead = played.start - first.frames.start;
+    let frames = played.end - played.start;
+    let tail = last.frames.end - played.end;
     let narrow = |frames: u64| u32::try_from(frames).map_err(|_| SoundError::TooLong);
     let mut bytes = Trim { lead: narrow(lead)?, frames: narrow(frames)? }.to_tag();
     for packet in packets {

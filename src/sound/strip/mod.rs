@@ -43,7 +43,8 @@ impl Stripped {
     /// The lengths are in frames, of which the file has `rate` a second.
     fn new(bytes: Vec<u8>, rate: u32, [lead, played, tail]: [u64; 3]) -> Self {
         let samples = |frames| rescale(frames, rate, SAMPLE_RATE) as u32;
-        let (lead, tail) = (samples(lead), samples(tail));
+        let lead = samples(lead);
+        let tail = samples(tail);
         Self { bytes: bytes.into(), samples: samples(played).max(1), lead, tail, is_damaged: false }
     }
 }

@@ -54,7 +54,8 @@ pub fn reservoir_packets(lengths: impl DoubleEndedIterator<Item = usize>) -> usi
     const RESERVOIR_BYTES: usize = 511;
     const MOST_SIDE_INFO_BYTES: usize = 32;
 
-    let (mut count, mut bytes) = (0, 0);
+    let mut count = 0;
+    let mut bytes = 0;
     for length in lengths.rev() {
         if bytes >= RESERVOIR_BYTES {
             break;

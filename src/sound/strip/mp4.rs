@@ -15,7 +15,8 @@ use super::rescale;
 /// The boxes of that kind that are directly in `bytes`, each less its header.
 fn boxes<'a>(mut bytes: &'a [u8], kind: &[u8; 4]) -> impl Iterator<Item = &'a [u8]> {
     let all = std::iter::from_fn(move || {
-        let (size, own_kind) = (u32::from_be_bytes(*bytes.first_chunk()?), bytes.get(4..8)?);
+        let size = u32::from_be_bytes(*bytes.first_chunk()?);
+        let own_kind = bytes.get(4..8)?;
         let (header, size) = match size {
             0 => (8, bytes.len()),
             1 => (16, usize::try_from(u64::from_be_bytes(*bytes.get(8..)?.first_chunk()?)).ok()?),
@@ -99,7 +100,8 @@ fn edit_list(movie: &[u8], track: u32, timescale: u32, length: u64) -> Option<Ve
     let width = time_bytes(list);
     // An entry is a duration in the movie's ticks, a start in the track's, and a speed.
     let edits = list.get(8..)?.chunks_exact(2 * width + 4).filter_map(|entry| {
-        let (duration, start) = (number(&entry[..width]), &entry[width..2 * width]);
+        let duration = number(&entry[..width]);
+        let start = &entry[width..2 * width];
         // A negative start is an empty edit, which only delays the sound to match a video.
         if start[0] >= 0x80 {
             return None;

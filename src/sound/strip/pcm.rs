@@ -25,8 +25,10 @@ pub fn read_wav(file: &[u8]) -> Result<Part<'_>, SoundError> {
     let chunks = Chunks { file, order };
     let header = chunks.find(b"fmt ").ok_or_else(|| missing("fmt"))?.body();
     let field = |at, bytes| order.number(header, at, bytes).ok_or(SoundError::EndsEarly);
-    let (mut tag, stored_bits) = (field(0, 2)?, field(14, 2)? as u32);
-    let (mut bits, mut mask) = (stored_bits, 0);
+    let mut tag = field(0, 2)?;
+    let stored_bits = field(14, 2)? as u32;
+    let mut bits = stored_bits;
+    let mut mask = 0;
     if tag == EXTENSIBLE {
         bits = field(18, 2)? as u32;
         mask = field(20, 4)? as u32;
@@ -48,7 +50,8 @@ pub fn read_wav(file: &[u8]) -> Result<Part<'_>, SoundError> {
         let long = chunks.find(b"ds64").and_then(|sizes| order.number(sizes.body(), 8, 8));
         data.length = long.unwrap_or(data.length);
     }
-    let (channels, rate) = (field(2, 2)? as u16, field(4, 4)? as u32);
+    let channels = field(2, 2)? as u16;
+    let rate = field(4, 4)? as u32;
     Layout { sample_type, order, bytes: stored_bits.div_ceil(8), bits, channels, rate, mask }
         .read(chunks.samples(data, 0))
 }

@@ -27,7 +27,8 @@ impl Header {
 pub fn read(file: &[u8]) -> Result<Option<Vec<Part<'_>>>, SoundError> {
     let mut packets =
         Packets { rest: tags::without_trailing(file), previous: None, ends_inside_packet: false };
-    let (mut parts, mut format) = (Vec::<Part<'_>>::new(), None);
+    let mut parts = Vec::<Part<'_>>::new();
+    let mut format = None;
     // The encoder delay of the first of the joined files.
     let mut delay = 0;
     // The Xing or Info tag of the last of them, and the frame at which that file's sound starts in its part.
@@ -110,7 +111,8 @@ impl<'a> Iterator for Packets<'a> {
     type Item = Found<'a>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (mut has_junk, mut has_tag) = (false, false);
+        let mut has_junk = false;
+        let mut has_tag = false;
         while !self.rest.is_empty() {
             let previous = self.previous.take();
             if let Some(header) = Header::parse(self.rest)

@@ -20,7 +20,10 @@ pub fn to_wav(parts: &[Part<'_>]) -> Result<Stripped, SoundError> {
     };
     let frames = parts.iter().map(|part| part.played_at(wav.rate)).sum();
     let length = wav.file_bytes(frames);
-    let mut bytes = wav.header(frames).filter(|_| length <= FILE_BYTES as u64).ok_or(SoundError::TooLarge)?;
+    if length > FILE_BYTES as u64 {
+        return Err(SoundError::TooLarge);
+    }
+    let mut bytes = wav.header(frames).ok_or(SoundError::TooLarge)?;
     bytes.reserve_exact(length as usize - bytes.len());
     for part in parts {
         let mut codec = part.codec()?;

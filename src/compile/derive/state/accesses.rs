@@ -129,7 +129,8 @@ impl Recorder<'_> {
                 self.read_end(&copy.source);
                 let from = self.forms.texture_of(copy.source.texture);
                 let size = self.forms.copied(copy, Size::DEFAULT);
-                self.write_end(&copy.destination, size.into(), from.filter(|_| copy.size.is_empty()));
+                let bound = if copy.size.is_empty() { from } else { None };
+                self.write_end(&copy.destination, size.into(), bound);
             }
             Action::CopyBufferToTexture(copy) => {
                 self.read([copy.source.buffer]);

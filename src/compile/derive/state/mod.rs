@@ -38,8 +38,9 @@ fn is_stateful(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>
         Access::Read(resource, span) => stale
             .get(&resource)
             .is_some_and(|parts| parts.len() > MOST_PARTS || parts.iter().any(|part| span.reaches(*part))),
+        Access::Write(resource, _) if is_pooled(resource) => false,
         Access::Write(resource, part) => {
-            match (stale.get_mut(&resource).filter(|_| !is_pooled(resource)), part) {
+            match (stale.get_mut(&resource), part) {
                 (Some(parts), Region::Whole) => parts.clear(),
                 (None, _) | (_, Region::Unknown) => {}
                 (Some(parts), part) => drop(parts.remove(&part)),

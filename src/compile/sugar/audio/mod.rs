@@ -133,7 +133,9 @@ fn synthesiser(at: Place<'_>, samples: u32, repeats: bool, reader: &mut Reader<'
     let options = Options { entry: Entry::Sound, ..Options::default() };
     let mut code = reader.translate(at, &includes, &options)?.code;
     // Sound depends on the clock alone, so its date is the one that a render starts from.
-    if let Some(date) = Source::Date.input().filter(|_| code.text.contains(glsl::DATE)) {
+    if code.text.contains(glsl::DATE)
+        && let Some(date) = Source::Date.input()
+    {
         code.text +=
             &format!("\n{}\nconst {} = {}(2000, 0, 1, 0);", date.wgsl_struct(), glsl::DATE, date.wgsl_name);
     }

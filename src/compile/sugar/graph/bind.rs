@@ -112,7 +112,10 @@ impl Emitter<'_> {
 
     /// The buffer and the offset at which to count the pass's runs, if it needs that.
     pub fn counter(&mut self) -> Option<(String, u32)> {
-        let offset = self.scope.frame.input()?.offset("iteration").filter(|_| self.counts())?;
+        if !self.counts() {
+            return None;
+        }
+        let offset = self.scope.frame.input()?.offset("iteration")?;
         Some((self.inputs(), offset))
     }
 

@@ -33,9 +33,11 @@ pub fn graph(scope: &Scope<'_>, plan: &Plan, shaders: Vec<Shaders>, out: &mut Ex
     for (name, storage) in shared {
         let StorageSize { bytes, per_pixel } = storage.size;
         let others = ["vertex", "index", "indirect", "copy-dst"];
-        let usage =
-            ["storage", "copy-src"].into_iter().chain(others.into_iter().filter(|_| storage.is_exported));
-        let buffer = form("buffer").key("name", storage_buffer(name)).key("usage", Vec::from_iter(usage));
+        let mut usage = vec!["storage", "copy-src"];
+        if storage.is_exported {
+            usage.extend(others);
+        }
+        let buffer = form("buffer").key("name", storage_buffer(name)).key("usage", usage);
         out.add(
             storage.span,
             buffer.key("size", bytes).maybe("per-pixel", (per_pixel > 0).then_some(per_pixel)),

@@ -24,9 +24,10 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
     let mut channels = Channels::new(graph, written, reader, out);
     let mut uniforms = Uniforms::new(written);
     for position in 0..graph.passes.len() {
-        let Some(source) = graph.passes[position].glsl.take().filter(|_| !reader.log.is_full()) else {
+        let Some(source) = graph.passes[position].glsl.take() else { continue };
+        if reader.log.is_full() {
             continue;
-        };
+        }
         let stated: Vec<_> = source.channels.iter().map(|channel| channel.index as usize).collect();
         let Some(bound) = channels.bind(graph, position, source.channels, reader, out) else { continue };
         let mut options = Options::default();

@@ -62,7 +62,10 @@ impl Shader {
 /// Completes and checks the scripts of the pass at `position`.
 pub fn complete(scope: &Scope<'_>, position: usize, reader: &mut Reader<'_>) -> Option<Shaders> {
     let pass = &scope.graph.passes[position];
-    let script = pass.script.as_ref().filter(|_| !reader.log.is_full())?;
+    if reader.log.is_full() {
+        return None;
+    }
+    let script = pass.script.as_ref()?;
     let main = shader(scope, position, script, reader);
     let init = pass.init.as_ref().map(|init| shader(scope, position, init, reader));
     let main = main?;
