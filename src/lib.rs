@@ -71,6 +71,20 @@ pub use self::{
     source::Comments,
 };
 
+// These were at the root in version 0.2, and code that imports them from there still compiles.
+#[doc(hidden)]
+#[cfg(feature = "compiler")]
+pub use self::{
+    compiler::{Compiled, Fix, Location, Message, Minified, Severity, Source},
+    packed::{SourceError, Unpacked},
+};
+#[doc(hidden)]
+pub use self::{
+    engine::{Date, Keyboard, Pointer, Soundtrack},
+    packed::{Chunk, LoadError, Meta},
+    uniforms::{Control, Settable, UnknownUniform, Widget},
+};
+
 /// Compiles documents to programs, with no GPU.
 ///
 /// [`compile()`] compiles one document for a [`Target`], and reads the files that it names from [`Files`]. A

@@ -17,7 +17,8 @@
 //! columns. The document goes by the name that it was given, and any other file by its [`Files::label`].
 //!
 //! Every feature works on half-typed text, so only [`diagnose`] and a rename run the compiler. They walk the parser's
-//! tree beside the schema, and read shaders as tokens. What they say in words comes from the schema's doc comments.
+//! tree together with the schema, and read WGSL as a syntax tree and GLSL as tokens. What they say in words comes from
+//! the schema's doc comments.
 
 mod built_ins;
 mod complete;
@@ -47,6 +48,7 @@ pub use self::lines::{Lines, Position};
 pub use self::outline::Symbol;
 pub use self::rename::CannotRename;
 use crate::Files;
+use crate::workers::deep;
 
 /// What a word is, for an editor to choose an icon or a colour by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +103,7 @@ impl<'a> Project<'a> {
     /// Parses `text`, and reads its shader files. The extension of `name` tells a bare shader from a
     /// document.
     pub fn new(name: &str, text: &str, files: &'a dyn Files) -> Self {
-        Self { document: Document::new(name, text, files), files }
+        Self { document: deep(|| Document::new(name, text, files)), files }
     }
 
     /// The name and text of the document, then of each shader file.
@@ -112,25 +114,26 @@ impl<'a> Project<'a> {
     /// What may be written at `offset`. The editor filters the list by what has been typed.
     pub fn complete(&self, file: &str, offset: usize) -> Completions {
         let cursor = self.document.cursor(file, offset);
-        cursor.and_then(|cursor| complete::complete(&self.document, cursor)).unwrap_or_default()
+        cursor.and_then(|cursor| deep(|| complete::complete(&self.document, cursor))).unwrap_or_default()
     }
 
     /// An explanation of the word at `offset`.
     pub fn hover(&self, file: &str, offset: usize) -> Option<Hover> {
-        hover::hover(&self.document, self.document.cursor(file, offset)?)
+        let cursor = self.document.cursor(file, offset)?;
+        deep(|| hover::hover(&self.document, cursor))
     }
 
     /// Where the name at `offset` is declared; or, for the path of a shader file, the start of that file.
     pub fn definitions(&self, file: &str, offset: usize) -> Vec<Excerpt> {
         let cursor = self.document.cursor(file, offset);
-        let spans = cursor.map(|cursor| index::Index::new(&self.document).definitions(cursor));
+        let spans = cursor.map(|cursor| deep(|| index::Index::new(&self.document).definitions(cursor)));
         spans.into_iter().flatten().map(|span| self.document.excerpt(span)).collect()
     }
 
     /// Each place that spells the name at `offset` and means the same thing by it, in order.
     pub fn references(&self, file: &str, offset: usize, with_declarations: bool) -> Vec<Excerpt> {
         let Some(cursor) = self.document.cursor(file, offset) else { return Vec::new() };
-        let linked = index::Index::new(&self.document).linked_at(cursor);
+        let linked = deep(|| index::Index::new(&self.document).linked_at(cursor));
         let wanted =
             linked.mentions.iter().filter(|span| with_declarations || !linked.declarations.contains(span));
         wanted.map(|span| self.document.excerpt(*span)).collect()
@@ -154,22 +157,20 @@ impl<'a> Project<'a> {
         offset: usize,
         name: &str,
     ) -> Result<Vec<(Excerpt, String)>, CannotRename> {
-        rename::rename(projects, file, offset, name)
+        deep(|| rename::rename(projects, file, offset, name))
     }
 
     /// The forms of the document, or the declarations of a shader file, as a tree.
     pub fn outline(&self, file: &str) -> Vec<Symbol> {
-        self.document
-            .sources
-            .whole(file)
-            .map(|file| outline::outline(&self.document, file))
-            .unwrap_or_default()
+        let Some(file) = self.document.sources.whole(file) else { return Vec::new() };
+        deep(|| outline::outline(&self.document, file))
     }
 
     /// The ranges of `file` to colour, in order. None overlap.
     pub fn highlights(&self, file: &str) -> Vec<(Range<usize>, Kind)> {
-        let spans = self.document.sources.whole(file).map(|file| highlight::highlight(&self.document, file));
-        spans.into_iter().flatten().map(|(span, kind)| (self.document.bytes(span), kind)).collect()
+        let Some(file) = self.document.sources.whole(file) else { return Vec::new() };
+        let spans = deep(|| highlight::highlight(&self.document, file));
+        spans.into_iter().map(|(span, kind)| (self.document.bytes(span), kind)).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use pngine_wgsl::syntax::Tree;
 
 use super::schema::{Field, Schema, Type, Value};
 use super::{Action, AnyDraw, BufferUsage, DrawRun, FormId, Forms, Kind, RenderCommand, Uniform, budget};
-use crate::limits;
+use crate::{limits, workers};
 
 /// A program that breaks a rule of the format, or passes a limit.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -114,6 +114,7 @@ pub fn verify(value: Value) -> Result<Forms, Invalid> {
     budget::check(&forms)?;
     check_blobs(&forms)?;
     forms.check_tracks()?;
+    workers::deep(|| check_shaders(&forms))?;
     check_forms(&forms)?;
     check_uniforms(&forms)?;
     Ok(forms)
@@ -183,25 +184,30 @@ fn check_blobs(forms: &Forms) -> Result<(), Invalid> {
     Ok(())
 }
 
-fn check_forms(forms: &Forms) -> Result<(), Invalid> {
-    let require = |holds: bool, form: FormId, problem: &str| {
-        if holds { Ok(()) } else { Err(Invalid::new(forms, form, problem)) }
-    };
+/// Needs a deep stack.
+fn check_shaders(forms: &Forms) -> Result<(), Invalid> {
     for (id, shader) in forms.shaders.entries() {
-        let fits = shader.code.len() <= limits::WGSL_BYTES && shader.supplied.len() <= limits::WGSL_BYTES;
-        require(
-            fits,
-            id.into(),
-            &format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20),
-        )?;
+        if shader.code.len() > limits::WGSL_BYTES || shader.supplied.len() > limits::WGSL_BYTES {
+            let problem = format!("it passes the limit of {} MiB of WGSL", limits::WGSL_BYTES >> 20);
+            return Err(Invalid::new(forms, id, problem));
+        }
         let source = shader.source();
         depth::check(&Tree::parse(&source)).map_err(|error| Invalid::new(forms, id, error))?;
         let mut offset = 0_usize;
         for clamp in &shader.clamps {
             offset = offset.saturating_add(clamp.after as usize);
-            require(source.is_char_boundary(offset), id.into(), "a clamp has no place in its text")?;
+            if !source.is_char_boundary(offset) {
+                return Err(Invalid::new(forms, id, "a clamp has no place in its text"));
+            }
         }
     }
+    Ok(())
+}
+
+fn check_forms(forms: &Forms) -> Result<(), Invalid> {
+    let require = |holds: bool, form: FormId, problem: &str| {
+        if holds { Ok(()) } else { Err(Invalid::new(forms, form, problem)) }
+    };
     for (id, data) in forms.data.entries() {
         require(data.file.is_some() != data.wasm.is_some(), id.into(), "it needs exactly one source")?;
     }

@@ -6,6 +6,7 @@ use wgpu::Features;
 use crate::program::{
     BindingLayout, Buffer, FormId, Forms, Limits, Program, QueryType, TextureFormat, TextureUsage, each_limit,
 };
+use crate::workers;
 
 /// The optional features that a program may use. A player enables those that its adapter has.
 pub const FEATURES: Features = Features::TIMESTAMP_QUERY
@@ -75,13 +76,14 @@ pub fn feature_name(feature: Features) -> &'static str {
 /// Whether `code` has an `enable` directive for `extension`.
 fn enables(code: &str, extension: &str) -> bool {
     // Few shaders have the word, so this seldom parses.
-    code.contains(extension) && {
-        let tree = Tree::parse(code);
-        tree.extensions().any(|at| tree.text(at) == extension)
-    }
+    code.contains(extension)
+        && workers::deep(|| {
+            let tree = Tree::parse(code);
+            tree.extensions().any(|at| tree.text(at) == extension)
+        })
 }
 
-/// How many uniform and storage buffers `code` declares.
+/// How many uniform and storage buffers `code` declares. Needs a deep stack.
 fn declared_buffers(code: &str) -> usize {
     let tree = Tree::parse(code);
     let spaces = tree.items.iter().filter_map(|item| match &item.kind {
@@ -127,7 +129,8 @@ impl Forms {
         let sum = &mut limits.max_buffers_and_acceleration_structures_per_shader_stage;
         let default = wgpu::Limits::defaults().max_buffers_and_acceleration_structures_per_shader_stage;
         if *sum > default {
-            *sum = u32::try_from(self.most_stage_buffers()).unwrap_or(u32::MAX).clamp(default, *sum);
+            let most = workers::deep(|| self.most_stage_buffers());
+            *sum = u32::try_from(most).unwrap_or(u32::MAX).clamp(default, *sum);
         }
         limits
     }

@@ -238,3 +238,43 @@ fn timestamps_reach_the_host_directly_and_through_a_buffer() {
     assert!(matches!(ticks[..], [0, 0, start, end] if 0 < start && start <= end), "{ticks:?}");
     assert_eq!(rig.engine.read_buffer("ticks").unwrap(), [ticks[2], ticks[3]].map(u64::to_le_bytes).concat());
 }
+
+/// It is enough that these compile: they are all that version 0.2 had at the root.
+#[expect(unused_imports)]
+use pngine::{
+    CANVAS_FORMAT as _, Chunk as _, Comments as _, Compiled as _, Compiler as _, Control as _, Date as _,
+    Engine as _, EngineError as _, Files as _, Fix as _, Folder as _, Gpu as _, Inputs as _, Invalid as _,
+    Keyboard as _, LoadError as _, Location as _, Message as _, Meta as _, Minified as _, Png as _,
+    Pointer as _, Program as _, Report as _, Settable as _, Severity as _, Size as _, Soundtrack as _,
+    Source as _, SourceError as _, Target as _, UnknownUniform as _, Unpacked as _, Widget as _,
+    compile as _,
+};
+
+#[test]
+fn a_deeply_nested_shader_needs_no_large_stack_of_its_caller() {
+    let nested = |depth: usize| {
+        format!(
+            "fn f() {{ {} _ = {}1{}; {} }}",
+            "{".repeat(100),
+            "abs(".repeat(depth),
+            ")".repeat(depth),
+            "}".repeat(100)
+        )
+    };
+    let limits = "(limits :max-storage-buffers-per-shader-stage 20)";
+    let code = format!("// No f16 is enabled.\n{}", nested(100));
+    let png =
+        compile(&format!("{limits} (shader-module :name a :code \"\"\"{code}\"\"\")")).to_chunk().unwrap();
+    let work = move || {
+        let program = pngine::Program::from_chunk(&png).unwrap();
+        assert_eq!(program.required_limits().max_storage_buffers_per_shader_stage, 20);
+        assert!(program.required_features().is_empty());
+
+        let files = std::collections::HashMap::new();
+        let project = pngine::editor::Project::new("a.wgsl", &nested(2000), &files);
+        assert_eq!(project.outline("a.wgsl")[0].name, "f");
+        assert_eq!(project.references("a.wgsl", 3, true).len(), 1);
+        assert!(!project.highlights("a.wgsl").is_empty());
+    };
+    std::thread::Builder::new().stack_size(64 << 10).spawn(work).unwrap().join().unwrap();
+}
