@@ -95,7 +95,7 @@ impl Folder {
         let path = self.base.join(path);
         let root = Path::new(".").join(&self.root).canonicalize()?;
         // Links are followed first. A missing file is judged by the nearest folder that exists, so that the
-        // message does not tell a stranger's document which files exist outside.
+        // message does not tell an untrusted document which files exist outside.
         let here = Path::new(".").join(&path);
         let real = here.ancestors().find_map(|path| path.canonicalize().ok());
         if !real.is_some_and(|real| real.starts_with(&root)) {

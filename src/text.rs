@@ -1,17 +1,17 @@
-//! Keeps other people's text from acting on a terminal or a file system.
+//! Makes untrusted text safe to print, or to use in a file's name.
 
-/// Whether a terminal would obey `c` rather than show it: a control character, or one that reorders text.
+/// Whether a terminal would interpret `c` rather than show it: a control character, or one that reorders text.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-/// A library's message, which may quote a stranger's text, as one line of printable words.
+/// `text` as one line of printable words, with single spaces between them.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || is_unprintable(c)).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// `text` with an escape such as `\u{1b}` in place of each character that a terminal would obey.
+/// `text` with an escape such as `\u{1b}` in place of each character that a terminal would interpret.
 /// Line feeds stay.
 #[cfg(feature = "compiler")]
 pub fn printable(text: &str) -> String {

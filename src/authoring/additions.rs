@@ -10,12 +10,13 @@ use super::{EditError, Media};
 use crate::compile::{bare_document, unroll};
 use crate::files::Files;
 use crate::program::{Program, Widget};
-use crate::sjon::{self, Form, Kind, Node, quote};
+use crate::sjon::build::{self, Text, form};
+use crate::sjon::{self, Document, Form, Kind, Node, quote, widen};
 use crate::source::paths_in;
 use crate::wgsl::is_identifier;
 use crate::workers;
 
-/// A GLSL pass has `iChannel0` to `iChannel3`.
+/// An added file gets one of the four channels that Shadertoy has, `iChannel0` to `iChannel3`.
 const CHANNELS: u32 = 4;
 
 /// A document with something added.
@@ -63,13 +64,13 @@ pub fn add_control(
         None if is_color => vec![1.0, 0.5, 0.2],
         None => vec![0.5],
     };
-    let low = value.iter().fold(0.0, |low, number| (2.0 * number).floor().min(low));
-    let high = value.iter().fold(1.0, |high, number| (2.0 * number).ceil().max(high));
+    let low = value.iter().fold(0.0_f64, |low, number| (2.0 * number).floor().min(low));
+    let high = value.iter().fold(1.0_f64, |high, number| (2.0 * number).ceil().max(high));
     let is_color =
         is_color && matches!(value.len(), 3 | 4) && value.iter().all(|it| (0.0..=1.0).contains(it));
-    let kind = if is_color { ":widget color".into() } else { format!(":range [{low} {high}]") };
     let numbers: Vec<_> = value.iter().copied().map(shortest).collect();
-    let form = format!("(uniform :name {name} :value [{}] {kind})", numbers.join(" "));
+    let uniform = form("uniform").key("name", name).key("value", numbers);
+    let uniform = if is_color { uniform.key("widget", "color") } else { uniform.key("range", [low, high]) };
 
     workers::deep(|| {
         let forms = parse(document)?;
@@ -85,7 +86,7 @@ pub fn add_control(
             Some(_) => format!("It appears once a pass reads `params.{name}`."),
             None => "It appears once a shader reads a `var<uniform>` of that name.".into(),
         };
-        Ok(Addition { document: appended(document, &form), advice })
+        Ok(Addition { document: appended(document, vec![uniform]), advice })
     })
 }
 
@@ -97,14 +98,13 @@ pub fn add_media(document: &str, files: &dyn Files, path: &str, media: Media) ->
         let passes = passes(&forms);
         let codes: Vec<_> = passes.iter().map(|pass| pass.code(files)).collect();
         let name = free_name(path, media, codes.iter().map(String::as_str).chain([document]));
-        let file = quote(path);
-        let declaration = match media {
-            Media::Image => {
-                format!(
-                    "(data :name {name}_file :file {file})\n(image-bitmap :name {name} :data {name}_file)"
-                )
-            }
-            Media::Sound => format!("(audio :name {name} :file {file})"),
+        let data = format!("{name}_file");
+        let declarations = match media {
+            Media::Image => vec![
+                form("data").key("name", &data).key("file", Text(path)),
+                form("image-bitmap").key("name", &name).key("data", &data),
+            ],
+            Media::Sound => vec![form("audio").key("name", &name).key("file", Text(path))],
         };
 
         let mut document = document.to_string();
@@ -116,14 +116,15 @@ pub fn add_media(document: &str, files: &dyn Files, path: &str, media: Media) ->
                 match (pass.is_glsl(), pass.free_channel()) {
                     (false, _) => format!("{reader} can read it with `{}`.", wgsl_sample(&name, media, code)),
                     (true, Some(index)) => {
-                        pass.insert(&mut document, &format!("\n    (channel :index {index} :from {name})"));
+                        let channel = form("channel").key("index", index).key("from", &name);
+                        pass.insert(&mut document, &printed(vec![channel]));
                         format!("{reader} can read it with `{}`.", glsl_sample(index, media))
                     }
                     (true, None) => format!("{reader} has no free channel; give one of them `:from {name}`."),
                 }
             }
         };
-        Addition { document: appended(&document, &declaration), advice }
+        Addition { document: appended(&document, declarations), advice }
     })
 }
 
@@ -139,7 +140,7 @@ pub fn add_include(document: &str, path: &str) -> Addition {
             [pass] if pass.is_glsl() == is_glsl => {
                 match pass.form.value("include").filter(|list| list.vector().is_some()) {
                     Some(list) => document.insert_str(list.span.range().end - 1, &format!(" {path}")),
-                    None => pass.insert(&mut document, &format!("\n    :include [{path}]")),
+                    None => pass.insert(&mut document, &format!(":include [{path}]")),
                 }
                 "Its text goes before the shader's.".into()
             }
@@ -150,13 +151,20 @@ pub fn add_include(document: &str, path: &str) -> Addition {
 }
 
 /// A shader's 0.1 is a 32-bit float, which in 64 bits would be written 0.10000000149011612.
-fn shortest(number: f64) -> String {
+fn shortest(number: f64) -> f64 {
     let float = number as f32;
-    if number.fract() != 0.0 && f64::from(float) == number { float.to_string() } else { number.to_string() }
+    if number.fract() != 0.0 && f64::from(float) == number { widen(float) } else { number }
 }
 
-fn appended(document: &str, forms: &str) -> String {
-    format!("{}\n\n{forms}\n", document.trim_end())
+/// The forms, one under another, with no line break after the last.
+fn printed(forms: Vec<build::Form>) -> String {
+    let mut document = Document::default();
+    document.extend(forms);
+    document.print().trim_end().into()
+}
+
+fn appended(document: &str, forms: Vec<build::Form>) -> String {
+    format!("{}\n\n{}\n", document.trim_end(), printed(forms))
 }
 
 /// A name for the file at `path` that both SJON and WGSL can spell, and that none of `texts` uses.
@@ -244,9 +252,9 @@ impl Pass<'_> {
         (0..CHANNELS).find(|index| !taken.contains(&&Kind::Number((*index).into())))
     }
 
-    /// Writes `text` before its closing bracket in `document`.
+    /// Writes `text` on a new line before its closing bracket in `document`.
     fn insert(&self, document: &mut String, text: &str) {
-        document.insert_str(self.node.span.range().end - 1, text);
+        document.insert_str(self.node.span.range().end - 1, &format!("\n    {text}"));
     }
 }
 
@@ -279,7 +287,7 @@ mod tests {
 
     #[test]
     fn the_advice_for_an_image_or_a_sound_compiles_in_each_kind_of_shader() {
-        let image = include_bytes!("../../docs/forest.png").to_vec();
+        let image = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/forest.png")).unwrap();
         let sound = b"RIFF\x28\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x44\xAC\0\0\x88\x58\x01\0\x02\0\x10\0data\x04\0\0\0\0\0\0\0";
         for (path, bytes) in [("2 Café \"x\".png", image), ("7.wav", sound.to_vec())] {
             for (name, code) in SHADERS {

@@ -8,8 +8,7 @@ use anyhow::{Context, bail};
 
 use super::flags::{Reading, Storing};
 use super::{exit, terminal, tips};
-use crate::compile::Source;
-use crate::compile::{Language, scrubbed};
+use crate::compile::{Language, Source, scrubbed};
 use crate::container::is_png;
 use crate::files::read_at_most;
 use crate::formats::Format;

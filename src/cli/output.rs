@@ -144,7 +144,7 @@ impl Pending {
             }
             _ => Ok(None),
         });
-        Ok(Staged { aside: closed.with_context(|| self.output.failure())?, output: self.output })
+        Ok(Staged { temporary: closed.with_context(|| self.output.failure())?, output: self.output })
     }
 
     /// Where another program should write this file. `None` for standard output.
@@ -176,15 +176,15 @@ impl Write for Pending {
 /// A file that is written and closed, and waits to take the output's place.
 pub struct Staged {
     /// `None` for a stream, which has been written to directly.
-    aside: Option<(TempPath, Undo)>,
+    temporary: Option<(TempPath, Undo)>,
     output: Output,
 }
 
 impl Staged {
     pub fn commit(self) -> anyhow::Result<()> {
-        let Some(((aside, _undo), path)) = self.aside.zip(self.output.path()) else { return Ok(()) };
+        let Some(((temporary, _undo), path)) = self.temporary.zip(self.output.path()) else { return Ok(()) };
         let is_same = || {
-            let compared = File::open(&aside)
+            let compared = File::open(&temporary)
                 .and_then(|new| has_bytes(path, BufReader::new(&new), new.metadata()?.len()));
             compared.unwrap_or(false)
         };
@@ -193,7 +193,7 @@ impl Staged {
         if decision.map_err(|obstacle| in_the_way(path, &obstacle))? == Replacement::BackUpFirst {
             back_up(path)?;
         }
-        aside.persist(path).map_err(io::Error::from).with_context(|| self.output.failure())
+        temporary.persist(path).map_err(io::Error::from).with_context(|| self.output.failure())
     }
 }
 

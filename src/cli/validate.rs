@@ -9,8 +9,7 @@ use super::flags::Reading;
 use super::input::{Input, Loaded};
 use super::terminal;
 use crate::compile::Fix;
-use crate::diagnostic::ErrorCode;
-use crate::diagnostic::Severity;
+use crate::diagnostic::{ErrorCode, Severity};
 use crate::{Report, Size};
 
 /// Check documents or packed PNGs, with no GPU

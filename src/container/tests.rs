@@ -1,10 +1,14 @@
 //! The container's exact bytes, and what it says of files that are damaged or hostile.
 
+use std::sync::LazyLock;
+
 use super::*;
 use crate::program::schema::Value;
 use crate::program::*;
 
-const SPECIFICATION: &str = include_str!("../../format-spec/README.md");
+static SPECIFICATION: LazyLock<String> = LazyLock::new(|| {
+    std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/format-spec/README.md")).unwrap()
+});
 
 /// The bytecode of the specification's worked example: the bytes that start each line of its listing.
 fn example() -> Vec<u8> {

@@ -26,13 +26,13 @@ fn is_enum(choice: &ChoiceType) -> bool {
 
 /// The forms and choices inside a type.
 #[derive(Default)]
-struct Named {
+struct NamedTypes {
     /// Each comes after the types that it contains.
     in_order: Vec<(&'static str, Type)>,
     uses: HashMap<&'static str, usize>,
 }
 
-impl Named {
+impl NamedTypes {
     fn collect(&mut self, ty: Type) {
         let (name, parts): (_, Vec<_>) = match ty.element() {
             Type::Form(form) => (form.name, form.fields.iter().map(|field| field.ty).collect()),
@@ -106,8 +106,8 @@ impl Named {
     }
 }
 
-fn named_types() -> Named {
-    let mut named = Named::default();
+fn named_types() -> NamedTypes {
+    let mut named = NamedTypes::default();
     named.collect(Forms::TYPE);
     named
 }

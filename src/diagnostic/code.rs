@@ -110,7 +110,9 @@ mod tests {
     #[test]
     fn the_manual_lists_every_code() {
         const HEADER: &str = "| Code | Means |\n|---|---|\n";
-        let (prose, _) = include_str!("../../docs/diagnostics.md").split_once(HEADER).unwrap();
+        let page =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/diagnostics.md")).unwrap();
+        let (prose, _) = page.split_once(HEADER).unwrap();
         let rows = ErrorCode::ALL.iter().map(|(word, meaning)| format!("| `{word}` |{meaning} |\n"));
         crate::bless::expect_file(
             "docs/diagnostics.md",

@@ -50,10 +50,9 @@ pub fn meaning(field: &Field) -> Option<String> {
     field.doc.summary().or_else(|| (field.name == "name").then(|| NAME.into()))
 }
 
-/// The range that a field's numbers must be in, such as "from 1 to 16".
+/// The range that a field's numbers must be in, if it has one.
 pub fn range(field: &Field) -> Option<String> {
-    // The least number of all is below any range, so the complaint about it states the range.
-    field.check_number(f64::MIN).err()
+    field.range.0.is_finite().then(|| field.range_in_words())
 }
 
 /// What `word` means as the value of `key`, if it has a text of its own.

@@ -18,7 +18,7 @@ pub struct Importer {
     pub description: &'static str,
     /// What to tell a user who gave one of its files in place of a document.
     pub hint: &'static str,
-    /// The extensions of the files that it takes whatever they hold, in lower case.
+    /// It takes a file with one of these lower-case extensions, unless another importer recognises the contents.
     pub(super) extensions: &'static [&'static str],
     /// Whether the contents of a file show that it is of this format. This runs on files of every kind.
     pub(super) recognizes: fn(name: &str, bytes: &[u8]) -> bool,
@@ -40,7 +40,7 @@ impl Importer {
 
 /// A shader, a model or the like, which becomes one document.
 pub trait Work {
-    /// How it is told from the others, if its format can hold several works in one file.
+    /// Its id and title. A format that can hold several works in one file must give them.
     fn listing(&self) -> Option<Listing<'_>> {
         None
     }
@@ -49,7 +49,7 @@ pub trait Work {
     fn convert(&self, options: Options<'_>) -> Result<Imported, ImportError>;
 }
 
-/// What tells a work from the others in its file. Both parts are its author's text, and either may be empty.
+/// Identifies a work among the others in its file. Both parts are untrusted text, and either may be empty.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Listing<'a> {

@@ -10,7 +10,7 @@ pub struct Imported {
     pub document: String,
     /// Each file's name, which has no folder in it, and its bytes. They belong beside the document.
     pub assets: Vec<(String, Vec<u8>)>,
-    /// What had to be guessed, and what could not be imported. The document has a comment for each of the latter.
+    /// What had to be guessed, and what could not be imported. The document has a comment for each thing left out.
     pub warnings: Vec<String>,
     /// The title, author and licence, as the document's `meta` form states them.
     pub credit: Meta,

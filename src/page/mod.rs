@@ -42,7 +42,7 @@ pub fn export(program: &Program, png: &[u8], name: &str) -> String {
 
 /// The entries of an import map, which gives each part that `program` needs as a `data:` URL.
 fn import_map(program: &Program) -> String {
-    let entry = |part: &parts::Part| {
+    let entry = |part: &parts::PlayerPart| {
         format!(r#""{}": "data:text/javascript;base64,{}""#, part.path, BASE64_STANDARD.encode(part.code))
     };
     parts::needed_by(program.forms()).map(entry).collect::<Vec<_>>().join(", ")

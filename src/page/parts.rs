@@ -10,7 +10,7 @@ use crate::program::{Action, Entry, Forms, Group, GroupSource, Kind, Resource};
 
 /// A module that the player loads only for the programs that need it.
 #[cfg_attr(not(test), expect(dead_code, reason = "only the player's copy of the table has every column"))]
-pub(super) struct Part {
+pub(super) struct PlayerPart {
     /// As the player imports it.
     pub path: &'static str,
     pub code: &'static str,
@@ -25,7 +25,7 @@ pub(super) struct Part {
 /// The part that is built from `web/src/pngine-NAME.js`.
 macro_rules! part {
     ($name:literal, $serves:expr) => {
-        Part {
+        PlayerPart {
             path: concat!("./pngine-", $name, ".js"),
             code: include_str!(concat!("../../web/dist/pngine-", $name, ".js")),
             serves: &$serves,
@@ -35,9 +35,9 @@ macro_rules! part {
     };
 }
 
-const PARTS: &[Part] = &[
-    Part { is_essential: false, ..part!("controls", ["control"]) },
-    Part { is_essential: false, ..part!("orbit", ["orbit"]) },
+const PARTS: &[PlayerPart] = &[
+    PlayerPart { is_essential: false, ..part!("controls", ["control"]) },
+    PlayerPart { is_essential: false, ..part!("orbit", ["orbit"]) },
     part!("sound", ["track"]),
     part!("inputs", ["keyboard-inputs", "date-inputs", "drag-inputs"]),
     part!(
@@ -51,7 +51,7 @@ const PARTS: &[Part] = &[
         ]
     ),
     part!("deep-images", ["png16", "rgbe"]),
-    Part { is_essential: false, browser: Some("Firefox"), ..part!("firefox", ["common"]) },
+    PlayerPart { is_essential: false, browser: Some("Firefox"), ..part!("firefox", ["common"]) },
 ];
 
 /// The words for what a program has: its actions, what they write, its images' codings, `control`, `orbit` and
@@ -86,7 +86,7 @@ fn is_orbit(forms: &Forms, group: &Group) -> bool {
 }
 
 /// The parts that some browser needs to play the program.
-pub(super) fn needed_by(forms: &Forms) -> impl Iterator<Item = &'static Part> {
+pub(super) fn needed_by(forms: &Forms) -> impl Iterator<Item = &'static PlayerPart> {
     let uses = uses(forms);
     PARTS.iter().filter(move |part| part.serves.iter().any(|word| uses.contains(word)))
 }
@@ -110,7 +110,7 @@ mod tests {
     #[test]
     fn the_browser_table_of_parts_is_current() {
         let mut table = String::from("/** @type {import(\"./parts.js\").Row[]} */\nexport const PARTS = [\n");
-        for Part { path, serves, is_essential, browser, .. } in PARTS {
+        for PlayerPart { path, serves, is_essential, browser, .. } in PARTS {
             let browser = browser.map(|name| format!(", browser: {name:?}")).unwrap_or_default();
             // A bundler finds a part only if its path is written out in the `import()`.
             table += &format!(

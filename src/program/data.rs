@@ -16,7 +16,7 @@ form! {
         code: String [inferred, holds(Role::Wgsl)],
         /// Declarations of the `PI`, `TAU` and `E` that the code assumes; a player appends them.
         supplied: String [derived] = String::new(),
-        /// Text that clamps indices into buffers and textures, for a player that cannot parse WGSL to insert.
+        /// Text to insert, which clamps indices into buffers and textures. It is for a player that cannot parse WGSL.
         clamps: Vec<Insertion> [derived] = Vec::new(),
     }
 

@@ -64,7 +64,7 @@ pub struct Field {
     pub name: &'static str,
     pub ty: Type,
     pub doc: Doc,
-    /// The head of a form whose key of the same name has the text for this one.
+    /// The head of another form. This key borrows the doc comment of that form's key of the same name.
     pub like: Option<&'static str>,
     pub has_default: bool,
     /// Makes its default, if it has one.
@@ -126,7 +126,7 @@ pub enum Role {
 pub struct Child {
     pub head: &'static str,
     pub ty: Type,
-    /// That of the field or member which gives it this head. If that is empty, the type's own applies.
+    /// The doc comment of the field or member that declares this child. If it is empty, the type's own applies.
     pub doc: Doc,
 }
 
@@ -304,15 +304,23 @@ impl Field {
             || matches!(self.ty.element(), Type::Id(Kind::Blob))
     }
 
+    /// The range of its numbers, such as "from 1 to 16".
+    pub fn range_in_words(&self) -> String {
+        let (least, greatest) = self.range;
+        if greatest.is_infinite() {
+            format!("at least {least}")
+        } else {
+            format!("from {least} to {greatest}")
+        }
+    }
+
     /// Checks `number` against this field's rules. The error completes the sentence "it must be …".
     pub fn check_number(&self, number: f64) -> Result<(), String> {
         let (least, greatest) = self.range;
         if !number.is_finite() {
             Err("a finite number".into())
-        } else if number < least && greatest.is_infinite() {
-            Err(format!("at least {least}"))
         } else if number < least || number > greatest {
-            Err(format!("from {least} to {greatest}"))
+            Err(self.range_in_words())
         } else if self.multiple_of > 1 && number % f64::from(self.multiple_of) != 0.0 {
             Err(format!("a multiple of {}", self.multiple_of))
         } else {

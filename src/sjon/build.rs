@@ -1,4 +1,4 @@
-//! Builds forms as values, for the compiler's sugar and for importers.
+//! Builds forms as values, for the compiler's sugar, for importers and for edits to an author's document.
 //!
 //! ```text
 //! form("data").key("name", "photo").key("file", Text(path))

@@ -8,8 +8,9 @@ use pngine_glsl::host::{include_paths, resolve_path};
 
 use super::edits::{Edit, literal};
 use super::queries::{name, path_tokens};
-use super::series::{FileUse, Index, Named};
+use super::series::{FileUse, Index, PathTarget};
 use super::template::{File, Hole, Segment, Series};
+use crate::compile::surface::takes_code;
 use crate::compile::{Language, Source};
 use crate::program::{Blob, ByContents, Forms, Id};
 use crate::sjon::{self, Node};
@@ -60,8 +61,8 @@ impl<'a> Paths<'a> {
             Some("") | None => owner,
             Some(name) => name,
         };
-        // The `:code` of a snippet may be GLSL too.
-        for value in ["glsl", "code"].into_iter().filter_map(|key| form.value(key)) {
+        // Keys for WGSL are searched too, since the `:code` of a snippet may be GLSL.
+        for value in form.pairs().filter(|pair| takes_code(&pair.key)).map(|pair| &pair.value) {
             let Some(code) = value.string() else { continue };
             let token = value.span.range();
             let place = |offset| token.start + sjon::string_offset(&document[token.clone()], offset);
@@ -91,8 +92,8 @@ impl<'a> Paths<'a> {
     /// The hole for one of the document's paths; `None` if its file is not stored.
     fn hole(&mut self, token: &Node, owner: &str) -> Option<Hole> {
         match self.index.by_span.remove(&token.span)? {
-            Named::File(file_use) => self.file(&file_use, owner).map(Hole::Path),
-            Named::Series(id, variables) => {
+            PathTarget::File(file_use) => self.file(&file_use, owner).map(Hole::Path),
+            PathTarget::Series(id, variables) => {
                 let members = std::mem::take(&mut self.index.series[id]).into_iter();
                 let files: Vec<_> = members
                     .filter_map(|(numbers, file_use)| Some((numbers, self.file(&file_use, owner)?)))

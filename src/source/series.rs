@@ -18,7 +18,7 @@ pub struct FileUse {
 }
 
 /// What one path in the document's text names.
-pub enum Named {
+pub enum PathTarget {
     File(FileUse),
     /// An index into [`Index::series`], and the variables that this path has, such as `$i-$j`.
     Series(usize, String),
@@ -28,7 +28,7 @@ pub enum Named {
 #[derive(Default)]
 pub struct Index {
     /// By the span of each path. A path in a `repeat` that makes no copies has no entry.
-    pub by_span: HashMap<Span, Named>,
+    pub by_span: HashMap<Span, PathTarget>,
     /// The files of each series, with their numbers.
     pub series: Vec<Vec<(String, FileUse)>>,
 }
@@ -54,7 +54,7 @@ impl Index {
         {
             let pattern = *written.get(&span)?;
             if pattern == file_use.path {
-                index.by_span.entry(span).or_insert(Named::File(file_use));
+                index.by_span.entry(span).or_insert(PathTarget::File(file_use));
                 continue;
             }
             let Pattern { skeleton, variables } = Pattern::of(pattern);
@@ -62,7 +62,7 @@ impl Index {
                 index.series.push(Vec::new());
                 index.series.len() - 1
             });
-            index.by_span.insert(span, Named::Series(position, variables));
+            index.by_span.insert(span, PathTarget::Series(position, variables));
 
             // A path must always have the same series, numbers and bytes. No two paths may have the same series and
             // numbers.

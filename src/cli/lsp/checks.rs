@@ -11,6 +11,7 @@ use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, PublishDiagnosticsPa
 use super::convert;
 use super::places::Places;
 use super::workspace::Workspace;
+use crate::compile::Message;
 use crate::{Compiler, editor};
 
 pub const PANICKED: &str = "pngine failed on this text; that is a fault of pngine's, so please report it";
@@ -127,7 +128,7 @@ fn check(workspace: &Workspace, root: &str, mut compiler: Compiler) -> Checked {
     Checked { compiler, reads: files.into_asked(), problems }
 }
 
-fn problems(workspace: &Workspace, root: &str, messages: &[crate::compile::Message]) -> Vec<Problem> {
+fn problems(workspace: &Workspace, root: &str, messages: &[Message]) -> Vec<Problem> {
     let others = messages
         .iter()
         .flat_map(|it| it.related.iter().map(|(at, _)| at).chain(it.fix.iter().map(|fix| &fix.at)));
@@ -135,7 +136,7 @@ fn problems(workspace: &Workspace, root: &str, messages: &[crate::compile::Messa
     let texts: Vec<_> =
         names.into_iter().filter_map(|name| Some((name.as_str(), workspace.text(name)?))).collect();
     let places = Places::new(workspace, texts.iter().map(|(name, text)| (*name, &**text)));
-    let problem = |message: &crate::compile::Message| {
+    let problem = |message: &Message| {
         let diagnostic = places.diagnostic(message);
         let fix = message.fix.as_ref().map(|fix| CodeAction {
             title: fix.title.clone(),

@@ -10,8 +10,7 @@ use gen_lsp_types::{
 use super::convert::range;
 use super::workspace::Workspace;
 use crate::compile::Message;
-use crate::diagnostic::ErrorCode;
-use crate::diagnostic::Severity;
+use crate::diagnostic::{ErrorCode, Severity};
 use crate::editor::Lines;
 
 /// The lines of several files, by name.

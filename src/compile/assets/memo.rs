@@ -43,7 +43,7 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     }
 
     /// Drops the entries that this compilation did not use. A failed compilation may have stopped before it reached
-    /// some, so then they are dropped only if the table has grown.
+    /// some, so after one they are dropped only if the table has grown.
     pub fn end_compilation(&mut self, is_complete: bool) {
         if is_complete || self.has_grown {
             self.entries.retain(|_, (_, is_used)| *is_used);

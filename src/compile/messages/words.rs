@@ -17,7 +17,7 @@ fn list<S: AsRef<str>>(words: impl IntoIterator<Item = S>, conjunction: &str) ->
     let last = words.pop().unwrap_or_default();
     match words.len() {
         0 => last,
-        SHOWN => format!("{} or others", words.join(", ")),
+        SHOWN => format!("{} {conjunction} others", words.join(", ")),
         _ => format!("{} {conjunction} {last}", words.join(", ")),
     }
 }

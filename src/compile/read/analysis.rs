@@ -1,4 +1,4 @@
-//! Checks the WGSL of a form, and moves what is found to the author's text.
+//! Checks the WGSL of a form, and maps each diagnostic back to the author's text.
 
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ impl Reader<'_> {
         let (module, diagnostics) = match self.assets.cache.analyze(&mut code) {
             Ok(module) => {
                 let mut warnings = module.warnings.clone();
-                // Of WGSL that was made from GLSL, its author needs to know only where it will not play.
+                // The author of GLSL cannot act on warnings about the generated WGSL, except those about portability.
                 if code.is_translated() {
                     warnings.retain(|warning| warning.code == Some(ErrorCode::Portability));
                 }

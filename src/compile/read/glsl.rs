@@ -1,4 +1,4 @@
-//! Turns the GLSL of a form into WGSL, with the way back to the author's text for every error.
+//! Turns the GLSL of a form into WGSL, and maps each diagnostic back to the author's text.
 
 use std::collections::HashMap;
 
@@ -96,17 +96,17 @@ impl Reader<'_> {
         }
         let own = self.code(form, "code-file");
         let parts = self.gather(includes);
-        let mut layout = Layout::new(&mut self.assets);
-        let texts: Vec<_> = parts?.into_iter().chain([own?]).map(|code| layout.add(code)).collect();
-        let compiled = host::compile(&texts, &mut layout, options, &ENVIRONMENT);
-        layout.assets.glsl_work += compiled.work;
+        let mut joined = JoinedTexts::new(&mut self.assets);
+        let texts: Vec<_> = parts?.into_iter().chain([own?]).map(|code| joined.add(code)).collect();
+        let compiled = host::compile(&texts, &mut joined, options, &ENVIRONMENT);
+        joined.assets.glsl_work += compiled.work;
         for diagnostic in compiled.diagnostics {
-            self.log.push(layout.convert(diagnostic, &advise).or_code(ErrorCode::Glsl));
+            self.log.push(joined.convert(diagnostic, &advise).or_code(ErrorCode::Glsl));
         }
         let wgsl = compiled.wgsl?;
-        let origins = wgsl.origins.into_iter().map(|(range, name)| (range, layout.locate(name)));
-        let uniforms = wgsl.uniforms.iter().map(|uniform| (uniform.clone(), layout.locate(uniform.span)));
-        let channels = wgsl.empty_channels.iter().map(|empty| (empty.clone(), layout.locate(empty.span)));
+        let origins = wgsl.origins.into_iter().map(|(range, name)| (range, joined.locate(name)));
+        let uniforms = wgsl.uniforms.iter().map(|uniform| (uniform.clone(), joined.locate(uniform.span)));
+        let channels = wgsl.empty_channels.iter().map(|empty| (empty.clone(), joined.locate(empty.span)));
         Some(Translated {
             code: Code::translated(wgsl.text, origins, form.span()),
             uniforms: uniforms.collect(),
@@ -117,7 +117,7 @@ impl Reader<'_> {
 }
 
 /// The texts of one shader, laid end to end as the GLSL compiler sees them.
-struct Layout<'l, 'a> {
+struct JoinedTexts<'l, 'a> {
     assets: &'l mut Assets<'a>,
     /// In the order of their starts.
     parts: Vec<(Text, Code)>,
@@ -127,14 +127,14 @@ struct Layout<'l, 'a> {
     include_error: Option<Diagnostic>,
 }
 
-impl<'l, 'a> Layout<'l, 'a> {
+impl<'l, 'a> JoinedTexts<'l, 'a> {
     fn new(assets: &'l mut Assets<'a>) -> Self {
         Self { assets, parts: Vec::new(), positions: HashMap::new(), include_error: None }
     }
 
     fn add(&mut self, code: Code) -> Text {
-        let home = code.locate(&self.assets.sources, (0..code.text.len()).into());
-        let position = *self.positions.entry(home).or_insert(self.parts.len());
+        let origin = code.locate(&self.assets.sources, (0..code.text.len()).into());
+        let position = *self.positions.entry(origin).or_insert(self.parts.len());
         if position == self.parts.len() {
             // Offset 0 is left to the default span, which stands for no place.
             let start = self.parts.last().map_or(0, |(last, _)| last.start + last.text.len()) + 1;
@@ -181,7 +181,7 @@ impl<'l, 'a> Layout<'l, 'a> {
     }
 }
 
-impl host::Includes for Layout<'_, '_> {
+impl host::Includes for JoinedTexts<'_, '_> {
     fn include(&mut self, path: &str, at: pngine_glsl::Span) -> Result<Text, String> {
         let written = self.locate(at);
         let path = host::resolve_path(self.assets.path_of(written), path);

@@ -67,7 +67,8 @@ impl Snippets {
     }
 }
 
-/// Whether a pass in a graph of both languages takes something that the graph includes for every pass.
+/// Whether one of a graph's own includes applies to a pass, if the graph has both WGSL and GLSL passes. A snippet applies
+/// unless its text is clearly in the other language.
 pub fn suits(include: &Include, is_glsl: bool, snippets: &Snippets) -> bool {
     let Included::Snippet(name) = &include.target else { return true };
     let text = snippets.0.get(name).filter(|it| !it.is_glsl).and_then(|snippet| snippet.code.as_ref());

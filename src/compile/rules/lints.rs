@@ -101,10 +101,10 @@ fn declared(document: &Document<'_>, used: Used<'_>) -> Span {
 }
 
 /// The offset and type of each of a struct's members, and its stride if it is in an array.
-type Layout = (Vec<(u32, wgsl::Element)>, Option<u32>);
+type StructLayout = (Vec<(u32, wgsl::Element)>, Option<u32>);
 
 /// The layout of the struct that a variable is, or is an array of, without its names.
-fn layout(variable: &wgsl::Variable) -> Option<Layout> {
+fn layout(variable: &wgsl::Variable) -> Option<StructLayout> {
     let wgsl::Resource::Buffer { leaves, element_stride, .. } = &variable.resource else { return None };
     let is_struct =
         !variable.type_name.starts_with("array<") && leaves.iter().all(|leaf| leaf.name != variable.name);

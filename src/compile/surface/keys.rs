@@ -18,6 +18,14 @@ pub fn takes_paths(key: &str) -> bool {
     KEYS.contains(key)
 }
 
+/// Whether a string under `key` is a shader's code, in whichever form it stands.
+pub fn takes_code(key: &str) -> bool {
+    static KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+        fields().filter(|field| matches!(field.role, Role::Wgsl | Role::Glsl)).flat_map(Field::keys).collect()
+    });
+    KEYS.contains(key)
+}
+
 /// The keys, of any form, whose type can refer to a form of that kind.
 pub fn keys_naming(kind: Kind) -> BTreeSet<String> {
     let mut keys = BTreeSet::new();

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 pub use self::extras::*;
 pub use self::forms::*;
-pub use self::keys::{keys_naming, source_keys, takes_paths};
+pub use self::keys::{keys_naming, source_keys, takes_code, takes_paths};
 pub use self::shapes::*;
 use crate::program::doc::Doc;
 use crate::program::schema::{Child, Field, Schema, Type};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pngine_glsl::host::{include_paths, resolve_path};
 
-use super::{Language, Part, Shader};
+use super::{Language, Shader, SourcePart};
 use crate::compile::sources::Sources;
 use crate::compile::unroll;
 use crate::diagnostic::Span;
@@ -21,7 +21,7 @@ const MOST_PARTS: usize = 256;
 /// Source as it is written: where, and what its form includes.
 #[derive(Clone)]
 struct Written<'a> {
-    part: Part,
+    part: SourcePart,
     /// Empty for a string.
     path: String,
     includes: Vec<&'a Node>,
@@ -39,8 +39,11 @@ pub fn find(
         Finder { sources, files, repeated: repeated_paths(nodes), read: HashMap::new(), links: Vec::new() };
     let mut found = Vec::new();
     if let Some((language, span)) = bare {
-        let own =
-            Written { part: Part { span, has_escapes: false }, path: String::new(), includes: Vec::new() };
+        let own = Written {
+            part: SourcePart { span, has_escapes: false },
+            path: String::new(),
+            includes: Vec::new(),
+        };
         found.push((language, "pass", span, own));
     }
     let mut snippets = HashMap::new();
@@ -132,7 +135,11 @@ impl Finder<'_> {
         }
         let span = (*self.read.get(path)?)?;
         self.links.push((named_at, span));
-        Some(Written { part: Part { span, has_escapes: false }, path: path.into(), includes: Vec::new() })
+        Some(Written {
+            part: SourcePart { span, has_escapes: false },
+            path: path.into(),
+            includes: Vec::new(),
+        })
     }
 
     /// All that `own` includes, directly or not, each part once.
@@ -141,7 +148,7 @@ impl Finder<'_> {
         language: Language,
         own: Written<'a>,
         snippets: &HashMap<&str, Written<'a>>,
-    ) -> Vec<Part> {
+    ) -> Vec<SourcePart> {
         let mut parts = Vec::new();
         let mut pending = vec![own];
         while parts.len() < MOST_PARTS
@@ -164,7 +171,7 @@ impl Finder<'_> {
         parts.into_iter().skip(1).rev().collect()
     }
 
-    /// The files that the `#include` lines of GLSL name. Their paths start from the folder of its own.
+    /// The files that the `#include` lines of GLSL name. Their paths start from the including file's folder.
     fn directives<'a>(&mut self, glsl: &Written<'_>) -> Vec<Written<'a>> {
         let text = self.sources.text(glsl.part.span).to_owned();
         let start = glsl.part.span.range().start;
@@ -177,9 +184,9 @@ impl Finder<'_> {
 }
 
 /// The inside of the string `node`, which is written as `literal` and may not be closed yet.
-fn inside_quotes(literal: &str, node: &Node) -> Option<Part> {
+fn inside_quotes(literal: &str, node: &Node) -> Option<SourcePart> {
     let quotes = ["\"\"\"", "\""].into_iter().find(|quotes| literal.starts_with(quotes))?.len() as u32;
     let closer = if node.kind == Kind::Error { 0 } else { quotes };
     let span = Span { start: node.span.start + quotes, end: node.span.end - closer };
-    Some(Part { span, has_escapes: quotes == 1 })
+    Some(SourcePart { span, has_escapes: quotes == 1 })
 }

@@ -24,7 +24,7 @@ impl<'a> Code<'a> {
 
 /// A file, or the inside of a string.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Part {
+pub struct SourcePart {
     pub span: Span,
     /// Whether it is in the kind of string that has escapes.
     has_escapes: bool,
@@ -38,12 +38,12 @@ pub struct Shader {
     pub head: &'static str,
     /// The span of its form.
     pub form: Span,
-    pub included: Vec<Part>,
-    pub own: Part,
+    pub included: Vec<SourcePart>,
+    pub own: SourcePart,
 }
 
 impl Shader {
-    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+    pub fn parts(&self) -> impl Iterator<Item = &SourcePart> {
         self.included.iter().chain([&self.own])
     }
 

@@ -111,9 +111,9 @@ fn libraries(obj: &Obj, read: Reader<'_>, warnings: &mut Vec<String>) -> Library
 fn candidate_paths(folder: &str, path: &str) -> Vec<String> {
     let name = path.rsplit('/').next().unwrap_or(path);
     let beside = if path.starts_with('/') { path.into() } else { format!("{folder}{path}") };
-    let mut candidate_paths = vec![beside, path.into(), format!("{folder}{name}"), name.into()];
-    candidate_paths.dedup();
-    candidate_paths
+    let mut paths = vec![beside, path.into(), format!("{folder}{name}"), name.into()];
+    paths.dedup();
+    paths
 }
 
 /// Decides what a material's textures mean, now that it has only those that can be read.

@@ -1,7 +1,7 @@
 //! A shader's title, author, address and licence.
 
 use super::license::{self, Finding};
-use super::record::{Info, Role, Tabs};
+use super::record::{Info, TabRole, Tabs};
 use crate::program::Meta;
 use crate::text::one_line;
 
@@ -26,7 +26,7 @@ fn url(info: &Info) -> Option<String> {
 fn guess_license(info: &Info, tabs: &Tabs<'_>, warnings: &mut Vec<String>) -> String {
     const CHECK: &str = "check `:license` before you share it";
     // The Image tab comes first, since the Common tab may hold somebody else's code under another licence.
-    let [image, common] = [Role::Image, Role::Common].map(|role| license::header(tabs.code(role)));
+    let [image, common] = [TabRole::Image, TabRole::Common].map(|role| license::header(tabs.code(role)));
     match license::find(&[image, info.description.as_deref().unwrap_or_default(), common]) {
         Finding::Stated(name) if name != license::DEFAULT => {
             let shown = one_line(&name);

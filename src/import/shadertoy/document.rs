@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::channels;
 use super::media::{Media, address, file_name};
-use super::record::{Input, Role, Tab, Tabs};
+use super::record::{Input, Tab, TabRole, Tabs};
 use crate::import::builder::Builder;
 use crate::import::result::ImportError;
 use crate::sjon::Document;
@@ -42,7 +42,7 @@ pub fn build(tabs: &Tabs<'_>, builder: &mut Builder<'_>) -> Result<Document, Imp
 struct Writer<'a, 'b> {
     tabs: &'a Tabs<'a>,
     /// The name of each tab's file.
-    files: BTreeMap<Role, String>,
+    files: BTreeMap<TabRole, String>,
     builder: &'a mut Builder<'b>,
     media: Media,
     /// The textures and sounds that channels read, which are declared before the graph.
@@ -53,7 +53,7 @@ struct Writer<'a, 'b> {
 }
 
 /// What a channel reads.
-enum Source {
+enum ChannelSource {
     /// A pass, another form, or a built-in input such as `keyboard`.
     Named(String),
     Picture {
@@ -75,14 +75,16 @@ impl Writer<'_, '_> {
         for (role, tab) in self.tabs.iter() {
             let pass = self.with_code(form("pass").key("name", role.name()), role);
             let pass = match role {
-                Role::Buffer(_) => pass.key("format", "rgba32float"),
-                Role::Cube => pass.key("cube", true).key("size", [1024, 1024]).key("format", "rgba16float"),
-                Role::Image => pass,
-                Role::Common | Role::Sound => continue,
+                TabRole::Buffer(_) => pass.key("format", "rgba32float"),
+                TabRole::Cube => {
+                    pass.key("cube", true).key("size", [1024, 1024]).key("format", "rgba16float")
+                }
+                TabRole::Image => pass,
+                TabRole::Common | TabRole::Sound => continue,
             };
             graph = graph.child(self.with_channels(pass, role, tab)?);
         }
-        if self.tabs.get(Role::Image).is_none() {
+        if self.tabs.get(TabRole::Image).is_none() {
             let code = Text("void mainImage(out vec4 color, vec2 at) {}");
             graph = graph.child(form("pass").key("name", "image").key("glsl", code));
         }
@@ -90,25 +92,25 @@ impl Writer<'_, '_> {
     }
 
     fn sound(&mut self) -> Option<Form> {
-        let tab = self.tabs.get(Role::Sound)?;
+        let tab = self.tabs.get(TabRole::Sound)?;
         if !tab.inputs.is_empty() && !self.named_channels(tab).is_empty() {
             let warning = "a sound shader has no channels, so those of the Sound tab read as 0";
             self.builder.warnings.push(warning.into());
         }
-        Some(self.with_code(form("audio").key("name", "sound"), Role::Sound).key("loop", false))
+        Some(self.with_code(form("audio").key("name", "sound"), TabRole::Sound).key("loop", false))
     }
 
-    fn with_code(&self, form: Form, role: Role) -> Form {
-        let common = self.files.get(&Role::Common).map(|file| [Text(file.as_str())]);
+    fn with_code(&self, form: Form, role: TabRole) -> Form {
+        let common = self.files.get(&TabRole::Common).map(|file| [Text(file.as_str())]);
         form.key("glsl-file", Text(self.files[&role].as_str())).maybe("include", common)
     }
 
     /// The channels that the code of a tab names.
     fn named_channels(&self, tab: &Tab) -> Vec<usize> {
-        channels::named(self.tabs.code(Role::Common), &tab.code)
+        channels::named(self.tabs.code(TabRole::Common), &tab.code)
     }
 
-    fn with_channels(&mut self, mut pass: Form, role: Role, tab: &Tab) -> Result<Form, ImportError> {
+    fn with_channels(&mut self, mut pass: Form, role: TabRole, tab: &Tab) -> Result<Form, ImportError> {
         // As on the site, the last input on a channel is the one that counts.
         let inputs: BTreeMap<_, _> = tab.inputs.iter().map(|input| (input.channel, input)).collect();
         let mut unconnected = self.named_channels(tab);
@@ -120,7 +122,7 @@ impl Writer<'_, '_> {
             }
             let Some(source) = self.source(input)? else { continue };
             unconnected.retain(|other| *other != index);
-            if let Source::Substitute { was, .. } = &source {
+            if let ChannelSource::Substitute { was, .. } = &source {
                 self.builder.warnings.push(format!("iChannel{index} of `{}` was {was}", role.name()));
                 pass = pass.comment(&format!("This was {was}."));
             }
@@ -134,28 +136,29 @@ impl Writer<'_, '_> {
     }
 
     /// `None` for a buffer that the shader does not have, which reads like an unconnected channel.
-    fn source(&mut self, input: &Input) -> Result<Option<Source>, ImportError> {
+    fn source(&mut self, input: &Input) -> Result<Option<ChannelSource>, ImportError> {
         const BLACK: &str = "is black; put `:file \"picture.png\"` in place of `:from black`";
-        let black = |what: &str| Source::Substitute { name: "black", was: format!("{what}, and {BLACK}") };
+        let black =
+            |what: &str| ChannelSource::Substitute { name: "black", was: format!("{what}, and {BLACK}") };
         let silence =
-            |what: &str| Source::Substitute { name: "silence", was: format!("{what}, and is silent") };
+            |what: &str| ChannelSource::Substitute { name: "silence", was: format!("{what}, and is silent") };
         let path = input.source();
         let link = one_line(&address(path));
         Ok(Some(match (input.kind(), input.tab()) {
-            ("buffer", Some(role @ Role::Buffer(_))) | ("cubemap", Some(role @ Role::Cube))
+            ("buffer", Some(role @ TabRole::Buffer(_))) | ("cubemap", Some(role @ TabRole::Cube))
                 if self.tabs.get(role).is_some() =>
             {
-                Source::Named(role.name())
+                ChannelSource::Named(role.name())
             }
             ("buffer", _) => return Ok(None),
-            ("cubemap", Some(Role::Cube)) => self.blank_cube(),
+            ("cubemap", Some(TabRole::Cube)) => self.blank_cube(),
             ("cubemap", _) => self.cube_map(path)?,
-            ("texture", _) => Source::Picture {
+            ("texture", _) => ChannelSource::Picture {
                 file: self.media.require(path, self.builder)?,
                 is_red_only: RED_TEXTURES.iter().any(|start| file_name(path).starts_with(start)),
             },
-            ("volume", _) => Source::Volume(self.media.require(path, self.builder)?),
-            ("keyboard", _) => Source::Named("keyboard".into()),
+            ("volume", _) => ChannelSource::Volume(self.media.require(path, self.builder)?),
+            ("keyboard", _) => ChannelSource::Named("keyboard".into()),
             ("video", _) => black(&format!("the video {link}")),
             ("webcam", _) => black("the webcam"),
             ("mic", _) => silence("the microphone"),
@@ -168,28 +171,28 @@ impl Writer<'_, '_> {
     }
 
     /// What a channel reads of Cube A, in a shader that has no such tab.
-    fn blank_cube(&mut self) -> Source {
-        let name = Role::Cube.name();
+    fn blank_cube(&mut self) -> ChannelSource {
+        let name = TabRole::Cube.name();
         if !self.has_blank_cube {
             self.has_blank_cube = true;
             let texture = form("texture").key("name", &name).key("size", [1, 1, 6]);
             self.document.add(texture.key("format", "rgba8unorm").key("usage", ["texture-binding"]));
         }
-        Source::Named(name)
+        ChannelSource::Named(name)
     }
 
     /// The first face is at `path`. The others have `_1` to `_5` before the extension.
-    fn cube_map(&mut self, path: &str) -> Result<Source, ImportError> {
+    fn cube_map(&mut self, path: &str) -> Result<ChannelSource, ImportError> {
         let (stem, extension) = path.rsplit_once('.').unwrap_or((path, ""));
         let mut faces = vec![self.media.require(path, self.builder)?];
         for face in 1..6 {
             faces.push(self.media.require(&format!("{stem}_{face}.{extension}"), self.builder)?);
         }
-        Ok(Source::CubeMap(faces))
+        Ok(ChannelSource::CubeMap(faces))
     }
 
     /// `None` if the music's file has not been supplied.
-    fn music(&mut self, path: &str) -> Result<Option<Source>, ImportError> {
+    fn music(&mut self, path: &str) -> Result<Option<ChannelSource>, ImportError> {
         let Some(file) = self.media.find(path, self.builder)? else { return Ok(None) };
         let name = self.music.entry(file).or_insert_with_key(|file| {
             let stem = file.rsplit_once('.').map_or(file.as_str(), |(stem, _)| stem);
@@ -197,26 +200,26 @@ impl Writer<'_, '_> {
             self.document.add(form("audio").key("name", &name).key("file", Text(file.as_str())));
             name
         });
-        Ok(Some(Source::Named(name.clone())))
+        Ok(Some(ChannelSource::Named(name.clone())))
     }
 }
 
-fn channel(input: &Input, source: Source) -> Form {
+fn channel(input: &Input, source: ChannelSource) -> Form {
     let sampler = &input.sampler;
     let channel = form("channel")
         .key("index", input.channel)
         .maybe("filter", sampler.filter.as_deref().filter(|filter| matches!(*filter, "nearest" | "mipmap")))
         .maybe("wrap", sampler.wrap.as_deref().filter(|wrap| *wrap == "repeat"));
     match source {
-        Source::Named(name) => channel.key("from", name),
-        Source::Substitute { name, .. } => channel.key("from", name),
-        Source::Volume(file) => channel.key("volume", Text(file)),
-        Source::Picture { file, is_red_only } => channel
+        ChannelSource::Named(name) => channel.key("from", name),
+        ChannelSource::Substitute { name, .. } => channel.key("from", name),
+        ChannelSource::Volume(file) => channel.key("volume", Text(file)),
+        ChannelSource::Picture { file, is_red_only } => channel
             .key("file", Text(file))
             .maybe("format", is_red_only.then_some("r8unorm"))
             // A document shows a picture the right way up by default, which on Shadertoy takes `vflip`.
             .maybe("flip", (!sampler.flips()).then_some(true)),
-        Source::CubeMap(files) => {
+        ChannelSource::CubeMap(files) => {
             let mut faces = Rows::default();
             for row in files.chunks(3) {
                 faces.row([row.iter().map(|file| Text(file.as_str()))]);

@@ -27,29 +27,30 @@ impl Record {
             }
             tabs.0.push((role, tab));
         }
-        if tabs.iter().all(|(role, _)| role == Role::Common) {
+        if tabs.iter().all(|(role, _)| role == TabRole::Common) {
             return Err(ImportError::Invalid("it has no tab that makes a picture or a sound".into()));
         }
         // As on the site, the buffers run in the order in which they are listed, whatever their letters.
-        tabs.0.sort_by_key(|(role, _)| if let Role::Buffer(_) = role { Role::Buffer(0) } else { *role });
+        tabs.0
+            .sort_by_key(|(role, _)| if let TabRole::Buffer(_) = role { TabRole::Buffer(0) } else { *role });
         Ok(tabs)
     }
 }
 
 /// A shader's tabs, of which no two have the same role.
-pub struct Tabs<'a>(Vec<(Role, &'a Tab)>);
+pub struct Tabs<'a>(Vec<(TabRole, &'a Tab)>);
 
 impl<'a> Tabs<'a> {
-    pub fn iter(&self) -> impl Iterator<Item = (Role, &'a Tab)> {
+    pub fn iter(&self) -> impl Iterator<Item = (TabRole, &'a Tab)> {
         self.0.iter().copied()
     }
 
-    pub fn get(&self, role: Role) -> Option<&'a Tab> {
+    pub fn get(&self, role: TabRole) -> Option<&'a Tab> {
         self.iter().find(|(other, _)| *other == role).map(|(_, tab)| tab)
     }
 
     /// The code of a tab, which is empty if there is no such tab.
-    pub fn code(&self, role: Role) -> &'a str {
+    pub fn code(&self, role: TabRole) -> &'a str {
         self.get(role).map_or("", |tab| &tab.code)
     }
 }
@@ -132,7 +133,7 @@ pub struct Sampler {
 
 /// What a tab is for. Tabs run in this order, except that buffers run in the order of their record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum TabRole {
     Common,
     /// Buffer A is 0.
     Buffer(u8),
@@ -142,15 +143,15 @@ pub enum Role {
 }
 
 /// The id of each tab that a channel can read: a number in the API, and a string in the site's export.
-const IDS: [(Role, u64, &str); 5] = [
-    (Role::Buffer(0), 257, "4dXGR8"),
-    (Role::Buffer(1), 258, "XsXGR8"),
-    (Role::Buffer(2), 259, "4sXGR8"),
-    (Role::Buffer(3), 260, "XdfGR8"),
-    (Role::Cube, 41, "4dX3Rr"),
+const IDS: [(TabRole, u64, &str); 5] = [
+    (TabRole::Buffer(0), 257, "4dXGR8"),
+    (TabRole::Buffer(1), 258, "XsXGR8"),
+    (TabRole::Buffer(2), 259, "4sXGR8"),
+    (TabRole::Buffer(3), 260, "XdfGR8"),
+    (TabRole::Cube, 41, "4dX3Rr"),
 ];
 
-impl Role {
+impl TabRole {
     fn with_id(id: &Value) -> Option<Self> {
         let numeric = number(id);
         let has_id = |(_, number, text): &&(Self, u64, &str)| numeric == Some(*number) || id == text;
@@ -170,18 +171,18 @@ impl Role {
 }
 
 impl Tab {
-    pub fn role(&self) -> Result<Role, ImportError> {
-        let by_id = self.outputs.first().and_then(|output| Role::with_id(&output.id));
+    pub fn role(&self) -> Result<TabRole, ImportError> {
+        let by_id = self.outputs.first().and_then(|output| TabRole::with_id(&output.id));
         let letter = self.name.as_deref().and_then(|name| "ABCD".find(name.chars().next_back()?));
         match self.kind.as_deref().unwrap_or("image") {
-            "common" => Ok(Role::Common),
+            "common" => Ok(TabRole::Common),
             "buffer" => by_id
-                .filter(|role| *role != Role::Cube)
-                .or(letter.map(|index| Role::Buffer(index as u8)))
+                .filter(|role| *role != TabRole::Cube)
+                .or(letter.map(|index| TabRole::Buffer(index as u8)))
                 .ok_or_else(|| ImportError::Invalid("it has a buffer that is none of Buffers A to D".into())),
-            "cubemap" => Ok(Role::Cube),
-            "image" => Ok(Role::Image),
-            "sound" => Ok(Role::Sound),
+            "cubemap" => Ok(TabRole::Cube),
+            "image" => Ok(TabRole::Image),
+            "sound" => Ok(TabRole::Sound),
             other => Err(ImportError::Invalid(format!("it has a tab of the unknown type `{other}`"))),
         }
     }
@@ -198,16 +199,16 @@ impl Input {
     }
 
     /// The tab that it reads, by its id or else by the name of its preview picture, such as `buffer00.png`.
-    pub fn tab(&self) -> Option<Role> {
+    pub fn tab(&self) -> Option<TabRole> {
         let preview = self.source().rsplit('/').next().unwrap_or_default();
         let by_preview = match preview.as_bytes() {
             [start @ .., digit @ b'0'..=b'3', b'.', b'p', b'n', b'g'] if start == b"buffer0" => {
-                Some(Role::Buffer(digit - b'0'))
+                Some(TabRole::Buffer(digit - b'0'))
             }
-            b"cubemap00.png" => Some(Role::Cube),
+            b"cubemap00.png" => Some(TabRole::Cube),
             _ => None,
         };
-        Role::with_id(&self.id).or(by_preview)
+        TabRole::with_id(&self.id).or(by_preview)
     }
 }
 

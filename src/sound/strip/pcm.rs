@@ -52,7 +52,7 @@ pub fn read_wav(file: &[u8]) -> Result<Part<'_>, SoundError> {
     }
     let channels = field(2, 2)? as u16;
     let rate = field(4, 4)? as u32;
-    Layout { sample_type, order, bytes: stored_bits.div_ceil(8), bits, channels, rate, mask }
+    SampleLayout { sample_type, order, bytes: stored_bits.div_ceil(8), bits, channels, rate, mask }
         .read(chunks.samples(data, 0))
 }
 
@@ -81,7 +81,7 @@ pub fn read_aiff(file: &[u8]) -> Result<Part<'_>, SoundError> {
     // The chunk starts with two numbers. The first is how many more bytes come before the samples.
     let skipped = 8 + ByteOrder::Big.number(data.rest, 0, 4).ok_or(SoundError::EndsEarly)?;
     let channels = field(0, 2)? as u16;
-    Layout { sample_type, order, bytes: bits.div_ceil(8), bits, channels, rate, mask }
+    SampleLayout { sample_type, order, bytes: bits.div_ceil(8), bits, channels, rate, mask }
         .read(chunks.samples(data, skipped))
 }
 
@@ -214,7 +214,7 @@ enum SampleType {
 }
 
 /// How samples are stored.
-struct Layout {
+struct SampleLayout {
     sample_type: SampleType,
     order: ByteOrder,
     /// The size of one sample.
@@ -227,7 +227,7 @@ struct Layout {
     mask: u32,
 }
 
-impl Layout {
+impl SampleLayout {
     fn codec(&self) -> Option<AudioCodecId> {
         let (little, big) = match (self.sample_type, self.bytes) {
             (SampleType::Unsigned, 1) => return Some(CODEC_ID_PCM_U8),

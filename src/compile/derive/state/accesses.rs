@@ -12,12 +12,12 @@ use crate::program::{
 #[derive(Clone, Copy)]
 pub enum Access {
     Read(FormId, Levels),
-    Write(FormId, Region),
+    Write(FormId, WrittenPart),
 }
 
 /// A part of a resource. Two parts that differ are taken to overlap without either covering the other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Region {
+pub enum WrittenPart {
     Whole,
     Bytes(u64, u64),
     /// What a copy replaces. `size` is as on the default canvas, and changes with the canvas only as `bound`
@@ -68,13 +68,15 @@ impl Levels {
     }
 
     /// Whether the read may see anything that is written to `part`.
-    pub fn reaches(self, part: Region) -> bool {
+    pub fn reaches(self, part: WrittenPart) -> bool {
         let has_level = |level| (self.first..=self.last).contains(&level);
         match part {
-            Region::Plane { level, layer } => has_level(level) && self.layer.is_none_or(|own| own == layer),
-            Region::Texels { level, .. } | Region::Copy { level, .. } => has_level(level),
-            Region::LowerLevels => self.last > 0,
-            Region::Whole | Region::Bytes(..) | Region::Unknown => true,
+            WrittenPart::Plane { level, layer } => {
+                has_level(level) && self.layer.is_none_or(|own| own == layer)
+            }
+            WrittenPart::Texels { level, .. } | WrittenPart::Copy { level, .. } => has_level(level),
+            WrittenPart::LowerLevels => self.last > 0,
+            WrittenPart::Whole | WrittenPart::Bytes(..) | WrittenPart::Unknown => true,
         }
     }
 }
@@ -83,7 +85,7 @@ impl Access {
     /// The write that counts a sequence's runs.
     pub fn of_counter(sequence: &Sequence) -> Option<Self> {
         let start = u64::from(sequence.counter_offset);
-        Some(Self::Write(sequence.counter?.into(), Region::Bytes(start, start + 4)))
+        Some(Self::Write(sequence.counter?.into(), WrittenPart::Bytes(start, start + 4)))
     }
 }
 
@@ -111,7 +113,7 @@ impl Recorder<'_> {
         self.accesses.extend(resources.into_iter().map(|id| Access::Read(id.into(), Levels::ALL)));
     }
 
-    fn write<T: Listed>(&mut self, resources: impl IntoIterator<Item = Id<T>>, part: Region) {
+    fn write<T: Listed>(&mut self, resources: impl IntoIterator<Item = Id<T>>, part: WrittenPart) {
         self.accesses.extend(resources.into_iter().map(|id| Access::Write(id.into(), part)));
     }
 
@@ -120,7 +122,7 @@ impl Recorder<'_> {
             // A module's memory lasts from call to call: it is read, then changed in some way.
             Action::Write(WriteBuffer { data: Source::Call(call), .. }) => {
                 self.read([*call]);
-                self.write([*call], Region::Unknown);
+                self.write([*call], WrittenPart::Unknown);
             }
             Action::Write(_) => {}
             Action::CopyBuffer(copy) => self.read([copy.source]),
@@ -142,18 +144,18 @@ impl Recorder<'_> {
                 let size = self.forms.uploaded(upload).map_or([0; 3], |size| [size.width, size.height, 1]);
                 self.write(
                     [to.texture],
-                    Region::Texels { level: to.mip_level, origin: triple(&to.origin, 0), size },
+                    WrittenPart::Texels { level: to.mip_level, origin: triple(&to.origin, 0), size },
                 );
             }
             Action::WriteTexture(to) => {
                 let origin = triple(&to.origin, 0);
                 let size = to.extent().into();
-                self.write([to.texture], Region::Texels { level: to.mip_level, origin, size });
+                self.write([to.texture], WrittenPart::Texels { level: to.mip_level, origin, size });
             }
-            Action::SwapTexture(swap) => self.write([swap.texture], Region::Unknown),
+            Action::SwapTexture(swap) => self.write([swap.texture], WrittenPart::Unknown),
             Action::GenerateMipmaps(generate) => {
                 self.accesses.push(Access::Read(generate.texture.into(), Levels::FIRST));
-                self.write([generate.texture], Region::LowerLevels);
+                self.write([generate.texture], WrittenPart::LowerLevels);
             }
         }
         if let Some((buffer, range)) = self.forms.buffer_written(action) {
@@ -167,7 +169,7 @@ impl Recorder<'_> {
                 };
             self.write(
                 [buffer],
-                if is_whole { Region::Whole } else { Region::Bytes(range.start, range.end) },
+                if is_whole { WrittenPart::Whole } else { WrittenPart::Bytes(range.start, range.end) },
             );
         }
     }
@@ -181,7 +183,10 @@ impl Recorder<'_> {
         let level = end.mip_level;
         let origin = triple(&end.origin, 0);
         let aspect = end.aspect;
-        self.write(self.forms.texture_of(end.texture), Region::Copy { level, origin, size, bound, aspect });
+        self.write(
+            self.forms.texture_of(end.texture),
+            WrittenPart::Copy { level, origin, size, bound, aspect },
+        );
     }
 
     fn compute(&mut self, pass: &ComputePass) {
@@ -190,7 +195,7 @@ impl Recorder<'_> {
             ComputeCommand::Dispatch(_) | ComputeCommand::Set(_) => None,
         }));
         pass.runs().for_each(|run| self.groups(run.bound));
-        self.write(pass.timestamp_writes.as_ref().map(|writes| writes.query_set), Region::Unknown);
+        self.write(pass.timestamp_writes.as_ref().map(|writes| writes.query_set), WrittenPart::Unknown);
     }
 
     fn render(&mut self, pass: &RenderPass) {
@@ -220,7 +225,7 @@ impl Recorder<'_> {
         }
         let sets =
             pass.timestamp_writes.iter().map(|writes| writes.query_set).chain(pass.occlusion_query_set);
-        self.write(sets, Region::Unknown);
+        self.write(sets, WrittenPart::Unknown);
     }
 
     fn attachment(&mut self, surface: Surface, slice: Option<u32>, loads: bool) {
@@ -239,7 +244,7 @@ impl Recorder<'_> {
         }
         let texture = &self.forms[id];
         let is_whole = !texture.has_levels() && self.forms.extent(texture, Size::DEFAULT).depth == 1;
-        self.write([id], if is_whole { Region::Whole } else { Region::Plane { level, layer } });
+        self.write([id], if is_whole { WrittenPart::Whole } else { WrittenPart::Plane { level, layer } });
     }
 
     fn groups(&mut self, Bound { pipeline, groups, .. }: Bound<'_>) {
@@ -260,7 +265,7 @@ impl Recorder<'_> {
             };
             self.accesses.push(Access::Read(resource, levels));
             if supplied.used.variable.resource.is_writable() {
-                self.accesses.push(Access::Write(resource, Region::Unknown));
+                self.accesses.push(Access::Write(resource, WrittenPart::Unknown));
             }
         }
     }

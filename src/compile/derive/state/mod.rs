@@ -4,7 +4,7 @@ mod accesses;
 
 use std::collections::{HashMap, HashSet};
 
-use self::accesses::{Access, Region, accesses};
+use self::accesses::{Access, WrittenPart, accesses};
 use crate::compile::document::Document;
 use crate::program::{
     Action, FormId, Forms, Frame, GenerateMipmaps, Id, Kind, Step, Task, Texture, Upload, When, WriteTexture,
@@ -41,8 +41,8 @@ fn is_stateful(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>
         Access::Write(resource, _) if is_pooled(resource) => false,
         Access::Write(resource, part) => {
             match (stale.get_mut(&resource), part) {
-                (Some(parts), Region::Whole) => parts.clear(),
-                (None, _) | (_, Region::Unknown) => {}
+                (Some(parts), WrittenPart::Whole) => parts.clear(),
+                (None, _) | (_, WrittenPart::Unknown) => {}
                 (Some(parts), part) => drop(parts.remove(&part)),
             }
             false
@@ -85,10 +85,10 @@ fn mark_single_writes<'a>(forms: &mut Forms, accesses: impl Iterator<Item = &'a 
         let Access::Write(resource @ FormId { kind: Kind::Texture, .. }, part) = *access else { continue };
         let writers = &mut writers[resource.typed()];
         match part {
-            Region::Texels { level, origin: [.., first], size: [.., layers] } => {
+            WrittenPart::Texels { level, origin: [.., first], size: [.., layers] } => {
                 writers.fills.entry(level).or_default().push((first, first.saturating_add(layers)));
             }
-            Region::LowerLevels => writers.has_generated_levels = true,
+            WrittenPart::LowerLevels => writers.has_generated_levels = true,
             _ => writers.has_others = true,
         }
     }
