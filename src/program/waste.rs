@@ -25,7 +25,7 @@ impl Setting {
             let problem = format!("`{name}` takes only {} of these {given} numbers", uniform.capacity());
             return Some((problem, "remove the others"));
         }
-        if uniform.layout == Numbers::Mat3 && given % width != 0 {
+        if uniform.layout == Numbers::Mat3 && !given.is_multiple_of(width) {
             let problem =
                 format!("a 3×3 matrix of `{name}` is given only {} numbers, so it is zero", given % width);
             return Some((problem, "give all 9, row by row"));
