@@ -72,12 +72,12 @@ fn prune(forms: &Forms) -> Forms {
     let first_frame = forms.frames.ids().take(1).map(FormId::from);
     let reached = forms.reached(first_frame.chain(forms.tracks.ids().map(FormId::from)));
     let mut pruned = forms.retain(|id| reached.contains(&id));
-    drop_futile_uniforms(&mut pruned);
+    drop_overwritten_uniforms(&mut pruned);
     if has_undeclared_setting(&pruned) { forms.clone() } else { pruned }
 }
 
 /// Forgets the uniforms that every draw overwrites, and the starting values of those that are gone.
-fn drop_futile_uniforms(forms: &mut Forms) {
+fn drop_overwritten_uniforms(forms: &mut Forms) {
     let overwrites = forms.overwrites();
     forms.uniforms.retain(|uniform| !overwrites.covers(uniform));
     forms.mark_repeated_uniforms();
@@ -164,12 +164,14 @@ fn shrink(
         wgsl::minify(&shader.code, &Keep { entry_points: &entry_points, names: &names, statements })?;
 
     let left = wgsl::outline(&minified.code).entry_points;
-    let has_rival = |name: &str| {
+    let shares_its_stage = |name: &str| {
         let stage = left.iter().find(|(.., other)| other == name).map(|(stage, ..)| *stage);
         left.iter().filter(|(other, ..)| Some(*other) == stage).count() > 1
     };
-    let renames =
-        minified.entry_points.into_iter().map(|(old, new)| (old, Some(new).filter(|new| has_rival(new))));
+    let renames = minified
+        .entry_points
+        .into_iter()
+        .map(|(old, new)| (old, Some(new).filter(|new| shares_its_stage(new))));
     let (name, supplied) = (shader.name.clone(), String::new());
     Ok((Shader { name, code: minified.code, supplied, clamps: minified.clamps }, renames.collect()))
 }

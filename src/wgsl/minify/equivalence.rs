@@ -51,17 +51,17 @@ pub fn check(old: &Module, new: &Module, renamed: &[(String, String)], keep: &Ke
 
     let kept = || old.overrides.iter().filter(|item| keep.names.contains(&item.name.as_str()));
     for item in kept() {
-        let twin = new.overrides.iter().find(|twin| twin.name == item.name);
-        let is_same = twin
+        let minified = new.overrides.iter().find(|other| other.name == item.name);
+        let is_same = minified
             .is_some_and(|it| (it.id, it.scalar, it.has_default) == (item.id, item.scalar, item.has_default));
         require(is_same, &format!("the override `{}`", item.name))?;
     }
     for variable in old.variables.iter().filter(|variable| has_settable_leaf(variable, keep)) {
         let wanted = binding(variable, keep);
-        let mut twins =
+        let mut same_slot =
             new.variables.iter().filter(|it| (it.group, it.binding) == (variable.group, variable.binding));
         require(
-            twins.any(|twin| binding(twin, keep) == wanted),
+            same_slot.any(|other| binding(other, keep) == wanted),
             &format!("the uniform `{}`", variable.name),
         )?;
     }

@@ -1,18 +1,20 @@
 //! Makes a shader as small as it can be once deflated, without changing what it does.
 //!
-//! nagami optimises; [`print`] renames and packs tokens. Shorter text is not always smaller after
-//! deflate, so several ways are tried and measured. None is trusted: the one that is chosen has been
-//! analysed again and has the interface of the original.
+//! `optimizer` shortens the code, and [`print`] renames and packs its tokens. Shorter text is not always
+//! smaller after deflate, so several ways are tried and measured. The one that is chosen is analysed again,
+//! and must have the interface of the original.
 
 mod equivalence;
+#[cfg(feature = "optimizer")]
+mod optimizer;
 mod print;
 mod rename;
 
 use miniz_oxide::deflate::compress_to_vec;
-use nagami::config::{Config, Profile};
-use pngine_wgsl::simplify;
 use pngine_wgsl::syntax::{ItemKind, Tree};
 
+#[cfg(feature = "optimizer")]
+use self::optimizer::optimized;
 use self::print::{Expand, Style};
 use self::rename::Globals;
 use super::portable::is_portable;
@@ -20,7 +22,6 @@ use super::{check, first_message};
 use crate::limits::{WGSL_OPTIMISED_BYTES, WGSL_SEARCHED_BYTES};
 use crate::program::Insertion;
 use crate::wgsl::spans::Spans;
-use crate::workers;
 
 /// The WGSL that deflate is primed with.
 const DICTIONARY: &str = include_str!("../../../format-spec/dictionary.wgsl");
@@ -58,20 +59,13 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     let reached = tree.reach(roots).into_iter().map(|item| tree.span_of(tree.items[item].tokens.clone()));
     let pruned: String = reached.map(|span| &whole[span.range()]).collect();
 
-    // The optimiser's time grows faster than its input, so a longer shader gets fewer tries.
-    let (recipes, expansions): (&[Recipe], &[Expand]) = match pruned.len() {
-        ..=WGSL_SEARCHED_BYTES => {
-            (&[Recipe::Everything, Recipe::NoCopies], &[Expand::Nothing, Expand::Types, Expand::Constants])
-        }
-        length if length <= WGSL_OPTIMISED_BYTES => (&[Recipe::NoHoisting], &[Expand::Types]),
-        _ => (&[], &[Expand::Nothing]),
+    // Each try costs time, so a longer shader gets fewer.
+    let expansions: &[Expand] = match pruned.len() {
+        ..=WGSL_SEARCHED_BYTES => &[Expand::Nothing, Expand::Types, Expand::Constants],
+        length if length <= WGSL_OPTIMISED_BYTES => &[Expand::Types],
+        _ => &[Expand::Nothing],
     };
-    let mut texts = Vec::new();
-    if !keep.statements && !recipes.is_empty() {
-        // nagami reads WGSL with naga, and would bake in its faults.
-        let simplified = simplify::module(&Tree::parse(&pruned)).text;
-        texts.extend(recipes.iter().filter_map(|&recipe| optimise(simplified.code(), keep, recipe)));
-    }
+    let mut texts = if keep.statements { Vec::new() } else { optimized(&pruned, keep.names) };
     texts.push(pruned);
     texts.dedup();
     let mut candidates = Vec::new();
@@ -103,25 +97,8 @@ pub fn minify(code: &str, keep: &Keep) -> Result<Minified, String> {
     Err(reason)
 }
 
-/// Which of nagami's passes run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Recipe {
-    Everything,
-    /// A small function is not copied into several callers.
-    NoCopies,
-    /// Repeated vectors do not become constants. nagami prints the whole shader to weigh each one, which in a long
-    /// shader takes most of its time, for bytes that deflate would save anyway.
-    NoHoisting,
-}
-
-/// What nagami makes of `code`, unless it fails or panics. It keeps floats exact by default.
-fn optimise(code: &str, keep: &Keep, recipe: Recipe) -> Option<String> {
-    let config = Config {
-        profile: if recipe == Recipe::NoHoisting { Profile::Aggressive } else { Profile::Max },
-        mangle: Some(true),
-        preserve_symbols: keep.names.iter().map(|&name| name.into()).collect(),
-        max_inline_call_sites: (recipe == Recipe::NoCopies).then_some(1),
-        ..Default::default()
-    };
-    workers::survive(|| nagami::run(code, &config).ok().map(|output| output.source)).ok()?
+/// Without the optimiser, shaders are only stripped and renamed.
+#[cfg(not(feature = "optimizer"))]
+fn optimized(_code: &str, _kept_names: &[&str]) -> Vec<String> {
+    Vec::new()
 }
