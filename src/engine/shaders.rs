@@ -4,8 +4,10 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use pngine_wgsl::simplify::{self, Binding, Kind, Problem, Sampling};
+use pngine_wgsl::check::Binding;
+use pngine_wgsl::simplify::{self, Sampling};
 use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::{Problem, ProblemKind};
 
 use super::EngineError;
 use super::builder::Builder;
@@ -105,21 +107,26 @@ impl<'a> Shaders<'a> {
         }
 
         let backend = builder.device.adapter_info().backend;
-        let has_private_tables = backend == wgpu::Backend::Vulkan;
-        let stage = simplify::Stage { entry, constants: &constants, samplings, has_private_tables };
+        let stage = simplify::Stage {
+            entry,
+            constants: &constants,
+            samplings,
+            has_private_tables: backend == wgpu::Backend::Vulkan,
+            unrolls_loops: backend != wgpu::Backend::Noop,
+        };
         let simplified = simplify::stage(&source, stage);
         let refuse = |problem: &Problem| {
             let line = 1 + code[..problem.span.start].matches('\n').count();
             builder.refuse(id, format!("at line {line}, {}", problem.message))
         };
-        if let Some(problem) = simplified.problems.iter().find(|problem| problem.kind != Kind::Tolerable) {
+        if let Some(problem) =
+            simplified.problems.iter().find(|problem| problem.kind != ProblemKind::Tolerable)
+        {
             return Err(refuse(problem));
         }
-        let text = simplified.text.code();
-        let unrolled = (backend != wgpu::Backend::Noop).then(|| simplify::unroll(text)).flatten();
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(&builder.forms[id].name),
-            source: wgpu::ShaderSource::Wgsl(unrolled.as_deref().unwrap_or(text).into()),
+            source: wgpu::ShaderSource::Wgsl(simplified.text.code().into()),
         };
         let module = builder.one(id, || builder.device.create_shader_module(descriptor));
         // If naga does not tolerate a problem after all, that is the cause.
@@ -149,6 +156,8 @@ fn entry_point(source: &Tree, kind: ShaderStage, name: Option<&str>) -> Result<u
 #[cfg(all(test, feature = "compiler"))]
 mod tests {
     use super::*;
+    use crate::engine::cover;
+    use crate::engine::error::scoped;
     use crate::{Target, compile};
 
     #[test]
@@ -161,5 +170,23 @@ mod tests {
         let shaders = Shaders::new(Builder { device: &device, queue: &queue, forms: program.forms() });
         let error = shaders.translating::<()>(&[Id::new(0)], || panic!("not cached")).unwrap_err();
         assert_eq!(error.to_string(), "shader-module `sky`: the native compiler failed on it: not cached");
+    }
+
+    /// This fails once wgpu is mended, and [`Shaders::pair`] can then go.
+    #[test]
+    fn wgpu_refuses_a_texture_that_only_one_stage_samples() {
+        let (device, _queue) = wgpu::Device::noop(&Default::default());
+        let build = |in_vertex_stage: &str| {
+            let code = format!(
+                "@group(0) @binding(0) var t: texture_2d<f32>; @group(0) @binding(1) var s: sampler;
+                @vertex fn vs() -> @builtin(position) vec4f {{ return {in_vertex_stage}; }}
+                @fragment fn fs() -> @location(0) vec4f {{ return textureSample(t, s, vec2f()); }}"
+            );
+            let source = wgpu::ShaderSource::Wgsl(code.into());
+            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            scoped(&device, || cover::pipeline(&device, &module, "fs", &[], wgpu::TextureFormat::Rgba8Unorm))
+        };
+        assert!(build("textureSampleLevel(t, s, vec2f(), 0)").is_ok());
+        assert!(build("textureLoad(t, vec2u(), 0)").is_err());
     }
 }

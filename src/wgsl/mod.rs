@@ -22,10 +22,10 @@ mod trim;
 mod zeros;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use pngine_wgsl::depth;
 pub use pngine_wgsl::format;
 use pngine_wgsl::simplify::{self, Simplified};
 use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::{ProblemKind, depth};
 
 pub use self::explain::{ATTRIBUTES, BUILTIN_VALUES, predeclared};
 pub use self::interface::{
@@ -144,7 +144,7 @@ fn check(code: &str) -> Result<Module, Vec<Diagnostic>> {
 /// Reports the problems of a simplified shader, or else does to it what wgpu will do.
 fn compile(tree: &Tree, simplified: &Simplified) -> Result<(naga::Module, ModuleInfo), Vec<Diagnostic>> {
     let Simplified { text, problems, .. } = simplified;
-    if problems.iter().any(|problem| problem.kind == simplify::Kind::Limit) {
+    if problems.iter().any(|problem| problem.kind == ProblemKind::Limit) {
         return Err(explain::problems(tree, problems));
     }
     let parsed = naga::front::wgsl::parse_str(text.code());
@@ -220,6 +220,6 @@ impl Module {
 
     fn stage(&self, tree: &Tree, entry: usize, constants: &[(&str, f64)]) -> Simplified {
         let entry = tree.globals[self.entry_points[entry].name.as_str()];
-        simplify::stage(tree, simplify::Stage { entry, constants, samplings: &[], has_private_tables: false })
+        simplify::stage(tree, simplify::Stage { constants, ..simplify::Stage::new(entry) })
     }
 }

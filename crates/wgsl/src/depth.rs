@@ -7,9 +7,7 @@
 use std::collections::HashMap;
 
 use crate::limits::{WGSL_DECLARATIONS, WGSL_DEPTH, WGSL_EXPANDED_TERMS, WGSL_TERMS};
-use crate::syntax::{
-    BinaryOperator, DeclarationKind, Declared, ExpressionKind, Item, ItemKind, Role, SyntaxErrorKind, Tree,
-};
+use crate::syntax::{DeclarationKind, Declared, ExpressionKind, Item, ItemKind, Role, SyntaxErrorKind, Tree};
 use crate::tokens::{Kind, Token};
 
 /// WGSL that is past a limit.
@@ -54,14 +52,6 @@ pub fn check(tree: &Tree) -> Result<(), TooDeep> {
     }
     let mut count = TermCount::default();
     tree.dependency_order().into_iter().try_for_each(|item| count.add_item(tree, item))
-}
-
-/// How tightly a binary operator binds, as naga's parser sees it.
-pub fn precedence(token: &Token) -> Option<usize> {
-    if token.kind != Kind::Symbol {
-        return None;
-    }
-    BinaryOperator::parse(token.text).map(BinaryOperator::precedence)
 }
 
 /// A constant or a type, written out in full.

@@ -1,14 +1,18 @@
-//! A front end for WGSL that needs no GPU and no other shader compiler.
-//!
-//! [`tokens`] splits text, [`syntax`] parses any text to a tree and resolves its names, [`depth`] refuses what
-//! would stall a compiler, and [`simplify`] checks types, evaluates constants and rewrites the module.
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
+pub mod check;
 pub mod depth;
+mod evaluate;
 mod format;
 pub mod limits;
+mod problem;
 pub mod simplify;
 pub mod syntax;
 pub mod tokens;
+pub mod types;
+pub mod value;
 
 pub use self::format::format;
+pub use self::problem::{Problem, ProblemKind};

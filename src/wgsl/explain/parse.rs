@@ -4,8 +4,9 @@
 //! row's example still selects it, so a change in naga's wording cannot go unnoticed.
 
 use naga::front::wgsl::ParseError;
-use pngine_wgsl::simplify::{Kind, Problem, Simplified};
+use pngine_wgsl::simplify::Simplified;
 use pngine_wgsl::syntax::Tree;
+use pngine_wgsl::{Problem, ProblemKind};
 
 use super::{names, reword, unavailable, unsupported_natively};
 use crate::diagnostic::{Diagnostic, Span};
@@ -138,10 +139,10 @@ pub fn parse_errors(tree: &Tree, simplified: &Simplified, error: &ParseError) ->
     // naming that comes first.
     let known = find_known(failure.message);
     let comes_later = |problem: &Problem| match problem.kind {
-        Kind::Undeclared => span.start as usize <= problem.span.start,
+        ProblemKind::Undeclared => span.start as usize <= problem.span.start,
         _ => (span.start as usize) < problem.span.start,
     };
-    let has_syntax_error = problems.iter().any(|problem| problem.kind == Kind::Syntax);
+    let has_syntax_error = problems.iter().any(|problem| problem.kind == ProblemKind::Syntax);
     match known {
         Some(known) if has_syntax_error || problems.iter().all(comes_later) => {
             vec![(known.explain)(&failure)]

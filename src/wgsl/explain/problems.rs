@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use pngine_wgsl::simplify::{Kind, Problem};
 use pngine_wgsl::syntax::{DeclarationKind, Declared, Role, Tree};
+use pngine_wgsl::{Problem, ProblemKind};
 
 use super::names;
 use super::types::{conversion, named, shape};
@@ -14,8 +14,9 @@ use crate::wgsl::spans::Spans;
 /// An unknown name is reported only where it is first used.
 pub fn problems(tree: &Tree, problems: &[Problem]) -> Vec<Diagnostic> {
     let mut unknown = HashSet::new();
-    let is_new =
-        |problem: &&Problem| problem.kind != Kind::Undeclared || unknown.insert(problem.message.clone());
+    let is_new = |problem: &&Problem| {
+        problem.kind != ProblemKind::Undeclared || unknown.insert(problem.message.clone())
+    };
     problems.iter().filter(is_new).map(|problem| explain(tree, problem)).collect()
 }
 
@@ -25,21 +26,21 @@ fn explain(tree: &Tree, problem: &Problem) -> Diagnostic {
     let plain = Diagnostic { hint: problem.hint.clone(), ..Diagnostic::error(span, &problem.message) };
     match &problem.kind {
         _ if at >= tree.tokens.len() => plain,
-        Kind::Undeclared => names::unknown_name(tree, at),
-        Kind::NotAValue => plain.cause(Cause::NoSuchValue),
-        Kind::NoMember(members) => names::unknown_member(tree, at, members),
-        Kind::Mismatch { found, wanted } => {
+        ProblemKind::Undeclared => names::unknown_name(tree, at),
+        ProblemKind::NotAValue => plain.cause(Cause::NoSuchValue),
+        ProblemKind::NoMember(members) => names::unknown_member(tree, at, members),
+        ProblemKind::Mismatch { found, wanted } => {
             let value = tree.quote(span);
             let (hint, converted) = (conversion(value, found, wanted), format!("{wanted}({value})"));
             let is_plain_conversion = hint.as_ref().is_some_and(|hint| hint.contains(&converted));
             let error = Diagnostic { hint, ..plain };
             if is_plain_conversion { error.respell(value, converted) } else { error }
         }
-        Kind::Operands(sides) => operands(tree, plain, sides),
-        Kind::Immutable => immutable(tree, span, at).unwrap_or(plain),
-        Kind::Call(declaration) => plain.label(declaration.clone().into(), "declared here"),
-        Kind::Limit => plain.code(ErrorCode::Limit),
-        Kind::Syntax | Kind::Tolerable | Kind::Other => plain,
+        ProblemKind::Operands(sides) => operands(tree, plain, sides),
+        ProblemKind::Immutable => immutable(tree, span, at).unwrap_or(plain),
+        ProblemKind::Call(declaration) => plain.label(declaration.clone().into(), "declared here"),
+        ProblemKind::Limit => plain.code(ErrorCode::Limit),
+        ProblemKind::Syntax | ProblemKind::Tolerable | ProblemKind::Other => plain,
     }
 }
 

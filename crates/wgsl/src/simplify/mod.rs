@@ -1,52 +1,42 @@
-//! Checks the types of WGSL, and rewrites it into the part of the language that naga translates rightly.
+//! Rewrites WGSL into the part of the language that naga translates rightly. The [crate's page](crate#rewrites)
+//! lists the rewrites, and why each exists.
 //!
-//! naga's evaluator of constants lacks some built-in functions and gets others wrong, and its back ends
-//! fail on some pointers. So naga is given a shader that means the same and needs neither:
+//! The module is [checked](crate::check) first. Then each pass reads the tree and the checker's tables, one item
+//! at a time, and records edits. No pass sees what another has done: the edits are combined only when the new text
+//! is printed, so the order of the passes does not matter.
 //!
-//! | The author's shader | What naga is given |
-//! |---|---|
-//! | A constant or override expression | Its value by the specification, as literals of a stated type |
-//! | A pointer argument, unless it is to a whole `function` or `private` variable | A copy of the callee that takes the variable and the indices |
-//! | An alias | The type that it stands for |
-//! | An index into a buffer or a texture | The same, clamped as Chromium clamps it |
-//! | An assignment to a swizzle | One assignment for each component |
-//! | A `let` that holds a texture or a sampler | The name of that texture or sampler |
-//! | A divisor, shift or index that only looks constant, such as a `let` | The same plus 0 |
-//! | A function whose last statement is no `return` | One more, which is never reached |
-//! | `--` between values; `const_assert`; `@diagnostic` on a statement | Nothing of the kind |
-//!
-//! The compiler and the native player both do this just before they call naga. A packed file holds the
-//! author's text, unless a browser needs the same help.
-//!
-//! There is no syntax tree: one recursive descent over the tokens types each expression, evaluates it if
-//! it is constant, and notes edits. Call it with a deep stack, on
-//! text that [`depth`](crate::depth) has passed. The rules that need no types, and those of
-//! declarations and entry points, are left to naga.
+//! The checker and the printer recurse, so call these functions with a deep stack, on a tree that
+//! [`depth`](crate::depth) has passed.
 
-mod evaluate;
-mod literal;
-mod problem;
+mod code;
+mod cost;
+mod edits;
+mod names;
+mod passes;
+mod print;
+mod rewriter;
+#[cfg(test)]
+mod tests;
 mod text;
-mod type_names;
-mod types;
-mod unroll;
-mod value;
-mod walk;
+mod unit;
 
 use std::ops::Range;
 
-pub use self::problem::{Kind, Problem};
+use self::names::Names;
+use self::passes::Pass;
+use self::rewriter::Rewriter;
 pub use self::text::Text;
-pub use self::unroll::unroll;
+use self::unit::Unit;
+use crate::check::{self, Binding};
+use crate::problem::Problem;
 use crate::syntax::Tree;
-
-/// The `@group` and the `@binding` of a variable.
-pub type Binding = (u32, u32);
 
 /// A texture that a shader reads through a sampler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sampling {
+    /// Where the texture is bound.
     pub texture: Binding,
+    /// Where the sampler is bound.
     pub sampler: Binding,
 }
 
@@ -63,15 +53,27 @@ pub struct Stage<'a> {
     /// Whether constant arrays become private variables. In SPIR-V, naga copies a constant array each time
     /// that it is indexed, which makes a driver several times slower to compile it.
     pub has_private_tables: bool,
+    /// Whether short counted loops are unrolled. A driver does not unroll a loop that naga has guarded against
+    /// running for ever.
+    pub unrolls_loops: bool,
 }
 
+impl Stage<'_> {
+    /// The stage of an entry point, with its overrides at their defaults and no optional rewrite.
+    pub fn new(entry: usize) -> Self {
+        Self { entry, constants: &[], samplings: &[], has_private_tables: false, unrolls_loops: false }
+    }
+}
+
+/// A rewritten shader, and what was found out on the way.
 #[derive(Debug, Default)]
 pub struct Simplified {
-    /// Of use only if every problem is [`Kind::Tolerable`].
+    /// The new shader. It means the same as the old if every problem is [`Tolerable`](crate::ProblemKind::Tolerable).
     pub text: Text,
+    /// What is wrong with the shader, in source order.
     pub problems: Vec<Problem>,
-    /// Whether the shader has something that naga accepts and translates wrongly, or that is optional in
-    /// WGSL.
+    /// Whether some browser needs the rewrite, though naga may accept the author's text: the shader has
+    /// something that naga translates wrongly, or that is optional in WGSL.
     pub is_needed: bool,
     /// The bytes of each statement or block that starts with a `@diagnostic`, which `text` lacks, in order.
     pub filtered: Vec<Range<usize>>,
@@ -87,17 +89,62 @@ pub struct Simplified {
     pub unsampled: Vec<Binding>,
 }
 
-/// A whole module, to be checked and never run. Its overrides stay, since their values are not known yet.
-pub fn to_check(source: &Tree) -> Simplified {
-    walk::run(source, None, true)
+/// A whole module, for naga to check and never to run. Its overrides stay, since their values are not known yet.
+pub fn to_check(tree: &Tree) -> Simplified {
+    run(tree, Target::Check, passes::all())
 }
 
 /// A whole module, with its overrides.
-pub fn module(source: &Tree) -> Simplified {
-    walk::run(source, None, false)
+pub fn module(tree: &Tree) -> Simplified {
+    run(tree, Target::Module, passes::all())
 }
 
 /// What one entry point needs of a module, with values in place of its overrides.
-pub fn stage(source: &Tree, stage: Stage<'_>) -> Simplified {
-    walk::run(source, Some(stage), false)
+pub fn stage(tree: &Tree, stage: Stage<'_>) -> Simplified {
+    run(tree, Target::Stage(stage), passes::all())
+}
+
+/// What the new text is for.
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    /// See [`to_check`]. The text keeps whatever naga should find fault with, even if it has no effect.
+    Check,
+    /// See [`module`].
+    Module,
+    /// See [`stage`].
+    Stage(Stage<'a>),
+}
+
+impl<'a> Target<'a> {
+    fn is_check(self) -> bool {
+        matches!(self, Self::Check)
+    }
+
+    fn stage(self) -> Option<Stage<'a>> {
+        match self {
+            Self::Stage(stage) => Some(stage),
+            Self::Check | Self::Module => None,
+        }
+    }
+}
+
+fn run(tree: &Tree, target: Target, mut passes: Vec<Box<dyn Pass>>) -> Simplified {
+    let checked = match target {
+        Target::Stage(stage) => check::entry_point(tree, stage.entry, stage.constants),
+        Target::Check | Target::Module => check::module(tree),
+    };
+    let units = Unit::all(&checked, target);
+    let builtins: Vec<_> = passes.iter().flat_map(|pass| pass.builtins(target)).copied().collect();
+    let mut out = Rewriter::new(&checked, &units, Names::new(tree, &units, target, &builtins));
+
+    for unit in &units {
+        passes.iter_mut().for_each(|pass| pass.rewrite(unit, &mut out));
+        out.end_unit(unit);
+    }
+    while let Some(copy) = out.next_copy(&units) {
+        passes.iter_mut().for_each(|pass| pass.rewrite(&copy, &mut out));
+        out.end_unit(&copy);
+    }
+    passes.iter_mut().for_each(|pass| pass.finish(&mut out));
+    out.finish()
 }

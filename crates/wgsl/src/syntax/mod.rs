@@ -5,6 +5,7 @@ mod names;
 mod nodes;
 mod operators;
 mod parse;
+mod parts;
 #[cfg(test)]
 mod tests;
 
@@ -16,8 +17,9 @@ pub use self::names::Role;
 pub use self::nodes::*;
 pub use self::operators::{BinaryOperator, UnaryOperator};
 use self::parse::{Parsed, parse};
+pub use self::parts::Node;
 use crate::limits::WGSL_DEPTH;
-use crate::tokens::{Kind, Token, tokenize, unclosed_comment};
+use crate::tokens::{Token, tokenize, unclosed_comment};
 
 /// A parsed module. Any text gives one, in time that is linear in its length.
 #[derive(Debug)]
@@ -102,37 +104,10 @@ impl<'a> Tree<'a> {
         self.quote_bytes(self.bytes(tokens))
     }
 
-    /// The index after the bracket that closes the one at `open`, or `open` if none opens there.
-    pub fn skip_brackets(&self, open: usize) -> usize {
-        let mut depth = 0_usize;
-        for (at, token) in self.tokens.iter().enumerate().skip(open) {
-            match token.kind {
-                Kind::Open => depth += 1,
-                _ if depth == 0 => return at,
-                Kind::Close if depth == 1 => return at + 1,
-                Kind::Close => depth -= 1,
-                _ => {}
-            }
-        }
-        self.tokens.len()
-    }
-
     /// The item that the token at `at` refers to, if it names one.
     pub fn item_named_by(&self, at: usize) -> Option<usize> {
         let Role::Refers(name) = self.roles[at] else { return None };
         self.globals.get(self.text(at)).copied().filter(|&item| self.items[item].name == Some(name))
-    }
-
-    /// The first token of the type that the name at `at` stands for, if it is an alias.
-    pub fn aliased(&self, at: usize) -> Option<usize> {
-        let Role::Refers(name) = *self.roles.get(at)? else { return None };
-        (self.before(name) == "alias").then_some(name + 2)
-    }
-
-    /// The first token of the type that is written at `at`, once aliases are followed.
-    pub fn unaliased(&self, at: usize) -> usize {
-        // Aliases may form a cycle.
-        std::iter::successors(Some(at), |&at| self.aliased(at)).take(WGSL_DEPTH).last().unwrap_or(at)
     }
 
     /// The index of the first token that ends after the byte `offset`.

@@ -100,6 +100,16 @@ binary_operators! {
 }
 
 impl BinaryOperator {
+    /// Whether it is `<<` or `>>`.
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight)
+    }
+
+    /// Whether it is `/` or `%`.
+    pub fn is_division(self) -> bool {
+        matches!(self, Self::Divide | Self::Remainder)
+    }
+
     /// The operator that a compound assignment such as `+=` applies.
     pub fn of_assignment(text: &str) -> Option<Self> {
         if Self::parse(text).is_some() {
