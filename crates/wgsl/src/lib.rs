@@ -1,4 +1,7 @@
-#![doc = include_str!("../README.md")]
+//! Parses, checks and rewrites WGSL.
+//!
+// An ordinary build does not read the page, so an edit to it rebuilds nothing.
+#![cfg_attr(any(doc, doctest), doc = include_str!("../README.md"))]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 

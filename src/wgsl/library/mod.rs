@@ -130,7 +130,8 @@ mod tests {
 
     #[test]
     fn the_manual_has_every_built_in() {
-        let manual = include_str!("../../../docs/built-ins.md");
+        let manual =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/built-ins.md")).unwrap();
         for BuiltIn { name, signature, description } in built_ins() {
             let spelling = signature.strip_prefix("fn ").unwrap_or(name);
             assert!(manual.contains(&format!("`{spelling}`")), "docs/built-ins.md lacks `{spelling}`");
