@@ -5,6 +5,8 @@ RELEASE := $(BUILD)/release/pngine
 DEBUG := $(BUILD)/debug/pngine
 NEOVIM := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pngine/neovim/bin
 SETUP := sh scripts/setup.sh
+# With the examples, dependencies get the same features as under `cargo test`, so the library is compiled only once.
+BUILD_DEBUG := cargo build --locked --bins --examples
 
 .PHONY: demo test firefox playground playground-test lint cross editors vsix bless bench fuzz
 
@@ -16,7 +18,7 @@ demo:
 
 test:
 	@$(SETUP) compiler tests
-	cargo build --locked
+	$(BUILD_DEBUG)
 	@$(SETUP) adapter $(DEBUG)
 	cargo test --locked
 	cd web && PNGINE=$(DEBUG) npm test
@@ -24,7 +26,7 @@ test:
 # The browser player's tests again, in Firefox.
 firefox:
 	@$(SETUP) compiler web firefox
-	cargo build --locked
+	$(BUILD_DEBUG)
 	@$(SETUP) adapter $(DEBUG)
 	cd web && ENGINE=firefox PNGINE=$(DEBUG) npm test
 
@@ -33,7 +35,7 @@ SITE := $(BUILD)/playground/site
 COMPILER := $(BUILD)/wasm32-unknown-unknown/playground/pngine_playground.wasm
 playground:
 	@$(SETUP) compiler playground
-	cargo build --locked
+	$(BUILD_DEBUG)
 	@$(SETUP) adapter $(DEBUG)
 	sh scripts/cargo-for.sh wasm32-unknown-unknown build --locked -p pngine-playground --profile playground
 	cd playground && npm run --silent build -- $(DEBUG) $(COMPILER) $(SITE)
@@ -47,7 +49,7 @@ lint:
 	cargo fmt --all --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
-	cargo clippy --locked --no-default-features --lib --examples -- -D warnings
+	cargo clippy --locked -p pngine --no-default-features --lib --examples -- -D warnings
 	cargo clippy --locked -p pngine-playground -- -D warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(BUILD) -- -D warnings
 	cd web && npm run lint
@@ -57,7 +59,7 @@ lint:
 CROSS := --locked --target-dir $(BUILD)/cross
 cross:
 	@$(SETUP) compiler
-	sh scripts/cargo-for.sh wasm32-unknown-unknown check $(CROSS) --lib --no-default-features --features compiler
+	sh scripts/cargo-for.sh wasm32-unknown-unknown check $(CROSS) -p pngine --lib --no-default-features --features compiler
 	for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
 	    sh scripts/cargo-for.sh $$target check $(CROSS) \
 	        --config "target.$$target.libdeflate.rustc-link-lib = []" || exit; \
@@ -66,7 +68,7 @@ cross:
 # Drives the language server with Neovim, and checks and packages the VS Code extension.
 editors: vsix
 	@$(SETUP) compiler neovim
-	cargo build --locked
+	$(BUILD_DEBUG)
 	PATH="$(dir $(DEBUG)):$(NEOVIM):$$PATH" nvim --clean -l editors/neovim/test.lua
 	cd editors/vscode && npm run lint && npm test
 

@@ -47,7 +47,9 @@ pub fn print(tree: &Tree, keep: &Keep, style: Style) -> Minified {
     for item in items {
         let tokens = expanded(tree, &expansions, item.tokens.clone());
         names.name_locals(&tokens);
-        if let Some(name) = item.name.filter(|_| tree.stage_word(item).is_some()) {
+        if let Some(name) = item.name
+            && tree.stage_word(item).is_some()
+        {
             minified.entry_points.push((tree.text(name).into(), names.text(name).into()));
         }
         let code = &mut minified.code;

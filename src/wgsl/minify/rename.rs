@@ -96,7 +96,10 @@ impl<'a> Names<'a> {
         // For each struct, the first index that it has not used. Indices only grow, so none is reused.
         let mut next = vec![0; items.len()];
         for name in declared.into_iter().map(|(_, at)| tree.text(at)) {
-            let Some(owners) = owners.remove(name).filter(|_| !is_fixed(&self.pool, name)) else { continue };
+            if is_fixed(&self.pool, name) {
+                continue;
+            }
+            let Some(owners) = owners.remove(name) else { continue };
             let mut index = owners.iter().map(|&owner| next[owner]).max().unwrap_or(0);
             while owners.iter().any(|&owner| taken.contains(&(owner, self.pool.name(index).to_owned()))) {
                 index += 1;

@@ -14,7 +14,7 @@ const PAGE: &str = "docs/architecture.md";
 const HELPERS: [&str; 5] = ["diagnostic", "formats", "limits", "text", "workers"];
 
 /// The folders whose files may use each other freely. The page gives the reason for each.
-const MUTUALLY_RECURSIVE: [&str; 2] = ["crates/wgsl/src/simplify/walk", "src/program"];
+const MUTUALLY_RECURSIVE: [&str; 1] = ["src/program"];
 
 fn root() -> PathBuf {
     env!("CARGO_MANIFEST_DIR").into()

@@ -144,10 +144,13 @@ fn misspelling(scope: &Scope<'_>, position: usize, word: &str) -> Option<Advice>
     resources.sort_unstable();
     let built_in =
         ["pngine", "pointer", "params"].into_iter().chain(keyboard::FUNCTIONS.map(|(name, _)| name));
-    let keys = keyboard::constants().map(|(name, _)| name).filter(|_| word.to_uppercase().starts_with("KEY"));
-    let known = earlier.chain(previous).chain(resources).chain(built_in.map(String::from)).chain(keys);
+    let mut known: Vec<_> =
+        earlier.chain(previous).chain(resources).chain(built_in.map(String::from)).collect();
+    if word.to_uppercase().starts_with("KEY") {
+        known.extend(keyboard::constants().map(|(name, _)| name));
+    }
     // A short name is one letter away from too many others for a guess to help.
-    let known = known.map(|name| name.replace('-', "_")).filter(|name| name != word && word.len() > 3);
+    let known = known.iter().map(|name| name.replace('-', "_")).filter(|name| name != word && word.len() > 3);
     match closest(word, known) {
         Some(likely) => Some(Advice::Meant(likely)),
         None if word.starts_with("prev_") => Some(Advice::Hint(
