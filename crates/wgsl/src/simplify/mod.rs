@@ -134,8 +134,9 @@ fn run(tree: &Tree, target: Target, mut passes: Vec<Box<dyn Pass>>) -> Simplifie
         Target::Check | Target::Module => check::module(tree),
     };
     let units = Unit::all(&checked, target);
-    let builtins: Vec<_> = passes.iter().flat_map(|pass| pass.builtins(target)).copied().collect();
-    let mut out = Rewriter::new(&checked, &units, Names::new(tree, &units, target, &builtins));
+    let predeclared: Vec<_> =
+        passes.iter().flat_map(|pass| pass.predeclared_names(target)).copied().collect();
+    let mut out = Rewriter::new(&checked, &units, Names::new(tree, &units, target, &predeclared));
 
     for unit in &units {
         passes.iter_mut().for_each(|pass| pass.rewrite(unit, &mut out));

@@ -35,9 +35,9 @@ pub fn is_type_word(name: &str) -> bool {
 }
 
 impl Names {
-    /// `builtins` are the built-in functions that new code may call.
-    pub fn new(tree: &Tree, units: &[Unit], target: Target, builtins: &[&str]) -> Self {
-        let hides_predeclared = |name: &str| is_type_word(name) || builtins.contains(&name);
+    /// `predeclared` lists the names that new code may use, besides those of [`is_type_word`].
+    pub fn new(tree: &Tree, units: &[Unit], target: Target, predeclared: &[&str]) -> Self {
+        let hides_predeclared = |name: &str| is_type_word(name) || predeclared.contains(&name);
         // The rest of a program knows a module's entry points, overrides and bound variables by their names.
         let is_public = |item: &Item| {
             let is_override = matches!(

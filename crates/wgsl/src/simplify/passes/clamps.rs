@@ -95,7 +95,7 @@ impl Pass for Clamps {
         out.result.clamps = clamps;
     }
 
-    fn builtins(&self, target: Target) -> &'static [&'static str] {
+    fn predeclared_names(&self, target: Target) -> &'static [&'static str] {
         // The text for checks has no clamps, and naga's messages about it should have the author's names.
         if target.is_check() { &[] } else { &BUILTINS }
     }

@@ -6,12 +6,25 @@
 use super::tables::is_table;
 use crate::check::{Materialized, Phase};
 use crate::simplify::code::{Code, code};
-use crate::simplify::{Rewriter, Unit};
+use crate::simplify::{Pass, Rewriter, Target, Unit};
 use crate::syntax::{Declaration, DeclarationKind, ExpressionId, ExpressionKind, ItemKind};
 use crate::types::Type;
 use crate::value::Value;
 
-pub fn rewrite(unit: &Unit, out: &mut Rewriter) {
+pub struct Constants;
+
+impl Pass for Constants {
+    fn rewrite(&mut self, unit: &Unit, out: &mut Rewriter) {
+        write_values(unit, out);
+        remove_declarations(unit, out);
+    }
+
+    fn predeclared_names(&self, target: Target) -> &'static [&'static str] {
+        if target.is_check() { &["select"] } else { &[] }
+    }
+}
+
+fn write_values(unit: &Unit, out: &mut Rewriter) {
     for constant in unit.constants.iter().filter(|constant| !is_table(unit, constant)) {
         let Materialized { expression, ty, value, .. } = constant;
         let mut conditions = Vec::new();
@@ -21,8 +34,10 @@ pub fn rewrite(unit: &Unit, out: &mut Rewriter) {
         }
         replace(*expression, ty, value, &conditions, out);
     }
+}
 
-    // Each use of a `const` now has its value.
+/// Removes each `const` that has a value, since no new code names it.
+fn remove_declarations(unit: &Unit, out: &mut Rewriter) {
     let has_value = |declaration: &Declaration| {
         declaration.kind == DeclarationKind::Const
             && declaration.value.is_some_and(|id| unit[id].value.is_some())
@@ -76,12 +91,13 @@ fn find_unevaluated(unit: &Unit, id: ExpressionId, out: &mut Rewriter, found: &m
 
 #[cfg(test)]
 mod tests {
+    use super::Constants;
     use crate::simplify::tests::{assert_check, assert_module, assert_stage};
 
     #[test]
     fn the_largest_constant_expressions_become_literals_of_the_type_that_their_use_gives_them() {
         assert_module(
-            super::rewrite,
+            Constants,
             "const N = 2; fn f(x: f32, n: u32) { const M = N + 1; _ = x * (M - 4) + f32(n << M); _ = vec2(N).yx * x; }",
             "fn f(x: f32, n: u32) { _ = x * (-1.0f) + f32(n << 3u); _ = vec2f(2.0f, 2.0f) * x; }",
         );
@@ -90,18 +106,29 @@ mod tests {
     #[test]
     fn an_override_has_a_value_only_in_a_stage() {
         let code = "override n = 1 + 1; @fragment fn main() { _ = n * 3; }";
-        assert_module(super::rewrite, code, "override n = 2i; @fragment fn main() { _ = n * 3i; }");
-        assert_stage(super::rewrite, code, "override n = 2i; @fragment fn main() { _ = 6i; }");
+        assert_module(Constants, code, "override n = 2i; @fragment fn main() { _ = n * 3i; }");
+        assert_stage(Constants, code, "override n = 2i; @fragment fn main() { _ = 6i; }");
     }
 
     #[test]
     fn the_text_for_checks_keeps_names_and_unevaluated_operands() {
         let code = "const A: i32 = 1; fn f(b: bool) { if A > 1 && b {} }";
-        assert_module(super::rewrite, code, "fn f(b: bool) { if false {} }");
+        assert_module(Constants, code, "fn f(b: bool) { if false {} }");
         assert_check(
-            super::rewrite,
+            Constants,
             code,
             "const A = 0; fn f(b: bool) { if select(false, false, false | (b)) {} }",
+        );
+    }
+
+    #[test]
+    fn a_name_that_would_hide_select_is_changed_in_the_text_for_checks() {
+        let code = "fn f(select: bool) { if false && select {} }";
+        assert_module(Constants, code, "fn f(select: bool) { if false {} }");
+        assert_check(
+            Constants,
+            code,
+            "fn f(pn0_select: bool) { if select(false, false, false | (pn0_select)) {} }",
         );
     }
 }

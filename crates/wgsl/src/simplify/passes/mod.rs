@@ -30,7 +30,7 @@ pub fn all() -> Vec<Box<dyn Pass>> {
         Box::new(aliases::rewrite),
         Box::new(assertions::rewrite),
         Box::new(clamps::Clamps::default()),
-        Box::new(constants::rewrite),
+        Box::new(constants::Constants),
         Box::new(conversions::rewrite),
         Box::new(diagnostics::rewrite),
         Box::new(disguises::Disguises::default()),
@@ -41,14 +41,14 @@ pub fn all() -> Vec<Box<dyn Pass>> {
         Box::new(overrides::rewrite),
         Box::new(pointer_arguments::PointerArguments::default()),
         Box::new(requirements::rewrite),
-        Box::new(resources::rewrite),
+        Box::new(resources::Resources),
         Box::new(swizzles::rewrite),
         Box::new(tables::Tables::default()),
         Box::new(unroll::Unroll::default()),
     ]
 }
 
-/// One rewrite. A pass that remembers nothing from one unit to the next is a plain function.
+/// One rewrite. A pass that needs only [`rewrite`](Self::rewrite), and keeps no state, is a plain function.
 pub trait Pass {
     /// Records the edits of one unit. Each item comes after those that it mentions, and copies come last.
     ///
@@ -58,8 +58,9 @@ pub trait Pass {
     /// Runs after the last unit, when fresh names can be spelled.
     fn finish(&mut self, _out: &mut Rewriter) {}
 
-    /// The built-in functions that its new code calls. A declaration that would hide one is renamed.
-    fn builtins(&self, _target: Target) -> &'static [&'static str] {
+    /// The predeclared names in its new code, besides those of [`is_type_word`](super::names::is_type_word). A
+    /// declaration that would hide one is renamed.
+    fn predeclared_names(&self, _target: Target) -> &'static [&'static str] {
         &[]
     }
 }

@@ -8,19 +8,43 @@ use std::collections::HashMap;
 
 use crate::check::{Binding, NamedValue};
 use crate::simplify::code::{Code, code};
-use crate::simplify::{Rewriter, Sampling, Unit};
+use crate::simplify::{Pass, Rewriter, Sampling, Target, Unit};
 use crate::types::{Scalar, Texture, TextureClass, Type};
 
-pub fn rewrite(unit: &Unit, out: &mut Rewriter) {
-    let (Some(stage), Some((function, _))) = (unit.target.stage(), unit.function()) else { return };
-    if unit.item.keyword != unit.tree.items[stage.entry].keyword || unit.copy.is_some() {
-        return;
+pub struct Resources;
+
+impl Pass for Resources {
+    fn rewrite(&mut self, unit: &Unit, out: &mut Rewriter) {
+        let (Some(stage), Some((function, _))) = (unit.target.stage(), unit.function()) else { return };
+        let is_entry_point = unit.item.keyword == unit.tree.items[stage.entry].keyword && unit.copy.is_none();
+        if !is_entry_point {
+            return;
+        }
+        out.result.samplings = samplings(unit);
+        let uses = use_variables(unit, stage.samplings, out);
+        // Fresh names are numbered from 1, so nothing else has this one.
+        let name = out.names.prefixed("0");
+        out.declare(code![format!("fn {name}(){{"), uses, "}"], None);
+        out.edits.wrap(function.body.opening_brace(), "", format!("{name}();"));
     }
+
+    fn predeclared_names(&self, target: Target) -> &'static [&'static str] {
+        let may_sample = target.stage().is_some_and(|stage| !stage.samplings.is_empty());
+        if may_sample { &["sampler", "textureSampleLevel"] } else { &[] }
+    }
+}
+
+/// What the stage samples.
+fn samplings(unit: &Unit) -> Vec<Sampling> {
     let binding_of = |declaration| unit.checked.named_value(declaration)?.binding;
     let sampling =
         |&(texture, sampler)| Some(Sampling { texture: binding_of(texture)?, sampler: binding_of(sampler)? });
-    out.result.samplings = unit.checked.samplings.iter().filter_map(sampling).collect();
+    unit.checked.samplings.iter().filter_map(sampling).collect()
+}
 
+/// Statements that use each bound variable, and that sample each float texture which only the other stage samples.
+/// See [`Stage::samplings`](crate::simplify::Stage::samplings).
+fn use_variables(unit: &Unit, other_stage: &[Sampling], out: &mut Rewriter) -> Code {
     let variables = bound_variables(unit);
     let mut names: HashMap<_, _> =
         variables.iter().rev().map(|&(name, binding, _)| (binding, Code::name(name))).collect();
@@ -33,19 +57,14 @@ pub fn rewrite(unit: &Unit, out: &mut Rewriter) {
             continue;
         }
         out.result.unsampled.push(binding);
-        // See `Stage::samplings`.
-        if let Some(elsewhere) = stage.samplings.iter().find(|sampling| sampling.texture == binding) {
+        if let Some(elsewhere) = other_stage.iter().find(|sampling| sampling.texture == binding) {
             let sampler = names
                 .entry(elsewhere.sampler)
                 .or_insert_with(|| declare_sampler(unit, elsewhere.sampler, out));
             uses.push(unreachable_sampling(name, texture, sampler.clone()));
         }
     }
-
-    // Fresh names are numbered from 1, so nothing else has this one.
-    let name = out.names.prefixed("0");
-    out.declare(code![format!("fn {name}(){{"), uses, "}"], None);
-    out.edits.wrap(function.body.opening_brace(), "", format!("{name}();"));
+    uses
 }
 
 /// The bound variables of the stage in source order, each with the token that declares it.
@@ -78,13 +97,14 @@ fn unreachable_sampling(name: usize, texture: &Texture, sampler: Code) -> Code {
 
 #[cfg(test)]
 mod tests {
+    use super::Resources;
     use crate::simplify::tests::{assert_rewrites, assert_stage, main_stage};
     use crate::simplify::{Sampling, Stage, Target};
 
     #[test]
     fn the_entry_point_uses_each_variable_that_it_mentions() {
         assert_stage(
-            super::rewrite,
+            Resources,
             "@group(0) @binding(0) var<uniform> a: f32; @group(0) @binding(1) var<uniform> b: f32;
              @fragment fn main() { let p = &a; }",
             "@group(0) @binding(0) var<uniform> a: f32;
@@ -97,7 +117,7 @@ mod tests {
         let code = "@group(0) @binding(0) var t: texture_2d<f32>; @fragment fn main() { _ = t; }";
         let samplings = &[Sampling { texture: (0, 0), sampler: (0, 1) }];
         let result = assert_rewrites(
-            super::rewrite,
+            Resources,
             Target::Stage(Stage { samplings, ..main_stage(code) }),
             code,
             "@group(0) @binding(0) var t: texture_2d<f32>; @fragment fn main() { pn0_0(); _ = t; }
@@ -105,5 +125,21 @@ mod tests {
              fn pn0_0() { _ = t; if false { _ = textureSampleLevel(t, pn0_1, vec2f(), 0f); } }",
         );
         assert_eq!(result.unsampled, [(0, 0)]);
+    }
+
+    #[test]
+    fn a_name_that_would_hide_the_sampler_type_is_changed() {
+        let code = "@group(0) @binding(0) var t: texture_2d<f32>; fn sampler() {}
+            @fragment fn main() { sampler(); _ = t; }";
+        let samplings = &[Sampling { texture: (0, 0), sampler: (0, 1) }];
+        assert_rewrites(
+            Resources,
+            Target::Stage(Stage { samplings, ..main_stage(code) }),
+            code,
+            "@group(0) @binding(0) var t: texture_2d<f32>; fn pn0_sampler() {}
+             @fragment fn main() { pn0_0(); pn0_sampler(); _ = t; }
+             @group(0) @binding(1) var pn0_1: sampler;
+             fn pn0_0() { _ = t; if false { _ = textureSampleLevel(t, pn0_1, vec2f(), 0f); } }",
+        );
     }
 }
