@@ -178,19 +178,20 @@ impl Value {
     }
 
     /// Appends the value as WGSL, made of literals and of constructors with one argument for each part.
-    /// `rename` is as for [`Type::spell`].
+    /// `rename` is as for [`Type::write`].
     pub(crate) fn write(&self, ty: &Type, rename: &dyn Fn(&str) -> String, out: &mut String) {
         match (self, ty) {
             (_, Type::Numbers(1, scalar)) => return self.component(0).write(*scalar, out),
             (_, Type::Struct(result)) if result.is_built_in() => return self.write_result(ty, out),
             _ => {}
         }
-        let spelled = ty.spell(rename);
-        out.push_str(match ty {
-            _ if !ty.is_abstract() => &spelled,
-            Type::Array(..) => "array",
-            _ => spelled.trim_end_matches(['i', 'f']),
-        });
+        // An abstract type has no name, so its constructor gives only the shape.
+        _ = match ty {
+            _ if !ty.is_abstract() => ty.write(rename, out),
+            Type::Numbers(size, _) => write!(out, "vec{size}"),
+            Type::Matrix(columns, rows, _) => write!(out, "mat{columns}x{rows}"),
+            _ => write!(out, "array"),
+        };
         out.push('(');
         if *self != Self::Zeros {
             let parts = (0..).map_while(|index| self.part(ty, index).zip(ty.part(index)));

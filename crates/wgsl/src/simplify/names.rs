@@ -127,7 +127,9 @@ impl Names {
 
     /// A type, as new code must write it.
     pub fn type_name(&self, ty: &Type) -> String {
-        ty.spell(&|name| self.struct_name(name))
+        let mut spelling = String::new();
+        _ = ty.write(&|name| self.struct_name(name), &mut spelling);
+        spelling
     }
 }
 

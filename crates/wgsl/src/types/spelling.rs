@@ -7,47 +7,48 @@ use super::{AddressSpace, Length, Scalar, Type};
 /// An abstract type is shown as the concrete one that it would become.
 impl fmt::Display for Type {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.spell(&str::to_owned))
+        self.write(&str::to_owned, formatter)
     }
 }
 
 impl Type {
-    /// The type as WGSL, with each struct under the name that `rename` gives for its own.
-    pub(crate) fn spell(&self, rename: &dyn Fn(&str) -> String) -> String {
+    /// Writes the type as WGSL, with each struct under the name that `rename` gives for its own.
+    pub(crate) fn write(&self, rename: &dyn Fn(&str) -> String, out: &mut impl fmt::Write) -> fmt::Result {
         match self {
-            Self::Unknown => "?".into(),
-            Self::Numbers(1, scalar) => scalar.to_string(),
-            Self::Numbers(size, Scalar::Bool) => format!("vec{size}<bool>"),
-            Self::Numbers(size, scalar) => format!("vec{size}{}", scalar.concrete().suffix()),
+            Self::Unknown => out.write_str("?"),
+            Self::Numbers(1, scalar) => write!(out, "{scalar}"),
+            Self::Numbers(size, Scalar::Bool) => write!(out, "vec{size}<bool>"),
+            Self::Numbers(size, scalar) => write!(out, "vec{size}{}", scalar.concrete().suffix()),
             Self::Matrix(columns, rows, scalar) => {
-                format!("mat{columns}x{rows}{}", scalar.concrete().suffix())
+                write!(out, "mat{columns}x{rows}{}", scalar.concrete().suffix())
             }
             Self::Array(element, length) => {
-                let element = element.spell(rename);
+                out.write_str("array<")?;
+                element.write(rename, out)?;
                 match length {
-                    Length::Fixed(count) => format!("array<{element}, {count}>"),
-                    Length::Override(_) => format!("array<{element}, …>"),
-                    Length::Runtime => format!("array<{element}>"),
+                    Length::Fixed(count) => write!(out, ", {count}>"),
+                    Length::Override(_) => out.write_str(", …>"),
+                    Length::Runtime => out.write_str(">"),
                 }
             }
-            Self::Struct(declared) => rename(&declared.name),
-            Self::Atomic(scalar) => format!("atomic<{scalar}>"),
+            Self::Struct(declared) => out.write_str(&rename(&declared.name)),
+            Self::Atomic(scalar) => write!(out, "atomic<{scalar}>"),
             Self::Pointer(space, target) => {
-                let target = target.spell(rename);
-                match space {
-                    AddressSpace::Function => format!("ptr<function, {target}>"),
-                    AddressSpace::Private => format!("ptr<private, {target}>"),
-                    AddressSpace::Workgroup => format!("ptr<workgroup, {target}>"),
-                    AddressSpace::Uniform => format!("ptr<uniform, {target}>"),
-                    AddressSpace::Storage { is_writable: false } => format!("ptr<storage, {target}>"),
-                    AddressSpace::Storage { is_writable: true } => {
-                        format!("ptr<storage, {target}, read_write>")
-                    }
-                }
+                let (space, access) = match space {
+                    AddressSpace::Function => ("function", ""),
+                    AddressSpace::Private => ("private", ""),
+                    AddressSpace::Workgroup => ("workgroup", ""),
+                    AddressSpace::Uniform => ("uniform", ""),
+                    AddressSpace::Storage { is_writable: false } => ("storage", ""),
+                    AddressSpace::Storage { is_writable: true } => ("storage", ", read_write"),
+                };
+                write!(out, "ptr<{space}, ")?;
+                target.write(rename, out)?;
+                write!(out, "{access}>")
             }
-            Self::Texture(texture) => texture.spelling.clone(),
-            Self::Sampler { is_comparison: false } => "sampler".into(),
-            Self::Sampler { is_comparison: true } => "sampler_comparison".into(),
+            Self::Texture(texture) => out.write_str(&texture.spelling),
+            Self::Sampler { is_comparison: false } => out.write_str("sampler"),
+            Self::Sampler { is_comparison: true } => out.write_str("sampler_comparison"),
         }
     }
 }
@@ -89,5 +90,28 @@ impl NumericName {
         }
         let fits = |scalar: &Scalar| scalar.is_float() || matches!(shape, Type::Numbers(..));
         Some(Self::Complete(shape.with_scalar(Scalar::of_suffix(suffix).filter(fits)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::check;
+    use crate::syntax::Tree;
+
+    #[test]
+    fn a_type_is_shown_as_it_is_written() {
+        for ty in [
+            "array<array<vec3<bool>, 2>, 3>",
+            "ptr<function, mat2x3f>",
+            "ptr<storage, array<S>>",
+            "ptr<storage, array<atomic<u32>>, read_write>",
+            "texture_2d<f32>",
+            "sampler_comparison",
+        ] {
+            let code = format!("struct S {{ a: f32 }} alias A = {ty};");
+            let tree = Tree::parse(&code);
+            let aliased = tree.expressions().next_back().unwrap();
+            assert_eq!(check::module(&tree)[aliased].ty.to_string(), ty);
+        }
     }
 }
