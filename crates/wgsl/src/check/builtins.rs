@@ -1,4 +1,4 @@
-//! Calls of built-in functions, but for those on textures.
+//! Calls of built-in functions, except those on textures.
 
 use super::arguments::{Call, Returned};
 use super::textures::TEXTURE_FUNCTIONS;

@@ -128,6 +128,7 @@ impl Checker<'_> {
         let components = self[target].swizzle.as_ref().map_or(&[][..], |swizzle| &swizzle.components);
         if components.iter().enumerate().any(|(index, component)| components[..index].contains(component)) {
             self.error(target, "this assigns to a component twice");
+            // This keeps the assignment from being rewritten.
             self[target].access = Access::None;
         }
     }

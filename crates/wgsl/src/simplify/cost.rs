@@ -137,7 +137,8 @@ impl Costs {
     }
 }
 
-/// A call that is a statement is one term and not two, and the statements in the header of a `for` are none.
+/// The terms that a statement has been counted with and that the limit leaves out. A call counts as an expression
+/// and not as a statement too, and the statements in the header of a `for` count as part of it.
 fn overcounted_terms(statement: &Statement) -> u64 {
     match &statement.kind {
         StatementKind::Call(_) => 1,

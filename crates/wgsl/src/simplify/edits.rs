@@ -13,9 +13,13 @@ use crate::syntax::{Node, Tree};
 /// The kinds of edit, from the outermost to the innermost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
+    /// See [`Edits::transform`].
     Transform,
+    /// See [`Edits::wrap`].
     Wrap,
+    /// See [`Edits::replace`].
     Replace,
+    /// A new name for one token, which the printer adds.
     Rename,
 }
 

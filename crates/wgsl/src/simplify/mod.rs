@@ -1,4 +1,4 @@
-//! Rewrites WGSL into the part of the language that naga translates rightly. The [crate's page](crate#rewrites)
+//! Rewrites WGSL into the part of the language that naga translates correctly. The [crate's page](crate#rewrites)
 //! lists the rewrites, and why each exists.
 //!
 //! The module is [checked](crate::check) first. Then each pass reads the tree and the checker's tables, one item

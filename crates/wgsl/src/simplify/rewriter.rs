@@ -23,7 +23,7 @@ pub struct Rewriter<'a> {
     pub names: Names,
     pub reporter: Reporter<'a>,
     pub costs: Costs,
-    /// The result, but for its text and its problems.
+    /// The result so far. Its text and its problems are filled in at the end.
     pub result: Simplified,
     tree: &'a Tree<'a>,
     /// New module-scope declarations, each with the bytes that it stands for.
@@ -99,8 +99,8 @@ impl<'a> Rewriter<'a> {
         spelling
     }
 
-    /// Asks for a copy of the function that the token `function` declares. The caller must give it a new name,
-    /// when it is passed the copy as a unit.
+    /// Asks for a copy of the function that the token `function` declares. Every pass later gets the copy as a
+    /// unit, and the pass that asked for it must then give it a new name.
     pub fn copy_function(&mut self, function: usize) -> CopyId {
         let id = self.copy_count;
         self.copy_count += 1;

@@ -32,7 +32,7 @@ const PARAMETERS: [&str; 4] = ["a", "b", "c", "d"];
 
 #[derive(Default)]
 pub struct Clamps {
-    /// The prefix of each new function's name, by its declaration from the rest of its name on.
+    /// The fresh name that starts each new function's name, by the text that follows it: `textureLoad(a:…){…}`.
     functions: HashMap<String, FreshName>,
     /// What to insert in the author's text at byte offsets, with inner expressions before those around them.
     insertions: Vec<(usize, Insertion)>,

@@ -1,7 +1,7 @@
 //! Ends each function that has a result with a `return`.
 //!
-//! naga wants one even after a loop that only a `return` leaves. The new one is never reached: the caller of this
-//! crate refuses a function that could reach it, and the text for checks always has it so that the caller can tell.
+//! naga wants one even after a loop that only a `return` leaves. In a valid shader, the new one is never reached.
+//! The text for checks always has it, so that the caller can refuse a function which could reach it.
 
 use crate::simplify::{Rewriter, Unit};
 use crate::syntax::StatementKind;

@@ -11,7 +11,7 @@ use crate::syntax::{DeclarationKind, ExpressionId, ExpressionKind};
 use crate::types::Type;
 
 #[derive(Default)]
-pub struct Faults {
+pub struct Firefox {
     /// The constant vectors so far that are made of other vectors. naga computes wrongly with those.
     nested_vectors: HashSet<ExpressionId>,
 }
@@ -27,7 +27,7 @@ fn is_vector(ty: &Type) -> bool {
     matches!(ty, Type::Numbers(2.., _))
 }
 
-impl Pass for Faults {
+impl Pass for Firefox {
     fn rewrite(&mut self, unit: &Unit, out: &mut Rewriter) {
         for &id in unit.expressions.iter().filter(|&&id| unit[id].phase != Phase::Runtime) {
             let info = &unit[id];
@@ -51,7 +51,7 @@ impl Pass for Faults {
     }
 }
 
-impl Faults {
+impl Firefox {
     /// Whether a vector is made of other vectors, or only passes on one that is.
     fn is_nested(&self, unit: &Unit, id: ExpressionId) -> bool {
         let passed_on = match (&unit.tree[id].kind, unit[id].callee) {
@@ -75,11 +75,11 @@ impl Faults {
 
 #[cfg(test)]
 mod tests {
-    use super::Faults;
+    use super::Firefox;
     use crate::simplify::tests::assert_check;
 
     fn is_needed(code: &str) -> bool {
-        assert_check(Faults::default(), code, code).is_needed
+        assert_check(Firefox::default(), code, code).is_needed
     }
 
     #[test]

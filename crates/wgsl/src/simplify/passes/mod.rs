@@ -35,7 +35,7 @@ pub fn all() -> Vec<Box<dyn Pass>> {
         Box::new(diagnostics::rewrite),
         Box::new(disguises::Disguises::default()),
         Box::new(final_returns::rewrite),
-        Box::new(firefox::Faults::default()),
+        Box::new(firefox::Firefox::default()),
         Box::new(handles::rewrite),
         Box::new(minus_signs::rewrite),
         Box::new(overrides::rewrite),

@@ -1,4 +1,4 @@
-//! Spares naga the pointer arguments that it cannot pass.
+//! Removes the pointer arguments that naga cannot pass.
 //!
 //! naga can pass only a pointer to a whole variable, and only of the `function` or `private` address space. For
 //! any other, the call goes to a copy of the callee that is made for that path into that variable:
@@ -22,7 +22,7 @@ use crate::types::{AddressSpace, Length, Scalar, Type};
 #[derive(Default)]
 pub struct PointerArguments {
     /// Whether any function may take a pointer, once that has been looked up.
-    is_needed: Option<bool>,
+    has_pointer_types: Option<bool>,
     /// The name of each copy, by its function and by the shape of the path of each argument.
     names: HashMap<(usize, Vec<String>), FreshName>,
     /// The copies that have been asked for, and not yet made.
@@ -78,7 +78,8 @@ impl Path {
         Type::Pointer(self.space, self.whole.clone().into())
     }
 
-    /// What a copy depends on: all but the values of the indices, and which local variable it is.
+    /// What a copy depends on. That is the whole path, except for the values of its indices and the name of a
+    /// local variable.
     fn shape(&self, unit: &Unit) -> String {
         let mut shape = match self.start {
             Start::Global(_, declaration) => declaration.to_string(),
@@ -97,7 +98,7 @@ impl Path {
 impl Pass for PointerArguments {
     fn rewrite(&mut self, unit: &Unit, out: &mut Rewriter) {
         let Some((function, info)) = unit.function() else { return };
-        if !*self.is_needed.get_or_insert_with(|| has_pointer_types(unit.tree)) {
+        if !*self.has_pointer_types.get_or_insert_with(|| has_pointer_types(unit.tree)) {
             return;
         }
         self.paths.clear();

@@ -1,4 +1,4 @@
-//! Takes the language features that other passes make up for out of `requires`, where naga refuses them.
+//! Removes two language features from `requires`. naga refuses them, and other passes supply them.
 
 use crate::simplify::{Rewriter, Unit};
 use crate::syntax::ItemKind;
@@ -18,7 +18,7 @@ mod tests {
     use crate::simplify::tests::assert_module;
 
     #[test]
-    fn only_the_features_that_are_made_up_for_go() {
+    fn only_the_features_that_passes_supply_are_removed() {
         assert_module(
             super::rewrite,
             "requires swizzle_assignment, other;",

@@ -48,8 +48,9 @@ impl Tables {
         *self.by_origin.entry((origin, ty.to_string())).or_insert_with(|| {
             let spelling = out.spell_value(expression, ty, value);
             *self.by_value.entry(spelling).or_insert_with_key(|spelling| {
-                let user = unit[expression].parent.unwrap_or(expression);
-                let name = out.fresh_name(unit.tree[user].tokens.clone().last().unwrap_or(origin));
+                // The name is numbered by where the table's first use ends. Packed files hold these names.
+                let first_use = unit[expression].parent.unwrap_or(expression);
+                let name = out.fresh_name(unit.tree[first_use].tokens.end - 1);
                 let is_private = unit.target.stage().is_some_and(|stage| stage.has_private_tables);
                 let keyword = if is_private { "var<private> " } else { "const " };
                 out.declare(code![keyword, name, format!("={spelling};")], Some(origin));

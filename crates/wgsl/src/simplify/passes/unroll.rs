@@ -200,7 +200,7 @@ impl<'a> CountedLoop<'a> {
     }
 }
 
-/// The value of a constant, or the constant that a name starts with. Either may be negated or converted. None of
+/// The value of a constant, or that of a name's constant initializer. Either may be negated or converted. None of
 /// these has a side effect, so a condition that is made of them can be tested any number of times.
 fn guess(unit: &Unit, id: ExpressionId) -> Option<f64> {
     let constant = |id: ExpressionId| unit[id].numbers().first().map(|number| number.float());
