@@ -42,7 +42,7 @@ impl<'a> Edits<'a> {
         Self { tree, list: Vec::new(), renamed: HashMap::new() }
     }
 
-    /// Puts `code` in place of a node. Only one pass may replace any one node.
+    /// Puts `code` in place of a node. Only one pass may replace any one node, and a debug build checks that.
     pub fn replace(&mut self, node: impl Node, code: impl Into<Code>) {
         self.add(node, Layer::Replace, code.into());
     }

@@ -23,6 +23,23 @@ fn preorder(tokens: &Range<usize>) -> (usize, Reverse<usize>) {
     (tokens.start, Reverse(tokens.end))
 }
 
+/// The tokens of the first of some sorted edits that cannot be combined with an earlier one. It either replaces
+/// the same node, or overlaps that edit without being inside it. The printer would lose one of the two.
+fn find_conflict(edits: &[Edit]) -> Option<Range<usize>> {
+    let mut enclosing: Vec<&Edit> = Vec::new();
+    for edit in edits {
+        while enclosing.pop_if(|outer| outer.tokens.end <= edit.tokens.start).is_some() {}
+        if let Some(outer) = enclosing.last() {
+            let both_replace = outer.layer == Layer::Replace && edit.layer == Layer::Replace;
+            if outer.tokens.end < edit.tokens.end || (both_replace && outer.tokens == edit.tokens) {
+                return Some(edit.tokens.clone());
+            }
+        }
+        enclosing.push(edit);
+    }
+    None
+}
+
 impl<'a> Printer<'a> {
     /// A printer for any part of `tokens`.
     pub fn new(tree: &'a Tree<'a>, names: &'a Names, edits: Edits, tokens: Range<usize>) -> Self {
@@ -41,6 +58,7 @@ impl<'a> Printer<'a> {
             }
         }
         edits.sort_by_key(|edit| (preorder(&edit.tokens), edit.layer));
+        debug_assert_eq!(find_conflict(&edits), None, "two edits conflict at these tokens");
         Self { tree, names, renamed, edits }
     }
 

@@ -108,6 +108,25 @@ fn edits_of_one_node_nest() {
 }
 
 #[test]
+#[cfg(debug_assertions)]
+#[should_panic(expected = "two edits conflict")]
+fn two_passes_cannot_replace_one_node() {
+    let replace = |unit: &Unit, out: &mut Rewriter| out.edits.replace(unit.expressions[0], "2");
+    run(&Tree::parse("const a = 1;"), Target::Module, vec![Box::new(replace), Box::new(replace)]);
+}
+
+#[test]
+#[cfg(debug_assertions)]
+#[should_panic(expected = "two edits conflict")]
+fn edits_cannot_overlap_without_nesting() {
+    let overlap = |_: &Unit, out: &mut Rewriter| {
+        out.edits.remove(0..3);
+        out.edits.wrap(2..4, "(", ")");
+    };
+    run(&Tree::parse("const a = 1;"), Target::Module, vec![Box::new(overlap)]);
+}
+
+#[test]
 fn comments_stay_and_new_text_leads_back_to_the_old() {
     let code = "fn f(x: f32) { /* twice */ _ = x * (1 + 1); } // end";
     let text = module(&Tree::parse(code)).text;
