@@ -143,7 +143,7 @@ impl<'a> Checker<'a> {
             items: Vec::new(),
             samplings: BTreeSet::new(),
             expressions: tree.expressions().map(|_| ExpressionInfo::UNCHECKED).collect(),
-            symbols: HashMap::new(),
+            symbols: HashMap::with_capacity(tree.items.len()),
             reporter: Reporter::new(tree),
         };
         Self {

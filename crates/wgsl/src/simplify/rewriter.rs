@@ -28,7 +28,7 @@ pub struct Rewriter<'a> {
     tree: &'a Tree<'a>,
     /// New module-scope declarations, each with the bytes that it stands for.
     declarations: Vec<(Code, Range<usize>)>,
-    /// The index of each unit, by the token that declares its name.
+    /// The index of each function's unit, by the token that declares its name.
     unit_indices: HashMap<usize, usize>,
     copy_count: usize,
     /// The copies that have been asked for and not yet made, each with the token that declares its function.
@@ -41,11 +41,13 @@ pub struct Rewriter<'a> {
 impl<'a> Rewriter<'a> {
     pub(super) fn new(checked: &Checked<'a>, units: &[Unit], names: Names) -> Self {
         let tree = checked.tree;
-        // A stage has only the items that its entry point needs.
-        let needed: HashSet<_> = checked.items.iter().map(|checked| checked.item.keyword).collect();
         let mut edits = Edits::new(tree);
-        for item in tree.items.iter().filter(|item| !needed.contains(&item.keyword)) {
-            edits.remove(&item.tokens);
+        // A stage has only the items that its entry point needs.
+        if checked.items.len() < tree.items.len() {
+            let needed: HashSet<_> = checked.items.iter().map(|checked| checked.item.keyword).collect();
+            for item in tree.items.iter().filter(|item| !needed.contains(&item.keyword)) {
+                edits.remove(&item.tokens);
+            }
         }
         Self {
             edits,
@@ -58,7 +60,7 @@ impl<'a> Rewriter<'a> {
             unit_indices: units
                 .iter()
                 .zip(0..)
-                .filter_map(|(unit, index)| Some((unit.item.name?, index)))
+                .filter_map(|(unit, index)| Some((unit.function()?.1.name, index)))
                 .collect(),
             copy_count: 0,
             pending_copies: Vec::new(),
@@ -116,7 +118,7 @@ impl<'a> Rewriter<'a> {
             return None;
         }
         self.module_edits = Some(std::mem::replace(&mut self.edits, Edits::new(self.tree)));
-        Some(Unit { copy: Some(id), ..original.clone() })
+        Some(original.to_copy(id))
     }
 
     /// Call this once every pass has run on a unit.

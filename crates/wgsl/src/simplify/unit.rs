@@ -25,7 +25,9 @@ pub struct Unit<'a> {
     pub expressions: Vec<ExpressionId>,
     /// Its statements at any depth, in source order.
     pub statements: Vec<&'a Statement>,
+    /// Its [materialized](Materialized) constants.
     pub constants: &'a [Materialized],
+    function: Option<(&'a Function, &'a FunctionInfo)>,
 }
 
 impl Index<ExpressionId> for Unit<'_> {
@@ -53,15 +55,25 @@ impl<'a> Unit<'a> {
         let unit = |CheckedItem { item, constants }: &'a CheckedItem<'a>| {
             let expressions = tree.expressions_in(item.tokens.clone()).collect();
             let statements = item.statements().collect();
-            Self { tree, checked, target, item, copy: None, expressions, statements, constants }
+            let function = match (&item.kind, item.name) {
+                (ItemKind::Function(function), Some(name)) => {
+                    checked.function(name).map(|info| (function, info))
+                }
+                _ => None,
+            };
+            Self { tree, checked, target, item, copy: None, expressions, statements, constants, function }
         };
         checked.items.iter().filter(|checked| !checked.item.is_broken).map(unit).collect()
     }
 
     /// The syntax of the function, and what the checker knows of it, if this is one.
     pub fn function(&self) -> Option<(&'a Function, &'a FunctionInfo)> {
-        let ItemKind::Function(function) = &self.item.kind else { return None };
-        Some((function, self.checked.function(self.item.name?)?))
+        self.function
+    }
+
+    /// The same item, as the copy `id`.
+    pub(super) fn to_copy(&self, id: CopyId) -> Self {
+        Self { copy: Some(id), ..self.clone() }
     }
 
     /// Its calls, each after those in its arguments.
