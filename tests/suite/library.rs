@@ -263,8 +263,10 @@ fn a_deeply_nested_shader_needs_no_large_stack_of_its_caller() {
     };
     let limits = "(limits :max-storage-buffers-per-shader-stage 20)";
     let code = format!("// No f16 is enabled.\n{}", nested(100));
-    let png =
-        compile(&format!("{limits} (shader-module :name a :code \"\"\"{code}\"\"\")")).to_chunk().unwrap();
+    let code = format!("{code} @fragment fn fs() -> @location(0) vec4f {{ f(); return vec4f(1); }}");
+    let png = compile(&format!("{limits} (pass-graph (pass :name a :code \"\"\"{code}\"\"\"))"))
+        .to_chunk()
+        .unwrap();
     let work = move || {
         let program = pngine::Program::from_chunk(&png).unwrap();
         assert_eq!(program.required_limits().max_storage_buffers_per_shader_stage, 20);

@@ -113,7 +113,9 @@ fn a_value_with_more_numbers_than_fit_has_its_own_padding() {
     let padded = [1.0, 2.0, 3.0, 0.0, 4.0, 5.0, 6.0, 0.0];
     check("mat2x3f", "it", &padded.map(f64::from), floats(&padded));
     check("array<Wrapped, 2>", "it", &[1.0, 0.0, 0.0, 0.0, 2.0], vec![1, 0, 0, 0, 2, 0, 0, 0]);
-    check_surplus("array<Wrapped, 2>", "it", &counting(3), vec![1, 2, 3, 0, 0, 0, 0, 0]);
+    // The 2 and the 3 land in the first element's padding, which has no type and so takes them as floats.
+    let words = [vec![1], floats(&[2.0, 3.0]), vec![0; 5]].concat();
+    check_surplus("array<Wrapped, 2>", "it", &counting(3), words);
 }
 
 #[test]
