@@ -22,7 +22,7 @@ import { readSource, toNumbers, toPositive, toTime } from "./values.js";
  * @property {() => Promise<boolean>} [isNear] If this gives false, loading builds nothing on the GPU and does not draw.
  * @property {() => { fps: number, density: number }} [caps] Lowers those options, and may change between draws.
  * @property {AbortSignal} [signal] Ends the download, or else releases and destroys the player.
- * @property {() => void} [beforeDraw] May change the canvas's box.
+ * @property {() => void} [layOut] Brings the canvas's box up to date, before it is measured.
  */
 
 /** A frame that comes this many milliseconds early is on time, as a display's clock jitters. */
@@ -61,7 +61,7 @@ const createStage = (
     /** @param {"fps" | "density"} name */
     capped: (name) => Math.min(most[name], options.caps?.()[name] ?? Infinity),
     lifetime,
-    pointer: trackPointer(surface, canvas, lifetime.signal),
+    pointer: trackPointer(surface, canvas, lifetime.signal, options.layOut),
     /** @type {ReturnType<typeof createEngine> | undefined} */
     engine: undefined,
   };
@@ -321,7 +321,7 @@ export class Player extends EventTarget {
       stage.engine = createEngine(device, stage.canvas, stage.program);
     }
     const { engine, canvas, program } = stage;
-    stage.beforeDraw?.();
+    stage.layOut?.();
     const { width, height } = stage.fit ? fittedSize(canvas, stage.capped("density")) : canvas;
     const pointer = stage.pointer.take();
     const sources = Object.assign(

@@ -35,9 +35,10 @@ const locate = (canvas, { clientX, clientY }) => {
  * @param {HTMLElement} surface What the visitor points at: the canvas, or something that lies over it.
  * @param {HTMLCanvasElement} canvas
  * @param {AbortSignal} signal
+ * @param {() => void} [layOut] Puts the canvas under the surface. One that was far from the screen is not there yet.
  * @returns {{ take: () => PointerInputs, forget: () => void }}
  */
-export const trackPointer = (surface, canvas, signal) => {
+export const trackPointer = (surface, canvas, signal, layOut) => {
   const motion = { x: 0, y: 0, dx: 0, dy: 0, scrollX: 0, scrollY: 0 };
   let press = { buttons: 0, pressure: 0, clickX: 0, clickY: 0 };
   /** @type {(typeof press)[]} Each change of the buttons gets a draw of its own, so a quick click is never lost. */
@@ -58,6 +59,7 @@ export const trackPointer = (surface, canvas, signal) => {
 
   /** @param {PointerEvent} event */
   const moveTo = (event) => {
+    layOut?.();
     const { x, y } = locate(canvas, event);
     // Arriving is not a move.
     if (latest?.pointerId === event.pointerId) {

@@ -151,6 +151,24 @@ describe("the pointer", () => {
     await expectPointer(page, { x: 0.5, y: 0.75, scrollY: 1 });
   });
 
+  it("is found on a piece that jumps from far away to lie under it", async (test) => {
+    const space = `<div style="height:4000px"></div>`;
+    const image = `<img src="${pointer}" style="display:block;margin:auto;width:200px;height:100px">`;
+    const page = await open(test, `${space}<pngine-player id="art" paused>${image}</pngine-player>${space}`);
+    await events(page);
+    await page.evaluate(`player = art.player; canvas = art.shadowRoot.querySelector("canvas"); 0`);
+    // The browser's own event comes before the tag has been told that it is near, as this one does.
+    await page.$eval("#art img", (poster) => {
+      poster.scrollIntoView({ block: "center", behavior: "instant" });
+      const { left, top } = poster.getBoundingClientRect();
+      poster.dispatchEvent(
+        new PointerEvent("pointerenter", { isPrimary: true, clientX: left + 50, clientY: top + 50 }),
+      );
+      poster.dispatchEvent(new PointerEvent("pointerleave", { isPrimary: true }));
+    });
+    await expectPointer(page, { x: 0.25, y: 0.5 }, 0);
+  });
+
   it("is dragged sideways by a finger, and up and down only under `touch-action: none`", async (test) => {
     const tag = (style) =>
       `<pngine-player id="art" paused style="${style}"><picture><img src="${pointer}" style="width:200px;height:200px"></picture></pngine-player>`;

@@ -302,7 +302,7 @@ class PlayerElement extends Base {
         return Boolean(presence?.isNear);
       },
       caps: () => ({ fps: this.fps ?? Infinity, density: this.density ?? Infinity }),
-      beforeDraw: () => view.layOut(),
+      layOut: () => view.layOut(),
     }).catch(onerror);
     if (!player || signal.aborted) return;
 
