@@ -56,18 +56,26 @@ export class Controls {
     }
   }
 
-  /** @param {Player} player It is given the latest values. */
+  /**
+   * Gives a player the latest values. Returns whether it lacked any.
+   * @param {Player} player
+   */
   giveTo(player) {
+    let hasSet = false;
     this.#isSetting = true;
     for (const control of player.controls) {
       const [low, high] = control.range;
       /** @type {(numbers?: readonly number[]) => numbers is readonly number[]} */
       const fits = (numbers) => numbers?.length === control.value.length && numbers.every((n) => low <= n && n <= high);
       const [value, initial] = [this.#values.get(control.name), this.#typed.get(control.name)];
-      if (fits(value) && !isSame(control.value, value)) player.set(control.name, value);
+      if (fits(value) && !isSame(control.value, value)) {
+        player.set(control.name, value);
+        hasSet = true;
+      }
       if (fits(initial)) Object.assign(control, { initial });
     }
     this.#isSetting = false;
+    return hasSet;
   }
 
   /** @param {Player | undefined} player The one whose controls are on screen. */

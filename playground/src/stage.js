@@ -30,6 +30,9 @@ const playsAlike = (a, b) => {
 /** @param {PnginePlayerElement} tag */
 const canvasOf = (tag) => /** @type {HTMLCanvasElement} */ (tag.shadowRoot?.querySelector("canvas"));
 
+/** @param {PnginePlayerElement} tag Gives nothing until it has drawn. */
+const deviceOf = (tag) => canvasOf(tag).getContext("webgpu")?.getConfiguration?.()?.device;
+
 /** @param {PnginePlayerElement | undefined} tag */
 const panelOf = (tag) => tag?.shadowRoot?.querySelector("details");
 
@@ -201,8 +204,10 @@ export class Stage extends EventTarget {
 
     // The new version goes on from the old one's time, with its sound on. `muted` is defined only if there is sound.
     const old = this.#isOfAnother ? undefined : this.#shown?.player;
-    this.controls.giveTo(player);
-    await player.draw(keepsTime ? old?.time : 0);
+    const hasSetControls = this.controls.giveTo(player);
+    // Loading has drawn time 0, and drawing that again would step a simulation. A background tab has not drawn yet.
+    const time = keepsTime ? old?.time : 0;
+    if (time || hasSetControls || !deviceOf(tag)) await player.draw(time);
     if (tag !== this.#loading) return;
 
     if (old?.muted === false && player.muted) player.muted = false;
@@ -248,7 +253,7 @@ export class Stage extends EventTarget {
    * @param {PnginePlayerElement} tag
    */
   #watchDeviceOf(tag) {
-    const device = canvasOf(tag).getContext("webgpu")?.getConfiguration?.()?.device;
+    const device = deviceOf(tag);
     if (device) this.#recoverWhenLost(device);
     return device;
   }

@@ -134,6 +134,15 @@ describe("editing", () => {
     await page.waitForFunction(`document.fullscreenElement?.id === "stage"`);
   });
 
+  it("shows a paused simulation's first draw when it restarts", async (test) => {
+    const tab = await visit(test);
+    await tab.status();
+    await tab.page.click("#pause");
+    await tab.paste(flat("0, 0, f32(pngine.frame + 1) * 20 / 255"));
+    await tab.page.click("#restart");
+    await tab.sees([0, 0, 20]);
+  });
+
   it("has a tab for each file, and can be worked by the keyboard alone", async (test) => {
     const tab = await visit(test);
     const { page } = tab;
