@@ -4,7 +4,7 @@
 //! The root has the names that most hosts need, and the modules have the rest.
 //!
 // An ordinary build does not read the page, so an edit to it rebuilds nothing.
-#![cfg_attr(all(feature = "compiler", any(doc, doctest)), doc = include_str!("../docs/library.md"))]
+#![cfg_attr(all(feature = "compiler", feature = "capture", any(doc, doctest)), doc = include_str!("../docs/library.md"))]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 

@@ -93,7 +93,10 @@ fn unknown(forms: &Forms, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -
     let member = name.split_once('.').map_or(name.as_str(), |(_, member)| member);
     let diagnostic = if setting.is_control() {
         // Commenting out the last use of a control should not stop the piece from playing.
-        let hint = format!("read it in a pass as `params.{member}`, or make it a member of a `var<uniform>`");
+        let hint = format!(
+            "in WGSL, read it in a pass as `params.{member}` or make it a member of a `var<uniform>`; \
+             in GLSL, declare and read a `uniform` of that name"
+        );
         at.warning(format!("no shader reads the control `{name}`, so it is left out")).hint(hint)
     } else {
         at.error(format!("no uniform is called `{name}`")).hint(if known.is_empty() {

@@ -34,7 +34,8 @@ impl<'a> Files<'a> {
 
 impl Includes for Files<'_> {
     fn include(&mut self, path: &str, at: Span) -> Result<Text, String> {
-        let read_file = self.read_file.ok_or("`#include` is not available here")?;
+        let read_file =
+            self.read_file.ok_or("`#include` is not available, because `Options::read_file` is not set")?;
         let includer = self.texts.partition_point(|(_, text)| text.start <= at.range().start) - 1;
         let path = resolve_path(&self.texts[includer].0, path);
         if let Some(text) = self.included.get(&path) {
