@@ -156,7 +156,10 @@ fn uncommented(text: &str) -> String {
 /// Whether the code declares a `sound` with two parameters and a result. If not, that is reported.
 fn require_sound(code: &Code, at: Place<'_>, reader: &mut Reader<'_>) -> bool {
     let tree = Tree::parse(&code.text);
-    let Some(item @ Item { kind: ItemKind::Function(function), .. }) = tree.item("sound") else {
+    // If something else has the name too, that is reported when the shader is analysed.
+    let named = tree.items.iter().filter(|item| item.name.is_some_and(|name| tree.text(name) == "sound"));
+    let mut functions = named.filter(|item| matches!(item.kind, ItemKind::Function(_)));
+    let Some(item @ Item { kind: ItemKind::Function(function), .. }) = functions.next() else {
         let error = at.error("this sound shader has no function `sound`").code(ErrorCode::Missing);
         reader.log.push(error.hint(format!("write `{SIGNATURE}`, which gives left and right from -1 to 1")));
         return false;

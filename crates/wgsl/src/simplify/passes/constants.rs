@@ -6,7 +6,7 @@
 use super::tables::is_table;
 use crate::check::{Materialized, Phase};
 use crate::simplify::code::{Code, code};
-use crate::simplify::{Pass, Rewriter, Target, Unit};
+use crate::simplify::{Pass, Rewriter, Unit};
 use crate::syntax::{Declaration, DeclarationKind, ExpressionId, ExpressionKind, ItemKind};
 use crate::types::Type;
 use crate::value::Value;
@@ -17,10 +17,6 @@ impl Pass for Constants {
     fn rewrite(&mut self, unit: &Unit, out: &mut Rewriter) {
         write_values(unit, out);
         remove_declarations(unit, out);
-    }
-
-    fn predeclared_names(&self, target: Target) -> &'static [&'static str] {
-        if target.is_check() { &["select"] } else { &[] }
     }
 }
 
@@ -61,10 +57,11 @@ fn replace(id: ExpressionId, ty: &Type, value: &Value, conditions: &[ExpressionI
     if conditions.is_empty() {
         return out.edits.replace(id, literal);
     }
-    let mut select = Code::from(format!("select({literal},{literal},false"));
-    conditions.iter().for_each(|&condition| select.push(code!["|(", condition, ")"]));
-    select.push(")");
-    out.edits.replace(id, select);
+    // A call to `select` would do, but an override or a bound variable may hide that name and cannot be renamed.
+    let mut choice = Code::from(format!("array({literal},{literal})[u32(false"));
+    conditions.iter().for_each(|&condition| choice.push(code!["|(", condition, ")"]));
+    choice.push(")]");
+    out.edits.replace(id, choice);
 }
 
 /// Finds the operands inside a constant that need run time and are never evaluated, as the one after `false &&`.
@@ -117,18 +114,18 @@ mod tests {
         assert_check(
             Constants,
             code,
-            "const A = 0; fn f(b: bool) { if select(false, false, false | (b)) {} }",
+            "const A = 0; fn f(b: bool) { if array(false, false)[u32(false | (b))] {} }",
         );
     }
 
     #[test]
-    fn a_name_that_would_hide_select_is_changed_in_the_text_for_checks() {
+    fn the_text_for_checks_needs_no_function_that_a_declaration_could_hide() {
         let code = "fn f(select: bool) { if false && select {} }";
         assert_module(Constants, code, "fn f(select: bool) { if false {} }");
         assert_check(
             Constants,
             code,
-            "fn f(pn0_select: bool) { if select(false, false, false | (pn0_select)) {} }",
+            "fn f(select: bool) { if array(false, false)[u32(false | (select))] {} }",
         );
     }
 }
