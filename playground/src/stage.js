@@ -1,6 +1,6 @@
 // The picture. Each version of a piece loads behind the one before, and takes its place only if it draws.
 
-import { programChunk } from "../../web/src/format/png.js";
+import { programChunk, rateOf } from "../../web/src/format/png.js";
 import { Controls } from "./controls.js";
 import { element, find, withCode } from "./dom.js";
 import { takeFrame } from "./frame.js";
@@ -23,6 +23,7 @@ const FRAME_MILLISECONDS = 30_000;
 /** @type {(a: Version, b: Version) => boolean} Whether a player of one can go on as a player of the other. */
 const playsAlike = (a, b) => {
   if (a.fingerprint && b.fingerprint) return a.fingerprint === b.fingerprint;
+  if (rateOf(a.png) !== rateOf(b.png)) return false;
   const [first, second] = [a.png, b.png].map(programChunk);
   return first.length === second.length && first.every((byte, at) => byte === second[at]);
 };

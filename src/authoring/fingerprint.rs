@@ -25,6 +25,7 @@ pub fn fingerprint(program: &Program) -> u64 {
         forms[id].clamps.clear();
     }
     payload(&forms).hash(&mut hasher);
+    program.fps().to_bits().hash(&mut hasher);
     hasher.finish()
 }
 
@@ -51,6 +52,7 @@ mod tests {
         assert_eq!(of(":value [0.5] :range [0 1]", &body.replace("; ", "; // Grey.\n  /* all */ ")), first);
         assert_ne!(of(":value [0] :range [0 2]", body), first);
         assert_ne!(of(control, &body.replace("1.", "2.")), first);
+        assert_ne!(of(&format!("{control}) (timeline :fps 25"), body), first);
         assert_ne!(of(":value [0]", body), of(":value [1]", body), "no player sets a plain uniform");
     }
 }

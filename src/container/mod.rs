@@ -6,6 +6,7 @@ mod chunk;
 mod credit;
 mod deflate;
 mod picture;
+mod rate;
 #[cfg(test)]
 mod spec_test;
 #[cfg(test)]
@@ -84,7 +85,7 @@ impl Program {
         Ok(Self::from_value(value)?)
     }
 
-    /// The data of this program's `pnGp` chunk: the same bytes on any machine.
+    /// The data of this program's `pnGp` chunk: the same bytes on any machine. It lacks the [rate](Self::fps).
     pub fn to_chunk(&self) -> Result<Vec<u8>, Invalid> {
         chunk_data(&arrange::blobs(self.forms()), Compression::Best)
     }
@@ -102,7 +103,7 @@ impl Program {
         Ok(Png::parse(poster)?.stripped(picture::Frames::Keep, &chunks))
     }
 
-    /// The chunks of the program, its credit and its source, in order, with their lengths and checksums.
+    /// The chunks of the program, its rate, its credit and its source, in order, with their lengths and checksums.
     pub(crate) fn png_chunks(&self) -> Result<Vec<u8>, Invalid> {
         Ok(self.png_chunks_with(&self.to_chunk()?))
     }
@@ -111,6 +112,7 @@ impl Program {
     fn png_chunks_with(&self, program: &[u8]) -> Vec<u8> {
         let mut chunks = Vec::new();
         Chunk::new(chunk::PROGRAM, program).write(&mut chunks);
+        rate::write(self, &mut chunks);
         credit::write(self.meta(), &mut chunks);
         if let Some(source) = self.source_chunk().filter(|source| !source.is_empty()) {
             Chunk::new(chunk::SOURCE, source).write(&mut chunks);
@@ -146,9 +148,10 @@ fn chunk_data(forms: &Forms, compression: Compression) -> Result<Vec<u8>, Invali
 }
 
 impl Png<'_> {
-    /// Reads and verifies the program inside, with its credit and its source.
+    /// Reads and verifies the program inside, with its rate, its credit and its source.
     pub fn program(&self) -> Result<Program, LoadError> {
-        let program = Program::from_chunk(self.program_chunk()?)?.with_meta(credit::read(self));
+        let program = Program::from_chunk(self.program_chunk()?)?;
+        let program = program.with_fps(rate::read(self)?)?.with_meta(credit::read(self));
         // A source that is damaged or too large is kept as an empty one, so that `unpack` can say so.
         let is_usable = |chunk: &Chunk<'_>| chunk.data.len() <= limits::SOURCE_BYTES && chunk.is_intact();
         let source = self.chunks().find(|chunk| chunk.kind == chunk::SOURCE);

@@ -1,7 +1,7 @@
 //! How a program's time passes.
 
 use super::declare::form;
-use super::{Forms, Invalid, Program};
+use super::{Invalid, Program};
 use crate::limits::FPS;
 
 form! {
@@ -18,13 +18,28 @@ impl Program {
 
     /// How many draws a second it is meant to make. A simulation runs at its author's speed only at this rate.
     pub fn fps(&self) -> f64 {
-        self.forms.timeline.fps
+        self.timeline.fps
     }
 
     /// This program with another rate, which must be within [`FPS`].
     pub fn with_fps(&self, fps: f64) -> Result<Self, Invalid> {
-        let forms = Forms { timeline: Timeline { fps }, ..self.forms().clone() };
-        // `unpack` writes the new rate into the source.
-        Ok(self.with_forms(forms)?.with_source_chunk(self.source.clone()))
+        if !FPS.contains(&fps) {
+            let (least, most) = FPS.into_inner();
+            return Err(Invalid::whole(format!(
+                "the rate must be from {least} to {most} draws a second, but it is {fps}"
+            )));
+        }
+        // The source stays, since `unpack` writes the new rate into it.
+        Ok(self.clone().with_timeline(Timeline { fps }))
+    }
+
+    /// `timeline` must be within its ranges, as one that the compiler has read is.
+    pub(crate) fn with_timeline(self, timeline: Timeline) -> Self {
+        Self { timeline, ..self }
+    }
+
+    #[cfg(feature = "compiler")]
+    pub(crate) fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 }

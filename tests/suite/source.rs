@@ -27,9 +27,14 @@ fn text(sandbox: &Sandbox, arguments: &str) -> String {
 
 /// `file` with `data` in its `pnGs` chunk.
 fn with_source(file: &[u8], data: &[u8]) -> Vec<u8> {
+    with_data(file, b"pnGs", data)
+}
+
+/// `file` with `data` in its chunk of that type.
+fn with_data(file: &[u8], kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
     let mut changed = file[..8].to_vec();
     for chunk in Png::parse(file).unwrap().chunks() {
-        let body = [&chunk.kind[..], if chunk.kind == *b"pnGs" { data } else { chunk.data }].concat();
+        let body = [&chunk.kind[..], if chunk.kind == *kind { data } else { chunk.data }].concat();
         changed.extend((body.len() as u32 - 4).to_be_bytes());
         changed.extend([&body[..], &crc32fast::hash(&body).to_be_bytes()].concat());
     }
@@ -181,6 +186,28 @@ fn a_rate_and_controls_that_a_repeat_makes_are_written_into_the_document() {
     sandbox.write("b.sjon", format!("(timeline\n  :fps (* 2 5)){body}{document}"));
     sandbox.ok("pack b.sjon --poster none --fps 12.5");
     assert_eq!(text(&sandbox, "unpack b.png -o -"), format!("(timeline\n  :fps 12.5){body}{document}"));
+}
+
+#[test]
+fn a_rate_travels_beside_the_bytecode_and_a_damaged_one_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", shader("return vec4f(1);")).ok("pack a.sjon --poster none");
+    sandbox.ok("pack a.sjon --poster none --fps 25 -o slow.png");
+    let load = |name| Program::from_png(&sandbox.read(name)).unwrap();
+    assert!(load("slow.png").to_chunk().unwrap() == load("a.png").to_chunk().unwrap());
+    assert_eq!([load("a.png").fps(), load("slow.png").fps()], [60.0, 25.0]);
+
+    sandbox.ok("pack slow.png --poster none --minify -o small.png");
+    assert_eq!(load("small.png").fps(), 25.0);
+    assert!(text(&sandbox, "unpack small.png -o -").contains("(timeline :fps 25)"));
+    sandbox.ok("pack a.sjon --poster slow.png -o borrowed.png");
+    assert_eq!(load("borrowed.png").fps(), 60.0, "a poster's own rate stays behind");
+
+    let slow = sandbox.read("slow.png");
+    for data in [&0_f64.to_le_bytes()[..], &f64::NAN.to_le_bytes(), &1001_f64.to_le_bytes(), &[25]] {
+        let error = Program::from_png(&with_data(&slow, b"pnGr", data)).unwrap_err();
+        assert!(error.to_string().contains("rate"), "{error}");
+    }
 }
 
 /// Packs `document` among six images, and checks that what comes back packs to the same file.

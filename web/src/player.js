@@ -47,7 +47,7 @@ const touchActionOf = ({ forms }) => {
 const createStage = (
   canvas,
   program,
-  { surface = canvas, focusTarget = canvas, fps = program.forms.timeline.fps, density = Infinity, ...options },
+  { surface = canvas, focusTarget = canvas, fps = program.fps, density = Infinity, ...options },
 ) => {
   const most = { fps: toPositive("fps", fps), density: toPositive("density", density) };
   const lifetime = new AbortController();

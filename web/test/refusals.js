@@ -167,6 +167,15 @@ const CASES = {
 };
 
 describe("refusals", () => {
+  it("a rate that is out of range or cut short is refused", async (test) => {
+    const timed = await pack(`${COUNTER} (timeline :fps 25)`);
+    const withRate = (data) => joinPng(splitPng(timed).map(([type, old]) => [type, type === "pnGr" ? data : old]));
+    const rates = [0.001, 1000, 0, NaN, 1001].map((fps) => Buffer.from(Float64Array.of(fps).buffer));
+    const [least, most, ...refusals] = await outcomes(await open(test), [...rates, Buffer.of(25)].map(withRate));
+    assert.deepEqual([least, most], ["plays", "plays"]);
+    for (const message of refusals) assert.match(message, /its rate cannot be read/);
+  });
+
   it("each bad file gets its message", async (test) => {
     const page = await open(test);
     for (const [name, [wanted, make]] of Object.entries(CASES)) {

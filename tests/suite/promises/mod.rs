@@ -92,8 +92,10 @@ fn assert_text_comes_back(piece: &Piece, sandbox: &Sandbox) {
 
     // What was set is now in the document, so it needs no flags to give the same program.
     sandbox.ok("pack again/again.sjon --poster none");
-    let bytecode = |name| Program::from_png(&sandbox.read(name)).unwrap().to_chunk().unwrap();
-    assert!(bytecode("again/again.png") == bytecode("art.png"), "the unpacked text is another program");
+    let [again, first] =
+        ["again/again.png", "art.png"].map(|name| Program::from_png(&sandbox.read(name)).unwrap());
+    assert!(again.to_chunk().unwrap() == first.to_chunk().unwrap(), "the unpacked text is another program");
+    assert_eq!(again.fps(), first.fps());
 }
 
 /// Leaves the minified piece in `small.png`, and the page in `art.html`.

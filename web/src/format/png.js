@@ -1,6 +1,7 @@
-// A PNG as a list of chunks, and the program's chunk among them.
+// A PNG as a list of chunks, and the program's chunks among them.
 
 import { damaged, fail } from "../errors.js";
+import { DEFAULT_FPS, LEAST_FPS, MOST_FPS } from "./constants.js";
 
 /** @import { Bytes } from "./schema.js" */
 
@@ -46,6 +47,21 @@ export const readChunks = (file) => {
   return chunks;
 };
 
+/** @param {Chunk} chunk */
+const intactData = ({ checked, crc, data }) => (crc32(checked) === crc ? data : damaged("a checksum is wrong"));
+
+/**
+ * The draws a second, which a `pnGr` chunk gives if they are not the default.
+ * @param {Bytes} file
+ */
+export const rateOf = (file) => {
+  const chunk = readChunks(file).find(({ type }) => type === "pnGr");
+  if (!chunk) return DEFAULT_FPS;
+  const data = intactData(chunk);
+  const fps = data.length === 8 ? new DataView(data.buffer, data.byteOffset).getFloat64(0, true) : NaN;
+  return fps >= LEAST_FPS && fps <= MOST_FPS ? fps : damaged("its rate cannot be read");
+};
+
 /**
  * The data of the one `pnGp` chunk.
  * @param {Bytes} file
@@ -54,7 +70,7 @@ export const programChunk = (file) => {
   const chunks = readChunks(file);
   const [program, second] = chunks.filter(({ type }) => type === "pnGp");
   if (second) damaged("it holds two programs");
-  if (program) return crc32(program.checked) === program.crc ? program.data : damaged("a checksum is wrong");
+  if (program) return intactData(program);
   return fail(
     chunks.some(({ type }) => type === "pNGb")
       ? "this PNG was made by the original pngine, whose bytecode differs; pack its `.sjon` document instead"

@@ -4,7 +4,7 @@ import { budget, malformed, newer } from "../errors.js";
 import { openParts } from "../parts.js";
 import { PAYLOAD_BYTES, PRIMER, VERSION } from "./constants.js";
 import { inflate } from "./inflate.js";
-import { programChunk } from "./png.js";
+import { programChunk, rateOf } from "./png.js";
 import { readForms } from "./schema.js";
 import { decode } from "./wire.js";
 
@@ -17,6 +17,7 @@ import { decode } from "./wire.js";
 /**
  * @typedef {object} Program A file's contents, which outlive a device.
  * @property {Schema.Forms} forms
+ * @property {number} fps Its draws a second.
  * @property {Bytes[]} blobs The contents of each blob. Its `buffer` is the same, padded with zeros to whole words.
  * @property {(ImageBitmap | Uploader)[]} images Decoded, they are far larger than their files, so this is empty except
  *   while an engine runs the program.
@@ -69,10 +70,11 @@ const unpackBlob = ({ stride, order, bytes }, spend) => {
  */
 export const openProgram = async (file) => {
   const forms = decode(await inflatePayload(programChunk(file)), readForms);
+  const fps = rateOf(file);
 
   const spendBytes = budget(PAYLOAD_BYTES, "bytes of data");
   const blobs = forms.blobs.map((blob) => unpackBlob(blob, spendBytes));
 
   const parts = await openParts(forms, blobs);
-  return { forms, blobs, parts, images: [] };
+  return { forms, fps, blobs, parts, images: [] };
 };
