@@ -25,7 +25,6 @@ pub fn fingerprint(program: &Program) -> u64 {
         forms[id].clamps.clear();
     }
     payload(&forms).hash(&mut hasher);
-    program.fps().to_bits().hash(&mut hasher);
     hasher.finish()
 }
 

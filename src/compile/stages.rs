@@ -91,11 +91,7 @@ pub fn run(
         {
             let is_generated = |id: FormId| document.at(id).is_some_and(|at| at.is_generated());
             let ordered = tidy::with_generated_data_last(verified, is_generated);
-            program = Some(
-                tidy::without_unused(ordered)
-                    .with_timeline(document.timeline.clone())
-                    .with_meta(document.meta.clone()),
-            );
+            program = Some(tidy::without_unused(ordered).with_meta(document.meta.clone()));
         }
         log.set_default_code(ErrorCode::Program);
         log.extend(errors.into_iter().map(|invalid| document.to_diagnostic(invalid)));

@@ -71,7 +71,7 @@ impl Program {
         Png::parse(file)?.program()
     }
 
-    /// Reads and verifies the data of a `pnGp` chunk.
+    /// Reads and verifies the data of a `pnGp` chunk. A PNG stores its [rate](Self::fps) in another chunk.
     pub fn from_chunk(data: &[u8]) -> Result<Self, LoadError> {
         let payload = match data.split_first() {
             Some((&VERSION, stream)) => deflate::inflate(stream)?,
@@ -133,6 +133,7 @@ enum Compression {
 }
 
 fn chunk_data(forms: &Forms, compression: Compression) -> Result<Vec<u8>, Invalid> {
+    let forms = &*rate::remove(forms);
     let value = forms.to_value();
     let payload = wire::encode(Forms::TYPE, &value);
     if payload.len() > limits::PAYLOAD_BYTES {
@@ -151,7 +152,7 @@ impl Png<'_> {
     /// Reads and verifies the program inside, with its rate, its credit and its source.
     pub fn program(&self) -> Result<Program, LoadError> {
         let program = Program::from_chunk(self.program_chunk()?)?;
-        let program = program.with_fps(rate::read(self)?)?.with_meta(credit::read(self));
+        let program = rate::read(self, program)?.with_meta(credit::read(self));
         // A source that is damaged or too large is kept as an empty one, so that `unpack` can say so.
         let is_usable = |chunk: &Chunk<'_>| chunk.data.len() <= limits::SOURCE_BYTES && chunk.is_intact();
         let source = self.chunks().find(|chunk| chunk.kind == chunk::SOURCE);

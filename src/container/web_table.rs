@@ -222,9 +222,9 @@ fn constants() -> String {
         PAYLOAD_BYTES PROGRAM_VALUES IMAGE_PIXELS CANVAS_SIDE POOL GPU_OBJECTS FRAME_COMMANDS GPU_MEMORY TRACKS
         WASM_MEMORY
     };
-    let (default_fps, (least_fps, most_fps)) = (crate::Program::DEFAULT_FPS, limits::FPS.into_inner());
+    let (least_fps, most_fps) = limits::FPS.into_inner();
     format!(
-        "export const VERSION = {VERSION};\nexport const DEFAULT_FPS = {default_fps};\n\n\
+        "export const VERSION = {VERSION};\n\n\
          // The limits, which src/limits.rs describes.\n{limits}\
          export const LEAST_FPS = {least_fps};\nexport const MOST_FPS = {most_fps};\n\n\
          /** The preset dictionary as a stored deflate block, one character for each byte. */\n\

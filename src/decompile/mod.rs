@@ -31,20 +31,20 @@ impl Program {
             names::repair(&mut forms);
             let mut printer =
                 Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };
-            let document = sjon::print(&printer.document(self.meta(), self.timeline()));
+            let document = sjon::print(&printer.document(self.meta()));
             Unpacked { document, assets: printer.assets.files, warnings: Vec::new() }
         })
     }
 }
 
 impl Printer<'_> {
-    fn document(&mut self, meta: &Meta, timeline: &Timeline) -> Vec<Node> {
+    fn document(&mut self, meta: &Meta) -> Vec<Node> {
         let forms = self.forms;
         let mut all = Vec::new();
         for (head, ty, value) in [
             ("meta", Meta::TYPE, meta.to_value()),
             ("canvas", Canvas::TYPE, forms.canvas.to_value()),
-            ("timeline", Timeline::TYPE, timeline.to_value()),
+            ("timeline", Timeline::TYPE, forms.timeline.to_value()),
             ("limits", Limits::TYPE, forms.limits.to_value()),
         ] {
             let form = self.form(head, ty, value);

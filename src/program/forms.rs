@@ -11,7 +11,7 @@ use super::schema::{Schema, Type, Value};
 use super::{
     AlphaMode, Blob, Buffer, Bundle, ComputePass, ComputePipeline, Data, FormId, Frame, Group, GroupLayout,
     Id, Image, Limits, Listed, PipelineLayout, QuerySet, Queue, RenderPass, RenderPipeline, Sampler,
-    Sequence, Setting, Shader, Table, Texture, Track, Uniform, View, WasmCall,
+    Sequence, Setting, Shader, Table, Texture, Timeline, Track, Uniform, View, WasmCall,
 };
 
 /// Symbols that have a built-in meaning, so that no form may take one as its name.
@@ -32,7 +32,7 @@ pub const RESERVED: [&str; 12] = [
 ];
 
 macro_rules! kinds {
-    ($($list:ident: $kind:ident $head:literal,)*) => {
+    ($($list:ident: $kind:ident $head:literal $(then $single:ident: $single_type:ident)?,)*) => {
         /// A kind of thing that an [`Id`] can refer to. Kinds sort in [build order](Self::in_build_order).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Kind { $($kind,)* }
@@ -63,7 +63,10 @@ macro_rules! kinds {
                 limits: Limits = Limits::blank(),
                 uniforms: Vec<Uniform> = Vec::new(),
                 settings: Vec<Setting> = Vec::new(),
-                $($list: Table<$kind> = Table::default(),)*
+                $(
+                    $list: Table<$kind> = Table::default(),
+                    $($single: $single_type = $single_type::blank(),)?
+                )*
             }
         }
 
@@ -75,13 +78,13 @@ macro_rules! kinds {
             /// A copy of all but the lists of forms. It names every field, so a new one cannot be forgotten.
             #[cfg(feature = "compiler")]
             fn without_lists(&self) -> Self {
-                let Self { canvas, limits, uniforms, settings, $($list: _,)* } = self;
+                let Self { canvas, limits, uniforms, settings, $($list: _, $($single,)?)* } = self;
                 Self {
                     canvas: canvas.clone(),
                     limits: limits.clone(),
                     uniforms: uniforms.clone(),
                     settings: settings.clone(),
-                    $($list: Table::default(),)*
+                    $($list: Table::default(), $($single: $single.clone(),)?)*
                 }
             }
 
@@ -129,7 +132,7 @@ macro_rules! kinds {
 }
 
 // This order is the file format, so a new kind goes last. A form may refer to any kind, earlier or later,
-// as long as the references have no cycle.
+// as long as the references have no cycle. `then` adds a field of `Forms` that is not a list.
 kinds! {
     shaders: Shader "shader-module",
     data: Data "data",
@@ -152,7 +155,7 @@ kinds! {
     frames: Frame "frame",
     blobs: Blob "file",
     sequences: Sequence "sequence",
-    tracks: Track "track",
+    tracks: Track "track" then timeline: Timeline,
 }
 
 form! {

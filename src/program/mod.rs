@@ -62,7 +62,6 @@ pub use self::{
 #[derive(Clone, Debug)]
 pub struct Program {
     forms: Arc<Forms>,
-    timeline: Timeline,
     meta: Arc<Meta>,
     /// The data of its `pnGs` chunk, which only `unpack` reads.
     source: Option<Arc<[u8]>>,
@@ -70,24 +69,23 @@ pub struct Program {
 
 impl PartialEq for Program {
     fn eq(&self, other: &Self) -> bool {
-        self.forms == other.forms && self.timeline == other.timeline
+        self.forms == other.forms
     }
 }
 
 impl Program {
     /// The only way to make one, so verification cannot be skipped.
     pub(crate) fn from_value(value: Value) -> Result<Self, Invalid> {
-        let forms = Arc::new(verify::verify(value)?);
-        Ok(Self { forms, timeline: Timeline { fps: Self::DEFAULT_FPS }, meta: Arc::default(), source: None })
+        Ok(Self { forms: Arc::new(verify::verify(value)?), meta: Arc::default(), source: None })
     }
 
     pub(crate) fn verify(forms: Forms) -> Result<Self, Invalid> {
         Self::from_value(forms.to_value())
     }
 
-    /// Another version of this program, with the same rate and credit. The source would no longer match, so it is dropped.
+    /// Another version of this program, with the same credit. The source would no longer match, so it is dropped.
     pub(crate) fn with_forms(&self, forms: Forms) -> Result<Self, Invalid> {
-        Ok(Self { timeline: self.timeline.clone(), meta: self.meta.clone(), ..Self::verify(forms)? })
+        Ok(Self { meta: self.meta.clone(), ..Self::verify(forms)? })
     }
 
     pub(crate) fn with_meta(self, meta: Meta) -> Self {

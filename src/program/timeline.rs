@@ -1,5 +1,7 @@
 //! How a program's time passes.
 
+use std::sync::Arc;
+
 use super::declare::form;
 use super::{Invalid, Program};
 use crate::limits::FPS;
@@ -18,28 +20,22 @@ impl Program {
 
     /// How many draws a second it is meant to make. A simulation runs at its author's speed only at this rate.
     pub fn fps(&self) -> f64 {
-        self.timeline.fps
+        self.forms.timeline.fps
     }
 
     /// This program with another rate, which must be within [`FPS`].
     pub fn with_fps(&self, fps: f64) -> Result<Self, Invalid> {
+        self.clone().into_fps(fps)
+    }
+
+    /// As [`Self::with_fps`], with no copy of the forms. The source stays, since `unpack` writes the new rate into it.
+    pub(crate) fn into_fps(mut self, fps: f64) -> Result<Self, Invalid> {
         if !FPS.contains(&fps) {
             let (least, most) = FPS.into_inner();
-            return Err(Invalid::whole(format!(
-                "the rate must be from {least} to {most} draws a second, but it is {fps}"
-            )));
+            let message = format!("the rate must be from {least} to {most} draws a second, but it is {fps}");
+            return Err(Invalid::whole(message));
         }
-        // The source stays, since `unpack` writes the new rate into it.
-        Ok(self.clone().with_timeline(Timeline { fps }))
-    }
-
-    /// `timeline` must be within its ranges, as one that the compiler has read is.
-    pub(crate) fn with_timeline(self, timeline: Timeline) -> Self {
-        Self { timeline, ..self }
-    }
-
-    #[cfg(feature = "compiler")]
-    pub(crate) fn timeline(&self) -> &Timeline {
-        &self.timeline
+        Arc::make_mut(&mut self.forms).timeline.fps = fps;
+        Ok(self)
     }
 }

@@ -18,12 +18,12 @@ pub fn reconcile(program: &Program, unpacked: &mut Unpacked) -> Result<(), Unpac
         compiled.map(|(program, _)| program)
     };
     let mut compiled = build(&unpacked.document).ok_or(UnpackWarning::HasErrors)?;
-    let restated = settings::restate(&unpacked.document, &compiled, program);
+    let restated = settings::restate(&unpacked.document, compiled.forms(), program.forms());
     if restated != unpacked.document {
         compiled = build(&restated).ok_or(UnpackWarning::OtherProgram)?;
         unpacked.document = restated;
     }
-    if *compiled.forms() != with_plain_blobs(program.forms()) || compiled.timeline() != program.timeline() {
+    if *compiled.forms() != with_plain_blobs(program.forms()) {
         return Err(UnpackWarning::OtherProgram);
     }
     if compiled.meta() != program.meta() {

@@ -7,13 +7,13 @@ use super::queries::{head, name};
 use super::repeats;
 use crate::compile::unroll;
 use crate::decompile::{excerpt, print_value};
-use crate::program::{Forms, Program, Setting, Timeline};
+use crate::program::{Forms, Setting, Timeline};
 use crate::sjon::{self, Node};
 
 /// `document`, which compiles to `stated`, changed so that it has the settings and the rate of `wanted`.
-pub fn restate(document: &str, stated: &Program, wanted: &Program) -> String {
-    let document = with_settings(document, &stated.forms().settings, wanted.forms());
-    if stated.timeline() == wanted.timeline() { document } else { with_timeline(&document, wanted) }
+pub fn restate(document: &str, stated: &Forms, wanted: &Forms) -> String {
+    let document = with_settings(document, &stated.settings, wanted);
+    if stated.timeline == wanted.timeline { document } else { with_timeline(&document, wanted) }
 }
 
 /// What becomes of a `uniform` form. Setting a control changes it where it is. Any other uniform is removed, and
@@ -76,9 +76,9 @@ fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
     document
 }
 
-fn with_timeline(document: &str, program: &Program) -> String {
+fn with_timeline(document: &str, forms: &Forms) -> String {
     let mut document = repeats::write_out(document, |_, copy| head(copy) == "timeline");
-    let wanted = excerpt::<Timeline>("timeline", program.timeline(), program.forms());
+    let wanted = excerpt::<Timeline>("timeline", &forms.timeline, forms);
     match forms_called("timeline", &document).first() {
         Some(form) => document = replace(&document, vec![restate_key(form, "fps", wanted)]),
         None => append(&mut document, wanted),

@@ -9,7 +9,7 @@ const STILL: &str = "-t 1 --fps 5";
 #[test]
 fn each_version_1_file_draws_its_poster_and_unpacks_to_a_document_that_does() {
     let files = files("fixtures/v1", "png");
-    assert_eq!(files.len(), 66, "a frozen file has gone");
+    assert_eq!(files.len(), 67, "a frozen file has gone");
     for path in files {
         let sandbox = Sandbox::new();
         sandbox.write("frozen.png", std::fs::read(&path).unwrap()).ok("unpack frozen.png -o again.sjon");
@@ -30,5 +30,13 @@ fn each_version_1_file_draws_its_poster_and_unpacks_to_a_document_that_does() {
                 "{path:?} as {input}: {differing} pixels differ"
             );
         }
+    }
+}
+
+#[test]
+fn a_rate_is_read_from_its_chunk_or_from_the_bytecode() {
+    for name in ["rate.png", "timeline.png"] {
+        let path = files("fixtures/v1", "png").into_iter().find(|path| path.ends_with(name)).unwrap();
+        assert_eq!(pngine::Program::from_png(&std::fs::read(path).unwrap()).unwrap().fps(), 5.0, "{name}");
     }
 }

@@ -9,7 +9,7 @@ use super::messages::place::Place;
 use super::messages::sources::Sources;
 use super::read::analysis::Analysis;
 use crate::diagnostic::{Cause, Diagnostic, ErrorCode};
-use crate::program::{Data, FormId, Forms, Id, Invalid, Meta, Shader, Timeline};
+use crate::program::{Data, FormId, Forms, Id, Invalid, Meta, Shader};
 
 /// Where a form came from.
 pub struct Origin<'a> {
@@ -27,7 +27,6 @@ pub struct Document<'a> {
     pub shapes: HashMap<Id<Data>, VertexShape>,
     pub sources: Sources,
     pub meta: Meta,
-    pub timeline: Timeline,
 }
 
 impl<'a> Document<'a> {

@@ -13,7 +13,7 @@ use crate::compile::read::top::Top;
 use crate::compile::surface::Head;
 use crate::diagnostic::ErrorCode;
 use crate::program::schema::{Schema, Spelling};
-use crate::program::{FormId, Kind, Meta, Setting, Timeline};
+use crate::program::{FormId, Kind, Meta, Setting};
 
 /// Numbers and names every form, then reads each after those that it may refer to.
 pub fn lower<'a>(
@@ -58,13 +58,14 @@ pub fn lower<'a>(
         reader.log.extend(images::keep_precision(&mut forms, &mut reader.assets, place).err());
     }
     let mut settings = Vec::new();
-    let mut timeline = Timeline::blank();
     let mut meta = Meta::default();
     reader.log.set_default_code(ErrorCode::InvalidValue);
     for &Top { head, at } in written.iter().chain(generated) {
         match head {
             Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
-            Head::Timeline => timeline = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
+            Head::Timeline => {
+                forms.timeline = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank)
+            }
             Head::Limits => {
                 forms.limits = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank);
                 reader.log.extend(
@@ -89,5 +90,5 @@ pub fn lower<'a>(
     if reader.log.failures() == 0 {
         images::raise_texture_limit(&mut forms);
     }
-    (Document { forms, origins, shaders, shapes, sources: Sources::default(), timeline, meta }, settings)
+    (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)
 }

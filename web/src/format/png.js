@@ -1,7 +1,7 @@
 // A PNG as a list of chunks, and the program's chunks among them.
 
 import { damaged, fail } from "../errors.js";
-import { DEFAULT_FPS, LEAST_FPS, MOST_FPS } from "./constants.js";
+import { LEAST_FPS, MOST_FPS } from "./constants.js";
 
 /** @import { Bytes } from "./schema.js" */
 
@@ -51,12 +51,12 @@ export const readChunks = (file) => {
 const intactData = ({ checked, crc, data }) => (crc32(checked) === crc ? data : damaged("a checksum is wrong"));
 
 /**
- * The draws a second, which a `pnGr` chunk gives if they are not the default.
+ * The draws a second that its `pnGr` chunk gives, if it has one.
  * @param {Bytes} file
  */
 export const rateOf = (file) => {
   const chunk = readChunks(file).find(({ type }) => type === "pnGr");
-  if (!chunk) return DEFAULT_FPS;
+  if (!chunk) return undefined;
   const data = intactData(chunk);
   const fps = data.length === 8 ? new DataView(data.buffer, data.byteOffset).getFloat64(0, true) : NaN;
   return fps >= LEAST_FPS && fps <= MOST_FPS ? fps : damaged("its rate cannot be read");

@@ -70,7 +70,7 @@ const unpackBlob = ({ stride, order, bytes }, spend) => {
  */
 export const openProgram = async (file) => {
   const forms = decode(await inflatePayload(programChunk(file)), readForms);
-  const fps = rateOf(file);
+  const fps = rateOf(file) ?? forms.timeline.fps;
 
   const spendBytes = budget(PAYLOAD_BYTES, "bytes of data");
   const blobs = forms.blobs.map((blob) => unpackBlob(blob, spendBytes));

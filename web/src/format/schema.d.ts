@@ -985,6 +985,10 @@ export interface Track {
   tail: number;
 }
 
+export interface Timeline {
+  fps: number;
+}
+
 export interface Forms {
   canvas: Canvas;
   limits: Limits;
@@ -1012,6 +1016,7 @@ export interface Forms {
   blobs: Blob[];
   sequences: Sequence[];
   tracks: Track[];
+  timeline: Timeline;
 }
 
 export interface PngineInputs {

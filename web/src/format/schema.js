@@ -112,7 +112,7 @@ const readStep = choice("render-pass compute-pass queue sequence",
   id("queues"),
   id("sequences"));
 
-export const readForms = form("canvas limits uniforms settings shaders data images wasmCalls buffers textures views samplers querySets groupLayouts pipelineLayouts renderPipelines computePipelines groups bundles queues computePasses renderPasses frames blobs sequences tracks",
+export const readForms = form("canvas limits uniforms settings shaders data images wasmCalls buffers textures views samplers querySets groupLayouts pipelineLayouts renderPipelines computePipelines groups bundles queues computePasses renderPasses frames blobs sequences tracks timeline",
   withDefault(form("alphaMode",
     withDefault(choice("opaque premultiplied")))),
   withDefault(form("maxTextureDimension1d maxTextureDimension2d maxTextureDimension3d maxTextureArrayLayers maxBindGroups maxBindGroupsPlusVertexBuffers maxBindingsPerBindGroup maxDynamicUniformBuffersPerPipelineLayout maxDynamicStorageBuffersPerPipelineLayout maxSampledTexturesPerShaderStage maxSamplersPerShaderStage maxStorageBuffersPerShaderStage maxStorageBuffersInVertexStage maxStorageBuffersInFragmentStage maxStorageTexturesPerShaderStage maxStorageTexturesInVertexStage maxStorageTexturesInFragmentStage maxImmediateSize maxUniformBuffersPerShaderStage maxUniformBufferBindingSize maxStorageBufferBindingSize minUniformBufferOffsetAlignment minStorageBufferOffsetAlignment maxVertexBuffers maxBufferSize maxVertexAttributes maxVertexBufferArrayStride maxInterStageShaderVariables maxColorAttachments maxColorAttachmentBytesPerSample maxComputeWorkgroupStorageSize maxComputeInvocationsPerWorkgroup maxComputeWorkgroupSizeX maxComputeWorkgroupSizeY maxComputeWorkgroupSizeZ maxComputeWorkgroupsPerDimension",
@@ -526,4 +526,6 @@ export const readForms = form("canvas limits uniforms settings shaders data imag
     withDefault(bool, 1),
     withDefault(f32, 0, 0, 128, 63),
     withDefault(u32),
-    withDefault(u32)))));
+    withDefault(u32)))),
+  withDefault(form("fps",
+    withDefault(f64, 0, 0, 0, 0, 0, 0, 78, 64))));

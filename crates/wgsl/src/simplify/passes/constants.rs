@@ -6,7 +6,7 @@
 use super::tables::is_table;
 use crate::check::{Materialized, Phase};
 use crate::simplify::code::{Code, code};
-use crate::simplify::{Pass, Rewriter, Unit};
+use crate::simplify::{Pass, Rewriter, Target, Unit};
 use crate::syntax::{Declaration, DeclarationKind, ExpressionId, ExpressionKind, ItemKind};
 use crate::types::Type;
 use crate::value::Value;
@@ -18,6 +18,10 @@ impl Pass for Constants {
         write_values(unit, out);
         remove_declarations(unit, out);
     }
+
+    fn predeclared_names(&self, target: Target) -> &'static [&'static str] {
+        if target.is_check() { &["select"] } else { &[] }
+    }
 }
 
 fn write_values(unit: &Unit, out: &mut Rewriter) {
@@ -28,7 +32,7 @@ fn write_values(unit: &Unit, out: &mut Rewriter) {
         if unit.target.is_check() && may_wait_for_runtime && matches!(ty, Type::Numbers(..)) {
             find_unevaluated(unit, *expression, out, &mut conditions);
         }
-        replace(*expression, ty, value, &conditions, out);
+        replace(unit, *expression, ty, value, &conditions, out);
     }
 }
 
@@ -49,7 +53,14 @@ fn remove_declarations(unit: &Unit, out: &mut Rewriter) {
 }
 
 /// Replaces an expression by its value, in a way that still mentions some `conditions` without depending on them.
-fn replace(id: ExpressionId, ty: &Type, value: &Value, conditions: &[ExpressionId], out: &mut Rewriter) {
+fn replace(
+    unit: &Unit,
+    id: ExpressionId,
+    ty: &Type,
+    value: &Value,
+    conditions: &[ExpressionId],
+    out: &mut Rewriter,
+) {
     let mut literal = out.spell_value(id, ty, value);
     if literal.starts_with('-') {
         literal = format!("({literal})");
@@ -57,10 +68,14 @@ fn replace(id: ExpressionId, ty: &Type, value: &Value, conditions: &[ExpressionI
     if conditions.is_empty() {
         return out.edits.replace(id, literal);
     }
-    // A call to `select` would do, but an override or a bound variable may hide that name and cannot be renamed.
-    let mut choice = Code::from(format!("array({literal},{literal})[u32(false"));
+    // An override or a bound variable may hide `select`, and cannot be renamed.
+    let (start, end) = match unit.tree.item("select") {
+        None => (format!("select({literal},{literal},false"), ")"),
+        Some(_) => (format!("array({literal},{literal})[u32(false"), ")]"),
+    };
+    let mut choice = Code::from(start);
     conditions.iter().for_each(|&condition| choice.push(code!["|(", condition, ")"]));
-    choice.push(")]");
+    choice.push(end);
     out.edits.replace(id, choice);
 }
 
@@ -74,7 +89,7 @@ fn find_unevaluated(unit: &Unit, id: ExpressionId, out: &mut Rewriter, found: &m
                 let mut inner = Vec::new();
                 find_unevaluated(unit, right, out, &mut inner);
                 if !inner.is_empty() {
-                    replace(right, &Type::BOOL, value, &inner, out);
+                    replace(unit, right, &Type::BOOL, value, &inner, out);
                     found.push(right);
                 }
             } else if unit[right].phase == Phase::Runtime {
@@ -114,18 +129,31 @@ mod tests {
         assert_check(
             Constants,
             code,
-            "const A = 0; fn f(b: bool) { if array(false, false)[u32(false | (b))] {} }",
+            "const A = 0; fn f(b: bool) { if select(false, false, false | (b)) {} }",
         );
     }
 
     #[test]
-    fn the_text_for_checks_needs_no_function_that_a_declaration_could_hide() {
+    fn a_name_that_would_hide_select_is_changed_in_the_text_for_checks() {
         let code = "fn f(select: bool) { if false && select {} }";
         assert_module(Constants, code, "fn f(select: bool) { if false {} }");
         assert_check(
             Constants,
             code,
-            "fn f(select: bool) { if array(false, false)[u32(false | (select))] {} }",
+            "fn f(pn0_select: bool) { if select(false, false, false | (pn0_select)) {} }",
         );
+    }
+
+    #[test]
+    fn the_text_for_checks_calls_nothing_that_an_override_hides() {
+        let (by_call, by_index) =
+            ("select(false, false, false | (b))", "array(false, false)[u32(false | (b))]");
+        for (name, choice) in [("select", by_index), ("array", by_call), ("u32", by_call)] {
+            assert_check(
+                Constants,
+                &format!("override {name}: f32; fn f(b: bool) {{ if false && b {{}} }}"),
+                &format!("override {name}: f32; fn f(b: bool) {{ if {choice} {{}} }}"),
+            );
+        }
     }
 }
