@@ -21,6 +21,7 @@ const record = (name, expression, ...options) => {
 /** A document that shows the texture of that file. */
 const showing = (name) =>
   `(audio :name song :file "${name}" :smoothing 0) ${shader("return textureLoad(song, vec2u(at.xy), 0);")}`;
+const NEEDS_DEVICE = { skip: IS_FIREFOX && "Firefox starts no audio context on a machine that has no sound device" };
 const AFTER_A_SECOND = { width: 512, height: 2, last: 1, fps: 1 };
 const row = ({ data }, y) => Array.from({ length: 512 }, (_, x) => data[(y * 512 + x) * 4]);
 const SWEEP = "0.4*sin(2*PI*(200+300*t)*t)";
@@ -114,8 +115,7 @@ describe("sound", () => {
     });
   }
 
-  // Firefox starts no context on a machine that has no sound device.
-  it("waits for its button, and then plays blocks end to end", { skip: IS_FIREFOX }, async (test) => {
+  it("waits for its button, and then plays blocks end to end", NEEDS_DEVICE, async (test) => {
     const tag = `<pngine-player id="art" src="${session.serve(await pack(TONE))}" style="width:200px">`;
     const page = await open(test, tag, { prepare: listen });
     const button = await soundButton(page);
@@ -240,7 +240,7 @@ describe("the sound button", async () => {
     await hear(page);
   });
 
-  it("shows that the browser has stopped the sound, and brings it back", { skip: IS_FIREFOX }, async (test) => {
+  it("shows that the browser has stopped the sound, and brings it back", NEEDS_DEVICE, async (test) => {
     const page = await open(test, tag(tone), { prepare: listen });
     await press(page);
     await hear(page);
@@ -294,7 +294,7 @@ describe("the sound button", async () => {
     }`);
   };
 
-  it("gives unbroken sound from a GPU that answers late", { skip: IS_FIREFOX }, async (test) => {
+  it("gives unbroken sound from a GPU that answers late", NEEDS_DEVICE, async (test) => {
     const page = await open(test, tag(tone), { prepare: slowGpu(() => 0.6) });
     await press(page);
     await page.waitForFunction(() => {
@@ -304,7 +304,7 @@ describe("the sound button", async () => {
     await shows(page, true);
   });
 
-  it("goes off, and says why, on a GPU that cannot keep up", { skip: IS_FIREFOX }, async (test) => {
+  it("goes off, and says why, on a GPU that cannot keep up", NEEDS_DEVICE, async (test) => {
     const page = await open(test, tag(tone), { prepare: slowGpu((seconds) => seconds * 1.2 + 1) });
     await press(page);
     await shows(page, true);
