@@ -38,6 +38,8 @@ mod images;
 pub mod import;
 pub mod limits;
 #[cfg(feature = "compiler")]
+mod link;
+#[cfg(feature = "compiler")]
 mod mesh;
 #[cfg(feature = "compiler")]
 mod minify;
@@ -120,6 +122,13 @@ pub mod packed {
 /// author offers to viewers, each with a range and a [`Widget`](uniforms::Widget).
 pub mod uniforms {
     pub use crate::program::{Control, Moved, Settable, UnknownUniform, Widget};
+}
+
+/// The pictures that a host can replace in a running program.
+///
+/// [`Program::inputs`] lists them, and [`Engine::set_input`] gives one a texture of the host's.
+pub mod pictures {
+    pub use crate::program::InputPicture;
 }
 
 /// What the parser's fuzz target needs.

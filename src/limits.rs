@@ -112,6 +112,11 @@ pub const FRAME_COMMANDS: u64 = 2_000_000;
 /// The default budget for all buffers and textures, in bytes.
 pub const GPU_MEMORY: u64 = 2048 * MIB as u64;
 
+/// Layers in a program, with those inside other layers.
+pub const LAYERS: usize = 64;
+/// Levels of layers inside layers.
+pub const LAYER_DEPTH: usize = 8;
+
 /// Sounds in a program.
 pub const TRACKS: usize = 16;
 /// Samples in one sound, at 44,100 a second: four hours.
@@ -127,7 +132,7 @@ pub const CONTROLS: usize = 256;
 pub const CONTROL_NUMBERS: usize = 64;
 /// Options in one `choice` control.
 pub const CONTROL_OPTIONS: usize = 256;
-/// Bytes in a control's label, or in one of its options.
+/// Bytes in the label of a control or an input, or in one of a control's options.
 pub const LABEL_BYTES: usize = 255;
 
 /// Bytes of memory for all of a program's WASM instances together.

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use pngine_wgsl::tokens::tokenize;
 
 use crate::check::Target;
+use crate::link::Unlinked;
 use crate::program::*;
 use crate::wgsl::{self, Keep};
 use crate::workers;
@@ -13,7 +14,7 @@ use crate::workers;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Minified {
-    /// It draws the same pictures, and its settable uniforms and `map-read` buffers keep their names.
+    /// It draws the same pictures, and its settable uniforms, inputs, layers and `map-read` buffers keep their names.
     pub program: Program,
     /// Why any shader had to be kept as it was written.
     pub warnings: Vec<String>,
@@ -49,28 +50,51 @@ impl Program {
     }
 
     fn minify_keeping(&self, target: &Target, statements: bool) -> Minified {
-        let mut forms = prune(self.forms());
-        let mut warnings = workers::deep(|| shrink_shaders(&mut forms, statements));
-        for id in forms.ids() {
-            if id.kind != Kind::Buffer || !forms.buffers[id.typed()].usage.has(BufferUsage::MapRead) {
-                forms.name_mut(id).clear();
-            }
-        }
+        let mut warnings = Vec::new();
         let checked = self
-            .with_forms(forms)
+            .shrunk(statements, &mut warnings)
             .and_then(|small| small.check(target).into_iter().next().map_or(Ok(small), Err));
         let program = checked.unwrap_or_else(|error| {
             warnings.push(format!("the program is kept as it is written, since minifying broke it: {error}"));
-            self.clone().with_source_chunk(None)
+            self.clone().without_source()
         });
         Minified { program, warnings }
     }
+
+    /// Shrinks the program's own forms and each of its pieces separately, and links them again.
+    fn shrunk(&self, statements: bool, warnings: &mut Vec<String>) -> Result<Self, Invalid> {
+        let Unlinked { own, mut pieces, mut overrides } = self.unlink()?;
+        let mut forms = prune(own.forms());
+        warnings.extend(workers::deep(|| shrink_shaders(&mut forms, statements)));
+        let named: HashSet<_> = names_to_keep(&forms).collect();
+        forms.ids().filter(|id| !named.contains(id)).for_each(|id| forms.name_mut(id).clear());
+
+        for (layer, piece) in forms.layers.iter().zip(&mut pieces) {
+            for feed in &layer.feeds {
+                *piece = piece.without_input_default(&feed.input)?;
+            }
+            *piece = piece.shrunk(statements, warnings)?;
+        }
+        overrides.retain(|setting| {
+            let inner = forms.layer_of_uniform(&setting.name);
+            inner.is_some_and(|(layer, name)| pieces[layer.index()].forms().find_uniform(name).is_some())
+        });
+        Unlinked { own: own.with_forms(forms)?, pieces, overrides }.link()
+    }
+}
+
+/// The forms that a host or another piece finds by name.
+fn names_to_keep(forms: &Forms) -> impl Iterator<Item = FormId> {
+    let readable = forms.buffers.ids().filter(|id| forms[*id].usage.has(BufferUsage::MapRead));
+    let layers = forms.layers.entries().flat_map(|(id, layer)| [id.into(), layer.picture.into()]);
+    readable.map(FormId::from).chain(forms.inputs().map(FormId::from)).chain(layers)
 }
 
 /// `forms` without what the first frame does not reach, unless `unpack` would then give another program.
 fn prune(forms: &Forms) -> Forms {
     let first_frame = forms.frames.ids().take(1).map(FormId::from);
-    let reached = forms.reached(first_frame.chain(forms.tracks.ids().map(FormId::from)));
+    let others = forms.tracks.ids().map(FormId::from).chain(forms.layers.ids().map(FormId::from));
+    let reached = forms.reached(first_frame.chain(others).chain(forms.inputs().map(FormId::from)));
     let mut pruned = forms.retain(|id| reached.contains(&id));
     drop_overwritten_uniforms(&mut pruned);
     if has_undeclared_setting(&pruned) { forms.clone() } else { pruned }

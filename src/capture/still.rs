@@ -7,6 +7,7 @@ use oxipng::{BitDepth, ColorType, Deflater, Options, RawImage};
 
 use super::pixels::{Channels, Layout};
 use super::{bands, png};
+use crate::container::blank;
 use crate::program::Size;
 
 /// Up to this many pixels, one core compresses a picture quickly enough.
@@ -65,13 +66,4 @@ fn in_bands(image: &RgbaImage, level: u8) -> Vec<u8> {
     let mut pixels = Vec::with_capacity(layout.bytes());
     image.pixels().for_each(|pixel| pixels.extend_from_slice(&pixel.0[..channels.count()]));
     png::still(&png::header(layout), &bands::compress(layout, &pixels, level.into()))
-}
-
-/// The smallest PNG there is: one black pixel, in 67 bytes.
-pub fn blank() -> Vec<u8> {
-    /// 1x1, and one bit of grey.
-    const HEADER: [u8; 13] = [0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 0];
-    /// Two zeros, a filter and a pixel, in deflate's fixed codes. libdeflate would store them, which is longer.
-    const STREAM: [u8; 10] = [0x78, 0x01, 0x63, 0x60, 0x00, 0x00, 0x00, 0x02, 0x00, 0x01];
-    png::still(&HEADER, &STREAM)
 }

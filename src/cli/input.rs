@@ -60,7 +60,7 @@ impl Loaded {
 
     /// The program without its source, and without the metadata and unused files that earlier releases packed.
     pub fn scrubbed(&self) -> Program {
-        let program = self.program.clone().with_source_chunk(None);
+        let program = self.program.clone().without_source();
         if self.source.is_some() { program } else { scrubbed(program) }
     }
 

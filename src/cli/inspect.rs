@@ -10,12 +10,15 @@ use super::input::{Input, Loaded};
 use super::terminal;
 use crate::container::{VERSION, encoded_size};
 use crate::program::schema::{Choice, Schema};
-use crate::program::{Control, Extent, FormId, Forms, Kind, SAMPLE_RATE, Sequence, Settable, Size, Widget};
+use crate::program::{
+    Control, Extent, FormId, Forms, Id, InputPicture, Kind, Layer, Meta, SAMPLE_RATE, Sequence, Settable,
+    Size, Widget,
+};
 use crate::text::printable;
 use crate::webgpu::feature_name;
 use crate::{Png, Target};
 
-/// Show what a packed PNG or a document holds: chunks, sizes, resources, steps, uniforms and controls
+/// Show what a packed PNG or a document holds: chunks, sizes, resources, steps, inputs, layers and controls
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -52,6 +55,20 @@ struct Summary {
     frames: Vec<Steps>,
     uniforms: Vec<Settable>,
     controls: Vec<Control>,
+    inputs: Vec<InputPicture>,
+    layers: Vec<LayerRow>,
+}
+
+/// A layer, with its credit.
+#[derive(Serialize)]
+struct LayerRow {
+    name: String,
+    during: Option<[f64; 2]>,
+    title: String,
+    author: String,
+    license: String,
+    url: String,
+    description: String,
 }
 
 #[derive(Serialize)]
@@ -90,7 +107,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         steps: frame.steps().map(|step| item(step.into())).collect(),
     });
     let is_resource = |id: &FormId| {
-        !matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Sequence | Kind::Frame)
+        !matches!(
+            id.kind,
+            Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Sequence | Kind::Frame | Kind::Layer
+        )
     };
     let summary = Summary {
         bytes: input.bytes.len(),
@@ -108,6 +128,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         frames: frames.collect(),
         uniforms: program.uniforms(),
         controls: program.controls(),
+        inputs: program.inputs(),
+        layers: forms.layers.ids().map(|id| layer(forms, id)).collect(),
     };
     if args.json {
         terminal::print_json(&summary)
@@ -153,14 +175,33 @@ fn parts(forms: &Forms) -> Vec<SizeRow> {
     parts
 }
 
+/// The name of a form, after those of the layers that it lies in.
 fn name(forms: &Forms, id: FormId) -> String {
-    match forms.name(id) {
+    let own = match forms.name(id) {
         "" => format!("#{}", id.index),
         name => name.escape_debug().to_string(),
+    };
+    match forms.layer_of(id) {
+        Some(layer) => format!("{}.{own}", name(forms, layer.into())),
+        None => own,
+    }
+}
+
+fn layer(forms: &Forms, id: Id<Layer>) -> LayerRow {
+    let Meta { title, author, license, url, description } = forms[id].meta.clone();
+    LayerRow {
+        name: name(forms, id.into()),
+        during: forms[id].during,
+        title,
+        author,
+        license,
+        url,
+        description,
     }
 }
 
 fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
+    let canvas = forms.canvas_of(id, canvas);
     let pool = |pool| if pool > 1 { format!(", pool of {pool}") } else { String::new() };
     let detail = match id.kind {
         Kind::Shader => format!("{} bytes", forms.shaders[id.typed()].code.len()),
@@ -231,7 +272,30 @@ impl Display for Summary {
             "uniforms that the frame writes",
             &Vec::from_iter(written.chunks(6).map(|row| row.join(" "))),
         )?;
-        section(f, "controls", &self.controls)
+        section(f, "controls", &self.controls)?;
+        section(f, "inputs", &self.inputs)?;
+        section(f, "layers", &self.layers)
+    }
+}
+
+impl Display for InputPicture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:<18} ", self.name.escape_debug().to_string())?;
+        if self.label != self.name {
+            write!(f, "labelled {:?}", self.label)?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for LayerRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let during = self.during.map(|[start, end]| format!("from {start} to {end} s"));
+        let credit =
+            [("", &self.title), ("by ", &self.author), ("licence ", &self.license), ("from ", &self.url)];
+        let stated =
+            credit.iter().filter(|(_, text)| !text.is_empty()).map(|(lead, text)| format!("{lead}{text:?}"));
+        write!(f, "{:<18} {}", self.name, Vec::from_iter(stated.chain(during)).join(", "))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The compiler's entry points, which run the stages and then wgpu's checks.
 
 use super::assets::cache::Cache;
-use super::finish::provenance::Source;
+use super::assets::source::Source;
 use super::messages::report::Report;
 use super::stages;
 use crate::check::{Checker, Target};

@@ -66,7 +66,6 @@ fn strike_value(ty: Type, value: &Value, missing: &mut BTreeSet<String>) {
 const NEVER_STORED: &[&str] = &[
     "Blob.name",
     "Forms.timeline",
-    "Timeline.fps",
     "AddressMode clamp-to-edge",
     "AlphaMode opaque",
     "BlendOperation add",

@@ -28,9 +28,9 @@ pub mod surface;
 
 pub use self::assets::cache::Cache;
 pub use self::assets::language::Language;
+pub use self::assets::source::Source;
 pub use self::compiler::{Compiled, Compiler, compile};
 pub use self::expr::{FunctionDoc, function_doc, functions};
-pub use self::finish::provenance::Source;
 #[cfg(feature = "cli")]
 pub use self::finish::tidy::scrubbed;
 pub use self::messages::report::{Fix, Location, Message, Report};

@@ -2,9 +2,10 @@
 
 use super::assets::Assets;
 use super::assets::cache::Cache;
-use super::derive::{filtering, state, uniforms};
-use super::finish::provenance::{self, Source};
-use super::finish::tidy;
+use super::assets::pieces::{Nesting, Openers, Outcome};
+use super::derive::{filtering, layers, state, uniforms};
+use super::document::Document;
+use super::finish::{provenance, tidy};
 use super::lower::{self, data};
 use super::messages::log::Log;
 use super::messages::report::Report;
@@ -19,8 +20,9 @@ use super::surface::Head;
 use super::{repeat, rules};
 use crate::diagnostic::ErrorCode;
 use crate::files::Files;
+use crate::link::Unlinked;
 use crate::program::schema::Spelling;
-use crate::program::{FormId, Invalid, Program, budget};
+use crate::program::{FormId, Invalid, Program, Setting, budget};
 
 /// Compiles a document. `check` runs last, on the finished program, and its errors are reported at their forms.
 ///
@@ -31,14 +33,33 @@ pub fn run(
     files: &dyn Files,
     cache: &mut Cache,
     check: impl FnOnce(&Program) -> Vec<Invalid>,
-) -> (Option<(Program, Source)>, Report) {
+) -> Outcome {
+    let openers = Openers {
+        // A layer is checked as a part of the whole program.
+        compile: |name, source, files, cache, nesting| {
+            run_nested(name, source, files, cache, nesting, |_| Vec::new())
+        },
+        scrub: tidy::scrubbed_layer,
+    };
+    run_nested(name, source, files, cache, &mut Nesting::new(openers), check)
+}
+
+/// As [`run`], for a document that may be a layer of another.
+fn run_nested(
+    name: &str,
+    source: &[u8],
+    files: &dyn Files,
+    cache: &mut Cache,
+    nesting: &mut Nesting,
+    check: impl FnOnce(&Program) -> Vec<Invalid>,
+) -> Outcome {
     let mut sources = Sources::default();
     let mut names = Names::default();
     let mut log = Log::default();
     let bare = bare::document(name);
     let nodes = parse(name, source, bare.as_ref(), &mut sources, &mut log);
     let constants = constants(&nodes, &mut names, &mut log);
-    let mut assets = Assets::new(files, sources, cache);
+    let mut assets = Assets::new(files, sources, cache, nesting);
     if bare.is_some() {
         assets.name_own_text(name);
     }
@@ -57,9 +78,10 @@ pub fn run(
     reader.read_snippets(&written);
     let mut expansion = sugar::expand(&written, &mut reader);
     let shaders = std::mem::take(&mut expansion.shaders);
+    let pieces = std::mem::take(&mut expansion.pieces);
     let written = expansion.amended(&written);
     let generated = top::classify(&expansion.nodes, &mut reader.names, &mut reader.log);
-    let (mut document, settings) = lower::lower(&written, &generated, shaders, &mut reader);
+    let (mut document, mut settings) = lower::lower(&written, &generated, shaders, pieces, &mut reader);
     let Reader { mut log, constants, assets, snippets, .. } = reader;
     let texts = provenance::used_texts(&assets, &snippets);
     document.forms.blobs = assets.blobs;
@@ -67,9 +89,14 @@ pub fn run(
 
     rules::check(&mut document, &mut log);
     let mut program = None;
+    let mut overrides = Vec::new();
     if log.failures() == 0 {
         log.set_default_code(ErrorCode::Uniform);
+        overrides = layers::overrides(&document, &mut settings, &mut log);
         uniforms::resolve(&mut document, settings, &mut log);
+        layers::check(&document, &mut log);
+        log.set_default_code(ErrorCode::Step);
+        layers::schedule(&mut document, &mut log);
     }
     if log.failures() == 0 {
         // The analyses take time in proportion to what the budgets count.
@@ -82,20 +109,36 @@ pub fn run(
             data::forget_elements(&mut document.forms);
             Program::verify(document.forms.retain(|_| true))
         });
-        let errors = match &verified {
-            Ok(verified) => check(verified),
-            Err(invalid) => vec![invalid.clone()],
-        };
-        if let Ok(verified) = verified
-            && errors.is_empty()
-        {
-            let is_generated = |id: FormId| document.at(id).is_some_and(|at| at.is_generated());
-            let ordered = tidy::with_generated_data_last(verified, is_generated);
-            program = Some(tidy::without_unused(ordered).with_meta(document.meta.clone()));
-        }
         log.set_default_code(ErrorCode::Program);
-        log.extend(errors.into_iter().map(|invalid| document.to_diagnostic(invalid)));
+        match verified
+            .map_err(|invalid| vec![invalid])
+            .and_then(|own| finish(&document, own, overrides, check))
+        {
+            Ok(finished) => program = Some(finished),
+            Err(errors) => log.extend(errors.into_iter().map(|invalid| document.to_diagnostic(invalid))),
+        }
     }
-    let compiled = program.map(|program| (program, Source::new(name, &document, texts)));
+    let compiled = program.map(|program| (program, provenance::source(name, &document, texts)));
     (compiled, Report::new(copies.restore(log.into_diagnostics()), document.sources))
+}
+
+/// Links the document's `own` program with its pieces, checks the whole, and tidies it.
+fn finish(
+    document: &Document<'_>,
+    own: Program,
+    overrides: Vec<Setting>,
+    check: impl FnOnce(&Program) -> Vec<Invalid>,
+) -> Result<Program, Vec<Invalid>> {
+    let pieces = document.pieces.iter().map(|piece| piece.program.clone()).collect();
+    let parts = Unlinked { own, pieces, overrides };
+    // Errors name forms by their ids, which tidying changes.
+    let linked = parts.link().map_err(|invalid| vec![invalid])?;
+    let errors = check(&linked);
+    if !errors.is_empty() {
+        return Err(errors.into_iter().map(|invalid| linked.forms().blame_own_form(invalid)).collect());
+    }
+    let is_generated = |id: FormId| document.at(id).is_some_and(|at| at.is_generated());
+    let own = tidy::without_unused(tidy::with_generated_data_last(parts.own, is_generated));
+    let tidied = Unlinked { own: own.with_meta(document.meta.clone()), ..parts };
+    tidied.link().map_err(|invalid| vec![invalid])
 }

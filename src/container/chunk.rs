@@ -9,6 +9,8 @@ pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 pub const PROGRAM: [u8; 4] = *b"pnGp";
 /// Ancillary, private and safe to copy, as the program is.
 pub const SOURCE: [u8; 4] = *b"pnGs";
+/// The source of one layer. Ancillary, private and safe to copy.
+pub const LAYER_SOURCE: [u8; 4] = *b"pnGl";
 /// The draws a second, if they are not the default. Ancillary, private and safe to copy.
 pub const RATE: [u8; 4] = *b"pnGr";
 /// The chunk in which the original pngine stores its programs.

@@ -7,6 +7,7 @@ mod credit;
 mod deflate;
 mod picture;
 mod rate;
+mod sources;
 #[cfg(test)]
 mod spec_test;
 #[cfg(test)]
@@ -15,11 +16,11 @@ mod tests;
 pub(crate) mod web_table;
 mod wire;
 
-#[cfg(any(feature = "capture", feature = "compiler"))]
-pub use self::chunk::SIGNATURE;
 pub use self::chunk::{Chunk, Png};
 #[cfg(feature = "cli")]
 pub use self::chunk::{holds_program, is_png};
+#[cfg(any(feature = "capture", feature = "compiler"))]
+pub use self::{chunk::SIGNATURE, picture::blank};
 #[cfg(feature = "compiler")]
 pub use self::{
     deflate::{deflate_after, inflate_after},
@@ -114,9 +115,7 @@ impl Program {
         Chunk::new(chunk::PROGRAM, program).write(&mut chunks);
         rate::write(self, &mut chunks);
         credit::write(self.meta(), &mut chunks);
-        if let Some(source) = self.source_chunk().filter(|source| !source.is_empty()) {
-            Chunk::new(chunk::SOURCE, source).write(&mut chunks);
-        }
+        sources::write(self, &mut chunks);
         chunks
     }
 }
@@ -153,11 +152,8 @@ impl Png<'_> {
     pub fn program(&self) -> Result<Program, LoadError> {
         let program = Program::from_chunk(self.program_chunk()?)?;
         let program = rate::read(self, program)?.with_meta(credit::read(self));
-        // A source that is damaged or too large is kept as an empty one, so that `unpack` can say so.
-        let is_usable = |chunk: &Chunk<'_>| chunk.data.len() <= limits::SOURCE_BYTES && chunk.is_intact();
-        let source = self.chunks().find(|chunk| chunk.kind == chunk::SOURCE);
-        Ok(program
-            .with_source_chunk(source.map(|chunk| if is_usable(&chunk) { chunk.data } else { &[] }.into())))
+        let sources = sources::read(self, program.forms());
+        Ok(program.with_sources(sources))
     }
 }
 

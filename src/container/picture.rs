@@ -87,3 +87,17 @@ pub fn orientation_only(exif: &[u8]) -> Option<Vec<u8>> {
     // The number is padded to four bytes, and four more say that no directory follows.
     Some([BEFORE, &u64::from(orientation.to_exif()).to_le_bytes()].concat())
 }
+
+/// The smallest PNG there is: one black pixel, in 67 bytes.
+#[cfg(any(feature = "capture", feature = "compiler"))]
+pub fn blank() -> Vec<u8> {
+    /// 1x1, and one bit of grey.
+    const HEADER: [u8; 13] = [0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 0];
+    /// Two zeros, a filter and a pixel, in deflate's fixed codes. libdeflate would store them, which is longer.
+    const STREAM: [u8; 10] = [0x78, 0x01, 0x63, 0x60, 0x00, 0x00, 0x00, 0x02, 0x00, 0x01];
+    let mut file = SIGNATURE.to_vec();
+    for (kind, data) in [(b"IHDR", &HEADER[..]), (b"IDAT", &STREAM), (b"IEND", &[])] {
+        Chunk::new(*kind, data).write(&mut file);
+    }
+    file
+}

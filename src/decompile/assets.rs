@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::UnpackWarning;
-use crate::program::{Blob, Forms, Id};
+use crate::container;
+use crate::program::{Blob, Forms, Id, Program};
 use crate::text::file_stem;
 
 /// An editable document, and the files that it names.
@@ -60,9 +61,40 @@ impl<'a> Assets<'a> {
         &self.named[&(blob, instance)]
     }
 
+    /// A new packed PNG that holds the piece of the layer called `owner`.
+    pub fn piece_path(&mut self, piece: &Program, owner: &str) -> String {
+        let name = self.fresh_name(owner, "png");
+        self.add_piece(piece, name.clone());
+        name
+    }
+
+    /// Adds a packed PNG that holds `piece`. Its poster did not travel, so it gets a blank one.
+    pub fn add_piece(&mut self, piece: &Program, name: String) {
+        // It is a part of a program that was encoded, so it is within the limit on bytecode too.
+        self.add_file(name, piece.embed(&container::blank()).unwrap_or_default());
+    }
+
+    /// Adds a document and its files, which `unpack` makes for a stem. It may be asked for a second one, if the names
+    /// of those files are in use.
+    pub fn add_document(&mut self, name: String, unpack: impl Fn(&str) -> Unpacked) {
+        let stem_of = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
+        let mut unpacked = unpack(name.trim_end_matches(".sjon"));
+        if unpacked.assets.iter().any(|(name, _)| self.taken.contains(&stem_of(name))) {
+            unpacked = unpack(&format!("layer{}-{}", self.taken.len(), self.stem));
+        }
+        self.add_file(name, unpacked.document.into_bytes());
+        for (name, bytes) in unpacked.assets {
+            self.taken.insert(stem_of(&name));
+            self.add_file(name, bytes);
+        }
+    }
+
     /// Adds a file that holds `blob`.
     pub fn add(&mut self, blob: Id<Blob>, name: String) {
-        let bytes = self.forms[blob].unpacked().into_owned();
+        self.add_file(name, self.forms[blob].unpacked().into_owned());
+    }
+
+    fn add_file(&mut self, name: String, bytes: Vec<u8>) {
         self.bytes += bytes.len();
         self.files.push((name, bytes));
     }

@@ -5,6 +5,7 @@ mod assets;
 mod earlier;
 mod excerpts;
 mod names;
+mod pictures;
 mod print;
 mod warnings;
 
@@ -14,6 +15,7 @@ pub use self::excerpts::{Excerpts, excerpt, print as print_value};
 pub use self::print::written_default;
 use self::print::{Printer, pair};
 pub use self::warnings::{SourceError, UnpackWarning};
+use crate::link::Unlinked;
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;
 use crate::sjon::{self, Form, Item, Node};
@@ -23,22 +25,26 @@ impl Program {
     /// The forms that the program is made of, with constants worked out and no graph, snippet or GLSL left.
     pub fn unpack_expanded(&self, stem: &str) -> Unpacked {
         workers::deep(|| {
-            let mut forms = self.forms().clone();
+            // The layers of a crafted file may not come apart. Their forms are then printed among the program's own.
+            let whole = || Unlinked { own: self.clone(), pieces: Vec::new(), overrides: Vec::new() };
+            let Unlinked { own, pieces, overrides } = self.unlink().unwrap_or_else(|_| whole());
+            let mut forms = own.forms().clone();
             for shader in forms.shaders.iter_mut().filter(|shader| shader.name.is_empty()) {
                 shader.code = format!("\n{}", wgsl::format(&shader.source()));
             }
             earlier::upgrade(&mut forms);
             names::repair(&mut forms);
+            forms.settings.extend(overrides);
             let mut printer =
                 Printer { forms: &forms, assets: Assets::new(&forms, stem), owner: "", instance: 0 };
-            let document = sjon::print(&printer.document(self.meta()));
+            let document = sjon::print(&printer.document(self.meta(), &pieces));
             Unpacked { document, assets: printer.assets.files, warnings: Vec::new() }
         })
     }
 }
 
 impl Printer<'_> {
-    fn document(&mut self, meta: &Meta) -> Vec<Node> {
+    fn document(&mut self, meta: &Meta, pieces: &[Program]) -> Vec<Node> {
         let forms = self.forms;
         let mut all = Vec::new();
         for (head, ty, value) in [
@@ -55,9 +61,13 @@ impl Printer<'_> {
         all.extend(
             forms.settings.iter().map(|setting| self.form("uniform", Setting::TYPE, setting.to_value())),
         );
+        let node = |form| Node::from(sjon::Kind::Form(Box::new(form)));
+        let mut nodes: Vec<_> = all.into_iter().map(node).collect();
+        nodes.extend(forms.textures.ids().filter_map(|id| self.picture(id, pieces)));
         let rows = forms.row_sizes();
-        all.extend(forms.ids().map(|id| self.listed(id, &rows)));
-        all.into_iter().map(|form| sjon::Kind::Form(Box::new(form)).into()).collect()
+        let implied = forms.implied_by_pictures();
+        nodes.extend(forms.ids().filter(|id| !implied.contains(id)).map(|id| node(self.listed(id, &rows))));
+        nodes
     }
 
     /// One of the program's forms. `rows` is its [`Forms::row_sizes`].

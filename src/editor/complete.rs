@@ -18,11 +18,13 @@ use crate::{compile, wgsl};
 const MARKER: &str = "cursor";
 
 /// Each sugar form whose name can be used in place of a core form's, with the heads of those core forms.
-const STANDS_FOR: [(&str, &[&str]); 4] = [
+const STANDS_FOR: [(&str, &[&str]); 6] = [
     ("init", &["compute-pass"]),
     ("pass", &["texture", "render-pass"]),
     ("camera", &["buffer"]),
     ("audio", &["texture"]),
+    ("input", &["texture"]),
+    ("piece", &["texture"]),
 ];
 
 /// The choices at one place, the likeliest first.

@@ -10,7 +10,8 @@ use crate::program::Source;
 use crate::wgsl;
 
 /// The forms that a pass can read by name.
-const READABLE: [&str; 7] = ["pass", "texture", "texture-view", "sampler", "image-bitmap", "camera", "audio"];
+const READABLE: [&str; 9] =
+    ["input", "piece", "pass", "texture", "texture-view", "sampler", "image-bitmap", "camera", "audio"];
 
 const WGSL_KEYWORDS: &str = "alias break case const const_assert continue continuing default diagnostic discard else \
     enable false fn for if let loop override requires return struct switch true var while";

@@ -76,14 +76,17 @@ impl<'a> Drawing<'a> {
             &Action::SwapTexture(SwapTexture { texture }) => {
                 self.history.swaps[texture] = !self.history.swaps[texture];
             }
-            &Action::GenerateMipmaps(GenerateMipmaps { texture, .. }) => {
-                if let Some(chains) = &self.objects.bindings.chains[texture] {
-                    chains.at(self.instance(texture, 0)).encode(self.pending.encoder());
-                }
-                self.history.has_mipmaps[texture] = true;
-            }
+            &Action::GenerateMipmaps(GenerateMipmaps { texture, .. }) => self.generate_mipmaps(texture),
         }
         Ok(())
+    }
+
+    /// Fills a texture's mip levels from the first, if it is one of those that have them generated.
+    pub fn generate_mipmaps(&mut self, texture: Id<Texture>) {
+        if let Some(chains) = &self.objects.bindings.chains[texture] {
+            chains.at(self.instance(texture, 0)).encode(self.pending.encoder());
+        }
+        self.history.has_mipmaps[texture] = true;
     }
 
     /// The instance of a texture that queues work on.
@@ -93,7 +96,7 @@ impl<'a> Drawing<'a> {
 
     fn write_buffer(&mut self, write: &WriteBuffer) -> Result<(), Invalid> {
         let size = match write.size_of {
-            Some(texture) => Size::new(self.texture(texture).width(), self.texture(texture).height()),
+            Some(texture) => self.objects.resources.extent(texture).size(),
             None => self.canvas_size(),
         };
         let objects = self.objects;
@@ -116,9 +119,9 @@ impl<'a> Drawing<'a> {
             Source::Inputs => PngineInputs { time, width, height, aspect }.write(bytes),
             Source::SceneTime => SceneTimeInputs { time, width, height }.write(bytes),
             Source::Frame => {
-                let frame = history.next_draw as u32;
+                let frame = history.clock.next_draw as u32;
                 let delta = inputs.delta as f32;
-                let resized = history.is_resized.into();
+                let resized = history.clock.is_resized.into();
                 FrameInputs { time, width, height, aspect, frame, iteration: 0, delta, resized }.write(bytes);
             }
             Source::Pointer => inputs.pointer.input().write(bytes),
@@ -133,7 +136,7 @@ impl<'a> Drawing<'a> {
                     Argument::CanvasHeight => size.height.into(),
                     Argument::TimeTotal => inputs.time,
                     Argument::TimeDelta => {
-                        history.previous_time.map_or(0.0, |previous| inputs.time - previous)
+                        history.clock.previous_time.map_or(0.0, |previous| inputs.time - previous)
                     }
                 });
                 return self
@@ -147,7 +150,7 @@ impl<'a> Drawing<'a> {
     }
 
     /// Writes texels that have no gap between their rows.
-    fn write_texels(
+    pub fn write_texels(
         &self,
         texture: Id<Texture>,
         mip_level: u32,

@@ -8,12 +8,14 @@ use super::builder::{Builder, Pool};
 use super::draws::{BundleTarget, Recorder, Recording};
 use super::groups::{Slots, Variants};
 use super::mipmaps::Chains;
+use super::painter::{Painting, Subject};
 use super::pipelines::Pipelines;
 use super::plan::Plan;
 use super::resources::Resources;
 use crate::program::schema::Schema;
 use crate::program::{
-    Bound, ComputePass, DrawRun, Forms, RenderPass, Surface, Table, TextureDimension, View, ViewDimension,
+    AlphaMode, Bound, ComputePass, DrawRun, Forms, Id, Layer, RenderPass, Surface, Table, TextureDimension,
+    View, ViewDimension,
 };
 
 pub struct Bindings {
@@ -21,6 +23,8 @@ pub struct Bindings {
     pub compute: Table<ComputePass, Vec<Slots>>,
     pub render: Table<RenderPass, Plan>,
     pub chains: Chains,
+    /// The pass that makes each layer's picture from its canvas.
+    pub layers: Table<Layer, Painting>,
 }
 
 impl Bindings {
@@ -65,7 +69,18 @@ impl Bindings {
             let groups = pass.runs().map(run_slots).collect();
             Plan::new(recorder, pass, pass.surfaces().map(attached).collect(), groups, &bundles)
         })?;
+        let painting = |(id, layer): (Id<Layer>, &Layer)| {
+            let subject = match layer.canvas.alpha_mode {
+                AlphaMode::Opaque => Subject::Opaque,
+                AlphaMode::Premultiplied => Subject::Straightened,
+            };
+            let picture = resources.textures[layer.picture].first().texture();
+            builder.one(id, || {
+                pipelines.painter.painting(device, subject, Some(&resources.layer_canvases[id]), picture)
+            })
+        };
         Ok(Self {
+            layers: forms.layers.entries().map(painting).collect::<Result<_, _>>()?,
             compute: forms.compute_passes.map(|pass| pass.runs().map(|run| slots(run.bound)).collect()),
             render,
             chains: pipelines.mipmapper.chains(builder, resources)?,

@@ -60,7 +60,10 @@ fn changing_textures(forms: &Forms) -> Vec<Id<Texture>> {
     let is_changing = |(id, texture): &(Id<Texture>, &Texture)| {
         use TextureUsage::{CopyDst, CopySrc, RenderAttachment, StorageBinding, TextureBinding};
         let has_any = |usages: [_; 3]| usages.into_iter().any(|usage| texture.usage.has(usage));
-        has_any([RenderAttachment, StorageBinding, CopyDst])
+        // An input is filled once, and the picture of a layer is drawn afresh before anything reads it.
+        let is_players = texture.input || forms.layers.iter().any(|layer| layer.picture == *id);
+        !is_players
+            && has_any([RenderAttachment, StorageBinding, CopyDst])
             && (has_any([TextureBinding, StorageBinding, CopySrc]) || loaded.contains(id))
     };
     forms.textures.entries().filter(is_changing).map(|(id, _)| id).collect()
@@ -119,6 +122,8 @@ impl Engine {
     /// Goes back to `checkpoint`, after a draw that ended with [`Checkpoint::restore`].
     pub(crate) fn rewind(&mut self, checkpoint: &Checkpoint) {
         self.history.clone_from(&checkpoint.history);
+        // The draw that is undone may have left a picture in a layer that had none.
+        self.history.layers.iter_mut().for_each(|layer| layer.is_showing = true);
     }
 
     fn copies(&self) -> Copies {

@@ -43,10 +43,9 @@ impl Engine {
     /// Finds the step that made the last draw fail with `error`, and changes nothing.
     pub(super) fn find_failed_step(&mut self, frame: Id<Frame>, error: &wgpu::Error) -> EngineError {
         let program = self.program.clone();
-        let n = self.history.next_draw.wrapping_sub(1);
+        let n = self.history.clock.next_draw.wrapping_sub(1);
         let forms = program.forms();
-        let form = &program.forms()[frame];
-        let listed = form.all_steps();
+        let listed = forms.with_layer_frames(frame).flat_map(|frame| forms[frame].all_steps());
         let mut steps = listed
             .flat_map(|step| forms.tasks(step).map(Step::from).chain(step.sequence().map(Step::Sequence)));
         let history = self.history.clone();
@@ -72,9 +71,11 @@ impl Engine {
         let inputs = Inputs::default();
         let attempted = scoped(&self.objects.device, || {
             let mut drawing =
-                Drawing::new(forms, &self.objects, &mut self.host, &mut self.history, canvas, &inputs);
+                Drawing::new(forms, &self.objects, &mut self.host, &mut self.history, canvas, inputs);
             for &(step, n) in trials {
-                drawing.history.next_draw = n;
+                drawing.history.clock.next_draw = n;
+                drawing.canvas =
+                    forms.layer_of(step).map_or(canvas, |id| &self.objects.resources.layer_canvases[id]);
                 match step {
                     // Its passes and queues are tried by themselves.
                     Step::Sequence(sequence) => drawing.count(&forms[sequence], 0),

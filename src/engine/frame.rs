@@ -44,7 +44,7 @@ pub struct Drawing<'a> {
     pub host: &'a mut Host,
     pub history: &'a mut History,
     pub canvas: &'a wgpu::TextureView,
-    pub inputs: &'a Inputs,
+    pub inputs: Inputs,
     /// Until something has drawn to it, the canvas holds whatever the caller left there.
     pub canvas_is_defined: bool,
     pub pending: Pending<'a>,
@@ -57,7 +57,7 @@ impl<'a> Drawing<'a> {
         host: &'a mut Host,
         history: &'a mut History,
         canvas: &'a wgpu::TextureView,
-        inputs: &'a Inputs,
+        inputs: Inputs,
     ) -> Self {
         let pending = Pending { objects, encoder: None };
         Self { forms, objects, host, history, canvas, inputs, canvas_is_defined: false, pending }
@@ -75,27 +75,26 @@ impl<'a> Drawing<'a> {
     /// Runs a frame, and leaves the last submit to the caller.
     pub fn frame(&mut self, id: Id<Frame>) -> Result<(), Invalid> {
         let frame = &self.forms[id];
-        let mut steps = frame.steps().peekable();
+        self.layers_after(frame, 0)?;
+        // In the first draw, the queues at the start of the frame are split: their writes run before `:init`, and
+        // their other actions after it.
+        let mut split = 0;
         if self.history.needs_init(self.forms, id) {
-            // The queues at the start of the frame are split: their writes run before `:init`, and their
-            // other actions after it.
-            frame
-                .steps()
-                .map_while(Step::queue)
-                .try_for_each(|queue| self.queue(queue, ActionFilter::Writes))?;
+            for queue in frame.steps().map_while(Step::queue) {
+                self.queue(queue, ActionFilter::Writes)?;
+                split += 1;
+            }
             for step in frame.init_steps() {
                 if self.history.initialise(step) {
                     self.step(step, ActionFilter::All)?;
                 }
             }
-            while let Some(Step::Queue(queue)) = steps.next_if(|step| matches!(step, Step::Queue(_))) {
-                self.queue(queue, ActionFilter::Commands)?;
-            }
         }
-        for step in steps {
+        for (index, step) in frame.steps().enumerate() {
             if step.sequence().is_none_or(|sequence| self.history.is_due(sequence)) {
-                self.step(step, ActionFilter::All)?;
+                self.step(step, if index < split { ActionFilter::Commands } else { ActionFilter::All })?;
             }
+            self.layers_after(frame, index + 1)?;
         }
         self.define_canvas();
         Ok(())

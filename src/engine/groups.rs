@@ -81,7 +81,7 @@ fn resource<'a>(
         }),
         Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(&resources.samplers[sampler]),
         Resource::Texture(texture) => {
-            wgpu::BindingResource::TextureView(resources.textures[texture].at(turn))
+            wgpu::BindingResource::TextureView(resources.view_to_read(texture, turn))
         }
         Resource::View(view) => wgpu::BindingResource::TextureView(views[view].at(turn)),
     }

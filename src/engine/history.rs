@@ -3,19 +3,49 @@
 use std::collections::HashSet;
 
 use super::inputs::{Drag, Inputs};
-use crate::program::{FormId, Forms, Frame, Id, Matching, Queue, Sequence, Step, Table, Texture, When};
+use crate::program::{
+    FormId, Forms, Frame, Id, Layer, Matching, Queue, Sequence, Step, Table, Texture, When,
+};
 
 /// For each texture with feedback, whether instance 1 is the current picture.
 pub type Swaps = Table<Texture, bool>;
 
-#[derive(Clone)]
-pub struct History {
+/// Counts the draws of the program, or of one layer.
+#[derive(Clone, Copy)]
+pub struct Clock {
     /// The number of the next draw.
     pub next_draw: u64,
     /// The time of the draw before it.
     pub previous_time: Option<f64>,
     /// Whether no draw has been made at the canvas's present size.
     pub is_resized: bool,
+    /// How many draws have been skipped since the last that was made.
+    pub skipped: u64,
+}
+
+impl Clock {
+    const START: Self = Self { next_draw: 0, previous_time: None, is_resized: true, skipped: 0 };
+
+    /// Counts that many draws as made.
+    pub fn skip(&mut self, draws: u64) {
+        self.next_draw = self.next_draw.wrapping_add(draws);
+        self.skipped = self.skipped.saturating_add(draws);
+        self.is_resized &= draws == 0;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LayerHistory {
+    pub clock: Clock,
+    /// Whether its picture may hold anything but zeros.
+    pub is_showing: bool,
+}
+
+#[derive(Clone)]
+pub struct History {
+    /// While a layer draws, its clock is here, and the one of the piece around it is in its place in `layers`.
+    pub clock: Clock,
+    pub layers: Table<Layer, LayerHistory>,
     pub drag: Drag,
     pub swaps: Swaps,
     /// Whether each queue has made its writes at least once.
@@ -33,9 +63,8 @@ pub struct History {
 impl History {
     pub fn new(forms: &Forms) -> Self {
         Self {
-            next_draw: 0,
-            previous_time: None,
-            is_resized: true,
+            clock: Clock::START,
+            layers: forms.layers.map(|_| LayerHistory { clock: Clock::START, is_showing: false }),
             drag: Drag::default(),
             swaps: forms.textures.map(|_| false),
             has_written: forms.queues.map(|_| false),
@@ -49,9 +78,10 @@ impl History {
     /// Carries on from the history of an earlier version of the program. What has run once does not run again,
     /// though it may have been edited.
     pub fn inherit(&mut self, old: &Self, forms: &Forms, matching: &Matching) {
-        self.next_draw = old.next_draw;
-        self.previous_time = old.previous_time;
-        self.is_resized = old.is_resized;
+        self.clock = old.clock;
+        for (id, old_id) in forms.layers.ids().filter_map(|id| Some((id, matching.same_name(id)?))) {
+            self.layers[id] = old.layers[old_id];
+        }
         self.drag = old.drag;
         for (id, old_id) in forms.textures.ids().filter_map(|id| Some((id, matching.unchanged(id)?))) {
             self.swaps[id] = old.swaps[old_id];
@@ -85,7 +115,8 @@ impl History {
     }
 
     pub fn resize(&mut self, forms: &Forms) {
-        self.is_resized = true;
+        self.clock.is_resized = true;
+        self.layers.iter_mut().for_each(|layer| layer.clock.is_resized = true);
         for (id, sequence) in forms.sequences.entries() {
             self.is_due[id] |= sequence.when == When::Resized;
         }
@@ -96,18 +127,22 @@ impl History {
         for sequence in forms[frame].perform.iter().filter_map(|step| step.sequence()) {
             self.is_due[sequence] = forms[sequence].when == When::Always;
         }
-        self.next_draw = self.next_draw.wrapping_add(1);
-        self.previous_time = Some(inputs.time);
-        self.is_resized = false;
+        let next_draw = self.clock.next_draw.wrapping_add(1);
+        self.clock = Clock { next_draw, previous_time: Some(inputs.time), is_resized: false, skipped: 0 };
     }
 
     /// Counts the draws before `draw` as done, unless that could change a later picture.
     pub fn skip_to(&mut self, forms: &Forms, frame: Id<Frame>, draw: u64) {
-        let mut sequences = forms[frame].perform.iter().filter_map(|step| step.sequence());
-        let is_waiting = sequences.any(|id| self.is_due[id] && forms[id].when != When::Always);
-        if draw > self.next_draw && !forms[frame].stateful && !is_waiting && !self.needs_init(forms, frame) {
-            self.next_draw = draw;
-            self.is_resized = false;
+        let is_waiting = |frame: Id<Frame>| {
+            let mut sequences = forms[frame].perform.iter().filter_map(|step| step.sequence());
+            sequences.any(|id| self.is_due[id] && forms[id].when != When::Always)
+                || self.needs_init(forms, frame)
+        };
+        if draw > self.clock.next_draw
+            && !forms[frame].stateful
+            && !forms.with_layer_frames(frame).any(is_waiting)
+        {
+            self.clock.skip(draw - self.clock.next_draw);
             self.drag.skip();
         }
     }

@@ -35,18 +35,25 @@ impl Host {
         let forms = builder.forms;
         let mut data = forms.data.map(|_| Vec::new());
         let mut conversions = forms.images.map(|_| Vec::new());
+        let mut want = |image, conversion| {
+            if !conversions[image].contains(&conversion) {
+                conversions[image].push(conversion);
+            }
+        };
         for action in forms.actions() {
             if let Some(id) = action.data().filter(|id| data[*id].is_empty()) {
                 data[id] =
                     forms[id].file.map(|blob| resources::padded(&forms[blob]).into()).unwrap_or_default();
             }
             if let Action::Upload(upload) = action {
-                let known = &mut conversions[upload.source.image];
-                let conversion = Conversion::of(forms, upload);
-                if !known.contains(&conversion) {
-                    known.push(conversion);
-                }
+                want(upload.source.image, Conversion::of(forms, upload));
             }
+        }
+        for input in forms.inputs_to_fill().into_iter().map(|id| &forms[id]) {
+            input
+                .default_image()
+                .into_iter()
+                .for_each(|image| want(image, Conversion::straight(input.format)));
         }
         let mut texels: Table<Image, Texels> =
             forms.images.ids().map(|id| earlier(id).cloned().unwrap_or_default()).collect();

@@ -41,11 +41,7 @@ impl Mipmapper {
                 continue;
             }
             builder.one(id, || {
-                let module = module.get_or_insert_with(|| {
-                    let source = wgpu::ShaderSource::Wgsl(SHADER.into());
-                    device
-                        .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("mipmaps"), source })
-                });
+                let module = module.get_or_insert_with(|| create_module(device));
                 pipelines.insert((format, dimension), pipeline(device, module, format, dimension));
             })?;
         }
@@ -58,6 +54,14 @@ impl Mipmapper {
             chains[id] = Some(builder.one(id, || self.chains_of(builder, resources, id))?);
         }
         Ok(chains)
+    }
+
+    /// The chain of a 2D texture that is not one of the program's.
+    pub fn chain(&mut self, device: &wgpu::Device, format: TextureFormat, texture: &wgpu::Texture) -> Chain {
+        let known = self.0.entry((format, TextureDimension::D2));
+        let pipeline =
+            known.or_insert_with(|| pipeline(device, &create_module(device), format, TextureDimension::D2));
+        Chain::new(device, pipeline, texture)
     }
 
     fn chains_of(&self, builder: Builder<'_>, resources: &Resources, id: Id<Texture>) -> Pool<Chain> {
@@ -120,6 +124,11 @@ impl Chain {
             }
         }
     }
+}
+
+fn create_module(device: &wgpu::Device) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(SHADER.into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("mipmaps"), source })
 }
 
 fn pipeline(

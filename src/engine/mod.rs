@@ -26,9 +26,12 @@ mod hints;
 mod history;
 mod host;
 mod inputs;
+mod layers;
 mod mipmaps;
 mod objects;
+mod painter;
 mod passes;
+mod pictures;
 mod pipelines;
 mod plan;
 mod present;
@@ -56,6 +59,7 @@ use self::history::History;
 use self::host::Host;
 pub use self::inputs::{Date, Inputs, Keyboard, Pointer};
 use self::objects::Objects;
+use self::pictures::Pictures;
 use self::pipelines::Pipelines;
 use self::present::Presenter;
 #[cfg(feature = "window")]
@@ -77,6 +81,7 @@ pub struct Engine {
     memory_budget: u64,
     frame: Option<Id<Frame>>,
     history: History,
+    pictures: Pictures,
     /// What a target must allow to serve as the canvas.
     canvas_usage: wgpu::TextureUsages,
     presenter: Option<Presenter>,
@@ -137,6 +142,7 @@ impl Engine {
             memory_budget,
             frame: forms.frames.ids().next(),
             history: History::new(forms),
+            pictures: Pictures::new(forms),
             canvas_usage: canvas_usage(forms),
             presenter: None,
         };
@@ -181,7 +187,9 @@ impl Engine {
             self.presenter =
                 (!is_canvas).then(|| Presenter::for_target(&objects.device, previous, texture, opaque));
             let canvas = self.presenter.as_ref().map_or(target, |presenter| &presenter.canvas);
-            let mut drawing = Drawing::new(forms, objects, &mut self.host, &mut self.history, canvas, inputs);
+            let mut drawing =
+                Drawing::new(forms, objects, &mut self.host, &mut self.history, canvas, *inputs);
+            self.pictures.prepare(&mut drawing);
             drawing.frame(frame)?;
             if let Some(presenter) = &self.presenter {
                 presenter.present(drawing.pending.encoder(), target);
@@ -255,7 +263,7 @@ impl Engine {
 
     /// The number of the next draw, from 0. It selects the instance of each pool.
     pub fn next_draw(&self) -> u64 {
-        self.history.next_draw
+        self.history.clock.next_draw
     }
 
     /// Counts the draws before `draw` as done, if that provably changes no later picture. Otherwise it
@@ -284,7 +292,8 @@ impl Engine {
     }
 
     fn find<T: Listed>(&self, table: &Table<T>, name: &str) -> Result<Id<T>, EngineError> {
-        let found = table.ids().find(|id| self.program.forms().name((*id).into()) == name);
+        let forms = self.program.forms();
+        let found = table.ids().find(|id| forms.name((*id).into()) == name && forms.layer_of(*id).is_none());
         let missing = || format!("the program has no {} called `{}`", T::KIND.head(), name.escape_debug());
         found.ok_or_else(|| EngineError::Request(missing()))
     }

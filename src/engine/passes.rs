@@ -6,7 +6,7 @@ use super::objects::Objects;
 use super::plan::{Draws, Plan};
 use crate::program::{
     ComputeCommand, ComputePass, Id, Indirect, LoadOp, RenderCommand, RenderPass, SetRender, Size, StoreOp,
-    Surface,
+    Surface, Workgroups,
 };
 
 /// The most that the schema allows.
@@ -16,7 +16,7 @@ impl Drawing<'_> {
     pub fn render_pass(&mut self, id: Id<RenderPass>) {
         let objects = self.objects;
         let forms = self.forms;
-        let n = self.history.next_draw;
+        let n = self.history.clock.next_draw;
         let form = &forms[id];
         let plan = &objects.bindings.render[id];
         // To be called for each of the pass's surfaces, in order.
@@ -79,7 +79,7 @@ impl Drawing<'_> {
 
     pub fn compute_pass(&mut self, id: Id<ComputePass>) {
         let objects = self.objects;
-        let n = self.history.next_draw;
+        let n = self.history.clock.next_draw;
         let canvas = self.canvas_size();
         let form = &self.forms[id];
         let mut pass = self.pending.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor {
@@ -99,7 +99,11 @@ impl Drawing<'_> {
             for command in run.commands {
                 match command {
                     ComputeCommand::Dispatch(dispatch) => {
-                        let [x, y, z] = self.forms.workgroup_counts(dispatch, canvas);
+                        let [x, y, z] = match dispatch.workgroups {
+                            // The size of an input is known only now.
+                            Workgroups::Texture(id) => dispatch.counts_to_cover(objects.resources.extent(id)),
+                            _ => self.forms.workgroup_counts(dispatch, canvas),
+                        };
                         pass.dispatch_workgroups(x, y, z);
                     }
                     &ComputeCommand::Indirect(Indirect { buffer, offset }) => {

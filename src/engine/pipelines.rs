@@ -3,6 +3,7 @@
 use super::EngineError;
 use super::builder::Builder;
 use super::mipmaps::Mipmapper;
+use super::painter::Painter;
 use super::shaders::Shaders;
 use super::tracks::Voice;
 use crate::program::{
@@ -17,6 +18,7 @@ pub struct Pipelines {
     pub render: Table<RenderPipeline, wgpu::RenderPipeline>,
     pub compute: Table<ComputePipeline, wgpu::ComputePipeline>,
     pub mipmapper: Mipmapper,
+    pub painter: Painter,
 }
 
 /// What pipelines are made from.
@@ -55,6 +57,7 @@ impl Pipelines {
             compute: builder
                 .parallel(&forms.compute_pipelines, compute, |form| parts.compute(device, form))?,
             mipmapper: Mipmapper::build(builder, earlier.map(|(old, _)| &old.mipmapper))?,
+            painter: earlier.map(|(old, _)| old.painter.clone()).unwrap_or_default(),
         })
     }
 

@@ -66,7 +66,12 @@ impl Engine {
         }
         let submission = self.objects.queue.submit([]);
         buffer.map_async(wgpu::MapMode::Read, ..size, drop);
-        gpu::wait(&self.objects.device, submission, READ_TIMEOUT, self.history.next_draw.saturating_sub(1))?;
+        gpu::wait(
+            &self.objects.device,
+            submission,
+            READ_TIMEOUT,
+            self.history.clock.next_draw.saturating_sub(1),
+        )?;
         let bytes = buffer.get_mapped_range(..size).map(|view| view.to_vec());
         buffer.unmap();
         bytes.map_err(|error| EngineError::DeviceLost(error.to_string()))

@@ -20,7 +20,8 @@ impl Engine {
     ///
     /// Buffers, textures and the draw's number are kept, so a simulation runs on, and starting values that have
     /// changed are set. But if the edit has reshaped a storage buffer or a texture, or has changed data or an
-    /// image, then all start afresh. Returns whether they were kept. Either way, set the host's own uniforms again.
+    /// image, then all start afresh. Returns whether they were kept. Either way, inputs keep the host's
+    /// textures, and the host must set its own uniforms again.
     pub fn reload(&mut self, program: &Program) -> Result<bool, EngineError> {
         let device = &self.objects.device;
         let queue = &self.objects.queue;
@@ -51,8 +52,12 @@ impl Engine {
         {
             self.frame = edit.new_frame_for(selected).or(self.frame);
         }
+        if self.objects.device != old.objects.device {
+            return Ok(false);
+        }
+        self.inherit_inputs(old)?;
         let fits = program.check_size(old.size, self.memory_budget).is_ok();
-        if self.objects.device != old.objects.device || !fits || !edit.keeps_state() {
+        if !fits || !edit.keeps_state() {
             return Ok(false);
         }
         let device = &old.objects.device;
@@ -156,7 +161,8 @@ impl<'a> Edit<'a> {
     }
 
     fn new_frame_for(&self, old: Id<Frame>) -> Option<Id<Frame>> {
-        self.new.frames.ids().find(|id| self.matching.same_name(*id) == Some(old))
+        let mut own = self.new.frames.ids().filter(|id| self.new.layer_of(*id).is_none());
+        own.find(|id| self.matching.same_name(*id) == Some(old))
     }
 }
 

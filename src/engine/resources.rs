@@ -4,13 +4,17 @@ use std::borrow::Cow;
 
 use super::EngineError;
 use super::builder::{Builder, Pool};
+use super::present::create_canvas;
 use super::wasm::Wasm;
-use crate::program::{Blob, Buffer, QuerySet, Sampler, Size, Table, Texture};
+use crate::program::{Blob, Buffer, Extent, Id, Layer, QuerySet, Sampler, Size, Table, Texture};
 
 #[derive(Clone)]
 pub struct Resources {
     pub buffers: Table<Buffer, Pool<wgpu::Buffer>>,
     pub textures: Textures,
+    /// What shaders read in place of each input that the host has replaced.
+    pub replacements: Table<Texture, Option<wgpu::TextureView>>,
+    pub layer_canvases: Table<Layer, wgpu::TextureView>,
     pub samplers: Table<Sampler, wgpu::Sampler>,
     pub query_sets: Table<QuerySet, wgpu::QuerySet>,
     /// The `u32`s from 0 up, which sequences copy to their counters. `None` if no sequence has one.
@@ -24,8 +28,14 @@ impl Resources {
     pub fn build(builder: Builder<'_>, wasm: &mut Wasm, canvas: Size) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
         let resources = Self {
-            buffers: builder.each(&forms.buffers, |form| buffers(device, form, canvas))?,
-            textures: builder.each(&forms.textures, |form| texture(builder, form, canvas))?,
+            buffers: forms.buffers.ids().map(|id| buffers(builder, id, canvas)).collect::<Result<_, _>>()?,
+            textures: forms
+                .textures
+                .ids()
+                .map(|id| textures(builder, id, canvas))
+                .collect::<Result<_, _>>()?,
+            replacements: forms.textures.map(|_| None),
+            layer_canvases: layer_canvases(builder, canvas)?,
             samplers: builder.each(&forms.samplers, |form| sampler(device, form))?,
             query_sets: builder.each(&forms.query_sets, |set| {
                 let label = Some(set.name.as_str());
@@ -47,13 +57,25 @@ impl Resources {
     /// The resources for a canvas of another size: new and blank where they follow it, and the same elsewhere.
     pub fn resized(&self, builder: Builder<'_>, canvas: Size) -> Result<Self, EngineError> {
         let mut resized = self.clone();
-        for (id, form) in builder.forms.buffers.entries().filter(|(_, form)| form.follows_canvas()) {
-            resized.buffers[id] = builder.one(id, || buffers(builder.device, form, canvas))?;
+        for (id, _) in builder.forms.buffers.entries().filter(|(_, form)| form.follows_canvas()) {
+            resized.buffers[id] = buffers(builder, id, canvas)?;
         }
-        for (id, form) in builder.forms.textures.entries().filter(|(_, form)| form.follows_canvas()) {
-            resized.textures[id] = builder.one(id, || texture(builder, form, canvas))?;
+        for (id, _) in builder.forms.textures.entries().filter(|(_, form)| form.follows_canvas()) {
+            resized.textures[id] = textures(builder, id, canvas)?;
         }
+        resized.layer_canvases = layer_canvases(builder, canvas)?;
         Ok(resized)
+    }
+
+    /// What a shader sees where instance `turn` of a texture is bound.
+    pub fn view_to_read(&self, texture: Id<Texture>, turn: u64) -> &wgpu::TextureView {
+        self.replacements[texture].as_ref().unwrap_or_else(|| self.textures[texture].at(turn))
+    }
+
+    /// The size of a texture, as a shader sees it.
+    pub fn extent(&self, texture: Id<Texture>) -> Extent {
+        let size = self.view_to_read(texture, 0).texture().size();
+        [size.width, size.height, size.depth_or_array_layers].into()
     }
 
     /// Copies the texels that still fit from the textures that these have replaced.
@@ -89,8 +111,30 @@ pub fn padded(blob: &Blob) -> Cow<'_, [u8]> {
     bytes
 }
 
-fn buffers(device: &wgpu::Device, form: &Buffer, canvas: Size) -> Pool<wgpu::Buffer> {
-    Pool::new(form.pool, |_| buffer(device, form, canvas))
+fn buffers(builder: Builder<'_>, id: Id<Buffer>, canvas: Size) -> Result<Pool<wgpu::Buffer>, EngineError> {
+    let form = &builder.forms[id];
+    let canvas = builder.forms.canvas_of(id, canvas);
+    builder.one(id, || Pool::new(form.pool, |_| buffer(builder.device, form, canvas)))
+}
+
+fn textures(
+    builder: Builder<'_>,
+    id: Id<Texture>,
+    canvas: Size,
+) -> Result<Pool<wgpu::TextureView>, EngineError> {
+    builder.one(id, || texture(builder, &builder.forms[id], builder.forms.canvas_of(id, canvas)))
+}
+
+fn layer_canvases(
+    builder: Builder<'_>,
+    canvas: Size,
+) -> Result<Table<Layer, wgpu::TextureView>, EngineError> {
+    let Builder { device, forms, .. } = builder;
+    forms
+        .layers
+        .ids()
+        .map(|id| builder.one(id, || create_canvas(device, forms.layer_size(id, canvas))))
+        .collect()
 }
 
 fn buffer(device: &wgpu::Device, form: &Buffer, canvas: Size) -> wgpu::Buffer {

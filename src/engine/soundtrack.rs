@@ -60,9 +60,20 @@ impl Soundtrack {
         for (start, mixed) in (first..).step_by(BLOCK).zip(samples.chunks_mut(BLOCK)) {
             mixed.fill([0.0; 2]);
             for id in self.voices.ids() {
-                let volume = self.program.forms()[id].volume;
-                let own = self.samples_of(id, start, mixed.len())?;
-                for (sum, sample) in mixed.as_flattened_mut().iter_mut().zip(own.as_flattened()) {
+                let track = &self.program.forms()[id];
+                let volume = track.volume;
+                let span = track.span();
+                let heard = start.max(span.start)..span.end.min(start + mixed.len() as i64);
+                if heard.is_empty() {
+                    continue;
+                }
+                let own =
+                    self.samples_of(id, heard.start - span.start, (heard.end - heard.start) as usize)?;
+                for (sum, sample) in mixed[(heard.start - start) as usize..]
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(own.as_flattened())
+                {
                     // A sound shader may write NaN or infinity.
                     *sum += if sample.is_finite() { sample * volume } else { 0.0 };
                 }

@@ -94,6 +94,11 @@ pub struct Conversion {
 }
 
 impl Conversion {
+    /// To that format, with straight alpha.
+    pub fn straight(format: TextureFormat) -> Self {
+        Self { format, is_premultiplied: false }
+    }
+
     pub fn of(forms: &Forms, upload: &Upload) -> Self {
         let to = &upload.destination;
         Self { format: forms[to.texture].format, is_premultiplied: to.premultiplied_alpha }

@@ -69,7 +69,7 @@ pub fn check(forms: &Forms) -> Result<(), Invalid> {
 
 /// The bytes of code and data in each form. A blob counts once for each copy that a player or `unpack` would
 /// make of it, and at least once.
-fn bytes(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
+pub fn bytes(forms: &Forms) -> impl Iterator<Item = (FormId, u64)> {
     let mut instances = HashSet::new();
     let calls =
         forms.wasm_calls.entries().filter(move |(_, call)| instances.insert((call.file, call.instance)));
@@ -151,16 +151,19 @@ impl Forms {
         self.limits.max_texture_dimension_2d.unwrap_or(0).max(limits::CANVAS_SIDE)
     }
 
-    /// The bytes in each buffer and texture, on a canvas of that size.
+    /// The bytes in each buffer, texture and layer's canvas, on a canvas of that size.
     pub fn memory(&self, canvas: Size) -> impl Iterator<Item = (FormId, u64)> {
-        let texture = move |texture: &Texture| {
+        let buffers = self.buffers.entries().map(move |(id, buffer)| {
+            (id.into(), buffer.length(self.canvas_of(id, canvas)).saturating_mul(buffer.pool.into()))
+        });
+        let textures = self.textures.entries().map(move |(id, texture)| {
             let texel = u64::from(texture.format.texel_size()) * u64::from(texture.sample_count);
-            let base = self.extent(texture, canvas).texels().saturating_mul(texel);
+            let base = self.extent(texture, self.canvas_of(id, canvas)).texels().saturating_mul(texel);
             let levels = if texture.has_levels() { base / 3 } else { 0 };
-            base.saturating_add(levels).saturating_mul(texture.instances().into())
-        };
-        costs(&self.buffers, move |buffer| buffer.length(canvas).saturating_mul(buffer.pool.into()))
-            .chain(costs(&self.textures, texture))
+            (id.into(), base.saturating_add(levels).saturating_mul(texture.instances().into()))
+        });
+        let layers = self.layers.ids().map(move |id| (id.into(), canvas_bytes(self.layer_size(id, canvas))));
+        buffers.chain(textures).chain(layers)
     }
 
     /// The bytes in a canvas of that size, and in all buffers and textures.

@@ -10,7 +10,7 @@ use super::declare::form;
 use super::schema::{Schema, Type, Value};
 use super::{
     AlphaMode, Blob, Buffer, Bundle, ComputePass, ComputePipeline, Data, FormId, Frame, Group, GroupLayout,
-    Id, Image, Limits, Listed, PipelineLayout, QuerySet, Queue, RenderPass, RenderPipeline, Sampler,
+    Id, Image, Layer, Limits, Listed, PipelineLayout, QuerySet, Queue, RenderPass, RenderPipeline, Sampler,
     Sequence, Setting, Shader, Table, Texture, Timeline, Track, Uniform, View, WasmCall,
 };
 
@@ -156,6 +156,7 @@ kinds! {
     blobs: Blob "file",
     sequences: Sequence "sequence",
     tracks: Track "track" then timeline: Timeline,
+    layers: Layer "piece",
 }
 
 form! {
@@ -219,9 +220,13 @@ impl Forms {
     /// "buffer `particles`", or "buffer 2" if it has no name. Safe to print, whatever the name holds.
     pub fn describe(&self, form: impl Into<FormId>) -> String {
         let form = form.into();
-        match self.name(form) {
+        let own = match self.name(form) {
             "" => format!("{} {}", form.kind.head(), form.index),
             name => format!("{} `{}`", form.kind.head(), name.escape_debug()),
+        };
+        match self.layer_of(form) {
+            Some(layer) => format!("{own} of {}", self.describe(layer)),
+            None => own,
         }
     }
 }

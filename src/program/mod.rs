@@ -11,9 +11,11 @@ mod enums;
 mod forms;
 mod id;
 pub mod inputs;
+mod layers;
 mod matching;
 mod meta;
 mod passes;
+mod pictures;
 mod pipelines;
 mod queues;
 mod requirements;
@@ -30,12 +32,17 @@ mod verify;
 #[cfg(feature = "compiler")]
 mod waste;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use self::contents::ByContents;
 pub use self::controls::{Control, Moved};
+#[cfg(feature = "compiler")]
+pub use self::layers::Feed;
+pub use self::layers::{Layer, LayerRun};
 pub use self::matching::Matching;
 pub use self::meta::Meta;
+pub use self::pictures::InputPicture;
 pub use self::queues::{
     Action, BufferEnd, ClearBuffer, CopyEnd, GenerateMipmaps, Queue, Source, SwapTexture, Upload, WriteBuffer,
 };
@@ -45,9 +52,7 @@ pub use self::requirements::Limits;
 pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
-#[cfg(feature = "compiler")]
-pub use self::textures::TextureSize;
-pub use self::textures::{Surface, Texture, View, triple};
+pub use self::textures::{Surface, Texture, TextureSize, View, triple};
 pub use self::timeline::Timeline;
 pub use self::tracks::{CopySamples, SAMPLE_RATE, Track, sample_at};
 pub use self::verify::Invalid;
@@ -63,8 +68,15 @@ pub use self::{
 pub struct Program {
     forms: Arc<Forms>,
     meta: Arc<Meta>,
-    /// The data of its `pnGs` chunk, which only `unpack` reads.
-    source: Option<Arc<[u8]>>,
+    sources: SourceChunks,
+}
+
+/// What the authors wrote, as the data of the chunks that only `unpack` reads.
+#[derive(Clone, Debug, Default)]
+pub struct SourceChunks {
+    pub own: Option<Arc<[u8]>>,
+    /// By the position of the layer in the program's list.
+    pub layers: BTreeMap<u32, Arc<[u8]>>,
 }
 
 impl PartialEq for Program {
@@ -76,7 +88,11 @@ impl PartialEq for Program {
 impl Program {
     /// The only way to make one, so verification cannot be skipped.
     pub(crate) fn from_value(value: Value) -> Result<Self, Invalid> {
-        Ok(Self { forms: Arc::new(verify::verify(value)?), meta: Arc::default(), source: None })
+        Ok(Self {
+            forms: Arc::new(verify::verify(value)?),
+            meta: Arc::default(),
+            sources: SourceChunks::default(),
+        })
     }
 
     pub(crate) fn verify(forms: Forms) -> Result<Self, Invalid> {
@@ -92,12 +108,28 @@ impl Program {
         Self { meta: Arc::new(meta), ..self }
     }
 
-    pub(crate) fn with_source_chunk(self, source: Option<Arc<[u8]>>) -> Self {
-        Self { source, ..self }
+    pub(crate) fn with_sources(self, sources: SourceChunks) -> Self {
+        Self { sources, ..self }
+    }
+
+    pub(crate) fn sources(&self) -> &SourceChunks {
+        &self.sources
+    }
+
+    /// This program with another source of its own, and those of its layers as they were.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn with_source_chunk(mut self, source: Arc<[u8]>) -> Self {
+        self.sources.own = Some(source);
+        self
+    }
+
+    #[cfg(feature = "compiler")]
+    pub(crate) fn without_source(self) -> Self {
+        self.with_sources(SourceChunks::default())
     }
 
     pub(crate) fn source_chunk(&self) -> Option<&[u8]> {
-        self.source.as_deref()
+        self.sources.own.as_deref()
     }
 
     /// Its title, author and licence, as far as its document states them.
@@ -142,16 +174,9 @@ impl Program {
         values: impl IntoIterator<Item = (&'a str, &'a [f64])>,
     ) -> Result<Self, Invalid> {
         let mut forms = self.forms().clone();
-        for (name, value) in values {
-            // A value with too few numbers replaces only the first numbers of an earlier one.
-            if let Some(control) = forms.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
-                control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
-            } else {
-                forms.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
-                forms.settings.push(Setting::plain(name, value));
-            }
-        }
+        values.into_iter().for_each(|(name, value)| forms.set_starting_value(name, value));
+        forms.group_settings_by_layer();
         // `unpack` writes the new value into the source.
-        Ok(self.with_forms(forms)?.with_source_chunk(self.source.clone()))
+        Ok(self.with_forms(forms)?.with_sources(self.sources.clone()))
     }
 }

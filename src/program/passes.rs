@@ -314,6 +314,14 @@ impl RenderCommand {
     }
 }
 
+impl Dispatch {
+    /// The workgroups along each axis that give an invocation to each texel.
+    pub fn counts_to_cover(&self, Extent { width, height, depth }: Extent) -> [u32; 3] {
+        let [across, down] = self.tile;
+        [width.div_ceil(across), height.div_ceil(down), depth.div_ceil(self.tile_depth)]
+    }
+}
+
 impl AnyDraw {
     #[cfg(feature = "compiler")]
     pub fn is_indexed(&self) -> bool {
@@ -352,9 +360,7 @@ impl Forms {
             Workgroups::Texture(texture) => Surface::Texture(texture),
             Workgroups::View(view) => Surface::View(view),
         };
-        let Extent { width, height, depth } = self.surface_extent(covered, canvas);
-        let [across, down] = dispatch.tile;
-        [width.div_ceil(across), height.div_ceil(down), depth.div_ceil(dispatch.tile_depth)]
+        dispatch.counts_to_cover(self.surface_extent(covered, canvas))
     }
 
     /// How many draws of `step` to check, so as to cover each combination of its pools' copies. It is at most

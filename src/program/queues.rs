@@ -330,9 +330,12 @@ impl Forms {
         }
     }
 
-    /// The textures that some queue generates mipmaps for, each once.
+    /// The textures that have their mipmaps generated, by a queue or by the player itself, each once.
     pub fn mipmapped_textures(&self) -> Vec<Id<Texture>> {
-        let mut is_named = self.textures.map(|_| false);
+        let mut is_named = self.textures.map(|texture| texture.input && texture.mipmaps);
+        for layer in self.layers.iter() {
+            is_named[layer.picture] = self[layer.picture].mipmaps;
+        }
         for action in self.actions() {
             if let Action::GenerateMipmaps(generate) = action {
                 is_named[generate.texture] = true;

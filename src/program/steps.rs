@@ -1,7 +1,7 @@
 //! Frames and sequences: the lists that say what a draw does, and in which order.
 
 use super::declare::{choice, form};
-use super::{Buffer, ComputePass, FormId, Forms, Id, Queue, RenderPass};
+use super::{Buffer, ComputePass, FormId, Forms, Id, LayerRun, Queue, RenderPass};
 use crate::limits::REPEATS;
 
 form! {
@@ -18,6 +18,8 @@ form! {
         stateful: bool [derived] = false,
         /// The steps that run once, after loading.
         init: Vec<Step> = Vec::new(),
+        /// The layers that it runs, in order.
+        layers: Vec<LayerRun> [derived] = Vec::new(),
     }
 
     /// A step that runs other steps several times in a draw, or only in some draws.

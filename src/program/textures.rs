@@ -36,6 +36,10 @@ form! {
         feedback: bool = false,
         /// It holds 32-bit floats and is read through a filtering sampler, which is an optional feature.
         filtered: bool [derived] = false,
+        /// It is an `input`: a player fills it, and a host may give another texture to be read in its place.
+        input: bool [derived] = false,
+        /// What a person reads for an input, if not its name.
+        label: Option<String> [derived] = None,
     }
 
     /// A part of a texture, or the same texels seen another way.

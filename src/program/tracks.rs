@@ -1,5 +1,7 @@
 //! Tracks: the sound that plays by the program's clock.
 
+use std::ops::Range;
+
 use super::declare::form;
 use super::{Blob, Buffer, ComputePipeline, Forms, Id, Invalid, Program};
 use crate::limits::{TRACK_SAMPLES, TRACKS};
@@ -26,6 +28,8 @@ form! {
         lead: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
         /// How many to discard from the end.
         tail: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
+        /// The times at which it starts and is cut off, if it belongs to a layer that does not always run.
+        during: Option<[f64; 2]> [derived, at_least(0)] = None,
     }
 
     /// Copies the 2,048 samples of a track that lead up to the draw's time.
@@ -50,6 +54,11 @@ pub fn sample_at(time: f64) -> i64 {
 }
 
 impl Track {
+    /// The samples of the program's clock in which it may be heard.
+    pub fn span(&self) -> Range<i64> {
+        self.during.map_or(0..i64::MAX, |[start, end]| sample_at(start)..sample_at(end))
+    }
+
     /// Maps the sample `first` of the clock to a position in the track that fits an `i32`. A looping track wraps
     /// round, and any other stops at its end.
     pub fn reduce(&self, first: i64) -> i32 {
@@ -75,10 +84,10 @@ impl Forms {
 }
 
 impl Program {
-    /// The length in seconds of its longest sound, if it has any.
+    /// The time in seconds by which each of its sounds has played once, if it has any.
     pub fn sound_duration(&self) -> Option<f64> {
-        let samples = self.forms().tracks.iter().map(|track| track.samples).max()?;
-        Some(f64::from(samples) / f64::from(SAMPLE_RATE))
+        let end = |track: &Track| (track.span().start + i64::from(track.samples)).min(track.span().end);
+        Some(self.forms().tracks.iter().map(end).max()? as f64 / f64::from(SAMPLE_RATE))
     }
 
     /// This program with only the forms that its sound needs.

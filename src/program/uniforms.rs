@@ -238,7 +238,7 @@ impl Written {
     }
 }
 
-/// What the first frame's queues write on every draw.
+/// What the queues of the first frame, and of the layers' frames, write on every draw.
 pub struct Overwrites {
     all: Written,
     /// The writes at the start of a draw, before any step that could read the old value.
@@ -263,10 +263,14 @@ impl Overwrites {
 
 impl Forms {
     pub fn overwrites(&self) -> Overwrites {
-        let steps = || self.frames.iter().take(1).flat_map(|frame| frame.steps());
+        let frames = || self.frames.ids().take(1).flat_map(|first| self.with_layer_frames(first));
         let actions = |queue: Id<Queue>| &self[queue].actions;
-        let leading = steps().map_while(Step::queue).flat_map(actions).take_while(|action| action.is_write());
-        let tasks = steps().filter(|step| self.when(*step) == When::Always).flat_map(|step| self.tasks(step));
+        let leading = frames().flat_map(|frame| {
+            let queues = self[frame].steps().map_while(Step::queue);
+            queues.flat_map(actions).take_while(|action| action.is_write())
+        });
+        let steps = frames().flat_map(|frame| self[frame].steps());
+        let tasks = steps.filter(|step| self.when(*step) == When::Always).flat_map(|step| self.tasks(step));
         let queues = tasks.filter_map(|task| Step::from(task).queue());
         Overwrites { all: Written::by(self, queues.flat_map(actions)), leading: Written::by(self, leading) }
     }
@@ -305,6 +309,16 @@ impl Forms {
         let overwrites = self.overwrites();
         let lasting = self.uniforms.iter().filter(|uniform| !uniform.repeats && !overwrites.touches(uniform));
         lasting.map(|uniform| uniform.name.clone()).collect()
+    }
+
+    /// Gives a uniform another starting value. One with too few numbers replaces only the first of an earlier one.
+    pub fn set_starting_value(&mut self, name: &str, value: &[f64]) {
+        if let Some(control) = self.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
+            control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
+        } else {
+            self.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
+            self.settings.push(Setting::plain(name, value));
+        }
     }
 
     /// Sets [`Uniform::repeats`] throughout, after the list has changed.

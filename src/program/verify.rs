@@ -111,6 +111,7 @@ pub fn verify(value: Value) -> Result<Forms, Invalid> {
     if let Some((key, rule)) = forms.limits.impossible() {
         return Err(Invalid::whole(format!("the limit `{key}` must be {rule}")));
     }
+    forms.check_layers()?;
     budget::check(&forms)?;
     check_blobs(&forms)?;
     forms.check_tracks()?;
@@ -118,6 +119,17 @@ pub fn verify(value: Value) -> Result<Forms, Invalid> {
     check_forms(&forms)?;
     check_uniforms(&forms)?;
     Ok(forms)
+}
+
+impl Forms {
+    /// How many keys and list elements it has, as [`limits::PROGRAM_VALUES`] counts them.
+    #[cfg(feature = "compiler")]
+    pub fn value_count(&self) -> usize {
+        let mut schema = SchemaCheck::default();
+        let root = Field::new("program", Self::TYPE);
+        _ = schema.check(&root, root.ty, &self.to_value());
+        schema.values
+    }
 }
 
 /// Checks the ranges and counts that the schema states, and tallies what later checks need.
@@ -252,6 +264,8 @@ fn check_forms(forms: &Forms) -> Result<(), Invalid> {
     }
     for (id, texture) in forms.textures.entries() {
         require(!texture.feedback || texture.pool == 1, id.into(), "it has both feedback and a pool")?;
+        let is_short = texture.label.as_ref().is_none_or(|label| label.len() <= limits::LABEL_BYTES);
+        require(is_short, id.into(), "its label is too long")?;
     }
     for (id, pass) in forms.render_passes.entries() {
         check_viewports([&pass.viewport, &pass.viewport_share])

@@ -18,7 +18,13 @@ pub fn reconcile(program: &Program, unpacked: &mut Unpacked) -> Result<(), Unpac
         compiled.map(|(program, _)| program)
     };
     let mut compiled = build(&unpacked.document).ok_or(UnpackWarning::HasErrors)?;
-    let restated = settings::restate(&unpacked.document, compiled.forms(), program.forms());
+    let [stated, wanted] =
+        [&compiled, program].map(|it| it.unlink().map_err(|_| UnpackWarning::OtherProgram));
+    let (stated, wanted) = (stated?, wanted?);
+    let mut restated = settings::restate(&unpacked.document, stated.own.forms(), wanted.own.forms());
+    if stated.overrides != wanted.overrides {
+        restated = settings::with_overrides(&restated, &wanted.overrides, program.forms());
+    }
     if restated != unpacked.document {
         compiled = build(&restated).ok_or(UnpackWarning::OtherProgram)?;
         unpacked.document = restated;

@@ -27,6 +27,7 @@ mod wire;
 pub use self::comments::Comments;
 pub use self::queries::paths_in;
 pub use self::repeats::write_out as write_out_repeats;
+use self::wire::DAMAGED;
 use crate::compile::Source;
 use crate::decompile::{SourceError, UnpackWarning, Unpacked};
 use crate::program::Program;
@@ -57,29 +58,39 @@ impl Program {
 
     /// The source that the file holds, without compiling it. It lacks the values that were set when it was packed.
     pub fn unpack_unchecked(&self, stem: &str) -> Result<Unpacked, SourceError> {
-        let chunk = self.source_chunk().ok_or(SourceError::Absent)?;
-        workers::deep(|| restore::read(self, chunk, stem))
+        workers::deep(|| restore::read(self, stem))
     }
 
     /// This program with the text that it was compiled from, which [`Self::embed`] then stores beside it, so that
     /// [`Self::unpack`] can give back what the author wrote. The files that it read lose their paths.
     /// [`Self::minify`] drops it.
     pub fn try_with_source(&self, source: &Source, comments: Comments) -> Result<Self, SourceError> {
-        let templates = workers::deep(|| draft::templates(self.forms(), source, comments))?;
-        Ok(self.clone().with_source_chunk(Some(wire::encode(&templates, self.forms())?.into())))
+        let mut parts = self.unlink().map_err(|_| DAMAGED)?;
+        let templates = workers::deep(|| draft::templates(parts.own.forms(), source, comments))?;
+        let chunk = wire::encode(&templates, parts.own.forms())?;
+        parts.own = parts.own.with_source_chunk(chunk.into());
+        // A piece that came from a packed PNG has its source already.
+        for (piece, file) in parts.pieces.iter_mut().zip(&source.layers) {
+            if let Some(source) = &file.source {
+                *piece = piece.try_with_source(source, comments)?;
+            }
+        }
+        Ok(self.clone().with_sources(parts.link().map_err(|_| DAMAGED)?.sources().clone()))
     }
 
     /// As [`Self::try_with_source`], but a source that is too large is left out.
     #[must_use]
     pub fn with_source(&self, source: &Source, comments: Comments) -> Self {
-        self.try_with_source(source, comments).unwrap_or_else(|_| self.clone().with_source_chunk(None))
+        self.try_with_source(source, comments).unwrap_or_else(|_| self.clone().without_source())
     }
 
     /// This program with the source of `earlier`, which differs from it only in the contents of its files.
     #[cfg(feature = "cli")]
     pub(crate) fn with_source_of(&self, earlier: &Self) -> Result<Self, SourceError> {
         let Some(chunk) = earlier.source_chunk() else { return Ok(self.clone()) };
-        let templates = wire::decode(chunk, earlier.forms())?;
-        Ok(self.clone().with_source_chunk(Some(wire::encode(&templates, self.forms())?.into())))
+        let own = |program: &Self| program.unlink().map(|parts| parts.own).map_err(|_| DAMAGED);
+        let templates = wire::decode(chunk, own(earlier)?.forms())?;
+        let chunk = wire::encode(&templates, own(self)?.forms())?;
+        Ok(self.clone().with_sources(earlier.sources().clone()).with_source_chunk(chunk.into()))
     }
 }

@@ -105,6 +105,12 @@ impl<'a> Paths<'a> {
     }
 
     fn file(&mut self, FileUse { path, form }: &FileUse, owner: &str) -> Option<File> {
+        if let Some(index) = self.source.layers.iter().position(|layer| layer.path == *path)
+            && self.source.layers.iter().any(|layer| layer.path == *path && layer.name == *form)
+        {
+            let is_document = self.source.layers[index].source.is_some();
+            return Some(File::Piece { layer: Id::new(index), is_document });
+        }
         match self.source.blob(path, form) {
             Some(bytes) => {
                 let blob = *self.by_contents.get(&ByContents(Cow::Borrowed(&**bytes)))?;

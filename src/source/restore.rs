@@ -6,14 +6,17 @@ use super::template::{File, Hole, Segment, Series, Template, text_extension};
 use super::wire::{self, DAMAGED};
 use super::{SourceError, UnpackWarning};
 use crate::decompile::{Excerpts, Unpacked, print_value};
+use crate::link::Unlinked;
 use crate::program::{Blob, Data, Id, Program, Table};
 use crate::text::is_unprintable;
 use crate::{limits, sjon};
 
-/// The document in `chunk`, and the files that it names, directly or through each other.
-pub fn read(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, SourceError> {
+/// The document in the program's source chunk, and the files that it names, directly or through each other.
+pub fn read(program: &Program, stem: &str) -> Result<Unpacked, SourceError> {
+    let chunk = program.source_chunk().ok_or(SourceError::Absent)?;
+    let Unlinked { own: program, pieces, .. } = &program.unlink().map_err(|_| DAMAGED)?;
     let templates = wire::decode(chunk, program.forms())?;
-    let mut filler = Filler::new(program, stem, &templates);
+    let mut filler = Filler::new(program, pieces, stem, &templates);
     // A file of a series may also be named on its own, and earlier, so the series get their names first.
     for segment in &templates[0].segments {
         if let Segment::Hole(Hole::Series(series)) = segment {
@@ -37,6 +40,7 @@ pub fn read(program: &Program, chunk: &[u8], stem: &str) -> Result<Unpacked, Sou
 /// Fills holes, within a budget, since a short chunk can ask for the same large thing many times.
 struct Filler<'a> {
     program: &'a Program,
+    pieces: &'a [Program],
     templates: &'a [Template],
     excerpts: Excerpts<'a>,
     shaders: String,
@@ -54,7 +58,7 @@ struct Filler<'a> {
 }
 
 impl<'a> Filler<'a> {
-    fn new(program: &'a Program, stem: &str, templates: &'a [Template]) -> Self {
+    fn new(program: &'a Program, pieces: &'a [Program], stem: &str, templates: &'a [Template]) -> Self {
         let forms = program.forms();
         let mut owners = forms.blobs.map(|_| "");
         for id in forms.ids().collect::<Vec<_>>().into_iter().rev() {
@@ -64,6 +68,7 @@ impl<'a> Filler<'a> {
         }
         Self {
             program,
+            pieces,
             templates,
             excerpts: Excerpts::new(forms, stem),
             shaders: wire::shader_text(forms),
@@ -145,6 +150,9 @@ impl<'a> Filler<'a> {
                 (label.rsplit_once('.').unwrap_or_default().0, text_extension(label))
             }
             File::Blob(blob, _) => (self.owners[blob], self.program.forms()[blob].extension()),
+            File::Piece { layer, is_document } => {
+                (&self.program.forms()[layer].name, if is_document { "sjon" } else { "png" })
+            }
         })
     }
 
@@ -154,6 +162,17 @@ impl<'a> Filler<'a> {
             File::Text(index) if (1..self.templates.len()).contains(&index) => self.named_texts.push(index),
             File::Text(_) => return Err(DAMAGED),
             File::Blob(blob, _) => self.excerpts.assets().add(blob, name.clone()),
+            File::Piece { layer, is_document } => {
+                let piece = &self.pieces[layer.index()];
+                let assets = self.excerpts.assets();
+                if is_document {
+                    assets.add_document(name.clone(), |stem| {
+                        read(piece, stem).unwrap_or_else(|_| piece.unpack_expanded(stem))
+                    });
+                } else {
+                    assets.add_piece(piece, name.clone());
+                }
+            }
         }
         self.names.insert(file, name);
         if self.excerpts.assets().bytes > limits::PAYLOAD_BYTES { Err(SourceError::TooLarge) } else { Ok(()) }

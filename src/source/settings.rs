@@ -76,6 +76,30 @@ fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
     document
 }
 
+/// `document`, changed so that it gives the uniforms of its layers the values that the linked `forms` have.
+/// `overrides` are the settings among those that the pieces do not have themselves.
+pub fn with_overrides(document: &str, overrides: &[Setting], forms: &Forms) -> String {
+    let is_override = |form: &Node| head(form) == "uniform" && forms.layer_of_uniform(name(form)).is_some();
+    let document = repeats::write_out(document, |_, copy| is_override(copy));
+    let mut edits = Vec::new();
+    let mut restated = HashSet::new();
+    for form in forms_called("uniform", &document).iter().filter(|form| is_override(form)) {
+        match forms.controls().find(|control| control.name == name(form)) {
+            Some(control) => {
+                restated.insert(&control.name);
+                edits.push(restate_key(form, "value", excerpt("uniform", control, forms)));
+            }
+            None => edits.push((form.span.range(), String::new())),
+        }
+    }
+    let mut document = replace(&document, edits);
+    // A control that the document does not state is the piece's own, and only its value has been set.
+    for setting in overrides.iter().filter(|setting| !restated.contains(&setting.name)) {
+        append(&mut document, excerpt("uniform", &Setting::plain(&setting.name, &setting.value), forms));
+    }
+    document
+}
+
 fn with_timeline(document: &str, forms: &Forms) -> String {
     let mut document = repeats::write_out(document, |_, copy| head(copy) == "timeline");
     let wanted = excerpt::<Timeline>("timeline", &forms.timeline, forms);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::compile::Language;
-use crate::program::{Blob, Data, Id};
+use crate::program::{Blob, Data, Id, Layer};
 
 /// The extensions that a text file keeps. Any other becomes `txt`, so that a crafted file cannot make `unpack`
 /// write a script.
@@ -52,6 +52,8 @@ pub enum File {
     Text(usize),
     /// A copy of a blob's bytes. A blob that had several paths has as many copies.
     Blob(Id<Blob>, u32),
+    /// The piece of a layer, as a packed PNG or as the document that it was compiled from.
+    Piece { layer: Id<Layer>, is_document: bool },
 }
 
 /// One use of files whose names differ only in their numbers, such as `tile0.png` and `tile1.png`.

@@ -8,9 +8,10 @@ use crate::container::{LoadError, deflate_after, inflate_after};
 use crate::limits::{SOURCE_BYTES, SOURCE_HOLES};
 use crate::program::{Forms, Id};
 
-/// A chunk has the first version unless it has a series, so that as many releases as possible can read it.
+/// A chunk has the first version unless it needs a later one, so that as many releases as possible can read it.
 const FIRST_VERSION: u8 = 1;
 const SERIES_VERSION: u8 = 2;
+const PIECE_VERSION: u8 = 3;
 /// Text that is common in documents but is never in an outline: the sugar forms.
 const DICTIONARY: &[u8] = include_bytes!("../../format-spec/source-dictionary.txt");
 
@@ -21,6 +22,7 @@ const BLOB_PATH: u8 = 0xFA;
 const NUMBERS: u8 = 0xFB;
 const CREDIT: u8 = 0xFC;
 const SERIES: u8 = 0xFD;
+const PIECE_PATH: u8 = 0xFE;
 const NEXT_FILE: u8 = 0xFF;
 
 pub const DAMAGED: SourceError = SourceError::Unusable("it is damaged");
@@ -80,7 +82,7 @@ impl Writer {
             }
             Segment::Hole(Hole::Path(file)) => self.file(*file),
             Segment::Hole(Hole::Series(Series { id, variables, files })) => {
-                self.version = SERIES_VERSION;
+                self.version = self.version.max(SERIES_VERSION);
                 self.marker(SERIES, [*id, files.len()]);
                 self.line(variables);
                 for (numbers, file) in files {
@@ -97,6 +99,10 @@ impl Writer {
         match file {
             File::Text(index) => self.marker(TEXT_PATH, [index]),
             File::Blob(blob, copy) => self.marker(BLOB_PATH, [blob.index(), copy as usize]),
+            File::Piece { layer, is_document } => {
+                self.version = PIECE_VERSION;
+                self.marker(PIECE_PATH, [layer.index(), is_document.into()]);
+            }
         }
     }
 
@@ -116,7 +122,7 @@ impl Writer {
 /// The templates in an untrusted chunk, or why there are none. Each id in them is one of `forms`.
 pub fn decode(data: &[u8], forms: &Forms) -> Result<Vec<Template>, SourceError> {
     let stream = match data.split_first() {
-        Some((FIRST_VERSION..=SERIES_VERSION, stream)) => inflate_after(&primer(forms), stream, SOURCE_BYTES),
+        Some((FIRST_VERSION..=PIECE_VERSION, stream)) => inflate_after(&primer(forms), stream, SOURCE_BYTES),
         Some((0, _)) | None => return Err(DAMAGED),
         Some(_) => return Err(SourceError::Unusable("it was written by a newer pngine")),
     };
@@ -184,6 +190,10 @@ impl Parser<'_> {
         match marker {
             TEXT_PATH => Some(File::Text(self.number()? as usize)),
             BLOB_PATH => Some(File::Blob(Id::new(self.index_below(self.forms.blobs.len())?), self.number()?)),
+            PIECE_PATH => {
+                let layer = Id::new(self.index_below(self.forms.layers.len())?);
+                Some(File::Piece { layer, is_document: self.number()? == 1 })
+            }
             _ => None,
         }
     }

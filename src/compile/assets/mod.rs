@@ -5,12 +5,15 @@ pub mod code;
 pub mod geometry;
 pub mod language;
 pub mod memo;
+pub mod pieces;
+pub mod source;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use self::cache::Cache;
 use self::code::Code;
+use self::pieces::{Nesting, Tally};
 use super::messages::place::Place;
 use super::messages::sources::Sources;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
@@ -31,6 +34,8 @@ pub struct Prepared {
 pub struct Assets<'a> {
     files: &'a dyn Files,
     pub cache: &'a mut Cache,
+    nesting: &'a mut Nesting,
+    tally: Tally,
     pub sources: Sources,
     pub blobs: Table<Blob>,
     /// What each image file has been turned into.
@@ -54,10 +59,17 @@ pub struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(files: &'a dyn Files, sources: Sources, cache: &'a mut Cache) -> Self {
+    pub fn new(
+        files: &'a dyn Files,
+        sources: Sources,
+        cache: &'a mut Cache,
+        nesting: &'a mut Nesting,
+    ) -> Self {
         Self {
             files,
             cache,
+            nesting,
+            tally: Tally::default(),
             sources,
             blobs: Table::default(),
             images: HashMap::new(),

@@ -2,5 +2,6 @@
 
 mod controls;
 pub mod filtering;
+pub mod layers;
 pub mod state;
 pub mod uniforms;

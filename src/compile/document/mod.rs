@@ -5,6 +5,7 @@ pub mod reflect;
 use std::collections::HashMap;
 
 use super::assets::geometry::VertexShape;
+use super::assets::pieces::Piece;
 use super::messages::place::Place;
 use super::messages::sources::Sources;
 use super::read::analysis::Analysis;
@@ -27,6 +28,8 @@ pub struct Document<'a> {
     pub shapes: HashMap<Id<Data>, VertexShape>,
     pub sources: Sources,
     pub meta: Meta,
+    /// The piece for each layer.
+    pub pieces: Vec<Piece>,
 }
 
 impl<'a> Document<'a> {

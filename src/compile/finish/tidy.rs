@@ -3,17 +3,18 @@
 
 use std::collections::HashSet;
 
-use crate::program::{FormId, Forms, Kind, Program};
+use crate::images::{Colors, prepare};
+use crate::program::{Blob, Coding, FormId, Forms, Kind, Program};
 
 /// A program from a file, as its document would be compiled now. Earlier releases packed images with their
 /// metadata, sound that was trimmed off, and files that nothing used, and a new file or page must not pass those on.
 ///
 /// A program that holds its source keeps all its forms, since the source refers to them by their places.
-#[cfg(feature = "cli")]
 pub fn scrubbed(program: Program) -> Program {
-    use crate::images::{Colors, prepare};
-    use crate::program::{Blob, Coding};
-
+    // A program with layers is of a later release, and each of its pieces was scrubbed as it was linked.
+    if !program.forms().layers.is_empty() {
+        return program;
+    }
     let mut forms = program.forms().clone();
     let images = forms.images.iter().filter(|image| image.coding == Coding::Common);
     for blob in images.filter_map(|image| forms[image.data].file).collect::<HashSet<_>>() {
@@ -39,6 +40,21 @@ pub fn scrubbed(program: Program) -> Program {
     let changed = (forms != *program.forms()).then(|| program.with_forms(forms).ok()).flatten();
     let program = changed.unwrap_or(program);
     if has_source { program } else { without_unused(program) }
+}
+
+/// A program from a file, [`scrubbed`] to become a layer.
+///
+/// Its source names blobs by their positions, and unlinking numbers those in order of use. So it keeps its source
+/// only if they are in that order.
+pub fn scrubbed_layer(program: Program) -> Program {
+    let sources = program.sources().clone();
+    let program = scrubbed(program);
+    let forms = program.forms();
+    if !forms.layers.is_empty() || forms.retain(|_| true).blobs == forms.blobs {
+        program.with_sources(sources)
+    } else {
+        program.without_source()
+    }
 }
 
 /// Moves the data that sugar generated after all other data.

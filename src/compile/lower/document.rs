@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Lowering, images, meta};
+use super::{Lowering, images, meta, pictures};
+use crate::compile::assets::pieces::Piece;
 use crate::compile::document::{Document, Origin};
 use crate::compile::messages::place::Place;
 use crate::compile::messages::sources::Sources;
@@ -20,6 +21,7 @@ pub fn lower<'a>(
     written: &[Top<'a>],
     generated: &[Top<'a>],
     shaders: HashMap<String, Analysis>,
+    pieces: HashMap<String, Piece>,
     reader: &mut Reader<'_>,
 ) -> (Document<'a>, Vec<(Setting, Place<'a>)>) {
     // The frame of a `pass-graph` is the first.
@@ -53,6 +55,7 @@ pub fn lower<'a>(
     }
 
     let Lowering { mut forms, shaders, shapes, .. } = lowering;
+    let pieces = pictures::lower(written, pieces, &mut forms, &mut origins, reader);
     if reader.log.failures() == 0 {
         let place = |id| origins.get(&id).map(|origin| origin.at);
         reader.log.extend(images::keep_precision(&mut forms, &mut reader.assets, place).err());
@@ -84,11 +87,13 @@ pub fn lower<'a>(
             | Head::Audio
             | Head::Snippet
             | Head::Camera
+            | Head::Input
+            | Head::Piece
             | Head::Listed(_) => {}
         }
     }
     if reader.log.failures() == 0 {
         images::raise_texture_limit(&mut forms);
     }
-    (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta }, settings)
+    (Document { forms, origins, shaders, shapes, sources: Sources::default(), meta, pieces }, settings)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::compile::assets::memo::Identity;
-use crate::compile::assets::{Assets, Prepared};
+use crate::compile::assets::{Assets, Prepared, pieces};
 use crate::compile::messages::place::Place;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::images::{self, Colors};
@@ -11,6 +11,21 @@ use crate::limits;
 use crate::program::{
     Action, Blob, Coding, Element, FormId, Forms, Id, Image, Texture, TextureFormat, TextureSize,
 };
+
+/// Warns if the file of an image is a packed PNG, of which only the poster would be used.
+pub fn packed_warning(
+    forms: &Forms,
+    id: Id<Image>,
+    at: Place<'_>,
+    assets: &Assets<'_>,
+) -> Option<Diagnostic> {
+    let file = forms[forms[id].data].file?;
+    pieces::is_packed(&assets.blobs[file].bytes).then(|| {
+        let warning =
+            at.value("data").warning("this PNG holds a program, but only its still poster is used here");
+        warning.code(ErrorCode::Suspicious).hint("to play it as a layer, write `(piece :name … :file …)`")
+    })
+}
 
 /// Replaces the file that the image `id` names by its prepared form, and notes its size.
 pub fn lower(
@@ -118,11 +133,12 @@ pub fn raise_texture_limit(forms: &mut Forms) {
     }
 }
 
-/// Each image that a queue uploads, and the texture that it goes to.
+/// Each image that a queue uploads or an input starts with, and the texture that it goes to.
 fn uploads(forms: &Forms) -> Vec<(Id<Image>, Id<Texture>)> {
     let uploads = forms.actions().filter_map(|action| match action {
         Action::Upload(upload) => Some((upload.source.image, upload.destination.texture)),
         _ => None,
     });
-    uploads.collect()
+    let defaults = forms.textures.entries().filter_map(|(id, texture)| Some((texture.default_image()?, id)));
+    uploads.chain(defaults).collect()
 }

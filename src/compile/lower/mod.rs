@@ -6,6 +6,7 @@ mod images;
 mod implied;
 mod meta;
 mod models;
+mod pictures;
 pub mod tracks;
 mod wasm_globals;
 
@@ -60,7 +61,15 @@ impl<'r, 'a> Lowering<'r, 'a> {
         match id.kind {
             Kind::Shader => self.shader(id.typed(), at)?,
             Kind::Data => self.data(id.typed(), at, DataExtras::from_value(extras))?,
-            Kind::Image => images::lower(&mut self.forms, id.typed(), at, &mut self.reader.assets)?,
+            Kind::Image => {
+                self.reader.log.extend(images::packed_warning(
+                    &self.forms,
+                    id.typed(),
+                    at,
+                    &self.reader.assets,
+                ));
+                images::lower(&mut self.forms, id.typed(), at, &mut self.reader.assets)?;
+            }
             Kind::Track => {
                 let warning = tracks::lower(&mut self.forms, id.typed(), at, &mut self.reader.assets)?;
                 self.reader.log.extend(warning);

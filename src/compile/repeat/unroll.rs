@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::compile::assets::Assets;
 use crate::compile::assets::cache::Cache;
+use crate::compile::assets::pieces::Nesting;
 use crate::compile::messages::log::Log;
 use crate::compile::messages::sources::Sources;
 use crate::compile::read::Reader;
@@ -21,8 +22,9 @@ pub fn unroll(nodes: &[Node]) -> Vec<Node> {
     let mut log = Log::default();
     let constants = constants(nodes, &mut names, &mut log);
     let no_files = HashMap::new();
+    let mut nesting = Nesting::unused();
     let mut cache = Cache::default();
-    let assets = Assets::new(&no_files, Sources::default(), &mut cache);
+    let assets = Assets::new(&no_files, Sources::default(), &mut cache, &mut nesting);
     let mut reader =
         Reader { names, constants, assets, snippets: Snippets::default(), log, references: Vec::new() };
     let (expanded, copies) = super::expand(nodes, &mut reader);

@@ -36,7 +36,10 @@ fn unused(document: &Document<'_>, written: &[Top<'_>], constants: &Constants, l
     }
     let used: HashSet<_> = document.origins.values().flat_map(|origin| &origin.references).collect();
     // Only the form at the top of an unused chain is reported.
-    for id in forms.ids().filter(|id| !matches!(id.kind, Kind::Frame | Kind::Track) && !used.contains(id)) {
+    for id in forms
+        .ids()
+        .filter(|id| !matches!(id.kind, Kind::Frame | Kind::Track | Kind::Layer) && !used.contains(id))
+    {
         let is_step = matches!(id.kind, Kind::Queue | Kind::RenderPass | Kind::ComputePass | Kind::Sequence);
         // Of generated forms, only the pass of an `init` has a name that the author wrote.
         let is_named = |at: Place<'_>| !at.is_generated() || is_step && at.value("name").span() != at.span();

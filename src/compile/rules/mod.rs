@@ -9,6 +9,7 @@ mod counts;
 mod frames;
 mod lints;
 mod passes;
+mod pictures;
 mod pipelines;
 mod queues;
 mod resources;
@@ -94,7 +95,11 @@ struct Rules<'r, 'a> {
 impl<'a> Rules<'_, 'a> {
     fn form(&mut self, id: FormId, at: Place<'a>) {
         let forms = self.forms;
+        if !self.inputs_are_only_read(id, at) {
+            return;
+        }
         match id.kind {
+            Kind::Layer => self.layer(&forms.layers[id.typed()], at),
             Kind::Buffer => self.buffer(&forms.buffers[id.typed()], at),
             Kind::Texture => self.texture(&forms.textures[id.typed()], at),
             Kind::Sampler => self.sampler(&forms.samplers[id.typed()], at),

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::names::{TEXTURE_KEYS, each_name};
+use crate::compile::assets::pieces::Piece;
 use crate::compile::messages::place::Place;
 use crate::compile::read::analysis::Analysis;
 use crate::compile::read::top::Top;
@@ -21,6 +23,10 @@ pub struct Expansion {
     pub nodes: Vec<Node>,
     /// The analysis of each generated shader module that has no `:code`, by name.
     pub shaders: HashMap<String, Analysis>,
+    /// The piece that each `piece` form plays, and each `input` whose default is one, by the form's name.
+    pub pieces: HashMap<String, Piece>,
+    /// The names of the pictures whose readers need mip levels.
+    pub(super) mipmapped: HashSet<String>,
     /// The uniforms that the passes of a graph may read, by name.
     pub(super) offers: HashMap<String, Offered>,
     /// The names of the forms that are generated on first use, and have been.
@@ -88,6 +94,20 @@ impl Expansion {
     /// Lets the passes of a graph read a uniform buffer as `name`. A generated texture needs no such offer.
     pub fn offer(&mut self, name: &str, offered: Offered) {
         self.offers.insert(name.into(), offered);
+    }
+
+    /// The names that the written and generated forms have where a texture can stand.
+    pub(super) fn textures_named(&self, written: &[Top<'_>]) -> HashSet<String> {
+        let users = written.iter().filter(|top| matches!(top.head, Head::Listed(_) | Head::Piece));
+        let mut names = HashSet::new();
+        for node in users.map(|top| top.at.0).chain(&self.nodes).chain(&self.writes) {
+            each_name(node, "", &mut |key, name, _| {
+                if TEXTURE_KEYS.contains(key) {
+                    names.insert(name.to_owned());
+                }
+            });
+        }
+        names
     }
 
     /// The written forms, with sugar's changes.

@@ -9,6 +9,8 @@ mod camera;
 mod expansion;
 mod graph;
 mod init;
+mod names;
+mod pictures;
 
 pub use self::camera::MEMBERS as CAMERA_MEMBERS;
 pub use self::expansion::Expansion;
@@ -37,10 +39,12 @@ pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
             _ => {}
         }
     }
+    let pictures = pictures::declare(written, reader, &mut out);
     if let Some(graph) = written.iter().find(|top| top.head == Head::PassGraph) {
         graph::expand(graph.at, written, reader, &mut out);
     }
     sounds.into_iter().for_each(|sound| sound.finish(written, &mut out));
+    pictures.finish(written, reader, &mut out);
     out.finish(written);
     out
 }

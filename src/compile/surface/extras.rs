@@ -29,6 +29,11 @@ form! {
         generator: Option<Generator> [any_child, spelled(Spelling::Lenient)] = None,
     }
 
+    ImageExtras {
+        /// A pass that reads it by name finds every mip level.
+        mipmaps: bool = false,
+    }
+
     BufferExtras {
         /// An indexed shape or mesh, whose indices it holds.
         index_of: Option<Id<Data>> = None,

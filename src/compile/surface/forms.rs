@@ -6,10 +6,11 @@ use super::ColorSpaceConversion;
 use crate::limits;
 use crate::program::declare::{choice, form};
 use crate::program::schema::{Role, Spelling};
-use crate::program::{AddressMode, FilterMode, TextureFormat, Workgroups};
+use crate::program::{AddressMode, Feed, FilterMode, TextureFormat, Workgroups};
 
 /// The heads of the forms that a `channel` can read.
-const CHANNEL_SOURCES: &[&str] = &["pass", "image-bitmap", "texture", "texture-view", "audio"];
+const CHANNEL_SOURCES: &[&str] =
+    &["pass", "image-bitmap", "texture", "texture-view", "audio", "input", "piece"];
 
 form! {
     /// A named number, for use wherever a number goes.
@@ -149,6 +150,32 @@ form! {
         /// than less at the sides. The default is 1 with `:orbit`, so that a model is whole on a portrait
         /// screen, and otherwise 0.
         min_aspect: Option<f32> = None,
+    }
+
+    /// A picture that whoever plays the piece may replace: with a photo, a video, a camera or another piece. In a
+    /// shader, its name is a `texture_2d<f32>` of that picture's own size.
+    InputForm {
+        name: String,
+        /// The picture that it has until it is replaced, which travels in the PNG: an image, a packed PNG or a
+        /// document. By default, a test card.
+        file: Option<String> [holds(Role::Path)] = None,
+        label: Option<String> [spelled(Spelling::Quoted), like("uniform")] = None,
+        /// It has every mip level, whatever picture it is given.
+        mipmaps: bool = false,
+    }
+
+    /// Another piece, which plays as a layer. In a shader, its name is a `texture_2d<f32>` of what it draws.
+    PieceForm {
+        /// Also what the names of its uniforms start with, as in `NAME.speed`.
+        name: String,
+        /// A packed PNG, a document or a bare shader.
+        file: String [holds(Role::Path)],
+        scale: f64 [range(0, 16), like("pass")] = 1.0,
+        /// `[start end]`, in seconds. It runs only from the start, where its own clock is at 0, up to the end. At
+        /// other times it costs nothing, and its picture is all zeros.
+        during: Option<[f64; 2]> [at_least(0)] = None,
+        mipmaps: bool [like("pass")] = false,
+        feeds: Vec<Feed> [child("feed"), count(0, limits::BINDINGS)] = Vec::new(),
     }
 
     /// Shader source that others share through `:include`.

@@ -30,12 +30,18 @@ pub enum Head {
     Snippet,
     Camera,
     Audio,
+    Input,
+    Piece,
     Listed(Kind),
 }
 
 impl Head {
     pub fn all() -> impl Iterator<Item = Self> {
-        let listed = Kind::ALL.iter().filter(|kind| **kind != Kind::Blob).copied().map(Self::Listed);
+        let listed = Kind::ALL
+            .iter()
+            .filter(|kind| !matches!(kind, Kind::Blob | Kind::Layer))
+            .copied()
+            .map(Self::Listed);
         listed.chain([
             Self::Define,
             Self::Canvas,
@@ -49,6 +55,8 @@ impl Head {
             Self::Snippet,
             Self::Camera,
             Self::Audio,
+            Self::Input,
+            Self::Piece,
         ])
     }
 
@@ -66,6 +74,8 @@ impl Head {
             Self::Snippet => "snippet",
             Self::Camera => "camera",
             Self::Audio => "audio",
+            Self::Input => "input",
+            Self::Piece => "piece",
             Self::Listed(kind) => kind.head(),
         }
     }
@@ -85,8 +95,11 @@ impl Head {
             Self::Snippet => vec![Snippet::TYPE],
             Self::Camera => vec![Camera::TYPE],
             Self::Audio => vec![Audio::TYPE],
+            Self::Input => vec![InputForm::TYPE],
+            Self::Piece => vec![PieceForm::TYPE],
             Self::Listed(kind @ Kind::Shader) => vec![kind.ty(), ShaderExtras::TYPE],
             Self::Listed(kind @ Kind::Data) => vec![kind.ty(), DataExtras::TYPE],
+            Self::Listed(kind @ Kind::Image) => vec![kind.ty(), ImageExtras::TYPE],
             Self::Listed(kind @ Kind::Buffer) => vec![kind.ty(), BufferExtras::TYPE],
             Self::Listed(kind @ Kind::Sampler) => vec![kind.ty(), SamplerExtras::TYPE],
             Self::Listed(kind) => vec![kind.ty()],

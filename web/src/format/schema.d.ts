@@ -247,6 +247,8 @@ export interface Texture {
   mipmaps: boolean;
   feedback: boolean;
   filtered: boolean;
+  input: boolean;
+  label: string | undefined;
 }
 
 export type ViewDimension =
@@ -939,6 +941,11 @@ export type Step =
   | { kind: "queue"; value: Id<"queues"> }
   | { kind: "sequence"; value: Id<"sequences"> };
 
+export interface LayerRun {
+  layer: Id<"layers">;
+  after: number;
+}
+
 export interface Frame {
   name: string;
   initPasses: Id<"computePasses">[];
@@ -946,6 +953,7 @@ export interface Frame {
   perform: Step[];
   stateful: boolean;
   init: Step[];
+  layers: LayerRun[];
 }
 
 export interface Blob {
@@ -983,10 +991,38 @@ export interface Track {
   volume: number;
   lead: number;
   tail: number;
+  during: number[] | undefined;
 }
 
 export interface Timeline {
   fps: number;
+}
+
+export interface Feed {
+  input: string;
+  from: Id<"textures">;
+}
+
+export interface Meta {
+  title: string;
+  author: string;
+  license: string;
+  url: string;
+  description: string;
+}
+
+export interface Layer {
+  name: string;
+  picture: Id<"textures">;
+  during: number[] | undefined;
+  ranges: number[][];
+  canvas: Canvas;
+  feeds: Feed[];
+  fed: number[];
+  limits: Limits;
+  timeline: Timeline;
+  settings: Setting[];
+  meta: Meta;
 }
 
 export interface Forms {
@@ -1017,6 +1053,7 @@ export interface Forms {
   sequences: Sequence[];
   tracks: Track[];
   timeline: Timeline;
+  layers: Layer[];
 }
 
 export interface PngineInputs {

@@ -56,7 +56,7 @@ pub struct Levels {
 
 impl Levels {
     /// Also all of a resource that is no texture.
-    const ALL: Self = Self { first: 0, last: u32::MAX, layer: None };
+    pub const ALL: Self = Self { first: 0, last: u32::MAX, layer: None };
     const FIRST: Self = Self { first: 0, last: 0, layer: None };
 
     fn of(forms: &Forms, view: &View) -> Self {

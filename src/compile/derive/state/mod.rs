@@ -4,7 +4,7 @@ mod accesses;
 
 use std::collections::{HashMap, HashSet};
 
-use self::accesses::{Access, WrittenPart, accesses};
+use self::accesses::{Access, Levels, WrittenPart, accesses};
 use crate::compile::document::Document;
 use crate::program::{
     Action, FormId, Forms, Frame, GenerateMipmaps, Id, Kind, Step, Task, Texture, Upload, When, WriteTexture,
@@ -23,9 +23,30 @@ pub fn analyze(document: &mut Document<'_>) {
     mark_single_writes(forms, accesses.values().flatten());
 }
 
+/// The textures that a step reads, and those that it writes.
+pub fn textures_touched(document: &Document<'_>, step: Step) -> (Vec<Id<Texture>>, Vec<Id<Texture>>) {
+    let (mut reads, mut writes) = (Vec::new(), Vec::new());
+    let tasks: HashSet<_> = document.forms.tasks(step).collect();
+    for access in tasks.into_iter().flat_map(|task| accesses(document, task)) {
+        match access {
+            Access::Read(id @ FormId { kind: Kind::Texture, .. }, _) => reads.push(id.typed()),
+            Access::Write(id @ FormId { kind: Kind::Texture, .. }, _) => writes.push(id.typed()),
+            _ => {}
+        }
+    }
+    (reads, writes)
+}
+
 /// Whether the frame reads anything that it writes, before it has replaced all that it writes there.
 fn is_stateful(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<Access>>) -> bool {
-    let all = repeated_accesses(forms, frame, by_task);
+    let mut all = repeated_accesses(forms, frame, by_task);
+    // A layer runs after every step that writes its feeds, but it reads a pool's first copy whichever was written.
+    let feeds = forms.layers.iter().flat_map(|layer| &layer.feeds);
+    all.extend(
+        feeds
+            .filter(|feed| forms[feed.from].pool > 1)
+            .map(|feed| Access::Read(feed.from.into(), Levels::ALL)),
+    );
     let mut stale = HashMap::<_, HashSet<_>>::new();
     for access in &all {
         if let Access::Write(resource, part) = *access {

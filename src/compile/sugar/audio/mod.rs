@@ -19,7 +19,6 @@ use crate::limits::{TRACK_SAMPLES, TRACKS};
 use crate::program::schema::{Schema, Spelling};
 use crate::program::{CopySamples, SAMPLE_RATE, Source, sample_at};
 use crate::sjon::build::{Form, Text, form};
-use crate::sjon::{Kind, Node};
 
 const SIGNATURE: &str = "fn sound(sample: u32, time: f32) -> vec2f";
 /// The width of its texture.
@@ -199,8 +198,7 @@ impl Pending<'_> {
     pub fn finish(self, written: &[Top<'_>], out: &mut Expansion) {
         let Self { at, audio } = self;
         let name = &audio.name;
-        let mut forms = written.iter().map(|top| top.at.0).chain(&out.nodes);
-        if !forms.any(|node| reads_texture(node, name)) {
+        if !out.textures_named(written).contains(name) {
             let is_texture =
                 |at: Place<'_>| at.head() == "texture" && at.value("name").0.symbol() == Some(name);
             out.nodes.retain(|node| !is_texture(Place(node)));
@@ -246,11 +244,4 @@ impl Pending<'_> {
         out.before_each_frame(queue);
         out.before_each_frame(pass);
     }
-}
-
-/// Whether a `:texture` key in `node` has that name.
-fn reads_texture(node: &Node, name: &str) -> bool {
-    let Kind::Form(form) = &node.kind else { return false };
-    form.value("texture").and_then(Node::symbol) == Some(name)
-        || form.children().any(|it| reads_texture(it, name))
 }

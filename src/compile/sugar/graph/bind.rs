@@ -58,7 +58,7 @@ impl Emitter<'_> {
                 Resource::View(_) => entry.key("texture-view", name),
                 Resource::Sampler { .. } => entry.key("sampler", name),
                 Resource::Buffer { .. } => entry.key("buffer", name),
-                Resource::Image => entry.key("texture", self.image(name)),
+                Resource::Image { .. } => entry.key("texture", self.image(name)),
             },
         }
     }
@@ -171,16 +171,24 @@ impl Emitter<'_> {
         let at = self.pass().at;
         let name = format!("{image}__image");
         if self.out.claim(&name) {
+            let mipmaps = self.scope.image(image).kind == Resource::Image { mipmaps: true };
             // If `:images` names it, an error in the name belongs there.
             let listed = at.value("images").word(image);
             let image = if listed.0.symbol().is_some() { listed.spell() } else { image.spell() };
             let texture =
                 form("texture").key("name", &name).key("size", image.clone()).key("format", "rgba8unorm");
-            self.add(texture.key("usage", ["texture-binding", "copy-dst", "render-attachment"]));
+            self.add(
+                texture
+                    .key("usage", ["texture-binding", "copy-dst", "render-attachment"])
+                    .key("mipmaps", mipmaps),
+            );
             let upload = form("copy-external-image-to-texture")
                 .child(form("source").key("image", image))
                 .child(form("destination").key("texture", &name));
             self.out.write_each_draw(at.span(), upload);
+            if mipmaps {
+                self.out.write_each_draw(at.span(), form("generate-mipmaps").key("texture", &name));
+            }
         }
         name
     }

@@ -67,9 +67,9 @@ impl Channels {
 
     /// Whether the document has a texture or an image of that name.
     pub fn can_read(&self, name: &str) -> bool {
-        self.named
-            .get(name)
-            .is_some_and(|it| matches!(it.kind, Resource::Texture(_) | Resource::View(_) | Resource::Image))
+        self.named.get(name).is_some_and(|it| {
+            matches!(it.kind, Resource::Texture(_) | Resource::View(_) | Resource::Image { .. })
+        })
     }
 
     /// Binds the channels of the pass at `position`.
@@ -174,7 +174,7 @@ impl Channels {
             format => Ok(format.unwrap_or(TextureFormat::Rgba8Unorm)),
         };
         let named = form.from.as_ref().and_then(|name| self.named.get(name));
-        let is_image = named.is_some_and(|named| named.kind == Resource::Image);
+        let is_image = named.is_some_and(|named| matches!(named.kind, Resource::Image { .. }));
         if !is_image && !matches!(key, "file" | "faces") {
             reader.log.extend(at.ignored(&["format"], "unless the channel reads an image"));
         }
@@ -234,7 +234,7 @@ impl Channels {
         };
         let is_plain = |shape: Shape| shape.class == Some(Class::Float) && !shape.is_multisampled;
         match named.kind {
-            Resource::Image => Ok(named.clone()),
+            Resource::Image { .. } => Ok(named.clone()),
             Resource::Texture(shape) if is_plain(shape) && shape.dimension == ViewDimension::D2Array => {
                 let view = form("texture-view")
                     .key("name", &texture.name)
@@ -265,7 +265,7 @@ impl Channels {
         known.sort_unstable();
         Diagnostic::error(span, format!("there is nothing called `{name}` for a channel to read"))
             .code(ErrorCode::UnknownName)
-            .hint("name a pass, a `texture`, an `image-bitmap`, an `audio` or `keyboard`")
+            .hint("name a pass, a `texture`, an `image-bitmap`, an `input`, a `piece`, an `audio` or `keyboard`")
             .suggest(name, known)
     }
 }

@@ -3,25 +3,21 @@
 //! The name of a pass means its steps in a frame and its texture elsewhere. The written forms are amended to
 //! say so with the generated names, which keep the spans of what the author wrote.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::LazyLock;
+use std::collections::{HashMap, HashSet};
 
 use super::model::{Graph, storage_buffer};
-use super::schedule::{names_of, written_steps};
+use super::schedule::written_steps;
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
 use crate::compile::sugar::expansion::{Expansion, edit_vector};
-use crate::compile::surface::{Head, keys_naming};
+use crate::compile::sugar::names::{BUFFER_KEYS, STEP_KEYS, TEXTURE_KEYS, each_name, names_of, rename};
+use crate::compile::surface::Head;
 use crate::diagnostic::{ErrorCode, Span};
 use crate::limits;
 use crate::program::Kind;
+use crate::sjon::Node;
 use crate::sjon::build::{Spell, form};
-use crate::sjon::{self, Item, Node};
-
-static STEP_KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| keys_naming(Kind::RenderPass));
-static TEXTURE_KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| keys_naming(Kind::Texture));
-static BUFFER_KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| keys_naming(Kind::Buffer));
 
 /// The names of the steps that run one pass.
 #[derive(Default)]
@@ -57,12 +53,14 @@ impl<'a> GraphUses<'a> {
     /// If a form and a pass have the same name, the name means the form, in any key that could take either.
     pub fn find(graph: &Graph<'_>, written: &[Top<'a>]) -> Self {
         let steps = written_steps(written);
-        let textures = names_of(written, &[Kind::Texture, Kind::View]);
+        let mut textures = names_of(written, &[Kind::Texture, Kind::View]);
+        let pictures = written.iter().filter(|top| matches!(top.head, Head::Input | Head::Piece));
+        textures.extend(pictures.filter_map(|top| top.at.value("name").0.symbol()));
         let buffers = names_of(written, &[Kind::Buffer]);
         let storage: HashSet<_> = graph.storage_names().collect();
 
         let mut uses = Self::default();
-        for top in written.iter().filter(|top| matches!(top.head, Head::Listed(_))) {
+        for top in written.iter().filter(|top| matches!(top.head, Head::Listed(_) | Head::Piece)) {
             let listed = uses.listed.len();
             let renamed = uses.renamed.len();
             each_name(top.at.0, "", &mut |key, name, span| {
@@ -201,38 +199,6 @@ impl<'a> GraphUses<'a> {
                 out.before_each_frame(name);
             }
         }
-    }
-}
-
-/// Calls `visit` with each symbol inside `node`, the key that it is a value of, and its span.
-fn each_name<'a>(node: &'a Node, key: &str, visit: &mut impl FnMut(&str, &'a str, Span)) {
-    match &node.kind {
-        sjon::Kind::Symbol(name) => visit(key, name, node.span),
-        // The numbers of a dispatch may be constants.
-        sjon::Kind::Vector { items, .. } if key != "workgroups" => {
-            items.iter().for_each(|item| each_name(item, key, visit));
-        }
-        sjon::Kind::Form(form) => {
-            form.pairs().for_each(|pair| each_name(&pair.value, &pair.key, visit));
-            form.children().for_each(|child| each_name(child, "", visit));
-        }
-        _ => {}
-    }
-}
-
-fn rename(node: &mut Node, names: &HashMap<Span, String>) {
-    match &mut node.kind {
-        sjon::Kind::Symbol(name) => {
-            if let Some(new) = names.get(&node.span) {
-                *name = new.as_str().into();
-            }
-        }
-        sjon::Kind::Vector { items, .. } => items.iter_mut().for_each(|item| rename(item, names)),
-        sjon::Kind::Form(form) => form.items.iter_mut().for_each(|item| match item {
-            Item::Pair(pair) => rename(&mut pair.value, names),
-            Item::Child(child) => rename(child, names),
-        }),
-        _ => {}
     }
 }
 

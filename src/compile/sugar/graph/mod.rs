@@ -35,10 +35,13 @@ pub use self::keyboard::constants as key_constants;
 use self::plan::Plan;
 use self::schedule::Schedule;
 use self::scope::Scope;
+pub use self::screen::show;
+pub use self::textures::Texture as ImageTexture;
 use super::expansion::Expansion;
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
+use crate::wgsl::Class;
 
 pub fn expand(at: Place<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
     let mut storage = Vec::new();
@@ -58,6 +61,11 @@ fn try_expand(
     let before = reader.log.failures();
     let mut graph = read::graph(at, reader)?;
     graph.schedule = Schedule::new(&graph.positions, written);
+    for pass in &mut graph.passes {
+        let feeds_mipmaps =
+            [pass.name.clone(), format!("prev_{}", pass.name)].iter().any(|it| out.mipmapped.contains(it));
+        pass.picture.mipmaps |= feeds_mipmaps && pass.picture.shape().class == Some(Class::Float);
+    }
     glsl::translate(&mut graph, written, reader, out);
     storage.extend(graph.storage_names().map(String::from));
     let scope = Scope::new(&graph, written, reader, out);

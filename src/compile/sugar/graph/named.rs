@@ -25,7 +25,7 @@ pub enum Resource {
     Texture(Shape),
     View(Shape),
     Sampler { compares: bool },
-    Image,
+    Image { mipmaps: bool },
     Buffer { is_uniform: bool },
 }
 
@@ -81,7 +81,7 @@ pub fn resources<'a>(
                 Resource::View(view(at, whole.unwrap_or(Shape::FLAT)))
             }
             "sampler" => Resource::Sampler { compares: at.has("compare") },
-            "image-bitmap" => Resource::Image,
+            "image-bitmap" => Resource::Image { mipmaps: at.value("mipmaps").0.kind == Kind::Bool(true) },
             "buffer" => {
                 Resource::Buffer { is_uniform: at.value("usage").word("uniform").0.symbol().is_some() }
             }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::compile::messages::place::Place;
 use crate::compile::read::top::Top;
+use crate::compile::sugar::names::names_of;
 use crate::compile::surface::Head;
 use crate::program::Kind;
 
@@ -55,12 +56,6 @@ impl Schedule {
 /// The names of the document's own steps. If a pass has the same name as one, a frame runs the step.
 pub fn written_steps<'a>(written: &[Top<'a>]) -> HashSet<&'a str> {
     names_of(written, &[Kind::Queue, Kind::ComputePass, Kind::RenderPass, Kind::Sequence])
-}
-
-/// The names of the written forms of those kinds.
-pub fn names_of<'a>(written: &[Top<'a>], kinds: &[Kind]) -> HashSet<&'a str> {
-    let fits = |top: &&Top<'_>| matches!(top.head, Head::Listed(kind) if kinds.contains(&kind));
-    written.iter().filter(fits).filter_map(|top| top.at.value("name").0.symbol()).collect()
 }
 
 fn performed(at: Place<'_>) -> impl Iterator<Item = &str> {

@@ -130,7 +130,7 @@ impl<'s> Scope<'s> {
         let readable = self.resource(word).filter(|it| !matches!(it.kind, Resource::Buffer { .. }));
         previous
             .map(|(other, _)| Supply::Previous(other))
-            .or_else(|| image.map(|name| Supply::Named(Named { name: name.clone(), kind: Resource::Image })))
+            .or_else(|| image.map(|name| Supply::Named(self.image(name))))
             .or(data.map(Supply::Data))
             .or(earlier.map(|(other, _)| Supply::Picture(other)))
             .or_else(|| self.look_up(&self.offers, word).cloned().map(Supply::Offered))
@@ -151,6 +151,14 @@ impl<'s> Scope<'s> {
     /// The document's resource that WGSL calls `word`.
     pub fn resource(&self, word: &str) -> Option<&Named> {
         self.look_up(&self.named, word)
+    }
+
+    /// The `image-bitmap` of that name. If there is none, the forms that are generated for it report that.
+    pub fn image(&self, name: &str) -> Named {
+        let known = self.named.get(name).filter(|it| matches!(it.kind, Resource::Image { .. }));
+        known
+            .cloned()
+            .unwrap_or_else(|| Named { name: name.into(), kind: Resource::Image { mipmaps: false } })
     }
 
     /// The name of a snippet that declares `word`.
@@ -176,7 +184,9 @@ impl<'s> Scope<'s> {
             Supply::Named(Named { kind: Resource::Texture(shape) | Resource::View(shape), .. }) => {
                 return Some(*shape);
             }
-            Supply::Named(Named { kind: Resource::Image, .. }) => return Some(Shape::FLAT),
+            &Supply::Named(Named { kind: Resource::Image { mipmaps }, .. }) => {
+                return Some(Shape { has_levels: mipmaps, ..Shape::FLAT });
+            }
             _ => return None,
         };
         Some(picture.shape())

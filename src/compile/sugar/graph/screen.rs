@@ -3,9 +3,11 @@
 use super::model::{Picture, Size};
 use super::named::Shape;
 use crate::compile::messages::formats::texture_class;
-use crate::program::TextureFormat;
+use crate::compile::sugar::expansion::Expansion;
+use crate::diagnostic::Span;
 use crate::program::schema::Choice;
-use crate::sjon::build::{Form, form};
+use crate::program::{Surface, TextureFormat};
+use crate::sjon::build::{Form, Text, form};
 use crate::wgsl::Class;
 
 /// It is spelled as the format's dictionary spells it, so that it packs to a few bytes.
@@ -68,6 +70,34 @@ impl Blit {
         let fragment = format!("@fragment fn fs({input}) -> @location(0) vec4f {{\n  return {colour};\n}}");
         Self { code: format!("\n{variables}\n\n{fragment}\n{vertex}"), is_filtered }
     }
+}
+
+const SHOW: &str = "
+@group(0) @binding(0) var picture: texture_2d<f32>;
+@group(0) @binding(1) var samp: sampler;
+
+@fragment fn fs(@location(0) uv: vec2f) -> @location(0) vec4f {
+  let colour = textureSample(picture, samp, uv);
+  return vec4f(colour.rgb * colour.a, colour.a);
+}
+";
+
+/// Makes a step that stretches a texture with straight alpha over the canvas, and returns its name.
+pub fn show(texture: &str, origin: Span, out: &mut Expansion) -> String {
+    let [step, module, pipe, sampler, group] =
+        ["", "_shader", "_pipe", "_samp", "_bg"].map(|it| format!("__show{it}"));
+    let entry = |binding: u32| form("entry").key("binding", binding);
+    let entries = [entry(0).key("texture", texture), entry(1).key("sampler", &sampler)];
+    let draw = Draw { pipeline: &pipe, group: Some(&group), unwritten: Unwritten::None };
+    let forms = [
+        form("shader-module").key("name", &module).key("code", Text([SHOW, STRETCH_VERTEX].concat())),
+        pipeline(&pipe, &module, "fs", TextureFormat::Canvas),
+        form("sampler").key("name", &sampler).key("mag-filter", "linear").key("min-filter", "linear"),
+        form("bind-group").key("name", &group).key("layout", &pipe).children(entries),
+        draw.pass(&step, Surface::Canvas.word(), None),
+    ];
+    forms.into_iter().for_each(|form| out.add(origin, form));
+    step
 }
 
 /// A pipeline that runs `vs` and the fragment entry point `entry` of a module.

@@ -1,0 +1,59 @@
+//! Runs a layer: its own frame, onto its own canvas and by its own clock, and then the pass that makes its picture.
+
+use std::mem::{replace, swap};
+
+use super::frame::Drawing;
+use super::inputs::Inputs;
+use crate::program::{Frame, Id, Invalid, Layer};
+
+impl Drawing<'_> {
+    /// Runs the layers that come once `steps` of the frame's steps have run.
+    pub fn layers_after(&mut self, frame: &Frame, steps: usize) -> Result<(), Invalid> {
+        frame
+            .layers
+            .iter()
+            .filter(|run| run.after as usize == steps)
+            .try_for_each(|run| self.layer(run.layer))
+    }
+
+    fn layer(&mut self, id: Id<Layer>) -> Result<(), Invalid> {
+        let layer = &self.forms[id];
+        let objects = self.objects;
+        let Some(frame) = layer.frame() else { return Ok(()) };
+        if objects.resources.replacements[layer.picture].is_some() {
+            return Ok(());
+        }
+        let time = layer.own_time(self.inputs.time);
+        let was_showing = replace(&mut self.history.layers[id].is_showing, time.is_some());
+        match time {
+            Some(time) => {
+                self.nested_frame(id, frame, time)?;
+                objects.bindings.layers[id].encode(self.pending.encoder());
+            }
+            None if was_showing => objects.bindings.layers[id].erase(self.pending.encoder()),
+            None => return Ok(()),
+        }
+        self.generate_mipmaps(layer.picture);
+        Ok(())
+    }
+
+    fn nested_frame(&mut self, id: Id<Layer>, frame: Id<Frame>, time: f64) -> Result<(), Invalid> {
+        let skipped = self.forms[id].share_of_skipped(self.history.clock.skipped, time, self.inputs.delta);
+        self.history.layers[id].clock.skip(skipped);
+
+        let own_inputs = Inputs { time, ..self.inputs };
+        let inputs = replace(&mut self.inputs, own_inputs);
+        let canvas = replace(&mut self.canvas, &self.objects.resources.layer_canvases[id]);
+        let canvas_is_defined = replace(&mut self.canvas_is_defined, false);
+        swap(&mut self.history.clock, &mut self.history.layers[id].clock);
+
+        let drawn = self.frame(frame);
+        self.history.end_draw(self.forms, frame, &own_inputs);
+
+        swap(&mut self.history.clock, &mut self.history.layers[id].clock);
+        self.canvas_is_defined = canvas_is_defined;
+        self.canvas = canvas;
+        self.inputs = inputs;
+        drawn
+    }
+}

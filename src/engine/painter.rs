@@ -1,0 +1,106 @@
+//! Draws the pictures that a player makes itself, with the shader that the format specifies.
+
+use std::sync::{Arc, OnceLock};
+
+use super::present::begin_cleared;
+use super::{CANVAS_FORMAT, cover};
+
+const SHADER: &str = include_str!("../../format-spec/pictures.wgsl");
+
+/// What a [`Painting`] draws.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    TestCard,
+    /// A host's picture, into a texture that has mip levels.
+    Copy,
+    /// A layer's canvas, with an alpha of 1.
+    Opaque,
+    /// A layer's premultiplied canvas, with straight alpha.
+    Straightened,
+}
+
+impl Subject {
+    /// The format of the texture that it is drawn into.
+    pub fn format(self) -> wgpu::TextureFormat {
+        match self {
+            Self::TestCard => wgpu::TextureFormat::Rgba8Unorm,
+            Self::Copy => wgpu::TextureFormat::Rgba16Float,
+            Self::Opaque | Self::Straightened => CANVAS_FORMAT,
+        }
+    }
+
+    fn entry_point(self) -> &'static str {
+        match self {
+            Self::TestCard => "test_card",
+            Self::Copy => "copy",
+            Self::Opaque => "opaque",
+            Self::Straightened => "straighten",
+        }
+    }
+}
+
+/// Makes the pipeline for each subject on first use, so that a program with no input and no layer pays nothing.
+#[derive(Clone, Default)]
+pub struct Painter {
+    module: Arc<OnceLock<wgpu::ShaderModule>>,
+    pipelines: Arc<[OnceLock<wgpu::RenderPipeline>; 4]>,
+}
+
+/// A pass that covers the first mip level of one texture.
+pub struct Painting {
+    pipeline: wgpu::RenderPipeline,
+    source: Option<wgpu::BindGroup>,
+    target: wgpu::TextureView,
+}
+
+impl Painter {
+    /// Every subject but the test card needs a `source`, of the target's size.
+    pub fn painting(
+        &self,
+        device: &wgpu::Device,
+        subject: Subject,
+        source: Option<&wgpu::TextureView>,
+        target: &wgpu::Texture,
+    ) -> Painting {
+        let module = self.module.get_or_init(|| {
+            let source = wgpu::ShaderSource::Wgsl(SHADER.into());
+            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("pictures"), source })
+        });
+        let pipeline = self.pipelines[subject as usize]
+            .get_or_init(|| cover::pipeline(device, module, subject.entry_point(), &[], subject.format()));
+        let bind = |view| {
+            device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &pipeline.get_bind_group_layout(0),
+                entries: &[wgpu::BindGroupEntry {
+                    binding: 0,
+                    resource: wgpu::BindingResource::TextureView(view),
+                }],
+            })
+        };
+        let first_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+        Painting {
+            pipeline: pipeline.clone(),
+            source: source.map(bind),
+            target: target.create_view(&first_level),
+        }
+    }
+}
+
+impl Painting {
+    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder) {
+        let mut pass = self.begin(encoder);
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, self.source.as_ref(), &[]);
+        pass.draw(0..3, 0..1);
+    }
+
+    /// Fills the target with zeros instead.
+    pub fn erase(&self, encoder: &mut wgpu::CommandEncoder) {
+        self.begin(encoder);
+    }
+
+    fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        begin_cleared(encoder, &self.target, wgpu::Color::TRANSPARENT)
+    }
+}

@@ -1,0 +1,53 @@
+//! The settings of a layer's uniforms: the piece's own, and those by which the program around it overrides them.
+
+use crate::limits::LABEL_BYTES;
+use crate::program::{Forms, Setting};
+
+/// One of a piece's settings, as the program has it when the piece is the layer called `layer`.
+pub fn qualified(layer: &str, setting: &Setting) -> Setting {
+    // The label tells two copies of a piece apart, as the name does for a control that has none.
+    let label = |own: &String| {
+        let label = format!("{layer}: {own}");
+        if label.len() <= LABEL_BYTES { label } else { own.clone() }
+    };
+    Setting {
+        name: format!("{layer}.{}", setting.name),
+        label: setting.label.as_ref().map(label),
+        ..setting.clone()
+    }
+}
+
+/// A control takes the place of every setting of its name. Any other override only sets a value.
+pub fn apply(forms: &mut Forms, overrides: &[Setting]) {
+    for setting in overrides {
+        if setting.is_control() {
+            let is_replaced = |other: &Setting| other.name == setting.name;
+            let place = forms.settings.iter().position(is_replaced).unwrap_or(forms.settings.len());
+            forms.settings.retain(|other| !is_replaced(other));
+            forms.settings.insert(place, setting.clone());
+        } else {
+            forms.set_starting_value(&setting.name, &setting.value);
+        }
+    }
+    forms.group_settings_by_layer();
+}
+
+/// Overrides that turn the settings of the pieces into those that a linked program has.
+pub fn overrides(forms: &Forms) -> Vec<Setting> {
+    let mut all = Vec::new();
+    for (id, layer) in forms.layers.entries().filter(|(id, _)| forms.layer_of(*id).is_none()) {
+        let is_in_layer =
+            |it: &&Setting| forms.layer_of_uniform(&it.name).is_some_and(|(layer, _)| layer == id);
+        let wanted: Vec<_> = forms.settings.iter().filter(is_in_layer).collect();
+        let original: Vec<_> = layer.settings.iter().map(|it| qualified(&layer.name, it)).collect();
+        // Setting a plain value moves it to the end. So all that follow the first one to have moved are overrides.
+        let mut unmoved = original.iter();
+        let kept = wanted
+            .iter()
+            .take_while(|it| unmoved.any(|old| old.name == it.name && (it.is_control() || old == **it)));
+        let kept = kept.count();
+        let changed = wanted[..kept].iter().filter(|it| !original.contains(it));
+        all.extend(changed.chain(&wanted[kept..]).map(|it| (*it).clone()));
+    }
+    all
+}
