@@ -32,8 +32,8 @@ fn compile_with(source: &str, files: &dyn Files) -> Result<Program, String> {
 pub struct Rig {
     pub engine: Engine,
     pub target: wgpu::TextureView,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
 }
 
 impl Rig {

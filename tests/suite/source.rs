@@ -283,7 +283,7 @@ fn a_source_that_cannot_be_read_gives_way_to_the_expanded_forms() {
         (chunk(&[0xF9, 0]), "damaged"),
         (chunk(b"\xFD\x00\x01$i\n/../x\n\xF9\x01\xFFa.wgsl\n"), "damaged"),
         (vec![1, 2, 3], "damaged"),
-        (vec![3], "newer"),
+        (vec![4], "newer"),
     ];
     for (data, reason) in cases {
         let ran = sandbox.write("lie.png", with_source(&file, &data)).ok("unpack lie.png -o -");

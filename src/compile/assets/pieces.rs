@@ -136,9 +136,8 @@ impl Assets<'_> {
     }
 
     fn open(&mut self, path: &str, whole_path: &str, file: &[u8]) -> Result<Opened, String> {
-        let label = self.files.label(path);
         if self.nesting.stack.iter().any(|outer| outer == whole_path) {
-            return Err(format!("`{label}` includes itself as a layer"));
+            return Err(format!("`{whole_path}` includes itself as a layer"));
         }
         if self.nesting.stack.len() == LAYER_DEPTH {
             return Err(too_deep());
@@ -147,20 +146,20 @@ impl Assets<'_> {
             return Err(too_many());
         }
         let (program, source) = match Format::of(file) {
-            Some(format) if !format.is_text() => (self.load(&label, file)?, None),
+            Some(format) if !format.is_text() => (self.load(whole_path, file)?, None),
             _ => self
                 .compile(path, whole_path, file)
                 .map(|(program, source)| (program, Some(source.into())))?,
         };
         if !program.has_frame() {
-            return Err(format!("`{label}` has no frame, so it draws nothing"));
+            return Err(format!("`{whole_path}` has no frame, so it draws nothing"));
         }
         let forms = program.forms();
         let bytes = budget::bytes(forms).map(|(_, bytes)| bytes).sum();
         Ok(Opened { values: forms.value_count(), bytes, source, program })
     }
 
-    fn load(&self, label: &str, file: &[u8]) -> Result<Program, String> {
+    fn load(&self, path: &str, file: &[u8]) -> Result<Program, String> {
         match Program::from_png(file) {
             Ok(program) => Ok((self.nesting.openers.scrub)(program)),
             Err(LoadError::NoProgram | LoadError::Foreign(_)) => Err(format!(

@@ -5,8 +5,8 @@
 
 use std::mem;
 
-use super::media;
 use super::piece::{Piece, path_of, secret};
+use super::{media, pictures};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -76,6 +76,9 @@ pub fn add(piece: &mut Piece) {
         passes += &format!("\n  {text}");
         unread.extend(names.iter().cloned().map(Input::Picture));
         piece.inputs.extend(names.iter().cloned().map(Input::Picture));
+        if !is_last && piece.dice.one_in(5) {
+            unread.push(pictures::add_layer(piece, &format!("look{index}"), Some(&names[0])));
+        }
         steps.extend(names);
     }
     piece.form(format!("(pass-graph{passes})"));

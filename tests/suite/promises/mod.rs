@@ -9,6 +9,7 @@
 
 mod graph;
 mod media;
+mod pictures;
 mod piece;
 mod resources;
 
@@ -64,6 +65,9 @@ fn the_quick_seeds_use_every_feature_with_every_other() {
         "(image-bitmap",
         "prev_",
         "@compute",
+        "(input",
+        "(piece",
+        "(feed",
     ];
     let mut pairs = BTreeSet::new();
     for document in (0..QUICK_SEEDS).map(|seed| Piece::generate(seed).document()) {

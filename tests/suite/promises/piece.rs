@@ -4,7 +4,7 @@
 //! metadata of images, sounds and models, and in files that nothing uses.
 
 use super::graph::{self, Input};
-use super::resources;
+use super::{pictures, resources};
 use crate::dice::Dice;
 use crate::privacy::SECRET;
 use crate::support::Sandbox;
@@ -65,6 +65,7 @@ impl Piece {
         piece.add_comment();
         piece.add_rate();
         resources::add(&mut piece);
+        pictures::add(&mut piece);
         graph::add(&mut piece);
         piece
     }

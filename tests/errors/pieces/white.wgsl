@@ -1,0 +1,1 @@
+@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }
