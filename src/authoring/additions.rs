@@ -5,7 +5,7 @@ use std::path::Path;
 
 use pngine_wgsl::syntax::{Attribute, Item, Tree};
 
-use super::controls::{is_uniform_called, parse};
+use super::forms::{is_called, parse};
 use super::{EditError, Media};
 use crate::compile::{bare_document, unroll};
 use crate::files::Files;
@@ -74,7 +74,7 @@ pub fn add_control(
 
     workers::deep(|| {
         let forms = parse(document)?;
-        if unroll(&forms).iter().any(|node| is_uniform_called(node, name)) {
+        if unroll(&forms).iter().any(|node| is_called(node, "uniform", name)) {
             return Err(EditError::Taken(name.into()));
         }
         let advice = match passes(&forms).last() {

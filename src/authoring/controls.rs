@@ -1,23 +1,22 @@
 //! Writes the values of moved controls into their document.
 
 use super::EditError;
+use super::forms::{edited, is_called, parse};
 use crate::compile::unroll;
 use crate::program::Moved;
-use crate::sjon::{self, Node};
+use crate::sjon::Node;
 use crate::source::write_out_repeats;
 use crate::workers;
 
 /// `document` with the token or expression of each moved number replaced by that number.
 pub fn with_controls(document: &str, moved: &[Moved]) -> Result<String, EditError> {
-    let text = document.strip_prefix('\u{FEFF}').unwrap_or(document);
-    let edited = workers::deep(|| with_values(text, moved))?;
-    Ok(document[..document.len() - text.len()].to_string() + &edited)
+    edited(document, |text| with_values(text, moved))
 }
 
 /// `document` with the copies written out of any `repeat` that makes the control `name` or its value. It compiles to
 /// the same program, and [`with_controls`] can then change that control alone.
 pub fn with_own_form(document: &str, name: &str) -> String {
-    workers::deep(|| write_out_repeats(document, |_, copy| is_uniform_called(copy, name)))
+    workers::deep(|| write_out_repeats(document, |_, copy| is_called(copy, "uniform", name)))
 }
 
 fn with_values(text: &str, moved: &[Moved]) -> Result<String, EditError> {
@@ -49,24 +48,9 @@ fn with_values(text: &str, moved: &[Moved]) -> Result<String, EditError> {
     Ok(edited)
 }
 
-/// The forms of a document that has no syntax error. Needs a deep stack.
-pub(super) fn parse(text: &str) -> Result<Vec<Node>, EditError> {
-    let sjon::Parsed { nodes, diagnostics, .. } = sjon::parse(text);
-    if diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
-        Err(EditError::Syntax)
-    } else {
-        Ok(nodes)
-    }
-}
-
-pub(super) fn is_uniform_called(node: &Node, name: &str) -> bool {
-    let uniform = node.form().filter(|form| form.head_in("pngine") == "uniform");
-    uniform.and_then(|form| form.value("name")).is_some_and(|it| it.symbol().or(it.string()) == Some(name))
-}
-
 /// The items of the `:value` of the `uniform` called `name`.
 fn value_of<'a>(forms: &'a [Node], name: &str) -> Option<&'a [Node]> {
-    forms.iter().find(|node| is_uniform_called(node, name))?.form()?.value("value")?.vector()
+    forms.iter().find(|node| is_called(node, "uniform", name))?.form()?.value("value")?.vector()
 }
 
 #[cfg(test)]

@@ -17,12 +17,15 @@
 mod additions;
 mod controls;
 mod fingerprint;
+mod forms;
+mod inputs;
 mod media;
 mod sharing;
 
 pub use self::additions::{Addition, add_control, add_include, add_media, document_for, paths};
 pub use self::controls::{with_controls, with_own_form};
 pub use self::fingerprint::fingerprint;
+pub use self::inputs::with_input_file;
 pub use self::media::Media;
 pub use self::sharing::strip_files;
 pub use crate::images::straighten;
@@ -37,6 +40,9 @@ pub enum EditError {
     /// The document has changed since it was compiled.
     #[error("it no longer has the control `{0}` as it is playing")]
     NoControl(String),
+    /// The document has no `input` of this name.
+    #[error("it has no `input` called `{0}`")]
+    NoInput(String),
     /// The text of this control's value also gives other values. [`with_own_form`] changes that.
     #[error("a `repeat` makes the value of `{0}`; give that control a `uniform` form of its own")]
     Repeated(String),
