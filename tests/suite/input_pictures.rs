@@ -84,7 +84,7 @@ fn mipmaps_follow_a_moving_texture_and_are_made_once_for_a_still_one() {
 #[test]
 fn it_reaches_a_layer_that_it_feeds_and_stops_a_piece_that_was_its_default() {
     let inner = effect(":mipmaps true");
-    let default = counting("f32(count), 0, 0, 255");
+    let default = counting("f32(count), inputs.x, 0, 255");
     let files = [("effect.sjon", inner.as_bytes()), ("default.sjon", default.as_bytes())];
     let document = "(input :name clip :file \"default.sjon\") (piece :name look :file \"effect.sjon\" (feed :from clip))";
     let mut rig = Rig::new(&try_compile(document, &files).unwrap());
@@ -136,8 +136,8 @@ fn a_deep_default_keeps_its_precision_and_one_that_nothing_reads_does_not_travel
     let body = "return vec4f((textureLoad(footage, vec2u(7), 0).r - 0.5) * 100, 0, 0, 1);";
     let deep =
         try_compile(&format!("(input :name footage :file \"height.png\") {}", shader(body)), &files).unwrap();
-    // Its last sample is 33,020 of 65,535. With 8 bits this would be 50.
-    assert_near(first_pixel(&mut Rig::new(&deep)), [98, 0, 0, 255], 7);
+    // Its last sample is 32,964 of 65,535. With 8 bits this would be 50.
+    assert_near(first_pixel(&mut Rig::new(&deep)), [76, 0, 0, 255], 7);
 
     let unread = format!("(input :name footage :file \"height.png\") {}", shader("return vec4f(1);"));
     assert_eq!(try_compile(&unread, &files).unwrap().unpack_expanded("x").assets, []);

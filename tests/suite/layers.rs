@@ -151,7 +151,7 @@ fn a_layer_that_carries_state_stops_skipping_and_follows_a_resize_and_a_reload()
     assert_eq!(rig.draw(0.0)[(0, 0)].0, [1, 32, 32, 255]);
     rig.retarget(50, 21, CANVAS_FORMAT);
     assert_eq!(rig.draw(0.0)[(0, 0)].0, [2, 25, 11, 255]);
-    let edited = counting("f32(count), 0, 0, 255");
+    let edited = counting("f32(count), inputs.x * 0, 0, 255");
     assert!(rig.engine.reload(&with_files(&document, &[("count.sjon", &edited)])).unwrap());
     assert_eq!(rig.draw(0.0)[(0, 0)].0, [3, 0, 0, 255]);
 }
@@ -159,7 +159,7 @@ fn a_layer_that_carries_state_stops_skipping_and_follows_a_resize_and_a_reload()
 #[test]
 fn motion_blur_steps_a_layer_once_for_each_frame() {
     let sandbox = Sandbox::new();
-    sandbox.write("count.sjon", counting("f32(count), 0, 0, 255"));
+    sandbox.write("count.sjon", counting("f32(count), inputs.x * 0, 0, 255"));
     sandbox.write("outer.sjon", "(timeline :fps 10) (piece :name a :file \"count.sjon\")");
     sandbox.ok("render outer.sjon -s 8x8 -t 0.5 --motion-blur 4 -o blurred.png");
     assert_near(sandbox.picture("blurred.png")[(0, 0)].0, [6, 0, 0, 255], 0);
@@ -282,6 +282,17 @@ fn a_piece_plays_in_an_input_until_that_default_is_dropped() {
     let layered = compile(TINT).with_input_piece("footage", &green).unwrap();
     assert_eq!(Rig::new(&layered).draw(0.4)[(0, 0)].0, [51, 102, 102, 255]);
     assert!(layered.without_input_default("footage").unwrap() == compile(TINT));
+}
+
+#[test]
+fn an_error_in_a_layers_document_is_reported_once_with_its_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lib/inner.sjon", "\n(sampler :name soft :filter linear)");
+    sandbox.write("lib/middle.sjon", "(piece :name a :file \"inner.sjon\")");
+    let messages =
+        sandbox.write("art.sjon", "(piece :name a :file \"lib/middle.sjon\")").fails(1, "validate art.sjon");
+    let first = "error: this piece has an error, at lib/inner.sjon:2:21: a `sampler` has no key `:filter`\n";
+    assert!(messages.starts_with(first), "{messages}");
 }
 
 #[test]

@@ -163,10 +163,10 @@ impl Assets<'_> {
         match Program::from_png(file) {
             Ok(program) => Ok((self.nesting.openers.scrub)(program)),
             Err(LoadError::NoProgram | LoadError::Foreign(_)) => Err(format!(
-                "`{label}` is a picture with no program in it; for a plain picture, use an `input` or an `image-bitmap`"
+                "`{path}` is a picture with no program in it; for a plain picture, use an `input` or an `image-bitmap`"
             )),
-            Err(LoadError::NotPng) => Err(format!("`{label}` is neither a packed PNG nor a document")),
-            Err(error) => Err(format!("cannot use `{label}`: {error}")),
+            Err(LoadError::NotPng) => Err(format!("`{path}` is neither a packed PNG nor a document")),
+            Err(error) => Err(format!("cannot use `{path}`: {error}")),
         }
     }
 

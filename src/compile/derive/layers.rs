@@ -119,15 +119,14 @@ fn feed_order(document: &Document<'_>) -> Result<Vec<Id<Layer>>, Diagnostic> {
         let pending: HashSet<_> = waiting.iter().map(|id| forms[*id].picture).collect();
         let is_ready = |id: &Id<Layer>| forms[*id].feeds.iter().all(|feed| !pending.contains(&feed.from));
         let Some(next) = waiting.iter().position(is_ready) else {
+            let hint = "for a loop, draw the piece in a pass, and feed `prev_` and the name of that pass";
             let span = document.at(first).map(Place::span).unwrap_or_default();
-            return Err(Diagnostic::error(span, "the feeds of this piece lead round in a circle").hint(DELAY));
+            return Err(Diagnostic::error(span, "the feeds of this piece lead round in a circle").hint(hint));
         };
         order.push(waiting.remove(next));
     }
     Ok(order)
 }
-
-const DELAY: &str = "for a loop, draw the piece in a pass, and feed `prev_` and the name of that pass";
 
 fn runs(document: &Document<'_>, frame: &Frame, order: &[Id<Layer>]) -> Result<Vec<LayerRun>, Diagnostic> {
     let forms = &document.forms;
@@ -149,7 +148,9 @@ fn runs(document: &Document<'_>, frame: &Frame, order: &[Id<Layer>]) -> Result<V
             let message =
                 format!("this reads `{name}` before the picture that feeds that piece has been drawn");
             let error = Diagnostic::error(span(document.at(reader)), message);
-            let hint = format!("move it after the pass that feeds `{name}`; {DELAY}");
+            let hint = format!(
+                "move it after the pass that feeds `{name}`, or feed `prev_` and the name of that pass"
+            );
             return Err(error.label(span(document.at(layer)), "the piece").hint(hint));
         }
         written.insert(*picture, after);

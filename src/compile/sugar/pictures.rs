@@ -102,15 +102,17 @@ impl Declared<'_> {
         out.nodes.retain(|node| !spans.contains(&node.span));
         self.show_last_piece(written, out);
         let read = out.textures_named(written);
+        // A graph that has an error generates nothing, so what it reads is not known.
+        let knows_readers = reader.log.failures() == 0;
         for (Top { head, at }, name) in self.0 {
             let is_read = read.contains(name);
+            let is_heard = || out.pieces.get(name).is_some_and(|it| it.program.sound_duration().is_some());
+            if knows_readers && !is_read && !is_heard() {
+                reader.log.push(unread(at, name));
+            }
             let texture = if head == Head::Input {
                 input(at, name, is_read, reader, out)
             } else {
-                let is_silent = out.pieces.get(name).is_some_and(|it| it.program.sound_duration().is_none());
-                if !is_read && is_silent {
-                    reader.log.push(unread(at, name));
-                }
                 canvas_sized(at, name, out)
             };
             out.add(at.span(), texture);
@@ -149,9 +151,6 @@ fn canvas_sized(at: Place<'_>, name: &str, out: &Expansion) -> Form {
 fn input(at: Place<'_>, name: &str, is_read: bool, reader: &mut Reader<'_>, out: &mut Expansion) -> Form {
     let still = texture(at, name, TextureFormat::Rgba8Unorm, out);
     let path = reader.typed::<InputForm>(at, Spelling::Plain).and_then(|input| input.file);
-    if !is_read {
-        reader.log.push(unread(at, name));
-    }
     let file = at.value("file");
     let holds_piece = path.filter(|_| is_read).map(|path| reader.assets.holds_piece(&path, file.span()));
     match holds_piece {
