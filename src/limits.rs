@@ -16,6 +16,8 @@ pub const PAYLOAD_BYTES: usize = 128 * MIB;
 pub const PROGRAM_VALUES: usize = 4_000_000;
 /// The draws a second that a program may ask for. A still has to make every draw up to its moment.
 pub const FPS: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
+/// The seconds that a timeline may last: up to three days.
+pub const DURATION: std::ops::RangeInclusive<f64> = 0.001..=259_200.0;
 /// Bytes of text, in a document and the files that it reads, that can travel as a program's source.
 pub const SOURCE_BYTES: usize = 16 * MIB;
 /// Places in that text where a shader, a path or a form is filled in from the program.

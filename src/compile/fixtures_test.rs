@@ -61,11 +61,10 @@ fn strike_value(ty: Type, value: &Value, missing: &mut BTreeSet<String>) {
     }
 }
 
-/// What the compiler puts in no bytecode: a blob's name; the rate, which has its own chunk; and members that are the
+/// What the compiler puts in no bytecode: a blob's name, and members that are the
 /// default wherever they can stand.
 const NEVER_STORED: &[&str] = &[
     "Blob.name",
-    "Forms.timeline",
     "AddressMode clamp-to-edge",
     "AlphaMode opaque",
     "BlendOperation add",

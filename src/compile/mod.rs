@@ -38,4 +38,4 @@ pub use self::messages::{sources, words};
 pub use self::read::expected;
 pub use self::repeat::unroll::unroll;
 pub use self::sugar::bare::document as bare_document;
-pub use self::sugar::{CAMERA_MEMBERS, key_constants};
+pub use self::sugar::{ALL_FRAME_SOURCES, CAMERA_MEMBERS, key_constants};

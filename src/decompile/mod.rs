@@ -18,6 +18,7 @@ pub use self::warnings::{SourceError, UnpackWarning};
 use crate::link::Unlinked;
 use crate::program::schema::{Choice, Schema};
 use crate::program::*;
+use crate::sjon::build::{Spell, form};
 use crate::sjon::{self, Form, Item, Node};
 use crate::{wgsl, workers};
 
@@ -58,9 +59,7 @@ impl Printer<'_> {
                 all.push(form);
             }
         }
-        all.extend(
-            forms.settings.iter().map(|setting| self.form("uniform", Setting::TYPE, setting.to_value())),
-        );
+        all.extend(forms.settings.iter().map(|setting| self.setting(setting)));
         let node = |form| Node::from(sjon::Kind::Form(Box::new(form)));
         let mut nodes: Vec<_> = all.into_iter().map(node).collect();
         nodes.extend(forms.textures.ids().filter_map(|id| self.picture(id, pieces)));
@@ -81,6 +80,17 @@ impl Printer<'_> {
             Kind::Sampler => self.sampler(&forms.samplers[id.typed()]),
             kind => self.form(kind.head(), kind.ty(), forms.value(id)),
         }
+    }
+
+    /// A `uniform`, with a `key` for each of its stops.
+    fn setting(&mut self, setting: &Setting) -> Form {
+        let mut uniform = self.form("uniform", Setting::TYPE, setting.to_value());
+        for Stop { time, value, easing } in &setting.stops {
+            let ease = Ease::of_polynomial(easing).filter(|ease| *ease != Ease::Linear);
+            let key = form("key").key("time", *time).key("value", value.clone());
+            uniform.items.push(Item::Child(key.maybe("ease", ease.map(|ease| ease.word())).spell()));
+        }
+        uniform
     }
 
     /// Numbers are written out, `row_size` bytes to a line; other bytes go to a file.

@@ -5,7 +5,7 @@ use pngine_glsl::host::words;
 use super::document::{Document, Named};
 use super::shader::{Language, Shader};
 use super::{Kind, built_ins};
-use crate::compile::CAMERA_MEMBERS;
+use crate::compile::{ALL_FRAME_SOURCES, CAMERA_MEMBERS};
 use crate::program::Source;
 use crate::wgsl;
 
@@ -138,7 +138,7 @@ pub fn members(document: &Document, variable: &str) -> Vec<Provided> {
     };
     let is_camera = |form: &Named| form.head == "camera" && in_wgsl(&form.name) == variable;
     match variable {
-        "pngine" => input_fields(Source::Frame),
+        "pngine" => ALL_FRAME_SOURCES.iter().copied().flat_map(input_fields).collect(),
         "pointer" => input_fields(Source::Pointer),
         "params" => document.settings.iter().map(uniform).collect(),
         _ if document.named.iter().any(is_camera) => {

@@ -1,7 +1,7 @@
 //! Carries out the actions of queues: writes, uploads and copies.
 
 use super::frame::Drawing;
-use crate::program::inputs::{FrameInputs, PngineInputs, SceneTimeInputs};
+use crate::program::inputs::{FrameInputs, PngineInputs, SceneTimeInputs, TimelineInputs};
 use crate::program::{
     Action, Argument, BufferEnd, ClearBuffer, CopyEnd, CopySamples, Extent, GenerateMipmaps, Id, Invalid,
     Size, Source, SwapTexture, Texture, Upload, WriteBuffer, sample_at, triple,
@@ -123,6 +123,11 @@ impl<'a> Drawing<'a> {
                 let delta = inputs.delta as f32;
                 let resized = history.clock.is_resized.into();
                 FrameInputs { time, width, height, aspect, frame, iteration: 0, delta, resized }.write(bytes);
+            }
+            Source::Timeline => {
+                let [progress, beat] =
+                    [self.timeline.progress(inputs.time), self.timeline.beats(inputs.time)];
+                TimelineInputs { progress: progress as f32, beat: beat as f32 }.write(bytes);
             }
             Source::Pointer => inputs.pointer.input().write(bytes),
             Source::Keyboard => inputs.keyboard.input().write(bytes),

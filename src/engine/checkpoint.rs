@@ -122,7 +122,8 @@ impl Engine {
     /// Goes back to `checkpoint`, after a draw that ended with [`Checkpoint::restore`].
     pub(crate) fn rewind(&mut self, checkpoint: &Checkpoint) {
         self.history.clone_from(&checkpoint.history);
-        // The draw that is undone may have left a picture in a layer that had none.
+        // The draw that is undone may have left a picture in a layer or a pass that had none.
+        self.history.is_inside.fill(true);
         self.history.layers.iter_mut().for_each(|layer| layer.is_showing = true);
     }
 

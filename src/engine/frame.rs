@@ -7,7 +7,9 @@ use super::history::History;
 use super::host::Host;
 use super::inputs::Inputs;
 use super::objects::Objects;
-use crate::program::{Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Texture};
+use crate::program::{
+    Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Texture, Timeline, is_during,
+};
 
 /// Which of a queue's actions to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +47,7 @@ pub struct Drawing<'a> {
     pub history: &'a mut History,
     pub canvas: &'a wgpu::TextureView,
     pub inputs: Inputs,
+    pub timeline: &'a Timeline,
     /// Until something has drawn to it, the canvas holds whatever the caller left there.
     pub canvas_is_defined: bool,
     pub pending: Pending<'a>,
@@ -60,7 +63,17 @@ impl<'a> Drawing<'a> {
         inputs: Inputs,
     ) -> Self {
         let pending = Pending { objects, encoder: None };
-        Self { forms, objects, host, history, canvas, inputs, canvas_is_defined: false, pending }
+        Self {
+            forms,
+            objects,
+            host,
+            history,
+            canvas,
+            inputs,
+            timeline: &forms.timeline,
+            canvas_is_defined: false,
+            pending,
+        }
     }
 
     pub fn canvas_size(&self) -> Size {
@@ -91,12 +104,28 @@ impl<'a> Drawing<'a> {
             }
         }
         for (index, step) in frame.steps().enumerate() {
-            if step.sequence().is_none_or(|sequence| self.history.is_due(sequence)) {
-                self.step(step, if index < split { ActionFilter::Commands } else { ActionFilter::All })?;
+            match step {
+                Step::Sequence(sequence) => self.listed_sequence(sequence)?,
+                _ => {
+                    self.step(step, if index < split { ActionFilter::Commands } else { ActionFilter::All })?
+                }
             }
             self.layers_after(frame, index + 1)?;
         }
         self.define_canvas();
+        Ok(())
+    }
+
+    /// Runs a sequence that the frame performs, if it is due at this time.
+    fn listed_sequence(&mut self, id: Id<Sequence>) -> Result<(), Invalid> {
+        let sequence = &self.forms[id];
+        let is_inside = is_during(sequence.during, self.inputs.time);
+        let was_inside = std::mem::replace(&mut self.history.is_inside[id], is_inside);
+        if is_inside && self.history.is_due(id) {
+            self.step(Step::Sequence(id), ActionFilter::All)?;
+        } else if was_inside && !is_inside {
+            sequence.otherwise.iter().try_for_each(|task| self.step((*task).into(), ActionFilter::All))?;
+        }
         Ok(())
     }
 

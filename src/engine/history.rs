@@ -19,18 +19,15 @@ pub struct Clock {
     pub previous_time: Option<f64>,
     /// Whether no draw has been made at the canvas's present size.
     pub is_resized: bool,
-    /// How many draws have been skipped since the last that was made.
-    pub skipped: u64,
 }
 
 impl Clock {
-    const START: Self = Self { next_draw: 0, previous_time: None, is_resized: true, skipped: 0 };
+    const START: Self = Self { next_draw: 0, previous_time: None, is_resized: true };
 
-    /// Counts that many draws as made.
-    pub fn skip(&mut self, draws: u64) {
-        self.next_draw = self.next_draw.wrapping_add(draws);
-        self.skipped = self.skipped.saturating_add(draws);
-        self.is_resized &= draws == 0;
+    /// Gives the next draw that number. Any that this skips count as made.
+    pub fn go_to(&mut self, draw: u64) {
+        self.is_resized &= draw <= self.next_draw;
+        self.next_draw = draw;
     }
 }
 
@@ -52,6 +49,8 @@ pub struct History {
     pub has_written: Table<Queue, bool>,
     /// Whether each texture's mipmaps have been generated since a queue last filled any of it.
     pub has_mipmaps: Table<Texture, bool>,
+    /// Whether the last draw was inside the `:during` of each sequence. At first it counts as having been.
+    pub is_inside: Table<Sequence, bool>,
     /// The steps that an `:init` has run.
     initialised: HashSet<Step>,
     /// Whether all of each frame's `:init` is known to be in `initialised`.
@@ -69,6 +68,7 @@ impl History {
             swaps: forms.textures.map(|_| false),
             has_written: forms.queues.map(|_| false),
             has_mipmaps: forms.textures.map(|_| false),
+            is_inside: forms.sequences.map(|_| true),
             initialised: Default::default(),
             is_ready: forms.frames.map(|_| false),
             is_due: forms.sequences.map(|_| true),
@@ -125,10 +125,10 @@ impl History {
     pub fn end_draw(&mut self, forms: &Forms, frame: Id<Frame>, inputs: &Inputs) {
         self.is_ready[frame] = !self.needs_init(forms, frame);
         for sequence in forms[frame].perform.iter().filter_map(|step| step.sequence()) {
-            self.is_due[sequence] = forms[sequence].when == When::Always;
+            self.is_due[sequence] = forms[sequence].when == When::Always || !self.is_inside[sequence];
         }
         let next_draw = self.clock.next_draw.wrapping_add(1);
-        self.clock = Clock { next_draw, previous_time: Some(inputs.time), is_resized: false, skipped: 0 };
+        self.clock = Clock { next_draw, previous_time: Some(inputs.time), is_resized: false };
     }
 
     /// Counts the draws before `draw` as done, unless that could change a later picture.
@@ -142,7 +142,7 @@ impl History {
             && !forms[frame].stateful
             && !forms.with_layer_frames(frame).any(is_waiting)
         {
-            self.clock.skip(draw - self.clock.next_draw);
+            self.clock.go_to(draw);
             self.drag.skip();
         }
     }

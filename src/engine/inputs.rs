@@ -9,7 +9,8 @@ use crate::program::inputs::{DateInputs, DragInputs, KeyBits, KeyboardInputs, Po
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Inputs {
-    /// Seconds. Keep the clock in `f64`: it is narrowed once, as it is written.
+    /// The seconds played. Keep the clock in `f64`: it is narrowed once, as it is written. If the program loops, let
+    /// the clock run on.
     pub time: f64,
     /// Seconds a draw: 1 / fps. At first 1 / 60.
     pub delta: f64,

@@ -4,7 +4,7 @@ use std::mem::{replace, swap};
 
 use super::frame::Drawing;
 use super::inputs::Inputs;
-use crate::program::{Frame, Id, Invalid, Layer};
+use crate::program::{Frame, Id, Invalid, Layer, TOLERANCE};
 
 impl Drawing<'_> {
     /// Runs the layers that come once `steps` of the frame's steps have run.
@@ -38,11 +38,17 @@ impl Drawing<'_> {
     }
 
     fn nested_frame(&mut self, id: Id<Layer>, frame: Id<Frame>, time: f64) -> Result<(), Invalid> {
-        let skipped = self.forms[id].share_of_skipped(self.history.clock.skipped, time, self.inputs.delta);
-        self.history.layers[id].clock.skip(skipped);
+        let layer = &self.forms[id];
+        // Draws may be skipped unless there is state, and a layer's number must be the same whether or not they were.
+        match layer.during {
+            None => self.history.layers[id].clock.go_to(self.history.clock.next_draw),
+            Some(_) if self.forms[frame].stateful => {}
+            Some(_) => self.history.layers[id].clock.go_to(((time + TOLERANCE) / self.inputs.delta) as u64),
+        }
 
         let own_inputs = Inputs { time, ..self.inputs };
         let inputs = replace(&mut self.inputs, own_inputs);
+        let timeline = replace(&mut self.timeline, &layer.timeline);
         let canvas = replace(&mut self.canvas, &self.objects.resources.layer_canvases[id]);
         let canvas_is_defined = replace(&mut self.canvas_is_defined, false);
         swap(&mut self.history.clock, &mut self.history.layers[id].clock);
@@ -53,6 +59,7 @@ impl Drawing<'_> {
         swap(&mut self.history.clock, &mut self.history.layers[id].clock);
         self.canvas_is_defined = canvas_is_defined;
         self.canvas = canvas;
+        self.timeline = timeline;
         self.inputs = inputs;
         drawn
     }

@@ -26,6 +26,7 @@ mod hints;
 mod history;
 mod host;
 mod inputs;
+mod keys;
 mod layers;
 mod mipmaps;
 mod objects;
@@ -58,6 +59,7 @@ pub use self::gpu::Gpu;
 use self::history::History;
 use self::host::Host;
 pub use self::inputs::{Date, Inputs, Keyboard, Pointer};
+use self::keys::Keys;
 use self::objects::Objects;
 use self::pictures::Pictures;
 use self::pipelines::Pipelines;
@@ -82,6 +84,7 @@ pub struct Engine {
     frame: Option<Id<Frame>>,
     history: History,
     pictures: Pictures,
+    keys: Keys,
     /// What a target must allow to serve as the canvas.
     canvas_usage: wgpu::TextureUsages,
     presenter: Option<Presenter>,
@@ -143,11 +146,14 @@ impl Engine {
             frame: forms.frames.ids().next(),
             history: History::new(forms),
             pictures: Pictures::new(forms),
+            keys: Keys::new(forms),
             canvas_usage: canvas_usage(forms),
             presenter: None,
         };
         for setting in &forms.settings {
-            engine.set_uniform_truncating(&setting.name, &setting.value)?;
+            forms
+                .places_of(&setting.name)
+                .for_each(|place| engine.objects.write_uniform(&place, &setting.value));
         }
         Ok(engine)
     }
@@ -177,6 +183,7 @@ impl Engine {
         let texture = target.texture();
         self.resize(Size::new(texture.width(), texture.height()))?;
         let forms = self.program.forms();
+        let inputs = &Inputs { time: forms.timeline.wrap(inputs.time), ..*inputs };
         let objects = &self.objects;
         let previous = self.presenter.take();
         let is_canvas = texture.format() == CANVAS_FORMAT && texture.usage().contains(self.canvas_usage);
@@ -189,6 +196,7 @@ impl Engine {
             let canvas = self.presenter.as_ref().map_or(target, |presenter| &presenter.canvas);
             let mut drawing =
                 Drawing::new(forms, objects, &mut self.host, &mut self.history, canvas, *inputs);
+            self.keys.write(forms, objects, inputs.time);
             self.pictures.prepare(&mut drawing);
             drawing.frame(frame)?;
             if let Some(presenter) = &self.presenter {
@@ -228,7 +236,8 @@ impl Engine {
         Ok(())
     }
 
-    /// Sets a uniform until something overwrites it. `weights.2` is one element of the array `weights`.
+    /// Sets a uniform until something overwrites it, and overrides its keys until [`Self::follow_keys`]. `weights.2`
+    /// is one element of the array `weights`.
     ///
     /// A value with more numbers than the uniform [takes](crate::uniforms::Settable::numbers) is refused with
     /// [`EngineError::TooManyNumbers`], and nothing is written. Zeros that fill the uniform's padding do not count.
@@ -243,15 +252,12 @@ impl Engine {
         self.set_uniform_truncating(name, value)
     }
 
-    /// As [`Self::set_uniform`], but drops the numbers that do not fit. The format requires that of a program's own
-    /// values, about which the compiler has warned.
+    /// As [`Self::set_uniform`], but drops the numbers that do not fit, as is done with a program's own values.
     pub(crate) fn set_uniform_truncating(&self, name: &str, value: &[f64]) -> Result<(), EngineError> {
         let forms = self.program.forms();
         forms.uniform(name)?;
-        for place in forms.places_of(name) {
-            let buffer = self.objects.resources.buffers[place.buffer].first();
-            self.objects.queue.write_buffer(buffer, place.offset.into(), &place.encode(value));
-        }
+        forms.places_of(name).for_each(|place| self.objects.write_uniform(&place, value));
+        self.keys.set_overridden(forms, name, true);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use super::bindings::Bindings;
 use super::pipelines::Pipelines;
 use super::resources::Resources;
+use crate::program::Uniform;
 
 pub struct Objects {
     pub device: wgpu::Device,
@@ -10,4 +11,11 @@ pub struct Objects {
     pub pipelines: Pipelines,
     pub resources: Resources,
     pub bindings: Bindings,
+}
+
+impl Objects {
+    pub fn write_uniform(&self, place: &Uniform, value: &[f64]) {
+        let buffer = self.resources.buffers[place.buffer].first();
+        self.queue.write_buffer(buffer, place.offset.into(), &place.encode(value));
+    }
 }

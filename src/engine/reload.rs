@@ -177,6 +177,8 @@ struct StartingValue {
     bytes: Vec<u8>,
     /// A viewer may have moved a control. If the setting stops being one, this differs, so the value is written again.
     is_control: bool,
+    /// Keys leave their last value behind, so the same goes for one that loses them.
+    is_keyed: bool,
 }
 
 fn starting_values(forms: &Forms) -> Table<Buffer, Vec<StartingValue>> {
@@ -185,7 +187,12 @@ fn starting_values(forms: &Forms) -> Table<Buffer, Vec<StartingValue>> {
         for place in forms.places_of(&setting.name) {
             let offset = place.offset;
             let bytes = place.encode(&setting.value);
-            values[place.buffer].push(StartingValue { offset, bytes, is_control: setting.is_control() });
+            values[place.buffer].push(StartingValue {
+                offset,
+                bytes,
+                is_control: setting.is_control(),
+                is_keyed: setting.is_keyed(),
+            });
         }
     }
     values

@@ -60,26 +60,34 @@ impl Soundtrack {
         for (start, mixed) in (first..).step_by(BLOCK).zip(samples.chunks_mut(BLOCK)) {
             mixed.fill([0.0; 2]);
             for id in self.voices.ids() {
-                let track = &self.program.forms()[id];
-                let volume = track.volume;
-                let span = track.span();
-                let heard = start.max(span.start)..span.end.min(start + mixed.len() as i64);
-                if heard.is_empty() {
-                    continue;
-                }
-                let own =
-                    self.samples_of(id, heard.start - span.start, (heard.end - heard.start) as usize)?;
-                for (sum, sample) in mixed[(heard.start - start) as usize..]
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .zip(own.as_flattened())
-                {
-                    // A sound shader may write NaN or infinity.
-                    *sum += if sample.is_finite() { sample * volume } else { 0.0 };
-                }
+                self.add_track(id, start, mixed)?;
             }
             let limit = |sum: &mut f32| *sum = if sum.is_nan() { 0.0 } else { sum.clamp(-1.0, 1.0) };
             mixed.as_flattened_mut().iter_mut().for_each(limit);
+        }
+        Ok(())
+    }
+
+    /// Adds what one track plays from the clock's sample `played` on.
+    fn add_track(
+        &mut self,
+        id: Id<Track>,
+        mut played: i64,
+        mut mixed: &mut [[f32; 2]],
+    ) -> Result<(), EngineError> {
+        let volume = self.program.forms()[id].volume;
+        while !mixed.is_empty() {
+            let stretch = self.program.forms().stretch(&self.program.forms()[id], played);
+            let length = stretch.length.min(mixed.len() as i64);
+            let (sums, rest) = mixed.split_at_mut(length as usize);
+            mixed = rest;
+            played += length;
+            let Some(first) = stretch.first else { continue };
+            let own = self.samples_of(id, first, sums.len())?;
+            for (sum, sample) in sums.as_flattened_mut().iter_mut().zip(own.as_flattened()) {
+                // A sound shader may write NaN or infinity.
+                *sum += if sample.is_finite() { sample * volume } else { 0.0 };
+            }
         }
         Ok(())
     }

@@ -59,7 +59,6 @@ pub fn piece(forms: &mut Forms, id: Id<Layer>, piece: &Program, blobs: &mut Blob
         buffer: Id::new(starts[Kind::Buffer as usize] as usize + uniform.buffer.index()),
         ..uniform.clone()
     }));
-    forms.settings.extend(added.settings.iter().map(|setting| settings::qualified(&name, setting)));
     forms.limits = best_of(&forms.limits, &added.limits);
     if added.frames.first().is_some_and(|frame| frame.stateful) {
         let running = forms.frames.iter_mut().filter(|frame| frame.layers.iter().any(|run| run.layer == id));
@@ -80,6 +79,7 @@ pub fn piece(forms: &mut Forms, id: Id<Layer>, piece: &Program, blobs: &mut Blob
         meta: piece.meta().clone(),
         ..forms[id].clone()
     };
+    forms.settings.extend(settings::of_piece(forms, id));
     Ok(())
 }
 

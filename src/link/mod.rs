@@ -10,8 +10,8 @@ mod extract;
 mod inputs;
 mod settings;
 
-use crate::program::schema::Value;
-use crate::program::{FormId, Forms, Id, Invalid, Kind, Layer, Program, Setting, SourceChunks};
+use crate::program::schema::{Schema, Value};
+use crate::program::{FormId, Forms, Id, Invalid, Kind, Layer, Program, Setting, SourceChunks, TrackClock};
 
 /// A program taken apart.
 #[derive(Clone)]
@@ -91,13 +91,17 @@ impl Forms {
     }
 }
 
-/// Works out when each track is heard by the program's clock, from the spans of the layers around it.
+/// Gives each track the clocks of the layers around it, so that sound can be played with no knowledge of layers.
 fn time_tracks(forms: &mut Forms) {
     for id in forms.tracks.ids() {
-        let spans = forms.layers_around(FormId::from(id)).filter_map(|layer| forms[layer].during);
-        let shift =
-            |[start, end]: [f64; 2], [from, to]: [f64; 2]| [start, end].map(|time| (from + time).min(to));
-        forms[id].during = spans.reduce(shift);
+        let clock = |layer: Id<Layer>| TrackClock {
+            during: forms[layer].during,
+            period: forms[layer].timeline.period(),
+        };
+        let clocks = forms.layers_around(FormId::from(id)).map(clock);
+        let mut clocks: Vec<_> = clocks.filter(|clock| *clock != TrackClock::blank()).collect();
+        clocks.reverse();
+        forms[id].clocks = clocks;
     }
 }
 

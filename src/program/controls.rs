@@ -25,6 +25,8 @@ pub struct Control {
     pub step: Option<f64>,
     /// The texts of a [`Widget::Choice`]. The value is a position in this list, from 0.
     pub options: Vec<String>,
+    /// Whether it has keys, and so [moves by itself](Program::keyed_value) until the host sets it.
+    pub keyed: bool,
 }
 
 /// A control that a person has moved.
@@ -53,6 +55,7 @@ impl Program {
             range: setting.bounds(),
             step: if setting.widget.is_discrete() { Some(1.0) } else { setting.step },
             options: setting.options.clone(),
+            keyed: setting.is_keyed(),
         };
         self.forms().controls().map(describe).collect()
     }

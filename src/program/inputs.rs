@@ -233,4 +233,12 @@ inputs! {
         /// Where it began; negative in all but the drag's first draw.
         start_y as "startY": f32,
     }
+
+    /// The place on the timeline. In a pass of a graph, `pngine` has these too.
+    TimelineInputs = "timeline-inputs" {
+        /// From 0 to 1 over the timeline's `:duration`. It is 0 if there is none.
+        progress: f32,
+        /// The time in beats, at the timeline's `:bpm`.
+        beat: f32,
+    }
 }

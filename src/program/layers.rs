@@ -8,13 +8,11 @@ use std::ops::Range;
 
 use super::declare::form;
 use super::schema::Spelling;
+use super::timeline::is_during;
 use super::{
     Canvas, FormId, Forms, Frame, Id, Invalid, Kind, Limits, Meta, Setting, Size, Texture, Timeline,
 };
 use crate::limits::{LAYER_DEPTH, LAYERS};
-
-/// A time this close to an end of a layer's span counts as that end, so that rounding cannot move a cut by a draw.
-const TOLERANCE: f64 = 1e-6;
 
 form! {
     /// Another piece, which draws into a texture.
@@ -28,7 +26,7 @@ form! {
         /// It is empty until the piece has been linked.
         ranges: Vec<[u32; 2]> [derived] = Vec::new(),
         canvas: Canvas [derived] = Canvas::blank(),
-        /// Players need none of the fields from here on. They let the piece be taken out again as it was.
+        /// Players need none of the fields from here on but `timeline`. They let the piece be taken out as it was.
         feeds: Vec<Feed> [derived] = Vec::new(),
         /// For each reference that its forms make to a texture outside them, its own input that they named there.
         fed: Vec<u32> [derived] = Vec::new(),
@@ -67,15 +65,8 @@ impl Layer {
 
     /// Its own time, when the piece around it is at `time`; `None` if it does not run then.
     pub fn own_time(&self, time: f64) -> Option<f64> {
-        match self.during {
-            None => Some(time),
-            Some([start, end]) => (start..end).contains(&(time + TOLERANCE)).then(|| (time - start).max(0.0)),
-        }
-    }
-
-    /// How many of the `skipped` draws just before this one it would have made, at `delta` seconds a draw.
-    pub fn share_of_skipped(&self, skipped: u64, own_time: f64, delta: f64) -> u64 {
-        if self.during.is_some() { skipped.min(((own_time + TOLERANCE) / delta) as u64) } else { skipped }
+        let played = self.during.map_or(time, |[start, _]| (time - start).max(0.0));
+        is_during(self.during, time).then(|| self.timeline.wrap(played))
     }
 }
 

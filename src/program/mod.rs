@@ -4,9 +4,12 @@ mod bindings;
 pub mod budget;
 mod contents;
 mod controls;
+mod curves;
 mod data;
 pub mod declare;
 pub mod doc;
+#[cfg(feature = "compiler")]
+mod ease;
 mod enums;
 mod forms;
 mod id;
@@ -37,6 +40,9 @@ use std::sync::Arc;
 
 pub use self::contents::ByContents;
 pub use self::controls::{Control, Moved};
+pub use self::curves::Stop;
+#[cfg(feature = "compiler")]
+pub use self::ease::Ease;
 #[cfg(feature = "compiler")]
 pub use self::layers::Feed;
 pub use self::layers::{Layer, LayerRun};
@@ -53,7 +59,9 @@ pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
 pub use self::textures::{Surface, Texture, TextureSize, View, triple};
-pub use self::timeline::Timeline;
+pub use self::timeline::{TOLERANCE, Timeline, is_during};
+#[cfg(feature = "compiler")]
+pub use self::tracks::TrackClock;
 pub use self::tracks::{CopySamples, SAMPLE_RATE, Track, sample_at};
 pub use self::verify::Invalid;
 pub use self::{
@@ -163,7 +171,8 @@ impl Program {
         self.forms.check_memory(canvas, memory_budget)
     }
 
-    /// This program with another starting value for a uniform. A control's must be inside its range.
+    /// This program with another starting value for a uniform, and none of its keys. A control's value must be
+    /// inside its range.
     pub fn with_uniform(&self, name: &str, value: &[f64]) -> Result<Self, Invalid> {
         self.with_uniforms([(name, value)])
     }

@@ -207,6 +207,7 @@ choice! {
         Keyboard = "keyboard-inputs",
         Date = "date-inputs",
         Drag = "drag-inputs",
+        Timeline = "timeline-inputs",
     }
 }
 
@@ -237,6 +238,12 @@ impl Action {
 }
 
 impl Source {
+    /// The fields of those built-in inputs, one after the other.
+    #[cfg(feature = "compiler")]
+    pub fn fields(sources: &[Self]) -> impl Iterator<Item = &'static super::inputs::InputField> {
+        sources.iter().filter_map(|source| source.input()).flat_map(|input| input.fields)
+    }
+
     /// Its layout, if it is a built-in input.
     pub fn input(self) -> Option<&'static Input> {
         INPUTS.iter().find(|input| input.word == self.word())

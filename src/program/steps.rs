@@ -35,6 +35,11 @@ form! {
         counter: Option<Id<Buffer>> = None,
         /// The byte of that buffer at which the number goes.
         counter_offset: u32 [multiple_of(4)] = 0,
+        /// `[start end]`, in seconds. It runs only from the start up to the end. With `:when once`, it runs once each
+        /// time that it comes into that span.
+        during: Option<[f64; 2]> [at_least(0)] = None,
+        /// The passes and queues that run once in its place, in the first draw and whenever the time leaves `:during`.
+        otherwise: Vec<Task> = Vec::new(),
     }
 }
 
@@ -157,11 +162,16 @@ impl Forms {
         step.sequence().map_or(When::Always, |sequence| self[sequence].when)
     }
 
+    /// Whether `step` runs in every draw of a frame that performs it.
+    pub fn runs_always(&self, step: Step) -> bool {
+        self.when(step) == When::Always && step.sequence().is_none_or(|id| self[id].during.is_none())
+    }
+
     /// Turns the cost of each task into the cost of each step, with all its runs.
     pub fn step_costs(&self, cost: impl Fn(Task) -> u64) -> impl Fn(Step) -> u64 {
         let sequences = self.sequences.map(|sequence| {
-            let run = sequence.perform.iter().map(|task| cost(*task)).fold(0, u64::saturating_add);
-            run.saturating_mul(sequence.repeat.into())
+            let total = |tasks: &[Task]| tasks.iter().map(|task| cost(*task)).fold(0, u64::saturating_add);
+            total(&sequence.perform).saturating_mul(sequence.repeat.into()).max(total(&sequence.otherwise))
         });
         move |step| match step {
             Step::Render(pass) => cost(Task::Render(pass)),

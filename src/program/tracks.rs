@@ -1,10 +1,8 @@
 //! Tracks: the sound that plays by the program's clock.
 
-use std::ops::Range;
-
 use super::declare::form;
 use super::{Blob, Buffer, ComputePipeline, Forms, Id, Invalid, Program};
-use crate::limits::{TRACK_SAMPLES, TRACKS};
+use crate::limits::{DURATION, LAYER_DEPTH, TRACK_SAMPLES, TRACKS};
 
 /// Samples a second, of all sound.
 pub const SAMPLE_RATE: u32 = 44_100;
@@ -28,8 +26,16 @@ form! {
         lead: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
         /// How many to discard from the end.
         tail: u32 [derived, range(0, TRACK_SAMPLES)] = 0,
-        /// The times at which it starts and is cut off, if it belongs to a layer that does not always run.
-        during: Option<[f64; 2]> [derived, at_least(0)] = None,
+        /// The clocks of the layers that it lies in, outermost first, but for those that change nothing.
+        clocks: Vec<TrackClock> [derived, count(0, LAYER_DEPTH)] = Vec::new(),
+    }
+
+    /// How the time of a layer follows from that of the piece around it.
+    TrackClock {
+        /// The times from and up to which it runs. Its own time starts there.
+        during: Option<[f64; 2]> [at_least(0)] = None,
+        /// The seconds after which its own time starts again.
+        period: Option<f64> [within(*DURATION.start(), *DURATION.end())] = None,
     }
 
     /// Copies the 2,048 samples of a track that lead up to the draw's time.
@@ -53,12 +59,14 @@ pub fn sample_at(time: f64) -> i64 {
     (time * f64::from(SAMPLE_RATE)).round().clamp(-1e18, 1e18) as i64
 }
 
-impl Track {
-    /// The samples of the program's clock in which it may be heard.
-    pub fn span(&self) -> Range<i64> {
-        self.during.map_or(0..i64::MAX, |[start, end]| sample_at(start)..sample_at(end))
-    }
+/// A run of the clock's samples, over which a track either plays straight on or is not heard.
+pub struct Stretch {
+    /// The track's sample at its start; `None` if it is not heard.
+    pub first: Option<i64>,
+    pub length: i64,
+}
 
+impl Track {
     /// Maps the sample `first` of the clock to a position in the track that fits an `i32`. A looping track wraps
     /// round, and any other stops at its end.
     pub fn reduce(&self, first: i64) -> i32 {
@@ -69,6 +77,37 @@ impl Track {
 }
 
 impl Forms {
+    /// The clocks between the program's and a track's, outermost first.
+    fn clocks(&self, track: &Track) -> impl DoubleEndedIterator<Item = TrackClock> {
+        let own = TrackClock { during: None, period: self.timeline.period() };
+        std::iter::once(own).chain(track.clocks.iter().cloned())
+    }
+
+    /// What a track plays from the sample `played` on, up to the next cut or loop of a timeline.
+    pub fn stretch(&self, track: &Track, played: i64) -> Stretch {
+        if played < 0 {
+            return Stretch { first: None, length: played.saturating_neg() };
+        }
+        let (mut sample, mut length) = (played, i64::MAX);
+        for TrackClock { during, period } in self.clocks(track) {
+            if let Some([start, end]) = during.map(|span| span.map(sample_at)) {
+                if !(start..end).contains(&sample) {
+                    return Stretch {
+                        first: None,
+                        length: if sample < start { length.min(start - sample) } else { length },
+                    };
+                }
+                length = length.min(end - sample);
+                sample -= start;
+            }
+            if let Some(period) = period.map(sample_at) {
+                sample %= period;
+                length = length.min(period - sample);
+            }
+        }
+        Stretch { first: Some(sample), length }
+    }
+
     /// Verifies the number of tracks, and that each has one source.
     pub fn check_tracks(&self) -> Result<(), Invalid> {
         for (id, track) in self.tracks.entries() {
@@ -86,7 +125,11 @@ impl Forms {
 impl Program {
     /// The time in seconds by which each of its sounds has played once, if it has any.
     pub fn sound_duration(&self) -> Option<f64> {
-        let end = |track: &Track| (track.span().start + i64::from(track.samples)).min(track.span().end);
+        let outside = |end: i64, TrackClock { during, period }| {
+            let end = period.map_or(end, |period| end.min(sample_at(period)));
+            during.map_or(end, |[start, stop]| (sample_at(start) + end).min(sample_at(stop)))
+        };
+        let end = |track: &Track| self.forms().clocks(track).rfold(track.samples.into(), outside);
         Some(self.forms().tracks.iter().map(end).max()? as f64 / f64::from(SAMPLE_RATE))
     }
 
@@ -104,6 +147,7 @@ impl Program {
         let is_unchanged =
             |matching: super::Matching| new.tracks.ids().all(|id| matching.unchanged(id).is_some());
         old.tracks.len() == new.tracks.len()
+            && old.timeline.period() == new.timeline.period()
             && (new.tracks.is_empty() || is_unchanged(super::Matching::new(old, new)))
     }
 }

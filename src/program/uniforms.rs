@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::declare::{choice, form};
 use super::schema::{Choice, Schema, Spelling};
-use super::{Action, Buffer, Forms, Id, Program, Queue, Step, When};
+use super::{Action, Buffer, Forms, Id, Program, Queue, Step, Stop};
 use crate::limits;
 
 form! {
@@ -33,7 +33,7 @@ form! {
     }
 
     /// The starting value of a shader's uniform. With a range or a widget, it is a control, which a person
-    /// can move while the piece plays.
+    /// can move while the piece plays. With keys, it changes as time passes.
     Setting {
         /// The name that the shader declares, or a new member of `params`. It does not collide with the names
         /// of forms.
@@ -52,6 +52,11 @@ form! {
         options: Vec<String> [spelled(Spelling::Quoted), count(1, limits::CONTROL_OPTIONS)] = Vec::new(),
         /// What a person reads. By default, the name.
         label: Option<String> [spelled(Spelling::Quoted)] = None,
+        /// What its keys compile to, in order of time.
+        stops: Vec<Stop> [derived] = Vec::new(),
+        /// The position of the layer whose time its stops are in, if not the program's. It is no reference, since a
+        /// layer holds settings, and a form refers only to kinds that are built before it.
+        clock: Option<u32> [derived] = None,
     }
 }
 
@@ -270,7 +275,7 @@ impl Forms {
             queues.flat_map(actions).take_while(|action| action.is_write())
         });
         let steps = frames().flat_map(|frame| self[frame].steps());
-        let tasks = steps.filter(|step| self.when(*step) == When::Always).flat_map(|step| self.tasks(step));
+        let tasks = steps.filter(|step| self.runs_always(*step)).flat_map(|step| self.tasks(step));
         let queues = tasks.filter_map(|task| Step::from(task).queue());
         Overwrites { all: Written::by(self, queues.flat_map(actions)), leading: Written::by(self, leading) }
     }
@@ -311,8 +316,12 @@ impl Forms {
         lasting.map(|uniform| uniform.name.clone()).collect()
     }
 
-    /// Gives a uniform another starting value. One with too few numbers replaces only the first of an earlier one.
+    /// Gives a uniform another starting value, and drops its keys. A value with too few numbers replaces only the first of an earlier one.
     pub fn set_starting_value(&mut self, name: &str, value: &[f64]) {
+        for overridden in self.settings.iter_mut().filter(|setting| setting.overlaps(name)) {
+            overridden.stops.clear();
+            overridden.clock = None;
+        }
         if let Some(control) = self.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
             control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
         } else {
@@ -378,6 +387,13 @@ impl Program {
 }
 
 impl Setting {
+    /// Whether setting `name` writes where this does: one of the two names is the other, or an element of it.
+    pub fn overlaps(&self, name: &str) -> bool {
+        let is_element =
+            |of: &str, name: &str| name.strip_prefix(of).is_some_and(|rest| rest.starts_with('.'));
+        self.name == name || is_element(&self.name, name) || is_element(name, &self.name)
+    }
+
     /// A starting value that is not a control.
     pub fn plain(name: &str, value: &[f64]) -> Self {
         Self { name: name.into(), value: value.to_vec(), ..Self::blank() }

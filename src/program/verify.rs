@@ -353,5 +353,6 @@ fn check_uniforms(forms: &Forms) -> Result<(), Invalid> {
             )));
         }
     }
+    forms.check_curves()?;
     forms.check_controls()
 }

@@ -25,15 +25,22 @@ enum Change<'a> {
 }
 
 fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
-    let is_same = |a: &Setting, b: &Setting| a.name == b.name && a.value == b.value;
-    let mut stated = stated;
-    let mut wanted = &forms.settings[..];
+    let is_same = |a: &Setting, b: &Setting| a.name == b.name && a.value == b.value && a.stops == b.stops;
+    let written = forms_called("uniform", document);
+    // The settings of keyed cameras come first, and have no forms.
+    let written_names: HashSet<_> = written.iter().map(name).collect();
+    let pairs = stated.iter().zip(&forms.settings);
+    let generated = pairs
+        .take_while(|(old, new)| old == new && old.is_keyed() && !written_names.contains(&*old.name))
+        .count();
+    let mut stated = &stated[generated..];
+    let mut wanted = &forms.settings[generated..];
     let wanted_names: HashSet<_> = wanted.iter().map(|setting| &setting.name).collect();
     let mut changes = Vec::new();
     let mut changed_names = HashSet::new();
-    for form in forms_called("uniform", document) {
+    for form in &written {
         // A control that no shader reads has a form, but no setting.
-        let Some((old, rest)) = stated.split_first().filter(|(old, _)| old.name == name(&form)) else {
+        let Some((old, rest)) = stated.split_first().filter(|(old, _)| old.name == name(form)) else {
             changes.push(Change::Keep);
             continue;
         };
@@ -59,9 +66,7 @@ fn with_settings(document: &str, stated: &[Setting], forms: &Forms) -> String {
     for (form, change) in forms_called("uniform", &document).iter().zip(changes) {
         match change {
             Change::Keep => {}
-            Change::Set(setting) => {
-                edits.push(restate_key(form, "value", excerpt("uniform", setting, forms)))
-            }
+            Change::Set(setting) => edits.extend(restate_value(form, setting, forms)),
             Change::Remove => edits.push((form.span.range(), String::new())),
         }
     }
@@ -87,14 +92,16 @@ pub fn with_overrides(document: &str, overrides: &[Setting], forms: &Forms) -> S
         match forms.controls().find(|control| control.name == name(form)) {
             Some(control) => {
                 restated.insert(&control.name);
-                edits.push(restate_key(form, "value", excerpt("uniform", control, forms)));
+                edits.extend(restate_value(form, control, forms));
             }
+            None if overrides.iter().any(|it| it.is_keyed() && it.name == name(form)) => {}
             None => edits.push((form.span.range(), String::new())),
         }
     }
     let mut document = replace(&document, edits);
     // A control that the document does not state is the piece's own, and only its value has been set.
-    for setting in overrides.iter().filter(|setting| !restated.contains(&setting.name)) {
+    for setting in overrides.iter().filter(|setting| !setting.is_keyed() && !restated.contains(&setting.name))
+    {
         append(&mut document, excerpt("uniform", &Setting::plain(&setting.name, &setting.value), forms));
     }
     document
@@ -115,6 +122,14 @@ fn forms_called(wanted: &str, document: &str) -> Vec<Node> {
     let mut forms = unroll(&sjon::parse(document).nodes);
     forms.retain(|form| head(form) == wanted);
     forms
+}
+
+/// The edits that give a `uniform` form the value of `setting`. Setting a value drops the keys, which are its children.
+fn restate_value(written: &Node, setting: &Setting, forms: &Forms) -> Vec<(std::ops::Range<usize>, String)> {
+    let keys = written.form().into_iter().flat_map(|form| form.children()).filter(|_| !setting.is_keyed());
+    let mut edits = vec![restate_key(written, "value", excerpt("uniform", setting, forms))];
+    edits.extend(keys.map(|key| (key.span.range(), String::new())));
+    edits
 }
 
 /// The edit that gives `written` the value that `wanted` has for `key`. If either lacks it, the form is replaced.

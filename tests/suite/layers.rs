@@ -118,7 +118,7 @@ fn a_layer_runs_by_its_own_clock_during_its_span_and_is_blank_outside_it() {
     let mut rig = Rig::new(&with_files(&document, &[("clock.sjon", &clock())]));
     // The last two times go back, as a scrub does.
     let seen = [0.0, 0.1, 0.2, 0.1 + 0.2, 0.4, 0.25, 0.05].map(|time| rig.draw(time)[(0, 0)].0);
-    assert_eq!(seen, [[0; 4], [0, 0, 10, 255], [10, 1, 0, 255], [0; 4], [0; 4], [15, 2, 0, 255], [0; 4]]);
+    assert_eq!(seen, [[0; 4], [0, 0, 10, 255], [10, 6, 0, 255], [0; 4], [0; 4], [15, 9, 0, 255], [0; 4]]);
 }
 
 #[test]

@@ -54,6 +54,7 @@ mod steps;
 mod stills;
 mod support;
 mod techniques;
+mod timeline;
 mod uniforms;
 mod wasm;
 #[cfg(target_os = "linux")]

@@ -36,6 +36,14 @@ pub fn overrides(
             own.waste(piece, &piece.overwrites()).map(|(problem, hint)| name_at.warning(problem).hint(hint)),
         );
         if let Some(control) = piece.controls().find(|it| it.name == own.name && !own.is_control()) {
+            if own.is_keyed() && own.value.len() != control.value.len() {
+                let error = at.value("value").error(format!(
+                    "`{}` has {} numbers",
+                    setting.name,
+                    control.value.len()
+                ));
+                log.push(error.hint("to key a control, give all its numbers"));
+            }
             let mut moved = Setting { name: setting.name.clone(), ..control.clone() };
             moved.value.iter_mut().zip(&own.value).for_each(|(old, new)| *old = *new);
             let hint = "choose a value inside the piece's range, or give this form a `:range` of its own";

@@ -72,8 +72,10 @@ fn f16_names(document: &Document<'_>) -> HashSet<String> {
 fn stated_twice(first: (&Setting, Place<'_>), second: (&Setting, Place<'_>)) -> Option<Diagnostic> {
     let (first, first_at) = first;
     let (second, second_at) = second;
-    if first.is_control() || second.is_control() {
-        let error = second_at.error(format!("the control `{}` is stated twice", second.name));
+    let is_keyed = first.is_keyed() || second.is_keyed();
+    if first.is_control() || second.is_control() || is_keyed {
+        let what = if is_keyed { "keyed uniform" } else { "control" };
+        let error = second_at.error(format!("the {what} `{}` is stated twice", second.name));
         return Some(error.label(first_at.span(), "it is also here").hint("merge the two forms"));
     }
     (first.value.len() <= second.value.len())
@@ -91,13 +93,14 @@ fn unknown(forms: &Forms, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -
     }
     let known = forms.uniform_names();
     let member = name.split_once('.').map_or(name.as_str(), |(_, member)| member);
-    let diagnostic = if setting.is_control() {
+    let diagnostic = if setting.is_control() || setting.is_keyed() {
         // Commenting out the last use of a control should not stop the piece from playing.
         let hint = format!(
             "in WGSL, read it in a pass as `params.{member}` or make it a member of a `var<uniform>`; \
              in GLSL, declare and read a `uniform` of that name"
         );
-        at.warning(format!("no shader reads the control `{name}`, so it is left out")).hint(hint)
+        let what = if setting.is_control() { "control" } else { "keyed uniform" };
+        at.warning(format!("no shader reads the {what} `{name}`, so it is left out")).hint(hint)
     } else {
         at.error(format!("no uniform is called `{name}`")).hint(if known.is_empty() {
             "a uniform is a member of a `var<uniform>` that a shader uses; there is none".into()

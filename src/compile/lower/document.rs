@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Lowering, images, meta, pictures};
+use super::{Lowering, images, meta, pictures, settings};
 use crate::compile::assets::pieces::Piece;
 use crate::compile::document::{Document, Origin};
 use crate::compile::messages::place::Place;
@@ -63,12 +63,10 @@ pub fn lower<'a>(
     let mut settings = Vec::new();
     let mut meta = Meta::default();
     reader.log.set_default_code(ErrorCode::InvalidValue);
+    forms.timeline = reader.timeline(written);
     for &Top { head, at } in written.iter().chain(generated) {
         match head {
             Head::Canvas => forms.canvas = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank),
-            Head::Timeline => {
-                forms.timeline = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank)
-            }
             Head::Limits => {
                 forms.limits = reader.typed(at, Spelling::Plain).unwrap_or_else(Schema::blank);
                 reader.log.extend(
@@ -79,9 +77,12 @@ pub fn lower<'a>(
                 );
             }
             Head::Meta => meta = meta::read(at, reader),
-            Head::Uniform => settings.extend(reader.typed(at, Spelling::Plain).map(|setting| (setting, at))),
+            Head::Uniform => {
+                settings.extend(settings::read(at, &forms.timeline, reader).map(|setting| (setting, at)))
+            }
             Head::Define => drop(reader.form(at, &head.types(), Spelling::Plain)),
-            Head::Repeat
+            Head::Timeline
+            | Head::Repeat
             | Head::Init
             | Head::PassGraph
             | Head::Audio
@@ -92,6 +93,8 @@ pub fn lower<'a>(
             | Head::Listed(_) => {}
         }
     }
+    // `--set` adds settings at the end, and `unpack` writes those as forms. A camera's have none, so they go first.
+    settings.sort_by_key(|(setting, at)| !(setting.is_keyed() && at.is_generated()));
     if reader.log.failures() == 0 {
         images::raise_texture_limit(&mut forms);
     }

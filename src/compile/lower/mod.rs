@@ -7,6 +7,7 @@ mod implied;
 mod meta;
 mod models;
 mod pictures;
+mod settings;
 pub mod tracks;
 mod wasm_globals;
 

@@ -8,6 +8,7 @@ use crate::compile::messages::place::Place;
 use crate::compile::messages::words::one_of;
 use crate::compile::read::Reader;
 use crate::compile::read::names::Meaning;
+use crate::compile::read::time::check_during;
 use crate::compile::read::top::Top;
 use crate::compile::surface::{Head, PieceForm};
 use crate::diagnostic::{Diagnostic, ErrorCode};
@@ -73,10 +74,7 @@ fn layer(
         let error = at.value("scale").error("`:scale` must be above 0");
         return Err(error.hint("`:scale 0.5` is half the canvas's width and height"));
     }
-    if form.during.is_some_and(|[start, end]| start >= end) {
-        let error = at.value("during").error("`:during` must end after it starts");
-        return Err(error.hint("write `:during [start end]`, both in seconds"));
-    }
+    check_during(form.during, at)?;
     let mut feeds: Vec<Feed> = Vec::new();
     for (feed, feed_at) in form.feeds.into_iter().zip(at.children("feed")) {
         let input = fed_input(&feed, piece, feed_at)?;

@@ -7,6 +7,7 @@ mod habits;
 mod includes;
 pub mod names;
 pub mod snippets;
+pub mod time;
 pub mod top;
 mod value;
 

@@ -4,10 +4,15 @@ use std::collections::HashMap;
 
 use super::Rules;
 use crate::compile::messages::place::Place;
+use crate::compile::read::time::check_during;
 use crate::program::{Action, BufferUsage, FormId, Frame, Sequence, Step};
 
 impl Rules<'_, '_> {
     pub fn sequence(&mut self, sequence: &Sequence, at: Place<'_>) {
+        self.log.extend(check_during(sequence.during, at).err());
+        if sequence.during.is_none() {
+            self.log.extend(at.ignored(&["otherwise"], "without `:during`"));
+        }
         let Some(counter) = sequence.counter else {
             return self.log.extend(at.ignored(&["counter-offset"], "without `:counter`"));
         };

@@ -82,13 +82,37 @@ impl Expansion {
     /// The name of a uniform buffer which every draw fills from a built-in input.
     /// All sugar shares one for each input.
     pub fn input(&mut self, origin: Span, source: Source) -> String {
-        let (input, size) = (source.word(), source.input().map_or(0, |input| input.size()));
-        let name = format!("__{}", input.trim_end_matches("-inputs"));
-        if self.claim(&name) {
-            self.add(origin, uniform_buffer(&name, size));
-            self.write_each_draw(origin, form("write-buffer").key("buffer", &name).key("data", input));
-        }
+        self.inputs(origin, &[source])
+    }
+
+    /// As [`Self::input`], for several that lie one after the other.
+    pub fn inputs(&mut self, origin: Span, sources: &[Source]) -> String {
+        let name: String =
+            sources.iter().flat_map(|it| ["__", it.word().trim_end_matches("-inputs")]).collect();
+        self.fill_with_inputs(origin, &name, sources, None);
         name
+    }
+
+    /// Makes the uniform buffer `name` unless it exists, and has every draw fill it from those built-in inputs. They
+    /// give the size of the texture `size_of`, or else the canvas's.
+    pub fn fill_with_inputs(
+        &mut self,
+        origin: Span,
+        name: &str,
+        sources: &[Source],
+        size_of: Option<String>,
+    ) {
+        if !self.claim(name) {
+            return;
+        }
+        let mut offset = 0;
+        for source in sources {
+            let write =
+                form("write-buffer").key("buffer", name).key("offset", offset).key("data", source.word());
+            self.write_each_draw(origin, write.maybe("size-of", size_of.as_ref()));
+            offset += source.input().map_or(0, |input| input.size());
+        }
+        self.add(origin, uniform_buffer(name, offset));
     }
 
     /// Lets the passes of a graph read a uniform buffer as `name`. A generated texture needs no such offer.
@@ -173,6 +197,11 @@ impl Expansion {
 pub fn uniform_buffer(name: &str, size: u32) -> Form {
     let size = f64::from(size.div_ceil(16)) * 16.0;
     form("buffer").key("name", name).key("size", size).key("usage", ["uniform", "copy-dst"])
+}
+
+/// WGSL of our own, without the lines that are only comments.
+pub fn uncommented(text: &str) -> String {
+    text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
 }
 
 /// Changes the value of `key` in a form, if that is a vector.

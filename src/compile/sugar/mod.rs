@@ -14,7 +14,7 @@ mod pictures;
 
 pub use self::camera::MEMBERS as CAMERA_MEMBERS;
 pub use self::expansion::Expansion;
-pub use self::graph::key_constants;
+pub use self::graph::{ALL_FRAME_SOURCES, key_constants};
 use super::read::Reader;
 use super::read::top::Top;
 use super::surface::Head;
@@ -27,7 +27,7 @@ pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
     for &Top { head, at } in written {
         match head {
             Head::Init => init::expand(at, reader, &mut out),
-            Head::Camera => camera::expand(at, reader, &mut out),
+            Head::Camera => camera::expand(at, written, reader, &mut out),
             Head::Audio => {
                 if audio_forms < TRACKS {
                     sounds.extend(audio::expand(at, reader, &mut out));

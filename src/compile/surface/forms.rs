@@ -2,7 +2,7 @@
 
 use pngine_glsl::CHANNELS;
 
-use super::ColorSpaceConversion;
+use super::{CameraKey, ColorSpaceConversion};
 use crate::limits;
 use crate::program::declare::{choice, form};
 use crate::program::schema::{Role, Spelling};
@@ -98,6 +98,9 @@ form! {
         glsl: Option<String> [holds(Role::Glsl)] = None,
         /// The file that holds its GLSL.
         glsl_file: Option<String> [holds(Role::GlslPath)] = None,
+        /// `[start end]`, in seconds. It runs only from the start up to the end. At other times it costs nothing, and
+        /// its picture is all zeros.
+        during: Option<[f64; 2]> [at_least(0)] = None,
         channels: Vec<ChannelForm> [child("channel")] = Vec::new(),
     }
 
@@ -150,6 +153,7 @@ form! {
         /// than less at the sides. The default is 1 with `:orbit`, so that a model is whole on a portrait
         /// screen, and otherwise 0.
         min_aspect: Option<f32> = None,
+        keys: Vec<CameraKey> [child("key")] = Vec::new(),
     }
 
     /// A picture that whoever plays the piece may replace: with a photo, a video, a camera or another piece. In a

@@ -2,6 +2,7 @@
 
 mod extras;
 mod forms;
+mod keyframes;
 mod keys;
 mod shapes;
 
@@ -9,6 +10,7 @@ use std::sync::LazyLock;
 
 pub use self::extras::*;
 pub use self::forms::*;
+pub use self::keyframes::*;
 pub use self::keys::{keys_naming, source_keys, takes_code, takes_paths};
 pub use self::shapes::*;
 use crate::program::doc::Doc;
@@ -88,7 +90,7 @@ impl Head {
             Self::Timeline => vec![Timeline::TYPE],
             Self::Limits => vec![Limits::TYPE],
             Self::Meta => vec![Meta::TYPE],
-            Self::Uniform => vec![Setting::TYPE],
+            Self::Uniform => vec![Setting::TYPE, UniformExtras::TYPE],
             Self::Repeat => vec![Repeat::TYPE],
             Self::Init => vec![Init::TYPE],
             Self::PassGraph => vec![PassGraph::TYPE],

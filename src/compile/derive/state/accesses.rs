@@ -82,6 +82,11 @@ impl Levels {
 }
 
 impl Access {
+    /// The resource and the part that it writes, unless it is a read.
+    pub fn written(&self) -> Option<(FormId, WrittenPart)> {
+        if let Self::Write(resource, part) = *self { Some((resource, part)) } else { None }
+    }
+
     /// The write that counts a sequence's runs.
     pub fn of_counter(sequence: &Sequence) -> Option<Self> {
         let start = u64::from(sequence.counter_offset);

@@ -2,13 +2,14 @@
 
 mod accesses;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use self::accesses::{Access, Levels, WrittenPart, accesses};
 use crate::compile::document::Document;
 use crate::program::{
-    Action, FormId, Forms, Frame, GenerateMipmaps, Id, Kind, Step, Task, Texture, Upload, When, WriteTexture,
-    triple,
+    Action, FormId, Forms, Frame, GenerateMipmaps, Id, Kind, Sequence, Step, Task, Texture, Upload, When,
+    WriteTexture, triple,
 };
 
 /// With more stale parts than this, a resource counts as stale throughout, so that no search is long.
@@ -78,15 +79,79 @@ fn repeated_accesses(forms: &Forms, frame: &Frame, by_task: &HashMap<Task, Vec<A
     let mut seen_steps = HashSet::<Step>::new();
     let mut seen_tasks = HashSet::new();
     let mut all = Vec::new();
+    let writers = OnceCell::new();
     for step in frame.steps().filter(|step| forms.when(*step) != When::Once && seen_steps.insert(*step)) {
         let when = forms.when(step);
         let counter = step.sequence().and_then(|sequence| Access::of_counter(&forms[sequence]));
-        let tasks = forms.tasks(step).filter(|task| seen_tasks.insert((*task, when)));
-        let accesses = counter.into_iter().chain(tasks.flat_map(|task| by_task[&task].iter().copied()));
+        let mut accesses = Vec::from_iter(counter);
+        match step.sequence().map(|id| &forms[id]).filter(|sequence| sequence.during.is_some()) {
+            Some(sequence) => {
+                let writers = writers.get_or_init(|| sole_writers(forms, frame, by_task));
+                accesses
+                    .extend(timed_accesses(sequence, by_task, |resource| writers[&resource] == Some(step)));
+            }
+            None => {
+                let tasks = forms.tasks(step).filter(|task| seen_tasks.insert((*task, when)));
+                accesses.extend(tasks.flat_map(|task| &by_task[&task]));
+            }
+        }
         // A resize may follow a skipped draw, so what then runs must not read what that draw would have left.
-        all.extend(accesses.filter(|access| when == When::Always || matches!(access, Access::Read(..))));
+        all.extend(
+            accesses.into_iter().filter(|access| when == When::Always || matches!(access, Access::Read(..))),
+        );
     }
     all
+}
+
+/// What a sequence with `:during` reads and writes. Outside that span, a part that it writes keeps what the last draw
+/// inside it left. So the write counts as replacing that part only if `:otherwise` replaces it too, and the resource
+/// `is_alone`: no other step writes to it.
+fn timed_accesses(
+    sequence: &Sequence,
+    by_task: &HashMap<Task, Vec<Access>>,
+    is_alone: impl Fn(FormId) -> bool,
+) -> Vec<Access> {
+    let [inside, outside] =
+        [&sequence.perform, &sequence.otherwise].map(|tasks| distinct_accesses(tasks, by_task));
+    let [written_inside, written_outside]: [HashSet<_>; 2] =
+        [&inside, &outside].map(|accesses| accesses.iter().filter_map(Access::written).collect());
+    let weaken = |access: Access| match access.written() {
+        Some(write @ (resource, _))
+            if !(is_alone(resource)
+                && written_inside.contains(&write)
+                && written_outside.contains(&write)) =>
+        {
+            Access::Write(resource, WrittenPart::Unknown)
+        }
+        _ => access,
+    };
+    inside.into_iter().chain(outside).map(weaken).collect()
+}
+
+/// The accesses of the first run of each of `tasks`.
+fn distinct_accesses(tasks: &[Task], by_task: &HashMap<Task, Vec<Access>>) -> Vec<Access> {
+    let mut seen = HashSet::new();
+    tasks.iter().filter(|task| seen.insert(**task)).flat_map(|task| &by_task[task]).copied().collect()
+}
+
+/// For each resource that the frame writes, the step that does; `None` if several do.
+fn sole_writers(
+    forms: &Forms,
+    frame: &Frame,
+    by_task: &HashMap<Task, Vec<Access>>,
+) -> HashMap<FormId, Option<Step>> {
+    let mut writers = HashMap::new();
+    for step in frame.steps().collect::<HashSet<_>>() {
+        let otherwise = step.sequence().into_iter().flat_map(|id| forms[id].otherwise.iter().copied());
+        let tasks: Vec<_> = forms.tasks(step).chain(otherwise).collect();
+        for (resource, _) in distinct_accesses(&tasks, by_task).iter().filter_map(Access::written) {
+            let writer = writers.entry(resource).or_insert(Some(step));
+            if *writer != Some(step) {
+                *writer = None;
+            }
+        }
+    }
+    writers
 }
 
 /// What changes one texture, in the whole program.

@@ -5,7 +5,8 @@
 use pngine_glsl::host::{Entry, Options};
 use pngine_wgsl::syntax::{Item, ItemKind, Tree};
 
-use super::expansion::Expansion;
+use super::expansion::{Expansion, uncommented};
+use super::graph;
 use crate::compile::assets::code::Code;
 use crate::compile::lower::tracks;
 use crate::compile::messages::place::Place;
@@ -148,10 +149,6 @@ fn entry_point(samples: u32, repeats: bool) -> String {
     text.replace("/*BOUND*/", &bound).replace("LENGTH", &samples.to_string())
 }
 
-fn uncommented(text: &str) -> String {
-    text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
-}
-
 /// Whether the code declares a `sound` with two parameters and a result. If not, that is reported.
 fn require_sound(code: &Code, at: Place<'_>, reader: &mut Reader<'_>) -> bool {
     let tree = Tree::parse(&code.text);
@@ -221,9 +218,7 @@ impl Pending<'_> {
             // No draw now depends on the one before it, so players may skip draws. The compiler cannot tell that a
             // shader stores every texel, and proves this only if the texture is cleared first.
             let clear = part(&audio, "clear");
-            let attachment =
-                form("color-attachment").key("view", name).key("load-op", "clear").key("store-op", "store");
-            out.add(at.span(), form("render-pass").key("name", &clear).child(attachment));
+            out.add(at.span(), graph::clear(&clear, name));
             out.before_each_frame(clear);
         }
         let forms = [

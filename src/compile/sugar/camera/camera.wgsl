@@ -15,11 +15,6 @@ fn place(turned: vec3f) {
   }
   camera.projection = perspective(fov, inputs.aspect, NEAR, FAR);
   let both = camera.projection * view;
-  // In the first draw this may run twice, for the sake of `:init`.
-  camera.moved = inputs.resized;
-  for (var column = 0; column < 4; column++) {
-    camera.moved |= u32(any(both[column] != camera.view_projection[column]));
-  }
-  camera.view = view;
+/*MOVED*/  camera.view = view;
   camera.view_projection = both;
 }

@@ -35,7 +35,7 @@ impl Emitter<'_> {
         match supply {
             // `post` draws to the canvas, once.
             Supply::Frame if prefix == "post_" => {
-                entry.key("buffer", self.out.input(pass.at.span(), scope.frame))
+                entry.key("buffer", self.out.inputs(pass.at.span(), scope.frame))
             }
             Supply::Frame => entry.key("buffer", self.inputs()),
             Supply::Input(source) => entry.key("buffer", self.out.input(pass.at.span(), *source)),
@@ -88,20 +88,15 @@ impl Emitter<'_> {
     /// The buffer behind `pngine`. Passes share one, unless they read a size or an iteration of their own.
     fn inputs(&mut self) -> String {
         let pass = self.pass();
-        let source = self.scope.frame;
+        let sources = self.scope.frame;
         let is_sized = pass.size != Size::CANVAS && self.reads(&["width", "height", "aspect"]);
         let name = match pass.size {
             _ if self.counts() => pass.part("inputs"),
             Size::Scaled(scale) if is_sized => format!("__inputs_{scale}"),
             Size::Fixed([width, height]) if is_sized => format!("__inputs_{width}x{height}"),
-            _ => return self.out.input(pass.at.span(), source),
+            _ => return self.out.inputs(pass.at.span(), sources),
         };
-        if self.out.claim(&name) {
-            self.add(uniform_buffer(&name, source.input().map_or(0, |input| input.size())));
-            let write = form("write-buffer").key("buffer", &name).key("data", source.word());
-            self.out
-                .write_each_draw(pass.at.span(), write.maybe("size-of", is_sized.then(|| pass.texture())));
-        }
+        self.out.fill_with_inputs(pass.at.span(), &name, sources, is_sized.then(|| pass.texture()));
         name
     }
 
@@ -115,7 +110,7 @@ impl Emitter<'_> {
         if !self.counts() {
             return None;
         }
-        let offset = self.scope.frame.input()?.offset("iteration")?;
+        let offset = self.scope.frame.first()?.input()?.offset("iteration")?;
         Some((self.inputs(), offset))
     }
 

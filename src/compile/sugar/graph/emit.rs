@@ -80,13 +80,14 @@ impl<'e> Emitter<'e> {
         pass.images.iter().for_each(|name| drop(self.image(name)));
         (0..pass.files).for_each(|index| drop(self.data(index)));
 
-        let mut run = Vec::from_iter(match plan.feedback {
+        let keeping = match plan.feedback {
             Feedback::None | Feedback::SwappedFirst => None,
             Feedback::Swapped => {
                 Some(self.queue("swap", [form("swap-texture").key("texture", pass.texture())]))
             }
             Feedback::Copied => Some(self.copy("prev")),
-        });
+        };
+        let mut run = Vec::from_iter(keeping.clone());
         run.extend(match shaders.main.fragment("fs") {
             Some(fs) => self.draws(&shaders.main, fs),
             None => self.dispatches("", &shaders.main, pass.workgroups.is_none()),
@@ -99,15 +100,21 @@ impl<'e> Emitter<'e> {
         if plan.keeps_last_draw {
             steps.opening = Some(self.copy("last"));
         }
-        if pass.once || pass.repeat > 1 {
-            steps.perform.push(self.sequence(run, &shaders.main));
+        if pass.sequence_key().is_some() {
+            let erasing =
+                if pass.during.is_some() { self.erasing(keeping, mipmaps.clone()) } else { Vec::new() };
+            steps.perform.push(self.sequence(run, erasing, &shaders.main));
         } else {
             steps.perform.extend(run);
         }
-        match shaders.main.fragment("post") {
-            Some(post) if plan.has_post => steps.perform.push(self.post(&shaders.main, post)),
-            _ if plan.is_shown && !plan.is_direct => steps.perform.push(self.blit()),
-            _ => {}
+        let showing = match shaders.main.fragment("post") {
+            Some(post) if plan.has_post => Some(self.post(&shaders.main, post)),
+            _ if plan.is_shown && !plan.is_direct => Some(self.blit()),
+            _ => None,
+        };
+        match showing {
+            Some(step) if pass.during.is_some() => steps.perform.push(self.timed("shows", vec![step], None)),
+            other => steps.perform.extend(other),
         }
         self.module("", shaders.main);
         if let Some(init) = shaders.init {
@@ -117,6 +124,10 @@ impl<'e> Emitter<'e> {
                 steps
                     .init
                     .push(self.queue("init_mips", [form("generate-mipmaps").key("texture", pass.texture())]));
+            }
+            // Its picture is erased outside its span, so it is painted each time that the span begins.
+            if paints && pass.during.is_some() {
+                steps.perform.insert(0, self.timed("paints", std::mem::take(&mut steps.init), Some("once")));
             }
             self.module("init_", init);
         }
@@ -161,7 +172,12 @@ impl<'e> Emitter<'e> {
             .any(|script| script.needs.stages.contains(&Stage::Compute) && script.needs.mentions("screen"));
         let usages = [
             ("texture-binding", true),
-            ("render-attachment", !pass.is_compute() || plan.is_exported && formats::can_draw_colour(format)),
+            (
+                "render-attachment",
+                !pass.is_compute()
+                    || pass.during.is_some()
+                    || plan.is_exported && formats::can_draw_colour(format),
+            ),
             ("storage-binding", is_stored || plan.is_exported && formats::can_store(format)),
             ("copy-src", plan.feedback == Feedback::Copied || plan.keeps_last_draw || plan.is_exported),
             ("copy-dst", plan.is_exported),
@@ -206,8 +222,37 @@ impl<'e> Emitter<'e> {
         self.queue(&format!("keep_{part}"), [copy].into_iter().chain(mipmaps))
     }
 
-    /// Makes the step that does `run` as often as `:once` and `:repeat` say.
-    fn sequence(&mut self, run: Vec<String>, shader: &Shader) -> String {
+    /// Makes the steps that fill the pass's picture with zeros, and its previous one too. `keeping` is the step that
+    /// makes the picture the previous one, and `mipmaps` the one that fills its levels.
+    fn erasing(&mut self, keeping: Option<String>, mipmaps: Option<String>) -> Vec<String> {
+        let pass = self.pass();
+        if !pass.has_picture() || self.own_plan().is_direct {
+            return Vec::new();
+        }
+        let faces = || (0..6).map(|face| pass.part(&format!("face{face}"))).collect();
+        let views: Vec<_> = if pass.picture.is_cube { faces() } else { vec![pass.texture()] };
+        let mut steps = Vec::new();
+        for view in views {
+            steps.push(pass.part(&format!("erase{}", steps.len())));
+            self.add(screen::clear(&steps[steps.len() - 1], &view));
+        }
+        steps.extend(mipmaps);
+        match keeping {
+            Some(keeping) => [&steps[..], &[keeping], &steps[..]].concat(),
+            None => steps,
+        }
+    }
+
+    /// Makes a step that does `run` only in the pass's span.
+    fn timed(&mut self, part: &str, run: Vec<String>, when: Option<&str>) -> String {
+        let name = self.pass().part(part);
+        let sequence = form("sequence").key("name", &name).key("perform", run).maybe("when", when);
+        self.add(sequence.maybe("during", self.pass().during));
+        name
+    }
+
+    /// Makes the step that does `run` as `:once`, `:repeat` and `:during` say, and `erasing` outside that span.
+    fn sequence(&mut self, run: Vec<String>, erasing: Vec<String>, shader: &Shader) -> String {
         let pass = self.pass();
         // A resize changes a picture that follows the canvas, and zeroes storage that does.
         let fills_pixels = |(variable, _): (&Variable, _)| {
@@ -221,7 +266,8 @@ impl<'e> Emitter<'e> {
         let when = pass.once.then_some(if follows_canvas { "resized" } else { "once" });
         let name = pass.part("runs");
         let sequence = form("sequence").key("name", &name).key("perform", run).maybe("when", when);
-        let sequence = sequence.key("repeat", pass.repeat);
+        let sequence = sequence.key("repeat", pass.repeat).maybe("during", pass.during);
+        let sequence = sequence.maybe("otherwise", (!erasing.is_empty()).then_some(erasing));
         let sequence = match self.counter() {
             Some((buffer, offset)) => sequence.key("counter", buffer).key("counter-offset", offset),
             None => sequence,

@@ -102,9 +102,10 @@ impl<'a> GraphUses<'a> {
         let sequences = self.listing.iter().filter(|top| top.head == Head::Listed(Kind::Sequence));
         for step in sequences.filter_map(|top| top.at.value("perform").0.vector()).flatten() {
             let pass = self.listed.get(&step.span).map(|&position| &graph.passes[position]);
-            let Some(pass) = pass.filter(|pass| pass.once || pass.repeat > 1) else { continue };
+            let Some((pass, key)) = pass.and_then(|pass| Some((pass, pass.sequence_key()?))) else {
+                continue;
+            };
             let name = &pass.name;
-            let key = if pass.once { "once" } else { "repeat" };
             let error = Place(step).error(format!("a `sequence` cannot hold a pass that has `:{key}`"));
             reader.log.push(error.label(pass.at.key(key), "here").hint(format!(
                 "list `{name}` in the frame; to list it several times, write `(repeat :index i :count 3 {name})`"

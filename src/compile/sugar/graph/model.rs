@@ -41,6 +41,7 @@ pub struct Pass<'a> {
     pub feedback: bool,
     pub once: bool,
     pub repeat: u32,
+    pub during: Option<[f64; 2]>,
     /// The `:workgroups` of a compute pass that does not cover its size.
     pub workgroups: Option<Place<'a>>,
     /// The names in `:images`.
@@ -143,6 +144,12 @@ impl Pass<'_> {
     /// A compute pass has a picture only if it names `screen`.
     pub fn has_picture(&self) -> bool {
         !self.is_compute() || self.scripts().any(|script| script.needs.mentions("screen"))
+    }
+
+    /// The key that makes it run other than once in every draw, so that it needs a `sequence`.
+    pub fn sequence_key(&self) -> Option<&'static str> {
+        let keys = [("once", self.once), ("repeat", self.repeat > 1), ("during", self.during.is_some())];
+        keys.into_iter().find(|(_, is_given)| *is_given).map(|(key, _)| key)
     }
 
     /// The name of one of the forms that are generated for it.

@@ -140,7 +140,7 @@ impl PassPlan {
         let is_kept = readers.own_previous || later && !self.keeps_last_draw;
         self.feedback = match pass.is_compute() {
             true if is_kept => Feedback::Copied,
-            false if is_kept && !is_mixed && !pass.once && pass.repeat == 1 => Feedback::SwappedFirst,
+            false if is_kept && !is_mixed && pass.sequence_key().is_none() => Feedback::SwappedFirst,
             false if is_kept || self.is_exported && pass.feedback => Feedback::Swapped,
             _ => Feedback::None,
         };

@@ -166,8 +166,11 @@ impl<'p> Prelude<'p> {
         let scope = self.scope;
         let (space, ty) = match &supply {
             // Its type has one name, whichever input fills it.
-            Supply::Frame => ("<uniform>", self.input_struct(scope.frame, Some("PngineInputs"))),
-            Supply::Input(source) => ("<uniform>", self.input_struct(*source, None)),
+            Supply::Frame => ("<uniform>", self.input_struct("PngineInputs", scope.frame)),
+            Supply::Input(source) => (
+                "<uniform>",
+                self.input_struct(source.input().map_or("", |input| input.wgsl_name), &[*source]),
+            ),
             Supply::Params => {
                 let members = scope.params.iter().map(|(name, ty)| (name.as_str(), ty.as_str()));
                 ("<uniform>", self.declare_type("PngineParams", &wgsl_struct("PngineParams", members)))
@@ -188,10 +191,11 @@ impl<'p> Prelude<'p> {
         self.supplies.push(supply);
     }
 
-    fn input_struct(&mut self, source: Source, name: Option<&str>) -> String {
-        let Some(input) = source.input() else { return String::new() };
-        let name = name.unwrap_or(input.wgsl_name);
-        self.declare_type(name, &wgsl_struct(name, input.fields.iter().map(|field| (field.name, field.ty))))
+    fn input_struct(&mut self, name: &str, sources: &[Source]) -> String {
+        self.declare_type(
+            name,
+            &wgsl_struct(name, Source::fields(sources).map(|field| (field.name, field.ty))),
+        )
     }
 
     /// Adds the declaration of the type `name` unless it is there, and returns the name.

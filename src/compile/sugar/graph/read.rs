@@ -11,6 +11,7 @@ use crate::compile::messages::log::Log;
 use crate::compile::messages::place::Place;
 use crate::compile::read::Reader;
 use crate::compile::read::snippets::{self, Include};
+use crate::compile::read::time::check_during;
 use crate::compile::surface;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits;
@@ -94,12 +95,13 @@ fn pass<'a>(
         feedback: form.feedback,
         once: form.once,
         repeat: form.repeat,
+        during: form.during,
         workgroups: (!covers).then(|| at.value("workgroups")),
         images: form.images,
         files: form.file.len(),
     };
     if pass.script.is_some() || pass.glsl.is_some() {
-        let checks = [check_language, check_counts, check_stages, check_size, check_format];
+        let checks = [check_language, check_counts, check_stages, check_size, check_format, check_span];
         match checks.iter().try_for_each(|check| check(&pass)) {
             Ok(()) => warn_of_unused_keys(&pass, &mut reader.log),
             Err(error) => {
@@ -132,6 +134,10 @@ fn check_language(pass: &Pass<'_>) -> Result<(), Diagnostic> {
         })
     };
     error.map_or(Ok(()), |error| Err(error.code(ErrorCode::Misplaced)))
+}
+
+fn check_span(pass: &Pass<'_>) -> Result<(), Diagnostic> {
+    check_during(pass.during, pass.at)
 }
 
 fn check_counts(pass: &Pass<'_>) -> Result<(), Diagnostic> {
@@ -195,7 +201,7 @@ fn check_format(pass: &Pass<'_>) -> Result<(), Diagnostic> {
     let at = pass.at.value("format");
     let word = format.word();
     let stores = pass.is_compute() || paints_first(pass);
-    let draws = !pass.is_compute() || mipmaps;
+    let draws = !pass.is_compute() || mipmaps || pass.during.is_some();
     let fits = |format: TextureFormat| {
         (!stores || formats::can_store(format)) && (!draws || formats::can_draw_colour(format))
     };
@@ -205,7 +211,8 @@ fn check_format(pass: &Pass<'_>) -> Result<(), Diagnostic> {
         let writer = match (pass.is_compute(), stores && !formats::can_store(format)) {
             (true, true) => "a compute pass",
             (false, true) => "the compute code of `:init`",
-            (true, false) => "a pass with `:mipmaps`",
+            (true, false) if mipmaps => "a pass with `:mipmaps`",
+            (true, false) => "a pass with `:during`",
             (false, false) => "a fragment pass",
         };
         let instead = match formats::texture_class(format) {

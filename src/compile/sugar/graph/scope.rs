@@ -18,6 +18,11 @@ use crate::compile::surface::Head;
 use crate::program::Source;
 use crate::wgsl::{Needs, Stage};
 
+/// Every built-in input that `pngine` can hold.
+pub const ALL_FRAME_SOURCES: &[Source] = &[Source::Frame, Source::Timeline];
+/// The smaller things that it can be, smallest first.
+const FRAME_SOURCES: [&[Source]; 2] = [&[Source::Inputs], &[Source::Frame]];
+
 /// What a variable is bound to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Supply {
@@ -50,8 +55,8 @@ pub enum Supply {
 /// All that the passes of a graph can name.
 pub struct Scope<'s> {
     pub graph: &'s Graph<'s>,
-    /// What `pngine` holds: `pngine-inputs`, unless a pass reads more than that has.
-    pub frame: Source,
+    /// The built-in inputs that `pngine` holds, one after the other: `pngine-inputs`, unless a pass reads more.
+    pub frame: &'static [Source],
     /// The name and the WGSL type of each member of `params`.
     pub params: Vec<(String, String)>,
     /// The document's resources, written and generated.
@@ -84,10 +89,11 @@ impl<'s> Scope<'s> {
             .into_iter()
             .filter_map(|(name, it)| Some((name.clone(), it.code.as_ref()?.text.clone())));
         let snippets = texts.collect();
-        let reads_frame = graph.scripts().any(|script| reads_frame_inputs(&script.needs));
+        let has_all =
+            |sources: &&[Source]| graph.scripts().all(|script| has_all_read(sources, &script.needs));
         Self {
             graph,
-            frame: if reads_frame { Source::Frame } else { Source::Inputs },
+            frame: FRAME_SOURCES.into_iter().find(has_all).unwrap_or(ALL_FRAME_SOURCES),
             params: params::members(graph, written, reader),
             respelled: respelled.into_iter().map(|name| (name.replace('-', "_"), name.clone())).collect(),
             uniforms: heads
@@ -212,11 +218,10 @@ fn glsl_supply(schedule: &Schedule, own: usize, channels: &[Channel], word: &str
     }
 }
 
-/// Whether a shader reads a member of `pngine` that `pngine-inputs` lacks. A misspelt one counts, so that its
-/// error can suggest any member.
-fn reads_frame_inputs(needs: &Needs) -> bool {
-    let fields = |source: Source| source.input().into_iter().flat_map(|input| input.fields).map(|it| it.name);
-    let is_extra = |member: &str| fields(Source::Inputs).all(|basic| basic != member);
-    needs.selected("pngine").any(is_extra)
-        || fields(Source::Frame).any(|member| is_extra(member) && needs.reads("pngine", member))
+/// Whether those inputs have every member of `pngine` that a shader reads. None has a misspelt one, so its error can
+/// suggest any member.
+fn has_all_read(sources: &[Source], needs: &Needs) -> bool {
+    let has = |member: &str| Source::fields(sources).any(|field| field.name == member);
+    let mut read = Source::fields(ALL_FRAME_SOURCES).filter(|field| needs.reads("pngine", field.name));
+    needs.selected("pngine").all(has) && read.all(|field| has(field.name))
 }

@@ -110,6 +110,13 @@ pub fn pipeline(name: &str, module: &str, entry: &str, format: TextureFormat) ->
         .child(form("fragment").key("module", module).key("entry", entry).child(target))
 }
 
+/// A render pass that only fills `view` with zeros.
+pub fn clear(name: &str, view: &str) -> Form {
+    let attachment =
+        form("color-attachment").key("view", view).key("load-op", "clear").key("store-op", "store");
+    form("render-pass").key("name", name).child(attachment)
+}
+
 /// One draw of such a pipeline.
 pub struct Draw<'d> {
     pub pipeline: &'d str,

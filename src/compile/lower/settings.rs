@@ -1,0 +1,46 @@
+//! Reads a `uniform` form, and turns its keys into stops.
+
+use crate::compile::messages::place::Place;
+use crate::compile::messages::words::count;
+use crate::compile::read::Reader;
+use crate::compile::surface::{Head, Key, UniformExtras};
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::program::schema::{Schema, Spelling};
+use crate::program::{Setting, Stop, Timeline};
+
+/// `None` if it has an error.
+pub fn read(at: Place<'_>, timeline: &Timeline, reader: &mut Reader<'_>) -> Option<Setting> {
+    let before = reader.log.failures();
+    let mut values = reader.form(at, &Head::Uniform.types(), Spelling::Plain).into_iter();
+    if reader.log.failures() > before {
+        return None;
+    }
+    let mut setting = Setting::from_value(values.next()?);
+    let keys = UniformExtras::from_value(values.next()?).keys;
+    let moments = reader.moments(at, keys.iter().map(|key| [key.time, key.beat]), timeline);
+    for (key, key_at) in keys.iter().zip(at.children("key")) {
+        reader.log.extend(check_value(key, key_at.value("value"), &setting, at));
+    }
+    let stop =
+        |(key, time): (Key, f64)| Stop { time, value: key.value, easing: key.ease.polynomial().into() };
+    setting.stops = keys.into_iter().zip(moments?).map(stop).collect();
+    (reader.log.failures() == before).then_some(setting)
+}
+
+fn check_value(key: &Key, at: Place<'_>, setting: &Setting, setting_at: Place<'_>) -> Option<Diagnostic> {
+    if key.value.len() != setting.value.len() {
+        let [given, wanted] = [&key.value, &setting.value].map(|value| count(value.len(), "number"));
+        let error = at.error(format!("this key has {given}, but `{}` has {wanted}", setting.name));
+        return Some(
+            error.code(ErrorCode::InvalidValue).label(setting_at.value("value").span(), "its own value"),
+        );
+    }
+    let [low, high] = setting.range?;
+    let outside = key.value.iter().position(|number| !(low..=high).contains(number))?;
+    let warning = at.item(outside).warning(format!("this is outside the control's range, {low} to {high}"));
+    Some(
+        warning
+            .code(ErrorCode::Suspicious)
+            .hint("the shader gets it, but the slider cannot show it; widen `:range`"),
+    )
+}
