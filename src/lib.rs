@@ -37,7 +37,7 @@ mod images;
 #[cfg(feature = "compiler")]
 pub mod import;
 pub mod limits;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "sound")]
 mod link;
 #[cfg(feature = "compiler")]
 mod mesh;

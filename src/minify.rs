@@ -63,7 +63,7 @@ impl Program {
 
     /// Shrinks the program's own forms and each of its pieces separately, and links them again.
     fn shrunk(&self, statements: bool, warnings: &mut Vec<String>) -> Result<Self, Invalid> {
-        let Unlinked { own, mut pieces, mut overrides } = self.unlink()?;
+        let Unlinked { own, mut pieces, mut overrides } = self.unlink()?.without_unread_layers()?;
         let mut forms = prune(own.forms());
         warnings.extend(workers::deep(|| shrink_shaders(&mut forms, statements)));
         let named: HashSet<_> = names_to_keep(&forms).collect();

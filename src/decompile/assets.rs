@@ -75,8 +75,8 @@ impl<'a> Assets<'a> {
     }
 
     /// Adds a document and its files, which `unpack` makes for a stem. It may be asked for a second one, if the names
-    /// of those files are in use.
-    pub fn add_document(&mut self, name: String, unpack: impl Fn(&str) -> Unpacked) {
+    /// of those files are in use. Returns its warnings.
+    pub fn add_document(&mut self, name: String, unpack: impl Fn(&str) -> Unpacked) -> Vec<UnpackWarning> {
         let stem_of = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
         let mut unpacked = unpack(name.trim_end_matches(".sjon"));
         if unpacked.assets.iter().any(|(name, _)| self.taken.contains(&stem_of(name))) {
@@ -87,6 +87,7 @@ impl<'a> Assets<'a> {
             self.taken.insert(stem_of(&name));
             self.add_file(name, bytes);
         }
+        unpacked.warnings
     }
 
     /// Adds a file that holds `blob`.

@@ -37,7 +37,9 @@ impl Printer<'_> {
         };
         let head = if texture.input { "input" } else { layer.and(Some("piece"))? };
         let own = form(head).key("name", &texture.name).maybe("file", path.map(Text));
-        let own = own.maybe("label", texture.label.as_deref().map(Text)).key("mipmaps", texture.mipmaps);
+        let own = own
+            .maybe("label", texture.label.as_deref().map(Text))
+            .maybe("mipmaps", texture.mipmaps.then_some(true));
         let Some((layer, _)) = layer.filter(|_| !texture.input) else { return Some(own.spell()) };
         let feeds = layer.feeds.iter().map(|feed| {
             form("feed").key("input", Node::name(&feed.input)).key("from", &forms[feed.from].name)

@@ -43,4 +43,7 @@ pub enum UnpackWarning {
     /// The file has a source that cannot be read, so the document is the expanded forms.
     #[error("{0}; these are the expanded forms")]
     Expanded(SourceError),
+    /// The same is so for the document of one of its layers.
+    #[error("for one of its layers, {0}; that layer's document is the expanded forms")]
+    LayerExpanded(SourceError),
 }

@@ -104,9 +104,10 @@ impl Engine {
     pub(crate) fn checkpoint(&self, earlier: Option<Checkpoint>) -> Result<Checkpoint, EngineError> {
         let device = &self.objects.device;
         let history = self.history.clone();
-        // A stateless program needs no copies, except before its first draw: a step that runs once may read
-        // what it writes.
-        if !self.is_stateful() && self.next_draw() > 0 {
+        // A stateless program needs no copies, except while a step that runs once is still to come, since that may
+        // read what it writes.
+        let is_waiting = self.frame.is_some_and(|frame| history.is_waiting(self.program.forms(), frame));
+        if !self.is_stateful() && self.next_draw() > 0 && !is_waiting {
             return Ok(Checkpoint { history, copies: Copies::default() });
         }
         let copies = match earlier {

@@ -90,11 +90,12 @@ impl<'a> Drawing<'a> {
                 }
             }
         }
+        self.layers_after(frame, 1)?;
         for (index, step) in frame.steps().enumerate() {
             if step.sequence().is_none_or(|sequence| self.history.is_due(sequence)) {
                 self.step(step, if index < split { ActionFilter::Commands } else { ActionFilter::All })?;
             }
-            self.layers_after(frame, index + 1)?;
+            self.layers_after(frame, index + 2)?;
         }
         self.define_canvas();
         Ok(())

@@ -131,17 +131,18 @@ impl History {
         self.clock = Clock { next_draw, previous_time: Some(inputs.time), is_resized: false, skipped: 0 };
     }
 
+    /// Whether the frame, or a layer, has a step that runs once and has yet to.
+    pub fn is_waiting(&self, forms: &Forms, frame: Id<Frame>) -> bool {
+        forms.with_layer_frames(frame).any(|frame| {
+            let mut sequences = forms[frame].perform.iter().filter_map(|step| step.sequence());
+            let is_due = sequences.any(|id| self.is_due[id] && forms[id].when != When::Always);
+            (is_due || self.needs_init(forms, frame)) && !forms.is_idle(frame)
+        })
+    }
+
     /// Counts the draws before `draw` as done, unless that could change a later picture.
     pub fn skip_to(&mut self, forms: &Forms, frame: Id<Frame>, draw: u64) {
-        let is_waiting = |frame: Id<Frame>| {
-            let mut sequences = forms[frame].perform.iter().filter_map(|step| step.sequence());
-            sequences.any(|id| self.is_due[id] && forms[id].when != When::Always)
-                || self.needs_init(forms, frame)
-        };
-        if draw > self.clock.next_draw
-            && !forms[frame].stateful
-            && !forms.with_layer_frames(frame).any(is_waiting)
-        {
+        if draw > self.clock.next_draw && !forms[frame].stateful && !self.is_waiting(forms, frame) {
             self.clock.skip(draw - self.clock.next_draw);
             self.drag.skip();
         }

@@ -7,7 +7,7 @@ use super::inputs::Inputs;
 use crate::program::{Frame, Id, Invalid, Layer};
 
 impl Drawing<'_> {
-    /// Runs the layers that come once `steps` of the frame's steps have run.
+    /// Runs the layers that come after that many `steps`, of which the init steps are together the first.
     pub fn layers_after(&mut self, frame: &Frame, steps: usize) -> Result<(), Invalid> {
         frame
             .layers

@@ -48,6 +48,13 @@ pub fn piece(forms: &mut Forms, id: Id<Layer>, piece: &Program, blobs: &mut Blob
             *range = range.map(|index| index + start);
         }
     }
+    // A piece that is the default of a fed input stays, for `unpack`, but is neither seen nor heard.
+    for (nested, layer) in added.layers.entries() {
+        if feeds.contains_key(&(layer.picture.index() as u32)) {
+            forms.layers[Id::new(starts[Kind::Layer as usize] as usize + nested.index())].during =
+                Some(Layer::NEVER);
+        }
+    }
     // Two copies of a piece must not share the memory of a WASM module.
     for call in forms.wasm_calls.iter_mut().skip(starts[Kind::WasmCall as usize] as usize) {
         call.instance = call.instance.saturating_add(first_instance);
@@ -59,7 +66,6 @@ pub fn piece(forms: &mut Forms, id: Id<Layer>, piece: &Program, blobs: &mut Blob
         buffer: Id::new(starts[Kind::Buffer as usize] as usize + uniform.buffer.index()),
         ..uniform.clone()
     }));
-    forms.settings.extend(added.settings.iter().map(|setting| settings::qualified(&name, setting)));
     forms.limits = best_of(&forms.limits, &added.limits);
     if added.frames.first().is_some_and(|frame| frame.stateful) {
         let running = forms.frames.iter_mut().filter(|frame| frame.layers.iter().any(|run| run.layer == id));
@@ -80,6 +86,7 @@ pub fn piece(forms: &mut Forms, id: Id<Layer>, piece: &Program, blobs: &mut Blob
         meta: piece.meta().clone(),
         ..forms[id].clone()
     };
+    forms.settings.extend(settings::of_piece(forms, id));
     Ok(())
 }
 

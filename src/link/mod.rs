@@ -6,8 +6,8 @@
 //! with one piece at a time, and only the players see the whole.
 
 mod append;
+mod edit;
 mod extract;
-mod inputs;
 mod settings;
 
 use crate::program::schema::Value;
@@ -70,6 +70,10 @@ impl Program {
         let layer = &self.forms()[id];
         let mut forms = extract::piece(self.forms(), layer)?;
         forms.check_layers()?;
+        // The defaults of its inputs run again, now that nothing feeds them.
+        for nested in forms.layers.ids().filter(|id| forms.layer_of(*id).is_none()).collect::<Vec<_>>() {
+            forms[nested].during.take_if(|span| *span == Layer::NEVER);
+        }
         time_tracks(&mut forms);
         let all = &self.sources().layers;
         let nested = layer.range(Kind::Layer).zip(0..);

@@ -1,20 +1,26 @@
 //! The settings of a layer's uniforms: the piece's own, and those by which the program around it overrides them.
 
 use crate::limits::LABEL_BYTES;
-use crate::program::{Forms, Setting};
+use crate::program::{Forms, Id, Layer, Setting};
 
-/// One of a piece's settings, as the program has it when the piece is the layer called `layer`.
-pub fn qualified(layer: &str, setting: &Setting) -> Setting {
+/// The settings of a layer's piece, as the program has them. It leaves out those of idle layers.
+pub fn of_piece(forms: &Forms, id: Id<Layer>) -> Vec<Setting> {
+    let layer = &forms[id];
     // The label tells two copies of a piece apart, as the name does for a control that has none.
     let label = |own: &String| {
-        let label = format!("{layer}: {own}");
+        let label = format!("{}: {own}", layer.name);
         if label.len() <= LABEL_BYTES { label } else { own.clone() }
     };
-    Setting {
-        name: format!("{layer}.{}", setting.name),
+    let idle =
+        forms.layers.entries().filter(|(nested, it)| it.is_idle() && forms.layer_of(*nested) == Some(id));
+    let idle: Vec<_> = idle.map(|(_, nested)| format!("{}.", nested.name)).collect();
+    let qualified = |setting: &Setting| Setting {
+        name: format!("{}.{}", layer.name, setting.name),
         label: setting.label.as_ref().map(label),
         ..setting.clone()
-    }
+    };
+    let is_used = |setting: &&Setting| !idle.iter().any(|prefix| setting.name.starts_with(prefix));
+    layer.settings.iter().filter(is_used).map(qualified).collect()
 }
 
 /// A control takes the place of every setting of its name. Any other override only sets a value.
@@ -35,11 +41,11 @@ pub fn apply(forms: &mut Forms, overrides: &[Setting]) {
 /// Overrides that turn the settings of the pieces into those that a linked program has.
 pub fn overrides(forms: &Forms) -> Vec<Setting> {
     let mut all = Vec::new();
-    for (id, layer) in forms.layers.entries().filter(|(id, _)| forms.layer_of(*id).is_none()) {
+    for id in forms.layers.ids().filter(|id| forms.layer_of(*id).is_none()) {
         let is_in_layer =
             |it: &&Setting| forms.layer_of_uniform(&it.name).is_some_and(|(layer, _)| layer == id);
         let wanted: Vec<_> = forms.settings.iter().filter(is_in_layer).collect();
-        let original: Vec<_> = layer.settings.iter().map(|it| qualified(&layer.name, it)).collect();
+        let original = of_piece(forms, id);
         // Setting a plain value moves it to the end. So all that follow the first one to have moved are overrides.
         let mut unmoved = original.iter();
         let kept = wanted

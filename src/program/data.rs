@@ -1,7 +1,7 @@
 //! Forms that hold bytes and code.
 
 use std::borrow::Cow;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "sound")]
 use std::collections::HashMap;
 
 use super::declare::{choice, form};
@@ -174,7 +174,7 @@ impl Forms {
     }
 
     /// Numbers the instances of each WASM module from 0, in order of first use, as the compiler does.
-    #[cfg(feature = "compiler")]
+    #[cfg(feature = "sound")]
     pub fn number_wasm_instances(&mut self) {
         let mut numbers = HashMap::<_, HashMap<u32, u32>>::new();
         for call in self.wasm_calls.iter_mut() {

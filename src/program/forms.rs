@@ -1,8 +1,10 @@
 //! The whole of a resolved document: a list for each kind of form.
 
 use std::cmp::Ordering;
+#[cfg(feature = "sound")]
+use std::collections::HashMap;
 #[cfg(feature = "compiler")]
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::{Index, IndexMut};
 use std::sync::LazyLock;
 
@@ -76,7 +78,7 @@ macro_rules! kinds {
             }
 
             /// A copy of all but the lists of forms. It names every field, so a new one cannot be forgotten.
-            #[cfg(feature = "compiler")]
+            #[cfg(feature = "sound")]
             fn without_lists(&self) -> Self {
                 let Self { canvas, limits, uniforms, settings, $($list: _, $($single,)?)* } = self;
                 Self {
@@ -93,7 +95,7 @@ macro_rules! kinds {
             }
 
             /// Appends a form of that kind.
-            #[cfg(feature = "compiler")]
+            #[cfg(feature = "sound")]
             pub fn add(&mut self, kind: Kind, value: Value) -> FormId {
                 match kind { $(Kind::$kind => self.$list.add($kind::from_value(value)).into(),)* }
             }
@@ -250,14 +252,14 @@ impl Forms {
 
     /// Keeps the forms that `keep` accepts, which must include all that they refer to, and the blobs that
     /// those use. Blobs are put in order of first use, so equal programs give them equal ids.
-    #[cfg(feature = "compiler")]
+    #[cfg(feature = "sound")]
     pub fn retain(&self, keep: impl Fn(FormId) -> bool) -> Self {
         self.select(self.ids().filter(|id| keep(*id)))
     }
 
     /// As [`Self::retain`], for the forms with these ids, which are numbered in this order. Each must come after
     /// those that it refers to.
-    #[cfg(feature = "compiler")]
+    #[cfg(feature = "sound")]
     pub fn select(&self, ids: impl IntoIterator<Item = FormId>) -> Self {
         let mut kept = self.without_lists();
         let mut moved = HashMap::<FormId, u32>::new();

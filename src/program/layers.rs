@@ -20,7 +20,7 @@ form! {
     /// Another piece, which draws into a texture.
     Layer {
         name: String = String::new(),
-        /// Takes what it draws. Its canvas has this texture's size.
+        /// Takes what it draws. Its canvas has this texture's size. The linker relies on this being its first reference.
         picture: Id<Texture> [derived],
         /// The times from and up to which it runs.
         during: Option<[f64; 2]> [derived, at_least(0)] = None,
@@ -28,7 +28,8 @@ form! {
         /// It is empty until the piece has been linked.
         ranges: Vec<[u32; 2]> [derived] = Vec::new(),
         canvas: Canvas [derived] = Canvas::blank(),
-        /// Players need none of the fields from here on. They let the piece be taken out again as it was.
+        /// The pictures that its inputs are given. Players need neither this nor the fields after it, which let the
+        /// piece be taken out again as it was.
         feeds: Vec<Feed> [derived] = Vec::new(),
         /// For each reference that its forms make to a texture outside them, its own input that they named there.
         fed: Vec<u32> [derived] = Vec::new(),
@@ -49,12 +50,15 @@ form! {
     /// The place in a frame at which a layer runs.
     LayerRun {
         layer: Id<Layer>,
-        /// How many of the frame's steps run before it.
+        /// How many steps run before it, where all the frame's init steps together count as its first.
         after: u32 = 0,
     }
 }
 
 impl Layer {
+    /// The span of a layer that is idle.
+    pub const NEVER: [f64; 2] = [0.0; 2];
+
     /// The positions of its forms of one kind.
     pub fn range(&self, kind: Kind) -> Range<u32> {
         self.ranges.get(kind as usize).map_or(0..0, |&[start, end]| start..end)
@@ -63,6 +67,11 @@ impl Layer {
     /// The frame that it runs; `None` until it has been linked.
     pub fn frame(&self) -> Option<Id<Frame>> {
         self.range(Kind::Frame).next().map(|index| Id::new(index as usize))
+    }
+
+    /// Whether it never runs. That is so for the default of an input that is fed.
+    pub fn is_idle(&self) -> bool {
+        self.during == Some(Self::NEVER)
     }
 
     /// Its own time, when the piece around it is at `time`; `None` if it does not run then.
@@ -100,6 +109,11 @@ impl Forms {
     /// The size of a layer's canvas, when the program's own has that size.
     pub fn layer_size(&self, layer: Id<Layer>, canvas: Size) -> Size {
         self.extent(&self[self[layer].picture], self.canvas_of(layer, canvas)).size()
+    }
+
+    /// Whether a form lies in a layer that never runs.
+    pub fn is_idle(&self, form: impl Into<FormId>) -> bool {
+        self.layers_around(form.into()).any(|layer| self[layer].is_idle())
     }
 
     /// `frame`, and the frame of each layer.

@@ -6,7 +6,7 @@ use super::{Blob, ByContents, FormId, Forms, Id, Kind, Listed};
 
 #[derive(Default)]
 pub struct Matching {
-    /// For a new form, the old one of its kind and name. Forms with no names are paired in order.
+    /// For a new form, the old one of its layer, kind and name. Forms with no names are paired in order.
     by_name: HashMap<FormId, FormId>,
     /// The new forms that equal their old forms, and refer only to unchanged forms.
     unchanged: HashSet<FormId>,
@@ -61,12 +61,17 @@ impl Matching {
     }
 }
 
-/// Each form with its kind, its name, and how many earlier forms have that kind and name.
-fn numbered_names(forms: &Forms) -> impl Iterator<Item = ((Kind, &str, usize), FormId)> {
+/// What tells a form from the others: the names of the layers around it, its kind and its name.
+type Path<'a> = (Vec<&'a str>, Kind, &'a str);
+
+/// Each form with its path, and how many earlier forms have that path.
+fn numbered_names(forms: &Forms) -> impl Iterator<Item = ((Path<'_>, usize), FormId)> {
     let mut counts = HashMap::<_, usize>::new();
     forms.ids().map(move |id| {
-        let count = counts.entry((id.kind, forms.name(id))).or_default();
+        let layers = forms.layers_around(id).map(|layer| &*forms[layer].name).collect();
+        let path = (layers, id.kind, forms.name(id));
+        let count = counts.entry(path.clone()).or_default();
         *count += 1;
-        ((id.kind, forms.name(id), *count - 1), id)
+        ((path, *count - 1), id)
     })
 }

@@ -16,7 +16,7 @@ pub struct InputPicture {
 
 impl Texture {
     /// The size of an input that has no default picture, and so shows the test card.
-    #[cfg(feature = "compiler")]
+    #[cfg(feature = "sound")]
     pub const TEST_CARD: [u32; 2] = [1280, 720];
 
     /// Its default picture, if it is an input and that is an image.

@@ -87,7 +87,8 @@ impl Program {
     /// The time in seconds by which each of its sounds has played once, if it has any.
     pub fn sound_duration(&self) -> Option<f64> {
         let end = |track: &Track| (track.span().start + i64::from(track.samples)).min(track.span().end);
-        Some(self.forms().tracks.iter().map(end).max()? as f64 / f64::from(SAMPLE_RATE))
+        let tracks = self.forms().tracks.entries().filter(|(id, _)| !self.forms().is_idle(*id));
+        Some(tracks.map(|(_, track)| end(track)).max()? as f64 / f64::from(SAMPLE_RATE))
     }
 
     /// This program with only the forms that its sound needs.

@@ -23,7 +23,7 @@ pub use self::track::FileTrack;
 #[cfg(feature = "capture")]
 pub use self::wav::{Depth, Wav};
 use crate::program::schema::Schema;
-use crate::program::{Blob, Id, Invalid, Program, Track};
+use crate::program::{Blob, Forms, Id, Invalid, Program, Track};
 
 impl Stripped {
     /// Makes `track` play this file, which is the blob `file`.
@@ -37,20 +37,32 @@ impl Stripped {
 }
 
 impl Program {
-    /// This program with a sound file in place of its first `audio`, both to be heard and for shaders to read. If it
-    /// has no `audio`, the file plays once.
+    /// This program with a sound file in place of its first `audio`, both to be heard and for shaders to read. That
+    /// may be a layer's, unless the layer runs only for a while. If there is none, the file plays once.
     pub fn with_audio(&self, file: &[u8]) -> Result<Self, Invalid> {
-        let stripped = strip(&file.into()).map_err(Invalid::whole)?;
         let mut forms = self.forms().clone();
-        if forms.tracks.is_empty() {
-            forms.tracks.add(Track { name: "audio".into(), repeats: false, ..Track::blank() });
-        }
-        // The sound that is replaced must not stay in the program, unless another form uses its file too.
-        let users = |blob| forms.ids().filter(|id| forms.blob_of(*id) == Some(blob)).count();
-        let own = forms.tracks[Id::new(0)].file.filter(|blob| users(*blob) == 1);
-        let blob = own.unwrap_or_else(|| forms.blobs.add(Blob::blank()));
-        forms.blobs[blob] = Blob::plain(stripped.bytes.clone());
-        stripped.fill(&mut forms.tracks[Id::new(0)], blob);
+        let Some(track) = forms.tracks.ids().find(|id| forms[*id].during.is_none()) else {
+            let mut parts = self.unlink()?;
+            let mut forms = parts.own.forms().clone();
+            let track = forms.tracks.add(Track { name: "audio".into(), repeats: false, ..Track::blank() });
+            forms.replace_sound(track, file)?;
+            parts.own = parts.own.with_forms(forms)?;
+            return parts.link();
+        };
+        forms.replace_sound(track, file)?;
         self.with_forms(forms)
+    }
+}
+
+impl Forms {
+    fn replace_sound(&mut self, track: Id<Track>, file: &[u8]) -> Result<(), Invalid> {
+        let stripped = strip(&file.into()).map_err(Invalid::whole)?;
+        // The sound that is replaced must not stay in the program, unless another form uses its file too.
+        let users = |blob| self.ids().filter(|id| self.blob_of(*id) == Some(blob)).count();
+        let own = self[track].file.filter(|blob| users(*blob) == 1);
+        let blob = own.unwrap_or_else(|| self.blobs.add(Blob::blank()));
+        self.blobs[blob] = Blob::plain(stripped.bytes.clone());
+        stripped.fill(&mut self[track], blob);
+        Ok(())
     }
 }

@@ -34,7 +34,18 @@ pub fn read(program: &Program, stem: &str) -> Result<Unpacked, SourceError> {
     let invisible = texts.iter().map(|(_, text)| text).chain([&document]).find_map(find_invisible);
     let mut assets = std::mem::take(&mut filler.excerpts.assets().files);
     assets.extend(texts.into_iter().map(|(name, text)| (name, text.into_bytes())));
-    Ok(Unpacked { document, assets, warnings: Vec::from_iter(invisible.map(UnpackWarning::Invisible)) })
+    let mut warnings = filler.warnings;
+    warnings.extend(invisible.map(UnpackWarning::Invisible));
+    warnings.dedup();
+    Ok(Unpacked { document, assets, warnings })
+}
+
+/// The document of a layer, or its expanded forms if that cannot be read.
+fn read_layer(piece: &Program, stem: &str) -> Unpacked {
+    read(piece, stem).unwrap_or_else(|error| Unpacked {
+        warnings: vec![UnpackWarning::LayerExpanded(error)],
+        ..piece.unpack_expanded(stem)
+    })
 }
 
 /// Fills holes, within a budget, since a short chunk can ask for the same large thing many times.
@@ -55,6 +66,8 @@ struct Filler<'a> {
     /// The `data` forms whose numbers have been written out.
     printed: HashSet<Id<Data>>,
     text_left: usize,
+    /// Those about the documents of its layers.
+    warnings: Vec<UnpackWarning>,
 }
 
 impl<'a> Filler<'a> {
@@ -73,6 +86,7 @@ impl<'a> Filler<'a> {
             excerpts: Excerpts::new(forms, stem),
             shaders: wire::shader_text(forms),
             names: HashMap::new(),
+            warnings: Vec::new(),
             named_texts: Vec::new(),
             series: HashMap::new(),
             owners,
@@ -166,9 +180,7 @@ impl<'a> Filler<'a> {
                 let piece = &self.pieces[layer.index()];
                 let assets = self.excerpts.assets();
                 if is_document {
-                    assets.add_document(name.clone(), |stem| {
-                        read(piece, stem).unwrap_or_else(|_| piece.unpack_expanded(stem))
-                    });
+                    self.warnings.extend(assets.add_document(name.clone(), |stem| read_layer(piece, stem)));
                 } else {
                     assets.add_piece(piece, name.clone());
                 }

@@ -324,3 +324,100 @@ fn endless_and_doubling_layers_are_refused_quickly() {
         assert!(messages.contains(message), "{name}: {messages}");
     }
 }
+
+const COPY: &str = r#"(input :name footage)
+(pass-graph (pass :name main :code "@fragment fn fs() -> @location(0) vec4f { return textureLoad(footage, vec2u(), 0); }"))"#;
+
+fn with_sound(level: f32) -> String {
+    format!(
+        "(audio :name hum :duration 4 :code \"fn sound(sample: u32, time: f32) -> vec2f {{ return vec2f({level}); }}\")
+         (uniform :name red :value [1] :range [0 1]) {}",
+        shader("return vec4f(params.red, 0, 0, 1);")
+    )
+}
+
+#[test]
+fn a_layer_that_an_init_step_feeds_runs_after_it() {
+    let document = r#"(piece :name copy :file "copy.sjon" (feed :from seed))
+        (pass-graph
+          (pass :name seed :code "@fragment fn fs() -> @location(0) vec4f { return vec4f(0.2, 0.4, 0.6, 1); }")
+          (pass :name main :code "@fragment fn fs() -> @location(0) vec4f { return textureLoad(copy, vec2u(), 0); }"))
+        (frame :name first :init [seed] :perform [main])"#;
+    let mut rig = Rig::new(&with_files(document, &[("copy.sjon", COPY)]));
+    assert_eq!([0.0, 1.0].map(|time| rig.draw(time)[(0, 0)].0), [[51, 102, 153, 255]; 2]);
+}
+
+#[test]
+fn motion_blur_runs_the_once_pass_of_a_late_layer_once() {
+    let sandbox = Sandbox::new();
+    let once = r#"(buffer :name total :size 4 :usage [storage])
+        (pass-graph
+          (pass :name add :once true :workgroups [1] :code """
+            var<storage, read_write> total: u32;
+            @compute @workgroup_size(1) fn add() { total += 10; }""")
+          (pass :name main :code """
+            var<storage> total: u32;
+            @fragment fn fs() -> @location(0) vec4f { return vec4f(f32(total) / 255, 0, 0, 1); }"""))"#;
+    sandbox.write("once.sjon", once);
+    sandbox.write("outer.sjon", "(timeline :fps 10) (piece :name a :file \"once.sjon\" :during [0.2 9])");
+    sandbox.ok("render outer.sjon -s 8x8 --duration 0.5 --motion-blur 4 -o m%d.png");
+    assert_eq!(sandbox.picture("m4.png")[(0, 0)].0, [10, 0, 0, 255]);
+}
+
+#[test]
+fn the_default_of_a_fed_input_is_silent_and_has_no_controls_but_comes_back_from_unpack() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("hum.sjon", with_sound(0.5))
+        .write("copy.sjon", COPY.replace("footage)", "footage :file \"hum.sjon\")"));
+    sandbox.write("art.sjon", "(input :name clip) (piece :name a :file \"copy.sjon\" (feed :from clip))");
+    sandbox.ok("pack art.sjon --poster none");
+    let program = Program::from_png(&sandbox.read("art.png")).unwrap();
+    assert_eq!((program.sound_duration(), program.controls()), (None, vec![]));
+
+    assert_eq!(sandbox.ok("unpack art.png -o again.sjon").stderr, "");
+    sandbox.ok("pack again-a.sjon --poster none");
+    let alone = Program::from_png(&sandbox.read("again-a.png")).unwrap();
+    assert_eq!((alone.sound_duration(), &*alone.controls()[0].name), (Some(4.0), "footage.red"));
+}
+
+#[test]
+fn a_song_plays_from_the_start_beside_a_layer_that_is_heard_for_a_while() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("hum.sjon", with_sound(0.5))
+        .write("song.sjon", with_sound(0.25))
+        .ok("render song.sjon -o song.wav");
+    let program =
+        with_files("(piece :name a :file \"hum.sjon\" :during [1 2])", &[("hum.sjon", &with_sound(0.5))]);
+    let program = program.with_audio(&sandbox.read("song.wav")).unwrap();
+    let mut samples = vec![[0.0; 2]; 3 * Soundtrack::RATE as usize];
+    Rig::new(&program).engine.soundtrack().unwrap().unwrap().read(0, &mut samples).unwrap();
+    assert_eq!([100, 50_000, 100_000].map(|sample| (samples[sample][0] * 100.0).round()), [25.0, 75.0, 25.0]);
+}
+
+#[test]
+fn a_reload_that_removes_a_layer_leaves_its_twin_with_its_own_state() {
+    let files = [("count.sjon", &*counting("f32(count), inputs.x * 0, 0, 255"))];
+    let late = format!("(piece :name b :file \"count.sjon\" :during [1 9]) {}", columns(&["b"]));
+    let mut rig = Rig::new(&with_files(&format!("(piece :name a :file \"count.sjon\") {late}"), &files));
+    assert_eq!([0.0, 0.5, 1.0].map(|time| rig.draw(time)[(0, 0)][0]), [0, 0, 1]);
+    assert!(rig.engine.reload(&with_files(&late, &files)).unwrap());
+    assert_eq!(rig.draw(1.5)[(0, 0)][0], 2);
+}
+
+#[test]
+fn minifying_drops_the_pieces_that_are_neither_read_nor_heard() {
+    let document = format!(
+        "(piece :name first :file \"clock.sjon\") (piece :name second :file \"copy.sjon\" (feed :from first))
+         (piece :name heard :file \"hum.sjon\") (piece :name seen :file \"clock.sjon\") {}",
+        columns(&["seen"])
+    );
+    let program = with_files(
+        &document,
+        &[("clock.sjon", &clock()), ("copy.sjon", COPY), ("hum.sjon", &with_sound(0.5))],
+    );
+    let unpacked = program.minify(&Default::default()).program.unpack("a");
+    let names: Vec<_> = unpacked.assets.iter().map(|(name, _)| name).collect();
+    assert_eq!(names, ["a-heard.png", "a-seen.png"]);
+}

@@ -22,6 +22,9 @@ use crate::formats::Format;
 use crate::limits::{LAYER_DEPTH, LAYERS, PROGRAM_VALUES};
 use crate::program::{Invalid, Program, budget};
 
+/// How the message starts for an error in a layer's document.
+const ERROR_INSIDE: &str = "this piece has an error";
+
 /// A program with its source, unless the document has errors; and the messages.
 pub type Outcome = (Option<(Program, Source)>, Report);
 
@@ -92,7 +95,15 @@ fn is_document(path: &str) -> bool {
 impl Assets<'_> {
     /// Whether the file at `path` is a piece, rather than an image.
     pub fn holds_piece(&mut self, path: &str, span: Span) -> Result<bool, Diagnostic> {
-        Ok(is_document(path) || is_packed(&self.fetch(path, span)?))
+        if is_document(path) {
+            return Ok(true);
+        }
+        let file = self.fetch(path, span)?;
+        if matches!(Format::of(&file), Some(Format::MP4 | Format::WEBM | Format::GIF)) {
+            let error = Diagnostic::error(span, "footage cannot be stored in a piece").code(ErrorCode::File);
+            return Err(error.hint("remove `:file`, and give it with `--input` to `play` or `render`"));
+        }
+        Ok(is_packed(&file))
     }
 
     /// The piece at `path`, counted as one more layer, which is called `name`.
@@ -112,7 +123,13 @@ impl Assets<'_> {
         });
         let opened = counted.map_err(|(problem, code)| {
             self.nesting.failure = Some(problem.clone());
-            Diagnostic::error(span, problem).code(code)
+            let is_inside = problem.starts_with(ERROR_INSIDE);
+            let error = Diagnostic::error(span, problem).code(code);
+            if is_inside {
+                error.hint("run `pngine validate` on that file to see all its messages")
+            } else {
+                error
+            }
         })?;
         self.spend(opened.bytes.try_into().unwrap_or(usize::MAX), span)?;
         let file = LayerFile { name: name.into(), path: path.into(), source: opened.source.clone() };
@@ -146,6 +163,7 @@ impl Assets<'_> {
             return Err(too_many());
         }
         let (program, source) = match Format::of(file) {
+            _ if file.is_empty() => return Err(format!("`{whole_path}` is empty")),
             Some(format) if !format.is_text() => (self.load(whole_path, file)?, None),
             _ => self
                 .compile(path, whole_path, file)
@@ -162,10 +180,16 @@ impl Assets<'_> {
     fn load(&self, path: &str, file: &[u8]) -> Result<Program, String> {
         match Program::from_png(file) {
             Ok(program) => Ok((self.nesting.openers.scrub)(program)),
-            Err(LoadError::NoProgram | LoadError::Foreign(_)) => Err(format!(
-                "`{path}` is a picture with no program in it; for a plain picture, use an `input` or an `image-bitmap`"
-            )),
-            Err(LoadError::NotPng) => Err(format!("`{path}` is neither a packed PNG nor a document")),
+            Err(LoadError::NoProgram | LoadError::Foreign(_))
+                if image::guess_format(file).is_ok_and(|it| it.reading_enabled()) =>
+            {
+                Err(format!(
+                    "`{path}` is a picture with no program in it; for a plain picture, use an `input` or an `image-bitmap`"
+                ))
+            }
+            Err(LoadError::NotPng | LoadError::Foreign(_)) => {
+                Err(format!("`{path}` is neither a packed PNG nor a document"))
+            }
             Err(error) => Err(format!("cannot use `{path}`: {error}")),
         }
     }
@@ -180,7 +204,7 @@ impl Assets<'_> {
         compiled.ok_or_else(|| {
             let first = report.messages().into_iter().find(|message| message.severity == Severity::Error);
             let located = first.map(|it| format!("{}:{}:{}: {}", it.file, it.line, it.column, it.text));
-            let own = || format!("this piece has an error, at {}", located.unwrap_or_default());
+            let own = || format!("{ERROR_INSIDE}, at {}", located.unwrap_or_default());
             self.nesting.failure.take().unwrap_or_else(own)
         })
     }

@@ -134,7 +134,7 @@ fn runs(document: &Document<'_>, frame: &Frame, order: &[Id<Layer>]) -> Result<V
     let mut written = HashMap::<Id<Texture>, u32>::new();
     let mut first_read = HashMap::new();
     let mut touched = HashMap::new();
-    for (index, step) in (0..).zip(frame.steps()) {
+    for (index, step) in frame.init_steps().map(|step| (0, step)).chain((1..).zip(frame.steps())) {
         let (reads, writes) = touched.entry(step).or_insert_with(|| textures_touched(document, step));
         written.extend(writes.iter().map(|texture| (*texture, index + 1)));
         reads.iter().for_each(|texture| _ = first_read.entry(*texture).or_insert((index, step)));
@@ -143,14 +143,19 @@ fn runs(document: &Document<'_>, frame: &Frame, order: &[Id<Layer>]) -> Result<V
     for &layer in order {
         let Layer { name, picture, feeds, .. } = &forms[layer];
         let after = feeds.iter().filter_map(|feed| written.get(&feed.from).copied()).max().unwrap_or(0);
-        if let Some(&(_, reader)) = first_read.get(picture).filter(|(index, _)| *index < after) {
+        if let Some(&(index, reader)) = first_read.get(picture).filter(|(index, _)| *index < after) {
             let span = |at: Option<Place<'_>>| at.map(Place::span).unwrap_or_default();
             let message =
                 format!("this reads `{name}` before the picture that feeds that piece has been drawn");
             let error = Diagnostic::error(span(document.at(reader)), message);
-            let hint = format!(
-                "move it after the pass that feeds `{name}`, or feed `prev_` and the name of that pass"
-            );
+            let hint = if index == 0 {
+                "an `:init` runs before all else; to run a pass once after that piece, give it `:once true`"
+                    .into()
+            } else {
+                format!(
+                    "move it after the pass that feeds `{name}`, or feed `prev_` and the name of that pass"
+                )
+            };
             return Err(error.label(span(document.at(layer)), "the piece").hint(hint));
         }
         written.insert(*picture, after);

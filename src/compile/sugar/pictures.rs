@@ -44,9 +44,7 @@ pub fn declare<'a>(written: &[Top<'a>], reader: &mut Reader<'_>, out: &mut Expan
             out.pieces.insert((*name).into(), piece);
         }
     }
-    let passes =
-        written.iter().filter(|top| top.head == Head::PassGraph).flat_map(|top| top.at.children("pass"));
-    let channels = passes.flat_map(|pass| pass.children("channel"));
+    let channels = passes(written).flat_map(|pass| pass.children("channel"));
     let filtered = channels.filter(|channel| channel.value("filter").0.symbol() == Some("mipmap"));
     out.mipmapped.extend(filtered.filter_map(|channel| channel.value("from").0.symbol()).map(String::from));
     for (top, name) in &declared {
@@ -100,7 +98,7 @@ impl Declared<'_> {
     pub fn finish(self, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
         let spans: HashSet<_> = self.0.iter().map(|(top, _)| top.at.span()).collect();
         out.nodes.retain(|node| !spans.contains(&node.span));
-        self.show_last_piece(written, out);
+        self.show_last_piece(written, reader, out);
         let read = out.textures_named(written);
         // A graph that has an error generates nothing, so what it reads is not known.
         let knows_readers = reader.log.failures() == 0;
@@ -121,7 +119,7 @@ impl Declared<'_> {
 
     /// A document with no passes shows its last piece. So does a graph whose last piece is fed and never read, since
     /// that can only be an effect on the whole picture.
-    fn show_last_piece(&self, written: &[Top<'_>], out: &mut Expansion) {
+    fn show_last_piece(&self, written: &[Top<'_>], reader: &mut Reader<'_>, out: &mut Expansion) {
         let Some((top, name)) = self.0.iter().rfind(|(top, _)| top.head == Head::Piece) else { return };
         let has = |head| written.iter().any(|top| top.head == head);
         let is_effect =
@@ -129,6 +127,7 @@ impl Declared<'_> {
         if has(Head::Listed(Kind::Frame)) || has(Head::PassGraph) && !is_effect() {
             return;
         }
+        reader.log.extend(self.hidden_pass(name, written));
         let step = graph::show(name, top.at.span(), out);
         match out.nodes.iter_mut().find(|node| Place(node).head() == "frame") {
             Some(frame) => {
@@ -137,9 +136,24 @@ impl Declared<'_> {
             }
             // The graph has an error.
             None if has(Head::PassGraph) => {}
-            None => out.add(top.at.span(), form("frame").key("name", "__frame").key("perform", [step])),
+            None => out.add(top.at.span(), form("frame").key("name", "__show_frame").key("perform", [step])),
         }
     }
+
+    /// A warning if the piece that is `shown` hides the last pass, which feeds no piece.
+    fn hidden_pass(&self, shown: &str, written: &[Top<'_>]) -> Option<Diagnostic> {
+        let at = passes(written).last()?.value("name");
+        let name = at.0.symbol()?;
+        let mut feeds = self.0.iter().flat_map(|(top, _)| top.at.children("feed"));
+        let is_fed = feeds.any(|feed| feed.value("from").0.symbol() == Some(name));
+        let warning = at.warning(format!("the canvas shows the piece `{shown}` in place of this pass"));
+        let hint = format!("read `{shown}` in this pass, or give that piece `(feed :from {name})`");
+        (!is_fed).then(|| warning.code(ErrorCode::Unused).hint(hint))
+    }
+}
+
+fn passes<'a>(written: &[Top<'a>]) -> impl Iterator<Item = Place<'a>> {
+    written.iter().filter(|top| top.head == Head::PassGraph).flat_map(|top| top.at.children("pass"))
 }
 
 fn canvas_sized(at: Place<'_>, name: &str, out: &Expansion) -> Form {
@@ -172,7 +186,8 @@ fn input(at: Place<'_>, name: &str, is_read: bool, reader: &mut Reader<'_>, out:
 }
 
 fn unread(at: Place<'_>, name: &str) -> Diagnostic {
-    let warning = at.value("name").warning(format!("nothing reads the {} `{name}`", at.head()));
+    let cost = if at.head() == "piece" { ", but it is still packed" } else { "" };
+    let warning = at.value("name").warning(format!("nothing reads the {} `{name}`{cost}", at.head()));
     warning.code(ErrorCode::Unused).hint(format!(
         "read it in a pass, as `textureSample({}, samp, uv)`, or in GLSL through `(channel :index 0 :from {name})`",
         name.replace('-', "_")
