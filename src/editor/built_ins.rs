@@ -43,7 +43,7 @@ pub fn glsl_input(name: &str) -> Option<&'static str> {
             "The width, height and depth of each channel. Only a volume is deeper than 1."
         }
         "iChannelTime" => {
-            "`iTime` for a channel that reads a sound, even once that has looped, and otherwise 0."
+            "`iTime` for a channel that reads a sound or an `input`, even once that has looped, and otherwise 0."
         }
         "iSampleRate" => "Samples a second, of all sound: 44100.",
         _ if name.starts_with("iChannel") => {

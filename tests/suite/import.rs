@@ -189,16 +189,66 @@ fn missing_media_is_listed_and_nothing_is_written() {
 }
 
 #[test]
-fn live_inputs_become_black_or_silent_with_a_warning() {
-    let inputs =
-        [input(0, "video", 1, "/media/a/x.webm\n(frame"), input(1, "webcam", 2, ""), input(2, "mic", 3, "")];
+fn the_microphone_becomes_silence_with_a_warning() {
+    let code = "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, vec2(.75)).ggrg; }";
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("toy.json", shader("x", "", &[tab("image", 37, code, &[input(0, "mic", 3, "")])]).to_string());
+    assert_eq!(sandbox.ok("import toy.json").stderr.matches("warning").count(), 1);
+    assert_eq!(String::from_utf8(sandbox.read("toy.sjon")).unwrap().matches("; This was").count(), 1);
+    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [0, 0, 128, 255]);
+}
+
+#[test]
+fn each_video_and_the_webcam_become_one_input_and_no_video_is_copied() {
+    let code = "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p) + texture(iChannel1, p); }";
+    let clip = |channel| input(channel, "video", 1, "/media/a/x.webm");
+    let tabs = [
+        tab("buffer", 257, code, &[clip(0), input(1, "webcam", 2, "")]),
+        tab("image", 37, code, &[input(0, "video", 3, "/media/a/y.ogv\n(frame"), clip(1)]),
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("x.webm", "a video").write("toy.json", shader("x", "", &tabs).to_string());
+    let said = sandbox.ok("import toy.json").stderr;
+    assert_eq!(said.matches("warning").count(), 3, "{said}");
+    for advice in ["--input video=clip.mp4", "--input webcam=camera", "--input video-2=clip.mp4"] {
+        assert!(said.contains(advice), "{said}");
+    }
+    let document = String::from_utf8(sandbox.read("toy.sjon")).unwrap();
+    let inputs: Vec<_> = document.lines().filter(|line| line.starts_with("(input")).collect();
+    let wanted = [
+        r#"(input :name video :label "Video")"#,
+        r#"(input :name webcam :label "Webcam")"#,
+        r#"(input :name video-2 :label "Video 2")"#,
+    ];
+    assert_eq!(inputs, wanted);
+    assert_eq!(document.matches(":from video)").count(), 2, "{document}");
+    assert_eq!(sandbox.list(), ["toy-buffer-a.glsl", "toy-image.glsl", "toy.json", "toy.sjon", "x.webm"]);
+    sandbox.ok("validate toy.sjon");
+}
+
+#[test]
+fn a_videos_channel_keeps_its_sampler_and_has_the_inputs_size_and_the_time() {
+    let video = |channel, key: &str, value: &str| {
+        let mut video = input(channel, "video", 1, "/media/a/x.webm");
+        video["sampler"][key] = value.into();
+        video
+    };
+    let inputs = [video(0, "wrap", "repeat"), video(1, "vflip", "false"), video(2, "filter", "mipmap")];
+    // The test card's second bar, which is yellow, is at the top.
     let code = "void mainImage(out vec4 c, vec2 p) {
-        c = texture(iChannel0, p).argb + texture(iChannel1, p).rgba + texture(iChannel2, vec2(.75)).ggrg; }";
+        vec4 colors[] = vec4[](
+            texture(iChannel0, vec2(1.2, .95)),
+            texture(iChannel1, vec2(.2, .05)),
+            vec4(iChannelResolution[0].xy / 10., iChannelTime[0], 0) / 255.,
+            textureLod(iChannel2, vec2(.2, .95), 20.) - textureLod(iChannel2, vec2(.9, .05), 20.));
+        c = colors[int(p.x)]; }";
     let sandbox = Sandbox::new();
     sandbox.write("toy.json", shader("x", "", &[tab("image", 37, code, &inputs)]).to_string());
-    assert_eq!(sandbox.ok("import toy.json").stderr.matches("warning").count(), 3);
-    assert_eq!(String::from_utf8(sandbox.read("toy.sjon")).unwrap().matches("; This was").count(), 3);
-    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [255, 0, 128, 255]);
+    sandbox.ok("import toy.json");
+    sandbox.ok("render toy.sjon -s 4x1 -t 2 --fps 1 -o out.png");
+    let pixels: Vec<_> = sandbox.picture("out.png").pixels().map(|pixel| pixel.0).collect();
+    assert_eq!(pixels, [[204, 204, 0, 255], [204, 204, 0, 255], [128, 72, 2, 255], [0, 0, 0, 255]]);
 }
 
 #[test]

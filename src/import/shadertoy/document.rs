@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::channels;
+use super::footage::Footage;
 use super::media::{Media, address, file_name};
 use super::record::{Input, Tab, TabRole, Tabs};
 use crate::import::builder::Builder;
@@ -25,6 +26,7 @@ pub fn build(tabs: &Tabs<'_>, builder: &mut Builder<'_>) -> Result<Document, Imp
         files: files.collect(),
         builder,
         media: Media::default(),
+        footage: Footage::default(),
         document: Document::default(),
         has_blank_cube: false,
         music: HashMap::new(),
@@ -45,7 +47,8 @@ struct Writer<'a, 'b> {
     files: BTreeMap<TabRole, String>,
     builder: &'a mut Builder<'b>,
     media: Media,
-    /// The textures and sounds that channels read, which are declared before the graph.
+    footage: Footage,
+    /// The textures, inputs and sounds that channels read, which are declared before the graph.
     document: Document,
     has_blank_cube: bool,
     /// The name of the `audio` form of each music file.
@@ -60,13 +63,12 @@ enum ChannelSource {
         file: String,
         is_red_only: bool,
     },
+    /// The `input` form that stands for a video or the webcam.
+    Footage(String),
     CubeMap(Vec<String>),
     Volume(String),
-    /// The built-in input that replaces one which cannot be imported, and the end of a sentence that says so.
-    Substitute {
-        name: &'static str,
-        was: String,
-    },
+    /// Silence, in place of this sound, which cannot be imported.
+    Silenced(String),
 }
 
 impl Writer<'_, '_> {
@@ -122,9 +124,10 @@ impl Writer<'_, '_> {
             }
             let Some(source) = self.source(input)? else { continue };
             unconnected.retain(|other| *other != index);
-            if let ChannelSource::Substitute { was, .. } = &source {
-                self.builder.warnings.push(format!("iChannel{index} of `{}` was {was}", role.name()));
-                pass = pass.comment(&format!("This was {was}."));
+            if let ChannelSource::Silenced(sound) = &source {
+                let was = format!("was {sound}, and is silent");
+                self.builder.warnings.push(format!("iChannel{index} of `{}` {was}", role.name()));
+                pass = pass.comment(&format!("This {was}."));
             }
             pass = pass.new_line().child(channel(input, source));
         }
@@ -137,13 +140,9 @@ impl Writer<'_, '_> {
 
     /// `None` for a buffer that the shader does not have, which reads like an unconnected channel.
     fn source(&mut self, input: &Input) -> Result<Option<ChannelSource>, ImportError> {
-        const BLACK: &str = "is black; put `:file \"picture.png\"` in place of `:from black`";
-        let black =
-            |what: &str| ChannelSource::Substitute { name: "black", was: format!("{what}, and {BLACK}") };
-        let silence =
-            |what: &str| ChannelSource::Substitute { name: "silence", was: format!("{what}, and is silent") };
         let path = input.source();
         let link = one_line(&address(path));
+        let silenced_music = || ChannelSource::Silenced(format!("the music {link}"));
         Ok(Some(match (input.kind(), input.tab()) {
             ("buffer", Some(role @ TabRole::Buffer(_))) | ("cubemap", Some(role @ TabRole::Cube))
                 if self.tabs.get(role).is_some() =>
@@ -159,11 +158,13 @@ impl Writer<'_, '_> {
             },
             ("volume", _) => ChannelSource::Volume(self.media.require(path, self.builder)?),
             ("keyboard", _) => ChannelSource::Named("keyboard".into()),
-            ("video", _) => black(&format!("the video {link}")),
-            ("webcam", _) => black("the webcam"),
-            ("mic", _) => silence("the microphone"),
-            ("music", _) => self.music(path)?.unwrap_or_else(|| silence(&format!("the music {link}"))),
-            ("musicstream", _) => silence(&format!("the music {link}")),
+            ("video", _) => {
+                ChannelSource::Footage(self.footage.video(&link, &mut self.document, self.builder))
+            }
+            ("webcam", _) => ChannelSource::Footage(self.footage.webcam(&mut self.document, self.builder)),
+            ("mic", _) => ChannelSource::Silenced("the microphone".into()),
+            ("music", _) => self.music(path)?.unwrap_or_else(silenced_music),
+            ("musicstream", _) => silenced_music(),
             (other, _) => {
                 return Err(ImportError::Invalid(format!("it has an input of the unknown type `{other}`")));
             }
@@ -210,15 +211,17 @@ fn channel(input: &Input, source: ChannelSource) -> Form {
         .key("index", input.channel)
         .maybe("filter", sampler.filter.as_deref().filter(|filter| matches!(*filter, "nearest" | "mipmap")))
         .maybe("wrap", sampler.wrap.as_deref().filter(|wrap| *wrap == "repeat"));
+    // A document shows a picture the right way up by default, which on Shadertoy takes `vflip`.
+    let upside_down = (!sampler.flips()).then_some(true);
     match source {
         ChannelSource::Named(name) => channel.key("from", name),
-        ChannelSource::Substitute { name, .. } => channel.key("from", name),
+        ChannelSource::Footage(name) => channel.key("from", name).maybe("flip", upside_down),
+        ChannelSource::Silenced(_) => channel.key("from", "silence"),
         ChannelSource::Volume(file) => channel.key("volume", Text(file)),
         ChannelSource::Picture { file, is_red_only } => channel
             .key("file", Text(file))
             .maybe("format", is_red_only.then_some("r8unorm"))
-            // A document shows a picture the right way up by default, which on Shadertoy takes `vflip`.
-            .maybe("flip", (!sampler.flips()).then_some(true)),
+            .maybe("flip", upside_down),
         ChannelSource::CubeMap(files) => {
             let mut faces = Rows::default();
             for row in files.chunks(3) {

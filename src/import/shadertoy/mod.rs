@@ -3,6 +3,7 @@
 mod channels;
 mod credit;
 mod document;
+mod footage;
 mod license;
 mod media;
 mod record;

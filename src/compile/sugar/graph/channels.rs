@@ -26,6 +26,8 @@ pub struct Channels {
     named: HashMap<String, Named>,
     /// The names of the `audio` forms.
     sounds: HashSet<String>,
+    /// The names of the `input` forms.
+    inputs: HashSet<String>,
     /// The textures that have been made.
     made: HashMap<TextureKey, Named>,
 }
@@ -53,14 +55,18 @@ struct ChannelInput {
 impl Channels {
     pub fn new(graph: &Graph<'_>, written: &[Top<'_>], reader: &Reader<'_>, out: &Expansion) -> Self {
         let forms = written.iter().map(|top| top.at);
-        let sounds = forms.clone().filter(|at| at.head() == "audio");
+        let names_of = |head: &str| {
+            let forms = forms.clone().filter(|at| at.head() == head);
+            forms.filter_map(|at| at.value("name").0.symbol().map(String::from)).collect()
+        };
         Self {
             named: named::resources(
-                forms.chain(out.nodes.iter().map(Place)),
+                forms.clone().chain(out.nodes.iter().map(Place)),
                 |name| graph.shape_named(name),
                 &reader.constants,
             ),
-            sounds: sounds.filter_map(|at| at.value("name").0.symbol().map(String::from)).collect(),
+            sounds: names_of("audio"),
+            inputs: names_of("input"),
             made: HashMap::new(),
         }
     }
@@ -115,7 +121,9 @@ impl Channels {
             Some(ChannelWrap::MirrorRepeat) => AddressMode::MirrorRepeat,
         };
         let has_mipmaps = form.filter == Some(ChannelFilter::Mipmap);
-        let is_playing = form.from.as_ref().is_some_and(|name| self.sounds.contains(name));
+        let reads_one_of =
+            |names: &HashSet<String>| form.from.as_ref().is_some_and(|name| names.contains(name));
+        let is_sound = reads_one_of(&self.sounds);
         let seen = pngine_glsl::Channel {
             dimension: match source.shape.dimension {
                 ViewDimension::Cube => Dimension::Cube,
@@ -123,10 +131,10 @@ impl Channels {
                 _ => Dimension::D2,
             },
             // The rows of a sound's texture are numbered, and have no top or bottom.
-            is_flipped: form.flip != (source.is_top_down && !is_playing),
+            is_flipped: form.flip != (source.is_top_down && !is_sound),
             is_nearest: filter == FilterMode::Nearest,
             has_mipmaps,
-            is_playing,
+            is_playing: is_sound || reads_one_of(&self.inputs),
         };
         let sampling = Sampling { filter, wrap, blends_levels: has_mipmaps };
         Channel { index: form.index as usize, feed: source.feed, sampling, seen }
