@@ -1,7 +1,7 @@
 // The pieces that come with the site: which they are, and the files that each is made of.
 
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { summaryOf } from "../../web/scripts/summary.js";
@@ -18,22 +18,27 @@ const STARTERS = [
   { path: "playground/starters/shader.wgsl", title: "WGSL shader" },
   { path: "playground/starters/shader.glsl", title: "GLSL shader" },
   { path: "src/cli/templates/shader.sjon", title: "Document" },
+  { path: "src/cli/templates/effect.sjon", title: "Effect" },
   { path: "src/cli/templates/mesh.sjon", title: "Mesh" },
 ];
 
 /**
- * A document, and the files beside it that it names.
+ * A document, the files beside it that it names, and those that they name.
  * @param {string} path
  * @returns {import("../src/compiler.js").Piece}
  */
 const pieceAt = (path) => {
-  const text = readFileSync(path, "utf8");
-  const files = { [basename(path)]: text };
-  for (const [, name] of text.matchAll(/"([\w./-]+\.\w+)"/g)) {
+  /** @type {import("../src/compiler.js").Piece["files"]} */
+  const files = {};
+  /** @param {string} name */
+  const add = (name) => {
     const file = join(dirname(path), name);
-    if (existsSync(file) && statSync(file).isFile())
-      files[name] = readFileSync(file, isSourceName(name) ? "utf8" : null);
-  }
+    if (name in files || !existsSync(file) || !statSync(file).isFile()) return;
+    const contents = (files[name] = readFileSync(file, isSourceName(name) ? "utf8" : null));
+    if (typeof contents !== "string") return;
+    for (const [, named] of contents.matchAll(/"([\w./-]+\.\w+)"/g)) add(posix.join(posix.dirname(name), named));
+  };
+  add(basename(path));
   return { main: basename(path), files };
 };
 

@@ -12,7 +12,8 @@ use super::terminal;
 #[command(after_help = "\
 Examples:
   pngine new art                     write art.sjon
-  pngine new spin --template mesh")]
+  pngine new spin --template mesh
+  pngine new look --template effect  start an effect for photos and clips")]
 pub struct Args {
     /// The document to write; `.sjon` is added
     name: PathBuf,
@@ -28,6 +29,8 @@ pub struct Args {
 enum Template {
     /// One fragment shader that fills the canvas
     Shader,
+    /// An effect on a photo or a clip, which `--input` gives it
+    Effect,
     /// A lit, turning mesh with a depth buffer
     Mesh,
     /// Particles that a compute shader moves, with each binding written out
@@ -47,6 +50,7 @@ enum Template {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let text: &[u8] = match args.template {
         Template::Shader => include_bytes!("templates/shader.sjon"),
+        Template::Effect => include_bytes!("templates/effect.sjon"),
         Template::Mesh => include_bytes!("templates/mesh.sjon"),
         Template::Simulation => include_bytes!("templates/simulation.sjon"),
         Template::Reaction => include_bytes!("../../fixtures/coral.sjon"),

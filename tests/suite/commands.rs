@@ -256,7 +256,8 @@ fn diff_compares_within_a_tolerance() {
 #[test]
 fn new_writes_each_template_and_keeps_an_existing_document() {
     let sandbox = sandbox();
-    for template in ["shader", "mesh", "simulation", "reaction", "particles", "fluid", "path-tracer", "game"]
+    for template in
+        ["shader", "effect", "mesh", "simulation", "reaction", "particles", "fluid", "path-tracer", "game"]
     {
         sandbox.ok(&format!("new my.{template} --template {template}"));
         sandbox.ok(&format!("validate --strict my.{template}.sjon"));

@@ -40,11 +40,13 @@ fn lit(picture: &RgbaImage) -> usize {
 }
 
 #[test]
-fn each_is_rich_in_colour_and_all_but_the_triangle_move() {
+fn each_is_rich_in_colour_and_all_but_the_stills_move() {
+    // The halftone and the effect to start from only repaint the test card, which does not move.
+    let stills = ["triangle.sjon", "halftone.sjon", "effect.sjon"];
     for path in [files("fixtures", "sjon"), files("src/cli/templates", "sjon")].concat() {
         let [early, late] = [0.2, 0.5].map(|time| render(&path, &format!("-s 96x64 --fps 10 -t {time}")));
         assert!(late.pixels().collect::<HashSet<_>>().len() > 100, "{path:?}");
-        assert_eq!(early == late, path.ends_with("triangle.sjon"), "{path:?}");
+        assert_eq!(early == late, stills.iter().any(|name| path.ends_with(name)), "{path:?}");
     }
 }
 
