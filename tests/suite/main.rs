@@ -16,6 +16,7 @@ mod errors;
 mod files;
 mod fixtures;
 mod frozen;
+mod gallery_effects;
 mod generated;
 mod gif;
 mod glsl;
