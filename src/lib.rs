@@ -22,6 +22,8 @@ mod check;
 pub mod cli;
 #[cfg(feature = "compiler")]
 mod compile;
+#[cfg(feature = "footage")]
+mod compute;
 mod container;
 #[cfg(feature = "compiler")]
 mod decompile;
@@ -30,8 +32,12 @@ mod diagnostic;
 #[cfg(feature = "compiler")]
 pub mod editor;
 pub mod engine;
+#[cfg(feature = "footage")]
+mod ffmpeg;
 #[cfg(feature = "compiler")]
 mod files;
+#[cfg(feature = "footage")]
+pub mod footage;
 mod formats;
 mod images;
 #[cfg(feature = "compiler")]

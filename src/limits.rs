@@ -90,6 +90,13 @@ pub const IMAGE_PIXELS: u64 = 1 << 28;
 /// Pixels along one side of the canvas, unless the document raises `:max-texture-dimension-2d`.
 pub const CANVAS_SIDE: u32 = 8192;
 
+/// Bytes in an image file that is given to an input.
+pub const FOOTAGE_IMAGE_BYTES: usize = 1024 * MIB;
+/// Frames in a video that is given to an input, whose times are all kept: three days' worth at 60 a second.
+pub const FOOTAGE_FRAMES: u64 = 1 << 24;
+/// Pixels in all the photos of a folder that are worked on at once. A larger photo is worked on alone.
+pub const BATCH_PIXELS: u64 = 200_000_000;
+
 /// Frames in one recording: three days' worth at 60 a second.
 pub const RECORDING_FRAMES: u64 = 1 << 24;
 /// How many times as large, each way, the canvas of a supersampled picture may be.

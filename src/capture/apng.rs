@@ -5,6 +5,7 @@
 
 use std::io::{self, Write};
 
+use super::clip::Delays;
 use super::compress::Compressor;
 use super::palette::{self, Palette};
 use super::pipeline::{self, Frame};
@@ -13,7 +14,6 @@ use super::png::{self, words};
 use super::screen::{self, Screen};
 use super::{CaptureError, Clip};
 use crate::container::Chunk;
-use crate::engine::EngineError;
 use crate::limits;
 
 /// The most frames a second that a looping APNG keeps. Browsers count whole milliseconds, and show a frame that asks
@@ -62,7 +62,7 @@ impl<'a> Animation<'a> {
     /// `frames` are all those of the clip.
     pub fn write(
         &self,
-        frames: impl Iterator<Item = Result<impl UnreadFrame, EngineError>>,
+        frames: impl Iterator<Item = Result<impl UnreadFrame, CaptureError>>,
         mut out: impl Write + Send,
     ) -> Result<(), CaptureError> {
         let mut written = 0_usize;
@@ -95,8 +95,7 @@ impl<'a> Animation<'a> {
             [region.columns.len(), region.rows.len(), region.columns.start, region.rows.start]
                 .map(|pixels| pixels as u32);
         let is_last = index + 1 == self.timing.frames;
-        let delay = if is_last { self.timing.last_delay } else { self.timing.delay };
-        let mut control = words([sequence, width, height, x, y, delay]);
+        let mut control = words([sequence, width, height, x, y, self.timing.delay(index)]);
         control.extend([DISPOSE_OF_NOTHING, blend as u8]);
         Chunk::new(*b"fcTL", &control).write(&mut file);
         match index {
@@ -166,26 +165,47 @@ struct Timing {
     delay: u32,
     /// The last frame also covers those that are left over, so that the clip keeps its length.
     last_delay: u32,
+    /// These take the place of the step and the delays if the clip's rate is variable.
+    variable: Option<Delays>,
 }
 
 impl Timing {
+    /// The ticks a second of a variable rate.
+    const TICKS: u32 = 1000;
+
     fn new(clip: &Clip, reader: Reader) -> Result<Self, CaptureError> {
         let count = clip.frame_count();
-        let step = match reader {
-            Reader::Browser => (browser_step(clip) as u64).min(count),
-            Reader::Encoder => 1,
+        let (step, least_ticks) = match reader {
+            Reader::Browser => {
+                ((browser_step(clip) as u64).min(count), (f64::from(Self::TICKS) / APNG_RATE) as u64)
+            }
+            Reader::Encoder => (1, 1),
         };
+        let variable = Delays::of(clip, Self::TICKS, least_ticks);
         let delay = |frames| clip.span(frames, u16::MAX.into()).map(|(top, bottom)| top << 16 | bottom);
         Ok(Self {
             step,
-            frames: (count / step) as u32,
+            frames: variable.as_ref().map_or(count / step, |delays| delays.count() as u64) as u32,
             delay: delay(step)?,
             last_delay: delay(step + count % step)?,
+            variable,
         })
     }
 
     fn keeps(&self, index: u64) -> bool {
-        index.is_multiple_of(self.step) && index / self.step < self.frames.into()
+        match &self.variable {
+            Some(delays) => delays.keeps(index),
+            None => index.is_multiple_of(self.step) && index / self.step < self.frames.into(),
+        }
+    }
+
+    /// The delay of the `nth` frame that is kept.
+    fn delay(&self, nth: u32) -> u32 {
+        match &self.variable {
+            Some(delays) => u32::from(delays.ticks(nth as usize)) << 16 | Self::TICKS,
+            None if nth + 1 == self.frames => self.last_delay,
+            None => self.delay,
+        }
     }
 }
 

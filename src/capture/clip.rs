@@ -4,34 +4,39 @@ use std::ops::Range;
 
 use super::CaptureError;
 use crate::engine::{Date, Inputs};
+use crate::footage::Pace;
 use crate::limits;
 
 /// A stretch of a program's whole run.
 ///
-/// The whole run makes `fps` draws a second from time 0, and keeps every `every`th as a frame. A clip is a
+/// The whole run makes draws at some [`Pace`] from time 0, and keeps every `every`th as a frame. A clip is a
 /// range of those frames, so clips that meet end to end share none and miss none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clip {
-    fps: f64,
+    pace: Pace,
     every: u32,
     frames: Range<u64>,
 }
 
 impl Clip {
     /// From the frame nearest to `start`, for the whole number of frames nearest to `duration`. Both are in
-    /// seconds.
-    pub fn new(start: f64, duration: f64, fps: f64, every: u32) -> Result<Self, CaptureError> {
-        let rate = fps / f64::from(every);
+    /// seconds. `pace` is a number of draws a second, or the [pace of some footage](crate::footage::Footage::pace).
+    pub fn new(start: f64, duration: f64, pace: impl Into<Pace>, every: u32) -> Result<Self, CaptureError> {
+        let pace = pace.into();
+        let rate = pace.rate() / f64::from(every);
         let first = nearest(start, rate)?;
-        let frames = first..first + nearest(duration, rate)?;
-        nearest(start + duration, fps)?;
+        let mut frames = first..first + nearest(duration, rate)?;
+        let end = nearest_draw(start + duration, &pace)?;
+        if pace.is_variable() {
+            frames = nearest_draw(start, &pace)? / u64::from(every)..end.div_ceil(every.into());
+        }
         let problem = match frames.end.saturating_sub(frames.start) {
             0 => format!("{duration} s holds no frame at {rate} frames a second; make it longer"),
             count if count > limits::RECORDING_FRAMES => format!(
                 "{count} frames pass the limit of {} in a recording; record it in parts",
                 limits::RECORDING_FRAMES
             ),
-            _ => return Ok(Self { fps, every, frames }),
+            _ => return Ok(Self { pace, every, frames }),
         };
         Err(CaptureError::Request(problem))
     }
@@ -46,9 +51,28 @@ impl Clip {
         self.frames.end - self.frames.start
     }
 
-    /// Frames a second.
+    /// Frames a second. For a variable rate it is the median.
     pub fn rate(&self) -> f64 {
-        self.fps / f64::from(self.every)
+        self.pace.rate() / f64::from(self.every)
+    }
+
+    /// The seconds of the whole run that it covers.
+    pub fn seconds(&self) -> Range<f64> {
+        self.time_of(self.frames.start)..self.time_of(self.frames.end)
+    }
+
+    pub(super) fn is_variable(&self) -> bool {
+        self.pace.is_variable()
+    }
+
+    /// When its frame with that index is shown, in seconds from its start.
+    pub(super) fn seconds_of(&self, index: u64) -> Range<f64> {
+        let since_start = |index| self.time_of(self.frames.start + index) - self.time_of(self.frames.start);
+        since_start(index)..since_start(index + 1)
+    }
+
+    fn time_of(&self, frame: u64) -> f64 {
+        self.pace.time_of(frame * u64::from(self.every))
     }
 
     /// The seconds that so many frames are shown for, as a numerator and a denominator from 1 to `most`.
@@ -65,18 +89,23 @@ impl Clip {
         let (every, step) = (self.every.checked_mul(step)?, u64::from(step));
         let first = self.frames.start / step;
         let frames = first..first + self.frame_count() / step;
-        self.frame_count().is_multiple_of(step).then_some(Self { fps: self.fps, every, frames })
+        self.frame_count().is_multiple_of(step).then_some(Self { pace: self.pace.clone(), every, frames })
     }
 
     pub(super) fn schedule(&self) -> Schedule {
-        Schedule { fps: self.fps, every: self.every.into(), frames: self.frames(), date: Date::DEFAULT }
+        Schedule {
+            pace: self.pace.clone(),
+            every: self.every.into(),
+            frames: self.frames(),
+            date: Date::DEFAULT,
+        }
     }
 }
 
 /// The draws to keep: `frame · every` for each of `frames`, of which there is at least one.
 #[derive(Clone)]
 pub struct Schedule {
-    pub fps: f64,
+    pub pace: Pace,
     pub every: u64,
     pub frames: Range<u64>,
     /// The date at time 0.
@@ -84,16 +113,75 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn still(time: f64, fps: f64) -> Result<Self, CaptureError> {
-        let draw = nearest(time, fps)?;
-        Ok(Self { fps, every: 1, frames: draw..draw + 1, date: Date::DEFAULT })
+    pub fn still(time: f64, pace: Pace) -> Result<Self, CaptureError> {
+        let draw = nearest_draw(time, &pace)?;
+        Ok(Self { pace, every: 1, frames: draw..draw + 1, date: Date::DEFAULT })
+    }
+
+    /// The seconds from the start of one draw to that of a later one.
+    pub fn span(&self, draws: Range<u64>) -> f64 {
+        if self.pace.is_variable() {
+            self.pace.time_of(draws.end) - self.pace.time_of(draws.start)
+        } else {
+            (draws.end - draws.start) as f64 / self.pace.rate()
+        }
     }
 
     /// The inputs of a draw that is made `delay` seconds after its own time.
     pub fn inputs(&self, draw: u64, delay: f64) -> Inputs {
-        let time = draw as f64 / self.fps + delay;
-        Inputs { delta: 1.0 / self.fps, date: self.date.after(time), ..Inputs::at(time) }
+        let (time, before) = (self.pace.time_of(draw) + delay, draw.saturating_sub(1));
+        Inputs { delta: self.span(before..before + 1), date: self.date.after(time), ..Inputs::at(time) }
     }
+}
+
+/// The frames of a clip with a variable rate, on the coarse clock of a GIF or an APNG.
+pub struct Delays {
+    /// The index in the clip of each frame that is kept, and the tick at which it starts.
+    kept: Vec<(u64, u64)>,
+    end: u64,
+}
+
+impl Delays {
+    /// Leaves out the frames that would follow another after fewer than `least` ticks. `None` for a constant rate.
+    pub fn of(clip: &Clip, ticks_per_second: u32, least: u64) -> Option<Self> {
+        let tick = |index| (clip.seconds_of(index).start * f64::from(ticks_per_second)).round() as u64;
+        clip.is_variable().then(|| {
+            let (mut kept, end) = (vec![(0, 0)], tick(clip.frame_count()).max(least));
+            for (index, start) in (1..clip.frame_count()).map(|index| (index, tick(index))) {
+                if kept.last().is_some_and(|(_, before)| start >= before + least) && end >= start + least {
+                    kept.push((index, start));
+                }
+            }
+            Self { kept, end }
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.kept.len()
+    }
+
+    /// Whether the clip's frame with that index is kept.
+    pub fn keeps(&self, index: u64) -> bool {
+        self.kept.binary_search_by_key(&index, |(index, _)| *index).is_ok()
+    }
+
+    /// The ticks for which the `nth` kept frame is shown.
+    pub fn ticks(&self, nth: usize) -> u16 {
+        let start = |nth: usize| self.kept.get(nth).map_or(self.end, |(_, start)| *start);
+        (start(nth + 1) - start(nth)).try_into().unwrap_or(u16::MAX)
+    }
+}
+
+/// The number of the draw that is nearest to `time`.
+fn nearest_draw(time: f64, pace: &Pace) -> Result<u64, CaptureError> {
+    let at_usual_rate = nearest(time, pace.rate())?;
+    if !pace.is_variable() {
+        return Ok(at_usual_rate);
+    }
+    // A frame may be held for seconds, so the next one counts as nearer only within half of a usual frame.
+    let showing = pace.frame_at(time);
+    let (behind, ahead) = (time - pace.time_of(showing), pace.time_of(showing + 1) - time);
+    Ok(showing + u64::from(ahead < behind.min(0.5 / pace.rate())))
 }
 
 /// The number of the tick that is nearest to `time`, at `rate` ticks a second.

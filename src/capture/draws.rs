@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
+use super::CaptureError;
 use super::clip::Schedule;
 use super::postprocess::{FrameSettings, PostProcessor};
 use super::readback::{Mapped, Readback};
 use crate::engine::{Checkpoint, Engine, EngineError, Gpu, scoped};
+use crate::footage::Feeds;
 
 /// How often a waiting thread checks for cancellation or a time-out.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(25);
@@ -63,6 +65,7 @@ struct PendingDraw {
 pub struct Draws {
     gpu: Gpu,
     engine: Engine,
+    feeds: Feeds,
     post_processor: PostProcessor,
     moments: u32,
     status: Arc<Status>,
@@ -79,7 +82,7 @@ impl Draws {
     /// `max_readbacks` is how many fit in the budget of GPU memory.
     pub fn new(
         gpu: &Gpu,
-        engine: Engine,
+        (engine, feeds): (Engine, Feeds),
         settings: FrameSettings,
         max_readbacks: u64,
         status: Arc<Status>,
@@ -97,6 +100,7 @@ impl Draws {
         Ok(Self {
             gpu: gpu.clone(),
             engine,
+            feeds,
             post_processor: post_processor.map_err(|_| EngineError::OutOfMemory)?,
             moments: settings.moments,
             status,
@@ -110,7 +114,7 @@ impl Draws {
     }
 
     /// Makes the draws of `schedule`. Unless it times out, it leaves the device idle.
-    pub fn run(mut self, schedule: &Schedule) -> Result<(), EngineError> {
+    pub fn run(mut self, schedule: &Schedule) -> Result<(), CaptureError> {
         let submitted = self.submit_all(schedule);
         // A draw that is refused may follow one that never ends, and dropping the device would wait for that.
         while !self.pending.is_empty() {
@@ -119,14 +123,14 @@ impl Draws {
         submitted
     }
 
-    fn submit_all(&mut self, schedule: &Schedule) -> Result<(), EngineError> {
+    fn submit_all(&mut self, schedule: &Schedule) -> Result<(), CaptureError> {
         let mut checkpoint = None;
         for kept in schedule.frames.clone().map(|frame| frame * schedule.every) {
             while self.engine.next_draw() <= kept {
-                if self.status.is_cancelled.load(Relaxed) {
+                self.engine.skip_to(kept);
+                if !self.feed(schedule.pace.time_of(self.engine.next_draw()))? {
                     return Ok(());
                 }
-                self.engine.skip_to(kept);
                 if self.engine.next_draw() < kept {
                     self.submit(schedule, 0.0, Purpose::Advance)?;
                     continue;
@@ -143,6 +147,24 @@ impl Draws {
         Ok(())
     }
 
+    /// Gives the inputs their frames for that time. Returns false if the frames are no longer wanted.
+    fn feed(&mut self, time: f64) -> Result<bool, CaptureError> {
+        while !self.status.is_cancelled.load(Relaxed) {
+            if self.feeds.advance(time, self.patience())? {
+                self.feeds.bind(&mut self.engine)?;
+                return Ok(true);
+            }
+            self.finish_oldest()?;
+        }
+        Ok(false)
+    }
+
+    /// How long to wait for another thread. The pending draws must be finished before any wait, or the watcher would
+    /// take a slow decoder or a slow reader for an endless draw.
+    fn patience(&self) -> Duration {
+        if self.pending.is_empty() { POLL_INTERVAL } else { Duration::ZERO }
+    }
+
     /// Draws each moment of a blurred frame but the first, and undoes it. The first moment then follows as an
     /// ordinary draw, so a simulation runs exactly as it does with no blur.
     fn submit_later_moments(
@@ -150,7 +172,8 @@ impl Draws {
         schedule: &Schedule,
         checkpoint: &Checkpoint,
     ) -> Result<(), EngineError> {
-        let half_frame = schedule.every as f64 / schedule.fps / 2.0;
+        let draw = self.engine.next_draw();
+        let half_frame = schedule.span(draw..draw + schedule.every) / 2.0;
         for moment in 1..self.moments {
             let delay = half_frame * f64::from(moment) / f64::from(self.moments);
             self.submit(schedule, delay, Purpose::Moment(checkpoint))?;
@@ -217,9 +240,7 @@ impl Draws {
             )));
         }
         while !self.status.is_cancelled.load(Relaxed) {
-            // Finish the pending draws before blocking, or the watcher would take a slow reader for an endless draw.
-            let timeout = if self.pending.is_empty() { POLL_INTERVAL } else { Duration::ZERO };
-            match self.recycled.recv_timeout(timeout) {
+            match self.recycled.recv_timeout(self.patience()) {
                 Ok(readback) => return Ok(Some(readback.unmap())),
                 Err(_) => self.finish_oldest()?,
             }

@@ -8,12 +8,12 @@ use std::sync::{Mutex, PoisonError};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 
+use super::clip::Delays;
 use super::palette::{self, CLEAR, Color, Histogram, MOST_COLORS, Palette};
 use super::pipeline::{self, Frame};
 use super::pixels::{Channels, Layout, Region, UnreadFrame};
 use super::screen::{self, Screen};
 use super::{CaptureError, Clip};
-use crate::engine::EngineError;
 
 /// The most frames a second that a GIF keeps. Browsers show a frame that asks for less than a fiftieth of a second
 /// for a tenth.
@@ -23,7 +23,7 @@ pub const GIF_RATE: f64 = 50.0;
 pub fn write(
     layout: Layout,
     clip: &Clip,
-    frames: impl Iterator<Item = Result<impl UnreadFrame, EngineError>>,
+    frames: impl Iterator<Item = Result<impl UnreadFrame, CaptureError>>,
     mut out: impl Write + Send,
 ) -> Result<(), CaptureError> {
     let timing = Timing::new(clip)?;
@@ -129,6 +129,8 @@ fn image(layout: Layout, indices: &[u8], colors: &[Color], dispose: DisposalMeth
 struct Timing {
     clip_rate: f64,
     rate: f64,
+    /// These take the place of the rates if the clip's is variable.
+    variable: Option<Delays>,
 }
 
 impl Timing {
@@ -136,17 +138,27 @@ impl Timing {
         if 100.0 / clip.rate() > f64::from(u16::MAX) {
             return Err(clip.unsupported_rate());
         }
-        Ok(Self { clip_rate: clip.rate(), rate: clip.rate().min(GIF_RATE) })
+        Ok(Self {
+            clip_rate: clip.rate(),
+            rate: clip.rate().min(GIF_RATE),
+            variable: Delays::of(clip, 100, (100.0 / GIF_RATE) as u64),
+        })
     }
 
     /// Whether the clip's frame is the first since the GIF's last one was due.
     fn keeps(&self, index: u64) -> bool {
+        if let Some(delays) = &self.variable {
+            return delays.keeps(index);
+        }
         let due = |index: u64| (index as f64 * self.rate / self.clip_rate + 1e-6) as u64;
         index == 0 || due(index) > due(index - 1)
     }
 
     /// Each frame's start is rounded, rather than its length, so that no error builds up.
     fn delay(&self, index: u64) -> u16 {
+        if let Some(delays) = &self.variable {
+            return delays.ticks(index as usize);
+        }
         let start = |index: u64| (index as f64 * 100.0 / self.rate).round();
         (start(index + 1) - start(index)) as u16
     }

@@ -21,15 +21,17 @@
 
 mod apng;
 mod bands;
+mod batch;
 mod clip;
 mod compress;
 mod draws;
 mod filter;
 mod fit;
 mod gif;
+mod jpeg;
+mod matroska;
 mod memory;
 mod palette;
-mod pass;
 mod pipeline;
 mod pixels;
 mod png;
@@ -44,26 +46,32 @@ mod video;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use bytesize::ByteSize;
 pub use image::RgbaImage;
 
 pub use self::apng::{APNG_RATE, apng_rate};
 use self::apng::{Animation, Reader};
+#[cfg(feature = "cli")]
+pub(crate) use self::batch::Allowance;
+pub use self::batch::Batch;
 pub use self::clip::Clip;
 use self::clip::Schedule;
 use self::compress::Compressor;
 pub use self::fit::{Fitted, packed_still_within};
 pub use self::gif::GIF_RATE;
+pub use self::jpeg::encode_jpeg;
 use self::pixels::{Channels, Layout, UnreadFrame};
 use self::postprocess::{FrameSettings, PixelFormat};
 use self::readback::Readback;
 use self::renderer::Renderer;
 pub use self::still::encode;
-use self::video::Encoding;
+use self::video::{Encoding, Material, Sound};
 pub use self::video::{Stopper, Video, VideoFormat};
 pub use crate::container::blank;
 use crate::engine::{Date, Engine, EngineError, Gpu};
+use crate::footage::{self, Ending, Feeds, Footage, FootageError, Pace};
 use crate::limits;
 use crate::program::{Program, Size};
 
@@ -74,6 +82,9 @@ pub enum CaptureError {
     /// The program could not be built or drawn.
     #[error(transparent)]
     Engine(#[from] EngineError),
+    /// An image or a video that was given to an input could not be read.
+    #[error(transparent)]
+    Footage(FootageError),
     /// The times, the rate or the frames that were given make no recording.
     #[error("{0}")]
     Request(String),
@@ -103,6 +114,15 @@ pub enum CaptureError {
     },
 }
 
+impl From<FootageError> for CaptureError {
+    fn from(error: FootageError) -> Self {
+        match error {
+            FootageError::Engine(error) => Self::Engine(error),
+            other => Self::Footage(other),
+        }
+    }
+}
+
 /// How far the drawing has come, in steps that each take about as long.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
@@ -125,6 +145,8 @@ pub struct Capture<'a> {
     supersample: u32,
     moments: u32,
     date: Date,
+    footage: &'a [(String, Footage)],
+    batch: Option<&'a Batch>,
     on_progress: &'a dyn Fn(Progress),
 }
 
@@ -139,6 +161,8 @@ impl<'a> Capture<'a> {
             supersample: 1,
             moments: 1,
             date: Date::DEFAULT,
+            footage: &[],
+            batch: None,
             on_progress: &|_| (),
         }
     }
@@ -165,16 +189,30 @@ impl<'a> Capture<'a> {
         Self { date, ..self }
     }
 
+    /// Gives each named input its footage. A draw sees the frame that is showing at its time, or else the last one. The
+    /// sound of the first video is mixed with the program's own.
+    pub fn with_footage(self, footage: &'a [(String, Footage)]) -> Self {
+        Self { footage, ..self }
+    }
+
+    /// Makes its stills a part of `batch`, on the device of that.
+    pub fn in_batch(self, batch: &'a Batch) -> Self {
+        Self { gpu: &batch.gpu, batch: Some(batch), ..self }
+    }
+
     /// Has `on_progress` called on the caller's thread, many times a second, while the program is drawn.
     pub fn with_progress(self, on_progress: &'a dyn Fn(Progress)) -> Self {
         Self { on_progress, ..self }
     }
 
-    /// The last of the draws 0 to round(`time` · `fps`), draw `k` being at `k / fps` seconds.
+    /// The last of the draws 0 to round(`time` · `fps`), draw `k` being at `k / fps` seconds. The
+    /// [pace of some footage](Footage::pace) may take the place of `fps`.
     ///
     /// It is opaque, unless the canvas is premultiplied; then it has straight alpha.
-    pub fn still(&self, time: f64, fps: f64) -> Result<RgbaImage, CaptureError> {
-        let frame = self.start(Schedule::still(time, fps)?, PixelFormat::Canvas)?.next_frame()?;
+    pub fn still(&self, time: f64, fps: impl Into<Pace>) -> Result<RgbaImage, CaptureError> {
+        let lane = self.batch.map(|batch| batch.lanes.take(1));
+        let frame = self.start(Schedule::still(time, fps.into())?, PixelFormat::Canvas)?.next_frame()?;
+        drop(lane);
         let mut image = RgbaImage::new(self.size.width, self.size.height);
         frame.read(self.color_layout(), &mut image);
         Ok(image)
@@ -217,7 +255,7 @@ impl<'a> Capture<'a> {
     }
 
     /// Has the `ffmpeg` on the `PATH` write `clip` as `video`, and returns ffmpeg's messages. The video has the
-    /// program's sound, unless [`Video::audio`] gives another.
+    /// sound of the program and its footage, unless [`Video::audio`] gives another.
     ///
     /// On failure ffmpeg has been stopped, and the caller should remove what it wrote.
     pub fn video(&self, clip: &Clip, video: &Video) -> Result<String, CaptureError> {
@@ -247,23 +285,35 @@ impl<'a> Capture<'a> {
         } else {
             (self.layout(), PixelFormat::Canvas)
         };
-        let sound = match video.audio {
+        let sound = match &video.audio {
+            Some(path) => Some(Sound::File(path)),
             None if self.program.sound_duration().is_some() => {
-                let (mut file, frames) = (tempfile::tempfile()?, clip.frames());
-                self.wav(frames.start as f64 / clip.rate()..frames.end as f64 / clip.rate(), &file)?;
+                let mut file = tempfile::tempfile()?;
+                self.wav(clip.seconds(), &file)?;
                 file.rewind()?;
-                Some(file)
+                Some(Sound::Wav(file))
             }
-            _ => None,
+            None => footage::leading(self.footage).and_then(Footage::track).map(Sound::Footage),
         };
-        video.encode(self.size, layout.channels, clip, sound, |input| {
+        let material = Material {
+            size: self.size,
+            channels: layout.channels,
+            keeps_chroma: self.has_video(),
+            clip,
+            sound,
+        };
+        video.encode(material, |write| {
             pipeline::run(
                 layout,
                 self.start(clip.schedule(), format)?,
                 |(): &mut (), frame| frame.pixels,
-                |_, pixels| input.write_all(&pixels),
+                |index, pixels| write(index, &pixels),
             )
         })
+    }
+
+    fn has_video(&self) -> bool {
+        footage::leading(self.footage).is_some()
     }
 
     /// Frames with alpha only if the canvas has it.
@@ -289,16 +339,32 @@ impl<'a> Capture<'a> {
     fn start(&self, schedule: Schedule, format: PixelFormat) -> Result<Renderer<'a>, CaptureError> {
         let Self { gpu, size, supersample, moments, memory_budget, .. } = *self;
         let (program, canvas) = (self.program_to_draw()?, self.canvas_size()?);
-        let settings =
-            FrameSettings { size, supersample, moments, is_opaque: !program.is_premultiplied(), format };
+        let settings = FrameSettings {
+            size,
+            supersample,
+            moments,
+            is_opaque: !program.is_premultiplied(),
+            keeps_chroma: self.has_video(),
+            format,
+        };
         let max_readbacks =
             memory::frames_within(memory_budget, &program, canvas, settings).map_err(EngineError::from)?;
+        let mut feeds = Feeds::new(Ending::Hold);
+        feeds.set(gpu, self.footage);
+        // Asking for the first frames now has them decoded while the pipelines are built.
+        let is_stateful = program.forms().frames.iter().next().is_some_and(|frame| frame.stateful);
+        let first_draw = if is_stateful { 0 } else { schedule.frames.start * schedule.every };
+        feeds.advance(schedule.pace.time_of(first_draw), Duration::ZERO)?;
+        let cache = self.batch.and_then(|batch| batch.cache.get().cloned());
         let engine = gpu.build_in_time(move |gpu| {
-            Engine::with_budget(&gpu.device, &gpu.queue, &program, canvas, memory_budget)
+            Engine::build(&gpu.device, &gpu.queue, &program, canvas, memory_budget, cache.as_ref())
         })?;
+        if let Some(batch) = self.batch {
+            batch.cache.get_or_init(|| engine.build_cache());
+        }
         Ok(Renderer::start(
             gpu,
-            engine,
+            (engine, feeds),
             settings,
             max_readbacks,
             Schedule { date: self.date, ..schedule },

@@ -2,6 +2,9 @@
 //
 // Not every GPU can store single bytes, so a texel of a plane holds four, and stands for four columns of the picture.
 
+// Whether a sample of chroma is the plain mean of its four pixels.
+override PLAIN_MEAN: bool;
+
 @group(0) @binding(0) var plane: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(1) var picture: texture_2d<f32>;
 
@@ -39,5 +42,8 @@ fn chroma_below(upper: vec2i) -> vec2f {
 }
 
 fn along_row(pixel: vec2i) -> vec3f {
+    if PLAIN_MEAN {
+        return (color_at(pixel) + color_at(pixel + vec2i(1, 0))) / 2;
+    }
     return (color_at(pixel - vec2i(1, 0)) + 2 * color_at(pixel) + color_at(pixel + vec2i(1, 0))) / 4;
 }

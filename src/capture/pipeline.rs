@@ -8,7 +8,6 @@ use std::thread;
 
 use super::CaptureError;
 use super::pixels::{Layout, Pixels, UnreadFrame};
-use crate::engine::EngineError;
 
 /// Bytes of frames that may be in memory at once. Very large frames get fewer threads than there are cores.
 const FRAME_MEMORY: usize = 1 << 30;
@@ -60,7 +59,7 @@ struct Job<S, R> {
 /// It stops at the first error.
 pub fn run<S: UnreadFrame, State: Default, R: Send>(
     layout: Layout,
-    sources: impl Iterator<Item = Result<S, EngineError>>,
+    sources: impl Iterator<Item = Result<S, CaptureError>>,
     encode: impl Fn(&mut State, Frame) -> R + Sync,
     mut write: impl FnMut(u64, R) -> io::Result<()> + Send,
 ) -> Result<(), CaptureError> {

@@ -3,7 +3,7 @@
 
 use wgpu::TextureFormat;
 
-use super::pass::{self, Pass, Shader};
+use crate::compute::{self, Pass, Shader};
 use crate::program::Size;
 
 /// How frames are made from draws.
@@ -15,6 +15,8 @@ pub struct FrameSettings {
     /// How many draws are averaged into one frame.
     pub moments: u32,
     pub is_opaque: bool,
+    /// Whether a sample of chroma is the plain mean of its four pixels, which gives a video's own samples back.
+    pub keeps_chroma: bool,
     pub format: PixelFormat,
 }
 
@@ -42,11 +44,12 @@ impl PostProcessor {
             (settings.supersample > 1 || settings.moments > 1).then(|| Average::new(device, settings));
         let mut processor = Self { canvas, planes: Vec::new(), average, conversions: Vec::new() };
         if settings.format == PixelFormat::Nv12 {
-            let shader = Shader::new(device, include_str!("nv12.wgsl"), &[]);
+            let constants = [("PLAIN_MEAN", settings.keeps_chroma.into())];
+            let shader = Shader::new(device, include_str!("nv12.wgsl"), &constants);
             let (texels, row_pairs) = (settings.size.width.div_ceil(4), settings.size.height.div_ceil(2));
             for (entry, rows) in [("luma", row_pairs * 2), ("chroma", row_pairs)] {
                 processor.conversions.push(shader.pass(entry));
-                processor.planes.push(pass::texture(
+                processor.planes.push(compute::texture(
                     device,
                     Size::new(texels, rows),
                     TextureFormat::Rgba8Unorm,
@@ -94,7 +97,7 @@ struct Average {
 
 impl Average {
     fn new(device: &wgpu::Device, settings: FrameSettings) -> Self {
-        let FrameSettings { size, supersample, moments, is_opaque, format } = settings;
+        let FrameSettings { size, supersample, moments, is_opaque, format, .. } = settings;
         let constants = [
             ("SIDE", supersample.into()),
             ("MOMENTS", moments.into()),
@@ -103,11 +106,11 @@ impl Average {
         ];
         let code = concat!(include_str!("average.wgsl"), include_str!("../wgsl/library/color.wgsl"));
         let shader = Shader::new(device, code, &constants);
-        let sum = |size| pass::texture(device, size, TextureFormat::Rgba32Float);
+        let sum = |size| compute::texture(device, size, TextureFormat::Rgba32Float);
         let zero = sum(Size::new(1, 1));
         Self {
             finish: shader.pass("finish"),
-            mean: pass::texture(device, size, TextureFormat::Rgba8Unorm),
+            mean: compute::texture(device, size, TextureFormat::Rgba8Unorm),
             adding: (moments > 1).then(|| (shader.pass("add"), [sum(size), sum(size)])),
             earlier: zero.clone(),
             zero,

@@ -1,6 +1,7 @@
 //! Buffers that carry a frame from the GPU to the host.
 
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use super::pixels::{Layout, UnreadFrame};
 use crate::engine::EngineError;
@@ -19,6 +20,8 @@ struct Band {
     row_bytes: u32,
     /// Bytes from one row to the next in the buffer.
     stride: u32,
+    /// Carries word that the buffer has been mapped.
+    mapping: (Sender<()>, Receiver<()>),
 }
 
 impl Readback {
@@ -38,7 +41,14 @@ impl Readback {
                     usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
                     mapped_at_creation: false,
                 });
-                bands.push(Band { buffer, texture: texture.clone(), top, row_bytes, stride });
+                bands.push(Band {
+                    buffer,
+                    texture: texture.clone(),
+                    top,
+                    row_bytes,
+                    stride,
+                    mapping: mpsc::channel(),
+                });
             }
         }
         Self { bands }
@@ -46,19 +56,24 @@ impl Readback {
 
     /// Encodes the copy of the textures to here. Once it has run, [`Self::into_mapped`] may be called.
     pub fn copy(&self, encoder: &mut wgpu::CommandEncoder) {
-        for Band { buffer, texture, top, stride, .. } in &self.bands {
+        for Band { buffer, texture, top, stride, mapping, .. } in &self.bands {
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(*stride), ..Default::default() };
             let extent =
                 wgpu::Extent3d { height: (buffer.size() / u64::from(*stride)) as u32, ..texture.size() };
             let mut from = texture.as_image_copy();
             from.origin.y = *top;
             encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer, layout }, extent);
-            encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
+            let mapped = mapping.0.clone();
+            encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |_| _ = mapped.send(()));
         }
     }
 
     /// The frame, for any thread to read. When that is dropped, it sends this readback to `recycle`.
     pub fn into_mapped(self, recycle: Sender<Self>) -> Result<Mapped, EngineError> {
+        /// Another thread that waits on the device may have seen the copy end first, and still be mapping the buffer.
+        const PATIENCE: Duration = Duration::from_secs(10);
+
+        self.bands.iter().for_each(|band| _ = band.mapping.1.recv_timeout(PATIENCE));
         let views = self.bands.iter().map(|band| band.buffer.get_mapped_range(..)).collect::<Result<_, _>>();
         let views = views.map_err(|error| EngineError::DeviceLost(error.to_string()))?;
         Ok(Mapped { views, readback: self, recycle })

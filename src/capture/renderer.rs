@@ -11,17 +11,18 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::Progress;
 use super::clip::Schedule;
 use super::draws::{Draws, POLL_INTERVAL, Status};
 use super::postprocess::FrameSettings;
 use super::readback::Mapped;
+use super::{CaptureError, Progress};
 use crate::engine::{Engine, EngineError, Gpu};
+use crate::footage::Feeds;
 
 pub struct Renderer<'a> {
     /// `None` once it has ended or been abandoned. It owns a handle to the device, so that while it is stuck
     /// nobody else runs the device's destructor.
-    thread: Option<JoinHandle<Result<(), EngineError>>>,
+    thread: Option<JoinHandle<Result<(), CaptureError>>>,
     status: Arc<Status>,
     frames: Receiver<Mapped>,
     timeout: Duration,
@@ -32,7 +33,7 @@ pub struct Renderer<'a> {
 impl<'a> Renderer<'a> {
     pub fn start(
         gpu: &Gpu,
-        engine: Engine,
+        (engine, feeds): (Engine, Feeds),
         settings: FrameSettings,
         max_readbacks: u64,
         schedule: Schedule,
@@ -44,19 +45,19 @@ impl<'a> Renderer<'a> {
         let total = steps + frames * u64::from(settings.moments - 1);
         let status = Arc::<Status>::default();
         let (sender, frames) = mpsc::channel();
-        let draws = Draws::new(gpu, engine, settings, max_readbacks, Arc::clone(&status), sender)?;
+        let draws = Draws::new(gpu, (engine, feeds), settings, max_readbacks, Arc::clone(&status), sender)?;
         let thread = Some(thread::spawn(move || draws.run(&schedule)));
         Ok(Self { thread, status, frames, timeout: gpu.timeout, total, on_progress })
     }
 
     /// The next frame. It is an error if there is none.
-    pub fn next_frame(mut self) -> Result<Mapped, EngineError> {
-        self.next().unwrap_or_else(|| Err(EngineError::DeviceLost("it gave no picture".into())))
+    pub fn next_frame(mut self) -> Result<Mapped, CaptureError> {
+        self.next().unwrap_or_else(|| Err(EngineError::DeviceLost("it gave no picture".into()).into()))
     }
 }
 
 impl Iterator for Renderer<'_> {
-    type Item = Result<Mapped, EngineError>;
+    type Item = Result<Mapped, CaptureError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         // Polls are counted, rather than a clock read, so that a process that was suspended does not time out.
@@ -82,7 +83,7 @@ impl Iterator for Renderer<'_> {
             {
                 self.status.is_cancelled.store(true, Relaxed);
                 self.thread = None;
-                return Some(Err(EngineError::Timeout { draw, limit: self.timeout }));
+                return Some(Err(EngineError::Timeout { draw, limit: self.timeout }.into()));
             }
         }
         None

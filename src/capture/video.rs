@@ -1,17 +1,16 @@
 //! MP4 and WebM, by piping raw frames to the user's ffmpeg.
 
-use std::collections::VecDeque;
-use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::pixels::Channels;
-use super::{CaptureError, Clip};
-use crate::limits;
+use super::{CaptureError, Clip, matroska};
+use crate::ffmpeg::{self, Options, file_url, read_tail};
+use crate::footage::Track;
 use crate::program::Size;
 
 /// A kind of video file.
@@ -35,21 +34,26 @@ impl VideoFormat {
         }
     }
 
-    /// The options that choose the container and the codecs, separated by spaces.
-    fn options(self, has_alpha: bool) -> String {
+    /// The options that choose the container and the codec of the pictures, separated by spaces.
+    fn options(self, has_alpha: bool, keeps_chroma: bool) -> String {
         // The values are a canvas's, which are sRGB: its primaries are BT.709's, but its transfer is its own.
         const TAGS: &str = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
                             -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
 
         if self == Self::Mp4 {
-            return format!("-vf {TAGS} -c:v libx264 -crf 18 -c:a aac -b:a 192k -movflags +faststart -f mp4");
+            return format!("-vf {TAGS} -c:v libx264 -crf 18 -movflags +faststart -f mp4");
         }
         // Left alone, ffmpeg converts with BT.601's matrix whatever the tags say.
         let planes = if has_alpha { "yuva420p" } else { "yuv420p" };
+        let scaler = if keeps_chroma { "area" } else { "bicubic" };
         format!(
-            "-vf scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format={planes},{TAGS} \
-             -c:v libvpx-vp9 -crf 24 -b:v 0 -row-mt 1 -cpu-used 4 -c:a libopus -b:a 160k -f webm"
+            "-vf scale=out_color_matrix=bt709:out_range=tv:flags={scaler}+accurate_rnd,format={planes},{TAGS} \
+             -c:v libvpx-vp9 -crf 24 -b:v 0 -row-mt 1 -cpu-used 4 -f webm"
         )
+    }
+
+    fn sound_options(self) -> &'static str {
+        if self == Self::Mp4 { "-c:a aac -b:a 192k" } else { "-c:a libopus -b:a 160k" }
     }
 
     fn encoders(self) -> &'static str {
@@ -67,6 +71,25 @@ pub struct Video {
     /// A sound track for the whole run, of which the clip gets its own part. If it is short, silence follows.
     pub audio: Option<PathBuf>,
     stopper: Stopper,
+}
+
+/// What ffmpeg is given to encode.
+pub(super) struct Material<'a> {
+    pub size: Size,
+    pub channels: Channels,
+    /// Whether a sample of chroma is to be the plain mean of its four pixels.
+    pub keeps_chroma: bool,
+    pub clip: &'a Clip,
+    pub sound: Option<Sound<'a>>,
+}
+
+/// Where a video's sound comes from.
+pub(super) enum Sound<'a> {
+    /// A WAV file that is as long as the clip.
+    Wav(File),
+    /// A file in any format, for the whole run.
+    File(&'a Path),
+    Footage(&'a Track),
 }
 
 /// Stops a video's ffmpeg from another thread, such as one that handles Ctrl-C.
@@ -111,7 +134,7 @@ impl Stopper {
 }
 
 impl Video {
-    /// A video with the program's own sound, if it has any.
+    /// A video with the sound of the program and its footage, if they have any.
     pub fn new(format: VideoFormat, path: impl Into<PathBuf>) -> Self {
         Self { format, path: path.into(), audio: None, stopper: Stopper::default() }
     }
@@ -121,20 +144,29 @@ impl Video {
         self.stopper.clone()
     }
 
-    /// Starts ffmpeg on the frames that `feed` writes. `sound` is a WAV file that is as long as the clip.
+    /// Starts ffmpeg on the frames that `feed` gives, with their indices, to the function that it is passed.
     pub(super) fn encode(
         &self,
-        size: Size,
-        channels: Channels,
-        clip: &Clip,
-        sound: Option<File>,
-        feed: impl FnOnce(&mut ChildStdin) -> Result<(), CaptureError>,
+        material: Material<'_>,
+        feed: impl FnOnce(&mut (dyn FnMut(u64, &[u8]) -> io::Result<()> + Send)) -> Result<(), CaptureError>,
     ) -> Result<Encoding<'_>, CaptureError> {
-        let (mut input, messages) = self.stopper.spawn(&mut self.command(size, channels, clip, sound)?)?;
-        let stderr_reader = thread::spawn(|| read_tail(messages));
-        match feed(&mut input) {
+        let (clip, size) = (material.clip, self.format.padded(material.size));
+        let (_, fourcc) = pixel_format(material.channels);
+        let (mut input, messages) = self.stopper.spawn(&mut self.command(material)?)?;
+        ffmpeg::widen(&input);
+        let stderr_reader = thread::spawn(|| read_tail(messages, |_| false));
+        let fed = feed(&mut |index, pixels| {
+            if !clip.is_variable() {
+                return input.write_all(pixels);
+            }
+            if index == 0 {
+                input.write_all(&matroska::header(size, fourcc, clip.rate()))?;
+            }
+            matroska::write_frame(&mut input, clip.seconds_of(index), pixels)
+        });
+        match fed {
             // If ffmpeg has stopped reading, its own message says why.
-            fed @ (Ok(()) | Err(CaptureError::Write(_))) => {
+            Ok(()) | Err(CaptureError::Write(_)) => {
                 Ok(Encoding { video: self, stderr_reader, has_all_frames: fed.is_ok() })
             }
             Err(error) => {
@@ -159,58 +191,80 @@ impl Video {
         }
     }
 
-    fn command(
-        &self,
-        size: Size,
-        channels: Channels,
-        clip: &Clip,
-        sound: Option<File>,
-    ) -> Result<Command, CaptureError> {
+    fn command(&self, material: Material<'_>) -> Result<Command, CaptureError> {
         /// The largest numerator or denominator that ffmpeg keeps in a frame rate.
         const MAX_RATE_TERM: u32 = 1_001_000;
-        const PRE_ROLL_SECONDS: f64 = 1.0;
 
-        let (seconds, frames) = clip.span(1, MAX_RATE_TERM)?;
-        let pixels = match channels {
-            Channels::Byte => "nv12",
-            Channels::Rgb => "rgb24",
-            Channels::Rgbx | Channels::Rgba => "rgba",
-        };
-        let mut command = Command::new("ffmpeg");
-        let options = |command: &mut Command, options: &str| _ = command.args(options.split(' '));
-        options(&mut command, "-hide_banner -nostdin -loglevel error -y -f rawvideo");
-        let size = self.format.padded(size);
-        options(
-            &mut command,
-            &format!("-pix_fmt {pixels} -s {size} -framerate {frames}/{seconds} -i pipe:0"),
-        );
-        if sound.is_some() {
+        let Material { size, channels, keeps_chroma, clip, sound } = material;
+        let mut command = ffmpeg::command("ffmpeg");
+        command.options("-nostdin -y").stdout(Stdio::null());
+        if clip.is_variable() {
+            command.options("-probesize 32 -f matroska -i pipe:0");
+        } else {
+            let (seconds, frames) = clip.span(1, MAX_RATE_TERM)?;
+            let ((pixels, _), size) = (pixel_format(channels), self.format.padded(size));
+            command.options(&format!(
+                "-f rawvideo -pix_fmt {pixels} -s {size} -framerate {frames}/{seconds} -i pipe:0"
+            ));
+        }
+        if let Some(sound) = sound {
+            self.add_sound(&mut command, sound, clip);
+        }
+        if clip.is_variable() {
+            command.options(ffmpeg::passthrough()).options("-enc_time_base:v 1/90000");
+        }
+        // By default ffmpeg copies an input's tags and chapters, which may say who recorded it, and where.
+        command.options("-map_metadata -1 -map_metadata:s -1 -map_chapters -1");
+        command
+            .options(&self.format.options(channels == Channels::Rgba, keeps_chroma))
+            .arg(file_url(&self.path));
+        Ok(command)
+    }
+
+    /// Adds the second input, and the options that fit it to `clip`.
+    fn add_sound(&self, command: &mut Command, sound: Sound<'_>, clip: &Clip) {
+        const PRE_ROLL_SECONDS: f64 = 1.0;
+        /// Opus takes only these layouts, and not, for one, the 5.1 with side speakers that AC-3 has.
+        const LAYOUTS: &str = "aformat=channel_layouts=mono|stereo|quad|5.1|7.1";
+
+        let seconds = clip.seconds();
+        match sound {
             // The WAV file is unnamed, so that it cannot be left behind. ffmpeg reads it from its standard output,
             // which is the only spare handle that a child inherits on every system.
-            options(&mut command, "-f wav -i pipe:1");
-        }
-        command.stdout(sound.map_or_else(Stdio::null, Stdio::from));
-        if let Some(audio) = &self.audio {
-            let [start, length] = [clip.frames().start, clip.frame_count()].map(|n| n as f64 / clip.rate());
-            // The first packet after a seek does not decode whole, so ffmpeg seeks to a little before the start.
-            let pre_roll = start.min(PRE_ROLL_SECONDS);
-            if start > pre_roll {
-                options(&mut command, &format!("-ss {:.6}", start - pre_roll));
+            Sound::Wav(file) => command.options("-f wav -i pipe:1").stdout(file),
+            Sound::File(path) => {
+                // The first packet after a seek does not decode whole, so ffmpeg seeks to a little before the start.
+                let (pre_roll, length) = (seconds.start.min(PRE_ROLL_SECONDS), seconds.end - seconds.start);
+                if seconds.start > pre_roll {
+                    command.options(&format!("-ss {:.6}", seconds.start - pre_roll));
+                }
+                // The sound may be a playlist, which must not reach the network.
+                command.options("-protocol_whitelist file -i").arg(file_url(path));
+                let trim = format!(
+                    "apad,atrim=start={pre_roll:.6}:duration={length:.6},asetpts=PTS-{pre_roll:.6}/TB"
+                );
+                command.options(&format!("-map 0:v -map 1:a:0 -af {LAYOUTS},{trim}"))
             }
-            // The sound may be a playlist, which must not reach the network.
-            options(&mut command, "-protocol_whitelist file -i");
-            command.arg(file_url(audio));
-            // By default ffmpeg copies an input's tags and chapters, which may say who recorded it, and where.
-            options(&mut command, "-map_metadata -1 -map_chapters -1");
-            // Opus takes only these layouts, and not, for one, the 5.1 with side speakers that AC-3 has.
-            let layouts = "aformat=channel_layouts=mono|stereo|quad|5.1|7.1";
-            let trim =
-                format!("apad,atrim=start={pre_roll:.6}:duration={length:.6},asetpts=PTS-{pre_roll:.6}/TB");
-            options(&mut command, &format!("-map 0:v -map 1:a:0 -af {layouts},{trim}"));
+            Sound::Footage(track) => {
+                track.add_input(command, seconds.start);
+                command.options(&format!("-map 0:v -map 1:{}", track.index));
+                if self.format == VideoFormat::Mp4 && track.can_be_copied(&seconds) {
+                    command.options("-c:a copy");
+                    return;
+                }
+                command.options(&format!("-af {},{LAYOUTS}", track.filters(&seconds)))
+            }
         }
-        options(&mut command, &self.format.options(channels == Channels::Rgba));
-        command.arg(file_url(&self.path)).env("AV_LOG_FORCE_NOCOLOR", "1");
-        Ok(command)
+        .options(self.format.sound_options());
+    }
+}
+
+/// ffmpeg's name for frames with those channels, and their four-character code.
+fn pixel_format(channels: Channels) -> (&'static str, [u8; 4]) {
+    match channels {
+        Channels::Byte => ("nv12", *b"NV12"),
+        Channels::Rgb => ("rgb24", *b"RGB\x18"),
+        Channels::Rgbx | Channels::Rgba => ("rgba", *b"RGBA"),
     }
 }
 
@@ -241,21 +295,4 @@ impl Encoding<'_> {
             Err(self.video.explain(stderr))
         }
     }
-}
-
-/// `path` in a form that ffmpeg cannot mistake for an option or for another protocol.
-fn file_url(path: &Path) -> OsString {
-    OsString::from_iter(["file:".as_ref(), path.as_os_str()])
-}
-
-/// The last of ffmpeg's messages. They are read as they come, so that it never waits to write them.
-fn read_tail(messages: impl Read) -> String {
-    let mut stderr = VecDeque::new();
-    for byte in BufReader::new(messages).bytes().map_while(Result::ok) {
-        if stderr.len() == limits::FFMPEG_MESSAGE_BYTES {
-            stderr.pop_front();
-        }
-        stderr.push_back(byte);
-    }
-    String::from_utf8_lossy(stderr.make_contiguous()).trim().replace("\r\n", "\n")
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use super::terminal;
 use crate::capture::CaptureError;
 use crate::container::LoadError;
+use crate::footage::FootageError;
 use crate::window::DisplayError;
 use crate::{EngineError, Invalid, Report, text};
 
@@ -44,7 +45,8 @@ pub fn code(result: anyhow::Result<()>) -> ExitCode {
         at_once(3);
     }
     let is_machine = error.downcast_ref().is_some_and(EngineError::is_machine_fault)
-        || matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_)));
+        || matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_)))
+        || matches!(error.downcast_ref(), Some(FootageError::NoFfmpeg { .. } | FootageError::NoCamera(_)));
     ExitCode::from(match error.downcast_ref() {
         Some(Failure::Usage(_)) => 2,
         _ if is_machine || error.is::<DisplayError>() => 3,
@@ -73,6 +75,7 @@ pub fn silence_caught_panics() {
 pub fn from_capture(error: CaptureError) -> anyhow::Error {
     match error {
         CaptureError::Engine(error) => error.into(),
+        CaptureError::Footage(error) => error.into(),
         CaptureError::Write(error) => error.into(),
         CaptureError::Request(message) => Failure::Usage(message).into(),
         other => other.into(),
@@ -111,6 +114,9 @@ pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
         _ if matches!(error.downcast_ref(), Some(CaptureError::NoFfmpeg(_))) => Some(
             "install ffmpeg and put it on the PATH, or record to `.apng` or `f%04d.png`, which need none",
         ),
+        _ if matches!(error.downcast_ref(), Some(FootageError::NoFfmpeg { .. })) => {
+            Some("install ffmpeg, which includes ffprobe, and put both on the PATH")
+        }
         _ => error.downcast_ref().and_then(DisplayError::remedy),
     }
 }

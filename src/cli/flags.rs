@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::exit;
+use super::exit::{self, Failure};
 use crate::capture::Clip;
+use crate::footage::{Footage, Pace};
 use crate::{EngineError, Gpu, Program, Size, limits};
 
 /// How an input is read.
@@ -24,6 +25,11 @@ pub struct Reading {
 impl Reading {
     pub fn memory_budget(&self) -> u64 {
         u64::from(self.gpu_memory) << 20
+    }
+
+    /// Without the flags that are meant for one program alone.
+    pub fn for_another_program(&self) -> Self {
+        Self { root: None, settings: Vec::new(), ..*self }
     }
 }
 
@@ -56,8 +62,10 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn fps(&self, program: &Program) -> f64 {
-        self.fps.unwrap_or(program.fps())
+    /// When the draws are made: as the flag says, or else with the frames of `video`, or else at the program's rate.
+    pub fn pace(&self, program: &Program, video: Option<&Footage>) -> Pace {
+        let of_video = video.and_then(Footage::pace).cloned();
+        self.fps.map(Pace::from).or(of_video).unwrap_or(program.fps().into())
     }
 
     /// Opens a device with no window.
@@ -74,8 +82,8 @@ pub struct Recording {
     /// Record this many seconds, rather than take a still
     #[arg(long, value_name = "S", value_parser = positive)]
     pub duration: Option<f64>,
-    /// Keep every Nth draw as a frame [default: 2, or 1 when `--fps` or the piece gives a rate]
-    #[arg(long, value_name = "N", requires = "duration", value_parser = clap::value_parser!(u32).range(1..))]
+    /// Keep every Nth draw as a frame [default: 2, or 1 when `--fps`, the piece or a video gives a rate]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     every: Option<u32>,
     /// Draw N times as large each way, and average: smooth edges
     #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true)]
@@ -91,10 +99,35 @@ pub struct Recording {
 impl Recording {
     /// `None` for a still.
     pub fn clip(&self, running: &Running, program: &Program) -> anyhow::Result<Option<Clip>> {
-        let has_rate = running.fps.is_some() || program.fps() != Program::DEFAULT_FPS;
+        self.clip_of(running, program, None)
+    }
+
+    /// As [`Self::clip`], with the rate and the length of `video` unless flags give others.
+    pub fn clip_of(
+        &self,
+        running: &Running,
+        program: &Program,
+        video: Option<&Footage>,
+    ) -> anyhow::Result<Option<Clip>> {
+        let start = running.time.unwrap_or(0.0);
+        let duration = match (self.duration, video.and_then(Footage::duration)) {
+            (Some(duration), _) => duration,
+            (None, Some(length)) if start < length => length - start,
+            (None, Some(length)) => {
+                let problem =
+                    format!("the video ends at {length:.3} s, before `--time {start}`; give a `--duration`");
+                return Err(Failure::Usage(problem).into());
+            }
+            (None, None) if self.every.is_some() => {
+                return Err(
+                    Failure::Usage("`--every` is for a recording, and needs `--duration`".into()).into()
+                );
+            }
+            (None, None) => return Ok(None),
+        };
+        let has_rate = running.fps.is_some() || video.is_some() || program.fps() != Program::DEFAULT_FPS;
         let every = self.every.unwrap_or(if has_rate { 1 } else { 2 });
-        let clip = |duration| Clip::new(running.time.unwrap_or(0.0), duration, running.fps(program), every);
-        self.duration.map(clip).transpose().map_err(exit::from_capture)
+        Clip::new(start, duration, running.pace(program, video), every).map(Some).map_err(exit::from_capture)
     }
 }
 

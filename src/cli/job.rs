@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::Context;
 
@@ -9,11 +10,14 @@ use super::flags::{Recording, Running};
 use super::output::{Output, Pending};
 use super::pattern::Pattern;
 use super::progress::Bar;
-use super::replace::Purpose;
+use super::replace::{Purpose, Sources};
 use super::{exit, interrupt, terminal};
-use crate::capture::{Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat, apng_rate};
+use crate::capture::{
+    self, Batch, Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat, apng_rate,
+};
 use crate::engine::Date;
-use crate::{Gpu, Program, Target};
+use crate::footage::{self, Footage};
+use crate::{EngineError, Gpu, Program, Target};
 
 /// A program to be drawn as the flags say.
 pub struct Job<'a> {
@@ -21,19 +25,52 @@ pub struct Job<'a> {
     pub target: Target,
     pub running: &'a Running,
     pub recording: &'a Recording,
+    /// The footage for each named input.
+    pub footage: &'a [(String, Footage)],
+    /// A device that was opened ahead of time. The first capture takes it, so that it is closed when that ends.
+    pub opened: Option<&'a Mutex<Option<Gpu>>>,
 }
 
-impl Job<'_> {
+/// A kind of file that holds one picture.
+#[derive(Clone, Copy)]
+pub enum StillFormat {
+    Png,
+    Jpeg { quality: u8 },
+}
+
+impl StillFormat {
+    pub fn encode(self, still: &RgbaImage) -> anyhow::Result<Vec<u8>> {
+        match self {
+            Self::Png => Ok(capture::encode(still)),
+            Self::Jpeg { quality } => capture::encode_jpeg(still, quality).map_err(exit::from_capture),
+        }
+    }
+}
+
+impl<'a> Job<'a> {
+    /// A job with no footage.
+    pub fn new(program: &'a Program, target: Target, running: &'a Running, recording: &'a Recording) -> Self {
+        Self { program, target, running, recording, footage: &[], opened: None }
+    }
+
     /// The still at `--time`.
     pub fn still(&self) -> anyhow::Result<RgbaImage> {
-        self.still_on(&self.running.gpu(self.program)?)
+        self.still_on(&self.gpu()?)
     }
 
     /// As [`Self::still`], on a device that is open already.
     pub fn still_on(&self, gpu: &Gpu) -> anyhow::Result<RgbaImage> {
-        let time = self.running.time.unwrap_or(1.0);
-        let fps = self.running.fps(self.program);
-        self.capture_on(gpu, |capture| capture.still(time, fps)).map_err(exit::from_capture)
+        self.capture_on(gpu, |capture| self.take_still(capture))
+    }
+
+    /// As [`Self::still_on`], as one of a batch, which shows its own progress.
+    pub fn still_in(&self, gpu: &Gpu, batch: &Batch) -> anyhow::Result<RgbaImage> {
+        self.take_still(self.configure(gpu).in_batch(batch))
+    }
+
+    fn take_still(&self, capture: Capture<'_>) -> anyhow::Result<RgbaImage> {
+        let pace = self.running.pace(self.program, footage::leading(self.footage));
+        capture.still(self.running.time.unwrap_or(1.0), pace).map_err(exit::from_capture)
     }
 
     /// Replaces `output` with all that `record` writes, or with nothing.
@@ -52,7 +89,11 @@ impl Job<'_> {
 
     /// Writes a PNG for each frame. Finished files stay if a later one fails, so that a job can be resumed.
     pub fn numbered(&self, clip: &Clip, pattern: &Pattern, purpose: Purpose<'_>) -> anyhow::Result<()> {
-        let output = |number| Output::named(&pattern.path(number), purpose);
+        let sources = Sources::new(purpose.inputs);
+        let output = |number| {
+            let path = pattern.path(number);
+            Output::named(&path, sources.guard(&path, purpose))
+        };
         output(clip.frames().start)?.for_binary()?;
         clip.frames().try_for_each(|number| output(number).map(drop))?;
         let save = |number, file: &[u8]| {
@@ -119,17 +160,27 @@ impl Job<'_> {
         &self,
         work: impl FnOnce(Capture<'_>) -> Result<T, CaptureError>,
     ) -> Result<T, CaptureError> {
-        self.capture_on(&self.running.gpu(self.program)?, work)
+        self.capture_on(&self.gpu()?, work)
+    }
+
+    /// A device for the program, with no window.
+    pub fn gpu(&self) -> Result<Gpu, EngineError> {
+        let opened = self.opened.and_then(|opened| opened.lock().ok()?.take());
+        opened.map_or_else(|| self.running.gpu(self.program), Ok)
     }
 
     fn capture_on<T>(&self, gpu: &Gpu, work: impl FnOnce(Capture<'_>) -> T) -> T {
         let bar = Bar::new();
-        let capture = Capture::new(gpu, self.program, self.target.size)
+        work(self.configure(gpu).with_progress(&|progress| bar.update(progress)))
+    }
+
+    fn configure<'c>(&'c self, gpu: &'c Gpu) -> Capture<'c> {
+        Capture::new(gpu, self.program, self.target.size)
             .with_budget(self.target.memory_budget)
             .with_supersampling(self.recording.supersample)
             .with_motion_blur(self.recording.motion_blur)
-            .with_date(self.recording.date.map_or(Date::DEFAULT, Date::from_civil));
-        work(capture.with_progress(&|progress| bar.update(progress)))
+            .with_date(self.recording.date.map_or(Date::DEFAULT, Date::from_civil))
+            .with_footage(self.footage)
     }
 }
 

@@ -3,7 +3,10 @@
 mod backup;
 mod diff;
 mod exit;
+mod feeding;
 mod flags;
+mod folder;
+mod given;
 mod html;
 mod import;
 mod input;
@@ -39,6 +42,7 @@ Examples:
   pngine pack art.sjon                 write art.png: a poster with the program inside
   pngine unpack art.png -o copy.sjon   get a document back
   pngine render art.png --duration 5 -o art.mp4
+  pngine render crt.png --input clip.mp4 -o out.mp4
 
 An INPUT is a document or a packed PNG. `-` is standard input, and `-o -` standard output.
 Exit codes: 0 done, 1 refused or different, 2 wrong usage, 3 the machine (GPU, display, ffmpeg).";

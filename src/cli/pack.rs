@@ -66,8 +66,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let running = &args.running;
     let recording = &args.recording;
     let (program, still) = if args.storing.minify && args.poster.is_none() {
-        let (program, still) =
-            minifying::checked(&Job { program: &loaded.scrubbed(), target, running, recording })?;
+        let (program, still) = minifying::checked(&Job::new(&loaded.scrubbed(), target, running, recording))?;
         (program, Some(still))
     } else {
         (loaded.finish(&args.storing), None)
@@ -76,7 +75,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(path) if path == Path::new("none") => capture::blank(),
         Some(path) => poster_from(path, running.size)?,
         None => {
-            let job = Job { program: &program, target, running, recording };
+            let job = Job::new(&program, target, running, recording);
             let still = || still.map_or_else(|| job.still(), Ok);
             match (&clip, args.fit.map(|size| size.as_u64())) {
                 (None, None) => capture::encode(&still()?),

@@ -37,6 +37,20 @@ impl Pattern {
         let Self { folder, before, digits, after } = self;
         folder.join(format!("{before}{number:0digits$}{after}"))
     }
+
+    /// The numbers of the files that there are, in order.
+    pub fn existing(&self) -> Vec<u64> {
+        let number = |entry: std::fs::DirEntry| {
+            let name = entry.file_name();
+            let number =
+                name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse().ok()?;
+            (self.path(number).file_name() == Some(&name)).then_some(number)
+        };
+        let entries = std::fs::read_dir(Path::new(".").join(&self.folder)).into_iter().flatten().flatten();
+        let mut numbers: Vec<_> = entries.filter_map(number).collect();
+        numbers.sort_unstable();
+        numbers
+    }
 }
 
 #[cfg(test)]

@@ -2,24 +2,29 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::SystemTime;
 
+use super::feeding::Feeding;
 use super::flags::{Reading, Running};
+use super::given::Giving;
 use super::input::{Input, Loaded, is_standard};
 use super::output::Output;
 use super::replace::{Product, Purpose};
 use super::{exit, save_controls, terminal};
 use crate::capture::{self, RgbaImage};
 use crate::diagnostic::Severity;
+use crate::footage::Footage;
 use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
-use crate::{Compiler, EngineError, Gpu, Report, Size};
+use crate::{Compiler, EngineError, Gpu, Report};
 
 const EXAMPLES: &str = "\
 Examples:
   pngine play art.sjon
-  pngine play art.png --fullscreen --set speed=2";
+  pngine play art.png --fullscreen --set speed=2
+  pngine play crt.png --input clip.mp4
+  pngine play crt.png --input camera";
 
 /// Play in a window, and reload whenever a file is saved
 #[derive(clap::Args)]
@@ -33,12 +38,14 @@ pub struct Args {
     /// Fill the screen
     #[arg(long)]
     fullscreen: bool,
-    /// Play this sound in place of the program's first `audio`
+    /// Play this sound in place of the program's first `audio` and of a video's
     #[arg(long, value_name = "FILE")]
     audio: Option<PathBuf>,
     /// Make no sound; the picture still moves to it
     #[arg(long)]
     mute: bool,
+    #[command(flatten)]
+    giving: Giving,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
@@ -51,6 +58,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut compiler = Compiler::new();
     let mut loaded = input.load_with(&mut compiler, &args.reading, args.running.size, true)?;
     loaded.print_warnings();
+    let mut feeding = Feeding::new(args.giving.clone(), args.audio.is_some());
+    let mut files: Vec<_> = args.audio.iter().cloned().collect();
+    let footage = feeding.apply(&mut loaded, (&args.reading, &args.running), false, &mut files)?;
     args.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
     let is_stream = is_standard(&args.input) || !args.input.is_file();
     if is_stream {
@@ -58,10 +68,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let origin = Origin {
         name: short_name(input.name.as_ref()),
-        files: input.files().into_iter().chain(args.audio.clone()).collect(),
+        files: input.files().into_iter().chain(files).collect(),
         read_at,
     };
-    let piece = piece(&input, loaded);
+    let piece = piece(&input, loaded, footage);
     // Compressing takes long enough to be seen, so screenshots are saved while the program plays on.
     let (screenshots, queue) = mpsc::channel::<Option<(String, RgbaImage)>>();
     let saver = thread::spawn(move || {
@@ -74,7 +84,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         path: args.input.clone(),
         stream: is_stream.then_some(input),
         reading: args.reading.clone(),
-        size: args.running.size,
+        running: args.running.clone(),
+        feeding: Mutex::new(feeding),
         audio: args.audio.clone(),
         compiler: Mutex::new(compiler),
     };
@@ -103,34 +114,45 @@ struct Session {
     /// An input that cannot be read twice, such as a pipe. The files that it names still can.
     stream: Option<Input>,
     reading: Reading,
-    size: Option<Size>,
+    running: Running,
+    feeding: Mutex<Feeding>,
     audio: Option<PathBuf>,
     compiler: Mutex<Compiler>,
     /// Pictures to save, each with its input's name. `None` follows the last.
     screenshots: Sender<Option<(String, RgbaImage)>>,
 }
 
+impl Session {
+    fn feeding(&self) -> MutexGuard<'_, Feeding> {
+        self.feeding.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Host for Session {
     fn load(&self, dropped: Option<&Path>) -> (Origin, Result<Piece, Problem>) {
         let path = dropped.unwrap_or(&self.path);
-        let mut reading = self.reading.clone();
-        if dropped.is_some_and(|path| !same_file::is_same_file(path, &self.path).unwrap_or(false)) {
-            // These were meant for another program.
-            reading.root = None;
-            reading.settings = Vec::new();
-        }
+        let is_another =
+            dropped.is_some_and(|path| !same_file::is_same_file(path, &self.path).unwrap_or(false));
+        let reading = if is_another { self.reading.for_another_program() } else { self.reading.clone() };
         let mut origin =
             Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
         let mut load = |input: &Input| {
             let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
-            let loaded =
-                input.load_with(&mut compiler, &reading, self.size, true).inspect(Loaded::print_warnings);
+            let loaded = input
+                .load_with(&mut compiler, &reading, self.running.size, true)
+                .inspect(Loaded::print_warnings);
             origin.name = short_name(input.name.as_ref());
             origin.files = input.files();
             origin.files.extend(self.audio.clone());
             let mut loaded = loaded?;
+            let footage = self.feeding().apply(
+                &mut loaded,
+                (&reading, &self.running),
+                is_another,
+                &mut origin.files,
+            )?;
             self.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
-            let piece = piece(input, loaded);
+            let piece = piece(input, loaded, footage);
             terminal::note(&format!("loaded {}", input.name));
             Ok(piece)
         };
@@ -139,6 +161,10 @@ impl Host for Session {
             _ => Input::read(path, reading.root.as_deref()).and_then(|input| load(&input)),
         };
         (origin, loaded.map_err(|error| show(&error)))
+    }
+
+    fn take_footage(&self, dropped: &Path) -> bool {
+        self.feeding().offer(dropped)
     }
 
     fn screenshot(
@@ -170,11 +196,11 @@ impl Host for Session {
     }
 }
 
-fn piece(input: &Input, loaded: Loaded) -> Piece {
+fn piece(input: &Input, loaded: Loaded, footage: Vec<(String, Footage)>) -> Piece {
     let document = if input.is_picture() { None } else { input.path.clone() };
     let title = &loaded.program.meta().title;
     let title = if title.is_empty() { None } else { Some(title.clone()) };
-    Piece { program: loaded.program, size: loaded.target.size, title, document }
+    Piece { program: loaded.program, size: loaded.target.size, title, document, footage }
 }
 
 /// Prints all of `error`, and returns its first message for the window.

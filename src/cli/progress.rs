@@ -20,6 +20,14 @@ impl Bar {
         Self { started: Instant::now(), shown: OnceCell::new() }
     }
 
+    /// Wipes the bar while `print` runs.
+    pub fn suspend(&self, print: impl FnOnce()) {
+        match self.shown.get() {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
     pub fn update(&self, Progress { done, total }: Progress) {
         if self.started.elapsed() < DELAY {
             return;

@@ -3,9 +3,11 @@
 //! The decision rests on that file alone, so a command acts the same on every machine: an output replaces one of its
 //! own kind, and all else needs `--force`.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::stamp;
 use crate::container::holds_program;
@@ -44,6 +46,29 @@ impl<'a> Purpose<'a> {
         let Ok(file) = same_file::Handle::from_path(path) else { return false };
         let named = self.inputs.iter().filter(|input| input.is_file()).map(same_file::Handle::from_path);
         named.chain([same_file::Handle::stdin()]).flatten().any(|input| input == file)
+    }
+}
+
+/// Many inputs, sorted by their length and time, so that each of many outputs need not be compared with all of them.
+pub struct Sources(HashMap<(u64, Option<SystemTime>), Vec<PathBuf>>);
+
+impl Sources {
+    pub fn new<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        let mut sources = HashMap::<_, Vec<_>>::new();
+        for (key, path) in paths.into_iter().filter_map(|path| Some((Self::key(path)?, path))) {
+            sources.entry(key).or_default().push(path.clone());
+        }
+        Self(sources)
+    }
+
+    /// `purpose` with only those inputs that the file at `output` could be.
+    pub fn guard<'a>(&'a self, output: &Path, purpose: Purpose<'a>) -> Purpose<'a> {
+        let inputs = Self::key(output).and_then(|key| self.0.get(&key));
+        Purpose { inputs: inputs.map_or(&[], Vec::as_slice), ..purpose }
+    }
+
+    fn key(path: &Path) -> Option<(u64, Option<SystemTime>)> {
+        path.metadata().ok().map(|file| (file.len(), file.modified().ok()))
     }
 }
 

@@ -14,6 +14,7 @@ use crate::formats::Format;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Container {
     Png,
+    Jpeg,
     Gif,
     Wav,
     Mp4,
@@ -24,6 +25,7 @@ impl Container {
     fn of(start: &[u8]) -> Option<Self> {
         match Format::of(start) {
             Some(Format::PNG) => Some(Self::Png),
+            Some(Format::JPEG) => Some(Self::Jpeg),
             Some(Format::GIF) => Some(Self::Gif),
             Some(Format::WAV) => Some(Self::Wav),
             Some(Format::MP4) => Some(Self::Mp4),
@@ -42,14 +44,15 @@ impl Container {
                 let at = start.windows(5).position(|id| id == b"\x18\x53\x80\x67\x01")? as u64 + 4;
                 Some((at, ((1 << 56) | (length - at - 8)).to_be_bytes().into()))
             }
-            Self::Png | Self::Gif | Self::Mp4 => Some((0, Vec::new())),
+            Self::Png | Self::Jpeg | Self::Gif | Self::Mp4 => Some((0, Vec::new())),
         }
     }
 
-    /// What the format requires to come last: PNG's `IEND` chunk, and GIF's trailer.
+    /// What the format requires to come last: PNG's `IEND` chunk, JPEG's `EOI` marker, and GIF's trailer.
     fn terminator(self) -> &'static [u8] {
         match self {
             Self::Png => b"\0\0\0\0IEND\xAE\x42\x60\x82",
+            Self::Jpeg => b"\xFF\xD9",
             Self::Gif => b";",
             Self::Wav | Self::Mp4 | Self::WebM => b"",
         }
@@ -63,6 +66,8 @@ impl Container {
         let mut ending = Vec::new();
         match self {
             Self::Png => Chunk::new(*b"tEXt", &[b"Software\0", &words[..]].concat()).write(&mut ending),
+            // A comment segment, whose length counts itself.
+            Self::Jpeg => ending = [&[0xFF, 0xFE, 0, length + 2], &words[..]].concat(),
             // A comment extension, of one block.
             Self::Gif => ending = [&[0x21, 0xFE, length], &words[..], &[0]].concat(),
             Self::Wav => ending = [b"JUNK", &u32::from(length).to_le_bytes(), &words[..]].concat(),

@@ -71,8 +71,8 @@ fn check_extension(path: &Path, product: Product<'_>) -> Result<(), Failure> {
     };
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let advice = match extension.as_str() {
-        "gif" | "mp4" | "webm" | "wav" => ", or use `pngine render`",
-        "jpg" | "jpeg" | "webp" | "mov" => "",
+        "jpg" | "jpeg" | "gif" | "mp4" | "webm" | "wav" => ", or use `pngine render`",
+        "webp" | "mov" => "",
         _ => return Ok(()),
     };
     let name = path.display();

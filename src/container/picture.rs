@@ -14,7 +14,7 @@ const ANIMATION: [&[u8; 4]; 3] = [b"acTL", b"fcTL", b"fdAT"];
 pub enum Frames {
     Keep,
     /// Leaves the picture that a viewer with no APNG support shows.
-    #[cfg(feature = "compiler")]
+    #[cfg(any(feature = "compiler", feature = "footage"))]
     Drop,
 }
 
@@ -54,7 +54,7 @@ impl Png<'_> {
     }
 
     /// The file with only the chunks that hold its samples.
-    #[cfg(feature = "compiler")]
+    #[cfg(any(feature = "compiler", feature = "footage"))]
     pub(crate) fn samples_only(&self) -> Vec<u8> {
         let mut file = SIGNATURE.to_vec();
         let kept = self

@@ -29,11 +29,11 @@ pub fn to_srgb(image: &RgbaImage, source: &ColorProfile) -> Option<RgbaImage> {
     Some(converted)
 }
 
-#[cfg(feature = "compiler")]
+#[cfg(any(feature = "compiler", feature = "footage"))]
 type DeepImage = image::ImageBuffer<image::Rgba<u16>, Vec<u16>>;
 
 /// As [`to_srgb`], for 16 bits a channel.
-#[cfg(feature = "compiler")]
+#[cfg(any(feature = "compiler", feature = "footage"))]
 pub fn deep_to_srgb(image: &DeepImage, source: &ColorProfile) -> Option<DeepImage> {
     let srgb = ColorProfile::new_srgb();
     let transform = source.create_transform_16bit(Layout::Rgba, &srgb, Layout::Rgba, Default::default());

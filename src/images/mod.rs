@@ -3,7 +3,10 @@
 #[cfg(any(feature = "capture", feature = "compiler"))]
 mod alpha;
 mod colors;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "footage")]
+mod footage;
+#[cfg(any(feature = "compiler", feature = "footage"))]
+#[cfg_attr(not(feature = "compiler"), expect(dead_code, unused_imports))]
 mod prepare;
 mod texels;
 #[cfg(feature = "compiler")]
@@ -18,6 +21,11 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rg
 #[cfg(any(feature = "capture", feature = "compiler"))]
 pub use self::alpha::straighten;
 pub use self::texels::{Conversion, texels};
+#[cfg(feature = "footage")]
+pub use self::{
+    footage::{Samples, decode_all_bits, is_animated_png},
+    texels::half_bytes,
+};
 #[cfg(feature = "compiler")]
 pub use self::{
     prepare::{Colors, growth, is_png16, plain_png16, prepare, without_color_profile},
@@ -95,13 +103,19 @@ pub fn image_size(file: &[u8]) -> Result<Size, String> {
 
 /// The pixels of a prepared file, upright and in sRGB.
 pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
+    let (image, profile) = decode_upright(file)?;
+    let image = image.into_rgba8();
+    Ok(profile.and_then(|profile| colors::to_srgb(&image, &profile)).unwrap_or(image))
+}
+
+/// The pixels of a prepared file, upright, and their colour space if that is not sRGB.
+fn decode_upright(file: &[u8]) -> Result<(DynamicImage, Option<moxcms::ColorProfile>), String> {
     let (mut decoder, orientation) = open(file)?;
     let icc = decoder.icc_profile().map_err(explain)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
     let profile = colors::profile(file, icc.as_deref(), !image.color().has_color());
-    let image = image.into_rgba8();
-    Ok(profile.and_then(|profile| colors::to_srgb(&image, &profile)).unwrap_or(image))
+    Ok((image, profile))
 }
 
 /// The picture in a file that the user names, under the same rules as an image in a document.

@@ -35,6 +35,12 @@ fn scaled(sample: impl Sample, most: f32) -> u32 {
     (sample.float().min(1.0) * most).round() as u32
 }
 
+/// `sample` as a half float. A sun too bright for that must not become an infinity, which would spread through every
+/// filter.
+pub fn half_bytes(sample: f32) -> [u8; 2] {
+    half::f16::from_f32(sample.min(half::f16::MAX.into())).to_le_bytes()
+}
+
 type Converter<S> = fn([S; 4], &mut Vec<u8>);
 
 /// How a pixel becomes a texel, for the formats that WebGPU can upload an image to.
@@ -43,9 +49,7 @@ fn converter<S: Sample>(format: TextureFormat) -> Option<Converter<S>> {
         out.extend_from_slice(&pixel.map(S::byte)[..CHANNELS]);
     }
     fn halves<S: Sample, const CHANNELS: usize>(pixel: [S; 4], out: &mut Vec<u8>) {
-        // A sun too bright for 16 bits must not become an infinity, which would spread through every filter.
-        let half = |sample: &S| half::f16::from_f32(sample.float().min(half::f16::MAX.into()));
-        out.extend(pixel[..CHANNELS].iter().flat_map(|sample| half(sample).to_le_bytes()));
+        out.extend(pixel[..CHANNELS].iter().flat_map(|sample| half_bytes(sample.float())));
     }
     fn floats<S: Sample, const CHANNELS: usize>(pixel: [S; 4], out: &mut Vec<u8>) {
         out.extend(pixel[..CHANNELS].iter().flat_map(|sample| sample.float().to_le_bytes()));

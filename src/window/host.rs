@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use super::error::DisplayError;
 use crate::engine::{EngineError, Gpu};
+use crate::footage::{self, Footage, Pace};
 use crate::limits;
 use crate::program::{Moved, Program, Size};
 
@@ -14,7 +15,7 @@ use crate::program::{Moved, Program, Size};
 pub struct Options {
     /// The time of the first draw, in seconds.
     pub start: f64,
-    /// Draws a second, in place of each piece's [own rate](Program::fps).
+    /// Draws a second, in place of each piece's [own rate](Program::fps) or that of its footage.
     pub fps: Option<f64>,
     /// Closes the window after this many draws.
     pub frames: Option<u64>,
@@ -49,7 +50,9 @@ impl Default for Options {
 impl Options {
     /// The rate at which `piece` is played.
     pub(super) fn fps_of(&self, piece: &Piece) -> f64 {
-        self.fps.unwrap_or(piece.program.fps())
+        let of_footage = footage::leading(&piece.footage).and_then(Footage::pace).map(Pace::rate);
+        let of_footage = of_footage.map(|rate| rate.clamp(*limits::FPS.start(), *limits::FPS.end()));
+        self.fps.or(of_footage).unwrap_or(piece.program.fps())
     }
 }
 
@@ -65,12 +68,14 @@ pub struct Piece {
     pub title: Option<String>,
     /// The document that its controls can be saved into.
     pub document: Option<PathBuf>,
+    /// The footage for each named input. A video loops, and the first one is heard.
+    pub footage: Vec<(String, Footage)>,
 }
 
 impl Piece {
-    /// `program` at that size, with no title and no document.
+    /// `program` at that size, with no title, no document and no footage.
     pub fn new(program: Program, size: Size) -> Self {
-        Self { program, size, title: None, document: None }
+        Self { program, size, title: None, document: None, footage: Vec::new() }
     }
 }
 
@@ -101,6 +106,12 @@ pub trait Host: Send + Sync {
     /// Reads the file that was dropped on the window or, with none, the first input again. If that fails, the
     /// host reports all the errors itself, and returns the first.
     fn load(&self, dropped: Option<&Path>) -> (Origin, Result<Piece, Problem>);
+
+    /// Offers a file that was dropped on the window as footage for the piece that is playing. If the host takes it,
+    /// the next [`load`](Self::load) uses it. Otherwise the file is loaded as a piece.
+    fn take_footage(&self, _dropped: &Path) -> bool {
+        false
+    }
 
     /// Saves `canvas`, which holds the draw with that number, as a picture named after `name`.
     fn screenshot(&self, name: &str, gpu: &Gpu, canvas: &wgpu::Texture, draw: u64)

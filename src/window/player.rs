@@ -12,19 +12,24 @@ use super::host::{Host, Options, Origin, Piece, Problem};
 use super::keys::Playback;
 use super::link::{Link, WindowMessage};
 use super::overlay::Layer;
-use super::reload::{Built, Reloader};
+use super::reload::{Built, Reloader, SwapKind};
 use super::screen::{PresentError, Screen};
 use super::speaker::Speaker;
 use super::stage::{Builder, Stage, is_fatal};
 use super::title::{RateMeter, Title};
 use super::watchdog::Watchdog;
 use crate::engine::{Date, EngineError, Gpu, Inputs, Keyboard};
+use crate::footage::{Ending, Feeds, FootageError, Mix};
 use crate::program::Size;
 
 /// How long draws may go on catching up before one of them is shown.
 const MAX_CATCH_UP: Duration = Duration::from_millis(16);
 /// The wait before trying again to show a picture.
 const RETRY_DELAY: Duration = Duration::from_millis(100);
+/// How long a draw waits for a frame of its footage while the clock runs. After that it takes an older one.
+const FOOTAGE_WAIT: Duration = Duration::from_millis(10);
+/// The same for the first draw and for one after a seek, whose frame ffmpeg has yet to find.
+const FOOTAGE_SEEK_WAIT: Duration = Duration::from_secs(5);
 /// Failures in a row after which a surface is given up.
 const MAX_FAILURES: u32 = 50;
 
@@ -49,17 +54,6 @@ pub struct Startup {
     pub host: Arc<dyn Host>,
 }
 
-/// Why a stage replaces another. Each variant keeps less of the old stage than the variant before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum SwapKind {
-    /// A file was saved. The time, the buffers and textures, and the moved controls are kept.
-    Reload,
-    /// Only the moved controls are kept.
-    Restart,
-    /// Another file was opened. Nothing is kept.
-    Open,
-}
-
 pub struct Player {
     instance: wgpu::Instance,
     link: Link,
@@ -70,6 +64,10 @@ pub struct Player {
     stage: Stage,
     /// A stage that takes over if its first draw works.
     next_stage: Option<(Box<Stage>, SwapKind)>,
+    /// These outlive a stage, so that a save does not interrupt a video or a camera.
+    feeds: Feeds,
+    /// What was last said of footage that failed, which would otherwise be said in every loop.
+    footage_warning: String,
     screen: Option<Screen>,
     overlay: Option<Layer>,
     /// Opened for the first program that has sound.
@@ -108,6 +106,8 @@ impl Player {
         let mut builder = Builder::new(Gpu::adapter(&instance, Some(&surface.0))?, &piece.program, options)?;
         let stage = builder.build(piece)?;
         let screen = Some(Screen::new(surface, &stage.gpu)?);
+        let mut feeds = Feeds::new(Ending::Loop);
+        feeds.set(&stage.gpu, &stage.piece.footage);
         let deliver = move |built| _ = commands.send(Command::Built(built));
         Ok(Self {
             instance,
@@ -120,6 +120,8 @@ impl Player {
             options,
             stage,
             next_stage: None,
+            feeds,
+            footage_warning: String::new(),
             screen,
             overlay: None,
             speaker: None,
@@ -227,11 +229,11 @@ impl Player {
 
     fn accept(&mut self, built: Built) {
         match built {
-            Built::Loaded { name, stage, is_new } => {
+            Built::Loaded { name, stage, kind } => {
                 self.name = name;
                 self.load_problem = stage.as_ref().err().cloned();
                 if let Ok(stage) = stage {
-                    self.queue_swap(stage, if is_new { SwapKind::Open } else { SwapKind::Reload });
+                    self.queue_swap(stage, kind);
                 }
             }
             Built::Restarted(stage) => self.queue_swap(stage, SwapKind::Restart),
@@ -268,11 +270,17 @@ impl Player {
         let inputs = self.inputs(&stage, time);
         let inherited = if rewinds { Ok(()) } else { stage.inherit(&mut self.stage) };
         let prepared = inherited.and_then(|()| stage.set_controls(&moved));
-        if let Err(error) = prepared.and_then(|()| stage.draw(window, &inputs, &*self.host, &self.watchdog)) {
+        self.feeds.set(&stage.gpu, &stage.piece.footage);
+        let prepared = prepared.and_then(|()| self.advance_footage(time, FOOTAGE_SEEK_WAIT));
+        if let Err(error) =
+            prepared.and_then(|()| stage.draw(window, &inputs, &mut self.feeds, &*self.host, &self.watchdog))
+        {
+            self.feeds.set(&self.stage.gpu, &self.stage.piece.footage);
             self.load_problem = Some(self.report_or_fail(error)?);
             return Ok(());
         }
-        let sounds_the_same = stage.piece.program.sounds_like(&self.stage.piece.program);
+        let sounds_the_same = stage.piece.program.sounds_like(&self.stage.piece.program)
+            && stage.piece.footage == self.stage.piece.footage;
         self.stage = *stage;
         self.clock = clock;
         if !sounds_the_same {
@@ -302,13 +310,29 @@ impl Player {
         Inputs { time, delta: self.options.fps_of(&stage.piece).recip(), pointer, keyboard, date }
     }
 
+    /// Brings the footage to `time`. If it fails, the player says so and goes on with the last good frame.
+    fn advance_footage(&mut self, time: f64, patience: Duration) -> Result<(), EngineError> {
+        match self.feeds.advance(time, patience) {
+            Err(FootageError::Engine(error)) => return Err(error),
+            Err(error) if error.to_string() != self.footage_warning => {
+                self.footage_warning = error.to_string();
+                self.host.warning(&self.footage_warning);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Gives the speaker the sound of the present stage.
     fn load_sound(&mut self) -> Result<(), EngineError> {
-        let soundtrack = if self.options.is_muted { None } else { self.stage.soundtrack()? };
-        if soundtrack.is_some() || self.speaker.is_some() {
+        if self.options.is_muted {
+            return Ok(());
+        }
+        let mix = Mix::new(self.stage.soundtrack()?, &self.stage.piece.footage, Ending::Loop);
+        if mix.is_some() || self.speaker.is_some() {
             let speaker = self.speaker.get_or_insert_with(|| Speaker::open(&self.host));
             speaker.follow(self.clock.timeline());
-            speaker.load(soundtrack);
+            speaker.load(mix);
         }
         Ok(())
     }
@@ -363,7 +387,12 @@ impl Player {
         self.stage.set_controls(&moved)?;
         let time = self.clock.tick(Instant::now());
         let inputs = self.inputs(&self.stage, time);
-        match self.stage.draw(window, &inputs, &*self.host, &self.watchdog) {
+        let is_on_schedule = self.draws > 0 && self.clock.due().is_some();
+        let advanced =
+            self.advance_footage(time, if is_on_schedule { FOOTAGE_WAIT } else { FOOTAGE_SEEK_WAIT });
+        match advanced
+            .and_then(|()| self.stage.draw(window, &inputs, &mut self.feeds, &*self.host, &self.watchdog))
+        {
             Ok(()) => self.count_draw(),
             // There is no picture to keep, or a script is waiting for the end.
             Err(error) if self.draws == 0 || self.options.frames.is_some() => return Err(error),

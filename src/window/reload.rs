@@ -15,13 +15,24 @@ const DEBOUNCE: Duration = Duration::from_millis(50);
 /// Files that never stop changing are read this often.
 const MAX_DEBOUNCE: Duration = Duration::from_secs(1);
 
+/// Why a stage replaces another. Each variant keeps less of the old stage than the variant before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SwapKind {
+    /// A file was saved. The time, the buffers and textures, and the moved controls are kept.
+    Reload,
+    /// Only the moved controls are kept.
+    Restart,
+    /// Another file was opened. Nothing is kept.
+    Open,
+}
+
 /// What the reloader has made for the player.
 pub enum Built {
-    /// A file was read. If it `is_new`, it was dropped on the window and has not played yet.
+    /// A file was read.
     Loaded {
         name: String,
         stage: Result<Box<Stage>, Problem>,
-        is_new: bool,
+        kind: SwapKind,
     },
     Restarted(Box<Stage>),
 }
@@ -54,11 +65,12 @@ impl Reloader {
         });
         let watch = watch.inspect_err(|error| cannot_watch(&*host, error)).ok();
         let deliver = Box::new(deliver);
-        let worker = Worker { host, builder, deliver, watch, dropped: None, is_new: false, unread: None };
+        let worker =
+            Worker { host, builder, deliver, watch, dropped: None, kind: SwapKind::Reload, unread: None };
         Self { requests, thread: thread::spawn(move || worker.run(&first, &inbox)) }
     }
 
-    /// Plays and watches this file instead.
+    /// Plays and watches this file instead, or gives it to an input if it is footage.
     pub fn open(&self, path: PathBuf) {
         _ = self.requests.send(Request::Open(path));
     }
@@ -91,8 +103,8 @@ struct Worker {
     /// `None` if the system has no watcher to spare.
     watch: Option<Watch>,
     dropped: Option<PathBuf>,
-    /// Whether the dropped file has yet to play.
-    is_new: bool,
+    /// How the next stage takes over. It is more than a reload while a dropped file has yet to play.
+    kind: SwapKind,
     unread: Option<Unread>,
 }
 
@@ -112,8 +124,12 @@ impl Worker {
                     }
                 }
                 Ok(Request::Open(path)) => {
-                    self.dropped = Some(path);
-                    self.is_new = true;
+                    if self.host.take_footage(&path) {
+                        self.kind = self.kind.max(SwapKind::Restart);
+                    } else {
+                        self.dropped = Some(path);
+                        self.kind = SwapKind::Open;
+                    }
                     self.reload();
                 }
                 Ok(Request::Restart(piece)) => {
@@ -132,8 +148,9 @@ impl Worker {
         let (origin, piece) = self.host.load(self.dropped.as_deref());
         self.follow(&origin);
         let stage = piece.and_then(|piece| self.build(piece));
-        let is_new = stage.is_ok() && std::mem::take(&mut self.is_new);
-        (self.deliver)(Built::Loaded { name: origin.name, stage, is_new });
+        let kind =
+            if stage.is_ok() { std::mem::replace(&mut self.kind, SwapKind::Reload) } else { self.kind };
+        (self.deliver)(Built::Loaded { name: origin.name, stage, kind });
     }
 
     fn build(&mut self, piece: Piece) -> Result<Box<Stage>, Problem> {

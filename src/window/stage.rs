@@ -7,6 +7,7 @@
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
 use crate::engine::{BuildCache, Engine, EngineError, Gpu, Inputs, Soundtrack};
+use crate::footage::Feeds;
 use crate::program::{Program, Size};
 
 /// Builds stages. It opens a new device only for a program that the current one does not support.
@@ -92,17 +93,25 @@ impl Stage {
         &mut self,
         window: Size,
         inputs: &Inputs,
+        feeds: &mut Feeds,
         host: &dyn Host,
         watchdog: &Watchdog,
     ) -> Result<(), EngineError> {
-        watchdog
-            .watch(self.engine.next_draw(), self.gpu.timeout, || self.resize_and_draw(window, inputs, host))
+        watchdog.watch(self.engine.next_draw(), self.gpu.timeout, || {
+            self.resize_and_draw(window, inputs, feeds, host)
+        })
     }
 
     /// Draws on a canvas that follows the window's size as far as the program can.
-    fn resize_and_draw(&mut self, window: Size, inputs: &Inputs, host: &dyn Host) -> Result<(), EngineError> {
+    fn resize_and_draw(
+        &mut self,
+        window: Size,
+        inputs: &Inputs,
+        feeds: &mut Feeds,
+        host: &dyn Host,
+    ) -> Result<(), EngineError> {
         if self.window == Some(window) {
-            return self.draw_to(self.canvas.clone(), inputs);
+            return self.draw_to(self.canvas.clone(), inputs, feeds);
         }
         self.window = Some(window);
         let check = |size| self.piece.program.check_size(size, self.memory_budget);
@@ -111,11 +120,11 @@ impl Stage {
             self.warn(host, size, &invalid.into());
         }
         if size == self.size() {
-            return self.draw_to(self.canvas.clone(), inputs);
+            return self.draw_to(self.canvas.clone(), inputs, feeds);
         }
         let is_first = self.engine.next_draw() == 0;
         let canvas = self.engine.resize(size).and_then(|()| self.engine.create_canvas());
-        match canvas.and_then(|canvas| self.draw_to(canvas, inputs)) {
+        match canvas.and_then(|canvas| self.draw_to(canvas, inputs, feeds)) {
             Err(error) if !is_fatal(&error) => {
                 if is_first {
                     // The failed draw has used up the `:init` passes.
@@ -123,7 +132,7 @@ impl Stage {
                     self.engine =
                         Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget, cache)?.engine;
                 }
-                self.draw_to(self.canvas.clone(), inputs)?;
+                self.draw_to(self.canvas.clone(), inputs, feeds)?;
                 self.warn(host, self.size(), &error);
                 Ok(())
             }
@@ -131,7 +140,13 @@ impl Stage {
         }
     }
 
-    fn draw_to(&mut self, canvas: wgpu::TextureView, inputs: &Inputs) -> Result<(), EngineError> {
+    fn draw_to(
+        &mut self,
+        canvas: wgpu::TextureView,
+        inputs: &Inputs,
+        feeds: &mut Feeds,
+    ) -> Result<(), EngineError> {
+        feeds.bind(&mut self.engine)?;
         let draw = self.engine.next_draw();
         let drawn = self.engine.draw(&canvas, inputs);
         // A draw that fails may have submitted some work, or have failed because the device is lost.

@@ -15,6 +15,7 @@ mod editor;
 mod errors;
 mod files;
 mod fixtures;
+mod footage;
 mod frozen;
 mod generated;
 mod gif;

@@ -300,7 +300,7 @@ fn inputs_are_never_replaced() {
 fn senseless_requests_are_wrong_usage() {
     let sandbox = sandbox(&shader(SLIDE));
     for (arguments, words) in [
-        ("render a.sjon -o a.jpg", ".webm"),
+        ("render a.sjon -o a.bmp", ".webm"),
         ("render a.sjon --duration 1 -o a", ".webm"),
         ("render a.sjon -o a.mp4", "--duration"),
         ("render a.sjon -o f%04d.png", "--duration"),

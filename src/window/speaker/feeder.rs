@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::state::{DeviceStatus, Ready, Shared};
-use crate::engine::Soundtrack;
+use crate::footage::Mix;
 use crate::program::sample_at;
 use crate::window::host::Host;
 
@@ -18,7 +18,7 @@ const FIRST_BLOCK: usize = 24_576;
 const BLOCK: usize = 32_768;
 
 pub fn run(shared: &Shared, host: &dyn Host) {
-    let mut soundtrack = None::<Soundtrack>;
+    let mut soundtrack = None::<Mix>;
     loop {
         let mut state = shared.lock();
         if state.is_closed {

@@ -24,7 +24,7 @@ use self::fader::{Fader, MAX_DRIFT};
 use self::state::{DeviceStatus, Shared};
 use super::clock::Timeline;
 use super::host::Host;
-use crate::engine::Soundtrack;
+use crate::footage::Mix;
 
 /// The longest that the picture waits for its sound to start.
 const MAX_DELAY: Duration = Duration::from_millis(400);
@@ -47,7 +47,7 @@ impl Speaker {
     }
 
     /// Plays this from now on, at the same place. The old sound goes on until the new is ready.
-    pub fn load(&self, soundtrack: Option<Soundtrack>) {
+    pub fn load(&self, soundtrack: Option<Mix>) {
         self.shared.change(|state| state.replacement = Some(soundtrack));
     }
 

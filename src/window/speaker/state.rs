@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::engine::Soundtrack;
+use crate::footage::Mix;
 use crate::window::clock::Timeline;
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct State {
     pub delay: Duration,
     pub ready: Ready,
     /// For the feeder to take: another sound, or none.
-    pub replacement: Option<Option<Soundtrack>>,
+    pub replacement: Option<Option<Mix>>,
     pub device: DeviceStatus,
     pub is_closed: bool,
 }

@@ -1,6 +1,7 @@
 //! `pngine play`, in a real window with real input events.
 
 mod desktop;
+mod footage;
 mod input;
 mod panel;
 mod reloading;

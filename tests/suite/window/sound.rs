@@ -4,6 +4,7 @@ use std::fs::File;
 use std::process::{Command, Stdio};
 
 use super::desktop::{Desktop, Running, poll};
+use crate::footage::{H264, counter, ffmpeg, studio};
 use crate::support::{Sandbox, shader};
 
 /// Its left channel is the time in hundreds of seconds, and its right is `level`. Red is the time in tenths.
@@ -101,4 +102,21 @@ fn with_no_sound_device_it_plays_and_says_so_once_unless_it_is_muted() {
     desktop.press("q");
     assert_eq!(desktop.exits(0).matches("no sound").count(), 1);
     assert_eq!(play("--mute --frames 10").exits(0), "");
+}
+
+#[test]
+fn a_videos_sound_is_heard_in_each_loop() {
+    let sandbox = studio();
+    let _server = server(&sandbox);
+    let ramp = "-f lavfi -i aevalsrc=t/2|0.5:d=1:s=44100 -c:a pcm_f32le";
+    ffmpeg(&sandbox, &format!("{} {ramp} {H264} a.mkv", counter("10", 10)));
+    let mut command = sandbox.command("play same.sjon --input a.mkv");
+    let desktop = Desktop::start(command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH"));
+    let is_loop = |pair: &[[f32; 2]]| pair[0][0] > 0.499 && pair[1][0] < 0.001 && pair[1][1] == 0.5;
+    desktop.until(
+        "two loops",
+        || heard(&sandbox).windows(2).filter(|pair| is_loop(pair)).count(),
+        |count| *count >= 2,
+    );
+    assert_eq!(desktop.messages(), "");
 }
