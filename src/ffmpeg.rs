@@ -139,13 +139,11 @@ impl Drop for Producer {
     }
 }
 
-impl Outcome {
-    /// The first message, which is the cause of the others, without the `[h264 @ 0x55d0]` that names its source.
-    pub fn cause(&self) -> &str {
-        let mut line = self.messages.lines().next().unwrap_or("it gave no reason");
-        while let Some((_, rest)) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
-            line = rest;
-        }
-        line.trim()
+/// The first of `messages`, which is the cause of the others, without the `[h264 @ 0x55d0]` that names its source.
+pub fn cause(messages: &str) -> &str {
+    let mut line = messages.lines().next().unwrap_or("it gave no reason");
+    while let Some((_, rest)) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
+        line = rest;
     }
+    line.trim()
 }

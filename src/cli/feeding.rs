@@ -95,3 +95,46 @@ fn window_size(size: Size) -> Size {
     let scaled = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
     Size::new(scaled(size.width), scaled(size.height))
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::input::Input;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        giving: Giving,
+        #[command(flatten)]
+        reading: Reading,
+        #[command(flatten)]
+        running: Running,
+    }
+
+    #[test]
+    fn a_dropped_image_goes_to_the_first_input_and_stays_there() {
+        let folder = tempfile::tempdir().unwrap();
+        let [document, photo, broken] =
+            ["a.sjon", "photo.png", "broken.png"].map(|name| folder.path().join(name));
+        let pass = "@fragment fn fs() -> @location(0) vec4f { return textureLoad(a, vec2i(0), 0); }";
+        std::fs::write(&document, format!("(input :name a) (pass-graph (pass :name main :code {pass:?}))"))
+            .unwrap();
+        image::RgbImage::new(3, 2).save(&photo).unwrap();
+        std::fs::write(&broken, b"\x89PNG").unwrap();
+        let Flags { giving, reading, running } = Flags::parse_from(["play"]);
+        let load = |feeding: &mut Feeding| {
+            let mut loaded = Input::read(&document, None)?.load(&reading, None, true)?;
+            feeding.apply(&mut loaded, (&reading, &running), false, &mut Vec::new())
+        };
+
+        let mut feeding = Feeding::new(giving, false);
+        assert!(load(&mut feeding).unwrap().is_empty());
+        assert!(!feeding.offer(&document) && feeding.offer(&photo));
+        let given = load(&mut feeding).unwrap();
+        assert_eq!((&*given[0].0, given[0].1.size()), ("a", Size::new(3, 2)));
+        assert!(feeding.offer(&broken) && load(&mut feeding).is_err());
+        assert_eq!(load(&mut feeding).unwrap(), given);
+    }
+}

@@ -15,7 +15,7 @@ use super::job::{Job, StillFormat};
 use super::output::Output;
 use super::progress::Bar;
 use super::replace::{Purpose, Sources};
-use super::terminal;
+use super::{interrupt, terminal};
 use crate::capture::{Allowance, Batch, Progress};
 use crate::footage::{self, Footage};
 use crate::{EngineError, Gpu, Size, Target, images, limits};
@@ -175,6 +175,12 @@ fn on_every_core(count: usize, work: impl Fn(usize) -> anyhow::Result<()> + Sync
         for (done, result) in (1..).zip(results) {
             match result {
                 Ok(()) => {}
+                // The other threads may be stuck in the driver, behind the draw that never ends.
+                Err(error) if error.downcast_ref().is_some_and(EngineError::is_timeout) => {
+                    drop(bar);
+                    exit::show(&error);
+                    interrupt::abandon(3);
+                }
                 Err(error) if error.downcast_ref().is_some_and(EngineError::is_machine_fault) => {
                     is_stopped.store(true, Relaxed);
                     return Err(error);

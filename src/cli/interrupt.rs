@@ -21,17 +21,20 @@ pub fn unfinished() -> MutexGuard<'static, Unfinished> {
 
     // With no handlers, an interrupt still leaves the outputs themselves untouched.
     HANDLERS.call_once(|| {
-        _ = on_interrupt(|| {
-            // The lock is held to the end, so that nothing else can be started.
-            let unfinished = unfinished();
-            unfinished.undos.values().rev().for_each(|undo| undo());
-            exit::at_once(130);
-        });
+        _ = on_interrupt(|| abandon(130));
         // Passing `ulimit -f` kills a process that has no handler. With one, the write fails as any may.
         #[cfg(unix)]
         drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default()));
     });
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Undoes all unfinished work, and ends the process without waiting for any thread.
+pub fn abandon(code: i32) -> ! {
+    // The lock is held to the end, so that nothing else can be started.
+    let unfinished = unfinished();
+    unfinished.undos.values().rev().for_each(|undo| undo());
+    exit::at_once(code)
 }
 
 #[cfg(unix)]

@@ -21,10 +21,10 @@ pub use self::chunk::SIGNATURE;
 pub use self::chunk::{Chunk, Png};
 #[cfg(feature = "cli")]
 pub use self::chunk::{holds_program, is_png};
-#[cfg(any(feature = "capture", feature = "compiler"))]
-pub use self::picture::blank;
 #[cfg(feature = "compiler")]
 pub use self::deflate::{deflate_after, inflate_after};
+#[cfg(any(feature = "capture", feature = "compiler"))]
+pub use self::picture::blank;
 #[cfg(any(feature = "compiler", feature = "footage"))]
 pub use self::picture::{Frames, orientation_only};
 use crate::formats::with_article;

@@ -30,7 +30,7 @@ impl Camera {
             let (probe, outcome) = Probe::run(NAME, false, |command| device.add_to(command))?;
             match Stream::choose(&probe) {
                 Ok(stream) => return Ok(Self { device, stream }),
-                Err(_) => problem = outcome.cause().into(),
+                Err(_) => problem = ffmpeg::cause(&outcome.messages).into(),
             }
         }
         Err(FootageError::NoCamera(problem))
@@ -45,7 +45,7 @@ impl Camera {
                 return Ok(());
             }
         }
-        Err(FootageError::NoCamera(decoder.finish().cause().into()))
+        Err(FootageError::NoCamera(ffmpeg::cause(&decoder.finish().messages).into()))
     }
 }
 

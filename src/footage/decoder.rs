@@ -6,6 +6,7 @@
 use std::io::Read;
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, OnceLock};
 
 use super::error::FootageError;
 use super::picture::{Layout, Picture};
@@ -21,6 +22,8 @@ pub struct Decoder {
     ffmpeg: Producer,
     stamps: Receiver<Option<i64>>,
     layout: Layout,
+    /// The first message about a frame that was damaged. ffmpeg may hide the damage and go on, even with `-xerror`.
+    damage: Arc<OnceLock<String>>,
 }
 
 impl Decoder {
@@ -40,6 +43,8 @@ impl Decoder {
             .options(ffmpeg::passthrough())
             .options("-enc_time_base 1/1000000 -threads 1 -f rawvideo pipe:1");
         let (sender, stamps) = mpsc::channel();
+        let damage = Arc::<OnceLock<_>>::default();
+        let found = Arc::clone(&damage);
         let takes = move |line: &str| match line
             .split_once(" pts:")
             .filter(|(before, _)| before.contains("frame:"))
@@ -48,11 +53,16 @@ impl Decoder {
                 _ = sender.send(rest.split_whitespace().next().and_then(|stamp| stamp.parse().ok()));
                 true
             }
-            None => line.trim_end().ends_with("pngine=1"),
+            None => {
+                if line.contains("error while decoding") {
+                    _ = found.set(line.to_owned());
+                }
+                line.trim_end().ends_with("pngine=1")
+            }
         };
         let ffmpeg =
             Producer::start(&mut command, takes).map_err(FootageError::not_started("ffmpeg", name))?;
-        Ok(Self { ffmpeg, stamps, layout: stream.layout })
+        Ok(Self { ffmpeg, stamps, layout: stream.layout, damage })
     }
 
     /// The next frame, with its start on the container's clock if it has one.
@@ -87,6 +97,9 @@ pub fn decode(
     }
     let mut next = 0;
     while let Some((stamp, picture)) = frame {
+        if let Some(message) = decoder.damage.get().filter(|_| !video.is_broadcast) {
+            return Err(FootageError::damaged(&video.name, message));
+        }
         let number = match stamp.filter(|_| !video.stamps.is_empty()) {
             Some(stamp) => video.stamps.partition_point(|start| *start <= stamp).saturating_sub(1) as u64,
             None => next,
@@ -102,7 +115,7 @@ pub fn decode(
     if outcome.is_success && !has_ended_early {
         Ok(())
     } else {
-        Err(FootageError::damaged(&video.name, &outcome))
+        Err(FootageError::damaged(&video.name, &outcome.messages))
     }
 }
 
@@ -120,7 +133,7 @@ fn start(video: &Video, first_stamp: Option<i64>, seek_stamp: Option<i64>) -> Re
     Decoder::start(&video.name, &video.stream, first_stamp, |command| {
         // A broadcast starts with frames that cannot be decoded. In any other file such a frame is damage.
         if !video.is_broadcast {
-            command.options("-xerror -err_detect explode");
+            command.options("-xerror");
         }
         if let Some(stamp) = seek_stamp {
             let time = stamp as f64 * video.tick - if video.is_broadcast { KEY_FRAME_INTERVAL } else { 0.0 };

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use crate::engine::EngineError;
-use crate::ffmpeg::Outcome;
+use crate::ffmpeg;
 
 /// Why footage cannot be played. A message may hold control characters from a file's name or contents.
 #[derive(Debug, thiserror::Error)]
@@ -41,8 +41,16 @@ impl FootageError {
         Self::Unusable { name: name.into(), problem: problem.to_string() }
     }
 
-    pub(super) fn damaged(name: &str, outcome: &Outcome) -> Self {
-        Self::unusable(name, format!("it is damaged, or ffmpeg cannot decode it ({})", outcome.cause()))
+    pub(super) fn cut_short(name: &str) -> Self {
+        Self::unusable(name, "it is damaged: it is cut short")
+    }
+
+    /// `messages` are ffmpeg's.
+    pub(super) fn damaged(name: &str, messages: &str) -> Self {
+        Self::unusable(
+            name,
+            format!("it is damaged, or ffmpeg cannot decode it ({})", ffmpeg::cause(messages)),
+        )
     }
 
     /// Makes the error for a `program` that could not be started.

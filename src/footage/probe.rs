@@ -50,6 +50,8 @@ pub struct Packets {
     pub starts: Vec<i64>,
     /// How many frames have no time.
     pub untimed: u64,
+    /// The length of one of those.
+    pub untimed_length: i64,
     /// The start and the length of the frame that is shown last.
     pub last: Option<(i64, i64)>,
     /// The start of the first key frame. Nothing before that can be decoded.
@@ -59,7 +61,11 @@ pub struct Packets {
 impl Packets {
     /// Adds a packet with ffprobe's flags, of which `K` marks a key frame and `D` one that an edit list hides.
     fn add(&mut self, start: Option<i64>, length: i64, flags: &str) {
-        let Some(start) = start else { return self.untimed += 1 };
+        let Some(start) = start else {
+            self.untimed += 1;
+            self.untimed_length = length;
+            return;
+        };
         if flags.contains('K') {
             self.first_key.get_or_insert(start);
         }

@@ -142,7 +142,7 @@ impl Samples {
         };
         let mut bytes = vec![0; size_of_val(sums)];
         if ffmpeg.output.read_exact(&mut bytes).is_err() {
-            return Err(FootageError::damaged(&name, &ffmpeg.finish()));
+            return Err(FootageError::damaged(&name, &ffmpeg.finish().messages));
         }
         let samples = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes);
         for (sum, sample) in sums.as_flattened_mut().iter_mut().zip(samples).filter(|(_, it)| it.is_finite())

@@ -1,5 +1,6 @@
 //! A file that ffmpeg reads: its stream of video, the times of its frames, and its sound.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::error::FootageError;
@@ -39,6 +40,14 @@ impl Video {
         let stream = Stream::choose(&probe).map_err(|problem| FootageError::unusable(name, problem))?;
         let mut packets = probe.packets.remove(&stream.index).unwrap_or_default();
         let entries = &probe.streams[&stream.index];
+        if format == Some(Format::GIF) {
+            // From version 7, ffmpeg lists a comment at the end as one more packet.
+            packets.starts.truncate(count_gif_frames(path, name)?.unwrap_or(usize::MAX));
+        }
+        if probe.container.starts_with("matroska") {
+            // Such a frame lies before the start of a video that was cut, and cannot be decoded.
+            packets.untimed = 0;
+        }
         let frame_count = packets.starts.len() as u64 + packets.untimed;
         if frame_count == 0 {
             return Err(FootageError::unusable(name, "it has no frames"));
@@ -47,7 +56,11 @@ impl Video {
             packets.starts.clear();
         }
         let tick = entries.ratio("time_base").unwrap_or(1.0);
-        let pace = pace(entries, &packets, tick);
+        let pace = if packets.starts.is_empty() {
+            stated_rate(&probe, entries, &packets, tick).into()
+        } else {
+            pace(entries, &packets, tick)
+        };
         let origin = packets.starts.first().map(|first| *first as f64 * tick);
         let origin = origin.or(entries.number("start_time")).unwrap_or(0.0);
         Ok(Self {
@@ -70,13 +83,16 @@ impl Video {
 fn check(name: &str, format: Option<Format>, outcome: &Outcome) -> Result<(), FootageError> {
     let says = |words: &str| outcome.messages.contains(words);
     // ffprobe exits with 0 for a file that ends too soon, and an MP4 that does may lack its index altogether.
-    if ["partial file", "ended prematurely", "moov atom not found"].into_iter().any(says) {
-        return Err(FootageError::unusable(name, "it is damaged: it is cut short"));
+    if says("partial file")
+        || says("ended prematurely")
+        || format == Some(Format::MP4) && says("moov atom not found")
+    {
+        return Err(FootageError::cut_short(name));
     }
     match format {
         _ if outcome.is_success => Ok(()),
         Some(Format::MP4 | Format::WEBM | Format::GIF | Format::PNG) => {
-            Err(FootageError::damaged(name, outcome))
+            Err(FootageError::damaged(name, &outcome.messages))
         }
         None | Some(Format::BINARY) => {
             Err(FootageError::unusable(name, "it is not an image or a video of a kind that pngine reads"))
@@ -87,19 +103,46 @@ fn check(name: &str, format: Option<Format>, outcome: &Outcome) -> Result<(), Fo
     }
 }
 
+/// Refuses a GIF that is cut short, which ffmpeg would take for a shorter one. `None` if only ffmpeg can read it.
+fn count_gif_frames(path: &Path, name: &str) -> Result<Option<usize>, FootageError> {
+    let count = || {
+        let mut options = gif::DecodeOptions::new();
+        options.skip_frame_decoding(true);
+        let frames = options.read_info(File::open(path)?)?;
+        frames.into_iter().try_fold(0, |count, frame| frame.map(|_| count + 1))
+    };
+    match count() {
+        Err(gif::DecodingError::UnexpectedEof) => Err(FootageError::cut_short(name)),
+        counted => Ok(counted.ok()),
+    }
+}
+
+/// The rates that ffprobe gives a stream. Either may count fields rather than frames.
+fn rates(stream: &Entries) -> impl Iterator<Item = f64> {
+    ["r_frame_rate", "avg_frame_rate"].into_iter().filter_map(|key| stream.ratio(key))
+}
+
+/// The rate of a stream whose frames have no times.
+fn stated_rate(probe: &Probe, stream: &Entries, packets: &Packets, tick: f64) -> f64 {
+    // With no container, what ffprobe calls the rate differs from one version to the next.
+    if matches!(&*probe.container, "h264" | "hevc") && packets.untimed_length > 0 {
+        return (packets.untimed_length as f64 * tick).recip();
+    }
+    rates(stream).reduce(f64::min).unwrap_or(DEFAULT_RATE)
+}
+
+/// The pace of a stream whose frames have times.
 fn pace(stream: &Entries, packets: &Packets, tick: f64) -> Pace {
     /// No container's clock is so coarse that it moves the frames of a constant rate by more seconds than this.
     const MOST_ROUNDING: f64 = 0.002;
 
-    let stated: Vec<_> =
-        ["r_frame_rate", "avg_frame_rate"].iter().filter_map(|key| stream.ratio(key)).collect();
-    let average = stated.last().copied().unwrap_or(DEFAULT_RATE);
-    let Some(&first) = packets.starts.first() else { return average.into() };
-    let times: Vec<_> = packets.starts.iter().map(|start| start.abs_diff(first) as f64 * tick).collect();
+    let stated: Vec<_> = rates(stream).collect();
+    let times: Vec<_> =
+        packets.starts.iter().map(|start| start.abs_diff(packets.starts[0]) as f64 * tick).collect();
     let last = match (packets.last, &times[..]) {
-        (Some((_, length @ 1..)), _) => length as f64 * tick,
+        (Some((start, length @ 1..)), _) if packets.starts.last() == Some(&start) => length as f64 * tick,
         (_, [.., before, last]) => last - before,
-        _ => average.recip(),
+        _ => stated.last().unwrap_or(&DEFAULT_RATE).recip(),
     };
     // A rate that was measured with a coarse clock is near a whole number, or near NTSC's 1000/1001 of one.
     let standard = |rate: &f64| [rate.round(), (rate * 1.001).round() * 1000.0 / 1001.0];

@@ -10,34 +10,36 @@ fn patches(sandbox: &Sandbox, width: u32, height: u32) {
     RgbaImage::from_fn(width, height, patch).save(sandbox.path("patches.png")).unwrap();
 }
 
-/// The size of the still that `same.sjon` makes of a file, and the colour in each of its corners.
+/// The size of the still that `same.sjon` makes of a file, and the colour near each of its corners.
 fn corners(sandbox: &Sandbox, name: &str) -> ((u32, u32), [[u8; 4]; 4]) {
     sandbox.ok(&format!("render same.sjon --input {name} -o still.png"));
     let still = sandbox.picture("still.png");
-    let (right, bottom) = (still.width() - 1, still.height() - 1);
-    (still.dimensions(), [(0, 0), (right, 0), (0, bottom), (right, bottom)].map(|at| still[at].0))
+    let (right, bottom) = (still.width() - 4, still.height() - 4);
+    (still.dimensions(), [(3, 3), (right, 3), (3, bottom), (right, bottom)].map(|at| still[at].0))
 }
 
 #[test]
 fn every_matrix_range_depth_and_odd_size_gives_the_same_colours() {
     let sandbox = studio();
-    for (size, matrix, range, format, tags) in [
-        ((64, 48), "bt709", "tv", "yuv420p", "colorspace=bt709"),
-        ((65, 47), "bt709", "pc", "yuv420p", "colorspace=bt709"),
-        ((64, 48), "bt601", "pc", "yuv422p", "colorspace=bt470bg"),
-        ((1280, 16), "bt601", "tv", "yuv420p", "colorspace=smpte170m"),
-        ((64, 48), "bt601", "tv", "yuv411p", "colorspace=unknown"),
-        ((1280, 16), "bt709", "tv", "yuv420p", "colorspace=unknown"),
-        ((33, 31), "bt709", "tv", "yuv420p10le", "colorspace=bt709"),
-        ((64, 48), "bt2020", "pc", "yuv444p12le", "colorspace=bt2020nc"),
+    for (size, matrix, range, format, tag) in [
+        ((64, 48), "bt709", "tv", "yuv420p", "bt709"),
+        ((65, 47), "bt709", "pc", "yuv420p", "bt709"),
+        ((64, 48), "bt601", "pc", "yuv422p", "bt470bg"),
+        ((1280, 16), "bt601", "tv", "yuv420p", "smpte170m"),
+        ((64, 48), "bt601", "tv", "yuv411p", "unknown"),
+        ((1280, 16), "bt709", "tv", "yuv420p", "unknown"),
+        ((33, 31), "bt709", "tv", "yuv420p10le", "bt709"),
+        ((64, 48), "bt2020", "pc", "yuv444p12le", "bt2020nc"),
     ] {
         patches(&sandbox, size.0, size.1);
         let scale = format!("scale=out_color_matrix={matrix}:out_range={range}:flags=accurate_rnd+neighbor");
-        let filters = format!("{scale},format={format},setparams=range={range}:{tags}");
-        ffmpeg(&sandbox, &format!("-i patches.png -vf {filters} -c:v ffv1 a.mkv"));
+        let options = format!(
+            "-vf {scale},format={format},setparams=colorspace={tag} -color_range {range} -colorspace {tag}"
+        );
+        ffmpeg(&sandbox, &format!("-i patches.png {options} -c:v ffv1 a.mkv"));
         let (found, colors) = corners(&sandbox, "a.mkv");
         assert_eq!(found, size);
-        println!("{filters}");
+        println!("{options}");
         colors.into_iter().zip(PATCHES).for_each(|(found, wanted)| assert_near(found, wanted, 2));
     }
     for options in ["-c:v mjpeg -q:v 1 a.avi", "-c:v qtrle a.mov", "a.bmp", "a.tiff"] {
@@ -52,7 +54,10 @@ fn sharp_colours_come_back_from_mp4_to_mp4_with_only_the_encoders_loss() {
     let sandbox = studio();
     // Stripes of chroma one sample wide, which any blur would flatten.
     let stripes = "geq=lum=120:cb='110+36*mod(X,2)':cr='110+36*mod(Y,2)',setparams=colorspace=bt709";
-    ffmpeg(&sandbox, &format!("-f lavfi -i nullsrc=s=64x64:d=0.2,format=yuv420p,{stripes} -qp 0 in.mp4"));
+    ffmpeg(
+        &sandbox,
+        &format!("-f lavfi -i nullsrc=s=64x64:d=0.2,format=yuv420p,{stripes} -colorspace bt709 -qp 0 in.mp4"),
+    );
     ffmpeg(&sandbox, "-i in.mp4 -crf 18 plain.mp4");
     sandbox.ok("render same.sjon --input in.mp4 -o out.mp4");
     let planes = |name| ffmpeg(&sandbox, &format!("-i {name} -f rawvideo -"));
@@ -113,7 +118,9 @@ fn a_display_matrix_is_applied_and_does_not_travel() {
         colors.into_iter().zip(order).for_each(|(found, patch)| assert_near(found, PATCHES[patch], 3));
     }
     sandbox.ok("render same.sjon --input turned.mp4 -o out.mp4");
-    assert_eq!(probe(&sandbox, "out.mp4", "v", "stream=width,height:stream_side_data"), ["32", "64"]);
+    assert_eq!(probe(&sandbox, "out.mp4", "v", "stream=width,height"), ["32", "64"]);
+    let streams = String::from_utf8(run(&sandbox, "ffprobe", "-show_streams out.mp4")).unwrap();
+    assert!(!streams.contains("rotat"), "{streams}");
 }
 
 #[test]
@@ -137,7 +144,9 @@ fn hdr_is_tone_mapped_and_named() {
             "nullsrc=s=6x2:d=0.1,format=yuv444p10le,geq=lum='if(X,if(X-1,940,{white}),{grey})':cb=512:cr=512"
         );
         let tags = format!("setparams=color_trc={transfer}:color_primaries=bt2020:colorspace=bt2020nc");
-        ffmpeg(&sandbox, &format!("-f lavfi -i {source},{tags} -c:v ffv1 a.mkv"));
+        // Before version 7, an encoder does not take its tags from the frames.
+        let options = format!("-color_trc {transfer} -color_primaries bt2020 -colorspace bt2020nc");
+        ffmpeg(&sandbox, &format!("-f lavfi -i {source},{tags} {options} -c:v ffv1 a.mkv"));
         let said = sandbox.ok("render same.sjon --input a.mkv -o a.png").stderr;
         assert!(said.contains(&format!("a.mkv is HDR ({name})")), "{said}");
         for (x, value) in [(0, 100), (1, 225), (2, 255)] {

@@ -15,7 +15,9 @@ fn samples(sandbox: &Sandbox, name: &str) -> Vec<f32> {
 #[track_caller]
 fn assert_beeps_at(sandbox: &Sandbox, name: &str, wanted: f64) {
     let found = samples(sandbox, name).iter().position(|sample| *sample > 0.3).unwrap() as f64 / 8000.0;
-    assert!((found - wanted).abs() < 0.004, "{name} beeps at {found}, not {wanted}");
+    // Some versions of ffmpeg move a WebM by the 6.5 ms with which Opus starts.
+    let tolerance = if name.ends_with(".webm") { 0.01 } else { 0.004 };
+    assert!((found - wanted).abs() < tolerance, "{name} beeps at {found}, not {wanted}");
 }
 
 #[test]

@@ -4,9 +4,8 @@ use super::*;
 
 /// The second at which each frame starts, counted from the first.
 fn times(sandbox: &Sandbox, name: &str) -> Vec<f64> {
-    let starts = probe(sandbox, name, "v", "packet=pts_time");
-    let mut times: Vec<f64> = starts.iter().map(|time| time.parse().unwrap()).collect();
-    times.sort_by(f64::total_cmp);
+    let starts = probe(sandbox, name, "v", "frame=best_effort_timestamp_time");
+    let times: Vec<f64> = starts.iter().map(|time| time.parse().unwrap()).collect();
     times.iter().map(|time| time - times[0]).collect()
 }
 
@@ -54,6 +53,9 @@ fn a_variable_rate_keeps_each_frame_at_its_own_time() {
         assert_eq!(numbers(&sandbox, name), kept, "{name}");
         assert_times(&times(&sandbox, name), &wanted, tolerance);
     }
+    // A GIF of pngine's ends with a comment, which is no frame.
+    sandbox.ok("render same.sjon --input a.gif -o again.apng");
+    assert_eq!(numbers(&sandbox, "again.apng"), kept);
     let length: f64 = probe(&sandbox, "a.mp4", "v", "format=duration")[0].parse().unwrap();
     assert!((length - 1.2).abs() < 2e-3, "{length}");
 
@@ -97,6 +99,22 @@ fn frames_that_an_edit_list_hides_stay_hidden() {
     ffmpeg(&sandbox, "-ss 1.1 -i whole.mp4 -c copy cut.mp4");
     sandbox.ok("render same.sjon --input cut.mp4 -o a.apng");
     assert_eq!(numbers(&sandbox, "a.apng"), Vec::from_iter(11..30));
+}
+
+#[test]
+fn a_video_that_was_cut_between_key_frames_is_not_taken_for_damaged() {
+    let sandbox = studio();
+    let open_groups = "-x264-params open-gop=1:scenecut=0:b-adapt=0:repeat-headers=1";
+    ffmpeg(&sandbox, &format!("{} {H264} {open_groups} whole.ts", counter("10", 40)));
+    ffmpeg(&sandbox, "-i whole.ts -c copy whole.mp4");
+    ffmpeg(&sandbox, "-ss 1 -i whole.mp4 -c copy cut.mkv");
+    let whole = sandbox.read("whole.ts");
+    sandbox.write("cut.ts", &whole[whole.len() / 188 / 4 * 188..]);
+    for name in ["cut.mkv", "cut.ts"] {
+        sandbox.ok(&format!("render same.sjon --input {name} -o a.apng"));
+        let found = numbers(&sandbox, "a.apng");
+        assert!([8, 16].contains(&found[0]) && found == Vec::from_iter(found[0]..40), "{name}: {found:?}");
+    }
 }
 
 #[test]
