@@ -61,7 +61,9 @@ impl Reloader {
         let (requests, inbox) = mpsc::channel();
         let changes = requests.clone();
         let watch = Watch::new(move |event: notify::Result<_>| {
-            _ = event.map(|event| changes.send(Request::Changed(event)));
+            if let Ok(event) = event {
+                _ = changes.send(Request::Changed(event));
+            }
         });
         let watch = watch.inspect_err(|error| cannot_watch(&*host, error)).ok();
         let deliver = Box::new(deliver);
