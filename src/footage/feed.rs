@@ -16,21 +16,8 @@ const LONGEST_GAP: f64 = 3.0;
 /// What follows the last frame of a video.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
-    #[cfg(feature = "capture")]
     Hold,
-    #[cfg(feature = "window")]
     Loop,
-}
-
-impl Ending {
-    pub(super) fn loops(self) -> bool {
-        match self {
-            #[cfg(feature = "capture")]
-            Self::Hold => false,
-            #[cfg(feature = "window")]
-            Self::Loop => true,
-        }
-    }
 }
 
 /// The footage of one running program.
@@ -57,7 +44,7 @@ impl Feeds {
     /// Uploads the frames that are showing at `time`, and returns whether they came within `patience`. If they did
     /// not, the latest that have come stand in for them.
     pub fn advance(&mut self, time: f64, patience: Duration) -> Result<bool, FootageError> {
-        let (deadline, loops) = (Instant::now() + patience, self.ending.loops());
+        let (deadline, loops) = (Instant::now() + patience, self.ending == Ending::Loop);
         self.feeds
             .iter_mut()
             .try_fold(true, |is_ready, feed| Ok(feed.advance(time, loops, deadline)? && is_ready))

@@ -4,16 +4,20 @@
 //! frames ahead of the draws. A video comes from the `ffmpeg` on the `PATH` in its own planes of YUV, which the GPU
 //! converts.
 
+// Some parts serve only a recording, and some only a window.
+#![cfg_attr(not(all(feature = "capture", feature = "window")), allow(dead_code, unused_imports))]
+
 mod camera;
 mod decoder;
 mod error;
 mod feed;
+mod mix;
 mod pace;
 mod picture;
 mod probe;
 mod reader;
-mod sound;
 mod stream;
+mod track;
 mod upload;
 mod video;
 mod yuv;
@@ -26,11 +30,10 @@ use std::sync::Arc;
 use self::camera::Camera;
 pub use self::error::FootageError;
 pub(crate) use self::feed::{Ending, Feeds};
+pub(crate) use self::mix::Mix;
 pub use self::pace::Pace;
 use self::picture::Picture;
-pub(crate) use self::sound::Mix;
-#[cfg(feature = "capture")]
-pub(crate) use self::sound::Track;
+pub(crate) use self::track::Track;
 use self::video::Video;
 use crate::formats::Format;
 use crate::program::Size;
@@ -163,7 +166,7 @@ impl Footage {
         }
     }
 
-    pub(crate) fn track(&self) -> Option<&sound::Track> {
+    pub(crate) fn track(&self) -> Option<&Track> {
         match &*self.source {
             Source::Video(video) if !self.is_muted => video.track.as_ref(),
             _ => None,

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::error::FootageError;
 use super::pace::Pace;
 use super::probe::{Entries, Packets, Probe};
-use super::sound::Track;
 use super::stream::Stream;
+use super::track::Track;
 use crate::ffmpeg::{Options, Outcome};
 use crate::formats::Format;
 
