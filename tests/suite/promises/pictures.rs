@@ -54,7 +54,7 @@ pub fn add(piece: &mut Piece) {
             .inputs
             .iter()
             .filter_map(|it| if let Input::Picture(name) = it { Some(name) } else { None });
-        let source = pictures.last().cloned();
+        let source = pictures.next_back().cloned();
         let layer = add_layer(piece, "backdrop", source.as_deref());
         piece.inputs.push(layer);
     }
