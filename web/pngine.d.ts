@@ -4,6 +4,19 @@ export type Source = string | URL | Blob | Response | ArrayBuffer | ArrayBufferV
 /** A number, or a list of them at any depth. Text, as a form field holds it, may have several with commas between. */
 export type Value = number | boolean | string | ArrayLike<Value>;
 
+/** What an input can show. One that moves is followed. */
+export type Picture =
+  HTMLImageElement | ImageBitmap | HTMLCanvasElement | OffscreenCanvas | HTMLVideoElement | VideoFrame | MediaStream;
+
+/** A picture that the page may replace, with `Player.set`. */
+export interface Input {
+  readonly name: string;
+  /** What a person reads. It is the author's text, so show it as text. */
+  readonly label: string;
+  /** Whether shaders read its mip levels, which the player makes. */
+  readonly mipmaps: boolean;
+}
+
 /** A uniform that the author wants people to move. `Player.set` moves it. */
 export interface Control {
   readonly name: string;
@@ -22,7 +35,10 @@ export interface Control {
   readonly options: readonly string[];
 }
 
-/** A program on a canvas. It fires `play`, `pause`, `draw` (after each), `change` (of a control) and `destroy`. */
+/**
+ * A program on a canvas. It fires `play`, `pause`, `draw` (after each), `change` (of a control), `destroy`, and an
+ * `ErrorEvent` called `error` if an input's picture fails after it was set.
+ */
 export interface Player extends EventTarget {
   /** The clock, in seconds. It runs only while playing. */
   time: number;
@@ -32,10 +48,12 @@ export interface Player extends EventTarget {
    * set it from a click. A change fires `volumechange`.
    */
   muted?: boolean;
-  /** The names that `set` takes. */
+  /** The names for which `set` takes numbers. */
   readonly uniforms: readonly string[];
   /** In the author's order. */
   readonly controls: readonly Control[];
+  /** In the author's order. Those of the program's layers are not among them. */
+  readonly inputs: readonly Input[];
   play(): void;
   pause(): void;
   /** Moves the clock, and draws. A simulation keeps its state, and takes one step. The time must be finite. */
@@ -47,6 +65,11 @@ export interface Player extends EventTarget {
    * Throws for an unknown name, and for text that is not a number.
    */
   set(name: string, value: Value): void;
+  /**
+   * Gives an input a picture, or with `null` its default again. Until the picture has loaded, the input keeps the one
+   * that it had. Throws for an unknown name, and for a picture that is broken, closed or from another origin.
+   */
+  set(name: string, picture: Picture | null): void;
   /** Defined if the program has an orbit camera. Takes that back to its first view, and says whether it had left it. */
   resetView?(): boolean;
   /** Stops for good, and frees all that the program held. */
@@ -92,6 +115,8 @@ export interface PnginePlayerElement extends HTMLElement {
   controls: boolean;
   play(): Promise<void>;
   pause(): void;
+  /** As the player's `set`. While there is no player the value waits for one, and an error is then reported as uncaught. */
+  set: Player["set"];
   /** Defined from the `load` event until an error, a new program or removal. */
   readonly player: Player | undefined;
 }

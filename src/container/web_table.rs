@@ -220,7 +220,7 @@ fn constants() -> String {
     }
     let limits = limits! {
         PAYLOAD_BYTES PROGRAM_VALUES IMAGE_PIXELS CANVAS_SIDE POOL GPU_OBJECTS FRAME_COMMANDS GPU_MEMORY TRACKS
-        WASM_MEMORY
+        WASM_MEMORY LAYERS LAYER_DEPTH
     };
     let (least_fps, most_fps) = limits::FPS.into_inner();
     format!(

@@ -4,7 +4,7 @@ mod parts;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::Program;
+use crate::program::{Meta, Program};
 use crate::text::{is_unprintable, one_line};
 
 /// Each slot is a name between two `@@`. A single `@` is CSS's own.
@@ -26,9 +26,11 @@ pub fn export(program: &Program, png: &[u8], name: &str) -> String {
         match part {
             "TITLE" => page.push_str(&escape(&title)),
             "CREDIT" => {
-                let stated = [("author", &meta.author), ("description", &meta.description)];
-                for (name, text) in stated.into_iter().filter(|(_, text)| !text.is_empty()) {
-                    page += &format!("\n<meta name=\"{name}\" content=\"{}\">", escape(&one_line(text)));
+                let own = [("author", meta.author.clone()), ("description", meta.description.clone())];
+                let layers =
+                    program.layer_credits().into_iter().map(|it| ("dcterms.hasPart", credit_line(it)));
+                for (name, text) in own.into_iter().chain(layers).filter(|(_, text)| !text.is_empty()) {
+                    page += &format!("\n<meta name=\"{name}\" content=\"{}\">", escape(&one_line(&text)));
                 }
             }
             "PNG" => BASE64_STANDARD.encode_string(png, &mut page),
@@ -38,6 +40,13 @@ pub fn export(program: &Program, png: &[u8], name: &str) -> String {
         }
     }
     page
+}
+
+/// Such as `Coral by Zoë · MIT · https://example.com/coral`.
+fn credit_line(Meta { title, author, license, url, .. }: &Meta) -> String {
+    let work = if author.is_empty() { title.clone() } else { format!("{title} by {author}") };
+    let parts = [work.trim(), license, url];
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" · ")
 }
 
 /// The entries of an import map, which gives each part that `program` needs as a `data:` URL.

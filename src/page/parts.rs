@@ -50,12 +50,15 @@ const PARTS: &[PlayerPart] = &[
             "clear-buffer"
         ]
     ),
+    // A layer may read an input, so the inputs are filled first.
+    part!("pictures", ["input"]),
+    part!("layers", ["piece"]),
     part!("deep-images", ["png16", "rgbe"]),
     PlayerPart { is_essential: false, browser: Some("Firefox"), ..part!("firefox", ["common"]) },
 ];
 
-/// The words for what a program has: its actions, what they write, its images' codings, `control`, `orbit` and
-/// `track`. `usesOf` in `web/src/parts.js` gives the same words.
+/// The words for what a program has: its actions, what they write, its images' codings, `control`, `orbit`,
+/// `track`, `input` and `piece`. `usesOf` in `web/src/parts.js` gives the same words.
 fn uses(forms: &Forms) -> HashSet<&'static str> {
     let mut words: HashSet<_> = forms.images.iter().map(|image| image.coding.word()).collect();
     for action in forms.actions() {
@@ -72,6 +75,12 @@ fn uses(forms: &Forms) -> HashSet<&'static str> {
     }
     if !forms.tracks.is_empty() {
         words.insert(Kind::Track.head());
+    }
+    if forms.textures.iter().any(|texture| texture.input) {
+        words.insert("input");
+    }
+    if !forms.layers.is_empty() {
+        words.insert(Kind::Layer.head());
     }
     words
 }
@@ -100,8 +109,8 @@ mod tests {
     #[test]
     fn each_part_serves_words_that_a_program_can_use() {
         let members = [Action::CHOICE, Source::CHOICE, Coding::CHOICE].into_iter().flat_map(|it| it.members);
-        let known: Vec<_> =
-            members.map(|member| member.word).chain(["control", "orbit", Kind::Track.head()]).collect();
+        let others = ["control", "orbit", "input", Kind::Track.head(), Kind::Layer.head()];
+        let known: Vec<_> = members.map(|member| member.word).chain(others).collect();
         for word in PARTS.iter().flat_map(|part| part.serves) {
             assert_eq!(known.iter().filter(|other| *other == word).count(), 1, "{word}");
         }

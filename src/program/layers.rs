@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::declare::form;
 use super::schema::Spelling;
 use super::{
-    Canvas, FormId, Forms, Frame, Id, Invalid, Kind, Limits, Meta, Setting, Size, Texture, Timeline,
+    Canvas, FormId, Forms, Frame, Id, Invalid, Kind, Limits, Meta, Program, Setting, Size, Texture, Timeline,
 };
 use crate::limits::{LAYER_DEPTH, LAYERS};
 
@@ -76,6 +76,19 @@ impl Layer {
     /// How many of the `skipped` draws just before this one it would have made, at `delta` seconds a draw.
     pub fn share_of_skipped(&self, skipped: u64, own_time: f64, delta: f64) -> u64 {
         if self.during.is_some() { skipped.min(((own_time + TOLERANCE) / delta) as u64) } else { skipped }
+    }
+}
+
+impl Program {
+    /// The credits of its layers, at any depth. One that is empty, or repeats an earlier one, is left out.
+    pub fn layer_credits(&self) -> Vec<&Meta> {
+        let mut credits = Vec::new();
+        for Layer { meta, .. } in self.forms().layers.iter() {
+            if *meta != Meta::default() && !credits.contains(&meta) {
+                credits.push(meta);
+            }
+        }
+        credits
     }
 }
 

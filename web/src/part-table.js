@@ -7,6 +7,8 @@ export const PARTS = [
   { load: () => import("./pngine-sound.js"), serves: ["track"], isEssential: true },
   { load: () => import("./pngine-inputs.js"), serves: ["keyboard-inputs", "date-inputs", "drag-inputs"], isEssential: true },
   { load: () => import("./pngine-steps.js"), serves: ["write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer"], isEssential: true },
+  { load: () => import("./pngine-pictures.js"), serves: ["input"], isEssential: true },
+  { load: () => import("./pngine-layers.js"), serves: ["piece"], isEssential: true },
   { load: () => import("./pngine-deep-images.js"), serves: ["png16", "rgbe"], isEssential: true },
   { load: () => import("./pngine-firefox.js"), serves: ["common"], isEssential: false, browser: "Firefox" },
 ];

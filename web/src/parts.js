@@ -11,6 +11,7 @@ import { PARTS } from "./part-table.js";
 /** @import { View } from "./element/view.js" */
 /** @import { Drawing } from "./engine/engine.js" */
 /** @import { Sources } from "./engine/inputs.js" */
+/** @import { Command, Plan } from "./engine/plan.js" */
 /** @import { Scene } from "./engine/scene.js" */
 /** @import { Assignment } from "./engine/uniforms.js" */
 /** @import { Uploader } from "./format/images.js" */
@@ -31,8 +32,12 @@ import { PARTS } from "./part-table.js";
  *   first draw. `signal` aborts when the player is destroyed.
  * @property {(pointer: Schema.PointerInputs) => Sources} [takeInputs] Gives its inputs for one draw.
  * @property {(player: Player, scene: Scene, time: number) => Promise<void>} [beforeDraw] The draw waits for it.
+ * @property {(plan: Plan, steps: number) => Command[]} [addCommands] Gives what is to run once that many of a frame's
+ *   steps have. With 0, that is before its init steps too.
  * @property {Actions} [actions] Runs the actions of queues that the core does not.
  * @property {(view: View, player: Player) => void} [addToTag] Called after the first draw, if the player is a tag's.
+ * @property {(name: string, given: unknown) => boolean} [set] Returns whether it has dealt with a call of the player's
+ *   `set`, which is then for no uniform.
  * @property {(player: Player, assignment: Assignment) => void} [afterSet] Called when the host has set a uniform.
  * @property {() => void} [release] Frees what the next `beforeDraw` can make again. Called when the player has been far
  *   from the screen for long, and when it is destroyed.
@@ -62,7 +67,7 @@ import { PARTS } from "./part-table.js";
  * @param {Schema.Forms} forms
  */
 export const usesOf = (forms) => {
-  const { images, queues, settings, tracks } = forms;
+  const { images, layers, queues, settings, textures, tracks } = forms;
   /** @type {Set<string>} */
   const words = new Set(images.map((image) => image.coding));
   for (const { kind, value } of queues.flatMap((queue) => queue.actions)) {
@@ -72,6 +77,8 @@ export const usesOf = (forms) => {
   if (settings.some(isControl)) words.add("control");
   if (orbitGroups(forms).length > 0) words.add("orbit");
   if (tracks.length > 0) words.add("track");
+  if (textures.some(({ input }) => input)) words.add("input");
+  if (layers.length > 0) words.add("piece");
   return words;
 };
 

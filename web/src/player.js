@@ -10,7 +10,7 @@ import { trackPointer } from "./pointer.js";
 import { setTouchAction } from "./scrolling.js";
 import { readSource, toNumbers, toPositive, toTime } from "./values.js";
 
-/** @import { Options, Player as PublicPlayer, Source, Value } from "../pngine.js" */
+/** @import { Options, Picture, Player as PublicPlayer, Source, Value } from "../pngine.js" */
 /** @import { Assignment } from "./engine/uniforms.js" */
 /** @import { Program } from "./format/program.js" */
 
@@ -71,6 +71,8 @@ const createStage = (
 export class Player extends EventTarget {
   /** @type {PublicPlayer["controls"]} The optional part for controls describes them. */
   controls = [];
+  /** @type {PublicPlayer["inputs"]} So does that for input pictures. */
+  inputs = [];
   /** @type {ReturnType<typeof createStage> | undefined} */
   #stage;
   /** @type {Assignment[]} The file's starting values and then the host's. */
@@ -195,12 +197,12 @@ export class Player extends EventTarget {
 
   /**
    * @param {string} name
-   * @param {Value} given
+   * @param {Value | Picture | null} given
    */
   set(name, given) {
     const { program } = this;
-    if (!program) return;
-    const assignment = { name, value: toNumbers(given) };
+    if (!program || program.parts.some((part) => part.set?.(name, given))) return;
+    const assignment = { name, value: toNumbers(/** @type {Value} */ (given)) };
     // This throws now for a name that the next draw would not find.
     uniformWrites(program.forms.uniforms, assignment);
     warnIfInexact(program.forms.uniforms, assignment);

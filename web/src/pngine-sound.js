@@ -2,7 +2,7 @@
 
 import { addButton } from "./sound/button.js";
 import { addPlayback } from "./sound/playback.js";
-import { RATE, Tracks } from "./sound/tracks.js";
+import { RATE, spanOf, Tracks } from "./sound/tracks.js";
 
 /** @import { Forms } from "./format/schema.js" */
 /** @import { Open } from "./parts.js" */
@@ -16,8 +16,11 @@ const COPIED = 2048;
  */
 const durationOf = ({ tracks }) => {
   const heard = tracks.filter(({ volume }) => volume > 0);
-  if (heard.length === 0 || heard.some(({ loop }) => loop)) return Infinity;
-  return Math.max(...heard.map(({ samples }) => samples)) / RATE;
+  const ends = heard.map((track) => {
+    const [start, end] = spanOf(track);
+    return track.loop ? end : Math.min(start + track.samples, end);
+  });
+  return ends.length === 0 ? Infinity : Math.max(...ends) / RATE;
 };
 
 /** @type {Open} */

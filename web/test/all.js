@@ -9,6 +9,8 @@ const FILES = [
   "glsl",
   "images",
   "models",
+  "pictures",
+  "layers",
   "api",
   "input",
   "orbit",

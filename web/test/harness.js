@@ -31,11 +31,20 @@ const FLAGS = [
   "--enable-features=Vulkan",
   "--use-vulkan=swiftshader",
   "--use-angle=swiftshader",
+  // A camera that shows a test pattern, and is given with no question.
+  "--use-fake-device-for-media-stream",
+  "--use-fake-ui-for-media-stream",
   // Chromium's sandbox does not start as root, as in most containers.
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".png": "image/png" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".png": "image/png",
+  ".webm": "video/webm",
+};
 
 /**
  * Runs `pngine`, and returns its standard output. Rejects if it fails.
@@ -68,7 +77,12 @@ const launchOptions = () =>
     ? {
         browser: "firefox",
         executablePath: findProgram("FIREFOX", ["firefox-esr", "firefox"]),
-        extraPrefsFirefox: { "dom.webgpu.enabled": true, "gfx.webgpu.ignore-blocklist": true },
+        extraPrefsFirefox: {
+          "dom.webgpu.enabled": true,
+          "gfx.webgpu.ignore-blocklist": true,
+          "media.navigator.streams.fake": true,
+          "media.navigator.permission.disabled": true,
+        },
       }
     : { executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]), args: FLAGS };
 

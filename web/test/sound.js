@@ -115,6 +115,32 @@ describe("sound", () => {
     });
   }
 
+  for (const kind of ["shader", "file"]) {
+    it(`plays a layer's ${kind} from the layer's start, and cuts it off at its end`, NEEDS_DEVICE, async (test) => {
+      record("ramp.wav", "0.25+t/8", "-c:a", "pcm_f32le");
+      const code = `:code "fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0.25 + time / 8); }"`;
+      write(
+        "ramp.sjon",
+        `(audio :name ramp ${kind === "file" ? `:file "ramp.wav"` : code}) ${shader("return vec4f(1);")}`,
+      );
+      const page = await open(test, `<canvas id="canvas" width="4" height="4"></canvas><button>Go</button>`, {
+        prepare: listen,
+      });
+      const url = session.serve(await pack(`(piece :name late :file "ramp.sjon" :during [1 1.1])`));
+      await page.evaluate(`pngine.load(canvas, "${url}").then((loaded) => void (window.player = loaded))`);
+      await page.click("button");
+      await page.evaluate("player.muted = false, player.play()");
+      // The span is shorter than a block, so the clock is sent back until one block holds all of it.
+      const found = await page.waitForFunction(() => {
+        if (window.player.time > 1.5) window.player.time = Math.random() / 2;
+        const blocks = window.heard.blocks.splice(0).map(({ buffer }) => buffer.getChannelData(0));
+        const sound = blocks.find((all) => !all[0] && !all.at(-1) && all.some(Boolean))?.filter(Boolean);
+        return sound && [sound.length, sound[0], sound.at(-1)];
+      });
+      assertNear(await found.jsonValue(), [4410, 0.25, 0.2625], 1e-3);
+    });
+  }
+
   it("waits for its button, and then plays blocks end to end", NEEDS_DEVICE, async (test) => {
     const tag = `<pngine-player id="art" src="${session.serve(await pack(TONE))}" style="width:200px">`;
     const page = await open(test, tag, { prepare: listen });

@@ -134,6 +134,8 @@ export const open = async (test, body = "", options = {}) => {
           true,
         );
       }
+      window.nextEvent = (target, type) =>
+        new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
       window.waitFrames = async (count) => {
         while (count--) await new Promise(requestAnimationFrame);
       };

@@ -49,6 +49,8 @@ class PlayerElement extends Base {
   #piece;
   /** @type {Player | undefined} */
   #player;
+  /** @type {Map<string, Parameters<Player["set"]>[1]>} What has been set while there was no player. */
+  #waiting = new Map();
 
   constructor() {
     super();
@@ -147,6 +149,12 @@ class PlayerElement extends Base {
 
   pause() {
     this.paused = true;
+  }
+
+  /** @type {Player["set"]} */
+  set(name, value) {
+    if (this.#player) this.#player.set(name, value);
+    else this.#waiting.set(name, value);
   }
 
   /** @param {FocusOptions} [options] */
@@ -307,6 +315,14 @@ class PlayerElement extends Base {
     if (!player || signal.aborted) return;
 
     this.#follow(player, piece);
+    for (const [name, value] of this.#waiting) {
+      try {
+        player.set(name, value);
+      } catch (error) {
+        reportError(error);
+      }
+    }
+    this.#waiting.clear();
     for (const part of player.program?.parts ?? []) part.addToTag?.(view, player);
     preventPickUp(poster, signal);
     this.#update();

@@ -4,6 +4,7 @@ import { malformed } from "../errors.js";
 import { inputBytes } from "./inputs.js";
 import { encodeComputePass, encodeRenderPass } from "./passes.js";
 import { overlap, textureEnd } from "./textures.js";
+import { uploadImage } from "./uploads.js";
 
 /** @import { Drawing } from "./engine.js" */
 /** @import { Command } from "./plan.js" */
@@ -36,18 +37,13 @@ export const runCommand = (drawing, command) => {
       if (data.kind === "data")
         return writeBuffer(drawing, value, drawing.blobs[forms.data[data.value].file ?? malformed()].buffer);
       if (data.kind === "wasm-call") return writeBuffer(drawing, value, drawing.results.next().value ?? malformed());
-      return writeBuffer(drawing, value, inputBytes(data.kind, drawing.inputsOf(value)));
+      return writeBuffer(drawing, value, inputBytes(data.kind, drawing.inputsOf(value, drawing.inputs)));
     }
 
     case "copy-external-image-to-texture": {
       if (value.once && drawing.hasRun(value)) return;
-      const source = drawing.images[value.source.image];
       const destination = { ...value.destination, texture: textures[value.destination.texture][0] };
-      const queue = drawing.queueFor(source.width * source.height * 4);
-      const [x, y] = value.source.origin;
-      const size = value.size ?? [source.width - x, source.height - y];
-      if ("upload" in source) return source.upload(drawing.device, value.source, destination, size);
-      return queue.copyExternalImageToTexture({ ...value.source, source }, destination, size);
+      return uploadImage(drawing, value.source, destination, value.size);
     }
 
     case "copy-buffer-to-buffer": {
@@ -71,6 +67,9 @@ export const runCommand = (drawing, command) => {
 
     case "count":
       return writeBuffer(drawing, value, Uint32Array.of(value.run));
+
+    case "call":
+      return value(drawing);
 
     default: {
       const run = drawing.parts.map((part) => part.actions?.[kind]).find((found) => found) ?? malformed();

@@ -6,7 +6,7 @@ import { FRAME_COMMANDS, GPU_MEMORY } from "../format/constants.js";
 import { closeImages, decodeImages } from "../format/images.js";
 import { saveCheckpoint } from "./checkpoint.js";
 import { runCommand, writeBuffer } from "./commands.js";
-import { argumentValue } from "./inputs.js";
+import { argumentValue, inputsAfter } from "./inputs.js";
 import { buildPipelines } from "./pipelines.js";
 import { planDraw } from "./plan.js";
 import { buildResources, checkPool, destroyResources } from "./resources.js";
@@ -23,10 +23,10 @@ import { createWasm } from "./wasm.js";
 
 /**
  * @typedef {object} Draw
- * @property {GPUTexture} canvas
+ * @property {GPUTexture} canvas While a layer's command runs, this and `inputs` are the layer's.
  * @property {Inputs} inputs Pools turn once for each draw, so its `frame` is also how far they have turned.
  * @property {Iterator<Schema.Bytes, undefined>} results Those of its WASM calls, in order.
- * @property {(write: Schema.WriteBuffer) => Inputs} inputsOf
+ * @property {(write: Schema.WriteBuffer, inputs: Inputs) => Inputs} inputsOf With the size that the write asks for.
  * @property {() => GPUCommandEncoder} encoder
  * @property {(bytes: number) => GPUQueue} queueFor The queue, for a write of that size that follows what is encoded.
  * @property {<T>(commands: T[], run: (command: T, index: number) => unknown) => void} each Runs each, within the limit on commands.
@@ -101,35 +101,35 @@ export const createEngine = (device, canvas, program) => {
    */
   const draw = async (given, assignments, isPreview = false) => {
     if (isDestroyed) return;
-    const { width, height, time } = given;
+    const { width, height } = given;
     const isFirst = !previous;
     const isResized = previous?.width !== width || previous.height !== height;
-    /** @type {Inputs} */
-    const inputs = {
-      ...given,
-      frame: previous ? previous.frame + 1 : 0,
-      timeDelta: previous ? time - previous.time : 0,
-      resized: Number(isResized),
-    };
+    const inputs = inputsAfter(previous, given, isResized);
     if (!isPreview) previous = inputs;
 
-    /** @param {Schema.WriteBuffer} write */
-    const inputsOf = ({ sizeOf }) => {
-      if (sizeOf === undefined) return inputs;
-      const [across, down] = extentOf(forms, forms.textures[sizeOf], inputs);
-      return { ...inputs, width: across, height: down };
+    /** @type {Draw["inputsOf"]} */
+    const inputsOf = ({ sizeOf }, own) => {
+      if (sizeOf === undefined) return own;
+      const supplied = scene.replacements.get(sizeOf);
+      const [across, down] = supplied
+        ? [supplied.width, supplied.height]
+        : extentOf(forms, forms.textures[sizeOf], inputs);
+      return { ...own, width: across, height: down };
     };
 
     const spendCommands = budget(FRAME_COMMANDS, "commands");
-    const commands = planDraw(forms, frame, inputs, spendCommands);
+    const commands = planDraw({ scene, size: inputs, isPreview, spend: spendCommands }, frame, inputs);
 
     // The WASM calls come first, since nothing may wait once the canvas's texture has been taken.
-    const calls = commands.flatMap(({ kind, value }) => {
+    const calls = commands.flatMap(({ kind, value, layer }) => {
       if (kind !== "write-buffer" || value.data.kind !== "wasm-call") return [];
       const call = forms.wasmCalls[value.data.value];
       return {
         write: value,
-        call: { ...call, args: call.args.map((argument) => argumentValue(argument, inputsOf(value))) },
+        call: {
+          ...call,
+          args: call.args.map((argument) => argumentValue(argument, inputsOf(value, layer?.inputs ?? inputs))),
+        },
       };
     });
     // A call may change its module's memory, which cannot be undone, so a preview repeats the last results.
@@ -154,10 +154,11 @@ export const createEngine = (device, canvas, program) => {
         pending = undefined;
       };
       const spendWrites = budget(GPU_MEMORY, "bytes of GPU memory");
+      const blank = blankCanvas();
       /** @type {Drawing} */
       const drawing = {
         ...scene,
-        canvas: blankCanvas(),
+        canvas: blank,
         inputs,
         results: results.values(),
         inputsOf,
@@ -178,7 +179,12 @@ export const createEngine = (device, canvas, program) => {
         for (const write of uniformWrites(forms.uniforms, assignment)) writeBuffer(drawing, write, write.words);
       }
       const checkpoint = isPreview ? saveCheckpoint(drawing) : undefined;
-      for (const command of commands) runCommand(drawing, command);
+      for (const command of commands) {
+        const { layer } = command;
+        drawing.inputs = layer?.inputs ?? inputs;
+        drawing.canvas = layer ? scene.textures[layer.canvas][0] : blank;
+        runCommand(drawing, command);
+      }
       checkpoint?.restore();
       submit();
       checkpoint?.free();

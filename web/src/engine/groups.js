@@ -52,3 +52,13 @@ export const groupFor = (scene, id, turn, pipeline, pipelineKey) => {
   }
   return groups.get(key);
 };
+
+/**
+ * Has every group built again, as when one of its textures has been replaced.
+ * @param {Scene} scene
+ */
+export const forgetGroups = ({ forms, groups, spendObjects }) => {
+  // A key starts with its group's id.
+  for (const key of groups.keys()) spendObjects(-1 - forms.groups[parseInt(key)].entries.length);
+  groups.clear();
+};

@@ -17,6 +17,20 @@ import { INPUT_LAYOUTS } from "../format/layouts.js";
 
 /** @typedef {Given & { frame: number, resized: number, timeDelta: number }} Inputs With what the engine adds. */
 
+/**
+ * The inputs of the draw that follows `previous`, or of the first.
+ * @param {Inputs | undefined} previous
+ * @param {Given} given
+ * @param {boolean} isResized
+ * @returns {Inputs}
+ */
+export const inputsAfter = (previous, given, isResized) => ({
+  ...given,
+  frame: previous ? previous.frame + 1 : 0,
+  timeDelta: previous ? given.time - previous.time : 0,
+  resized: Number(isResized),
+});
+
 /** @type {(inputs: Inputs) => Schema.FrameInputs & Schema.PngineInputs & Schema.SceneTimeInputs} */
 const frameInputs = (inputs) => ({ ...inputs, aspect: inputs.width / inputs.height, iteration: 0 });
 

@@ -1,32 +1,15 @@
 // Fills a texture's mip levels, each from the one above it.
 
 import code from "../../../format-spec/mipmaps.wgsl";
+import { sharedPipeline } from "./shared-pipelines.js";
 import { atLevel } from "./textures.js";
 
 /** @import { Drawing } from "./engine.js" */
 
 /** @typedef {{ group: GPUBindGroup, view: GPUTextureView, slice?: number }} Link Draws a layer or a slice of a level. */
 
-/** @type {WeakMap<GPUDevice, Record<string, GPURenderPipeline>>} By format and dimension. */
-const pipelines = new WeakMap();
 /** @type {WeakMap<GPUTexture, Link[]>} */
 const chains = new WeakMap();
-
-/**
- * @param {GPUDevice} device
- * @param {GPUTexture} texture
- */
-const pipelineFor = (device, { format, dimension }) => {
-  const known = pipelines.get(device) ?? {};
-  pipelines.set(device, known);
-  const create = () => {
-    const module = device.createShaderModule({ label: "mipmaps", code });
-    const entryPoint = dimension === "3d" ? "halve_volume" : "halve_plane";
-    const fragment = { module, entryPoint, targets: [{ format }] };
-    return device.createRenderPipeline({ label: "mipmaps", layout: "auto", vertex: { module }, fragment });
-  };
-  return (known[format + dimension] ??= create());
-};
 
 /**
  * @param {GPUDevice} device
@@ -61,7 +44,8 @@ const chainOf = (device, pipeline, texture) => {
  * @param {GPUTexture} texture
  */
 export const generateMipmaps = (drawing, texture) => {
-  const pipeline = pipelineFor(drawing.device, texture);
+  const entryPoint = texture.dimension === "3d" ? "halve_volume" : "halve_plane";
+  const pipeline = sharedPipeline(drawing.device, code, entryPoint, texture.format);
   const links = chains.get(texture) ?? chainOf(drawing.device, pipeline, texture);
   chains.set(texture, links);
   drawing.each(links, ({ group, view, slice }) => {

@@ -2,14 +2,34 @@
 
 /** @import { Spend } from "../errors.js" */
 /** @import * as Schema from "../format/schema.js" */
+/** @import { Drawing } from "./engine.js" */
 /** @import { Inputs } from "./inputs.js" */
+/** @import { Scene, Size } from "./scene.js" */
 
 /**
- * @typedef {Schema.Action
+ * @typedef {(Schema.Action
  *   | { kind: "render-pass", value: number }
  *   | { kind: "compute-pass", value: number }
  *   | { kind: "count", value: { buffer: number, offset: number, run: number } }
- * } Command A pass, one action of a queue, or the write of a sequence's counter.
+ *   | { kind: "call", value: (drawing: Drawing) => void }
+ * ) & { layer?: { inputs: Inputs, canvas: number } }} Command A pass, one action of a queue, the write of a sequence's
+ *   counter, or work of an optional part's. That of a layer has the layer's inputs, and the id of its canvas's texture.
+ */
+
+/**
+ * @typedef {object} Planning What holds for the whole of one draw.
+ * @property {Scene} scene
+ * @property {Size} size The program's canvas's.
+ * @property {boolean} isPreview Whether the draw will be undone, so that it must move no clock.
+ * @property {Spend} spend
+ */
+
+/**
+ * @typedef {Planning & {
+ *   frame: Schema.Frame,
+ *   inputs: Inputs,
+ *   nest: (frame: Schema.Frame, inputs: Inputs) => Command[],
+ * }} Plan One frame that is being planned. `nest` plans another within the same draw.
  */
 
 /** @type {(command: Command) => boolean} Whether it goes through the queue itself, rather than a command encoder. */
@@ -17,12 +37,14 @@ const isWrite = ({ kind }) =>
   kind === "write-buffer" || kind === "write-texture" || kind === "copy-external-image-to-texture";
 
 /**
- * @param {Schema.Forms} forms
+ * @param {Planning} draw
  * @param {Schema.Frame} frame
  * @param {Inputs} inputs
- * @param {Spend} spend
+ * @returns {Command[]}
  */
-export const planDraw = (forms, frame, inputs, spend) => {
+export const planDraw = (draw, frame, inputs) => {
+  const { scene, spend } = draw;
+  const { forms, parts } = scene;
   /** @type {(step: Schema.Step) => Command[]} */
   const expand = (step) => {
     if (step.kind === "sequence") return expandSequence(forms.sequences[step.value]);
@@ -48,16 +70,21 @@ export const planDraw = (forms, frame, inputs, spend) => {
   const stepsOf = (kind, ids) => ids.map((value) => ({ kind, value }));
   const steps = [...stepsOf("queue", frame.before), ...frame.perform];
   const init = [...stepsOf("compute-pass", frame.initPasses), ...frame.init];
-  if (inputs.frame > 0 || init.length === 0) return steps.flatMap(expand);
 
-  // The init steps see the writes of the queues that lead the frame, and those queues' copies see them.
-  const firstPass = steps.findIndex(({ kind }) => kind !== "queue");
-  const leading = steps.splice(0, firstPass < 0 ? steps.length : firstPass).flatMap(expand);
-  const distinctInit = new Map(init.map((step) => [step.kind + step.value, step])).values();
-  return [
-    ...leading.filter(isWrite),
-    ...[...distinctInit].flatMap(expand),
-    ...leading.filter((command) => !isWrite(command)),
-    ...steps.flatMap(expand),
-  ];
+  /** @type {Plan} */
+  const plan = { ...draw, frame, inputs, nest: (inner, own) => planDraw(draw, inner, own) };
+  /** @param {number} count How many of the steps have run. */
+  const added = (count) => parts.flatMap((part) => part.addCommands?.(plan, count) ?? []);
+  const opening = [added(0)];
+  const bodies = steps.map(expand);
+  if (inputs.frame === 0 && init.length > 0) {
+    // The init steps see the writes of the queues that lead the frame, and those queues' copies see them.
+    for (let at = 0; steps[at]?.kind === "queue"; at++) {
+      opening.push(bodies[at].filter(isWrite));
+      bodies[at] = bodies[at].filter((command) => !isWrite(command));
+    }
+    const distinctInit = new Map(init.map((step) => [step.kind + step.value, step])).values();
+    opening.push([...distinctInit].flatMap(expand));
+  }
+  return [...opening.flat(), ...bodies.flatMap((body, at) => body.concat(added(at + 1)))];
 };

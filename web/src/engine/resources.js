@@ -3,7 +3,7 @@
 import { budget } from "../errors.js";
 import { GPU_MEMORY, GPU_OBJECTS, POOL } from "../format/constants.js";
 import { COPY_USAGE, gpuFormat } from "./scene.js";
-import { extentOf, overlap, texelBytes } from "./textures.js";
+import { canvasOf, extentOf, fullChain, overlap, texelBytes } from "./textures.js";
 
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Scene, Size } from "./scene.js" */
@@ -38,7 +38,7 @@ const createTexture = ({ device, isStateful }, form, size, old) => {
     size,
     format: gpuFormat(form.format),
     viewFormats: form.viewFormats.map(gpuFormat),
-    mipLevelCount: form.mipmaps && form.dimension !== "1d" ? 32 - Math.clz32(longest) : form.mipLevelCount,
+    mipLevelCount: form.mipmaps && form.dimension !== "1d" ? fullChain(longest) : form.mipLevelCount,
     usage: form.usage | (keepsTexels || isStateful ? COPY_USAGE : 0),
   });
   if (old && keepsTexels) {
@@ -87,7 +87,8 @@ export const buildResources = (scene, canvas, contents) => {
     scene.querySets[id] ??= [device.createQuerySet({ ...form, label: form.name })];
   });
   forms.buffers.forEach((form, id) => {
-    const size = form.size + form.perPixel * canvas.width * canvas.height;
+    const [width, height] = canvasOf(forms, form, canvas);
+    const size = form.size + form.perPixel * width * height;
     const old = scene.buffers[id];
     scene.buffers[id] = buildPool(
       old,
@@ -111,5 +112,7 @@ export const buildResources = (scene, canvas, contents) => {
 };
 
 /** @param {Scene} scene */
-export const destroyResources = ({ buffers, textures, querySets, partBuffers }) =>
-  [buffers, textures, querySets, partBuffers].flat(2).forEach((resource) => resource.destroy());
+export const destroyResources = ({ buffers, textures, querySets, partBuffers, replacements }) =>
+  [buffers, textures, querySets, partBuffers, ...replacements.values()]
+    .flat(2)
+    .forEach((resource) => resource.destroy());

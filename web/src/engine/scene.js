@@ -8,6 +8,8 @@ import { GPU_OBJECTS } from "../format/constants.js";
 
 /** @typedef {{ width: number, height: number }} Size */
 
+/** @typedef {{ canvas?: Schema.Texture }} Placed A form of a layer's, once the part for layers has given it its canvas. */
+
 /**
  * Each list is indexed by its forms' ids. A list of lists holds pools, with an object for each instance.
  * @typedef {ReturnType<typeof emptyScene>} Scene
@@ -36,6 +38,8 @@ export const emptyScene = (device, program) => ({
   buffers: [],
   /** @type {GPUTexture[][]} A texture with feedback has its current picture first. */
   textures: [],
+  /** @type {Map<number, GPUTexture>} What shaders read in place of each input that the page has replaced. */
+  replacements: new Map(),
   /** @type {GPUBuffer[]} Those that optional parts have made, which are destroyed with the rest. */
   partBuffers: [],
   /** The GPU memory that its buffers and textures take. */

@@ -4,18 +4,30 @@ import { gpuFormat, ifPresent, instanceAt } from "./scene.js";
 
 /** @import * as Schema from "../format/schema.js" */
 /** @import { Drawing } from "./engine.js" */
-/** @import { Scene, Size } from "./scene.js" */
+/** @import { Placed, Scene, Size } from "./scene.js" */
 
 /**
- * A texture's width, height and depth or layers, on a canvas of that size.
+ * The width and height of the canvas that a form follows, when the program's own has that size.
+ * @param {Schema.Forms} forms
+ * @param {(Schema.Buffer | Schema.Texture) & Placed} form
+ * @param {Size} size
+ * @returns {number[]}
+ */
+export const canvasOf = (forms, { canvas }, size) =>
+  canvas ? extentOf(forms, canvas, size).slice(0, 2) : [size.width, size.height];
+
+/**
+ * A texture's width, height and depth or layers, when the program's canvas has that size.
  * @param {Schema.Forms} forms
  * @param {Schema.Texture} form
  * @param {Size} canvas
  */
-export const extentOf = (forms, { size: { kind, value }, scale, mipLevelCount }, canvas) => {
+export const extentOf = (forms, form, canvas) => {
+  const { size, scale, mipLevelCount } = form;
+  const { kind, value } = size;
   if (kind === "extent") return [value[0], value[1] ?? 1, value[2] ?? 1];
   if (kind === "image") return [forms.images[value].width, forms.images[value].height, 1];
-  const extent = [canvas.width, canvas.height].map((side) => Math.max(Math.ceil(side * scale - 1e-6), 1));
+  const extent = canvasOf(forms, form, canvas).map((side) => Math.max(Math.ceil(side * scale - 1e-6), 1));
   const longer = extent[1] > extent[0] ? 1 : 0;
   extent[longer] = Math.max(extent[longer], 2 ** (mipLevelCount - 1));
   return [...extent, 1];
@@ -29,6 +41,9 @@ export const texelBytes = (format) => {
   const [, channels, bits] = /^([rgba]+)(8|16|32)/.exec(format) ?? [];
   return channels ? (channels.length * Number(bits)) / 8 : 4;
 };
+
+/** @param {number} longest The levels in a full chain, for a texture with that longest side. */
+export const fullChain = (longest) => 32 - Math.clz32(longest);
 
 /** @type {(side: number, level: number) => number} */
 export const atLevel = (side, level) => Math.max(side >> level, 1);
@@ -66,12 +81,12 @@ export const textureIdOf = (forms, { kind, value }) => (kind === "texture" ? val
  * @param {boolean} [previous] Whether it is the previous picture of a texture with feedback.
  * @returns {Part}
  */
-export const partOf = ({ forms, textures }, reference, turn, previous) => {
+export const partOf = ({ forms, textures, replacements }, reference, turn, previous) => {
   const view = reference.kind === "texture" ? undefined : forms.views[reference.value];
   const id = textureIdOf(forms, reference);
   const instance = previous ? 1 : view || forms.textures[id].feedback ? 0 : turn;
   return {
-    texture: instanceAt(textures[id], instance),
+    texture: replacements.get(id) ?? instanceAt(textures[id], instance),
     view: view && { ...view, label: view.name, format: ifPresent(view.format, gpuFormat) },
   };
 };

@@ -13,6 +13,8 @@ export const FRAME_COMMANDS = 2000000;
 export const GPU_MEMORY = 2147483648;
 export const TRACKS = 16;
 export const WASM_MEMORY = 268435456;
+export const LAYERS = 64;
+export const LAYER_DEPTH = 8;
 export const LEAST_FPS = 0.001;
 export const MOST_FPS = 1000;
 

@@ -35,6 +35,9 @@ const decodeFile = async ({ samples, tail }, file) => {
 /** @type {(track: Schema.Track, first: number) => number} The least number that stands for that sample of the clock. */
 const reduce = ({ samples, loop }, first) => (first >= 0 && loop ? first % samples : Math.min(first, samples));
 
+/** @param {Schema.Track} track The clock's samples from and up to which it may be heard. */
+export const spanOf = ({ during = [0, Infinity] }) => during.map((time) => Math.round(time * RATE));
+
 export class Tracks {
   #forms;
   #blobs;
@@ -163,6 +166,23 @@ export class Tracks {
   }
 
   /**
+   * One track's part in the mix, which is delayed and cut off as its layer is.
+   * @param {Scene} scene
+   * @param {number} id
+   * @param {number} first
+   * @param {number} count
+   */
+  async #heard(scene, id, first, count) {
+    const track = this.#forms.tracks[id];
+    const [start, end] = spanOf(track);
+    if (first + count <= start || first >= end) return new Float32Array(count * 2);
+    const own = first - start;
+    const samples =
+      track.pipeline === undefined ? this.#read(id, own, count) : await this.#synthesise(scene, id, own, count);
+    return samples.fill(0, (end - first) * 2);
+  }
+
+  /**
    * All tracks together, as they are heard from the clock's sample `first` on. A file is silent until it is decoded.
    * @param {Scene} scene
    * @param {number} first
@@ -170,11 +190,7 @@ export class Tracks {
    */
   async mix(scene, first, count) {
     const { tracks } = this.#forms;
-    const all = await Promise.all(
-      tracks.map(async ({ pipeline }, id) =>
-        pipeline === undefined ? this.#read(id, first, count) : this.#synthesise(scene, id, first, count),
-      ),
-    );
+    const all = await Promise.all(tracks.map((_, id) => this.#heard(scene, id, first, count)));
     const buffer = new AudioBuffer({ length: count, numberOfChannels: 2, sampleRate: RATE });
     for (const side of [0, 1]) {
       const channel = buffer.getChannelData(side);
