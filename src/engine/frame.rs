@@ -103,6 +103,7 @@ impl<'a> Drawing<'a> {
                 }
             }
         }
+        self.layers_after(frame, 1)?;
         for (index, step) in frame.steps().enumerate() {
             match step {
                 Step::Sequence(sequence) => self.listed_sequence(sequence)?,
@@ -110,7 +111,7 @@ impl<'a> Drawing<'a> {
                     self.step(step, if index < split { ActionFilter::Commands } else { ActionFilter::All })?
                 }
             }
-            self.layers_after(frame, index + 1)?;
+            self.layers_after(frame, index + 2)?;
         }
         self.define_canvas();
         Ok(())

@@ -48,6 +48,13 @@ pub fn piece(forms: &mut Forms, id: Id<Layer>, piece: &Program, blobs: &mut Blob
             *range = range.map(|index| index + start);
         }
     }
+    // A piece that is the default of a fed input stays, for `unpack`, but is neither seen nor heard.
+    for (nested, layer) in added.layers.entries() {
+        if feeds.contains_key(&(layer.picture.index() as u32)) {
+            forms.layers[Id::new(starts[Kind::Layer as usize] as usize + nested.index())].during =
+                Some(Layer::NEVER);
+        }
+    }
     // Two copies of a piece must not share the memory of a WASM module.
     for call in forms.wasm_calls.iter_mut().skip(starts[Kind::WasmCall as usize] as usize) {
         call.instance = call.instance.saturating_add(first_instance);

@@ -3,7 +3,7 @@
 use crate::limits::LABEL_BYTES;
 use crate::program::{Forms, Id, Kind, Layer, Setting};
 
-/// The settings of a layer's piece, as the program has them.
+/// The settings of a layer's piece, as the program has them. It leaves out those of idle layers.
 pub fn of_piece(forms: &Forms, id: Id<Layer>) -> Vec<Setting> {
     let layer = &forms[id];
     // The label tells two copies of a piece apart, as the name does for a control that has none.
@@ -12,13 +12,17 @@ pub fn of_piece(forms: &Forms, id: Id<Layer>) -> Vec<Setting> {
         if label.len() <= LABEL_BYTES { label } else { own.clone() }
     };
     let nested = |inner: u32| layer.range(Kind::Layer).start.saturating_add(inner);
+    let idle =
+        forms.layers.entries().filter(|(nested, it)| it.is_idle() && forms.layer_of(*nested) == Some(id));
+    let idle: Vec<_> = idle.map(|(_, nested)| format!("{}.", nested.name)).collect();
     let qualified = |setting: &Setting| Setting {
         name: format!("{}.{}", layer.name, setting.name),
         label: setting.label.as_ref().map(label),
         clock: setting.is_keyed().then(|| setting.clock.map_or(id.index() as u32, nested)),
         ..setting.clone()
     };
-    layer.settings.iter().map(qualified).collect()
+    let is_used = |setting: &&Setting| !idle.iter().any(|prefix| setting.name.starts_with(prefix));
+    layer.settings.iter().filter(is_used).map(qualified).collect()
 }
 
 /// A control takes the place of every setting of its name. Any other override only sets a value and keys.

@@ -130,7 +130,8 @@ impl Program {
             during.map_or(end, |[start, stop]| (sample_at(start) + end).min(sample_at(stop)))
         };
         let end = |track: &Track| self.forms().clocks(track).rfold(track.samples.into(), outside);
-        Some(self.forms().tracks.iter().map(end).max()? as f64 / f64::from(SAMPLE_RATE))
+        let tracks = self.forms().tracks.entries().filter(|(id, _)| !self.forms().is_idle(*id));
+        Some(tracks.map(|(_, track)| end(track)).max()? as f64 / f64::from(SAMPLE_RATE))
     }
 
     /// This program with only the forms that its sound needs.
