@@ -33,7 +33,7 @@ import { PARTS } from "./part-table.js";
  * @property {(pointer: Schema.PointerInputs) => Sources} [takeInputs] Gives its inputs for one draw.
  * @property {(player: Player, scene: Scene, time: number) => Promise<void>} [beforeDraw] The draw waits for it.
  * @property {(plan: Plan, steps: number) => Command[]} [addCommands] Gives what is to run once that many of a frame's
- *   steps have. With 0, that is before its init steps too.
+ *   steps have. Its init steps together count as the first.
  * @property {Actions} [actions] Runs the actions of queues that the core does not.
  * @property {(view: View, player: Player) => void} [addToTag] Called after the first draw, if the player is a tag's.
  * @property {(name: string, given: unknown) => boolean} [set] Returns whether it has dealt with a call of the player's

@@ -50,7 +50,7 @@ pub fn add(piece: &mut Piece) {
         piece.inputs.extend((0..2).map(|index| Input::Picture(format!("scene{index}"))));
     }
     if piece.dice.one_in(3) {
-        let pictures = piece
+        let mut pictures = piece
             .inputs
             .iter()
             .filter_map(|it| if let Input::Picture(name) = it { Some(name) } else { None });

@@ -86,5 +86,5 @@ export const planDraw = (draw, frame, inputs) => {
     const distinctInit = new Map(init.map((step) => [step.kind + step.value, step])).values();
     opening.push([...distinctInit].flatMap(expand));
   }
-  return [...opening.flat(), ...bodies.flatMap((body, at) => body.concat(added(at + 1)))];
+  return [...opening.flat(), ...added(1), ...bodies.flatMap((body, at) => body.concat(added(at + 2)))];
 };
