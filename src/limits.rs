@@ -144,6 +144,13 @@ pub const CONTROL_OPTIONS: usize = 256;
 /// Bytes in the label of a control or an input, or in one of a control's options.
 pub const LABEL_BYTES: usize = 255;
 
+/// Bytes in a line that sets a uniform while a piece plays.
+pub const LIVE_LINE_BYTES: usize = 64 << 10;
+/// Uniforms, other than controls, whose values are remembered once they have been sent to a window.
+pub const LIVE_NAMES: usize = 4096;
+/// Different bad lines, and different bad OSC messages, that are reported while a piece plays.
+pub const LIVE_WARNINGS: usize = 100;
+
 /// Bytes of memory for all of a program's WASM instances together.
 pub const WASM_MEMORY: usize = 256 * MIB;
 /// WASM instances in a program.

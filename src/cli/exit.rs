@@ -19,6 +19,9 @@ pub enum Failure {
     /// The arguments are wrong. The exit code is 2.
     #[error("{0}")]
     Usage(String),
+    /// The machine is the problem. The exit code is 3.
+    #[error("{0}")]
+    Machine(String),
     /// An error with a hint. The exit code is 1.
     #[error("{message}")]
     WithHint { message: String, hint: &'static str },
@@ -49,6 +52,7 @@ pub fn code(result: anyhow::Result<()>) -> ExitCode {
         || matches!(error.downcast_ref(), Some(FootageError::NoFfmpeg { .. } | FootageError::NoCamera(_)));
     ExitCode::from(match error.downcast_ref() {
         Some(Failure::Usage(_)) => 2,
+        Some(Failure::Machine(_)) => 3,
         _ if is_machine || error.is::<DisplayError>() => 3,
         _ => 1,
     })

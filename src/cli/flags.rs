@@ -145,7 +145,7 @@ pub fn positive(text: &str) -> Result<f64, &'static str> {
     seconds(text).ok().filter(|number| *number >= 1e-6).ok_or("expected a number above 0, such as 30")
 }
 
-fn setting(text: &str) -> Result<(String, Vec<f64>), &'static str> {
+pub fn setting(text: &str) -> Result<(String, Vec<f64>), &'static str> {
     let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
     let parsed = text.split_once('=').and_then(|(name, values)| {
         Some((name.trim().to_owned(), values.split(',').map(number).collect::<Option<_>>()?))

@@ -6,17 +6,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::SystemTime;
 
+use super::exit::Failure;
 use super::feeding::Feeding;
 use super::flags::{Reading, Running};
 use super::given::Giving;
 use super::input::{Input, Loaded, is_standard};
+use super::live::{Listening, is_microphone};
 use super::output::Output;
 use super::replace::{Product, Purpose};
 use super::{exit, save_controls, terminal};
 use crate::capture::{self, RgbaImage};
 use crate::diagnostic::Severity;
 use crate::footage::Footage;
-use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
+use crate::window::{self, DisplayError, Host, Microphone, Moved, Options, Origin, Piece, Problem};
 use crate::{Compiler, EngineError, Gpu, Report};
 
 const EXAMPLES: &str = "\
@@ -24,7 +26,8 @@ Examples:
   pngine play art.sjon
   pngine play art.png --fullscreen --set speed=2
   pngine play crt.png --input clip.mp4
-  pngine play crt.png --input camera";
+  pngine play crt.png --input camera
+  pngine play art.png --osc 9000 --audio mic";
 
 /// Play in a window, and reload whenever a file is saved
 #[derive(clap::Args)]
@@ -38,12 +41,14 @@ pub struct Args {
     /// Fill the screen
     #[arg(long)]
     fullscreen: bool,
-    /// Play this sound in place of the program's first `audio` and of a video's
+    /// Play this sound in place of the program's first `audio` and of a video's; `mic` has shaders read the microphone
     #[arg(long, value_name = "FILE")]
     audio: Option<PathBuf>,
     /// Make no sound; the picture still moves to it
     #[arg(long)]
     mute: bool,
+    #[command(flatten)]
+    listening: Listening,
     #[command(flatten)]
     giving: Giving,
     #[command(flatten)]
@@ -53,15 +58,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    let listeners = args.listening.open(&args.input)?;
+    let audio = args.audio.clone().filter(|audio| !is_microphone(audio));
     let read_at = SystemTime::now();
     let mut input = Input::read(&args.input, args.reading.root.as_deref())?;
     let mut compiler = Compiler::new();
     let mut loaded = input.load_with(&mut compiler, &args.reading, args.running.size, true)?;
     loaded.print_warnings();
-    let mut feeding = Feeding::new(args.giving.clone(), args.audio.is_some());
-    let mut files: Vec<_> = args.audio.iter().cloned().collect();
+    let mut feeding = Feeding::new(args.giving.clone(), audio.is_some());
+    let mut files: Vec<_> = audio.iter().cloned().collect();
     let footage = feeding.apply(&mut loaded, (&args.reading, &args.running), false, &mut files)?;
-    args.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
+    audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
     let is_stream = is_standard(&args.input) || !args.input.is_file();
     if is_stream {
         input.path = None;
@@ -71,7 +78,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         files: input.files().into_iter().chain(files).collect(),
         read_at,
     };
-    let piece = piece(&input, loaded, footage);
+    let wants_microphone = args.audio.as_deref().is_some_and(is_microphone);
+    let microphone = wants_microphone.then(|| open_microphone(&loaded)).transpose()?;
+    let piece = piece(&input, loaded, footage, microphone.clone());
     // Compressing takes long enough to be seen, so screenshots are saved while the program plays on.
     let (screenshots, queue) = mpsc::channel::<Option<(String, RgbaImage)>>();
     let saver = thread::spawn(move || {
@@ -86,7 +95,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         reading: args.reading.clone(),
         running: args.running.clone(),
         feeding: Mutex::new(feeding),
-        audio: args.audio.clone(),
+        audio,
+        microphone,
         compiler: Mutex::new(compiler),
     };
     let options = Options {
@@ -99,13 +109,24 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         timeout: args.running.timeout,
         memory_budget: args.reading.memory_budget(),
     };
-    let played = window::play(origin, piece, options, Arc::new(session));
+    let played = window::play_with_remote(origin, piece, options, Arc::new(session), |remote| {
+        listeners.start(&remote)
+    });
     _ = screenshots.send(None);
     _ = saver.join();
     played.map_err(|error| match error {
         window::Error::Display(error) => error.into(),
         window::Error::Engine(error) => error.into(),
     })
+}
+
+fn open_microphone(loaded: &Loaded) -> Result<Microphone, Failure> {
+    let microphone =
+        Microphone::open(terminal::warning).map_err(|error| Failure::Machine(error.to_string()))?;
+    if loaded.program.forms().first_audio().is_none() {
+        terminal::warning("this piece has no `audio` for the microphone to feed");
+    }
+    Ok(microphone)
 }
 
 /// What the window needs of the command line, for as long as it is open.
@@ -117,6 +138,7 @@ struct Session {
     running: Running,
     feeding: Mutex<Feeding>,
     audio: Option<PathBuf>,
+    microphone: Option<Microphone>,
     compiler: Mutex<Compiler>,
     /// Pictures to save, each with its input's name. `None` follows the last.
     screenshots: Sender<Option<(String, RgbaImage)>>,
@@ -152,7 +174,7 @@ impl Host for Session {
                 &mut origin.files,
             )?;
             self.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
-            let piece = piece(input, loaded, footage);
+            let piece = piece(input, loaded, footage, self.microphone.clone());
             terminal::note(&format!("loaded {}", input.name));
             Ok(piece)
         };
@@ -196,11 +218,16 @@ impl Host for Session {
     }
 }
 
-fn piece(input: &Input, loaded: Loaded, footage: Vec<(String, Footage)>) -> Piece {
+fn piece(
+    input: &Input,
+    loaded: Loaded,
+    footage: Vec<(String, Footage)>,
+    microphone: Option<Microphone>,
+) -> Piece {
     let document = if input.is_picture() { None } else { input.path.clone() };
     let title = &loaded.program.meta().title;
     let title = if title.is_empty() { None } else { Some(title.clone()) };
-    Piece { program: loaded.program, size: loaded.target.size, title, document, footage }
+    Piece { program: loaded.program, size: loaded.target.size, title, document, footage, microphone }
 }
 
 /// Prints all of `error`, and returns its first message for the window.

@@ -119,6 +119,11 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    if args.audio.as_deref().is_some_and(super::live::is_microphone) {
+        let problem =
+            "`--audio mic` is the microphone, which only `pngine play` takes; write `./mic` for a file";
+        return Err(Failure::Usage(problem.into()).into());
+    }
     let kind = OutputKind::of(args)?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let mut loaded = input.load(&args.reading, args.running.size, !matches!(kind, OutputKind::Wav))?;

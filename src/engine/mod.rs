@@ -242,13 +242,7 @@ impl Engine {
     /// A value with more numbers than the uniform [takes](crate::uniforms::Settable::numbers) is refused with
     /// [`EngineError::TooManyNumbers`], and nothing is written. Zeros that fill the uniform's padding do not count.
     pub fn set_uniform(&self, name: &str, value: &[f64]) -> Result<(), EngineError> {
-        let places = || self.program.forms().places_of(name);
-        // Shaders may give one name different types. The value must fit at least one of them.
-        if !places().any(|place| place.has_room_for(value))
-            && let Some(takes) = places().map(|place| place.capacity()).max()
-        {
-            return Err(EngineError::TooManyNumbers { name: name.into(), given: value.len(), takes });
-        }
+        check_uniform(self.program.forms(), name, value)?;
         self.set_uniform_truncating(name, value)
     }
 
@@ -303,6 +297,19 @@ impl Engine {
         let missing = || format!("the program has no {} called `{}`", T::KIND.head(), name.escape_debug());
         found.ok_or_else(|| EngineError::Request(missing()))
     }
+}
+
+/// Checks that a uniform has that name, and room for all of `value`.
+pub(crate) fn check_uniform(forms: &Forms, name: &str, value: &[f64]) -> Result<(), EngineError> {
+    forms.uniform(name)?;
+    let places = || forms.places_of(name);
+    // Shaders may give one name different types. The value must fit at least one of them.
+    if !places().any(|place| place.has_room_for(value))
+        && let Some(takes) = places().map(|place| place.capacity()).max()
+    {
+        return Err(EngineError::TooManyNumbers { name: name.into(), given: value.len(), takes });
+    }
+    Ok(())
 }
 
 fn canvas_usage(forms: &Forms) -> wgpu::TextureUsages {

@@ -19,6 +19,8 @@ pub struct Soundtrack {
     device: wgpu::Device,
     queue: wgpu::Queue,
     voices: Table<Track, Voice>,
+    /// The tracks that are mixed.
+    heard: Vec<Id<Track>>,
     readback: wgpu::Buffer,
 }
 
@@ -28,7 +30,8 @@ impl Engine {
         let device = &self.objects.device;
         let queue = &self.objects.queue;
         let forms = self.program.forms();
-        if forms.tracks.is_empty() {
+        let heard: Vec<_> = forms.tracks.ids().filter(|id| !self.host.voices[*id].is_fed_by_host()).collect();
+        if heard.is_empty() {
             return Ok(None);
         }
         let readback = wgpu::BufferDescriptor {
@@ -43,6 +46,7 @@ impl Engine {
             device: device.clone(),
             queue: queue.clone(),
             voices: self.objects.pipelines.voices(Builder { device, queue, forms }, BLOCK)?,
+            heard,
             readback: scoped(device, || device.create_buffer(&readback))
                 .map_err(|_| EngineError::OutOfMemory)?,
         }))
@@ -59,7 +63,7 @@ impl Soundtrack {
     pub fn read(&mut self, first: i64, samples: &mut [[f32; 2]]) -> Result<(), EngineError> {
         for (start, mixed) in (first..).step_by(BLOCK).zip(samples.chunks_mut(BLOCK)) {
             mixed.fill([0.0; 2]);
-            for id in self.voices.ids() {
+            for id in self.heard.clone() {
                 self.add_track(id, start, mixed)?;
             }
             let limit = |sum: &mut f32| *sum = if sum.is_nan() { 0.0 } else { sum.clamp(-1.0, 1.0) };

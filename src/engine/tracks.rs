@@ -17,7 +17,14 @@ pub struct Voice {
 
 enum Maker {
     File(Box<FileReader>),
-    Pipeline { pipeline: wgpu::ComputePipeline, group: wgpu::BindGroup, first: wgpu::Buffer },
+    Pipeline {
+        pipeline: wgpu::ComputePipeline,
+        group: wgpu::BindGroup,
+        first: wgpu::Buffer,
+    },
+    /// The host writes the samples before each draw.
+    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window has a microphone"))]
+    Host,
 }
 
 impl Voice {
@@ -62,6 +69,10 @@ impl Voice {
         if let Maker::File(file) = &mut self.maker { Some(file) } else { None }
     }
 
+    pub fn is_fed_by_host(&self) -> bool {
+        matches!(self.maker, Maker::Host)
+    }
+
     /// Has [`Self::buffer`] hold `count` samples from the clock's sample `first` on, for the commands that follow
     /// in `encoder`. Between two submits, every call must ask for the same samples.
     pub fn fill(
@@ -76,8 +87,7 @@ impl Voice {
             Maker::File(file) => {
                 let mut samples = vec![[0.0; 2]; count];
                 file.read(forms, &self.track, first, &mut samples)?;
-                let bytes: Vec<_> = samples.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
-                queue.write_buffer(&self.buffer, 0, &bytes);
+                write(queue, &self.buffer, &samples);
             }
             Maker::Pipeline { pipeline, group, first: first_buffer } => {
                 queue.write_buffer(first_buffer, 0, &self.track.reduce(first).to_le_bytes());
@@ -86,8 +96,26 @@ impl Voice {
                 pass.set_bind_group(0, &*group, &[]);
                 pass.dispatch_workgroups(count.div_ceil(WORKGROUP) as u32, 1, 1);
             }
+            Maker::Host => {}
         }
         Ok(())
+    }
+}
+
+fn write(queue: &wgpu::Queue, buffer: &wgpu::Buffer, samples: &[[f32; 2]]) {
+    let bytes: Vec<_> = samples.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
+    queue.write_buffer(buffer, 0, &bytes);
+}
+
+#[cfg(feature = "window")]
+impl super::Engine {
+    /// Has the draws read `samples` in place of the first `audio`'s own, which soundtracks then leave out.
+    pub(crate) fn feed_audio(&mut self, samples: &[[f32; 2]; crate::program::CopySamples::COUNT]) {
+        if let Some(track) = self.program.forms().first_audio() {
+            let voice = &mut self.host.voices[track];
+            voice.maker = Maker::Host;
+            write(&self.objects.queue, &voice.buffer, samples);
+        }
     }
 }
 

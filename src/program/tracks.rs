@@ -77,6 +77,12 @@ impl Track {
 }
 
 impl Forms {
+    /// The track that a host may replace: the first that follows the program's own clock.
+    #[cfg(feature = "sound")]
+    pub fn first_audio(&self) -> Option<Id<Track>> {
+        self.tracks.ids().find(|id| self[*id].clocks.is_empty())
+    }
+
     /// The clocks between the program's and a track's, outermost first.
     fn clocks(&self, track: &Track) -> impl DoubleEndedIterator<Item = TrackClock> {
         let own = TrackClock { during: None, period: self.timeline.period() };

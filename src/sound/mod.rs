@@ -14,7 +14,7 @@ mod tags;
 mod track;
 mod wav;
 
-#[cfg(all(feature = "window", any(windows, target_os = "macos", test)))]
+#[cfg(feature = "window")]
 pub use self::resample::Resampler;
 #[cfg(feature = "compiler")]
 pub use self::strip::extension;
@@ -41,7 +41,7 @@ impl Program {
     /// may be a layer's, unless the layer runs only for a while. If there is none, the file plays once.
     pub fn with_audio(&self, file: &[u8]) -> Result<Self, Invalid> {
         let mut forms = self.forms().clone();
-        let Some(track) = forms.tracks.ids().find(|id| forms[*id].clocks.is_empty()) else {
+        let Some(track) = forms.first_audio() else {
             let mut parts = self.unlink()?;
             let mut forms = parts.own.forms().clone();
             let track = forms.tracks.add(Track { name: "audio".into(), repeats: false, ..Track::blank() });

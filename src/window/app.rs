@@ -217,6 +217,10 @@ impl ApplicationHandler<WindowMessage> for App {
             }
             (WindowMessage::Problem(problem), _) => self.overlay.set_problem(problem),
             (WindowMessage::Swapped, _) => self.overlay.refresh(),
+            (WindowMessage::Cued, _) => {
+                self.shared.lock().is_panel_stale = false;
+                self.overlay.refresh_panel_soon();
+            }
             (WindowMessage::Surface(instance, reply), Some(window)) => {
                 let callbacks = FrameCallbacks::new(&window);
                 _ = reply.send(instance.create_surface(window).map(|surface| (surface, callbacks)));

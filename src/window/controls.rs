@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::cues::Cues;
 use super::host::Piece;
 use crate::program::{Control, Moved};
 
@@ -10,6 +11,8 @@ pub struct ControlValues {
     pub states: Vec<ControlState>,
     /// The document that the values can be saved into.
     pub document: Option<PathBuf>,
+    /// What has been sent for the uniforms that are not controls.
+    pub cues: Cues,
 }
 
 pub struct ControlState {
@@ -17,6 +20,8 @@ pub struct ControlState {
     value: Vec<f64>,
     /// Whether the engine has yet to be given the value.
     is_pending: bool,
+    /// Whether a value has been sent for it, which overrides its keys even if it is the starting value.
+    is_cued: bool,
 }
 
 impl ControlState {
@@ -31,7 +36,15 @@ impl ControlState {
         self.value = value;
     }
 
+    /// As [`Self::set`], for a value that another program has sent.
+    pub fn cue(&mut self, value: Vec<f64>) {
+        self.set(value);
+        self.is_pending |= !self.is_cued;
+        self.is_cued = true;
+    }
+
     pub fn reset(&mut self) {
+        self.is_cued = false;
         self.set(self.control.value.clone());
     }
 
@@ -56,21 +69,24 @@ impl ControlValues {
             let old = self.states.iter().find(|state| state.control.name == control.name);
             let value =
                 old.filter(|old| old.is_valid_for(&control)).map_or(&control.value, |old| &old.value).clone();
+            let is_cued = old.is_some_and(|old| old.is_cued && old.is_valid_for(&control));
             // A moved control is sent again: a kept buffer holds its old value, and a new one its starting value.
             ControlState {
                 control,
                 value,
-                is_pending: old.is_some_and(|old| old.is_pending || old.is_moved()),
+                is_pending: is_cued || old.is_some_and(|old| old.is_pending || old.is_moved()),
+                is_cued,
             }
         };
         Self {
             states: piece.program.controls().into_iter().map(state).collect(),
             document: piece.document.clone(),
+            cues: self.cues.carried_over_to(&piece.program),
         }
     }
 
     pub fn has_pending(&self) -> bool {
-        self.states.iter().any(|state| state.is_pending)
+        self.states.iter().any(|state| state.is_pending) || self.cues.has_pending()
     }
 
     /// The names and values that the engine has yet to be given.
@@ -78,7 +94,7 @@ impl ControlValues {
         let take = |state: &mut ControlState| {
             std::mem::take(&mut state.is_pending).then(|| (state.control.name.clone(), state.value.clone()))
         };
-        self.states.iter_mut().filter_map(take).collect()
+        self.states.iter_mut().filter_map(take).chain(self.cues.take_pending()).collect()
     }
 
     pub fn moved(&self) -> Vec<Moved> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::error::DisplayError;
+use super::microphone::Microphone;
 use crate::engine::{EngineError, Gpu};
 use crate::footage::{self, Footage, Pace};
 use crate::limits;
@@ -70,12 +71,14 @@ pub struct Piece {
     pub document: Option<PathBuf>,
     /// The footage for each named input. A video loops, and the first one is heard.
     pub footage: Vec<(String, Footage)>,
+    /// What its shaders read in place of its first `audio`. Neither is then played aloud.
+    pub microphone: Option<Microphone>,
 }
 
 impl Piece {
-    /// `program` at that size, with no title, no document and no footage.
+    /// `program` at that size, with no title, no document, no footage and no microphone.
     pub fn new(program: Program, size: Size) -> Self {
-        Self { program, size, title: None, document: None, footage: Vec::new() }
+        Self { program, size, title: None, document: None, footage: Vec::new(), microphone: None }
     }
 }
 

@@ -21,6 +21,8 @@ pub struct SharedInput {
     /// Whether the program reads the keyboard, and so gets the keys that are pressed without Ctrl.
     pub wants_keys: bool,
     pub controls: ControlValues,
+    /// Whether a [`WindowMessage::Cued`] is on its way.
+    pub is_panel_stale: bool,
 }
 
 #[derive(Clone, Default)]
@@ -41,6 +43,8 @@ pub enum WindowMessage {
     Problem(Option<Problem>),
     /// Another program is playing, so [`SharedInput::controls`] has other controls.
     Swapped,
+    /// Another program has sent a value, so a control may have moved.
+    Cued,
     /// Some systems make surfaces only on the window's thread.
     Surface(wgpu::Instance, Sender<Result<Surface, wgpu::CreateSurfaceError>>),
     Ended,

@@ -40,6 +40,8 @@ pub enum Command {
     Expose,
     /// What to paint over the picture from now on. A control may have moved.
     Overlay(Option<Layer>),
+    /// Another program has sent a value, which a paused player has to wake up for.
+    Cued,
     Playback(Playback),
     Open(PathBuf),
     Built(Built),
@@ -98,7 +100,6 @@ impl Player {
         commands: Sender<Command>,
     ) -> Result<Self, Error> {
         let Startup { origin, piece, options, host } = startup;
-        link.shared.lock().controls = ControlValues::default().carried_over_to(&piece);
         link.shared.lock().wants_keys = piece.program.reads_keyboard();
         link.send(WindowMessage::Swapped);
         let instance = Gpu::instance();
@@ -167,6 +168,7 @@ impl Player {
                         self.overlay = layer;
                         self.is_stale = true;
                     }
+                    Command::Cued => {}
                     Command::Playback(playback) => {
                         self.handle_playback(playback)?;
                         self.show()?;

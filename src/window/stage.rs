@@ -56,9 +56,11 @@ impl Stage {
         cache: Option<&BuildCache>,
     ) -> Result<Self, EngineError> {
         let (program, size, cache) = (piece.program.clone(), piece.size, cache.cloned());
-        let engine = gpu.build_in_time(move |gpu| {
+        let mut engine = gpu.build_in_time(move |gpu| {
             Engine::build(&gpu.device, &gpu.queue, &program, size, memory_budget, cache.as_ref())
         })?;
+        // This comes before the first draw too, so that the soundtrack leaves out the sound that is replaced.
+        feed_audio(&mut engine, &piece);
         let canvas = engine.create_canvas()?;
         let reads_date = piece.program.reads_date();
         Ok(Self { gpu, piece, canvas, reads_date, engine, memory_budget, window: None, has_warned: false })
@@ -147,6 +149,7 @@ impl Stage {
         feeds: &mut Feeds,
     ) -> Result<(), EngineError> {
         feeds.bind(&mut self.engine)?;
+        feed_audio(&mut self.engine, &self.piece);
         let draw = self.engine.next_draw();
         let drawn = self.engine.draw(&canvas, inputs);
         // A draw that fails may have submitted some work, or have failed because the device is lost.
@@ -165,6 +168,12 @@ impl Stage {
             self.has_warned = true;
             host.warning(&format!("drawing at {size}, stretched to fill the window: {cause}"));
         }
+    }
+}
+
+fn feed_audio(engine: &mut Engine, piece: &Piece) {
+    if let Some(microphone) = &piece.microphone {
+        engine.feed_audio(&microphone.latest());
     }
 }
 

@@ -1,17 +1,19 @@
 //! Starts the window and the player, and turns the way that they end into a result.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use winit::event_loop::EventLoop;
 
 use super::app::App;
+use super::controls::ControlValues;
 use super::error::{DisplayError, Error, cause};
 use super::host::{Host, Options, Origin, Piece};
 use super::link::{Link, Shared, WindowMessage};
-use super::player::{Player, Startup};
+use super::player::{Command, Player, Startup};
+use super::remote::Remote;
 use super::watchdog::Watchdog;
 use super::xlib::ExitWatch;
 
@@ -20,6 +22,17 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// Plays `piece` until the window is closed. Call it once, on the main thread.
 pub fn play(origin: Origin, piece: Piece, options: Options, host: Arc<dyn Host>) -> Result<(), Error> {
+    play_with_remote(origin, piece, options, host, drop)
+}
+
+/// As [`play`], and gives `connect` a [`Remote`] before the window opens.
+pub fn play_with_remote(
+    origin: Origin,
+    piece: Piece,
+    options: Options,
+    host: Arc<dyn Host>,
+    connect: impl FnOnce(Remote),
+) -> Result<(), Error> {
     let _watch = ExitWatch::new(&host);
     // winit panics when a library that it loads is not installed.
     let event_loop = catch_unwind(|| EventLoop::with_user_event().build())
@@ -27,7 +40,14 @@ pub fn play(origin: Origin, piece: Piece, options: Options, host: Arc<dyn Host>)
         .map_err(|error| DisplayError::Missing(cause(&error)))?;
     let startup = Startup { origin, piece, options, host };
     let shared = Shared::default();
+    shared.lock().controls = ControlValues::default().carried_over_to(&startup.piece);
     let (commands, inbox) = mpsc::channel();
+    let (player, window) = (commands.clone(), Mutex::new(event_loop.create_proxy()));
+    connect(Remote::new(
+        shared.clone(),
+        move || _ = player.send(Command::Cued),
+        move || _ = window.lock().map(|window| window.send_event(WindowMessage::Cued)),
+    ));
     // The app holds the window until the player has let go of it. On macOS a window that is dropped on another
     // thread waits for the event loop, which has ended by then.
     let mut app = App::new(&startup, commands.clone(), shared.clone());

@@ -189,14 +189,23 @@ fn missing_media_is_listed_and_nothing_is_written() {
 }
 
 #[test]
-fn the_microphone_becomes_silence_with_a_warning() {
-    let code = "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, vec2(.75)).ggrg; }";
+fn the_microphone_becomes_the_first_audio_and_is_silent() {
+    let code = "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel1, vec2(.75)).ggrg + texture(iChannel0, p).g; }";
+    let inputs = [input(0, "music", 2, "/media/a/song.wav"), input(1, "mic", 3, ""), input(2, "mic", 3, "")];
     let sandbox = Sandbox::new();
-    sandbox
-        .write("toy.json", shader("x", "", &[tab("image", 37, code, &[input(0, "mic", 3, "")])]).to_string());
-    assert_eq!(sandbox.ok("import toy.json").stderr.matches("warning").count(), 1);
-    assert_eq!(String::from_utf8(sandbox.read("toy.sjon")).unwrap().matches("; This was").count(), 1);
-    assert_eq!(first_pixel(&sandbox, "toy.sjon"), [0, 0, 128, 255]);
+    let song =
+        "(audio :name a :duration 0.1 :code \"fn sound(s: u32, t: f32) -> vec2f { return vec2f(t); }\")";
+    sandbox.write("song.sjon", song).ok("render song.sjon -o song.wav");
+    sandbox.write("toy.json", shader("x", "", &[tab("image", 37, code, &inputs)]).to_string());
+    assert_eq!(sandbox.ok("import toy.json").stderr.matches("`--audio mic`").count(), 1);
+    let document = String::from_utf8(sandbox.read("toy.sjon")).unwrap();
+    let sounds: Vec<_> = document.split("(audio").skip(1).collect();
+    assert!(sounds.len() == 2 && sounds[0].contains(":name microphone"), "{document}");
+    sandbox.ok("pack toy.sjon --minify -s 4x4 -o small.png");
+    sandbox.ok("unpack small.png -o again.sjon");
+    for piece in ["toy.sjon", "small.png", "again.sjon"] {
+        assert_eq!(first_pixel(&sandbox, piece), [0, 0, 128, 255], "{piece}");
+    }
 }
 
 #[test]

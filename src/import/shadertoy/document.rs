@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::channels;
 use super::footage::Footage;
 use super::media::{Media, address, file_name};
+use super::microphone::Microphone;
 use super::record::{Input, Tab, TabRole, Tabs};
 use crate::import::builder::Builder;
 use crate::import::result::ImportError;
@@ -27,13 +28,15 @@ pub fn build(tabs: &Tabs<'_>, builder: &mut Builder<'_>) -> Result<Document, Imp
         builder,
         media: Media::default(),
         footage: Footage::default(),
+        microphone: Microphone::default(),
         document: Document::default(),
         has_blank_cube: false,
         music: HashMap::new(),
     };
     let graph = writer.graph()?;
     let sound = writer.sound();
-    let mut document = writer.document;
+    let mut document = writer.microphone.document;
+    document.append(writer.document);
     document.paragraph();
     document.add(graph);
     document.paragraph();
@@ -48,6 +51,7 @@ struct Writer<'a, 'b> {
     builder: &'a mut Builder<'b>,
     media: Media,
     footage: Footage,
+    microphone: Microphone,
     /// The textures, inputs and sounds that channels read, which are declared before the graph.
     document: Document,
     has_blank_cube: bool,
@@ -162,7 +166,7 @@ impl Writer<'_, '_> {
                 ChannelSource::Footage(self.footage.video(&link, &mut self.document, self.builder))
             }
             ("webcam", _) => ChannelSource::Footage(self.footage.webcam(&mut self.document, self.builder)),
-            ("mic", _) => ChannelSource::Silenced("the microphone".into()),
+            ("mic", _) => ChannelSource::Named(self.microphone.name(self.builder)),
             ("music", _) => self.music(path)?.unwrap_or_else(silenced_music),
             ("musicstream", _) => silenced_music(),
             (other, _) => {

@@ -6,6 +6,7 @@ mod document;
 mod footage;
 mod license;
 mod media;
+mod microphone;
 mod record;
 mod secrets;
 

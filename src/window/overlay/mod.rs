@@ -24,6 +24,8 @@ use super::link::Shared;
 
 /// The least time from one layout to the next, however fast the mouse reports.
 const LAYOUT_INTERVAL: Duration = Duration::from_millis(12);
+/// The same, however fast another program moves the controls.
+const CUE_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Overlay {
     host: Arc<dyn Host>,
@@ -66,6 +68,13 @@ impl Overlay {
     /// Schedules a layout for right now.
     pub fn refresh(&mut self) {
         self.due = Some(Instant::now());
+    }
+
+    /// Schedules a layout if the panel is open, no sooner than [`CUE_INTERVAL`] after the last.
+    pub fn refresh_panel_soon(&mut self) {
+        if let (Some(_), Some(session)) = (&self.panel, &self.session) {
+            self.due = self.due.into_iter().chain([session.laid_out + CUE_INTERVAL]).min();
+        }
     }
 
     /// Returns whether the panel consumes `event`. It never consumes a release, so that the program is not left with a

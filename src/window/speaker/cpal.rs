@@ -4,15 +4,14 @@ use std::convert::Infallible;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use cpal::ErrorKind;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 
 use super::converter::Converter;
 use super::fader::Fader;
+use crate::window::cpal_errors::{failed, wait_for_end};
 
 /// Plays for as long as it can, and then says why it cannot.
 pub fn play(fader: Fader) -> Result<Infallible, String> {
-    let failed = |error: cpal::Error| format!("the sound device failed: {error}");
     let device = cpal::default_host().default_output_device().ok_or("found no sound device")?;
     // On macOS, cpal meets a request for another rate by changing the device's own, for every program that uses it.
     let config = device.default_output_config().map_err(failed)?.config();
@@ -29,9 +28,5 @@ pub fn play(fader: Fader) -> Result<Infallible, String> {
         .build_output_stream(config, fill, move |error| _ = report.send(error), None)
         .map_err(failed)?;
     stream.play().map_err(failed)?;
-    // The stream plays on after these errors. Any other, such as `StreamInvalidated`, has ended it.
-    let is_transient =
-        |kind| matches!(kind, ErrorKind::DeviceChanged | ErrorKind::Xrun | ErrorKind::RealtimeDenied);
-    let error = errors.iter().find(|error| !is_transient(error.kind()));
-    Err(error.map_or_else(|| "the sound device stopped".into(), failed))
+    Err(wait_for_end(errors))
 }

@@ -3,6 +3,7 @@
 mod desktop;
 mod footage;
 mod input;
+mod live;
 mod panel;
 mod reloading;
 mod sound;

@@ -8,10 +8,10 @@ const SLIDER_START: &str = "66 96";
 const SLIDER_END: &str = "294 96";
 const TOGGLE: &str = "280 124";
 const RESET: &str = "226 33";
-const SAVE: &str = "276 33";
+pub const SAVE: &str = "276 33";
 
 /// Red is a slider and green a toggle. Blue is `blue`, or full while the program sees a button down.
-fn document(level: &str, blue: u8) -> String {
+pub fn document(level: &str, blue: u8) -> String {
     format!(
         "; A comment, and CRLF.\r\n(uniform :name level  :value [{level}] :range [0 200])\r\n\
          (uniform :name lit :value [(- 1 1)] :widget toggle)\r\n\
@@ -22,7 +22,7 @@ fn document(level: &str, blue: u8) -> String {
     )
 }
 
-fn click(desktop: &Desktop, at: &str) {
+pub fn click(desktop: &Desktop, at: &str) {
     desktop.send(&format!("mousemove {at} click --window 0 1"));
 }
 
@@ -30,7 +30,7 @@ fn is_card(pixel: &[u8; 3]) -> bool {
     pixel.iter().all(|channel| (10..45).contains(channel))
 }
 
-fn open_panel(desktop: &Desktop) {
+pub fn open_panel(desktop: &Desktop) {
     desktop.press("Tab");
     desktop.until("the panel", || desktop.pixel(60, 50), is_card);
 }

@@ -16,7 +16,7 @@ fn document(level: f32) -> String {
 }
 
 /// PulseAudio with a sink that plays to nothing, and a recorder of that, which writes floats to `heard`.
-fn server(sandbox: &Sandbox) -> [Running; 2] {
+pub fn server(sandbox: &Sandbox) -> [Running; 2] {
     let start = |program: &str, arguments: &[&str], output: Stdio| {
         let mut command = Command::new(program);
         command.args(arguments).env_remove("PULSE_SERVER").stdout(output).stderr(Stdio::null());
@@ -31,7 +31,7 @@ fn server(sandbox: &Sandbox) -> [Running; 2] {
     [start("parec", &options, File::create(sandbox.path("heard")).unwrap().into()), server]
 }
 
-fn heard(sandbox: &Sandbox) -> Vec<[f32; 2]> {
+pub fn heard(sandbox: &Sandbox) -> Vec<[f32; 2]> {
     let numbers: Vec<_> =
         sandbox.read("heard").as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
     numbers.as_chunks().0.to_vec()
