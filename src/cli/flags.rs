@@ -99,23 +99,26 @@ pub struct Recording {
 impl Recording {
     /// `None` for a still.
     pub fn clip(&self, running: &Running, program: &Program) -> anyhow::Result<Option<Clip>> {
-        self.clip_of(running, program, None)
+        self.clip_of(running, program, None, None)
     }
 
-    /// As [`Self::clip`], with the rate and the length of `video` unless flags give others.
+    /// As [`Self::clip`], with the rate and the length of `video` unless flags give others. With no video,
+    /// it runs up to the end of the `timeline`, if that is given.
     pub fn clip_of(
         &self,
         running: &Running,
         program: &Program,
         video: Option<&Footage>,
+        timeline: Option<f64>,
     ) -> anyhow::Result<Option<Clip>> {
         let start = running.time.unwrap_or(0.0);
-        let duration = match (self.duration, video.and_then(Footage::duration)) {
+        let of_video = video.and_then(Footage::duration).map(|length| ("video", length));
+        let duration = match (self.duration, of_video.or(timeline.map(|length| ("timeline", length)))) {
             (Some(duration), _) => duration,
-            (None, Some(length)) if start < length => length - start,
-            (None, Some(length)) => {
+            (None, Some((_, length))) if start < length => length - start,
+            (None, Some((what, length))) => {
                 let problem =
-                    format!("the video ends at {length:.3} s, before `--time {start}`; give a `--duration`");
+                    format!("the {what} ends at {length:.3} s, before `--time {start}`; give a `--duration`");
                 return Err(Failure::Usage(problem).into());
             }
             (None, None) if self.every.is_some() => {

@@ -18,7 +18,7 @@ use crate::text::printable;
 use crate::webgpu::feature_name;
 use crate::{Png, Target};
 
-/// Show what a packed PNG or a document holds: chunks, sizes, resources, steps, inputs, layers and controls
+/// Show what a packed PNG or a document holds: chunks, sizes, timeline, resources, steps, inputs, layers and controls
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -43,6 +43,10 @@ struct Summary {
     width: u32,
     height: u32,
     fps: f64,
+    duration: Option<f64>,
+    #[serde(rename = "loop")]
+    loops: bool,
+    bpm: f64,
     /// Empty for a document. Neighbours of one type are added up.
     chunks: Vec<SizeRow>,
     /// The data of the `pnGp` chunk.
@@ -119,6 +123,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         width: size.width,
         height: size.height,
         fps: program.fps(),
+        duration: program.duration(),
+        loops: program.loops(),
+        bpm: forms.timeline.bpm,
         program_bytes: packed.unwrap_or_else(|| program.to_chunk().map(|data| data.len()))?,
         chunks,
         parts: parts(forms),
@@ -227,8 +234,9 @@ fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
             format!("{size} {}{}", texture.format.word(), pool(texture.pool))
         }
         Kind::Sequence => {
-            let Sequence { perform, when, repeat, .. } = &forms.sequences[id.typed()];
-            format!("steps: {}, runs: {repeat}, when: {}", perform.len(), when.word())
+            let Sequence { perform, when, repeat, during, .. } = &forms.sequences[id.typed()];
+            let during = during.map(|during| format!(", {}", span(during))).unwrap_or_default();
+            format!("steps: {}, runs: {repeat}, when: {}{during}", perform.len(), when.word())
         }
         Kind::Track => {
             let track = &forms.tracks[id.typed()];
@@ -252,6 +260,10 @@ impl Display for Summary {
         writeln!(f, "{file}: {bytes} bytes, with a program of {program_bytes} (format {format_version})")?;
         writeln!(f, "GPU memory at {width}x{height}: {gpu_bytes} bytes")?;
         writeln!(f, "draws a second: {}", self.fps)?;
+        if let Some(duration) = self.duration {
+            let looped = if self.loops { ", looped" } else { "" };
+            writeln!(f, "timeline: {duration} s{looped}, at {} beats a minute", self.bpm)?;
+        }
         if !self.features.is_empty() {
             writeln!(f, "optional features: {}", self.features.join(", "))?;
         }
@@ -290,13 +302,17 @@ impl Display for InputPicture {
 
 impl Display for LayerRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let during = self.during.map(|[start, end]| format!("from {start} to {end} s"));
+        let during = self.during.map(span);
         let credit =
             [("", &self.title), ("by ", &self.author), ("licence ", &self.license), ("from ", &self.url)];
         let stated =
             credit.iter().filter(|(_, text)| !text.is_empty()).map(|(lead, text)| format!("{lead}{text:?}"));
         write!(f, "{:<18} {}", self.name, Vec::from_iter(stated.chain(during)).join(", "))
     }
+}
+
+fn span([start, end]: [f64; 2]) -> String {
+    format!("from {start} to {end} s")
 }
 
 fn section(f: &mut fmt::Formatter<'_>, title: &str, rows: &[impl Display]) -> fmt::Result {
@@ -339,7 +355,8 @@ impl Display for Control {
 impl Display for Settable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:<18} {:<24} ", self.name.escape_debug().to_string(), self.ty)?;
-        let Some(value) = &self.value else { return Ok(()) };
-        write!(f, "= {}", value.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
+        let Some(value) = &self.value else { return f.write_str(if self.keyed { "keyed" } else { "" }) };
+        write!(f, "= {}", value.iter().map(f64::to_string).collect::<Vec<_>>().join(","))?;
+        f.write_str(if self.keyed { ", then keyed" } else { "" })
     }
 }

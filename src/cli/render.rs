@@ -25,6 +25,7 @@ const DEFAULT_QUALITY: u8 = 90;
 Examples:
   pngine render art.sjon -t 2.5 -s 3840x2160 -o art.png        a still
   pngine render art.sjon --supersample 3 --motion-blur 8 -o art.png
+  pngine render film.png -o film.mp4                           as long as its timeline
   pngine render art.sjon --duration 4 -o art.apng              30 frames a second
   pngine render art.sjon --duration 4 --every 3 -o art.gif     20 frames a second
   pngine render art.png --duration 60 --fps 60 --audio song.ogg -o art.mp4
@@ -37,7 +38,7 @@ Reading a video, and writing MP4 or WebM, needs ffmpeg on the PATH.")]
 pub struct Args {
     /// A document or a packed PNG
     input: PathBuf,
-    /// A .png, .jpg or .wav, or `-` for standard output; with `--duration` or a video also .apng, .mp4, .webm, .gif or f%04d.png
+    /// A .png, .jpg or .wav, or `-` for standard output; with `--duration`, a timeline or a video also .apng, .mp4, .webm, .gif or f%04d.png
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Replace a file that is in the way, even if it is not an earlier render
@@ -99,9 +100,6 @@ impl OutputKind {
         };
         match kind {
             _ if args.quality.is_some() => Err(args.misuse("`--quality` is for a .jpg")),
-            Self::Clip(_) if args.recording.duration.is_none() && args.giving.given.is_empty() => {
-                Err(args.no_length())
-            }
             kind => Ok(kind),
         }
     }
@@ -114,7 +112,7 @@ impl Args {
     }
 
     fn no_length(&self) -> Failure {
-        self.misuse("this names a recording; say how long it is, as in `--duration 5`")
+        self.misuse("this names a recording; say how long it is, as in `--duration 5`, or give its `timeline` a `:duration`")
     }
 }
 
@@ -149,8 +147,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let job = Job::new(&loaded.program, loaded.target, &args.running, &args.recording);
     let job = Job { footage: &footage, opened: Some(&opened), ..job };
     let video = footage::leading(&footage);
-    let recorded = video.filter(|_| matches!(kind, OutputKind::Clip(_)));
-    let clip = args.recording.clip_of(&args.running, &loaded.program, recorded)?;
+    let clip = match kind {
+        OutputKind::Clip(_) => {
+            args.recording.clip_of(&args.running, &loaded.program, video, loaded.program.duration())?
+        }
+        _ => args.recording.clip(&args.running, &loaded.program)?,
+    };
     match (kind, folder) {
         (OutputKind::Still(format), None) => output()?.write(&format.encode(&job.still()?)?),
         (OutputKind::Still(format), Some((input, folder))) => {
@@ -169,7 +171,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             }
         }
         (OutputKind::Wav, None) => {
-            let own = loaded.program.sound_duration();
+            let own = loaded.program.sound_duration().map(|own| loaded.program.duration().unwrap_or(own));
             let of_video =
                 video.filter(|video| own.is_some() || video.has_sound()).and_then(Footage::duration);
             let length = of_video.or(own).ok_or_else(|| Failure::WithHint {

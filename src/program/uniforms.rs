@@ -355,6 +355,8 @@ pub struct Settable {
     pub value: Option<Vec<f64>>,
     /// Whether every draw overwrites it.
     pub overwritten: bool,
+    /// Whether keys move it, or an element of it.
+    pub keyed: bool,
 }
 
 impl Program {
@@ -364,6 +366,7 @@ impl Program {
         let overwrites = forms.overwrites();
         let values: HashMap<_, _> =
             forms.settings.iter().map(|setting| (&setting.name, &setting.value)).collect();
+        let keyed: Vec<_> = forms.settings.iter().filter(|setting| setting.is_keyed()).collect();
         let settable = |uniform: &Uniform| {
             let element = match (uniform.layout, uniform.element_capacity()) {
                 (layout @ (Numbers::Mat3 | Numbers::Mat4), _) | (layout, 1) => layout.word().into(),
@@ -380,6 +383,7 @@ impl Program {
                 numbers: uniform.capacity(),
                 value: values.get(&uniform.name).map(|value| (*value).clone()),
                 overwritten: overwrites.touches(uniform),
+                keyed: keyed.iter().any(|setting| setting.overlaps(&uniform.name)),
             }
         };
         forms.uniforms.iter().filter(|uniform| !uniform.repeats).map(settable).collect()

@@ -217,6 +217,7 @@ impl ApplicationHandler<WindowMessage> for App {
             }
             (WindowMessage::Problem(problem), _) => self.overlay.set_problem(problem),
             (WindowMessage::Swapped, _) => self.overlay.refresh(),
+            (WindowMessage::Advanced, _) => self.overlay.follow_clock(),
             (WindowMessage::Surface(instance, reply), Some(window)) => {
                 let callbacks = FrameCallbacks::new(&window);
                 _ = reply.send(instance.create_surface(window).map(|surface| (surface, callbacks)));

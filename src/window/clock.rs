@@ -4,6 +4,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::program::TOLERANCE;
+
 /// Frames that are late by less than this are still drawn. Older ones are left out, so that time keeps up
 /// with the wall clock on a GPU that is too slow.
 const MAX_LATENESS: Duration = Duration::from_millis(100);
@@ -35,12 +37,14 @@ pub struct Clock {
     next: i64,
     /// While the clock runs, a frame and the moment when it was due.
     anchor: Option<(i64, Instant)>,
+    /// The time that every frame comes before, if play stops.
+    end: Option<f64>,
 }
 
 impl Clock {
     /// A clock that stands still before its first frame.
     pub fn new(start: f64, fps: f64) -> Self {
-        Self { start, fps, next: 0, anchor: None }
+        Self { start, fps, next: 0, anchor: None, end: None }
     }
 
     /// This clock at another rate, from the frame that was taken last.
@@ -48,7 +52,37 @@ impl Clock {
         if fps == self.fps {
             return self;
         }
-        Self { start: self.time(), fps, next: 1, anchor: self.due().map(|due| (1, due)) }
+        Self { start: self.time(), fps, next: 1, anchor: self.due().map(|due| (1, due)), ..self }
+    }
+
+    /// This clock with another end, or none. If it has passed that end, it goes back to the last frame.
+    pub fn until(self, end: Option<f64>) -> Self {
+        let clock = Self { end, ..self };
+        Self { next: self.next.min(clock.last().saturating_add(1)), ..clock }
+    }
+
+    /// This clock with that many seconds taken off the time of every frame.
+    pub fn earlier_by(self, seconds: f64) -> Self {
+        Self { start: self.start - seconds, ..self }
+    }
+
+    /// Whether its last frame has been taken.
+    pub fn has_ended(&self) -> bool {
+        self.next > self.last()
+    }
+
+    /// The frame at time 0.
+    fn first(&self) -> i64 {
+        (-self.start * self.fps).floor() as i64
+    }
+
+    fn last(&self) -> i64 {
+        self.end.map_or(i64::MAX, |end| self.last_before(end))
+    }
+
+    /// A recording leaves out the frame at the very end too. Every scene that runs up to that time has gone in it.
+    fn last_before(&self, time: f64) -> i64 {
+        (((time - TOLERANCE - self.start) * self.fps).ceil() as i64 - 1).max(self.first())
     }
 
     /// Starts or stops the clock. A clock that is already running is not changed by starting it.
@@ -87,7 +121,7 @@ impl Clock {
             let passed = now.saturating_duration_since(moment).saturating_sub(MAX_LATENESS);
             self.next = self.next.max(frame + (passed.as_secs_f64() * self.fps) as i64);
         }
-        self.next += 1;
+        self.next = self.next.min(self.last()) + 1;
         self.time()
     }
 
@@ -96,11 +130,16 @@ impl Clock {
         (self.start + (self.next - 1) as f64 / self.fps).max(0.0)
     }
 
-    /// Makes the next frame the one that lies `frames` from the last, but not before time 0, and stops.
+    /// Makes the next frame the one that lies `frames` from the last, but not before time 0 or past the end, and stops.
     pub fn step(&mut self, frames: i64) {
-        let earliest = (-self.start * self.fps).floor() as i64;
-        self.next = (self.next - 1 + frames).max(earliest);
+        self.next = (self.next - 1 + frames).clamp(self.first(), self.last());
         self.anchor = None;
+    }
+
+    /// The frames from the one that was taken last to the one nearest `time`, among those before `duration`.
+    pub fn frames_to(&self, time: f64, duration: f64) -> i64 {
+        let nearest = ((time - self.start) * self.fps).round() as i64;
+        nearest.min(self.last_before(duration)) - (self.next - 1)
     }
 
     /// The frames in that many seconds: at least one, forwards or back.
@@ -154,6 +193,19 @@ mod tests {
         let later = began + Duration::from_secs(60);
         clock.set_running(true, later);
         assert_eq!((clock.due(), clock.tick(later)), (Some(later), 0.25));
+    }
+
+    #[test]
+    fn no_stall_step_or_edit_passes_the_last_frame() {
+        let (clock, began) = running(0.5, 4.0);
+        let mut clock = clock.until(Some(2.0));
+        assert_eq!((clock.tick(began), clock.has_ended()), (0.5, false));
+        assert_eq!([0.0, 1.1, 2.0].map(|time| clock.frames_to(time, 2.0)), [-2, 2, 5]);
+        assert_eq!((clock.tick(began + Duration::from_secs(9)), clock.has_ended()), (1.75, true));
+        clock.step(40);
+        assert_eq!(clock.tick(began), 1.75);
+        assert_eq!([1.1, 1e-6].map(|end| clock.until(Some(end)).time()), [1.0, 0.0]);
+        assert!(!clock.until(Some(3.0)).has_ended());
     }
 
     #[test]

@@ -8,6 +8,7 @@ use winit::event_loop::EventLoopProxy;
 use super::controls::ControlValues;
 use super::error::DisplayError;
 use super::host::Problem;
+use super::playhead::Playhead;
 use super::pointer::Tracker;
 use super::title::Title;
 use super::wayland::FrameCallbacks;
@@ -21,6 +22,7 @@ pub struct SharedInput {
     /// Whether the program reads the keyboard, and so gets the keys that are pressed without Ctrl.
     pub wants_keys: bool,
     pub controls: ControlValues,
+    pub playhead: Playhead,
 }
 
 #[derive(Clone, Default)]
@@ -41,6 +43,8 @@ pub enum WindowMessage {
     Problem(Option<Problem>),
     /// Another program is playing, so [`SharedInput::controls`] has other controls.
     Swapped,
+    /// The time has changed, and with it the scrub bar or a keyed control.
+    Advanced,
     /// Some systems make surfaces only on the window's thread.
     Surface(wgpu::Instance, Sender<Result<Surface, wgpu::CreateSurfaceError>>),
     Ended,

@@ -22,6 +22,7 @@ mod keys;
 mod link;
 mod overlay;
 mod player;
+mod playhead;
 mod pointer;
 mod reload;
 mod screen;

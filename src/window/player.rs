@@ -12,6 +12,7 @@ use super::host::{Host, Options, Origin, Piece, Problem};
 use super::keys::Playback;
 use super::link::{Link, WindowMessage};
 use super::overlay::Layer;
+use super::playhead::{Position, end_of, laps_to_drop};
 use super::reload::{Built, Reloader, SwapKind};
 use super::screen::{PresentError, Screen};
 use super::speaker::Speaker;
@@ -116,7 +117,8 @@ impl Player {
             name: origin.name.clone(),
             reloader: Reloader::start(Arc::clone(&host), builder, origin, deliver),
             host,
-            clock: Clock::new(options.start, options.fps_of(&stage.piece)),
+            clock: Clock::new(options.start, options.fps_of(&stage.piece))
+                .until(end_of(&stage.piece.program)),
             options,
             stage,
             next_stage: None,
@@ -177,8 +179,12 @@ impl Player {
                 }
             }
             self.swap_stage()?;
+            self.follow_scrub_bar()?;
             // Redraw a paused picture if a control has moved. A simulation is not redrawn, as that would advance it.
-            if self.is_paused && !self.stage.is_stateful() && self.link.shared.lock().controls.has_pending() {
+            if self.is_stopped()
+                && !self.stage.is_stateful()
+                && self.link.shared.lock().controls.has_pending()
+            {
                 self.step(0)?;
             }
             self.draw_due()?;
@@ -191,15 +197,61 @@ impl Player {
     }
 
     fn is_done(&self) -> bool {
-        self.options.frames.is_some_and(|frames| self.draws >= frames)
+        self.options
+            .frames
+            .is_some_and(|frames| self.draws >= frames || self.draws > 0 && self.clock.has_ended())
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.is_paused || self.clock.has_ended()
+    }
+
+    /// Whether play has stopped, or waits for the scrub bar to be let go.
+    fn is_still(&self) -> bool {
+        self.is_stopped() || self.link.shared.lock().playhead.is_held
+    }
+
+    /// Does what has been asked with the scrub bar and its button.
+    fn follow_scrub_bar(&mut self) -> Result<(), EngineError> {
+        let mut input = self.link.shared.lock();
+        let (wanted, is_toggled) =
+            (input.playhead.wanted.take(), std::mem::take(&mut input.playhead.is_toggled));
+        drop(input);
+        if is_toggled {
+            self.handle_playback(Playback::Pause)?;
+        }
+        match wanted
+            .zip(self.stage.piece.program.duration())
+            .map(|(time, end)| self.clock.frames_to(time, end))
+        {
+            None | Some(0) => Ok(()),
+            Some(frames) => self.step(frames),
+        }
+    }
+
+    /// Brings the scrub bar and the keyed controls to the time on screen, and returns that.
+    fn update_panel(&self) -> f64 {
+        let (program, played) = (&self.stage.piece.program, self.clock.time());
+        let time = program.time_after(played);
+        let mut input = self.link.shared.lock();
+        input.controls.follow_keys(program, played);
+        if input.playhead.move_to(Position {
+            time,
+            duration: program.duration(),
+            is_stopped: self.is_stopped(),
+        }) {
+            self.link.send(WindowMessage::Advanced);
+        }
+        time
     }
 
     fn update_window(&mut self) {
+        let time = self.update_panel();
         let problem = self.load_problem.as_ref().or(self.draw_problem.as_ref());
         self.link.set_problem(problem);
         self.link.set_title(&Title {
             name: self.stage.piece.title.as_ref().unwrap_or(&self.name),
-            paused_at: self.is_paused.then(|| self.clock.time()),
+            paused_at: self.is_still().then_some(time),
             rate: self.meter.rate,
             is_broken: problem.is_some(),
         });
@@ -207,6 +259,10 @@ impl Player {
 
     fn handle_playback(&mut self, playback: Playback) -> Result<(), EngineError> {
         match playback {
+            Playback::Pause if self.clock.has_ended() => {
+                self.is_paused = false;
+                self.reloader.restart(self.stage.piece.clone());
+            }
             Playback::Pause => self.is_paused = !self.is_paused,
             Playback::Step(frames) => {
                 self.is_paused = true;
@@ -256,8 +312,7 @@ impl Player {
         let Some(window) = self.size_to_draw() else { return Ok(()) };
         let Some((mut stage, kind)) = self.next_stage.take() else { return Ok(()) };
         let rewinds = kind != SwapKind::Reload;
-        let fps = self.options.fps_of(&stage.piece);
-        let mut clock = if rewinds { Clock::new(self.options.start, fps) } else { self.clock.at_rate(fps) };
+        let mut clock = self.clock_for(&stage.piece, rewinds);
         let time = if self.is_paused && !rewinds { clock.time() } else { clock.tick(Instant::now()) };
         let carry = |controls: &ControlValues, piece: &Piece| match kind {
             SwapKind::Reload | SwapKind::Restart => controls.carried_over_to(piece),
@@ -296,8 +351,20 @@ impl Player {
         if !had_pending {
             controls.take_pending();
         }
+        controls.follow_keys(&self.stage.piece.program, time);
         self.link.send(WindowMessage::Swapped);
         Ok(())
+    }
+
+    /// The clock with which `piece` takes over. If `--time` is past its end, it rewinds to 0.
+    fn clock_for(&self, piece: &Piece, rewinds: bool) -> Clock {
+        let (fps, end) = (self.options.fps_of(piece), end_of(&piece.program));
+        if rewinds {
+            let start = self.options.start;
+            return Clock::new(if end.is_some_and(|end| start >= end) { 0.0 } else { start }, fps).until(end);
+        }
+        let laps = laps_to_drop(&self.stage.piece.program, &piece.program, self.clock.time());
+        self.clock.at_rate(fps).earlier_by(laps).until(end)
     }
 
     /// Takes the input that has been collected, for a draw of `stage` at `time`.
@@ -356,7 +423,7 @@ impl Player {
     fn update_clock(&mut self) {
         let is_hidden = self.screen.as_ref().is_some_and(|screen| screen.callbacks.is_hidden());
         let is_seen = self.view.is_some() && (self.retry.is_none() || self.failures == 1) && !is_hidden;
-        let is_running = is_seen && (!self.is_paused || self.draws == 0);
+        let is_running = is_seen && (!self.is_still() || self.draws == 0);
         self.clock
             .set_running(is_running, if self.draws == 0 { Instant::now() } else { self.earliest_start() });
         if !is_running {

@@ -4,6 +4,7 @@
 //! a screenshot, and draws can outpace the monitor. Also, waiting for a draw can time out, whereas presenting
 //! one that never ends would block for ever.
 
+use super::controls::Change;
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
 use crate::engine::{BuildCache, Engine, EngineError, Gpu, Inputs, Soundtrack};
@@ -83,9 +84,12 @@ impl Stage {
         self.engine.is_stateful()
     }
 
-    /// Gives each control, by name, its value.
-    pub fn set_controls(&self, values: &[(String, Vec<f64>)]) -> Result<(), EngineError> {
-        values.iter().try_for_each(|(name, value)| self.engine.set_uniform_truncating(name, value))
+    /// Gives each control, by name, its value, or gives it back to its keys.
+    pub fn set_controls(&self, changes: &[(String, Change)]) -> Result<(), EngineError> {
+        changes.iter().try_for_each(|(name, change)| match change {
+            Change::Set(value) => self.engine.set_uniform_truncating(name, value),
+            Change::FollowKeys => self.engine.follow_keys(name),
+        })
     }
 
     /// Draws once and waits for it.

@@ -7,6 +7,7 @@
 mod banner;
 mod painter;
 mod panel;
+mod scrubber;
 mod theme;
 mod widgets;
 
@@ -24,6 +25,8 @@ use super::link::Shared;
 
 /// The least time from one layout to the next, however fast the mouse reports.
 const LAYOUT_INTERVAL: Duration = Duration::from_millis(12);
+/// The same for a panel that only follows the clock. Each layout makes the player show its picture again.
+const FOLLOWING_INTERVAL: Duration = Duration::from_millis(33);
 
 pub struct Overlay {
     host: Arc<dyn Host>,
@@ -55,6 +58,7 @@ impl Overlay {
 
     pub fn toggle_panel(&mut self) {
         self.panel = self.panel.is_none().then(Panel::default);
+        self.shared.lock().playhead.is_held = false;
         self.refresh();
     }
 
@@ -66,6 +70,12 @@ impl Overlay {
     /// Schedules a layout for right now.
     pub fn refresh(&mut self) {
         self.due = Some(Instant::now());
+    }
+
+    /// Schedules a layout for soon, since the time has changed.
+    pub fn follow_clock(&mut self) {
+        let soon = self.session.as_ref().map(|session| session.laid_out + FOLLOWING_INTERVAL);
+        self.due = self.due.into_iter().chain(soon).min();
     }
 
     /// Returns whether the panel consumes `event`. It never consumes a release, so that the program is not left with a

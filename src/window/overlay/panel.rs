@@ -2,11 +2,11 @@
 
 use egui::{Align, Align2, Area, Button, Context, Id, Layout, RichText, ScrollArea, Ui};
 
-use super::{theme, widgets};
+use super::{scrubber, theme, widgets};
 use crate::text::one_line;
 use crate::window::controls::{ControlState, ControlValues};
 use crate::window::host::Host;
-use crate::window::link::Shared;
+use crate::window::link::{Shared, SharedInput};
 
 /// The width of the card's contents, in points.
 const WIDTH: f32 = 232.0;
@@ -21,9 +21,10 @@ impl Panel {
     /// Returns the place that the card takes.
     pub fn show(&mut self, context: &Context, shared: &Shared, host: &dyn Host) -> egui::Rect {
         let area = Area::new(Id::new("panel")).anchor(Align2::RIGHT_TOP, [-theme::GAP, theme::GAP]);
-        let card = area.order(egui::Order::Foreground).fade_in(false).show(context, |ui| {
-            theme::card().show(ui, |ui| self.contents(ui, &mut shared.lock().controls)).inner
-        });
+        let card = area
+            .order(egui::Order::Foreground)
+            .fade_in(false)
+            .show(context, |ui| theme::card().show(ui, |ui| self.contents(ui, &mut shared.lock())).inner);
         if card.inner {
             let input = shared.lock();
             let (document, moved) = (input.controls.document.clone(), input.controls.moved());
@@ -35,10 +36,13 @@ impl Panel {
     }
 
     /// Returns whether Save was pressed.
-    fn contents(&mut self, ui: &mut Ui, controls: &mut ControlValues) -> bool {
+    fn contents(&mut self, ui: &mut Ui, input: &mut SharedInput) -> bool {
+        let SharedInput { controls, playhead, .. } = input;
         let window = ui.ctx().content_rect();
         let bottom = window.bottom() - theme::GAP - f32::from(theme::PADDING);
         ui.set_width(WIDTH.min(theme::widest_contents(window)));
+        scrubber::show(ui, playhead);
+        playhead.is_watched |= controls.states.iter().any(|state| state.control.keyed);
         if controls.states.is_empty() {
             ui.heading("No controls");
             let advice = "Give a uniform a :range or a :widget, and it appears here.";
@@ -74,9 +78,13 @@ impl Panel {
 fn header(ui: &mut Ui, controls: &mut ControlValues) -> bool {
     ui.heading("Controls");
     let is_moved = controls.states.iter().any(ControlState::is_moved);
+    let can_save = controls.document.is_some() && !controls.moved().is_empty();
     let buttons = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let save = ui.add_enabled(is_moved && controls.document.is_some(), Button::new("Save"));
+        let save = ui.add_enabled(can_save, Button::new("Save"));
         let save = match controls.document {
+            Some(_) if is_moved && !can_save => {
+                save.on_disabled_hover_text("A control that has keys is not saved")
+            }
             Some(_) => save.on_hover_text("Write these values into the document"),
             None => save.on_disabled_hover_text("Only a document on disk can take the values"),
         };

@@ -14,7 +14,12 @@ use crate::window::controls::ControlState;
 const SQUARE: f32 = 112.0;
 
 pub fn show(ui: &mut Ui, state: &mut ControlState) {
-    let mut editor = Editor { control: &state.control, value: state.value().to_vec() };
+    let mut editor = Editor {
+        control: &state.control,
+        value: state.value().to_vec(),
+        is_moved: state.is_moved(),
+        wants_keys: false,
+    };
     let label = one_line(&state.control.label);
     match state.control.widget {
         Widget::Slider if editor.value.len() == 1 => editor.slider(ui, &label, 0),
@@ -38,8 +43,12 @@ pub fn show(ui: &mut Ui, state: &mut ControlState) {
             editor.square(ui);
         }
     }
-    let value = editor.value;
-    state.set(value);
+    let Editor { value, wants_keys, .. } = editor;
+    if wants_keys {
+        state.reset();
+    } else if value != state.value() {
+        state.set(value);
+    }
 }
 
 fn part_name(index: usize, count: usize) -> String {
@@ -50,6 +59,9 @@ fn part_name(index: usize, count: usize) -> String {
 struct Editor<'a> {
     control: &'a Control,
     value: Vec<f64>,
+    is_moved: bool,
+    /// Whether a keyed control has been reset.
+    wants_keys: bool,
 }
 
 impl Editor<'_> {
@@ -74,7 +86,7 @@ impl Editor<'_> {
     }
 
     /// A row with the label at the left, and `widgets` laid out from the right edge. If any of `numbers` has been
-    /// moved, a button beside the widgets resets them.
+    /// moved, a button beside the widgets resets them. A keyed control is overridden as a whole, and so is reset as one.
     fn row(
         &mut self,
         ui: &mut Ui,
@@ -86,9 +98,14 @@ impl Editor<'_> {
         ui.allocate_ui_with_layout(line, Layout::right_to_left(Align::Center), |ui| {
             widgets(self, ui);
             let start = &self.control.value[numbers.clone()];
+            let (is_moved, hint) = match self.control.keyed {
+                true => (self.is_moved, "Follow its keys again"),
+                false => (self.value[numbers.clone()] != *start, "Reset"),
+            };
             let reset = Button::new(RichText::new("⟲").color(theme::ACCENT)).frame(false);
             // It is there even when unseen, so that the widgets after it keep their ids during a drag.
-            if ui.add_visible(self.value[numbers.clone()] != *start, reset).on_hover_text("Reset").clicked() {
+            if ui.add_visible(is_moved, reset).on_hover_text(hint).clicked() {
+                self.wants_keys = self.control.keyed;
                 self.value[numbers].copy_from_slice(start);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(label).truncate()));
