@@ -232,7 +232,7 @@ fn inspect_lists_what_is_inside() {
         (&summary["chunks"][1]["name"], &summary["chunks"][1]["bytes"]),
         (&json!("pnGp"), &summary["program_bytes"])
     );
-    let tint = json!({"name": "tint", "type": "vec3<f32>", "numbers": 3, "value": [1.0, 0.5, 0.0], "overwritten": false});
+    let tint = json!({"name": "tint", "type": "vec3<f32>", "numbers": 3, "value": [1.0, 0.5, 0.0], "overwritten": false, "keyed": false});
     assert!(summary["uniforms"].as_array().unwrap().contains(&tint));
     assert_eq!(summary["frames"][0]["steps"][1]["name"], "main");
     assert!(String::from_utf8(sandbox.ok("inspect p.sjon").stdout).unwrap().contains("render-pipeline"));

@@ -86,6 +86,26 @@ fn forms_keys_and_members_are_offered_where_they_belong() {
 }
 
 #[test]
+fn the_timeline_keys_and_spans_are_offered_and_explained() {
+    assert_offers("(‸", "timeline", "key");
+    assert_offers("(timeline ‸)", ":duration :fps :bpm :loop", ":time");
+    assert_offers("(uniform :name a :value [0] (‸))", "key repeat", "");
+    assert_offers("(uniform :name a :value [0] (key ‸))", ":time :beat :value :ease", ":position");
+    assert_offers("(camera :name eye (key ‸))", ":time :beat :position :target :fov :ease", ":value");
+    assert_offers("(camera :name eye (key :ease ‸))", "linear smooth hold", "");
+    assert_offers("(pass-graph (pass :name a ‸))", ":during", "");
+    assert_offers(&graph("", "pngine.‸"), "beat progress", "");
+    for (marked, word) in [
+        ("(timeline :b‸pm 90)", "minute"),
+        ("(uniform :name a :value [0] (k‸ey :time 1 :value [1]))", "value"),
+        ("(camera :name eye (key :be‸at 1))", "beats"),
+        ("(pass-graph (pass :name a :dur‸ing [0 1]))", "zeros"),
+    ] {
+        assert!(hover(marked).contains(word), "{}", hover(marked));
+    }
+}
+
+#[test]
 fn only_names_of_the_right_kind_are_offered() {
     let after = |form: &str| counting("1") + "(define :name N :value 1)\n(init :name seed)\n" + form;
     assert_eq!(labels(&after("(render-pass :pipeline ‸)")), ["drawing"]);

@@ -14,6 +14,7 @@ mod dice;
 mod editor;
 mod errors;
 mod files;
+mod film;
 mod fixtures;
 mod footage;
 mod frozen;

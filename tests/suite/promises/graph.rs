@@ -100,6 +100,7 @@ fn pass(
         String::from(piece.dice.pick(&["", "", " :format rgba16float", " :filter nearest", " :wrap repeat"]));
     if name != "main" {
         keys += piece.dice.pick(&["", "", " :scale 0.5", " :size [20 12]", " :mipmaps true", " :once true"]);
+        keys += &piece.timing.span();
     }
     if !is_repeated && !keys.contains("once") && piece.dice.one_in(3) {
         keys += " :feedback true";
@@ -129,6 +130,7 @@ fn wgsl(piece: &mut Piece, name: &str, inputs: &[Input], axis: &str) -> (Parts, 
     parts
         .colors
         .push("vec4f(uv, fract(pngine.time + pngine.delta + f32(pngine.frame) / 16 + 0.001), 1)".into());
+    parts.colors.push("vec4f(uv.x, pngine.progress, fract(pngine.beat + 0.013), 1)".into());
     for input in inputs {
         parts.colors.push(match input {
             Input::Picture(name) if piece.dice.one_in(2) => format!("textureSampleLevel({name}, samp, uv * 1.2, 0)"),

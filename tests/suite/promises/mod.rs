@@ -12,6 +12,7 @@ mod media;
 mod pictures;
 mod piece;
 mod resources;
+mod timing;
 
 use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
@@ -68,6 +69,11 @@ fn the_quick_seeds_use_every_feature_with_every_other() {
         "(input",
         "(piece",
         "(feed",
+        ":bpm",
+        "(key",
+        // Only the key of a camera has a target, and only a pass works out its span.
+        ":target",
+        ":during [(",
     ];
     let mut pairs = BTreeSet::new();
     for document in (0..QUICK_SEEDS).map(|seed| Piece::generate(seed).document()) {

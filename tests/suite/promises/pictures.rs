@@ -8,10 +8,10 @@ use super::graph::Input;
 use super::media;
 use super::piece::{Piece, path_of, secret};
 
-/// An effect with a default image, a control, state and a clock. `SAMPLE` is the path of the image.
+/// An effect with a default image, a control that may have `KEYS`, state and a clock. `SAMPLE` is the image's path.
 const EFFECT: &str = r#"(meta :title "An effect" :author "Another author")
 (input :name footage :file "SAMPLE" MIPMAPS)
-(uniform :name gain :value [0.5] :range [0 1])
+(uniform :name gain :value [0.5] :range [0 1]KEYS)
 
 (pass-graph (pass :name main :feedback true :code """
   @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
@@ -69,7 +69,10 @@ pub fn add_layer(piece: &mut Piece, name: &str, source: Option<&str>) -> Input {
     piece.form(format!("(piece :name {name} :file \"{path}\"{keys}{feed})"));
     let stated = |value| format!("(uniform :name {name}.gain :value [{value}])");
     match piece.dice.below(4) {
-        0 => piece.form(stated(0.25)),
+        0 => {
+            let keys = piece.timing.keys([":value [1]", ":value [0]"]);
+            piece.form(format!("(uniform :name {name}.gain :value [0.25]{keys})"));
+        }
         1 => piece.flag(format!("--set {name}.gain=0.75")),
         2 => {
             piece.changing_form(stated(0.25), Some(stated(0.75)));
@@ -85,6 +88,7 @@ fn effect(piece: &mut Piece, name: &str) -> String {
     let image = media::image(&mut piece.dice);
     let sample = format!("{}-{name}-sample.png", secret());
     let text = EFFECT.replace("SAMPLE", &sample).replace("MIPMAPS", piece.dice.pick(&["", ":mipmaps true"]));
+    let text = text.replace("KEYS", &piece.timing.keys([":value [0.125]", ":value [0.875]"]));
     if piece.dice.one_in(2) {
         piece.file(&format!("{name}-sample.png"), image);
         return piece.text_file(&format!("{name}.sjon"), &text);

@@ -4,6 +4,7 @@
 //! metadata of images, sounds and models, and in files that nothing uses.
 
 use super::graph::{self, Input};
+use super::timing::Timing;
 use super::{pictures, resources};
 use crate::dice::Dice;
 use crate::privacy::SECRET;
@@ -33,6 +34,7 @@ struct File {
 
 pub struct Piece {
     pub dice: Dice,
+    pub timing: Timing,
     /// What the next pass may read.
     pub inputs: Vec<Input>,
     /// The path of a sound file, if it has one.
@@ -54,6 +56,7 @@ impl Piece {
             last_draw: dice.between(1, 5),
             line_end: dice.pick(&["\n", "\n", "\r\n"]),
             dice,
+            timing: Timing::new(seed),
             inputs: Vec::new(),
             song: None,
             has_model: false,
@@ -79,16 +82,17 @@ impl Piece {
         }
     }
 
-    /// A rate in the document, on the command line, in both or in neither.
+    /// A rate in a timeline, on the command line, in both or in neither.
     fn add_rate(&mut self) {
         let rates = [2.0, 12.5, 25.0, 144.0];
         let written = self.dice.one_in(2).then(|| self.dice.pick(&rates));
         let given = self.dice.one_in(3).then(|| self.dice.pick(&rates));
         self.fps = given.or(written).unwrap_or(self.fps);
+        let rest = self.timing.timeline(self.fps, written.is_some());
         if let Some(written) = written {
             self.changing_form(
-                format!("(timeline :fps {written})"),
-                Some(format!("(timeline :fps {})", self.fps)),
+                format!("(timeline :fps {written}{rest})"),
+                Some(format!("(timeline :fps {}{rest})", self.fps)),
             );
         }
         if let Some(given) = given {

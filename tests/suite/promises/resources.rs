@@ -43,7 +43,8 @@ fn controls(piece: &mut Piece) {
     } else {
         piece.form(level("HALF"));
     }
-    piece.form("(uniform :name tint :value [1 0.25 HALF] :widget color)");
+    let keys = piece.timing.keys([":value [0 1 HALF]", ":value [0.75 0 1]"]);
+    piece.form(format!("(uniform :name tint :value [1 0.25 HALF] :widget color{keys})"));
     piece.inputs.extend([Input::Control("level".into(), 1), Input::Control("tint".into(), 3)]);
 }
 
@@ -126,7 +127,8 @@ fn sound(piece: &mut Piece) {
 /// A camera, and perhaps a model that it looks at.
 fn camera(piece: &mut Piece) {
     let keys = piece.dice.pick(&["", " :orbit true", " :spin 200", " :orbit true :spin -90 :fov 50"]);
-    piece.form(format!("(camera :name eye :position [1 2 4]{keys})"));
+    let path = piece.timing.keys([":position [-1 2 4] :target [0 0.25 0]", ":position [2 1 3] :fov 40"]);
+    piece.form(format!("(camera :name eye :position [1 2 4]{keys}{path})"));
     piece.inputs.push(Input::Camera("eye".into()));
     if !piece.dice.one_in(3) {
         model(piece);

@@ -6,6 +6,7 @@ mod input;
 mod panel;
 mod reloading;
 mod sound;
+mod timeline;
 
 use self::desktop::{Desktop, on_display};
 use crate::support::*;

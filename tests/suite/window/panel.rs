@@ -22,7 +22,7 @@ fn document(level: &str, blue: u8) -> String {
     )
 }
 
-fn click(desktop: &Desktop, at: &str) {
+pub fn click(desktop: &Desktop, at: &str) {
     desktop.send(&format!("mousemove {at} click --window 0 1"));
 }
 
@@ -30,7 +30,7 @@ fn is_card(pixel: &[u8; 3]) -> bool {
     pixel.iter().all(|channel| (10..45).contains(channel))
 }
 
-fn open_panel(desktop: &Desktop) {
+pub fn open_panel(desktop: &Desktop) {
     desktop.press("Tab");
     desktop.until("the panel", || desktop.pixel(60, 50), is_card);
 }

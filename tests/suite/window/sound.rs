@@ -4,6 +4,8 @@ use std::fs::File;
 use std::process::{Command, Stdio};
 
 use super::desktop::{Desktop, Running, poll};
+use super::panel::{click, open_panel};
+use super::timeline::{BAR_MIDDLE, BAR_START};
 use crate::footage::{H264, counter, ffmpeg, studio};
 use crate::support::{Sandbox, shader};
 
@@ -64,6 +66,25 @@ fn the_sound_follows_a_pause_a_seek_a_save_and_a_restart() {
     desktop.press("r");
     hears(0.25, 2.0..50.0);
     assert_eq!(desktop.messages(), "loaded a.sjon\n");
+}
+
+#[test]
+fn the_sound_follows_the_scrub_bar() {
+    let sandbox = Sandbox::new();
+    let _server = server(&sandbox);
+    sandbox.write("a.sjon", document(0.5) + "(timeline :duration 100 :fps 10)");
+    let mut command = sandbox.command("play a.sjon -s 320x240");
+    let desktop = Desktop::start(command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH"));
+    let hears = |seconds: std::ops::Range<f32>| {
+        let latest = || heard(&sandbox).last().copied().unwrap_or_default();
+        desktop.until("a sound", latest, |[time, right]| *right == 0.5 && seconds.contains(&(time * 100.0)));
+    };
+    hears(0.0..40.0);
+    open_panel(&desktop);
+    for (place, seconds) in [(BAR_MIDDLE, 49.0..90.0), (BAR_START, 0.0..40.0)] {
+        click(&desktop, place);
+        hears(seconds);
+    }
 }
 
 #[test]
