@@ -219,8 +219,9 @@ impl ApplicationHandler<WindowMessage> for App {
             (WindowMessage::Swapped, _) => self.overlay.refresh(),
             (WindowMessage::Cued, _) => {
                 self.shared.lock().is_panel_stale = false;
-                self.overlay.refresh_panel_soon();
+                self.overlay.refresh_soon();
             }
+            (WindowMessage::Advanced, _) => self.overlay.refresh_soon(),
             (WindowMessage::Surface(instance, reply), Some(window)) => {
                 let callbacks = FrameCallbacks::new(&window);
                 _ = reply.send(instance.create_surface(window).map(|surface| (surface, callbacks)));

@@ -8,6 +8,7 @@ use winit::event_loop::EventLoopProxy;
 use super::controls::ControlValues;
 use super::error::DisplayError;
 use super::host::Problem;
+use super::playhead::Playhead;
 use super::pointer::Tracker;
 use super::title::Title;
 use super::wayland::FrameCallbacks;
@@ -23,6 +24,7 @@ pub struct SharedInput {
     pub controls: ControlValues,
     /// Whether a [`WindowMessage::Cued`] is on its way.
     pub is_panel_stale: bool,
+    pub playhead: Playhead,
 }
 
 #[derive(Clone, Default)]
@@ -45,6 +47,8 @@ pub enum WindowMessage {
     Swapped,
     /// Another program has sent a value, so a control may have moved.
     Cued,
+    /// The time has changed, and with it the scrub bar or a keyed control.
+    Advanced,
     /// Some systems make surfaces only on the window's thread.
     Surface(wgpu::Instance, Sender<Result<Surface, wgpu::CreateSurfaceError>>),
     Ended,

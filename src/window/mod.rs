@@ -26,6 +26,7 @@ mod link;
 mod microphone;
 mod overlay;
 mod player;
+mod playhead;
 mod pointer;
 #[cfg(not(any(windows, target_os = "macos")))]
 mod pulse;

@@ -65,7 +65,7 @@ fn move_control(state: &mut ControlState, numbers: &[f64]) -> Result<(), EngineE
     for (old, new) in value.iter_mut().zip(numbers) {
         *old = if control.widget.is_discrete() { new.round() } else { *new }.clamp(low, high);
     }
-    state.cue(value);
+    state.set(value);
     Ok(())
 }
 
@@ -111,7 +111,7 @@ mod tests {
             remote.set("tint", &[number]).unwrap();
         }
         assert_eq!(signals.load(Ordering::Relaxed), 2);
-        assert_eq!(pending(&remote), r#"[("level", [100.0]), ("tint", [1000.0, 2.0, 3.0])]"#);
+        assert_eq!(pending(&remote), r#"[("level", Set([100.0])), ("tint", Set([1000.0, 2.0, 3.0]))]"#);
         assert_eq!(pending(&remote), "[]");
     }
 
@@ -125,7 +125,7 @@ mod tests {
         {
             assert!(remote.set(name, numbers).is_err(), "{name} took {numbers:?}");
         }
-        assert_eq!(pending(&remote), r#"[("level", [200.0]), ("lit", [1.0])]"#);
+        assert_eq!(pending(&remote), r#"[("level", Set([200.0])), ("lit", Set([1.0]))]"#);
     }
 
     #[test]
@@ -133,7 +133,7 @@ mod tests {
         let (remote, _) = remote();
         remote.set("tint", &[7.0, 8.0]).unwrap();
         pending(&remote);
-        for (start, wanted) in [("1 2 3", r#"[("tint", [7.0, 8.0, 3.0])]"#), ("4 5 6", "[]")] {
+        for (start, wanted) in [("1 2 3", r#"[("tint", Set([7.0, 8.0, 3.0]))]"#), ("4 5 6", "[]")] {
             let carried = remote.shared.lock().controls.carried_over_to(&piece(start));
             remote.shared.lock().controls = carried;
             assert_eq!(pending(&remote), wanted);

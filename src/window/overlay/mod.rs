@@ -7,6 +7,7 @@
 mod banner;
 mod painter;
 mod panel;
+mod scrubber;
 mod theme;
 mod widgets;
 
@@ -24,8 +25,9 @@ use super::link::Shared;
 
 /// The least time from one layout to the next, however fast the mouse reports.
 const LAYOUT_INTERVAL: Duration = Duration::from_millis(12);
-/// The same, however fast another program moves the controls.
-const CUE_INTERVAL: Duration = Duration::from_millis(50);
+/// The same for a panel that only follows the clock or another program.
+/// Each layout makes the player show its picture again.
+const FOLLOWING_INTERVAL: Duration = Duration::from_millis(33);
 
 pub struct Overlay {
     host: Arc<dyn Host>,
@@ -57,6 +59,7 @@ impl Overlay {
 
     pub fn toggle_panel(&mut self) {
         self.panel = self.panel.is_none().then(Panel::default);
+        self.shared.lock().playhead.is_held = false;
         self.refresh();
     }
 
@@ -70,11 +73,10 @@ impl Overlay {
         self.due = Some(Instant::now());
     }
 
-    /// Schedules a layout if the panel is open, no sooner than [`CUE_INTERVAL`] after the last.
-    pub fn refresh_panel_soon(&mut self) {
-        if let (Some(_), Some(session)) = (&self.panel, &self.session) {
-            self.due = self.due.into_iter().chain([session.laid_out + CUE_INTERVAL]).min();
-        }
+    /// Schedules a layout for soon, since the time has changed or another program has moved a control.
+    pub fn refresh_soon(&mut self) {
+        let soon = self.session.as_ref().map(|session| session.laid_out + FOLLOWING_INTERVAL);
+        self.due = self.due.into_iter().chain(soon).min();
     }
 
     /// Returns whether the panel consumes `event`. It never consumes a release, so that the program is not left with a

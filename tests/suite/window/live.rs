@@ -2,7 +2,7 @@
 
 use std::io::{PipeWriter, Write};
 use std::net::UdpSocket;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use super::desktop::{Desktop, Running};
 use super::panel::{self, SAVE, click, open_panel};
@@ -133,6 +133,7 @@ fn meter() -> String {
 fn hum(sandbox: &Sandbox) -> Running {
     sandbox.write("hum", 0.5_f32.to_le_bytes().repeat(44_100 * 120));
     let mut command = Command::new("pacat");
+    command.stderr(Stdio::null());
     command.args(["--format=float32le", "--rate=44100", "--channels=1", "--latency-msec=100"]);
     in_sandbox(&mut command).arg(sandbox.path("hum"));
     Running(command.env("XDG_RUNTIME_DIR", sandbox.path("")).env("HOME", sandbox.path("")).spawn().unwrap())

@@ -7,6 +7,7 @@ mod live;
 mod panel;
 mod reloading;
 mod sound;
+mod timeline;
 
 use self::desktop::{Desktop, on_display};
 use crate::support::*;
