@@ -34,7 +34,7 @@ fn a_recording_runs_to_the_end_of_the_timeline_and_a_picture_stays_a_still() {
         let input = if flags.contains("--input") { "effect.sjon" } else { "a.png" };
         sandbox.write(
             "effect.sjon",
-            "(timeline :duration 9) (input :name clip) (piece :name all :file \"a.png\")",
+            "(timeline :duration 9) (input :name clip) (piece :name film :file \"a.png\")",
         );
         sandbox.ok(&format!("render {input} {flags}"));
         assert_eq!(reds(flags.rsplit(' ').next().unwrap()), wanted, "{flags}");
@@ -89,7 +89,7 @@ fn daylong_cuts_on_the_beat_and_fades_from_dusk_to_night() {
         [0, 1, 2].map(|channel| pixels.clone().map(|at| u32::from(picture[at][channel])).sum::<u32>() / 64)
     };
     let [noon, dusk, fading, night, end] = [2.0, 19.0, 22.0, 25.0, 32.0].map(&mut middle);
-    assert!(noon[2] > noon[0] && dusk[0] > dusk[2] && night[1] > night[0], "{noon:?} {dusk:?} {night:?}");
+    assert!(noon[2] > 200 && dusk[0] > dusk[2] && night[1] > night[0], "{noon:?} {dusk:?} {night:?}");
     assert!(dusk[0] > fading[0] + 15 && fading[0] > night[0] + 15, "{dusk:?} {fading:?} {night:?}");
     assert_eq!(end, [0; 3]);
 }

@@ -80,7 +80,8 @@ fn the_quick_seeds_use_every_feature_with_every_other() {
         let used: Vec<_> = features.into_iter().filter(|feature| document.contains(feature)).collect();
         pairs.extend(used.iter().flat_map(|a| used.iter().map(move |b| (*a, *b))));
     }
-    assert_eq!(pairs.len(), features.len().pow(2), "{pairs:?}");
+    let every_pair = features.iter().flat_map(|a| features.iter().map(move |b| (*a, *b)));
+    assert_eq!(Vec::from_iter(every_pair.filter(|pair| !pairs.contains(pair))), []);
 }
 
 /// Leaves the unpacked files in `again/`.

@@ -88,7 +88,7 @@ fn effect(piece: &mut Piece, name: &str) -> String {
     let image = media::image(&mut piece.dice);
     let sample = format!("{}-{name}-sample.png", secret());
     let text = EFFECT.replace("SAMPLE", &sample).replace("MIPMAPS", piece.dice.pick(&["", ":mipmaps true"]));
-    let text = text.replace("KEYS", &piece.timing.keys([":value [0.125]", ":value [0.875]"]));
+    let text = text.replace("KEYS", &piece.timing.keys_in_layer([":value [0.125]", ":value [0.875]"]));
     if piece.dice.one_in(2) {
         piece.file(&format!("{name}-sample.png"), image);
         return piece.text_file(&format!("{name}.sjon"), &text);

@@ -3,6 +3,8 @@
 
 use crate::dice::Dice;
 
+const DEFAULT_BPM: f64 = 120.0;
+
 /// It has dice of its own, so that a seed gives the same piece with any timing.
 pub struct Timing {
     dice: Dice,
@@ -12,7 +14,7 @@ pub struct Timing {
 
 impl Timing {
     pub fn new(seed: u64) -> Self {
-        Self { dice: Dice(!seed), fps: 60.0, bpm: 120.0 }
+        Self { dice: Dice(!seed), fps: 60.0, bpm: DEFAULT_BPM }
     }
 
     /// Takes the piece's rate. Returns what its `timeline` states beside that, if it `has_form`.
@@ -32,6 +34,15 @@ impl Timing {
 
     /// Most often a key for each of two `contents`, and otherwise none.
     pub fn keys(&mut self, contents: [&str; 2]) -> String {
+        self.keys_at(self.bpm, contents)
+    }
+
+    /// As [`Self::keys`], for the document of a layer, which has no timeline.
+    pub fn keys_in_layer(&mut self, contents: [&str; 2]) -> String {
+        self.keys_at(DEFAULT_BPM, contents)
+    }
+
+    fn keys_at(&mut self, bpm: f64, contents: [&str; 2]) -> String {
         if self.dice.one_in(5) {
             return String::new();
         }
@@ -40,7 +51,7 @@ impl Timing {
             let time = draw / self.fps;
             let moment = match self.dice.one_in(2) {
                 true => format!(":time {time}"),
-                false => format!(":beat {}", time * self.bpm / 60.0),
+                false => format!(":beat {}", time * bpm / 60.0),
             };
             format!("\n  (key {moment} {contents}{})", self.dice.pick(&["", " :ease smooth", " :ease hold"]))
         };
