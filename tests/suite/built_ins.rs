@@ -5,6 +5,8 @@ use crate::support::{RgbaImage, shader};
 
 /// WGSL expressions that must be true. `near` compares numbers or vectors, and `p` differs for each pixel.
 const CLAIMS: &[&str] = &[
+    "is_nan(bitcast<f32>(0xffc00000 | seed.x)) && !is_nan(p.x) && !is_nan(bitcast<f32>(0x7f800000 | (seed.x >> 31)))",
+    "is_inf(bitcast<f32>(0x7f800000 | (seed.x << 31))) && !is_inf(3e38) && !is_inf(bitcast<f32>(0x7fc00000 | seed.x))",
     "hash_u32(0) == 0x92ca2f0e",
     "rand(vec2u(3, 4)) == f32(hash_u32(3 + hash_u32(4)) >> 8) / 16777216",
     "all(rand2(seed) >= vec2f(0)) && all(rand2(seed) < vec2f(1)) && rand2(seed).x != rand2(seed).y",

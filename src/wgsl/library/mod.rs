@@ -21,6 +21,7 @@ use crate::wgsl::spans::Spans;
 static CODE: LazyLock<String> = LazyLock::new(|| {
     let files = [
         include_str!("constants.wgsl"),
+        include_str!("floats.wgsl"),
         include_str!("chance.wgsl"),
         include_str!("color.wgsl"),
         include_str!("space.wgsl"),
