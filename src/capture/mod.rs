@@ -28,6 +28,7 @@ mod draws;
 mod filter;
 mod fit;
 mod gif;
+mod inside;
 mod jpeg;
 mod matroska;
 mod memory;
@@ -61,6 +62,7 @@ use self::clip::Schedule;
 use self::compress::Compressor;
 pub use self::fit::{Fitted, packed_still_within};
 pub use self::gif::GIF_RATE;
+pub use self::inside::{Survey, SurveyedPass};
 pub use self::jpeg::encode_jpeg;
 use self::pixels::{Channels, Layout, UnreadFrame};
 use self::postprocess::{FrameSettings, PixelFormat};
@@ -70,6 +72,7 @@ pub use self::still::encode;
 use self::video::{Encoding, Material, Sound};
 pub use self::video::{Stopper, Video, VideoFormat};
 pub use crate::container::blank;
+use crate::engine::inside::Request;
 use crate::engine::{Date, Engine, EngineError, Gpu};
 use crate::footage::{self, Ending, Feeds, Footage, FootageError, Pace};
 use crate::limits;
@@ -146,6 +149,7 @@ pub struct Capture<'a> {
     moments: u32,
     date: Date,
     footage: &'a [(String, Footage)],
+    shown: Option<&'a str>,
     batch: Option<&'a Batch>,
     on_progress: &'a dyn Fn(Progress),
 }
@@ -162,6 +166,7 @@ impl<'a> Capture<'a> {
             moments: 1,
             date: Date::DEFAULT,
             footage: &[],
+            shown: None,
             batch: None,
             on_progress: &|_| (),
         }
@@ -193,6 +198,12 @@ impl<'a> Capture<'a> {
     /// sound of the first video is mixed with the program's own.
     pub fn with_footage(self, footage: &'a [(String, Footage)]) -> Self {
         Self { footage, ..self }
+    }
+
+    /// Takes pictures of the pass, texture, input or layer of that name, if one is given, in place of the canvas. They
+    /// are stretched to the canvas's size, and NaN and infinity are magenta.
+    pub fn showing(self, name: Option<&'a str>) -> Self {
+        Self { shown: name, ..self }
     }
 
     /// Makes its stills a part of `batch`, on the device of that.
@@ -356,9 +367,12 @@ impl<'a> Capture<'a> {
         let first_draw = if is_stateful { 0 } else { schedule.frames.start * schedule.every };
         feeds.advance(schedule.pace.time_of(first_draw), Duration::ZERO)?;
         let cache = self.batch.and_then(|batch| batch.cache.get().cloned());
-        let engine = gpu.build_in_time(move |gpu| {
+        let mut engine = gpu.build_in_time(move |gpu| {
             Engine::build(&gpu.device, &gpu.queue, &program, canvas, memory_budget, cache.as_ref())
         })?;
+        let showing =
+            |name: &str| Request { shown: Some(name.into()), covers_canvas: true, ..Request::default() };
+        engine.look_inside(self.shown.map(showing).as_ref())?;
         if let Some(batch) = self.batch {
             batch.cache.get_or_init(|| engine.build_cache());
         }
@@ -389,10 +403,14 @@ impl<'a> Capture<'a> {
 
     fn program_to_draw(&self) -> Result<Program, CaptureError> {
         let refuse = |problem: String| CaptureError::Request(format!("motion blur {problem}"));
+        let program = match self.shown {
+            Some(_) => self.program.showable().map_err(EngineError::from)?,
+            None => self.program.clone(),
+        };
         match self.moments {
-            1 => Ok(self.program.clone()),
+            1 => Ok(program),
             2..=limits::BLUR_MOMENTS => {
-                let rewindable = self.program.rewindable().map_err(EngineError::from)?;
+                let rewindable = program.rewindable().map_err(EngineError::from)?;
                 rewindable
                     .ok_or_else(|| refuse("takes draws back, and a `wasm-call` cannot be taken back".into()))
             }

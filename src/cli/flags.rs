@@ -68,6 +68,11 @@ impl Running {
         self.fps.map(Pace::from).or(of_video).unwrap_or(program.fps().into())
     }
 
+    /// The moment of a still, in seconds.
+    pub fn still_time(&self) -> f64 {
+        self.time.unwrap_or(1.0)
+    }
+
     /// Opens a device with no window.
     pub fn gpu(&self, program: &Program) -> Result<Gpu, EngineError> {
         let mut gpu = Gpu::new(program)?;

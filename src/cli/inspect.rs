@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::flags::Reading;
+use super::flags::{Reading, Running};
 use super::input::{Input, Loaded};
-use super::terminal;
+use super::{looking, terminal};
 use crate::container::{VERSION, encoded_size};
 use crate::program::schema::{Choice, Schema};
 use crate::program::{
@@ -23,13 +23,20 @@ use crate::{Png, Target};
 #[command(after_help = "\
 Examples:
   pngine inspect art.png
-  pngine inspect art.png --json | jq -r '.uniforms[].name'")]
+  pngine inspect art.png --json | jq -r '.uniforms[].name'
+  pngine inspect art.png --run -t 5     each pass's time and values, and the first NaN")]
+#[command(group = clap::ArgGroup::new("how").args(["size", "time", "fps", "timeout"]).multiple(true).requires("run"))]
 pub struct Args {
     /// A document or a packed PNG
     input: PathBuf,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Run it instead, and list each pass's GPU time, its least and greatest values, and its first NaN
+    #[arg(long)]
+    run: bool,
+    #[command(flatten)]
+    running: Running,
     #[command(flatten)]
     reading: Reading,
 }
@@ -95,13 +102,17 @@ struct Steps {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
+    if args.run {
+        let loaded = input.load_to_draw(&args.reading, args.running.size)?;
+        return looking::survey(&input.name, &loaded, &args.running, args.json);
+    }
     let Loaded { program, target: Target { size, .. }, .. } = input.load(&args.reading, None, false)?;
     let forms = program.forms();
     let chunks = Png::parse(&input.bytes).map(|png| chunks(&png)).unwrap_or_default();
     let packed = chunks.iter().find(|chunk| chunk.name == "pnGp").map(|chunk| Ok(chunk.bytes));
     let item = |id| item(forms, id, size);
     let frames = forms.frames.entries().map(|(id, frame)| Steps {
-        name: name(forms, id.into()),
+        name: forms.full_name(id),
         stateful: frame.stateful,
         init: frame.init_steps().map(|step| item(step.into())).collect(),
         steps: frame.steps().map(|step| item(step.into())).collect(),
@@ -175,29 +186,9 @@ fn parts(forms: &Forms) -> Vec<SizeRow> {
     parts
 }
 
-/// The name of a form, after those of the layers that it lies in.
-fn name(forms: &Forms, id: FormId) -> String {
-    let own = match forms.name(id) {
-        "" => format!("#{}", id.index),
-        name => name.escape_debug().to_string(),
-    };
-    match forms.layer_of(id) {
-        Some(layer) => format!("{}.{own}", name(forms, layer.into())),
-        None => own,
-    }
-}
-
 fn layer(forms: &Forms, id: Id<Layer>) -> LayerRow {
     let Meta { title, author, license, url, description } = forms[id].meta.clone();
-    LayerRow {
-        name: name(forms, id.into()),
-        during: forms[id].during,
-        title,
-        author,
-        license,
-        url,
-        description,
-    }
+    LayerRow { name: forms.full_name(id), during: forms[id].during, title, author, license, url, description }
 }
 
 fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
@@ -243,7 +234,7 @@ fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
         }
         _ => String::new(),
     };
-    Item { kind: id.kind.head(), name: name(forms, id), detail }
+    Item { kind: id.kind.head(), name: forms.full_name(id), detail }
 }
 
 impl Display for Summary {

@@ -27,6 +27,8 @@ pub struct Job<'a> {
     pub recording: &'a Recording,
     /// The footage for each named input.
     pub footage: &'a [(String, Footage)],
+    /// What is drawn in place of the canvas.
+    pub shown: Option<&'a str>,
     /// A device that was opened ahead of time. The first capture takes it, so that it is closed when that ends.
     pub opened: Option<&'a Mutex<Option<Gpu>>>,
 }
@@ -50,7 +52,7 @@ impl StillFormat {
 impl<'a> Job<'a> {
     /// A job with no footage.
     pub fn new(program: &'a Program, target: Target, running: &'a Running, recording: &'a Recording) -> Self {
-        Self { program, target, running, recording, footage: &[], opened: None }
+        Self { program, target, running, recording, footage: &[], shown: None, opened: None }
     }
 
     /// The still at `--time`.
@@ -70,7 +72,7 @@ impl<'a> Job<'a> {
 
     fn take_still(&self, capture: Capture<'_>) -> anyhow::Result<RgbaImage> {
         let pace = self.running.pace(self.program, footage::leading(self.footage));
-        capture.still(self.running.time.unwrap_or(1.0), pace).map_err(exit::from_capture)
+        capture.still(self.running.still_time(), pace).map_err(exit::from_capture)
     }
 
     /// Replaces `output` with all that `record` writes, or with nothing.
@@ -181,6 +183,7 @@ impl<'a> Job<'a> {
             .with_motion_blur(self.recording.motion_blur)
             .with_date(self.recording.date.map_or(Date::DEFAULT, Date::from_civil))
             .with_footage(self.footage)
+            .showing(self.shown)
     }
 }
 

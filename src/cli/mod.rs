@@ -13,6 +13,7 @@ mod input;
 mod inspect;
 mod interrupt;
 mod job;
+mod looking;
 mod lsp;
 mod minifying;
 mod new;

@@ -9,11 +9,11 @@ use bytesize::ByteSize;
 use super::flags::{Reading, Recording, Running, Storing};
 use super::input::Input;
 use super::job::{Job, warn_of_apng_rate};
-use super::minifying;
 use super::output::Output;
 use super::replace::Product;
 use super::writing::Writing;
 use super::{exit, terminal};
+use super::{looking, minifying};
 use crate::capture::{CaptureError, Clip, Fitted};
 use crate::images::decode_file;
 use crate::{Png, Size, capture};
@@ -76,7 +76,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(path) => poster_from(path, running.size)?,
         None => {
             let job = Job::new(&program, target, running, recording);
-            let still = || still.map_or_else(|| job.still(), Ok);
+            let still = || {
+                still
+                    .map_or_else(|| job.still(), Ok)
+                    .inspect(|still| looking::warn_if_flat(still, &input.name))
+            };
             match (&clip, args.fit.map(|size| size.as_u64())) {
                 (None, None) => capture::encode(&still()?),
                 (None, Some(bytes)) => {

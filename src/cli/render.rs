@@ -10,6 +10,7 @@ use super::folder::Album;
 use super::given::{self, Given, Giving, Source};
 use super::input::{Input, is_standard};
 use super::job::{Job, StillFormat};
+use super::looking::{self, Looking};
 use super::output::Output;
 use super::pattern::Pattern;
 use super::replace::Purpose;
@@ -32,13 +33,16 @@ Examples:
   pngine render art.sjon -t 10 --duration 10 -o f%04d.png      f0300.png to f0599.png
   pngine render crt.png --input clip.mp4 -o out.mp4            with the clip's size, rate and sound
   pngine render crt.png --input photos -o out/%s.jpg           each image in a folder
+  pngine render art.sjon --show blur -o blur.png               one pass, with NaN in magenta
+  pngine render art.sjon --show blur --probe 10,20             the numbers of one texel
 
 Reading a video, and writing MP4 or WebM, needs ffmpeg on the PATH.")]
 pub struct Args {
     /// A document or a packed PNG
     input: PathBuf,
     /// A .png, .jpg or .wav, or `-` for standard output; with `--duration` or a video also .apng, .mp4, .webm, .gif or f%04d.png
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", required = false, required_unless_present = "probe")]
+    #[arg(default_value_if("probe", clap::builder::ArgPredicate::IsPresent, "-"))]
     output: PathBuf,
     /// Replace a file that is in the way, even if it is not an earlier render
     #[arg(long)]
@@ -46,6 +50,8 @@ pub struct Args {
     /// The quality of a JPEG, from 1 to 100 [default: 90]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
     quality: Option<u8>,
+    #[command(flatten)]
+    looking: Looking,
     #[command(flatten)]
     giving: Giving,
     #[command(flatten)]
@@ -147,7 +153,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let purpose = Purpose::picture(&inputs, args.force);
     let output = || Output::named(&args.output, purpose)?.for_binary();
     let job = Job::new(&loaded.program, loaded.target, &args.running, &args.recording);
-    let job = Job { footage: &footage, opened: Some(&opened), ..job };
+    let job = Job { footage: &footage, opened: Some(&opened), shown: args.looking.show.as_deref(), ..job };
+    if let Some(at) = args.looking.probe {
+        looking::probe(&job, at)?;
+        // Standard output has the numbers, so it gets no picture.
+        if is_standard(&args.output) {
+            return Ok(());
+        }
+    }
     let video = footage::leading(&footage);
     let recorded = video.filter(|_| matches!(kind, OutputKind::Clip(_)));
     let clip = args.recording.clip_of(&args.running, &loaded.program, recorded)?;

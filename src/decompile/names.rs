@@ -11,6 +11,6 @@ pub fn repair(forms: &mut Forms) {
     let faulty: Vec<_> =
         forms.ids().filter(|id| id.kind != Kind::Layer && !names.take(forms.name(*id))).collect();
     for id in faulty {
-        *forms.name_mut(id) = names.unique(&format!("{}-{}", id.kind.head(), id.index));
+        *forms.name_mut(id) = names.unique(&id.made_up_name());
     }
 }

@@ -6,9 +6,10 @@
 use super::history::History;
 use super::host::Host;
 use super::inputs::Inputs;
+use super::inside::{Observer, Stopwatch};
 use super::objects::Objects;
 use crate::program::{
-    Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Texture, Timeline, is_during,
+    Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Task, Texture, Timeline, is_during,
 };
 
 /// Which of a queue's actions to run.
@@ -23,14 +24,22 @@ pub enum ActionFilter {
 pub struct Pending<'a> {
     objects: &'a Objects,
     encoder: Option<wgpu::CommandEncoder>,
+    pub stopwatch: Option<&'a mut Stopwatch>,
 }
 
 impl Pending<'_> {
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.encoder.get_or_insert_with(|| self.objects.device.create_command_encoder(&Default::default()))
+        self.encoder.get_or_insert_with(|| {
+            let mut encoder = self.objects.device.create_command_encoder(&Default::default());
+            self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.begin_submit(&mut encoder));
+            encoder
+        })
     }
 
     pub fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
+        if let Some((stopwatch, encoder)) = self.stopwatch.as_mut().zip(self.encoder.as_mut()) {
+            stopwatch.end_submit(encoder);
+        }
         self.objects.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
     }
 
@@ -51,6 +60,9 @@ pub struct Drawing<'a> {
     /// Until something has drawn to it, the canvas holds whatever the caller left there.
     pub canvas_is_defined: bool,
     pub pending: Pending<'a>,
+    /// The size of the program's own canvas, even while a layer draws.
+    pub outer_size: Size,
+    pub observer: Option<&'a mut Observer>,
 }
 
 impl<'a> Drawing<'a> {
@@ -62,7 +74,7 @@ impl<'a> Drawing<'a> {
         canvas: &'a wgpu::TextureView,
         inputs: Inputs,
     ) -> Self {
-        let pending = Pending { objects, encoder: None };
+        let pending = Pending { objects, encoder: None, stopwatch: None };
         Self {
             forms,
             objects,
@@ -73,6 +85,8 @@ impl<'a> Drawing<'a> {
             timeline: &forms.timeline,
             canvas_is_defined: false,
             pending,
+            outer_size: Size::new(canvas.texture().width(), canvas.texture().height()),
+            observer: None,
         }
     }
 
@@ -132,8 +146,14 @@ impl<'a> Drawing<'a> {
 
     pub fn step(&mut self, step: Step, filter: ActionFilter) -> Result<(), Invalid> {
         match step {
-            Step::Render(pass) => self.render_pass(pass),
-            Step::Compute(pass) => self.compute_pass(pass),
+            Step::Render(pass) => {
+                self.render_pass(pass);
+                self.observe_pass(Task::Render(pass));
+            }
+            Step::Compute(pass) => {
+                self.compute_pass(pass);
+                self.observe_pass(Task::Compute(pass));
+            }
             Step::Queue(queue) => self.queue(queue, filter)?,
             Step::Sequence(id) => {
                 let sequence = &self.forms[id];

@@ -26,6 +26,7 @@ mod hints;
 mod history;
 mod host;
 mod inputs;
+pub mod inside;
 mod keys;
 mod layers;
 mod mipmaps;
@@ -59,6 +60,7 @@ pub use self::gpu::Gpu;
 use self::history::History;
 use self::host::Host;
 pub use self::inputs::{Date, Inputs, Keyboard, Pointer};
+use self::inside::Inside;
 use self::keys::Keys;
 use self::objects::Objects;
 use self::pictures::Pictures;
@@ -88,6 +90,7 @@ pub struct Engine {
     /// What a target must allow to serve as the canvas.
     canvas_usage: wgpu::TextureUsages,
     presenter: Option<Presenter>,
+    inside: Option<Box<Inside>>,
 }
 
 impl Engine {
@@ -149,6 +152,7 @@ impl Engine {
             keys: Keys::new(forms),
             canvas_usage: canvas_usage(forms),
             presenter: None,
+            inside: None,
         };
         for setting in &forms.settings {
             forms
@@ -196,9 +200,13 @@ impl Engine {
             let canvas = self.presenter.as_ref().map_or(target, |presenter| &presenter.canvas);
             let mut drawing =
                 Drawing::new(forms, objects, &mut self.host, &mut self.history, canvas, *inputs);
+            if let Some(inside) = &mut self.inside {
+                inside.attach(&mut drawing);
+            }
             self.keys.write(forms, objects, inputs.time);
             self.pictures.prepare(&mut drawing);
             drawing.frame(frame)?;
+            drawing.observe_frame();
             if let Some(presenter) = &self.presenter {
                 presenter.present(drawing.pending.encoder(), target);
             }
@@ -261,9 +269,10 @@ impl Engine {
         Ok(())
     }
 
-    /// Runs the frame of that name from now on, in place of the first.
+    /// Runs the frame of that name from now on, in place of the first. It ends any [look inside](Self::look_inside).
     pub fn select_frame(&mut self, name: &str) -> Result<(), EngineError> {
         self.frame = Some(self.find(&self.program.forms().frames, name)?);
+        self.inside = None;
         Ok(())
     }
 

@@ -2,22 +2,34 @@
 
 use super::draws::{Recorder, turn};
 use super::frame::Drawing;
+use super::inside::Stamps;
 use super::objects::Objects;
 use super::plan::{Draws, Plan};
 use crate::program::{
     ComputeCommand, ComputePass, Id, Indirect, LoadOp, RenderCommand, RenderPass, SetRender, Size, StoreOp,
-    Surface, Workgroups,
+    Surface, Task, TimestampWrites, Workgroups,
 };
 
 /// The most that the schema allows.
 const COLOR_ATTACHMENTS: usize = 8;
 
 impl Drawing<'_> {
+    /// The timestamps that a pass writes: its `own`, or else those of the stopwatch, if there is one.
+    fn stamps(&mut self, pass: Task, own: Option<&TimestampWrites>) -> Option<Stamps> {
+        let Some(own) = own else { return self.pending.stopwatch.as_mut()?.time(pass) };
+        Some(Stamps {
+            set: self.objects.resources.query_sets[own.query_set].clone(),
+            begin: Some(own.beginning_of_pass_write_index),
+            end: Some(own.end_of_pass_write_index),
+        })
+    }
+
     pub fn render_pass(&mut self, id: Id<RenderPass>) {
         let objects = self.objects;
         let forms = self.forms;
         let n = self.history.clock.next_draw;
         let form = &forms[id];
+        let stamps = self.stamps(Task::Render(id), form.timestamp_writes.as_ref());
         let plan = &objects.bindings.render[id];
         // To be called for each of the pass's surfaces, in order.
         let mut attachments = plan.attachments.iter();
@@ -61,11 +73,7 @@ impl Drawing<'_> {
                     ),
                 }
             }),
-            timestamp_writes: form.timestamp_writes.as_ref().map(|writes| wgpu::RenderPassTimestampWrites {
-                query_set: &queries[writes.query_set],
-                beginning_of_pass_write_index: Some(writes.beginning_of_pass_write_index),
-                end_of_pass_write_index: Some(writes.end_of_pass_write_index),
-            }),
+            timestamp_writes: stamps.as_ref().map(Stamps::for_render_pass),
             occlusion_query_set: form.occlusion_query_set.map(|set| &queries[set]),
             multiview_mask: None,
         };
@@ -82,13 +90,10 @@ impl Drawing<'_> {
         let n = self.history.clock.next_draw;
         let canvas = self.canvas_size();
         let form = &self.forms[id];
+        let stamps = self.stamps(Task::Compute(id), form.timestamp_writes.as_ref());
         let mut pass = self.pending.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: None,
-            timestamp_writes: form.timestamp_writes.as_ref().map(|writes| wgpu::ComputePassTimestampWrites {
-                query_set: &objects.resources.query_sets[writes.query_set],
-                beginning_of_pass_write_index: Some(writes.beginning_of_pass_write_index),
-                end_of_pass_write_index: Some(writes.end_of_pass_write_index),
-            }),
+            timestamp_writes: stamps.as_ref().map(Stamps::for_compute_pass),
         });
         for (run, groups) in form.runs().zip(&objects.bindings.compute[id]) {
             pass.set_pipeline(&objects.pipelines.compute[run.pipeline]);

@@ -28,10 +28,14 @@ impl Engine {
     pub fn read_queries(&self, name: &str) -> Result<Vec<u64>, EngineError> {
         let forms = self.program.forms();
         let id = self.find(&forms.query_sets, name)?;
-        let count = forms[id].count;
+        self.resolve(&self.objects.resources.query_sets[id], forms[id].count)
+    }
+
+    /// The first `count` results in a query set.
+    pub(super) fn resolve(&self, set: &wgpu::QuerySet, count: u32) -> Result<Vec<u64>, EngineError> {
         let usage = Usages::QUERY_RESOLVE | Usages::COPY_SRC;
         let resolved = self.fill(u64::from(count) * 8, usage, |encoder, buffer| {
-            encoder.resolve_query_set(&self.objects.resources.query_sets[id], 0..count, buffer, 0);
+            encoder.resolve_query_set(set, 0..count, buffer, 0);
         })?;
         Ok(self.read(&resolved)?.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
     }
@@ -56,7 +60,7 @@ impl Engine {
     }
 
     /// All the whole words of `buffer`.
-    fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>, EngineError> {
+    pub(super) fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>, EngineError> {
         let size = buffer.size() & !3;
         if !buffer.usage().contains(Usages::MAP_READ) {
             let copy = |encoder: &mut wgpu::CommandEncoder, to: &_| {

@@ -136,7 +136,7 @@ impl<'a> Shaders<'a> {
 }
 
 /// The item of the entry point with that name, or of the only one for its stage.
-fn entry_point(source: &Tree, kind: ShaderStage, name: Option<&str>) -> Result<usize, String> {
+pub fn entry_point(source: &Tree, kind: ShaderStage, name: Option<&str>) -> Result<usize, String> {
     let stage = kind.word();
     let mut fitting = (0..source.items.len()).filter(|&index| {
         let item = &source.items[index];

@@ -17,6 +17,7 @@ pub mod inputs;
 mod layers;
 mod matching;
 mod meta;
+mod names;
 mod passes;
 mod pictures;
 mod pipelines;

@@ -275,7 +275,6 @@ impl RenderPass {
     }
 
     /// The surfaces whose earlier contents it may see.
-    #[cfg(feature = "capture")]
     pub fn loaded_surfaces(&self) -> impl Iterator<Item = Surface> {
         let colors = self.color_attachments.iter().filter(|color| color.load_op == LoadOp::Load);
         let depth = self.depth_stencil_attachment.iter().filter(|depth| depth.keeps_any());
@@ -285,7 +284,6 @@ impl RenderPass {
 
 impl DepthAttachment {
     /// Whether the pass can see the texture's earlier contents, because an aspect is loaded or read-only.
-    #[cfg(any(feature = "capture", feature = "compiler"))]
     pub fn keeps_any(&self) -> bool {
         let load_ops = [self.depth_load_op, self.stencil_load_op];
         load_ops.contains(&Some(LoadOp::Load))

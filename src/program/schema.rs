@@ -542,7 +542,6 @@ impl<C: Choice + Copy> Flags<C> {
         members.filter(move |(bit, _)| self.bits >> bit & 1 != 0).map(|(_, member)| member.word)
     }
 
-    #[cfg(any(feature = "capture", feature = "compiler"))]
     pub fn set(&mut self, member: C, on: bool) {
         self.bits = self.bits & !(1 << member.index()) | u32::from(on) << member.index();
     }

@@ -216,7 +216,7 @@ impl ApplicationHandler<WindowMessage> for App {
                 self.update_view();
             }
             (WindowMessage::Problem(problem), _) => self.overlay.set_problem(problem),
-            (WindowMessage::Swapped, _) => self.overlay.refresh(),
+            (WindowMessage::Swapped | WindowMessage::Measured, _) => self.overlay.refresh(),
             (WindowMessage::Surface(instance, reply), Some(window)) => {
                 let callbacks = FrameCallbacks::new(&window);
                 _ = reply.send(instance.create_surface(window).map(|surface| (surface, callbacks)));

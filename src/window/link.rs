@@ -12,6 +12,7 @@ use super::pointer::Tracker;
 use super::title::Title;
 use super::wayland::FrameCallbacks;
 use crate::engine::Keyboard;
+use crate::engine::inside::{Findings, Request};
 
 /// The input that the window's thread collects between draws, and that the player takes for each draw.
 #[derive(Default)]
@@ -21,6 +22,10 @@ pub struct SharedInput {
     /// Whether the program reads the keyboard, and so gets the keys that are pressed without Ctrl.
     pub wants_keys: bool,
     pub controls: ControlValues,
+    /// What the panel wants to know of the passes, while it lists them.
+    pub request: Option<Request>,
+    /// The player's last answer to that.
+    pub findings: Findings,
 }
 
 #[derive(Clone, Default)]
@@ -41,6 +46,8 @@ pub enum WindowMessage {
     Problem(Option<Problem>),
     /// Another program is playing, so [`SharedInput::controls`] has other controls.
     Swapped,
+    /// There are new [`SharedInput::findings`].
+    Measured,
     /// Some systems make surfaces only on the window's thread.
     Surface(wgpu::Instance, Sender<Result<Surface, wgpu::CreateSurfaceError>>),
     Ended,

@@ -17,6 +17,7 @@ mod clock;
 mod controls;
 mod error;
 mod host;
+mod inside;
 mod key_codes;
 mod keys;
 mod link;

@@ -9,6 +9,7 @@ use super::clock::Clock;
 use super::controls::ControlValues;
 use super::error::{DisplayError, Error};
 use super::host::{Host, Options, Origin, Piece, Problem};
+use super::inside::Reporter;
 use super::keys::Playback;
 use super::link::{Link, WindowMessage};
 use super::overlay::Layer;
@@ -87,6 +88,7 @@ pub struct Player {
     /// Why the latest draw failed.
     draw_problem: Option<Problem>,
     meter: RateMeter,
+    reporter: Reporter,
 }
 
 impl Player {
@@ -134,6 +136,7 @@ impl Player {
             load_problem: None,
             draw_problem: None,
             meter: RateMeter::default(),
+            reporter: Reporter::default(),
         })
     }
 
@@ -181,13 +184,28 @@ impl Player {
             if self.is_paused && !self.stage.is_stateful() && self.link.shared.lock().controls.has_pending() {
                 self.step(0)?;
             }
+            self.look_inside()?;
             self.draw_due()?;
+            self.reporter.report(&self.stage, &self.link, self.draws, self.is_paused)?;
             self.show()?;
             self.update_clock();
             self.keep_sound_in_step();
             self.update_window();
         }
         Ok(())
+    }
+
+    /// Follows the panel's list of passes. A paused picture is redrawn for it, unless that would advance a simulation.
+    fn look_inside(&mut self) -> Result<(), EngineError> {
+        if !self.reporter.pass_on_request(&mut self.stage, &self.link)? {
+            return Ok(());
+        }
+        self.is_stale = true;
+        match (self.is_paused, self.stage.is_stateful()) {
+            (false, _) => Ok(()),
+            (true, false) => self.step(0),
+            (true, true) => self.stage.look_again(),
+        }
     }
 
     fn is_done(&self) -> bool {
@@ -434,7 +452,7 @@ impl Player {
             Some(screen) => screen,
             None => Screen::new(self.link.surface(&self.instance)?, gpu)?,
         };
-        let shown = self.screen.insert(screen).show(&self.stage.canvas, self.overlay.as_ref(), window);
+        let shown = self.screen.insert(screen).show(self.stage.picture(), self.overlay.as_ref(), window);
         gpu.check()?;
         self.is_stale = shown.is_err();
         let (failures, cause) = match shown {

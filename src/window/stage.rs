@@ -6,6 +6,7 @@
 
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
+use crate::engine::inside::{Findings, Request};
 use crate::engine::{BuildCache, Engine, EngineError, Gpu, Inputs, Soundtrack};
 use crate::footage::Feeds;
 use crate::program::{Program, Size};
@@ -40,6 +41,8 @@ pub struct Stage {
     pub piece: Piece,
     pub canvas: wgpu::TextureView,
     pub reads_date: bool,
+    /// What the engine has been asked to find out in each draw.
+    pub request: Option<Request>,
     engine: Engine,
     memory_budget: u64,
     /// The size of the window when the canvas last tried to follow it.
@@ -61,7 +64,17 @@ impl Stage {
         })?;
         let canvas = engine.create_canvas()?;
         let reads_date = piece.program.reads_date();
-        Ok(Self { gpu, piece, canvas, reads_date, engine, memory_budget, window: None, has_warned: false })
+        Ok(Self {
+            gpu,
+            piece,
+            canvas,
+            reads_date,
+            request: None,
+            engine,
+            memory_budget,
+            window: None,
+            has_warned: false,
+        })
     }
 
     /// Takes over the buffers and textures of `old`, unless the edit has made them incompatible.
@@ -86,6 +99,26 @@ impl Stage {
     /// Gives each control, by name, its value.
     pub fn set_controls(&self, values: &[(String, Vec<f64>)]) -> Result<(), EngineError> {
         values.iter().try_for_each(|(name, value)| self.engine.set_uniform_truncating(name, value))
+    }
+
+    pub fn look_inside(&mut self, request: Option<Request>) -> Result<(), EngineError> {
+        self.engine.look_inside(request.as_ref())?;
+        self.request = request;
+        Ok(())
+    }
+
+    /// Answers the request from what the last draw has left.
+    pub fn look_again(&mut self) -> Result<(), EngineError> {
+        self.engine.look_again(&self.canvas)
+    }
+
+    pub fn findings(&self) -> Result<Findings, EngineError> {
+        self.engine.findings()
+    }
+
+    /// What the window shows: the pass that was asked for, or else the canvas.
+    pub fn picture(&self) -> &wgpu::TextureView {
+        self.engine.shown_picture().unwrap_or(&self.canvas)
     }
 
     /// Draws once and waits for it.
@@ -131,6 +164,7 @@ impl Stage {
                     let cache = Some(&self.engine.build_cache());
                     self.engine =
                         Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget, cache)?.engine;
+                    self.request = None;
                 }
                 self.draw_to(self.canvas.clone(), inputs, feeds)?;
                 self.warn(host, self.size(), &error);

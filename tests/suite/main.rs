@@ -25,6 +25,7 @@ mod glsl_modules;
 mod images;
 mod import;
 mod input_pictures;
+mod inside;
 mod language;
 mod layers;
 mod library;

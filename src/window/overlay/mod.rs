@@ -7,6 +7,7 @@
 mod banner;
 mod painter;
 mod panel;
+mod passes;
 mod theme;
 mod widgets;
 
@@ -55,6 +56,7 @@ impl Overlay {
 
     pub fn toggle_panel(&mut self) {
         self.panel = self.panel.is_none().then(Panel::default);
+        self.shared.lock().request = None;
         self.refresh();
     }
 

@@ -2,11 +2,11 @@
 
 use egui::{Align, Align2, Area, Button, Context, Id, Layout, RichText, ScrollArea, Ui};
 
-use super::{theme, widgets};
+use super::{passes, theme, widgets};
 use crate::text::one_line;
 use crate::window::controls::{ControlState, ControlValues};
 use crate::window::host::Host;
-use crate::window::link::Shared;
+use crate::window::link::{Shared, SharedInput};
 
 /// The width of the card's contents, in points.
 const WIDTH: f32 = 232.0;
@@ -21,9 +21,10 @@ impl Panel {
     /// Returns the place that the card takes.
     pub fn show(&mut self, context: &Context, shared: &Shared, host: &dyn Host) -> egui::Rect {
         let area = Area::new(Id::new("panel")).anchor(Align2::RIGHT_TOP, [-theme::GAP, theme::GAP]);
-        let card = area.order(egui::Order::Foreground).fade_in(false).show(context, |ui| {
-            theme::card().show(ui, |ui| self.contents(ui, &mut shared.lock().controls)).inner
-        });
+        let card = area
+            .order(egui::Order::Foreground)
+            .fade_in(false)
+            .show(context, |ui| theme::card().show(ui, |ui| self.contents(ui, &mut shared.lock())).inner);
         if card.inner {
             let input = shared.lock();
             let (document, moved) = (input.controls.document.clone(), input.controls.moved());
@@ -35,18 +36,20 @@ impl Panel {
     }
 
     /// Returns whether Save was pressed.
-    fn contents(&mut self, ui: &mut Ui, controls: &mut ControlValues) -> bool {
+    fn contents(&mut self, ui: &mut Ui, input: &mut SharedInput) -> bool {
+        let SharedInput { controls, request, findings, .. } = input;
         let window = ui.ctx().content_rect();
         let bottom = window.bottom() - theme::GAP - f32::from(theme::PADDING);
         ui.set_width(WIDTH.min(theme::widest_contents(window)));
-        if controls.states.is_empty() {
+        let before = controls.moved();
+        let wants_saving = if controls.states.is_empty() {
             ui.heading("No controls");
             let advice = "Give a uniform a :range or a :widget, and it appears here.";
             ui.label(RichText::new(advice).color(theme::FAINT_TEXT));
-            return false;
-        }
-        let before = controls.moved();
-        let wants_saving = ui.horizontal(|ui| header(ui, controls)).inner;
+            false
+        } else {
+            ui.horizontal(|ui| header(ui, controls)).inner
+        };
         match &self.saved {
             Some(Ok(())) => {
                 _ = ui.label(RichText::new("Saved into the document.").small().color(theme::ACCENT))
@@ -62,6 +65,7 @@ impl Panel {
                 ui.add_space(4.0);
                 ui.push_id(state.control.name.clone(), |ui| widgets::show(ui, state));
             }
+            passes::show(ui, request, findings);
         });
         if controls.moved() != before {
             self.saved = None;
