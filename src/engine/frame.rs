@@ -6,8 +6,8 @@
 use super::history::History;
 use super::host::Host;
 use super::inputs::Inputs;
-use super::inside::{Observer, Stopwatch};
 use super::objects::Objects;
+use super::stopwatch::Stopwatch;
 use crate::program::{
     Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Task, Texture, Timeline, is_during,
 };
@@ -49,6 +49,12 @@ impl Pending<'_> {
     }
 }
 
+/// Is told how far a draw has come, and may encode commands of its own there.
+pub trait Follower {
+    fn after_pass(&mut self, pass: Task, drawing: &mut Drawing<'_>);
+    fn after_frame(&mut self, drawing: &mut Drawing<'_>);
+}
+
 pub struct Drawing<'a> {
     pub forms: &'a Forms,
     pub objects: &'a Objects,
@@ -62,7 +68,7 @@ pub struct Drawing<'a> {
     pub pending: Pending<'a>,
     /// The size of the program's own canvas, even while a layer draws.
     pub outer_size: Size,
-    pub observer: Option<&'a mut Observer>,
+    pub follower: Option<&'a mut dyn Follower>,
 }
 
 impl<'a> Drawing<'a> {
@@ -86,7 +92,7 @@ impl<'a> Drawing<'a> {
             canvas_is_defined: false,
             pending,
             outer_size: Size::new(canvas.texture().width(), canvas.texture().height()),
-            observer: None,
+            follower: None,
         }
     }
 
@@ -148,11 +154,11 @@ impl<'a> Drawing<'a> {
         match step {
             Step::Render(pass) => {
                 self.render_pass(pass);
-                self.observe_pass(Task::Render(pass));
+                self.tell(|follower, drawing| follower.after_pass(Task::Render(pass), drawing));
             }
             Step::Compute(pass) => {
                 self.compute_pass(pass);
-                self.observe_pass(Task::Compute(pass));
+                self.tell(|follower, drawing| follower.after_pass(Task::Compute(pass), drawing));
             }
             Step::Queue(queue) => self.queue(queue, filter)?,
             Step::Sequence(id) => {
@@ -164,6 +170,14 @@ impl<'a> Drawing<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Calls `news` with the follower, if there is one.
+    pub fn tell(&mut self, news: impl FnOnce(&mut dyn Follower, &mut Self)) {
+        if let Some(follower) = self.follower.take() {
+            news(follower, self);
+            self.follower = Some(follower);
+        }
     }
 
     /// Puts the number of a run in the sequence's counter. A copy, unlike a write, needs no submit.

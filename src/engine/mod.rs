@@ -42,6 +42,7 @@ mod reload;
 mod resources;
 mod shaders;
 mod soundtrack;
+mod stopwatch;
 mod tracks;
 mod wasm;
 
@@ -206,7 +207,7 @@ impl Engine {
             self.keys.write(forms, objects, inputs.time);
             self.pictures.prepare(&mut drawing);
             drawing.frame(frame)?;
-            drawing.observe_frame();
+            drawing.tell(|follower, drawing| follower.after_frame(drawing));
             if let Some(presenter) = &self.presenter {
                 presenter.present(drawing.pending.encoder(), target);
             }

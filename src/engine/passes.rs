@@ -2,9 +2,9 @@
 
 use super::draws::{Recorder, turn};
 use super::frame::Drawing;
-use super::inside::Stamps;
 use super::objects::Objects;
 use super::plan::{Draws, Plan};
+use super::stopwatch::Stamps;
 use crate::program::{
     ComputeCommand, ComputePass, Id, Indirect, LoadOp, RenderCommand, RenderPass, SetRender, Size, StoreOp,
     Surface, Task, TimestampWrites, Workgroups,

@@ -13,11 +13,11 @@ const GRAPH: &str = r#"(pass-graph
       let nan = bitcast<f32>(0x7fc00000 | pngine.frame);
       return vec4f(select(at.x * 10, nan, pngine.frame >= 3 && at.x < 1), -2.5, 0.5, 1);
     }""")
-  (pass :name count :format r32float :scale 0.5 :code """
+  (pass :name count :format r32float :scale 0.5 :feedback true :code """
     @compute @workgroup_size(1) fn cs(@builtin(global_invocation_id) id: vec3u) {
       textureStore(screen, id.xy, textureLoad(prev_count, id.xy, 0) + 1);
     }""")
-  (pass :name main :format rgba16float :code """
+  (pass :name main :code """
     @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
       return textureLoad(seed, vec2u(at.xy), 0) + textureLoad(count, vec2u(), 0) / 8;
     }"""))"#;
@@ -71,8 +71,8 @@ fn a_survey_has_each_pass_s_values_time_and_first_nan() {
     let found = survey(&graph(), "a.sjon -s 4x4 -t 0.1");
     let passes = found["passes"].as_array().unwrap();
     let column = |key: &str| Value::from_iter(passes.iter().map(|pass| pass[key].clone()));
-    assert_eq!(column("name"), json!(["seed", "count__c0", "main", "main__blit"]));
-    assert_eq!(column("first_nan"), json!([3, null, 3, null]));
+    assert_eq!(column("name"), json!(["seed", "count__c0", "main"]));
+    assert_eq!(column("first_nan"), json!([3, null, 3]));
     assert_eq!(found["source_of_nan"], "seed");
     assert_eq!(
         passes[0]["range"],

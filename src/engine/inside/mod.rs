@@ -8,14 +8,13 @@ mod numbers;
 mod observer;
 mod outputs;
 mod readable;
-mod stopwatch;
 mod subjects;
 
 pub use self::numbers::{Number, Range, Texel};
-pub(super) use self::observer::Observer;
-pub(super) use self::stopwatch::{Stamps, Stopwatch};
+use self::observer::Observer;
 use super::error::{reason, scoped};
 use super::frame::Drawing;
+use super::stopwatch::Stopwatch;
 use super::{Engine, EngineError, Inputs};
 use crate::program::{Invalid, Size};
 
@@ -82,7 +81,7 @@ impl Inside {
     pub fn attach<'a>(&'a mut self, drawing: &mut Drawing<'a>) {
         self.observer.begin_draw(&drawing.objects.device);
         self.stopwatch.iter_mut().for_each(Stopwatch::reset);
-        drawing.observer = Some(&mut self.observer);
+        drawing.follower = Some(&mut self.observer);
         drawing.pending.stopwatch = self.stopwatch.as_mut();
     }
 }

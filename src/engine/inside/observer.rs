@@ -8,11 +8,11 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use super::lens::{Lens, Reading, Source};
 use super::numbers::Channels;
 use super::outputs::{Pass, passes};
-use super::stopwatch::Times;
 use super::subjects::Subject;
 use super::{Findings, PassFindings, Request};
-use crate::engine::frame::Drawing;
+use crate::engine::frame::{Drawing, Follower};
 use crate::engine::present::create_canvas;
+use crate::engine::stopwatch::Times;
 use crate::engine::{Engine, EngineError};
 use crate::program::{Forms, Frame, Id, Task};
 
@@ -47,65 +47,7 @@ struct Probed {
     buffer: wgpu::Buffer,
 }
 
-impl Drawing<'_> {
-    /// Tells the observer, if there is one, that a pass has been encoded.
-    pub(in crate::engine) fn observe_pass(&mut self, pass: Task) {
-        self.with_observer(|observer, drawing| observer.after_pass(pass, drawing));
-    }
-
-    /// Tells the observer, if there is one, that the whole frame has been encoded.
-    pub(in crate::engine) fn observe_frame(&mut self) {
-        self.with_observer(Observer::after_frame);
-    }
-
-    fn with_observer(&mut self, work: impl FnOnce(&mut Observer, &mut Self)) {
-        if let Some(observer) = self.observer.take() {
-            work(observer, self);
-            self.observer = Some(observer);
-        }
-    }
-}
-
-impl Observer {
-    pub(super) fn new(forms: &Forms, frame: Id<Frame>) -> Self {
-        let passes = passes(forms, frame);
-        Self {
-            positions: passes.iter().enumerate().map(|(position, pass)| (pass.task, position)).collect(),
-            passes,
-            lens: Lens::default(),
-            request: Request::default(),
-            subject: Subject::CANVAS,
-            has_looked: false,
-            picture: None,
-            probed: None,
-            ranges: None,
-            measured: HashMap::new(),
-        }
-    }
-
-    pub(super) fn ask(&mut self, forms: &Forms, request: &Request) -> Result<(), EngineError> {
-        if request.shown != self.request.shown {
-            let find = |name: &String| Subject::find(forms, &self.passes, name);
-            self.subject = request.shown.as_ref().map_or(Ok(Subject::CANVAS), find)?;
-            self.picture = None;
-        }
-        self.request.clone_from(request);
-        Ok(())
-    }
-
-    pub(super) fn picture(&self) -> Option<&wgpu::TextureView> {
-        self.picture.as_ref()
-    }
-
-    pub(super) fn begin_draw(&mut self, device: &wgpu::Device) {
-        self.has_looked = false;
-        self.measured.clear();
-        let size = (self.passes.len() * PASS_STRIDE) as u64;
-        let zeros =
-            wgpu::BufferDescriptor { label: None, size, usage: OUTPUT_USAGE, mapped_at_creation: false };
-        self.ranges = (self.request.ranges && size > 0).then(|| device.create_buffer(&zeros));
-    }
-
+impl Follower for Observer {
     fn after_pass(&mut self, pass: Task, drawing: &mut Drawing<'_>) {
         self.measure(pass, drawing);
         if self.subject.after == Some(pass) {
@@ -126,6 +68,47 @@ impl Observer {
             );
         }
     }
+}
+
+impl Observer {
+    pub fn new(forms: &Forms, frame: Id<Frame>) -> Self {
+        let passes = passes(forms, frame);
+        Self {
+            positions: passes.iter().enumerate().map(|(position, pass)| (pass.task, position)).collect(),
+            passes,
+            lens: Lens::default(),
+            request: Request::default(),
+            subject: Subject::CANVAS,
+            has_looked: false,
+            picture: None,
+            probed: None,
+            ranges: None,
+            measured: HashMap::new(),
+        }
+    }
+
+    pub fn ask(&mut self, forms: &Forms, request: &Request) -> Result<(), EngineError> {
+        if request.shown != self.request.shown {
+            let find = |name: &String| Subject::find(forms, &self.passes, name);
+            self.subject = request.shown.as_ref().map_or(Ok(Subject::CANVAS), find)?;
+            self.picture = None;
+        }
+        self.request.clone_from(request);
+        Ok(())
+    }
+
+    pub fn picture(&self) -> Option<&wgpu::TextureView> {
+        self.picture.as_ref()
+    }
+
+    pub fn begin_draw(&mut self, device: &wgpu::Device) {
+        self.has_looked = false;
+        self.measured.clear();
+        let size = (self.passes.len() * PASS_STRIDE) as u64;
+        let zeros =
+            wgpu::BufferDescriptor { label: None, size, usage: OUTPUT_USAGE, mapped_at_creation: false };
+        self.ranges = (self.request.ranges && size > 0).then(|| device.create_buffer(&zeros));
+    }
 
     fn measure(&mut self, pass: Task, drawing: &mut Drawing<'_>) {
         let Some((buffer, &position)) = self.ranges.as_ref().zip(self.positions.get(&pass)) else { return };
@@ -143,7 +126,7 @@ impl Observer {
     }
 
     /// Shows and probes the subject, as it is now.
-    pub(super) fn look(&mut self, drawing: &mut Drawing<'_>) {
+    pub fn look(&mut self, drawing: &mut Drawing<'_>) {
         self.has_looked = true;
         self.probed = None;
         if self.request.shown.is_none() && self.request.probe.is_none() {
@@ -181,7 +164,7 @@ impl Observer {
     }
 
     /// Waits for the last draw of `engine`.
-    pub(super) fn read(&self, engine: &Engine, times: &Times) -> Result<Findings, EngineError> {
+    pub fn read(&self, engine: &Engine, times: &Times) -> Result<Findings, EngineError> {
         let words = |buffer: &wgpu::Buffer| -> Result<Vec<u32>, EngineError> {
             Ok(engine.read(buffer)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
         };

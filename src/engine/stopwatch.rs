@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::engine::{Engine, EngineError};
+use super::{Engine, EngineError};
 use crate::program::Task;
 
 /// The pairs of timestamps in each query set.
