@@ -1,8 +1,10 @@
 //! Runs a program to learn numbers rather than to take pictures: one texel, or the time and the values of each pass.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::clip::Schedule;
+use super::doubles::{self, with_doubles};
 use super::draws::POLL_INTERVAL;
 use super::{Capture, CaptureError, Progress};
 use crate::engine::inside::{Findings, Place, Range, Request, Texel};
@@ -36,8 +38,10 @@ pub struct SurveyedPass {
     pub milliseconds: Option<f64>,
     /// The values in its picture, in the last draw that ran it.
     pub range: Option<Range>,
-    /// The first draw in which it left a NaN in a picture.
+    /// The first draw in which it gave a picture a NaN.
     pub first_nan: Option<u64>,
+    /// Whether that picture has 8 bits a channel, and so holds another number in place of the NaN.
+    pub loses_nan: bool,
 }
 
 impl Survey {
@@ -54,11 +58,26 @@ impl Survey {
                     milliseconds: None,
                     range: None,
                     first_nan: None,
+                    loses_nan: false,
                 });
             }
             let pass = &mut self.passes[position];
             pass.range = found.range.or(pass.range.take());
             pass.first_nan = pass.first_nan.or(found.has_nan.then_some(draw));
+        }
+    }
+
+    /// Gives each pass the NaNs of its double in `other`.
+    fn add_lost_nans(&mut self, other: &Self) {
+        let found = other
+            .passes
+            .iter()
+            .filter_map(|it| Some((it.name.strip_suffix(doubles::ENDING)?, it.first_nan?)));
+        let found: HashMap<_, _> = found.collect();
+        for pass in &mut self.passes {
+            let lost = found.get(pass.name.as_str()).copied();
+            pass.first_nan = pass.first_nan.or(lost);
+            pass.loses_nan = lost.is_some();
         }
     }
 
@@ -97,26 +116,20 @@ impl Capture<'_> {
     }
 
     /// Measures each pass's values in every draw up to the one that [`Self::still`] would take. Then it times some more
-    /// draws at that moment, in which nothing else is measured.
+    /// draws at that moment, in which nothing else is measured. A second run looks for the NaNs that 8-bit pictures lose.
     pub fn survey(&self, time: f64, fps: impl Into<Pace>) -> Result<Survey, CaptureError> {
+        let schedule = Schedule::still(time, fps.into())?;
         let program = self.program.inspectable().map_err(EngineError::from)?;
-        let mut run = Run::start(self, program, Schedule::still(time, fps.into())?)?;
-        let mut survey = Survey { draw: run.last(), milliseconds: None, passes: Vec::new() };
-        run.engine.look_inside(Some(&Request { ranges: true, ..Request::default() }))?;
-        for draw in 0..=survey.draw {
-            run = run.draw()?;
-            survey.add_values(draw, run.engine.findings()?);
-        }
+        let (run, mut survey) = Run::start(self, program, schedule.clone())?.measure_values()?;
+        survey.add_times(run.time_draws()?);
 
-        run.engine.look_inside(Some(&Request { times: true, ..Request::default() }))?;
-        let (began, mut timed) = (Instant::now(), Vec::new());
-        let wanted =
-            || if began.elapsed() < TIMING_ALLOWANCE { *TIMED_DRAWS.end() } else { *TIMED_DRAWS.start() };
-        while timed.len() < wanted() {
-            run = run.draw()?;
-            timed.push(run.engine.findings()?);
+        let doubled = with_doubles(self.program).map_err(|invalid| EngineError::from(invalid).into());
+        match doubled.and_then(|program| Run::start(self, program, schedule)?.measure_values()) {
+            Ok((_, other)) => survey.add_lost_nans(&other),
+            // The doubles pass a limit that the program keeps to. All else that was found still holds.
+            Err(CaptureError::Engine(EngineError::Invalid(_))) => {}
+            Err(error) => return Err(error),
         }
-        survey.add_times(timed);
         Ok(survey)
     }
 }
@@ -150,6 +163,30 @@ impl<'a> Run<'a> {
     /// The number of the still's draw. Any draw after it has the same time.
     fn last(&self) -> u64 {
         self.schedule.frames.start
+    }
+
+    /// Makes all the draws up to the still's, and measures the values of each.
+    fn measure_values(mut self) -> Result<(Self, Survey), CaptureError> {
+        let mut survey = Survey { draw: self.last(), milliseconds: None, passes: Vec::new() };
+        self.engine.look_inside(Some(&Request { ranges: true, ..Request::default() }))?;
+        for draw in 0..=survey.draw {
+            self = self.draw()?;
+            survey.add_values(draw, self.engine.findings()?);
+        }
+        Ok((self, survey))
+    }
+
+    /// Makes some more draws, and returns the times of each.
+    fn time_draws(mut self) -> Result<Vec<Findings>, CaptureError> {
+        self.engine.look_inside(Some(&Request { times: true, ..Request::default() }))?;
+        let (began, mut timed) = (Instant::now(), Vec::new());
+        let wanted =
+            || if began.elapsed() < TIMING_ALLOWANCE { *TIMED_DRAWS.end() } else { *TIMED_DRAWS.start() };
+        while timed.len() < wanted() {
+            self = self.draw()?;
+            timed.push(self.engine.findings()?);
+        }
+        Ok(timed)
     }
 
     /// Makes the next draw and waits for it.

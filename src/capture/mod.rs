@@ -24,6 +24,7 @@ mod bands;
 mod batch;
 mod clip;
 mod compress;
+mod doubles;
 mod draws;
 mod filter;
 mod fit;

@@ -9,7 +9,7 @@ use super::input::Loaded;
 use super::job::Job;
 use super::progress::Bar;
 use super::{exit, terminal};
-use crate::capture::{Capture, RgbaImage, Survey};
+use crate::capture::{Capture, RgbaImage, Survey, SurveyedPass};
 use crate::engine::inside::Number;
 use crate::footage;
 
@@ -127,11 +127,15 @@ impl Display for Report<'_> {
             }
             None => writeln!(f, "\nThis adapter gave no timestamps, so there are no times.")?,
         }
-        match self.source_of_nan {
-            Some(name) => {
-                writeln!(f, "The first NaN is in `{name}`. `pngine render --show {name}` paints it magenta.")
-            }
-            None => Ok(()),
+        let Some(SurveyedPass { name, loses_nan, .. }) = survey.source_of_nan() else { return Ok(()) };
+        write!(f, "The first NaN is in `{name}`. ")?;
+        if *loses_nan {
+            writeln!(
+                f,
+                "Its picture has 8 bits a channel and cannot hold one, so test with `is_nan` in its shader."
+            )
+        } else {
+            writeln!(f, "`pngine render --show {name}` paints it magenta.")
         }
     }
 }

@@ -83,6 +83,20 @@ fn a_survey_has_each_pass_s_values_time_and_first_nan() {
 }
 
 #[test]
+fn a_nan_is_found_though_an_8_bit_picture_loses_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", shader("return vec4f(sqrt(0.04 - pngine.time));"));
+    sandbox.write(
+        "b.sjon",
+        format!("(piece :name inner :file \"a.sjon\") {}", shader("return textureLoad(inner, vec2u(), 0);")),
+    );
+    let passes = &survey(&sandbox, "b.sjon -s 4x4 -t 0.1")["passes"];
+    let row =
+        |index: usize| json!([passes[index]["name"], passes[index]["first_nan"], passes[index]["loses_nan"]]);
+    assert_eq!([row(0), row(1)], [json!(["inner.main", 3, true]), json!(["main", null, false])]);
+}
+
+#[test]
 fn a_minified_layer_has_the_names_that_unpack_gives() {
     let sandbox = graph();
     let outer = shader("return textureLoad(inner, vec2u(), 0);");
