@@ -14,6 +14,7 @@ mod inspect;
 mod interrupt;
 mod job;
 mod live;
+mod looking;
 mod lsp;
 mod minifying;
 mod new;

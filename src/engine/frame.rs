@@ -7,8 +7,9 @@ use super::history::History;
 use super::host::Host;
 use super::inputs::Inputs;
 use super::objects::Objects;
+use super::stopwatch::Stopwatch;
 use crate::program::{
-    Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Texture, Timeline, is_during,
+    Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Task, Texture, Timeline, is_during,
 };
 
 /// Which of a queue's actions to run.
@@ -23,14 +24,22 @@ pub enum ActionFilter {
 pub struct Pending<'a> {
     objects: &'a Objects,
     encoder: Option<wgpu::CommandEncoder>,
+    pub stopwatch: Option<&'a mut Stopwatch>,
 }
 
 impl Pending<'_> {
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.encoder.get_or_insert_with(|| self.objects.device.create_command_encoder(&Default::default()))
+        self.encoder.get_or_insert_with(|| {
+            let mut encoder = self.objects.device.create_command_encoder(&Default::default());
+            self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.begin_submit(&mut encoder));
+            encoder
+        })
     }
 
     pub fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
+        if let Some((stopwatch, encoder)) = self.stopwatch.as_mut().zip(self.encoder.as_mut()) {
+            stopwatch.end_submit(encoder);
+        }
         self.objects.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
     }
 
@@ -38,6 +47,12 @@ impl Pending<'_> {
     pub fn discard(self) {
         drop(self.encoder.map(wgpu::CommandEncoder::finish));
     }
+}
+
+/// Is told how far a draw has come, and may encode commands of its own there.
+pub trait Follower {
+    fn after_pass(&mut self, pass: Task, drawing: &mut Drawing<'_>);
+    fn after_frame(&mut self, drawing: &mut Drawing<'_>);
 }
 
 pub struct Drawing<'a> {
@@ -51,6 +66,9 @@ pub struct Drawing<'a> {
     /// Until something has drawn to it, the canvas holds whatever the caller left there.
     pub canvas_is_defined: bool,
     pub pending: Pending<'a>,
+    /// The size of the program's own canvas, even while a layer draws.
+    pub outer_size: Size,
+    pub follower: Option<&'a mut dyn Follower>,
 }
 
 impl<'a> Drawing<'a> {
@@ -62,7 +80,7 @@ impl<'a> Drawing<'a> {
         canvas: &'a wgpu::TextureView,
         inputs: Inputs,
     ) -> Self {
-        let pending = Pending { objects, encoder: None };
+        let pending = Pending { objects, encoder: None, stopwatch: None };
         Self {
             forms,
             objects,
@@ -73,6 +91,8 @@ impl<'a> Drawing<'a> {
             timeline: &forms.timeline,
             canvas_is_defined: false,
             pending,
+            outer_size: Size::new(canvas.texture().width(), canvas.texture().height()),
+            follower: None,
         }
     }
 
@@ -132,8 +152,14 @@ impl<'a> Drawing<'a> {
 
     pub fn step(&mut self, step: Step, filter: ActionFilter) -> Result<(), Invalid> {
         match step {
-            Step::Render(pass) => self.render_pass(pass),
-            Step::Compute(pass) => self.compute_pass(pass),
+            Step::Render(pass) => {
+                self.render_pass(pass);
+                self.tell(|follower, drawing| follower.after_pass(Task::Render(pass), drawing));
+            }
+            Step::Compute(pass) => {
+                self.compute_pass(pass);
+                self.tell(|follower, drawing| follower.after_pass(Task::Compute(pass), drawing));
+            }
             Step::Queue(queue) => self.queue(queue, filter)?,
             Step::Sequence(id) => {
                 let sequence = &self.forms[id];
@@ -144,6 +170,14 @@ impl<'a> Drawing<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Calls `news` with the follower, if there is one.
+    pub fn tell(&mut self, news: impl FnOnce(&mut dyn Follower, &mut Self)) {
+        if let Some(follower) = self.follower.take() {
+            news(follower, self);
+            self.follower = Some(follower);
+        }
     }
 
     /// Puts the number of a run in the sequence's counter. A copy, unlike a write, needs no submit.

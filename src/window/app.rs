@@ -216,7 +216,7 @@ impl ApplicationHandler<WindowMessage> for App {
                 self.update_view();
             }
             (WindowMessage::Problem(problem), _) => self.overlay.set_problem(problem),
-            (WindowMessage::Swapped, _) => self.overlay.refresh(),
+            (WindowMessage::Swapped | WindowMessage::Measured, _) => self.overlay.refresh(),
             (WindowMessage::Cued, _) => {
                 self.shared.lock().is_panel_stale = false;
                 self.overlay.refresh_soon();

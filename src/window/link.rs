@@ -13,6 +13,7 @@ use super::pointer::Tracker;
 use super::title::Title;
 use super::wayland::FrameCallbacks;
 use crate::engine::Keyboard;
+use crate::engine::inside::{Findings, Request};
 
 /// The input that the window's thread collects between draws, and that the player takes for each draw.
 #[derive(Default)]
@@ -25,6 +26,10 @@ pub struct SharedInput {
     /// Whether a [`WindowMessage::Cued`] is on its way.
     pub is_panel_stale: bool,
     pub playhead: Playhead,
+    /// What the panel wants to know of the passes, while it lists them.
+    pub request: Option<Request>,
+    /// The player's last answer to that.
+    pub findings: Findings,
 }
 
 #[derive(Clone, Default)]
@@ -49,6 +54,8 @@ pub enum WindowMessage {
     Cued,
     /// The time has changed, and with it the scrub bar or a keyed control.
     Advanced,
+    /// There are new [`SharedInput::findings`].
+    Measured,
     /// Some systems make surfaces only on the window's thread.
     Surface(wgpu::Instance, Sender<Result<Surface, wgpu::CreateSurfaceError>>),
     Ended,

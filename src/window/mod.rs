@@ -20,6 +20,7 @@ mod cpal_errors;
 mod cues;
 mod error;
 mod host;
+mod inside;
 mod key_codes;
 mod keys;
 mod link;

@@ -7,6 +7,7 @@
 use super::controls::Change;
 use super::host::{Host, Options, Piece};
 use super::watchdog::Watchdog;
+use crate::engine::inside::{Findings, Request};
 use crate::engine::{BuildCache, Engine, EngineError, Gpu, Inputs, Soundtrack};
 use crate::footage::Feeds;
 use crate::program::{Program, Size};
@@ -41,6 +42,8 @@ pub struct Stage {
     pub piece: Piece,
     pub canvas: wgpu::TextureView,
     pub reads_date: bool,
+    /// What the engine has been asked to find out in each draw.
+    pub request: Option<Request>,
     engine: Engine,
     memory_budget: u64,
     /// The size of the window when the canvas last tried to follow it.
@@ -64,7 +67,17 @@ impl Stage {
         feed_audio(&mut engine, &piece);
         let canvas = engine.create_canvas()?;
         let reads_date = piece.program.reads_date();
-        Ok(Self { gpu, piece, canvas, reads_date, engine, memory_budget, window: None, has_warned: false })
+        Ok(Self {
+            gpu,
+            piece,
+            canvas,
+            reads_date,
+            request: None,
+            engine,
+            memory_budget,
+            window: None,
+            has_warned: false,
+        })
     }
 
     /// Takes over the buffers and textures of `old`, unless the edit has made them incompatible.
@@ -92,6 +105,26 @@ impl Stage {
             Change::Set(value) => self.engine.set_uniform_truncating(name, value),
             Change::FollowKeys => self.engine.follow_keys(name),
         })
+    }
+
+    pub fn look_inside(&mut self, request: Option<Request>) -> Result<(), EngineError> {
+        self.engine.look_inside(request.as_ref())?;
+        self.request = request;
+        Ok(())
+    }
+
+    /// Answers the request from what the last draw has left.
+    pub fn look_again(&mut self) -> Result<(), EngineError> {
+        self.engine.look_again(&self.canvas)
+    }
+
+    pub fn findings(&self) -> Result<Findings, EngineError> {
+        self.engine.findings()
+    }
+
+    /// What the window shows: the pass that was asked for, or else the canvas.
+    pub fn picture(&self) -> &wgpu::TextureView {
+        self.engine.shown_picture().unwrap_or(&self.canvas)
     }
 
     /// Draws once and waits for it.
@@ -137,6 +170,7 @@ impl Stage {
                     let cache = Some(&self.engine.build_cache());
                     self.engine =
                         Self::new(self.gpu.clone(), self.piece.clone(), self.memory_budget, cache)?.engine;
+                    self.request = None;
                 }
                 self.draw_to(self.canvas.clone(), inputs, feeds)?;
                 self.warn(host, self.size(), &error);

@@ -7,6 +7,7 @@
 mod banner;
 mod painter;
 mod panel;
+mod passes;
 mod scrubber;
 mod theme;
 mod widgets;
@@ -60,6 +61,7 @@ impl Overlay {
     pub fn toggle_panel(&mut self) {
         self.panel = self.panel.is_none().then(Panel::default);
         self.shared.lock().playhead.is_held = false;
+        self.shared.lock().request = None;
         self.refresh();
     }
 

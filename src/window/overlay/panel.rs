@@ -2,7 +2,7 @@
 
 use egui::{Align, Align2, Area, Button, Context, Id, Layout, RichText, ScrollArea, Ui};
 
-use super::{scrubber, theme, widgets};
+use super::{passes, scrubber, theme, widgets};
 use crate::text::one_line;
 use crate::window::controls::{ControlState, ControlValues};
 use crate::window::host::Host;
@@ -37,20 +37,21 @@ impl Panel {
 
     /// Returns whether Save was pressed.
     fn contents(&mut self, ui: &mut Ui, input: &mut SharedInput) -> bool {
-        let SharedInput { controls, playhead, .. } = input;
+        let SharedInput { controls, playhead, request, findings, .. } = input;
         let window = ui.ctx().content_rect();
         let bottom = window.bottom() - theme::GAP - f32::from(theme::PADDING);
         ui.set_width(WIDTH.min(theme::widest_contents(window)));
         scrubber::show(ui, playhead);
         playhead.is_watched |= controls.states.iter().any(|state| state.control.keyed);
-        if controls.states.is_empty() {
+        let before = controls.moved();
+        let wants_saving = if controls.states.is_empty() {
             ui.heading("No controls");
             let advice = "Give a uniform a :range or a :widget, and it appears here.";
             ui.label(RichText::new(advice).color(theme::FAINT_TEXT));
-            return false;
-        }
-        let before = controls.moved();
-        let wants_saving = ui.horizontal(|ui| header(ui, controls)).inner;
+            false
+        } else {
+            ui.horizontal(|ui| header(ui, controls)).inner
+        };
         match &self.saved {
             Some(Ok(())) => {
                 _ = ui.label(RichText::new("Saved into the document.").small().color(theme::ACCENT))
@@ -66,6 +67,7 @@ impl Panel {
                 ui.add_space(4.0);
                 ui.push_id(state.control.name.clone(), |ui| widgets::show(ui, state));
             }
+            passes::show(ui, request, findings);
         });
         if controls.moved() != before {
             self.saved = None;
