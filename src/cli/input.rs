@@ -44,6 +44,11 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// A program that holds its own source, if it has any.
+    pub fn packed(program: Program, target: Target) -> Self {
+        Self { program, target, warnings: None, source: None, notes: Vec::new() }
+    }
+
     pub fn print_warnings(&self) {
         self.warnings.iter().for_each(terminal::report);
         self.notes.iter().for_each(|note| terminal::warning(note));
@@ -64,21 +69,26 @@ impl Loaded {
         if self.source.is_some() { program } else { scrubbed(program) }
     }
 
+    /// The program with its source, as it is stored unless it is minified.
+    pub fn with_source(&self, storing: &Storing) -> Program {
+        let program = self.program.clone();
+        let program = if self.source.is_some() { program } else { scrubbed(program) };
+        let comments = if storing.comments { Comments::Keep } else { Comments::Omit };
+        let with_source = match &self.source {
+            Some(source) => program.try_with_source(source, comments),
+            None if program == self.program => return program,
+            None => program.with_source_of(&self.program),
+        };
+        with_source.unwrap_or_else(|error| {
+            terminal::warning(&format!("{error}, so `unpack` will give only the expanded forms"));
+            program
+        })
+    }
+
     /// The program as it is to be stored.
     pub fn finish(self, storing: &Storing) -> Program {
         if !storing.minify {
-            let program = self.program.clone();
-            let program = if self.source.is_some() { program } else { scrubbed(program) };
-            let comments = if storing.comments { Comments::Keep } else { Comments::Omit };
-            let with_source = match &self.source {
-                Some(source) => program.try_with_source(source, comments),
-                None if program == self.program => return program,
-                None => program.with_source_of(&self.program),
-            };
-            return with_source.unwrap_or_else(|error| {
-                terminal::warning(&format!("{error}, so `unpack` will give only the expanded forms"));
-                program
-            });
+            return self.with_source(storing);
         }
         let minified = self.scrubbed().minify(&self.target);
         minified.warnings.iter().for_each(|warning| terminal::warning(warning));

@@ -1,6 +1,7 @@
 //! The command line: a file for each verb, and all printing, paths and exit codes.
 
 mod backup;
+mod defaults;
 mod diff;
 mod exit;
 mod feeding;

@@ -1,12 +1,15 @@
 //! `pngine pack`
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use bytesize::ByteSize;
 
+use super::defaults::{self, Replacement};
 use super::flags::{Reading, Recording, Running, Storing};
+use super::given::Giving;
 use super::input::Input;
 use super::job::{Job, warn_of_apng_rate};
 use super::minifying;
@@ -42,6 +45,9 @@ pub struct Args {
     /// Make the file at most this large, as in `--fit 5MB`, with fewer colours or frames in the poster if need be
     #[arg(long, value_name = "SIZE")]
     fit: Option<ByteSize>,
+    /// Store an image or a piece as the default of the input of that name, or of the first; repeatable
+    #[arg(long = "input", value_name = "[NAME=]FILE", allow_hyphen_values = true)]
+    given: Vec<OsString>,
     #[command(flatten)]
     storing: Storing,
     #[command(flatten)]
@@ -54,12 +60,21 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let mut loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let loaded = input.load_to_draw(&args.reading, args.running.size)?;
+    let given = Giving { given: args.given.clone() }.resolve(&loaded.program)?;
+    let replacements = given.iter().map(|given| Replacement::read(given, &args.reading, &args.storing));
+    let replacements = replacements.collect::<anyhow::Result<Vec<_>>>()?;
+    let mut loaded = defaults::store(loaded, &replacements, &args.storing, args.running.size.is_none())?;
     if let Some(fps) = args.running.fps {
         loaded.program = loaded.program.with_fps(fps).context("cannot store `--fps`")?;
     }
     let clip = args.recording.clip(&args.running, &loaded.program)?;
-    let inputs: Vec<_> = input.files().into_iter().chain(args.poster.clone()).collect();
+    let inputs: Vec<_> = input
+        .files()
+        .into_iter()
+        .chain(args.poster.clone())
+        .chain(replacements.into_iter().flat_map(|it| it.files))
+        .collect();
     let output = args.writing.output(&input.beside("png"), Product::Piece, &inputs)?.for_binary()?;
 
     let target = loaded.target;

@@ -155,3 +155,48 @@ fn glsl_reads_an_input_the_right_way_up() {
     assert_eq!(wanted[(10, 2)].0, [204, 204, 0, 255]);
     found.pixels().zip(wanted.pixels()).for_each(|(found, wanted)| assert_near(found.0, wanted.0, 2));
 }
+
+#[test]
+fn pack_stores_a_given_image_as_if_it_were_the_file_of_the_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.wgsl", "@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }");
+    sandbox
+        .write("green.sjon", shader("return vec4f(0, 0.6, 0, 1);"))
+        .ok("render green.sjon -s 40x10 -o photo.png");
+    sandbox.write("art.sjon", format!("; A note.\n{}", effect(":file \"old.wgsl\"")));
+    sandbox.write("edited.sjon", format!("; A note.\n{}", effect(":file \"photo.png\"")));
+    sandbox.ok("pack edited.sjon -s 40x10 --comments");
+    assert_eq!(sandbox.picture("edited.png")[(0, 0)].0, [0, 153, 40, 255]);
+
+    sandbox.ok("pack art.sjon --input photo.png --comments -o from-document.png");
+    sandbox.ok("pack art.sjon --comments");
+    sandbox.ok("pack art.png --input footage=photo.png -o from-png.png");
+    for name in ["from-document.png", "from-png.png"] {
+        assert!(sandbox.read(name) == sandbox.read("edited.png"), "{name}");
+    }
+
+    sandbox.ok("pack art.sjon --minify -o small.png");
+    sandbox.ok("pack small.png --input photo.png -o again.png");
+    let program = pngine::Program::from_png(&sandbox.read("again.png")).unwrap();
+    assert!(program.unpack_as_written("a").is_err());
+    assert!(sandbox.picture("again.png") == sandbox.picture("edited.png"));
+}
+
+#[test]
+fn pack_stores_a_given_piece_and_refuses_footage_and_to_replace_what_it_is_given() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("art.sjon", effect(""))
+        .write("lib/green.sjon", shader("return vec4f(0, pngine.time, 0, 1);"));
+    sandbox.ok("pack art.sjon --input lib/green.sjon -s 8x8");
+    sandbox.ok("render art.png -t 0.4 -o still.png");
+    assert_eq!(sandbox.picture("still.png")[(0, 0)].0, [0, 102, 8, 255]);
+
+    sandbox.write("clip.mp4", b"\0\0\0\x18ftypmp42\0\0\0\0mp42isom");
+    for footage in ["clip.mp4", "lib", "camera"] {
+        assert!(sandbox.fails(2, &format!("pack art.sjon --input {footage}")).contains("never footage"));
+    }
+    let still = sandbox.read("still.png");
+    sandbox.fails(1, "pack art.sjon --input still.png -o still.png --force");
+    assert!(sandbox.read("still.png") == still);
+}
