@@ -1,17 +1,17 @@
-//! Adds controls, images, sounds and shared code to a document, and says how its shader then reads them.
+//! Adds controls, images, sounds, layers and shared code to a document, and says how its shader then reads them.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use pngine_wgsl::syntax::{Attribute, Item, Tree};
 
-use super::forms::{is_called, parse};
+use super::forms::{appended, is_called, parse, printed};
 use super::{EditError, Media};
 use crate::compile::{bare_document, unroll};
 use crate::files::Files;
 use crate::program::{Program, Widget};
-use crate::sjon::build::{self, Text, form};
-use crate::sjon::{self, Document, Form, Kind, Node, quote, widen};
+use crate::sjon::build::{Text, form};
+use crate::sjon::{self, Form, Kind, Node, quote, widen};
 use crate::source::paths_in;
 use crate::wgsl::is_identifier;
 use crate::workers;
@@ -93,18 +93,36 @@ pub fn add_control(
 /// Declares the image or the sound at `path`, under a name made from that. If the last pass is GLSL, it also gets a
 /// channel. `files` are those that the document names.
 pub fn add_media(document: &str, files: &dyn Files, path: &str, media: Media) -> Addition {
+    add_texture(document, files, path, if media == Media::Image { Content::Image } else { Content::Sound })
+}
+
+/// As [`add_media`], for a packed PNG or a document that is to play as a layer.
+pub fn add_layer(document: &str, files: &dyn Files, path: &str) -> Addition {
+    add_texture(document, files, path, Content::Layer)
+}
+
+/// What a file is to the shader that reads it as a texture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Image,
+    Sound,
+    Layer,
+}
+
+fn add_texture(document: &str, files: &dyn Files, path: &str, content: Content) -> Addition {
     workers::deep(|| {
         let forms = parse(document).unwrap_or_default();
         let passes = passes(&forms);
         let codes: Vec<_> = passes.iter().map(|pass| pass.code(files)).collect();
-        let name = free_name(path, media, codes.iter().map(String::as_str).chain([document]));
+        let name = free_name(path, content, codes.iter().map(String::as_str).chain([document]));
         let data = format!("{name}_file");
-        let declarations = match media {
-            Media::Image => vec![
+        let declarations = match content {
+            Content::Image => vec![
                 form("data").key("name", &data).key("file", Text(path)),
                 form("image-bitmap").key("name", &name).key("data", &data),
             ],
-            Media::Sound => vec![form("audio").key("name", &name).key("file", Text(path))],
+            Content::Sound => vec![form("audio").key("name", &name).key("file", Text(path))],
+            Content::Layer => vec![form("piece").key("name", &name).key("file", Text(path))],
         };
 
         let mut document = document.to_string();
@@ -114,11 +132,13 @@ pub fn add_media(document: &str, files: &dyn Files, path: &str, media: Media) ->
                 let reader =
                     if passes.len() == 1 { "The shader".into() } else { format!("`{}`", pass.name()) };
                 match (pass.is_glsl(), pass.free_channel()) {
-                    (false, _) => format!("{reader} can read it with `{}`.", wgsl_sample(&name, media, code)),
+                    (false, _) => {
+                        format!("{reader} can read it with `{}`.", wgsl_sample(&name, content, code))
+                    }
                     (true, Some(index)) => {
                         let channel = form("channel").key("index", index).key("from", &name);
                         pass.insert(&mut document, &printed(vec![channel]));
-                        format!("{reader} can read it with `{}`.", glsl_sample(index, media))
+                        format!("{reader} can read it with `{}`.", glsl_sample(index, content))
                     }
                     (true, None) => format!("{reader} has no free channel; give one of them `:from {name}`."),
                 }
@@ -156,19 +176,8 @@ fn shortest(number: f64) -> f64 {
     if number.fract() != 0.0 && f64::from(float) == number { widen(float) } else { number }
 }
 
-/// The forms, one under another, with no line break after the last.
-fn printed(forms: Vec<build::Form>) -> String {
-    let mut document = Document::default();
-    document.extend(forms);
-    document.print().trim_end().into()
-}
-
-fn appended(document: &str, forms: Vec<build::Form>) -> String {
-    format!("{}\n\n{}\n", document.trim_end(), printed(forms))
-}
-
 /// A name for the file at `path` that both SJON and WGSL can spell, and that none of `texts` uses.
-fn free_name<'a>(path: &str, media: Media, texts: impl Iterator<Item = &'a str>) -> String {
+fn free_name<'a>(path: &str, content: Content, texts: impl Iterator<Item = &'a str>) -> String {
     let taken: HashSet<_> =
         texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
     let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
@@ -176,7 +185,11 @@ fn free_name<'a>(path: &str, media: Media, texts: impl Iterator<Item = &'a str>)
     let mut words: Vec<_> =
         stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
     // The last word keeps the name clear of WGSL's own, such as `texture` or `noise`.
-    words.push(if media == Media::Image { "image" } else { "sound" });
+    words.push(match content {
+        Content::Image => "image",
+        Content::Sound => "sound",
+        Content::Layer => "layer",
+    });
     let plain = words.join("_");
     let mut name = plain.clone();
     let mut number = 1;
@@ -188,8 +201,8 @@ fn free_name<'a>(path: &str, media: Media, texts: impl Iterator<Item = &'a str>)
 }
 
 /// A `vec4f` that reads the texture `name` in the entry point of `code`.
-fn wgsl_sample(name: &str, media: Media, code: &str) -> String {
-    if media == Media::Sound {
+fn wgsl_sample(name: &str, content: Content, code: &str) -> String {
+    if content == Content::Sound {
         return format!("vec4f(audio_bass({name}))");
     }
     let tree = Tree::parse(code);
@@ -208,10 +221,12 @@ fn wgsl_sample(name: &str, media: Media, code: &str) -> String {
 }
 
 /// A `vec4` that reads that channel.
-fn glsl_sample(channel: u32, media: Media) -> String {
-    match media {
-        Media::Image => format!("texture(iChannel{channel}, gl_FragCoord.xy / iResolution.xy)"),
-        Media::Sound => format!("texture(iChannel{channel}, vec2(gl_FragCoord.x / iResolution.x, 0.25))"),
+fn glsl_sample(channel: u32, content: Content) -> String {
+    match content {
+        Content::Image | Content::Layer => {
+            format!("texture(iChannel{channel}, gl_FragCoord.xy / iResolution.xy)")
+        }
+        Content::Sound => format!("texture(iChannel{channel}, vec2(gl_FragCoord.x / iResolution.x, 0.25))"),
     }
 }
 
@@ -300,6 +315,17 @@ mod tests {
                 files.insert(name.into(), code.replace("COLOR", &color).into());
                 compile(&second.document, &files);
             }
+        }
+    }
+
+    #[test]
+    fn so_does_the_advice_for_a_layer() {
+        for (name, code) in SHADERS {
+            let inner = SHADERS[0].1.replace("COLOR", "p");
+            let mut files = HashMap::from([(name.into(), code.into()), ("in.wgsl".into(), inner.into())]);
+            let added = add_layer(&document_for(name).unwrap(), &files, "in.wgsl");
+            files.insert(name.into(), code.replace("COLOR", code_in(&added.advice)).into());
+            assert_eq!(compile(&added.document, &files).forms().layers.len(), 1);
         }
     }
 

@@ -1,16 +1,29 @@
 //! Writes the values of moved controls into their document.
 
 use super::EditError;
-use super::forms::{edited, is_called, parse};
+use super::forms::{appended, edited, is_called, parse};
 use crate::compile::unroll;
-use crate::program::Moved;
-use crate::sjon::Node;
+use crate::program::{Control, Moved};
+use crate::sjon::build::{self, form};
+use crate::sjon::{self, Node};
 use crate::source::write_out_repeats;
 use crate::workers;
 
 /// `document` with the token or expression of each moved number replaced by that number.
+///
+/// A layer's control, such as `coral.feed`, gets a `uniform` form if it has none. That form must state all its numbers,
+/// so where only some may have moved, use [`with_controls_from`].
 pub fn with_controls(document: &str, moved: &[Moved]) -> Result<String, EditError> {
-    edited(document, |text| with_values(text, moved))
+    with_controls_from(document, moved, &[])
+}
+
+/// As [`with_controls`]. `controls` are those that `document` compiles to, and give a new form its unmoved numbers.
+pub fn with_controls_from(
+    document: &str,
+    moved: &[Moved],
+    controls: &[Control],
+) -> Result<String, EditError> {
+    edited(document, |text| with_values(text, moved, controls))
 }
 
 /// `document` with the copies written out of any `repeat` that makes the control `name` or its value. It compiles to
@@ -19,18 +32,23 @@ pub fn with_own_form(document: &str, name: &str) -> String {
     workers::deep(|| write_out_repeats(document, |_, copy| is_called(copy, "uniform", name)))
 }
 
-fn with_values(text: &str, moved: &[Moved]) -> Result<String, EditError> {
+fn with_values(text: &str, moved: &[Moved], controls: &[Control]) -> Result<String, EditError> {
     let forms = parse(text)?;
     let mut edits = Vec::new();
-    for Moved { name, numbers } in moved {
+    let mut added = Vec::new();
+    for control @ Moved { name, numbers } in moved {
         let fits = |items: &&[Node]| items.len() == numbers.len();
-        let Some(items) = value_of(&forms, name).filter(fits) else {
-            return Err(match value_of(&unroll(&forms), name).filter(fits) {
-                Some(_) => EditError::Repeated(name.clone()),
-                None => EditError::NoControl(name.clone()),
-            });
-        };
-        edits.extend(items.iter().zip(numbers).filter_map(|(item, number)| Some((item.span, (*number)?))));
+        if let Some(items) = value_of(&forms, name).filter(fits) {
+            edits
+                .extend(items.iter().zip(numbers).filter_map(|(item, number)| Some((item.span, (*number)?))));
+            continue;
+        }
+        let copies = unroll(&forms);
+        if value_of(&copies, name).filter(fits).is_some() {
+            return Err(EditError::Repeated(name.clone()));
+        }
+        let uniform = layer_form(&copies, control, controls);
+        added.push(uniform.ok_or_else(|| EditError::NoControl(name.clone()))?);
     }
     edits.sort_by_key(|(span, _)| *span);
     let mut edited = text.to_string();
@@ -45,12 +63,23 @@ fn with_values(text: &str, moved: &[Moved]) -> Result<String, EditError> {
         let after = edited[range.end..].chars().next();
         edited.replace_range(range, &format!("{}{number}{}", gap(before), gap(after)));
     }
-    Ok(edited)
+    Ok(if added.is_empty() { edited } else { appended(&edited, added) })
 }
 
-/// The items of the `:value` of the `uniform` called `name`.
+/// A form that sets a control of one of the layers among `forms`, and leaves it the piece's range and widget.
+fn layer_form(forms: &[Node], Moved { name, numbers }: &Moved, controls: &[Control]) -> Option<build::Form> {
+    let (layer, _) = name.split_once('.').filter(|_| sjon::is_symbol(name))?;
+    forms.iter().find(|node| is_called(node, "piece", layer) || is_called(node, "input", layer))?;
+    let start =
+        |index: usize| controls.iter().find(|control| control.name == *name)?.value.get(index).copied();
+    let value: Option<Vec<_>> =
+        numbers.iter().enumerate().map(|(index, it)| it.or_else(|| start(index))).collect();
+    Some(form("uniform").key("name", name).key("value", value?))
+}
+
+/// The items of the `:value` of the last `uniform` called `name`, which is the one that counts.
 fn value_of<'a>(forms: &'a [Node], name: &str) -> Option<&'a [Node]> {
-    forms.iter().find(|node| is_called(node, "uniform", name))?.form()?.value("value")?.vector()
+    forms.iter().rfind(|node| is_called(node, "uniform", name))?.form()?.value("value")?.vector()
 }
 
 #[cfg(test)]
@@ -85,6 +114,34 @@ mod tests {
             let error = with_controls(document, &[moved("u1", &[Some(2.0), None])]).unwrap_err();
             assert!(error.to_string().starts_with("a `repeat` makes the value of `u1`"), "{error}");
         }
+    }
+
+    #[test]
+    fn a_layer_s_control_gets_a_form_and_stays_the_piece_s_control() {
+        let inner = r#"(uniform :name tint :value [1 0.1 0] :widget color) (uniform :name size :value [2] :range [0 8])
+            (pass-graph (pass :name main :code
+              "@fragment fn fs() -> @location(0) vec4f { return vec4f(params.tint, params.size); }"))"#;
+        let files = std::collections::HashMap::from([("a.sjon".into(), inner.into())]);
+        let controls_of = |document: &str| {
+            crate::compile("b.sjon", document.as_bytes(), &files, &Default::default())
+                .unwrap()
+                .program
+                .controls()
+        };
+        let document = "(piece :name coral :file \"a.sjon\") ; the reef";
+        let mut controls = controls_of(document);
+        let tint = [moved("coral.tint", &[None, None, Some(0.5)])];
+        assert_eq!(with_controls(document, &tint), Err(EditError::NoControl("coral.tint".into())));
+        assert!(with_controls(document, &[moved("other.size", &[Some(1.0)])]).is_err());
+
+        let edited = with_controls_from(document, &tint, &controls).unwrap();
+        let edited = with_controls(&edited, &[moved("coral.size", &[Some(3.0)])]).unwrap();
+        let edited = with_controls(&edited, &[moved("coral.tint", &[Some(0.25), None, None])]).unwrap();
+        let added =
+            "(uniform :name coral.tint :value [0.25 0.1 0.5])\n\n(uniform :name coral.size :value [3])";
+        assert_eq!(edited, format!("{document}\n\n{added}\n"));
+        (controls[0].value, controls[1].value) = (vec![0.25, 0.1, 0.5], vec![3.0]);
+        assert_eq!(controls_of(&edited), controls);
     }
 
     #[test]

@@ -14,7 +14,8 @@ use crate::program::Program;
 pub fn fingerprint(program: &Program) -> u64 {
     let mut forms = program.forms().clone();
     let mut hasher = DefaultHasher::new();
-    for control in forms.settings.iter_mut().filter(|setting| setting.is_control()) {
+    let of_layers = forms.layers.iter_mut().flat_map(|layer| &mut layer.settings);
+    for control in forms.settings.iter_mut().chain(of_layers).filter(|setting| setting.is_control()) {
         control.value.fill(0.0);
     }
     for (id, shader) in program.forms().shaders.entries() {

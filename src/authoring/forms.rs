@@ -1,7 +1,7 @@
-//! Finds the forms that an edit changes.
+//! Finds the forms that an edit changes, and prints those that it adds.
 
 use super::EditError;
-use crate::sjon::{self, Node};
+use crate::sjon::{self, Document, Node, build};
 use crate::workers;
 
 /// The forms of a document that has no syntax error. Needs a deep stack.
@@ -27,4 +27,16 @@ pub fn edited(
 ) -> Result<String, EditError> {
     let text = document.strip_prefix('\u{FEFF}').unwrap_or(document);
     Ok(document[..document.len() - text.len()].to_string() + &workers::deep(|| edit(text))?)
+}
+
+/// The forms, one under another, with no line break after the last.
+pub fn printed(forms: Vec<build::Form>) -> String {
+    let mut document = Document::default();
+    document.extend(forms);
+    document.print().trim_end().into()
+}
+
+/// `document` with the forms at its end, after a blank line.
+pub fn appended(document: &str, forms: Vec<build::Form>) -> String {
+    format!("{}\n\n{}\n", document.trim_end(), printed(forms))
 }

@@ -1,9 +1,31 @@
-//! Gives an `input` another default picture.
+//! Finds a document's first `input`, and gives an input another default picture.
 
 use super::EditError;
 use super::forms::{edited, is_called, parse};
-use crate::sjon::quote;
+use crate::compile::unroll;
+use crate::sjon::{self, Node, quote};
 use crate::source::write_out_repeats;
+use crate::workers;
+
+/// An `input`, as a document states it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeclaredInput {
+    /// Its `:name`.
+    pub name: String,
+    /// Its `:file`.
+    pub file: Option<String>,
+}
+
+/// The input that a picture goes to when none is named, whether or not `document` compiles.
+pub fn first_input(document: &str) -> Option<DeclaredInput> {
+    workers::deep(|| {
+        let forms = unroll(&sjon::parse(document).nodes);
+        let input = forms.iter().filter_map(Node::form).find(|form| form.head_in("pngine") == "input")?;
+        let file = input.value("file").and_then(Node::string).map(String::from);
+        Some(DeclaredInput { name: input.value("name")?.symbol()?.into(), file })
+    })
+}
 
 /// `document` with `path` as the `:file` of the `input` called `name`. If a `repeat` makes that input, its copies are
 /// written out first, so that the others keep their files.
@@ -46,6 +68,10 @@ mod tests {
     #[test]
     fn an_input_that_a_repeat_makes_gets_a_form_of_its_own() {
         let document = "; top\n(repeat :index i :count 2 (input :name in$i :file \"$i.png\"))";
+        assert_eq!(
+            first_input(document),
+            Some(DeclaredInput { name: "in0".into(), file: Some("0.png".into()) })
+        );
         let edited = with_input_file(document, "in1", "new.png").unwrap();
         assert_eq!(edited, "; top\n(input :name in0 :file \"0.png\")\n(input :name in1 :file \"new.png\")");
     }

@@ -1,4 +1,4 @@
-//! What a tool does to a piece for its author: saves moved controls, adds controls and files, and readies the files
+//! What a tool does to a piece for its author: saves moved controls, adds controls, files and layers, and readies the files
 //! to be shared. The window's Save and the playground both use this.
 //!
 //! An edit takes the text of a document and gives another, in which every other byte is as it was.
@@ -20,12 +20,13 @@ mod fingerprint;
 mod forms;
 mod inputs;
 mod media;
+mod pieces;
 mod sharing;
 
-pub use self::additions::{Addition, add_control, add_include, add_media, document_for, paths};
-pub use self::controls::{with_controls, with_own_form};
+pub use self::additions::{Addition, add_control, add_include, add_layer, add_media, document_for, paths};
+pub use self::controls::{with_controls, with_controls_from, with_own_form};
 pub use self::fingerprint::fingerprint;
-pub use self::inputs::with_input_file;
+pub use self::inputs::{DeclaredInput, first_input, with_input_file};
 pub use self::media::Media;
 pub use self::sharing::strip_files;
 pub use crate::images::straighten;

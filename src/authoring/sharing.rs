@@ -8,7 +8,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
+use super::pieces::Uses;
 use super::{EditError, Media};
+use crate::compile::is_packed;
 use crate::formats::Format;
 use crate::images::{self, Colors};
 use crate::mesh::gltf::{fetch, split};
@@ -19,16 +21,21 @@ use crate::program::Program;
 ///
 /// `program` is what they compile to, if they do. A file that it holds byte for byte is left alone, since it may be
 /// read as plain data.
+///
+/// A packed PNG keeps its program, unless the documents among `files` use it only as an image. It loses its poster if
+/// they only play it.
 pub fn strip_files(files: &mut HashMap<String, Vec<u8>>, program: Option<&Program>) -> Result<(), EditError> {
     let blobs = || program.into_iter().flat_map(|program| program.forms().blobs.iter());
     let mut paths = Vec::from_iter(files.keys().cloned());
     paths.sort();
+    let uses = Uses::of(files);
     for path in paths {
         let bytes = &files[&path];
         if blobs().any(|blob| *blob.bytes == **bytes) {
             continue;
         }
         let changed = match Media::of(&path, bytes) {
+            Some(_) if is_packed(bytes) => vec![(path.clone(), uses.strip(&path, bytes)?)],
             Some(media) => vec![(path.clone(), media.strip(&path, bytes)?)],
             None => strip_model(&path, files).map_err(|problem| EditError::File { path, problem })?,
         };

@@ -14,7 +14,7 @@ use super::{exit, save_controls, terminal};
 use crate::capture::{self, RgbaImage};
 use crate::diagnostic::Severity;
 use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
-use crate::{Compiler, EngineError, Gpu, Report, Size};
+use crate::{Compiler, Control, EngineError, Gpu, Report, Size};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -77,6 +77,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         size: args.running.size,
         audio: args.audio.clone(),
         compiler: Mutex::new(compiler),
+        controls: Mutex::new(piece.program.controls()),
     };
     let options = Options {
         start: args.running.time.unwrap_or(0.0),
@@ -106,6 +107,8 @@ struct Session {
     size: Option<Size>,
     audio: Option<PathBuf>,
     compiler: Mutex<Compiler>,
+    /// Those of the piece that was loaded last.
+    controls: Mutex<Vec<Control>>,
     /// Pictures to save, each with its input's name. `None` follows the last.
     screenshots: Sender<Option<(String, RgbaImage)>>,
 }
@@ -131,6 +134,7 @@ impl Host for Session {
             let mut loaded = loaded?;
             self.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
             let piece = piece(input, loaded);
+            *self.controls.lock().unwrap_or_else(PoisonError::into_inner) = piece.program.controls();
             terminal::note(&format!("loaded {}", input.name));
             Ok(piece)
         };
@@ -153,7 +157,8 @@ impl Host for Session {
     }
 
     fn save_controls(&self, document: &Path, moved: &[Moved]) -> Result<(), String> {
-        save_controls::save(document, moved).map_err(|error| show(&error).message)
+        let controls = self.controls.lock().unwrap_or_else(PoisonError::into_inner);
+        save_controls::save(document, moved, &controls).map_err(|error| show(&error).message)
     }
 
     fn error(&self, error: EngineError) -> Problem {

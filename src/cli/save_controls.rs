@@ -8,15 +8,15 @@ use super::input::Input;
 use super::output::Output;
 use super::replace::{Product, Purpose, is_write_protected};
 use crate::authoring;
-use crate::program::Moved;
+use crate::program::{Control, Moved};
 
-/// Reads the document afresh, since it may have been edited since it was compiled.
-pub fn save(path: &Path, moved: &[Moved]) -> anyhow::Result<()> {
+/// Reads the document afresh, since it may have been edited since it was compiled to `controls`.
+pub fn save(path: &Path, moved: &[Moved], controls: &[Control]) -> anyhow::Result<()> {
     let input = Input::read(path, None)?;
     let edit = || {
         ensure!(!is_write_protected(path), "it is read-only");
         let text = std::str::from_utf8(&input.bytes).ok().context("it is not UTF-8 text")?;
-        Ok(authoring::with_controls(text, moved)?)
+        Ok(authoring::with_controls_from(text, moved, controls)?)
     };
     let edited = edit().with_context(|| format!("cannot save the controls into {}", input.name))?;
     let product = Product::Editable(edited.as_bytes());

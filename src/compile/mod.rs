@@ -28,11 +28,13 @@ pub mod surface;
 
 pub use self::assets::cache::Cache;
 pub use self::assets::language::Language;
+pub use self::assets::pieces::is_packed;
 pub use self::assets::source::Source;
 pub use self::compiler::{Compiled, Compiler, compile};
 pub use self::expr::{FunctionDoc, function_doc, functions};
 #[cfg(feature = "cli")]
 pub use self::finish::tidy::scrubbed;
+pub use self::finish::tidy::scrubbed_layer;
 pub use self::messages::report::{Fix, Location, Message, Report};
 pub use self::messages::{sources, words};
 pub use self::read::expected;
