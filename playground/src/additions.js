@@ -1,7 +1,6 @@
 // Changes that the compiler makes to the open piece, and the dialog that asks for a control or a file.
 
 import { find } from "./dom.js";
-import { readFiles } from "./intake.js";
 import { advise, reporting } from "./notices.js";
 import { extensionOf, nameProblem, normalised } from "./piece.js";
 
@@ -25,13 +24,20 @@ export const applyChange = async (work, workOut) => {
   if (change.title === undefined) work.update(normalised(change.piece));
 
   // Undoing puts back only the files that changed, so that it loses nothing typed in another since.
-  const earlier = Object.entries(before.files).filter(([name]) => change.written.includes(name));
-  const undo = () => work.update({ ...work.piece, files: { ...work.piece.files, ...Object.fromEntries(earlier) } });
+  const touched = [...change.written, ...change.removed];
+  const earlier = Object.entries(before.files).filter(([name]) => touched.includes(name));
+  const undo = () => {
+    // An asset that the change added is named by nothing any more, and must not go on travelling in links.
+    const kept = Object.entries(work.piece.files).filter(
+      ([name, it]) => typeof it === "string" || !touched.includes(name),
+    );
+    work.update({ ...work.piece, files: Object.fromEntries([...kept, ...earlier]) });
+  };
   if (change.notes.length > 0) advise(change.notes.join("\n"), { undo: change.overwrites ? undo : undefined });
   return change;
 };
 
-/** @param {{ compiler: Compiler, workbench: Workbench, currentWork: () => Promise<Work> }} app */
+/** @param {{ compiler: Compiler, workbench: Workbench, currentWork: () => Promise<Work>, addFiles: (files: File[]) => unknown }} app */
 export const addAdditions = (app) => {
   const { compiler, workbench } = app;
   /** @type {HTMLDialogElement} */
@@ -71,7 +77,6 @@ export const addAdditions = (app) => {
     const chosen = [...(picker.files ?? [])];
     // Choosing the same file again must count as a change.
     picker.value = "";
-    const files = await readFiles(chosen);
-    await applyChange(await app.currentWork(), (piece) => compiler.addFiles(piece, files));
+    await app.addFiles(chosen);
   });
 };

@@ -10,6 +10,7 @@ import { find } from "./dom.js";
 import { addDownloads } from "./downloads.js";
 import { askToKeepDrafts, findDraft, pieceInDraft, renameDraft } from "./drafts.js";
 import { EXAMPLES, fetchPacked, fetchSources, STARTERS } from "./examples.js";
+import { Footage, isVideo } from "./footage.js";
 import { Intake, readFiles } from "./intake.js";
 import { linkId, linkTo, pieceInLink } from "./link.js";
 import { advise, dismiss, reporting, tell, warn, warnOf } from "./notices.js";
@@ -81,9 +82,42 @@ class App {
   }
 
   /** @param {File[]} chosen */
-  openFiles(chosen) {
-    if (chosen.length === 0) return undefined;
-    return this.#takeIn(async (piece) => this.#intake.take(piece, await readFiles(chosen)));
+  async openFiles(chosen) {
+    // The others may be the piece that a video is meant for, so they go first.
+    const others = chosen.filter((file) => !isVideo(file));
+    if (others.length > 0) await this.#takeIn((piece) => this.#take(piece, others));
+    for (const video of chosen.filter(isVideo)) await this.#takeIn((piece) => this.#takeVideo(piece, video));
+  }
+
+  /** @param {File[]} chosen They belong to the open piece, whatever they are. */
+  addFiles(chosen) {
+    return this.#takeIn(async (piece) => this.compiler.addFiles(piece, await readFiles(chosen)));
+  }
+
+  /** @type {(piece: Piece, files: File[]) => Promise<Change | undefined>} */
+  #take = async (piece, files) => this.#intake.take(piece, await readFiles(files));
+
+  /**
+   * Plays a video in the piece's input. If the piece has none for it, the video is a file like any other, for its sound.
+   * @param {Piece} piece
+   * @param {File} file
+   */
+  async #takeVideo(piece, file) {
+    const { work } = this;
+    const input = await this.compiler.inputForVideo(piece, file.name);
+    const footage = input === null ? undefined : await Footage.open(file);
+    if (!footage) return this.#take(piece, [file]);
+    if (work !== this.work) return void footage.close();
+    this.#setFootage(footage);
+    const text = `\`${file.name}\` plays in the input \`${input}\` for this visit only. A video is never saved, linked or downloaded.`;
+    advise(text, { topic: "footage", undo: () => this.#setFootage(undefined) });
+    return undefined;
+  }
+
+  /** @param {Footage | undefined} footage */
+  #setFootage(footage) {
+    dismiss("footage");
+    this.stage.footage = footage;
   }
 
   importWithoutMissingFiles() {
@@ -96,6 +130,7 @@ class App {
       const work = await this.currentWork();
       const isLatest = this.#request();
       const change = await applyChange(work, workOut);
+      if (change?.fillsInput && work === this.work) this.#setFootage(undefined);
       if (change?.title === undefined) return;
       const opened = new Work(change.piece, { id: `file ${Date.now()}`, title: change.title });
       if (!isLatest() || !this.#open(opened)) return;
@@ -198,6 +233,7 @@ class App {
     });
 
     dismiss("controls");
+    this.#setFootage(undefined);
     this.#showTitle(work);
     markExample(work.id);
     this.stage.begin(work.id);
@@ -244,6 +280,7 @@ export const startApp = async (stage) => {
     openExample: reporting("The example could not be opened", (example) => app.openExample(example)),
     openDraft: reporting("Your draft could not be read", (draft) => app.openDraft(draft.id)),
     openFiles: reporting("That could not be opened", (files) => app.openFiles(files)),
+    addFiles: reporting("Nothing was added to the piece", (files) => app.addFiles(files)),
     renameDraft: app.renameDraft,
     currentId: () => app.work?.id,
   });

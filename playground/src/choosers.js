@@ -13,6 +13,7 @@ import { reporting } from "./notices.js";
  * @property {(example: Example) => unknown} openExample
  * @property {(draft: Draft) => unknown} openDraft
  * @property {(files: File[]) => unknown} openFiles
+ * @property {(files: File[]) => unknown} addFiles
  * @property {(id: string, title: string) => Promise<unknown>} renameDraft
  * @property {() => string | undefined} currentId
  */
@@ -57,14 +58,18 @@ const showDrafts = async (openers) => {
   find("#drafts").replaceChildren(...(rows.length > 0 ? rows : [none]));
 };
 
-/** @param {Openers["openFiles"]} openFiles */
-const takeDrops = (openFiles) => {
+/** @param {Openers} openers */
+const takeDrops = ({ openFiles, addFiles }) => {
   /** @param {DragEvent} event */
   const hasFiles = ({ dataTransfer }) => Boolean(dataTransfer?.types.includes("Files"));
+  /** Whether the drag was last seen over the part of the page that adds to the open piece. */
+  let isAdding = false;
   addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
     find("#drop").hidden = false;
+    isAdding = event.clientY >= find("#drop-add").getBoundingClientRect().top;
+    find("#drop").classList.toggle("adding", isAdding);
   });
   // While the pointer is still over the page, the next `dragover` shows it again.
   addEventListener("dragleave", () => (find("#drop").hidden = true));
@@ -72,7 +77,8 @@ const takeDrops = (openFiles) => {
     find("#drop").hidden = true;
     if (!hasFiles(event)) return;
     event.preventDefault();
-    openFiles([...(event.dataTransfer?.files ?? [])]);
+    (isAdding ? addFiles : openFiles)([...(event.dataTransfer?.files ?? [])]);
+    isAdding = false;
   });
 };
 
@@ -102,7 +108,7 @@ export const addChoosers = (openers) => {
     // Choosing the same file again must count as a change.
     picker.value = "";
   };
-  takeDrops(openers.openFiles);
+  takeDrops(openers);
 };
 
 /** @param {string} id The open piece's. */

@@ -12,6 +12,7 @@
  * @property {Uint8Array<ArrayBuffer>} png Its program, with a poster of one pixel.
  * @property {string} [fingerprint] Stays the same while only comments and the values of controls change.
  * @property {{ name: string, value: number[] }[]} [controls]
+ * @property {Record<string, string>[]} [layers] The credit of each layer that has one, by the keywords of a PNG's text.
  */
 
 /**
@@ -19,6 +20,8 @@
  * @typedef {object} Change
  * @property {Piece} piece
  * @property {string[]} written The names of the files that are new or changed.
+ * @property {string[]} removed The names of those that the piece no longer has.
+ * @property {boolean} fillsInput Whether the first input has been given another picture.
  * @property {string[]} notes
  * @property {boolean} overwrites Whether it replaces some of the author's work.
  * @property {string} [title] With one, it is another piece.
@@ -213,6 +216,16 @@ export class Compiler {
   }
 
   /**
+   * The name of the input that a dropped video of that name goes to, if any.
+   * @param {Piece} piece
+   * @param {string} name
+   * @returns {Promise<string | null>}
+   */
+  async inputForVideo(piece, name) {
+    return (await this.#call({ method: "inputForVideo", name }, [], piece)).result;
+  }
+
+  /**
    * Adds a new shader file, or a bare shader's document.
    * @param {Piece} piece
    * @param {string} name
@@ -346,14 +359,23 @@ const bytesOf = (files) => files.map(([, bytes]) => bytes);
  * @param {Piece} [before]
  * @returns {Change}
  */
-function changeIn({ result: { main, files: listed, notes, overwrites, title }, buffers }, before) {
+function changeIn({ result: { main, files: listed, removed, fillsInput, notes, overwrites, title }, buffers }, before) {
   /** @type {[string, string | Uint8Array][]} */
   const entries = buffers.map((bytes, at) => [
     listed[at].name,
     listed[at].isText ? new TextDecoder().decode(bytes) : bytes,
   ]);
   const files = { ...(title === undefined ? before?.files : {}), ...Object.fromEntries(entries) };
-  return { piece: { main, files }, written: entries.map(([name]) => name), notes, overwrites, title };
+  for (const name of removed) delete files[name];
+  return {
+    piece: { main, files },
+    written: entries.map(([name]) => name),
+    removed,
+    fillsInput,
+    notes,
+    overwrites,
+    title,
+  };
 }
 
 /** @type {(answer: import("./worker-wasm.js").Answer, before?: Piece) => Change | Lack} */

@@ -73,6 +73,7 @@ export const addDownloads = (app) => {
   find("#download").onclick = () => {
     find("#no-poster").hidden = stage.hasPicture;
     // This is done now so that the visitor sees the poster, and a picture that accumulates has time to.
+    find("#no-footage").hidden = !stage.footage;
     find("#view-reset").hidden = !stage.resetView();
     /** @type {HTMLDialogElement} */ (find("#download-dialog")).showModal();
   };

@@ -5,7 +5,7 @@
 
 import { element, find, withCode } from "./dom.js";
 
-/** @typedef {"action" | "saving" | "compiler" | "controls" | "drafts"} Topic */
+/** @typedef {"action" | "saving" | "compiler" | "controls" | "drafts" | "footage"} Topic */
 
 const LEAST_SECONDS = 6;
 const CHARACTERS_READ_A_SECOND = 12;

@@ -7,8 +7,9 @@ import { takeFrame } from "./frame.js";
 import { sleep, Watchdog } from "./hangs.js";
 import { raiseNotices } from "./notices.js";
 
-/** @import { PnginePlayerElement } from "../../web/pngine.js" */
+/** @import { Player, PnginePlayerElement } from "../../web/pngine.js" */
 /** @import { Version } from "./compiler.js" */
+/** @import { Footage } from "./footage.js" */
 
 const NO_WEBGPU =
   "There is no picture, because this browser offers no WebGPU. It takes a recent Chrome, Edge, Firefox or Safari, " +
@@ -72,6 +73,10 @@ export class Stage extends EventTarget {
   #isPanelOpen = this.#box.clientWidth >= PANEL_PIXELS;
   /** @type {WeakSet<GPUDevice>} */
   #devices = new WeakSet();
+  /** @type {Footage | undefined} */
+  #footage;
+  /** How many frames are being taken. The footage is withheld meanwhile, as it must not travel in a poster. */
+  #captures = 0;
 
   constructor() {
     super();
@@ -93,12 +98,30 @@ export class Stage extends EventTarget {
   set paused(isPaused) {
     this.#isPaused = isPaused;
     if (this.#shown) this.#shown.paused = isPaused;
+    this.#footage?.setPaused(isPaused);
     this.dispatchEvent(new Event("change"));
   }
 
   /** Whether the latest version is on screen, or on its way there. */
   get hasPicture() {
     return Boolean(this.#loading || (this.#shown && this.#isUpToDate));
+  }
+
+  /** The video that plays in the piece's first input. It outlasts the piece's versions. */
+  get footage() {
+    return this.#footage;
+  }
+
+  set footage(footage) {
+    for (const player of this.#players) this.#footage?.takeFrom(player);
+    this.#footage?.close();
+    this.#footage = footage;
+    footage?.setPaused(this.#isPaused);
+    for (const player of this.#players) this.#giveFootage(player);
+  }
+
+  get #players() {
+    return [this.#isOfAnother ? undefined : this.#shown, this.#loading].flatMap((tag) => tag?.player ?? []);
   }
 
   /**
@@ -156,6 +179,7 @@ export class Stage extends EventTarget {
   }
 
   restart() {
+    this.#footage?.rewind();
     this.#loaded = this.#load(false);
   }
 
@@ -166,8 +190,11 @@ export class Stage extends EventTarget {
     return hadMoved;
   }
 
-  /** The latest version's present frame, if it has one, from the view at which its file will open. */
-  frame() {
+  /** The latest version's present frame, if it has one, from the view and with the inputs with which its file will open. */
+  async frame() {
+    this.#captures++;
+    // A simulation may hold traces of the footage, so the piece starts again without it.
+    if (this.#footage) this.#loaded = this.#load(true);
     const capture = async () => {
       await this.#loaded;
       const tag = this.#shown;
@@ -175,7 +202,20 @@ export class Stage extends EventTarget {
       this.resetView();
       return takeFrame(tag.player, canvasOf(tag), this.#isPictureBehind);
     };
-    return Promise.race([capture(), sleep(FRAME_MILLISECONDS).then(() => null)]);
+    try {
+      return await Promise.race([capture(), sleep(FRAME_MILLISECONDS).then(() => null)]);
+    } finally {
+      this.#captures--;
+      for (const player of this.#players) this.#giveFootage(player);
+    }
+  }
+
+  /**
+   * Returns whether the player has taken any.
+   * @param {Player} player
+   */
+  #giveFootage(player) {
+    return this.#captures === 0 && Boolean(this.#footage?.giveTo(player));
   }
 
   /** @param {boolean} keepsTime */
@@ -206,9 +246,10 @@ export class Stage extends EventTarget {
     // The new version goes on from the old one's time, with its sound on. `muted` is defined only if there is sound.
     const old = this.#isOfAnother ? undefined : this.#shown?.player;
     const hasSetControls = this.controls.giveTo(player);
+    const hasFootage = this.#giveFootage(player);
     // Loading has drawn time 0, and drawing that again would step a simulation. A background tab has not drawn yet.
     const time = keepsTime ? old?.time : 0;
-    if (time || hasSetControls || !deviceOf(tag)) await player.draw(time);
+    if (time || hasSetControls || hasFootage || !deviceOf(tag)) await player.draw(time);
     if (tag !== this.#loading) return;
 
     if (old?.muted === false && player.muted) player.muted = false;

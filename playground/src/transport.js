@@ -19,6 +19,18 @@ const creditLine = ({ Title, Author, Copyright, Source = "" }) => {
   return parts.flatMap((part) => (part ? [part, " "] : []));
 };
 
+/** @param {Record<string, string>} credit A layer's, as plain text. */
+const layerCredit = ({ Title, Author, Copyright }) => {
+  const work = [Title, Author && `by ${Author}`].filter(Boolean).join(" ");
+  return work && Copyright ? `${work} (${Copyright})` : work || Copyright;
+};
+
+/** @type {(credits: Record<string, string>[], isFirst: boolean) => HTMLElement[]} */
+const layersLine = (credits, isFirst) => {
+  const text = credits.map(layerCredit).filter(Boolean).join(", ");
+  return text ? [element("span", {}, `${isFirst ? "" : "· "}with ${text}`)] : [];
+};
+
 /** @param {Stage} stage */
 export const addTransport = (stage) => {
   const togglePause = () => (stage.paused = !stage.paused);
@@ -38,8 +50,11 @@ export const addTransport = (stage) => {
   const refresh = () => {
     find("#pause").ariaLabel = stage.paused ? "Play" : "Pause";
     const credit = stage.version ? creditIn(stage.version.png) : {};
-    find("#credit").replaceChildren(...creditLine(credit));
-    find("#credit").title = [find("#credit").textContent, credit.Description].filter(Boolean).join("\n");
+    const layers = stage.version?.layers ?? [];
+    const own = creditLine(credit);
+    find("#credit").replaceChildren(...own, ...layersLine(layers, own.length === 0));
+    const sources = layers.map(({ Source }) => Source);
+    find("#credit").title = [find("#credit").textContent, credit.Description, ...sources].filter(Boolean).join("\n");
   };
   stage.addEventListener("change", refresh);
   refresh();

@@ -105,7 +105,56 @@ test("a control starts at the shader's number as that was written, and is a colo
 
 test("a second document is not ignored in silence", async () => {
   const { notes } = await compiler.addText(single(""), "other.sjon");
-  assert.deepEqual(notes, ["Added `other.sjon`, but a piece runs only one document: `art.sjon`."]);
+  assert.deepEqual(notes, ["Added `other.sjon`. It plays as a layer once a `piece` form in `art.sjon` names it."]);
+});
+
+test("inputs and pieces are completed and explained, in a layer's own files too", async () => {
+  const wgsl = "@fragment fn fs() -> @location(0) vec4f { return textureLoad(NAME, vec2(0), 0); }";
+  const files = {
+    "art.sjon": `(piece :name coral :file "in/fx.sjon") (pass-graph (pass :name main :code "${wgsl.replace("NAME", "coral")}"))`,
+    "in/fx.sjon": `(input :name footage) (pass-graph (pass :name main :code-file "fx.wgsl"))`,
+    "in/fx.wgsl": wgsl.replace("NAME", "footage"),
+  };
+  const piece = { main: "art.sjon", files };
+  assert.deepEqual(await compiler.diagnose(piece), []);
+  for (const [file, word] of [
+    ["art.sjon", "piece"],
+    ["art.sjon", "coral,"],
+    ["in/fx.sjon", "input"],
+    ["in/fx.wgsl", "footage"],
+  ]) {
+    const offset = files[file].indexOf(word) + 2;
+    const { items } = await compiler.complete(piece, file, offset);
+    assert.ok(
+      items.some(({ label }) => label === word.replace(",", "")),
+      `${word} in ${file}`,
+    );
+    assert.match((await compiler.hover(piece, file, offset)).markdown, /piece|input/, `${word} in ${file}`);
+  }
+});
+
+test("of documents that are dropped together, one that another names is a layer", async () => {
+  const inner = shader("return vec4f(1);").files["a.wgsl"];
+  const layer = [dropped("a.wgsl", inner), dropped("a.sjon", `(pass-graph (pass :name main :code-file "a.wgsl"))`)];
+  const { piece } = await compiler.open(single(""), [...layer, dropped("z.sjon", `(piece :name a :file "a.sjon")`)]);
+  assert.deepEqual([piece.main, await compiler.diagnose(piece)], ["z.sjon", []]);
+  const added = await compiler.addFiles(single(""), layer);
+  assert.equal(added.piece.files["art.sjon"].trim(), `(piece :name a_layer :file "a.sjon")`);
+  assert.deepEqual(await compiler.diagnose(added.piece), []);
+});
+
+test("an image or a video that the piece wants for something else does not go to its input", async () => {
+  const piece = single(
+    `(input :name footage :file "a.png") (data :name d :file "a.png") (audio :name s :file "s.mp4")`,
+  );
+  const image = (name) => [name, readFileSync(join(root, "fixtures/language/assets/quad.png"))];
+  const supplied = await compiler.open(piece, [image("a.png")]);
+  const filled = await compiler.open(supplied.piece, [image("b.png")]);
+  assert.deepEqual([supplied.fillsInput, filled.fillsInput], [false, true]);
+  assert.deepEqual(Object.keys(filled.piece.files), ["art.sjon", "a.png", "b.png"]);
+  assert.equal((await compiler.open(filled.piece, [image("a.png")])).fillsInput, false);
+  const inputs = await Promise.all(["s.mp4", "t.mp4"].map((name) => compiler.inputForVideo(piece, name)));
+  assert.deepEqual(inputs, [null, "footage"]);
 });
 
 test("dropped files go to the paths that a piece names, whatever a browser has called them", async () => {

@@ -3,26 +3,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
-import { crc32, inflateRawSync } from "node:zlib";
 
 import { strFromU8, unzipSync } from "fflate";
 
 import { programChunk } from "../../web/src/format/png.js";
 import { decodePng, pixel, pngine, repository } from "../../web/test/harness.js";
-import { flat, linkTo, render, visit, withoutWebGpu, write } from "./support.js";
+import { filesInLink, flat, linkTo, picture, render, visit, withoutWebGpu, withText, write } from "./support.js";
 
 const programOf = (file) => Buffer.from(programChunk(new Uint8Array(file)));
-
-/** A PNG of one colour. */
-const picture = (color) => pngine("render", write("picture.sjon", flat(color)), "-s", "2x2", "-o", "-");
-
-/** A PNG that names its author. */
-const withText = (png, text) => {
-  const chunk = Buffer.from(`\0\0\0\0tEXtAuthor\0${text}\0\0\0\0`, "latin1");
-  chunk.writeUInt32BE(chunk.length - 12);
-  chunk.writeUInt32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4);
-  return Buffer.concat([png.subarray(0, -12), chunk, png.subarray(-12)]);
-};
 
 describe("downloads", () => {
   it("a PNG has the present frame, the command's very program, plays natively, and opens again", async (test) => {
@@ -117,8 +105,7 @@ describe("drops", () => {
     assert.deepEqual(Buffer.from(sources["glow/My photo.png"]), orange);
 
     const url = await tab.copyLink();
-    const linked = new Map(JSON.parse(inflateRawSync(Buffer.from(url.split("#piece=")[1], "base64url"))));
-    assert.ok(!Buffer.from(linked.get("My photo.png").base64, "base64").includes("Fern Lane"));
+    assert.ok(!filesInLink(url)["My photo.png"].includes("Fern Lane"));
 
     const stranger = await visit(test, { url });
     await stranger.sees([255, 128, 0]);

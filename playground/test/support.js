@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { deflateRawSync } from "node:zlib";
+import { crc32, deflateRawSync, inflateRawSync } from "node:zlib";
 
 import { decodePng, pixel, pngine, repository, scratchFolder, startBrowser } from "../../web/test/harness.js";
 
@@ -35,6 +35,23 @@ export const linkTo = (name, text) => link(JSON.stringify([[name, text]]));
 
 /** The colour at the top left of a packed file's first frame, as the command draws it. */
 export const render = async (path) => pixel(decodePng(await pngine("render", path, "-s", "4x4", "-t", "0", "-o", "-")));
+
+/** A PNG of one colour. */
+export const picture = (color) => pngine("render", write("picture.sjon", flat(color)), "-s", "2x2", "-o", "-");
+
+/** A PNG that names its author. */
+export const withText = (png, text) => {
+  const chunk = Buffer.from(`\0\0\0\0tEXtAuthor\0${text}\0\0\0\0`, "latin1");
+  chunk.writeUInt32BE(chunk.length - 12);
+  chunk.writeUInt32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4);
+  return Buffer.concat([png.subarray(0, -12), chunk, png.subarray(-12)]);
+};
+
+/** The text or the bytes of each file in a link, by its name. */
+export const filesInLink = (address) => {
+  const listed = JSON.parse(inflateRawSync(Buffer.from(address.split("#piece=")[1], "base64url")));
+  return Object.fromEntries(listed.map(([name, it]) => [name, it.base64 ? Buffer.from(it.base64, "base64") : it]));
+};
 
 /** Prepares a page. A test that needs no picture is also quicker without one. */
 export const withoutWebGpu = (page) => page.evaluateOnNewDocument("delete Navigator.prototype.gpu");
@@ -107,7 +124,7 @@ class Visit {
   async move(name, key) {
     const panel = await this.page.waitForSelector("pngine-player:not(.loading) >>> details");
     await panel.evaluate((details) => (details.open = true));
-    await (await panel.$(`[name=${name}]`)).press(key);
+    await (await panel.$(`[name="${name}"]`)).press(key);
   }
 
   /** Submits one of the forms of the dialog that adds to the piece. */
@@ -188,15 +205,28 @@ class Visit {
     assert.fail(`the picture is ${found}, not ${wanted}; the page says:\n${await this.read("body")}`);
   }
 
-  /** Drops files on the page. Each is a name and its contents. */
-  drop(files) {
+  /** Drops files on the page. Each is a name and its contents. `zone` is the part to drag them over first. */
+  drop(files, zone = "") {
     const listed = Object.entries(files).map(([name, contents]) => [name, [...Buffer.from(contents)]]);
-    return this.page.evaluate((listed) => {
-      const dataTransfer = new DataTransfer();
-      for (const [name, bytes] of listed) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-      const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
-      document.querySelector(".cm-content").dispatchEvent(drop);
-    }, listed);
+    return this.page.evaluate(
+      (listed, zone) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, bytes] of listed) {
+          dataTransfer.items.add(
+            new File([new Uint8Array(bytes)], name, { type: name.endsWith(".webm") ? "video/webm" : "" }),
+          );
+        }
+        if (zone) {
+          dispatchEvent(new DragEvent("dragover", { dataTransfer }));
+          const { top, bottom } = document.querySelector(zone).getBoundingClientRect();
+          dispatchEvent(new DragEvent("dragover", { dataTransfer, clientY: (top + bottom) / 2 }));
+        }
+        const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+        document.querySelector(".cm-content").dispatchEvent(drop);
+      },
+      listed,
+      zone,
+    );
   }
 
   /** Chooses a kind of download, and returns the path of the file that the browser saves. */

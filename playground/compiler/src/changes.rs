@@ -4,18 +4,23 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use pngine::authoring::{self, Addition, EditError, Media};
-use pngine::editor;
 use pngine::uniforms::{Moved, Widget};
+use pngine::{Files, editor};
 use serde_json::json;
 
-use crate::dropped::{Dropped, File, base_name, ends_in, split_name};
+use crate::dropped::{Dropped, File, base_name, ends_in, is_packed, split_name};
 use crate::packing::Answer;
 use crate::piece::{Piece, is_document, is_text};
 
+#[derive(Default)]
 pub struct Change {
     piece: Piece,
     /// The names of the files that are new or changed, in order.
     written: Vec<String>,
+    /// The names of those that the piece no longer has.
+    removed: Vec<String>,
+    /// Whether the first input has been given another picture.
+    fills_input: bool,
     /// Sentences for the author.
     pub notes: Vec<String>,
     /// Whether the author's earlier work is lost unless they undo this.
@@ -24,12 +29,12 @@ pub struct Change {
 
 impl Change {
     pub fn of(piece: &Piece) -> Self {
-        Self { piece: piece.clone(), written: Vec::new(), notes: Vec::new(), overwrites: false }
+        Self { piece: piece.clone(), ..Self::default() }
     }
 
     /// Starts another piece.
     pub fn new((main, bytes): File) -> anyhow::Result<Self> {
-        let mut change = Self::of(&Piece::default());
+        let mut change = Self::default();
         change.write(&main, bytes)?;
         change.piece.main = main;
         Ok(change)
@@ -37,11 +42,19 @@ impl Change {
 
     /// The list of written files, with a buffer for each.
     pub fn answer(self) -> Answer {
-        let Self { piece, written, notes, overwrites } = self;
+        let Self { piece, written, removed, fills_input, notes, overwrites } = self;
         let files: Vec<_> =
             written.iter().map(|name| json!({"name": name, "isText": is_text(name)})).collect();
         let buffers = written.iter().map(|name| piece.files[name].to_vec()).collect();
-        (json!({"main": piece.main, "files": files, "notes": notes, "overwrites": overwrites}), buffers)
+        let json = json!({
+            "main": piece.main,
+            "files": files,
+            "removed": removed,
+            "fillsInput": fills_input,
+            "notes": notes,
+            "overwrites": overwrites,
+        });
+        (json, buffers)
     }
 
     pub fn write(&mut self, name: &str, bytes: impl Into<Arc<[u8]>>) -> anyhow::Result<()> {
@@ -94,6 +107,11 @@ impl Change {
                     self.overwrites = true;
                     authoring::with_controls(&authoring::with_own_form(&document, &name), control)
                 }
+                // A layer's control may need a new form, which must state the numbers that have not moved too.
+                Err(EditError::NoControl(name)) => {
+                    let compiled = self.piece.compile().map_err(|_| EditError::NoControl(name))?;
+                    authoring::with_controls_from(&document, control, &compiled.program.controls())
+                }
                 edited => edited,
             }?;
         }
@@ -118,11 +136,57 @@ impl Change {
         self.add_files(Dropped(vec![(name.into(), Arc::default())]))
     }
 
+    /// Makes the first image among `dropped` the `:file` of the piece's first input, and takes it out of them. An image
+    /// that the piece wants for something else is left.
+    pub fn fill_input(&mut self, dropped: &mut Dropped) -> anyhow::Result<()> {
+        let Some(input) = self.piece.first_input() else { return Ok(()) };
+        self.note_supplied(dropped)?;
+        let old = input.file.map(|path| self.piece.label(&path));
+        let is_free = |(name, bytes): &File| {
+            let is_own = |path| Some(path) == old;
+            Media::of(name, bytes) == Some(Media::Image) && self.path_of(name).is_none_or(is_own)
+        };
+        let Some(position) = dropped.0.iter().position(is_free) else { return Ok(()) };
+        let (name, bytes) = dropped.0.remove(position);
+        Media::Image.strip(&name, &bytes)?;
+        let document = authoring::with_input_file(&self.document()?, &input.name, &name)?;
+        self.write(&name, bytes)?;
+        self.write_document(&document)?;
+        if let Some(old) = old.filter(|old| !is_text(old)) {
+            self.remove_if_unused(old);
+        }
+        self.notes.push(format!("`{name}` is now the picture of the input `{}`.", input.name));
+        self.fills_input = true;
+        self.overwrites = true;
+        Ok(())
+    }
+
+    /// A picture that is no longer on screen must not go on travelling in links.
+    fn remove_if_unused(&mut self, path: String) {
+        let mut without = self.piece.clone();
+        if without.files.remove(&path).is_some() && !without.missing_paths().contains(&path) {
+            self.piece = without;
+            self.written.retain(|name| *name != path);
+            self.removed.push(path);
+        }
+    }
+
+    fn note_supplied(&mut self, dropped: &mut Dropped) -> anyhow::Result<()> {
+        let supplied = self.supply_missing(dropped)?;
+        self.notes.extend(supplied.iter().map(|path| format!("Added `{path}`.")));
+        Ok(())
+    }
+
     /// Gives each file the place of one that the piece lacks or has, or else declares it in the document.
     pub fn add_files(&mut self, mut dropped: Dropped) -> anyhow::Result<()> {
-        let supplied = self.supply_missing(&mut dropped)?;
-        self.notes.extend(supplied.iter().map(|path| format!("Added `{path}`.")));
-        for (name, bytes) in dropped.0 {
+        self.note_supplied(&mut dropped)?;
+        // A layer's document goes first, since it may name the others.
+        dropped.0.sort_by_key(|(name, _)| !is_document(name));
+        while !dropped.0.is_empty() {
+            let (name, bytes) = dropped.0.remove(0);
+            // An empty document has no frame to play.
+            let is_layer =
+                is_packed(&bytes) || is_document(&name) && !bytes.is_empty() && !self.piece.is_bare();
             let media = Media::of(&name, &bytes);
             if let Some(media) = media {
                 media.strip(&name, &bytes)?;
@@ -134,7 +198,11 @@ impl Change {
                 continue;
             }
             self.write(&name, bytes)?;
-            if let Some(media) = media {
+            if is_layer {
+                let addition = authoring::add_layer(&self.document()?, &self.piece, &name);
+                self.apply(&name, addition)?;
+                self.note_supplied(&mut dropped)?;
+            } else if let Some(media) = media {
                 let addition = authoring::add_media(&self.document()?, &self.piece, &name, media);
                 self.apply(&name, addition)?;
             } else if editor::is_shader(&name) {
@@ -145,7 +213,7 @@ impl Change {
                 self.piece.main = name;
             } else if is_document(&name) {
                 self.notes.push(format!(
-                    "Added `{name}`, but a piece runs only one document: `{}`.",
+                    "Added `{name}`. It plays as a layer once a `piece` form in `{}` names it.",
                     self.piece.main
                 ));
             } else {
@@ -208,7 +276,8 @@ impl Change {
     /// Takes the metadata out of the images and sounds.
     pub fn strip(&mut self) -> anyhow::Result<()> {
         let program = self.piece.compile().ok().map(|compiled| compiled.program);
-        let assets = self.piece.files.iter().filter(|(name, _)| !is_text(name));
+        // The documents say what is wanted of each packed PNG.
+        let assets = self.piece.files.iter().filter(|(name, _)| is_document(name) || !is_text(name));
         let mut files = assets.map(|(name, bytes)| (name.clone(), bytes.to_vec())).collect();
         if let Err(error) = authoring::strip_files(&mut files, program.as_ref()) {
             bail!("{error}. It may say where it was made and by whom, so remove it from the piece first");

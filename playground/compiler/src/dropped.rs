@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use pngine::Files;
+use pngine::{Files, Png};
 
 use crate::piece::locked;
 
@@ -12,6 +12,13 @@ use crate::piece::locked;
 pub type File = (String, Arc<[u8]>);
 
 pub struct Dropped(pub Vec<File>);
+
+/// The chunks that hold a program: this pngine's, and the original's, which unpacking then names.
+const PROGRAM_CHUNKS: [&[u8; 4]; 2] = [b"pnGp", b"pNGb"];
+
+pub fn is_packed(file: &[u8]) -> bool {
+    Png::parse(file).is_ok_and(|png| png.chunks().any(|chunk| PROGRAM_CHUNKS.contains(&&chunk.kind)))
+}
 
 pub fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)

@@ -60,7 +60,7 @@ pub fn diagnostics(piece: &Piece, report: &Report) -> Value {
 }
 
 pub fn complete(piece: &Piece, cursor: &Cursor) -> Value {
-    let completions = piece.project().complete(&cursor.file, cursor.bytes(piece));
+    let completions = piece.ask(&cursor.file, |project| project.complete(&cursor.file, cursor.bytes(piece)));
     let items = completions.items.into_iter().map(|item| {
         json!({
             "label": item.label,
@@ -74,24 +74,21 @@ pub fn complete(piece: &Piece, cursor: &Cursor) -> Value {
 }
 
 pub fn hover(piece: &Piece, cursor: &Cursor) -> Value {
-    let hover = piece.project().hover(&cursor.file, cursor.bytes(piece));
+    let hover = piece.ask(&cursor.file, |project| project.hover(&cursor.file, cursor.bytes(piece)));
     hover.map(|hover| placed(piece, &cursor.file, &hover.bytes, json!({"markdown": hover.markdown}))).into()
 }
 
 pub fn definitions(piece: &Piece, cursor: &Cursor) -> Value {
-    let definitions = piece.project().definitions(&cursor.file, cursor.bytes(piece));
+    let definitions =
+        piece.ask(&cursor.file, |project| project.definitions(&cursor.file, cursor.bytes(piece)));
     definitions.iter().map(|it| placed(piece, &it.file, &it.bytes, json!({}))).collect()
 }
 
 pub fn highlights(piece: &Piece, file: &str) -> Value {
     let text = piece.text(file);
-    let project = piece.project();
-    // A file that the document does not name yet is coloured as if it stood alone.
-    let is_named = project.texts().any(|(name, _)| name == file);
-    let project = if is_named { project } else { pngine::editor::Project::new(file, &text, piece) };
     let lines = Lines::new(&text);
     let highlight = |(bytes, kind): (Range<usize>, Kind)| {
         json!([lines.units(bytes.start), lines.units(bytes.end), word(kind)])
     };
-    project.highlights(file).into_iter().map(highlight).collect()
+    piece.ask(file, |project| project.highlights(file)).into_iter().map(highlight).collect()
 }

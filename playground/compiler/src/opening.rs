@@ -1,19 +1,16 @@
 //! Decides what dropped files are: another piece, something to import, or files for the piece that is open.
 
 use anyhow::{Context, bail};
-use pngine::authoring::Media;
+use pngine::authoring::{self, Media};
 use pngine::import::{ImportError, Imported, Importer, Options};
 use pngine::packed::Unpacked;
 use pngine::{Files, Png, Program, page};
 use serde_json::json;
 
 use crate::changes::Change;
-use crate::dropped::{Dropped, File, Offer, base_name, split_name};
+use crate::dropped::{Dropped, File, Offer, base_name, is_packed, split_name};
 use crate::packing::Answer;
 use crate::piece::{Piece, Recording, is_document, is_source};
-
-/// The chunks that hold a program: this pngine's, and the original's, which unpacking then names.
-const PROGRAM_CHUNKS: [&[u8; 4]; 2] = [b"pnGp", b"pNGb"];
 
 /// The ways in which a file can be a piece. Of several files, the one with the earliest way is opened.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +23,6 @@ enum Way {
 
 fn way_to_open((name, bytes): &File) -> Option<Way> {
     let extension = split_name(name).1.to_ascii_lowercase();
-    let holds_program = |png: Png<'_>| png.chunks().any(|chunk| PROGRAM_CHUNKS.contains(&&chunk.kind));
     if is_document(name) {
         Some(Way::Document)
     } else if Importer::find(name, bytes).is_some() {
@@ -34,7 +30,7 @@ fn way_to_open((name, bytes): &File) -> Option<Way> {
         Some(Way::Import)
     } else if is_source(name) {
         Some(Way::Shader)
-    } else if matches!(&*extension, "html" | "htm") || Png::parse(bytes).is_ok_and(holds_program) {
+    } else if matches!(&*extension, "html" | "htm") || is_packed(bytes) {
         Some(Way::Packed)
     } else {
         None
@@ -49,19 +45,19 @@ pub fn open(current: &Piece, mut dropped: Dropped) -> anyhow::Result<Answer> {
     let is_newer_version = |file: &File| {
         matches!(way_to_open(file), None | Some(Way::Import)) && trial.path_of(&file.0).is_some()
     };
-    let ranks = dropped
-        .0
-        .iter()
-        .enumerate()
-        .filter_map(|(position, file)| Some((way_to_open(file)?, file.0.matches('/').count(), position)));
+    let named = named_by_documents(&dropped);
+    let ranks = dropped.0.iter().enumerate().filter_map(|(position, file)| {
+        Some((way_to_open(file)?, named.contains(&position), file.0.matches('/').count(), position))
+    });
     let lead = if rest.0.iter().all(is_newer_version) { None } else { ranks.min() };
 
-    let Some((way, _, position)) = lead else {
+    let Some((way, _, _, position)) = lead else {
         let is_odd = |file: &&File| !is_newer_version(file) && Media::of(&file.0, &file.1).is_none();
         if let Some((name, _)) = rest.0.iter().find(is_odd) {
             bail!("`{name}` is not a piece, a shader, a model, an image or a sound");
         }
         let mut change = Change::of(current);
+        change.fill_input(&mut dropped)?;
         change.add_files(dropped)?;
         return Ok(change.answer());
     };
@@ -85,6 +81,21 @@ pub fn open(current: &Piece, mut dropped: Dropped) -> anyhow::Result<Answer> {
     let mut change = Change::new((name.into(), bytes))?;
     change.add_companions(dropped)?;
     Ok(titled(change, stem))
+}
+
+/// The positions of the files that a dropped document names. A document among those is a layer, and not the piece.
+fn named_by_documents(dropped: &Dropped) -> Vec<usize> {
+    let documents = dropped.0.iter().filter(|(name, _)| is_document(name));
+    let paths = documents.flat_map(|(_, text)| authoring::paths(&String::from_utf8_lossy(text)));
+    paths.filter_map(|path| dropped.find(&path)).collect()
+}
+
+/// The input that a dropped video goes to. There is none if the piece wants a file of that name, for its sound.
+pub fn input_for_video(piece: &Piece, name: &str) -> Option<String> {
+    let video = Dropped(vec![(name.into(), Default::default())]);
+    let is_missed = piece.missing_paths().iter().any(|path| video.find(path).is_some());
+    let is_wanted = is_missed || Change::of(piece).path_of(name).is_some();
+    piece.first_input().filter(|_| !is_wanted).map(|input| input.name)
 }
 
 /// An answer with a title is another piece.

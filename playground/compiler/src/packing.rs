@@ -1,6 +1,6 @@
 //! Pieces to PNGs and pages, as the command's verbs do it.
 
-use pngine::{Comments, Program, authoring, page};
+use pngine::{Comments, Meta, Program, authoring, page};
 use serde_json::{Value, json};
 
 use crate::editing;
@@ -9,7 +9,7 @@ use crate::piece::Piece;
 /// JSON, and the buffers that go with it.
 pub type Answer = (Value, Vec<Vec<u8>>);
 
-/// The diagnostics and, if there is a program, its fingerprint, its controls and a PNG that holds it.
+/// The diagnostics and, if there is a program, its fingerprint, its controls, its layers' credits and a PNG that holds it.
 pub fn compile(piece: &Piece) -> anyhow::Result<Answer> {
     Ok(match piece.compile() {
         Ok(compiled) => {
@@ -18,11 +18,17 @@ pub fn compile(piece: &Piece) -> anyhow::Result<Answer> {
                 // JavaScript's numbers have too few bits.
                 "fingerprint": authoring::fingerprint(&compiled.program).to_string(),
                 "controls": compiled.program.controls(),
+                "layers": Vec::from_iter(compiled.program.layer_credits().into_iter().map(credit)),
             });
             (json, vec![compiled.program.embed_uncompressed(&one_pixel()?)?])
         }
         Err(report) => (json!({"diagnostics": editing::diagnostics(piece, &report)}), Vec::new()),
     })
+}
+
+/// By the keywords of a PNG's text, as the page reads the piece's own.
+fn credit(Meta { title, author, license, url, .. }: &Meta) -> Value {
+    json!({"Title": title, "Author": author, "Copyright": license, "Source": url})
 }
 
 fn one_pixel() -> Result<Vec<u8>, png::EncodingError> {

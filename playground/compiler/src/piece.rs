@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use pngine::authoring::DeclaredInput;
 use pngine::compiler::Compiled;
 use pngine::editor::Project;
 use pngine::{Compiler, Files, Report, Target, authoring, editor, limits};
@@ -27,8 +28,23 @@ impl Piece {
         self.files.get(name).map_or(&[], Arc::as_ref)
     }
 
-    pub fn project(&self) -> Project<'_> {
-        Project::new(&self.main, &self.text(&self.main), self)
+    /// Asks the editor about `file`, as a part of the first document that reads it: the main one, or else a layer's.
+    /// A file that none reads stands alone.
+    pub fn ask<T>(&self, file: &str, question: impl FnOnce(&Project<'_>) -> T) -> T {
+        let others = self.files.keys().filter(|name| is_document(name) && **name != self.main);
+        let others: BTreeSet<_> = others.map(String::as_str).collect();
+        for document in std::iter::once(&*self.main).chain(others) {
+            let files = Beside { piece: self, document };
+            let project = Project::new(document, &self.text(document), &files);
+            if project.texts().any(|(name, _)| name == file) {
+                return question(&project);
+            }
+        }
+        question(&Project::new(file, &self.text(file), &Beside { piece: self, document: file }))
+    }
+
+    pub fn first_input(&self) -> Option<DeclaredInput> {
+        if self.is_bare() { None } else { authoring::first_input(&self.text(&self.main)) }
     }
 
     pub fn compile(&self) -> Result<Compiled, Report> {
@@ -74,6 +90,23 @@ pub fn is_source(name: &str) -> bool {
 
 pub fn is_document(name: &str) -> bool {
     name.to_ascii_lowercase().ends_with(".sjon")
+}
+
+/// The files as one document names them, by paths that start from its own folder.
+struct Beside<'a> {
+    piece: &'a Piece,
+    document: &'a str,
+}
+
+impl Files for Beside<'_> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.piece.read(&self.label(path))
+    }
+
+    fn label(&self, path: &str) -> String {
+        let folder = &self.document[..self.document.rfind('/').map_or(0, |slash| slash + 1)];
+        self.piece.label(&format!("{folder}{path}"))
+    }
 }
 
 /// Files that note each path that was asked for in vain.

@@ -57,6 +57,10 @@ enum Request {
     AddFiles {
         files: Vec<String>,
     },
+    /// `name` is that of a dropped video, whose bytes stay with the page.
+    InputForVideo {
+        name: String,
+    },
     AddText {
         name: String,
     },
@@ -100,6 +104,7 @@ pub fn answer(piece: &mut Piece, buffers: Vec<Vec<u8>>) -> anyhow::Result<Answer
             opening::import(&name, dropped(files, buffers), goes_without)?
         }
         Request::AddFiles { files } => changed(piece, |change| change.add_files(dropped(files, buffers)))?,
+        Request::InputForVideo { name } => plain(opening::input_for_video(piece, &name).into()),
         Request::AddText { name } => changed(piece, |change| change.add_text(&name))?,
         Request::AddControl { name, is_color } => {
             let widget = if is_color { Widget::Color } else { Widget::Slider };
