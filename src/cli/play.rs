@@ -17,7 +17,7 @@ use crate::capture::{self, RgbaImage};
 use crate::diagnostic::Severity;
 use crate::footage::Footage;
 use crate::window::{self, DisplayError, Host, Moved, Options, Origin, Piece, Problem};
-use crate::{Compiler, EngineError, Gpu, Report};
+use crate::{Compiler, Control, EngineError, Gpu, Report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,6 +88,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         feeding: Mutex::new(feeding),
         audio: args.audio.clone(),
         compiler: Mutex::new(compiler),
+        controls: Mutex::new(piece.program.controls()),
     };
     let options = Options {
         start: args.running.time.unwrap_or(0.0),
@@ -118,6 +119,8 @@ struct Session {
     feeding: Mutex<Feeding>,
     audio: Option<PathBuf>,
     compiler: Mutex<Compiler>,
+    /// Those of the piece that was loaded last.
+    controls: Mutex<Vec<Control>>,
     /// Pictures to save, each with its input's name. `None` follows the last.
     screenshots: Sender<Option<(String, RgbaImage)>>,
 }
@@ -153,6 +156,7 @@ impl Host for Session {
             )?;
             self.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
             let piece = piece(input, loaded, footage);
+            *self.controls.lock().unwrap_or_else(PoisonError::into_inner) = piece.program.controls();
             terminal::note(&format!("loaded {}", input.name));
             Ok(piece)
         };
@@ -179,7 +183,8 @@ impl Host for Session {
     }
 
     fn save_controls(&self, document: &Path, moved: &[Moved]) -> Result<(), String> {
-        save_controls::save(document, moved).map_err(|error| show(&error).message)
+        let controls = self.controls.lock().unwrap_or_else(PoisonError::into_inner);
+        save_controls::save(document, moved, &controls).map_err(|error| show(&error).message)
     }
 
     fn error(&self, error: EngineError) -> Problem {
