@@ -57,13 +57,18 @@ pub fn file_url(path: &Path) -> OsString {
     OsString::from_iter(["file:".as_ref(), path.as_os_str()])
 }
 
-/// The option by which ffmpeg neither drops nor repeats a frame. Version 5.1 renamed it.
-pub fn passthrough() -> &'static str {
-    static HAS_NEW_NAME: LazyLock<bool> = LazyLock::new(|| {
+/// Whether ffmpeg is version 5.1 or later. A build from git states no version, so this looks for an option of 5.1's.
+pub fn is_5_1_or_later() -> bool {
+    static HAS_OPTION: LazyLock<bool> = LazyLock::new(|| {
         let help = command("ffmpeg").options("-h long").output();
         help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains("\n-fps_mode"))
     });
-    if *HAS_NEW_NAME { "-fps_mode passthrough" } else { "-vsync passthrough" }
+    *HAS_OPTION
+}
+
+/// The option by which ffmpeg neither drops nor repeats a frame.
+pub fn passthrough() -> &'static str {
+    if is_5_1_or_later() { "-fps_mode passthrough" } else { "-vsync passthrough" }
 }
 
 /// Lets a pipe hold much of a frame, so that the processes at its ends need not take turns every 64 KiB.

@@ -211,7 +211,7 @@ impl Video {
             self.add_sound(&mut command, sound, clip);
         }
         if clip.is_variable() {
-            command.options(ffmpeg::passthrough()).options("-enc_time_base:v 1/90000");
+            self.keep_times(&mut command, clip);
         }
         // By default ffmpeg copies an input's tags and chapters, which may say who recorded it, and where.
         command.options("-map_metadata -1 -map_metadata:s -1 -map_chapters -1");
@@ -219,6 +219,21 @@ impl Video {
             .options(&self.format.options(channels == Channels::Rgba, keeps_chroma))
             .arg(file_url(&self.path));
         Ok(command)
+    }
+
+    /// Adds the options by which each frame of a clip with a variable rate keeps its start and its length.
+    fn keep_times(&self, command: &mut Command, clip: &Clip) {
+        // ffmpeg 5 tells `setts` the encoder's time base but gives it times in the container's, so the two must agree.
+        let ticks = if self.format == VideoFormat::WebM { 1000 } else { 90_000 };
+        command.options(ffmpeg::passthrough()).options(&format!("-enc_time_base:v 1/{ticks}"));
+        // A frame lasts until the next one. The encoder gives the last the usual length, however long it is held.
+        if ffmpeg::is_5_1_or_later() {
+            let last = clip.seconds_of(clip.frame_count() - 1);
+            let (start, length) = (last.start, last.end - last.start);
+            command.options(&format!(
+                r"-bsf:v setts=pts=PTS:dts=DTS:duration=if(gte((PTS+1)*TB\,{start:.6})\,{length:.6}/TB\,DURATION)"
+            ));
+        }
     }
 
     /// Adds the second input, and the options that fit it to `clip`.

@@ -140,3 +140,18 @@ fn a_gif_and_numbered_images_play_as_videos() {
         sandbox.fails(1, "render same.sjon --input in%03d.png -o b.mp4").contains("in010.png is missing")
     );
 }
+
+#[test]
+fn a_last_frame_that_is_held_keeps_its_length() {
+    let sandbox = studio();
+    if !String::from_utf8_lossy(&ffmpeg(&sandbox, "-h long")).contains("\n-fps_mode") {
+        return;
+    }
+    let palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse";
+    ffmpeg(&sandbox, &format!("{},{palette} -final_delay 300 in.gif", counter("4", 6)));
+    for name in ["a.mp4", "a.webm"] {
+        assert_eq!(sandbox.ok(&format!("render same.sjon --input in.gif -o {name}")).stderr, "");
+        assert_eq!(numbers(&sandbox, name), Vec::from_iter(0..6), "{name}");
+        assert_eq!(probe(&sandbox, name, "v", "format=duration"), ["4.250000"], "{name}");
+    }
+}
