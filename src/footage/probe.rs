@@ -52,6 +52,8 @@ pub struct Packets {
     pub untimed: u64,
     /// The length of one of those.
     pub untimed_length: i64,
+    /// When each frame is decoded, for those that say.
+    pub decodings: Vec<i64>,
     /// The start and the length of the frame that is shown last.
     pub last: Option<(i64, i64)>,
     /// The start of the first key frame. Nothing before that can be decoded.
@@ -109,7 +111,7 @@ impl Probe {
         // The flat writer escapes line breaks, so a tag cannot pose as another entry.
         command.options("-of flat -show_streams -show_pixel_formats -show_entries format=format_name");
         if lists_packets {
-            command.options("-show_entries packet=codec_type,stream_index,pts,duration,flags");
+            command.options("-show_entries packet=codec_type,stream_index,pts,dts,duration,flags");
         }
         input(&mut command);
         let mut ffprobe =
@@ -157,6 +159,7 @@ impl Probe {
             if packet.text("codec_type") == "video" {
                 self.frame_count += 1;
                 let packets = self.packets.entry(packet.number("stream_index")?).or_default();
+                packets.decodings.extend(packet.number::<i64>("dts"));
                 packets.add(
                     packet.number("pts"),
                     packet.number("duration").unwrap_or(0),

@@ -1,6 +1,7 @@
 //! A file that ffmpeg reads: its stream of video, the times of its frames, and its sound.
 
 use std::fs::File;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::error::FootageError;
@@ -56,10 +57,19 @@ impl Video {
             packets.starts.clear();
         }
         let tick = entries.ratio("time_base").unwrap_or(1.0);
-        let pace = if packets.starts.is_empty() {
-            stated_rate(&probe, entries, &packets, tick).into()
+        let is_broadcast = matches!(&*probe.container, "mpegts" | "mpeg");
+        if is_broadcast {
+            check_clock(name, &packets.decodings, tick)?;
+        }
+        let has_all_decodings =
+            packets.decodings.len() as u64 == frame_count && packets.decodings.is_sorted_by(|a, b| a < b);
+        let pace = if !packets.starts.is_empty() {
+            pace(entries, &packets.starts, packets.last, tick)
+        } else if has_all_decodings && !is_bare(&probe) {
+            // An AVI or a DVD has these times alone. They keep the gaps of dropped frames, and so the sound in step.
+            pace(entries, &packets.decodings, None, tick)
         } else {
-            pace(entries, &packets, tick)
+            stated_rate(&probe, entries, &packets, tick).into()
         };
         let origin = packets.starts.first().map(|first| *first as f64 * tick);
         let origin = origin.or(entries.number("start_time")).unwrap_or(0.0);
@@ -72,7 +82,7 @@ impl Video {
             frame_count,
             stamps: packets.starts,
             tick,
-            is_broadcast: matches!(&*probe.container, "mpegts" | "mpeg"),
+            is_broadcast,
             is_still: frame_count == 1
                 && (format.is_some_and(Format::is_picture) || probe.container.ends_with("_pipe")),
         })
@@ -103,6 +113,23 @@ fn check(name: &str, format: Option<Format>, outcome: &Outcome) -> Result<(), Fo
     }
 }
 
+/// Refuses an MPEG stream whose clock jumps. Frames would be lost where it goes back, and one held where it leaps on.
+fn check_clock(name: &str, decodings: &[i64], tick: f64) -> Result<(), FootageError> {
+    /// The seconds from one frame to the next that reordering or a lost signal can account for.
+    const STEPS: RangeInclusive<f64> = -0.5..=60.0;
+
+    let seconds = |from: i64, to: i64| to.saturating_sub(from) as f64 * tick;
+    let Some(jump) = decodings.windows(2).find(|pair| !STEPS.contains(&seconds(pair[0], pair[1]))) else {
+        return Ok(());
+    };
+    let problem = format!(
+        "its clock jumps after {:.1} s, as it does where recordings were joined; \
+         `ffmpeg -i FILE -c copy whole.mkv` mends that",
+        seconds(decodings[0], jump[0])
+    );
+    Err(FootageError::unusable(name, problem))
+}
+
 /// Refuses a GIF that is cut short, which ffmpeg would take for a shorter one. `None` if only ffmpeg can read it.
 fn count_gif_frames(path: &Path, name: &str) -> Result<Option<usize>, FootageError> {
     let count = || {
@@ -122,25 +149,29 @@ fn rates(stream: &Entries) -> impl Iterator<Item = f64> {
     ["r_frame_rate", "avg_frame_rate"].into_iter().filter_map(|key| stream.ratio(key))
 }
 
+/// Whether it is H.264 or HEVC with no container.
+fn is_bare(probe: &Probe) -> bool {
+    matches!(&*probe.container, "h264" | "hevc")
+}
+
 /// The rate of a stream whose frames have no times.
 fn stated_rate(probe: &Probe, stream: &Entries, packets: &Packets, tick: f64) -> f64 {
     // With no container, what ffprobe calls the rate differs from one version to the next.
-    if matches!(&*probe.container, "h264" | "hevc") && packets.untimed_length > 0 {
+    if is_bare(probe) && packets.untimed_length > 0 {
         return (packets.untimed_length as f64 * tick).recip();
     }
     rates(stream).reduce(f64::min).unwrap_or(DEFAULT_RATE)
 }
 
-/// The pace of a stream whose frames have times.
-fn pace(stream: &Entries, packets: &Packets, tick: f64) -> Pace {
+/// The pace of frames that have those `starts`. `last` is the start and the length of the last, if they are known.
+fn pace(stream: &Entries, starts: &[i64], last: Option<(i64, i64)>, tick: f64) -> Pace {
     /// No container's clock is so coarse that it moves the frames of a constant rate by more seconds than this.
     const MOST_ROUNDING: f64 = 0.002;
 
     let stated: Vec<_> = rates(stream).collect();
-    let times: Vec<_> =
-        packets.starts.iter().map(|start| start.abs_diff(packets.starts[0]) as f64 * tick).collect();
-    let last = match (packets.last, &times[..]) {
-        (Some((start, length @ 1..)), _) if packets.starts.last() == Some(&start) => length as f64 * tick,
+    let times: Vec<_> = starts.iter().map(|start| start.abs_diff(starts[0]) as f64 * tick).collect();
+    let last = match (last, &times[..]) {
+        (Some((start, length @ 1..)), _) if starts.last() == Some(&start) => length as f64 * tick,
         (_, [.., before, last]) => last - before,
         _ => stated.last().unwrap_or(&DEFAULT_RATE).recip(),
     };

@@ -155,3 +155,28 @@ fn a_last_frame_that_is_held_keeps_its_length() {
         assert_eq!(probe(&sandbox, name, "v", "format=duration"), ["4.250000"], "{name}");
     }
 }
+
+#[test]
+fn the_frames_that_an_avi_has_dropped_leave_their_gaps() {
+    let sandbox = studio();
+    let select = "select='not(between(n,3,4)+between(n,9,15))'";
+    ffmpeg(&sandbox, &format!("{},{select} -vsync passthrough {H264} -bf 0 a.avi", counter("10", 20)));
+    sandbox.ok("render same.sjon --input a.avi -o a.mp4");
+    let kept = [0, 1, 2, 5, 6, 7, 8, 16, 17, 18, 19];
+    assert_eq!(numbers(&sandbox, "a.mp4"), kept);
+    assert_times(&times(&sandbox, "a.mp4"), &kept.map(|n| f64::from(n) / 10.0), 2e-5);
+}
+
+#[test]
+fn streams_that_were_joined_are_refused_until_their_clock_is_mended() {
+    let sandbox = studio();
+    ffmpeg(&sandbox, &format!("{0} {H264} a.ts {H264} -output_ts_offset 3600 late.ts", counter("10", 12)));
+    for second in ["a.ts", "late.ts"] {
+        sandbox.write("two.ts", [sandbox.read("a.ts"), sandbox.read(second)].concat());
+        let said = sandbox.fails(1, "render same.sjon --input two.ts -o a.apng");
+        assert!(said.contains("clock jumps after 1.1 s"), "{said}");
+        ffmpeg(&sandbox, "-i two.ts -c copy whole.mkv");
+        sandbox.ok("render same.sjon --input whole.mkv -o a.apng");
+        assert_eq!(numbers(&sandbox, "a.apng"), Vec::from_iter((0..12).chain(0..12)));
+    }
+}
