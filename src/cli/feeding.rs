@@ -45,8 +45,9 @@ impl Feeding {
         is_taken
     }
 
-    /// Links the given pieces into `loaded`, and returns the footage for its other inputs. Each file that is asked for
-    /// is added to `files`. A program that `is_another` than the one named on the command line takes what suits it.
+    /// Links the given pieces into `loaded`, applies `--set`, and returns the footage for its other inputs. Each file
+    /// that is asked for is added to `files`. A program that `is_another` than the one named on the command line takes
+    /// what suits it.
     pub fn apply(
         &mut self,
         loaded: &mut Loaded,
@@ -59,11 +60,15 @@ impl Feeding {
         let mut given = giving.resolve(&loaded.program)?;
         let first = loaded.program.input(None).ok().map(|input| input.name.to_string());
         self.has_input = first.is_some();
+        let mut settings = reading.settings.clone();
         if let Some((input, path)) = first.zip(dropped.clone()) {
+            // The file takes the place of any piece that played there, and of its controls.
+            settings.retain(|(name, _)| !name.starts_with(&format!("{input}.")));
             given.retain(|given| given.input != input);
             given.insert(0, Given { input, source: Source::File(path) });
         }
         let size_of_piece = given::link(&given, loaded, reading, files)?;
+        loaded.set(&settings)?;
         let (mut opened, mut all) = (Vec::new(), Vec::new());
         for Given { input, source } in given.clone() {
             if let Source::Folder(folder) = &source {

@@ -49,6 +49,21 @@ impl Loaded {
         self.notes.iter().for_each(|note| terminal::warning(note));
     }
 
+    /// Applies `--set`.
+    pub fn set(&mut self, settings: &[(String, Vec<f64>)]) -> anyhow::Result<()> {
+        if settings.is_empty() {
+            return Ok(());
+        }
+        self.program =
+            self.program.with_uniforms(settings.iter().map(|(name, value)| (&**name, &**value)))?;
+        let overwrites = self.program.forms().overwrites();
+        for (name, value) in settings {
+            let waste = Setting::plain(name, value).waste(self.program.forms(), &overwrites);
+            self.notes.extend(waste.map(|(problem, hint)| format!("`--set`: {problem}; {hint}")));
+        }
+        Ok(())
+    }
+
     /// Puts the sound file at `path` in place of the program's first `audio`.
     pub fn replace_audio(&mut self, path: &Path) -> anyhow::Result<()> {
         let read =
@@ -159,11 +174,14 @@ impl Input {
 
     /// Compiles or extracts the program, and applies `--set`. A document's errors are a [`Report`].
     pub fn load(&self, reading: &Reading, size: Option<Size>, needs_frame: bool) -> anyhow::Result<Loaded> {
-        self.load_with(&mut Compiler::new(), reading, size, needs_frame)
+        let mut loaded = self.load_unset(&mut Compiler::new(), reading, size, needs_frame)?;
+        loaded.set(&reading.settings)?;
+        Ok(loaded)
     }
 
-    /// As [`Self::load`], with a compiler that may have seen an earlier version.
-    pub fn load_with(
+    /// As [`Self::load`], but `--set` is left for [`Loaded::set`], since it may name a piece that is yet to be linked.
+    /// The compiler may have seen an earlier version.
+    pub fn load_unset(
         &self,
         compiler: &mut Compiler,
         reading: &Reading,
@@ -175,7 +193,7 @@ impl Input {
             memory_budget: reading.memory_budget(),
             needs_frame,
         };
-        let (mut program, warnings, source) = if self.is_picture() {
+        let (program, warnings, source) = if self.is_picture() {
             (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None, None)
         } else {
             self.require_document()?;
@@ -193,17 +211,7 @@ impl Input {
                 settings.fold(compiled.warnings, |report, (name, _)| report.with_uniform_set(name));
             (compiled.program, Some(warnings), Some(compiled.source))
         };
-        let mut notes = Vec::new();
-        if !reading.settings.is_empty() {
-            program =
-                program.with_uniforms(reading.settings.iter().map(|(name, value)| (&**name, &**value)))?;
-            let overwrites = program.forms().overwrites();
-            for (name, value) in &reading.settings {
-                let waste = Setting::plain(name, value).waste(program.forms(), &overwrites);
-                notes.extend(waste.map(|(problem, hint)| format!("`--set`: {problem}; {hint}")));
-            }
-        }
-        Ok(Loaded { program, target, warnings, source, notes })
+        Ok(Loaded { program, target, warnings, source, notes: Vec::new() })
     }
 
     /// As [`Self::load`] for a program that will be drawn, with its warnings printed.

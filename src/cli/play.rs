@@ -56,11 +56,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let read_at = SystemTime::now();
     let mut input = Input::read(&args.input, args.reading.root.as_deref())?;
     let mut compiler = Compiler::new();
-    let mut loaded = input.load_with(&mut compiler, &args.reading, args.running.size, true)?;
-    loaded.print_warnings();
+    let mut loaded = input.load_unset(&mut compiler, &args.reading, args.running.size, true)?;
     let mut feeding = Feeding::new(args.giving.clone(), args.audio.is_some());
     let mut files: Vec<_> = args.audio.iter().cloned().collect();
     let footage = feeding.apply(&mut loaded, (&args.reading, &args.running), false, &mut files)?;
+    loaded.print_warnings();
     args.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
     let is_stream = is_standard(&args.input) || !args.input.is_file();
     if is_stream {
@@ -138,9 +138,7 @@ impl Host for Session {
             Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
         let mut load = |input: &Input| {
             let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
-            let loaded = input
-                .load_with(&mut compiler, &reading, self.running.size, true)
-                .inspect(Loaded::print_warnings);
+            let loaded = input.load_unset(&mut compiler, &reading, self.running.size, true);
             origin.name = short_name(input.name.as_ref());
             origin.files = input.files();
             origin.files.extend(self.audio.clone());
@@ -151,6 +149,7 @@ impl Host for Session {
                 is_another,
                 &mut origin.files,
             )?;
+            loaded.print_warnings();
             self.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
             let piece = piece(input, loaded, footage);
             terminal::note(&format!("loaded {}", input.name));

@@ -15,7 +15,7 @@ use super::pattern::Pattern;
 use super::replace::Purpose;
 use crate::capture::VideoFormat;
 use crate::footage::{self, Footage};
-use crate::{Gpu, Program};
+use crate::{Compiler, Gpu, Program};
 
 const DEFAULT_QUALITY: u8 = 90;
 
@@ -121,12 +121,14 @@ impl Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let kind = OutputKind::of(args)?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
-    let mut loaded = input.load(&args.reading, args.running.size, !matches!(kind, OutputKind::Wav))?;
-    loaded.print_warnings();
+    let needs_frame = !matches!(kind, OutputKind::Wav);
+    let mut loaded = input.load_unset(&mut Compiler::new(), &args.reading, args.running.size, needs_frame)?;
     let given = args.giving.resolve(&loaded.program)?;
     let folder = only_folder(&given)?;
     let mut inputs: Vec<_> = input.files().into_iter().chain(args.audio.clone()).collect();
     let size_of_piece = given::link(&given, &mut loaded, &args.reading, &mut inputs)?;
+    loaded.set(&args.reading.settings)?;
+    loaded.print_warnings();
     // If the program has no `audio` to replace, ffmpeg reads the file, since it knows more formats.
     let mut audio_for_ffmpeg = None;
     match (&args.audio, &kind, loaded.program.sound_duration()) {

@@ -96,3 +96,17 @@ fn a_jpeg_has_the_quality_asked_for_and_is_shown_over_black() {
     assert!(sandbox.fails(2, "render a.sjon --quality 20 -o a.png").contains(".jpg"));
     assert!(sandbox.fails(2, "render a.sjon --duration 1 -o a.jpeg").contains("one still"));
 }
+
+#[test]
+fn a_setting_reaches_a_given_piece_and_the_effect() {
+    let sandbox = Sandbox::new();
+    sandbox.write("fx.sjon", effect("return c + params.lift / 255;") + "(uniform :name lift :value [0])");
+    sandbox.write(
+        "red.sjon",
+        shader("return vec4f(params.red / 255, 0, 0, 1);") + "(uniform :name red :value [9])",
+    );
+    sandbox.ok("render fx.sjon --input red.sjon --set footage.red=70 --set lift=5 -s 2x2 -o out.png");
+    assert_eq!(sandbox.picture("out.png")[(0, 0)].0, [75, 5, 5, 255]);
+    let said = sandbox.fails(1, "render fx.sjon --input red.sjon --set footage.blue=1 -o out.png");
+    assert!(said.contains("blue"), "{said}");
+}
