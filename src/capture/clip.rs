@@ -25,11 +25,28 @@ impl Clip {
         let pace = pace.into();
         let rate = pace.rate() / f64::from(every);
         let first = nearest(start, rate)?;
-        let mut frames = first..first + nearest(duration, rate)?;
-        let end = nearest_draw(start + duration, &pace)?;
+        let frames = first..first + nearest(duration, rate)?;
         if pace.is_variable() {
-            frames = nearest_draw(start, &pace)? / u64::from(every)..end.div_ceil(every.into());
+            return Self::between(start..start + duration, pace, every);
         }
+        Self::of_frames(frames, duration, pace, every)
+    }
+
+    /// From the frame nearest to the start of `seconds`, up to the one nearest to their end.
+    pub(crate) fn between(seconds: Range<f64>, pace: Pace, every: u32) -> Result<Self, CaptureError> {
+        let frame_at = |time| {
+            let at_usual_rate = nearest(time, pace.rate() / f64::from(every))?;
+            if !pace.is_variable() {
+                return Ok(at_usual_rate);
+            }
+            nearest_draw(time, &pace).map(|draw| draw.div_ceil(every.into()))
+        };
+        let frames = frame_at(seconds.start)?..frame_at(seconds.end)?;
+        Self::of_frames(frames, seconds.end - seconds.start, pace, every)
+    }
+
+    fn of_frames(frames: Range<u64>, duration: f64, pace: Pace, every: u32) -> Result<Self, CaptureError> {
+        let rate = pace.rate() / f64::from(every);
         let problem = match frames.end.saturating_sub(frames.start) {
             0 => format!("{duration} s holds no frame at {rate} frames a second; make it longer"),
             count if count > limits::RECORDING_FRAMES => format!(

@@ -110,9 +110,12 @@ impl Recording {
         video: Option<&Footage>,
     ) -> anyhow::Result<Option<Clip>> {
         let start = running.time.unwrap_or(0.0);
-        let duration = match (self.duration, video.and_then(Footage::duration)) {
-            (Some(duration), _) => duration,
-            (None, Some(length)) if start < length => length - start,
+        let has_rate = running.fps.is_some() || video.is_some() || program.fps() != Program::DEFAULT_FPS;
+        let (pace, every) =
+            (running.pace(program, video), self.every.unwrap_or(if has_rate { 1 } else { 2 }));
+        let clip = match (self.duration, video.and_then(Footage::duration)) {
+            (Some(duration), _) => Clip::new(start, duration, pace, every),
+            (None, Some(length)) if start < length => Clip::between(start..length, pace, every),
             (None, Some(length)) => {
                 let problem =
                     format!("the video ends at {length:.3} s, before `--time {start}`; give a `--duration`");
@@ -125,9 +128,7 @@ impl Recording {
             }
             (None, None) => return Ok(None),
         };
-        let has_rate = running.fps.is_some() || video.is_some() || program.fps() != Program::DEFAULT_FPS;
-        let every = self.every.unwrap_or(if has_rate { 1 } else { 2 });
-        Clip::new(start, duration, running.pace(program, video), every).map(Some).map_err(exit::from_capture)
+        clip.map(Some).map_err(exit::from_capture)
     }
 }
 

@@ -180,3 +180,21 @@ fn streams_that_were_joined_are_refused_until_their_clock_is_mended() {
         assert_eq!(numbers(&sandbox, "a.apng"), Vec::from_iter((0..12).chain(0..12)));
     }
 }
+
+#[test]
+fn no_frame_is_doubled_at_the_end_or_where_two_parts_meet() {
+    let sandbox = studio();
+    ffmpeg(&sandbox, &format!("{} {H264} a.mp4", counter("25", 16)));
+    sandbox.ok("render same.sjon --input a.mp4 -t 0.5 -o a.apng");
+    assert_eq!(numbers(&sandbox, "a.apng"), [13, 14, 15]);
+
+    let kept = variable(&sandbox);
+    let part = |flags: &str| {
+        sandbox.ok(&format!("render same.sjon --input vfr.mp4 --every 2 {flags} -o a.apng"));
+        numbers(&sandbox, "a.apng")
+    };
+    assert_eq!(
+        [part("--duration 0.3"), part("-t 0.3")].concat(),
+        Vec::from_iter(kept.into_iter().step_by(2))
+    );
+}
