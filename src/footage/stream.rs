@@ -8,6 +8,10 @@ use super::yuv::{Gamut, Transfer, Yuv};
 use crate::limits;
 use crate::program::Size;
 
+/// The filter that takes the levels 16 and 235 to black and white.
+const STRETCH: &str =
+    ",colorlevels=rimin=0.0628:gimin=0.0628:bimin=0.0628:rimax=0.9216:gimax=0.9216:bimax=0.9216";
+
 /// A stream of video in a file or a device.
 pub struct Stream {
     pub index: u32,
@@ -49,15 +53,20 @@ impl Stream {
         } else {
             (Coding::Rgba8, "rgba".into())
         };
+        // ffmpeg takes grey to have the full range whatever its tag says, so a filter stretches it afterwards.
+        let is_grey = !is_yuv && !source.is_set("flags.rgb") && !source.is_set("flags.palette");
+        let stretch = if is_grey && entries.text("color_range") == "tv" { STRETCH } else { "" };
         let range = match coding {
             Coding::Yuv(Yuv { is_full_range: true, .. }) => ":in_range=pc:out_range=pc",
             Coding::Yuv(_) => ":in_range=tv:out_range=tv",
+            _ if is_grey => ":in_range=pc",
             _ => "",
         };
         // The size is stated even if it is the stream's own, since that may change part of the way through.
         let Size { width, height } = stored;
-        let filters =
-            format!("scale={width}:{height}:flags=bicubic+accurate_rnd{range},format={format}{turn}");
+        let filters = format!(
+            "scale={width}:{height}:flags=bicubic+accurate_rnd{range},format={format}{stretch}{turn},format={format}"
+        );
         let size = if is_sideways { Size::new(height, width) } else { stored };
         Ok(Self { index, layout: Layout { size, coding }, decoder, filters })
     }

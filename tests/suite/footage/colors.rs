@@ -154,3 +154,17 @@ fn hdr_is_tone_mapped_and_named() {
         }
     }
 }
+
+#[test]
+fn grey_video_has_its_range_applied() {
+    let sandbox = studio();
+    for (range, wanted) in [("tv", [0, 128, 255]), ("pc", [16, 126, 235])] {
+        sandbox.write("grey.raw", [16_u8, 126, 235]);
+        let options = format!("-vf setparams=range={range} -color_range {range} -c:v ffv1");
+        ffmpeg(&sandbox, &format!("-f rawvideo -pix_fmt gray -s 3x1 -i grey.raw {options} a.mkv"));
+        sandbox.ok("render same.sjon --input a.mkv -o a.png");
+        for (found, grey) in sandbox.picture("a.png").pixels().zip(wanted) {
+            assert_near(found.0, [grey, grey, grey, 255], 1);
+        }
+    }
+}
