@@ -182,6 +182,21 @@ fn an_echo_fades_by_half_in_its_time_at_any_frame_rate() {
 }
 
 #[test]
+fn an_echo_fades_evenly_when_frames_differ_in_length() {
+    let flash = "vec4f(vec3f(f32(pngine.frame == 0)), 1)";
+    let Effect(mut rig) = Effect::new("echo", flash, [16, 16]).with(&[("fade", &[0.25]), ("zoom", &[0.0])]);
+    let mut time = 0.0;
+    for delta in [0.032, 0.035, 0.035].into_iter().cycle().take(15) {
+        time += if rig.engine.next_draw() == 0 { 0.0 } else { delta };
+        let mut inputs = Inputs::at(time);
+        inputs.delta = delta;
+        rig.engine.draw(&rig.target, &inputs).unwrap();
+        let wanted = (-time / 0.25).exp2();
+        assert_close(light(rig.picture()[(8, 8)][1]), wanted, 0.02 * wanted);
+    }
+}
+
+#[test]
 fn echoes_stand_apart_by_the_delay_and_can_keep_behind_a_cut_out() {
     // A red bar, 4 texels wide, that moves by 4 in each draw.
     let bar = "vec4f(1, 0, 0, f32(u32(at.x) / 4 == pngine.frame))";
