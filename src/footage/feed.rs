@@ -149,7 +149,12 @@ impl Cursor {
             let patience = deadline.saturating_duration_since(Instant::now());
             let frame =
                 match self.early.take().map_or_else(|| self.frames.recv_timeout(patience), |it| Ok(Ok(it))) {
-                    Ok(frame) => frame?,
+                    Ok(Ok(frame)) => frame,
+                    Ok(Err(error)) => {
+                        // This ends any seek, so that a window tries again further on rather than waiting for ever.
+                        self.taken.get_or_insert(wanted);
+                        return Err(error);
+                    }
                     Err(error) => return Ok((latest, error == RecvTimeoutError::Disconnected)),
                 };
             if frame.number > wanted && self.taken.is_some() {
