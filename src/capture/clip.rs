@@ -23,13 +23,12 @@ impl Clip {
     /// seconds. `pace` is a number of draws a second, or the [pace of some footage](crate::footage::Footage::pace).
     pub fn new(start: f64, duration: f64, pace: impl Into<Pace>, every: u32) -> Result<Self, CaptureError> {
         let pace = pace.into();
-        let rate = pace.rate() / f64::from(every);
-        let first = nearest(start, rate)?;
-        let frames = first..first + nearest(duration, rate)?;
         if pace.is_variable() {
             return Self::between(start..start + duration, pace, every);
         }
-        Self::of_frames(frames, duration, pace, every)
+        let rate = pace.rate() / f64::from(every);
+        let first = nearest(start, rate)?;
+        Self::checked(first..first + nearest(duration, rate)?, start..start + duration, pace, every)
     }
 
     /// From the frame nearest to the start of `seconds`, up to the one nearest to their end.
@@ -41,12 +40,18 @@ impl Clip {
             }
             nearest_draw(time, &pace).map(|draw| draw.div_ceil(every.into()))
         };
-        let frames = frame_at(seconds.start)?..frame_at(seconds.end)?;
-        Self::of_frames(frames, seconds.end - seconds.start, pace, every)
+        Self::checked(frame_at(seconds.start)?..frame_at(seconds.end)?, seconds, pace, every)
     }
 
-    fn of_frames(frames: Range<u64>, duration: f64, pace: Pace, every: u32) -> Result<Self, CaptureError> {
-        let rate = pace.rate() / f64::from(every);
+    /// The clip of `frames`, which stand for those `seconds`, unless they are none, too many or too late to count.
+    fn checked(
+        frames: Range<u64>,
+        seconds: Range<f64>,
+        pace: Pace,
+        every: u32,
+    ) -> Result<Self, CaptureError> {
+        nearest_draw(seconds.end, &pace)?;
+        let (duration, rate) = ((seconds.end - seconds.start) as f32, pace.rate() / f64::from(every));
         let problem = match frames.end.saturating_sub(frames.start) {
             0 => format!("{duration} s holds no frame at {rate} frames a second; make it longer"),
             count if count > limits::RECORDING_FRAMES => format!(
@@ -281,6 +286,7 @@ mod tests {
             (0.0, 1.0, f64::NAN, 1),
             (0.0, 1e9, 60.0, 1),
             (1e9, 1.0, 1e9, u32::MAX),
+            (1e12, 1.0, 1e9, 1_000_000_000),
         ] {
             assert!(Clip::new(start, duration, fps, every).is_err(), "{start} {duration} {fps} {every}");
         }
