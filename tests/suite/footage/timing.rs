@@ -140,3 +140,61 @@ fn a_gif_and_numbered_images_play_as_videos() {
         sandbox.fails(1, "render same.sjon --input in%03d.png -o b.mp4").contains("in010.png is missing")
     );
 }
+
+#[test]
+fn a_last_frame_that_is_held_keeps_its_length() {
+    let sandbox = studio();
+    if !String::from_utf8_lossy(&ffmpeg(&sandbox, "-h long")).contains("\n-fps_mode") {
+        return;
+    }
+    let palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse";
+    ffmpeg(&sandbox, &format!("{},{palette} -final_delay 300 in.gif", counter("4", 6)));
+    for name in ["a.mp4", "a.webm"] {
+        assert_eq!(sandbox.ok(&format!("render same.sjon --input in.gif -o {name}")).stderr, "");
+        assert_eq!(numbers(&sandbox, name), Vec::from_iter(0..6), "{name}");
+        assert_eq!(probe(&sandbox, name, "v", "format=duration"), ["4.250000"], "{name}");
+    }
+}
+
+#[test]
+fn the_frames_that_an_avi_has_dropped_leave_their_gaps() {
+    let sandbox = studio();
+    let select = "select='not(between(n,3,4)+between(n,9,15))'";
+    ffmpeg(&sandbox, &format!("{},{select} -vsync passthrough {H264} -bf 0 a.avi", counter("10", 20)));
+    sandbox.ok("render same.sjon --input a.avi -o a.mp4");
+    let kept = [0, 1, 2, 5, 6, 7, 8, 16, 17, 18, 19];
+    assert_eq!(numbers(&sandbox, "a.mp4"), kept);
+    assert_times(&times(&sandbox, "a.mp4"), &kept.map(|n| f64::from(n) / 10.0), 2e-5);
+}
+
+#[test]
+fn streams_that_were_joined_are_refused_until_their_clock_is_mended() {
+    let sandbox = studio();
+    ffmpeg(&sandbox, &format!("{0} {H264} a.ts {H264} -output_ts_offset 3600 late.ts", counter("10", 12)));
+    for second in ["a.ts", "late.ts"] {
+        sandbox.write("two.ts", [sandbox.read("a.ts"), sandbox.read(second)].concat());
+        let said = sandbox.fails(1, "render same.sjon --input two.ts -o a.apng");
+        assert!(said.contains("clock jumps after 1.1 s"), "{said}");
+        ffmpeg(&sandbox, "-i two.ts -c copy whole.mkv");
+        sandbox.ok("render same.sjon --input whole.mkv -o a.apng");
+        assert_eq!(numbers(&sandbox, "a.apng"), Vec::from_iter((0..12).chain(0..12)));
+    }
+}
+
+#[test]
+fn no_frame_is_doubled_at_the_end_or_where_two_parts_meet() {
+    let sandbox = studio();
+    ffmpeg(&sandbox, &format!("{} {H264} a.mp4", counter("25", 16)));
+    sandbox.ok("render same.sjon --input a.mp4 -t 0.5 -o a.apng");
+    assert_eq!(numbers(&sandbox, "a.apng"), [13, 14, 15]);
+
+    let kept = variable(&sandbox);
+    let part = |flags: &str| {
+        sandbox.ok(&format!("render same.sjon --input vfr.mp4 --every 2 {flags} -o a.apng"));
+        numbers(&sandbox, "a.apng")
+    };
+    assert_eq!(
+        [part("--duration 0.3"), part("-t 0.3")].concat(),
+        Vec::from_iter(kept.into_iter().step_by(2))
+    );
+}
