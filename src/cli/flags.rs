@@ -117,10 +117,13 @@ impl Recording {
         timeline: Option<f64>,
     ) -> anyhow::Result<Option<Clip>> {
         let start = running.time.unwrap_or(0.0);
+        let has_rate = running.fps.is_some() || video.is_some() || program.fps() != Program::DEFAULT_FPS;
+        let (pace, every) =
+            (running.pace(program, video), self.every.unwrap_or(if has_rate { 1 } else { 2 }));
         let of_video = video.and_then(Footage::duration).map(|length| ("video", length));
-        let duration = match (self.duration, of_video.or(timeline.map(|length| ("timeline", length)))) {
-            (Some(duration), _) => duration,
-            (None, Some((_, length))) if start < length => length - start,
+        let clip = match (self.duration, of_video.or(timeline.map(|length| ("timeline", length)))) {
+            (Some(duration), _) => Clip::new(start, duration, pace, every),
+            (None, Some((_, length))) if start < length => Clip::between(start..length, pace, every),
             (None, Some((what, length))) => {
                 let problem =
                     format!("the {what} ends at {length:.3} s, before `--time {start}`; give a `--duration`");
@@ -133,9 +136,7 @@ impl Recording {
             }
             (None, None) => return Ok(None),
         };
-        let has_rate = running.fps.is_some() || video.is_some() || program.fps() != Program::DEFAULT_FPS;
-        let every = self.every.unwrap_or(if has_rate { 1 } else { 2 });
-        Clip::new(start, duration, running.pace(program, video), every).map(Some).map_err(exit::from_capture)
+        clip.map(Some).map_err(exit::from_capture)
     }
 }
 

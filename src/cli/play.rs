@@ -19,7 +19,7 @@ use crate::capture::{self, RgbaImage};
 use crate::diagnostic::Severity;
 use crate::footage::Footage;
 use crate::window::{self, DisplayError, Host, Microphone, Moved, Options, Origin, Piece, Problem};
-use crate::{Compiler, EngineError, Gpu, Report};
+use crate::{Compiler, Control, EngineError, Gpu, Report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,11 +63,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let read_at = SystemTime::now();
     let mut input = Input::read(&args.input, args.reading.root.as_deref())?;
     let mut compiler = Compiler::new();
-    let mut loaded = input.load_with(&mut compiler, &args.reading, args.running.size, true)?;
-    loaded.print_warnings();
+    let mut loaded = input.load_unset(&mut compiler, &args.reading, args.running.size, true)?;
     let mut feeding = Feeding::new(args.giving.clone(), audio.is_some());
     let mut files: Vec<_> = audio.iter().cloned().collect();
     let footage = feeding.apply(&mut loaded, (&args.reading, &args.running), false, &mut files)?;
+    loaded.print_warnings();
     audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
     let is_stream = is_standard(&args.input) || !args.input.is_file();
     if is_stream {
@@ -98,6 +98,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         audio,
         microphone,
         compiler: Mutex::new(compiler),
+        controls: Mutex::new(piece.program.controls()),
     };
     let options = Options {
         start: args.running.time.unwrap_or(0.0),
@@ -140,6 +141,8 @@ struct Session {
     audio: Option<PathBuf>,
     microphone: Option<Microphone>,
     compiler: Mutex<Compiler>,
+    /// Those of the piece that was loaded last.
+    controls: Mutex<Vec<Control>>,
     /// Pictures to save, each with its input's name. `None` follows the last.
     screenshots: Sender<Option<(String, RgbaImage)>>,
 }
@@ -160,9 +163,7 @@ impl Host for Session {
             Origin { name: short_name(path), files: vec![path.into()], read_at: SystemTime::now() };
         let mut load = |input: &Input| {
             let mut compiler = self.compiler.lock().unwrap_or_else(PoisonError::into_inner);
-            let loaded = input
-                .load_with(&mut compiler, &reading, self.running.size, true)
-                .inspect(Loaded::print_warnings);
+            let loaded = input.load_unset(&mut compiler, &reading, self.running.size, true);
             origin.name = short_name(input.name.as_ref());
             origin.files = input.files();
             origin.files.extend(self.audio.clone());
@@ -173,8 +174,10 @@ impl Host for Session {
                 is_another,
                 &mut origin.files,
             )?;
+            loaded.print_warnings();
             self.audio.iter().try_for_each(|path| loaded.replace_audio(path))?;
             let piece = piece(input, loaded, footage, self.microphone.clone());
+            *self.controls.lock().unwrap_or_else(PoisonError::into_inner) = piece.program.controls();
             terminal::note(&format!("loaded {}", input.name));
             Ok(piece)
         };
@@ -201,7 +204,8 @@ impl Host for Session {
     }
 
     fn save_controls(&self, document: &Path, moved: &[Moved]) -> Result<(), String> {
-        save_controls::save(document, moved).map_err(|error| show(&error).message)
+        let controls = self.controls.lock().unwrap_or_else(PoisonError::into_inner);
+        save_controls::save(document, moved, &controls).map_err(|error| show(&error).message)
     }
 
     fn error(&self, error: EngineError) -> Problem {
