@@ -25,8 +25,12 @@ export interface Control {
   readonly widget: "slider" | "color" | "toggle" | "point" | "choice";
   /** Its starting value. */
   readonly initial: readonly number[];
-  /** Its present value. `set` replaces the list; assigning to this moves nothing. */
+  /** Its present value. `set` and its keys replace the list; assigning to this moves nothing. */
   value: readonly number[];
+  /** Whether it has keys, which move it in each draw and fire no `change`. */
+  readonly keyed: boolean;
+  /** Whether `set` has taken it from its keys. `Player.followKeys` gives it back; assigning to this does not. */
+  overridden: boolean;
   /** The least and the greatest that each number should be. */
   readonly range: readonly number[];
   /** The distance between the values that it stops at, from the start of its range. With none it is smooth. */
@@ -36,12 +40,21 @@ export interface Control {
 }
 
 /**
- * A program on a canvas. It fires `play`, `pause`, `draw` (after each), `change` (of a control), `destroy`, and an
- * `ErrorEvent` called `error` if an input's picture fails after it was set.
+ * A program on a canvas. It fires `play`, `pause`, `timeupdate`, `seeked` and `ended` as a video does; `draw` (after
+ * each), `change` (of a control) and `destroy`; and an `ErrorEvent` called `error` if an input's picture fails after it
+ * was set.
  */
 export interface Player extends EventTarget {
-  /** The clock, in seconds. It runs only while playing. */
+  /** The clock, in seconds. It runs only while playing, and runs on when the timeline loops. */
   time: number;
+  /** The place on the timeline, from 0 to `duration`. Setting it seeks, to the nearest time in that range. */
+  currentTime: number;
+  /** The timeline's length in seconds, or `Infinity` if it has none. */
+  readonly duration: number;
+  /** Whether the timeline starts again at its end. */
+  readonly loop: boolean;
+  /** Whether the clock is at the end of a timeline that does not loop. `play` then starts from 0. */
+  readonly ended: boolean;
   readonly paused: boolean;
   /**
    * Defined if the program has sound, and true at first. A browser lets sound start only in answer to the visitor, so
@@ -62,7 +75,7 @@ export interface Player extends EventTarget {
   draw(time?: number | string): Promise<void>;
   /**
    * Sets a uniform. `weights.2` is one element of an array. A paused player redraws, and a simulation takes no step.
-   * Throws for an unknown name, and for text that is not a number.
+   * The value overrides any keys. Throws for an unknown name, and for text that is not a number.
    */
   set(name: string, value: Value): void;
   /**
@@ -70,6 +83,8 @@ export interface Player extends EventTarget {
    * that it had. Throws for an unknown name, and for a picture that is broken, closed or from another origin.
    */
   set(name: string, picture: Picture | null): void;
+  /** Defined if the program has keys. Gives a uniform back to them, after `set`. Throws for an unknown name. */
+  followKeys?(name: string): void;
   /** Defined if the program has an orbit camera. Takes that back to its first view, and says whether it had left it. */
   resetView?(): boolean;
   /** Stops for good, and frees all that the program held. */
@@ -95,8 +110,8 @@ export function load(
 ): Promise<Player>;
 
 /**
- * `<pngine-player>`, around an image or a video, or with a `src` of its own. It fires `load` when it is ready, `play`
- * and `pause`, and an `ErrorEvent` called `error`.
+ * `<pngine-player>`, around an image or a video, or with a `src` of its own. It fires `load` when it is ready;
+ * `play`, `pause`, `timeupdate`, `seeked` and `ended`; and an `ErrorEvent` called `error`.
  */
 export interface PnginePlayerElement extends HTMLElement {
   /** The poster's URL. */
@@ -111,8 +126,13 @@ export interface PnginePlayerElement extends HTMLElement {
   /** The most pixels for each CSS pixel, along a side. */
   density: number | undefined;
   paused: boolean;
-  /** Whether it shows form elements for the program's controls. */
+  /** Whether it shows form elements for the program's controls, and a scrub bar if it has a duration. */
   controls: boolean;
+  /** As the player's. While there is no player, a time that is set waits for one. */
+  currentTime: number;
+  /** As the player's, or `NaN` while there is none. */
+  readonly duration: number;
+  readonly ended: boolean;
   play(): Promise<void>;
   pause(): void;
   /** As the player's `set`. While there is no player the value waits for one, and an error is then reported as uncaught. */
@@ -135,6 +155,9 @@ export interface PnginePlayerAttributes {
   onerror?: (event: ErrorEvent) => void;
   onplay?: (event: Event) => void;
   onpause?: (event: Event) => void;
+  ontimeupdate?: (event: Event) => void;
+  onseeked?: (event: Event) => void;
+  onended?: (event: Event) => void;
 }
 
 declare global {

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use crate::program::schema::Choice;
-use crate::program::{Action, Entry, Forms, Group, GroupSource, Kind, Resource};
+use crate::program::{Action, Entry, Forms, Group, GroupSource, Kind, Resource, Setting};
 
 /// A module that the player loads only for the programs that need it.
 #[cfg_attr(not(test), expect(dead_code, reason = "only the player's copy of the table has every column"))]
@@ -36,6 +36,8 @@ macro_rules! part {
 }
 
 const PARTS: &[PlayerPart] = &[
+    // It marks a control as overridden before the page hears of the change, and writes keys before any layer runs.
+    part!("timeline", ["timeline", "timeline-inputs"]),
     PlayerPart { is_essential: false, ..part!("controls", ["control"]) },
     PlayerPart { is_essential: false, ..part!("orbit", ["orbit"]) },
     part!("sound", ["track"]),
@@ -53,12 +55,13 @@ const PARTS: &[PlayerPart] = &[
     // A layer may read an input, so the inputs are filled first.
     part!("pictures", ["input"]),
     part!("layers", ["piece"]),
+    part!("wasm", ["wasm"]),
     part!("deep-images", ["png16", "rgbe"]),
     PlayerPart { is_essential: false, browser: Some("Firefox"), ..part!("firefox", ["common"]) },
 ];
 
 /// The words for what a program has: its actions, what they write, its images' codings, `control`, `orbit`,
-/// `track`, `input` and `piece`. `usesOf` in `web/src/parts.js` gives the same words.
+/// `track`, `input`, `piece`, `timeline` and `wasm`. `usesOf` in `web/src/parts.js` gives the same words.
 fn uses(forms: &Forms) -> HashSet<&'static str> {
     let mut words: HashSet<_> = forms.images.iter().map(|image| image.coding.word()).collect();
     for action in forms.actions() {
@@ -81,6 +84,18 @@ fn uses(forms: &Forms) -> HashSet<&'static str> {
     }
     if !forms.layers.is_empty() {
         words.insert(Kind::Layer.head());
+    }
+    if forms.timeline.duration.is_some()
+        || forms.settings.iter().any(Setting::is_keyed)
+        || forms.sequences.iter().any(|sequence| sequence.during.is_some())
+    {
+        words.insert("timeline");
+    }
+    if !forms.wasm_calls.is_empty()
+        || forms.data.iter().any(|data| data.wasm.is_some())
+        || forms.buffers.iter().any(|buffer| buffer.file.is_some())
+    {
+        words.insert("wasm");
     }
     words
 }
@@ -109,7 +124,8 @@ mod tests {
     #[test]
     fn each_part_serves_words_that_a_program_can_use() {
         let members = [Action::CHOICE, Source::CHOICE, Coding::CHOICE].into_iter().flat_map(|it| it.members);
-        let others = ["control", "orbit", "input", Kind::Track.head(), Kind::Layer.head()];
+        let others =
+            ["control", "orbit", "input", "timeline", "wasm", Kind::Track.head(), Kind::Layer.head()];
         let known: Vec<_> = members.map(|member| member.word).chain(others).collect();
         for word in PARTS.iter().flat_map(|part| part.serves) {
             assert_eq!(known.iter().filter(|other| *other == word).count(), 1, "{word}");

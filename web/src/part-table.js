@@ -2,6 +2,7 @@
 
 /** @type {import("./parts.js").Row[]} */
 export const PARTS = [
+  { load: () => import("./pngine-timeline.js"), serves: ["timeline", "timeline-inputs"], isEssential: true },
   { load: () => import("./pngine-controls.js"), serves: ["control"], isEssential: false },
   { load: () => import("./pngine-orbit.js"), serves: ["orbit"], isEssential: false },
   { load: () => import("./pngine-sound.js"), serves: ["track"], isEssential: true },
@@ -9,6 +10,7 @@ export const PARTS = [
   { load: () => import("./pngine-steps.js"), serves: ["write-texture", "generate-mipmaps", "copy-buffer-to-texture", "copy-texture-to-buffer", "clear-buffer"], isEssential: true },
   { load: () => import("./pngine-pictures.js"), serves: ["input"], isEssential: true },
   { load: () => import("./pngine-layers.js"), serves: ["piece"], isEssential: true },
+  { load: () => import("./pngine-wasm.js"), serves: ["wasm"], isEssential: true },
   { load: () => import("./pngine-deep-images.js"), serves: ["png16", "rgbe"], isEssential: true },
   { load: () => import("./pngine-firefox.js"), serves: ["common"], isEssential: false, browser: "Firefox" },
 ];

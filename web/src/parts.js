@@ -5,7 +5,7 @@
 
 import { fail } from "./errors.js";
 import { orbitGroups } from "./format/orbits.js";
-import { isControl } from "./format/settings.js";
+import { isControl, isKeyed } from "./format/settings.js";
 import { PARTS } from "./part-table.js";
 
 /** @import { View } from "./element/view.js" */
@@ -17,6 +17,13 @@ import { PARTS } from "./part-table.js";
 /** @import { Uploader } from "./format/images.js" */
 /** @import * as Schema from "./format/schema.js" */
 /** @import { Player } from "./player.js" */
+/** @import { Wasm } from "./pngine-wasm.js" */
+
+/**
+ * @typedef {object} Clock
+ * @property {number} last The latest time on the timeline. Play stops there, unless it loops.
+ * @property {(played: number) => number} timeAfter The time that shaders see, once that many seconds have been played.
+ */
 
 /**
  * @typedef {object} Targets The elements that take the visitor's input. Outside a tag, both are the canvas.
@@ -28,12 +35,16 @@ import { PARTS } from "./part-table.js";
  * @typedef {object} Part What an optional part adds to one program. The hooks are in the order of their first calls.
  * @property {(file: Schema.Bytes, image: Schema.Image) => Promise<Uploader> | undefined} [decodeImage] Gives nothing
  *   for an image that it leaves to the core.
+ * @property {Clock} [clock] Takes the place of the one that runs on for ever.
  * @property {(player: Player, targets: Targets, signal: AbortSignal) => void} [attach] Called once, before the
  *   first draw. `signal` aborts when the player is destroyed.
+ * @property {() => Wasm} [createWasm] Called each time that the program is built.
  * @property {(pointer: Schema.PointerInputs) => Sources} [takeInputs] Gives its inputs for one draw.
  * @property {(player: Player, scene: Scene, time: number) => Promise<void>} [beforeDraw] The draw waits for it.
  * @property {(plan: Plan, steps: number) => Command[]} [addCommands] Gives what is to run once that many of a frame's
  *   steps have. Its init steps together count as the first.
+ * @property {(plan: Plan, sequence: Schema.Sequence) => Schema.Sequence} [adaptSequence] Gives what is to run in place
+ *   of a sequence that a frame performs.
  * @property {Actions} [actions] Runs the actions of queues that the core does not.
  * @property {(view: View, player: Player) => void} [addToTag] Called after the first draw, if the player is a tag's.
  * @property {(name: string, given: unknown) => boolean} [set] Returns whether it has dealt with a call of the player's
@@ -67,7 +78,7 @@ import { PARTS } from "./part-table.js";
  * @param {Schema.Forms} forms
  */
 export const usesOf = (forms) => {
-  const { images, layers, queues, settings, textures, tracks } = forms;
+  const { buffers, data, images, layers, queues, sequences, settings, textures, timeline, tracks, wasmCalls } = forms;
   /** @type {Set<string>} */
   const words = new Set(images.map((image) => image.coding));
   for (const { kind, value } of queues.flatMap((queue) => queue.actions)) {
@@ -79,6 +90,10 @@ export const usesOf = (forms) => {
   if (tracks.length > 0) words.add("track");
   if (textures.some(({ input }) => input)) words.add("input");
   if (layers.length > 0) words.add("piece");
+  if (timeline.duration || settings.some(isKeyed) || sequences.some(({ during }) => during)) words.add("timeline");
+  if (wasmCalls.length > 0 || data.some(({ wasm }) => wasm) || buffers.some(({ file }) => file !== undefined)) {
+    words.add("wasm");
+  }
   return words;
 };
 

@@ -13,6 +13,7 @@ import { readSource, toNumbers, toPositive, toTime } from "./values.js";
 /** @import { Options, Picture, Player as PublicPlayer, Source, Value } from "../pngine.js" */
 /** @import { Assignment } from "./engine/uniforms.js" */
 /** @import { Program } from "./format/program.js" */
+/** @import { Clock } from "./parts.js" */
 
 /**
  * @typedef {object} Host What the element adds to a player's options.
@@ -27,6 +28,9 @@ import { readSource, toNumbers, toPositive, toTime } from "./values.js";
 
 /** A frame that comes this many milliseconds early is on time, as a display's clock jitters. */
 const SLACK = 3;
+
+/** @type {Clock} */
+const ENDLESS = { last: Infinity, timeAfter: (played) => played };
 
 /**
  * What a finger does to the page when it starts on the program. Up and down, it always scrolls.
@@ -77,6 +81,7 @@ export class Player extends EventTarget {
   #stage;
   /** @type {Assignment[]} The file's starting values and then the host's. */
   #assignments;
+  #clock;
   #time = 0;
   #isPaused = true;
   /** Whether the picture is out of date, as when a uniform has been set since the last draw. */
@@ -93,9 +98,12 @@ export class Player extends EventTarget {
   /** @param {ReturnType<typeof createStage>} stage */
   constructor(stage) {
     super();
-    const { settings, uniforms } = stage.program.forms;
+    const { settings, timeline, uniforms } = stage.program.forms;
     this.#stage = stage;
     this.#assignments = settings;
+    this.#clock = stage.program.parts.find((part) => part.clock)?.clock ?? ENDLESS;
+    this.duration = timeline.duration ?? Infinity;
+    this.loop = timeline.loop;
     this.uniforms = [...new Set(uniforms.map(({ name }) => name))];
     for (const part of stage.program.parts) part.attach?.(this, stage, stage.lifetime.signal);
     lossListeners.add(this.#redrawAfterLoss);
@@ -158,6 +166,18 @@ export class Player extends EventTarget {
     this.#time = toTime(time);
   }
 
+  get currentTime() {
+    return this.ended ? this.duration : this.#clock.timeAfter(this.#time);
+  }
+
+  set currentTime(time) {
+    this.seek(Math.min(Math.max(toTime(time), 0), this.#clock.last));
+  }
+
+  get ended() {
+    return !this.loop && this.#time >= this.#clock.last;
+  }
+
   get paused() {
     return this.#isPaused;
   }
@@ -171,14 +191,16 @@ export class Player extends EventTarget {
   }
 
   /** @param {number | string} time */
-  seek(time) {
-    return this.draw(time);
+  async seek(time) {
+    await this.draw(time);
+    this.#tell("seeked");
   }
 
   /** @param {number | string} time */
   async draw(time = this.#time) {
     this.#time = toTime(time);
     await this.#report(this.#drawNow());
+    this.#tell("timeupdate");
   }
 
   /** Builds the program and draws, if it is not built. That is no `draw` event, as the piece has not moved. */
@@ -260,7 +282,12 @@ export class Player extends EventTarget {
     if (!isPaused) this.#stage.pointer.forget();
     this.#lastTick = undefined;
     this.wake();
-    this.dispatchEvent(new Event(isPaused ? "pause" : "play"));
+    this.#tell(isPaused ? "pause" : "play");
+  }
+
+  /** @param {string} type Of an event to fire, unless the player has been destroyed. */
+  #tell(type) {
+    if (this.#stage) this.dispatchEvent(new Event(type));
   }
 
   /** @param {number} now */
@@ -274,7 +301,8 @@ export class Player extends EventTarget {
     } else if (now + SLACK > this.#due) {
       // A late draw is not made up for.
       this.#due = Math.max(this.#due + 1000 / stage.capped("fps"), now);
-      this.draw(this.#time + (now - (this.#lastTick ?? now)) / 1000);
+      const played = this.#time + (now - (this.#lastTick ?? now)) / 1000;
+      this.draw(this.loop ? played : Math.min(played, this.#clock.last));
       this.#lastTick = now;
     }
   }
@@ -295,7 +323,7 @@ export class Player extends EventTarget {
    */
   #report(drawing) {
     return drawing.then(
-      () => this.#stage && this.dispatchEvent(new Event("draw")),
+      () => this.#tell("draw"),
       (error) => this.#fail(error),
     );
   }
@@ -310,7 +338,7 @@ export class Player extends EventTarget {
   }
 
   async #drawNow() {
-    const time = this.#time;
+    const time = this.#clock.timeAfter(this.#time);
     const assignments = this.#assignments;
     this.#isStale = false;
     const device = this.#stage && (await getDevice());
@@ -331,7 +359,8 @@ export class Player extends EventTarget {
       ...program.parts.map((part) => part.takeInputs?.(pointer)),
     );
     await Promise.all(program.parts.map((part) => part.beforeDraw?.(this, engine.scene, time)));
-    await engine.draw({ time, delta: 1 / stage.capped("fps"), width, height, sources }, assignments);
+    const { timeline } = program.forms;
+    await engine.draw({ time, timeline, delta: 1 / stage.capped("fps"), width, height, sources }, assignments);
   }
 }
 

@@ -8,8 +8,8 @@ import { describeControls, noteValue } from "./controls/values.js";
 import { element, WIDGETS } from "./controls/widgets.js";
 import { keepUntilDestroyed } from "./element/addition.js";
 
+/** @import { Player } from "../pngine.js" */
 /** @import { Open } from "./parts.js" */
-/** @import { Player } from "./player.js" */
 /** @import { View } from "./element/view.js" */
 
 /**
@@ -22,15 +22,26 @@ const addPanel = (view, player) => {
     WIDGETS[control.widget](control, (to) => player.set(control.name, to)),
   );
   const reset = element("input", { type: "button", value: "Reset" });
-  reset.onclick = () => player.controls.forEach(({ name, initial }) => player.set(name, initial));
+  reset.onclick = () => {
+    for (const { name, initial, keyed } of player.controls) {
+      if (keyed) player.followKeys?.(name);
+      else player.set(name, initial);
+    }
+  };
   const list = element("div", { className: "list" }, ...widgets.map(({ node }) => node), reset);
   const panel = element("details", {}, element("summary", { textContent: "Controls" }), list);
   panel.part.add("controls");
   const layer = element("div", { className: "controls" }, panel);
 
-  // A script may set a control too, so the elements show whatever the player has.
-  const refresh = () => player.controls.forEach(({ value }, index) => widgets[index].show(value));
+  /** @type {(readonly number[])[]} */
+  const shown = [];
+  // Scripts and keys move controls too, so the elements show whatever the player has.
+  const refresh = () =>
+    player.controls.forEach(({ value }, index) => {
+      if (value !== shown[index]) widgets[index].show((shown[index] = value));
+    });
   player.addEventListener("change", refresh);
+  if (player.controls.some(({ keyed }) => keyed)) player.addEventListener("draw", refresh);
   refresh();
 
   keepUntilDestroyed(view, player, layer, css);

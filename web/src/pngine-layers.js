@@ -7,6 +7,7 @@ import { erase, paint } from "./engine/painter.js";
 import { extentOf } from "./engine/textures.js";
 import { addCanvases } from "./layers/canvases.js";
 import { checkNesting, frameOf } from "./layers/nesting.js";
+import { ownTime, TOLERANCE } from "./timeline/clock.js";
 
 /** @import { Drawing } from "./engine/engine.js" */
 /** @import { Inputs } from "./engine/inputs.js" */
@@ -21,18 +22,16 @@ import { checkNesting, frameOf } from "./layers/nesting.js";
  * @property {boolean} [isShowing] Whether its picture may hold anything but zeros.
  */
 
-/** A time this close to an end of a layer's span counts as that end, so that rounding cannot move a cut by a draw. */
-const TOLERANCE = 1e-6;
-
 /**
- * A layer's own time, when the piece around it is at `time`. It has none if it does not run then.
+ * The number of a layer's draw. Unless it has state, that is the same whichever draws were made before.
  * @param {Schema.Layer} layer
- * @param {number} time
+ * @param {Schema.Frame} frame The layer's.
+ * @param {Inputs} next Its inputs, counted on from its last draw.
+ * @param {Inputs} around Those of the piece around it.
  */
-const ownTime = ({ during }, time) => {
-  if (!during) return time;
-  const [start, end] = during;
-  return start <= time + TOLERANCE && time + TOLERANCE < end ? Math.max(time - start, 0) : undefined;
+const drawNumber = ({ during }, { stateful }, next, around) => {
+  if (!during) return around.frame;
+  return stateful ? next.frame : Math.floor((next.time + TOLERANCE) / next.delta);
 };
 
 /** @type {(value: (drawing: Drawing) => void) => Command} */
@@ -77,7 +76,10 @@ export const open = ({ forms }) => {
     }
 
     const [width, height] = extentOf(forms, forms.textures[canvas], plan.size);
-    const inputs = inputsAfter(history.previous, { ...plan.inputs, time, width, height }, history.resizes !== resizes);
+    const given = { ...plan.inputs, time, timeline: layer.timeline, width, height };
+    const next = inputsAfter(history.previous, given, history.resizes !== resizes);
+    const number = drawNumber(layer, forms.frames[frame], next, plan.inputs);
+    const inputs = { ...next, frame: number, resized: number > next.frame ? 0 : next.resized };
     if (!plan.isPreview) histories[id] = { previous: inputs, resizes, isShowing: true };
     const own = [call((drawing) => erase(drawing, drawing.canvas)), ...plan.nest(forms.frames[frame], inputs)];
     const place = { inputs, canvas };

@@ -97,7 +97,7 @@ export const open = ({ forms }) => {
       const changed = ids.filter((id) => update(scene, id));
       /** @param {Drawing} drawing */
       const prepare = (drawing) => {
-        if (inputs.frame === 0) fillDefaults(drawing);
+        if (inputs.isFirst) fillDefaults(drawing);
         for (const texture of changed.map((id) => scene.replacements.get(id))) {
           if (texture && texture.mipLevelCount > 1) generateMipmaps(drawing, texture);
         }

@@ -1,27 +1,14 @@
 // The optional part for a program with tracks: their samples for its shaders, and their sound for the visitor.
 
 import { addButton } from "./sound/button.js";
+import { endOfSound, RATE } from "./sound/clocks.js";
 import { addPlayback } from "./sound/playback.js";
-import { RATE, spanOf, Tracks } from "./sound/tracks.js";
+import { Tracks } from "./sound/tracks.js";
 
-/** @import { Forms } from "./format/schema.js" */
 /** @import { Open } from "./parts.js" */
 
 /** The samples that `copy-samples` copies. */
 const COPIED = 2048;
-
-/**
- * The time at which all that can be heard has ended, in seconds.
- * @param {Forms} forms
- */
-const durationOf = ({ tracks }) => {
-  const heard = tracks.filter(({ volume }) => volume > 0);
-  const ends = heard.map((track) => {
-    const [start, end] = spanOf(track);
-    return track.loop ? end : Math.min(start + track.samples, end);
-  });
-  return ends.length === 0 ? Infinity : Math.max(...ends) / RATE;
-};
 
 /** @type {Open} */
 export const open = ({ forms, blobs }) => {
@@ -31,7 +18,7 @@ export const open = ({ forms, blobs }) => {
 
   return {
     attach(player) {
-      playback = addPlayback(player, tracks, durationOf(forms));
+      playback = addPlayback(player, tracks, endOfSound(forms));
     },
 
     // A draw that a script asked for waits for the files, so that its picture depends on its time alone. A draw

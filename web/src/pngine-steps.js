@@ -15,7 +15,7 @@ import { texelBytes, textureEnd } from "./engine/textures.js";
  * @param {number} texture
  */
 const mayHaveChanged = ({ forms, inputs }, texture) =>
-  inputs.resized > 0 ||
+  inputs.isResized ||
   forms.queues.some(({ actions }) =>
     actions.some(
       ({ kind, value }) =>

@@ -11,6 +11,7 @@ const FILES = [
   "models",
   "pictures",
   "layers",
+  "timeline",
   "api",
   "input",
   "orbit",

@@ -33,7 +33,14 @@ describe("controls", () => {
     const page = await openTag(test, "");
     const controls = await page.evaluate("JSON.stringify(art.player.controls)").then(JSON.parse);
     const level = { name: "level", label: "Level (both passes)", widget: "slider", range: [0.5, 1], step: 0.05 };
-    assert.deepEqual(controls[0], { ...level, options: [], initial: [0.8], value: [0.8] });
+    assert.deepEqual(controls[0], {
+      ...level,
+      options: [],
+      initial: [0.8],
+      value: [0.8],
+      keyed: false,
+      overridden: false,
+    });
     const summary = controls.slice(1).map(({ label, widget, range, step }) => `${label} ${widget} ${range} ${step}`);
     assert.deepEqual(summary, [
       "tint color 0,1 undefined",

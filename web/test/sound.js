@@ -141,6 +141,25 @@ describe("sound", () => {
     });
   }
 
+  it("starts again with a timeline that loops, and follows a seek", NEEDS_DEVICE, async (test) => {
+    const code = "fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0.25 + time); }";
+    const piece = `(timeline :duration 0.1 :loop true) (audio :name ramp :code "${code}") ${shader("return vec4f(1);")}`;
+    write("loop.sjon", piece);
+    const text = `(timeline :duration 9000 :loop true) (piece :name late :file "loop.sjon" :during [4000 9000])`;
+    const tag = `<pngine-player id="art" src="${session.serve(await pack(text))}" style="width:200px">`;
+    const page = await open(test, tag, { prepare: listen });
+    await (await soundButton(page)).click();
+    await page.waitForFunction("heard.blocks.length > 0");
+    assert.equal(await page.evaluate("heard.blocks[0].buffer.getChannelData(0).some(Boolean)"), false);
+    await page.evaluate("void art.player.seek(9000 + 5000)");
+    const found = await page.waitForFunction(() => {
+      const sound = window.heard.blocks.at(-1).buffer.getChannelData(0);
+      const start = sound.indexOf(0.25);
+      return start >= 0 && [sound[start + 4409], sound[start + 4410]];
+    });
+    assertNear(await found.jsonValue(), [0.35, 0.25], 1e-3);
+  });
+
   it("waits for its button, and then plays blocks end to end", NEEDS_DEVICE, async (test) => {
     const tag = `<pngine-player id="art" src="${session.serve(await pack(TONE))}" style="width:200px">`;
     const page = await open(test, tag, { prepare: listen });

@@ -1,6 +1,6 @@
 // What a host needs to know of a program's controls, and their present values.
 
-import { isControl } from "../format/settings.js";
+import { isControl, isKeyed } from "../format/settings.js";
 
 /** @import { Control } from "../../pngine.js" */
 /** @import { Assignment } from "../engine/uniforms.js" */
@@ -12,16 +12,21 @@ import { isControl } from "../format/settings.js";
  * @returns {Control[]}
  */
 export const describeControls = (settings) =>
-  settings.filter(isControl).map(({ name, label = name, widget, value, range = [0, 1], step, options }) => ({
-    name,
-    label,
-    widget,
-    initial: value,
-    value,
-    range: widget === "choice" ? [0, options.length - 1] : range,
-    step: widget === "choice" || widget === "toggle" ? 1 : step,
-    options,
-  }));
+  settings.filter(isControl).map((setting) => {
+    const { name, label = name, widget, value, range = [0, 1], step, options } = setting;
+    return {
+      name,
+      label,
+      widget,
+      initial: value,
+      value,
+      range: widget === "choice" ? [0, options.length - 1] : range,
+      step: widget === "choice" || widget === "toggle" ? 1 : step,
+      options,
+      keyed: isKeyed(setting),
+      overridden: false,
+    };
+  });
 
 /**
  * Keeps a control's description up to date with a value that has been set, if the name is a control's.

@@ -2,6 +2,7 @@
 
 import { NO_WEBGPU } from "../device.js";
 import { Player } from "../player.js";
+import { toTime } from "../values.js";
 import { preventPickUp } from "./dom.js";
 import { canHoldStill, hasPicture } from "./poster.js";
 import { park, unpark, watchPresence } from "./presence.js";
@@ -51,6 +52,8 @@ class PlayerElement extends Base {
   #player;
   /** @type {Map<string, Parameters<Player["set"]>[1]>} What has been set while there was no player. */
   #waiting = new Map();
+  /** Where the next player is to start. */
+  #startTime = 0;
 
   constructor() {
     super();
@@ -141,6 +144,23 @@ class PlayerElement extends Base {
 
   set controls(areShown) {
     this.toggleAttribute("controls", Boolean(areShown));
+  }
+
+  get duration() {
+    return this.#player?.duration ?? NaN;
+  }
+
+  get ended() {
+    return this.#player?.ended ?? false;
+  }
+
+  get currentTime() {
+    return this.#player?.currentTime ?? this.#startTime;
+  }
+
+  set currentTime(time) {
+    if (this.#player) this.#player.currentTime = time;
+    else this.#startTime = toTime(time);
   }
 
   async play() {
@@ -323,6 +343,8 @@ class PlayerElement extends Base {
       }
     }
     this.#waiting.clear();
+    if (this.#startTime) player.currentTime = this.#startTime;
+    this.#startTime = 0;
     for (const part of player.program?.parts ?? []) part.addToTag?.(view, player);
     preventPickUp(poster, signal);
     this.#update();
@@ -339,6 +361,9 @@ class PlayerElement extends Base {
     this.#player = player;
     player.addEventListener("play", () => this.play(), { signal });
     player.addEventListener("pause", () => this.pause(), { signal });
+    for (const type of ["timeupdate", "seeked", "ended"]) {
+      player.addEventListener(type, () => this.dispatchEvent(new Event(type)), { signal });
+    }
     const onDraw = () => {
       piece.hasMoved = true;
       if (this.#view.picture !== "live") this.#update();

@@ -4,18 +4,30 @@ import { malformed } from "../errors.js";
 import { inputBytes } from "./inputs.js";
 import { encodeComputePass, encodeRenderPass } from "./passes.js";
 import { overlap, textureEnd } from "./textures.js";
+import { uniformWrites } from "./uniforms.js";
 import { uploadImage } from "./uploads.js";
 
+/** @import { Uniform } from "../format/schema.js" */
 /** @import { Drawing } from "./engine.js" */
 /** @import { Command } from "./plan.js" */
+/** @import { Assignment } from "./uniforms.js" */
 
 /**
  * @param {Drawing} drawing
  * @param {{ buffer: number, offset: number }} place
  * @param {GPUAllowSharedBufferSource} bytes
  */
-export const writeBuffer = (drawing, { buffer, offset }, bytes) =>
+const writeBuffer = (drawing, { buffer, offset }, bytes) =>
   drawing.queueFor(bytes.byteLength).writeBuffer(drawing.buffers[buffer][0], offset, bytes);
+
+/**
+ * @param {Drawing} drawing
+ * @param {Uniform[]} uniforms Among which to look for its name.
+ * @param {Assignment} assignment
+ */
+export const writeUniform = (drawing, uniforms, assignment) => {
+  for (const write of uniformWrites(uniforms, assignment)) writeBuffer(drawing, write, write.words);
+};
 
 /**
  * @param {Drawing} drawing

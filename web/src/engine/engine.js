@@ -5,18 +5,17 @@ import { budget, fail } from "../errors.js";
 import { FRAME_COMMANDS, GPU_MEMORY } from "../format/constants.js";
 import { closeImages, decodeImages } from "../format/images.js";
 import { saveCheckpoint } from "./checkpoint.js";
-import { runCommand, writeBuffer } from "./commands.js";
-import { argumentValue, inputsAfter } from "./inputs.js";
+import { runCommand, writeUniform } from "./commands.js";
+import { inputsAfter } from "./inputs.js";
 import { buildPipelines } from "./pipelines.js";
 import { planDraw } from "./plan.js";
 import { buildResources, checkPool, destroyResources } from "./resources.js";
 import { CANVAS_FORMAT, CANVAS_USAGE, emptyScene, ifPresent } from "./scene.js";
 import { extentOf } from "./textures.js";
-import { uniformWrites } from "./uniforms.js";
-import { createWasm } from "./wasm.js";
 
 /** @import { Program } from "../format/program.js" */
 /** @import * as Schema from "../format/schema.js" */
+/** @import { Wasm } from "../pngine-wasm.js" */
 /** @import { Given, Inputs } from "./inputs.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Assignment } from "./uniforms.js" */
@@ -35,10 +34,13 @@ import { createWasm } from "./wasm.js";
 
 /** @typedef {Scene & Draw} Drawing One draw in progress. */
 
+/** @type {Wasm} That of a program which has none. */
+const NO_WASM = { waiting: [], stop() {}, run: async () => [] };
+
 /**
  * What each instance of each buffer starts with.
  * @param {Program} program
- * @param {ReturnType<typeof createWasm>} wasm
+ * @param {Wasm} wasm
  */
 const bufferContents = ({ forms, blobs }, wasm) =>
   Promise.all(
@@ -63,7 +65,7 @@ export const createEngine = (device, canvas, program) => {
   const frame = forms.frames[0] ?? fail("the program has no frame to draw");
   const context = canvas.getContext("webgpu") ?? fail("the canvas has a context of another kind");
   const scene = emptyScene(device, program);
-  const wasm = createWasm(program.blobs);
+  const wasm = program.parts.find((part) => part.createWasm)?.createWasm?.() ?? NO_WASM;
   const contents = bufferContents(program, wasm);
   /** The assignments and the once-only actions that have been carried out. */
   const done = new WeakSet();
@@ -102,7 +104,6 @@ export const createEngine = (device, canvas, program) => {
   const draw = async (given, assignments, isPreview = false) => {
     if (isDestroyed) return;
     const { width, height } = given;
-    const isFirst = !previous;
     const isResized = previous?.width !== width || previous.height !== height;
     const inputs = inputsAfter(previous, given, isResized);
     if (!isPreview) previous = inputs;
@@ -123,14 +124,8 @@ export const createEngine = (device, canvas, program) => {
     // The WASM calls come first, since nothing may wait once the canvas's texture has been taken.
     const calls = commands.flatMap(({ kind, value, layer }) => {
       if (kind !== "write-buffer" || value.data.kind !== "wasm-call") return [];
-      const call = forms.wasmCalls[value.data.value];
-      return {
-        write: value,
-        call: {
-          ...call,
-          args: call.args.map((argument) => argumentValue(argument, inputsOf(value, layer?.inputs ?? inputs))),
-        },
-      };
+      const own = inputsOf(value, layer?.inputs ?? inputs);
+      return { write: value, call: { ...forms.wasmCalls[value.data.value], inputs: own } };
     });
     // A call may change its module's memory, which cannot be undone, so a preview repeats the last results.
     const [initial, results] = await Promise.all([
@@ -142,7 +137,7 @@ export const createEngine = (device, canvas, program) => {
     calls.forEach(({ write }, index) => lastResults.set(write, results[index]));
 
     await checked(device, forms, () => {
-      if (isFirst) buildPipelines(scene);
+      if (inputs.isFirst) buildPipelines(scene);
       if (isResized) buildResources(scene, inputs, initial);
       if (canvas.width !== width) canvas.width = width;
       if (canvas.height !== height) canvas.height = height;
@@ -175,9 +170,7 @@ export const createEngine = (device, canvas, program) => {
           list.forEach(run);
         },
       };
-      for (const assignment of assignments.filter((each) => !hasRun(each))) {
-        for (const write of uniformWrites(forms.uniforms, assignment)) writeBuffer(drawing, write, write.words);
-      }
+      for (const assignment of assignments) if (!hasRun(assignment)) writeUniform(drawing, forms.uniforms, assignment);
       const checkpoint = isPreview ? saveCheckpoint(drawing) : undefined;
       for (const command of commands) {
         const { layer } = command;

@@ -8,14 +8,24 @@ import { INPUT_LAYOUTS } from "../format/layouts.js";
 
 /**
  * @typedef {object} Given What the host knows at each draw.
- * @property {number} time In seconds.
+ * @property {number} time In seconds. It starts again when the timeline loops.
+ * @property {Schema.Timeline} timeline
  * @property {number} delta The seconds that a draw stands for.
  * @property {number} width
  * @property {number} height
  * @property {Sources} sources The inputs that come from the visitor. The rest are made from the numbers here.
  */
 
-/** @typedef {Given & { frame: number, resized: number, timeDelta: number }} Inputs With what the engine adds. */
+/**
+ * @typedef {object} Counts What the engine adds. A layer may skip draws, so its first need not be number 0.
+ * @property {number} frame
+ * @property {number} timeDelta
+ * @property {boolean} isFirst
+ * @property {boolean} isResized Whether this is the first draw to be made at its size.
+ * @property {number} resized As shaders see that. To them, a draw that was skipped counts as made.
+ */
+
+/** @typedef {Given & Counts} Inputs */
 
 /**
  * The inputs of the draw that follows `previous`, or of the first.
@@ -28,6 +38,8 @@ export const inputsAfter = (previous, given, isResized) => ({
   ...given,
   frame: previous ? previous.frame + 1 : 0,
   timeDelta: previous ? given.time - previous.time : 0,
+  isFirst: !previous,
+  isResized,
   resized: Number(isResized),
 });
 
@@ -46,12 +58,3 @@ export const inputBytes = (word, inputs) => {
   );
   return new Uint32Array(words);
 };
-
-/**
- * @param {Schema.Argument} argument Of a `wasm-call`.
- * @param {Inputs} inputs
- */
-export const argumentValue = ({ kind, value }, { width, height, time, timeDelta }) =>
-  ({ number: value, "canvas-width": width, "canvas-height": height, "time-total": time, "time-delta": timeDelta })[
-    kind
-  ];

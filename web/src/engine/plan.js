@@ -55,7 +55,7 @@ export const planDraw = (draw, frame, inputs) => {
 
   /** @param {Schema.Sequence} sequence */
   const expandSequence = ({ perform, when, repeat, counter, counterOffset }) => {
-    const isDue = { always: true, once: inputs.frame === 0, resized: inputs.resized > 0 }[when];
+    const isDue = { always: true, once: inputs.isFirst, resized: inputs.isResized }[when];
     /** @type {Command[][]} */
     const runs = [];
     for (let run = 0; isDue && run < repeat; run++) {
@@ -76,8 +76,12 @@ export const planDraw = (draw, frame, inputs) => {
   /** @param {number} count How many of the steps have run. */
   const added = (count) => parts.flatMap((part) => part.addCommands?.(plan, count) ?? []);
   const opening = [added(0)];
-  const bodies = steps.map(expand);
-  if (inputs.frame === 0 && init.length > 0) {
+  /** @param {Schema.Sequence} sequence */
+  const adapt = (sequence) => parts.reduce((own, part) => part.adaptSequence?.(plan, own) ?? own, sequence);
+  const bodies = steps.map((step) =>
+    step.kind === "sequence" ? expandSequence(adapt(forms.sequences[step.value])) : expand(step),
+  );
+  if (inputs.isFirst && init.length > 0) {
     // The init steps see the writes of the queues that lead the frame, and those queues' copies see them.
     for (let at = 0; steps[at]?.kind === "queue"; at++) {
       opening.push(bodies[at].filter(isWrite));

@@ -9,4 +9,5 @@ export const INPUT_LAYOUTS = {
   "keyboard-inputs": { down: "u32", pressed: "u32", toggled: "u32" },
   "date-inputs": { year: "f32", month: "f32", day: "f32", seconds: "f32" },
   "drag-inputs": { x: "f32", y: "f32", startX: "f32", startY: "f32" },
+  "timeline-inputs": { progress: "f32", beat: "f32" },
 };

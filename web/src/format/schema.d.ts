@@ -84,6 +84,12 @@ export type Widget =
   | "point"
   | "choice";
 
+export interface Stop {
+  time: number;
+  value: number[];
+  easing: number[];
+}
+
 export interface Setting {
   name: string;
   value: number[];
@@ -92,6 +98,8 @@ export interface Setting {
   widget: Widget;
   options: string[];
   label: string | undefined;
+  stops: Stop[];
+  clock: number | undefined;
 }
 
 export interface Insertion {
@@ -706,7 +714,8 @@ export type Source =
   | { kind: "frame-inputs"; value: undefined }
   | { kind: "keyboard-inputs"; value: undefined }
   | { kind: "date-inputs"; value: undefined }
-  | { kind: "drag-inputs"; value: undefined };
+  | { kind: "drag-inputs"; value: undefined }
+  | { kind: "timeline-inputs"; value: undefined };
 
 export interface WriteBuffer {
   buffer: Id<"buffers">;
@@ -980,6 +989,13 @@ export interface Sequence {
   repeat: number;
   counter: Id<"buffers"> | undefined;
   counterOffset: number;
+  during: number[] | undefined;
+  otherwise: Task[];
+}
+
+export interface TrackClock {
+  during: number[] | undefined;
+  period: number | undefined;
 }
 
 export interface Track {
@@ -991,11 +1007,14 @@ export interface Track {
   volume: number;
   lead: number;
   tail: number;
-  during: number[] | undefined;
+  clocks: TrackClock[];
 }
 
 export interface Timeline {
   fps: number;
+  duration: number | undefined;
+  bpm: number;
+  loop: boolean;
 }
 
 export interface Feed {
@@ -1115,6 +1134,11 @@ export interface DragInputs {
   startY: number;
 }
 
+export interface TimelineInputs {
+  progress: number;
+  beat: number;
+}
+
 export interface Inputs {
   "pngine-inputs": PngineInputs;
   "scene-time-inputs": SceneTimeInputs;
@@ -1123,4 +1147,5 @@ export interface Inputs {
   "keyboard-inputs": KeyboardInputs;
   "date-inputs": DateInputs;
   "drag-inputs": DragInputs;
+  "timeline-inputs": TimelineInputs;
 }

@@ -43,14 +43,19 @@ const readLimits = form("maxTextureDimension1d maxTextureDimension2d maxTextureD
   optional(u32),
   optional(u32));
 
-const readSetting = form("name value range step widget options label",
+const readSetting = form("name value range step widget options label stops clock",
   text,
   list(f64),
   optional(list(f64, 2)),
   optional(f64),
   withDefault(choice("slider color toggle point choice")),
   withDefault(list(text)),
-  optional(text));
+  optional(text),
+  withDefault(list(form("time value easing",
+    f64,
+    list(f64),
+    withDefault(list(f64), 1, 0, 0, 0, 0, 0, 0, 240, 63)))),
+  optional(u32));
 
 const readIndexFormat = choice("uint16 uint32");
 
@@ -162,8 +167,16 @@ const readStep = choice("render-pass compute-pass queue sequence",
   id("queues"),
   id("sequences"));
 
-const readTimeline = form("fps",
-  withDefault(f64, 0, 0, 0, 0, 0, 0, 78, 64));
+const readTask = choice("render-pass compute-pass queue",
+  id("renderPasses"),
+  id("computePasses"),
+  id("queues"));
+
+const readTimeline = form("fps duration bpm loop",
+  withDefault(f64, 0, 0, 0, 0, 0, 0, 78, 64),
+  optional(f64),
+  withDefault(f64, 0, 0, 0, 0, 0, 0, 94, 64),
+  withDefault(bool));
 
 export const readForms = form("canvas limits uniforms settings shaders data images wasmCalls buffers textures views samplers querySets groupLayouts pipelineLayouts renderPipelines computePipelines groups bundles queues computePasses renderPasses frames blobs sequences tracks timeline layers",
   withDefault(readCanvas),
@@ -382,7 +395,7 @@ export const readForms = form("canvas limits uniforms settings shaders data imag
       form("buffer offset data sizeOf",
         id("buffers"),
         withDefault(u32),
-        choice("pngine-inputs scene-time-inputs pointer-inputs data wasm-call frame-inputs keyboard-inputs date-inputs drag-inputs",
+        choice("pngine-inputs scene-time-inputs pointer-inputs data wasm-call frame-inputs keyboard-inputs date-inputs drag-inputs timeline-inputs",
           undefined,
           undefined,
           undefined,
@@ -522,17 +535,16 @@ export const readForms = form("canvas limits uniforms settings shaders data imag
     withDefault(u32, 1),
     withDefault(bytes),
     bytes))),
-  withDefault(list(form("name perform when repeat counter counterOffset",
+  withDefault(list(form("name perform when repeat counter counterOffset during otherwise",
     withDefault(text),
-    list(choice("render-pass compute-pass queue",
-      id("renderPasses"),
-      id("computePasses"),
-      id("queues"))),
+    list(readTask),
     withDefault(choice("always once resized")),
     withDefault(u32, 1),
     optional(id("buffers")),
-    withDefault(u32)))),
-  withDefault(list(form("name file pipeline samples loop volume lead tail during",
+    withDefault(u32),
+    optional(list(f64, 2)),
+    withDefault(list(readTask))))),
+  withDefault(list(form("name file pipeline samples loop volume lead tail clocks",
     withDefault(text),
     optional(id("blobs")),
     optional(id("computePipelines")),
@@ -541,7 +553,9 @@ export const readForms = form("canvas limits uniforms settings shaders data imag
     withDefault(f32, 0, 0, 128, 63),
     withDefault(u32),
     withDefault(u32),
-    optional(list(f64, 2))))),
+    withDefault(list(form("during period",
+      optional(list(f64, 2)),
+      optional(f64))))))),
   withDefault(readTimeline),
   withDefault(list(form("name picture during ranges canvas feeds fed limits timeline settings meta",
     withDefault(text),

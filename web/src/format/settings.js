@@ -1,4 +1,9 @@
-// The rule that tells a control from a plain starting value, as the crate's `Setting::is_control` does.
+// The rules that tell a control, or a keyed uniform, from a plain starting value, as the crate's `Setting` does.
 
-/** @param {import("./schema.js").Setting} setting */
+/** @import { Setting } from "./schema.js" */
+
+/** @param {Setting} setting */
 export const isControl = ({ range, widget }) => range !== undefined || widget !== "slider";
+
+/** @param {Setting} setting */
+export const isKeyed = ({ stops }) => stops.length > 0;

@@ -3,13 +3,19 @@
 // A camera's shader adds `pointer-inputs` to a state of its own. Running it with made-up inputs moves it with no draw,
 // so it turns while the program is paused, and the program's other shaders still see only the real pointer.
 
+import { groupFor } from "../engine/groups.js";
 import { INPUT_LAYOUTS } from "../format/layouts.js";
 import { ORBIT_SIZES, orbitGroups } from "../format/orbits.js";
 
 /** @import { Scene } from "../engine/scene.js" */
 /** @import * as Schema from "../format/schema.js" */
 
-/** @typedef {{ pipeline: number, state: number }} Camera The ids of its compute pipeline and of its state's buffer. */
+/**
+ * @typedef {object} Camera
+ * @property {number} pipeline The id of its compute pipeline.
+ * @property {number} state That of its state's buffer.
+ * @property {number} [keys] That of the bind group which has its keyed uniforms, if it has keys.
+ */
 
 /** @typedef {[right: number, down: number, out: number]} Move A drag, in heights of the canvas, and a zoom, in powers of two. */
 
@@ -37,7 +43,8 @@ export const takeCameras = (forms) => {
     // Nothing writes to this copy, so it is a pointer at rest.
     entries[2].resource.value = forms.buffers.push({ ...forms.buffers[pointer] }) - 1;
     forms.buffers[state].usage |= COPY_DST;
-    return { pipeline: layout.value, state };
+    const pass = forms.computePasses.find(({ pipeline }) => pipeline === layout.value);
+    return { pipeline: layout.value, state, keys: pass?.bindGroups[1] };
   });
 };
 
@@ -49,7 +56,8 @@ const inputOf = (word, fields) => Float32Array.from(Object.keys(INPUT_LAYOUTS[wo
  * @param {Scene} scene
  * @param {Camera[]} cameras
  */
-export const connectCameras = ({ device, buffers, computePipelines, partBuffers }, cameras) => {
+export const connectCameras = (scene, cameras) => {
+  const { device, buffers, computePipelines, partBuffers } = scene;
   const { STORAGE, UNIFORM, COPY_DST } = GPUBufferUsage;
   // The matrices are thrown away. The next draw works out the real ones, and so sees that the camera has moved.
   const [matrices, frame, pointer] = [STORAGE, UNIFORM | COPY_DST, UNIFORM | COPY_DST].map((usage, binding) =>
@@ -71,6 +79,9 @@ export const connectCameras = ({ device, buffers, computePipelines, partBuffers 
         const entries = bound.map((buffer, binding) => ({ binding, resource: { buffer } }));
         pass.setPipeline(pipeline);
         pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+        if (camera.keys !== undefined) {
+          pass.setBindGroup(1, groupFor(scene, camera.keys, 0, pipeline, `compute ${camera.pipeline}`));
+        }
         pass.dispatchWorkgroups(1);
       }
       pass.end();

@@ -5,8 +5,8 @@
 //
 // A sound shader waits its turn behind the draws. Where that takes long, the blocks are longer and are asked for earlier.
 
+import { RATE } from "./clocks.js";
 import { leaveSpeaker, takeSpeaker } from "./speaker.js";
-import { RATE } from "./tracks.js";
 
 /** @import { Scene } from "../engine/scene.js" */
 /** @import { Player } from "../player.js" */

@@ -2,12 +2,10 @@
 
 import { fail } from "../errors.js";
 import { TRACKS } from "../format/constants.js";
+import { RATE, stretchFrom } from "./clocks.js";
 
 /** @import { Scene } from "../engine/scene.js" */
 /** @import * as Schema from "../format/schema.js" */
-
-/** Samples a second, of all sound. */
-export const RATE = 44_100;
 
 /** The speaker of each channel, for one channel and up, as in the crate's src/sound/downmix.rs. */
 const LAYOUTS = ["M", "LR", "LRC", "LRlr", "LRClr", "LRC-lr", "LRC-Clr", "LRC-lrlr"];
@@ -34,9 +32,6 @@ const decodeFile = async ({ samples, tail }, file) => {
 
 /** @type {(track: Schema.Track, first: number) => number} The least number that stands for that sample of the clock. */
 const reduce = ({ samples, loop }, first) => (first >= 0 && loop ? first % samples : Math.min(first, samples));
-
-/** @param {Schema.Track} track The clock's samples from and up to which it may be heard. */
-export const spanOf = ({ during = [0, Infinity] }) => during.map((time) => Math.round(time * RATE));
 
 export class Tracks {
   #forms;
@@ -166,7 +161,7 @@ export class Tracks {
   }
 
   /**
-   * One track's part in the mix, which is delayed and cut off as its layer is.
+   * One track's part in the mix, which is delayed, cut off and looped as the timelines around it are.
    * @param {Scene} scene
    * @param {number} id
    * @param {number} first
@@ -174,12 +169,25 @@ export class Tracks {
    */
   async #heard(scene, id, first, count) {
     const track = this.#forms.tracks[id];
-    const [start, end] = spanOf(track);
-    if (first + count <= start || first >= end) return new Float32Array(count * 2);
-    const own = first - start;
-    const samples =
-      track.pipeline === undefined ? this.#read(id, own, count) : await this.#synthesise(scene, id, own, count);
-    return samples.fill(0, (end - first) * 2);
+    /** @type {Map<number, Float32Array>} Each time round a short loop starts at the same sample. */
+    const made = new Map();
+    /** @param {number} own */
+    const make = (own) =>
+      track.pipeline === undefined ? this.#read(id, own, count) : this.#synthesise(scene, id, own, count);
+    const heard = new Float32Array(count * 2);
+    for (let at = 0; at < count;) {
+      const stretch = stretchFrom(this.#forms, track, first + at);
+      const length = Math.min(stretch.length, count - at);
+      if (stretch.first !== undefined) {
+        // Few blocks have more than one stretch to make.
+        // oxlint-disable-next-line no-await-in-loop
+        const samples = made.get(stretch.first) ?? (await make(stretch.first));
+        made.set(stretch.first, samples);
+        heard.set(samples.subarray(0, length * 2), at * 2);
+      }
+      at += length;
+    }
+    return heard;
   }
 
   /**

@@ -1,22 +1,41 @@
-// Runs a program's WASM modules in a worker, because only a worker can be stopped if a call never ends.
+// The optional part for WASM. Modules run in a worker, because only a worker can be stopped if a call never ends.
 
-import { fail } from "../errors.js";
-import { WASM_MEMORY } from "../format/constants.js";
+import { fail } from "./errors.js";
+import { WASM_MEMORY } from "./format/constants.js";
 
-/** @import { Bytes } from "../format/schema.js" */
+/** @import { Inputs } from "./engine/inputs.js" */
+/** @import { Argument, Bytes } from "./format/schema.js" */
+/** @import { Open } from "./parts.js" */
+
+/** @typedef {ReturnType<typeof createWasm>} Wasm */
 
 /**
  * @typedef {object} Call
  * @property {number} file
  * @property {string | number} instance Calls with the same `file` and `instance` share their module's memory.
  * @property {string} [func] Returns the address of the result. Without it, the module is one that fills a buffer.
- * @property {unknown[]} [args]
+ * @property {Argument[]} [args]
+ * @property {Inputs} [inputs] Those of the draw that makes the call, which its arguments may read.
  * @property {number} [start] Where the result is, if there is no `func`.
  * @property {number} returns The bytes in the result.
  */
 
 /** How long a batch of calls may take. The native player's fuel lasts a browser well under a second. */
 const SECONDS = 4;
+
+/**
+ * A call as the worker takes it, with a number for each argument.
+ * @param {Call} call
+ */
+const resolveCall = ({ args = [], inputs, ...call }) => {
+  const given = {
+    "canvas-width": inputs?.width,
+    "canvas-height": inputs?.height,
+    "time-total": inputs?.time,
+    "time-delta": inputs?.timeDelta,
+  };
+  return { ...call, args: args.map(({ kind, value }) => (kind === "number" ? value : given[kind])) };
+};
 
 /**
  * The whole of the worker's script, so it can use nothing else in this module. Its first message is the blobs.
@@ -31,8 +50,8 @@ const serve = (memoryLimit) => {
   const sizes = {};
   let spent = 0;
 
-  /** @param {Call} call */
-  const run = ({ file, instance, func, args = [], start, returns }) => {
+  /** @param {ReturnType<typeof resolveCall>} call */
+  const run = ({ file, instance, func, args, start, returns }) => {
     const key = `${file} ${instance}`;
     if (!instances[key]) {
       const abort = () => {
@@ -65,10 +84,10 @@ const serve = (memoryLimit) => {
 let script;
 
 /**
- * The worker starts at the first call, so a program with no WASM has none.
+ * The worker starts at the first call.
  * @param {Bytes[]} blobs
  */
-export const createWasm = (blobs) => {
+const createWasm = (blobs) => {
   /** @type {Worker | undefined} */
   let worker;
   /** @type {((answer: Bytes[] | string) => void)[]} The batches under way. A string says why one failed. */
@@ -95,7 +114,7 @@ export const createWasm = (blobs) => {
      */
     async run(calls) {
       if (calls.length === 0) return [];
-      (worker ??= start()).postMessage(calls);
+      (worker ??= start()).postMessage(calls.map(resolveCall));
       /** @type {Bytes[] | string} */
       const answer = await new Promise((resolve) => {
         waiting.push(resolve);
@@ -105,3 +124,6 @@ export const createWasm = (blobs) => {
     },
   };
 };
+
+/** @type {Open} */
+export const open = ({ blobs }) => ({ createWasm: () => createWasm(blobs) });
