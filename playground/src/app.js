@@ -239,6 +239,8 @@ class App {
     this.stage.begin(work.id);
     const { controls } = this.stage;
     controls.onmove = () => (this.#writing = this.#writing.then(() => this.#writeMoves(work, controls)));
+    controls.onoverride = (name) =>
+      tell(`\`${name}\` has keys, so this move is not saved. Reset gives it back to its keys.`);
     // The first example can be moved before its text has arrived.
     controls.onmove();
     this.workbench.open(work);

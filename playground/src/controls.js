@@ -1,7 +1,8 @@
 // Keeps a piece's controls and its document in step, in both directions.
 //
 // A moved control is noted here until it has been written into the document. A value that the document states is given
-// to the player that is running, so that neither has to start again.
+// to the player that is running, so that neither has to start again. A keyed control takes no part in this: its value
+// is that of one moment, which is neither its `:value` nor a key's.
 
 /** @import { Control, Player } from "../../web/pngine.js" */
 /** @import { Move, Version } from "./compiler.js" */
@@ -26,6 +27,8 @@ const tidied = ({ range: [low, high], step }, number) => {
 export class Controls {
   /** @type {() => void} Is called when the visitor has moved a control. */
   onmove = () => {};
+  /** @type {(name: string) => void} Is called instead when the visitor has taken a control from its keys. */
+  onoverride = () => {};
 
   /** @type {Map<string, Move[1]>} The moves that the document does not have yet. */
   #moves = new Map();
@@ -63,7 +66,7 @@ export class Controls {
   giveTo(player) {
     let hasSet = false;
     this.#isSetting = true;
-    for (const control of player.controls) {
+    for (const control of player.controls.filter(({ keyed }) => !keyed)) {
       const [low, high] = control.range;
       /** @type {(numbers?: readonly number[]) => numbers is readonly number[]} */
       const fits = (numbers) => numbers?.length === control.value.length && numbers.every((n) => low <= n && n <= high);
@@ -83,13 +86,23 @@ export class Controls {
     this.#player = player;
     if (!player) return;
     const seen = new Map(player.controls.map(({ name, value }) => [name, value]));
+    /** @type {Control[]} */
+    let overridden = [];
     player.addEventListener("change", () => {
-      for (const control of player.controls) {
+      for (const control of player.controls.filter(({ keyed }) => !keyed)) {
         if (player === this.#player && !this.#isSetting) this.#noteMove(control, seen.get(control.name) ?? []);
         seen.set(control.name, control.value);
       }
+      const before = overridden;
+      overridden = player.controls.filter((control) => control.overridden);
+      for (const control of overridden) if (!before.includes(control)) this.onoverride(control.name);
     });
     this.giveTo(player);
+  }
+
+  /** Gives each control that has been taken from its keys back to them. */
+  followKeys() {
+    for (const { name, overridden } of this.#player?.controls ?? []) if (overridden) this.#player?.followKeys?.(name);
   }
 
   /**

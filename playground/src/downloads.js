@@ -75,6 +75,7 @@ export const addDownloads = (app) => {
     // This is done now so that the visitor sees the poster, and a picture that accumulates has time to.
     find("#no-footage").hidden = !stage.footage;
     find("#view-reset").hidden = !stage.resetView();
+    stage.controls.followKeys();
     /** @type {HTMLDialogElement} */ (find("#download-dialog")).showModal();
   };
   find("#download-png").onclick = action(async () => {

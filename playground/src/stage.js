@@ -46,7 +46,7 @@ const discard = (tag) => {
   tag.dispatchEvent(new Event("discard"));
 };
 
-/** It fires `change` when it has been given another program, or is paused or resumed. */
+/** It fires `change` when it has been given another program or shows another player, or is paused or resumed. */
 export class Stage extends EventTarget {
   /** Names the piece. */
   id = "";
@@ -87,8 +87,9 @@ export class Stage extends EventTarget {
     };
   }
 
-  get time() {
-    return this.#shown?.player?.time;
+  /** The one that is on screen. */
+  get player() {
+    return this.#shown?.player;
   }
 
   get paused() {
@@ -180,6 +181,8 @@ export class Stage extends EventTarget {
 
   restart() {
     this.#footage?.rewind();
+    // It was the end that paused it, and not the visitor.
+    if (this.player?.ended) this.paused = false;
     this.#loaded = this.#load(false);
   }
 
@@ -190,7 +193,7 @@ export class Stage extends EventTarget {
     return hadMoved;
   }
 
-  /** The latest version's present frame, if it has one, from the view and with the inputs with which its file will open. */
+  /** The latest version's present frame, if it has one, from the view and with the keys and inputs with which its file will open. */
   async frame() {
     this.#captures++;
     // A simulation may hold traces of the footage, so the piece starts again without it.
@@ -200,6 +203,7 @@ export class Stage extends EventTarget {
       const tag = this.#shown;
       if (!tag?.player || !this.#isUpToDate) return null;
       this.resetView();
+      this.controls.followKeys();
       return takeFrame(tag.player, canvasOf(tag), this.#isPictureBehind);
     };
     try {
@@ -277,6 +281,7 @@ export class Stage extends EventTarget {
     // In full screen, the tag's own button is the one to press.
     tag.onplay = tag.onpause = () => (this.paused = tag.paused);
     this.#say("");
+    this.dispatchEvent(new Event("change"));
   }
 
   /**
@@ -329,6 +334,7 @@ export class Stage extends EventTarget {
     this.#isPanelOpen = panelOf(this.#shown)?.open ?? this.#isPanelOpen;
     discard(this.#shown);
     this.#shown = undefined;
+    this.dispatchEvent(new Event("change"));
   }
 
   /** @param {string} text Shown over the picture, unless it is empty. */

@@ -1,8 +1,10 @@
-// The bar under the picture: pause, restart, the clock, the credit and full screen.
+// The bar under the picture: pause, restart, the clock, the scrub bar, the credit and full screen.
 
+import { positionText, scrubWith } from "../../web/src/timeline/scrubbing.js";
 import { creditIn } from "./credit.js";
 import { element, find } from "./dom.js";
 
+/** @import { Player } from "../../web/pngine.js" */
 /** @import { Stage } from "./stage.js" */
 
 const CLOCK_MILLISECONDS = 100;
@@ -29,6 +31,26 @@ const layerCredit = ({ Title, Author, Copyright }) => {
 const layersLine = (credits, isFirst) => {
   const text = credits.map(layerCredit).filter(Boolean).join(", ");
   return text ? [element("span", {}, `${isFirst ? "" : "· "}with ${text}`)] : [];
+};
+
+/** @param {Player | undefined} player */
+const hasDuration = (player) => Number.isFinite(player?.duration);
+
+/** @param {Player} player */
+const clockText = (player) => (hasDuration(player) ? positionText(player) : `${player.time.toFixed(1)} s`);
+
+/** @param {Stage} stage */
+const addScrubBar = (stage) => {
+  const slider = /** @type {HTMLInputElement} */ (find("#scrub"));
+  /** @type {Player | undefined} */
+  let followed;
+  stage.addEventListener("change", () => {
+    const { player } = stage;
+    if (player === followed) return;
+    followed = player;
+    slider.hidden = !hasDuration(player);
+    if (player && hasDuration(player)) scrubWith(slider, player);
+  });
 };
 
 /** @param {Stage} stage */
@@ -58,5 +80,6 @@ export const addTransport = (stage) => {
   };
   stage.addEventListener("change", refresh);
   refresh();
-  setInterval(() => (find("#clock").textContent = stage.time?.toFixed(1).concat(" s") ?? ""), CLOCK_MILLISECONDS);
+  addScrubBar(stage);
+  setInterval(() => (find("#clock").textContent = stage.player ? clockText(stage.player) : ""), CLOCK_MILLISECONDS);
 };

@@ -9,13 +9,15 @@ use crate::program::Program;
 
 /// A hash of all of `program` except its controls' values and its shaders' comments and spacing.
 ///
-/// A player can go on running when an edit leaves this as it was, once it has set the controls. The number may differ
-/// from one build of pngine to another, so do not store it.
+/// A player can go on running when an edit leaves this as it was, once it has set the controls. The value of a keyed
+/// control counts, since setting that would override its keys. The number may differ from one build of pngine to another,
+/// so do not store it.
 pub fn fingerprint(program: &Program) -> u64 {
     let mut forms = program.forms().clone();
     let mut hasher = DefaultHasher::new();
     let of_layers = forms.layers.iter_mut().flat_map(|layer| &mut layer.settings);
-    for control in forms.settings.iter_mut().chain(of_layers).filter(|setting| setting.is_control()) {
+    let settings = forms.settings.iter_mut().chain(of_layers);
+    for control in settings.filter(|setting| setting.is_control() && !setting.is_keyed()) {
         control.value.fill(0.0);
     }
     for (id, shader) in program.forms().shaders.entries() {
@@ -54,5 +56,7 @@ mod tests {
         assert_ne!(of(control, &body.replace("1.", "2.")), first);
         assert_ne!(of(&format!("{control}) (timeline :fps 25"), body), first);
         assert_ne!(of(":value [0]", body), of(":value [1]", body), "no player sets a plain uniform");
+        let keyed = |start| of(&format!(":value [{start}] :range [0 1] (key :time 1 :value [1])"), body);
+        assert_ne!(keyed(0.0), keyed(0.5), "the keys start from that value");
     }
 }
