@@ -40,7 +40,8 @@ for (const { name, path } of examples) {
 }
 
 // The names of the bundle's parts change with their contents, so earlier ones would pile up.
-for (const name of readdirSync(site).filter((file) => /^(app|chunk)-\w+\.js$/.test(file))) rmSync(join(site, name));
+for (const name of readdirSync(site).filter((file) => /^(app|chunk|inside)-\w+\.js$/.test(file)))
+  rmSync(join(site, name));
 const listed = (pieces) => pieces.map(({ name, title, summary }) => ({ name, title, summary }));
 await build({
   entryPoints: ["main.js", "worker.js", "style.css"].map((name) => here(`src/${name}`)),
@@ -49,6 +50,7 @@ await build({
   splitting: true,
   format: "esm",
   minify: true,
+  loader: { ".wgsl": "text" },
   define: { BUILT: JSON.stringify({ examples: listed(examples), starters: listed(starters) }) },
 });
 cpSync(here("src/index.html"), join(site, "index.html"));

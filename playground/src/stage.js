@@ -92,6 +92,11 @@ export class Stage extends EventTarget {
     return this.#shown?.player;
   }
 
+  /** That player's. */
+  get canvas() {
+    return this.#shown && canvasOf(this.#shown);
+  }
+
   get paused() {
     return this.#isPaused;
   }

@@ -1,8 +1,9 @@
-// The bar under the picture: pause, restart, the clock, the scrub bar, the credit and full screen.
+// The bar under the picture: pause, restart, the clock, the scrub bar, the credit, looking inside and full screen.
 
 import { positionText, scrubWith } from "../../web/src/timeline/scrubbing.js";
 import { creditIn } from "./credit.js";
 import { element, find } from "./dom.js";
+import { warnOf } from "./notices.js";
 
 /** @import { Player } from "../../web/pngine.js" */
 /** @import { Stage } from "./stage.js" */
@@ -54,6 +55,30 @@ const addScrubBar = (stage) => {
 };
 
 /** @param {Stage} stage */
+const addLookButton = (stage) => {
+  /** @type {AbortController | undefined} */
+  let looking;
+  const toggle = () => {
+    looking?.abort();
+    looking = looking ? undefined : new AbortController();
+    find("#look").ariaExpanded = `${Boolean(looking)}`;
+    find("#inside").hidden = !looking;
+    return looking?.signal;
+  };
+  find("#look").onclick = async () => {
+    const signal = toggle();
+    if (!signal) return;
+    try {
+      const { lookInside } = await import("./inside/inside.js");
+      if (!signal.aborted) lookInside(stage, signal);
+    } catch (error) {
+      if (!signal.aborted) toggle();
+      warnOf("The passes could not be listed", error);
+    }
+  };
+};
+
+/** @param {Stage} stage */
 export const addTransport = (stage) => {
   const togglePause = () => (stage.paused = !stage.paused);
   find("#pause").onclick = togglePause;
@@ -81,5 +106,6 @@ export const addTransport = (stage) => {
   stage.addEventListener("change", refresh);
   refresh();
   addScrubBar(stage);
+  addLookButton(stage);
   setInterval(() => (find("#clock").textContent = stage.player ? clockText(stage.player) : ""), CLOCK_MILLISECONDS);
 };

@@ -4,7 +4,7 @@ import { after } from "node:test";
 
 import { session } from "./support.js";
 
-const FILES = ["editing", "controls", "timeline", "files", "pictures", "places", "safety"];
+const FILES = ["editing", "controls", "timeline", "inside", "files", "pictures", "places", "safety"];
 
 try {
   for (const file of process.argv.length > 2 ? process.argv.slice(2) : FILES) await import(`./${file}.js`);

@@ -47,6 +47,8 @@ describe("a piece with a duration", () => {
 
   it("follows an edit to the value that its keys start from", async (test) => {
     const tab = await visit(test, { url: linkTo("a.sjon", FILM) });
+    await tab.status();
+    await tab.sees([0, 0, 0]);
     await tab.replace("level :value [0]", "level :value [0.2]");
     await tab.sees([51, 0, 0]);
   });
