@@ -28,8 +28,11 @@ describe("looking inside", () => {
     const isFetched = () => performance.getEntriesByType("resource").some(({ name }) => name.includes("/inside-"));
     assert.equal(await tab.page.evaluate(isFetched), false);
     await tab.page.click("#pause");
+    const stageHeight = () => tab.page.$eval("#stage", ({ clientHeight }) => clientHeight);
+    const before = await stageHeight();
     await tab.page.click("#look");
     await tab.shows("#passes", "ms");
+    assert.equal(await stageHeight(), before);
     assert.match(await tab.read("#passes"), /^bright\s+[\d.]+ ms\s+broken\s+[\d.]+ ms\s+main\s+[\d.]+ ms$/);
     await pointAtPicture(tab);
     await tab.shows("#readout", ": 0  0  1  1");

@@ -152,7 +152,7 @@ describe("an input", () => {
 
   it("has straight alpha and sRGB values, and the whole of an image of double density", async (test) => {
     const page = await ready(test);
-    const url = session.serve(striped(1, [200, 100, 50, 3]));
+    const url = session.serve(striped(20, [200, 100, 50, 3]));
     const faint = await redrawn(page, `player.set("footage", await imageAt("${url}"))`);
     assertNear([...pixel(faint, FIRST), ...pixel(faint, ALPHA)], [200, 100, 50, 255, 3, 3, 3, 255]);
     await page.evaluate(`player.set("footage", Object.assign(new Image(), { srcset: "${flag} 2x" }))`);
@@ -209,11 +209,12 @@ describe("an input", () => {
   });
 
   it("stops the piece that is its default while it is replaced", async (test) => {
-    write("counting.sjon", shader("return vec4f(f32(pngine.frame) * 10 / 255, 0, 0, 1);"));
+    const count = "return vec4f(textureLoad(prev_main, vec2(0), 0).r + 10.0 / 255, 0, 0, 1);";
+    write("counting.sjon", shader(count, "", ":feedback true"));
     const page = await ready(test, await served(gauge(`:file "counting.sjon"`)));
     const script = `player.set("footage", filled("lime")); await player.draw(); await player.draw()`;
     assertNear(pixel(await shown(page, script)), GREEN);
-    assertNear(pixel(await shown(page, `player.set("footage", null); await player.draw()`)), [10, 0, 0, 255]);
+    assertNear(pixel(await shown(page, `player.set("footage", null); await player.draw()`)), [20, 0, 0, 255]);
   });
 
   it("restarts nothing, and a paused simulation shows a new picture with no step", async (test) => {

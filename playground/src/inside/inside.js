@@ -46,10 +46,18 @@ const rowFor = (pass) => {
   return { pass, button, showTime };
 };
 
-/** @type {(event: PointerEvent, canvas: HTMLElement) => number[] | undefined} In shares of its width and height. */
+/**
+ * Where the pointer is on a canvas's picture, in shares of its width and height.
+ * @param {PointerEvent} event
+ * @param {HTMLCanvasElement} canvas A paused one that has been resized is scaled to cover its box.
+ */
 const placeOn = ({ clientX, clientY }, canvas) => {
   const { left, top, width, height } = canvas.getBoundingClientRect();
-  const shares = [(clientX - left) / width, (clientY - top) / height];
+  const scale = Math.max(width / canvas.width, height / canvas.height);
+  const shares = [
+    0.5 + (clientX - left - width / 2) / scale / canvas.width,
+    0.5 + (clientY - top - height / 2) / scale / canvas.height,
+  ];
   return shares.every((share) => share >= 0 && share < 1) ? shares : undefined;
 };
 
