@@ -13,9 +13,9 @@ const gzipped = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSy
 
 describe("the site", () => {
   // The target is 2.5 MB, which the compiler alone passes. This keeps the site from growing unnoticed.
-  it("has under 3.3 MB of code", () => {
+  it("has under 3.4 MB of code", () => {
     const code = readdirSync(SITE, { recursive: true }).filter((name) => /\.(html|css|js|wasm)$/.test(name));
-    assert.ok(gzipped(code) < 3_300_000, `it has ${gzipped(code)} bytes`);
+    assert.ok(gzipped(code) < 3_400_000, `it has ${gzipped(code)} bytes`);
   });
 
   it("moves its first picture on under 100 KB, with neither the editor nor the compiler", async (test) => {

@@ -13,7 +13,7 @@ const fragment = (color) => `:code "@fragment fn fs() -> @location(0) vec4f { re
 
 const PIECE = `(pass-graph
 (pass :name bright :format rgba16float ${fragment("vec4f(3, -2, 0.5, 1)")})
-(pass :name broken :format rgba16float ${fragment("vec4f(1 / (pngine.time * 0 + pngine.progress))")})
+(pass :name broken :format rgba16float ${fragment("vec4f(1 / pngine.progress)")})
 (pass :name main ${fragment("vec4f(0, 0, 1, 1)")}))`;
 
 const pointAtPicture = async ({ page }) => {
@@ -43,6 +43,8 @@ describe("looking inside", () => {
     await tab.shows("#readout", ": 3  -2  0.5  1");
     await tab.replace("3, -2", "0, 7");
     await tab.sees([0, 255, 128]);
+    await tab.shows("#notices", "saved as a draft");
+    await tab.dismissNotices();
     await tab.press("broken");
     await tab.sees([255, 0, 255]);
     assert.deepEqual(pixel(decodePng(readFileSync(await tab.download("PNG", "a.png")))), [0, 0, 255, 255]);
