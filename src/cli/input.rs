@@ -149,6 +149,11 @@ impl Input {
         let extension = self.path.as_deref().and_then(Path::extension);
         let is_named_png = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         match Format::of(&self.bytes) {
+            Some(format @ (Format::MP4 | Format::WEBM)) => {
+                let message = format!("{}: this is {format}, not a document or a packed PNG", self.name);
+                let hint = "the piece comes first, as in `pngine render effect.png --input clip.mp4 -o out.mp4`";
+                Err(exit::Failure::WithHint { message, hint }.into())
+            }
             // A model goes on to the compiler, and gets a tip about `import` when that fails.
             Some(format) if !format.is_text() && format != Format::GLB => {
                 bail!("{}: this is {format}, not a document or a packed PNG", self.name)

@@ -118,7 +118,7 @@ impl Args {
     }
 
     fn no_length(&self) -> Failure {
-        self.misuse("this names a recording; say how long it is, as in `--duration 5`, or give its `timeline` a `:duration`")
+        self.misuse("this names a recording; say how long it is, as in `--duration 5`, or give a video with `--input`, or its `timeline` a `:duration`")
     }
 }
 

@@ -40,7 +40,9 @@ fn argument_tip(argument: &str) -> Option<&'static str> {
         _ if argument.split(',').all(|part| part.parse::<f64>().is_ok()) => {
             "a flag's value has no spaces, as in `--set tint=1,0.5,0` or `-s 1280x720`"
         }
-        _ if argument.contains('.') => "to name an output, put `-o` before it",
+        _ if argument.contains('.') => {
+            "to name an output, put `-o` before it; footage follows `--input`, and several photos go in a folder"
+        }
         _ => return None,
     })
 }

@@ -135,7 +135,9 @@ impl History {
     pub fn is_waiting(&self, forms: &Forms, frame: Id<Frame>) -> bool {
         forms.with_layer_frames(frame).any(|frame| {
             let mut sequences = forms[frame].perform.iter().filter_map(|step| step.sequence());
-            let is_due = sequences.any(|id| self.is_due[id] && forms[id].when != When::Always);
+            // One that has a span is due again whenever a draw falls outside that.
+            let may_run = |id| self.is_due[id] || forms[id].during.is_some();
+            let is_due = sequences.any(|id| may_run(id) && forms[id].when != When::Always);
             (is_due || self.needs_init(forms, frame)) && !forms.is_idle(frame)
         })
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use super::controls;
+use crate::compile::assets::pieces::Piece;
 use crate::compile::document::Document;
 use crate::compile::document::reflect::Used;
 use crate::compile::messages::log::Log;
@@ -45,7 +46,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
             continue;
         }
         let Some(uniform) = forms.find_uniform(&setting.name) else {
-            log.push(unknown(forms, &fixed, &setting, name_at));
+            log.push(unknown(document, &fixed, &setting, name_at));
             continue;
         };
         controls::fit_to_type(&mut setting, &uniform);
@@ -83,7 +84,8 @@ fn stated_twice(first: (&Setting, Place<'_>), second: (&Setting, Place<'_>)) -> 
 }
 
 /// The diagnostic for a setting whose name cannot be set. `fixed` are the uniforms that nothing can write.
-fn unknown(forms: &Forms, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -> Diagnostic {
+fn unknown(document: &Document<'_>, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -> Diagnostic {
+    let forms = &document.forms;
     let name = &setting.name;
     if let Some(uniform) = fixed.iter().find(|uniform| uniform.name == *name) {
         let buffer = forms.describe(uniform.buffer);
@@ -108,7 +110,11 @@ fn unknown(forms: &Forms, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -
             format!("name a member without its variable: {}", one_of(&known))
         })
     };
-    diagnostic.suggest(member, &known)
+    let has_it = |(_, piece): &(_, &Piece)| piece.program.forms().find_uniform(name).is_some();
+    match forms.layers.iter().zip(&document.pieces).find(has_it) {
+        Some((layer, _)) => diagnostic.meant(name, &format!("{}.{name}", layer.name)),
+        None => diagnostic.suggest(member, &known),
+    }
 }
 
 /// Each leaf of each bound buffer variable, in order of name.

@@ -66,6 +66,7 @@ fn unknown(at: Place<'_>) -> Diagnostic {
         let longer: Vec<_> = heads().filter(|known| known.split('-').any(|part| part == head)).collect();
         let error = at.error(format!("there is no form called `{head}`")).code(ErrorCode::UnknownForm);
         match longer[..] {
+            [] if head == "layer" => error.meant(head, "piece"),
             [] => {
                 error.hint(format!("a top-level form is one of {}", one_of(heads()))).suggest(head, heads())
             }

@@ -16,7 +16,7 @@ use crate::compile::read::top::Top;
 use crate::compile::surface::{Head, InputForm};
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Choice, Spelling};
-use crate::program::{Kind, Texture, TextureFormat};
+use crate::program::{AlphaMode, Kind, Texture, TextureFormat};
 use crate::sjon::build::{Form, Spell, form};
 use crate::sjon::{self, Node};
 
@@ -106,7 +106,7 @@ impl Declared<'_> {
             let is_read = read.contains(name);
             let is_heard = || out.pieces.get(name).is_some_and(|it| it.program.sound_duration().is_some());
             if knows_readers && !is_read && !is_heard() {
-                reader.log.push(unread(at, name));
+                reader.log.push(unread(at, name, passes(written).next().is_some()));
             }
             let texture = if head == Head::Input {
                 input(at, name, is_read, reader, out)
@@ -128,6 +128,10 @@ impl Declared<'_> {
             return;
         }
         reader.log.extend(self.hidden_pass(name, written));
+        let has_alpha = |piece: &Piece| piece.program.forms().canvas.alpha_mode == AlphaMode::Premultiplied;
+        if !has(Head::Canvas) && !has(Head::PassGraph) && out.pieces.get(*name).is_some_and(has_alpha) {
+            out.add(top.at.span(), form("canvas").key("alpha-mode", AlphaMode::Premultiplied.word()));
+        }
         let step = graph::show(name, top.at.span(), out);
         match out.nodes.iter_mut().find(|node| Place(node).head() == "frame") {
             Some(frame) => {
@@ -185,11 +189,14 @@ fn input(at: Place<'_>, name: &str, is_read: bool, reader: &mut Reader<'_>, out:
     }
 }
 
-fn unread(at: Place<'_>, name: &str) -> Diagnostic {
+fn unread(at: Place<'_>, name: &str, has_passes: bool) -> Diagnostic {
     let cost = if at.head() == "piece" { ", but it is still packed" } else { "" };
     let warning = at.value("name").warning(format!("nothing reads the {} `{name}`{cost}", at.head()));
-    warning.code(ErrorCode::Unused).hint(format!(
-        "read it in a pass, as `textureSample({}, samp, uv)`, or in GLSL through `(channel :index 0 :from {name})`",
-        name.replace('-', "_")
-    ))
+    let hint = if has_passes {
+        let variable = name.replace('-', "_");
+        format!("read it in a pass, as `textureSample({variable}, samp, uv)`, or in GLSL through `(channel :index 0 :from {name})`")
+    } else {
+        format!("give it to a `piece`, with `(feed :from {name})`, or read it in a pass")
+    };
+    warning.code(ErrorCode::Unused).hint(hint)
 }
