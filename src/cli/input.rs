@@ -151,7 +151,8 @@ impl Input {
         match Format::of(&self.bytes) {
             Some(format @ (Format::MP4 | Format::WEBM)) => {
                 let message = format!("{}: this is {format}, not a document or a packed PNG", self.name);
-                let hint = "the piece comes first, as in `pngine render effect.png --input clip.mp4 -o out.mp4`";
+                let hint =
+                    "the piece comes first, as in `pngine render effect.png --input clip.mp4 -o out.mp4`";
                 Err(exit::Failure::WithHint { message, hint }.into())
             }
             // A model goes on to the compiler, and gets a tip about `import` when that fails.

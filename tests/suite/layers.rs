@@ -425,7 +425,10 @@ fn minifying_drops_the_pieces_that_are_neither_read_nor_heard() {
 #[test]
 fn a_document_of_pieces_alone_keeps_the_transparency_of_the_last() {
     let sandbox = Sandbox::new();
-    sandbox.write("glass.sjon", format!("(canvas :alpha-mode premultiplied) {}", shader("return vec4f(0.2, 0, 0, 0.2);")));
+    sandbox.write(
+        "glass.sjon",
+        format!("(canvas :alpha-mode premultiplied) {}", shader("return vec4f(0.2, 0, 0, 0.2);")),
+    );
     sandbox.write("art.sjon", "(piece :name a :file \"glass.sjon\")").ok("pack art.sjon -s 8x8");
     assert_eq!(sandbox.picture("art.png")[(0, 0)].0, [255, 0, 0, 51]);
     assert_eq!(sandbox.ok("unpack art.png -o again.sjon").stderr, "");

@@ -221,8 +221,10 @@ fn motion_blur_sees_keys_and_cuts_at_each_moment() {
 fn a_once_pass_with_a_span_runs_again_in_each_lap_of_a_recording() {
     let sandbox = Sandbox::new();
     let code = "@fragment fn fs() -> @location(0) vec4f { return vec4f(vec3f(f32(pngine.frame) / 255), 1); }";
-    let graph = format!("(pass-graph (pass :name scene :once true :during [0 1] :code \"{code}\") (pass :name main :code \"{}\"))", 
-        "@fragment fn fs() -> @location(0) vec4f { return textureLoad(scene, vec2u(), 0); }");
+    let graph = format!(
+        "(pass-graph (pass :name scene :once true :during [0 1] :code \"{code}\") (pass :name main :code \"{}\"))",
+        "@fragment fn fs() -> @location(0) vec4f { return textureLoad(scene, vec2u(), 0); }"
+    );
     sandbox.write("laps.sjon", format!("(timeline :duration 2 :fps 4 :loop true) {graph}"));
     sandbox.ok("render laps.sjon -s 8x8 -t 2.5 -o late.png");
     assert_eq!(sandbox.picture("late.png")[(0, 0)][0], 8);

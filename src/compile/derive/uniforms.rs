@@ -46,7 +46,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
             continue;
         }
         let Some(uniform) = forms.find_uniform(&setting.name) else {
-            log.push(unknown(document, &fixed, &setting, name_at));
+            log.push(unknown(forms, &document.pieces, &fixed, &setting, name_at));
             continue;
         };
         controls::fit_to_type(&mut setting, &uniform);
@@ -84,8 +84,13 @@ fn stated_twice(first: (&Setting, Place<'_>), second: (&Setting, Place<'_>)) -> 
 }
 
 /// The diagnostic for a setting whose name cannot be set. `fixed` are the uniforms that nothing can write.
-fn unknown(document: &Document<'_>, fixed: &[Uniform], setting: &Setting, at: Place<'_>) -> Diagnostic {
-    let forms = &document.forms;
+fn unknown(
+    forms: &Forms,
+    pieces: &[Piece],
+    fixed: &[Uniform],
+    setting: &Setting,
+    at: Place<'_>,
+) -> Diagnostic {
     let name = &setting.name;
     if let Some(uniform) = fixed.iter().find(|uniform| uniform.name == *name) {
         let buffer = forms.describe(uniform.buffer);
@@ -111,7 +116,7 @@ fn unknown(document: &Document<'_>, fixed: &[Uniform], setting: &Setting, at: Pl
         })
     };
     let has_it = |(_, piece): &(_, &Piece)| piece.program.forms().find_uniform(name).is_some();
-    match forms.layers.iter().zip(&document.pieces).find(has_it) {
+    match forms.layers.iter().zip(pieces).find(has_it) {
         Some((layer, _)) => diagnostic.meant(name, &format!("{}.{name}", layer.name)),
         None => diagnostic.suggest(member, &known),
     }

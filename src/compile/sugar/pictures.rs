@@ -194,7 +194,9 @@ fn unread(at: Place<'_>, name: &str, has_passes: bool) -> Diagnostic {
     let warning = at.value("name").warning(format!("nothing reads the {} `{name}`{cost}", at.head()));
     let hint = if has_passes {
         let variable = name.replace('-', "_");
-        format!("read it in a pass, as `textureSample({variable}, samp, uv)`, or in GLSL through `(channel :index 0 :from {name})`")
+        format!(
+            "read it in a pass, as `textureSample({variable}, samp, uv)`, or in GLSL through `(channel :index 0 :from {name})`"
+        )
     } else {
         format!("give it to a `piece`, with `(feed :from {name})`, or read it in a pass")
     };
