@@ -53,13 +53,25 @@ impl Side {
 
 /// A pass whose pixel at `at` has that colour.
 fn pass(name: &str, keys: &str, color: &str) -> String {
-    let code =
-        format!("@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ return {color}; }}");
+    pass_of(name, keys, &format!("return {color};"))
+}
+
+fn pass_of(name: &str, keys: &str, body: &str) -> String {
+    let code = format!("@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ {body} }}");
     format!("(pass :name {name} {keys} :code {code:?})")
 }
 
-/// A scene for each of those seconds, and a pass that adds them up.
-fn scenes(starts: std::ops::Range<u32>, are_layers: bool) -> String {
+/// How the last pass joins the scenes.
+#[derive(Clone, Copy)]
+enum Join {
+    /// It reads only the one whose second it is.
+    Choose,
+    /// It reads them all, and adds them up.
+    Add,
+}
+
+/// A scene for each of those seconds, and a pass that joins them.
+fn scenes(starts: std::ops::Range<u32>, are_layers: bool, join: Join) -> String {
     let scene = |start| {
         let (name, during) = (format!("scene{start}"), format!(":during [{start} {}]", start + 1));
         match are_layers {
@@ -67,10 +79,21 @@ fn scenes(starts: std::ops::Range<u32>, are_layers: bool) -> String {
             false => pass(&name, &during, &format!("vec4f(0.5 + fbm3(vec3f(at.xy / 99, {start}), 8))")),
         }
     };
-    let loads: Vec<_> =
-        starts.clone().map(|start| format!("textureLoad(scene{start}, vec2u(at.xy), 0)")).collect();
-    let (scenes, sum) = (String::from_iter(starts.map(scene)), pass("main", "", &loads.join(" + ")));
-    if are_layers { format!("{scenes} (pass-graph {sum})") } else { format!("(pass-graph {scenes} {sum})") }
+    let load = |start| format!("textureLoad(scene{start}, vec2u(at.xy), 0)");
+    let last = match join {
+        Join::Add => pass("main", "", &Vec::from_iter(starts.clone().map(load)).join(" + ")),
+        Join::Choose => {
+            let case = |start| format!("case {start} {{ return {}; }}", load(start));
+            let cases = String::from_iter(starts.clone().map(case));
+            pass_of(
+                "main",
+                "",
+                &format!("switch u32(pngine.time) {{ {cases} default {{ return vec4f(); }} }}"),
+            )
+        }
+    };
+    let scenes = String::from_iter(starts.map(scene));
+    if are_layers { format!("{scenes} (pass-graph {last})") } else { format!("(pass-graph {scenes} {last})") }
 }
 
 /// A uniform that rises from 0 to 1 in eight seconds, through that many keys.
@@ -95,7 +118,7 @@ fn main() {
     let size = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(Size::new(1920, 1080));
     let device = gpu::device();
     let adapter = device.0.adapter_info();
-    let frames = if adapter.device_type == wgpu::DeviceType::Cpu { 10 } else { 1000 };
+    let frames = if adapter.device_type == wgpu::DeviceType::Cpu { 10 } else { 200 };
     println!(
         "| A frame at {size}, on {} | Time | Against | Time | Ratio |\n|---|---|---|---|---|",
         adapter.name
@@ -106,9 +129,14 @@ fn main() {
     };
     let side = |document: &str| Side::new(document, size, &device);
 
+    let ten = |measured, are_layers, join| {
+        (measured, "The one that is showing", scenes(0..10, are_layers, join), scenes(4..5, are_layers, join))
+    };
     for (measured, against, many, few) in [
-        ("Ten scenes that are passes", "The one that is showing", scenes(0..10, false), scenes(4..5, false)),
-        ("Ten scenes that are layers", "The one that is showing", scenes(0..10, true), scenes(4..5, true)),
+        ten("Ten passes, of which one is read", false, Join::Choose),
+        ten("Ten passes, added up", false, Join::Add),
+        ten("Ten layers, of which one is read", true, Join::Choose),
+        ten("Ten layers, added up", true, Join::Add),
         ("Ten thousand keys", "Ten keys", keys(10_000), keys(10)),
     ] {
         let (mut many, mut few) = (side(&many), side(&few));
