@@ -1,6 +1,6 @@
 //! Decodes a video's sound, and mixes it with a program's own.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use super::error::FootageError;
 use super::feed::Ending;
@@ -9,6 +9,12 @@ use super::{Footage, leading};
 use crate::engine::Soundtrack;
 use crate::ffmpeg::{self, Options, Producer};
 use crate::program::{SAMPLE_RATE, sample_at};
+
+/// A loop of up to this many seconds is kept in memory, so that no lap waits for another ffmpeg to start.
+const KEPT_SECONDS: f64 = 30.0;
+/// A jump ahead of up to this many seconds is read through. If ffmpeg is slow to start, the clock has moved on by the
+/// time that it has, and starting another would never catch up.
+const SKIPPED_SECONDS: f64 = 30.0;
 
 /// A program's sound and that of its footage. Either may be missing.
 pub struct Mix {
@@ -20,7 +26,8 @@ impl Mix {
     /// `None` if there is no sound at all.
     pub fn new(own: Option<Soundtrack>, given: &[(String, Footage)], ending: Ending) -> Option<Self> {
         let footage = leading(given).and_then(Footage::track).cloned();
-        let footage = footage.map(|track| Samples { track, loops: ending == Ending::Loop, decoder: None });
+        let loops = ending == Ending::Loop;
+        let footage = footage.map(|track| Samples { track, loops, decoder: None, kept: Vec::new() });
         (own.is_some() || footage.is_some()).then_some(Self { own, footage })
     }
 
@@ -40,6 +47,8 @@ struct Samples {
     loops: bool,
     /// ffmpeg, and the number of the sample that it gives next.
     decoder: Option<(Producer, i64)>,
+    /// A short loop from its start, as far as it has been decoded.
+    kept: Vec<[f32; 2]>,
 }
 
 impl Samples {
@@ -65,25 +74,40 @@ impl Samples {
         if sums.is_empty() {
             return Ok(());
         }
-        let name = self.track.path.display().to_string();
-        let mut ffmpeg = match self.decoder.take().filter(|(_, next)| *next == first) {
-            Some((ffmpeg, _)) => ffmpeg,
-            None => self.start(first).map_err(FootageError::not_started("ffmpeg", &name))?,
-        };
-        let mut bytes = vec![0; size_of_val(sums)];
-        if ffmpeg.output.read_exact(&mut bytes).is_err() {
-            return Err(FootageError::damaged(&name, &ffmpeg.finish().messages));
+        if self.loops && self.track.length <= KEPT_SECONDS {
+            let (first, known) = (first.max(0) as usize, self.kept.len());
+            if first + sums.len() > known {
+                let more = self.decode(known as i64, first + sums.len() - known)?;
+                self.kept.extend(more);
+            }
+            add_to(sums, &self.kept[first..]);
+        } else {
+            add_to(sums, &self.decode(first, sums.len())?);
         }
-        let samples = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes);
-        for (sum, sample) in sums.as_flattened_mut().iter_mut().zip(samples).filter(|(_, it)| it.is_finite())
-        {
-            *sum = (*sum + sample).clamp(-1.0, 1.0);
-        }
-        self.decoder = Some((ffmpeg, first + sums.len() as i64));
         Ok(())
     }
 
-    fn start(&self, first: i64) -> std::io::Result<Producer> {
+    fn decode(&mut self, first: i64, count: usize) -> Result<Vec<[f32; 2]>, FootageError> {
+        const SAMPLE_BYTES: usize = size_of::<[f32; 2]>();
+
+        let name = self.track.path.display().to_string();
+        let is_near = |next: i64| (next..=next + sample_at(SKIPPED_SECONDS)).contains(&first);
+        let (mut ffmpeg, next) = match self.decoder.take().filter(|(_, next)| is_near(*next)) {
+            Some(decoder) => decoder,
+            None => (self.start(first).map_err(FootageError::not_started("ffmpeg", &name))?, first),
+        };
+        let mut skipped = (&mut ffmpeg.output).take((first - next) as u64 * SAMPLE_BYTES as u64);
+        let mut bytes = vec![0; count * SAMPLE_BYTES];
+        if io::copy(&mut skipped, &mut io::sink()).and_then(|_| ffmpeg.output.read_exact(&mut bytes)).is_err()
+        {
+            return Err(FootageError::damaged(&name, &ffmpeg.finish().messages));
+        }
+        self.decoder = Some((ffmpeg, first + count as i64));
+        let numbers: Vec<_> = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+        Ok(numbers.as_chunks().0.to_vec())
+    }
+
+    fn start(&self, first: i64) -> io::Result<Producer> {
         let Track { index, length, is_mono, .. } = self.track;
         let start = first as f64 / f64::from(SAMPLE_RATE);
         let mut command = ffmpeg::command("ffmpeg");
@@ -96,5 +120,12 @@ impl Samples {
             "-map 0:{index} -af {filters}{spread} -ac 2 -ar {SAMPLE_RATE} -f f32le pipe:1"
         ));
         Producer::start(&mut command, |_| false)
+    }
+}
+
+fn add_to(sums: &mut [[f32; 2]], samples: &[[f32; 2]]) {
+    let pairs = sums.as_flattened_mut().iter_mut().zip(samples.as_flattened());
+    for (sum, sample) in pairs.filter(|(_, sample)| sample.is_finite()) {
+        *sum = (*sum + sample).clamp(-1.0, 1.0);
     }
 }

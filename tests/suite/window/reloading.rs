@@ -5,7 +5,8 @@ use std::os::unix::fs::symlink;
 
 use super::*;
 
-fn save_by_rename(sandbox: &Sandbox, name: &str, contents: impl AsRef<[u8]>) {
+/// The player never sees such a save half done, however long the test is kept waiting in the middle of it.
+pub fn save_by_rename(sandbox: &Sandbox, name: &str, contents: impl AsRef<[u8]>) {
     fs::rename(sandbox.write("new.tmp", contents).path("new.tmp"), sandbox.path(name)).unwrap();
 }
 

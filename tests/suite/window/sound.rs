@@ -1,10 +1,12 @@
 //! What a sound server of the test's own receives from the player.
 
-use std::fs::File;
+use std::fs::{File, Permissions, set_permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use super::desktop::{Desktop, Running, poll};
 use super::panel::{click, open_panel};
+use super::reloading::save_by_rename;
 use super::timeline::{BAR_MIDDLE, BAR_START};
 use crate::footage::{H264, counter, ffmpeg, studio};
 use crate::support::{Sandbox, shader};
@@ -61,7 +63,7 @@ fn the_sound_follows_a_pause_a_seek_a_save_and_a_restart() {
     desktop.is_titled("paused at 52.000 s");
     desktop.press("p");
     let resumed = hears(0.5, 52.0..100.0);
-    sandbox.write("a.sjon", document(0.25));
+    save_by_rename(&sandbox, "a.sjon", document(0.25));
     hears(0.25, resumed..100.0);
     desktop.press("r");
     hears(0.25, 2.0..50.0);
@@ -117,7 +119,7 @@ fn with_no_sound_device_it_plays_and_says_so_once_unless_it_is_muted() {
     };
     let desktop = play("");
     desktop.says("playing with no sound");
-    sandbox.write("a.sjon", document(0.25));
+    save_by_rename(&sandbox, "a.sjon", document(0.25));
     desktop.says("loaded");
     desktop.until("time to run on", || desktop.pixel(0, 0), |[time, ..]| *time > 10);
     desktop.press("q");
@@ -125,19 +127,37 @@ fn with_no_sound_device_it_plays_and_says_so_once_unless_it_is_muted() {
     assert_eq!(play("--mute --frames 10").exits(0), "");
 }
 
+/// Plays a video of so many `seconds`, whose left channel rises from 0 to 0.5 and whose right is 0.5. Each ffmpeg that
+/// decodes its sound starts late, as on a busy machine.
+fn play_video(seconds: u32) -> (Desktop, [Running; 2], Sandbox) {
+    let sandbox = studio();
+    let server = server(&sandbox);
+    let ramp = format!("-f lavfi -i aevalsrc=t/2/{seconds}|0.5:d={seconds}:s=44100 -c:a pcm_f32le");
+    ffmpeg(&sandbox, &format!("{} {ramp} {H264} a.mkv", counter("10", 10 * seconds)));
+    let script = "#!/bin/sh\ncase \"$*\" in *f32le*) sleep 1.5;; esac\nPATH=${PATH#*:} exec ffmpeg \"$@\"\n";
+    set_permissions(sandbox.write("late/ffmpeg", script).path("late/ffmpeg"), Permissions::from_mode(0o755))
+        .unwrap();
+    let mut command = sandbox.command("play same.sjon --input a.mkv");
+    command.env("PATH", format!("{}:{}", sandbox.path("late").display(), std::env::var("PATH").unwrap()));
+    (Desktop::start(command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH")), server, sandbox)
+}
+
 #[test]
 fn a_videos_sound_is_heard_in_each_loop() {
-    let sandbox = studio();
-    let _server = server(&sandbox);
-    let ramp = "-f lavfi -i aevalsrc=t/2|0.5:d=1:s=44100 -c:a pcm_f32le";
-    ffmpeg(&sandbox, &format!("{} {ramp} {H264} a.mkv", counter("10", 10)));
-    let mut command = sandbox.command("play same.sjon --input a.mkv");
-    let desktop = Desktop::start(command.env_remove("PULSE_SERVER").env_remove("PULSE_RUNTIME_PATH"));
+    let (desktop, _server, sandbox) = &play_video(1);
     let is_loop = |pair: &[[f32; 2]]| pair[0][0] > 0.499 && pair[1][0] < 0.001 && pair[1][1] == 0.5;
     desktop.until(
         "two loops",
-        || heard(&sandbox).windows(2).filter(|pair| is_loop(pair)).count(),
+        || heard(sandbox).windows(2).filter(|pair| is_loop(pair)).count(),
         |count| *count >= 2,
     );
+    assert_eq!(desktop.messages(), "");
+}
+
+#[test]
+fn a_long_videos_sound_catches_up_after_a_slow_start() {
+    let (desktop, _server, sandbox) = &play_video(60);
+    let latest = || heard(sandbox).last().copied().unwrap_or_default();
+    desktop.until("a sound", latest, |[time, right]| *right == 0.5 && time * 120.0 > 1.5);
     assert_eq!(desktop.messages(), "");
 }
