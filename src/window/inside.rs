@@ -40,10 +40,10 @@ impl Reporter {
         stage: &Stage,
         link: &Link,
         draws: u64,
-        is_paused: bool,
+        is_still: bool,
     ) -> Result<(), EngineError> {
         let is_stale =
-            |(at, then): (Instant, u64)| then != draws && (is_paused || at.elapsed() >= REPORT_INTERVAL);
+            |(at, then): (Instant, u64)| then != draws && (is_still || at.elapsed() >= REPORT_INTERVAL);
         if stage.request.is_none() || !self.reported.is_none_or(is_stale) {
             return Ok(());
         }

@@ -194,7 +194,7 @@ impl Player {
             }
             self.look_inside()?;
             self.draw_due()?;
-            self.reporter.report(&self.stage, &self.link, self.draws, self.is_paused)?;
+            self.reporter.report(&self.stage, &self.link, self.draws, self.is_still())?;
             self.show()?;
             self.update_clock();
             self.keep_sound_in_step();
@@ -203,13 +203,17 @@ impl Player {
         Ok(())
     }
 
-    /// Follows the panel's list of passes. A paused picture is redrawn for it, unless that would advance a simulation.
+    /// Follows the panel's list of passes. A still picture is redrawn for it, unless that would advance a simulation
+    /// or the canvas already has the answer.
     fn look_inside(&mut self) -> Result<(), EngineError> {
+        let reads_canvas = |stage: &Stage| stage.request.as_ref().is_some_and(|it| it.shown.is_none());
+        let did_read_canvas = reads_canvas(&self.stage);
         if !self.reporter.pass_on_request(&mut self.stage, &self.link)? {
             return Ok(());
         }
         self.is_stale = true;
-        match (self.is_paused, self.stage.is_stateful()) {
+        let has_answer = self.stage.request.is_none() || did_read_canvas && reads_canvas(&self.stage);
+        match (self.is_still(), has_answer || self.stage.is_stateful()) {
             (false, _) => Ok(()),
             (true, false) => self.step(0),
             (true, true) => self.stage.look_again(),

@@ -80,3 +80,33 @@ fn the_bar_seeks_and_a_moved_control_overrides_its_keys_until_it_is_reset() {
     click(&desktop, RESET);
     desktop.shows(0, 0, [60, 120, 200]);
 }
+
+#[test]
+fn the_passes_can_be_looked_at_once_play_has_ended_and_pointing_draws_nothing() {
+    const PASSES: &str = "100 160";
+    const FIRST_PASS: &str = "90 202";
+    const NUMBERS_ROW: usize = 181;
+    let document = "(timeline :fps 10 :duration 0.2)
+        (pass-graph
+          (pass :name under :code \"@fragment fn fs() -> @location(0) vec4f { return vec4f(0, 0, 1, 1); }\")
+          (pass :name main :code \"@fragment fn fs() -> @location(0) vec4f {
+            return vec4f(textureLoad(under, vec2u(), 0).b, f32(pngine.frame) / 255, 0, 1);
+          }\"))";
+    let (_sandbox, desktop) = play(document, "-s 320x240");
+    desktop.is_titled("paused at 0.100 s");
+    open_panel(&desktop);
+    let row = |y| (66..200).map(|x| desktop.pixel(x, y)).collect::<Vec<_>>();
+    click(&desktop, PASSES);
+    desktop.until("the list", || row(202), |pixels| pixels.iter().any(|pixel| pixel[2] > 150));
+    click(&desktop, FIRST_PASS);
+    desktop.shows(0, 0, [0, 0, 255]);
+    click(&desktop, FIRST_PASS);
+    desktop.until("the canvas", || desktop.pixel(0, 0)[0], |red| *red == 255);
+    let point = |at: &str| {
+        let before = row(NUMBERS_ROW);
+        desktop.send(&format!("mousemove {at}"));
+        desktop.until("other numbers", || row(NUMBERS_ROW), |now| *now != before);
+        desktop.pixel(0, 0)
+    };
+    assert_eq!(point("5 5"), point("30 200"));
+}
