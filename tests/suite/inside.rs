@@ -117,6 +117,20 @@ fn a_minified_layer_has_the_names_that_unpack_gives() {
 }
 
 #[test]
+fn a_layer_s_pool_is_read_in_the_instance_of_its_own_draw() {
+    let sandbox = Sandbox::new();
+    let inner = "(texture :name pooled :size [2 2] :format r16float :pool 3 :usage [render-attachment])
+        (render-pass :name a (color-attachment :view pooled :load-op clear :store-op store :clear-value [5 0 0 0]))
+        (render-pass :name b (color-attachment :view context-current-texture :load-op clear :store-op store))
+        (frame :name main :perform [a b])";
+    let outer = shader("return textureLoad(late, vec2u(), 0);");
+    sandbox
+        .write("a.sjon", inner)
+        .write("b.sjon", format!("(piece :name late :file \"a.sjon\" :during [0.1 5]) {outer}"));
+    assert_eq!(printed(&sandbox, "render b.sjon -s 2x2 --fps 10 -t 0.1 --show late.pooled --probe 0,0"), "5");
+}
+
+#[test]
 fn every_kind_of_texture_is_read() {
     let color = |view: &str, more: &str| {
         format!("(color-attachment :view {view} :load-op clear :clear-value [-3 200 0 1] {more})")

@@ -123,7 +123,7 @@ impl Engine {
         let looked = scoped(&objects.device, || {
             let mut drawing =
                 Drawing::new(forms, objects, &mut self.host, &mut history, canvas, Inputs::default());
-            inside.observer.look(&mut drawing);
+            inside.observer.look_at_end(&mut drawing);
             drawing.pending.submit();
         });
         looked.map_err(|error| EngineError::Request(reason(&error)))

@@ -51,13 +51,13 @@ impl Follower for Observer {
     fn after_pass(&mut self, pass: Task, drawing: &mut Drawing<'_>) {
         self.measure(pass, drawing);
         if self.subject.after == Some(pass) {
-            self.look(drawing);
+            self.look(self.subject.output.after_pass(drawing), drawing);
         }
     }
 
     fn after_frame(&mut self, drawing: &mut Drawing<'_>) {
         if !self.has_looked {
-            self.look(drawing);
+            self.look_at_end(drawing);
         }
         if let Some(picture) = self.picture.as_ref().filter(|_| self.request.covers_canvas) {
             let (from, to) = (picture.texture(), drawing.canvas.texture());
@@ -114,7 +114,7 @@ impl Observer {
         let Some((buffer, &position)) = self.ranges.as_ref().zip(self.positions.get(&pass)) else { return };
         let device = &drawing.objects.device;
         for (index, output) in self.passes[position].outputs.iter().enumerate() {
-            let Some(source) = output.source(drawing) else { continue };
+            let Some(source) = output.after_pass(drawing) else { continue };
             let offset = (position * PASS_STRIDE + index.min(1) * RANGE_STRIDE) as u64;
             let range =
                 wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(RANGE_STRIDE as u64) };
@@ -125,14 +125,15 @@ impl Observer {
         }
     }
 
-    /// Shows and probes the subject, as it is now.
-    pub fn look(&mut self, drawing: &mut Drawing<'_>) {
+    /// Shows and probes the subject, as a whole draw has left it.
+    pub fn look_at_end(&mut self, drawing: &mut Drawing<'_>) {
+        self.look(self.subject.output.after_frame(drawing), drawing);
+    }
+
+    fn look(&mut self, source: Option<Source>, drawing: &mut Drawing<'_>) {
         self.has_looked = true;
         self.probed = None;
-        if self.request.shown.is_none() && self.request.probe.is_none() {
-            return;
-        }
-        let Some(source) = self.subject.output.source(drawing) else { return };
+        let Some(source) = source else { return };
         if self.request.shown.is_some() {
             self.show(&source, drawing);
         }

@@ -49,11 +49,25 @@ impl Output {
         forms.texture_of(self.surface).is_none_or(|id| forms[id].usage.has(TextureUsage::TextureBinding))
     }
 
-    /// The picture as it is at this point of a draw.
-    pub fn source(self, drawing: &Drawing<'_>) -> Option<Source> {
+    /// The picture as it is straight after the pass that writes it.
+    pub fn after_pass(self, drawing: &Drawing<'_>) -> Option<Source> {
+        self.source(drawing, drawing.history.clock.next_draw)
+    }
+
+    /// The picture as it is at the end of a draw. A layer counts its own draws, and has counted this one by then.
+    pub fn after_frame(self, drawing: &Drawing<'_>) -> Option<Source> {
+        let (forms, history) = (drawing.forms, &drawing.history);
+        let draw = match forms.texture_of(self.surface).and_then(|id| forms.layer_of(id)) {
+            Some(layer) => history.layers[layer].clock.next_draw.saturating_sub(1),
+            None => history.clock.next_draw,
+        };
+        self.source(drawing, draw)
+    }
+
+    fn source(self, drawing: &Drawing<'_>, draw: u64) -> Option<Source> {
         let (forms, resources) = (drawing.forms, &drawing.objects.resources);
         let Rotation { offset, period, shift } = self.rotation;
-        let turn = drawing.history.clock.next_draw.wrapping_add(offset.into()) % u64::from(period);
+        let turn = draw.wrapping_add(offset.into()) % u64::from(period);
         let view = match forms.texture_of(self.surface) {
             Some(id) => resources.view_to_read(id, drawing.instance(id, turn + u64::from(shift))),
             None => self.layer.map_or(drawing.canvas, |layer| &resources.layer_canvases[layer]),
