@@ -134,6 +134,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut loaded = input.load_unset(&mut Compiler::new(), &args.reading, args.running.size, needs_frame)?;
     let given = args.giving.resolve(&loaded.program)?;
     let folder = only_folder(&given)?;
+    if folder.is_some() && args.looking.probe.is_some() {
+        return Err(Failure::Usage(
+            "`--probe` reads one picture, so give it one image and not a folder".into(),
+        )
+        .into());
+    }
     let mut inputs: Vec<_> = input.files().into_iter().chain(args.audio.clone()).collect();
     let size_of_piece = given::link(&given, &mut loaded, &args.reading, &mut inputs)?;
     loaded.set(&args.reading.settings)?;

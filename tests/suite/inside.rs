@@ -131,6 +131,15 @@ fn a_layer_s_pool_is_read_in_the_instance_of_its_own_draw() {
 }
 
 #[test]
+fn a_folder_cannot_be_probed() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.sjon", format!("(input :name photo) {}", shader("return textureLoad(photo, vec2u(), 0);")));
+    sandbox.write("photos/a.png", "");
+    assert!(sandbox.fails(2, "render a.sjon --input photos --probe 0,0").contains("one image"));
+}
+
+#[test]
 fn every_kind_of_texture_is_read() {
     let color = |view: &str, more: &str| {
         format!("(color-attachment :view {view} :load-op clear :clear-value [-3 200 0 1] {more})")
