@@ -31,9 +31,9 @@ impl Remote {
     /// Replaces the first numbers of a uniform from the next draw on, and overrides its keys. A control moves, as
     /// far as its range allows. The value outlives a reload, unless the author has changed the starting value.
     ///
-    /// An unknown name, too many numbers and a number that is not finite are refused.
+    /// An unknown name, too many numbers and a number that is not finite as an `f32` are refused.
     pub fn set(&self, name: &str, numbers: &[f64]) -> Result<(), EngineError> {
-        if !numbers.iter().all(|number| number.is_finite()) {
+        if !numbers.iter().all(|number| (*number as f32).is_finite()) {
             let name = name.escape_debug();
             return Err(EngineError::Request(format!("`{name}` takes only finite numbers")));
         }

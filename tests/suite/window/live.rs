@@ -35,12 +35,12 @@ fn lines_override_keys_show_while_paused_and_outlive_a_save_and_their_pipe() {
     desktop.shows(0, 0, [0, 20, 50]);
     desktop.press("p");
     desktop.is_titled("paused");
-    write!(lines, "{}green=40", "\x1b[2J\nblue=1\nred=1,2\n".repeat(3)).unwrap();
+    write!(lines, "{}green=40", "\x1b[2J\nblue=1\nred=1,2\ngreen=1e39\n".repeat(3)).unwrap();
     drop(lines);
     desktop.shows(0, 0, [0, 40, 50]);
     desktop.press("q");
     let said = desktop.exits(0);
-    assert_eq!(said.matches("warning: ignored").count(), 3, "{said}");
+    assert_eq!(said.matches("warning: ignored").count(), 4, "{said}");
     assert!(said.contains("no uniform is called `blue`") && !said.contains('\x1b'), "{said}");
 }
 
