@@ -7,7 +7,7 @@ import { describe, it } from "node:test";
 import { buildSync } from "esbuild";
 
 import { decodePng, differingShare, pixel, pngine, repository } from "../../web/test/harness.js";
-import { linkTo, session, visit } from "./support.js";
+import { flat, link, linkTo, session, visit } from "./support.js";
 
 const fragment = (color) => `:code "@fragment fn fs() -> @location(0) vec4f { return ${color}; }"`;
 
@@ -52,6 +52,18 @@ describe("looking inside", () => {
     await tab.page.click("#look");
     await tab.sees([0, 0, 255]);
     assert.equal(await tab.page.$eval("#inside", ({ hidden }) => hidden), true);
+  });
+
+  it("leaves out the passes of a default that has been replaced", async (test) => {
+    const files = [
+      ["a.sjon", `(input :name clip) (piece :name look :file "effect.sjon" (feed :from clip))`],
+      ["effect.sjon", flat("textureLoad(footage, vec2(0), 0).rgb", `(input :name footage :file "unseen.sjon")`)],
+      ["unseen.sjon", flat("1, 0, 0")],
+    ];
+    const tab = await visit(test, { url: link(JSON.stringify(files)) });
+    await tab.page.click("#look");
+    await tab.shows("#passes", "look.main");
+    assert.doesNotMatch(await tab.read("#passes"), /footage/);
   });
 });
 

@@ -1,7 +1,7 @@
 // The optional part for a program with tracks: their samples for its shaders, and their sound for the visitor.
 
 import { addButton } from "./sound/button.js";
-import { endOfSound, RATE } from "./sound/clocks.js";
+import { canPlay, endOfSound, RATE } from "./sound/clocks.js";
 import { addPlayback } from "./sound/playback.js";
 import { Tracks } from "./sound/tracks.js";
 
@@ -13,6 +13,7 @@ const COPIED = 2048;
 /** @type {Open} */
 export const open = ({ forms, blobs }) => {
   const tracks = new Tracks(forms, blobs);
+  if (!forms.tracks.some(canPlay)) return {};
   /** @type {ReturnType<typeof addPlayback>} */
   let playback;
 

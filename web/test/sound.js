@@ -227,6 +227,23 @@ describe("sound", () => {
     assert.deepEqual(await page.evaluate("songs.map((song) => Number(!!song.deref()))"), [0, 0, 1, 1, 1, 1, 1]);
   });
 
+  it("of a default that has been replaced is not decoded, and gives no button", async (test) => {
+    record("unheard.flac", SWEEP);
+    write("unheard.sjon", showing("unheard.flac"));
+    const effect = shader("return textureLoad(footage, vec2(0), 0);");
+    write("effect.sjon", `(input :name footage :file "unheard.sjon") ${effect}`);
+    const fed = `(input :name clip) (piece :name look :file "effect.sjon" (feed :from clip))`;
+    const prepare = (page) =>
+      page.evaluateOnNewDocument("BaseAudioContext.prototype.decodeAudioData = () => console.warn('decoding')");
+    for (const own of ["", TONE]) {
+      const tag = `<pngine-player id="art" src="${session.serve(await pack(fed + own))}" style="width:200px">`;
+      const page = await open(test, tag, { prepare });
+      assert.deepEqual(await events(page), ["load"]);
+      const found = `["muted" in art.player, art.shadowRoot.querySelector("[part=sound]") !== null, spy.warnings]`;
+      assert.deepEqual(await page.evaluate(found), [Boolean(own), Boolean(own), []]);
+    }
+  });
+
   it("is in an exported page", async (test) => {
     const path = join(folder, "tone.html");
     await pngine("html", write("tone.sjon", TONE), "-o", path);

@@ -181,5 +181,7 @@ describe("a track's clocks", () => {
 
   it("say when it has ended", () => {
     assert.deepEqual([endOfSound(formsOf(false)), endOfSound(formsOf(true))], [3.5, Infinity]);
+    const idle = { ...track, clocks: [{ period: 2 }, { during: [0, 0] }] };
+    assert.equal(endOfSound({ ...formsOf(false), tracks: [track, idle] }), 3.5);
   });
 });

@@ -2,6 +2,7 @@
 
 import { partOf, surfacePart } from "../../../web/src/engine/textures.js";
 import { frameOf, ownersIn, rangeOf } from "../../../web/src/layers/nesting.js";
+import { isIdle } from "../../../web/src/timeline/clock.js";
 
 /** @import { Drawing } from "../../../web/src/engine/engine.js" */
 /** @import { Part } from "../../../web/src/engine/textures.js" */
@@ -34,7 +35,9 @@ const stepsOf = (forms, id) => {
   const stages = [[], first, ...before.map(() => []), ...perform.map((step) => [step])];
   return stages.flatMap((steps, count) => [
     ...steps.flatMap((step) => (step.kind === "sequence" ? forms.sequences[step.value].perform : step)),
-    ...layers.flatMap(({ layer, after }) => (after === count ? stepsOf(forms, frameOf(forms, layer)) : [])),
+    ...layers
+      .filter(({ layer, after }) => after === count && !isIdle(forms.layers[layer]))
+      .flatMap(({ layer }) => stepsOf(forms, frameOf(forms, layer))),
   ]);
 };
 

@@ -1,7 +1,7 @@
 // Where the program's clock is in each track, through the loops and spans of the layers that it lies in. The crate's
 // src/program/tracks.rs does the same.
 
-import { periodOf } from "../timeline/clock.js";
+import { isIdle, periodOf } from "../timeline/clock.js";
 
 /** @import * as Schema from "../format/schema.js" */
 
@@ -10,6 +10,9 @@ export const RATE = 44_100;
 
 /** @param {number} time */
 const sampleAt = (time) => Math.round(time * RATE);
+
+/** @param {Schema.Track} track One that lies in an idle layer is neither heard nor read. */
+export const canPlay = ({ clocks }) => !clocks.some(isIdle);
 
 /**
  * The clocks between the program's and a track's, outermost first, in samples.
@@ -56,6 +59,6 @@ export const endOfSound = (forms) => {
       (own, { start, end, period }) => (period < Infinity ? end : Math.min(start + own, end)),
       track.loop ? Infinity : track.samples,
     );
-  const heard = forms.tracks.filter(({ volume }) => volume > 0);
+  const heard = forms.tracks.filter((track) => track.volume > 0 && canPlay(track));
   return heard.length === 0 ? Infinity : Math.max(...heard.map(endOf)) / RATE;
 };

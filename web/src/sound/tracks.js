@@ -2,7 +2,7 @@
 
 import { fail } from "../errors.js";
 import { TRACKS } from "../format/constants.js";
-import { RATE, stretchFrom } from "./clocks.js";
+import { canPlay, RATE, stretchFrom } from "./clocks.js";
 
 /** @import { Scene } from "../engine/scene.js" */
 /** @import * as Schema from "../format/schema.js" */
@@ -59,7 +59,7 @@ export class Tracks {
     const decoded = this.#decoded;
     /** @type {(track: Schema.Track, id: number) => Promise<void>} */
     const decodeOne = async (track, id) => {
-      if (track.file === undefined) return;
+      if (track.file === undefined || !canPlay(track)) return;
       try {
         decoded[id] = await decodeFile(track, this.#blobs[track.file]);
       } catch {

@@ -26,6 +26,12 @@ export const timeAfter = (timeline, played) => {
 export const isDuring = (during, time) => !during || (during[0] <= time + TOLERANCE && time + TOLERANCE < during[1]);
 
 /**
+ * Whether a layer is the default of an input that is fed, and so never runs.
+ * @param {Schema.Layer | Schema.TrackClock} layer The layer, or its clock.
+ */
+export const isIdle = ({ during }) => during?.[0] === 0 && during[1] === 0;
+
+/**
  * A layer's own time, when the piece around it is at `time`. It has none if it does not run then.
  * @param {Schema.Layer} layer
  * @param {number} time
