@@ -1,6 +1,7 @@
 // The picture. Each version of a piece loads behind the one before, and takes its place only if it draws.
 
 import { programChunk, rateOf } from "../../web/src/format/png.js";
+import { lastTimeOf } from "../../web/src/timeline/clock.js";
 import { Controls } from "./controls.js";
 import { element, find, withCode } from "./dom.js";
 import { takeFrame } from "./frame.js";
@@ -28,6 +29,8 @@ const playsAlike = (a, b) => {
   const [first, second] = [a.png, b.png].map(programChunk);
   return first.length === second.length && first.every((byte, at) => byte === second[at]);
 };
+
+const startsPaused = () => matchMedia("(prefers-reduced-motion)").matches;
 
 /** @param {PnginePlayerElement} tag */
 const canvasOf = (tag) => /** @type {HTMLCanvasElement} */ (tag.shadowRoot?.querySelector("canvas"));
@@ -69,7 +72,7 @@ export class Stage extends EventTarget {
   #isPictureBehind = false;
   /** Whether the piece waits for the visitor's word, having hung the GPU. */
   #isHeld = Promise.resolve(false);
-  #isPaused = matchMedia("(prefers-reduced-motion)").matches;
+  #isPaused = startsPaused();
   #isPanelOpen = this.#box.clientWidth >= PANEL_PIXELS;
   /** @type {WeakSet<GPUDevice>} */
   #devices = new WeakSet();
@@ -137,6 +140,8 @@ export class Stage extends EventTarget {
   begin(id) {
     if (id === this.id) return;
     this.id = id;
+    // The end of one piece does not pause the next.
+    if (this.player?.ended) this.#isPaused = startsPaused();
     this.#stopLoading();
     this.#watchdog.stop();
     const watchdog = (this.#watchdog = new Watchdog(id));
@@ -257,7 +262,7 @@ export class Stage extends EventTarget {
     const hasSetControls = this.controls.giveTo(player);
     const hasFootage = this.#giveFootage(player);
     // Loading has drawn time 0, and drawing that again would step a simulation. A background tab has not drawn yet.
-    const time = keepsTime ? old?.time : 0;
+    const time = keepsTime && old ? Math.min(old.currentTime, lastTimeOf(player)) : 0;
     if (time || hasSetControls || hasFootage || !deviceOf(tag)) await player.draw(time);
     if (tag !== this.#loading) return;
 

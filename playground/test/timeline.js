@@ -32,6 +32,32 @@ describe("a piece with a duration", () => {
     await tab.page.waitForSelector("#scrub", { hidden: true });
   });
 
+  it("stays on its last scene when an edit shortens it, and its end does not pause the next piece", async (test) => {
+    const scene = (end, color) => `(timeline :duration ${end})
+      (pass-graph (pass :name main :during [0 ${end}] :code "@fragment fn fs() -> @location(0) vec4f {
+        return vec4f(${color}, 1); }"))`;
+    const tab = await visit(test, { url: linkTo("a.sjon", scene(9000, "1, 0, 0")) });
+    await (await tab.page.waitForSelector("#scrub", { visible: true })).press("End");
+    await tab.page.waitForSelector("#pause[aria-label=Play]");
+    await tab.paste(scene(60, "0, 1, 0"));
+    await tab.shows("#clock", "1:00.0 / 1:00.0");
+    await tab.sees([0, 255, 0]);
+    await tab.drop({ "next.sjon": flat("0, 0, 1") });
+    await tab.sees([0, 0, 255]);
+    assert.equal(await tab.page.$eval("#pause", ({ ariaLabel }) => ariaLabel), "Pause");
+  });
+
+  it("keeps its place when an edit changes the length of its loop", async (test) => {
+    const loop = (seconds) => flat("0, 0, 0", `(timeline :duration ${seconds} :loop true)`);
+    const tab = await visit(test, { url: linkTo("a.sjon", loop(8)) });
+    await tab.page.waitForSelector("#scrub", { visible: true });
+    await tab.page.click("#pause");
+    await tab.page.$eval("pngine-player", ({ player }) => player.seek(8 * 5 + 3));
+    await tab.paste(loop(9));
+    await tab.shows("#clock", "0:09.0");
+    assert.equal(await tab.read("#clock"), "0:03.0 / 0:09.0");
+  });
+
   it("keeps its keys when controls are moved, and in its poster", async (test) => {
     const tab = await visit(test, { url: linkTo("a.sjon", FILM) });
     await (await tab.page.waitForSelector("#scrub", { visible: true })).press("End");

@@ -2,7 +2,7 @@
 
 import { uniformWrites } from "./engine/uniforms.js";
 import { addBar } from "./timeline/bar.js";
-import { timeAfter, TOLERANCE } from "./timeline/clock.js";
+import { lastTimeOf, timeAfter } from "./timeline/clock.js";
 import { Keys } from "./timeline/keys.js";
 import { followSpan } from "./timeline/spans.js";
 
@@ -41,11 +41,7 @@ export const open = ({ forms }) => {
   let lifetime;
 
   return {
-    clock: {
-      // At the duration itself the last scene is over, and the picture would be black.
-      last: (timeline.duration ?? Infinity) - 2 * TOLERANCE,
-      timeAfter: (played) => timeAfter(timeline, played),
-    },
+    clock: { last: lastTimeOf(timeline), timeAfter: (played) => timeAfter(timeline, played) },
 
     attach(player, _targets, signal) {
       lifetime = signal;

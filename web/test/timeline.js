@@ -150,6 +150,14 @@ describe("a duration", () => {
     assert.ok(await bar.isHidden());
   });
 
+  it("has a scrub bar that runs the way of its arrow keys in a page that reads from the right", async (test) => {
+    const page = await openTag(test, ramp(":duration 20"), `controls paused dir="rtl"`);
+    const { x, y, width, height } = await (await inTag(page, ".scrub input")).boundingBox();
+    await page.mouse.click(x + width * 0.75, y + height / 2);
+    await page.waitForFunction("heard.includes('seeked')");
+    assertNear([await page.evaluate("art.currentTime")], [15], 1);
+  });
+
   it("plays on from where the thumb is let go", async (test) => {
     const page = await openTag(test, ramp(":duration 2000"), "controls");
     await (await inTag(page, ".scrub input")).click();

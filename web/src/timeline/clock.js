@@ -5,6 +5,12 @@
 /** A time this close before a key, a cut or the end of a loop has reached it, so that rounding moves none by a draw. */
 export const TOLERANCE = 1e-6;
 
+/**
+ * The latest time to show. At the duration itself the last scene is over, and the picture would be black.
+ * @param {{ duration?: number }} timeline
+ */
+export const lastTimeOf = ({ duration = Infinity }) => duration - 2 * TOLERANCE;
+
 /** @param {Schema.Timeline} timeline Gives the seconds after which it starts again, if it does. */
 export const periodOf = ({ loop, duration }) => (loop ? duration : undefined);
 
