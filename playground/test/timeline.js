@@ -64,8 +64,8 @@ describe("a piece with a duration", () => {
     await tab.move("plain", "End");
     await tab.sees([204, 255, 0]);
     await tab.move("level", "Home");
-    await tab.sees([0, 255, 0]);
     await tab.shows("#notices", "has keys");
+    await tab.sees([0, 255, 0]);
     const moved = FILM.replace("plain :value [0]", "plain :value [1]");
     assert.deepEqual(filesInLink(await tab.copyLink()), { "a.sjon": moved });
     assert.deepEqual(pixel(decodePng(readFileSync(await tab.download("PNG", "a.png")))), [204, 255, 0, 255]);

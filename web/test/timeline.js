@@ -64,7 +64,8 @@ describe("keys", () => {
     assertNear(pixel(await shown(page, "await art.player.seek(1); art.focus()")), [0, 0, 100, 255]);
     await page.keyboard.press("ArrowLeft");
     let color = [0];
-    while (color[0] === 0) color = pixel(await shown(page, "await waitFrames(2)"));
+    for (let looks = 0; looks < 200 && color[0] === 0; looks++) color = pixel(await shown(page, "await waitFrames(2)"));
+    assert.notEqual(color[0], 0);
     assertNear([color[2]], [100]);
     assert.equal(await page.evaluate("art.player.resetView()"), true);
     assert.deepEqual(await page.evaluate("[spy.events, spy.warnings]"), [["load"], []]);
@@ -139,10 +140,11 @@ describe("a duration", () => {
     assertNear([await valueOf(level)], [100]);
     assert.equal(await page.evaluate("location.hash"), "");
 
+    await page.evaluate("art.player.seek(10)");
     await level.press("End");
     await bar.press("ArrowLeft");
+    await page.waitForFunction(({ ariaValueText }) => ariaValueText === "0:09.0 / 0:20.0", {}, bar);
     assertNear(pixel(await shown(page, "await waitFrames(4)")), [200, 90, 0, 255]);
-    assert.match(await bar.evaluate(({ ariaValueText }) => ariaValueText), /^0:09\.0 \/ 0:20\.0$/);
     await (await inTag(page, "[value=Reset]")).press("Enter");
     assertNear(pixel(await shown(page, "await waitFrames(4)")), [90, 90, 0, 255]);
     assertNear([await valueOf(level)], [90]);
