@@ -64,7 +64,8 @@ describe("keys", () => {
     assertNear(pixel(await shown(page, "await art.player.seek(1); art.focus()")), [0, 0, 100, 255]);
     await page.keyboard.press("ArrowLeft");
     let color = [0];
-    while (color[0] === 0) color = pixel(await shown(page, "await waitFrames(2)"));
+    for (let looks = 0; looks < 200 && color[0] === 0; looks++) color = pixel(await shown(page, "await waitFrames(2)"));
+    assert.notEqual(color[0], 0);
     assertNear([color[2]], [100]);
     assert.equal(await page.evaluate("art.player.resetView()"), true);
     assert.deepEqual(await page.evaluate("[spy.events, spy.warnings]"), [["load"], []]);
@@ -139,15 +140,24 @@ describe("a duration", () => {
     assertNear([await valueOf(level)], [100]);
     assert.equal(await page.evaluate("location.hash"), "");
 
+    await page.evaluate("art.player.seek(10)");
     await level.press("End");
     await bar.press("ArrowLeft");
+    await page.waitForFunction(({ ariaValueText }) => ariaValueText === "0:09.0 / 0:20.0", {}, bar);
     assertNear(pixel(await shown(page, "await waitFrames(4)")), [200, 90, 0, 255]);
-    assert.match(await bar.evaluate(({ ariaValueText }) => ariaValueText), /^0:09\.0 \/ 0:20\.0$/);
     await (await inTag(page, "[value=Reset]")).press("Enter");
     assertNear(pixel(await shown(page, "await waitFrames(4)")), [90, 90, 0, 255]);
     assertNear([await valueOf(level)], [90]);
     await page.evaluate("art.controls = false");
     assert.ok(await bar.isHidden());
+  });
+
+  it("has a scrub bar that runs the way of its arrow keys in a page that reads from the right", async (test) => {
+    const page = await openTag(test, ramp(":duration 20"), `controls paused dir="rtl"`);
+    const { x, y, width, height } = await (await inTag(page, ".scrub input")).boundingBox();
+    await page.mouse.click(x + width * 0.75, y + height / 2);
+    await page.waitForFunction("heard.includes('seeked')");
+    assertNear([await page.evaluate("art.currentTime")], [15], 1);
   });
 
   it("plays on from where the thumb is let go", async (test) => {
@@ -181,5 +191,7 @@ describe("a track's clocks", () => {
 
   it("say when it has ended", () => {
     assert.deepEqual([endOfSound(formsOf(false)), endOfSound(formsOf(true))], [3.5, Infinity]);
+    const idle = { ...track, clocks: [{ period: 2 }, { during: [0, 0] }] };
+    assert.equal(endOfSound({ ...formsOf(false), tracks: [track, idle] }), 3.5);
   });
 });

@@ -5,6 +5,12 @@
 /** A time this close before a key, a cut or the end of a loop has reached it, so that rounding moves none by a draw. */
 export const TOLERANCE = 1e-6;
 
+/**
+ * The latest time to show. At the duration itself the last scene is over, and the picture would be black.
+ * @param {{ duration?: number }} timeline
+ */
+export const lastTimeOf = ({ duration = Infinity }) => duration - 2 * TOLERANCE;
+
 /** @param {Schema.Timeline} timeline Gives the seconds after which it starts again, if it does. */
 export const periodOf = ({ loop, duration }) => (loop ? duration : undefined);
 
@@ -24,6 +30,12 @@ export const timeAfter = (timeline, played) => {
  * @param {number} time
  */
 export const isDuring = (during, time) => !during || (during[0] <= time + TOLERANCE && time + TOLERANCE < during[1]);
+
+/**
+ * Whether a layer is the default of an input that is fed, and so never runs.
+ * @param {Schema.Layer | Schema.TrackClock} layer The layer, or its clock.
+ */
+export const isIdle = ({ during }) => during?.[0] === 0 && during[1] === 0;
 
 /**
  * A layer's own time, when the piece around it is at `time`. It has none if it does not run then.
