@@ -393,8 +393,10 @@ impl Program {
 impl Setting {
     /// Whether setting `name` writes where this does: one of the two names is the other, or an element of it.
     pub fn overlaps(&self, name: &str) -> bool {
-        let is_element =
-            |of: &str, name: &str| name.strip_prefix(of).is_some_and(|rest| rest.starts_with('.'));
+        // A uniform may have the name of a layer, whose own uniforms are no elements of it.
+        let is_element = |of: &str, name: &str| {
+            name.rsplit_once('.').is_some_and(|(array, index)| array == of && index.parse::<u32>().is_ok())
+        };
         self.name == name || is_element(&self.name, name) || is_element(name, &self.name)
     }
 

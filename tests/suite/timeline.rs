@@ -229,3 +229,16 @@ fn a_once_pass_with_a_span_runs_again_in_each_lap_of_a_recording() {
     sandbox.ok("render laps.sjon -s 8x8 -t 2.5 -o late.png");
     assert_eq!(sandbox.picture("late.png")[(0, 0)][0], 8);
 }
+
+#[test]
+fn setting_a_uniform_leaves_the_keys_of_a_layer_of_its_name() {
+    let outer = format!(
+        "(piece :name glow :file \"inner.sjon\") (uniform :name glow :value [0]) {}",
+        shader("return textureLoad(glow, vec2u(), 0) * params.glow;")
+    );
+    let program = try_compile(&outer, &[("inner.sjon", keyed().as_bytes())]).unwrap();
+    assert_eq!(red(&mut Rig::new(&program.with_uniform("glow", &[1.0]).unwrap()), 1.0), 110);
+    let mut rig = Rig::new(&program);
+    rig.engine.set_uniform("glow", &[1.0]).unwrap();
+    assert_eq!(red(&mut rig, 1.0), 110);
+}
