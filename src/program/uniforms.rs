@@ -316,7 +316,8 @@ impl Forms {
         lasting.map(|uniform| uniform.name.clone()).collect()
     }
 
-    /// Gives a uniform another starting value, and drops its keys. A value with too few numbers replaces only the first of an earlier one.
+    /// Gives a uniform another starting value, and drops its keys. A value with too few numbers replaces only the first
+    /// of an earlier one.
     pub fn set_starting_value(&mut self, name: &str, value: &[f64]) {
         for overridden in self.settings.iter_mut().filter(|setting| setting.overlaps(name)) {
             overridden.stops.clear();
@@ -324,10 +325,22 @@ impl Forms {
         }
         if let Some(control) = self.settings.iter_mut().find(|it| it.is_control() && it.name == name) {
             control.value.iter_mut().zip(value).for_each(|(old, new)| *old = *new);
+        } else if let Some(index) = self.replaceable_setting(name, value.len()) {
+            self.settings[index] = Setting::plain(name, value);
         } else {
             self.settings.retain(|earlier| earlier.name != name || earlier.value.len() > value.len());
             self.settings.push(Setting::plain(name, value));
         }
+    }
+
+    /// The position of the setting that a value of that many `numbers` can replace where it stands: one of the program's
+    /// own, which no other overlaps. Its form can then stay where it is, and so can its member of `params`.
+    fn replaceable_setting(&self, name: &str, numbers: usize) -> Option<usize> {
+        let mut overlapping = self.settings.iter().enumerate().filter(|(_, setting)| setting.overlaps(name));
+        let (index, setting) = overlapping.next()?;
+        let is_replaced = setting.name == name && setting.value.len() <= numbers;
+        (is_replaced && overlapping.next().is_none() && self.layer_of_uniform(name).is_none())
+            .then_some(index)
     }
 
     /// Sets [`Uniform::repeats`] throughout, after the list has changed.

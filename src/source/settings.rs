@@ -16,8 +16,8 @@ pub fn restate(document: &str, stated: &Forms, wanted: &Forms) -> String {
     if stated.timeline == wanted.timeline { document } else { with_timeline(&document, wanted) }
 }
 
-/// What becomes of a `uniform` form. Setting a control changes it where it is. Any other uniform is removed, and
-/// added again at the end, because the later of two overlapping values wins.
+/// What becomes of a `uniform` form. It is changed where it is, unless its setting has moved to the end, as one that
+/// overlaps another does, since the later value wins. Then it is removed, and added again there.
 enum Change<'a> {
     Keep,
     Set(&'a Setting),

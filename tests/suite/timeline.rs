@@ -242,3 +242,18 @@ fn setting_a_uniform_leaves_the_keys_of_a_layer_of_its_name() {
     rig.engine.set_uniform("glow", &[1.0]).unwrap();
     assert_eq!(red(&mut rig, 1.0), 110);
 }
+
+#[test]
+fn a_member_of_params_keeps_its_place_when_it_is_set() {
+    let sandbox = Sandbox::new();
+    let uniforms = "(uniform :name a :value [0] (key :time 1 :value [1])) (uniform :name b :value [0])";
+    sandbox.write("a.sjon", format!("{uniforms} {}", shader("return vec4f(params.a, params.b, 0, 1);")));
+    sandbox.ok("pack a.sjon -s 4x4 --set a=0.5");
+    let ran = sandbox.ok("unpack a.png -o -");
+    let text = String::from_utf8(ran.stdout).unwrap();
+    assert!(
+        ran.stderr.is_empty() && text.starts_with("(uniform :name a :value [0.5]"),
+        "{text}{}",
+        ran.stderr
+    );
+}
