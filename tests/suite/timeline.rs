@@ -257,3 +257,11 @@ fn a_member_of_params_keeps_its_place_when_it_is_set() {
         ran.stderr
     );
 }
+
+#[test]
+fn a_second_form_cannot_drop_the_keys_of_a_layers_uniform() {
+    let outer = "(piece :name a :file \"inner.sjon\")
+        (uniform :name a.level :value [0] (key :time 1 :value [9])) (uniform :name a.level :value [5])";
+    let errors = try_compile(outer, &[("inner.sjon", keyed().as_bytes())]).err().unwrap();
+    assert!(errors.contains("the keyed uniform `a.level` is stated twice"), "{errors}");
+}

@@ -51,12 +51,9 @@ pub fn overrides(
                 moved.check_control().err().map(|fault| at.value("value").error(fault.problem).hint(hint)),
             );
         }
-        if overrides
-            .iter()
-            .any(|other| other.name == setting.name && (other.is_control() || setting.is_control()))
-        {
-            let error = name_at.error(format!("the control `{}` is stated twice", setting.name));
-            log.push(error.hint("merge the two forms"));
+        let mut earlier = overrides.iter().filter(|other| other.name == setting.name);
+        if let Some(problem) = earlier.find_map(|other| super::uniforms::clash(other, &setting)) {
+            log.push(name_at.error(problem).hint("merge the two forms"));
         }
         if log.failures() == before {
             overrides.push(setting);

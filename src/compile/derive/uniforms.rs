@@ -73,14 +73,20 @@ fn f16_names(document: &Document<'_>) -> HashSet<String> {
 fn stated_twice(first: (&Setting, Place<'_>), second: (&Setting, Place<'_>)) -> Option<Diagnostic> {
     let (first, first_at) = first;
     let (second, second_at) = second;
-    let is_keyed = first.is_keyed() || second.is_keyed();
-    if first.is_control() || second.is_control() || is_keyed {
-        let what = if is_keyed { "keyed uniform" } else { "control" };
-        let error = second_at.error(format!("the {what} `{}` is stated twice", second.name));
+    if let Some(problem) = clash(first, second) {
+        let error = second_at.error(problem);
         return Some(error.label(first_at.span(), "it is also here").hint("merge the two forms"));
     }
     (first.value.len() <= second.value.len())
         .then(|| first_at.warning("this value has no effect").label(second_at.span(), "this replaces it"))
+}
+
+/// What is wrong with two settings of one name, if either is a control or has keys.
+pub fn clash(first: &Setting, second: &Setting) -> Option<String> {
+    let is_keyed = first.is_keyed() || second.is_keyed();
+    let what = if is_keyed { "keyed uniform" } else { "control" };
+    (is_keyed || first.is_control() || second.is_control())
+        .then(|| format!("the {what} `{}` is stated twice", second.name))
 }
 
 /// The diagnostic for a setting whose name cannot be set. `fixed` are the uniforms that nothing can write.
