@@ -46,8 +46,9 @@ impl Engine {
         let n = self.history.clock.next_draw.wrapping_sub(1);
         let forms = program.forms();
         let listed = forms.with_layer_frames(frame).flat_map(|frame| forms[frame].all_steps());
-        let mut steps = listed
-            .flat_map(|step| forms.tasks(step).map(Step::from).chain(step.sequence().map(Step::Sequence)));
+        let mut steps = listed.flat_map(|step| {
+            forms.possible_tasks(step).map(Step::from).chain(step.sequence().map(Step::Sequence))
+        });
         let history = self.history.clone();
         let found = self.create_canvas().map(|canvas| {
             steps.find_map(|step| self.attempt(&canvas, &[(step, n)], ActionFilter::Commands).err())

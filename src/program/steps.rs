@@ -148,6 +148,12 @@ impl Forms {
         own.into_iter().chain(listed.iter().copied())
     }
 
+    /// As [`Self::tasks`], and then those that it runs outside its span.
+    pub fn possible_tasks(&self, step: Step) -> impl Iterator<Item = Task> {
+        let otherwise = step.sequence().into_iter().flat_map(|id| self[id].otherwise.iter().copied());
+        self.tasks(step).chain(otherwise)
+    }
+
     /// Every queue and pass, whether or not a frame lists it.
     #[cfg(feature = "compiler")]
     pub fn all_tasks(&self) -> impl Iterator<Item = Task> + use<> {

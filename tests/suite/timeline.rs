@@ -265,3 +265,23 @@ fn a_second_form_cannot_drop_the_keys_of_a_layers_uniform() {
     let errors = try_compile(outer, &[("inner.sjon", keyed().as_bytes())]).err().unwrap();
     assert!(errors.contains("the keyed uniform `a.level` is stated twice"), "{errors}");
 }
+
+#[test]
+fn a_layer_runs_after_a_sequence_that_paints_its_feed_outside_its_span() {
+    let inner = format!("(input :name given) {}", shader("return textureLoad(given, vec2u(), 0);"));
+    let fill = |name, view| {
+        format!(
+            "(texture :name {view} :size [1 1] :format rgba8unorm :usage [texture-binding render-attachment])
+             (render-pass :name {name} (color-attachment :view {view} :load-op clear :store-op store :clear-value [1 0 0 1]))"
+        )
+    };
+    let outer = format!(
+        "{} {} (sequence :name timed :perform [inside] :during [1 2] :otherwise [outside])
+         (piece :name copy :file \"inner.sjon\" (feed :from flag)) {} (frame :name steps :perform [timed main])",
+        fill("inside", "spare"),
+        fill("outside", "flag"),
+        shader("return textureLoad(copy, vec2u(), 0);")
+    );
+    let program = try_compile(&outer, &[("inner.sjon", inner.as_bytes())]).unwrap();
+    assert_eq!(red(&mut Rig::new(&program), 0.0), 255);
+}

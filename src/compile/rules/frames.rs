@@ -59,6 +59,11 @@ impl Rules<'_, '_> {
         let mut initial = HashMap::new();
         for (index, step) in frame.init_steps().enumerate() {
             let at = at.value("init").item(index);
+            if step.sequence().is_some_and(|id| self.forms[id].during.is_some()) {
+                let warning =
+                    at.warning(format!("in `:init`, `{}` runs whatever its `:during` says", name(step)));
+                self.report(warning.hint("list it in `:perform`, and give it `:when once`"));
+            }
             if let Some(first) = initial.insert(step, at.span()) {
                 let error = at.error(format!("`{}` is in `:init` twice", name(step)));
                 let hint = "a step runs only once there; for more, list it in a `sequence` with `:repeat`";

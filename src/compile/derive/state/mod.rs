@@ -27,7 +27,7 @@ pub fn analyze(document: &mut Document<'_>) {
 /// The textures that a step reads, and those that it writes.
 pub fn textures_touched(document: &Document<'_>, step: Step) -> (Vec<Id<Texture>>, Vec<Id<Texture>>) {
     let (mut reads, mut writes) = (Vec::new(), Vec::new());
-    let tasks: HashSet<_> = document.forms.tasks(step).collect();
+    let tasks: HashSet<_> = document.forms.possible_tasks(step).collect();
     for access in tasks.into_iter().flat_map(|task| accesses(document, task)) {
         match access {
             Access::Read(id @ FormId { kind: Kind::Texture, .. }, _) => reads.push(id.typed()),
@@ -142,8 +142,7 @@ fn sole_writers(
 ) -> HashMap<FormId, Option<Step>> {
     let mut writers = HashMap::new();
     for step in frame.steps().collect::<HashSet<_>>() {
-        let otherwise = step.sequence().into_iter().flat_map(|id| forms[id].otherwise.iter().copied());
-        let tasks: Vec<_> = forms.tasks(step).chain(otherwise).collect();
+        let tasks: Vec<_> = forms.possible_tasks(step).collect();
         for (resource, _) in distinct_accesses(&tasks, by_task).iter().filter_map(Access::written) {
             let writer = writers.entry(resource).or_insert(Some(step));
             if *writer != Some(step) {

@@ -100,7 +100,8 @@ impl<'a> GraphUses<'a> {
     /// Refuses a pass in a `sequence` if the pass is one itself, since sequences do not nest.
     pub fn check_sequences(&self, graph: &Graph<'_>, reader: &mut Reader<'_>) {
         let sequences = self.listing.iter().filter(|top| top.head == Head::Listed(Kind::Sequence));
-        for step in sequences.filter_map(|top| top.at.value("perform").0.vector()).flatten() {
+        let lists = sequences.flat_map(|top| ["perform", "otherwise"].map(|key| top.at.value(key)));
+        for step in lists.filter_map(|list| list.0.vector()).flatten() {
             let pass = self.listed.get(&step.span).map(|&position| &graph.passes[position]);
             let Some((pass, key)) = pass.and_then(|pass| Some((pass, pass.sequence_key()?))) else {
                 continue;
