@@ -38,7 +38,8 @@ impl Stripped {
 
 impl Program {
     /// This program with a sound file in place of its first `audio`, both to be heard and for shaders to read. That
-    /// may be a layer's, unless the layer runs only for a while. If there is none, the file plays once.
+    /// may be a layer's, unless the layer loops or runs only for a while. If there is none, the file is added, and
+    /// plays once in each lap of the timeline.
     pub fn with_audio(&self, file: &[u8]) -> Result<Self, Invalid> {
         let mut forms = self.forms().clone();
         let Some(track) = forms.first_audio() else {
