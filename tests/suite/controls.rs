@@ -20,7 +20,7 @@ fn inspect_lists_them_in_the_authors_order_even_after_minifying() {
     let control = |name: &str, widget: &str, value: &[f64], range: [f64; 2], step: Option<f64>| {
         json!({
             "name": name, "label": name, "widget": widget, "value": value, "range": range, "step": step,
-            "options": [],
+            "options": [], "keyed": false,
         })
     };
     let mut wanted = json!([

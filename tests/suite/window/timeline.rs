@@ -1,4 +1,4 @@
-//! The scrub bar, keyed controls and the end of play, in a window of 320 by 240.
+//! The scrub bar, keyed controls and the end of play, in a window that is 320 wide.
 
 use super::panel::{click, open_panel};
 use super::play;
@@ -60,7 +60,8 @@ fn a_loop_shows_the_time_of_its_lap_and_keeps_that_through_an_edit() {
 
 #[test]
 fn the_bar_seeks_and_a_moved_control_overrides_its_keys_until_it_is_reset() {
-    let (sandbox, desktop) = play(&document(":duration 2", 0), "-s 320x240 -t 5");
+    // In a lower window the panel scrolls, and its scroll bar covers the ends of the sliders.
+    let (sandbox, desktop) = play(&document(":duration 2", 0), "-s 320x320 -t 5");
     desktop.shows(0, 0, [95, 190, 0]);
     desktop.press("comma");
     open_panel(&desktop);
