@@ -229,3 +229,59 @@ fn a_once_pass_with_a_span_runs_again_in_each_lap_of_a_recording() {
     sandbox.ok("render laps.sjon -s 8x8 -t 2.5 -o late.png");
     assert_eq!(sandbox.picture("late.png")[(0, 0)][0], 8);
 }
+
+#[test]
+fn setting_a_uniform_leaves_the_keys_of_a_layer_of_its_name() {
+    let outer = format!(
+        "(piece :name glow :file \"inner.sjon\") (uniform :name glow :value [0]) {}",
+        shader("return textureLoad(glow, vec2u(), 0) * params.glow;")
+    );
+    let program = try_compile(&outer, &[("inner.sjon", keyed().as_bytes())]).unwrap();
+    assert_eq!(red(&mut Rig::new(&program.with_uniform("glow", &[1.0]).unwrap()), 1.0), 110);
+    let mut rig = Rig::new(&program);
+    rig.engine.set_uniform("glow", &[1.0]).unwrap();
+    assert_eq!(red(&mut rig, 1.0), 110);
+}
+
+#[test]
+fn a_member_of_params_keeps_its_place_when_it_is_set() {
+    let sandbox = Sandbox::new();
+    let uniforms = "(uniform :name a :value [0] (key :time 1 :value [1])) (uniform :name b :value [0])";
+    sandbox.write("a.sjon", format!("{uniforms} {}", shader("return vec4f(params.a, params.b, 0, 1);")));
+    sandbox.ok("pack a.sjon -s 4x4 --set a=0.5");
+    let ran = sandbox.ok("unpack a.png -o -");
+    let text = String::from_utf8(ran.stdout).unwrap();
+    assert!(
+        ran.stderr.is_empty() && text.starts_with("(uniform :name a :value [0.5]"),
+        "{text}{}",
+        ran.stderr
+    );
+}
+
+#[test]
+fn a_second_form_cannot_drop_the_keys_of_a_layers_uniform() {
+    let outer = "(piece :name a :file \"inner.sjon\")
+        (uniform :name a.level :value [0] (key :time 1 :value [9])) (uniform :name a.level :value [5])";
+    let errors = try_compile(outer, &[("inner.sjon", keyed().as_bytes())]).err().unwrap();
+    assert!(errors.contains("the keyed uniform `a.level` is stated twice"), "{errors}");
+}
+
+#[test]
+fn a_layer_runs_after_a_sequence_that_paints_its_feed_outside_its_span() {
+    let inner = format!("(input :name given) {}", shader("return textureLoad(given, vec2u(), 0);"));
+    let fill = |name, view| {
+        format!(
+            "(texture :name {view} :size [1 1] :format rgba8unorm :usage [texture-binding render-attachment])
+             (render-pass :name {name} (color-attachment :view {view} :load-op clear :store-op store :clear-value [1 0 0 1]))"
+        )
+    };
+    let outer = format!(
+        "{} {} (sequence :name timed :perform [inside] :during [1 2] :otherwise [outside])
+         (piece :name copy :file \"inner.sjon\" (feed :from flag)) {} (frame :name steps :perform [timed main])",
+        fill("inside", "spare"),
+        fill("outside", "flag"),
+        shader("return textureLoad(copy, vec2u(), 0);")
+    );
+    let program = try_compile(&outer, &[("inner.sjon", inner.as_bytes())]).unwrap();
+    assert_eq!(red(&mut Rig::new(&program), 0.0), 255);
+}
