@@ -12,6 +12,7 @@ use super::{exit, terminal};
 use crate::capture::{Capture, RgbaImage, Survey, SurveyedPass};
 use crate::engine::inside::Number;
 use crate::footage;
+use crate::program::TOLERANCE;
 
 /// A poster with no more pixels than this is too small for one colour to be a surprise.
 const TINY_POSTER: usize = 16 * 16;
@@ -74,7 +75,12 @@ struct Report<'a> {
 pub fn survey(file: &str, loaded: &Loaded, running: &Running, is_json: bool) -> anyhow::Result<()> {
     let Loaded { program, target, .. } = loaded;
     let gpu = running.gpu(program)?;
-    let time = running.still_time();
+    // Any scene of a film may hold the fault, so the run goes on to its last draw.
+    let last_draw = |duration: f64| {
+        let fps = running.fps.unwrap_or(program.fps());
+        ((duration - TOLERANCE) * fps).floor().max(0.0) / fps
+    };
+    let time = running.time.or(program.duration().map(last_draw)).unwrap_or(running.still_time());
     let survey = {
         let bar = Bar::new();
         let capture = Capture::new(&gpu, program, target.size).with_budget(target.memory_budget);
@@ -127,7 +133,9 @@ impl Display for Report<'_> {
             }
             None => writeln!(f, "\nThis adapter gave no timestamps, so there are no times.")?,
         }
-        let Some(SurveyedPass { name, loses_nan, .. }) = survey.source_of_nan() else { return Ok(()) };
+        let Some(SurveyedPass { name, loses_nan, first_nan, .. }) = survey.source_of_nan() else {
+            return Ok(());
+        };
         write!(f, "The first NaN is in `{name}`. ")?;
         if *loses_nan {
             writeln!(
@@ -135,7 +143,10 @@ impl Display for Report<'_> {
                 "Its picture has 8 bits a channel and cannot hold one, so test with `is_nan` in its shader."
             )
         } else {
-            writeln!(f, "`pngine render --show {name}` paints it magenta.")
+            // The draws are evenly spaced. Rounding up stays within that draw.
+            let moment = first_nan.unwrap_or(0) as f64 * time / survey.draw.max(1) as f64;
+            let moment = (moment * 1e4 - 1e-6).ceil().abs() / 1e4;
+            writeln!(f, "`pngine render --show {name} -t {moment}` paints it magenta.")
         }
     }
 }

@@ -220,3 +220,11 @@ fn the_manual_leads_from_a_black_picture_to_its_nan() {
     assert!(light.get_pixel(0, 0).0 == MAGENTA && light.get_pixel(256, 256).0 != MAGENTA);
     assert_eq!(sandbox.ok("pack pond.sjon -t 0.2").stderr, "");
 }
+
+#[test]
+fn a_film_is_run_to_its_end_and_the_advice_names_the_moment_of_its_nan() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", format!("(timeline :fps 1.5 :duration 3) {GRAPH}"));
+    let table = printed(&sandbox, "inspect --run a.sjon -s 4x4");
+    assert!(table.contains("(draw 4)") && table.contains("`pngine render --show seed -t 2`"), "{table}");
+}

@@ -82,12 +82,14 @@ fn ten_thousand_keys_pack_unpack_and_play() {
 }
 
 #[test]
-fn a_camera_with_no_orbit_carries_no_state_and_knows_when_it_has_moved() {
+fn a_camera_knows_when_it_has_moved_and_otherwise_carries_no_state_without_an_orbit() {
     let moved = |keys: &str| {
         let program =
             compile(&format!("(camera :name eye {keys}) {}", shader("return vec4f(f32(eye.moved) / 255);")));
         let mut rig = Rig::new(&program);
-        assert!(!rig.engine.is_stateful(), "{keys}");
+        let unwatched =
+            format!("(camera :name eye {keys}) {}", shader("/* eye.moved */ return eye.view[0];"));
+        assert!(!Rig::new(&compile(&unwatched)).engine.is_stateful(), "{keys}");
         (0..10).map(|draw| red(&mut rig, f64::from(draw) / 60.0).to_string()).collect::<String>()
     };
     assert_eq!(moved(""), "1000000000");
@@ -284,4 +286,19 @@ fn a_layer_runs_after_a_sequence_that_paints_its_feed_outside_its_span() {
     );
     let program = try_compile(&outer, &[("inner.sjon", inner.as_bytes())]).unwrap();
     assert_eq!(red(&mut Rig::new(&program), 0.0), 255);
+}
+
+#[test]
+fn a_camera_has_moved_when_a_reload_gives_it_another_position() {
+    let program = |z: u32| {
+        let code = "@fragment fn fs() -> @location(0) vec4f { return vec4f(f32(eye.moved) / 255); }";
+        let document = format!(
+            "(camera :name eye :position [0 0 {z}]) (pass-graph (pass :name main :code-file \"a.wgsl\"))"
+        );
+        crate::rig::try_compile(&document, &[("a.wgsl", code.as_bytes())]).unwrap()
+    };
+    let mut rig = Rig::new(&program(5));
+    assert_eq!([0.0, 0.1].map(|time| red(&mut rig, time)), [1, 0]);
+    assert!(rig.engine.reload(&program(6)).unwrap());
+    assert_eq!([0.2, 0.3].map(|time| red(&mut rig, time)), [1, 0]);
 }

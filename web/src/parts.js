@@ -40,7 +40,7 @@ import { PARTS } from "./part-table.js";
  *   first draw. `signal` aborts when the player is destroyed.
  * @property {() => Wasm} [createWasm] Called each time that the program is built.
  * @property {(pointer: Schema.PointerInputs) => Sources} [takeInputs] Gives its inputs for one draw.
- * @property {(player: Player, scene: Scene, time: number) => Promise<void>} [beforeDraw] The draw waits for it.
+ * @property {(player: Player, scene: Scene) => Promise<void>} [beforeDraw] The draw waits for it.
  * @property {(plan: Plan, steps: number) => Command[]} [addCommands] Gives what is to run once that many of a frame's
  *   steps have. Its init steps together count as the first.
  * @property {(plan: Plan, sequence: Schema.Sequence) => Schema.Sequence} [adaptSequence] Gives what is to run in place

@@ -358,7 +358,7 @@ export class Player extends EventTarget {
       { "pointer-inputs": () => pointer },
       ...program.parts.map((part) => part.takeInputs?.(pointer)),
     );
-    await Promise.all(program.parts.map((part) => part.beforeDraw?.(this, engine.scene, time)));
+    await Promise.all(program.parts.map((part) => part.beforeDraw?.(this, engine.scene)));
     const { timeline } = program.forms;
     await engine.draw({ time, timeline, delta: 1 / stage.capped("fps"), width, height, sources }, assignments);
   }

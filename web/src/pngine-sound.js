@@ -24,10 +24,11 @@ export const open = ({ forms, blobs }) => {
 
     // A draw that a script asked for waits for the files, so that its picture depends on its time alone. A draw
     // during playback does not wait, and reads silence until they are decoded.
-    async beforeDraw(player, scene, time) {
+    async beforeDraw(player, scene) {
       playback.scene = scene;
       const decoding = tracks.decode();
-      if (player.paused && time > 0) await decoding;
+      // This asks for the time played, since a draw at the start of a later lap must not overtake those before it.
+      if (player.paused && player.time > 0) await decoding;
     },
 
     actions: {

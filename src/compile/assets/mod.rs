@@ -117,6 +117,11 @@ impl<'a> Assets<'a> {
         Ok(bytes)
     }
 
+    /// The text of a file, if it can be read. This does not count as a use of it.
+    pub fn peek(&self, path: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.files.read_shared(path).ok()?).into_owned())
+    }
+
     /// Reads a model's file, or one that it names.
     pub fn read_model(&mut self, path: &str, span: Span) -> Result<Bytes, Diagnostic> {
         if self.model_bytes <= limits::MODEL_BYTES {

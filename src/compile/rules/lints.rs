@@ -22,6 +22,7 @@ pub fn lint(document: &Document<'_>, written: &[Top<'_>], constants: &Constants,
     portability(document, written, log);
     log.set_default_code(ErrorCode::Suspicious);
     super::blanks::lint(document, log);
+    super::scenes::lint(document, log);
     let supplied = document.all_supplied();
     shared_buffers(document, &supplied, log);
     super::vertices::lint(document, &supplied, log);

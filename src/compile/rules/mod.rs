@@ -14,6 +14,7 @@ mod pipelines;
 mod queues;
 mod resources;
 mod runs;
+mod scenes;
 mod sets;
 mod stages;
 mod transfers;

@@ -19,6 +19,8 @@ const WRITES: &str = "__writes";
 
 #[derive(Default)]
 pub struct Expansion {
+    /// Whether a shader reads the `moved` of a camera, once the first camera has found that out.
+    pub(super) is_moved_read: Option<bool>,
     /// The generated forms.
     pub nodes: Vec<Node>,
     /// The analysis of each generated shader module that has no `:code`, by name.

@@ -18,8 +18,11 @@ import { checkCurves, valueAt } from "./curves.js";
  * @property {boolean} isOverridden
  */
 
+/** @param {string} name Gives the name of its array, if it is an element. */
+const arrayOf = (name) => /^(.+)\.\d+$/.exec(name)?.[1];
+
 /** @type {(a: string, b: string) => boolean} Whether two names are one, or one is an element of the other. */
-const overlap = (a, b) => a === b || a.startsWith(`${b}.`) || b.startsWith(`${a}.`);
+const overlap = (a, b) => a === b || arrayOf(a) === b || arrayOf(b) === a;
 
 export class Keys {
   /** @type {Pick<Player, "controls">} Whose keyed controls are kept up to date. */

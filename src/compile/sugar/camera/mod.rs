@@ -4,6 +4,7 @@
 //! `web/src/format/orbits.js`. So the buffers of that group, and what the shader does with the pointer, must not change.
 
 mod keys;
+mod watching;
 
 use super::expansion::{Expansion, Offered, uncommented};
 use crate::compile::messages::place::Place;
@@ -84,8 +85,11 @@ pub fn expand(at: Place<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: 
         out.offer(name, Offered { buffer: name.into(), ty: TYPE.into(), declaration: declaration() });
     }
     let camera = reader.typed::<Camera>(at, Spelling::Plain);
-    let code =
-        camera.as_ref().and_then(|camera| code(camera, at).map_err(|error| reader.log.push(error)).ok());
+    let is_watched =
+        *out.is_moved_read.get_or_insert_with(|| watching::is_moved_read(written, &reader.assets));
+    let code = camera
+        .as_ref()
+        .and_then(|camera| code(camera, is_watched, at).map_err(|error| reader.log.push(error)).ok());
     let keys = camera.as_ref().and_then(|camera| keys::read(camera, at, &reader.timeline(written), reader));
     let (Some(camera), Some(code), Some(keys)) = (camera, code, keys) else {
         at.value("name").0.symbol().inspect(|name| reader.names.poison(name, at.span()));
@@ -100,7 +104,7 @@ pub fn expand(at: Place<'_>, written: &[Top<'_>], reader: &mut Reader<'_>, out: 
     if camera.orbit {
         out.add(origin, form("buffer").key("name", &state).key("size", 16).key("usage", ["storage"]));
         buffers.extend([out.input(origin, Source::Pointer), state]);
-    } else {
+    } else if !is_watched {
         // No draw depends on the one before it, so players may skip draws. The compiler cannot tell that the shader
         // stores every member, and proves this only if the buffer is filled first.
         const ZEROS: &str = "__camera_zeros";
@@ -141,8 +145,8 @@ fn declaration() -> String {
     format!("struct {TYPE} {{ {} }}", members.join(", "))
 }
 
-/// The WGSL that places that camera.
-fn code(camera: &Camera, at: Place<'_>) -> Result<String, Diagnostic> {
+/// The WGSL that places that camera. `is_watched` if a shader reads its `moved`.
+fn code(camera: &Camera, is_watched: bool, at: Place<'_>) -> Result<String, Diagnostic> {
     let pose = Pose::of(camera);
     pose.check(at)?;
     let distance = pose.distance();
@@ -186,6 +190,8 @@ fn code(camera: &Camera, at: Place<'_>) -> Result<String, Diagnostic> {
 
     let (entry, moved) = match (camera.orbit, is_keyed) {
         (true, _) => (include_str!("orbit.wgsl"), include_str!("compare.wgsl")),
+        (false, _) if is_watched => (FIXED_ENTRY, include_str!("compare.wgsl")),
+        // A struct that is written by hand may give the member another name, so it still gets a value.
         (false, true) => {
             (FIXED_ENTRY, "  camera.moved = inputs.resized | u32(SPIN != 0 || keys_have_moved());\n")
         }
