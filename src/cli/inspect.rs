@@ -32,7 +32,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Run it instead, and list each pass's GPU time, its least and greatest values, and its first NaN
+    /// Run it instead, up to `-t` or its timeline's end, and list each pass's GPU time, its least and greatest values, and its first NaN
     #[arg(long)]
     run: bool,
     #[command(flatten)]

@@ -146,7 +146,10 @@ impl Display for Report<'_> {
             // The draws are evenly spaced. Rounding up stays within that draw.
             let moment = first_nan.unwrap_or(0) as f64 * time / survey.draw.max(1) as f64;
             let moment = (moment * 1e4 - 1e-6).ceil().abs() / 1e4;
-            writeln!(f, "`pngine render --show {name} -t {moment}` paints it magenta.")
+            writeln!(
+                f,
+                "`pngine render --show {name} -t {moment}` paints it magenta, with the same other flags."
+            )
         }
     }
 }

@@ -302,3 +302,18 @@ fn a_camera_has_moved_when_a_reload_gives_it_another_position() {
     assert!(rig.engine.reload(&program(6)).unwrap());
     assert_eq!([0.2, 0.3].map(|time| red(&mut rig, time)), [1, 0]);
 }
+
+#[test]
+fn a_camera_remembers_its_view_for_a_module_in_a_file_that_reads_moved() {
+    let document = "(camera :name eye) (shader-module :name m :file \"m.wgsl\") (buffer :name out :size 4 :usage [storage])
+        (compute-pipeline :name p :layout auto (compute :module m))
+        (bind-group :name g :layout p (entry :binding 0 :buffer eye) (entry :binding 1 :buffer out))
+        (compute-pass :name c :pipeline p :bind-groups [g] (dispatch :workgroups [1]))
+        (frame :name f :perform [c])";
+    let code = "struct Eye { view: mat4x4f, projection: mat4x4f, both: mat4x4f, position: vec3f, moved: u32 }
+        @group(0) @binding(0) var<uniform> eye: Eye;
+        @group(0) @binding(1) var<storage, read_write> out: u32;
+        @compute @workgroup_size(1) fn main() { out = eye.moved; }";
+    let program = crate::rig::try_compile(document, &[("m.wgsl", code.as_bytes())]).unwrap();
+    assert!(program.unpack_expanded("a").document.contains("!= camera.view_projection"));
+}
