@@ -50,6 +50,7 @@ lint:
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked -p pngine --no-default-features --lib --examples -- -D warnings
+	cargo clippy --locked -p pngine --no-default-features --features sound --lib -- -D warnings
 	cargo clippy --locked -p pngine-playground -- -D warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(BUILD) -- -D warnings
 	cd web && npm run lint

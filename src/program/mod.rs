@@ -61,7 +61,7 @@ pub use self::runs::{Bound, DrawRun, DrawState, offset_at};
 use self::schema::{Schema, Value};
 pub use self::textures::{Surface, Texture, TextureSize, View, triple};
 pub use self::timeline::{TOLERANCE, Timeline, is_during};
-#[cfg(feature = "compiler")]
+#[cfg(feature = "sound")]
 pub use self::tracks::TrackClock;
 pub use self::tracks::{CopySamples, SAMPLE_RATE, Track, sample_at};
 pub use self::verify::Invalid;
