@@ -36,6 +36,12 @@ impl Format {
         self.is_picture
     }
 
+    /// Whether it holds moving pictures, which a piece can be given but cannot store.
+    #[cfg(feature = "compiler")]
+    pub fn is_footage(self) -> bool {
+        matches!(self, Self::MP4 | Self::WEBM | Self::GIF)
+    }
+
     /// Whether it is plain text in another encoding than UTF-8.
     #[cfg(feature = "compiler")]
     pub fn is_text(self) -> bool {

@@ -15,6 +15,7 @@ use super::input::{Input, Loaded};
 use super::terminal;
 use crate::authoring::with_input_file;
 use crate::decompile::UnpackWarning;
+use crate::diagnostic::Severity;
 use crate::formats::Format;
 use crate::{Comments, Program, Size, Target, capture};
 
@@ -37,7 +38,7 @@ impl Replacement {
         } else {
             match Format::of(&file.bytes) {
                 Some(Format::PNG | Format::JPEG | Format::WEBP | Format::RADIANCE) => file.bytes.clone(),
-                Some(Format::MP4 | Format::WEBM | Format::GIF) => return Err(not_still()),
+                Some(format) if format.is_footage() => return Err(not_still()),
                 _ => bail!("{}: `pack` can store a PNG, JPEG, WebP or Radiance image, or a piece", file.name),
             }
         };
@@ -84,8 +85,7 @@ fn replaced(program: &Program, replacements: &[Replacement], target: &Target) ->
         files.insert(path, bytes.clone());
     }
     let compiled = crate::compile("piece.sjon", document.as_bytes(), &files, target).map_err(|report| {
-        let errors =
-            report.messages().into_iter().filter(|it| it.severity == crate::diagnostic::Severity::Error);
+        let errors = report.messages().into_iter().filter(|it| it.severity == Severity::Error);
         anyhow::anyhow!("cannot store `--input`: {}", errors.map(|it| it.text).next().unwrap_or_default())
     })?;
     // The unpacked text has only the comments that were to be stored.

@@ -47,22 +47,27 @@ impl Unlinked {
     /// These parts without the layers that are neither seen nor heard.
     #[cfg(feature = "compiler")]
     pub fn without_unread_layers(self) -> Result<Self, Invalid> {
+        use crate::program::Kind;
+
         let forms = self.own.forms();
+        let mut references = forms.textures.map(|_| 0);
+        for id in forms.ids() {
+            forms.value(id).each_id(&mut |kind, &mut index| {
+                if kind == Kind::Texture {
+                    references[FormId { kind, index }.typed()] += 1;
+                }
+            });
+        }
         let is_unread = |layer: &Id<Layer>| {
             let picture = forms[*layer].picture;
-            let mut readers = 0;
-            for id in forms.ids() {
-                forms.value(id).each_id(&mut |kind, &mut index| {
-                    readers += usize::from(FormId { kind, index } == picture.into());
-                });
-            }
             // The layer itself refers to its picture.
-            readers == 1 && !forms[picture].input && self.pieces[layer.index()].sound_duration().is_none()
+            references[picture] == 1
+                && !forms[picture].input
+                && self.pieces[layer.index()].sound_duration().is_none()
         };
-        match forms.layers.ids().find(is_unread) {
-            Some(layer) => self.clone().without_layer(forms.clone(), layer)?.without_unread_layers(),
-            None => Ok(self),
-        }
+        let Some(layer) = forms.layers.ids().find(is_unread) else { return Ok(self) };
+        let forms = forms.clone();
+        self.without_layer(forms, layer)?.without_unread_layers()
     }
 
     /// These parts with `forms` as their own, less one layer.

@@ -99,7 +99,7 @@ impl Assets<'_> {
             return Ok(true);
         }
         let file = self.fetch(path, span)?;
-        if matches!(Format::of(&file), Some(Format::MP4 | Format::WEBM | Format::GIF)) {
+        if Format::of(&file).is_some_and(Format::is_footage) {
             let error = Diagnostic::error(span, "footage cannot be stored in a piece").code(ErrorCode::File);
             return Err(error.hint("remove `:file`, and give it with `--input` to `play` or `render`"));
         }
