@@ -32,7 +32,11 @@ pub fn widest_contents(room: egui::Rect) -> f32 {
 
 pub fn apply(context: &egui::Context) {
     context.set_theme(Theme::Dark);
-    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.options_mut(|options| {
+        options.zoom_with_keyboard = false;
+        // egui ignores a click that lasts over 0.8 s, and a busy machine can make a quick one seem that long.
+        options.input_options.max_click_duration = f64::INFINITY;
+    });
     context.style_mut_of(Theme::Dark, |style| {
         style.text_styles.extend([
             (TextStyle::Heading, FontId::proportional(15.0)),

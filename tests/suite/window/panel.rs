@@ -26,7 +26,7 @@ pub fn click(desktop: &Desktop, at: &str) {
     desktop.send(&format!("mousemove {at} click --window 0 1"));
 }
 
-fn is_card(pixel: &[u8; 3]) -> bool {
+pub fn is_card(pixel: &[u8; 3]) -> bool {
     pixel.iter().all(|channel| (10..45).contains(channel))
 }
 
@@ -60,6 +60,15 @@ fn controls_move_reset_and_save_and_stay_out_of_screenshots() {
     assert_eq!(String::from_utf8(sandbox.read("a.sjon")).unwrap(), document("0", 0));
     desktop.press("Tab");
     desktop.shows(60, 50, [0, 0, 0]);
+}
+
+#[test]
+fn a_slow_click_is_a_click() {
+    let (_sandbox, desktop) = play(&document("100", 0), "-s 320x240 --fps 10");
+    desktop.shows(60, 50, [100, 0, 0]);
+    open_panel(&desktop);
+    desktop.send(&format!("mousemove {TOGGLE} mousedown 1 sleep 1.2 mouseup 1"));
+    desktop.shows(0, 0, [100, 255, 0]);
 }
 
 #[test]

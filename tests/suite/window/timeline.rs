@@ -1,6 +1,6 @@
 //! The scrub bar, keyed controls and the end of play, in a window that is 320 wide.
 
-use super::panel::{click, open_panel};
+use super::panel::{click, is_card, open_panel};
 use super::play;
 
 /// Places on the panel, as xdotool's commands take them.
@@ -98,7 +98,8 @@ fn the_passes_can_be_looked_at_once_play_has_ended_and_pointing_draws_nothing() 
     open_panel(&desktop);
     let row = |y| (66..200).map(|x| desktop.pixel(x, y)).collect::<Vec<_>>();
     click(&desktop, PASSES);
-    desktop.until("the list", || row(202), |pixels| pixels.iter().any(|pixel| pixel[2] > 150));
+    // The card reaches the window's foot only once the list has unfolded and has been told of the passes.
+    desktop.until("the whole list", || desktop.pixel(100, 227), is_card);
     click(&desktop, FIRST_PASS);
     desktop.shows(0, 0, [0, 0, 255]);
     click(&desktop, FIRST_PASS);
