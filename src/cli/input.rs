@@ -12,6 +12,7 @@ use crate::compile::{Language, Source, scrubbed};
 use crate::container::is_png;
 use crate::files::read_at_most;
 use crate::formats::Format;
+use crate::import::Importer;
 use crate::program::Setting;
 use crate::{Comments, Compiler, Folder, Png, Program, Report, Size, Target, limits, page};
 
@@ -141,7 +142,13 @@ impl Input {
 
     /// Whether it is a picture of any kind, rather than a document.
     pub fn is_picture(&self) -> bool {
-        is_png(&self.bytes) || Format::of(&self.bytes).is_some_and(Format::is_picture)
+        let is_picture = is_png(&self.bytes) || Format::of(&self.bytes).is_some_and(Format::is_picture);
+        is_picture && !self.is_converted()
+    }
+
+    /// Whether it is a file of another tool, which the compiler converts to a document.
+    pub fn is_converted(&self) -> bool {
+        Importer::direct(&self.name, &self.bytes).is_some()
     }
 
     /// Refuses what is plainly no document, so that the compiler does not have to say so line by line.
@@ -149,6 +156,7 @@ impl Input {
         let extension = self.path.as_deref().and_then(Path::extension);
         let is_named_png = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         match Format::of(&self.bytes) {
+            _ if self.is_converted() => Ok(()),
             Some(format @ (Format::MP4 | Format::WEBM)) => {
                 let message = format!("{}: this is {format}, not a document or a packed PNG", self.name);
                 let hint =

@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use super::exit::Failure;
+use crate::compile::Language;
 use crate::import::Importer;
 
 /// Gives a usage error a tip, where clap's own would be missing or misleading.
@@ -65,7 +66,12 @@ pub fn not_a_document(path: &Path, bytes: &[u8]) -> Option<Failure> {
     let (what, hint) = if extension == "vert" || extension == "hlsl" {
         ("a shader", "port it to WGSL, inside the document that `pngine new art` writes")
     } else {
-        let importer = Importer::find(&path.to_string_lossy(), bytes)?;
+        let name = path.to_string_lossy();
+        // The compiler has opened such a file as what it is, so its own errors are the right ones.
+        if Language::of_file(&name).is_some() || Importer::direct(&name, bytes).is_some() {
+            return None;
+        }
+        let importer = Importer::find(&name, bytes)?;
         (importer.description, importer.hint)
     };
     Some(Failure::WithHint { message: format!("{} is {what}, not a document", path.display()), hint })

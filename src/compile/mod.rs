@@ -9,6 +9,7 @@
 mod assets;
 mod compiler;
 mod derive;
+mod direct;
 #[cfg(test)]
 mod docs_test;
 mod document;

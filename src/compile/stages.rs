@@ -4,6 +4,7 @@ use super::assets::Assets;
 use super::assets::cache::Cache;
 use super::assets::pieces::{Nesting, Openers, Outcome};
 use super::derive::{filtering, layers, state, uniforms};
+use super::direct::Converted;
 use super::document::Document;
 use super::finish::{provenance, tidy};
 use super::lower::{self, data};
@@ -44,8 +45,28 @@ pub fn run(
     run_nested(name, source, files, cache, &mut Nesting::new(openers), check)
 }
 
-/// As [`run`], for a document that may be a layer of another.
+/// As [`run`], for a file that may be a layer of another. A file of another tool is converted to a document first.
 fn run_nested(
+    name: &str,
+    source: &[u8],
+    files: &dyn Files,
+    cache: &mut Cache,
+    nesting: &mut Nesting,
+    check: impl FnOnce(&Program) -> Vec<Invalid>,
+) -> Outcome {
+    match Converted::open(name, source, files) {
+        None => run_document(name, source, files, cache, nesting, check),
+        Some(Err(report)) => (None, report),
+        Some(Ok(file)) => {
+            let (compiled, report) =
+                run_document(&file.document_name(), file.document.as_bytes(), &file, cache, nesting, check);
+            (compiled, file.explain(report))
+        }
+    }
+}
+
+/// Runs the stages on a document or a bare shader.
+fn run_document(
     name: &str,
     source: &[u8],
     files: &dyn Files,

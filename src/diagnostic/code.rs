@@ -101,6 +101,8 @@ codes! {
     Suspicious = "suspicious",
     /// An input is not a document, and cannot be read or loaded
     Input = "input",
+    /// A file of another tool, such as an ISF shader, cannot be converted, or only in part
+    Import = "import",
 }
 
 #[cfg(test)]

@@ -18,6 +18,9 @@ pub struct Importer {
     pub description: &'static str,
     /// What to tell a user who gave one of its files in place of a document.
     pub hint: &'static str,
+    /// Whether the compiler takes a file that it recognises in place of a document. The file is then converted in memory,
+    /// with [`Options::path`] naming it, and the document is compiled.
+    pub opens_directly: bool,
     /// It takes a file with one of these lower-case extensions, unless another importer recognises the contents.
     pub(super) extensions: &'static [&'static str],
     /// Whether the contents of a file show that it is of this format. This runs on files of every kind.

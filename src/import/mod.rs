@@ -41,6 +41,15 @@ impl Importer {
         by_contents.or_else(|| IMPORTERS.iter().find(|importer| importer.takes_extension_of(name)))
     }
 
+    /// The importer by which the compiler opens this file in place of a document, if there is one. Only the contents
+    /// decide, except that a file named as a document is always a document.
+    pub fn direct(name: &str, bytes: &[u8]) -> Option<&'static Self> {
+        if name.to_ascii_lowercase().ends_with(".sjon") {
+            return None;
+        }
+        IMPORTERS.iter().find(|importer| importer.opens_directly && (importer.recognizes)(name, bytes))
+    }
+
     /// The importer for a file that the user has asked to import. A file that [`Self::find`] does not know, such as
     /// standard input, is read as a Shadertoy record; if it is not one, [`Self::open`] says what it is.
     pub fn choose(name: &str, bytes: &[u8]) -> &'static Self {

@@ -23,6 +23,16 @@ pub enum ImportError {
     /// The input is not what it should be.
     #[error("{0}")]
     Invalid(String),
+    /// As `Invalid`, for a mistake at one place in a text file.
+    #[error("line {line}, column {column}: {problem}")]
+    At {
+        /// From 1.
+        line: usize,
+        /// From 1, in characters.
+        column: usize,
+        /// What is wrong there.
+        problem: String,
+    },
     /// The input names files that were not supplied.
     #[error("{} of the files that it uses {} missing", .0.len(), if .0.len() == 1 { "is" } else { "are" })]
     Missing(Vec<Missing>),

@@ -23,10 +23,20 @@ pub struct Control {
     pub range: [f64; 2],
     /// The distance between the values that it stops at, from the start of its range. With none it is smooth.
     pub step: Option<f64>,
-    /// The texts of a [`Widget::Choice`]. The value is a position in this list, from 0.
+    /// The texts of a [`Widget::Choice`].
     pub options: Vec<String>,
+    /// The value for each of the options. Unless the author chose others, these are the positions, from 0.
+    pub values: Vec<f64>,
     /// Whether it has keys, and so [moves by itself](Program::keyed_value) until the host sets it.
     pub keyed: bool,
+}
+
+impl Control {
+    /// The position of the first option whose value is the nearest to `number`. It is 0 if there are no options.
+    pub fn option_nearest(&self, number: f64) -> usize {
+        let distances = self.values.iter().map(|value| (value - number).abs()).enumerate();
+        distances.min_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0, |(position, _)| position)
+    }
 }
 
 /// A control that a person has moved.
@@ -53,8 +63,13 @@ impl Program {
             widget: setting.widget,
             value: setting.value.clone(),
             range: setting.bounds(),
-            step: if setting.widget.is_discrete() { Some(1.0) } else { setting.step },
+            step: if setting.widget.is_discrete() && setting.values.is_empty() {
+                Some(1.0)
+            } else {
+                setting.step
+            },
             options: setting.options.clone(),
+            values: setting.option_values(),
             keyed: setting.is_keyed(),
         };
         self.forms().controls().map(describe).collect()
@@ -64,7 +79,7 @@ impl Program {
 impl Widget {
     /// Whether it picks one of a few states, so that it has no use for a range or a step.
     pub(crate) fn is_discrete(self) -> bool {
-        matches!(self, Self::Toggle | Self::Choice)
+        matches!(self, Self::Toggle | Self::Choice | Self::Button)
     }
 }
 
@@ -88,9 +103,21 @@ impl Setting {
     /// The least and the greatest that each of a control's numbers may be.
     fn bounds(&self) -> [f64; 2] {
         match self.widget {
-            Widget::Toggle => [0.0, 1.0],
-            Widget::Choice => [0.0, self.options.len().saturating_sub(1) as f64],
+            Widget::Toggle | Widget::Button => [0.0, 1.0],
+            Widget::Choice => {
+                let values = self.option_values();
+                [f64::min, f64::max].map(|pick| values.iter().copied().reduce(pick).unwrap_or_default())
+            }
             Widget::Slider | Widget::Color | Widget::Point => self.range.unwrap_or([0.0, 1.0]),
+        }
+    }
+
+    /// The number that each of a choice's options stands for.
+    fn option_values(&self) -> Vec<f64> {
+        if self.values.is_empty() {
+            (0..self.options.len()).map(|position| position as f64).collect()
+        } else {
+            self.values.clone()
         }
     }
 
@@ -99,12 +126,20 @@ impl Setting {
         self.check_keys()?;
         self.check_count()?;
         let [low, high] = self.bounds();
-        let is_allowed = |number: &f64| {
-            (low..=high).contains(number) && (!self.widget.is_discrete() || number.fract() == 0.0)
+        let is_allowed = |number: &f64| match self.widget {
+            Widget::Choice => self.option_values().contains(number),
+            Widget::Toggle | Widget::Button => [0.0, 1.0].contains(number),
+            Widget::Slider | Widget::Color | Widget::Point => (low..=high).contains(number),
         };
         let Some(item) = self.value.iter().position(|number| !is_allowed(number)) else { return Ok(()) };
         let (allowed, hint) = match self.widget {
             Widget::Toggle => ("0 or 1".into(), "0 is off, and 1 is on"),
+            Widget::Button => {
+                ("0 or 1".into(), "write `:value [0]`; with 1, it is pressed for the first draw")
+            }
+            Widget::Choice if !self.values.is_empty() => {
+                ("one of its `:values`".into(), "write the value of an option, and not its position")
+            }
             Widget::Choice => {
                 (format!("a whole number from 0 to {high}"), "it is a position in `:options`, from 0")
             }
@@ -137,6 +172,17 @@ impl Setting {
         if self.widget == Widget::Choice && self.options.is_empty() {
             return fault("widget", "a `choice` needs options", "add `:options [\"first\" \"second\"]`");
         }
+        if !self.values.is_empty() && self.values.len() != self.options.len() {
+            return fault(
+                "values",
+                "there must be one value for each option",
+                "make `:values` as long as `:options`",
+            );
+        }
+        if let Some(item) = self.values.iter().position(|value| !(*value as f32).is_finite()) {
+            let problem = "this value is too large for a 32-bit float".into();
+            return Err(Fault { key: "values", item: Some(item), problem, hint: "choose a smaller one" });
+        }
         for (key, texts) in [("label", self.label.as_slice()), ("options", &self.options)] {
             if let Some(item) = texts.iter().position(|text| text.len() > limits::LABEL_BYTES) {
                 let problem = format!("this text passes the limit of {} bytes", limits::LABEL_BYTES);
@@ -152,7 +198,9 @@ impl Setting {
             Widget::Color => (3..=4, "write red, green, blue and, if it has one, alpha"),
             Widget::Point => (2..=2, "write x and y, as in `:value [0.5 0.5]`"),
             Widget::Toggle => (1..=1, "write `:value [0]` for off, or `:value [1]` for on"),
+            Widget::Choice if !self.values.is_empty() => (1..=1, "write one of its `:values`, in brackets"),
             Widget::Choice => (1..=1, "write the position of one option, as in `:value [0]`"),
+            Widget::Button => (1..=1, "write `:value [0]`"),
         };
         if counts.contains(&self.value.len()) {
             return Ok(());

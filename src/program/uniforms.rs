@@ -57,6 +57,9 @@ form! {
         /// The position of the layer whose time its stops are in, if not the program's. It is no reference, since a
         /// layer holds settings, and a form refers only to kinds that are built before it.
         clock: Option<u32> [derived] = None,
+        /// The number that the shader gets for each of a `choice`'s options. By default it gets the option's position,
+        /// from 0.
+        values: Vec<f64> [count(1, limits::CONTROL_OPTIONS)] = Vec::new(),
     }
 }
 
@@ -77,8 +80,10 @@ choice! {
         Toggle = "toggle",
         /// A square, for 2 numbers: x rises to the right and y downwards, as on the canvas.
         Point = "point",
-        /// A list of the `:options`, for 1 number: the chosen position, from 0.
+        /// A list of the `:options`, for 1 number: the chosen position from 0, or that one of the `:values`.
         Choice = "choice",
+        /// A button, for 1 number: it is 1 for the one draw after the button is pressed, and otherwise 0.
+        Button = "button",
     }
 }
 

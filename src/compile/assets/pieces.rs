@@ -19,6 +19,7 @@ use crate::container::{LoadError, Png};
 use crate::diagnostic::{Diagnostic, ErrorCode, Severity, Span};
 use crate::files::Files;
 use crate::formats::Format;
+use crate::import::Importer;
 use crate::limits::{LAYER_DEPTH, LAYERS, PROGRAM_VALUES};
 use crate::program::{Invalid, Program, budget};
 
@@ -103,7 +104,7 @@ impl Assets<'_> {
             let error = Diagnostic::error(span, "footage cannot be stored in a piece").code(ErrorCode::File);
             return Err(error.hint("remove `:file`, and give it with `--input` to `play` or `render`"));
         }
-        Ok(is_packed(&file))
+        Ok(is_packed(&file) || Importer::direct(path, &file).is_some())
     }
 
     /// The piece at `path`, counted as one more layer, which is called `name`.
@@ -164,7 +165,9 @@ impl Assets<'_> {
         }
         let (program, source) = match Format::of(file) {
             _ if file.is_empty() => return Err(format!("`{whole_path}` is empty")),
-            Some(format) if !format.is_text() => (self.load(whole_path, file)?, None),
+            Some(format) if !format.is_text() && Importer::direct(path, file).is_none() => {
+                (self.load(whole_path, file)?, None)
+            }
             _ => self
                 .compile(path, whole_path, file)
                 .map(|(program, source)| (program, Some(source.into())))?,

@@ -11,6 +11,10 @@ pub fn check(setting: &mut Setting, at: Place<'_>, log: &mut Log) {
         let error = at.value("options").error("only a `choice` has options");
         return log.push(error.hint("write `:widget choice`, or remove `:options`"));
     }
+    if setting.widget != Widget::Choice && at.has("values") {
+        let error = at.value("values").error("only a `choice` has `:values`");
+        return log.push(error.hint("the starting numbers go under `:value`"));
+    }
     if !setting.is_control() {
         if at.has("widget") {
             log.push(at.value("widget").error("a `slider` needs a range").hint("add `:range [low high]`"));

@@ -88,6 +88,10 @@ impl Report {
         Self { diagnostics, sources }
     }
 
+    pub(crate) fn into_parts(self) -> (Vec<Diagnostic>, Sources) {
+        (self.diagnostics, self.sources)
+    }
+
     /// Whether there is neither an error nor a warning.
     pub fn is_empty(&self) -> bool {
         self.diagnostics.is_empty()

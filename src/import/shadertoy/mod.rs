@@ -21,6 +21,7 @@ pub const IMPORTER: Importer = Importer {
     noun: "shader",
     description: "JSON",
     hint: "if it came from Shadertoy, `pngine import` writes a document of it",
+    opens_directly: false,
     extensions: &["json"],
     recognizes: |_, _| false,
     open,

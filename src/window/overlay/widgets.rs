@@ -36,6 +36,11 @@ pub fn show(ui: &mut Ui, state: &mut ControlState) {
         }
         Widget::Toggle => editor.row(ui, &label, 0..1, Editor::toggle),
         Widget::Choice => editor.row(ui, &label, 0..1, Editor::choice),
+        Widget::Button => {
+            if ui.add_sized(vec2(ui.available_width(), 22.0), Button::new(label).truncate()).clicked() {
+                editor.value[0] = 1.0;
+            }
+        }
         Widget::Point => {
             editor.row(ui, &label, 0..2, |editor, ui| {
                 [1, 0].into_iter().for_each(|axis| editor.number(ui, axis))
@@ -159,13 +164,17 @@ impl Editor<'_> {
     }
 
     fn choice(&mut self, ui: &mut Ui) {
-        let (options, mut chosen) = (&self.control.options, self.value[0] as usize);
+        let Control { options, values, .. } = self.control;
+        let shown = self.control.option_nearest(self.value[0]);
+        let mut chosen = shown;
         let width = ui.available_width() * 0.55;
         ui.allocate_ui(vec2(width, ui.available_height()), |ui| {
             let list = ComboBox::from_id_salt("options").width(width).truncate();
             list.show_index(ui, &mut chosen, options.len(), |index| one_line(&options[index]))
         });
-        self.value[0] = chosen as f64;
+        if chosen != shown {
+            self.value[0] = values[chosen];
+        }
     }
 
     fn square(&mut self, ui: &mut Ui) {
