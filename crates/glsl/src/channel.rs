@@ -1,7 +1,7 @@
 //! Channels: the numbered texture inputs that a shader reads as `iChannel0`, `iChannel1` and so on.
 
-/// How many channels a shader has.
-pub const CHANNELS: usize = 8;
+/// How many channels a shader has. It is WebGPU's default limit on the textures, and on the samplers, of one stage.
+pub const CHANNELS: usize = 16;
 
 /// The dimension of a texture view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +45,11 @@ impl Channel {
             is_playing: false,
         }
     }
+}
+
+/// The number in a sampler's name, such as `iChannel2` or `u_tex2`.
+pub fn channel_number(name: &str) -> Option<usize> {
+    ["iChannel", "u_tex"].into_iter().find_map(|start| name.strip_prefix(start)?.parse().ok())
 }
 
 /// The WGSL names of the texture and the sampler of a channel.

@@ -20,6 +20,7 @@
 use crate::channel::{CHANNELS, channel_names};
 use crate::check::Rules;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::dialect::{Dialect, MainFunction, Survey};
 use crate::limits::GLSL_OUTPUT_BYTES;
 use crate::number::Number;
 use crate::options::{Entry, Environment, Includes, Options, Text};
@@ -39,6 +40,8 @@ pub struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
     /// Roughly how many bytes were processed, so that a host with many shaders can limit their total.
     pub work: usize,
+    /// The dialect that the shader was read in. `None` if it has an error that comes before that is known.
+    pub dialect: Option<&'static Dialect>,
 }
 
 /// Compiles `texts` as if they were concatenated. The last is the shader's main file.
@@ -76,17 +79,15 @@ fn run_stages(
     environment: &Environment<'_>,
     compiled: &mut Compiled,
 ) -> Result<(), Diagnostic> {
-    // Derivatives are an extension of GLSL ES 1.00, which shaders with a `main` test for and Shadertoy lacks.
-    if !texts.iter().any(|text| text.text.contains(options.entry.main_function().0)) {
-        preprocessor.predefine("GL_OES_standard_derivatives", "1");
-    }
-    let tokens = preprocessor.run(texts)?;
-    let main_file_start = texts.last().map_or(0, |text| text.start);
-    let top = Origin { span: Span::from(main_file_start..main_file_start), in_macro: None };
-    let mut parser = Parser::new(options, Rules { is_strict: preprocessor.is_strict });
+    let top = top_of(texts);
+    let (dialect, tokens) = read(texts, preprocessor, options)?;
+    compiled.dialect = Some(dialect);
+    let mut parser = Parser::new(options, dialect, Rules { is_strict: preprocessor.is_strict });
     let end = tokens.last().map_or(top, |last| last.at);
     let preamble = Preamble::new(&tokens, options.entry);
     parser.built_in_declarations(generated_tokens(&preamble.built_in, top)?, top);
+    let of_dialect = (dialect.preamble)(&Survey::new(texts, &tokens, options));
+    parser.built_in_declarations(generated_tokens(&of_dialect, top)?, top);
     parser.declarations(generated_tokens(&preamble.prototype, top)?, top);
     parser.declarations(tokens, end);
     compiled.work += parser.folded.get() * size_of::<Number>();
@@ -94,7 +95,10 @@ fn run_stages(
     if compiled.diagnostics.iter().any(Diagnostic::is_error) {
         return Ok(());
     }
-    let main = call_main(&mut parser, preprocessor, options.entry, top)?;
+    let main = match dialect.main {
+        Some(function) => call_function(&mut parser, function, top)?,
+        None => call_main(&mut parser, preprocessor, options.entry, top)?,
+    };
     parser.entry_statements(generated_tokens(preamble.epilogue, main)?, main)?;
     let written = write::write(&parser.finish()?, options, environment, main.span);
     // A word of a table costs the host about as much as a token costs the compiler.
@@ -102,6 +106,48 @@ fn run_stages(
     compiled.work += written.as_ref().map_or(GLSL_OUTPUT_BYTES, size);
     compiled.wgsl = Some(written?);
     Ok(())
+}
+
+/// The start of the main file, which is the place of whatever the compiler adds.
+fn top_of(texts: &[Text]) -> Origin {
+    let start = texts.last().map_or(0, |text| text.start);
+    Origin { span: Span::from(start..start), in_macro: None }
+}
+
+/// The dialect of a shader, and its tokens once it is preprocessed in that dialect.
+fn read(
+    texts: &[Text],
+    preprocessor: &mut Preprocessor<'_>,
+    options: &Options,
+) -> Result<(&'static Dialect, Vec<Token>), Diagnostic> {
+    let mut preprocess = |dialect: &Dialect| {
+        preprocessor.restart(dialect.macros, top_of(texts))?;
+        // Derivatives are an extension of GLSL ES 1.00, which shaders with a `main` test for and Shadertoy lacks.
+        if !texts.iter().any(|text| text.text.contains(options.entry.main_function().0)) {
+            preprocessor.predefine("GL_OES_standard_derivatives", "1");
+        }
+        preprocessor.run(texts)
+    };
+    let first = options.dialect.unwrap_or(Dialect::standard());
+    let tokens = preprocess(first);
+    if options.dialect.is_some() || !matches!(options.entry, Entry::Image | Entry::BottomUpImage) {
+        return Ok((first, tokens?));
+    }
+    // A dialect that is told by a comment is found even if the shader cannot be preprocessed without it.
+    let dialect = Dialect::of(&Survey::new(texts, tokens.as_deref().unwrap_or_default(), options));
+    Ok((dialect, if dialect.macros.is_empty() { tokens? } else { preprocess(dialect)? }))
+}
+
+/// Makes the entry point call the function that a dialect names, and returns the origin of that function's name.
+fn call_function(parser: &mut Parser<'_>, function: MainFunction, top: Origin) -> Result<Origin, Diagnostic> {
+    let MainFunction { name, declaration, call } = function;
+    let Some((at, _)) = parser.defined(name) else {
+        return Err(top.error(format!("this shader has no `{name}`")).hint(format!("add `{declaration}`")));
+    };
+    parser
+        .entry_statements(generated_tokens(call, at)?, at)
+        .map_err(|_| at.error(format!("declare this as `{declaration}`")))?;
+    Ok(at)
 }
 
 /// Makes the entry point call the shader's main function, and returns the origin of that function's name.
@@ -135,12 +181,7 @@ fn call_main(
         Entry::Sound => "gl_FragColor.xy = mainSound(gl_Sample, gl_Time);",
     };
     match defined {
-        Some((at, _)) => {
-            parser
-                .entry_statements(generated_tokens(call, at)?, at)
-                .map_err(|_| at.error(format!("declare this as `{declaration}`")))?;
-            Ok(at)
-        }
+        Some(_) => call_function(parser, MainFunction { name, declaration, call }, top),
         // Code golfers define the main function as a macro.
         None if preprocessor.is_defined(name) => {
             let tokens =

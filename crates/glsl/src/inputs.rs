@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::channel::{CHANNELS, Dimension, channel_names};
+use crate::dialect::Dialect;
 use crate::options::{Entry, Environment, Options};
 use crate::types::Type;
 
@@ -13,14 +14,14 @@ pub const SHADERTOY_CHANNELS: usize = 4;
 
 pub struct Input {
     pub name: &'static str,
-    ty: &'static str,
+    pub ty: &'static str,
     /// The length, if it is an array of `ty`.
     length: Option<usize>,
     value: InputValue,
 }
 
 /// How an input gets its WGSL. In that text, `{width}` and the like stand for the fields of the
-/// [`Environment`].
+/// [`Environment`], and `{position}` for `gl_FragCoord`.
 enum InputValue {
     Wgsl(&'static str),
     Computed(fn(&Options) -> String),
@@ -28,7 +29,7 @@ enum InputValue {
     ChannelSize(usize),
 }
 
-const fn input(name: &'static str, ty: &'static str, wgsl: &'static str) -> Input {
+pub const fn input(name: &'static str, ty: &'static str, wgsl: &'static str) -> Input {
     Input { name, ty, length: None, value: InputValue::Wgsl(wgsl) }
 }
 
@@ -36,11 +37,15 @@ const fn channel_size(name: &'static str, channel: usize) -> Input {
     Input { name, ty: "vec2", length: None, value: InputValue::ChannelSize(channel) }
 }
 
-/// Where a name has several rows, the first applies unless the shader declares it with the type of another.
-static IMAGE_INPUTS: [Input; 28] = [
+/// The language's own inputs, which every dialect has.
+static FRAGMENT_INPUTS: [Input; 3] = [
     Input { name: "gl_FragCoord", ty: "vec4", length: None, value: InputValue::Computed(fragment_position) },
     input("gl_FrontFacing", "bool", "true"),
     input("gl_PointCoord", "vec2", "vec2f(0.0)"),
+];
+
+/// Where a name has several rows, the first applies unless the shader declares it with the type of another.
+static IMAGE_INPUTS: [Input; 17 + CHANNELS] = [
     input("iResolution", "vec3", "vec3f({width}, {height}, 1.0)"),
     input("iResolution", "vec2", "vec2f({width}, {height})"),
     input("iTime", "float", "{time}"),
@@ -71,6 +76,14 @@ static IMAGE_INPUTS: [Input; 28] = [
     channel_size("u_tex5Resolution", 5),
     channel_size("u_tex6Resolution", 6),
     channel_size("u_tex7Resolution", 7),
+    channel_size("u_tex8Resolution", 8),
+    channel_size("u_tex9Resolution", 9),
+    channel_size("u_tex10Resolution", 10),
+    channel_size("u_tex11Resolution", 11),
+    channel_size("u_tex12Resolution", 12),
+    channel_size("u_tex13Resolution", 13),
+    channel_size("u_tex14Resolution", 14),
+    channel_size("u_tex15Resolution", 15),
 ];
 
 static COMMON_INPUTS: [Input; 3] = [
@@ -96,14 +109,21 @@ pub static COORDINATES: Input =
 /// Rounded, so that 60 frames a second does not come out as 59.999996.
 const FRAME_RATE: &str = "round(1024.0 / {time_delta}) / 1024.0";
 
-/// The inputs that a shader of this kind has.
-pub fn inputs(entry: Entry) -> impl Iterator<Item = &'static Input> {
-    let specific: [&[Input]; 2] = match entry {
-        Entry::Image | Entry::BottomUpImage => [&IMAGE_INPUTS, &[]],
-        Entry::Cubemap => [&IMAGE_INPUTS, &CUBEMAP_INPUTS],
+/// The inputs that a shader of this kind has in this dialect.
+pub fn inputs(entry: Entry, dialect: &Dialect) -> impl Iterator<Item = &'static Input> {
+    let of_stage: [&[Input]; 2] = match entry {
+        Entry::Image | Entry::BottomUpImage => [&FRAGMENT_INPUTS, &[]],
+        Entry::Cubemap => [&FRAGMENT_INPUTS, &CUBEMAP_INPUTS],
         Entry::Sound => [&SOUND_INPUTS, &[]],
     };
-    specific.into_iter().flatten().chain(&COMMON_INPUTS)
+    let standard = dialect.has_standard_inputs.then(|| standard_inputs(entry));
+    of_stage.into_iter().flatten().chain(dialect.inputs).chain(standard.into_iter().flatten())
+}
+
+/// The inputs of Shadertoy and The Book of Shaders.
+pub fn standard_inputs(entry: Entry) -> impl Iterator<Item = &'static Input> {
+    let of_image: &[Input] = if entry == Entry::Sound { &[] } else { &IMAGE_INPUTS };
+    of_image.iter().chain(&COMMON_INPUTS)
 }
 
 impl Input {
@@ -123,6 +143,7 @@ impl Input {
             InputValue::ChannelSize(channel) => size(options, channel).unwrap_or_else(|| "vec2f(0.0)".into()),
         };
         template
+            .replace("{position}", &fragment_position(options))
             .replace("{width}", environment.width)
             .replace("{height}", environment.height)
             .replace("{time}", environment.time)
@@ -145,7 +166,6 @@ fn texture_coordinates(options: &Options) -> String {
 
 /// The width and height of a channel, if something is bound to it.
 fn size(options: &Options, channel: usize) -> Option<String> {
-    const { assert!(CHANNELS == 8, "each channel has a `u_texNResolution`") };
     let [texture, _] = channel_names(channel);
     let swizzle = if options.channels[channel]?.dimension == Dimension::D3 { ".xy" } else { "" };
     Some(format!("vec2f(textureDimensions({texture}){swizzle})"))

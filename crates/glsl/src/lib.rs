@@ -10,6 +10,7 @@ mod channel;
 mod check;
 mod compile;
 mod diagnostic;
+mod dialect;
 pub mod host;
 mod inputs;
 pub mod limits;
@@ -28,5 +29,8 @@ mod write;
 
 pub use self::channel::{CHANNELS, Channel, Dimension};
 pub use self::diagnostic::{Diagnostic, DiagnosticKind, Misspelling, Severity, Span};
-pub use self::module::{Binding, Inputs, Location, Module, Options, ReadFile, Report, Resource, translate};
+pub use self::dialect::Dialect;
+pub use self::module::{
+    Binding, Inputs, Location, Module, Options, ReadFile, Report, Resource, translate, translate_dialect,
+};
 pub use self::uniforms::{SetUniformError, UniformField, Uniforms};

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::channel::{CHANNELS, Channel};
 use crate::diagnostic::Span;
+use crate::dialect::Dialect;
 
 /// One file of GLSL. The host lays the texts of a shader end to end, with a gap of a byte or more after each.
 #[derive(Clone, Debug)]
@@ -73,12 +74,26 @@ pub struct Environment<'a> {
 }
 
 /// The settings of one shader.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The kind of shader.
     pub entry: Entry,
     /// What is bound to each channel. One that is `None` reads as opaque black, and needs no declarations.
     pub channels: [Option<Channel>; CHANNELS],
+    /// The name of the sampler that reads each channel, for those that are bound by name. The shader need not declare
+    /// such a sampler.
+    pub sampler_names: [Option<String>; CHANNELS],
+    /// The shader's dialect. With none, that of an image is told from its text.
+    pub dialect: Option<&'static Dialect>,
+    /// Uniforms that the host sets. They stay the shader's own, even if a dialect has inputs with those names.
+    pub set_uniforms: Vec<String>,
+}
+
+impl Options {
+    /// The channel that is bound to the sampler called `name`.
+    pub(crate) fn channel_named(&self, name: &str) -> Option<usize> {
+        self.sampler_names.iter().position(|bound| bound.as_deref() == Some(name))
+    }
 }
 
 /// The kind of a shader, which decides its main function and the WGSL entry point.

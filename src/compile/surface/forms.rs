@@ -101,13 +101,18 @@ form! {
         /// `[start end]`, in seconds. It runs only from the start up to the end. At other times it costs nothing, and
         /// its picture is all zeros.
         during: Option<[f64; 2]> [at_least(0)] = None,
+        /// The host that its GLSL was written for. By default, that is told from the text.
+        dialect: Option<GlslDialect> = None,
         channels: Vec<ChannelForm> [child("channel")] = Vec::new(),
     }
 
-    /// One input of a GLSL pass. It needs exactly one of `:from`, `:file`, `:faces` and `:volume`.
+    /// One input of a GLSL pass. It needs `:index` or `:name`, and exactly one of `:from`, `:file`, `:faces` and
+    /// `:volume`.
     ChannelForm {
-        /// The shader reads it as `iChannel0` to `iChannel7`.
-        index: u32 [range(0, CHANNELS as u32 - 1)],
+        /// The shader reads it as `iChannel0` to `iChannel15`.
+        index: Option<u32> [range(0, CHANNELS as u32 - 1)] = None,
+        /// The name of the sampler that reads it, in place of `:index`. The shader need not declare that sampler.
+        name: Option<String> = None,
         /// What it reads. Also `prev_` and a pass, for the last draw's picture; or `keyboard`, `black`,
         /// `silence` or `none`.
         from: Option<String> [holds(Role::Names(CHANNEL_SOURCES))] = None,
@@ -225,6 +230,13 @@ choice! {
         Nearest = "nearest",
         Linear = "linear",
         Mipmap = "mipmap",
+    }
+
+    /// The hosts of GLSL, each with its own inputs.
+    #[derive(Copy)]
+    GlslDialect {
+        Standard = "standard",
+        Sandbox = "sandbox",
     }
 
     /// A sampler's address modes, and Shadertoy's word for the first.

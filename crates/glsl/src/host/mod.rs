@@ -15,7 +15,7 @@
 
 pub mod words;
 
-pub use crate::channel::channel_names;
+pub use crate::channel::{channel_names, channel_number};
 pub use crate::compile::{Compiled, compile, named_channels};
 pub use crate::diagnostic::closest;
 pub use crate::options::{Entry, Environment, Includes, Options, Text, resolve_path};

@@ -2,6 +2,7 @@
 
 use crate::channel::CHANNELS;
 pub use crate::check::builtin_names;
+use crate::dialect::Dialect;
 use crate::inputs::inputs;
 use crate::options::Entry;
 use crate::parse::KEYWORDS;
@@ -24,6 +25,7 @@ pub fn type_names() -> impl Iterator<Item = String> {
 /// The name of each input of an image shader, with its declaration.
 pub fn input_names() -> impl Iterator<Item = (String, String)> {
     let channels = (0..CHANNELS).map(|index| (format!("iChannel{index}"), "sampler2D".into()));
-    let others = inputs(Entry::Image).map(|input| (input.name.into(), input.ty().to_string()));
+    let others =
+        inputs(Entry::Image, Dialect::standard()).map(|input| (input.name.into(), input.ty().to_string()));
     others.chain(channels).map(|(name, ty): (String, String)| (name.clone(), format!("{ty} {name}")))
 }

@@ -12,6 +12,7 @@ use self::files::Files;
 pub use self::inputs::Inputs;
 pub use self::report::{Location, Report};
 use crate::channel::{CHANNELS, Channel};
+use crate::dialect::Dialect;
 use crate::host::{self, Entry, Environment};
 use crate::uniforms::Uniforms;
 
@@ -87,6 +88,8 @@ pub struct Module {
     pub tables: Vec<u8>,
     /// What is allowed, but is probably a mistake.
     pub warnings: Report,
+    /// The dialect that the shader was read in.
+    pub dialect: &'static Dialect,
 }
 
 /// Translates a fragment shader that defines `mainImage` or `main`.
@@ -99,14 +102,34 @@ pub struct Module {
 /// The [`Report`] has at least one error if the shader is not valid GLSL, uses something that is not
 /// supported, or passes one of the [`limits`](crate::limits).
 pub fn translate(source: &str, options: &Options<'_>) -> Result<Module, Report> {
-    let work = || translate_on_this_thread(source, options);
+    translate_dialect(source, Some(Dialect::standard()), options)
+}
+
+/// As [`translate`], for a shader that was written for another host, such as GLSL Sandbox. With no `dialect`, that is
+/// told from the text.
+///
+/// The dialect's own inputs, such as `time`, get their values from [`Inputs`], and are not in [`Module::uniforms`].
+///
+/// # Errors
+///
+/// As for [`translate`].
+pub fn translate_dialect(
+    source: &str,
+    dialect: Option<&'static Dialect>,
+    options: &Options<'_>,
+) -> Result<Module, Report> {
+    let work = || translate_on_this_thread(source, dialect, options);
     thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
         Ok(thread) => thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
         Err(_) => work(),
     })
 }
 
-fn translate_on_this_thread(source: &str, options: &Options<'_>) -> Result<Module, Report> {
+fn translate_on_this_thread(
+    source: &str,
+    dialect: Option<&'static Dialect>,
+    options: &Options<'_>,
+) -> Result<Module, Report> {
     let mut files = Files::new(options.read_file);
     let main = files.add(options.path, source);
     let texts = [files.add("<common>", options.common), main];
@@ -117,7 +140,8 @@ fn translate_on_this_thread(source: &str, options: &Options<'_>) -> Result<Modul
         ..inputs::ENVIRONMENT
     };
     let entry = if options.bottom_up { Entry::BottomUpImage } else { Entry::Image };
-    let mut settings = host::Options { entry, channels: options.channels };
+    let mut settings =
+        host::Options { entry, channels: options.channels, dialect, ..host::Options::default() };
     let mut compiled = host::compile(&texts, &mut files, &settings, &environment);
 
     // Only compiling shows which channels are read, and the code that reads one depends on what is bound to
@@ -126,7 +150,9 @@ fn translate_on_this_thread(source: &str, options: &Options<'_>) -> Result<Modul
         && !wgsl.empty_channels.is_empty()
     {
         for empty in &wgsl.empty_channels {
-            settings.channels[empty.index] = Some(Channel::new(empty.dimension));
+            if let Some(channel) = settings.channels.get_mut(empty.index) {
+                *channel = Some(Channel::new(empty.dimension));
+            }
         }
         compiled = host::compile(&texts, &mut files, &settings, &environment);
     }
@@ -140,5 +166,6 @@ fn translate_on_this_thread(source: &str, options: &Options<'_>) -> Result<Modul
         uniforms: wgsl.uniform_buffer,
         tables: wgsl.tables.into_iter().flat_map(u32::to_le_bytes).collect(),
         warnings: report,
+        dialect: compiled.dialect.unwrap_or(Dialect::standard()),
     })
 }

@@ -2,9 +2,10 @@
 
 use super::types::{Qualifiers, TypeSpecifier, array};
 use super::{GLOBAL_SCOPES, Parser};
-use crate::channel::{CHANNELS, Dimension};
+use crate::channel::{CHANNELS, Dimension, channel_number};
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
-use crate::inputs::{COORDINATES, inputs};
+use crate::dialect::Dialect;
+use crate::inputs::{COORDINATES, Input, inputs};
 use crate::limits::GLSL_UNIFORM_COMPONENTS;
 use crate::token::{Token, TokenKind};
 use crate::tree::{Expression, Operation, Statement, Storage, Variable, VariableId};
@@ -133,7 +134,10 @@ impl Parser<'_> {
     ) -> Result<VariableId, Diagnostic> {
         let is_global = self.scopes.len() == GLOBAL_SCOPES;
         let storage = match &qualifiers.storage {
-            Some(word) if is_global => self.global_storage(word, name, &ty)?,
+            Some(word) if is_global => match self.dialect_input(word, name, &ty) {
+                Some(input) if value.is_none() => Storage::Input(input),
+                _ => self.global_storage(word, name, &ty)?,
+            },
             Some(word) => {
                 return Err(word.at.error(format!("a variable in a function cannot be `{}`", word.text)));
             }
@@ -177,6 +181,14 @@ impl Parser<'_> {
         Statement::Evaluate(Expression::new(operation, vec![target, value], ty.clone(), *at))
     }
 
+    /// The input of the dialect that a global with the qualifier `word` declares.
+    fn dialect_input(&self, word: &Token, name: &Token, ty: &Type) -> Option<&'static Input> {
+        if word.is("out") || self.options.set_uniforms.iter().any(|set| name.is(set)) {
+            return None;
+        }
+        self.dialect.inputs.iter().find(|input| name.is(input.name) && input.ty() == *ty)
+    }
+
     /// The storage of a global that is declared with the qualifier `word`.
     fn global_storage(&mut self, word: &Token, name: &Token, ty: &Type) -> Result<Storage, Diagnostic> {
         match (&*word.text, ty) {
@@ -197,7 +209,10 @@ impl Parser<'_> {
     }
 
     fn uniform(&self, name: &Token, ty: &Type) -> Result<Storage, Diagnostic> {
-        let named = || inputs(self.options.entry).filter(|input| name.is(input.name));
+        // A dialect's names are common words, so a uniform that is not declared as its input is the shader's own.
+        let is_own = self.dialect.input_names().any(|input| name.is(input));
+        let named =
+            || inputs(self.options.entry, self.dialect).filter(|input| !is_own && name.is(input.name));
         match (named().find(|input| input.ty() == *ty), named().next()) {
             (Some(input), _) => Ok(Storage::Input(input)),
             (None, Some(input)) => Err(name.at.error(format!(
@@ -213,15 +228,18 @@ impl Parser<'_> {
         }
     }
 
-    /// The channel that a sampler reads: the number in `iChannel2` or `u_tex2`, or else the next from 0.
+    /// The channel that a sampler reads: the one that is bound to its name, or the number in `iChannel2` or `u_tex2`, or
+    /// else the next from 0.
     fn channel(&mut self, name: &Token, dimension: Dimension) -> Result<usize, Diagnostic> {
-        let number = channel_number(&name.text);
-        let index = number.unwrap_or(self.unnumbered_samplers);
-        if number.is_none() {
-            self.unnumbered_samplers += 1;
+        let named = self.options.channel_named(&name.text);
+        let index = named.or(channel_number(&name.text)).unwrap_or_else(|| self.take_channel());
+        if named.is_none() {
+            self.warn_if_channel_is_taken(name, index);
         }
-        self.warn_if_channel_is_taken(name, index);
+        // Some hosts declare every texture that they have. Those past the last channel are empty.
+        let binds_by_name = self.options.sampler_names.iter().any(Option::is_some);
         match self.options.channels.get(index) {
+            None if binds_by_name || self.dialect != Dialect::standard() => Ok(index),
             None => Err(name.at.error(format!(
                 "`{}` would be channel {index}, and the last is {}",
                 name.text,
@@ -238,9 +256,21 @@ impl Parser<'_> {
         }
     }
 
+    /// The next channel that is not bound by name.
+    fn take_channel(&mut self) -> usize {
+        while self.options.sampler_names.get(self.next_channel).is_some_and(Option::is_some) {
+            self.next_channel += 1;
+        }
+        self.next_channel += 1;
+        self.next_channel - 1
+    }
+
     /// Warns if an earlier sampler reads the channel `index` too, unless both have that number in their
     /// names.
     fn warn_if_channel_is_taken(&mut self, name: &Token, index: usize) {
+        if index >= CHANNELS {
+            return;
+        }
         let conflicts = |other: &&Variable| {
             let are_numbered = channel_number(&name.text).is_some() && channel_number(&other.name).is_some();
             other.reads_channel(index) && !other.is_predeclared() && !are_numbered
@@ -252,9 +282,4 @@ impl Parser<'_> {
             self.diagnostics.push(warning.label(other.at.span, "so does this").hint(hint));
         }
     }
-}
-
-/// The number in a sampler's name, such as `iChannel2` or `u_tex2`.
-fn channel_number(name: &str) -> Option<usize> {
-    ["iChannel", "u_tex"].into_iter().find_map(|start| name.strip_prefix(start)?.parse().ok())
 }

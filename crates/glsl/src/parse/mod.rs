@@ -18,6 +18,7 @@ pub use self::channels::channel_struct;
 use crate::channel::{CHANNELS, Dimension, channel_names};
 use crate::check::Rules;
 use crate::diagnostic::Diagnostic;
+use crate::dialect::Dialect;
 use crate::inputs::inputs;
 use crate::limits::{GLSL_DEPTH, GLSL_ERRORS};
 use crate::options::Options;
@@ -69,6 +70,7 @@ pub struct Parser<'a> {
     tokens: Vec<Token>,
     next: usize,
     options: &'a Options,
+    dialect: &'static Dialect,
     rules: Rules,
     /// The built-in variables, the author's globals, and then each open block.
     scopes: Vec<HashMap<Rc<str>, Symbol>>,
@@ -86,8 +88,8 @@ pub struct Parser<'a> {
     depth: usize,
     /// How many scalars constant folding has produced.
     pub folded: Cell<usize>,
-    /// How many samplers have been declared with no channel number in their names.
-    unnumbered_samplers: usize,
+    /// The lowest channel that a sampler with no number in its name has not taken.
+    next_channel: usize,
     /// The author's `out` variable.
     output: Option<VariableId>,
     pub diagnostics: Vec<Diagnostic>,
@@ -102,11 +104,12 @@ pub const FRAG_COLOR: VariableId = 0;
 const FRAG_DATA: VariableId = 1;
 
 impl<'a> Parser<'a> {
-    pub fn new(options: &'a Options, rules: Rules) -> Self {
+    pub fn new(options: &'a Options, dialect: &'static Dialect, rules: Rules) -> Self {
         let mut parser = Self {
             tokens: Vec::new(),
             next: 0,
             options,
+            dialect,
             rules,
             scopes: vec![HashMap::new()],
             shader: Shader::default(),
@@ -117,20 +120,27 @@ impl<'a> Parser<'a> {
             switches: 0,
             depth: 0,
             folded: Cell::new(0),
-            unnumbered_samplers: 0,
+            next_channel: 0,
             output: None,
             diagnostics: Vec::new(),
         };
         parser.predeclare("gl_FragColor", Type::floats(4), Storage::Global);
         parser.predeclare("gl_FragData", Type::Array(Rc::new(Type::floats(4)), 1), Storage::Global);
         parser.predeclare("gl_FragDepth", Type::FLOAT, Storage::Global);
-        for input in inputs(options.entry) {
+        let sampler = |index: usize| {
+            Type::Sampler(options.channels[index].map_or(Dimension::D2, |channel| channel.dimension))
+        };
+        for (index, name) in options.sampler_names.iter().enumerate() {
+            if let Some(name) = name {
+                parser.predeclare(name, sampler(index), Storage::Channel(index));
+            }
+        }
+        for input in inputs(options.entry, dialect) {
             parser.predeclare(input.name, input.ty(), Storage::Input(input));
         }
-        for index in 0..CHANNELS {
+        for index in (0..CHANNELS).filter(|index| options.sampler_names[*index].is_none()) {
             let [name, _] = channel_names(index);
-            let dimension = options.channels[index].map_or(Dimension::D2, |channel| channel.dimension);
-            parser.predeclare(&name, Type::Sampler(dimension), Storage::Channel(index));
+            parser.predeclare(&name, sampler(index), Storage::Channel(index));
         }
         parser.scopes.push(HashMap::new());
         parser

@@ -83,15 +83,33 @@ impl<'a> Preprocessor<'a> {
             depth: 0,
             is_strict: false,
         };
-        for name in ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"] {
-            preprocessor.predefine(name, "1");
-        }
-        preprocessor.predefine("__VERSION__", "300");
+        preprocessor.reset();
         preprocessor
     }
 
     pub fn predefine(&mut self, name: &str, number: &str) {
         self.macros.insert(name.into(), Rc::new(Macro::Predefined(number.into())));
+    }
+
+    /// Forgets all that it has read, but not what that has cost, and obeys `directives`. They count as written at `at`.
+    pub fn restart(&mut self, directives: &str, at: Origin) -> Result<(), Diagnostic> {
+        self.reset();
+        let tokens = tokenize(directives, 0, GLSL_TOKENS)?.into_iter().map(|token| Token { at, ..token });
+        let start = at.span.start as usize;
+        self.open.push(OpenText { start, tokens: tokens.collect(), next: 0, line_shift: 0, file_number: 0 });
+        self.expand(Stream::files()).map(drop)
+    }
+
+    fn reset(&mut self) {
+        self.macros.clear();
+        self.open.clear();
+        self.once.clear();
+        self.conditionals.clear();
+        self.is_strict = false;
+        for name in ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"] {
+            self.predefine(name, "1");
+        }
+        self.predefine("__VERSION__", "300");
     }
 
     pub fn is_defined(&self, name: &str) -> bool {

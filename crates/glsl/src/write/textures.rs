@@ -53,7 +53,7 @@ impl Writer<'_> {
     pub(super) fn texture(&mut self, lookup: Lookup, call: &Expression) -> Code {
         let (index, operands) = (self.channel(&call.operands[0]), &call.operands[1..]);
         let arguments = self.values(operands);
-        let Some(channel) = self.options.channels[index] else {
+        let Some(channel) = self.options.channels.get(index).copied().flatten() else {
             self.note_empty_channel(index, call.operands[0].at.span);
             // A channel with nothing bound is one black texel.
             let value = match lookup.kind {

@@ -78,29 +78,23 @@ impl Channels {
         })
     }
 
-    /// Binds the channels of the pass at `position`.
+    /// Binds the channels of the pass at `position`, each at its one of `indices`.
     pub fn bind(
         &mut self,
         graph: &Graph<'_>,
         position: usize,
-        forms: Vec<surface::ChannelForm>,
+        forms: &[surface::ChannelForm],
+        indices: &[usize],
         reader: &mut Reader<'_>,
         out: &mut Expansion,
     ) -> Option<Vec<Channel>> {
         let pass = &graph.passes[position];
         let before = reader.log.failures();
         let mut channels = Vec::new();
-        let mut taken = HashMap::new();
-        for (form, at) in forms.into_iter().zip(pass.at.children("channel")) {
-            if let Some(first) = taken.insert(form.index, at.value("index").span()) {
-                let error = at
-                    .value("index")
-                    .error(format!("this pass has two channels with the index {}", form.index));
-                reader.log.push(error.code(ErrorCode::Repeated).label(first, "the first is here"));
-            }
-            match self.source(graph, &form, at, reader, out) {
+        for ((form, &index), at) in forms.iter().zip(indices).zip(pass.at.children("channel")) {
+            match self.source(graph, form, at, reader, out) {
                 Ok(source) => {
-                    channels.extend(source.map(|source| self.channel(&form, source, pass.sampling)))
+                    channels.extend(source.map(|source| self.channel(form, index, source, pass.sampling)))
                 }
                 Err(error) => reader.log.push(error),
             }
@@ -108,7 +102,13 @@ impl Channels {
         (reader.log.failures() == before).then_some(channels)
     }
 
-    fn channel(&self, form: &surface::ChannelForm, source: ChannelInput, default: Sampling) -> Channel {
+    fn channel(
+        &self,
+        form: &surface::ChannelForm,
+        index: usize,
+        source: ChannelInput,
+        default: Sampling,
+    ) -> Channel {
         let filter = match form.filter {
             None => default.filter,
             Some(ChannelFilter::Nearest) => FilterMode::Nearest,
@@ -137,7 +137,7 @@ impl Channels {
             is_playing: is_sound || reads_one_of(&self.inputs),
         };
         let sampling = Sampling { filter, wrap, blends_levels: has_mipmaps };
-        Channel { index: form.index as usize, feed: source.feed, sampling, seen }
+        Channel { index, feed: source.feed, sampling, seen }
     }
 
     /// `None` for a channel that is meant to be empty.

@@ -6,11 +6,13 @@
 
 use std::collections::HashSet;
 
+use pngine_glsl::Dialect;
 use pngine_glsl::host::{Entry, Options};
 
 use super::channels::Channels;
 use super::frames::GraphUses;
 use super::model::{Feed, Graph, Script};
+use super::slots;
 use super::unset::{Uniforms, channel_warning};
 use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
@@ -28,9 +30,16 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
         if reader.log.is_full() {
             continue;
         }
-        let stated: Vec<_> = source.channels.iter().map(|channel| channel.index as usize).collect();
-        let Some(bound) = channels.bind(graph, position, source.channels, reader, out) else { continue };
-        let mut options = Options::default();
+        let before = reader.log.failures();
+        let stated = slots::assign(&source.channels, graph.passes[position].at, &mut reader.log);
+        let bound = channels.bind(graph, position, &source.channels, &stated, reader, out);
+        let Some(bound) = bound.filter(|_| reader.log.failures() == before) else { continue };
+        let inputs = Dialect::all().flat_map(Dialect::input_names);
+        let set_uniforms = inputs.filter(|name| uniforms.has_value(name)).map(String::from).collect();
+        let mut options = Options { dialect: source.dialect, set_uniforms, ..Options::default() };
+        for (channel, &index) in source.channels.into_iter().zip(&stated) {
+            options.sampler_names[index] = channel.name;
+        }
         for channel in &bound {
             let mut seen = channel.seen;
             if let Feed::Pass { position: other, .. } = channel.feed {

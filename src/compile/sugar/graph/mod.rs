@@ -27,6 +27,7 @@ mod read;
 mod schedule;
 mod scope;
 mod screen;
+mod slots;
 mod textures;
 mod unset;
 

@@ -60,6 +60,7 @@ pub struct Script {
 pub struct GlslSource {
     pub includes: Vec<Include>,
     pub channels: Vec<ChannelForm>,
+    pub dialect: Option<&'static pngine_glsl::Dialect>,
 }
 
 /// An input of a GLSL pass.

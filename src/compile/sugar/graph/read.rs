@@ -75,7 +75,8 @@ fn pass<'a>(
     let is_glsl = at.has_glsl();
     let includes = shared.and_then(|shared| Some([shared, &reader.includes(at)?].concat()));
     let (glsl, includes) = if is_glsl {
-        (includes.map(|includes| GlslSource { includes, channels: form.channels }), None)
+        let dialect = form.dialect.and_then(|dialect| pngine_glsl::Dialect::named(dialect.word()));
+        (includes.map(|includes| GlslSource { includes, channels: form.channels, dialect }), None)
     } else {
         (None, includes.as_deref())
     };
@@ -235,6 +236,9 @@ fn check_format(pass: &Pass<'_>) -> Result<(), Diagnostic> {
 
 fn warn_of_unused_keys(pass: &Pass<'_>, log: &mut Log) {
     let at = pass.at;
+    if pass.glsl.is_none() {
+        log.extend(at.ignored(&["dialect"], "on a WGSL pass"));
+    }
     if !pass.is_compute() {
         log.extend(at.ignored(&["workgroups"], "on a fragment pass"));
         if paints_first(pass) && !pass.feedback {

@@ -1,0 +1,177 @@
+//! A quick look at a shader's tokens, which tells its dialect before it is parsed.
+//!
+//! The parser needs every name declared, and what is declared depends on the dialect. So this follows
+//! declarations and scopes by the shape of the tokens alone. Where it cannot tell, it takes a name to be
+//! declared, so that a valid shader never seems to need a dialect.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::inputs::{Input, standard_inputs};
+use crate::options::{Options, Text};
+use crate::token::{Token, TokenKind};
+
+/// The words after which a name is used, not declared.
+const STATEMENT_WORDS: [&str; 4] = ["return", "else", "do", "case"];
+
+/// What a shader declares and uses.
+pub struct Survey<'a> {
+    /// The shader's main file, as it is written.
+    pub text: &'a str,
+    pub options: &'a Options,
+    /// What is declared outside any function or struct, in order.
+    globals: Vec<Global<'a>>,
+    /// The position in `globals` of each name's first declaration.
+    positions: HashMap<&'a str, usize>,
+    /// The words that are used where the shader has not declared them, GLSL's own among them.
+    undeclared: HashSet<&'a str>,
+}
+
+/// A declaration outside any function.
+pub struct Global<'a> {
+    pub name: &'a str,
+    /// The word before the first name of its declaration.
+    pub ty: &'a str,
+    /// `uniform`, `varying`, `in`, `out`, or empty.
+    pub storage: &'a str,
+    pub is_function: bool,
+    pub has_value: bool,
+}
+
+/// The declaration that the scan is in.
+#[derive(Clone, Copy)]
+struct Declaration<'a> {
+    ty: &'a str,
+    /// How many brackets and braces are open around it. A comma at that depth starts another name.
+    depth: usize,
+}
+
+impl<'a> Survey<'a> {
+    /// `tokens` are those of `texts`, once they are preprocessed.
+    pub fn new(texts: &'a [Text], tokens: &'a [Token], options: &'a Options) -> Self {
+        let mut survey = Self {
+            text: texts.last().map_or("", |text| &text.text),
+            options,
+            globals: Vec::new(),
+            positions: HashMap::new(),
+            undeclared: HashSet::new(),
+        };
+        survey.scan(tokens);
+        survey
+    }
+
+    fn scan(&mut self, tokens: &'a [Token]) {
+        // The parameters and the variables of the function that is being read. Its blocks count as one scope.
+        let mut locals = HashSet::new();
+        let mut declaration: Option<Declaration<'a>> = None;
+        let mut storage = "";
+        let mut depth = 0_usize;
+        for (index, token) in tokens.iter().enumerate() {
+            let word = &*token.text;
+            match word {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth = depth.saturating_sub(1),
+                "uniform" | "varying" | "in" | "out" if depth == 0 => storage = word,
+                _ => {}
+            }
+            if matches!(word, ";" | "}") {
+                declaration.take_if(|open| open.depth >= depth);
+                if depth == 0 {
+                    locals.clear();
+                    storage = "";
+                }
+            }
+            declaration.take_if(|open| open.depth > depth);
+            let previous = index.checked_sub(1).map(|previous| &tokens[previous]);
+            if token.kind != TokenKind::Word || previous.is_some_and(|previous| previous.is(".")) {
+                continue;
+            }
+            let next = tokens.get(index + 1);
+            let is_followed_by = |text| next.is_some_and(|next| next.is(text));
+            match previous {
+                // A qualifier or a type.
+                _ if next.is_some_and(|next| next.kind == TokenKind::Word) => continue,
+                Some(ty) if ends_type(ty) => declaration = Some(Declaration { ty: &ty.text, depth }),
+                Some(comma) if comma.is(",") && declaration.is_some_and(|open| open.depth == depth) => {}
+                _ => {
+                    if !locals.contains(word) && !self.positions.contains_key(word) {
+                        self.undeclared.insert(word);
+                    }
+                    continue;
+                }
+            }
+            match declaration {
+                Some(Declaration { ty, depth: 0 }) => {
+                    let (is_function, has_value) = (is_followed_by("("), is_followed_by("="));
+                    self.positions.entry(word).or_insert(self.globals.len());
+                    self.globals.push(Global { name: word, ty, storage, is_function, has_value });
+                }
+                _ => drop(locals.insert(word)),
+            }
+        }
+    }
+
+    /// The first global declaration of `name`.
+    pub fn global(&self, name: &str) -> Option<&Global<'a>> {
+        self.positions.get(name).map(|position| &self.globals[*position])
+    }
+
+    /// Whether the shader has a function of this name.
+    pub fn defines(&self, name: &str) -> bool {
+        self.global(name).is_some_and(|global| global.is_function)
+    }
+
+    /// Whether the shader uses `name` where it has not declared it.
+    pub fn uses_undeclared(&self, name: &str) -> bool {
+        self.undeclared.contains(name)
+    }
+
+    /// Whether the shader declares `name` as an input of this type, and neither it nor the caller gives that a value.
+    pub fn awaits(&self, ty: &str, name: &str) -> bool {
+        let is_bound = || {
+            let named = &self.options.sampler_names;
+            let numbered = |(index, name): (usize, &Option<String>)| {
+                name.is_none() && self.options.channels[index].is_some()
+            };
+            named.iter().flatten().any(|bound| bound == name) || named.iter().enumerate().any(numbered)
+        };
+        let is_set = if ty.starts_with("sampler") { is_bound() } else { self.is_set(name) };
+        !is_set && self.global(name).is_some_and(|global| global.is_input() && global.ty == ty)
+    }
+
+    /// Whether the shader [awaits](Self::awaits) one of `inputs`.
+    pub fn awaits_any(&self, inputs: &[Input]) -> bool {
+        inputs.iter().any(|input| self.awaits(input.ty, input.name))
+    }
+
+    /// Whether one of `inputs` is a uniform to which the shader or the caller gives a value. Its author then feeds it,
+    /// and expects no host to.
+    pub fn sets_any(&self, inputs: &[Input]) -> bool {
+        inputs
+            .iter()
+            .any(|input| self.global(input.name).is_some_and(Global::is_input) && self.is_set(input.name))
+    }
+
+    /// Whether the shader reads `iTime`, `u_resolution` or another input of the standard dialect.
+    pub fn reads_standard_inputs(&self) -> bool {
+        standard_inputs(self.options.entry).any(|input| {
+            self.uses_undeclared(input.name) || self.global(input.name).is_some_and(Global::is_input)
+        })
+    }
+
+    fn is_set(&self, name: &str) -> bool {
+        self.options.set_uniforms.iter().any(|set| set == name)
+            || self.global(name).is_some_and(|global| global.has_value)
+    }
+}
+
+impl Global<'_> {
+    /// Whether its value comes from outside the shader.
+    pub fn is_input(&self) -> bool {
+        matches!(self.storage, "uniform" | "varying" | "in")
+    }
+}
+
+/// Whether a name that follows `token` is being declared, as in `float a` and `float[2] a`.
+fn ends_type(token: &Token) -> bool {
+    token.is("]") || token.kind == TokenKind::Word && !STATEMENT_WORDS.contains(&&*token.text)
+}
