@@ -68,9 +68,9 @@ pub fn function(name: &str) -> Option<String> {
     Some(format!("{meaning}\n\nArguments: {arguments}"))
 }
 
-/// Whether a document must give this key. A name is optional only in the bytecode.
+/// Whether a document must give this key.
 pub fn is_required(field: &Field) -> bool {
-    field.placement == Placement::Key && (!field.has_default || field.is_required || field.name == "name")
+    field.placement == Placement::Key && (!field.has_default || field.is_required || field.is_form_name())
 }
 
 pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {

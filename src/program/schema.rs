@@ -152,6 +152,12 @@ pub enum Spelling {
 }
 
 impl Field {
+    /// Whether it is the name that a form declares. A document must give that, though the bytecode may leave it out.
+    #[cfg(feature = "compiler")]
+    pub fn is_form_name(&self) -> bool {
+        self.name == "name" && !matches!(self.ty, Type::Optional(_))
+    }
+
     pub const fn new(name: &'static str, ty: Type) -> Self {
         Self {
             name,

@@ -261,8 +261,7 @@ impl Reader<'_> {
     /// Reports a required key or child that is missing.
     fn require(&mut self, at: Place<'_>, slot: &Slot) {
         let field = slot.field;
-        // A name is optional only in the bytecode.
-        let is_optional = field.has_default && !field.is_required && field.name != "name";
+        let is_optional = field.has_default && !field.is_required && !field.is_form_name();
         if slot.given.is_some() || is_optional || self.log.is_full() {
             return;
         }

@@ -112,7 +112,7 @@ form! {
         /// The shader reads it as `iChannel0` to `iChannel15`.
         index: Option<u32> [range(0, CHANNELS as u32 - 1)] = None,
         /// The name of the sampler that reads it, in place of `:index`. The shader need not declare that sampler.
-        name: Option<String> = None,
+        name: Option<String> [spelled(Spelling::Foreign)] = None,
         /// What it reads. Also `prev_` and a pass, for the last draw's picture; or `keyboard`, `black`,
         /// `silence` or `none`.
         from: Option<String> [holds(Role::Names(CHANNEL_SOURCES))] = None,
