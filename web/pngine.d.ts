@@ -17,12 +17,12 @@ export interface Input {
   readonly mipmaps: boolean;
 }
 
-/** A uniform that the author wants people to move. `Player.set` moves it. */
+/** A uniform that the author wants people to move. `Player.set` moves it, or presses it if it is a button. */
 export interface Control {
   readonly name: string;
   /** What a person reads. It is the author's text, so show it as text. */
   readonly label: string;
-  readonly widget: "slider" | "color" | "toggle" | "point" | "choice";
+  readonly widget: "slider" | "color" | "toggle" | "point" | "choice" | "button";
   /** Its starting value. */
   readonly initial: readonly number[];
   /** Its present value. `set` and its keys replace the list; assigning to this moves nothing. */
@@ -35,8 +35,10 @@ export interface Control {
   readonly range: readonly number[];
   /** The distance between the values that it stops at, from the start of its range. With none it is smooth. */
   readonly step: number | undefined;
-  /** The texts of a `choice`. Its value is a position in this list. */
+  /** The texts of a `choice`. */
   readonly options: readonly string[];
+  /** The value for each of the options. Unless the author chose others, these are the positions, from 0. */
+  readonly values: readonly number[];
 }
 
 /**

@@ -2,7 +2,7 @@
 //
 // A moved control is noted here until it has been written into the document. A value that the document states is given
 // to the player that is running, so that neither has to start again. A keyed control takes no part in this: its value
-// is that of one moment, which is neither its `:value` nor a key's.
+// is that of one moment, which is neither its `:value` nor a key's. Nor does a button, which has no value to keep.
 
 /** @import { Control, Player } from "../../web/pngine.js" */
 /** @import { Move, Version } from "./compiler.js" */
@@ -18,10 +18,18 @@ const isSame = (a, b) => a?.length === b.length && a.every((number, index) => nu
  * @param {Control} control
  * @param {number} number
  */
-const tidied = ({ range: [low, high], step }, number) => {
+const tidied = ({ range: [low, high], step, widget }, number) => {
+  if (widget === "choice") return number;
   const places = Math.min(Math.max(DIGITS - Math.floor(Math.log10(high - low)), 0), 100);
   return Math.min(Math.max(step ? number : Number(number.toFixed(places)), low), high);
 };
+
+/** @param {Control} control */
+const keepsValue = ({ keyed, widget }) => !keyed && widget !== "button";
+
+/** @type {(control: Control, number: number) => boolean} */
+const canBe = ({ widget, values, range: [low, high] }, number) =>
+  widget === "choice" ? values.includes(number) : low <= number && number <= high;
 
 /** One piece's. */
 export class Controls {
@@ -66,10 +74,9 @@ export class Controls {
   giveTo(player) {
     let hasSet = false;
     this.#isSetting = true;
-    for (const control of player.controls.filter(({ keyed }) => !keyed)) {
-      const [low, high] = control.range;
+    for (const control of player.controls.filter(keepsValue)) {
       /** @type {(numbers?: readonly number[]) => numbers is readonly number[]} */
-      const fits = (numbers) => numbers?.length === control.value.length && numbers.every((n) => low <= n && n <= high);
+      const fits = (numbers) => numbers?.length === control.value.length && numbers.every((n) => canBe(control, n));
       const [value, initial] = [this.#values.get(control.name), this.#typed.get(control.name)];
       if (fits(value) && !isSame(control.value, value)) {
         player.set(control.name, value);
@@ -89,7 +96,7 @@ export class Controls {
     /** @type {Control[]} */
     let overridden = [];
     player.addEventListener("change", () => {
-      for (const control of player.controls.filter(({ keyed }) => !keyed)) {
+      for (const control of player.controls.filter(keepsValue)) {
         if (player === this.#player && !this.#isSetting) this.#noteMove(control, seen.get(control.name) ?? []);
         seen.set(control.name, control.value);
       }

@@ -10,14 +10,17 @@ use crate::program::Program;
 /// A hash of all of `program` except its controls' values and its shaders' comments and spacing.
 ///
 /// A player can go on running when an edit leaves this as it was, once it has set the controls. The value of a keyed
-/// control counts, since setting that would override its keys. The number may differ from one build of pngine to another,
+/// control counts, since setting that would override its keys, and so does a button's, which only the first draw sees.
+/// The number may differ from one build of pngine to another,
 /// so do not store it.
 pub fn fingerprint(program: &Program) -> u64 {
     let mut forms = program.forms().clone();
     let mut hasher = DefaultHasher::new();
     let of_layers = forms.layers.iter_mut().flat_map(|layer| &mut layer.settings);
     let settings = forms.settings.iter_mut().chain(of_layers);
-    for control in settings.filter(|setting| setting.is_control() && !setting.is_keyed()) {
+    for control in
+        settings.filter(|setting| setting.is_control() && !setting.is_keyed() && !setting.is_button())
+    {
         control.value.fill(0.0);
     }
     for (id, shader) in program.forms().shaders.entries() {

@@ -331,7 +331,14 @@ impl Display for Control {
         let [low, high] = self.range;
         write!(f, "{name:<18} {:<24} ", self.widget.word())?;
         match (self.widget, self.step) {
-            (Widget::Choice, _) => write!(f, "{:?}", self.options)?,
+            // Only a choice whose values are its positions has a step.
+            (Widget::Choice, Some(_)) => write!(f, "{:?}", self.options)?,
+            (Widget::Choice, None) => {
+                let options = self.options.iter().zip(&self.values);
+                let options: Vec<_> = options.map(|(text, value)| format!("{text:?} = {value}")).collect();
+                write!(f, "[{}]", options.join(", "))?;
+            }
+            (Widget::Button, _) => f.write_str("1 for one draw")?,
             (Widget::Toggle, _) => f.write_str("0 or 1")?,
             (_, Some(step)) => write!(f, "{low} to {high} by {step}")?,
             (_, None) => write!(f, "{low} to {high}")?,

@@ -14,6 +14,7 @@ use crate::program::{Control, Moved};
 pub fn save(path: &Path, moved: &[Moved], controls: &[Control]) -> anyhow::Result<()> {
     let input = Input::read(path, None)?;
     let edit = || {
+        ensure!(!input.is_converted(), "it is no document; `pngine import` writes one that can take them");
         ensure!(!is_write_protected(path), "it is read-only");
         let text = std::str::from_utf8(&input.bytes).ok().context("it is not UTF-8 text")?;
         Ok(authoring::with_controls_from(text, moved, controls)?)

@@ -18,7 +18,7 @@ struct Keyed {
 
 impl Keys {
     pub fn new(forms: &Forms) -> Self {
-        let keyed = forms.settings.iter().enumerate().filter(|(_, setting)| setting.is_keyed());
+        let keyed = forms.settings.iter().enumerate().filter(|(_, setting)| setting.follows_keys());
         let keyed = keyed.map(|(index, setting)| Keyed {
             setting: index,
             places: forms.places_of(&setting.name).collect(),

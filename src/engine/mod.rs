@@ -12,6 +12,7 @@
 mod actions;
 mod bindings;
 mod builder;
+mod buttons;
 mod cache;
 #[cfg(feature = "capture")]
 mod checkpoint;
@@ -48,6 +49,7 @@ mod wasm;
 
 use self::bindings::Bindings;
 use self::builder::Builder;
+use self::buttons::Buttons;
 pub(crate) use self::cache::BuildCache;
 use self::cache::Reusable;
 #[cfg(feature = "capture")]
@@ -88,6 +90,7 @@ pub struct Engine {
     history: History,
     pictures: Pictures,
     keys: Keys,
+    buttons: Buttons,
     /// What a target must allow to serve as the canvas.
     canvas_usage: wgpu::TextureUsages,
     presenter: Option<Presenter>,
@@ -151,6 +154,7 @@ impl Engine {
             history: History::new(forms),
             pictures: Pictures::new(forms),
             keys: Keys::new(forms),
+            buttons: Buttons::new(forms),
             canvas_usage: canvas_usage(forms),
             presenter: None,
             inside: None,
@@ -194,6 +198,7 @@ impl Engine {
         let is_canvas = texture.format() == CANVAS_FORMAT && texture.usage().contains(self.canvas_usage);
         self.host.wasm.refuel();
         self.history.drag.follow(&inputs.pointer);
+        let number = self.history.clock.next_draw;
         let drawn = scoped(&objects.device, || {
             let opaque = !self.program.is_premultiplied();
             self.presenter =
@@ -205,6 +210,7 @@ impl Engine {
                 inside.attach(&mut drawing);
             }
             self.keys.write(forms, objects, inputs.time);
+            self.buttons.write(forms, objects, number, inputs);
             self.pictures.prepare(&mut drawing);
             drawing.frame(frame)?;
             drawing.tell(|follower, drawing| follower.after_frame(drawing));
@@ -246,7 +252,8 @@ impl Engine {
     }
 
     /// Sets a uniform until something overwrites it, and overrides its keys until [`Self::follow_keys`]. `weights.2`
-    /// is one element of the array `weights`.
+    /// is one element of the array `weights`. For a [button](crate::uniforms::Widget::Button), any number but 0 is a
+    /// press, which the next draw alone sees.
     ///
     /// A value with more numbers than the uniform [takes](crate::uniforms::Settable::numbers) is refused with
     /// [`EngineError::TooManyNumbers`], and nothing is written. Zeros that fill the uniform's padding do not count.
@@ -259,6 +266,9 @@ impl Engine {
     pub(crate) fn set_uniform_truncating(&self, name: &str, value: &[f64]) -> Result<(), EngineError> {
         let forms = self.program.forms();
         forms.uniform(name)?;
+        if self.buttons.set(forms, name, value) {
+            return Ok(());
+        }
         forms.places_of(name).for_each(|place| self.objects.write_uniform(&place, value));
         self.keys.set_overridden(forms, name, true);
         Ok(())

@@ -27,7 +27,8 @@ pub struct Control {
     pub options: Vec<String>,
     /// The value for each of the options. Unless the author chose others, these are the positions, from 0.
     pub values: Vec<f64>,
-    /// Whether it has keys, and so [moves by itself](Program::keyed_value) until the host sets it.
+    /// Whether it has keys, and so [moves by itself](Program::keyed_value) until the host sets it. A button does
+    /// not: its keys press it, whatever the host does.
     pub keyed: bool,
 }
 
@@ -70,7 +71,7 @@ impl Program {
             },
             options: setting.options.clone(),
             values: setting.option_values(),
-            keyed: setting.is_keyed(),
+            keyed: setting.follows_keys(),
         };
         self.forms().controls().map(describe).collect()
     }
@@ -98,6 +99,11 @@ impl Setting {
     /// Whether it is a control, and not only a starting value.
     pub fn is_control(&self) -> bool {
         self.range.is_some() || self.widget != Widget::Slider
+    }
+
+    /// Whether it is a control that is 1 only for the draw after a press.
+    pub fn is_button(&self) -> bool {
+        self.widget == Widget::Button
     }
 
     /// The least and the greatest that each of a control's numbers may be.
@@ -138,7 +144,8 @@ impl Setting {
                 ("0 or 1".into(), "write `:value [0]`; with 1, it is pressed for the first draw")
             }
             Widget::Choice if !self.values.is_empty() => {
-                ("one of its `:values`".into(), "write the value of an option, and not its position")
+                let values: Vec<_> = self.values.iter().map(f64::to_string).collect();
+                (format!("one of {}", values.join(", ")), "it is one of the `:values`, and not a position")
             }
             Widget::Choice => {
                 (format!("a whole number from 0 to {high}"), "it is a position in `:options`, from 0")

@@ -24,6 +24,11 @@ impl Setting {
         !self.stops.is_empty()
     }
 
+    /// Whether its keys give it a value at every moment. A button's only press it.
+    pub fn follows_keys(&self) -> bool {
+        self.is_keyed() && !self.is_button()
+    }
+
     /// Its value at a time of its own clock. Its starting value stands for a stop at time 0.
     pub fn value_at(&self, time: f64) -> Vec<f64> {
         let (passed, coming) =
@@ -51,6 +56,16 @@ impl Forms {
         Some(setting.value_at(self.time_of(layer, time)?))
     }
 
+    /// Whether a key presses `button` in the `span` of seconds that ends when the program's clock is at `time`.
+    pub fn keys_press(&self, button: &Setting, time: f64, span: f64) -> bool {
+        let layer = button.clock.map(|index| Id::new(index as usize));
+        self.time_of(layer, time).is_some_and(|time| {
+            let reached = |time: f64| button.stops.partition_point(|stop| stop.time <= time + TOLERANCE);
+            let passed = button.stops.get(reached(time - span)..reached(time)).unwrap_or_default();
+            passed.iter().any(|stop| stop.value != [0.0])
+        })
+    }
+
     /// Verifies that the stops of each setting are in order and as long as its value, and that its clock exists.
     pub fn check_curves(&self) -> Result<(), Invalid> {
         let is_valid = |setting: &&Setting| {
@@ -70,10 +85,11 @@ impl Forms {
 
 impl Program {
     /// The value that the keys of a uniform give it, once that many seconds have been played. `None` if it has no
-    /// keys, or they are those of a layer that does not run then.
+    /// keys, if it is a button, or if they are those of a layer that does not run then.
     pub fn keyed_value(&self, name: &str, played: f64) -> Option<Vec<f64>> {
         let forms = self.forms();
-        let setting = forms.settings.iter().rfind(|setting| setting.is_keyed() && setting.name == name)?;
+        let setting =
+            forms.settings.iter().rfind(|setting| setting.follows_keys() && setting.name == name)?;
         forms.keyed_value(setting, self.time_after(played))
     }
 }

@@ -44,8 +44,11 @@ impl Setting {
         written.find_map(|(index, &number)| storage_warning(name, uniform, index % width, number))
     }
 
-    /// A warning, if the control's range or step has values that the uniform's type cannot hold.
+    /// A warning, if the control's options, range or step have values that the uniform's type cannot hold.
     fn unreachable_values(&self, name: &str, uniform: &Uniform) -> Option<Warning> {
+        if !self.values.is_empty() {
+            return self.values.iter().find_map(|value| storage_warning(name, uniform, 0, *value));
+        }
         let [low, high] = self.range?;
         if matches!(uniform.layout, Numbers::I32 | Numbers::U32) {
             return [low, high].into_iter().find_map(|end| storage_warning(name, uniform, 0, end.trunc()));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::cues::Cues;
 use super::host::Piece;
-use crate::program::{Control, Moved, Program};
+use crate::program::{Control, Moved, Program, Widget};
 
 #[derive(Default)]
 pub struct ControlValues {
@@ -18,7 +18,7 @@ pub struct ControlValues {
 pub struct ControlState {
     pub control: Control,
     value: Vec<f64>,
-    /// Whether the engine has yet to be given the value.
+    /// Whether the engine has yet to be given the value, or a button's press.
     is_pending: bool,
     /// Whether it has keys, and a value that has been set holds in their place.
     is_overridden: bool,
@@ -31,6 +31,7 @@ pub struct ControlState {
 pub enum Change {
     Set(Vec<f64>),
     FollowKeys,
+    Press,
 }
 
 impl ControlState {
@@ -43,6 +44,11 @@ impl ControlState {
         self.is_pending |= value != self.value || self.follows_keys();
         self.is_overridden = self.control.keyed;
         self.value = value;
+    }
+
+    /// Presses a button. Its value stays, since the engine lets it go again by itself.
+    pub fn press(&mut self) {
+        self.is_pending = true;
     }
 
     /// Gives it back to its keys, or else its starting value.
@@ -64,13 +70,15 @@ impl ControlState {
     }
 
     /// Whether the value can be kept for `control`, which is this control after a reload. It cannot if the author
-    /// has changed the starting value or the widget, has added or removed its keys, or if it is outside the new range.
+    /// has changed the starting value or the widget, has added or removed its keys, or if it is outside the new range
+    /// or no longer among the options.
     fn is_valid_for(&self, control: &Control) -> bool {
         let [low, high] = control.range;
         control.value == self.control.value
             && control.widget == self.control.widget
             && control.keyed == self.control.keyed
             && self.value.iter().all(|number| (low..=high).contains(number))
+            && (control.values.is_empty() || self.value.iter().all(|number| control.values.contains(number)))
     }
 }
 
@@ -82,11 +90,15 @@ impl ControlValues {
             let kept = old.filter(|old| old.is_valid_for(&control));
             let value = kept.map_or(&control.value, |old| &old.value).clone();
             // A moved control is sent again: a kept buffer holds its old value, and a new one its starting value.
+            let is_pending = match control.widget {
+                Widget::Button => kept.is_some_and(|old| old.is_pending),
+                _ => old.is_some_and(|old| old.is_pending || old.is_moved()),
+            };
             ControlState {
                 keyed_value: control.value.clone(),
                 control,
                 value,
-                is_pending: old.is_some_and(|old| old.is_pending || old.is_moved()),
+                is_pending,
                 is_overridden: kept.is_some_and(|old| old.is_overridden),
             }
         };
@@ -118,8 +130,11 @@ impl ControlValues {
     pub fn take_pending(&mut self) -> Vec<(String, Change)> {
         let take = |state: &mut ControlState| {
             std::mem::take(&mut state.is_pending).then(|| {
-                let change =
-                    if state.follows_keys() { Change::FollowKeys } else { Change::Set(state.value.clone()) };
+                let change = match state.control.widget {
+                    Widget::Button => Change::Press,
+                    _ if state.follows_keys() => Change::FollowKeys,
+                    _ => Change::Set(state.value.clone()),
+                };
                 (state.control.name.clone(), change)
             })
         };
@@ -140,6 +155,9 @@ impl ControlValues {
 
 /// A number from between two keys, as the control's widget can show it: inside the range, and with few digits.
 fn showable(number: f64, control: &Control) -> f64 {
+    if control.values.contains(&number) {
+        return number;
+    }
     let [low, high] = control.range;
     let scale = 10_f64.powf((3.0 - (high - low).log10().floor()).clamp(0.0, 60.0));
     let tidy = if control.widget.is_discrete() { number.trunc() } else { (number * scale).round() / scale };

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::clock::Clock;
-use super::controls::ControlValues;
+use super::controls::{Change, ControlValues};
 use super::error::{DisplayError, Error};
 use super::host::{Host, Options, Origin, Piece, Problem};
 use super::inside::Reporter;
@@ -342,7 +342,9 @@ impl Player {
             SwapKind::Reload | SwapKind::Restart => controls.carried_over_to(piece),
             SwapKind::Open => ControlValues::default().carried_over_to(piece),
         };
-        let moved = carry(&self.link.shared.lock().controls, &stage.piece).take_pending();
+        let mut moved = carry(&self.link.shared.lock().controls, &stage.piece).take_pending();
+        // What is pending stays so, and is sent again for the next draw. Only that one may see a press.
+        moved.retain(|(_, change)| !matches!(change, Change::Press));
         if rewinds {
             self.link.shared.lock().keyboard = Keyboard::default();
         }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::controls::{ControlState, ControlValues};
 use super::link::Shared;
 use crate::engine::EngineError;
+use crate::program::Widget;
 
 type Signal = Arc<dyn Fn() + Send + Sync>;
 
@@ -29,7 +30,8 @@ impl Remote {
     }
 
     /// Replaces the first numbers of a uniform from the next draw on, and overrides its keys. A control moves, as
-    /// far as its range allows. The value outlives a reload, unless the author has changed the starting value.
+    /// far as its range allows. The value outlives a reload, unless the author has changed the starting value. A choice
+    /// takes its nearest option, and any number but 0 presses a button.
     ///
     /// An unknown name, too many numbers and a number that is not finite as an `f32` are refused.
     pub fn set(&self, name: &str, numbers: &[f64]) -> Result<(), EngineError> {
@@ -37,13 +39,34 @@ impl Remote {
             let name = name.escape_debug();
             return Err(EngineError::Request(format!("`{name}` takes only finite numbers")));
         }
+        self.change(|ControlValues { states, cues, .. }| {
+            match states.iter_mut().find(|state| state.control.name == name) {
+                Some(state) => move_control(state, numbers),
+                None => cues.set(name, numbers),
+            }
+        })
+    }
+
+    /// Presses a button, which the next draw alone sees. Any other name is refused.
+    pub fn press(&self, name: &str) -> Result<(), EngineError> {
+        self.change(|controls| {
+            let mut buttons =
+                controls.states.iter_mut().filter(|state| state.control.widget == Widget::Button);
+            let button = buttons.find(|state| state.control.name == name);
+            let problem =
+                || format!("`{}` is no button, so it needs one or more numbers", name.escape_debug());
+            button.map(ControlState::press).ok_or_else(|| EngineError::Request(problem()))
+        })
+    }
+
+    /// Changes the values, and tells the player and the panel.
+    fn change(
+        &self,
+        change: impl FnOnce(&mut ControlValues) -> Result<(), EngineError>,
+    ) -> Result<(), EngineError> {
         let mut input = self.shared.lock();
         let had_pending = input.controls.has_pending();
-        let ControlValues { states, cues, .. } = &mut input.controls;
-        match states.iter_mut().find(|state| state.control.name == name) {
-            Some(state) => move_control(state, numbers)?,
-            None => cues.set(name, numbers)?,
-        }
+        change(&mut input.controls)?;
         if !had_pending && input.controls.has_pending() {
             (self.wake_player)();
         }
@@ -61,9 +84,20 @@ fn move_control(state: &mut ControlState, numbers: &[f64]) -> Result<(), EngineE
         let name = control.name.clone();
         return Err(EngineError::TooManyNumbers { name, given: numbers.len(), takes: value.len() });
     }
+    if control.widget == Widget::Button {
+        // A pad sends 1 as it goes down and 0 as it comes up, perhaps both between two draws.
+        if numbers.iter().any(|number| *number != 0.0) {
+            state.press();
+        }
+        return Ok(());
+    }
     let [low, high] = control.range;
     for (old, new) in value.iter_mut().zip(numbers) {
-        *old = if control.widget.is_discrete() { new.round() } else { *new }.clamp(low, high);
+        *old = match control.widget {
+            Widget::Choice if control.step.is_none() => control.values[control.option_nearest(*new)],
+            widget if widget.is_discrete() => new.round().clamp(low, high),
+            _ => new.clamp(low, high),
+        };
     }
     state.set(value);
     Ok(())
@@ -78,13 +112,15 @@ mod tests {
     use crate::program::Size;
     use crate::window::Piece;
 
-    /// `level` and `lit` are controls, and `tint` is not.
+    /// `level`, `lit`, `flash` and `sides` are controls, and `tint` is not.
     fn piece(tint: &str) -> Piece {
         let text = format!(
             "(uniform :name level :value [0] :range [0 200]) (uniform :name lit :value [0] :widget toggle)
+             (uniform :name flash :value [0] :widget button)
+             (uniform :name sides :value [3] :widget choice :options [\"a\" \"b\" \"c\"] :values [3 8 -1])
              (uniform :name tint :value [{tint}])
              (pass-graph (pass :name main :code \"@fragment fn fs() -> @location(0) vec4f {{
-               return vec4f(params.tint * params.lit, params.level); }}\"))"
+               return vec4f(params.tint * params.lit, params.level + params.flash + params.sides); }}\"))"
         );
         let compiled = crate::compile("a.sjon", text.as_bytes(), &HashMap::new(), &Default::default());
         Piece::new(compiled.unwrap().program, Size::new(8, 8))
@@ -126,6 +162,32 @@ mod tests {
             assert!(remote.set(name, numbers).is_err(), "{name} took {numbers:?}");
         }
         assert_eq!(pending(&remote), r#"[("level", Set([200.0])), ("lit", Set([1.0]))]"#);
+    }
+
+    #[test]
+    fn a_press_is_sent_once_whatever_follows_it_and_is_never_saved() {
+        let (remote, _) = remote();
+        remote.set("flash", &[0.0]).unwrap();
+        assert_eq!(pending(&remote), "[]");
+        remote.set("flash", &[1.0]).unwrap();
+        remote.set("flash", &[0.0]).unwrap();
+        assert_eq!(remote.shared.lock().controls.moved(), []);
+        assert_eq!([pending(&remote), pending(&remote)], [r#"[("flash", Press)]"#, "[]"]);
+
+        remote.press("flash").unwrap();
+        assert!(remote.press("lit").is_err());
+        for wanted in [r#"[("flash", Press)]"#, "[]"] {
+            let carried = remote.shared.lock().controls.carried_over_to(&piece("1 2 3"));
+            remote.shared.lock().controls = carried;
+            assert_eq!(pending(&remote), wanted);
+        }
+    }
+
+    #[test]
+    fn a_choice_takes_its_nearest_value() {
+        let (remote, _) = remote();
+        remote.set("sides", &[6.0]).unwrap();
+        assert_eq!(pending(&remote), r#"[("sides", Set([8.0]))]"#);
     }
 
     #[test]

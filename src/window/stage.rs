@@ -104,6 +104,7 @@ impl Stage {
         changes.iter().try_for_each(|(name, change)| match change {
             Change::Set(value) => self.engine.set_uniform_truncating(name, value),
             Change::FollowKeys => self.engine.follow_keys(name),
+            Change::Press => self.engine.set_uniform_truncating(name, &[1.0]),
         })
     }
 

@@ -20,7 +20,7 @@ fn inspect_lists_them_in_the_authors_order_even_after_minifying() {
     let control = |name: &str, widget: &str, value: &[f64], range: [f64; 2], step: Option<f64>| {
         json!({
             "name": name, "label": name, "widget": widget, "value": value, "range": range, "step": step,
-            "options": [], "keyed": false,
+            "options": [], "values": [], "keyed": false,
         })
     };
     let mut wanted = json!([
@@ -33,6 +33,7 @@ fn inspect_lists_them_in_the_authors_order_even_after_minifying() {
     ]);
     wanted[0]["label"] = json!("Level (both passes)");
     wanted[4]["options"] = json!(["Disc", "Square", "Star"]);
+    wanted[4]["values"] = json!([0.0, 1.0, 2.0]);
     let sandbox = sandbox();
     sandbox.ok("pack a.sjon --poster none --minify");
     let found: serde_json::Value =

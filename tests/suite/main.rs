@@ -6,6 +6,7 @@ mod architecture;
 mod bless;
 mod browser;
 mod built_ins;
+mod buttons;
 mod camera;
 mod checking;
 mod commands;

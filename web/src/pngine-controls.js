@@ -1,5 +1,6 @@
 // The optional part for a program's controls: their descriptions, and the form elements that a tag shows for them.
 
+import { Buttons } from "./controls/buttons.js";
 import { dismissLightly } from "./controls/dismissal.js";
 import { shieldFromLinks } from "./controls/link.js";
 import { placePanel } from "./controls/placement.js";
@@ -7,8 +8,9 @@ import css from "./controls/style.css";
 import { describeControls, noteValue } from "./controls/values.js";
 import { element, WIDGETS } from "./controls/widgets.js";
 import { keepUntilDestroyed } from "./element/addition.js";
+import { toNumbers } from "./values.js";
 
-/** @import { Player } from "../pngine.js" */
+/** @import { Player, Value } from "../pngine.js" */
 /** @import { Open } from "./parts.js" */
 /** @import { View } from "./element/view.js" */
 
@@ -23,9 +25,9 @@ const addPanel = (view, player) => {
   );
   const reset = element("input", { type: "button", value: "Reset" });
   reset.onclick = () => {
-    for (const { name, initial, keyed } of player.controls) {
+    for (const { name, initial, keyed, widget } of player.controls) {
       if (keyed) player.followKeys?.(name);
-      else player.set(name, initial);
+      else if (widget !== "button") player.set(name, initial);
     }
   };
   const list = element("div", { className: "list" }, ...widgets.map(({ node }) => node), reset);
@@ -54,10 +56,30 @@ const addPanel = (view, player) => {
 };
 
 /** @type {Open} */
-export const open = ({ forms }) => ({
-  attach(player) {
-    player.controls = describeControls(forms.settings);
-  },
-  addToTag: addPanel,
-  afterSet: noteValue,
-});
+export const open = ({ forms }) => {
+  const buttons = new Buttons(forms);
+  /** @type {() => void} */
+  let refresh;
+
+  return {
+    attach(player) {
+      player.controls = describeControls(forms.settings);
+      refresh = () => player.refresh();
+    },
+
+    addCommands: (plan, steps) => (plan.frame === forms.frames[0] && steps === 0 ? buttons.take(plan) : []),
+    addToTag: addPanel,
+
+    set(name, given) {
+      const button = buttons.find(name);
+      // A 0 does not take a press back.
+      if (button && toNumbers(/** @type {Value} */ (given))[0]) {
+        button.isPressed = true;
+        refresh();
+      }
+      return button !== undefined;
+    },
+
+    afterSet: noteValue,
+  };
+};

@@ -61,8 +61,8 @@ export const open = ({ forms }) => {
 
     takeInputs: () => SOURCES,
     adaptSequence: followSpan,
-    addCommands: ({ frame, inputs }, steps) =>
-      frame === forms.frames[0] && steps === 0 ? keys.moveTo(inputs.time) : [],
+    addCommands: (plan, steps) =>
+      plan.frame === forms.frames[0] && steps === 0 ? [...keys.moveTo(plan.inputs.time), ...keys.press(plan)] : [],
 
     addToTag(view, player) {
       if (timeline.duration) addBar(view, player, lifetime);

@@ -36,6 +36,7 @@ describe("controls", () => {
     assert.deepEqual(controls[0], {
       ...level,
       options: [],
+      values: [],
       initial: [0.8],
       value: [0.8],
       keyed: false,
@@ -107,6 +108,45 @@ describe("controls", () => {
     await page.goto(pathToFileURL(`${folder}/controls.html`).href);
     await (await inTag(page, "[name=level]")).press("End");
     assertNear(await band(page, 3), [255, 255, 0, 255]);
+  });
+});
+
+describe("buttons and choices with values", async () => {
+  const buttons = readFileSync(repository("fixtures/language/buttons.sjon"), "utf8");
+  // Red counts the draws that have seen `first` pressed, and green those that have seen `beat`, 51 for each.
+  const counting = buttons
+    .replace(":name main", ":name main :feedback true")
+    .replace("params.first, params.beat", "textureLoad(prev_main, vec2u(0), 0).rg + vec2f(params.first, params.beat) / 5");
+  const [plain, counter] = await Promise.all(
+    [buttons, counting].map(async (text) => session.serve(await pack(text, ["-s", "640x560"]))),
+  );
+
+  const openPaused = async (test, src) => {
+    const page = await open(test, `<pngine-player id="art" src="${src}" style="width:640px" controls paused>`);
+    await page.waitForFunction("art.player");
+    return page;
+  };
+
+  it("let one step of a simulation see a press that was made while it was paused", async (test) => {
+    const page = await openPaused(test, counter);
+    assertNear(await band(page, 0), [51, 0, 51, 255]);
+    await (await inTag(page, "[name=first]")).click();
+    await page.evaluate("art.player.set('first', 0)");
+    assertNear(await band(page, 0), [51, 0, 51, 255]);
+    await page.evaluate("art.player.draw(0.1).then(() => art.player.draw(1)).then(() => art.player.draw(1.1))");
+    assertNear(await band(page, 0), [102, 51, 51, 255]);
+  });
+
+  it("show a press on a paused picture that has no state, and send an option's value", async (test) => {
+    const page = await openPaused(test, plain);
+    await page.evaluate("art.player.draw(0.1)");
+    await (await inTag(page, "[name=first]")).click();
+    assertNear(await band(page, 0), [255, 0, 51, 255]);
+    await (await inTag(page, "select")).select("3");
+    assertNear(await band(page, 0), [0, 0, 31, 255]);
+    await (await inTag(page, "[value=Reset]")).click();
+    assertNear(await band(page, 0), [0, 0, 51, 255]);
+    assert.equal(await (await inTag(page, "select")).evaluate(({ selectedIndex }) => selectedIndex), 1);
   });
 });
 

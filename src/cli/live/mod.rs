@@ -15,7 +15,7 @@ use super::input::is_standard;
 use super::terminal;
 use crate::window::Remote;
 
-/// A uniform's name and its numbers, or what is wrong with a line or a packet.
+/// A uniform's name and its numbers, or what is wrong with a line or a packet. With no numbers, it presses a button.
 type Message = Result<(String, Vec<f64>), String>;
 
 /// Whether the value of `--audio` names the recording device. `./mic` is a file.
@@ -72,7 +72,9 @@ fn deliverer(remote: Remote) -> impl FnMut(Message) + Send {
     let mut complaints = Complaints::default();
     move |message| {
         let set = |(name, numbers): (String, Vec<f64>)| {
-            remote.set(&name, &numbers).map_err(|error| format!("a value: {error}"))
+            let delivered =
+                if numbers.is_empty() { remote.press(&name) } else { remote.set(&name, &numbers) };
+            delivered.map_err(|error| format!("a value: {error}"))
         };
         if let Some(warning) = message.and_then(set).err().and_then(|problem| complaints.warning(&problem)) {
             terminal::warning(&warning);

@@ -62,7 +62,7 @@ fn decode(packet: &[u8]) -> Vec<Message> {
 }
 
 fn setting(OscMessage { addr, args }: OscMessage) -> Message {
-    let numbers = numbers(args).filter(|numbers| !numbers.is_empty());
+    let numbers = numbers(args);
     let problem = || format!("the OSC message {}: expected one or more numbers", quoted(&addr));
     Ok((addr.trim_start_matches('/').replace('/', "."), numbers.ok_or_else(problem)?))
 }
@@ -78,6 +78,8 @@ fn numbers(mut arguments: Vec<OscType>) -> Option<Vec<f64>> {
             OscType::Float(number) => numbers.push(number.to_string().parse().ok()?),
             OscType::Double(number) => numbers.push(number),
             OscType::Bool(is_on) => numbers.push(is_on.into()),
+            // This is an impulse, which has no value.
+            OscType::Inf => {}
             OscType::Array(array) => arguments.extend(array.content),
             _ => return None,
         }
@@ -113,7 +115,7 @@ mod tests {
             Ok(("look.curve".into(), vec![-1.0, 0.1, 2.5, 7.0, 1.0, 0.0])),
             Ok(("a.b".into(), vec![1.0])),
             Err("the OSC message `/c`: expected one or more numbers".into()),
-            Err("the OSC message `/d`: expected one or more numbers".into()),
+            Ok(("d".into(), Vec::new())),
         ];
         assert_eq!(decode(&sample()), wanted);
     }

@@ -6,7 +6,7 @@ use crate::compile::read::Reader;
 use crate::compile::surface::{Head, Key, UniformExtras};
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Schema, Spelling};
-use crate::program::{Setting, Stop, Timeline};
+use crate::program::{Ease, Setting, Stop, Timeline};
 
 /// `None` if it has an error.
 pub fn read(at: Place<'_>, timeline: &Timeline, reader: &mut Reader<'_>) -> Option<Setting> {
@@ -21,8 +21,12 @@ pub fn read(at: Place<'_>, timeline: &Timeline, reader: &mut Reader<'_>) -> Opti
     for (key, key_at) in keys.iter().zip(at.children("key")) {
         reader.log.extend(check_value(key, key_at.value("value"), &setting, at));
     }
-    let stop =
-        |(key, time): (Key, f64)| Stop { time, value: key.value, easing: key.ease.polynomial().into() };
+    // Nothing lies between two presses of a button, or between two options that have values of their own.
+    let jumps = setting.is_button() || !setting.values.is_empty();
+    let stop = |(key, time): (Key, f64)| {
+        let ease = if jumps { Ease::Hold } else { key.ease };
+        Stop { time, value: key.value, easing: ease.polynomial().into() }
+    };
     setting.stops = keys.into_iter().zip(moments?).map(stop).collect();
     (reader.log.failures() == before).then_some(setting)
 }
@@ -33,6 +37,20 @@ fn check_value(key: &Key, at: Place<'_>, setting: &Setting, setting_at: Place<'_
         let error = at.error(format!("this key has {given}, but `{}` has {wanted}", setting.name));
         return Some(
             error.code(ErrorCode::InvalidValue).label(setting_at.value("value").span(), "its own value"),
+        );
+    }
+    if setting.is_button() && key.value != [1.0] {
+        let error = at.error("the key of a button presses it, so its value must be 1");
+        return Some(
+            error
+                .code(ErrorCode::InvalidValue)
+                .hint("a button goes back to 0 by itself; a `toggle` stays on"),
+        );
+    }
+    if !setting.values.is_empty() && !key.value.iter().all(|number| setting.values.contains(number)) {
+        let error = at.error(format!("this is not one of the `:values` of `{}`", setting.name));
+        return Some(
+            error.code(ErrorCode::InvalidValue).label(setting_at.value("values").span(), "its values"),
         );
     }
     let [low, high] = setting.range?;

@@ -38,8 +38,9 @@ pub fn show(ui: &mut Ui, state: &mut ControlState) {
         Widget::Choice => editor.row(ui, &label, 0..1, Editor::choice),
         Widget::Button => {
             if ui.add_sized(vec2(ui.available_width(), 22.0), Button::new(label).truncate()).clicked() {
-                editor.value[0] = 1.0;
+                state.press();
             }
+            return;
         }
         Widget::Point => {
             editor.row(ui, &label, 0..2, |editor, ui| {

@@ -63,6 +63,7 @@ fn the_quick_seeds_use_every_feature_with_every_other() {
         "(mesh",
         "(camera",
         ":range",
+        ":widget button",
         "(image-bitmap",
         "prev_",
         "@compute",

@@ -46,6 +46,12 @@ fn controls(piece: &mut Piece) {
     let keys = piece.timing.keys([":value [0 1 HALF]", ":value [0.75 0 1]"]);
     piece.form(format!("(uniform :name tint :value [1 0.25 HALF] :widget color{keys})"));
     piece.inputs.extend([Input::Control("level".into(), 1), Input::Control("tint".into(), 3)]);
+    let keys = piece.timing.keys([":value [1]", ":value [1]"]);
+    piece.form(format!("(uniform :name flash :value [1] :widget button{keys})"));
+    let keys = piece.timing.keys([":value [1]", ":value [0.25]"]);
+    let options = r#":options ["Dim" "Half" "Full"] :values [0.25 HALF 1]"#;
+    piece.form(format!("(uniform :name mode :value [HALF] :widget choice {options}{keys})"));
+    piece.inputs.extend(["flash", "mode"].map(|name| Input::Control(name.into(), 1)));
 }
 
 fn repeated_controls(piece: &mut Piece) {

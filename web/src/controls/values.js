@@ -1,6 +1,6 @@
 // What a host needs to know of a program's controls, and their present values.
 
-import { isControl, isKeyed } from "../format/settings.js";
+import { isButton, isControl, isKeyed } from "../format/settings.js";
 
 /** @import { Control } from "../../pngine.js" */
 /** @import { Assignment } from "../engine/uniforms.js" */
@@ -14,16 +14,19 @@ import { isControl, isKeyed } from "../format/settings.js";
 export const describeControls = (settings) =>
   settings.filter(isControl).map((setting) => {
     const { name, label = name, widget, value, range = [0, 1], step, options } = setting;
+    const hasOwnValues = setting.values.length > 0;
+    const values = hasOwnValues ? setting.values : [...options.keys()];
     return {
       name,
       label,
       widget,
       initial: value,
       value,
-      range: widget === "choice" ? [0, options.length - 1] : range,
-      step: widget === "choice" || widget === "toggle" ? 1 : step,
+      range: widget === "choice" ? [Math.min(...values), Math.max(...values)] : range,
+      step: ["choice", "toggle", "button"].includes(widget) && !hasOwnValues ? 1 : step,
       options,
-      keyed: isKeyed(setting),
+      values,
+      keyed: isKeyed(setting) && !isButton(setting),
       overridden: false,
     };
   });

@@ -105,11 +105,24 @@ const toggle = (control, set) => {
 
 /** @type {MakeWidget} */
 const choice = (control, set) => {
-  const options = control.options.map((text, index) => new Option(text, `${index}`));
+  const { values } = control;
+  const options = control.options.map((text, index) => new Option(text, `${values[index]}`));
   const select = element("select", { name: control.name }, ...options);
-  select.oninput = select.onchange = () => set([select.selectedIndex]);
-  return { node: labelled(control.label, select), show: ([value]) => (select.selectedIndex = value) };
+  select.oninput = select.onchange = () => set([values[select.selectedIndex]]);
+  /** @param {readonly number[]} value */
+  const show = ([number]) => {
+    // Between two keys, a position has a fraction. Two options may have one value, and then the chosen one stays.
+    const value = control.step ? Math.trunc(number) : number;
+    if (values[select.selectedIndex] !== value) select.selectedIndex = values.indexOf(value);
+  };
+  return { node: labelled(control.label, select), show };
 };
+
+/** @type {MakeWidget} */
+const button = ({ name, label }, set) => ({
+  node: element("input", { type: "button", className: "press", name, value: label, onclick: () => set([1]) }),
+  show() {},
+});
 
 /** @type {MakeWidget} The square is for the pointer. The keyboard and screen readers have a slider for each axis. */
 const point = (control, set) => {
@@ -135,4 +148,4 @@ const point = (control, set) => {
 };
 
 /** @type {Record<Control["widget"], MakeWidget>} */
-export const WIDGETS = { slider: sliders, color, toggle, choice, point };
+export const WIDGETS = { slider: sliders, color, toggle, choice, point, button };

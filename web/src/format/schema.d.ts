@@ -82,7 +82,8 @@ export type Widget =
   | "color"
   | "toggle"
   | "point"
-  | "choice";
+  | "choice"
+  | "button";
 
 export interface Stop {
   time: number;
@@ -100,6 +101,7 @@ export interface Setting {
   label: string | undefined;
   stops: Stop[];
   clock: number | undefined;
+  values: number[];
 }
 
 export interface Insertion {

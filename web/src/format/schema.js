@@ -43,19 +43,20 @@ const readLimits = form("maxTextureDimension1d maxTextureDimension2d maxTextureD
   optional(u32),
   optional(u32));
 
-const readSetting = form("name value range step widget options label stops clock",
+const readSetting = form("name value range step widget options label stops clock values",
   text,
   list(f64),
   optional(list(f64, 2)),
   optional(f64),
-  withDefault(choice("slider color toggle point choice")),
+  withDefault(choice("slider color toggle point choice button")),
   withDefault(list(text)),
   optional(text),
   withDefault(list(form("time value easing",
     f64,
     list(f64),
     withDefault(list(f64), 1, 0, 0, 0, 0, 0, 0, 240, 63)))),
-  optional(u32));
+  optional(u32),
+  withDefault(list(f64)));
 
 const readIndexFormat = choice("uint16 uint32");
 

@@ -7,3 +7,6 @@ export const isControl = ({ range, widget }) => range !== undefined || widget !=
 
 /** @param {Setting} setting */
 export const isKeyed = ({ stops }) => stops.length > 0;
+
+/** @param {Setting} setting */
+export const isButton = ({ widget }) => widget === "button";

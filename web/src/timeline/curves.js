@@ -26,11 +26,20 @@ const countReached = (stops, time) => {
   let [least, most] = [0, stops.length];
   while (least < most) {
     const middle = (least + most) >>> 1;
-    if (stops[middle].time <= Math.max(time, 0) + TOLERANCE) least = middle + 1;
+    if (stops[middle].time <= time + TOLERANCE) least = middle + 1;
     else most = middle;
   }
   return least;
 };
+
+/**
+ * Whether a key presses a button in the `span` of seconds that ends at a time of its own clock.
+ * @param {Schema.Setting} button
+ * @param {number} time
+ * @param {number} span
+ */
+export const keysPress = ({ stops }, time, span) =>
+  stops.slice(countReached(stops, time - span), countReached(stops, time)).some(({ value }) => value[0] !== 0);
 
 /**
  * A setting's value at a time of its own clock. Its starting value stands for a stop at time 0.
@@ -38,7 +47,7 @@ const countReached = (stops, time) => {
  * @param {number} time
  */
 export const valueAt = ({ stops, value }, time) => {
-  const reached = countReached(stops, time);
+  const reached = countReached(stops, Math.max(time, 0));
   const [from, to] = [stops[reached - 1] ?? { time: 0, value }, stops[reached]];
   if (!to) return from.value;
   const share = Math.max((time - from.time) / (to.time - from.time), 0);

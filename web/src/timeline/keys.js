@@ -2,13 +2,13 @@
 // does the same.
 
 import { writeUniform } from "../engine/commands.js";
-import { isKeyed } from "../format/settings.js";
+import { isButton, isKeyed } from "../format/settings.js";
 import { ownersIn } from "../layers/nesting.js";
-import { ownTime } from "./clock.js";
-import { checkCurves, valueAt } from "./curves.js";
+import { ownTime, periodOf } from "./clock.js";
+import { checkCurves, keysPress, valueAt } from "./curves.js";
 
 /** @import { Player } from "../../pngine.js" */
-/** @import { Command } from "../engine/plan.js" */
+/** @import { Command, Plan } from "../engine/plan.js" */
 /** @import * as Schema from "../format/schema.js" */
 
 /**
@@ -18,6 +18,9 @@ import { checkCurves, valueAt } from "./curves.js";
  * @property {boolean} isOverridden
  */
 
+/** A draw that comes more than this many seconds after the one before follows a seek, which presses nothing on its way. */
+const LONGEST_GAP = 0.5;
+
 /** @param {string} name Gives the name of its array, if it is an element. */
 const arrayOf = (name) => /^(.+)\.\d+$/.exec(name)?.[1];
 
@@ -25,25 +28,33 @@ const arrayOf = (name) => /^(.+)\.\d+$/.exec(name)?.[1];
 const overlap = (a, b) => a === b || arrayOf(a) === b || arrayOf(b) === a;
 
 export class Keys {
-  /** @type {Pick<Player, "controls">} Whose keyed controls are kept up to date. */
-  player = { controls: [] };
+  /** @type {Pick<Player, "controls" | "paused">} Whose keyed controls are kept up to date. */
+  player = { controls: [], paused: true };
 
   #layers;
   /** The layer around each layer. */
   #outers;
   /** @type {Keyed[]} */
   #keyed;
+  /** @type {Keyed[]} Those whose keys are presses. */
+  #buttons;
+  #period;
+  /** The time of the last draw. */
+  #last = NaN;
 
   /** @param {Schema.Forms} forms */
   constructor(forms) {
     checkCurves(forms);
     this.#layers = forms.layers;
     this.#outers = ownersIn(forms, "layers");
-    this.#keyed = forms.settings.filter(isKeyed).map((setting) => ({
+    this.#period = periodOf(forms.timeline);
+    const keyed = forms.settings.filter(isKeyed).map((setting) => ({
       setting,
       uniforms: forms.uniforms.filter(({ name }) => overlap(name, setting.name)),
       isOverridden: false,
     }));
+    this.#keyed = keyed.filter(({ setting }) => !isButton(setting));
+    this.#buttons = keyed.filter(({ setting }) => isButton(setting));
   }
 
   /**
@@ -70,6 +81,25 @@ export class Keys {
       const value = valueAt(setting, own);
       const control = this.#controlOf(setting);
       if (control?.value.some((number, index) => number !== value[index])) control.value = value;
+      return { kind: "call", value: (drawing) => writeUniform(drawing, uniforms, { name: setting.name, value }) };
+    });
+  }
+
+  /**
+   * Gives the commands that write what its keys make of each button in a draw.
+   * @param {Plan} plan
+   * @returns {Command[]}
+   */
+  press({ inputs: { time, delta }, isPreview, scene }) {
+    // While it plays, draws are not evenly spaced, so each sees the keys since the one before.
+    const gap = time - this.#last + (time < this.#last ? (this.#period ?? 0) : 0);
+    const span = !this.player.paused && 0 < gap && gap <= LONGEST_GAP ? gap : delta;
+    this.#last = time;
+    // A simulation's preview starts from the state that the press has already changed.
+    const hasSeen = isPreview && scene.isStateful;
+    return this.#buttons.map(({ setting, uniforms }) => {
+      const own = this.#timeOf(setting.clock, time);
+      const value = [Number(own !== undefined && !hasSeen && keysPress(setting, own, span))];
       return { kind: "call", value: (drawing) => writeUniform(drawing, uniforms, { name: setting.name, value }) };
     });
   }
