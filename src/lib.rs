@@ -59,6 +59,8 @@ mod sound;
 #[cfg(feature = "compiler")]
 mod source;
 mod text;
+#[cfg(feature = "compiler")]
+mod toy;
 mod webgpu;
 #[cfg(feature = "compiler")]
 mod wgsl;

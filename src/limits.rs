@@ -48,7 +48,7 @@ pub const EXPRESSION_STEPS: usize = 1 << 20;
 pub const DOCUMENT_STEPS: usize = 1 << 25;
 /// Pairs of letters compared, in one document, to find the constants that unknown names misspell.
 pub const SPELLING_WORK: usize = 1 << 24;
-/// Levels of snippets that include other snippets.
+/// Levels of snippets that include other snippets, and of files that a shader from compute.toys includes.
 pub const INCLUDE_DEPTH: usize = 64;
 /// Vertices in a procedural shape.
 pub const SHAPE_VERTICES: usize = 65_536;
@@ -84,6 +84,11 @@ pub const STACK_BYTES: usize = 48 * MIB;
 
 /// Bytes of tokens, constants and WGSL that are handled for all of a document's GLSL together.
 pub const GLSL_DOCUMENT_WORK: usize = 256 * MIB;
+
+/// Bytes of lines and of macros that are read to preprocess a shader from compute.toys, each as often as it is.
+pub const TOY_WORK: usize = 16 * MIB;
+/// Bytes in the expression of one of its `#if` or `#calcdefine` lines, once the macros there are replaced.
+pub const TOY_EXPRESSION_BYTES: usize = 2048;
 
 /// Pixels along one side of an image.
 pub const IMAGE_SIDE: u32 = 16_384;

@@ -25,6 +25,7 @@ mod importer;
 mod model;
 mod result;
 mod shadertoy;
+mod toy;
 
 pub use self::importer::{Importer, Listing, Options, Work};
 pub use self::model::Model;
@@ -32,7 +33,7 @@ pub use self::result::{ImportError, Imported, Missing};
 pub use self::shadertoy::Shadertoy;
 
 /// Every importer. The command and the playground know of no other list.
-const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER];
+const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER, toy::IMPORTER];
 
 impl Importer {
     /// The importer that recognises a file's contents, or else the one that takes its extension.

@@ -23,8 +23,8 @@ pub struct Code {
 enum OriginKind {
     Token,
     File,
-    /// The name of the GLSL declaration that the piece was made from.
-    Glsl,
+    /// What all of the piece stands for: the name of a GLSL declaration, or the use of a macro.
+    Whole,
 }
 
 /// A stretch of the text that the author wrote, or that was made from their GLSL.
@@ -92,8 +92,20 @@ impl Code {
         owner: Span,
     ) -> Self {
         let pieces =
-            origins.map(|(range, origin)| Piece { range, origin, kind: OriginKind::Glsl, offset: 0 });
+            origins.map(|(range, origin)| Piece { range, origin, kind: OriginKind::Whole, offset: 0 });
         Self { text, pieces: pieces.collect(), owner, is_translated: true }
+    }
+
+    /// Adds text that was made from the part of a file at `origin`, and that may be a copy of it.
+    pub fn push(&mut self, text: &str, origin: Span, is_copy: bool) {
+        let kind = if is_copy { OriginKind::File } else { OriginKind::Whole };
+        self.pieces.push(Piece {
+            range: self.text.len()..self.text.len() + text.len(),
+            origin,
+            kind,
+            offset: 0,
+        });
+        self.text.push_str(text);
     }
 
     /// Adds a range of another text to the end of this one.
@@ -127,7 +139,7 @@ impl Code {
         let next = self.pieces.partition_point(|piece| piece.range.start <= start);
         let holder = self.pieces[..next].last().filter(|piece| start <= piece.range.end);
         let first = holder.or(self.pieces.get(next).filter(|piece| piece.range.start < end))?;
-        if first.kind == OriginKind::Glsl {
+        if first.kind == OriginKind::Whole {
             return Some(first.origin);
         }
         let touched = self.pieces[next..].iter().take_while(|piece| piece.range.start < end);

@@ -90,6 +90,7 @@ pub fn lower<'a>(
             | Head::Camera
             | Head::Input
             | Head::Piece
+            | Head::ComputeToy
             | Head::Listed(_) => {}
         }
     }

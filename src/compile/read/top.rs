@@ -34,7 +34,10 @@ pub fn classify<'a>(nodes: &'a [Node], names: &mut Names, log: &mut Log) -> Vec<
             at.value("name").0.symbol().inspect(|name| names.poison(name, at.span()));
             continue;
         };
-        if matches!(head, Head::Canvas | Head::Timeline | Head::Limits | Head::Meta | Head::PassGraph) {
+        if matches!(
+            head,
+            Head::Canvas | Head::Timeline | Head::Limits | Head::Meta | Head::PassGraph | Head::ComputeToy
+        ) {
             if let Some(first) = singles.iter().find(|first| first.head == head) {
                 let error = at.error(format!("a document may have only one `{}`", head.word()));
                 log.push(

@@ -11,6 +11,7 @@ mod graph;
 mod init;
 mod names;
 mod pictures;
+mod toy;
 
 pub use self::camera::MEMBERS as CAMERA_MEMBERS;
 pub use self::expansion::Expansion;
@@ -28,6 +29,7 @@ pub fn expand(written: &[Top<'_>], reader: &mut Reader<'_>) -> Expansion {
         match head {
             Head::Init => init::expand(at, reader, &mut out),
             Head::Camera => camera::expand(at, written, reader, &mut out),
+            Head::ComputeToy => toy::expand(at, written, reader, &mut out),
             Head::Audio => {
                 if audio_forms < TRACKS {
                     sounds.extend(audio::expand(at, reader, &mut out));

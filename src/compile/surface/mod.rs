@@ -5,6 +5,7 @@ mod forms;
 mod keyframes;
 mod keys;
 mod shapes;
+mod toy;
 
 use std::sync::LazyLock;
 
@@ -13,6 +14,7 @@ pub use self::forms::*;
 pub use self::keyframes::*;
 pub use self::keys::{keys_naming, source_keys, takes_code, takes_paths};
 pub use self::shapes::*;
+pub use self::toy::*;
 use crate::program::doc::Doc;
 use crate::program::schema::{Child, Field, Schema, Type};
 use crate::program::{Canvas, Kind, Limits, Meta, Setting, Timeline};
@@ -34,6 +36,7 @@ pub enum Head {
     Audio,
     Input,
     Piece,
+    ComputeToy,
     Listed(Kind),
 }
 
@@ -59,6 +62,7 @@ impl Head {
             Self::Audio,
             Self::Input,
             Self::Piece,
+            Self::ComputeToy,
         ])
     }
 
@@ -78,6 +82,7 @@ impl Head {
             Self::Audio => "audio",
             Self::Input => "input",
             Self::Piece => "piece",
+            Self::ComputeToy => "compute-toy",
             Self::Listed(kind) => kind.head(),
         }
     }
@@ -99,6 +104,7 @@ impl Head {
             Self::Audio => vec![Audio::TYPE],
             Self::Input => vec![InputForm::TYPE],
             Self::Piece => vec![PieceForm::TYPE],
+            Self::ComputeToy => vec![ComputeToy::TYPE],
             Self::Listed(kind @ Kind::Shader) => vec![kind.ty(), ShaderExtras::TYPE],
             Self::Listed(kind @ Kind::Data) => vec![kind.ty(), DataExtras::TYPE],
             Self::Listed(kind @ Kind::Image) => vec![kind.ty(), ImageExtras::TYPE],

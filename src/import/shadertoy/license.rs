@@ -80,6 +80,11 @@ pub fn header(glsl: &str) -> &str {
     }
 }
 
+/// The licence that the comments at the top of `code` plainly state. It is for a site that has no default.
+pub fn stated_in(code: &str) -> Option<String> {
+    if let Finding::Stated(name) = find(&[header(code)]) { Some(name) } else { None }
+}
+
 /// What `texts` say of a licence. If several state one, the first counts.
 pub fn find(texts: &[&str]) -> Finding {
     if let Some(name) = texts.iter().find_map(|text| spdx(text).or_else(|| stated(text))) {

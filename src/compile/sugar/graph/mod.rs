@@ -37,7 +37,7 @@ use self::plan::Plan;
 use self::schedule::Schedule;
 pub use self::scope::ALL_FRAME_SOURCES;
 use self::scope::Scope;
-pub use self::screen::{clear, show};
+pub use self::screen::{Draw, Unwritten, clear, pipeline, show, vertex_stage};
 pub use self::textures::Texture as ImageTexture;
 use super::expansion::Expansion;
 use crate::compile::messages::place::Place;

@@ -1,0 +1,15 @@
+// The prelude's `Time`, and then the draw in which the shader last started.
+struct Clock { elapsed: f32, delta: f32, frame: u32, first: u32 }
+
+@group(0) @binding(0) var<uniform> inputs: FrameInputs;
+@group(0) @binding(1) var<storage, read_write> clock: Clock;
+@group(0) @binding(2) var<storage, read_write> toy_size: vec2u;
+
+fn follow_frame() {
+  let first = select(min(clock.first, inputs.frame), inputs.frame, inputs.resized == 1);
+  clock = Clock(inputs.time, inputs.delta, inputs.frame - first, first);
+  // A screen that would pass its maximum shrinks, and keeps its shape.
+  let canvas = vec2f(inputs.width, inputs.height);
+  let room = vec2f(MAX_SIZE) / canvas;
+  toy_size = clamp(vec2u(canvas * min(1, min(room.x, room.y)) + 0.5), vec2u(1), MAX_SIZE);
+}

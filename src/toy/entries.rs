@@ -1,0 +1,56 @@
+//! The entry points of a shader, and how the site dispatches each.
+
+use pngine_wgsl::check::Checked;
+use pngine_wgsl::syntax::{ExpressionId, Item};
+use pngine_wgsl::types::AddressSpace;
+
+use super::preprocess::{Count, Preprocessed, leading_integer};
+
+pub struct Entry {
+    pub name: String,
+    /// Whether the site misses it, because its `@workgroup_size` comes before its `@compute`.
+    pub is_skipped: bool,
+    pub workgroups: [Count; 3],
+    /// Whether those workgroups have just one invocation for each pixel.
+    pub covers_screen: bool,
+    pub repeats: u32,
+    /// Whether it runs only in the first frame.
+    pub once: bool,
+    pub workgroup_size: [u32; 3],
+    /// The bytes of workgroup memory that it needs.
+    pub workgroup_bytes: u64,
+}
+
+pub fn find(checked: &Checked<'_>, shader: &Preprocessed) -> Vec<Entry> {
+    let items = checked.tree.items.iter().enumerate();
+    items.filter_map(|(index, item)| entry(checked, index, item, shader)).collect()
+}
+
+fn entry(checked: &Checked<'_>, index: usize, item: &Item, shader: &Preprocessed) -> Option<Entry> {
+    let tree = checked.tree;
+    let attribute = |name| item.attributes.iter().find(|attribute| tree.text(attribute.name) == name);
+    let (stage, size) = (attribute("compute")?, attribute("workgroup_size")?);
+    let name = tree.text(item.name?);
+    let schedule = shader.schedules.get(name).cloned().unwrap_or_default();
+    // The site reads the size from the text, so a named constant counts as 1.
+    let as_read = |argument: &ExpressionId| leading_integer(tree.text(tree[*argument].tokens.start));
+    let [across, down] = [0, 1].map(|axis| size.arguments.get(axis).and_then(as_read).unwrap_or(1).max(1));
+    let cover = |axis, tile: u32| Count::Varying(format!("(toy_size.{axis} + {}) / {tile}", tile - 1));
+    let workgroup_size = checked.function(item.name?).and_then(|function| function.workgroup_size);
+
+    let reached =
+        tree.reach([index]).into_iter().filter_map(|item| checked.named_value(tree.items[item].name?));
+    let shared = reached.filter(|variable| variable.space == Some(AddressSpace::Workgroup));
+    let sizes = shared.map(|variable| variable.ty.bytes().div_ceil(16).saturating_mul(16));
+    Some(Entry {
+        name: name.into(),
+        is_skipped: size.name < stage.name,
+        covers_screen: schedule.workgroups.is_none()
+            && workgroup_size.is_some_and(|it| it[..2] == [across, down]),
+        workgroups: schedule.workgroups.unwrap_or([cover('x', across), cover('y', down), Count::Fixed(1)]),
+        repeats: schedule.repeats.unwrap_or(1),
+        once: schedule.once,
+        workgroup_size: workgroup_size.unwrap_or([1; 3]),
+        workgroup_bytes: sizes.fold(0, u64::saturating_add),
+    })
+}
