@@ -1,6 +1,15 @@
 -- pngine in Neovim 0.11 or later. Copy this file to ~/.config/nvim/plugin/. The server colours the text too.
 
-vim.filetype.add({ extension = { sjon = "sjon" } })
+-- F# and Forth have `.fs` too, so such a file is GLSL only if it starts as an ISF shader does.
+local function isf(_, buffer)
+  local start = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, 8, false), " ")
+  return start:match("^%s*/%*%s*{") and "glsl" or nil
+end
+
+vim.filetype.add({
+  extension = { sjon = "sjon", isf = "glsl", vs = "glsl" },
+  pattern = { [".*%.fs"] = { isf, { priority = 1 } } },
+})
 
 vim.api.nvim_create_autocmd("FileType", {
   pattern = "sjon",

@@ -45,7 +45,7 @@ export const addAdditions = (app) => {
   find("#add").onclick = () => {
     /** @type {HTMLInputElement} */
     const field = find("#add-text input");
-    const hasGlsl = workbench.names.some((name) => ["glsl", "frag", "fs"].includes(extensionOf(name)));
+    const hasGlsl = workbench.names.some((name) => ["glsl", "frag", "fs", "isf"].includes(extensionOf(name)));
     field.value = hasGlsl ? "common.glsl" : "common.wgsl";
     field.setCustomValidity("");
     dialog.showModal();

@@ -4,6 +4,7 @@ import { element, find } from "./dom.js";
 import { deleteDraft, listDrafts } from "./drafts.js";
 import { EXAMPLES, STARTERS, thumbnailUrl } from "./examples.js";
 import { reporting } from "./notices.js";
+import { nameForPasted } from "./piece.js";
 
 /** @import { Draft } from "./drafts.js" */
 /** @import { Example } from "./examples.js" */
@@ -82,6 +83,21 @@ const takeDrops = ({ openFiles, addFiles }) => {
   });
 };
 
+/**
+ * Opens files or code that are pasted anywhere but into the editor or a field.
+ * @param {Openers} openers
+ */
+const takePastes = ({ openFiles }) =>
+  addEventListener("paste", (event) => {
+    const [target] = event.composedPath();
+    if (target instanceof Element && target.closest("input, textarea, .cm-editor")) return;
+    const files = [...(event.clipboardData?.files ?? [])];
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    // Code of every kind has a bracket, and a stray word or address must not close the piece.
+    if (files.length === 0 && /[({]/.test(text)) files.push(new File([text], nameForPasted(text)));
+    if (files.length > 0) openFiles(files);
+  });
+
 /** @param {Openers} openers */
 export const addChoosers = (openers) => {
   for (const example of EXAMPLES) {
@@ -109,6 +125,7 @@ export const addChoosers = (openers) => {
     picker.value = "";
   };
   takeDrops(openers);
+  takePastes(openers);
 };
 
 /** @param {string} id The open piece's. */

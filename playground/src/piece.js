@@ -6,7 +6,7 @@ export const MOST_FILES = 1000;
 const MOST_NAME_LENGTH = 255;
 
 /** @param {string} name Notepad and browsers add `.txt` to a shader's name, and the compiler passes over that. */
-const withoutTxt = (name) => name.replace(/(\.(?:wgsl|glsl|frag|fs))\.txt$/i, "$1");
+const withoutTxt = (name) => name.replace(/(\.(?:wgsl|glsl|frag|fs|isf))\.txt$/i, "$1");
 
 /** @param {string} name */
 export const extensionOf = (name) => /\.([^./]+)$/.exec(withoutTxt(name))?.[1].toLowerCase() ?? "";
@@ -15,7 +15,17 @@ export const extensionOf = (name) => /\.([^./]+)$/.exec(withoutTxt(name))?.[1].t
 export const stemOf = (name) => withoutTxt(name).replace(/^.*\/|\.[^./]*$/g, "");
 
 /** @param {string} name Whether it is a file that the editor opens. */
-export const isSourceName = (name) => ["sjon", "wgsl", "glsl", "frag", "fs"].includes(extensionOf(name));
+export const isSourceName = (name) => ["sjon", "wgsl", "glsl", "frag", "fs", "isf"].includes(extensionOf(name));
+
+/**
+ * A name for text that is pasted as a piece, whose extension says what it seems to be.
+ * @param {string} text
+ */
+export const nameForPasted = (text) => {
+  if (/^\s*[[{]/.test(text)) return "pasted.json";
+  if (/^\s*([(;]|#\|)/.test(text)) return "pasted.sjon";
+  return /\bfn\s+\w+\s*\(/.test(text) ? "pasted.wgsl" : "pasted.glsl";
+};
 
 /**
  * Why a file cannot have that name, or "" if it can. A name must stay inside its folder when it is downloaded.

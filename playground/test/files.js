@@ -161,3 +161,35 @@ describe("drops", () => {
     await tab.status();
   });
 });
+
+describe("other tools' shaders", () => {
+  const isf = (inputs, color) => `/*{ "INPUTS": [${inputs}] }*/\nvoid main() { gl_FragColor = ${color}; }\n`;
+  const level = `{ "NAME": "level", "TYPE": "float", "DEFAULT": 0 }`;
+
+  it("an ISF file plays with its vertex shader, and a moved control gives it a document", async (test) => {
+    const tab = await visit(test);
+    await tab.status();
+    await tab.drop({
+      "glow.fs": isf(level, "vec4(level, 0, blue, 1)").replace("void", "varying float blue;\nvoid"),
+      "glow.vs": "varying float blue;\nvoid main() { isf_vertShaderInit(); blue = 1.0; }\n",
+    });
+    await tab.sees([0, 0, 255]);
+    await tab.move("level", "End");
+    await tab.shows("#tabs", "glow.sjon");
+    await tab.sees([255, 0, 255]);
+  });
+
+  it("an ISF shader may be pasted on the page", async (test) => {
+    const tab = await visit(test);
+    await tab.sees([0, 0, 0]);
+    await tab.page.evaluate(
+      (text) => {
+        const clipboardData = { getData: () => text };
+        document.body.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
+      },
+      isf(level, "vec4(level, 1, 0, 1)"),
+    );
+    await tab.shows("#tabs", "pasted.glsl");
+    await tab.sees([0, 255, 0]);
+  });
+});

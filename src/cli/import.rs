@@ -96,7 +96,7 @@ fn convert(args: &Args, input: &Input, media: &Folders) -> anyhow::Result<Vec<(P
             Some(file) if args.media.is_none() => path_within(&path, file),
             _ => None,
         };
-        match work.convert(Options { stem: &stem, files: media, path: input_path.as_deref() }) {
+        match work.convert(Options { path: input_path.as_deref(), ..Options::new(&stem, media) }) {
             Ok(imported) => documents.push((path, imported)),
             Err(ImportError::Missing(files)) => missing.extend(files),
             Err(error) => match work.listing() {

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::messages::report::Report;
+use super::messages::report::{Report, find_word};
 use super::messages::sources::Sources;
-use crate::diagnostic::{Diagnostic, ErrorCode, Span};
+use crate::diagnostic::{Cause, Diagnostic, ErrorCode, Remedy, Span};
 use crate::files::Files;
-use crate::import::{ImportError, Imported, Importer, Options};
+use crate::import::{ImportError, Imported, Importer, file_name};
+use crate::sjon::{self, Node};
 use crate::text::one_line;
 
 /// A file that has been converted in memory. As [`Files`], it has what its document reads: the file itself, the
@@ -27,7 +29,7 @@ impl<'a> Converted<'a> {
     /// `None` unless the file is of a format that is opened directly.
     pub fn open(name: &'a str, bytes: &'a [u8], neighbours: &'a dyn Files) -> Option<Result<Self, Report>> {
         let importer = Importer::direct(name, bytes)?;
-        Some(match convert(importer, name, bytes, neighbours) {
+        Some(match importer.convert_in_place(name, bytes, neighbours) {
             Ok(Imported { document, assets, warnings, .. }) => {
                 Ok(Self { name, bytes, neighbours, document, assets: assets.into_iter().collect(), warnings })
             }
@@ -40,10 +42,23 @@ impl<'a> Converted<'a> {
         format!("{} (as a document)", self.name)
     }
 
-    /// The report on its document, with the import's warnings added.
+    /// Whether the import wrote the text that messages call `label`, so that its author cannot open it.
+    pub fn has_generated(&self, label: &str) -> bool {
+        label == self.document_name() || self.assets.keys().any(|asset| self.label(asset) == label)
+    }
+
+    /// The report on its document, as a report on the file itself, with the import's warnings.
     pub fn explain(&self, report: Report) -> Report {
         let (mut diagnostics, mut sources) = report.into_parts();
-        let start = Span::at(span_of(self.name, self.bytes, &mut sources).start);
+        let own = span_of(self.name, self.bytes, &mut sources);
+        // A file that is not text has no line to point at, so the generated one is the best there is.
+        if !own.range().is_empty() && !diagnostics.is_empty() {
+            let generated = sources.0.iter().map(|file| self.has_generated(&file.name)).collect();
+            let forms = sjon::parse(&self.document).nodes;
+            let origins = Origins { sources: &sources, own, generated, forms };
+            diagnostics = diagnostics.into_iter().map(|diagnostic| origins.relocate(diagnostic)).collect();
+        }
+        let start = Span::at(own.start);
         let warning = |text: &String| Diagnostic::warning(start, one_line(text)).code(ErrorCode::Import);
         diagnostics.extend(self.warnings.iter().map(warning));
         Report::new(diagnostics, sources)
@@ -69,31 +84,73 @@ impl Files for Converted<'_> {
     }
 
     fn label(&self, path: &str) -> String {
-        if path == file_name(self.name) { self.name.into() } else { self.neighbours.label(path) }
+        if path == file_name(self.name) {
+            self.name.into()
+        } else if self.assets.contains_key(path) {
+            format!("{} (as {path})", self.name)
+        } else {
+            self.neighbours.label(path)
+        }
     }
 }
 
-fn convert(
-    importer: &Importer,
-    name: &str,
-    bytes: &[u8],
-    neighbours: &dyn Files,
-) -> Result<Imported, ImportError> {
-    let path = file_name(name);
-    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    match &importer.open(name, bytes)?[..] {
-        [work] => work.convert(Options { stem, files: neighbours, path: Some(path) }),
-        works => Err(ImportError::Invalid(format!(
-            "this file holds {} {}s; `pngine import` writes a document of each",
-            works.len(),
-            importer.noun
-        ))),
-    }
+/// Finds where the text that an import has generated came from in the author's file.
+struct Origins<'a> {
+    sources: &'a Sources,
+    /// All of the author's file.
+    own: Span,
+    /// Whether each of the sources is generated.
+    generated: Vec<bool>,
+    /// The forms of the document, which is the first of the sources.
+    forms: Vec<Node>,
 }
 
-/// `name` without its folders.
-fn file_name(name: &str) -> &str {
-    name.rsplit(std::path::is_separator).next().unwrap_or(name)
+impl Origins<'_> {
+    fn is_generated(&self, span: Span) -> bool {
+        self.generated[self.sources.find(span)]
+    }
+
+    /// `diagnostic`, pointing only at what the author wrote.
+    fn relocate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.labels.retain(|(span, _)| !self.is_generated(*span));
+        let edits_generated =
+            |remedy: &Remedy| matches!(remedy, Remedy::Replace { span, .. } if self.is_generated(*span));
+        diagnostic.remedy.take_if(|remedy| edits_generated(remedy));
+        if !self.is_generated(diagnostic.span) {
+            return diagnostic;
+        }
+        // The hint about a form says how to edit the document. Only a limit may have to be raised some other way.
+        if self.sources.find(diagnostic.span) == 0 && diagnostic.cause != Some(Cause::OverMemoryBudget) {
+            let hint =
+                "`pngine import` writes the document that this file stands for, which you can then edit";
+            diagnostic.hint = diagnostic.is_error().then(|| hint.into());
+        }
+        let found = self.same_line(diagnostic.span).or_else(|| self.same_name(diagnostic.span));
+        let found = found.unwrap_or_default();
+        let start = self.own.range().start;
+        Diagnostic { span: (start + found.start..start + found.end).into(), remedy: None, ..diagnostic }
+    }
+
+    /// The same bytes in the author's file, if the import has copied their line from there.
+    fn same_line(&self, span: Span) -> Option<Range<usize>> {
+        let file = &self.sources.0[self.sources.find(span)];
+        let (before, after) = file.text.split_at_checked(span.range().start - file.base)?;
+        let [before, after] = [before.rsplit('\n').next()?.trim_start(), after.lines().next()?.trim_end()];
+        let line = Some([before, after].concat()).filter(|line| !line.is_empty())?;
+        let start = self.sources.text(self.own).find(&line)? + before.len();
+        Some(start..start + span.range().len().min(after.len()))
+    }
+
+    /// Where the author's file first has the name of the form at `span`, or else the word there.
+    fn same_name(&self, span: Span) -> Option<Range<usize>> {
+        let text = self.sources.text(self.own);
+        let form = self.forms.iter().find(|form| form.span.touches(span.start)).and_then(Node::form);
+        let name = form.and_then(|form| form.value("name")?.symbol()).unwrap_or(self.sources.text(span));
+        let name = Some(name.trim_matches('"')).filter(|name| !name.is_empty())?;
+        let start =
+            text.find(&format!("\"{name}\"")).map(|quote| quote + 1).or_else(|| find_word(text, name))?;
+        Some(start..start + name.len())
+    }
 }
 
 /// Where the file lies among `sources`. It is added if no shader has read it.

@@ -32,6 +32,7 @@ pub use self::assets::language::Language;
 pub use self::assets::pieces::is_packed;
 pub use self::assets::source::Source;
 pub use self::compiler::{Compiled, Compiler, compile};
+pub use self::direct::Converted;
 pub use self::expr::{FunctionDoc, function_doc, functions};
 #[cfg(feature = "cli")]
 pub use self::finish::tidy::scrubbed;

@@ -1,12 +1,13 @@
 //! A document as the editor's features see it: its tree, the names that it declares, and its shaders.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::Excerpt;
 use super::shader::{self, Language, Shader};
 use super::walk::{self, Key, Owner, Site};
-use crate::compile::sources::Sources;
+use crate::compile::Converted;
+use crate::compile::sources::{SourceFile, Sources};
 use crate::diagnostic::Span;
 use crate::files::Files;
 use crate::program::schema::Spelling;
@@ -37,10 +38,29 @@ pub struct Document {
     pub shaders: Vec<Shader>,
     /// Each place that names a shader file, with the span of all of that file.
     pub links: Vec<(Span, Span)>,
+    /// The name of the file that was opened. For another tool's file, the document is generated from that one.
+    pub root: String,
+    /// The names of the sources that an import has generated.
+    generated: Vec<String>,
 }
 
 impl Document {
     pub fn new(name: &str, text: &str, files: &dyn Files) -> Self {
+        Self::converted(name, text, files).unwrap_or_else(|| Self::plain(name, text, files))
+    }
+
+    /// Another tool's shader, as a part of the document that it stands for, which declares what that tool provides.
+    /// `None` if it cannot be converted, as while its header is half typed.
+    fn converted(name: &str, text: &str, files: &dyn Files) -> Option<Self> {
+        let file = Converted::open(name, text.as_bytes(), files)?.ok()?;
+        let document = Self::plain(&file.document_name(), &file.document, &file);
+        document.sources.whole(name)?;
+        let names = document.sources.0.iter().map(|source| source.name.clone());
+        let generated = names.filter(|name| file.has_generated(name)).collect();
+        Some(Self { root: name.into(), generated, ..document })
+    }
+
+    fn plain(name: &str, text: &str, files: &dyn Files) -> Self {
         let mut sources = Sources::default();
         // Adding fails only for bytes that are not text.
         let whole = sources.add(name.into(), text.as_bytes()).unwrap_or_default();
@@ -73,7 +93,43 @@ impl Document {
 
         let (shaders, links) =
             shader::find(&nodes, bare.map(|language| (language, whole)), &mut sources, files);
-        Self { sources, nodes, named, by_name, settings, shaders, links }
+        Self {
+            sources,
+            nodes,
+            named,
+            by_name,
+            settings,
+            shaders,
+            links,
+            root: name.into(),
+            generated: Vec::new(),
+        }
+    }
+
+    /// The files that the author can open, with the root first.
+    pub fn written_files(&self) -> impl Iterator<Item = &SourceFile> {
+        let files = || self.sources.0.iter().filter(|file| !self.generated.contains(&file.name));
+        files().filter(|file| file.name == self.root).chain(files().filter(|file| file.name != self.root))
+    }
+
+    pub fn is_generated(&self, span: Span) -> bool {
+        self.generated.contains(&self.sources.0[self.sources.find(span)].name)
+    }
+
+    /// Where the author wrote the names at `spans`, in order. A name in generated text comes from the strings in the
+    /// root that spell it, as in an ISF header, or else from nowhere.
+    pub fn as_written(&self, spans: impl IntoIterator<Item = Span>) -> BTreeSet<Span> {
+        let (generated, mut written): (BTreeSet<_>, BTreeSet<_>) =
+            spans.into_iter().partition(|span| self.is_generated(*span));
+        let root = self.sources.whole(&self.root).unwrap_or_default();
+        let names: BTreeSet<_> = generated.into_iter().map(|span| self.sources.text(span)).collect();
+        for name in names.into_iter().filter(|name| !name.is_empty()) {
+            for (quote, _) in self.sources.text(root).match_indices(&format!("\"{name}\"")) {
+                let start = root.range().start + quote + 1;
+                written.insert((start..start + name.len()).into());
+            }
+        }
+        written
     }
 
     pub fn find(&self, name: &str) -> Option<&Named> {

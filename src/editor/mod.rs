@@ -101,14 +101,14 @@ pub struct Project<'a> {
 
 impl<'a> Project<'a> {
     /// Parses `text`, and reads its shader files. The extension of `name` tells a bare shader from a
-    /// document.
+    /// document. Another tool's shader, such as an ISF file, is told by its text, and sees the names that its tool provides.
     pub fn new(name: &str, text: &str, files: &'a dyn Files) -> Self {
         Self { document: deep(|| Document::new(name, text, files)), files }
     }
 
     /// The name and text of the document, then of each shader file.
     pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.document.sources.0.iter().map(|file| (file.name.as_str(), file.text.as_str()))
+        self.document.written_files().map(|file| (file.name.as_str(), file.text.as_str()))
     }
 
     /// What may be written at `offset`. The editor filters the list by what has been typed.
@@ -127,7 +127,11 @@ impl<'a> Project<'a> {
     pub fn definitions(&self, file: &str, offset: usize) -> Vec<Excerpt> {
         let cursor = self.document.cursor(file, offset);
         let spans = cursor.map(|cursor| deep(|| index::Index::new(&self.document).definitions(cursor)));
-        spans.into_iter().flatten().map(|span| self.document.excerpt(span)).collect()
+        self.document
+            .as_written(spans.into_iter().flatten())
+            .into_iter()
+            .map(|span| self.document.excerpt(span))
+            .collect()
     }
 
     /// Each place that spells the name at `offset` and means the same thing by it, in order.
@@ -136,7 +140,11 @@ impl<'a> Project<'a> {
         let linked = deep(|| index::Index::new(&self.document).linked_at(cursor));
         let wanted =
             linked.mentions.iter().filter(|span| with_declarations || !linked.declarations.contains(span));
-        wanted.map(|span| self.document.excerpt(*span)).collect()
+        self.document
+            .as_written(wanted.copied())
+            .into_iter()
+            .map(|span| self.document.excerpt(span))
+            .collect()
     }
 
     /// The replacements that rename what is at `offset` to `name`, and keep the program's meaning.

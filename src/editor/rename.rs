@@ -69,10 +69,15 @@ pub fn rename(
             check_forms(document, linked, name)?;
         }
         document.shaders.iter().try_for_each(|shader| check_shader(document, shader, &in_code, &spelling))?;
-        for span in &linked.mentions {
+        // Another tool provides such a name, as ISF does `TIME`.
+        if !linked.mentions.is_empty() && document.as_written(linked.declarations.iter().copied()).is_empty()
+        {
+            return Err(CannotRename::NotAName);
+        }
+        for span in document.as_written(linked.mentions.iter().copied()) {
             edits.push((
-                document.excerpt(*span),
-                if in_code.contains(span) { spelling.clone() } else { name.into() },
+                document.excerpt(span),
+                if is_in_code(document, &span) { spelling.clone() } else { name.into() },
             ));
         }
     }
@@ -185,7 +190,7 @@ fn check_result(
         return Ok(());
     }
     edits.sort();
-    let name = &document.sources.0[0].name;
+    let name = &document.root;
     let mut compiler = Compiler::new();
     let mut compile = |edits: &[(Span, String)]| {
         let edited = Edited::new(document, *files, edits);

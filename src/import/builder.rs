@@ -20,6 +20,8 @@ pub struct Builder<'a> {
     pub warnings: Vec<String>,
     files: &'a dyn Files,
     stem: String,
+    /// A title that must not be written.
+    private_title: Option<&'a str>,
     credit: Meta,
     assets: Vec<(String, Vec<u8>)>,
     /// In lower case, since some file systems ignore case.
@@ -37,6 +39,7 @@ impl<'a> Builder<'a> {
             warnings: Vec::new(),
             files: options.files,
             stem: if stem.is_empty() { default_stem.into() } else { stem },
+            private_title: options.hides_stem.then_some(options.stem),
             credit: Meta::default(),
             assets: Vec::new(),
             asset_names: HashSet::new(),
@@ -46,6 +49,9 @@ impl<'a> Builder<'a> {
 
     /// Adds the `meta` form, as a paragraph. Each part is cut down to what a PNG's text can hold.
     pub fn credit(&mut self, mut credit: Meta) {
+        if self.private_title == Some(&credit.title) {
+            credit.title.clear();
+        }
         for (.., text) in credit.parts_mut() {
             let allowed: String = text.replace('\t', " ").chars().filter(|c| Meta::allows(*c)).collect();
             *text = allowed[..allowed.floor_char_boundary(META_BYTES)].trim().into();

@@ -35,10 +35,35 @@ impl Importer {
         (self.open)(name, bytes)
     }
 
+    /// The document of a file that holds one work, for the folder that the file is in. It names the file itself, and
+    /// `neighbours` are the files around that.
+    pub fn convert_in_place(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        neighbours: &dyn Files,
+    ) -> Result<Imported, ImportError> {
+        let path = file_name(name);
+        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+        match &self.open(name, bytes)?[..] {
+            [work] => work.convert(Options { stem, files: neighbours, path: Some(path), hides_stem: true }),
+            works => Err(ImportError::Invalid(format!(
+                "this file holds {} {}s; `pngine import` writes a document of each",
+                works.len(),
+                self.noun
+            ))),
+        }
+    }
+
     pub(super) fn takes_extension_of(&self, name: &str) -> bool {
         let extension = Path::new(name).extension().unwrap_or_default();
         self.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
     }
+}
+
+/// `name` without its folders.
+pub fn file_name(name: &str) -> &str {
+    name.rsplit(std::path::is_separator).next().unwrap_or(name)
 }
 
 /// A shader, a model or the like, which becomes one document.
@@ -73,11 +98,14 @@ pub struct Options<'a> {
     /// The path by which the document can name the imported file itself. With none, a document that reads that file
     /// gets a copy.
     pub path: Option<&'a str>,
+    /// Whether a title that is only the stem is left out. A file's name may be private, and a document that is compiled
+    /// in memory is packed without anyone having read it.
+    pub hides_stem: bool,
 }
 
 impl<'a> Options<'a> {
     /// Options with no [`path`](Self::path).
     pub fn new(stem: &'a str, files: &'a dyn Files) -> Self {
-        Self { stem, files, path: None }
+        Self { stem, files, path: None, hides_stem: false }
     }
 }

@@ -27,6 +27,7 @@ mod result;
 mod shadertoy;
 mod toy;
 
+pub(crate) use self::importer::file_name;
 pub use self::importer::{Importer, Listing, Options, Work};
 pub use self::model::Model;
 pub use self::result::{ImportError, Imported, Missing};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use pngine::authoring::{self, Addition, EditError, Media};
+use pngine::import::Importer;
 use pngine::uniforms::{Moved, Widget};
 use pngine::{Files, editor};
 use serde_json::json;
@@ -83,8 +84,17 @@ impl Change {
     }
 
     fn give_document(&mut self, name: &str) -> anyhow::Result<()> {
-        let document =
-            authoring::document_for(&self.piece.main).context("the piece has a document already")?;
+        let shader = self.piece.main.clone();
+        let document = match self.piece.converted().transpose().with_context(|| format!("`{shader}`"))? {
+            Some(imported) => {
+                imported.assets.into_iter().try_for_each(|(asset, bytes)| self.write(&asset, bytes))?;
+                self.notes.push(format!(
+                    "The controls, inputs and passes of `{shader}` are now in `{name}`, so change them there."
+                ));
+                imported.document
+            }
+            None => authoring::document_for(&shader).context("the piece has a document already")?,
+        };
         self.piece.main = name.into();
         self.write_document(&document)
     }
@@ -185,8 +195,9 @@ impl Change {
         while !dropped.0.is_empty() {
             let (name, bytes) = dropped.0.remove(0);
             // An empty document has no frame to play.
-            let is_layer =
-                is_packed(&bytes) || is_document(&name) && !bytes.is_empty() && !self.piece.is_bare();
+            let is_layer = is_packed(&bytes)
+                || Importer::direct(&name, &bytes).is_some()
+                || is_document(&name) && !bytes.is_empty() && !self.piece.is_bare();
             let media = Media::of(&name, &bytes);
             if let Some(media) = media {
                 media.strip(&name, &bytes)?;
@@ -224,10 +235,13 @@ impl Change {
     }
 
     /// Adds the files that came along with the main one. Only a bare shader, which cannot name them, has its images
-    /// and sounds declared.
+    /// and sounds declared, after one has filled the input of a filter.
     pub fn add_companions(&mut self, mut dropped: Dropped) -> anyhow::Result<()> {
         self.supply_missing(&mut dropped)?;
         let is_bare = self.piece.is_bare();
+        if is_bare {
+            self.fill_input(&mut dropped)?;
+        }
         let (declared, plain) = dropped
             .0
             .into_iter()

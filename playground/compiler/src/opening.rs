@@ -25,11 +25,12 @@ fn way_to_open((name, bytes): &File) -> Option<Way> {
     let extension = split_name(name).1.to_ascii_lowercase();
     if is_document(name) {
         Some(Way::Document)
-    } else if Importer::find(name, bytes).is_some() {
-        // An importer may recognise a shader or a PNG as another tool's, so it is asked before those.
-        Some(Way::Import)
-    } else if is_source(name) {
+    } else if is_source(name) && (str::from_utf8(bytes).is_ok() || Importer::direct(name, bytes).is_none()) {
+        // The compiler opens another tool's shader as it is, but the editor needs an import's copy in UTF-8.
         Some(Way::Shader)
+    } else if Importer::find(name, bytes).is_some() {
+        // An importer may recognise a PNG as another tool's, so it is asked first.
+        Some(Way::Import)
     } else if matches!(&*extension, "html" | "htm") || is_packed(bytes) {
         Some(Way::Packed)
     } else {

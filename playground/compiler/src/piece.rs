@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use pngine::authoring::DeclaredInput;
 use pngine::compiler::Compiled;
 use pngine::editor::Project;
+use pngine::import::{ImportError, Imported, Importer};
 use pngine::{Compiler, Files, Report, Target, authoring, editor, limits};
 
 /// A clone shares the files' bytes and what the compiler remembers.
@@ -44,7 +45,17 @@ impl Piece {
     }
 
     pub fn first_input(&self) -> Option<DeclaredInput> {
-        if self.is_bare() { None } else { authoring::first_input(&self.text(&self.main)) }
+        match self.converted() {
+            Some(converted) => authoring::first_input(&converted.ok()?.document),
+            None if self.is_bare() => None,
+            None => authoring::first_input(&self.text(&self.main)),
+        }
+    }
+
+    /// The document that the main file stands for, if that is another tool's shader.
+    pub fn converted(&self) -> Option<Result<Imported, ImportError>> {
+        let bytes = self.bytes(&self.main);
+        Some(Importer::direct(&self.main, bytes)?.convert_in_place(&self.main, bytes, self))
     }
 
     pub fn compile(&self) -> Result<Compiled, Report> {
@@ -78,9 +89,9 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Whether the editor opens a file of that name as text. GLSL may `#include` a header.
+/// Whether the editor opens a file of that name as text. GLSL may `#include` a header, and ISF has vertex shaders.
 pub fn is_text(name: &str) -> bool {
-    is_source(name) || [".h", ".inc", ".glslinc"].iter().any(|ending| name.ends_with(ending))
+    is_source(name) || [".h", ".inc", ".glslinc", ".vs", ".vert"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// Whether a file of that name can be a piece's main one.

@@ -101,12 +101,19 @@ impl Workspace {
         self.changed.extend(names);
     }
 
-    /// The documents in the folders around the shader `name` that name it.
+    /// The documents in the folders around the shader `name` that name it. A vertex shader such as `art.vs` may also
+    /// belong to the ISF shader `art.fs`.
     fn documents_naming(&self, name: &str) -> Vec<String> {
         let folders = Path::new(name).ancestors().skip(1).take(SEARCHED_FOLDERS);
         let folders = folders.filter(|folder| folder.is_absolute());
         let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-        let paths = entries.map(|entry| entry.path()).filter(|path| is_document(path));
+        let own = Path::new(name);
+        let is_sibling = |path: &Path| {
+            own.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vs"))
+                && path.with_extension("") == own.with_extension("")
+                && editor::is_shader(&path.to_string_lossy())
+        };
+        let paths = entries.map(|entry| entry.path()).filter(|path| is_document(path) || is_sibling(path));
         let names_it = |document: &String| {
             self.project(document, |project| project.texts().any(|(file, _)| file == name)) == Some(true)
         };

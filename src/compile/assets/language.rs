@@ -20,7 +20,7 @@ impl Language {
         let path = path.to_ascii_lowercase();
         match path.strip_suffix(".txt").unwrap_or(&path).rsplit_once('.')?.1 {
             "wgsl" => Some(Self::Wgsl),
-            "glsl" | "frag" | "fs" => Some(Self::Glsl),
+            "glsl" | "frag" | "fs" | "isf" => Some(Self::Glsl),
             _ => None,
         }
     }

@@ -239,7 +239,7 @@ fn code(diagnostic: &Diagnostic) -> &'static str {
 }
 
 /// Where `word` first stands in `text`, other than as a part of a longer word.
-fn find_word(text: &str, word: &str) -> Option<usize> {
+pub fn find_word(text: &str, word: &str) -> Option<usize> {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     let mut starts = text.match_indices(word).map(|(start, _)| start);
     starts.find(|&start| {
