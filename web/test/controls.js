@@ -116,7 +116,10 @@ describe("buttons and choices with values", async () => {
   // Red counts the draws that have seen `first` pressed, and green those that have seen `beat`, 51 for each.
   const counting = buttons
     .replace(":name main", ":name main :feedback true")
-    .replace("params.first, params.beat", "textureLoad(prev_main, vec2u(0), 0).rg + vec2f(params.first, params.beat) / 5");
+    .replace(
+      "params.first, params.beat",
+      "textureLoad(prev_main, vec2u(0), 0).rg + vec2f(params.first, params.beat) / 5",
+    );
   const [plain, counter] = await Promise.all(
     [buttons, counting].map(async (text) => session.serve(await pack(text, ["-s", "640x560"]))),
   );
