@@ -17,7 +17,7 @@ for path in [*root.glob("fixtures/**/*.sjon"), *root.glob("tests/errors/*.sjon")
         text = b"\n".join(line for line in case.splitlines() if not line.startswith(b";"))
         for target in ("parser", "compiler"):
             (corpus / target / f"{path.stem}-{index}").write_bytes(text)
-for path in root.glob("fixtures/glsl/*.frag"):
+for path in [*root.glob("fixtures/glsl/*.frag"), *root.glob("fixtures/dialects/*.*")]:
     (corpus / "glsl" / path.name).write_bytes(path.read_bytes())
 dictionary = b"".join((root / "format-spec" / name).read_bytes() for name in ("dictionary.bin", "dictionary.wgsl"))
 for path in root.glob("fixtures/v1/*.png"):

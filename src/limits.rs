@@ -8,6 +8,9 @@ const MIB: usize = 1 << 20;
 
 /// Bytes in a document, or in one file that it reads.
 pub const FILE_BYTES: usize = 128 * MIB;
+/// Passes that run the text of one imported shader, or of the shaders that it reads.
+#[cfg(feature = "compiler")]
+pub const DIALECT_PASSES: usize = 64;
 /// Bytes in a PNG that holds a program, its poster included.
 pub const PNG_BYTES: usize = 2047 * MIB;
 /// Bytes of inflated bytecode, and of a program's data once it is unpacked.

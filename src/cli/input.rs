@@ -221,6 +221,7 @@ impl Input {
             (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None, None)
         } else {
             self.require_document()?;
+            compiler.expect_settings(reading.settings.iter().map(|(name, _)| name));
             let compiled =
                 compiler.compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
                     let report = report.with_memory_hint(exit::MORE_MEMORY);

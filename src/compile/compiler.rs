@@ -32,12 +32,19 @@ pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) ->
 pub struct Compiler {
     cache: Cache,
     checker: Checker,
+    settings: Vec<String>,
 }
 
 impl Compiler {
     /// A compiler that remembers nothing yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Says which uniforms you will set. A GLSL uniform with one of these names stays settable, even where its dialect
+    /// would feed it, as GLSL Sandbox feeds `time`.
+    pub fn expect_settings(&mut self, names: impl IntoIterator<Item = impl Into<String>>) {
+        self.settings = names.into_iter().map(Into::into).collect();
     }
 
     /// Gives just what [`compile()`] gives.
@@ -48,9 +55,9 @@ impl Compiler {
         files: &dyn Files,
         target: &Target,
     ) -> Result<Compiled, Report> {
-        let Self { cache, checker } = self;
+        let Self { cache, checker, settings } = self;
         let check = |program: &Program| checker.check(program, target);
-        let (compiled, report) = workers::deep(|| stages::run(name, source, files, cache, check));
+        let (compiled, report) = workers::deep(|| stages::run(name, source, files, cache, settings, check));
         cache.end_compilation(compiled.is_some());
         match compiled {
             Some((program, source)) => Ok(Compiled { program, source, warnings: report }),

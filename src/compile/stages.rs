@@ -27,12 +27,13 @@ use crate::program::{FormId, Invalid, Program, Setting, budget};
 
 /// Compiles a document. `check` runs last, on the finished program, and its errors are reported at their forms.
 ///
-/// Needs a deep stack.
+/// `settings` are the uniforms that the caller will set. Needs a deep stack.
 pub fn run(
     name: &str,
     source: &[u8],
     files: &dyn Files,
     cache: &mut Cache,
+    settings: &[String],
     check: impl FnOnce(&Program) -> Vec<Invalid>,
 ) -> Outcome {
     let openers = Openers {
@@ -42,7 +43,9 @@ pub fn run(
         },
         scrub: tidy::scrubbed_layer,
     };
-    run_nested(name, source, files, cache, &mut Nesting::new(openers), check)
+    let mut nesting = Nesting::new(openers);
+    nesting.settings = settings.into();
+    run_nested(name, source, files, cache, &mut nesting, check)
 }
 
 /// As [`run`], for a file that may be a layer of another. A file of another tool is converted to a document first.

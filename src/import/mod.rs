@@ -21,6 +21,8 @@
 //! ```
 
 mod builder;
+mod dialect;
+mod glsl_file;
 mod importer;
 mod model;
 mod result;
@@ -34,7 +36,7 @@ pub use self::result::{ImportError, Imported, Missing};
 pub use self::shadertoy::Shadertoy;
 
 /// Every importer. The command and the playground know of no other list.
-const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER, toy::IMPORTER];
+const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER, toy::IMPORTER, dialect::IMPORTER];
 
 impl Importer {
     /// The importer that recognises a file's contents, or else the one that takes its extension.

@@ -14,7 +14,7 @@ pub fn reconcile(program: &Program, unpacked: &mut Unpacked) -> Result<(), Unpac
     let mut cache = compile::Cache::default();
     let mut build = |document: &str| {
         let (compiled, _) =
-            compile::stages::run("source.sjon", document.as_bytes(), &files, &mut cache, |_| Vec::new());
+            compile::stages::run("source.sjon", document.as_bytes(), &files, &mut cache, &[], |_| Vec::new());
         compiled.map(|(program, _)| program)
     };
     let mut compiled = build(&unpacked.document).ok_or(UnpackWarning::HasErrors)?;

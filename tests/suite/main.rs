@@ -11,6 +11,7 @@ mod camera;
 mod checking;
 mod commands;
 mod controls;
+mod dialects;
 mod dice;
 mod editor;
 mod errors;

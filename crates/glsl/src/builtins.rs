@@ -168,6 +168,24 @@ pub static BUILTINS: &[Builtin] = {
         row("dFdx", "F:F", Derivative("dpdx"), Float(|_| 0.0)),
         row("dFdy", "F:F", Derivative("dpdy"), Float(|_| 0.0)),
         row("fwidth", "F:F", Derivative("fwidth"), Float(|_| 0.0)),
+        // These came with desktop GLSL 4.
+        row("dFdxFine", "F:F", Derivative("dpdx"), Float(|_| 0.0)),
+        row("dFdyFine", "F:F", Derivative("dpdy"), Float(|_| 0.0)),
+        row("fwidthFine", "F:F", Derivative("fwidth"), Float(|_| 0.0)),
+        row("dFdxCoarse", "F:F", Derivative("dpdx"), Float(|_| 0.0)),
+        row("dFdyCoarse", "F:F", Derivative("dpdy"), Float(|_| 0.0)),
+        row("fwidthCoarse", "F:F", Derivative("fwidth"), Float(|_| 0.0)),
+        row("fma", "F:FFF", Same, Floats(|x| x[0] * x[1] + x[2])),
+        row("ldexp", "F:FI", Helper("return ldexp(a, b);"), Never),
+        row("bitCount", "I:I I:U", Helper("return {R}(countOneBits(a));"), Never),
+        row("findLSB", "I:I I:U", Helper("return {R}(firstTrailingBit(a));"), Never),
+        row("findMSB", "I:I I:U", Helper("return {R}(firstLeadingBit(a));"), Never),
+        row("bitfieldReverse", "I:I U:U", Helper("return reverseBits(a);"), Never),
+        row("bitfieldExtract", "I:Iii U:Uii", Helper("return extractBits(a, u32(b), u32(c));"), Never),
+        row("packUnorm4x8", "u:4", Call("pack4x8unorm"), Never),
+        row("packSnorm4x8", "u:4", Call("pack4x8snorm"), Never),
+        row("unpackUnorm4x8", "4:u", Call("unpack4x8unorm"), Never),
+        row("unpackSnorm4x8", "4:u", Call("unpack4x8snorm"), Never),
     ]
 };
 

@@ -4,7 +4,7 @@
 pub const CHANNELS: usize = 16;
 
 /// The dimension of a texture view.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Dimension {
     /// A `sampler2D`.
     #[default]

@@ -19,15 +19,16 @@
 
 use crate::channel::{CHANNELS, channel_names};
 use crate::check::Rules;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::dialect::{Dialect, MainFunction, Survey};
+use crate::diagnostic::Diagnostic;
+use crate::dialect::{Dialect, MainFunction};
 use crate::limits::GLSL_OUTPUT_BYTES;
 use crate::number::Number;
 use crate::options::{Entry, Environment, Includes, Options, Text};
 use crate::parse::{Parser, channel_struct};
 use crate::preamble::Preamble;
 use crate::preprocess::Preprocessor;
-use crate::token::{self, Origin, Token};
+use crate::read::{Preprocessed, generated_tokens, top_of};
+use crate::token::{Origin, Token};
 use crate::types::Type;
 use crate::write::{self, Wgsl};
 
@@ -80,13 +81,14 @@ fn run_stages(
     compiled: &mut Compiled,
 ) -> Result<(), Diagnostic> {
     let top = top_of(texts);
-    let (dialect, tokens) = read(texts, preprocessor, options)?;
+    let shader = Preprocessed::new(texts, preprocessor, options)?;
+    let of_dialect = (shader.dialect.preamble)(&shader.survey(texts, options));
+    let Preprocessed { dialect, tokens, .. } = shader;
     compiled.dialect = Some(dialect);
     let mut parser = Parser::new(options, dialect, Rules { is_strict: preprocessor.is_strict });
     let end = tokens.last().map_or(top, |last| last.at);
     let preamble = Preamble::new(&tokens, options.entry);
     parser.built_in_declarations(generated_tokens(&preamble.built_in, top)?, top);
-    let of_dialect = (dialect.preamble)(&Survey::new(texts, &tokens, options));
     parser.built_in_declarations(generated_tokens(&of_dialect, top)?, top);
     parser.declarations(generated_tokens(&preamble.prototype, top)?, top);
     parser.declarations(tokens, end);
@@ -94,6 +96,9 @@ fn run_stages(
     compiled.diagnostics.append(&mut parser.diagnostics);
     if compiled.diagnostics.iter().any(Diagnostic::is_error) {
         return Ok(());
+    }
+    if let Some(number) = options.output.filter(|number| *number > 0 && parser.output().is_none()) {
+        return Err(top.error(format!("this shader has no `out` number {number}")).hint("they count from 0"));
     }
     let main = match dialect.main {
         Some(function) => call_function(&mut parser, function, top)?,
@@ -106,36 +111,6 @@ fn run_stages(
     compiled.work += written.as_ref().map_or(GLSL_OUTPUT_BYTES, size);
     compiled.wgsl = Some(written?);
     Ok(())
-}
-
-/// The start of the main file, which is the place of whatever the compiler adds.
-fn top_of(texts: &[Text]) -> Origin {
-    let start = texts.last().map_or(0, |text| text.start);
-    Origin { span: Span::from(start..start), in_macro: None }
-}
-
-/// The dialect of a shader, and its tokens once it is preprocessed in that dialect.
-fn read(
-    texts: &[Text],
-    preprocessor: &mut Preprocessor<'_>,
-    options: &Options,
-) -> Result<(&'static Dialect, Vec<Token>), Diagnostic> {
-    let mut preprocess = |dialect: &Dialect| {
-        preprocessor.restart(dialect.macros, top_of(texts))?;
-        // Derivatives are an extension of GLSL ES 1.00, which shaders with a `main` test for and Shadertoy lacks.
-        if !texts.iter().any(|text| text.text.contains(options.entry.main_function().0)) {
-            preprocessor.predefine("GL_OES_standard_derivatives", "1");
-        }
-        preprocessor.run(texts)
-    };
-    let first = options.dialect.unwrap_or(Dialect::standard());
-    let tokens = preprocess(first);
-    if options.dialect.is_some() || !matches!(options.entry, Entry::Image | Entry::BottomUpImage) {
-        return Ok((first, tokens?));
-    }
-    // A dialect that is told by a comment is found even if the shader cannot be preprocessed without it.
-    let dialect = Dialect::of(&Survey::new(texts, tokens.as_deref().unwrap_or_default(), options));
-    Ok((dialect, if dialect.macros.is_empty() { tokens? } else { preprocess(dialect)? }))
 }
 
 /// Makes the entry point call the function that a dialect names, and returns the origin of that function's name.
@@ -198,9 +173,4 @@ fn call_main(
             Err(top.error(format!("this shader has no `{name}`")).hint(format!("add `{declaration}`{other}")))
         }
     }
-}
-
-/// The tokens of GLSL that the compiler adds, as if they were written at `at`.
-fn generated_tokens(text: &str, at: Origin) -> Result<Vec<Token>, Diagnostic> {
-    Ok(token::tokenize(text, 0, usize::MAX)?.into_iter().map(|token| Token { at, ..token }).collect())
 }

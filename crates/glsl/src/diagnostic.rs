@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// A range of bytes. The texts of one shader are laid end to end, so a span identifies its file too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     /// The offset of the first byte.
     pub start: u32,
@@ -64,6 +64,8 @@ pub enum DiagnosticKind {
     SharedChannel,
     /// The file that an `#include` names cannot be read.
     Include,
+    /// The shader loads from an image or stores to one, as with `imageStore`.
+    Image,
     /// Anything else.
     Other,
 }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use crate::channel::{CHANNELS, Dimension, channel_names};
-use crate::dialect::Dialect;
 use crate::options::{Entry, Environment, Options};
 use crate::types::Type;
 
@@ -33,13 +32,17 @@ pub const fn input(name: &'static str, ty: &'static str, wgsl: &'static str) -> 
     Input { name, ty, length: None, value: InputValue::Wgsl(wgsl) }
 }
 
+pub const fn computed(name: &'static str, ty: &'static str, wgsl: fn(&Options) -> String) -> Input {
+    Input { name, ty, length: None, value: InputValue::Computed(wgsl) }
+}
+
 const fn channel_size(name: &'static str, channel: usize) -> Input {
     Input { name, ty: "vec2", length: None, value: InputValue::ChannelSize(channel) }
 }
 
 /// The language's own inputs, which every dialect has.
 static FRAGMENT_INPUTS: [Input; 3] = [
-    Input { name: "gl_FragCoord", ty: "vec4", length: None, value: InputValue::Computed(fragment_position) },
+    computed("gl_FragCoord", "vec4", fragment_position),
     input("gl_FrontFacing", "bool", "true"),
     input("gl_PointCoord", "vec2", "vec2f(0.0)"),
 ];
@@ -109,15 +112,14 @@ pub static COORDINATES: Input =
 /// Rounded, so that 60 frames a second does not come out as 59.999996.
 const FRAME_RATE: &str = "round(1024.0 / {time_delta}) / 1024.0";
 
-/// The inputs that a shader of this kind has in this dialect.
-pub fn inputs(entry: Entry, dialect: &Dialect) -> impl Iterator<Item = &'static Input> {
+/// The inputs that a shader of this kind has in every dialect.
+pub fn stage_inputs(entry: Entry) -> impl Iterator<Item = &'static Input> {
     let of_stage: [&[Input]; 2] = match entry {
         Entry::Image | Entry::BottomUpImage => [&FRAGMENT_INPUTS, &[]],
         Entry::Cubemap => [&FRAGMENT_INPUTS, &CUBEMAP_INPUTS],
         Entry::Sound => [&SOUND_INPUTS, &[]],
     };
-    let standard = dialect.has_standard_inputs.then(|| standard_inputs(entry));
-    of_stage.into_iter().flatten().chain(dialect.inputs).chain(standard.into_iter().flatten())
+    of_stage.into_iter().flatten()
 }
 
 /// The inputs of Shadertoy and The Book of Shaders.

@@ -21,6 +21,8 @@ mod options;
 mod parse;
 mod preamble;
 mod preprocess;
+mod read;
+mod reserved;
 mod token;
 mod tree;
 mod types;
@@ -29,8 +31,9 @@ mod write;
 
 pub use self::channel::{CHANNELS, Channel, Dimension};
 pub use self::diagnostic::{Diagnostic, DiagnosticKind, Misspelling, Severity, Span};
-pub use self::dialect::Dialect;
+pub use self::dialect::{Dialect, setup};
 pub use self::module::{
-    Binding, Inputs, Location, Module, Options, ReadFile, Report, Resource, translate, translate_dialect,
+    Binding, Inputs, Location, Module, Options, ReadFile, Report, Resource, describe, translate,
+    translate_dialect,
 };
 pub use self::uniforms::{SetUniformError, UniformField, Uniforms};

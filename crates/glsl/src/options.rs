@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use crate::channel::{CHANNELS, Channel};
 use crate::diagnostic::Span;
-use crate::dialect::Dialect;
 
 /// One file of GLSL. The host lays the texts of a shader end to end, with a gap of a byte or more after each.
 #[derive(Clone, Debug)]
@@ -83,8 +82,11 @@ pub struct Options {
     /// The name of the sampler that reads each channel, for those that are bound by name. The shader need not declare
     /// such a sampler.
     pub sampler_names: [Option<String>; CHANNELS],
-    /// The shader's dialect. With none, that of an image is told from its text.
-    pub dialect: Option<&'static Dialect>,
+    /// The [name](crate::Dialect::name) of the shader's dialect. With none, that of an image is told from its text.
+    pub dialect: Option<&'static str>,
+    /// Which of the shader's `out`s is drawn, counted from 0 in the order of their declarations. With none, it may have
+    /// only one.
+    pub output: Option<usize>,
     /// Uniforms that the host sets. They stay the shader's own, even if a dialect has inputs with those names.
     pub set_uniforms: Vec<String>,
 }

@@ -41,7 +41,7 @@ pub enum TokenKind {
     Word,
     Number,
     Symbol,
-    /// The path of an `#include`, with its quotes.
+    /// The path of an `#include` or an `#iChannel0`, with its quotes.
     Path,
     /// A character that GLSL has no use for. It is an error only if it reaches the parser.
     Stray,
@@ -92,6 +92,8 @@ pub fn tokenize(written: &str, start: usize, max_tokens: usize) -> Result<Vec<To
     let mut offset = 0;
     let mut line = 1;
     let mut starts_line = true;
+    // The index of the first token of the line.
+    let mut line_start = 0;
     let mut follows_space = false;
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
@@ -107,8 +109,10 @@ pub fn tokenize(written: &str, start: usize, max_tokens: usize) -> Result<Vec<To
             offset += blank;
             continue;
         }
-        let is_path =
-            !starts_line && matches!(&tokens[..], [.., hash, word] if hash.is("#") && word.is("include"));
+        if starts_line {
+            line_start = tokens.len();
+        }
+        let is_path = !starts_line && takes_path(&tokens[line_start..]);
         let (kind, length) = if is_path && let Some(length) = path_length(rest) {
             (TokenKind::Path, length)
         } else {
@@ -129,6 +133,15 @@ pub fn tokenize(written: &str, start: usize, max_tokens: usize) -> Result<Vec<To
         offset += length;
     }
     Ok(tokens)
+}
+
+/// Whether a path may follow these tokens of a line. A path may hold a `//` that starts no comment.
+fn takes_path(line: &[Token]) -> bool {
+    match line {
+        [hash, word] if word.is("include") => hash.is("#"),
+        [hash, word, ..] => hash.is("#") && word.text.starts_with("iChannel"),
+        _ => false,
+    }
 }
 
 /// The bytes between the quotes or angle brackets of each `#include` in `text`, whether or not an `#if`
@@ -193,10 +206,11 @@ fn blank_length(rest: &str, first: char) -> Option<usize> {
     }
 }
 
-/// The length of the `"path"` or `<path>` that starts `rest`, with its delimiters.
+/// The length of the `"path"`, `'path'` or `<path>` that starts `rest`, with its delimiters.
 fn path_length(rest: &str) -> Option<usize> {
     let close = match rest.as_bytes()[0] {
         b'"' => '"',
+        b'\'' => '\'',
         b'<' => '>',
         _ => return None,
     };

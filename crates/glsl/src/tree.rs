@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::builtins::Builtin;
+use crate::diagnostic::Diagnostic;
 use crate::inputs::Input;
 use crate::number::{Number, Operator};
 use crate::token::Origin;
@@ -97,6 +98,8 @@ pub struct Function {
     /// Whether a call may write anything outside the function, or discard.
     pub has_effects: bool,
     pub calls: Vec<(FunctionId, Origin)>,
+    /// An error in its body that counts only if the entry point reaches it.
+    pub refusal: Option<Diagnostic>,
 }
 
 pub enum Statement {

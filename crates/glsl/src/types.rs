@@ -46,6 +46,8 @@ pub enum Type {
         rows: usize,
     },
     Sampler(Dimension),
+    /// It reads one row of a 2D texture.
+    Sampler1D,
     Struct(Rc<Struct>),
     Array(Rc<Type>, usize),
 }
@@ -87,6 +89,7 @@ impl Type {
         };
         match name.as_bytes() {
             b"void" => Some(Self::Void),
+            b"sampler1D" => Some(Self::Sampler1D),
             b"sampler2D" => Some(Self::Sampler(Dimension::D2)),
             b"samplerCube" => Some(Self::Sampler(Dimension::Cube)),
             b"sampler3D" => Some(Self::Sampler(Dimension::D3)),
@@ -119,15 +122,28 @@ impl Type {
         matches!(self, Self::Struct(_) | Self::Array(..))
     }
 
+    pub fn is_sampler(&self) -> bool {
+        self.sampled_dimension().is_some()
+    }
+
+    /// The dimension of the texture that it reads, if it is a sampler.
+    pub fn sampled_dimension(&self) -> Option<Dimension> {
+        match *self {
+            Self::Sampler(dimension) => Some(dimension),
+            Self::Sampler1D => Some(Dimension::D2),
+            _ => None,
+        }
+    }
+
     /// Whether a variable can hold it.
     pub fn is_storable(&self) -> bool {
-        !matches!(self, Self::Void | Self::Sampler(_))
+        *self != Self::Void && !self.is_sampler()
     }
 
     /// How many scalars it holds in all.
     pub fn components(&self) -> usize {
         match self {
-            Self::Void | Self::Sampler(_) => 0,
+            Self::Void | Self::Sampler(_) | Self::Sampler1D => 0,
             Self::Vector(_, size) => *size,
             Self::Matrix { columns, rows } => columns * rows,
             Self::Struct(declared) => declared.components,
@@ -202,6 +218,7 @@ impl fmt::Display for Type {
             Self::Vector(scalar, size) => write!(f, "{}{size}", scalar.names().1),
             Self::Matrix { columns, rows } if columns == rows => write!(f, "mat{columns}"),
             Self::Matrix { columns, rows } => write!(f, "mat{columns}x{rows}"),
+            Self::Sampler1D => f.write_str("sampler1D"),
             Self::Sampler(Dimension::D2) => f.write_str("sampler2D"),
             Self::Sampler(Dimension::Cube) => f.write_str("samplerCube"),
             Self::Sampler(Dimension::D3) => f.write_str("sampler3D"),

@@ -188,7 +188,7 @@ impl Layout {
                 }
             }
             Type::Struct(declared) => self.add_members(declared.members.iter().map(|(_, ty)| ty)),
-            Type::Void | Type::Sampler(_) => {}
+            Type::Void | Type::Sampler(_) | Type::Sampler1D => {}
         }
     }
 

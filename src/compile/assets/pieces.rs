@@ -46,6 +46,8 @@ pub struct Nesting {
     opened: HashMap<String, Result<Arc<Opened>, String>>,
     /// The last error in opening a piece. The documents around that piece repeat it, rather than describe it again.
     failure: Option<String>,
+    /// The uniforms of the outermost piece that the caller will set.
+    pub settings: Vec<String>,
 }
 
 struct Opened {
@@ -71,7 +73,7 @@ pub struct Tally {
 
 impl Nesting {
     pub fn new(openers: Openers) -> Self {
-        Self { openers, stack: Vec::new(), opened: HashMap::new(), failure: None }
+        Self { openers, stack: Vec::new(), opened: HashMap::new(), failure: None, settings: Vec::new() }
     }
 
     /// For a reader that opens no pieces.
@@ -94,6 +96,11 @@ fn is_document(path: &str) -> bool {
 }
 
 impl Assets<'_> {
+    /// Whether the caller will set the uniform `name` of the piece that is being compiled.
+    pub fn will_be_set(&self, name: &str) -> bool {
+        self.nesting.stack.is_empty() && self.nesting.settings.iter().any(|set| set == name)
+    }
+
     /// Whether the file at `path` is a piece, rather than an image.
     pub fn holds_piece(&mut self, path: &str, span: Span) -> Result<bool, Diagnostic> {
         if is_document(path) {

@@ -103,6 +103,8 @@ form! {
         during: Option<[f64; 2]> [at_least(0)] = None,
         /// The host that its GLSL was written for. By default, that is told from the text.
         dialect: Option<GlslDialect> = None,
+        /// Which of the `out`s of its GLSL it draws, from 0. Without this key the shader may have only one.
+        output: Option<u32> = None,
         channels: Vec<ChannelForm> [child("channel")] = Vec::new(),
     }
 
@@ -237,6 +239,12 @@ choice! {
     GlslDialect {
         Standard = "standard",
         Sandbox = "sandbox",
+        Twigl = "twigl",
+        TwiglGeek = "twigl-geek",
+        GlslViewer = "glslviewer",
+        Ghostty = "ghostty",
+        VsCode = "vscode",
+        Bonzomatic = "bonzomatic",
     }
 
     /// A sampler's address modes, and Shadertoy's word for the first.

@@ -4,7 +4,7 @@ use crate::import::builder::Builder;
 use crate::sjon::Document;
 use crate::sjon::build::{Text, form};
 
-const SILENCE: &str = "fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0); }";
+pub const SILENCE: &str = "fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0); }";
 const ADVICE: &str = "is silent until you play it with `--audio mic`";
 
 #[derive(Default)]

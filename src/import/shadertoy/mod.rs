@@ -4,9 +4,9 @@ mod channels;
 mod credit;
 mod document;
 mod footage;
-mod license;
+pub(super) mod license;
 mod media;
-mod microphone;
+pub(super) mod microphone;
 mod record;
 mod secrets;
 

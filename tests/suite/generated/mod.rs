@@ -1,7 +1,7 @@
 //! Properties of generated programs.
 
 mod document;
-mod properties;
+pub mod properties;
 
 use std::cell::RefCell;
 

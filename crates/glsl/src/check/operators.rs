@@ -99,7 +99,7 @@ impl Rules {
                 format!("the two results of `?:` are {} and {}", yes.ty.with_article(), no.ty.with_article());
             return Err(yes.at.to(no.at).error(message).hint("give them one type"));
         }
-        if let Type::Sampler(_) = yes.ty {
+        if yes.ty.is_sampler() {
             return Err(at.error("`?:` cannot choose a sampler").hint("choose between two texture calls"));
         }
         let ty = yes.ty.clone();

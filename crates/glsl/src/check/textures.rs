@@ -1,8 +1,10 @@
 //! The functions that read textures.
 
 use super::Rules;
+use super::access::swizzle;
 use crate::channel::Dimension;
 use crate::diagnostic::Diagnostic;
+use crate::number::Number;
 use crate::token::Origin;
 use crate::tree::{Expression, Lookup, LookupKind, Operation};
 use crate::types::{Scalar, Type};
@@ -12,7 +14,7 @@ use crate::types::{Scalar, Type};
 const NAMES: &str = "texture textureProj textureLod textureOffset textureProjOffset textureLodOffset \
     textureProjLod textureProjLodOffset textureGrad textureGradOffset textureProjGrad textureProjGradOffset \
     textureSize texelFetch texelFetchOffset \
-    texture2D texture2DProj texture2DLod texture2DProjLod texture3D texture3DProj texture3DLod textureCube \
+    texture1D texture1DLod texture2D texture2DProj texture2DLod texture2DProjLod texture3D texture3DProj texture3DLod textureCube \
     textureCubeLod texture2DLodEXT texture2DProjLodEXT textureCubeLodEXT texture2DGradEXT \
     texture2DProjGradEXT textureCubeGradEXT";
 
@@ -52,10 +54,17 @@ impl Rules {
         {
             return Err(at.error(format!("`{name}` cannot read a cube map")).hint("use `textureLod`"));
         }
-        let overloads = overloads(lookup, dimension);
+        let is_row = arguments.first().is_some_and(|sampler| sampler.ty == Type::Sampler1D);
+        if is_row && lookup.is_projective {
+            return Err(at
+                .error(format!("`{name}` cannot read a `sampler1D`"))
+                .hint("divide, and use `texture`"));
+        }
+        let overloads = overloads(lookup, if is_row { Type::Sampler1D } else { Type::Sampler(dimension) });
         let Some((position, _)) = self.best_overload(overloads.iter().map(Vec::as_slice), &arguments) else {
             let error = Self::no_overload(name, overloads.iter().map(Vec::as_slice), &arguments, at);
             let gives_vec3 = dimension == Dimension::D2
+                && !is_row
                 && arguments.get(1).is_some_and(|given| given.ty == Type::floats(3));
             if gives_vec3 {
                 return Err(error.hint(
@@ -68,17 +77,42 @@ impl Rules {
             LookupKind::Size => Type::Vector(Scalar::Int, if dimension == Dimension::D3 { 3 } else { 2 }),
             _ => Type::floats(4),
         };
-        Ok(Expression::new(
-            Operation::Texture(lookup),
-            Self::convert_arguments(arguments, &overloads[position]),
-            ty,
-            at,
-        ))
+        let mut arguments = Self::convert_arguments(arguments, &overloads[position]);
+        if is_row {
+            arguments = self.in_two_dimensions(lookup, arguments)?;
+        }
+        let call = Expression::new(Operation::Texture(lookup), arguments, ty, at);
+        Ok(if is_row && lookup.kind == LookupKind::Size { swizzle(call, vec![0], at) } else { call })
+    }
+
+    /// The arguments of a lookup in a `sampler1D`, as those of one in the first row of a 2D texture.
+    fn in_two_dimensions(
+        self,
+        lookup: Lookup,
+        arguments: Vec<Expression>,
+    ) -> Result<Vec<Expression>, Diagnostic> {
+        /// The middle of the first of two rows, which in the texture of a sound is the spectrum.
+        const ROW: f32 = 0.25;
+        let flat = overloads(lookup, Type::Sampler(Dimension::D2));
+        let types = flat.into_iter().find(|types| types.len() == arguments.len()).unwrap_or_default();
+        let widen = |(position, (x, ty)): (usize, (Expression, Type))| {
+            if ty.components() != 2 {
+                return Ok(x);
+            }
+            // The row of a texel is an integer, so there this becomes 0.
+            let (y, at) = (if position == 1 { ROW } else { 0.0 }, x.at);
+            self.construct(ty, vec![x, Expression::number(Number::Float(y), at)], at)
+        };
+        arguments.into_iter().zip(types).enumerate().map(widen).collect()
     }
 }
 
-fn overloads(lookup: Lookup, dimension: Dimension) -> Vec<Vec<Type>> {
-    let size = if dimension == Dimension::D2 { 2 } else { 3 };
+fn overloads(lookup: Lookup, sampler: Type) -> Vec<Vec<Type>> {
+    let size = match sampler {
+        Type::Sampler1D => 1,
+        Type::Sampler(Dimension::D2) => 2,
+        _ => 3,
+    };
     let (coordinate, texel) = (Type::floats(size), Type::Vector(Scalar::Int, size));
     let coordinates = match lookup.kind {
         LookupKind::Size => vec![Type::INT],
@@ -98,7 +132,7 @@ fn overloads(lookup: Lookup, dimension: Dimension) -> Vec<Vec<Type>> {
         tails.push([rest, vec![Type::FLOAT]].concat());
     }
     let signature =
-        |coordinate: &Type, tail: &[Type]| [&[Type::Sampler(dimension), coordinate.clone()], tail].concat();
+        |coordinate: &Type, tail: &[Type]| [&[sampler.clone(), coordinate.clone()], tail].concat();
     coordinates
         .iter()
         .flat_map(|coordinate| tails.iter().map(move |tail| signature(coordinate, tail)))

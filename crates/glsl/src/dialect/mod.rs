@@ -3,16 +3,35 @@
 //! A dialect is a row of [`DIALECTS`]. The rest of the translator reads a row's fields, and never asks which
 //! row it has. To add one, write its row in a file of this folder, and list it here.
 
+mod bonzomatic;
+mod ghostty;
+mod glslviewer;
 mod sandbox;
+pub mod setup;
 mod survey;
+mod twigl;
+mod vscode;
 
 use std::fmt;
 
+use self::setup::Setup;
 pub use self::survey::Survey;
-use crate::inputs::Input;
+use crate::diagnostic::Diagnostic;
+use crate::inputs::{Input, stage_inputs, standard_inputs};
+use crate::options::Entry;
+use crate::token::Token;
 
 /// The dialects, in the order in which they are offered a shader. The last takes every shader.
-static DIALECTS: &[&Dialect] = &[&sandbox::SANDBOX, &STANDARD];
+static DIALECTS: &[&Dialect] = &[
+    &vscode::VSCODE,
+    &glslviewer::GLSLVIEWER,
+    &ghostty::GHOSTTY,
+    &bonzomatic::BONZOMATIC,
+    &twigl::CLASSIC,
+    &sandbox::SANDBOX,
+    &twigl::GEEK,
+    &STANDARD,
+];
 
 /// Shadertoy's `mainImage`, or a `main` with the inputs of The Book of Shaders.
 static STANDARD: Dialect = Dialect { name: "standard", recognizes: |_| true, ..Dialect::BASE };
@@ -28,10 +47,17 @@ pub struct Dialect {
     pub(crate) has_standard_inputs: bool,
     /// Directives, such as `#define`s, that are read before the shader.
     pub(crate) macros: &'static str,
+    /// Reads a directive that GLSL lacks, from the word after its `#`. It gives the GLSL that the directive declares, or
+    /// `None` if the host has no such directive either.
+    pub(crate) directive: fn(&[Token]) -> Result<Option<String>, Diagnostic>,
     /// GLSL that goes before the shader, whose own declarations may shadow it. It is not preprocessed.
     pub(crate) preamble: fn(&Survey<'_>) -> String,
     /// What the entry point calls, if not `main` or `mainImage`.
     pub(crate) main: Option<MainFunction>,
+    /// Whether a text with no `main` is the body of one.
+    pub(crate) takes_bare_body: bool,
+    /// What the host binds to the shader's samplers, and whatever else it sets up around the shader.
+    pub(crate) setup: fn(&Survey<'_>) -> Setup,
 }
 
 /// The function of a shader that its host calls.
@@ -52,8 +78,11 @@ impl Dialect {
         inputs: &[],
         has_standard_inputs: true,
         macros: "",
+        directive: |_| Ok(None),
         preamble: |_| String::new(),
         main: None,
+        takes_bare_body: false,
+        setup: |_| Setup::default(),
     };
 
     /// Every dialect.
@@ -81,10 +110,28 @@ impl Dialect {
         self.inputs.iter().map(|input| input.name)
     }
 
+    /// All the inputs that a shader of this kind has.
+    pub(crate) fn all_inputs(&self, entry: Entry) -> impl Iterator<Item = &'static Input> + use<> {
+        let standard = self.has_standard_inputs.then(|| standard_inputs(entry));
+        stage_inputs(entry).chain(self.inputs).chain(standard.into_iter().flatten())
+    }
+
     /// The dialect that a shader is written in.
     pub(crate) fn of(survey: &Survey<'_>) -> &'static Self {
         Self::all().find(|dialect| (dialect.recognizes)(survey)).unwrap_or(&STANDARD)
     }
+}
+
+/// The pieces of a library of GLSL. Each follows a line of `//:` and the names that need it.
+fn pieces(library: &str) -> impl Iterator<Item = (impl Iterator<Item = &str>, &str)> {
+    let parts = library.split("//:").filter_map(|piece| piece.split_once('\n'));
+    parts.map(|(names, code)| (names.split_whitespace(), code))
+}
+
+/// The declaration of a uniform that starts at `value`.
+fn uniform(ty: &str, name: &str, value: &[f64]) -> String {
+    let numbers: Vec<_> = value.iter().map(|number| format!("{number:?}")).collect();
+    format!("uniform {ty} {name} = {ty}({});", numbers.join(", "))
 }
 
 impl PartialEq for Dialect {

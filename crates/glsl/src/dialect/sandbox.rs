@@ -1,9 +1,11 @@
 //! GLSL Sandbox, whose shaders have a `main` and declare the inputs that they read.
 
+use super::setup::{Feed, Filter, Sampler, Setup};
 use super::{Dialect, Survey};
 use crate::inputs::{Input, input};
 
-pub static SANDBOX: Dialect = Dialect { name: "sandbox", recognizes, inputs: &INPUTS, ..Dialect::BASE };
+pub static SANDBOX: Dialect =
+    Dialect { name: "sandbox", recognizes, inputs: &INPUTS, setup, ..Dialect::BASE };
 
 static INPUTS: [Input; 5] = [
     input("time", "float", "{time}"),
@@ -18,13 +20,21 @@ static INPUTS: [Input; 5] = [
     input("surfacePosition", "vec2", "({position}.xy - 0.5 * vec2f({width}, {height})) / {height}"),
 ];
 
-fn recognizes(survey: &Survey<'_>) -> bool {
+pub(super) fn recognizes(survey: &Survey<'_>) -> bool {
     if !survey.defines("main") || survey.sets_any(&INPUTS) {
         return false;
     }
     // A shader that reads `u_time` may have its own use for a name as common as `mouse`.
     if survey.reads_standard_inputs() {
-        return survey.awaits("float", "time") && survey.awaits("vec2", "resolution");
+        let has_both = survey.declares_input("float", "time") && survey.declares_input("vec2", "resolution");
+        return has_both && survey.awaits_any(&INPUTS);
     }
-    survey.awaits_any(&INPUTS) || survey.awaits("sampler2D", "backbuffer")
+    let backbuffers = ["backbuffer", "backbuffer0", "backbuffer1"];
+    survey.awaits_any(&INPUTS) || backbuffers.iter().any(|name| survey.awaits("sampler2D", name))
+}
+
+/// Nothing but the last picture is ever bound, so every sampler reads that.
+fn setup(survey: &Survey<'_>) -> Setup {
+    let last = |name| Sampler { filter: Filter::Nearest, ..Sampler::new(name, Feed::Previous(0)) };
+    Setup { samplers: survey.read_uniforms("sampler2D").map(last).collect(), ..Setup::default() }
 }

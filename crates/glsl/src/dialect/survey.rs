@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::pieces;
 use crate::inputs::{Input, standard_inputs};
 use crate::options::{Options, Text};
 use crate::token::{Token, TokenKind};
@@ -17,6 +18,8 @@ const STATEMENT_WORDS: [&str; 4] = ["return", "else", "do", "case"];
 pub struct Survey<'a> {
     /// The shader's main file, as it is written.
     pub text: &'a str,
+    /// Each directive that GLSL lacks, from the word after its `#`.
+    pub directives: &'a [Vec<Token>],
     pub options: &'a Options,
     /// What is declared outside any function or struct, in order.
     globals: Vec<Global<'a>>,
@@ -35,6 +38,8 @@ pub struct Global<'a> {
     pub storage: &'a str,
     pub is_function: bool,
     pub has_value: bool,
+    /// Whether anything mentions it after its declaration.
+    pub is_used: bool,
 }
 
 /// The declaration that the scan is in.
@@ -47,9 +52,15 @@ struct Declaration<'a> {
 
 impl<'a> Survey<'a> {
     /// `tokens` are those of `texts`, once they are preprocessed.
-    pub fn new(texts: &'a [Text], tokens: &'a [Token], options: &'a Options) -> Self {
+    pub fn new(
+        texts: &'a [Text],
+        tokens: &'a [Token],
+        directives: &'a [Vec<Token>],
+        options: &'a Options,
+    ) -> Self {
         let mut survey = Self {
             text: texts.last().map_or("", |text| &text.text),
+            directives,
             options,
             globals: Vec::new(),
             positions: HashMap::new(),
@@ -65,13 +76,20 @@ impl<'a> Survey<'a> {
         let mut declaration: Option<Declaration<'a>> = None;
         let mut storage = "";
         let mut depth = 0_usize;
+        // The depth of each `struct` that is open. Names may follow its `}`.
+        let mut structs = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             let word = &*token.text;
             match word {
                 "(" | "[" | "{" => depth += 1,
                 ")" | "]" | "}" => depth = depth.saturating_sub(1),
                 "uniform" | "varying" | "in" | "out" if depth == 0 => storage = word,
+                "struct" => structs.push(depth),
                 _ => {}
+            }
+            if word == "}" && structs.pop_if(|open| *open == depth).is_some() {
+                declaration = Some(Declaration { ty: "struct", depth });
+                continue;
             }
             if matches!(word, ";" | "}") {
                 declaration.take_if(|open| open.depth >= depth);
@@ -91,10 +109,14 @@ impl<'a> Survey<'a> {
                 // A qualifier or a type.
                 _ if next.is_some_and(|next| next.kind == TokenKind::Word) => continue,
                 Some(ty) if ends_type(ty) => declaration = Some(Declaration { ty: &ty.text, depth }),
-                Some(comma) if comma.is(",") && declaration.is_some_and(|open| open.depth == depth) => {}
+                Some(mark)
+                    if (mark.is(",") || mark.is("}"))
+                        && declaration.is_some_and(|open| open.depth == depth) => {}
                 _ => {
-                    if !locals.contains(word) && !self.positions.contains_key(word) {
-                        self.undeclared.insert(word);
+                    match self.positions.get(word) {
+                        Some(&position) => self.globals[position].is_used = true,
+                        None if locals.contains(word) => {}
+                        None => drop(self.undeclared.insert(word)),
                     }
                     continue;
                 }
@@ -103,7 +125,14 @@ impl<'a> Survey<'a> {
                 Some(Declaration { ty, depth: 0 }) => {
                     let (is_function, has_value) = (is_followed_by("("), is_followed_by("="));
                     self.positions.entry(word).or_insert(self.globals.len());
-                    self.globals.push(Global { name: word, ty, storage, is_function, has_value });
+                    self.globals.push(Global {
+                        name: word,
+                        ty,
+                        storage,
+                        is_function,
+                        has_value,
+                        is_used: false,
+                    });
                 }
                 _ => drop(locals.insert(word)),
             }
@@ -113,6 +142,35 @@ impl<'a> Survey<'a> {
     /// The first global declaration of `name`.
     pub fn global(&self, name: &str) -> Option<&Global<'a>> {
         self.positions.get(name).map(|position| &self.globals[*position])
+    }
+
+    /// The shader's global declarations, in order.
+    pub fn globals(&self) -> impl Iterator<Item = &Global<'a>> {
+        self.globals.iter()
+    }
+
+    /// Whether the shader declares `name` as an input of this type.
+    pub fn declares_input(&self, ty: &str, name: &str) -> bool {
+        self.global(name).is_some_and(|global| global.is_input() && global.ty == ty)
+    }
+
+    /// Whether the shader declares `name` as an input, and uses it.
+    pub fn reads(&self, name: &str) -> bool {
+        self.global(name).is_some_and(|global| global.is_input() && global.is_used)
+    }
+
+    /// The names of the uniforms of this type that the shader uses.
+    pub fn read_uniforms(&self, ty: &'a str) -> impl Iterator<Item = &'a str> {
+        let is_read =
+            move |global: &&Global<'_>| global.storage == "uniform" && global.ty == ty && global.is_used;
+        self.globals().filter(is_read).map(|global| global.name)
+    }
+
+    /// The [pieces] of `library` that declare what the shader uses and does not declare.
+    pub fn needed_pieces(&self, library: &str) -> String {
+        pieces(library)
+            .filter_map(|(mut names, code)| names.any(|name| self.uses_undeclared(name)).then_some(code))
+            .collect()
     }
 
     /// Whether the shader has a function of this name.
@@ -125,7 +183,7 @@ impl<'a> Survey<'a> {
         self.undeclared.contains(name)
     }
 
-    /// Whether the shader declares `name` as an input of this type, and neither it nor the caller gives that a value.
+    /// Whether the shader reads `name` as an input of this type, and neither it nor the caller gives that a value.
     pub fn awaits(&self, ty: &str, name: &str) -> bool {
         let is_bound = || {
             let named = &self.options.sampler_names;
@@ -135,7 +193,7 @@ impl<'a> Survey<'a> {
             named.iter().flatten().any(|bound| bound == name) || named.iter().enumerate().any(numbered)
         };
         let is_set = if ty.starts_with("sampler") { is_bound() } else { self.is_set(name) };
-        !is_set && self.global(name).is_some_and(|global| global.is_input() && global.ty == ty)
+        !is_set && self.declares_input(ty, name) && self.reads(name)
     }
 
     /// Whether the shader [awaits](Self::awaits) one of `inputs`.
@@ -153,9 +211,8 @@ impl<'a> Survey<'a> {
 
     /// Whether the shader reads `iTime`, `u_resolution` or another input of the standard dialect.
     pub fn reads_standard_inputs(&self) -> bool {
-        standard_inputs(self.options.entry).any(|input| {
-            self.uses_undeclared(input.name) || self.global(input.name).is_some_and(Global::is_input)
-        })
+        standard_inputs(self.options.entry)
+            .any(|input| self.uses_undeclared(input.name) || self.reads(input.name))
     }
 
     fn is_set(&self, name: &str) -> bool {

@@ -3,7 +3,6 @@
 use crate::channel::CHANNELS;
 pub use crate::check::builtin_names;
 use crate::dialect::Dialect;
-use crate::inputs::inputs;
 use crate::options::Entry;
 use crate::parse::KEYWORDS;
 use crate::types::Type;
@@ -17,8 +16,9 @@ pub fn keywords() -> impl Iterator<Item = &'static str> {
 pub fn type_names() -> impl Iterator<Item = String> {
     // Each prefix is tried with each suffix, and `Type::named` picks the real names.
     let prefixes = "void bool int uint float vec ivec uvec bvec mat mat2x mat3x mat4x sampler".split(' ');
-    let spellings = prefixes
-        .flat_map(|prefix| ["", "2", "3", "4", "2D", "3D", "Cube"].map(|suffix| [prefix, suffix].concat()));
+    let spellings = prefixes.flat_map(|prefix| {
+        ["", "2", "3", "4", "1D", "2D", "3D", "Cube"].map(|suffix| [prefix, suffix].concat())
+    });
     spellings.filter(|name| Type::named(name).is_some())
 }
 
@@ -26,6 +26,6 @@ pub fn type_names() -> impl Iterator<Item = String> {
 pub fn input_names() -> impl Iterator<Item = (String, String)> {
     let channels = (0..CHANNELS).map(|index| (format!("iChannel{index}"), "sampler2D".into()));
     let others =
-        inputs(Entry::Image, Dialect::standard()).map(|input| (input.name.into(), input.ty().to_string()));
+        Dialect::standard().all_inputs(Entry::Image).map(|input| (input.name.into(), input.ty().to_string()));
     others.chain(channels).map(|(name, ty): (String, String)| (name.clone(), format!("{ty} {name}")))
 }

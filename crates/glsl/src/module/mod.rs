@@ -13,7 +13,10 @@ pub use self::inputs::Inputs;
 pub use self::report::{Location, Report};
 use crate::channel::{CHANNELS, Channel};
 use crate::dialect::Dialect;
+use crate::dialect::setup::Setup;
 use crate::host::{self, Entry, Environment};
+use crate::preprocess::Preprocessor;
+use crate::read::Preprocessed;
 use crate::uniforms::Uniforms;
 
 /// The stack of the thread that compiles. It is only address space until it is used.
@@ -118,7 +121,46 @@ pub fn translate_dialect(
     dialect: Option<&'static Dialect>,
     options: &Options<'_>,
 ) -> Result<Module, Report> {
-    let work = || translate_on_this_thread(source, dialect, options);
+    on_deep_stack(|| translate_on_this_thread(source, dialect, options))
+}
+
+/// The dialect of a shader, and what that host would set up around it. With no `dialect`, that is told from the text.
+///
+/// It only preprocesses the shader, so it is quicker than translating it, and finds few of its mistakes. Spans in the
+/// [`Setup`] that lie in `source` are offsets into it.
+///
+/// # Errors
+///
+/// The shader cannot be preprocessed.
+pub fn describe(
+    source: &str,
+    dialect: Option<&'static Dialect>,
+    options: &Options<'_>,
+) -> Result<(&'static Dialect, Setup), Report> {
+    on_deep_stack(|| {
+        let mut files = Files::new(options.read_file);
+        let (texts, settings) = prepare(source, dialect, options, &mut files);
+        let shader = Preprocessed::new(&texts, &mut Preprocessor::new(&mut files), &settings)
+            .map_err(|error| files.into_report(vec![error]))?;
+        Ok((shader.dialect, (shader.dialect.setup)(&shader.survey(&texts, &settings))))
+    })
+}
+
+/// The texts of a shader, which are added to `files`, and the compiler's settings for it.
+fn prepare(
+    source: &str,
+    dialect: Option<&Dialect>,
+    options: &Options<'_>,
+    files: &mut Files<'_>,
+) -> ([host::Text; 2], host::Options) {
+    let main = files.add(options.path, source);
+    let entry = if options.bottom_up { Entry::BottomUpImage } else { Entry::Image };
+    let dialect = dialect.map(Dialect::name);
+    let settings = host::Options { entry, channels: options.channels, dialect, ..host::Options::default() };
+    ([files.add("<common>", options.common), main], settings)
+}
+
+fn on_deep_stack<T: Send>(work: impl Fn() -> T + Send + Copy) -> T {
     thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
         Ok(thread) => thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
         Err(_) => work(),
@@ -131,17 +173,13 @@ fn translate_on_this_thread(
     options: &Options<'_>,
 ) -> Result<Module, Report> {
     let mut files = Files::new(options.read_file);
-    let main = files.add(options.path, source);
-    let texts = [files.add("<common>", options.common), main];
+    let (texts, mut settings) = prepare(source, dialect, options, &mut files);
     let environment = Environment {
         uniform_attributes: &bindings::attributes(Resource::Uniforms),
         prologue: Some(bindings::USE_ALL),
         reserved_names: &["vs"],
         ..inputs::ENVIRONMENT
     };
-    let entry = if options.bottom_up { Entry::BottomUpImage } else { Entry::Image };
-    let mut settings =
-        host::Options { entry, channels: options.channels, dialect, ..host::Options::default() };
     let mut compiled = host::compile(&texts, &mut files, &settings, &environment);
 
     // Only compiling shows which channels are read, and the code that reads one depends on what is bound to

@@ -2,10 +2,10 @@
 
 use super::types::{Qualifiers, TypeSpecifier, array};
 use super::{GLOBAL_SCOPES, Parser};
-use crate::channel::{CHANNELS, Dimension, channel_number};
+use crate::channel::{CHANNELS, channel_number};
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::Dialect;
-use crate::inputs::{COORDINATES, Input, inputs};
+use crate::inputs::{COORDINATES, Input};
 use crate::limits::GLSL_UNIFORM_COMPONENTS;
 use crate::token::{Token, TokenKind};
 use crate::tree::{Expression, Operation, Statement, Storage, Variable, VariableId};
@@ -40,6 +40,9 @@ impl Parser<'_> {
         let qualifiers = self.qualifiers()?;
         if self.peek().kind == TokenKind::Word && self.peek_at(1).is("{") && qualifiers.storage.is_some() {
             return self.uniform_block(&qualifiers, statements);
+        }
+        if qualifiers.storage.is_some() && self.is_image_type() {
+            return self.image_declaration();
         }
         let specifier = self.type_specifier()?;
         if self.peek_at(1).is("(") && self.peek().kind == TokenKind::Word {
@@ -164,8 +167,12 @@ impl Parser<'_> {
             }
             (_, None) => {}
         }
-        if qualifiers.storage.as_ref().is_some_and(|word| word.is("out"))
-            && let Some(first) = self.output.replace(id)
+        if qualifiers.storage.as_ref().is_some_and(|word| word.is("out")) {
+            self.outputs.push(id);
+        }
+        if let [first, _, ..] = self.outputs[..]
+            && self.outputs.ends_with(&[id])
+            && self.options.output.is_none()
         {
             let error = name.at.error("a shader draws one picture, so it can have only one `out`");
             return Err(error.label(self.shader.variables[first].at.span, "the first is here"));
@@ -192,7 +199,7 @@ impl Parser<'_> {
     /// The storage of a global that is declared with the qualifier `word`.
     fn global_storage(&mut self, word: &Token, name: &Token, ty: &Type) -> Result<Storage, Diagnostic> {
         match (&*word.text, ty) {
-            ("uniform", &Type::Sampler(dimension)) => self.channel(name, dimension).map(Storage::Channel),
+            ("uniform", Type::Sampler(_) | Type::Sampler1D) => self.channel(name, ty).map(Storage::Channel),
             ("uniform", _) => self.uniform(name, ty),
             ("out", Type::Vector(Scalar::Float, _)) => Ok(Storage::Global),
             ("out", _) => Err(name.at.error("the `out` of a shader is its colour, so it must be a `vec4`")),
@@ -212,7 +219,7 @@ impl Parser<'_> {
         // A dialect's names are common words, so a uniform that is not declared as its input is the shader's own.
         let is_own = self.dialect.input_names().any(|input| name.is(input));
         let named =
-            || inputs(self.options.entry, self.dialect).filter(|input| !is_own && name.is(input.name));
+            || self.dialect.all_inputs(self.options.entry).filter(|input| !is_own && name.is(input.name));
         match (named().find(|input| input.ty() == *ty), named().next()) {
             (Some(input), _) => Ok(Storage::Input(input)),
             (None, Some(input)) => Err(name.at.error(format!(
@@ -230,7 +237,7 @@ impl Parser<'_> {
 
     /// The channel that a sampler reads: the one that is bound to its name, or the number in `iChannel2` or `u_tex2`, or
     /// else the next from 0.
-    fn channel(&mut self, name: &Token, dimension: Dimension) -> Result<usize, Diagnostic> {
+    fn channel(&mut self, name: &Token, ty: &Type) -> Result<usize, Diagnostic> {
         let named = self.options.channel_named(&name.text);
         let index = named.or(channel_number(&name.text)).unwrap_or_else(|| self.take_channel());
         if named.is_none() {
@@ -245,11 +252,8 @@ impl Parser<'_> {
                 name.text,
                 CHANNELS - 1
             ))),
-            Some(Some(channel)) if channel.dimension != dimension => {
-                let (bound, declared) = (
-                    Type::Sampler(channel.dimension).with_article(),
-                    Type::Sampler(dimension).with_article(),
-                );
+            Some(Some(channel)) if Some(channel.dimension) != ty.sampled_dimension() => {
+                let (bound, declared) = (Type::Sampler(channel.dimension).with_article(), ty.with_article());
                 Err(name.at.error(format!("channel {index} is {bound}, but `{}` is {declared}", name.text)))
             }
             Some(_) => Ok(index),

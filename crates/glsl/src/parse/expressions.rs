@@ -23,7 +23,7 @@ impl Parser<'_> {
             return Ok(last);
         }
         let (ty, at) = (last.ty.clone(), first.to(last.at));
-        if let Type::Sampler(_) = ty {
+        if ty.is_sampler() {
             return Err(at.error("a sampler cannot follow the operator `,`"));
         }
         earlier.push(last);
@@ -153,6 +153,7 @@ impl Parser<'_> {
             }
             (TokenKind::Word, word) if !KEYWORDS.contains(&word) => {
                 self.advance();
+                self.refuse_image(&token)?;
                 if self.peek().is("(") {
                     let arguments = self.arguments()?;
                     return self.call(&token, arguments, token.at.to(self.last()));

@@ -3,7 +3,7 @@
 use super::types::TypeSpecifier;
 use super::{GLOBAL_SCOPES, Parser, Symbol};
 use crate::check::{Rules, builtin_names};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::limits::{GLSL_OVERLOADS, WGSL_PARAMETERS};
 use crate::token::{Origin, Token, TokenKind};
 use crate::tree::{Direction, Expression, Function, FunctionId, Operation, Storage, Variable, Writes};
@@ -14,7 +14,7 @@ impl Parser<'_> {
     pub(super) fn function(&mut self, result: TypeSpecifier) -> Result<(), Diagnostic> {
         let name = self.name()?;
         let result = result.sized(name.at)?;
-        if let Type::Sampler(_) = result {
+        if result.is_sampler() {
             return Err(name.at.error("a function cannot return a sampler"));
         }
         let parameters = self.parameters()?;
@@ -112,6 +112,7 @@ impl Parser<'_> {
             // Assume so until its body has been read.
             has_effects: true,
             calls: Vec::new(),
+            refusal: None,
         });
         Ok(id)
     }
@@ -154,7 +155,10 @@ impl Parser<'_> {
                 };
                 let Some(length) = self.tokens[first..].iter().position(closes) else { return Err(error) };
                 self.next = first + length + 1;
-                self.diagnostics.push(error);
+                match error.kind {
+                    DiagnosticKind::Image => self.shader.functions[id].refusal = Some(error),
+                    _ => self.diagnostics.push(error),
+                }
                 Vec::new()
             }
         });
@@ -223,7 +227,8 @@ impl Parser<'_> {
     }
 }
 
-/// Searches the call graph depth first from `entry_calls`, and refuses recursion or a function with no body.
+/// Searches the call graph depth first from `entry_calls`, and refuses recursion, and a function that has no body or has a
+/// refusal.
 pub fn check_calls(functions: &[Function], entry_calls: &[(FunctionId, Origin)]) -> Result<(), Diagnostic> {
     #[derive(Clone, Copy, PartialEq)]
     enum State {
@@ -241,7 +246,10 @@ pub fn check_calls(functions: &[Function], entry_calls: &[(FunctionId, Origin)])
             stack.pop();
             continue;
         };
-        let Function { name, body, calls, at: declared, .. } = &functions[id];
+        let Function { name, body, calls, at: declared, refusal, .. } = &functions[id];
+        if let Some(refusal) = refusal {
+            return Err(refusal.clone());
+        }
         if body.is_none() {
             return Err(at
                 .error(format!("`{name}` has no body"))

@@ -7,6 +7,7 @@ mod channels;
 mod declarations;
 mod expressions;
 mod functions;
+mod images;
 mod statements;
 mod types;
 
@@ -19,7 +20,6 @@ use crate::channel::{CHANNELS, Dimension, channel_names};
 use crate::check::Rules;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
-use crate::inputs::inputs;
 use crate::limits::{GLSL_DEPTH, GLSL_ERRORS};
 use crate::options::Options;
 use crate::token::{Origin, Token, TokenKind};
@@ -63,6 +63,8 @@ enum Symbol {
     Struct(Type, Origin),
     /// Overloads.
     Functions(Vec<FunctionId>),
+    /// An image uniform, which a shader may declare but not use.
+    Image(Origin),
 }
 
 pub struct Parser<'a> {
@@ -90,8 +92,8 @@ pub struct Parser<'a> {
     pub folded: Cell<usize>,
     /// The lowest channel that a sampler with no number in its name has not taken.
     next_channel: usize,
-    /// The author's `out` variable.
-    output: Option<VariableId>,
+    /// The author's `out` variables.
+    outputs: Vec<VariableId>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -121,7 +123,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             folded: Cell::new(0),
             next_channel: 0,
-            output: None,
+            outputs: Vec::new(),
             diagnostics: Vec::new(),
         };
         parser.predeclare("gl_FragColor", Type::floats(4), Storage::Global);
@@ -135,7 +137,7 @@ impl<'a> Parser<'a> {
                 parser.predeclare(name, sampler(index), Storage::Channel(index));
             }
         }
-        for input in inputs(options.entry, dialect) {
+        for input in dialect.all_inputs(options.entry) {
             parser.predeclare(input.name, input.ty(), Storage::Input(input));
         }
         for index in (0..CHANNELS).filter(|index| options.sampler_names[*index].is_none()) {
@@ -198,9 +200,10 @@ impl<'a> Parser<'a> {
     /// The variable that `main` writes its colour to, if that is not `gl_FragColor`.
     pub fn output(&self) -> Option<&Variable> {
         let variables = &self.shader.variables;
-        match self.output {
-            Some(id) => Some(&variables[id]),
-            None if variables[FRAG_DATA].writes != Writes::None => Some(&variables[FRAG_DATA]),
+        let number = self.options.output.unwrap_or(0);
+        match self.outputs.get(number) {
+            Some(&id) => Some(&variables[id]),
+            None if number == 0 && variables[FRAG_DATA].writes != Writes::None => Some(&variables[FRAG_DATA]),
             None => None,
         }
     }
@@ -341,7 +344,7 @@ impl<'a> Parser<'a> {
                 return Ok(());
             }
             Some(&Symbol::Variable(id)) => self.shader.variables[id].at,
-            Some(&Symbol::Struct(_, at)) => at,
+            Some(&(Symbol::Struct(_, at) | Symbol::Image(at))) => at,
             Some(Symbol::Functions(overloads)) => self.shader.functions[overloads[0]].at,
         };
         Err(name

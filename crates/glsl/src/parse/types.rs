@@ -15,6 +15,9 @@ const STORAGE: [&str; 6] = ["uniform", "in", "out", "inout", "varying", "attribu
 const IGNORED: [&str; 9] =
     ["highp", "mediump", "lowp", "invariant", "precise", "flat", "smooth", "noperspective", "centroid"];
 
+/// The qualifiers of images. They are names like any other in the versions that have no images.
+const MEMORY: [&str; 5] = ["coherent", "volatile", "restrict", "readonly", "writeonly"];
+
 const TYPE_NAMES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 \
                           bvec3 bvec4 mat2 mat3 mat4 sampler2D sampler3D samplerCube";
 
@@ -45,6 +48,10 @@ impl Parser<'_> {
         let is_known =
             |word| matches!(word, "const" | "layout") || STORAGE.contains(&word) || IGNORED.contains(&word);
         is_known(&token.text) && self.lookup(&token.text).is_none()
+    }
+
+    fn is_memory_qualifier(&self) -> bool {
+        MEMORY.contains(&&*self.peek().text) && self.lookup(&self.peek().text).is_none()
     }
 
     /// The type that `token` names.
@@ -78,7 +85,7 @@ impl Parser<'_> {
 
     pub(super) fn qualifiers(&mut self) -> Result<Qualifiers, Diagnostic> {
         let mut qualifiers = Qualifiers::default();
-        while self.is_qualifier(self.peek()) {
+        while self.is_qualifier(self.peek()) || self.is_memory_qualifier() {
             let token = self.advance();
             qualifiers.is_const |= token.is("const");
             if token.is("layout") {

@@ -48,6 +48,8 @@ pub struct Preprocessor<'a> {
     depth: usize,
     /// Whether a `#version` has named GLSL ES, which has no implicit conversions.
     pub is_strict: bool,
+    /// Each directive that GLSL lacks, from the word after its `#`. It is an error unless the shader's dialect has it.
+    pub unknown_directives: Vec<Vec<Token>>,
 }
 
 struct OpenText {
@@ -82,6 +84,7 @@ impl<'a> Preprocessor<'a> {
             steps: 0,
             depth: 0,
             is_strict: false,
+            unknown_directives: Vec::new(),
         };
         preprocessor.reset();
         preprocessor
@@ -104,6 +107,7 @@ impl<'a> Preprocessor<'a> {
         self.macros.clear();
         self.open.clear();
         self.once.clear();
+        self.unknown_directives.clear();
         self.conditionals.clear();
         self.is_strict = false;
         for name in ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"] {
@@ -217,12 +221,7 @@ impl<'a> Preprocessor<'a> {
             // The features of common extensions are always on. Any other feature is an error where it is
             // used.
             "pragma" | "extension" => {}
-            unknown => {
-                return Err(name
-                    .at
-                    .error(format!("there is no directive `#{unknown}`"))
-                    .suggest(unknown, DIRECTIVES));
-            }
+            _ => self.unknown_directives.push([name].into_iter().chain(rest).cloned().collect()),
         }
         Ok(())
     }
@@ -310,6 +309,11 @@ impl<'a> Preprocessor<'a> {
     fn evaluate(&mut self, at: Origin, tokens: &[Token]) -> Result<i32, Diagnostic> {
         condition::evaluate(at, &self.expand(Stream::condition(tokens.to_vec()))?)
     }
+}
+
+/// The error for a directive that neither GLSL nor the dialect has.
+pub fn unknown_directive(name: &Token) -> Diagnostic {
+    name.at.error(format!("there is no directive `#{}`", name.text)).suggest(&name.text, DIRECTIVES)
 }
 
 fn macro_name(directive: Origin, rest: &[Token]) -> Result<&Token, Diagnostic> {

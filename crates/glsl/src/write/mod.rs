@@ -15,7 +15,6 @@ mod expressions;
 mod helpers;
 mod lines;
 mod names;
-mod reserved;
 mod statements;
 mod tables;
 mod textures;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::reserved::{is_keyword, is_predeclared};
+use crate::reserved::{is_keyword, is_predeclared, legal_start};
 use crate::tree::Shader;
 use crate::types::Type;
 
@@ -115,11 +115,6 @@ pub fn members<'a>(written: impl Iterator<Item = &'a str> + Clone) -> Vec<String
         chosen
     };
     written.map(choose).collect()
-}
-
-/// WGSL has no name `_`, and none that starts with `__`.
-fn legal_start(name: &str) -> String {
-    if name == "_" || name.starts_with("__") { format!("x{name}") } else { name.into() }
 }
 
 fn is_reserved(name: &str) -> bool {

@@ -33,7 +33,7 @@ impl Writer<'_> {
         // The author's declaration, if there is one, comes after the built-in one.
         let sampler = self.shader.variables.iter().rfind(|variable| variable.reads_channel(index));
         if let Some(sampler) = sampler
-            && let Type::Sampler(dimension) = sampler.ty
+            && let Some(dimension) = sampler.ty.sampled_dimension()
         {
             let span = if sampler.is_predeclared() { read_at } else { sampler.at.span };
             let name = sampler.name.to_string();

@@ -30,7 +30,7 @@ impl Writer<'_> {
             }
             Type::Array(element, length) => self.array_name(element, *length),
             // No WGSL value has either type.
-            Type::Void | Type::Sampler(_) => String::new(),
+            Type::Void | Type::Sampler(_) | Type::Sampler1D => String::new(),
         }
     }
 

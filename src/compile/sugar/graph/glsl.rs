@@ -35,8 +35,12 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
         let bound = channels.bind(graph, position, &source.channels, &stated, reader, out);
         let Some(bound) = bound.filter(|_| reader.log.failures() == before) else { continue };
         let inputs = Dialect::all().flat_map(Dialect::input_names);
-        let set_uniforms = inputs.filter(|name| uniforms.has_value(name)).map(String::from).collect();
-        let mut options = Options { dialect: source.dialect, set_uniforms, ..Options::default() };
+        let set_uniforms = inputs
+            .filter(|name| uniforms.has_value(name) || reader.assets.will_be_set(name))
+            .map(String::from)
+            .collect();
+        let mut options =
+            Options { dialect: source.dialect, output: source.output, set_uniforms, ..Options::default() };
         for (channel, &index) in source.channels.into_iter().zip(&stated) {
             options.sampler_names[index] = channel.name;
         }

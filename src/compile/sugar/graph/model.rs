@@ -60,7 +60,8 @@ pub struct Script {
 pub struct GlslSource {
     pub includes: Vec<Include>,
     pub channels: Vec<ChannelForm>,
-    pub dialect: Option<&'static pngine_glsl::Dialect>,
+    pub dialect: Option<&'static str>,
+    pub output: Option<usize>,
 }
 
 /// An input of a GLSL pass.

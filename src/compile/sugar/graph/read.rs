@@ -75,8 +75,9 @@ fn pass<'a>(
     let is_glsl = at.has_glsl();
     let includes = shared.and_then(|shared| Some([shared, &reader.includes(at)?].concat()));
     let (glsl, includes) = if is_glsl {
-        let dialect = form.dialect.and_then(|dialect| pngine_glsl::Dialect::named(dialect.word()));
-        (includes.map(|includes| GlslSource { includes, channels: form.channels, dialect }), None)
+        let dialect = form.dialect.as_ref().map(Choice::word);
+        let output = form.output.map(|number| number as usize);
+        (includes.map(|includes| GlslSource { includes, channels: form.channels, dialect, output }), None)
     } else {
         (None, includes.as_deref())
     };
@@ -237,7 +238,7 @@ fn check_format(pass: &Pass<'_>) -> Result<(), Diagnostic> {
 fn warn_of_unused_keys(pass: &Pass<'_>, log: &mut Log) {
     let at = pass.at;
     if pass.glsl.is_none() {
-        log.extend(at.ignored(&["dialect"], "on a WGSL pass"));
+        log.extend(at.ignored(&["dialect", "output"], "on a WGSL pass"));
     }
     if !pass.is_compute() {
         log.extend(at.ignored(&["workgroups"], "on a fragment pass"));

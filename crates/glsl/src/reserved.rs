@@ -60,6 +60,16 @@ pub fn is_predeclared(word: &str) -> bool {
     WORDS.contains(word)
 }
 
+/// WGSL has no name `_`, and none that starts with `__`.
+pub fn legal_start(name: &str) -> String {
+    if name == "_" || name.starts_with("__") { format!("x{name}") } else { name.into() }
+}
+
+/// The name by which a host sets the uniform `name`, unless another uniform has that name already.
+pub fn setting_name(name: &str) -> String {
+    legal_start(name) + if is_keyword(name) { "_" } else { "" }
+}
+
 #[cfg(test)]
 mod tests {
     use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
