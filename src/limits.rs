@@ -93,6 +93,19 @@ pub const TOY_WORK: usize = 16 * MIB;
 /// Bytes in the expression of one of its `#if` or `#calcdefine` lines, once the macros there are replaced.
 pub const TOY_EXPRESSION_BYTES: usize = 2048;
 
+/// Bytes in the JSON header of an ISF shader.
+pub const ISF_HEADER_BYTES: usize = MIB;
+/// Levels of brackets in that header.
+pub const ISF_HEADER_DEPTH: usize = 32;
+/// Passes of an ISF shader.
+pub const ISF_PASSES: usize = 256;
+/// Inputs, imported images and targets that it declares, whether it reads them or not.
+pub const ISF_PICTURES: usize = 256;
+/// Controls on which the width, or the height, of one of its targets depends.
+pub const ISF_SIZE_CONTROLS: usize = 6;
+/// Bytes in a transition.
+pub const TRANSITION_BYTES: usize = MIB;
+
 /// Pixels along one side of an image.
 pub const IMAGE_SIDE: u32 = 16_384;
 /// Pixels in all of a program's images together.

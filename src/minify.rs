@@ -7,7 +7,7 @@ use pngine_wgsl::tokens::tokenize;
 use crate::check::Target;
 use crate::link::Unlinked;
 use crate::program::*;
-use crate::wgsl::{self, Keep};
+use crate::wgsl::{self, Keep, member_for};
 use crate::workers;
 
 /// A minified program.
@@ -114,8 +114,9 @@ fn drop_overwritten_uniforms(forms: &mut Forms) {
 fn has_undeclared_setting(forms: &Forms) -> bool {
     let tokens = forms.shaders.iter().flat_map(|shader| tokenize(&shader.code));
     let words: HashSet<_> = tokens.map(|token| token.text).collect();
+    let is_declared = |name: &str| words.contains(&*member_for(name));
     let mut uniforms = forms.settings.iter().filter_map(|setting| forms.find_uniform(&setting.name));
-    uniforms.any(|uniform| !uniform.name.split('.').all(|member| words.contains(member)))
+    uniforms.any(|uniform| !uniform.name.split('.').all(is_declared))
 }
 
 /// What the pipelines ask of one module.
@@ -136,7 +137,9 @@ fn shrink_shaders(forms: &mut Forms, statements: bool) -> Vec<String> {
         demands[shader].entry_points.push((kind, entry.map(Into::into)));
         demands[shader].overrides.extend(constants.iter().map(|constant| constant.name.clone()));
     }
-    let members: HashSet<_> = forms.uniforms.iter().flat_map(|uniform| uniform.name.split('.')).collect();
+    let members: Vec<_> =
+        forms.uniforms.iter().flat_map(|uniform| uniform.name.split('.')).map(member_for).collect();
+    let members: HashSet<_> = members.iter().map(|member| &**member).collect();
     let results = workers::map(&forms.shaders, |index, shader| {
         shrink(shader, &demands[Id::new(index)], &members, statements)
     });

@@ -24,10 +24,13 @@ mod builder;
 mod dialect;
 mod glsl_file;
 mod importer;
+mod isf;
+mod license;
 mod model;
 mod result;
 mod shadertoy;
 mod toy;
+mod transition;
 
 pub(crate) use self::importer::file_name;
 pub use self::importer::{Importer, Listing, Options, Work};
@@ -36,7 +39,7 @@ pub use self::result::{ImportError, Imported, Missing};
 pub use self::shadertoy::Shadertoy;
 
 /// Every importer. The command and the playground know of no other list.
-const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER, toy::IMPORTER, dialect::IMPORTER];
+const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER, toy::IMPORTER, isf::IMPORTER, transition::IMPORTER, dialect::IMPORTER];
 
 impl Importer {
     /// The importer that recognises a file's contents, or else the one that takes its extension.

@@ -33,7 +33,7 @@ pub use self::interface::{
 };
 pub use self::library::built_ins;
 pub use self::minify::{Keep, minify};
-pub use self::needs::{Needs, Space, Unbound, is_identifier};
+pub use self::needs::{Needs, Space, Unbound, is_identifier, member_for};
 pub use self::outline::outline;
 pub use self::trim::{is_well_divided, trim};
 pub use self::zeros::stated_zeros;

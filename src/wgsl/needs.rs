@@ -1,5 +1,6 @@
 //! What a shader leaves for the compiler to declare or bind, told from its syntax alone.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use naga::keywords::wgsl::RESERVED_SET;
@@ -216,4 +217,9 @@ pub fn is_identifier(name: &str) -> bool {
     let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_');
     let starts_well = name.starts_with(|c: char| !c.is_numeric()) && name != "_" && !name.starts_with("__");
     is_word && starts_well && !RESERVED_SET.contains(name)
+}
+
+/// The member that holds the uniform called `name`. WGSL cannot have one called `type`, so that is `type_`.
+pub fn member_for(name: &str) -> Cow<'_, str> {
+    if RESERVED_SET.contains(name) { format!("{name}_").into() } else { name.into() }
 }

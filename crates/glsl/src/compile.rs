@@ -86,6 +86,15 @@ fn run_stages(
     let Preprocessed { dialect, tokens, .. } = shader;
     compiled.dialect = Some(dialect);
     let mut parser = Parser::new(options, dialect, Rules { is_strict: preprocessor.is_strict });
+    if !options.vertex.is_empty() {
+        let read = parser.vertex_shader(|parser| read_vertex(parser, preprocessor, dialect, options));
+        compiled.diagnostics.append(&mut parser.diagnostics);
+        // The first error may have hidden its `main`, or the varyings that the fragment shader looks for.
+        if compiled.diagnostics.iter().any(Diagnostic::is_error) {
+            return Ok(());
+        }
+        read?;
+    }
     let end = tokens.last().map_or(top, |last| last.at);
     let preamble = Preamble::new(&tokens, options.entry);
     parser.built_in_declarations(generated_tokens(&preamble.built_in, top)?, top);
@@ -111,6 +120,25 @@ fn run_stages(
     compiled.work += written.as_ref().map_or(GLSL_OUTPUT_BYTES, size);
     compiled.wgsl = Some(written?);
     Ok(())
+}
+
+/// Reads the vertex shader, and returns the origin of its `main`.
+fn read_vertex(
+    parser: &mut Parser<'_>,
+    preprocessor: &mut Preprocessor<'_>,
+    dialect: &Dialect,
+    options: &Options,
+) -> Result<Origin, Diagnostic> {
+    let (texts, top) = (&options.vertex, top_of(&options.vertex));
+    let options = Options { dialect: Some(dialect.name()), ..options.clone() };
+    let shader = preprocessor.apart(|preprocessor| Preprocessed::new(texts, preprocessor, &options))?;
+    let fragment_rules = std::mem::replace(&mut parser.rules, Rules { is_strict: preprocessor.is_strict });
+    let preamble = (dialect.vertex_preamble)(&shader.survey(texts, &options));
+    parser.built_in_declarations(generated_tokens(&preamble, top)?, top);
+    let end = shader.tokens.last().map_or(top, |last| last.at);
+    parser.declarations(shader.tokens, end);
+    parser.rules = fragment_rules;
+    call_function(parser, MainFunction { name: "main", declaration: "void main()", call: "main();" }, top)
 }
 
 /// Makes the entry point call the function that a dialect names, and returns the origin of that function's name.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::channel::{CHANNELS, Dimension, channel_names};
+use crate::channel::{CHANNELS, Dimension};
 use crate::options::{Entry, Environment, Options};
 use crate::types::Type;
 
@@ -26,6 +26,11 @@ enum InputValue {
     Computed(fn(&Options) -> String),
     /// The width and height of this channel.
     ChannelSize(usize),
+    PassIndex,
+}
+
+pub const fn pass_index(name: &'static str) -> Input {
+    Input { name, ty: "int", length: None, value: InputValue::PassIndex }
 }
 
 pub const fn input(name: &'static str, ty: &'static str, wgsl: &'static str) -> Input {
@@ -137,11 +142,16 @@ impl Input {
         }
     }
 
+    pub fn is_pass_index(&self) -> bool {
+        matches!(self.value, InputValue::PassIndex)
+    }
+
     /// Its value, as an expression in the entry point.
     pub fn wgsl(&self, options: &Options, environment: &Environment<'_>) -> String {
         let template = match self.value {
             InputValue::Wgsl(wgsl) => wgsl.into(),
             InputValue::Computed(compute) => compute(options),
+            InputValue::PassIndex => options.pass_index.unwrap_or(0).to_string(),
             InputValue::ChannelSize(channel) => size(options, channel).unwrap_or_else(|| "vec2f(0.0)".into()),
         };
         template
@@ -168,17 +178,16 @@ fn texture_coordinates(options: &Options) -> String {
 
 /// The width and height of a channel, if something is bound to it.
 fn size(options: &Options, channel: usize) -> Option<String> {
-    let [texture, _] = channel_names(channel);
     let swizzle = if options.channels[channel]?.dimension == Dimension::D3 { ".xy" } else { "" };
-    Some(format!("vec2f(textureDimensions({texture}){swizzle})"))
+    Some(format!("vec2f({}{swizzle})", options.channel_size(channel)))
 }
 
 fn channel_sizes(options: &Options) -> String {
     let of_channel = |channel: usize| {
-        let [texture, _] = channel_names(channel);
+        let size = options.channel_size(channel);
         match options.channels[channel].map(|bound| bound.dimension) {
-            Some(Dimension::D3) => format!("vec3f(textureDimensions({texture}))"),
-            Some(_) => format!("vec3f(vec2f(textureDimensions({texture})), 1.0)"),
+            Some(Dimension::D3) => format!("vec3f({size})"),
+            Some(_) => format!("vec3f(vec2f({size}), 1.0)"),
             None => "vec3f(0.0)".into(),
         }
     };

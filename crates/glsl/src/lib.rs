@@ -11,6 +11,7 @@ mod check;
 mod compile;
 mod diagnostic;
 mod dialect;
+mod formula;
 pub mod host;
 mod inputs;
 pub mod limits;

@@ -19,6 +19,10 @@ pub const GLSL_TYPE_DEPTH: usize = 15;
 pub const GLSL_MEMBERS: usize = 1023;
 /// Scalars in one GLSL uniform.
 pub const GLSL_UNIFORM_COMPONENTS: usize = 4096;
+/// Scalars in all the varyings that a fragment shader takes from its vertex shader.
+pub const GLSL_VARYING_COMPONENTS: usize = 60;
+/// Bytes in a formula for the width or the height of a picture.
+pub const GLSL_FORMULA_BYTES: usize = 256;
 /// Overloads of one GLSL function.
 pub const GLSL_OVERLOADS: usize = 256;
 /// Scalars in all the constants that are folded for one GLSL shader.

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::channel::{CHANNELS, Channel};
+use crate::channel::{CHANNELS, Channel, channel_names};
 use crate::diagnostic::Span;
+use crate::formula::Formula;
 
 /// One file of GLSL. The host lays the texts of a shader end to end, with a gap of a byte or more after each.
 #[derive(Clone, Debug)]
@@ -89,9 +90,29 @@ pub struct Options {
     pub output: Option<usize>,
     /// Uniforms that the host sets. They stay the shader's own, even if a dialect has inputs with those names.
     pub set_uniforms: Vec<String>,
+    /// The texts of an image's vertex shader, if it has one. The WGSL then has the entry point `vs`, which is to be run on
+    /// a triangle strip of four vertices.
+    pub vertex: Vec<Text>,
+    /// Which of the shader's passes this is, for a dialect that has them.
+    pub pass_index: Option<u32>,
+    /// The width and the height of a bottom-up image that uses only the first rows and columns of its render target.
+    pub region: Option<[Formula; 2]>,
+    /// The same, for the picture on each channel. It is read with its edges clamped, and with no mip levels.
+    pub channel_regions: [Option<[Formula; 2]>; CHANNELS],
+    /// WGSL for the `$WIDTH` and `$HEIGHT` of those formulas, as a `vec2f`.
+    pub canvas_size: &'static str,
 }
 
 impl Options {
+    /// WGSL for the size of the picture on a channel, as a vector of `u32`.
+    pub(crate) fn channel_size(&self, index: usize) -> String {
+        let [texture, _] = channel_names(index);
+        match self.channel_regions[index] {
+            Some(_) => format!("vec2u(glsl_region{index}())"),
+            None => format!("textureDimensions({texture})"),
+        }
+    }
+
     /// The channel that is bound to the sampler called `name`.
     pub(crate) fn channel_named(&self, name: &str) -> Option<usize> {
         self.sampler_names.iter().position(|bound| bound.as_deref() == Some(name))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::builtins::Builtin;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::inputs::Input;
 use crate::number::{Number, Operator};
 use crate::token::Origin;
@@ -17,6 +17,21 @@ pub struct Shader {
     pub functions: Vec<Function>,
     /// The body of the entry point: it initializes globals, then calls the shader's main function.
     pub entry: Vec<Statement>,
+    pub vertex: Option<Vertex>,
+}
+
+/// A vertex shader. Its variables and functions are in the same lists as the fragment shader's.
+pub struct Vertex {
+    /// The body of its entry point.
+    pub entry: Vec<Statement>,
+    /// The name of its `main`.
+    pub main: Span,
+    /// `gl_VertexID`.
+    pub index: VariableId,
+    /// `gl_Position`.
+    pub position: VariableId,
+    /// Those of its outputs that the fragment shader declares.
+    pub varyings: Vec<VariableId>,
 }
 
 /// An index into [`Shader::variables`].

@@ -28,6 +28,7 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
         .into_iter()
         .partition::<Vec<_>, _>(|uniform| document.forms[uniform.buffer].usage.has(BufferUsage::CopyDst));
     document.forms.uniforms = settable;
+    name_after_keywords(&mut document.forms.uniforms, &settings);
     document.forms.mark_repeated_uniforms();
 
     let f16_names = f16_names(document);
@@ -57,6 +58,19 @@ pub fn resolve(document: &mut Document<'_>, settings: Vec<(Setting, Place<'_>)>,
         }
         forms.settings.push(setting);
     }
+}
+
+/// WGSL cannot have a member called `type`, so a shader calls it `type_`. A `uniform` form may still call it `type`, and
+/// that is then its name.
+fn name_after_keywords(uniforms: &mut [Uniform], settings: &[(Setting, Place<'_>)]) {
+    let stated: HashSet<_> = settings.iter().map(|(setting, _)| setting.name.as_str()).collect();
+    for uniform in uniforms.iter_mut() {
+        let is_meant = |word: &str| stated.contains(word) && wgsl::member_for(word) != word;
+        if uniform.name.strip_suffix('_').is_some_and(is_meant) {
+            uniform.name.pop();
+        }
+    }
+    uniforms.sort_by(|a, b| a.name.cmp(&b.name));
 }
 
 /// The names of the leaves that hold `f16`.

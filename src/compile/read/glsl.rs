@@ -17,6 +17,8 @@ use crate::limits::GLSL_DOCUMENT_WORK;
 pub const DATE: &str = "glsl_date";
 /// The variable through which translated GLSL reads `drag-inputs`.
 pub const DRAG: &str = "glsl_drag";
+/// The variable through which translated GLSL reads the canvas's size. It has the type of `pngine`.
+pub const CANVAS: &str = "glsl_canvas";
 
 /// Translated GLSL becomes the code of a pass, and reads its inputs as any such code does.
 const ENVIRONMENT: Environment<'static> = Environment {
@@ -96,9 +98,19 @@ impl Reader<'_> {
         }
         let own = self.code(form, "code-file");
         let parts = self.gather(includes);
+        let path = form.value("vertex-file");
+        let vertex = path.0.string().map(|file| self.assets.text_file(file, path.span())).transpose();
+        let vertex = vertex.map_err(|error| self.log.push(error)).ok()?;
         let mut joined = JoinedTexts::new(&mut self.assets);
-        let texts: Vec<_> = parts?.into_iter().chain([own?]).map(|code| joined.add(code)).collect();
-        let compiled = host::compile(&texts, &mut joined, options, &ENVIRONMENT);
+        let included: Vec<_> = parts?.into_iter().map(|code| joined.add(code)).collect();
+        let mut after_included = |code: Code| [&included[..], &[joined.add(code)]].concat();
+        let texts = after_included(own?);
+        let options = Options {
+            vertex: vertex.map(after_included).unwrap_or_default(),
+            canvas_size: "vec2f(glsl_canvas.width, glsl_canvas.height)",
+            ..options.clone()
+        };
+        let compiled = host::compile(&texts, &mut joined, &options, &ENVIRONMENT);
         joined.assets.glsl_work += compiled.work;
         for diagnostic in compiled.diagnostics {
             self.log.push(joined.convert(diagnostic, &advise).or_code(ErrorCode::Glsl));

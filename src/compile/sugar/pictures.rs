@@ -44,7 +44,8 @@ pub fn declare<'a>(written: &[Top<'a>], reader: &mut Reader<'_>, out: &mut Expan
             out.pieces.insert((*name).into(), piece);
         }
     }
-    let channels = passes(written).flat_map(|pass| pass.children("channel"));
+    let graphs = written.iter().filter(|top| top.head == Head::PassGraph).map(|top| top.at);
+    let channels = passes(written).chain(graphs).flat_map(|owner| owner.children("channel"));
     let filtered = channels.filter(|channel| channel.value("filter").0.symbol() == Some("mipmap"));
     out.mipmapped.extend(filtered.filter_map(|channel| channel.value("from").0.symbol()).map(String::from));
     for (top, name) in &declared {

@@ -51,6 +51,8 @@ form! {
         /// Snippets and files whose text goes before the code of every pass.
         include: Vec<String> [holds(Role::Includes)] = Vec::new(),
         passes: Vec<Pass> [child("pass"), not_empty],
+        /// Channels that every GLSL pass has, unless it has its own with that name or index.
+        channels: Vec<ChannelForm> [child("channel")] = Vec::new(),
     }
 
     /// One shader of the graph, and the picture that it makes. It needs one of `:code`, `:code-file`, `:glsl`
@@ -105,6 +107,18 @@ form! {
         dialect: Option<GlslDialect> = None,
         /// Which of the `out`s of its GLSL it draws, from 0. Without this key the shader may have only one.
         output: Option<u32> = None,
+        /// A GLSL vertex shader for its GLSL, which places the four corners of its picture.
+        vertex_file: Option<String> [holds(Role::GlslPath)] = None,
+        /// The `PASSINDEX` of an ISF shader. By default, 0.
+        pass_index: Option<u32> [range(0, 65_535)] = None,
+        /// For GLSL, a formula for how much of its texture's width it uses in each draw, such as
+        /// `"floor($WIDTH * $quality)"`. `$WIDTH` and `$HEIGHT` are the canvas's, and other names are uniforms.
+        width: Option<String> [spelled(Spelling::Quoted)] = None,
+        /// The same for its height. A pass has both formulas or neither.
+        height: Option<String> [spelled(Spelling::Quoted)] = None,
+        /// Its colour is multiplied by its alpha on the way to the canvas, as `:alpha-mode premultiplied` needs. Passes
+        /// read it unchanged.
+        premultiply: bool = false,
         channels: Vec<ChannelForm> [child("channel")] = Vec::new(),
     }
 
@@ -245,6 +259,8 @@ choice! {
         Ghostty = "ghostty",
         VsCode = "vscode",
         Bonzomatic = "bonzomatic",
+        Isf = "isf",
+        Transition = "transition",
     }
 
     /// A sampler's address modes, and Shadertoy's word for the first.

@@ -1,7 +1,7 @@
 //! A shader's title, author, address and licence.
 
-use super::license::{self, Finding};
 use super::record::{Info, TabRole, Tabs};
+use crate::import::license::{self, Finding};
 use crate::program::Meta;
 use crate::text::one_line;
 

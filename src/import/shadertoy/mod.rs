@@ -4,7 +4,6 @@ mod channels;
 mod credit;
 mod document;
 mod footage;
-pub(super) mod license;
 mod media;
 pub(super) mod microphone;
 mod record;

@@ -6,11 +6,13 @@
 mod bonzomatic;
 mod ghostty;
 mod glslviewer;
+mod isf;
 mod sandbox;
 pub mod setup;
 mod survey;
 mod twigl;
 mod vscode;
+mod transition;
 
 use std::fmt;
 
@@ -30,6 +32,8 @@ static DIALECTS: &[&Dialect] = &[
     &twigl::CLASSIC,
     &sandbox::SANDBOX,
     &twigl::GEEK,
+    &isf::ISF,
+    &transition::TRANSITION,
     &STANDARD,
 ];
 
@@ -52,6 +56,10 @@ pub struct Dialect {
     pub(crate) directive: fn(&[Token]) -> Result<Option<String>, Diagnostic>,
     /// GLSL that goes before the shader, whose own declarations may shadow it. It is not preprocessed.
     pub(crate) preamble: fn(&Survey<'_>) -> String,
+    /// The same, for a vertex shader.
+    pub(crate) vertex_preamble: fn(&Survey<'_>) -> String,
+    /// Whether each draw starts from zeros, which a discarded pixel then keeps.
+    pub clears: bool,
     /// What the entry point calls, if not `main` or `mainImage`.
     pub(crate) main: Option<MainFunction>,
     /// Whether a text with no `main` is the body of one.
@@ -80,6 +88,8 @@ impl Dialect {
         macros: "",
         directive: |_| Ok(None),
         preamble: |_| String::new(),
+        vertex_preamble: |_| String::new(),
+        clears: false,
         main: None,
         takes_bare_body: false,
         setup: |_| Setup::default(),

@@ -18,6 +18,7 @@ pub mod words;
 pub use crate::channel::{channel_names, channel_number};
 pub use crate::compile::{Compiled, compile, named_channels};
 pub use crate::diagnostic::closest;
+pub use crate::formula::{Formula, Quantity};
 pub use crate::options::{Entry, Environment, Includes, Options, Text, resolve_path};
 pub use crate::token::include_paths;
 pub use crate::write::{EmptyChannel, TABLES, Uniform, Wgsl};

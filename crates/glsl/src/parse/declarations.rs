@@ -136,7 +136,17 @@ impl Parser<'_> {
         statements: &mut Vec<Statement>,
     ) -> Result<VariableId, Diagnostic> {
         let is_global = self.scopes.len() == GLOBAL_SCOPES;
+        if let Some(word) = qualifiers.storage.as_ref().filter(|_| is_global)
+            && let Some(id) = self.link(word, name, &ty)?
+        {
+            let earlier = &mut self.shader.variables[id].initial;
+            *earlier = earlier.take().or_else(|| value?.value().cloned());
+            return Ok(id);
+        }
         let storage = match &qualifiers.storage {
+            Some(word) if is_global && self.is_vertex && !word.is("uniform") => {
+                Self::vertex_storage(qualifiers, word, name, &ty)?
+            }
             Some(word) if is_global => match self.dialect_input(word, name, &ty) {
                 Some(input) if value.is_none() => Storage::Input(input),
                 _ => self.global_storage(word, name, &ty)?,
@@ -167,7 +177,9 @@ impl Parser<'_> {
             }
             (_, None) => {}
         }
-        if qualifiers.storage.as_ref().is_some_and(|word| word.is("out")) {
+        let Some(word) = &qualifiers.storage else { return Ok(id) };
+        self.offer_link(word, name, id);
+        if word.is("out") && !self.is_vertex {
             self.outputs.push(id);
         }
         if let [first, _, ..] = self.outputs[..]

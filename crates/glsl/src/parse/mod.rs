@@ -10,6 +10,7 @@ mod functions;
 mod images;
 mod statements;
 mod types;
+mod vertex;
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -73,7 +74,7 @@ pub struct Parser<'a> {
     next: usize,
     options: &'a Options,
     dialect: &'static Dialect,
-    rules: Rules,
+    pub rules: Rules,
     /// The built-in variables, the author's globals, and then each open block.
     scopes: Vec<HashMap<Rc<str>, Symbol>>,
     shader: Shader,
@@ -94,6 +95,10 @@ pub struct Parser<'a> {
     next_channel: usize,
     /// The author's `out` variables.
     outputs: Vec<VariableId>,
+    /// Whether a vertex shader is being read.
+    is_vertex: bool,
+    /// The uniforms so far, and the varyings of the vertex shader, by name.
+    linkable: HashMap<Rc<str>, VariableId>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -124,6 +129,8 @@ impl<'a> Parser<'a> {
             folded: Cell::new(0),
             next_channel: 0,
             outputs: Vec::new(),
+            is_vertex: false,
+            linkable: HashMap::new(),
             diagnostics: Vec::new(),
         };
         parser.predeclare("gl_FragColor", Type::floats(4), Storage::Global);

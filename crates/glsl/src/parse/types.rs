@@ -11,7 +11,7 @@ use crate::types::{Scalar, Struct, Type};
 
 /// The storage qualifiers.
 const STORAGE: [&str; 6] = ["uniform", "in", "out", "inout", "varying", "attribute"];
-/// The qualifiers that have no effect, since everything has full precision and no vertex shader runs.
+/// The qualifiers that have no effect, since everything has full precision and every varying is smooth.
 const IGNORED: [&str; 9] =
     ["highp", "mediump", "lowp", "invariant", "precise", "flat", "smooth", "noperspective", "centroid"];
 
@@ -24,6 +24,7 @@ const TYPE_NAMES: &str = "void bool int uint float vec2 vec3 vec4 ivec2 ivec3 iv
 #[derive(Default)]
 pub struct Qualifiers {
     pub is_const: bool,
+    pub is_flat: bool,
     /// One of [`STORAGE`].
     pub storage: Option<Token>,
 }
@@ -88,6 +89,7 @@ impl Parser<'_> {
         while self.is_qualifier(self.peek()) || self.is_memory_qualifier() {
             let token = self.advance();
             qualifiers.is_const |= token.is("const");
+            qualifiers.is_flat |= token.is("flat");
             if token.is("layout") {
                 self.expect("(")?;
                 while !matches!(&*self.peek().text, ")" | ";" | "") {

@@ -103,6 +103,14 @@ impl<'a> Preprocessor<'a> {
         self.expand(Stream::files()).map(drop)
     }
 
+    /// Lets `read` preprocess another shader, and then brings back the macros that are defined now.
+    pub fn apart<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let macros = std::mem::take(&mut self.macros);
+        let result = read(self);
+        self.macros = macros;
+        result
+    }
+
     fn reset(&mut self) {
         self.macros.clear();
         self.open.clear();

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+#[derive(Clone)]
 pub enum Line {
     /// A statement, without its `;`.
     Simple(String),

@@ -9,17 +9,20 @@
 
 mod arrays;
 mod assignments;
+mod branches;
 mod calls;
 mod code;
 mod expressions;
 mod helpers;
 mod lines;
 mod names;
+mod regions;
 mod statements;
 mod tables;
 mod textures;
 mod uniforms;
 mod values;
+mod vertex;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
@@ -130,6 +133,10 @@ pub fn write(
 ) -> Result<Wgsl, Diagnostic> {
     let mut writer = Writer::new(shader, options, environment);
     let start = writer.block(|writer| writer.statements(&shader.entry));
+    let vertex = shader.vertex.as_ref().map(|vertex| {
+        writer.used_globals.extend([vertex.index, vertex.position].iter().chain(&vertex.varyings));
+        (vertex, writer.block(|writer| writer.statements(&vertex.entry)))
+    });
     let mut functions = Vec::new();
     while let Some(instance) = writer.pending.pop() {
         functions.push((writer.function(&instance)?, instance));
@@ -143,6 +150,9 @@ pub fn write(
     }
     body.extend(initializers);
     body.extend(uniforms.copies);
+    let vertex = vertex
+        .map(|(vertex, start)| writer.vertex_entry(vertex, [&body[..], &start].concat()))
+        .transpose()?;
     body.extend(start);
     let entry = writer.entry(body, main)?;
 
@@ -166,10 +176,15 @@ pub fn write(
     for (function, _) in functions {
         wgsl.add(function);
     }
-    for text in writer.helpers {
+    for text in std::mem::take(&mut writer.helpers) {
         wgsl.add_generated(text);
     }
-    wgsl.add(entry);
+    for declaration in vertex.into_iter().flatten().chain([entry]) {
+        wgsl.add(declaration);
+    }
+    for text in writer.region_functions(&wgsl.text, main)? {
+        wgsl.add_generated(text);
+    }
     Ok(wgsl)
 }
 
@@ -289,12 +304,14 @@ impl<'a> Writer<'a> {
     }
 
     fn entry(&mut self, mut body: Vec<Line>, main: Span) -> Result<Declaration, Diagnostic> {
+        let (varyings, unpacking) = self.receive_varyings();
+        body.splice(..0, self.skip_outside_region().into_iter().chain(unpacking));
         let result = &self.variables[FRAG_COLOR];
         let fragment = |more: &str| {
             format!("@fragment fn fs(@builtin(position) glsl_position: vec4f{more}) -> @location(0) vec4f")
         };
         let (head, value) = match self.options.entry {
-            Entry::Image | Entry::BottomUpImage => (fragment(""), result.clone()),
+            Entry::Image | Entry::BottomUpImage => (fragment(&varyings), result.clone()),
             Entry::Cubemap => (fragment(", @location(0) glsl_direction: vec3f"), result.clone()),
             Entry::Sound => {
                 ("fn sound(glsl_sample: u32, glsl_time: f32) -> vec2f".into(), format!("{result}.xy"))
@@ -345,8 +362,10 @@ impl<'a> Writer<'a> {
                     initializers.push(Line::simple(format!("{name} = {code}")));
                 }
             } else if let Storage::Input(input) = variable.storage {
-                initializers
-                    .push(Line::simple(format!("{name} = {}", input.wgsl(self.options, self.environment))));
+                initializers.push(Line::simple(format!(
+                    "{name} = {}",
+                    input.wgsl(self.options, &self.seen_environment())
+                )));
             }
             let origin = if variable.is_predeclared() { None } else { Some(variable.at.span) };
             declarations.push(Declaration { text, origin });

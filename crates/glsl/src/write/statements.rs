@@ -51,12 +51,17 @@ impl Writer<'_> {
             }
             Statement::Block(body) => self.statements(body),
             Statement::If(arms, otherwise) => {
+                let (arms, otherwise) = self.live_arms(arms, otherwise);
                 let arm = |(condition, body): &(_, Vec<_>)| {
                     Arm::new(self, condition, |writer| writer.statements(body))
                 };
-                let arms = arms.iter().map(arm).collect();
+                let arms: Vec<_> = arms.into_iter().map(arm).collect();
                 let otherwise = self.block(|writer| writer.statements(otherwise));
-                self.if_chain(arms, otherwise);
+                if !arms.is_empty() {
+                    self.if_chain(arms, otherwise);
+                } else if !otherwise.is_empty() {
+                    self.lines.push(Line::Block(String::new(), otherwise));
+                }
             }
             Statement::Loop(statement) => {
                 let mut lines = self.block(|writer| writer.loop_statement(statement));

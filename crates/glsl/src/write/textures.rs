@@ -73,7 +73,7 @@ impl Writer<'_> {
     /// on the GPU. Here each level is half of the one before, down to one texel.
     fn size(&mut self, index: usize, ty: &Type, level: &Expression, arguments: &[Code]) -> Code {
         let ([texture, _], name) = (channel_names(index), self.type_name(ty));
-        let whole = format!("{name}(textureDimensions({texture}))");
+        let whole = format!("{name}({})", self.options.channel_size(index));
         if is_constant_zero(level) {
             return Code::stable(whole);
         }
@@ -109,8 +109,12 @@ impl Writer<'_> {
             Dimension::D2 => "vec2i(a.x, i32(size.y) - 1 - a.y)",
             _ => "vec3i(a.x, i32(size.y) - 1 - a.y, a.z)",
         };
+        let size = match self.options.channel_regions[index] {
+            Some(_) => self.options.channel_size(index),
+            None => format!("textureDimensions({texture}, {level})"),
+        };
         let body = format!(
-            "let size = textureDimensions({texture}, {level});\n  \
+            "let size = {size};\n  \
              let is_inside = all({unsigned}(a) < size){has_level};\n  \
              return select(vec4f(0.0), textureLoad({texture}, {texel}, {level}), is_inside);"
         );
@@ -136,18 +140,25 @@ impl Writer<'_> {
             let body = |_: &mut Self| format!("return a.{kept} / a[{}];", given.components() - 1);
             coordinates = self.helper("project", &[given], &ty, &[coordinates], body);
         }
-        let native_offset =
-            if lookup.has_offset { self.constant_offset(channel, &operands[offset_position]) } else { None };
+        let has_region = self.options.channel_regions[index].is_some();
+        let native_offset = if lookup.has_offset && !has_region {
+            self.constant_offset(channel, &operands[offset_position])
+        } else {
+            None
+        };
         // An offset that WGSL would refuse is added to the coordinates instead.
         if let Some(offset) = offset
             && native_offset.is_none()
         {
-            let size = Code::call("textureDimensions", std::slice::from_ref(&texture));
+            let size = Code::stable(self.options.channel_size(index));
             let [offset, size] = [offset, size].map(|texels| Code::call(&self.type_name(&ty), &[texels]));
             coordinates = coordinates.infix(Operator::Add, &offset.infix(Operator::Divide, &size));
         }
         if channel.is_flipped {
-            coordinates = self.flip(&texture, channel, &ty, coordinates);
+            coordinates = self.flip(index, channel, &ty, coordinates);
+        }
+        if has_region {
+            coordinates = self.crop(index, coordinates);
         }
         let name = match lookup.kind {
             LookupKind::Level if channel.has_mipmaps => "textureSampleLevel",
@@ -179,13 +190,14 @@ impl Writer<'_> {
     }
 
     /// Flips the y axis of texture coordinates.
-    fn flip(&mut self, texture: &Code, channel: Channel, ty: &Type, coordinates: Code) -> Code {
+    fn flip(&mut self, index: usize, channel: Channel, ty: &Type, coordinates: Code) -> Code {
         let (purpose, setup, y) = match channel.dimension {
             Dimension::Cube => ("flip_cube".into(), String::new(), "-a.y"),
             // Exactly between two rows, `nearest` picks the row with the higher index, so `1 - y` would pick
             // the wrong one there. This picks the row first, and then flips its centre.
             _ if channel.is_nearest => {
-                let setup = format!("let rows = f32(textureDimensions({texture}).y);\n  ");
+                let [texture, _] = channel_names(index);
+                let setup = format!("let rows = f32({}.y);\n  ", self.options.channel_size(index));
                 (format!("flip_{texture}"), setup, "1.0 - (floor(a.y * rows) + 0.5) / rows")
             }
             _ => ("flip".into(), String::new(), "1.0 - a.y"),

@@ -13,7 +13,7 @@ use crate::tree::{Storage, VariableId};
 use crate::types::{Scalar, Type};
 use crate::uniforms::{Layout, Uniforms, aligned_members};
 
-const BUFFER: &str = "glsl_uniforms";
+pub const BUFFER: &str = "glsl_uniforms";
 
 /// A uniform that the shader declares, and that is neither a built-in input nor a sampler.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub struct UniformCode {
 }
 
 impl Writer<'_> {
-    fn uniform_ids(&self) -> Vec<VariableId> {
+    pub(super) fn uniform_ids(&self) -> Vec<VariableId> {
         let variables = &self.shader.variables;
         (0..variables.len()).filter(|id| matches!(variables[*id].storage, Storage::Uniform)).collect()
     }

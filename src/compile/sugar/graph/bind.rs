@@ -37,6 +37,7 @@ impl Emitter<'_> {
             Supply::Frame if prefix == "post_" => {
                 entry.key("buffer", self.out.inputs(pass.at.span(), scope.frame))
             }
+            Supply::Canvas => entry.key("buffer", self.out.inputs(pass.at.span(), scope.frame)),
             Supply::Frame => entry.key("buffer", self.inputs()),
             Supply::Input(source) => entry.key("buffer", self.out.input(pass.at.span(), *source)),
             Supply::Params => entry.key("buffer", self.uniform("__params".into(), size)),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use pngine_glsl::Dimension;
 
-use super::model::{Channel, Feed, Graph, Sampling};
+use super::model::{Channel, Feed, GlslSource, Graph, Sampling};
 use super::named::{self, Named, Resource, Shape};
 use super::textures::{self, Texture};
 use crate::compile::messages::formats::texture_class;
@@ -83,7 +83,7 @@ impl Channels {
         &mut self,
         graph: &Graph<'_>,
         position: usize,
-        forms: &[surface::ChannelForm],
+        glsl: &GlslSource<'_>,
         indices: &[usize],
         reader: &mut Reader<'_>,
         out: &mut Expansion,
@@ -91,7 +91,7 @@ impl Channels {
         let pass = &graph.passes[position];
         let before = reader.log.failures();
         let mut channels = Vec::new();
-        for ((form, &index), at) in forms.iter().zip(indices).zip(pass.at.children("channel")) {
+        for ((form, &index), &at) in glsl.channels.iter().zip(indices).zip(&glsl.channel_places) {
             match self.source(graph, form, at, reader, out) {
                 Ok(source) => {
                     channels.extend(source.map(|source| self.channel(form, index, source, pass.sampling)))

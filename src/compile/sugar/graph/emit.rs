@@ -280,13 +280,14 @@ impl<'e> Emitter<'e> {
     fn draws(&mut self, shader: &Shader, fs: &EntryPoint) -> Vec<String> {
         let pass = self.pass();
         let plan = self.own_plan();
-        let (view, format) = if plan.is_direct {
-            (CANVAS.into(), TextureFormat::Canvas)
+        let (view, target) = if plan.is_direct {
+            (CANVAS.into(), self.canvas_target())
         } else {
-            (pass.texture(), pass.picture.format)
+            (pass.texture(), screen::target(pass.picture.format, false))
         };
         let pipeline = pass.part("pipe");
-        self.add(screen::pipeline(&pipeline, &pass.part("shader"), "fs", format));
+        let strip = pass.has_vertex_shader().then(|| form("primitive").key("topology", "triangle-strip"));
+        self.add(screen::pipeline_to(&pipeline, &pass.part("shader"), "fs", target).children(strip));
         let group = self.group("", shader, fs);
         let draw = Draw { pipeline: &pipeline, group: group.as_deref(), unwritten: self.unwritten() };
         if pass.picture.is_cube {
@@ -299,13 +300,21 @@ impl<'e> Emitter<'e> {
         }
         let is_taken = self.scope.written.contains_key(&pass.name) || RESERVED.contains(&pass.name.as_str());
         let name = if is_taken { pass.part("draw") } else { pass.name.clone() };
-        self.add(draw.pass(&name, &view, None));
+        self.add(if pass.has_vertex_shader() {
+            draw.strip(&name, &view)
+        } else {
+            draw.pass(&name, &view, None)
+        });
         vec![name]
+    }
+
+    fn canvas_target(&self) -> Form {
+        screen::target(TextureFormat::Canvas, self.pass().premultiplies)
     }
 
     fn unwritten(&self) -> Unwritten {
         let pass = self.pass();
-        if !pass.script.iter().any(|script| script.needs.discards) {
+        if pass.clears || !pass.script.iter().any(|script| script.needs.discards) {
             Unwritten::None
         } else if pass.channels.is_some() && !self.own_plan().is_shown {
             Unwritten::Kept
@@ -343,7 +352,7 @@ impl<'e> Emitter<'e> {
         let pass = self.pass();
         let name = pass.part("post");
         let pipeline = pass.part("post_pipe");
-        self.add(screen::pipeline(&pipeline, &pass.part("shader"), "post", TextureFormat::Canvas));
+        self.add(screen::pipeline_to(&pipeline, &pass.part("shader"), "post", self.canvas_target()));
         let group = self.group("post_", shader, post);
         let draw = Draw { pipeline: &pipeline, group: group.as_deref(), unwritten: self.unwritten() };
         self.add(draw.pass(&name, CANVAS, None));
@@ -361,7 +370,7 @@ impl<'e> Emitter<'e> {
         let sampler =
             blit.is_filtered.then(|| form("entry").key("binding", 1).key("sampler", self.sampler(sampling)));
         self.add(form("shader-module").key("name", &module).key("code", Text(blit.code)));
-        self.add(screen::pipeline(&pipeline, &module, "fs", TextureFormat::Canvas));
+        self.add(screen::pipeline_to(&pipeline, &module, "fs", self.canvas_target()));
         self.add(
             form("bind-group").key("name", &group).key("layout", &pipeline).child(picture).children(sampler),
         );

@@ -12,8 +12,8 @@ use pngine_glsl::host::{Entry, Options};
 use super::channels::Channels;
 use super::frames::GraphUses;
 use super::model::{Feed, Graph, Script};
-use super::slots;
 use super::unset::{Uniforms, channel_warning};
+use super::{regions, slots};
 use crate::compile::read::Reader;
 use crate::compile::read::top::Top;
 use crate::compile::sugar::expansion::Expansion;
@@ -31,8 +31,8 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
             continue;
         }
         let before = reader.log.failures();
-        let stated = slots::assign(&source.channels, graph.passes[position].at, &mut reader.log);
-        let bound = channels.bind(graph, position, &source.channels, &stated, reader, out);
+        let stated = slots::assign(&source.channels, &source.channel_places, &mut reader.log);
+        let bound = channels.bind(graph, position, &source, &stated, reader, out);
         let Some(bound) = bound.filter(|_| reader.log.failures() == before) else { continue };
         let inputs = Dialect::all().flat_map(Dialect::input_names);
         let set_uniforms = inputs
@@ -41,6 +41,11 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
             .collect();
         let mut options =
             Options { dialect: source.dialect, output: source.output, set_uniforms, ..Options::default() };
+        options.pass_index = source.pass_index;
+        if let Err(error) = regions::describe(graph, position, bottom_up[position], &bound, &mut options) {
+            reader.log.push(error);
+            continue;
+        }
         for (channel, &index) in source.channels.into_iter().zip(&stated) {
             options.sampler_names[index] = channel.name;
         }

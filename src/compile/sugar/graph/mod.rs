@@ -24,6 +24,7 @@ mod params;
 mod plan;
 mod prelude;
 mod read;
+mod regions;
 mod schedule;
 mod scope;
 mod screen;

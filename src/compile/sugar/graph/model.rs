@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use pngine_glsl::host::Formula;
+
 use super::named::{Named, Shape};
 use super::schedule::Schedule;
 use crate::compile::assets::code::Code;
@@ -27,7 +29,7 @@ pub struct Pass<'a> {
     /// `None` if it has an error, or is GLSL that has not been translated yet.
     pub script: Option<Script>,
     /// Its GLSL, until that is translated.
-    pub glsl: Option<GlslSource>,
+    pub glsl: Option<GlslSource<'a>>,
     /// What it reads, if its script was made from GLSL.
     pub channels: Option<Vec<Channel>>,
     /// The words of the large tables that were taken out of its GLSL.
@@ -36,6 +38,11 @@ pub struct Pass<'a> {
     pub init: Option<Script>,
     pub picture: Picture,
     pub size: Size,
+    /// Its `:width` and `:height`.
+    pub region: Option<[Formula; 2]>,
+    /// Whether its dialect starts each draw from zeros.
+    pub clears: bool,
+    pub premultiplies: bool,
     /// Of `samp`.
     pub sampling: Sampling,
     pub feedback: bool,
@@ -57,9 +64,13 @@ pub struct Script {
 }
 
 /// What a GLSL pass has besides its own text.
-pub struct GlslSource {
+pub struct GlslSource<'a> {
     pub includes: Vec<Include>,
+    /// Its own channels, and then those that it takes from the graph.
     pub channels: Vec<ChannelForm>,
+    /// Where each of those is written.
+    pub channel_places: Vec<Place<'a>>,
+    pub pass_index: Option<u32>,
     pub dialect: Option<&'static str>,
     pub output: Option<usize>,
 }
@@ -141,6 +152,11 @@ impl Pass<'_> {
 
     pub fn is_compute(&self) -> bool {
         self.script.as_ref().is_some_and(|script| script.needs.stages.contains(&Stage::Compute))
+    }
+
+    /// Whether its script has a `vs` of its own, which draws a strip of two triangles.
+    pub fn has_vertex_shader(&self) -> bool {
+        self.at.has("vertex-file")
     }
 
     /// A compute pass has a picture only if it names `screen`.

@@ -49,9 +49,13 @@ impl Shader {
         self.analysis.module.variables.iter().map(|variable| self.supplied(variable))
     }
 
-    /// Those of them that `entry` uses.
+    /// Those of them that the pipeline of `entry` uses. That of a fragment entry point also runs `vs`.
     pub fn used_by(&self, entry: &EntryPoint) -> impl Iterator<Item = (&Variable, &Supply)> {
-        entry.variables.iter().map(|&index| self.supplied(&self.analysis.module.variables[index]))
+        let vertex =
+            self.entry_points(Stage::Vertex).filter(|it| it.name == "vs" && entry.stage == Stage::Fragment);
+        let of_vertex = vertex.flat_map(|vs| &vs.variables).filter(|index| !entry.variables.contains(index));
+        let indices = entry.variables.iter().chain(of_vertex);
+        indices.map(|&index| self.supplied(&self.analysis.module.variables[index]))
     }
 
     fn supplied<'s>(&'s self, variable: &'s Variable) -> (&'s Variable, &'s Supply) {
@@ -137,8 +141,9 @@ impl<'p> Prelude<'p> {
             prelude.taken.push(keyboard::VARIABLE.into());
         }
         prelude.text += &keyboard::declarations(needs);
-        if needs.stages.contains(&Stage::Fragment) {
-            prelude.text += screen::vertex_stage(scope.graph.passes[position].picture.is_cube);
+        let pass = &scope.graph.passes[position];
+        if needs.stages.contains(&Stage::Fragment) && !pass.has_vertex_shader() {
+            prelude.text += screen::vertex_stage(pass.picture.is_cube);
             prelude.taken.push("vs".into());
         }
         for (index, variable) in needs.unbound.iter().enumerate() {
@@ -150,7 +155,7 @@ impl<'p> Prelude<'p> {
             prelude.insertions.push((variable.start, binding));
             prelude.supplies.push(prelude.supply_own(variable)?);
         }
-        if scope.graph.passes[position].channels.is_none() {
+        if pass.channels.is_none() {
             prelude.blend_levels();
         }
         match needs.declared.iter().find(|(name, _)| prelude.taken.contains(name)) {
@@ -166,7 +171,7 @@ impl<'p> Prelude<'p> {
         let scope = self.scope;
         let (space, ty) = match &supply {
             // Its type has one name, whichever input fills it.
-            Supply::Frame => ("<uniform>", self.input_struct("PngineInputs", scope.frame)),
+            Supply::Frame | Supply::Canvas => ("<uniform>", self.input_struct("PngineInputs", scope.frame)),
             Supply::Input(source) => (
                 "<uniform>",
                 self.input_struct(source.input().map_or("", |input| input.wgsl_name), &[*source]),

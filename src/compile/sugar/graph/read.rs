@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::model::{GlslSource, Graph, Pass, Picture, Sampling, Script, Size};
+use super::regions;
 use super::schedule::Schedule;
 use crate::compile::assets::code::Code;
 use crate::compile::assets::language;
@@ -31,6 +32,12 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
         }
     };
     let shared = reader.includes(at)?;
+    let channels = at.children("channel").map(|at| Some((reader.typed(at, Spelling::Plain)?, at)));
+    let channels: Vec<_> = channels.collect::<Option<_>>()?;
+    if let Some((_, channel)) = channels.first().filter(|_| !at.children("pass").any(|pass| pass.has_glsl()))
+    {
+        reader.log.push(misplaced_channel(*channel).code(ErrorCode::Misplaced));
+    }
     let has_both =
         [true, false].iter().all(|&is_glsl| at.children("pass").any(|it| it.has_glsl() == is_glsl));
     // What the graph includes may be in either language, and each pass takes all that is not clearly in the other.
@@ -54,7 +61,7 @@ pub fn graph<'a>(at: Place<'a>, reader: &mut Reader<'_>) -> Option<Graph<'a>> {
         } else if !reader.log.is_full() {
             graph.positions.insert(form.name.clone(), graph.passes.len());
             let shared = if at.has_glsl() { &for_glsl } else { &for_wgsl };
-            graph.passes.push(pass(form, at, is_valid.then_some(shared), reader));
+            graph.passes.push(pass(form, at, is_valid.then_some(shared), &channels, reader));
         }
     }
     Some(graph)
@@ -70,14 +77,29 @@ fn pass<'a>(
     form: surface::Pass,
     at: Place<'a>,
     shared: Option<&[Include]>,
+    shared_channels: &[(surface::ChannelForm, Place<'a>)],
     reader: &mut Reader<'_>,
 ) -> Pass<'a> {
     let is_glsl = at.has_glsl();
     let includes = shared.and_then(|shared| Some([shared, &reader.includes(at)?].concat()));
+    let dialect = form.dialect.as_ref().map(Choice::word);
     let (glsl, includes) = if is_glsl {
-        let dialect = form.dialect.as_ref().map(Choice::word);
-        let output = form.output.map(|number| number as usize);
-        (includes.map(|includes| GlslSource { includes, channels: form.channels, dialect, output }), None)
+        let is_replaced = |shared: &surface::ChannelForm| {
+            form.channels.iter().any(|own| own.name == shared.name && own.index == shared.index)
+        };
+        let own = form.channels.iter().cloned().zip(at.children("channel"));
+        let shared = shared_channels.iter().filter(|(shared, _)| !is_replaced(shared)).cloned();
+        // One more than the limit is enough for that error.
+        let (channels, channel_places) = own.chain(shared.take(pngine_glsl::CHANNELS + 1)).unzip();
+        let source = |includes| GlslSource {
+            includes,
+            channels,
+            channel_places,
+            pass_index: form.pass_index,
+            dialect,
+            output: form.output.map(|number| number as usize),
+        };
+        (includes.map(source), None)
     } else {
         (None, includes.as_deref())
     };
@@ -93,6 +115,12 @@ fn pass<'a>(
         init: init.and_then(|code| script(code, includes?, reader)),
         picture: Picture { format: form.format, mipmaps: form.mipmaps, is_cube: form.cube },
         size: form.size.map_or(Size::Scaled(form.scale), Size::Fixed),
+        region: regions::read(at).unwrap_or_else(|error| {
+            reader.log.push(error);
+            None
+        }),
+        clears: is_glsl && dialect.and_then(pngine_glsl::Dialect::named).is_some_and(|dialect| dialect.clears),
+        premultiplies: form.premultiply,
         sampling: Sampling { filter: form.filter, wrap: form.wrap, blends_levels: false },
         feedback: form.feedback,
         once: form.once,
@@ -131,11 +159,16 @@ fn check_language(pass: &Pass<'_>) -> Result<(), Diagnostic> {
                 .hint("GLSL reads its inputs through children such as `(channel :index 0 :from NAME)`")
         })
     } else {
-        pass.at.children("channel").next().map(|channel| {
-            channel.error("only a GLSL pass has channels").hint("WGSL reads a pass or a texture by its name")
-        })
+        let key = ["vertex-file", "pass-index", "width", "height"].into_iter().find(|key| pass.at.has(key));
+        let misplaced_key =
+            key.map(|key| Diagnostic::error(pass.at.key(key), format!("only a GLSL pass can have `:{key}`")));
+        pass.at.children("channel").next().map(misplaced_channel).or(misplaced_key)
     };
     error.map_or(Ok(()), |error| Err(error.code(ErrorCode::Misplaced)))
+}
+
+fn misplaced_channel(channel: Place<'_>) -> Diagnostic {
+    channel.error("only a GLSL pass has channels").hint("WGSL reads a pass or a texture by its name")
 }
 
 fn check_span(pass: &Pass<'_>) -> Result<(), Diagnostic> {
@@ -179,6 +212,11 @@ fn check_size(pass: &Pass<'_>) -> Result<(), Diagnostic> {
     }
     if !pass.picture.is_cube {
         return Ok(());
+    }
+    if let Some(key) = ["vertex-file", "width"].into_iter().find(|key| at.has(key)) {
+        return Err(
+            Diagnostic::error(at.key(key), format!("a cube cannot have `:{key}`")).code(ErrorCode::Misplaced)
+        );
     }
     if !matches!(pass.size, Size::Fixed([width, height]) if width == height) {
         let error = at.value(if at.has("size") { "size" } else { "cube" }).error("a cube's faces are square");

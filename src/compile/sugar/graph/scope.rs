@@ -28,6 +28,8 @@ const FRAME_SOURCES: [&[Source]; 2] = [&[Source::Inputs], &[Source::Frame]];
 pub enum Supply {
     /// `pngine`, whose size and iteration are those of the pass.
     Frame,
+    /// The same inputs, with the size of the canvas.
+    Canvas,
     /// A built-in input that is the same for all passes.
     Input(Source),
     Params,
@@ -211,6 +213,7 @@ fn glsl_supply(schedule: &Schedule, own: usize, channels: &[Channel], word: &str
         (_, Feed::Named(named)) => Some(Supply::Named(named.clone())),
     };
     match word {
+        glsl::CANVAS => Some(Supply::Canvas),
         glsl::DATE => Some(Supply::Input(Source::Date)),
         glsl::DRAG => Some(Supply::Input(Source::Drag)),
         TABLES => Some(Supply::Tables),

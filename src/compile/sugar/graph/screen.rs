@@ -102,7 +102,17 @@ pub fn show(texture: &str, origin: Span, out: &mut Expansion) -> String {
 
 /// A pipeline that runs `vs` and the fragment entry point `entry` of a module.
 pub fn pipeline(name: &str, module: &str, entry: &str, format: TextureFormat) -> Form {
-    let target = form("target").key("format", format.word());
+    pipeline_to(name, module, entry, target(format, false))
+}
+
+/// What a pipeline draws to. If it `premultiplies`, each colour is multiplied by its alpha as it is stored.
+pub fn target(format: TextureFormat, premultiplies: bool) -> Form {
+    let blend = form("blend").child(form("color").key("src-factor", "src-alpha")).child(form("alpha"));
+    form("target").key("format", format.word()).children(premultiplies.then_some(blend))
+}
+
+/// As [`pipeline`], for any [`target`].
+pub fn pipeline_to(name: &str, module: &str, entry: &str, target: Form) -> Form {
     form("render-pipeline")
         .key("name", name)
         .key("layout", "auto")
@@ -127,7 +137,7 @@ pub struct Draw<'d> {
 /// What becomes of the pixels that a shader discards.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unwritten {
-    /// It discards none.
+    /// It discards none, or they are zeros.
     None,
     Black,
     /// They keep what the texture held, as in OpenGL.
@@ -137,6 +147,15 @@ pub enum Unwritten {
 impl Draw<'_> {
     /// A render pass that covers `view`, which may be a `face` of a cube.
     pub fn pass(&self, name: &str, view: &str, face: Option<u32>) -> Form {
+        self.pass_with(name, view, form("draw").key("vertex-count", 3).maybe("first-instance", face))
+    }
+
+    /// A render pass that draws a strip of two triangles.
+    pub fn strip(&self, name: &str, view: &str) -> Form {
+        self.pass_with(name, view, form("draw").key("vertex-count", 4))
+    }
+
+    fn pass_with(&self, name: &str, view: &str, draw: Form) -> Form {
         let attachment = form("color-attachment")
             .key("view", view)
             .key("load-op", if self.unwritten == Unwritten::Kept { "load" } else { "clear" })
@@ -147,6 +166,6 @@ impl Draw<'_> {
             .key("pipeline", self.pipeline)
             .key("bind-groups", Vec::from_iter(self.group))
             .child(attachment)
-            .child(form("draw").key("vertex-count", 3).maybe("first-instance", face))
+            .child(draw)
     }
 }

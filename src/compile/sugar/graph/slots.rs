@@ -10,11 +10,11 @@ use crate::compile::messages::place::Place;
 use crate::compile::surface::ChannelForm;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 
-/// The index of each of the channels of `pass`. After an error, some are missing or repeated.
+/// The index of each of the channels of a pass, which are written at `places`. After an error, some are missing or repeated.
 ///
 /// A channel that is bound by name takes the highest free index, which leaves the low ones to the samplers that are
 /// bound in the order of their declarations.
-pub fn assign(channels: &[ChannelForm], pass: Place<'_>, log: &mut Log) -> Vec<usize> {
+pub fn assign(channels: &[ChannelForm], places: &[Place<'_>], log: &mut Log) -> Vec<usize> {
     let stated = |channel: &ChannelForm| match &channel.name {
         Some(name) => channel_number(name).filter(|number| *number < CHANNELS),
         None => channel.index.map(|index| index as usize),
@@ -23,7 +23,7 @@ pub fn assign(channels: &[ChannelForm], pass: Place<'_>, log: &mut Log) -> Vec<u
     let mut free = (0..CHANNELS).rev().filter(|index| !taken.contains(index));
     let mut firsts: HashMap<String, Span> = HashMap::new();
     let mut indices = Vec::new();
-    for (channel, at) in channels.iter().zip(pass.children("channel")) {
+    for (channel, &at) in channels.iter().zip(places) {
         log.extend(check_keys(channel, at).err());
         let Some(index) = stated(channel).or_else(|| free.next()) else {
             let error = at.error(format!("this pass passes the limit of {CHANNELS} channels"));

@@ -10,6 +10,7 @@ use crate::compile::sugar::expansion::Expansion;
 use crate::compile::surface::Head;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::sjon::build::form;
+use crate::wgsl::member_for;
 
 pub struct Uniforms {
     /// The names that a `uniform` form gives a value.
@@ -28,7 +29,10 @@ fn variable(name: &str) -> &str {
 impl Uniforms {
     pub fn new(written: &[Top<'_>]) -> Self {
         let names = written.iter().filter(|top| top.head == Head::Uniform).map(|top| top.at.value("name").0);
-        let written = names.filter_map(|name| name.symbol().or(name.string())).map(String::from).collect();
+        let written = names
+            .filter_map(|name| name.symbol().or(name.string()))
+            .map(|name| member_for(name).into())
+            .collect();
         Self { written, declared: HashMap::new(), read: Vec::new() }
     }
 
