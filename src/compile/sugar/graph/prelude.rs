@@ -54,8 +54,8 @@ impl Shader {
         let vertex =
             self.entry_points(Stage::Vertex).filter(|it| it.name == "vs" && entry.stage == Stage::Fragment);
         let of_vertex = vertex.flat_map(|vs| &vs.variables).filter(|index| !entry.variables.contains(index));
-        let indices = entry.variables.iter().chain(of_vertex);
-        indices.map(|&index| self.supplied(&self.analysis.module.variables[index]))
+        let indices: Vec<_> = entry.variables.iter().chain(of_vertex).copied().collect();
+        indices.into_iter().map(|index| self.supplied(&self.analysis.module.variables[index]))
     }
 
     fn supplied<'s>(&'s self, variable: &'s Variable) -> (&'s Variable, &'s Supply) {
