@@ -5,6 +5,7 @@ set -eu
 seconds=$1
 shift
 mkdir -p fuzz/corpus/parser fuzz/corpus/compiler fuzz/corpus/glsl fuzz/corpus/container fuzz/corpus/programs fuzz/corpus/source
+mkdir -p fuzz/corpus/isf fuzz/corpus/transition
 
 # Seeds: the documents of the fixtures and error tests, the GLSL fixtures, and the frozen PNGs with their bare bytecode.
 python3 - <<'PYTHON'
@@ -19,6 +20,9 @@ for path in [*root.glob("fixtures/**/*.sjon"), *root.glob("tests/errors/*.sjon")
             (corpus / target / f"{path.stem}-{index}").write_bytes(text)
 for path in [*root.glob("fixtures/glsl/*.frag"), *root.glob("fixtures/dialects/*.*")]:
     (corpus / "glsl" / path.name).write_bytes(path.read_bytes())
+for target, pattern in (("isf", "*.fs"), ("transition", "*.glsl")):
+    for path in root.glob(f"fixtures/isf/{pattern}"):
+        (corpus / target / path.name).write_bytes(path.read_bytes())
 dictionary = b"".join((root / "format-spec" / name).read_bytes() for name in ("dictionary.bin", "dictionary.wgsl"))
 for path in root.glob("fixtures/v1/*.png"):
     file = path.read_bytes()
@@ -37,6 +41,6 @@ for seed in range(20):
     (corpus / "programs" / f"random-{seed}").write_bytes(random.Random(seed).randbytes(1200))
 PYTHON
 
-for target in ${*:-parser compiler glsl container programs source}; do
+for target in ${*:-parser compiler glsl container programs source isf transition}; do
     cargo fuzz run --release --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=16384 -timeout=60
 done

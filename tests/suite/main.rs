@@ -29,6 +29,7 @@ mod images;
 mod import;
 mod input_pictures;
 mod inside;
+mod isf;
 mod language;
 mod layers;
 mod library;

@@ -1,6 +1,6 @@
 //! Builds the forms of an ISF shader: its inputs, its controls, and a graph with a pass for each of its own.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use pngine_glsl::CHANNELS;
 
@@ -29,7 +29,8 @@ pub fn build(header: &Header<'_>, code: &Code<'_>, builder: &mut Builder<'_>) ->
     add_transparent_canvas(builder);
     // Pictures are named first, so that `--input` takes the author's names.
     let names = header.pictures.iter().map(|picture| builder.names.unique(picture.name)).collect();
-    let mut writer = Writer { header, code, builder, names, pass_names: Vec::new(), audio: None };
+    let mut writer =
+        Writer { header, code, builder, names, pass_names: Vec::new(), audio: None, copies: HashMap::new() };
     writer.name_passes();
     writer.inputs();
     let snippet = writer.controls();
@@ -48,6 +49,8 @@ struct Writer<'a, 'b> {
     pass_names: Vec<String>,
     /// The name of the `audio`, once it is declared.
     audio: Option<String>,
+    /// The name of the copy of each imported image, by the path that the header gives.
+    copies: HashMap<String, String>,
 }
 
 impl Writer<'_, '_> {
@@ -144,7 +147,10 @@ impl Writer<'_, '_> {
             let (stem, extension) = path.rsplit_once('.').unwrap_or((path, "image"));
             files.push(Text(match self.code.folder {
                 Some(folder) => format!("{folder}{path}"),
-                None => self.builder.add_asset(stem, extension, bytes),
+                None => {
+                    let copy = || self.builder.add_asset(stem, extension, bytes);
+                    self.copies.entry((*path).into()).or_insert_with(copy).clone()
+                }
             }));
         }
         let channel =

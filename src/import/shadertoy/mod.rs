@@ -9,7 +9,6 @@ pub(super) mod microphone;
 mod record;
 mod secrets;
 
-pub(super) use self::license::stated_in as stated_license;
 pub(super) use self::media::file_name;
 use self::record::Record;
 use self::secrets::Secrets;

@@ -8,8 +8,9 @@ use super::record::{Record, Slider};
 use super::{SITE, decode};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::import::builder::Builder;
+use crate::import::license;
 use crate::import::result::{ImportError, Imported};
-use crate::import::shadertoy::{file_name, stated_license};
+use crate::import::shadertoy::file_name;
 use crate::limits::CONTROLS;
 use crate::program::{Meta, Size};
 use crate::sjon::Node;
@@ -49,7 +50,7 @@ pub fn build(
     refuse_subgroups(&code)?;
     let needs = Needs::of(&code);
 
-    let license = stated_license(text);
+    let license = license::stated_in(text);
     builder.warnings.extend(license.iter().map(|name| {
         format!(
             "the licence \"{}\" is guessed from the shader's text; check `:license` before you share it",

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use pngine::import::{Importer, Options};
 use pngine::{Files, Program, Size, Target};
 
 /// Small, because the no-op device really allocates buffers.
@@ -40,6 +41,26 @@ pub fn assert_glsl_is_judged(source: &[u8], files: &dyn Files) -> bool {
     let (text, messages) = (report.render(false), report.messages());
     assert!(!messages.is_empty() && text.chars().all(|c| c == '\n' || !c.is_control()));
     assert!(!messages.iter().any(|message| message.text.starts_with("this is a fault in pngine")), "{text}");
+    false
+}
+
+/// Imports a shader that names no other file, and returns whether its document compiles. Whatever the file holds, no
+/// error is blamed on pngine, and the document has only keys that exist.
+pub fn assert_import_is_judged(name: &str, source: &[u8]) -> bool {
+    let Some(Ok(works)) = Importer::find(name, source).map(|importer| importer.open(name, source)) else {
+        return false;
+    };
+    let Ok(imported) = works[0].convert(Options::new("a", &HashMap::new())) else { return false };
+    let files: HashMap<_, _> = imported.assets.into_iter().collect();
+    let Err(report) = pngine::compile("a.sjon", imported.document.as_bytes(), &files, &TARGET) else {
+        return true;
+    };
+    let is_ours = |text: &str| text.starts_with("this is a fault in pngine") || text.contains("has no key");
+    assert!(
+        !report.messages().iter().any(|message| is_ours(&message.text)),
+        "{report}\n{}",
+        imported.document
+    );
     false
 }
 

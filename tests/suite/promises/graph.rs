@@ -43,6 +43,7 @@ struct Parts {
     /// Expressions of `uv`, which runs from 0 to 1, and of the integer `pixel`.
     colors: Vec<String>,
     declarations: String,
+    keys: String,
     includes: Vec<String>,
     channels: Vec<String>,
     channel_count: usize,
@@ -113,6 +114,7 @@ fn pass(
         Language::Wgsl => wgsl(piece, name, &inputs, axis),
         Language::Glsl => glsl(piece, name, &inputs, axis),
     };
+    keys += &parts.keys;
     if !parts.includes.is_empty() {
         keys += &format!(" :include [{}]", parts.includes.join(" "));
     }
@@ -183,6 +185,9 @@ fn glsl(piece: &mut Piece, name: &str, inputs: &[Input], axis: &str) -> (Parts, 
         glsl_uniforms_with_values(&mut parts);
     }
     if piece.dice.one_in(4) {
+        glsl_vertex_shader(piece, name, &mut parts);
+    }
+    if piece.dice.one_in(4) {
         let sampler = parts.channel("none", "");
         parts.colors.push(format!("vec4(textureLod({sampler}, uv, 0.).rgb, 1)"));
     }
@@ -235,6 +240,22 @@ fn glsl(piece: &mut Piece, name: &str, inputs: &[Input], axis: &str) -> (Parts, 
     piece.text_file(&format!("{name}.h"), nudge);
     let code = format!("#include \"{}-{name}.h\"\n// #include \"old.h\"\n{code}", secret());
     (parts, format!(":glsl-file \"{}\"", piece.text_file(&format!("{name}.frag"), &code)))
+}
+
+/// A vertex shader with a varying, and a uniform of its own.
+fn glsl_vertex_shader(piece: &mut Piece, name: &str, parts: &mut Parts) {
+    let code = "uniform float slope = .75;
+out vec3 shades[2];
+// A note on the corners, which comes back.
+void main() {
+  vec2 corner = vec2(gl_VertexID % 2, gl_VertexID / 2);
+  shades[1] = vec3(corner * slope, .5);
+  gl_Position = vec4(corner * 2. - 1., 0, 1);
+}
+";
+    parts.keys += &format!(" :vertex-file \"{}\"", piece.text_file(&format!("{name}.vs"), code));
+    parts.declarations += "    in vec3 shades[2];\n";
+    parts.colors.push("vec4(shades[1], 1)".into());
 }
 
 /// Two images, which a `repeat` of channels reads. They must be the pass's first channels.

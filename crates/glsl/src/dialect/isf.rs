@@ -39,6 +39,8 @@ const VERTEX: &str = "
         gl_Position = vec4(isf_FragNormCoord * 2. - 1., 0, 1);
     }";
 
+/// `IMG_THIS_PIXEL` is often described as reading at `gl_FragCoord`. That is the same place until a vertex shader moves the
+/// corners, or the picture has another size than the pass, and shaders then expect the picture to follow the corners.
 const LOOKUPS: &str = "
     vec2 IMG_SIZE(sampler2D image) { return vec2(textureSize(image, 0)); }
     vec2 IMG_SIZE(samplerCube image) { return vec2(textureSize(image, 0)); }
@@ -49,7 +51,7 @@ const LOOKUPS: &str = "
     vec4 IMG_PIXEL(sampler2D image, vec2 xy) { return texture(image, xy / IMG_SIZE(image)); }
     vec4 IMG_PIXEL(sampler2D image, vec2 xy, float bias) { return texture(image, xy / IMG_SIZE(image), bias); }
     vec4 IMG_THIS_NORM_PIXEL(sampler2D image) { return texture(image, isf_FragNormCoord); }
-    vec4 IMG_THIS_PIXEL(sampler2D image) { return IMG_PIXEL(image, gl_FragCoord.xy); }";
+    vec4 IMG_THIS_PIXEL(sampler2D image) { return IMG_THIS_NORM_PIXEL(image); }";
 
 /// The functions that read pictures, and those variables about each picture that the shader uses.
 fn pictures(survey: &Survey<'_>) -> String {
