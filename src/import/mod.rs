@@ -39,7 +39,14 @@ pub use self::result::{ImportError, Imported, Missing};
 pub use self::shadertoy::Shadertoy;
 
 /// Every importer. The command and the playground know of no other list.
-const IMPORTERS: &[Importer] = &[model::IMPORTER, shadertoy::IMPORTER, toy::IMPORTER, isf::IMPORTER, transition::IMPORTER, dialect::IMPORTER];
+const IMPORTERS: &[Importer] = &[
+    model::IMPORTER,
+    shadertoy::IMPORTER,
+    toy::IMPORTER,
+    isf::IMPORTER,
+    transition::IMPORTER,
+    dialect::IMPORTER,
+];
 
 impl Importer {
     /// The importer that recognises a file's contents, or else the one that takes its extension.

@@ -13,8 +13,8 @@ use self::graph::Graph;
 use super::builder::Builder;
 use super::glsl_file::GlslFile;
 use super::importer::{Importer, Options, Work};
+use super::license::{self, Finding};
 use super::result::{ImportError, Imported};
-use super::shadertoy::license::{self, Finding};
 use crate::formats::Format;
 use crate::program::Meta;
 

@@ -1,9 +1,9 @@
 //! Gives a shader its `audio` and `audioFFT` inputs. Each is a pass that converts the texture of an `audio` form.
 
 use crate::import::builder::Builder;
+use crate::import::shadertoy::microphone::SILENCE;
 use crate::sjon::build::{Form, Text, form};
 
-const SILENCE: &str = "fn sound(sample: u32, time: f32) -> vec2f { return vec2f(0); }";
 const ADVICE: &str = "is silent until you play it with `--audio song.mp3` or `--audio mic`";
 /// The width of an `audio`'s texture.
 const TEXELS: f64 = 512.0;

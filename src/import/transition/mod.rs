@@ -10,7 +10,7 @@ use self::uniforms::Uniform;
 use super::builder::Builder;
 use super::glsl_file::{GlslFile, add_transparent_canvas};
 use super::importer::{Importer, Options, Work, Works};
-use super::license::{self, Finding};
+use super::license;
 use super::result::{ImportError, Imported};
 use crate::limits::{CONTROLS, TRANSITION_BYTES};
 use crate::program::Meta;
@@ -31,7 +31,7 @@ const PICTURES: [&str; 2] = ["from", "to"];
 /// The uniforms that a transition is given. Older ones declare them too.
 const GIVEN: [&str; 4] = ["from", "to", "progress", "ratio"];
 
-/// Whether the file is GLSL that defines `transition`, and has no entry point of its own.
+/// Whether the file is GLSL that defines `transition`, and could not run as a bare shader.
 fn recognizes(name: &str, bytes: &[u8]) -> bool {
     let file = GlslFile::start(name, bytes, TRANSITION_BYTES);
     if !file.text.contains("transition") {
@@ -41,8 +41,10 @@ fn recognizes(name: &str, bytes: &[u8]) -> bool {
     let words: Vec<_> = code.map(|token| token.text).collect();
     // GLSL has no strings, so a quote shows a document or a record that holds a shader.
     let is_string = words.contains(&"\"") && !words.windows(2).any(|pair| pair == ["#", "include"]);
-    let has_main = words.windows(2).any(|pair| matches!(pair, ["main" | "mainImage", "("]));
-    words.windows(3).any(|three| three == ["vec4", "transition", "("]) && !has_main && !is_string
+    let defines = |ty: &str, name: &str| words.windows(3).any(|three| three == [ty, name, "("]);
+    let has_main = defines("void", "main") || defines("void", "mainImage");
+    let needs_host = words.contains(&"getFromColor") && !defines("vec4", "getFromColor");
+    defines("vec4", "transition") && !is_string && (needs_host || !has_main)
 }
 
 fn open<'a>(name: &'a str, bytes: &'a [u8]) -> Result<Works<'a>, ImportError> {
@@ -117,14 +119,12 @@ impl Transition<'_> {
                     .then(|| String::from(value.trim()))
             })
         };
-        let stated = || match license::find(&[license::header(&self.0.text)]) {
-            Finding::Stated(name) => name,
-            Finding::Mentioned | Finding::Nothing => String::new(),
-        };
         Meta {
             title: self.0.stem().into(),
             author: field(&["author", "authors"]).unwrap_or_default(),
-            license: field(&["license", "licence"]).unwrap_or_else(stated),
+            license: field(&["license", "licence"])
+                .or_else(|| license::stated_in(&self.0.text))
+                .unwrap_or_default(),
             ..Meta::default()
         }
     }

@@ -10,9 +10,9 @@ mod isf;
 mod sandbox;
 pub mod setup;
 mod survey;
+mod transition;
 mod twigl;
 mod vscode;
-mod transition;
 
 use std::fmt;
 

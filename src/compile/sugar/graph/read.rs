@@ -119,7 +119,8 @@ fn pass<'a>(
             reader.log.push(error);
             None
         }),
-        clears: is_glsl && dialect.and_then(pngine_glsl::Dialect::named).is_some_and(|dialect| dialect.clears),
+        clears: is_glsl
+            && dialect.and_then(pngine_glsl::Dialect::named).is_some_and(|dialect| dialect.clears),
         premultiplies: form.premultiply,
         sampling: Sampling { filter: form.filter, wrap: form.wrap, blends_levels: false },
         feedback: form.feedback,
