@@ -41,6 +41,6 @@ for seed in range(20):
     (corpus / "programs" / f"random-{seed}").write_bytes(random.Random(seed).randbytes(1200))
 PYTHON
 
-for target in ${*:-parser compiler glsl container programs source isf transition}; do
+for target in ${*:-parser compiler glsl container programs source isf transition original}; do
     cargo fuzz run --release --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=16384 -timeout=60
 done

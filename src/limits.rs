@@ -66,6 +66,11 @@ pub const UV_SETS: u32 = 10;
 /// Corners of one face in an OBJ file.
 pub const FACE_CORNERS: usize = 16_384;
 
+/// Bytes of instructions in a file of the original pngine, with each use of a descriptor or a name.
+pub const ORIGINAL_CODE_BYTES: usize = 8 * MIB;
+/// Scenes in the timeline of such a file.
+pub const ORIGINAL_SCENES: usize = 1024;
+
 /// Bytes of WGSL in one shader module.
 pub const WGSL_BYTES: usize = 4 * MIB;
 /// Levels of statements in a WGSL function, and of brackets in an expression, that browsers take.

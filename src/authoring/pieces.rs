@@ -6,6 +6,7 @@ use pngine_glsl::host::resolve_path;
 
 use super::{EditError, Media};
 use crate::compile::{scrubbed_layer, unroll};
+use crate::container::{Frames, LoadError, ORIGINAL, ORIGINAL_FLAT, Png};
 use crate::program::Program;
 use crate::source::paths_in;
 use crate::{container, sjon, workers};
@@ -44,16 +45,28 @@ impl Uses {
             (true, false) => &container::blank(),
             _ => file,
         };
-        let stripped = Program::from_png(file).and_then(|program| scrubbed_layer(program).embed(poster));
+        let stripped = match Program::from_png(file) {
+            Err(LoadError::Original) => with_original_program(poster, file),
+            loaded => loaded.and_then(|program| scrubbed_layer(program).embed(poster)),
+        };
         stripped.map_err(|error| EditError::File { path: path.into(), problem: error.to_string() })
     }
+}
+
+/// `poster` with the program that the original pngine put in `file`.
+fn with_original_program(poster: &[u8], file: &[u8]) -> Result<Vec<u8>, LoadError> {
+    let mut chunks = Vec::new();
+    for chunk in Png::parse(file)?.chunks().filter(|chunk| matches!(chunk.kind, ORIGINAL | ORIGINAL_FLAT)) {
+        chunk.write(&mut chunks);
+    }
+    Ok(Png::parse(poster)?.stripped(Frames::Keep, &chunks))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::authoring::strip_files;
-    use crate::container::{Chunk, Png};
+    use crate::container::Chunk;
 
     const PIECE: &str = r#"(meta :author "Zoë") (timeline :fps 25)
         (pass-graph (pass :name main :code "@fragment fn fs() -> @location(0) vec4f { return vec4f(1); }"))"#;

@@ -14,7 +14,7 @@ use super::input::{Input, Loaded, is_standard};
 use super::pattern::Pattern;
 use super::terminal;
 use crate::compile::Language;
-use crate::container::holds_program;
+use crate::container::packer;
 use crate::footage::Footage;
 use crate::formats::Format;
 use crate::{Program, Size};
@@ -158,7 +158,7 @@ fn is_piece(path: &Path) -> bool {
     let text = String::from_utf8_lossy(&start);
     let text = text.trim_start_matches('\u{FEFF}').trim_start();
     match Format::of(&start) {
-        Some(Format::PNG) => holds_program(&mut BufReader::new(file)),
+        Some(Format::PNG) => packer(&mut BufReader::new(file)).is_some(),
         Some(format) => format == Format::PAGE,
         None => {
             ["(", ";", "#|"].iter().any(|opening| text.starts_with(opening))
@@ -189,7 +189,7 @@ pub fn link(
         let piece = piece?;
         loaded.program =
             loaded.program.with_input_piece(input, &piece.program).with_context(|| file.name.clone())?;
-        if index == 0 && file.is_picture() {
+        if index == 0 && file.has_poster() {
             first_size = Some(piece.target.size);
         }
     }

@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let program = loaded.finish(&args.storing);
     let blank = capture::blank();
-    let png = program.embed(if input.is_picture() { &input.bytes } else { &blank })?;
+    let png = program.embed(if input.has_poster() { &input.bytes } else { &blank })?;
     // The input's name may be private, while visitors see the page's own anyway.
     let name = output.path().and_then(Path::file_stem).map_or("pngine".into(), |stem| stem.to_string_lossy());
     output.write(page::export(&program, &png, &name).as_bytes())

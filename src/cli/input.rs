@@ -146,6 +146,11 @@ impl Input {
         is_picture && !self.is_converted()
     }
 
+    /// Whether it is a PNG, which this pngine or the original may have packed.
+    pub fn has_poster(&self) -> bool {
+        is_png(&self.bytes)
+    }
+
     /// Whether it is a file of another tool, which the compiler converts to a document.
     pub fn is_converted(&self) -> bool {
         Importer::direct(&self.name, &self.bytes).is_some()
@@ -222,6 +227,9 @@ impl Input {
         } else {
             self.require_document()?;
             compiler.expect_settings(reading.settings.iter().map(|(name, _)| name));
+            if let (None, Ok(png)) = (size, Png::parse(&self.bytes)) {
+                target.size = canvas_for(&png, limits::CANVAS_SIDE);
+            }
             let compiled =
                 compiler.compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
                     let report = report.with_memory_hint(exit::MORE_MEMORY);
@@ -249,15 +257,22 @@ impl Input {
     fn extract(&self, takes_own_size: bool, target: &mut Target) -> anyhow::Result<Program> {
         let png = Png::parse(&self.bytes)?;
         let program = png.program()?;
-        if takes_own_size && png.size() != Size::new(1, 1) {
-            // The poster may be any picture, larger than a canvas can be; its shape is kept.
-            let Size { width, height } = png.size();
-            let shrink = width.max(height).div_ceil(program.forms().canvas_side()).max(1);
-            target.size = Size::new((width / shrink).max(1), (height / shrink).max(1));
+        if takes_own_size {
+            target.size = canvas_for(&png, program.forms().canvas_side());
         }
         target.admit(&program)?;
         Ok(program)
     }
+}
+
+/// The size of a PNG's poster, unless that is one pixel. A poster with a side past `longest` keeps only its shape.
+fn canvas_for(png: &Png<'_>, longest: u32) -> Size {
+    if png.size() == Size::new(1, 1) {
+        return Size::DEFAULT;
+    }
+    let Size { width, height } = png.size();
+    let shrink = width.max(height).div_ceil(longest).max(1);
+    Size::new((width / shrink).max(1), (height / shrink).max(1))
 }
 
 /// A PNG, and the page around one, may be larger than a document, since the poster may be a long animation.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::stamp;
-use crate::container::holds_program;
+use crate::container::{Packer, packer};
 use crate::page;
 
 /// What a command writes.
@@ -79,6 +79,8 @@ pub enum Contents {
     /// A render of pngine's that has not been changed since.
     Render,
     Piece,
+    /// A piece that the original pngine packed, which nothing here can make again.
+    Original,
     Page,
     Other,
 }
@@ -91,8 +93,8 @@ impl Contents {
             Self::Nothing
         } else if start.contains(page::MARK) {
             Self::Page
-        } else if holds_program(&mut file) {
-            Self::Piece
+        } else if let Some(packer) = packer(&mut file) {
+            if packer == Packer::Original { Self::Original } else { Self::Piece }
         } else if stamp::is_intact(file.get_mut())? {
             Self::Render
         } else {
@@ -108,6 +110,8 @@ pub enum Obstacle {
     Protected,
     #[error("has a program inside")]
     Piece,
+    #[error("was packed by the original pngine, and could not be made again")]
+    Original,
     #[error("is an exported page")]
     Page,
     #[error("differs from what would be written")]
@@ -177,6 +181,7 @@ impl Policy {
                 Ok(Replacement::Overwrite)
             }
             (_, Contents::Piece) => Err(Obstacle::Piece),
+            (_, Contents::Original) => Err(Obstacle::Original),
             (_, Contents::Page) => Err(Obstacle::Page),
             (Contents::Other, _) => Err(Obstacle::Different),
             (_, Contents::Other) => Err(Obstacle::Foreign),

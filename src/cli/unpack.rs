@@ -1,7 +1,8 @@
 //! `pngine unpack`
 
+use std::collections::HashMap;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
@@ -12,6 +13,7 @@ use crate::Program;
 use crate::container::LoadError;
 use crate::decompile::UnpackWarning;
 use crate::formats::Format;
+use crate::import::{Importer, Options};
 use crate::text::printable;
 
 /// Write the program in a packed PNG as an editable document, with its assets beside it
@@ -36,6 +38,32 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = Input::read(&args.image, None)?;
+    let path = args.writing.output.clone().unwrap_or_else(|| input.beside("sjon"));
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let (mut document, assets) = match Importer::direct(&input.name, &input.bytes) {
+        Some(importer) if input.has_poster() => {
+            convert(importer, &input, &stem).with_context(|| input.name.clone())?
+        }
+        _ => unpack(args, &input, &path, &stem)?,
+    };
+    if is_standard(&path) && io::stdout().is_terminal() {
+        document = for_terminal(&document);
+    }
+    args.writing.save_document(&path, &document, &assets, &input.files())
+}
+
+/// A document's text, and the name and the bytes of each file beside it.
+type Written = (String, Vec<(String, Vec<u8>)>);
+
+/// The document of a PNG that the original pngine packed. It holds no source, so there is only one to give.
+fn convert(importer: &Importer, input: &Input, stem: &str) -> anyhow::Result<Written> {
+    let works = importer.open(&input.name, &input.bytes)?;
+    let imported = works[0].convert(Options::new(stem, &HashMap::new()))?;
+    imported.warnings.iter().for_each(|warning| terminal::warning(&format!("{}: {warning}", input.name)));
+    Ok((imported.document, imported.assets))
+}
+
+fn unpack(args: &Args, input: &Input, path: &Path, stem: &str) -> anyhow::Result<Written> {
     let program = match Program::from_png(&input.bytes) {
         Err(LoadError::NotPng) => {
             let what = Format::of(&input.bytes).map_or(String::new(), |format| format!("{format}, "));
@@ -43,18 +71,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
         other => other.with_context(|| input.name.clone())?,
     };
-    let path = args.writing.output.clone().unwrap_or_else(|| input.beside("sjon"));
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut unpacked = if args.expanded {
-        program.unpack_expanded(&stem)
+        program.unpack_expanded(stem)
     } else if args.unchecked {
-        program.unpack_unchecked(&stem).with_context(|| input.name.clone())?
+        program.unpack_unchecked(stem).with_context(|| input.name.clone())?
     } else {
-        program.unpack(&stem)
+        program.unpack(stem)
     };
-    if is_standard(&path) && !args.unchecked && !unpacked.assets.is_empty() {
+    if is_standard(path) && !args.unchecked && !unpacked.assets.is_empty() {
         // Shaders go inside the expanded forms, so those may need no file beside them.
-        let expanded = program.unpack_expanded(&stem);
+        let expanded = program.unpack_expanded(stem);
         if expanded.assets.is_empty() {
             let reason = "its source is several files, which need `-o` to name a document";
             terminal::warning(&format!("{}: {reason}; these are the expanded forms", input.name));
@@ -66,11 +92,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let remedy = if is_mismatch { ". `--expanded` gives the forms that the file plays" } else { "" };
         terminal::warning(&format!("{}: {warning}{remedy}", input.name));
     }
-    if is_standard(&path) && io::stdout().is_terminal() {
-        unpacked.document = for_terminal(&unpacked.document);
-    }
-    let inputs = input.files();
-    args.writing.save_document(&path, &unpacked.document, &unpacked.assets, &inputs)
+    Ok((unpacked.document, unpacked.assets))
 }
 
 /// `document` with every character that a terminal would interpret escaped, except tabs and line breaks.

@@ -14,7 +14,9 @@ pub const LAYER_SOURCE: [u8; 4] = *b"pnGl";
 /// The draws a second, if they are not the default. Ancillary, private and safe to copy.
 pub const RATE: [u8; 4] = *b"pnGr";
 /// The chunk in which the original pngine stores its programs.
-const ORIGINAL: [u8; 4] = *b"pNGb";
+pub const ORIGINAL: [u8; 4] = *b"pNGb";
+/// What the original's `--flat` writes in place of that.
+pub const ORIGINAL_FLAT: [u8; 4] = *b"pNGf";
 const CUT_SHORT: LoadError = LoadError::Damaged("it is cut short");
 
 /// Whether `file` starts as a PNG does, even if it is cut short or its line endings were converted.
@@ -22,23 +24,33 @@ pub fn is_png(file: &[u8]) -> bool {
     !file.is_empty() && SIGNATURE.starts_with(&file[..file.len().min(4)])
 }
 
-/// Whether a file is a PNG with a program's chunk in it, however damaged or long the rest of it is.
+/// What put a program in a PNG.
 #[cfg(feature = "cli")]
-pub fn holds_program(file: &mut (impl std::io::Read + std::io::Seek)) -> bool {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Packer {
+    This,
+    Original,
+}
+
+/// What packed a file, if it is a PNG with a program's chunk in it, however damaged or long the rest of it is.
+#[cfg(feature = "cli")]
+pub fn packer(file: &mut (impl std::io::Read + std::io::Seek)) -> Option<Packer> {
     let mut head = [[0; 4]; 2];
     if file.read_exact(head.as_flattened_mut()).is_err() || head.as_flattened() != SIGNATURE {
-        return false;
+        return None;
     }
     while file.read_exact(head.as_flattened_mut()).is_ok() {
         let [length, kind] = head;
-        if matches!(kind, PROGRAM | ORIGINAL) {
-            return true;
+        match kind {
+            PROGRAM => return Some(Packer::This),
+            ORIGINAL | ORIGINAL_FLAT => return Some(Packer::Original),
+            _ => {}
         }
         if kind == *b"IEND" || file.seek_relative(i64::from(u32::from_be_bytes(length)) + 4).is_err() {
             break;
         }
     }
-    false
+    None
 }
 
 /// One chunk of a PNG.
@@ -67,7 +79,7 @@ impl<'a> Chunk<'a> {
         Some((Self { kind: *kind, data, crc: u32::from_be_bytes(*crc) }, rest))
     }
 
-    pub(super) fn is_intact(&self) -> bool {
+    pub(crate) fn is_intact(&self) -> bool {
         Self::new(self.kind, self.data).crc == self.crc
     }
 
@@ -124,6 +136,11 @@ impl<'a> Png<'a> {
         self.chunks().any(|chunk| chunk.kind == PROGRAM)
     }
 
+    /// Whether it has the original pngine's program, and none of ours.
+    pub(crate) fn is_original(&self) -> bool {
+        !self.has_program() && self.chunks().any(|chunk| matches!(chunk.kind, ORIGINAL | ORIGINAL_FLAT))
+    }
+
     /// The data of its one `pnGp` chunk.
     pub(super) fn program_chunk(&self) -> Result<&'a [u8], LoadError> {
         let corrupt = LoadError::Damaged("a checksum is wrong");
@@ -134,7 +151,7 @@ impl<'a> Png<'a> {
             (Some(_), Some(_)) => Err(LoadError::Damaged("it holds two programs")),
             // The damaged chunk may be the program's, with its type changed.
             _ if !self.chunks().all(|chunk| chunk.is_intact()) => Err(corrupt),
-            _ if self.chunks().any(|chunk| chunk.kind == ORIGINAL) => Err(LoadError::Original),
+            _ if self.is_original() => Err(LoadError::Original),
             _ => Err(LoadError::NoProgram),
         }
     }

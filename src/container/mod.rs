@@ -19,8 +19,10 @@ mod wire;
 #[cfg(any(feature = "compiler", feature = "footage"))]
 pub use self::chunk::SIGNATURE;
 pub use self::chunk::{Chunk, Png};
+#[cfg(feature = "compiler")]
+pub use self::chunk::{ORIGINAL, ORIGINAL_FLAT};
 #[cfg(feature = "cli")]
-pub use self::chunk::{holds_program, is_png};
+pub use self::chunk::{Packer, is_png, packer};
 #[cfg(feature = "compiler")]
 pub use self::deflate::{deflate_after, inflate_after};
 #[cfg(any(feature = "capture", feature = "compiler"))]
@@ -51,10 +53,8 @@ pub enum LoadError {
     /// The file is an ordinary PNG.
     #[error("there is no program inside this PNG: it was probably re-encoded; ask for the original file")]
     NoProgram,
-    /// The file holds a `pNGb` chunk.
-    #[error(
-        "this PNG was made by the original pngine, whose bytecode differs; pack its `.sjon` document instead"
-    )]
+    /// The file holds the original pngine's bytecode, which only the compiler opens.
+    #[error("this PNG was made by the original pngine; convert it with `pngine pack old.png -o new.png`")]
     Original,
     /// The file uses a version, a key or a member that this release does not know.
     #[error("this file was made by a newer pngine ({0}); upgrade to open it")]

@@ -27,6 +27,7 @@ mod importer;
 mod isf;
 mod license;
 mod model;
+mod original;
 mod result;
 mod shadertoy;
 mod toy;
@@ -40,6 +41,7 @@ pub use self::shadertoy::Shadertoy;
 
 /// Every importer. The command and the playground know of no other list.
 const IMPORTERS: &[Importer] = &[
+    original::IMPORTER,
     model::IMPORTER,
     shadertoy::IMPORTER,
     toy::IMPORTER,

@@ -54,7 +54,7 @@ pub use self::queues::{
     Action, BufferEnd, ClearBuffer, CopyEnd, GenerateMipmaps, Queue, Source, SwapTexture, Upload, WriteBuffer,
 };
 #[cfg(feature = "compiler")]
-pub use self::queues::{CopyBuffer, CopyTexture, UploadDestination, WriteTexture};
+pub use self::queues::{CopyBuffer, CopyTexture, ResolveQueries, UploadDestination, WriteTexture};
 pub use self::requirements::Limits;
 pub(crate) use self::requirements::each_limit;
 pub use self::runs::{Bound, DrawRun, DrawState, offset_at};

@@ -133,21 +133,6 @@ fn an_exported_page_is_taken_wherever_a_png_is() {
 }
 
 #[test]
-fn a_png_of_the_original_pngine_is_recognised() {
-    let sandbox = Sandbox::new();
-    let mut file = Vec::new();
-    let mut writer = png::Encoder::new(&mut file, 1, 1).write_header().unwrap();
-    writer.write_chunk(png::chunk::ChunkType(*b"pNGb"), b"other bytecode").unwrap();
-    writer.write_image_data(&[0]).unwrap();
-    writer.finish().unwrap();
-    let message = sandbox.write("old.png", file).fails(1, "render old.png -o out.png");
-    assert!(
-        message.contains("made by the original pngine") && message.contains("pack its `.sjon`"),
-        "{message}"
-    );
-}
-
-#[test]
 fn an_input_is_told_by_its_bytes_and_its_chunk_by_nothing_else() {
     let (here, there) = (Sandbox::new(), Sandbox::new());
     let file = packed(&here);

@@ -39,6 +39,7 @@ mod lsp;
 mod minify;
 mod mixing;
 mod models;
+mod original;
 mod overrides;
 mod parity;
 mod passes;

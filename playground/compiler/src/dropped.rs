@@ -13,8 +13,8 @@ pub type File = (String, Arc<[u8]>);
 
 pub struct Dropped(pub Vec<File>);
 
-/// The chunks that hold a program: this pngine's, and the original's, which unpacking then names.
-const PROGRAM_CHUNKS: [&[u8; 4]; 2] = [b"pnGp", b"pNGb"];
+/// The chunks that hold a program: this pngine's, and the original's two.
+const PROGRAM_CHUNKS: [&[u8; 4]; 3] = [b"pnGp", b"pNGb", b"pNGf"];
 
 pub fn is_packed(file: &[u8]) -> bool {
     Png::parse(file).is_ok_and(|png| png.chunks().any(|chunk| PROGRAM_CHUNKS.contains(&&chunk.kind)))

@@ -85,9 +85,9 @@ impl Nesting {
     }
 }
 
-/// Whether `file` is a PNG with a program in it.
+/// Whether `file` is a PNG with a program in it: ours, or the original pngine's.
 pub fn is_packed(file: &[u8]) -> bool {
-    Png::parse(file).is_ok_and(|png| png.has_program())
+    Png::parse(file).is_ok_and(|png| png.has_program() || png.is_original())
 }
 
 /// Whether a file of that name is a document or a bare shader.

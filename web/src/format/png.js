@@ -72,8 +72,8 @@ export const programChunk = (file) => {
   if (second) damaged("it holds two programs");
   if (program) return intactData(program);
   return fail(
-    chunks.some(({ type }) => type === "pNGb")
-      ? "this PNG was made by the original pngine, whose bytecode differs; pack its `.sjon` document instead"
+    chunks.some(({ type }) => /pNG[bf]/.test(type))
+      ? "this PNG was made by the original pngine; convert it with `pngine pack old.png -o new.png`"
       : "there is no program inside this PNG: it was probably re-encoded; ask for the original file",
   );
 };
