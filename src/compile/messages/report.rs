@@ -216,8 +216,13 @@ impl Report {
             Severity::Warning => codespan::Diagnostic::warning(),
         };
         styled.message = printable(&diagnostic.message);
+        let file = &self.sources.0[self.sources.find(diagnostic.span)];
         match quote(diagnostic.span) {
             _ if diagnostic.code == Some(ErrorCode::Canvas) => {}
+            // A binary file of another tool has no lines to point at.
+            _ if diagnostic.code == Some(ErrorCode::Import) && (file.text.is_empty() || file.text.contains('\0')) => {
+                styled.notes.push(format!("in {}", printable(&file.name)));
+            }
             Some((file, range)) => styled.labels.push(Label::primary(file, range)),
             None => {
                 let Location { file, line, column, .. } = self.location(files, diagnostic.span);
