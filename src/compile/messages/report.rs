@@ -220,7 +220,9 @@ impl Report {
         match quote(diagnostic.span) {
             _ if diagnostic.code == Some(ErrorCode::Canvas) => {}
             // A binary file of another tool has no lines to point at.
-            _ if diagnostic.code == Some(ErrorCode::Import) && (file.text.is_empty() || file.text.contains('\0')) => {
+            _ if diagnostic.code == Some(ErrorCode::Import)
+                && (file.text.is_empty() || file.text.contains('\0')) =>
+            {
                 styled.notes.push(format!("in {}", printable(&file.name)));
             }
             Some((file, range)) => styled.labels.push(Label::primary(file, range)),

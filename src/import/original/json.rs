@@ -5,6 +5,7 @@
 use serde_json::Value as Json;
 
 use super::descriptors::require;
+use super::payload::same_word;
 use super::refusal::{Refusal, Result, malformed};
 use crate::program::Forms;
 use crate::program::schema::{Field, Placement, Schema, Type, Value};
@@ -17,14 +18,6 @@ pub fn read<T: Schema>(bytes: &[u8], forms: &Forms) -> Result<T> {
     let json = serde_json::from_slice(bytes)
         .map_err(|error| malformed(format!("a descriptor is not JSON: {error}")))?;
     Ok(T::from_value(value(T::TYPE, "descriptor", &json, forms)?))
-}
-
-/// Whether two spellings differ only in case and separators, as `arrayStride` and `array_stride` do.
-pub fn same_word(one: &str, other: &str) -> bool {
-    fn letters(word: &str) -> impl Iterator<Item = u8> {
-        word.bytes().filter(|byte| !b"-_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-    }
-    letters(one).eq(letters(other))
 }
 
 /// `key` is the member that holds `json`.

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::cursor::Cursor;
-use super::json::same_word;
 use super::refusal::{Refusal, Result, malformed, unsupported};
 use crate::container::{Chunk, LoadError, ORIGINAL, ORIGINAL_FLAT, Png, inflate_after};
 use crate::limits::{ORIGINAL_CODE_BYTES, PAYLOAD_BYTES};
@@ -132,6 +131,14 @@ impl<'a> Payload<'a> {
 
 pub fn text(bytes: &[u8]) -> Result<&str> {
     str::from_utf8(bytes).map_err(|_| malformed("some of its text is not UTF-8"))
+}
+
+/// Whether two spellings differ only in case and separators, as `arrayStride` and `array_stride` do.
+pub fn same_word(one: &str, other: &str) -> bool {
+    fn letters(word: &str) -> impl Iterator<Item = u8> {
+        word.bytes().filter(|byte| !b"-_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
 }
 
 /// A count, all the offsets, all the lengths, and the bytes.
