@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         _ => three_frames().timeline(Some(3000), 0, &[("green", 0, 1000), ("blue", 500, 2000)]).clone(),
     };
     let mut payload = file.payload();
-    for [low, high, byte] in rest.as_chunks().0 {
+    for [low, high, byte] in rest.as_chunks::<3>().0 {
         let place = usize::from(u16::from_le_bytes([*low, *high])) % payload.len();
         payload[place] = *byte;
     }

@@ -110,7 +110,7 @@ pub enum Obstacle {
     Protected,
     #[error("has a program inside")]
     Piece,
-    #[error("was packed by the original pngine, and could not be made again")]
+    #[error("was packed by the original pngine")]
     Original,
     #[error("is an exported page")]
     Page,

@@ -65,7 +65,10 @@ fn read(payload: &[u8]) -> Result<Program> {
     let payload = Payload::parse(payload)?;
     // Nothing in the header tells the layouts apart, and code in an earlier one may also parse in the latest, wrongly.
     // Code with no render pass has no colour, and so shows no difference.
-    let fits = |layout| code::read(&payload, layout).is_ok_and(|(forms, _)| !forms.render_passes.is_empty());
+    let fits = |layout| match code::read(&payload, layout) {
+        Ok((forms, _)) => !forms.render_passes.is_empty(),
+        Err(refusal) => matches!(refusal, Refusal::Earlier),
+    };
     if fits(Layout::First) || fits(Layout::Second) {
         return Err(Refusal::Earlier);
     }
