@@ -9,6 +9,7 @@ use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
 use winit::event::{DeviceEvent, DeviceId, ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::error::{DisplayError, cause};
@@ -24,6 +25,9 @@ use crate::program::Size;
 
 /// How often a minimised window asks whether it still is. X11 has no event for it.
 const MINIMISED_POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// The longest sleep on X11. The Vulkan driver shares the window's connection, and when it reads a reply on the player's
+/// thread it also takes any events off the socket. They then lie in the connection's queue, and do not wake this thread.
+const X11_LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
 pub struct App {
     options: Options,
@@ -205,7 +209,9 @@ impl ApplicationHandler<WindowMessage> for App {
             self.update_view();
         }
         self.lay_out_overlay(&window);
-        let wake = self.next_poll.into_iter().chain(self.overlay.due()).min();
+        let is_x11 = matches!(window.window_handle().map(|it| it.as_raw()), Ok(RawWindowHandle::Xlib(_)));
+        let queue_check = is_x11.then(|| Instant::now() + X11_LONGEST_SLEEP);
+        let wake = [self.next_poll, self.overlay.due(), queue_check].into_iter().flatten().min();
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
