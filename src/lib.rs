@@ -71,7 +71,7 @@ mod workers;
 pub use wgpu;
 
 pub use self::container::Png;
-pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, Gpu, Inputs};
+pub use self::engine::{CANVAS_FORMAT, Engine, EngineError, EngineOptions, Gpu, Inputs, Shading};
 pub use self::program::{Invalid, Program, Size};
 #[cfg(feature = "compiler")]
 pub use self::{

@@ -1,13 +1,15 @@
-//! What GLSL costs: GPU time against the driver's own OpenGL, and compile time against its WGSL.
+//! What GLSL costs: GPU time against the driver's own OpenGL, as a fragment shader and as a compute shader; the time
+//! of a video either way; and compile time against its WGSL.
 //!
 //! | Variable | Names |
 //! |---|---|
 //! | `SHADERS` | A folder of `.glsl` files with a `mainImage` and no channels. By default, one shader of ours |
 //! | `SIZE` | Their size. By default, 1920x1080 |
+//! | `DURATION` | The seconds of each video. By default, 10 |
 //! | `RECORDS` | A folder of Shadertoy `.json` records. By default, one that holds that shader |
 //! | `MEDIA` | The folder of their stock files |
 //!
-//! The argument `gpu` or `import` picks one section. The first needs only this program, Python, and the
+//! The argument `gpu`, `video` or `import` picks one section. The first needs only this program, Python, and the
 //! driver's Vulkan and EGL, so it can be copied to another machine.
 
 #[path = "../common/mod.rs"]
@@ -18,8 +20,9 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Instant;
 
-use pngine::{Engine, Gpu, Inputs, Program, Size, Target, wgpu};
+use pngine::{Engine, EngineOptions, Gpu, Inputs, Program, Shading, Size, Target, wgpu};
 
 use self::common::{compare, median, seconds};
 
@@ -27,8 +30,8 @@ const OWN_SHADER: &str = include_str!("march.glsl");
 /// The value of `iTime` in every frame.
 const TIME: f64 = 10.0;
 /// About how long each round of frames runs, so that starting and waiting do not count.
-const ROUND_SECONDS: f64 = 0.3;
-const ROUNDS: usize = 5;
+const ROUND_SECONDS: f64 = 0.1;
+const ROUNDS: usize = 3;
 
 /// The name and the text of each file with this extension in the folder that a variable names.
 fn inputs(variable: &str, extension: &str) -> Option<Vec<(String, String)>> {
@@ -81,13 +84,18 @@ struct Ours {
     gpu: Gpu,
     engine: Engine,
     target: wgpu::TextureView,
+    /// The seconds that its pipelines took to build.
+    build: f64,
 }
 
 impl Ours {
-    fn start(program: &Program, size: Size) -> Self {
+    fn start(program: &Program, size: Size, shading: Shading) -> Self {
         let gpu = Gpu::new(program).unwrap();
-        let engine = Engine::new(&gpu.device, &gpu.queue, program, size).unwrap();
-        Self { target: engine.create_canvas().unwrap(), gpu, engine }
+        let mut options = EngineOptions::default();
+        options.shading = shading;
+        let start = Instant::now();
+        let engine = Engine::with_options(&gpu.device, &gpu.queue, program, size, options).unwrap();
+        Self { build: start.elapsed().as_secs_f64(), target: engine.create_canvas().unwrap(), gpu, engine }
     }
 
     fn draw(&mut self, frames: u32) -> f64 {
@@ -123,11 +131,26 @@ impl Ours {
     }
 }
 
+fn size() -> Size {
+    std::env::var("SIZE").map_or(Size::new(1920, 1080), |size| size.parse().unwrap())
+}
+
+fn shaders() -> Vec<(String, String)> {
+    inputs("SHADERS", "glsl").unwrap_or_else(|| vec![("march".into(), OWN_SHADER.into())])
+}
+
+/// The milliseconds of one frame, from a round of as many as fill [`ROUND_SECONDS`].
+fn frame_time(mut draw: impl FnMut(u32) -> f64) -> f64 {
+    let one = draw(1);
+    let frames = (ROUND_SECONDS / one).ceil() as u32;
+    1000.0 * if frames == 1 { one } else { draw(frames) / f64::from(frames) }
+}
+
 fn gpu() {
-    let size: Size = std::env::var("SIZE").map_or(Size::new(1920, 1080), |size| size.parse().unwrap());
-    let shaders = inputs("SHADERS", "glsl").unwrap_or_else(|| vec![("march".into(), OWN_SHADER.into())]);
-    let mut ratios = Vec::new();
-    for (name, glsl) in shaders {
+    let size = size();
+    let mut ratios = [Vec::new(), Vec::new()];
+    let mut builds = Vec::new();
+    for (name, glsl) in shaders() {
         let mut opengl = OpenGl::start(&glsl, size);
         let Some((renderer, their_mean)) = opengl.answer().zip(opengl.answer()) else {
             println!("{name}: OpenGL refuses it");
@@ -135,23 +158,54 @@ fn gpu() {
         };
         let compiled =
             pngine::compile("a.glsl", glsl.as_bytes(), &HashMap::new(), &Target::default()).unwrap();
-        let mut ours = Ours::start(&compiled.program, size);
-        if ratios.is_empty() {
-            println!("{} against {renderer}, at {size}", ours.gpu.adapter.get_info().name);
+        let mut ways =
+            [Shading::Fragment, Shading::Compute].map(|way| Ours::start(&compiled.program, size, way));
+        if builds.is_empty() {
+            println!("{} against {renderer}, at {size}", ways[0].gpu.adapter.get_info().name);
             println!(
-                "{:12} {:>10} {:>10} {:>6}   mean of each picture",
-                "shader", "pngine ms", "OpenGL ms", "ratio"
+                "shader       OpenGL ms   fragment ms, ratio    compute ms, ratio   build s       mean of each picture"
             );
         }
-        ours.draw(1);
-        let means = [ours.mean(size), their_mean.parse().unwrap()];
-        let frames = (ROUND_SECONDS / ours.draw(1)).ceil() as u32;
-        let times = compare(ROUNDS, || ours.draw(frames), || opengl.draw(frames));
-        let [ours, theirs] = [times.0, times.1].map(|time| time * 1000.0 / f64::from(frames));
-        println!("{name:12} {ours:10.3} {theirs:10.3} {:6.2}   {means:.1?}", ours / theirs);
-        ratios.push(ours / theirs);
+        ways.iter_mut().for_each(|ours| _ = ours.draw(1));
+        let means = [their_mean.parse().unwrap(), ways[0].mean(size), ways[1].mean(size)];
+        let round = |_| {
+            let [fragment, compute] = ways.each_mut().map(|ours| frame_time(|frames| ours.draw(frames)));
+            [frame_time(|frames| opengl.draw(frames)), fragment, compute]
+        };
+        let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
+        let [theirs, times @ ..] =
+            [0, 1, 2].map(|side| median(rounds.iter().map(|round| round[side]).collect()));
+        print!("{name:12} {theirs:9.3}");
+        for (time, ratios) in times.into_iter().zip(&mut ratios) {
+            print!(" {time:13.3} {:6.3}", time / theirs);
+            ratios.push(time / theirs);
+        }
+        println!("   {:.2?}  {means:.1?}", ways.each_ref().map(|ours| ours.build));
+        builds.push(ways[1].build / ways[0].build);
     }
-    summarize("GPU time, pngine over OpenGL", ratios);
+    let [fragment, compute] = ratios;
+    summarize("GPU time as a fragment shader, over OpenGL", fragment);
+    summarize("GPU time as a compute shader, over OpenGL", compute);
+    summarize("Time to build a compute shader, over a fragment shader", builds);
+}
+
+fn video() {
+    let duration = std::env::var("DURATION").unwrap_or("10".into());
+    let mut ratios = Vec::new();
+    for (name, glsl) in shaders() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.glsl"), glsl).unwrap();
+        let [fragment, compute] = ["fragment", "compute"].map(|way| {
+            let arguments =
+                format!("render a.glsl -s {} --duration {duration} --shading {way} -o {way}.mp4", size());
+            let mut command = Command::new(env!("CARGO_BIN_EXE_pngine"));
+            command.current_dir(&folder).args(arguments.split(' '));
+            seconds(|| assert!(command.output().unwrap().status.success(), "{name}: {arguments}"))
+        });
+        println!("{name:12} {fragment:7.2} s as a fragment shader, {compute:7.2} s as a compute shader");
+        ratios.push(compute / fragment);
+    }
+    summarize("A whole process that makes an MP4, compute over fragment", ratios);
 }
 
 fn import() {
@@ -189,12 +243,12 @@ fn import() {
 
 fn summarize(what: &str, ratios: Vec<f64>) {
     let (count, worst) = (ratios.len(), ratios.iter().copied().fold(0.0, f64::max));
-    println!("{what}: median {:.2}, worst {worst:.2}, of {count}", median(ratios));
+    println!("{what}: median {:.3}, worst {worst:.3}, of {count}", median(ratios));
 }
 
 fn main() {
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    for (name, section) in [("gpu", gpu as fn()), ("import", import)] {
+    for (name, section) in [("gpu", gpu as fn()), ("video", video), ("import", import)] {
         if chosen.as_ref().is_none_or(|chosen| chosen == name) {
             section();
         }

@@ -42,6 +42,8 @@ pub struct SurveyedPass {
     pub first_nan: Option<u64>,
     /// Whether that picture has 8 bits a channel, and so holds another number in place of the NaN.
     pub loses_nan: bool,
+    /// Whether it is a render pass that [a compute shader shades](crate::Shading).
+    pub is_shaded_by_compute: bool,
 }
 
 impl Survey {
@@ -59,6 +61,7 @@ impl Survey {
                     range: None,
                     first_nan: None,
                     loses_nan: false,
+                    is_shaded_by_compute: found.is_shaded_by_compute,
                 });
             }
             let pass = &mut self.passes[position];
@@ -147,7 +150,7 @@ impl<'a> Run<'a> {
     fn start(capture: &'a Capture<'a>, program: Program, schedule: Schedule) -> Result<Self, CaptureError> {
         let Capture { gpu, size, memory_budget, footage, date, .. } = *capture;
         let engine = gpu.build_in_time(move |gpu| {
-            Engine::with_budget(&gpu.device, &gpu.queue, &program, size, memory_budget)
+            Engine::with_options(&gpu.device, &gpu.queue, &program, size, gpu.engine_options(memory_budget))
         })?;
         let mut feeds = Feeds::new(Ending::Hold);
         feeds.set(gpu, footage);

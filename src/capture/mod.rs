@@ -369,7 +369,14 @@ impl<'a> Capture<'a> {
         feeds.advance(schedule.pace.time_of(first_draw), Duration::ZERO)?;
         let cache = self.batch.and_then(|batch| batch.cache.get().cloned());
         let mut engine = gpu.build_in_time(move |gpu| {
-            Engine::build(&gpu.device, &gpu.queue, &program, canvas, memory_budget, cache.as_ref())
+            Engine::build(
+                &gpu.device,
+                &gpu.queue,
+                &program,
+                canvas,
+                gpu.engine_options(memory_budget),
+                cache.as_ref(),
+            )
         })?;
         let showing =
             |name: &str| Request { shown: Some(name.into()), covers_canvas: true, ..Request::default() };

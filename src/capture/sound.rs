@@ -48,7 +48,8 @@ impl Capture<'_> {
         let program = &program.sound_alone()?;
         let program = program.clone();
         let mut soundtrack = gpu.build_in_time(move |gpu| {
-            Engine::with_budget(&gpu.device, &gpu.queue, &program, size, memory_budget)?.soundtrack()
+            Engine::with_options(&gpu.device, &gpu.queue, &program, size, gpu.engine_options(memory_budget))?
+                .soundtrack()
         })?;
         soundtrack.iter_mut().for_each(|soundtrack| soundtrack.timeout = gpu.timeout);
         Ok(soundtrack)

@@ -2,7 +2,7 @@
 
 mod miniature;
 
-use crate::engine::{BuildCache, Engine, EngineError};
+use crate::engine::{BuildCache, Engine, EngineError, EngineOptions, Shading};
 use crate::program::{Invalid, Program, Size};
 use crate::{limits, webgpu, workers};
 
@@ -93,7 +93,8 @@ impl Checker {
         let small = workers::deep(|| miniature::of(program, target.size, &device.limits()));
         let program = small.as_ref().unwrap_or(program);
         let cache = earlier.map(|earlier| &earlier.cache);
-        let engine = Engine::build(&device, &queue, program, target.size, target.memory_budget, cache)?;
+        let options = EngineOptions { memory_budget: target.memory_budget, shading: Shading::Fragment };
+        let engine = Engine::build(&device, &queue, program, target.size, options, cache)?;
         let cache = engine.build_cache();
         let errors = engine.dry_run()?;
         if errors.is_empty() {

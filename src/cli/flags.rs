@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::exit::{self, Failure};
 use crate::capture::Clip;
 use crate::footage::{Footage, Pace};
-use crate::{EngineError, Gpu, Program, Size, limits};
+use crate::{EngineError, Gpu, Program, Shading, Size, limits};
 
 /// How an input is read.
 #[derive(Clone, clap::Args)]
@@ -59,6 +59,15 @@ pub struct Running {
     /// The longest that building the pipelines, or one frame, may take, in seconds [default: 10; 100 on a software adapter]
     #[arg(long, value_name = "S", value_parser = |text: &str| positive(text).map(Duration::from_secs_f64))]
     pub timeout: Option<Duration>,
+    /// Run full-screen passes as fragment or compute shaders; `auto` is `compute` on data-centre GPUs, where it is faster
+    #[arg(
+        long,
+        value_name = "auto|fragment|compute",
+        value_enum,
+        default_value_t,
+        hide_possible_values = true
+    )]
+    pub shading: Shading,
 }
 
 impl Running {
@@ -77,6 +86,7 @@ impl Running {
     pub fn gpu(&self, program: &Program) -> Result<Gpu, EngineError> {
         let mut gpu = Gpu::new(program)?;
         gpu.timeout = self.timeout.unwrap_or(gpu.timeout);
+        gpu.shading = self.shading;
         Ok(gpu)
     }
 }

@@ -25,7 +25,7 @@ Examples:
   pngine inspect art.png
   pngine inspect art.png --json | jq -r '.uniforms[].name'
   pngine inspect art.png --run -t 5     each pass's time and values, and the first NaN")]
-#[command(group = clap::ArgGroup::new("how").args(["size", "time", "fps", "timeout"]).multiple(true).requires("run"))]
+#[command(group = clap::ArgGroup::new("how").args(["size", "time", "fps", "timeout", "shading"]).multiple(true).requires("run"))]
 pub struct Args {
     /// A document or a packed PNG
     input: PathBuf,

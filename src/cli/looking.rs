@@ -133,6 +133,11 @@ impl Display for Report<'_> {
             }
             None => writeln!(f, "\nThis adapter gave no timestamps, so there are no times.")?,
         }
+        let computed = survey.passes.iter().filter(|pass| pass.is_shaded_by_compute);
+        let computed: Vec<_> = computed.map(|pass| format!("`{}`", pass.name)).collect();
+        if !computed.is_empty() {
+            writeln!(f, "Compute shaders stand in for the fragment shaders of {}.", computed.join(", "))?;
+        }
         let Some(SurveyedPass { name, loses_nan, first_nan, .. }) = survey.source_of_nan() else {
             return Ok(());
         };

@@ -108,6 +108,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         is_muted: args.mute,
         has_exact_size: args.running.size.is_some(),
         timeout: args.running.timeout,
+        shading: args.running.shading,
         memory_budget: args.reading.memory_budget(),
     };
     let played = window::play_with_remote(origin, piece, options, Arc::new(session), |remote| {

@@ -36,7 +36,7 @@ impl Bindings {
         let Builder { device, forms, .. } = builder;
         let views = builder.each(&forms.views, |form| view(forms, resources, form))?;
         let mut groups = HashMap::new();
-        for (id, source) in forms.group_uses() {
+        for (id, source) in forms.group_uses().filter(|(_, source)| !pipelines.is_replaced(*source)) {
             if let Vacant(slot) = groups.entry((id, source)) {
                 let form = &forms[id];
                 slot.insert(builder.one(id, || {
@@ -62,11 +62,22 @@ impl Bindings {
             (recorder.bundle(&BundleTarget::of_bundle(form), Recording::of_bundle(form, &groups), 0), groups)
         })?;
         let mut attachments = HashMap::new();
+        let mut compute_groups = HashMap::new();
         let render = builder.each(&forms.render_passes, |pass| {
             let attached = |surface| {
                 attachments.entry(surface).or_insert_with(|| attachment(forms, resources, surface)).clone()
             };
-            let groups = pass.runs().map(run_slots).collect();
+            let groups = match pipelines.compute_shader(pass) {
+                Some(shader) => {
+                    let group = |(&id, slot)| {
+                        let layout = shader.pipeline.get_bind_group_layout(slot);
+                        let make = || Variants::new(builder, resources, &views, &forms[id], &layout);
+                        compute_groups.entry((id, pass.pipeline, slot)).or_insert_with(make).clone()
+                    };
+                    vec![pass.bind_groups.iter().zip(0..).map(group).collect()]
+                }
+                None => pass.runs().map(run_slots).collect(),
+            };
             Plan::new(recorder, pass, pass.surfaces().map(attached).collect(), groups, &bundles)
         })?;
         let painting = |(id, layer): (Id<Layer>, &Layer)| {

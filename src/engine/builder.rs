@@ -58,11 +58,11 @@ impl Builder<'_> {
         self,
         table: &Table<T>,
         find: impl FnMut(Id<T>) -> Option<V>,
-        make: impl Fn(&T) -> Result<V, EngineError> + Sync,
+        make: impl Fn(Id<T>, &T) -> Result<V, EngineError> + Sync,
     ) -> Result<Table<T, V>, EngineError> {
         let mut all: Table<T, _> = table.ids().map(find).collect();
         let missing: Vec<_> = all.entries().filter(|(_, found)| found.is_none()).map(|(id, _)| id).collect();
-        let made = workers::map(&missing, |_, &id| self.one(id, || make(&table[id]))?);
+        let made = workers::map(&missing, |_, &id| self.one(id, || make(id, &table[id]))?);
         for (id, made) in missing.into_iter().zip(made) {
             all[id] = Some(made?);
         }

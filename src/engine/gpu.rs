@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use super::EngineError;
+use super::{EngineError, Shading};
 use crate::program::Program;
 use crate::webgpu::{FEATURES, feature_name};
 use crate::workers;
@@ -22,6 +22,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The longest that one draw, or building a program, may take: 10 s at first, or 100 s on a software adapter.
     pub timeout: Duration,
+    /// How captures on this device run the passes that cover their target.
+    pub shading: Shading,
     lost: Arc<OnceLock<String>>,
 }
 
@@ -75,7 +77,8 @@ impl Gpu {
     pub fn open(adapter: wgpu::Adapter, program: &Program) -> Result<Self, EngineError> {
         check_support(program, adapter.features(), &adapter.limits())?;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: FEATURES & adapter.features(),
+            // A compute shader needs subgroups to stand in for a fragment shader that has derivatives.
+            required_features: (FEATURES | wgpu::Features::SUBGROUP) & adapter.features(),
             required_limits: program.best_limits(&adapter.limits()),
             ..Default::default()
         });
@@ -93,8 +96,15 @@ impl Gpu {
             device,
             queue,
             timeout: Duration::from_secs(if software { 100 } else { 10 }),
+            shading: Shading::default(),
             lost,
         })
+    }
+
+    /// The options for an engine on this device.
+    #[cfg(any(feature = "capture", feature = "window"))]
+    pub(crate) fn engine_options(&self, memory_budget: u64) -> super::EngineOptions {
+        super::EngineOptions { memory_budget, shading: self.shading }
     }
 
     /// Runs `build`, which makes pipelines on this device, for at most [`Self::timeout`].

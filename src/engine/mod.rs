@@ -32,6 +32,7 @@ mod keys;
 mod layers;
 mod mipmaps;
 mod objects;
+mod options;
 mod painter;
 mod passes;
 mod pictures;
@@ -42,6 +43,7 @@ mod readback;
 mod reload;
 mod resources;
 mod shaders;
+mod shading;
 mod soundtrack;
 mod stopwatch;
 mod tracks;
@@ -66,15 +68,18 @@ pub use self::inputs::{Date, Inputs, Keyboard, Pointer};
 use self::inside::Inside;
 use self::keys::Keys;
 use self::objects::Objects;
+pub use self::options::EngineOptions;
 use self::pictures::Pictures;
 use self::pipelines::Pipelines;
 use self::present::Presenter;
 #[cfg(feature = "window")]
 pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
+use self::shading::Bands;
+pub use self::shading::Shading;
 pub use self::soundtrack::Soundtrack;
 use crate::program::{Action, CopySamples, Forms, Frame, Id, Invalid, Listed, Program, Size, Surface, Table};
-use crate::{limits, workers};
+use crate::workers;
 
 /// The format of every program's canvas.
 pub const CANVAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
@@ -85,7 +90,7 @@ pub struct Engine {
     objects: Objects,
     host: Host,
     size: Size,
-    memory_budget: u64,
+    options: EngineOptions,
     frame: Option<Id<Frame>>,
     history: History,
     pictures: Pictures,
@@ -106,7 +111,7 @@ impl Engine {
         program: &Program,
         size: Size,
     ) -> Result<Self, EngineError> {
-        Self::with_budget(device, queue, program, size, limits::GPU_MEMORY)
+        Self::with_options(device, queue, program, size, EngineOptions::default())
     }
 
     /// As [`Self::new`], allowing `memory_budget` bytes of buffers and textures, now and after a resize.
@@ -117,39 +122,57 @@ impl Engine {
         size: Size,
         memory_budget: u64,
     ) -> Result<Self, EngineError> {
-        Self::build(device, queue, program, size, memory_budget, None)
+        Self::with_options(
+            device,
+            queue,
+            program,
+            size,
+            EngineOptions { memory_budget, ..Default::default() },
+        )
     }
 
-    /// As [`Self::with_budget`], but reuses the unchanged parts of `cache`.
+    /// As [`Self::new`], with the host's choices in place of the defaults.
+    pub fn with_options(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        program: &Program,
+        size: Size,
+        options: EngineOptions,
+    ) -> Result<Self, EngineError> {
+        Self::build(device, queue, program, size, options, None)
+    }
+
+    /// As [`Self::with_options`], but reuses the unchanged parts of `cache`.
     pub(crate) fn build(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         program: &Program,
         size: Size,
-        memory_budget: u64,
+        options: EngineOptions,
         cache: Option<&BuildCache>,
     ) -> Result<Self, EngineError> {
         let forms = program.forms();
         gpu::check_support(program, device.features(), &device.limits())?;
-        program.check_size(size, memory_budget)?;
+        program.check_size(size, options.memory_budget)?;
         let builder = Builder { device, queue, forms };
         let (objects, host) = workers::deep(|| {
             let reusable = Reusable::new(cache, device, forms);
             let mut host = Host::new(builder, |image| reusable.texels(image))?;
             let resources = Resources::build(builder, &mut host.wasm, size)?;
-            let pipelines = Pipelines::build(builder, reusable.pipelines())?;
+            let pipelines = Pipelines::build(builder, options.shading, reusable.pipelines())?;
             host.voices = pipelines.voices(builder, CopySamples::COUNT)?;
             let bindings = Bindings::build(builder, &pipelines, &resources)?;
+            let bands = Bands::new(builder, &pipelines, size, options.memory_budget)?;
             let device = device.clone();
             let queue = queue.clone();
-            Ok::<_, EngineError>((Objects { device, queue, pipelines, resources, bindings }, host))
+            Ok::<_, EngineError>((Objects { device, queue, pipelines, resources, bindings, bands }, host))
         })?;
         let engine = Self {
             program: program.clone(),
             objects,
             host,
             size,
-            memory_budget,
+            options,
             frame: forms.frames.ids().next(),
             history: History::new(forms),
             pictures: Pictures::new(forms),
@@ -235,10 +258,11 @@ impl Engine {
         if size == self.size {
             return Ok(());
         }
-        self.program.check_size(size, self.memory_budget)?;
+        self.program.check_size(size, self.options.memory_budget)?;
+        let Objects { device, queue, pipelines, resources, bindings, bands } = &mut self.objects;
+        let builder = Builder { device, queue, forms };
+        let new_bands = Bands::new(builder, pipelines, size, self.options.memory_budget)?;
         if forms.follows_canvas() {
-            let Objects { device, queue, pipelines, resources, bindings } = &mut self.objects;
-            let builder = Builder { device, queue, forms };
             let resized = resources.resized(builder, size)?;
             let rebuilt = Bindings::build(builder, pipelines, &resized)?;
             scoped(device, || resized.keep_texels(builder, resources))
@@ -246,6 +270,7 @@ impl Engine {
             *resources = resized;
             *bindings = rebuilt;
         }
+        *bands = new_bands;
         self.history.resize(forms);
         self.size = size;
         Ok(())

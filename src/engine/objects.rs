@@ -3,6 +3,7 @@
 use super::bindings::Bindings;
 use super::pipelines::Pipelines;
 use super::resources::Resources;
+use super::shading::Bands;
 use crate::program::Uniform;
 
 pub struct Objects {
@@ -11,6 +12,7 @@ pub struct Objects {
     pub pipelines: Pipelines,
     pub resources: Resources,
     pub bindings: Bindings,
+    pub bands: Bands,
 }
 
 impl Objects {

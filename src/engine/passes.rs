@@ -2,12 +2,14 @@
 
 use super::draws::{Recorder, turn};
 use super::frame::Drawing;
+use super::groups::Slots;
+use super::history::Swaps;
 use super::objects::Objects;
 use super::plan::{Draws, Plan};
 use super::stopwatch::Stamps;
 use crate::program::{
-    ComputeCommand, ComputePass, Id, Indirect, LoadOp, RenderCommand, RenderPass, SetRender, Size, StoreOp,
-    Surface, Task, TimestampWrites, Workgroups,
+    Bound, ComputeCommand, ComputePass, Id, Indirect, LoadOp, RenderCommand, RenderPass, SetRender, Size,
+    StoreOp, Surface, Task, TimestampWrites, Workgroups,
 };
 
 /// The most that the schema allows.
@@ -79,10 +81,25 @@ impl Drawing<'_> {
         };
         self.canvas_is_defined |= plan.attachments.iter().any(Option::is_none);
         let canvas = self.canvas_size();
-        let mut pass = self.pending.encoder().begin_render_pass(&descriptor);
-        let Objects { device, pipelines, resources, .. } = objects;
-        let recorder = Recorder { device, forms, pipelines, resources, swaps: &self.history.swaps };
-        Encoding { recorder, form, plan, canvas }.encode(&mut pass, n);
+        let Objects { device, pipelines, resources, bands, .. } = objects;
+        let swaps = &self.history.swaps;
+        let encoding = Encoding {
+            recorder: Recorder { device, forms, pipelines, resources, swaps },
+            form,
+            plan,
+            canvas,
+        };
+        let encoder = self.pending.encoder();
+        match (bands.of(id), form.state(), &plan.draws) {
+            (Some(banded), Some(state), Draws::Encoded { groups, .. }) => banded.encode(
+                encoder,
+                descriptor.color_attachments,
+                stamps.as_ref(),
+                |pass| set_compute_groups(pass, state.bound, &groups[0], n, swaps),
+                |pass| encoding.set_own_references(pass),
+            ),
+            _ => encoding.encode(&mut encoder.begin_render_pass(&descriptor), n),
+        }
     }
 
     pub fn compute_pass(&mut self, id: Id<ComputePass>) {
@@ -97,10 +114,7 @@ impl Drawing<'_> {
         });
         for (run, groups) in form.runs().zip(&objects.bindings.compute[id]) {
             pass.set_pipeline(&objects.pipelines.compute[run.pipeline]);
-            for (slot, group) in groups.iter().enumerate() {
-                let group = group.at(turn(n, run.bound.pool_offsets, slot), &self.history.swaps);
-                pass.set_bind_group(slot as u32, group, run.bound.dynamic_offsets_at(slot));
-            }
+            set_compute_groups(&mut pass, run.bound, groups, n, &self.history.swaps);
             for command in run.commands {
                 match command {
                     ComputeCommand::Dispatch(dispatch) => {
@@ -124,6 +138,20 @@ impl Drawing<'_> {
     }
 }
 
+/// Sets the groups of a run, as they are in draw `n`.
+fn set_compute_groups(
+    pass: &mut wgpu::ComputePass<'_>,
+    bound: Bound<'_>,
+    groups: &Slots,
+    n: u64,
+    swaps: &Swaps,
+) {
+    for (slot, group) in groups.iter().enumerate() {
+        let group = group.at(turn(n, bound.pool_offsets, slot), swaps);
+        pass.set_bind_group(slot as u32, group, bound.dynamic_offsets_at(slot));
+    }
+}
+
 /// A render pass that has begun.
 struct Encoding<'a> {
     recorder: Recorder<'a>,
@@ -136,11 +164,7 @@ impl<'a> Encoding<'a> {
     fn encode(&self, pass: &mut wgpu::RenderPass<'a>, n: u64) {
         let Self { recorder, form, plan, .. } = *self;
         self.set_area(pass, &form.viewport, &form.viewport_share, form.scissor_rect);
-        self.set_references(
-            pass,
-            (form.stencil_reference != 0).then_some(form.stencil_reference),
-            plan.reads_blend_constant.then_some(form.blend_constant),
-        );
+        self.set_own_references(pass);
         let (groups, bundles) = match &plan.draws {
             Draws::Encoded { groups, bundles } => (groups, bundles),
             Draws::Replayed(segments) => {
@@ -219,6 +243,15 @@ impl<'a> Encoding<'a> {
             let y = y.min(target.height);
             pass.set_scissor_rect(x, y, width.min(target.width - x), height.min(target.height - y));
         }
+    }
+
+    /// Sets the stencil reference and the blend constant that the pass starts with.
+    fn set_own_references(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.set_references(
+            pass,
+            (self.form.stencil_reference != 0).then_some(self.form.stencil_reference),
+            self.plan.reads_blend_constant.then_some(self.form.blend_constant),
+        );
     }
 
     fn set_references(&self, pass: &mut wgpu::RenderPass<'_>, stencil: Option<u32>, blend: Option<[f32; 4]>) {

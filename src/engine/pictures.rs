@@ -113,7 +113,7 @@ impl Engine {
     }
 
     fn rebind(&mut self, id: Id<Texture>, view: Option<&wgpu::TextureView>) -> Result<(), EngineError> {
-        let Objects { device, queue, pipelines, resources, bindings } = &mut self.objects;
+        let Objects { device, queue, pipelines, resources, bindings, .. } = &mut self.objects;
         let mut replaced = resources.clone();
         replaced.replacements[id] = view.cloned();
         *bindings =

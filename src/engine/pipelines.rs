@@ -5,17 +5,22 @@ use super::builder::Builder;
 use super::mipmaps::Mipmapper;
 use super::painter::Painter;
 use super::shaders::Shaders;
+use super::shading::{self, ComputeShader, Shading, Triangle};
 use super::tracks::Voice;
 use crate::program::{
     Attribute, BindingLayout, Blend, BlendComponent, BufferBindingType, ComputePipeline, CullMode,
     DepthStencil, GroupLayout, GroupSource, Layout, LayoutEntry, Matching, PipelineLayout, Primitive,
-    RenderPipeline, SampleType, ShaderStage, StencilFace, Table, Target, Track,
+    RenderPass, RenderPipeline, SampleType, ShaderStage, StencilFace, Table, Target, Track,
 };
 
 #[derive(Clone)]
 pub struct Pipelines {
     group_layouts: Table<GroupLayout, wgpu::BindGroupLayout>,
+    /// Where a compute shader stands in for the author's pipeline, this is the one that resolves its colours.
     pub render: Table<RenderPipeline, wgpu::RenderPipeline>,
+    /// What each render pipeline was tried as a compute shader for.
+    candidates: Table<RenderPipeline, Option<Triangle>>,
+    compute_shaders: Table<RenderPipeline, Option<ComputeShader>>,
     pub compute: Table<ComputePipeline, wgpu::ComputePipeline>,
     pub mipmapper: Mipmapper,
     pub painter: Painter,
@@ -29,7 +34,11 @@ struct Parts<'a> {
 
 impl Pipelines {
     /// Takes from `earlier` each pipeline that is unchanged. Needs a deep stack.
-    pub fn build(builder: Builder<'_>, earlier: Option<(&Self, &Matching)>) -> Result<Self, EngineError> {
+    pub fn build(
+        builder: Builder<'_>,
+        shading: Shading,
+        earlier: Option<(&Self, &Matching)>,
+    ) -> Result<Self, EngineError> {
         let Builder { device, forms, .. } = builder;
         let group_layouts = builder.each(&forms.group_layouts, |layout| {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -47,15 +56,28 @@ impl Pipelines {
             })
         })?;
         let parts = Parts { shaders: Shaders::new(builder), layouts };
+        let candidates = shading::candidates(forms, shading, &device.adapter_info());
+        let reuse_render = |id| {
+            let (old, matching) = earlier?;
+            let old_id = matching.unchanged(id).filter(|old_id| old.candidates[*old_id] == candidates[id])?;
+            Some((old.render[old_id].clone(), old.compute_shaders[old_id].clone()))
+        };
         let render =
-            |id| earlier.and_then(|(old, matching)| Some(old.render[matching.unchanged(id)?].clone()));
+            builder.parallel(&forms.render_pipelines, reuse_render, |id, form| {
+                match candidates[id].and_then(|it| ComputeShader::build(builder, &parts.shaders, form, it)) {
+                    Some((resolver, shader)) => Ok((resolver, Some(shader))),
+                    None => Ok((parts.render(device, form)?, None)),
+                }
+            })?;
         let compute =
             |id| earlier.and_then(|(old, matching)| Some(old.compute[matching.unchanged(id)?].clone()));
         Ok(Self {
             group_layouts,
-            render: builder.parallel(&forms.render_pipelines, render, |form| parts.render(device, form))?,
+            render: render.map(|(pipeline, _)| pipeline.clone()),
+            candidates,
+            compute_shaders: render.map(|(_, shader)| shader.clone()),
             compute: builder
-                .parallel(&forms.compute_pipelines, compute, |form| parts.compute(device, form))?,
+                .parallel(&forms.compute_pipelines, compute, |_, form| parts.compute(device, form))?,
             mipmapper: Mipmapper::build(builder, earlier.map(|(old, _)| &old.mipmapper))?,
             painter: earlier.map(|(old, _)| old.painter.clone()).unwrap_or_default(),
         })
@@ -70,6 +92,16 @@ impl Pipelines {
             .entries()
             .map(|(id, track)| Voice::new(builder, id, pipeline(track), capacity))
             .collect()
+    }
+
+    /// The compute shader that shades a pass, if one does.
+    pub fn compute_shader(&self, pass: &RenderPass) -> Option<&ComputeShader> {
+        self.compute_shaders[pass.pipeline?].as_ref()
+    }
+
+    /// Whether a compute shader stands in for that pipeline, whose own layouts therefore do not exist.
+    pub fn is_replaced(&self, source: GroupSource) -> bool {
+        matches!(source, GroupSource::Render(pipeline) if self.compute_shaders[pipeline].is_some())
     }
 
     pub fn group_layout(&self, source: GroupSource, group: u32) -> wgpu::BindGroupLayout {
@@ -118,7 +150,7 @@ impl Parts<'_> {
             let array_stride = buffer.array_stride.into();
             Some(wgpu::VertexBufferLayout { array_stride, step_mode: buffer.step_mode.into(), attributes })
         });
-        let targets: Vec<_> = pipeline.targets().iter().map(target).map(Some).collect();
+        let targets = targets(pipeline);
         let (vertex_stage, fragment_stage) = match (fragment, pipeline.layout) {
             (Some(fragment), Layout::Auto) => {
                 let [vertex, fragment] = self.shaders.pair(vertex, fragment)?;
@@ -162,7 +194,7 @@ impl Parts<'_> {
     }
 }
 
-fn layout_entry(entry: &LayoutEntry) -> wgpu::BindGroupLayoutEntry {
+pub fn layout_entry(entry: &LayoutEntry) -> wgpu::BindGroupLayoutEntry {
     let ty = match &entry.layout {
         BindingLayout::Buffer(buffer) => wgpu::BindingType::Buffer {
             ty: match buffer.ty {
@@ -201,6 +233,10 @@ fn attribute(attribute: &Attribute) -> wgpu::VertexAttribute {
         offset: attribute.offset.into(),
         shader_location: attribute.shader_location,
     }
+}
+
+pub fn targets(pipeline: &RenderPipeline) -> Vec<Option<wgpu::ColorTargetState>> {
+    pipeline.targets().iter().map(target).map(Some).collect()
 }
 
 fn target(target: &Target) -> wgpu::ColorTargetState {

@@ -9,6 +9,7 @@ use super::builder::Builder;
 use super::cache::BuildCache;
 use super::error::scoped;
 use super::resources::copy_common_texels;
+use super::shading::Bands;
 use super::{Engine, EngineError};
 use crate::program::{
     Buffer, BufferUsage, FormId, Forms, Frame, Id, Kind, Matching, Program, Table, Texture, When,
@@ -26,7 +27,7 @@ impl Engine {
         let device = &self.objects.device;
         let queue = &self.objects.queue;
         let mut next =
-            Self::build(device, queue, program, self.size, self.memory_budget, Some(&self.build_cache()))?;
+            Self::build(device, queue, program, self.size, self.options, Some(&self.build_cache()))?;
         let is_kept = next.inherit(self)?;
         *self = next;
         Ok(is_kept)
@@ -56,7 +57,7 @@ impl Engine {
             return Ok(false);
         }
         self.inherit_inputs(old)?;
-        let fits = program.check_size(old.size, self.memory_budget).is_ok();
+        let fits = program.check_size(old.size, self.options.memory_budget).is_ok();
         if !fits || !edit.keeps_state() {
             return Ok(false);
         }
@@ -95,6 +96,7 @@ impl Engine {
             }
         }
         let bindings = Bindings::build(builder, &self.objects.pipelines, &resources)?;
+        let bands = Bands::new(builder, &self.objects.pipelines, old.size, self.options.memory_budget)?;
 
         let copy = || {
             let mut encoder = device.create_command_encoder(&Default::default());
@@ -113,6 +115,7 @@ impl Engine {
         }
         self.objects.resources = resources;
         self.objects.bindings = bindings;
+        self.objects.bands = bands;
         self.size = old.size;
         self.history.inherit(&old.history, edit.new, &edit.matching);
         if edit.keeps_wasm() {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use pngine_wgsl::check::Binding;
-use pngine_wgsl::simplify::{self, Sampling};
+use pngine_wgsl::simplify::{self, Compute, Resolve, Sampling};
 use pngine_wgsl::syntax::Tree;
 use pngine_wgsl::{Problem, ProblemKind};
 
@@ -67,6 +67,31 @@ impl<'a> Shaders<'a> {
         ])
     }
 
+    /// A fragment stage as the WGSL of a compute stage, and what resolves its colours. `None` if it cannot be one.
+    pub fn as_compute(&self, stage: &dyn Programmable, request: Compute<'_>) -> Option<(String, Resolve)> {
+        let (id, entry, _) = stage.parts();
+        let code = self.builder.forms[id].source();
+        let source = Tree::parse(&code);
+        let entry = entry_point(&source, ShaderStage::Fragment, entry).ok()?;
+        let constants = constants(&source, stage).ok()?;
+        let stage = simplify::Stage { compute: Some(request), ..self.stage(entry, &constants) };
+        let simplified = workers::survive(|| simplify::stage(&source, stage)).ok()?;
+        let is_valid = simplified.problems.iter().all(|problem| problem.kind == ProblemKind::Tolerable);
+        is_valid.then_some((simplified.text.code().into(), simplified.resolve?))
+    }
+
+    /// The stage of an entry point, with the rewrites that this device's driver gains from.
+    fn stage<'s>(&self, entry: usize, constants: &'s [(&'s str, f64)]) -> simplify::Stage<'s> {
+        let backend = self.builder.device.adapter_info().backend;
+        simplify::Stage {
+            constants,
+            has_private_tables: backend == wgpu::Backend::Vulkan,
+            unrolls_loops: backend != wgpu::Backend::Noop,
+            rotates_loops: backend == wgpu::Backend::Vulkan,
+            ..simplify::Stage::new(entry)
+        }
+    }
+
     /// Runs `work`, in which naga translates `shaders`. A panic becomes an error that names them.
     pub fn translating<T>(&self, shaders: &[Id<Shader>], work: impl FnOnce() -> T) -> Result<T, EngineError> {
         workers::survive(work).map_err(|panic| {
@@ -94,27 +119,13 @@ impl<'a> Shaders<'a> {
 
     fn build(&self, kind: ShaderStage, stage: &dyn Programmable, samplings: &[Sampling]) -> Built {
         let Self { builder, .. } = *self;
-        let (id, entry, constants) = stage.parts();
+        let (id, entry, _) = stage.parts();
         let code = builder.forms[id].source();
         let source = Tree::parse(&code);
         let entry = entry_point(&source, kind, entry).map_err(|problem| builder.refuse(id, problem))?;
-        let constants: Vec<_> = constants.iter().map(|it| (it.name.as_str(), it.value)).collect();
-        let is_override = |name| {
-            source.globals.get(name).is_some_and(|&it| source.text(source.items[it].keyword) == "override")
-        };
-        if let Some((name, _)) = constants.iter().find(|(name, _)| !is_override(name)) {
-            return Err(builder.refuse(id, format!("it has no override `{}`", name.escape_debug())));
-        }
-
-        let backend = builder.device.adapter_info().backend;
-        let stage = simplify::Stage {
-            entry,
-            constants: &constants,
-            samplings,
-            has_private_tables: backend == wgpu::Backend::Vulkan,
-            unrolls_loops: backend != wgpu::Backend::Noop,
-        };
-        let simplified = simplify::stage(&source, stage);
+        let constants = constants(&source, stage).map_err(|problem| builder.refuse(id, problem))?;
+        let simplified =
+            simplify::stage(&source, simplify::Stage { samplings, ..self.stage(entry, &constants) });
         let refuse = |problem: &Problem| {
             let line = 1 + code[..problem.span.start].matches('\n').count();
             builder.refuse(id, format!("at line {line}, {}", problem.message))
@@ -132,6 +143,16 @@ impl<'a> Shaders<'a> {
         // If naga does not tolerate a problem after all, that is the cause.
         let module = module.map_err(|error| simplified.problems.first().map_or(error, refuse))?;
         Ok(Arc::new(Module { module, samplings: simplified.samplings, unsampled: simplified.unsampled }))
+    }
+}
+
+/// The values that a stage gives to the overrides of its module.
+pub fn constants<'a>(source: &Tree, stage: &'a dyn Programmable) -> Result<Vec<(&'a str, f64)>, String> {
+    let (_, _, constants) = stage.parts();
+    let is_override = |name| source.item(name).is_some_and(|item| source.text(item.keyword) == "override");
+    match constants.iter().find(|constant| !is_override(&constant.name)) {
+        Some(constant) => Err(format!("it has no override `{}`", constant.name.escape_debug())),
+        None => Ok(constants.iter().map(|constant| (constant.name.as_str(), constant.value)).collect()),
     }
 }
 

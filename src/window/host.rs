@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use super::error::DisplayError;
 use super::microphone::Microphone;
-use crate::engine::{EngineError, Gpu};
+use crate::engine::{EngineError, Gpu, Shading};
 use crate::footage::{self, Footage, Pace};
 use crate::limits;
 use crate::program::{Moved, Program, Size};
@@ -31,6 +31,8 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// The most bytes of buffers and textures.
     pub memory_budget: u64,
+    /// How passes that cover their target are run.
+    pub shading: Shading,
 }
 
 impl Default for Options {
@@ -44,6 +46,7 @@ impl Default for Options {
             is_muted: false,
             timeout: None,
             memory_budget: limits::GPU_MEMORY,
+            shading: Shading::default(),
         }
     }
 }

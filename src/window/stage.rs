@@ -24,6 +24,7 @@ impl Builder {
     pub fn new(adapter: wgpu::Adapter, program: &Program, options: Options) -> Result<Self, EngineError> {
         let mut gpu = Gpu::open(adapter, program)?;
         gpu.timeout = options.timeout.unwrap_or(gpu.timeout);
+        gpu.shading = options.shading;
         Ok(Self { gpu, options, cache: None })
     }
 
@@ -61,7 +62,14 @@ impl Stage {
     ) -> Result<Self, EngineError> {
         let (program, size, cache) = (piece.program.clone(), piece.size, cache.cloned());
         let mut engine = gpu.build_in_time(move |gpu| {
-            Engine::build(&gpu.device, &gpu.queue, &program, size, memory_budget, cache.as_ref())
+            Engine::build(
+                &gpu.device,
+                &gpu.queue,
+                &program,
+                size,
+                gpu.engine_options(memory_budget),
+                cache.as_ref(),
+            )
         })?;
         // This comes before the first draw too, so that the soundtrack leaves out the sound that is replaced.
         feed_audio(&mut engine, &piece);

@@ -53,6 +53,7 @@ mod replacing;
 mod rig;
 mod seeds;
 mod shaders;
+mod shading;
 mod skipping;
 mod smoothing;
 mod sound;

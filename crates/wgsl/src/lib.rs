@@ -6,9 +6,11 @@
 #![warn(missing_docs)]
 
 pub mod check;
+pub mod cover;
 pub mod depth;
 mod evaluate;
 mod format;
+mod interface;
 pub mod limits;
 mod problem;
 pub mod simplify;

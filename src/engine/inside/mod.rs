@@ -68,6 +68,8 @@ pub struct PassFindings {
     pub range: Option<Range>,
     /// Whether any of its pictures held a NaN.
     pub has_nan: bool,
+    /// Whether it is a render pass that [a compute shader shades](crate::Shading).
+    pub is_shaded_by_compute: bool,
 }
 
 /// The state of an engine that is being looked into.

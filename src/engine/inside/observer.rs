@@ -183,6 +183,7 @@ impl Observer {
                 can_be_shown: outputs
                     .first()
                     .is_some_and(|output| output.is_readable(engine.program.forms())),
+                is_shaded_by_compute: matches!(*task, Task::Render(id) if engine.objects.bands.of(id).is_some()),
                 milliseconds: times.passes.get(task).copied(),
                 range: self.measured.get(task).map(|channels| channels.range(words)),
                 has_nan: words.chunks(RANGE_STRIDE / 4).any(|range| range[NAN_WORD] != 0),

@@ -118,14 +118,18 @@ fn assert_poster_is_what_plays(piece: &Piece, sandbox: &Sandbox) {
     sandbox.write("expanded/.keep", "").ok("unpack art.png --expanded -o expanded/expanded.sjon");
     let size = format!("-s {WIDTH}x{HEIGHT}");
     // The minifier may reorder arithmetic.
-    for (input, flags, tolerance) in
-        [("art.png", "", 0), ("art.html", "", 0), ("expanded/expanded.sjon", &size, 0), ("small.png", "", 2)]
-    {
+    for (input, flags, tolerance) in [
+        ("art.png", "", 0),
+        ("art.html", "", 0),
+        ("expanded/expanded.sjon", &size, 0),
+        ("small.png", "", 2),
+        ("small.png", "--shading compute", 2),
+    ] {
         sandbox.ok(&format!("render {input} {flags} -t {time} -o played.png --force"));
         assert_eq!(
             differing(&poster, &sandbox.picture("played.png"), tolerance),
             0,
-            "{input} is not its poster"
+            "{input} {flags} is not its poster"
         );
     }
     let colors: BTreeSet<_> = poster.pixels().map(|pixel| pixel.0).collect();

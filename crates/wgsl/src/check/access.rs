@@ -9,7 +9,7 @@ use crate::types::Type;
 use crate::value::Value;
 
 /// The components that the swizzle `name` picks from a vector of `size`.
-fn swizzle_components(name: &str, size: usize) -> Option<Vec<usize>> {
+pub(crate) fn swizzle_components(name: &str, size: usize) -> Option<Vec<usize>> {
     if name.len() > 4 {
         return None;
     }

@@ -25,6 +25,7 @@ mod type_names;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::{Index, IndexMut};
 
+pub(crate) use self::access::swizzle_components;
 pub(crate) use self::aliasing::has_pointer_types;
 pub(crate) use self::attributes::is_diagnostic_filter;
 pub use self::info::*;

@@ -19,6 +19,8 @@ pub enum Layer {
     Wrap,
     /// See [`Edits::replace`].
     Replace,
+    /// See [`Edits::suggest`].
+    Suggest,
     /// A new name for one token, which the printer adds.
     Rename,
 }
@@ -45,6 +47,11 @@ impl<'a> Edits<'a> {
     /// Puts `code` in place of a node. Only one pass may replace any one node, and a debug build checks that.
     pub fn replace(&mut self, node: impl Node, code: impl Into<Code>) {
         self.add(node, Layer::Replace, code.into());
+    }
+
+    /// As [`replace`](Self::replace), unless another pass replaces the node.
+    pub fn suggest(&mut self, node: impl Node, code: impl Into<Code>) {
+        self.add(node, Layer::Suggest, code.into());
     }
 
     pub fn remove(&mut self, node: impl Node) {

@@ -28,6 +28,7 @@ use self::rewriter::Rewriter;
 pub use self::text::Text;
 use self::unit::Unit;
 use crate::check::{self, Binding};
+use crate::cover::Triangle;
 use crate::problem::Problem;
 use crate::syntax::Tree;
 
@@ -56,13 +57,60 @@ pub struct Stage<'a> {
     /// Whether short counted loops are unrolled. A driver does not unroll a loop that naga has guarded against
     /// running for ever.
     pub unrolls_loops: bool,
+    /// Whether other counted loops test their condition at the end, where a driver looks for it.
+    pub rotates_loops: bool,
+    /// Makes a compute stage of a fragment stage, if that draws the same. [`Simplified::resolve`] tells.
+    pub compute: Option<Compute<'a>>,
 }
 
 impl Stage<'_> {
     /// The stage of an entry point, with its overrides at their defaults and no optional rewrite.
     pub fn new(entry: usize) -> Self {
-        Self { entry, constants: &[], samplings: &[], has_private_tables: false, unrolls_loops: false }
+        Self {
+            entry,
+            constants: &[],
+            samplings: &[],
+            has_private_tables: false,
+            unrolls_loops: false,
+            rotates_loops: false,
+            compute: None,
+        }
     }
+}
+
+/// How a fragment stage is to run as a compute stage.
+///
+/// Each workgroup shades a square of pixels, [`Compute::TILE`] on a side, and stores their colours in a buffer. One
+/// dispatch shades a *band*: some whole rows of the target, of which the first is a multiple of `TILE`.
+///
+/// | Binding | Holds |
+/// |---|---|
+/// | 0 | A uniform `vec4u`: the target's width and height, the band's first row, and padding |
+/// | 1 | A storage buffer with [`Resolve::pixel_bytes`] for each pixel of the band |
+#[derive(Clone, Copy, Debug)]
+pub struct Compute<'a> {
+    /// What the vertex stage draws.
+    pub triangle: &'a Triangle,
+    /// The value of `@builtin(front_facing)`.
+    pub is_front_facing: bool,
+    /// The group of the two bindings. The stage itself must use only lower ones.
+    pub group: u32,
+    /// Whether the device has subgroup operations, which derivatives need.
+    pub has_subgroups: bool,
+}
+
+impl Compute<'_> {
+    /// The side of the square of pixels that a workgroup shades.
+    pub const TILE: u32 = 8;
+}
+
+/// The fragment stage that draws the colours which a [compute stage](Compute) has stored.
+#[derive(Clone, Debug)]
+pub struct Resolve {
+    /// A module with only that stage. It has the compute stage's two bindings, in group 0.
+    pub code: String,
+    /// The bytes that each pixel takes in the buffer.
+    pub pixel_bytes: u32,
 }
 
 /// A rewritten shader, and what was found out on the way.
@@ -87,6 +135,8 @@ pub struct Simplified {
     pub samplings: Vec<Sampling>,
     /// Of a [`stage`]: the float textures that it uses and does not sample.
     pub unsampled: Vec<Binding>,
+    /// Of a [`stage`]: set if it has become a [compute stage](Stage::compute).
+    pub resolve: Option<Resolve>,
 }
 
 /// A whole module, for naga to check and never to run. Its overrides stay, since their values are not known yet.

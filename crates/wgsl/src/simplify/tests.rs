@@ -40,9 +40,9 @@ pub fn main_stage(code: &str) -> Stage<'static> {
     Stage::new(Tree::parse(code).globals["main"])
 }
 
-/// As [`main_stage`], with short loops unrolled.
+/// As [`main_stage`], with short loops unrolled and others rotated.
 pub fn unrolling_stage(code: &str) -> Stage<'static> {
-    Stage { unrolls_loops: true, ..main_stage(code) }
+    Stage { unrolls_loops: true, rotates_loops: true, ..main_stage(code) }
 }
 
 /// The problems of a module when `pass` alone rewrites it.

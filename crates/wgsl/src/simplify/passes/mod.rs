@@ -4,6 +4,7 @@
 mod aliases;
 mod assertions;
 mod clamps;
+mod compute;
 mod constants;
 mod conversions;
 mod diagnostics;
@@ -16,6 +17,7 @@ mod overrides;
 mod pointer_arguments;
 mod requirements;
 mod resources;
+mod rotate;
 mod swizzles;
 mod tables;
 mod unroll;
@@ -30,6 +32,7 @@ pub fn all() -> Vec<Box<dyn Pass>> {
         Box::new(aliases::rewrite),
         Box::new(assertions::rewrite),
         Box::new(clamps::Clamps::default()),
+        Box::new(compute::Compute::default()),
         Box::new(constants::Constants),
         Box::new(conversions::rewrite),
         Box::new(diagnostics::rewrite),
@@ -42,6 +45,7 @@ pub fn all() -> Vec<Box<dyn Pass>> {
         Box::new(pointer_arguments::PointerArguments::default()),
         Box::new(requirements::rewrite),
         Box::new(resources::Resources),
+        Box::new(rotate::rewrite),
         Box::new(swizzles::rewrite),
         Box::new(tables::Tables::default()),
         Box::new(unroll::Unroll::default()),
