@@ -7,7 +7,7 @@ use crate::program::{Blob, Data, Id, Layer};
 
 /// The extensions that a text file keeps. Any other becomes `txt`, so that a crafted file cannot make `unpack`
 /// write a script.
-const TEXT_EXTENSIONS: [&str; 4] = ["wgsl", "glsl", "frag", "fs"];
+const TEXT_EXTENSIONS: [&str; 6] = ["wgsl", "glsl", "frag", "fs", "vs", "vert"];
 
 /// The extension that a text file with this path or label is given.
 pub fn text_extension(path: &str) -> &'static str {

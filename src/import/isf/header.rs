@@ -1,13 +1,14 @@
 //! Finds the header of an ISF shader, and reads what it declares.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use pngine_glsl::host::words;
 
 use super::controls::Control;
 use super::json::{Json, Mistake, Value};
-use super::sizes::Side;
+use super::sizes::{Ranges, Side};
 use crate::import::glsl_file::is_name;
-use crate::limits::{CONTROLS, ISF_HEADER_BYTES, ISF_PASSES, ISF_PICTURES, NAME_BYTES};
+use crate::limits::{CONTROLS, DIAGNOSTICS, ISF_HEADER_BYTES, ISF_PASSES, ISF_PICTURES, NAME_BYTES};
 use crate::text::one_line;
 
 /// What a header declares. Each name is one that GLSL allows, and only one thing has it.
@@ -77,9 +78,10 @@ impl<'j> Header<'j> {
         for (name, image) in json.get("IMPORTED").map(entries).unwrap_or_default() {
             header.imported(name, image)?;
         }
+        let ranges = header.ranges();
         // In version 1, this is where a persistent target has its size and its format.
         for (name, buffer) in json.get("PERSISTENT_BUFFERS").map(entries).unwrap_or_default() {
-            header.target(name, buffer)?;
+            header.target(name, buffer, &ranges)?;
         }
         let passes = json.items_of("PASSES");
         if let Some(pass) = passes.get(ISF_PASSES) {
@@ -87,17 +89,17 @@ impl<'j> Header<'j> {
         }
         for pass in passes {
             let name = pass.text_of("TARGET").filter(|name| !name.is_empty());
-            let target = name.map(|name| header.target(name, pass)).transpose()?;
+            let target = name.map(|name| header.target(name, pass, &ranges)).transpose()?;
             header.passes.push(target);
         }
         if passes.is_empty() {
             header.passes.push(None);
         }
+        header.warnings.truncate(DIAGNOSTICS);
         Ok(header)
     }
 
-    /// The least and the greatest value of each control that holds one number.
-    pub fn ranges(&self) -> HashMap<&'j str, [f64; 2]> {
+    fn ranges(&self) -> Ranges<'j> {
         let scalars = self.controls.iter().filter(|control| control.value.len() == 1);
         scalars.map(|control| (control.name, control.range)).collect()
     }
@@ -148,9 +150,8 @@ impl<'j> Header<'j> {
     }
 
     /// Adds what `json` says to the target called `name`, and returns its position. Several passes may share one.
-    fn target(&mut self, name: &'j str, json: &Json) -> Result<usize, Mistake> {
+    fn target(&mut self, name: &'j str, json: &Json, ranges: &Ranges<'_>) -> Result<usize, Mistake> {
         check_name(name, json)?;
-        let ranges = self.ranges();
         let position = match self.pictures.iter().position(|picture| picture.name == name) {
             Some(position) => position,
             None => self.add_picture(Picture { name, source: Source::Target(Target::default()) }, json)?,
@@ -161,7 +162,7 @@ impl<'j> Header<'j> {
         };
         for (side, key) in target.size.iter_mut().zip(["WIDTH", "HEIGHT"]) {
             if let Some(stated) =
-                json.get(key).map(|json| Side::read(json, key, &ranges)).transpose()?.flatten()
+                json.get(key).map(|json| Side::read(json, key, ranges)).transpose()?.flatten()
             {
                 *side = Some(stated);
             }
@@ -194,7 +195,7 @@ impl<'j> Header<'j> {
 fn check_name(name: &str, json: &Json) -> Result<(), Mistake> {
     if name.len() > NAME_BYTES {
         Err(json.mistake(format!("this name passes the limit of {NAME_BYTES} bytes")))
-    } else if is_name(name) {
+    } else if is_name(name) && words::keywords().all(|keyword| keyword != name) {
         Ok(())
     } else {
         Err(json.mistake(format!("GLSL does not allow `{}` as a name", one_line(name))))

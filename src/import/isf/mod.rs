@@ -108,6 +108,10 @@ impl Isf<'_> {
 
     /// The name and the bytes of the vertex shader, if one lies beside this file.
     fn read_vertex_shader(&self, builder: &Builder<'_>) -> Result<Option<(String, Vec<u8>)>, ImportError> {
+        // Standard input has a name such as `<stdin>`, which Windows refuses in a path.
+        if self.file.stem().contains('<') {
+            return Ok(None);
+        }
         for extension in ["vs", "vert"] {
             let name = format!("{}.{extension}", self.file.stem());
             if let Some(bytes) = builder.read(&name)? {

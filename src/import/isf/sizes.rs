@@ -27,6 +27,9 @@ const LARGE_CANVAS: [f64; 2] = [4096.0; 2];
 /// The greatest `:scale`.
 const MAX_SCALE: f64 = 16.0;
 
+/// The least and the greatest value of each control that holds one number, by its name.
+pub type Ranges<'a> = HashMap<&'a str, [f64; 2]>;
+
 /// The width or the height of a target.
 pub struct Side {
     text: String,
@@ -37,7 +40,7 @@ pub struct Side {
 
 impl Side {
     /// Reads the value of `key`. It is `None` if that states nothing. `ranges` has the controls that it may name.
-    pub fn read(json: &Json, key: &str, ranges: &HashMap<&str, [f64; 2]>) -> Result<Option<Self>, Mistake> {
+    pub fn read(json: &Json, key: &str, ranges: &Ranges<'_>) -> Result<Option<Self>, Mistake> {
         let text = match &json.value {
             Value::Number(number) => number.to_string(),
             Value::Text(text) if !text.trim().is_empty() => one_line(text),
