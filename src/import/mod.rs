@@ -66,10 +66,14 @@ impl Importer {
         IMPORTERS.iter().find(|importer| importer.opens_directly && (importer.recognizes)(name, bytes))
     }
 
-    /// The importer for a file that the user has asked to import. A file that [`Self::find`] does not know, such as
-    /// standard input, is read as a Shadertoy record; if it is not one, [`Self::open`] says what it is.
+    /// The importer for a file that the user has asked to import. Of the files that [`Self::find`] does not know, one
+    /// that is named as GLSL is a standard shader. Any other, such as standard input, is read as a Shadertoy record; if it is not one, [`Self::open`] says what it is.
     pub fn choose(name: &str, bytes: &[u8]) -> &'static Self {
-        Self::find(name, bytes).unwrap_or(&shadertoy::IMPORTER)
+        Self::find(name, bytes).unwrap_or(if dialect::is_shader(name) {
+            &dialect::IMPORTER
+        } else {
+            &shadertoy::IMPORTER
+        })
     }
 }
 

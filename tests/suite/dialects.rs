@@ -81,6 +81,17 @@ fn an_import_beside_the_shader_names_it_and_keeps_its_credit() {
 }
 
 #[test]
+fn a_standard_shader_imports_with_an_input_for_each_picture() {
+    let sandbox = Sandbox::new();
+    save_image(&sandbox, "green.png", |_| GREEN);
+    sandbox.write("crt.glsl", "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, vec2(.5)); }");
+    sandbox.ok("import crt.glsl");
+    assert_green(&sandbox, "crt.sjon --input green.png");
+    let printed = sandbox.write("bad.glsl", "\n#iChannel0 self").fails(1, "import bad.glsl");
+    assert!(printed.contains("line 2, column 12: expected `\"self\"` or a path in quotes"), "{printed}");
+}
+
+#[test]
 fn a_shader_whose_author_feeds_its_uniforms_has_no_dialect() {
     let sandbox = Sandbox::new();
     let main = "void main() { gl_FragColor = vec4(0, time == 7., 0, 1); }";

@@ -1,14 +1,13 @@
 //! Builds the passes of a shader, and the forms that its samplers read.
 
 use std::collections::{HashMap, HashSet};
-use std::io;
 
 use pngine_glsl::host::{include_paths, resolve_path};
 use pngine_glsl::setup::{Buffer, Control, Feed, Filter, Sampler, Setup, Wrap};
-use pngine_glsl::{CHANNELS, Dialect, Dimension, describe};
+use pngine_glsl::{CHANNELS, Dialect, Dimension, Location, describe};
 
 use super::files::{self, FACE_NAMES};
-use super::stand_ins::StandIn;
+use super::stand_ins::{CLOUD, StandIn};
 use crate::import::builder::Builder;
 use crate::import::glsl_file::GlslFile;
 use crate::import::importer::Options;
@@ -44,6 +43,7 @@ enum Made {
     /// The copy of the file at this path.
     Copy(String),
     Sound,
+    Clouds,
 }
 
 /// One file of the author's GLSL.
@@ -53,6 +53,7 @@ struct Source<'s> {
     path: &'s str,
     /// The path by which the document names it.
     placed: String,
+    is_imported_file: bool,
     dialect: Option<&'static Dialect>,
     /// The name of the pass that draws each of its `out`s.
     outputs: Vec<String>,
@@ -99,8 +100,15 @@ impl<'a, 'b> Graph<'a, 'b> {
     ) -> Result<(), ImportError> {
         self.made.insert(Made::File(path.into()), name.clone());
         let placed = self.place_shader(file, path, reader.is_none());
-        let mut source = Source { file, path, placed, dialect: reader, outputs: vec![name] };
-        let setup = self.describe(&mut source, "");
+        let mut source = Source {
+            file,
+            path,
+            placed,
+            is_imported_file: reader.is_none(),
+            dialect: reader,
+            outputs: vec![name],
+        };
+        let setup = self.describe(&mut source, "")?;
         for _ in 1..setup.outputs.unwrap_or(1) {
             source.outputs.push(self.builder.names.unique("second"));
         }
@@ -126,23 +134,31 @@ impl<'a, 'b> Graph<'a, 'b> {
         let snippet = self.builder.names.unique(&format!("is-{name}"));
         self.resources.add(form("snippet").key("name", &snippet).key("glsl", Text(define.as_str())));
         // With its macro, the text may read other samplers.
-        let setup = self.describe(source, &define);
+        let setup = self.describe(source, &define)?;
         let pass = self.start_pass(source, &name, true)?.key("include", [snippet]);
         self.finish_pass(pass.maybe("size", buffer.size).maybe("scale", buffer.scale), source, &setup, 0)
     }
 
     /// What the host sets up for a shader that has `common` before it. This also settles the shader's dialect.
-    fn describe(&self, source: &mut Source<'_>, common: &str) -> Setup {
+    fn describe(&self, source: &mut Source<'_>, common: &str) -> Result<Setup, ImportError> {
         let files = self.options.files;
-        let read = |path: &str| io::Result::Ok(GlslFile::new(path, &files.read(path)?).text.into_owned());
+        // An include that cannot be read from here counts as empty. The compiler may have another root, or else says so.
+        let read =
+            |path: &str| Ok(GlslFile::new(path, &files.read(path).unwrap_or_default()).text.into_owned());
         let options =
             pngine_glsl::Options { path: source.path, common, read_file: Some(&read), ..Default::default() };
-        // The compiler reports a mistake in the text, at its place.
-        let Ok((dialect, setup)) = describe(&source.file.text, source.dialect, &options) else {
-            return Setup::default();
-        };
+        let (dialect, setup) = describe(&source.file.text, source.dialect, &options).map_err(|report| {
+            let error = &report.diagnostics()[0];
+            let Location { path, line, column, .. } = report.locate(error.span);
+            let problem = error.message.clone();
+            if source.is_imported_file && path == source.path {
+                ImportError::At { line, column, problem }
+            } else {
+                ImportError::Invalid(format!("{path}:{line}:{column}: {problem}"))
+            }
+        })?;
         source.dialect = Some(dialect);
-        setup
+        Ok(setup)
     }
 
     fn start_pass(&mut self, source: &Source<'_>, name: &str, is_float: bool) -> Result<Form, ImportError> {
@@ -153,7 +169,7 @@ impl<'a, 'b> Graph<'a, 'b> {
         Ok(form("pass")
             .key("name", name)
             .key("glsl-file", Text(source.placed.as_str()))
-            .maybe("dialect", source.dialect.map(Dialect::name))
+            .maybe("dialect", source.dialect.filter(|it| *it != Dialect::standard()).map(Dialect::name))
             .maybe("format", is_float.then_some("rgba32float")))
     }
 
@@ -226,7 +242,7 @@ impl<'a, 'b> Graph<'a, 'b> {
             return if *feed == Feed::Keyboard { "keyboard" } else { "none" }.into();
         };
         let name = self.builder.names.unique(&stand_in.name);
-        let mut pass = stand_in.form(&name);
+        let mut pass = stand_in.form(&name, stand_in.has_clouds().then(|| self.clouds()));
         if let Some((sampler, source)) = &stand_in.source {
             let from = match source {
                 Some(feed) => self.generated(feed),
@@ -237,6 +253,16 @@ impl<'a, 'b> Graph<'a, 'b> {
         self.passes.push((Some(stand_in.purpose), pass));
         self.made.insert(Made::Feed(feed.clone()), name.clone());
         name
+    }
+
+    /// The name of the snippet that the stand-ins for textures share.
+    fn clouds(&mut self) -> String {
+        let name = self.made.entry(Made::Clouds).or_insert_with(|| {
+            let name = self.builder.names.unique("clouds");
+            self.resources.add(form("snippet").key("name", &name).key("glsl", Text(CLOUD)));
+            name
+        });
+        name.clone()
     }
 
     /// The name of the `audio` that stands for whatever the host listens to.
@@ -345,7 +371,7 @@ impl<'a, 'b> Graph<'a, 'b> {
             "there are no files for the cube `{}`; in their names, `{{}}` stands for px, nx, py, ny, pz and nz",
             one_line(pattern)
         );
-        Err(if source.outputs[0] == "main" {
+        Err(if source.is_imported_file {
             source.file.error(at, problem)
         } else {
             ImportError::Invalid(problem)
@@ -369,7 +395,10 @@ impl<'a, 'b> Graph<'a, 'b> {
             .options
             .path
             .map(|imported| if is_imported_file { imported.into() } else { resolve_path(imported, path) });
-        let placed = file.place(own.as_deref(), "glsl", self.builder);
+        let placed = match own {
+            None if !is_imported_file => self.builder.add_asset(file.stem(), "glsl", file.text.as_bytes()),
+            _ => file.place(own.as_deref(), "glsl", self.builder),
+        };
         if own.is_none() && !include_paths(&file.text).is_empty() {
             let warning = format!(
                 "{placed} is a copy, so copy the files that it includes too, or import it in its own folder"

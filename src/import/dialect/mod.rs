@@ -9,6 +9,7 @@ mod stand_ins;
 
 use pngine_glsl::{Dialect, describe};
 
+pub use self::files::is_shader;
 use self::graph::Graph;
 use super::builder::Builder;
 use super::glsl_file::GlslFile;
@@ -36,7 +37,7 @@ struct Shader<'a> {
 
 /// Only the file itself is seen here, so what it includes counts as empty.
 fn recognizes(name: &str, bytes: &[u8]) -> bool {
-    if !files::is_shader(name) || Format::of(bytes).is_some_and(|format| !format.is_text()) {
+    if !is_shader(name) || Format::of(bytes).is_some_and(|format| !format.is_text()) {
         return false;
     }
     let options = pngine_glsl::Options { read_file: Some(&|_| Ok(String::new())), ..Default::default() };

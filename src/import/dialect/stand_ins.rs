@@ -24,6 +24,8 @@ enum Kind {
     RunningRow(u32),
     /// A picture that is made once.
     Still,
+    /// The same, which calls [`CLOUD`].
+    Clouds,
 }
 
 /// The spectrum of an `audio` is in decibels, from −100 to −30, after a window that keeps 0.21 of a sine's amplitude.
@@ -36,17 +38,20 @@ const NOW_AND_BEFORE: [&str; 2] = [
     "float now = texelFetch(source, at, 0).r, before = texelFetch(last, at, 0).r;",
 ];
 
-/// Five octaves of value noise that tiles, as `cloud`.
-const CLOUD: [&str; 8] = [
-    "float cloud = 0.0;",
-    "for (float cells = 4.0; cells < 128.0; cells *= 2.0) {",
-    "  vec2 at = gl_FragCoord.xy / 256.0 * cells, near = smoothstep(0.0, 1.0, fract(at));",
-    "  uvec4 corner = uvec4(mod(floor(at).xyxy + vec4(0, 0, 1, 1), cells) + cells + SEED);",
-    "  uvec4 hash = (corner.xzxz * 2654435761u ^ corner.yyww * 40503u) * 2246822519u;",
-    "  vec4 value = vec4((hash ^ hash >> 15) * 3266489917u >> 24) / 255.0;",
-    "  cloud += mix(mix(value.x, value.y, near.x), mix(value.z, value.w, near.x), near.y) * 2.0 / cells;",
-    "}",
-];
+/// Five octaves of value noise, which tiles in a picture of 256 by 256. It is squared, as the host's textures are
+/// decoded from sRGB.
+pub const CLOUD: &str = "
+  float cloud(float seed) {
+    float sum = 0.0;
+    for (float cells = 4.0; cells < 128.0; cells *= 2.0) {
+      vec2 at = gl_FragCoord.xy / 256.0 * cells, near = smoothstep(0.0, 1.0, fract(at));
+      uvec4 corner = uvec4(mod(floor(at).xyxy + vec4(0, 0, 1, 1), cells) + cells + 256.0 * seed);
+      uvec4 hash = (corner.xzxz * 2654435761u ^ corner.yyww * 40503u) * 2246822519u;
+      vec4 value = vec4((hash ^ hash >> 15) * 3266489917u >> 24) / 255.0;
+      sum += mix(mix(value.x, value.y, near.x), mix(value.z, value.w, near.x), near.y) * 2.0 / cells;
+    }
+    return sum * sum;
+  }";
 
 impl StandIn {
     /// `None` for a feed that no pass makes.
@@ -59,10 +64,6 @@ impl StandIn {
             lines: lines.concat().into_iter().map(String::from).collect(),
         };
         let (sound, spectrum) = (Some(("sound", None)), Some(("source", Some(Feed::Spectrum))));
-        let clouds = |name: &str, purpose, seed: u8, color: &str| {
-            let seed = format!("const float SEED = {:?};", f64::from(seed) * 100.0);
-            new(name, purpose, None, Kind::Still, &[&[&seed], &CLOUD, &[color]])
-        };
         Some(match feed {
             Feed::Loudness => {
                 let mean = "for (int i = 0; i < 512; i++) gl_FragColor.r += texelFetch(sound, ivec2(i, 0), 0).r / 512.0;";
@@ -109,34 +110,39 @@ impl StandIn {
                 ];
                 new("checker", "A stand-in for the host's chequerboard.", None, Kind::Still, &[&squares])
             }
-            Feed::Noise => clouds(
-                "noise",
-                "A stand-in for the host's noise.",
-                0,
-                "gl_FragColor = vec4(vec3(cloud * cloud), 1);",
-            ),
-            &Feed::Surface(number) => {
-                let color =
-                    "gl_FragColor = vec4(cloud * cloud * (1.0 + 0.4 * sin(SEED + vec3(0, 1, 2))), 1);";
-                clouds(
-                    &format!("surface{number}"),
+            Feed::Noise => {
+                let grey = "gl_FragColor = vec4(vec3(cloud(0.0)), 1);";
+                new("noise", "A stand-in for the host's noise.", None, Kind::Clouds, &[&[grey]])
+            }
+            Feed::Surface(n) => {
+                let tinted = format!(
+                    "gl_FragColor = vec4(cloud({n}.0) * (1.0 + 0.4 * sin({n}.0 + vec3(0, 1, 2))), 1);"
+                );
+                new(
+                    &format!("surface{n}"),
                     "A stand-in for one of the host's photographs.",
-                    number,
-                    color,
+                    None,
+                    Kind::Clouds,
+                    &[&[&tinted]],
                 )
             }
             _ => return None,
         })
     }
 
-    /// Its `pass`, under the name `name`, with no channel for its source.
-    pub fn form(&self, name: &str) -> Form {
-        let pass = form("pass").key("name", name);
+    /// Whether it must include [`CLOUD`].
+    pub fn has_clouds(&self) -> bool {
+        self.kind == Kind::Clouds
+    }
+
+    /// Its `pass`, under the name `name`, with no channel for its source. `snippet` is what it includes.
+    pub fn form(&self, name: &str, snippet: Option<String>) -> Form {
+        let pass = form("pass").key("name", name).maybe("include", snippet.map(|name| [name]));
         let pass = match self.kind {
             Kind::Row(width) | Kind::RunningRow(width) => {
                 pass.key("size", [width, 1]).key("format", "rg32float")
             }
-            Kind::Still => pass.key("size", [256, 256]).key("once", true),
+            Kind::Still | Kind::Clouds => pass.key("size", [256, 256]).key("once", true),
         };
         let body: String = self.lines.iter().map(|line| format!("\n      {line}")).collect();
         let pass = pass.key("glsl", Text(format!("\n    void main() {{{body}\n    }}")));

@@ -184,6 +184,9 @@ fn glsl(piece: &mut Piece, name: &str, inputs: &[Input], axis: &str) -> (Parts, 
     if piece.dice.one_in(3) {
         glsl_uniforms_with_values(&mut parts);
     }
+    if piece.dice.one_in(3) {
+        glsl_of_another_host(piece, name, &mut parts);
+    }
     if piece.dice.one_in(4) {
         glsl_vertex_shader(piece, name, &mut parts);
     }
@@ -268,6 +271,15 @@ fn glsl_series_of_images(piece: &mut Piece, name: &str, parts: &mut Parts) {
     let path = path_of(&format!("{name}-tile$i.png"));
     parts.channels.push(format!("\n    (repeat :index i :count 2 (channel :index $i :file \"{path}\"))"));
     parts.channel_count = 2;
+}
+
+/// Ghostty's cursor and a colour of its theme, which make that the dialect; and an image that is bound by name.
+fn glsl_of_another_host(piece: &mut Piece, name: &str, parts: &mut Parts) {
+    let image = media::image(&mut piece.dice);
+    let path = piece.file(&format!("{name}-wall.png"), image);
+    parts.channels.push(format!("\n    (channel :name wall :file \"{path}\")"));
+    parts.colors.push("textureLod(wall, uv, 0.)".into());
+    parts.colors.push("vec4(iCursorColor * vec3(iCurrentCursor.zw / iResolution.xy * 10., 1), 1)".into());
 }
 
 /// A constant table, short or long, which is read up to its end and past it.

@@ -22,7 +22,7 @@ const SPECTRA: [(&str, Feed); 3] = [
 fn recognizes(survey: &Survey<'_>) -> bool {
     let awaits_texture = survey.awaits("sampler2D", "texPreviousFrame")
         || SPECTRA.iter().any(|(name, _)| survey.awaits("sampler1D", name));
-    survey.defines("main") && !survey.sets_any(&INPUTS) && (survey.awaits_any(&INPUTS) || awaits_texture)
+    survey.defines("main") && !survey.sets_any(&INPUTS) && (survey.needs_host_of(&INPUTS) || awaits_texture)
 }
 
 fn setup(survey: &Survey<'_>) -> Setup {

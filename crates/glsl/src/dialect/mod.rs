@@ -16,8 +16,9 @@ mod vscode;
 
 use std::fmt;
 
-use self::setup::Setup;
+use self::setup::{Feed, Sampler, Setup};
 pub use self::survey::Survey;
+use crate::channel::{CHANNELS, channel_names};
 use crate::diagnostic::Diagnostic;
 use crate::inputs::{Input, stage_inputs, standard_inputs};
 use crate::options::Entry;
@@ -38,7 +39,8 @@ static DIALECTS: &[&Dialect] = &[
 ];
 
 /// Shadertoy's `mainImage`, or a `main` with the inputs of The Book of Shaders.
-static STANDARD: Dialect = Dialect { name: "standard", recognizes: |_| true, ..Dialect::BASE };
+static STANDARD: Dialect =
+    Dialect { name: "standard", recognizes: |_| true, setup: pictures, ..Dialect::BASE };
 
 /// The conventions of one host of GLSL shaders, such as GLSL Sandbox.
 pub struct Dialect {
@@ -130,6 +132,14 @@ impl Dialect {
     pub(crate) fn of(survey: &Survey<'_>) -> &'static Self {
         Self::all().find(|dialect| (dialect.recognizes)(survey)).unwrap_or(&STANDARD)
     }
+}
+
+/// The text does not say what its samplers read, so each is a picture that the user supplies.
+fn pictures(survey: &Survey<'_>) -> Setup {
+    let channels = (0..CHANNELS).map(channel_names).filter(|[name, _]| survey.uses_undeclared(name));
+    let declared = survey.read_uniforms("sampler2D").map(String::from);
+    let names = channels.map(|[name, _]| name).chain(declared);
+    Setup { samplers: names.map(|name| Sampler::new(&name, Feed::Picture)).collect(), ..Setup::default() }
 }
 
 /// The pieces of a library of GLSL. Each follows a line of `//:` and the names that need it.

@@ -30,7 +30,7 @@ pub(super) fn recognizes(survey: &Survey<'_>) -> bool {
         return has_both && survey.awaits_any(&INPUTS);
     }
     let backbuffers = ["backbuffer", "backbuffer0", "backbuffer1"];
-    survey.awaits_any(&INPUTS) || backbuffers.iter().any(|name| survey.awaits("sampler2D", name))
+    survey.needs_host_of(&INPUTS) || backbuffers.iter().any(|name| survey.awaits("sampler2D", name))
 }
 
 /// Nothing but the last picture is ever bound, so every sampler reads that.

@@ -94,7 +94,7 @@ impl<'a> Survey<'a> {
             if matches!(word, ";" | "}") {
                 declaration.take_if(|open| open.depth >= depth);
                 if depth == 0 {
-                    locals.clear();
+                    locals = HashSet::new();
                     storage = "";
                 }
             }
@@ -199,6 +199,13 @@ impl<'a> Survey<'a> {
     /// Whether the shader [awaits](Self::awaits) one of `inputs`.
     pub fn awaits_any(&self, inputs: &[Input]) -> bool {
         inputs.iter().any(|input| self.awaits(input.ty, input.name))
+    }
+
+    /// Whether the shader awaits one of `inputs`, or only declares one and awaits a picture.
+    pub fn needs_host_of(&self, inputs: &[Input]) -> bool {
+        let declares_any = inputs.iter().any(|input| self.declares_input(input.ty, input.name));
+        self.awaits_any(inputs)
+            || declares_any && self.read_uniforms("sampler2D").any(|name| self.awaits("sampler2D", name))
     }
 
     /// Whether one of `inputs` is a uniform to which the shader or the caller gives a value. Its author then feeds it,

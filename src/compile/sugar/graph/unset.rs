@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pngine_glsl::CHANNELS;
 use pngine_glsl::host::{EmptyChannel, Uniform};
 
 use crate::compile::messages::log::Log;
@@ -99,9 +100,15 @@ pub fn channel_warning(
     EmptyChannel { index, name, .. }: &EmptyChannel,
     span: Span,
 ) -> Diagnostic {
-    let message = format!("the pass `{pass}` has no channel {index}, so `{name}` reads as black");
+    // A sampler that is declared after the last channel has been taken can only be bound by name.
+    let (channel, key) = if *index < CHANNELS {
+        (index.to_string(), format!(":index {index}"))
+    } else {
+        ("of that name".into(), format!(":name {name}"))
+    };
+    let message = format!("the pass `{pass}` has no channel {channel}, so `{name}` reads as black");
     let hint = format!(
-        "in a document, give the pass the child `(channel :index {index} :file \"picture.png\")`, or one with \
+        "in a document, give the pass the child `(channel {key} :file \"picture.png\")`, or one with \
          `:from` and the name of a pass; `:from none` says that it is meant to be empty"
     );
     Diagnostic::warning(span, message).code(ErrorCode::Unset).hint(hint)

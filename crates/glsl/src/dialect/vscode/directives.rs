@@ -7,7 +7,7 @@
 //! #iKeyboard
 //! ```
 
-use crate::channel::{CHANNELS, Dimension, channel_number};
+use crate::channel::{CHANNELS, Dimension, channel_names};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::setup::{Control, Filter, Wrap};
 use crate::reserved::setting_name;
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
 
     fn channel(&mut self, word: &'a Token) -> Result<Directive<'a>, Diagnostic> {
         let name = &*word.text;
-        if channel_number(name).is_none_or(|number| number >= CHANNELS) {
+        if (0..CHANNELS).all(|index| channel_names(index)[0] != name) {
             return Err(word.at.error(format!("the channels are `iChannel0` to `iChannel{}`", CHANNELS - 1)));
         }
         if !self.eat(":") {
