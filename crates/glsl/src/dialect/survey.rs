@@ -7,6 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::pieces;
+use crate::channel::{CHANNELS, channel_names};
 use crate::inputs::{Input, standard_inputs};
 use crate::options::{Options, Text};
 use crate::token::{Token, TokenKind};
@@ -216,10 +217,12 @@ impl<'a> Survey<'a> {
             .any(|input| self.global(input.name).is_some_and(Global::is_input) && self.is_set(input.name))
     }
 
-    /// Whether the shader reads `iTime`, `u_resolution` or another input of the standard dialect.
+    /// Whether the shader reads `iTime`, `u_resolution`, `iChannel0` or another input of the standard dialect.
     pub fn reads_standard_inputs(&self) -> bool {
-        standard_inputs(self.options.entry)
-            .any(|input| self.uses_undeclared(input.name) || self.reads(input.name))
+        let reads_channel = (0..CHANNELS).any(|index| self.uses_undeclared(&channel_names(index)[0]));
+        reads_channel
+            || standard_inputs(self.options.entry)
+                .any(|input| self.uses_undeclared(input.name) || self.reads(input.name))
     }
 
     fn is_set(&self, name: &str) -> bool {
