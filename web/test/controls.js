@@ -132,6 +132,7 @@ describe("buttons and choices with values", async () => {
 
   it("let one step of a simulation see a press that was made while it was paused", async (test) => {
     const page = await openPaused(test, counter);
+    await page.evaluate("art.player.draw(0.05)");
     assertNear(await band(page, 0), [51, 0, 51, 255]);
     await (await inTag(page, "[name=first]")).click();
     await page.evaluate("art.player.set('first', 0)");
