@@ -40,7 +40,7 @@ pub struct Document {
     pub links: Vec<(Span, Span)>,
     /// The name of the file that was opened. For another tool's file, the document is generated from that one.
     pub root: String,
-    /// The names of the sources that an import has generated.
+    /// The names of the sources that no author wrote: what an import has generated, and another tool's declarations.
     generated: Vec<String>,
 }
 
@@ -56,7 +56,7 @@ impl Document {
         let document = Self::plain(&file.document_name(), &file.document, &file);
         document.sources.whole(name)?;
         let names = document.sources.0.iter().map(|source| source.name.clone());
-        let generated = names.filter(|name| file.has_generated(name)).collect();
+        let generated = names.filter(|name| file.has_generated(name) || document.generated.contains(name)).collect();
         Some(Self { root: name.into(), generated, ..document })
     }
 
@@ -91,8 +91,10 @@ impl Document {
         let by_name =
             named.iter().enumerate().rev().map(|(index, form)| (form.name.clone(), index)).collect();
 
-        let (shaders, links) =
+        let (mut shaders, links) =
             shader::find(&nodes, bare.map(|language| (language, whole)), &mut sources, files);
+        let sliders: Vec<_> = settings.iter().map(|setting| setting.name.clone()).collect();
+        let generated = shader::include_declarations(&mut shaders, &sliders, &mut sources);
         Self {
             sources,
             nodes,
@@ -102,7 +104,7 @@ impl Document {
             shaders,
             links,
             root: name.into(),
-            generated: Vec::new(),
+            generated,
         }
     }
 

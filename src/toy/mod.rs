@@ -24,7 +24,7 @@ use pngine_wgsl::{check, depth};
 
 use self::edits::Edits;
 pub use self::entries::Entry;
-pub use self::prelude::{Settings, provided_names};
+pub use self::prelude::{Settings, provided_names, public_declarations};
 pub use self::preprocess::{Count, Preprocessed, Text, preprocess};
 pub use self::size::run_time_functions;
 use crate::program::Size;

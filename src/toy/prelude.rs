@@ -53,6 +53,14 @@ pub fn provided_names() -> &'static BTreeSet<String> {
     &NAMES
 }
 
+/// The declarations that a shader's author may use, for an editor to offer and explain.
+pub fn public_declarations(sliders: &[String]) -> String {
+    let prelude = text(&Preprocessed::default(), Settings { sliders, ..Settings::default() });
+    let tree = Tree::parse(&prelude);
+    let public = tree.items.iter().filter(|item| item.name.is_some_and(|name| !tree.text(name).starts_with("toy_")));
+    public.flat_map(|item| [&prelude[tree.bytes(item.tokens.clone())], "\n"]).collect()
+}
+
 pub fn text(shader: &Preprocessed, settings: Settings<'_>) -> String {
     let filter = if settings.float32 { "toy_filter_by_hand" } else { "toy_filter" };
     let members: String = settings.sliders.iter().flat_map(|name| [name, ": f32, "]).collect();

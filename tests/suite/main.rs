@@ -13,6 +13,7 @@ mod commands;
 mod controls;
 mod dialects;
 mod dice;
+mod direct;
 mod editor;
 mod errors;
 mod files;

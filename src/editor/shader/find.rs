@@ -44,7 +44,7 @@ pub fn find(
             path: String::new(),
             includes: Vec::new(),
         };
-        found.push((language, "pass", span, own));
+        found.push((language, "pass", span, None, own));
     }
     let mut snippets = HashMap::new();
     walk::walk(nodes, &mut |_, site| {
@@ -60,13 +60,16 @@ pub fn find(
             {
                 snippets.insert(name, own.clone());
             }
-            found.push((language, head, owner.node.span, own));
+            let dialect = owner.form.value("dialect").and_then(Node::symbol);
+            let host = if head == "compute-toy" { Some(head) } else { dialect };
+            found.push((language, head, owner.node.span, host.map(String::from), own));
         }
     });
-    let shaders = found.into_iter().map(|(language, head, form, own)| Shader {
+    let shaders = found.into_iter().map(|(language, head, form, host, own)| Shader {
         language,
         head,
         form,
+        host,
         own: own.part,
         included: finder.included(language, own, &snippets),
     });

@@ -3,12 +3,14 @@
 mod code;
 mod find;
 mod glsl;
+mod hosts;
 mod wgsl;
 
 use std::ops::Range;
 
 pub use self::code::Code;
 pub use self::find::find;
+pub use self::hosts::include_declarations;
 pub use crate::compile::Language;
 use crate::compile::sources::Sources;
 use crate::diagnostic::Span;
@@ -38,6 +40,8 @@ pub struct Shader {
     pub head: &'static str,
     /// The span of its form.
     pub form: Span,
+    /// The tool that it is written for, if its form says so: `compute-toy`, or the name of a dialect of GLSL.
+    pub host: Option<String>,
     pub included: Vec<SourcePart>,
     pub own: SourcePart,
 }

@@ -8,6 +8,7 @@
 //! Every new feature joins the generator, which starts in `piece`. [`seeds`] says how to make a long run.
 
 mod graph;
+mod imports;
 mod media;
 mod pictures;
 mod piece;

@@ -5,7 +5,7 @@
 
 use super::graph::{self, Input};
 use super::timing::Timing;
-use super::{pictures, resources};
+use super::{imports, pictures, resources};
 use crate::dice::Dice;
 use crate::privacy::SECRET;
 use crate::support::Sandbox;
@@ -69,6 +69,7 @@ impl Piece {
         piece.add_rate();
         resources::add(&mut piece);
         pictures::add(&mut piece);
+        imports::add(&mut piece, seed);
         graph::add(&mut piece);
         piece
     }

@@ -2,6 +2,7 @@
 
 use super::desktop::Desktop;
 use super::play;
+use crate::support::Sandbox;
 
 /// Places on the panel, as xdotool's commands take them.
 const SLIDER_START: &str = "66 96";
@@ -97,4 +98,26 @@ fn a_broken_save_shows_a_card_over_the_last_good_picture_until_it_is_mended() {
     assert_eq!(desktop.pixel(160, 100), [100, 0, 0]);
     sandbox.write("a.sjon", document("150", 0));
     desktop.shows(16, 215, [150, 0, 0]);
+}
+
+#[test]
+fn an_isf_shader_counts_each_press_once_is_not_saved_into_and_follows_its_vertex_shader() {
+    let isf = r#"/*{ "INPUTS": [{ "NAME": "level", "TYPE": "float", "DEFAULT": 0 }, { "NAME": "add", "TYPE": "event" }],
+        "PASSES": [{ "TARGET": "count", "PERSISTENT": true }] }*/
+        varying float blue;
+        void main() { gl_FragColor = vec4(level, IMG_THIS_PIXEL(count).g + float(add) / 5., blue, 1); }"#;
+    let vertex = |blue| format!("varying float blue; void main() {{ isf_vertShaderInit(); blue = {blue}; }}");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.fs", isf).write("a.vs", vertex("0.4"));
+    let desktop = Desktop::play(&sandbox, "a.fs -s 320x240 --fps 10");
+    desktop.shows(0, 0, [0, 0, 102]);
+    open_panel(&desktop);
+    click(&desktop, TOGGLE);
+    desktop.shows(0, 0, [0, 51, 102]);
+    click(&desktop, SLIDER_END);
+    sandbox.write("a.vs", vertex("1."));
+    desktop.shows(0, 0, [255, 51, 255]);
+    click(&desktop, SAVE);
+    desktop.says("`pngine import`");
+    assert_eq!(sandbox.read("a.fs"), isf.as_bytes());
 }

@@ -29,3 +29,10 @@ pub fn input_names() -> impl Iterator<Item = (String, String)> {
         Dialect::standard().all_inputs(Entry::Image).map(|input| (input.name.into(), input.ty().to_string()));
     others.chain(channels).map(|(name, ty): (String, String)| (name.clone(), format!("{ty} {name}")))
 }
+
+/// GLSL that declares what the host of a dialect gives to every shader.
+pub fn declarations(dialect: &Dialect) -> String {
+    let inputs = dialect.inputs.iter().map(|input| format!("uniform {} {};\n", input.ty(), input.name));
+    let preamble = (dialect.preamble)(&Survey::new(&[], &[], &[], &Options::default()));
+    inputs.chain([preamble]).collect()
+}
