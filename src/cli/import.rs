@@ -15,7 +15,7 @@ use crate::import::{ImportError, Imported, Importer, Missing, Options, Work};
 use crate::text::{file_stem, one_line};
 use crate::{Files, Folder};
 
-/// Write an editable document, with its assets beside it, from a Shadertoy record or a model
+/// Write an editable document, with its assets beside it, from another tool's shader or a model
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -23,10 +23,12 @@ Examples:
   pngine import toy.json --media ~/stock    take Shadertoy's textures from that folder
   pngine import all.json -o pieces          write a document for each shader of an export
   pngine import robot.glb                   write robot.sjon, which shows that model
+  pngine import waves.fs                    write waves.sjon, with the ISF shader's controls
 
 It never uses the network. If a Shadertoy texture is missing, it writes nothing and gives the address of each.")]
 pub struct Args {
-    /// A record of Shadertoy's API, or the site's export of one shader or many; or a glTF or OBJ model
+    /// A record of Shadertoy's API, or the site's export of one shader or many; a glTF or OBJ model; or a shader
+    /// for ISF, gl-transitions, compute.toys, GLSL Sandbox, twigl, glslViewer, Ghostty, VS Code or Bonzomatic
     file: PathBuf,
     /// A folder with the files that it names; those beside FILE are found too
     #[arg(long, value_name = "DIR")]

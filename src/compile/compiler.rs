@@ -22,6 +22,8 @@ pub struct Compiled {
 }
 
 /// Compiles and checks an SJON document, with no GPU. Messages call it `name`.
+///
+/// It may also be a bare shader, or a file of another tool that is [opened directly](crate::import::Importer::direct).
 pub fn compile(name: &str, source: &[u8], files: &dyn Files, target: &Target) -> Result<Compiled, Report> {
     Compiler::new().compile(name, source, files, target)
 }

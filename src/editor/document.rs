@@ -56,7 +56,8 @@ impl Document {
         let document = Self::plain(&file.document_name(), &file.document, &file);
         document.sources.whole(name)?;
         let names = document.sources.0.iter().map(|source| source.name.clone());
-        let generated = names.filter(|name| file.has_generated(name) || document.generated.contains(name)).collect();
+        let generated =
+            names.filter(|name| file.has_generated(name) || document.generated.contains(name)).collect();
         Some(Self { root: name.into(), generated, ..document })
     }
 
@@ -95,17 +96,7 @@ impl Document {
             shader::find(&nodes, bare.map(|language| (language, whole)), &mut sources, files);
         let sliders: Vec<_> = settings.iter().map(|setting| setting.name.clone()).collect();
         let generated = shader::include_declarations(&mut shaders, &sliders, &mut sources);
-        Self {
-            sources,
-            nodes,
-            named,
-            by_name,
-            settings,
-            shaders,
-            links,
-            root: name.into(),
-            generated,
-        }
+        Self { sources, nodes, named, by_name, settings, shaders, links, root: name.into(), generated }
     }
 
     /// The files that the author can open, with the root first.

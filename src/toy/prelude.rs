@@ -57,7 +57,8 @@ pub fn provided_names() -> &'static BTreeSet<String> {
 pub fn public_declarations(sliders: &[String]) -> String {
     let prelude = text(&Preprocessed::default(), Settings { sliders, ..Settings::default() });
     let tree = Tree::parse(&prelude);
-    let public = tree.items.iter().filter(|item| item.name.is_some_and(|name| !tree.text(name).starts_with("toy_")));
+    let public =
+        tree.items.iter().filter(|item| item.name.is_some_and(|name| !tree.text(name).starts_with("toy_")));
     public.flat_map(|item| [&prelude[tree.bytes(item.tokens.clone())], "\n"]).collect()
 }
 

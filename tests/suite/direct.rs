@@ -50,7 +50,9 @@ fn such_a_file_is_a_piece_a_layer_and_an_input() {
     let show = "@fragment fn fs() -> @location(0) vec4f { return textureLoad(it, vec2u(0), 0); }";
     sandbox.write("effect.sjon", format!("(input :name it) (pass-graph (pass :name main :code \"{show}\"))"));
     sandbox.write("layer.sjon", "(piece :name it :file \"art.fs\")");
-    for piece in ["art.fs --set flash=1", "layer.sjon --set it.flash=1", "effect.sjon --input art.fs --set it.flash=1"] {
+    for piece in
+        ["art.fs --set flash=1", "layer.sjon --set it.flash=1", "effect.sjon --input art.fs --set it.flash=1"]
+    {
         assert_eq!(sandbox.ok(&format!("render {piece} -s 8x8 -t 0 -o out.png --force")).stderr, "");
         assert_eq!(sandbox.picture("out.png")[(4, 4)].0, [51, 255, 255, 255], "{piece}");
     }
@@ -64,7 +66,8 @@ fn its_text_comes_back_whole_and_its_name_does_not_travel() {
     sandbox.ok(&format!("pack {name}.fs --poster none -o first.png"));
     assert!(!tells(&sandbox.read("first.png")));
     let unpacked = Program::from_png(&sandbox.read("first.png")).unwrap().unpack("again");
-    let files: Vec<_> = unpacked.assets.iter().map(|(name, text)| (&name[name.len() - 3..], &text[..])).collect();
+    let files: Vec<_> =
+        unpacked.assets.iter().map(|(name, text)| (&name[name.len() - 3..], &text[..])).collect();
     assert_eq!(files, [(".fs", isf.as_bytes()), (".vs", VERTEX.as_bytes())]);
 
     assert_eq!(sandbox.ok("unpack first.png -o again.sjon").stderr, "");
@@ -82,7 +85,9 @@ fn messages_point_into_the_author_s_file() {
         ("\"CREDIT\": \"Ada\"", "\"IMPORTED\": {\"blue\": {\"PATH\": \"sky.png\"}}", 2, "no file `sky.png`"),
     ] {
         let found = messages("in/art.fs", &ISF.replace(written, changed));
-        let is_right = |(file, at, text): &(String, _, String)| (&**file, *at) == ("in/art.fs", line) && text.contains(words);
+        let is_right = |(file, at, text): &(String, _, String)| {
+            (&**file, *at) == ("in/art.fs", line) && text.contains(words)
+        };
         assert!(matches!(&found[..], [message] if is_right(message)), "{changed}: {found:?}");
     }
 }
@@ -105,7 +110,8 @@ fn the_editor_knows_what_the_other_tool_declares() {
         ("art.wgsl", TOY, "level", "level", "level: f32"),
     ] {
         let (project, cursor) = (Project::new(name, text, &files), text.find(word).unwrap() + 1);
-        let labels: Vec<_> = project.complete(name, cursor).items.into_iter().map(|item| item.label).collect();
+        let labels: Vec<_> =
+            project.complete(name, cursor).items.into_iter().map(|item| item.label).collect();
         assert!(offered.split(' ').all(|word| labels.contains(&word.into())), "{word}: {labels:?}");
         assert!(project.hover(name, cursor).unwrap().markdown.contains(explained), "{word}");
         assert!(project.definitions(name, cursor).iter().all(|place| place.file == name), "{word}");

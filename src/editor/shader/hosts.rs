@@ -9,7 +9,11 @@ use crate::toy;
 
 /// Makes each shader that is written for another tool include that tool's declarations. `sliders` are the names of the
 /// document's uniforms. Returns the names of the sources that this adds.
-pub fn include_declarations(shaders: &mut [Shader], sliders: &[String], sources: &mut Sources) -> Vec<String> {
+pub fn include_declarations(
+    shaders: &mut [Shader],
+    sliders: &[String],
+    sources: &mut Sources,
+) -> Vec<String> {
     let mut added = Vec::new();
     for shader in shaders {
         let Some(host) = &shader.host else { continue };

@@ -22,7 +22,8 @@ void main() {
 }
 "#;
 
-const VERTEX: &str = "varying vec2 place;\nvoid main() { isf_vertShaderInit(); place = isf_FragNormCoord.yx; }\n";
+const VERTEX: &str =
+    "varying vec2 place;\nvoid main() { isf_vertShaderInit(); place = isf_FragNormCoord.yx; }\n";
 
 const TRANSITION: &str = "// Author: Another author
 uniform float tilt; // = 0.25
@@ -55,12 +56,16 @@ pub fn add(piece: &mut Piece, seed: u64) {
         1 => (piece.text_file("wipe.glsl", TRANSITION), Some("from"), Some("progress=0.75")),
         2 => (piece.text_file("plasma.frag", SANDBOX), None, None),
         3 => {
-            piece.file("toy.json", r#"{"name": "A toy", "body": {"uniforms": [{"name": "gain", "value": 0.5}]}}"#);
+            piece.file(
+                "toy.json",
+                r#"{"name": "A toy", "body": {"uniforms": [{"name": "gain", "value": 0.5}]}}"#,
+            );
             (piece.text_file("toy.wgsl", TOY), None, Some("gain=0.75"))
         }
         _ => return,
     };
-    let source = piece.inputs.iter().find_map(|it| if let Input::Picture(name) = it { Some(name) } else { None });
+    let source =
+        piece.inputs.iter().find_map(|it| if let Input::Picture(name) = it { Some(name) } else { None });
     let feed = input.zip(source).map(|(input, source)| format!(" (feed :input {input} :from {source})"));
     piece.form(format!("(piece :name brought :file \"{path}\"{})", feed.unwrap_or_default()));
     if let Some(setting) = setting.filter(|_| !dice.one_in(3)) {

@@ -2,8 +2,8 @@
 
 use crate::channel::CHANNELS;
 pub use crate::check::builtin_names;
-use crate::dialect::Dialect;
-use crate::options::Entry;
+use crate::dialect::{Dialect, Survey};
+use crate::options::{Entry, Options};
 use crate::parse::KEYWORDS;
 use crate::types::Type;
 
