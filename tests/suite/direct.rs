@@ -80,7 +80,7 @@ fn messages_point_into_the_author_s_file() {
     assert_eq!([messages("art.fs", ISF), messages("art.wgsl", TOY)], [[], []]);
     for (written, changed, line, words) in [
         ("vec4(level", "vec4(levle", 10, "`levle`"),
-        ("\"float\",", "\"float\" @", 4, "expected"),
+        ("\"float\",", "\"float\" @", 4, "JSON"),
         ("float(flash)", "0", 5, "`flash`"),
         ("\"CREDIT\": \"Ada\"", "\"IMPORTED\": {\"blue\": {\"PATH\": \"sky.png\"}}", 2, "no file `sky.png`"),
     ] {
