@@ -14,6 +14,7 @@ impl Format {
     pub const JPEG: Self = picture("JPEG");
     pub const WEBP: Self = picture("WebP");
     pub const RADIANCE: Self = picture("Radiance HDR image");
+    pub const EXR: Self = picture("OpenEXR image");
     pub const GIF: Self = picture("GIF");
     pub const TIFF: Self = picture("TIFF");
     pub const AVIF: Self = picture("AVIF");
@@ -96,7 +97,7 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\xFF\x0A", picture("JPEG XL")),
     (b"\0\0\0\x0CJXL ", picture("JPEG XL")),
     (b"\0\0\0\x0CjP  ", picture("JPEG 2000")),
-    (b"\x76\x2F\x31\x01", picture("OpenEXR image")),
+    (b"\x76\x2F\x31\x01", Format::EXR),
     (b"8BPS\0", picture("Photoshop document")),
     (b"gimp xcf ", picture("GIMP document")),
     (b"qoif\0", picture("QOI image")),

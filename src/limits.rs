@@ -115,7 +115,8 @@ pub const TRANSITION_BYTES: usize = MIB;
 pub const IMAGE_SIDE: u32 = 16_384;
 /// Pixels in all of a program's images together.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
-/// Pixels along one side of the canvas, unless the document raises `:max-texture-dimension-2d`.
+/// Pixels along one side of the canvas, unless the document raises `:max-texture-dimension-2d`. A capture may have
+/// as many as its device allows.
 pub const CANVAS_SIDE: u32 = 8192;
 
 /// Bytes in an image file that is given to an input.
@@ -131,6 +132,8 @@ pub const RECORDING_FRAMES: u64 = 1 << 24;
 pub const SUPERSAMPLING: u32 = 16;
 /// Moments that motion blur may average into one frame.
 pub const BLUR_MOMENTS: u32 = 1024;
+/// Pixels along one side of a WebP, which the format sets.
+pub const WEBP_SIDE: u32 = 16_383;
 /// Bytes of ffmpeg's messages that are kept to be shown.
 pub const FFMPEG_MESSAGE_BYTES: usize = 4096;
 

@@ -1,12 +1,13 @@
-//! Finished pictures against their peers: a table for each of `apng`, `gif`, `poster`, `mp4` and `smooth`.
+//! Finished pictures against their peers: a table for each of `apng`, `gif`, `poster`, `mp4`, `smooth` and `masters`.
 //!
 //! `cargo bench --bench recording -- [TABLE...] [DOCUMENT...]`. To run the built benchmark on another machine, name
 //! the documents, and set `PNGINE` and `FFMPEG` to the two programs. `RUNS` (3, of which the quickest counts) sets
-//! how much is measured; so do `SIZE` (1280x720) and `DURATION` (2 seconds, at 30 frames a second), for `apng` and
-//! `smooth`.
+//! how much is measured; so do `SIZE` (1280x720) and `DURATION` (2 seconds, at 30 frames a second), for `apng`,
+//! `smooth` and `masters`.
 
 mod apng;
 mod formats;
+mod masters;
 mod rig;
 mod smooth;
 
@@ -22,12 +23,13 @@ const FIXTURES: [&str; 4] = ["forest", "lit-cube", "thousand-cubes", "aurora"];
 /// A table's name, its columns, and what measures the cells of one document's row.
 type Table = (&'static str, &'static str, fn(&Bench, &Path) -> Result<String>);
 
-const TABLES: [Table; 5] = [
+const TABLES: [Table; 6] = [
     ("apng", apng::COLUMNS, apng::row),
     ("gif", formats::GIF_COLUMNS, formats::gif),
     ("poster", formats::POSTER_COLUMNS, formats::poster),
     ("mp4", formats::MP4_COLUMNS, formats::mp4),
     ("smooth", smooth::COLUMNS, smooth::row),
+    ("masters", masters::COLUMNS, masters::row),
 ];
 
 fn main() -> Result<()> {

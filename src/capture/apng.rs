@@ -23,10 +23,14 @@ pub const APNG_RATE: f64 = 90.0;
 /// The kind of program that an animation is written for.
 #[derive(Clone, Copy)]
 pub enum Reader {
-    /// It loops, and keeps at most [`APNG_RATE`] frames a second.
-    Browser,
+    /// It loops, and keeps at most [`APNG_RATE`] frames a second, and at most one frame in `step`.
+    Browser { step: u32 },
     /// It keeps every frame, and plays once, since ffmpeg 5 cannot read one that loops from a pipe.
     Encoder,
+}
+
+impl Reader {
+    pub const BROWSER: Self = Self::Browser { step: 1 };
 }
 
 /// What a frame does to the pixels under it. The values are APNG's.
@@ -120,15 +124,13 @@ impl<'a> Animation<'a> {
 
         let mut file = png::start(&png::header(self.stored_layout()));
         let plays = match self.reader {
-            Reader::Browser => LOOP_FOR_EVER,
+            Reader::Browser { .. } => LOOP_FOR_EVER,
             Reader::Encoder => 1,
         };
         Chunk::new(*b"acTL", &words([self.timing.frames, plays])).write(&mut file);
         file.extend(png::srgb_chunk());
         if let Some(palette) = self.palette {
-            let alphas: Vec<_> = palette.colors.iter().map(|color| color[3]).collect();
-            Chunk::new(*b"PLTE", &palette::rgb(&palette.colors)).write(&mut file);
-            Chunk::new(*b"tRNS", &alphas).write(&mut file);
+            file.extend(palette::png_chunks(&palette.colors));
         }
         file
     }
@@ -147,7 +149,7 @@ impl<'a> Animation<'a> {
             Some(palette) => {
                 let before = before.as_ref().map(|before| before.colors());
                 let mut indices = screen::quantize_changes(palette, pixels.colors(), before);
-                self.screen.paint(&mut indices, palette, &frame);
+                self.screen.paint(&mut indices, &[], palette, &frame);
                 (screen::painted(layout.size, &indices), Blend::Over, Some(indices))
             }
         };
@@ -176,9 +178,10 @@ impl Timing {
     fn new(clip: &Clip, reader: Reader) -> Result<Self, CaptureError> {
         let count = clip.frame_count();
         let (step, least_ticks) = match reader {
-            Reader::Browser => {
-                ((browser_step(clip) as u64).min(count), (f64::from(Self::TICKS) / APNG_RATE) as u64)
-            }
+            Reader::Browser { step } => (
+                (browser_step(clip) as u64).max(step.into()).min(count),
+                (f64::from(Self::TICKS) / clip.most_frames(step).min(APNG_RATE)) as u64,
+            ),
             Reader::Encoder => (1, 1),
         };
         let variable = Delays::of(clip, Self::TICKS, least_ticks);

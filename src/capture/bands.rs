@@ -26,20 +26,46 @@ const EMPTY_FINAL_BLOCK: [u8; 2] = [0x03, 0x00];
 
 /// The zlib stream of a picture's filtered rows, at that level of libdeflate's.
 pub fn compress(layout: Layout, pixels: &[u8], level: i32) -> Vec<u8> {
-    let (height, band_rows) = (layout.size.height as usize, BAND_BYTES.div_ceil(layout.row_bytes()));
-    let band = |index: usize| {
-        let filtered = best_filtered(layout, pixels, index * band_rows..height.min((index + 1) * band_rows));
-        (to_non_final_blocks(deflate(&filtered, level), filtered.len()), filtered)
-    };
-    let bands: Vec<_> = (0..height.div_ceil(band_rows)).into_par_iter().map(band).collect();
-    let (mut stream, mut checksum) = (ZLIB_HEADER.to_vec(), libdeflater::Adler32::new());
-    for (blocks, filtered) in bands {
-        stream.extend(blocks);
-        checksum.update(&filtered);
+    let mut stream = Stream::new(level);
+    let mut bytes = stream.add(layout, pixels);
+    bytes.extend(stream.finish());
+    bytes
+}
+
+/// Such a stream, for a picture that comes a strip of rows at a time.
+pub struct Stream {
+    level: i32,
+    header: Option<[u8; 2]>,
+    checksum: libdeflater::Adler32,
+}
+
+impl Stream {
+    pub fn new(level: i32) -> Self {
+        Self { level, header: Some(ZLIB_HEADER), checksum: libdeflater::Adler32::new() }
     }
-    stream.extend(EMPTY_FINAL_BLOCK);
-    stream.extend(checksum.sum().to_be_bytes());
-    stream
+
+    /// The part of the stream for the next strip. Its first row gets a filter that does not read the row above.
+    pub fn add(&mut self, layout: Layout, pixels: &[u8]) -> Vec<u8> {
+        let (height, band_rows) = (layout.size.height as usize, BAND_BYTES.div_ceil(layout.row_bytes()));
+        let level = self.level;
+        let band = |index: usize| {
+            let filtered =
+                best_filtered(layout, pixels, index * band_rows..height.min((index + 1) * band_rows));
+            (to_non_final_blocks(deflate(&filtered, level), filtered.len()), filtered)
+        };
+        let bands: Vec<_> = (0..height.div_ceil(band_rows)).into_par_iter().map(band).collect();
+        let mut stream = self.header.take().map_or(Vec::new(), Vec::from);
+        for (blocks, filtered) in bands {
+            stream.extend(blocks);
+            self.checksum.update(&filtered);
+        }
+        stream
+    }
+
+    /// The end of the stream.
+    pub fn finish(self) -> Vec<u8> {
+        [&EMPTY_FINAL_BLOCK[..], &self.checksum.sum().to_be_bytes()].concat()
+    }
 }
 
 /// Those rows, under whichever filter makes them deflate best.
@@ -49,7 +75,7 @@ fn best_filtered(layout: Layout, pixels: &[u8], rows: Range<usize>) -> Vec<u8> {
         [Filter::None, Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth].into_iter().map(|filter| {
             let mut filtered = Vec::with_capacity(rows.len() * (layout.row_bytes() + 1));
             for y in rows.clone() {
-                filter.apply(row(y), y.checked_sub(1).map(row), layout.channels.count(), &mut filtered);
+                filter.apply(row(y), y.checked_sub(1).map(row), layout.channels.bytes(), &mut filtered);
             }
             filtered
         });

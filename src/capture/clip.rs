@@ -114,6 +114,11 @@ impl Clip {
         self.frame_count().is_multiple_of(step).then_some(Self { pace: self.pace.clone(), every, frames })
     }
 
+    /// The most frames a second that are left of a variable rate, if about one frame in `step` is kept.
+    pub(super) fn most_frames(&self, step: u32) -> f64 {
+        if step == 1 { f64::INFINITY } else { self.rate() / (f64::from(step) - 0.5) }
+    }
+
     pub(super) fn schedule(&self) -> Schedule {
         Schedule {
             pace: self.pace.clone(),

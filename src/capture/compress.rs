@@ -87,7 +87,7 @@ impl Compressor {
         filter: Filter,
         rows: impl IntoIterator<Item = Range<usize>>,
     ) {
-        let step = layout.channels.count();
+        let step = layout.channels.bytes();
         let row =
             |y| &pixels[y * layout.row_bytes()..][region.columns.start * step..region.columns.end * step];
         self.filtered.clear();

@@ -67,7 +67,7 @@ pub struct Draws {
     engine: Engine,
     feeds: Feeds,
     post_processor: PostProcessor,
-    moments: u32,
+    settings: FrameSettings,
     status: Arc<Status>,
     frames: Sender<Mapped>,
     pending: VecDeque<PendingDraw>,
@@ -90,19 +90,18 @@ impl Draws {
     ) -> Result<Self, EngineError> {
         let canvas = engine.create_canvas()?;
         let post_processor = scoped(&gpu.device, || PostProcessor::new(&gpu.device, canvas, settings));
-        let frame_bytes = u64::from(settings.size.width) * u64::from(settings.size.height) * 4;
         // A software adapter gains nothing from a queue, and one that blocks in a submit would hide which
         // of the draws before it never ended.
         let is_software = gpu.is_software();
         let wanted_readbacks =
-            if is_software { 2 } else { (READBACK_BYTES / frame_bytes).clamp(2, MAX_READBACKS) };
+            if is_software { 2 } else { (READBACK_BYTES / settings.bytes()).clamp(2, MAX_READBACKS) };
         let (recycle, recycled) = mpsc::channel();
         Ok(Self {
             gpu: gpu.clone(),
             engine,
             feeds,
             post_processor: post_processor.map_err(|_| EngineError::OutOfMemory)?,
-            moments: settings.moments,
+            settings,
             status,
             frames,
             pending: VecDeque::new(),
@@ -111,6 +110,11 @@ impl Draws {
             recycle,
             recycled,
         })
+    }
+
+    /// The texture that holds each frame in turn.
+    pub fn picture(&self) -> wgpu::Texture {
+        self.post_processor.picture().texture().clone()
     }
 
     /// Makes the draws of `schedule`. Unless it times out, it leaves the device idle.
@@ -135,7 +139,7 @@ impl Draws {
                     self.submit(schedule, 0.0, Purpose::Advance)?;
                     continue;
                 }
-                if self.moments > 1 {
+                if self.settings.moments > 1 {
                     let saved = self.engine.checkpoint(checkpoint.take())?;
                     self.submit_later_moments(schedule, checkpoint.insert(saved))?;
                 }
@@ -174,8 +178,8 @@ impl Draws {
     ) -> Result<(), EngineError> {
         let draw = self.engine.next_draw();
         let half_frame = schedule.span(draw..draw + schedule.every) / 2.0;
-        for moment in 1..self.moments {
-            let delay = half_frame * f64::from(moment) / f64::from(self.moments);
+        for moment in 1..self.settings.moments {
+            let delay = half_frame * f64::from(moment) / f64::from(self.settings.moments);
             self.submit(schedule, delay, Purpose::Moment(checkpoint))?;
             self.engine.rewind(checkpoint);
         }
@@ -232,6 +236,9 @@ impl Draws {
 
     /// A free readback, or `None` if the frames are no longer wanted.
     fn readback(&mut self) -> Result<Option<Readback>, EngineError> {
+        if !self.settings.reads_back {
+            return Ok(Some(Readback::default()));
+        }
         if self.readbacks_left > 0 {
             self.readbacks_left -= 1;
             return Ok(Some(Readback::new(

@@ -1,5 +1,5 @@
-//! Makes a poster fit a number of bytes, by giving up colours and then frames. Its size in pixels is the program's
-//! default canvas, so that stays.
+//! Makes a poster, an APNG or a GIF fit a number of bytes, by giving up colours and then frames. Its size in pixels and
+//! its duration stay.
 
 use std::cell::LazyCell;
 use std::io::{self, Write};
@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use image::RgbaImage;
 
 use super::apng::{Animation, Reader, apng_rate};
+use super::gif::{self, GIF_RATE, Quality};
 use super::palette::{Histogram, MOST_COLORS, Palette};
 use super::{Capture, CaptureError, Clip, pipeline, png, still};
 use crate::engine::EngineError;
@@ -34,16 +35,18 @@ const STEPS: [(usize, u32); 14] = [
 /// About how many pixels of a clip its palette is chosen from.
 const SAMPLES: u64 = 1 << 21;
 
-/// A packed file, and what it gave up in order to fit.
+/// A file, and what it gave up in order to fit.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Fitted {
-    /// The PNG, with the program inside.
+    /// The whole file.
     pub file: Vec<u8>,
     /// The size of its palette, unless it is lossless.
     pub colors: Option<usize>,
     /// Its frames a second, if it has fewer than were asked for.
     pub rate: Option<f64>,
+    /// Whether it is a GIF that has given up its dither.
+    pub lacks_dither: bool,
 }
 
 /// `program`, in the best PNG of `poster` that makes a file of at most `bytes`.
@@ -65,7 +68,7 @@ pub fn packed_still_within(
         }
         let file = png::with_chunks(still::encode(&picture), &program);
         if file.len() as u64 <= bytes {
-            return Ok(Fitted { file, colors, rate: None });
+            return Ok(Fitted { file, colors, rate: None, lacks_dither: false });
         }
     }
     Err(CaptureError::TooLarge { bytes, program: program.len() as u64 })
@@ -76,22 +79,53 @@ impl Capture<'_> {
     /// too large.
     pub fn packed_apng_within(&self, clip: &Clip, bytes: u64) -> Result<Fitted, CaptureError> {
         let program = self.program.png_chunks().map_err(EngineError::from)?;
-        let lower_rate = |kept: &Clip| (apng_rate(kept) < clip.rate()).then(|| apng_rate(kept));
-        let lossless = Animation::new(self.layout(), clip, Reader::Browser, &program)?;
-        if let Some(file) = within(bytes, |out| lossless.write(self.record(clip)?, out))? {
-            return Ok(Fitted { file, colors: None, rate: lower_rate(clip) });
-        }
-        let histogram = self.histogram(clip)?;
-        for (colors, step) in STEPS {
-            let Some(decimated) = clip.decimated(step) else { continue };
-            let palette = Palette::new(&histogram, colors);
-            let animation = Animation::new(self.color_layout(), &decimated, Reader::Browser, &program)?
-                .with_palette(&palette);
-            if let Some(file) = within(bytes, |out| animation.write(self.record(&decimated)?, out))? {
-                return Ok(Fitted { file, colors: Some(colors), rate: lower_rate(&decimated) });
+        let fitted = self.fit_apng(clip, bytes, &program)?;
+        fitted.ok_or(CaptureError::TooLarge { bytes, program: program.len() as u64 })
+    }
+
+    /// As [`Self::packed_apng_within`], with no program inside.
+    pub fn apng_within(&self, clip: &Clip, bytes: u64) -> Result<Fitted, CaptureError> {
+        self.fit_apng(clip, bytes, &[])?.ok_or(CaptureError::NoFit)
+    }
+
+    /// As [`Self::gif`], in at most `bytes`. The dither is the first thing that it gives up.
+    pub fn gif_within(&self, clip: &Clip, bytes: u64) -> Result<Fitted, CaptureError> {
+        let layout = self.color_layout();
+        let lesser = STEPS.map(|(colors, step)| Quality { colors, dithers: false, step });
+        for Quality { colors, dithers, step } in [Quality::BEST].into_iter().chain(lesser) {
+            let rate = (clip.rate() / f64::from(step)).min(GIF_RATE);
+            let (drawn, step) = thinned(clip, step);
+            let quality = Quality { colors, dithers, step };
+            if let Some(file) =
+                within(bytes, |out| gif::write(layout, &drawn, quality, self.record(&drawn, layout)?, out))?
+            {
+                let rate = (rate < clip.rate()).then_some(rate);
+                return Ok(Fitted { file, colors: Some(colors), rate, lacks_dither: !dithers });
             }
         }
-        Err(CaptureError::TooLarge { bytes, program: program.len() as u64 })
+        Err(CaptureError::NoFit)
+    }
+
+    /// The best APNG of `clip` and those finished chunks that fits, if one does.
+    fn fit_apng(&self, clip: &Clip, bytes: u64, program: &[u8]) -> Result<Option<Fitted>, CaptureError> {
+        let fitted = |file, colors, rate: f64| {
+            Ok(Some(Fitted { file, colors, rate: (rate < clip.rate()).then_some(rate), lacks_dither: false }))
+        };
+        let lossless = Animation::new(self.layout(), clip, Reader::BROWSER, program)?;
+        if let Some(file) = within(bytes, |out| lossless.write(self.record(clip, self.layout())?, out))? {
+            return fitted(file, None, apng_rate(clip));
+        }
+        let (histogram, layout) = (self.histogram(clip)?, self.color_layout());
+        for (colors, step) in STEPS {
+            let (drawn, step) = thinned(clip, step);
+            let palette = Palette::new(&histogram, colors);
+            let animation =
+                Animation::new(layout, &drawn, Reader::Browser { step }, program)?.with_palette(&palette);
+            if let Some(file) = within(bytes, |out| animation.write(self.record(&drawn, layout)?, out))? {
+                return fitted(file, Some(colors), apng_rate(&drawn).min(drawn.rate() / f64::from(step)));
+            }
+        }
+        Ok(None)
     }
 
     /// The colours of pixels from all over the clip.
@@ -104,12 +138,17 @@ impl Capture<'_> {
             frame.pixels.colors().iter().skip(skipped).step_by(stride).copied().collect::<Vec<_>>()
         };
         let mut histogram = Histogram::default();
-        pipeline::run(self.color_layout(), self.record(clip)?, sample, |_, colors| {
+        pipeline::run(self.color_layout(), self.record(clip, self.color_layout())?, sample, |_, colors| {
             histogram.add(colors);
             Ok(())
         })?;
         Ok(histogram)
     }
+}
+
+/// The clip to draw for one frame in `step`, and the step by which its frames must still be thinned as they are written.
+fn thinned(clip: &Clip, step: u32) -> (Clip, u32) {
+    clip.decimated(step).map_or_else(|| (clip.clone(), step), |decimated| (decimated, 1))
 }
 
 /// What `record` writes, or `None` as soon as that passes `bytes`.

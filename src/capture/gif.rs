@@ -1,7 +1,4 @@
 //! Writes a GIF as a stream, with a palette for each frame.
-//!
-//! There is no dithering: it breaks the runs that compress, and lowers the PSNR. The price is that a wide gradient may
-//! show bands.
 
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
@@ -9,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 
 use super::clip::Delays;
+use super::dither::dither;
 use super::palette::{self, CLEAR, Color, Histogram, MOST_COLORS, Palette};
 use super::pipeline::{self, Frame};
 use super::pixels::{Channels, Layout, Region, UnreadFrame};
@@ -19,14 +17,44 @@ use super::{CaptureError, Clip};
 /// for a tenth.
 pub const GIF_RATE: f64 = 50.0;
 
+/// What a GIF keeps of its clip.
+#[derive(Clone, Copy)]
+pub struct Quality {
+    /// The most colours in a frame.
+    pub colors: usize,
+    pub dithers: bool,
+    /// One frame in this many is kept.
+    pub step: u32,
+}
+
+impl Quality {
+    pub const BEST: Self = Self { colors: MOST_COLORS, dithers: true, step: 1 };
+
+    /// The entry for each pixel of a frame that has changed, and which of them are dithered.
+    fn quantize(
+        self,
+        layout: Layout,
+        palette: &Palette,
+        colors: &[Color],
+        before: Option<&[Color]>,
+    ) -> (Vec<u8>, Vec<bool>) {
+        let mut indices = screen::quantize_changes(palette, colors, before);
+        let width = layout.size.width as usize;
+        let is_dithered =
+            if self.dithers { dither(&mut indices, palette, colors, width) } else { Vec::new() };
+        (indices, is_dithered)
+    }
+}
+
 /// Writes `frames`, which are those of `clip` with four bytes to a pixel.
 pub fn write(
     layout: Layout,
     clip: &Clip,
+    quality: Quality,
     frames: impl Iterator<Item = Result<impl UnreadFrame, CaptureError>>,
     mut out: impl Write + Send,
 ) -> Result<(), CaptureError> {
-    let timing = Timing::new(clip)?;
+    let timing = Timing::new(clip, quality.step)?;
     let (Ok(width), Ok(height)) = (layout.size.width.try_into(), layout.size.height.try_into()) else {
         return Err(CaptureError::Request(format!("a GIF cannot be as large as {}", layout.size)));
     };
@@ -36,8 +64,8 @@ pub fn write(
     let (screen, shown) = (Screen::default(), Mutex::default());
     let encode = |(): &mut (), frame: Frame| {
         let mut image = match layout.channels {
-            Channels::Rgba => transparent(layout, &frame, &shown),
-            _ => opaque(layout, &frame, &screen),
+            Channels::Rgba => transparent(layout, quality, &frame, &shown),
+            _ => opaque(layout, quality, &frame, &screen),
         };
         image.make_lzw_pre_encoded();
         image
@@ -53,14 +81,14 @@ pub fn write(
 }
 
 /// A frame that lies over the one before it.
-fn opaque(layout: Layout, frame: &Frame, screen: &Screen) -> gif::Frame<'static> {
+fn opaque(layout: Layout, quality: Quality, frame: &Frame, screen: &Screen) -> gif::Frame<'static> {
     let before = frame.previous();
     let (colors, before) = (frame.pixels.colors(), before.as_ref().map(|before| before.colors()));
     let mut histogram = Histogram::default();
     histogram.add(screen::changes(colors, before).flatten());
-    let palette = Palette::new(&histogram, MOST_COLORS);
-    let mut indices = screen::quantize_changes(&palette, colors, before);
-    screen.paint(&mut indices, &palette, frame);
+    let palette = Palette::new(&histogram, quality.colors);
+    let (mut indices, is_dithered) = quality.quantize(layout, &palette, colors, before);
+    screen.paint(&mut indices, &is_dithered, &palette, frame);
     image(layout, &indices, &palette.colors, DisposalMethod::Keep)
 }
 
@@ -68,7 +96,12 @@ fn opaque(layout: Layout, frame: &Frame, screen: &Screen) -> gif::Frame<'static>
 ///
 /// `shown` is that earlier frame as a viewer shows it. A pixel that has not changed takes its colour from there, so
 /// that it does not shimmer, and the changed pixels share what is left of the palette.
-fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif::Frame<'static> {
+fn transparent(
+    layout: Layout,
+    quality: Quality,
+    frame: &Frame,
+    shown: &Mutex<Vec<Color>>,
+) -> gif::Frame<'static> {
     /// If the unchanged pixels need more entries than this, the whole frame is quantised again.
     const MAX_UNCHANGED_COLORS: usize = 224;
     /// The most entries that one frame adds. The rest are left for later frames.
@@ -76,6 +109,7 @@ fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif:
 
     let (pixels, before) = (&frame.pixels, frame.previous());
     let all_or_nothing = |[r, g, b, a]: Color| if a < 128 { [0; 4] } else { [r, g, b, 255] };
+    let wanted: Vec<_> = pixels.colors().iter().copied().map(all_or_nothing).collect();
     let (indices, colors) = frame.in_order(|| {
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
         shown.resize(pixels.colors().len(), [0; 4]);
@@ -92,10 +126,11 @@ fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif:
         let mut changed = Histogram::default();
         changed.add(changes(before).flatten());
         let offset = kept.colors.len() - 1;
-        let fresh = Palette::new(&changed, FRESH_COLORS.min(MOST_COLORS - offset));
+        let fresh = Palette::new(&changed, FRESH_COLORS.min(MOST_COLORS - offset).min(quality.colors));
         let colors = [&kept.colors, &fresh.colors[1..]].concat();
-        let choose = |(new, shown): (Option<Color>, &mut Color)| {
-            let index = match new.map(|color| fresh.index(color)) {
+        let (entries, _) = quality.quantize(layout, &fresh, &wanted, None);
+        let choose = |((new, entry), shown): ((Option<Color>, u8), &mut Color)| {
+            let index = match new.map(|_| entry) {
                 None => kept.index(*shown),
                 Some(CLEAR) => CLEAR,
                 Some(index) => index + offset as u8,
@@ -103,7 +138,7 @@ fn transparent(layout: Layout, frame: &Frame, shown: &Mutex<Vec<Color>>) -> gif:
             *shown = colors[usize::from(index)];
             index
         };
-        (changes(before).zip(shown.iter_mut()).map(choose).collect::<Vec<_>>(), colors)
+        (changes(before).zip(entries).zip(shown.iter_mut()).map(choose).collect::<Vec<_>>(), colors)
     });
     image(layout, &indices, &colors, DisposalMethod::Background)
 }
@@ -129,19 +164,23 @@ fn image(layout: Layout, indices: &[u8], colors: &[Color], dispose: DisposalMeth
 struct Timing {
     clip_rate: f64,
     rate: f64,
+    /// The clip's length in seconds, if its frames are thinned. The last one that is kept ends there.
+    end: Option<f64>,
     /// These take the place of the rates if the clip's is variable.
     variable: Option<Delays>,
 }
 
 impl Timing {
-    fn new(clip: &Clip) -> Result<Self, CaptureError> {
-        if 100.0 / clip.rate() > f64::from(u16::MAX) {
+    fn new(clip: &Clip, step: u32) -> Result<Self, CaptureError> {
+        let rate = (clip.rate() / f64::from(step)).min(GIF_RATE);
+        if 100.0 / rate > f64::from(u16::MAX) {
             return Err(clip.unsupported_rate());
         }
         Ok(Self {
             clip_rate: clip.rate(),
-            rate: clip.rate().min(GIF_RATE),
-            variable: Delays::of(clip, 100, (100.0 / GIF_RATE) as u64),
+            rate,
+            end: (step > 1).then(|| clip.frame_count() as f64 / clip.rate()),
+            variable: Delays::of(clip, 100, (100.0 / clip.most_frames(step).min(GIF_RATE)) as u64),
         })
     }
 
@@ -160,6 +199,7 @@ impl Timing {
             return delays.ticks(index as usize);
         }
         let start = |index: u64| (index as f64 * 100.0 / self.rate).round();
-        (start(index + 1) - start(index)) as u16
+        let end = self.end.map_or(f64::INFINITY, |seconds| (seconds * 100.0).round());
+        (start(index + 1).min(end) - start(index)).max(100.0 / GIF_RATE) as u16
     }
 }

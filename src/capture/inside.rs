@@ -149,6 +149,7 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn start(capture: &'a Capture<'a>, program: Program, schedule: Schedule) -> Result<Self, CaptureError> {
         let Capture { gpu, size, memory_budget, footage, date, .. } = *capture;
+        let program = capture.enlarged(program, size)?;
         let engine = gpu.build_in_time(move |gpu| {
             Engine::with_options(&gpu.device, &gpu.queue, &program, size, gpu.engine_options(memory_budget))
         })?;

@@ -12,20 +12,21 @@ pub fn frames_within(
     canvas: Size,
     settings: FrameSettings,
 ) -> Result<u64, Invalid> {
-    let FrameSettings { size, supersample, moments, format, .. } = settings;
-    let pixels = u64::from(size.width) * u64::from(size.height);
-    let frame = match format {
-        PixelFormat::Canvas => pixels * 4,
-        PixelFormat::Nv12 => (pixels * 3).div_ceil(2),
-    };
-    let mut needed = program.forms().gpu_memory(canvas) + frame;
+    let FrameSettings { size, moments, format, reads_back, .. } = settings;
+    let area = |size: Size| u64::from(size.width) * u64::from(size.height);
+    let (pixels, frame, texel) =
+        (area(size), settings.bytes(), u64::from(format.texture_format().texel_size()));
+    // The program counts four bytes for each pixel of its canvas.
+    let mut needed = program.forms().gpu_memory(canvas) + area(canvas) * (texel - 4);
+    if reads_back {
+        needed += frame;
+    }
     if format == PixelFormat::Nv12 {
         // The planes are textures before they are read back.
         needed += frame;
     }
-    if supersample > 1 || moments > 1 {
-        // The mean is in `rgba8unorm`.
-        needed += pixels * 4;
+    if settings.is_averaged() {
+        needed += pixels * texel;
     }
     if moments > 1 {
         // There are two sums in `rgba32float`, and a copy of the state from which each moment starts.

@@ -1,4 +1,4 @@
-//! Stills and recordings: runs a program with no window, and turns its frames into PNG, APNG, GIF or video.
+//! Stills and recordings: runs a program with no window, and turns its frames into images, APNG, GIF or video.
 //!
 //! ```no_run
 //! use pngine::capture::{self, Capture, Clip};
@@ -24,10 +24,14 @@ mod bands;
 mod batch;
 mod clip;
 mod compress;
+mod deepen;
+mod dither;
 mod doubles;
 mod draws;
+mod exr;
 mod filter;
 mod fit;
+mod formats;
 mod gif;
 mod inside;
 mod jpeg;
@@ -36,14 +40,17 @@ mod memory;
 mod palette;
 mod pipeline;
 mod pixels;
+mod planes;
 mod png;
 mod postprocess;
+mod print;
 mod readback;
 mod renderer;
 mod screen;
 mod sound;
 mod still;
 mod video;
+mod webp;
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -60,8 +67,9 @@ pub(crate) use self::batch::Allowance;
 pub use self::batch::Batch;
 pub use self::clip::Clip;
 use self::clip::Schedule;
-use self::compress::Compressor;
+use self::deepen::{Deepened, deepen};
 pub use self::fit::{Fitted, packed_still_within};
+pub use self::formats::{Rgba16Image, StillFormat};
 pub use self::gif::GIF_RATE;
 pub use self::inside::{Survey, SurveyedPass};
 pub use self::jpeg::encode_jpeg;
@@ -72,12 +80,13 @@ use self::renderer::Renderer;
 pub use self::still::encode;
 use self::video::{Encoding, Material, Sound};
 pub use self::video::{Stopper, Video, VideoFormat};
+pub use self::webp::encode_webp;
 pub use crate::container::blank;
 use crate::engine::inside::Request;
 use crate::engine::{Date, Engine, EngineError, Gpu};
-use crate::footage::{self, Ending, Feeds, Footage, FootageError, Pace};
+use crate::footage::{self, Ending, Feeds, Footage, FootageError};
 use crate::limits;
-use crate::program::{Program, Size};
+use crate::program::{Program, Size, TextureFormat};
 
 /// Why a still or a recording could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -96,7 +105,7 @@ pub enum CaptureError {
     #[error(transparent)]
     Write(#[from] io::Error),
     /// ffmpeg could not be started, or lacks an encoder.
-    #[error("cannot run ffmpeg, which writes MP4 and WebM: {0}")]
+    #[error("cannot run ffmpeg, which writes videos: {0}")]
     NoFfmpeg(io::Error),
     /// ffmpeg failed. Its message may hold control characters from a file's name or contents.
     #[error("ffmpeg failed: {0}")]
@@ -116,6 +125,14 @@ pub enum CaptureError {
         /// What the program takes of that.
         program: u64,
     },
+    /// No APNG or GIF of that clip is small enough.
+    #[error("it does not fit, even with 16 colours and a sixth of its frames")]
+    NoFit,
+    /// More than 8 bits were asked of a program that depends on the bytes of its canvas.
+    #[error(
+        "the canvas cannot have more than 8 bits: the program copies its bytes, or reads them as sRGB too"
+    )]
+    ShallowCanvas,
 }
 
 impl From<FootageError> for CaptureError {
@@ -125,6 +142,16 @@ impl From<FootageError> for CaptureError {
             other => Self::Footage(other),
         }
     }
+}
+
+/// The bits in each channel of a PNG or a video.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Depth {
+    /// What a window shows.
+    Eight,
+    /// The program is drawn with 16 bits, and a video keeps as many as its format can.
+    Sixteen,
 }
 
 /// How far the drawing has come, in steps that each take about as long.
@@ -148,15 +175,18 @@ pub struct Capture<'a> {
     memory_budget: u64,
     supersample: u32,
     moments: u32,
+    depth: Option<Depth>,
+    dpi: Option<u16>,
     date: Date,
     footage: &'a [(String, Footage)],
     shown: Option<&'a str>,
     batch: Option<&'a Batch>,
     on_progress: &'a dyn Fn(Progress),
+    on_shallow: &'a dyn Fn(&[String]),
 }
 
 impl<'a> Capture<'a> {
-    /// `program` on a canvas of that size.
+    /// `program` on a canvas of that size, which may be as large as the device allows.
     pub fn new(gpu: &'a Gpu, program: &'a Program, size: Size) -> Self {
         Self {
             gpu,
@@ -165,11 +195,14 @@ impl<'a> Capture<'a> {
             memory_budget: limits::GPU_MEMORY,
             supersample: 1,
             moments: 1,
+            depth: None,
+            dpi: None,
             date: Date::DEFAULT,
             footage: &[],
             shown: None,
             batch: None,
             on_progress: &|_| (),
+            on_shallow: &|_| (),
         }
     }
 
@@ -188,6 +221,22 @@ impl<'a> Capture<'a> {
     /// A simulation still takes one step for each draw: every moment starts from the same state.
     pub fn with_motion_blur(self, moments: u32) -> Self {
         Self { moments, ..self }
+    }
+
+    /// Gives PNGs, APNGs and videos that depth. By default only [`VideoFormat::Mov`] has more than 8 bits.
+    pub fn with_depth(self, depth: Depth) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
+    /// Has its PNG, JPEG and OpenEXR files of one picture say that a print has that many pixels to an inch.
+    pub fn with_dpi(self, dpi: u16) -> Self {
+        Self { dpi: Some(dpi), ..self }
+    }
+
+    /// Has `on_shallow` told of the textures that keep their 8 bits in a deep capture, if there are any. They carry
+    /// state from draw to draw, or the program depends on their bytes.
+    pub fn with_shallow_report(self, on_shallow: &'a dyn Fn(&[String])) -> Self {
+        Self { on_shallow, ..self }
     }
 
     /// Makes `date` the date at time 0, in place of [`Date::DEFAULT`].
@@ -217,52 +266,33 @@ impl<'a> Capture<'a> {
         Self { on_progress, ..self }
     }
 
-    /// The last of the draws 0 to round(`time` · `fps`), draw `k` being at `k / fps` seconds. The
-    /// [pace of some footage](Footage::pace) may take the place of `fps`.
-    ///
-    /// It is opaque, unless the canvas is premultiplied; then it has straight alpha.
-    pub fn still(&self, time: f64, fps: impl Into<Pace>) -> Result<RgbaImage, CaptureError> {
-        let lane = self.batch.map(|batch| batch.lanes.take(1));
-        let frame = self.start(Schedule::still(time, fps.into())?, PixelFormat::Canvas)?.next_frame()?;
-        drop(lane);
-        let mut image = RgbaImage::new(self.size.width, self.size.height);
-        frame.read(self.color_layout(), &mut image);
-        Ok(image)
-    }
-
     /// Writes `clip` as an APNG that loops, keeping at most [`APNG_RATE`] of its frames a second.
     pub fn apng(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
-        Animation::new(self.layout(), clip, Reader::Browser, &[])?.write(self.record(clip)?, out)
+        Animation::new(self.layout(), clip, Reader::BROWSER, &[])?
+            .write(self.record(clip, self.layout())?, out)
     }
 
     /// Writes `clip` as an APNG for a video encoder to read from a pipe. It has every frame, and plays once.
     pub fn apng_once(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
-        Animation::new(self.layout(), clip, Reader::Encoder, &[])?.write(self.record(clip)?, out)
+        Animation::new(self.layout(), clip, Reader::Encoder, &[])?
+            .write(self.record(clip, self.layout())?, out)
     }
 
     /// As [`Self::apng`], with the program inside: one file that is both an animation and a program.
     pub fn packed_apng(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
         let program = self.program.png_chunks().map_err(EngineError::from)?;
-        Animation::new(self.layout(), clip, Reader::Browser, &program)?.write(self.record(clip)?, out)
+        Animation::new(self.layout(), clip, Reader::BROWSER, &program)?
+            .write(self.record(clip, self.layout())?, out)
     }
 
     /// Writes `clip` as a GIF that loops, keeping at most [`GIF_RATE`] of its frames a second.
     pub fn gif(&self, clip: &Clip, out: impl Write + Send) -> Result<(), CaptureError> {
-        gif::write(self.color_layout(), clip, self.record(clip)?, out)
-    }
-
-    /// Gives `save` each frame of `clip` in order, as its number in the whole run and a PNG file.
-    pub fn pngs(
-        &self,
-        clip: &Clip,
-        mut save: impl FnMut(u64, &[u8]) -> io::Result<()> + Send,
-    ) -> Result<(), CaptureError> {
-        let (layout, first) = (self.layout(), clip.frames().start);
-        pipeline::run(
-            layout,
-            self.record(clip)?,
-            |compressor: &mut Compressor, frame| apng::single(layout, compressor, &frame.pixels),
-            |index, file| save(first + index, &file),
+        gif::write(
+            self.color_layout(),
+            clip,
+            gif::Quality::BEST,
+            self.record(clip, self.color_layout())?,
+            out,
         )
     }
 
@@ -276,7 +306,9 @@ impl<'a> Capture<'a> {
                 Err(CaptureError::Request("a GIF has no sound".into()))
             }
             VideoFormat::Gif => self.gif(clip, File::create(&video.path)?).map(|()| String::new()),
-            VideoFormat::Mp4 | VideoFormat::WebM => self.feed_ffmpeg(clip, video)?.finish(),
+            VideoFormat::Mp4 | VideoFormat::WebM | VideoFormat::Mov => {
+                self.feed_ffmpeg(clip, video)?.finish()
+            }
         }
     }
 
@@ -287,16 +319,12 @@ impl<'a> Capture<'a> {
         clip: &Clip,
         video: &'v Video,
     ) -> Result<Encoding<'v>, CaptureError> {
-        let (layout, format) = if video.format == VideoFormat::Mp4 {
-            // The plane of chroma follows that of luma, with rows as long and half as many.
-            let Size { width, height } = video.format.padded(self.size);
-            (
-                Layout { size: Size::new(width, height + height / 2), channels: Channels::Byte },
-                PixelFormat::Nv12,
-            )
-        } else {
-            (self.layout(), PixelFormat::Canvas)
-        };
+        if let Some(crf) =
+            video.crf.filter(|crf| !video.format.crf_range().is_some_and(|it| it.contains(crf)))
+        {
+            return Err(CaptureError::Request(format!("this format cannot have a CRF of {crf}")));
+        }
+        let (layout, planes) = self.video_layout(video.format);
         let sound = match &video.audio {
             Some(path) => Some(Sound::File(path)),
             None if self.program.sound_duration().is_some() => {
@@ -310,47 +338,95 @@ impl<'a> Capture<'a> {
         let material = Material {
             size: self.size,
             channels: layout.channels,
+            planes,
             keeps_chroma: self.has_video(),
             clip,
             sound,
         };
+        let size = video.format.padded(self.size);
         video.encode(material, |write| {
-            pipeline::run(
-                layout,
-                self.start(clip.schedule(), format)?,
-                |(): &mut (), frame| frame.pixels,
-                |index, pixels| write(index, &pixels),
-            )
+            let frames = self.record(clip, layout)?;
+            match planes {
+                Some(planes) => {
+                    let convert =
+                        |(): &mut (), frame: pipeline::Frame| planes.convert(layout, &frame.pixels, size);
+                    pipeline::run(layout, frames, convert, |index, planes| write(index, &planes))
+                }
+                None => pipeline::run(
+                    layout,
+                    frames,
+                    |(): &mut (), frame| frame.pixels,
+                    |index, it| write(index, &it),
+                ),
+            }
         })
+    }
+
+    /// How the frames of a video are read, and what they are then converted to if they are deep.
+    fn video_layout(&self, format: VideoFormat) -> (Layout, Option<planes::Planes>) {
+        let is_deep = match self.depth {
+            Some(depth) => depth == Depth::Sixteen,
+            // Nobody has asked for depth, so a program that can have none is no error.
+            None => {
+                format == VideoFormat::Mov
+                    && deepen(self.gpu, self.program, TextureFormat::Rgba16Unorm, self.shown.is_some())
+                        .is_ok()
+            }
+        };
+        let planes = format.deep_planes(self.program.is_premultiplied()).filter(|_| is_deep);
+        let channels = match planes {
+            Some(planes) if planes.has_alpha => self.by_alpha(Channels::Rgb16, Channels::Rgba16),
+            Some(_) => Channels::Rgb16,
+            None if format == VideoFormat::Mp4 => {
+                // The plane of chroma follows that of luma, with rows as long and half as many.
+                let Size { width, height } = format.padded(self.size);
+                return (
+                    Layout { size: Size::new(width, height + height / 2), channels: Channels::Byte },
+                    None,
+                );
+            }
+            None => self.by_alpha(Channels::Rgb, Channels::Rgba),
+        };
+        (Layout { size: self.size, channels }, planes)
     }
 
     fn has_video(&self) -> bool {
         footage::leading(self.footage).is_some()
     }
 
-    /// Frames with alpha only if the canvas has it.
+    fn by_alpha(&self, opaque: Channels, premultiplied: Channels) -> Channels {
+        if self.program.is_premultiplied() { premultiplied } else { opaque }
+    }
+
+    /// Frames of the capture's depth, with alpha only if the canvas has it.
     fn layout(&self) -> Layout {
-        Layout {
-            size: self.size,
-            channels: if self.program.is_premultiplied() { Channels::Rgba } else { Channels::Rgb },
-        }
+        let channels = match self.depth {
+            Some(Depth::Sixteen) => self.by_alpha(Channels::Rgb16, Channels::Rgba16),
+            Some(Depth::Eight) | None => self.by_alpha(Channels::Rgb, Channels::Rgba),
+        };
+        Layout { size: self.size, channels }
     }
 
     /// Frames with four bytes to a pixel.
     fn color_layout(&self) -> Layout {
-        Layout {
-            size: self.size,
-            channels: if self.program.is_premultiplied() { Channels::Rgba } else { Channels::Rgbx },
-        }
+        Layout { size: self.size, channels: self.by_alpha(Channels::Rgbx, Channels::Rgba) }
     }
 
-    fn record(&self, clip: &Clip) -> Result<Renderer<'a>, CaptureError> {
-        self.start(clip.schedule(), PixelFormat::Canvas)
+    /// Draws frames that can be read in that layout.
+    fn record(&self, clip: &Clip, layout: Layout) -> Result<Renderer<'a>, CaptureError> {
+        self.start(clip.schedule(), layout.channels.source(), true)
     }
 
-    fn start(&self, schedule: Schedule, format: PixelFormat) -> Result<Renderer<'a>, CaptureError> {
+    fn start(
+        &self,
+        schedule: Schedule,
+        format: PixelFormat,
+        reads_back: bool,
+    ) -> Result<Renderer<'a>, CaptureError> {
         let Self { gpu, size, supersample, moments, memory_budget, .. } = *self;
-        let (program, canvas) = (self.program_to_draw()?, self.canvas_size()?);
+        let canvas = self.canvas_size()?;
+        let (program, holds_light) = self.program_to_draw(format)?;
+        let program = self.enlarged(program, canvas)?;
         let settings = FrameSettings {
             size,
             supersample,
@@ -358,6 +434,8 @@ impl<'a> Capture<'a> {
             is_opaque: !program.is_premultiplied(),
             keeps_chroma: self.has_video(),
             format,
+            holds_light,
+            reads_back,
         };
         let max_readbacks =
             memory::frames_within(memory_budget, &program, canvas, settings).map_err(EngineError::from)?;
@@ -378,6 +456,9 @@ impl<'a> Capture<'a> {
                 cache.as_ref(),
             )
         })?;
+        if format.is_deep() {
+            engine.canvas_format = format.texture_format().wgpu();
+        }
         let showing =
             |name: &str| Request { shown: Some(name.into()), covers_canvas: true, ..Request::default() };
         engine.look_inside(self.shown.map(showing).as_ref())?;
@@ -400,21 +481,49 @@ impl<'a> Capture<'a> {
             let most = limits::SUPERSAMPLING;
             return Err(CaptureError::Request(format!("supersampling is by a factor from 1 to {most}")));
         }
-        let canvas = Size::new(width.saturating_mul(factor), height.saturating_mul(factor));
-        match self.program.check_size(canvas, self.memory_budget) {
-            Err(invalid) if factor > 1 && !invalid.is_over_budget() => {
-                Err(CaptureError::Request(format!("cannot supersample {} by {factor}: {invalid}", self.size)))
-            }
-            checked => Ok(checked.map(|()| canvas).map_err(EngineError::from)?),
-        }
+        Ok(Size::new(width.saturating_mul(factor), height.saturating_mul(factor)))
     }
 
-    fn program_to_draw(&self) -> Result<Program, CaptureError> {
-        let refuse = |problem: String| CaptureError::Request(format!("motion blur {problem}"));
+    /// `program`, allowed a canvas of that size if the device and the budget allow it.
+    fn enlarged(&self, mut program: Program, canvas: Size) -> Result<Program, CaptureError> {
+        let (side, most) =
+            (canvas.width.max(canvas.height), self.gpu.device.limits().max_texture_dimension_2d);
+        if side > most {
+            let problem = format!("a canvas of {canvas} passes this GPU's limit of {most} pixels a side");
+            return Err(CaptureError::Request(match self.supersample {
+                1 => problem,
+                factor => format!("cannot supersample {} by {factor}: {problem}", self.size),
+            }));
+        }
+        if side > program.forms().canvas_side() {
+            let mut forms = program.forms().clone();
+            forms.limits.max_texture_dimension_2d = Some(most);
+            program = program.with_forms(forms).map_err(EngineError::from)?;
+        }
+        program.check_size(canvas, self.memory_budget).map_err(EngineError::from)?;
+        Ok(program)
+    }
+
+    /// The version of the program that gives frames of that format, and whether its canvas holds linear light.
+    fn program_to_draw(&self, format: PixelFormat) -> Result<(Program, bool), CaptureError> {
         let program = match self.shown {
             Some(_) => self.program.showable().map_err(EngineError::from)?,
             None => self.program.clone(),
         };
+        if !format.is_deep() {
+            return Ok((self.blurrable(program)?, false));
+        }
+        let Deepened { program, holds_light, shallow } =
+            deepen(self.gpu, &program, format.texture_format(), self.shown.is_some())?;
+        if !shallow.is_empty() {
+            (self.on_shallow)(&shallow);
+        }
+        Ok((self.blurrable(program)?, holds_light))
+    }
+
+    /// `program`, with what the capture's motion blur needs.
+    fn blurrable(&self, program: Program) -> Result<Program, CaptureError> {
+        let refuse = |problem: String| CaptureError::Request(format!("motion blur {problem}"));
         match self.moments {
             1 => Ok(program),
             2..=limits::BLUR_MOMENTS => {
@@ -451,5 +560,5 @@ pub fn encode_apng(rgb: &[u8], size: Size, clip: &Clip, out: impl Write + Send) 
         let message = format!("{} bytes are not {} RGB frames of {size}", rgb.len(), clip.frame_count());
         return Err(CaptureError::Request(message));
     }
-    Animation::new(layout, clip, Reader::Browser, &[])?.write(rgb.chunks(layout.bytes()).map(Ok), out)
+    Animation::new(layout, clip, Reader::BROWSER, &[])?.write(rgb.chunks(layout.bytes()).map(Ok), out)
 }

@@ -9,6 +9,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::container::Chunk;
+
 /// Red, green, blue and straight alpha.
 pub type Color = [u8; 4];
 
@@ -39,6 +41,8 @@ pub struct Palette {
     pub colors: Vec<Color>,
     /// The mean [`distance`] from a pixel of the histogram to its entry.
     pub error: f64,
+    /// For each entry, how wide a range of red, green and blue it stands for.
+    cells: Vec<Color>,
     /// The first node is the root.
     tree: Vec<Node>,
 }
@@ -99,6 +103,11 @@ impl Moments {
     fn squared_error(&self, channel: usize) -> f64 {
         self.squares[channel] as f64 - self.sums[channel] as f64 * self.mean(channel)
     }
+
+    /// How many equally common values in a row would have this variance.
+    fn width(&self, channel: usize) -> u8 {
+        (12.0 * self.squared_error(channel) / self.pixels.max(1) as f64 + 1.0).sqrt().round() as u8
+    }
 }
 
 impl Palette {
@@ -125,14 +134,17 @@ impl Palette {
                 tree.push(Node::Entry(CLEAR));
             }
         }
-        let mut colors = vec![[0; 4]];
+        let (mut colors, mut cells) = (vec![[0; 4]], vec![[0; 4]]);
         for cluster in &clusters {
             tree[cluster.node] = Node::Entry(colors.len() as u8);
             colors.push(std::array::from_fn(|channel| cluster.moments.mean(channel).round() as u8));
+            cells.push(
+                [0, 1, 2, 3].map(|channel| if channel < 3 { cluster.moments.width(channel) } else { 0 }),
+            );
         }
         let pixels: u64 = clusters.iter().map(|cluster| cluster.moments.pixels).sum();
         let error = clusters.iter().map(|cluster| cluster.error).sum::<f64>() / pixels.max(1) as f64;
-        Self { colors, error, tree }
+        Self { colors, error, cells, tree }
     }
 
     /// The entry that stands for `color`.
@@ -151,6 +163,21 @@ impl Palette {
     pub fn color(&self, index: u8) -> Color {
         self.colors[usize::from(index)]
     }
+
+    /// How wide a range of each channel an entry stands for. Alpha's is given as 0.
+    pub fn cell(&self, index: u8) -> Color {
+        self.cells[usize::from(index)]
+    }
+}
+
+/// The chunks that hold a palette in a PNG.
+pub fn png_chunks(colors: &[Color]) -> Vec<u8> {
+    let (mut chunks, alphas) = (Vec::new(), Vec::from_iter(colors.iter().map(|color| color[3])));
+    Chunk::new(*b"PLTE", &rgb(colors)).write(&mut chunks);
+    if alphas.iter().any(|alpha| *alpha < u8::MAX) {
+        Chunk::new(*b"tRNS", &alphas).write(&mut chunks);
+    }
+    chunks
 }
 
 /// The red, green and blue of each entry, as GIF and PNG store a palette.

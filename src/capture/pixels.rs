@@ -3,6 +3,7 @@
 use std::ops::{Deref, Range};
 use std::sync::mpsc::Sender;
 
+use super::postprocess::PixelFormat;
 use crate::images::straighten;
 use crate::program::Size;
 
@@ -15,27 +16,99 @@ pub enum Channels {
     Rgba,
     /// One byte that needs no conversion: an entry of a palette, or a sample of a video's plane.
     Byte,
+    /// As the first three, with big-endian 16-bit samples.
+    Rgb16,
+    Rgbx16,
+    Rgba16,
+    /// Little-endian floats of linear light. Alpha stays premultiplied.
+    RgbLinear,
+    RgbxLinear,
+    RgbaLinear,
 }
 
 impl Channels {
-    pub fn count(self) -> usize {
+    /// The bytes in a pixel.
+    pub fn bytes(self) -> usize {
         match self {
             Self::Byte => 1,
             Self::Rgb => 3,
             Self::Rgbx | Self::Rgba => 4,
+            Self::Rgb16 => 6,
+            Self::Rgbx16 | Self::Rgba16 => 8,
+            Self::RgbLinear => 12,
+            Self::RgbxLinear | Self::RgbaLinear => 16,
+        }
+    }
+
+    /// What they are converted from.
+    pub fn source(self) -> PixelFormat {
+        match self {
+            Self::Byte => PixelFormat::Nv12,
+            Self::Rgb | Self::Rgbx | Self::Rgba => PixelFormat::Canvas,
+            Self::Rgb16 | Self::Rgbx16 | Self::Rgba16 => PixelFormat::Unorm16,
+            Self::RgbLinear | Self::RgbxLinear | Self::RgbaLinear => PixelFormat::Float32,
         }
     }
 
     /// Fills `row` from as many of the canvas's pixels.
-    pub fn convert(self, bgra: &[u8], row: &mut [u8]) {
+    pub fn convert(self, texels: &[u8], row: &mut [u8]) {
+        let (words, big_endian) = (u16::from_le_bytes, u16::to_be_bytes);
+        let (floats, little_endian) = (f32::from_le_bytes, f32::to_le_bytes);
+        let opaque_light = |[r, g, b, _]: [f32; 4]| to_light([r, g, b, 1.0]);
         match self {
-            Self::Rgb => drop_alpha(bgra, row),
-            Self::Rgbx => map_pixels(bgra, row, |[b, g, r, _]| [r, g, b, 255]),
-            Self::Rgba => map_pixels(bgra, row, straighten),
+            Self::Rgb => drop_alpha(texels, row),
+            Self::Rgbx => map_pixels(texels, row, |[b, g, r, _]| [r, g, b, 255]),
+            Self::Rgba => map_pixels(texels, row, straighten),
             // A plane's rows are padded to whole texels.
-            Self::Byte => row.copy_from_slice(&bgra[..row.len()]),
+            Self::Byte => row.copy_from_slice(&texels[..row.len()]),
+            Self::Rgb16 | Self::Rgbx16 => {
+                self.map_samples(texels, row, |texel| {
+                    let [r, g, b, _] = texel.map(words);
+                    [r, g, b, u16::MAX].map(big_endian)
+                });
+            }
+            Self::Rgba16 => {
+                self.map_samples(texels, row, |it| straighten_words(it.map(words)).map(big_endian))
+            }
+            Self::RgbLinear | Self::RgbxLinear => {
+                self.map_samples(texels, row, |texel| opaque_light(texel.map(floats)).map(little_endian));
+            }
+            Self::RgbaLinear => {
+                self.map_samples(texels, row, |it| to_light(it.map(floats)).map(little_endian))
+            }
         }
     }
+
+    /// Converts texels of four samples with `N` bytes each, and keeps as many samples as a pixel has.
+    fn map_samples<const N: usize>(
+        self,
+        texels: &[u8],
+        row: &mut [u8],
+        convert: impl Fn([[u8; N]; 4]) -> [[u8; N]; 4],
+    ) {
+        for (pixel, texel) in row.chunks_exact_mut(self.bytes()).zip(texels.as_chunks().0.as_chunks().0) {
+            pixel.as_chunks_mut().0.iter_mut().zip(convert(*texel)).for_each(|(to, sample)| *to = sample);
+        }
+    }
+}
+
+/// As [`straighten`], with 16 bits.
+fn straighten_words(texel: [u16; 4]) -> [u16; 4] {
+    let alpha = texel.into_iter().fold(0, u16::max);
+    let divide = |value| (u32::from(value) * 65535 + u32::from(alpha) / 2) / u32::from(alpha.max(1));
+    let [red, green, blue, _] = texel.map(|value| divide(value) as u16);
+    [red, green, blue, alpha]
+}
+
+/// Premultiplied sRGB values as premultiplied light. A bright colour raises its alpha, as in [`straighten`].
+fn to_light(texel: [f32; 4]) -> [f32; 4] {
+    let texel = texel.map(|value| if value.is_nan() { 0.0 } else { value });
+    let alpha = texel.into_iter().fold(0.0, f32::max).min(1.0);
+    let light = |value: f32| match value / alpha {
+        straight @ 0.04045.. => ((straight + 0.055) / 1.055).powf(2.4) * alpha,
+        _ => value / 12.92,
+    };
+    [light(texel[0]), light(texel[1]), light(texel[2]), alpha]
 }
 
 fn map_pixels<const N: usize>(from: &[u8], to: &mut [u8], convert: impl Fn([u8; 4]) -> [u8; N]) {
@@ -72,7 +145,7 @@ pub struct Region {
 
 impl Layout {
     pub fn row_bytes(self) -> usize {
-        self.size.width as usize * self.channels.count()
+        self.size.width as usize * self.channels.bytes()
     }
 
     pub fn bytes(self) -> usize {
@@ -103,7 +176,7 @@ impl Layout {
                 right = (right..row_bytes).rfind(differs).map_or(right, |x| x + 1);
             }
         }
-        let channels = self.channels.count();
+        let channels = self.channels.bytes();
         match rows {
             Some(rows) => Region { columns: left / channels..right.div_ceil(channels), rows },
             None => Region { columns: 0..1, rows: 0..1 },

@@ -1,6 +1,6 @@
 //! The chunks that stills and animations share.
 
-use super::pixels::{Channels, Layout};
+use super::pixels::Layout;
 use crate::container::{Chunk, SIGNATURE};
 
 /// The signature and the `IHDR` chunk.
@@ -20,14 +20,29 @@ pub fn start(header: &[u8]) -> Vec<u8> {
     file
 }
 
-/// Eight bits a channel, not interlaced.
+/// Not interlaced.
 pub fn header(Layout { size, channels }: Layout) -> Vec<u8> {
-    let color_type = match channels {
-        Channels::Rgb => 2,
-        Channels::Byte => 3,
-        Channels::Rgbx | Channels::Rgba => 6,
+    let (bits, color_type) = match channels.bytes() {
+        1 => (8, 3),
+        3 => (8, 2),
+        4 => (8, 6),
+        6 => (16, 2),
+        _ => (16, 6),
     };
-    [words([size.width, size.height]), vec![8, color_type, 0, 0, 0]].concat()
+    [words([size.width, size.height]), vec![bits, color_type, 0, 0, 0]].concat()
+}
+
+/// The chunk which says that a print has that many pixels to an inch. It is empty for `None`.
+pub fn density_chunk(dpi: Option<u16>) -> Vec<u8> {
+    const METRES_PER_INCH: f64 = 0.0254;
+    const PER_METRE: u8 = 1;
+
+    let mut chunk = Vec::new();
+    if let Some(dpi) = dpi {
+        let density = (f64::from(dpi) / METRES_PER_INCH).round() as u32;
+        Chunk::new(*b"pHYs", &[words([density; 2]), vec![PER_METRE]].concat()).write(&mut chunk);
+    }
+    chunk
 }
 
 /// The chunk which says that the values are sRGB, as a browser's canvas takes them to be.

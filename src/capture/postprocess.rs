@@ -4,7 +4,8 @@
 use wgpu::TextureFormat;
 
 use crate::compute::{self, Pass, Shader};
-use crate::program::Size;
+use crate::program::schema::Choice as _;
+use crate::program::{self, Size};
 
 /// How frames are made from draws.
 #[derive(Clone, Copy)]
@@ -18,6 +19,26 @@ pub struct FrameSettings {
     /// Whether a sample of chroma is the plain mean of its four pixels, which gives a video's own samples back.
     pub keeps_chroma: bool,
     pub format: PixelFormat,
+    /// Whether the canvas holds linear light, rather than sRGB values.
+    pub holds_light: bool,
+    /// Whether each frame is copied to the host. If not, the last one stays in its texture.
+    pub reads_back: bool,
+}
+
+impl FrameSettings {
+    /// Whether a frame is a texture of its own, which is computed from the canvas.
+    pub fn is_averaged(self) -> bool {
+        self.supersample > 1 || self.moments > 1 || self.holds_light
+    }
+
+    /// The bytes in a frame.
+    pub fn bytes(self) -> u64 {
+        let pixels = u64::from(self.size.width) * u64::from(self.size.height);
+        match self.format {
+            PixelFormat::Nv12 => (pixels * 3).div_ceil(2),
+            format => pixels * u64::from(format.texture_format().texel_size()),
+        }
+    }
 }
 
 /// The format in which a frame is read back.
@@ -27,6 +48,24 @@ pub enum PixelFormat {
     Canvas,
     /// H.264's planes. They have no alpha, so a premultiplied canvas is shown over black.
     Nv12,
+    /// The texels of a deep canvas, which clamps or does not.
+    Unorm16,
+    Float32,
+}
+
+impl PixelFormat {
+    pub fn is_deep(self) -> bool {
+        matches!(self, Self::Unorm16 | Self::Float32)
+    }
+
+    /// The format of a storage texture that holds such a picture.
+    pub fn texture_format(self) -> program::TextureFormat {
+        match self {
+            Self::Canvas | Self::Nv12 => program::TextureFormat::Rgba8Unorm,
+            Self::Unorm16 => program::TextureFormat::Rgba16Unorm,
+            Self::Float32 => program::TextureFormat::Rgba32Float,
+        }
+    }
 }
 
 pub struct PostProcessor {
@@ -40,8 +79,7 @@ pub struct PostProcessor {
 
 impl PostProcessor {
     pub fn new(device: &wgpu::Device, canvas: wgpu::TextureView, settings: FrameSettings) -> Self {
-        let average =
-            (settings.supersample > 1 || settings.moments > 1).then(|| Average::new(device, settings));
+        let average = settings.is_averaged().then(|| Average::new(device, settings));
         let mut processor = Self { canvas, planes: Vec::new(), average, conversions: Vec::new() };
         if settings.format == PixelFormat::Nv12 {
             let constants = [("PLAIN_MEAN", settings.keeps_chroma.into())];
@@ -78,7 +116,7 @@ impl PostProcessor {
         }
     }
 
-    fn picture(&self) -> &wgpu::TextureView {
+    pub fn picture(&self) -> &wgpu::TextureView {
         self.average.as_ref().map_or(&self.canvas, |average| &average.mean)
     }
 }
@@ -97,20 +135,24 @@ struct Average {
 
 impl Average {
     fn new(device: &wgpu::Device, settings: FrameSettings) -> Self {
-        let FrameSettings { size, supersample, moments, is_opaque, format, .. } = settings;
+        let FrameSettings { size, supersample, moments, is_opaque, format, holds_light, .. } = settings;
         let constants = [
             ("SIDE", supersample.into()),
             ("MOMENTS", moments.into()),
             ("OPAQUE", is_opaque.into()),
+            ("FLOATS", (format == PixelFormat::Float32).into()),
+            ("HOLDS_LIGHT", holds_light.into()),
             ("BLUE_FIRST", (format == PixelFormat::Canvas).into()),
         ];
         let code = concat!(include_str!("average.wgsl"), include_str!("../wgsl/library/color.wgsl"));
-        let shader = Shader::new(device, code, &constants);
+        let mean = format.texture_format();
+        let code = format!("alias Mean = texture_storage_2d<{}, write>;\n{code}", mean.word());
+        let shader = Shader::new(device, &code, &constants);
         let sum = |size| compute::texture(device, size, TextureFormat::Rgba32Float);
         let zero = sum(Size::new(1, 1));
         Self {
             finish: shader.pass("finish"),
-            mean: compute::texture(device, size, TextureFormat::Rgba8Unorm),
+            mean: compute::texture(device, size, mean.wgpu()),
             adding: (moments > 1).then(|| (shader.pass("add"), [sum(size), sum(size)])),
             earlier: zero.clone(),
             zero,

@@ -1,5 +1,6 @@
 //! Buffers that carry a frame from the GPU to the host.
 
+use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
@@ -25,33 +26,29 @@ struct Band {
 }
 
 impl Readback {
-    /// Room for those textures, one after another. Each has four bytes to a texel.
+    /// Room for those textures, one after another.
     pub fn new<'a>(device: &wgpu::Device, planes: impl IntoIterator<Item = &'a wgpu::Texture>) -> Self {
-        let mut bands = Vec::new();
-        for texture in planes {
-            let height = texture.height();
-            let row_bytes = texture.width() * 4;
-            let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-            let band_rows =
-                (device.limits().max_buffer_size / u64::from(stride)).clamp(1, height.into()) as u32;
-            for top in (0..height).step_by(band_rows as usize) {
-                let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-                    label: Some("readback"),
-                    size: u64::from(stride) * u64::from(band_rows.min(height - top)),
-                    usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-                    mapped_at_creation: false,
-                });
-                bands.push(Band {
-                    buffer,
-                    texture: texture.clone(),
-                    top,
-                    row_bytes,
-                    stride,
-                    mapping: mpsc::channel(),
-                });
-            }
-        }
-        Self { bands }
+        let bands =
+            planes.into_iter().flat_map(|texture| Self::of_rows(device, texture, 0..texture.height()).bands);
+        Self { bands: bands.collect() }
+    }
+
+    /// Room for some rows of a texture.
+    pub fn of_rows(device: &wgpu::Device, texture: &wgpu::Texture, rows: Range<u32>) -> Self {
+        let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
+        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let band_rows =
+            (device.limits().max_buffer_size / u64::from(stride)).clamp(1, rows.end.into()) as u32;
+        let band = |top| {
+            let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("readback"),
+                size: u64::from(stride) * u64::from(band_rows.min(rows.end - top)),
+                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            });
+            Band { buffer, texture: texture.clone(), top, row_bytes, stride, mapping: mpsc::channel() }
+        };
+        Self { bands: rows.clone().step_by(band_rows as usize).map(band).collect() }
     }
 
     /// Encodes the copy of the textures to here. Once it has run, [`Self::into_mapped`] may be called.

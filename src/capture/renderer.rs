@@ -25,6 +25,7 @@ pub struct Renderer<'a> {
     thread: Option<JoinHandle<Result<(), CaptureError>>>,
     status: Arc<Status>,
     frames: Receiver<Mapped>,
+    picture: wgpu::Texture,
     timeout: Duration,
     total: u64,
     on_progress: &'a dyn Fn(Progress),
@@ -46,13 +47,20 @@ impl<'a> Renderer<'a> {
         let status = Arc::<Status>::default();
         let (sender, frames) = mpsc::channel();
         let draws = Draws::new(gpu, (engine, feeds), settings, max_readbacks, Arc::clone(&status), sender)?;
+        let picture = draws.picture();
         let thread = Some(thread::spawn(move || draws.run(&schedule)));
-        Ok(Self { thread, status, frames, timeout: gpu.timeout, total, on_progress })
+        Ok(Self { thread, status, frames, picture, timeout: gpu.timeout, total, on_progress })
     }
 
     /// The next frame. It is an error if there is none.
     pub fn next_frame(mut self) -> Result<Mapped, CaptureError> {
         self.next().unwrap_or_else(|| Err(EngineError::DeviceLost("it gave no picture".into()).into()))
+    }
+
+    /// Waits for all the draws, and returns the texture that holds the last frame.
+    pub fn last_picture(mut self) -> Result<wgpu::Texture, CaptureError> {
+        self.try_for_each(|frame| frame.map(drop))?;
+        Ok(self.picture.clone())
     }
 }
 

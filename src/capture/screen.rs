@@ -40,15 +40,18 @@ pub fn painted(size: Size, indices: &[u8]) -> Region {
 
 impl Screen {
     /// Updates the screen with `indices`, which [`quantize_changes`] made from `frame`. To lengthen runs, each index is
-    /// first changed to its left neighbour's, or to [`CLEAR`], if that looks about as good.
-    pub fn paint(&self, indices: &mut [u8], palette: &Palette, frame: &Frame) {
+    /// first changed to its left neighbour's, or to [`CLEAR`], if that looks about as good. That would undo a
+    /// dither, so it is not done where `is_dithered` says so. That list may be empty.
+    pub fn paint(&self, indices: &mut [u8], is_dithered: &[bool], palette: &Palette, frame: &Frame) {
         let (length, mut left) = (indices.len().div_ceil(BANDS), CLEAR);
         let bands = indices.chunks_mut(length).zip(frame.pixels.colors().chunks(length));
+        let mut dithered_bands = is_dithered.chunks(length);
         for ((indices, wanted), shown) in bands.zip(&self.0) {
+            let is_dithered = dithered_bands.next().unwrap_or_default();
             left = frame.in_order(|| {
                 let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
                 shown.resize(wanted.len(), [0; 4]);
-                paint_band(indices, palette, wanted, &mut shown, left)
+                paint_band(indices, is_dithered, palette, wanted, &mut shown, left)
             });
         }
     }
@@ -57,14 +60,15 @@ impl Screen {
 /// `left` is the entry of the pixel before the band. Returns that of its last.
 fn paint_band(
     indices: &mut [u8],
+    is_dithered: &[bool],
     palette: &Palette,
     wanted: &[Color],
     shown: &mut [Color],
     mut left: u8,
 ) -> u8 {
     let slack = (palette.error * SLACK) as u32;
-    for ((index, shown), wanted) in indices.iter_mut().zip(shown).zip(wanted) {
-        if *index != CLEAR {
+    for (at, ((index, shown), wanted)) in indices.iter_mut().zip(shown).zip(wanted).enumerate() {
+        if *index != CLEAR && is_dithered.get(at) != Some(&true) {
             let allowed = distance(palette.color(*index), *wanted) + slack;
             if left != CLEAR && distance(palette.color(left), *wanted) <= allowed {
                 *index = left;

@@ -38,15 +38,15 @@ impl Capture<'_> {
         Ok(())
     }
 
-    fn soundtrack(&self) -> Result<Option<Soundtrack>, EngineError> {
+    fn soundtrack(&self) -> Result<Option<Soundtrack>, CaptureError> {
         let Self { gpu, program, size, memory_budget, .. } = *self;
         if program.sound_duration().is_none() {
             return Ok(None);
         }
         // Dropping the forms that only the picture needs saves building them, but needs the compiler.
         #[cfg(feature = "compiler")]
-        let program = &program.sound_alone()?;
-        let program = program.clone();
+        let program = &program.sound_alone().map_err(EngineError::from)?;
+        let program = self.enlarged(program.clone(), size)?;
         let mut soundtrack = gpu.build_in_time(move |gpu| {
             Engine::with_options(&gpu.device, &gpu.queue, &program, size, gpu.engine_options(memory_budget))?
                 .soundtrack()

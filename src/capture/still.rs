@@ -1,10 +1,11 @@
 //! One picture as a small PNG.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use image::RgbaImage;
 use oxipng::{BitDepth, ColorType, Deflater, Options, RawImage};
 
+use super::palette::Color;
 use super::pixels::{Channels, Layout};
 use super::{bands, png};
 use crate::container::blank;
@@ -21,26 +22,36 @@ const HUGE: u64 = 4096 * 2400;
 ///
 /// PNG cannot hold a picture with no pixels, so that gives [`blank`].
 pub fn encode(image: &RgbaImage) -> Vec<u8> {
-    let pixels = u64::from(image.width()) * u64::from(image.height());
-    let level = match pixels {
-        0 => return blank(),
-        1..=LARGE => 10,
-        _ if pixels <= HUGE => 7,
-        _ => 5,
-    };
-    png::tagged(if pixels <= SMALL || fits_a_palette(image) {
-        reduced(image, level)
+    let size = Size::new(image.width(), image.height());
+    if area(size) == 0 {
+        return blank();
+    }
+    png::tagged(if area(size) <= SMALL || index_colors(image.as_chunks().0, &mut HashMap::new()) {
+        reduced(image, level(size))
     } else {
-        in_bands(image, level)
+        in_bands(image, level(size))
     })
 }
 
-fn fits_a_palette(image: &RgbaImage) -> bool {
-    let mut colors = HashSet::new();
-    let runs = image.as_chunks::<4>().0.chunk_by(PartialEq::eq);
-    for run in runs {
-        if colors.insert(run[0]) && colors.len() > 256 {
-            return false;
+fn area(size: Size) -> u64 {
+    u64::from(size.width) * u64::from(size.height)
+}
+
+/// The level of libdeflate's that a picture of that size is compressed at.
+pub fn level(size: Size) -> u8 {
+    match area(size) {
+        ..=LARGE => 10,
+        pixels if pixels <= HUGE => 7,
+        _ => 5,
+    }
+}
+
+/// Gives each new colour of `pixels` the next index. Returns false as soon as a palette has no room for one.
+pub fn index_colors(pixels: &[Color], indices: &mut HashMap<Color, u8>) -> bool {
+    for run in pixels.chunk_by(PartialEq::eq) {
+        if !indices.contains_key(&run[0]) {
+            let Ok(next) = indices.len().try_into() else { return false };
+            indices.insert(run[0], next);
         }
     }
     true
@@ -64,6 +75,6 @@ fn in_bands(image: &RgbaImage, level: u8) -> Vec<u8> {
     let channels = if is_opaque { Channels::Rgb } else { Channels::Rgba };
     let layout = Layout { size: Size::new(image.width(), image.height()), channels };
     let mut pixels = Vec::with_capacity(layout.bytes());
-    image.pixels().for_each(|pixel| pixels.extend_from_slice(&pixel.0[..channels.count()]));
+    image.pixels().for_each(|pixel| pixels.extend_from_slice(&pixel.0[..channels.bytes()]));
     png::still(&png::header(layout), &bands::compress(layout, &pixels, level.into()))
 }

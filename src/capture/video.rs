@@ -1,13 +1,15 @@
-//! MP4 and WebM, by piping raw frames to the user's ffmpeg.
+//! MP4, WebM and QuickTime, by piping raw frames to the user's ffmpeg.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::pixels::Channels;
+use super::planes::Planes;
 use super::{CaptureError, Clip, matroska};
 use crate::ffmpeg::{self, Options, file_url, read_tail};
 use crate::footage::Track;
@@ -23,6 +25,8 @@ pub enum VideoFormat {
     WebM,
     /// As [`Capture::gif`](super::Capture::gif) writes it, with no sound and no need of ffmpeg.
     Gif,
+    /// ProRes 4444, with alpha, and uncompressed sound, in a QuickTime file.
+    Mov,
 }
 
 impl VideoFormat {
@@ -30,34 +34,43 @@ impl VideoFormat {
     pub fn padded(self, size: Size) -> Size {
         match self {
             Self::Mp4 => Size::new(size.width.next_multiple_of(2), size.height.next_multiple_of(2)),
-            Self::WebM | Self::Gif => size,
+            Self::WebM | Self::Gif | Self::Mov => size,
         }
     }
 
-    /// The options that choose the container and the codec of the pictures, separated by spaces.
-    fn options(self, has_alpha: bool, keeps_chroma: bool) -> String {
-        // The values are a canvas's, which are sRGB: its primaries are BT.709's, but its transfer is its own.
-        const TAGS: &str = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
-                            -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
-
-        if self == Self::Mp4 {
-            return format!("-vf {TAGS} -c:v libx264 -crf 18 -movflags +faststart -f mp4");
+    /// The values that [`Video::crf`] may have, if the format takes one.
+    pub fn crf_range(self) -> Option<RangeInclusive<u8>> {
+        match self {
+            Self::Mp4 => Some(0..=51),
+            Self::WebM => Some(0..=63),
+            Self::Gif | Self::Mov => None,
         }
-        // Left alone, ffmpeg converts with BT.601's matrix whatever the tags say.
-        let planes = if has_alpha { "yuva420p" } else { "yuv420p" };
-        let scaler = if keeps_chroma { "area" } else { "bicubic" };
-        format!(
-            "-vf scale=out_color_matrix=bt709:out_range=tv:flags={scaler}+accurate_rnd,format={planes},{TAGS} \
-             -c:v libvpx-vp9 -crf 24 -b:v 0 -row-mt 1 -cpu-used 4 -f webm"
-        )
+    }
+
+    /// The deepest planes that ffmpeg encodes it from, if they have more than 8 bits. VP9 with alpha has only 8.
+    pub(super) fn deep_planes(self, has_alpha: bool) -> Option<Planes> {
+        match self {
+            Self::Mp4 => Some(Planes { bits: 10, has_alpha: false }),
+            Self::WebM if !has_alpha => Some(Planes { bits: 12, has_alpha: false }),
+            Self::Mov => Some(Planes { bits: 10, has_alpha: true }),
+            Self::WebM | Self::Gif => None,
+        }
     }
 
     fn sound_options(self) -> &'static str {
-        if self == Self::Mp4 { "-c:a aac -b:a 192k" } else { "-c:a libopus -b:a 160k" }
+        match self {
+            Self::Mp4 => "-c:a aac -b:a 192k",
+            Self::Mov => "-c:a pcm_s24le",
+            Self::WebM | Self::Gif => "-c:a libopus -b:a 160k",
+        }
     }
 
     fn encoders(self) -> &'static str {
-        if self == Self::Mp4 { "libx264" } else { "libvpx or libopus" }
+        match self {
+            Self::Mp4 => "libx264",
+            Self::Mov => "prores_ks",
+            Self::WebM | Self::Gif => "libvpx or libopus",
+        }
     }
 }
 
@@ -70,6 +83,9 @@ pub struct Video {
     pub path: PathBuf,
     /// A sound track for the whole run, of which the clip gets its own part. If it is short, silence follows.
     pub audio: Option<PathBuf>,
+    /// The constant rate factor, within [`VideoFormat::crf_range`]. A lower one gives a better and larger file. By
+    /// default it is 18 for MP4, and 24 for WebM.
+    pub crf: Option<u8>,
     stopper: Stopper,
 }
 
@@ -77,6 +93,8 @@ pub struct Video {
 pub(super) struct Material<'a> {
     pub size: Size,
     pub channels: Channels,
+    /// What the frames have been converted to, if they are deep.
+    pub planes: Option<Planes>,
     /// Whether a sample of chroma is to be the plain mean of its four pixels.
     pub keeps_chroma: bool,
     pub clip: &'a Clip,
@@ -136,7 +154,7 @@ impl Stopper {
 impl Video {
     /// A video with the sound of the program and its footage, if they have any.
     pub fn new(format: VideoFormat, path: impl Into<PathBuf>) -> Self {
-        Self { format, path: path.into(), audio: None, stopper: Stopper::default() }
+        Self { format, path: path.into(), audio: None, crf: None, stopper: Stopper::default() }
     }
 
     /// A handle that stops its ffmpeg.
@@ -151,7 +169,7 @@ impl Video {
         feed: impl FnOnce(&mut (dyn FnMut(u64, &[u8]) -> io::Result<()> + Send)) -> Result<(), CaptureError>,
     ) -> Result<Encoding<'_>, CaptureError> {
         let (clip, size) = (material.clip, self.format.padded(material.size));
-        let (_, fourcc) = pixel_format(material.channels);
+        let (_, fourcc) = material.pixel_format();
         let (mut input, messages) = self.stopper.spawn(&mut self.command(material)?)?;
         ffmpeg::widen(&input);
         let stderr_reader = thread::spawn(|| read_tail(messages, |_| false));
@@ -195,14 +213,15 @@ impl Video {
         /// The largest numerator or denominator that ffmpeg keeps in a frame rate.
         const MAX_RATE_TERM: u32 = 1_001_000;
 
-        let Material { size, channels, keeps_chroma, clip, sound } = material;
+        let (options, (pixels, _)) = (self.picture_options(&material), material.pixel_format());
+        let Material { size, clip, sound, .. } = material;
         let mut command = ffmpeg::command("ffmpeg");
         command.options("-nostdin -y").stdout(Stdio::null());
         if clip.is_variable() {
             command.options("-probesize 32 -f matroska -i pipe:0");
         } else {
             let (seconds, frames) = clip.span(1, MAX_RATE_TERM)?;
-            let ((pixels, _), size) = (pixel_format(channels), self.format.padded(size));
+            let size = self.format.padded(size);
             command.options(&format!(
                 "-f rawvideo -pix_fmt {pixels} -s {size} -framerate {frames}/{seconds} -i pipe:0"
             ));
@@ -215,10 +234,41 @@ impl Video {
         }
         // By default ffmpeg copies an input's tags and chapters, which may say who recorded it, and where.
         command.options("-map_metadata -1 -map_metadata:s -1 -map_chapters -1");
-        command
-            .options(&self.format.options(channels == Channels::Rgba, keeps_chroma))
-            .arg(file_url(&self.path));
+        command.options(&options).arg(file_url(&self.path));
         Ok(command)
+    }
+
+    /// The options that choose the container and the codec of the pictures, separated by spaces.
+    fn picture_options(&self, material: &Material<'_>) -> String {
+        // The values are a canvas's, which are sRGB: its primaries are BT.709's, but its transfer is its own.
+        const TAGS: &str = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
+                            -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+
+        let encoded = match (self.format, material.planes) {
+            (VideoFormat::Mov, _) => Some("yuva444p10le".into()),
+            (_, Some(planes)) => Some(format!("yuv420p{}le", planes.bits)),
+            (VideoFormat::Mp4, None) => None,
+            _ if material.channels == Channels::Rgba => Some("yuva420p".into()),
+            _ => Some("yuv420p".into()),
+        };
+        // Left alone, ffmpeg converts with BT.601's matrix whatever the tags say.
+        let given = if material.planes.is_some() { "in_color_matrix=bt709:in_range=tv:" } else { "" };
+        let scaler = if material.keeps_chroma { "area" } else { "bicubic" };
+        let conversion = encoded.map_or(String::new(), |encoded: String| {
+            format!("scale={given}out_color_matrix=bt709:out_range=tv:flags={scaler}+accurate_rnd,format={encoded},")
+        });
+        let codec = match self.format {
+            VideoFormat::Mp4 => {
+                // ffmpeg's scaler puts a sample of chroma in the middle of its pixels, which is not H.264's default.
+                let siting = if material.planes.is_some() { "-chroma_sample_location center" } else { "" };
+                format!("libx264 -crf {} {siting} -movflags +faststart -f mp4", self.crf.unwrap_or(18))
+            }
+            VideoFormat::Mov => "prores_ks -profile:v 4444 -movflags +write_colr -f mov".into(),
+            VideoFormat::WebM | VideoFormat::Gif => {
+                format!("libvpx-vp9 -crf {} -b:v 0 -row-mt 1 -cpu-used 4 -f webm", self.crf.unwrap_or(24))
+            }
+        };
+        format!("-vf {conversion}{TAGS} -c:v {codec}")
     }
 
     /// Adds the options by which each frame of a clip with a variable rate keeps its start and its length.
@@ -274,12 +324,15 @@ impl Video {
     }
 }
 
-/// ffmpeg's name for frames with those channels, and their four-character code.
-fn pixel_format(channels: Channels) -> (&'static str, [u8; 4]) {
-    match channels {
-        Channels::Byte => ("nv12", *b"NV12"),
-        Channels::Rgb => ("rgb24", *b"RGB\x18"),
-        Channels::Rgbx | Channels::Rgba => ("rgba", *b"RGBA"),
+impl Material<'_> {
+    /// ffmpeg's name for the format of the frames, and their four-character code.
+    fn pixel_format(&self) -> (String, [u8; 4]) {
+        match (self.planes, self.channels) {
+            (Some(planes), _) => planes.pixel_format(),
+            (None, Channels::Byte) => ("nv12".into(), *b"NV12"),
+            (None, Channels::Rgb) => ("rgb24".into(), *b"RGB\x18"),
+            (None, _) => ("rgba".into(), *b"RGBA"),
+        }
     }
 }
 

@@ -81,6 +81,14 @@ pub fn from_capture(error: CaptureError) -> anyhow::Error {
         CaptureError::Engine(error) => error.into(),
         CaptureError::Footage(error) => error.into(),
         CaptureError::Write(error) => error.into(),
+        CaptureError::NoFit => {
+            let hint = "make it smaller with `--size`, or shorter with `--duration`; an .mp4 is far smaller";
+            Failure::WithHint { message: error.to_string(), hint }.into()
+        }
+        CaptureError::ShallowCanvas => {
+            let hint = "`--depth 8` gives a PNG or a video of what a window shows";
+            Failure::WithHint { message: error.to_string(), hint }.into()
+        }
         CaptureError::Request(message) => Failure::Usage(message).into(),
         other => other.into(),
     }

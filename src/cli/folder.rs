@@ -11,12 +11,12 @@ use std::thread;
 use anyhow::{Context, anyhow, bail};
 
 use super::exit::{self, Failure};
-use super::job::{Job, StillFormat};
+use super::job::Job;
 use super::output::Output;
 use super::progress::Bar;
 use super::replace::{Purpose, Sources};
 use super::{interrupt, terminal};
-use crate::capture::{Allowance, Batch, Progress};
+use crate::capture::{Allowance, Batch, Progress, StillFormat};
 use crate::footage::{self, Footage};
 use crate::{EngineError, Gpu, Size, Target, images, limits};
 
@@ -153,9 +153,12 @@ impl Studio<'_> {
             if own_size.is_some() { Footage::from_image(&name, &file)? } else { Footage::open(image)? };
         let target = Target { size: self.album.size.unwrap_or(photo.size()), ..self.job.target };
         let footage = [self.job.footage, &[(self.album.input.into(), photo)]].concat();
-        let still = Job { target, footage: &footage, ..*self.job }.still_in(&self.gpu, &self.batch);
-        drop(footage);
-        output.write(&self.album.format.encode(&still.context(name)?)?)
+        let file = Job { target, footage: &footage, ..*self.job }.still_in(
+            &self.gpu,
+            &self.batch,
+            self.album.format,
+        );
+        output.write(&file.context(name)?)
     }
 }
 

@@ -2,21 +2,24 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
 use anyhow::Context;
+use bytesize::ByteSize;
 
 use super::flags::{Recording, Running};
+use super::mastering::Mastering;
 use super::output::{Output, Pending};
 use super::pattern::Pattern;
 use super::progress::Bar;
 use super::replace::{Purpose, Sources};
 use super::{exit, interrupt, terminal};
 use crate::capture::{
-    self, Batch, Capture, CaptureError, Clip, GIF_RATE, RgbaImage, Video, VideoFormat, apng_rate,
+    Batch, Capture, CaptureError, Clip, Depth, Fitted, GIF_RATE, RgbaImage, StillFormat, Video, VideoFormat,
+    apng_rate,
 };
 use crate::engine::Date;
-use crate::footage::{self, Footage};
+use crate::footage::{self, Footage, Pace};
 use crate::{EngineError, Gpu, Program, Target};
 
 /// A program to be drawn as the flags say.
@@ -25,6 +28,7 @@ pub struct Job<'a> {
     pub target: Target,
     pub running: &'a Running,
     pub recording: &'a Recording,
+    pub mastering: Mastering,
     /// The footage for each named input.
     pub footage: &'a [(String, Footage)],
     /// What is drawn in place of the canvas.
@@ -33,26 +37,19 @@ pub struct Job<'a> {
     pub opened: Option<&'a Mutex<Option<Gpu>>>,
 }
 
-/// A kind of file that holds one picture.
-#[derive(Clone, Copy)]
-pub enum StillFormat {
-    Png,
-    Jpeg { quality: u8 },
-}
-
-impl StillFormat {
-    pub fn encode(self, still: &RgbaImage) -> anyhow::Result<Vec<u8>> {
-        match self {
-            Self::Png => Ok(capture::encode(still)),
-            Self::Jpeg { quality } => capture::encode_jpeg(still, quality).map_err(exit::from_capture),
-        }
-    }
-}
-
 impl<'a> Job<'a> {
     /// A job with no footage.
     pub fn new(program: &'a Program, target: Target, running: &'a Running, recording: &'a Recording) -> Self {
-        Self { program, target, running, recording, footage: &[], shown: None, opened: None }
+        Self {
+            program,
+            target,
+            running,
+            recording,
+            mastering: Mastering::default(),
+            footage: &[],
+            shown: None,
+            opened: None,
+        }
     }
 
     /// The still at `--time`.
@@ -62,17 +59,28 @@ impl<'a> Job<'a> {
 
     /// As [`Self::still`], on a device that is open already.
     pub fn still_on(&self, gpu: &Gpu) -> anyhow::Result<RgbaImage> {
-        self.capture_on(gpu, |capture| self.take_still(capture))
+        self.capture_on(gpu, |capture| capture.still(self.running.still_time(), self.pace()))
+            .map_err(exit::from_capture)
     }
 
-    /// As [`Self::still_on`], as one of a batch, which shows its own progress.
-    pub fn still_in(&self, gpu: &Gpu, batch: &Batch) -> anyhow::Result<RgbaImage> {
-        self.take_still(self.configure(gpu).in_batch(batch))
+    /// Writes the still at `--time`.
+    pub fn write_still(&self, format: StillFormat, output: &Output) -> anyhow::Result<()> {
+        self.stream(output, |capture, out| {
+            capture.write_still(self.running.still_time(), self.pace(), format, out)
+        })
     }
 
-    fn take_still(&self, capture: Capture<'_>) -> anyhow::Result<RgbaImage> {
-        let pace = self.running.pace(self.program, footage::leading(self.footage));
-        capture.still(self.running.still_time(), pace).map_err(exit::from_capture)
+    /// The file of the still at `--time`, as one of a batch, which shows its own progress.
+    pub fn still_in(&self, gpu: &Gpu, batch: &Batch, format: StillFormat) -> anyhow::Result<Vec<u8>> {
+        let (capture, mut file) = (self.configure(gpu).in_batch(batch), Vec::new());
+        capture
+            .write_still(self.running.still_time(), self.pace(), format, &mut file)
+            .map_err(exit::from_capture)?;
+        Ok(file)
+    }
+
+    fn pace(&self) -> Pace {
+        self.running.pace(self.program, footage::leading(self.footage))
     }
 
     /// Replaces `output` with all that `record` writes, or with nothing.
@@ -89,8 +97,14 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Writes a PNG for each frame. Finished files stay if a later one fails, so that a job can be resumed.
-    pub fn numbered(&self, clip: &Clip, pattern: &Pattern, purpose: Purpose<'_>) -> anyhow::Result<()> {
+    /// Writes a PNG or an EXR for each frame. Finished files stay if a later one fails, so that a job can be resumed.
+    pub fn numbered(
+        &self,
+        clip: &Clip,
+        pattern: &Pattern,
+        format: StillFormat,
+        purpose: Purpose<'_>,
+    ) -> anyhow::Result<()> {
         let sources = Sources::new(purpose.inputs);
         let output = |number| {
             let path = pattern.path(number);
@@ -102,11 +116,18 @@ impl<'a> Job<'a> {
             let written = output(number).and_then(|output| output.write(file));
             written.map_err(|error| io::Error::other(format!("{error:#}")))
         };
-        self.capture(|capture| capture.pngs(clip, save)).map_err(exit::from_capture)
+        let record = |capture: Capture<'_>| match format {
+            StillFormat::Exr => capture.exrs(clip, save),
+            _ => capture.pngs(clip, save),
+        };
+        self.capture(record).map_err(exit::from_capture)
     }
 
     /// Writes an APNG. One for a pipe plays once, since it most often goes to ffmpeg. One for a file loops.
     pub fn apng(&self, clip: &Clip, output: &Output) -> anyhow::Result<()> {
+        if let Some(bytes) = self.mastering.room() {
+            return write_fitted(self.capture(|capture| capture.apng_within(clip, bytes)), output);
+        }
         if is_pipe(output) {
             return self.stream(output, |capture, out| capture.apng_once(clip, out));
         }
@@ -116,6 +137,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn gif(&self, clip: &Clip, output: &Output) -> anyhow::Result<()> {
+        if let Some(bytes) = self.mastering.room() {
+            return write_fitted(self.capture(|capture| capture.gif_within(clip, bytes)), output);
+        }
         self.stream(output, |capture, out| capture.gif(clip, out))?;
         if clip.rate() > GIF_RATE {
             terminal::warning(&format!(
@@ -138,6 +162,7 @@ impl<'a> Job<'a> {
         let pending = output.begin()?;
         let mut video = Video::new(format, pending.path().context("a video needs a file")?);
         video.audio = audio.map(Into::into);
+        video.crf = self.mastering.crf;
         let stopper = video.stopper();
         let _undo = interrupt::unfinished().add(move || stopper.stop());
         let encoding = self.capture(|capture| capture.feed_ffmpeg(clip, &video));
@@ -146,6 +171,12 @@ impl<'a> Job<'a> {
 
         if !said.is_empty() {
             terminal::warning(&format!("ffmpeg says: {said}"));
+        }
+        if format == VideoFormat::WebM
+            && self.mastering.depth == Some(Depth::Sixteen)
+            && self.program.is_premultiplied()
+        {
+            terminal::warning("a WebM with alpha has only 8 bits a channel; a .mov has alpha and 10");
         }
         let size = self.target.size;
         let padded = format.padded(self.target.size);
@@ -177,14 +208,45 @@ impl<'a> Job<'a> {
     }
 
     fn configure<'c>(&'c self, gpu: &'c Gpu) -> Capture<'c> {
-        Capture::new(gpu, self.program, self.target.size)
+        let capture = Capture::new(gpu, self.program, self.target.size)
             .with_budget(self.target.memory_budget)
             .with_supersampling(self.recording.supersample)
             .with_motion_blur(self.recording.motion_blur)
             .with_date(self.recording.date.map_or(Date::DEFAULT, Date::from_civil))
             .with_footage(self.footage)
-            .showing(self.shown)
+            .with_shallow_report(&warn_of_shallow_textures)
+            .showing(self.shown);
+        self.mastering.configure(capture)
     }
+}
+
+/// Warns only once, though each image of a folder reports the same.
+fn warn_of_shallow_textures(textures: &[String]) {
+    static WARNED: Once = Once::new();
+
+    let [first, others @ ..] = textures else { return };
+    let others = if others.is_empty() { String::new() } else { format!(", as do {} more", others.len()) };
+    WARNED.call_once(|| {
+        terminal::warning(&format!("{first} keeps its 8 bits a channel{others}"));
+        terminal::note(
+            "  = hint: it carries state from draw to draw, or its bytes matter; `:format rgba32float` gives it more",
+        );
+    });
+}
+
+/// Writes a file that was made to fit, and says what it gave up.
+pub fn write_fitted(fitted: Result<Fitted, CaptureError>, output: &Output) -> anyhow::Result<()> {
+    let Fitted { file, colors, rate, lacks_dither, .. } = fitted.map_err(exit::from_capture)?;
+    output.write(&file)?;
+    let dither = if lacks_dither { ", undithered" } else { "" };
+    let colors = colors.map(|colors| format!(", with {colors} colours")).unwrap_or_default();
+    let rate = rate.map(|rate| format!(" and {rate:.1} frames a second")).unwrap_or_default();
+    terminal::note(&format!("{}{dither}{colors}{rate}", describe_size(output, file.len())));
+    Ok(())
+}
+
+pub fn describe_size(output: &Output, bytes: usize) -> String {
+    format!("{} weighs {}", output.name(), ByteSize(bytes as u64).display().si())
 }
 
 /// Says so if a looping APNG of `clip` leaves frames out.

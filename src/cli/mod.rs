@@ -17,6 +17,7 @@ mod job;
 mod live;
 mod looking;
 mod lsp;
+mod mastering;
 mod minifying;
 mod new;
 mod output;

@@ -11,13 +11,12 @@ use super::defaults::{self, Replacement};
 use super::flags::{Reading, Recording, Running, Storing};
 use super::given::Giving;
 use super::input::Input;
-use super::job::{Job, warn_of_apng_rate};
+use super::job::{Job, describe_size, warn_of_apng_rate, write_fitted};
 use super::output::Output;
 use super::replace::Product;
 use super::writing::Writing;
-use super::{exit, terminal};
-use super::{looking, minifying};
-use crate::capture::{CaptureError, Clip, Fitted};
+use super::{looking, minifying, terminal};
+use crate::capture::Clip;
 use crate::images::decode_file;
 use crate::{Png, Size, capture};
 
@@ -121,19 +120,6 @@ fn animate(job: &Job<'_>, clip: &Clip, output: &Output) -> anyhow::Result<()> {
     warn_of_apng_rate(clip);
     terminal::note(&format!("{}; `--fit SIZE` makes it fit a limit", describe_size(output, bytes)));
     Ok(())
-}
-
-fn write_fitted(fitted: Result<Fitted, CaptureError>, output: &Output) -> anyhow::Result<()> {
-    let Fitted { file, colors, rate, .. } = fitted.map_err(exit::from_capture)?;
-    output.write(&file)?;
-    let colors = colors.map(|colors| format!(", with {colors} colours")).unwrap_or_default();
-    let rate = rate.map(|rate| format!(" and {rate:.1} frames a second")).unwrap_or_default();
-    terminal::note(&format!("{}{colors}{rate}", describe_size(output, file.len())));
-    Ok(())
-}
-
-fn describe_size(output: &Output, bytes: usize) -> String {
-    format!("{} weighs {}", output.name(), ByteSize(bytes as u64).display().si())
 }
 
 /// Counts what is written through it.

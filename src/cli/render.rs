@@ -9,16 +9,13 @@ use super::flags::{Reading, Recording, Running};
 use super::folder::Album;
 use super::given::{self, Given, Giving, Source};
 use super::input::{Input, is_standard};
-use super::job::{Job, StillFormat};
+use super::job::Job;
 use super::looking::{self, Looking};
+use super::mastering::{Format, Mastering, OutputKind};
 use super::output::Output;
-use super::pattern::Pattern;
 use super::replace::Purpose;
-use crate::capture::VideoFormat;
 use crate::footage::{self, Footage};
-use crate::{Compiler, Gpu, Program};
-
-const DEFAULT_QUALITY: u8 = 90;
+use crate::{Compiler, Gpu, Program, Size, limits};
 
 /// Render a still or a recording, with no program inside
 #[derive(clap::Args)]
@@ -26,9 +23,12 @@ const DEFAULT_QUALITY: u8 = 90;
 Examples:
   pngine render art.sjon -t 2.5 -s 3840x2160 -o art.png        a still
   pngine render art.sjon --supersample 3 --motion-blur 8 -o art.png
+  pngine render art.png -s 12000x8000 --depth 16 --dpi 300 -o print.png
   pngine render film.png -o film.mp4                           as long as its timeline
   pngine render art.sjon --duration 4 -o art.apng              30 frames a second
   pngine render art.sjon --duration 4 --every 3 -o art.gif     20 frames a second
+  pngine render art.sjon --duration 4 --fit 5MB -o art.gif     one that a site will accept
+  pngine render art.sjon --duration 10 -o art.mov              ProRes 4444, for an editor
   pngine render art.png --duration 60 --fps 60 --audio song.ogg -o art.mp4
   pngine render art.sjon -o art.wav                            its sound alone
   pngine render art.sjon -t 10 --duration 10 -o f%04d.png      f0300.png to f0599.png
@@ -37,78 +37,32 @@ Examples:
   pngine render art.sjon --show blur -o blur.png               one pass, with NaN in magenta
   pngine render art.sjon --show blur --probe 10,20             the numbers of one texel
 
-Reading a video, and writing MP4 or WebM, needs ffmpeg on the PATH.")]
+Reading or writing a video needs ffmpeg on the PATH.")]
 pub struct Args {
     /// A document or a packed PNG
     input: PathBuf,
-    /// A .png, .jpg or .wav, or `-` for standard output; with `--duration`, a timeline or a video also .apng, .mp4, .webm, .gif or f%04d.png
+    /// A .png, .jpg, .webp, .exr or .wav, or `-` for standard output; with `--duration`, a timeline or a video also .apng, .mp4, .webm, .mov, .gif, f%04d.png or f%04d.exr
     #[arg(short, long, value_name = "FILE", required = false, required_unless_present = "probe")]
     #[arg(default_value_if("probe", clap::builder::ArgPredicate::IsPresent, "-"))]
     output: PathBuf,
     /// Replace a file that is in the way, even if it is not an earlier render
     #[arg(long)]
     force: bool,
-    /// The quality of a JPEG, from 1 to 100 [default: 90]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
-    quality: Option<u8>,
+    #[command(flatten)]
+    mastering: Mastering,
     #[command(flatten)]
     looking: Looking,
     #[command(flatten)]
     giving: Giving,
     #[command(flatten)]
     recording: Recording,
-    /// Use this sound in place of the program's first `audio` and of a video's; with neither, add it to an MP4, a WebM or a WAV
+    /// Use this sound in place of the program's first `audio` and of a video's; with neither, add it to a video or a WAV
     #[arg(long, value_name = "FILE")]
     audio: Option<PathBuf>,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
     reading: Reading,
-}
-
-/// What the output's name and the flags ask for.
-enum OutputKind {
-    Still(StillFormat),
-    Wav,
-    Clip(Format),
-}
-
-enum Format {
-    Apng,
-    Gif,
-    Numbered(Pattern),
-    Video(VideoFormat),
-}
-
-impl OutputKind {
-    fn of(args: &Args) -> Result<Self, Failure> {
-        let path = &args.output;
-        let is_stream = is_standard(path) || path.exists() && !path.is_file();
-        let extension = path.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
-        let extension = extension.as_deref().or(is_stream.then_some("png"));
-        let kind = match (extension, args.recording.duration.is_some(), Pattern::parse(path)) {
-            (Some("jpg" | "jpeg"), false, None) => {
-                return Ok(Self::Still(StillFormat::Jpeg {
-                    quality: args.quality.unwrap_or(DEFAULT_QUALITY),
-                }));
-            }
-            (Some("jpg" | "jpeg"), ..) => {
-                return Err(args.misuse("a JPEG holds one still; record to f%04d.png or a video"));
-            }
-            (Some("wav"), ..) => Self::Wav,
-            (Some("png"), false, None) => Self::Still(StillFormat::Png),
-            (Some("png"), _, Some(pattern)) => Self::Clip(Format::Numbered(pattern)),
-            (Some("png" | "apng"), ..) => Self::Clip(Format::Apng),
-            (Some("mp4"), ..) => Self::Clip(Format::Video(VideoFormat::Mp4)),
-            (Some("webm"), ..) => Self::Clip(Format::Video(VideoFormat::WebM)),
-            (Some("gif"), ..) => Self::Clip(Format::Gif),
-            _ => return Err(args.misuse("the name must end in .png, .jpg, .apng, .mp4, .webm, .gif or .wav")),
-        };
-        match kind {
-            _ if args.quality.is_some() => Err(args.misuse("`--quality` is for a .jpg")),
-            kind => Ok(kind),
-        }
-    }
 }
 
 impl Args {
@@ -128,10 +82,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "`--audio mic` is the microphone, which only `pngine play` takes; write `./mic` for a file";
         return Err(Failure::Usage(problem.into()).into());
     }
-    let kind = OutputKind::of(args)?;
+    let kind = args.mastering.output_kind(&args.output, args.recording.duration.is_some());
+    let kind = kind.map_err(|problem| args.misuse(&problem))?;
     let input = Input::read(&args.input, args.reading.root.as_deref())?;
     let needs_frame = !matches!(kind, OutputKind::Wav);
-    let mut loaded = input.load_unset(&mut Compiler::new(), &args.reading, args.running.size, needs_frame)?;
+    // Only the device can say how large a canvas may be, so the program is checked on one that any device allows.
+    let within_limit = |side: u32| side.min(limits::CANVAS_SIDE);
+    let checked_size =
+        args.running.size.map(|size| Size::new(within_limit(size.width), within_limit(size.height)));
+    let mut loaded = input.load_unset(&mut Compiler::new(), &args.reading, checked_size, needs_frame)?;
     let given = args.giving.resolve(&loaded.program)?;
     let folder = only_folder(&given)?;
     if folder.is_some() && args.looking.probe.is_some() {
@@ -151,8 +110,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         (Some(path), OutputKind::Clip(Format::Video(_)), None) => audio_for_ffmpeg = Some(&**path),
         (Some(path), OutputKind::Wav, _) | (Some(path), _, Some(_)) => loaded.replace_audio(path)?,
         (Some(_), ..) => {
-            let problem =
-                "this format has no sound, and the program no `audio`; `--audio` needs .mp4, .webm or .wav";
+            let problem = "this format has no sound, and the program no `audio`; `--audio` needs .mp4, .webm, .mov or .wav";
             return Err(args.misuse(problem).into());
         }
     }
@@ -164,7 +122,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let purpose = Purpose::picture(&inputs, args.force);
     let output = || Output::named(&args.output, purpose)?.for_binary();
     let job = Job::new(&loaded.program, loaded.target, &args.running, &args.recording);
-    let job = Job { footage: &footage, opened: Some(&opened), shown: args.looking.show.as_deref(), ..job };
+    let job = Job {
+        footage: &footage,
+        opened: Some(&opened),
+        shown: args.looking.show.as_deref(),
+        mastering: args.mastering,
+        ..job
+    };
     if let Some(at) = args.looking.probe {
         looking::probe(&job, at)?;
         // Standard output has the numbers, so it gets no picture.
@@ -180,7 +144,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         _ => args.recording.clip(&args.running, &loaded.program)?,
     };
     match (kind, folder) {
-        (OutputKind::Still(format), None) => output()?.write(&format.encode(&job.still()?)?),
+        (OutputKind::Still(format), None) => job.write_still(format, &output()?),
         (OutputKind::Still(format), Some((input, folder))) => {
             Album { input, folder, output: &args.output, format, size }.render(&job, purpose)
         }
@@ -192,7 +156,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             match format {
                 Format::Apng => job.apng(&clip, &output()?),
                 Format::Gif => job.gif(&clip, &output()?),
-                Format::Numbered(pattern) => job.numbered(&clip, &pattern, purpose),
+                Format::Numbered(pattern, format) => job.numbered(&clip, &pattern, format, purpose),
                 Format::Video(format) => job.video(&clip, format, audio_for_ffmpeg, &output()?),
             }
         }

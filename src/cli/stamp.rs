@@ -15,6 +15,8 @@ use crate::formats::Format;
 enum Container {
     Png,
     Jpeg,
+    WebP,
+    Exr,
     Gif,
     Wav,
     Mp4,
@@ -26,6 +28,8 @@ impl Container {
         match Format::of(start) {
             Some(Format::PNG) => Some(Self::Png),
             Some(Format::JPEG) => Some(Self::Jpeg),
+            Some(Format::WEBP) => Some(Self::WebP),
+            Some(Format::EXR) => Some(Self::Exr),
             Some(Format::GIF) => Some(Self::Gif),
             Some(Format::WAV) => Some(Self::Wav),
             Some(Format::MP4) => Some(Self::Mp4),
@@ -38,13 +42,13 @@ impl Container {
     /// `None` if it cannot say that, as for the longest WAV.
     fn length_field(self, start: &[u8], length: u64) -> Option<(u64, Vec<u8>)> {
         match self {
-            Self::Wav => Some((4, u32::try_from(length - 8).ok()?.to_le_bytes().into())),
+            Self::Wav | Self::WebP => Some((4, u32::try_from(length - 8).ok()?.to_le_bytes().into())),
             Self::WebM => {
                 // ffmpeg gives the size of the Segment in 8 bytes, for which EBML's marker is a first byte of 1.
                 let at = start.windows(5).position(|id| id == b"\x18\x53\x80\x67\x01")? as u64 + 4;
                 Some((at, ((1 << 56) | (length - at - 8)).to_be_bytes().into()))
             }
-            Self::Png | Self::Jpeg | Self::Gif | Self::Mp4 => Some((0, Vec::new())),
+            Self::Png | Self::Jpeg | Self::Exr | Self::Gif | Self::Mp4 => Some((0, Vec::new())),
         }
     }
 
@@ -54,7 +58,7 @@ impl Container {
             Self::Png => b"\0\0\0\0IEND\xAE\x42\x60\x82",
             Self::Jpeg => b"\xFF\xD9",
             Self::Gif => b";",
-            Self::Wav | Self::Mp4 | Self::WebM => b"",
+            Self::WebP | Self::Exr | Self::Wav | Self::Mp4 | Self::WebM => b"",
         }
     }
 
@@ -70,7 +74,11 @@ impl Container {
             Self::Jpeg => ending = [&[0xFF, 0xFE, 0, length + 2], &words[..]].concat(),
             // A comment extension, of one block.
             Self::Gif => ending = [&[0x21, 0xFE, length], &words[..], &[0]].concat(),
-            Self::Wav => ending = [b"JUNK", &u32::from(length).to_le_bytes(), &words[..]].concat(),
+            // A reader finds each block by its offset, and never looks past the last.
+            Self::Exr => ending = words,
+            Self::Wav | Self::WebP => {
+                ending = [b"JUNK", &u32::from(length).to_le_bytes(), &words[..]].concat()
+            }
             // The size of a box counts its header.
             Self::Mp4 => ending = [&(u32::from(length) + 8).to_be_bytes(), b"free", &words[..]].concat(),
             // A Void element.
@@ -79,6 +87,11 @@ impl Container {
         ending.extend(self.terminator());
         ending
     }
+}
+
+/// The most bytes that a stamp adds to a file.
+pub fn most_bytes() -> u64 {
+    (Container::Png.ending(0).len() - Container::Png.terminator().len()) as u64
 }
 
 /// Stamps a finished render, which is open for reading and writing.

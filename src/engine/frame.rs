@@ -68,6 +68,7 @@ pub struct Drawing<'a> {
     pub pending: Pending<'a>,
     /// The size of the program's own canvas, even while a layer draws.
     pub outer_size: Size,
+    pub outer_format: wgpu::TextureFormat,
     pub follower: Option<&'a mut dyn Follower>,
 }
 
@@ -92,6 +93,7 @@ impl<'a> Drawing<'a> {
             canvas_is_defined: false,
             pending,
             outer_size: Size::new(canvas.texture().width(), canvas.texture().height()),
+            outer_format: canvas.texture().format(),
             follower: None,
         }
     }

@@ -76,10 +76,19 @@ impl Gpu {
     /// Opens a device on `adapter` that can run `program`.
     pub fn open(adapter: wgpu::Adapter, program: &Program) -> Result<Self, EngineError> {
         check_support(program, adapter.features(), &adapter.limits())?;
+        // WebGPU does not promise that a format with 16-bit fractions can be drawn to, which a deep capture needs.
+        let features = FEATURES | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+        // A capture may also draw larger, and with more bytes to a sample, than the program says.
+        let offered = adapter.limits();
+        let required_limits = wgpu::Limits {
+            max_texture_dimension_2d: offered.max_texture_dimension_2d,
+            max_color_attachment_bytes_per_sample: offered.max_color_attachment_bytes_per_sample,
+            ..program.best_limits(&offered)
+        };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             // A compute shader needs subgroups to stand in for a fragment shader that has derivatives.
-            required_features: (FEATURES | wgpu::Features::SUBGROUP) & adapter.features(),
-            required_limits: program.best_limits(&adapter.limits()),
+            required_features: (features | wgpu::Features::SUBGROUP) & adapter.features(),
+            required_limits,
             ..Default::default()
         });
         let (device, queue) =

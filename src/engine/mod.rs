@@ -98,6 +98,8 @@ pub struct Engine {
     buttons: Buttons,
     /// What a target must allow to serve as the canvas.
     canvas_usage: wgpu::TextureUsages,
+    /// [`CANVAS_FORMAT`], unless the program has been rewritten to draw with more bits.
+    pub(crate) canvas_format: wgpu::TextureFormat,
     presenter: Option<Presenter>,
     inside: Option<Box<Inside>>,
 }
@@ -179,6 +181,7 @@ impl Engine {
             keys: Keys::new(forms),
             buttons: Buttons::new(forms),
             canvas_usage: canvas_usage(forms),
+            canvas_format: CANVAS_FORMAT,
             presenter: None,
             inside: None,
         };
@@ -218,7 +221,7 @@ impl Engine {
         let inputs = &Inputs { time: forms.timeline.wrap(inputs.time), ..*inputs };
         let objects = &self.objects;
         let previous = self.presenter.take();
-        let is_canvas = texture.format() == CANVAS_FORMAT && texture.usage().contains(self.canvas_usage);
+        let is_canvas = texture.format() == self.canvas_format && texture.usage().contains(self.canvas_usage);
         self.host.wasm.refuel();
         self.history.drag.follow(&inputs.pointer);
         let number = self.history.clock.next_draw;
@@ -333,7 +336,8 @@ impl Engine {
     /// A target of the present size that needs no copy, and that can be sampled and copied from.
     pub fn create_canvas(&self) -> Result<wgpu::TextureView, EngineError> {
         let device = &self.objects.device;
-        scoped(device, || present::create_canvas(device, self.size)).map_err(|_| EngineError::OutOfMemory)
+        scoped(device, || present::create_canvas(device, self.size, self.canvas_format))
+            .map_err(|_| EngineError::OutOfMemory)
     }
 
     fn find<T: Listed>(&self, table: &Table<T>, name: &str) -> Result<Id<T>, EngineError> {

@@ -1,14 +1,15 @@
 //! Draws the pictures that a player makes itself, with the shader that the format specifies.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::cover;
 use super::present::begin_cleared;
-use super::{CANVAS_FORMAT, cover};
 
 const SHADER: &str = include_str!("../../format-spec/pictures.wgsl");
 
 /// What a [`Painting`] draws.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Subject {
     TestCard,
     /// A host's picture, into a texture that has mip levels.
@@ -20,15 +21,6 @@ pub enum Subject {
 }
 
 impl Subject {
-    /// The format of the texture that it is drawn into.
-    pub fn format(self) -> wgpu::TextureFormat {
-        match self {
-            Self::TestCard => wgpu::TextureFormat::Rgba8Unorm,
-            Self::Copy => wgpu::TextureFormat::Rgba16Float,
-            Self::Opaque | Self::Straightened => CANVAS_FORMAT,
-        }
-    }
-
     fn entry_point(self) -> &'static str {
         match self {
             Self::TestCard => "test_card",
@@ -39,11 +31,11 @@ impl Subject {
     }
 }
 
-/// Makes the pipeline for each subject on first use, so that a program with no input and no layer pays nothing.
+/// Makes the pipeline for each subject and format on first use, so that a program with no input and no layer pays nothing.
 #[derive(Clone, Default)]
 pub struct Painter {
     module: Arc<OnceLock<wgpu::ShaderModule>>,
-    pipelines: Arc<[OnceLock<wgpu::RenderPipeline>; 4]>,
+    pipelines: Arc<Mutex<HashMap<(Subject, wgpu::TextureFormat), wgpu::RenderPipeline>>>,
 }
 
 /// A pass that covers the first mip level of one texture.
@@ -66,8 +58,9 @@ impl Painter {
             let source = wgpu::ShaderSource::Wgsl(SHADER.into());
             device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("pictures"), source })
         });
-        let pipeline = self.pipelines[subject as usize]
-            .get_or_init(|| cover::pipeline(device, module, subject.entry_point(), &[], subject.format()));
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let build = || cover::pipeline(device, module, subject.entry_point(), &[], target.format());
+        let pipeline = &*pipelines.entry((subject, target.format())).or_insert_with(build);
         let bind = |view| {
             device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,

@@ -9,7 +9,7 @@ use super::frame::Drawing;
 use super::mipmaps::Chain;
 use super::objects::Objects;
 use super::painter::{Painting, Subject};
-use super::{Engine, EngineError};
+use super::{CANVAS_FORMAT, Engine, EngineError};
 use crate::images::Conversion;
 use crate::program::{Forms, Id, Texture, TextureFormat};
 
@@ -104,7 +104,11 @@ impl Engine {
         let mut copy = None;
         if form.mipmaps {
             let device = self.objects.device.clone();
-            let made = scoped(&device, || Mipmapped::new(&mut self.objects, view));
+            // Half floats have 11 significant bits, which is too few for a deep canvas.
+            let is_deep = self.canvas_format != CANVAS_FORMAT
+                && device.features().contains(wgpu::Features::FLOAT32_FILTERABLE);
+            let format = if is_deep { TextureFormat::Rgba32Float } else { TextureFormat::Rgba16Float };
+            let made = scoped(&device, || Mipmapped::new(&mut self.objects, view, format));
             copy = Some(made.map_err(|error| refuse(&reason(&error)))?);
         }
         self.rebind(id, Some(copy.as_ref().map_or(view, |copy| &copy.view)))?;
@@ -138,7 +142,7 @@ fn check(texture: &wgpu::Texture, features: wgpu::Features) -> Result<(), &'stat
 }
 
 impl Mipmapped {
-    fn new(objects: &mut Objects, source: &wgpu::TextureView) -> Self {
+    fn new(objects: &mut Objects, source: &wgpu::TextureView, format: TextureFormat) -> Self {
         let Objects { device, pipelines, .. } = objects;
         let size = wgpu::Extent3d { depth_or_array_layers: 1, ..source.texture().size() };
         let texture = device.create_texture(&wgpu::TextureDescriptor {
@@ -147,7 +151,7 @@ impl Mipmapped {
             mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: Subject::Copy.format(),
+            format: format.wgpu(),
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
             texture_binding_view_dimension: None,
@@ -155,7 +159,7 @@ impl Mipmapped {
         Self {
             view: texture.create_view(&Default::default()),
             first_level: pipelines.painter.painting(device, Subject::Copy, Some(source), &texture),
-            other_levels: pipelines.mipmapper.chain(device, TextureFormat::Rgba16Float, &texture),
+            other_levels: pipelines.mipmapper.chain(device, format, &texture),
             is_stale: true,
         }
     }

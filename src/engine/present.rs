@@ -30,7 +30,7 @@ pub fn begin_cleared<'a>(
 }
 
 /// A texture that any program can draw to directly, and that can be sampled and copied afterwards.
-pub fn create_canvas(device: &wgpu::Device, size: Size) -> wgpu::TextureView {
+pub fn create_canvas(device: &wgpu::Device, size: Size, format: wgpu::TextureFormat) -> wgpu::TextureView {
     use wgpu::TextureUsages as Usages;
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("canvas"),
@@ -38,7 +38,7 @@ pub fn create_canvas(device: &wgpu::Device, size: Size) -> wgpu::TextureView {
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: CANVAS_FORMAT,
+        format,
         usage: Usages::RENDER_ATTACHMENT | Usages::COPY_SRC | Usages::COPY_DST | Usages::TEXTURE_BINDING,
         view_formats: &[],
         texture_binding_view_dimension: None,
@@ -67,7 +67,7 @@ impl Presenter {
             Some(previous) => previous.pipeline,
             None => pipeline(device, format, opaque),
         };
-        let canvas = create_canvas(device, Size::new(target.width(), target.height()));
+        let canvas = create_canvas(device, Size::new(target.width(), target.height()), CANVAS_FORMAT);
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),

@@ -130,11 +130,9 @@ fn layer_canvases(
     canvas: Size,
 ) -> Result<Table<Layer, wgpu::TextureView>, EngineError> {
     let Builder { device, forms, .. } = builder;
-    forms
-        .layers
-        .ids()
-        .map(|id| builder.one(id, || create_canvas(device, forms.layer_size(id, canvas))))
-        .collect()
+    let create =
+        |id| create_canvas(device, forms.layer_size(id, canvas), forms[forms[id].picture].format.wgpu());
+    forms.layers.ids().map(|id| builder.one(id, || create(id))).collect()
 }
 
 fn buffer(device: &wgpu::Device, form: &Buffer, canvas: Size) -> wgpu::Buffer {

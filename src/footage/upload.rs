@@ -33,10 +33,7 @@ pub fn upload(
     }
     let side = device.limits().max_texture_dimension_2d;
     if size.width.max(size.height) > side {
-        let problem = format!(
-            "at {size} it passes the piece's limit of {side} pixels a side; \
-             `(limits :max-texture-dimension-2d 16384)` raises that"
-        );
+        let problem = format!("at {size} it passes this GPU's limit of {side} pixels a side");
         return Err(FootageError::unusable(name, problem));
     }
     let uploaded = scoped(device, || {

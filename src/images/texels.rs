@@ -43,7 +43,7 @@ pub fn half_bytes(sample: f32) -> [u8; 2] {
 
 type Converter<S> = fn([S; 4], &mut Vec<u8>);
 
-/// How a pixel becomes a texel, for the formats that WebGPU can upload an image to.
+/// How a pixel becomes a texel, for the formats that WebGPU can upload an image to, and that of a deep capture.
 fn converter<S: Sample>(format: TextureFormat) -> Option<Converter<S>> {
     fn bytes<S: Sample, const CHANNELS: usize>(pixel: [S; 4], out: &mut Vec<u8>) {
         out.extend_from_slice(&pixel.map(S::byte)[..CHANNELS]);
@@ -68,6 +68,9 @@ fn converter<S: Sample>(format: TextureFormat) -> Option<Converter<S>> {
         TextureFormat::R32Float => floats::<S, 1>,
         TextureFormat::Rg32Float => floats::<S, 2>,
         TextureFormat::Rgba32Float => floats::<S, 4>,
+        TextureFormat::Rgba16Unorm => |pixel, out| {
+            out.extend(pixel.into_iter().flat_map(|sample| (scaled(sample, 65535.0) as u16).to_le_bytes()));
+        },
         TextureFormat::Rgb10a2Unorm => |[r, g, b, a], out| {
             let [r, g, b] = [r, g, b].map(|sample| scaled(sample, 1023.0));
             out.extend((r | g << 10 | b << 20 | scaled(a, 3.0) << 30).to_le_bytes());
@@ -79,7 +82,7 @@ fn converter<S: Sample>(format: TextureFormat) -> Option<Converter<S>> {
 /// Whether an image can be uploaded to a texture of this format.
 #[cfg(feature = "compiler")]
 pub fn takes_images(format: TextureFormat) -> bool {
-    converter::<u8>(format).is_some()
+    format != TextureFormat::Rgba16Unorm && converter::<u8>(format).is_some()
 }
 
 /// Whether an image can be uploaded to this format, and keeps more than 8 bits a channel there.

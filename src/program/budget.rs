@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::{
     Action, DrawRun, Extent, FormId, Forms, Id, Invalid, Listed, Shader, Size, Step, Table, Task, Texture,
+    TextureFormat,
 };
 use crate::limits;
 
@@ -140,9 +141,8 @@ fn commands(forms: &Forms) -> impl Fn(Task) -> u64 {
     }
 }
 
-/// A canvas has four bytes to a pixel.
-fn canvas_bytes(canvas: Size) -> u64 {
-    (u64::from(canvas.width) * u64::from(canvas.height)).saturating_mul(4)
+fn canvas_bytes(canvas: Size, format: TextureFormat) -> u64 {
+    (u64::from(canvas.width) * u64::from(canvas.height)).saturating_mul(format.texel_size().into())
 }
 
 impl Forms {
@@ -162,13 +162,17 @@ impl Forms {
             let levels = if texture.has_levels() { base / 3 } else { 0 };
             (id.into(), base.saturating_add(levels).saturating_mul(texture.instances().into()))
         });
-        let layers = self.layers.ids().map(move |id| (id.into(), canvas_bytes(self.layer_size(id, canvas))));
+        let layers = self.layers.entries().map(move |(id, layer)| {
+            (id.into(), canvas_bytes(self.layer_size(id, canvas), self[layer.picture].format))
+        });
         buffers.chain(textures).chain(layers)
     }
 
     /// The bytes in a canvas of that size, and in all buffers and textures.
     pub fn gpu_memory(&self, canvas: Size) -> u64 {
-        self.memory(canvas).fold(canvas_bytes(canvas), |total, (_, bytes)| total.saturating_add(bytes))
+        self.memory(canvas).fold(canvas_bytes(canvas, TextureFormat::Canvas), |total, (_, bytes)| {
+            total.saturating_add(bytes)
+        })
     }
 
     /// Refuses a program whose canvas, buffers and textures, or whose writes in one draw, would pass `budget`.

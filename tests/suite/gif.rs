@@ -78,3 +78,50 @@ fn a_poster_gives_up_colours_to_fit_and_keeps_its_program() {
     }
     assert!(sandbox.fails(1, "pack a.sjon -s 64x48 --duration 1 --fit 500").contains("500 B"));
 }
+
+#[test]
+fn a_gradient_does_not_band_and_does_not_shimmer() {
+    const WIDTH: usize = 256;
+
+    let body = "return vec4f(at.xy / 256, select(0, pngine.time, at.y > 248), 1);";
+    for document in [shader(body), premultiplied(body)] {
+        let sandbox = sandbox(&document);
+        sandbox.ok("render a.sjon -s 256x256 --duration 0.3 --fps 10 -o a.gif");
+        let pixels = decode(&sandbox, "a.gif");
+        let frames: Vec<_> =
+            pixels.as_chunks::<4>().0.chunks(WIDTH * WIDTH).map(|it| &it[..WIDTH * 240]).collect();
+        assert!(frames.iter().all(|frame| *frame == frames[0]));
+        // With 16 reds to a row and no dither, the mean of a few pixels would be wrong by 4 levels on average.
+        let error = |at: usize| f64::from(frames[0][at][0]) - (at % WIDTH) as f64;
+        let corners = (0..WIDTH * 238).filter(|at| (32..224).contains(&(at % WIDTH)));
+        let errors: Vec<_> =
+            corners.map(|at| [0, 1, WIDTH, WIDTH + 1].map(|step| error(at + step))).collect();
+        let mean =
+            errors.iter().map(|it| it.iter().sum::<f64>().abs() / 4.0).sum::<f64>() / errors.len() as f64;
+        assert!(mean < 2.0, "{mean}");
+    }
+}
+
+#[test]
+fn a_render_fits_and_keeps_its_length() {
+    let sandbox = sandbox(&shader(&format!("{COLOR} return vec4f(color + rand3(vec2u(at.xy)) / 32, 1);")));
+    // Eleven frames cannot be thinned evenly.
+    let job = "render a.sjon -s 64x48 --duration 1.1 --fps 10";
+    for name in ["a.apng", "a.gif"] {
+        let said = sandbox.ok(&format!("{job} --fit 6kB -o {name}")).stderr;
+        let bytes = sandbox.read(name).len();
+        assert!(
+            bytes <= 6000 && said.contains("frames a second") && frames(&sandbox, name).len() < 11,
+            "{said}"
+        );
+        sandbox.ok(&format!("{job} --fit {} -o {name}", bytes - 1));
+        assert!(sandbox.read(name).len() < bytes);
+        assert!(sandbox.fails(1, &format!("{job} --fit 200 -o no-{name}")).contains("--size"));
+    }
+    let file = sandbox.read("a.gif");
+    assert_eq!(
+        gif::Decoder::new(&file[..]).unwrap().into_iter().map(|it| it.unwrap().delay).sum::<u16>(),
+        110
+    );
+    assert_eq!(sandbox.list(), ["a.apng", "a.gif", "a.sjon"]);
+}

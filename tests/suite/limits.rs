@@ -83,7 +83,7 @@ fn huge_files_images_and_canvases_are_refused_unread() {
     assert!(refusal(&sandbox, "validate a.sjon").contains("16384 pixels a side"));
 
     sandbox.write("a.sjon", shader("return vec4f(1);"));
-    assert!(refusal(&sandbox, "render a.sjon -s 9000x9000 -o a.png").contains("8192 pixels a side"));
+    assert!(refusal(&sandbox, "pack a.sjon -s 9000x9000").contains("8192 pixels a side"));
 }
 
 #[test]
@@ -101,14 +101,14 @@ fn the_memory_budget_holds_for_a_png_and_can_be_raised() {
 fn a_canvas_that_is_too_wide_is_blamed_on_no_line_and_has_a_remedy() {
     let sandbox = Sandbox::new();
     sandbox.write("a.sjon", shader("return vec4f(1);")).ok("pack a.sjon --poster none");
-    let message = refusal(&sandbox, "render a.sjon -s 12000x4 -o out.png");
+    let message = refusal(&sandbox, "pack a.sjon -s 12000x4 -o out.png");
     let remedy = "(limits :max-texture-dimension-2d 16384)";
     assert!(
         message.contains("12000x4") && message.contains(remedy) && !message.contains(":1:1"),
         "{message}"
     );
-    assert!(refusal(&sandbox, "render a.png -s 12000x4 -o out.png").contains(remedy));
-    sandbox.write("a.sjon", shader("return vec4f(1);") + remedy).ok("render a.sjon -s 12000x4 -o out.png");
+    assert!(refusal(&sandbox, "pack a.png -s 12000x4 -o out.png").contains(remedy));
+    sandbox.write("a.sjon", shader("return vec4f(1);") + remedy).ok("pack a.sjon -s 12000x4 -o out.png");
 }
 
 #[test]

@@ -37,6 +37,7 @@ mod library;
 mod limits;
 mod links;
 mod lsp;
+mod masters;
 mod minify;
 mod mixing;
 mod models;

@@ -13,14 +13,14 @@ const SLIDE: &str = "
     let is_inside = all(abs(at.xy - vec2f(8) - min(pngine.time, 0.3) * vec2f(120, 40)) < vec2f(5));
     return select(vec4f(at.xy / 200, 0, 0.5), vec4f(0.1, 0.2, 0.7, 0.8), is_inside);";
 
-fn sandbox(document: &str) -> Sandbox {
+pub fn sandbox(document: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("a.sjon", document);
     sandbox
 }
 
 /// What ffmpeg or ffprobe prints, given those arguments and then a file.
-fn tool(sandbox: &Sandbox, program: &str, before: &str, name: &str, after: &str) -> Vec<u8> {
+pub fn tool(sandbox: &Sandbox, program: &str, before: &str, name: &str, after: &str) -> Vec<u8> {
     let mut command = Command::new(program);
     command.current_dir(sandbox.path("")).args(["-v", "error"]).args(before.split_whitespace());
     finish(command.arg("-i").arg(format!("file:{name}")).args(after.split_whitespace()), 0).stdout
@@ -32,7 +32,7 @@ pub fn decode(sandbox: &Sandbox, name: &str) -> Vec<u8> {
     tool(sandbox, "ffmpeg", "", name, options)
 }
 
-fn probe(sandbox: &Sandbox, name: &str, entries: &str) -> String {
+pub fn probe(sandbox: &Sandbox, name: &str, entries: &str) -> String {
     let options = format!("-count_frames -show_entries stream={entries} -of csv=p=0");
     String::from_utf8(tool(sandbox, "ffprobe", &options, name, "")).unwrap().trim().into()
 }
@@ -149,11 +149,11 @@ fn the_manuals_recipe_pipes_every_frame_into_ffmpeg() {
         finish(shell.current_dir(sandbox.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_pngine")]), 0)
     };
     let manual = std::fs::read_to_string(repository("docs/recording.md")).unwrap();
-    let recipe = manual.split("```").find(|block| block.contains("prores_ks")).unwrap();
+    let recipe = manual.split("```").find(|block| block.contains("| ffmpeg -r")).unwrap();
     run(recipe.strip_prefix("sh").unwrap());
-    let entries = "codec_name,color_space,r_frame_rate,avg_frame_rate,nb_read_frames";
-    assert_eq!(probe(&sandbox, "art.mov", entries), "prores,bt709,30/1,30/1,300");
-    assert_near(decode(&sandbox, "art.mov").as_chunks().0[0], [0, 200, 0, 255], 2);
+    let entries = "codec_name,r_frame_rate,avg_frame_rate,nb_read_frames";
+    assert_eq!(probe(&sandbox, "art.mkv", entries), "ffv1,30/1,30/1,300");
+    assert_near(decode(&sandbox, "art.mkv").as_chunks().0[0], [0, 200, 0, 255], 2);
 
     run("pngine render art.sjon --fps 120 --duration 0.5 -o - | ffmpeg -i - -c:v ffv1 fast.mkv");
     assert_eq!(probe(&sandbox, "fast.mkv", "nb_read_frames"), "60");

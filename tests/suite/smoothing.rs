@@ -59,6 +59,6 @@ fn motion_blur_takes_back_what_a_pass_adds_to_a_texture_that_only_passes_load() 
 fn a_canvas_that_supersampling_makes_too_large_is_refused() {
     let sandbox = Sandbox::new();
     let said =
-        sandbox.write("a.sjon", counter()).fails(2, "render a.sjon -s 4000x8 --supersample 3 -o a.png");
-    assert!(said.contains("12000x24") && said.contains("supersampl"), "{said}");
+        sandbox.write("a.sjon", counter()).fails(2, "render a.sjon -s 40000x8 --supersample 3 -o a.png");
+    assert!(said.contains("120000x24") && said.contains("supersampl"), "{said}");
 }

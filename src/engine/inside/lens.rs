@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use wgpu::{TextureAspect, TextureDimension, TextureSampleType, TextureViewDimension};
 
 use super::numbers::{Channels, Scalar};
+use crate::engine::cover;
 use crate::engine::present::begin_cleared;
-use crate::engine::{CANVAS_FORMAT, cover};
 use crate::program::{Size, View};
 
 const SHADER: &str = include_str!("../../../format-spec/inside.wgsl");
@@ -130,12 +130,12 @@ pub enum Reading {
 /// Builds each pipeline on first use.
 #[derive(Default)]
 pub struct Lens {
-    showing: HashMap<Variant, wgpu::RenderPipeline>,
+    showing: HashMap<(Variant, wgpu::TextureFormat), wgpu::RenderPipeline>,
     reading: HashMap<(Variant, Reading), wgpu::ComputePipeline>,
 }
 
 impl Lens {
-    /// Stretches `source` over a target that has the canvas's format.
+    /// Stretches `source` over `target`.
     pub fn show(
         &mut self,
         device: &wgpu::Device,
@@ -143,8 +143,9 @@ impl Lens {
         source: &Source,
         target: &wgpu::TextureView,
     ) {
-        let build = || cover::pipeline(device, &source.variant.module(device), "show", &[], CANVAS_FORMAT);
-        let pipeline = self.showing.entry(source.variant).or_insert_with(build);
+        let format = target.texture().format();
+        let build = || cover::pipeline(device, &source.variant.module(device), "show", &[], format);
+        let pipeline = self.showing.entry((source.variant, format)).or_insert_with(build);
         let mut pass = begin_cleared(encoder, target, wgpu::Color::BLACK);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &source.group(device, &pipeline.get_bind_group_layout(0), None), &[]);

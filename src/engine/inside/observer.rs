@@ -144,7 +144,7 @@ impl Observer {
     fn show(&mut self, source: &Source, drawing: &mut Drawing<'_>) {
         let (device, size) = (&drawing.objects.device, drawing.outer_size);
         self.picture.take_if(|picture| picture.texture().size() != size.into());
-        let picture = self.picture.get_or_insert_with(|| create_canvas(device, size));
+        let picture = self.picture.get_or_insert_with(|| create_canvas(device, size, drawing.outer_format));
         self.lens.show(device, drawing.pending.encoder(), source, picture);
     }
 
