@@ -84,21 +84,21 @@ fn a_gradient_does_not_band_and_does_not_shimmer() {
     const WIDTH: usize = 256;
 
     let body = "return vec4f(at.xy / 256, select(0, pngine.time, at.y > 248), 1);";
-    for document in [shader(body), premultiplied(body)] {
+    // With no dither, the mean of four pixels is wrong by 3.8 levels, or by 6.5 with the smaller palette that alpha gets.
+    for (document, most) in [(shader(body), 2.0), (premultiplied(body), 3.0)] {
         let sandbox = sandbox(&document);
         sandbox.ok("render a.sjon -s 256x256 --duration 0.3 --fps 10 -o a.gif");
         let pixels = decode(&sandbox, "a.gif");
         let frames: Vec<_> =
             pixels.as_chunks::<4>().0.chunks(WIDTH * WIDTH).map(|it| &it[..WIDTH * 240]).collect();
         assert!(frames.iter().all(|frame| *frame == frames[0]));
-        // With 16 reds to a row and no dither, the mean of a few pixels would be wrong by 4 levels on average.
         let error = |at: usize| f64::from(frames[0][at][0]) - (at % WIDTH) as f64;
         let corners = (0..WIDTH * 238).filter(|at| (32..224).contains(&(at % WIDTH)));
         let errors: Vec<_> =
             corners.map(|at| [0, 1, WIDTH, WIDTH + 1].map(|step| error(at + step))).collect();
         let mean =
             errors.iter().map(|it| it.iter().sum::<f64>().abs() / 4.0).sum::<f64>() / errors.len() as f64;
-        assert!(mean < 2.0, "{mean}");
+        assert!(mean < most, "{mean}");
     }
 }
 
