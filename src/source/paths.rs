@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use pngine_glsl::host::{include_paths, resolve_path};
+use pngine_glsl::host::{channel_paths, include_paths, resolve_path};
 
 use super::edits::{Edit, literal};
 use super::queries::{name, path_tokens};
@@ -80,13 +80,18 @@ impl<'a> Paths<'a> {
 
     /// The edits for the `#include` lines of `code`, which is the file at `including`. A line whose file was never
     /// read, because an `#if` skips it, stays as it is written.
+    ///
+    /// The path of an `#iChannel0` line is dropped, since the document has a `channel` in its stead.
     pub fn includes(&mut self, code: &str, including: &str, owner: &str) -> Vec<Edit> {
         let edit = |range: Range<usize>| {
             let joined = code[range.clone()].replace("\\\r\n", "").replace("\\\n", "");
             let file = self.text_file(&resolve_path(including, &joined), owner)?;
             Some((range, vec![Segment::Hole(Hole::Path(file))]))
         };
-        include_paths(code).into_iter().filter_map(edit).collect()
+        let mut edits: Vec<_> = include_paths(code).into_iter().filter_map(edit).collect();
+        edits.extend(channel_paths(code).into_iter().map(|range| (range, vec![literal("unused")])));
+        edits.sort_by_key(|(range, _)| range.start);
+        edits
     }
 
     /// The hole for one of the document's paths; `None` if its file is not stored.

@@ -163,6 +163,27 @@ pub fn include_paths(text: &str) -> Vec<Range<usize>> {
     paths
 }
 
+/// The bytes between the quotes of each `#iChannel0 "path"` in `text` that names a file, whether or not an `#if` skips
+/// it. Only a host reads such a path, so another in its place compiles to the same.
+pub fn channel_paths(text: &str) -> Vec<Range<usize>> {
+    let tokens = if text.contains("iChannel") {
+        tokenize(text, 0, GLSL_TOKENS).unwrap_or_default()
+    } else {
+        Vec::new()
+    };
+    let mut paths = Vec::new();
+    for line in tokens.chunk_by(|_, next| !next.starts_line) {
+        if let [_, word, path, ..] = line
+            && word.text.starts_with("iChannel")
+            && path.kind == TokenKind::Path
+            && &path.text[1..path.text.len() - 1] != "self"
+        {
+            paths.push(path.at.span.start as usize + 1..path.at.span.end as usize - 1);
+        }
+    }
+    paths
+}
+
 /// A line continuation: a place where a backslash joined two lines.
 struct Join {
     /// In the joined text.

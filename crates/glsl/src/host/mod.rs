@@ -20,5 +20,5 @@ pub use crate::compile::{Compiled, compile, named_channels};
 pub use crate::diagnostic::closest;
 pub use crate::formula::{Formula, Quantity};
 pub use crate::options::{Entry, Environment, Includes, Options, Text, resolve_path};
-pub use crate::token::include_paths;
+pub use crate::token::{channel_paths, include_paths};
 pub use crate::write::{EmptyChannel, TABLES, Uniform, Wgsl};
