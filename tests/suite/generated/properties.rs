@@ -53,7 +53,7 @@ pub fn assert_import_is_judged(name: &str, source: &[u8]) -> bool {
     let Ok(imported) = works[0].convert(Options::new("a", &HashMap::new())) else { return false };
     let files: HashMap<_, _> = imported.assets.into_iter().collect();
     // There must be room for the test card of each input.
-    let target = TARGET.clone().with_budget(128 << 20);
+    let target = TARGET.with_budget(128 << 20);
     let Err(report) = pngine::compile("a.sjon", imported.document.as_bytes(), &files, &target) else {
         return true;
     };
