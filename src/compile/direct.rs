@@ -141,14 +141,17 @@ impl Origins<'_> {
         Some(start..start + span.range().len().min(after.len()))
     }
 
-    /// Where the author's file first has the name of the form at `span`, or else the word there.
+    /// Where the author's file first has the name of the form at `span`, or else the word there. A name in quotes is
+    /// preferred, since that is how a header declares it.
     fn same_name(&self, span: Span) -> Option<Range<usize>> {
         let text = self.sources.text(self.own);
         let form = self.forms.iter().find(|form| form.span.touches(span.start)).and_then(Node::form);
-        let name = form.and_then(|form| form.value("name")?.symbol()).unwrap_or(self.sources.text(span));
-        let name = Some(name.trim_matches('"')).filter(|name| !name.is_empty())?;
-        let start =
-            text.find(&format!("\"{name}\"")).map(|quote| quote + 1).or_else(|| find_word(text, name))?;
+        let names = [form.and_then(|form| form.value("name")?.symbol()), Some(self.sources.text(span))];
+        let names =
+            || names.into_iter().flatten().map(|name| name.trim_matches('"')).filter(|name| !name.is_empty());
+        let quoted = names().find_map(|name| Some((text.find(&format!("\"{name}\""))? + 1, name)));
+        let (start, name) =
+            quoted.or_else(|| names().find_map(|name| Some((find_word(text, name)?, name))))?;
         Some(start..start + name.len())
     }
 }

@@ -8,7 +8,7 @@ use pngine::{Compiler, Program};
 use crate::privacy::{SECRET, tells};
 use crate::support::Sandbox;
 
-pub const ISF: &str = r#"/*{
+const ISF: &str = r#"/*{
   "CREDIT": "Ada",
   "INPUTS": [
     { "NAME": "level", "TYPE": "float", "DEFAULT": 0.2 },
@@ -20,7 +20,7 @@ varying float blue;
 void main() { gl_FragColor = vec4(level, float(flash), blue + 0.0 * TIME, 1); }
 "#;
 
-pub const VERTEX: &str = "varying float blue;\nvoid main() { isf_vertShaderInit(); blue = 1.0; }\n";
+const VERTEX: &str = "varying float blue;\nvoid main() { isf_vertShaderInit(); blue = 1.0; }\n";
 
 const TOY: &str = "@compute @workgroup_size(8, 8) fn main_image(@builtin(global_invocation_id) id: vec3u) {
   textureStore(screen, id.xy, vec4f(custom.level, time.elapsed, 0, 1));
@@ -81,7 +81,13 @@ fn messages_point_into_the_author_s_file() {
     for (written, changed, line, words) in [
         ("vec4(level", "vec4(levle", 10, "`levle`"),
         ("\"float\",", "\"float\" @", 4, "JSON"),
-        ("float(flash)", "0", 5, "`flash`"),
+        (
+            "\"event\" }",
+            "\"event\" },\n{ \"NAME\": \"photo\", \"TYPE\": \"image\" }",
+            6,
+            "nothing reads the input `photo`",
+        ),
+        ("\"flash\"", "\"while\"", 5, "`while`"),
         ("\"CREDIT\": \"Ada\"", "\"IMPORTED\": {\"blue\": {\"PATH\": \"sky.png\"}}", 2, "no file `sky.png`"),
     ] {
         let found = messages("in/art.fs", &ISF.replace(written, changed));
