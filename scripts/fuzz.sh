@@ -23,6 +23,8 @@ for path in [*root.glob("fixtures/glsl/*.frag"), *root.glob("fixtures/dialects/*
 for target, pattern in (("isf", "*.fs"), ("transition", "*.glsl")):
     for path in root.glob(f"fixtures/isf/{pattern}"):
         (corpus / target / path.name).write_bytes(path.read_bytes())
+(corpus / "toy").mkdir(exist_ok=True)
+(corpus / "toy" / "toy.wgsl").write_bytes((root / "fixtures/language/assets/toy.wgsl").read_bytes())
 dictionary = b"".join((root / "format-spec" / name).read_bytes() for name in ("dictionary.bin", "dictionary.wgsl"))
 for path in root.glob("fixtures/v1/*.png"):
     file = path.read_bytes()
@@ -41,6 +43,6 @@ for seed in range(20):
     (corpus / "programs" / f"random-{seed}").write_bytes(random.Random(seed).randbytes(1200))
 PYTHON
 
-for target in ${*:-parser compiler glsl container programs source isf transition original}; do
+for target in ${*:-parser compiler glsl container programs source isf transition original toy}; do
     cargo fuzz run --release --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=16384 -timeout=60
 done

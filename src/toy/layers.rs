@@ -35,12 +35,12 @@ pub fn rewrite(checked: &Checked<'_>, own_tokens: usize, is_capped: bool, edits:
         let layer = match (tree.text(name), &arguments[..]) {
             ("passStore" | "passLoad" | "passSampleLevelBilinearRepeat", &[layer, ..]) => layer,
             ("textureDimensions", _) if is_layered || is_stored && is_capped => {
-                edits.wrap(bytes(call), "min(", ", toy_size)");
+                edits.wrap(bytes(call), "toy_fit(", ")");
                 continue;
             }
             _ if !is_layered => continue,
             ("textureNumLayers", _) => {
-                edits.wrap(bytes(call), "max(", format!(", {LAYERS})"));
+                edits.wrap(bytes(call), format!("({LAYERS} * "), ")");
                 continue;
             }
             ("textureStore", &[_, texel, layer, _]) => {

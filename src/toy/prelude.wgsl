@@ -62,6 +62,10 @@ fn toy_filter_by_hand(layer: i32, uv: vec2f) -> vec4f {
   return mix(top, bottom, weight.y);
 }
 
+fn toy_fit(dimensions: vec2u) -> vec2u {
+  return min(dimensions, toy_size);
+}
+
 // Where a texel of a layer lies in `pass_out`. One out of range lies outside it, so that it is not stored.
 fn toy_place(at: vec2i, layer: i32) -> vec2i {
   let is_inside = all(vec2u(at) < toy_size) && u32(layer) < 4;

@@ -66,6 +66,7 @@ mod stills;
 mod support;
 mod techniques;
 mod timeline;
+mod toys;
 mod uniforms;
 mod wasm;
 #[cfg(target_os = "linux")]

@@ -60,9 +60,13 @@ pub fn lint(document: &Document<'_>, supplied: &[Supplied<'_>], log: &mut Log) {
     }
 }
 
-/// The bytes that a queue, a starting value, a buffer's own contents or a shader may fill.
+/// The bytes that a queue, a sequence's counter, a starting value, a buffer's own contents or a shader may fill.
 fn written(forms: &Forms, supplied: &[Supplied<'_>]) -> Written {
     let by_queues = forms.actions().filter_map(|action| forms.buffer_written(action));
+    let by_counters = forms.sequences.iter().filter_map(|sequence| {
+        let start = u64::from(sequence.counter_offset);
+        Some((sequence.counter?, start..start + 4))
+    });
     let places = forms.settings.iter().flat_map(|setting| forms.places_of(&setting.name));
     let by_settings = places.map(|place| (place.buffer, place.range()));
     let with_contents =
@@ -72,5 +76,5 @@ fn written(forms: &Forms, supplied: &[Supplied<'_>]) -> Written {
         _ => None,
     });
     let whole = with_contents.chain(by_shaders).map(|buffer| (buffer, 0..u64::MAX));
-    Written::new(by_queues.chain(by_settings).chain(whole))
+    Written::new(by_queues.chain(by_counters).chain(by_settings).chain(whole))
 }

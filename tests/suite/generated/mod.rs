@@ -9,7 +9,9 @@ use pngine::Program;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use self::properties::{TARGET, assert_glsl_is_judged, assert_round_trip, recompile, run};
+use self::properties::{
+    TARGET, assert_glsl_is_judged, assert_round_trip, assert_toy_is_judged, recompile, run,
+};
 use crate::support::{files, repository};
 
 fn for_programs(cases: u32, check: impl Fn(&Program)) {
@@ -82,4 +84,18 @@ fn glsl_with_a_word_or_a_symbol_swapped_is_accepted_or_refused_in_its_own_terms(
     });
     outcome.unwrap();
     assert!((30..270).contains(&accepted.into_inner()));
+}
+
+#[test]
+fn a_damaged_toy_is_judged() {
+    let whole = std::fs::read(repository("fixtures/language/assets/toy.wgsl")).unwrap();
+    assert!(assert_toy_is_judged(&whole));
+    let mut dice = crate::dice::Dice(1);
+    let refused = (0..100).filter(|_| {
+        let mut damaged = whole.clone();
+        let [from, to] = [(); 2].map(|()| dice.below(whole.len() - 16));
+        damaged.splice(to..to + dice.below(16), whole[from..from + dice.below(16)].iter().copied());
+        !assert_toy_is_judged(&damaged)
+    });
+    assert!(refused.count() > 50);
 }

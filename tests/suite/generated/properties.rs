@@ -66,6 +66,26 @@ pub fn assert_import_is_judged(name: &str, source: &[u8]) -> bool {
     false
 }
 
+/// Imports a shader for compute.toys, compiles its document, and returns whether both accepted it. A refusal must be
+/// printable, and neither it nor a draw may panic.
+pub fn assert_toy_is_judged(source: &[u8]) -> bool {
+    let bytes = include_bytes!("../../../fixtures/language/assets/toy-bytes.wgsl");
+    let beside = HashMap::from([("bytes.wgsl".to_owned(), bytes.to_vec())]);
+    let works = Importer::choose("a.wgsl", source).open("a.wgsl", source);
+    let Ok(imported) = works.and_then(|works| works[0].convert(Options::new("a", &beside))) else {
+        return false;
+    };
+    let document = imported.document.replace("(compute-toy", "(compute-toy :storage-size 64");
+    let files: HashMap<_, _> = imported.assets.into_iter().collect();
+    match pngine::compile("a.sjon", document.as_bytes(), &files, &TARGET) {
+        Ok(compiled) => run(&compiled.program).is_ok(),
+        Err(report) => {
+            assert!(!report.is_empty() && report.render(false).chars().all(|c| c == '\n' || !c.is_control()));
+            false
+        }
+    }
+}
+
 /// Draws a few frames on the no-op device, with a resize among them.
 pub fn run(program: &Program) -> Result<(), String> {
     use pngine::{Engine, Inputs, wgpu};

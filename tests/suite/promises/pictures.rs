@@ -26,6 +26,16 @@ const BARE_SHADER: &str = "void mainImage(out vec4 color, vec2 at) {
 }
 ";
 
+/// A shader from compute.toys, with an include, an array as wide as the screen, and state in a layer.
+const TOY: &str = "#include <step>
+#storage sums array<f32, SCREEN_WIDTH>
+@compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: uint3) {
+  let earlier = passLoad(1, int2(id.xy), 0) + STEP;
+  passStore(1, int2(id.xy), earlier);
+  textureStore(screen, id.xy, float4(earlier.x, float(id.x) / SCREEN_WIDTH, custom.gain + sums[0], 1));
+}
+";
+
 /// Adds the inputs and the layers that need no pass.
 pub fn add(piece: &mut Piece) {
     if piece.dice.one_in(2) {
@@ -58,6 +68,22 @@ pub fn add(piece: &mut Piece) {
         let layer = add_layer(piece, "backdrop", source.as_deref());
         piece.inputs.push(layer);
     }
+    if piece.dice.one_in(5) {
+        add_toy(piece);
+    }
+}
+
+fn add_toy(piece: &mut Piece) {
+    piece.text_file("toy.wgsl", TOY);
+    piece.text_file("step.wgsl", "#define STEP 0.125\n");
+    let document = format!(
+        "(uniform :name gain :value [0.25] :range [0 1])
+(compute-toy :code-file \"{0}-toy.wgsl\" (include :path \"std/step\" :file \"{0}-step.wgsl\"))\n",
+        secret()
+    );
+    let path = piece.text_file("toy.sjon", &document);
+    piece.form(format!("(piece :name toy :file \"{path}\")"));
+    piece.inputs.push(Input::Picture("toy".into()));
 }
 
 /// Adds a layer that plays the effect on `source`, or else on its own default.

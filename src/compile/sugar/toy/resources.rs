@@ -88,7 +88,10 @@ impl<'r, 'a> Resources<'r, 'a> {
             let size =
                 sharing.filter_map(|variable| storage_size(variable, self.toy.form.storage_size)).max();
             self.add(
-                form("buffer").key("name", &name).maybe("size", size).key("usage", ["storage", "copy-dst"]),
+                form("buffer")
+                    .key("name", &name)
+                    .maybe("size", size)
+                    .key("usage", ["storage", "copy-src", "copy-dst"]),
             );
             let erase = format!("{name}_erase");
             self.add(form("queue").key("name", &erase).child(form("clear-buffer").key("buffer", &name)));
