@@ -1,7 +1,7 @@
 //! Pieces from compute.toys: the `compute-toy` form by what it draws, and the importer through the command.
 //! `fixtures/language/toy.sjon` has the directives and the prelude, in both players.
 
-use pngine::Inputs;
+use pngine::{Inputs, editor};
 
 use crate::rig::{self, Rig};
 use crate::support::{Sandbox, assert_near, repository};
@@ -234,4 +234,16 @@ fn a_bare_compute_shader_that_needs_nothing_of_the_site_is_still_a_pass() {
         }";
     sandbox.write("a.wgsl", code).ok("render a.wgsl -s 8x8 -o still.png");
     assert_eq!(sandbox.picture("still.png")[(0, 0)].0, [51, 0, 0, 255], "no sRGB curve is applied");
+}
+
+#[test]
+fn the_editor_knows_the_prelude_and_finds_no_fault_in_directives() {
+    let files = std::collections::HashMap::new();
+    let code = shader("#define N 4\n#storage cells array<f32, N>", "rgb.x = mouse.zoom + cells[0];");
+    assert_eq!(editor::diagnose(&mut pngine::Compiler::default(), "a.wgsl", &code, &files), []);
+    let project = editor::Project::new("a.wgsl", &code, &files);
+    let offers = |before: &str, label: &str| {
+        project.complete("a.wgsl", code.find(before).unwrap()).items.iter().any(|item| item.label == label)
+    };
+    assert!(offers("mouse.", "passLoad") && offers("zoom", "click") && !offers("mouse.", "pngine"));
 }

@@ -15,6 +15,7 @@ const FILES = [
   "api",
   "input",
   "orbit",
+  "toys",
   "element",
   "layout",
   "pages",

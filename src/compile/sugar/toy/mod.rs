@@ -76,7 +76,8 @@ fn read<'a>(at: Place<'a>, written: &[Top<'_>], reader: &mut Reader<'_>) -> Opti
     }
     code.insert(std::mem::take(&mut completion.insertions));
     code.text += &completion.declarations;
-    let advise = |word: &str| Some(Advice::Meant(closest(word, toy::provided_names())?.to_string()));
+    // In reverse, a variable such as `time` comes before its type, and so is preferred.
+    let advise = |word: &str| Some(Advice::Meant(closest(word, toy::provided_names().iter().rev())?.clone()));
     let analysis = reader.analyze(code, advise)?;
     Some(Toy { at, form, shader, completion, analysis })
 }
