@@ -285,9 +285,6 @@ impl Preprocessor<'_> {
         let (name, rest) = arguments.split_word();
         match directive.text {
             "#else" | "#endif" => self.close_branch(directive),
-            _ if arguments.text.is_empty() && DIRECTIVES.contains(&format!("`{}`", directive.text)) => {
-                Err(directive.error(format!("`{}` needs something after it", directive.text)))
-            }
             "enable" => {
                 self.enables.extend([line.copied(), line.replaced("\n")]);
                 Ok(())

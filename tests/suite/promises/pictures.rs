@@ -52,8 +52,7 @@ pub fn add(piece: &mut Piece) {
         piece.inputs.push(Input::Picture("footage".into()));
     }
     if piece.dice.one_in(4) {
-        (0..2).for_each(|index| _ = piece.file(&format!("scene{index}.glsl"), BARE_SHADER));
-        let path = path_of("scene$i.glsl");
+        let path = if piece.last_draw % 2 == 1 { toy_scenes(piece) } else { bare_scenes(piece) };
         piece.form(format!(
             "(repeat :index i :count 2 (piece :name scene$i :file \"{path}\" :scale (/ 1 (+ $i 1))))"
         ));
@@ -68,12 +67,16 @@ pub fn add(piece: &mut Piece) {
         let layer = add_layer(piece, "backdrop", source.as_deref());
         piece.inputs.push(layer);
     }
-    if piece.dice.one_in(5) {
-        add_toy(piece);
-    }
 }
 
-fn add_toy(piece: &mut Piece) {
+/// Adds two bare shaders, and returns their path with `$i` in it.
+fn bare_scenes(piece: &mut Piece) -> String {
+    (0..2).for_each(|index| _ = piece.file(&format!("scene{index}.glsl"), BARE_SHADER));
+    path_of("scene$i.glsl")
+}
+
+/// As [`bare_scenes`], for two documents that run the toy.
+fn toy_scenes(piece: &mut Piece) -> String {
     piece.text_file("toy.wgsl", TOY);
     piece.text_file("step.wgsl", "#define STEP 0.125\n");
     let document = format!(
@@ -81,9 +84,8 @@ fn add_toy(piece: &mut Piece) {
 (compute-toy :code-file \"{0}-toy.wgsl\" (include :path \"std/step\" :file \"{0}-step.wgsl\"))\n",
         secret()
     );
-    let path = piece.text_file("toy.sjon", &document);
-    piece.form(format!("(piece :name toy :file \"{path}\")"));
-    piece.inputs.push(Input::Picture("toy".into()));
+    (0..2).for_each(|index| _ = piece.text_file(&format!("scene{index}.sjon"), &document));
+    path_of("scene$i.sjon")
 }
 
 /// Adds a layer that plays the effect on `source`, or else on its own default.

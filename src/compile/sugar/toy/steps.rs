@@ -37,11 +37,9 @@ pub fn frame(toy: &Toy<'_>, resources: &mut Resources<'_, '_>) -> Result<(), Dia
     for (index, entry) in entries.iter().enumerate() {
         let bound = variables(entry).map(|variable| Ok((variable.binding, resources.bind(variable)?)));
         let bound = bound.collect::<Result<Vec<_>, Diagnostic>>()?;
-        // The author's name is kept where it can be, since the pass is listed by it when one looks inside.
-        let name = format!(
-            "__toy{index}_{}",
-            Some(&entry.name).filter(|it| it.len() < 64 && it.is_ascii()).map_or("", |it| it)
-        );
+        // Passes are listed by name when one looks inside, so the entry point's is kept if a form can have it.
+        let is_plain = entry.name.len() < 64 && entry.name.is_ascii();
+        let name = format!("__toy{index}_{}", if is_plain { &entry.name } else { "pass" });
         compute_pass(&name, (MODULE, &entry.name), bound, dispatch(toy, entry, &mut counts), resources);
         let mut steps = vec![name.clone()];
         steps.extend(copy.clone().filter(|_| uses(entry, "pass_out")));
@@ -122,7 +120,8 @@ fn setup(toy: &Toy<'_>, has_mouse: bool, counts: &[String], resources: &mut Reso
     let mut code = String::from(include_str!("setup.wgsl"));
     let mut calls = String::new();
     let mut inputs = vec![(0, Source::Frame)];
-    let mut filled = vec![(1, TIME, 16, "uniform"), (2, SIZE, 16, "uniform")];
+    let mut filled =
+        vec![(1, TIME, 16, "uniform"), (2, SIZE, 16, "uniform"), (6, "__toy_first", 16, "uniform")];
     if has_mouse {
         code += include_str!("mouse.wgsl");
         calls += " follow_pointer();";
