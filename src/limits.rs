@@ -68,6 +68,8 @@ pub const FACE_CORNERS: usize = 16_384;
 
 /// Bytes of instructions in a file of the original pngine, with each use of a descriptor or a name.
 pub const ORIGINAL_CODE_BYTES: usize = 8 * MIB;
+/// Objects of one kind, or passes, in such a file. The original writes no more.
+pub const ORIGINAL_OBJECTS: usize = 65_535;
 /// Scenes in the timeline of such a file.
 pub const ORIGINAL_SCENES: usize = 1024;
 

@@ -13,11 +13,9 @@ pub type File = (String, Arc<[u8]>);
 
 pub struct Dropped(pub Vec<File>);
 
-/// The chunks that hold a program: this pngine's, and the original's two.
-const PROGRAM_CHUNKS: [&[u8; 4]; 3] = [b"pnGp", b"pNGb", b"pNGf"];
-
+/// Whether this pngine packed `file`. An importer recognises what the original packed.
 pub fn is_packed(file: &[u8]) -> bool {
-    Png::parse(file).is_ok_and(|png| png.chunks().any(|chunk| PROGRAM_CHUNKS.contains(&&chunk.kind)))
+    Png::parse(file).is_ok_and(|png| png.chunks().any(|chunk| chunk.kind == *b"pnGp"))
 }
 
 pub fn base_name(path: &str) -> &str {

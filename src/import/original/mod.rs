@@ -13,15 +13,18 @@ mod names;
 mod payload;
 mod pools;
 mod refusal;
+mod shaders;
+mod spares;
 mod timeline;
 
 use self::code::Layout;
 use self::payload::{Contents, Payload};
 use self::refusal::{Refusal, Result};
+use self::shaders::Variables;
 use super::builder::Builder;
 use super::importer::{Importer, Options, Work};
 use super::result::{ImportError, Imported};
-use crate::program::{AlphaMode, FormId, Forms, Kind, Program};
+use crate::program::{AlphaMode, Program};
 use crate::workers;
 
 pub const IMPORTER: Importer = Importer {
@@ -36,7 +39,8 @@ pub const IMPORTER: Importer = Importer {
 
 const SONG: &str =
     "its song is left out, since that is a WASM synthesiser; record it, and add an `audio` form";
-const LOOP: &str = "its scenes repeat, and here the time that its shaders see starts again with them";
+const LOOP: &str = "its scenes repeat, and here the time that its shaders see starts again with them, \
+                    as do the passes that a later scene runs only once";
 
 impl Work for Contents<'_> {
     fn convert(&self, options: Options<'_>) -> Result<Imported, ImportError> {
@@ -73,7 +77,10 @@ fn read(payload: &[u8]) -> Result<Program> {
         return Err(Refusal::Earlier);
     }
     let (forms, uses) = code::read(&payload, Layout::Latest)?;
-    let mut forms = without_spares(&pools::gather(forms, &uses)?);
+    let forms = pools::gather(forms, &uses)?;
+    let modules = shaders::analyze(&forms);
+    let variables = Variables::new(&modules);
+    let mut forms = spares::remove(forms, &variables);
     if let Some(timeline) = timeline::read(&payload)? {
         timeline.apply(&mut forms)?;
     }
@@ -82,13 +89,7 @@ fn read(payload: &[u8]) -> Result<Program> {
         forms.canvas.alpha_mode = AlphaMode::Premultiplied;
     }
     data::choose_elements(&mut forms);
-    names::assign(&mut forms);
+    names::assign(&mut forms, &variables);
+    shaders::lay_out(&mut forms, &modules);
     Ok(Program::verify(forms)?)
-}
-
-/// The original's `pass-graph` creates a texture for each pass, and a sampler, even if nothing uses them.
-fn without_spares(forms: &Forms) -> Forms {
-    let may_be_spare = |id: FormId| matches!(id.kind, Kind::Texture | Kind::Sampler);
-    let used = forms.reached(forms.ids().filter(|id| !may_be_spare(*id)));
-    forms.retain(|id| used.contains(&id))
 }

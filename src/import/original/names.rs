@@ -6,32 +6,25 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::shaders::Variables;
 use crate::program::schema::Choice;
 use crate::program::*;
 use crate::sjon::Names;
-use crate::wgsl::{self, Module};
 
 /// Words of an entry point's name that say nothing of its topic.
 const STAGE_WORDS: [&str; 9] = ["main", "vs", "vert", "vertex", "fs", "frag", "fragment", "cs", "compute"];
 /// A shorter name, such as a minifier gives, says less than the form's use does.
 const SHORTEST: usize = 3;
 
-/// Also lays out the shaders that were minified, since both need each shader to be analysed. Needs a deep stack.
-pub fn assign(forms: &mut Forms) {
-    let modules = forms.shaders.map(|shader| wgsl::analyze(&shader.code).ok());
+pub fn assign(forms: &mut Forms, variables: &Variables<'_>) {
     let mut namer = Namer { forms, names: Names::new(&RESERVED), given: HashMap::new() };
     namer.frames();
-    namer.variables(&modules);
+    namer.variables(variables);
     namer.resources();
     namer.pipelines();
     namer.the_rest();
     for (id, name) in namer.given {
         *forms.name_mut(id) = name;
-    }
-    for (shader, module) in forms.shaders.iter_mut().zip(modules.iter()) {
-        if module.is_some() && !shader.code.trim().contains('\n') {
-            shader.code = format!("\n{}", wgsl::format(&shader.code));
-        }
     }
 }
 
@@ -72,28 +65,14 @@ impl<'a> Namer<'a> {
     }
 
     /// Names each resource after a variable of the first pipeline that binds it.
-    fn variables(&mut self, modules: &Table<Shader, Option<Module>>) {
+    fn variables(&mut self, variables: &Variables<'_>) {
         let forms = self.forms;
-        let mut variables = HashMap::new();
-        for (shader, module) in modules.entries() {
-            let Some(module) = module else { continue };
-            for entry in &module.entry_points {
-                for variable in entry.variables.iter().map(|index| &module.variables[*index]) {
-                    variables
-                        .insert((shader, &*entry.name, variable.group, variable.binding), &*variable.name);
-                }
-            }
-        }
         let mut seen = HashSet::new();
         for (_, pipeline, groups) in self.users() {
-            let stages = forms.stages(pipeline);
+            let Some(bindings) = variables.of(forms, pipeline) else { continue };
             for (slot, group) in (0..).zip(groups).filter(|(_, group)| seen.insert(**group)) {
                 for entry in &forms[*group].entries {
-                    let variable = stages.iter().find_map(|(_, stage)| {
-                        let (shader, function, _) = stage.parts();
-                        variables.get(&(shader, function?, slot, entry.binding))
-                    });
-                    let name = variable.map(|name| words(name).join("-"));
+                    let name = bindings.name(slot, entry.binding).map(|name| words(name).join("-"));
                     if let Some(name) = name.filter(|name| name.len() >= SHORTEST) {
                         self.offer(resource_id(entry.resource), &name);
                     }

@@ -26,12 +26,9 @@ pub struct Pool {
 
 /// A place where a pass always uses the same object, though a document that names a pool there rotates through it.
 pub enum Fixed {
-    /// A bind group or a vertex buffer.
-    Bound(FormId),
-    Color {
-        pass: Id<RenderPass>,
-        slot: usize,
-    },
+    VertexBuffer(Id<Buffer>),
+    Group { pass: Step, slot: usize },
+    Color { pass: Id<RenderPass>, slot: usize },
 }
 
 impl Pool {
@@ -64,8 +61,9 @@ pub fn gather(mut forms: Forms, uses: &Uses) -> Result<Forms> {
     if let Some(pool) = uses.pools.iter().find(|pool| membership.0[&pool.head()] != **pool) {
         return Err(irregular(pool.head()));
     }
+    let mut unpooled = HashMap::new();
     for fixed in &uses.fixed {
-        keep_fixed(&mut forms, fixed, &membership)?;
+        keep_fixed(&mut forms, fixed, &membership, &mut unpooled)?;
     }
     for id in forms.groups.ids().filter(|id| !membership.is_later_member((*id).into())) {
         forms[id].entries = pooled_entries(&forms, id, &membership)?;
@@ -176,11 +174,31 @@ fn rebind(entry: &mut Entry, index: u32) {
     }
 }
 
-/// If the object at a fixed place is in a pool, puts something there that does not rotate.
-fn keep_fixed(forms: &mut Forms, fixed: &Fixed, membership: &Membership) -> Result<()> {
+/// If the object at a fixed place is in a pool, puts something there that does not rotate. `unpooled` has
+/// what has been put in place of each member of a pool of groups.
+fn keep_fixed(
+    forms: &mut Forms,
+    fixed: &Fixed,
+    membership: &Membership,
+    unpooled: &mut HashMap<Id<Group>, Id<Group>>,
+) -> Result<()> {
     match *fixed {
-        Fixed::Bound(id) if membership.is_rotated(id) => return Err(used_alone(id)),
-        Fixed::Bound(_) => {}
+        Fixed::VertexBuffer(buffer) if membership.is_rotated(buffer) => {
+            return Err(used_alone(buffer.into()));
+        }
+        Fixed::VertexBuffer(_) => {}
+        Fixed::Group { pass, slot } => {
+            let Forms { groups, render_passes, compute_passes, .. } = forms;
+            let group = match pass {
+                Step::Render(pass) => &mut render_passes[pass].bind_groups[slot],
+                Step::Compute(pass) => &mut compute_passes[pass].bind_groups[slot],
+                Step::Queue(_) | Step::Sequence(_) => return Ok(()),
+            };
+            if membership.is_rotated(*group) {
+                let member = *group;
+                *group = *unpooled.entry(member).or_insert_with(|| groups.add(groups[member].clone()));
+            }
+        }
         // A view always shows the first member.
         Fixed::Color { pass, slot } => {
             if let Surface::Texture(texture) = forms[pass].color_attachments[slot].view

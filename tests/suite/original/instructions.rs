@@ -79,6 +79,39 @@ fn a_fixed_attachment_stays_on_the_first_of_a_pool() {
 }
 
 #[test]
+fn a_pass_may_bind_one_member_of_a_pool_of_groups() {
+    // The pool's first texture is drawn to in even draws, and its second in odd ones.
+    for (group, reds) in [(2, [10, 10, 30]), (3, [0, 20, 20])] {
+        let mut file = feedback();
+        file.render_pass(2, CANVAS, [0.0; 4]).numbers(0x12, &[1]).numbers(0x13, &[0, group]).cover();
+        file.frame(1, "fixed").run(0).run(2).end_frame().timeline(None, 0, &[("fixed", 0, 1000)]);
+        assert_eq!([0.0, 1.0, 2.0].map(|time| pixel(&file, time)[0]), reds);
+    }
+}
+
+#[test]
+fn what_an_auto_layout_lacks_is_not_bound() {
+    let code = format!(
+        "{COVER} @group(0) @binding(0) var<storage> tint: vec4f; @group(0) @binding(1) var earlier: texture_2d<f32>;
+        @fragment fn plain() -> @location(0) vec4f {{ return vec4f(1, 0, 0, 1); }}
+        @fragment fn tinted() -> @location(0) vec4f {{ return tint + vec4f(0, 1, 0, 1); }}"
+    );
+    let both = [Bound::Buffer(0), Bound::Texture(0)];
+    for (entry, entries, wanted) in
+        [("plain", &[][..], RED), ("plain", &both[..], RED), ("tinted", &both[..], GREEN)]
+    {
+        let mut file = Encoder::default();
+        file.shader(0, &code)
+            .buffer(0, 16, STORAGE)
+            .texture(0)
+            .render_pipeline(0, entry, "")
+            .group(0, 0, entries);
+        file.render_pass(0, CANVAS, [0.0; 4]).numbers(0x12, &[0]).numbers(0x13, &[0, 0]).cover();
+        assert_eq!(pixel(file.frame(0, "main").run(0).end_frame(), 0.0), wanted);
+    }
+}
+
+#[test]
 fn a_pool_of_buffers_may_be_larger_than_its_pool_of_groups() {
     let mut file = Encoder::default();
     for id in 0..3 {

@@ -56,10 +56,10 @@ fn a_fault_in_the_code_is_named() {
 
 #[test]
 fn a_pool_that_no_document_could_state_is_refused() {
-    let mut alone = teal();
-    alone.buffer(1, 16, STORAGE).group(1, 0, &[Bound::Buffer(1)]);
-    alone.render_pass(1, CANVAS, [0.0; 4]).numbers(0x42, &[0, 0, 2, 0]).end_pass();
-    assert_refused(&alone.png(), "bind-group 0 is used both in a pool and alone");
+    let mut alone = Encoder::default();
+    alone.buffer(0, 16, VERTEX).buffer(1, 16, VERTEX).render_pass(0, CANVAS, [0.0; 4]);
+    alone.numbers(0x41, &[0, 0, 2, 0]).numbers(0x14, &[1, 0]).end_pass();
+    assert_refused(&alone.png(), "buffer 0 is used both in a pool and alone");
 
     let mut unequal = Encoder::default();
     unequal.buffer(0, 16, VERTEX).buffer(1, 32, VERTEX);
@@ -86,6 +86,10 @@ fn a_small_file_cannot_ask_for_much() {
     layouts.op(0x06, &[V(0), Data(format!("{{}}{}", " ".repeat(1 << 20)).as_bytes())]);
     (1..9).for_each(|id| _ = layouts.numbers(0x06, &[id, 0]));
     assert_refused(&layouts.png(), "limit of 8 MiB of instructions and descriptors");
+
+    let mut modules = Encoder::default();
+    (0..1 << 16).for_each(|id| _ = modules.op(0x26, &[V(id), Data(b"")]));
+    assert_refused(&modules.png(), "limit of 65535 objects of one kind");
 
     assert_refused(&teal().timeline(None, 0, &[("main", 0, 1); 1025]).png(), "limit of 1024 scenes");
 }

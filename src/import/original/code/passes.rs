@@ -75,7 +75,9 @@ impl Reader<'_> {
             match self.opcode()? {
                 op::SET_PIPELINE if pass.commands.is_empty() => pipeline = Some(self.pipeline()?),
                 opcode @ (op::SET_GROUP | op::SET_POOLED_GROUP) if pass.commands.is_empty() => {
-                    self.bind(opcode, &mut pass.bind_groups, &mut pass.bind_groups_pool_offsets)?;
+                    let step = Step::Compute(Id::new(self.forms.compute_passes.len()));
+                    let fixed = |slot, _| Fixed::Group { pass: step, slot };
+                    self.bind(opcode, &mut pass.bind_groups, &mut pass.bind_groups_pool_offsets, fixed)?;
                 }
                 op::DISPATCH => {
                     let counts: [u32; 3] = self.code.several(Cursor::varint)?;
@@ -223,10 +225,13 @@ impl Reader<'_> {
                 _ => return Err(malformed("a render pass has a compute pipeline")),
             },
             op::SET_GROUP | op::SET_POOLED_GROUP => {
-                self.bind(opcode, &mut pass.bind_groups, &mut pass.bind_groups_pool_offsets)?;
+                let step = Step::Render(Id::new(self.forms.render_passes.len()));
+                let fixed = |slot, _| Fixed::Group { pass: step, slot };
+                self.bind(opcode, &mut pass.bind_groups, &mut pass.bind_groups_pool_offsets, fixed)?;
             }
             op::SET_VERTEX_BUFFER | op::SET_POOLED_VERTEX_BUFFER => {
-                self.bind(opcode, &mut pass.vertex_buffers, &mut pass.vertex_buffers_pool_offsets)?;
+                let fixed = |_, buffer| Fixed::VertexBuffer(buffer);
+                self.bind(opcode, &mut pass.vertex_buffers, &mut pass.vertex_buffers_pool_offsets, fixed)?;
             }
             op::SET_INDEX_BUFFER => pass.index_buffer = Some(self.index_buffer()?),
             op::SET_STENCIL_REFERENCE => pass.stencil_reference = self.code.varint()?,
@@ -250,7 +255,14 @@ impl Reader<'_> {
     }
 
     /// Puts a bind group or a vertex buffer in the next of the `slots`, and its pool offset among the `offsets`.
-    fn bind<T: Listed>(&mut self, opcode: u32, slots: &mut Vec<Id<T>>, offsets: &mut Vec<u32>) -> Result<()> {
+    /// If it does not rotate, `fixed` makes the record of that from its slot and its id.
+    fn bind<T: Listed>(
+        &mut self,
+        opcode: u32,
+        slots: &mut Vec<Id<T>>,
+        offsets: &mut Vec<u32>,
+        fixed: impl FnOnce(usize, Id<T>) -> Fixed,
+    ) -> Result<()> {
         if self.code.u8()? as usize != slots.len() {
             return Err(unsupported("a pass does not fill its slots in order from 0"));
         }
@@ -258,7 +270,7 @@ impl Reader<'_> {
             self.pool()?
         } else {
             let id: Id<T> = self.id()?;
-            self.uses.fixed.push(Fixed::Bound(id.into()));
+            self.uses.fixed.push(fixed(slots.len(), id));
             (id, 0)
         };
         slots.push(id);

@@ -8,6 +8,7 @@ use crate::import::original::descriptors::{NONE, existing};
 use crate::import::original::payload::{Budget, Payload};
 use crate::import::original::pools::Uses;
 use crate::import::original::refusal::{Refusal, Result, malformed};
+use crate::limits::ORIGINAL_OBJECTS;
 use crate::program::schema::Schema;
 use crate::program::*;
 use crate::sjon::widen;
@@ -105,11 +106,13 @@ impl<'a> Reader<'a> {
 
     /// Reads the id of something new, of whose kind there are `count` so far.
     pub fn new_id(&mut self, count: usize) -> Result<()> {
-        if self.code.varint()? as usize == count {
-            Ok(())
-        } else {
-            Err(malformed("its ids are out of order"))
+        if self.code.varint()? as usize != count {
+            return Err(malformed("its ids are out of order"));
         }
+        if count >= ORIGINAL_OBJECTS {
+            return Err(Refusal::TooLarge(format!("{ORIGINAL_OBJECTS} objects of one kind")));
+        }
+        Ok(())
     }
 
     pub fn id<T: Listed>(&mut self) -> Result<Id<T>> {
