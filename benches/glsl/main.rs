@@ -89,8 +89,7 @@ struct Ours {
 }
 
 impl Ours {
-    fn start(program: &Program, size: Size, shading: Shading) -> Self {
-        let gpu = Gpu::new(program).unwrap();
+    fn start(gpu: Gpu, program: &Program, size: Size, shading: Shading) -> Self {
         let mut options = EngineOptions::default();
         options.shading = shading;
         let start = Instant::now();
@@ -150,6 +149,8 @@ fn gpu() {
     let size = size();
     let mut ratios = [Vec::new(), Vec::new()];
     let mut builds = Vec::new();
+    // NVIDIA's driver stops offering its adapter to a process that has loaded it some sixty times.
+    let mut shared = None;
     for (name, glsl) in shaders() {
         let mut opengl = OpenGl::start(&glsl, size);
         let Some((renderer, their_mean)) = opengl.answer().zip(opengl.answer()) else {
@@ -158,8 +159,9 @@ fn gpu() {
         };
         let compiled =
             pngine::compile("a.glsl", glsl.as_bytes(), &HashMap::new(), &Target::default()).unwrap();
-        let mut ways =
-            [Shading::Fragment, Shading::Compute].map(|way| Ours::start(&compiled.program, size, way));
+        let gpu = shared.get_or_insert_with(|| Gpu::new(&compiled.program).unwrap());
+        let mut ways = [Shading::Fragment, Shading::Compute]
+            .map(|way| Ours::start(gpu.clone(), &compiled.program, size, way));
         if builds.is_empty() {
             println!("{} against {renderer}, at {size}", ways[0].gpu.adapter.get_info().name);
             println!(
@@ -200,7 +202,7 @@ fn video() {
                 format!("render a.glsl -s {} --duration {duration} --shading {way} -o {way}.mp4", size());
             let mut command = Command::new(env!("CARGO_BIN_EXE_pngine"));
             command.current_dir(&folder).args(arguments.split(' '));
-            seconds(|| assert!(command.output().unwrap().status.success(), "{name}: {arguments}"))
+            seconds(|| assert!(command.status().unwrap().success(), "{name}: {arguments}"))
         });
         println!("{name:12} {fragment:7.2} s as a fragment shader, {compute:7.2} s as a compute shader");
         ratios.push(compute / fragment);

@@ -200,6 +200,10 @@ fn derivatives_come_from_the_same_quads_up_to_the_odd_edges() {
             1,
         );
     }
+    let branching = "if at.x > 8 { return vec4f(dpdxFine(at.x * at.x) / 80); } return vec4f(0);";
+    let unchecked =
+        shader(branching).replace("@fragment", "@diagnostic(off, derivative_uniformity) @fragment");
+    assert_computed(&unchecked, &[], 0);
     let discarding = "let slope = dpdxFine(at.x * at.x); if at.x < 5 { discard; } return vec4f(slope / 80);";
     assert_computed(&shader(discarding), &["main"], 1);
 }
@@ -301,6 +305,18 @@ fn the_flag_chooses_the_way_for_a_minified_file_and_inspect_says_so() {
         sandbox.picture(&format!("{way}.png"))
     });
     fragment.pixels().zip(compute.pixels()).for_each(|(a, b)| assert_near(a.0, b.0, 1));
+}
+
+#[test]
+fn a_deep_canvas_keeps_all_its_values() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", shader("return vec4f(vec3f(at.x / 1024), 1);"));
+    let [fragment, compute] = ["fragment", "compute"].map(|way| {
+        sandbox.ok(&format!("render a.sjon -s 1024x3 --depth 16 --shading {way} -o {way}.png"));
+        image::load_from_memory(&sandbox.read(&format!("{way}.png"))).unwrap().into_luma16()
+    });
+    assert_eq!(fragment, compute);
+    assert!(compute.as_raw()[..1024].is_sorted_by(|a, b| a < b));
 }
 
 #[test]

@@ -64,13 +64,11 @@ impl<'a> Entry<'a> {
     /// The compute stage, in two parts, between which goes the name of the author's entry point.
     pub fn compute_stage(&self) -> (String, String) {
         let mut declarations = self.buffers(self.group, "read_write");
-        let mut parameters =
-            "@builtin(workgroup_id) $tile: vec3u, @builtin(local_invocation_index) $index: u32".to_owned();
+        let parameters = "@builtin(workgroup_id) $tile: vec3u, @builtin(local_invocation_index) $index: u32";
         let mut start = PLACE.to_owned();
         if self.needs.quads {
             declarations += "var<private> $lane: u32;";
-            parameters += ", @builtin(subgroup_invocation_id) $own_lane: u32";
-            start += "$lane = $own_lane;";
+            start += "$lane = $index;";
         }
         let mut stored = self.each_color(|_, port| match port.member {
             Some(member) => format!("$result.{member}"),

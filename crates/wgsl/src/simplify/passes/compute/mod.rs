@@ -10,12 +10,14 @@
 //! | `discard` | A flag that is stored with the colours |
 //!
 //! A stage stays as it is if it could tell the difference: if it writes to a buffer or a texture, uses a built-in
-//! value that has to do with depth or samples, or samples a texture that takes no gradients.
+//! value that has to do with depth or samples, samples a texture that takes no gradients, or may take a
+//! derivative where control flow is [not uniform](uniformity).
 
 mod entry;
 mod quads;
 #[cfg(test)]
 mod tests;
+mod uniformity;
 
 use self::entry::Entry;
 use self::quads::{Helpers, needs_quad};
@@ -25,7 +27,7 @@ use crate::simplify::{Pass, Rewriter, Target, Unit};
 use crate::syntax::{ItemKind, Statement, StatementKind};
 
 /// The predeclared names in the new code.
-const PREDECLARED: [&str; 14] = [
+const PREDECLARED: [&str; 13] = [
     "abs",
     "all",
     "clamp",
@@ -37,7 +39,6 @@ const PREDECLARED: [&str; 14] = [
     "sampler",
     "select",
     "storage",
-    "subgroupBallot",
     "textureSampleGrad",
     "uniform",
 ];
@@ -91,10 +92,10 @@ fn start(unit: &Unit, out: &mut Rewriter) -> Option<Needs> {
     let stage = unit.target.stage()?;
     let request = stage.compute?;
     let needs = Needs::of(unit.checked, request.group)?;
-    if needs.quads && !request.has_subgroups {
+    let item = &unit.tree.items[stage.entry];
+    if needs.quads && !(request.has_subgroups && uniformity::is_proved(unit.checked, item)) {
         return None;
     }
-    let item = &unit.tree.items[stage.entry];
     let ItemKind::Function(function) = &item.kind else { return None };
     let entry = Entry::new(unit.checked, item, request, needs, &out.names)?;
 

@@ -1,8 +1,4 @@
 //! Derivatives and implicit mip levels, from the differences between the four invocations of a quad.
-//!
-//! Where control flow is not uniform, WGSL leaves a derivative indeterminate, and so would a plain quad operation.
-//! GLSL shaders often sample there, though. So a difference is taken only between invocations that are both active:
-//! from the quad's other row or column if need be, and otherwise it is zero.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,21 +13,16 @@ use crate::syntax::{ExpressionId, ExpressionKind};
 use crate::types::{Dimension, Scalar, TextureClass, Type};
 
 /// The difference of a value of type `#` over one pixel. `axis` is 1 for x and 2 for y, which is the bit in which
-/// the two invocations' numbers differ. A coarse derivative prefers the top row or the left column.
+/// the two invocations' numbers differ. A coarse derivative is that of the top row or the left column.
 const DIFFERENCE: &str = "
 fn $difference_#(value: #, axis: u32, is_fine: bool) -> # {
-    let running = subgroupBallot(true)[$lane / 32u] >> ($lane & 28u);
     let top_left = quadBroadcast(value, 0u);
     let top_right = quadBroadcast(value, 1u);
     let bottom_left = quadBroadcast(value, 2u);
     let bottom_right = quadBroadcast(value, 3u);
     let first = select(bottom_left, top_right, axis == 1u) - top_left;
     let second = bottom_right - select(top_right, bottom_left, axis == 1u);
-    let first_pair = 1u | (1u << axis);
-    let has_first = (running & first_pair) == first_pair;
-    let has_second = (running & (15u - first_pair)) == 15u - first_pair;
-    let prefers_second = is_fine & (($lane & (3u - axis)) != 0u);
-    return select(select(#(), first, has_first), second, has_second & (prefers_second | !has_first));
+    return select(first, second, is_fine & (($lane & (3u - axis)) != 0u));
 }";
 
 /// Whether the built-in function of that name depends on the neighbouring pixels.

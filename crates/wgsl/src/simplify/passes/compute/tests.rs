@@ -63,7 +63,7 @@ fn computed(code: &str) -> (String, u32) {
 fn inputs_are_what_the_rasterizer_would_give() {
     let (code, pixel_bytes) = computed(&with_body(""));
     assert!(code.contains("1.0f+0.0f*pn0_0share.x+-1.0f*pn0_0share.y)),-7i)"), "{code}");
-    assert!(!code.contains("subgroup"));
+    assert!(!code.contains("quadBroadcast"));
     assert_eq!(pixel_bytes, 16);
 }
 
@@ -92,6 +92,39 @@ fn derivatives_and_implicit_levels_come_from_quads() {
         let code = with_body(&format!("c = {value};"));
         assert!(computed(&code).0.contains("quadBroadcast"));
         assert!(rewrite(&code, false).resolve.is_none());
+    }
+}
+
+#[test]
+fn a_quad_operation_needs_control_flow_that_is_provably_uniform() {
+    let is_rewritten = |body: &str| {
+        let helpers = "var<private> mode: f32;
+            fn slope(x: f32) -> f32 { return dpdx(x); } fn put(p: ptr<function, i32>, x: f32) { *p = i32(x); }
+            fn sign_of(x: f32) -> f32 { if x < 0 { return -1; } return 1; }";
+        rewrite(&format!("{helpers} {}", with_body(body)), true).resolve.is_some()
+    };
+    for body in [
+        "if c.x > 1 { c.y = 0; } c.x = slope(sign_of(c.y));",
+        "for (var i = 0; i < 9; i++) { if c.x > 1 { break; } } c = dpdx(c);",
+        "for (var i = 0; i < cells[0].x; i++) { if i == 3 { continue; } c.x += slope(c.y); }",
+        "mode = f32(cells[0].x); if mode > 1 { return dpdx(c); } if c.x > 1 { return c; }",
+        "switch in.id { case 1 { break; } default {} } c = dpdx(c);",
+    ] {
+        assert!(is_rewritten(body), "{body}");
+    }
+    for body in [
+        "if c.x > 1 { c.y = slope(c.x); }",
+        "if c.x > 1 {} else if slope(c.x) > 1 {}",
+        "if c.x > 1 { return c; } c = dpdx(c);",
+        "if c.x > 1 && dpdx(c.y) > 1 {}",
+        "for (var i = 0; i < 9; i++) { c = dpdx(c); if c.x > 1 { break; } }",
+        "for (var i = 0; i < 9; i++) { if c.x > 1 { return c; } } c = dpdx(c);",
+        "var n = 0; loop { if n > 1 { c = dpdx(c); } if c.x > 1 { n++; } continuing { break if mode > 0; } }",
+        "if c.x > 1 { mode = 1; } if mode > 0 { c = dpdx(c); }",
+        "var n = 0; put(&n, c.x); while n > 0 { c = dpdx(c); }",
+        "if sign_of(c.x) > 0 { c = textureSample(flat, s, c.xy); }",
+    ] {
+        assert!(!is_rewritten(body), "{body}");
     }
 }
 
