@@ -23,6 +23,7 @@
 mod builder;
 mod dialect;
 mod glsl_file;
+mod glsl_tokens;
 mod importer;
 mod isf;
 mod license;

@@ -63,7 +63,7 @@ impl Program {
             label: setting.label.clone().unwrap_or_else(|| setting.name.clone()),
             widget: setting.widget,
             value: setting.value.clone(),
-            range: setting.bounds(),
+            range: setting.reach(),
             step: if setting.widget.is_discrete() && setting.values.is_empty() {
                 Some(1.0)
             } else {
@@ -118,6 +118,11 @@ impl Setting {
         }
     }
 
+    /// Those bounds, widened to hold a value that lies outside a soft range.
+    fn reach(&self) -> [f64; 2] {
+        self.value.iter().fold(self.bounds(), |[low, high], number| [low.min(*number), high.max(*number)])
+    }
+
     /// The number that each of a choice's options stands for.
     fn option_values(&self) -> Vec<f64> {
         if self.values.is_empty() {
@@ -135,7 +140,7 @@ impl Setting {
         let is_allowed = |number: &f64| match self.widget {
             Widget::Choice => self.option_values().contains(number),
             Widget::Toggle | Widget::Button => [0.0, 1.0].contains(number),
-            Widget::Slider | Widget::Color | Widget::Point => (low..=high).contains(number),
+            Widget::Slider | Widget::Color | Widget::Point => self.soft || (low..=high).contains(number),
         };
         let Some(item) = self.value.iter().position(|number| !is_allowed(number)) else { return Ok(()) };
         let (allowed, hint) = match self.widget {

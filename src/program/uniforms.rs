@@ -60,6 +60,8 @@ form! {
         /// The number that the shader gets for each of a `choice`'s options. By default it gets the option's position,
         /// from 0.
         values: Vec<f64> [count(1, limits::CONTROL_OPTIONS)] = Vec::new(),
+        /// Its range is only how far the control moves, and its value may lie outside that.
+        soft: bool = false,
     }
 }
 

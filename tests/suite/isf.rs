@@ -201,6 +201,61 @@ fn a_vertex_shader_writes_varyings_and_moves_the_corners() {
 }
 
 #[test]
+fn a_flat_varying_has_the_value_of_each_triangles_last_vertex() {
+    let sandbox = Sandbox::new();
+    let varyings = "flat out ivec2 corner; out float across; flat out float share;";
+    let main = "void main() {
+        isf_vertShaderInit();
+        corner = ivec2(gl_VertexID, -1); across = isf_FragNormCoord.x; share = float(gl_VertexID) / 5.;
+    }";
+    sandbox.write("a.vs", format!("{varyings} {main}"));
+    let main = "void main() { gl_FragColor = vec4(float(corner.x) / 255., share, across, -corner.y); }";
+    sandbox.write("a.fs", format!("/*{{\"INPUTS\": []}}*/\n{} {main}", varyings.replace("out", "in")));
+    let picture = draw(&sandbox, "a.fs -s 4x4");
+    assert_near(picture[(0, 3)].0, [2, 102, 32, 255], 1);
+    assert_near(picture[(3, 0)].0, [3, 153, 223, 255], 1);
+    assert_eq!([picture[(0, 3)][0], picture[(3, 0)][0]], [2, 3]);
+}
+
+#[test]
+fn a_filter_that_counts_pixels_covers_an_output_of_any_size() {
+    let sandbox = Sandbox::new();
+    save_flag(&sandbox, "flag.png", RED, GREEN);
+    let inputs = r#""INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]"#;
+    let body = "/* not IMG_SIZE(inputImage) */ gl_FragColor = IMG_PIXEL (inputImage, gl_FragCoord.xy);";
+    write(&sandbox, inputs, body);
+    for side in [2, 4, 16] {
+        let picture = draw(&sandbox, &format!("a.fs --input flag.png -s {side}x{side}"));
+        let rows = [0, side / 4, side * 2 / 3, side - 1];
+        assert_eq!(rows.map(|y| picture[(0, y)].0), [RED, RED, GREEN, GREEN], "{side}");
+    }
+    // One that asks for the size gets the picture as it is.
+    write(&sandbox, inputs, "gl_FragColor = IMG_PIXEL(inputImage, vec2(0)) + IMG_SIZE(inputImage).x / 255.;");
+    assert_eq!(color(&sandbox, "--input flag.png"), [4, 255, 4, 255]);
+}
+
+#[test]
+fn a_guessed_range_refuses_no_value() {
+    let sandbox = Sandbox::new();
+    let inputs = r#""INPUTS": [{"NAME": "at", "TYPE": "point2D"}, {"NAME": "count", "TYPE": "long"},
+        {"NAME": "few", "TYPE": "long", "MIN": 0, "MAX": 3}]"#;
+    write(&sandbox, inputs, "gl_FragColor = vec4(vec3(-at.x, count, few) / 255., 1);");
+    assert_eq!(color(&sandbox, "--set at=-7,0 --set count=200"), [7, 200, 0, 255]);
+    assert!(sandbox.fails(1, "render a.fs --set few=4 -o no.png").contains("must be from 0 to 3"));
+
+    let transition =
+        "uniform float gain; // = 0.1\nvec4 transition(vec2 uv) { return vec4(-gain / 255., 0, 0, 1); }";
+    sandbox.write("b.glsl", transition).ok("pack b.glsl --poster none -o b.png");
+    sandbox.ok("pack b.png --set gain=-9 --poster none -o c.png");
+    let controls = String::from_utf8(sandbox.ok("inspect c.png").stdout).unwrap();
+    assert!(controls.contains("-9 to 1"), "{controls}");
+    sandbox.ok("unpack c.png");
+    for arguments in ["b.png --set gain=-9", "c.png", "c.sjon"] {
+        assert_eq!(draw(&sandbox, &format!("{arguments} -s 2x2"))[(0, 0)].0, [9, 0, 0, 255], "{arguments}");
+    }
+}
+
+#[test]
 fn imported_images_and_cubes_are_named_in_place_or_copied() {
     let sandbox = Sandbox::new();
     save_flag(&sandbox, "flag.png", RED, GREEN);
@@ -312,7 +367,7 @@ fn an_error_points_into_the_authors_file() {
         ("\nvoid main() { oops(); }", "a.vs:2:15"),
         ("out vec3 wide[15]; void main() {}", "`wide` is a `vec3[15]`, not a `vec4[15]`"),
         ("out vec4 wide[15]; void main() {}", "limit of 60 numbers"),
-        ("flat out int count; void main() {}", "must be made of floats"),
+        ("out bool is_on; void main() {}", "must be made of floats or integers"),
         ("in vec4 corner; void main() {}", "is given no attributes"),
     ];
     for (vertex, problem) in cases {
@@ -345,8 +400,8 @@ fn a_transition_has_its_defaults_its_credit_and_a_progress_that_can_be_keyed() {
         r#":author "The pngine authors""#,
         r#":license "MIT OR Apache-2.0""#,
         progress,
-        "(uniform :name softness :value [0.01] :range [0 1])",
-        "(uniform :name slats :value [1 2] :range [-10 10])",
+        "(uniform :name softness :value [0.01] :range [0 1] :soft true)",
+        "(uniform :name slats :value [1 2] :range [-10 10] :soft true)",
         "(uniform :name shift :value [0 0]",
         "(uniform :name across :value [1] :widget toggle)",
         "(uniform :name down :value [1] :widget toggle)",

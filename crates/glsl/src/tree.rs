@@ -31,7 +31,15 @@ pub struct Vertex {
     /// `gl_Position`.
     pub position: VariableId,
     /// Those of its outputs that the fragment shader declares.
-    pub varyings: Vec<VariableId>,
+    pub varyings: Vec<Varying>,
+}
+
+/// A variable that a vertex shader passes to the fragment shader.
+#[derive(Clone, Copy)]
+pub struct Varying {
+    pub id: VariableId,
+    /// Whether a whole triangle has the value of its last vertex. Integers always do.
+    pub is_flat: bool,
 }
 
 /// An index into [`Shader::variables`].

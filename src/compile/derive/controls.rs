@@ -19,16 +19,18 @@ pub fn check(setting: &mut Setting, at: Place<'_>, log: &mut Log) {
         if at.has("widget") {
             log.push(at.value("widget").error("a `slider` needs a range").hint("add `:range [low high]`"));
         }
-        let unused = at.ignored(&["step", "label"], "on a uniform that is no control");
+        let unused = at.ignored(&["step", "label", "soft"], "on a uniform that is no control");
         log.extend(unused.map(|warning| warning.hint("add `:range [low high]` or a `:widget`")));
         setting.step = None;
         setting.label = None;
+        setting.soft = false;
         return;
     }
     if setting.widget.is_discrete() {
-        log.extend(at.ignored(&["range", "step"], &format!("on a `{}`", setting.widget.word())));
+        log.extend(at.ignored(&["range", "step", "soft"], &format!("on a `{}`", setting.widget.word())));
         setting.range = None;
         setting.step = None;
+        setting.soft = false;
     }
     if setting.widget == Widget::Point && setting.range.is_none() {
         setting.range = range_around(&setting.value);

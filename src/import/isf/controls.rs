@@ -19,6 +19,8 @@ pub struct Control<'j> {
     pub value: Vec<f64>,
     /// It holds the value.
     pub range: [f64; 2],
+    /// Whether the range is a guess, which a value may pass.
+    is_soft: bool,
     widget: Widget,
 }
 
@@ -36,6 +38,7 @@ impl<'j> Control<'j> {
     pub fn read(name: &'j str, isf_type: &str, input: &'j Json) -> Option<Self> {
         let [default, min, max] = ["DEFAULT", "MIN", "MAX"].map(|key| input.number_of(key));
         let stated = min.zip(max).map(|(min, max)| span([min, max]));
+        let corners = vector(input, "MIN", 2).zip(vector(input, "MAX", 2));
         let (ty, value, range, widget) = match isf_type {
             "float" => {
                 let [low, high] = stated.unwrap_or([0.0, 1.0]);
@@ -69,17 +72,22 @@ impl<'j> Control<'j> {
             }
             // The `point` widget has y downwards, so it would move the picture the wrong way.
             "point2D" => {
-                let corners = vector(input, "MIN", 2).zip(vector(input, "MAX", 2));
-                let range = corners.map_or(PIXELS, |(min, max)| span([min, max].concat()));
+                let range =
+                    corners.as_ref().map_or(PIXELS, |(min, max)| span(min.iter().chain(max).copied()));
                 ("vec2", vector(input, "DEFAULT", 2).unwrap_or(vec![0.0; 2]), range, Widget::Slider)
             }
             _ => return None,
+        };
+        let is_soft = match isf_type {
+            "long" => stated.is_none(),
+            "point2D" => corners.is_none(),
+            _ => false,
         };
         // Editors save 0.3 as 0.30000001192092896.
         let tidy = |number: f64| if ty == "int" { number } else { widen(number.clamp(-3e38, 3e38) as f32) };
         let value: Vec<_> = value.into_iter().map(tidy).collect();
         let range = span(range.map(tidy).into_iter().chain(value.iter().copied()));
-        Some(Self { name, label: input.text_of("LABEL"), ty, value, range, widget })
+        Some(Self { name, label: input.text_of("LABEL"), ty, value, range, is_soft, widget })
     }
 
     /// Its declaration in GLSL.
@@ -94,7 +102,10 @@ impl<'j> Control<'j> {
         match &self.widget {
             // A number that cannot move is no control, and has no label.
             Widget::Slider if low == high => uniform,
-            Widget::Slider => uniform.key("range", self.range).maybe("label", label),
+            Widget::Slider => uniform
+                .key("range", self.range)
+                .maybe("soft", self.is_soft.then_some(true))
+                .maybe("label", label),
             Widget::Color => {
                 let range = (self.range != [0.0, 1.0]).then_some(self.range);
                 uniform.key("widget", "color").maybe("range", range).maybe("label", label)

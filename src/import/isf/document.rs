@@ -1,6 +1,6 @@
 //! Builds the forms of an ISF shader: its inputs, its controls, and a graph with a pass for each of its own.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use pngine_glsl::CHANNELS;
 
@@ -8,6 +8,7 @@ use super::controls::{self, Control};
 use super::header::{Header, Picture, Source};
 use super::sizes::Size;
 use super::sound;
+use super::uses::Uses;
 use crate::images::{image_size, without_color_profile};
 use crate::import::builder::Builder;
 use crate::import::glsl_file::add_transparent_canvas;
@@ -19,8 +20,8 @@ use crate::text::one_line;
 pub struct Code<'a> {
     pub fragment_path: String,
     pub vertex_path: Option<String>,
-    /// Every word of both files, outside the header.
-    pub words: HashSet<&'a str>,
+    /// Of both files.
+    pub uses: Uses<'a>,
     /// What goes before the path of a file that lies beside the shader. With none, such a file is copied.
     pub folder: Option<&'a str>,
 }
@@ -103,6 +104,13 @@ impl Writer<'_, '_> {
         }
         let mut graph = form("pass-graph").maybe("include", snippet.map(|name| [name]));
         for (position, picture) in &read {
+            if matches!(picture.source, Source::Input { .. })
+                && self.code.uses.assumes_full_size(picture.name)
+            {
+                graph = self.stretch_input(graph, *position);
+            }
+        }
+        for (position, picture) in &read {
             graph = graph.new_line().child(self.channel(*position, picture)?);
         }
         for (position, picture) in read {
@@ -117,11 +125,21 @@ impl Writer<'_, '_> {
         Ok(graph)
     }
 
-    /// Whether the GLSL names a picture, alone or as in `_NAME_imgSize`.
     fn is_read(&self, picture: &Picture<'_>) -> bool {
-        let words = &self.code.words;
-        let is_named = |part: &str| words.contains(format!("_{}_{part}", picture.name).as_str());
-        words.contains(picture.name) || ["imgSize", "imgRect", "flip"].into_iter().any(is_named)
+        self.code.uses.reads(picture.name)
+    }
+
+    /// Adds a pass that stretches an input over the output, and has the shader read that in its place.
+    fn stretch_input(&mut self, graph: Form, position: usize) -> Form {
+        let name = self.builder.names.unique(&format!("{}-stretched", self.names[position]));
+        let input = std::mem::replace(&mut self.names[position], name.clone());
+        let sampler = self.header.pictures[position].name;
+        graph
+            .new_line()
+            .comment(&format!(
+                "The shader counts the pixels of `{sampler}` as if it had the size of the output."
+            ))
+            .child(stretch(&name, sampler, &input))
     }
 
     fn channel(&mut self, position: usize, picture: &Picture<'_>) -> Result<Form, ImportError> {
@@ -187,10 +205,9 @@ impl Writer<'_, '_> {
             return graph;
         }
         // The canvas shows all of a texture, so another pass must stretch the part that this one has used.
-        let stretch = form("pass").key("name", self.builder.names.unique("main")).key("dialect", "isf");
-        let stretch = stretch.key("glsl", Text("void main() { gl_FragColor = IMG_THIS_NORM_PIXEL(last); }"));
-        let channel = form("channel").key("name", "last").key("from", name);
-        graph.new_line().child(stretch.key("premultiply", true).child(channel))
+        let sampler = passes[index].map_or("", |picture| self.header.pictures[picture].name);
+        let shown = stretch(&self.builder.names.unique("main"), sampler, name);
+        graph.new_line().child(shown.key("premultiply", true))
     }
 
     /// The graph's channel for a target reads the last pass that draws it. If an earlier one has drawn it in this draw,
@@ -204,4 +221,14 @@ impl Writer<'_, '_> {
                 .then(|| form("channel").key("name", picture.name).key("from", from))
         })
     }
+}
+
+/// A pass that stretches the picture of the form `from` over the output. Its `sampler` replaces the graph's channel of
+/// that name, so it needs no channel more than the shader has.
+fn stretch(name: &str, sampler: &str, from: &str) -> Form {
+    form("pass")
+        .key("name", name)
+        .key("dialect", "isf")
+        .key("glsl", Text(format!("void main() {{ gl_FragColor = IMG_THIS_NORM_PIXEL({sampler}); }}")))
+        .child(form("channel").key("name", sampler).key("from", from))
 }

@@ -9,14 +9,17 @@ mod header;
 mod json;
 mod sizes;
 mod sound;
+mod uses;
 
 use std::ops::Range;
 
 use self::document::Code;
 use self::header::Header;
 use self::json::{Json, Mistake};
+use self::uses::Uses;
 use super::builder::Builder;
-use super::glsl_file::{GlslFile, is_in_word};
+use super::glsl_file::GlslFile;
+use super::glsl_tokens;
 use super::importer::{Importer, Options, Work, Works};
 use super::license::{self, Finding};
 use super::result::{ImportError, Imported};
@@ -92,7 +95,7 @@ impl Work for Isf<'_> {
             vertex_path: vertex.as_ref().map(|(name, file)| {
                 file.place(folder.map(|folder| format!("{folder}{name}")).as_deref(), "vs", &mut builder)
             }),
-            words: texts.flat_map(|text| text.split(|c| !is_in_word(c))).collect(),
+            uses: Uses::new(texts.flat_map(glsl_tokens::code)),
             folder,
         };
         document::build(&header, &code, &mut builder)?;

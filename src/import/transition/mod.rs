@@ -10,8 +10,8 @@ use self::uniforms::Uniform;
 use super::builder::Builder;
 use super::glsl_file::{GlslFile, add_transparent_canvas};
 use super::importer::{Importer, Options, Work, Works};
-use super::license;
 use super::result::{ImportError, Imported};
+use super::{glsl_tokens, license};
 use crate::limits::{CONTROLS, TRANSITION_BYTES};
 use crate::program::Meta;
 use crate::sjon::build::{Form, Text, form};
@@ -37,8 +37,7 @@ fn recognizes(name: &str, bytes: &[u8]) -> bool {
     if !file.text.contains("transition") {
         return false;
     }
-    let code = uniforms::tokens(&file.text).filter(|token| token.comment().is_none());
-    let words: Vec<_> = code.map(|token| token.text).collect();
+    let words: Vec<_> = glsl_tokens::code(&file.text).collect();
     // GLSL has no strings, so a quote shows a document or a record that holds a shader.
     let is_string = words.contains(&"\"") && !words.windows(2).any(|pair| pair == ["#", "include"]);
     let defines = |ty: &str, name: &str| words.windows(3).any(|three| three == [ty, name, "("]);
@@ -88,7 +87,7 @@ impl Work for Transition<'_> {
         let controls: Vec<_> =
             values.iter().filter_map(|uniform| control(uniform, &mut builder.warnings)).collect();
         if !controls.is_empty() {
-            builder.document.comment("A transition states no ranges, so any here are guesses.");
+            builder.document.comment("A transition states no ranges, so those of the sliders are guesses.");
             builder.document.extend(controls);
         }
 
@@ -111,7 +110,7 @@ impl Transition<'_> {
     fn credit(&self) -> Meta {
         let field = |keys: &[&str]| {
             let mut lines =
-                uniforms::tokens(&self.0.text).filter_map(|token| token.comment()).flat_map(str::lines);
+                glsl_tokens::tokens(&self.0.text).filter_map(|token| token.comment()).flat_map(str::lines);
             lines.find_map(|line| {
                 let (key, value) = line.trim_start_matches([' ', '\t', '*']).split_once(':')?;
                 keys.iter()
@@ -155,11 +154,14 @@ fn control(uniform: &Uniform<'_>, warnings: &mut Vec<String>) -> Option<Form> {
         let control =
             control.key("value", Vec::from_iter(value.iter().map(|number| u32::from(*number != 0.0))));
         if count == 1 { control.key("widget", "toggle") } else { control.key("range", [0, 1]) }
-    } else if ty.starts_with('i') {
-        let value: Vec<_> = value.into_iter().map(f64::trunc).collect();
-        control.key("value", value.clone()).key("range", guess_range(&value, 10.0))
     } else {
-        control.key("value", value.clone()).key("range", guess_range(&value, 1.0))
+        let (value, least) = if ty.starts_with('i') {
+            (value.into_iter().map(f64::trunc).collect(), 10.0)
+        } else {
+            (value, 1.0)
+        };
+        let range = guess_range(&value, least);
+        control.key("value", value).key("range", range).key("soft", true)
     })
 }
 

@@ -7,6 +7,7 @@
 //! ```
 
 use crate::import::glsl_file::is_in_word;
+use crate::import::glsl_tokens::{Token, tokens};
 
 pub struct Uniform<'a> {
     pub name: &'a str,
@@ -14,41 +15,6 @@ pub struct Uniform<'a> {
     /// The text after the `=` of its default, which may go on past the value.
     pub default: Option<&'a str>,
     pub is_array: bool,
-}
-
-/// A word, a comment or one other character.
-#[derive(Clone, Copy)]
-pub struct Token<'a> {
-    pub text: &'a str,
-    /// The text that follows it, to the end of the file.
-    rest: &'a str,
-}
-
-impl<'a> Token<'a> {
-    /// The text of a comment, without its marks.
-    pub fn comment(self) -> Option<&'a str> {
-        self.text.strip_prefix("//").or_else(|| Some(self.text.strip_prefix("/*")?.trim_end_matches("*/")))
-    }
-
-    /// What follows the `=` with which a comment starts.
-    fn default(self) -> Option<&'a str> {
-        self.comment()?.trim_start().strip_prefix('=')
-    }
-}
-
-pub fn tokens(mut text: &str) -> impl Iterator<Item = Token<'_>> {
-    std::iter::from_fn(move || {
-        text = text.trim_start();
-        let length = match text.as_bytes() {
-            [b'/', b'/', ..] => text.find(['\n', '\r']),
-            [b'/', b'*', ..] => text[2..].find("*/").map(|inside| inside + 4),
-            _ if text.starts_with(is_in_word) => text.find(|c| !is_in_word(c)),
-            _ => Some(text.chars().next()?.len_utf8()),
-        };
-        let (token, rest) = text.split_at(length.unwrap_or(text.len()));
-        text = rest;
-        Some(Token { text: token, rest })
-    })
 }
 
 /// The uniforms that `text` declares, in order.
@@ -81,7 +47,7 @@ fn declaration<'a>(tokens: &mut impl Iterator<Item = Token<'a>>) -> Vec<Uniform<
             (",", _) => awaits_name = depth == 0,
             ("[", Some(last)) => last.is_array = true,
             ("=", Some(last)) => last.default = Some(token.rest),
-            (_, Some(last)) if token.comment().is_some() => last.default = last.default.or(token.default()),
+            (_, Some(last)) if token.comment().is_some() => last.default = last.default.or(default_in(token)),
             (name, _) if awaits_name && name.starts_with(is_in_word) => {
                 uniforms.push(Uniform { name, ty, default: None, is_array: false });
                 awaits_name = false;
@@ -92,10 +58,15 @@ fn declaration<'a>(tokens: &mut impl Iterator<Item = Token<'a>>) -> Vec<Uniform<
     uniforms
 }
 
+/// What follows the `=` with which a comment starts.
+fn default_in(token: Token<'_>) -> Option<&str> {
+    token.comment()?.trim_start().strip_prefix('=')
+}
+
 /// The default in a comment that starts `text`, on its first line.
 fn trailing_default(text: &str) -> Option<&str> {
     let text = text.trim_start_matches([' ', '\t']);
-    if text.starts_with('/') { tokens(text).next()?.default() } else { None }
+    if text.starts_with('/') { default_in(tokens(text).next()?) } else { None }
 }
 
 /// The `count` numbers of the value with which `text` starts: a literal, or a constructor of literals.

@@ -44,7 +44,7 @@ fn controls(piece: &mut Piece) {
         piece.form(level("HALF"));
     }
     let keys = piece.timing.keys([":value [0 1 HALF]", ":value [0.75 0 1]"]);
-    piece.form(format!("(uniform :name tint :value [1 0.25 HALF] :widget color{keys})"));
+    piece.form(format!("(uniform :name tint :value [1 0.25 HALF] :widget color :soft true{keys})"));
     piece.inputs.extend([Input::Control("level".into(), 1), Input::Control("tint".into(), 3)]);
     let keys = piece.timing.keys([":value [1]", ":value [1]"]);
     piece.form(format!("(uniform :name flash :value [1] :widget button{keys})"));

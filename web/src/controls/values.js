@@ -16,13 +16,15 @@ export const describeControls = (settings) =>
     const { name, label = name, widget, value, range = [0, 1], step, options } = setting;
     const hasOwnValues = setting.values.length > 0;
     const values = hasOwnValues ? setting.values : [...options.keys()];
+    // A value may lie outside a soft range.
+    const reach = widget === "choice" ? values : [...range, ...value];
     return {
       name,
       label,
       widget,
       initial: value,
       value,
-      range: widget === "choice" ? [Math.min(...values), Math.max(...values)] : range,
+      range: [Math.min(...reach), Math.max(...reach)],
       step: ["choice", "toggle", "button"].includes(widget) && !hasOwnValues ? 1 : step,
       options,
       values,

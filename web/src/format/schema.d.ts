@@ -102,6 +102,7 @@ export interface Setting {
   stops: Stop[];
   clock: number | undefined;
   values: number[];
+  soft: boolean;
 }
 
 export interface Insertion {

@@ -43,7 +43,7 @@ const readLimits = form("maxTextureDimension1d maxTextureDimension2d maxTextureD
   optional(u32),
   optional(u32));
 
-const readSetting = form("name value range step widget options label stops clock values",
+const readSetting = form("name value range step widget options label stops clock values soft",
   text,
   list(f64),
   optional(list(f64, 2)),
@@ -56,7 +56,8 @@ const readSetting = form("name value range step widget options label stops clock
     list(f64),
     withDefault(list(f64), 1, 0, 0, 0, 0, 0, 0, 240, 63)))),
   optional(u32),
-  withDefault(list(f64)));
+  withDefault(list(f64)),
+  withDefault(bool));
 
 const readIndexFormat = choice("uint16 uint32");
 

@@ -137,7 +137,7 @@ impl Parser<'_> {
     ) -> Result<VariableId, Diagnostic> {
         let is_global = self.scopes.len() == GLOBAL_SCOPES;
         if let Some(word) = qualifiers.storage.as_ref().filter(|_| is_global)
-            && let Some(id) = self.link(word, name, &ty)?
+            && let Some(id) = self.link(word, name, &ty, qualifiers.is_flat)?
         {
             let earlier = &mut self.shader.variables[id].initial;
             *earlier = earlier.take().or_else(|| value?.value().cloned());
@@ -145,7 +145,7 @@ impl Parser<'_> {
         }
         let storage = match &qualifiers.storage {
             Some(word) if is_global && self.is_vertex && !word.is("uniform") => {
-                Self::vertex_storage(qualifiers, word, name, &ty)?
+                Self::vertex_storage(word, name, &ty)?
             }
             Some(word) if is_global => match self.dialect_input(word, name, &ty) {
                 Some(input) if value.is_none() => Storage::Input(input),

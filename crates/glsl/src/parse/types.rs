@@ -11,7 +11,7 @@ use crate::types::{Scalar, Struct, Type};
 
 /// The storage qualifiers.
 const STORAGE: [&str; 6] = ["uniform", "in", "out", "inout", "varying", "attribute"];
-/// The qualifiers that have no effect, since everything has full precision and every varying is smooth.
+/// The qualifiers of precision and interpolation. Only `flat` has an effect, on a varying of a vertex shader.
 const IGNORED: [&str; 9] =
     ["highp", "mediump", "lowp", "invariant", "precise", "flat", "smooth", "noperspective", "centroid"];
 

@@ -5,12 +5,11 @@
 
 use std::collections::HashMap;
 
-use super::types::Qualifiers;
 use super::{Parser, Symbol};
 use crate::diagnostic::Diagnostic;
 use crate::limits::GLSL_VARYING_COMPONENTS;
 use crate::token::{Origin, Token};
-use crate::tree::{Storage, VariableId, Vertex};
+use crate::tree::{Storage, VariableId, Varying, Vertex};
 use crate::types::{Scalar, Type};
 
 impl Parser<'_> {
@@ -36,20 +35,14 @@ impl Parser<'_> {
     }
 
     /// The storage of a vertex shader's global that has the qualifier `word`, which is not `uniform`.
-    pub(super) fn vertex_storage(
-        qualifiers: &Qualifiers,
-        word: &Token,
-        name: &Token,
-        ty: &Type,
-    ) -> Result<Storage, Diagnostic> {
-        let element = if let Type::Array(element, _) = ty { element } else { ty };
+    pub(super) fn vertex_storage(word: &Token, name: &Token, ty: &Type) -> Result<Storage, Diagnostic> {
         if !word.is("out") && !word.is("varying") {
             let error = word.at.error("this vertex shader is given no attributes");
             Err(error
                 .hint("`gl_VertexID` is 0 to 3 for the bottom left, bottom right, top left and top right"))
-        } else if qualifiers.is_flat || element.scalar() != Some(Scalar::Float) {
-            let error = name.at.error("a varying must be made of floats, and cannot be `flat`");
-            Err(error.hint("use a `float`, a vector or a matrix, or an array of one of those"))
+        } else if matches!(scalar_of(ty), None | Some(Scalar::Bool)) {
+            let error = name.at.error("a varying must be made of floats or integers");
+            Err(error.hint("use a number, a vector or a matrix, or an array of one of those"))
         } else {
             Ok(Storage::Global)
         }
@@ -68,6 +61,7 @@ impl Parser<'_> {
         word: &Token,
         name: &Token,
         ty: &Type,
+        is_flat: bool,
     ) -> Result<Option<VariableId>, Diagnostic> {
         let Some(&id) = self.linkable.get(&name.text) else { return Ok(None) };
         let earlier = &self.shader.variables[id];
@@ -87,11 +81,11 @@ impl Parser<'_> {
         }
         if is_varying
             && let Some(Vertex { varyings, .. }) = &mut self.shader.vertex
-            && !varyings.contains(&id)
+            && varyings.iter().all(|varying| varying.id != id)
         {
-            varyings.push(id);
+            varyings.push(Varying { id, is_flat: is_flat || scalar_of(ty) != Some(Scalar::Float) });
             let components: usize =
-                varyings.iter().map(|id| self.shader.variables[*id].ty.components()).sum();
+                varyings.iter().map(|varying| self.shader.variables[varying.id].ty.components()).sum();
             if components > GLSL_VARYING_COMPONENTS {
                 let message =
                     format!("with this, the varyings pass the limit of {GLSL_VARYING_COMPONENTS} numbers");
@@ -100,4 +94,9 @@ impl Parser<'_> {
         }
         Ok(Some(id))
     }
+}
+
+/// The type of the numbers in a scalar, a vector or a matrix, or in an array of those.
+fn scalar_of(ty: &Type) -> Option<Scalar> {
+    if let Type::Array(element, _) = ty { element.scalar() } else { ty.scalar() }
 }

@@ -134,7 +134,8 @@ pub fn write(
     let mut writer = Writer::new(shader, options, environment);
     let start = writer.block(|writer| writer.statements(&shader.entry));
     let vertex = shader.vertex.as_ref().map(|vertex| {
-        writer.used_globals.extend([vertex.index, vertex.position].iter().chain(&vertex.varyings));
+        writer.used_globals.extend([vertex.index, vertex.position]);
+        writer.used_globals.extend(vertex.varyings.iter().map(|varying| varying.id));
         (vertex, writer.block(|writer| writer.statements(&vertex.entry)))
     });
     let mut functions = Vec::new();
