@@ -10,6 +10,7 @@
 //! those panics and returns an [`EngineError`]. That needs unwinding: with `panic = "abort"` they end the process.
 
 mod actions;
+mod bands;
 mod bindings;
 mod builder;
 mod buttons;
@@ -17,6 +18,7 @@ mod cache;
 #[cfg(feature = "capture")]
 mod checkpoint;
 mod cover;
+mod descriptors;
 mod draws;
 mod dry_run;
 mod error;
@@ -49,6 +51,7 @@ mod stopwatch;
 mod tracks;
 mod wasm;
 
+use self::bands::Bands;
 use self::bindings::Bindings;
 use self::builder::Builder;
 use self::buttons::Buttons;
@@ -75,7 +78,6 @@ use self::present::Presenter;
 #[cfg(feature = "window")]
 pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
-use self::shading::Bands;
 pub use self::shading::Shading;
 pub use self::soundtrack::Soundtrack;
 use crate::program::{Action, CopySamples, Forms, Frame, Id, Invalid, Listed, Program, Size, Surface, Table};

@@ -1,9 +1,9 @@
 //! All the GPU objects of a running program.
 
+use super::bands::Bands;
 use super::bindings::Bindings;
 use super::pipelines::Pipelines;
 use super::resources::Resources;
-use super::shading::Bands;
 use crate::program::Uniform;
 
 pub struct Objects {

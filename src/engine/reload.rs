@@ -4,12 +4,12 @@
 //! is built, with the [`BuildCache`] of an earlier one. Then it inherits the buffers, the
 //! textures and the history of the one that is running.
 
+use super::bands::Bands;
 use super::bindings::Bindings;
 use super::builder::Builder;
 use super::cache::BuildCache;
 use super::error::scoped;
 use super::resources::copy_common_texels;
-use super::shading::Bands;
 use super::{Engine, EngineError};
 use crate::program::{
     Buffer, BufferUsage, FormId, Forms, Frame, Id, Kind, Matching, Program, Table, Texture, When,

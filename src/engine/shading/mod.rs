@@ -5,10 +5,8 @@
 //! fragment stage then *resolves* them: it draws them with the pass's own attachments and the pipeline's own targets.
 //! Formats, blending and write masks therefore work as ever, and no texture needs another usage.
 
-mod bands;
 mod pipeline;
 
-pub use self::bands::Bands;
 pub use self::pipeline::ComputeShader;
 use crate::program::{AnyDraw, Draw, Forms, RenderCommand, RenderPass, RenderPipeline, Table, Topology};
 

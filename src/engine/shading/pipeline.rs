@@ -7,7 +7,7 @@ use pngine_wgsl::syntax::Tree;
 use super::Triangle;
 use crate::engine::builder::Builder;
 use crate::engine::cover::VERTEX_STAGE;
-use crate::engine::pipelines::{layout_entry, targets};
+use crate::engine::descriptors::{layout_entry, targets};
 use crate::engine::scoped;
 use crate::engine::shaders::{Shaders, constants, entry_point};
 use crate::program::{CullMode, FrontFace, Id, Layout, PipelineLayout, RenderPipeline, ShaderStage};
@@ -18,8 +18,8 @@ use crate::workers;
 pub struct ComputeShader {
     pub pipeline: wgpu::ComputePipeline,
     /// The slot of the group that holds the band. It comes after the pass's own.
-    pub(super) band_slot: u32,
-    pub(super) pixel_bytes: u32,
+    pub band_slot: u32,
+    pub pixel_bytes: u32,
 }
 
 impl ComputeShader {

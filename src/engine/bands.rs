@@ -1,4 +1,4 @@
-//! The buffer that holds colours between a compute shader and its resolve, and the passes that fill and empty it.
+//! The buffer that holds colours between a [compute shader](super::shading) and its resolve, and the passes that fill and empty it.
 //!
 //! All passes share the one buffer. A target that is too large for it is drawn in bands of rows.
 
@@ -7,11 +7,11 @@ use std::ops::{Range, RangeInclusive};
 use pngine_wgsl::simplify::Compute;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
-use super::ComputeShader;
-use crate::engine::EngineError;
-use crate::engine::builder::Builder;
-use crate::engine::pipelines::Pipelines;
-use crate::engine::stopwatch::Stamps;
+use super::EngineError;
+use super::builder::Builder;
+use super::pipelines::Pipelines;
+use super::shading::ComputeShader;
+use super::stopwatch::Stamps;
 use crate::program::{Id, RenderPass, Size, Table};
 
 /// The size of the buffer, if a pass needs as much: what is left of the memory budget, within these bounds.
