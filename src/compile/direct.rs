@@ -28,7 +28,7 @@ pub struct Converted<'a> {
 impl<'a> Converted<'a> {
     /// `None` unless the file is of a format that is opened directly.
     pub fn open(name: &'a str, bytes: &'a [u8], neighbours: &'a dyn Files) -> Option<Result<Self, Report>> {
-        let importer = Importer::direct(name, bytes)?;
+        let importer = Importer::direct_among(name, bytes, neighbours)?;
         Some(match importer.convert_in_place(name, bytes, neighbours) {
             Ok(Imported { document, assets, warnings, .. }) => {
                 Ok(Self { name, bytes, neighbours, document, assets: assets.into_iter().collect(), warnings })

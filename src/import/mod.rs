@@ -67,6 +67,13 @@ impl Importer {
         IMPORTERS.iter().find(|importer| importer.opens_directly && (importer.recognizes)(name, bytes))
     }
 
+    /// As [`Self::direct`], but a shader is also known by the record that compute.toys keeps, if that is one of its
+    /// `neighbours`.
+    pub fn direct_among(name: &str, bytes: &[u8], neighbours: &dyn crate::Files) -> Option<&'static Self> {
+        Self::direct(name, bytes)
+            .or_else(|| toy::has_record(name, bytes, neighbours).then_some(&toy::IMPORTER))
+    }
+
     /// The importer for a file that the user has asked to import. Of the files that [`Self::find`] does not know, one
     /// that is named as GLSL is a standard shader. Any other, such as standard input, is read as a Shadertoy record; if it is not one, [`Self::open`] says what it is.
     pub fn choose(name: &str, bytes: &[u8]) -> &'static Self {

@@ -65,6 +65,18 @@ fn literal(text: &str) -> Option<(f64, bool)> {
     Some((value, text.contains(['.', 'e', 'E', 'f', 'h'])))
 }
 
+/// WGSL that calls a function, with each of the `floats` converted to the type that it takes.
+fn call_with_floats(name: &str, floats: &[String]) -> String {
+    let is_bitwise = name.ends_with("Bits") || name.starts_with("count") || name.starts_with("first");
+    let arguments = floats.iter().enumerate().map(|(index, float)| match (name, index) {
+        ("select", 2) => format!("{float} != 0"),
+        ("ldexp", 1) => format!("i32({float})"),
+        _ if is_bitwise => format!("u32({float})"),
+        _ => float.clone(),
+    });
+    format!("{name}({})", arguments.collect::<Vec<_>>().join(", "))
+}
+
 struct Parser<'a> {
     /// Those that are left.
     tokens: &'a [Token<'a>],
@@ -160,7 +172,7 @@ impl Parser<'_> {
         }
         self.expect(")")?;
         let values: Vec<_> = arguments.iter().map(|argument| format!("{:?}", argument.value)).collect();
-        let call = format!("{name}({})", values.join(", "));
+        let call = call_with_floats(name, &values);
         let code = format!("const result = {call};");
         let tree = Tree::parse(&code);
         let checked = check::module(&tree);
@@ -168,7 +180,7 @@ impl Parser<'_> {
             Some([number]) => number.float(),
             _ => return Err(format!("WGSL gives `{call}` no number")),
         };
-        self.result(value, &arguments, |arguments| format!("f32({name}({}))", arguments.join(", ")))
+        self.result(value, &arguments, |arguments| format!("f32({})", call_with_floats(name, arguments)))
     }
 
     /// The result of an operation. `write` gives its WGSL from that of the operands.
@@ -205,6 +217,7 @@ mod tests {
             ("0x10u >> 2", "4"),
             ("ceil(sqrt(10)) + max(1, 2)", "6"),
             ("sqrt(10)", "3"),
+            ("select(1, firstLeadingBit(1024), 2 > 1) + ldexp(1, 2)", "14"),
             ("1 < 2 && !0 || 0", "1"),
         ] {
             assert_eq!(calculate(text, |_| None).unwrap().literal(), expected, "{text}");

@@ -1,9 +1,12 @@
 //! The entry points of a shader, and how the site dispatches each.
 
+use std::collections::HashSet;
+
 use pngine_wgsl::check::Checked;
-use pngine_wgsl::syntax::{ExpressionId, Item};
+use pngine_wgsl::syntax::{ExpressionId, Item, ItemKind, Tree};
 use pngine_wgsl::types::AddressSpace;
 
+use super::edits::Edits;
 use super::preprocess::{Count, Preprocessed, leading_integer};
 
 pub struct Entry {
@@ -24,6 +27,41 @@ pub struct Entry {
 pub fn find(checked: &Checked<'_>, shader: &Preprocessed) -> Vec<Entry> {
     let items = checked.tree.items.iter().enumerate();
     items.filter_map(|(index, item)| entry(checked, index, item, shader)).collect()
+}
+
+/// Puts a statement at the start of the function `item`.
+pub fn start_with(tree: &Tree<'_>, item: &Item, statement: &str, edits: &mut Edits) {
+    if let ItemKind::Function(function) = &item.kind {
+        edits.wrap(tree.tokens[function.body.opening_brace()].range(), "", format!(" {statement}"));
+    }
+}
+
+/// Makes a `#dispatch_count` follow the size of the screen, and returns whether any depends on that. The entry point is
+/// dispatched as often as the largest screen needs, and returns at once from the runs that are left over.
+pub fn skip_spare_runs(tree: &Tree<'_>, shader: &Preprocessed, entries: &[Entry], edits: &mut Edits) -> bool {
+    let mut has_any = false;
+    for Entry { name, .. } in entries {
+        let runs = shader.schedules.get(name).and_then(|schedule| schedule.repeats_at_run_time.as_ref());
+        if let Some((runs, item)) = runs.zip(tree.item(name)) {
+            start_with(tree, item, &format!("if toy_is_spare_run({runs}) {{ return; }}"), edits);
+            has_any = true;
+        }
+    }
+    has_any
+}
+
+/// Has `custom` bound even if only code that never runs reads it. Otherwise a slider called `delta` would be taken for
+/// the member of that name in another buffer.
+pub fn keep_sliders(tree: &Tree<'_>, entries: &[Entry], edits: &mut Edits) {
+    let name = |at: usize| tree.items[at].name.map_or("", |name| tree.text(name));
+    let Some(custom) = (0..tree.items.len()).find(|at| name(*at) == "custom") else { return };
+    let running: HashSet<_> =
+        entries.iter().filter(|entry| !entry.is_skipped).map(|entry| &*entry.name).collect();
+    let roots = || (0..tree.items.len()).filter(|at| running.contains(name(*at)));
+    let is_mentioned = tree.items.iter().any(|item| item.mentions.contains(&custom));
+    if let Some(first) = roots().next().filter(|_| is_mentioned && !tree.reach(roots()).contains(&custom)) {
+        start_with(tree, &tree.items[first], "_ = custom;", edits);
+    }
 }
 
 fn entry(checked: &Checked<'_>, index: usize, item: &Item, shader: &Preprocessed) -> Option<Entry> {

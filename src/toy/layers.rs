@@ -55,10 +55,18 @@ pub fn rewrite(checked: &Checked<'_>, own_tokens: usize, is_capped: bool, edits:
                 }
                 layer
             }
-            ("textureSampleLevel" | "textureSampleGrad", &[_, _, _, layer, ..])
-            | ("textureGather", &[_, _, _, _, layer, ..]) => {
-                edits.wrap(bytes(*callee), "toy_", "");
+            ("textureSampleLevel", &[_, sampler, uv, layer, _, ref offset @ ..])
+            | ("textureSampleGrad", &[_, sampler, uv, layer, _, _, ref offset @ ..])
+            | ("textureGather", &[_, _, sampler, uv, layer, ref offset @ ..]) => {
+                edits.wrap(bytes(*callee), "toy_", if offset.is_empty() { "" } else { "_offset" });
                 edits.wrap(bytes(layer), "i32(", ")");
+                if tree.text(name) == "textureGather" {
+                    edits.wrap(bytes(arguments[0]), "u32(", ")");
+                }
+                // The sampler would wrap at the edge of the texture, which may lie beyond that of the screen.
+                if is_capped && tree.bare_name(sampler).is_some_and(|it| tree.text(it).ends_with("_repeat")) {
+                    edits.wrap(bytes(uv), "fract(", ")");
+                }
                 layer
             }
             _ => continue,

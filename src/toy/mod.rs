@@ -7,7 +7,7 @@
 //! | [`prelude`] | Declares the names that the site provides |
 //! | [`size`] | Makes the screen's size a run-time value, wherever WGSL allows one |
 //! | [`layers`] | Spreads `pass_in` and `pass_out` over textures that have one layer each |
-//! | [`entries`] | Finds the entry points that run, and their workgroup counts |
+//! | [`entries`] | Finds the entry points that run, with their workgroup counts and repetitions |
 //!
 //! The parsers recurse, so call all of this on a deep stack.
 
@@ -45,7 +45,8 @@ pub struct Completion {
     pub entries: Vec<Entry>,
     /// How many layers of `pass_in` and `pass_out` the shader can reach.
     pub layers: u32,
-    /// Whether the screen's size is the length of an array, so that the screen may not pass its maximum.
+    /// Whether the screen's size sets the length of an array or a `#dispatch_count`, so that the screen may not
+    /// pass its maximum.
     pub is_capped: bool,
     /// The bytes in the largest storage variable whose size is fixed.
     pub largest_storage: u64,
@@ -64,7 +65,10 @@ pub fn complete(shader: &Preprocessed, settings: Settings<'_>) -> Completion {
     let own_tokens = tree.token_at(own.len());
     let sizes = size::Uses::find(&checked, &shader.sizes);
     let mut edits = Edits::default();
-    let layers = layers::rewrite(&checked, own_tokens, sizes.is_array_length, &mut edits);
+    let entries = entries::find(&checked, shader);
+    let is_capped = entries::skip_spare_runs(&tree, shader, &entries, &mut edits) || sizes.is_array_length;
+    entries::keep_sliders(&tree, &entries, &mut edits);
+    let layers = layers::rewrite(&checked, own_tokens, is_capped, &mut edits);
     let functions = sizes.rewrite(own_tokens, &mut edits);
     let insertions = edits.into_insertions();
     let edited = edits::apply(&own, 0, &insertions);
@@ -72,9 +76,9 @@ pub fn complete(shader: &Preprocessed, settings: Settings<'_>) -> Completion {
     Completion {
         declarations: used_declarations(&edited, &(prelude + &functions)),
         insertions,
-        entries: entries::find(&checked, shader),
+        entries,
         layers,
-        is_capped: sizes.is_array_length,
+        is_capped,
         largest_storage: storage.filter(|it| it.binding.is_some()).map(|it| it.ty.bytes()).max().unwrap_or(0),
     }
 }

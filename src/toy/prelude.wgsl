@@ -62,6 +62,11 @@ fn toy_filter_by_hand(layer: i32, uv: vec2f) -> vec4f {
   return mix(top, bottom, weight.y);
 }
 
+// A `#dispatch_count` of 0 means one run, in the first frame.
+fn toy_is_spare_run(runs: u32) -> bool {
+  return dispatch.id >= max(runs, u32(time.frame == 0));
+}
+
 fn toy_fit(dimensions: vec2u) -> vec2u {
   return min(dimensions, toy_size);
 }
@@ -76,6 +81,23 @@ fn toy_place(at: vec2i, layer: i32) -> vec2i {
 fn toy_uv(uv: vec2f) -> vec2f {
   let whole = textureDimensions(pass_in);
   return select(uv * vec2f(toy_size) / vec2f(whole), uv, whole == toy_size);
+}
+
+// WGSL takes only a constant as an offset, so a function that passes one on moves the coordinates instead.
+fn toy_moved(uv: vec2f, offset: vec2i) -> vec2f {
+  return uv + vec2f(offset) / vec2f(toy_size);
+}
+
+fn toy_textureSampleLevel_offset(t: texture_2d_array<f32>, s: sampler, uv: vec2f, layer: i32, level: f32, offset: vec2i) -> vec4f {
+  return toy_textureSampleLevel(t, s, toy_moved(uv, offset), layer, level);
+}
+
+fn toy_textureSampleGrad_offset(t: texture_2d_array<f32>, s: sampler, uv: vec2f, layer: i32, dx: vec2f, dy: vec2f, offset: vec2i) -> vec4f {
+  return toy_textureSampleGrad(t, s, toy_moved(uv, offset), layer, dx, dy);
+}
+
+fn toy_textureGather_offset(channel: u32, t: texture_2d_array<f32>, s: sampler, uv: vec2f, layer: i32, offset: vec2i) -> vec4f {
+  return toy_textureGather(channel, t, s, toy_moved(uv, offset), layer);
 }
 
 fn toy_gather(channel: u32, t: texture_2d_array<f32>, s: sampler, uv: vec2f) -> vec4f {

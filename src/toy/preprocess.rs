@@ -53,7 +53,10 @@ pub struct Schedule {
     /// Where a directive names it.
     pub span: Span,
     pub workgroups: Option<[Count; 3]>,
+    /// How many times it runs in a frame, on the largest screen.
     pub repeats: Option<u32>,
+    /// If that depends on the screen's size, WGSL that gives it as a [`Count::Varying`] does.
+    pub repeats_at_run_time: Option<String>,
     pub once: bool,
 }
 
@@ -254,10 +257,7 @@ impl Preprocessor<'_> {
                 }
                 '@' if ahead.starts_with(OLD_COMPUTE) => (OLD_COMPUTE.len(), Some("@compute".into())),
                 '"' if self.has_strings => string(ahead).map_or((1, None), |(length, it)| (length, Some(it))),
-                _ if is_word_part(first) => {
-                    let word = leading_word(ahead);
-                    (word.len(), self.macros.get(word).cloned())
-                }
+                _ if is_word_part(first) => self.word(ahead),
                 _ => (first.len_utf8(), None),
             };
             let Some(replacement) = replacement else {
@@ -273,6 +273,20 @@ impl Preprocessor<'_> {
         pieces.push(rest.copied());
         pieces.retain(|piece| !piece.text.is_empty());
         Ok(pieces)
+    }
+
+    /// The length of the word that `text` starts with, and what replaces it.
+    fn word(&self, text: &str) -> (usize, Option<String>) {
+        let word = leading_word(text);
+        let replacement = self.macros.get(word);
+        let name = replacement.map_or(word, String::as_str);
+        // On the site a size is a number, so `SCREEN_WIDTH.0` is a float.
+        match text[word.len()..].strip_prefix('.').map(leading_word) {
+            Some(fraction) if self.out.sizes.contains_key(name) => {
+                (word.len() + 1 + fraction.len(), Some(format!("({name} + 0.{fraction})")))
+            }
+            _ => (word.len(), replacement.cloned()),
+        }
     }
 
     fn substituted_text(&mut self, part: Part<'_>) -> Result<String, Diagnostic> {
@@ -417,9 +431,13 @@ impl Preprocessor<'_> {
                 let mut axis = || Ok::<_, Diagnostic>(self.count(words.next(), numbers)?.0);
                 schedule.workgroups = Some([axis()?, axis()?, axis()?]);
             }
-            "#dispatch_count" => match self.count(words.next(), numbers)?.1 {
-                0 => schedule.once = true,
-                repeats @ 1..=REPEATS => schedule.repeats = Some(repeats),
+            "#dispatch_count" => match self.count(words.next(), numbers)? {
+                (_, 0) => schedule.once = true,
+                (count, repeats @ 1..=REPEATS) => {
+                    schedule.repeats = Some(repeats);
+                    schedule.repeats_at_run_time =
+                        if let Count::Varying(code) = count { Some(code) } else { None };
+                }
                 _ => {
                     let error = numbers.error(format!("this passes the limit of {REPEATS} dispatches"));
                     return Err(error.code(ErrorCode::Limit));

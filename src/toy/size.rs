@@ -24,6 +24,7 @@ use pngine_wgsl::syntax::{
 
 use super::calculate::Number;
 use super::edits::{self, Edits};
+use super::entries::start_with;
 
 /// What ends the name of a constant's run-time counterpart.
 pub const AT_RUN_TIME: &str = "_at_run_time";
@@ -122,8 +123,7 @@ impl<'a> Uses<'a> {
         if !assignments.is_empty() {
             _ = writeln!(functions, "fn toy_start() {{ {assignments}}}");
             for item in items().filter(|item| tree.stage_word(item).is_some()) {
-                let ItemKind::Function(function) = &item.kind else { continue };
-                edits.wrap(tree.tokens[function.body.opening_brace()].range(), "", " toy_start();");
+                start_with(tree, item, "toy_start();", edits);
             }
         }
         functions

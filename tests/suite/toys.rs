@@ -46,6 +46,7 @@ var<private> corner = SIZE - 1;";
         ("rgb = vec3(SCREEN_WIDTH, SCREEN_HEIGHT * 0.5, SCREEN_WIDTH / 7);", [24, 4, 3]),
         ("rgb = vec3(vec2f(SIZE * 1.5), ASPECT);", [36, 12, 3]),
         ("const twice = 2 * HALF; let n = id.x + twice; rgb = vec3(f32(n), QUARTER, twice);", [24, 6, 24]),
+        ("rgb = vec3(SCREEN_WIDTH.0 / 48 * 10, HALF.5 * 2, SCREEN_HEIGHT.);", [5, 25, 8]),
         ("rgb = vec3(vec2f(corner), select(1, 2, SCREEN_WIDTH < 100));", [23, 7, 2]),
     ] {
         assert_shows(&mut rig("", &shader(declarations, body), [24, 8]), (0, 0), expected);
@@ -65,6 +66,51 @@ fn a_screen_that_sizes_an_array_stops_at_its_maximum_and_is_stretched() {
 
     let code = shader("", "rgb.x = SCREEN_WIDTH;");
     assert_shows(&mut rig(":max-size [8 8]", &code, [32, 16]), (0, 0), [32, 0, 0]);
+}
+
+#[test]
+fn a_dispatch_count_follows_the_size() {
+    let declarations = "#storage runs u32
+#calcdefine STEPS firstLeadingBit(SCREEN_WIDTH) - 3
+#dispatch_count count STEPS
+#workgroup_count count 1 1 1
+@compute @workgroup_size(1) fn count() { runs += 1; workgroupBarrier(); }";
+    let mut rig = rig("", &shader(declarations, "rgb.x = f32(runs);"), [32, 8]);
+    assert_shows(&mut rig, (0, 0), [2, 0, 0]);
+    assert_shows(&mut rig, (0, 0), [4, 0, 0]);
+    rig.retarget(8, 8, pngine::CANVAS_FORMAT);
+    assert_shows(&mut rig, (0, 0), [1, 0, 0]);
+    assert_shows(&mut rig, (0, 0), [1, 0, 0]);
+}
+
+#[test]
+fn a_layer_takes_offsets_and_wraps_at_the_edge_of_a_screen_that_is_stretched() {
+    let declarations = "#storage row array<f32, SCREEN_WIDTH>
+@compute @workgroup_size(8, 8) fn fill(@builtin(global_invocation_id) id: uint3) {
+  passStore(1, int2(id.xy), vec4f(f32(id.x * 10)));
+}";
+    let body = "let uv = vec2(2.5 / 8);
+        rgb = vec3(textureSampleLevel(pass_in, nearest, uv, 1, 0, vec2(3, 0)).x,
+          textureGather(0i, pass_in, nearest, vec2(0.25), 1, vec2(-1, 0)).y,
+          textureSampleGrad(pass_in, nearest_repeat, uv + 1, 1, vec2f(), vec2f(), vec2(1)).x);";
+    for side in [8, 16] {
+        assert_shows(
+            &mut rig(":max-size [8 8]", &shader(declarations, body), [side; 2]),
+            (0, 0),
+            [50, 10, 30],
+        );
+    }
+}
+
+#[test]
+fn a_slider_that_only_unused_code_reads_sets_nothing_else() {
+    let code = shader("fn unused() -> f32 { return custom.elapsed; }", "rgb.x = time.elapsed + 7;");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.wgsl", code).ok("pack a.wgsl --poster none --minify -o a.png");
+    for file in ["a.wgsl", "a.png"] {
+        sandbox.ok(&format!("render {file} -s 8x8 -t 2 -o still.png --force"));
+        assert_eq!(sandbox.picture("still.png")[(0, 0)].0, [9, 0, 0, 255], "{file}");
+    }
 }
 
 #[test]
@@ -225,15 +271,23 @@ fn what_cannot_be_imported_is_named() {
 }
 
 #[test]
-fn a_bare_compute_shader_that_needs_nothing_of_the_site_is_still_a_pass() {
+fn a_bare_compute_shader_that_needs_nothing_of_the_site_is_a_pass_unless_its_record_is_beside_it() {
     let sandbox = Sandbox::new();
     let code = "// #define, time.elapsed
         @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3u) {
-          let time = 0.2;
+          let time = 0.2001;
           textureStore(screen, id.xy, vec4f(time, 0, 0, 1));
         }";
-    sandbox.write("a.wgsl", code).ok("render a.wgsl -s 8x8 -o still.png");
-    assert_eq!(sandbox.picture("still.png")[(0, 0)].0, [51, 0, 0, 255], "no sRGB curve is applied");
+    let red = || {
+        sandbox.ok("render a.wgsl -s 8x8 -o still.png --force");
+        sandbox.picture("still.png")[(0, 0)].0[0]
+    };
+    sandbox.write("a.wgsl", code);
+    assert_eq!(red(), 51, "no sRGB curve is applied");
+    sandbox.write("a.json", r#"{"body": "something else"}"#);
+    assert_eq!(red(), 51);
+    sandbox.write("a.json", RECORD);
+    assert_eq!(red(), 124);
 }
 
 #[test]

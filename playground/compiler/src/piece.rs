@@ -55,7 +55,7 @@ impl Piece {
     /// The document that the main file stands for, if that is another tool's shader.
     pub fn converted(&self) -> Option<Result<Imported, ImportError>> {
         let bytes = self.bytes(&self.main);
-        Some(Importer::direct(&self.main, bytes)?.convert_in_place(&self.main, bytes, self))
+        Some(Importer::direct_among(&self.main, bytes, self)?.convert_in_place(&self.main, bytes, self))
     }
 
     pub fn compile(&self) -> Result<Compiled, Report> {

@@ -16,8 +16,8 @@ form! {
         channel1: Option<String> [holds(Role::Path)] = None,
         /// `pass_in` and `pass_out` hold 32-bit floats, in place of 16-bit ones.
         float32: bool = false,
-        /// What `SCREEN_WIDTH` and `SCREEN_HEIGHT` are where WGSL needs a constant. If they size an array, the screen is
-        /// never larger than this, and is stretched over a larger canvas.
+        /// What `SCREEN_WIDTH` and `SCREEN_HEIGHT` are where WGSL needs a constant. If they size an array or a
+        /// `#dispatch_count`, the screen is never larger than this, and is stretched over a larger canvas.
         max_size: [u32; 2] [range(1, 16_384)] = [MAX_SIZE.width, MAX_SIZE.height],
         /// The bytes in a storage buffer whose array has no length.
         storage_size: u32 [multiple_of(4)] = STORAGE_BYTES,

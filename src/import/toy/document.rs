@@ -89,7 +89,7 @@ pub fn build(
         if let Some(Size { width, height }) =
             source.max_size(Settings { float32, sliders: &names }, &mut builder)?
         {
-            toy = toy.comment("Arrays are sized for this screen. It is stretched over a larger canvas.");
+            toy = toy.comment("The shader is sized for this screen. It is stretched over a larger canvas.");
             toy = toy.new_line().key("max-size", [width, height]);
         }
     }
@@ -149,7 +149,7 @@ impl Source<'_> {
         Ok(text)
     }
 
-    /// The largest screen whose storage fits in a binding, if the screen's size is the length of an array.
+    /// The largest screen whose storage fits in a binding, if the screen may not pass a maximum.
     fn max_size(
         &mut self,
         settings: Settings<'_>,

@@ -5,8 +5,9 @@ mod record;
 
 use self::record::Record;
 use super::builder::Builder;
-use super::importer::{Importer, Options, Work};
+use super::importer::{Importer, Options, Work, file_name};
 use super::result::{ImportError, Imported};
+use crate::files::Files;
 use crate::formats::Format;
 use crate::limits::WGSL_BYTES;
 use crate::{toy, workers};
@@ -32,6 +33,16 @@ fn recognizes(name: &str, bytes: &[u8]) -> bool {
         Some((_, "json")) => Record::recognizes(&text()),
         _ => false,
     }
+}
+
+/// Whether a file is a compute shader with the site's record beside it. One that uses only `screen` is also a valid
+/// pass, so nothing else shows that it is a toy.
+pub fn has_record(name: &str, bytes: &[u8], neighbours: &dyn Files) -> bool {
+    let Some((stem, "wgsl")) = split_name(file_name(name)) else { return false };
+    let text = |bytes: &[u8]| String::from_utf8_lossy(without_bom(bytes)).into_owned();
+    bytes.len() <= WGSL_BYTES
+        && text(bytes).contains("@compute")
+        && neighbours.read(&format!("{stem}.json")).is_ok_and(|json| Record::recognizes(&text(&json)))
 }
 
 /// `path` without its extension, and that extension, if it is one of a piece's. Browsers may add `.txt` to either.
@@ -71,7 +82,7 @@ impl Work for Piece<'_> {
     fn convert(&self, options: Options<'_>) -> Result<Imported, ImportError> {
         workers::deep(|| {
             let mut builder = Builder::new(options, IMPORTER.noun);
-            let name = self.name.rsplit(std::path::is_separator).next().unwrap_or_default();
+            let name = file_name(self.name);
             let (stem, extension) = split_name(name).unwrap_or((name, "wgsl"));
             let [code_name, record_name] = ["wgsl", "json"].map(|extension| format!("{stem}.{extension}"));
             let own = Some(self.bytes.to_vec());
