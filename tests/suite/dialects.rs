@@ -62,6 +62,7 @@ fn each_imports_packs_and_unpacks_with_its_text_untouched() {
         let back = sandbox.path("back").read_dir().unwrap();
         let mut texts = back.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
         assert!(texts.any(|text| text == written), "{path:?}");
+        sandbox.ok("validate --strict back/a.sjon");
     }
 }
 
@@ -109,7 +110,9 @@ fn a_shader_whose_author_feeds_its_uniforms_has_no_dialect() {
         "own.frag",
         "struct S { float a; } r; float a[2], t; void main() { gl_FragColor.g = 1. + r.a + t; }",
     );
-    for arguments in ["valued.frag", "set.frag --set time=7", "set.sjon", "own.frag"] {
+    sandbox
+        .write("list.frag", "void main() { float a[1] = {1.}, o = 0.; gl_FragColor = vec4(o, a[0], 0, 1); }");
+    for arguments in ["valued.frag", "set.frag --set time=7", "set.sjon", "own.frag", "list.frag"] {
         assert_green(&sandbox, arguments);
     }
     // These are not fed: one shader has the standard inputs, and the other is stated to.
@@ -124,6 +127,38 @@ fn a_shader_whose_author_feeds_its_uniforms_has_no_dialect() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_documents_uniform_stays_settable_unless_its_pass_states_a_dialect() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.frag", "uniform float time; void main() { gl_FragColor = vec4(0, time * 2., 0, 1); }");
+    sandbox.write("own.sjon", r#"(pass-graph (pass :name main :glsl-file "a.frag"))"#);
+    let printed = sandbox.ok("pack own.sjon --poster none -o own.png").stderr;
+    assert!(printed.contains("a `:dialect`, such as `sandbox`"), "{printed}");
+    assert_eq!(render(&sandbox, "own.png").0.get_pixel(0, 0).0, [0, 0, 0, 255]);
+    assert_green(&sandbox, "own.png --set time=1");
+    sandbox.write("fed.sjon", r#"(pass-graph (pass :name main :glsl-file "a.frag" :dialect sandbox))"#);
+    assert_green(&sandbox, "fed.sjon");
+}
+
+#[test]
+fn a_member_of_a_block_of_uniforms_is_declared() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.glsl",
+        "uniform Theme { float iFocus; vec3 iCursorColor; };
+        void mainImage(out vec4 c, vec2 p) { c = vec4(iCursorColor * iFocus, 1); }",
+    );
+    sandbox.ok("import a.glsl");
+    assert!(!text(&sandbox, "a.sjon").contains(":dialect"));
+}
+
+#[test]
+fn self_may_be_written_as_a_file() {
+    let sandbox = Sandbox::new();
+    let main = "void main() { gl_FragColor.g = texture(iChannel0, vec2(.5)).g + .4; }";
+    assert_green(sandbox.write("a.glsl", format!("#iChannel0 \"file://self\"\n{main}")), "a.glsl");
 }
 
 #[test]

@@ -248,7 +248,11 @@ fn classify(rest: &str, first: char) -> (TokenKind, usize) {
             let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
             let is_part = |at: &usize| match bytes[*at] {
                 b'+' | b'-' => !is_hex && matches!(bytes[at - 1], b'e' | b'E'),
-                byte => byte == b'.' || is_word_byte(byte),
+                // A second point starts a swizzle, as in `1..xxx`.
+                b'.' => {
+                    !bytes.get(at + 1).is_some_and(u8::is_ascii_alphabetic) || !bytes[..*at].contains(&b'.')
+                }
+                byte => is_word_byte(byte),
             };
             (TokenKind::Number, (0..bytes.len()).take_while(is_part).count())
         }

@@ -103,7 +103,7 @@ form! {
         /// `[start end]`, in seconds. It runs only from the start up to the end. At other times it costs nothing, and
         /// its picture is all zeros.
         during: Option<[f64; 2]> [at_least(0)] = None,
-        /// The host that its GLSL was written for. By default, that is told from the text.
+        /// The host that its GLSL was written for. Without it, no uniform that the GLSL declares is fed as in another host.
         dialect: Option<GlslDialect> = None,
         /// Which of the `out`s of its GLSL it draws, from 0. Without this key the shader may have only one.
         output: Option<u32> = None,

@@ -4,8 +4,17 @@ use super::setup::{Control, Feed, Sampler, Setup};
 use super::{Dialect, Survey};
 use crate::inputs::{Input, input};
 
-pub static BONZOMATIC: Dialect =
-    Dialect { name: "bonzomatic", recognizes, inputs: &INPUTS, setup, ..Dialect::BASE };
+pub static BONZOMATIC: Dialect = Dialect {
+    name: "bonzomatic",
+    recognizes,
+    inputs: &INPUTS,
+    preamble: |survey| survey.needed_pieces(LIBRARY),
+    setup,
+    ..Dialect::BASE
+};
+
+/// The functions of GLSL 4 that the translator lacks.
+const LIBRARY: &str = include_str!("bonzomatic.glsl");
 
 static INPUTS: [Input; 3] = [
     input("fGlobalTime", "float", "{time}"),

@@ -7,6 +7,7 @@ mod bonzomatic;
 mod ghostty;
 mod glslviewer;
 mod isf;
+mod locals;
 mod sandbox;
 pub mod setup;
 mod survey;

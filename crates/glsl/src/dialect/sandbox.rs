@@ -26,8 +26,9 @@ pub(super) fn recognizes(survey: &Survey<'_>) -> bool {
     }
     // A shader that reads `u_time` may have its own use for a name as common as `mouse`.
     if survey.reads_standard_inputs() {
-        let has_both = survey.declares_input("float", "time") && survey.declares_input("vec2", "resolution");
-        return has_both && survey.awaits_any(&INPUTS);
+        let has_place =
+            ["resolution", "surfacePosition"].iter().any(|name| survey.declares_input("vec2", name));
+        return has_place && survey.declares_input("float", "time") && survey.awaits_any(&INPUTS);
     }
     let backbuffers = ["backbuffer", "backbuffer0", "backbuffer1"];
     survey.needs_host_of(&INPUTS) || backbuffers.iter().any(|name| survey.awaits("sampler2D", name))

@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::locals::Locals;
 use super::pieces;
 use crate::channel::{CHANNELS, channel_names};
 use crate::inputs::{Input, standard_inputs};
@@ -14,6 +15,8 @@ use crate::token::{Token, TokenKind};
 
 /// The words after which a name is used, not declared.
 const STATEMENT_WORDS: [&str; 4] = ["return", "else", "do", "case"];
+/// What may follow a `;` or a `}` and be part of the same statement.
+const CONTINUATIONS: [&str; 3] = ["else", "while", ","];
 
 /// What a shader declares and uses.
 pub struct Survey<'a> {
@@ -72,8 +75,7 @@ impl<'a> Survey<'a> {
     }
 
     fn scan(&mut self, tokens: &'a [Token]) {
-        // The parameters and the variables of the function that is being read. Its blocks count as one scope.
-        let mut locals = HashSet::new();
+        let mut locals = Locals::default();
         let mut declaration: Option<Declaration<'a>> = None;
         let mut storage = "";
         let mut depth = 0_usize;
@@ -88,14 +90,20 @@ impl<'a> Survey<'a> {
                 "struct" => structs.push(depth),
                 _ => {}
             }
+            let next = tokens.get(index + 1);
+            let is_followed_by = |text| next.is_some_and(|next| next.is(text));
+            locals.follow(word, depth);
+            if matches!(word, ";" | "}") && !CONTINUATIONS.into_iter().any(is_followed_by) {
+                locals.end_statement(depth);
+            }
             if word == "}" && structs.pop_if(|open| *open == depth).is_some() {
                 declaration = Some(Declaration { ty: "struct", depth });
                 continue;
             }
-            if matches!(word, ";" | "}") {
+            // A comma follows the `}` of an initialiser, as in `float a[1] = {0.}, b`.
+            if matches!(word, ";" | "}") && !is_followed_by(",") {
                 declaration.take_if(|open| open.depth >= depth);
                 if depth == 0 {
-                    locals = HashSet::new();
                     storage = "";
                 }
             }
@@ -104,8 +112,6 @@ impl<'a> Survey<'a> {
             if token.kind != TokenKind::Word || previous.is_some_and(|previous| previous.is(".")) {
                 continue;
             }
-            let next = tokens.get(index + 1);
-            let is_followed_by = |text| next.is_some_and(|next| next.is(text));
             match previous {
                 // A qualifier or a type.
                 _ if next.is_some_and(|next| next.kind == TokenKind::Word) => continue,
@@ -135,7 +141,9 @@ impl<'a> Survey<'a> {
                         is_used: false,
                     });
                 }
-                _ => drop(locals.insert(word)),
+                // The members of a block of uniforms last to the end of the shader.
+                _ if storage == "uniform" && structs.is_empty() => locals.declare(word, 0),
+                _ => locals.declare(word, depth),
             }
         }
     }

@@ -73,7 +73,12 @@ fn is_geek(survey: &Survey<'_>) -> bool {
         !survey.globals().any(|global| global.is_function) && uses_any(&["o", "o0", "gl_FragColor"])
     } else if survey.globals().any(|global| global.is_input()) {
         let awaits_picture = BACKBUFFERS.iter().any(|name| survey.awaits("sampler2D", name));
-        survey.declares_input("vec2", "r") && (survey.awaits_any(&GEEK_INPUTS) || awaits_picture)
+        // `t` alone is too common a name, unless the shader has no uniform that twigl would leave unset.
+        let is_fed = |name| BACKBUFFERS.contains(&name) || GEEK.input_names().any(|input| input == name);
+        let has_time_alone = survey.declares_input("float", "t")
+            && survey.globals().filter(|global| global.is_input()).all(|global| is_fed(global.name));
+        (survey.declares_input("vec2", "r") || has_time_alone)
+            && (survey.awaits_any(&GEEK_INPUTS) || awaits_picture)
     } else {
         uses_any(&["r", "t", "FC", "o", "o0"])
     }

@@ -35,8 +35,11 @@ pub fn translate(graph: &mut Graph<'_>, written: &[Top<'_>], reader: &mut Reader
         let bound = channels.bind(graph, position, &source, &stated, reader, out);
         let Some(bound) = bound.filter(|_| reader.log.failures() == before) else { continue };
         let inputs = Dialect::all().flat_map(Dialect::input_names);
+        // A page or an outer piece may set any uniform, so only a dialect that is stated feeds one.
         let set_uniforms = inputs
-            .filter(|name| uniforms.has_value(name) || reader.assets.will_be_set(name))
+            .filter(|name| {
+                source.dialect.is_none() || uniforms.has_value(name) || reader.assets.will_be_set(name)
+            })
             .map(String::from)
             .collect();
         let mut options =

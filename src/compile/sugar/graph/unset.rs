@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use pngine_glsl::CHANNELS;
 use pngine_glsl::host::{EmptyChannel, Uniform};
+use pngine_glsl::{CHANNELS, Dialect};
 
 use crate::compile::messages::log::Log;
 use crate::compile::read::top::Top;
@@ -83,9 +83,17 @@ impl Uniforms {
             self.written.iter().chain(self.declared.keys()).map(|name| variable(name)).collect();
         let unset = self.read.iter().filter(|(name, _)| settled.insert(name));
         let warning = |(name, span): &(String, Span)| {
+            let feeds = |dialect: &&Dialect| dialect.input_names().any(|input| input == name);
+            let otherwise = match Dialect::all().filter(feeds).last() {
+                Some(dialect) => format!(
+                    "for a shader from another host, give the pass a `:dialect`, such as `{}`",
+                    dialect.name()
+                ),
+                None => "the player's own inputs have names such as `iTime` and `iResolution`".into(),
+            };
             let hint = format!(
                 "give it a starting value with `= …` here, with `(uniform :name {name} :value […])` in a document, \
-                 or with `--set`; the player's own inputs have names such as `iTime` and `iResolution`"
+                 or with `--set`; {otherwise}"
             );
             let message = format!("nothing sets the uniform `{name}`, so it is zero");
             Diagnostic::warning(*span, message).unset_uniform(name).hint(hint)
@@ -109,7 +117,8 @@ pub fn channel_warning(
     let message = format!("the pass `{pass}` has no channel {channel}, so `{name}` reads as black");
     let hint = format!(
         "in a document, give the pass the child `(channel {key} :file \"picture.png\")`, or one with \
-         `:from` and the name of a pass; `:from none` says that it is meant to be empty"
+         `:from` and the name of a pass; `:from none` says that it is meant to be empty; for a bare shader, \
+         `pngine import` writes a document with an input"
     );
     Diagnostic::warning(span, message).code(ErrorCode::Unset).hint(hint)
 }

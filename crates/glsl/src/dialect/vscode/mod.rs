@@ -90,9 +90,10 @@ fn setup(survey: &Survey<'_>) -> Setup {
     for directive in survey.directives.iter().filter_map(|line| directives::parse(line).ok().flatten()) {
         match directive {
             Directive::Channel { name, path, span } if survey.uses_undeclared(name) || survey.reads(name) => {
+                let path = without_scheme(path);
                 let feed = match path {
                     "self" => Feed::Previous(0),
-                    _ => Feed::File { path: without_scheme(path).into(), dimension: Dimension::D2, span },
+                    _ => Feed::File { path: path.into(), dimension: Dimension::D2, span },
                 };
                 setup.is_float |= path == "self";
                 setup.samplers.retain(|earlier| earlier.name != name);
