@@ -55,15 +55,15 @@ lint:
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(BUILD) -- -D warnings
 	cd web && npm run lint
 
-# Type-checks the code for the systems that the tests do not run on. libdeflate's C needs each system's own
-# headers, so an empty result stands in for its build script.
+# Type-checks the code for the systems that the tests do not run on. The C in libdeflate and libwebp needs each
+# system's own headers, and a check links nothing. So their build scripts get a compiler and an archiver that do nothing.
 CROSS := --locked --target-dir $(BUILD)/cross
 cross:
 	@$(SETUP) compiler
 	sh scripts/cargo-for.sh wasm32-unknown-unknown check $(CROSS) -p pngine --lib --no-default-features --features compiler
 	for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do \
-	    sh scripts/cargo-for.sh $$target check $(CROSS) \
-	        --config "target.$$target.libdeflate.rustc-link-lib = []" || exit; \
+	    TARGET_CC=true TARGET_AR="$(CURDIR)/scripts/empty-archive.sh" \
+	        sh scripts/cargo-for.sh $$target check $(CROSS) || exit; \
 	done
 
 # Drives the language server with Neovim, and checks and packages the VS Code extension.
