@@ -84,8 +84,11 @@ fn a_gradient_does_not_band_and_does_not_shimmer() {
     const WIDTH: usize = 256;
 
     let body = "return vec4f(at.xy / 256, select(0, pngine.time, at.y > 248), 1);";
-    // With no dither, the mean of four pixels is wrong by 3.8 levels, or by 6.5 with the smaller palette that alpha gets.
-    for (document, most) in [(shader(body), 2.0), (premultiplied(body), 3.0)] {
+    // A frame with alpha has fewer colours, since it leaves room in the palette for those of later frames.
+    for (document, colors) in [(shader(body), 256.0_f64), (premultiplied(body), 160.0)] {
+        // Each colour stands for a square of the picture. With no dither, red would be wrong by a quarter of that
+        // square's side on average. The dither must halve that.
+        let most = WIDTH as f64 / colors.sqrt() / 8.0;
         let sandbox = sandbox(&document);
         sandbox.ok("render a.sjon -s 256x256 --duration 0.3 --fps 10 -o a.gif");
         let pixels = decode(&sandbox, "a.gif");
