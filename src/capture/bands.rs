@@ -19,6 +19,8 @@ use super::pixels::Layout;
 const BAND_BYTES: usize = 384 << 10;
 /// The level at which each filter is tried.
 const TRIAL_LEVEL: i32 = 3;
+/// Up to this level, trying five filters on a whole band would take most of the time. So they get a quarter of it.
+const QUICK_LEVEL: i32 = 5;
 /// Deflate with a 32 KiB window, at maximum compression.
 const ZLIB_HEADER: [u8; 2] = [0x78, 0xda];
 /// The last block of a stream: fixed codes, and nothing in it.
@@ -49,8 +51,10 @@ impl Stream {
         let (height, band_rows) = (layout.size.height as usize, BAND_BYTES.div_ceil(layout.row_bytes()));
         let level = self.level;
         let band = |index: usize| {
-            let filtered =
-                best_filtered(layout, pixels, index * band_rows..height.min((index + 1) * band_rows));
+            let rows = index * band_rows..height.min((index + 1) * band_rows);
+            let tried = if level <= QUICK_LEVEL { rows.len().div_ceil(4) } else { rows.len() };
+            let filter = best_filter(layout, pixels, rows.end - tried..rows.end);
+            let filtered = filter_rows(layout, pixels, rows, filter);
             (to_non_final_blocks(deflate(&filtered, level), filtered.len()), filtered)
         };
         let bands: Vec<_> = (0..height.div_ceil(band_rows)).into_par_iter().map(band).collect();
@@ -68,18 +72,21 @@ impl Stream {
     }
 }
 
-/// Those rows, under whichever filter makes them deflate best.
-fn best_filtered(layout: Layout, pixels: &[u8], rows: Range<usize>) -> Vec<u8> {
+/// The filter that makes those rows deflate best.
+fn best_filter(layout: Layout, pixels: &[u8], rows: Range<usize>) -> Filter {
+    let size =
+        |filter: &Filter| deflate(&filter_rows(layout, pixels, rows.clone(), *filter), TRIAL_LEVEL).len();
+    let filters = [Filter::None, Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth];
+    filters.into_iter().min_by_key(size).unwrap_or(Filter::None)
+}
+
+fn filter_rows(layout: Layout, pixels: &[u8], rows: Range<usize>, filter: Filter) -> Vec<u8> {
     let row = |y: usize| &pixels[y * layout.row_bytes()..][..layout.row_bytes()];
-    let filtered =
-        [Filter::None, Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth].into_iter().map(|filter| {
-            let mut filtered = Vec::with_capacity(rows.len() * (layout.row_bytes() + 1));
-            for y in rows.clone() {
-                filter.apply(row(y), y.checked_sub(1).map(row), layout.channels.bytes(), &mut filtered);
-            }
-            filtered
-        });
-    filtered.min_by_key(|filtered| deflate(filtered, TRIAL_LEVEL).len()).unwrap_or_default()
+    let mut filtered = Vec::with_capacity(rows.len() * (layout.row_bytes() + 1));
+    for y in rows {
+        filter.apply(row(y), y.checked_sub(1).map(row), layout.channels.bytes(), &mut filtered);
+    }
+    filtered
 }
 
 fn deflate(bytes: &[u8], level: i32) -> Vec<u8> {
