@@ -36,7 +36,8 @@ fn sum_at(pixel: vec2u) -> vec4f {
             // A colour that is brighter than its alpha raises that, as it does in a picture that is not averaged.
             let alpha = select(saturate(max(max(stored.r, stored.g), max(stored.b, stored.a))), 1, OPAQUE);
             let color = stored.rgb / max(alpha, 1e-6);
-            sum += vec4f(srgb_to_linear(color), 1) * alpha;
+            // Floats stay premultiplied, so they keep their own alpha.
+            sum += vec4f(srgb_to_linear(color) * alpha, select(alpha, saturate(stored.a), FLOATS && !OPAQUE));
         }
     }
     return sum;
@@ -52,7 +53,9 @@ fn sum_at(pixel: vec2u) -> vec4f {
 @compute @workgroup_size(TILE, TILE) fn finish(@builtin(global_invocation_id) at: vec3u) {
     if all(at.xy < textureDimensions(mean)) {
         let sum = sum_at(at.xy);
-        let color = vec4f(linear_to_srgb(sum.rgb / max(sum.a, 1e-6)), 1) * sum.a / (f32(SIDE * SIDE) * MOMENTS);
+        let count = f32(SIDE * SIDE) * MOMENTS;
+        let raised = select(sum.a, min(max(max(sum.r, sum.g), max(sum.b, sum.a)), count), FLOATS);
+        let color = vec4f(linear_to_srgb(sum.rgb / max(raised, 1e-6)) * raised, sum.a) / count;
         textureStore(mean, at.xy, select(color, color.bgra, BLUE_FIRST));
     }
 }

@@ -86,7 +86,7 @@ use crate::engine::inside::Request;
 use crate::engine::{Date, Engine, EngineError, Gpu};
 use crate::footage::{self, Ending, Feeds, Footage, FootageError};
 use crate::limits;
-use crate::program::{Program, Size, TextureFormat};
+use crate::program::{Program, Size};
 
 /// Why a still or a recording could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -233,8 +233,8 @@ impl<'a> Capture<'a> {
         Self { dpi: Some(dpi), ..self }
     }
 
-    /// Has `on_shallow` told of the textures that keep their 8 bits in a deep capture, if there are any. They carry
-    /// state from draw to draw, or the program depends on their bytes.
+    /// Has `on_shallow` told of the textures that keep their 8 bits in a deep capture, if there are any. A
+    /// [`VideoFormat::Mov`] with no depth of its own reports the canvas, if that cannot have more.
     pub fn with_shallow_report(self, on_shallow: &'a dyn Fn(&[String])) -> Self {
         Self { on_shallow, ..self }
     }
@@ -366,12 +366,15 @@ impl<'a> Capture<'a> {
     fn video_layout(&self, format: VideoFormat) -> (Layout, Option<planes::Planes>) {
         let is_deep = match self.depth {
             Some(depth) => depth == Depth::Sixteen,
-            // Nobody has asked for depth, so a program that can have none is no error.
-            None => {
-                format == VideoFormat::Mov
-                    && deepen(self.gpu, self.program, TextureFormat::Rgba16Unorm, self.shown.is_some())
-                        .is_ok()
+            None if format == VideoFormat::Mov => {
+                // Nobody has asked for depth, so a program or a device that can have none is no error.
+                let can_be_deep = self.program_to_draw(PixelFormat::Unorm16).is_ok();
+                if !can_be_deep {
+                    (self.on_shallow)(&["the canvas".into()]);
+                }
+                can_be_deep
             }
+            None => false,
         };
         let planes = format.deep_planes(self.program.is_premultiplied()).filter(|_| is_deep);
         let channels = match planes {
@@ -425,8 +428,11 @@ impl<'a> Capture<'a> {
     ) -> Result<Renderer<'a>, CaptureError> {
         let Self { gpu, size, supersample, moments, memory_budget, .. } = *self;
         let canvas = self.canvas_size()?;
-        let (program, holds_light) = self.program_to_draw(format)?;
-        let program = self.enlarged(program, canvas)?;
+        let Deepened { program, holds_light, shallow, roundings } = self.program_to_draw(format)?;
+        if !shallow.is_empty() {
+            (self.on_shallow)(&shallow);
+        }
+        let program = self.enlarged(self.blurrable(program)?, canvas)?;
         let settings = FrameSettings {
             size,
             supersample,
@@ -459,6 +465,7 @@ impl<'a> Capture<'a> {
         if format.is_deep() {
             engine.canvas_format = format.texture_format().wgpu();
         }
+        roundings.into_iter().for_each(|rounding| engine.add_rounding(rounding));
         let showing =
             |name: &str| Request { shown: Some(name.into()), covers_canvas: true, ..Request::default() };
         engine.look_inside(self.shown.map(showing).as_ref())?;
@@ -504,21 +511,16 @@ impl<'a> Capture<'a> {
         Ok(program)
     }
 
-    /// The version of the program that gives frames of that format, and whether its canvas holds linear light.
-    fn program_to_draw(&self, format: PixelFormat) -> Result<(Program, bool), CaptureError> {
+    /// The version of the program that gives frames of that format.
+    fn program_to_draw(&self, format: PixelFormat) -> Result<Deepened, CaptureError> {
         let program = match self.shown {
             Some(_) => self.program.showable().map_err(EngineError::from)?,
             None => self.program.clone(),
         };
         if !format.is_deep() {
-            return Ok((self.blurrable(program)?, false));
+            return Ok(Deepened::unchanged(program));
         }
-        let Deepened { program, holds_light, shallow } =
-            deepen(self.gpu, &program, format.texture_format(), self.shown.is_some())?;
-        if !shallow.is_empty() {
-            (self.on_shallow)(&shallow);
-        }
-        Ok((self.blurrable(program)?, holds_light))
+        deepen(self.gpu, &program, format.texture_format(), self.shown.is_some())
     }
 
     /// `program`, with what the capture's motion blur needs.

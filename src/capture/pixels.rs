@@ -100,15 +100,16 @@ fn straighten_words(texel: [u16; 4]) -> [u16; 4] {
     [red, green, blue, alpha]
 }
 
-/// Premultiplied sRGB values as premultiplied light. A bright colour raises its alpha, as in [`straighten`].
+/// Premultiplied sRGB values as premultiplied light. A colour that is brighter than its alpha is decoded as in
+/// [`straighten`], but keeps that alpha, since in OpenEXR such a pixel glows.
 fn to_light(texel: [f32; 4]) -> [f32; 4] {
     let texel = texel.map(|value| if value.is_nan() { 0.0 } else { value });
-    let alpha = texel.into_iter().fold(0.0, f32::max).min(1.0);
-    let light = |value: f32| match value / alpha {
-        straight @ 0.04045.. => ((straight + 0.055) / 1.055).powf(2.4) * alpha,
+    let raised = texel.into_iter().fold(0.0, f32::max).min(1.0);
+    let light = |value: f32| match value / raised {
+        straight @ 0.04045.. => ((straight + 0.055) / 1.055).powf(2.4) * raised,
         _ => value / 12.92,
     };
-    [light(texel[0]), light(texel[1]), light(texel[2]), alpha]
+    [light(texel[0]), light(texel[1]), light(texel[2]), texel[3].clamp(0.0, 1.0)]
 }
 
 fn map_pixels<const N: usize>(from: &[u8], to: &mut [u8], convert: impl Fn([u8; 4]) -> [u8; N]) {

@@ -228,9 +228,7 @@ fn warn_of_shallow_textures(textures: &[String]) {
     let others = if others.is_empty() { String::new() } else { format!(", as do {} more", others.len()) };
     WARNED.call_once(|| {
         terminal::warning(&format!("{first} keeps its 8 bits a channel{others}"));
-        terminal::note(
-            "  = hint: it carries state from draw to draw, or its bytes matter; `:format rgba32float` gives it more",
-        );
+        terminal::note("  = hint: docs/masters.md says what cannot have more, under \"More than 8 bits\"");
     });
 }
 

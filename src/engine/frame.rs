@@ -7,6 +7,7 @@ use super::history::History;
 use super::host::Host;
 use super::inputs::Inputs;
 use super::objects::Objects;
+use super::rounding::Rounder;
 use super::stopwatch::Stopwatch;
 use crate::program::{
     Action, Forms, Frame, Id, Invalid, Queue, Sequence, Size, Step, Task, Texture, Timeline, is_during,
@@ -70,6 +71,7 @@ pub struct Drawing<'a> {
     pub outer_size: Size,
     pub outer_format: wgpu::TextureFormat,
     pub follower: Option<&'a mut dyn Follower>,
+    pub rounder: Option<&'a Rounder>,
 }
 
 impl<'a> Drawing<'a> {
@@ -95,6 +97,7 @@ impl<'a> Drawing<'a> {
             outer_size: Size::new(canvas.texture().width(), canvas.texture().height()),
             outer_format: canvas.texture().format(),
             follower: None,
+            rounder: None,
         }
     }
 
@@ -155,10 +158,12 @@ impl<'a> Drawing<'a> {
     pub fn step(&mut self, step: Step, filter: ActionFilter) -> Result<(), Invalid> {
         match step {
             Step::Render(pass) => {
+                self.round_before(Task::Render(pass));
                 self.render_pass(pass);
                 self.tell(|follower, drawing| follower.after_pass(Task::Render(pass), drawing));
             }
             Step::Compute(pass) => {
+                self.round_before(Task::Compute(pass));
                 self.compute_pass(pass);
                 self.tell(|follower, drawing| follower.after_pass(Task::Compute(pass), drawing));
             }
@@ -172,6 +177,12 @@ impl<'a> Drawing<'a> {
             }
         }
         Ok(())
+    }
+
+    fn round_before(&mut self, pass: Task) {
+        for copy in self.rounder.into_iter().flat_map(|rounder| rounder.before(pass)) {
+            copy.encode(self.pending.encoder());
+        }
     }
 
     /// Calls `news` with the follower, if there is one.

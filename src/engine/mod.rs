@@ -44,6 +44,7 @@ mod present;
 mod readback;
 mod reload;
 mod resources;
+mod rounding;
 mod shaders;
 mod shading;
 mod soundtrack;
@@ -78,6 +79,9 @@ use self::present::Presenter;
 #[cfg(feature = "window")]
 pub(crate) use self::present::begin_cleared;
 use self::resources::Resources;
+use self::rounding::Rounder;
+#[cfg(feature = "capture")]
+pub(crate) use self::rounding::Rounding;
 pub use self::shading::Shading;
 pub use self::soundtrack::Soundtrack;
 use crate::program::{Action, CopySamples, Forms, Frame, Id, Invalid, Listed, Program, Size, Surface, Table};
@@ -102,6 +106,7 @@ pub struct Engine {
     canvas_usage: wgpu::TextureUsages,
     /// [`CANVAS_FORMAT`], unless the program has been rewritten to draw with more bits.
     pub(crate) canvas_format: wgpu::TextureFormat,
+    rounder: Rounder,
     presenter: Option<Presenter>,
     inside: Option<Box<Inside>>,
 }
@@ -184,6 +189,7 @@ impl Engine {
             buttons: Buttons::new(forms),
             canvas_usage: canvas_usage(forms),
             canvas_format: CANVAS_FORMAT,
+            rounder: Rounder::default(),
             presenter: None,
             inside: None,
         };
@@ -234,6 +240,7 @@ impl Engine {
             let canvas = self.presenter.as_ref().map_or(target, |presenter| &presenter.canvas);
             let mut drawing =
                 Drawing::new(forms, objects, &mut self.host, &mut self.history, canvas, *inputs);
+            drawing.rounder = Some(&self.rounder);
             if let Some(inside) = &mut self.inside {
                 inside.attach(&mut drawing);
             }

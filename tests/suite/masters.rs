@@ -11,6 +11,8 @@ use crate::stills::{pngcheck, premultiplied};
 use crate::support::*;
 
 const RAMP: &str = "return vec4f(at.x / pngine.width, 0.25, 0.5, 1);";
+const HELD_RAMP: &str =
+    "return max(textureLoad(prev_main, vec2u(at.xy), 0) / 2, vec4f(at.x / 4096, 0, 0, 1));";
 const GLOW: &str = "return vec4f(2, -0.5, 0.5, 1);";
 const DEEP: &str = "-s 4096x2 --depth 16";
 
@@ -89,6 +91,8 @@ fn a_packed_ramp_keeps_every_value_on_each_way_to_the_canvas() {
         format!("(pass-graph {} {})", pass("first", "", RAMP), showing("first")),
         format!("(pass-graph {} {})", pass("first", ":format rgba16float", RAMP), showing("first")),
         format!("(pass-graph {computed})"),
+        format!("(pass-graph {})", pass("main", ":feedback true", HELD_RAMP)),
+        format!("(pass-graph {})", pass("main", ":feedback true :format rgba16float", HELD_RAMP)),
         format!("(piece :name inner :file \"ramp.sjon\") (pass-graph {})", showing("inner")),
         by_hand("preferred-canvas-format", 4, ":view t :resolve-target context-current-texture", resolved),
         copied("bgra8unorm", "t", ""),
@@ -137,8 +141,42 @@ fn a_deep_picture_is_the_one_that_a_window_shows() {
 }
 
 #[test]
+fn a_simulation_takes_the_course_that_it_does_in_a_window() {
+    // The logistic map is chaotic, so any other rounding would soon give another picture.
+    let next = "let x = textureSampleLevel(prev_main, samp, (at.xy + 0.3) / 64, 0).r;
+        let next = vec4f(select(3.9 * x * (1 - x), at.x / 65, x == 0), 0, 0, 1);";
+    let drawn = format!("{next} return next;");
+    let computed = format!(
+        "(pass :name main :feedback true :code \"\"\"@compute @workgroup_size(8, 8)
+        fn step(@builtin(global_invocation_id) id: vec3u) {{
+          let at = vec2f(id.xy) + 0.5; {next} textureStore(screen, id.xy, next);
+        }}\"\"\")"
+    );
+    let keys = [":feedback true", ":feedback true :repeat 3"];
+    for pass in keys.map(|keys| pass("main", keys, &drawn)).into_iter().chain([computed]) {
+        let sandbox = sandbox(&format!("(pass-graph {pass})"));
+        sandbox.ok("render a.sjon -s 64x1 -t 0.5 -o 8.png");
+        assert_eq!(sandbox.ok("render a.sjon -s 64x1 -t 0.5 --depth 16 -o 16.png").stderr, "");
+        assert!(sandbox.picture("8.png") == sandbox.picture("16.png"), "{pass}");
+        assert!(words(&sandbox, "16.png").iter().any(|pixel| pixel[0] % 257 != 0), "{pass}");
+    }
+    // This smoke is filtered in each draw, so it would drift if it were read in another format.
+    let sandbox = Sandbox::new();
+    for depth in [8, 16] {
+        let job = format!("render -s 64x48 -t 1 --show smoke --depth {depth} -o {depth}.png");
+        finish(sandbox.command(&job).arg(repository("fixtures/trails.sjon")), 0);
+    }
+    let (shallow, deep) = (sandbox.picture("8.png"), sandbox.picture("16.png"));
+    assert!(shallow.iter().zip(deep.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+}
+
+#[test]
 fn what_cannot_be_deep_is_named() {
-    let sum = pass("main", ":feedback true", "return textureLoad(prev_main, vec2u(at.xy), 0) + 0.001;");
+    let sum = pass(
+        "main",
+        ":feedback true :mipmaps true",
+        "return textureLoad(prev_main, vec2u(at.xy), 0) + 0.001;",
+    );
     let sandbox = sandbox(&format!("(pass-graph {sum})"));
     let said = sandbox.ok("render a.sjon -s 2x2 --depth 16 -o a.png").stderr;
     assert!(said.contains("`main") && said.contains("8 bits"), "{said}");
@@ -147,7 +185,8 @@ fn what_cannot_be_deep_is_named() {
     let to_buffer = "(copy-texture-to-buffer :size [1 1] (source :texture t) (destination :buffer bytes))";
     sandbox.write("a.sjon", copied("bgra8unorm", "t", to_buffer));
     assert!(sandbox.fails(1, "render a.sjon -s 2x2 -o a.exr").contains("8 bits"));
-    sandbox.ok("render a.sjon -s 16x16 --duration 0.1 -o a.mov");
+    let said = sandbox.ok("render a.sjon -s 16x16 --duration 0.1 -o a.mov").stderr;
+    assert!(said.contains("the canvas keeps its 8 bits"), "{said}");
     assert_eq!(sandbox.list(), ["a.mov", "a.png", "a.sjon"]);
 }
 
@@ -162,6 +201,12 @@ fn an_exr_holds_linear_light_that_is_not_clamped() {
     sandbox.write("a.sjon", premultiplied("return vec4f(0.5, 0.25, 0, 0.5);"));
     sandbox.ok("render a.sjon -s 9x9 --duration 0.1 -o f%d.exr");
     assert_light(&sandbox, "f2.exr", "gbrapf32le", &[0.5, 0.107, 0.0, 0.5]);
+    // A glow is brighter than its alpha, and hides no more of what lies behind it for that.
+    sandbox.write("a.sjon", premultiplied("return vec4f(0.5, 0.25, 0, 0.125);"));
+    for flags in ["", " --supersample 2 --motion-blur 2"] {
+        sandbox.ok(&format!("render a.sjon -s 3x3{flags} -o a.exr"));
+        assert_light(&sandbox, "a.exr", "gbrapf32le", &[0.5, 0.107, 0.0, 0.125]);
+    }
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn place_of(forms: &Forms, user: FormId, surface: Surface) -> Place {
 }
 
 /// The places that declare a storage texture of that format at that group and binding of `source`.
-fn stores(
+pub fn stores(
     forms: &Forms,
     storage: &Shaders,
     source: GroupSource,

@@ -5,9 +5,13 @@
 //!
 //! WebGPU needs a texture to have the format of the pipelines that draw to it, of the textures that it is copied or
 //! resolved to, and of the shaders that store into it. So these change together, or not at all. They stay as they are if
-//! the program depends on their bytes, or if they carry a simulation, which would take another course with less rounding.
+//! the program depends on their bytes.
+//!
+//! A simulation would take another course with less rounding. So its textures are still rounded before it reads them,
+//! and those that cannot be keep their formats.
 
 mod links;
+mod simulation;
 mod state;
 mod storage;
 
@@ -16,11 +20,12 @@ use std::collections::HashSet;
 use wgpu::{Features, TextureFormatFeatureFlags as Flags};
 
 use self::links::{Links, Place};
+use self::simulation::Simulation;
 use self::storage::Storage;
 use super::CaptureError;
-use crate::engine::{EngineError, Gpu};
+use crate::engine::{EngineError, Gpu, Rounding};
 use crate::program::TextureFormat::{self, Rgba16Float, Rgba16Unorm, Rgba32Float};
-use crate::program::{BindingLayout, Forms, Program};
+use crate::program::{BindingLayout, Forms, Id, Program, Texture};
 use crate::workers;
 
 /// A program that draws to a canvas of `rgba16unorm` or `rgba32float`.
@@ -31,6 +36,14 @@ pub struct Deepened {
     pub holds_light: bool,
     /// What a message calls each 8-bit texture that is drawn to, and keeps its format.
     pub shallow: Vec<String>,
+    pub roundings: Vec<Rounding>,
+}
+
+impl Deepened {
+    /// `program` as it is.
+    pub fn unchanged(program: Program) -> Self {
+        Self { program, holds_light: false, shallow: Vec::new(), roundings: Vec::new() }
+    }
 }
 
 /// Deepens `program` for a `canvas` of that format. If `is_shown`, the engine draws to the canvas too.
@@ -56,9 +69,15 @@ pub fn deepen(
     if kept.contains(&Place::Canvas) {
         return Err(CaptureError::ShallowCanvas);
     }
-    let pictures = forms.layers.iter().map(|layer| Place::Texture(layer.picture));
-    let canvases = links.spread(pictures.chain([Place::Canvas]));
-    kept.extend(&links.spread(state::textures(forms, &storage).map(Place::Texture)) - &canvases);
+    let pictures: HashSet<_> = forms.layers.iter().map(|layer| layer.picture).collect();
+    let canvases = links.spread(pictures.iter().copied().map(Place::Texture).chain([Place::Canvas]));
+    let state: HashSet<_> = state::textures(forms, &storage).filter(|id| !pictures.contains(id)).collect();
+    let simulation = Simulation::new(forms, &storage, &state);
+    let carriers = links.spread(state.into_iter().map(Place::Texture));
+    let can_round =
+        |id| simulation.can_round(id) && !srgb.contains(&Place::Texture(id)) && !pictures.contains(&id);
+    let unroundable = forms.textures.ids().filter(|id| !can_round(*id)).map(Place::Texture);
+    kept.extend(&links.spread(unroundable.filter(|place| carriers.contains(place))) - &canvases);
 
     let drawn = &links.spread(links.drawn.iter().copied()) | &canvases;
     let unclamped = match canvas {
@@ -73,13 +92,19 @@ pub fn deepen(
         _ if unclamped.contains(&place) => Rgba32Float,
         _ => Rgba16Unorm,
     };
-    let deep = rewrite(forms, &storage, deeper);
+    let mut deep = rewrite(forms, &storage, deeper);
+    let is_rounded = |id: &Id<Texture>| {
+        carriers.contains(&Place::Texture(*id)) && deep[*id].format != forms[*id].format && can_round(*id)
+    };
+    let rounded: Vec<_> = forms.textures.ids().filter(is_rounded).collect();
+    let roundings = rounded.into_iter().filter_map(|id| simulation.add_coarse_copy(&mut deep, id)).collect();
     let shallow = deep
         .textures
         .entries()
         .filter(|(id, it)| is_shallow(it.format) && drawn.contains(&Place::Texture(*id)));
     Ok(Deepened {
         shallow: shallow.map(|(id, _)| forms.describe(id)).collect(),
+        roundings,
         holds_light: srgb.contains(&Place::Canvas),
         program: program.with_forms(deep).map_err(EngineError::from)?,
     })
