@@ -181,7 +181,7 @@ describe("other tools' shaders", () => {
 
   it("an ISF shader may be pasted on the page", async (test) => {
     const tab = await visit(test);
-    await tab.sees([0, 0, 0]);
+    await tab.status();
     await tab.page.evaluate(
       (text) => {
         const clipboardData = { getData: () => text };

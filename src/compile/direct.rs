@@ -10,6 +10,7 @@ use super::messages::sources::Sources;
 use crate::diagnostic::{Cause, Diagnostic, ErrorCode, Remedy, Span};
 use crate::files::Files;
 use crate::import::{ImportError, Imported, Importer, file_name};
+use crate::limits::DIAGNOSTICS;
 use crate::sjon::{self, Node};
 use crate::text::one_line;
 
@@ -58,9 +59,13 @@ impl<'a> Converted<'a> {
             let origins = Origins { sources: &sources, own, generated, forms };
             diagnostics = diagnostics.into_iter().map(|diagnostic| origins.relocate(diagnostic)).collect();
         }
-        let start = Span::at(own.start);
-        let warning = |text: &String| Diagnostic::warning(start, one_line(text)).code(ErrorCode::Import);
-        diagnostics.extend(self.warnings.iter().map(warning));
+        let warning = |text: &String| {
+            // A warning has no position, but it names its subject in backticks.
+            let subject = text.split('`').nth(1);
+            let found = find_name(sources.text(own), subject.as_slice()).unwrap_or_default();
+            Diagnostic::warning(within(own, found), one_line(text)).code(ErrorCode::Import)
+        };
+        diagnostics.extend(self.warnings.iter().take(DIAGNOSTICS).map(warning));
         Report::new(diagnostics, sources)
     }
 
@@ -126,9 +131,7 @@ impl Origins<'_> {
             diagnostic.hint = diagnostic.is_error().then(|| hint.into());
         }
         let found = self.same_line(diagnostic.span).or_else(|| self.same_name(diagnostic.span));
-        let found = found.unwrap_or_default();
-        let start = self.own.range().start;
-        Diagnostic { span: (start + found.start..start + found.end).into(), remedy: None, ..diagnostic }
+        Diagnostic { span: within(self.own, found.unwrap_or_default()), remedy: None, ..diagnostic }
     }
 
     /// The same bytes in the author's file, if the import has copied their line from there.
@@ -141,19 +144,28 @@ impl Origins<'_> {
         Some(start..start + span.range().len().min(after.len()))
     }
 
-    /// Where the author's file first has the name of the form at `span`, or else the word there. A name in quotes is
-    /// preferred, since that is how a header declares it.
+    /// Where the author's file has the name of the form at `span`, or else the word there.
     fn same_name(&self, span: Span) -> Option<Range<usize>> {
-        let text = self.sources.text(self.own);
         let form = self.forms.iter().find(|form| form.span.touches(span.start)).and_then(Node::form);
         let names = [form.and_then(|form| form.value("name")?.symbol()), Some(self.sources.text(span))];
-        let names =
-            || names.into_iter().flatten().map(|name| name.trim_matches('"')).filter(|name| !name.is_empty());
-        let quoted = names().find_map(|name| Some((text.find(&format!("\"{name}\""))? + 1, name)));
-        let (start, name) =
-            quoted.or_else(|| names().find_map(|name| Some((find_word(text, name)?, name))))?;
-        Some(start..start + name.len())
+        let names: Vec<_> = names.into_iter().flatten().map(|name| name.trim_matches('"')).collect();
+        find_name(self.sources.text(self.own), &names)
     }
+}
+
+/// Where `text` first has the first of `names` that it has at all. A name in quotes is preferred, since that is how a header
+/// declares it.
+fn find_name(text: &str, names: &[&str]) -> Option<Range<usize>> {
+    let names = || names.iter().filter(|name| !name.is_empty());
+    let quoted = names().find_map(|name| Some((text.find(&format!("\"{name}\""))? + 1, name)));
+    let (start, name) = quoted.or_else(|| names().find_map(|name| Some((find_word(text, name)?, name))))?;
+    Some(start..start + name.len())
+}
+
+/// The span of some bytes of `file`.
+fn within(file: Span, bytes: Range<usize>) -> Span {
+    let start = file.range().start;
+    (start + bytes.start..start + bytes.end).into()
 }
 
 /// Where the file lies among `sources`. It is added if no shader has read it.

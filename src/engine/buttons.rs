@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::inputs::Inputs;
 use super::objects::Objects;
-use crate::program::{Forms, Timeline, Uniform};
+use crate::program::{Forms, Id, Layer, Timeline, Uniform};
 
 /// A draw that comes more than this many seconds after the one before follows a seek, which presses nothing on its way.
 const LONGEST_GAP: f64 = 0.5;
@@ -62,5 +62,14 @@ impl Buttons {
         let gap = previous.map(|(_, time)| inputs.time - time);
         let gap = gap.map(|gap| timeline.period().map_or(gap, |period| gap.rem_euclid(period)));
         gap.filter(|gap| 0.0 < *gap && *gap <= LONGEST_GAP).unwrap_or(inputs.delta)
+    }
+}
+
+/// Presses the buttons of `layer` that start pressed. Its draw 0 may come long after the program's.
+pub fn start_layer(forms: &Forms, objects: &Objects, layer: Id<Layer>) {
+    let pressed = forms.settings.iter().filter(|setting| setting.is_button() && setting.value != [0.0]);
+    let places = pressed.flat_map(|setting| forms.places_of(&setting.name));
+    for place in places.filter(|place| forms.layer_of(place.buffer) == Some(layer)) {
+        objects.write_uniform(&place, &[1.0]);
     }
 }

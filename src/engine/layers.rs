@@ -2,6 +2,7 @@
 
 use std::mem::{replace, swap};
 
+use super::buttons;
 use super::frame::Drawing;
 use super::inputs::Inputs;
 use crate::program::{Frame, Id, Invalid, Layer, TOLERANCE};
@@ -44,6 +45,9 @@ impl Drawing<'_> {
             None => self.history.layers[id].clock.go_to(self.history.clock.next_draw),
             Some(_) if self.forms[frame].stateful => {}
             Some(_) => self.history.layers[id].clock.go_to(((time + TOLERANCE) / self.inputs.delta) as u64),
+        }
+        if self.history.layers[id].clock.next_draw == 0 {
+            buttons::start_layer(self.forms, self.objects, id);
         }
 
         let own_inputs = Inputs { time, ..self.inputs };

@@ -20,8 +20,7 @@ pub struct Builder<'a> {
     pub warnings: Vec<String>,
     files: &'a dyn Files,
     stem: String,
-    /// A title that must not be written.
-    private_title: Option<&'a str>,
+    hides_stem: bool,
     credit: Meta,
     assets: Vec<(String, Vec<u8>)>,
     /// In lower case, since some file systems ignore case.
@@ -39,7 +38,7 @@ impl<'a> Builder<'a> {
             warnings: Vec::new(),
             files: options.files,
             stem: if stem.is_empty() { default_stem.into() } else { stem },
-            private_title: options.hides_stem.then_some(options.stem),
+            hides_stem: options.hides_stem,
             credit: Meta::default(),
             assets: Vec::new(),
             asset_names: HashSet::new(),
@@ -49,9 +48,6 @@ impl<'a> Builder<'a> {
 
     /// Adds the `meta` form, as a paragraph. Each part is cut down to what a PNG's text can hold.
     pub fn credit(&mut self, mut credit: Meta) {
-        if self.private_title == Some(&credit.title) {
-            credit.title.clear();
-        }
         for (.., text) in credit.parts_mut() {
             let allowed: String = text.replace('\t', " ").chars().filter(|c| Meta::allows(*c)).collect();
             *text = allowed[..allowed.floor_char_boundary(META_BYTES)].trim().into();
@@ -72,6 +68,11 @@ impl<'a> Builder<'a> {
         self.document.add(meta);
         self.document.paragraph();
         self.credit = credit;
+    }
+
+    /// As [`Self::credit`], for a work whose title is only the name of its file.
+    pub fn credit_by_file_name(&mut self, credit: Meta) {
+        self.credit(if self.hides_stem { Meta { title: String::new(), ..credit } } else { credit });
     }
 
     /// A file that the work names, or `None` if there is no such file.

@@ -98,7 +98,7 @@ pub struct Options<'a> {
     /// The path by which the document can name the imported file itself. With none, a document that reads that file
     /// gets a copy.
     pub path: Option<&'a str>,
-    /// Whether a title that is only the stem is left out. A file's name may be private, and a document that is compiled
+    /// Whether no title or form is called after a file. A file's name may be private, and a document that is compiled
     /// in memory is packed without anyone having read it.
     pub hides_stem: bool,
 }

@@ -38,7 +38,7 @@ form! {
         /// The name that the shader declares, or a new member of `params`. It does not collide with the names
         /// of forms.
         name: String [spelled(Spelling::Foreign)],
-        /// The numbers that it starts with: a vector, even of one.
+        /// The numbers that it starts with: a vector, even of one. A `button` may leave it out, and then starts at 0.
         value: Vec<f64> [not_empty],
         /// `[low high]`, for each number. For a colour or a point the default is 0 to 1. A point that starts
         /// outside that gets −*n* to *n*, with the least whole *n* that holds it.

@@ -127,7 +127,16 @@ fn forms_called(wanted: &str, document: &str) -> Vec<Node> {
 /// The edits that give a `uniform` form the value of `setting`. Setting a value drops the keys, which are its children.
 fn restate_value(written: &Node, setting: &Setting, forms: &Forms) -> Vec<(std::ops::Range<usize>, String)> {
     let keys = written.form().into_iter().flat_map(|form| form.children()).filter(|_| !setting.is_keyed());
-    let mut edits = vec![restate_key(written, "value", excerpt("uniform", setting, forms))];
+    let wanted = excerpt("uniform", setting, forms);
+    let stated = |key| written.form().and_then(|form| form.value(key));
+    let mut edits = vec![match (stated("value"), stated("name"), wanted.value("value")) {
+        // A button need not state its value.
+        (None, Some(name), Some(value)) => {
+            let end = name.span.range().end;
+            (end..end, format!(" :value {}", print_value(value.kind.clone())))
+        }
+        _ => restate_key(written, "value", wanted),
+    }];
     edits.extend(keys.map(|key| (key.span.range(), String::new())));
     edits
 }

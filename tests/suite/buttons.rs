@@ -8,7 +8,7 @@ use crate::support::{Sandbox, repository};
 const FIXTURE: &str = "fixtures/language/buttons.sjon";
 
 /// Its red channel counts the draws that have seen `add` pressed, 10 for each.
-const COUNTER: &str = r#"(uniform :name add :value [0] :widget button)
+const COUNTER: &str = r#"(uniform :name add :widget button)
 (pass-graph (pass :name main :feedback true :code """
   @fragment fn fs() -> @location(0) vec4f {
     return vec4f(textureLoad(prev_main, vec2u(0), 0).r + params.add * 10 / 255, 0, 0, 1);
@@ -62,6 +62,29 @@ fn a_layer_keeps_its_buttons_and_its_values() {
     assert_eq!(rig.draw(4.0)[(0, 0)].0[1..3], [255, 31], "its keys follow its own clock");
     rig.engine.set_uniform("it.first", &[1.0]).unwrap();
     assert_eq!([4.1, 4.2].map(|time| rig.draw(time)[(0, 0)][0]), [255, 0]);
+}
+
+#[test]
+fn a_layer_that_starts_later_sees_its_button_s_starting_value() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("inner.sjon", COUNTER)
+        .write("a.sjon", r#"(piece :name it :file "inner.sjon" :during [3 9])"#);
+    sandbox.ok("pack a.sjon --poster none --set it.add=1");
+    let mut rig = Rig::new(&Program::from_png(&sandbox.read("a.png")).unwrap());
+    assert_eq!([0.0, 3.0, 3.1].map(|time| rig.draw(time)[(0, 0)][0]), [0, 10, 10]);
+}
+
+#[test]
+fn a_button_and_its_keys_need_no_value_and_one_that_is_set_joins_the_author_s_text() {
+    let text = COUNTER.replace("button", "button ; Adds ten.\n(key :time 1)");
+    let mut rig = Rig::new(&compile(&text));
+    assert_eq!([0.0, 1.0, 1.1].map(|time| rig.draw(time)[(0, 0)][0]), [0, 10, 10]);
+
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sjon", &text).ok("pack a.sjon --poster none --set add=1");
+    let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack("b");
+    assert_eq!(unpacked.document, text.replace("add :", "add :value [1] :").replace("(key :time 1)", ""));
 }
 
 #[test]

@@ -76,6 +76,28 @@ fn its_text_comes_back_whole_and_its_name_does_not_travel() {
 }
 
 #[test]
+fn no_title_or_form_is_called_after_a_file_but_a_stated_title_stays() {
+    let (sandbox, name) = (Sandbox::new(), "JanePrivate");
+    let packed = |file: &str, text: &str| {
+        sandbox.write(file, text).ok(&format!("pack {file} --poster none -o out.png --force"));
+        Program::from_png(&sandbox.read("out.png")).unwrap()
+    };
+    let image = |color| format!("void mainImage(out vec4 c, vec2 p) {{ c = {color}; }}");
+    sandbox.write(&format!("{name}.glsl"), image("vec4(1)"));
+    let channels = format!("#iChannel0 \"file://{name}.glsl\"\n#iChannel1 \"file://{name}.mp4\"\n");
+    let hidden = format!(".{name}");
+    for (file, text) in [
+        ("a.glsl", channels + &image("texture(iChannel0, p) + texture(iChannel1, p)")),
+        (&hidden, "/*{ \"INPUTS\": [] }*/ void main() { gl_FragColor = vec4(TIME); }".into()),
+    ] {
+        let document = packed(file, &text).unpack_expanded("a").document;
+        assert!(!document.contains(name), "{document}");
+    }
+    let sandbox_shader = "// Title: plasma\nuniform float time;\nvoid main() { gl_FragColor = vec4(time); }";
+    assert_eq!(packed("plasma.frag", sandbox_shader).meta().title, "plasma");
+}
+
+#[test]
 fn messages_point_into_the_author_s_file() {
     assert_eq!([messages("art.fs", ISF), messages("art.wgsl", TOY)], [[], []]);
     for (written, changed, line, words) in [
@@ -87,6 +109,7 @@ fn messages_point_into_the_author_s_file() {
             6,
             "nothing reads the input `photo`",
         ),
+        ("\"event\" }", "\"event\" },\n{ \"NAME\": \"odd\", \"TYPE\": \"what\" }", 6, "`odd` is left out"),
         ("\"flash\"", "\"while\"", 5, "`while`"),
         ("\"CREDIT\": \"Ada\"", "\"IMPORTED\": {\"blue\": {\"PATH\": \"sky.png\"}}", 2, "no file `sky.png`"),
     ] {

@@ -67,7 +67,11 @@ export const open = ({ forms }) => {
       refresh = () => player.refresh();
     },
 
-    addCommands: (plan, steps) => (plan.frame === forms.frames[0] && steps === 0 ? buttons.take(plan) : []),
+    addCommands(plan, steps) {
+      if (steps > 0) return [];
+      return plan.frame === forms.frames[0] ? buttons.take(plan) : buttons.startLayer(plan);
+    },
+
     addToTag: addPanel,
 
     set(name, given) {

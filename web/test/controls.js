@@ -6,7 +6,19 @@ import { describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { IS_FIREFOX, pixel, pngine, repository } from "./harness.js";
-import { asPhone, assertNear, events, folder, inTag, open, pack, screenshot, session, swipe } from "./support.js";
+import {
+  asPhone,
+  assertNear,
+  events,
+  folder,
+  inTag,
+  open,
+  pack,
+  screenshot,
+  session,
+  swipe,
+  write,
+} from "./support.js";
 
 const FIXTURE = repository("fixtures/language/controls.sjon");
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -139,6 +151,14 @@ describe("buttons and choices with values", async () => {
     assertNear(await band(page, 0), [51, 0, 51, 255]);
     await page.evaluate("art.player.draw(0.1).then(() => art.player.draw(1)).then(() => art.player.draw(1.1))");
     assertNear(await band(page, 0), [102, 51, 51, 255]);
+  });
+
+  it("press a layer's button in that layer's first draw, if it starts pressed", async (test) => {
+    write("counting.sjon", counting);
+    const late = await pack(`(piece :name it :file "counting.sjon" :during [3 9])`, ["-s", "640x560"]);
+    const page = await openPaused(test, session.serve(late));
+    await page.evaluate("art.player.draw(0).then(() => art.player.draw(3)).then(() => art.player.draw(3.1))");
+    assertNear(await band(page, 0), [51, 0, 51, 255]);
   });
 
   it("show a press on a paused picture that has no state, and send an option's value", async (test) => {

@@ -7,9 +7,13 @@ use crate::compile::surface::{Head, Key, UniformExtras};
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::program::schema::{Schema, Spelling};
 use crate::program::{Ease, Setting, Stop, Timeline};
+use crate::sjon::build::Spell;
+use crate::sjon::{Item, Kind, Node, Pair};
 
 /// `None` if it has an error.
 pub fn read(at: Place<'_>, timeline: &Timeline, reader: &mut Reader<'_>) -> Option<Setting> {
+    let button = (at.value("widget").0.symbol() == Some("button")).then(|| with_button_values(at.0));
+    let at = button.as_ref().map_or(at, Place);
     let before = reader.log.failures();
     let mut values = reader.form(at, &Head::Uniform.types(), Spelling::Plain).into_iter();
     if reader.log.failures() > before {
@@ -29,6 +33,31 @@ pub fn read(at: Place<'_>, timeline: &Timeline, reader: &mut Reader<'_>) -> Opti
     };
     setting.stops = keys.into_iter().zip(moments?).map(stop).collect();
     (reader.log.failures() == before).then_some(setting)
+}
+
+/// A button's form, with the values that it may leave out: it starts at 0, and each of its keys is 1.
+fn with_button_values(button: &Node) -> Node {
+    let mut button = button.clone();
+    if let Kind::Form(form) = &mut button.kind {
+        for item in &mut form.items {
+            if let Item::Child(key) = item {
+                supply_value(key, 1);
+            }
+        }
+    }
+    supply_value(&mut button, 0);
+    button
+}
+
+/// Gives a form `:value [number]`, unless it has a `:value`.
+fn supply_value(node: &mut Node, number: i32) {
+    if let Kind::Form(form) = &mut node.kind
+        && form.value("value").is_none()
+    {
+        let span = form.head_span;
+        let value = Node { span, ..[Node { span, ..number.spell() }].spell() };
+        form.items.insert(0, Item::Pair(Pair { key: "value".into(), key_span: span, value }));
+    }
 }
 
 fn check_value(key: &Key, at: Place<'_>, setting: &Setting, setting_at: Place<'_>) -> Option<Diagnostic> {

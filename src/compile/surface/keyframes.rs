@@ -14,7 +14,7 @@ form! {
         time: Option<f64> [at_least(0)] = None,
         /// The moment, in beats from 0, at the timeline's `:bpm`.
         beat: Option<f64> [at_least(0)] = None,
-        /// As many numbers as the uniform's own `:value` has.
+        /// As many numbers as the uniform's own `:value` has. A `button`'s key may leave it out.
         value: Vec<f64> [not_empty],
         /// How it gets there from the key before.
         ease: Ease = Ease::Linear,

@@ -312,7 +312,8 @@ impl<'a, 'b> Graph<'a, 'b> {
             return Ok(channel.key("file", Text(self.place(&path, bytes))));
         }
         let file = GlslFile::new(&path, if files::is_shader(&path) { &bytes } else { &[] });
-        let name = self.builder.names.unique(file.stem());
+        let kind = if files::is_sound(&path) { "song" } else { "buffer" };
+        let name = self.builder.names.unique(if self.options.hides_stem { kind } else { file.stem() });
         if files::is_sound(&path) {
             let placed = self.place(&path, bytes);
             self.resources.add(form("audio").key("name", &name).key("file", Text(placed)));
@@ -337,7 +338,9 @@ impl<'a, 'b> Graph<'a, 'b> {
         let (name, advice) = if files::is_sound(path) {
             (self.sound(), "is silent until you give it `--audio FILE`".into())
         } else {
-            let name = self.input(&format!("{} {sampler}", GlslFile::new(path, &[]).stem()), "a picture");
+            let file = GlslFile::new(path, &[]);
+            let stem = if self.options.hides_stem { "picture" } else { file.stem() };
+            let name = self.input(&format!("{stem} {sampler}"), "a picture");
             let advice = format!("is a test card until you give it `--input {name}=FILE`");
             (name, advice)
         };

@@ -84,7 +84,7 @@ impl Work for Isf<'_> {
         let mut header = Header::read(&json).map_err(locate)?;
         let mut builder = Builder::new(options, IMPORTER.noun);
         builder.warnings.append(&mut header.warnings);
-        builder.credit(self.credit(&json));
+        builder.credit_by_file_name(self.credit(&json));
 
         let folder = options.path.map(|path| path.trim_end_matches(|c| c != '/'));
         let vertex = self.read_vertex_shader(&builder)?;

@@ -35,8 +35,8 @@ pub const IMPORTER: Importer = Importer {
     noun: "model",
     description: "a model",
     hint: "`pngine import` writes a document that shows it, and `(mesh :file \"…\")` reads it in your own",
-    // The last four cannot be read. They are taken so that the refusal can name the format.
     opens_directly: false,
+    // The last four cannot be read. They are taken so that the refusal can name the format.
     extensions: &["glb", "gltf", "obj", "stl", "ply", "fbx", "blend"],
     recognizes: |_, bytes| is_gltf(bytes),
     open: |name, bytes| Ok(vec![Box::new(Model { name, bytes, path: None })]),

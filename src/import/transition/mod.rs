@@ -73,7 +73,7 @@ impl Work for Transition<'_> {
         }
 
         let mut builder = Builder::new(options, IMPORTER.noun);
-        builder.credit(self.credit());
+        builder.credit_by_file_name(self.credit());
         add_transparent_canvas(&mut builder);
         let inputs: Vec<_> = pictures.iter().map(|name| builder.names.unique(name)).collect();
         builder.document.extend(inputs.iter().map(|name| form("input").key("name", name)));
