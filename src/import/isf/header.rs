@@ -106,7 +106,7 @@ impl<'j> Header<'j> {
 
     fn input(&mut self, input: &'j Json) -> Result<(), Mistake> {
         let (Some(name), Some(ty)) = (input.text_of("NAME"), input.text_of("TYPE")) else {
-            self.warnings.push("an input with no `NAME` or no `TYPE` is left out".into());
+            self.warnings.push("an input with no name or no type is left out".into());
             return Ok(());
         };
         let source = match ty {
