@@ -77,7 +77,7 @@ fn a_layer_that_starts_later_sees_its_button_s_starting_value() {
 
 #[test]
 fn a_button_and_its_keys_need_no_value_and_one_that_is_set_joins_the_author_s_text() {
-    let text = COUNTER.replace("button", "button ; Adds ten.\n(key :time 1)");
+    let text = COUNTER.replace("button", "button\n  (key :time 1)");
     let mut rig = Rig::new(&compile(&text));
     assert_eq!([0.0, 1.0, 1.1].map(|time| rig.draw(time)[(0, 0)][0]), [0, 10, 10]);
 
