@@ -59,7 +59,7 @@ pub struct Running {
     /// The longest that building the pipelines, or one frame, may take, in seconds [default: 10; 100 on a software adapter]
     #[arg(long, value_name = "S", value_parser = |text: &str| positive(text).map(Duration::from_secs_f64))]
     pub timeout: Option<Duration>,
-    /// Run full-screen passes as fragment or compute shaders; `auto` is `compute` on data-centre GPUs, where it is faster
+    /// Run full-screen passes as fragment or compute shaders; `auto` uses compute on data-centre GPUs, for passes with no derivatives
     #[arg(
         long,
         value_name = "auto|fragment|compute",

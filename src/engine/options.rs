@@ -9,7 +9,7 @@ use crate::limits;
 pub struct EngineOptions {
     /// The most bytes of buffers and textures, now and after a resize.
     pub memory_budget: u64,
-    /// How passes that cover their target are run. For a compute shader to stand in for a fragment shader that has
+    /// How passes that cover their target are run. For [`Shading::Compute`] to take a pass that has
     /// derivatives or implicit mip levels, the device needs [`wgpu::Features::SUBGROUP`].
     pub shading: Shading,
 }

@@ -6,7 +6,7 @@ use super::descriptors::{layout_entry, targets};
 use super::mipmaps::Mipmapper;
 use super::painter::Painter;
 use super::shaders::Shaders;
-use super::shading::{self, ComputeShader, Shading, Triangle};
+use super::shading::{self, Candidate, ComputeShader, Shading};
 use super::tracks::Voice;
 use crate::program::{
     Attribute, ComputePipeline, CullMode, DepthStencil, GroupLayout, GroupSource, Layout, Matching,
@@ -19,7 +19,7 @@ pub struct Pipelines {
     /// Where a compute shader stands in for the author's pipeline, this is the one that resolves its colours.
     pub render: Table<RenderPipeline, wgpu::RenderPipeline>,
     /// What each render pipeline was tried as a compute shader for.
-    candidates: Table<RenderPipeline, Option<Triangle>>,
+    candidates: Table<RenderPipeline, Option<Candidate>>,
     compute_shaders: Table<RenderPipeline, Option<ComputeShader>>,
     pub compute: Table<ComputePipeline, wgpu::ComputePipeline>,
     pub mipmapper: Mipmapper,
@@ -56,7 +56,7 @@ impl Pipelines {
             })
         })?;
         let parts = Parts { shaders: Shaders::new(builder), layouts };
-        let candidates = shading::candidates(forms, shading, &device.adapter_info());
+        let candidates = shading::candidates(forms, shading, device);
         let reuse_render = |id| {
             let (old, matching) = earlier?;
             let old_id = matching.unchanged(id).filter(|old_id| old.candidates[*old_id] == candidates[id])?;

@@ -242,6 +242,42 @@ fn implicit_mip_levels_are_the_same() {
     assert_computed(&document, &["paint"], 4);
 }
 
+/// On Vulkan, the engine moves the test of a `for` to the loop's end. It leaves a `while` as it is.
+#[test]
+fn a_counted_loop_does_what_the_same_while_loop_does() {
+    let counted = "for (var i = x; i < n; i++) {
+            var fresh: i32;
+            fresh += i;
+            if i % 3 == 0 { continue; }
+            if i == 30 { break; }
+            for (var i = i; i > select(y, 9, n > 20 && y > 9); i -= 2) { sum += i; }
+            n -= i32(i == 10);
+            let n = 1;
+            let i = fresh + n;
+            sum += i;
+        }";
+    let plain = "var i = x - 1;
+        while i + 1 < n {
+            i++;
+            if i % 3 == 0 { continue; }
+            if i == 30 { break; }
+            var k = i;
+            while k > select(y, 9, n > 20 && y > 9) { sum += k; k -= 2; }
+            n -= i32(i == 10);
+            sum += i + 1;
+        }";
+    let [counted, plain] = [counted, plain].map(|looping| {
+        let program = compile(&shader(&format!(
+            "let x = i32(at.x); let y = i32(at.y); var n = 2 * y; var sum = 0;
+            {looping}
+            return vec4f(vec3f(vec3(sum % 256, sum / 256, n)) / 255, 1);"
+        )));
+        assert_same(&mut Player::both(&program), ODD, 0, looping)
+    });
+    assert!(plain.pixels().any(|pixel| pixel[1] > 0));
+    assert_eq!(counted, plain);
+}
+
 #[test]
 fn a_target_that_outgrows_the_memory_budget_is_drawn_in_bands() {
     let program = compile(&shader(

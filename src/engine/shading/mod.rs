@@ -21,7 +21,8 @@ const HOPPER: [&str; 5] = ["H100", "H200", "H800", "H20", "GH200"];
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Shading {
-    /// By compute shaders on the data-centre GPUs where that is known to be faster, and otherwise by fragment shaders.
+    /// By a compute shader on the data-centre GPUs where that is known to be faster, if the pass has no derivative and
+    /// no implicit mip level. Otherwise by its fragment shader.
     #[default]
     Auto,
     /// By its fragment shader, as written.
@@ -38,32 +39,45 @@ impl Shading {
             Self::Compute => true,
         }
     }
+
+    /// Whether a compute shader may use quad operations on a device with those features. It must be asked for: an
+    /// H200 has hung on a compute shader that had them, and the cause is not confirmed.
+    fn allows_quads(self, features: wgpu::Features) -> bool {
+        self == Self::Compute && features.contains(wgpu::Features::SUBGROUP)
+    }
 }
 
 fn is_hopper(vendor: u32, name: &str) -> bool {
     vendor == NVIDIA && name.split([' ', '-']).any(|word| HOPPER.contains(&word))
 }
 
+/// All that decides a pipeline's compute shader, besides the pipeline's own form.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Candidate {
+    drawn: Triangle,
+    allows_quads: bool,
+}
+
 /// How every pass that uses a pipeline draws its one triangle.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Triangle {
+struct Triangle {
     first_vertex: u32,
     instance: u32,
     /// How many groups the pass binds.
     groups: u32,
 }
 
-/// The triangle of each pipeline that is to be tried as a compute shader. A pipeline is built only one way, so all
+/// The pipelines that are to be tried as compute shaders. A pipeline is built only one way, so all
 /// that use it must draw the same triangle.
 pub fn candidates(
     forms: &Forms,
     shading: Shading,
-    adapter: &wgpu::AdapterInfo,
-) -> Table<RenderPipeline, Option<Triangle>> {
-    let mut triangles = forms.render_pipelines.map(|_| None);
-    if !shading.uses_compute(adapter) {
-        return triangles;
+    device: &wgpu::Device,
+) -> Table<RenderPipeline, Option<Candidate>> {
+    if !shading.uses_compute(&device.adapter_info()) {
+        return forms.render_pipelines.map(|_| None);
     }
+    let mut triangles = forms.render_pipelines.map(|_| None);
     let mut is_possible = forms.render_pipelines.map(has_plain_state);
     for pass in forms.render_passes.iter() {
         let triangle = only_triangle(pass);
@@ -75,7 +89,9 @@ pub fn candidates(
     for state in forms.bundles.iter().flat_map(|bundle| bundle.runs()).filter_map(|run| run.state) {
         is_possible[state.pipeline] = false;
     }
-    triangles.entries().map(|(id, triangle)| triangle.filter(|_| is_possible[id])).collect()
+    let allows_quads = shading.allows_quads(device.features());
+    let candidate = |drawn| Candidate { drawn, allows_quads };
+    triangles.entries().map(|(id, triangle)| triangle.filter(|_| is_possible[id]).map(candidate)).collect()
 }
 
 /// Whether a pipeline makes triangles from no buffer, with one sample for each pixel and no depth or stencil.
@@ -122,5 +138,12 @@ mod tests {
             assert!(!is_hopper(NVIDIA, name), "{name}");
         }
         assert!(!is_hopper(0x8086, "Other H100"));
+    }
+
+    #[test]
+    fn quad_operations_are_never_used_by_default() {
+        assert!(!Shading::default().allows_quads(wgpu::Features::SUBGROUP));
+        assert!(Shading::Compute.allows_quads(wgpu::Features::SUBGROUP));
+        assert!(!Shading::Compute.allows_quads(wgpu::Features::empty()));
     }
 }

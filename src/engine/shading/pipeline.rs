@@ -4,7 +4,7 @@ use pngine_wgsl::cover;
 use pngine_wgsl::simplify::{Compute, Resolve};
 use pngine_wgsl::syntax::Tree;
 
-use super::Triangle;
+use super::Candidate;
 use crate::engine::builder::Builder;
 use crate::engine::cover::VERTEX_STAGE;
 use crate::engine::descriptors::{layout_entry, targets};
@@ -31,7 +31,7 @@ impl ComputeShader {
         builder: Builder<'_>,
         shaders: &Shaders<'_>,
         form: &RenderPipeline,
-        drawn: Triangle,
+        Candidate { drawn, allows_quads }: Candidate,
     ) -> Option<(wgpu::RenderPipeline, Self)> {
         let Builder { device, forms, .. } = builder;
         let code = forms[form.vertex.module].source();
@@ -53,8 +53,7 @@ impl ComputeShader {
         if drawn.groups > band_slot {
             return None;
         }
-        let has_subgroups = device.features().contains(wgpu::Features::SUBGROUP);
-        let request = Compute { triangle: &triangle, is_front_facing, group: band_slot, has_subgroups };
+        let request = Compute { triangle: &triangle, is_front_facing, group: band_slot, allows_quads };
         let (code, resolve) = shaders.as_compute(form.fragment.as_ref()?, request)?;
         let build = || {
             let layout = match form.layout {

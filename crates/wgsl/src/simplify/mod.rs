@@ -95,8 +95,8 @@ pub struct Compute<'a> {
     pub is_front_facing: bool,
     /// The group of the two bindings. The stage itself must use only lower ones.
     pub group: u32,
-    /// Whether the device has subgroup operations, which derivatives need.
-    pub has_subgroups: bool,
+    /// Whether the stage may use quad operations, which derivatives and implicit mip levels need.
+    pub allows_quads: bool,
 }
 
 impl Compute<'_> {

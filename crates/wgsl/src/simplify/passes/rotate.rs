@@ -12,6 +12,7 @@
 //!
 //! A loop that [`unroll`](super::unroll) writes out is left to that pass.
 
+use crate::check::Callee;
 use crate::simplify::code::{Code, code};
 use crate::simplify::{Rewriter, Unit};
 use crate::syntax::{ExpressionId, ExpressionKind, Statement, StatementKind, Tree};
@@ -27,6 +28,7 @@ pub fn rewrite(unit: &Unit, out: &mut Rewriter) {
         if let StatementKind::For { init, condition: Some(condition), update: Some(update), body } =
             &statement.kind
             && is_counted(unit.tree, *condition, update)
+            && !calls_a_function(unit, *condition)
         {
             let init = init.as_ref().map(|init| Code::from(init.tokens.clone())).unwrap_or_default();
             let end = code!["continuing{", update.tokens.clone(), ";break if!(", *condition, ");}"];
@@ -34,6 +36,13 @@ pub fn rewrite(unit: &Unit, out: &mut Rewriter) {
             out.edits.suggest(&statement.tokens, rotated);
         }
     }
+}
+
+/// Whether a condition calls one of the module's functions. Drivers inline every call, so writing such a condition
+/// twice would double the code at each level of a chain of calls.
+fn calls_a_function(unit: &Unit, condition: ExpressionId) -> bool {
+    let mut parts = unit.tree.expressions_in(unit.tree[condition].tokens.clone());
+    parts.any(|id| matches!(unit[id].callee, Some(Callee::Function(_))))
 }
 
 /// How deep the braces of an item nest.
@@ -79,10 +88,12 @@ mod tests {
     }
 
     #[test]
-    fn other_loops_and_deeply_nested_ones_stay() {
+    fn a_loop_stays_if_it_is_not_counted_calls_a_function_in_its_test_or_is_deeply_nested() {
         let nested = "for (var i = 0; i < 9; i++) {".repeat(30) + &"}".repeat(30);
-        for body in ["var go = 1; for (var i = 0; go < 9; i++) {}", &nested] {
-            let code = format!("@fragment fn main() {{ {body} }}");
+        for body in
+            ["var go = 1; for (var i = 0; go < 9; i++) {}", "for (var i = 0; i < 1 + n(); i++) {}", &nested]
+        {
+            let code = format!("fn n() -> i32 {{ return 9; }} @fragment fn main() {{ _ = n(); {body} }}");
             assert_rewrites(super::rewrite, Target::Stage(unrolling_stage(&code)), &code, &code);
         }
     }

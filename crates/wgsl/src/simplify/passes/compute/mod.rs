@@ -93,7 +93,7 @@ fn start(unit: &Unit, out: &mut Rewriter) -> Option<Needs> {
     let request = stage.compute?;
     let needs = Needs::of(unit.checked, request.group)?;
     let item = &unit.tree.items[stage.entry];
-    if needs.quads && !(request.has_subgroups && uniformity::is_proved(unit.checked, item)) {
+    if needs.quads && !(request.allows_quads && uniformity::is_proved(unit.checked, item)) {
         return None;
     }
     let ItemKind::Function(function) = &item.kind else { return None };

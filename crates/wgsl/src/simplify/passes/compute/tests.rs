@@ -22,11 +22,11 @@ const SHARED: &str = "
     fn bump(cell: ptr<storage, vec4i, read_write>) { cell.x++; }
     @group(1) @binding(0) var<uniform> high: f32;";
 
-fn rewrite(code: &str, has_subgroups: bool) -> Simplified {
+fn rewrite(code: &str, allows_quads: bool) -> Simplified {
     let code = format!("enable f16; {SHARED} {code}");
     let tree = Tree::parse(&code);
     let triangle = &Triangle::covering(&tree, tree.globals["vs"], &[], 0, 0).unwrap();
-    let compute = Some(Compute { triangle, is_front_facing: true, group: 1, has_subgroups });
+    let compute = Some(Compute { triangle, is_front_facing: true, group: 1, allows_quads });
     let result =
         stage(&tree, Stage { compute, unrolls_loops: true, rotates_loops: true, ..main_stage(&code) });
     assert_eq!(result.problems, []);
@@ -122,6 +122,10 @@ fn a_quad_operation_needs_control_flow_that_is_provably_uniform() {
         "var n = 0; loop { if n > 1 { c = dpdx(c); } if c.x > 1 { n++; } continuing { break if mode > 0; } }",
         "if c.x > 1 { mode = 1; } if mode > 0 { c = dpdx(c); }",
         "var n = 0; put(&n, c.x); while n > 0 { c = dpdx(c); }",
+        "var v = vec3f(); v.xy = c.xy; if v.x > 0 { c = dpdx(c); }",
+        "switch in.id { case 1 { return c; } default {} } c = dpdx(c);",
+        "for (var i = 0; i < 9; i++) { if c.x > 1 { continue; } c = dpdx(c); }",
+        "var i = 0; for (; i < 9; i++) { if c.x > 1 { break; } } if i > 1 { c = dpdx(c); }",
         "if sign_of(c.x) > 0 { c = textureSample(flat, s, c.xy); }",
     ] {
         assert!(!is_rewritten(body), "{body}");
