@@ -116,8 +116,13 @@ impl Document {
             spans.into_iter().partition(|span| self.is_generated(*span));
         let root = self.sources.whole(&self.root).unwrap_or_default();
         let names: BTreeSet<_> = generated.into_iter().map(|span| self.sources.text(span)).collect();
+        let text = self.sources.text(root);
+        // An input is often called after its type, as in `"NAME": "color", "TYPE": "color"`.
+        let is_type =
+            |at: usize| text[..at].trim_end().trim_end_matches(':').trim_end().ends_with("\"TYPE\"");
         for name in names.into_iter().filter(|name| !name.is_empty()) {
-            for (quote, _) in self.sources.text(root).match_indices(&format!("\"{name}\"")) {
+            let quoted = format!("\"{name}\"");
+            for (quote, _) in text.match_indices(&quoted).filter(|(quote, _)| !is_type(*quote)) {
                 let start = root.range().start + quote + 1;
                 written.insert((start..start + name.len()).into());
             }

@@ -151,7 +151,7 @@ fn the_editor_knows_what_the_other_tool_declares() {
 #[test]
 fn an_input_is_renamed_in_the_header_too_and_the_other_tool_s_names_are_not_renamed() {
     let files = neighbours();
-    let renamed = |name, text: &str, word, new| {
+    let renamed = |name, text: &str, word: &str, new| {
         let edits = Project::new(name, text, &files).rename(name, text.find(word).unwrap(), new)?;
         let mut text = text.to_owned();
         for (place, new) in edits.into_iter().rev() {
@@ -161,6 +161,8 @@ fn an_input_is_renamed_in_the_header_too_and_the_other_tool_s_names_are_not_rena
         Ok(text)
     };
     assert_eq!(renamed("art.fs", ISF, "level, ", "amount"), Ok(ISF.replace("level", "amount")));
+    let called = |name| ISF.replace("flash", name);
+    assert_eq!(renamed("art.fs", &called("event"), "event), ", "hit"), Ok(called("hit")));
     assert_eq!(renamed("art.fs", ISF, "TIME", "now"), Err(CannotRename::NotAName));
     assert_eq!(renamed("art.wgsl", TOY, "level", "amount"), Err(CannotRename::NotAName));
     assert_eq!(renamed("art.wgsl", TOY, "id.xy", "at"), Ok(TOY.replace(" id", " at")));
