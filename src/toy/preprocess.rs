@@ -7,10 +7,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::calculate::{Number, calculate};
-use super::size::AT_RUN_TIME;
 use crate::diagnostic::{Diagnostic, ErrorCode, Span};
 use crate::limits::{INCLUDE_DEPTH, REPEATS, TOY_EXPRESSION_BYTES, TOY_WORK, WGSL_BYTES};
 use crate::program::Size;
+
+/// What ends the name of a constant's run-time counterpart.
+pub const AT_RUN_TIME: &str = "_at_run_time";
 
 /// The characters that a `String` holds.
 const STRING_LENGTH: usize = 20;

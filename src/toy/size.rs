@@ -25,9 +25,7 @@ use pngine_wgsl::syntax::{
 use super::calculate::Number;
 use super::edits::{self, Edits};
 use super::entries::start_with;
-
-/// What ends the name of a constant's run-time counterpart.
-pub const AT_RUN_TIME: &str = "_at_run_time";
+use super::preprocess::AT_RUN_TIME;
 
 /// The run-time counterpart of each of `sizes`. They read the variable `toy_size: vec2u`.
 pub fn run_time_functions(sizes: &BTreeMap<String, Number>) -> String {
