@@ -46,6 +46,8 @@ struct Summary {
     file: String,
     bytes: usize,
     format_version: u8,
+    #[serde(flatten)]
+    credit: Credit,
     /// The canvas that the figures are for.
     width: u32,
     height: u32,
@@ -75,6 +77,12 @@ struct Summary {
 struct LayerRow {
     name: String,
     during: Option<[f64; 2]>,
+    #[serde(flatten)]
+    credit: Credit,
+}
+
+#[derive(Serialize)]
+struct Credit {
     title: String,
     author: String,
     license: String,
@@ -131,6 +139,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         bytes: input.bytes.len(),
         file: input.name,
         format_version: VERSION,
+        credit: Credit::new(program.meta()),
         width: size.width,
         height: size.height,
         fps: program.fps(),
@@ -194,8 +203,21 @@ fn parts(forms: &Forms) -> Vec<SizeRow> {
 }
 
 fn layer(forms: &Forms, id: Id<Layer>) -> LayerRow {
-    let Meta { title, author, license, url, description } = forms[id].meta.clone();
-    LayerRow { name: forms.full_name(id), during: forms[id].during, title, author, license, url, description }
+    LayerRow { name: forms.full_name(id), during: forms[id].during, credit: Credit::new(&forms[id].meta) }
+}
+
+impl Credit {
+    fn new(meta: &Meta) -> Self {
+        let Meta { title, author, license, url, description } = meta.clone();
+        Self { title, author, license, url, description }
+    }
+
+    /// A phrase for each part that is stated, other than the description.
+    fn phrases(&self) -> impl Iterator<Item = String> {
+        let parts =
+            [("", &self.title), ("by ", &self.author), ("licence ", &self.license), ("from ", &self.url)];
+        parts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(lead, text)| format!("{lead}{text:?}"))
+    }
 }
 
 fn item(forms: &Forms, id: FormId, canvas: Size) -> Item {
@@ -249,6 +271,13 @@ impl Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, bytes, format_version, width, height, program_bytes, gpu_bytes, .. } = self;
         writeln!(f, "{file}: {bytes} bytes, with a program of {program_bytes} (format {format_version})")?;
+        let credit = Vec::from_iter(self.credit.phrases()).join(", ");
+        if !credit.is_empty() {
+            writeln!(f, "credit: {credit}")?;
+        }
+        if !self.credit.description.is_empty() {
+            writeln!(f, "description: {:?}", self.credit.description)?;
+        }
         writeln!(f, "GPU memory at {width}x{height}: {gpu_bytes} bytes")?;
         writeln!(f, "draws a second: {}", self.fps)?;
         if let Some(duration) = self.duration {
@@ -294,11 +323,7 @@ impl Display for InputPicture {
 impl Display for LayerRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let during = self.during.map(span);
-        let credit =
-            [("", &self.title), ("by ", &self.author), ("licence ", &self.license), ("from ", &self.url)];
-        let stated =
-            credit.iter().filter(|(_, text)| !text.is_empty()).map(|(lead, text)| format!("{lead}{text:?}"));
-        write!(f, "{:<18} {}", self.name, Vec::from_iter(stated.chain(during)).join(", "))
+        write!(f, "{:<18} {}", self.name, Vec::from_iter(self.credit.phrases().chain(during)).join(", "))
     }
 }
 

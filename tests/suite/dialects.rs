@@ -317,3 +317,18 @@ fn a_fixture_with_a_part_cut_out_is_judged_without_a_fault() {
         }
     }
 }
+
+#[test]
+fn a_bare_shader_that_is_given_a_picture_is_told_to_import_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.glsl", "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p); }");
+    image::RgbImage::from_pixel(2, 2, image::Rgb([0, 255, 0])).save(sandbox.path("in.png")).unwrap();
+    let messages = sandbox.command("render a.glsl --input in.png -o out.png").output().unwrap().stderr;
+    assert!(
+        String::from_utf8_lossy(&messages).contains("`pngine import` writes a document that has an input")
+    );
+    assert!(sandbox.ok("validate a.glsl").stderr.contains("`pngine import`"));
+    sandbox.ok("import a.glsl");
+    sandbox.ok("render a.sjon --input in.png -o out.png");
+    assert_eq!(sandbox.picture("out.png")[(0, 0)].0, [0, 255, 0, 255]);
+}

@@ -435,3 +435,89 @@ fn any_part_of_a_fixture_is_imported_or_refused() {
         }
     }
 }
+
+#[test]
+fn the_default_of_a_transition_is_a_constant_expression() {
+    let cases = [
+        ("float", "1.0/8.0", "[0.125]", ""),
+        ("float", "-(1 + 2) * 1e-1; // a remark", "[-0.3]", ""),
+        ("float", "max(0.25, sqrt(4.0)) is the radius", "[2]", ""),
+        ("float", "0.3 (or less)", "[0.3]", ""),
+        ("vec2", "vec2(1.0/4.0, 0.5)", "[0.25 0.5]", ""),
+        ("vec3", "vec3(255.0, 51.0, 0.0)/255.0", "[1 0.2 0]", ""),
+        ("ivec2", "4.0", "[4 4]", ""),
+        ("bool", "1", "[1]", ""),
+        ("float", "0.5 - the radius", "[0.5]", "starts at `0.5`"),
+        ("float", "0,5", "[0]", "`0,5` is not a constant `float`"),
+        ("vec2", "vec3(1.0, 2.0, 3.0)", "[0 0]", "is not a constant `vec2`"),
+    ];
+    for (ty, default, value, warning) in cases {
+        let sandbox = Sandbox::new();
+        let function = "vec4 transition(vec2 uv) { return getFromColor(uv); }";
+        sandbox.write("a.glsl", format!("uniform {ty} a; // = {default}\n{function}"));
+        let (messages, document) = (sandbox.ok("import a.glsl").stderr, text(&sandbox, "a.sjon"));
+        assert!(document.contains(&format!(":name a :value {value}")), "{default}: {document}");
+        assert!(
+            messages.contains(warning) && messages.is_empty() == warning.is_empty(),
+            "{default}: {messages}"
+        );
+    }
+}
+
+#[test]
+fn likely_mistakes_in_a_header_are_warned_of() {
+    let sandbox = Sandbox::new();
+    let header = r#""CREDITS": "Ada", "PASSES": [{"WITDH": 4}], "INPUTS": [
+        {"NAME": "a", "TYPE": "float", "MIN": 0, "MAX": 2, "DEFAULT": 8},
+        {"NAME": "b", "TYPE": "float", "DEFAULT": 8},
+        {"NAME": "c", "TYPE": "long", "VALUES": [0, 2], "DEFAULT": 1},
+        {"NAME": "d", "TYPE": "point2D", "MIN": [0, 0], "MAX": [4, 1], "DEFAULT": [2, 2]},
+        {"NAME": "e", "TYPE": "float", "DEFUALT": 1},
+        {"NAME": "f", "TYPE": "float", "MIN": 0, "MAX": 0.3, "DEFAULT": 0.30000001192092896, "GROUP": "x"}]"#;
+    write(&sandbox, header, "gl_FragColor = vec4(a, b, c, e) + d.x + f;");
+    let messages = sandbox.ok("validate a.fs").stderr;
+    let wanted = [
+        "did you mean `CREDIT`",
+        "did you mean `WIDTH`",
+        "`a` is not between its `MIN` and `MAX`; it starts at 2",
+        "`b` is not between 0 and 1",
+        "`c` is not among its `VALUES`; it starts at 1",
+        "`d` is not between its `MIN` and `MAX`; it starts at 2, 2",
+        "did you mean `DEFAULT`",
+    ];
+    assert!(wanted.iter().all(|warning| messages.contains(warning)), "{messages}");
+    assert_eq!(messages.matches("warning:").count(), wanted.len(), "{messages}");
+}
+
+#[test]
+fn a_message_names_a_misspelt_transition_and_no_declaration_of_a_built_in() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.glsl", "vec4 transtion(vec2 uv) { return getFromColor(uv) * progress; }");
+    let messages = sandbox.fails(1, "validate a.glsl");
+    assert!(messages.contains("`transition`"), "{messages}");
+    write(&sandbox, r#""INPUTS": []"#, "gl_FragColor = IMG_PIXEL(1.0);");
+    let messages = sandbox.fails(1, "validate a.fs");
+    assert!(messages.contains("cannot take") && !messages.contains("declared here"), "{messages}");
+}
+
+#[test]
+fn inspect_shows_the_title_that_an_import_gave() {
+    let sandbox = Sandbox::new();
+    write(&sandbox, r#""CREDIT": "Ada""#, "gl_FragColor = vec4(1.0);");
+    sandbox.ok("import a.fs");
+    let listing = String::from_utf8(sandbox.ok("inspect a.sjon").stdout).unwrap();
+    assert!(listing.contains(r#"credit: "a", by "Ada""#), "{listing}");
+    let json: serde_json::Value =
+        serde_json::from_slice(&sandbox.ok("inspect a.sjon --json").stdout).unwrap();
+    assert_eq!([&json["title"], &json["author"]], ["a", "Ada"]);
+}
+
+#[test]
+fn a_filter_that_counts_pixels_draws_the_whole_picture_when_supersampled() {
+    let sandbox = Sandbox::new();
+    let header = r#""INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]"#;
+    write(&sandbox, header, "gl_FragColor = IMG_PIXEL(inputImage, gl_FragCoord.xy);");
+    save_flag(&sandbox, "a.png", RED, GREEN);
+    let picture = draw(&sandbox, "a.fs --input a.png -s 8x8 --supersample 2");
+    assert_eq!([picture[(7, 1)].0, picture[(7, 5)].0], [RED, GREEN]);
+}

@@ -191,6 +191,16 @@ fn what_cannot_be_deep_is_named() {
 }
 
 #[test]
+fn an_exr_holds_all_the_light_of_a_compute_toy() {
+    let code = "@compute @workgroup_size(8, 8) fn main_image(@builtin(global_invocation_id) id: vec3u) {
+        textureStore(screen, id.xy, vec4f(2, 0.5, 0, 1));
+    }";
+    let sandbox = sandbox("(compute-toy :code-file \"a.wgsl\")");
+    sandbox.write("a.wgsl", code).ok("render a.sjon -s 8x8 -o a.exr");
+    assert_light(&sandbox, "a.exr", "gbrpf32le", &[2.0, 0.5, 0.0]);
+}
+
+#[test]
 fn an_exr_holds_linear_light_that_is_not_clamped() {
     let sandbox = sandbox(&shader(GLOW));
     sandbox.write("layer.sjon", "(piece :name inner :file \"a.sjon\")");

@@ -105,6 +105,11 @@ impl Diagnostic {
         self
     }
 
+    /// Points at a declaration, unless that is built in and so has no text.
+    pub(crate) fn declared_at(self, span: Span) -> Self {
+        if span.range().is_empty() { self } else { self.label(span, "it is declared here") }
+    }
+
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }

@@ -90,6 +90,35 @@ impl<'j> Control<'j> {
         Some(Self { name, label: input.text_of("LABEL"), ty, value, range, is_soft, widget })
     }
 
+    /// A warning, if the `DEFAULT` of the `input` that it was read from is not a value which that allows.
+    pub fn stray_default(&self, input: &Json) -> Option<String> {
+        let numbers = |key| match self.ty {
+            "float" | "int" => input.number_of(key).map(|number| vec![number]),
+            "vec2" => vector(input, key, 2),
+            _ => None,
+        };
+        let default = numbers("DEFAULT")?;
+        let values: Vec<_> = input.items_of("VALUES").iter().filter_map(Json::number).map(whole).collect();
+        let (is_allowed, problem) = match numbers("MIN").zip(numbers("MAX")) {
+            _ if self.ty == "int" && !values.is_empty() => {
+                (values.contains(&self.value[0]), "is not among its `VALUES`")
+            }
+            Some((min, max)) => {
+                let is_within = |(index, number): (usize, &f64)| {
+                    let [low, high] = span([min[index], max[index]]);
+                    (low as f32..=high as f32).contains(&(*number as f32))
+                };
+                (default.iter().enumerate().all(is_within), "is not between its `MIN` and `MAX`")
+            }
+            None => (
+                self.ty != "float" || (0.0..=1.0).contains(&default[0]),
+                "is not between 0 and 1, the range of a `float` that lacks `MIN` or `MAX`",
+            ),
+        };
+        let start = Vec::from_iter(self.value.iter().map(f64::to_string)).join(", ");
+        (!is_allowed).then(|| format!("the `DEFAULT` of `{}` {problem}; it starts at {start}", self.name))
+    }
+
     /// Its declaration in GLSL.
     pub fn declaration(&self) -> String {
         format!("uniform {} {};", self.ty, self.name)

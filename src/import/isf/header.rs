@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pngine_glsl::host::words;
+use pngine_glsl::host::{closest, words};
 
 use super::controls::Control;
 use super::json::{Json, Mistake, Value};
@@ -11,6 +11,12 @@ use crate::import::glsl_file::is_name;
 use crate::limits::{CONTROLS, DIAGNOSTICS, ISF_HEADER_BYTES, ISF_PASSES, ISF_PICTURES, NAME_BYTES};
 use crate::text::one_line;
 
+/// The keys that ISF has for the header itself, for an input and for a pass.
+const HEADER_KEYS: &str =
+    "ISFVSN VSN DESCRIPTION CREDIT LICENSE CATEGORIES INPUTS PASSES IMPORTED PERSISTENT_BUFFERS";
+const INPUT_KEYS: &str = "NAME TYPE LABEL DEFAULT MIN MAX IDENTITY VALUES LABELS";
+const PASS_KEYS: &str = "TARGET PERSISTENT FLOAT WIDTH HEIGHT";
+
 /// What a header declares. Each name is one that GLSL allows, and only one thing has it.
 #[derive(Default)]
 pub struct Header<'j> {
@@ -18,7 +24,7 @@ pub struct Header<'j> {
     pub pictures: Vec<Picture<'j>>,
     /// The position in `pictures` of the target of each pass. There is at least one pass.
     pub passes: Vec<Option<usize>>,
-    /// What was left out.
+    /// What was left out, and what is probably a mistake.
     pub warnings: Vec<String>,
 }
 
@@ -72,7 +78,9 @@ pub fn parse(text: &str, range: Range<usize>) -> Result<Json, Mistake> {
 impl<'j> Header<'j> {
     pub fn read(json: &'j Json) -> Result<Self, Mistake> {
         let mut header = Self::default();
+        header.check_keys(json, HEADER_KEYS);
         for input in json.items_of("INPUTS") {
+            header.check_keys(input, INPUT_KEYS);
             header.input(input)?;
         }
         for (name, image) in json.get("IMPORTED").map(entries).unwrap_or_default() {
@@ -88,6 +96,7 @@ impl<'j> Header<'j> {
             return Err(pass.mistake(format!("this passes the limit of {ISF_PASSES} passes")));
         }
         for pass in passes {
+            header.check_keys(pass, PASS_KEYS);
             let name = pass.text_of("TARGET").filter(|name| !name.is_empty());
             let target = name.map(|name| header.target(name, pass, &ranges)).transpose()?;
             header.passes.push(target);
@@ -97,6 +106,16 @@ impl<'j> Header<'j> {
         }
         header.warnings.truncate(DIAGNOSTICS);
         Ok(header)
+    }
+
+    /// Warns of each key that is nearly a `known` one that `object` lacks. Hosts add keys of their own, so others pass.
+    fn check_keys(&mut self, object: &Json, known: &str) {
+        let lacking: Vec<_> = known.split(' ').filter(|key| object.get(key).is_none()).collect();
+        for (key, _) in object.members().iter().filter(|(key, _)| known.split(' ').all(|it| it != key)) {
+            self.warnings.extend(closest(key, &lacking).map(|meant| {
+                format!("ISF has no key `{}`, so it is ignored; did you mean `{meant}`?", one_line(key))
+            }));
+        }
     }
 
     fn ranges(&self) -> Ranges<'j> {
@@ -132,6 +151,7 @@ impl<'j> Header<'j> {
             return Err(input.mistake(format!("this passes the limit of {CONTROLS} controls")));
         }
         if self.is_new(name, input)? {
+            self.warnings.extend(control.stray_default(input));
             self.controls.push(control);
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use pngine_glsl::host::closest;
 use pngine_wgsl::syntax::Tree;
 
 use super::record::{Record, Slider};
@@ -195,7 +196,11 @@ fn sliders(record: &Record, needs: &Needs, warnings: &mut Vec<String>) -> Result
         return Err(ImportError::Invalid(format!("it passes the limit of {CONTROLS} sliders")));
     }
     if !unlisted.is_empty() {
-        let list = unlisted.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+        let describe = |name: &&str| match closest(name, sliders.iter().map(|slider| &slider.name)) {
+            Some(meant) => format!("`{name}` (did you mean `{meant}`?)"),
+            None => format!("`{name}`"),
+        };
+        let list = unlisted.iter().map(describe).collect::<Vec<_>>().join(", ");
         warnings.push(format!(
             "these sliders start at 0.5, since no `.json` beside the shader gives them: {list}"
         ));

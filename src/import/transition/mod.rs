@@ -1,10 +1,12 @@
 //! Makes a document of a transition from the gl-transitions collection: GLSL that defines `vec4 transition(vec2 uv)`.
 
+mod defaults;
 mod uniforms;
 
 use std::collections::HashSet;
 
 use pngine_glsl::CHANNELS;
+use pngine_glsl::host::closest;
 
 use self::uniforms::Uniform;
 use super::builder::Builder;
@@ -31,10 +33,10 @@ const PICTURES: [&str; 2] = ["from", "to"];
 /// The uniforms that a transition is given. Older ones declare them too.
 const GIVEN: [&str; 4] = ["from", "to", "progress", "ratio"];
 
-/// Whether the file is GLSL that defines `transition`, and could not run as a bare shader.
+/// Whether the file is GLSL that could not run as a bare shader, and defines `transition` or has misspelt that.
 fn recognizes(name: &str, bytes: &[u8]) -> bool {
     let file = GlslFile::start(name, bytes, TRANSITION_BYTES);
-    if !file.text.contains("transition") {
+    if !file.text.contains("transition") && !file.text.contains("getFromColor") {
         return false;
     }
     let words: Vec<_> = glsl_tokens::code(&file.text).collect();
@@ -43,7 +45,11 @@ fn recognizes(name: &str, bytes: &[u8]) -> bool {
     let defines = |ty: &str, name: &str| words.windows(3).any(|three| three == [ty, name, "("]);
     let has_main = defines("void", "main") || defines("void", "mainImage");
     let needs_host = words.contains(&"getFromColor") && !defines("vec4", "getFromColor");
-    defines("vec4", "transition") && !is_string && (needs_host || !has_main)
+    let is_misspelt =
+        |three: &[&str]| matches!(three, ["vec4", name, "("] if closest(name, ["transition"]).is_some());
+    let has_transition =
+        defines("vec4", "transition") || needs_host && !has_main && words.windows(3).any(is_misspelt);
+    has_transition && !is_string && (needs_host || !has_main)
 }
 
 fn open<'a>(name: &'a str, bytes: &'a [u8]) -> Result<Works<'a>, ImportError> {
@@ -131,7 +137,7 @@ impl Transition<'_> {
 
 /// The control for a uniform, unless it has a type that no control holds.
 fn control(uniform: &Uniform<'_>, warnings: &mut Vec<String>) -> Option<Form> {
-    let Uniform { name, ty, default, is_array } = *uniform;
+    let Uniform { name, ty, is_array, .. } = *uniform;
     let count = match ty.trim_start_matches(['i', 'b']) {
         _ if is_array => None,
         _ if matches!(ty, "float" | "int" | "bool") => Some(1),
@@ -144,11 +150,7 @@ fn control(uniform: &Uniform<'_>, warnings: &mut Vec<String>) -> Option<Form> {
         warnings.push(format!("the uniform `{name}` gets no control, since it is not a number or a vector"));
         return None;
     };
-    let value = default.and_then(|text| uniforms::numbers(text, count)).unwrap_or_else(|| {
-        warnings
-            .push(format!("the uniform `{name}` has no default such as `// = 0.5`, so it starts at zero"));
-        vec![0.0; count]
-    });
+    let value = defaults::value(uniform, count, warnings);
     let control = form("uniform").key("name", name);
     Some(if ty.starts_with('b') {
         let control =

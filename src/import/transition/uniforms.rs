@@ -68,31 +68,3 @@ fn trailing_default(text: &str) -> Option<&str> {
     let text = text.trim_start_matches([' ', '\t']);
     if text.starts_with('/') { default_in(tokens(text).next()?) } else { None }
 }
-
-/// The `count` numbers of the value with which `text` starts: a literal, or a constructor of literals.
-pub fn numbers(text: &str, count: usize) -> Option<Vec<f64>> {
-    /// No such value is longer, and the text may be the rest of the file.
-    const LONGEST: usize = 256;
-    let text = text[..text.floor_char_boundary(LONGEST)].trim_start();
-    let after_word = text.trim_start_matches(is_in_word).trim_start();
-    let numbers: Vec<_> = match after_word.strip_prefix('(') {
-        Some(arguments) if text.starts_with(char::is_alphabetic) && literal(text).is_none() => {
-            arguments.split_once(')')?.0.split(',').map(literal).collect::<Option<_>>()?
-        }
-        _ => vec![literal(text)?],
-    };
-    match numbers[..] {
-        [number] => Some(vec![number; count]),
-        _ => (numbers.len() == count).then_some(numbers),
-    }
-}
-
-/// The number or the boolean with which `text` starts.
-fn literal(text: &str) -> Option<f64> {
-    let mut words = text.trim_start().split(|c: char| !is_in_word(c) && !matches!(c, '.' | '+' | '-'));
-    match words.next()? {
-        "true" => Some(1.0),
-        "false" => Some(0.0),
-        word => word.trim_end_matches(['f', 'F']).parse().ok().filter(|number: &f64| number.abs() < 1e9),
-    }
-}

@@ -237,7 +237,7 @@ impl Parser<'_> {
         let Variable { ref name, storage, is_const, ref ty, .. } = *variable;
         if is_const {
             let error = target.at.error(format!("`{name}` is `const`, so it cannot be changed"));
-            return Err(error.label(variable.at.span, "it is declared here"));
+            return Err(error.declared_at(variable.at.span));
         }
         if !ty.is_storable() || matches!(storage, Storage::Input(_) | Storage::Uniform) {
             let error = target.at.error(format!("`{name}` is an input, so it cannot be changed"));

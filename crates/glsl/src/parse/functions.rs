@@ -189,7 +189,7 @@ impl Parser<'_> {
             _ if is_builtin() => return self.builtin(name, arguments, at),
             _ => {
                 let error = Rules::no_overload(&name.text, signatures(), &arguments, at);
-                return Err(error.label(self.shader.functions[overloads[0]].at.span, "it is declared here"));
+                return Err(error.declared_at(self.shader.functions[overloads[0]].at.span));
             }
         };
         let arguments = Rules::convert_arguments(arguments, &self.signatures[id]);
@@ -251,9 +251,7 @@ pub fn check_calls(functions: &[Function], entry_calls: &[(FunctionId, Origin)])
             return Err(refusal.clone());
         }
         if body.is_none() {
-            return Err(at
-                .error(format!("`{name}` has no body"))
-                .label(declared.span, "it is declared here"));
+            return Err(at.error(format!("`{name}` has no body")).declared_at(declared.span));
         }
         match states[id] {
             State::Unseen => {

@@ -73,7 +73,7 @@ impl Parser<'_> {
         let mismatch = (earlier.ty != *ty).then(|| {
             let message =
                 format!("`{}` is {}, not {}", name.text, earlier.ty.with_article(), ty.with_article());
-            name.at.error(message).label(earlier.at.span, "it is declared here")
+            name.at.error(message).declared_at(earlier.at.span)
         });
         self.declare(name, Symbol::Variable(id))?;
         if let Some(error) = mismatch {

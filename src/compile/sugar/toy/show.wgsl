@@ -10,6 +10,7 @@
   if any(size != whole) {
     light = textureSampleLevel(screen, bilinear, min(at.xy * size / whole, size - 0.5) / whole, 0).rgb;
   }
-  light = clamp(light, vec3(0), vec3(1));
+  // The canvas clamps at 1, unless it holds floats for an EXR. This limit only keeps infinity out of the curve.
+  light = clamp(light, vec3(0), vec3(65504));
   return vec4f(select(1.055 * pow(light, vec3(1 / 2.4)) - 0.055, 12.92 * light, light <= vec3(0.0031308)), 1);
 }
