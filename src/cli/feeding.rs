@@ -38,6 +38,11 @@ impl Feeding {
         Self { giving, is_muted, has_input: false, dropped: None, offered: None, opened: Vec::new() }
     }
 
+    /// Whether the command line has an `--input`.
+    pub fn is_given(&self) -> bool {
+        !self.giving.given.is_empty()
+    }
+
     /// Takes a dropped file for the first input, unless it is a piece or there is no input.
     pub fn offer(&mut self, path: &Path) -> bool {
         let is_taken = self.has_input && matches!(Source::of(path), Ok(Source::File(_)));

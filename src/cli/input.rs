@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 
 use super::flags::{Reading, Storing};
 use super::{exit, terminal, tips};
-use crate::compile::{Language, Source, scrubbed};
+use crate::compile::{Compiled, Converted, Language, Source, scrubbed};
 use crate::container::is_png;
 use crate::files::read_at_most;
 use crate::formats::Format;
@@ -29,6 +29,8 @@ pub struct Input {
     /// For an exported page, the PNG inside it.
     pub bytes: Vec<u8>,
     folder: Folder,
+    /// Whether the command has an `--input` for it.
+    is_given_pictures: bool,
 }
 
 /// A program that is ready to run.
@@ -137,7 +139,12 @@ impl Input {
             std::fs::read_dir(root).with_context(|| format!("cannot use {} as `--root`", root.display()))?;
             folder = folder.with_root(root);
         }
-        Ok(Self { path: path.map(Into::into), name, bytes, folder })
+        Ok(Self { path: path.map(Into::into), name, bytes, folder, is_given_pictures: false })
+    }
+
+    /// Bare GLSL that is given pictures has an input for each channel, as its import would.
+    pub fn given_pictures(self, is_given_pictures: bool) -> Self {
+        Self { is_given_pictures, ..self }
     }
 
     /// Whether it is a picture of any kind, rather than a document.
@@ -230,21 +237,31 @@ impl Input {
             if let (None, Ok(png)) = (size, Png::parse(&self.bytes)) {
                 target.size = canvas_for(&png, limits::CANVAS_SIDE);
             }
-            let compiled =
-                compiler.compile(&self.name, &self.bytes, &self.folder, &target).map_err(|report| {
-                    let report = report.with_memory_hint(exit::MORE_MEMORY);
-                    let tip = self.path.as_deref().and_then(|path| tips::not_a_document(path, &self.bytes));
-                    match tip {
-                        Some(tip) => anyhow::Error::from(tip),
-                        None => report.into(),
-                    }
-                })?;
+            let compiled = self.compile(compiler, &target).map_err(|report| {
+                let report = report.with_memory_hint(exit::MORE_MEMORY);
+                let tip = self.path.as_deref().and_then(|path| tips::not_a_document(path, &self.bytes));
+                match tip {
+                    Some(tip) => anyhow::Error::from(tip),
+                    None => report.into(),
+                }
+            })?;
             let settings = reading.settings.iter();
             let warnings =
                 settings.fold(compiled.warnings, |report, (name, _)| report.with_uniform_set(name));
             (compiled.program, Some(warnings), Some(compiled.source))
         };
         Ok(Loaded { program, target, warnings, source, notes: Vec::new() })
+    }
+
+    fn compile(&self, compiler: &mut Compiler, target: &Target) -> Result<Compiled, Report> {
+        let is_glsl = matches!(Language::of_file(&self.name), Some(Language::Glsl));
+        if !self.is_given_pictures || !is_glsl || self.is_converted() {
+            return compiler.compile(&self.name, &self.bytes, &self.folder, target);
+        }
+        let file = Converted::by(&Importer::GLSL, &self.name, &self.bytes, &self.folder)?;
+        let compiled = compiler.compile(&file.document_name(), file.document.as_bytes(), &file, target);
+        let compiled = compiled.map_err(|report| file.explain(report))?;
+        Ok(Compiled { warnings: file.explain(compiled.warnings), ..compiled })
     }
 
     /// As [`Self::load`] for a program that will be drawn, with its warnings printed.

@@ -58,7 +58,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let input = Input::read(&args.input, args.reading.root.as_deref())?;
+    let input =
+        Input::read(&args.input, args.reading.root.as_deref())?.given_pictures(!args.given.is_empty());
     let loaded = input.load_to_draw(&args.reading, args.running.size)?;
     let given = Giving { given: args.given.clone() }.resolve(&loaded.program)?;
     let replacements = given.iter().map(|given| Replacement::read(given, &args.reading, &args.storing));

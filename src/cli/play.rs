@@ -61,7 +61,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let listeners = args.listening.open(&args.input)?;
     let audio = args.audio.clone().filter(|audio| !is_microphone(audio));
     let read_at = SystemTime::now();
-    let mut input = Input::read(&args.input, args.reading.root.as_deref())?;
+    let mut input =
+        Input::read(&args.input, args.reading.root.as_deref())?.given_pictures(!args.giving.given.is_empty());
     let mut compiler = Compiler::new();
     let mut loaded = input.load_unset(&mut compiler, &args.reading, args.running.size, true)?;
     let mut feeding = Feeding::new(args.giving.clone(), audio.is_some());
@@ -184,7 +185,11 @@ impl Host for Session {
         };
         let loaded = match &self.stream {
             Some(input) if dropped.is_none() => load(input),
-            _ => Input::read(path, reading.root.as_deref()).and_then(|input| load(&input)),
+            _ => {
+                let is_given = !is_another && self.feeding().is_given();
+                Input::read(path, reading.root.as_deref())
+                    .and_then(|input| load(&input.given_pictures(is_given)))
+            }
         };
         (origin, loaded.map_err(|error| show(&error)))
     }

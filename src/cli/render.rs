@@ -84,7 +84,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let kind = args.mastering.output_kind(&args.output, args.recording.duration.is_some());
     let kind = kind.map_err(|problem| args.misuse(&problem))?;
-    let input = Input::read(&args.input, args.reading.root.as_deref())?;
+    let input =
+        Input::read(&args.input, args.reading.root.as_deref())?.given_pictures(!args.giving.given.is_empty());
     let needs_frame = !matches!(kind, OutputKind::Wav);
     // Only the device can say how large a canvas may be, so the program is checked on one that any device allows.
     let within_limit = |side: u32| side.min(limits::CANVAS_SIDE);

@@ -29,13 +29,22 @@ pub struct Converted<'a> {
 impl<'a> Converted<'a> {
     /// `None` unless the file is of a format that is opened directly.
     pub fn open(name: &'a str, bytes: &'a [u8], neighbours: &'a dyn Files) -> Option<Result<Self, Report>> {
-        let importer = Importer::direct_among(name, bytes, neighbours)?;
-        Some(match importer.convert_in_place(name, bytes, neighbours) {
+        Some(Self::by(Importer::direct_among(name, bytes, neighbours)?, name, bytes, neighbours))
+    }
+
+    /// Converts the file with `importer`, whether or not that would recognise it.
+    pub fn by(
+        importer: &Importer,
+        name: &'a str,
+        bytes: &'a [u8],
+        neighbours: &'a dyn Files,
+    ) -> Result<Self, Report> {
+        match importer.convert_in_place(name, bytes, neighbours) {
             Ok(Imported { document, assets, warnings, .. }) => {
                 Ok(Self { name, bytes, neighbours, document, assets: assets.into_iter().collect(), warnings })
             }
             Err(error) => Err(refusal(name, bytes, error)),
-        })
+        }
     }
 
     /// The name under which its document is compiled. It is not that of a bare shader.

@@ -52,6 +52,10 @@ const IMPORTERS: &[Importer] = &[
 ];
 
 impl Importer {
+    /// The importer of bare GLSL, in any dialect or in none.
+    #[cfg(feature = "cli")]
+    pub(crate) const GLSL: Self = dialect::IMPORTER;
+
     /// The importer that recognises a file's contents, or else the one that takes its extension.
     pub fn find(name: &str, bytes: &[u8]) -> Option<&'static Self> {
         let by_contents = IMPORTERS.iter().find(|importer| (importer.recognizes)(name, bytes));

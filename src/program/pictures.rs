@@ -45,10 +45,8 @@ impl Forms {
                     name.escape_debug(),
                     known.join(", ")
                 )),
-                _ => Invalid::whole("this piece has no input").hint(
-                    "add `(input :name footage)` to its document, and read `footage` in a shader; for a bare GLSL \
-                     shader, `pngine import` writes a document that has an input for each channel",
-                ),
+                _ => Invalid::whole("this piece has no input")
+                    .hint("add `(input :name footage)` to its document, and read `footage` in a shader"),
             }
         })
     }

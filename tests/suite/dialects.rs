@@ -319,16 +319,14 @@ fn a_fixture_with_a_part_cut_out_is_judged_without_a_fault() {
 }
 
 #[test]
-fn a_bare_shader_that_is_given_a_picture_is_told_to_import_it() {
+fn bare_glsl_reads_a_picture_that_it_is_given() {
     let sandbox = Sandbox::new();
     sandbox.write("a.glsl", "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p); }");
     image::RgbImage::from_pixel(2, 2, image::Rgb([0, 255, 0])).save(sandbox.path("in.png")).unwrap();
-    let messages = sandbox.command("render a.glsl --input in.png -o out.png").output().unwrap().stderr;
-    assert!(
-        String::from_utf8_lossy(&messages).contains("`pngine import` writes a document that has an input")
-    );
-    assert!(sandbox.ok("validate a.glsl").stderr.contains("`pngine import`"));
-    sandbox.ok("import a.glsl");
-    sandbox.ok("render a.sjon --input in.png -o out.png");
-    assert_eq!(sandbox.picture("out.png")[(0, 0)].0, [0, 255, 0, 255]);
+    for (verb, output) in [("render", "drawn.png"), ("pack", "packed.png")] {
+        let messages = sandbox.ok(&format!("{verb} a.glsl --input in.png -s 2x2 -o {output}")).stderr;
+        assert!(!messages.contains("reads as black"), "{messages}");
+        assert_eq!(sandbox.picture(output)[(0, 0)].0, [0, 255, 0, 255]);
+    }
+    assert!(sandbox.ok("validate a.glsl").stderr.contains("reads as black"));
 }

@@ -116,7 +116,7 @@ impl<'j> Control<'j> {
             ),
         };
         let start = Vec::from_iter(self.value.iter().map(f64::to_string)).join(", ");
-        (!is_allowed).then(|| format!("the `DEFAULT` of `{}` {problem}; it starts at {start}", self.name))
+        (!is_allowed).then(|| format!("the default of `{}` {problem}; it starts at {start}", self.name))
     }
 
     /// Its declaration in GLSL.

@@ -31,7 +31,7 @@ pub fn value(uniform: &Uniform<'_>, count: usize, warnings: &mut Vec<String>) ->
     let (value, start) = evaluate(first, ty, count)
         .map_or_else(|| (vec![0.0; count], "zero".into()), |value| (value, format!("`{}`", one_line(first))));
     warnings.push(format!(
-        "the default `{}` is not a constant `{ty}`, so the uniform `{name}` starts at {start}",
+        "the uniform `{name}` starts at {start}, since its default `{}` is not a constant `{ty}`",
         one_line(whole)
     ));
     value
