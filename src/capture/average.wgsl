@@ -7,6 +7,8 @@ override OPAQUE: bool;
 // Whether the canvas holds floats, and whether it holds linear light rather than sRGB values.
 override FLOATS: bool;
 override HOLDS_LIGHT: bool;
+// Whether those floats were straight colours, which are divided by their own alpha however bright they are.
+override KEEPS_ALPHA: bool;
 // Whether the mean goes to the host, which takes a pixel's bytes in the canvas's order.
 override BLUE_FIRST: bool;
 
@@ -34,7 +36,8 @@ fn sum_at(pixel: vec2u) -> vec4f {
         for (var x = 0u; x < SIDE; x++) {
             let stored = stored_at(pixel * SIDE + vec2u(x, y));
             // A colour that is brighter than its alpha raises that, as it does in a picture that is not averaged.
-            let alpha = select(saturate(max(max(stored.r, stored.g), max(stored.b, stored.a))), 1, OPAQUE);
+            let raised = max(max(stored.r, stored.g), max(stored.b, stored.a));
+            let alpha = select(saturate(select(raised, stored.a, KEEPS_ALPHA)), 1, OPAQUE);
             let color = stored.rgb / max(alpha, 1e-6);
             // Floats stay premultiplied, so they keep their own alpha.
             sum += vec4f(srgb_to_linear(color) * alpha, select(alpha, saturate(stored.a), FLOATS && !OPAQUE));
@@ -54,7 +57,7 @@ fn sum_at(pixel: vec2u) -> vec4f {
     if all(at.xy < textureDimensions(mean)) {
         let sum = sum_at(at.xy);
         let count = f32(SIDE * SIDE) * MOMENTS;
-        let raised = select(sum.a, min(max(max(sum.r, sum.g), max(sum.b, sum.a)), count), FLOATS);
+        let raised = select(sum.a, min(max(max(sum.r, sum.g), max(sum.b, sum.a)), count), FLOATS && !KEEPS_ALPHA);
         let color = vec4f(linear_to_srgb(sum.rgb / max(raised, 1e-6)) * raised, sum.a) / count;
         textureStore(mean, at.xy, select(color, color.bgra, BLUE_FIRST));
     }

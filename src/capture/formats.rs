@@ -64,7 +64,7 @@ impl Capture<'_> {
 
     /// As [`Self::still`], in linear light that is not clamped, with premultiplied alpha. A NaN becomes 0.
     pub fn linear_still(&self, time: f64, fps: impl Into<Pace>) -> Result<Rgba32FImage, CaptureError> {
-        let channels = self.by_alpha(Channels::RgbxLinear, Channels::RgbaLinear);
+        let channels = self.by_alpha(Channels::RgbxLinear, self.linear_with_alpha());
         self.image(time, fps.into(), channels, f32::from_le_bytes)
     }
 
@@ -138,7 +138,11 @@ impl Capture<'_> {
     }
 
     fn linear_layout(&self) -> Layout {
-        Layout { size: self.size, channels: self.by_alpha(Channels::RgbLinear, Channels::RgbaLinear) }
+        Layout { size: self.size, channels: self.by_alpha(Channels::RgbLinear, self.linear_with_alpha()) }
+    }
+
+    fn linear_with_alpha(&self) -> Channels {
+        if self.draws_straight_colors() { Channels::RgbaLinearOfStraight } else { Channels::RgbaLinear }
     }
 
     /// Whether it is larger than a window's canvas can be.

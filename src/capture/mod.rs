@@ -86,7 +86,7 @@ use crate::engine::inside::Request;
 use crate::engine::{Date, Engine, EngineError, Gpu};
 use crate::footage::{self, Ending, Feeds, Footage, FootageError};
 use crate::limits;
-use crate::program::{Program, Size};
+use crate::program::{Blend, BlendFactor, Program, Size, TextureFormat};
 
 /// Why a still or a recording could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -397,6 +397,17 @@ impl<'a> Capture<'a> {
         footage::leading(self.footage).is_some()
     }
 
+    /// Whether every pipeline that draws to the canvas multiplies its colour by its alpha, as `:premultiply` does.
+    fn draws_straight_colors(&self) -> bool {
+        let fragments = self.program.forms().render_pipelines.iter().flat_map(|pipeline| &pipeline.fragment);
+        let mut targets =
+            fragments.flat_map(|it| &it.targets).filter(|it| it.format == TextureFormat::Canvas).peekable();
+        let premultiplies = |blend: &Blend| {
+            blend.color.src_factor == BlendFactor::SrcAlpha && blend.color.dst_factor == BlendFactor::Zero
+        };
+        targets.peek().is_some() && targets.all(|target| target.blend.as_ref().is_some_and(premultiplies))
+    }
+
     fn by_alpha(&self, opaque: Channels, premultiplied: Channels) -> Channels {
         if self.program.is_premultiplied() { premultiplied } else { opaque }
     }
@@ -438,6 +449,7 @@ impl<'a> Capture<'a> {
             supersample,
             moments,
             is_opaque: !program.is_premultiplied(),
+            was_straight: self.draws_straight_colors(),
             keeps_chroma: self.has_video(),
             format,
             holds_light,

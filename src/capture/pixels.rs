@@ -24,6 +24,8 @@ pub enum Channels {
     RgbLinear,
     RgbxLinear,
     RgbaLinear,
+    /// As `RgbaLinear`, from a canvas whose colours were straight until they were stored.
+    RgbaLinearOfStraight,
 }
 
 impl Channels {
@@ -36,7 +38,7 @@ impl Channels {
             Self::Rgb16 => 6,
             Self::Rgbx16 | Self::Rgba16 => 8,
             Self::RgbLinear => 12,
-            Self::RgbxLinear | Self::RgbaLinear => 16,
+            Self::RgbxLinear | Self::RgbaLinear | Self::RgbaLinearOfStraight => 16,
         }
     }
 
@@ -46,7 +48,9 @@ impl Channels {
             Self::Byte => PixelFormat::Nv12,
             Self::Rgb | Self::Rgbx | Self::Rgba => PixelFormat::Canvas,
             Self::Rgb16 | Self::Rgbx16 | Self::Rgba16 => PixelFormat::Unorm16,
-            Self::RgbLinear | Self::RgbxLinear | Self::RgbaLinear => PixelFormat::Float32,
+            Self::RgbLinear | Self::RgbxLinear | Self::RgbaLinear | Self::RgbaLinearOfStraight => {
+                PixelFormat::Float32
+            }
         }
     }
 
@@ -54,7 +58,7 @@ impl Channels {
     pub fn convert(self, texels: &[u8], row: &mut [u8]) {
         let (words, big_endian) = (u16::from_le_bytes, u16::to_be_bytes);
         let (floats, little_endian) = (f32::from_le_bytes, f32::to_le_bytes);
-        let opaque_light = |[r, g, b, _]: [f32; 4]| to_light([r, g, b, 1.0]);
+        let opaque_light = |[r, g, b, _]: [f32; 4]| to_light([r, g, b, 1.0], true);
         match self {
             Self::Rgb => drop_alpha(texels, row),
             Self::Rgbx => map_pixels(texels, row, |[b, g, r, _]| [r, g, b, 255]),
@@ -73,8 +77,9 @@ impl Channels {
             Self::RgbLinear | Self::RgbxLinear => {
                 self.map_samples(texels, row, |texel| opaque_light(texel.map(floats)).map(little_endian));
             }
-            Self::RgbaLinear => {
-                self.map_samples(texels, row, |it| to_light(it.map(floats)).map(little_endian))
+            Self::RgbaLinear | Self::RgbaLinearOfStraight => {
+                let was_straight = self == Self::RgbaLinearOfStraight;
+                self.map_samples(texels, row, |it| to_light(it.map(floats), was_straight).map(little_endian))
             }
         }
     }
@@ -101,15 +106,18 @@ fn straighten_words(texel: [u16; 4]) -> [u16; 4] {
 }
 
 /// Premultiplied sRGB values as premultiplied light. A colour that is brighter than its alpha is decoded as in
-/// [`straighten`], but keeps that alpha, since in OpenEXR such a pixel glows.
-fn to_light(texel: [f32; 4]) -> [f32; 4] {
+/// [`straighten`], but keeps that alpha, since in OpenEXR such a pixel glows. A colour that `was_straight` is no glow, and
+/// is divided by its own alpha, however bright it is.
+fn to_light(texel: [f32; 4], was_straight: bool) -> [f32; 4] {
     let texel = texel.map(|value| if value.is_nan() { 0.0 } else { value });
-    let raised = texel.into_iter().fold(0.0, f32::max).min(1.0);
+    let alpha = texel[3].clamp(0.0, 1.0);
+    let raised =
+        if was_straight && alpha > 0.0 { alpha } else { texel.into_iter().fold(0.0, f32::max).min(1.0) };
     let light = |value: f32| match value / raised {
         straight @ 0.04045.. => ((straight + 0.055) / 1.055).powf(2.4) * raised,
         _ => value / 12.92,
     };
-    [light(texel[0]), light(texel[1]), light(texel[2]), texel[3].clamp(0.0, 1.0)]
+    [light(texel[0]), light(texel[1]), light(texel[2]), alpha]
 }
 
 fn map_pixels<const N: usize>(from: &[u8], to: &mut [u8], convert: impl Fn([u8; 4]) -> [u8; N]) {

@@ -16,6 +16,8 @@ pub struct FrameSettings {
     /// How many draws are averaged into one frame.
     pub moments: u32,
     pub is_opaque: bool,
+    /// Whether the canvas's colours were straight until they were stored, so that none is a glow.
+    pub was_straight: bool,
     /// Whether a sample of chroma is the plain mean of its four pixels, which gives a video's own samples back.
     pub keeps_chroma: bool,
     pub format: PixelFormat,
@@ -141,6 +143,7 @@ impl Average {
             ("MOMENTS", moments.into()),
             ("OPAQUE", is_opaque.into()),
             ("FLOATS", (format == PixelFormat::Float32).into()),
+            ("KEEPS_ALPHA", (format == PixelFormat::Float32 && settings.was_straight).into()),
             ("HOLDS_LIGHT", holds_light.into()),
             ("BLUE_FIRST", (format == PixelFormat::Canvas).into()),
         ];

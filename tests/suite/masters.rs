@@ -201,6 +201,16 @@ fn an_exr_holds_all_the_light_of_a_compute_toy() {
 }
 
 #[test]
+fn a_straight_colour_above_1_has_the_same_light_at_any_alpha() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.fs", r#"/*{"ISFVSN": "2"}*/ void main() { gl_FragColor = vec4(2.0, 1.0, 0.5, 0.25); }"#);
+    for flags in ["", " --supersample 2 --motion-blur 2"] {
+        sandbox.ok(&format!("render a.fs -s 3x3{flags} -o a.exr"));
+        assert_light(&sandbox, "a.exr", "gbrapf32le", &[4.9538, 1.0, 0.214, 1.0].map(|it| it * 0.25));
+    }
+}
+
+#[test]
 fn an_exr_holds_linear_light_that_is_not_clamped() {
     let sandbox = sandbox(&shader(GLOW));
     sandbox.write("layer.sjon", "(piece :name inner :file \"a.sjon\")");
