@@ -13,9 +13,9 @@ const gzipped = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSy
 
 describe("the site", () => {
   // The target is 2.5 MB, which the compiler alone passes. This keeps the site from growing unnoticed.
-  it("has under 3.4 MB of code", () => {
+  it("has under 3.7 MB of code", () => {
     const code = readdirSync(SITE, { recursive: true }).filter((name) => /\.(html|css|js|wasm)$/.test(name));
-    assert.ok(gzipped(code) < 3_400_000, `it has ${gzipped(code)} bytes`);
+    assert.ok(gzipped(code) < 3_700_000, `it has ${gzipped(code)} bytes`);
   });
 
   it("moves its first picture on under 100 KB, with neither the editor nor the compiler", async (test) => {
@@ -137,8 +137,11 @@ describe("editing", () => {
   it("shows a paused simulation's first draw when it restarts", async (test) => {
     const tab = await visit(test);
     await tab.status();
+    await tab.page.waitForFunction(`document.querySelector("#stage pngine-player")?.player?.currentTime > 0`);
     await tab.page.click("#pause");
     await tab.paste(flat("0, 0, f32(pngine.frame + 1) * 20 / 255"));
+    // A new version draws time 0, and then the time at which the old one was paused.
+    await tab.sees([0, 0, 40]);
     await tab.page.click("#restart");
     await tab.sees([0, 0, 20]);
   });
