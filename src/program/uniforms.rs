@@ -323,10 +323,10 @@ impl Forms {
         lasting.map(|uniform| uniform.name.clone()).collect()
     }
 
-    /// Gives a uniform another starting value, and drops its keys. A value with too few numbers replaces only the first
-    /// of an earlier one.
+    /// Gives a uniform another starting value, and drops its keys unless it is a button. A value with too few numbers
+    /// replaces only the first of an earlier one.
     pub fn set_starting_value(&mut self, name: &str, value: &[f64]) {
-        for overridden in self.settings.iter_mut().filter(|setting| setting.overlaps(name)) {
+        for overridden in self.settings.iter_mut().filter(|it| it.overlaps(name) && !it.is_button()) {
             overridden.stops.clear();
             overridden.clock = None;
         }

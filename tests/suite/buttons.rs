@@ -47,6 +47,10 @@ fn set_presses_a_button_for_the_first_draw_of_a_render() {
     };
     assert_eq!(red("counter.sjon --set add=1 -t 0.1"), 10);
     assert_eq!([red("a.sjon -t 0"), red("a.sjon -t 0.1"), red("a.sjon -t 0 --set first=0")], [255, 0, 0]);
+    sandbox.write("keyed.sjon", COUNTER.replace("button", "button (key :time 0.05)"));
+    sandbox.ok("pack keyed.sjon --set add=1 -s 8x8");
+    sandbox.ok("unpack keyed.png -o again.sjon");
+    assert_eq!([red("keyed.png -t 0.1"), red("again.sjon -t 0.1")], [20, 20], "the key presses it too");
 }
 
 #[test]
@@ -84,7 +88,7 @@ fn a_button_and_its_keys_need_no_value_and_one_that_is_set_joins_the_author_s_te
     let sandbox = Sandbox::new();
     sandbox.write("a.sjon", &text).ok("pack a.sjon --poster none --set add=1");
     let unpacked = Program::from_png(&sandbox.read("a.png")).unwrap().unpack("b");
-    assert_eq!(unpacked.document, text.replace("add :", "add :value [1] :").replace("(key :time 1)", ""));
+    assert_eq!(unpacked.document, text.replace("add :", "add :value [1] :"));
 }
 
 #[test]

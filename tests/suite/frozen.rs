@@ -9,7 +9,7 @@ const STILL: &str = "-t 1 --fps 5";
 #[test]
 fn each_version_1_file_draws_its_poster_and_unpacks_to_a_document_that_does() {
     let files = files("fixtures/v1", "png");
-    assert_eq!(files.len(), 71, "a frozen file has gone");
+    assert_eq!(files.len(), 73, "a frozen file has gone");
     for path in files {
         let sandbox = Sandbox::new();
         sandbox.write("frozen.png", std::fs::read(&path).unwrap()).ok("unpack frozen.png -o again.sjon");

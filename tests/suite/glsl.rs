@@ -185,6 +185,13 @@ fn the_main_function_may_be_called_before_it_is_written() {
 }
 
 #[test]
+fn a_shaders_own_function_is_called_though_glsl_4_has_one_of_that_name() {
+    let text = "float ldexp(float a, float b) { return 1.; }
+        void mainImage(out vec4 c, vec2 p) { c = vec4(0, ldexp(.01, 2), 0, 1); }";
+    assert_eq!(draw(Sandbox::new().write("a.glsl", text), "a.glsl").get_pixel(0, 0).0, GREEN);
+}
+
+#[test]
 fn includes_start_from_their_own_folder_and_errors_point_into_them() {
     let sandbox = Sandbox::new();
     let main =

@@ -423,6 +423,8 @@ fn a_transition_has_its_defaults_its_credit_and_a_progress_that_can_be_keyed() {
     sandbox
         .write("keyed.sjon", document.replace(progress, &format!("{progress} (key :time 0.5 :value [1])")));
     assert_eq!(corners("keyed.sjon"), [BLUE, BLUE]);
+    sandbox.write("far.sjon", document.replace("1] :soft true", "1] :soft true (key :time 1 :value [2])"));
+    sandbox.ok("validate far.sjon --strict");
 }
 
 #[test]
@@ -443,6 +445,8 @@ fn the_default_of_a_transition_is_a_constant_expression() {
         ("float", "-(1 + 2) * 1e-1; // a remark", "[-0.3]", ""),
         ("float", "max(0.25, sqrt(4.0)) is the radius", "[2]", ""),
         ("float", "0.3 (or less)", "[0.3]", ""),
+        ("float", "0.5 -1 reverses it", "[0.5]", ""),
+        ("float", "0.5 - 1", "[-0.5]", ""),
         ("vec2", "vec2(1.0/4.0, 0.5)", "[0.25 0.5]", ""),
         ("vec3", "vec3(255.0, 51.0, 0.0)/255.0", "[1 0.2 0]", ""),
         ("ivec2", "4.0", "[4 4]", ""),

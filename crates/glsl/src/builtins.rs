@@ -82,7 +82,12 @@ const MODF: &str = "*b = trunc(a);
 const IS_NAN: &str = "return (bitcast<{U}>(a) << {U}(1u)) > {U}(0xff000000u);";
 const IS_INFINITE: &str = "return (bitcast<{U}>(a) << {U}(1u)) == {U}(0xff000000u);";
 
-pub static BUILTINS: &[Builtin] = {
+/// Every built-in function.
+pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
+    BUILTINS.iter().chain(GLSL_4_BUILTINS)
+}
+
+static BUILTINS: &[Builtin] = {
     use Fold::{Float, Floats, Never, Numbers, Whole};
     use Lowering::{Call, Columns, Derivative, Helper, Inverse, Same};
     &[
@@ -168,7 +173,14 @@ pub static BUILTINS: &[Builtin] = {
         row("dFdx", "F:F", Derivative("dpdx"), Float(|_| 0.0)),
         row("dFdy", "F:F", Derivative("dpdy"), Float(|_| 0.0)),
         row("fwidth", "F:F", Derivative("fwidth"), Float(|_| 0.0)),
-        // These came with desktop GLSL 4.
+    ]
+};
+
+/// The functions that came with desktop GLSL 4. A shader for an earlier version may define its own under these names.
+pub static GLSL_4_BUILTINS: &[Builtin] = {
+    use Fold::{Float, Floats, Never};
+    use Lowering::{Call, Derivative, Helper, Same};
+    &[
         row("dFdxFine", "F:F", Derivative("dpdx"), Float(|_| 0.0)),
         row("dFdyFine", "F:F", Derivative("dpdy"), Float(|_| 0.0)),
         row("fwidthFine", "F:F", Derivative("fwidth"), Float(|_| 0.0)),

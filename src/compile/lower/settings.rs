@@ -82,6 +82,9 @@ fn check_value(key: &Key, at: Place<'_>, setting: &Setting, setting_at: Place<'_
             error.code(ErrorCode::InvalidValue).label(setting_at.value("values").span(), "its values"),
         );
     }
+    if setting.soft {
+        return None;
+    }
     let [low, high] = setting.range?;
     let outside = key.value.iter().position(|number| !(low..=high).contains(number))?;
     let warning = at.item(outside).warning(format!("this is outside the control's range, {low} to {high}"));

@@ -56,6 +56,10 @@ fn skip_operand(text: &str) -> Option<&str> {
 
 /// What follows the operator with which `text` starts. A decimal comma counts as one, so that it is reported.
 fn skip_operator(text: &str) -> Option<&str> {
+    // A signed number after a space starts the prose, as in `0.5 -1 reverses it`.
+    if matches!(text.as_bytes(), [b' ', b'+' | b'-', b'0'..=b'9' | b'.', ..]) {
+        return None;
+    }
     let decimals = text.strip_prefix(',').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let text = text.trim_start();
     let is_comment = text.starts_with("//") || text.starts_with("/*");

@@ -1,7 +1,7 @@
 //! Chooses among overloads, for built-in functions and for the author's.
 
 use super::{Rules, converted_to, splat, textures};
-use crate::builtins::{BUILTINS, Builtin};
+use crate::builtins::{Builtin, GLSL_4_BUILTINS, builtins};
 use crate::diagnostic::Diagnostic;
 use crate::token::Origin;
 use crate::tree::{Expression, Operation, values};
@@ -9,7 +9,7 @@ use crate::types::{self, Scalar, Type};
 
 /// The name of every built-in function, with repeats.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-    BUILTINS.iter().map(|builtin| builtin.name).chain(textures::names())
+    builtins().map(|builtin| builtin.name).chain(textures::names())
 }
 
 /// One overload of a built-in function.
@@ -42,8 +42,12 @@ impl Rules {
         arguments.into_iter().zip(parameters).map(|(argument, ty)| converted_to(argument, ty)).collect()
     }
 
-    /// Whether a built-in function called `name` takes `arguments` with no conversions.
+    /// Whether a built-in function called `name` takes `arguments` with no conversions. Those of GLSL 4 do not count,
+    /// since a shader that defines one of them means its own.
     pub fn has_exact_builtin(name: &str, arguments: &[Expression]) -> bool {
+        if GLSL_4_BUILTINS.iter().any(|builtin| builtin.name == name) {
+            return false;
+        }
         let is_exact =
             |parameters: &[Type]| parameters.iter().eq(arguments.iter().map(|argument| &argument.ty));
         overloads(name, arguments).iter().any(|overload| is_exact(&overload.parameters))
@@ -106,7 +110,7 @@ impl Rules {
 
 /// The overloads of the built-in `name`, at the size that `arguments` suggest.
 fn overloads(name: &str, arguments: &[Expression]) -> Vec<Overload> {
-    let rows = BUILTINS.iter().filter(|builtin| builtin.name == name);
+    let rows = builtins().filter(|builtin| builtin.name == name);
     let each = rows.flat_map(|builtin| builtin.overloads.split(' ').map(move |overload| (builtin, overload)));
     each.map(|(builtin, overload)| instantiate(builtin, overload.as_bytes(), arguments)).collect()
 }
