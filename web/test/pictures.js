@@ -143,10 +143,12 @@ describe("an input", () => {
         const given = ${expression};
         player.set("footage", given);
         given.close?.()`;
-      for (const picture of [await redrawn(page, script), await redrawn(page, "spy.devices[0].destroy()")]) {
-        const found = [FIRST, LAST, SIZE, MEAN].flatMap((x) => pixel(picture, x));
-        assertNear(found, [RED, BLUE, [4, 4, 3, 255], [128, 0, 128, 255]].flat());
-      }
+      const readings = (picture) => [FIRST, LAST, SIZE, MEAN].flatMap((x) => pixel(picture, x));
+      const wanted = [RED, BLUE, [4, 4, 3, 255], [128, 0, 128, 255]].flat();
+      assertNear(readings(await redrawn(page, script)), wanted);
+      // An image's `load` may come after its `decode`, so a second draw may still be under way on the old device.
+      await shown(page, `spy.devices[0].destroy(); do await nextEvent(player, "draw"); while (!spy.devices[1])`);
+      await until(async () => readings(await shown(page, "await waitFrames(1)")), wanted);
     });
   }
 
