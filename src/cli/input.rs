@@ -168,7 +168,6 @@ impl Input {
         let extension = self.path.as_deref().and_then(Path::extension);
         let is_named_png = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         match Format::of(&self.bytes) {
-            _ if self.is_converted() => Ok(()),
             Some(format @ (Format::MP4 | Format::WEBM)) => {
                 let message = format!("{}: this is {format}, not a document or a packed PNG", self.name);
                 let hint =
@@ -232,7 +231,12 @@ impl Input {
         let (program, warnings, source) = if self.is_picture() {
             (self.extract(size.is_none(), &mut target).with_context(|| self.name.clone())?, None, None)
         } else {
-            self.require_document()?;
+            // Recognising another tool's shader means reading all of it, so that is left to the compiler if it can be.
+            if let Err(refusal) = self.require_document()
+                && !self.is_converted()
+            {
+                return Err(refusal);
+            }
             compiler.expect_settings(reading.settings.iter().map(|(name, _)| name));
             if let (None, Ok(png)) = (size, Png::parse(&self.bytes)) {
                 target.size = canvas_for(&png, limits::CANVAS_SIDE);

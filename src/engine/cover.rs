@@ -14,9 +14,21 @@ pub fn pipeline(
     constants: &[(&str, f64)],
     format: wgpu::TextureFormat,
 ) -> wgpu::RenderPipeline {
+    pipeline_for_targets(device, entry, module, Some(entry), constants, &[Some(format.into())])
+}
+
+/// As [`pipeline`], for any targets. With no `entry`, the module must have only one fragment stage.
+pub fn pipeline_for_targets(
+    device: &wgpu::Device,
+    label: &str,
+    module: &wgpu::ShaderModule,
+    entry: Option<&str>,
+    constants: &[(&str, f64)],
+    targets: &[Option<wgpu::ColorTargetState>],
+) -> wgpu::RenderPipeline {
     let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(entry),
+        label: Some(label),
         layout: None,
         vertex: wgpu::VertexState {
             module,
@@ -24,12 +36,7 @@ pub fn pipeline(
             compilation_options: compilation_options.clone(),
             buffers: &[],
         },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(entry),
-            compilation_options,
-            targets: &[Some(format.into())],
-        }),
+        fragment: Some(wgpu::FragmentState { module, entry_point: entry, compilation_options, targets }),
         primitive: Default::default(),
         depth_stencil: None,
         multisample: Default::default(),

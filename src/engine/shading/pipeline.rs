@@ -6,7 +6,7 @@ use pngine_wgsl::syntax::Tree;
 
 use super::Candidate;
 use crate::engine::builder::Builder;
-use crate::engine::cover::VERTEX_STAGE;
+use crate::engine::cover::{VERTEX_STAGE, pipeline_for_targets};
 use crate::engine::descriptors::{layout_entry, targets};
 use crate::engine::scoped;
 use crate::engine::shaders::{Shaders, constants, entry_point};
@@ -113,26 +113,6 @@ fn compute_layout(builder: Builder<'_>, layout: Id<PipelineLayout>) -> wgpu::Pip
 }
 
 fn resolver(device: &wgpu::Device, form: &RenderPipeline, resolve: &Resolve) -> wgpu::RenderPipeline {
-    let module = &module(device, &[&resolve.code, VERTEX_STAGE].concat());
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(&form.name),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            targets: &targets(form),
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
+    let module = module(device, &[&resolve.code, VERTEX_STAGE].concat());
+    pipeline_for_targets(device, &form.name, &module, None, &[], &targets(form))
 }

@@ -13,7 +13,7 @@ pub use self::files::is_shader;
 use self::graph::Graph;
 use super::builder::Builder;
 use super::glsl_file::GlslFile;
-use super::importer::{Importer, Options, Work};
+use super::importer::{Importer, Options, Work, file_name};
 use super::license::{self, Finding};
 use super::result::{ImportError, Imported};
 use crate::formats::Format;
@@ -53,8 +53,7 @@ impl Work for Shader<'_> {
         if credit != Meta::default() {
             builder.credit(credit);
         }
-        Graph::new(options, &mut builder)
-            .build(&file, self.name.rsplit(std::path::is_separator).next().unwrap_or_default())?;
+        Graph::new(options, &mut builder).build(&file, file_name(self.name))?;
         builder.finish()
     }
 }

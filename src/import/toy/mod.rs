@@ -3,6 +3,8 @@
 mod document;
 mod record;
 
+use std::borrow::Cow;
+
 use self::record::Record;
 use super::builder::Builder;
 use super::importer::{Importer, Options, Work, file_name};
@@ -26,7 +28,7 @@ pub const IMPORTER: Importer = Importer {
 };
 
 fn recognizes(name: &str, bytes: &[u8]) -> bool {
-    let text = || String::from_utf8_lossy(without_bom(bytes));
+    let text = || lossy_text(bytes);
     match split_name(name) {
         _ if bytes.len() > WGSL_BYTES => false,
         Some((_, "wgsl")) => workers::deep(|| toy::is_in_dialect(&text())) || is_slang(&text()),
@@ -39,10 +41,9 @@ fn recognizes(name: &str, bytes: &[u8]) -> bool {
 /// pass, so nothing else shows that it is a toy.
 pub fn has_record(name: &str, bytes: &[u8], neighbours: &dyn Files) -> bool {
     let Some((stem, "wgsl")) = split_name(file_name(name)) else { return false };
-    let text = |bytes: &[u8]| String::from_utf8_lossy(without_bom(bytes)).into_owned();
     bytes.len() <= WGSL_BYTES
-        && text(bytes).contains("@compute")
-        && neighbours.read(&format!("{stem}.json")).is_ok_and(|json| Record::recognizes(&text(&json)))
+        && lossy_text(bytes).contains("@compute")
+        && neighbours.read(&format!("{stem}.json")).is_ok_and(|json| Record::recognizes(&lossy_text(&json)))
 }
 
 /// `path` without its extension, and that extension, if it is one of a piece's. Browsers may add `.txt` to either.
@@ -50,6 +51,10 @@ fn split_name(path: &str) -> Option<(&str, &'static str)> {
     let lower = path.to_ascii_lowercase();
     let (stem, extension) = lower.strip_suffix(".txt").unwrap_or(&lower).rsplit_once('.')?;
     Some((&path[..stem.len()], ["wgsl", "json", "slang"].into_iter().find(|known| *known == extension)?))
+}
+
+fn lossy_text(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(without_bom(bytes))
 }
 
 fn without_bom(bytes: &[u8]) -> &[u8] {
